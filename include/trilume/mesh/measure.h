@@ -1,0 +1,22 @@
+#pragma once
+
+#include "trilume/core/box.h"
+#include "trilume/mesh/mesh.h"
+
+namespace trilume {
+
+/// The box round the points; empty when there are none.
+Box3f bounds(Context& context, View<const Vec3f> points);
+
+/// The box round all positions, used or not, in the file's coordinates.
+Box3d bounds(Context& context, const Mesh& mesh);
+
+/// The sum of the triangles' areas, computed in float64.
+double area(Context& context, const Mesh& mesh);
+
+/// Whether the surface has triangles and no boundary: with positions of equal value taken as one,
+/// and triangles that then repeat a corner left out, an even number of triangles meet at every
+/// edge. The direction of faces does not matter.
+bool is_closed(Context& context, const Mesh& mesh);
+
+}  // namespace trilume

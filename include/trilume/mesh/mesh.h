@@ -1,0 +1,93 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "trilume/core/buffer.h"
+#include "trilume/core/vec.h"
+
+namespace trilume {
+
+/// The most positions, texture coordinates, normals or triangles that a mesh can have, each.
+constexpr Index max_mesh_elements = Index{1} << 30;
+
+struct Material {
+  std::string name;
+  /// False when the mesh names the material but no library defines it.
+  bool defined = false;
+  /// The diffuse colour in sRGB, from 0 to 1.
+  Vec3f color{0.8f, 0.8f, 0.8f};
+  float opacity = 1;
+  /// The picture that gives the diffuse colour; empty when there is none.
+  std::filesystem::path texture;
+  /// The MTL file that defines the material, and its lines there, which saving carries over.
+  std::filesystem::path library;
+  std::vector<std::string> statements;
+};
+
+/// A run of triangles that lasts until the next part starts.
+struct Part {
+  Index first_triangle = 0;
+  /// Indices into the mesh's `objects`, `groups` and `materials`; -1 for none.
+  std::int32_t object = -1;
+  std::int32_t group = -1;
+  std::int32_t material = -1;
+  /// 0 when smoothing is off.
+  std::uint32_t smoothing_group = 0;
+
+  bool operator==(const Part&) const = default;
+};
+
+/// Triangles on a device. Positions keep their file's order, unused and repeated ones included.
+struct Mesh {
+  /// Relative to `origin`: a point's coordinates in the file are `origin + positions[i]`.
+  Buffer<Vec3f> positions;
+  /// Zero, unless the model lies too far from zero for float32 to hold its detail.
+  Vec3d origin{};
+  /// Counter-clockwise corners, as indices into `positions`.
+  Buffer<Vec3i> triangles;
+
+  /// One sRGB colour for each position, from 0 to 1; or empty.
+  Buffer<Vec3f> colors;
+  Buffer<Vec2f> uvs;
+  Buffer<Vec3f> normals;
+  /// For each triangle, its corners' indices into `uvs` and `normals`, with -1 at a corner that
+  /// has none. Empty when no corner has one.
+  Buffer<Vec3i> uv_triangles;
+  Buffer<Vec3i> normal_triangles;
+
+  /// Line segments and single points, as indices into `positions`.
+  Buffer<Vec2i> lines;
+  Buffer<std::int32_t> points;
+
+  /// In order, the first starting at triangle 0; empty when the file has no such structure.
+  std::vector<Part> parts;
+  std::vector<std::string> objects;
+  std::vector<std::string> groups;
+  std::vector<Material> materials;
+  /// The MTL files that the mesh's file names, whether or not they exist.
+  std::vector<std::filesystem::path> material_libraries;
+
+  /// The direction that stands the model upright: +y for OBJ, and +z otherwise.
+  Vec3d up{0, 0, 1};
+
+  Device device() const { return positions.device(); }
+};
+
+/// A mesh on the context's device, copied from arrays there or on the CPU, and validated.
+Mesh make_mesh(Context& context, View<const Vec3f> positions, View<const Vec3i> triangles);
+
+/// Throws ArgumentError, naming the array and its first bad row, unless every array is on the
+/// context's device and has the right size, every index is in range and every position is finite.
+/// Every function that takes a mesh does this check for the arrays that it reads.
+void validate(Context& context, const Mesh& mesh);
+
+/// A copy on the context's device of a mesh that is there or on the CPU.
+Mesh to_device(Context& context, const Mesh& mesh);
+
+/// A copy on the CPU context `host` of a mesh on `context`'s device.
+Mesh to_host(Context& context, const Mesh& mesh, Context& host);
+
+}  // namespace trilume

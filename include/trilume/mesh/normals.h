@@ -1,0 +1,24 @@
+#pragma once
+
+#include "trilume/mesh/mesh.h"
+
+namespace trilume {
+
+/// One unit normal for each triangle; zero for one with no area.
+Buffer<Vec3f> face_normals(Context& context, const Mesh& mesh);
+
+/// One unit normal for each position: the mean of its triangles' normals, weighted by their angles
+/// there. Zero for a position that no triangle uses.
+Buffer<Vec3f> vertex_normals(Context& context, const Mesh& mesh);
+
+struct CornerNormalOptions {
+  /// Faces that meet at a sharper angle than this, in degrees, are not smoothed together.
+  double crease_angle = 45;
+};
+
+/// Three unit normals for each triangle, smooth across gentle edges and sharp across creases.
+/// Positions of equal value count as one, so a mesh of separate triangles is smoothed too.
+Buffer<Vec3f> corner_normals(Context& context, const Mesh& mesh,
+                             const CornerNormalOptions& options = {});
+
+}  // namespace trilume

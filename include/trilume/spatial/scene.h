@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "trilume/core/box.h"
+#include "trilume/core/matrix.h"
+#include "trilume/mesh/mesh.h"
+
+namespace trilume {
+
+namespace detail {
+struct SceneState;
+}
+
+/// One placement of a mesh.
+struct Instance {
+  /// An index into the scene's meshes.
+  std::int32_t mesh = 0;
+  /// From the coordinates of the mesh's file to the scene's: affine, and not singular.
+  Matrix4 transform;
+};
+
+/// Meshes and their placements, with the two-level bounding volume hierarchy that rays travel in.
+/// The scene shares ownership of its meshes, which must not change while it lives.
+///
+/// The constructors build the hierarchy on the context's device. They throw ArgumentError for an
+/// invalid mesh or instance. A scene may be empty.
+class Scene {
+ public:
+  /// One mesh, where it stands.
+  Scene(Context& context, Mesh mesh);
+  /// Each mesh once, where it stands: instance i is mesh i.
+  Scene(Context& context, std::vector<std::shared_ptr<const Mesh>> meshes);
+  Scene(Context& context, std::vector<std::shared_ptr<const Mesh>> meshes,
+        std::vector<Instance> instances);
+  Scene(Scene&& other) noexcept;
+  Scene& operator=(Scene&& other) noexcept;
+  ~Scene();
+
+  Device device() const;
+  const std::vector<std::shared_ptr<const Mesh>>& meshes() const;
+  const std::vector<Instance>& instances() const;
+
+  /// Over all instances.
+  Index triangle_count() const;
+  /// A box round all triangles; tight unless an instance is rotated.
+  Box3d bounds() const;
+  /// The point that float32 arithmetic is relative to. Where it is not zero, give rays in float64.
+  Vec3d origin() const;
+  /// The device memory that the hierarchy takes, apart from the meshes.
+  std::size_t size_bytes() const;
+
+  /// For the library's own use.
+  const detail::SceneState& state() const { return *state_; }
+
+ private:
+  std::unique_ptr<detail::SceneState> state_;
+};
+
+}  // namespace trilume

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "trilume/core/context.h"
+
+struct CUstream_st;
+
+namespace trilume {
+
+constexpr bool cuda_built = TRILUME_WITH_CUDA;
+
+/// Tags that select between hand-written schedules for the two back ends.
+struct Cpu {
+  Context& context;
+};
+struct Cuda {
+  Context& context;
+
+  CUstream_st* stream() const { return static_cast<CUstream_st*>(context.stream()); }
+  int multiprocessors() const;
+};
+
+/// Makes a GPU the calling thread's current one, and puts the previous one back.
+class CudaScope {
+ public:
+  explicit CudaScope(Device device);
+  CudaScope(const CudaScope&) = delete;
+  CudaScope& operator=(const CudaScope&) = delete;
+  ~CudaScope();
+
+ private:
+  int previous_ = -1;
+};
+
+/// Calls `work(Cpu)` or `work(Cuda)`. With a generic lambda, a build without CUDA needs no
+/// definition of the CUDA overloads:
+///
+///     dispatch(context, [&](auto on) { count_lines(on, text); });
+template <class Work>
+decltype(auto) dispatch(Context& context, const Work& work) {
+  if constexpr (cuda_built) {
+    if (context.device().is_cuda()) {
+      const CudaScope scope(context.device());
+      return work(Cuda{context});
+    }
+  }
+  return work(Cpu{context});
+}
+
+}  // namespace trilume

@@ -1,0 +1,64 @@
+#pragma once
+
+// Bit tricks that both devices run, each with its own instructions.
+
+#include <cstdint>
+#include <cstring>
+
+#include "trilume/core/portable.h"
+
+/// For the small functions of a kernel's inner loop, and for its rare slow paths.
+#ifdef __CUDACC__
+#define TRILUME_INLINE __host__ __device__ __forceinline__
+#define TRILUME_NOINLINE __host__ __device__ inline __attribute__((noinline))
+#else
+#define TRILUME_INLINE inline __attribute__((always_inline))
+#define TRILUME_NOINLINE inline __attribute__((noinline))
+#endif
+
+/// Before a loop of fixed length whose arrays must stay in GPU registers.
+#ifdef __CUDA_ARCH__
+#define TRILUME_UNROLL _Pragma("unroll")
+#else
+#define TRILUME_UNROLL
+#endif
+
+namespace trilume {
+
+template <class To, class From>
+TRILUME_INLINE To bit_cast(From from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  memcpy(&to, &from, sizeof(To));
+  return to;
+}
+
+TRILUME_INLINE int count_bits(std::uint32_t bits) {
+#ifdef __CUDA_ARCH__
+  return __popc(bits);
+#else
+  return __builtin_popcount(bits);
+#endif
+}
+
+/// The position of the lowest set bit; there must be one.
+TRILUME_INLINE int lowest_bit(std::uint32_t bits) {
+#ifdef __CUDA_ARCH__
+  return __ffs(static_cast<int>(bits)) - 1;
+#else
+  return __builtin_ctz(bits);
+#endif
+}
+
+/// The finaliser of SplitMix64 (Steele et al. 2014): every input bit affects every output bit.
+TRILUME_INLINE std::uint64_t mix_bits(std::uint64_t bits) {
+  bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9ULL;
+  bits = (bits ^ (bits >> 27)) * 0x94D049BB133111EBULL;
+  return bits ^ (bits >> 31);
+}
+
+TRILUME_HD constexpr Index divide_up(Index count, Index divisor) {
+  return (count + divisor - 1) / divisor;
+}
+
+}  // namespace trilume

@@ -1,0 +1,32 @@
+#pragma once
+
+// What every `.cu` file needs: checked calls and checked launches.
+
+#include <cuda_runtime.h>
+
+#include "trilume/core/portable.h"
+
+#include "core/backend.h"
+
+namespace trilume {
+
+constexpr unsigned whole_warp = 0xFFFFFFFFU;
+
+/// Throws OutOfMemory or DeviceError unless `status` is success. `action` reads "copying memory".
+void check_cuda(cudaError_t status, const char* action);
+
+/// Queues a kernel on the context's stream. Nothing happens when there are no blocks.
+template <class... Parameters, class... Arguments>
+void launch(Cuda on, void (*kernel)(Parameters...), Index blocks, int block_size,
+            const Arguments&... arguments) {
+  if (blocks == 0) return;
+  cudaLaunchConfig_t config{};
+  config.gridDim = dim3(static_cast<unsigned>(blocks));
+  config.blockDim = dim3(static_cast<unsigned>(block_size));
+  config.stream = on.stream();
+  check_cuda(cudaLaunchKernelEx(&config, kernel, arguments...), "starting a kernel");
+}
+
+__device__ inline Index thread_index() { return Index{blockIdx.x} * blockDim.x + threadIdx.x; }
+
+}  // namespace trilume

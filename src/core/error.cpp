@@ -1,0 +1,18 @@
+#include "trilume/core/error.h"
+
+#include <fmt/core.h>
+
+#include "core/text.h"
+
+namespace trilume {
+
+FileError::FileError(const std::filesystem::path& file, const std::string& cause)
+    : Error(fmt::format("{}: {}", printable(file.native()), cause)), file_(file) {}
+
+ParseError::ParseError(const std::filesystem::path& file, Index line, const std::string& cause)
+    : Error(line > 0 ? fmt::format("{}:{}: {}", printable(file.native()), line, cause)
+                     : fmt::format("{}: {}", printable(file.native()), cause)),
+      file_(file),
+      line_(line) {}
+
+}  // namespace trilume

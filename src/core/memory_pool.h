@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <mutex>
+
+#include "trilume/core/context.h"
+
+namespace trilume::detail {
+
+/// A device's memory, with the accounts of what one context holds. Buffers share ownership of it,
+/// and may be freed on any thread.
+class MemoryPool {
+ public:
+  MemoryPool(Device device, std::size_t limit) : device_(device), limit_(limit) {}
+  MemoryPool(const MemoryPool&) = delete;
+  MemoryPool& operator=(const MemoryPool&) = delete;
+  virtual ~MemoryPool() = default;
+
+  /// Aligned to at least 64 bytes. Throws OutOfMemory.
+  void* allocate(std::size_t bytes);
+  void deallocate(void* block, std::size_t bytes) noexcept;
+  /// Gives freed blocks back to the system.
+  void release_cached();
+  /// The context is ending: its stream must not be used again, and caching is of no more use.
+  void detach() noexcept;
+
+  MemoryUsage usage() const;
+  void reset_peak();
+
+ protected:
+  // These run under the pool's lock.
+  /// Null when the device has too little.
+  virtual void* try_allocate(std::size_t bytes) = 0;
+  virtual void give_back(void* block, std::size_t bytes) noexcept = 0;
+  virtual void trim() noexcept = 0;
+
+  Device device() const { return device_; }
+  bool detached() const { return detached_; }
+  std::size_t bytes_in_use() const { return usage_.current_bytes; }
+
+ private:
+  mutable std::mutex mutex_;
+  Device device_;
+  std::size_t limit_;
+  MemoryUsage usage_;
+  bool detached_ = false;
+};
+
+/// A `limit` of 0 means the memory that this process may use.
+std::shared_ptr<MemoryPool> make_cpu_pool(std::size_t limit);
+
+}  // namespace trilume::detail

@@ -1,0 +1,50 @@
+#pragma once
+
+// Parallel building blocks, on CUB and oneTBB. Arrays are on the context's device.
+
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+
+#include "trilume/core/buffer.h"
+
+#include "core/span.h"
+
+namespace trilume {
+
+/// Sets every 32-bit word.
+void fill_words(Context& context, Span<std::uint32_t> words, std::uint32_t value);
+
+/// Sets every 32-bit field of every element to `field`, such as 0, -1 or 1.0f.
+template <class T, class Field>
+void fill_fields(Context& context, View<T> values, Field field) {
+  static_assert(sizeof(Field) == 4 && alignof(T) >= 4);
+  std::uint32_t word = 0;
+  std::memcpy(&word, &field, sizeof(word));
+  fill_words(context,
+             {reinterpret_cast<std::uint32_t*>(values.data()), Index(values.size_bytes() / 4)},
+             word);
+}
+
+/// Writes 0, 1, 2, ...
+void fill_sequence(Context& context, Span<std::uint32_t> values);
+
+/// Replaces each value by the sum of those before it, and returns the sum of all, modulo 2^32.
+std::uint32_t exclusive_sum(Context& context, View<std::uint32_t> values);
+
+/// A stable radix sort of keys below 2^`key_bits`, with their values. Either buffer may be
+/// replaced by another.
+void sort_pairs(Context& context, Buffer<std::uint32_t>& keys, Buffer<std::uint32_t>& values,
+                int key_bits = 32);
+void sort_pairs(Context& context, Buffer<std::uint64_t>& keys, Buffer<std::uint32_t>& values,
+                int key_bits = 64);
+
+/// One element of a `Buffer` or `View`, once queued work has ended.
+template <class Array, class T = typename Array::Element>
+T read_element(Context& context, const Array& array, Index i) {
+  T value{};
+  copy(context, View<const T>(array).subview(i, 1), View<T>(&value, 1, Device::cpu()));
+  return value;
+}
+
+}  // namespace trilume

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/kernel.h"
+
+namespace trilume {
+
+struct FillWords {
+  static constexpr Index grain = 1 << 16;
+  Span<std::uint32_t> words;
+  std::uint32_t value;
+
+  TRILUME_HD void operator()(Index i) const { words[i] = value; }
+};
+TRILUME_KERNEL(FillWords);
+
+struct FillSequence {
+  static constexpr Index grain = 1 << 16;
+  Span<std::uint32_t> values;
+
+  TRILUME_HD void operator()(Index i) const { values[i] = static_cast<std::uint32_t>(i); }
+};
+TRILUME_KERNEL(FillSequence);
+
+}  // namespace trilume

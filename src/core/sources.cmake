@@ -1,0 +1,18 @@
+trilume_sources(trilume
+  buffer.cpp
+  context.cpp
+  cpu_memory.cpp
+  cpu_primitives.cpp
+  cpu_threads.cpp
+  cuda_device.cu
+  cuda_primitives.cu
+  cuda_queue.cu
+  device.cpp
+  error.cpp
+  host_limits.cpp
+  matrix.cpp
+  memory_pool.cpp
+  primitives.cpp
+  primitives_kernels.h
+  text.cpp
+)

@@ -1,0 +1,20 @@
+#pragma once
+
+// The rule for models that lie too far from zero for float32, as survey and map data do.
+
+#include "trilume/core/box.h"
+#include "trilume/mesh/mesh.h"
+
+namespace trilume {
+
+/// Zero, unless float32's step at the box's largest coordinate exceeds 1e-5 of its diagonal, or
+/// exceeds 0.001 while shifting gains four bits. Then a round number near the box's centre.
+Vec3d choose_origin(const Box3d& box);
+
+/// Whether positions that round to a float32 box like this one could need an origin.
+bool may_need_origin(const Box3f& box);
+
+/// Sets a mesh's `origin` and `positions` from finite float64 coordinates.
+void set_positions(Context& context, Mesh& mesh, View<const Vec3d> coordinates);
+
+}  // namespace trilume

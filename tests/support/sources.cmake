@@ -1,0 +1,5 @@
+trilume_sources(trilume_tests
+  device_test.cpp
+  scratch_folder.cpp
+  shapes.cpp
+)
