@@ -1,0 +1,45 @@
+#pragma once
+
+// The statements of an MTL file, as both reading and saving need them.
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "trilume/mesh/mesh.h"
+
+namespace trilume {
+
+std::string lower_case(std::string_view text);
+std::string_view trimmed(std::string_view text);
+
+/// Removes the first blank-separated word from `text`, with the blanks round it, and returns it.
+std::string_view take_word(std::string_view& text);
+
+struct MtlStatement {
+  /// In lower case.
+  std::string keyword;
+  std::string_view arguments;
+};
+
+MtlStatement split_statement(std::string_view statement);
+
+/// The colour of a `Kd` statement, or the opacity of a `d` or `Tr` statement, clamped to [0, 1].
+/// Nothing when the statement is malformed.
+std::optional<Vec3f> stated_color(const MtlStatement& statement);
+std::optional<float> stated_opacity(const MtlStatement& statement);
+
+/// Sets a material's colour and opacity from its statements.
+void apply_statements(Material& material);
+
+/// The end of a statement such as `map_Kd -s 2 2 1 old wood.png` that names a picture. Empty for
+/// any other statement.
+std::string_view stated_texture(const MtlStatement& statement);
+
+/// The file that `name` means in a file that lies in `folder`. Exporters write backslashes and
+/// their own machine's folders, so the name is tried as it is, with slashes, and without folders.
+/// When none of these exists, the result is the one with slashes.
+std::filesystem::path locate(const std::filesystem::path& folder, std::string_view name);
+
+}  // namespace trilume
