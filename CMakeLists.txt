@@ -25,7 +25,6 @@ target_link_libraries(trilume PRIVATE $<BUILD_INTERFACE:trilume_internal>
 foreach(module core mesh io spatial render)
   include(src/${module}/sources.cmake)
 endforeach()
-include(src/io/writers.cmake)
 
 add_subdirectory(cli)
 if(TRILUME_TESTS)

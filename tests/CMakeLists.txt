@@ -11,6 +11,5 @@ target_compile_options(trilume_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
 foreach(module support core mesh io spatial render)
   include(${module}/sources.cmake)
 endforeach()
-include(io/writers.cmake)
 
 add_test(NAME library COMMAND trilume_tests)

@@ -1,2 +1,4 @@
 trilume_sources(trilume
+  mtl.cpp
+  mtl_syntax.cpp
 )

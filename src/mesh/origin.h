@@ -14,7 +14,7 @@ Vec3d choose_origin(const Box3d& box);
 /// Whether positions that round to a float32 box like this one could need an origin.
 bool may_need_origin(const Box3f& box);
 
-/// Sets a mesh's `origin` and `positions` from finite float64 coordinates.
-void set_positions(Context& context, Mesh& mesh, View<const Vec3d> coordinates);
+/// If a mesh's float64 `coordinates` need an origin, sets it and shifts them into `positions`.
+void shift_to_origin(Context& context, Mesh& mesh, View<const Vec3d> coordinates);
 
 }  // namespace trilume

@@ -1,2 +1,23 @@
 trilume_sources(trilume
+  checks.cpp
+  checks_kernels.h
+  duplicates.cpp
+  duplicates_kernels.h
+  ear_clipping.cpp
+  measure.cpp
+  measure_kernels.h
+  mesh.cpp
+  normals.cpp
+  normals_kernels.h
+  origin.cpp
+  origin_kernels.h
+  transform.cpp
+  transform_kernels.h
+  transform_packed.cu
+  triangulate.cpp
+  triangulate_kernels.h
+  vertex_buffer.cpp
+  vertex_buffer_kernels.h
+  weld.cpp
+  weld_kernels.h
 )

@@ -1,2 +1,3 @@
 trilume_sources(trilume_tests
+  mtl_test.cpp
 )

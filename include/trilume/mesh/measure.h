@@ -5,7 +5,7 @@
 
 namespace trilume {
 
-/// The box round the points; empty when there are none.
+/// The box round the points, which must not be NaN; empty when there are none.
 Box3f bounds(Context& context, View<const Vec3f> points);
 
 /// The box round all positions, used or not, in the file's coordinates.

@@ -1,4 +1,0 @@
-trilume_sources(trilume
-  mtl.cpp
-  mtl_syntax.cpp
-)

@@ -1,0 +1,110 @@
+#include "mesh/checks.h"
+
+#include "core/parallel.h"
+#include "core/primitives.h"
+#include "core/require.h"
+#include "mesh/checks_kernels.h"
+#include "mesh/index_fields.h"
+
+namespace trilume {
+namespace {
+
+class MeshChecker {
+ public:
+  MeshChecker(Context& context, const Mesh& mesh, std::string_view function)
+      : context_(context), mesh_(mesh), function_(function) {}
+
+  void geometry() const {
+    array(mesh_.positions, "positions");
+    require(is_finite(mesh_.origin), "{}: the mesh's origin is not finite", function_);
+    const Index row =
+        reduce(context_, mesh_.positions.size(), FindNonFinitePoint{{}, mesh_.positions}).item;
+    require(row == FindFirst::none, "{}: row {} of positions is not finite", function_, row);
+    indices(mesh_.triangles, "triangles", 0, mesh_.positions.size(), "positions");
+  }
+
+  void attributes() const {
+    array(mesh_.colors, "colors");
+    array(mesh_.uvs, "uvs");
+    array(mesh_.normals, "normals");
+    one_for_each(mesh_.colors.size(), "colors", mesh_.positions.size(), "positions");
+    const Index triangles = mesh_.triangles.size();
+    one_for_each(mesh_.uv_triangles.size(), "uv_triangles", triangles, "triangles");
+    one_for_each(mesh_.normal_triangles.size(), "normal_triangles", triangles, "triangles");
+    indices(mesh_.uv_triangles, "uv_triangles", -1, mesh_.uvs.size(), "uvs");
+    indices(mesh_.normal_triangles, "normal_triangles", -1, mesh_.normals.size(), "normals");
+  }
+
+  void structure() const {
+    indices(mesh_.lines, "lines", 0, mesh_.positions.size(), "positions");
+    indices(mesh_.points, "points", 0, mesh_.positions.size(), "positions");
+    require(is_finite(mesh_.up) && mesh_.up != Vec3d{}, "{}: the mesh's up is not a direction",
+            function_);
+    for (std::size_t i = 0; i < mesh_.parts.size(); ++i) {
+      const Part& part = mesh_.parts[i];
+      const Index least = i == 0 ? 0 : mesh_.parts[i - 1].first_triangle;
+      const Index most = i == 0 ? 0 : mesh_.triangles.size();
+      require(part.first_triangle >= least && part.first_triangle <= most,
+              "{}: row {} of parts cannot start at triangle {}", function_, i, part.first_triangle);
+      part_name(i, part.object, mesh_.objects.size(), "objects");
+      part_name(i, part.group, mesh_.groups.size(), "groups");
+      part_name(i, part.material, mesh_.materials.size(), "materials");
+    }
+  }
+
+ private:
+  template <class T>
+  void array(const Buffer<T>& rows, std::string_view name) const {
+    require_on_device(context_, rows, function_, name);
+    require(rows.size() <= max_mesh_elements, "{}: {} has {} rows, and the limit is {}", function_,
+            name, rows.size(), max_mesh_elements);
+  }
+
+  void one_for_each(Index rows, std::string_view name, Index expected,
+                    std::string_view other) const {
+    require(rows == 0 || rows == expected, "{}: {} has {} rows, but {} has {}", function_, name,
+            rows, other, expected);
+  }
+
+  template <class T>
+  void indices(const Buffer<T>& rows, std::string_view name, std::int32_t least, Index count,
+               std::string_view target) const {
+    array(rows, name);
+    const View<const std::int32_t> fields = index_fields(rows);
+    const FindIndexOutOfRange search{{}, fields, least, static_cast<std::int32_t>(count)};
+    const Index field = reduce(context_, fields.size(), search).item;
+    if (field == FindFirst::none) return;
+    throw ArgumentError(fmt::format("{}: row {} of {} has the index {}, but there are {} {}",
+                                    function_, field / (fields.size() / rows.size()), name,
+                                    read_element(context_, fields, field), count, target));
+  }
+
+  void part_name(std::size_t row, Index index, std::size_t count, std::string_view target) const {
+    require(index >= -1 && index < static_cast<Index>(count),
+            "{}: row {} of parts has the index {}, but there are {} {}", function_, row, index,
+            count, target);
+  }
+
+  Context& context_;
+  const Mesh& mesh_;
+  std::string_view function_;
+};
+
+}  // namespace
+
+void require_geometry(Context& context, const Mesh& mesh, std::string_view function) {
+  MeshChecker(context, mesh, function).geometry();
+}
+
+void require_attributes(Context& context, const Mesh& mesh, std::string_view function) {
+  MeshChecker(context, mesh, function).attributes();
+}
+
+void require_valid(Context& context, const Mesh& mesh, std::string_view function) {
+  const MeshChecker checker(context, mesh, function);
+  checker.geometry();
+  checker.attributes();
+  checker.structure();
+}
+
+}  // namespace trilume

@@ -1,0 +1,21 @@
+#pragma once
+
+// The parts of `validate`, for functions that read only some of a mesh's arrays. Messages start
+// with `function`.
+
+#include <string_view>
+
+#include "trilume/mesh/mesh.h"
+
+namespace trilume {
+
+/// `positions`, `origin` and `triangles`.
+void require_geometry(Context& context, const Mesh& mesh, std::string_view function);
+
+/// `colors`, `uvs`, `normals` and their indices.
+void require_attributes(Context& context, const Mesh& mesh, std::string_view function);
+
+/// Everything.
+void require_valid(Context& context, const Mesh& mesh, std::string_view function);
+
+}  // namespace trilume

@@ -1,0 +1,37 @@
+#pragma once
+
+// A triangle's points, for kernel bodies.
+
+#include "trilume/core/vec.h"
+
+#include "core/bits.h"
+#include "core/span.h"
+
+namespace trilume {
+
+template <class T>
+struct Corners {
+  Vec3<T> a, b, c;
+
+  /// Along the normal, and twice the area long.
+  TRILUME_INLINE Vec3<T> area_vector() const { return cross(b - a, c - a); }
+};
+
+/// In float64, products of four float32 coordinates neither overflow nor underflow.
+template <class T>
+TRILUME_INLINE Corners<T> corners_of(Span<const Vec3f> positions, Vec3i triangle) {
+  return {cast<T>(positions[triangle.x]), cast<T>(positions[triangle.y]),
+          cast<T>(positions[triangle.z])};
+}
+
+/// A point's bits, with -0 as 0, so that equal points have equal keys.
+TRILUME_INLINE Vec3<std::uint32_t> point_key(Vec3f point) {
+  const auto bits = [](float value) { return value == 0 ? 0 : bit_cast<std::uint32_t>(value); };
+  return {bits(point.x), bits(point.y), bits(point.z)};
+}
+
+TRILUME_INLINE std::uint64_t hash_key(Vec3<std::uint32_t> key, std::uint64_t seed = 0) {
+  return mix_bits(mix_bits((std::uint64_t{key.x} << 32 | key.y) + seed) + key.z);
+}
+
+}  // namespace trilume

@@ -1,0 +1,122 @@
+#pragma once
+
+#include "core/atomic.h"
+#include "core/kernel.h"
+#include "mesh/corners.h"
+
+namespace trilume {
+
+using DuplicateKey = Vec3<std::uint32_t>;
+constexpr std::uint32_t free_slot = UINT32_MAX;
+
+/// A number below `range`, from the high bits of a hash.
+TRILUME_INLINE std::uint32_t scale_hash(std::uint32_t hash, Index range) {
+  return static_cast<std::uint32_t>(hash * static_cast<std::uint64_t>(range) >> 32);
+}
+
+struct PointKeys {
+  static constexpr int nearby_probes = 0;
+  Span<const Vec3f> points;
+
+  TRILUME_INLINE DuplicateKey operator[](Index i) const { return point_key(points[i]); }
+};
+
+/// Corners of one position start in that position's own stretch of the table. Files keep
+/// neighbours together, so most probes then stay in the cache.
+struct CornerKeys {
+  static constexpr int nearby_probes = 8;
+  Span<const std::int32_t> positions;
+  Span<const std::int32_t> uvs;
+  Span<const std::int32_t> normals;
+  /// With 16 bits after the point.
+  std::uint64_t slots_per_position;
+
+  TRILUME_INLINE DuplicateKey operator[](Index i) const {
+    return cast<std::uint32_t>(
+        Vec3i{positions[i], uvs.empty() ? -1 : uvs[i], normals.empty() ? -1 : normals[i]});
+  }
+  TRILUME_INLINE Index nearby_slot(DuplicateKey key) const {
+    const std::uint32_t hash = key.y * 0x85EBCA6BU + key.z * 0x9E3779B1U;
+    return static_cast<Index>(key.x * slots_per_position >> 16) +
+           scale_hash(hash, static_cast<Index>(slots_per_position >> 16));
+  }
+};
+
+/// Each key claims one slot, which ends up holding the first item with that key.
+template <class Keys>
+struct ClaimSlots {
+  Keys keys;
+  Span<std::uint32_t> table;
+  Span<std::uint32_t> slots;
+
+  TRILUME_HD void operator()(Index i) const {
+    const DuplicateKey key = keys[i];
+    if constexpr (Keys::nearby_probes > 0) {
+      const Index start = keys.nearby_slot(key);
+      for (Index slot = start; slot < lesser(start + Keys::nearby_probes, table.size()); ++slot) {
+        if (try_slot(i, key, slot)) return;
+      }
+    }
+    // Independent jumps, not a walk: the nearby probes can fill long stretches.
+    std::uint64_t hash = hash_key(key);
+    for (std::uint64_t jump = 1;; ++jump) {
+      if (try_slot(i, key, scale_hash(static_cast<std::uint32_t>(hash >> 32), table.size())))
+        return;
+      hash = mix_bits(hash + jump);
+    }
+  }
+
+  TRILUME_INLINE bool try_slot(Index i, DuplicateKey key, Index slot) const {
+    const auto item = static_cast<std::uint32_t>(i);
+    std::uint32_t holder = atomic_read(table[slot]);
+    if (holder == free_slot) holder = atomic_compare_swap(table[slot], free_slot, item);
+    if (holder != free_slot) {
+      if (!(keys[holder] == key)) return false;
+      if (item < holder) atomic_min(table[slot], item);
+    }
+    slots[i] = static_cast<std::uint32_t>(slot);
+    return true;
+  }
+};
+TRILUME_KERNEL(ClaimSlots<PointKeys>);
+TRILUME_KERNEL(ClaimSlots<CornerKeys>);
+
+/// For corners that have nothing but a position, whose index is then the slot.
+struct ClaimPositions {
+  Span<const std::int32_t> positions;
+  Span<std::uint32_t> table;
+  Span<std::uint32_t> slots;
+
+  TRILUME_HD void operator()(Index i) const {
+    slots[i] = static_cast<std::uint32_t>(positions[i]);
+    atomic_min(table[positions[i]], static_cast<std::uint32_t>(i));
+  }
+};
+TRILUME_KERNEL(ClaimPositions);
+
+struct ReadSlots {
+  Span<const std::uint32_t> table;
+  Span<std::uint32_t> slots;
+
+  TRILUME_HD void operator()(Index i) const { slots[i] = table[slots[i]]; }
+};
+TRILUME_KERNEL(ReadSlots);
+
+struct FlagFirsts {
+  Span<const std::uint32_t> firsts;
+  Span<std::uint32_t> flags;
+
+  TRILUME_HD void operator()(Index i) const { flags[i] = firsts[i] == i ? 1 : 0; }
+};
+TRILUME_KERNEL(FlagFirsts);
+
+struct CountFirsts {
+  using Value = Index;
+  Span<const std::uint32_t> firsts;
+
+  TRILUME_HD Value operator()(Index i) const { return firsts[i] == i ? 1 : 0; }
+  TRILUME_HD static Value combine(Value a, Value b) { return a + b; }
+};
+TRILUME_REDUCTION(CountFirsts);
+
+}  // namespace trilume

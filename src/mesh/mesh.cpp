@@ -1,0 +1,53 @@
+#include "trilume/mesh/mesh.h"
+
+#include "core/require.h"
+#include "mesh/checks.h"
+
+namespace trilume {
+namespace {
+
+/// A copy in `owner`'s memory, made by `copier`.
+Mesh copy_mesh(Context& copier, const Mesh& mesh, Context& owner) {
+  const auto copied = [&]<class T>(const Buffer<T>& from) {
+    Buffer<T> to(owner, from.size());
+    copy(copier, from, to.view());
+    return to;
+  };
+  return {.positions = copied(mesh.positions),
+          .origin = mesh.origin,
+          .triangles = copied(mesh.triangles),
+          .colors = copied(mesh.colors),
+          .uvs = copied(mesh.uvs),
+          .normals = copied(mesh.normals),
+          .uv_triangles = copied(mesh.uv_triangles),
+          .normal_triangles = copied(mesh.normal_triangles),
+          .lines = copied(mesh.lines),
+          .points = copied(mesh.points),
+          .parts = mesh.parts,
+          .objects = mesh.objects,
+          .groups = mesh.groups,
+          .materials = mesh.materials,
+          .material_libraries = mesh.material_libraries,
+          .up = mesh.up};
+}
+
+}  // namespace
+
+Mesh make_mesh(Context& context, View<const Vec3f> positions, View<const Vec3i> triangles) {
+  Mesh mesh;
+  mesh.positions = to_device(context, positions);
+  mesh.triangles = to_device(context, triangles);
+  require_geometry(context, mesh, "make_mesh");
+  return mesh;
+}
+
+void validate(Context& context, const Mesh& mesh) { require_valid(context, mesh, "validate"); }
+
+Mesh to_device(Context& context, const Mesh& mesh) { return copy_mesh(context, mesh, context); }
+
+Mesh to_host(Context& context, const Mesh& mesh, Context& host) {
+  require(host.device().is_cpu(), "to_host: the host context is on {}", host.device().name());
+  return copy_mesh(context, mesh, host);
+}
+
+}  // namespace trilume

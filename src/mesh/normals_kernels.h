@@ -1,0 +1,156 @@
+#pragma once
+
+#include "core/atomic.h"
+#include "core/kernel.h"
+#include "mesh/corners.h"
+
+namespace trilume {
+
+/// The angle between two vectors, to 1e-7. It uses no library function, because those round
+/// differently on the two devices.
+TRILUME_INLINE float angle_from(double sine_part, double cosine_part) {
+  const double radius = std::sqrt(sine_part * sine_part + cosine_part * cosine_part);
+  if (radius == 0) return 0;
+  // Halving the acute angle twice leaves a tangent of at most 0.42, where the series is quick.
+  const auto half = static_cast<float>(sine_part / (radius + std::fabs(cosine_part)));
+  const float t = half / (1 + std::sqrt(1 + half * half));
+  float series = 0;
+  TRILUME_UNROLL
+  for (int power = 17; power > 0; power -= 2) {
+    series = 1.0f / static_cast<float>(power) - t * t * series;
+  }
+  const float acute = 4 * t * series;
+  return cosine_part < 0 ? 3.14159265f - acute : acute;
+}
+
+struct FaceShape {
+  Vec3f normal;
+  /// At each corner; zero for a triangle with no area.
+  Vec3f angles;
+};
+
+TRILUME_INLINE FaceShape face_shape(Span<const Vec3f> positions, Vec3i triangle) {
+  const Corners<double> p = corners_of<double>(positions, triangle);
+  const Vec3d area = p.area_vector();
+  const double size = length(area);
+  if (size == 0) return {};
+  return {cast<float>(area / size),
+          {angle_from(size, dot(p.b - p.a, p.c - p.a)), angle_from(size, dot(p.c - p.b, p.a - p.b)),
+           angle_from(size, dot(p.a - p.c, p.b - p.c))}};
+}
+
+struct FindFaceNormals {
+  Span<const Vec3f> positions;
+  Span<const Vec3i> triangles;
+  Span<Vec3f> normals;
+
+  TRILUME_HD void operator()(Index i) const {
+    normals[i] = cast<float>(normalized(corners_of<double>(positions, triangles[i]).area_vector()));
+  }
+};
+TRILUME_KERNEL(FindFaceNormals);
+
+/// Sums in fixed point, which 2^30 triangles at one position cannot overflow.
+struct AddNormalsToPositions {
+  Span<const Vec3f> positions;
+  Span<const Vec3i> triangles;
+  Span<Vec3<std::uint64_t>> sums;
+
+  TRILUME_HD void operator()(Index i) const {
+    const Vec3i triangle = triangles[i];
+    const FaceShape face = face_shape(positions, triangle);
+    for (int corner = 0; corner < 3; ++corner) {
+      const auto share =
+          cast<std::uint64_t>(cast<std::int64_t>(face.normal * (face.angles[corner] * 0x1p31f)));
+      Vec3<std::uint64_t>& sum = sums[triangle[corner]];
+      atomic_add(sum.x, share.x);
+      atomic_add(sum.y, share.y);
+      atomic_add(sum.z, share.z);
+    }
+  }
+};
+TRILUME_KERNEL(AddNormalsToPositions);
+
+struct NormalizeSums {
+  Span<const Vec3<std::uint64_t>> sums;
+  Span<Vec3f> normals;
+
+  TRILUME_HD void operator()(Index i) const {
+    normals[i] = cast<float>(normalized(cast<double>(cast<std::int64_t>(sums[i]))));
+  }
+};
+TRILUME_KERNEL(NormalizeSums);
+
+/// Gives each corner the key by which corners at one place are sorted together.
+struct DescribeFaces {
+  Span<const Vec3f> positions;
+  Span<const Vec3i> triangles;
+  Span<const std::uint32_t> first_equal_position;
+  Span<FaceShape> faces;
+  Span<std::uint32_t> places;
+
+  TRILUME_HD void operator()(Index i) const {
+    const Vec3i triangle = triangles[i];
+    faces[i] = face_shape(positions, triangle);
+    for (int c = 0; c < 3; ++c) places[3 * i + c] = first_equal_position[triangle[c]];
+  }
+};
+TRILUME_KERNEL(DescribeFaces);
+
+/// Where each place's corners start and end in sorted order.
+struct FindPlaceRuns {
+  Span<const std::uint32_t> places;
+  Span<Vec2<std::uint32_t>> runs;
+
+  TRILUME_HD void operator()(Index i) const {
+    const std::uint32_t place = places[i];
+    if (i == 0 || places[i - 1] != place) runs[place].x = static_cast<std::uint32_t>(i);
+    if (i + 1 == places.size() || places[i + 1] != place) {
+      runs[place].y = static_cast<std::uint32_t>(i + 1);
+    }
+  }
+};
+TRILUME_KERNEL(FindPlaceRuns);
+
+/// Where thousands of triangles meet, comparing all pairs would take too long. So a corner looks at
+/// those within `reach` of it in order, and at an even sample of the rest.
+struct SmoothCorners {
+  static constexpr Index reach = 64;
+  Span<const std::uint32_t> places;
+  Span<const std::uint32_t> corners;
+  Span<const Vec2<std::uint32_t>> runs;
+  Span<const FaceShape> faces;
+  float least_cosine;
+  Span<Vec3f> normals;
+
+  TRILUME_HD void operator()(Index i) const {
+    const Index begin = runs[places[i]].x;
+    const Index end = runs[places[i]].y;
+    const Vec3f own = faces[corners[i] / 3].normal;
+    const Index near_begin = greater(begin, i - reach);
+    const Index near_end = lesser(end, i + reach);
+    Vec3f sum = add_run(own, near_begin, near_end, 1);
+    if (near_end - near_begin < end - begin) {
+      const Index step = divide_up(end - begin, 2 * reach);
+      sum += (add_run(own, begin, near_begin, step) + add_run(own, near_end, end, step)) *
+             static_cast<float>(step);
+    }
+    const Vec3f smooth = cast<float>(normalized(cast<double>(sum)));
+    normals[corners[i]] = smooth == Vec3f{} ? own : smooth;
+  }
+
+  TRILUME_INLINE Vec3f add_run(Vec3f own, Index begin, Index end, Index step) const {
+    Vec3f sum{};
+    for (Index j = begin + step / 2; j < end; j += step) {
+      const std::uint32_t corner = corners[j];
+      const FaceShape& face = faces[corner / 3];
+      if (dot(own, face.normal) >= least_cosine) {
+        sum += face.normal * face.angles[static_cast<int>(corner % 3)];
+      }
+    }
+    return sum;
+  }
+};
+TRILUME_KERNEL(SmoothCorners);
+
+}  // namespace trilume

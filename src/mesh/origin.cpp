@@ -1,0 +1,56 @@
+#include "mesh/origin.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/parallel.h"
+#include "mesh/measure_kernels.h"
+#include "mesh/origin_kernels.h"
+
+namespace trilume {
+namespace {
+
+/// A `slack` above 1 errs toward yes.
+bool is_far(const Box3d& box, double slack) {
+  const double largest = max_component(greater(absolute(box.min), absolute(box.max)));
+  if (box.empty() || largest == 0) return false;
+  const double step = slack * std::ldexp(1.0, std::ilogb(largest) - 23);
+  const double diagonal = length(box.size());
+  const bool loses_shape = diagonal > 0 && step > 1e-5 * diagonal;
+  const bool gains_four_bits = slack * largest >= 16 * max_component(box.size()) / 2;
+  return loses_shape || (step > 0.001 && gains_four_bits);
+}
+
+/// To a multiple of 10^`exponent`, as near to that decimal as float64 allows.
+double round_decimal(double value, int exponent) {
+  const double power = std::pow(10.0, std::abs(exponent));
+  return 0 + (exponent < 0 ? std::round(value * power) / power : std::round(value / power) * power);
+}
+
+}  // namespace
+
+Vec3d choose_origin(const Box3d& box) {
+  if (!is_far(box, 1)) return {};
+  const double extent = max_component(box.size());
+  const int exponent =
+      extent > 0 ? std::max(-60, static_cast<int>(std::floor(std::log10(extent / 2)))) : 0;
+  const Vec3d center = box.center();
+  return {round_decimal(center.x, exponent), round_decimal(center.y, exponent),
+          round_decimal(center.z, exponent)};
+}
+
+bool may_need_origin(const Box3f& box) {
+  // Different points that all round to one float are the extreme case.
+  const bool collapsed = box.min == box.max && box.min != Vec3f{};
+  return collapsed || is_far({cast<double>(box.min), cast<double>(box.max)}, 1.1);
+}
+
+void shift_to_origin(Context& context, Mesh& mesh, View<const Vec3d> coordinates) {
+  const Vec3d origin =
+      choose_origin(reduce(context, coordinates.size(), BoundPoints<double>{coordinates}));
+  if (origin == Vec3d{}) return;
+  for_each(context, coordinates.size(), SubtractOrigin{coordinates, origin, mesh.positions});
+  mesh.origin = origin;
+}
+
+}  // namespace trilume

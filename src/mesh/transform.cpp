@@ -1,0 +1,120 @@
+#include "trilume/mesh/transform.h"
+
+#include <cfloat>
+#include <functional>
+
+#include "core/parallel.h"
+#include "core/require.h"
+#include "mesh/checks.h"
+#include "mesh/origin.h"
+#include "mesh/transform_kernels.h"
+
+namespace trilume {
+namespace {
+
+template <class Vector>
+void require_arrays(const Context& context, std::string_view function, View<const Vector> input,
+                    View<Vector> output) {
+  require_on_device(context, input, function, "input");
+  require_on_device(context, output, function, "output");
+  require(input.size() == output.size(), "{}: input has {} rows, but output has {}", function,
+          input.size(), output.size());
+  const std::less_equal<const Vector*> not_after;
+  require(input.data() == output.data() || not_after(input.data() + input.size(), output.data()) ||
+              not_after(output.data() + output.size(), input.data()),
+          "{}: output overlaps input without being the same array", function);
+}
+
+void require_invertible_affine(std::string_view function, const Matrix4& matrix) {
+  require(is_finite(matrix), "{}: the matrix is not finite", function);
+  require(is_affine(matrix), "{}: the matrix's last row must be 0, 0, 0, 1", function);
+  require(!is_singular(matrix), "{}: the matrix is singular, so it would flatten the model",
+          function);
+}
+
+Projective to_projective(const Matrix4& matrix) {
+  for (const auto& row : matrix.rows) {
+    for (const double element : row) {
+      require(std::fabs(element) <= FLT_MAX,
+              "transform_points: the matrix has the element {}, which is not a finite float32",
+              element);
+    }
+  }
+  const auto& last = matrix.rows[3];
+  return {Affine<float>::from(matrix), cast<float>(Vec3d{last[0], last[1], last[2]}),
+          static_cast<float>(last[3])};
+}
+
+UnitNormal to_normal_matrix(const Matrix4& matrix) {
+  const auto exact = Affine<double>::from(transposed(affine_inverse(matrix)));
+  const double largest =
+      max_component(greater(absolute(exact.x), greater(absolute(exact.y), absolute(exact.z))));
+  return {{cast<float>(exact.x / largest), cast<float>(exact.y / largest),
+           cast<float>(exact.z / largest)}};
+}
+
+template <class Function>
+void map_packed(Cpu on, const MapVectors<Vec3f, Function>& body) {
+  for_each(on, body.input.size(), body);
+}
+
+template <class Function>
+void map_vectors(Context& context, const Function& function, View<const Vec3f> input,
+                 View<Vec3f> output) {
+  const MapVectors<Vec3f, Function> body{function, input, output};
+  dispatch(context, [&](auto on) { map_packed(on, body); });
+}
+
+}  // namespace
+
+void transform_points(Context& context, const Matrix4& matrix, View<const Vec3f> input,
+                      View<Vec3f> output) {
+  require_arrays(context, "transform_points", input, output);
+  const Projective projective = to_projective(matrix);
+  if (is_affine(matrix)) {
+    map_vectors(context, AffinePoint{projective.upper}, input, output);
+  } else {
+    map_vectors(context, projective, input, output);
+  }
+}
+
+void transform_points(Context& context, const Matrix4& matrix, View<const Vec4f> input,
+                      View<Vec4f> output) {
+  require_arrays(context, "transform_points", input, output);
+  for_each(context, input.size(),
+           MapVectors<Vec4f, Projective>{to_projective(matrix), input, output});
+}
+
+void transform_normals(Context& context, const Matrix4& matrix, View<const Vec3f> input,
+                       View<Vec3f> output) {
+  require_arrays(context, "transform_normals", input, output);
+  require_invertible_affine("transform_normals", matrix);
+  map_vectors(context, to_normal_matrix(matrix), input, output);
+}
+
+void transform(Context& context, const Matrix4& matrix, Mesh& mesh) {
+  require_invertible_affine("transform", matrix);
+  require_geometry(context, mesh, "transform");
+  require_attributes(context, mesh, "transform");
+  if (matrix == Matrix4{}) return;
+
+  auto move = Affine<double>::from(matrix * Matrix4::translation(mesh.origin));
+  const Box3d box = reduce(context, mesh.positions.size(), BoundMovedPoints{move, mesh.positions});
+  require(box.empty() || max_component(greater(absolute(box.min), absolute(box.max))) <= FLT_MAX,
+          "transform: the result has coordinates beyond the range of float32");
+  mesh.origin = choose_origin(box);
+  move.offset = move.offset - mesh.origin;
+  for_each(context, mesh.positions.size(), MovePoints{move, mesh.positions});
+
+  // A shift leaves the normals exactly as they are.
+  if (move.x != Vec3d{1, 0, 0} || move.y != Vec3d{0, 1, 0} || move.z != Vec3d{0, 0, 1}) {
+    map_vectors(context, to_normal_matrix(matrix), mesh.normals, mesh.normals);
+  }
+  if (linear_determinant(matrix) < 0) {
+    for (Buffer<Vec3i>* rows : {&mesh.triangles, &mesh.uv_triangles, &mesh.normal_triangles}) {
+      for_each(context, rows->size(), ReverseTriangles{*rows});
+    }
+  }
+}
+
+}  // namespace trilume

@@ -1,0 +1,98 @@
+#pragma once
+
+#include "trilume/core/box.h"
+
+#include "core/affine.h"
+#include "core/kernel.h"
+
+namespace trilume {
+
+/// A whole `Matrix4` in float32.
+struct Projective {
+  Affine<float> upper;
+  Vec3f last_row;
+  float corner;
+
+  TRILUME_INLINE Vec3f operator()(Vec3f p) const {
+    return upper.point(p) / fused_dot(last_row, p, corner);
+  }
+  TRILUME_INLINE Vec4f operator()(Vec4f p) const {
+    const Vec3f xyz{p.x, p.y, p.z};
+    return {fused_dot(upper.x, xyz, upper.offset.x * p.w),
+            fused_dot(upper.y, xyz, upper.offset.y * p.w),
+            fused_dot(upper.z, xyz, upper.offset.z * p.w), fused_dot(last_row, xyz, corner * p.w)};
+  }
+};
+
+struct AffinePoint {
+  Affine<float> matrix;
+
+  TRILUME_INLINE Vec3f operator()(Vec3f p) const { return matrix.point(p); }
+};
+
+struct UnitNormal {
+  /// The inverse transpose, scaled so that its largest element is 1.
+  Affine<float> matrix;
+
+  TRILUME_INLINE Vec3f operator()(Vec3f normal) const {
+    if (!is_finite(normal) || normal == Vec3f{}) return normal;
+    // Scaling before and after keeps the squares in range.
+    const Vec3f turned = matrix.vector(normal / max_component(absolute(normal)));
+    const float largest = max_component(absolute(turned));
+    return largest > 0 ? normalized(turned / largest) : turned;
+  }
+};
+
+template <class Vector, class Function>
+struct MapVectors {
+  static constexpr Index grain = 1 << 15;
+  Function function;
+  Span<const Vector> input;
+  Span<Vector> output;
+
+  TRILUME_HD void operator()(Index i) const { output[i] = function(input[i]); }
+};
+TRILUME_KERNEL(MapVectors<Vec4f, Projective>);
+TRILUME_KERNEL(MapVectors<Vec3f, Projective>);
+TRILUME_KERNEL(MapVectors<Vec3f, AffinePoint>);
+TRILUME_KERNEL(MapVectors<Vec3f, UnitNormal>);
+
+/// The same as `for_each`, with wide loads and stores where the arrays are aligned for them.
+template <class Function>
+void map_packed(Cuda on, const MapVectors<Vec3f, Function>& body);
+
+struct BoundMovedPoints {
+  using Value = Box3d;
+  Affine<double> matrix;
+  Span<const Vec3f> points;
+
+  TRILUME_HD Value operator()(Index i) const {
+    const Vec3d point = matrix.point(cast<double>(points[i])) + Vec3d{};
+    if (!is_finite(point)) return {-Value{}.min, Value{}.min};
+    return {point, point};
+  }
+  TRILUME_HD static Value combine(const Value& a, const Value& b) { return merged(a, b); }
+};
+TRILUME_REDUCTION(BoundMovedPoints);
+
+struct MovePoints {
+  Affine<double> matrix;
+  Span<Vec3f> points;
+
+  TRILUME_HD void operator()(Index i) const {
+    points[i] = cast<float>(matrix.point(cast<double>(points[i])));
+  }
+};
+TRILUME_KERNEL(MovePoints);
+
+struct ReverseTriangles {
+  Span<Vec3i> triangles;
+
+  TRILUME_HD void operator()(Index i) const {
+    const Vec3i triangle = triangles[i];
+    triangles[i] = {triangle.x, triangle.z, triangle.y};
+  }
+};
+TRILUME_KERNEL(ReverseTriangles);
+
+}  // namespace trilume
