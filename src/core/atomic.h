@@ -37,6 +37,26 @@ TRILUME_INLINE T atomic_add(T& word, std::type_identity_t<T> value) {
 #endif
 }
 
+/// `atomic_add` of an `amount` below 32, for a counter that all threads share. A warp adds once,
+/// so neighbouring threads also get neighbouring ranges.
+TRILUME_INLINE std::uint32_t atomic_reserve(std::uint32_t& counter, std::uint32_t amount) {
+#ifdef __CUDA_ARCH__
+  const unsigned lanes = __activemask();
+  const unsigned lanes_before = lanes & ((1U << (threadIdx.x % 32)) - 1);
+  std::uint32_t before = 0;
+  std::uint32_t total = 0;
+  for (int bit = 0; bit < 5; ++bit) {
+    const unsigned having = __ballot_sync(lanes, (amount >> bit) & 1U);
+    before += __popc(having & lanes_before) << bit;
+    total += __popc(having) << bit;
+  }
+  const std::uint32_t first = lanes_before == 0 && total > 0 ? atomicAdd(&counter, total) : 0;
+  return __shfl_sync(lanes, first, lowest_bit(lanes)) + before;
+#else
+  return amount == 0 ? 0 : atomic_add(counter, amount);
+#endif
+}
+
 /// Stores `desired` if the word holds `expected`.
 template <AtomicWord T>
 TRILUME_INLINE T atomic_compare_swap(T& word, std::type_identity_t<T> expected,

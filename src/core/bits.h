@@ -16,11 +16,14 @@
 #define TRILUME_NOINLINE inline __attribute__((noinline))
 #endif
 
-/// Before a loop of fixed length whose arrays must stay in GPU registers.
+/// Before a loop of fixed length whose arrays must stay in GPU registers, and before one whose
+/// body is too large to repeat.
 #ifdef __CUDA_ARCH__
 #define TRILUME_UNROLL _Pragma("unroll")
+#define TRILUME_NO_UNROLL _Pragma("unroll 1")
 #else
 #define TRILUME_UNROLL
+#define TRILUME_NO_UNROLL
 #endif
 
 namespace trilume {

@@ -1,2 +1,13 @@
 trilume_sources(trilume
+  binary_tree_cpu.cpp
+  binary_tree_cuda.cu
+  binary_tree_kernels.h
+  collapse_kernels.h
+  extent.cpp
+  extent_kernels.h
+  raycast.cpp
+  raycast_kernels.h
+  scene.cpp
+  scene_kernels.h
+  tree.cpp
 )

@@ -1,2 +1,3 @@
 trilume_sources(trilume_tests
+  raycast_test.cpp
 )

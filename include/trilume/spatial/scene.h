@@ -15,6 +15,10 @@ namespace detail {
 struct SceneState;
 }
 
+/// The largest coordinate of a scene's triangles and of its rays' origins, measured from the
+/// scene's origin. Larger triangles are refused, and rays from farther away miss.
+constexpr double max_scene_coordinate = 1e18;
+
 /// One placement of a mesh.
 struct Instance {
   /// An index into the scene's meshes.

@@ -1,0 +1,86 @@
+#pragma once
+
+// The lights and backdrop of the colour picture. They turn with the camera, so that every view is
+// lit alike: a soft key light that casts shadows, and a sky and fill light that occlusion dims.
+
+#include <vector>
+
+#include "trilume/render/render.h"
+
+#include "render/surface.h"
+
+namespace trilume {
+
+/// Pixels in a square of this side use different directions, which the filter then pools.
+constexpr int pattern_side = 4;
+constexpr int pattern_pixels = pattern_side * pattern_side;
+
+struct Sample {
+  /// From the pixel's centre.
+  Vec2f offset;
+  /// Cosine-weighted about z.
+  Vec3f sky_direction;
+  /// The share of the occlusion radius that the ray spans, which makes occlusion fade out.
+  float sky_reach;
+  Vec3f key_direction;
+};
+
+/// Linear colours, before any shadow.
+struct Lighting {
+  Vec3f ambient;
+  Vec3f key;
+};
+
+struct Studio {
+  Vec3f up;
+  Vec3f to_key;
+  Vec3f to_fill;
+  /// The floor is where the dot product with `up` is this; NaN when there is none.
+  float floor_height;
+  float largest_occlusion_radius;
+
+  TRILUME_INLINE Lighting light(const SurfacePoint& point, Vec3f to_eye) const {
+    const Vec3f normal = point.smooth_normal;
+    const auto facing = [&](Vec3f direction) { return greater(dot(normal, direction), 0.0f); };
+    const float skyward = 0.5f + 0.5f * dot(normal, up);
+    const Vec3f sky =
+        Vec3f{0.21f, 0.19f, 0.18f} * (1 - skyward) + Vec3f{0.40f, 0.44f, 0.51f} * skyward;
+    const Vec3f fill = Vec3f{0.17f, 0.18f, 0.21f} * facing(to_fill);
+    const float grazing = 1 - facing(to_eye);
+    const float sheen = 0.012f + 0.16f * grazing * grazing * grazing * grazing;
+
+    float highlight = facing(normalized(to_key + to_eye));
+    for (int k = 0; k < 6; ++k) highlight *= highlight;
+    const Vec3f key = Vec3f{0.80f, 0.76f, 0.70f} * facing(to_key);
+    return {point.color * (sky + fill) + Vec3f{sheen, sheen, sheen},
+            (point.color + Vec3f{1, 1, 1} * (0.22f * highlight)) * key};
+  }
+
+  /// `height` runs from 0 at the top of the picture to 1 at the bottom.
+  TRILUME_INLINE static Vec3f backdrop(float height) {
+    return Vec3f{0.93f, 0.94f, 0.96f} * (1 - height) + Vec3f{0.79f, 0.81f, 0.85f} * height;
+  }
+
+  /// How far away things still darken a point that is `distance` from the eye.
+  TRILUME_INLINE float occlusion_radius(float distance) const {
+    return lesser(0.3f * distance, largest_occlusion_radius);
+  }
+};
+
+Studio make_studio(Context& context, const Scene& scene, const Camera& camera,
+                   const RenderOptions& options);
+
+/// `samples` for each pixel of the pattern in turn. Together they cover the sky and the key light
+/// evenly.
+std::vector<Sample> make_samples(const Studio& studio, int samples);
+
+/// Turns a vector about z into one about the unit vector `axis` (Duff et al. 2017).
+TRILUME_INLINE Vec3f turned_to(Vec3f axis, Vec3f v) {
+  const float sign = axis.z < 0 ? -1.0f : 1.0f;
+  const float a = -1 / (sign + axis.z);
+  const float b = axis.x * axis.y * a;
+  return Vec3f{1 + sign * axis.x * axis.x * a, sign * b, -sign * axis.x} * v.x +
+         Vec3f{b, sign + axis.y * axis.y * a, -axis.y} * v.y + axis * v.z;
+}
+
+}  // namespace trilume

@@ -1,0 +1,139 @@
+#pragma once
+
+// What a hit looks like: its place, normals and colour.
+
+#include <cstdint>
+#include <vector>
+
+#include "core/span.h"
+#include "mesh/corners.h"
+#include "spatial/traverse.h"
+
+namespace trilume {
+
+TRILUME_INLINE float srgb_to_linear(float value) {
+  return value <= 0.04045f ? value / 12.92f : std::pow((value + 0.055f) / 1.055f, 2.4f);
+}
+
+TRILUME_INLINE Vec3f srgb_to_linear(Vec3f color) {
+  return {srgb_to_linear(color.x), srgb_to_linear(color.y), srgb_to_linear(color.z)};
+}
+
+/// `normalized` for a vector whose squares may be out of range; zero for one that is not finite.
+TRILUME_INLINE Vec3f safely_normalized(Vec3f v) {
+  const float largest = max_component(absolute(v));
+  return is_finite(v) && largest > 0 ? normalized(v / largest) : Vec3f{};
+}
+
+/// The linear colour of the triangles from `first_triangle` on.
+struct ColorRun {
+  std::int32_t first_triangle;
+  Vec3f color;
+};
+
+struct MeshSurface {
+  Span<const Vec3f> positions;
+  Span<const Vec3i> triangles;
+  /// Three for each triangle when `normal_triangles` is empty; or none, for flat shading.
+  Span<const Vec3f> normals;
+  Span<const Vec3i> normal_triangles;
+  Span<const Vec3f> colors;
+  /// Used without `colors`; the first starts at 0.
+  Span<const ColorRun> runs;
+
+  /// Zero where there is none.
+  TRILUME_INLINE Vec3f corner_normal(Index triangle, int corner) const {
+    if (normals.empty()) return {};
+    if (normal_triangles.empty()) return normals[3 * triangle + corner];
+    const std::int32_t index = normal_triangles[triangle][corner];
+    return index < 0 ? Vec3f{} : normals[index];
+  }
+
+  TRILUME_INLINE Vec3f color_at(Index triangle, Vec3f weights) const {
+    if (!colors.empty()) {
+      const Corners<float> c = corners_of<float>(colors, triangles[triangle]);
+      const Vec3f mixed = c.a * weights.x + c.b * weights.y + c.c * weights.z;
+      return is_finite(mixed) ? srgb_to_linear(greater(lesser(mixed, {1, 1, 1}), {})) : Vec3f{};
+    }
+    Index low = 0;
+    for (Index high = runs.size(); high - low > 1;) {
+      const Index middle = (low + high) / 2;
+      (runs[middle].first_triangle <= triangle ? low : high) = middle;
+    }
+    return runs[low].color;
+  }
+};
+
+/// In the scene's coordinates. Both normals are unit, and face the ray's origin.
+struct SurfacePoint {
+  Vec3f position;
+  Vec3f face_normal;
+  Vec3f smooth_normal;
+  /// Where rays toward lights start.
+  Vec3f lifted;
+  Vec3f color;
+};
+
+struct SurfacesView {
+  Span<const MeshSurface> meshes;
+  Span<const Placement> placements;
+
+  TRILUME_INLINE SurfacePoint at(const Ray& ray, const Hit& hit) const {
+    const Placement& placement = placements[hit.instance];
+    const MeshSurface& mesh = meshes[placement.mesh];
+    const Corners<float> local = corners_of<float>(mesh.positions, mesh.triangles[hit.triangle]);
+    const Vec3f weights{1 - hit.uv.x - hit.uv.y, hit.uv.x, hit.uv.y};
+    const Vec3f local_point =
+        local.a + (local.b - local.a) * weights.y + (local.c - local.a) * weights.z;
+    const auto carried = [&](Vec3f normal) {
+      return safely_normalized(placement.to_mesh.transposed_vector(normal));
+    };
+
+    const Corners<double> exact{cast<double>(local.a), cast<double>(local.b),
+                                cast<double>(local.c)};
+    Vec3f face = carried(cast<float>(normalized(exact.area_vector())));
+    if (face == Vec3f{}) face = -normalized(ray.direction);
+    if (dot(face, ray.direction) > 0) face = -face;
+
+    // Lifting the point onto its corners' tangent planes keeps flat triangles from shadowing the
+    // smooth surface that they stand for (Hanika 2021).
+    Vec3f smooth{};
+    Vec3f lift{};
+    float size = max_component(absolute(placement.to_scene.offset));
+    TRILUME_UNROLL
+    for (int k = 0; k < 3; ++k) {
+      const Vec3f corner = k == 0 ? local.a : k == 1 ? local.b : local.c;
+      Vec3f normal = carried(mesh.corner_normal(hit.triangle, k));
+      if (normal == Vec3f{}) normal = face;
+      if (dot(normal, face) < 0) normal = -normal;
+      smooth += normal * weights[k];
+      const float depth = dot(placement.to_scene.vector(corner - local_point), normal);
+      lift += normal * (weights[k] * greater(depth, 0.0f));
+      size = greater(size, max_component(absolute(placement.to_scene.vector(corner))));
+    }
+    smooth = normalized(smooth);
+    const Vec3f position = placement.to_scene.point(local_point);
+    return {.position = position,
+            .face_normal = face,
+            .smooth_normal = smooth == Vec3f{} ? face : smooth,
+            .lifted = position + lift + face * (size * 0x1p-20f),
+            .color = mesh.color_at(hit.triangle, weights)};
+  }
+};
+
+/// Owns what a `SurfacesView` points to, apart from the scene.
+class Surfaces {
+ public:
+  /// With `smooth`, meshes that have no normals of their own are given some.
+  Surfaces(Context& context, const Scene& scene, bool smooth);
+
+  SurfacesView view() const { return {meshes_, placements_}; }
+
+ private:
+  std::vector<Buffer<Vec3f>> normals_;
+  std::vector<Buffer<ColorRun>> runs_;
+  Buffer<MeshSurface> meshes_;
+  Span<const Placement> placements_;
+};
+
+}  // namespace trilume

@@ -1,0 +1,91 @@
+#pragma once
+
+#include "core/kernel.h"
+#include "spatial/binary_tree.h"
+
+namespace trilume {
+
+struct ItemBounds {
+  Box3f boxes;
+  Box3f centers;
+};
+
+struct BoundItems {
+  using Value = ItemBounds;
+  Span<const Box3f> boxes;
+
+  TRILUME_HD Value operator()(Index i) const {
+    const Box3f box = boxes[i];
+    return {box, {box.center(), box.center()}};
+  }
+  TRILUME_HD static Value combine(const Value& a, const Value& b) {
+    return {merged(a.boxes, b.boxes), merged(a.centers, b.centers)};
+  }
+};
+TRILUME_REDUCTION(BoundItems);
+
+/// 21 bits an axis keep a small dense model in order even on a huge floor.
+struct FindMortonCodes {
+  static constexpr int axis_bits = 21;
+  static constexpr float last_cell = (1 << axis_bits) - 1;
+  Span<const Box3f> boxes;
+  Vec3f corner;
+  float cells_per_unit;
+  Span<std::uint64_t> codes;
+  Span<std::uint32_t> items;
+
+  TRILUME_HD void operator()(Index i) const {
+    const Vec3f cell = (boxes[i].center() - corner) * cells_per_unit;
+    codes[i] = spread(cell.x) << 2 | spread(cell.y) << 1 | spread(cell.z);
+    items[i] = static_cast<std::uint32_t>(i);
+  }
+
+  /// Moves bit k to bit 3k.
+  TRILUME_INLINE static std::uint64_t spread(float cell) {
+    std::uint64_t bits = static_cast<std::uint32_t>(lesser(cell, last_cell));
+    bits = (bits | bits << 32) & 0x001F00000000FFFFULL;
+    bits = (bits | bits << 16) & 0x001F0000FF0000FFULL;
+    bits = (bits | bits << 8) & 0x100F00F00F00F00FULL;
+    bits = (bits | bits << 4) & 0x10C30C30C30C30C3ULL;
+    return (bits | bits << 2) & 0x1249249249249249ULL;
+  }
+};
+TRILUME_KERNEL(FindMortonCodes);
+
+struct MakeLeaves {
+  Span<const Box3f> boxes;
+  Span<const std::uint32_t> items;
+  Span<BinaryNode> nodes;
+
+  TRILUME_HD void operator()(Index i) const {
+    const Box3f box = boxes[items[i]];
+    nodes[i] = {box.min, items[i], box.max, 0};
+  }
+};
+TRILUME_KERNEL(MakeLeaves);
+
+/// One level of a balanced tree, which joins runs of `width` leaves in pairs. The node that joins
+/// two runs is numbered n plus the second one's first leaf.
+struct JoinRuns {
+  Span<BinaryNode> nodes;
+  Index leaves;
+  Index width;
+
+  TRILUME_HD void operator()(Index i) const {
+    const Index second = (2 * i + 1) * width;
+    if (second >= leaves) return;
+    const std::uint32_t left = root_of(second - width, width, leaves);
+    const std::uint32_t right = root_of(second, width, leaves);
+    const Box3f box = merged(nodes[left].box(), nodes[right].box());
+    nodes[leaves + second] = {box.min, left, box.max, right};
+  }
+
+  TRILUME_HD static std::uint32_t root_of(Index first, Index width, Index leaves) {
+    Index half = width / 2;
+    while (half > 0 && first + half >= leaves) half /= 2;
+    return static_cast<std::uint32_t>(half == 0 ? first : leaves + first + half);
+  }
+};
+TRILUME_KERNEL(JoinRuns);
+
+}  // namespace trilume

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+
+#include "trilume/core/vec.h"
+
+#include "core/bits.h"
+
+namespace trilume {
+
+/// Numbers a picture's pixels so that each warp of 32 gets a patch of 8 by 4, whose rays take
+/// nearly the same path through a tree. Numbers at the edges fall outside the picture.
+class PixelTiles {
+ public:
+  static constexpr int tile_width = 16;
+  static constexpr int tile_height = 8;
+  static constexpr int tile_pixels = tile_width * tile_height;
+
+  explicit PixelTiles(int width)
+      : across_(static_cast<std::uint32_t>(divide_up(width, tile_width))) {}
+
+  Index count(Index height) const { return across_ * divide_up(height, tile_height) * tile_pixels; }
+
+  TRILUME_INLINE Vec2<std::uint32_t> pixel(Index i) const {
+    const auto tile = static_cast<std::uint32_t>(static_cast<std::uint64_t>(i) / tile_pixels);
+    const auto k = static_cast<std::uint32_t>(i) % tile_pixels;
+    return {tile % across_ * tile_width + k / 32 % 2 * 8 + k % 8,
+            tile / across_ * tile_height + k / 64 * 4 + k / 8 % 4};
+  }
+
+ private:
+  std::uint32_t across_;
+};
+
+}  // namespace trilume

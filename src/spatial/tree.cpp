@@ -1,0 +1,104 @@
+#include "spatial/tree.h"
+
+#include <array>
+#include <bit>
+#include <cfloat>
+
+#include "trilume/spatial/scene.h"
+
+#include "core/parallel.h"
+#include "core/primitives.h"
+#include "core/require.h"
+#include "spatial/binary_tree_kernels.h"
+#include "spatial/collapse_kernels.h"
+
+namespace trilume {
+namespace {
+
+struct BinaryTree {
+  Buffer<BinaryNode> nodes;
+  std::uint32_t root = 0;
+
+  Index leaves() const { return nodes.size() / 2; }
+};
+
+BinaryTree build_binary_tree(Context& context, Buffer<Box3f> boxes, const Box3f& centers) {
+  const Index count = boxes.size();
+  Buffer<std::uint64_t> codes(context, count);
+  Buffer<std::uint32_t> items(context, count);
+  const float side = max_component(centers.size());
+  const float cells_per_unit = side > 0 ? lesser(FindMortonCodes::last_cell / side, FLT_MAX) : 0;
+  for_each(context, count, FindMortonCodes{boxes, centers.min, cells_per_unit, codes, items});
+  sort_pairs(context, codes, items, 3 * FindMortonCodes::axis_bits);
+
+  BinaryTree tree{Buffer<BinaryNode>(context, 2 * count)};
+  for_each(context, count, MakeLeaves{boxes, items, tree.nodes});
+  boxes = {};
+  items = {};
+  if (count > 1) {
+    tree.root = dispatch(context, [&](auto on) { return merge_clusters(on, codes, tree.nodes); });
+  }
+  return tree;
+}
+
+void balance(Context& context, BinaryTree& tree) {
+  const Index leaves = tree.leaves();
+  Index width = 1;
+  for (; width < leaves; width *= 2) {
+    for_each(context, divide_up(leaves, 2 * width), JoinRuns{tree.nodes, leaves, width});
+  }
+  tree.root = JoinRuns::root_of(0, width, leaves);
+}
+
+/// Returns false when the tree would be deeper than the limit.
+bool collapse(Context& context, const BinaryTree& binary, const TreeOptions& options, Tree& tree) {
+  // A node that is not full holds only items, and at least three of them, or two without pairs.
+  const Index leaves = binary.leaves();
+  const Index capacity = 1 + (options.pair_items ? leaves * 2 / 5 : leaves * 3 / 5);
+  Buffer<WideNode> nodes(context, capacity);
+  Buffer<std::uint32_t> sources(context, capacity);
+  fill_fields(context, sources.view().subview(0, 1), binary.root);
+  Buffer<std::uint32_t> counts(context, 2);
+  fill_words(context, counts, 0);
+  fill_fields(context, counts.view().subview(0, 1), 1);
+  tree.items = Buffer<std::uint32_t>(context, leaves);
+
+  std::uint32_t first = 0;
+  std::uint32_t end = 1;
+  for (int depth = 0; first < end; ++depth) {
+    if (depth == options.depth_limit) return false;
+    for_each(context, end - first,
+             CollapseLevel{binary.nodes, static_cast<std::uint32_t>(leaves), options.pair_items,
+                           first, sources, counts, nodes, tree.items});
+    first = std::exchange(end, read_element(context, counts, 0));
+  }
+  tree.nodes = to_device(context, nodes.view().subview(0, end));
+  return true;
+}
+
+}  // namespace
+
+Tree build_tree(Context& context, Buffer<Box3f> boxes, const TreeOptions& options) {
+  Tree tree;
+  if (boxes.empty()) {
+    const std::array<WideNode, 1> empty_root{};
+    tree.nodes = to_device(context, empty_root);
+    return tree;
+  }
+  const ItemBounds bounds = reduce(context, boxes.size(), BoundItems{boxes});
+  tree.bounds = bounds.boxes;
+  const float largest =
+      max_component(greater(absolute(tree.bounds.min), absolute(tree.bounds.max)));
+  require(largest <= max_scene_coordinate,
+          "scene: a triangle has the coordinate {}, and rays can be traced only up to {}", largest,
+          max_scene_coordinate);
+
+  BinaryTree binary = build_binary_tree(context, std::move(boxes), bounds.centers);
+  if (!collapse(context, binary, options, tree)) {
+    balance(context, binary);
+    collapse(context, binary, {.pair_items = options.pair_items}, tree);
+  }
+  return tree;
+}
+
+}  // namespace trilume

@@ -1,0 +1,308 @@
+#include "trilume/spatial/raycast.h"
+
+#include <random>
+
+#include "spatial/tree.h"
+#include "support/device_test.h"
+#include "support/shapes.h"
+
+namespace trilume {
+namespace {
+
+using testing::Each;
+using testing::ElementsAre;
+
+struct RayList {
+  std::vector<Vec3f> origins;
+  std::vector<Vec3f> directions;
+
+  void add(Vec3f origin, Vec3f direction) {
+    origins.push_back(origin);
+    directions.push_back(direction);
+  }
+};
+
+struct HitList {
+  std::vector<float> t;
+  std::vector<std::int32_t> triangle;
+  std::vector<std::int32_t> instance;
+  std::vector<Vec2f> uv;
+
+  bool operator==(const HitList&) const = default;
+};
+
+RayList random_rays(int count, float spread = 1.5f) {
+  std::mt19937 random(count);
+  std::uniform_real_distribution<float> uniform(-spread, spread);
+  const auto point = [&] { return Vec3f{uniform(random), uniform(random), uniform(random)}; };
+  RayList rays;
+  for (int i = 0; i < count; ++i) {
+    const Vec3f origin = point();
+    rays.add(origin, point() * 0.5f - origin);
+  }
+  return rays;
+}
+
+HitList cast_rays(Context& context, const Scene& scene, const RayList& list, Rays rays = {}) {
+  const Buffer<Vec3f> origins = to_device(context, list.origins);
+  const Buffer<Vec3f> directions = to_device(context, list.directions);
+  rays.origins = origins;
+  rays.directions = directions;
+  const Hits hits = raycast(context, scene, rays);
+  return {to_host(context, hits.t), to_host(context, hits.triangle),
+          to_host(context, hits.instance), to_host(context, hits.uv)};
+}
+
+struct Crossing {
+  double t = INFINITY;
+  double u = 0;
+  double v = 0;
+
+  /// How far inside the triangle, as a weight; negative outside.
+  double inset() const { return std::min({u, v, 1 - u - v}); }
+};
+
+/// Möller and Trumbore's test in float64: not the one that the library uses.
+Crossing cross_plane(const Shape& shape, const Matrix4& matrix, int triangle, Vec3f origin,
+                     Vec3f direction) {
+  const auto corner = [&](int c) {
+    return transform_point(matrix, cast<double>(shape.positions[shape.triangles[triangle][c]]));
+  };
+  const Vec3d a = corner(0);
+  const Vec3d ab = corner(1) - a;
+  const Vec3d ac = corner(2) - a;
+  const Vec3d d = cast<double>(direction);
+  const Vec3d from_a = cast<double>(origin) - a;
+  const double determinant = dot(ab, cross(d, ac));
+  if (determinant == 0) return {INFINITY, -1, -1};
+  return {dot(ac, cross(from_a, ab)) / determinant, dot(from_a, cross(d, ac)) / determinant,
+          dot(d, cross(from_a, ab)) / determinant};
+}
+
+class Raycast : public DeviceTest {
+ protected:
+  HitList cast(const Shape& shape, const RayList& list, const Rays& options = {}) {
+    return cast_rays(context(), Scene(context(), shape.on(context())), list, options);
+  }
+
+  /// Each hit must be a true one, and no sure hit may come before it.
+  void expect_brute_force(const Shape& shape, const RayList& rays,
+                          const std::vector<Instance>& instances = {{}}) {
+    constexpr double tolerance = 1e-3;
+    const Scene scene(context(), {std::make_shared<Mesh>(shape.on(context()))}, instances);
+    const HitList hits = cast_rays(context(), scene, rays);
+    int found = 0;
+    for (std::size_t r = 0; r < rays.origins.size(); ++r) {
+      const auto crossing = [&](const Instance& instance, int triangle) {
+        return cross_plane(shape, instance.transform, triangle, rays.origins[r],
+                           rays.directions[r]);
+      };
+      double sure = INFINITY;
+      for (const Instance& instance : instances) {
+        for (int triangle = 0; triangle < std::ssize(shape.triangles); ++triangle) {
+          const Crossing c = crossing(instance, triangle);
+          if (c.inset() > tolerance && c.t > tolerance) sure = std::min(sure, c.t);
+        }
+      }
+      ASSERT_LE(hits.t[r], sure * (1 + tolerance)) << "ray " << r;
+      if (hits.triangle[r] < 0) continue;
+      ++found;
+      const Crossing c = crossing(instances.at(hits.instance[r]), hits.triangle[r]);
+      ASSERT_NEAR(hits.t[r], c.t, 1e-4 * (1 + c.t)) << "ray " << r;
+      ASSERT_NEAR(hits.uv[r].x, c.u, tolerance) << "ray " << r;
+      ASSERT_NEAR(hits.uv[r].y, c.v, tolerance) << "ray " << r;
+    }
+    EXPECT_GT(found, 0);
+  }
+};
+
+std::vector<Instance> scattered_instances(int count) {
+  const std::vector<Vec3f> numbers = random_triangles(count, 1, 9).positions;
+  std::vector<Instance> instances;
+  for (int i = 0; i < count; ++i) {
+    const Vec3d scale{i % 2 == 0 ? 0.2 : -0.2, 0.1, 0.3};
+    instances.push_back({0, Matrix4::translation(cast<double>(numbers[3 * i]) * 0.5) *
+                                Matrix4::rotation(cast<double>(numbers[3 * i + 1]) * 180.0) *
+                                Matrix4::scaling(scale)});
+  }
+  return instances;
+}
+
+TEST_P(Raycast, MatchesBruteForceAtEverySmallSize) {
+  for (int count = 1; count <= 70; ++count) {
+    SCOPED_TRACE(count);
+    expect_brute_force(random_triangles(count, 0.9f, count), random_rays(300));
+  }
+}
+
+TEST_P(Raycast, MatchesBruteForceInACloud) {
+  expect_brute_force(random_triangles(5000, 0.1f, 1), random_rays(500));
+}
+
+TEST_P(Raycast, MatchesBruteForceThroughStretchedAndMirroredInstances) {
+  expect_brute_force(sphere(4), random_rays(500), scattered_instances(1));
+  expect_brute_force(sphere(4), random_rays(500), scattered_instances(90));
+}
+
+TEST_P(Raycast, NoRayLeaksThroughAVertexOrAnEdge) {
+  const Shape shape = sphere(on_gpu() ? 300 : 50);
+  RayList rays;
+  for (const Vec3f origin : {Vec3f{}, Vec3f{0.3f, -0.2f, 0.1f}}) {
+    for (const Vec3i t : shape.triangles) {
+      for (int c = 0; c < 3; ++c) {
+        const Vec3f corner = shape.positions[t[c]];
+        rays.add(origin, corner - origin);
+        rays.add(origin, (corner + shape.positions[t[(c + 1) % 3]]) * 0.5f - origin);
+      }
+    }
+  }
+  const std::vector<float> t = cast(shape, rays).t;
+  EXPECT_EQ(std::ranges::count_if(t, [](float x) { return !(std::fabs(x - 1) < 1e-5); }), 0);
+}
+
+TEST_P(Raycast, RaysAlongAxesAndInBoxPlanes) {
+  RayList rays;
+  for (int axis = 0; axis < 3; ++axis) {
+    for (const float side : {-1.0f, 0.0f, 1.0f}) {
+      for (const float zero : {0.0f, -0.0f}) {
+        Vec3f origin{side, side, side};
+        Vec3f direction{zero, zero, zero};
+        origin.set(axis, 1e6f);
+        direction.set(axis, -1);
+        rays.add(origin, direction);
+      }
+    }
+  }
+  EXPECT_THAT(cast(cube(), rays).t, Each(999999.0f));
+  RayList beside;
+  beside.add({std::nextafter(1.0f, 2.0f), 0, 1e6f}, {0, 0, -1});
+  EXPECT_THAT(cast(cube(), beside).triangle, ElementsAre(-1));
+}
+
+TEST_P(Raycast, TiesGoToTheLowestInstanceAndTriangle) {
+  Shape stack{{{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {5, 5, 5}}, {{3, 3, 3}, {0, 1, 1}}};
+  stack.triangles.resize(on_gpu() ? 1000000 : 100000, {0, 1, 2});
+  const auto mesh = std::make_shared<Mesh>(stack.on(context()));
+  const Scene scene(context(), {mesh}, {{0, Matrix4::translation({0, 0, -1})}, {}, {}, {}});
+  RayList rays;
+  rays.add({0.25f, 0.25f, 2}, {0, 0, -1});
+  EXPECT_EQ(cast_rays(context(), scene, rays), (HitList{{2}, {2}, {1}, {{0.25f, 0.25f}}}));
+}
+
+TEST_P(Raycast, AnswersScaleWithTheMesh) {
+  const Shape shape = random_triangles(500, 0.2f, 4);
+  const RayList rays = random_rays(1000);
+  const HitList expected = cast(shape, rays);
+  for (const float scale : {0x1p-80f, 0x1p-20f, 0x1p20f, 0x1p55f}) {
+    Shape scaled = shape;
+    RayList scaled_rays = rays;
+    for (auto* points : {&scaled.positions, &scaled_rays.origins, &scaled_rays.directions}) {
+      for (Vec3f& p : *points) p = p * scale;
+    }
+    EXPECT_TRUE(cast(scaled, scaled_rays) == expected) << scale;
+  }
+}
+
+TEST_P(Raycast, GeometricallySpacedTriangles) {
+  Shape shape;
+  RayList rays;
+  std::vector<std::int32_t> expected;
+  for (int i = 0; i < 900; ++i) {
+    const auto x = static_cast<float>(1e17 * std::pow(0.9, i));
+    shape.positions.insert(shape.positions.end(), {{x, 0, 0}, {x, x, 0}, {x, 0, x}});
+    shape.triangles.push_back({3 * i, 3 * i + 1, 3 * i + 2});
+    rays.add({1.01f * x, x / 4, x / 4}, {-1, 0, 0});
+    expected.push_back(i);
+  }
+  EXPECT_EQ(cast(shape, rays).triangle, expected);
+}
+
+TEST_P(Raycast, ATreeThatIsTooDeepIsRebuiltWithEveryItem) {
+  for (const int count : {9, 64, 65, 1000}) {
+    std::vector<Box3f> boxes;
+    for (const Vec3f p : random_triangles(count, 0, 1).positions) boxes.push_back({p, p});
+    const Tree tree = build_tree(context(), upload(boxes), {.depth_limit = 1});
+    std::vector<std::uint32_t> items = download(tree.items);
+    std::ranges::sort(items);
+    EXPECT_TRUE(std::ranges::equal(items, std::views::iota(0U, 3U * count)));
+    EXPECT_EQ(download(tree.nodes)[0].corner, tree.bounds.min);
+  }
+}
+
+TEST_P(Raycast, TheIntervalIncludesBothEnds) {
+  RayList rays;
+  rays.add({0.5f, 0.25f, 5}, {0, 0, -2});
+  EXPECT_THAT(cast(cube(), rays, {.t_min = 2, .t_max = 2}).t, ElementsAre(2));
+  EXPECT_THAT(cast(cube(), rays, {.t_min = 2.001f}).t, ElementsAre(3));
+  EXPECT_THAT(cast(cube(), rays, {.t_max = 1.999f}).t, ElementsAre(INFINITY));
+}
+
+TEST_P(Raycast, BrokenRaysAndEmptyScenesMiss) {
+  RayList rays;
+  rays.add({}, {});
+  rays.add({NAN, 0, 0}, {0, 0, 1});
+  rays.add({}, {0, NAN, 1});
+  rays.add({}, {0, INFINITY, 1});
+  const HitList misses{std::vector(4, INFINITY), std::vector(4, -1), std::vector(4, -1),
+                       std::vector(4, Vec2f{})};
+  EXPECT_EQ(cast(cube(), rays), misses);
+  EXPECT_EQ(cast({}, random_rays(4)), misses);
+  EXPECT_EQ(cast_rays(context(), Scene(context(), {}, {}), random_rays(4)), misses);
+  EXPECT_EQ(cast(cube(), {}), HitList{});
+}
+
+TEST_P(Raycast, ThePictureWidthChangesNothing) {
+  const Shape shape = sphere(10);
+  const RayList rays = random_rays(1001);
+  for (const int width : {1, 16, 37, 5000}) {
+    EXPECT_TRUE(cast(shape, rays, {.width = width}) == cast(shape, rays)) << width;
+  }
+}
+
+TEST_P(Raycast, FarMeshesTakeRaysInTheirFilesCoordinates) {
+  const auto at = [&](Vec3d origin) {
+    auto mesh = std::make_shared<Mesh>(cube().on(context()));
+    mesh->origin = origin;
+    return mesh;
+  };
+  const Scene scene(context(), {std::make_shared<Mesh>(), at({5e8, 0, 0}), at({5e8 + 3, 0, 0})});
+  const auto origins = upload<Vec3d>({{5e8 + 1.25, 0, 0}, {5e8 + 1.25, 0, 0}});
+  const auto directions = upload<Vec3f>({{-1, 0, 0}, {1, 0, 0}});
+  const Hits hits = raycast(context(), scene, Rays64{origins, directions});
+  EXPECT_THAT(download(hits.t), ElementsAre(0.25f, 0.75f));
+  EXPECT_THAT(download(hits.instance), ElementsAre(1, 2));
+  EXPECT_EQ(scene.bounds(), (Box3d{{5e8 - 1, -1, -1}, {5e8 + 4, 1, 1}}));
+}
+
+TEST_P(Raycast, BadArgumentsAreNamed) {
+  const auto mesh = std::make_shared<Mesh>(cube().on(context()));
+  const auto with = [&](Instance i) { return [=, this] { Scene(context(), {mesh}, {{}, i}); }; };
+  EXPECT_THAT(with({.mesh = 1}), throws<ArgumentError>("instance 1 names mesh 1"));
+  EXPECT_THAT(with({0, Matrix4::scaling({1, 1, 0})}), throws<ArgumentError>("1 is singular"));
+  EXPECT_THAT([&] { cast({{{0, 0, 1e20f}}, {{0, 0, 0}}}, {}); }, throws<ArgumentError>("1e+20"));
+  EXPECT_THAT([&] { cast(cube(), {{{}}, {}}); }, throws<ArgumentError>("directions has 0 rows"));
+  EXPECT_THAT([&] { cast(cube(), {}, {.t_min = -1}); }, throws<ArgumentError>("t_min"));
+}
+
+TRILUME_ON_EACH_DEVICE(Raycast);
+
+using RaycastAcrossDevices = DeviceTest;
+
+TEST_P(RaycastAcrossDevices, GivesTheSameBits) {
+  Context cpu;
+  Shape shape = sphere(100);
+  RayList rays = random_rays(50000);
+  for (const Vec3f vertex : shape.positions) rays.add(vertex * 3.0f, -vertex);
+  for (const std::vector<Instance>& instances : {{Instance{}}, scattered_instances(200)}) {
+    const auto on = [&](Context& where) {
+      const Scene scene(where, {std::make_shared<Mesh>(shape.on(where))}, instances);
+      return cast_rays(where, scene, rays);
+    };
+    EXPECT_TRUE(on(context()) == on(cpu));
+  }
+}
+
+TRILUME_ON_GPU(RaycastAcrossDevices);
+
+}  // namespace
+}  // namespace trilume
