@@ -1,1 +1,18 @@
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
 
+add_executable(trilume_cli
+  convert.cpp
+  devices.cpp
+  info.cpp
+  job.cpp
+  main.cpp
+  progress_bar.cpp
+  render.cpp
+  values.cpp
+)
+set_target_properties(trilume_cli PROPERTIES OUTPUT_NAME trilume)
+target_link_libraries(trilume_cli PRIVATE trilume trilume_internal fmt::fmt CLI11::CLI11
+                                          nlohmann_json::nlohmann_json)
+# The command spends its time in the library, and compiles twice as fast this way.
+target_compile_options(trilume_cli PRIVATE -O1)

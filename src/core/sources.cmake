@@ -14,5 +14,6 @@ trilume_sources(trilume
   memory_pool.cpp
   primitives.cpp
   primitives_kernels.h
+  staging_ring.cu
   text.cpp
 )

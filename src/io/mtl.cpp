@@ -51,13 +51,14 @@ std::string_view take_line(std::string_view& text) {
   return line;
 }
 
-/// A comment starts at a '#' that starts a word, so names may hold one.
 std::string_view without_comment(std::string_view line) {
-  for (std::size_t i = 0; i < line.size(); ++i) {
-    const bool starts_word = i == 0 || line[i - 1] == ' ' || line[i - 1] == '\t';
-    if (line[i] == '#' && starts_word) return line.substr(0, i);
+  line = trimmed(line);
+  const MtlStatement statement = split_statement(line);
+  if (statement.keyword == "newmtl" || statement.keyword.starts_with("map_")) {
+    const std::size_t comment = statement.arguments.size() - name_in(statement.arguments).size();
+    return line.substr(0, line.size() - comment);
   }
-  return line;
+  return line.starts_with('#') ? "" : line.substr(0, std::min(line.find(" #"), line.find("\t#")));
 }
 
 /// Removes a statement, which backslashes may continue over lines, and counts those lines.

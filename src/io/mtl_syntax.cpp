@@ -99,6 +99,17 @@ std::string_view take_word(std::string_view& text) {
   return word;
 }
 
+std::string_view name_in(std::string_view text) {
+  text = trimmed(text);
+  for (std::string_view rest = text; !rest.empty();) {
+    const std::size_t start = text.size() - rest.size();
+    const std::string_view word = take_word(rest);
+    const bool in_name = word.size() > 1 && (start == 0 || (word[1] >= '0' && word[1] <= '9'));
+    if (word.starts_with('#') && !in_name) return trimmed(text.substr(0, start));
+  }
+  return text;
+}
+
 MtlStatement split_statement(std::string_view statement) {
   std::string keyword = lower_case(take_word(statement));
   return {std::move(keyword), statement};

@@ -1,4 +1,18 @@
 trilume_sources(trilume
+  colors_kernels.h
+  image_writer.cpp
+  input_file.cpp
+  mesh_file.cpp
   mtl.cpp
   mtl_syntax.cpp
+  mtl_writer.cpp
+  obj_messages.cpp
+  obj_parts.cpp
+  obj_reader.cpp
+  obj_window_cpu.cpp
+  obj_window_cuda.cu
+  obj_writer.cpp
+  output_file.cpp
+  text_windows.cpp
+  text_windows_cuda.cu
 )

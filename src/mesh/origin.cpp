@@ -45,6 +45,15 @@ bool may_need_origin(const Box3f& box) {
   return collapsed || is_far({cast<double>(box.min), cast<double>(box.max)}, 1.1);
 }
 
+double file_coordinate(double origin, float position) {
+  const double sum = origin + position;
+  for (double power = 1; power <= 1e22 && std::fabs(sum) * power < 0x1p53; power *= 10) {
+    const double rounded = std::round(sum * power) / power;
+    if (static_cast<float>(rounded - origin) == position) return rounded;
+  }
+  return sum;
+}
+
 void shift_to_origin(Context& context, Mesh& mesh, View<const Vec3d> coordinates) {
   const Vec3d origin =
       choose_origin(reduce(context, coordinates.size(), BoundPoints<double>{coordinates}));

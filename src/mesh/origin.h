@@ -14,6 +14,9 @@ Vec3d choose_origin(const Box3d& box);
 /// Whether positions that round to a float32 box like this one could need an origin.
 bool may_need_origin(const Box3f& box);
 
+/// `origin + position`, with the fewest decimals that still give back `position`.
+double file_coordinate(double origin, float position);
+
 /// If a mesh's float64 `coordinates` need an origin, sets it and shifts them into `positions`.
 void shift_to_origin(Context& context, Mesh& mesh, View<const Vec3d> coordinates);
 

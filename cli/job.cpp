@@ -1,0 +1,191 @@
+#include "job.h"
+
+#include <algorithm>
+#include <cmath>
+#include <iostream>
+
+#include <fmt/core.h>
+
+#include "trilume/core/error.h"
+#include "trilume/io/mesh_file.h"
+
+#include "core/text.h"
+#include "values.h"
+
+namespace trilume::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Nothing for `auto`.
+std::optional<Device> parse_device(const std::string& name) {
+  if (name == "auto") return std::nullopt;
+  try {
+    return Device::parse(name);
+  } catch (const ArgumentError&) {
+    throw UsageError(fmt::format("{} is not auto, cpu, cuda or cuda:N", excerpt(name)));
+  }
+}
+
+int parse_threads(const std::string& text) {
+  constexpr int most_threads = 65536;
+  const int threads = parse_integer(text);
+  if (threads >= 0 && threads <= most_threads) return threads;
+  throw UsageError(fmt::format("{} is not from 0 to {}", excerpt(text), most_threads));
+}
+
+/// A stream counts as small: it arrives more slowly than the CPU parses it.
+double gigabytes_of(const fs::path& path) {
+  std::error_code error;
+  const std::uintmax_t size = fs::file_size(path, error);
+  return error ? 0 : static_cast<double>(size) / 1e9;
+}
+
+void print(const std::string& text) {
+  if (!(std::cout << text << std::flush)) {
+    throw FileError("standard output", "cannot write: " + system_cause());
+  }
+}
+
+}  // namespace
+
+std::vector<Option> Job::common_options() {
+  return {
+      {"--device", "NAME",
+       "auto, cpu, cuda or cuda:N (default auto: the GPU, unless the job is tiny)",
+       [this](const std::string& text) { device_ = parse_device(text); }},
+      {"--threads", "N", "CPU threads (default: all that this process may use)",
+       [this](const std::string& text) { threads_ = parse_threads(text); }},
+      {"--memory-limit", "BYTES", "Fail rather than hold more on the device, as in 4GB",
+       [this](const std::string& text) { memory_limit_ = parse_bytes(text); }},
+      {"-q,--quiet", "", "Print no progress, warnings or summary",
+       [this](const std::string&) { quiet_ = true; }},
+      {"--json", "", "Print the result as one JSON object",
+       [this](const std::string&) { json_ = true; }},
+  };
+}
+
+void Job::set_inputs(std::vector<fs::path> inputs) {
+  if (std::ranges::count(inputs, "-") > 1) throw UsageError("standard input can be read only once");
+  inputs_ = std::move(inputs);
+}
+
+OutputFile& Job::open_output(const fs::path& path) {
+  if (path.empty()) throw UsageError("an output's name is empty");
+  if (path == "-" || path == "/dev/stdout") {
+    if (json_ || writes_standard_output_) {
+      throw UsageError("standard output can take only one thing: one output, or --json");
+    }
+    writes_standard_output_ = true;
+  }
+  for (const fs::path& input : inputs_) {
+    if (is_same_file(input == "-" ? "/dev/stdin" : input, path)) {
+      throw FileError(path, "this is an input, which is never overwritten");
+    }
+  }
+  for (const fs::path& other : output_paths_) {
+    if (is_same_file(other, path)) throw FileError(path, "two outputs cannot share one file");
+  }
+  output_paths_.push_back(path);
+  return outputs_.emplace_back(path);
+}
+
+void Job::start(double seconds_per_gigabyte, double other_seconds) {
+  double seconds = other_seconds;
+  for (const fs::path& input : inputs_) seconds += seconds_per_gigabyte * gigabytes_of(input);
+  const int cores = threads_ == 0 ? available_threads() : std::min(threads_, available_threads());
+  ContextOptions options{.device = device_ ? *device_ : best_device(seconds / cores),
+                         .threads = threads_,
+                         .memory_limit = memory_limit_,
+                         .on_warning = [this](const std::string& message) { warn(message); },
+                         .on_progress =
+                             [this](const Progress& progress) {
+                               if (!quiet_) progress_.show(progress);
+                               return true;
+                             }};
+  try {
+    context_.emplace(options);
+  } catch (const Error& error) {
+    if (device_ || options.device.is_cpu()) throw;
+    warn(fmt::format("using the CPU, because the GPU cannot start: {}", error.what()));
+    options.device = Device::cpu();
+    context_.emplace(options);
+  }
+  end_stage("start");
+}
+
+Context& Job::context() {
+  if (!context_) throw std::logic_error("the job has not been started");
+  return *context_;
+}
+
+Mesh Job::load(const fs::path& path) {
+  // A few windows are in flight at once, and the mesh needs the rest.
+  constexpr std::size_t roomy = 1'000'000'000;
+  Mesh mesh =
+      load_mesh(context(), path, {.window_bytes = memory_limit_ < roomy ? memory_limit_ / 32 : 0});
+  for (const Material& material : mesh.materials) {
+    for (const fs::path& output : output_paths_) {
+      if (material.texture.empty() || !is_same_file(material.texture, output) ||
+          !fs::exists(output))
+        continue;
+      throw FileError(output, "this is a texture of the input, which is never overwritten");
+    }
+  }
+  end_stage("read");
+  return mesh;
+}
+
+void Job::end_stage(const std::string& name) {
+  if (context_) context_->synchronize();
+  const Clock::time_point now = Clock::now();
+  const std::chrono::duration<double, std::milli> time = now - std::exchange(stage_start_, now);
+  milliseconds_[name] = std::round(1000 * (milliseconds_.value(name, 0.0) + time.count())) / 1000;
+}
+
+void Job::warn(const std::string& message) {
+  warnings_.push_back(message);
+  progress_.clear();
+  if (!quiet_) std::cerr << "warning: " + message + '\n';
+}
+
+void Job::print_json() {
+  if (context_) result_["device"] = context_->device().name();
+  if (!result_.contains("device")) result_["device"] = nullptr;
+  result_["warnings"] = warnings_;
+  result_["ms"] = milliseconds_;
+  print(result_.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n');
+}
+
+void Job::answer(const std::string& text) {
+  progress_.clear();
+  if (json_) {
+    print_json();
+  } else {
+    print(text);
+  }
+}
+
+void Job::report(const std::string& done) {
+  std::string text = fmt::format("{}\nOn {}:", done, context().device().name());
+  for (const auto& [stage, time] : milliseconds_.items()) {
+    text += fmt::format(" {} {:.1f} ms,", stage, time.get<double>());
+  }
+  text.back() = '\n';
+  answer(quiet_ || writes_standard_output_ ? "" : text);
+}
+
+void Job::report_failure(const std::string& message) {
+  progress_.clear();
+  std::cerr << message + '\n';
+  result_ = {{"error", message}};
+  if (json_ && std::cout) print_json();
+}
+
+std::string counted(Index count, std::string_view noun) {
+  std::string digits = std::to_string(count);
+  for (Index i = std::ssize(digits) - 3; i > 0; i -= 3) digits.insert(i, ",");
+  return fmt::format("{} {}{}", digits, noun, count == 1 ? "" : "s");
+}
+
+}  // namespace trilume::cli

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+#include <list>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <nlohmann/json.hpp>
+
+#include "trilume/core/context.h"
+#include "trilume/mesh/mesh.h"
+
+#include "command.h"
+#include "io/output_file.h"
+#include "progress_bar.h"
+
+namespace trilume::cli {
+
+using Json = nlohmann::ordered_json;
+
+/// What every command has: the common options, a context, files, timings and a report.
+class Job {
+ public:
+  std::vector<Option> common_options();
+
+  /// Names the inputs, before any output is opened.
+  void set_inputs(std::vector<std::filesystem::path> inputs);
+  /// Refuses a path that is an input or another output.
+  OutputFile& open_output(const std::filesystem::path& path);
+
+  /// Makes the context. `auto` weighs reading the inputs, at `seconds_per_gigabyte` on one core,
+  /// and `other_seconds` of work on one core, against starting CUDA.
+  void start(double seconds_per_gigabyte, double other_seconds = 0);
+  Context& context();
+  Mesh load(const std::filesystem::path& path);
+
+  /// Adds the time since the previous stage ended, and waits for the device to include its work.
+  void end_stage(const std::string& name);
+
+  /// The command's own fields of the JSON object.
+  Json& result() { return result_; }
+  /// Prints the JSON object or else `text`, which is the command's answer.
+  void answer(const std::string& text);
+  /// Prints the JSON object or else, unless the job is quiet, what was done and how long it took.
+  void report(const std::string& done);
+  void report_failure(const std::string& message);
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  void warn(const std::string& message);
+  void print_json();
+
+  /// Nothing for `auto`.
+  std::optional<Device> device_;
+  int threads_ = 0;
+  std::size_t memory_limit_ = 0;
+  bool quiet_ = false;
+  bool json_ = false;
+
+  std::vector<std::filesystem::path> inputs_;
+  std::vector<std::filesystem::path> output_paths_;
+  std::list<OutputFile> outputs_;
+  bool writes_standard_output_ = false;
+  std::optional<Context> context_;
+  ProgressBar progress_;
+  Clock::time_point stage_start_ = Clock::now();
+  Json milliseconds_ = Json::object();
+  std::vector<std::string> warnings_;
+  Json result_ = Json::object();
+};
+
+/// Such as "1,234 triangles".
+std::string counted(Index count, std::string_view noun);
+
+}  // namespace trilume::cli

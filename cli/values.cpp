@@ -1,0 +1,91 @@
+#include "values.h"
+
+#include <algorithm>
+#include <charconv>
+#include <climits>
+#include <cmath>
+#include <optional>
+
+#include <fmt/core.h>
+
+#include "command.h"
+#include "core/text.h"
+#include "io/mtl_syntax.h"
+
+namespace trilume::cli {
+namespace {
+
+std::optional<double> to_number(std::string_view text) {
+  text = trimmed(text);
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  double number = 0;
+  const char* end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data(), end, number);
+  return error == std::errc{} && stop == end ? std::optional(number) : std::nullopt;
+}
+
+[[noreturn]] void refuse(std::string_view text, std::string_view expected) {
+  throw UsageError(fmt::format("{} is not {}", excerpt(text), expected));
+}
+
+}  // namespace
+
+bool is_number(std::string_view text) { return to_number(text).has_value(); }
+
+double parse_number(std::string_view text) {
+  const std::optional<double> number = to_number(text);
+  if (!number) refuse(text, "a number");
+  return *number;
+}
+
+int parse_integer(std::string_view text) {
+  const std::optional<double> number = to_number(text);
+  if (!number || *number != std::floor(*number)) refuse(text, "a whole number");
+  return static_cast<int>(std::clamp<double>(*number, INT_MIN, INT_MAX));
+}
+
+std::vector<double> parse_numbers(std::string_view text) {
+  std::vector<double> numbers;
+  if (text.find(',') == std::string_view::npos) {
+    for (text = trimmed(text); !text.empty();) numbers.push_back(parse_number(take_word(text)));
+    return numbers;
+  }
+  for (std::size_t start = 0; start <= text.size();) {
+    const std::size_t end = std::min(text.find(',', start), text.size());
+    numbers.push_back(parse_number(text.substr(start, end - start)));
+    start = end + 1;
+  }
+  return numbers;
+}
+
+Vec3d parse_vector(std::string_view text) {
+  const std::vector<double> numbers = parse_numbers(text);
+  if (numbers.size() != 3) refuse(text, "three numbers, as in 1,-2,0.5");
+  return {numbers[0], numbers[1], numbers[2]};
+}
+
+Vec2i parse_size(std::string_view text) {
+  const std::size_t cross = text.find_first_of("xX");
+  if (cross == std::string_view::npos || !is_number(text.substr(0, cross)) ||
+      !is_number(text.substr(cross + 1))) {
+    refuse(text, "a width and a height, as in 1920x1080");
+  }
+  return {parse_integer(text.substr(0, cross)), parse_integer(text.substr(cross + 1))};
+}
+
+std::size_t parse_bytes(std::string_view text) {
+  std::string amount = lower_case(text);
+  const auto drop = [&](char suffix) {
+    const bool found = amount.ends_with(suffix);
+    if (found) amount.pop_back();
+    return found;
+  };
+  drop('b');
+  const double base = drop('i') ? 1024 : 1000;
+  const int power = drop('k') ? 1 : drop('m') ? 2 : drop('g') ? 3 : drop('t') ? 4 : 0;
+  const double bytes = to_number(amount).value_or(0) * std::pow(base, power);
+  if (!(bytes >= 1 && bytes < 1e18)) refuse(text, "an amount of memory, as in 500MB or 2GiB");
+  return static_cast<std::size_t>(bytes);
+}
+
+}  // namespace trilume::cli

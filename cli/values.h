@@ -1,0 +1,26 @@
+#pragma once
+
+// The values of options. Each function throws UsageError.
+
+#include <cstddef>
+#include <string_view>
+#include <vector>
+
+#include "trilume/core/vec.h"
+
+namespace trilume::cli {
+
+bool is_number(std::string_view text);
+double parse_number(std::string_view text);
+/// One beyond the range of `int` becomes the nearest that fits.
+int parse_integer(std::string_view text);
+/// Separated by commas or blanks.
+std::vector<double> parse_numbers(std::string_view text);
+/// "x,y,z".
+Vec3d parse_vector(std::string_view text);
+/// "WxH".
+Vec2i parse_size(std::string_view text);
+/// Such as "1000000", "500MB" or "2GiB".
+std::size_t parse_bytes(std::string_view text);
+
+}  // namespace trilume::cli

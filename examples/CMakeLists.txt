@@ -1,0 +1,4 @@
+foreach(name write_knot render_depth)
+  add_executable(${name} ${name}.cpp)
+  target_link_libraries(${name} PRIVATE trilume::trilume)
+endforeach()

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cctype>
+#include <cerrno>
+#include <string>
+#include <system_error>
+#include <utility>
+
+#include <unistd.h>
+
+namespace trilume {
+
+/// Closes a POSIX file with the object.
+class FileDescriptor {
+ public:
+  explicit FileDescriptor(int number = -1) : number_(number) {}
+  FileDescriptor(FileDescriptor&& other) noexcept : number_(other.release()) {}
+  FileDescriptor& operator=(FileDescriptor&& other) noexcept {
+    std::swap(number_, other.number_);
+    return *this;
+  }
+  ~FileDescriptor() {
+    if (is_open()) close(number_);
+  }
+
+  bool is_open() const { return number_ >= 0; }
+  int get() const { return number_; }
+  int release() { return std::exchange(number_, -1); }
+
+ private:
+  int number_;
+};
+
+/// What `errno` says, such as "no such file or directory".
+inline std::string system_cause(int error = errno) {
+  std::string cause = std::generic_category().message(error);
+  cause[0] = static_cast<char>(std::tolower(cause[0]));
+  return cause;
+}
+
+}  // namespace trilume

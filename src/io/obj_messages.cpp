@@ -1,0 +1,103 @@
+#include "io/obj_messages.h"
+
+#include <algorithm>
+#include <array>
+#include <string_view>
+
+#include <fmt/core.h>
+
+#include "trilume/core/error.h"
+
+#include "core/text.h"
+#include "io/mtl_syntax.h"
+
+namespace trilume {
+namespace {
+
+std::string describe_index(ObjProblem problem, const std::string& corner, const ObjTotals& totals) {
+  constexpr std::array<std::string_view, obj_targets> names{"position", "texture coordinate",
+                                                            "normal"};
+  const int kind = static_cast<int>(problem) - static_cast<int>(ObjProblem::before_positions);
+  const int target = kind % obj_targets;
+  if (kind < obj_targets) {
+    return fmt::format("the index in {} counts back past the first {}", corner, names[target]);
+  }
+  const Index count = std::array{totals.positions, totals.uvs, totals.normals}[target];
+  return fmt::format("the {} index in {} is out of range: the file has {} {}{}", names[target],
+                     corner, count, names[target], count == 1 ? "" : "s");
+}
+
+}  // namespace
+
+std::string describe(const ObjFault& fault, const InputFile& file, const ObjTotals& totals) {
+  const std::string text = file.read_up_to(fault.offset, 80);
+  const std::string_view line =
+      trimmed(std::string_view(text).substr(0, text.find_first_of("\r\n")));
+  const std::string field = excerpt(line.substr(0, line.find_first_of(" \t")));
+  const std::string rest = line.empty() ? "none" : excerpt(line);
+  switch (fault.problem) {
+    case ObjProblem::decimal_comma:
+      return fmt::format("commas are read as decimal points, as in {}", field);
+    case ObjProblem::non_finite_attribute:
+      return fmt::format("{} is not a finite number; it keeps its place, as do any later ones",
+                         field);
+    case ObjProblem::unknown_statement:
+      return fmt::format("the statement {} is not supported; it and any others like it are skipped",
+                         field);
+    case ObjProblem::not_a_statement:
+      return fmt::format("{} is not an OBJ statement", excerpt(line));
+    case ObjProblem::not_a_number:
+      return fmt::format("{} is not a number", field);
+    case ObjProblem::comma_may_separate:
+      return fmt::format("the comma in {} could separate numbers, which OBJ does with blanks",
+                         field);
+    case ObjProblem::non_finite_position:
+      return fmt::format("the coordinate {} is not a finite float32", field);
+    case ObjProblem::position_fields:
+      return fmt::format("v takes 3 numbers (4 with a weight, 6 or 7 with a colour), but has {}",
+                         rest);
+    case ObjProblem::uv_fields:
+      return fmt::format("vt takes 1 to 3 numbers, but has {}", rest);
+    case ObjProblem::normal_fields:
+      return fmt::format("vn takes 3 numbers, but has {}", rest);
+    case ObjProblem::too_few_corners:
+      return fmt::format("a face needs at least 3 corners, but has {}", rest);
+    case ObjProblem::too_few_points:
+      return fmt::format("l needs at least 2 indices and p at least 1, but this has {}", rest);
+    case ObjProblem::not_a_corner:
+      return fmt::format("{} is not a corner such as 1, 1/2, 1//3 or 1/2/3", field);
+    case ObjProblem::index_zero:
+      return fmt::format("{} has the index 0, but OBJ counts from 1", field);
+    default:
+      return describe_index(fault.problem, field, totals);
+  }
+}
+
+void require_obj_text(const InputFile& file) {
+  struct Signature {
+    std::string_view start;
+    std::string_view cause;
+  };
+  constexpr auto signatures = std::to_array<Signature>({
+      {"\x1F\x8B", "this is gzip data; unpack it first, or pipe it in through zcat"},
+      {"pk\x03\x04", "this is a ZIP archive; unpack it first"},
+      {"version https://git-lfs", "this is a Git LFS pointer; fetch the model with git lfs pull"},
+      {"<!doctype html", "this is a web page, not a model; the download may have failed"},
+      {"<html", "this is a web page, not a model; the download may have failed"},
+      {"ply\n", "this is a PLY file, and only OBJ can be read"},
+      {"ply\r", "this is a PLY file, and only OBJ can be read"},
+      {"solid", "this is an STL file, and only OBJ can be read"},
+      {"gltf", "this is a GLB file, and only OBJ can be read"},
+  });
+  if (file.size() == 0) throw ParseError(file.name(), 0, "the file is empty");
+  const std::string start = lower_case(file.read_up_to(0, 512));
+  for (const auto& [signature, cause] : signatures) {
+    if (start.starts_with(signature)) throw ParseError(file.name(), 0, std::string(cause));
+  }
+  // Some exporters leave one NUL after a name in their opening comment.
+  if (std::ranges::count(start, '\0') > 0 && !start.starts_with('#') && !start.starts_with("v ")) {
+    throw ParseError(file.name(), 0, "this is binary data, not OBJ text");
+  }
+}
+
+}  // namespace trilume

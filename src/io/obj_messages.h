@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+
+#include "io/input_file.h"
+#include "io/obj_window.h"
+
+namespace trilume {
+
+/// A problem, placed in the whole file.
+struct ObjFault {
+  ObjProblem problem;
+  Index offset;
+  /// Counts from 1.
+  Index line;
+};
+
+/// The cause, quoting the file. `totals` are the whole file's, which an index error gives.
+std::string describe(const ObjFault& fault, const InputFile& file, const ObjTotals& totals);
+
+/// Throws ParseError when the file is empty, or its start shows that it is something else.
+void require_obj_text(const InputFile& file);
+
+}  // namespace trilume

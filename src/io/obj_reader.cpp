@@ -1,0 +1,283 @@
+// An OBJ file is normally read in one pass. It takes a second in two rare cases: to find the line
+// of an index that turned out to be past the end, and to read a far model's coordinates as float64.
+
+#include <algorithm>
+#include <array>
+#include <optional>
+
+#include <fmt/core.h>
+
+#include "trilume/core/error.h"
+#include "trilume/mesh/measure.h"
+
+#include "core/parallel.h"
+#include "core/text.h"
+#include "io/colors_kernels.h"
+#include "io/obj.h"
+#include "io/obj_messages.h"
+#include "io/obj_parts.h"
+#include "io/pieces.h"
+#include "io/text_windows.h"
+#include "mesh/origin.h"
+
+namespace trilume {
+namespace {
+
+using TargetCounts = std::array<Index, obj_targets>;
+
+TargetCounts target_counts(const ObjTotals& totals) {
+  return {totals.positions, totals.uvs, totals.normals};
+}
+
+struct PassOptions {
+  /// The whole file's, from an earlier pass. With them every error is found at its own line.
+  std::optional<ObjTotals> totals;
+  bool keep_coordinates = false;
+};
+
+class ObjPass {
+ public:
+  ObjPass(Context& context, const InputFile& file, const WindowPlan& plan,
+          const PassOptions& options)
+      : context_(context), file_(file), plan_(plan), options_(options), findings_(context, 1) {}
+
+  /// Throws ParseError for the first bad line; or returns false when there is one, but it takes
+  /// the file's totals to tell which.
+  bool run() {
+    read_windows();
+    if (plan_.stops_at_long_line) {
+      throw ParseError(
+          file_.name(), totals_.lines + 1,
+          fmt::format("the line is longer than the limit of {} MiB", max_line_bytes >> 20));
+    }
+    if (error_ || is_ahead_of(totals_)) return false;
+    if (totals_.positions == 0) {
+      throw ParseError(file_.name(), 0, "the file has no vertices, so it is not an OBJ model");
+    }
+    return true;
+  }
+
+  const ObjTotals& totals() const { return totals_; }
+  Buffer<Vec3f> take_positions() { return positions_.join(context_, totals_.positions); }
+  Buffer<Vec3d> take_coordinates() { return coordinates_.join(context_, totals_.positions); }
+
+  /// Adds all else to a mesh that has its positions, and gives the warnings.
+  void finish(Mesh& mesh) {
+    mesh.triangles = triangles_.join(context_, totals_.triangles);
+    mesh.uvs = uvs_.join(context_, totals_.uvs);
+    mesh.normals = normals_.join(context_, totals_.normals);
+    mesh.lines = segments_.join(context_, totals_.segments);
+    mesh.points = points_.join(context_, totals_.points);
+    if (seen_.has_uv_corners)
+      mesh.uv_triangles = uv_triangles_.join(context_, totals_.triangles, -1);
+    if (seen_.has_normal_corners) {
+      mesh.normal_triangles = normal_triangles_.join(context_, totals_.triangles, -1);
+    }
+    if (seen_.has_colors) {
+      mesh.colors = colors_.join(context_, totals_.positions, NAN);
+      const bool in_bytes = seen_.has_color_above_one && !seen_.has_color_not_byte;
+      for_each(context_, mesh.colors.size(), FinishColors{mesh.colors, in_bytes ? 255.0f : 1.0f});
+    }
+    triangulate(context_, mesh, polygons_.join(context_, totals_.polygons));
+    mesh.up = {0, 1, 0};
+
+    std::ranges::sort(warnings_, {}, &ObjFault::offset);
+    for (const ObjFault& warning : warnings_) {
+      context_.warn(fmt::format("{}:{}: {}", printable(file_.name().native()), warning.line,
+                                describe(warning, file_, totals_)));
+    }
+    parts_.finish(context_, file_.name(), mesh);
+  }
+
+ private:
+  void read_windows() {
+    if (plan_.windows.empty()) return;
+    const auto feed =
+        dispatch(context_, [&](auto on) { return make_window_feed(on, file_, plan_); });
+    for (const TextWindow& window : plan_.windows) {
+      context_.report_progress(
+          "reading", static_cast<double>(window.offset) / static_cast<double>(file_.size()));
+      const Span<const char> text = feed->next();
+      const Buffer<ObjCounts> tiles =
+          dispatch(context_, [&](auto on) { return count_obj_tiles(on, text); });
+      const ObjCounts counts = read_element(context_, tiles, tiles.size() - 1);
+      require_within_limits(totals_ + counts);
+      if (!error_) parse_window(window, text, tiles, counts);
+      totals_ = totals_ + counts;
+      if (error_ && is_surely_first(*error_)) {
+        throw ParseError(file_.name(), error_->line,
+                         describe(*error_, file_, options_.totals.value_or(totals_)));
+      }
+    }
+    context_.report_progress("reading", 1);
+  }
+
+  void require_within_limits(const ObjTotals& totals) const {
+    const std::array<std::pair<Index, std::string_view>, 6> counts{
+        {{totals.positions, "positions"},
+         {totals.uvs, "texture coordinates"},
+         {totals.normals, "normals"},
+         {totals.triangles, "triangles"},
+         {totals.segments, "line segments"},
+         {totals.points, "points"}}};
+    for (const auto& [count, name] : counts) {
+      if (count <= max_mesh_elements) continue;
+      throw ParseError(
+          file_.name(), 0,
+          fmt::format("the file has more {} than the limit of {}", name, max_mesh_elements));
+    }
+  }
+
+  bool is_ahead_of(const ObjTotals& totals) const {
+    return !std::ranges::equal(seen_.farthest_ahead, target_counts(totals),
+                               [](Index index, Index count) { return index <= count; });
+  }
+
+  bool is_surely_first(const ObjFault& error) const {
+    return options_.totals || (!is_ahead_of(totals_) && error.problem < ObjProblem::past_positions);
+  }
+
+  void parse_window(const TextWindow& window, Span<const char> text, Span<const ObjCounts> tiles,
+                    const ObjCounts& counts) {
+    Buffer<ObjStatement> statements(context_, counts.statements);
+    Buffer<char> statement_text(context_, counts.statement_bytes);
+    ObjOutput output = make_output(counts);
+    output.statements = statements;
+    output.statement_text = statement_text;
+
+    // The parser says which optional arrays it lacked, and runs again with them.
+    std::array<ObjFindings, 1> found{};
+    add_optional_arrays(counts, output);
+    do {
+      copy(context_, host_view(found), findings_.view());
+      dispatch(context_, [&](auto on) { parse_obj_tiles(on, text, tiles, output); });
+      copy(context_, findings_, host_view(found));
+      note(window, found[0]);
+    } while (!error_ && add_optional_arrays(counts, output));
+    if (error_) return;
+
+    const std::vector<char> names = to_host(context_, statement_text);
+    for (const ObjStatement& statement : to_host(context_, statements)) {
+      parts_.add(statement.keyword, {names.data() + statement.text_offset, statement.text_length},
+                 totals_.lines + statement.line + 1, statement.next_triangle);
+    }
+  }
+
+  ObjOutput make_output(const ObjCounts& counts) {
+    ObjOutput output{.earlier_triangles = static_cast<std::uint32_t>(totals_.triangles),
+                     .positions = positions_.add(context_, totals_.positions, counts.positions),
+                     .uvs = uvs_.add(context_, totals_.uvs, counts.uvs),
+                     .normals = normals_.add(context_, totals_.normals, counts.normals),
+                     .triangles = triangles_.add(context_, totals_.triangles, counts.triangles),
+                     .polygons = polygons_.add(context_, totals_.polygons, counts.polygons),
+                     .segments = segments_.add(context_, totals_.segments, counts.segments),
+                     .points = points_.add(context_, totals_.points, counts.points),
+                     .findings = findings_.data()};
+    if (options_.keep_coordinates) {
+      output.coordinates = coordinates_.add(context_, totals_.positions, counts.positions);
+    }
+    for (int target = 0; target < obj_targets; ++target) {
+      output.earlier[target] = static_cast<std::uint32_t>(target_counts(totals_)[target]);
+      output.limits[target] = static_cast<std::uint32_t>(
+          options_.totals ? target_counts(*options_.totals)[target] : max_mesh_elements);
+    }
+    return output;
+  }
+
+  /// Returns whether any was added.
+  bool add_optional_arrays(const ObjCounts& counts, ObjOutput& output) {
+    bool added = false;
+    const auto add = [&](bool wanted, auto& array, auto& pieces, Index first, Index count) {
+      if (!wanted || !array.empty() || count == 0) return;
+      array = pieces.add(context_, first, count);
+      added = true;
+    };
+    add(seen_.has_colors, output.colors, colors_, totals_.positions, counts.positions);
+    add(seen_.has_uv_corners || totals_.uvs + counts.uvs > 0, output.uv_triangles, uv_triangles_,
+        totals_.triangles, counts.triangles);
+    add(seen_.has_normal_corners || totals_.normals + counts.normals > 0, output.normal_triangles,
+        normal_triangles_, totals_.triangles, counts.triangles);
+    return added;
+  }
+
+  void note(const TextWindow& window, const ObjFindings& found) {
+    const auto placed = [&](ObjReport report) {
+      return ObjFault{report.problem(), window.offset + report.offset(),
+                      totals_.lines + report.line() + 1};
+    };
+    if (found.first_error.found()) error_ = placed(found.first_error);
+    for (int kind = 0; kind < obj_warning_kinds; ++kind) {
+      if (seen_.first_warnings[kind].found() || !found.first_warnings[kind].found()) continue;
+      seen_.first_warnings[kind] = found.first_warnings[kind];
+      warnings_.push_back(placed(found.first_warnings[kind]));
+    }
+    for (int target = 0; target < obj_targets; ++target) {
+      seen_.farthest_ahead[target] =
+          std::max(seen_.farthest_ahead[target], found.farthest_ahead[target]);
+    }
+    seen_.has_uv_corners |= found.has_uv_corners;
+    seen_.has_normal_corners |= found.has_normal_corners;
+    seen_.has_colors |= found.has_colors;
+    seen_.has_color_above_one |= found.has_color_above_one;
+    seen_.has_color_not_byte |= found.has_color_not_byte;
+  }
+
+  Context& context_;
+  const InputFile& file_;
+  const WindowPlan& plan_;
+  PassOptions options_;
+  Buffer<ObjFindings> findings_;
+
+  // Of the windows so far.
+  ObjTotals totals_{};
+  ObjFindings seen_;
+  std::optional<ObjFault> error_;
+  std::vector<ObjFault> warnings_;
+  ObjParts parts_;
+  Pieces<Vec3f> positions_, colors_, normals_;
+  Pieces<Vec3d> coordinates_;
+  Pieces<Vec2f> uvs_;
+  Pieces<Vec3i> triangles_, uv_triangles_, normal_triangles_;
+  Pieces<Polygon> polygons_;
+  Pieces<Vec2i> segments_;
+  Pieces<std::int32_t> points_;
+};
+
+}  // namespace
+
+Mesh read_obj(Context& context, InputFile& file, const LoadOptions& options) {
+  file.decode_utf16();
+  require_obj_text(file);
+  const auto window_bytes =
+      static_cast<Index>(std::min<std::size_t>(options.window_bytes, max_line_bytes));
+  const WindowPlan plan =
+      plan_windows(file, window_bytes == 0 ? default_window_bytes : window_bytes);
+
+  std::optional<ObjPass> pass(std::in_place, context, file, plan, PassOptions{});
+  const auto read_again = [&](bool keep_coordinates) {
+    const PassOptions again{pass->totals(), keep_coordinates};
+    if (!pass.emplace(context, file, plan, again).run()) {
+      throw FileError(file.name(), "the file changed while it was being read");
+    }
+  };
+  if (!pass->run()) read_again(false);
+
+  Mesh mesh;
+  mesh.positions = pass->take_positions();
+  if (may_need_origin(bounds(context, mesh.positions))) {
+    mesh.positions = {};
+    read_again(true);
+    mesh.positions = pass->take_positions();
+    shift_to_origin(context, mesh, pass->take_coordinates());
+  }
+  if (mesh.origin != Vec3d{}) {
+    context.warn(fmt::format(
+        "{}: the model lies too far from zero for float32, so its positions are held relative to "
+        "the origin {},{},{}",
+        printable(file.name().native()), mesh.origin.x, mesh.origin.y, mesh.origin.z));
+  }
+  pass->finish(mesh);
+  return mesh;
+}
+
+}  // namespace trilume

@@ -1,0 +1,134 @@
+// A block takes one tile. Its threads list the lines that start there, and then take one each.
+
+#include <cub/block/block_scan.cuh>
+
+#include "core/cuda_check.cuh"
+#include "io/obj_line.h"
+
+namespace trilume {
+namespace {
+
+constexpr int block_size = 256;
+constexpr int bytes_per_thread = 32;
+constexpr int tile_bytes = block_size * bytes_per_thread;
+
+using LineScan = cub::BlockScan<std::uint32_t, block_size, cub::BLOCK_SCAN_WARP_SCANS>;
+using CountScan = cub::BlockScan<ObjCounts, block_size, cub::BLOCK_SCAN_WARP_SCANS>;
+
+struct TileLines {
+  LineScan::TempStorage scan;
+  std::uint16_t offsets[tile_bytes];
+};
+
+/// A bit for each of 32 bytes that is `c`.
+__device__ std::uint32_t find_in_words(const uint4 (&halves)[2], char c) {
+  const std::uint32_t words[8] = {halves[0].x, halves[0].y, halves[0].z, halves[0].w,
+                                  halves[1].x, halves[1].y, halves[1].z, halves[1].w};
+  std::uint32_t found = 0;
+#pragma unroll
+  for (int i = 0; i < 8; ++i) {
+    // The product adds up one chosen bit from each byte.
+    const std::uint32_t marks = __vcmpeq4(words[i], 0x01010101U * c) & 0x08040201U;
+    found |= (marks * 0x01010101U >> 24) << (4 * i);
+  }
+  return found;
+}
+
+/// Returns how many lines start in the block's tile.
+__device__ std::uint32_t list_lines(Span<const char> text, TileLines& lines) {
+  const Index offset = thread_index() * bytes_per_thread;
+  std::uint32_t starts = 0;
+  if (offset < text.size()) {
+    const char* bytes = text.data() + offset;
+    const uint4 halves[2] = {reinterpret_cast<const uint4*>(bytes)[0],
+                             reinterpret_cast<const uint4*>(bytes)[1]};
+    const std::uint32_t feeds = find_in_words(halves, '\n');
+    starts = feeds << 1 | (find_in_words(halves, '\r') << 1 & ~feeds);
+    if (offset == 0 || breaks_line(bytes[-1], bytes[0])) starts |= 1;
+    if (text.size() - offset < bytes_per_thread) starts &= (1U << (text.size() - offset)) - 1;
+  }
+  std::uint32_t place = 0;
+  std::uint32_t count = 0;
+  LineScan(lines.scan).ExclusiveSum(count_bits(starts), place, count);
+  for (; starts != 0; starts &= starts - 1) {
+    lines.offsets[place++] = threadIdx.x * bytes_per_thread + lowest_bit(starts);
+  }
+  __syncthreads();
+  return count;
+}
+
+/// Returns the sum over the threads before this one, plus `total`, which grows by the block's sum.
+__device__ ObjCounts scan_block(const ObjCounts& own, ObjCounts& total) {
+  __shared__ CountScan::TempStorage storage;
+  ObjCounts before;
+  ObjCounts sum;
+  const auto add = [](const ObjCounts& a, const ObjCounts& b) { return a + b; };
+  CountScan(storage).ExclusiveScan(own, before, total, add, sum);
+  __syncthreads();
+  total = total + sum;
+  return before;
+}
+
+__global__ void __launch_bounds__(block_size)
+    count_kernel(Span<const char> text, ObjCounts* tiles) {
+  __shared__ TileLines lines;
+  const std::uint32_t count = list_lines(text, lines);
+  const char* tile = text.data() + Index{blockIdx.x} * tile_bytes;
+  ObjCounts own{};
+  for (std::uint32_t i = threadIdx.x; i < count; i += block_size) {
+    count_obj_line(text.data(), tile + lines.offsets[i], own);
+  }
+  ObjCounts total{};
+  scan_block(own, total);
+  if (threadIdx.x == 0) tiles[blockIdx.x] = total;
+}
+
+/// One block: a window has a few thousand tiles.
+__global__ void __launch_bounds__(block_size) sum_kernel(ObjCounts* tiles, int count) {
+  const int run = (count + block_size - 1) / block_size;
+  const int begin = min(count, static_cast<int>(threadIdx.x) * run);
+  const int end = min(count, begin + run);
+  ObjCounts own{};
+  for (int i = begin; i < end; ++i) own = own + tiles[i];
+  ObjCounts total{};
+  ObjCounts before = scan_block(own, total);
+  for (int i = begin; i < end; ++i) {
+    const ObjCounts after = before + tiles[i];
+    tiles[i] = before;
+    before = after;
+  }
+  if (threadIdx.x == 0) tiles[count] = total;
+}
+
+__global__ void __launch_bounds__(block_size)
+    parse_kernel(Span<const char> text, const ObjCounts* tiles,
+                 const __grid_constant__ ObjOutput output) {
+  __shared__ TileLines lines;
+  const std::uint32_t count = list_lines(text, lines);
+  const char* tile = text.data() + Index{blockIdx.x} * tile_bytes;
+  ObjCounts total = tiles[blockIdx.x];
+  for (std::uint32_t first = 0; first < count; first += block_size) {
+    const std::uint32_t i = first + threadIdx.x;
+    ObjCounts own{};
+    if (i < count) count_obj_line(text.data(), tile + lines.offsets[i], own);
+    ObjCounts next = scan_block(own, total);
+    if (i < count) ObjLineParser(text.data(), tile + lines.offsets[i], output, next).parse();
+  }
+}
+
+}  // namespace
+
+Buffer<ObjCounts> count_obj_tiles(Cuda on, Span<const char> text) {
+  const Index count = divide_up(text.size(), tile_bytes);
+  Buffer<ObjCounts> tiles(on.context, count + 1);
+  launch(on, count_kernel, count, block_size, text, tiles.data());
+  launch(on, sum_kernel, 1, block_size, tiles.data(), static_cast<int>(count));
+  return tiles;
+}
+
+void parse_obj_tiles(Cuda on, Span<const char> text, Span<const ObjCounts> tiles,
+                     const ObjOutput& output) {
+  launch(on, parse_kernel, tiles.size() - 1, block_size, text, tiles.data(), output);
+}
+
+}  // namespace trilume

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "io/file_descriptor.h"
+
+namespace trilume {
+
+/// A file that appears under its name, whole, at `commit`. Until then an older file of that name is
+/// untouched. Standard output ("-"), pipes and devices are written directly. All methods throw
+/// FileError.
+class OutputFile {
+ public:
+  explicit OutputFile(const std::filesystem::path& path);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  /// As messages give it.
+  const std::filesystem::path& name() const { return name_; }
+  bool is_stream() const { return target_.empty(); }
+  /// In lower case, with its dot; empty when there is none.
+  std::string extension() const;
+
+  void write(std::string_view bytes);
+  void commit();
+
+ private:
+  void open_beside_target();
+  [[noreturn]] void fail() const;
+
+  std::filesystem::path name_;
+  /// Where the file will appear, past any symbolic links.
+  std::filesystem::path target_;
+  /// Empty while the file has no name, in which case even a killed process leaves nothing.
+  std::filesystem::path temporary_;
+  FileDescriptor file_;
+};
+
+/// Whether writing to one path would replace the other.
+bool is_same_file(const std::filesystem::path& a, const std::filesystem::path& b);
+
+}  // namespace trilume
