@@ -1,15 +1,27 @@
 find_package(GTest REQUIRED)
+find_package(nlohmann_json REQUIRED)
 
 # One executable, because each one carries its own copy of the CUDA runtime.
 add_executable(trilume_tests)
 target_include_directories(trilume_tests PRIVATE .)
 target_link_libraries(trilume_tests PRIVATE trilume trilume_internal fmt::fmt PNG::PNG
-                                            GTest::gmock GTest::gtest_main)
+                      nlohmann_json::nlohmann_json GTest::gmock GTest::gtest_main)
 # Tests spend their time in the library, and compile twice as fast this way.
 target_compile_options(trilume_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
 
-foreach(module support core mesh io spatial render)
+foreach(module support core mesh io spatial render cli)
   include(${module}/sources.cmake)
 endforeach()
 
-add_test(NAME library COMMAND trilume_tests)
+# The tests find the command beside them, and their files in ../share, in a bundle too.
+add_dependencies(trilume_tests trilume_cli)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share)
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/io/cases ${PROJECT_BINARY_DIR}/share/cases SYMBOLIC)
+
+# Each test is listed by itself, so that those that need a GPU show as skipped where there is none.
+include(GoogleTest)
+gtest_discover_tests(trilume_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
+add_test(NAME layers COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}
+                             -P ${CMAKE_CURRENT_SOURCE_DIR}/layers.cmake)
+add_test(NAME example COMMAND render_depth ${CMAKE_CURRENT_SOURCE_DIR}/io/cases/12_concave_quad.obj
+                              example.png example.npy)

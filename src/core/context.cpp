@@ -49,6 +49,7 @@ detail::ContextState::ContextState(ContextOptions options)
 
 detail::ContextState::~ContextState() { pool->detach(); }
 
+Context::Context() : Context(Device::cpu()) {}
 Context::Context(Device device) : Context(ContextOptions{.device = device}) {}
 Context::Context(ContextOptions options)
     : state_(std::make_unique<detail::ContextState>(std::move(options))) {}

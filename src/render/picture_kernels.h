@@ -141,8 +141,7 @@ struct ResolveBand {
     const auto y = static_cast<std::uint32_t>(first_row + i / band.width);
     const TracedPixel& own = band.at(x, y);
     const float shadow = own.on_floor > 0 ? own.on_floor * pooled_floor_shadow(x, y) : 0;
-    Vec3f color = Studio::backdrop((static_cast<float>(y) + 0.5f) / static_cast<float>(height)) *
-                  (samples - own.on_model - shadow);
+    Vec3f color = Studio::backdrop() * (samples - own.on_model - shadow);
     if (own.on_model > 0) color += pooled_lighting(x, y);
     for (int c = 0; c < 3; ++c) {
       picture[3 * (Index{y} * band.width + x) + c] = encode(color[c] / samples);
@@ -190,7 +189,8 @@ struct ResolveBand {
       if (&other != &own) {
         const float off_plane = std::fabs(dot(other.position / other.on_model - position, normal));
         const float alike = dot(normal, normalized(other.normal));
-        weight *= ramp(2 - 2 * off_plane / tolerance) * ramp(4 * alike - 2.6f);
+        // A pixel that straddles an edge is like none of its neighbours, and still needs some.
+        weight *= greater(ramp(2 - 2 * off_plane / tolerance) * ramp(4 * alike - 2.6f), 0.06f);
       }
       sky_seen += weight * other.sky_seen;
       on_model += weight * other.on_model;

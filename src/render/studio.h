@@ -56,10 +56,7 @@ struct Studio {
             (point.color + Vec3f{1, 1, 1} * (0.22f * highlight)) * key};
   }
 
-  /// `height` runs from 0 at the top of the picture to 1 at the bottom.
-  TRILUME_INLINE static Vec3f backdrop(float height) {
-    return Vec3f{0.93f, 0.94f, 0.96f} * (1 - height) + Vec3f{0.79f, 0.81f, 0.85f} * height;
-  }
+  TRILUME_INLINE static Vec3f backdrop() { return {0.92f, 0.94f, 0.98f}; }
 
   /// How far away things still darken a point that is `distance` from the eye.
   TRILUME_INLINE float occlusion_radius(float distance) const {

@@ -1,3 +1,9 @@
 trilume_sources(trilume_tests
+  decimal_kernels.h
+  decimal_test.cpp
+  image_file_test.cpp
   mtl_test.cpp
+  obj_cases_test.cpp
+  obj_reader_test.cpp
+  obj_writer_test.cpp
 )

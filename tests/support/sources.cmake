@@ -1,5 +1,6 @@
 trilume_sources(trilume_tests
   device_test.cpp
+  mesh_file_test.cpp
   scratch_folder.cpp
   shapes.cpp
 )

@@ -52,8 +52,10 @@ struct MemoryUsage {
 /// before another context reads its buffers.
 class Context {
  public:
+  /// On the CPU.
+  Context();
   /// Throws DeviceError when the device is missing; there is no fall-back.
-  explicit Context(Device device = Device::cpu());
+  explicit Context(Device device);
   explicit Context(ContextOptions options);
   Context(Context&& other) noexcept;
   Context& operator=(Context&& other) noexcept;

@@ -12,8 +12,9 @@ Buffer<Vec3f> face_normals(Context& context, const Mesh& mesh);
 Buffer<Vec3f> vertex_normals(Context& context, const Mesh& mesh);
 
 struct CornerNormalOptions {
-  /// Faces that meet at a sharper angle than this, in degrees, are not smoothed together.
-  double crease_angle = 45;
+  /// Faces that meet at a sharper angle than this, in degrees, are not smoothed together. The
+  /// default leaves the sides of a hexagonal nut flat.
+  double crease_angle = 58;
 };
 
 /// Three unit normals for each triangle, smooth across gentle edges and sharp across creases.

@@ -1,0 +1,20 @@
+find_package(tinyobjloader REQUIRED)
+find_package(meshoptimizer REQUIRED)
+find_package(embree NAMES embree embree3 embree4 REQUIRED)
+
+add_executable(trilume_bench)
+trilume_sources(trilume_bench
+  harness.cpp
+  import.cpp
+  main.cpp
+  peers.cpp
+  rays.cpp
+  render.cpp
+  scan.cpp
+  scenes.cpp
+  transform.cpp
+  upload_floor.cu
+)
+target_link_libraries(trilume_bench PRIVATE trilume trilume_internal fmt::fmt embree
+                      tinyobjloader::tinyobjloader meshoptimizer::meshoptimizer)
+add_dependencies(trilume_bench trilume_cli)

@@ -1,0 +1,64 @@
+#include <algorithm>
+#include <array>
+#include <iostream>
+
+#include <fmt/core.h>
+
+#include "harness.h"
+
+namespace trilume::bench {
+namespace {
+
+struct Benchmark {
+  std::string_view name;
+  void (*run)(Setup&);
+};
+constexpr auto benchmarks = std::to_array<Benchmark>({{"import", run_import},
+                                                      {"sweep", run_import_sweep},
+                                                      {"transform", run_transform},
+                                                      {"rays", run_rays},
+                                                      {"uneven", run_uneven_rays},
+                                                      {"render", run_render}});
+
+constexpr std::string_view usage =
+    "usage: trilume_bench [--no-peers] [import] [sweep] [transform] [rays] [uneven] [render]\n"
+    "With no name, all run. Generated files (1.3 GB are kept, for the next run) go in\n"
+    "$TMPDIR/trilume-bench.\n";
+
+int run(std::vector<std::string_view> arguments) {
+  if (arguments.size() == 3 && arguments[0] == "--import-once") {
+    import_once(Device::parse(arguments[1]), arguments[2]);
+    return 0;
+  }
+  Setup setup{.folder = std::filesystem::temp_directory_path() / "trilume-bench",
+              .with_peers = std::erase(arguments, "--no-peers") == 0};
+  for (const std::string_view name : arguments) {
+    if (std::ranges::count(benchmarks, name, &Benchmark::name) > 0) continue;
+    std::cerr << usage;
+    return 2;
+  }
+  std::filesystem::create_directories(setup.folder);
+  if (const Device device = best_device(); device.is_cuda()) setup.gpu.emplace(device);
+  for (const DeviceInfo& info : list_devices().devices) {
+    std::cout << fmt::format("{}: {}, {} processors\n", info.device.name(), info.model,
+                             info.processors);
+  }
+  for (const Benchmark& benchmark : benchmarks) {
+    if (!arguments.empty() && std::ranges::count(arguments, benchmark.name) == 0) continue;
+    benchmark.run(setup);
+    for (Context* context : setup.contexts()) context->release_cached_memory();
+  }
+  return 0;
+}
+
+}  // namespace
+}  // namespace trilume::bench
+
+int main(int count, char** arguments) {
+  try {
+    return trilume::bench::run({arguments + 1, arguments + count});
+  } catch (const std::exception& error) {
+    std::cerr << error.what() << '\n';
+    return 1;
+  }
+}

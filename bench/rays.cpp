@@ -1,0 +1,150 @@
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "trilume/spatial/raycast.h"
+
+#include "harness.h"
+#include "peers.h"
+#include "scenes.h"
+
+namespace trilume::bench {
+namespace {
+
+struct Workload {
+  std::string name;
+  HostMesh mesh;
+  std::vector<Instance> instances{{}};
+  HostRays camera;
+  HostRays incoherent;
+  HostRays leaks;
+};
+
+struct Traced {
+  double mrays_per_second = 0;
+  std::vector<float> t;
+  std::vector<std::int32_t> triangle;
+
+  double hit_percent() const {
+    const auto hits = std::ranges::count_if(t, [](float x) { return x < INFINITY; });
+    return 100.0 * static_cast<double>(hits) / static_cast<double>(t.size());
+  }
+  bool same_hits(const Traced& other) const { return t == other.t && triangle == other.triangle; }
+};
+
+struct Result {
+  double build_ms;
+  Traced camera, incoherent, leaks;
+};
+
+double mrays_per_second(const HostRays& rays, double ms) {
+  return static_cast<double>(rays.origins.size()) / ms / 1e3;
+}
+
+Traced trace(Context& context, const Scene& scene, const HostRays& host) {
+  const Buffer<Vec3f> origins = to_device(context, host.origins);
+  const Buffer<Vec3f> directions = to_device(context, host.directions);
+  const Rays rays{.origins = origins, .directions = directions, .width = host.width};
+  Hits hits = raycast(context, scene, rays);
+  const double ms = median_ms(context, [&] { raycast(context, scene, rays, hits.view()); });
+  return {mrays_per_second(host, ms), to_host(context, hits.t), to_host(context, hits.triangle)};
+}
+
+Index count_leaks(const Traced& traced) {
+  return std::ranges::count_if(traced.t, [](float t) { return t > 1.01f; });
+}
+
+void print_result(const std::string& who, const Result& result, const std::string& megabytes) {
+  print_row(fmt::format(
+      "{} | {:.2f} | {:.1f} | {:.1f} | {:.4f}%, {:.4f}% | {} | {}", who, result.build_ms,
+      result.camera.mrays_per_second, result.incoherent.mrays_per_second,
+      result.camera.hit_percent(), result.incoherent.hit_percent(),
+      result.leaks.t.empty() ? "" : std::to_string(count_leaks(result.leaks)), megabytes));
+}
+
+Result run_trilume(Context& context, const Workload& work) {
+  const std::shared_ptr<const Mesh> mesh = work.mesh.on(context);
+  const double build_ms = median_ms(context, [&] { Scene(context, {mesh}, work.instances); });
+  const Scene scene(context, {mesh}, work.instances);
+  Result result{build_ms, trace(context, scene, work.camera),
+                trace(context, scene, work.incoherent), trace(context, scene, work.leaks)};
+  print_result("Trilume, " + context.device().name(), result,
+               fmt::format("{:.0f}", static_cast<double>(scene.size_bytes()) / 1e6));
+  return result;
+}
+
+Result run_embree(Context& cpu, const Workload& work) {
+  EmbreeScene scene(cpu, work.mesh);
+  const auto traced = [&](const HostRays& rays) {
+    Traced result;
+    result.mrays_per_second =
+        mrays_per_second(rays, median_ms(cpu, [&] { scene.cast(rays, result.t); }));
+    return result;
+  };
+  Result result{median_ms(cpu, [&] { scene.build(); }), traced(work.camera),
+                traced(work.incoherent), traced(work.leaks)};
+  print_result(EmbreeScene::name(), result, "");
+  return result;
+}
+
+Result run_workload(Setup& setup, const Workload& work) {
+  print_table(
+      work.name,
+      "Tracer | Build ms | Camera Mrays/s | Incoherent Mrays/s | Rays that hit | Leaked | MB");
+  Result result = run_trilume(*setup.contexts()[0], work);
+  if (setup.gpu) {
+    const Result on_cpu = run_trilume(setup.cpu, work);
+    check(result.camera.same_hits(on_cpu.camera) &&
+              result.incoherent.same_hits(on_cpu.incoherent) &&
+              result.leaks.same_hits(on_cpu.leaks),
+          "the devices' hits differ");
+  }
+  if (setup.with_peers && work.instances.size() == 1) {
+    const Result peer = run_embree(setup.cpu, work);
+    check(std::fabs(peer.incoherent.hit_percent() - result.incoherent.hit_percent()) < 0.01,
+          "Embree's hits differ");
+  }
+  return result;
+}
+
+}  // namespace
+
+void run_rays(Setup& setup) {
+  constexpr int rings = 2688;
+  constexpr int width = 4096;
+  Workload work{.name = "\"torus\"", .mesh = bumpy_torus(rings), .camera = camera_rays(width)};
+  work.incoherent = incoherent_rays(work.mesh.bounds(), Index{width} * width);
+  work.leaks = leak_rays(work.mesh, rings);
+  const Result result = run_workload(setup, work);
+  check(std::fabs(result.camera.hit_percent() - 61.7343) < 1e-4 &&
+            std::fabs(result.incoherent.hit_percent() - 60.7552) < 1e-4,
+        "the share of rays that hit");
+  check(count_leaks(result.leaks) == 0, "rays leaked");
+}
+
+void run_uneven_rays(Setup& setup) {
+  Workload work{.name = "A torus of 1 M triangles on a floor 2,000 times as wide",
+                .mesh = bumpy_torus(1024),
+                .camera = camera_rays(2048)};
+  const Box3d box = work.mesh.bounds();
+  work.incoherent = incoherent_rays(box, 1 << 22);
+  const int first = static_cast<int>(work.mesh.positions.size());
+  for (const Vec2f corner : {Vec2f{-1, -1}, {1, -1}, {1, 1}, {-1, 1}}) {
+    work.mesh.positions.push_back({2800 * corner.x, 2800 * corner.y, -0.4f});
+  }
+  work.mesh.triangles.push_back({first, first + 1, first + 2});
+  work.mesh.triangles.push_back({first, first + 2, first + 3});
+  run_workload(setup, work);
+
+  work.name = "10,000 instances of 1,024 triangles, on a sphere";
+  work.mesh = bumpy_torus(32);
+  work.instances = sphere_of_instances(10000, 1.2, 0.012);
+  run_workload(setup, work);
+
+  run_workload(setup, {.name = "10,000 long diagonal slivers",
+                       .mesh = diagonal_slivers(10000),
+                       .camera = camera_rays(512),
+                       .incoherent = incoherent_rays(box, 1 << 18)});
+}
+
+}  // namespace trilume::bench

@@ -1,0 +1,58 @@
+# Configuring, building and testing, for ./run. TRILUME_CMAKE_ARGS adds arguments for CMake.
+
+# The toolkit's installer leaves nvcc off the path.
+if ! command -v nvcc >/dev/null && [[ -x ${CUDA_HOME:-/usr/local/cuda}/bin/nvcc ]]; then
+  PATH=$PATH:${CUDA_HOME:-/usr/local/cuda}/bin
+fi
+
+on_if() { if "$@"; then echo ON; else echo OFF; fi; }
+
+has_nvcc() { command -v "${CUDACXX:-nvcc}" >/dev/null; }
+
+# The GPUs of this machine, such as "86;90"; or Hopper where there is none.
+gpu_architectures() {
+  local found
+  found=$(nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null |
+          grep -E '^[0-9]+\.[0-9]$' | tr -d . | sort -u | paste -sd ';') || true
+  echo "${CUDAARCHS:-${found:-90}}"
+}
+
+configure() {
+  local folder=$1 launcher extra
+  shift
+  launcher=$(command -v ccache || true)
+  read -ra extra <<<"${TRILUME_CMAKE_ARGS:-}"
+  mkdir -p "$folder"
+  cmake -S . -B "$folder" -G Ninja -DCMAKE_CXX_COMPILER_LAUNCHER="$launcher" \
+    -DCMAKE_CUDA_COMPILER_LAUNCHER="$launcher" "$@" "${extra[@]}" >"$folder/configure.log" ||
+    { cat "$folder/configure.log"; exit 1; }
+}
+
+# Tests and benchmarks are configured once they have been asked for, so the demo needs no peers.
+configure_release() {
+  local wanted=()
+  [[ " $* " != *" trilume_tests "* ]] || wanted+=(-DTRILUME_TESTS=ON)
+  [[ " $* " != *" trilume_bench "* ]] || wanted+=(-DTRILUME_BENCHMARKS=ON)
+  [[ -f build/release/CMakeCache.txt ]] || wanted=(-DTRILUME_TESTS=OFF "${wanted[@]}")
+  configure build/release -DTRILUME_CUDA="$(on_if has_nvcc)" \
+    -DCMAKE_CUDA_ARCHITECTURES="$(gpu_architectures)" "${wanted[@]}"
+}
+
+build_release() {
+  has_nvcc || echo "Building for the CPU alone, because nvcc was not found."
+  configure_release "$@"
+  cmake --build build/release --target "$@"
+}
+
+# Assertions are on here.
+build_sanitized() {
+  configure build/sanitize -DTRILUME_CUDA=OFF -DTRILUME_SANITIZE=ON -DTRILUME_TESTS=ON \
+    -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG="-O1 -g1 -D_GLIBCXX_ASSERTIONS"
+  cmake --build build/sanitize --target "$@"
+}
+
+run_tests() {
+  local folder=$1
+  shift
+  ctest --test-dir "$folder" --output-on-failure --no-tests=error -j "$(nproc)" "$@"
+}

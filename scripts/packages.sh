@@ -1,0 +1,27 @@
+# The Debian and Ubuntu packages behind ./run.
+
+build_packages=(g++ cmake ninja-build ccache libtbb-dev libfmt-dev libpng-dev libcli11-dev
+                nlohmann-json3-dev)
+test_packages=(libgtest-dev libgmock-dev)
+bench_packages=(libtinyobjloader-dev libmeshoptimizer-dev libembree-dev)
+
+has_apt() { command -v apt-get >/dev/null; }
+
+is_installed() { [[ $(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null) == installed ]]; }
+
+install_missing() {
+  has_apt && [[ -z ${TRILUME_NO_INSTALL:-} ]] || return 0
+  local package missing=() as_root=()
+  for package in "$@"; do is_installed "$package" || missing+=("$package"); done
+  [[ ${#missing[@]} -gt 0 ]] || return 0
+
+  echo "Installing: ${missing[*]}"
+  [[ $EUID -eq 0 ]] || as_root=(sudo)
+  local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+  "${apt[@]}" update || true  # one dead source need not stop the rest
+  "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >/dev/null || {
+    echo "Could not install them. As root, run: apt-get install ${missing[*]}" >&2
+    echo "If you have them from elsewhere, set TRILUME_NO_INSTALL=1." >&2
+    exit 1
+  }
+}

@@ -1,0 +1,184 @@
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+#include <sys/wait.h>
+
+#include "support/mesh_file_test.h"
+
+namespace trilume {
+namespace {
+
+namespace fs = std::filesystem;
+using nlohmann::json;
+using testing::HasSubstr;
+using testing::StartsWith;
+
+constexpr std::string_view square = "v -1 -1 0\nv 1 -1 0\nv 1 1 0\nv -1 1 0\nf 1 2 3 4\n";
+
+struct Outcome {
+  int status;
+  std::string out;
+  std::string error;
+};
+
+std::string shell_word(const fs::path& path) {
+  std::string word = "'";
+  for (const char c : path.native()) word += c == '\'' ? "'\\''" : std::string(1, c);
+  return word + "'";
+}
+
+class Command : public MeshFileTest {
+ protected:
+  /// Runs `trilume ARGUMENTS` on the test's device, in a folder that holds square.obj.
+  Outcome run(const std::string& arguments, const std::string& shell_setup = "") {
+    folder.write("square.obj", square);
+    const std::string device =
+        arguments.find("--device") == std::string::npos ? " --device " + GetParam().name() : "";
+    // NOLINTNEXTLINE(bugprone-command-processor): the tests use the shell's pipes and limits
+    const int status = std::system(
+        fmt::format("cd {} && ({} {} {}{}) >{}/out 2>{}/error", shell_word(folder.path()),
+                    shell_setup, shell_word(program_folder() / "trilume"), arguments, device,
+                    shell_word(streams_.path()), shell_word(streams_.path()))
+            .c_str());
+    return {WEXITSTATUS(status), read_whole_file(streams_.path() / "out"),
+            read_whole_file(streams_.path() / "error")};
+  }
+
+  json run_json(const std::string& arguments) {
+    const Outcome outcome = run(arguments + " --json");
+    EXPECT_EQ(outcome.status, 0) << outcome.error;
+    json result = json::parse(outcome.out);
+    EXPECT_EQ(result["device"], GetParam().name());
+    EXPECT_TRUE(result["warnings"].is_array() && result["ms"].is_object());
+    return result;
+  }
+
+  /// One line, and no file made.
+  void expect_failure(const std::string& arguments, int status, const std::string& message,
+                      const std::string& shell_setup = "") {
+    folder.write("square.obj", square);
+    const auto count_files = [&] {
+      return std::distance(fs::directory_iterator(folder.path()), {});
+    };
+    const auto files = count_files();
+    const Outcome outcome = run(arguments, shell_setup);
+    EXPECT_EQ(outcome.status, status) << arguments;
+    EXPECT_THAT(outcome.error, HasSubstr(message));
+    EXPECT_EQ(std::ranges::count(outcome.error, '\n'), 1) << outcome.error;
+    EXPECT_EQ(count_files(), files) << arguments;
+    EXPECT_EQ(read_whole_file(folder.path() / "square.obj"), square);
+  }
+
+  template <class T>
+  T npy_value(const std::string& name, int index) {
+    T value{};
+    const std::string bytes =
+        read_whole_file(folder.path() / name).substr(128 + index * sizeof(T), sizeof(T));
+    std::memcpy(&value, bytes.data(), bytes.size());
+    return value;
+  }
+
+ private:
+  ScratchFolder streams_;
+};
+
+TEST_P(Command, Devices) {
+  const json result = run_json("devices");
+  EXPECT_EQ(result["devices"][0]["name"], "cpu");
+  EXPECT_EQ(result["cuda_problem"].is_null(), result["devices"].size() > 1);
+  expect_failure("devices --device cuda:99", 1, "cannot use cuda:99: ");
+}
+
+TEST_P(Command, Info) {
+  folder.write(
+      "a \xFF.obj",
+      "mtllib gone.mtl\no \xFF\nv 0.1 0 0\nv 2 0 0\nv 2 3 0\nv 9 9 9\nvt 0 0\nf 1 2 3\nf 3 2 1/1");
+  const json result = run_json("info a?*.obj");
+  EXPECT_EQ(result["positions"], 4);
+  EXPECT_EQ(result["triangles"], 2);
+  EXPECT_EQ(result["vertices"], 4);
+  EXPECT_EQ(result["bbox"], json::parse("[[0.1, 0, 0], [9, 9, 9]]"));
+  EXPECT_NEAR(result["area"], 5.7, 1e-6);
+  EXPECT_EQ(result["closed"], true);
+  EXPECT_THAT(result["warnings"][0].get<std::string>(), HasSubstr("gone.mtl"));
+  EXPECT_THAT(run("info -", "cat square.obj |").out, HasSubstr("triangles  2\n"));
+}
+
+TEST_P(Command, ConvertAppliesItsStepsInOrder) {
+  folder.write("a.obj", "v 1 0 0\nv 0 1 0\nv 0 0 1\nv 1 0 0\nf 4 2 3\n");
+  for (const char* matrix : {"-1,0,0,0,0,1,0,0,0,0,1,5,0,0,0,1", "-1 0 0 0 0 1 0 0 0 0 1 5"}) {
+    EXPECT_EQ(run(fmt::format("convert --weld --matrix {} a.obj --translate -1,0,.5 --rotate "
+                              "90,0,90 --scale 2 -o -",
+                              matrix))
+                  .out,
+              "v 1 2 5.5\nv 1 0 7.5\nv -1 0 5.5\nf 1 3 2\n");
+  }
+}
+
+TEST_P(Command, RenderWritesEveryOutput) {
+  const json result = run_json(
+      "render square.obj square.obj -o a.png --size 9x5 --eye 0,0,-4 --look-at 0,0,0 --up 0,1,0 "
+      "--fov 90 --depth d.npy --normals n.npy --ids i.npy");
+  EXPECT_EQ(result["triangles"], 4);
+  EXPECT_NEAR(result["camera"]["K"][1][1], 2.5, 1e-12);
+  EXPECT_EQ(result["camera"]["world_to_camera"][2], json::parse("[0, 0, 1, 4]"));
+  EXPECT_THAT(read_whole_file(folder.path() / "a.png"), StartsWith("\x89PNG"));
+  EXPECT_EQ(npy_value<float>("d.npy", 22), 4);
+  EXPECT_EQ(npy_value<float>("d.npy", 0), INFINITY);
+  EXPECT_EQ(npy_value<Vec3f>("n.npy", 22), (Vec3f{0, 0, -1}));
+  EXPECT_EQ(npy_value<Vec2i>("i.npy", 22), (Vec2i{0, 0}));
+  EXPECT_EQ(npy_value<Vec2i>("i.npy", 44), (Vec2i{-1, -1}));
+  EXPECT_THAT(run("render square.obj -o - --size 8x8").out,
+              testing::EndsWith("IEND\xAE\x42\x60\x82"));
+  EXPECT_EQ(run("render square.obj -o b.png --size 8x8 --quiet").out, "");
+}
+
+TEST_P(Command, BadInputIsOneLineAndStatus1) {
+  folder.write("bad.obj", "v 0 0 0\nf 1 1 2\n");
+  folder.write("points.obj", "v 0 0 0\n");
+  fs::create_symlink("square.obj", folder.path() / "link.obj");
+  expect_failure("render bad.obj -o a.png", 1, "bad.obj:2: ");
+  expect_failure("render points.obj -o a.png", 1, "points.obj: the file has no faces");
+  expect_failure("info 'no\nfile.obj'", 1, "no\\x0afile.obj: cannot open");
+  expect_failure("render square.obj -o a.png --size 0x5", 1, "0x5");
+  expect_failure("render square.obj -o a.png --fov -3", 1, "field of view");
+  expect_failure("render square.obj -o a.png --eye 1,1,1 --look-at 1,1,1", 1, "the eye is at");
+  expect_failure("render square.obj -o a.jpg", 1, "a.jpg: the name must end in .png");
+  expect_failure("render square.obj -o a.png --depth no/d.npy", 1, "no/d.npy: cannot write");
+  expect_failure("render square.obj --depth a.npy --ids ./a.npy", 1, "two outputs");
+  expect_failure("render square.obj -o a.png --memory-limit 1MB", 1, "out of memory");
+  expect_failure("render square.obj -o a.png --size 99x99 --depth d.npy", 1, "d.npy: cannot write",
+                 "ulimit -f 40;");
+  expect_failure("convert square.obj -o link.obj", 1, "never overwritten");
+  expect_failure("convert - -o square.obj <square.obj", 1, "never overwritten");
+  expect_failure("convert square.obj -o a.obj --scale 0", 1, "singular");
+  expect_failure("info square.obj >/dev/full", 1, "standard output: cannot write");
+  EXPECT_THAT(json::parse(run("info bad.obj --json").out)["error"].get<std::string>(),
+              StartsWith("bad.obj:2: "));
+}
+
+TEST_P(Command, BadUsageIsOneLineAndStatus2) {
+  expect_failure("draw square.obj", 2, "draw");
+  expect_failure("render square.obj", 2, "give an output");
+  expect_failure("render square.obj -o a.png --eye 1,2", 2, "--eye: '1,2' is not three numbers");
+  expect_failure("render square.obj -o a.png --size big", 2, "--size");
+  expect_failure("render square.obj -o - --json", 2, "standard output");
+  expect_failure("convert square.obj -o a.obj --scale 1,5", 2, "--scale");
+  expect_failure("convert square.obj -o a.obj --scale 2 --scale 3", 2, "--scale");
+  expect_failure("info square.obj --device gpu", 2, "--device");
+  expect_failure("info", 2, "MESH");
+}
+
+TEST_P(Command, EveryHelpHasExamples) {
+  for (const std::string name : {"devices", "info", "convert", "render"}) {
+    EXPECT_THAT(run(name + " --help").out, HasSubstr("Examples:\n  trilume " + name));
+  }
+}
+
+TRILUME_ON_EACH_DEVICE(Command);
+
+}  // namespace
+}  // namespace trilume

@@ -1,0 +1,3 @@
+trilume_sources(trilume_tests
+  command_test.cpp
+)

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "trilume/io/mesh_file.h"
+
+#include "support/device_test.h"
+#include "support/scratch_folder.h"
+
+namespace trilume {
+
+/// The folder of the running test program.
+inline std::filesystem::path program_folder() {
+  return std::filesystem::read_symlink("/proc/self/exe").parent_path();
+}
+
+/// Everything in a mesh, as bytes that are equal only for equal meshes.
+std::string fingerprint(Context& context, const Mesh& mesh);
+
+class MeshFileTest : public DeviceTest {
+ protected:
+  /// Forgets earlier warnings.
+  Mesh load_text(std::string_view text, std::size_t window_bytes = 0) {
+    warnings().clear();
+    return load_mesh(context(), folder.write("model.obj", text), {.window_bytes = window_bytes});
+  }
+
+  ScratchFolder folder;
+};
+
+}  // namespace trilume
