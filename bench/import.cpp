@@ -22,7 +22,8 @@ double import_ms(Context& context, const Scan& scan) {
 }
 
 double cold_ms(const Context& context, const Scan& scan) {
-  return process_ms({"trilume_bench", "--import-once", context.device().name(), scan.path});
+  const std::string self = std::filesystem::read_symlink("/proc/self/exe").filename();
+  return process_ms({self, "--import-once", context.device().name(), scan.path});
 }
 
 double floor_ms(Context& context, const Scan& scan) {

@@ -1,7 +1,7 @@
 # The install component "bundle": the programs, with the libraries that another Linux machine may
 # lack. The C and C++ runtimes and the GPU driver are the host's own.
 
-set(bundled trilume_cli trilume_tests trilume_bench write_knot)
+set(bundled trilume_cli trilume_tests trilume_bench)
 set_target_properties(${bundled} PROPERTIES INSTALL_RPATH "$ORIGIN/../lib")
 foreach(program IN LISTS bundled)
   # Unlike a RUNPATH, an RPATH also finds the libraries' own libraries.

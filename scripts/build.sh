@@ -56,3 +56,12 @@ run_tests() {
   shift
   ctest --test-dir "$folder" --output-on-failure --no-tests=error -j "$(nproc)" "$@"
 }
+
+# Embree is larger than all the rest, so it travels packed, and a launcher unpacks it.
+make_bundle() {
+  cmake --install build/release --component bundle --strip --prefix "$1" >/dev/null
+  find "$1/lib" -name 'libembree*' -type f ! -name '*.gz' -exec gzip -f -1 {} +
+  mv "$1/bin/trilume_bench" "$1/bin/trilume_bench.bin"
+  install scripts/bench_launcher.sh "$1/bin/trilume_bench"
+  du -sh "$1"
+}

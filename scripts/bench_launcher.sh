@@ -1,0 +1,6 @@
+#!/bin/sh
+# Starts a bundle's benchmarks, unpacking their libraries the first time.
+set -e
+bin=$(dirname "$(realpath "$0")")
+find "$bin/../lib" -name '*.gz' -exec gzip -d -f {} +
+exec "$bin/trilume_bench.bin" "$@"
