@@ -57,7 +57,7 @@ class ConvertCommand final : public Command {
     job.set_inputs({input_});
     OutputFile& file = job.open_output(output_);
     require_mesh_format(file);
-    job.start(2);
+    job.start(6);
     Context& context = job.context();
     const Matrix4 matrix = matrix_ * translate_ * rotate_ * scale_;
     Mesh mesh;

@@ -45,7 +45,7 @@ class InfoCommand final : public Command {
 
   void run(Job& job) override {
     job.set_inputs({input_});
-    job.start(4);
+    job.start(10);
     Context& context = job.context();
     const Mesh mesh = job.load(input_);
     const Index vertices = count_vertices(context, mesh);

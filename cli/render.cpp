@@ -122,8 +122,8 @@ class RenderCommand final : public Command {
     options_.depth = depth_.open(job);
     options_.normals = normals_.open(job);
     options_.ids = ids_.open(job);
-    constexpr double seconds_per_sample = 2e-7;
-    job.start(10, seconds_per_sample * camera_.width * camera_.height *
+    constexpr double seconds_per_sample = 8e-7;
+    job.start(20, seconds_per_sample * camera_.width * camera_.height *
                       (options_.color ? options_.samples : 1));
   }
 

@@ -19,8 +19,14 @@ void copy_on(Cpu on, View<const std::byte> from, View<std::byte> to) {
 
 template <std::same_as<Cuda> Backend>
 void copy_on(Backend on, View<const std::byte> from, View<std::byte> to) {
-  queue_copy(on, from.data(), to.data(), from.size_bytes());
-  if (from.device().is_cpu() || to.device().is_cpu()) wait_for_stream(on);
+  if (from.device().is_cpu() != to.device().is_cpu()) {
+    copy_across(on, from, to);
+  } else if (from.device().is_cuda()) {
+    queue_copy(on, from.data(), to.data(), from.size_bytes());
+  } else {
+    wait_for_stream(on);
+    copy_on(Cpu{on.context}, from, to);
+  }
 }
 
 }  // namespace

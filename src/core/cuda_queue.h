@@ -5,6 +5,8 @@
 #include <cstddef>
 #include <memory>
 
+#include "trilume/core/view.h"
+
 #include "core/backend.h"
 #include "core/memory_pool.h"
 
@@ -21,5 +23,8 @@ void wait_for_stream(Cuda on);
 
 /// Queues a copy between any two kinds of memory.
 void queue_copy(Cuda on, const void* from, void* to, std::size_t bytes);
+
+/// Copies between the host and the GPU, either way, after all queued work, and waits for it.
+void copy_across(Cuda on, View<const std::byte> from, View<std::byte> to);
 
 }  // namespace trilume

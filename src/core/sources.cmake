@@ -4,6 +4,7 @@ trilume_sources(trilume
   cpu_memory.cpp
   cpu_primitives.cpp
   cpu_threads.cpp
+  cuda_copy.cu
   cuda_device.cu
   cuda_primitives.cu
   cuda_queue.cu

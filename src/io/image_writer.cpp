@@ -3,35 +3,14 @@
 #include <bit>
 #include <span>
 
-#include <png.h>
-
 #include "trilume/io/image_file.h"
 
 #include "core/require.h"
+#include "io/png_writer.h"
 #include "io/text_rows.h"
 
 namespace trilume {
 namespace {
-
-void write_png(const Image<std::uint8_t>& image, std::span<const std::uint8_t> pixels,
-               OutputFile& file) {
-  constexpr std::array<png_uint_32, 4> formats{PNG_FORMAT_GRAY, PNG_FORMAT_GA, PNG_FORMAT_RGB,
-                                               PNG_FORMAT_RGBA};
-  if (image.empty() || image.channels() > 4) {
-    throw FileError(file.name(), "a PNG needs at least one pixel, and 1 to 4 channels");
-  }
-  png_image png{.version = PNG_IMAGE_VERSION,
-                .width = static_cast<png_uint_32>(image.width()),
-                .height = static_cast<png_uint_32>(image.height()),
-                .format = formats[image.channels() - 1]};
-  // Room for pixels that do not compress at all. Pages that stay unused are never touched.
-  png_alloc_size_t size = pixels.size() + pixels.size() / 4 + 2 * std::size_t{png.height} + 4096;
-  const auto bytes = std::make_unique_for_overwrite<char[]>(size);
-  if (png_image_write_to_memory(&png, bytes.get(), &size, 0, pixels.data(), 0, nullptr) == 0) {
-    throw FileError(file.name(), fmt::format("cannot encode the PNG: {}", png.message));
-  }
-  file.write({bytes.get(), size});
-}
 
 template <class T>
 void write_npy(const Image<T>& image, std::span<const T> values, OutputFile& file) {
@@ -89,7 +68,7 @@ void write_image(Context& context, const Image<T>& image, OutputFile& file) {
   if (format == ImageFormat::npy) write_npy(image, values, file);
   if (format == ImageFormat::csv) write_csv(context, image, values, file);
   if constexpr (sizeof(T) == 1) {
-    if (format == ImageFormat::png) write_png(image, values, file);
+    if (format == ImageFormat::png) write_png(values, image.width(), image.channels(), file);
   }
 }
 

@@ -12,10 +12,10 @@
 
 #include "core/parallel.h"
 #include "core/text.h"
-#include "io/colors_kernels.h"
 #include "io/obj.h"
 #include "io/obj_messages.h"
 #include "io/obj_parts.h"
+#include "io/obj_reader_kernels.h"
 #include "io/pieces.h"
 #include "io/text_windows.h"
 #include "mesh/origin.h"
@@ -146,13 +146,11 @@ class ObjPass {
     output.statement_text = statement_text;
 
     // The parser says which optional arrays it lacked, and runs again with them.
-    std::array<ObjFindings, 1> found{};
     add_optional_arrays(counts, output);
     do {
-      copy(context_, host_view(found), findings_.view());
+      for_each(context_, 1, ClearFindings{findings_});
       dispatch(context_, [&](auto on) { parse_obj_tiles(on, text, tiles, output); });
-      copy(context_, findings_, host_view(found));
-      note(window, found[0]);
+      note(window, read_element(context_, findings_, 0));
     } while (!error_ && add_optional_arrays(counts, output));
     if (error_) return;
 

@@ -83,21 +83,24 @@ __global__ void __launch_bounds__(block_size)
   if (threadIdx.x == 0) tiles[blockIdx.x] = total;
 }
 
-/// One block: a window has a few thousand tiles.
-__global__ void __launch_bounds__(block_size) sum_kernel(ObjCounts* tiles, int count) {
-  const int run = (count + block_size - 1) / block_size;
-  const int begin = min(count, static_cast<int>(threadIdx.x) * run);
-  const int end = min(count, begin + run);
-  ObjCounts own{};
-  for (int i = begin; i < end; ++i) own = own + tiles[i];
-  ObjCounts total{};
-  ObjCounts before = scan_block(own, total);
-  for (int i = begin; i < end; ++i) {
-    const ObjCounts after = before + tiles[i];
-    tiles[i] = before;
-    before = after;
+constexpr int count_fields = sizeof(ObjCounts) / sizeof(std::uint32_t);
+constexpr int sum_block_size = 1024;
+
+/// One block for each field of the counts: a window has only a few thousand tiles.
+__global__ void __launch_bounds__(sum_block_size) sum_kernel(ObjCounts* tiles, Index count) {
+  using Scan = cub::BlockScan<std::uint32_t, sum_block_size, cub::BLOCK_SCAN_WARP_SCANS>;
+  __shared__ Scan::TempStorage storage;
+  std::uint32_t* field = reinterpret_cast<std::uint32_t*>(tiles) + blockIdx.x;
+  std::uint32_t total = 0;
+  for (Index first = 0; first <= count; first += sum_block_size) {
+    const Index i = first + threadIdx.x;
+    std::uint32_t before = 0;
+    std::uint32_t sum = 0;
+    Scan(storage).ExclusiveSum(i < count ? field[i * count_fields] : 0, before, sum);
+    __syncthreads();
+    if (i <= count) field[i * count_fields] = total + before;
+    total += sum;
   }
-  if (threadIdx.x == 0) tiles[count] = total;
 }
 
 __global__ void __launch_bounds__(block_size)
@@ -122,7 +125,7 @@ Buffer<ObjCounts> count_obj_tiles(Cuda on, Span<const char> text) {
   const Index count = divide_up(text.size(), tile_bytes);
   Buffer<ObjCounts> tiles(on.context, count + 1);
   launch(on, count_kernel, count, block_size, text, tiles.data());
-  launch(on, sum_kernel, 1, block_size, tiles.data(), static_cast<int>(count));
+  launch(on, sum_kernel, count_fields, sum_block_size, tiles.data(), count);
   return tiles;
 }
 

@@ -1,5 +1,4 @@
 trilume_sources(trilume
-  colors_kernels.h
   image_writer.cpp
   input_file.cpp
   mesh_file.cpp
@@ -9,10 +8,12 @@ trilume_sources(trilume
   obj_messages.cpp
   obj_parts.cpp
   obj_reader.cpp
+  obj_reader_kernels.h
   obj_window_cpu.cpp
   obj_window_cuda.cu
   obj_writer.cpp
   output_file.cpp
+  png_writer.cpp
   text_windows.cpp
   text_windows_cuda.cu
 )

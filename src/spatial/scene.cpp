@@ -6,6 +6,7 @@
 #include "core/parallel.h"
 #include "core/require.h"
 #include "mesh/checks.h"
+#include "mesh/index_fields.h"
 #include "mesh/origin.h"
 #include "spatial/scene_kernels.h"
 #include "spatial/scene_state.h"
@@ -21,9 +22,10 @@ MeshTree build_mesh_tree(Context& context, const Mesh& mesh) {
   Buffer<Box3f> boxes(context, count);
   for_each(context, count, BoxTriangles{mesh.positions, mesh.triangles, boxes});
   Tree tree = build_tree(context, std::move(boxes));
-  Buffer<TreeTriangle> triangles(context, count);
-  for_each(context, count, GatherTriangles{mesh.positions, mesh.triangles, tree.items, triangles});
-  return {std::move(tree.nodes), std::move(triangles), tree.bounds};
+  Buffer<TreeCorner> corners(context, 3 * count);
+  for_each(context, corners.size(),
+           GatherCorners{mesh.positions, index_fields(mesh.triangles), tree.items, corners});
+  return {std::move(tree.nodes), std::move(corners), tree.bounds};
 }
 
 void require_instances(const SceneState& scene) {
@@ -167,7 +169,7 @@ std::size_t Scene::size_bytes() const {
   std::size_t bytes = state_->placements.size_bytes() + state_->upper.nodes.size_bytes() +
                       state_->upper.items.size_bytes();
   for (const MeshTree& tree : state_->trees) {
-    bytes += tree.nodes.size_bytes() + tree.triangles.size_bytes();
+    bytes += tree.nodes.size_bytes() + tree.corners.size_bytes();
   }
   return bytes;
 }

@@ -21,18 +21,20 @@ struct BoxTriangles {
 };
 TRILUME_KERNEL(BoxTriangles);
 
-struct GatherTriangles {
+/// One item for each corner, so that neighbouring threads write neighbouring words.
+struct GatherCorners {
   Span<const Vec3f> positions;
-  Span<const Vec3i> triangles;
+  Span<const std::int32_t> corners;
   Span<const std::uint32_t> items;
-  Span<TreeTriangle> gathered;
+  Span<TreeCorner> gathered;
 
   TRILUME_HD void operator()(Index i) const {
-    const Corners<float> p = corners_of<float>(positions, triangles[items[i]]);
-    gathered[i] = {.a = p.a, .index = static_cast<std::int32_t>(items[i]), .b = p.b, .c = p.c};
+    const auto place = static_cast<std::uint32_t>(i);
+    const auto triangle = static_cast<std::int32_t>(items[place / 3]);
+    gathered[i] = {positions[corners[Index{3} * triangle + place % 3]], triangle};
   }
 };
-TRILUME_KERNEL(GatherTriangles);
+TRILUME_KERNEL(GatherCorners);
 
 struct LookUpItems {
   Span<const std::uint32_t> table;

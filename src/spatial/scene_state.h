@@ -14,11 +14,11 @@ namespace detail {
 
 struct MeshTree {
   Buffer<WideNode> nodes;
-  Buffer<TreeTriangle> triangles;
+  Buffer<TreeCorner> corners;
   /// Of the triangles, relative to the mesh's origin.
   Box3f bounds;
 
-  MeshView view() const { return {nodes.data(), triangles.data()}; }
+  MeshView view() const { return {nodes.data(), corners.data()}; }
 };
 
 struct SceneState {

@@ -13,19 +13,17 @@
 
 namespace trilume {
 
-/// A copy of a triangle's corners, in the order of the tree.
-struct alignas(16) TreeTriangle {
-  Vec3f a;
+/// The tree holds a copy of each triangle's three corners, in its own order.
+struct alignas(16) TreeCorner {
+  Vec3f point;
   /// In its mesh.
-  std::int32_t index;
-  alignas(16) Vec3f b;
-  alignas(16) Vec3f c;
+  std::int32_t triangle;
 };
 
 /// The lower level. It is also the whole view of a scene that has one mesh, where it stands.
 struct MeshView {
   const WideNode* nodes;
-  const TreeTriangle* triangles;
+  const TreeCorner* corners;
 };
 
 /// An instance, between its mesh's `positions` and coordinates relative to the scene's origin.
@@ -117,10 +115,13 @@ TRILUME_INLINE bool walk_mesh(const MeshView& mesh, std::int32_t instance, Vec3f
   if (!can_hit(origin, direction)) return false;
   const PreparedRay ray(origin, direction);
   return walk_tree(mesh.nodes, ray, t_max, box_slack, [&](std::uint32_t item) {
-    const TreeTriangle triangle = mesh.triangles[item];
-    Hit hit{.triangle = triangle.index, .instance = instance};
-    return cross_triangle(ray, triangle.a, triangle.b, triangle.c, hit.t, hit.uv) &&
-           hit.t >= t_min && hit.t <= t_max && visit(hit);
+    const TreeCorner* corners = mesh.corners + std::size_t{3} * item;
+    const TreeCorner a = corners[0];
+    const TreeCorner b = corners[1];
+    const TreeCorner c = corners[2];
+    Hit hit{.triangle = a.triangle, .instance = instance};
+    return cross_triangle(ray, a.point, b.point, c.point, hit.t, hit.uv) && hit.t >= t_min &&
+           hit.t <= t_max && visit(hit);
   });
 }
 

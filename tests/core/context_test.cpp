@@ -1,6 +1,7 @@
 #include "trilume/core/context.h"
 
 #include <future>
+#include <numeric>
 
 #include "core/example_kernels.h"
 #include "core/parallel.h"
@@ -55,6 +56,13 @@ TEST_P(Contexts, BuffersRoundTripAndMove) {
   EXPECT_EQ(second.device(), GetParam());
   EXPECT_THAT(download(second), ElementsAre(1, 2, 3));
   EXPECT_THAT(download(second.view().subview(1, 2)), ElementsAre(2, 3));
+}
+
+TEST_P(Contexts, LargeCopiesAreWhole) {
+  std::vector<std::uint32_t> values(10'000'001);
+  std::iota(values.begin(), values.end(), 0U);
+  const Buffer<std::uint32_t> buffer = upload(values);
+  EXPECT_TRUE(download(to_device(context(), buffer)) == values);
 }
 
 TEST_P(Contexts, CopyRefusesDifferentSizes) {

@@ -1,8 +1,17 @@
 #pragma once
 
 #include "core/kernel.h"
+#include "io/obj_window.h"
 
 namespace trilume {
+
+/// A copy from the host would have to queue behind the text that is being uploaded.
+struct ClearFindings {
+  Span<ObjFindings> findings;
+
+  TRILUME_HD void operator()(Index i) const { findings[i] = {}; }
+};
+TRILUME_KERNEL(ClearFindings);
 
 /// Brings a file's colours to the range from 0 to 1, and makes those that it left out white.
 struct FinishColors {

@@ -1,0 +1,64 @@
+// The driver copies ordinary host memory with one thread, at a fraction of the bus's speed. Large
+// arrays go through the staging ring on all threads instead.
+
+#include <algorithm>
+#include <atomic>
+#include <cstring>
+
+#include "core/bits.h"
+#include "core/cpu_threads.h"
+#include "core/cuda_queue.h"
+#include "core/staging_ring.cuh"
+
+namespace trilume {
+namespace {
+
+constexpr Index chunk_bytes = 1 << 20;
+constexpr Index most_lanes = 16;
+/// Enough to repay pinning a lane's slots.
+constexpr Index least_bytes_per_lane = 8 * chunk_bytes;
+
+bool is_pinned(const void* pointer) {
+  cudaPointerAttributes attributes{};
+  check_cuda(cudaPointerGetAttributes(&attributes, pointer), "copying memory");
+  return attributes.type != cudaMemoryTypeUnregistered;
+}
+
+void copy_through_ring(Cuda on, int lanes, View<const std::byte> from, View<std::byte> to) {
+  const std::shared_ptr<StagingRing> ring = StagingRing::of(on, lanes, chunk_bytes);
+  std::atomic<Index> next = 0;
+  const auto run_lane = [&](int lane) {
+    const CudaScope scope(on.context.device());
+    for (Index at = next.fetch_add(chunk_bytes); at < from.size();
+         at = next.fetch_add(chunk_bytes)) {
+      const Index bytes = std::min(chunk_bytes, from.size() - at);
+      char* slot = ring->take_slot(lane);
+      if (from.device().is_cpu()) {
+        std::memcpy(slot, from.data() + at, bytes);
+        ring->upload(lane, to.data() + at, bytes);
+      } else {
+        ring->download(lane, from.data() + at, bytes);
+        std::memcpy(to.data() + at, slot, bytes);
+      }
+    }
+  };
+  wait_for_stream(on);
+  parallel_for(on.context, lanes, 1,
+               [&](Index first, Index) { run_lane(static_cast<int>(first)); });
+  ring->order_before(on);
+}
+
+}  // namespace
+
+void copy_across(Cuda on, View<const std::byte> from, View<std::byte> to) {
+  const Index lanes =
+      std::min({from.size() / least_bytes_per_lane, most_lanes, Index{on.context.threads()}});
+  if (lanes < 2 || is_pinned(from.device().is_cpu() ? from.data() : to.data())) {
+    queue_copy(on, from.data(), to.data(), from.size_bytes());
+  } else {
+    copy_through_ring(on, static_cast<int>(lanes), from, to);
+  }
+  wait_for_stream(on);
+}
+
+}  // namespace trilume
