@@ -246,10 +246,8 @@ class ObjPass {
 Mesh read_obj(Context& context, InputFile& file, const LoadOptions& options) {
   file.decode_utf16();
   require_obj_text(file);
-  const auto window_bytes =
-      static_cast<Index>(std::min<std::size_t>(options.window_bytes, max_line_bytes));
   const WindowPlan plan =
-      plan_windows(file, window_bytes == 0 ? default_window_bytes : window_bytes);
+      plan_windows(file, choose_window_bytes(context.device(), options.window_bytes));
 
   std::optional<ObjPass> pass(std::in_place, context, file, plan, PassOptions{});
   const auto read_again = [&](bool keep_coordinates) {

@@ -71,8 +71,12 @@ Index WindowPlan::longest() const {
   return windows.empty() ? 0 : std::ranges::max(windows, {}, &TextWindow::size).size;
 }
 
+Index choose_window_bytes(Device device, std::size_t wanted) {
+  if (wanted > 0) return static_cast<Index>(std::min<std::size_t>(wanted, max_line_bytes));
+  return device.is_cuda() ? max_line_bytes : Index{32} << 20;
+}
+
 WindowPlan plan_windows(const InputFile& file, Index window_bytes) {
-  window_bytes = std::clamp<Index>(window_bytes, 1, max_line_bytes);
   WindowPlan plan;
   for (Index begin = 0; begin < file.size();) {
     const Index target = begin + window_bytes;

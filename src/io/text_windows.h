@@ -13,7 +13,6 @@ namespace trilume {
 
 /// The longest line, with those that backslashes join to it. No window is longer.
 constexpr Index max_line_bytes = Index{64} << 20;
-constexpr Index default_window_bytes = Index{32} << 20;
 
 /// This many line feeds follow a window's text, so that parsers need not check for its end.
 constexpr Index window_padding = 64;
@@ -30,6 +29,9 @@ struct WindowPlan {
 
   Index longest() const;
 };
+
+/// The size to aim for, given the caller's wish, which may be 0.
+Index choose_window_bytes(Device device, std::size_t wanted);
 
 /// Cuts at line starts, but never after a line that ends in a backslash.
 WindowPlan plan_windows(const InputFile& file, Index window_bytes);

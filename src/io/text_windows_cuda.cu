@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <atomic>
 #include <condition_variable>
-#include <cstdlib>
 #include <exception>
 #include <mutex>
 #include <thread>
@@ -17,13 +16,13 @@
 namespace trilume {
 namespace {
 
-Index knob(const char* name, Index value) {
-  const char* t = getenv(name);
-  return t ? atol(t) : value;
-}
-#define chunk_bytes (knob("K_CHUNK", 2048) << 10)
-#define most_readers knob("K_READERS", 16)
-#define windows_in_flight knob("K_FLIGHT", 4)
+/// Smaller chunks make the readers queue for the driver's lock; larger ones take longer to pin than
+/// they save in any one file.
+constexpr Index chunk_bytes = 2 << 20;
+constexpr Index most_readers = 16;
+/// On a busy machine a reader can lose its core for milliseconds, and the others need room to go
+/// on.
+constexpr Index windows_in_flight = 8;
 
 /// What one reader uploads at a time.
 struct Chunk {
@@ -44,8 +43,9 @@ class CudaWindowFeed final : public WindowFeed {
       }
     }
     const Index longest = plan.longest();
+    const bool reused = std::ssize(plan.windows) > windows_in_flight;
     for (Index i = 0; i < std::min(windows_in_flight, std::ssize(plan.windows)); ++i) {
-      texts_.emplace_back(on.context, longest + window_padding);
+      texts_.emplace_back(on.context, (reused ? longest : plan.windows[i].size) + window_padding);
     }
     on.context.synchronize();  // other streams may use the memory only once this one has it
 
