@@ -20,7 +20,7 @@ constexpr int ring_points = 160;
 constexpr double turn = 2 * std::numbers::pi;
 
 Vec3d center_line(double t) {
-  return {std::sin(t) + 2 * std::sin(2 * t), std::cos(t) - 2 * std::cos(2 * t),
+  return {std::sin(t) + 2 * std::sin(2 * t), 2 * std::cos(2 * t) - std::cos(t),
           -1.15 * std::sin(3 * t)};
 }
 

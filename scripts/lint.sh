@@ -1,6 +1,6 @@
 # The format check and the linter, for ./run.
 
-# Older versions format differently, and cannot read CUDA 13.
+# One version, because each formats and warns a little differently.
 llvm_version=22
 install_missing clang-format-$llvm_version clang-tidy-$llvm_version
 

@@ -200,16 +200,22 @@ class ObjLineParser {
     return true;
   }
 
+  TRILUME_INLINE static bool has_index(const char* at) {
+    return is_digit(*at) || (*at != '/' && !ends_field(at));
+  }
+
   /// The position, uv and normal index, with -1 for one that is left out.
   TRILUME_INLINE bool read_corner(Vec3i& corner) {
     const char* at = cursor_.at;
     corner = {-1, -1, -1};
     if (!read_index(at, to_positions, next_.positions, corner.x)) return false;
-    if (*at == '/' && *++at != '/' && (is_digit(*at) || !ends_field(at))) {
-      if (!read_index(at, to_uvs, next_.uvs, corner.y)) return false;
+    if (*at == '/') {
+      ++at;
+      if (has_index(at) && !read_index(at, to_uvs, next_.uvs, corner.y)) return false;
     }
-    if (*at == '/' && (is_digit(*++at) || !ends_field(at))) {
-      if (!read_index(at, to_normals, next_.normals, corner.z)) return false;
+    if (*at == '/') {
+      ++at;
+      if (has_index(at) && !read_index(at, to_normals, next_.normals, corner.z)) return false;
     }
     if (*at == '/') return report(ObjProblem::not_a_corner);
     cursor_.at = at;

@@ -75,7 +75,7 @@ class MeshChecker {
     const Index field = reduce(context_, fields.size(), search).item;
     if (field == FindFirst::none) return;
     throw ArgumentError(fmt::format("{}: row {} of {} has the index {}, but there are {} {}",
-                                    function_, field / (fields.size() / rows.size()), name,
+                                    function_, field / Index{sizeof(T) / 4}, name,
                                     read_element(context_, fields, field), count, target));
   }
 

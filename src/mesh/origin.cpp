@@ -47,7 +47,9 @@ bool may_need_origin(const Box3f& box) {
 
 double file_coordinate(double origin, float position) {
   const double sum = origin + position;
-  for (double power = 1; power <= 1e22 && std::fabs(sum) * power < 0x1p53; power *= 10) {
+  double power = 1;
+  for (int decimals = 0; decimals <= 22 && std::fabs(sum) * power < 0x1p53;
+       ++decimals, power *= 10) {
     const double rounded = std::round(sum * power) / power;
     if (static_cast<float>(rounded - origin) == position) return rounded;
   }

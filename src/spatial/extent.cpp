@@ -10,7 +10,7 @@ namespace trilume {
 
 double extent_along(Context& context, const Scene& scene, Vec3d direction) {
   constexpr std::size_t most_exact_instances = 64;
-  double extent = -INFINITY;
+  double extent = -HUGE_VAL;
   for (const Instance& instance : scene.instances()) {
     const Box3f& box = scene.state().trees[instance.mesh].bounds;
     if (box.empty()) continue;

@@ -232,7 +232,7 @@ TEST_P(ObjReader, ALargeFileOfMixedLinesAndItsFirstError) {
     const Mesh mesh = load_text(text, window);
     EXPECT_TRUE(download(mesh.positions) == positions);
     EXPECT_TRUE(download(mesh.triangles) == triangles);
-    EXPECT_THAT([&] { load_text(text + "v x\n" + text + "v y\n", window); },
+    EXPECT_THAT([&] { load_text(fmt::format("{0}v x\n{0}v y\n", text), window); },
                 throws<ParseError>(fmt::format(":{}: 'x'", lines + 1)));
   }
 }
