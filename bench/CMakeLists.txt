@@ -4,12 +4,14 @@ find_package(embree NAMES embree embree3 embree4 REQUIRED)
 
 add_executable(trilume_bench)
 trilume_sources(trilume_bench
+  formats.cpp
   harness.cpp
   import.cpp
   main.cpp
   peers.cpp
   rays.cpp
   render.cpp
+  scaling.cpp
   scan.cpp
   scenes.cpp
   transform.cpp

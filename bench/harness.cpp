@@ -43,7 +43,7 @@ double median_ms(Context& context, const std::function<void()>& work) {
   return median(times);
 }
 
-double process_ms(const std::vector<std::string>& arguments) {
+double process_ms(const std::vector<std::string>& arguments, const std::function<void()>& prepare) {
   const auto program =
       std::filesystem::read_symlink("/proc/self/exe").replace_filename(arguments[0]);
   std::vector<char*> words;
@@ -53,6 +53,7 @@ double process_ms(const std::vector<std::string>& arguments) {
   words.push_back(nullptr);
   std::vector<double> times(3);
   for (double& time : times) {
+    prepare();
     time = elapsed_ms([&] {
       pid_t child = 0;
       int status = 0;

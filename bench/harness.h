@@ -24,6 +24,9 @@ struct Setup {
 
 void run_import(Setup& setup);
 void run_import_sweep(Setup& setup);
+void run_formats(Setup& setup);
+void run_many_files(Setup& setup);
+void run_scaling(Setup& setup);
 void run_transform(Setup& setup);
 void run_rays(Setup& setup);
 void run_uneven_rays(Setup& setup);
@@ -40,7 +43,8 @@ double median(std::vector<double> values);
 double median_ms(Context& context, const std::function<void()>& work);
 
 /// The median time of a fresh process of a program that lies beside this one, from start to exit.
-double process_ms(const std::vector<std::string>& arguments);
+double process_ms(
+    const std::vector<std::string>& arguments, const std::function<void()>& prepare = [] {});
 
 /// Throws unless a result is right: the time of a wrong one means nothing.
 void check(bool is_right, std::string_view what);

@@ -26,13 +26,6 @@ double cold_ms(const Context& context, const Scan& scan) {
   return process_ms({self, "--import-once", context.device().name(), scan.path});
 }
 
-double floor_ms(Context& context, const Scan& scan) {
-  return dispatch(context, [&]<class Backend>([[maybe_unused]] Backend on) -> double {
-    if constexpr (std::is_same_v<Backend, Cuda>) return upload_floor_ms(on, scan.path);
-    return NAN;
-  });
-}
-
 /// Keeps every core busy while it lives.
 std::vector<std::jthread> start_load() {
   std::vector<std::jthread> threads(available_threads());
@@ -75,7 +68,7 @@ void run_import(Setup& setup) {
     context->reset_peak_memory();
     const double warm = import_ms(*context, scan);
     const double peak = static_cast<double>(context->memory_usage().peak_bytes) / 1e6;
-    const double floor = floor_ms(*context, scan);
+    const double floor = floor_ms(*context, scan.path);
     const double parsing = median_ms(*context, [&] { load_mesh(*context, scan.path); });
     std::vector<std::jthread> load = start_load();
     const double busy = import_ms(*context, scan);

@@ -15,15 +15,19 @@ struct Benchmark {
 };
 constexpr auto benchmarks = std::to_array<Benchmark>({{"import", run_import},
                                                       {"sweep", run_import_sweep},
+                                                      {"formats", run_formats},
+                                                      {"files", run_many_files},
+                                                      {"scaling", run_scaling},
                                                       {"transform", run_transform},
                                                       {"rays", run_rays},
                                                       {"uneven", run_uneven_rays},
                                                       {"render", run_render}});
 
 constexpr std::string_view usage =
-    "usage: trilume_bench [--no-peers] [import] [sweep] [transform] [rays] [uneven] [render]\n"
-    "With no name, all run. Generated files (1.3 GB are kept, for the next run) go in\n"
-    "$TMPDIR/trilume-bench.\n";
+    "usage: trilume_bench [--no-peers] [NAME...]\n"
+    "The names are import, sweep, formats, files, scaling, transform, rays, uneven and render. "
+    "With\n"
+    "none, all run. Files go in $TMPDIR/trilume-bench: up to 12 GB, of which 1.3 GB are kept.\n";
 
 int run(std::vector<std::string_view> arguments) {
   if (arguments.size() == 3 && arguments[0] == "--import-once") {

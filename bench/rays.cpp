@@ -44,7 +44,7 @@ double mrays_per_second(const HostRays& rays, double ms) {
 Traced trace(Context& context, const Scene& scene, const HostRays& host) {
   const Buffer<Vec3f> origins = to_device(context, host.origins);
   const Buffer<Vec3f> directions = to_device(context, host.directions);
-  const Rays rays{.origins = origins, .directions = directions, .width = host.width};
+  const Rays rays{.origins = origins, .directions = directions, .image_width = host.width};
   Hits hits = raycast(context, scene, rays);
   const double ms = median_ms(context, [&] { raycast(context, scene, rays, hits.view()); });
   return {mrays_per_second(host, ms), to_host(context, hits.t), to_host(context, hits.triangle)};

@@ -82,7 +82,9 @@ double upload_floor_ms(Cuda on, const std::filesystem::path& path) {
       best = std::min(best, median_ms(on.context, upload));
     }
   }
-  check(!failed && to_host(on.context, target.view().subview(target.size() - 1, 1))[0] == '\n',
+  char last = 0;
+  check(!failed && pread(file.get(), &last, 1, target.size() - 1) == 1 &&
+            to_host(on.context, target.view().subview(target.size() - 1, 1))[0] == last,
         "the raw upload");
   return best;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <filesystem>
 
 #include "core/backend.h"
@@ -9,5 +10,13 @@ namespace trilume::bench {
 /// The time to bring a file's raw bytes to the GPU, which no importer can beat: the best median of
 /// several thread counts and slot sizes. It shares no code with the importer.
 double upload_floor_ms(Cuda on, const std::filesystem::path& path);
+
+/// NaN on the CPU.
+inline double floor_ms(Context& context, const std::filesystem::path& path) {
+  return dispatch(context, [&]<class Backend>([[maybe_unused]] Backend on) -> double {
+    if constexpr (std::is_same_v<Backend, Cuda>) return upload_floor_ms(on, path);
+    return NAN;
+  });
+}
 
 }  // namespace trilume::bench

@@ -1,12 +1,14 @@
 find_package(CLI11 REQUIRED)
-find_package(nlohmann_json REQUIRED)
 
 add_executable(trilume_cli
+  batch.cpp
   convert.cpp
   devices.cpp
   info.cpp
   job.cpp
   main.cpp
+  manifest.cpp
+  model_list.cpp
   progress_bar.cpp
   render.cpp
   values.cpp

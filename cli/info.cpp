@@ -4,6 +4,7 @@
 #include "trilume/mesh/measure.h"
 #include "trilume/mesh/vertex_buffer.h"
 
+#include "batch.h"
 #include "core/text.h"
 #include "job.h"
 #include "mesh/origin.h"
@@ -33,59 +34,88 @@ std::string format_value(const Json& value) {
   return value.size() > most_names ? fmt::format("{}, ... ({} in all)", text, value.size()) : text;
 }
 
+Json describe_extras(const Mesh& mesh) {
+  const auto names = [](const auto& things) {
+    Json list = Json::array();
+    for (const auto& thing : things) list.push_back(thing.name);
+    return list;
+  };
+  return {{"uvs", mesh.uvs.size()},
+          {"normals", mesh.normals.size()},
+          {"colors", mesh.colors.size()},
+          {"segments", mesh.segments.size()},
+          {"points", mesh.points.size()},
+          {"origin", {mesh.origin.x, mesh.origin.y, mesh.origin.z}},
+          {"objects", mesh.objects},
+          {"groups", mesh.groups},
+          {"materials", names(mesh.materials)},
+          {"attributes", names(mesh.attributes)}};
+}
+
+Json measure(Job& job, const Mesh& mesh) {
+  Context& context = job.context();
+  const Index vertices = count_vertices(context, mesh);
+  job.end_stage("index");
+  const Box3f box = bounds(context, mesh.positions);
+  Json result = {{"positions", mesh.positions.size()},
+                 {"triangles", mesh.triangles.size()},
+                 {"vertices", vertices},
+                 {"bbox", {file_point(mesh, box.min), file_point(mesh, box.max)}},
+                 {"area", area(context, mesh)},
+                 {"closed", is_closed(context, mesh)}};
+  result.update(describe_extras(mesh));
+  job.end_stage("measure");
+  return result;
+}
+
+/// Leaves out the extras that the mesh does not have.
+std::string format_result(const Json& result) {
+  const Json of_plain_mesh = describe_extras({});
+  std::string text;
+  for (const auto& [name, value] : result.items()) {
+    if (of_plain_mesh.contains(name) && of_plain_mesh[name] == value) continue;
+    text += fmt::format("{:<11}{}\n", name, format_value(value));
+  }
+  return text;
+}
+
 class InfoCommand final : public Command {
  public:
   Description describe() override {
-    return {.name = "info",
-            .summary = "Count and measure a mesh",
-            .examples = {"info model.obj", "info model.obj --json", "info - < model.obj"},
-            .options = {{"MESH", "FILE", "An OBJ file, or - for standard input",
-                         [this](const std::string& text) { input_ = text; }, true}}};
+    Description description{
+        .name = "info",
+        .summary = "Count and measure a mesh or a list of points",
+        .examples = {"info model.obj", "info scan.ply --json", "info - < model.stl",
+                     "info --each models/ --out-dir reports/"},
+        .options = {{"MESH", "FILE", "OBJ, PLY, STL, glTF, CSV or XYZ; - for standard input",
+                     [this](const std::string& text) { input_ = text; }}}};
+    batch_.add_options(description.options);
+    return description;
   }
 
   void run(Job& job) override {
-    job.set_inputs({input_});
-    job.start(10);
-    Context& context = job.context();
-    const Mesh mesh = job.load(input_);
-    const Index vertices = count_vertices(context, mesh);
-    job.end_stage("index");
-
-    const Box3f box = bounds(context, mesh.positions);
-    Json& result = job.result();
-    result = {{"positions", mesh.positions.size()},
-              {"triangles", mesh.triangles.size()},
-              {"vertices", vertices},
-              {"bbox", {file_point(mesh, box.min), file_point(mesh, box.max)}},
-              {"area", area(context, mesh)},
-              {"closed", is_closed(context, mesh)}};
-    job.end_stage("measure");
-
-    // The text leaves out the extras that the mesh does not have.
-    const Json extras = describe_extras(mesh);
-    const Json of_plain_mesh = describe_extras({});
-    std::string text;
-    result.update(extras);
-    for (const auto& [name, value] : result.items()) {
-      if (of_plain_mesh.contains(name) && of_plain_mesh[name] == value) continue;
-      text += fmt::format("{:<11}{}\n", name, format_value(value));
+    constexpr double seconds_per_gigabyte = 8;
+    if (batch_.is_wanted(input_.has_value(), "MESH")) {
+      batch_.run(job, {.settings = {{"command", "info"}},
+                       .seconds_per_gigabyte = seconds_per_gigabyte,
+                       .extension_for = [](const std::filesystem::path&) { return ".json"; },
+                       .process =
+                           [&](Mesh& mesh, OutputFile& file) {
+                             file.write(json_line(measure(job, mesh)));
+                             file.commit();
+                           }});
+      return;
     }
-    job.answer(text + fmt::format("{:<11}{}\n", "device", context.device().name()));
+    job.set_inputs({input_.value_or("")});
+    job.start(seconds_per_gigabyte);
+    job.result() = measure(job, job.load(input_.value_or("")));
+    job.answer(format_result(job.result()) +
+               fmt::format("{:<11}{}\n", "device", job.context().device().name()));
   }
 
  private:
-  static Json describe_extras(const Mesh& mesh) {
-    Json materials = Json::array();
-    for (const Material& material : mesh.materials) materials.push_back(material.name);
-    return {
-        {"uvs", mesh.uvs.size()},       {"normals", mesh.normals.size()},
-        {"colors", mesh.colors.size()}, {"lines", mesh.lines.size()},
-        {"points", mesh.points.size()}, {"origin", {mesh.origin.x, mesh.origin.y, mesh.origin.z}},
-        {"objects", mesh.objects},      {"groups", mesh.groups},
-        {"materials", materials}};
-  }
-
-  std::filesystem::path input_;
+  std::optional<std::filesystem::path> input_;
+  Batch batch_;
 };
 
 }  // namespace

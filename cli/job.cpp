@@ -52,12 +52,16 @@ void print(const std::string& text) {
 std::vector<Option> Job::common_options() {
   return {
       {"--device", "NAME",
-       "auto, cpu, cuda or cuda:N (default auto: the GPU, unless the job is tiny)",
+       "auto, cpu, cuda or cuda:N (default auto: whichever should finish first)",
        [this](const std::string& text) { device_ = parse_device(text); }},
       {"--threads", "N", "CPU threads (default: all that this process may use)",
        [this](const std::string& text) { threads_ = parse_threads(text); }},
       {"--memory-limit", "BYTES", "Fail rather than hold more on the device, as in 4GB",
        [this](const std::string& text) { memory_limit_ = parse_bytes(text); }},
+      {"--read-budget", "BYTES", "Device memory for a file's bytes, which stream through it",
+       [this](const std::string& text) { load_options_.read_budget = parse_bytes(text); }},
+      {"--input-format", "NAME", "obj, ply, stl, gltf, csv or xyz (default: by contents and name)",
+       [this](const std::string& text) { load_options_.format = parse_format(text); }},
       {"-q,--quiet", "", "Print no progress, warnings or summary",
        [this](const std::string&) { quiet_ = true; }},
       {"--json", "", "Print the result as one JSON object",
@@ -72,7 +76,7 @@ void Job::set_inputs(std::vector<fs::path> inputs) {
 
 OutputFile& Job::open_output(const fs::path& path) {
   if (path.empty()) throw UsageError("an output's name is empty");
-  if (path == "-" || path == "/dev/stdout") {
+  if (is_standard_output(path)) {
     if (json_ || writes_standard_output_) {
       throw UsageError("standard output can take only one thing: one output, or --json");
     }
@@ -120,10 +124,7 @@ Context& Job::context() {
 }
 
 Mesh Job::load(const fs::path& path) {
-  // A few windows are in flight at once, and the mesh needs the rest.
-  constexpr std::size_t roomy = 1'000'000'000;
-  Mesh mesh =
-      load_mesh(context(), path, {.window_bytes = memory_limit_ < roomy ? memory_limit_ / 32 : 0});
+  Mesh mesh = load_mesh(context(), path, load_options_);
   for (const Material& material : mesh.materials) {
     for (const fs::path& output : output_paths_) {
       if (material.texture.empty() || !is_same_file(material.texture, output) ||
@@ -154,7 +155,7 @@ void Job::print_json() {
   if (!result_.contains("device")) result_["device"] = nullptr;
   result_["warnings"] = warnings_;
   result_["ms"] = milliseconds_;
-  print(result_.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n');
+  print(json_line(result_));
 }
 
 void Job::answer(const std::string& text) {
@@ -180,6 +181,16 @@ void Job::report_failure(const std::string& message) {
   std::cerr << message + '\n';
   result_ = {{"error", message}};
   if (json_ && std::cout) print_json();
+}
+
+void Job::report_bad_model(const std::string& message) {
+  progress_.clear();
+  std::cerr << message + '\n';
+  has_bad_models_ = true;
+}
+
+std::string json_line(const Json& value) {
+  return value.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
 std::string counted(Index count, std::string_view noun) {

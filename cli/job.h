@@ -10,7 +10,7 @@
 #include <nlohmann/json.hpp>
 
 #include "trilume/core/context.h"
-#include "trilume/mesh/mesh.h"
+#include "trilume/io/mesh_file.h"
 
 #include "command.h"
 #include "io/output_file.h"
@@ -34,6 +34,7 @@ class Job {
   /// and `other_seconds` of work on one core, against starting CUDA.
   void start(double seconds_per_gigabyte, double other_seconds = 0);
   Context& context();
+  const LoadOptions& load_options() const { return load_options_; }
   Mesh load(const std::filesystem::path& path);
 
   /// Adds the time since the previous stage ended, and waits for the device to include its work.
@@ -46,17 +47,24 @@ class Job {
   /// Prints the JSON object or else, unless the job is quiet, what was done and how long it took.
   void report(const std::string& done);
   void report_failure(const std::string& message);
+  /// For a failure that does not stop the job, but makes its exit status 1.
+  void report_bad_model(const std::string& message);
+  bool has_bad_models() const { return has_bad_models_; }
+
+  void warn(const std::string& message);
+  const std::vector<std::string>& warnings() const { return warnings_; }
 
  private:
   using Clock = std::chrono::steady_clock;
 
-  void warn(const std::string& message);
   void print_json();
 
   /// Nothing for `auto`.
   std::optional<Device> device_;
   int threads_ = 0;
   std::size_t memory_limit_ = 0;
+  LoadOptions load_options_;
+  bool has_bad_models_ = false;
   bool quiet_ = false;
   bool json_ = false;
 
@@ -71,6 +79,9 @@ class Job {
   std::vector<std::string> warnings_;
   Json result_ = Json::object();
 };
+
+/// Bytes that are not UTF-8 become U+FFFD.
+std::string json_line(const Json& value);
 
 /// Such as "1,234 triangles".
 std::string counted(Index count, std::string_view noun);

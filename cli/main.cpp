@@ -92,7 +92,7 @@ int run(Job& job, int count, char** values) {
   } catch (const UsageError& error) {
     return refuse(error.what());
   }
-  if (!app.get_subcommands().empty()) return 0;
+  if (!app.get_subcommands().empty()) return job.has_bad_models() ? failure_status : 0;
   std::cerr << app.help();
   return usage_status;
 }

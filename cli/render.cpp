@@ -47,7 +47,7 @@ class RenderCommand final : public Command {
                  "render room.obj chair.obj -o view.png --eye 2,1.6,-3 --look-at 0,1,0 --fov 60",
                  "render model.obj --depth depth.npy --ids ids.npy --json"},
             .options = {
-                {"MESH", "FILE", "OBJ files, drawn together; - for standard input",
+                {"MESH", "FILE", "Mesh files, drawn together; - for standard input",
                  [this](Text t) { inputs_.emplace_back(t); }, true, true},
                 {"-o,--output", "FILE", "The picture, as PNG; - for standard output",
                  [this](Text t) { color_.path = t; }},
@@ -61,7 +61,8 @@ class RenderCommand final : public Command {
                  [this](Text t) { camera_.eye = parse_vector(t); }},
                 {"--look-at", "X,Y,Z", "What it looks at (default: the model's middle)",
                  [this](Text t) { camera_.look_at = parse_vector(t); }},
-                {"--up", "X,Y,Z", "The direction that is up (default 0,1,0 for OBJ)",
+                {"--up", "X,Y,Z",
+                 "The direction that is up (default: y for OBJ and glTF, and otherwise z)",
                  [this](Text t) { camera_.up = options_.up = parse_vector(t); }},
                 {"--fov", "DEG", "The vertical field of view (default 30)",
                  [this](Text t) { camera_.fov = parse_number(t); }},
@@ -92,6 +93,9 @@ class RenderCommand final : public Command {
     depth_.write(context, rendering.depth);
     normals_.write(context, rendering.normals);
     ids_.write(context, rendering.ids);
+    for (OutputFile* file : {color_.file, depth_.file, normals_.file, ids_.file}) {
+      if (file != nullptr) file->finish();
+    }
     std::string names;
     for (OutputFile* file : {color_.file, depth_.file, normals_.file, ids_.file}) {
       if (file == nullptr) continue;

@@ -10,7 +10,7 @@
 
 #include "command.h"
 #include "core/text.h"
-#include "io/mtl_syntax.h"
+#include "core/words.h"
 
 namespace trilume::cli {
 namespace {
@@ -40,7 +40,8 @@ double parse_number(std::string_view text) {
 int parse_integer(std::string_view text) {
   const std::optional<double> number = to_number(text);
   if (!number || *number != std::floor(*number)) refuse(text, "a whole number");
-  return static_cast<int>(std::clamp<double>(*number, INT_MIN, INT_MAX));
+  if (std::fabs(*number) > INT_MAX) refuse(text, "within range");
+  return static_cast<int>(*number);
 }
 
 std::vector<double> parse_numbers(std::string_view text) {
@@ -70,6 +71,13 @@ Vec2i parse_size(std::string_view text) {
     refuse(text, "a width and a height, as in 1920x1080");
   }
   return {parse_integer(text.substr(0, cross)), parse_integer(text.substr(cross + 1))};
+}
+
+MeshFormat parse_format(std::string_view text) {
+  const std::optional<MeshFormat> format =
+      format_from_extension(fmt::format("a{}{}", text.starts_with('.') ? "" : ".", text));
+  if (!format) refuse(text, "obj, ply, stl, gltf, csv or xyz");
+  return *format;
 }
 
 std::size_t parse_bytes(std::string_view text) {

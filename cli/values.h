@@ -7,12 +7,12 @@
 #include <vector>
 
 #include "trilume/core/vec.h"
+#include "trilume/io/mesh_file.h"
 
 namespace trilume::cli {
 
 bool is_number(std::string_view text);
 double parse_number(std::string_view text);
-/// One beyond the range of `int` becomes the nearest that fits.
 int parse_integer(std::string_view text);
 /// Separated by commas or blanks.
 std::vector<double> parse_numbers(std::string_view text);
@@ -20,6 +20,8 @@ std::vector<double> parse_numbers(std::string_view text);
 Vec3d parse_vector(std::string_view text);
 /// "WxH".
 Vec2i parse_size(std::string_view text);
+/// An extension, such as "ply".
+MeshFormat parse_format(std::string_view text);
 /// Such as "1000000", "500MB" or "2GiB".
 std::size_t parse_bytes(std::string_view text);
 

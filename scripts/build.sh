@@ -7,7 +7,8 @@ fi
 
 on_if() { if "$@"; then echo ON; else echo OFF; fi; }
 
-has_nvcc() { command -v "${CUDACXX:-nvcc}" >/dev/null; }
+# C++20 needs CUDA 12.
+has_nvcc() { [[ $("${CUDACXX:-nvcc}" --version 2>/dev/null) =~ release\ (1[2-9]|[2-9][0-9])\. ]]; }
 
 # The GPUs of this machine, such as "86;90"; or Hopper where there is none.
 gpu_architectures() {
@@ -39,7 +40,7 @@ configure_release() {
 }
 
 build_release() {
-  has_nvcc || echo "Building for the CPU alone, because nvcc was not found."
+  has_nvcc || echo "Building for the CPU alone, because nvcc 12 or later was not found."
   configure_release "$@"
   cmake --build build/release --target "$@"
 }

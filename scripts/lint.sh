@@ -2,6 +2,9 @@
 
 # One version, because each formats and warns a little differently.
 llvm_version=22
+if has_apt && ! command -v clang-tidy-$llvm_version >/dev/null; then
+  echo "Linting needs LLVM $llvm_version. Debian 12 has it; on Ubuntu 24.04, add LLVM's own apt source."
+fi
 install_missing clang-format-$llvm_version clang-tidy-$llvm_version
 
 all_code() {

@@ -1,5 +1,4 @@
 find_package(GTest REQUIRED)
-find_package(nlohmann_json REQUIRED)
 
 # One executable, because each one carries its own copy of the CUDA runtime.
 add_executable(trilume_tests)

@@ -26,7 +26,8 @@ std::size_t whole_huge_pages(std::size_t bytes) {
 }
 
 /// Touching fresh pages costs more than most kernels do, so large blocks use huge pages and are
-/// kept for reuse. Blocks in use and kept blocks together never exceed the most that was in use.
+/// kept for reuse. Blocks in use and kept blocks together stay within twice the most that was in
+/// use, and within the limit.
 class CpuPool final : public MemoryPool {
  public:
   explicit CpuPool(std::size_t limit) : MemoryPool(Device::cpu(), limit) {}
@@ -38,8 +39,9 @@ class CpuPool final : public MemoryPool {
 
     const std::size_t size = whole_huge_pages(bytes);
     if (const auto kept = cache_.find(size); kept != cache_.end()) return take(kept);
-    high_water_ = std::max(high_water_, bytes_in_use() + size);
-    while (bytes_in_use() + size + cached_bytes_ > high_water_) std::free(take(cache_.begin()));
+    const std::size_t needed = bytes_in_use() + size;
+    allowance_ = std::max({allowance_, needed, std::min(2 * needed, limit() / 2)});
+    while (needed + cached_bytes_ > allowance_) std::free(take(cache_.begin()));
     if (posix_memalign(&block, huge_page_bytes, size) != 0) return nullptr;
     madvise(block, size, MADV_HUGEPAGE);  // only a hint
     return block;
@@ -60,7 +62,7 @@ class CpuPool final : public MemoryPool {
 
   void trim() noexcept override {
     while (!cache_.empty()) std::free(take(cache_.begin()));
-    high_water_ = 0;
+    allowance_ = 0;
   }
 
   void* take(std::multimap<std::size_t, void*>::iterator kept) {
@@ -70,7 +72,7 @@ class CpuPool final : public MemoryPool {
 
   std::multimap<std::size_t, void*> cache_;
   std::size_t cached_bytes_ = 0;
-  std::size_t high_water_ = 0;
+  std::size_t allowance_ = 0;
 };
 
 }  // namespace

@@ -7,12 +7,14 @@
 namespace trilume {
 
 FileError::FileError(const std::filesystem::path& file, const std::string& cause)
-    : Error(fmt::format("{}: {}", printable(file.native()), cause)), file_(file) {}
+    : FileError(file, 0, cause) {}
+
+FileError::FileError(const std::filesystem::path& file, Index line, const std::string& cause)
+    : Error(fmt::format("{}{}: {}", printable(file.native()),
+                        line > 0 ? fmt::format(":{}", line) : "", cause)),
+      file_(file) {}
 
 ParseError::ParseError(const std::filesystem::path& file, Index line, const std::string& cause)
-    : Error(line > 0 ? fmt::format("{}:{}: {}", printable(file.native()), line, cause)
-                     : fmt::format("{}: {}", printable(file.native()), cause)),
-      file_(file),
-      line_(line) {}
+    : FileError(file, line, cause), line_(line) {}
 
 }  // namespace trilume

@@ -21,7 +21,7 @@
 //       using Value = std::uint32_t;
 //       Span<const std::uint32_t> values;
 //       TRILUME_HD Value operator()(Index i) const { return values[i]; }
-//       TRILUME_HD static Value combine(Value a, Value b) { return greater(a, b); }
+//       TRILUME_HD static Value combine(Value a, Value b) { return maximum(a, b); }
 //     };
 //     TRILUME_REDUCTION(Largest);
 //

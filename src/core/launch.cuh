@@ -61,7 +61,7 @@ template <class Body>
 typename Body::Value reduce(Cuda on, Index count, const Body& body) {
   using Value = typename Body::Value;
   const Index blocks =
-      lesser(divide_up(count, detail::reduce_block_size), Index{8} * on.multiprocessors());
+      minimum(divide_up(count, detail::reduce_block_size), Index{8} * on.multiprocessors());
   Buffer<Value> results(on.context, blocks);
   launch(on, detail::reduce_kernel<Body>, blocks, detail::reduce_block_size, count, body,
          results.data());

@@ -25,6 +25,7 @@ class MemoryPool {
   /// The context is ending: its stream must not be used again, and caching is of no more use.
   void detach() noexcept;
 
+  std::size_t limit() const { return limit_; }
   MemoryUsage usage() const;
   void reset_peak();
 

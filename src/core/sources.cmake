@@ -17,4 +17,5 @@ trilume_sources(trilume
   primitives_kernels.h
   staging_ring.cu
   text.cpp
+  words.cpp
 )

@@ -33,8 +33,8 @@ struct Decimal {
 };
 
 /// Reads a number such as `-12`, `.5`, `5.`, `+1E-003` or `0,25`, and moves past it. The text must
-/// go on past the number, and be shorter than 2^28.
-TRILUME_INLINE bool scan_decimal(const char*& text, Decimal& number) {
+/// go on for eight bytes past the number, and be shorter than 2^28.
+TRILUME_INLINE bool scan_decimal(const char*& text, Decimal& number, bool decimal_comma = true) {
   const char* at = text;
   number.negative = *at == '-';
   at += number.negative || *at == '+' ? 1 : 0;
@@ -44,10 +44,10 @@ TRILUME_INLINE bool scan_decimal(const char*& text, Decimal& number) {
   number.digits = static_cast<int>(at - number.begin);
   number.exponent = 0;
   number.separator = 0;
-  if (*at == '.' || (*at == ',' && number.digits > 0 && is_digit(at[1]))) {
+  if (*at == '.' || (decimal_comma && *at == ',' && number.digits > 0 && is_digit(at[1]))) {
     number.separator = *at++;
     const char* fraction = at;
-    for (; is_digit(*at); ++at) whole = whole * 10 + static_cast<unsigned char>(*at - '0');
+    take_digits(at, whole);
     number.exponent = static_cast<int>(fraction - at);
     number.digits -= number.exponent;
   }
@@ -59,7 +59,7 @@ TRILUME_INLINE bool scan_decimal(const char*& text, Decimal& number) {
     if (down || *at == '+') ++at;
     if (!is_digit(*at)) return false;
     int power = 0;
-    for (; is_digit(*at); ++at) power = lesser(power, 100'000'000) * 10 + (*at - '0');
+    for (; is_digit(*at); ++at) power = minimum(power, 100'000'000) * 10 + (*at - '0');
     number.exponent += down ? -power : power;
   }
   text = at;
@@ -96,7 +96,7 @@ struct SignificantDigits {
 /// The decimal digits of `odd * 2^power`, in base 10^9.
 class BinaryFraction {
  public:
-  TRILUME_HD BinaryFraction(std::uint64_t odd, int power) : exponent_(lesser(power, 0)) {
+  TRILUME_HD BinaryFraction(std::uint64_t odd, int power) : exponent_(minimum(power, 0)) {
     carry_out(odd);
     // 2^-k is 5^k times 10^-k.
     for (int left = power < 0 ? -power : power; left > 0;) {
@@ -151,7 +151,7 @@ template <class Real>
 TRILUME_HD bool rounds_above(const SignificantDigits& number, BitsOf<Real> bits) {
   constexpr int fraction_bits = sizeof(Real) == 4 ? 23 : 52;
   constexpr int bias = sizeof(Real) == 4 ? 127 : 1023;
-  const int field = greater(static_cast<int>(bits >> fraction_bits), 1);
+  const int field = maximum(static_cast<int>(bits >> fraction_bits), 1);
   const std::uint64_t significand = bits - (static_cast<std::uint64_t>(field - 1) << fraction_bits);
   const int order =
       BinaryFraction(2 * significand + 1, field - bias - fraction_bits - 1).compare(number);
@@ -180,7 +180,7 @@ TRILUME_NOINLINE Real round_any_decimal(const char* begin, const char* end, int 
   for (int k = 0; k < Decimal::most_whole_digits; ++k) whole = whole * 10 + leading.take();
   auto estimate = static_cast<double>(whole);
   for (int left = number.magnitude - Decimal::most_whole_digits; left != 0;) {
-    const int step = greater(-most_exact_power, lesser(left, most_exact_power));
+    const int step = maximum(-most_exact_power, minimum(left, most_exact_power));
     estimate *= power_of_ten(step);
     left -= step;
   }
@@ -188,7 +188,7 @@ TRILUME_NOINLINE Real round_any_decimal(const char* begin, const char* end, int 
     if (estimate > 2 * FLT_MIN && estimate < FLT_MAX && decides_float(estimate, 32)) {
       return static_cast<float>(estimate);
     }
-    estimate = lesser(estimate, double{FLT_MAX});
+    estimate = minimum(estimate, double{FLT_MAX});
   }
   const auto infinity = bit_cast<BitsOf<Real>>(Real{INFINITY});
   auto bits = bit_cast<BitsOf<Real>>(static_cast<Real>(estimate));

@@ -3,6 +3,7 @@
 #include <cctype>
 #include <cerrno>
 #include <string>
+#include <string_view>
 #include <system_error>
 #include <utility>
 
@@ -30,6 +31,16 @@ class FileDescriptor {
  private:
   int number_;
 };
+
+/// Returns false, with `errno` set, when it cannot.
+inline bool write_all(const FileDescriptor& file, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = write(file.get(), bytes.data(), bytes.size());
+    if (count < 0 && errno != EINTR) return false;
+    if (count > 0) bytes.remove_prefix(count);
+  }
+  return true;
+}
 
 /// What `errno` says, such as "no such file or directory".
 inline std::string system_cause(int error = errno) {

@@ -1,39 +1,15 @@
 #include "io/input_file.h"
 
 #include <algorithm>
-#include <cstring>
+#include <cstdlib>
 
 #include <fcntl.h>
 #include <sys/stat.h>
 
 #include "trilume/core/error.h"
 
-#include "core/host_limits.h"
-#include "core/text.h"
-
 namespace trilume {
 namespace {
-
-std::string read_to_end(int file, const std::filesystem::path& name) {
-  constexpr std::size_t step = 1 << 16;
-  // A growing string can take three times its length.
-  const std::size_t limit = host_memory_bytes() / 4;
-  std::string bytes;
-  for (std::size_t size = 0;;) {
-    bytes.resize(size + step);
-    const ssize_t count = ::read(file, &bytes[size], step);
-    if (count < 0 && errno == EINTR) continue;
-    if (count < 0) throw FileError(name, "cannot read: " + system_cause());
-    size += count;
-    if (size > limit) {
-      throw FileError(name, "a stream must fit in " + describe_bytes(limit) +
-                                " of memory; save it to a file first");
-    }
-    if (count > 0) continue;
-    bytes.resize(size);
-    return bytes;
-  }
-}
 
 void append_utf8(std::string& text, char32_t code) {
   if (code < 0x80) {
@@ -45,47 +21,100 @@ void append_utf8(std::string& text, char32_t code) {
   while (trailing-- > 0) text += static_cast<char>(0x80 | (code >> (6 * trailing) & 0x3F));
 }
 
+char32_t utf16_unit(std::string_view bytes, std::size_t i, bool big_endian) {
+  const auto high = static_cast<unsigned char>(bytes[big_endian ? i : i + 1]);
+  return high << 8 | static_cast<unsigned char>(bytes[big_endian ? i + 1 : i]);
+}
+
+bool starts_pair(char32_t unit) { return unit >> 10 == 0x36; }
+
 /// A surrogate with no partner becomes U+FFFD.
 std::string utf16_to_utf8(std::string_view bytes, bool big_endian) {
-  const auto unit = [&](std::size_t i) -> char32_t {
-    const auto high = static_cast<unsigned char>(bytes[big_endian ? i : i + 1]);
-    return high << 8 | static_cast<unsigned char>(bytes[big_endian ? i + 1 : i]);
-  };
   std::string text;
   text.reserve(bytes.size() / 2);
-  for (std::size_t i = 0; i < bytes.size(); i += 2) {
-    char32_t code = unit(i);
-    if (code >> 10 == 0x36 && i + 2 < bytes.size() && unit(i + 2) >> 10 == 0x37) {
+  for (std::size_t i = 0; i + 1 < bytes.size(); i += 2) {
+    char32_t code = utf16_unit(bytes, i, big_endian);
+    if (starts_pair(code) && i + 3 < bytes.size() &&
+        utf16_unit(bytes, i + 2, big_endian) >> 10 == 0x37) {
       i += 2;
-      code = 0x10000 + ((code & 0x3FF) << 10 | (unit(i) & 0x3FF));
+      code = 0x10000 + ((code & 0x3FF) << 10 | (utf16_unit(bytes, i, big_endian) & 0x3FF));
     }
     append_utf8(text, code >> 11 == 0x1B ? 0xFFFD : code);
   }
   return text;
 }
 
+constexpr Index block_bytes = 1 << 20;
+
 }  // namespace
 
-InputFile::InputFile(const std::filesystem::path& path) : name_(path) {
-  if (path == "-") {
-    name_ = "standard input";
-    hold(read_to_end(STDIN_FILENO, name_));
-    return;
+class InputFile::Spool {
+ public:
+  explicit Spool(std::filesystem::path name) : name_(std::move(name)) {}
+
+  void append(std::string_view more) {
+    constexpr std::size_t most_in_memory = std::size_t{64} << 20;
+    bytes += more;
+    size += std::ssize(more);
+    if (!file.is_open() && bytes.size() <= most_in_memory) return;
+    if (!file.is_open()) open_temporary_file();
+    if (!write_all(file, bytes)) fail();
+    bytes.clear();
   }
-  file_ = FileDescriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  struct stat status{};
-  if (!file_.is_open() || fstat(file_.get(), &status) != 0) {
-    throw FileError(name_, "cannot open: " + system_cause());
+
+  void append_stream(int stream) {
+    std::string block(block_bytes, '\0');
+    for (ssize_t count = -1; count != 0;) {
+      count = ::read(stream, block.data(), block.size());
+      if (count < 0 && errno != EINTR) throw FileError(name_, "cannot read: " + system_cause());
+      if (count > 0) append({block.data(), static_cast<std::size_t>(count)});
+    }
   }
-  if (S_ISDIR(status.st_mode)) throw FileError(name_, "this is a folder, not a file");
-  size_ = status.st_size;
-  if (!S_ISREG(status.st_mode)) hold(read_to_end(file_.get(), name_));
+
+  FileDescriptor file;
+  std::string bytes;
+  Index size = 0;
+
+ private:
+  void open_temporary_file() {
+    std::error_code error;
+    std::string path = std::filesystem::temp_directory_path(error) / "trilume-XXXXXX";
+    if (!error) file = FileDescriptor(mkostemp(path.data(), O_CLOEXEC));
+    if (!file.is_open()) fail();
+    unlink(path.c_str());
+  }
+
+  [[noreturn]] void fail() const {
+    throw FileError(name_,
+                    "cannot keep a copy in the temporary folder (TMPDIR): " + system_cause());
+  }
+
+  std::filesystem::path name_;
+};
+
+InputFile::InputFile(const std::filesystem::path& path)
+    : name_(path == "-" ? "standard input" : path) {
+  if (path != "-") {
+    file_ = FileDescriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+    struct stat status{};
+    if (!file_.is_open() || fstat(file_.get(), &status) != 0) {
+      throw FileError(name_, "cannot open: " + system_cause());
+    }
+    if (S_ISDIR(status.st_mode)) throw FileError(name_, "this is a folder, not a file");
+    if (S_ISCHR(status.st_mode) && isatty(file_.get()) == 0)
+      throw FileError(name_, "this is a device, not a file");
+    size_ = status.st_size;
+    if (S_ISREG(status.st_mode)) return;
+  }
+  Spool spool(name_);
+  spool.append_stream(path == "-" ? STDIN_FILENO : file_.get());
+  take(std::move(spool));
 }
 
-void InputFile::hold(std::string bytes) {
-  bytes_ = std::move(bytes);
-  size_ = std::ssize(bytes_);
-  file_ = FileDescriptor();
+void InputFile::take(Spool spool) {
+  file_ = std::move(spool.file);
+  bytes_ = file_.is_open() ? std::string() : std::move(spool.bytes);
+  size_ = spool.size;
 }
 
 void InputFile::read(Index offset, std::span<char> bytes) const {
@@ -115,7 +144,15 @@ void InputFile::decode_utf16() {
   const bool big_endian = mark == "\xFE\xFF";
   if (!big_endian && mark != "\xFF\xFE") return;
   if (size_ % 2 != 0) throw ParseError(name_, 0, "the UTF-16 text ends within a character");
-  hold(utf16_to_utf8(read_up_to(2, size_), big_endian));
+  Spool spool(name_);
+  for (Index offset = 2; offset < size_;) {
+    std::string block = read_up_to(offset, block_bytes);
+    if (starts_pair(utf16_unit(block, block.size() - 2, big_endian)))
+      block += read_up_to(offset + std::ssize(block), 2);
+    spool.append(utf16_to_utf8(block, big_endian));
+    offset += std::ssize(block);
+  }
+  take(std::move(spool));
 }
 
 }  // namespace trilume

@@ -10,7 +10,8 @@
 
 namespace trilume {
 
-/// Bytes that any number of threads can read at any offset. A pipe is read into memory first.
+/// Bytes that any number of threads can read at any offset. A pipe is read to its end first:
+/// into memory, or into a temporary file when it is large.
 class InputFile {
  public:
   /// The path "-" is standard input. Throws FileError.
@@ -29,7 +30,8 @@ class InputFile {
   void decode_utf16();
 
  private:
-  void hold(std::string bytes);
+  class Spool;
+  void take(Spool spool);
 
   std::filesystem::path name_;
   /// Closed when the bytes are in memory.

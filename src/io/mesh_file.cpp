@@ -1,50 +1,64 @@
 #include "trilume/io/mesh_file.h"
 
-#include <algorithm>
-#include <array>
-
-#include <fmt/core.h>
-
 #include "trilume/core/error.h"
 
+#include "io/mesh_formats.h"
 #include "io/mesh_writer.h"
-#include "io/mtl_syntax.h"
-#include "io/obj.h"
+#include "io/text_windows.h"
 #include "mesh/checks.h"
 
 namespace trilume {
 
 Mesh load_mesh(Context& context, const std::filesystem::path& path, const LoadOptions& options) {
-  // OBJ files go by many names, so only those of other formats are refused.
-  constexpr auto others = std::to_array<std::string_view>(
-      {".3ds", ".csv", ".dae", ".fbx", ".glb", ".gltf", ".mtl", ".off", ".ply", ".stl", ".xyz"});
   InputFile file(path);
-  const std::string extension = lower_case(path.extension().native());
-  if (std::ranges::count(others, extension) > 0) {
-    throw ParseError(path, 0, fmt::format("{} files cannot be read, only OBJ", extension));
+  const Index window_bytes = choose_window_bytes(context, options.read_budget);
+  switch (detect_format(file, options.format)) {
+    case MeshFormat::obj:
+      return read_obj(context, file, window_bytes);
+    case MeshFormat::ply:
+      return read_ply(context, file, window_bytes);
+    case MeshFormat::stl:
+      return read_stl(context, file, window_bytes);
+    case MeshFormat::gltf:
+      return read_gltf(context, file);
+    default:
+      return read_points(context, file, window_bytes);
   }
-  return read_obj(context, file, options);
 }
 
-void require_mesh_format(const OutputFile& file) {
-  if (file.extension() == ".obj" || (file.extension().empty() && file.is_stream())) return;
-  throw FileError(file.name(), "the name must end in .obj");
+MeshFormat output_format(const OutputFile& file, const SaveOptions& options) {
+  if (!options.format && file.is_stream() && file.extension().empty()) return MeshFormat::obj;
+  const std::optional<MeshFormat> format =
+      options.format ? options.format : format_from_extension(file.name());
+  if (format == MeshFormat::gltf) throw FileError(file.name(), "glTF can be read, but not written");
+  if (!format) throw FileError(file.name(), "the name must end in .obj, .ply, .stl, .csv or .xyz");
+  return *format;
 }
 
-void write_mesh(Context& context, const Mesh& mesh, OutputFile& file) {
-  require_mesh_format(file);
+void write_mesh(Context& context, const Mesh& mesh, OutputFile& file, const SaveOptions& options) {
+  const MeshFormat format = output_format(file, options);
   require_valid(context, mesh, "save_mesh");
-  if (context.device().is_cpu()) {
-    write_obj(context, mesh, file);
-    return;
+  std::optional<Mesh> downloaded;
+  if (context.device().is_cuda()) {
+    Context host;
+    downloaded = to_cpu(context, mesh, host);
   }
-  Context host;
-  write_obj(context, to_host(context, mesh, host), file);
+  const Mesh& on_host = downloaded ? *downloaded : mesh;
+  if (format == MeshFormat::obj) {
+    write_obj(context, on_host, file);
+  } else if (format == MeshFormat::ply) {
+    write_ply(context, on_host, file, options.ascii);
+  } else if (format == MeshFormat::stl) {
+    write_stl(context, on_host, file, options.ascii);
+  } else {
+    write_points(context, on_host, file, format == MeshFormat::csv ? ',' : ' ');
+  }
 }
 
-void save_mesh(Context& context, const Mesh& mesh, const std::filesystem::path& path) {
+void save_mesh(Context& context, const Mesh& mesh, const std::filesystem::path& path,
+               const SaveOptions& options) {
   OutputFile file(path);
-  write_mesh(context, mesh, file);
+  write_mesh(context, mesh, file, options);
 }
 
 }  // namespace trilume

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <fstream>
 #include <set>
 #include <unordered_map>
 
@@ -11,6 +10,8 @@
 #include "trilume/core/error.h"
 
 #include "core/text.h"
+#include "core/words.h"
+#include "io/input_file.h"
 #include "io/mtl_syntax.h"
 
 namespace trilume {
@@ -34,11 +35,10 @@ std::string read_library_text(const fs::path& path) {
   if (size > max_library_bytes) {
     throw FileError(path, fmt::format("larger than {}", describe_bytes(max_library_bytes)));
   }
-  std::ifstream in(path, std::ios::binary);
-  if (!in) throw FileError(path, std::generic_category().message(errno));
-  std::string text(size, '\0');
-  if (!in.read(text.data(), std::ssize(text))) throw FileError(path, "reading stopped short");
-  if (text.find('\0') != std::string::npos) throw FileError(path, "not UTF-8 text");
+  InputFile file(path == "-" ? "./-" : path);
+  file.decode_utf16();
+  std::string text = file.read_up_to(0, file.size());
+  if (text.find('\0') != std::string::npos) throw FileError(path, "not text");
   return text;
 }
 
@@ -216,11 +216,16 @@ class MaterialReader {
 void read_materials(Context& context, const fs::path& obj_path,
                     const std::vector<NameAtLine>& libraries, Mesh& mesh) {
   MaterialReader reader(context, obj_path, mesh);
+  // A stream lies in no folder of its own.
+  std::error_code ignored;
+  const bool is_stream = obj_path.native().starts_with("/dev/") &&
+                         (obj_path == "/dev/stdin" || fs::is_other(obj_path, ignored));
+  const fs::path folder = is_stream ? "" : obj_path.parent_path();
   // Joined files repeat one statement many times, and each look-up costs system calls.
   std::set<std::string_view> seen;
   for (const auto& [text, line] : libraries) {
     if (!seen.insert(text).second) continue;
-    for (const fs::path& library : libraries_named(obj_path.parent_path(), text)) {
+    for (const fs::path& library : libraries_named(folder, text)) {
       reader.read_library(library, line);
     }
   }

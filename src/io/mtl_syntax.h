@@ -11,12 +11,6 @@
 
 namespace trilume {
 
-std::string lower_case(std::string_view text);
-std::string_view trimmed(std::string_view text);
-
-/// Removes the first blank-separated word from `text`, with the blanks round it, and returns it.
-std::string_view take_word(std::string_view& text);
-
 /// The name in what follows a keyword of an OBJ or MTL file, without blanks or a comment. A comment
 /// starts with a word that starts with '#', but exporters write names like "Material #25" and
 /// "#FF0000".

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "core/text.h"
+#include "core/words.h"
 #include "io/mtl_syntax.h"
 
 namespace trilume {
@@ -98,7 +99,7 @@ std::string writable_path(const Context& context, const fs::path& path, const fs
 bool has_definition(const Material& material) {
   const Material blank;
   return material.defined || material.color != blank.color || material.opacity != blank.opacity ||
-         !material.texture.empty();
+         !material.texture.empty() || material.embedded_texture;
 }
 
 std::string format_library(const Context& context, const std::vector<Material>& materials,

@@ -20,10 +20,10 @@ TRILUME_INLINE void count_obj_line(const char* window, const char* line, ObjCoun
   } else if (keyword <= ObjKeyword::point) {
     const std::uint32_t corners = cursor.count_fields();
     if (keyword == ObjKeyword::face) {
-      counts.triangles += greater(corners, 2U) - 2;
+      counts.triangles += maximum(corners, 2U) - 2;
       counts.polygons += corners > 3 ? 1 : 0;
     } else if (keyword == ObjKeyword::line) {
-      counts.segments += greater(corners, 1U) - 1;
+      counts.segments += maximum(corners, 1U) - 1;
     } else {
       counts.points += corners;
     }
@@ -33,8 +33,6 @@ TRILUME_INLINE void count_obj_line(const char* window, const char* line, ObjCoun
   }
 }
 
-/// Parses one line into the places that `next` gives, and moves `next` past them. After an error
-/// `next` may fall short, which can only mislead later lines.
 class ObjLineParser {
  public:
   TRILUME_INLINE ObjLineParser(const char* window, const char* line, const ObjOutput& output,
@@ -50,7 +48,9 @@ class ObjLineParser {
     } else if (takes_text(keyword)) {
       copy_statement(keyword);
     } else if (keyword == ObjKeyword::unknown) {
-      report(is_damaged(cursor_.at) ? ObjProblem::not_a_statement : ObjProblem::unknown_statement);
+      report(is_damaged(cursor_.at)    ? ObjProblem::not_a_statement
+             : is_geometry(cursor_.at) ? ObjProblem::unsupported_geometry
+                                       : ObjProblem::unknown_statement);
     }
   }
 
@@ -70,12 +70,25 @@ class ObjLineParser {
     ObjFindings& findings = *output_.findings;
     atomic_min(
         (kind < obj_warning_kinds ? findings.first_warnings[kind] : findings.first_error).bits,
-        ObjReport::make(place.at - window_, place.line, problem).bits);
+        Report::make(place.at - window_, place.line, problem).bits);
   }
   /// Returns false, for the caller to pass on.
   TRILUME_INLINE bool report(ObjProblem problem) const {
     report(problem, cursor_);
     return false;
+  }
+
+  TRILUME_INLINE static bool is_geometry(const char* word) {
+    return (skip_word(word, "curv") || skip_word(word, "surf") || skip_word(word, "fo") ||
+            skip_word(word, "call")) &&
+           ends_field(word);
+  }
+
+  /// Whether a keyword follows some junk, such as a quote or a mangled byte-order mark.
+  TRILUME_INLINE static bool hides_keyword(const char* word) {
+    if (word[0] == '/' && word[1] == '/') return false;
+    while (!ends_field(word) && (to_lower(*word) < 'a' || to_lower(*word) > 'z')) ++word;
+    return read_keyword(word) <= ObjKeyword::face;
   }
 
   /// Whether an unknown word is more likely a broken line than a statement of some other program.
@@ -85,6 +98,7 @@ class ObjLineParser {
       return is_digit(c) || c == '-' || c == '+' || c == '.' || c == ',';
     };
     const char* at = word;
+    if (hides_keyword(word)) return true;
     if (skip_word(at, "vt") || skip_word(at, "vn") || skip_word(at, "v") || skip_word(at, "f")) {
       const char letter = to_lower(*at);
       return !((letter >= 'a' && letter <= 'z') || letter == '_');
@@ -128,7 +142,32 @@ class ObjLineParser {
     return true;
   }
 
+  /// A short cut for the usual line: ordinary numbers, each after one space, and nothing else.
+  TRILUME_INLINE bool parse_plain_vertex(ObjKeyword keyword) {
+    const char* at = cursor_.at;
+    const auto read = [&](float& value) {
+      Decimal number;
+      if (*at++ != ' ' || !scan_decimal(at, number) || number.separator == ',') return false;
+      value = round_decimal<float>(number);
+      return std::isfinite(value);
+    };
+    Vec3f v{};
+    if (!read(v.x) || !read(v.y) || (keyword != ObjKeyword::uv && !read(v.z)) || !is_line_end(*at))
+      return false;
+    if (keyword == ObjKeyword::uv) {
+      output_.uvs[next_.uvs++] = {v.x, v.y};
+    } else if (keyword == ObjKeyword::normal) {
+      output_.normals[next_.normals++] = v;
+    } else if (output_.colors.empty() && output_.coordinates.empty()) {
+      output_.positions[next_.positions++] = v;
+    } else {
+      return false;
+    }
+    return true;
+  }
+
   TRILUME_INLINE void parse_vertex(ObjKeyword keyword) {
+    if (parse_plain_vertex(keyword)) return;
     const bool is_position = keyword == ObjKeyword::position;
     const ObjCursor start = cursor_;
     Values values;
@@ -164,15 +203,7 @@ class ObjLineParser {
     if (!output_.colors.empty()) {
       output_.colors[next_.positions] = has_color ? values.color : Vec3f{NAN, NAN, NAN};
     }
-    if (!has_color) return;
-    ObjFindings& findings = *output_.findings;
-    atomic_max(findings.has_colors, 1);
-    if (!is_finite(values.color)) return;
-    if (max_component(values.color) > 1) atomic_max(findings.has_color_above_one, 1);
-    const auto is_byte = [](float x) { return x >= 0 && x <= 255 && x == std::floor(x); };
-    if (!is_byte(values.color.x) || !is_byte(values.color.y) || !is_byte(values.color.z)) {
-      atomic_max(findings.has_color_not_byte, 1);
-    }
+    if (has_color) atomic_max(output_.findings->has_colors, 1);
   }
 
   /// Turns the number at `at` into an index from 0. `in_window` is how many precede this line.
@@ -181,9 +212,12 @@ class ObjLineParser {
     const bool backward = *at == '-';
     if (backward || *at == '+') ++at;
     if (!is_digit(*at)) return report(ObjProblem::not_a_corner);
-    std::uint32_t number = 0;
-    // The cap is above every limit, and keeps the number from wrapping round.
-    for (; is_digit(*at); ++at) number = lesser(number, 1U << 28) * 10 + (*at - '0');
+    const char* digits = at;
+    std::uint64_t whole = 0;
+    take_digits(at, whole);
+    for (; at - digits > Decimal::most_whole_digits; ++digits)
+      whole |= *digits == '0' ? 0 : UINT64_MAX;
+    const auto number = static_cast<std::uint32_t>(minimum<std::uint64_t>(whole, UINT32_MAX));
     if (*at != '/' && !ends_field(at)) return report(ObjProblem::not_a_corner);
 
     const std::uint32_t known = output_.earlier[target] + in_window;
@@ -240,7 +274,7 @@ class ObjLineParser {
         output_.segments[next_.segments++] = {previous.x, corner.x};
       }
       previous = corner;
-      largest = greater(largest, corner);
+      largest = maximum(largest, corner);
     }
     if (keyword != ObjKeyword::face) {
       if (count < (keyword == ObjKeyword::line ? 2U : 1U))

@@ -6,10 +6,8 @@
 
 #include <fmt/core.h>
 
-#include "trilume/core/error.h"
-
 #include "core/text.h"
-#include "io/mtl_syntax.h"
+#include "core/words.h"
 
 namespace trilume {
 namespace {
@@ -44,7 +42,12 @@ std::string describe(const ObjFault& fault, const InputFile& file, const ObjTota
     case ObjProblem::unknown_statement:
       return fmt::format("the statement {} is not supported; it and any others like it are skipped",
                          field);
+    case ObjProblem::unsupported_geometry:
+      return fmt::format("the geometry of {} is not supported; it and any more like it is left out",
+                         field);
     case ObjProblem::not_a_statement:
+      if (line.starts_with('\0'))
+        return "the line holds NUL bytes, as a file does that was padded or not fully written";
       return fmt::format("{} is not an OBJ statement", excerpt(line));
     case ObjProblem::not_a_number:
       return fmt::format("{} is not a number", field);
@@ -70,33 +73,6 @@ std::string describe(const ObjFault& fault, const InputFile& file, const ObjTota
       return fmt::format("{} has the index 0, but OBJ counts from 1", field);
     default:
       return describe_index(fault.problem, field, totals);
-  }
-}
-
-void require_obj_text(const InputFile& file) {
-  struct Signature {
-    std::string_view start;
-    std::string_view cause;
-  };
-  constexpr auto signatures = std::to_array<Signature>({
-      {"\x1F\x8B", "this is gzip data; unpack it first, or pipe it in through zcat"},
-      {"pk\x03\x04", "this is a ZIP archive; unpack it first"},
-      {"version https://git-lfs", "this is a Git LFS pointer; fetch the model with git lfs pull"},
-      {"<!doctype html", "this is a web page, not a model; the download may have failed"},
-      {"<html", "this is a web page, not a model; the download may have failed"},
-      {"ply\n", "this is a PLY file, and only OBJ can be read"},
-      {"ply\r", "this is a PLY file, and only OBJ can be read"},
-      {"solid", "this is an STL file, and only OBJ can be read"},
-      {"gltf", "this is a GLB file, and only OBJ can be read"},
-  });
-  if (file.size() == 0) throw ParseError(file.name(), 0, "the file is empty");
-  const std::string start = lower_case(file.read_up_to(0, 512));
-  for (const auto& [signature, cause] : signatures) {
-    if (start.starts_with(signature)) throw ParseError(file.name(), 0, std::string(cause));
-  }
-  // Some exporters leave one NUL after a name in their opening comment.
-  if (std::ranges::count(start, '\0') > 0 && !start.starts_with('#') && !start.starts_with("v ")) {
-    throw ParseError(file.name(), 0, "this is binary data, not OBJ text");
   }
 }
 

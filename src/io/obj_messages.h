@@ -18,7 +18,4 @@ struct ObjFault {
 /// The cause, quoting the file. `totals` are the whole file's, which an index error gives.
 std::string describe(const ObjFault& fault, const InputFile& file, const ObjTotals& totals);
 
-/// Throws ParseError when the file is empty, or its start shows that it is something else.
-void require_obj_text(const InputFile& file);
-
 }  // namespace trilume

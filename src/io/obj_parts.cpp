@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "core/text.h"
+#include "core/words.h"
 #include "io/mtl_syntax.h"
 
 namespace trilume {

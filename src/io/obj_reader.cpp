@@ -8,17 +8,16 @@
 #include <fmt/core.h>
 
 #include "trilume/core/error.h"
-#include "trilume/mesh/measure.h"
 
 #include "core/parallel.h"
-#include "core/text.h"
-#include "io/obj.h"
+#include "io/line_schedule.h"
+#include "io/mesh_formats.h"
+#include "io/mesh_reading.h"
 #include "io/obj_messages.h"
 #include "io/obj_parts.h"
 #include "io/obj_reader_kernels.h"
 #include "io/pieces.h"
 #include "io/text_windows.h"
-#include "mesh/origin.h"
 
 namespace trilume {
 namespace {
@@ -45,11 +44,7 @@ class ObjPass {
   /// the file's totals to tell which.
   bool run() {
     read_windows();
-    if (plan_.stops_at_long_line) {
-      throw ParseError(
-          file_.name(), totals_.lines + 1,
-          fmt::format("the line is longer than the limit of {} MiB", max_line_bytes >> 20));
-    }
+    require_no_long_line(file_, plan_, totals_.lines);
     if (error_ || is_ahead_of(totals_)) return false;
     if (totals_.positions == 0) {
       throw ParseError(file_.name(), 0, "the file has no vertices, so it is not an OBJ model");
@@ -66,7 +61,7 @@ class ObjPass {
     mesh.triangles = triangles_.join(context_, totals_.triangles);
     mesh.uvs = uvs_.join(context_, totals_.uvs);
     mesh.normals = normals_.join(context_, totals_.normals);
-    mesh.lines = segments_.join(context_, totals_.segments);
+    mesh.segments = segments_.join(context_, totals_.segments);
     mesh.points = points_.join(context_, totals_.points);
     if (seen_.has_uv_corners)
       mesh.uv_triangles = uv_triangles_.join(context_, totals_.triangles, -1);
@@ -75,41 +70,31 @@ class ObjPass {
     }
     if (seen_.has_colors) {
       mesh.colors = colors_.join(context_, totals_.positions, NAN);
-      const bool in_bytes = seen_.has_color_above_one && !seen_.has_color_not_byte;
-      for_each(context_, mesh.colors.size(), FinishColors{mesh.colors, in_bytes ? 255.0f : 1.0f});
+      finish_colors(context_, file_, mesh.colors);
     }
     triangulate(context_, mesh, polygons_.join(context_, totals_.polygons));
     mesh.up = {0, 1, 0};
 
     std::ranges::sort(warnings_, {}, &ObjFault::offset);
     for (const ObjFault& warning : warnings_) {
-      context_.warn(fmt::format("{}:{}: {}", printable(file_.name().native()), warning.line,
-                                describe(warning, file_, totals_)));
+      warn_at(context_, file_, warning.line, describe(warning, file_, totals_));
     }
     parts_.finish(context_, file_.name(), mesh);
   }
 
  private:
   void read_windows() {
-    if (plan_.windows.empty()) return;
-    const auto feed =
-        dispatch(context_, [&](auto on) { return make_window_feed(on, file_, plan_); });
-    for (const TextWindow& window : plan_.windows) {
-      context_.report_progress(
-          "reading", static_cast<double>(window.offset) / static_cast<double>(file_.size()));
-      const Span<const char> text = feed->next();
-      const Buffer<ObjCounts> tiles =
-          dispatch(context_, [&](auto on) { return count_obj_tiles(on, text); });
-      const ObjCounts counts = read_element(context_, tiles, tiles.size() - 1);
+    for_each_window(context_, file_, plan_, [&](const TextWindow& window, Span<const char> text) {
+      const CountedLines lines(context_, text, ObjLines{text.data()});
+      const ObjCounts& counts = lines.total();
       require_within_limits(totals_ + counts);
-      if (!error_) parse_window(window, text, tiles, counts);
+      if (!error_) parse_window(window, text, lines);
       totals_ = totals_ + counts;
       if (error_ && is_surely_first(*error_)) {
         throw ParseError(file_.name(), error_->line,
                          describe(*error_, file_, options_.totals.value_or(totals_)));
       }
-    }
-    context_.report_progress("reading", 1);
+    });
   }
 
   void require_within_limits(const ObjTotals& totals) const {
@@ -120,12 +105,7 @@ class ObjPass {
          {totals.triangles, "triangles"},
          {totals.segments, "line segments"},
          {totals.points, "points"}}};
-    for (const auto& [count, name] : counts) {
-      if (count <= max_mesh_elements) continue;
-      throw ParseError(
-          file_.name(), 0,
-          fmt::format("the file has more {} than the limit of {}", name, max_mesh_elements));
-    }
+    for (const auto& [count, name] : counts) require_within_limit(file_, count, name);
   }
 
   bool is_ahead_of(const ObjTotals& totals) const {
@@ -137,8 +117,9 @@ class ObjPass {
     return options_.totals || (!is_ahead_of(totals_) && error.problem < ObjProblem::past_positions);
   }
 
-  void parse_window(const TextWindow& window, Span<const char> text, Span<const ObjCounts> tiles,
-                    const ObjCounts& counts) {
+  void parse_window(const TextWindow& window, Span<const char> text,
+                    const CountedLines<ObjLines>& lines) {
+    const ObjCounts& counts = lines.total();
     Buffer<ObjStatement> statements(context_, counts.statements);
     Buffer<char> statement_text(context_, counts.statement_bytes);
     ObjOutput output = make_output(counts);
@@ -149,7 +130,7 @@ class ObjPass {
     add_optional_arrays(counts, output);
     do {
       for_each(context_, 1, ClearFindings{findings_});
-      dispatch(context_, [&](auto on) { parse_obj_tiles(on, text, tiles, output); });
+      lines.parse({text.data(), output});
       note(window, read_element(context_, findings_, 0));
     } while (!error_ && add_optional_arrays(counts, output));
     if (error_) return;
@@ -199,8 +180,8 @@ class ObjPass {
   }
 
   void note(const TextWindow& window, const ObjFindings& found) {
-    const auto placed = [&](ObjReport report) {
-      return ObjFault{report.problem(), window.offset + report.offset(),
+    const auto placed = [&](Report report) {
+      return ObjFault{report.problem<ObjProblem>(), window.offset + report.offset(),
                       totals_.lines + report.line() + 1};
     };
     if (found.first_error.found()) error_ = placed(found.first_error);
@@ -216,8 +197,6 @@ class ObjPass {
     seen_.has_uv_corners |= found.has_uv_corners;
     seen_.has_normal_corners |= found.has_normal_corners;
     seen_.has_colors |= found.has_colors;
-    seen_.has_color_above_one |= found.has_color_above_one;
-    seen_.has_color_not_byte |= found.has_color_not_byte;
   }
 
   Context& context_;
@@ -243,11 +222,8 @@ class ObjPass {
 
 }  // namespace
 
-Mesh read_obj(Context& context, InputFile& file, const LoadOptions& options) {
-  file.decode_utf16();
-  require_obj_text(file);
-  const WindowPlan plan =
-      plan_windows(file, choose_window_bytes(context.device(), options.window_bytes));
+Mesh read_obj(Context& context, const InputFile& file, Index window_bytes) {
+  const WindowPlan plan = plan_windows(file, window_bytes);
 
   std::optional<ObjPass> pass(std::in_place, context, file, plan, PassOptions{});
   const auto read_again = [&](bool keep_coordinates) {
@@ -260,18 +236,10 @@ Mesh read_obj(Context& context, InputFile& file, const LoadOptions& options) {
 
   Mesh mesh;
   mesh.positions = pass->take_positions();
-  if (may_need_origin(bounds(context, mesh.positions))) {
-    mesh.positions = {};
+  settle_origin(context, file, mesh, [&] {
     read_again(true);
-    mesh.positions = pass->take_positions();
-    shift_to_origin(context, mesh, pass->take_coordinates());
-  }
-  if (mesh.origin != Vec3d{}) {
-    context.warn(fmt::format(
-        "{}: the model lies too far from zero for float32, so its positions are held relative to "
-        "the origin {},{},{}",
-        printable(file.name().native()), mesh.origin.x, mesh.origin.y, mesh.origin.z));
-  }
+    return pass->take_coordinates();
+  });
   pass->finish(mesh);
   return mesh;
 }

@@ -1,9 +1,23 @@
 #pragma once
 
-#include "core/kernel.h"
-#include "io/obj_window.h"
+#include "io/line_kernel.h"
+#include "io/obj_line.h"
 
 namespace trilume {
+
+struct ObjLines {
+  using Counts = ObjCounts;
+  const char* window;
+  ObjOutput output;
+
+  TRILUME_INLINE void count(const char* line, Counts& counts) const {
+    count_obj_line(window, line, counts);
+  }
+  TRILUME_INLINE void parse(const char* line, Counts& next) const {
+    ObjLineParser(window, line, output, next).parse();
+  }
+};
+TRILUME_LINE_KERNEL(ObjLines);
 
 /// A copy from the host would have to queue behind the text that is being uploaded.
 struct ClearFindings {
@@ -12,16 +26,5 @@ struct ClearFindings {
   TRILUME_HD void operator()(Index i) const { findings[i] = {}; }
 };
 TRILUME_KERNEL(ClearFindings);
-
-/// Brings a file's colours to the range from 0 to 1, and makes those that it left out white.
-struct FinishColors {
-  Span<Vec3f> colors;
-  float full_scale;
-
-  TRILUME_HD void operator()(Index i) const {
-    colors[i] = is_finite(colors[i]) ? colors[i] / full_scale : Vec3f{1, 1, 1};
-  }
-};
-TRILUME_KERNEL(FinishColors);
 
 }  // namespace trilume

@@ -30,11 +30,6 @@ TRILUME_INLINE bool takes_text(ObjKeyword keyword) {
   return keyword >= ObjKeyword::object && keyword <= ObjKeyword::library;
 }
 
-TRILUME_INLINE const char* past_blanks(const char* at) {
-  while (is_blank(*at)) ++at;
-  return at;
-}
-
 TRILUME_INLINE bool is_final_backslash(const char* at) {
   return *at == '\\' && is_line_end(*past_blanks(at + 1));
 }
@@ -42,13 +37,6 @@ TRILUME_INLINE bool is_final_backslash(const char* at) {
 TRILUME_INLINE bool ends_field(const char* at) {
   const char c = *at;
   return c == ' ' || is_line_end(c) || is_blank(c) || c == '#' || is_final_backslash(at);
-}
-
-/// Joined files have byte-order marks in the middle.
-TRILUME_INLINE const char* past_indent(const char* at) {
-  at = past_blanks(at);
-  while (at[0] == '\xEF' && at[1] == '\xBB' && at[2] == '\xBF') at = past_blanks(at + 3);
-  return at;
 }
 
 /// Reads the word that starts a line, and moves past it unless it is unknown.
@@ -83,7 +71,7 @@ TRILUME_INLINE ObjKeyword read_keyword(const char*& text) {
 }
 
 /// A line that ends in a backslash goes on in the next, unless that one starts with a keyword.
-/// Windows paths in comments end in backslashes, and must not swallow a vertex.
+/// Windows paths end in backslashes, and must not swallow a vertex.
 TRILUME_NOINLINE const char* continuation_after(const char* backslash) {
   const char* end = past_blanks(backslash + 1);
   const char* next = past_indent(end + (end[0] == '\r' && end[1] == '\n' ? 2 : 1));
@@ -96,7 +84,10 @@ TRILUME_INLINE bool follows_backslash(const char* window, const char* line) {
   const char* end = line - 1;
   if (end > window && end[0] == '\n' && end[-1] == '\r') --end;
   while (end > window && is_blank(end[-1])) --end;
-  return end > window && end[-1] == '\\';
+  if (end == window || end[-1] != '\\') return false;
+  // A comment ends with its line.
+  while (end > window && !is_line_end(end[-1]) && end[-1] != '#') --end;
+  return end == window || end[-1] != '#';
 }
 
 /// A place in a statement.
@@ -128,6 +119,10 @@ struct ObjCursor {
 
   TRILUME_INLINE std::uint32_t count_fields() {
     std::uint32_t count = 0;
+#if TRILUME_HAS_SSE2
+    if (count_plain_fields(count)) return count;
+    count = 0;
+#endif
     for (; next_field(); ++count) {
       do {
         ++at;
@@ -135,6 +130,21 @@ struct ObjCursor {
     }
     return count;
   }
+
+#if TRILUME_HAS_SSE2
+  /// The same, sixteen bytes at a time, for a line of nothing but spaces, digits, '-' and '/'.
+  bool count_plain_fields(std::uint32_t& count) const {
+    std::uint32_t previous_space = 0;
+    for (const char* block = at;; block += 16) {
+      const std::uint32_t spaces = find_in_16(block, ' ');
+      const std::uint32_t in_fields = find_in_16(block, '-', '9');
+      const int plain = lowest_bit(~(spaces | in_fields));
+      count += count_bits(in_fields & (spaces << 1 | previous_space) & ((1U << plain) - 1));
+      if (plain < 16) return is_line_end(block[plain]);
+      previous_space = spaces >> 15;
+    }
+  }
+#endif
 
   /// The length of the statement's rest, with its comment and its continuations.
   TRILUME_INLINE std::uint32_t rest_length() const {

@@ -1,14 +1,12 @@
 #pragma once
 
-// One window of an OBJ file is counted by tile, summed, and then parsed straight into place.
+// What passes between the OBJ reader and its line parser.
 
 #include <cstdint>
 
-#include "trilume/core/buffer.h"
-
-#include "core/backend.h"
 #include "core/span.h"
 #include "io/obj_syntax.h"
+#include "io/report.h"
 #include "mesh/triangulate.h"
 
 namespace trilume {
@@ -44,6 +42,7 @@ enum class ObjProblem : std::uint8_t {
   decimal_comma,
   non_finite_attribute,
   unknown_statement,
+  unsupported_geometry,
   // Errors.
   not_a_statement,
   not_a_number,
@@ -64,34 +63,17 @@ enum class ObjProblem : std::uint8_t {
   past_uvs,
   past_normals,
 };
-constexpr int obj_warning_kinds = 3;
-
-/// A problem and its place in a window, as one number that orders by place.
-struct ObjReport {
-  static constexpr std::uint64_t none = UINT64_MAX;
-  std::uint64_t bits = none;
-
-  TRILUME_HD static ObjReport make(std::uint64_t offset, std::uint64_t line, ObjProblem problem) {
-    return {offset << 36 | line << 8 | static_cast<std::uint8_t>(problem)};
-  }
-  bool found() const { return bits != none; }
-  Index offset() const { return static_cast<Index>(bits >> 36); }
-  Index line() const { return static_cast<Index>(bits >> 8 & 0xFFFFFFF); }
-  ObjProblem problem() const { return static_cast<ObjProblem>(bits & 0xFF); }
-};
+constexpr int obj_warning_kinds = 4;
 
 /// What the parser found in a window. The flags are 0 or 1.
 struct ObjFindings {
-  ObjReport first_error;
-  ObjReport first_warnings[obj_warning_kinds];
+  Report first_error;
+  Report first_warnings[obj_warning_kinds];
   /// The largest index, counting from 1, that was ahead of its own line.
   std::uint32_t farthest_ahead[obj_targets] = {};
   std::uint32_t has_uv_corners = 0;
   std::uint32_t has_normal_corners = 0;
   std::uint32_t has_colors = 0;
-  std::uint32_t has_color_above_one = 0;
-  /// One that is not a whole number from 0 to 255.
-  std::uint32_t has_color_not_byte = 0;
 };
 
 /// An `o`, `g`, `s`, `usemtl` or `mtllib`.
@@ -129,14 +111,5 @@ struct ObjOutput {
 
   ObjFindings* findings;
 };
-
-/// For each tile, the counts of the lines that start before it; then those of the whole window.
-Buffer<ObjCounts> count_obj_tiles(Cpu on, Span<const char> text);
-Buffer<ObjCounts> count_obj_tiles(Cuda on, Span<const char> text);
-
-void parse_obj_tiles(Cpu on, Span<const char> text, Span<const ObjCounts> tiles,
-                     const ObjOutput& output);
-void parse_obj_tiles(Cuda on, Span<const char> text, Span<const ObjCounts> tiles,
-                     const ObjOutput& output);
 
 }  // namespace trilume

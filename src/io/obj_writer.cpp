@@ -1,34 +1,24 @@
 #include <algorithm>
-#include <optional>
+#include <list>
+#include <map>
 
 #include <fmt/core.h>
 
+#include "core/text.h"
+#include "io/mesh_formats.h"
 #include "io/mtl_writer.h"
-#include "io/obj.h"
 #include "io/text_rows.h"
-#include "mesh/origin.h"
 
 namespace trilume {
 namespace {
 
 namespace fs = std::filesystem;
 
-template <class... Numbers>
-void append_fields(std::string& text, Numbers... numbers) {
-  ((text += ' ', append_number(text, numbers)), ...);
-}
-
-/// Beside the OBJ file, but never in place of a library that the mesh was read from.
-fs::path library_path_for(const fs::path& obj_path, const Mesh& mesh) {
-  fs::path path = fs::path(obj_path).replace_extension(".mtl");
-  const auto is_path = [&](const fs::path& library) {
-    std::error_code missing;
-    return fs::equivalent(library, path, missing);
-  };
-  for (int n = 2; std::ranges::any_of(mesh.material_libraries, is_path); ++n) {
-    path.replace_filename(fmt::format("{}-{}.mtl", obj_path.stem().native(), n));
-  }
-  return path;
+/// Empty for anything but a regular file that can be read.
+std::string start_of(const fs::path& path, Index bytes) {
+  std::error_code error;
+  if (!fs::is_regular_file(path, error) || access(path.c_str(), R_OK) != 0) return {};
+  return InputFile(path).read_up_to(0, bytes);
 }
 
 class ObjWriter {
@@ -40,7 +30,7 @@ class ObjWriter {
         objects_(writable_names(context, mesh.objects)),
         groups_(writable_names(context, mesh.groups)),
         total_rows_(mesh.positions.size() + mesh.uvs.size() + mesh.normals.size() +
-                    mesh.triangles.size() + mesh.lines.size() + mesh.points.size()) {
+                    mesh.triangles.size() + mesh.segments.size() + mesh.points.size()) {
     std::vector<std::string> names;
     names.reserve(mesh.materials.size());
     for (const Material& material : mesh.materials) names.push_back(material.name);
@@ -48,37 +38,82 @@ class ObjWriter {
   }
 
   void write() {
-    std::optional<OutputFile> library;
-    write_library(library);
+    if (!mesh_.attributes.empty()) {
+      context_.warn(printable(file_.name().native()) +
+                    ": this format does not keep the mesh's attributes");
+    }
+    write_library();
     write_section("v", mesh_.positions,
-                  [&](std::string& text, Vec3f p, Index i) { append_position(text, p, i); });
+                  [&](std::string& text, Vec3f p, Index i) { append_vertex(text, p, i); });
     write_section("vt", mesh_.uvs,
                   [](std::string& text, Vec2f uv, Index) { append_fields(text, uv.x, uv.y); });
     write_section("vn", mesh_.normals,
                   [](std::string& text, Vec3f n, Index) { append_fields(text, n.x, n.y, n.z); });
-    write_section("l", mesh_.lines,
+    write_section("l", mesh_.segments,
                   [](std::string& text, Vec2i l, Index) { append_fields(text, l.x + 1, l.y + 1); });
     write_section("p", mesh_.points,
                   [](std::string& text, std::int32_t p, Index) { append_fields(text, p + 1); });
     write_counted_rows(mesh_.triangles.size(),
                        [&](std::string& text, Index i) { append_face(text, i); });
-    if (library) library->commit();
+    for (OutputFile& companion : companions_) companion.finish();
+    file_.finish();
+    for (OutputFile& companion : companions_) companion.commit();
     file_.commit();
   }
 
  private:
   /// With no file to write beside, or nothing to put there, the mesh's own libraries are named.
-  void write_library(std::optional<OutputFile>& library) {
+  void write_library() {
     const fs::path folder = file_.is_stream() ? "" : file_.name().parent_path();
     std::vector<fs::path> paths = mesh_.material_libraries;
     if (!file_.is_stream() && std::ranges::any_of(mesh_.materials, has_definition)) {
-      paths = {library_path_for(file_.name(), mesh_)};
-      library.emplace(paths[0]).write(
-          format_library(context_, mesh_.materials, materials_, folder));
+      paths = {write_companion(
+          "mtl", format_library(context_, with_textures_as_files(), materials_, folder))};
+    } else if (paths.empty() && std::ranges::any_of(mesh_.materials, has_definition)) {
+      context_.warn("a stream has no MTL file beside it, so only the materials' names are kept");
     }
     for (const fs::path& path : paths) {
       file_.write(fmt::format("mtllib {}\n", writable_path(context_, path, folder)));
     }
+  }
+
+  /// Beside the OBJ file and named after it. The user did not name this file, so it takes a number
+  /// rather than replace anything but the library of the OBJ file that is being replaced.
+  fs::path write_companion(const std::string& extension, const std::string& contents) {
+    const std::string older_obj = start_of(file_.name(), 4096);
+    for (int n = 1;; ++n) {
+      const std::string name = fmt::format("{}{}.{}", file_.name().stem().native(),
+                                           n == 1 ? "" : fmt::format("-{}", n), extension);
+      fs::path path = file_.name().parent_path() / name;
+      if (start_of(path, std::ssize(contents) + 1) == contents) return path;
+      std::error_code error;
+      const fs::file_status status = fs::symlink_status(path, error);
+      const bool is_older_library =
+          fs::is_regular_file(status) && older_obj.starts_with(fmt::format("mtllib {}\n", name)) &&
+          std::ranges::none_of(mesh_.material_libraries,
+                               [&](const fs::path& read) { return is_same_file(read, path); });
+      if (fs::exists(status) && !is_older_library) continue;
+      companions_.emplace_back(path).write(contents);
+      return path;
+    }
+  }
+
+  /// Writes embedded pictures beside the OBJ file.
+  std::vector<Material> with_textures_as_files() {
+    std::vector<Material> materials = mesh_.materials;
+    std::map<const std::string*, fs::path> written;
+    for (Material& material : materials) {
+      const std::string* picture = material.embedded_texture.get();
+      if (picture == nullptr) continue;
+      fs::path& path = written[picture];
+      if (path.empty()) {
+        path = write_companion(fmt::format("texture{}.{}", written.size(),
+                                           picture->starts_with("\xFF\xD8") ? "jpg" : "png"),
+                               *picture);
+      }
+      material.texture = path;
+    }
+    return materials;
   }
 
   template <class Format>
@@ -99,14 +134,8 @@ class ObjWriter {
     });
   }
 
-  void append_position(std::string& text, Vec3f position, Index i) const {
-    for (int axis = 0; axis < 3; ++axis) {
-      if (mesh_.origin == Vec3d{}) {
-        append_fields(text, position[axis]);
-      } else {
-        append_fields(text, file_coordinate(mesh_.origin[axis], position[axis]));
-      }
-    }
+  void append_vertex(std::string& text, Vec3f position, Index i) const {
+    append_position(text, mesh_.origin, position);
     if (mesh_.colors.empty()) return;
     const Vec3f color = mesh_.colors.data()[i];
     append_fields(text, color.x, color.y, color.z);
@@ -155,6 +184,7 @@ class ObjWriter {
   Context& context_;
   const Mesh& mesh_;
   OutputFile& file_;
+  std::list<OutputFile> companions_;
   std::vector<std::string> objects_;
   std::vector<std::string> groups_;
   std::vector<std::string> materials_;

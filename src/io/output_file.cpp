@@ -8,7 +8,7 @@
 
 #include "trilume/core/error.h"
 
-#include "io/mtl_syntax.h"
+#include "core/words.h"
 
 namespace trilume {
 namespace {
@@ -40,8 +40,8 @@ std::string descriptor_path(const FileDescriptor& file) {
 
 OutputFile::OutputFile(const fs::path& path) : name_(path) {
   struct stat existing{};
-  const bool exists = path != "-" && stat(path.c_str(), &existing) == 0;
-  if (path == "-") {
+  const bool exists = stat(path.c_str(), &existing) == 0;
+  if (is_standard_output(path)) {
     name_ = "standard output";
     file_ = FileDescriptor(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0));
   } else if (exists && !S_ISREG(existing.st_mode)) {
@@ -72,15 +72,11 @@ void OutputFile::open_beside_target() {
 std::string OutputFile::extension() const { return lower_case(name_.extension().native()); }
 
 void OutputFile::write(std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t count = ::write(file_.get(), bytes.data(), bytes.size());
-    if (count < 0 && errno == EINTR) continue;
-    if (count < 0) fail();
-    bytes.remove_prefix(count);
-  }
+  if (!write_all(file_, bytes)) fail();
 }
 
-void OutputFile::commit() {
+void OutputFile::finish() {
+  if (!file_.is_open()) return;
   if (!is_stream() && temporary_.empty()) {
     const fs::path temporary = temporary_name_beside(target_);
     if (linkat(AT_FDCWD, descriptor_path(file_).c_str(), AT_FDCWD, temporary.c_str(),
@@ -91,6 +87,10 @@ void OutputFile::commit() {
   }
   // Network file systems report a full disk only now.
   if (close(file_.release()) != 0) fail();
+}
+
+void OutputFile::commit() {
+  finish();
   if (!is_stream() && rename(temporary_.c_str(), target_.c_str()) != 0) fail();
   temporary_.clear();
 }
@@ -99,6 +99,8 @@ void OutputFile::fail() const {
   const std::string cause = errno == ENOENT ? "its folder does not exist" : system_cause();
   throw FileError(name_, "cannot write: " + cause);
 }
+
+bool is_standard_output(const fs::path& path) { return path == "-" || path == "/dev/stdout"; }
 
 bool is_same_file(const fs::path& a, const fs::path& b) {
   std::error_code error;

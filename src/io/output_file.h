@@ -25,6 +25,9 @@ class OutputFile {
   std::string extension() const;
 
   void write(std::string_view bytes);
+  /// Does all of `commit` that a full disk can fail. Of several files, finish all and then commit
+  /// all.
+  void finish();
   void commit();
 
  private:
@@ -38,6 +41,8 @@ class OutputFile {
   std::filesystem::path temporary_;
   FileDescriptor file_;
 };
+
+bool is_standard_output(const std::filesystem::path& path);
 
 /// Whether writing to one path would replace the other.
 bool is_same_file(const std::filesystem::path& a, const std::filesystem::path& b);

@@ -1,7 +1,16 @@
 trilume_sources(trilume
+  format_detection.cpp
+  gltf_accessor.cpp
+  gltf_model.cpp
+  gltf_reader.cpp
   image_writer.cpp
   input_file.cpp
+  line_reader.cpp
+  mesh_batch.cpp
   mesh_file.cpp
+  mesh_reading.cpp
+  mesh_reading_kernels.h
+  mesh_writing.cpp
   mtl.cpp
   mtl_syntax.cpp
   mtl_writer.cpp
@@ -9,11 +18,23 @@ trilume_sources(trilume
   obj_parts.cpp
   obj_reader.cpp
   obj_reader_kernels.h
-  obj_window_cpu.cpp
-  obj_window_cuda.cu
   obj_writer.cpp
   output_file.cpp
+  ply_fields.cpp
+  ply_header.cpp
+  ply_kernels.h
+  ply_reader.cpp
+  ply_records.cpp
+  ply_writer.cpp
   png_writer.cpp
+  points_reader.cpp
+  points_writer.cpp
+  stl_kernels.h
+  stl_reader.cpp
+  stl_writer.cpp
+  table_kernels.h
+  table_layout.cpp
+  table_reader.cpp
   text_windows.cpp
   text_windows_cuda.cu
 )

@@ -13,6 +13,7 @@
 #include "core/bits.h"
 #include "core/cpu_threads.h"
 #include "io/output_file.h"
+#include "mesh/origin.h"
 
 namespace trilume {
 
@@ -25,6 +26,20 @@ void append_number(std::string& text, Number number) {
   std::array<char, 32> digits;
   const char* end = std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr;
   text.append(digits.data(), end - digits.data());
+}
+
+/// Each after a space.
+template <class... Numbers>
+void append_fields(std::string& text, Numbers... numbers) {
+  ((text += ' ', append_number(text, numbers)), ...);
+}
+
+/// In the file's coordinates, each after a space.
+inline void append_position(std::string& text, Vec3d origin, Vec3f position) {
+  for (int axis = 0; axis < 3; ++axis) {
+    origin == Vec3d{} ? append_fields(text, position[axis])
+                      : append_fields(text, file_coordinate(origin[axis], position[axis]));
+  }
 }
 
 /// Calls `format(text, row)` to append each row, and `on_progress(rows done)` now and then.

@@ -4,8 +4,12 @@
 #include <optional>
 #include <string_view>
 
-#include "trilume/core/buffer.h"
+#include <fmt/core.h>
 
+#include "trilume/core/buffer.h"
+#include "trilume/core/error.h"
+
+#include "core/context_state.h"
 #include "core/cpu_threads.h"
 #include "io/characters.h"
 
@@ -71,14 +75,47 @@ Index WindowPlan::longest() const {
   return windows.empty() ? 0 : std::ranges::max(windows, {}, &TextWindow::size).size;
 }
 
-Index choose_window_bytes(Device device, std::size_t wanted) {
-  if (wanted > 0) return static_cast<Index>(std::min<std::size_t>(wanted, max_line_bytes));
-  return device.is_cuda() ? max_line_bytes : Index{32} << 20;
+Index choose_window_bytes(const Context& context, std::size_t budget) {
+  if (budget == 0) {
+    // The mesh needs the rest.
+    const std::size_t free = context.state().pool->limit() - context.memory_usage().current_bytes;
+    const Index fastest = context.device().is_cuda() ? max_line_bytes : Index{16} << 20;
+    budget = std::clamp<std::size_t>(free / 4, 1 << 16, windows_in_flight * fastest);
+  }
+  return static_cast<Index>(std::clamp<std::size_t>(budget / windows_in_flight, 1, max_line_bytes));
 }
 
-WindowPlan plan_windows(const InputFile& file, Index window_bytes) {
+WindowPlan plan_records(Index start, Index count, Index record_bytes, Index window_bytes) {
+  const Index step = std::max<Index>(1, window_bytes / record_bytes);
   WindowPlan plan;
-  for (Index begin = 0; begin < file.size();) {
+  for (Index first = 0; first < count; first += step) {
+    plan.windows.push_back(
+        {start + first * record_bytes, std::min(step, count - first) * record_bytes});
+  }
+  return plan;
+}
+
+void require_no_long_line(const InputFile& file, const WindowPlan& plan, Index lines) {
+  if (!plan.stops_at_long_line) return;
+  throw ParseError(
+      file.name(), lines + 1,
+      fmt::format("the line is longer than the limit of {} MiB", max_line_bytes >> 20));
+}
+
+void for_each_window(Context& context, const InputFile& file, const WindowPlan& plan,
+                     FunctionRef<void(const TextWindow&, Span<const char>)> work) {
+  if (plan.windows.empty()) return;
+  const auto feed = dispatch(context, [&](auto on) { return make_window_feed(on, file, plan); });
+  for (const TextWindow& window : plan.windows) {
+    work(window, feed->next());
+    context.report_progress("reading", static_cast<double>(window.offset + window.size) /
+                                           static_cast<double>(file.size()));
+  }
+}
+
+WindowPlan plan_windows(const InputFile& file, Index window_bytes, Index start) {
+  WindowPlan plan;
+  for (Index begin = start; begin < file.size();) {
     const Index target = begin + window_bytes;
     const std::optional<Index> end =
         target >= file.size() ? file.size() : find_cut(file, begin, target);

@@ -1,11 +1,12 @@
 #pragma once
 
-// A text file passes through a device in windows of whole lines, so its size does not matter.
+// A file passes through a device in windows of whole lines or records, so its size does not matter.
 
 #include <memory>
 #include <vector>
 
 #include "core/backend.h"
+#include "core/function_ref.h"
 #include "core/span.h"
 #include "io/input_file.h"
 
@@ -30,11 +31,27 @@ struct WindowPlan {
   Index longest() const;
 };
 
-/// The size to aim for, given the caller's wish, which may be 0.
-Index choose_window_bytes(Device device, std::size_t wanted);
+/// On a busy machine a reader can lose its core for milliseconds, and the others need room to go
+/// on.
+constexpr Index windows_in_flight = 8;
 
-/// Cuts at line starts, but never after a line that ends in a backslash.
-WindowPlan plan_windows(const InputFile& file, Index window_bytes);
+/// The size to aim for, given the budget for all windows in flight, which may be 0.
+Index choose_window_bytes(const Context& context, std::size_t budget);
+
+/// From `start`, which is a line start, to the end. Cuts at line starts, but never after a line
+/// that ends in a backslash.
+WindowPlan plan_windows(const InputFile& file, Index window_bytes, Index start = 0);
+
+/// For binary records of one size.
+WindowPlan plan_records(Index start, Index count, Index record_bytes, Index window_bytes);
+
+/// Throws ParseError if the plan stopped short, after this many lines.
+void require_no_long_line(const InputFile& file, const WindowPlan& plan, Index lines);
+
+/// Calls `work` with each window's bytes on the context's device, and reports progress. `work` must
+/// wait for whatever it queues.
+void for_each_window(Context& context, const InputFile& file, const WindowPlan& plan,
+                     FunctionRef<void(const TextWindow&, Span<const char>)> work);
 
 /// Brings a plan's windows to a device, in order. The file and the plan must outlive it.
 class WindowFeed {

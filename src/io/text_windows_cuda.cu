@@ -20,9 +20,6 @@ namespace {
 /// they save in any one file.
 constexpr Index chunk_bytes = 2 << 20;
 constexpr Index most_readers = 16;
-/// On a busy machine a reader can lose its core for milliseconds, and the others need room to go
-/// on.
-constexpr Index windows_in_flight = 8;
 
 /// What one reader uploads at a time.
 struct Chunk {

@@ -3,6 +3,7 @@
 #include "core/parallel.h"
 #include "core/primitives.h"
 #include "core/require.h"
+#include "core/text.h"
 #include "mesh/checks_kernels.h"
 #include "mesh/index_fields.h"
 
@@ -36,7 +37,13 @@ class MeshChecker {
   }
 
   void structure() const {
-    indices(mesh_.lines, "lines", 0, mesh_.positions.size(), "positions");
+    for (const auto& [name, type, values] : mesh_.attributes) {
+      require_on_device(context_, values, function_, "an attribute");
+      require(values.size() == mesh_.positions.size() * size_of(type),
+              "{}: the attribute {} has {} bytes, which is not {} for each position", function_,
+              excerpt(name), values.size(), size_of(type));
+    }
+    indices(mesh_.segments, "segments", 0, mesh_.positions.size(), "positions");
     indices(mesh_.points, "points", 0, mesh_.positions.size(), "positions");
     require(is_finite(mesh_.up) && mesh_.up != Vec3d{}, "{}: the mesh's up is not a direction",
             function_);

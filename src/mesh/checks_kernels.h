@@ -14,7 +14,7 @@ struct FindFirst {
     Index item = none;
   };
 
-  TRILUME_HD static Value combine(Value a, Value b) { return {lesser(a.item, b.item)}; }
+  TRILUME_HD static Value combine(Value a, Value b) { return {minimum(a.item, b.item)}; }
 };
 
 struct FindIndexOutOfRange : FindFirst {

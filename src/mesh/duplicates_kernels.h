@@ -53,7 +53,7 @@ struct ClaimSlots {
     const DuplicateKey key = keys[i];
     if constexpr (Keys::nearby_probes > 0) {
       const Index start = keys.nearby_slot(key);
-      for (Index slot = start; slot < lesser(start + Keys::nearby_probes, table.size()); ++slot) {
+      for (Index slot = start; slot < minimum(start + Keys::nearby_probes, table.size()); ++slot) {
         if (try_slot(i, key, slot)) return;
       }
     }

@@ -32,7 +32,7 @@ struct SumAreas {
 
   TRILUME_HD void operator()(Index i) const {
     double sum = 0;
-    for (Index t = i * run; t < lesser((i + 1) * run, triangles.size()); ++t) {
+    for (Index t = i * run; t < minimum((i + 1) * run, triangles.size()); ++t) {
       sum += length(corners_of<double>(positions, triangles[t]).area_vector());
     }
     sums[i] = sum / 2;

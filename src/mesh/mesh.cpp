@@ -13,6 +13,10 @@ Mesh copy_mesh(Context& copier, const Mesh& mesh, Context& owner) {
     copy(copier, from, to.view());
     return to;
   };
+  std::vector<Attribute> attributes;
+  attributes.reserve(mesh.attributes.size());
+  for (const auto& [name, type, values] : mesh.attributes)
+    attributes.push_back({name, type, copied(values)});
   return {.positions = copied(mesh.positions),
           .origin = mesh.origin,
           .triangles = copied(mesh.triangles),
@@ -21,7 +25,8 @@ Mesh copy_mesh(Context& copier, const Mesh& mesh, Context& owner) {
           .normals = copied(mesh.normals),
           .uv_triangles = copied(mesh.uv_triangles),
           .normal_triangles = copied(mesh.normal_triangles),
-          .lines = copied(mesh.lines),
+          .attributes = std::move(attributes),
+          .segments = copied(mesh.segments),
           .points = copied(mesh.points),
           .parts = mesh.parts,
           .objects = mesh.objects,
@@ -45,8 +50,8 @@ void validate(Context& context, const Mesh& mesh) { require_valid(context, mesh,
 
 Mesh to_device(Context& context, const Mesh& mesh) { return copy_mesh(context, mesh, context); }
 
-Mesh to_host(Context& context, const Mesh& mesh, Context& host) {
-  require(host.device().is_cpu(), "to_host: the host context is on {}", host.device().name());
+Mesh to_cpu(Context& context, const Mesh& mesh, Context& host) {
+  require(host.device().is_cpu(), "to_cpu: the host context is on {}", host.device().name());
   return copy_mesh(context, mesh, host);
 }
 

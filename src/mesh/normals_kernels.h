@@ -127,8 +127,8 @@ struct SmoothCorners {
     const Index begin = runs[places[i]].x;
     const Index end = runs[places[i]].y;
     const Vec3f own = faces[corners[i] / 3].normal;
-    const Index near_begin = greater(begin, i - reach);
-    const Index near_end = lesser(end, i + reach);
+    const Index near_begin = maximum(begin, i - reach);
+    const Index near_end = minimum(end, i + reach);
     Vec3f sum = add_run(own, near_begin, near_end, 1);
     if (near_end - near_begin < end - begin) {
       const Index step = divide_up(end - begin, 2 * reach);

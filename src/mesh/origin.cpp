@@ -12,7 +12,7 @@ namespace {
 
 /// A `slack` above 1 errs toward yes.
 bool is_far(const Box3d& box, double slack) {
-  const double largest = max_component(greater(absolute(box.min), absolute(box.max)));
+  const double largest = max_component(maximum(absolute(box.min), absolute(box.max)));
   if (box.empty() || largest == 0) return false;
   const double step = slack * std::ldexp(1.0, std::ilogb(largest) - 23);
   const double diagonal = length(box.size());

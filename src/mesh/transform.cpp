@@ -48,7 +48,7 @@ Projective to_projective(const Matrix4& matrix) {
 UnitNormal to_normal_matrix(const Matrix4& matrix) {
   const auto exact = Affine<double>::from(transposed(affine_inverse(matrix)));
   const double largest =
-      max_component(greater(absolute(exact.x), greater(absolute(exact.y), absolute(exact.z))));
+      max_component(maximum(absolute(exact.x), maximum(absolute(exact.y), absolute(exact.z))));
   return {{cast<float>(exact.x / largest), cast<float>(exact.y / largest),
            cast<float>(exact.z / largest)}};
 }
@@ -100,7 +100,7 @@ void transform(Context& context, const Matrix4& matrix, Mesh& mesh) {
 
   auto move = Affine<double>::from(matrix * Matrix4::translation(mesh.origin));
   const Box3d box = reduce(context, mesh.positions.size(), BoundMovedPoints{move, mesh.positions});
-  require(box.empty() || max_component(greater(absolute(box.min), absolute(box.max))) <= FLT_MAX,
+  require(box.empty() || max_component(maximum(absolute(box.min), absolute(box.max))) <= FLT_MAX,
           "transform: the result has coordinates beyond the range of float32");
   mesh.origin = choose_origin(box);
   move.offset = move.offset - mesh.origin;

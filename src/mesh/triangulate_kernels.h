@@ -57,7 +57,7 @@ struct ChooseFans {
   TRILUME_HD double least_facing(Polygon polygon, std::uint32_t hub, Vec3d normal) const {
     double least = INFINITY;
     for (std::uint32_t k = 1; k + 1 < polygon.corners; ++k) {
-      least = lesser(least, dot(fan_area(polygon, hub, k), normal));
+      least = minimum(least, dot(fan_area(polygon, hub, k), normal));
     }
     return least;
   }

@@ -15,16 +15,35 @@ Index weld(Context& context, Mesh& mesh) {
   const Index removed = mesh.positions.size() - ranks.count;
   if (removed == 0) return 0;
 
-  const auto kept = [&](const Buffer<Vec3f>& values) {
-    Buffer<Vec3f> result(context, values.empty() ? 0 : ranks.count);
-    for_each(context, values.size(), KeepFirsts{firsts, ranks.before, values, result});
+  // All memory is found before anything changes.
+  const Index count = mesh.positions.size();
+  const auto kept = [&]<class T>(const Buffer<T>& values) {
+    Buffer<T> result(context, values.size() / count * ranks.count);
+    for_each(context, values.empty() ? 0 : count,
+             KeepFirsts{firsts, ranks.before, reinterpret_cast<const std::byte*>(values.data()),
+                        reinterpret_cast<std::byte*>(result.data()),
+                        Index(values.size_bytes()) / count});
     return result;
   };
+  const auto kept_if_per_position = [&]<class T>(const Buffer<T>& values) {
+    return mesh.triangles.empty() && values.size() == count ? kept(values) : Buffer<T>();
+  };
   Buffer<Vec3f> positions = kept(mesh.positions);
-  mesh.colors = kept(mesh.colors);  // the last step that can run out of memory
+  Buffer<Vec3f> colors = kept(mesh.colors);
+  Buffer<Vec3f> normals = kept_if_per_position(mesh.normals);
+  Buffer<Vec2f> uvs = kept_if_per_position(mesh.uvs);
+  std::vector<Attribute> attributes;
+  attributes.reserve(mesh.attributes.size());
+  for (const auto& [name, type, values] : mesh.attributes)
+    attributes.push_back({name, type, kept(values)});
+
   mesh.positions = std::move(positions);
+  mesh.colors = std::move(colors);
+  mesh.attributes = std::move(attributes);
+  if (!normals.empty()) mesh.normals = std::move(normals);
+  if (!uvs.empty()) mesh.uvs = std::move(uvs);
   for (const View<std::int32_t> indices :
-       {index_fields(mesh.triangles), index_fields(mesh.lines), index_fields(mesh.points)}) {
+       {index_fields(mesh.triangles), index_fields(mesh.segments), index_fields(mesh.points)}) {
     for_each(context, indices.size(), RenumberPositions{firsts, ranks.before, indices});
   }
   return removed;

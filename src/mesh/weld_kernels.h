@@ -1,17 +1,22 @@
 #pragma once
 
+#include <cstddef>
+
 #include "core/kernel.h"
 
 namespace trilume {
 
+/// For values of any type.
 struct KeepFirsts {
   Span<const std::uint32_t> firsts;
   Span<const std::uint32_t> ranks;
-  Span<const Vec3f> values;
-  Span<Vec3f> kept;
+  const std::byte* values;
+  std::byte* kept;
+  Index value_bytes;
 
   TRILUME_HD void operator()(Index i) const {
-    if (firsts[i] == i) kept[ranks[i]] = values[i];
+    if (firsts[i] == i)
+      memcpy(kept + ranks[i] * value_bytes, values + i * value_bytes, value_bytes);
   }
 };
 TRILUME_KERNEL(KeepFirsts);

@@ -89,7 +89,7 @@ struct TraceBand {
 
     Ray to_sky{start, turned_to(normal, sample.sky_direction), 0,
                studio.occlusion_radius(t) * sample.sky_reach};
-    to_sky.direction += face * (-2 * lesser(dot(to_sky.direction, face), 0.0f));
+    to_sky.direction += face * (-2 * minimum(dot(to_sky.direction, face), 0.0f));
     // The key light has a size, but a surface's own horizon is already in its lighting.
     const Ray to_key{start, sample.key_direction};
     const bool faces_key = dot(normal, to_key.direction) > 0;
@@ -190,7 +190,7 @@ struct ResolveBand {
         const float off_plane = std::fabs(dot(other.position / other.on_model - position, normal));
         const float alike = dot(normal, normalized(other.normal));
         // A pixel that straddles an edge is like none of its neighbours, and still needs some.
-        weight *= greater(ramp(2 - 2 * off_plane / tolerance) * ramp(4 * alike - 2.6f), 0.06f);
+        weight *= maximum(ramp(2 - 2 * off_plane / tolerance) * ramp(4 * alike - 2.6f), 0.06f);
       }
       sky_seen += weight * other.sky_seen;
       on_model += weight * other.on_model;
@@ -204,12 +204,12 @@ struct ResolveBand {
   }
 
   /// Clamps to [0, 1], with NaN as 0.
-  TRILUME_INLINE static float ramp(float value) { return value > 0 ? lesser(value, 1.0f) : 0; }
+  TRILUME_INLINE static float ramp(float value) { return value > 0 ? minimum(value, 1.0f) : 0; }
 
   TRILUME_INLINE static std::uint8_t encode(float linear) {
     // Above the knee, brightness bends toward white instead of clipping.
     constexpr float knee = 0.8f;
-    const float over = greater(linear - knee, 0.0f);
+    const float over = maximum(linear - knee, 0.0f);
     const float value = ramp(linear - over + over / (1 + over / (1 - knee)));
     const float srgb =
         value <= 0.0031308f ? 12.92f * value : 1.055f * std::pow(value, 1 / 2.4f) - 0.055f;

@@ -41,7 +41,7 @@ struct Studio {
 
   TRILUME_INLINE Lighting light(const SurfacePoint& point, Vec3f to_eye) const {
     const Vec3f normal = point.smooth_normal;
-    const auto facing = [&](Vec3f direction) { return greater(dot(normal, direction), 0.0f); };
+    const auto facing = [&](Vec3f direction) { return maximum(dot(normal, direction), 0.0f); };
     const float skyward = 0.5f + 0.5f * dot(normal, up);
     const Vec3f sky =
         Vec3f{0.21f, 0.19f, 0.18f} * (1 - skyward) + Vec3f{0.40f, 0.44f, 0.51f} * skyward;
@@ -60,7 +60,7 @@ struct Studio {
 
   /// How far away things still darken a point that is `distance` from the eye.
   TRILUME_INLINE float occlusion_radius(float distance) const {
-    return lesser(0.3f * distance, largest_occlusion_radius);
+    return minimum(0.3f * distance, largest_occlusion_radius);
   }
 };
 

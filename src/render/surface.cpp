@@ -24,7 +24,7 @@ std::vector<ColorRun> color_runs(const Mesh& mesh, Vec3f clay) {
     // Beside a texture, which is not drawn, exporters write black or white as the colour.
     const Material* material = part.material < 0 ? nullptr : &mesh.materials[part.material];
     const bool colored = material != nullptr && material->defined && material->texture.empty() &&
-                         is_finite(material->color);
+                         !material->embedded_texture && is_finite(material->color);
     runs.push_back({static_cast<std::int32_t>(part.first_triangle),
                     srgb_to_linear(colored ? material->color : clay)});
   }

@@ -53,7 +53,7 @@ struct MeshSurface {
     if (!colors.empty()) {
       const Corners<float> c = corners_of<float>(colors, triangles[triangle]);
       const Vec3f mixed = c.a * weights.x + c.b * weights.y + c.c * weights.z;
-      return is_finite(mixed) ? srgb_to_linear(greater(lesser(mixed, {1, 1, 1}), {})) : Vec3f{};
+      return is_finite(mixed) ? srgb_to_linear(maximum(minimum(mixed, {1, 1, 1}), {})) : Vec3f{};
     }
     Index low = 0;
     for (Index high = runs.size(); high - low > 1;) {
@@ -108,8 +108,8 @@ struct SurfacesView {
       if (dot(normal, face) < 0) normal = -normal;
       smooth += normal * weights[k];
       const float depth = dot(placement.to_scene.vector(corner - local_point), normal);
-      lift += normal * (weights[k] * greater(depth, 0.0f));
-      size = greater(size, max_component(absolute(placement.to_scene.vector(corner))));
+      lift += normal * (weights[k] * maximum(depth, 0.0f));
+      size = maximum(size, max_component(absolute(placement.to_scene.vector(corner))));
     }
     smooth = normalized(smooth);
     const Vec3f position = placement.to_scene.point(local_point);

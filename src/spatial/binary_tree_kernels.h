@@ -42,7 +42,7 @@ struct FindMortonCodes {
 
   /// Moves bit k to bit 3k.
   TRILUME_INLINE static std::uint64_t spread(float cell) {
-    std::uint64_t bits = static_cast<std::uint32_t>(lesser(cell, last_cell));
+    std::uint64_t bits = static_cast<std::uint32_t>(minimum(cell, last_cell));
     bits = (bits | bits << 32) & 0x001F00000000FFFFULL;
     bits = (bits | bits << 16) & 0x001F0000FF0000FFULL;
     bits = (bits | bits << 8) & 0x100F00F00F00F00FULL;

@@ -15,7 +15,7 @@ class GridAxis {
  public:
   TRILUME_INLINE GridAxis(float min, float max) : min_(min) {
     const auto least_step = bit_cast<std::uint32_t>((max - min) * (1.0f / 254.5f));
-    exponent_ = greater((least_step + 0x7FFFFFU) >> 23, 1U);
+    exponent_ = maximum((least_step + 0x7FFFFFU) >> 23, 1U);
     per_step_ = bit_cast<float>((254 - exponent_) << 23);
   }
 
@@ -166,7 +166,7 @@ struct CollapseLevel {
     TRILUME_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
       node.exponents |= grid[axis].stored_exponent() << (8 * axis);
-      node.reach = greater(node.reach, 16 * grid[axis].side());
+      node.reach = maximum(node.reach, 16 * grid[axis].side());
     }
     TRILUME_UNROLL
     for (int slot = 0; slot < slots; ++slot) {

@@ -17,7 +17,7 @@ double extent_along(Context& context, const Scene& scene, Vec3d direction) {
     const auto placement = Affine<double>::from(placement_matrix(scene.state(), instance));
     const Vec3d local = placement.transposed_vector(direction);
     double largest =
-        dot(greater(local * cast<double>(box.min), local * cast<double>(box.max)), Vec3d{1, 1, 1});
+        dot(maximum(local * cast<double>(box.min), local * cast<double>(box.max)), Vec3d{1, 1, 1});
     const bool along_an_axis = max_component(absolute(local)) == dot(absolute(local), {1, 1, 1});
     if (!along_an_axis && scene.instances().size() <= most_exact_instances) {
       const Mesh& mesh = *scene.meshes()[instance.mesh];

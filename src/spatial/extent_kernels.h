@@ -17,7 +17,7 @@ struct FindExtent {
     const Corners<double> p = corners_of<double>(positions, triangles[i]);
     return {max_component(Vec3d{dot(p.a, direction), dot(p.b, direction), dot(p.c, direction)})};
   }
-  TRILUME_HD static Value combine(Value a, Value b) { return {greater(a.largest, b.largest)}; }
+  TRILUME_HD static Value combine(Value a, Value b) { return {maximum(a.largest, b.largest)}; }
 };
 TRILUME_REDUCTION(FindExtent);
 

@@ -59,7 +59,7 @@ struct PreparedRay {
     major_axis = size.x >= size.y && size.x >= size.z ? 0 : size.y >= size.z ? 1 : 2;
     major_component = direction[major_axis];
     const std::uint32_t exponent =
-        lesser(greater(bit_cast<std::uint32_t>(max_component(size)) >> 23, 1U), 253U);
+        minimum(maximum(bit_cast<std::uint32_t>(max_component(size)) >> 23, 1U), 253U);
     t_scale = bit_cast<float>(exponent << 23);
     const Vec3f scaled = direction * bit_cast<float>((254 - exponent) << 23);
     const auto invert = [](float d) { return 1 / (std::fabs(d) > 0x1p-50f ? d : 0x1p-50f); };
@@ -88,7 +88,7 @@ TRILUME_INLINE bool cross_triangle(const PreparedRay& ray, Vec3f first, Vec3f se
   const Vec3f c = ray.project(third);
   const auto edge = [](auto p, auto q) { return p.x * q.y - p.y * q.x; };
   const auto signs_differ = [](auto u, auto v, auto w) {
-    return lesser(u, lesser(v, w)) < 0 && greater(u, greater(v, w)) > 0;
+    return minimum(u, minimum(v, w)) < 0 && maximum(u, maximum(v, w)) > 0;
   };
   // Rounding can turn a sign into zero but cannot flip it, so float32 settles nearly every miss.
   if (signs_differ(edge(b, c), edge(c, a), edge(a, b))) return false;
@@ -148,7 +148,8 @@ TRILUME_INLINE bool slabs_overlap(Vec3f near, Vec3f far, float limit) {
   return __vimax3_s32_relu(bits(near.x), bits(near.y), bits(near.z)) <=
          min(__vimin3_s32(bits(far.x), bits(far.y), bits(far.z)), bits(limit));
 #else
-  return greater(max_component(near), 0.0f) <= lesser(lesser(far.x, far.y), lesser(far.z, limit));
+  return maximum(max_component(near), 0.0f) <=
+         minimum(minimum(far.x, far.y), minimum(far.z, limit));
 #endif
 }
 

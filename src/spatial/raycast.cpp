@@ -27,7 +27,7 @@ void require_arguments(const Context& context, const Scene& scene, const BasicRa
   require(rays.t_min >= 0 && rays.t_max >= rays.t_min,
           "raycast: t_min and t_max must be in order from 0 up, not {} and {}", rays.t_min,
           rays.t_max);
-  require(rays.width >= 0, "raycast: width cannot be {}", rays.width);
+  require(rays.image_width >= 0, "raycast: image_width cannot be {}", rays.image_width);
 }
 
 template <class Real>
@@ -35,24 +35,25 @@ void cast_into(Context& context, const Scene& scene, const BasicRays<Real>& rays
                const HitsView& hits) {
   require_arguments(context, scene, rays, hits);
   const Index count = rays.origins.size();
-  const bool tiled =
-      rays.width >= PixelTiles::tile_width && count / rays.width >= PixelTiles::tile_height;
-  const PixelTiles tiles(rays.width);
+  const bool tiled = rays.image_width >= PixelTiles::tile_width &&
+                     count / rays.image_width >= PixelTiles::tile_height;
+  const PixelTiles tiles(rays.image_width);
   with_scene_view(scene, [&]<class SceneView>(const SceneView& view) {
-    for_each(context, tiled ? tiles.count(divide_up(count, rays.width)) : count,
-             CastRays<SceneView, Real>{.scene = view,
-                                       .scene_origin = scene.origin(),
-                                       .shifted = scene.origin() != Vec3d{},
-                                       .origins = rays.origins,
-                                       .directions = rays.directions,
-                                       .t_min = rays.t_min,
-                                       .t_max = rays.t_max,
-                                       .width = static_cast<std::uint32_t>(tiled ? rays.width : 0),
-                                       .tiles = tiles,
-                                       .t = hits.t,
-                                       .triangle = hits.triangle,
-                                       .instance = hits.instance,
-                                       .uv = hits.uv});
+    for_each(
+        context, tiled ? tiles.count(divide_up(count, rays.image_width)) : count,
+        CastRays<SceneView, Real>{.scene = view,
+                                  .scene_origin = scene.origin(),
+                                  .shifted = scene.origin() != Vec3d{},
+                                  .origins = rays.origins,
+                                  .directions = rays.directions,
+                                  .t_min = rays.t_min,
+                                  .t_max = rays.t_max,
+                                  .width = static_cast<std::uint32_t>(tiled ? rays.image_width : 0),
+                                  .tiles = tiles,
+                                  .t = hits.t,
+                                  .triangle = hits.triangle,
+                                  .instance = hits.instance,
+                                  .uv = hits.uv});
   });
 }
 

@@ -83,7 +83,7 @@ void place_instances(Context& context, SceneState& scene, bool with_tree) {
     scene.upper_slack = std::max(scene.upper_slack, static_cast<float>(slack));
     // The errors that grow with the instance's offset; traversal pads for those of the ray.
     const Box3d local{box.min - scene.origin, box.max - scene.origin};
-    const double reach = max_component(greater(absolute(local.min), absolute(local.max)));
+    const double reach = max_component(maximum(absolute(local.min), absolute(local.max)));
     require(reach <= max_scene_coordinate,
             "scene: instance {} reaches {}, and rays can be traced only up to {}", index, reach,
             max_scene_coordinate);

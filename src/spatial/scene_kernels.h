@@ -16,7 +16,8 @@ struct BoxTriangles {
   TRILUME_HD void operator()(Index i) const {
     const Corners<float> p = corners_of<float>(positions, triangles[i]);
     // Adding zero turns -0 into 0, so that the order of merging boxes cannot matter.
-    boxes[i] = {lesser(p.a, lesser(p.b, p.c)) + Vec3f{}, greater(p.a, greater(p.b, p.c)) + Vec3f{}};
+    boxes[i] = {minimum(p.a, minimum(p.b, p.c)) + Vec3f{},
+                maximum(p.a, maximum(p.b, p.c)) + Vec3f{}};
   }
 };
 TRILUME_KERNEL(BoxTriangles);

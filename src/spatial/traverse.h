@@ -152,7 +152,7 @@ TRILUME_INLINE bool visit_hits(const InstancesView& scene, const Ray& ray, const
 /// At equal t, the lowest instance and then the lowest triangle wins.
 template <class SceneView>
 TRILUME_INLINE Hit closest_hit(const SceneView& scene, const Ray& ray) {
-  Hit best{.t = lesser(ray.t_max, FLT_MAX)};
+  Hit best{.t = minimum(ray.t_max, FLT_MAX)};
   visit_hits(scene, ray, best.t, [&](const Hit& hit) {
     if (hit.t < best.t || !best.found() || hit.instance < best.instance ||
         (hit.instance == best.instance && hit.triangle < best.triangle)) {
@@ -166,7 +166,7 @@ TRILUME_INLINE Hit closest_hit(const SceneView& scene, const Ray& ray) {
 
 template <class SceneView>
 TRILUME_INLINE bool any_hit(const SceneView& scene, const Ray& ray) {
-  const float t_max = lesser(ray.t_max, FLT_MAX);
+  const float t_max = minimum(ray.t_max, FLT_MAX);
   return visit_hits(scene, ray, t_max, [](const Hit&) { return true; });
 }
 

@@ -27,7 +27,7 @@ BinaryTree build_binary_tree(Context& context, Buffer<Box3f> boxes, const Box3f&
   Buffer<std::uint64_t> codes(context, count);
   Buffer<std::uint32_t> items(context, count);
   const float side = max_component(centers.size());
-  const float cells_per_unit = side > 0 ? lesser(FindMortonCodes::last_cell / side, FLT_MAX) : 0;
+  const float cells_per_unit = side > 0 ? minimum(FindMortonCodes::last_cell / side, FLT_MAX) : 0;
   for_each(context, count, FindMortonCodes{boxes, centers.min, cells_per_unit, codes, items});
   sort_pairs(context, codes, items, 3 * FindMortonCodes::axis_bits);
 
@@ -88,7 +88,7 @@ Tree build_tree(Context& context, Buffer<Box3f> boxes, const TreeOptions& option
   const ItemBounds bounds = reduce(context, boxes.size(), BoundItems{boxes});
   tree.bounds = bounds.boxes;
   const float largest =
-      max_component(greater(absolute(tree.bounds.min), absolute(tree.bounds.max)));
+      max_component(maximum(absolute(tree.bounds.min), absolute(tree.bounds.max)));
   require(largest <= max_scene_coordinate,
           "scene: a triangle has the coordinate {}, and rays can be traced only up to {}", largest,
           max_scene_coordinate);

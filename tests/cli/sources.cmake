@@ -1,3 +1,4 @@
 trilume_sources(trilume_tests
   command_test.cpp
+  each_test.cpp
 )

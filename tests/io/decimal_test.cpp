@@ -22,6 +22,7 @@ class DecimalText : public DeviceTest {
       starts.push_back(std::ssize(text));
       text.insert(text.end(), number.c_str(), number.c_str() + number.size() + 1);
     }
+    text.resize(text.size() + 8);
     Buffer<float> floats(context(), std::ssize(numbers));
     Buffer<double> doubles(context(), floats.size());
     for_each(context(), floats.size(), ReadDecimals{upload(text), upload(starts), floats, doubles});

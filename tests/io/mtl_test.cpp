@@ -131,7 +131,7 @@ TEST_F(Mtl, OpensOnlyRegularTextFilesOfASaneSize) {
   read("pipe.mtl huge.mtl binary.mtl", {"a"});
 
   EXPECT_THAT(warnings, ElementsAre(EndsWith("not a regular file"), EndsWith("larger than 256 MB"),
-                                    EndsWith("not UTF-8 text")));
+                                    EndsWith("not text")));
 }
 
 }  // namespace

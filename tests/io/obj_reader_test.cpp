@@ -18,25 +18,7 @@ using testing::IsEmpty;
 
 const std::string three = "v 0 0 0\nv 1 0 0\nv 0 1 0\n";
 
-class ObjReader : public MeshFileTest {
- protected:
-  /// Also checks that a window for each line gives the same mesh and warnings.
-  Mesh read(const std::string& text) {
-    const std::string in_pieces = fingerprint(context(), load_text(text, 1));
-    const std::vector<std::string> warnings_in_pieces = warnings();
-    Mesh mesh = load_text(text);
-    EXPECT_EQ(fingerprint(context(), mesh), in_pieces);
-    EXPECT_EQ(warnings(), warnings_in_pieces);
-    return mesh;
-  }
-
-  void expect_error(const std::string& text, const std::string& message) {
-    for (const std::size_t window : {0, 1}) {
-      EXPECT_THAT([&] { load_text(text, window); }, throws<ParseError>("model.obj:" + message))
-          << text;
-    }
-  }
-};
+using ObjReader = MeshFileTest;
 
 TEST_P(ObjReader, EveryFormOfCorner) {
   const Mesh mesh = read("f 1 2 3\nf 1/2 2//1 3/1/1\n" + three + "vt 0.5\nvt 1 2 3\nvn 0 0 1\n" +
@@ -54,7 +36,7 @@ TEST_P(ObjReader, EveryFormOfCorner) {
 
 TEST_P(ObjReader, LinesAndPoints) {
   const Mesh mesh = read(three + "vt 0 0\nl 1/1 2/1 -1/1\np 3 1\n");
-  EXPECT_THAT(download(mesh.lines), ElementsAre(Vec2i{0, 1}, Vec2i{1, 2}));
+  EXPECT_THAT(download(mesh.segments), ElementsAre(Vec2i{0, 1}, Vec2i{1, 2}));
   EXPECT_THAT(download(mesh.points), ElementsAre(2, 0));
   EXPECT_TRUE(mesh.triangles.empty());
 }
@@ -64,7 +46,7 @@ TEST_P(ObjReader, LayoutDoesNotMatter) {
   for (const std::string text : {
            "  v 0 0 0 # a\r\n\tv\t1 0 0#b\r\r\nV 0 1 0  \rf 1 2 3# c\n\x1A",
            "v 0\\\n0 \\ \r\n 0\nv\\\r1 0 0\nv 0 1 0 \\\n\nf 1\\\n2\\\n\\\n3\\",
-           "# C:\\models\\\nv 0 0 0\\\nv 1 0 0\n\xEF\xBB\xBFv 0 1 0 1\n# a \\\nb\nf 1 2 3",
+           "# C:\\models\\\nv 0 0 0\\\nv 1 0 0\n\xEF\xBB\xBFv 0 1 0 1\nf 1 2 3",
        }) {
     EXPECT_EQ(fingerprint(context(), read(text)), expected) << text;
     EXPECT_THAT(warnings(), IsEmpty());
@@ -89,6 +71,8 @@ TEST_P(ObjReader, Colours) {
   EXPECT_THAT(download(read("v 0 0 0 1 0 0\nv 1 1 1 255 51 0").colors),
               ElementsAre(Vec3f{1 / 255.0f, 0, 0}, Vec3f{1, 0.2f, 0}));
   EXPECT_THAT(download(read("v 0 0 0 2 0.5 0").colors), ElementsAre(Vec3f{2, 0.5, 0}));
+  EXPECT_THAT(warnings(), ElementsAre(HasSubstr("outside")));
+  EXPECT_THAT(download(read("v 0 0 0 255 127.5 0").colors), ElementsAre(Vec3f{1, 0.5, 0}));
 }
 
 TEST_P(ObjReader, NanInAnySpellingKeepsItsPlace) {
@@ -128,10 +112,11 @@ TEST_P(ObjReader, PartsFollowTheirStatements) {
   EXPECT_THAT(warnings(), IsEmpty());
 }
 
-TEST_P(ObjReader, OtherStatementsAreSkippedWithOneWarning) {
+TEST_P(ObjReader, OtherStatementsAreSkippedWithAWarning) {
   const Mesh mesh = read(three + "vp 0.1 0.2\ncstype bezier\ncurv 0 1 \\\n 1 2\nend\nf 1 2 3");
   EXPECT_EQ(mesh.positions.size(), 3);
-  EXPECT_THAT(warnings(), ElementsAre(HasSubstr("model.obj:4: the statement 'vp'")));
+  EXPECT_THAT(warnings(), ElementsAre(HasSubstr("model.obj:4: the statement 'vp'"),
+                                      HasSubstr(":6: the geometry of 'curv'")));
 }
 
 TEST_P(ObjReader, FarCoordinatesKeepTheirDetail) {
@@ -139,6 +124,8 @@ TEST_P(ObjReader, FarCoordinatesKeepTheirDetail) {
       "v 6378137.0001 0 0\nv 6378137.00030000000000000001 0 0\nv 6378137.0001 2e-4 0\nf 1 2 3");
   EXPECT_NEAR(area(context(), mesh), 2e-8, 1e-12);
   EXPECT_THAT(warnings(), ElementsAre(HasSubstr("origin 6378137.0002,")));
+  read("v 0 0 0\nv 500000.123 4000000.456 0\nv 500001 4000001 0");
+  EXPECT_THAT(warnings(), ElementsAre(HasSubstr("0,0,0")));
   // Near enough to be read again, and still rounded once.
   EXPECT_THAT(download(read("v 8.03369665145874 0 0").positions),
               ElementsAre(Vec3f{8.03369665145874f, 0, 0}));
@@ -175,11 +162,14 @@ TEST_P(ObjReader, ErrorsNameTheLineAndTheCause) {
             "1 2 3",
             "'v"},
            {"\xC2\xA0v 1 2 3", "'"},
+           {"\xC3\xAF\xC2\xBB\xC2\xBFv 1 2 3", "'"},
+           {"\"v 1 2 3\"", "'"},
            {"0.5 1", "'0.5 1' is not an OBJ statement"},
-           {"\0\0\0"s, "'\\x00\\x00\\x00' is not an OBJ statement"}}) {
+           {"\0\0\0"s, "the line holds NUL"}}) {
     expect_error(fmt::format("{}\r\n{}\nv 0 0 1\nf 0 0 0\n", three, line), "5: " + cause);
   }
   expect_error(three + "f 1 \\\n2 \\\r\nx", "6: 'x' is not a corner");
+  expect_error(three + "# C:\\\nv9 9 9", "5: 'v9 9 9' is not");
   expect_error("f 1 2 3\nv 0 0 0\nv x\nv 0 0 0", "3: 'x'");
 }
 
@@ -242,9 +232,9 @@ TEST_P(ObjReader, FailuresLeaveTheContextUsableAndEmpty) {
   while (text.size() < 2'000'000) text += three + "f -1 -2 -3\n";
   const std::filesystem::path path = folder.write("big.obj", text);
   Context small({.device = GetParam(), .memory_limit = 1'000'000});
-  EXPECT_THROW(load_mesh(small, path, {.window_bytes = 50'000}), OutOfMemory);
+  EXPECT_THROW(load_mesh(small, path, {.read_budget = 400'000}), OutOfMemory);
   small.on_progress([](const Progress& progress) { return progress.fraction < 0.1; });
-  EXPECT_THROW(load_mesh(small, path, {.window_bytes = 50'000}), Cancelled);
+  EXPECT_THROW(load_mesh(small, path, {.read_budget = 400'000}), Cancelled);
   EXPECT_EQ(small.memory_usage().current_bytes, 0U);
   small.on_progress({});
   EXPECT_EQ(load_mesh(small, folder.write("small.obj", three)).positions.size(), 3);

@@ -78,6 +78,18 @@ TEST_P(ObjWriter, TheLibraryThatWasReadIsNotReplaced) {
   EXPECT_EQ(read_whole_file(folder.path() / "out.mtl"), library);
 }
 
+TEST_P(ObjWriter, OnlyItsOwnOlderLibraryIsReplaced) {
+  folder.write("out.mtl", "another model's");
+  Mesh mesh = cube().on(context());
+  mesh.parts = {{.material = 0}};
+  for (const float red : {0.0f, 1.0f}) {
+    mesh.materials = {{.name = "a", .color = {red, 0, 0}}};
+    EXPECT_THAT(saved(mesh), HasSubstr("mtllib out-2.mtl\n"));
+  }
+  EXPECT_EQ(read_whole_file(folder.path() / "out.mtl"), "another model's");
+  EXPECT_EQ(read_whole_file(folder.path() / "out-2.mtl"), "newmtl a\nKd 1 0 0\n");
+}
+
 TEST_P(ObjWriter, NamesStayNames) {
   Mesh mesh = cube().on(context());
   mesh.objects = {"a\nv 9 9 9", "a_v 9 9 9", "b # c\\"};

@@ -1,9 +1,14 @@
 trilume_sources(trilume_tests
+  cases_test.cpp
   decimal_kernels.h
   decimal_test.cpp
+  gltf_test.cpp
   image_file_test.cpp
   mtl_test.cpp
-  obj_cases_test.cpp
   obj_reader_test.cpp
   obj_writer_test.cpp
+  ply_test.cpp
+  points_test.cpp
+  round_trip_test.cpp
+  stl_test.cpp
 )

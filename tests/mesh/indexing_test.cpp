@@ -88,13 +88,13 @@ TEST_P(Indexing, WeldingKeepsTheFirstOfEqualPositions) {
       Shape{{{1, 0, 0}, {0, 0, 0}, {1, 0, 0}, {-0.0f, 0, 0}, {1e-45f, 0, 0}}, {{2, 3, 4}}}.on(
           context());
   mesh.colors = upload<Vec3f>({{0, 0, 0}, {0, 0, 1}, {0, 1, 0}, {0, 1, 1}, {1, 0, 0}});
-  mesh.lines = upload<Vec2i>({{4, 2}});
+  mesh.segments = upload<Vec2i>({{4, 2}});
   mesh.points = upload<std::int32_t>({3});
   EXPECT_EQ(weld(context(), mesh), 2);
   EXPECT_THAT(download(mesh.positions), ElementsAre(Vec3f{1, 0, 0}, Vec3f{}, Vec3f{1e-45f, 0, 0}));
   EXPECT_THAT(download(mesh.colors), ElementsAre(Vec3f{}, Vec3f{0, 0, 1}, Vec3f{1, 0, 0}));
   EXPECT_THAT(download(mesh.triangles), ElementsAre(Vec3i{0, 1, 2}));
-  EXPECT_THAT(download(mesh.lines), ElementsAre(Vec2i{2, 0}));
+  EXPECT_THAT(download(mesh.segments), ElementsAre(Vec2i{2, 0}));
   EXPECT_THAT(download(mesh.points), ElementsAre(1));
 }
 

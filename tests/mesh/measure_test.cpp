@@ -81,7 +81,7 @@ TEST_P(Measure, ValidationCoversEveryArray) {
   };
   refuses([&](Mesh& m) { m.colors = upload<Vec3f>({{}}); }, "colors has 1 rows");
   refuses([&](Mesh& m) { m.uv_triangles = upload(cube().triangles); }, "there are 0 uvs");
-  refuses([&](Mesh& m) { m.lines = upload<Vec2i>({{0, 1}, {2, 9}}); }, "row 1 of lines");
+  refuses([&](Mesh& m) { m.segments = upload<Vec2i>({{0, 1}, {2, 9}}); }, "row 1 of segments");
   refuses([&](Mesh& m) { m.parts = {{.material = 0}}; }, "there are 0 materials");
   refuses([&](Mesh& m) { m.parts = {{}, {.first_triangle = 13}}; }, "start at triangle 13");
 }

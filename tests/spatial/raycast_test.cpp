@@ -255,7 +255,7 @@ TEST_P(Raycast, ThePictureWidthChangesNothing) {
   const Shape shape = sphere(10);
   const RayList rays = random_rays(1001);
   for (const int width : {1, 16, 37, 5000}) {
-    EXPECT_TRUE(cast(shape, rays, {.width = width}) == cast(shape, rays)) << width;
+    EXPECT_TRUE(cast(shape, rays, {.image_width = width}) == cast(shape, rays)) << width;
   }
 }
 

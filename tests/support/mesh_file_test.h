@@ -24,10 +24,16 @@ class MeshFileTest : public DeviceTest {
   /// Forgets earlier warnings.
   Mesh load_text(std::string_view text, std::size_t window_bytes = 0) {
     warnings().clear();
-    return load_mesh(context(), folder.write("model.obj", text), {.window_bytes = window_bytes});
+    return load_mesh(context(), folder.write(file_name, text), {.read_budget = 8 * window_bytes});
   }
 
+  /// Also checks that a window for each line or record gives the same mesh and warnings.
+  Mesh read(const std::string& text);
+  /// `message` is what follows the file's name and a colon.
+  void expect_error(const std::string& text, const std::string& message);
+
   ScratchFolder folder;
+  std::string file_name = "model.obj";
 };
 
 }  // namespace trilume

@@ -17,10 +17,10 @@ struct Box3 {
   TRILUME_HD Vec3<T> center() const { return min * T(0.5) + max * T(0.5); }
 
   TRILUME_HD friend Box3 merged(const Box3& a, const Box3& b) {
-    return {lesser(a.min, b.min), greater(a.max, b.max)};
+    return {minimum(a.min, b.min), maximum(a.max, b.max)};
   }
   TRILUME_HD friend Box3 merged(const Box3& box, Vec3<T> point) {
-    return {lesser(box.min, point), greater(box.max, point)};
+    return {minimum(box.min, point), maximum(box.max, point)};
   }
   TRILUME_HD friend bool operator==(const Box3& a, const Box3& b) {
     return a.min == b.min && a.max == b.max;

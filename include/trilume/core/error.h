@@ -27,21 +27,23 @@ class FileError : public Error {
 
   const std::filesystem::path& file() const { return file_; }
 
+ protected:
+  /// A `line` of 0 is none.
+  FileError(const std::filesystem::path& file, Index line, const std::string& cause);
+
  private:
   std::filesystem::path file_;
 };
 
 /// A file's contents are malformed. `what()` reads "file:line: cause".
-class ParseError : public Error {
+class ParseError : public FileError {
  public:
   ParseError(const std::filesystem::path& file, Index line, const std::string& cause);
 
-  const std::filesystem::path& file() const { return file_; }
   /// Counts from 1; 0 when the fault belongs to no line.
   Index line() const { return line_; }
 
  private:
-  std::filesystem::path file_;
   Index line_;
 };
 

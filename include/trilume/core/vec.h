@@ -95,7 +95,7 @@ TRILUME_HD bool is_finite(Vec3<T> v) {
 /// The lesser of two numbers, neither of them NaN. Unlike `std::min`, it runs on the GPU.
 template <class T>
   requires std::is_arithmetic_v<T>
-TRILUME_HD T lesser(T a, T b) {
+TRILUME_HD T minimum(T a, T b) {
 #ifdef __CUDA_ARCH__
   if constexpr (std::is_same_v<T, float>) return fminf(a, b);
 #endif
@@ -105,7 +105,7 @@ TRILUME_HD T lesser(T a, T b) {
 /// The greater of two numbers, neither of them NaN.
 template <class T>
   requires std::is_arithmetic_v<T>
-TRILUME_HD T greater(T a, T b) {
+TRILUME_HD T maximum(T a, T b) {
 #ifdef __CUDA_ARCH__
   if constexpr (std::is_same_v<T, float>) return fmaxf(a, b);
 #endif
@@ -113,13 +113,13 @@ TRILUME_HD T greater(T a, T b) {
 }
 
 template <class T>
-TRILUME_HD Vec3<T> lesser(Vec3<T> a, Vec3<T> b) {
-  return {lesser(a.x, b.x), lesser(a.y, b.y), lesser(a.z, b.z)};
+TRILUME_HD Vec3<T> minimum(Vec3<T> a, Vec3<T> b) {
+  return {minimum(a.x, b.x), minimum(a.y, b.y), minimum(a.z, b.z)};
 }
 
 template <class T>
-TRILUME_HD Vec3<T> greater(Vec3<T> a, Vec3<T> b) {
-  return {greater(a.x, b.x), greater(a.y, b.y), greater(a.z, b.z)};
+TRILUME_HD Vec3<T> maximum(Vec3<T> a, Vec3<T> b) {
+  return {maximum(a.x, b.x), maximum(a.y, b.y), maximum(a.z, b.z)};
 }
 
 template <class T>
@@ -129,7 +129,7 @@ TRILUME_HD Vec3<T> absolute(Vec3<T> v) {
 
 template <class T>
 TRILUME_HD T max_component(Vec3<T> v) {
-  return greater(v.x, greater(v.y, v.z));
+  return maximum(v.x, maximum(v.y, v.z));
 }
 
 }  // namespace trilume

@@ -1,29 +1,79 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <exception>
 #include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
 
 #include "trilume/mesh/mesh.h"
 
 namespace trilume {
 
-struct LoadOptions {
-  /// The text passes through the device in windows of about this size, a few at a time. 0 picks
-  /// the fastest size. The result does not depend on it.
-  std::size_t window_bytes = 0;
+enum class MeshFormat : std::uint8_t {
+  obj,
+  ply,
+  stl,
+  /// With GLB. It can be read but not written.
+  gltf,
+  /// Point lists. All that `csv` and `xyz` differ in is writing: commas and a header, or blanks.
+  csv,
+  xyz,
 };
 
-/// Reads an OBJ file, parsing it on the context's device. The path "-" is standard input.
+/// The format that a file's extension names, in any letter case.
+std::optional<MeshFormat> format_from_extension(const std::filesystem::path& path);
+
+struct LoadOptions {
+  /// Without it, the file's first bytes and its extension decide.
+  std::optional<MeshFormat> format;
+  /// About the most device memory for the file's bytes, which pass through in windows; one line
+  /// must always fit. 0 picks the fastest amount that suits the context's memory limit. The result
+  /// does not depend on it.
+  std::size_t read_budget = 0;
+};
+
+/// Reads a mesh or a list of points, parsing it on the context's device. The path "-" is standard
+/// input.
 ///
-/// Throws FileError when the file cannot be read, and ParseError with the first bad line when it
-/// is malformed. Doubts that leave the geometry sound go to the context's warning callback.
+/// Throws FileError when the file cannot be read, and ParseError with the first bad line or byte
+/// when it is malformed. Doubts that leave the geometry sound go to the context's warning callback.
 Mesh load_mesh(Context& context, const std::filesystem::path& path,
                const LoadOptions& options = {});
 
-/// Writes an OBJ file, and an MTL file beside it when the mesh has materials, with the shortest
-/// text that reads back to the same numbers. The path "-" is standard output.
+struct LoadedMesh {
+  /// In the list of paths.
+  Index index = 0;
+  /// Empty when there is an error.
+  Mesh mesh;
+  /// What `load_mesh` would have thrown; null when all went well.
+  std::exception_ptr error;
+  /// What it would have given to the warning callback.
+  std::vector<std::string> warnings;
+};
+
+/// Loads many files, several at a time, and calls `take` with each in order, on the calling thread.
+/// A bad file does not stop the rest. An exception from `take`, a failure of the device and
+/// cancelling do.
+void load_meshes(Context& context, const std::vector<std::filesystem::path>& paths,
+                 const std::function<void(LoadedMesh)>& take, const LoadOptions& options = {});
+
+struct SaveOptions {
+  /// Without it, the extension decides; standard output is OBJ.
+  std::optional<MeshFormat> format;
+  /// Whether PLY and STL are written as text.
+  bool ascii = false;
+};
+
+/// Writes a mesh, with an MTL file beside an OBJ file that has materials. Text is the shortest that
+/// reads back to the same numbers. What the format cannot hold is named in a warning. The path "-"
+/// is standard output.
 ///
 /// The file appears whole or not at all. Throws FileError.
-void save_mesh(Context& context, const Mesh& mesh, const std::filesystem::path& path);
+void save_mesh(Context& context, const Mesh& mesh, const std::filesystem::path& path,
+               const SaveOptions& options = {});
 
 }  // namespace trilume

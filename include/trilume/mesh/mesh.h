@@ -1,11 +1,14 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "trilume/core/buffer.h"
+#include "trilume/core/scalar_type.h"
 #include "trilume/core/vec.h"
 
 namespace trilume {
@@ -22,6 +25,8 @@ struct Material {
   float opacity = 1;
   /// The picture that gives the diffuse colour; empty when there is none.
   std::filesystem::path texture;
+  /// In place of `texture`, the PNG or JPEG bytes of a picture that the mesh's file holds itself.
+  std::shared_ptr<const std::string> embedded_texture;
   /// The MTL file that defines the material, and its lines there, which saving carries over.
   std::filesystem::path library;
   std::vector<std::string> statements;
@@ -40,6 +45,14 @@ struct Part {
   bool operator==(const Part&) const = default;
 };
 
+/// One more number for each position, such as a scan's intensity.
+struct Attribute {
+  std::string name;
+  ScalarType type = ScalarType::float32;
+  /// Packed, in the machine's byte order.
+  Buffer<std::byte> values;
+};
+
 /// Triangles on a device. Positions keep their file's order, unused and repeated ones included.
 struct Mesh {
   /// Relative to `origin`: a point's coordinates in the file are `origin + positions[i]`.
@@ -54,12 +67,15 @@ struct Mesh {
   Buffer<Vec2f> uvs;
   Buffer<Vec3f> normals;
   /// For each triangle, its corners' indices into `uvs` and `normals`, with -1 at a corner that
-  /// has none. Empty when no corner has one.
+  /// has none. Empty when no corner has one. In a mesh with no triangles, `uvs` and `normals`
+  /// that are as many as the positions belong to them in order.
   Buffer<Vec3i> uv_triangles;
   Buffer<Vec3i> normal_triangles;
 
+  std::vector<Attribute> attributes;
+
   /// Line segments and single points, as indices into `positions`.
-  Buffer<Vec2i> lines;
+  Buffer<Vec2i> segments;
   Buffer<std::int32_t> points;
 
   /// In order, the first starting at triangle 0; empty when the file has no such structure.
@@ -70,7 +86,7 @@ struct Mesh {
   /// The MTL files that the mesh's file names, whether or not they exist.
   std::vector<std::filesystem::path> material_libraries;
 
-  /// The direction that stands the model upright: +y for OBJ, and +z otherwise.
+  /// The direction that stands the model upright: +y for OBJ and glTF, and +z otherwise.
   Vec3d up{0, 0, 1};
 
   Device device() const { return positions.device(); }
@@ -88,6 +104,6 @@ void validate(Context& context, const Mesh& mesh);
 Mesh to_device(Context& context, const Mesh& mesh);
 
 /// A copy on the CPU context `host` of a mesh on `context`'s device.
-Mesh to_host(Context& context, const Mesh& mesh, Context& host);
+Mesh to_cpu(Context& context, const Mesh& mesh, Context& host);
 
 }  // namespace trilume

@@ -17,7 +17,7 @@ struct BasicRays {
   float t_min = 0;
   float t_max = INFINITY;
   /// When the rays are the rows of a picture, its width. It only makes them faster.
-  int width = 0;
+  int image_width = 0;
 };
 
 using Rays = BasicRays<float>;

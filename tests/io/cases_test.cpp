@@ -13,7 +13,7 @@ using nlohmann::json;
 
 Vec3d to_point(const json& list) { return {list[0], list[1], list[2]}; }
 
-class ObjCases : public MeshFileTest {
+class Cases : public MeshFileTest {
  protected:
   void check(const std::string& text, const json& expected, int added_lines, std::size_t window) {
     if (expected["expect"] == "error") {
@@ -40,32 +40,37 @@ class ObjCases : public MeshFileTest {
   void for_each_case(const Check& check_case) {
     const std::filesystem::path cases = program_folder() / "../share/cases";
     const json answers = json::parse(read_whole_file(cases / "expected.json"));
-    ASSERT_GE(answers.size(), 16U);
+    ASSERT_GE(answers.size(), 22U);
     for (const auto& [name, expected] : answers.items()) {
       SCOPED_TRACE(name);
+      file_name = name;
       check_case(read_whole_file(cases / name), expected);
     }
   }
 };
 
-TEST_P(ObjCases, ReadInWindowsOfAnySize) {
+TEST_P(Cases, ReadInWindowsOfAnySize) {
   for_each_case([&](const std::string& text, const json& expected) {
     for (const std::size_t window : {0, 1, 7, 16, 50}) check(text, expected, 0, window);
   });
 }
 
-TEST_P(ObjCases, ReadWithEveryByteAtATileEdge) {
+TEST_P(Cases, ReadWithEveryByteAtATileEdge) {
   constexpr std::size_t edge = 1 << 16;  // of both devices' tiles
   for_each_case([&](const std::string& text, const json& expected) {
-    if (text.starts_with("\xFF\xFE")) return;
+    if (text.find('\0') != std::string::npos) return;  // binary and UTF-16
     for (std::size_t shift = 0; shift <= text.size() && !HasFailure(); ++shift) {
       SCOPED_TRACE(shift);
-      check('#' + std::string(edge - 2 - shift, 'x') + '\n' + text, expected, 1, 0);
+      // A PLY file's tiles count from the end of its header.
+      const std::size_t header = text.find("end_header\n");
+      const std::size_t start = header == std::string::npos ? 0 : header + 11;
+      check(std::string(text).insert(start, std::string(edge - 1 - shift, ' ') + '\n'), expected, 1,
+            0);
     }
   });
 }
 
-TRILUME_ON_EACH_DEVICE(ObjCases);
+TRILUME_ON_EACH_DEVICE(Cases);
 
 }  // namespace
 }  // namespace trilume

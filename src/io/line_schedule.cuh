@@ -1,19 +1,23 @@
+#pragma once
+
 // A block takes one tile. Its threads list the lines that start there, and then take one each.
 
 #include <cub/block/block_scan.cuh>
 
+#include "trilume/core/buffer.h"
+
 #include "core/cuda_check.cuh"
-#include "io/obj_line.h"
+#include "core/span.h"
+#include "io/characters.h"
 
 namespace trilume {
-namespace {
+namespace line_tiles {
 
 constexpr int block_size = 256;
 constexpr int bytes_per_thread = 32;
 constexpr int tile_bytes = block_size * bytes_per_thread;
 
 using LineScan = cub::BlockScan<std::uint32_t, block_size, cub::BLOCK_SCAN_WARP_SCANS>;
-using CountScan = cub::BlockScan<ObjCounts, block_size, cub::BLOCK_SCAN_WARP_SCANS>;
 
 struct TileLines {
   LineScan::TempStorage scan;
@@ -21,7 +25,7 @@ struct TileLines {
 };
 
 /// A bit for each of 32 bytes that is `c`.
-__device__ std::uint32_t find_in_words(const uint4 (&halves)[2], char c) {
+__device__ inline std::uint32_t find_in_words(const uint4 (&halves)[2], char c) {
   const std::uint32_t words[8] = {halves[0].x, halves[0].y, halves[0].z, halves[0].w,
                                   halves[1].x, halves[1].y, halves[1].z, halves[1].w};
   std::uint32_t found = 0;
@@ -35,7 +39,7 @@ __device__ std::uint32_t find_in_words(const uint4 (&halves)[2], char c) {
 }
 
 /// Returns how many lines start in the block's tile.
-__device__ std::uint32_t list_lines(Span<const char> text, TileLines& lines) {
+__device__ inline std::uint32_t list_lines(Span<const char> text, TileLines& lines) {
   const Index offset = thread_index() * bytes_per_thread;
   std::uint32_t starts = 0;
   if (offset < text.size()) {
@@ -58,80 +62,89 @@ __device__ std::uint32_t list_lines(Span<const char> text, TileLines& lines) {
 }
 
 /// Returns the sum over the threads before this one, plus `total`, which grows by the block's sum.
-__device__ ObjCounts scan_block(const ObjCounts& own, ObjCounts& total) {
-  __shared__ CountScan::TempStorage storage;
-  ObjCounts before;
-  ObjCounts sum;
-  const auto add = [](const ObjCounts& a, const ObjCounts& b) { return a + b; };
+template <class Counts>
+__device__ Counts scan_block(const Counts& own, Counts& total) {
+  using CountScan = cub::BlockScan<Counts, block_size, cub::BLOCK_SCAN_WARP_SCANS>;
+  __shared__ typename CountScan::TempStorage storage;
+  Counts before;
+  Counts sum;
+  const auto add = [](const Counts& a, const Counts& b) { return a + b; };
   CountScan(storage).ExclusiveScan(own, before, total, add, sum);
   __syncthreads();
   total = total + sum;
   return before;
 }
 
+template <class Lines, class Counts>
 __global__ void __launch_bounds__(block_size)
-    count_kernel(Span<const char> text, ObjCounts* tiles) {
+    count_kernel(Span<const char> text, Counts* tiles, const __grid_constant__ Lines parser) {
   __shared__ TileLines lines;
   const std::uint32_t count = list_lines(text, lines);
   const char* tile = text.data() + Index{blockIdx.x} * tile_bytes;
-  ObjCounts own{};
-  for (std::uint32_t i = threadIdx.x; i < count; i += block_size) {
-    count_obj_line(text.data(), tile + lines.offsets[i], own);
-  }
-  ObjCounts total{};
+  Counts own{};
+  for (std::uint32_t i = threadIdx.x; i < count; i += block_size)
+    parser.count(tile + lines.offsets[i], own);
+  Counts total{};
   scan_block(own, total);
   if (threadIdx.x == 0) tiles[blockIdx.x] = total;
 }
 
-constexpr int count_fields = sizeof(ObjCounts) / sizeof(std::uint32_t);
 constexpr int sum_block_size = 1024;
 
 /// One block for each field of the counts: a window has only a few thousand tiles.
-__global__ void __launch_bounds__(sum_block_size) sum_kernel(ObjCounts* tiles, Index count) {
+template <class Counts>
+__global__ void __launch_bounds__(sum_block_size) sum_kernel(Counts* tiles, Index count) {
   using Scan = cub::BlockScan<std::uint32_t, sum_block_size, cub::BLOCK_SCAN_WARP_SCANS>;
-  __shared__ Scan::TempStorage storage;
+  __shared__ typename Scan::TempStorage storage;
   std::uint32_t* field = reinterpret_cast<std::uint32_t*>(tiles) + blockIdx.x;
   std::uint32_t total = 0;
   for (Index first = 0; first <= count; first += sum_block_size) {
     const Index i = first + threadIdx.x;
     std::uint32_t before = 0;
     std::uint32_t sum = 0;
-    Scan(storage).ExclusiveSum(i < count ? field[i * count_fields] : 0, before, sum);
+    Scan(storage).ExclusiveSum(i < count ? field[i * gridDim.x] : 0, before, sum);
     __syncthreads();
-    if (i <= count) field[i * count_fields] = total + before;
+    if (i <= count) field[i * gridDim.x] = total + before;
     total += sum;
   }
 }
 
+template <class Lines, class Counts>
 __global__ void __launch_bounds__(block_size)
-    parse_kernel(Span<const char> text, const ObjCounts* tiles,
-                 const __grid_constant__ ObjOutput output) {
+    parse_kernel(Span<const char> text, const Counts* tiles, const __grid_constant__ Lines parser) {
   __shared__ TileLines lines;
   const std::uint32_t count = list_lines(text, lines);
   const char* tile = text.data() + Index{blockIdx.x} * tile_bytes;
-  ObjCounts total = tiles[blockIdx.x];
+  Counts total = tiles[blockIdx.x];
   for (std::uint32_t first = 0; first < count; first += block_size) {
     const std::uint32_t i = first + threadIdx.x;
-    ObjCounts own{};
-    if (i < count) count_obj_line(text.data(), tile + lines.offsets[i], own);
-    ObjCounts next = scan_block(own, total);
-    if (i < count) ObjLineParser(text.data(), tile + lines.offsets[i], output, next).parse();
+    Counts own{};
+    if (i < count) parser.count(tile + lines.offsets[i], own);
+    Counts next = scan_block(own, total);
+    if (i < count) parser.parse(tile + lines.offsets[i], next);
   }
 }
 
-}  // namespace
+}  // namespace line_tiles
 
-Buffer<ObjCounts> count_obj_tiles(Cuda on, Span<const char> text) {
+template <class Lines>
+Buffer<typename Lines::Counts> count_tiles(Cuda on, Span<const char> text, const Lines& lines) {
+  using namespace line_tiles;
+  using Counts = typename Lines::Counts;
   const Index count = divide_up(text.size(), tile_bytes);
-  Buffer<ObjCounts> tiles(on.context, count + 1);
-  launch(on, count_kernel, count, block_size, text, tiles.data());
-  launch(on, sum_kernel, count_fields, sum_block_size, tiles.data(), count);
+  Buffer<Counts> tiles(on.context, count + 1);
+  launch(on, count_kernel<Lines, Counts>, count, block_size, text, tiles.data(), lines);
+  launch(on, sum_kernel<Counts>, sizeof(Counts) / sizeof(std::uint32_t), sum_block_size,
+         tiles.data(), count);
   return tiles;
 }
 
-void parse_obj_tiles(Cuda on, Span<const char> text, Span<const ObjCounts> tiles,
-                     const ObjOutput& output) {
-  launch(on, parse_kernel, tiles.size() - 1, block_size, text, tiles.data(), output);
+template <class Lines>
+void parse_tiles(Cuda on, Span<const char> text, const typename Lines::Counts* tiles,
+                 const Lines& lines) {
+  using namespace line_tiles;
+  launch(on, parse_kernel<Lines, typename Lines::Counts>, divide_up(text.size(), tile_bytes),
+         block_size, text, tiles, lines);
 }
 
 }  // namespace trilume

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <functional>
+
+#include "job.h"
+#include "model_list.h"
+
+namespace trilume::cli {
+
+/// `--each`: one command over many models, with one output each.
+class Batch {
+ public:
+  struct Work {
+    /// All that shapes an output. A folder holds the outputs of only one set of settings.
+    Json settings;
+    /// As for `Job::start`.
+    double seconds_per_gigabyte;
+    ExtensionFor extension_for;
+    /// Writes and commits the file.
+    std::function<void(Mesh&, OutputFile&)> process;
+  };
+
+  void add_options(std::vector<Option>& options);
+
+  /// Throws UsageError unless the command line has either one input, called `input_name`, or a
+  /// batch.
+  bool is_wanted(bool has_input, const std::string& input_name) const;
+
+  void run(Job& job, const Work& work) const;
+
+ private:
+  void parse_shard(const std::string& text);
+
+  std::filesystem::path source_;
+  std::filesystem::path out_dir_;
+  int shard_ = 0;
+  /// 0 when there is no --shard.
+  int shards_ = 0;
+};
+
+}  // namespace trilume::cli

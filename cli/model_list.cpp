@@ -1,0 +1,123 @@
+#include "model_list.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include <fmt/core.h>
+
+#include "trilume/core/error.h"
+#include "trilume/io/mesh_file.h"
+
+#include "core/text.h"
+#include "core/words.h"
+#include "io/line_reader.h"
+#include "io/output_file.h"
+
+namespace trilume::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Hidden files include the "._name" ones of macOS, and a .txt is more often a licence than points.
+std::vector<fs::path> files_in_folder(const fs::path& folder, const fs::path& out_dir) {
+  if (is_same_file(folder, out_dir))
+    throw FileError(out_dir, "the output folder cannot be the input folder");
+  std::vector<fs::path> paths;
+  try {
+    for (auto entry = fs::recursive_directory_iterator(folder); entry != fs::end(entry); ++entry) {
+      const fs::path& path = entry->path();
+      const bool hidden = path.filename().native().starts_with('.');
+      std::error_code error;
+      if (entry->is_directory(error)) {
+        if (hidden || fs::equivalent(path, out_dir, error)) entry.disable_recursion_pending();
+      } else if (!hidden && !entry->is_other(error) && format_from_extension(path) &&
+                 lower_case(path.extension().native()) != ".txt") {
+        paths.push_back(path);
+      }
+    }
+  } catch (const fs::filesystem_error& error) {
+    throw FileError(folder, "cannot list all of it: " + system_cause(error.code().value()));
+  }
+  std::ranges::sort(paths, {},
+                    [](const fs::path& path) -> const std::string& { return path.native(); });
+  return paths;
+}
+
+/// Paths are relative to the list's folder, unless more of them are found from the working one.
+std::vector<fs::path> files_in_list(const fs::path& list) {
+  InputFile file(list);
+  file.decode_utf16();
+  if (format_from_extension(list).value_or(MeshFormat::csv) < MeshFormat::csv ||
+      file.read_up_to(0, 4096).find('\0') != std::string::npos) {
+    throw FileError(list, "--each takes a folder, or a text file with one path on each line");
+  }
+  std::vector<fs::path> paths;
+  LineReader lines(file, file.size());
+  while (const std::optional<std::string> line = lines.next()) {
+    std::string_view path = trimmed(*line);
+    if (path.size() > 2 && path.starts_with('"') && path.ends_with('"'))
+      path = path.substr(1, path.size() - 2);
+    if (!path.empty() && !path.starts_with('#')) paths.emplace_back(path == "-" ? "./-" : path);
+  }
+  const auto found_from = [&](const fs::path& folder) {
+    return std::ranges::count_if(
+        paths, [&](const fs::path& path) { return access((folder / path).c_str(), F_OK) == 0; });
+  };
+  const fs::path folder = list.parent_path();
+  if (!folder.empty() && found_from(folder) >= found_from("")) {
+    for (fs::path& path : paths) path = folder / path;
+  }
+  return paths;
+}
+
+fs::path full_path(const fs::path& path) { return fs::absolute(path).lexically_normal(); }
+
+fs::path common_folder(const std::vector<fs::path>& paths) {
+  fs::path common = full_path(paths[0]).parent_path();
+  for (const fs::path& path : paths) {
+    const fs::path folder = full_path(path).parent_path();
+    while (std::ranges::mismatch(common, folder).in1 != common.end()) common = common.parent_path();
+  }
+  return common;
+}
+
+fs::path real_path(const fs::path& path) {
+  std::error_code error;
+  const fs::path real = fs::weakly_canonical(full_path(path), error);
+  return error ? full_path(path) : real;
+}
+
+}  // namespace
+
+std::vector<Model> list_models(const fs::path& source, const fs::path& out_dir,
+                               const ExtensionFor& extension_for) {
+  std::error_code error;
+  const bool is_folder = fs::is_directory(source, error);
+  const std::vector<fs::path> inputs =
+      is_folder ? files_in_folder(source, out_dir) : files_in_list(source);
+  if (inputs.empty())
+    throw FileError(source, is_folder ? "the folder holds no mesh files" : "the list is empty");
+  const fs::path root = is_folder ? full_path(source) : common_folder(inputs);
+
+  std::set<std::string> real_inputs{real_path(source)};
+  for (const fs::path& input : inputs) real_inputs.insert(real_path(input));
+  std::map<std::string, const fs::path*> taken;
+  std::vector<Model> models;
+  for (const fs::path& input : inputs) {
+    const fs::path output =
+        full_path(input).lexically_relative(root).replace_extension(extension_for(input));
+    const auto [other, is_new] = taken.emplace(output, &input);
+    if (!is_new) {
+      throw FileError(out_dir / output,
+                      fmt::format("the names collide: both {} and {} would be written here",
+                                  printable(other->second->native()), printable(input.native())));
+    }
+    if (real_inputs.contains(real_path(out_dir / output)))
+      throw FileError(out_dir / output, "this is an input, which is never overwritten");
+    models.push_back({input, output});
+  }
+  return models;
+}
+
+}  // namespace trilume::cli

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace trilume::cli {
+
+struct Model {
+  std::filesystem::path input;
+  /// Within the output folder.
+  std::filesystem::path output;
+};
+
+using ExtensionFor = std::function<std::string(const std::filesystem::path& input)>;
+
+/// The mesh files under a folder, sorted; or the lines of a list, in order. Outputs keep the
+/// inputs' paths below that folder, or below the deepest one that holds all of a list. Throws
+/// FileError when two outputs would collide, or one would replace an input.
+std::vector<Model> list_models(const std::filesystem::path& source,
+                               const std::filesystem::path& out_dir,
+                               const ExtensionFor& extension_for);
+
+}  // namespace trilume::cli

@@ -1,0 +1,235 @@
+#include "io/gltf_model.h"
+
+#include <algorithm>
+#include <charconv>
+#include <climits>
+#include <cmath>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "trilume/core/error.h"
+
+#include "core/text.h"
+#include "io/mesh_reading.h"
+#include "io/scalars.h"
+
+namespace trilume {
+namespace {
+
+namespace fs = std::filesystem;
+using Json = nlohmann::json;
+
+[[noreturn]] void fail(const InputFile& file, const std::string& cause) {
+  throw ParseError(file.name(), 0, cause);
+}
+
+/// The JSON of a GLB file, whose declared lengths are checked on the way.
+std::string_view json_chunk(const InputFile& file, std::string_view bytes) {
+  constexpr std::size_t start = 20;
+  if (bytes.size() < start) fail(file, "the file ends within its GLB header");
+  const auto word = [&](std::size_t offset) -> std::size_t {
+    return load_as<std::uint32_t>(&bytes[offset]);
+  };
+  if (word(4) != 2)
+    fail(file, fmt::format("byte 4: this is GLB version {}, and only 2 can be read", word(4)));
+  const std::size_t json_end = start + word(12);
+  const bool has_data = json_end + 8 <= std::min(bytes.size(), word(8));
+  const std::size_t declared =
+      std::max(word(8), has_data ? json_end + 8 + word(json_end) : json_end);
+  if (declared > bytes.size()) {
+    fail(file, fmt::format("the header declares {} bytes, but the file ends at byte {}", declared,
+                           bytes.size()));
+  }
+  return bytes.substr(start, word(12));
+}
+
+/// tinygltf trusts some indices, and recurses through any depth of JSON.
+void check_json(const InputFile& file, std::string_view text) {
+  constexpr int deepest = 100;
+  Json root;
+  try {
+    root = Json::parse(text, [&](int depth, Json::parse_event_t, Json&) {
+      if (depth > deepest) fail(file, fmt::format("the JSON is nested more than {} deep", deepest));
+      return true;
+    });
+  } catch (const Json::parse_error& error) {
+    const std::string_view before = text.substr(0, error.byte == 0 ? 0 : error.byte - 1);
+    throw ParseError(
+        file.name(), 1 + std::ranges::count(before, '\n'),
+        fmt::format("the JSON is malformed at {}", before.size() == text.size()
+                                                       ? "its end"
+                                                       : excerpt(text.substr(before.size(), 20))));
+  }
+  const auto list = [](const Json& object, const char* key) -> const Json& {
+    static const Json none = Json::array();
+    return object.contains(key) ? object[key] : none;
+  };
+  if (!root.value("/asset/version"_json_pointer, std::string()).starts_with('2'))
+    fail(file, "only glTF version 2 can be read");
+  for (const Json& name : list(root, "extensionsRequired")) {
+    if (name != "KHR_mesh_quantization" && name != "KHR_materials_unlit") {
+      fail(file, fmt::format("the file requires the extension {}, which is not supported",
+                             excerpt(name.get<std::string>())));
+    }
+  }
+  const auto require_index = [&](const Json& index, const char* into) {
+    if (index.is_number_unsigned() && index < list(root, into).size()) return;
+    fail(file, fmt::format("{} is not an index into the {} {}", excerpt(index.dump()),
+                           list(root, into).size(), into));
+  };
+  for (const Json& accessor : list(root, "accessors")) {
+    if (accessor.contains("bufferView")) require_index(accessor["bufferView"], "bufferViews");
+  }
+  for (const Json& view : list(root, "bufferViews")) {
+    require_index(view.at("buffer"), "buffers");
+    const double end = view.value("byteOffset", 0.0) + view.at("byteLength").get<double>();
+    if (end > root["buffers"][view["buffer"].get<std::size_t>()].at("byteLength").get<double>()) {
+      fail(file, "a buffer view reaches past the end of its buffer");
+    }
+  }
+  for (const Json& mesh : list(root, "meshes")) {
+    for (const Json& primitive : list(mesh, "primitives")) {
+      for (const Json& accessor : primitive.at("attributes")) require_index(accessor, "accessors");
+      for (const Json& target : list(primitive, "targets")) {
+        for (const Json& accessor : target) require_index(accessor, "accessors");
+      }
+      if (!primitive.contains("indices")) continue;
+      require_index(primitive["indices"], "accessors");
+      if (!root["accessors"][primitive["indices"].get<std::size_t>()].contains("bufferView")) {
+        fail(file, "a primitive's indices have no buffer view");
+      }
+    }
+  }
+}
+
+bool keep_encoded(tinygltf::Image* image, int, std::string*, std::string*, int, int,
+                  const unsigned char* bytes, int size, void*) {
+  if (image->uri.empty() && size > 0) image->image.assign(bytes, bytes + size);
+  return true;
+}
+
+/// A pipe could block for ever.
+bool is_regular_file(const std::string& path, void*) {
+  std::error_code error;
+  return fs::is_regular_file(path, error);
+}
+
+/// Later versions of tinygltf have one more callback.
+template <class Callbacks>
+void add_size_callback([[maybe_unused]] Callbacks& files) {
+  if constexpr (requires { files.GetFileSizeInBytes; }) {
+    files.GetFileSizeInBytes = [](std::size_t* size, std::string*, const std::string& path, void*) {
+      std::error_code error;
+      *size = fs::file_size(path, error);
+      return !error;
+    };
+  }
+}
+
+std::string percent_decoded(const std::string& uri) {
+  std::string text;
+  for (std::size_t i = 0; i < uri.size(); ++i) {
+    unsigned char byte = 0;
+    const bool escaped = uri[i] == '%' && i + 2 < uri.size() &&
+                         std::from_chars(&uri[i + 1], &uri[i + 3], byte, 16).ptr == &uri[i + 3];
+    text += escaped ? static_cast<char>(byte) : uri[i];
+    if (escaped) i += 2;
+  }
+  return text;
+}
+
+}  // namespace
+
+tinygltf::Model load_gltf_model(const InputFile& file) {
+  if (file.size() > INT_MAX) fail(file, "glTF files of more than 2 GiB cannot be read");
+  const std::string bytes = file.read_up_to(0, file.size());
+  const bool binary = bytes.starts_with("glTF");
+  try {
+    check_json(file, binary ? json_chunk(file, bytes) : bytes);
+  } catch (const Json::exception& error) {
+    const std::string_view message = error.what();
+    fail(file, "this is not valid glTF:" + printable(message.substr(message.find(']') + 1)));
+  }
+
+  tinygltf::TinyGLTF loader;
+  loader.SetImageLoader(keep_encoded, nullptr);
+  tinygltf::FsCallbacks files{};
+  files.FileExists = is_regular_file;
+  files.ExpandFilePath = [](const std::string& path, void*) { return path; };
+  files.ReadWholeFile = tinygltf::ReadWholeFile;
+  files.WriteWholeFile = tinygltf::WriteWholeFile;
+  add_size_callback(files);
+  loader.SetFsCallbacks(files);
+
+  tinygltf::Model model;
+  std::string error;
+  std::string warning;
+  const auto size = static_cast<unsigned>(bytes.size());
+  const std::string folder = file.name().parent_path();
+  bool loaded = false;
+  try {
+    loaded = binary
+                 ? loader.LoadBinaryFromMemory(&model, &error, &warning,
+                                               reinterpret_cast<const unsigned char*>(bytes.data()),
+                                               size, folder)
+                 : loader.LoadASCIIFromString(&model, &error, &warning, bytes.data(), size, folder);
+  } catch (const std::logic_error&) {
+    error = "a buffer is empty or malformed";
+  }
+  if (!loaded)
+    fail(file, "this is not valid glTF: " +
+                   printable(error.substr(0, std::min<std::size_t>(error.find('\n'), 200))));
+  return model;
+}
+
+std::vector<Material> gltf_materials(const Context& context, const tinygltf::Model& model,
+                                     const InputFile& file) {
+  std::vector<std::shared_ptr<const std::string>> embedded(model.images.size());
+  std::vector<Material> materials;
+  for (const tinygltf::Material& source : model.materials) {
+    Material& material = materials.emplace_back();
+    material.name =
+        source.name.empty() ? fmt::format("material{}", materials.size() - 1) : source.name;
+    material.defined = true;
+    const tinygltf::PbrMetallicRoughness& surface = source.pbrMetallicRoughness;
+    if (surface.baseColorFactor.size() == 4) {
+      material.color = linear_to_srgb(surface.baseColorFactor.data());
+      if (source.alphaMode != "OPAQUE")
+        material.opacity = static_cast<float>(std::clamp(surface.baseColorFactor[3], 0.0, 1.0));
+    }
+    const int texture = surface.baseColorTexture.index;
+    if (texture < 0) continue;
+    const int index = texture < std::ssize(model.textures) ? model.textures[texture].source : -1;
+    const tinygltf::Image* image =
+        index >= 0 && index < std::ssize(model.images) ? &model.images[index] : nullptr;
+    if (image != nullptr && !image->image.empty()) {
+      if (!embedded[index])
+        embedded[index] = std::make_shared<std::string>(image->image.begin(), image->image.end());
+      material.embedded_texture = embedded[index];
+      continue;
+    }
+    if (image != nullptr && !image->uri.empty())
+      material.texture = file.name().parent_path() / percent_decoded(image->uri);
+    if (!is_regular_file(material.texture, nullptr)) {
+      warn_at(context, file, 0,
+              fmt::format("cannot find the texture of {}", excerpt(material.name)));
+    }
+  }
+  return materials;
+}
+
+int uv_set_of(const tinygltf::Model& model, int material) {
+  return material < 0 ? 0
+                      : model.materials[material].pbrMetallicRoughness.baseColorTexture.texCoord;
+}
+
+Vec3f linear_to_srgb(const double* rgb) {
+  const auto encode = [](double x) {
+    x = x > 0 ? std::min(x, 1.0) : 0;
+    return static_cast<float>(x <= 0.0031308 ? 12.92 * x : 1.055 * std::pow(x, 1 / 2.4) - 0.055);
+  };
+  return {encode(rgb[0]), encode(rgb[1]), encode(rgb[2])};
+}
+
+}  // namespace trilume

@@ -1,0 +1,160 @@
+// A small file keeps neither a GPU nor many cores busy: its time goes in waiting between steps. So
+// workers, each with a context and a stream of its own, load the small files that come next.
+
+#include <algorithm>
+#include <condition_variable>
+#include <map>
+#include <mutex>
+#include <thread>
+
+#include "trilume/core/error.h"
+#include "trilume/io/mesh_file.h"
+
+#include "core/context_state.h"
+
+namespace trilume {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::uintmax_t largest_small_file = 16 << 20;
+constexpr int most_gpu_workers = 8;
+/// Workers' memory is not counted against a context's limit, so a tight one gets no workers.
+constexpr std::size_t least_limit_per_worker = std::size_t{512} << 20;
+
+LoadedMesh try_to_load(Context& context, const fs::path& path, const LoadOptions& options) {
+  LoadedMesh result;
+  WarningCallback previous =
+      std::exchange(context.state().on_warning,
+                    [&](const std::string& message) { result.warnings.push_back(message); });
+  try {
+    result.mesh = load_mesh(context, path, options);
+    context.synchronize();
+  } catch (...) {
+    result.error = std::current_exception();
+  }
+  context.on_warning(std::move(previous));
+  return result;
+}
+
+/// Throws the errors that are no fault of one file.
+void stop_if_fatal(const std::exception_ptr& error) {
+  try {
+    if (error) std::rethrow_exception(error);
+  } catch (const Cancelled&) {
+    throw;
+  } catch (const DeviceError&) {
+    throw;
+  } catch (const std::exception&) {
+    return;
+  }
+}
+
+class Prefetcher {
+ public:
+  Prefetcher(const std::vector<fs::path>& paths, const LoadOptions& options)
+      : paths_(paths), options_(options) {}
+  Prefetcher(const Prefetcher&) = delete;
+  Prefetcher& operator=(const Prefetcher&) = delete;
+  ~Prefetcher() {
+    {
+      const std::scoped_lock lock(mutex_);
+      next_ = std::ssize(paths_);
+    }
+    has_room_.notify_all();
+  }
+
+  void start(Device device, int workers) {
+    most_ahead_ = 2 * Index{workers};
+    for (int i = 0; i < workers; ++i)
+      contexts_.emplace_back(ContextOptions{.device = device, .threads = 1});
+    for (Context& context : contexts_) threads_.emplace_back([&] { work(context); });
+  }
+
+  /// The next file, in a worker's memory; nothing when it is left for the caller to load.
+  std::optional<LoadedMesh> take() {
+    if (threads_.empty()) return std::nullopt;
+    std::unique_lock lock(mutex_);
+    has_result_.wait(lock, [&] { return results_.contains(taken_); });
+    std::optional<LoadedMesh> result = std::move(results_.extract(taken_++).mapped());
+    has_room_.notify_one();
+    return result;
+  }
+
+ private:
+  void work(Context& context) {
+    std::unique_lock lock(mutex_);
+    while (true) {
+      has_room_.wait(lock,
+                     [&] { return next_ == std::ssize(paths_) || next_ < taken_ + most_ahead_; });
+      if (next_ == std::ssize(paths_)) return;
+      const Index index = next_++;
+      lock.unlock();
+      std::error_code error;
+      std::optional<LoadedMesh> result;
+      if (paths_[index] != "-" && fs::file_size(paths_[index], error) <= largest_small_file) {
+        result = try_to_load(context, paths_[index], options_);
+      }
+      lock.lock();
+      results_.emplace(index, std::move(result));
+      if (index == taken_) has_result_.notify_one();
+    }
+  }
+
+  const std::vector<fs::path>& paths_;
+  const LoadOptions& options_;
+  Index most_ahead_ = 0;
+  std::vector<Context> contexts_;
+
+  std::mutex mutex_;
+  std::condition_variable has_room_;
+  std::condition_variable has_result_;
+  Index next_ = 0;
+  Index taken_ = 0;
+  std::map<Index, std::optional<LoadedMesh>> results_;
+  /// Last, so that they end before what they use.
+  std::vector<std::jthread> threads_;
+};
+
+int count_workers(const Context& context, std::size_t files) {
+  const int threads = std::min(context.threads(), available_threads());
+  const std::size_t useful =
+      context.device().is_cuda() ? std::min(threads, most_gpu_workers) : threads;
+  const std::size_t workers =
+      std::min({useful, files / 2, context.state().pool->limit() / least_limit_per_worker});
+  return workers < 2 ? 0 : static_cast<int>(workers);
+}
+
+/// Moves a worker's mesh into the context's own memory, whose frees follow the context's stream.
+void adopt(Context& context, LoadedMesh& loaded) {
+  const Mesh original = std::exchange(loaded.mesh, {});
+  try {
+    loaded.mesh = to_device(context, original);
+  } catch (const OutOfMemory&) {
+    loaded.error = std::current_exception();
+  }
+  context.synchronize();
+}
+
+}  // namespace
+
+void load_meshes(Context& context, const std::vector<fs::path>& paths,
+                 const std::function<void(LoadedMesh)>& take, const LoadOptions& options) {
+  Prefetcher prefetcher(paths, options);
+  prefetcher.start(context.device(), count_workers(context, paths.size()));
+  for (Index index = 0; index < std::ssize(paths); ++index) {
+    std::optional<LoadedMesh> loaded = prefetcher.take();
+    if (loaded) {
+      adopt(context, *loaded);
+    } else {
+      loaded = try_to_load(context, paths[index], options);
+    }
+    stop_if_fatal(loaded->error);
+    loaded->index = index;
+    take(std::move(*loaded));
+    context.report_progress("files",
+                            static_cast<double>(index + 1) / static_cast<double>(paths.size()));
+  }
+}
+
+}  // namespace trilume

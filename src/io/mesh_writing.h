@@ -1,0 +1,74 @@
+#pragma once
+
+// What the writers of PLY, STL and point lists share. Meshes are on the CPU.
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "trilume/mesh/mesh.h"
+
+#include "io/output_file.h"
+#include "io/text_rows.h"
+
+namespace trilume {
+
+/// A mesh as a table with one row for each position. Normals and uvs are in it when no position has
+/// two different ones.
+class VertexTable {
+ public:
+  struct Field {
+    std::string name;
+    ScalarType type;
+  };
+
+  /// With `byte_colors`, colours are uint8 where that loses nothing, and otherwise float32.
+  VertexTable(const Mesh& mesh, bool byte_colors);
+
+  const std::vector<Field>& fields() const { return fields_; }
+  bool has_normals() const { return !normals_.empty(); }
+  bool has_uvs() const { return !uvs_.empty(); }
+
+  /// The values of a row, with no line end.
+  void append_text(std::string& text, Index row, char delimiter) const;
+  void append_bytes(std::string& bytes, Index row) const;
+
+ private:
+  template <class Put>
+  void put_row(Index row, const Put& put) const;
+
+  const Mesh& mesh_;
+  std::vector<Vec3f> normals_;
+  std::vector<Vec2f> uvs_;
+  bool byte_colors_;
+  std::vector<Field> fields_;
+};
+
+/// What a format can hold, beyond positions.
+struct Holds {
+  bool triangles = false;
+  bool normals = false;
+  bool uvs = false;
+  /// Colours and attributes.
+  bool vertex_values = false;
+};
+
+/// Names, in one warning, whatever the mesh has and the file will not.
+void warn_of_losses(const Context& context, const Mesh& mesh, const OutputFile& file, Holds holds);
+
+template <class Number>
+void append_bytes(std::string& bytes, Number number) {
+  bytes.append(reinterpret_cast<const char*>(&number), sizeof(number));
+}
+
+/// `write_rows`, reporting progress from `from` to `to`.
+template <class Format>
+void write_section(Context& context, OutputFile& file, Index rows, double from, double to,
+                   const Format& format) {
+  write_rows(context, file, rows, format, [&](Index done) {
+    context.report_progress(
+        "writing", from + (to - from) * static_cast<double>(done) / static_cast<double>(rows));
+  });
+}
+
+}  // namespace trilume

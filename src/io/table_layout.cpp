@@ -1,0 +1,272 @@
+#include "io/table_layout.h"
+
+#include <algorithm>
+#include <array>
+#include <optional>
+
+#include <fmt/core.h>
+
+#include "trilume/core/error.h"
+
+#include "core/text.h"
+#include "core/words.h"
+#include "io/line_reader.h"
+#include "io/table_syntax.h"
+
+namespace trilume {
+namespace {
+
+constexpr Index max_preamble_bytes = 4 << 20;
+constexpr std::size_t max_columns = 16384;
+/// A comma is tried after those that leave it free to be a decimal point.
+constexpr std::array delimiters{';', '\t', '|', ',', blanks_delimiter};
+
+using Required = std::vector<std::vector<std::string_view>>;
+
+struct Line {
+  /// Padded for `FieldCursor`.
+  std::string text;
+  Index offset;
+  Index number;
+
+  std::string_view content() const { return std::string_view(text).substr(0, text.find('\n')); }
+};
+
+/// Each field's text, and whether it is a number. Empty fields at the end are left out.
+std::vector<TableColumn> split(const char* text, char delimiter) {
+  std::vector<TableColumn> fields;
+  for (FieldCursor cursor(text, delimiter); !cursor.at_line_end() && fields.size() < max_columns;) {
+    const char* start = cursor.at();
+    double value = 0;
+    char separator = 0;
+    const bool numeric = cursor.take_number(ScalarType::float32, value, separator);
+    if (!numeric && !cursor.skip_field()) break;
+    std::string_view field = trimmed({start, cursor.at()});
+    if (field.ends_with(delimiter)) field = trimmed(field.substr(0, field.size() - 1));
+    std::string name(field);
+    if (field.size() > 1 && field.starts_with('"') && field.ends_with('"')) {
+      name = field.substr(1, field.size() - 2);
+      for (std::size_t i = name.find("\"\""); i != std::string::npos; i = name.find("\"\"", i + 1))
+        name.erase(i, 1);
+    }
+    fields.push_back({std::move(name), numeric});
+  }
+  while (!fields.empty() && fields.back().name.empty()) fields.pop_back();
+  return fields;
+}
+
+std::string plain_name(std::string_view name) {
+  for (const std::string_view wide_blank : {"\xC2\xA0", "\xEF\xBB\xBF"}) {
+    if (name.starts_with(wide_blank)) name.remove_prefix(wide_blank.size());
+    if (name.ends_with(wide_blank)) name.remove_suffix(wide_blank.size());
+  }
+  return lower_case(trimmed(name.substr(0, name.find_first_of("(["))));
+}
+
+/// Other programs write their header as a comment.
+std::vector<TableColumn> split_header(const Line& line, char delimiter) {
+  const std::size_t start = line.text.find_first_not_of("#/% ");
+  const bool first_is_a_name = line.text[0] == '#' && line.text[start] == delimiter;
+  std::vector<TableColumn> names = split(&line.text[first_is_a_name ? 0 : start], delimiter);
+  if (delimiter == blanks_delimiter) {
+    std::erase_if(names, [](const TableColumn& unit) { return plain_name(unit.name).empty(); });
+  }
+  return names;
+}
+
+class LayoutFinder {
+ public:
+  LayoutFinder(const InputFile& file, const Required& required)
+      : file_(file), required_(required), reader_(file, max_preamble_bytes) {}
+
+  TableLayout find() {
+    std::vector<Line> preamble;
+    while (std::optional<Line> line = next_line()) {
+      for (const char delimiter : delimiters) {
+        if (std::optional<TableLayout> layout = as_header(*line, delimiter))
+          return find_first_row(std::move(*layout));
+      }
+      for (const char delimiter : delimiters) {
+        if (std::optional<TableLayout> layout = as_first_row(*line, delimiter))
+          return check_preamble(std::move(*layout), preamble);
+      }
+      preamble.push_back(std::move(*line));
+    }
+    for (const Line& line : preamble) refuse_partial_header(line);
+    throw ParseError(
+        file_.name(), preamble.empty() ? 0 : preamble[0].number,
+        fmt::format("no header names the columns {}, and no row starts with {} numbers",
+                    required_names(), required_.size()));
+  }
+
+ private:
+  /// Skips lines with nothing but delimiters.
+  std::optional<Line> next_line() {
+    while (true) {
+      const Index offset = reader_.offset();
+      std::optional<std::string> text = reader_.next();
+      if (!text) return std::nullopt;
+      if (text->find_first_not_of(" \t,;|\"") != std::string::npos)
+        return Line{text->append(16, '\n'), offset, reader_.line()};
+    }
+  }
+
+  std::string required_names() const {
+    std::string names;
+    for (const auto& choices : required_)
+      names.append(names.empty() ? "" : ", ").append(choices[0]);
+    return names;
+  }
+
+  /// -1 for each that is missing.
+  std::vector<int> find_required(const TableLayout& layout) const {
+    std::vector<int> found;
+    for (const auto& choices : required_) {
+      int column = -1;
+      for (const std::string_view name : choices) column = column < 0 ? layout.find(name) : column;
+      found.push_back(column);
+    }
+    return found;
+  }
+
+  std::optional<TableLayout> as_header(const Line& line, char delimiter) const {
+    TableLayout layout{.delimiter = delimiter,
+                       .columns = split_header(line, delimiter),
+                       .header_line = line.number};
+    layout.required = find_required(layout);
+    return std::ranges::count(layout.required, -1) == 0 ? std::optional(std::move(layout))
+                                                        : std::nullopt;
+  }
+
+  static bool has_numbers(const std::vector<TableColumn>& row, const std::vector<int>& columns) {
+    return std::ranges::all_of(
+        columns, [&](int column) { return column < std::ssize(row) && row[column].numeric; });
+  }
+
+  /// A title can name the columns too, so a later header takes an earlier one's place.
+  TableLayout find_first_row(TableLayout layout) {
+    start_after_last_line(layout);
+    while (std::optional<Line> line = next_line()) {
+      const auto other_header =
+          std::ranges::find_if(delimiters, [&](char d) { return as_header(*line, d).has_value(); });
+      if (other_header != delimiters.end()) {
+        layout = as_header(*line, *other_header).value_or(layout);
+        start_after_last_line(layout);
+        continue;
+      }
+      if (!FieldCursor(line->text.data(), layout.delimiter).is_row()) continue;
+      if (layout.doubt.empty() && std::ranges::none_of(line->text, is_digit)) {
+        layout.doubt = fmt::format("line {}, {}, has no numbers and is skipped", line->number,
+                                   excerpt(line->content()));
+        start_after_last_line(layout);
+        continue;
+      }
+      take_first_row(*line, layout);
+      return layout;
+    }
+    throw ParseError(file_.name(), layout.header_line, "the header is followed by no rows");
+  }
+
+  void take_first_row(const Line& line, TableLayout& layout) const {
+    for (const int column : layout.required) {
+      const std::string name = plain_name(layout.columns[column].name);
+      if (std::ranges::count(layout.columns, name,
+                             [](const TableColumn& c) { return plain_name(c.name); }) > 1) {
+        throw ParseError(file_.name(), layout.header_line,
+                         fmt::format("two columns are called {}", name));
+      }
+    }
+    // A header that was typed as a comment may have another delimiter than its rows.
+    std::vector<TableColumn> row = split(line.text.data(), layout.delimiter);
+    for (const char delimiter : delimiters) {
+      std::vector<TableColumn> other = split(line.text.data(), delimiter);
+      if (has_numbers(row, layout.required) || other.size() != layout.columns.size() ||
+          !has_numbers(other, layout.required))
+        continue;
+      layout.delimiter = delimiter;
+      row = std::move(other);
+    }
+    for (std::size_t i = 0; i < layout.columns.size(); ++i) {
+      layout.columns[i].numeric = i >= row.size() || row[i].numeric || row[i].name.empty();
+    }
+  }
+
+  void start_after_last_line(TableLayout& layout) const {
+    layout.offset = reader_.offset();
+    layout.earlier_lines = reader_.line();
+  }
+
+  std::optional<TableLayout> as_first_row(const Line& line, char delimiter) const {
+    TableLayout layout{.delimiter = delimiter,
+                       .columns = split(line.text.data(), delimiter),
+                       .offset = line.offset,
+                       .earlier_lines = line.number - 1};
+    // Spreadsheets keep empty columns on the left, but tabs there may be an indent.
+    int first = 0;
+    while (delimiter != '\t' && first < std::ssize(layout.columns) &&
+           layout.columns[first].name.empty())
+      ++first;
+    for (int k = 0; k < std::ssize(required_); ++k) layout.required.push_back(first + k);
+    if (!has_numbers(layout.columns, layout.required)) return std::nullopt;
+    if (std::ssize(layout.columns) > first + std::ssize(required_)) {
+      layout.doubt = fmt::format("no header names the {} columns, so the first are read as {}",
+                                 layout.columns.size() - first, required_names());
+    }
+    for (int i = 0; i < std::ssize(layout.columns); ++i)
+      layout.columns[i] = {"", i >= first && layout.columns[i].numeric};
+    return layout;
+  }
+
+  void refuse_partial_header(const Line& line) const {
+    for (const char delimiter : delimiters) {
+      const std::vector<int> found = find_required({.columns = split_header(line, delimiter)});
+      if (std::ranges::count(found, -1) != 1 || found.size() < 2) continue;
+      throw ParseError(file_.name(), line.number,
+                       fmt::format("the header has no column {}",
+                                   required_[std::ranges::find(found, -1) - found.begin()][0]));
+    }
+  }
+
+  /// Lines above a table with no header are titles, unless they look like damaged rows or a header
+  /// with other names.
+  TableLayout check_preamble(TableLayout layout, const std::vector<Line>& preamble) const {
+    for (const Line& line : preamble) {
+      if (!FieldCursor(line.text.data(), layout.delimiter).is_row()) continue;
+      refuse_partial_header(line);
+      const std::vector<TableColumn> fields = split(line.text.data(), layout.delimiter);
+      const auto numbers = std::ranges::count(fields, true, &TableColumn::numeric);
+      const bool fits = fields.size() == layout.columns.size();
+      if (numbers >= 2 && (fits || numbers == std::ssize(fields))) {
+        layout.offset = line.offset;
+        layout.earlier_lines = line.number - 1;
+        break;
+      }
+      if (!fits || &line != &preamble.back()) continue;
+      if (fields.size() > required_.size() && layout.delimiter != blanks_delimiter) {
+        throw ParseError(file_.name(), line.number,
+                         fmt::format("the header does not name the columns {}", required_names()));
+      }
+      layout.doubt = fmt::format("line {}, {}, is skipped, and the first columns are read as {}",
+                                 line.number, excerpt(line.content()), required_names());
+    }
+    return layout;
+  }
+
+  const InputFile& file_;
+  const Required& required_;
+  LineReader reader_;
+};
+
+}  // namespace
+
+int TableLayout::find(std::string_view name) const {
+  const auto found = std::ranges::find(
+      columns, name, [](const TableColumn& column) { return plain_name(column.name); });
+  return found == columns.end() ? -1 : static_cast<int>(found - columns.begin());
+}
+
+TableLayout find_table_layout(const InputFile& file, const Required& required) {
+  return LayoutFinder(file, required).find();
+}
+
+}  // namespace trilume

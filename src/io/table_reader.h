@@ -1,0 +1,28 @@
+#pragma once
+
+// Reads columns of numbers from CSV and the like, on the device.
+
+#include <string>
+#include <vector>
+
+#include "trilume/core/buffer.h"
+
+#include "core/function_ref.h"
+#include "io/table_kernels.h"
+#include "io/table_layout.h"
+
+namespace trilume {
+
+struct TableRead {
+  Index rows = 0;
+  /// Each is "file:line: cause".
+  std::vector<std::string> warnings;
+};
+
+/// For each window, `make_room(earlier rows, rows)` says where the wanted fields go. Throws
+/// ParseError.
+TableRead read_table(Context& context, const InputFile& file, const TableLayout& layout,
+                     Index window_bytes,
+                     FunctionRef<std::vector<TableTarget>(Index, Index)> make_room);
+
+}  // namespace trilume

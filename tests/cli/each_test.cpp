@@ -1,0 +1,93 @@
+#include <sstream>
+
+#include "cli/command_fixture.h"
+
+namespace trilume {
+namespace {
+
+class Each : public CommandTest {
+ protected:
+  void SetUp() override {
+    CommandTest::SetUp();
+    fs::create_directories(folder.path() / "in/sub");
+    for (const char* name : {"in/a.obj", "in/b.OBJ", "in/sub/a.obj", "in/sub/z.obj"})
+      folder.write(name, square);
+    folder.write("in/README.txt", "not a model");
+  }
+
+  /// By output.
+  json manifest(const std::string& name) {
+    std::istringstream lines(read_whole_file(folder.path() / "out" / name));
+    json records = json::object();
+    for (std::string line; std::getline(lines, line);) {
+      const json record = json::parse(line);
+      if (record.contains("output")) records[record["output"].get<std::string>()] = record;
+    }
+    return records;
+  }
+};
+
+TEST_P(Each, ABadModelIsRecordedAndARestartDoesOnlyWhatIsLeft) {
+  folder.write("in/b.OBJ", "v 0 0 0\nf 1 2 3\n");
+  const std::string command = "info --each in/ --out-dir out";
+  const Outcome first = run(command + " --json");
+  EXPECT_EQ(first.status, 1);
+  EXPECT_EQ(json::parse(first.out)["done"], 3);
+  EXPECT_EQ(json::parse(read_whole_file(folder.path() / "out/sub/z.json"))["area"], 4);
+  EXPECT_FALSE(fs::exists(folder.path() / "out/b.json"));
+  EXPECT_THAT(manifest("manifest.jsonl")["b.json"]["error"].get<std::string>(),
+              HasSubstr("in/b.OBJ:2: "));
+
+  // One is mended, one changed, one lost, and the manifest ends as a killed run leaves it.
+  folder.write("in/b.OBJ", square);
+  folder.write("in/a.obj", "v 0 0 0\n");
+  fs::remove(folder.path() / "out/sub/a.json");
+  folder.write("out/manifest.jsonl",
+               read_whole_file(folder.path() / "out/manifest.jsonl") + "{\"inp");
+  const json second = run_json(command);
+  EXPECT_EQ(second["done"], 3);
+  EXPECT_EQ(second["skipped"], 1);
+  EXPECT_EQ(json::parse(read_whole_file(folder.path() / "out/a.json"))["positions"], 1);
+  EXPECT_EQ(manifest("manifest.jsonl").size(), 4U);
+}
+
+TEST_P(Each, ShardsShareOutAList) {
+  folder.write("in/list", "\xEF\xBB\xBF# models\r\nsub/z.obj\r\n\r\nb.OBJ\r\na.obj");
+  const std::string command = "convert --each in/list --out-dir out --format csv --scale 2";
+  EXPECT_EQ(run_json(command + " --shard 1/2")["done"], 1);
+  EXPECT_TRUE(manifest("manifest-1-of-2.jsonl").contains("b.csv"));
+  EXPECT_EQ(run_json(command + " --shard 0/2")["done"], 2);
+  EXPECT_EQ(run_json(command)["skipped"], 3);
+  EXPECT_EQ(read_whole_file(folder.path() / "out/sub/z.csv"),
+            "x,y,z\n-2,-2,0\n2,-2,0\n2,2,0\n-2,2,0\n");
+  expect_failure(command + " --weld", 1, "other options");
+}
+
+TEST_P(Each, AManifestOfVersion1StillOpens) {
+  fs::create_directory(folder.path() / "out");
+  folder.write("out/a.json", "kept");
+  folder.write("out/manifest.jsonl",
+               R"({"trilume_manifest":1,"settings":{"command":"info"}})"
+               "\n"
+               R"({"input":"in/a.obj","output":"a.json","status":"done","warnings":[],)"
+               R"("source":{"bytes":46,"modified":"1000000000.000000000"}})"
+               "\n");
+  EXPECT_THAT(run("info --each in --out-dir out", "touch -d @1000000000 in/a.obj;").out,
+              HasSubstr("1 done before"));
+  EXPECT_EQ(read_whole_file(folder.path() / "out/a.json"), "kept");
+}
+
+TEST_P(Each, FaultsAreRefusedAtTheStart) {
+  folder.write("in/a.stl", "");
+  folder.write("list", "in/a.obj\n");
+  expect_failure("info --each in --out-dir out", 1, "collide: both in/a.obj and in/a.stl");
+  expect_failure("convert --each list --out-dir in", 1, "never overwritten");
+  expect_failure("info --each square.obj --out-dir out", 1, "--each takes a folder");
+  expect_failure("info --each in", 2, "--out-dir");
+  expect_failure("info --each in --out-dir out --shard 2/2", 2, "--shard");
+}
+
+TRILUME_ON_EACH_DEVICE(Each);
+
+}  // namespace
+}  // namespace trilume

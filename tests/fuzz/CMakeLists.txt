@@ -1,0 +1,15 @@
+if(NOT TRILUME_FUZZ)
+  # Never linked: it gives the linter its flags.
+  add_library(fuzz_source OBJECT EXCLUDE_FROM_ALL fuzz_parser.cpp)
+  target_compile_definitions(fuzz_source PRIVATE TRILUME_FUZZ_EXTENSION="obj")
+  target_link_libraries(fuzz_source PRIVATE trilume)
+  return()
+endif()
+
+target_compile_options(trilume PRIVATE -fsanitize=fuzzer-no-link)
+foreach(extension obj mtl ply stl csv gltf)
+  add_executable(fuzz_${extension} fuzz_parser.cpp)
+  target_compile_definitions(fuzz_${extension} PRIVATE TRILUME_FUZZ_EXTENSION="${extension}")
+  target_link_libraries(fuzz_${extension} PRIVATE trilume)
+  target_link_options(fuzz_${extension} PRIVATE -fsanitize=fuzzer)
+endforeach()

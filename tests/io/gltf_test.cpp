@@ -1,0 +1,129 @@
+#include <nlohmann/json.hpp>
+
+#include "trilume/mesh/measure.h"
+
+#include "support/bytes.h"
+#include "support/mesh_file_test.h"
+
+namespace trilume {
+namespace {
+
+using nlohmann::json;
+using testing::ElementsAre;
+
+/// A unit square's corners in strip order, each followed by a colour; then indices; then a picture.
+const std::string data =
+    bytes_of(Vec3f{0, 0, 0}, 0xFF0000FFU, Vec3f{1, 0, 0}, 0xFF000000U, Vec3f{0, 1, 0}, 0xFF800000U,
+             Vec3f{1, 1, 0}, 0xFF000000U, 0x02030100U) +
+    "\x89PNG";
+
+json square() {
+  return json::parse(R"({
+    "asset": {"version": "2.0"},
+    "scenes": [{"nodes": [0]}],
+    "nodes": [{"mesh": 0}],
+    "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "mode": 5}]}],
+    "buffers": [{"byteLength": 72}],
+    "bufferViews": [{"buffer": 0, "byteLength": 64, "byteStride": 16},
+                    {"buffer": 0, "byteOffset": 64, "byteLength": 4},
+                    {"buffer": 0, "byteOffset": 68, "byteLength": 4}],
+    "accessors": [{"bufferView": 0, "componentType": 5126, "type": "VEC3", "count": 4},
+                  {"bufferView": 0, "byteOffset": 12, "componentType": 5121, "normalized": true, "type": "VEC4", "count": 4},
+                  {"bufferView": 1, "componentType": 5121, "type": "SCALAR", "count": 4},
+                  {"bufferView": 0, "componentType": 5126, "type": "VEC2", "count": 4}]})");
+}
+
+std::string glb(const json& model) {
+  std::string text = model.dump();
+  text.resize((text.size() + 3) / 4 * 4, ' ');
+  const auto size = [](std::size_t bytes) { return bytes_of(static_cast<std::uint32_t>(bytes)); };
+  return "glTF" + size(2) + size(28 + text.size() + data.size()) + size(text.size()) + "JSON" +
+         text + size(data.size()) + std::string("BIN\0", 4) + data;
+}
+
+json with(const char* pointer, const json& value, json model = square()) {
+  model[json::json_pointer(pointer)] = value;
+  return model;
+}
+
+class Gltf : public MeshFileTest {
+ protected:
+  Gltf() { file_name = "model.glb"; }
+};
+
+TEST_P(Gltf, StripsAndFansKeepTheirWinding) {
+  EXPECT_THAT(download(read(glb(square())).triangles), ElementsAre(Vec3i{0, 1, 2}, Vec3i{1, 3, 2}));
+  const json fan =
+      with("/meshes/0/primitives/0/indices", 2, with("/meshes/0/primitives/0/mode", 6));
+  EXPECT_THAT(download(read(glb(fan)).triangles), ElementsAre(Vec3i{1, 3, 0}, Vec3i{3, 2, 0}));
+}
+
+TEST_P(Gltf, TheDefaultSceneWithItsNodesTransforms) {
+  json model = square();
+  model["scene"] = 1;
+  model["scenes"].push_back({{"nodes", {1}}});
+  model["nodes"] = json::parse(R"([{"mesh": 0},
+      {"matrix": [1,0,0,0, 0,1,0,0, 0,0,1,0, 0,0,5,1], "children": [2, 3]},
+      {"name": "turned", "mesh": 0, "scale": [2, 1, 1], "rotation": [0, 0, 0.70710678, 0.70710678], "translation": [10, 0, 0]},
+      {"name": "mirrored", "mesh": 0, "scale": [-1, 1, 1]}])");
+  const Mesh mesh = read(glb(model));
+  EXPECT_THAT(mesh.objects, ElementsAre("turned", "mirrored"));
+  EXPECT_LT(length(download(mesh.positions)[3] - Vec3f{9, 2, 5}), 1e-6);
+  EXPECT_EQ(download(mesh.triangles)[2], (Vec3i{4, 6, 5}));
+  EXPECT_EQ(mesh.up, (Vec3d{0, 1, 0}));
+}
+
+TEST_P(Gltf, ColoursBecomeSrgbAndAnEmbeddedTextureIsSaved) {
+  json model = square();
+  model["meshes"][0]["primitives"][0].update(
+      {{"material", 0}, {"attributes", {{"POSITION", 0}, {"COLOR_0", 1}, {"TEXCOORD_0", 3}}}});
+  model.update(json::parse(
+      R"({"images": [{"bufferView": 2, "mimeType": "image/png"}], "textures": [{"source": 0}],
+      "materials": [{"name": "m", "alphaMode": "BLEND",
+                     "pbrMetallicRoughness": {"baseColorFactor": [0.214041, 0, 1, 0.5], "baseColorTexture": {"index": 0}}}]})"));
+  const Mesh mesh = read(glb(model));
+  EXPECT_EQ(download(mesh.colors)[0], (Vec3f{1, 0, 0}));
+  EXPECT_NEAR(download(mesh.colors)[2].z, 0.7366, 1e-4);
+  EXPECT_EQ(download(mesh.uvs)[1], (Vec2f{1, 1}));
+  EXPECT_NEAR(mesh.materials.at(0).color.x, 0.5, 1e-5);
+  EXPECT_EQ(mesh.materials[0].opacity, 0.5);
+  save_mesh(context(), mesh, folder.path() / "out.obj");
+  EXPECT_EQ(
+      read_whole_file(load_mesh(context(), folder.path() / "out.obj").materials.at(0).texture),
+      "\x89PNG");
+}
+
+TEST_P(Gltf, ExternalBuffersSparseValuesAndFarNodes) {
+  file_name = "model.gltf";
+  folder.write("my data.bin", data);
+  json model =
+      with("/buffers/0/uri", "my%20data.bin", with("/nodes/0/translation", {6378137.25, 0, 0}));
+  model["accessors"][0]["sparse"] = json::parse(
+      R"({"count": 1, "indices": {"bufferView": 1, "componentType": 5121}, "values": {"bufferView": 0, "byteOffset": 48}})");
+  const Mesh mesh = read(model.dump());
+  EXPECT_EQ(download(mesh.positions)[0], download(mesh.positions)[3]);
+  EXPECT_NEAR(bounds(context(), mesh).max.x, 6378138.25, 1e-7);
+}
+
+TEST_P(Gltf, ErrorsNameTheCause) {
+  expect_error(glb(with("/extensionsRequired/0", "KHR_draco_mesh_compression")),
+               " the file requires the extension 'KHR_draco_mesh_compression'");
+  expect_error(glb(with("/accessors/0/count", 5)), " accessor 0 declares 5 elements");
+  expect_error(glb(with("/accessors/0/count", 1e15)), " ");
+  expect_error(glb(with("/accessors/0/count", 3, with("/meshes/0/primitives/0/indices", 2))),
+               " accessor 2 has the index 3");
+  expect_error(glb(with("/accessors/2/bufferView", 9)),
+               " '9' is not an index into the 3 bufferViews");
+  expect_error(glb(with("/nodes/0/children/0", 0)), " node 0 is in the scene twice");
+  expect_error(glb(with("/meshes/0/primitives/0/mode", 4)),
+               " a primitive of triangles has 4 corners");
+  expect_error(glb(square()).substr(0, 300), " the header declares");
+  expect_error("{\n\"asset\": oops", "2: the JSON is malformed");
+  expect_error(with("/buffers/0/uri", "gone.bin").dump(),
+               " this is not valid glTF: File not found : gone.bin");
+}
+
+TRILUME_ON_EACH_DEVICE(Gltf);
+
+}  // namespace
+}  // namespace trilume
