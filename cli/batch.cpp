@@ -74,10 +74,13 @@ bool Batch::is_wanted(bool has_input, const std::string& input_name) const {
 void Batch::run(Job& job, const Work& work) const {
   const std::vector<Model> all = list_models(source_, out_dir_, work.extension_for);
   make_folder(out_dir_);
+  Json settings = work.settings;
+  if (const auto format = job.load_options().format)
+    settings["input_format"] = extension_of(*format);
   Manifest manifest(
       out_dir_,
       shards_ > 1 ? fmt::format("manifest-{}-of-{}.jsonl", shard_, shards_) : "manifest.jsonl",
-      work.settings);
+      settings);
   std::vector<Model> own;
   std::vector<Model> waiting;
   std::vector<fs::path> inputs;

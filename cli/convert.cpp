@@ -28,11 +28,6 @@ Matrix4 parse_matrix(const std::string& text) {
   return matrix;
 }
 
-std::string extension_of(MeshFormat format) {
-  constexpr std::array extensions{".obj", ".ply", ".stl", ".gltf", ".csv", ".xyz"};
-  return extensions[static_cast<int>(format)];
-}
-
 class ConvertCommand final : public Command {
  public:
   Description describe() override {

@@ -34,9 +34,7 @@ Manifest::Manifest(const fs::path& folder, const std::string& name, const Json& 
       header_{{"trilume_manifest", manifest_version}, {"settings", settings}} {
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
     const fs::path& path = entry.path();
-    if (path.filename().native().starts_with("manifest") && path.extension() == ".jsonl" &&
-        path != path_)
-      read(path);
+    if (is_manifest_name(path) && path != path_) read(path);
   }
   if (fs::exists(path_)) {
     read(path_);
@@ -75,14 +73,24 @@ bool Manifest::is_done(const Model& model) const {
   const auto found = records_.find(key_of(model));
   if (found == records_.end()) return false;
   const Json& record = found->second;
-  return record.value("status", Json()) == "done" &&
-         record.value("source", Json()) == stamp_of(model.input) &&
-         fs::exists(path_.parent_path() / model.output);
+  const fs::path output = path_.parent_path() / model.output;
+  if (record.value("status", Json()) != "done" || !fs::exists(output)) return false;
+  // An input that is no longer where it was is taken to have moved.
+  const Json earlier = record.value("path", Json());
+  if (earlier.is_string() && fs::exists(earlier.get<std::string>()) &&
+      !is_same_file(earlier.get<std::string>(), model.input)) {
+    throw FileError(
+        output,
+        fmt::format("the names collide: this was made from {}, and {} would replace it",
+                    printable(earlier.get<std::string>()), printable(model.input.native())));
+  }
+  return record.value("source", Json()) == stamp_of(model.input);
 }
 
 void Manifest::record(const Model& model, const std::string& error,
                       const std::vector<std::string>& warnings) {
   Json& record = records_[key_of(model)] = {{"input", printable(model.input.native())},
+                                            {"path", printable(fs::absolute(model.input).native())},
                                             {"output", key_of(model)},
                                             {"status", error.empty() ? "done" : "failed"},
                                             {"warnings", warnings},

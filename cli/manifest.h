@@ -22,6 +22,7 @@ class Manifest {
   const std::filesystem::path& path() const { return path_; }
 
   /// Whether an earlier run made the model's output, which is still there, from this very input.
+  /// Throws when it was made from another.
   bool is_done(const Model& model) const;
   /// An empty `error` means success.
   void record(const Model& model, const std::string& error,

@@ -19,25 +19,64 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Hidden files include the "._name" ones of macOS, and a .txt is more often a licence than points.
+fs::path full_path(const fs::path& path) { return fs::absolute(path).lexically_normal(); }
+
+fs::path real_path(const fs::path& path) {
+  std::error_code error;
+  const fs::path real = fs::weakly_canonical(full_path(path), error);
+  return error ? full_path(path) : real;
+}
+
+bool is_within(const fs::path& path, const fs::path& folder) {
+  return std::ranges::mismatch(folder, path).in1 == folder.end();
+}
+
+/// A .txt is more often a licence than points.
+bool is_model_name(const fs::path& path) {
+  const std::string extension = lower_case(path.extension().native());
+  return format_from_extension(path)
+             ? extension != ".txt"
+             : extension == ".pts" || extension == ".asc" || extension == ".tsv";
+}
+
+/// A data set may have a manifest.jsonl of its own.
+bool is_own_manifest(const fs::path& path) {
+  return is_manifest_name(path) && fs::is_regular_file(path) &&
+         InputFile(path).read_up_to(0, 32).starts_with("{\"trilume_manifest\"");
+}
+
+/// Passes over hidden files, such as the "._name" ones of macOS, and the outputs of earlier runs.
+/// `ancestors` are the real paths of the folders above, to which a link must not lead back.
+void search_folder(const fs::path& folder, const fs::path& real_out_dir,
+                   std::vector<fs::path> ancestors, std::vector<fs::path>& found) {
+  const fs::path real = real_path(folder);
+  if (std::ranges::count(ancestors, real) > 0) return;
+  const std::vector<fs::directory_entry> entries(fs::directory_iterator(folder), {});
+  if (!ancestors.empty() && std::ranges::any_of(entries, is_own_manifest)) return;
+  ancestors.push_back(real);
+  for (const fs::directory_entry& entry : entries) {
+    std::error_code error;
+    if (entry.path().filename().native().starts_with('.') || entry.is_other(error)) continue;
+    if (entry.is_directory(error)) {
+      search_folder(entry.path(), real_out_dir, ancestors, found);
+    } else if (is_model_name(entry.path())) {
+      if (is_within(real, real_out_dir) && !is_within(ancestors[0], real_out_dir)) {
+        throw FileError(entry.path(),
+                        "this input lies in the output folder; choose another --out-dir");
+      }
+      found.push_back(entry.path());
+    }
+  }
+}
+
 std::vector<fs::path> files_in_folder(const fs::path& folder, const fs::path& out_dir) {
   if (is_same_file(folder, out_dir))
     throw FileError(out_dir, "the output folder cannot be the input folder");
   std::vector<fs::path> paths;
   try {
-    for (auto entry = fs::recursive_directory_iterator(folder); entry != fs::end(entry); ++entry) {
-      const fs::path& path = entry->path();
-      const bool hidden = path.filename().native().starts_with('.');
-      std::error_code error;
-      if (entry->is_directory(error)) {
-        if (hidden || fs::equivalent(path, out_dir, error)) entry.disable_recursion_pending();
-      } else if (!hidden && !entry->is_other(error) && format_from_extension(path) &&
-                 lower_case(path.extension().native()) != ".txt") {
-        paths.push_back(path);
-      }
-    }
+    search_folder(folder, real_path(out_dir / "x").parent_path(), {}, paths);
   } catch (const fs::filesystem_error& error) {
-    throw FileError(folder, "cannot list all of it: " + system_cause(error.code().value()));
+    throw FileError(error.path1(), "cannot list the folder: " + system_cause(error.code().value()));
   }
   std::ranges::sort(paths, {},
                     [](const fs::path& path) -> const std::string& { return path.native(); });
@@ -48,7 +87,8 @@ std::vector<fs::path> files_in_folder(const fs::path& folder, const fs::path& ou
 std::vector<fs::path> files_in_list(const fs::path& list) {
   InputFile file(list);
   file.decode_utf16();
-  if (format_from_extension(list).value_or(MeshFormat::csv) < MeshFormat::csv ||
+  const MeshFormat named = format_from_extension(list).value_or(MeshFormat::csv);
+  if ((named != MeshFormat::csv && named != MeshFormat::xyz) ||
       file.read_up_to(0, 4096).find('\0') != std::string::npos) {
     throw FileError(list, "--each takes a folder, or a text file with one path on each line");
   }
@@ -71,24 +111,22 @@ std::vector<fs::path> files_in_list(const fs::path& list) {
   return paths;
 }
 
-fs::path full_path(const fs::path& path) { return fs::absolute(path).lexically_normal(); }
-
 fs::path common_folder(const std::vector<fs::path>& paths) {
   fs::path common = full_path(paths[0]).parent_path();
   for (const fs::path& path : paths) {
     const fs::path folder = full_path(path).parent_path();
-    while (std::ranges::mismatch(common, folder).in1 != common.end()) common = common.parent_path();
+    while (!is_within(folder, common)) common = common.parent_path();
   }
   return common;
 }
 
-fs::path real_path(const fs::path& path) {
-  std::error_code error;
-  const fs::path real = fs::weakly_canonical(full_path(path), error);
-  return error ? full_path(path) : real;
-}
-
 }  // namespace
+
+bool is_manifest_name(const fs::path& path) {
+  const std::string name = path.filename();
+  return name == "manifest.jsonl" || (name.starts_with("manifest-") && name.ends_with(".jsonl") &&
+                                      name.find("-of-") != std::string::npos);
+}
 
 std::vector<Model> list_models(const fs::path& source, const fs::path& out_dir,
                                const ExtensionFor& extension_for) {
@@ -110,7 +148,8 @@ std::vector<Model> list_models(const fs::path& source, const fs::path& out_dir,
     const auto [other, is_new] = taken.emplace(output, &input);
     if (!is_new) {
       throw FileError(out_dir / output,
-                      fmt::format("the names collide: both {} and {} would be written here",
+                      fmt::format("the names collide: both {} and {} would be written here; list "
+                                  "one of them for a run of its own",
                                   printable(other->second->native()), printable(input.native())));
     }
     if (real_inputs.contains(real_path(out_dir / output)))

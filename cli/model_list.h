@@ -15,6 +15,8 @@ struct Model {
 
 using ExtensionFor = std::function<std::string(const std::filesystem::path& input)>;
 
+bool is_manifest_name(const std::filesystem::path& path);
+
 /// The mesh files under a folder, sorted; or the lines of a list, in order. Outputs keep the
 /// inputs' paths below that folder, or below the deepest one that holds all of a list. Throws
 /// FileError when two outputs would collide, or one would replace an input.

@@ -80,6 +80,24 @@ MeshFormat parse_format(std::string_view text) {
   return *format;
 }
 
+std::string extension_of(MeshFormat format) {
+  switch (format) {
+    case MeshFormat::obj:
+      return ".obj";
+    case MeshFormat::ply:
+      return ".ply";
+    case MeshFormat::stl:
+      return ".stl";
+    case MeshFormat::gltf:
+      return ".gltf";
+    case MeshFormat::csv:
+      return ".csv";
+    case MeshFormat::xyz:
+      return ".xyz";
+  }
+  return {};
+}
+
 std::size_t parse_bytes(std::string_view text) {
   std::string amount = lower_case(text);
   const auto drop = [&](char suffix) {

@@ -3,6 +3,7 @@
 // The values of options. Each function throws UsageError.
 
 #include <cstddef>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -22,6 +23,8 @@ Vec3d parse_vector(std::string_view text);
 Vec2i parse_size(std::string_view text);
 /// An extension, such as "ply".
 MeshFormat parse_format(std::string_view text);
+/// With its dot.
+std::string extension_of(MeshFormat format);
 /// Such as "1000000", "500MB" or "2GiB".
 std::size_t parse_bytes(std::string_view text);
 

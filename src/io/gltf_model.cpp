@@ -44,15 +44,35 @@ std::string_view json_chunk(const InputFile& file, std::string_view bytes) {
   return bytes.substr(start, word(12));
 }
 
-/// tinygltf trusts some indices, and recurses through any depth of JSON.
-void check_json(const InputFile& file, std::string_view text) {
+/// The parsers recurse through any depth.
+void require_shallow(const InputFile& file, std::string_view text) {
   constexpr int deepest = 100;
+  int depth = 0;
+  bool in_string = false;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const char c = text[i];
+    if (c == '\\') ++i;
+    if (c == '"') in_string = !in_string;
+    if (!in_string) depth += c == '[' || c == '{' ? 1 : c == ']' || c == '}' ? -1 : 0;
+    if (depth > deepest) fail(file, fmt::format("the JSON is nested more than {} deep", deepest));
+  }
+}
+
+void check_transform(const InputFile& file, const Json& node) {
+  for (const auto& [key, size] :
+       {std::pair{"translation", 3U}, {"scale", 3U}, {"rotation", 4U}, {"matrix", 16U}}) {
+    if (node.contains(key) && node[key].get<std::vector<double>>().size() != size) {
+      fail(file, fmt::format("a node's {} must have {} numbers", key, size));
+    }
+  }
+}
+
+/// tinygltf trusts some indices, and passes over values of the wrong type.
+void check_json(const InputFile& file, std::string_view text) {
+  require_shallow(file, text);
   Json root;
   try {
-    root = Json::parse(text, [&](int depth, Json::parse_event_t, Json&) {
-      if (depth > deepest) fail(file, fmt::format("the JSON is nested more than {} deep", deepest));
-      return true;
-    });
+    root = Json::parse(text);
   } catch (const Json::parse_error& error) {
     const std::string_view before = text.substr(0, error.byte == 0 ? 0 : error.byte - 1);
     throw ParseError(
@@ -78,6 +98,11 @@ void check_json(const InputFile& file, std::string_view text) {
     fail(file, fmt::format("{} is not an index into the {} {}", excerpt(index.dump()),
                            list(root, into).size(), into));
   };
+  for (const Json& node : list(root, "nodes")) {
+    check_transform(file, node);
+    if (node.contains("mesh")) require_index(node["mesh"], "meshes");
+    for (const Json& child : list(node, "children")) require_index(child, "nodes");
+  }
   for (const Json& accessor : list(root, "accessors")) {
     if (accessor.contains("bufferView")) require_index(accessor["bufferView"], "bufferViews");
   }
@@ -109,10 +134,17 @@ bool keep_encoded(tinygltf::Image* image, int, std::string*, std::string*, int, 
   return true;
 }
 
-/// A pipe could block for ever.
-bool is_regular_file(const std::string& path, void*) {
+/// Not a pipe, which could block for ever.
+bool is_regular_file(const std::string& path) {
   std::error_code error;
   return fs::is_regular_file(path, error);
+}
+
+/// tinygltf reads a plus sign in a name as a space.
+std::string restore_plus_signs(const std::string& path, void*) {
+  std::string other = path;
+  std::replace(other.begin() + static_cast<Index>(path.rfind('/') + 1), other.end(), ' ', '+');
+  return is_regular_file(path) ? path : other;
 }
 
 /// Later versions of tinygltf have one more callback.
@@ -155,8 +187,11 @@ tinygltf::Model load_gltf_model(const InputFile& file) {
   tinygltf::TinyGLTF loader;
   loader.SetImageLoader(keep_encoded, nullptr);
   tinygltf::FsCallbacks files{};
-  files.FileExists = is_regular_file;
-  files.ExpandFilePath = [](const std::string& path, void*) { return path; };
+  // tinygltf also tries the working folder, where a file of the same name is some other model's.
+  files.FileExists = [](const std::string& path, void*) {
+    return path.starts_with('/') && is_regular_file(path);
+  };
+  files.ExpandFilePath = restore_plus_signs;
   files.ReadWholeFile = tinygltf::ReadWholeFile;
   files.WriteWholeFile = tinygltf::WriteWholeFile;
   add_size_callback(files);
@@ -166,7 +201,7 @@ tinygltf::Model load_gltf_model(const InputFile& file) {
   std::string error;
   std::string warning;
   const auto size = static_cast<unsigned>(bytes.size());
-  const std::string folder = file.name().parent_path();
+  const std::string folder = fs::absolute(file.name()).parent_path();
   bool loaded = false;
   try {
     loaded = binary
@@ -178,7 +213,7 @@ tinygltf::Model load_gltf_model(const InputFile& file) {
     error = "a buffer is empty or malformed";
   }
   if (!loaded)
-    fail(file, "this is not valid glTF: " +
+    fail(file, "cannot load it as glTF: " +
                    printable(error.substr(0, std::min<std::size_t>(error.find('\n'), 200))));
   return model;
 }
@@ -211,7 +246,7 @@ std::vector<Material> gltf_materials(const Context& context, const tinygltf::Mod
     }
     if (image != nullptr && !image->uri.empty())
       material.texture = file.name().parent_path() / percent_decoded(image->uri);
-    if (!is_regular_file(material.texture, nullptr)) {
+    if (!is_regular_file(material.texture)) {
       warn_at(context, file, 0,
               fmt::format("cannot find the texture of {}", excerpt(material.name)));
     }

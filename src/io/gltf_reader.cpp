@@ -199,6 +199,13 @@ class SceneFlattener {
   /// The accessors are of positions, normals, uvs and colours.
   Vertices add_vertices(const std::array<int, 4>& accessors, const Matrix4& transform) {
     const GltfArray positions = read_accessor(model_, accessors[0], 3, file_.name());
+    if (const tinygltf::Accessor& source = model_.accessors[accessors[0]];
+        source.bufferView < 0 && !source.sparse.isSparse) {
+      fail(
+          fmt::format("accessor {} holds no positions; they may be compressed, as by "
+                      "KHR_draco_mesh_compression",
+                      accessors[0]));
+    }
     const std::size_t first = coordinates_.size();
     require_within_limit(file_, std::ssize(coordinates_) + positions.count, "positions");
     for (Index i = 0; i < positions.count; ++i) {
@@ -307,7 +314,8 @@ class SceneFlattener {
     if (std::ranges::any_of(nodes, is_posed))
       warn_at(context_, file_, 0, "skins and morph targets are not applied");
     for (const std::string& name : model_.extensionsUsed) {
-      if (name == "EXT_mesh_gpu_instancing" || name == "KHR_texture_transform") {
+      if (name == "EXT_mesh_gpu_instancing" || name == "KHR_texture_transform" ||
+          name == "CESIUM_RTC" || name == "KHR_materials_pbrSpecularGlossiness") {
         warn_at(context_, file_, 0, fmt::format("the extension {} is not applied", excerpt(name)));
       }
     }

@@ -74,7 +74,7 @@ void finish_colors(Context& context, const InputFile& file, View<Vec3f> colors, 
   const Box3f range = reduce(context, colors.size(), BoundNonZero{colors});
   const float largest = max_component(range.max);
   // Lighting that was baked in can take a colour a little past 1.
-  if (full_scale == 0) full_scale = largest <= 2 ? 1 : largest <= 255 ? 255 : 65535;
+  if (full_scale == 0) full_scale = largest <= 2 ? 1.0f : largest <= 255 ? 255.0f : 65535.0f;
   if (largest > full_scale || max_component(-range.min) > 0) {
     warn_at(context, file, 0,
             fmt::format("some colours lie outside the range from 0 to {}", full_scale));

@@ -49,18 +49,18 @@ bool is_byte_color(Vec3f color) {
 
 }  // namespace
 
-VertexTable::VertexTable(const Mesh& mesh, bool byte_colors)
+VertexTable::VertexTable(const Mesh& mesh, bool for_ply)
     : mesh_(mesh),
       normals_(per_position(mesh, mesh.normals, mesh.normal_triangles)),
       uvs_(per_position(mesh, mesh.uvs, mesh.uv_triangles)),
-      byte_colors_(byte_colors &&
-                   std::ranges::all_of(Span<const Vec3f>(mesh.colors), is_byte_color)) {
+      byte_colors_(for_ply && std::ranges::all_of(Span<const Vec3f>(mesh.colors), is_byte_color)) {
   const auto add = [&](std::initializer_list<const char*> names, ScalarType type) {
     for (const char* name : names) fields_.push_back({name, type});
   };
   add({"x", "y", "z"}, mesh.origin == Vec3d{} ? ScalarType::float32 : ScalarType::float64);
   if (has_normals()) add({"nx", "ny", "nz"}, ScalarType::float32);
-  if (has_uvs()) add({"s", "t"}, ScalarType::float32);
+  if (has_uvs())
+    add({for_ply ? "s" : "texture_u", for_ply ? "t" : "texture_v"}, ScalarType::float32);
   if (!mesh.colors.empty())
     add({"red", "green", "blue"}, byte_colors_ ? ScalarType::uint8 : ScalarType::float32);
   for (const Attribute& attribute : mesh.attributes)

@@ -22,8 +22,9 @@ class VertexTable {
     ScalarType type;
   };
 
-  /// With `byte_colors`, colours are uint8 where that loses nothing, and otherwise float32.
-  VertexTable(const Mesh& mesh, bool byte_colors);
+  /// For PLY, colours are uint8 where that loses nothing, and uvs have their customary names s and
+  /// t, which in a point list would suggest time.
+  VertexTable(const Mesh& mesh, bool for_ply);
 
   const std::vector<Field>& fields() const { return fields_; }
   bool has_normals() const { return !normals_.empty(); }

@@ -147,7 +147,9 @@ class ObjLineParser {
     const char* at = cursor_.at;
     const auto read = [&](float& value) {
       Decimal number;
-      if (*at++ != ' ' || !scan_decimal(at, number) || number.separator == ',') return false;
+      if (*at != ' ') return false;
+      ++at;
+      if (!scan_decimal(at, number) || number.separator == ',') return false;
       value = round_decimal<float>(number);
       return std::isfinite(value);
     };

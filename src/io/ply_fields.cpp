@@ -95,7 +95,11 @@ PlyFields fields_into_mesh(Context& context, const InputFile& file, const PlyHea
     if (element.name == "vertex") store_vertices(context, file, element, mesh, result);
     if (element.name == "tristrips")
       throw ParseError(file.name(), element.line, "triangle strips cannot be read from PLY");
+    if (element.name == "edge") result.skipped.emplace_back("edges");
     if (element.name != "face") continue;
+    if (find_property(element, "texcoord", true) >= 0)
+      result.skipped.emplace_back("texture coordinates of faces");
+    if (find_property(element, "red", false) >= 0) result.skipped.emplace_back("colours of faces");
     const int corners = std::max(find_property(element, "vertex_indices", true),
                                  find_property(element, "vertex_index", true));
     if (corners < 0)

@@ -19,6 +19,8 @@ struct PlyFields {
   bool wide_coordinates = false;
   /// 0 when the type does not tell.
   float color_scale = 0;
+  /// What would have changed the model's looks, for a warning.
+  std::vector<std::string_view> skipped;
 };
 
 /// Allocates the mesh's arrays that have a row for each vertex. Throws ParseError when the header

@@ -134,6 +134,8 @@ void PlyBody::finish(Mesh& mesh) {
     if (const auto fault = faults_.first(note))
       warn_at(context_, file_, header_.ascii ? fault->line : 0, describe(*fault));
   }
+  for (const std::string_view what : fields_.skipped)
+    warn_at(context_, file_, 0, fmt::format("the {} are skipped", what));
   if (has_leftover_)
     warn_at(context_, file_, 0,
             "the file holds more than its header declares; the rest is skipped");

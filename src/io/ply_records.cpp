@@ -56,6 +56,12 @@ void PlyBody::read_binary() {
   }
   const std::string rest = file_.read_up_to(end_offset_, 16);
   has_leftover_ = rest.size() == 16 || !std::ranges::all_of(rest, ends_word);
+  if (has_leftover_ &&
+      std::ranges::all_of(file_.read_up_to(header_.bytes, std::ssize(rest)), is_line_end)) {
+    throw ParseError(
+        file_.name(), header_.lines + 1,
+        "an empty line stands between the header and the binary data, which shifts every value");
+  }
 }
 
 bool PlyBody::read_even_records() {

@@ -74,16 +74,17 @@ Buffer<Vec3d> read_coordinates(Context& context, const InputFile& file, const Ta
 }  // namespace
 
 Mesh read_points(Context& context, const InputFile& file, Index window_bytes) {
-  const TableLayout layout = find_table_layout(
-      file, {{"x", "pos_x", "position_x", "points:0", "points_0", "easting"},
-             {"y", "pos_y", "position_y", "points:1", "points_1", "northing"},
-             {"z", "pos_z", "position_z", "points:2", "points_2", "elevation", "height"}});
+  const TableLayout layout =
+      find_table_layout(file, {{"x", "pos_x", "position_x", "points:0", "points_0", "easting"},
+                               {"y", "pos_y", "position_y", "points:1", "points_1", "northing"},
+                               {"z", "pos_z", "position_z", "points:2", "points_2", "elevation",
+                                "elev", "height", "altitude", "alt"}});
   VectorColumns<Vec3f> positions(layout.required, true);
   VectorColumns<Vec3f> normals(
       find_columns(layout, {{"nx", "ny", "nz"}, {"normal_x", "normal_y", "normal_z"}}), false);
   VectorColumns<Vec3f> colors(find_columns(layout, {{"red", "green", "blue"}, {"r", "g", "b"}}),
                               false);
-  VectorColumns<Vec2f> uvs(find_columns(layout, {{"s", "t"}}), false);
+  VectorColumns<Vec2f> uvs(find_columns(layout, {{"texture_u", "texture_v"}}), false);
   constexpr std::size_t most_extras = max_table_targets - 11;
   std::vector<ExtraColumn> extras;
   std::vector<std::string> skipped;
@@ -130,10 +131,11 @@ Mesh read_points(Context& context, const InputFile& file, Index window_bytes) {
   if (!skipped.empty()) {
     warn_at(context, file, 0,
             fmt::format(
-                "the column {}{} skipped: only up to {} extra columns, of numbers, are kept",
-                excerpt(skipped[0]),
+                "the column {}{} skipped, for holding text{}", excerpt(skipped[0]),
                 skipped.size() == 1 ? " is" : fmt::format(" and {} more are", skipped.size() - 1),
-                most_extras));
+                extras.size() < most_extras
+                    ? ""
+                    : fmt::format(" or being past the {} extra ones that are kept", most_extras)));
   }
   return mesh;
 }

@@ -100,9 +100,18 @@ class TextStl {
 Buffer<Vec3f> read_binary_positions(Context& context, const InputFile& file, Index window_bytes) {
   if (file.size() < stl_header_bytes)
     throw ParseError(file.name(), 0, "the file is too short to be a binary STL");
-  const Index facets = declared_facets(file);
+  Index facets = declared_facets(file);
+  if (facets == 0 && file.size() > stl_header_bytes &&
+      (file.size() - stl_header_bytes) % stl_facet_bytes == 0) {
+    facets = (file.size() - stl_header_bytes) / stl_facet_bytes;
+    warn_at(context, file, 0,
+            fmt::format("the header declares no facets, but {} are read", facets));
+  }
   const Index spare = file.size() - stl_header_bytes - facets * stl_facet_bytes;
-  if (spare < 0 || spare >= stl_facet_bytes) {
+  const bool has_more_facets =
+      spare >= stl_facet_bytes &&
+      file.read_up_to(file.size() - spare, 4096).find_first_not_of('\0') != std::string::npos;
+  if (spare < 0 || has_more_facets) {
     throw ParseError(file.name(), 0,
                      fmt::format("byte 80: the header declares {} facets, but the file holds {}",
                                  facets, (file.size() - stl_header_bytes) / stl_facet_bytes));
@@ -132,7 +141,9 @@ Buffer<Vec3f> read_binary_positions(Context& context, const InputFile& file, Ind
 bool is_text_stl(const InputFile& file) {
   const std::string start = file.read_up_to(0, 512);
   const std::size_t past_name = std::min(start.find_first_of("\r\n"), std::size_t{80});
-  return !is_binary_stl(file) && start.find('\0', past_name) == std::string::npos;
+  const std::size_t nul = start.find('\0', past_name);
+  return !is_binary_stl(file) &&
+         (nul == std::string::npos || lower_case(start).find("vertex", past_name) < nul);
 }
 
 void add_triangles(Context& context, const InputFile& file, Mesh& mesh) {

@@ -18,6 +18,17 @@ Vec3f corner(const Mesh& mesh, Index i, int c) {
   return mesh.positions.data()[mesh.triangles.data()[i][c]];
 }
 
+Vec3f in_file(const Mesh& mesh, Vec3f position) {
+  return mesh.origin == Vec3d{} ? position : cast<float>(mesh.origin + cast<double>(position));
+}
+
+bool loses_detail_in_float32(const Mesh& mesh) {
+  return mesh.origin != Vec3d{} &&
+         std::ranges::any_of(Span<const Vec3f>(mesh.positions), [&](Vec3f position) {
+           return cast<float>(cast<double>(in_file(mesh, position)) - mesh.origin) != position;
+         });
+}
+
 void write_text(Context& context, const Mesh& mesh, OutputFile& file) {
   file.write("solid mesh\n");
   write_section(context, file, mesh.triangles.size(), 0, 1, [&](std::string& text, Index i) {
@@ -41,7 +52,7 @@ void write_binary(Context& context, const Mesh& mesh, OutputFile& file) {
   file.write(header);
   write_section(context, file, mesh.triangles.size(), 0, 1, [&](std::string& bytes, Index i) {
     append_bytes(bytes, facet_normal(mesh, i));
-    for (int c = 0; c < 3; ++c) append_bytes(bytes, corner(mesh, i, c));
+    for (int c = 0; c < 3; ++c) append_bytes(bytes, in_file(mesh, corner(mesh, i, c)));
     append_bytes(bytes, std::uint16_t{0});
   });
 }
@@ -52,7 +63,7 @@ void write_stl(Context& context, const Mesh& mesh, OutputFile& file, bool ascii)
   if (mesh.triangles.empty())
     throw FileError(file.name(), "STL holds only faces, and the mesh has none");
   warn_of_losses(context, mesh, file, {.triangles = true});
-  const bool is_far = mesh.origin != Vec3d{};
+  const bool is_far = loses_detail_in_float32(mesh);
   if (is_far && !ascii) {
     context.warn(printable(file.name().native()) +
                  ": written as text, because binary STL's float32 would lose the detail of a model "

@@ -30,6 +30,15 @@ struct Line {
   Index number;
 
   std::string_view content() const { return std::string_view(text).substr(0, text.find('\n')); }
+  bool is_comment() const {
+    return text.starts_with('#') || text.starts_with("//") || text.starts_with('%');
+  }
+  /// As PTS files and some headers have, of the rows that follow.
+  bool is_count() const { return std::ranges::all_of(trimmed(content()), is_digit); }
+  bool starts_like_number() const {
+    const std::size_t first = text.find_first_not_of(" \t\"+-.");
+    return is_digit(text[first]) || text.compare(first, 3, "\xE2\x88\x92") == 0;  // a minus sign
+  }
 };
 
 /// Each field's text, and whether it is a number. Empty fields at the end are left out.
@@ -60,12 +69,19 @@ std::string plain_name(std::string_view name) {
     if (name.starts_with(wide_blank)) name.remove_prefix(wide_blank.size());
     if (name.ends_with(wide_blank)) name.remove_suffix(wide_blank.size());
   }
-  return lower_case(trimmed(name.substr(0, name.find_first_of("(["))));
+  std::string plain = lower_case(trimmed(name.substr(0, name.find_first_of("([/"))));
+  for (const std::string_view unit : {"_m", "_mm", "_cm", "_km", "_ft"}) {
+    if (plain.ends_with(unit)) plain.resize(plain.size() - unit.size());
+  }
+  return plain;
 }
 
 /// Other programs write their header as a comment.
 std::vector<TableColumn> split_header(const Line& line, char delimiter) {
-  const std::size_t start = line.text.find_first_not_of("#/% ");
+  // Past a label, as in "# Columns: x y z".
+  const std::size_t label = line.is_comment() ? line.text.find(": ") : std::string::npos;
+  const std::size_t start =
+      line.text.find_first_not_of("#/% ", label == std::string::npos ? 0 : label + 1);
   const bool first_is_a_name = line.text[0] == '#' && line.text[start] == delimiter;
   std::vector<TableColumn> names = split(&line.text[first_is_a_name ? 0 : start], delimiter);
   if (delimiter == blanks_delimiter) {
@@ -84,7 +100,7 @@ class LayoutFinder {
     while (std::optional<Line> line = next_line()) {
       for (const char delimiter : delimiters) {
         if (std::optional<TableLayout> layout = as_header(*line, delimiter))
-          return find_first_row(std::move(*layout));
+          return find_first_row(std::move(*layout), line->is_comment());
       }
       for (const char delimiter : delimiters) {
         if (std::optional<TableLayout> layout = as_first_row(*line, delimiter))
@@ -144,13 +160,14 @@ class LayoutFinder {
   }
 
   /// A title can name the columns too, so a later header takes an earlier one's place.
-  TableLayout find_first_row(TableLayout layout) {
+  TableLayout find_first_row(TableLayout layout, bool in_comment) {
     start_after_last_line(layout);
     while (std::optional<Line> line = next_line()) {
       const auto other_header =
           std::ranges::find_if(delimiters, [&](char d) { return as_header(*line, d).has_value(); });
       if (other_header != delimiters.end()) {
         layout = as_header(*line, *other_header).value_or(layout);
+        in_comment = line->is_comment();
         start_after_last_line(layout);
         continue;
       }
@@ -161,7 +178,12 @@ class LayoutFinder {
         start_after_last_line(layout);
         continue;
       }
+      if (line->is_count() && required_.size() > 1 && line->number == layout.header_line + 1) {
+        start_after_last_line(layout);
+        continue;
+      }
       take_first_row(*line, layout);
+      if (in_comment) return check_comment_header(std::move(layout), *line);
       return layout;
     }
     throw ParseError(file_.name(), layout.header_line, "the header is followed by no rows");
@@ -191,6 +213,26 @@ class LayoutFinder {
     }
   }
 
+  /// A comment may only be talking about the columns.
+  TableLayout check_comment_header(TableLayout layout, const Line& first_row) const {
+    const std::size_t width = split(first_row.text.data(), layout.delimiter).size();
+    if (width == layout.columns.size()) {
+      if (std::ranges::min(layout.required) > 0)
+        layout.doubt =
+            fmt::format("the comment on line {} is read as the header", layout.header_line);
+      return layout;
+    }
+    for (const char delimiter : delimiters) {
+      std::optional<TableLayout> bare = as_first_row(first_row, delimiter);
+      if (!bare) continue;
+      bare->doubt = fmt::format(
+          "the comment on line {} does not fit the rows, so their first numbers are read as {}",
+          layout.header_line, required_names());
+      return std::move(*bare);
+    }
+    return layout;
+  }
+
   void start_after_last_line(TableLayout& layout) const {
     layout.offset = reader_.offset();
     layout.earlier_lines = reader_.line();
@@ -206,11 +248,28 @@ class LayoutFinder {
     while (delimiter != '\t' && first < std::ssize(layout.columns) &&
            layout.columns[first].name.empty())
       ++first;
+    // Surveyors label their points. With blanks between fields, such a line could be a title.
+    const int margin = first;
+    if (delimiter != blanks_delimiter && first < std::ssize(layout.columns) &&
+        !layout.columns[first].numeric && !layout.columns[first].name.empty() &&
+        !line.starts_like_number() && !line.is_comment()) {
+      ++first;
+    }
     for (int k = 0; k < std::ssize(required_); ++k) layout.required.push_back(first + k);
     if (!has_numbers(layout.columns, layout.required)) return std::nullopt;
-    if (std::ssize(layout.columns) > first + std::ssize(required_)) {
-      layout.doubt = fmt::format("no header names the {} columns, so the first are read as {}",
-                                 layout.columns.size() - first, required_names());
+    if (std::ssize(layout.columns) > margin + std::ssize(required_)) {
+      layout.doubt =
+          fmt::format("no header names the {} columns, so the first numbers are read as {}",
+                      layout.columns.size() - margin, required_names());
+    }
+    // pandas names columns 0, 1, 2, and leaves a corner empty above its row numbers.
+    int number = 0;
+    if (std::all_of(layout.columns.begin() + first, layout.columns.end(),
+                    [&](const TableColumn& c) { return c.name == std::to_string(number++); }) &&
+        delimiter == ',') {
+      layout.doubt = fmt::format("line {}, {}, is read as {}", line.number, excerpt(line.content()),
+                                 margin == 1 ? "a header" : "a row, but may be a header");
+      if (margin == 1) start_after_last_line(layout);
     }
     for (int i = 0; i < std::ssize(layout.columns); ++i)
       layout.columns[i] = {"", i >= first && layout.columns[i].numeric};
@@ -230,19 +289,25 @@ class LayoutFinder {
   /// Lines above a table with no header are titles, unless they look like damaged rows or a header
   /// with other names.
   TableLayout check_preamble(TableLayout layout, const std::vector<Line>& preamble) const {
+    const auto is_damaged_row = [](const Line& line) {
+      return line.starts_like_number() && !line.is_count();
+    };
+    const auto damaged_rows = std::ranges::count_if(preamble, is_damaged_row);
     for (const Line& line : preamble) {
       if (!FieldCursor(line.text.data(), layout.delimiter).is_row()) continue;
       refuse_partial_header(line);
       const std::vector<TableColumn> fields = split(line.text.data(), layout.delimiter);
       const auto numbers = std::ranges::count(fields, true, &TableColumn::numeric);
       const bool fits = fields.size() == layout.columns.size();
-      if (numbers >= 2 && (fits || numbers == std::ssize(fields))) {
+      // One line that starts with a number may be a date.
+      if ((numbers >= 2 && (fits || numbers == std::ssize(fields))) ||
+          (is_damaged_row(line) && damaged_rows > 1)) {
         layout.offset = line.offset;
         layout.earlier_lines = line.number - 1;
         break;
       }
-      if (!fits || &line != &preamble.back()) continue;
-      if (fields.size() > required_.size() && layout.delimiter != blanks_delimiter) {
+      if (!is_damaged_row(line) && (!fits || &line != &preamble.back())) continue;
+      if (fits && fields.size() > required_.size() && layout.delimiter != blanks_delimiter) {
         throw ParseError(file_.name(), line.number,
                          fmt::format("the header does not name the columns {}", required_names()));
       }

@@ -22,6 +22,16 @@ std::string quote_field(const InputFile& file, const TableLayout& layout, Index 
                   layout.delimiter == blanks_delimiter ? " \t" : std::string(1, layout.delimiter));
 }
 
+/// Such as 1,004.5 or 1 004,5.
+bool has_grouped_digits(std::string_view quoted_field) {
+  const std::string_view field = quoted_field.substr(1, quoted_field.size() - 2);
+  const std::size_t group = field.find_first_not_of("+-0123456789");
+  const std::size_t digits = field.find_first_of("0123456789", group);
+  return group > 0 && digits != std::string_view::npos &&
+         std::ranges::count_if(field.substr(digits, 4), is_digit) == 3 &&
+         field.find_first_of("abcdefghijklmnopqrstuvwxyz") == std::string_view::npos;
+}
+
 std::string describe(const TableFault& fault, const InputFile& file, const TableLayout& layout) {
   const std::string field = quote_field(file, layout, fault.offset);
   const std::string columns =
@@ -50,7 +60,8 @@ std::string describe(const TableFault& fault, const InputFile& file, const Table
     case TableProblem::open_quote:
       return "a quote is not closed on its line, and a field cannot span lines";
     default:
-      return fmt::format("{} is not a number", field);
+      return fmt::format("{} is not a number{}", field,
+                         has_grouped_digits(field) ? "; save it without thousands separators" : "");
   }
 }
 

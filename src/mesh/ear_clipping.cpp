@@ -1,8 +1,6 @@
-// Ear clipping, with two things that keep it near n log n. Only corners that are not convex can lie
-// in the way of an ear, and a k-d tree finds those. And clipping an ear changes whether a corner is
-// one for its two neighbours alone, so ears wait in a queue, the shortest cut first.
-
-#include "mesh/ear_clipping.h"
+// Ear clipping, with two things that keep it fast on usual shapes. Only corners that are not convex
+// can lie in the way of an ear, and a k-d tree finds those. And clipping an ear changes whether a
+// corner is one for its two neighbours alone, so ears wait in a queue, the shortest cut first.
 
 #include <algorithm>
 #include <cstdint>
@@ -11,31 +9,12 @@
 #include <utility>
 #include <vector>
 
+#include "mesh/flat_polygon.h"
+
 namespace trilume {
 namespace {
 
-using Point = Vec2<double>;
-
-/// Positive when `c` lies to the left of the line from `a` to `b`.
-double turn(Point a, Point b, Point c) {
-  return (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x);
-}
-
-/// Drops the axis along which the polygon faces most, so that it runs counter-clockwise.
-std::vector<Point> flatten(std::span<const Vec3f> points) {
-  const Vec3d first = cast<double>(points[0]);
-  Vec3d normal{};
-  for (std::size_t k = 1; k + 1 < points.size(); ++k) {
-    normal += cross(cast<double>(points[k]) - first, cast<double>(points[k + 1]) - first);
-  }
-  const Vec3d size = absolute(normal);
-  const int axis = size.x > size.y && size.x > size.z ? 0 : size.y > size.z ? 1 : 2;
-  const double mirror = normal[axis] < 0 ? -1 : 1;
-  std::vector<Point> flat;
-  flat.reserve(points.size());
-  for (const Vec3f p : points) flat.push_back({mirror * p[(axis + 1) % 3], p[(axis + 2) % 3]});
-  return flat;
-}
+using namespace flat;
 
 /// The corners that could lie in the way of an ear. The node of a range is its middle element.
 class Obstacles {
@@ -192,10 +171,9 @@ class EarClipper {
     const Point a = points_[links_[corner].previous];
     const Point b = points_[corner];
     const Point c = points_[links_[corner].next];
-    const double bend = turn(a, b, c);
-    if (bend == 0 && (b.x - a.x) * (c.x - b.x) + (b.y - a.y) * (c.y - b.y) <= 0) {
-      queue_.emplace(-1, corner, version);  // a repeated point or a spike with no width
-    } else if (bend > 0 && !obstacles_.any_within(a, b, c)) {
+    if (doubles_back(a, b, c)) {
+      queue_.emplace(-1, corner, version);
+    } else if (turn(a, b, c) > 0 && !obstacles_.any_within(a, b, c)) {
       queue_.emplace((c.x - a.x) * (c.x - a.x) + (c.y - a.y) * (c.y - a.y), corner, version);
     }
   }

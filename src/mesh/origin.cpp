@@ -48,10 +48,10 @@ bool may_need_origin(const Box3f& box) {
 double file_coordinate(double origin, float position) {
   const double sum = origin + position;
   double power = 1;
-  for (int decimals = 0; decimals <= 22 && std::fabs(sum) * power < 0x1p53;
-       ++decimals, power *= 10) {
+  for (int decimals = 0; decimals <= 22 && std::fabs(sum) * power < 0x1p53; ++decimals) {
     const double rounded = std::round(sum * power) / power;
     if (static_cast<float>(rounded - origin) == position) return rounded;
+    power *= 10;
   }
   return sum;
 }

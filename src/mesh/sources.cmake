@@ -11,6 +11,7 @@ trilume_sources(trilume
   normals_kernels.h
   origin.cpp
   origin_kernels.h
+  polygon_sweep.cpp
   transform.cpp
   transform_kernels.h
   transform_packed.cu

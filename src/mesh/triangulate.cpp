@@ -2,14 +2,16 @@
 
 #include "core/parallel.h"
 #include "core/primitives.h"
-#include "mesh/ear_clipping.h"
+#include "mesh/flat_polygon.h"
 #include "mesh/triangulate_kernels.h"
 
 namespace trilume {
 namespace {
 
-void clip_ears_on_host(Context& context, Span<const Vec3f> positions, const TriangleArrays& arrays,
-                       const std::vector<Polygon>& polygons) {
+constexpr std::uint32_t most_corners_for_ears = 1024;
+
+void triangulate_on_host(Context& context, Span<const Vec3f> positions,
+                         const TriangleArrays& arrays, const std::vector<Polygon>& polygons) {
   std::vector<PolygonCorner> host_corners;
   std::vector<std::size_t> starts;
   for (const Polygon polygon : polygons) {
@@ -26,8 +28,9 @@ void clip_ears_on_host(Context& context, Span<const Vec3f> positions, const Tria
   std::vector<Vec3i> replacements(host_points.size());
   parallel_for(context, std::ssize(polygons), 1, [&](Index begin, Index end) {
     for (Index i = begin; i < end; ++i) {
-      clip_ears({&host_points[starts[i]], polygons[i].corners},
-                {&replacements[starts[i]], polygons[i].corners - 2});
+      const auto method = polygons[i].corners <= most_corners_for_ears ? clip_ears : sweep_polygon;
+      method({&host_points[starts[i]], polygons[i].corners},
+             {&replacements[starts[i]], polygons[i].corners - 2});
     }
   });
   for_each(context, corners.size(),
@@ -45,7 +48,7 @@ void triangulate(Context& context, Mesh& mesh, View<const Polygon> polygons) {
   for_each(context, polygons.size(),
            ChooseFans{mesh.positions, arrays, polygons, unsettled, count});
   const View<Polygon> rest = unsettled.view().subview(0, read_element(context, count, 0));
-  if (!rest.empty()) clip_ears_on_host(context, mesh.positions, arrays, to_host(context, rest));
+  if (!rest.empty()) triangulate_on_host(context, mesh.positions, arrays, to_host(context, rest));
 }
 
 }  // namespace trilume

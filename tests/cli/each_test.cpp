@@ -66,15 +66,25 @@ TEST_P(Each, ShardsShareOutAList) {
 TEST_P(Each, AManifestOfVersion1StillOpens) {
   fs::create_directory(folder.path() / "out");
   folder.write("out/a.json", "kept");
-  folder.write("out/manifest.jsonl",
-               R"({"trilume_manifest":1,"settings":{"command":"info"}})"
-               "\n"
-               R"({"input":"in/a.obj","output":"a.json","status":"done","warnings":[],)"
-               R"("source":{"bytes":46,"modified":"1000000000.000000000"}})"
-               "\n");
+  folder.write(
+      "out/manifest.jsonl",
+      R"({"trilume_manifest":1,"settings":{"command":"info"}})"
+      "\n"
+      R"({"input":"in/a.obj","path":"/moved/a.obj","output":"a.json","status":"done","warnings":[],)"
+      R"("source":{"bytes":46,"modified":"1000000000.000000000"}})"
+      "\n");
   EXPECT_THAT(run("info --each in --out-dir out", "touch -d @1000000000 in/a.obj;").out,
               HasSubstr("1 done before"));
   EXPECT_EQ(read_whole_file(folder.path() / "out/a.json"), "kept");
+}
+
+TEST_P(Each, OutputsAndInputsStayApart) {
+  fs::create_directory_symlink("..", folder.path() / "in/sub/loop");
+  expect_failure("convert --each in --out-dir in/sub", 1, "this input lies in the output folder");
+  EXPECT_EQ(run_json("convert --each in --out-dir in/first")["models"], 4);
+  EXPECT_EQ(run_json("convert --each in --out-dir out")["models"], 4);
+  folder.write("list", "in/sub/a.obj");
+  expect_failure("convert --each list --out-dir out", 1, "this was made from");
 }
 
 TEST_P(Each, FaultsAreRefusedAtTheStart) {

@@ -44,6 +44,7 @@ Context start() {
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   static Context context = start();
+  std::filesystem::remove(input_name);  // rewriting a file in place makes ext4 wait for the disk
   std::ofstream(std::string(input_name), std::ios::binary)
       .write(reinterpret_cast<const char*>(data), static_cast<std::streamsize>(size));
   const std::string whole = outcome(context, 0);

@@ -103,6 +103,8 @@ TEST_P(Gltf, ExternalBuffersSparseValuesAndFarNodes) {
   const Mesh mesh = read(model.dump());
   EXPECT_EQ(download(mesh.positions)[0], download(mesh.positions)[3]);
   EXPECT_NEAR(bounds(context(), mesh).max.x, 6378138.25, 1e-7);
+  folder.write("a+b.bin", data);
+  EXPECT_EQ(read(with("/buffers/0/uri", "a+b.bin").dump()).triangles.size(), 2);
 }
 
 TEST_P(Gltf, ErrorsNameTheCause) {
@@ -114,13 +116,14 @@ TEST_P(Gltf, ErrorsNameTheCause) {
                " accessor 2 has the index 3");
   expect_error(glb(with("/accessors/2/bufferView", 9)),
                " '9' is not an index into the 3 bufferViews");
+  expect_error(glb(with("/nodes/0/translation", {1, 2})), " a node's translation must have 3");
   expect_error(glb(with("/nodes/0/children/0", 0)), " node 0 is in the scene twice");
   expect_error(glb(with("/meshes/0/primitives/0/mode", 4)),
                " a primitive of triangles has 4 corners");
   expect_error(glb(square()).substr(0, 300), " the header declares");
   expect_error("{\n\"asset\": oops", "2: the JSON is malformed");
   expect_error(with("/buffers/0/uri", "gone.bin").dump(),
-               " this is not valid glTF: File not found : gone.bin");
+               " cannot load it as glTF: File not found : gone.bin");
 }
 
 TRILUME_ON_EACH_DEVICE(Gltf);

@@ -103,7 +103,7 @@ TEST_P(Ply, ExtraElementsListsAndPropertiesInAnyOrder) {
             "element vertex 4\nproperty uint id\nproperty float x\nproperty list uchar short "
             "near\nproperty float y\nproperty float z\n"
             "property uchar red\nproperty uchar green\nproperty uchar blue\nproperty double time\n"
-            "element edge 1\nproperty int a\n",
+            "element camera 1\nproperty int a\n",
             {row_of("int", {0, 3, 0, 1, 3, 9}), row_of("int", {0, 3, 3, 1, 2, 9}),
              row_of("int", {2, 8, 8, 4, 0, 1, 2, 3, 9}), vertex(-1, 0, 0, 4294967295),
              vertex(0, 5, 2, 1), vertex(1, 0, 1, 2), vertex(0, 8, 0, 3), row_of("int", {5})}));
@@ -144,6 +144,18 @@ TEST_P(Ply, DoubtsAreWarnings) {
   EXPECT_THAT(warnings(), ElementsAre(HasSubstr(":13: a face has fewer")));
   EXPECT_EQ(read(text_header + three + "\n3 0 1 2\n3 0 1 2\n").triangles.size(), 1);
   EXPECT_THAT(warnings(), ElementsAre(HasSubstr("more than its header declares")));
+}
+
+TEST_P(Ply, WhatWouldShowIsNotSkippedInSilence) {
+  read(ply(
+      "ascii",
+      "element vertex 1\n" + xyz +
+          "element face 1\nproperty list int int vertex_index\nproperty list int float texcoord\n",
+      {row_of("float", {0, 0, 0}), row_of("int", {3, 0, 0, 0, 0})}));
+  EXPECT_THAT(warnings(), ElementsAre(HasSubstr("texture coordinates of faces are skipped")));
+  expect_error(
+      ply(formats[1], "element vertex 1\n" + xyz, {{{"uchar", 10}}, row_of("float", {1, 2, 3})}),
+      "8: an empty line");
 }
 
 TEST_P(Ply, TextErrorsNameTheLine) {

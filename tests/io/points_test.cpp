@@ -34,6 +34,9 @@ TEST_P(Points, AsSpreadsheetsAndScannersSaveThem) {
            "//X,Y,Z\n1.5,-2,3\n4,5,6.25\n",
            ",x,y,z\n0,1.5,-2,3\n1,4,5,6.25\n",
            ",,1.5,-2,3\n,,4,5,6.25\n",
+           "# Columns: x y z\n1.5 -2 3\n4 5 6.25",
+           "//X,Y,Z\n2\n1.5,-2,3\n4,5,6.25",
+           "Y_m,X_m,Z/m\n-2,1.5,3\n5,4,6.25",
            "2\n1.5 -2 3\n4 5 6.25\n",
            "The x y z of a scan\nx|y|z\n1.5|-2|3\n4|5|6.25\n",
            "Northing\tEasting\tElevation\n-2\t1.5\t3\n5\t4\t6.25\n",
@@ -45,7 +48,11 @@ TEST_P(Points, AsSpreadsheetsAndScannersSaveThem) {
 TEST_P(Points, GuessesAreWarnings) {
   expect_the_two_points("1,5 -2 3\n4 5 6,25\n", ":1: commas are read as decimal points");
   expect_the_two_points("x,y,z\n\"1,5\",-2,3\n4,5,\"6,25\"\n", ":2: commas");
-  expect_the_two_points("1.5 -2 3 9\n4 5 6.25 9\n", "the first are read as x, y, z");
+  expect_the_two_points("1.5 -2 3 9\n4 5 6.25 9\n", "the first numbers are read as x, y, z");
+  expect_the_two_points("# Points as x y z in metres\n1.5 -2 3\n4 5 6.25", "does not fit the rows");
+  expect_the_two_points("P1,1.5,-2,3\nP2,4,5,6.25", "the first numbers");
+  expect_the_two_points(",0,1,2\n0,1.5,-2,3\n1,4,5,6.25", "is read as a header");
+  expect_the_two_points("1.0-2.0 3.0\n1.5 -2 3\n4 5 6.25", "line 1, '1.0-2.0 3.0', is skipped");
   expect_the_two_points("a,b,c\n1.5,-2,3\n4,5,6.25\n", "line 1, 'a,b,c', is skipped");
   expect_the_two_points("x,y,z\nm,m,m\n1.5,-2,3\n4,5,6.25\n", "line 2");
   expect_the_two_points("name,x,y,z\n\"a, \"\"b\"\"\",1.5,-2,3\nB 2,4,5,6.25\n",
@@ -76,8 +83,9 @@ TEST_P(Points, ErrorsNameTheLine) {
   expect_error("1 2 3 4\n1 2 3\n", "2: the row has too few");
   expect_error("x,y,z\n1,,3\n", "2: a field that needs a number is empty");
   expect_error("x,y,z\n1,2,3\n#N/A,2,3\n", "3: '#N/A' is not a number");
+  expect_error("1.5,NA,NA\n2.5,NA,NA\n4,5,6", "1: 'NA' is not a number");
   expect_error("1,2,oops\n4,5,6\n", "1: 'oops' is not a number");
-  expect_error("x;y;z\n1.234,5;2;3\n", "2: '1.234,5' is not a number");
+  expect_error("x;y;z\n1.234,5;2;3\n", "2: '1.234,5' is not a number; save it without thousands");
   expect_error("x;y;z\n1,5;2;3\n1.234;2;3\n", "3: the file has both '1.234' and '1,5'");
   expect_error("x,y,z\n1,2,inf\n", "2: 'inf' is not a finite");
   expect_error("x,y,z,note\n1,2,3,\"two\nlines\"\n", "2: a quote is not closed");

@@ -34,6 +34,13 @@ TEST_P(Stl, TheSizeSaysThatAFileIsBinary) {
   }
 }
 
+TEST_P(Stl, AMissingCountAndPaddingAreWarnings) {
+  for (const std::string& bytes : {binary("", 0, 2), binary("", 2, 2) + std::string(300, '\0')}) {
+    EXPECT_EQ(read(bytes).triangles.size(), 2);
+    EXPECT_EQ(warnings().size(), 1U);
+  }
+}
+
 TEST_P(Stl, TextInAnyLayout) {
   for (const std::string& text : std::vector<std::string>{
            "solid\n" + facet + "endsolid",
@@ -67,7 +74,7 @@ TEST_P(Stl, ErrorsNameThePlace) {
   expect_error("solid\nendsolid\n", " the file has no facets");
   expect_error(binary("solid", 4000000000, 2),
                " byte 80: the header declares 4000000000 facets, but the file holds 2");
-  expect_error(binary("", 0, 2), " byte 80: the header declares 0");
+  expect_error(binary("", 1, 2), " byte 80: the header declares 1");
   expect_error(binary("", 2, 2, INFINITY), " byte 108: a vertex is not finite");
 }
 

@@ -5,6 +5,7 @@
 #include <random>
 #include <set>
 
+#include "mesh/flat_polygon.h"
 #include "support/device_test.h"
 #include "support/shapes.h"
 
@@ -50,13 +51,24 @@ class Triangulate : public DeviceTest {
   /// Triangles cover a polygon exactly when none faces backward and their edges cancel to leave
   /// its outline.
   void expect_cover(const Outline& outline, int axis = 2, float mirror = 1) {
+    expect_cover(outline, triangles_of(outline, axis, mirror));
+    // Only large polygons reach the sweep by themselves.
+    std::vector<Vec3f> points;
+    for (const Vec2f p : outline)
+      points.push_back(axis == 0 ? Vec3f{p.y, mirror * p.x, 0} : Vec3f{mirror * p.x, p.y, 0});
+    std::vector<Vec3i> swept(outline.size() - 2);
+    sweep_polygon(points, swept);
+    expect_cover(outline, swept);
+  }
+
+  static void expect_cover(const Outline& outline, const std::vector<Vec3i>& triangles) {
     const int count = static_cast<int>(outline.size());
     std::set<std::pair<int, int>> open;
     const auto add = [&](int a, int b) {
       if (open.erase({b, a}) == 0) open.insert({a, b});
     };
     int backward = 0;
-    for (const Vec3i t : triangles_of(outline, axis, mirror)) {
+    for (const Vec3i t : triangles) {
       backward += twice_area(outline[t.x], outline[t.y], outline[t.z]) < 0;
       for (int c = 0; c < 3; ++c) add(t[c], t[(c + 1) % 3]);
     }
@@ -125,6 +137,21 @@ TEST_P(Triangulate, CombsOnAGrid) {
         outline.insert(outline.end(), {{x, y}, {x - side, y}});
       }
     }
+    expect_cover(outline);
+  }
+}
+
+TEST_P(Triangulate, RowsOfHolesOnSlits) {
+  for (const float slant : {0.0f, 1.0f, -3.0f}) {
+    Outline outline{{0, 0}};
+    for (int hole = 0; hole < 200; ++hole) {
+      const auto x = static_cast<float>(4 * hole + 1);
+      const auto y = static_cast<float>(1 + hole % 3);
+      outline.insert(outline.end(),
+                     {{x, 0}, {x, y}, {x, y + 1}, {x + 2, y + 1}, {x + 2, y}, {x, y}, {x, 0}});
+    }
+    outline.insert(outline.end(), {{801, 0}, {801, 5}, {0, 5}});
+    for (Vec2f& p : outline) p = {p.x + slant * p.y, p.y - slant * p.x};
     expect_cover(outline);
   }
 }

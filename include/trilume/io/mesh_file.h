@@ -57,7 +57,8 @@ struct LoadedMesh {
 
 /// Loads many files, several at a time, and calls `take` with each in order, on the calling thread.
 /// A bad file does not stop the rest. An exception from `take`, a failure of the device and
-/// cancelling do.
+/// cancelling do. Files of up to 16 MiB that are loaded ahead are held outside the context's memory
+/// limit.
 void load_meshes(Context& context, const std::vector<std::filesystem::path>& paths,
                  const std::function<void(LoadedMesh)>& take, const LoadOptions& options = {});
 

@@ -62,7 +62,7 @@ struct Mesh {
   /// Counter-clockwise corners, as indices into `positions`.
   Buffer<Vec3i> triangles;
 
-  /// One sRGB colour for each position, from 0 to 1; or empty.
+  /// One sRGB colour for each position, with 1 as full brightness; or empty.
   Buffer<Vec3f> colors;
   Buffer<Vec2f> uvs;
   Buffer<Vec3f> normals;

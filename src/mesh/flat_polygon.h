@@ -1,0 +1,53 @@
+#pragma once
+
+// Triangulates on the host the polygons that no fan covers.
+//
+// Both methods write the n - 2 triangles of a polygon of n points, as corner numbers and with its
+// winding. They cover any polygon that does not cross itself; it may touch itself, as one with a
+// slit to a hole does. A polygon that is not flat is seen along its mean normal.
+
+#include <span>
+#include <vector>
+
+#include "trilume/core/vec.h"
+
+namespace trilume {
+
+/// Gives well-shaped triangles, but can take quadratic time.
+void clip_ears(std::span<const Vec3f> points, std::span<Vec3i> triangles);
+
+/// Takes n log n time for any polygon.
+void sweep_polygon(std::span<const Vec3f> points, std::span<Vec3i> triangles);
+
+namespace flat {
+
+using Point = Vec2<double>;
+
+/// Positive when `c` lies to the left of the line from `a` to `b`.
+inline double turn(Point a, Point b, Point c) {
+  return (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x);
+}
+
+/// Whether `b` repeats a neighbour, or is the tip of a spike with no width.
+inline bool doubles_back(Point a, Point b, Point c) {
+  return turn(a, b, c) == 0 && (b.x - a.x) * (c.x - b.x) + (b.y - a.y) * (c.y - b.y) <= 0;
+}
+
+/// Drops the axis along which the polygon faces most, so that it runs counter-clockwise.
+inline std::vector<Point> flatten(std::span<const Vec3f> points) {
+  const Vec3d first = cast<double>(points[0]);
+  Vec3d normal{};
+  for (std::size_t k = 1; k + 1 < points.size(); ++k) {
+    normal += cross(cast<double>(points[k]) - first, cast<double>(points[k + 1]) - first);
+  }
+  const Vec3d size = absolute(normal);
+  const int axis = size.x > size.y && size.x > size.z ? 0 : size.y > size.z ? 1 : 2;
+  const double mirror = normal[axis] < 0 ? -1 : 1;
+  std::vector<Point> result;
+  result.reserve(points.size());
+  for (const Vec3f p : points) result.push_back({mirror * p[(axis + 1) % 3], p[(axis + 2) % 3]});
+  return result;
+}
+
+}  // namespace flat
+}  // namespace trilume
