@@ -27,6 +27,7 @@ struct RecordWalker {
   /// `on_list(field, length)` on the way.
   template <class OnList>
   std::optional<Index> end_of_record(Index at, const OnList& on_list) const {
+    const bool is_first = at == 0;
     for (std::size_t i = 0; i < fields.size(); ++i) {
       const PlyField& field = fields[i];
       Index length = 1;
@@ -34,6 +35,8 @@ struct RecordWalker {
         if (at + size_of(field.length_type) > std::ssize(bytes)) return std::nullopt;
         const double value = load_scalar(&bytes[at], field.length_type, big_endian);
         if (!PlyRows::is_whole_below(value, INT32_MAX)) {
+          // The records before it may hold an earlier error, so they are decoded first.
+          if (!is_first) return std::nullopt;
           throw ParseError(
               file.name(), 0,
               fmt::format("byte {}: {} is not the length of a list", offset + at, value));

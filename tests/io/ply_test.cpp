@@ -182,8 +182,18 @@ TEST_P(Ply, BinaryErrorsNameTheByte) {
   expect_error(file({3, 0, 0, 0}, INFINITY), at(4) + "the coordinate");
   expect_error(file({3, 0, -1, 0}), at(36) + "the index");
   expect_error(file({4, 0, 0, 0, 1}), at(44) + "the index");
+  expect_error(file({-3, 0, 0, 0}), at(28) + "the value there is not the length");
   expect_error(file({3, 0, 0}), at(28) + "the file ends within row 2");
   expect_error(file({2000000000, 0, 0, 0}), at(28) + "the file ends within row 2");
+}
+
+TEST_P(Ply, TheFirstOfTwoErrorsInUnevenRecordsIsNamed) {
+  const std::string file =
+      ply(formats[1],
+          "element vertex 1\n" + xyz + "element face 3\nproperty list int int vertex_index\n",
+          {row_of("float", {0, 0, 0}), row_of("int", {3, 0, 0, 0}), row_of("int", {4, 0, 0, 0, 7}),
+           row_of("int", {-1, 0, 0, 0})});
+  expect_error(file, fmt::format(" byte {}: the index", file.size() - 20));
 }
 
 TEST_P(Ply, BadHeadersAreRefusedBeforeAnyAllocation) {
