@@ -182,7 +182,7 @@ TEST_P(Ply, BinaryErrorsNameTheByte) {
   expect_error(file({3, 0, 0, 0}, INFINITY), at(4) + "the coordinate");
   expect_error(file({3, 0, -1, 0}), at(36) + "the index");
   expect_error(file({4, 0, 0, 0, 1}), at(44) + "the index");
-  expect_error(file({-3, 0, 0, 0}), at(28) + "the value there is not the length");
+  expect_error(file({-3, 0, 0, 0}), at(28) + "-3 is not the length");
   expect_error(file({3, 0, 0}), at(28) + "the file ends within row 2");
   expect_error(file({2000000000, 0, 0, 0}), at(28) + "the file ends within row 2");
 }
