@@ -18,6 +18,15 @@ struct BasicRays {
   float t_max = INFINITY;
   /// When the rays are the rows of a picture, its width. It only makes them faster.
   int image_width = 0;
+
+  // Each of these is empty, or has one element for each ray.
+
+  /// A ray's own `t_min` and `t_max`, within those of the batch.
+  View<const Vec2f> intervals;
+  /// A triangle that the ray passes through, such as the one it starts on; -1 for none.
+  View<const std::int32_t> skip_triangles;
+  /// That triangle's instance. A scene of one instance does not need it.
+  View<const std::int32_t> skip_instances;
 };
 
 using Rays = BasicRays<float>;
@@ -54,5 +63,32 @@ Hits raycast(Context& context, const Scene& scene, const Rays64& rays);
 /// The same, into the caller's arrays. It allocates nothing and waits for nothing.
 void raycast(Context& context, const Scene& scene, const Rays& rays, const HitsView& hits);
 void raycast(Context& context, const Scene& scene, const Rays64& rays, const HitsView& hits);
+
+/// 1 for each ray that hits anything, and 0 for the others. It is faster than `raycast`.
+Buffer<std::uint8_t> raycast_any(Context& context, const Scene& scene, const Rays& rays);
+Buffer<std::uint8_t> raycast_any(Context& context, const Scene& scene, const Rays64& rays);
+void raycast_any(Context& context, const Scene& scene, const Rays& rays, View<std::uint8_t> hit);
+void raycast_any(Context& context, const Scene& scene, const Rays64& rays, View<std::uint8_t> hit);
+
+/// How often each ray crosses the surface. A ray through an edge or a vertex counts as one that
+/// passes just beside it: once where it goes through the surface, and twice or not at all where it
+/// only touches it.
+Buffer<std::int32_t> raycast_count(Context& context, const Scene& scene, const Rays& rays);
+Buffer<std::int32_t> raycast_count(Context& context, const Scene& scene, const Rays64& rays);
+void raycast_count(Context& context, const Scene& scene, const Rays& rays,
+                   View<std::int32_t> crossings);
+void raycast_count(Context& context, const Scene& scene, const Rays64& rays,
+                   View<std::int32_t> crossings);
+
+struct AllHits {
+  /// Ray i has the hits from `offsets[i]` up to `offsets[i + 1]`.
+  Buffer<Index> offsets;
+  Hits hits;
+};
+
+/// The crossings that `raycast_count` counts, ordered by t, instance and triangle. Throws
+/// ArgumentError when there are 2^32 or more.
+AllHits raycast_all(Context& context, const Scene& scene, const Rays& rays);
+AllHits raycast_all(Context& context, const Scene& scene, const Rays64& rays);
 
 }  // namespace trilume

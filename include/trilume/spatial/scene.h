@@ -28,7 +28,8 @@ struct Instance {
 };
 
 /// Meshes and their placements, with the two-level bounding volume hierarchy that rays travel in.
-/// The scene shares ownership of its meshes, which must not change while it lives.
+/// The scene shares ownership of its meshes, which must not change while it lives, except as
+/// `refit` allows.
 ///
 /// The constructors build the hierarchy on the context's device. They throw ArgumentError for an
 /// invalid mesh or instance. A scene may be empty.
@@ -43,6 +44,14 @@ class Scene {
   Scene(Scene&& other) noexcept;
   Scene& operator=(Scene&& other) noexcept;
   ~Scene();
+
+  /// Follows a change in the values of the `positions` of all meshes, or of one. It keeps each
+  /// tree's shape, so it is several times faster than a new scene, but queries slow down as
+  /// neighbouring triangles drift apart. After an ArgumentError, mend the mesh and refit again.
+  void refit(Context& context);
+  void refit(Context& context, std::int32_t mesh);
+  /// Moves the instances, with one transform for each. On an error the scene is left as it was.
+  void set_transforms(Context& context, const std::vector<Matrix4>& transforms);
 
   Device device() const;
   const std::vector<std::shared_ptr<const Mesh>>& meshes() const;

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+
+#include "trilume/spatial/scene.h"
+
+namespace trilume {
+
+/// How inside is told from outside.
+enum class SignRule : std::uint8_t {
+  /// Whichever `choose_sign_rule` gives.
+  automatic,
+  /// The crossings of a ray, each counted exactly once and signed by the way that its triangle
+  /// faces, do not cancel. Overlapping parts form a union. For closed meshes.
+  crossings,
+  /// The winding number (Barill et al. 2018) exceeds a half in size. For open meshes.
+  winding,
+  /// No ray escapes, of 128 in fixed directions. For flipped or doubled faces; it fills cavities.
+  visibility,
+};
+
+/// The rule that suits the `check` of the scene's meshes, which is made once and kept. It warns
+/// when the meshes have faults that no one rule covers.
+SignRule choose_sign_rule(Context& context, const Scene& scene);
+
+struct DistanceOptions {
+  /// Whether distances are negative inside.
+  bool is_signed = false;
+  SignRule sign = SignRule::automatic;
+  /// The search ends here, which makes far points much cheaper. They get an infinite distance,
+  /// with its sign.
+  double max_distance = INFINITY;
+};
+
+/// Where `distance` writes, one element for each point. An array that is not wanted may be empty.
+template <class Real>
+struct BasicDistancesView {
+  /// Infinite when no triangle is within reach, and NaN for a point that is not finite.
+  View<float> distance;
+  /// The closest triangle within its mesh, and its instance; -1 for none.
+  View<std::int32_t> triangle;
+  View<std::int32_t> instance;
+  /// The closest point, in the coordinates of the scene's files; NaN for none.
+  View<Vec3<Real>> point;
+  /// There, the weights of the triangle's second and third vertex; zero for none.
+  View<Vec2f> uv;
+};
+
+/// Owns the arrays of a `BasicDistancesView`.
+template <class Real>
+struct BasicDistances {
+  Buffer<float> distance;
+  Buffer<std::int32_t> triangle;
+  Buffer<std::int32_t> instance;
+  Buffer<Vec3<Real>> point;
+  Buffer<Vec2f> uv;
+
+  BasicDistancesView<Real> view() { return {distance, triangle, instance, point, uv}; }
+};
+
+using DistancesView = BasicDistancesView<float>;
+using Distances = BasicDistances<float>;
+/// For scenes whose origin is not zero.
+using DistancesView64 = BasicDistancesView<double>;
+using Distances64 = BasicDistances<double>;
+
+/// Finds the closest point of the scene to each point, which is in the coordinates of the scene's
+/// files. At equal distances the lowest instance and then the lowest triangle wins.
+Distances distance(Context& context, const Scene& scene, View<const Vec3f> points,
+                   const DistanceOptions& options = {});
+Distances64 distance(Context& context, const Scene& scene, View<const Vec3d> points,
+                     const DistanceOptions& options = {});
+
+/// The same, into the caller's arrays.
+void distance(Context& context, const Scene& scene, View<const Vec3f> points,
+              const DistanceOptions& options, const DistancesView& results);
+void distance(Context& context, const Scene& scene, View<const Vec3d> points,
+              const DistanceOptions& options, const DistancesView64& results);
+
+/// 1 for each point that is inside, and 0 for the others. A point on the surface, to within
+/// float32's rounding, may be either.
+Buffer<std::uint8_t> contains(Context& context, const Scene& scene, View<const Vec3f> points,
+                              SignRule sign = SignRule::automatic);
+Buffer<std::uint8_t> contains(Context& context, const Scene& scene, View<const Vec3d> points,
+                              SignRule sign = SignRule::automatic);
+
+/// Evenly spaced points from `box.min` to `box.max`, both included; along an axis with one point,
+/// it lies in the middle. Point (i, j, k) is element `(i * size.y + j) * size.z + k` of a result.
+struct Grid {
+  Box3d box;
+  Vec3i size{};
+};
+
+/// The distance at each point of a grid. Both report progress as "measuring".
+Buffer<float> distance(Context& context, const Scene& scene, const Grid& grid,
+                       const DistanceOptions& options = {});
+Buffer<std::uint8_t> contains(Context& context, const Scene& scene, const Grid& grid,
+                              SignRule sign = SignRule::automatic);
+
+}  // namespace trilume
