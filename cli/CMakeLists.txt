@@ -9,6 +9,7 @@ add_executable(trilume_cli
   main.cpp
   manifest.cpp
   model_list.cpp
+  normalize.cpp
   progress_bar.cpp
   render.cpp
   values.cpp

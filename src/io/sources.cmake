@@ -14,6 +14,7 @@ trilume_sources(trilume
   mtl.cpp
   mtl_syntax.cpp
   mtl_writer.cpp
+  npy.cpp
   obj_messages.cpp
   obj_parts.cpp
   obj_reader.cpp

@@ -24,6 +24,13 @@ TRILUME_INLINE Corners<T> corners_of(Span<const Vec3f> positions, Vec3i triangle
           cast<T>(positions[triangle.z])};
 }
 
+/// The ends of side `i % 3` of triangle `i / 3`.
+TRILUME_INLINE Vec2i side_of(Span<const Vec3i> triangles, Index i) {
+  const auto side = static_cast<std::uint32_t>(i);  // 64-bit division is slow on a GPU
+  const auto* corners = reinterpret_cast<const std::int32_t*>(triangles.data());
+  return {corners[side], corners[side % 3 == 2 ? side - 2 : side + 1]};
+}
+
 /// A point's bits, with -0 as 0, so that equal points have equal keys.
 TRILUME_INLINE Vec3<std::uint32_t> point_key(Vec3f point) {
   const auto bits = [](float value) { return value == 0 ? 0 : bit_cast<std::uint32_t>(value); };

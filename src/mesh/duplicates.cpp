@@ -22,6 +22,14 @@ Buffer<std::uint32_t> find_firsts(Context& context, Index count, Index table_siz
   return firsts;
 }
 
+template <class Keys, class... Arrays>
+Buffer<std::uint32_t> find_firsts_by_position(Context& context, Index count, Index positions,
+                                              Arrays... arrays) {
+  const Index table_size = table_size_for(count);
+  const Keys keys{{static_cast<std::uint64_t>((table_size << 16) / positions)}, arrays...};
+  return find_firsts<ClaimSlots<Keys>>(context, count, table_size, keys);
+}
+
 }  // namespace
 
 Buffer<std::uint32_t> first_equal_points(Context& context, View<const Vec3f> points) {
@@ -34,11 +42,19 @@ Buffer<std::uint32_t> first_equal_corners(Context& context, const Mesh& mesh) {
   if (mesh.uv_triangles.empty() && mesh.normal_triangles.empty()) {
     return find_firsts<ClaimPositions>(context, corners.size(), mesh.positions.size(), corners);
   }
-  const Index table_size = table_size_for(corners.size());
-  const CornerKeys keys{corners, index_fields(mesh.uv_triangles),
-                        index_fields(mesh.normal_triangles),
-                        static_cast<std::uint64_t>((table_size << 16) / mesh.positions.size())};
-  return find_firsts<ClaimSlots<CornerKeys>>(context, corners.size(), table_size, keys);
+  return find_firsts_by_position<CornerKeys>(context, corners.size(), mesh.positions.size(),
+                                             corners, index_fields(mesh.uv_triangles),
+                                             index_fields(mesh.normal_triangles));
+}
+
+Buffer<std::uint32_t> first_equal_sides(Context& context, View<const Vec3i> triangles,
+                                        Index positions) {
+  return find_firsts_by_position<SideKeys>(context, 3 * triangles.size(), positions, triangles);
+}
+
+Buffer<std::uint32_t> first_equal_faces(Context& context, View<const Vec3i> triangles,
+                                        Index positions) {
+  return find_firsts_by_position<FaceKeys>(context, triangles.size(), positions, triangles);
 }
 
 Ranks rank_firsts(Context& context, View<const std::uint32_t> firsts) {

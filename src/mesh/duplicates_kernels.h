@@ -21,24 +21,48 @@ struct PointKeys {
   TRILUME_INLINE DuplicateKey operator[](Index i) const { return point_key(points[i]); }
 };
 
-/// Corners of one position start in that position's own stretch of the table. Files keep
-/// neighbours together, so most probes then stay in the cache.
-struct CornerKeys {
+/// For keys that start with a position's index. They start in that position's own stretch of the
+/// table. Files keep neighbours together, so most probes then stay in the cache.
+struct PositionStretches {
   static constexpr int nearby_probes = 8;
+  /// With 16 bits after the point.
+  std::uint64_t slots_per_position;
+
+  TRILUME_INLINE Index nearby_slot(DuplicateKey key) const {
+    const std::uint32_t hash = key.y * 0x85EBCA6BU + key.z * 0x9E3779B1U;
+    return static_cast<Index>(key.x * slots_per_position >> 16) +
+           scale_hash(hash, static_cast<Index>(slots_per_position >> 16));
+  }
+};
+
+struct CornerKeys : PositionStretches {
   Span<const std::int32_t> positions;
   Span<const std::int32_t> uvs;
   Span<const std::int32_t> normals;
-  /// With 16 bits after the point.
-  std::uint64_t slots_per_position;
 
   TRILUME_INLINE DuplicateKey operator[](Index i) const {
     return cast<std::uint32_t>(
         Vec3i{positions[i], uvs.empty() ? -1 : uvs[i], normals.empty() ? -1 : normals[i]});
   }
-  TRILUME_INLINE Index nearby_slot(DuplicateKey key) const {
-    const std::uint32_t hash = key.y * 0x85EBCA6BU + key.z * 0x9E3779B1U;
-    return static_cast<Index>(key.x * slots_per_position >> 16) +
-           scale_hash(hash, static_cast<Index>(slots_per_position >> 16));
+};
+
+struct SideKeys : PositionStretches {
+  Span<const Vec3i> triangles;
+
+  TRILUME_INLINE DuplicateKey operator[](Index i) const {
+    const Vec2i ends = side_of(triangles, i);
+    return cast<std::uint32_t>(Vec3i{minimum(ends.x, ends.y), maximum(ends.x, ends.y), 0});
+  }
+};
+
+struct FaceKeys : PositionStretches {
+  Span<const Vec3i> triangles;
+
+  TRILUME_INLINE DuplicateKey operator[](Index i) const {
+    const DuplicateKey t = cast<std::uint32_t>(triangles[i]);
+    const std::uint32_t low = minimum(t.x, minimum(t.y, t.z));
+    const std::uint32_t high = max_component(t);
+    return {low, t.x ^ t.y ^ t.z ^ low ^ high, high};
   }
 };
 
@@ -80,6 +104,8 @@ struct ClaimSlots {
 };
 TRILUME_KERNEL(ClaimSlots<PointKeys>);
 TRILUME_KERNEL(ClaimSlots<CornerKeys>);
+TRILUME_KERNEL(ClaimSlots<SideKeys>);
+TRILUME_KERNEL(ClaimSlots<FaceKeys>);
 
 /// For corners that have nothing but a position, whose index is then the slot.
 struct ClaimPositions {

@@ -20,6 +20,13 @@ Box3d bounds(Context& context, const Mesh& mesh) {
   return {mesh.origin + cast<double>(box.min), mesh.origin + cast<double>(box.max)};
 }
 
+Box3d triangle_bounds(Context& context, const Mesh& mesh) {
+  require_geometry(context, mesh, "triangle_bounds");
+  const Box3f box =
+      reduce(context, mesh.triangles.size(), BoundCorners{mesh.positions, mesh.triangles});
+  return {mesh.origin + cast<double>(box.min), mesh.origin + cast<double>(box.max)};
+}
+
 double area(Context& context, const Mesh& mesh) {
   require_geometry(context, mesh, "area");
   Buffer<double> sums(context, divide_up(mesh.triangles.size(), SumAreas::run));

@@ -22,6 +22,20 @@ struct BoundPoints {
 TRILUME_REDUCTION(BoundPoints<float>);
 TRILUME_REDUCTION(BoundPoints<double>);
 
+struct BoundCorners {
+  using Value = Box3f;
+  Span<const Vec3f> positions;
+  Span<const Vec3i> triangles;
+
+  TRILUME_HD Value operator()(Index i) const {
+    const BoundPoints<float> bound{positions};
+    const Vec3i t = triangles[i];
+    return merged(bound(t.x), merged(bound(t.y), bound(t.z)));
+  }
+  TRILUME_HD static Value combine(const Value& a, const Value& b) { return merged(a, b); }
+};
+TRILUME_REDUCTION(BoundCorners);
+
 /// Sums fixed runs of triangles, so that the rounding never depends on the schedule.
 struct SumAreas {
   static constexpr Index run = 128;

@@ -1,4 +1,6 @@
 trilume_sources(trilume
+  check.cpp
+  check_kernels.h
   checks.cpp
   checks_kernels.h
   duplicates.cpp

@@ -27,6 +27,8 @@ TEST_P(Measure, BoundsIncludeUnusedPositionsAndTheOrigin) {
   mesh.origin = {1e9, 0, 0};
   EXPECT_EQ(bounds(context(), mesh), (Box3d{{1e9 - 1, -1, -3}, {1e9 + 1, 7, 1}}));
   EXPECT_TRUE(bounds(context(), Mesh{}).empty());
+  EXPECT_EQ(triangle_bounds(context(), mesh), (Box3d{{1e9 - 1, -1, -1}, {1e9 + 1, 1, 1}}));
+  EXPECT_TRUE(triangle_bounds(context(), Mesh{}).empty());
 }
 
 TEST_P(Measure, AreaOfACubeAtAnyScale) {

@@ -1,4 +1,5 @@
 trilume_sources(trilume_tests
+  check_test.cpp
   indexing_test.cpp
   measure_test.cpp
   normals_test.cpp

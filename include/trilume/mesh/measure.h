@@ -11,6 +11,9 @@ Box3f bounds(Context& context, View<const Vec3f> points);
 /// The box round all positions, used or not, in the file's coordinates.
 Box3d bounds(Context& context, const Mesh& mesh);
 
+/// The box round the triangles alone, in the file's coordinates; empty when there are none.
+Box3d triangle_bounds(Context& context, const Mesh& mesh);
+
 /// The sum of the triangles' areas, computed in float64.
 double area(Context& context, const Mesh& mesh);
 

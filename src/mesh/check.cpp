@@ -1,0 +1,45 @@
+#include "trilume/mesh/check.h"
+
+#include "core/parallel.h"
+#include "core/primitives.h"
+#include "mesh/check_kernels.h"
+#include "mesh/checks.h"
+#include "mesh/duplicates.h"
+
+namespace trilume {
+namespace {
+
+Buffer<Vec3i> welded_triangles(Context& context, const Mesh& mesh) {
+  const Buffer<std::uint32_t> firsts = first_equal_points(context, mesh.positions);
+  Buffer<Vec3i> welded(context, mesh.triangles.size());
+  for_each(context, welded.size(), WeldCorners{mesh.triangles, firsts, welded});
+  return welded;
+}
+
+CountEdgeFaults::Value count_edge_faults(Context& context, View<const Vec3i> triangles,
+                                         Index positions) {
+  const Buffer<std::uint32_t> firsts = first_equal_sides(context, triangles, positions);
+  Buffer<std::uint64_t> tallies(context, firsts.size());
+  fill_fields(context, tallies.view(), 0);
+  for_each(context, firsts.size(), TallySides{triangles, firsts, tallies});
+  return reduce(context, firsts.size(), CountEdgeFaults{triangles, firsts, tallies});
+}
+
+}  // namespace
+
+MeshCheck check(Context& context, const Mesh& mesh) {
+  require_geometry(context, mesh, "check");
+  if (mesh.triangles.empty()) return {};
+  const Buffer<Vec3i> triangles = welded_triangles(context, mesh);
+  const auto edges = count_edge_faults(context, triangles, mesh.positions.size());
+  const Buffer<std::uint32_t> firsts = first_equal_faces(context, triangles, mesh.positions.size());
+  const auto faces =
+      reduce(context, triangles.size(), CountFaceFaults{mesh.positions, triangles, firsts});
+  return {.open_edges = edges.open,
+          .flipped_edges = edges.flipped,
+          .non_manifold_edges = edges.non_manifold,
+          .duplicate_faces = faces.duplicate,
+          .degenerate_faces = faces.degenerate};
+}
+
+}  // namespace trilume
