@@ -15,8 +15,12 @@ find_package(Threads REQUIRED)
 find_package(TBB REQUIRED)
 find_package(fmt REQUIRED)
 find_package(PNG REQUIRED)
+find_package(JPEG REQUIRED)
+find_package(ZLIB REQUIRED)
 find_package(TinyGLTF REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(ISAL REQUIRED IMPORTED_TARGET GLOBAL libisal)
 
 add_library(trilume STATIC)
 add_library(trilume::trilume ALIAS trilume)
@@ -24,6 +28,7 @@ target_compile_features(trilume PUBLIC cxx_std_20)
 target_include_directories(trilume PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(trilume PRIVATE $<BUILD_INTERFACE:trilume_internal>
                                       Threads::Threads TBB::tbb fmt::fmt PNG::PNG TinyGLTF::TinyGLTF
+                                      JPEG::JPEG ZLIB::ZLIB PkgConfig::ISAL
                                       nlohmann_json::nlohmann_json)
 
 foreach(module core mesh io spatial render)

@@ -1,9 +1,14 @@
 #include "batch.h"
 
+#include <deque>
+#include <future>
+
 #include <fmt/core.h>
 
 #include "trilume/core/error.h"
 
+#include "core/function_ref.h"
+#include "core/host_limits.h"
 #include "core/text.h"
 #include "manifest.h"
 #include "values.h"
@@ -21,22 +26,107 @@ void make_folder(const fs::path& folder) {
 }
 
 /// Returns the error, if the model has one.
-std::string try_to_process(const Batch::Work& work, LoadedMesh& loaded, const Model& model,
-                           const fs::path& out_dir) {
+std::string error_of(const Model& model, FunctionRef<void()> step) {
   try {
-    if (loaded.error) std::rethrow_exception(loaded.error);
-    make_folder((out_dir / model.output).parent_path());
-    OutputFile file(out_dir / model.output);
-    work.process(loaded.mesh, file);
+    step();
     return {};
   } catch (const DeviceError&) {
     throw;
   } catch (const FileError& error) {
     return error.what();
+  } catch (const std::bad_alloc&) {
+    return FileError(model.input, "out of memory on the host").what();
   } catch (const std::exception& error) {
     return FileError(model.input, error.what()).what();
   }
 }
+
+/// Takes models through their work, and records them in order, each once its file is committed.
+class Pipeline {
+ public:
+  Pipeline(Job& job, const Batch::Work& work, const fs::path& out_dir, Manifest& manifest)
+      : job_(job), work_(work), out_dir_(out_dir), manifest_(manifest) {}
+
+  void take(const Model& model, LoadedMesh loaded) {
+    job_.end_stage("read");
+    const Index earlier_warnings = std::ssize(job_.warnings());
+    for (const std::string& warning : loaded.warnings) job_.warn(warning);
+    Unrecorded next{.model = &model};
+    next.error = error_of(model, [&] { start(loaded, next); });
+    next.warnings = {job_.warnings().begin() + earlier_warnings, job_.warnings().end()};
+    unrecorded_.push_back(std::move(next));
+    while (!unrecorded_.empty() && (is_full() || !unrecorded_.front().is_being_written())) {
+      record_oldest();
+    }
+    job_.end_stage("write");
+  }
+
+  void finish() {
+    while (!unrecorded_.empty()) record_oldest();
+  }
+
+  Index failed() const { return failed_; }
+
+ private:
+  struct Unrecorded {
+    const Model* model;
+    std::string error;
+    std::vector<std::string> warnings;
+    std::future<void> writing;
+    std::size_t bytes = 0;
+
+    bool is_being_written() const {
+      return writing.valid() &&
+             writing.wait_for(std::chrono::seconds(0)) != std::future_status::ready;
+    }
+  };
+
+  void start(LoadedMesh& loaded, Unrecorded& next) {
+    if (loaded.error) std::rethrow_exception(loaded.error);
+    const fs::path path = out_dir_ / next.model->output;
+    make_folder(path.parent_path());
+    auto file = std::make_unique<OutputFile>(path);
+    if (work_.process) {
+      work_.process(loaded.mesh, *file);
+      return;
+    }
+    NpzArchive archive(job_.host());
+    work_.compute(loaded.mesh, *next.model, archive);
+    next.bytes = archive.waiting_bytes();
+    next.writing = std::async(std::launch::async,
+                              [archive = std::move(archive), file = std::move(file)]() mutable {
+                                archive.write(*file);
+                                file->commit();
+                              });
+  }
+
+  /// One file is compressed on all threads but written by one, so a few are in flight at once.
+  bool is_full() const {
+    constexpr std::size_t most_models = 4;
+    std::size_t bytes = 0;
+    for (const Unrecorded& model : unrecorded_) bytes += model.bytes;
+    return unrecorded_.size() > most_models || bytes > most_bytes_;
+  }
+
+  void record_oldest() {
+    Unrecorded oldest = std::move(unrecorded_.front());
+    unrecorded_.pop_front();
+    if (oldest.writing.valid())
+      oldest.error = error_of(*oldest.model, [&] { oldest.writing.get(); });
+    manifest_.record(*oldest.model, oldest.error, oldest.warnings);
+    if (oldest.error.empty()) return;
+    job_.report_bad_model(oldest.error);
+    ++failed_;
+  }
+
+  Job& job_;
+  const Batch::Work& work_;
+  const fs::path& out_dir_;
+  Manifest& manifest_;
+  const std::size_t most_bytes_ = std::min(host_memory_bytes() / 8, std::size_t{4} << 30);
+  std::deque<Unrecorded> unrecorded_;
+  Index failed_ = 0;
+};
 
 }  // namespace
 
@@ -91,25 +181,24 @@ void Batch::run(Job& job, const Work& work) const {
     inputs.push_back(all[i].input);
   }
   job.set_inputs(inputs);
-  job.start(work.seconds_per_gigabyte);
+  job.start(work.seconds_per_gigabyte, work.seconds_per_model * static_cast<double>(inputs.size()));
 
-  Index failed = 0;
+  Pipeline pipeline(job, work, out_dir_, manifest);
   const auto take = [&](LoadedMesh loaded) {
-    job.end_stage("read");
     const Model& model = waiting[loaded.index];
-    const Index earlier_warnings = std::ssize(job.warnings());
-    for (const std::string& warning : loaded.warnings) job.warn(warning);
-    const std::string error = try_to_process(work, loaded, model, out_dir_);
-    manifest.record(model, error,
-                    {job.warnings().begin() + earlier_warnings, job.warnings().end()});
-    job.end_stage("write");
-    if (error.empty()) return;
-    job.report_bad_model(error);
-    ++failed;
+    pipeline.take(model, std::move(loaded));
   };
-  load_meshes(job.context(), inputs, take, job.load_options());
+  try {
+    load_meshes(job.context(), inputs, take, job.load_options());
+  } catch (const DeviceError&) {
+    pipeline.finish();  // what was computed before is still good
+    throw;
+  }
+  pipeline.finish();
+  job.end_stage("write");
   manifest.tidy(own);
 
+  const Index failed = pipeline.failed();
   const Index done = std::ssize(waiting) - failed;
   const Index skipped = std::ssize(own) - std::ssize(waiting);
   job.result() = {{"models", own.size()},

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "io/npz.h"
 #include "job.h"
 #include "model_list.h"
 
@@ -15,9 +16,15 @@ class Batch {
     Json settings;
     /// As for `Job::start`.
     double seconds_per_gigabyte;
+    double seconds_per_model = 0;
     ExtensionFor extension_for;
+
+    // Give one of these two.
+
     /// Writes and commits the file.
     std::function<void(Mesh&, OutputFile&)> process;
+    /// Adds the model's arrays, which are compressed and written while later models are computed.
+    std::function<void(Mesh&, const Model&, NpzArchive&)> compute;
   };
 
   void add_options(std::vector<Option>& options);

@@ -123,6 +123,11 @@ Context& Job::context() {
   return *context_;
 }
 
+Context& Job::host() {
+  if (!host_) host_.emplace(ContextOptions{.threads = threads_});
+  return *host_;
+}
+
 Mesh Job::load(const fs::path& path) {
   Mesh mesh = load_mesh(context(), path, load_options_);
   for (const Material& material : mesh.materials) {

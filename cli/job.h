@@ -34,6 +34,8 @@ class Job {
   /// and `other_seconds` of work on one core, against starting CUDA.
   void start(double seconds_per_gigabyte, double other_seconds = 0);
   Context& context();
+  /// A CPU context for results on their way to files, outside the memory limit.
+  Context& host();
   const LoadOptions& load_options() const { return load_options_; }
   Mesh load(const std::filesystem::path& path);
 
@@ -73,6 +75,7 @@ class Job {
   std::list<OutputFile> outputs_;
   bool writes_standard_output_ = false;
   std::optional<Context> context_;
+  std::optional<Context> host_;
   ProgressBar progress_;
   Clock::time_point stage_start_ = Clock::now();
   Json milliseconds_ = Json::object();

@@ -9,6 +9,7 @@
 #include "trilume/core/error.h"
 #include "trilume/io/mesh_file.h"
 
+#include "core/bits.h"
 #include "core/text.h"
 #include "core/words.h"
 #include "io/line_reader.h"
@@ -121,6 +122,12 @@ fs::path common_folder(const std::vector<fs::path>& paths) {
 }
 
 }  // namespace
+
+std::uint64_t seed_for(const Model& model, std::uint64_t seed) {
+  std::uint64_t bits = mix_bits(seed);
+  for (const unsigned char byte : model.output.native()) bits = mix_bits(bits + byte);
+  return bits >> 33;
+}
 
 bool is_manifest_name(const fs::path& path) {
   const std::string name = path.filename();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <string>
@@ -12,6 +13,10 @@ struct Model {
   /// Within the output folder.
   std::filesystem::path output;
 };
+
+/// A seed of the model's own, from 0 to 2^31 - 1, so that the models of a data set differ in their
+/// random choices. It depends on `seed` and on the output's name, and not on any other model.
+std::uint64_t seed_for(const Model& model, std::uint64_t seed);
 
 using ExtensionFor = std::function<std::string(const std::filesystem::path& input)>;
 

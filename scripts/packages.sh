@@ -1,7 +1,7 @@
 # The Debian and Ubuntu packages behind ./run.
 
 build_packages=(g++ cmake ninja-build ccache libtbb-dev libfmt-dev libpng-dev libcli11-dev
-                nlohmann-json3-dev libtinygltf-dev)
+                nlohmann-json3-dev libtinygltf-dev libjpeg-dev libisal-dev pkg-config)
 test_packages=(libgtest-dev libgmock-dev)
 bench_packages=(libtinyobjloader-dev libmeshoptimizer-dev libembree-dev)
 

@@ -1,4 +1,5 @@
 trilume_sources(trilume
+  deflate.cpp
   format_detection.cpp
   gltf_accessor.cpp
   gltf_model.cpp
@@ -15,6 +16,7 @@ trilume_sources(trilume
   mtl_syntax.cpp
   mtl_writer.cpp
   npy.cpp
+  npz.cpp
   obj_messages.cpp
   obj_parts.cpp
   obj_reader.cpp

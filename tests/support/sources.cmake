@@ -1,6 +1,7 @@
 trilume_sources(trilume_tests
   device_test.cpp
   mesh_file_test.cpp
+  npz_reader.cpp
   scratch_folder.cpp
   shapes.cpp
 )
