@@ -7,6 +7,8 @@ trilume_sources(trilume
   extent_kernels.h
   raycast.cpp
   raycast_kernels.h
+  sample.cpp
+  sample_kernels.h
   scene.cpp
   scene_kernels.h
   tree.cpp

@@ -1,3 +1,4 @@
 trilume_sources(trilume_tests
   raycast_test.cpp
+  sample_test.cpp
 )

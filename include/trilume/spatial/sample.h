@@ -1,0 +1,58 @@
+#pragma once
+
+// Seeded random points. Sample i depends on the seed and on i, and not on the count, the threads
+// or the device. Points are in the coordinates of the scene's files: `Real` is float or, for a
+// scene whose origin is not zero, double.
+
+#include <cstdint>
+
+#include "trilume/spatial/scene.h"
+
+namespace trilume {
+
+struct SampleOptions {
+  /// The three functions draw independent numbers from one seed.
+  std::uint64_t seed = 0;
+  /// The number of the first sample, for taking a long sequence in parts.
+  Index first = 0;
+};
+
+template <class Real>
+struct BasicSurfaceSamples {
+  Buffer<Vec3<Real>> point;
+  /// The triangle within its mesh, and its instance.
+  Buffer<std::int32_t> triangle;
+  Buffer<std::int32_t> instance;
+  /// The weights of the triangle's second and third vertex.
+  Buffer<Vec2f> uv;
+  /// The triangle's own, of unit length. Outward stays outward in a mirrored instance.
+  Buffer<Vec3f> normal;
+};
+
+using SurfaceSamples = BasicSurfaceSamples<float>;
+using SurfaceSamples64 = BasicSurfaceSamples<double>;
+
+/// Points spread evenly over the area of all instances. Unless `count` is 0, it throws
+/// ArgumentError for a scene with no area.
+///
+/// While it runs it holds 8 bytes for each triangle of each mesh, and as much again for each
+/// different transform that stretches a mesh unevenly.
+template <class Real = float>
+BasicSurfaceSamples<Real> sample_surface(Context& context, const Scene& scene, Index count,
+                                         const SampleOptions& options = {});
+
+/// Such points, each moved by a Gaussian offset whose standard deviation along each axis is
+/// `sigma`. The other arrays describe the place that a point was moved from.
+template <class Real = float>
+BasicSurfaceSamples<Real> sample_near_surface(Context& context, const Scene& scene, Index count,
+                                              double sigma, const SampleOptions& options = {});
+
+/// Points spread evenly through a box, such as `padded(scene.bounds(), 0.05)`.
+template <class Real = float>
+Buffer<Vec3<Real>> sample_box(Context& context, const Box3d& box, Index count,
+                              const SampleOptions& options = {});
+
+/// A box grown on every side by a share of its longest side. An empty one stays empty.
+Box3d padded(const Box3d& box, double share);
+
+}  // namespace trilume
