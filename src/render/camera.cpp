@@ -107,12 +107,15 @@ void require_camera(const Camera& camera, std::string_view function) {
           camera.fx, camera.fy);
   require(std::fabs(camera.cx) <= 1e9 && std::fabs(camera.cy) <= 1e9,
           "{}: the camera's cx and cy cannot be {} and {}", function, camera.cx, camera.cy);
-  const Matrix4& pose = camera.world_to_camera;
+  require(is_rigid(camera.world_to_camera),
+          "{}: the camera's world_to_camera is not a rotation and a translation", function);
+}
+
+bool is_rigid(const Matrix4& pose) {
   const auto m = Affine<double>::from(pose);
   const double error = std::max({std::fabs(length(m.x) - 1), std::fabs(length(m.y) - 1),
                                  std::fabs(dot(m.x, m.y)), length(cross(m.x, m.y) - m.z)});
-  require(is_finite(pose) && is_affine(pose) && error < 1e-3,
-          "{}: the camera's world_to_camera is not a rotation and a translation", function);
+  return is_finite(pose) && is_affine(pose) && error < 1e-3;
 }
 
 Vec3d Camera::eye() const { return transform_point(affine_inverse(world_to_camera), {}); }

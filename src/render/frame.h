@@ -19,4 +19,7 @@ Vec3d up_direction(const Scene& scene, const std::optional<Vec3d>& given,
 /// Throws ArgumentError for a camera that cannot take a picture.
 void require_camera(const Camera& camera, std::string_view function);
 
+/// Whether a matrix is a rotation and a translation, to three decimals.
+bool is_rigid(const Matrix4& pose);
+
 }  // namespace trilume

@@ -2,6 +2,8 @@ trilume_sources(trilume
   camera.cpp
   maps_kernels.h
   picture_kernels.h
+  ray_bundle.cpp
+  ray_bundle_kernels.h
   render.cpp
   studio.cpp
   surface.cpp

@@ -1,3 +1,4 @@
 trilume_sources(trilume_tests
+  ray_bundle_test.cpp
   render_test.cpp
 )
