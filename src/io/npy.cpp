@@ -1,5 +1,6 @@
 #include "io/npy.h"
 
+#include <algorithm>
 #include <cassert>
 #include <cstdint>
 
@@ -39,6 +40,13 @@ std::string npy_header(const std::vector<NpyField>& fields, const std::vector<In
                                   count == 1 ? "" : ", " + describe_shape({count})));
   }
   return header_with(fmt::format("[{}]", fmt::join(entries, ", ")), shape);
+}
+
+Index element_count(const std::vector<Index>& shape) {
+  if (std::ranges::count(shape, 0) > 0) return 0;  // however long the other axes are
+  Index count = 1;
+  for (const Index side : shape) count *= side;
+  return count;
 }
 
 std::string describe_shape(const std::vector<Index>& shape) {

@@ -39,6 +39,8 @@ struct NpyField {
 std::string npy_header(std::string_view type, const std::vector<Index>& shape);
 std::string npy_header(const std::vector<NpyField>& fields, const std::vector<Index>& shape);
 
+Index element_count(const std::vector<Index>& shape);
+
 /// As Python prints it: "()", "(5,)" or "(5, 3)".
 std::string describe_shape(const std::vector<Index>& shape);
 

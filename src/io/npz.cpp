@@ -113,6 +113,12 @@ void NpzArchive::append_bytes(Context& context, const std::string& name,
   copy(context, bytes, member->waiting.emplace_back(*host_, bytes.size()).view());
 }
 
+void NpzArchive::add_text(const std::string& name, std::string_view text) {
+  const std::u32string wide(text.begin(), text.end());
+  add_member(name, "<U" + std::to_string(wide.size()), wide.size() * sizeof(char32_t), {});
+  append(*host_, name, host_view(wide));
+}
+
 void NpzArchive::add(const std::string& name, const Matrix4& matrix) {
   add<double>(*host_, name, {4, 4}, host_view(matrix.rows));
 }

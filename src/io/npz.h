@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "trilume/core/buffer.h"
@@ -47,6 +48,8 @@ class NpzArchive {
   void add(const std::string& name, Number value) {
     add<Number>(*host_, name, {}, View<const Number>(&value, 1, Device::cpu()));
   }
+  /// The text is ASCII.
+  void add_text(const std::string& name, std::string_view text);
   /// 4 by 4, in float64.
   void add(const std::string& name, const Matrix4& matrix);
 

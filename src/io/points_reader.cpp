@@ -3,6 +3,8 @@
 
 #include <fmt/core.h>
 
+#include "trilume/core/error.h"
+
 #include "core/text.h"
 #include "io/mesh_formats.h"
 #include "io/mesh_reading.h"
@@ -74,11 +76,9 @@ Buffer<Vec3d> read_coordinates(Context& context, const InputFile& file, const Ta
 }  // namespace
 
 Mesh read_points(Context& context, const InputFile& file, Index window_bytes) {
-  const TableLayout layout =
-      find_table_layout(file, {{"x", "pos_x", "position_x", "points:0", "points_0", "easting"},
-                               {"y", "pos_y", "position_y", "points:1", "points_1", "northing"},
-                               {"z", "pos_z", "position_z", "points:2", "points_2", "elevation",
-                                "elev", "height", "altitude", "alt"}});
+  const TableLayout layout = find_table_layout(file, point_columns(), 3);
+  if (!layout.has_rows)
+    throw ParseError(file.name(), layout.header_line, "the header is followed by no rows");
   VectorColumns<Vec3f> positions(layout.required, true);
   VectorColumns<Vec3f> normals(
       find_columns(layout, {{"nx", "ny", "nz"}, {"normal_x", "normal_y", "normal_z"}}), false);

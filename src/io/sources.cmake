@@ -1,4 +1,6 @@
 trilume_sources(trilume
+  array_kernels.h
+  array_reader.cpp
   deflate.cpp
   format_detection.cpp
   gltf_accessor.cpp
@@ -16,6 +18,7 @@ trilume_sources(trilume
   mtl_syntax.cpp
   mtl_writer.cpp
   npy.cpp
+  npy_layout.cpp
   npz.cpp
   obj_messages.cpp
   obj_parts.cpp
@@ -32,6 +35,9 @@ trilume_sources(trilume
   png_writer.cpp
   points_reader.cpp
   points_writer.cpp
+  query_file.cpp
+  query_file_kernels.h
+  record_writer.cpp
   stl_kernels.h
   stl_reader.cpp
   stl_writer.cpp

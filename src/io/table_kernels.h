@@ -13,10 +13,12 @@ enum class TableProblem : std::uint8_t {
   missing_optional,
   text_in_optional,
   row_as_comment,
+  empty_row,
   first_error,
   not_a_number = first_error,
   empty_field,
   non_finite,
+  not_an_index,
   short_row,
   long_row,
   open_quote,
@@ -30,6 +32,8 @@ struct TableTarget {
   std::uint16_t field;
   /// A required field must be a number that is finite in float32. Any other becomes NaN.
   bool required;
+  /// Lets a required field be NaN or infinite.
+  bool may_be_non_finite = false;
 };
 
 struct TableLines {
@@ -53,6 +57,8 @@ struct TableLines {
     FieldCursor cursor(text, delimiter);
     if (!cursor.is_row()) {
       if (looks_like_row(cursor)) report(TableProblem::row_as_comment, text, line);
+      if (!cursor.at_line_end() && cursor.only_empty_fields())
+        report(TableProblem::empty_row, text, line);
       return;
     }
     const std::uint32_t row = next.rows++;
@@ -117,11 +123,12 @@ struct TableLines {
       return skip_field(cursor, line);
     }
     if (target.required) {
-      if (!fits_float(value)) return report(TableProblem::non_finite, start, line);
+      if (!target.may_be_non_finite && !fits_float(value))
+        return report(TableProblem::non_finite, start, line);
       if (separator == '.') separators.point = start;
       if (separator == ',') separators.comma = start;
     }
-    return target.column.store(row, value);
+    return target.column.store(row, value) || report(TableProblem::not_an_index, start, line);
   }
 };
 TRILUME_LINE_KERNEL(TableLines);

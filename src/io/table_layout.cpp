@@ -21,8 +21,6 @@ constexpr std::size_t max_columns = 16384;
 /// A comma is tried after those that leave it free to be a decimal point.
 constexpr std::array delimiters{';', '\t', '|', ',', blanks_delimiter};
 
-using Required = std::vector<std::vector<std::string_view>>;
-
 struct Line {
   /// Padded for `FieldCursor`.
   std::string text;
@@ -92,8 +90,11 @@ std::vector<TableColumn> split_header(const Line& line, char delimiter) {
 
 class LayoutFinder {
  public:
-  LayoutFinder(const InputFile& file, const Required& required)
-      : file_(file), required_(required), reader_(file, max_preamble_bytes) {}
+  LayoutFinder(const InputFile& file, const ColumnNames& required, int known_width)
+      : file_(file),
+        required_(required),
+        known_width_(known_width),
+        reader_(file, max_preamble_bytes) {}
 
   TableLayout find() {
     std::vector<Line> preamble;
@@ -137,11 +138,8 @@ class LayoutFinder {
   /// -1 for each that is missing.
   std::vector<int> find_required(const TableLayout& layout) const {
     std::vector<int> found;
-    for (const auto& choices : required_) {
-      int column = -1;
-      for (const std::string_view name : choices) column = column < 0 ? layout.find(name) : column;
-      found.push_back(column);
-    }
+    found.reserve(required_.size());
+    for (const auto& names : required_) found.push_back(layout.find_any(names));
     return found;
   }
 
@@ -172,7 +170,8 @@ class LayoutFinder {
         continue;
       }
       if (!FieldCursor(line->text.data(), layout.delimiter).is_row()) continue;
-      if (layout.doubt.empty() && std::ranges::none_of(line->text, is_digit)) {
+      if (layout.doubt.empty() && std::ranges::none_of(line->text, is_digit) &&
+          !has_numbers(split(line->text.data(), layout.delimiter), layout.required)) {
         layout.doubt = fmt::format("line {}, {}, has no numbers and is skipped", line->number,
                                    excerpt(line->content()));
         start_after_last_line(layout);
@@ -186,7 +185,8 @@ class LayoutFinder {
       if (in_comment) return check_comment_header(std::move(layout), *line);
       return layout;
     }
-    throw ParseError(file_.name(), layout.header_line, "the header is followed by no rows");
+    layout.has_rows = false;
+    return layout;
   }
 
   void take_first_row(const Line& line, TableLayout& layout) const {
@@ -257,7 +257,7 @@ class LayoutFinder {
     }
     for (int k = 0; k < std::ssize(required_); ++k) layout.required.push_back(first + k);
     if (!has_numbers(layout.columns, layout.required)) return std::nullopt;
-    if (std::ssize(layout.columns) > margin + std::ssize(required_)) {
+    if (std::ssize(layout.columns) > margin + known_width_) {
       layout.doubt =
           fmt::format("no header names the {} columns, so the first numbers are read as {}",
                       layout.columns.size() - margin, required_names());
@@ -318,7 +318,8 @@ class LayoutFinder {
   }
 
   const InputFile& file_;
-  const Required& required_;
+  const ColumnNames& required_;
+  int known_width_;
   LineReader reader_;
 };
 
@@ -330,8 +331,23 @@ int TableLayout::find(std::string_view name) const {
   return found == columns.end() ? -1 : static_cast<int>(found - columns.begin());
 }
 
-TableLayout find_table_layout(const InputFile& file, const Required& required) {
-  return LayoutFinder(file, required).find();
+int TableLayout::find_any(const std::vector<std::string_view>& names) const {
+  int column = -1;
+  for (const std::string_view name : names) column = column < 0 ? find(name) : column;
+  return column;
+}
+
+ColumnNames point_columns() {
+  return {{"x", "query_x", "point_x", "points_x", "pos_x", "position_x", "points:0", "points_0",
+           "easting"},
+          {"y", "query_y", "point_y", "points_y", "pos_y", "position_y", "points:1", "points_1",
+           "northing"},
+          {"z", "query_z", "point_z", "points_z", "pos_z", "position_z", "points:2", "points_2",
+           "elevation", "elev", "height", "altitude", "alt"}};
+}
+
+TableLayout find_table_layout(const InputFile& file, const ColumnNames& required, int known_width) {
+  return LayoutFinder(file, required, known_width).find();
 }
 
 }  // namespace trilume

@@ -10,6 +10,12 @@
 
 namespace trilume {
 
+/// For each column, the lower-case names that it may go by, the best first.
+using ColumnNames = std::vector<std::vector<std::string_view>>;
+
+/// Of a point's x, y and z.
+ColumnNames point_columns();
+
 struct TableColumn {
   /// As the header has it; empty when there is none.
   std::string name;
@@ -27,16 +33,19 @@ struct TableLayout {
   /// Of the first line past the titles and the header.
   Index offset = 0;
   Index earlier_lines = 0;
+  /// False for a header with nothing below it.
+  bool has_rows = true;
   /// What was supposed, for a warning; empty when nothing was.
   std::string doubt;
 
   /// -1 when there is none. Case, and a unit as in "X (m)" or "x [mm]", do not matter.
   int find(std::string_view name) const;
+  /// By the first of the names that a column has.
+  int find_any(const std::vector<std::string_view>& names) const;
 };
 
-/// `required` holds, for each column that must be there, the lower-case names that it may go by.
+/// Without a header, `known_width` columns have a meaning by their place; any more are doubted.
 /// Throws ParseError.
-TableLayout find_table_layout(const InputFile& file,
-                              const std::vector<std::vector<std::string_view>>& required);
+TableLayout find_table_layout(const InputFile& file, const ColumnNames& required, int known_width);
 
 }  // namespace trilume

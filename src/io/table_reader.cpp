@@ -51,6 +51,8 @@ std::string describe(const TableFault& fault, const InputFile& file, const Table
       return "a field that needs a number is empty";
     case TableProblem::non_finite:
       return fmt::format("{} is not a finite float32", field);
+    case TableProblem::not_an_index:
+      return fmt::format("{} is not a whole number that an index can hold", field);
     case TableProblem::short_row:
       return fmt::format("the row has too few fields; {}", columns);
     case TableProblem::long_row:
@@ -111,6 +113,7 @@ TableRead read_table(Context& context, const InputFile& file, const TableLayout&
   require_no_long_line(file, plan, totals.lines);
 
   TableRead result{.rows = totals.rows};
+  if (const auto empty = faults.first(TableProblem::empty_row)) result.empty_row_line = empty->line;
   if (!layout.doubt.empty())
     result.warnings.emplace_back(ParseError(file.name(), 0, layout.doubt).what());
   for (const TableProblem note : {TableProblem::decimal_comma, TableProblem::missing_optional,

@@ -15,6 +15,8 @@ namespace trilume {
 
 struct TableRead {
   Index rows = 0;
+  /// The first line that was skipped for holding only delimiters; 0 for none.
+  Index empty_row_line = 0;
   /// Each is "file:line: cause".
   std::vector<std::string> warnings;
 };

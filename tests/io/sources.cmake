@@ -1,4 +1,5 @@
 trilume_sources(trilume_tests
+  array_file_test.cpp
   cases_test.cpp
   decimal_kernels.h
   decimal_test.cpp

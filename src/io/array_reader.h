@@ -1,0 +1,54 @@
+#pragma once
+
+// Reads columns of numbers from an NPY file or a table of text, whichever the file is.
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "trilume/core/context.h"
+
+#include "core/function_ref.h"
+#include "io/scalars.h"
+#include "io/table_layout.h"
+
+namespace trilume {
+
+/// What each row of an array holds.
+struct ArrayForm {
+  /// Such as "rays".
+  std::string_view things;
+  /// In their order where they have no names. A field `v` of three numbers counts as the columns
+  /// `v_x`, `v_y` and `v_z`.
+  ColumnNames required;
+  ColumnNames optional;
+  /// How many columns there may be without names. An NPY array with one has no axis for it.
+  std::vector<int> widths;
+  /// Such as "N x 3".
+  std::string_view wanted_shape;
+  /// Whether they are indices. NPY files must otherwise hold float32 or float64.
+  bool whole = false;
+};
+
+class ArrayReader {
+ public:
+  /// Gives a place for each of the form's columns, for `rows` that follow the `earlier` ones.
+  using MakeRoom = FunctionRef<std::vector<Column>(Index earlier, Index rows)>;
+
+  virtual ~ArrayReader() = default;
+
+  /// Of a column, numbered through the required and then the optional ones.
+  virtual bool has(int column) const = 0;
+  /// Exact for NPY, and an estimate for text.
+  virtual Index expected_rows() const = 0;
+  /// Returns the shape that the rows are laid out in. Throws ParseError.
+  virtual std::vector<Index> read(Context& context, Index window_bytes,
+                                  MakeRoom make_room) const = 0;
+};
+
+/// Checks all that the file's start shows, and throws ParseError. The file and the form must
+/// outlive the reader.
+std::unique_ptr<ArrayReader> open_array(InputFile& file, const ArrayForm& form);
+
+}  // namespace trilume

@@ -1,0 +1,228 @@
+#include <numeric>
+
+#include "io/query_file.h"
+#include "io/record_writer.h"
+#include "support/device_test.h"
+#include "support/npy_file.h"
+#include "support/npz_reader.h"
+#include "support/scratch_folder.h"
+
+namespace trilume {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+template <class T>
+std::vector<T> counting(int count) {
+  std::vector<T> values(count);
+  std::iota(values.begin(), values.end(), T{});
+  return values;
+}
+
+template <class T>
+std::vector<T> byte_swapped(std::vector<T> values) {
+  for (T& value : values) {
+    char* bytes = reinterpret_cast<char*>(&value);
+    std::reverse(bytes, bytes + sizeof(T));
+  }
+  return values;
+}
+
+class ArrayFile : public DeviceTest {
+ protected:
+  /// Also checks that a window for each row gives the same.
+  std::vector<Vec3d> points_of(const std::string& bytes) {
+    const PointFile file(folder.write("array", bytes));
+    const std::vector<Vec3d> narrow = download(file.read<double>(context(), 8).points);
+    warnings().clear();
+    const PointArray<double> array = file.read<double>(context(), 0);
+    shape = array.shape;
+    std::vector<Vec3d> points = download(array.points);
+    EXPECT_TRUE(std::ranges::equal(points, narrow,
+                                   [](Vec3d a, Vec3d b) { return bytes_of(a) == bytes_of(b); }));
+    return points;
+  }
+
+  RayArray<float> rays_of(const std::string& bytes) {
+    warnings().clear();
+    return RayFile(folder.write("array", bytes)).read<float>(context(), 0);
+  }
+
+  SkipArray skips_of(const std::string& bytes) {
+    return SkipFile(folder.write("array", bytes)).read(context(), 0, 1000, 3);
+  }
+
+  void expect_bad_points(const std::string& bytes, const std::string& message) {
+    EXPECT_THAT([&] { points_of(bytes); }, throws<ParseError>("array:" + message));
+  }
+
+  ScratchFolder folder;
+  std::vector<Index> shape;
+};
+
+TEST_P(ArrayFile, EveryVersionTypeAndByteOrder) {
+  const std::vector<Vec3d> two{{0, 1, 2}, {3, 4, 5}};
+  for (const char version : {'\1', '\2', '\3'})
+    EXPECT_EQ(points_of(npy_file("'<f4'", "(2, 3)", counting<float>(6), false, version)), two);
+  EXPECT_EQ(points_of(npy_file("'<f8'", "(2L, 3L)", counting<double>(6))), two);
+  EXPECT_EQ(points_of(npy_file("'>f4'", "(2,3,)", byte_swapped(counting<float>(6)))), two);
+  EXPECT_EQ(points_of(npy_file("\">f8\"", "(2, 3)", byte_swapped(counting<double>(6)))), two);
+  EXPECT_THAT(shape, ElementsAre(2));
+  EXPECT_THAT(warnings(), IsEmpty());
+}
+
+TEST_P(ArrayFile, ShapesAreKeptInEitherOrder) {
+  const std::vector<Vec3d> points =
+      points_of(npy_file("'<f4'", "(2, 4, 5, 3)", counting<float>(120), true));
+  EXPECT_THAT(shape, ElementsAre(2, 4, 5));
+  for (int row = 0; row < 40; ++row) {
+    const int first = row / 20 + 2 * (row / 5 % 4) + 8 * (row % 5);
+    EXPECT_EQ(points[row], cast<double>(Vec3i{first, first + 40, first + 80}));
+  }
+  EXPECT_THAT(points_of(npy_file("'<f4'", "(3,)", counting<float>(3))),
+              ElementsAre(Vec3d{0, 1, 2}));
+  EXPECT_THAT(shape, IsEmpty());
+  EXPECT_THAT(points_of(npy_file("'<f4'", "(0, 3)", counting<float>(0))), IsEmpty());
+  EXPECT_THAT(points_of("x,y,z\n"), IsEmpty());
+}
+
+TEST_P(ArrayFile, FarCoordinatesKeepTheirDigits) {
+  const Vec3d far{4500000.001, -600000.002, 0.1};
+  EXPECT_THAT(points_of(npy_file("'<f8'", "(1, 3)", std::vector{far})), ElementsAre(far));
+  EXPECT_THAT(points_of("4500000.001,-600000.002,0.1\n"), ElementsAre(far));
+}
+
+TEST_P(ArrayFile, FieldsAreFoundByName) {
+  const std::string record = bytes_of('a', 3.0, 'b', 'c', 1.0f, 2.0f);
+  EXPECT_THAT(points_of(npy_file(
+                  "[('label', '|S1'), ('Z', '<f8'), ('', '|V2'), ('x', '<f4'), ('y', '<f4')]",
+                  "(1,)", std::vector(record.begin(), record.end()))),
+              ElementsAre(Vec3d{1, 2, 3}));
+  EXPECT_THAT(points_of(npy_file("[('point', '<f4', (3,)), ('query', '<f4', (3,))]", "(1,)",
+                                 counting<float>(6))),
+              ElementsAre(Vec3d{3, 4, 5}));
+  EXPECT_THAT(warnings(), ElementsAre(HasSubstr("'query_z', and not from 'point_x'")));
+}
+
+TEST_P(ArrayFile, WrongArraysAreRefusedWithWhatWasFound) {
+  const std::string good = npy_file("'<f4'", "(2, 3)", counting<float>(6));
+  expect_bad_points(npy_file("'<f4'", "(3, 2)", counting<float>(6)),
+                    " the array has the shape (3, 2), but points must be N x 3");
+  expect_bad_points(npy_file("'<f4'", "()", counting<float>(1)), " the array has the shape ()");
+  expect_bad_points(npy_file("'<i8'", "(2, 3)", counting<Index>(6)),
+                    " the array is int64, but points must be float32 or float64");
+  expect_bad_points(npy_file("'<f2'", "(2, 3)", counting<float>(3)), " the array is float16");
+  expect_bad_points(npy_file("'|O'", "(2,)", counting<float>(3)),
+                    " the array holds Python objects");
+  expect_bad_points(npy_file("[('t', '<f4')]", "(2,)", counting<float>(2)),
+                    " points need x, but the array's fields give 't'");
+  expect_bad_points(npy_file("'<f4'", "(4611686018427387904, 3)", counting<float>(0)),
+                    " an array of shape (4611686018427387904, 3) is too large");
+  expect_bad_points(npy_file("'<f4'", "(-2, 3)", counting<float>(6)), " the NPY header cannot");
+  expect_bad_points(npy_file("'<f4'", "(2, 3)", counting<float>(6), false, 4),
+                    " this is NPY version 4");
+  expect_bad_points(good + good, " " + std::to_string(good.size()) + " bytes follow the array");
+  for (std::size_t size = 6; size < good.size(); ++size)
+    expect_bad_points(good.substr(0, size), " the file is cut short");
+  expect_bad_points("", " the file is empty");
+  expect_bad_points("PK\3\4", " this is an NPZ archive");
+  expect_bad_points(bytes_of(1.0f, 2.0f, 3.0f), " this is binary data");
+  expect_bad_points("1,2,3,4\n", "1: the row has 4 fields, but points must be N x 3");
+  expect_bad_points("x,y,z\n1,2,3\n1,two,3\n", "3: 'two' is not a number");
+}
+
+TEST_P(ArrayFile, RowsThatAreNotFiniteKeepTheirPlaceAndAreCounted) {
+  EXPECT_EQ(points_of("x,y,z\nnan,nan,nan\n1,2,3\n0,inf,0\n").size(), 3);
+  EXPECT_THAT(warnings(), ElementsAre(HasSubstr("2 of 3 points are not finite")));
+  EXPECT_EQ(points_of("x,y,z\n1,2,3\n,,\n4,5,6\n").size(), 2);
+  EXPECT_THAT(warnings(), ElementsAre(HasSubstr("array:3: the row has only empty fields")));
+  rays_of("0 0 0 1 0 0\n0 0 0 0 0 0\n");
+  EXPECT_THAT(warnings(), ElementsAre(HasSubstr("no direction, and miss; the first is row 1")));
+}
+
+TEST_P(ArrayFile, RaysMayHaveIntervals) {
+  for (const std::string& bytes :
+       {npy_file("'<f8'", "(1, 8)", counting<double>(8)), std::string("0 1 2 3 4 5 6 7"),
+        std::string("tmax;dx;dy;dz;X;Y;Z;t_min\n7;3;4;5;0;1;2;6,0\n"),
+        npy_file("[('origin', '<f4', (3,)), ('direction', '<f4', (3,)), ('t_min', '<f4'), "
+                 "('t_max', '<f4')]",
+                 "(1,)", counting<float>(8))}) {
+    const RayArray<float> rays = rays_of(bytes);
+    EXPECT_THAT(download(rays.origins), ElementsAre(Vec3f{0, 1, 2}));
+    EXPECT_THAT(download(rays.directions), ElementsAre(Vec3f{3, 4, 5}));
+    EXPECT_THAT(download(rays.intervals), ElementsAre(Vec2f{6, 7}));
+    EXPECT_THAT(warnings(), IsEmpty());
+  }
+  const auto with_column = [&](const std::string& name) {
+    return download(rays_of("x,y,z,dx,dy,dz," + name + "\n0,0,0,1,0,0,5\n").intervals);
+  };
+  EXPECT_THAT(with_column("t_min"), ElementsAre(Vec2f{5, INFINITY}));
+  EXPECT_THAT(with_column("t_max"), ElementsAre(Vec2f{0, 5}));
+  EXPECT_THAT(with_column("max_t"), IsEmpty());
+  EXPECT_THAT(warnings(), ElementsAre(HasSubstr("not from 'max_t'")));
+  EXPECT_THAT([&] { rays_of("0,1,2,3,4,5,6\n"); }, throws<ParseError>("the row has 7 fields"));
+}
+
+TEST_P(ArrayFile, TrianglesToSkipAreIndicesInRange) {
+  for (const std::string& bytes :
+       {npy_file("'<i8'", "(2,)", std::vector<Index>{-1, 300}),
+        npy_file("'>i2'", "(2, 1)", byte_swapped<std::int16_t>({-1, 300})),
+        std::string("-1\n300\n"), std::string("triangle\n-1\n300\n")})
+    EXPECT_THAT(download(skips_of(bytes).triangles), ElementsAre(-1, 300));
+  EXPECT_THAT(download(skips_of("t,triangle,instance\ninf,7,2\n").instances), ElementsAre(2));
+  const auto refuses = [&](const std::string& bytes, const std::string& message) {
+    EXPECT_THAT([&] { skips_of(bytes); }, throws<ParseError>(message));
+  };
+  refuses("5\n1000\n", "row 1 has the triangle 1000, which is not from -1 to 999");
+  refuses("triangle,instance\n5,3\n", "row 0 has the instance 3");
+  refuses("5\n2.5\n", "array:2: '2.5' is not a whole number");
+  refuses(npy_file("'<u8'", "(2,)", std::vector<Index>{1, Index{1} << 32}), "row 1 has a number");
+  refuses(npy_file("'<f4'", "(2,)", counting<float>(2)), "must be integers");
+}
+
+TEST_P(ArrayFile, RecordsAreWrittenPackedOrAsShortestText) {
+  const Buffer<float> t = upload<float>({0.1f, INFINITY});
+  const Buffer<std::uint8_t> hit = upload<std::uint8_t>({1, 0});
+  const Buffer<Vec2f> uv = upload<Vec2f>({{0.25f, 0.5f}, {0, 0}});
+  const std::vector<Vec3d> point{{4500000.001, 2, 3}, {NAN, -1, 1e-9}};
+  const Records records{
+      {1, 2},
+      {RecordField::of<float>("t", t), RecordField::of<bool>("hit", hit),
+       RecordField::of<float>("uv", uv), RecordField::of<double>("point", host_view(point))}};
+  const auto written = [&](const auto& write) {
+    OutputFile file(folder.path() / "records");
+    write(context(), records, file);
+    file.commit();
+    return read_whole_file(file.name());
+  };
+  EXPECT_EQ(written(write_csv_records),
+            "t,hit,u,v,point_x,point_y,point_z\n0.1,1,0.25,0.5,4500000.001,2,3\n"
+            "inf,0,0,0,nan,-1,1e-09\n");
+  const std::string npy = written(write_npy_records);
+  EXPECT_THAT(npy,
+              HasSubstr("{'descr': [('t', '<f4'), ('hit', '|b1'), ('uv', '<f4', (2,)), "
+                        "('point', '<f8', (3,))], 'fortran_order': False, 'shape': (1, 2), }"));
+  EXPECT_EQ(parse_npy(npy).bytes,
+            bytes_of(0.1f, true, 0.25f, 0.5f, point[0], INFINITY, false, 0.0f, 0.0f, point[1]));
+}
+
+TEST_P(ArrayFile, ManyRecordsReadBack) {
+  constexpr int count = 300001;
+  const std::vector<float> numbers = counting<float>(3 * count);
+  const Buffer<float> on_device = upload(numbers);
+  for (const auto& write : {write_npy_records, write_csv_records}) {
+    OutputFile file(folder.path() / "records");
+    write(context(), {{count}, {{"point", on_device.view(), 3}}}, file);
+    file.commit();
+    const Buffer<Vec3f> points = PointFile(file.name()).read<float>(context(), 1 << 22).points;
+    ASSERT_EQ(points.size(), count);
+    EXPECT_EQ(std::memcmp(download(points).data(), numbers.data(), points.size_bytes()), 0);
+  }
+}
+
+TRILUME_ON_EACH_DEVICE(ArrayFile);
+
+}  // namespace
+}  // namespace trilume
