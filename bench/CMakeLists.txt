@@ -9,6 +9,7 @@ trilume_sources(trilume_bench
   import.cpp
   main.cpp
   peers.cpp
+  points.cpp
   rays.cpp
   render.cpp
   scaling.cpp
@@ -16,6 +17,7 @@ trilume_sources(trilume_bench
   scenes.cpp
   transform.cpp
   upload_floor.cu
+  workloads.cpp
 )
 target_link_libraries(trilume_bench PRIVATE trilume trilume_internal fmt::fmt embree
                       tinyobjloader::tinyobjloader meshoptimizer::meshoptimizer)

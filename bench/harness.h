@@ -30,6 +30,7 @@ void run_scaling(Setup& setup);
 void run_transform(Setup& setup);
 void run_rays(Setup& setup);
 void run_uneven_rays(Setup& setup);
+void run_points(Setup& setup);
 void run_render(Setup& setup);
 
 /// What a fresh process does for the cold import figure.

@@ -21,13 +21,15 @@ constexpr auto benchmarks = std::to_array<Benchmark>({{"import", run_import},
                                                       {"transform", run_transform},
                                                       {"rays", run_rays},
                                                       {"uneven", run_uneven_rays},
+                                                      {"points", run_points},
                                                       {"render", run_render}});
 
-constexpr std::string_view usage =
-    "usage: trilume_bench [--no-peers] [NAME...]\n"
-    "The names are import, sweep, formats, files, scaling, transform, rays, uneven and render. "
-    "With\n"
-    "none, all run. Files go in $TMPDIR/trilume-bench: up to 12 GB, of which 1.3 GB are kept.\n";
+void print_usage() {
+  std::cerr << "usage: trilume_bench [--no-peers] [NAME...]\nNames:";
+  for (const Benchmark& benchmark : benchmarks) std::cerr << ' ' << benchmark.name;
+  std::cerr << "\nWith none, all run. Files go in $TMPDIR/trilume-bench: up to 12 GB, of which 1.3 "
+               "GB are kept.\n";
+}
 
 int run(std::vector<std::string_view> arguments) {
   if (arguments.size() == 3 && arguments[0] == "--import-once") {
@@ -38,7 +40,7 @@ int run(std::vector<std::string_view> arguments) {
               .with_peers = std::erase(arguments, "--no-peers") == 0};
   for (const std::string_view name : arguments) {
     if (std::ranges::count(benchmarks, name, &Benchmark::name) > 0) continue;
-    std::cerr << usage;
+    print_usage();
     return 2;
   }
   std::filesystem::create_directories(setup.folder);

@@ -15,6 +15,7 @@
 
 #include "core/cpu_threads.h"
 #include "harness.h"
+#include "spatial/point_triangle.h"
 
 namespace trilume::bench {
 
@@ -47,7 +48,7 @@ struct EmbreeScene::Handles {
 };
 
 EmbreeScene::EmbreeScene(Context& cpu, const HostMesh& mesh)
-    : cpu_(cpu), handles_(std::make_unique<Handles>()) {
+    : cpu_(cpu), mesh_(mesh), handles_(std::make_unique<Handles>()) {
   const auto fill = [&](RTCBufferType type, RTCFormat format, const auto& rows) {
     std::memcpy(
         rtcSetNewGeometryBuffer(handles_->geometry, type, 0, format, sizeof(rows[0]), rows.size()),
@@ -91,6 +92,30 @@ void EmbreeScene::cast(const HostRays& rays, std::vector<float>& t) const {
       rtcIntersect1(handles_->scene, &context, &query);
 #endif
       t[i] = query.ray.tfar;
+    }
+  });
+}
+
+void EmbreeScene::measure(const std::vector<Vec3f>& points, std::vector<float>& distances) const {
+  const RTCPointQueryFunction visit = [](RTCPointQueryFunctionArguments* arguments) {
+    const auto& mesh = *static_cast<const HostMesh*>(arguments->userPtr);
+    RTCPointQuery& query = *arguments->query;
+    const Corners<double> corners =
+        corners_of<double>(mesh.positions, mesh.triangles[arguments->primID]);
+    const auto distance = static_cast<float>(
+        std::sqrt(closest_on_triangle({query.x, query.y, query.z}, corners).squared_distance));
+    const bool is_closer = distance < query.radius;
+    if (is_closer) query.radius = distance;
+    return is_closer;
+  };
+  distances.resize(points.size());
+  parallel_for(cpu_, std::ssize(points), 256, [&](Index begin, Index end) {
+    for (Index i = begin; i < end; ++i) {
+      RTCPointQuery query{points[i].x, points[i].y, points[i].z, 0, INFINITY};
+      RTCPointQueryContext context;
+      rtcInitPointQueryContext(&context);
+      rtcPointQuery(handles_->scene, &query, &context, visit, const_cast<HostMesh*>(&mesh_));
+      distances[i] = query.radius;
     }
   });
 }

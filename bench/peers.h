@@ -30,10 +30,13 @@ class EmbreeScene {
   void build();
   /// Infinity for a miss.
   void cast(const HostRays& rays, std::vector<float>& t) const;
+  /// The distance to each point, with Trilume's own arithmetic for a triangle.
+  void measure(const std::vector<Vec3f>& points, std::vector<float>& distances) const;
 
  private:
   struct Handles;
   Context& cpu_;
+  const HostMesh& mesh_;
   std::unique_ptr<Handles> handles_;
 };
 

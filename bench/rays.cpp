@@ -6,19 +6,10 @@
 
 #include "harness.h"
 #include "peers.h"
-#include "scenes.h"
+#include "workloads.h"
 
 namespace trilume::bench {
 namespace {
-
-struct Workload {
-  std::string name;
-  HostMesh mesh;
-  std::vector<Instance> instances{{}};
-  HostRays camera;
-  HostRays incoherent;
-  HostRays leaks;
-};
 
 struct Traced {
   double mrays_per_second = 0;
@@ -34,6 +25,8 @@ struct Traced {
 
 struct Result {
   double build_ms;
+  /// 0 when it was not measured.
+  double refit_ms;
   Traced camera, incoherent, leaks;
 };
 
@@ -56,7 +49,8 @@ Index count_leaks(const Traced& traced) {
 
 void print_result(const std::string& who, const Result& result, const std::string& megabytes) {
   print_row(fmt::format(
-      "{} | {:.2f} | {:.1f} | {:.1f} | {:.4f}%, {:.4f}% | {} | {}", who, result.build_ms,
+      "{} | {:.2f} | {} | {:.1f} | {:.1f} | {:.4f}%, {:.4f}% | {} | {}", who, result.build_ms,
+      result.refit_ms > 0 ? fmt::format("{:.2f}", result.refit_ms) : "",
       result.camera.mrays_per_second, result.incoherent.mrays_per_second,
       result.camera.hit_percent(), result.incoherent.hit_percent(),
       result.leaks.t.empty() ? "" : std::to_string(count_leaks(result.leaks)), megabytes));
@@ -65,8 +59,9 @@ void print_result(const std::string& who, const Result& result, const std::strin
 Result run_trilume(Context& context, const Workload& work) {
   const std::shared_ptr<const Mesh> mesh = work.mesh.on(context);
   const double build_ms = median_ms(context, [&] { Scene(context, {mesh}, work.instances); });
-  const Scene scene(context, {mesh}, work.instances);
-  Result result{build_ms, trace(context, scene, work.camera),
+  Scene scene(context, {mesh}, work.instances);
+  const double refit_ms = median_ms(context, [&] { scene.refit(context); });
+  Result result{build_ms, refit_ms, trace(context, scene, work.camera),
                 trace(context, scene, work.incoherent), trace(context, scene, work.leaks)};
   print_result("Trilume, " + context.device().name(), result,
                fmt::format("{:.0f}", static_cast<double>(scene.size_bytes()) / 1e6));
@@ -81,16 +76,16 @@ Result run_embree(Context& cpu, const Workload& work) {
         mrays_per_second(rays, median_ms(cpu, [&] { scene.cast(rays, result.t); }));
     return result;
   };
-  Result result{median_ms(cpu, [&] { scene.build(); }), traced(work.camera),
+  Result result{median_ms(cpu, [&] { scene.build(); }), 0, traced(work.camera),
                 traced(work.incoherent), traced(work.leaks)};
   print_result(EmbreeScene::name(), result, "");
   return result;
 }
 
 Result run_workload(Setup& setup, const Workload& work) {
-  print_table(
-      work.name,
-      "Tracer | Build ms | Camera Mrays/s | Incoherent Mrays/s | Rays that hit | Leaked | MB");
+  print_table(work.name,
+              "Tracer | Build ms | Refit ms | Camera Mrays/s | Incoherent Mrays/s | Rays that hit "
+              "| Leaked | MB");
   Result result = run_trilume(*setup.contexts()[0], work);
   if (setup.gpu) {
     const Result on_cpu = run_trilume(setup.cpu, work);
@@ -110,12 +105,7 @@ Result run_workload(Setup& setup, const Workload& work) {
 }  // namespace
 
 void run_rays(Setup& setup) {
-  constexpr int rings = 2688;
-  constexpr int width = 4096;
-  Workload work{.name = "\"torus\"", .mesh = bumpy_torus(rings), .camera = camera_rays(width)};
-  work.incoherent = incoherent_rays(work.mesh.bounds(), Index{width} * width);
-  work.leaks = leak_rays(work.mesh, rings);
-  const Result result = run_workload(setup, work);
+  const Result result = run_workload(setup, torus_workload());
   check(std::fabs(result.camera.hit_percent() - 61.7343) < 1e-4 &&
             std::fabs(result.incoherent.hit_percent() - 60.7552) < 1e-4,
         "the share of rays that hit");
@@ -123,28 +113,7 @@ void run_rays(Setup& setup) {
 }
 
 void run_uneven_rays(Setup& setup) {
-  Workload work{.name = "A torus of 1 M triangles on a floor 2,000 times as wide",
-                .mesh = bumpy_torus(1024),
-                .camera = camera_rays(2048)};
-  const Box3d box = work.mesh.bounds();
-  work.incoherent = incoherent_rays(box, 1 << 22);
-  const int first = static_cast<int>(work.mesh.positions.size());
-  for (const Vec2f corner : {Vec2f{-1, -1}, {1, -1}, {1, 1}, {-1, 1}}) {
-    work.mesh.positions.push_back({2800 * corner.x, 2800 * corner.y, -0.4f});
-  }
-  work.mesh.triangles.push_back({first, first + 1, first + 2});
-  work.mesh.triangles.push_back({first, first + 2, first + 3});
-  run_workload(setup, work);
-
-  work.name = "10,000 instances of 1,024 triangles, on a sphere";
-  work.mesh = bumpy_torus(32);
-  work.instances = sphere_of_instances(10000, 1.2, 0.012);
-  run_workload(setup, work);
-
-  run_workload(setup, {.name = "10,000 long diagonal slivers",
-                       .mesh = diagonal_slivers(10000),
-                       .camera = camera_rays(512),
-                       .incoherent = incoherent_rays(box, 1 << 18)});
+  for (const Workload& work : uneven_workloads()) run_workload(setup, work);
 }
 
 }  // namespace trilume::bench

@@ -28,6 +28,10 @@ struct Affine {
     return {row(0), row(1), row(2), cast<T>(Vec3d{m[0][3], m[1][3], m[2][3]})};
   }
 
+  TRILUME_INLINE Affine<double> widened() const {
+    return {cast<double>(x), cast<double>(y), cast<double>(z), cast<double>(offset)};
+  }
+
   TRILUME_INLINE Vec3<T> point(Vec3<T> p) const {
     return {fused_dot(x, p, offset.x), fused_dot(y, p, offset.y), fused_dot(z, p, offset.z)};
   }

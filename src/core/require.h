@@ -27,4 +27,23 @@ void require_on_device(const Context& context, const Array& array, std::string_v
                                   array.device().name(), context.device().name()));
 }
 
+/// Checks arrays that go with the `count` rows of the argument called `leader`.
+struct RowCheck {
+  const Context& context;
+  std::string_view function;
+  std::string_view leader;
+  Index count;
+
+  template <class Array>
+  void require_all(const Array& array, std::string_view name) const {
+    require_on_device(context, array, function, name);
+    require(array.size() == count, "{}: {} has {} rows, but {} has {}", function, name,
+            array.size(), leader, count);
+  }
+  template <class Array>
+  void require_all_or_none(const Array& array, std::string_view name) const {
+    if (!array.empty()) require_all(array, name);
+  }
+};
+
 }  // namespace trilume

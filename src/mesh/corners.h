@@ -2,7 +2,7 @@
 
 // A triangle's points, for kernel bodies.
 
-#include "trilume/core/vec.h"
+#include "trilume/core/box.h"
 
 #include "core/bits.h"
 #include "core/span.h"
@@ -29,6 +29,11 @@ TRILUME_INLINE Vec2i side_of(Span<const Vec3i> triangles, Index i) {
   const auto side = static_cast<std::uint32_t>(i);  // 64-bit division is slow on a GPU
   const auto* corners = reinterpret_cast<const std::int32_t*>(triangles.data());
   return {corners[side], corners[side % 3 == 2 ? side - 2 : side + 1]};
+}
+
+/// Adding zero turns -0 into 0, so that the order of merging boxes cannot matter.
+TRILUME_INLINE Box3f box_of(const Corners<float>& p) {
+  return {minimum(p.a, minimum(p.b, p.c)) + Vec3f{}, maximum(p.a, maximum(p.b, p.c)) + Vec3f{}};
 }
 
 /// A point's bits, with -0 as 0, so that equal points have equal keys.

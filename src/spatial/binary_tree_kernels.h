@@ -2,6 +2,7 @@
 
 #include "core/kernel.h"
 #include "spatial/binary_tree.h"
+#include "spatial/morton.h"
 
 namespace trilume {
 
@@ -24,30 +25,15 @@ struct BoundItems {
 };
 TRILUME_REDUCTION(BoundItems);
 
-/// 21 bits an axis keep a small dense model in order even on a huge floor.
 struct FindMortonCodes {
-  static constexpr int axis_bits = 21;
-  static constexpr float last_cell = (1 << axis_bits) - 1;
   Span<const Box3f> boxes;
-  Vec3f corner;
-  float cells_per_unit;
+  MortonGrid grid;
   Span<std::uint64_t> codes;
   Span<std::uint32_t> items;
 
   TRILUME_HD void operator()(Index i) const {
-    const Vec3f cell = (boxes[i].center() - corner) * cells_per_unit;
-    codes[i] = spread(cell.x) << 2 | spread(cell.y) << 1 | spread(cell.z);
+    codes[i] = grid.code(boxes[i].center());
     items[i] = static_cast<std::uint32_t>(i);
-  }
-
-  /// Moves bit k to bit 3k.
-  TRILUME_INLINE static std::uint64_t spread(float cell) {
-    std::uint64_t bits = static_cast<std::uint32_t>(minimum(cell, last_cell));
-    bits = (bits | bits << 32) & 0x001F00000000FFFFULL;
-    bits = (bits | bits << 16) & 0x001F0000FF0000FFULL;
-    bits = (bits | bits << 8) & 0x100F00F00F00F00FULL;
-    bits = (bits | bits << 4) & 0x10C30C30C30C30C3ULL;
-    return (bits | bits << 2) & 0x1249249249249249ULL;
   }
 };
 TRILUME_KERNEL(FindMortonCodes);

@@ -5,34 +5,9 @@
 #include "core/atomic.h"
 #include "core/kernel.h"
 #include "spatial/binary_tree.h"
-#include "spatial/wide_node.h"
+#include "spatial/node_grid.h"
 
 namespace trilume {
-
-/// A node's grid along one axis. Steps are powers of two, so only the subtraction rounds, and the
-/// box test's padding covers that.
-class GridAxis {
- public:
-  TRILUME_INLINE GridAxis(float min, float max) : min_(min) {
-    const auto least_step = bit_cast<std::uint32_t>((max - min) * (1.0f / 254.5f));
-    exponent_ = maximum((least_step + 0x7FFFFFU) >> 23, 1U);
-    per_step_ = bit_cast<float>((254 - exponent_) << 23);
-  }
-
-  TRILUME_INLINE std::uint32_t stored_exponent() const { return exponent_ + WideNode::step_shift; }
-  TRILUME_INLINE float side() const { return bit_cast<float>((exponent_ + 8) << 23); }
-  TRILUME_INLINE std::uint32_t below(float x) const {
-    return static_cast<std::uint32_t>((x - min_) * per_step_);
-  }
-  TRILUME_INLINE std::uint32_t above(float x) const {
-    return static_cast<std::uint32_t>(std::ceil((x - min_) * per_step_));
-  }
-
- private:
-  float min_;
-  float per_step_;
-  std::uint32_t exponent_;
-};
 
 struct CollapseLevel {
   static constexpr int block_size = 64;
@@ -70,7 +45,10 @@ struct CollapseLevel {
 
     std::uint32_t contents = 0;
     const std::uint32_t seating = assign_slots(members, box, contents);
-    WideNode node = quantize(members, seating, contents, box);
+    // An empty slot repeats member 0's box, which `contents` then masks.
+    WideNode node =
+        quantize(box, [&](int slot) { return members.nodes[member_at(seating, slot)].box(); });
+    node.contents = contents;
     node.first_child = atomic_reserve(counts[0], count_bits(contents >> WideNode::child_shift));
     node.first_item = atomic_reserve(counts[1], count_bits(contents & WideNode::item_bits));
     nodes[first + i] = node;
@@ -155,29 +133,6 @@ struct CollapseLevel {
       contents |= (members.ids[k] < leaves ? 0x001U : 0x101U) << lowest_bit(free);
     }
     return seating;
-  }
-
-  /// An empty slot repeats member 0's box, which `contents` then masks.
-  TRILUME_INLINE static WideNode quantize(const Members& members, std::uint32_t seating,
-                                          std::uint32_t contents, const Box3f& box) {
-    const GridAxis grid[3] = {
-        {box.min.x, box.max.x}, {box.min.y, box.max.y}, {box.min.z, box.max.z}};
-    WideNode node{.corner = box.min, .contents = contents};
-    TRILUME_UNROLL
-    for (int axis = 0; axis < 3; ++axis) {
-      node.exponents |= grid[axis].stored_exponent() << (8 * axis);
-      node.reach = maximum(node.reach, 16 * grid[axis].side());
-    }
-    TRILUME_UNROLL
-    for (int slot = 0; slot < slots; ++slot) {
-      const Box3f held = members.nodes[member_at(seating, slot)].box();
-      TRILUME_UNROLL
-      for (int axis = 0; axis < 3; ++axis) {
-        node.low[axis][slot / 4] |= grid[axis].below(held.min[axis]) << (8 * (slot % 4));
-        node.high[axis][slot / 4] |= grid[axis].above(held.max[axis]) << (8 * (slot % 4));
-      }
-    }
-    return node;
   }
 };
 TRILUME_KERNEL(CollapseLevel);

@@ -14,13 +14,13 @@ double extent_along(Context& context, const Scene& scene, Vec3d direction) {
   for (const Instance& instance : scene.instances()) {
     const Box3f& box = scene.state().trees[instance.mesh].bounds;
     if (box.empty()) continue;
-    const auto placement = Affine<double>::from(placement_matrix(scene.state(), instance));
+    const Mesh& mesh = *scene.meshes()[instance.mesh];
+    const auto placement = Affine<double>::from(placement_matrix(mesh, instance));
     const Vec3d local = placement.transposed_vector(direction);
     double largest =
         dot(maximum(local * cast<double>(box.min), local * cast<double>(box.max)), Vec3d{1, 1, 1});
     const bool along_an_axis = max_component(absolute(local)) == dot(absolute(local), {1, 1, 1});
     if (!along_an_axis && scene.instances().size() <= most_exact_instances) {
-      const Mesh& mesh = *scene.meshes()[instance.mesh];
       const FindExtent search{mesh.positions, mesh.triangles, local};
       largest = reduce(context, mesh.triangles.size(), search).largest;
     }

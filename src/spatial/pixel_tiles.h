@@ -8,8 +8,9 @@
 
 namespace trilume {
 
-/// Numbers a picture's pixels so that each warp of 32 gets a patch of 8 by 4, whose rays take
-/// nearly the same path through a tree. Numbers at the edges fall outside the picture.
+/// Numbers a picture's pixels so that each run of 16 is a patch of 4 by 4, and each warp of 32 one
+/// of 8 by 4, whose rays take nearly the same path through a tree. Numbers at the edges fall
+/// outside the picture.
 class PixelTiles {
  public:
   static constexpr int tile_width = 16;
@@ -24,8 +25,8 @@ class PixelTiles {
   TRILUME_INLINE Vec2<std::uint32_t> pixel(Index i) const {
     const auto tile = static_cast<std::uint32_t>(static_cast<std::uint64_t>(i) / tile_pixels);
     const auto k = static_cast<std::uint32_t>(i) % tile_pixels;
-    return {tile % across_ * tile_width + k / 32 % 2 * 8 + k % 8,
-            tile / across_ * tile_height + k / 64 * 4 + k / 8 % 4};
+    return {tile % across_ * tile_width + k / 16 % 4 * 4 + k % 4,
+            tile / across_ * tile_height + k / 64 * 4 + k / 4 % 4};
   }
 
  private:

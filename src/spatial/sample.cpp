@@ -42,7 +42,8 @@ SamplingPlan plan_sampling(const Scene& scene) {
   SamplingPlan plan;
   std::map<std::pair<std::int32_t, std::array<double, 9>>, std::int32_t> known;
   for (const Instance& instance : scene.instances()) {
-    const auto place = Affine<double>::from(placement_matrix(scene.state(), instance));
+    const auto place =
+        Affine<double>::from(placement_matrix(*scene.meshes()[instance.mesh], instance));
     const std::optional<double> scale = even_area_scale(place);
     const Affine<double> m = scale ? Affine<double>{} : place;
     const auto [entry, is_new] = known.try_emplace(

@@ -1,40 +1,33 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
+#include <optional>
 #include <string_view>
 #include <vector>
 
+#include "trilume/mesh/check.h"
 #include "trilume/spatial/scene.h"
 
+#include "spatial/layout.h"
 #include "spatial/traverse.h"
-#include "spatial/tree.h"
+#include "spatial/winding.h"
 
 namespace trilume {
 namespace detail {
 
-struct MeshTree {
-  Buffer<WideNode> nodes;
-  Buffer<TreeCorner> corners;
-  /// Of the triangles, relative to the mesh's origin.
-  Box3f bounds;
-
-  MeshView view() const { return {nodes.data(), corners.data()}; }
-};
-
-struct SceneState {
+struct SceneState : Layout {
   Device device;
   std::vector<std::shared_ptr<const Mesh>> meshes;
-  std::vector<Instance> instances;
-  Box3d bounds;
-  Vec3d origin{};
-
   /// One for each mesh.
   std::vector<MeshTree> trees;
-  /// One for each instance.
-  Buffer<Placement> placements;
-  /// Has no nodes when the scene is one mesh, where it stands.
-  Tree upper;
-  float upper_slack = box_slack;
+  std::vector<Instance> instances;
+
+  // What only signs need is made on first use, under the lock, and dropped when its mesh moves.
+  mutable std::mutex lock;
+  /// One for each mesh.
+  mutable std::vector<std::optional<MeshCheck>> checks;
+  mutable SceneMoments moments;
 };
 
 }  // namespace detail
@@ -53,8 +46,5 @@ void with_scene_view(const Scene& scene, const Work& work) {
 
 /// Throws ArgumentError unless the scene is on the context's device.
 void require_scene_on_device(const Context& context, const Scene& scene, std::string_view function);
-
-/// From an instance's `positions` to the coordinates of the scene's files.
-Matrix4 placement_matrix(const detail::SceneState& scene, const Instance& instance);
 
 }  // namespace trilume

@@ -3,13 +3,24 @@ trilume_sources(trilume
   binary_tree_cuda.cu
   binary_tree_kernels.h
   collapse_kernels.h
+  distance.cpp
+  distance_kernels.h
   extent.cpp
   extent_kernels.h
+  layout.cpp
+  mesh_tree.cpp
+  mesh_tree_kernels.h
+  point_batch.cpp
+  point_batch_kernels.h
   raycast.cpp
   raycast_kernels.h
+  refit_kernels.h
   sample.cpp
   sample_kernels.h
   scene.cpp
-  scene_kernels.h
+  sign_rule.cpp
+  sign_rule_kernels.h
   tree.cpp
+  winding.cpp
+  winding_kernels.h
 )

@@ -2,7 +2,6 @@
 
 #include <array>
 #include <bit>
-#include <cfloat>
 
 #include "trilume/spatial/scene.h"
 
@@ -26,10 +25,8 @@ BinaryTree build_binary_tree(Context& context, Buffer<Box3f> boxes, const Box3f&
   const Index count = boxes.size();
   Buffer<std::uint64_t> codes(context, count);
   Buffer<std::uint32_t> items(context, count);
-  const float side = max_component(centers.size());
-  const float cells_per_unit = side > 0 ? minimum(FindMortonCodes::last_cell / side, FLT_MAX) : 0;
-  for_each(context, count, FindMortonCodes{boxes, centers.min, cells_per_unit, codes, items});
-  sort_pairs(context, codes, items, 3 * FindMortonCodes::axis_bits);
+  for_each(context, count, FindMortonCodes{boxes, MortonGrid(centers), codes, items});
+  sort_pairs(context, codes, items, MortonGrid::bits);
 
   BinaryTree tree{Buffer<BinaryNode>(context, 2 * count)};
   for_each(context, count, MakeLeaves{boxes, items, tree.nodes});
@@ -63,6 +60,7 @@ bool collapse(Context& context, const BinaryTree& binary, const TreeOptions& opt
   fill_fields(context, counts.view().subview(0, 1), 1);
   tree.items = Buffer<std::uint32_t>(context, leaves);
 
+  tree.level_ends.clear();
   std::uint32_t first = 0;
   std::uint32_t end = 1;
   for (int depth = 0; first < end; ++depth) {
@@ -70,6 +68,7 @@ bool collapse(Context& context, const BinaryTree& binary, const TreeOptions& opt
     for_each(context, end - first,
              CollapseLevel{binary.nodes, static_cast<std::uint32_t>(leaves), options.pair_items,
                            first, sources, counts, nodes, tree.items});
+    tree.level_ends.push_back(end);
     first = std::exchange(end, read_element(context, counts, 0));
   }
   tree.nodes = to_device(context, nodes.view().subview(0, end));
@@ -78,20 +77,24 @@ bool collapse(Context& context, const BinaryTree& binary, const TreeOptions& opt
 
 }  // namespace
 
+void require_traceable(const Box3f& box, std::string_view name) {
+  const float largest = max_component(maximum(absolute(box.min), absolute(box.max)));
+  require(largest <= max_scene_coordinate,
+          "{}: a triangle has the coordinate {}, and rays can be traced only up to {}", name,
+          largest, max_scene_coordinate);
+}
+
 Tree build_tree(Context& context, Buffer<Box3f> boxes, const TreeOptions& options) {
   Tree tree;
   if (boxes.empty()) {
     const std::array<WideNode, 1> empty_root{};
     tree.nodes = to_device(context, empty_root);
+    tree.level_ends = {1};
     return tree;
   }
   const ItemBounds bounds = reduce(context, boxes.size(), BoundItems{boxes});
   tree.bounds = bounds.boxes;
-  const float largest =
-      max_component(maximum(absolute(tree.bounds.min), absolute(tree.bounds.max)));
-  require(largest <= max_scene_coordinate,
-          "scene: a triangle has the coordinate {}, and rays can be traced only up to {}", largest,
-          max_scene_coordinate);
+  require_traceable(tree.bounds, "scene");
 
   BinaryTree binary = build_binary_tree(context, std::move(boxes), bounds.centers);
   if (!collapse(context, binary, options, tree)) {

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
+#include <vector>
 
 #include "trilume/core/box.h"
 #include "trilume/core/buffer.h"
@@ -15,7 +17,21 @@ struct Tree {
   /// Which box each of the tree's items is.
   Buffer<std::uint32_t> items;
   Box3f bounds;
+  /// Nodes are stored level by level, and these are the levels' ends.
+  std::vector<std::uint32_t> level_ends;
 };
+
+/// Calls `work(first, count)` with the nodes of each level, from the deepest to the root's.
+template <class Work>
+void for_each_level_upward(const Tree& tree, const Work& work) {
+  for (std::size_t level = tree.level_ends.size(); level-- > 0;) {
+    const Index first = level == 0 ? 0 : tree.level_ends[level - 1];
+    work(first, tree.level_ends[level] - first);
+  }
+}
+
+/// Throws ArgumentError, starting with `name`, for a box beyond `max_scene_coordinate`.
+void require_traceable(const Box3f& box, std::string_view name);
 
 struct TreeOptions {
   /// Whether a slot may hold two items, which suits items that are cheap to test.

@@ -42,7 +42,57 @@ struct alignas(16) WideNode {
   TRILUME_INLINE float stored_step(int axis) const {
     return bit_cast<float>((exponents >> (8 * axis) & 0xFFU) << 23);
   }
+  TRILUME_INLINE std::uint32_t child_slots() const { return contents >> child_shift; }
+  TRILUME_INLINE std::uint32_t child_in(int slot) const {
+    return first_child + count_bits(child_slots() & ((1U << slot) - 1));
+  }
+  /// `bit` is one of the item bits of `contents`.
+  TRILUME_INLINE std::uint32_t item_at(int bit) const {
+    return first_item + count_bits(contents & ((1U << bit) - 1));
+  }
 };
 static_assert(sizeof(WideNode) == 80);
+
+/// Boxes are padded by this share of their distance: 32 rounding errors, where 12 can add up.
+constexpr float box_slack = 0x1p-19f;
+
+constexpr std::uint32_t no_node = UINT32_MAX;
+
+/// 1 + byte * 2^-15: on the GPU, moving a byte is much faster than converting it.
+TRILUME_INLINE float decode_byte(std::uint32_t word, int byte) {
+  constexpr std::uint32_t one = 0x3F800000;
+#ifdef __CUDA_ARCH__
+  return __uint_as_float(__byte_perm(word, one, 0x7604U | byte << 4));
+#else
+  return bit_cast<float>(one | (word >> (8 * byte) & 0xFFU) << 8);
+#endif
+}
+
+/// How a search holds the node that it tests: the GPU copies it in five wide loads.
+#ifdef __CUDA_ARCH__
+using HeldNode = const WideNode;
+#else
+using HeldNode = const WideNode&;
+#endif
+
+/// The items of one node that a search has yet to test.
+struct PendingItems {
+  std::uint32_t bits;
+  std::uint32_t contents;
+  std::uint32_t first;
+
+  TRILUME_INLINE static PendingItems of(const WideNode& node, std::uint32_t wanted) {
+    return {wanted & WideNode::item_bits, node.contents, node.first_item};
+  }
+  TRILUME_INLINE bool empty() const { return bits == 0; }
+  TRILUME_INLINE std::uint32_t peek() const {
+    return first + count_bits(contents & ~bits & (bits - 1));
+  }
+  TRILUME_INLINE std::uint32_t take() {
+    const std::uint32_t item = peek();
+    bits &= bits - 1;
+    return item;
+  }
+};
 
 }  // namespace trilume

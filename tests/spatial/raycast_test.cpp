@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "spatial/queries.h"
 #include "spatial/tree.h"
 #include "support/device_test.h"
 #include "support/shapes.h"
@@ -11,73 +12,6 @@ namespace {
 
 using testing::Each;
 using testing::ElementsAre;
-
-struct RayList {
-  std::vector<Vec3f> origins;
-  std::vector<Vec3f> directions;
-
-  void add(Vec3f origin, Vec3f direction) {
-    origins.push_back(origin);
-    directions.push_back(direction);
-  }
-};
-
-struct HitList {
-  std::vector<float> t;
-  std::vector<std::int32_t> triangle;
-  std::vector<std::int32_t> instance;
-  std::vector<Vec2f> uv;
-
-  bool operator==(const HitList&) const = default;
-};
-
-RayList random_rays(int count, float spread = 1.5f) {
-  std::mt19937 random(count);
-  std::uniform_real_distribution<float> uniform(-spread, spread);
-  const auto point = [&] { return Vec3f{uniform(random), uniform(random), uniform(random)}; };
-  RayList rays;
-  for (int i = 0; i < count; ++i) {
-    const Vec3f origin = point();
-    rays.add(origin, point() * 0.5f - origin);
-  }
-  return rays;
-}
-
-HitList cast_rays(Context& context, const Scene& scene, const RayList& list, Rays rays = {}) {
-  const Buffer<Vec3f> origins = to_device(context, list.origins);
-  const Buffer<Vec3f> directions = to_device(context, list.directions);
-  rays.origins = origins;
-  rays.directions = directions;
-  const Hits hits = raycast(context, scene, rays);
-  return {to_host(context, hits.t), to_host(context, hits.triangle),
-          to_host(context, hits.instance), to_host(context, hits.uv)};
-}
-
-struct Crossing {
-  double t = INFINITY;
-  double u = 0;
-  double v = 0;
-
-  /// How far inside the triangle, as a weight; negative outside.
-  double inset() const { return std::min({u, v, 1 - u - v}); }
-};
-
-/// Möller and Trumbore's test in float64: not the one that the library uses.
-Crossing cross_plane(const Shape& shape, const Matrix4& matrix, int triangle, Vec3f origin,
-                     Vec3f direction) {
-  const auto corner = [&](int c) {
-    return transform_point(matrix, cast<double>(shape.positions[shape.triangles[triangle][c]]));
-  };
-  const Vec3d a = corner(0);
-  const Vec3d ab = corner(1) - a;
-  const Vec3d ac = corner(2) - a;
-  const Vec3d d = cast<double>(direction);
-  const Vec3d from_a = cast<double>(origin) - a;
-  const double determinant = dot(ab, cross(d, ac));
-  if (determinant == 0) return {INFINITY, -1, -1};
-  return {dot(ac, cross(from_a, ab)) / determinant, dot(from_a, cross(d, ac)) / determinant,
-          dot(d, cross(from_a, ab)) / determinant};
-}
 
 class Raycast : public DeviceTest {
  protected:
@@ -116,18 +50,6 @@ class Raycast : public DeviceTest {
   }
 };
 
-std::vector<Instance> scattered_instances(int count) {
-  const std::vector<Vec3f> numbers = random_triangles(count, 1, 9).positions;
-  std::vector<Instance> instances;
-  for (int i = 0; i < count; ++i) {
-    const Vec3d scale{i % 2 == 0 ? 0.2 : -0.2, 0.1, 0.3};
-    instances.push_back({0, Matrix4::translation(cast<double>(numbers[3 * i]) * 0.5) *
-                                Matrix4::rotation(cast<double>(numbers[3 * i + 1]) * 180.0) *
-                                Matrix4::scaling(scale)});
-  }
-  return instances;
-}
-
 TEST_P(Raycast, MatchesBruteForceAtEverySmallSize) {
   for (int count = 1; count <= 70; ++count) {
     SCOPED_TRACE(count);
@@ -144,18 +66,113 @@ TEST_P(Raycast, MatchesBruteForceThroughStretchedAndMirroredInstances) {
   expect_brute_force(sphere(4), random_rays(500), scattered_instances(90));
 }
 
-TEST_P(Raycast, NoRayLeaksThroughAVertexOrAnEdge) {
-  const Shape shape = sphere(on_gpu() ? 300 : 50);
-  RayList rays;
-  for (const Vec3f origin : {Vec3f{}, Vec3f{0.3f, -0.2f, 0.1f}}) {
-    for (const Vec3i t : shape.triangles) {
-      for (int c = 0; c < 3; ++c) {
-        const Vec3f corner = shape.positions[t[c]];
-        rays.add(origin, corner - origin);
-        rays.add(origin, (corner + shape.positions[t[(c + 1) % 3]]) * 0.5f - origin);
+TEST_P(Raycast, NeighbouringRaysMatchBruteForce) {
+  // Sparse and dense triangles, from a point and along parallel lines.
+  for (const Shape& shape : {sphere(6), random_triangles(1500, 0.05f, 2)}) {
+    for (const bool parallel : {false, true}) expect_brute_force(shape, picture_rays(48, parallel));
+  }
+}
+
+TEST_P(Raycast, NeighbouringRaysGiveTheBitsOfScatteredOnes) {
+  for (const Shape& shape : {cube(), sphere(40), sphere(300)}) {
+    const Scene scene(context(), shape.on(context()));
+    for (const bool parallel : {false, true}) {
+      const RayList rays = picture_rays(128, parallel);
+      const HitList together = cast_rays(context(), scene, rays, {.image_width = 128});
+      const auto scattered = [](std::size_t i) { return i * 6007 % (128 * 128); };
+      RayList mixed;
+      for (std::size_t i = 0; i < rays.origins.size(); ++i)
+        mixed.add(rays.origins[scattered(i)], rays.directions[scattered(i)]);
+      const HitList apart = cast_rays(context(), scene, mixed);
+      for (std::size_t i = 0; i < rays.origins.size(); ++i) {
+        const std::size_t k = scattered(i);
+        ASSERT_EQ(std::tie(apart.t[i], apart.triangle[i], apart.uv[i]),
+                  std::tie(together.t[k], together.triangle[k], together.uv[k]));
       }
     }
   }
+}
+
+TEST_P(Raycast, ARayThatGrazesAThinTriangleHitsItNearbyOrMisses) {
+  const Shape slivers = random_triangles(200, 1, 5);
+  int hits = 0;
+  for (const Vec3i triangle : slivers.triangles) {
+    const Vec3f a = slivers.positions[triangle.x];
+    const Vec3f along = slivers.positions[triangle.y] - a;
+    const Vec3f across = slivers.positions[triangle.z] - a;
+    const Shape sliver{{a, a + along, a + along * 0.5f + across * 1e-6f}, {{0, 1, 2}}};
+    RayList rays;
+    for (int k = 0; k < 64; ++k) {
+      const Vec3f direction = along + across * (1e-7f * static_cast<float>(k % 8));
+      rays.add(a + along * (static_cast<float>(k) / 64) - direction * 2.0f, direction);
+    }
+    const HitList found = cast(sliver, rays);
+    for (std::size_t r = 0; r < found.t.size(); ++r) {
+      if (found.triangle[r] < 0) continue;
+      ++hits;
+      const Vec3d point = trilume::cast<double>(rays.origins[r]) +
+                          trilume::cast<double>(rays.directions[r]) * double{found.t[r]};
+      ASSERT_LT(brute_closest(sliver, {{}}, point).distance, 1e-5);
+    }
+  }
+  EXPECT_GT(hits, 100);
+}
+
+TEST_P(Raycast, ARayThatLeavesASurfaceSkipsItsOwnTriangle) {
+  const Shape shape = sphere(12);
+  const std::vector<Instance> twice{{0, Matrix4::translation({0.1, 0.2, 0.3})},
+                                    {0, Matrix4::scaling({3, 3, 3})}};
+  RayList rays;
+  std::vector<std::int32_t> own;
+  for (const Vec3i t : shape.triangles) {
+    const Vec3f a = shape.positions[t.x];
+    const Vec3f ab = shape.positions[t.y] - a;
+    const Vec3f ac = shape.positions[t.z] - a;
+    rays.add(a + ab * 0.3f + ac * 0.4f, cross(ab, ac));
+    own.push_back(static_cast<std::int32_t>(own.size()));
+  }
+  const Buffer<std::int32_t> triangles = upload(own);
+  EXPECT_THAT(cast(shape, rays).triangle, testing::Contains(testing::Ge(0)));
+  EXPECT_THAT(cast(shape, rays, {.skip_triangles = triangles}).triangle, Each(-1));
+
+  // The same triangle of another instance is still hit.
+  for (Vec3f& origin : rays.origins) origin += {0.1f, 0.2f, 0.3f};
+  const Scene scene(context(), {std::make_shared<Mesh>(shape.on(context()))}, twice);
+  const Buffer<std::int32_t> instances = upload(std::vector(own.size(), 0));
+  EXPECT_THAT(
+      cast_rays(context(), scene, rays, {.skip_triangles = triangles, .skip_instances = instances})
+          .instance,
+      Each(1));
+  EXPECT_THAT([&] { cast_rays(context(), scene, rays, {.skip_triangles = triangles}); },
+              throws<ArgumentError>("needs skip_instances"));
+}
+
+TEST_P(Raycast, EachRayHasItsOwnInterval) {
+  const std::vector<Vec2f> own{{0, 9},  {2.5f, 9}, {0, 1.5f}, {3, 3},
+                               {-5, 2}, {3, 2},    {NAN, 9},  {0, NAN}};
+  // Sixteen alike can go as a packet.
+  for (const int copies : {1, 16}) {
+    RayList rays;
+    std::vector<Vec2f> intervals;
+    for (const Vec2f interval : own) intervals.insert(intervals.end(), copies, interval);
+    for (std::size_t i = 0; i < intervals.size(); ++i) rays.add({0.5f, 0.25f, 5}, {0, 0, -2});
+    const Buffer<Vec2f> on_device = upload(intervals);
+    const auto firsts = [&](const Rays& options) {
+      const std::vector<float> t = cast(cube(), rays, options).t;
+      std::vector<float> result;
+      for (std::size_t i = 0; i < t.size(); i += copies) result.push_back(t[i]);
+      return result;
+    };
+    constexpr float miss = INFINITY;
+    EXPECT_THAT(firsts({.intervals = on_device}), ElementsAre(2, 3, miss, 3, 2, miss, miss, miss));
+    EXPECT_THAT(firsts({.t_min = 2.1f, .intervals = on_device}),
+                ElementsAre(3, 3, miss, 3, miss, miss, miss, miss));
+  }
+}
+
+TEST_P(Raycast, NoRayLeaksThroughAVertexOrAnEdge) {
+  const Shape shape = sphere(on_gpu() ? 300 : 50);
+  const RayList rays = rays_through_seams(shape);
   const std::vector<float> t = cast(shape, rays).t;
   EXPECT_EQ(std::ranges::count_if(t, [](float x) { return !(std::fabs(x - 1) < 1e-5); }), 0);
 }

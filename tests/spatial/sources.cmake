@@ -1,4 +1,10 @@
 trilume_sources(trilume_tests
+  crossings_test.cpp
+  distance_test.cpp
+  queries.cpp
   raycast_test.cpp
+  refit_test.cpp
   sample_test.cpp
+  sign_kernels.h
+  sign_test.cpp
 )

@@ -87,7 +87,7 @@ struct AllHits {
 };
 
 /// The crossings that `raycast_count` counts, ordered by t, instance and triangle. Throws
-/// ArgumentError when there are 2^32 or more.
+/// ArgumentError when there are 2^31 - 1 or more.
 AllHits raycast_all(Context& context, const Scene& scene, const Rays& rays);
 AllHits raycast_all(Context& context, const Scene& scene, const Rays64& rays);
 

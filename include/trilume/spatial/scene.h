@@ -63,7 +63,8 @@ class Scene {
   Box3d bounds() const;
   /// The point that float32 arithmetic is relative to. Where it is not zero, give rays in float64.
   Vec3d origin() const;
-  /// The device memory that the hierarchy takes, apart from the meshes.
+  /// The device memory that the hierarchy takes, apart from the meshes and from what the winding
+  /// rule adds.
   std::size_t size_bytes() const;
 
   /// For the library's own use.

@@ -4,7 +4,7 @@
 
 #include "core/kernel.h"
 #include "mesh/corners.h"
-#include "spatial/traverse.h"
+#include "spatial/scene_view.h"
 
 namespace trilume {
 
@@ -14,10 +14,7 @@ struct BoxTriangles {
   Span<Box3f> boxes;
 
   TRILUME_HD void operator()(Index i) const {
-    const Corners<float> p = corners_of<float>(positions, triangles[i]);
-    // Adding zero turns -0 into 0, so that the order of merging boxes cannot matter.
-    boxes[i] = {minimum(p.a, minimum(p.b, p.c)) + Vec3f{},
-                maximum(p.a, maximum(p.b, p.c)) + Vec3f{}};
+    boxes[i] = box_of(corners_of<float>(positions, triangles[i]));
   }
 };
 TRILUME_KERNEL(BoxTriangles);

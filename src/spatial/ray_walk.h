@@ -1,0 +1,203 @@
+#pragma once
+
+// A ray's way through a scene, one step at a time, so that a schedule can mix the steps of many.
+
+#include "spatial/ray_box.h"
+#include "spatial/ray_triangle.h"
+#include "spatial/scene_view.h"
+
+namespace trilume {
+
+/// The children of one node that a ray has yet to visit.
+struct alignas(8) Siblings {
+  std::uint32_t first_child;
+  /// The low byte has a bit for each slot with a child, the next for each that waits.
+  std::uint32_t bits;
+
+  /// Lies below a tree's entries on a stack, and gives `no_node`.
+  TRILUME_INLINE static Siblings end_mark() { return {no_node, 0x100}; }
+
+  /// Those of `slots`, with bit `slot` moved to bit `slot ^ octant`: lower bits are then nearer.
+  TRILUME_INLINE static Siblings of(const WideNode& node, std::uint32_t slots,
+                                    std::uint32_t octant) {
+    const auto swap_if = [&](std::uint32_t width, std::uint32_t low_halves) {
+      const std::uint32_t shift = octant & width;
+      slots = (slots & low_halves) << shift | (slots & ~low_halves) >> shift;
+    };
+    swap_if(1, 0x55);
+    swap_if(2, 0x33);
+    swap_if(4, 0x0F);
+    return {node.first_child, slots << 8 | node.child_slots()};
+  }
+
+  TRILUME_INLINE bool empty() const { return bits <= 0xFFU; }
+  TRILUME_INLINE std::uint32_t take_nearest(std::uint32_t octant) {
+    const int turn = lowest_bit(bits >> 8);
+    bits ^= 0x100U << turn;
+    return first_child + count_bits(bits & ((1U << (turn ^ octant)) - 1));
+  }
+};
+
+/// A place in a depth-first walk of one tree. The items come before the node.
+struct TreeWalk {
+  std::uint32_t node;
+  PendingItems items;
+  /// Of the stack.
+  int depth;
+
+  /// The end mark, and an entry for each level.
+  static constexpr int stack_size = max_tree_depth + 1;
+
+  /// At the root, on top of what the stack holds up to `depth`.
+  TRILUME_INLINE void begin(Siblings* stack) {
+    stack[depth++] = Siblings::end_mark();
+    node = 0;
+    items.bits = 0;
+  }
+  TRILUME_INLINE void end() {
+    node = no_node;
+    items.bits = 0;
+  }
+  TRILUME_INLINE bool done() const { return node == no_node && items.empty(); }
+
+  /// Moves on from the node, of whose contents the bits `wanted` are to be visited.
+  TRILUME_INLINE void advance(const WideNode& tested, std::uint32_t wanted, std::uint32_t octant,
+                              Siblings* stack) {
+    items = PendingItems::of(tested, wanted);
+    Siblings next = Siblings::of(tested, wanted >> WideNode::child_shift, octant);
+#ifdef __CUDA_ARCH__
+    if (next.empty()) next = stack[--depth];
+    node = next.take_nearest(octant);
+    if (!next.empty()) stack[depth++] = next;
+#else
+    // The same with no branch, because a CPU cannot foresee either.
+    stack[depth] = next;
+    const int top = depth - static_cast<int>(next.empty());
+    next = stack[top];
+    node = next.take_nearest(octant);
+    stack[top] = next;
+    depth = top + static_cast<int>(!next.empty());
+#endif
+  }
+};
+
+/// See "spatial/search.h" for the steps.
+template <class SceneView>
+class RayWalk {
+ public:
+  struct Memory {
+    Siblings stack[TreeWalk::stack_size * (has_instances<SceneView> ? 2 : 1)];
+    // What waits while the ray is in an instance.
+    Ray outer_ray;
+    PreparedRay outer;
+    TreeWalk upper;
+  };
+
+  TRILUME_INLINE void start(const SceneView& scene, const Ray& ray, Memory& memory) {
+    t_min_ = ray.t_min;
+    walk_.depth = 0;
+    walk_.begin(memory.stack);
+    if (can_hit(ray.origin, ray.direction) && ray.t_min <= ray.t_max) {
+      ray_ = PreparedRay(ray.origin, ray.direction);
+    } else {
+      walk_.end();
+    }
+    if constexpr (has_instances<SceneView>) {
+      memory.outer_ray = ray;
+      memory.outer = ray_;
+      tree_.nodes = scene.nodes;
+      instance_ = -1;
+    } else {
+      skip_ = ray.skip_instance == 0 ? ray.skip_triangle : -1;
+    }
+  }
+
+  TRILUME_INLINE void stop() { walk_.end(); }
+  TRILUME_INLINE bool done() const { return walk_.done(); }
+  TRILUME_INLINE bool at_item() const { return !walk_.items.empty(); }
+
+  TRILUME_INLINE void visit_node(const SceneView& scene, float t_max, Memory& memory) {
+    HeldNode node = tree(scene).nodes[walk_.node];
+    float slack = box_slack;
+    if constexpr (has_instances<SceneView>) slack = instance_ < 0 ? scene.slack : box_slack;
+    walk_.advance(node, cross_slots(node, ray_, t_max, slack), ray_.octant, memory.stack);
+    leave_finished_instance(scene, memory);
+  }
+
+  /// Calls `visit(hit)` if the item is a triangle that is hit. Stops the walk, and returns true,
+  /// when `visit` does.
+  template <class Visit>
+  TRILUME_INLINE bool visit_item(const SceneView& scene, float t_max, Memory& memory,
+                                 const Visit& visit) {
+    const std::uint32_t item = walk_.items.take();
+    Hit hit{.instance = 0};
+    if constexpr (has_instances<SceneView>) {
+      if (instance_ < 0) {
+        enter_instance(scene, scene.instances[item], memory);
+        return false;
+      }
+      hit.instance = instance_;
+    }
+    const TreeTriangle triangle = tree(scene).triangle(item);
+    hit.triangle = triangle.index;
+    if (cross_triangle(ray_, triangle.corners, hit) && hit.t >= t_min_ && hit.t <= t_max &&
+        hit.triangle != skip_ && visit(hit)) {
+      stop();
+      return true;
+    }
+    leave_finished_instance(scene, memory);
+    return false;
+  }
+
+  /// Where the next step reads.
+  TRILUME_INLINE const void* next_read(const SceneView& scene) const {
+    if constexpr (has_instances<SceneView>) {
+      if (instance_ < 0) return scene.nodes + (walk_.node == no_node ? 0 : walk_.node);
+    }
+    return next_read_in(tree(scene), walk_.node, walk_.items);
+  }
+
+ private:
+  TRILUME_INLINE const MeshView& tree(const SceneView& scene) const {
+    if constexpr (has_instances<SceneView>) {
+      return tree_;
+    } else {
+      return scene;
+    }
+  }
+
+  TRILUME_INLINE void enter_instance(const InstancesView& scene, std::uint32_t instance,
+                                     Memory& memory) {
+    const Placement& placement = scene.placements[instance];
+    const Ray& outer = memory.outer_ray;
+    const Vec3f origin = placement.point_to_mesh(outer.origin);
+    const Vec3f direction = placement.to_mesh.vector(outer.direction);
+    if (!can_hit(origin, direction)) return;
+    ray_ = PreparedRay(origin, direction);
+    tree_ = placement.tree;
+    instance_ = static_cast<std::int32_t>(instance);
+    skip_ = outer.skip_instance == instance_ ? outer.skip_triangle : -1;
+    memory.upper = walk_;
+    walk_.begin(memory.stack);
+  }
+
+  TRILUME_INLINE void leave_finished_instance(const SceneView& scene, Memory& memory) {
+    if constexpr (has_instances<SceneView>) {
+      if (instance_ < 0 || !walk_.done()) return;
+      walk_ = memory.upper;
+      ray_ = memory.outer;
+      tree_.nodes = scene.nodes;
+      instance_ = -1;
+    }
+  }
+
+  PreparedRay ray_{};
+  TreeWalk walk_{.node = no_node};
+  float t_min_ = 0;
+  std::int32_t skip_ = -1;
+  /// With instances: the one that the ray is in, or -1 in the upper tree.
+  std::int32_t instance_ = -1;
+  MeshView tree_{};
+};
+
+}  // namespace trilume

@@ -1,0 +1,69 @@
+#pragma once
+
+#include "core/kernel.h"
+#include "spatial/node_grid.h"
+#include "spatial/scene_view.h"
+
+namespace trilume {
+
+struct BoundTriangles {
+  using Value = Box3f;
+  Span<const Vec3f> positions;
+  Span<const Vec3i> triangles;
+
+  TRILUME_HD Value operator()(Index i) const {
+    return box_of(corners_of<float>(positions, triangles[i]));
+  }
+  TRILUME_HD static Value combine(const Value& a, const Value& b) { return merged(a, b); }
+};
+TRILUME_REDUCTION(BoundTriangles);
+
+struct MoveCorners {
+  Span<const Vec3f> positions;
+  Span<const std::int32_t> indices;
+  Span<TreeCorner> corners;
+
+  TRILUME_HD void operator()(Index i) const {
+    const std::int32_t triangle = corners[i].triangle;
+    corners[i] = {positions[indices[Index{3} * triangle + static_cast<std::uint32_t>(i) % 3]],
+                  triangle};
+  }
+};
+TRILUME_KERNEL(MoveCorners);
+
+/// Fits one level's nodes to their triangles and to the level below.
+struct RefitLevel {
+  static constexpr int block_size = 64;
+  static constexpr Index grain = 512;
+  MeshView tree;
+  Index first;
+  Span<WideNode> nodes;
+  /// Exact, so that rounding does not add up from level to level.
+  Span<Box3f> boxes;
+
+  TRILUME_HD void operator()(Index i) const {
+    const WideNode old = nodes[first + i];
+    Box3f slots[WideNode::slots];
+    Box3f box;
+    TRILUME_UNROLL
+    for (int slot = 0; slot < WideNode::slots; ++slot) {
+      if (old.child_slots() >> slot & 1U) slots[slot] = boxes[old.child_in(slot)];
+      TRILUME_UNROLL
+      for (int bit = slot; bit < WideNode::child_shift; bit += WideNode::slots) {
+        if ((old.contents >> bit & 1U) == 0) continue;
+        slots[slot] = merged(slots[slot], box_of(tree.triangle(old.item_at(bit)).corners));
+      }
+      box = merged(box, slots[slot]);
+    }
+    WideNode node =
+        quantize(box, [&](int slot) { return slots[slot].empty() ? box : slots[slot]; });
+    node.first_child = old.first_child;
+    node.first_item = old.first_item;
+    node.contents = old.contents;
+    nodes[first + i] = node;
+    boxes[first + i] = box;
+  }
+};
+TRILUME_KERNEL(RefitLevel);
+
+}  // namespace trilume

@@ -1,0 +1,35 @@
+#pragma once
+
+// Many searches of a tree that take unlike paths. Run one after another, they leave a CPU waiting
+// for memory, and most lanes of a GPU's warp waiting for the longest. So a body describes a search
+// as steps, and a schedule mixes the steps of many searches:
+//
+//     struct Body {
+//       struct State;   // has `walk`, with `done()`, `at_item()` and `next_read(scene)`
+//       struct Memory;  // the stack, apart from the state so that the state fits in registers
+//       SceneView scene;
+//       void start(Index i, State&, Memory&) const;
+//       void visit_node(State&, Memory&) const;
+//       void visit_item(State&, Memory&) const;
+//       void finish(const State&, const Memory&) const;
+//     };
+//     TRILUME_SEARCH(Body);
+//
+// As with "core/kernel.h", the body stands in a `*_kernels.h` header. `search_each` in
+// "spatial/search_pool.h" runs it.
+
+#include "core/kernel.h"
+
+namespace trilume {
+
+template <class Body>
+void search_each(Cuda on, Index count, const Body& body);
+
+}  // namespace trilume
+
+#ifdef __CUDACC__
+#include "spatial/search_warps.cuh"
+#define TRILUME_SEARCH(...) template void search_each(Cuda, Index, const __VA_ARGS__&)
+#else
+#define TRILUME_SEARCH(...) static_assert(std::is_trivially_copyable_v<__VA_ARGS__>)
+#endif

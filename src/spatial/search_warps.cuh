@@ -1,0 +1,67 @@
+#pragma once
+
+// The GPU schedule of "spatial/search.h". Warps stay resident, give new searches to their idle
+// lanes, and put off items until several lanes have one (Aila and Laine 2009).
+
+#include "core/cuda_check.cuh"
+
+namespace trilume {
+namespace detail {
+
+constexpr int search_block_size = 128;
+/// Enough warps to hide the wait for memory, with registers to spare.
+constexpr int search_blocks = 6;
+/// How many lanes must be idle for a refill, and at an item for a round of items.
+constexpr int refill_lanes = 8;
+constexpr int item_lanes = 8;
+
+template <class Body>
+__global__ void __launch_bounds__(search_block_size, search_blocks)
+    search_kernel(Index count, const __grid_constant__ Body body) {
+  constexpr unsigned warp_size = 32;
+  const unsigned lanes_before = (1U << (threadIdx.x % warp_size)) - 1;
+  // Warps take runs of 32 in turn. So many runs even out, and no shared counter is needed.
+  const auto search_number = [&](std::uint32_t taken) {
+    return Index{taken / warp_size} * gridDim.x * search_block_size +
+           (blockIdx.x * search_block_size + threadIdx.x / warp_size * warp_size +
+            taken % warp_size);
+  };
+  typename Body::State state;
+  typename Body::Memory memory;
+  std::uint32_t taken = 0;
+  bool started = false;
+  int refill_at = refill_lanes;
+  while (true) {
+    const unsigned idle = __ballot_sync(whole_warp, state.walk.done());
+    if (__popc(idle) >= refill_at) {
+      if (state.walk.done()) {
+        if (started) body.finish(state, memory);
+        const Index i = search_number(taken + __popc(idle & lanes_before));
+        started = i < count;
+        if (started) body.start(i, state, memory);
+      }
+      if (!__any_sync(whole_warp, started)) return;
+      taken += __popc(idle);
+      if (search_number(taken) >= count) refill_at = warp_size;
+    }
+    if (!state.walk.done() && !state.walk.at_item()) body.visit_node(state, memory);
+    while (true) {
+      const unsigned waiting = __ballot_sync(whole_warp, state.walk.at_item());
+      if (waiting == 0) break;
+      if (__popc(waiting) < item_lanes && waiting != __ballot_sync(whole_warp, !state.walk.done()))
+        break;
+      if (state.walk.at_item()) body.visit_item(state, memory);
+    }
+  }
+}
+
+}  // namespace detail
+
+template <class Body>
+void search_each(Cuda on, Index count, const Body& body) {
+  const Index blocks = minimum(divide_up(count, detail::search_block_size),
+                               Index{detail::search_blocks} * on.multiprocessors());
+  launch(on, detail::search_kernel<Body>, blocks, detail::search_block_size, count, body);
+}
+
+}  // namespace trilume

@@ -1,0 +1,84 @@
+#pragma once
+
+// Inputs for the tests of ray and point queries, and their answers by float64 brute force.
+
+#include <algorithm>
+#include <vector>
+
+#include "trilume/spatial/raycast.h"
+
+#include "support/shapes.h"
+
+namespace trilume {
+
+struct RayList {
+  std::vector<Vec3f> origins;
+  std::vector<Vec3f> directions;
+
+  void add(Vec3f origin, Vec3f direction) {
+    origins.push_back(origin);
+    directions.push_back(direction);
+  }
+};
+
+/// A `RayList` on a device.
+struct DeviceRays {
+  Buffer<Vec3f> origins;
+  Buffer<Vec3f> directions;
+
+  DeviceRays(Context& context, const RayList& list);
+  /// `options`, with these rays.
+  Rays view(Rays options = {}) const;
+};
+
+struct HitList {
+  std::vector<float> t;
+  std::vector<std::int32_t> triangle;
+  std::vector<std::int32_t> instance;
+  std::vector<Vec2f> uv;
+
+  static HitList of(Context& context, const Hits& hits);
+  bool operator==(const HitList&) const = default;
+};
+
+HitList cast_rays(Context& context, const Scene& scene, const RayList& list,
+                  const Rays& options = {});
+
+std::vector<Vec3f> random_points(int count, float spread = 1.5f);
+RayList random_rays(int count);
+/// A square picture of the cube from -1 to 1, seen from a corner.
+RayList picture_rays(int width, bool parallel);
+/// From two points near zero to each vertex and the middle of each edge, which lie at t = 1.
+RayList rays_through_seams(const Shape& shape);
+/// Of mesh 0: stretched, turned, and every second one mirrored.
+std::vector<Instance> scattered_instances(int count);
+
+Scene make_scene(Context& context, const Shape& shape,
+                 const std::vector<Instance>& instances = {{}});
+
+struct Crossing {
+  double t = INFINITY;
+  double u = 0;
+  double v = 0;
+
+  /// How far inside the triangle, as a weight; negative outside.
+  double inset() const { return std::min({u, v, 1 - u - v}); }
+};
+
+/// Möller and Trumbore's test: not the one that the library uses.
+Crossing cross_plane(const Shape& shape, const Matrix4& matrix, int triangle, Vec3f origin,
+                     Vec3f direction);
+
+struct Nearest {
+  double distance = INFINITY;
+  Vec3d point{};
+};
+
+/// By the normal equations of the plane, and by clamping to the edges.
+Nearest nearest_on(const Shape& shape, const Matrix4& matrix, int triangle, Vec3d point);
+Nearest brute_closest(const Shape& shape, const std::vector<Instance>& instances, Vec3d point);
+
+/// From the angles between the triangles' great circles. Mirrored instances keep their outside.
+double brute_winding(const Shape& shape, const std::vector<Instance>& instances, Vec3d point);
+
+}  // namespace trilume
