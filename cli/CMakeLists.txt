@@ -4,6 +4,8 @@ add_executable(trilume_cli
   batch.cpp
   convert.cpp
   devices.cpp
+  distance.cpp
+  distance_points.cpp
   info.cpp
   job.cpp
   main.cpp
@@ -11,6 +13,8 @@ add_executable(trilume_cli
   model_list.cpp
   normalize.cpp
   progress_bar.cpp
+  query.cpp
+  raycast.cpp
   render.cpp
   values.cpp
 )

@@ -49,5 +49,7 @@ std::unique_ptr<Command> make_devices_command();
 std::unique_ptr<Command> make_info_command();
 std::unique_ptr<Command> make_convert_command();
 std::unique_ptr<Command> make_render_command();
+std::unique_ptr<Command> make_raycast_command();
+std::unique_ptr<Command> make_distance_command();
 
 }  // namespace trilume::cli

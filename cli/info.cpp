@@ -1,6 +1,9 @@
+#include <algorithm>
+
 #include <fmt/core.h>
 #include <fmt/ranges.h>
 
+#include "trilume/mesh/check.h"
 #include "trilume/mesh/measure.h"
 #include "trilume/mesh/vertex_buffer.h"
 
@@ -8,6 +11,8 @@
 #include "core/text.h"
 #include "job.h"
 #include "mesh/origin.h"
+#include "spatial/sign_rule.h"
+#include "values.h"
 
 namespace trilume::cli {
 namespace {
@@ -23,6 +28,7 @@ std::string format_value(const Json& value) {
   constexpr std::size_t most_names = 8;
   if (value.is_boolean()) return value.get<bool>() ? "yes" : "no";
   if (value.is_number_float()) return fmt::format("{:.7g}", value.get<double>());
+  if (value.is_string()) return value.get<std::string>();
   if (!value.is_array()) return value.dump();
   if (value[0].is_array()) return format_value(value[0]) + " to " + format_value(value[1]);
   if (value[0].is_number())
@@ -52,6 +58,27 @@ Json describe_extras(const Mesh& mesh) {
           {"attributes", names(mesh.attributes)}};
 }
 
+Json describe_faults(const MeshCheck& found) {
+  return {{"open_edges", found.open_edges},
+          {"flipped_edges", found.flipped_edges},
+          {"non_manifold_edges", found.non_manifold_edges},
+          {"duplicate_faces", found.duplicate_faces},
+          {"degenerate_faces", found.degenerate_faces}};
+}
+
+/// Such as "3 open edges, 1 duplicate face".
+std::string format_faults(const Json& result) {
+  const Json kinds = describe_faults({});
+  std::vector<std::string> faults;
+  for (const auto& kind : kinds.items()) {
+    std::string noun = kind.key().substr(0, kind.key().size() - 1);
+    noun[noun.rfind('_')] = ' ';
+    std::ranges::replace(noun, '_', '-');
+    if (const Index count = result[kind.key()]; count > 0) faults.push_back(counted(count, noun));
+  }
+  return faults.empty() ? "no faults" : fmt::format("{}", fmt::join(faults, ", "));
+}
+
 Json measure(Job& job, const Mesh& mesh) {
   Context& context = job.context();
   const Index vertices = count_vertices(context, mesh);
@@ -65,14 +92,24 @@ Json measure(Job& job, const Mesh& mesh) {
                  {"closed", is_closed(context, mesh)}};
   result.update(describe_extras(mesh));
   job.end_stage("measure");
+  const MeshCheck found = check(context, mesh);
+  result.update(describe_faults(found));
+  result["sign_rule"] = name_of(sign_rule_for(found));
+  job.end_stage("check");
   return result;
 }
 
 /// Leaves out the extras that the mesh does not have.
 std::string format_result(const Json& result) {
   const Json of_plain_mesh = describe_extras({});
+  const Json faults = describe_faults({});
   std::string text;
   for (const auto& [name, value] : result.items()) {
+    if (faults.contains(name)) continue;
+    if (name == "sign_rule") {
+      if (result["triangles"] == 0) continue;
+      text += fmt::format("{:<11}{}\n", "check", format_faults(result));
+    }
     if (of_plain_mesh.contains(name) && of_plain_mesh[name] == value) continue;
     text += fmt::format("{:<11}{}\n", name, format_value(value));
   }
@@ -84,7 +121,7 @@ class InfoCommand final : public Command {
   Description describe() override {
     Description description{
         .name = "info",
-        .summary = "Count and measure a mesh or a list of points",
+        .summary = "Count, measure and check a mesh or a list of points",
         .examples = {"info model.obj", "info scan.ply --json", "info - < model.stl",
                      "info --each models/ --out-dir reports/"},
         .options = {{"MESH", "FILE", "OBJ, PLY, STL, glTF, CSV or XYZ; - for standard input",
@@ -94,7 +131,7 @@ class InfoCommand final : public Command {
   }
 
   void run(Job& job) override {
-    constexpr double seconds_per_gigabyte = 8;
+    constexpr double seconds_per_gigabyte = 10;
     if (batch_.is_wanted(input_.has_value(), "MESH")) {
       batch_.run(job, {.settings = {{"command", "info"}},
                        .seconds_per_gigabyte = seconds_per_gigabyte,

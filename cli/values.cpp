@@ -37,11 +37,30 @@ double parse_number(std::string_view text) {
   return *number;
 }
 
+int parse_count(std::string_view text) {
+  const int count = parse_integer(text);
+  if (count < 0) refuse(text, "0 or more");
+  return count;
+}
+
+double parse_non_negative(std::string_view text) {
+  const double number = parse_number(text);
+  if (!(number >= 0)) refuse(text, "0 or more");
+  return number;
+}
+
 int parse_integer(std::string_view text) {
   const std::optional<double> number = to_number(text);
   if (!number || *number != std::floor(*number)) refuse(text, "a whole number");
   if (std::fabs(*number) > INT_MAX) refuse(text, "within range");
   return static_cast<int>(*number);
+}
+
+std::uint64_t parse_seed(std::string_view text) {
+  std::uint64_t seed = 0;
+  const auto [stop, error] = std::from_chars(text.begin(), text.end(), seed);
+  if (error != std::errc{} || stop != text.end()) refuse(text, "a whole number from 0 to 2^64 - 1");
+  return seed;
 }
 
 std::vector<double> parse_numbers(std::string_view text) {
@@ -94,6 +113,28 @@ std::string extension_of(MeshFormat format) {
       return ".csv";
     case MeshFormat::xyz:
       return ".xyz";
+  }
+  return {};
+}
+
+SignRule parse_sign_rule(std::string_view text) {
+  for (const SignRule rule :
+       {SignRule::automatic, SignRule::crossings, SignRule::winding, SignRule::visibility}) {
+    if (text == name_of(rule)) return rule;
+  }
+  refuse(text, "auto, crossings, winding or visibility");
+}
+
+std::string name_of(SignRule rule) {
+  switch (rule) {
+    case SignRule::automatic:
+      return "auto";
+    case SignRule::crossings:
+      return "crossings";
+    case SignRule::winding:
+      return "winding";
+    case SignRule::visibility:
+      return "visibility";
   }
   return {};
 }

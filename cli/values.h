@@ -3,18 +3,27 @@
 // The values of options. Each function throws UsageError.
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "trilume/core/vec.h"
 #include "trilume/io/mesh_file.h"
+#include "trilume/spatial/distance.h"
 
 namespace trilume::cli {
 
 bool is_number(std::string_view text);
 double parse_number(std::string_view text);
+/// From 0 up.
+int parse_count(std::string_view text);
+/// From 0 to infinity.
+double parse_non_negative(std::string_view text);
+/// Of either sign.
 int parse_integer(std::string_view text);
+/// From 0 to 2^64 - 1.
+std::uint64_t parse_seed(std::string_view text);
 /// Separated by commas or blanks.
 std::vector<double> parse_numbers(std::string_view text);
 /// "x,y,z".
@@ -25,6 +34,8 @@ Vec2i parse_size(std::string_view text);
 MeshFormat parse_format(std::string_view text);
 /// With its dot.
 std::string extension_of(MeshFormat format);
+SignRule parse_sign_rule(std::string_view text);
+std::string name_of(SignRule rule);
 /// Such as "1000000", "500MB" or "2GiB".
 std::size_t parse_bytes(std::string_view text);
 

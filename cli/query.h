@@ -1,0 +1,60 @@
+#pragma once
+
+// What `raycast` and `distance` share.
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "trilume/spatial/scene.h"
+
+#include "core/function_ref.h"
+#include "io/npz.h"
+#include "io/record_writer.h"
+#include "job.h"
+
+namespace trilume::cli {
+
+/// For `Job::start`: reading a mesh and building its hierarchy.
+constexpr double scene_seconds_per_gigabyte = 20;
+
+/// Each file is one instance, in order. A file with no faces gets a warning.
+Scene load_scene(Job& job, const std::vector<std::filesystem::path>& paths);
+
+/// Calls `work` with a float or, if the scene's coordinates need one, a double.
+template <class Work>
+void with_coordinate_type(const Scene& scene, const Work& work) {
+  scene.origin() == Vec3d{} ? work(float{}) : work(double{});
+}
+
+/// Calls `work` on ranges that cover [0, count), and reports progress between them. Each range is
+/// whole rows of `row_length`.
+void in_batches(Context& context, std::string_view stage, Index count, Index row_length,
+                FunctionRef<void(Index first, Index count)> work);
+
+/// A batch's part of an array that may be empty.
+template <class Array>
+auto part_of(Array& array, Index first, Index count) {
+  return array.empty() ? array.view() : array.view().subview(first, count);
+}
+
+/// Each field as an array of its own.
+void add_records(Context& context, const Records& records, NpzArchive& archive);
+
+/// The file that a query's answers go to: NPY, CSV or NPZ, by its extension.
+class QueryOutput {
+ public:
+  QueryOutput(Job& job, const std::filesystem::path& path);
+
+  /// Writes and commits the file. Only NPZ has room for what `add_details` adds.
+  void write(const Records& records, FunctionRef<void(NpzArchive&)> add_details);
+  /// Ready for a message.
+  std::string name() const;
+
+ private:
+  Job& job_;
+  OutputFile& file_;
+};
+
+}  // namespace trilume::cli
