@@ -239,6 +239,7 @@ class DistanceCommand final : public Command {
     std::string done = fmt::format("Wrote {}: {}, {}", output.name(), counted(count, "point"),
                                    counted(scene.triangle_count(), "triangle"));
     if (options_.is_signed) done += ", signed by " + details.sign_rule();
+    if (normalize_) done += "\nThe normalization is " + job.result()["normalization"].dump();
     if (plan_.is_grid()) done += "\nThe grid spans " + job.result()["box"].dump();
     job.report(done);
   }

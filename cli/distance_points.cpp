@@ -3,23 +3,16 @@
 #include <algorithm>
 #include <cmath>
 
-#include <fmt/core.h>
-
 #include "trilume/spatial/sample.h"
 
 #include "core/primitives.h"
 #include "core/require.h"
-#include "core/text.h"
 #include "values.h"
 
 namespace trilume::cli {
 namespace {
 
 constexpr double most_grid_points = Index{1} << 33;
-
-[[noreturn]] void refuse(const std::string& text, std::string_view expected) {
-  throw UsageError(fmt::format("{} is not {}", excerpt(text), expected));
-}
 
 Vec3i parse_grid(const std::string& text) {
   std::vector<double> sides = parse_numbers(text);

@@ -23,11 +23,11 @@ std::optional<double> to_number(std::string_view text) {
   return error == std::errc{} && stop == text.end() ? std::optional(number) : std::nullopt;
 }
 
-[[noreturn]] void refuse(std::string_view text, std::string_view expected) {
+}  // namespace
+
+void refuse(std::string_view text, std::string_view expected) {
   throw UsageError(fmt::format("{} is not {}", excerpt(text), expected));
 }
-
-}  // namespace
 
 bool is_number(std::string_view text) { return to_number(text).has_value(); }
 

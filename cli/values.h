@@ -14,6 +14,9 @@
 
 namespace trilume::cli {
 
+/// With the message "'text' is not expected".
+[[noreturn]] void refuse(std::string_view text, std::string_view expected);
+
 bool is_number(std::string_view text);
 double parse_number(std::string_view text);
 /// From 0 up.

@@ -25,7 +25,8 @@ struct RecordField {
   /// From a `Buffer` or `View` of `Number`s or of vectors of them.
   template <class Number, class Array>
   static RecordField of(std::string name, const Array& array) {
-    constexpr int width = sizeof(typename Array::Element) / sizeof(Number);
+    constexpr int element_bytes = sizeof(typename Array::Element);
+    constexpr int width = element_bytes / sizeof(Number);
     return {std::move(name),
             View<const Number>(reinterpret_cast<const Number*>(array.data()), array.size() * width,
                                array.device()),
