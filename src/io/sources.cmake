@@ -6,8 +6,10 @@ trilume_sources(trilume
   gltf_accessor.cpp
   gltf_model.cpp
   gltf_reader.cpp
+  image_reader.cpp
   image_writer.cpp
   input_file.cpp
+  jpeg_reader.cpp
   line_reader.cpp
   mesh_batch.cpp
   mesh_file.cpp
@@ -32,6 +34,7 @@ trilume_sources(trilume
   ply_reader.cpp
   ply_records.cpp
   ply_writer.cpp
+  png_reader.cpp
   png_writer.cpp
   points_reader.cpp
   points_writer.cpp

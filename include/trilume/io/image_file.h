@@ -1,11 +1,45 @@
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 #include <filesystem>
+#include <string_view>
 
 #include "trilume/image/image.h"
 
 namespace trilume {
+
+/// The largest picture that can be read.
+constexpr Index max_image_file_pixels = Index{1} << 28;
+constexpr int max_image_file_side = 1 << 20;
+
+/// What a picture's values can be read as.
+template <class T>
+concept ImageFileValue = std::same_as<T, std::uint8_t> || std::same_as<T, std::uint16_t>;
+
+struct ImageLoadOptions {
+  /// Whether a JPEG is turned upright by its EXIF orientation.
+  bool apply_orientation = true;
+};
+
+/// Reads a PNG or JPEG picture, whatever its name, onto the context's device. The path "-" is
+/// standard input.
+///
+/// The image has the file's channels: grey, grey and alpha, RGB or RGBA, with straight alpha. A
+/// palette and CMYK become RGB, and a PNG's transparent colours become alpha. Values are scaled to
+/// the whole range of `T`, so `std::uint16_t` keeps a 16-bit PNG exact. Gamma and colour profiles
+/// are not applied.
+///
+/// Throws FileError when the file cannot be read, and ParseError when it is damaged, cut short or
+/// over the limits.
+template <ImageFileValue T = std::uint8_t>
+Image<T> load_image(Context& context, const std::filesystem::path& path,
+                    const ImageLoadOptions& options = {});
+
+/// The same, from a file's bytes in host memory. Errors call them by `name`.
+template <ImageFileValue T = std::uint8_t>
+Image<T> decode_image(Context& context, std::string_view bytes, const std::filesystem::path& name,
+                      const ImageLoadOptions& options = {});
 
 /// Writes an image that is on the CPU or on the context's device, in the format that the path's
 /// extension names:
