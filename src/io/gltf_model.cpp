@@ -171,6 +171,18 @@ std::string percent_decoded(const std::string& uri) {
   return text;
 }
 
+TextureMapping mapping_of(const tinygltf::Model& model, int texture) {
+  const int sampler = texture < std::ssize(model.textures) ? model.textures[texture].sampler : -1;
+  if (sampler < 0 || sampler >= std::ssize(model.samplers)) return {};
+  const auto wrap = [](int mode) {
+    return mode == TINYGLTF_TEXTURE_WRAP_CLAMP_TO_EDGE     ? TextureWrap::clamp
+           : mode == TINYGLTF_TEXTURE_WRAP_MIRRORED_REPEAT ? TextureWrap::mirror
+                                                           : TextureWrap::repeat;
+  };
+  return {.wrap_u = wrap(model.samplers[sampler].wrapS),
+          .wrap_v = wrap(model.samplers[sampler].wrapT)};
+}
+
 }  // namespace
 
 tinygltf::Model load_gltf_model(const InputFile& file) {
@@ -227,6 +239,11 @@ std::vector<Material> gltf_materials(const Context& context, const tinygltf::Mod
     material.name =
         source.name.empty() ? fmt::format("material{}", materials.size() - 1) : source.name;
     material.defined = true;
+    material.multiply_colors = true;
+    material.texture_alpha = source.alphaMode == "BLEND"  ? TextureAlpha::blend
+                             : source.alphaMode == "MASK" ? TextureAlpha::cut_out
+                                                          : TextureAlpha::ignore;
+    material.alpha_cutoff = static_cast<float>(std::clamp(source.alphaCutoff, 0.0, 1.0));
     const tinygltf::PbrMetallicRoughness& surface = source.pbrMetallicRoughness;
     if (surface.baseColorFactor.size() == 4) {
       material.color = linear_to_srgb(surface.baseColorFactor.data());
@@ -235,6 +252,7 @@ std::vector<Material> gltf_materials(const Context& context, const tinygltf::Mod
     }
     const int texture = surface.baseColorTexture.index;
     if (texture < 0) continue;
+    material.texture_mapping = mapping_of(model, texture);
     const int index = texture < std::ssize(model.textures) ? model.textures[texture].source : -1;
     const tinygltf::Image* image =
         index >= 0 && index < std::ssize(model.images) ? &model.images[index] : nullptr;

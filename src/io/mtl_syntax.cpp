@@ -56,19 +56,38 @@ constexpr auto texture_options = std::to_array<TextureOption>({
     {"-type"},
 });
 
-/// Removes one option from the front of `arguments`. Returns false when there is none.
-bool skip_texture_option(std::string_view& arguments) {
+/// Removes one option from the front of `arguments`, and returns it with its values. The result is
+/// empty when there is none.
+std::string_view take_texture_option(std::string_view& arguments) {
+  const std::string_view all = arguments;
   std::string_view rest = arguments;
   const auto option =
       std::ranges::find(texture_options, lower_case(take_word(rest)), &TextureOption::name);
-  if (option == texture_options.end()) return false;
+  if (option == texture_options.end()) return {};
   take_word(rest);
   arguments = rest;
   // The last word is the file's name, even when it looks like a number.
   for (int i = 0; i < option->more_numbers && to_number(take_word(rest)) && !rest.empty(); ++i) {
     arguments = rest;
   }
-  return true;
+  return all.substr(0, all.size() - arguments.size());
+}
+
+TextureMapping stated_mapping(std::string_view arguments) {
+  TextureMapping mapping;
+  while (true) {
+    std::string_view values = take_texture_option(arguments);
+    if (values.empty()) return mapping;
+    const std::string name = lower_case(take_word(values));
+    if (name == "-clamp" && lower_case(take_word(values)) == "on")
+      mapping.wrap_u = mapping.wrap_v = TextureWrap::clamp;
+    if (name != "-o" && name != "-s") continue;
+    Vec2f& pair = name == "-o" ? mapping.offset : mapping.scale;
+    for (float* value : {&pair.x, &pair.y}) {
+      *value = static_cast<float>(
+          std::clamp(to_number(take_word(values)).value_or(*value), -1e30, 1e30));
+    }
+  }
 }
 
 bool names_texture(std::string_view keyword) {
@@ -118,6 +137,8 @@ void apply_statements(Material& material) {
     const MtlStatement statement = split_statement(text);
     if (statement.keyword == "kd") {
       material.color = stated_color(statement).value_or(material.color);
+    } else if (statement.keyword == "map_kd") {
+      material.texture_mapping = stated_mapping(statement.arguments);
     } else if (statement.keyword == "tr") {
       material.opacity = stated_opacity(statement).value_or(material.opacity);
     } else if (statement.keyword == "d") {
@@ -130,7 +151,7 @@ void apply_statements(Material& material) {
 std::string_view stated_texture(const MtlStatement& statement) {
   if (!names_texture(statement.keyword)) return {};
   std::string_view name = statement.arguments;
-  while (skip_texture_option(name)) {
+  while (!take_texture_option(name).empty()) {
   }
   return name;
 }

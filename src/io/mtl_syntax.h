@@ -29,7 +29,7 @@ MtlStatement split_statement(std::string_view statement);
 std::optional<Vec3f> stated_color(const MtlStatement& statement);
 std::optional<float> stated_opacity(const MtlStatement& statement);
 
-/// Sets a material's colour and opacity from its statements.
+/// Sets a material's colour, opacity and texture mapping from its statements.
 void apply_statements(Material& material);
 
 /// The end of a statement such as `map_Kd -s 2 2 1 old wood.png` that names a picture. Empty for

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
 #include "core/require.h"
 #include "render/frame.h"
@@ -12,15 +11,8 @@
 namespace trilume {
 namespace {
 
-constexpr double degree = std::numbers::pi / 180;
-constexpr double default_azimuth = 35 * degree;
-constexpr double default_elevation = 22 * degree;
 /// The share of the picture's width or height that a framed scene fills.
 constexpr double filled_share = 0.82;
-
-struct Axes {
-  Vec3d right, down, forward;
-};
 
 bool are_parallel(Vec3d a, Vec3d b) { return length(cross(unit(a), unit(b))) < 1e-9; }
 
@@ -28,20 +20,6 @@ bool are_parallel(Vec3d a, Vec3d b) { return length(cross(unit(a), unit(b))) < 1
 Vec3d front_of(Vec3d up) {
   const Vec3d front = std::fabs(up.z) > 0.9 ? Vec3d{0, -1, 0} : Vec3d{0, 0, 1};
   return unit(front - up * dot(front, up));
-}
-
-Vec3d default_forward(Vec3d up) {
-  const Vec3d front = front_of(up);
-  const Vec3d level =
-      front * std::cos(default_azimuth) + cross(up, front) * std::sin(default_azimuth);
-  return -(level * std::cos(default_elevation) + up * std::sin(default_elevation));
-}
-
-Axes axes_for(Vec3d forward, Vec3d up) {
-  // Seen from straight above or below, the model's front goes to the bottom or top of the picture.
-  if (are_parallel(forward, up)) up = front_of(up) * dot(forward, up);
-  const Vec3d right = unit(cross(forward, up));
-  return {right, cross(forward, right), forward};
 }
 
 /// The nearest place from which the scene fits between four planes, whose `slopes` are the tangents
@@ -99,6 +77,43 @@ Vec3d up_direction(const Scene& scene, const std::optional<Vec3d>& given,
   return unit(up);
 }
 
+Vec3d direction_at(Vec3d up, double azimuth, double elevation) {
+  const Vec3d front = front_of(up);
+  const Vec3d level = front * std::cos(azimuth) + cross(up, front) * std::sin(azimuth);
+  return level * std::cos(elevation) + up * std::sin(elevation);
+}
+
+Axes axes_for(Vec3d forward, Vec3d up) {
+  // Seen from straight above or below, the model's front goes to the bottom or top of the picture.
+  if (are_parallel(forward, up)) up = front_of(up) * dot(forward, up);
+  const Vec3d right = unit(cross(forward, up));
+  return {right, cross(forward, right), forward};
+}
+
+double focal_length(const CameraOptions& options) {
+  return options.height / (2 * std::tan(options.fov * degree / 2));
+}
+
+Vec3d target_of(const Scene& scene, const CameraOptions& options) {
+  return options.look_at.value_or(scene.bounds().empty() ? Vec3d{} : scene.bounds().center());
+}
+
+Camera posed_camera(const CameraOptions& options, const Axes& axes, Vec3d eye) {
+  const double focal = focal_length(options);
+  Camera camera{.width = options.width,
+                .height = options.height,
+                .fx = focal,
+                .fy = focal,
+                .cx = (options.width - 1) / 2.0,
+                .cy = (options.height - 1) / 2.0};
+  int row = 0;
+  for (const Vec3d axis : {axes.right, axes.down, axes.forward}) {
+    // Adding zero turns -0 into 0.
+    camera.world_to_camera.rows[row++] = {axis.x + 0, axis.y + 0, axis.z + 0, 0 - dot(axis, eye)};
+  }
+  return camera;
+}
+
 void require_camera(const Camera& camera, std::string_view function) {
   require_size(camera.width, camera.height, function);
   const auto usable = [](double focal) { return focal >= 1e-6 && focal <= 1e18; };
@@ -139,32 +154,20 @@ Camera make_camera(Context& context, const Scene& scene, const CameraOptions& op
   validate(options);
   require_scene_on_device(context, scene, "make_camera");
   const Vec3d up = up_direction(scene, options.up, "camera");
-  Vec3d forward = default_forward(up);
+  Vec3d forward = -direction_at(up, default_azimuth, default_elevation);
   if (options.eye) {
-    const Vec3d center = scene.bounds().empty() ? Vec3d{} : scene.bounds().center();
-    const Vec3d target = options.look_at.value_or(center);
+    const Vec3d target = target_of(scene, options);
     forward = target == *options.eye ? -front_of(up) : unit(target - *options.eye);
     require_view_across_up(forward, options.up);
   }
   const Axes axes = axes_for(forward, up);
 
-  const double focal = options.height / (2 * std::tan(options.fov * degree / 2));
+  const double focal = focal_length(options);
   const Vec2<double> slopes{filled_share * options.width / (2 * focal),
                             filled_share * options.height / (2 * focal)};
   const Vec3d eye =
       options.eye ? *options.eye : framing_eye(context, scene, axes, slopes, options.look_at);
-  Camera camera{.width = options.width,
-                .height = options.height,
-                .fx = focal,
-                .fy = focal,
-                .cx = (options.width - 1) / 2.0,
-                .cy = (options.height - 1) / 2.0};
-  int row = 0;
-  for (const Vec3d axis : {axes.right, axes.down, axes.forward}) {
-    // Adding zero turns -0 into 0.
-    camera.world_to_camera.rows[row++] = {axis.x + 0, axis.y + 0, axis.z + 0, 0 - dot(axis, eye)};
-  }
-  return camera;
+  return posed_camera(options, axes, eye);
 }
 
 }  // namespace trilume

@@ -1,7 +1,8 @@
 #pragma once
 
-// What the camera and the lights share: directions, and checks of them.
+// What cameras and lights share: directions, poses, and checks of them.
 
+#include <numbers>
 #include <optional>
 #include <string_view>
 
@@ -9,12 +10,36 @@
 
 namespace trilume {
 
+constexpr double degree = std::numbers::pi / 180;
+constexpr double default_azimuth = 35 * degree;
+constexpr double default_elevation = 22 * degree;
+
 /// The unit vector along one of any length; zero for zero.
 Vec3d unit(Vec3d vector);
 
 /// The direction given, or else the first mesh's, with unit length. Throws ArgumentError.
 Vec3d up_direction(const Scene& scene, const std::optional<Vec3d>& given,
                    std::string_view function);
+
+/// The unit vector that is `azimuth` radians to the right of a model's front, and `elevation`
+/// above.
+Vec3d direction_at(Vec3d up, double azimuth, double elevation);
+
+struct Axes {
+  Vec3d right, down, forward;
+};
+
+/// Of an upright camera.
+Axes axes_for(Vec3d forward, Vec3d up);
+
+/// In pixels.
+double focal_length(const CameraOptions& options);
+
+/// What the camera is told to look at, or else the middle of the scene.
+Vec3d target_of(const Scene& scene, const CameraOptions& options);
+
+/// With the size and field of view of the options.
+Camera posed_camera(const CameraOptions& options, const Axes& axes, Vec3d eye);
 
 /// Throws ArgumentError for a camera that cannot take a picture.
 void require_camera(const Camera& camera, std::string_view function);

@@ -1,97 +1,140 @@
 #include "trilume/render/render.h"
 
-#include <algorithm>
+#include <climits>
 
 #include "core/parallel.h"
 #include "core/require.h"
 #include "render/frame.h"
 #include "render/maps_kernels.h"
-#include "render/picture_kernels.h"
+#include "render/picture.h"
 #include "spatial/scene_state.h"
 
 namespace trilume {
+
+struct detail::RendererState {
+  const Scene& scene;
+  RenderOptions options;
+  Surfaces surfaces;
+  /// For the colour picture alone.
+  std::optional<PaintSet> paints;
+};
+
 namespace {
 
-void draw_maps(Context& context, const Scene& scene, const Surfaces& surfaces, const Camera& camera,
-               const RenderOptions& options, Rendering& result) {
-  const PixelTiles tiles(camera.width);
-  with_scene_view(scene, [&]<class SceneView>(const SceneView& view) {
-    for_each(context, tiles.count(camera.height),
-             DrawMaps<SceneView>{.scene = view,
-                                 .surfaces = surfaces.view(),
-                                 .lens = make_lens(camera, scene.origin()),
-                                 .width = static_cast<std::uint32_t>(camera.width),
-                                 .height = static_cast<std::uint32_t>(camera.height),
-                                 .tiles = tiles,
-                                 .smooth_normals = options.smooth_normals,
-                                 .depth = result.depth.values(),
-                                 .normals = result.normals.values(),
-                                 .ids = result.ids.values()});
-  });
+bool is_fraction(float value) { return value >= 0 && value <= 1; }
+bool is_color(Vec3f c) { return is_fraction(c.x) && is_fraction(c.y) && is_fraction(c.z); }
+
+void require_cameras(const Scene& scene, const std::vector<Camera>& cameras) {
+  for (std::size_t i = 0; i < cameras.size(); ++i) {
+    const Camera& camera = cameras[i];
+    const std::string name = cameras.size() == 1 ? "render" : fmt::format("render: view {}", i);
+    require_camera(camera, name);
+    require(max_component(absolute(camera.eye() - scene.origin())) <= max_scene_coordinate,
+            "{}: the eye is too far away; rays can be traced only up to {}", name,
+            max_scene_coordinate);
+    require(camera.width == cameras[0].width && camera.height == cameras[0].height,
+            "{} is {}x{}, but the first is {}x{}", name, camera.width, camera.height,
+            cameras[0].width, cameras[0].height);
+  }
+  require(std::ssize(cameras) * cameras[0].height <= INT_MAX,
+          "render: the views of one call can have {} rows in all", INT_MAX);
 }
 
-/// Bands bound the memory, and the time between reports of progress.
-int rows_per_band(const Context& context, const Camera& camera, int samples) {
-  const int band_samples = context.device().is_cuda() ? 1 << 24 : 1 << 21;
-  return std::max(32, band_samples / std::max(samples, 8) / camera.width);
-}
-
-void draw_picture(Context& context, const Scene& scene, const Surfaces& surfaces,
-                  const Camera& camera, const RenderOptions& options, View<std::uint8_t> picture) {
-  const Studio studio = make_studio(context, scene, camera, options);
-  const Buffer<Sample> samples = to_device(context, make_samples(studio, options.samples));
-  const PixelTiles tiles(camera.width);
-  const int rows = rows_per_band(context, camera, options.samples);
-  Buffer<TracedPixel> pixels(
-      context, Index{camera.width} * std::min(rows + 2 * ResolveBand::apron, camera.height));
-
-  for (int first = 0; first < camera.height; first += rows) {
-    const int end = std::min(first + rows, camera.height);
-    const int top = std::max(first - ResolveBand::apron, 0);
-    const int bottom = std::min(end + ResolveBand::apron, camera.height);
-    const Band band{static_cast<std::uint32_t>(camera.width), static_cast<std::uint32_t>(top),
-                    static_cast<std::uint32_t>(bottom - top), pixels};
-    with_scene_view(scene, [&]<class SceneView>(const SceneView& view) {
-      for_each(context, tiles.count(band.rows),
-               TraceBand<SceneView>{view, surfaces.view(), make_lens(camera, scene.origin()),
-                                    studio, samples, options.samples, tiles, band});
+void draw_maps(Context& context, const detail::RendererState& state,
+               const std::vector<Camera>& cameras, Rendering& result) {
+  const Index count = std::ssize(cameras);
+  for (Index i = 0; i < count; ++i) {
+    const Camera& camera = cameras[i];
+    const auto part_of = [&](auto& image) {
+      const Index size = image.values().size() / count;
+      return image.values().subview(i * size, size);
+    };
+    const PixelTiles tiles(camera.width);
+    with_scene_view(state.scene, [&]<class SceneView>(const SceneView& view) {
+      for_each(context, tiles.count(camera.height),
+               DrawMaps<SceneView>{.scene = view,
+                                   .surfaces = state.surfaces.view(state.scene),
+                                   .lens = make_lens(camera, state.scene.origin()),
+                                   .width = static_cast<std::uint32_t>(camera.width),
+                                   .height = static_cast<std::uint32_t>(camera.height),
+                                   .tiles = tiles,
+                                   .smooth_normals = state.options.smooth_normals,
+                                   .depth = part_of(result.depth),
+                                   .normals = part_of(result.normals),
+                                   .ids = part_of(result.ids)});
     });
-    for_each(context, Index{camera.width} * (end - first),
-             ResolveBand{
-                 band, static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(camera.height),
-                 static_cast<float>(options.samples), static_cast<float>(1 / camera.fy), picture});
-    if (end == camera.height) break;
-    context.synchronize();
-    context.report_progress("rendering", static_cast<double>(end) / camera.height);
+    if (!state.options.color && context.device().is_cpu())
+      context.report_progress("rendering", static_cast<double>(i) / static_cast<double>(count));
   }
 }
 
 }  // namespace
 
-Rendering render(Context& context, const Scene& scene, const Camera& camera,
-                 const RenderOptions& options) {
-  require_scene_on_device(context, scene, "render");
-  require_camera(camera, "render");
-  require(max_component(absolute(camera.eye() - scene.origin())) <= max_scene_coordinate,
-          "render: the eye is too far away; rays can be traced only up to {}",
-          max_scene_coordinate);
+void validate(const RenderOptions& options) {
   require(options.samples >= 1 && options.samples <= max_render_samples,
           "render: samples must be from 1 to {}, not {}", max_render_samples, options.samples);
+  require(options.layers >= 1 && options.layers <= max_render_layers,
+          "render: layers must be from 1 to {}, not {}", max_render_layers, options.layers);
+  require(is_fraction(options.opacity), "render: opacity must be from 0 to 1, not {}",
+          options.opacity);
+  require(is_color(options.background), "render: the background's numbers must be from 0 to 1");
+  for (std::size_t i = 0; i < options.instance_colors.size(); ++i) {
+    const InstanceColor given = options.instance_colors[i].value_or(InstanceColor{});
+    require(is_color(given.color) && is_fraction(given.opacity),
+            "render: instance_colors: the numbers of row {} must be from 0 to 1", i);
+  }
+}
+
+Renderer::Renderer(Context& context, const Scene& scene, const RenderOptions& options) {
+  require_scene_on_device(context, scene, "render");
+  validate(options);
+  const std::size_t colors = options.instance_colors.size();
+  require(colors == 0 || colors == scene.instances().size(),
+          "render: instance_colors has {} rows, but there are {} instances", colors,
+          scene.instances().size());
+  const bool smooth = (options.color && options.shading == Shading::studio) ||
+                      (options.normals && options.smooth_normals);
+  state_ = std::make_unique<detail::RendererState>(
+      detail::RendererState{scene, options, Surfaces(context, scene, smooth)});
+  if (options.color) state_->paints.emplace(context, scene, options);
+}
+
+Renderer::Renderer(Renderer&& other) noexcept = default;
+Renderer& Renderer::operator=(Renderer&& other) noexcept = default;
+Renderer::~Renderer() = default;
+
+Rendering Renderer::render(Context& context, const Camera& camera) const {
+  return render_views(context, {camera});
+}
+
+Rendering Renderer::render_views(Context& context, const std::vector<Camera>& cameras) const {
+  const auto& [scene, options, surfaces, paints] = *state_;
+  require_scene_on_device(context, scene, "render");
+  if (cameras.empty()) return {};
+  require_cameras(scene, cameras);
 
   context.report_progress("rendering", 0);
+  const int width = cameras[0].width;
+  const int rows = cameras[0].height * static_cast<int>(cameras.size());
   Rendering result;
-  if (options.color) result.color = {context, camera.width, camera.height, 3};
-  if (options.depth) result.depth = {context, camera.width, camera.height, 1};
-  if (options.normals) result.normals = {context, camera.width, camera.height, 3};
-  if (options.ids) result.ids = {context, camera.width, camera.height, 2};
-  const Surfaces surfaces(context, scene,
-                          options.color || (options.normals && options.smooth_normals));
-  if (options.depth || options.normals || options.ids) {
-    draw_maps(context, scene, surfaces, camera, options, result);
-  }
-  if (options.color) draw_picture(context, scene, surfaces, camera, options, result.color.values());
+  if (options.color) result.color = {context, width, rows, options.transparent ? 4 : 3};
+  if (options.depth) result.depth = {context, width, rows, 1};
+  if (options.normals) result.normals = {context, width, rows, 3};
+  if (options.ids) result.ids = {context, width, rows, 2};
+  if (options.depth || options.normals || options.ids) draw_maps(context, *state_, cameras, result);
+  if (paints) draw_pictures(context, scene, surfaces, *paints, cameras, options, result.color);
   context.report_progress("rendering", 1);
   return result;
+}
+
+Rendering render(Context& context, const Scene& scene, const Camera& camera,
+                 const RenderOptions& options) {
+  return Renderer(context, scene, options).render(context, camera);
+}
+
+Rendering render_views(Context& context, const Scene& scene, const std::vector<Camera>& cameras,
+                       const RenderOptions& options) {
+  return Renderer(context, scene, options).render_views(context, cameras);
 }
 
 }  // namespace trilume

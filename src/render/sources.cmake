@@ -1,10 +1,17 @@
 trilume_sources(trilume
   camera.cpp
   maps_kernels.h
-  picture_kernels.h
+  orbit.cpp
+  orbit_kernels.h
+  paint_set.cpp
+  picture.cpp
   ray_bundle.cpp
   ray_bundle_kernels.h
   render.cpp
+  resolve_kernels.h
   studio.cpp
   surface.cpp
+  texture_kernels.h
+  texture_set.cpp
+  trace_kernels.h
 )

@@ -25,25 +25,28 @@ Vec2f spiral_point(int k, int count) {
 
 }  // namespace
 
-Studio make_studio(Context& context, const Scene& scene, const Camera& camera,
-                   const RenderOptions& options) {
+Floor find_floor(Context& context, const Scene& scene, const RenderOptions& options) {
   const Vec3d up = up_direction(scene, options.up, "render");
+  const bool wanted = options.floor_shadow && options.shadows && options.shading == Shading::studio;
+  return {up, wanted ? -extent_along(context, scene, -up) : NAN};
+}
+
+Studio make_studio(const Scene& scene, const Floor& floor, const Camera& camera) {
   const auto axes = Affine<double>::from(camera.world_to_camera);
   const auto toward = [&](double right, double above, double behind) {
     return cast<float>(unit(axes.x * right - axes.y * above - axes.z * behind));
   };
-  const double floor = -extent_along(context, scene, -up);
-  const bool has_floor = options.floor_shadow && dot(camera.eye() - scene.origin(), up) > floor;
+  const bool has_floor = dot(camera.eye() - scene.origin(), floor.up) > floor.height;
   const Box3d box = scene.bounds();
   return {
-      .up = cast<float>(up),
+      .up = cast<float>(floor.up),
       .to_key = toward(-0.55, 0.68, 0.62),
       .to_fill = toward(0.8, 0, 0.6),
-      .floor_height = has_floor ? static_cast<float>(floor) : NAN,
+      .floor_height = has_floor ? static_cast<float>(floor.height) : NAN,
       .largest_occlusion_radius = box.empty() ? 0 : static_cast<float>(0.4 * length(box.size()))};
 }
 
-std::vector<Sample> make_samples(const Studio& studio, int samples) {
+std::vector<Sample> make_samples(int samples) {
   // Bayer's order: neighbouring pixels get points far apart on the spiral.
   constexpr std::array<int, pattern_pixels> turns{0, 8,  2, 10, 12, 4, 14, 6,
                                                   3, 11, 1, 9,  15, 7, 13, 5};
@@ -61,7 +64,7 @@ std::vector<Sample> make_samples(const Studio& studio, int samples) {
                       static_cast<float>(fraction(from_middle * std::numbers::phi + 0.5) - 0.5)},
            .sky_direction = {disc.x, disc.y, std::sqrt(1 - disc.x * disc.x - disc.y * disc.y)},
            .sky_reach = reach,
-           .key_direction = turned_to(studio.to_key, {key_size * disc.x, key_size * disc.y, 1})});
+           .key_direction = {key_size * disc.x, key_size * disc.y, 1}});
     }
   }
   return result;

@@ -1,6 +1,6 @@
 #pragma once
 
-// The lights and backdrop of the colour picture. They turn with the camera, so that every view is
+// The lights of the colour picture. They turn with the camera, so that every view is
 // lit alike: a soft key light that casts shadows, and a sky and fill light that occlusion dims.
 
 #include <vector>
@@ -22,6 +22,7 @@ struct Sample {
   Vec3f sky_direction;
   /// The share of the occlusion radius that the ray spans, which makes occlusion fade out.
   float sky_reach;
+  /// With the middle of the light along z.
   Vec3f key_direction;
 };
 
@@ -39,8 +40,7 @@ struct Studio {
   float floor_height;
   float largest_occlusion_radius;
 
-  TRILUME_INLINE Lighting light(const SurfacePoint& point, Vec3f to_eye) const {
-    const Vec3f normal = point.smooth_normal;
+  TRILUME_INLINE Lighting light(Vec3f normal, Vec3f color, Vec3f to_eye) const {
     const auto facing = [&](Vec3f direction) { return maximum(dot(normal, direction), 0.0f); };
     const float skyward = 0.5f + 0.5f * dot(normal, up);
     const Vec3f sky =
@@ -52,11 +52,9 @@ struct Studio {
     float highlight = facing(normalized(to_key + to_eye));
     for (int k = 0; k < 6; ++k) highlight *= highlight;
     const Vec3f key = Vec3f{0.80f, 0.76f, 0.70f} * facing(to_key);
-    return {point.color * (sky + fill) + Vec3f{sheen, sheen, sheen},
-            (point.color + Vec3f{1, 1, 1} * (0.22f * highlight)) * key};
+    return {color * (sky + fill) + Vec3f{sheen, sheen, sheen},
+            (color + Vec3f{1, 1, 1} * (0.22f * highlight)) * key};
   }
-
-  TRILUME_INLINE static Vec3f backdrop() { return {0.92f, 0.94f, 0.98f}; }
 
   /// How far away things still darken a point that is `distance` from the eye.
   TRILUME_INLINE float occlusion_radius(float distance) const {
@@ -64,12 +62,20 @@ struct Studio {
   }
 };
 
-Studio make_studio(Context& context, const Scene& scene, const Camera& camera,
-                   const RenderOptions& options);
+/// What the scene stands on, whatever the view.
+struct Floor {
+  Vec3d up;
+  /// Along `up`, from the scene's origin; NaN when there is no floor.
+  double height;
+};
+
+Floor find_floor(Context& context, const Scene& scene, const RenderOptions& options);
+
+Studio make_studio(const Scene& scene, const Floor& floor, const Camera& camera);
 
 /// `samples` for each pixel of the pattern in turn. Together they cover the sky and the key light
 /// evenly.
-std::vector<Sample> make_samples(const Studio& studio, int samples);
+std::vector<Sample> make_samples(int samples);
 
 /// Turns a vector about z into one about the unit vector `axis` (Duff et al. 2017).
 TRILUME_INLINE Vec3f turned_to(Vec3f axis, Vec3f v) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// What a hit looks like: its place, normals and colour.
+// The shape of the surface at a hit: its place and normals.
 
 #include <cstdint>
 #include <vector>
@@ -11,25 +11,11 @@
 
 namespace trilume {
 
-TRILUME_INLINE float srgb_to_linear(float value) {
-  return value <= 0.04045f ? value / 12.92f : std::pow((value + 0.055f) / 1.055f, 2.4f);
-}
-
-TRILUME_INLINE Vec3f srgb_to_linear(Vec3f color) {
-  return {srgb_to_linear(color.x), srgb_to_linear(color.y), srgb_to_linear(color.z)};
-}
-
 /// `normalized` for a vector whose squares may be out of range; zero for one that is not finite.
 TRILUME_INLINE Vec3f safely_normalized(Vec3f v) {
   const float largest = max_component(absolute(v));
   return is_finite(v) && largest > 0 ? normalized(v / largest) : Vec3f{};
 }
-
-/// The linear colour of the triangles from `first_triangle` on.
-struct ColorRun {
-  std::int32_t first_triangle;
-  Vec3f color;
-};
 
 struct MeshSurface {
   Span<const Vec3f> positions;
@@ -37,9 +23,6 @@ struct MeshSurface {
   /// Three for each triangle when `normal_triangles` is empty; or none, for flat shading.
   Span<const Vec3f> normals;
   Span<const Vec3i> normal_triangles;
-  Span<const Vec3f> colors;
-  /// Used without `colors`; the first starts at 0.
-  Span<const ColorRun> runs;
 
   /// Zero where there is none.
   TRILUME_INLINE Vec3f corner_normal(Index triangle, int corner) const {
@@ -47,20 +30,6 @@ struct MeshSurface {
     if (normal_triangles.empty()) return normals[3 * triangle + corner];
     const std::int32_t index = normal_triangles[triangle][corner];
     return index < 0 ? Vec3f{} : normals[index];
-  }
-
-  TRILUME_INLINE Vec3f color_at(Index triangle, Vec3f weights) const {
-    if (!colors.empty()) {
-      const Corners<float> c = corners_of<float>(colors, triangles[triangle]);
-      const Vec3f mixed = c.a * weights.x + c.b * weights.y + c.c * weights.z;
-      return is_finite(mixed) ? srgb_to_linear(maximum(minimum(mixed, {1, 1, 1}), {})) : Vec3f{};
-    }
-    Index low = 0;
-    for (Index high = runs.size(); high - low > 1;) {
-      const Index middle = (low + high) / 2;
-      (runs[middle].first_triangle <= triangle ? low : high) = middle;
-    }
-    return runs[low].color;
   }
 };
 
@@ -71,7 +40,6 @@ struct SurfacePoint {
   Vec3f smooth_normal;
   /// Where rays toward lights start.
   Vec3f lifted;
-  Vec3f color;
 };
 
 struct SurfacesView {
@@ -116,8 +84,7 @@ struct SurfacesView {
     return {.position = position,
             .face_normal = face,
             .smooth_normal = smooth == Vec3f{} ? face : smooth,
-            .lifted = position + lift + face * (size * 0x1p-20f),
-            .color = mesh.color_at(hit.triangle, weights)};
+            .lifted = position + lift + face * (size * 0x1p-20f)};
   }
 };
 
@@ -127,13 +94,11 @@ class Surfaces {
   /// With `smooth`, meshes that have no normals of their own are given some.
   Surfaces(Context& context, const Scene& scene, bool smooth);
 
-  SurfacesView view() const { return {meshes_, placements_}; }
+  SurfacesView view(const Scene& scene) const;
 
  private:
   std::vector<Buffer<Vec3f>> normals_;
-  std::vector<Buffer<ColorRun>> runs_;
   Buffer<MeshSurface> meshes_;
-  Span<const Placement> placements_;
 };
 
 }  // namespace trilume

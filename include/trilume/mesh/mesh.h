@@ -16,6 +16,26 @@ namespace trilume {
 /// The most positions, texture coordinates, normals or triangles that a mesh can have, each.
 constexpr Index max_mesh_elements = Index{1} << 30;
 
+/// What a texture shows outside 0 to 1: itself again, its edge, or its mirror image.
+enum class TextureWrap : std::uint8_t { repeat, clamp, mirror };
+
+/// A texture is read at `uv * scale + offset`.
+struct TextureMapping {
+  Vec2f scale{1, 1};
+  Vec2f offset{0, 0};
+  TextureWrap wrap_u = TextureWrap::repeat;
+  TextureWrap wrap_v = TextureWrap::repeat;
+};
+
+enum class TextureAlpha : std::uint8_t {
+  /// It multiplies the material's opacity.
+  blend,
+  /// The surface is opaque where that product reaches the material's `alpha_cutoff`, and is
+  /// missing elsewhere.
+  cut_out,
+  ignore,
+};
+
 struct Material {
   std::string name;
   /// False when the mesh names the material but no library defines it.
@@ -27,6 +47,12 @@ struct Material {
   std::filesystem::path texture;
   /// In place of `texture`, the PNG or JPEG bytes of a picture that the mesh's file holds itself.
   std::shared_ptr<const std::string> embedded_texture;
+  TextureMapping texture_mapping;
+  TextureAlpha texture_alpha = TextureAlpha::blend;
+  float alpha_cutoff = 0.5f;
+  /// Whether the texture, the vertex colours and `color` multiply, as in glTF. Otherwise the first
+  /// of them that a triangle has is its colour.
+  bool multiply_colors = false;
   /// The MTL file that defines the material, and its lines there, which saving carries over.
   std::filesystem::path library;
   std::vector<std::string> statements;

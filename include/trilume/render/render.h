@@ -1,14 +1,36 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
+#include <vector>
 
 #include "trilume/image/image.h"
 #include "trilume/render/camera.h"
 
 namespace trilume {
 
+namespace detail {
+struct RendererState;
+}
+
 constexpr int max_render_samples = 4096;
+constexpr int max_render_layers = 1024;
+
+enum class Shading : std::uint8_t {
+  /// Smooth surfaces under lights that turn with the camera, with occlusion and soft shadows.
+  studio,
+  /// The colour times the cosine between the ray and the triangle's normal.
+  headlight,
+  /// The colour alone.
+  unlit,
+};
+
+struct InstanceColor {
+  /// In sRGB. All four numbers run from 0 to 1.
+  Vec3f color{};
+  float opacity = 1;
+};
 
 struct RenderOptions {
   /// Which results to make.
@@ -25,11 +47,35 @@ struct RenderOptions {
   std::optional<Vec3d> up;
   /// Whether the normal map holds the smooth normals of the picture, not the triangles' own.
   bool smooth_normals = false;
+
+  // The rest shape the colour picture alone. Maps show the nearest triangle, whatever its opacity.
+
+  Shading shading = Shading::studio;
+  /// Whether studio lights cast shadows, on the floor too, and nearby surfaces darken each other.
+  bool shadows = true;
+  /// In sRGB, from 0 to 1.
+  Vec3f background{240 / 255.0f, 241 / 255.0f, 243 / 255.0f};
+  /// Whether the picture has an alpha channel in place of the background.
+  bool transparent = false;
+  /// Multiplies the opacity of every surface.
+  float opacity = 1;
+  /// How many of the nearest surfaces along a ray are blended, front to back. The background shows
+  /// through whatever they leave.
+  int layers = 10;
+  /// Empty, or one for each instance. A colour takes the place of the mesh's materials, textures
+  /// and vertex colours.
+  std::vector<std::optional<InstanceColor>> instance_colors;
 };
 
+/// Throws ArgumentError, naming the option, for a value that is impossible whatever the scene.
+void validate(const RenderOptions& options);
+
 /// A result that was not asked for is empty. Maps are taken at pixel centres, never averaged.
+///
+/// Several views lie one below another, so that each image's values are an array of views by height
+/// by width by channels.
 struct Rendering {
-  /// Three channels of sRGB.
+  /// Three channels of sRGB; with `transparent`, a fourth of straight alpha.
   Image<std::uint8_t> color;
   /// Distance along the camera's axis; infinity on the background.
   Image<float> depth;
@@ -39,9 +85,31 @@ struct Rendering {
   Image<std::int32_t> ids;
 };
 
-/// Draws a scene under studio lights: smooth-shaded, anti-aliased, with ambient occlusion and soft
-/// shadows. It reports progress as "rendering". Throws ArgumentError for an impossible camera.
+/// Draws a scene, anti-aliased. A texture that cannot be read gets a warning, and is left out. It
+/// reports progress as "rendering". Throws ArgumentError for an impossible camera or option.
 Rendering render(Context& context, const Scene& scene, const Camera& camera,
                  const RenderOptions& options = {});
+
+/// The same for many cameras, whose pictures must all have one size.
+Rendering render_views(Context& context, const Scene& scene, const std::vector<Camera>& cameras,
+                       const RenderOptions& options = {});
+
+/// Keeps what all views of a scene share, its smooth normals and decoded textures, from one call to
+/// the next. The scene must outlive it. Instances may move between calls, but a refit needs a new
+/// renderer.
+class Renderer {
+ public:
+  Renderer(Context& context, const Scene& scene, const RenderOptions& options = {});
+  Renderer(Context& context, Scene&& scene, const RenderOptions& options = {}) = delete;
+  Renderer(Renderer&& other) noexcept;
+  Renderer& operator=(Renderer&& other) noexcept;
+  ~Renderer();
+
+  Rendering render(Context& context, const Camera& camera) const;
+  Rendering render_views(Context& context, const std::vector<Camera>& cameras) const;
+
+ private:
+  std::unique_ptr<detail::RendererState> state_;
+};
 
 }  // namespace trilume

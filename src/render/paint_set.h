@@ -1,0 +1,33 @@
+#pragma once
+
+#include <vector>
+
+#include "trilume/render/render.h"
+
+#include "render/paint.h"
+#include "render/texture_set.h"
+
+namespace trilume {
+
+/// Owns what a `PaintsView` points to, apart from the scene, whose meshes must be valid.
+class PaintSet {
+ public:
+  PaintSet(Context& context, const Scene& scene, const RenderOptions& options);
+
+  PaintsView view(const Scene& scene) const;
+  /// Whether a ray may have to go on past its first hit.
+  bool is_see_through() const { return is_see_through_; }
+
+ private:
+  Paint make_paint(const Material& material, Vec3f clay);
+
+  TextureSet textures_;
+  std::vector<Buffer<PaintRun>> runs_;
+  Buffer<Paint> paints_;
+  Buffer<MeshPaint> meshes_;
+  Buffer<Tint> instance_tints_;
+  float opacity_;
+  bool is_see_through_;
+};
+
+}  // namespace trilume
