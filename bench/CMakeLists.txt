@@ -4,6 +4,7 @@ find_package(embree NAMES embree embree3 embree4 REQUIRED)
 
 add_executable(trilume_bench)
 trilume_sources(trilume_bench
+  dataset.cpp
   formats.cpp
   harness.cpp
   import.cpp
@@ -21,4 +22,9 @@ trilume_sources(trilume_bench
 )
 target_link_libraries(trilume_bench PRIVATE trilume trilume_internal fmt::fmt embree
                       tinyobjloader::tinyobjloader meshoptimizer::meshoptimizer)
+# Results are read back as the tests read them.
+target_sources(trilume_bench PRIVATE ../tests/support/npz_reader.cpp
+                                     ../tests/support/scratch_folder.cpp)
+target_include_directories(trilume_bench PRIVATE ../tests)
+target_link_libraries(trilume_bench PRIVATE ZLIB::ZLIB)
 add_dependencies(trilume_bench trilume_cli)

@@ -32,6 +32,7 @@ void run_rays(Setup& setup);
 void run_uneven_rays(Setup& setup);
 void run_points(Setup& setup);
 void run_render(Setup& setup);
+void run_dataset(Setup& setup);
 
 /// What a fresh process does for the cold import figure.
 void import_once(Device device, const std::filesystem::path& path);

@@ -22,7 +22,8 @@ constexpr auto benchmarks = std::to_array<Benchmark>({{"import", run_import},
                                                       {"rays", run_rays},
                                                       {"uneven", run_uneven_rays},
                                                       {"points", run_points},
-                                                      {"render", run_render}});
+                                                      {"render", run_render},
+                                                      {"dataset", run_dataset}});
 
 void print_usage() {
   std::cerr << "usage: trilume_bench [--no-peers] [NAME...]\nNames:";

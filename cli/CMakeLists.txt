@@ -2,6 +2,7 @@ find_package(CLI11 REQUIRED)
 
 add_executable(trilume_cli
   batch.cpp
+  camera_file.cpp
   convert.cpp
   devices.cpp
   distance.cpp
@@ -12,10 +13,13 @@ add_executable(trilume_cli
   manifest.cpp
   model_list.cpp
   normalize.cpp
+  numbered_name.cpp
   progress_bar.cpp
   query.cpp
   raycast.cpp
   render.cpp
+  render_outputs.cpp
+  render_request.cpp
   values.cpp
 )
 set_target_properties(trilume_cli PROPERTIES OUTPUT_NAME trilume)

@@ -183,6 +183,7 @@ void Batch::run(Job& job, const Work& work) const {
   job.set_inputs(inputs);
   job.start(work.seconds_per_gigabyte, work.seconds_per_model * static_cast<double>(inputs.size()));
 
+  job.show_only_progress_of("files");
   Pipeline pipeline(job, work, out_dir_, manifest);
   const auto take = [&](LoadedMesh loaded) {
     const Model& model = waiting[loaded.index];

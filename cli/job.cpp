@@ -75,6 +75,11 @@ void Job::set_inputs(std::vector<fs::path> inputs) {
 }
 
 OutputFile& Job::open_output(const fs::path& path) {
+  claim_output(path);
+  return open_claimed_output(path);
+}
+
+void Job::claim_output(const fs::path& path) {
   if (path.empty()) throw UsageError("an output's name is empty");
   if (is_standard_output(path)) {
     if (json_ || writes_standard_output_) {
@@ -87,26 +92,35 @@ OutputFile& Job::open_output(const fs::path& path) {
       throw FileError(path, "this is an input, which is never overwritten");
     }
   }
-  for (const fs::path& other : output_paths_) {
-    if (is_same_file(other, path)) throw FileError(path, "two outputs cannot share one file");
-  }
-  output_paths_.push_back(path);
-  return outputs_.emplace_back(path);
+  std::error_code error;
+  if (path == "-" || fs::is_other(path, error)) return;
+  if (fs::is_directory(path, error)) throw FileError(path, "cannot write: " + system_cause(EISDIR));
+  if (!output_paths_.emplace(resolved_path(path), path).second)
+    throw FileError(path, "two outputs cannot share one file");
+}
+
+OutputFile& Job::open_claimed_output(const fs::path& path) { return outputs_.emplace_back(path); }
+
+void Job::commit_outputs() {
+  for (OutputFile& file : outputs_) file.finish();
+  for (OutputFile& file : outputs_) file.commit();
 }
 
 void Job::start(double seconds_per_gigabyte, double other_seconds) {
   double seconds = other_seconds;
   for (const fs::path& input : inputs_) seconds += seconds_per_gigabyte * gigabytes_of(input);
   const int cores = threads_ == 0 ? available_threads() : std::min(threads_, available_threads());
-  ContextOptions options{.device = device_ ? *device_ : best_device(seconds / cores),
-                         .threads = threads_,
-                         .memory_limit = memory_limit_,
-                         .on_warning = [this](const std::string& message) { warn(message); },
-                         .on_progress =
-                             [this](const Progress& progress) {
-                               if (!quiet_) progress_.show(progress);
-                               return true;
-                             }};
+  ContextOptions options{
+      .device = device_ ? *device_ : best_device(seconds / cores),
+      .threads = threads_,
+      .memory_limit = memory_limit_,
+      .on_warning = [this](const std::string& message) { warn(message); },
+      .on_progress =
+          [this](const Progress& progress) {
+            if (!quiet_ && (shown_stage_.empty() || progress.stage == shown_stage_))
+              progress_.show(progress);
+            return true;
+          }};
   try {
     context_.emplace(options);
   } catch (const Error& error) {
@@ -131,15 +145,18 @@ Context& Job::host() {
 Mesh Job::load(const fs::path& path) {
   Mesh mesh = load_mesh(context(), path, load_options_);
   for (const Material& material : mesh.materials) {
-    for (const fs::path& output : output_paths_) {
-      if (material.texture.empty() || !is_same_file(material.texture, output) ||
-          !fs::exists(output))
-        continue;
-      throw FileError(output, "this is a texture of the input, which is never overwritten");
-    }
+    std::error_code error;
+    if (!fs::exists(material.texture, error)) continue;
+    const auto output = output_paths_.find(resolved_path(material.texture));
+    if (output == output_paths_.end()) continue;
+    throw FileError(output->second, "this is a texture of the input, which is never overwritten");
   }
   end_stage("read");
   return mesh;
+}
+
+void Job::show_only_progress_of(const std::string& stage) {
+  if (shown_stage_.empty()) shown_stage_ = stage;
 }
 
 void Job::end_stage(const std::string& name) {

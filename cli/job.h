@@ -3,6 +3,7 @@
 #include <chrono>
 #include <filesystem>
 #include <list>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -29,6 +30,11 @@ class Job {
   void set_inputs(std::vector<std::filesystem::path> inputs);
   /// Refuses a path that is an input or another output.
   OutputFile& open_output(const std::filesystem::path& path);
+  /// Its two halves, for more outputs than can be open at once.
+  void claim_output(const std::filesystem::path& path);
+  OutputFile& open_claimed_output(const std::filesystem::path& path);
+  /// Makes all outputs appear, once none of them can fail any more.
+  void commit_outputs();
 
   /// Makes the context. `auto` weighs reading the inputs, at `seconds_per_gigabyte` on one core,
   /// and `other_seconds` of work on one core, against starting CUDA.
@@ -39,6 +45,9 @@ class Job {
   const LoadOptions& load_options() const { return load_options_; }
   Mesh load(const std::filesystem::path& path);
 
+  /// Keeps the progress bar to the whole, where steps within it report their own. The first call
+  /// counts.
+  void show_only_progress_of(const std::string& stage);
   /// Adds the time since the previous stage ended, and waits for the device to include its work.
   void end_stage(const std::string& name);
 
@@ -71,12 +80,15 @@ class Job {
   bool json_ = false;
 
   std::vector<std::filesystem::path> inputs_;
-  std::vector<std::filesystem::path> output_paths_;
+  /// As given, by where they lie. Streams are left out.
+  std::map<std::filesystem::path, std::filesystem::path> output_paths_;
   std::list<OutputFile> outputs_;
   bool writes_standard_output_ = false;
   std::optional<Context> context_;
   std::optional<Context> host_;
   ProgressBar progress_;
+  /// Empty for all.
+  std::string shown_stage_;
   Clock::time_point stage_start_ = Clock::now();
   Json milliseconds_ = Json::object();
   std::vector<std::string> warnings_;

@@ -1,155 +1,207 @@
-#include "trilume/render/render.h"
+#include <algorithm>
 
 #include <fmt/core.h>
 
-#include "core/require.h"
+#include "trilume/core/error.h"
+
+#include "batch.h"
+#include "camera_file.h"
+#include "core/function_ref.h"
 #include "core/text.h"
-#include "io/image_writer.h"
-#include "job.h"
-#include "values.h"
+#include "core/words.h"
+#include "normalize.h"
+#include "render_outputs.h"
 
 namespace trilume::cli {
 namespace {
 
-/// One of the four results, and the file that it goes to if it is wanted.
-template <class T>
-struct ImageOutput {
-  std::optional<std::filesystem::path> path;
-  OutputFile* file = nullptr;
+namespace fs = std::filesystem;
 
-  bool open(Job& job) {
-    if (!path) return false;
-    file = &job.open_output(*path);
-    image_format<T>(*file);
-    return true;
-  }
-  void write(Context& context, const Image<T>& image) const {
-    if (file != nullptr) write_image(context, image, *file);
-  }
-};
+constexpr double seconds_per_gigabyte = 20;
 
-Json describe_camera(const Camera& camera) {
-  const Vec3d eye = camera.eye();
-  return {{"K", {{camera.fx, 0.0, camera.cx}, {0.0, camera.fy, camera.cy}, {0.0, 0.0, 1.0}}},
-          {"world_to_camera", camera.world_to_camera.rows},
-          {"eye", {eye.x, eye.y, eye.z}}};
+FileError no_faces(const fs::path& input) {
+  return {input, "the file has no faces, and points and lines are not drawn"};
+}
+
+/// Draws a few views at a time, so that memory does not grow with their number.
+void draw_views(Job& job, const Scene& scene, const std::vector<Camera>& cameras,
+                const RenderOptions& options,
+                FunctionRef<void(const ViewBatch&, const Rendering&)> take) {
+  constexpr Index batch_pixels = 1 << 23;
+  const Index total = std::ssize(cameras);
+  const Index step = std::clamp<Index>(batch_pixels / cameras[0].width / cameras[0].height, 1, 32);
+  if (total > step) job.show_only_progress_of("views");
+  const Renderer renderer(job.context(), scene, options);
+  for (Index first = 0; first < total; first += step) {
+    job.context().report_progress("views", static_cast<double>(first) / static_cast<double>(total));
+    const ViewBatch batch{first, std::min(step, total - first), total};
+    const Rendering rendering = renderer.render_views(
+        job.context(), {cameras.begin() + first, cameras.begin() + first + batch.count});
+    job.end_stage("render");
+    take(batch, rendering);
+    job.end_stage("write");
+  }
 }
 
 class RenderCommand final : public Command {
  public:
   Description describe() override {
     using Text = const std::string&;
-    return {.name = "render",
-            .summary = "Draw meshes, with depth, normal and id maps on request",
-            .examples =
-                {"render model.obj -o model.png",
-                 "render scan.obj -o scan.png --up 0,0,1 --size 3840x2160 --samples 32",
-                 "render room.obj chair.obj -o view.png --eye 2,1.6,-3 --look-at 0,1,0 --fov 60",
-                 "render model.obj --depth depth.npy --ids ids.npy --json"},
-            .options = {
-                {"MESH", "FILE", "Mesh files, drawn together; - for standard input",
-                 [this](Text t) { inputs_.emplace_back(t); }, true, true},
-                {"-o,--output", "FILE", "The picture, as PNG; - for standard output",
-                 [this](Text t) { color_.path = t; }},
-                {"--size", "WxH", "In pixels (default 1280x960)",
-                 [this](Text t) {
-                   const Vec2i size = parse_size(t);
-                   camera_.width = size.x;
-                   camera_.height = size.y;
-                 }},
-                {"--eye", "X,Y,Z", "Where the camera stands (default: so as to frame the model)",
-                 [this](Text t) { camera_.eye = parse_vector(t); }},
-                {"--look-at", "X,Y,Z", "What it looks at (default: the model's middle)",
-                 [this](Text t) { camera_.look_at = parse_vector(t); }},
-                {"--up", "X,Y,Z",
-                 "The direction that is up (default: y for OBJ and glTF, and otherwise z)",
-                 [this](Text t) { camera_.up = options_.up = parse_vector(t); }},
-                {"--fov", "DEG", "The vertical field of view (default 30)",
-                 [this](Text t) { camera_.fov = parse_number(t); }},
-                {"--samples", "N", "For each pixel of the picture (default 8)",
-                 [this](Text t) { options_.samples = parse_integer(t); }},
-                {"--no-floor", "", "Cast no shadow below the model",
-                 [this](Text) { options_.floor_shadow = false; }},
-                {"--depth", "FILE", "Distance along the camera's axis, as NPY or CSV; inf for none",
-                 [this](Text t) { depth_.path = t; }},
-                {"--normals", "FILE", "World normals, turned toward the camera; 0 for none",
-                 [this](Text t) { normals_.path = t; }},
-                {"--smooth-normals", "", "Interpolate that map's normals, as the picture does",
-                 [this](Text) { options_.smooth_normals = true; }},
-                {"--ids", "FILE", "The mesh and triangle at each pixel; -1 for none",
-                 [this](Text t) { ids_.path = t; }}}};
+    Description description{
+        .name = "render",
+        .summary = "Draw meshes from one view or many, with depth, normal and id maps on request",
+        .examples =
+            {"render model.obj -o model.png",
+             "render scan.obj -o scan.png --up 0,0,1 --size 3840x2160 --samples 32 --transparent",
+             "render room.obj chair.obj -o view.png --eye 2,1.6,-3 --look-at 0,1,0 --fov 60",
+             "render model.obj --depth depth.npy --ids ids.npy --json",
+             "render model.glb --turntable 36 -o turn_%03d.png --cameras cameras.json",
+             "render --each models/ --out-dir views/ --views 24 --size 512x512 --normalize"},
+        .options = {
+            {"MESH", "FILE", "Mesh files, drawn together; - for standard input",
+             [this](Text t) { inputs_.emplace_back(t); }, false, true},
+            {"-o,--output", "FILE",
+             "The picture, as PNG (view_%03d.png for many) or NPY; or an NPZ of maps and cameras",
+             [this](Text t) { (lower_case(t).ends_with(".npz") ? archive_path_ : paths_[0]) = t; }},
+            {"--depth", "FILE", "Distance along the camera's axis, as NPY or CSV; inf for none",
+             [this](Text t) { paths_[1] = t; }},
+            {"--normals", "FILE", "World normals, turned toward the camera; 0 for none",
+             [this](Text t) { paths_[2] = t; }},
+            {"--ids", "FILE", "The mesh and triangle at each pixel; -1 for none",
+             [this](Text t) { paths_[3] = t; }},
+            {"--cameras", "FILE", "Save each view's K and world_to_camera, as JSON",
+             [this](Text t) { cameras_path_ = t; }}}};
+    request_.add_options(description.options);
+    batch_.add_options(description.options);
+    return description;
   }
 
   void run(Job& job) override {
-    prepare(job);
-    Context& context = job.context();
-    const Scene scene(context, load_meshes(job));
+    const bool each = batch_.is_wanted(!inputs_.empty(), "MESH");
+    if (each != output_names().empty()) {
+      throw UsageError(each ? "--each takes --out-dir and --maps, not the names of outputs"
+                            : "give an output, as in -o model.png");
+    }
+    request_.settle(each ? 1 : inputs_.size(), each || archive_path_);
+    each ? render_each(job) : render_one(job);
+  }
+
+ private:
+  void render_each(Job& job) const {
+    const auto compute = [&](Mesh& mesh, const Model& model, NpzArchive& archive) {
+      if (mesh.triangles.empty()) throw no_faces(model.input);
+      ViewPlan plan;
+      if (request_.normalizes()) plan.normalization = normalize(job.context(), mesh);
+      if (const auto seed = request_.seed()) plan.seed = seed_for(model, *seed);
+      const Scene scene(job.context(), std::move(mesh));
+      job.end_stage("build");
+      plan.cameras = request_.cameras(job.context(), scene, plan.seed);
+      archive_plan(job, plan, archive);
+      draw_views(job, scene, plan.cameras, request_.options(),
+                 [&](const ViewBatch& batch, const Rendering& rendering) {
+                   archive_views(job, request_.archive_results(), batch, rendering, archive);
+                 });
+    };
+    batch_.run(job, {.settings = request_.settings(),
+                     .seconds_per_gigabyte = seconds_per_gigabyte,
+                     .seconds_per_model = request_.seconds_to_draw(),
+                     .extension_for = [](const fs::path&) { return ".npz"; },
+                     .compute = compute});
+  }
+
+  void render_one(Job& job) {
+    open_outputs(job);
+    job.start(seconds_per_gigabyte, request_.seconds_to_draw());
+    ViewPlan plan{.seed = request_.seed()};
+    const Scene scene(job.context(), load_meshes(job, plan.normalization));
     job.end_stage("build");
-    const Camera camera = make_camera(context, scene, camera_);
-    const Rendering rendering = render(context, scene, camera, options_);
-    job.end_stage("render");
+    plan.cameras = request_.cameras(job.context(), scene, plan.seed);
+    write_views(job, scene, plan);
 
-    color_.write(context, rendering.color);
-    depth_.write(context, rendering.depth);
-    normals_.write(context, rendering.normals);
-    ids_.write(context, rendering.ids);
-    for (OutputFile* file : {color_.file, depth_.file, normals_.file, ids_.file}) {
-      if (file != nullptr) file->finish();
-    }
-    std::string names;
-    for (OutputFile* file : {color_.file, depth_.file, normals_.file, ids_.file}) {
-      if (file == nullptr) continue;
-      file->commit();
-      names += (names.empty() ? "" : ", ") + printable(file->name().native());
-    }
-    job.end_stage("write");
-
+    const Camera& camera = plan.cameras[0];
     job.result() = {{"width", camera.width},
                     {"height", camera.height},
                     {"triangles", scene.triangle_count()},
                     {"camera", describe_camera(camera)}};
-    job.report(fmt::format("Wrote {}: {}x{}, {}", names, camera.width, camera.height,
-                           counted(scene.triangle_count(), "triangle")));
+    if (request_.views()) job.result()["cameras"] = describe_cameras(plan.cameras);
+    if (request_.normalizes()) job.result()["normalization"] = plan.normalization.rows;
+    job.report(
+        fmt::format("Wrote {}: {}{}x{}, {}", output_names(),
+                    request_.views() ? counted(std::ssize(plan.cameras), "view") + " of " : "",
+                    camera.width, camera.height, counted(scene.triangle_count(), "triangle")));
   }
 
- private:
   /// Finds every fault that it can before the long work starts.
-  void prepare(Job& job) {
-    if (!color_.path && !depth_.path && !normals_.path && !ids_.path) {
-      throw UsageError("give an output, as in -o model.png");
-    }
-    validate(camera_);
-    require(options_.samples >= 1 && options_.samples <= max_render_samples,
-            "render: --samples must be from 1 to {}, not {}", max_render_samples, options_.samples);
-    job.set_inputs(inputs_);
-    options_.color = color_.open(job);
-    options_.depth = depth_.open(job);
-    options_.normals = normals_.open(job);
-    options_.ids = ids_.open(job);
-    constexpr double seconds_per_sample = 8e-7;
-    job.start(20, seconds_per_sample * camera_.width * camera_.height *
-                      (options_.color ? options_.samples : 1));
+  void open_outputs(Job& job) {
+    std::vector<fs::path> inputs = inputs_;
+    if (const auto& path = request_.camera_file()) inputs.push_back(*path);
+    job.set_inputs(inputs);
+    ResultChoice wanted{};
+    for_each_result({}, [&]<class T>(int result, const Image<T>&) {
+      const std::optional<fs::path>& path = paths_[result];
+      wanted[result] = path.has_value();
+      if (path) files_[result].open<T>(job, *path, request_.views());
+    });
+    request_.want(wanted);
+    if (archive_path_) archive_file_ = &job.open_output(*archive_path_);
+    if (!cameras_path_) return;
+    cameras_file_ = &job.open_output(*cameras_path_);
+    if (!cameras_file_->is_stream() && cameras_file_->extension() != ".json")
+      throw FileError(*cameras_path_, "the name must end in .json");
   }
 
-  std::vector<std::shared_ptr<const Mesh>> load_meshes(Job& job) const {
+  std::vector<std::shared_ptr<const Mesh>> load_meshes(Job& job, Matrix4& normalization) const {
     std::vector<std::shared_ptr<const Mesh>> meshes;
-    for (const std::filesystem::path& input : inputs_) {
-      meshes.push_back(std::make_shared<Mesh>(job.load(input)));
-      if (!meshes.back()->triangles.empty()) continue;
-      const FileError nothing(input, "the file has no faces, and points and lines are not drawn");
-      if (inputs_.size() == 1) throw FileError(nothing);
-      job.context().warn(nothing.what());
+    for (const fs::path& input : inputs_) {
+      Mesh mesh = job.load(input);
+      if (mesh.triangles.empty()) {
+        if (inputs_.size() == 1) throw no_faces(input);
+        job.warn(no_faces(input).what());
+      }
+      if (request_.normalizes()) normalization = normalize(job.context(), mesh);
+      meshes.push_back(std::make_shared<Mesh>(std::move(mesh)));
     }
     return meshes;
   }
 
-  std::vector<std::filesystem::path> inputs_;
-  ImageOutput<std::uint8_t> color_;
-  ImageOutput<float> depth_;
-  ImageOutput<float> normals_;
-  ImageOutput<std::int32_t> ids_;
-  CameraOptions camera_;
-  RenderOptions options_;
+  void write_views(Job& job, const Scene& scene, const ViewPlan& plan) {
+    NpzArchive archive(job.host());
+    if (archive_file_ != nullptr) archive_plan(job, plan, archive);
+    draw_views(job, scene, plan.cameras, request_.options(),
+               [&](const ViewBatch& batch, const Rendering& rendering) {
+                 for_each_result(rendering, [&](int result, const auto& image) {
+                   files_[result].write(job, batch, image);
+                 });
+                 if (archive_file_ != nullptr)
+                   archive_views(job, request_.archive_results(), batch, rendering, archive);
+               });
+    if (archive_file_ != nullptr) archive.write(*archive_file_);
+    if (cameras_file_ != nullptr)
+      cameras_file_->write(format_cameras(plan.cameras, plan.normalization));
+    job.commit_outputs();
+    job.end_stage("write");
+  }
+
+  /// Empty when there are none.
+  std::string output_names() const {
+    std::string names;
+    for (const auto& path :
+         {archive_path_, paths_[0], paths_[1], paths_[2], paths_[3], cameras_path_}) {
+      if (path) names += (names.empty() ? "" : ", ") + printable(path->native());
+    }
+    return names;
+  }
+
+  std::vector<fs::path> inputs_;
+  /// In the order of `result_names`.
+  std::array<std::optional<fs::path>, 4> paths_;
+  std::array<ViewFiles, 4> files_;
+  std::optional<fs::path> archive_path_;
+  std::optional<fs::path> cameras_path_;
+  OutputFile* archive_file_ = nullptr;
+  OutputFile* cameras_file_ = nullptr;
+  RenderRequest request_;
+  Batch batch_;
 };
 
 }  // namespace

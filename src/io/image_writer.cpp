@@ -1,11 +1,11 @@
 #include "io/image_writer.h"
 
-#include <bit>
 #include <span>
 
 #include "trilume/io/image_file.h"
 
 #include "core/require.h"
+#include "io/npy.h"
 #include "io/png_writer.h"
 #include "io/text_rows.h"
 
@@ -13,23 +13,7 @@ namespace trilume {
 namespace {
 
 template <class T>
-void write_npy(const Image<T>& image, std::span<const T> values, OutputFile& file) {
-  static_assert(std::endian::native == std::endian::little);
-  const std::string_view type = sizeof(T) == 1 ? "|u1" : std::is_integral_v<T> ? "<i4" : "<f4";
-  std::string header = fmt::format(
-      "{{'descr': '{}', 'fortran_order': False, 'shape': ({}, {}{}), }}", type, image.height(),
-      image.width(), image.channels() == 1 ? "" : fmt::format(", {}", image.channels()));
-  // The magic word, version 1.0 and the header's length; then the data starts at a multiple of 64.
-  constexpr std::string_view start{"\x93NUMPY\x01\x00\x76\x00", 10};
-  header.resize(128 - start.size() - 1, ' ');
-  file.write(std::string(start) + header + '\n');
-  file.write({reinterpret_cast<const char*>(values.data()), values.size_bytes()});
-}
-
-template <class T>
-void write_csv(Context& context, const Image<T>& image, std::span<const T> values,
-               OutputFile& file) {
-  const Index columns = Index{image.width()} * image.channels();
+void write_csv(Context& context, std::span<const T> values, Index columns, OutputFile& file) {
   const auto format = [&](std::string& text, Index i) {
     append_number(text, values[i]);
     text += (i + 1) % columns == 0 ? '\n' : ',';
@@ -40,11 +24,19 @@ void write_csv(Context& context, const Image<T>& image, std::span<const T> value
 template <class T>
 void save_any_image(Context& context, const Image<T>& image, const std::filesystem::path& path) {
   OutputFile file(path);
-  write_image(context, image, file);
+  const std::vector<T> downloaded =
+      image.device().is_cpu() ? std::vector<T>() : to_host(context, image.values());
+  write_pixels(context, downloaded.empty() ? image.values() : host_view(downloaded),
+               {image.width(), image.height(), image.channels()}, file);
   file.commit();
 }
 
 }  // namespace
+
+std::vector<Index> ImageShape::axes() const {
+  if (channels == 1) return {height, width};
+  return {height, width, channels};
+}
 
 template <class T>
 ImageFormat image_format(const OutputFile& file) {
@@ -59,25 +51,27 @@ ImageFormat image_format(const OutputFile& file) {
 }
 
 template <class T>
-void write_image(Context& context, const Image<T>& image, OutputFile& file) {
+void write_pixels(Context& context, View<const T> values, const ImageShape& shape,
+                  OutputFile& file) {
   const ImageFormat format = image_format<T>(file);
-  const std::vector<T> downloaded =
-      image.device().is_cpu() ? std::vector<T>() : to_host(context, image.values());
-  const std::span<const T> values(downloaded.empty() ? image.values().data() : downloaded.data(),
-                                  image.values().size());
-  if (format == ImageFormat::npy) write_npy(image, values, file);
-  if (format == ImageFormat::csv) write_csv(context, image, values, file);
+  const std::span<const T> all(values.data(), values.size());
+  if (format == ImageFormat::npy) {
+    file.write(npy_header(npy_type<T>(), shape.axes()));
+    file.write({reinterpret_cast<const char*>(all.data()), all.size_bytes()});
+  }
+  if (format == ImageFormat::csv)
+    write_csv(context, all, Index{shape.width} * shape.channels, file);
   if constexpr (sizeof(T) == 1) {
-    if (format == ImageFormat::png) write_png(values, image.width(), image.channels(), file);
+    if (format == ImageFormat::png) write_png(all, shape.width, shape.channels, file);
   }
 }
 
 template ImageFormat image_format<std::uint8_t>(const OutputFile&);
 template ImageFormat image_format<std::int32_t>(const OutputFile&);
 template ImageFormat image_format<float>(const OutputFile&);
-template void write_image(Context&, const Image<std::uint8_t>&, OutputFile&);
-template void write_image(Context&, const Image<std::int32_t>&, OutputFile&);
-template void write_image(Context&, const Image<float>&, OutputFile&);
+template void write_pixels(Context&, View<const std::uint8_t>, const ImageShape&, OutputFile&);
+template void write_pixels(Context&, View<const std::int32_t>, const ImageShape&, OutputFile&);
+template void write_pixels(Context&, View<const float>, const ImageShape&, OutputFile&);
 
 void save_image(Context& context, const Image<std::uint8_t>& image,
                 const std::filesystem::path& path) {

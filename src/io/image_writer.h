@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "trilume/image/image.h"
 
@@ -14,8 +15,18 @@ enum class ImageFormat : std::uint8_t { png, npy, csv };
 template <class T>
 ImageFormat image_format(const OutputFile& file);
 
-/// `save_image` without the commit, for a program whose outputs must all appear or none.
+struct ImageShape {
+  int width;
+  int height;
+  int channels;
+
+  /// As NumPy has them: height, width, and channels when there are several.
+  std::vector<Index> axes() const;
+};
+
+/// `save_image` of values on the CPU, without the commit. It uses only the context's threads.
 template <class T>
-void write_image(Context& context, const Image<T>& image, OutputFile& file);
+void write_pixels(Context& context, View<const T> values, const ImageShape& shape,
+                  OutputFile& file);
 
 }  // namespace trilume

@@ -15,18 +15,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Follows symbolic links, even to a file that does not exist yet.
-fs::path resolved(const fs::path& path) {
-  constexpr int most_links = 40;
-  std::error_code error;
-  fs::path target = fs::absolute(path, error);
-  for (int i = 0; i < most_links && fs::is_symlink(target, error); ++i) {
-    target = target.parent_path() / fs::read_symlink(target, error);
-  }
-  const fs::path canonical = fs::weakly_canonical(target, error);
-  return error ? target : canonical;
-}
-
 fs::path temporary_name_beside(const fs::path& target) {
   std::random_device random;
   return target.parent_path() / fmt::format(".trilume-{:08x}{:08x}.tmp", random(), random());
@@ -48,7 +36,7 @@ OutputFile::OutputFile(const fs::path& path) : name_(path) {
     file_ = FileDescriptor(open(path.c_str(), O_WRONLY | O_CLOEXEC));
   } else {
     if (exists ? access(path.c_str(), W_OK) != 0 : errno != ENOENT || !path.has_filename()) fail();
-    target_ = resolved(path);
+    target_ = resolved_path(path);
     open_beside_target();
     if (exists) fchmod(file_.get(), existing.st_mode & 0777);  // not every file system can
   }
@@ -100,12 +88,23 @@ void OutputFile::fail() const {
   throw FileError(name_, "cannot write: " + cause);
 }
 
+fs::path resolved_path(const fs::path& path) {
+  constexpr int most_links = 40;
+  std::error_code error;
+  fs::path target = fs::absolute(path, error);
+  for (int i = 0; i < most_links && fs::is_symlink(target, error); ++i) {
+    target = target.parent_path() / fs::read_symlink(target, error);
+  }
+  const fs::path canonical = fs::weakly_canonical(target, error);
+  return error ? target : canonical;
+}
+
 bool is_standard_output(const fs::path& path) { return path == "-" || path == "/dev/stdout"; }
 
 bool is_same_file(const fs::path& a, const fs::path& b) {
   std::error_code error;
   if (a == "-" || b == "-" || fs::is_other(a, error)) return false;
-  return fs::equivalent(a, b, error) || resolved(a) == resolved(b);
+  return fs::equivalent(a, b, error) || resolved_path(a) == resolved_path(b);
 }
 
 }  // namespace trilume

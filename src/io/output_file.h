@@ -42,6 +42,9 @@ class OutputFile {
   FileDescriptor file_;
 };
 
+/// Absolute, and past any symbolic links, even to a file that does not exist yet.
+std::filesystem::path resolved_path(const std::filesystem::path& path);
+
 bool is_standard_output(const std::filesystem::path& path);
 
 /// Whether writing to one path would replace the other.

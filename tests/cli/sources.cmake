@@ -2,4 +2,5 @@ trilume_sources(trilume_tests
   command_test.cpp
   each_test.cpp
   query_test.cpp
+  render_command_test.cpp
 )

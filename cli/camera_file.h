@@ -1,0 +1,29 @@
+#pragma once
+
+// Cameras as reports and files hold them.
+
+#include <array>
+#include <filesystem>
+#include <vector>
+
+#include "trilume/render/camera.h"
+
+#include "job.h"
+
+namespace trilume::cli {
+
+using Matrix3 = std::array<std::array<double, 3>, 3>;
+
+/// OpenCV's K.
+Matrix3 intrinsics_of(const Camera& camera);
+
+Json describe_camera(const Camera& camera);
+Json describe_cameras(const std::vector<Camera>& cameras);
+
+/// The text of a file of cameras, of which there must be at least one.
+std::string format_cameras(const std::vector<Camera>& cameras, const Matrix4& normalization);
+
+/// At least one, and all usable. Throws FileError.
+std::vector<Camera> read_cameras(const std::filesystem::path& path);
+
+}  // namespace trilume::cli

@@ -1,0 +1,288 @@
+#include "render_request.h"
+
+#include <algorithm>
+#include <charconv>
+
+#include <fmt/core.h>
+
+#include "camera_file.h"
+#include "core/text.h"
+#include "core/words.h"
+#include "normalize.h"
+#include "values.h"
+
+namespace trilume::cli {
+namespace {
+
+using Text = const std::string&;
+
+constexpr std::array<std::string_view, 3> shading_names{"studio", "headlight", "unlit"};
+
+void refuse_if(bool is_wrong, const std::string& cause) {
+  if (is_wrong) throw UsageError(cause);
+}
+
+std::vector<std::string> split_list(std::string_view text) {
+  std::vector<std::string> items;
+  for (std::size_t start = 0; start <= text.size();) {
+    const std::size_t end = std::min(text.find(',', start), text.size());
+    items.push_back(lower_case(trimmed(text.substr(start, end - start))));
+    start = end + 1;
+  }
+  return items;
+}
+
+template <std::size_t count>
+std::size_t parse_choice(std::string_view text, const std::array<std::string_view, count>& names) {
+  const auto found = std::ranges::find(names, text);
+  if (found != names.end()) return found - names.begin();
+  std::string list(names[0]);
+  for (std::size_t i = 1; i < count; ++i) list.append(i + 1 < count ? ", " : " or ") += names[i];
+  throw UsageError(fmt::format("{} is not {}", excerpt(text), list));
+}
+
+/// RRGGBB or RRGGBBAA, with or without a '#'; or white or black.
+std::optional<InstanceColor> to_color(std::string_view text) {
+  if (text == "white") return InstanceColor{{1, 1, 1}};
+  if (text == "black") return InstanceColor{{0, 0, 0}};
+  if (text.starts_with('#')) text.remove_prefix(1);
+  std::uint32_t bits = 0;
+  if ((text.size() != 6 && text.size() != 8) ||
+      std::from_chars(text.begin(), text.end(), bits, 16).ptr != text.end()) {
+    return std::nullopt;
+  }
+  if (text.size() == 6) bits = bits << 8 | 0xFF;
+  const auto part = [&](int shift) { return static_cast<float>(bits >> shift & 0xFF) / 255; };
+  return InstanceColor{{part(24), part(16), part(8)}, part(0)};
+}
+
+/// Saturates, so that the library's checks can refuse what float32 cannot hold.
+float to_float(double number) { return static_cast<float>(std::clamp(number, -1e30, 1e30)); }
+
+Vec3f parse_background(Text text) {
+  if (text.find(',') != std::string::npos) {
+    const Vec3d color = parse_vector(text);
+    return {to_float(color.x), to_float(color.y), to_float(color.z)};
+  }
+  const std::optional<InstanceColor> color = to_color(lower_case(text));
+  if (color && color->opacity == 1) return color->color;
+  throw UsageError(
+      fmt::format("{} is not RRGGBB, white, black or R,G,B from 0 to 1; for no "
+                  "background, give --transparent",
+                  excerpt(text)));
+}
+
+std::vector<std::optional<InstanceColor>> parse_colors(Text text) {
+  std::vector<std::optional<InstanceColor>> colors;
+  for (const std::string& item : split_list(text)) {
+    refuse_if(!colors.emplace_back(to_color(item)) && item != "own",
+              fmt::format("{} is not RRGGBB, RRGGBBAA, white, black or own", excerpt(item)));
+  }
+  return colors;
+}
+
+ResultChoice parse_results(Text text) {
+  ResultChoice choice{};
+  for (const std::string& item : split_list(text)) choice[parse_choice(item, result_names)] = true;
+  return choice;
+}
+
+Vec2<double> parse_elevation(Text text) {
+  const std::vector<double> numbers = parse_numbers(text);
+  refuse_if(numbers.empty() || numbers.size() > 2,
+            fmt::format("{} is not one angle, or two as in -10,60", excerpt(text)));
+  return {numbers.front(), numbers.back()};
+}
+
+template <class T>
+Json to_json(const Vec3<T>& v) {
+  return {v.x, v.y, v.z};
+}
+
+Json to_json(const std::optional<Vec3d>& v) { return v ? to_json(*v) : Json(); }
+
+}  // namespace
+
+void RenderRequest::add_options(std::vector<Option>& options) {
+  options.push_back({"--smooth-normals", "", "Interpolate the normal map, as the picture does",
+                     [this](Text) { options_.smooth_normals = true; }});
+  options.push_back({"--maps", "LIST",
+                     "What an NPZ holds, of color, depth, normals and ids (default depth,normals)",
+                     [this](Text t) {
+                       archive_results_ = parse_results(t);
+                       has_archive_results_ = true;
+                     }});
+  options.push_back(normalize_option(normalize_));
+  add_camera_options(options);
+  add_picture_options(options);
+}
+
+void RenderRequest::add_camera_options(std::vector<Option>& options) {
+  const auto camera = [this]() -> CameraOptions& {
+    camera_is_set_ = true;
+    return camera_;
+  };
+  const auto count_views = [this](bool& chosen) {
+    return [this, &chosen](Text t) {
+      orbit_.views = parse_integer(t);
+      chosen = true;
+    };
+  };
+  options.insert(
+      options.end(),
+      {{"--size", "WxH", "In pixels (default 1280x960)",
+        [camera](Text t) {
+          const Vec2i size = parse_size(t);
+          camera().width = size.x;
+          camera().height = size.y;
+        }},
+       {"--eye", "X,Y,Z", "Where the camera stands (default: so as to frame the model)",
+        [camera](Text t) { camera().eye = parse_vector(t); }},
+       {"--look-at", "X,Y,Z", "What it looks at (default: the model's middle)",
+        [camera](Text t) { camera().look_at = parse_vector(t); }},
+       {"--up", "X,Y,Z", "The direction that is up (default: y for OBJ and glTF, and otherwise z)",
+        [this](Text t) { camera_.up = options_.up = parse_vector(t); }},
+       {"--fov", "DEG", "The vertical field of view (default 30)",
+        [camera](Text t) { camera().fov = parse_number(t); }},
+       {"--views", "N", "Seeded views from all round the model", count_views(scattered_)},
+       {"--seed", "S", "For those views (default 0)",
+        [this](Text t) {
+          orbit_.seed = parse_seed(t);
+          has_seed_ = true;
+        }},
+       {"--turntable", "N", "Views at equal steps of one turn round the model",
+        count_views(turntable_)},
+       {"--elevation", "DEG[,DEG]",
+        "Their angle above the level, or its range (default -90,90; for a turntable, 22)",
+        [this](Text t) { orbit_.elevation = parse_elevation(t); }},
+       {"--distance", "D", "Their distance (default: so as to frame the model from every side)",
+        [this](Text t) { orbit_.distance = parse_number(t); }},
+       {"--from-cameras", "FILE", "Take the views from JSON such as --cameras writes",
+        [this](Text t) { camera_file_ = t; }}});
+}
+
+void RenderRequest::add_picture_options(std::vector<Option>& options) {
+  options.insert(
+      options.end(),
+      {{"--samples", "N", "For each pixel of the picture (default 8)",
+        [this](Text t) { options_.samples = parse_integer(t); }},
+       {"--shading", "NAME", "studio, headlight or unlit (default studio)",
+        [this](Text t) { shading_ = static_cast<Shading>(parse_choice(t, shading_names)); }},
+       {"--no-floor", "", "Cast no shadow below the model",
+        [this](Text) { options_.floor_shadow = false; }},
+       {"--no-shadows", "", "Cast no shadows at all", [this](Text) { options_.shadows = false; }},
+       {"--background", "COLOR", "RRGGBB, white, black, or R,G,B from 0 to 1",
+        [this](Text t) {
+          options_.background = parse_background(t);
+          has_background_ = true;
+        }},
+       {"--transparent", "", "An alpha channel in place of the background",
+        [this](Text) { options_.transparent = true; }},
+       {"--colors", "LIST", "RRGGBB, RRGGBBAA or own, for each mesh or for all",
+        [this](Text t) { options_.instance_colors = parse_colors(t); }},
+       {"--opacity", "A", "Multiplies the opacity of every surface (default 1)",
+        [this](Text t) { opacity_ = to_float(parse_number(t)); }},
+       {"--layers", "K", "How many of the nearest surfaces are blended (default 10)",
+        [this](Text t) { options_.layers = parse_integer(t); }},
+       {"--see-through", "", "Show the inside: short for --shading headlight --opacity 0.3",
+        [this](Text) { see_through_ = true; }}});
+}
+
+void RenderRequest::settle(std::size_t meshes, bool has_archive) {
+  refuse_if(has_archive_results_ && !has_archive, "--maps needs -o NAME.npz or --each");
+  refuse_if(has_background_ && options_.transparent, "give either --background or --transparent");
+  refuse_if(normalize_ && meshes > 1, "--normalize takes one mesh");
+  auto& colors = options_.instance_colors;
+  if (colors.size() == 1) colors = std::vector(meshes, colors[0]);
+  refuse_if(!colors.empty() && colors.size() != meshes,
+            fmt::format("--colors has {} colours for {} mesh{}", colors.size(), meshes,
+                        meshes == 1 ? "" : "es"));
+  options_.shading = shading_.value_or(see_through_ ? Shading::headlight : Shading::studio);
+  options_.opacity = opacity_.value_or(see_through_ ? 0.3f : 1);
+  if (has_archive) want(archive_results_);
+  settle_cameras();
+  validate(options_);
+}
+
+void RenderRequest::settle_cameras() {
+  refuse_if((scattered_ && turntable_) || (orbits() && camera_file_),
+            "give only one of --views, --turntable and --from-cameras");
+  refuse_if(has_seed_ && !scattered_, "--seed needs --views");
+  refuse_if((orbit_.elevation || orbit_.distance) && !orbits(),
+            "--elevation and --distance need --views or --turntable");
+  refuse_if(camera_file_ && camera_is_set_,
+            "--from-cameras already sets --size, --fov, --eye and --look-at");
+  orbit_.orbit = turntable_ ? Orbit::turntable : Orbit::scattered;
+  orbits() ? validate(camera_, orbit_) : validate(camera_);
+  if (!camera_file_) return;
+  given_cameras_ = read_cameras(*camera_file_);
+  camera_.width = given_cameras_[0].width;
+  camera_.height = given_cameras_[0].height;
+}
+
+void RenderRequest::want(const ResultChoice& results) {
+  options_.color |= results[0];
+  options_.depth |= results[1];
+  options_.normals |= results[2];
+  options_.ids |= results[3];
+}
+
+std::optional<int> RenderRequest::views() const {
+  if (camera_file_) return static_cast<int>(given_cameras_.size());
+  return orbits() ? std::optional(orbit_.views) : std::nullopt;
+}
+
+std::optional<std::uint64_t> RenderRequest::seed() const {
+  return scattered_ ? std::optional(orbit_.seed) : std::nullopt;
+}
+
+std::vector<Camera> RenderRequest::cameras(Context& context, const Scene& scene,
+                                           std::optional<std::uint64_t> seed) const {
+  if (camera_file_) return given_cameras_;
+  if (!orbits()) return {make_camera(context, scene, camera_)};
+  OrbitOptions orbit = orbit_;
+  orbit.seed = seed.value_or(0);
+  return make_cameras(context, scene, camera_, orbit);
+}
+
+double RenderRequest::seconds_to_draw() const {
+  constexpr double seconds_per_sample = 8e-7;
+  return seconds_per_sample * camera_.width * camera_.height * views().value_or(1) *
+         (options_.color ? options_.samples : 1);
+}
+
+Json RenderRequest::settings() const {
+  Json maps = Json::array();
+  for (std::size_t i = 0; i < result_names.size(); ++i) {
+    if (archive_results_[i]) maps.push_back(result_names[i]);
+  }
+  Json settings = {{"command", "render"},
+                   {"format_version", archive_version},
+                   {"maps", maps},
+                   {"normalize", normalize_},
+                   {"smooth_normals", options_.smooth_normals},
+                   {"size", {camera_.width, camera_.height}},
+                   {"fov", camera_.fov},
+                   {"eye", to_json(camera_.eye)},
+                   {"look_at", to_json(camera_.look_at)},
+                   {"up", to_json(camera_.up)}};
+  if (orbits()) settings[turntable_ ? "turntable" : "views"] = orbit_.views;
+  if (scattered_) settings["seed"] = orbit_.seed;
+  if (orbit_.elevation) settings["elevation"] = {orbit_.elevation->x, orbit_.elevation->y};
+  if (orbit_.distance) settings["distance"] = *orbit_.distance;
+  if (camera_file_) settings["cameras"] = describe_cameras(given_cameras_);
+  if (!options_.color) return settings;
+  settings.update({{"samples", options_.samples},
+                   {"shading", shading_names[static_cast<int>(options_.shading)]},
+                   {"floor", options_.floor_shadow},
+                   {"shadows", options_.shadows},
+                   {"background", options_.transparent ? Json() : to_json(options_.background)},
+                   {"opacity", options_.opacity},
+                   {"layers", options_.layers}});
+  for (const std::optional<InstanceColor>& given : options_.instance_colors) {
+    settings["colors"].push_back(given ? Json{to_json(given->color), given->opacity} : Json());
+  }
+  return settings;
+}
+
+}  // namespace trilume::cli
