@@ -73,18 +73,13 @@ struct TraceBand : TraceSetup {
     }
   }
 
-  TRILUME_INLINE static bool comes_before(const Hit& a, const Hit& b) {
-    return a.t != b.t                 ? a.t < b.t
-           : a.instance != b.instance ? a.instance < b.instance
-                                      : a.triangle < b.triangle;
-  }
-
   TRILUME_INLINE Hit next_hit(Ray ray, const Hit& previous) const {
     if constexpr (see_through) {
       ray.t_min = previous.t;
       Hit next{.t = FLT_MAX};
-      visit_hits(scene, ray, next.t, [&](const Hit& hit) {
-        if (comes_before(previous, hit) && comes_before(hit, next)) next = hit;
+      visit_crossings(scene, ray, next.t, [&](const Hit& hit) {
+        const bool is_new = !previous.found() || comes_before(previous, hit);
+        if (is_new && comes_before(hit, next)) next = hit;
         return false;
       });
       return next;
@@ -98,7 +93,7 @@ struct TraceBand : TraceSetup {
     if constexpr (see_through) {
       float light = 1;
       const float t_max = minimum(ray.t_max, FLT_MAX);
-      const bool blocked = visit_hits(scene, ray, t_max, [&](const Hit& hit) {
+      const bool blocked = visit_crossings(scene, ray, t_max, [&](const Hit& hit) {
         light *= 1 - paints.at(ray, RaySpread{}, hit).opacity;
         return light < least_light;
       });

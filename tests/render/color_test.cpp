@@ -183,6 +183,33 @@ TEST_P(Color, ABadTextureGetsOneWarningAndFallsBack) {
   EXPECT_THAT(warnings().back(), HasSubstr("none.png: no such file"));
 }
 
+TEST_P(Color, AMaterialsOpacityBlendsInLinearLight) {
+  EXPECT_THAT(draw(square_of("Kd 1 1 0\nd 0.25"), 3).at(1, 1), is_linear(0.25, 0.25, 0));
+}
+
+TEST_P(Color, TheNearestLayersBlendFrontToBackByTheirCosine) {
+  RenderOptions options{.samples = 1, .shading = Shading::headlight, .background = {0, 0, 1}};
+  for (int i = 0; i < 12; ++i)
+    options.instance_colors.emplace_back(
+        InstanceColor{{i % 2 == 0 ? 1.f : 0.f, i % 2 == 0 ? 0.f : 1.f, 0}, 0.25f});
+  options.instance_colors[1]->opacity = 0;
+  for (const int layers : {1, 2, 10, 50}) {
+    options.layers = layers;
+    const Picture picture = draw(sheets(12), 5, options);
+    // Both pixels lie on the edge that each sheet's triangles share.
+    for (const auto& [x, cosine] : {std::pair{2, 1.0}, {4, 1 / std::sqrt(1 + 2 * 0.8 * 0.8)}}) {
+      std::array<double, 2> seen{};
+      double left = 1;
+      for (int i = 0; i <= std::min(layers == 1 ? 0 : layers, 11); ++i) {
+        if (i == 1) continue;
+        seen[i % 2] += left * 0.25 * cosine;
+        left *= 0.75;
+      }
+      EXPECT_THAT(picture.at(x, 4 - x), is_linear(seen[0], seen[1], left)) << layers;
+    }
+  }
+}
+
 TEST_P(Color, AnInstanceWithoutAColourKeepsItsOwn) {
   const Scene scene(context(), {std::make_shared<Mesh>(square_of("Kd 0 1 0"))},
                     {{0, Matrix4::translation({-1, 0, 0})}, {0, Matrix4::translation({1, 0, 0})}});
