@@ -1,52 +1,58 @@
 #pragma once
 
-#include "core/kernel.h"
 #include "render/lens.h"
 #include "render/surface.h"
-#include "spatial/pixel_tiles.h"
+#include "spatial/ray_batch.h"
 
 namespace trilume {
 
-/// A map that is not wanted is empty.
-template <class SceneView>
-struct DrawMaps {
-  static constexpr int block_size = PixelTiles::tile_pixels;
-  static constexpr Index grain = 512;
-
-  SceneView scene;
-  SurfacesView surfaces;
+/// The ray through the centre of each pixel.
+struct PixelRays {
   Lens lens;
   std::uint32_t width;
   std::uint32_t height;
   PixelTiles tiles;
+
+  TRILUME_INLINE Index place(Index i) const {
+    const auto [x, y] = tiles.pixel(i);
+    return x < width && y < height ? Index{y} * width + x : -1;
+  }
+  TRILUME_INLINE Ray ray(Index pixel) const {
+    const std::uint32_t x = static_cast<std::uint32_t>(pixel) % width;
+    const std::uint32_t y = static_cast<std::uint32_t>(pixel) / width;
+    return lens.ray_through(static_cast<float>(x), static_cast<float>(y));
+  }
+};
+
+/// A map that is not wanted is empty.
+struct MapArrays {
+  using Tally = ClosestTally;
+  PixelRays rays;
+  SurfacesView surfaces;
   bool smooth_normals;
   Span<float> depth;
   Span<float> normals;
   Span<std::int32_t> ids;
 
-  TRILUME_INLINE void operator()(Index i) const {
-    const auto [x, y] = tiles.pixel(i);
-    if (x >= width || y >= height) return;
-    const Index pixel = Index{y} * width + x;
-    const Ray ray = lens.ray_through(static_cast<float>(x), static_cast<float>(y));
-    const Hit hit = closest_hit(scene, ray);
+  TRILUME_INLINE void store(Index pixel, const Hit& hit) const {
     if (!depth.empty()) depth[pixel] = hit.t;
     if (!ids.empty()) {
       ids[2 * pixel] = hit.instance;
       ids[2 * pixel + 1] = hit.triangle;
     }
     if (normals.empty()) return;
-    Vec3f normal{};
-    if (hit.found()) {
-      const SurfacePoint point = surfaces.at(ray, hit);
-      // Near a silhouette a smooth normal can lean away from the camera.
-      const bool smooth = smooth_normals && dot(point.smooth_normal, ray.direction) < 0;
-      normal = (smooth ? point.smooth_normal : point.face_normal) + Vec3f{};
-    }
+    const Vec3f normal = hit.found() ? normal_at(rays.ray(pixel), hit) + Vec3f{} : Vec3f{};
     for (int axis = 0; axis < 3; ++axis) normals[3 * pixel + axis] = normal[axis];
   }
+
+  TRILUME_INLINE Vec3f normal_at(const Ray& ray, const Hit& hit) const {
+    if (!smooth_normals) return surfaces.face_normal(ray, hit);
+    const SurfacePoint point = surfaces.at(ray, hit);
+    // Near a silhouette a smooth normal can lean away from the camera.
+    return dot(point.smooth_normal, ray.direction) < 0 ? point.smooth_normal : point.face_normal;
+  }
 };
-TRILUME_KERNEL(DrawMaps<MeshView>);
-TRILUME_KERNEL(DrawMaps<InstancesView>);
+TRILUME_KERNEL(RayBatch<MeshView, PixelRays, MapArrays>);
+TRILUME_KERNEL(RayBatch<InstancesView, PixelRays, MapArrays>);
 
 }  // namespace trilume

@@ -26,8 +26,7 @@ double reach_from(Context& context, const Scene& scene, Vec3d center) {
   double squared = 0;
   for (const Instance& instance : scene.instances()) {
     const Mesh& mesh = *scene.meshes()[instance.mesh];
-    const Matrix4 matrix =
-        Matrix4::translation(-center) * placement_matrix(scene.state(), instance);
+    const Matrix4 matrix = Matrix4::translation(-center) * placement_matrix(mesh, instance);
     const FindReach search{mesh.positions, mesh.triangles, Affine<double>::from(matrix)};
     squared = std::max(squared, reduce(context, mesh.triangles.size(), search));
   }

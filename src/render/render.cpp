@@ -2,11 +2,11 @@
 
 #include <climits>
 
-#include "core/parallel.h"
 #include "core/require.h"
 #include "render/frame.h"
 #include "render/maps_kernels.h"
 #include "render/picture.h"
+#include "spatial/cast_rays.h"
 #include "spatial/scene_state.h"
 
 namespace trilume {
@@ -49,19 +49,18 @@ void draw_maps(Context& context, const detail::RendererState& state,
       const Index size = image.values().size() / count;
       return image.values().subview(i * size, size);
     };
-    const PixelTiles tiles(camera.width);
+    const PixelRays rays{make_lens(camera, state.scene.origin()),
+                         static_cast<std::uint32_t>(camera.width),
+                         static_cast<std::uint32_t>(camera.height), PixelTiles(camera.width)};
+    const MapArrays maps{.rays = rays,
+                         .surfaces = state.surfaces.view(state.scene),
+                         .smooth_normals = state.options.smooth_normals,
+                         .depth = part_of(result.depth),
+                         .normals = part_of(result.normals),
+                         .ids = part_of(result.ids)};
     with_scene_view(state.scene, [&]<class SceneView>(const SceneView& view) {
-      for_each(context, tiles.count(camera.height),
-               DrawMaps<SceneView>{.scene = view,
-                                   .surfaces = state.surfaces.view(state.scene),
-                                   .lens = make_lens(camera, state.scene.origin()),
-                                   .width = static_cast<std::uint32_t>(camera.width),
-                                   .height = static_cast<std::uint32_t>(camera.height),
-                                   .tiles = tiles,
-                                   .smooth_normals = state.options.smooth_normals,
-                                   .depth = part_of(result.depth),
-                                   .normals = part_of(result.normals),
-                                   .ids = part_of(result.ids)});
+      cast_picture(context, rays.tiles.count(camera.height),
+                   RayBatch<SceneView, PixelRays, MapArrays>{view, rays, maps});
     });
     if (!state.options.color && context.device().is_cpu())
       context.report_progress("rendering", static_cast<double>(i) / static_cast<double>(count));

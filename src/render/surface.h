@@ -46,6 +46,19 @@ struct SurfacesView {
   Span<const MeshSurface> meshes;
   Span<const Placement> placements;
 
+  TRILUME_INLINE static Vec3f carried(const Placement& placement, Vec3f normal) {
+    return safely_normalized(placement.to_mesh.transposed_vector(normal));
+  }
+
+  TRILUME_INLINE Vec3f face_normal(const Ray& ray, const Hit& hit) const {
+    const Placement& placement = placements[hit.instance];
+    const MeshSurface& mesh = meshes[placement.mesh];
+    const Corners<double> exact = corners_of<double>(mesh.positions, mesh.triangles[hit.triangle]);
+    const Vec3f face = carried(placement, cast<float>(normalized(exact.area_vector())));
+    if (face == Vec3f{}) return -normalized(ray.direction);
+    return dot(face, ray.direction) > 0 ? -face : face;
+  }
+
   TRILUME_INLINE SurfacePoint at(const Ray& ray, const Hit& hit) const {
     const Placement& placement = placements[hit.instance];
     const MeshSurface& mesh = meshes[placement.mesh];
@@ -53,15 +66,7 @@ struct SurfacesView {
     const Vec3f weights{1 - hit.uv.x - hit.uv.y, hit.uv.x, hit.uv.y};
     const Vec3f local_point =
         local.a + (local.b - local.a) * weights.y + (local.c - local.a) * weights.z;
-    const auto carried = [&](Vec3f normal) {
-      return safely_normalized(placement.to_mesh.transposed_vector(normal));
-    };
-
-    const Corners<double> exact{cast<double>(local.a), cast<double>(local.b),
-                                cast<double>(local.c)};
-    Vec3f face = carried(cast<float>(normalized(exact.area_vector())));
-    if (face == Vec3f{}) face = -normalized(ray.direction);
-    if (dot(face, ray.direction) > 0) face = -face;
+    const Vec3f face = face_normal(ray, hit);
 
     // Lifting the point onto its corners' tangent planes keeps flat triangles from shadowing the
     // smooth surface that they stand for (Hanika 2021).
@@ -71,7 +76,7 @@ struct SurfacesView {
     TRILUME_UNROLL
     for (int k = 0; k < 3; ++k) {
       const Vec3f corner = k == 0 ? local.a : k == 1 ? local.b : local.c;
-      Vec3f normal = carried(mesh.corner_normal(hit.triangle, k));
+      Vec3f normal = carried(placement, mesh.corner_normal(hit.triangle, k));
       if (normal == Vec3f{}) normal = face;
       if (dot(normal, face) < 0) normal = -normal;
       smooth += normal * weights[k];
