@@ -28,15 +28,30 @@ TRILUME_REDUCTION(BoundItems);
 struct FindMortonCodes {
   Span<const Box3f> boxes;
   MortonGrid grid;
+  /// How many of the leading bits to keep.
+  int bits;
   Span<std::uint64_t> codes;
   Span<std::uint32_t> items;
 
   TRILUME_HD void operator()(Index i) const {
-    codes[i] = grid.code(boxes[i].center());
+    codes[i] = grid.code(boxes[i].center()) >> (MortonGrid::bits - bits);
     items[i] = static_cast<std::uint32_t>(i);
   }
 };
 TRILUME_KERNEL(FindMortonCodes);
+
+/// Counts the sorted codes that many items share.
+struct CountCrowded {
+  using Value = Index;
+  static constexpr Index crowd = 8;
+  Span<const std::uint64_t> codes;
+
+  TRILUME_HD Value operator()(Index i) const {
+    return i >= crowd && codes[i] == codes[i - crowd] ? 1 : 0;
+  }
+  TRILUME_HD static Value combine(Value a, Value b) { return a + b; }
+};
+TRILUME_REDUCTION(CountCrowded);
 
 struct MakeLeaves {
   Span<const Box3f> boxes;

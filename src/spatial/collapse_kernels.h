@@ -13,83 +13,108 @@ struct CollapseLevel {
   static constexpr int block_size = 64;
   static constexpr Index grain = 256;
   static constexpr int slots = WideNode::slots;
+  static constexpr int first_level_size = 1;
 
   Span<const BinaryNode> binary;
   std::uint32_t leaves;
   /// Whether a slot may hold two items.
   bool pair_items;
-  /// The level's first wide node.
-  std::uint32_t first;
+  int level;
   /// The binary node that each wide node stands for.
   Span<std::uint32_t> sources;
-  /// How many wide nodes and items have places.
+  /// How many items have places, and then how many nodes each level has.
   Span<std::uint32_t> counts;
   Span<WideNode> nodes;
   Span<std::uint32_t> items;
 
   /// The binary nodes that fill a wide node's slots.
   struct Members {
-    BinaryNode nodes[slots];
     std::uint32_t ids[slots];
-    /// Negative for a member that is one or two items.
+    /// Negative for a member that is one or two items, and for none.
     float areas[slots];
-    int count = 0;
+    int count;
+
+    // With no index that is known only at run time, the arrays stay in a GPU's registers.
+    TRILUME_INLINE std::uint32_t id(int member) const {
+#ifdef __CUDA_ARCH__
+      std::uint32_t result = ids[0];
+      TRILUME_UNROLL
+      for (int k = 1; k < slots; ++k) result = k == member ? ids[k] : result;
+      return result;
+#else
+      return ids[member];
+#endif
+    }
+    TRILUME_INLINE void set(int member, std::uint32_t id, float area) {
+#ifdef __CUDA_ARCH__
+      TRILUME_UNROLL
+      for (int k = 0; k < slots; ++k) {
+        ids[k] = k == member ? id : ids[k];
+        areas[k] = k == member ? area : areas[k];
+      }
+#else
+      ids[member] = id;
+      areas[member] = area;
+#endif
+    }
   };
 
   TRILUME_HD void operator()(Index i) const {
+    const std::uint32_t size = counts[first_level_size + level];
+    if (i >= size) return;
+    std::uint32_t first = 0;
+    for (int above = 0; above < level; ++above) first += counts[first_level_size + above];
     const std::uint32_t source = sources[first + i];
-    Members members;
-    set_member(members, members.count++, source);
-    const Box3f box = members.nodes[0].box();
-    open_largest(members);
+    const Box3f box = binary[source].box();
+    const Members members = open_largest(source);
 
     std::uint32_t contents = 0;
     const std::uint32_t seating = assign_slots(members, box, contents);
-    // An empty slot repeats member 0's box, which `contents` then masks.
-    WideNode node =
-        quantize(box, [&](int slot) { return members.nodes[member_at(seating, slot)].box(); });
-    node.contents = contents;
-    node.first_child = atomic_reserve(counts[0], count_bits(contents >> WideNode::child_shift));
-    node.first_item = atomic_reserve(counts[1], count_bits(contents & WideNode::item_bits));
-    nodes[first + i] = node;
-
-    for (std::uint32_t bits = contents; bits != 0; bits &= bits - 1) {
-      const int bit = lowest_bit(bits);
-      const int member = member_at(seating, bit % slots);
-      const BinaryNode& held = members.nodes[member];
-      if (bit >= WideNode::child_shift) {
-        sources[node.first_child++] = members.ids[member];
-      } else if (members.ids[member] < leaves) {
-        items[node.first_item++] = held.left;
+    WideNode place{.contents = contents};
+    place.first_child =
+        first + size +
+        atomic_reserve(counts[first_level_size + level + 1], count_bits(place.child_slots()));
+    place.first_item = atomic_reserve(counts[0], count_bits(contents & WideNode::item_bits));
+    nodes[first + i] = quantize(place, box, [&](int slot) {
+      if ((contents & WideNode::every_byte << slot) == 0) return box;
+      const std::uint32_t id = members.id(member_at(seating, slot));
+      const BinaryNode held = binary[id];
+      if (place.child_slots() >> slot & 1U) {
+        sources[place.child_in(slot)] = id;
+      } else if (id < leaves) {
+        items[place.item_at(slot)] = held.left;
       } else {
-        items[node.first_item++] = binary[bit < slots ? held.left : held.right].left;
+        items[place.item_at(slot)] = binary[held.left].left;
+        items[place.item_at(slot + slots)] = binary[held.right].left;
       }
-    }
+      return held.box();
+    });
   }
 
-  TRILUME_INLINE void set_member(Members& members, int k, std::uint32_t id) const {
+  TRILUME_INLINE float area_to_open(std::uint32_t id) const {
+    if (id < leaves) return -1;
     const BinaryNode node = binary[id];
-    const bool is_items = id < leaves || (pair_items && node.left < leaves && node.right < leaves);
-    members.nodes[k] = node;
-    members.ids[k] = id;
-    members.areas[k] = is_items ? -1 : half_area(node.box());
+    return pair_items && node.left < leaves && node.right < leaves ? -1 : half_area(node.box());
   }
 
-  TRILUME_INLINE void open_largest(Members& members) const {
-    while (members.count < slots) {
+  TRILUME_INLINE Members open_largest(std::uint32_t source) const {
+    Members members{{source}, {area_to_open(source), -1, -1, -1, -1, -1, -1, -1}, 1};
+    for (; members.count < slots; ++members.count) {
       int largest = 0;
       float area = members.areas[0];
-      for (int k = 1; k < members.count; ++k) {
-        if (members.areas[k] > area) {
-          area = members.areas[k];
-          largest = k;
-        }
+      TRILUME_UNROLL
+      for (int k = 1; k < slots - 1; ++k) {
+        largest = members.areas[k] > area ? k : largest;
+        area = maximum(members.areas[k], area);
       }
-      if (area < 0) return;
-      const std::uint32_t left = members.nodes[largest].left;
-      set_member(members, members.count++, members.nodes[largest].right);
-      set_member(members, largest, left);
+      if (area < 0) break;
+      const BinaryNode& opened = binary[members.id(largest)];
+      const std::uint32_t left = opened.left;
+      const std::uint32_t right = opened.right;
+      members.set(members.count, right, area_to_open(right));
+      members.set(largest, left, area_to_open(left));
     }
+    return members;
   }
 
   /// A seating has four bits for each slot: the member there.
@@ -101,16 +126,23 @@ struct CollapseLevel {
   TRILUME_INLINE std::uint32_t assign_slots(const Members& members, const Box3f& box,
                                             std::uint32_t& contents) const {
     std::uint32_t waiting = 0;
-    for (int k = 0; k < members.count; ++k) waiting |= members.areas[k] >= 0 ? 1U << k : 0;
+    Vec3f offsets[slots];
+    TRILUME_UNROLL
+    for (int k = 0; k < slots; ++k) {
+      if (members.areas[k] < 0) continue;
+      waiting |= 1U << k;
+      offsets[k] = binary[members.ids[k]].box().center() - box.center();
+    }
     std::uint32_t rest = ((1U << members.count) - 1) & ~waiting;
     std::uint32_t free = 0xFF;
     std::uint32_t seating = 0;
     while (waiting != 0) {
       float best_score = -INFINITY;
       int best = 0;
-      for (std::uint32_t bits = waiting; bits != 0; bits &= bits - 1) {
-        const int k = lowest_bit(bits);
-        const Vec3f d = members.nodes[k].box().center() - box.center();
+      TRILUME_UNROLL
+      for (int k = 0; k < slots; ++k) {
+        if ((waiting >> k & 1U) == 0) continue;
+        const Vec3f d = offsets[k];
         TRILUME_UNROLL
         for (int slot = 0; slot < slots; ++slot) {
           const float score =
@@ -130,11 +162,24 @@ struct CollapseLevel {
     for (; rest != 0; rest &= rest - 1, free &= free - 1) {
       const int k = lowest_bit(rest);
       seating |= static_cast<std::uint32_t>(k) << (4 * lowest_bit(free));
-      contents |= (members.ids[k] < leaves ? 0x001U : 0x101U) << lowest_bit(free);
+      contents |= (members.id(k) < leaves ? 0x001U : 0x101U) << lowest_bit(free);
     }
     return seating;
   }
 };
 TRILUME_KERNEL(CollapseLevel);
+
+/// Clears the counts, and makes the root the first level.
+struct StartCollapse {
+  std::uint32_t root;
+  Span<std::uint32_t> sources;
+  Span<std::uint32_t> counts;
+
+  TRILUME_HD void operator()(Index i) const {
+    counts[i] = i == CollapseLevel::first_level_size ? 1 : 0;
+    if (i == 0) sources[0] = root;
+  }
+};
+TRILUME_KERNEL(StartCollapse);
 
 }  // namespace trilume

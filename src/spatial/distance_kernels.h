@@ -35,6 +35,7 @@ struct DistanceArrays {
 template <class SceneView>
 struct FindClosest {
   static constexpr Index grain = 256;
+  static constexpr int resident_blocks = 5;
   using Memory = typename PointWalk<SceneView>::Memory;
 
   struct State {
@@ -64,7 +65,7 @@ struct FindClosest {
   TRILUME_INLINE void visit_item(State& state, Memory& memory) const {
     state.walk.visit_item(scene, memory);
   }
-  TRILUME_INLINE void finish(const State& state, const Memory& memory) const {
+  TRILUME_INLINE void finish(const State& state, Memory& memory) const {
     if (state.place >= 0) results.store(state.place, state.walk.result(scene, memory));
   }
 };

@@ -33,11 +33,15 @@ class GridAxis {
   std::uint32_t exponent_;
 };
 
-/// A node with no contents yet. `slot_box(slot)` lies within `box`, even for an empty slot.
+/// A node with the contents of `place`. It calls `slot_box(slot)` once for each slot, and that lies
+/// within `box`, even for an empty slot.
 template <class SlotBox>
-TRILUME_INLINE WideNode quantize(const Box3f& box, const SlotBox& slot_box) {
+TRILUME_INLINE WideNode quantize(const WideNode& place, const Box3f& box, const SlotBox& slot_box) {
   const GridAxis grid[3] = {{box.min.x, box.max.x}, {box.min.y, box.max.y}, {box.min.z, box.max.z}};
-  WideNode node{.corner = box.min};
+  WideNode node{.corner = box.min,
+                .first_child = place.first_child,
+                .first_item = place.first_item,
+                .contents = place.contents};
   TRILUME_UNROLL
   for (int axis = 0; axis < 3; ++axis) {
     node.exponents |= grid[axis].stored_exponent() << (8 * axis);
@@ -57,12 +61,13 @@ TRILUME_INLINE WideNode quantize(const Box3f& box, const SlotBox& slot_box) {
 
 /// A slot's box, relative to the node's `corner`.
 TRILUME_INLINE Box3f slot_offsets(const WideNode& node, int slot) {
+  const ByteDecoder decode(node);
   Box3f box;
   TRILUME_UNROLL
   for (int axis = 0; axis < 3; ++axis) {
     const float step = node.stored_step(axis);
-    box.min.set(axis, std::fma(decode_byte(node.low[axis][slot / 4], slot % 4), step, -step));
-    box.max.set(axis, std::fma(decode_byte(node.high[axis][slot / 4], slot % 4), step, -step));
+    box.min.set(axis, std::fma(decode(node.low[axis][slot / 4], slot % 4), step, -step));
+    box.max.set(axis, std::fma(decode(node.high[axis][slot / 4], slot % 4), step, -step));
   }
   return box;
 }

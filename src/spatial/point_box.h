@@ -17,6 +17,8 @@ struct Probe {
   float scale;
   /// How far rounding may have moved `point`, along any axis.
   float error;
+  /// How many times longer than that a length can be.
+  float distortion;
 };
 
 struct SlotDistances {
@@ -24,13 +26,36 @@ struct SlotDistances {
 
   /// One bit for each slot that is no farther than this.
   TRILUME_INLINE std::uint32_t within(float squared_limit) const {
-    std::uint32_t slots = 0;
+    std::uint32_t beyond = 0;
+#if TRILUME_HAS_AVX2_PATH
+    const __m128 limit = _mm_set1_ps(squared_limit);
+    beyond = _mm_movemask_ps(limit - _mm_loadu_ps(squared)) |
+             _mm_movemask_ps(limit - _mm_loadu_ps(squared + 4)) << 4;
+#else
     TRILUME_UNROLL
-    for (int slot = 0; slot < WideNode::slots; ++slot)
-      slots |= squared[slot] <= squared_limit ? 1U << slot : 0;
-    return slots;
+    for (int slot = WideNode::slots - 1; slot >= 0; --slot)
+      beyond = append_sign(beyond, squared_limit - squared[slot]);
+#endif
+    return 0xFFU - beyond;
   }
 };
+
+/// These two are good to a few rounding errors, and differ between devices.
+TRILUME_INLINE float rough_inverse_sqrt(float value) {
+#ifdef __CUDA_ARCH__
+  return rsqrtf(value);
+#else
+  return 1 / std::sqrt(value);
+#endif
+}
+
+TRILUME_INLINE float rough_sqrt(float value) {
+#ifdef __CUDA_ARCH__
+  return value * rsqrtf(value + 0x1p-126f);
+#else
+  return std::sqrt(value);
+#endif
+}
 
 namespace detail {
 
@@ -75,6 +100,7 @@ TRILUME_INLINE SlotDistances measure_slots(const WideNode& node, const Probe& pr
     return result;
   }
 #endif
+  const ByteDecoder decode(node);
   TRILUME_UNROLL
   for (int axis = 0; axis < 3; ++axis) {
     const float step = node.stored_step(axis) * probe.scale;
@@ -82,10 +108,9 @@ TRILUME_INLINE SlotDistances measure_slots(const WideNode& node, const Probe& pr
     const float high_offset = std::fma(to_corner[axis] + padding, probe.scale, -step);
     TRILUME_UNROLL
     for (int slot = 0; slot < WideNode::slots; ++slot) {
-      const float below =
-          std::fma(decode_byte(node.low[axis][slot / 4], slot % 4), step, low_offset);
+      const float below = std::fma(decode(node.low[axis][slot / 4], slot % 4), step, low_offset);
       const float above =
-          std::fma(decode_byte(node.high[axis][slot / 4], slot % 4), -step, -high_offset);
+          std::fma(decode(node.high[axis][slot / 4], slot % 4), -step, -high_offset);
       const float gap = detail::gap_between(below, above);
       result.squared[slot] = std::fma(gap, gap, result.squared[slot]);
     }
@@ -112,21 +137,27 @@ TRILUME_INLINE void measure_stretched_slots(const WideNode& node, const Probe& p
   }
 }
 
-/// Whether all of a triangle is surely farther than `limit`, because it lies beyond a plane that
-/// faces the point. For a triangle that is small beside its distance, this is far tighter than its
-/// box.
-TRILUME_INLINE bool is_beyond(const Corners<float>& triangle, const Probe& probe, float limit) {
+/// A triangle is no nearer than a plane before it that faces the point, and no farther than a
+/// corner. When it is small beside its distance, the two are far closer than the sides of its box.
+struct DistanceBounds {
+  float least;
+  float most;
+};
+
+TRILUME_INLINE DistanceBounds bound_distance(const Corners<float>& triangle, const Probe& probe) {
   const Vec3f a = (triangle.a - probe.point) * probe.scale;
   const Vec3f b = (triangle.b - probe.point) * probe.scale;
   const Vec3f c = (triangle.c - probe.point) * probe.scale;
+  const Vec3f squares{fused_dot(a, a), fused_dot(b, b), fused_dot(c, c)};
   const Vec3f toward = a + b + c;
-  const Vec3f heights{fused_dot(toward, a), fused_dot(toward, b), fused_dot(toward, c)};
-  const float size = max_component(maximum(absolute(a), maximum(absolute(b), absolute(c))));
-  const float reach = limit + std::fma(size, box_slack, 2 * probe.error * probe.scale);
-  const float height = minimum(heights.x, minimum(heights.y, heights.z));
-  // The constant covers products that underflow.
-  return height > 0 &&
-         height * height > std::fma(reach * reach, fused_dot(toward, toward), 0x1p-120f);
+  const float height =
+      minimum(fused_dot(toward, a), minimum(fused_dot(toward, b), fused_dot(toward, c)));
+  // The constants cover products that underflow.
+  const float margin = std::fma(rough_sqrt(max_component(squares)), box_slack,
+                                std::fma(2 * probe.error, probe.scale, 0x1p-58f));
+  return {
+      std::fma(height, rough_inverse_sqrt(fused_dot(toward, toward, 0x1p-120f)), -margin),
+      (rough_sqrt(minimum(squares.x, minimum(squares.y, squares.z))) + margin) * probe.distortion};
 }
 
 }  // namespace trilume

@@ -2,23 +2,31 @@
 
 // The search for a point's closest triangle, in the steps of "spatial/search.h".
 
+#include <cfloat>
+
 #include "spatial/point_box.h"
 #include "spatial/point_triangle.h"
 
 namespace trilume {
 
-/// In coordinates relative to the scene's origin.
-template <class SceneView>
-TRILUME_INLINE Corners<double> placed_corners(const SceneView& scene, std::int32_t instance,
-                                              const Corners<float>& local) {
-  const Corners<double> corners{cast<double>(local.a), cast<double>(local.b),
-                                cast<double>(local.c)};
-  if constexpr (has_instances<SceneView>) {
-    const Affine<double> exact = scene.placements[instance].to_scene.widened();
-    return {exact.point(corners.a), exact.point(corners.b), exact.point(corners.c)};
-  } else {
-    return corners;
-  }
+struct PlacedTriangle {
+  /// Relative to the scene's origin.
+  Corners<double> corners;
+  std::int32_t index;
+};
+
+TRILUME_INLINE PlacedTriangle placed_triangle(const MeshView& tree, std::int32_t /*instance*/,
+                                              std::uint32_t item) {
+  const auto [p, index] = tree.triangle(item);
+  return {{cast<double>(p.a), cast<double>(p.b), cast<double>(p.c)}, index};
+}
+
+TRILUME_INLINE PlacedTriangle placed_triangle(const InstancesView& scene, std::int32_t instance,
+                                              std::uint32_t item) {
+  const Placement& placement = scene.placements[instance];
+  const auto [p, index] = placed_triangle(placement.tree, 0, item);
+  const Affine<double> m = placement.to_scene.widened();
+  return {{m.point(p.a), m.point(p.b), m.point(p.c)}, index};
 }
 
 /// The power of two that brings the distances from a point to all that is in a tree near 1 or
@@ -48,14 +56,22 @@ class PointWalk {
     TRILUME_INLINE static Entry of(std::uint32_t node, float squared, std::uint32_t slots = 0xFF) {
       return {node, (bit_cast<std::uint32_t>(squared) & ~0xFFU) | slots};
     }
+    /// Farther than any limit.
+    TRILUME_INLINE static Entry spent() { return {0, UINT32_MAX}; }
   };
-  /// Children wait one by one while the stack is shorter than this, and after that as one entry for
-  /// each level.
-  static constexpr int roomy_depth = 64;
+
+  /// A triangle whose bounds are so close that its exact distance can wait, and may never be
+  /// needed.
+  struct Candidate {
+    std::uint32_t item;
+    float least;
+  };
+  static constexpr int most_candidates = 16;
 
   struct Memory {
-    Entry stack[roomy_depth + WideNode::slots +
-                (max_tree_depth + 1) * (has_instances<SceneView> ? 2 : 1)];
+    Entry stack[(max_tree_depth + 2) * (has_instances<SceneView> ? 2 : 1)];
+    Candidate candidates[most_candidates];
+    std::int32_t candidate_instances[has_instances<SceneView> ? most_candidates : 1];
     Vec3d point;
     /// The best triangle so far. Its squared distance is rounded by `rank_of`.
     std::uint64_t rank;
@@ -74,13 +90,14 @@ class PointWalk {
                             Memory& memory) {
     const Vec3f rounded = cast<float>(point);
     const auto error = static_cast<float>(max_component(absolute(cast<double>(rounded) - point)));
-    probe_ = {rounded, unit_for(scene.nodes[0], rounded), 2 * error};
+    probe_ = {rounded, unit_for(scene.nodes[0], rounded), 2 * error, 1};
     memory.point = point;
     memory.unit = probe_.scale;
     memory.triangle = memory.instance = -1;
     memory.rank = rank_of(max_distance * max_distance);
-    set_limit(max_distance * max_distance, memory);
+    limit_ = limit_for(max_distance * max_distance, memory);
     depth_ = 0;
+    candidates_ = 0;
     begin_tree(memory);
     if constexpr (has_instances<SceneView>) {
       memory.outer = probe_;
@@ -96,14 +113,14 @@ class PointWalk {
     HeldNode node = tree(scene).nodes[next_.node];
     SlotDistances distances = measure_slots(node, probe_);
     if constexpr (has_instances<SceneView>) {
-      if (stretched_)
+      if (probe_.distortion > 1.01f && probe_.scale > 0)
         measure_stretched_slots(node, probe_, scene.placements[instance_].to_scene, memory.unit,
                                 distances);
     }
     const std::uint32_t near = distances.within(limit_ * limit_) & next_.key;
     items_ = PendingItems::of(node, near * WideNode::every_byte & node.contents);
-    if (const std::uint32_t children = near & node.child_slots())
-      push(node, distances, children, memory);
+    const std::uint32_t children = near & node.child_slots();
+    next_ = children == 0 ? Entry::spent() : take_nearest(node, distances, children, memory);
     settle(scene, memory);
   }
 
@@ -117,21 +134,17 @@ class PointWalk {
       }
       instance = instance_;
     }
-    const TreeTriangle triangle = tree(scene).triangle(item);
-    if (!is_beyond(triangle.corners, probe_, limit_)) {
-      const double squared =
-          closest_on_triangle(memory.point, placed_corners(scene, instance, triangle.corners))
-              .squared_distance;
-      const std::uint64_t rank = rank_of(squared);
-      const bool wins_tie =
-          memory.instance < 0 || (instance != memory.instance ? instance < memory.instance
-                                                              : triangle.index < memory.triangle);
-      if (rank < memory.rank || (rank == memory.rank && wins_tie)) {
-        memory.rank = rank;
-        memory.triangle = triangle.index;
-        memory.instance = instance;
-        memory.item = item;
-        set_limit(squared, memory);
+    const DistanceBounds bounds = bound_distance(tree(scene).triangle(item).corners, probe_);
+    if (!(bounds.least > limit_)) {
+      if (bounds.most < limit_) limit_ = bounds.most;
+      if (limit_ < nearest_candidate_) candidates_ = 0;
+      if (bounds.most < bounds.least * (1 + 1.0f / 32) && candidates_ < most_candidates) {
+        nearest_candidate_ =
+            candidates_ == 0 ? bounds.least : minimum(nearest_candidate_, bounds.least);
+        if constexpr (has_instances<SceneView>) memory.candidate_instances[candidates_] = instance;
+        memory.candidates[candidates_++] = {item, bounds.least};
+      } else {
+        limit_ = minimum(limit_, limit_for(measure(scene, instance, item, memory), memory));
       }
     }
     settle(scene, memory);
@@ -145,15 +158,15 @@ class PointWalk {
   }
 
   /// Once the walk is done.
-  TRILUME_INLINE static Closest result(const SceneView& scene, const Memory& memory) {
-    if (memory.triangle < 0) return {};
-    Corners<float> local{};
-    if constexpr (has_instances<SceneView>) {
-      local = scene.placements[memory.instance].tree.triangle(memory.item).corners;
-    } else {
-      local = scene.triangle(memory.item).corners;
+  TRILUME_INLINE Closest result(const SceneView& scene, Memory& memory) const {
+    for (int k = 0;; ++k) {
+      while (k < candidates_ && memory.candidates[k].least > limit_) ++k;
+      if (k >= candidates_) break;
+      measure(scene, has_instances<SceneView> ? memory.candidate_instances[k] : 0,
+              memory.candidates[k].item, memory);
     }
-    const Corners<double> p = placed_corners(scene, memory.instance, local);
+    if (memory.triangle < 0) return {};
+    const Corners<double> p = placed_triangle(scene, memory.instance, memory.item).corners;
     const TrianglePoint at = closest_on_triangle(memory.point, p);
     return {memory.triangle, memory.instance, at,
             p.a + (p.b - p.a) * at.weights.x + (p.c - p.a) * at.weights.y};
@@ -174,9 +187,27 @@ class PointWalk {
   }
 
   /// With room for the rounding of the bounds that it is compared with, and for their underflow.
-  TRILUME_INLINE void set_limit(double squared, const Memory& memory) {
+  TRILUME_INLINE static float limit_for(double squared, const Memory& memory) {
     const auto scaled = static_cast<float>(minimum(squared * memory.unit * memory.unit, 1e30));
-    limit_ = std::fma(std::sqrt(scaled), 1 + box_slack, 0x1p-60f);
+    return std::fma(rough_sqrt(scaled), 1 + box_slack, 0x1p-58f);
+  }
+
+  /// Keeps the triangle if it is the best so far, and returns its squared distance.
+  TRILUME_INLINE static double measure(const SceneView& scene, std::int32_t instance,
+                                       std::uint32_t item, Memory& memory) {
+    const auto [corners, triangle] = placed_triangle(scene, instance, item);
+    const double squared = closest_on_triangle(memory.point, corners).squared_distance;
+    const std::uint64_t rank = rank_of(squared);
+    const bool wins_tie =
+        memory.instance < 0 ||
+        (instance != memory.instance ? instance < memory.instance : triangle < memory.triangle);
+    if (rank < memory.rank || (rank == memory.rank && wins_tie)) {
+      memory.rank = rank;
+      memory.triangle = triangle;
+      memory.instance = instance;
+      memory.item = item;
+    }
+    return squared;
   }
 
   TRILUME_INLINE void begin_tree(Memory& memory) {
@@ -185,43 +216,42 @@ class PointWalk {
     items_.bits = 0;
   }
 
-  /// Leaves the nearest child on top.
-  TRILUME_INLINE void push(const WideNode& node, const SlotDistances& distances,
-                           std::uint32_t children, Memory& memory) {
+  /// The other children wait as one entry, so their node is measured again. That costs less than
+  /// the memory traffic of an entry for each.
+  TRILUME_INLINE Entry take_nearest(const WideNode& node, const SlotDistances& distances,
+                                    std::uint32_t children, Memory& memory) {
     std::uint32_t least = UINT32_MAX;
+    std::uint32_t second = UINT32_MAX;
     TRILUME_UNROLL
     for (int slot = 0; slot < WideNode::slots; ++slot) {
-      const std::uint32_t key = (bit_cast<std::uint32_t>(distances.squared[slot]) & ~7U) | slot;
-      least = minimum(least, children >> slot & 1U ? key : UINT32_MAX);
+      const std::uint32_t key = (bit_cast<std::uint32_t>(distances.squared[slot]) & ~7U) | slot |
+                                (~children >> slot << 31);
+      second = minimum(second, maximum(least, key));
+      least = minimum(least, key);
     }
     const auto nearest = static_cast<int>(least & 7U);
     const std::uint32_t others = children ^ 1U << nearest;
-    if (others != 0 && depth_ >= roomy_depth) {
-      memory.stack[depth_++] = Entry::of(next_.node, bit_cast<float>(least), others);
-    } else if (others != 0) {
-      TRILUME_UNROLL
-      for (int slot = 0; slot < WideNode::slots; ++slot) {
-        if (others >> slot & 1U)
-          memory.stack[depth_++] = Entry::of(node.child_in(slot), distances.squared[slot]);
-      }
+    if (others != 0) {
+      const bool alone = (others & (others - 1)) == 0;
+      memory.stack[depth_++] =
+          Entry::of(alone ? node.child_in(static_cast<int>(second & 7U)) : next_.node,
+                    bit_cast<float>(second), alone ? 0xFF : others);
     }
-    memory.stack[depth_++] = Entry::of(node.child_in(nearest), bit_cast<float>(least));
+    return Entry::of(node.child_in(nearest), bit_cast<float>(least));
   }
 
   /// Once no item waits, finds the next node that is still near enough.
   TRILUME_INLINE void settle(const SceneView& scene, Memory& memory) {
     const std::uint32_t most = Entry::of(0, limit_ * limit_).key;
     while (items_.empty()) {
-      do {
-        next_ = memory.stack[--depth_];
-      } while (next_.key > most);
+      while (next_.key > most) next_ = memory.stack[--depth_];
       if constexpr (has_instances<SceneView>) {
         if (next_.node == no_node && instance_ >= 0) {
           probe_ = memory.outer;
           items_ = memory.upper_items;
           tree_.nodes = scene.nodes;
           instance_ = -1;
-          stretched_ = false;
+          next_ = Entry::spent();
           continue;
         }
       }
@@ -242,14 +272,15 @@ class PointWalk {
     const float error =
         max_component(spread.vector(absolute(offset))) * distortion * (box_slack / 2);
     const bool is_usable = is_within_reach(point) && error <= max_scene_coordinate;
+    const float scale = memory.unit * placement.least_stretch;
     // With no scale, nothing is ruled out.
-    probe_ = is_usable
-                 ? Probe{point, minimum(memory.unit * placement.least_stretch, 0x1p100f), error}
-                 : Probe{};
-    stretched_ = is_usable && distortion > 1.01f;
+    probe_ = is_usable && scale >= FLT_MIN && scale <= 0x1p100f
+                 ? Probe{point, scale, error, distortion * (1 + box_slack)}
+                 : Probe{.distortion = INFINITY};
     tree_ = placement.tree;
     instance_ = static_cast<std::int32_t>(instance);
     memory.upper_items = items_;
+    memory.stack[depth_++] = next_;
     begin_tree(memory);
   }
 
@@ -259,9 +290,11 @@ class PointWalk {
   Entry next_{no_node, 0};
   PendingItems items_{};
   int depth_ = 0;
+  int candidates_ = 0;
+  /// The least of their bounds.
+  float nearest_candidate_ = 0;
   /// With instances: the one that the search is in, or -1 in the upper tree.
   std::int32_t instance_ = -1;
-  bool stretched_ = false;
   MeshView tree_{};
 };
 

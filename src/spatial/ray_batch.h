@@ -18,6 +18,7 @@ namespace trilume {
 template <class View, class Source, class Output>
 struct RayBatch {
   static constexpr int block_size = PixelTiles::tile_pixels;
+  static constexpr int resident_blocks = 8;
   using SceneView = View;
   using Tally = typename Output::Tally;
   using Memory = typename RayWalk<SceneView>::Memory;

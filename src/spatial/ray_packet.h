@@ -8,6 +8,7 @@
 #include <array>
 
 #include "spatial/ray_batch.h"
+#include "spatial/search_pool.h"
 
 #if TRILUME_HAS_AVX2_PATH
 
@@ -65,10 +66,12 @@ class RayPacket {
       high_inverse = _mm_max_ps(high_inverse, inverse);
     }
     const __m128 down = low_inverse;  // blends go by the sign
-    soonest_ = {_mm_blendv_ps(high_origin, low_origin, down),
-                _mm_blendv_ps(low_inverse, high_inverse, down)};
-    latest_ = {_mm_blendv_ps(low_origin, high_origin, down),
-               _mm_blendv_ps(high_inverse, low_inverse, down)};
+    const __m128 edges[4] = {_mm_blendv_ps(high_origin, low_origin, down),
+                             _mm_blendv_ps(low_inverse, high_inverse, down),
+                             _mm_blendv_ps(low_origin, high_origin, down),
+                             _mm_blendv_ps(high_inverse, low_inverse, down)};
+    soonest_ = {detail::in_both_halves(edges), detail::in_both_halves(edges + 1)};
+    latest_ = {detail::in_both_halves(edges + 2), detail::in_both_halves(edges + 3)};
     return true;
   }
 
@@ -86,9 +89,7 @@ class RayPacket {
       const std::uint32_t crossed =
           detail::cross_slots_at_once(node, soonest_, latest_, octant, limit, box_slack);
       place.advance(node, crossed & node.contents, octant, stack.data());
-      const auto* next = static_cast<const char*>(next_read_in(tree, place.node, {}));
-      __builtin_prefetch(next);
-      __builtin_prefetch(next + 64);
+      prefetch_lines(next_read_in(tree, place.node, {}));
       if (place.items.empty()) continue;
       for (; !place.items.empty(); ++steps) cross(tree.triangle(place.items.take()));
       t_max = farthest();

@@ -22,12 +22,12 @@ struct alignas(8) Siblings {
                                     std::uint32_t octant) {
     const auto swap_if = [&](std::uint32_t width, std::uint32_t low_halves) {
       const std::uint32_t shift = octant & width;
-      slots = (slots & low_halves) << shift | (slots & ~low_halves) >> shift;
+      slots = (slots << shift & ~low_halves) | (slots >> shift & low_halves);
     };
-    swap_if(1, 0x55);
+    slots = slots * 0x101U >> (octant & 4U);
     swap_if(2, 0x33);
-    swap_if(4, 0x0F);
-    return {node.first_child, slots << 8 | node.child_slots()};
+    swap_if(1, 0x55);
+    return {node.first_child, (slots & 0xFFU) << 8 | node.child_slots()};
   }
 
   TRILUME_INLINE bool empty() const { return bits <= 0xFFU; }
@@ -58,7 +58,7 @@ struct TreeWalk {
     node = no_node;
     items.bits = 0;
   }
-  TRILUME_INLINE bool done() const { return node == no_node && items.empty(); }
+  TRILUME_INLINE bool done() const { return (~node | items.bits) == 0; }
 
   /// Moves on from the node, of whose contents the bits `wanted` are to be visited.
   TRILUME_INLINE void advance(const WideNode& tested, std::uint32_t wanted, std::uint32_t octant,
@@ -70,13 +70,19 @@ struct TreeWalk {
     node = next.take_nearest(octant);
     if (!next.empty()) stack[depth++] = next;
 #else
-    // The same with no branch, because a CPU cannot foresee either.
-    stack[depth] = next;
-    const int top = depth - static_cast<int>(next.empty());
-    next = stack[top];
+    // The same with no branch, which a CPU could not foresee, and with no address that waits for
+    // the test, which would hold up the loads of other rays.
+    const std::uint64_t pops = next.empty() ? UINT64_MAX : 0;
+    const auto either = [&](Siblings when_popped, Siblings otherwise) {
+      return bit_cast<Siblings>((bit_cast<std::uint64_t>(when_popped) & pops) |
+                                (bit_cast<std::uint64_t>(otherwise) & ~pops));
+    };
+    const Siblings below = stack[depth - 1];
+    next = either(below, next);
     node = next.take_nearest(octant);
-    stack[top] = next;
-    depth = top + static_cast<int>(!next.empty());
+    stack[depth - 1] = either(next, below);
+    stack[depth] = next;
+    depth += static_cast<int>(!next.empty()) - static_cast<int>(pops & 1);
 #endif
   }
 };

@@ -55,12 +55,8 @@ struct RefitLevel {
       }
       box = merged(box, slots[slot]);
     }
-    WideNode node =
-        quantize(box, [&](int slot) { return slots[slot].empty() ? box : slots[slot]; });
-    node.first_child = old.first_child;
-    node.first_item = old.first_item;
-    node.contents = old.contents;
-    nodes[first + i] = node;
+    nodes[first + i] =
+        quantize(old, box, [&](int slot) { return slots[slot].empty() ? box : slots[slot]; });
     boxes[first + i] = box;
   }
 };

@@ -7,11 +7,12 @@
 //     struct Body {
 //       struct State;   // has `walk`, with `done()`, `at_item()` and `next_read(scene)`
 //       struct Memory;  // the stack, apart from the state so that the state fits in registers
+//       static constexpr int resident_blocks;  // of 128 threads on each GPU multiprocessor
 //       SceneView scene;
 //       void start(Index i, State&, Memory&) const;
 //       void visit_node(State&, Memory&) const;
 //       void visit_item(State&, Memory&) const;
-//       void finish(const State&, const Memory&) const;
+//       void finish(const State&, Memory&) const;
 //     };
 //     TRILUME_SEARCH(Body);
 //

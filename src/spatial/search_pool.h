@@ -1,8 +1,8 @@
 #pragma once
 
 // The CPU schedule of "spatial/search.h". A thread takes one step of each search in a pool in turn,
-// and has the memory for a search's next step fetched meanwhile. Searches wait in one queue for
-// each kind of step, so that the CPU need not guess which kind comes next.
+// and has the memory for a search's next step fetched meanwhile. Steps of one kind run together, so
+// that the CPU need not guess which kind comes next.
 
 #include <array>
 #include <cstdint>
@@ -12,71 +12,59 @@
 
 namespace trilume {
 
+/// Asks for a node, or a triangle, which span at most two lines of the cache.
+inline void prefetch_lines(const void* place) {
+  __builtin_prefetch(place);
+  __builtin_prefetch(static_cast<const char*>(place) + 64);
+}
+
 template <class Body>
 class SearchPool {
  public:
-  explicit SearchPool(const Body& body) : body_(body) {
-    for (std::uint32_t lane = 0; lane < lanes; ++lane) free_[lane] = lane;
-  }
+  explicit SearchPool(const Body& body) : body_(body) {}
 
   void add(Index i) {
-    while (free_count_ == 0) step_all();
-    const std::uint32_t lane = free_[--free_count_];
+    while (free_ == 0) step_all();
+    const int lane = lowest_bit(free_);
+    free_ &= free_ - 1;
     body_.start(i, states_[lane], memories_[lane]);
-    enqueue(lane);
   }
 
   void finish() {
-    while (free_count_ < lanes) step_all();
+    while (free_ != every_lane) step_all();
   }
 
  private:
-  static constexpr std::uint32_t lanes = 32;
-  enum Step : std::uint8_t { node_step, item_step, last_step, steps };
+  /// Sets of lanes have one bit for each.
+  static constexpr int lanes = 32;
+  static constexpr std::uint32_t every_lane = UINT32_MAX;
 
-  struct Queues {
-    std::array<std::array<std::uint32_t, lanes>, steps> waiting;
-    std::array<std::size_t, steps> counts{};
-  };
-
-  void enqueue(std::uint32_t lane) {
-    const auto& walk = states_[lane].walk;
-    const auto* next = static_cast<const char*>(walk.next_read(body_.scene));
-    __builtin_prefetch(next);
-    __builtin_prefetch(next + 64);
-    const int step = item_step * walk.at_item() + last_step * walk.done();
-    Queues& queues = queues_[filling_];
-    queues.waiting[step][queues.counts[step]++] = lane;
+  template <class Work>
+  static void for_lanes(std::uint32_t set, const Work& work) {
+    for (; set != 0; set &= set - 1) work(lowest_bit(set));
   }
 
   void step_all() {
-    Queues& due = queues_[filling_];
-    filling_ ^= 1;
-    const auto take = [&](Step step, const auto& work) {
-      const std::size_t count = std::exchange(due.counts[step], 0);
-      for (std::size_t k = 0; k < count; ++k) work(due.waiting[step][k]);
-    };
-    take(node_step, [&](std::uint32_t lane) {
-      body_.visit_node(states_[lane], memories_[lane]);
-      enqueue(lane);
+    std::uint32_t at_item = 0;
+    std::uint32_t done = 0;
+    // A fetch waits for its address to be translated, so they all go together, and overlap.
+    for_lanes(~free_, [&](int lane) {
+      const auto& walk = states_[lane].walk;
+      prefetch_lines(walk.next_read(body_.scene));
+      at_item |= static_cast<std::uint32_t>(walk.at_item()) << lane;
+      done |= static_cast<std::uint32_t>(walk.done()) << lane;
     });
-    take(item_step, [&](std::uint32_t lane) {
-      body_.visit_item(states_[lane], memories_[lane]);
-      enqueue(lane);
-    });
-    take(last_step, [&](std::uint32_t lane) {
-      body_.finish(states_[lane], memories_[lane]);
-      free_[free_count_++] = lane;
-    });
+    for_lanes(done, [&](int lane) { body_.finish(states_[lane], memories_[lane]); });
+    free_ |= done;
+    for_lanes(~(free_ | at_item),
+              [&](int lane) { body_.visit_node(states_[lane], memories_[lane]); });
+    for_lanes(at_item, [&](int lane) { body_.visit_item(states_[lane], memories_[lane]); });
   }
 
   Body body_;
   std::array<typename Body::State, lanes> states_;
   std::array<typename Body::Memory, lanes> memories_;
-  std::array<Queues, 2> queues_;
-  std::size_t filling_ = 0;
-  std::array<std::uint32_t, lanes> free_;
-  std::size_t free_count_ = lanes;
+  std::uint32_t free_ = every_lane;
 };
 
 template <class Body>

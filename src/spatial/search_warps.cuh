@@ -9,14 +9,12 @@ namespace trilume {
 namespace detail {
 
 constexpr int search_block_size = 128;
-/// Enough warps to hide the wait for memory, with registers to spare.
-constexpr int search_blocks = 6;
 /// How many lanes must be idle for a refill, and at an item for a round of items.
 constexpr int refill_lanes = 8;
 constexpr int item_lanes = 8;
 
 template <class Body>
-__global__ void __launch_bounds__(search_block_size, search_blocks)
+__global__ void __launch_bounds__(search_block_size, Body::resident_blocks)
     search_kernel(Index count, const __grid_constant__ Body body) {
   constexpr unsigned warp_size = 32;
   const unsigned lanes_before = (1U << (threadIdx.x % warp_size)) - 1;
@@ -60,7 +58,7 @@ __global__ void __launch_bounds__(search_block_size, search_blocks)
 template <class Body>
 void search_each(Cuda on, Index count, const Body& body) {
   const Index blocks = minimum(divide_up(count, detail::search_block_size),
-                               Index{detail::search_blocks} * on.multiprocessors());
+                               Index{Body::resident_blocks} * on.multiprocessors());
   launch(on, detail::search_kernel<Body>, blocks, detail::search_block_size, count, body);
 }
 

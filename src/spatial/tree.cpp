@@ -1,7 +1,7 @@
 #include "spatial/tree.h"
 
 #include <array>
-#include <bit>
+#include <numeric>
 
 #include "trilume/spatial/scene.h"
 
@@ -25,8 +25,14 @@ BinaryTree build_binary_tree(Context& context, Buffer<Box3f> boxes, const Box3f&
   const Index count = boxes.size();
   Buffer<std::uint64_t> codes(context, count);
   Buffer<std::uint32_t> items(context, count);
-  for_each(context, count, FindMortonCodes{boxes, MortonGrid(centers), codes, items});
-  sort_pairs(context, codes, items, MortonGrid::bits);
+  // Short codes sort faster, and tell the items of most large meshes apart.
+  constexpr int short_bits = 40;
+  const auto sort_by = [&](int bits) {
+    for_each(context, count, FindMortonCodes{boxes, MortonGrid(centers), bits, codes, items});
+    sort_pairs(context, codes, items, bits);
+  };
+  sort_by(short_bits);
+  if (reduce(context, count, CountCrowded{codes}) > 0) sort_by(MortonGrid::bits);
 
   BinaryTree tree{Buffer<BinaryNode>(context, 2 * count)};
   for_each(context, count, MakeLeaves{boxes, items, tree.nodes});
@@ -54,24 +60,28 @@ bool collapse(Context& context, const BinaryTree& binary, const TreeOptions& opt
   const Index capacity = 1 + (options.pair_items ? leaves * 2 / 5 : leaves * 3 / 5);
   Buffer<WideNode> nodes(context, capacity);
   Buffer<std::uint32_t> sources(context, capacity);
-  fill_fields(context, sources.view().subview(0, 1), binary.root);
-  Buffer<std::uint32_t> counts(context, 2);
-  fill_words(context, counts, 0);
-  fill_fields(context, counts.view().subview(0, 1), 1);
+  Buffer<std::uint32_t> counts(context, CollapseLevel::first_level_size + max_tree_depth + 1);
+  for_each(context, counts.size(), StartCollapse{binary.root, sources, counts});
   tree.items = Buffer<std::uint32_t>(context, leaves);
 
-  tree.level_ends.clear();
-  std::uint32_t first = 0;
-  std::uint32_t end = 1;
-  for (int depth = 0; first < end; ++depth) {
-    if (depth == options.depth_limit) return false;
-    for_each(context, end - first,
+  // Reading a level's size makes the host wait, so while levels must be small it supposes them
+  // full.
+  constexpr Index most_supposed = 1 << 15;
+  std::vector<std::uint32_t> sizes;
+  Index size = 1;
+  for (int level = 0; size > 0; ++level) {
+    for_each(context, size,
              CollapseLevel{binary.nodes, static_cast<std::uint32_t>(leaves), options.pair_items,
-                           first, sources, counts, nodes, tree.items});
-    tree.level_ends.push_back(end);
-    first = std::exchange(end, read_element(context, counts, 0));
+                           level, sources, counts, nodes, tree.items});
+    size *= WideNode::slots;
+    if (size <= std::min(most_supposed, capacity) && level + 1 < options.depth_limit) continue;
+    sizes = to_host(context, counts.view().subview(CollapseLevel::first_level_size, level + 2));
+    size = sizes.back();
+    if (size > 0 && level + 1 == options.depth_limit) return false;
   }
-  tree.nodes = to_device(context, nodes.view().subview(0, end));
+  std::erase(sizes, 0);
+  std::partial_sum(sizes.begin(), sizes.end(), std::back_inserter(tree.level_ends));
+  tree.nodes = to_device(context, nodes.view().subview(0, tree.level_ends.back()));
   return true;
 }
 

@@ -27,7 +27,7 @@ struct alignas(16) WideNode {
 
   /// Of the grid.
   Vec3f corner;
-  /// One byte for each axis: the float32 exponent field of the stored step.
+  /// One byte for each axis: the float32 exponent field of the stored step. The last is zero.
   std::uint32_t exponents;
   /// Children are consecutive, and so are items, in the order of their bits in `contents`.
   std::uint32_t first_child;
@@ -58,13 +58,33 @@ constexpr float box_slack = 0x1p-19f;
 
 constexpr std::uint32_t no_node = UINT32_MAX;
 
-/// 1 + byte * 2^-15: on the GPU, moving a byte is much faster than converting it.
-TRILUME_INLINE float decode_byte(std::uint32_t word, int byte) {
-  constexpr std::uint32_t one = 0x3F800000;
+/// Turns a byte of a node into the float 1 + byte * 2^-15, which on the GPU is much faster than a
+/// conversion.
+class ByteDecoder {
+ public:
+  /// The node only hides the constant, so that the GPU keeps it, and not each byte's selector, in a
+  /// register.
+  TRILUME_INLINE explicit ByteDecoder(const WideNode& node)
+      : one_(0x3F800000U + (node.exponents >> 24)) {}
+
+  TRILUME_INLINE float operator()(std::uint32_t word, int byte) const {
 #ifdef __CUDA_ARCH__
-  return __uint_as_float(__byte_perm(word, one, 0x7604U | byte << 4));
+    return __uint_as_float(__byte_perm(word, one_, 0x7604U | byte << 4));
 #else
-  return bit_cast<float>(one | (word >> (8 * byte) & 0xFFU) << 8);
+    return bit_cast<float>(one_ | (word >> (8 * byte) & 0xFFU) << 8);
+#endif
+  }
+
+ private:
+  std::uint32_t one_;
+};
+
+/// Shifts `bits` up, and sets the lowest when `value` has its sign bit set.
+TRILUME_INLINE std::uint32_t append_sign(std::uint32_t bits, float value) {
+#ifdef __CUDA_ARCH__
+  return __funnelshift_l(__float_as_uint(value), bits, 1);
+#else
+  return bits << 1 | bit_cast<std::uint32_t>(value) >> 31;
 #endif
 }
 
