@@ -143,6 +143,10 @@ class RenderCommand final : public Command {
       if (path) files_[result].open<T>(job, *path, request_.views());
     });
     request_.want(wanted);
+    for (const auto& path : {archive_path_, cameras_path_}) {
+      if (!path || !request_.views() || !NumberedName::parse(*path)) continue;
+      throw UsageError(excerpt(path->native()) + " holds all views, so its name takes no number");
+    }
     if (archive_path_) archive_file_ = &job.open_output(*archive_path_);
     if (!cameras_path_) return;
     cameras_file_ = &job.open_output(*cameras_path_);

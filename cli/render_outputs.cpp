@@ -78,7 +78,7 @@ void ViewFiles::write(Job& job, const ViewBatch& batch, const Image<T>& image) {
   if (file_ == nullptr && !numbered_) return;
   Buffer<T> values(job.host(), image.values().size());
   copy(job.context(), image.values(), values.view());
-  if (is_stack_) {
+  if (file_ != nullptr && is_stack_) {
     if (batch.first == 0) file_->write(npy_header(npy_type<T>(), stack_shape(image, batch)));
     file_->write({reinterpret_cast<const char*>(values.data()), values.size_bytes()});
     return;

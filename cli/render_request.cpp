@@ -193,6 +193,10 @@ void RenderRequest::settle(std::size_t meshes, bool has_archive) {
   refuse_if(has_background_ && options_.transparent, "give either --background or --transparent");
   refuse_if(normalize_ && meshes > 1, "--normalize takes one mesh");
   auto& colors = options_.instance_colors;
+  const bool shapes_picture = has_background_ || options_.transparent || shading_ || opacity_ ||
+                              see_through_ || !colors.empty();
+  refuse_if(shapes_picture && has_archive && !archive_results_[0],
+            "the picture's options need color in --maps");
   if (colors.size() == 1) colors = std::vector(meshes, colors[0]);
   refuse_if(!colors.empty() && colors.size() != meshes,
             fmt::format("--colors has {} colours for {} mesh{}", colors.size(), meshes,

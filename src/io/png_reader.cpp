@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <bit>
 #include <exception>
 #include <string>
@@ -70,7 +69,7 @@ class PngDecoder {
   static void on_read(png_structp png, png_bytep bytes, std::size_t count) {
     std::string_view& unread = static_cast<PngDecoder*>(png_get_io_ptr(png))->unread_;
     if (count > unread.size()) png_error(png, "the file is cut short");
-    std::copy_n(unread.data(), count, bytes);
+    unread.copy(reinterpret_cast<char*>(bytes), count);
     unread.remove_prefix(count);
   }
 

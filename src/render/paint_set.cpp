@@ -4,6 +4,8 @@
 #include <array>
 #include <set>
 
+#include <fmt/core.h>
+
 #include "spatial/scene_state.h"
 
 namespace trilume {
@@ -40,12 +42,27 @@ std::vector<const Material*> textured_materials(const Scene& scene, const Render
   return materials;
 }
 
+/// Exporters disagree on which way opacity runs, and a blank picture would not say so.
+void warn_of_invisible_meshes(const Context& context, const Scene& scene,
+                              const RenderOptions& options) {
+  for (const std::int32_t index : painted_meshes(scene, options)) {
+    const Mesh& mesh = *scene.meshes()[index];
+    const auto is_clear = [&](const Part& part) {
+      return part.material >= 0 && mesh.materials[part.material].opacity == 0;
+    };
+    if (mesh.parts.empty() || !std::ranges::all_of(mesh.parts, is_clear)) continue;
+    context.warn(
+        fmt::format("mesh {} is invisible: all its materials have an opacity of 0", index));
+  }
+}
+
 }  // namespace
 
 PaintSet::PaintSet(Context& context, const Scene& scene, const RenderOptions& options)
     : textures_(context, textured_materials(scene, options)),
       opacity_(options.opacity),
       is_see_through_(options.opacity < 1) {
+  warn_of_invisible_meshes(context, scene, options);
   std::vector<Paint> paints;
   std::vector<MeshPaint> meshes;
   for (const std::shared_ptr<const Mesh>& mesh : scene.meshes()) {

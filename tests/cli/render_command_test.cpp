@@ -143,6 +143,8 @@ TEST_P(RenderCommand, FaultsAreRefusedBeforeTheModelIsRead) {
   refused("--views 2 -o no/%d.png", 1, "folder does not exist");
   refused("--views 2 -o %d.jpg", 1, "must end in .png");
   refused("--views 11 --depth %d.npy --ids %02d.npy", 1, "10.npy: two outputs");
+  refused("--views 2 -o %d.npz", 2, "takes no number");
+  refused("--transparent -o a.npz", 2, "need color in --maps");
   refused("--views 0 -o a.npz", 1, "not 0");
   refused("--views 2 --turntable 2 -o a.npz", 2, "only one of");
   refused("--seed 2 -o a.png", 2, "--seed needs --views");

@@ -185,6 +185,9 @@ TEST_P(Color, ABadTextureGetsOneWarningAndFallsBack) {
 
 TEST_P(Color, AMaterialsOpacityBlendsInLinearLight) {
   EXPECT_THAT(draw(square_of("Kd 1 1 0\nd 0.25"), 3).at(1, 1), is_linear(0.25, 0.25, 0));
+  EXPECT_THAT(warnings(), ElementsAre());
+  EXPECT_THAT(draw(square_of("Tr 1"), 3).values, Each(0));
+  EXPECT_THAT(warnings(), ElementsAre(HasSubstr("mesh 0 is invisible")));
 }
 
 TEST_P(Color, TheNearestLayersBlendFrontToBackByTheirCosine) {
@@ -192,7 +195,7 @@ TEST_P(Color, TheNearestLayersBlendFrontToBackByTheirCosine) {
   for (int i = 0; i < 12; ++i)
     options.instance_colors.emplace_back(
         InstanceColor{{i % 2 == 0 ? 1.f : 0.f, i % 2 == 0 ? 0.f : 1.f, 0}, 0.25f});
-  options.instance_colors[1]->opacity = 0;
+  options.instance_colors[1] = InstanceColor{.opacity = 0};
   for (const int layers : {1, 2, 10, 50}) {
     options.layers = layers;
     const Picture picture = draw(sheets(12), 5, options);
