@@ -28,6 +28,12 @@
 
 namespace trilume {
 
+#ifdef __CUDA_ARCH__
+constexpr bool compiled_for_gpu = true;
+#else
+constexpr bool compiled_for_gpu = false;
+#endif
+
 template <class To, class From>
 TRILUME_INLINE To bit_cast(From from) {
   static_assert(sizeof(To) == sizeof(From));
@@ -51,6 +57,12 @@ TRILUME_INLINE int lowest_bit(std::uint32_t bits) {
 #else
   return __builtin_ctz(bits);
 #endif
+}
+
+/// `condition ? a : b` with no branch, for a condition that a CPU cannot foresee.
+template <class Word>
+TRILUME_INLINE Word pick(bool condition, Word a, Word b) {
+  return b ^ ((a ^ b) & (Word{0} - condition));
 }
 
 /// The finaliser of SplitMix64 (Steele et al. 2014): every input bit affects every output bit.

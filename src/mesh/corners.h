@@ -13,6 +13,10 @@ template <class T>
 struct Corners {
   Vec3<T> a, b, c;
 
+  TRILUME_INLINE Corners<double> widened() const {
+    return {cast<double>(a), cast<double>(b), cast<double>(c)};
+  }
+
   /// Along the normal, and twice the area long.
   TRILUME_INLINE Vec3<T> area_vector() const { return cross(b - a, c - a); }
 };

@@ -3,13 +3,9 @@
 #include "core/kernel.h"
 #include "spatial/binary_tree.h"
 #include "spatial/morton.h"
+#include "spatial/tree.h"
 
 namespace trilume {
-
-struct ItemBounds {
-  Box3f boxes;
-  Box3f centers;
-};
 
 struct BoundItems {
   using Value = ItemBounds;
@@ -17,10 +13,11 @@ struct BoundItems {
 
   TRILUME_HD Value operator()(Index i) const {
     const Box3f box = boxes[i];
-    return {box, {box.center(), box.center()}};
+    return {box, {box.center(), box.center()}, half_area(box)};
   }
   TRILUME_HD static Value combine(const Value& a, const Value& b) {
-    return {merged(a.boxes, b.boxes), merged(a.centers, b.centers)};
+    return {merged(a.boxes, b.boxes), merged(a.centers, b.centers),
+            maximum(a.largest_area, b.largest_area)};
   }
 };
 TRILUME_REDUCTION(BoundItems);

@@ -12,26 +12,20 @@ namespace detail {
 template <class Batch>
 void cast_range(const Batch& batch, Index begin, Index end) {
   SearchPool<Batch> pool(batch);
-  Index next_try = end;
+  Index i = begin;
 #if TRILUME_HAS_AVX2_PATH
-  using Packet = RayPacket<Batch>;
-  Index pause = Packet::size;
-  if (!has_instances<typename Batch::SceneView> && cpu_has_avx2()) next_try = begin;
-#endif
-  for (Index i = begin; i < end; ++i) {
-#if TRILUME_HAS_AVX2_PATH
-    if constexpr (!has_instances<typename Batch::SceneView>) {
-      if (i == next_try) {
-        for (Packet packet(batch); i + Packet::size <= end && packet.cast(i); i += Packet::size)
-          pause = Packet::size;
-        if (i == end) break;
-        next_try = i + pause;
-        pause = std::min<Index>(2 * pause, 32 * Packet::size);
-      }
+  constexpr Index size = RayBeam::size;
+  for (Index pause = size; cpu_has_avx2() && i + size <= end;) {
+    if (RayPacket<Batch>(batch).cast(i)) {
+      i += size;
+      pause = size;
+    } else {
+      for (const Index next_try = std::min(i + pause, end); i < next_try; ++i) pool.add(i);
+      pause = std::min(2 * pause, 32 * size);
     }
-#endif
-    pool.add(i);
   }
+#endif
+  for (; i < end; ++i) pool.add(i);
   pool.finish();
 }
 

@@ -13,6 +13,8 @@ namespace trilume {
 /// is.
 struct MeshTree : Tree {
   Buffer<TreeCorner> corners;
+  /// Of the mesh. The tree has more items when some are cut into pieces.
+  Index triangles = 0;
 
   MeshView view() const { return {nodes.data(), corners.data()}; }
 };

@@ -24,12 +24,18 @@ struct GatherCorners {
   Span<const Vec3f> positions;
   Span<const std::int32_t> corners;
   Span<const std::uint32_t> items;
+  /// What the items are; empty when they are the triangles.
+  Span<const TrianglePiece> pieces;
   Span<TreeCorner> gathered;
 
   TRILUME_HD void operator()(Index i) const {
     const auto place = static_cast<std::uint32_t>(i);
-    const auto triangle = static_cast<std::int32_t>(items[place / 3]);
-    gathered[i] = {positions[corners[Index{3} * triangle + place % 3]], triangle};
+    const std::uint32_t item = items[place / 3];
+    const auto [triangle, piece] = pieces.empty() ? TrianglePiece{item, {}} : pieces[item];
+    const std::uint32_t corner = place % 3;
+    gathered[i] = {positions[corners[Index{3} * triangle + corner]], corner == 0   ? triangle
+                                                                     : corner == 1 ? piece.measures
+                                                                                   : piece.place};
   }
 };
 TRILUME_KERNEL(GatherCorners);

@@ -17,8 +17,8 @@ struct PlacedTriangle {
 
 TRILUME_INLINE PlacedTriangle placed_triangle(const MeshView& tree, std::int32_t /*instance*/,
                                               std::uint32_t item) {
-  const auto [p, index] = tree.triangle(item);
-  return {{cast<double>(p.a), cast<double>(p.b), cast<double>(p.c)}, index};
+  const TreeTriangle triangle = tree.triangle(item);
+  return {triangle.corners.widened(), triangle.index};
 }
 
 TRILUME_INLINE PlacedTriangle placed_triangle(const InstancesView& scene, std::int32_t instance,
@@ -150,9 +150,9 @@ class PointWalk {
     settle(scene, memory);
   }
 
-  TRILUME_INLINE const void* next_read(const SceneView& scene) const {
+  TRILUME_INLINE std::uintptr_t next_read(const SceneView& scene) const {
     if constexpr (has_instances<SceneView>) {
-      if (instance_ < 0) return scene.nodes;
+      if (instance_ < 0) return next_read_in(tree_, next_.node, {});
     }
     return next_read_in(tree(scene), next_.node, items_);
   }
@@ -178,7 +178,7 @@ class PointWalk {
     return (bit_cast<std::uint64_t>(squared) + 0x800) >> 12;
   }
 
-  TRILUME_INLINE const MeshView& tree(const SceneView& scene) const {
+  TRILUME_INLINE MeshView tree(const SceneView& scene) const {
     if constexpr (has_instances<SceneView>) {
       return tree_;
     } else {

@@ -88,7 +88,7 @@ struct PreparedRay {
   TRILUME_INLINE PreparedRay(Vec3f from, Vec3f direction) : origin(from) {
     const Vec3f size = absolute(direction);
     const float largest = max_component(size);
-    major_axis = size.x == largest ? 0 : size.y == largest ? 1 : 2;
+    major_axis = static_cast<int>(size.x != largest) << static_cast<int>(size.y != largest);
     major_component = major_last(direction).z;
     t_scale = bit_cast<float>(invertible_exponent(largest) << 23);
     const Vec3f scaled = direction * unit_scale(largest);

@@ -46,7 +46,7 @@ struct RayBatch {
     state.walk.start(scene, ray, memory);
   }
   TRILUME_INLINE void visit_node(State& state, Memory& memory) const {
-    state.walk.visit_node(scene, state.tally.t_max(), memory);
+    state.walk.template visit_node<!compiled_for_gpu>(scene, state.tally.t_max(), memory);
   }
   TRILUME_INLINE void visit_item(State& state, Memory& memory) const {
     state.walk.visit_item(scene, state.tally.t_max(), memory,

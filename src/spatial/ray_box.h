@@ -7,6 +7,8 @@
 #include "spatial/wide_node.h"
 
 #if TRILUME_HAS_AVX2_PATH
+#include <array>
+
 #include <immintrin.h>
 #endif
 
@@ -81,6 +83,19 @@ TRILUME_AVX2 inline __m256 bytes_as_floats(const void* bytes) {
   return _mm256_cvtepi32_ps(_mm256_cvtepu8_epi32(_mm_loadu_si64(bytes)));
 }
 
+/// For each octant and axis, where a node has the planes that such a ray meets first.
+inline constexpr auto plane_offsets = [] {
+  std::array<std::array<std::uint8_t, 4>, 8> offsets{};
+  for (std::size_t octant = 0; octant < 8; ++octant) {
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      offsets[octant][axis] =
+          (octant >> axis & 1U ? offsetof(WideNode, high) : offsetof(WideNode, low)) +
+          axis * WideNode::slots;
+    }
+  }
+  return offsets;
+}();
+
 /// Where one axis's planes are met, for `bytes` of a node.
 template <int axis>
 TRILUME_AVX2 inline __m256 cross_planes(const char* bytes, __m256 slopes, __m256 offsets) {
@@ -111,8 +126,7 @@ TRILUME_AVX2 inline std::uint32_t cross_slots_at_once(const WideNode& node, cons
                                             far_gap * latest.inverse);
 
   const auto planes = [&](int axis, std::uint32_t side) {
-    return reinterpret_cast<const char*>(&node) + offsetof(WideNode, low) +
-           sizeof(node.low[0]) * axis + sizeof(node.low) * (side >> axis & 1U);
+    return reinterpret_cast<const char*>(&node) + plane_offsets[side][axis];
   };
   const __m256 near =
       _mm256_max_ps(_mm256_max_ps(cross_planes<0>(planes(0, octant), near_slope, near_offset),
@@ -120,10 +134,10 @@ TRILUME_AVX2 inline std::uint32_t cross_slots_at_once(const WideNode& node, cons
                     _mm256_max_ps(cross_planes<1>(planes(1, octant), near_slope, near_offset),
                                   cross_planes<2>(planes(2, octant), near_slope, near_offset)));
   const __m256 far =
-      _mm256_min_ps(_mm256_min_ps(cross_planes<0>(planes(0, ~octant), far_slope, far_offset),
+      _mm256_min_ps(_mm256_min_ps(cross_planes<0>(planes(0, 7 - octant), far_slope, far_offset),
                                   _mm256_set1_ps(limit)),
-                    _mm256_min_ps(cross_planes<1>(planes(1, ~octant), far_slope, far_offset),
-                                  cross_planes<2>(planes(2, ~octant), far_slope, far_offset)));
+                    _mm256_min_ps(cross_planes<1>(planes(1, 7 - octant), far_slope, far_offset),
+                                  cross_planes<2>(planes(2, 7 - octant), far_slope, far_offset)));
   return _mm256_movemask_ps(_mm256_cmp_ps(near, far, _CMP_LE_OQ)) * WideNode::every_byte;
 }
 

@@ -8,6 +8,24 @@
 
 namespace trilume {
 
+/// Moves bit `slot` to bit `slot ^ octant`, so that lower bits are nearer children.
+TRILUME_HD constexpr std::uint32_t nearest_first(std::uint32_t slots, std::uint32_t octant) {
+  slots = slots * 0x101U >> (octant & 4U);
+  slots = (slots << (octant & 2U) & 0xCCU) | (slots >> (octant & 2U) & 0x33U);
+  return (slots << (octant & 1U) & 0xAAU) | (slots >> (octant & 1U) & 0x55U);
+}
+
+/// On a CPU it is faster to look that up.
+struct NearestFirstTable {
+  std::uint8_t slots[8][256]{};
+
+  constexpr NearestFirstTable() {
+    for (std::uint32_t k = 0; k < 8 * 256; ++k)
+      slots[k / 256][k % 256] = static_cast<std::uint8_t>(nearest_first(k % 256, k / 256));
+  }
+};
+inline constexpr NearestFirstTable nearest_first_table;
+
 /// The children of one node that a ray has yet to visit.
 struct alignas(8) Siblings {
   std::uint32_t first_child;
@@ -17,17 +35,14 @@ struct alignas(8) Siblings {
   /// Lies below a tree's entries on a stack, and gives `no_node`.
   TRILUME_INLINE static Siblings end_mark() { return {no_node, 0x100}; }
 
-  /// Those of `slots`, with bit `slot` moved to bit `slot ^ octant`: lower bits are then nearer.
   TRILUME_INLINE static Siblings of(const WideNode& node, std::uint32_t slots,
                                     std::uint32_t octant) {
-    const auto swap_if = [&](std::uint32_t width, std::uint32_t low_halves) {
-      const std::uint32_t shift = octant & width;
-      slots = (slots << shift & ~low_halves) | (slots >> shift & low_halves);
-    };
-    slots = slots * 0x101U >> (octant & 4U);
-    swap_if(2, 0x33);
-    swap_if(1, 0x55);
-    return {node.first_child, (slots & 0xFFU) << 8 | node.child_slots()};
+#ifdef __CUDA_ARCH__
+    const std::uint32_t waiting = nearest_first(slots, octant);
+#else
+    const std::uint32_t waiting = nearest_first_table.slots[octant][slots];
+#endif
+    return {node.first_child, waiting << 8 | node.child_slots()};
   }
 
   TRILUME_INLINE bool empty() const { return bits <= 0xFFU; }
@@ -60,30 +75,29 @@ struct TreeWalk {
   }
   TRILUME_INLINE bool done() const { return (~node | items.bits) == 0; }
 
-  /// Moves on from the node, of whose contents the bits `wanted` are to be visited.
+  /// Moves on from the node, of whose contents the bits `wanted` are to be visited. `pooled` says
+  /// that a CPU takes the steps of other rays in between.
+  template <bool pooled = false>
   TRILUME_INLINE void advance(const WideNode& tested, std::uint32_t wanted, std::uint32_t octant,
                               Siblings* stack) {
     items = PendingItems::of(tested, wanted);
     Siblings next = Siblings::of(tested, wanted >> WideNode::child_shift, octant);
-#ifdef __CUDA_ARCH__
-    if (next.empty()) next = stack[--depth];
-    node = next.take_nearest(octant);
-    if (!next.empty()) stack[depth++] = next;
-#else
-    // The same with no branch, which a CPU could not foresee, and with no address that waits for
-    // the test, which would hold up the loads of other rays.
-    const std::uint64_t pops = next.empty() ? UINT64_MAX : 0;
-    const auto either = [&](Siblings when_popped, Siblings otherwise) {
-      return bit_cast<Siblings>((bit_cast<std::uint64_t>(when_popped) & pops) |
-                                (bit_cast<std::uint64_t>(otherwise) & ~pops));
-    };
-    const Siblings below = stack[depth - 1];
-    next = either(below, next);
-    node = next.take_nearest(octant);
-    stack[depth - 1] = either(next, below);
-    stack[depth] = next;
-    depth += static_cast<int>(!next.empty()) - static_cast<int>(pops & 1);
-#endif
+    if constexpr (!pooled) {
+      if (next.empty()) next = stack[--depth];
+      node = next.take_nearest(octant);
+      if (!next.empty()) stack[depth++] = next;
+    } else {
+      // The same with no branch, which a CPU could not foresee, and with no address that waits for
+      // the test, which would hold up the loads of other rays.
+      const bool pops = next.empty();
+      const Siblings below = stack[depth - 1];
+      next = {pick(pops, below.first_child, next.first_child), pick(pops, below.bits, next.bits)};
+      node = next.take_nearest(octant);
+      stack[depth - 1].bits = pick(pops, next.bits, below.bits);
+      stack[depth].first_child = next.first_child;
+      stack[depth].bits = next.bits;
+      depth += static_cast<int>(!next.empty()) - static_cast<int>(pops);
+    }
   }
 };
 
@@ -122,11 +136,12 @@ class RayWalk {
   TRILUME_INLINE bool done() const { return walk_.done(); }
   TRILUME_INLINE bool at_item() const { return !walk_.items.empty(); }
 
+  template <bool pooled = false>
   TRILUME_INLINE void visit_node(const SceneView& scene, float t_max, Memory& memory) {
     HeldNode node = tree(scene).nodes[walk_.node];
     float slack = box_slack;
     if constexpr (has_instances<SceneView>) slack = instance_ < 0 ? scene.slack : box_slack;
-    walk_.advance(node, cross_slots(node, ray_, t_max, slack), ray_.octant, memory.stack);
+    walk_.advance<pooled>(node, cross_slots(node, ray_, t_max, slack), ray_.octant, memory.stack);
     leave_finished_instance(scene, memory);
   }
 
@@ -144,10 +159,8 @@ class RayWalk {
       }
       hit.instance = instance_;
     }
-    const TreeTriangle triangle = tree(scene).triangle(item);
-    hit.triangle = triangle.index;
-    if (cross_triangle(ray_, triangle.corners, hit) && hit.t >= t_min_ && hit.t <= t_max &&
-        hit.triangle != skip_ && visit(hit)) {
+    if (cross_triangle(ray_, tree(scene).corners_at(item), hit) && hit.t >= t_min_ &&
+        hit.t <= t_max && hit.triangle != skip_ && visit(hit)) {
       stop();
       return true;
     }
@@ -156,15 +169,15 @@ class RayWalk {
   }
 
   /// Where the next step reads.
-  TRILUME_INLINE const void* next_read(const SceneView& scene) const {
+  TRILUME_INLINE std::uintptr_t next_read(const SceneView& scene) const {
     if constexpr (has_instances<SceneView>) {
-      if (instance_ < 0) return scene.nodes + (walk_.node == no_node ? 0 : walk_.node);
+      if (instance_ < 0) return next_read_in(tree_, walk_.node, {});
     }
     return next_read_in(tree(scene), walk_.node, walk_.items);
   }
 
  private:
-  TRILUME_INLINE const MeshView& tree(const SceneView& scene) const {
+  TRILUME_INLINE MeshView tree(const SceneView& scene) const {
     if constexpr (has_instances<SceneView>) {
       return tree_;
     } else {

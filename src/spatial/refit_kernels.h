@@ -24,9 +24,8 @@ struct MoveCorners {
   Span<TreeCorner> corners;
 
   TRILUME_HD void operator()(Index i) const {
-    const std::int32_t triangle = corners[i].triangle;
-    corners[i] = {positions[indices[Index{3} * triangle + static_cast<std::uint32_t>(i) % 3]],
-                  triangle};
+    const std::uint32_t corner = static_cast<std::uint32_t>(i) % 3;
+    corners[i].point = positions[indices[Index{3} * corners[i - corner].word + corner]];
   }
 };
 TRILUME_KERNEL(MoveCorners);
@@ -51,7 +50,7 @@ struct RefitLevel {
       TRILUME_UNROLL
       for (int bit = slot; bit < WideNode::child_shift; bit += WideNode::slots) {
         if ((old.contents >> bit & 1U) == 0) continue;
-        slots[slot] = merged(slots[slot], box_of(tree.triangle(old.item_at(bit)).corners));
+        slots[slot] = merged(slots[slot], tree.triangle(old.item_at(bit)).box());
       }
       box = merged(box, slots[slot]);
     }

@@ -7,7 +7,7 @@
 #include <type_traits>
 
 #include "core/affine.h"
-#include "mesh/corners.h"
+#include "spatial/piece.h"
 #include "spatial/wide_node.h"
 
 namespace trilume {
@@ -15,13 +15,23 @@ namespace trilume {
 /// The tree holds a copy of each triangle's three corners, in its own order.
 struct alignas(16) TreeCorner {
   Vec3f point;
-  /// In its mesh.
-  std::int32_t triangle;
+  /// The three corners have the triangle's index in its mesh, and the two words of its `Piece`.
+  std::uint32_t word;
 };
 
 struct TreeTriangle {
   Corners<float> corners;
   std::int32_t index;
+  Piece piece;
+
+  TRILUME_INLINE Box3f box() const { return piece.box(corners); }
+
+  TRILUME_INLINE static TreeTriangle at(const TreeCorner* first) {
+    const TreeCorner a = first[0];
+    const TreeCorner b = first[1];
+    const TreeCorner c = first[2];
+    return {{a.point, b.point, c.point}, static_cast<std::int32_t>(a.word), {b.word, c.word}};
+  }
 };
 
 /// The lower level. It is also the whole view of a scene that has one mesh, where it stands.
@@ -33,19 +43,18 @@ struct MeshView {
     return corners + std::size_t{3} * item;
   }
   TRILUME_INLINE TreeTriangle triangle(std::uint32_t item) const {
-    const TreeCorner a = corners_at(item)[0];
-    const TreeCorner b = corners_at(item)[1];
-    const TreeCorner c = corners_at(item)[2];
-    return {{a.point, b.point, c.point}, a.triangle};
+    return TreeTriangle::at(corners_at(item));
   }
 };
 
-/// The first of `items`, or else `node`; the root when there is neither.
-TRILUME_INLINE const void* next_read_in(const MeshView& tree, std::uint32_t node,
-                                        const PendingItems& items) {
-  const void* const places[2] = {tree.corners_at(items.peek()),
-                                 tree.nodes + (node == no_node ? 0 : node)};
-  return places[items.empty()];
+/// The address of the first of `items`, or else of `node`. It is only a hint, and may be of
+/// nothing.
+TRILUME_INLINE std::uintptr_t next_read_in(const MeshView& tree, std::uint32_t node,
+                                           const PendingItems& items) {
+  const auto start = pick(items.empty(), bit_cast<std::uintptr_t>(tree.nodes),
+                          bit_cast<std::uintptr_t>(tree.corners));
+  const std::uint32_t index = pick(items.empty(), node, items.peek());
+  return start + index * pick(items.empty(), sizeof(WideNode), 3 * sizeof(TreeCorner));
 }
 
 /// An instance, between its mesh's `positions` and coordinates relative to the scene's origin.

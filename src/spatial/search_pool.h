@@ -13,9 +13,9 @@
 namespace trilume {
 
 /// Asks for a node, or a triangle, which span at most two lines of the cache.
-inline void prefetch_lines(const void* place) {
-  __builtin_prefetch(place);
-  __builtin_prefetch(static_cast<const char*>(place) + 64);
+inline void prefetch_lines(std::uintptr_t address) {
+  __builtin_prefetch(bit_cast<const void*>(address));
+  __builtin_prefetch(bit_cast<const void*>(address + 64));
 }
 
 template <class Body>

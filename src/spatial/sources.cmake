@@ -20,6 +20,7 @@ trilume_sources(trilume
   scene.cpp
   sign_rule.cpp
   sign_rule_kernels.h
+  split_kernels.h
   tree.cpp
   winding.cpp
   winding_kernels.h

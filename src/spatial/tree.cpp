@@ -89,12 +89,22 @@ bool collapse(Context& context, const BinaryTree& binary, const TreeOptions& opt
 
 void require_traceable(const Box3f& box, std::string_view name) {
   const float largest = max_component(maximum(absolute(box.min), absolute(box.max)));
-  require(largest <= max_scene_coordinate,
+  require(box.empty() || largest <= max_scene_coordinate,
           "{}: a triangle has the coordinate {}, and rays can be traced only up to {}", name,
           largest, max_scene_coordinate);
 }
 
+ItemBounds bound_items(Context& context, View<const Box3f> boxes) {
+  return reduce(context, boxes.size(), BoundItems{boxes});
+}
+
 Tree build_tree(Context& context, Buffer<Box3f> boxes, const TreeOptions& options) {
+  const ItemBounds bounds = bound_items(context, boxes);
+  return build_tree(context, std::move(boxes), bounds, options);
+}
+
+Tree build_tree(Context& context, Buffer<Box3f> boxes, const ItemBounds& bounds,
+                const TreeOptions& options) {
   Tree tree;
   if (boxes.empty()) {
     const std::array<WideNode, 1> empty_root{};
@@ -102,10 +112,7 @@ Tree build_tree(Context& context, Buffer<Box3f> boxes, const TreeOptions& option
     tree.level_ends = {1};
     return tree;
   }
-  const ItemBounds bounds = reduce(context, boxes.size(), BoundItems{boxes});
   tree.bounds = bounds.boxes;
-  require_traceable(tree.bounds, "scene");
-
   BinaryTree binary = build_binary_tree(context, std::move(boxes), bounds.centers);
   if (!collapse(context, binary, options, tree)) {
     balance(context, binary);

@@ -40,7 +40,18 @@ struct TreeOptions {
   int depth_limit = max_tree_depth;
 };
 
-/// Throws ArgumentError for a box beyond `max_scene_coordinate`.
+struct ItemBounds {
+  Box3f boxes;
+  Box3f centers;
+  /// Half the surface of the largest box.
+  float largest_area = 0;
+};
+
+ItemBounds bound_items(Context& context, View<const Box3f> boxes);
+
+/// The boxes must be traceable.
+Tree build_tree(Context& context, Buffer<Box3f> boxes, const ItemBounds& bounds,
+                const TreeOptions& options = {});
 Tree build_tree(Context& context, Buffer<Box3f> boxes, const TreeOptions& options = {});
 
 }  // namespace trilume

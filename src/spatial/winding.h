@@ -69,6 +69,14 @@ TRILUME_INLINE float solid_angle(const Corners<float>& triangle, Vec3f point, co
   return volume == 0 ? 0 : 2 * std::atan2(volume, spread);
 }
 
+template <class Shape>
+TRILUME_INLINE float solid_angle(const TreeTriangle& triangle, Vec3f point, const Shape& shape) {
+  float sum = 0;
+  triangle.piece.cover(triangle.corners,
+                       [&](const Corners<float>& part) { sum += solid_angle(part, point, shape); });
+  return sum;
+}
+
 /// Adds the solid angle of what is under a node, over the determinant of `shape`, if it is far.
 template <class Shape>
 TRILUME_INLINE bool add_if_far(const Moment& moment, Vec3f point, float far_radii,
@@ -131,8 +139,7 @@ TRILUME_INLINE float winding_number(const MeshView& scene, const MomentsView& mo
   const detail::SameShape shape;
   return detail::sum_solid_angles(scene.nodes, moments.top, point, far_radii, shape, 1,
                                   [&](std::uint32_t item) {
-                                    return detail::solid_angle(scene.triangle(item).corners, point,
-                                                               shape);
+                                    return detail::solid_angle(scene.triangle(item), point, shape);
                                   }) /
          whole_solid_angle;
 }
@@ -151,7 +158,7 @@ TRILUME_INLINE float winding_number(const InstancesView& scene, const MomentsVie
     return detail::sum_solid_angles(placement.tree.nodes, moments.meshes[placement.mesh], local,
                                     far_radii, shape, std::fabs(volume), [&](std::uint32_t k) {
                                       const float angle = detail::solid_angle(
-                                          placement.tree.triangle(k).corners, local, shape);
+                                          placement.tree.triangle(k), local, shape);
                                       return volume < 0 ? -angle : angle;
                                     });
   };

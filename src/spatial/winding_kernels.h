@@ -33,9 +33,13 @@ struct MomentSum {
 
 TRILUME_INLINE MomentSum moment_of_item(const MeshView& tree, const Moment* const* /*meshes*/,
                                         std::uint32_t item) {
-  const Corners<float> p = tree.triangle(item).corners;
-  const Corners<double> exact{cast<double>(p.a), cast<double>(p.b), cast<double>(p.c)};
-  return {(exact.a + exact.b + exact.c) / 3.0, exact.area_vector() * 0.5, {}};
+  const TreeTriangle triangle = tree.triangle(item);
+  MomentSum sum{cast<double>(triangle.corners.a), {}, {}};
+  triangle.piece.cover(triangle.corners, [&](const Corners<float>& part) {
+    const Corners<double> p = part.widened();
+    sum.add({(p.a + p.b + p.c) / 3.0, p.area_vector() * 0.5, {}});
+  });
+  return sum;
 }
 
 TRILUME_INLINE MomentSum moment_of_item(const InstancesView& scene, const Moment* const* meshes,

@@ -82,6 +82,27 @@ TEST_P(Crossings, ASharedEdgeOrVertexCountsOnce) {
   }
 }
 
+TEST_P(Crossings, ATriangleThatIsCutIntoPiecesCountsOnce) {
+  const Shape rod = diagonal_rod(200, 0.3f);
+  const Scene scene = make_scene(context(), rod);
+  EXPECT_GT(scene.size_bytes(), 500 * rod.triangles.size());
+  expect_brute_force(rod, {{}}, random_rays(500), {});
+  expect_brute_force(rod, {{}}, picture_rays(48, false), {.image_width = 48});
+
+  // From the axis to where the pieces meet, however many there are.
+  RayList rays;
+  for (int count = 2; count < 100; ++count) {
+    for (int k = 1; k < count; ++k) {
+      const float share = static_cast<float>(k) / static_cast<float>(count);
+      const Vec3f origin = Vec3f{1, 1, 1} * (2 * share - 1);
+      const Vec3i t = rod.triangles[4 * count];
+      const Vec3f start = rod.positions[t.x] * 0.5f + rod.positions[t.y] * 0.5f;
+      rays.add(origin, start * (1 - share) + rod.positions[t.z] * share - origin);
+    }
+  }
+  EXPECT_THAT(count(scene, rays), Each(1));
+}
+
 TEST_P(Crossings, RaysAlongACubesFacesAndEdgesCrossAnEvenNumberOfTimes) {
   const Scene scene = make_scene(context(), cube());
   const auto lattice = [](int k) {

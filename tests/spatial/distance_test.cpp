@@ -75,6 +75,7 @@ TEST_P(Distance, MatchesBruteForceNearAndFar) {
   expect_brute_force(random_triangles(3000, 0.05f, 1), random_points(200));
   expect_brute_force(ball, random_points(200, 1e-4f));
   expect_brute_force(ball, random_points(200, 50));
+  expect_brute_force(diagonal_rod(100, 0.2f), random_points(200));
   expect_brute_force(ball, {ball.positions.begin(), ball.positions.begin() + 100});
 }
 

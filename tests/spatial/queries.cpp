@@ -76,6 +76,23 @@ RayList rays_through_seams(const Shape& shape) {
   return rays;
 }
 
+Shape diagonal_rod(int sides, float radius) {
+  Shape rod{{{-1, -1, -1}, {1, 1, 1}}, {}};
+  const auto at = [&](int side, int end) { return 2 + side % sides * 2 + end; };
+  for (int k = 0; k < sides; ++k) {
+    const double angle = 2 * std::numbers::pi * k / sides;
+    const Vec3f out = cast<float>(normalized(Vec3d{1, -1, 0}) * std::cos(angle) +
+                                  normalized(Vec3d{1, 1, -2}) * std::sin(angle)) *
+                      radius;
+    rod.positions.insert(rod.positions.end(), {rod.positions[0] + out, rod.positions[1] + out});
+    rod.triangles.insert(rod.triangles.end(), {{at(k, 0), at(k + 1, 0), at(k + 1, 1)},
+                                               {at(k, 0), at(k + 1, 1), at(k, 1)},
+                                               {0, at(k + 1, 0), at(k, 0)},
+                                               {1, at(k, 1), at(k + 1, 1)}});
+  }
+  return rod;
+}
+
 std::vector<Instance> scattered_instances(int count) {
   const std::vector<Vec3f> numbers = random_triangles(count, 1, 9).positions;
   std::vector<Instance> instances;

@@ -50,6 +50,8 @@ RayList random_rays(int count);
 RayList picture_rays(int width, bool parallel);
 /// From two points near zero to each vertex and the middle of each edge, which lie at t = 1.
 RayList rays_through_seams(const Shape& shape);
+/// A closed rod along the diagonal of the cube from -1 to 1, of long thin triangles.
+Shape diagonal_rod(int sides, float radius);
 /// Of mesh 0: stretched, turned, and every second one mirrored.
 std::vector<Instance> scattered_instances(int count);
 

@@ -71,6 +71,7 @@ TEST_P(Raycast, NeighbouringRaysMatchBruteForce) {
   for (const Shape& shape : {sphere(6), random_triangles(1500, 0.05f, 2)}) {
     for (const bool parallel : {false, true}) expect_brute_force(shape, picture_rays(48, parallel));
   }
+  expect_brute_force(sphere(3), picture_rays(96, false), scattered_instances(12));
 }
 
 TEST_P(Raycast, NeighbouringRaysGiveTheBitsOfScatteredOnes) {

@@ -47,6 +47,16 @@ TEST_P(Refit, FollowsVerticesWhereverTheyGo) {
   }
 }
 
+TEST_P(Refit, PiecesOfSliversFollowTheirTriangles) {
+  Shape shape = diagonal_rod(100, 0.1f);
+  const auto mesh = std::make_shared<Mesh>(shape.on(context()));
+  Scene scene(context(), {mesh});
+  shape.positions = random_points(static_cast<int>(shape.positions.size()), 1);
+  move(*mesh, shape);
+  scene.refit(context());
+  expect_like_new(scene, shape, {{}});
+}
+
 TEST_P(Refit, FollowsTransforms) {
   const Shape shape = sphere(5);
   for (const int count : {1, 30}) {

@@ -79,6 +79,10 @@ TEST_P(Sign, PointsNearATetrahedronsSharpEdge) {
   expect_brute_force(wedge, points);
 }
 
+TEST_P(Sign, PointsRoundARodOfSlivers) {
+  expect_brute_force(diagonal_rod(100, 0.4f), random_points(500, 1));
+}
+
 TEST_P(Sign, AGridRoundASphere) { expect_brute_force(sphere(8), lattice(5, 0.25f)); }
 
 TEST_P(Sign, OverlappingStretchedAndMirroredInstancesFormAUnion) {
