@@ -24,3 +24,5 @@ add_test(NAME layers COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}
                              -P ${CMAKE_CURRENT_SOURCE_DIR}/layers.cmake)
 add_test(NAME example COMMAND render_depth ${CMAKE_CURRENT_SOURCE_DIR}/io/cases/12_concave_quad.obj
                               example.png example.npy)
+add_test(NAME query_example COMMAND scan_and_measure ${CMAKE_CURRENT_SOURCE_DIR}/io/cases/12_concave_quad.obj)
+set_tests_properties(query_example PROPERTIES PASS_REGULAR_EXPRESSION "^[1-9][0-9]* of 65536 rays hit.*\n0 of 10000")
