@@ -22,21 +22,23 @@ void scan_and_measure(Context& context, const std::shared_ptr<const Mesh>& mesh)
   const double size = length(box.size());
   std::vector<Instance> ring(8);
   for (int k = 0; k < 8; ++k) {
-    ring[k].transform = Matrix4::rotation({0, 0, 45.0 * k}) * Matrix4::translation(Vec3d{2 * size, 0, 0} - box.center());
+    ring[k].transform = Matrix4::rotation({0, 0, 45.0 * k}) *
+                        Matrix4::translation(Vec3d{2 * size, 0, 0} - box.center());
   }
   const Scene scene(context, {mesh}, ring);
 
   RayBundle rays = lidar_rays(context, {.elevations = even_elevations(-25, 15, 64)});
   translate(context, {0, 0, size / 4}, rays);
   const std::vector<float> ranges = to_host(context, raycast(context, scene, rays).t);
-  std::cout << std::ranges::count_if(ranges, [](float t) { return t < INFINITY; }) << " of " << ranges.size()
-            << " rays hit, the nearest at " << std::ranges::min(ranges) << '\n';
+  std::cout << std::ranges::count_if(ranges, [](float t) { return t < INFINITY; }) << " of "
+            << ranges.size() << " rays hit, the nearest at " << std::ranges::min(ranges) << '\n';
 
-  const SurfaceSamples samples = sample_near_surface(context, scene, 10000, size / 100, {.seed = 1});
+  const SurfaceSamples samples =
+      sample_near_surface(context, scene, 10000, size / 100, {.seed = 1});
   const Distances found = distance(context, scene, samples.point, {.is_signed = true});
   const std::vector<float> distances = to_host(context, found.distance);
-  std::cout << std::ranges::count_if(distances, [](float d) { return d < 0; }) << " of " << distances.size()
-            << " points near the surface are inside\n";
+  std::cout << std::ranges::count_if(distances, [](float d) { return d < 0; }) << " of "
+            << distances.size() << " points near the surface are inside\n";
 }
 
 }  // namespace

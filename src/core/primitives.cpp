@@ -21,6 +21,10 @@ void fill_words(Context& context, Span<std::uint32_t> words, std::uint32_t value
   for_each(context, words.size(), FillWords{words, value});
 }
 
+void look_up(Context& context, Span<const std::uint32_t> table, Span<std::uint32_t> indices) {
+  for_each(context, indices.size(), LookUp{table, indices});
+}
+
 void fill_sequence(Context& context, Span<std::uint32_t> values) {
   for_each(context, values.size(), FillSequence{values});
 }

@@ -29,6 +29,9 @@ void fill_fields(Context& context, View<T> values, Field field) {
 /// Writes 0, 1, 2, ...
 void fill_sequence(Context& context, Span<std::uint32_t> values);
 
+/// Replaces each index by the element of `table` that it names.
+void look_up(Context& context, Span<const std::uint32_t> table, Span<std::uint32_t> indices);
+
 /// Replaces each value by the sum of those before it, and returns the sum of all, modulo 2^32.
 std::uint32_t exclusive_sum(Context& context, View<std::uint32_t> values);
 

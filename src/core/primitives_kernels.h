@@ -21,4 +21,12 @@ struct FillSequence {
 };
 TRILUME_KERNEL(FillSequence);
 
+struct LookUp {
+  Span<const std::uint32_t> table;
+  Span<std::uint32_t> indices;
+
+  TRILUME_HD void operator()(Index i) const { indices[i] = table[indices[i]]; }
+};
+TRILUME_KERNEL(LookUp);
+
 }  // namespace trilume

@@ -18,7 +18,7 @@ Buffer<std::uint32_t> find_firsts(Context& context, Index count, Index table_siz
   Buffer<std::uint32_t> table(context, table_size);
   fill_words(context, table, free_slot);
   for_each(context, count, Claim{keys, table, firsts});
-  for_each(context, count, ReadSlots{table, firsts});
+  look_up(context, table, firsts);
   return firsts;
 }
 

@@ -120,14 +120,6 @@ struct ClaimPositions {
 };
 TRILUME_KERNEL(ClaimPositions);
 
-struct ReadSlots {
-  Span<const std::uint32_t> table;
-  Span<std::uint32_t> slots;
-
-  TRILUME_HD void operator()(Index i) const { slots[i] = table[slots[i]]; }
-};
-TRILUME_KERNEL(ReadSlots);
-
 struct FlagFirsts {
   Span<const std::uint32_t> firsts;
   Span<std::uint32_t> flags;

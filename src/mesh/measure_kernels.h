@@ -28,9 +28,7 @@ struct BoundCorners {
   Span<const Vec3i> triangles;
 
   TRILUME_HD Value operator()(Index i) const {
-    const BoundPoints<float> bound{positions};
-    const Vec3i t = triangles[i];
-    return merged(bound(t.x), merged(bound(t.y), bound(t.z)));
+    return box_of(corners_of<float>(positions, triangles[i]));
   }
   TRILUME_HD static Value combine(const Value& a, const Value& b) { return merged(a, b); }
 };

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "core/parallel.h"
+#include "core/cpu_threads.h"
+#include "core/primitives.h"
 #include "core/require.h"
 #include "mesh/origin.h"
-#include "spatial/mesh_tree_kernels.h"
 
 namespace trilume {
 namespace {
@@ -99,7 +99,7 @@ Tree build_upper_tree(Context& context, const std::vector<PlacedInstance>& place
     instances.push_back(i);
   }
   Tree tree = build_tree(context, to_device(context, boxes), {.pair_items = false});
-  for_each(context, tree.items.size(), LookUpItems{to_device(context, instances), tree.items});
+  look_up(context, to_device(context, instances), tree.items);
   return tree;
 }
 

@@ -8,6 +8,7 @@
 #include "core/require.h"
 #include "mesh/checks.h"
 #include "mesh/index_fields.h"
+#include "mesh/measure_kernels.h"
 #include "spatial/mesh_tree_kernels.h"
 #include "spatial/refit_kernels.h"
 #include "spatial/split_kernels.h"
@@ -67,7 +68,7 @@ void refit_mesh_tree(Context& context, const Mesh& mesh, std::string_view name, 
   require(count == tree.triangles, "{}: there are {} triangles, but the scene was built with {}",
           name, count, tree.triangles);
   if (count == 0) return;
-  const Box3f bounds = reduce(context, count, BoundTriangles{mesh.positions, mesh.triangles});
+  const Box3f bounds = reduce(context, count, BoundCorners{mesh.positions, mesh.triangles});
   require_traceable(bounds, name);
   Buffer<Box3f> boxes(context, tree.nodes.size());
 

@@ -40,12 +40,4 @@ struct GatherCorners {
 };
 TRILUME_KERNEL(GatherCorners);
 
-struct LookUpItems {
-  Span<const std::uint32_t> table;
-  Span<std::uint32_t> items;
-
-  TRILUME_HD void operator()(Index i) const { items[i] = table[items[i]]; }
-};
-TRILUME_KERNEL(LookUpItems);
-
 }  // namespace trilume

@@ -132,15 +132,36 @@ class RayWalk {
     }
   }
 
-  TRILUME_INLINE void stop() { walk_.end(); }
+  /// For a schedule that finds the way through the top tree itself: only `items`, and what is under
+  /// `node`, remain to be visited.
+  TRILUME_INLINE void go_to(std::uint32_t node, const PendingItems& items, Memory& memory) {
+    walk_.depth = 0;
+    walk_.begin(memory.stack);
+    walk_.node = node;
+    walk_.items = items;
+  }
+
+  /// Takes all the steps that remain. Returns true if `visit` stopped them.
+  template <class Visit>
+  TRILUME_INLINE bool run(const SceneView& scene, const float& t_max, Memory& memory,
+                          const Visit& visit) {
+    while (true) {
+      while (at_item()) {
+        if (visit_item(scene, t_max, memory, visit)) return true;
+      }
+      if (done()) return false;
+      visit_node(scene, t_max, memory);
+    }
+  }
+
+  TRILUME_INLINE const PreparedRay& ray() const { return ray_; }
   TRILUME_INLINE bool done() const { return walk_.done(); }
   TRILUME_INLINE bool at_item() const { return !walk_.items.empty(); }
 
   template <bool pooled = false>
   TRILUME_INLINE void visit_node(const SceneView& scene, float t_max, Memory& memory) {
     HeldNode node = tree(scene).nodes[walk_.node];
-    float slack = box_slack;
-    if constexpr (has_instances<SceneView>) slack = instance_ < 0 ? scene.slack : box_slack;
+    const float slack = instance_ < 0 ? top_slack(scene) : box_slack;
     walk_.advance<pooled>(node, cross_slots(node, ray_, t_max, slack), ray_.octant, memory.stack);
     leave_finished_instance(scene, memory);
   }
@@ -161,7 +182,7 @@ class RayWalk {
     }
     if (cross_triangle(ray_, tree(scene).corners_at(item), hit) && hit.t >= t_min_ &&
         hit.t <= t_max && hit.triangle != skip_ && visit(hit)) {
-      stop();
+      walk_.end();
       return true;
     }
     leave_finished_instance(scene, memory);

@@ -6,18 +6,6 @@
 
 namespace trilume {
 
-struct BoundTriangles {
-  using Value = Box3f;
-  Span<const Vec3f> positions;
-  Span<const Vec3i> triangles;
-
-  TRILUME_HD Value operator()(Index i) const {
-    return box_of(corners_of<float>(positions, triangles[i]));
-  }
-  TRILUME_HD static Value combine(const Value& a, const Value& b) { return merged(a, b); }
-};
-TRILUME_REDUCTION(BoundTriangles);
-
 struct MoveCorners {
   Span<const Vec3f> positions;
   Span<const std::int32_t> indices;

@@ -51,8 +51,8 @@ struct MeshView {
 /// nothing.
 TRILUME_INLINE std::uintptr_t next_read_in(const MeshView& tree, std::uint32_t node,
                                            const PendingItems& items) {
-  const auto start = pick(items.empty(), bit_cast<std::uintptr_t>(tree.nodes),
-                          bit_cast<std::uintptr_t>(tree.corners));
+  const auto start = pick(items.empty(), reinterpret_cast<std::uintptr_t>(tree.nodes),
+                          reinterpret_cast<std::uintptr_t>(tree.corners));
   const std::uint32_t index = pick(items.empty(), node, items.peek());
   return start + index * pick(items.empty(), sizeof(WideNode), 3 * sizeof(TreeCorner));
 }
@@ -82,6 +82,9 @@ struct InstancesView {
   /// `box_slack`, raised to cover the errors of carrying a ray into the most distorted instance.
   float slack;
 };
+
+TRILUME_INLINE float top_slack(const MeshView& /*scene*/) { return box_slack; }
+TRILUME_INLINE float top_slack(const InstancesView& scene) { return scene.slack; }
 
 template <class SceneView>
 constexpr bool has_instances = std::is_same_v<SceneView, InstancesView>;

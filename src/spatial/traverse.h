@@ -20,13 +20,7 @@ TRILUME_INLINE bool visit_hits(const SceneView& scene, const Ray& ray, const flo
   typename RayWalk<SceneView>::Memory memory;
   RayWalk<SceneView> walk;
   walk.start(scene, ray, memory);
-  while (!walk.done()) {
-    walk.visit_node(scene, t_max, memory);
-    while (walk.at_item()) {
-      if (walk.visit_item(scene, t_max, memory, visit)) return true;
-    }
-  }
-  return false;
+  return walk.run(scene, t_max, memory, visit);
 }
 
 /// The same, but an edge or a vertex that triangles share counts once; see `Hit::crossing`.
