@@ -11,6 +11,7 @@
 #include "trilume/core/error.h"
 
 #include "core/text.h"
+#include "io/gltf_buffers.h"
 #include "io/mesh_reading.h"
 #include "io/scalars.h"
 
@@ -19,6 +20,9 @@ namespace {
 
 namespace fs = std::filesystem;
 using Json = nlohmann::json;
+
+constexpr const char* specular_glossiness = "KHR_materials_pbrSpecularGlossiness";
+constexpr const char* texture_transform = "KHR_texture_transform";
 
 [[noreturn]] void fail(const InputFile& file, const std::string& cause) {
   throw ParseError(file.name(), 0, cause);
@@ -88,7 +92,8 @@ void check_json(const InputFile& file, std::string_view text) {
   if (!root.value("/asset/version"_json_pointer, std::string()).starts_with('2'))
     fail(file, "only glTF version 2 can be read");
   for (const Json& name : list(root, "extensionsRequired")) {
-    if (name != "KHR_mesh_quantization" && name != "KHR_materials_unlit") {
+    if (name != "KHR_mesh_quantization" && name != "KHR_materials_unlit" &&
+        name != specular_glossiness && name != texture_transform) {
       fail(file, fmt::format("the file requires the extension {}, which is not supported",
                              excerpt(name.get<std::string>())));
     }
@@ -183,6 +188,104 @@ TextureMapping mapping_of(const tinygltf::Model& model, int texture) {
           .wrap_v = wrap(model.samplers[sampler].wrapT)};
 }
 
+/// Reads the fields of one of a material's extensions, or of an object within it.
+class ExtensionFields {
+ public:
+  ExtensionFields(const tinygltf::Value& object, int material, const InputFile& file)
+      : object_(object), material_(material), file_(file) {}
+
+  bool has(const char* key) const { return object_.Has(key); }
+
+  ExtensionFields within(const char* key) const {
+    static const tinygltf::Value none;
+    return {has(key) ? object_.Get(key) : none, material_, file_};
+  }
+
+  // These leave the value as it is when the field is not there.
+
+  void read(const char* key, double& value) const {
+    if (!has(key)) return;
+    if (!object_.Get(key).IsNumber()) refuse(key, "a number");
+    value = object_.Get(key).GetNumberAsDouble();
+  }
+
+  void read(const char* key, int& value) const {
+    if (!has(key)) return;
+    if (!object_.Get(key).IsInt() || object_.Get(key).GetNumberAsInt() < 0) refuse(key, "an index");
+    value = object_.Get(key).GetNumberAsInt();
+  }
+
+  template <std::size_t size>
+  void read(const char* key, std::array<double, size>& values) const {
+    if (!has(key)) return;
+    const tinygltf::Value& list = object_.Get(key);
+    for (int i = 0; i < std::ssize(values); ++i) {
+      if (list.ArrayLen() != size || !list.Get(i).IsNumber())
+        refuse(key, fmt::format("{} numbers", size));
+      values[i] = list.Get(i).GetNumberAsDouble();
+    }
+  }
+
+ private:
+  [[noreturn]] void refuse(const char* key, const std::string& wanted) const {
+    fail(file_, fmt::format("material {}: {} must be {}", material_, key, wanted));
+  }
+
+  const tinygltf::Value& object_;
+  int material_;
+  const InputFile& file_;
+};
+
+struct BaseColor {
+  /// Linear, with alpha.
+  std::array<double, 4> factor{1, 1, 1, 1};
+  int texture = -1;
+  GltfUvs uvs;
+};
+
+void read_transform(const ExtensionFields& transform, GltfUvs& uvs) {
+  transform.read("texCoord", uvs.set);
+  transform.read("scale", uvs.scale);
+  transform.read("rotation", uvs.rotation);
+  transform.read("offset", uvs.offset);
+}
+
+/// The diffuse colour of a specular-glossiness material takes the place of the usual one.
+BaseColor base_color_of(const tinygltf::Model& model, int material, const InputFile& file) {
+  const tinygltf::Material& source = model.materials[material];
+  BaseColor base;
+  if (const auto found = source.extensions.find(specular_glossiness);
+      found != source.extensions.end()) {
+    const ExtensionFields fields(found->second, material, file);
+    fields.read("diffuseFactor", base.factor);
+    const ExtensionFields texture = fields.within("diffuseTexture");
+    texture.read("index", base.texture);
+    texture.read("texCoord", base.uvs.set);
+    read_transform(texture.within("extensions").within(texture_transform), base.uvs);
+    return base;
+  }
+  const tinygltf::PbrMetallicRoughness& surface = source.pbrMetallicRoughness;
+  if (surface.baseColorFactor.size() == 4)
+    std::ranges::copy(surface.baseColorFactor, base.factor.begin());
+  const tinygltf::TextureInfo& texture = surface.baseColorTexture;
+  base.texture = texture.index;
+  base.uvs.set = texture.texCoord;
+  if (const auto found = texture.extensions.find(texture_transform);
+      found != texture.extensions.end())
+    read_transform({found->second, material, file}, base.uvs);
+  return base;
+}
+
+std::string why_no_texture(const tinygltf::Model& model, int texture, const Material& material) {
+  if (texture < std::ssize(model.textures) && model.textures[texture].source < 0 &&
+      !model.textures[texture].extensions.empty()) {
+    return fmt::format("the texture of {} needs the extension {}, which is not supported",
+                       excerpt(material.name),
+                       excerpt(model.textures[texture].extensions.begin()->first));
+  }
+  return fmt::format("cannot find the texture of {}", excerpt(material.name));
+}
+
 }  // namespace
 
 tinygltf::Model load_gltf_model(const InputFile& file) {
@@ -244,13 +347,11 @@ std::vector<Material> gltf_materials(const Context& context, const tinygltf::Mod
                              : source.alphaMode == "MASK" ? TextureAlpha::cut_out
                                                           : TextureAlpha::ignore;
     material.alpha_cutoff = static_cast<float>(std::clamp(source.alphaCutoff, 0.0, 1.0));
-    const tinygltf::PbrMetallicRoughness& surface = source.pbrMetallicRoughness;
-    if (surface.baseColorFactor.size() == 4) {
-      material.color = linear_to_srgb(surface.baseColorFactor.data());
-      if (source.alphaMode != "OPAQUE")
-        material.opacity = static_cast<float>(std::clamp(surface.baseColorFactor[3], 0.0, 1.0));
-    }
-    const int texture = surface.baseColorTexture.index;
+    const BaseColor base = base_color_of(model, static_cast<int>(materials.size() - 1), file);
+    material.color = linear_to_srgb(base.factor.data());
+    if (source.alphaMode != "OPAQUE")
+      material.opacity = static_cast<float>(std::clamp(base.factor[3], 0.0, 1.0));
+    const int texture = base.texture;
     if (texture < 0) continue;
     material.texture_mapping = mapping_of(model, texture);
     const int index = texture < std::ssize(model.textures) ? model.textures[texture].source : -1;
@@ -264,17 +365,45 @@ std::vector<Material> gltf_materials(const Context& context, const tinygltf::Mod
     }
     if (image != nullptr && !image->uri.empty())
       material.texture = file.name().parent_path() / percent_decoded(image->uri);
-    if (!is_regular_file(material.texture)) {
-      warn_at(context, file, 0,
-              fmt::format("cannot find the texture of {}", excerpt(material.name)));
-    }
+    if (!is_regular_file(material.texture))
+      warn_at(context, file, 0, why_no_texture(model, texture, material));
   }
   return materials;
 }
 
-int uv_set_of(const tinygltf::Model& model, int material) {
-  return material < 0 ? 0
-                      : model.materials[material].pbrMetallicRoughness.baseColorTexture.texCoord;
+Vec2f GltfUvs::place(const double* uv) const {
+  double u = uv[0] * scale[0];
+  double v = uv[1] * scale[1];
+  if (rotation != 0) {
+    const double turned_u = std::cos(rotation) * u + std::sin(rotation) * v;
+    v = std::cos(rotation) * v - std::sin(rotation) * u;
+    u = turned_u;
+  }
+  return {static_cast<float>(u + offset[0]), static_cast<float>(1 - (v + offset[1]))};
+}
+
+GltfUvs gltf_uvs(const tinygltf::Model& model, int material, const InputFile& file) {
+  return material < 0 ? GltfUvs{} : base_color_of(model, material, file).uvs;
+}
+
+std::vector<fs::path> gltf_buffer_files(const fs::path& path) {
+  std::vector<fs::path> files;
+  if (!is_regular_file(path)) return files;
+  try {
+    const InputFile file(path);
+    const std::string text = file.read_up_to(0, file.size());
+    require_shallow(file, text);
+    Json root = Json::parse(text);
+    for (const Json& buffer : root["buffers"]) {
+      const std::string uri = buffer.value("uri", "data:");
+      if (!uri.starts_with("data:")) files.push_back(path.parent_path() / percent_decoded(uri));
+    }
+  } catch (const FileError&) {
+    return {};
+  } catch (const Json::exception&) {
+    return {};
+  }
+  return files;
 }
 
 Vec3f linear_to_srgb(const double* rgb) {

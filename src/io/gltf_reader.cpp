@@ -69,6 +69,10 @@ class SceneFlattener {
     mesh_.normal_triangles = upload_padded(normal_triangles_, triangles_.size(), no_corners);
     mesh_.uv_triangles = upload_padded(uv_triangles_, triangles_.size(), no_corners);
     mesh_.materials = gltf_materials(context_, model_, file_);
+    if (uses_default_material_) {
+      mesh_.materials.push_back(
+          {.name = "default", .defined = true, .color = {1, 1, 1}, .multiply_colors = true});
+    }
     mesh_.up = {0, 1, 0};
     settle_origin(context_, file_, mesh_, [&] { return to_device(context_, coordinates_); });
     warn_of_what_is_not_applied(nodes);
@@ -84,6 +88,7 @@ class SceneFlattener {
     Index count = 0;
     bool has_normals = false;
     bool has_uvs = false;
+    GltfUvs uvs;
   };
 
   [[noreturn]] void fail(const std::string& cause) const {
@@ -177,27 +182,40 @@ class SceneFlattener {
                              : !source.name.empty() ? source.name
                                                     : fmt::format("node{}", placed.index);
     mesh_.objects.push_back(name);
-    std::map<std::array<int, 4>, Vertices> shared;
+    // Texture transforms are applied to the uvs, so vertices are shared only under the same one.
+    std::map<std::array<int, 4>, std::vector<Vertices>> shared;
     for (const tinygltf::Primitive& primitive : source.primitives) {
       if (primitive.material >= 0) item(model_.materials, primitive.material, "material");
-      const std::array accessors{
-          attribute(primitive, "POSITION"), attribute(primitive, "NORMAL"),
-          attribute(primitive, fmt::format("TEXCOORD_{}", uv_set_of(model_, primitive.material))),
-          attribute(primitive, "COLOR_0")};
+      const GltfUvs uvs = gltf_uvs(model_, primitive.material, file_);
+      const std::array accessors{attribute(primitive, "POSITION"), attribute(primitive, "NORMAL"),
+                                 attribute(primitive, fmt::format("TEXCOORD_{}", uvs.set)),
+                                 attribute(primitive, "COLOR_0")};
       if (accessors[0] < 0) continue;
-      const auto [entry, is_new] = shared.try_emplace(accessors);
-      if (is_new) entry->second = add_vertices(accessors, placed.transform);
+      std::vector<Vertices>& added = shared[accessors];
+      auto vertices = std::ranges::find(added, uvs, &Vertices::uvs);
+      if (vertices == added.end())
+        vertices = added.insert(vertices, add_vertices(accessors, uvs, placed.transform));
       const Index first_triangle = std::ssize(triangles_);
-      add_elements(primitive, entry->second, linear_determinant(placed.transform) < 0);
+      add_elements(primitive, *vertices, linear_determinant(placed.transform) < 0);
       if (std::ssize(triangles_) == first_triangle) continue;
       mesh_.parts.push_back({.first_triangle = first_triangle,
                              .object = static_cast<std::int32_t>(mesh_.objects.size() - 1),
-                             .material = std::max(primitive.material, -1)});
+                             .material = material_of(primitive)});
     }
   }
 
+  /// It is a material that makes vertex colours follow glTF's rules, so a coloured primitive that
+  /// has none gets glTF's default one, which follows the file's own.
+  std::int32_t material_of(const tinygltf::Primitive& primitive) {
+    if (primitive.material >= 0) return primitive.material;
+    if (attribute(primitive, "COLOR_0") < 0) return -1;
+    uses_default_material_ = true;
+    return static_cast<std::int32_t>(model_.materials.size());
+  }
+
   /// The accessors are of positions, normals, uvs and colours.
-  Vertices add_vertices(const std::array<int, 4>& accessors, const Matrix4& transform) {
+  Vertices add_vertices(const std::array<int, 4>& accessors, const GltfUvs& uvs,
+                        const Matrix4& transform) {
     const GltfArray positions = read_accessor(model_, accessors[0], 3, file_.name());
     if (const tinygltf::Accessor& source = model_.accessors[accessors[0]];
         source.bufferView < 0 && !source.sparse.isSparse) {
@@ -233,12 +251,10 @@ class SceneFlattener {
     add(accessors[1], 3, normals_, Vec3f{}, [&](const double* n) {
       return cast<float>(normalized(cofactors.vector({n[0], n[1], n[2]}) * sign));
     });
-    add(accessors[2], 2, uvs_, Vec2f{}, [](const double* uv) {
-      return Vec2f{static_cast<float>(uv[0]), static_cast<float>(1 - uv[1])};
-    });
+    add(accessors[2], 2, uvs_, Vec2f{}, [&](const double* uv) { return uvs.place(uv); });
     add(accessors[3], 3, colors_, Vec3f{1, 1, 1}, linear_to_srgb);
-    return {static_cast<std::int32_t>(first), positions.count, accessors[1] >= 0,
-            accessors[2] >= 0};
+    return {static_cast<std::int32_t>(first), positions.count, accessors[1] >= 0, accessors[2] >= 0,
+            uvs};
   }
 
   std::vector<std::int32_t> read_indices(const tinygltf::Primitive& primitive,
@@ -314,8 +330,7 @@ class SceneFlattener {
     if (std::ranges::any_of(nodes, is_posed))
       warn_at(context_, file_, 0, "skins and morph targets are not applied");
     for (const std::string& name : model_.extensionsUsed) {
-      if (name == "EXT_mesh_gpu_instancing" || name == "KHR_texture_transform" ||
-          name == "CESIUM_RTC" || name == "KHR_materials_pbrSpecularGlossiness") {
+      if (name == "EXT_mesh_gpu_instancing" || name == "CESIUM_RTC") {
         warn_at(context_, file_, 0, fmt::format("the extension {} is not applied", excerpt(name)));
       }
     }
@@ -325,6 +340,7 @@ class SceneFlattener {
   const InputFile& file_;
   tinygltf::Model model_;
   Mesh mesh_;
+  bool uses_default_material_ = false;
   std::vector<Vec3d> coordinates_;
   std::vector<Vec3f> normals_, colors_;
   std::vector<Vec2f> uvs_;

@@ -46,6 +46,16 @@ json with(const char* pointer, const json& value, json model = square()) {
   return model;
 }
 
+json textured(const char* material) {
+  json model = square();
+  model["meshes"][0]["primitives"][0].update(
+      {{"material", 0}, {"attributes", {{"POSITION", 0}, {"TEXCOORD_1", 3}}}});
+  model["images"] = json::parse(R"([{"bufferView": 2, "mimeType": "image/png"}])");
+  model["textures"] = json::parse(R"([{"source": 0}])");
+  model["materials"].push_back(json::parse(material));
+  return model;
+}
+
 class Gltf : public MeshFileTest {
  protected:
   Gltf() { file_name = "model.glb"; }
@@ -91,6 +101,47 @@ TEST_P(Gltf, ColoursBecomeSrgbAndAnEmbeddedTextureIsSaved) {
   EXPECT_EQ(
       read_whole_file(load_mesh(context(), folder.path() / "out.obj").materials.at(0).texture),
       "\x89PNG");
+}
+
+TEST_P(Gltf, ATextureTransformMovesTheUvsOfItsOwnMaterial) {
+  json model =
+      textured(R"({"pbrMetallicRoughness": {"baseColorTexture": {"index": 0, "extensions": {
+      "KHR_texture_transform": {"texCoord": 1, "offset": [0, 1], "rotation": 1.57079632679, "scale": [0.5, 0.25]}}}}})");
+  model["extensionsUsed"] = model["extensionsRequired"] = json::array({"KHR_texture_transform"});
+  model["materials"].push_back(json::parse(
+      R"({"pbrMetallicRoughness": {"baseColorTexture": {"index": 0, "texCoord": 1}}})"));
+  json& primitives = model["meshes"][0]["primitives"];
+  primitives.push_back(with("/material", 1, primitives[0]));
+  const auto uvs = download(read(glb(model)).uvs);
+  // glTF's (1, 1) is scaled to (0.5, 0.25), turned to (0.25, -0.5) and moved to (0.25, 0.5).
+  EXPECT_NEAR(uvs.at(3).x, 0.25, 1e-6);
+  EXPECT_NEAR(uvs.at(3).y, 0.5, 1e-6);
+  EXPECT_EQ(uvs.at(7), (Vec2f{1, 0}));
+  EXPECT_THAT(warnings(), ElementsAre());
+  expect_error(glb(with("/materials/0/pbrMetallicRoughness/baseColorTexture/extensions/"
+                        "KHR_texture_transform/scale",
+                        2, model)),
+               " material 0: scale must be 2 numbers");
+}
+
+TEST_P(Gltf, ASpecularGlossinessMaterialGivesItsDiffuseColour) {
+  const Mesh mesh = read(
+      glb(textured(R"({"alphaMode": "BLEND", "extensions": {"KHR_materials_pbrSpecularGlossiness": {
+      "diffuseFactor": [0.214041, 0, 1, 0.25], "diffuseTexture": {"index": 0, "texCoord": 1}}}})")));
+  const Material& material = mesh.materials.at(0);
+  EXPECT_LT(length(material.color - Vec3f{0.5f, 0, 1}), 1e-5);
+  EXPECT_EQ(material.opacity, 0.25);
+  EXPECT_THAT(material.embedded_texture, testing::Pointee(std::string("\x89PNG")));
+  EXPECT_EQ(mesh.uvs.size(), 4);
+}
+
+TEST_P(Gltf, AWebpTextureGetsAWarningThatNamesItsExtension) {
+  read(glb(with(
+      "/textures/0", json::parse(R"({"extensions": {"EXT_texture_webp": {"source": 0}}})"),
+      textured(R"({"name": "m", "pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}})"))));
+  EXPECT_THAT(
+      warnings(),
+      ElementsAre(testing::HasSubstr("the texture of 'm' needs the extension 'EXT_texture_webp'")));
 }
 
 TEST_P(Gltf, ExternalBuffersSparseValuesAndFarNodes) {
