@@ -1,6 +1,7 @@
 #pragma once
 
 #include "render/lens.h"
+#include "render/paint.h"
 #include "render/surface.h"
 #include "spatial/ray_batch.h"
 
@@ -54,5 +55,59 @@ struct MapArrays {
 };
 TRILUME_KERNEL(RayBatch<MeshView, PixelRays, MapArrays>);
 TRILUME_KERNEL(RayBatch<InstancesView, PixelRays, MapArrays>);
+
+/// The maps of a scene with holes: each ray passes through whatever is wholly clear.
+template <class SceneView>
+struct TraceMapsThroughHoles {
+  static constexpr int block_size = PixelTiles::tile_pixels;
+  static constexpr Index grain = 1024;
+
+  SceneView scene;
+  PaintsView paints;
+  MapArrays maps;
+
+  TRILUME_INLINE void operator()(Index i) const {
+    const Index pixel = maps.rays.place(i);
+    if (pixel < 0) return;
+    const Ray ray = maps.rays.ray(pixel);
+    auto nearest = tally_for<ClosestTally>(ray);
+    visit_hits(scene, ray, nearest.t_max(), [&](const Hit& hit) {
+      return comes_before(hit, nearest.best) && paints.at(ray, RaySpread{}, hit).opacity > 0 &&
+             nearest.add(hit);
+    });
+    maps.store(pixel, nearest.result());
+  }
+};
+TRILUME_KERNEL(TraceMapsThroughHoles<MeshView>);
+TRILUME_KERNEL(TraceMapsThroughHoles<InstancesView>);
+
+/// Counts the pixels of a view that are not background, by the first of its results that it has.
+struct CountForeground {
+  using Value = Index;
+  Span<const float> depth;
+  Span<const std::int32_t> ids;
+  Span<const float> normals;
+  Span<const std::uint8_t> color;
+  bool transparent;
+  Vec3i background;
+
+  TRILUME_INLINE bool is_foreground(Index i) const {
+    if (!depth.empty()) return depth[i] < INFINITY;
+    if (!ids.empty()) return ids[2 * i] >= 0;
+    if (!normals.empty())
+      return normals[3 * i] != 0 || normals[3 * i + 1] != 0 || normals[3 * i + 2] != 0;
+    if (transparent) return color[4 * i + 3] != 0;
+    for (int channel = 0; channel < 3; ++channel) {
+      // The background can come back from linear light a rounding step off.
+      const int difference = color[3 * i + channel] - background[channel];
+      if (difference < -1 || difference > 1) return true;
+    }
+    return false;
+  }
+
+  TRILUME_HD Value operator()(Index i) const { return is_foreground(i) ? 1 : 0; }
+  TRILUME_HD static Value combine(Value a, Value b) { return a + b; }
+};
+TRILUME_REDUCTION(CountForeground);
 
 }  // namespace trilume

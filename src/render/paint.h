@@ -20,7 +20,7 @@ struct Tint {
 struct Paint {
   Tint tint;
   TextureView texture;
-  /// As in `Material`.
+  /// As in `Material`. Vertex colours that multiply are also interpolated as glTF says.
   bool multiply_colors;
   /// Negative unless the material is cut out.
   float alpha_cutoff;
@@ -56,9 +56,14 @@ struct MeshPaint {
     return corners.x >= 0 && corners.y >= 0 && corners.z >= 0;
   }
 
-  TRILUME_INLINE Vec3f vertex_color(const Hit& hit) const {
+  /// glTF interpolates in linear light. The viewers of other formats interpolate the stored sRGB.
+  TRILUME_INLINE Vec3f vertex_color(const Hit& hit, bool in_linear_light) const {
     const Corners<float> c = corners_of<float>(colors, triangles[hit.triangle]);
-    return srgb_to_linear(c.a * (1 - hit.uv.x - hit.uv.y) + c.b * hit.uv.x + c.c * hit.uv.y);
+    const auto mix = [&](Vec3f first, Vec3f second, Vec3f third) {
+      return first * (1 - hit.uv.x - hit.uv.y) + second * hit.uv.x + third * hit.uv.y;
+    };
+    return in_linear_light ? mix(srgb_to_linear(c.a), srgb_to_linear(c.b), srgb_to_linear(c.c))
+                           : srgb_to_linear(mix(c.a, c.b, c.c));
   }
 };
 
@@ -95,7 +100,8 @@ struct PaintsView {
       apply(texel.straight_color());
       tint.opacity *= minimum(texel.alpha, 1.0f);
     }
-    if (!mesh.colors.empty() && (paint.multiply_colors || !textured)) apply(mesh.vertex_color(hit));
+    if (!mesh.colors.empty() && (paint.multiply_colors || !textured))
+      apply(mesh.vertex_color(hit, paint.multiply_colors));
     if (paint.alpha_cutoff >= 0) tint.opacity = tint.opacity >= paint.alpha_cutoff ? 1 : 0;
     return tint;
   }

@@ -39,6 +39,8 @@ std::vector<const Material*> textured_materials(const Scene& scene, const Render
       if (names_texture(*material) && seen.insert(material).second) materials.push_back(material);
     }
   }
+  if (!options.color)
+    std::erase_if(materials, [](const Material* material) { return !may_have_alpha(*material); });
   return materials;
 }
 
@@ -59,9 +61,10 @@ void warn_of_invisible_meshes(const Context& context, const Scene& scene,
 }  // namespace
 
 PaintSet::PaintSet(Context& context, const Scene& scene, const RenderOptions& options)
-    : textures_(context, textured_materials(scene, options)),
+    : textures_(context, textured_materials(scene, options), options.warn_of_missing_textures),
       opacity_(options.opacity),
-      is_see_through_(options.opacity < 1) {
+      is_see_through_(options.opacity < 1),
+      has_holes_(options.opacity == 0) {
   warn_of_invisible_meshes(context, scene, options);
   std::vector<Paint> paints;
   std::vector<MeshPaint> meshes;
@@ -91,6 +94,7 @@ PaintSet::PaintSet(Context& context, const Scene& scene, const RenderOptions& op
   for (const std::optional<InstanceColor>& given : options.instance_colors) {
     tints.push_back(given ? Tint{srgb_to_linear(given->color), given->opacity} : Tint{{}, -1});
     if (given && given->opacity < 1) is_see_through_ = true;
+    if (given && given->opacity == 0) has_holes_ = true;
   }
   instance_tints_ = to_device(context, tints);
 }
@@ -105,11 +109,13 @@ Paint PaintSet::make_paint(const Material& material, Vec3f clay) {
   const bool has_color = (material.defined || color != Material{}.color) && is_finite(color);
   const float opacity = ramp(material.opacity);
   if (opacity < 1 || texture.has_alpha) is_see_through_ = true;
+  const float cutoff =
+      material.texture_alpha == TextureAlpha::cut_out ? ramp(material.alpha_cutoff) : -1;
+  if (opacity == 0 || opacity < cutoff || texture.has_alpha) has_holes_ = true;
   return {.tint = {srgb_to_linear(has_color && !is_blank ? color : clay), opacity},
           .texture = {texture.levels, material.texture_mapping},
           .multiply_colors = material.multiply_colors,
-          .alpha_cutoff =
-              material.texture_alpha == TextureAlpha::cut_out ? ramp(material.alpha_cutoff) : -1};
+          .alpha_cutoff = cutoff};
 }
 
 PaintsView PaintSet::view(const Scene& scene) const {

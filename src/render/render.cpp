@@ -1,7 +1,9 @@
 #include "trilume/render/render.h"
 
+#include <algorithm>
 #include <climits>
 
+#include "core/parallel.h"
 #include "core/require.h"
 #include "render/frame.h"
 #include "render/maps_kernels.h"
@@ -15,7 +17,7 @@ struct detail::RendererState {
   const Scene& scene;
   RenderOptions options;
   Surfaces surfaces;
-  /// For the colour picture alone.
+  /// For the colour picture, and for maps that may have holes to see through.
   std::optional<PaintSet> paints;
 };
 
@@ -40,9 +42,22 @@ void require_cameras(const Scene& scene, const std::vector<Camera>& cameras) {
           "render: the views of one call can have {} rows in all", INT_MAX);
 }
 
+bool has_maps(const RenderOptions& options) {
+  return options.depth || options.normals || options.ids;
+}
+
+bool needs_paints(const Scene& scene, const RenderOptions& options) {
+  if (options.color) return true;
+  if (options.solid_maps) return false;
+  return options.opacity == 0 || !options.instance_colors.empty() ||
+         std::ranges::any_of(scene.meshes(),
+                             [](const auto& mesh) { return !mesh->materials.empty(); });
+}
+
 void draw_maps(Context& context, const detail::RendererState& state,
                const std::vector<Camera>& cameras, Rendering& result) {
   const Index count = std::ssize(cameras);
+  const bool has_holes = !state.options.solid_maps && state.paints && state.paints->has_holes();
   for (Index i = 0; i < count; ++i) {
     const Camera& camera = cameras[i];
     const auto part_of = [&](auto& image) {
@@ -59,8 +74,13 @@ void draw_maps(Context& context, const detail::RendererState& state,
                          .normals = part_of(result.normals),
                          .ids = part_of(result.ids)};
     with_scene_view(state.scene, [&]<class SceneView>(const SceneView& view) {
-      cast_picture(context, rays.tiles.count(camera.height),
-                   RayBatch<SceneView, PixelRays, MapArrays>{view, rays, maps});
+      const Index pixels = rays.tiles.count(camera.height);
+      if (has_holes) {
+        for_each(context, pixels,
+                 TraceMapsThroughHoles<SceneView>{view, state.paints->view(state.scene), maps});
+      } else {
+        cast_picture(context, pixels, RayBatch<SceneView, PixelRays, MapArrays>{view, rays, maps});
+      }
     });
     if (!state.options.color && context.device().is_cpu())
       context.report_progress("rendering", static_cast<double>(i) / static_cast<double>(count));
@@ -84,6 +104,46 @@ void validate(const RenderOptions& options) {
   }
 }
 
+RenderedView Rendering::view(int index) const {
+  require(index >= 0 && index < view_count, "there is no view {}: the rendering has {}", index,
+          view_count);
+  const auto part_of = [&](const auto& image) {
+    const Index size = image.values().size() / view_count;
+    return image.values().subview(index * size, size);
+  };
+  return {.width = std::max({color.width(), depth.width(), normals.width(), ids.width()}),
+          .height = std::max({color.height(), depth.height(), normals.height(), ids.height()}) /
+                    view_count,
+          .color = part_of(color),
+          .depth = part_of(depth),
+          .normals = part_of(normals),
+          .ids = part_of(ids)};
+}
+
+std::vector<int> blank_views(Context& context, const Rendering& rendering,
+                             const RenderOptions& options) {
+  const auto is_here = [&](const auto& image) {
+    return image.empty() || image.device() == context.device();
+  };
+  require(is_here(rendering.color) && is_here(rendering.depth) && is_here(rendering.normals) &&
+              is_here(rendering.ids),
+          "blank_views: the rendering is not on the context's device, {}", context.device().name());
+  const Vec3f background = options.background;
+  std::vector<int> blank;
+  for (int i = 0; i < rendering.view_count; ++i) {
+    const RenderedView view = rendering.view(i);
+    const CountForeground count{
+        .depth = view.depth,
+        .ids = view.ids,
+        .normals = view.normals,
+        .color = view.color,
+        .transparent = rendering.color.channels() == 4,
+        .background = {to_byte(background.x), to_byte(background.y), to_byte(background.z)}};
+    if (reduce(context, Index{view.width} * view.height, count) == 0) blank.push_back(i);
+  }
+  return blank;
+}
+
 Renderer::Renderer(Context& context, const Scene& scene, const RenderOptions& options) {
   require_scene_on_device(context, scene, "render");
   validate(options);
@@ -95,7 +155,7 @@ Renderer::Renderer(Context& context, const Scene& scene, const RenderOptions& op
                       (options.normals && options.smooth_normals);
   state_ = std::make_unique<detail::RendererState>(
       detail::RendererState{scene, options, Surfaces(context, scene, smooth)});
-  if (options.color) state_->paints.emplace(context, scene, options);
+  if (needs_paints(scene, options)) state_->paints.emplace(context, scene, options);
 }
 
 Renderer::Renderer(Renderer&& other) noexcept = default;
@@ -116,12 +176,14 @@ Rendering Renderer::render_views(Context& context, const std::vector<Camera>& ca
   const int width = cameras[0].width;
   const int rows = cameras[0].height * static_cast<int>(cameras.size());
   Rendering result;
+  result.view_count = static_cast<int>(cameras.size());
   if (options.color) result.color = {context, width, rows, options.transparent ? 4 : 3};
   if (options.depth) result.depth = {context, width, rows, 1};
   if (options.normals) result.normals = {context, width, rows, 3};
   if (options.ids) result.ids = {context, width, rows, 2};
-  if (options.depth || options.normals || options.ids) draw_maps(context, *state_, cameras, result);
-  if (paints) draw_pictures(context, scene, surfaces, *paints, cameras, options, result.color);
+  if (has_maps(options)) draw_maps(context, *state_, cameras, result);
+  if (options.color && paints)
+    draw_pictures(context, scene, surfaces, *paints, cameras, options, result.color);
   context.report_progress("rendering", 1);
   return result;
 }

@@ -7,9 +7,11 @@
 
 #include "trilume/core/error.h"
 
+#include "core/function_ref.h"
 #include "core/parallel.h"
 #include "core/text.h"
 #include "io/image_reader.h"
+#include "io/input_file.h"
 #include "render/texture_kernels.h"
 
 namespace trilume {
@@ -33,6 +35,36 @@ std::vector<Users> group_by_picture(const std::vector<const Material*>& material
   return groups;
 }
 
+fs::path file_of(const Material& material) {
+  return material.texture == "-" ? "./-" : material.texture;
+}
+
+/// A pipe counts as missing, because it could block for ever.
+bool is_missing(const Material& material) {
+  std::error_code error;
+  return !material.embedded_texture && !fs::is_regular_file(file_of(material), error);
+}
+
+/// A PNG has alpha by its colour type, or by a tRNS chunk before its pixels; a JPEG never has.
+/// `read(offset, count)` gives fewer bytes at the end of the picture.
+bool declares_alpha(FunctionRef<std::string(Index, Index)> read) {
+  constexpr Index color_type_offset = 25;
+  constexpr int alpha_bit = 4;
+  const std::string start = read(0, color_type_offset + 1);
+  if (start.starts_with("\xFF\xD8")) return false;
+  // Decoding tells of any other format, whose holes cannot be known.
+  if (!start.starts_with("\x89PNG") || std::ssize(start) <= color_type_offset) return true;
+  if ((start[color_type_offset] & alpha_bit) != 0) return true;
+  for (Index offset = 8;;) {
+    const std::string chunk = read(offset, 8);
+    if (chunk.size() < 8 || chunk.ends_with("tRNS")) return true;
+    if (chunk.ends_with("IDAT")) return false;
+    Index length = 0;
+    for (int i = 0; i < 4; ++i) length = length << 8 | static_cast<unsigned char>(chunk[i]);
+    offset += 12 + length;
+  }
+}
+
 /// Throws FileError.
 DecodedImage decode_texture(const Material& material) {
   // Texture coordinates refer to the pixels as they are stored.
@@ -41,10 +73,9 @@ DecodedImage decode_texture(const Material& material) {
     return decode_pixels(*material.embedded_texture, "the texture of " + excerpt(material.name), 1,
                          options);
   }
-  const fs::path path = material.texture == "-" ? "./-" : material.texture;
+  const fs::path path = file_of(material);
   std::error_code error;
-  // A pipe could block for ever.
-  if (!fs::is_regular_file(path, error))
+  if (is_missing(material))
     throw FileError(path, fs::exists(path, error) ? "not a regular file" : "no such file");
   return decode_pixels(read_image_bytes(path), path, 1, options);
 }
@@ -64,7 +95,24 @@ bool names_texture(const Material& material) {
   return material.embedded_texture || !material.texture.empty();
 }
 
-TextureSet::TextureSet(Context& context, const std::vector<const Material*>& materials) {
+bool may_have_alpha(const Material& material) {
+  if (material.texture_alpha == TextureAlpha::ignore || is_missing(material)) return false;
+  if (const auto& bytes = material.embedded_texture) {
+    return declares_alpha([&](Index offset, Index count) {
+      return bytes->substr(std::min(offset, std::ssize(*bytes)), count);
+    });
+  }
+  try {
+    const InputFile file(file_of(material));
+    return declares_alpha(
+        [&](Index offset, Index count) { return file.read_up_to(offset, count); });
+  } catch (const FileError&) {
+    return true;  // decoding then warns of the cause
+  }
+}
+
+TextureSet::TextureSet(Context& context, const std::vector<const Material*>& materials,
+                       bool warn_of_missing) {
   if (materials.empty()) return;
   std::array<float, 256> linear{};
   for (int i = 0; i < 256; ++i) linear[i] = srgb_to_linear(static_cast<float>(i) / 255);
@@ -72,7 +120,9 @@ TextureSet::TextureSet(Context& context, const std::vector<const Material*>& mat
 
   constexpr Index most_warnings = 5;
   Index failures = 0;
-  const std::vector<Users> groups = group_by_picture(materials);
+  std::vector<Users> groups = group_by_picture(materials);
+  if (!warn_of_missing)
+    std::erase_if(groups, [](const Users& users) { return is_missing(*users[0]); });
   // A few at a time, to bound the host's memory.
   const Index batch = std::min(context.threads(), 8);
   for (Index first = 0; first < std::ssize(groups); first += batch) {

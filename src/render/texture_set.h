@@ -11,6 +11,9 @@ struct DecodedImage;
 
 bool names_texture(const Material& material);
 
+/// Whether the material uses its texture's alpha, and the picture's header allows it to have one.
+bool may_have_alpha(const Material& material);
+
 /// The textures of some materials, on a device. Each picture is decoded once.
 class TextureSet {
  public:
@@ -20,8 +23,8 @@ class TextureSet {
     bool has_alpha = false;
   };
 
-  /// The materials must all name a texture. One that cannot be read gets a warning.
-  TextureSet(Context& context, const std::vector<const Material*>& materials);
+  /// The materials must all name a texture. One that is damaged always gets a warning.
+  TextureSet(Context& context, const std::vector<const Material*>& materials, bool warn_of_missing);
 
   /// It has no levels when the material's picture was not read.
   Texture of(const Material& material) const;

@@ -172,6 +172,72 @@ TEST_P(Color, ATexturesAlphaBlendsCutsOutOrIsIgnored) {
               testing::Pair(std::lround(to_srgb(0.2)), std::lround(to_srgb(0.8))));
 }
 
+TEST_P(Color, MapsSeeThroughTheHolesThatThePictureHas) {
+  // The left half of each picture is the clearer. Behind it, at a depth of 2, lies a wall.
+  const auto depths = [&](Mesh mesh, RenderOptions options = {.color = false}) {
+    const Shape wall{{{-9, -9, -1}, {9, -9, -1}, {0, 9, -1}}, {{0, 1, 2}}};
+    const Scene scene(context(), std::vector<std::shared_ptr<const Mesh>>{
+                                     std::make_shared<Mesh>(std::move(mesh)),
+                                     std::make_shared<Mesh>(wall.on(context()))});
+    const Camera camera =
+        make_camera(context(), scene, {4, 2, Vec3d{0, 0, 1}, Vec3d{}, Vec3d{0, 1, 0}, 60});
+    options.depth = options.ids = true;
+    const Rendering maps = render(context(), scene, camera, options);
+    const auto depth = download(maps.depth.values());
+    EXPECT_EQ(download(maps.ids.values())[2], depth[1] > 1.5 ? 1 : 0);
+    return std::vector{std::lround(depth[1]), std::lround(depth[2])};
+  };
+  const std::string png = PngPicture{2, 1, 4, 8, false, {255, 51, 255, 204}}.encode();
+  const std::string mask = R"("alphaMode":"MASK",)";
+  EXPECT_THAT(depths(gltf_of(png, true, mask)), ElementsAre(2, 1));
+  EXPECT_THAT(depths(gltf_of(png, false, mask), {}), ElementsAre(2, 1));
+  EXPECT_THAT(depths(gltf_of(png, true, mask), {.solid_maps = true}), ElementsAre(1, 1));
+  EXPECT_THAT(depths(gltf_of(png, true, R"("alphaMode":"BLEND",)")), ElementsAre(1, 1));
+  EXPECT_THAT(depths(gltf_of(png, true, "")), ElementsAre(1, 1));
+  EXPECT_THAT(depths(square_of("d 0")), ElementsAre(2, 2));
+  EXPECT_THAT(depths(square_of("d 0"), {.instance_colors = {InstanceColor{}, std::nullopt}}),
+              ElementsAre(1, 1));
+  folder.write("t.png",
+               PngPicture{4, 1, 3, 8, false, {0, 0, 1, 1}, {9, 9, 9, 9, 9, 9}, {0}}.encode());
+  EXPECT_THAT(depths(square_of("map_Kd t.png")), ElementsAre(2, 1));
+}
+
+TEST_P(Color, GltfVertexColoursAreInterpolatedInLinearLight) {
+  // The picture's middle lies a quarter of the way to the green corner, and as far to the blue.
+  folder.write("a.bin", bytes_of(Vec3f{-1, 1, 0}, Vec3f{-1, -3, 0}, Vec3f{3, 1, 0}, Vec3f{1, 0, 0},
+                                 Vec3f{0, 1, 0}, Vec3f{0, 0, 1}));
+  for (const char* material : {"", R"(,"material":0)"}) {
+    const std::string text = R"({"asset":{"version":"2.0"},"nodes":[{"mesh":0}],"materials":[{}],
+        "accessors":[{"bufferView":0,"componentType":5126,"count":3,"type":"VEC3"},
+                     {"bufferView":0,"byteOffset":36,"componentType":5126,"count":3,"type":"VEC3"}],
+        "bufferViews":[{"buffer":0,"byteLength":72}],"buffers":[{"uri":"a.bin","byteLength":72}],
+        "meshes":[{"primitives":[{"attributes":{"POSITION":0,"COLOR_0":1})" +
+                             std::string(material) + "}]}]}";
+    EXPECT_THAT(draw(load_mesh(context(), folder.write("a.gltf", text)), 1).at(0, 0),
+                is_linear(0.5, 0.25, 0.25));
+  }
+}
+
+TEST_P(Color, EachViewOfARenderingCanBeTakenAlone) {
+  const Scene scene(context(), square_of("Kd 0 1 0"));
+  const auto toward = [&](double from, double to) {
+    return make_camera(context(), scene,
+                       {3, 2, Vec3d{0, 0, from}, Vec3d{0, 0, to}, Vec3d{0, 1, 0}, 10});
+  };
+  const RenderOptions options{.depth = true, .shading = Shading::unlit};
+  const Rendering views =
+      render_views(context(), scene, {toward(2, 0), toward(2, 9), toward(4, 0)}, options);
+  EXPECT_EQ(views.view_count, 3);
+  const RenderedView last = views.view(2);
+  EXPECT_EQ((Vec2i{last.width, last.height}), (Vec2i{3, 2}));
+  EXPECT_THAT(download(last.depth),
+              testing::AllOf(testing::SizeIs(6), Each(testing::FloatNear(4, 1e-5f))));
+  EXPECT_EQ(download(last.color).at(16), 255);
+  EXPECT_TRUE(last.ids.empty());
+  EXPECT_THAT(blank_views(context(), views, options), ElementsAre(1));
+  EXPECT_THAT([&] { views.view(3); }, throws<ArgumentError>("there is no view 3"));
+}
+
 TEST_P(Color, ABadTextureGetsOneWarningAndFallsBack) {
   folder.write("t.png", four_colors().substr(0, 50));
   Mesh mesh = square_of("Kd 0 1 0\nmap_Kd t.png");

@@ -47,8 +47,14 @@ struct RenderOptions {
   std::optional<Vec3d> up;
   /// Whether the normal map holds the smooth normals of the picture, not the triangles' own.
   bool smooth_normals = false;
+  /// Whether maps show the nearest triangle even where it is cut out or wholly clear. Otherwise
+  /// they see through it there, as the picture does.
+  bool solid_maps = false;
+  /// Turn it off where the warnings of `load_mesh`, which names such files too, have been shown.
+  bool warn_of_missing_textures = true;
 
-  // The rest shape the colour picture alone. Maps show the nearest triangle, whatever its opacity.
+  // The rest shape the colour picture. They change the maps only by making a surface wholly clear,
+  // or by replacing a material that has holes.
 
   Shading shading = Shading::studio;
   /// Whether studio lights cast shadows, on the floor too, and nearby surfaces darken each other.
@@ -70,6 +76,16 @@ struct RenderOptions {
 /// Throws ArgumentError, naming the option, for a value that is impossible whatever the scene.
 void validate(const RenderOptions& options);
 
+/// One view of a `Rendering`, which owns the values. Each array is height by width by channels.
+struct RenderedView {
+  int width = 0;
+  int height = 0;
+  View<const std::uint8_t> color;
+  View<const float> depth;
+  View<const float> normals;
+  View<const std::int32_t> ids;
+};
+
 /// A result that was not asked for is empty. Maps are taken at pixel centres, never averaged.
 ///
 /// Several views lie one below another, so that each image's values are an array of views by height
@@ -83,7 +99,15 @@ struct Rendering {
   Image<float> normals;
   /// Two channels, instance and triangle; -1 on the background.
   Image<std::int32_t> ids;
+  int view_count = 0;
+
+  /// Throws ArgumentError unless `index` is from 0 to `view_count` - 1.
+  RenderedView view(int index) const;
 };
+
+/// The numbers of the views that show only the background. `options` are those that drew them.
+std::vector<int> blank_views(Context& context, const Rendering& rendering,
+                             const RenderOptions& options);
 
 /// Draws a scene, anti-aliased. A texture that cannot be read gets a warning, and is left out. It
 /// reports progress as "rendering". Throws ArgumentError for an impossible camera or option.
