@@ -10,6 +10,8 @@
 #include "core/function_ref.h"
 #include "core/host_limits.h"
 #include "core/text.h"
+#include "core/words.h"
+#include "io/gltf_buffers.h"
 #include "manifest.h"
 #include "values.h"
 
@@ -41,18 +43,34 @@ std::string error_of(const Model& model, FunctionRef<void()> step) {
   }
 }
 
+/// The other files that a model is made from.
+std::set<fs::path> companions_of(const Model& model, const Mesh& mesh) {
+  std::set<fs::path> paths(mesh.material_libraries.begin(), mesh.material_libraries.end());
+  for (const Material& material : mesh.materials) {
+    if (!material.texture.empty()) paths.insert(material.texture);
+  }
+  if (lower_case(model.input.extension().native()) == ".gltf") {
+    for (const fs::path& buffer : gltf_buffer_files(model.input)) paths.insert(buffer);
+  }
+  return paths;
+}
+
 /// Takes models through their work, and records them in order, each once its file is committed.
 class Pipeline {
  public:
   Pipeline(Job& job, const Batch::Work& work, const fs::path& out_dir, Manifest& manifest)
       : job_(job), work_(work), out_dir_(out_dir), manifest_(manifest) {}
 
-  void take(const Model& model, LoadedMesh loaded) {
+  void take(const Model& model, SourceStamps source, LoadedMesh loaded) {
+    for (const fs::path& path : companions_of(model, loaded.mesh)) source.add_companion(path);
+    manifest_.record_start(model);
     job_.end_stage("read");
     const Index earlier_warnings = std::ssize(job_.warnings());
+    job_.set_subject(printable(model.input.native()));
     for (const std::string& warning : loaded.warnings) job_.warn(warning);
-    Unrecorded next{.model = &model};
+    Unrecorded next{.model = &model, .source = std::move(source)};
     next.error = error_of(model, [&] { start(loaded, next); });
+    job_.set_subject("");
     next.warnings = {job_.warnings().begin() + earlier_warnings, job_.warnings().end()};
     unrecorded_.push_back(std::move(next));
     while (!unrecorded_.empty() && (is_full() || !unrecorded_.front().is_being_written())) {
@@ -70,6 +88,7 @@ class Pipeline {
  private:
   struct Unrecorded {
     const Model* model;
+    SourceStamps source;
     std::string error;
     std::vector<std::string> warnings;
     std::future<void> writing;
@@ -113,10 +132,26 @@ class Pipeline {
     unrecorded_.pop_front();
     if (oldest.writing.valid())
       oldest.error = error_of(*oldest.model, [&] { oldest.writing.get(); });
-    manifest_.record(*oldest.model, oldest.error, oldest.warnings);
+    if (!oldest.error.empty()) set_aside_earlier_output(oldest);
+    manifest_.record_end(*oldest.model, oldest.source, oldest.error, oldest.warnings);
     if (oldest.error.empty()) return;
     job_.report_bad_model(oldest.error);
     ++failed_;
+  }
+
+  /// It must not pass for the model's. It is kept, because the failure may be only an unmounted
+  /// disk.
+  void set_aside_earlier_output(Unrecorded& failed) {
+    const fs::path path = out_dir_ / failed.model->output;
+    std::error_code error;
+    if (!fs::is_regular_file(path, error)) return;
+    const fs::path stale = path.native() + ".stale";
+    fs::rename(path, stale, error);
+    if (error)
+      throw FileError(path, "cannot rename this stale output: " + system_cause(error.value()));
+    job_.warn(failed.warnings.emplace_back(fmt::format("{}: its earlier output is now {}",
+                                                       printable(failed.model->input.native()),
+                                                       printable(stale.native()))));
   }
 
   Job& job_;
@@ -162,8 +197,6 @@ bool Batch::is_wanted(bool has_input, const std::string& input_name) const {
 }
 
 void Batch::run(Job& job, const Work& work) const {
-  const std::vector<Model> all = list_models(source_, out_dir_, work.extension_for);
-  make_folder(out_dir_);
   Json settings = work.settings;
   if (const auto format = job.load_options().format)
     settings["input_format"] = extension_of(*format);
@@ -171,23 +204,31 @@ void Batch::run(Job& job, const Work& work) const {
       out_dir_,
       shards_ > 1 ? fmt::format("manifest-{}-of-{}.jsonl", shard_, shards_) : "manifest.jsonl",
       settings);
+  const std::vector<Model> all = list_models(source_, out_dir_,
+                                             {.extension_for = work.extension_for,
+                                              .takes_point_lists = !work.compute,
+                                              .earlier_roots = manifest.roots()});
   std::vector<Model> own;
   std::vector<Model> waiting;
   std::vector<fs::path> inputs;
+  std::vector<SourceStamps> stamps;
   for (std::size_t i = shard_; i < all.size(); i += std::max(shards_, 1)) {
     own.push_back(all[i]);
     if (manifest.is_done(all[i])) continue;
     waiting.push_back(all[i]);
     inputs.push_back(all[i].input);
+    stamps.emplace_back(all[i].input);
   }
+  make_folder(out_dir_);
+  manifest.open();
   job.set_inputs(inputs);
   job.start(work.seconds_per_gigabyte, work.seconds_per_model * static_cast<double>(inputs.size()));
 
   job.show_only_progress_of("files");
   Pipeline pipeline(job, work, out_dir_, manifest);
   const auto take = [&](LoadedMesh loaded) {
-    const Model& model = waiting[loaded.index];
-    pipeline.take(model, std::move(loaded));
+    const Index index = loaded.index;
+    pipeline.take(waiting[index], std::move(stamps[index]), std::move(loaded));
   };
   try {
     load_meshes(job.context(), inputs, take, job.load_options());

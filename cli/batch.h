@@ -24,6 +24,7 @@ class Batch {
     /// Writes and commits the file.
     std::function<void(Mesh&, OutputFile&)> process;
     /// Adds the model's arrays, which are compressed and written while later models are computed.
+    /// Such work needs faces, so a folder's point lists are passed over.
     std::function<void(Mesh&, const Model&, NpzArchive&)> compute;
   };
 

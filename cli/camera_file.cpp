@@ -22,14 +22,14 @@ const Json& field(const Json& object, const char* key) {
 }
 
 template <std::size_t side>
-auto read_matrix(const Json& camera, const char* key, std::string_view name) {
+auto read_matrix(const Json& object, const char* key, std::string_view prefix) {
   const auto is_list = [](const Json& list) { return list.is_array() && list.size() == side; };
   const auto is_row = [&](const Json& row) {
     return is_list(row) && std::ranges::all_of(row, &Json::is_number);
   };
-  const Json& rows = field(camera, key);
-  require(is_list(rows) && std::ranges::all_of(rows, is_row),
-          "{}: {} must be {} rows of {} numbers", name, key, side, side);
+  const Json& rows = field(object, key);
+  require(is_list(rows) && std::ranges::all_of(rows, is_row), "{}{} must be {} rows of {} numbers",
+          prefix, key, side, side);
   return rows.get<std::array<std::array<double, side>, side>>();
 }
 
@@ -52,8 +52,8 @@ std::vector<Camera> cameras_in(const Json& root) {
   std::vector<Camera> cameras;
   for (const Json& given : list) {
     const std::string name = fmt::format("camera {}", cameras.size());
-    const Matrix3 k = read_matrix<3>(given, "K", name);
-    const Matrix4 pose{read_matrix<4>(given, "world_to_camera", name)};
+    const Matrix3 k = read_matrix<3>(given, "K", name + ": ");
+    const Matrix4 pose{read_matrix<4>(given, "world_to_camera", name + ": ")};
     const Camera camera{width, height, k[0][0], k[1][1], k[0][2], k[1][2], pose};
     require(intrinsics_of(camera) == k, "{}: K must be [[fx, 0, cx], [0, fy, cy], [0, 0, 1]]",
             name);
@@ -61,6 +61,15 @@ std::vector<Camera> cameras_in(const Json& root) {
     cameras.push_back(camera);
   }
   return cameras;
+}
+
+/// Throws ArgumentError.
+Matrix4 normalization_in(const Json& root) {
+  if (field(root, "normalization").is_null()) return {};
+  const Matrix4 matrix{read_matrix<4>(root, "normalization", "")};
+  require(is_affine(matrix) && !is_singular(matrix),
+          "normalization must have an inverse, and a last row of 0, 0, 0, 1");
+  return matrix;
 }
 
 }  // namespace
@@ -90,12 +99,13 @@ std::string format_cameras(const std::vector<Camera>& cameras, const Matrix4& no
                     {"cameras", describe_cameras(cameras)}});
 }
 
-std::vector<Camera> read_cameras(const std::filesystem::path& path) {
+SavedCameras read_cameras(const std::filesystem::path& path) {
   InputFile file(path);
   file.decode_utf16();
   const std::string text = file.read_up_to(0, file.size());
   try {
-    return cameras_in(Json::parse(text));
+    const Json root = Json::parse(text);
+    return {cameras_in(root), normalization_in(root)};
   } catch (const Json::parse_error& error) {
     const std::string_view before = std::string_view(text).substr(0, error.byte - 1);
     throw ParseError(file.name(), 1 + std::ranges::count(before, '\n'), "the JSON is malformed");

@@ -23,7 +23,14 @@ Json describe_cameras(const std::vector<Camera>& cameras);
 /// The text of a file of cameras, of which there must be at least one.
 std::string format_cameras(const std::vector<Camera>& cameras, const Matrix4& normalization);
 
-/// At least one, and all usable. Throws FileError.
-std::vector<Camera> read_cameras(const std::filesystem::path& path);
+struct SavedCameras {
+  /// At least one, and all usable.
+  std::vector<Camera> cameras;
+  /// From a model's coordinates to those that the cameras stand in.
+  Matrix4 normalization;
+};
+
+/// Throws FileError.
+SavedCameras read_cameras(const std::filesystem::path& path);
 
 }  // namespace trilume::cli

@@ -10,6 +10,7 @@
 #include "trilume/io/mesh_file.h"
 
 #include "core/text.h"
+#include "interruption.h"
 #include "values.h"
 
 namespace trilume::cli {
@@ -103,6 +104,7 @@ OutputFile& Job::open_claimed_output(const fs::path& path) { return outputs_.emp
 
 void Job::commit_outputs() {
   for (OutputFile& file : outputs_) file.finish();
+  if (is_interrupted()) throw Cancelled("interrupted");
   for (OutputFile& file : outputs_) file.commit();
 }
 
@@ -119,7 +121,7 @@ void Job::start(double seconds_per_gigabyte, double other_seconds) {
           [this](const Progress& progress) {
             if (!quiet_ && (shown_stage_.empty() || progress.stage == shown_stage_))
               progress_.show(progress);
-            return true;
+            return !is_interrupted();
           }};
   try {
     context_.emplace(options);
@@ -167,9 +169,10 @@ void Job::end_stage(const std::string& name) {
 }
 
 void Job::warn(const std::string& message) {
-  warnings_.push_back(message);
+  const bool is_named = subject_.empty() || message.starts_with(subject_ + ':');
+  warnings_.push_back(is_named ? message : subject_ + ": " + message);
   progress_.clear();
-  if (!quiet_) std::cerr << "warning: " + message + '\n';
+  if (!quiet_) std::cerr << "warning: " + warnings_.back() + '\n';
 }
 
 void Job::print_json() {

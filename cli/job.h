@@ -62,6 +62,8 @@ class Job {
   void report_bad_model(const std::string& message);
   bool has_bad_models() const { return has_bad_models_; }
 
+  /// Warnings start with this name from now on; empty for none.
+  void set_subject(std::string name) { subject_ = std::move(name); }
   void warn(const std::string& message);
   const std::vector<std::string>& warnings() const { return warnings_; }
 
@@ -91,6 +93,7 @@ class Job {
   std::string shown_stage_;
   Clock::time_point stage_start_ = Clock::now();
   Json milliseconds_ = Json::object();
+  std::string subject_;
   std::vector<std::string> warnings_;
   Json result_ = Json::object();
 };

@@ -7,6 +7,7 @@
 #include "trilume/core/version.h"
 
 #include "core/text.h"
+#include "interruption.h"
 #include "job.h"
 #include "values.h"
 
@@ -97,6 +98,25 @@ int run(Job& job, int count, char** values) {
   return usage_status;
 }
 
+/// The job, with any files that it has not committed, is gone on return.
+int run_and_report(int count, char** values) {
+  Job job;
+  std::string failure;
+  try {
+    return run(job, count, values);
+  } catch (const std::bad_alloc&) {
+    failure = "out of memory on the host";
+  } catch (const std::exception& error) {
+    failure = printable(error.what());
+  }
+  try {
+    job.report_failure(is_interrupted() ? "interrupted" : failure);
+  } catch (const std::exception& error) {
+    std::cerr << error.what() << '\n';
+  }
+  return failure_status;
+}
+
 }  // namespace
 }  // namespace trilume::cli
 
@@ -104,19 +124,7 @@ int main(int count, char** values) {
   // A closed pipe or a size limit then fails the write, which gets a message.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
-  trilume::cli::Job job;
-  std::string failure;
-  try {
-    return trilume::cli::run(job, count, values);
-  } catch (const std::bad_alloc&) {
-    failure = "out of memory on the host";
-  } catch (const std::exception& error) {
-    failure = trilume::printable(error.what());
-  }
-  try {
-    job.report_failure(failure);
-  } catch (const std::exception& error) {
-    std::cerr << error.what() << '\n';
-  }
-  return trilume::cli::failure_status;
+  const int status = trilume::cli::run_and_report(count, values);
+  trilume::cli::end_if_interrupted();
+  return status;
 }

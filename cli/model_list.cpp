@@ -33,11 +33,13 @@ bool is_within(const fs::path& path, const fs::path& folder) {
 }
 
 /// A .txt is more often a licence than points.
-bool is_model_name(const fs::path& path) {
+bool is_model_name(const fs::path& path, const ListOptions& options) {
+  const std::optional<MeshFormat> format = format_from_extension(path);
+  if (format && format != MeshFormat::csv && format != MeshFormat::xyz) return true;
+  if (!options.takes_point_lists) return false;
   const std::string extension = lower_case(path.extension().native());
-  return format_from_extension(path)
-             ? extension != ".txt"
-             : extension == ".pts" || extension == ".asc" || extension == ".tsv";
+  return format ? extension != ".txt"
+                : extension == ".pts" || extension == ".asc" || extension == ".tsv";
 }
 
 /// A data set may have a manifest.jsonl of its own.
@@ -48,7 +50,7 @@ bool is_own_manifest(const fs::path& path) {
 
 /// Passes over hidden files, such as the "._name" ones of macOS, and the outputs of earlier runs.
 /// `ancestors` are the real paths of the folders above, to which a link must not lead back.
-void search_folder(const fs::path& folder, const fs::path& real_out_dir,
+void search_folder(const fs::path& folder, const fs::path& real_out_dir, const ListOptions& options,
                    std::vector<fs::path> ancestors, std::vector<fs::path>& found) {
   const fs::path real = real_path(folder);
   if (std::ranges::count(ancestors, real) > 0) return;
@@ -59,8 +61,8 @@ void search_folder(const fs::path& folder, const fs::path& real_out_dir,
     std::error_code error;
     if (entry.path().filename().native().starts_with('.') || entry.is_other(error)) continue;
     if (entry.is_directory(error)) {
-      search_folder(entry.path(), real_out_dir, ancestors, found);
-    } else if (is_model_name(entry.path())) {
+      search_folder(entry.path(), real_out_dir, options, ancestors, found);
+    } else if (is_model_name(entry.path(), options)) {
       if (is_within(real, real_out_dir) && !is_within(ancestors[0], real_out_dir)) {
         throw FileError(entry.path(),
                         "this input lies in the output folder; choose another --out-dir");
@@ -70,12 +72,13 @@ void search_folder(const fs::path& folder, const fs::path& real_out_dir,
   }
 }
 
-std::vector<fs::path> files_in_folder(const fs::path& folder, const fs::path& out_dir) {
+std::vector<fs::path> files_in_folder(const fs::path& folder, const fs::path& out_dir,
+                                      const ListOptions& options) {
   if (is_same_file(folder, out_dir))
     throw FileError(out_dir, "the output folder cannot be the input folder");
   std::vector<fs::path> paths;
   try {
-    search_folder(folder, real_path(out_dir / "x").parent_path(), {}, paths);
+    search_folder(folder, real_path(out_dir / "x").parent_path(), options, {}, paths);
   } catch (const fs::filesystem_error& error) {
     throw FileError(error.path1(), "cannot list the folder: " + system_cause(error.code().value()));
   }
@@ -121,6 +124,16 @@ fs::path common_folder(const std::vector<fs::path>& paths) {
   return common;
 }
 
+/// The deepest of `roots` that holds the input, or else `fallback`.
+fs::path root_for(const fs::path& input, const std::set<fs::path>& roots,
+                  const fs::path& fallback) {
+  for (fs::path folder = full_path(input); folder.has_relative_path();) {
+    folder = folder.parent_path();
+    if (roots.contains(folder)) return folder;
+  }
+  return fallback;
+}
+
 }  // namespace
 
 std::uint64_t seed_for(const Model& model, std::uint64_t seed) {
@@ -136,22 +149,23 @@ bool is_manifest_name(const fs::path& path) {
 }
 
 std::vector<Model> list_models(const fs::path& source, const fs::path& out_dir,
-                               const ExtensionFor& extension_for) {
+                               const ListOptions& options) {
   std::error_code error;
   const bool is_folder = fs::is_directory(source, error);
   const std::vector<fs::path> inputs =
-      is_folder ? files_in_folder(source, out_dir) : files_in_list(source);
+      is_folder ? files_in_folder(source, out_dir, options) : files_in_list(source);
   if (inputs.empty())
     throw FileError(source, is_folder ? "the folder holds no mesh files" : "the list is empty");
-  const fs::path root = is_folder ? full_path(source) : common_folder(inputs);
+  const fs::path top = is_folder ? full_path(source) : common_folder(inputs);
 
   std::set<std::string> real_inputs{real_path(source)};
   for (const fs::path& input : inputs) real_inputs.insert(real_path(input));
   std::map<std::string, const fs::path*> taken;
   std::vector<Model> models;
   for (const fs::path& input : inputs) {
+    const fs::path root = is_folder ? top : root_for(input, options.earlier_roots, top);
     const fs::path output =
-        full_path(input).lexically_relative(root).replace_extension(extension_for(input));
+        full_path(input).lexically_relative(root).replace_extension(options.extension_for(input));
     const auto [other, is_new] = taken.emplace(output, &input);
     if (!is_new) {
       throw FileError(out_dir / output,

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -22,11 +23,20 @@ using ExtensionFor = std::function<std::string(const std::filesystem::path& inpu
 
 bool is_manifest_name(const std::filesystem::path& path);
 
+struct ListOptions {
+  ExtensionFor extension_for;
+  /// Whether a folder's CSV and XYZ files count as models.
+  bool takes_point_lists = true;
+  /// The absolute folders below which earlier runs named their outputs.
+  std::set<std::filesystem::path> earlier_roots;
+};
+
 /// The mesh files under a folder, sorted; or the lines of a list, in order. Outputs keep the
-/// inputs' paths below that folder, or below the deepest one that holds all of a list. Throws
-/// FileError when two outputs would collide, or one would replace an input.
+/// inputs' paths below that folder. Those of a list keep them below the deepest earlier root that
+/// holds the input, so that editing the list renames nothing, or else below the deepest folder that
+/// holds the whole list. Throws FileError when two outputs would collide, or one would replace an
+/// input.
 std::vector<Model> list_models(const std::filesystem::path& source,
-                               const std::filesystem::path& out_dir,
-                               const ExtensionFor& extension_for);
+                               const std::filesystem::path& out_dir, const ListOptions& options);
 
 }  // namespace trilume::cli

@@ -9,7 +9,6 @@
 #include "core/function_ref.h"
 #include "core/text.h"
 #include "core/words.h"
-#include "normalize.h"
 #include "render_outputs.h"
 
 namespace trilume::cli {
@@ -23,6 +22,18 @@ FileError no_faces(const fs::path& input) {
   return {input, "the file has no faces, and points and lines are not drawn"};
 }
 
+void warn_of_blank_views(Job& job, const std::vector<Index>& blank, Index total) {
+  if (blank.empty()) return;
+  constexpr std::size_t most_listed = 8;
+  std::string list;
+  for (std::size_t i = 0; i < std::min(blank.size(), most_listed); ++i)
+    list += fmt::format("{}{}", i == 0 ? "" : ", ", blank[i]);
+  if (blank.size() > most_listed) list += fmt::format(" and {} more", blank.size() - most_listed);
+  job.warn(total == 1 ? "the view is blank: it shows only the background"
+                      : fmt::format("{} of {} views {} blank: {}", blank.size(), total,
+                                    blank.size() == 1 ? "is" : "are", list));
+}
+
 /// Draws a few views at a time, so that memory does not grow with their number.
 void draw_views(Job& job, const Scene& scene, const std::vector<Camera>& cameras,
                 const RenderOptions& options,
@@ -32,15 +43,19 @@ void draw_views(Job& job, const Scene& scene, const std::vector<Camera>& cameras
   const Index step = std::clamp<Index>(batch_pixels / cameras[0].width / cameras[0].height, 1, 32);
   if (total > step) job.show_only_progress_of("views");
   const Renderer renderer(job.context(), scene, options);
+  std::vector<Index> blank;
   for (Index first = 0; first < total; first += step) {
     job.context().report_progress("views", static_cast<double>(first) / static_cast<double>(total));
     const ViewBatch batch{first, std::min(step, total - first), total};
     const Rendering rendering = renderer.render_views(
         job.context(), {cameras.begin() + first, cameras.begin() + first + batch.count});
+    for (const int view : blank_views(job.context(), rendering, options))
+      blank.push_back(first + view);
     job.end_stage("render");
     take(batch, rendering);
     job.end_stage("write");
   }
+  warn_of_blank_views(job, blank, total);
 }
 
 class RenderCommand final : public Command {
@@ -82,7 +97,7 @@ class RenderCommand final : public Command {
       throw UsageError(each ? "--each takes --out-dir and --maps, not the names of outputs"
                             : "give an output, as in -o model.png");
     }
-    request_.settle(each ? 1 : inputs_.size(), each || archive_path_);
+    request_.settle(each ? 1 : inputs_.size(), each || archive_path_, paths_[0].has_value());
     each ? render_each(job) : render_one(job);
   }
 
@@ -91,7 +106,7 @@ class RenderCommand final : public Command {
     const auto compute = [&](Mesh& mesh, const Model& model, NpzArchive& archive) {
       if (mesh.triangles.empty()) throw no_faces(model.input);
       ViewPlan plan;
-      if (request_.normalizes()) plan.normalization = normalize(job.context(), mesh);
+      plan.normalization = request_.normalize(job.context(), mesh);
       if (const auto seed = request_.seed()) plan.seed = seed_for(model, *seed);
       const Scene scene(job.context(), std::move(mesh));
       job.end_stage("build");
@@ -144,7 +159,7 @@ class RenderCommand final : public Command {
     });
     request_.want(wanted);
     for (const auto& path : {archive_path_, cameras_path_}) {
-      if (!path || !request_.views() || !NumberedName::parse(*path)) continue;
+      if (!path || !NumberedName::parse(*path)) continue;
       throw UsageError(excerpt(path->native()) + " holds all views, so its name takes no number");
     }
     if (archive_path_) archive_file_ = &job.open_output(*archive_path_);
@@ -162,7 +177,7 @@ class RenderCommand final : public Command {
         if (inputs_.size() == 1) throw no_faces(input);
         job.warn(no_faces(input).what());
       }
-      if (request_.normalizes()) normalization = normalize(job.context(), mesh);
+      normalization = request_.normalize(job.context(), mesh);
       meshes.push_back(std::make_shared<Mesh>(std::move(mesh)));
     }
     return meshes;

@@ -5,6 +5,7 @@
 #include "camera_file.h"
 #include "core/cpu_threads.h"
 #include "core/text.h"
+#include "interruption.h"
 #include "io/image_writer.h"
 
 namespace trilume::cli {
@@ -55,9 +56,9 @@ void archive_views(Job& job, const ResultChoice& results, const ViewBatch& batch
 
 template <class T>
 void ViewFiles::open(Job& job, const fs::path& path, std::optional<int> views) {
-  if (views) numbered_ = NumberedName::parse(path);
-  if (views && numbered_) {
-    for (int view = 0; view < *views; ++view) job.claim_output(numbered_->with(view));
+  numbered_ = NumberedName::parse(path);
+  if (numbered_) {
+    for (int view = 0; view < views.value_or(1); ++view) job.claim_output(numbered_->with(view));
     // Opening a pipe would wait for its reader. Any other file shows that the folder can be
     // written.
     const fs::path first = numbered_->with(0);
@@ -88,6 +89,7 @@ void ViewFiles::write(Job& job, const ViewBatch& batch, const Image<T>& image) {
     files[i] = &job.open_claimed_output(numbered_->with(batch.first + i));
   // An open file has no name yet, so a killed run leaves nothing; but few can be open at once.
   const bool stay_open = batch.total <= 200;
+  if (!stay_open && batch.first == 0) defer_interruptions();
   const Index size = values.size() / batch.count;
   parallel_for(job.host(), batch.count, 1, [&](Index begin, Index end) {
     for (Index i = begin; i < end; ++i) {

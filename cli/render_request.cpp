@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include "trilume/mesh/transform.h"
+
 #include "camera_file.h"
 #include "core/text.h"
 #include "core/words.h"
@@ -106,6 +108,9 @@ Json to_json(const std::optional<Vec3d>& v) { return v ? to_json(*v) : Json(); }
 void RenderRequest::add_options(std::vector<Option>& options) {
   options.push_back({"--smooth-normals", "", "Interpolate the normal map, as the picture does",
                      [this](Text) { options_.smooth_normals = true; }});
+  options.push_back({"--solid-maps", "",
+                     "Let maps show surfaces where they are cut out or wholly clear",
+                     [this](Text) { options_.solid_maps = true; }});
   options.push_back({"--maps", "LIST",
                      "What an NPZ holds, of color, depth, normals and ids (default depth,normals)",
                      [this](Text t) {
@@ -162,6 +167,7 @@ void RenderRequest::add_camera_options(std::vector<Option>& options) {
 }
 
 void RenderRequest::add_picture_options(std::vector<Option>& options) {
+  const std::size_t first = options.size();
   options.insert(
       options.end(),
       {{"--samples", "N", "For each pixel of the picture (default 8)",
@@ -186,17 +192,23 @@ void RenderRequest::add_picture_options(std::vector<Option>& options) {
         [this](Text t) { options_.layers = parse_integer(t); }},
        {"--see-through", "", "Show the inside: short for --shading headlight --opacity 0.3",
         [this](Text) { see_through_ = true; }}});
+  for (std::size_t i = first; i < options.size(); ++i) {
+    options[i].take = [this, option = options[i]](Text t) {
+      picture_option_ = option.names;
+      option.take(t);
+    };
+  }
 }
 
-void RenderRequest::settle(std::size_t meshes, bool has_archive) {
+void RenderRequest::settle(std::size_t meshes, bool has_archive, bool has_picture_file) {
   refuse_if(has_archive_results_ && !has_archive, "--maps needs -o NAME.npz or --each");
   refuse_if(has_background_ && options_.transparent, "give either --background or --transparent");
   refuse_if(normalize_ && meshes > 1, "--normalize takes one mesh");
   auto& colors = options_.instance_colors;
-  const bool shapes_picture = has_background_ || options_.transparent || shading_ || opacity_ ||
-                              see_through_ || !colors.empty();
-  refuse_if(shapes_picture && has_archive && !archive_results_[0],
-            "the picture's options need color in --maps");
+  const bool has_picture = has_picture_file || (has_archive && archive_results_[0]);
+  refuse_if(!picture_option_.empty() && !has_picture,
+            fmt::format("{} shapes the colour picture, so it needs {}", picture_option_,
+                        has_archive ? "color in --maps" : "-o NAME.png"));
   if (colors.size() == 1) colors = std::vector(meshes, colors[0]);
   refuse_if(!colors.empty() && colors.size() != meshes,
             fmt::format("--colors has {} colours for {} mesh{}", colors.size(), meshes,
@@ -219,7 +231,9 @@ void RenderRequest::settle_cameras() {
   orbit_.orbit = turntable_ ? Orbit::turntable : Orbit::scattered;
   orbits() ? validate(camera_, orbit_) : validate(camera_);
   if (!camera_file_) return;
-  given_cameras_ = read_cameras(*camera_file_);
+  SavedCameras saved = read_cameras(*camera_file_);
+  given_cameras_ = std::move(saved.cameras);
+  if (!normalize_) given_normalization_ = saved.normalization;
   camera_.width = given_cameras_[0].width;
   camera_.height = given_cameras_[0].height;
 }
@@ -229,6 +243,12 @@ void RenderRequest::want(const ResultChoice& results) {
   options_.depth |= results[1];
   options_.normals |= results[2];
   options_.ids |= results[3];
+}
+
+Matrix4 RenderRequest::normalize(Context& context, Mesh& mesh) const {
+  if (normalize_) return cli::normalize(context, mesh);
+  if (normalizes()) transform(context, given_normalization_, mesh);
+  return given_normalization_;
 }
 
 std::optional<int> RenderRequest::views() const {
@@ -275,6 +295,8 @@ Json RenderRequest::settings() const {
   if (orbit_.elevation) settings["elevation"] = {orbit_.elevation->x, orbit_.elevation->y};
   if (orbit_.distance) settings["distance"] = *orbit_.distance;
   if (camera_file_) settings["cameras"] = describe_cameras(given_cameras_);
+  if (given_normalization_ != Matrix4{}) settings["normalization"] = given_normalization_.rows;
+  if (options_.solid_maps) settings["solid_maps"] = true;
   if (!options_.color) return settings;
   settings.update({{"samples", options_.samples},
                    {"shading", shading_names[static_cast<int>(options_.shading)]},

@@ -35,14 +35,16 @@ class RenderRequest {
   void add_options(std::vector<Option>& options);
 
   /// Call it first. It reads a file of cameras, and throws for options that are wrong or at odds.
-  void settle(std::size_t meshes, bool has_archive);
+  void settle(std::size_t meshes, bool has_archive, bool has_picture_file);
   /// Adds to the results that are drawn.
   void want(const ResultChoice& results);
 
   const RenderOptions& options() const { return options_; }
   const ResultChoice& archive_results() const { return archive_results_; }
   const std::optional<std::filesystem::path>& camera_file() const { return camera_file_; }
-  bool normalizes() const { return normalize_; }
+  bool normalizes() const { return normalize_ || given_normalization_ != Matrix4{}; }
+  /// Moves a mesh by `--normalize`, or else by the camera file's matrix. Returns the matrix.
+  Matrix4 normalize(Context& context, Mesh& mesh) const;
   /// Nothing for the one plain view, whose files have no axis of views.
   std::optional<int> views() const;
   /// Nothing when the views are not seeded.
@@ -70,8 +72,12 @@ class RenderRequest {
   bool has_seed_ = false;
   std::optional<std::filesystem::path> camera_file_;
   std::vector<Camera> given_cameras_;
+  Matrix4 given_normalization_;
 
-  RenderOptions options_{.color = false};
+  /// Loading has already warned of missing textures.
+  RenderOptions options_{.color = false, .warn_of_missing_textures = false};
+  /// One of those given that shape the colour picture; empty for none.
+  std::string picture_option_;
   std::optional<Shading> shading_;
   std::optional<float> opacity_;
   bool see_through_ = false;

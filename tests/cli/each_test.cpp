@@ -83,8 +83,91 @@ TEST_P(Each, OutputsAndInputsStayApart) {
   expect_failure("convert --each in --out-dir in/sub", 1, "this input lies in the output folder");
   EXPECT_EQ(run_json("convert --each in --out-dir in/first")["models"], 4);
   EXPECT_EQ(run_json("convert --each in --out-dir out")["models"], 4);
-  folder.write("list", "in/sub/a.obj");
-  expect_failure("convert --each list --out-dir out", 1, "this was made from");
+  expect_failure("convert --each in/sub --out-dir out", 1, "this was made from");
+}
+
+TEST_P(Each, AnInputThatChangesDuringTheRunIsDoneAgain) {
+  folder.write("list", "m.obj");
+  folder.write("new.obj", "v 0 0 0\n");
+  const std::string command = "info --each list --out-dir out";
+  const auto positions = [&] {
+    return json::parse(read_whole_file(folder.path() / "out/m.json"))["positions"];
+  };
+  // The pipe is replaced while it is being read.
+  EXPECT_EQ(run(command, "mkfifo m.obj; { cat square.obj; mv new.obj m.obj; } >m.obj &").status, 0);
+  EXPECT_EQ(positions(), 4);
+  EXPECT_EQ(run_json(command)["done"], 1);
+  EXPECT_EQ(positions(), 1);
+}
+
+TEST_P(Each, EditingAListRenamesNothing) {
+  const std::string command = "info --each list --out-dir out";
+  folder.write("list", "in/sub/z.obj\n");
+  run_json(command);
+  folder.write("list", "in/sub/z.obj\nin/b.OBJ\nsquare.obj\nin/sub/a.obj\n");
+  EXPECT_EQ(run_json(command)["skipped"], 1);
+  folder.write("list", "in/b.OBJ\n");
+  EXPECT_EQ(run_json(command)["skipped"], 1);
+  const json records = manifest("manifest.jsonl");
+  EXPECT_EQ(records.size(), 4U);
+  for (const char* name : {"z.json", "a.json", "in/b.json", "square.json"})
+    EXPECT_TRUE(records.contains(name)) << name;
+}
+
+TEST_P(Each, NoStaleOrTruncatedOutputPassesForGood) {
+  const std::string command = "info --each in --out-dir out";
+  run_json(command);
+  const std::string good = read_whole_file(folder.path() / "out/a.json");
+  folder.write("out/a.json", good.substr(0, 9));
+  folder.write("in/b.OBJ", "f 1 2 3\n");
+  const Outcome outcome = run(command);
+  EXPECT_THAT(outcome.out, HasSubstr("1 done, 2 done before, 1 failed"));
+  EXPECT_THAT(outcome.error, HasSubstr("in/b.OBJ: its earlier output is now out/b.json.stale"));
+  EXPECT_EQ(read_whole_file(folder.path() / "out/a.json"), good);
+  EXPECT_FALSE(fs::exists(folder.path() / "out/b.json"));
+  EXPECT_EQ(read_whole_file(folder.path() / "out/b.json.stale"), good);
+}
+
+TEST_P(Each, OnlyAFileThatAManifestClaimsIsReplaced) {
+  const std::string command = "info --each in --out-dir out";
+  fs::create_directory(folder.path() / "out");
+  folder.write("out/b.json", "mine");
+  expect_failure(command, 1, "out/b.json: no manifest here records this file");
+  EXPECT_EQ(read_whole_file(folder.path() / "out/b.json"), "mine");
+
+  // As a run leaves it that is killed between writing the file and recording that.
+  folder.write("out/manifest.jsonl", R"({"trilume_manifest":1,"settings":{"command":"info"}})"
+                                     "\n"
+                                     R"({"output":"b.json","status":"started"})");
+  EXPECT_EQ(run_json(command)["done"], 4);
+  EXPECT_EQ(json::parse(read_whole_file(folder.path() / "out/b.json"))["area"], 4);
+}
+
+TEST_P(Each, ARestartSeesChangesToTheFilesThatAModelNames) {
+  const std::string command = "info --each in --out-dir out";
+  folder.write("in/a.obj", "mtllib a.mtl\nusemtl m\n" + std::string(square));
+  folder.write("in/a.mtl", "newmtl m\nmap_Kd a.png\n");
+  folder.write("in/g.bin", std::string(12, '\0'));
+  folder.write("in/g.gltf", R"({"asset":{"version":"2.0"},"nodes":[{"mesh":0}],
+      "meshes":[{"primitives":[{"attributes":{"POSITION":0},"mode":0}]}],
+      "accessors":[{"bufferView":0,"componentType":5126,"count":1,"type":"VEC3"}],
+      "bufferViews":[{"buffer":0,"byteLength":12}],"buffers":[{"uri":"g.bin","byteLength":12}]})");
+  EXPECT_EQ(run_json(command)["done"], 5);
+  for (const char* name : {"a.png", "a.mtl", "g.bin"}) {
+    EXPECT_THAT(run(command, fmt::format("touch -d @1000000000 in/{};", name)).out,
+                HasSubstr("1 done, 4 done before"))
+        << name;
+  }
+  fs::rename(folder.path() / "in", folder.path() / "moved");
+  EXPECT_EQ(run_json("info --each moved --out-dir out")["skipped"], 5);
+}
+
+TEST_P(Each, CommandsThatNeedFacesPassOverAFoldersPointLists) {
+  folder.write("in/labels.csv", "x,y,z\n1,2,3\n");
+  folder.write("in/scan.xyz", "1 2 3\n");
+  EXPECT_EQ(run_json("info --each in --out-dir out")["models"], 6);
+  EXPECT_EQ(run_json("render --each in --out-dir views --size 8x8")["models"], 4);
+  EXPECT_EQ(run_json("distance --each in --out-dir fields --samples 10")["models"], 4);
 }
 
 TEST_P(Each, FaultsAreRefusedAtTheStart) {

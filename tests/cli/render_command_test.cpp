@@ -74,6 +74,68 @@ TEST_P(RenderCommand, ThereCanBeMoreViewsThanOpenFiles) {
   EXPECT_TRUE(fs::exists(folder.path() / "t399.png"));
 }
 
+TEST_P(RenderCommand, SavedCamerasBringTheirNormalization) {
+  folder.write("far.obj", far_square);
+  run_json("render far.obj --views 5 --size 16x12 --normalize --depth first.npy --cameras c.json");
+  const json result = run_json("render far.obj --from-cameras c.json -o a.npz --depth again.npy");
+  EXPECT_EQ(result["normalization"][0], json({0.25, 0, 0, -3}));
+  EXPECT_TRUE(bytes("again.npy") == bytes("first.npy"));
+  expect_views_of_far_square("a.npz", 5);
+
+  folder.write("list", "far.obj");
+  run_json("render --each list --out-dir out --from-cameras c.json");
+  expect_views_of_far_square("out/far.npz", 5);
+  EXPECT_EQ(
+      run_json("render square.obj --from-cameras c.json --normalize -o a.npz")["normalization"][0],
+      json({0.5, 0, 0, 0}));
+
+  json cameras = json::parse(bytes("c.json"));
+  cameras["normalization"][0][0] = 0;
+  folder.write("c.json", cameras.dump());
+  expect_failure("render far.obj --from-cameras c.json -o b.npz", 1,
+                 "c.json: normalization must have an inverse");
+}
+
+TEST_P(RenderCommand, AnInterruptedRunLeavesNoFiles) {
+  fs::create_directory(folder.path() / "out");
+  // The signal comes once the first temporary file is there.
+  const Outcome outcome = run(
+      "render square.obj --turntable 20000 --size 64x64 -o out/%d.png",
+      R"sh(sh -c '(while kill -0 $$ && [ -z "$(ls -A out)" ]; do sleep 0.01; done; kill -INT $$) &)sh"
+      R"sh( exec env --default-signal=INT "$@"' sh)sh");
+  EXPECT_THAT(outcome.error, HasSubstr("interrupted"));
+  EXPECT_TRUE(fs::is_empty(folder.path() / "out"));
+}
+
+TEST_P(RenderCommand, BlankViewsAreNamed) {
+  // Views 1 and 3 see the square edge on, from between the pixels' centres.
+  for (const char* output :
+       {"--depth", "--normals", "--ids", "--no-floor -o", "--transparent --no-floor -o"}) {
+    const json result = run_json(
+        fmt::format("render square.obj --turntable 4 --eye 0,0,5 --size 8x8 {} a.npy", output));
+    EXPECT_EQ(result["warnings"], json({"2 of 4 views are blank: 1, 3"})) << output;
+  }
+}
+
+TEST_P(RenderCommand, MapsAloneSeeThroughAClearMaterialUnlessTheyAreSolid) {
+  folder.write("t.mtl", "newmtl m\nd 0\n");
+  folder.write("t.obj", "mtllib t.mtl\nusemtl m\n" + std::string(square));
+  const std::string command = "render t.obj --size 1x1 --eye 0,0,3 --depth d.csv";
+  EXPECT_THAT(run(command).error, HasSubstr("mesh 0 is invisible"));
+  EXPECT_EQ(bytes("d.csv"), "inf\n");
+  EXPECT_EQ(run(command + " --solid-maps").error, "");
+  EXPECT_EQ(bytes("d.csv"), "3\n");
+}
+
+TEST_P(RenderCommand, OneViewIsNumberZeroAndAMissingTextureWarnsOnce) {
+  folder.write("t.mtl", "newmtl m\nmap_Kd none.png\n");
+  folder.write("t.obj",
+               "mtllib t.mtl\nusemtl m\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1\n");
+  EXPECT_EQ(run_json("render t.obj --size 8x8 -o v%03d.png")["warnings"],
+            json({"t.mtl:2: cannot find the texture none.png"}));
+  EXPECT_EQ(load_image(context(), folder.path() / "v000.png").width(), 8);
+}
+
 TEST_P(RenderCommand, CamerasOfVersion1StillOpen) {
   folder.write("c.json", R"({"trilume_cameras":1,"width":2,"height":1,"cameras":[
       {"K":[[2,0,0],[0,2,0],[0,0,1]],
@@ -125,11 +187,14 @@ TEST_P(RenderCommand, AFailedWriteIsRecordedAgainstItsOwnModel) {
   folder.write("in/c.obj", "v 0 0 0\n");
   const std::string command =
       "render --each in --out-dir out --size 256x256 --eye 1,2,2 --look-at 0,0,0";
-  const Outcome outcome = run(command + " --json", "ulimit -f 64;");
+  const Outcome outcome = run(command + " --json --quiet", "ulimit -f 64;");
   EXPECT_EQ(outcome.status, 1);
   EXPECT_EQ(outcome.error,
             "out/b.npz: cannot write: file too large\n"
             "in/c.obj: the file has no faces, and points and lines are not drawn\n");
+  EXPECT_EQ(json::parse(outcome.out)["warnings"],
+            json({"in/a.obj: the view is blank: it shows only the background",
+                  "in/d.obj: the view is blank: it shows only the background"}));
   EXPECT_EQ(std::distance(fs::directory_iterator(folder.path() / "out"), {}), 3);
   EXPECT_THAT(run(command).out, HasSubstr("1 done, 2 done before, 1 failed"));
 }
@@ -144,7 +209,9 @@ TEST_P(RenderCommand, FaultsAreRefusedBeforeTheModelIsRead) {
   refused("--views 2 -o %d.jpg", 1, "must end in .png");
   refused("--views 11 --depth %d.npy --ids %02d.npy", 1, "10.npy: two outputs");
   refused("--views 2 -o %d.npz", 2, "takes no number");
-  refused("--transparent -o a.npz", 2, "need color in --maps");
+  refused("--transparent -o a.npz", 2, "needs color in --maps");
+  refused("--samples 4 --depth a.npy", 2, "--samples shapes the colour picture");
+  refused("-o %d.npz", 2, "takes no number");
   refused("--views 0 -o a.npz", 1, "not 0");
   refused("--views 2 --turntable 2 -o a.npz", 2, "only one of");
   refused("--seed 2 -o a.png", 2, "--seed needs --views");
