@@ -17,12 +17,14 @@ Buffer<Vec3i> welded_triangles(Context& context, const Mesh& mesh) {
 }
 
 CountEdgeFaults::Value count_edge_faults(Context& context, View<const Vec3i> triangles,
-                                         Index positions) {
+                                         View<const std::uint32_t> first_faces, Index positions) {
   const Buffer<std::uint32_t> firsts = first_equal_sides(context, triangles, positions);
   Buffer<std::uint64_t> tallies(context, firsts.size());
   fill_fields(context, tallies.view(), 0);
-  for_each(context, firsts.size(), TallySides{triangles, firsts, tallies});
-  return reduce(context, firsts.size(), CountEdgeFaults{triangles, firsts, tallies});
+  Buffer<std::uint32_t> neighbours(context, firsts.size());
+  fill_words(context, neighbours, 0);
+  for_each(context, firsts.size(), TallySides{triangles, firsts, first_faces, tallies, neighbours});
+  return reduce(context, firsts.size(), CountEdgeFaults{triangles, firsts, tallies, neighbours});
 }
 
 }  // namespace
@@ -31,8 +33,8 @@ MeshCheck check(Context& context, const Mesh& mesh) {
   require_geometry(context, mesh, "check");
   if (mesh.triangles.empty()) return {};
   const Buffer<Vec3i> triangles = welded_triangles(context, mesh);
-  const auto edges = count_edge_faults(context, triangles, mesh.positions.size());
   const Buffer<std::uint32_t> firsts = first_equal_faces(context, triangles, mesh.positions.size());
+  const auto edges = count_edge_faults(context, triangles, firsts, mesh.positions.size());
   const auto faces =
       reduce(context, triangles.size(), CountFaceFaults{mesh.positions, triangles, firsts});
   return {.open_edges = edges.open,

@@ -33,12 +33,18 @@ TRILUME_INLINE std::uint64_t side_vote(Vec2i side) {
 struct TallySides {
   Span<const Vec3i> triangles;
   Span<const std::uint32_t> first_sides;
+  Span<const std::uint32_t> first_faces;
   Span<std::uint64_t> tallies;
+  /// Counts those that belong to no duplicate of the first side's triangle.
+  Span<std::uint32_t> neighbours;
 
   TRILUME_HD void operator()(Index i) const {
-    if (first_sides[i] == i) return;
+    const std::uint32_t first = first_sides[i];
+    if (first == i) return;
     const std::uint64_t vote = side_vote(side_of(triangles, i));
-    if (vote != 0) atomic_add(tallies[first_sides[i]], vote);
+    if (vote == 0) return;
+    atomic_add(tallies[first], vote);
+    if (first_faces[i / 3] != first_faces[first / 3]) atomic_add(neighbours[first], 1U);
   }
 };
 TRILUME_KERNEL(TallySides);
@@ -52,13 +58,14 @@ struct CountEdgeFaults {
   Span<const Vec3i> triangles;
   Span<const std::uint32_t> first_sides;
   Span<const std::uint64_t> tallies;
+  Span<const std::uint32_t> neighbours;
 
   TRILUME_HD Value operator()(Index i) const {
     if (first_sides[i] != i) return {};
     const std::uint64_t tally = tallies[i] + side_vote(side_of(triangles, i));
     const std::uint64_t up = tally & UINT32_MAX;
     const std::uint64_t down = tally >> 32;
-    const bool open = (up + down) % 2 == 1;
+    const bool open = (up + down) % 2 == 1 || (tally != 0 && neighbours[i] == 0);
     return {open ? 1 : 0, !open && up != down ? 1 : 0, up + down > 2 ? 1 : 0};
   }
   TRILUME_HD static Value combine(const Value& a, const Value& b) {

@@ -24,6 +24,7 @@ SignRule settled(Context& context, const Scene& scene, SignRule rule, std::strin
 DistanceOptions settled(Context& context, const Scene& scene, DistanceOptions options) {
   require_scene_on_device(context, scene, "distance");
   require(options.max_distance >= 0, "distance: max_distance cannot be {}", options.max_distance);
+  options.is_signed = options.is_signed || options.sign != SignRule::automatic;
   if (options.is_signed) options.sign = settled(context, scene, options.sign, "distance");
   return options;
 }
@@ -84,13 +85,21 @@ BasicDistances<Real> measure_anew(Context& context, const Scene& scene,
 }
 
 template <class Real>
-Buffer<std::uint8_t> test_points(Context& context, const Scene& scene,
-                                 View<const Vec3<Real>> points, SignRule sign) {
+void test_points(Context& context, const Scene& scene, View<const Vec3<Real>> points, SignRule sign,
+                 View<std::uint8_t> inside) {
   require_scene_on_device(context, scene, "contains");
-  require_on_device(context, points, "contains", "points");
+  const RowCheck rows{context, "contains", "points", points.size()};
+  rows.require_all(points, "points");
+  rows.require_all(inside, "inside");
   const SignRule rule = settled(context, scene, sign, "contains");
-  Buffer<std::uint8_t> inside(context, points.size());
   find_inside(context, scene, SortedPoints(context, scene, points).batch, rule, inside);
+}
+
+template <class Real>
+Buffer<std::uint8_t> test_anew(Context& context, const Scene& scene, View<const Vec3<Real>> points,
+                               SignRule sign) {
+  Buffer<std::uint8_t> inside(context, points.size());
+  test_points(context, scene, points, sign, inside.view());
   return inside;
 }
 
@@ -147,12 +156,22 @@ void distance(Context& context, const Scene& scene, View<const Vec3d> points,
 
 Buffer<std::uint8_t> contains(Context& context, const Scene& scene, View<const Vec3f> points,
                               SignRule sign) {
-  return test_points(context, scene, points, sign);
+  return test_anew(context, scene, points, sign);
 }
 
 Buffer<std::uint8_t> contains(Context& context, const Scene& scene, View<const Vec3d> points,
                               SignRule sign) {
-  return test_points(context, scene, points, sign);
+  return test_anew(context, scene, points, sign);
+}
+
+void contains(Context& context, const Scene& scene, View<const Vec3f> points, SignRule sign,
+              View<std::uint8_t> inside) {
+  test_points(context, scene, points, sign, inside);
+}
+
+void contains(Context& context, const Scene& scene, View<const Vec3d> points, SignRule sign,
+              View<std::uint8_t> inside) {
+  test_points(context, scene, points, sign, inside);
 }
 
 Buffer<float> distance(Context& context, const Scene& scene, const Grid& grid,
@@ -169,10 +188,10 @@ Buffer<std::uint8_t> contains(Context& context, const Scene& scene, const Grid& 
   const Index count = count_points(grid, "contains");
   require_scene_on_device(context, scene, "contains");
   const SignRule rule = settled(context, scene, sign, "contains");
-  return over_grid<std::uint8_t>(
-      context, grid, count, [&](View<const Vec3d> points, View<std::uint8_t> part) {
-        find_inside(context, scene, SortedPoints(context, scene, points).batch, rule, part);
-      });
+  return over_grid<std::uint8_t>(context, grid, count,
+                                 [&](View<const Vec3d> points, View<std::uint8_t> part) {
+                                   test_points(context, scene, points, rule, part);
+                                 });
 }
 
 }  // namespace trilume

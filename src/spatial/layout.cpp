@@ -56,6 +56,8 @@ struct PlacedInstance {
   /// When either of these is too large, the rest is not set.
   double transform_size = 0;
   double reach = 0;
+  /// The diagonal of its box.
+  double size = 0;
 };
 
 PlacedInstance place_instance(const Matrix4& matrix, const MeshTree& tree, std::int32_t mesh) {
@@ -68,7 +70,8 @@ PlacedInstance place_instance(const Matrix4& matrix, const MeshTree& tree, std::
   const Box3d box = placed_box(tree.bounds, forward);
   PlacedInstance placed{
       .transform_size = std::max({largest_row_sum(forward), largest_row_sum(backward), offset}),
-      .reach = box.empty() ? 0 : max_component(maximum(absolute(box.min), absolute(box.max)))};
+      .reach = box.empty() ? 0 : max_component(maximum(absolute(box.min), absolute(box.max))),
+      .size = box.empty() ? 0 : length(box.size())};
   if (!(placed.transform_size <= largest_transform && placed.reach <= max_scene_coordinate))
     return placed;
 
@@ -88,6 +91,21 @@ PlacedInstance place_instance(const Matrix4& matrix, const MeshTree& tree, std::
   placed.box = {cast<float>(box.min - Vec3d{pad, pad, pad}),
                 cast<float>(box.max + Vec3d{pad, pad, pad})};
   return placed;
+}
+
+/// All instances share one origin, which cannot suit those that lie far apart.
+void warn_of_lost_detail(Context& context, const std::vector<PlacedInstance>& placed) {
+  const auto step_at = [](const PlacedInstance& one) {
+    return std::ldexp(1.0, std::ilogb(one.reach) - 23);
+  };
+  const auto first = std::ranges::find_if(placed, [&](const PlacedInstance& one) {
+    return one.size > 0 && step_at(one) > 1e-4 * one.size;
+  });
+  if (first == placed.end()) return;
+  context.warn(fmt::format(
+      "instance {} is {:.3g} across and lies {:.3g} from the scene's origin, where float32 has a "
+      "step of {:.2g}; for its full detail, keep it apart from what lies far from it",
+      first - placed.begin(), first->size, first->reach, step_at(*first)));
 }
 
 Tree build_upper_tree(Context& context, const std::vector<PlacedInstance>& placed) {
@@ -146,7 +164,9 @@ Layout lay_out(Context& context, const std::vector<std::shared_ptr<const Mesh>>&
     placements.push_back(one.placement);
   }
   layout.placements = to_device(context, placements);
-  if (!in_place) layout.upper = build_upper_tree(context, placed);
+  if (in_place) return layout;
+  layout.upper = build_upper_tree(context, placed);
+  warn_of_lost_detail(context, placed);
   return layout;
 }
 

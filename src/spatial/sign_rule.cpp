@@ -45,6 +45,12 @@ SignRule choose_sign_rule(Context& context, const Scene& scene) {
         "faces ({}), and the {} rule allows for only the {}",
         faults.open_edges, misfacings(faults), rule == SignRule::winding ? "winding" : "visibility",
         rule == SignRule::winding ? "former" : "latter"));
+  } else if (rule == SignRule::visibility && misfacings(faults) <= scene.triangle_count() / 8) {
+    // So few faults should not change the answer for a whole cavity without a word.
+    context.warn(fmt::format(
+        "signs come from the visibility rule, because of flipped edges or duplicate faces ({}); it "
+        "fills cavities, which the winding rule keeps",
+        misfacings(faults)));
   }
   return rule;
 }

@@ -47,9 +47,39 @@ namespace detail {
 
 /// How a tree's vectors turn into the scene's, up to a scale that leaves none longer.
 struct SameShape {
-  TRILUME_INLINE Vec3f vector(Vec3f v) const { return v; }
+  template <class Real>
+  TRILUME_INLINE Vec3<Real> vector(Vec3<Real> v) const {
+    return v;
+  }
+  TRILUME_INLINE SameShape widened() const { return {}; }
   TRILUME_INLINE Vec3f transposed_vector(Vec3f v) const { return v; }
 };
+
+/// The tangent of half a triangle's solid angle is `volume / spread` (Van Oosterom and Strackee
+/// 1983).
+struct HalfAngle {
+  float volume;
+  float spread;
+  /// Of the terms that both were summed from.
+  float size;
+};
+
+template <class Real, class Shape>
+TRILUME_INLINE HalfAngle half_angle(const Corners<Real>& triangle, Vec3<Real> point, Real scale,
+                                    const Shape& shape) {
+  const auto seen = [&](Vec3<Real> to, Vec3<Real> from) {
+    return shape.vector((to - from) * scale);
+  };
+  const Vec3<Real> a = seen(triangle.a, point);
+  const Vec3<Real> b = seen(triangle.b, point);
+  const Vec3<Real> c = seen(triangle.c, point);
+  // The volume comes from the edges, which cancel less.
+  const Real volume = dot(a, cross(seen(triangle.b, triangle.a), seen(triangle.c, triangle.a)));
+  const Vec3<Real> lengths{length(a), length(b), length(c)};
+  const Real size = lengths.x * lengths.y * lengths.z;
+  const Real spread = size + dot(a, b) * lengths.z + dot(b, c) * lengths.x + dot(c, a) * lengths.y;
+  return {static_cast<float>(volume), static_cast<float>(spread), static_cast<float>(size)};
+}
 
 /// Positive from behind the triangle.
 template <class Shape>
@@ -57,16 +87,11 @@ TRILUME_INLINE float solid_angle(const Corners<float>& triangle, Vec3f point, co
   const Corners<float> from{triangle.a - point, triangle.b - point, triangle.c - point};
   const float scale = unit_scale(
       max_component(maximum(absolute(from.a), maximum(absolute(from.b), absolute(from.c)))));
-  const Vec3f a = shape.vector(from.a * scale);
-  const Vec3f b = shape.vector(from.b * scale);
-  const Vec3f c = shape.vector(from.c * scale);
-  // Van Oosterom and Strackee 1983. The volume comes from the edges, which cancel less.
-  const float volume = dot(a, cross(shape.vector((triangle.b - triangle.a) * scale),
-                                    shape.vector((triangle.c - triangle.a) * scale)));
-  const Vec3f size{length(a), length(b), length(c)};
-  const float spread =
-      size.x * size.y * size.z + dot(a, b) * size.z + dot(b, c) * size.x + dot(c, a) * size.y;
-  return volume == 0 ? 0 : 2 * std::atan2(volume, spread);
+  HalfAngle half = half_angle(triangle, point, scale, shape);
+  // Beside a long edge both sums cancel, beyond what float32 can follow.
+  if (std::fabs(half.volume) + std::fabs(half.spread) < 0x1p-6f * half.size)
+    half = half_angle(triangle.widened(), cast<double>(point), double{scale}, shape.widened());
+  return half.volume == 0 ? 0 : 2 * std::atan2(half.volume, half.spread);
 }
 
 template <class Shape>

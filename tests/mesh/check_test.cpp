@@ -28,6 +28,7 @@ class Check : public DeviceTest {
 MeshCheck check_with_maps(const Shape& shape) {
   using Point = std::array<float, 3>;
   std::map<std::pair<Point, Point>, std::array<int, 2>> edges;
+  std::map<std::pair<Point, Point>, std::set<Point>> far_corners;
   std::set<std::set<Point>> faces;
   MeshCheck found;
   for (const Vec3i t : shape.triangles) {
@@ -41,12 +42,14 @@ MeshCheck check_with_maps(const Shape& shape) {
       const Point from = point(c);
       const Point to = point(c + 1);
       ++edges[std::minmax(from, to)][from < to ? 0 : 1];
+      far_corners[std::minmax(from, to)].insert(point(c + 2));
     }
   }
   for (const auto& [edge, uses] : edges) {
     const int count = uses[0] + uses[1];
-    found.open_edges += count % 2;
-    found.flipped_edges += count % 2 == 0 && uses[0] != uses[1] ? 1 : 0;
+    const bool open = count % 2 == 1 || far_corners[edge].size() == 1;
+    found.open_edges += open ? 1 : 0;
+    found.flipped_edges += !open && uses[0] != uses[1] ? 1 : 0;
     found.non_manifold_edges += count > 2 ? 1 : 0;
   }
   return found;
@@ -102,7 +105,7 @@ TEST_P(Check, AMillionTrianglesInOnePlaceOrRoundOneVertex) {
   constexpr int count = 1000000;
   const Shape pile{{{0, 0, 0}, {1, 0, 0}, {0, 1, 0}}, std::vector<Vec3i>(count, {0, 1, 2})};
   EXPECT_EQ(check_of(pile),
-            (MeshCheck{.flipped_edges = 3, .non_manifold_edges = 3, .duplicate_faces = count - 1}));
+            (MeshCheck{.open_edges = 3, .non_manifold_edges = 3, .duplicate_faces = count - 1}));
   Shape fan{{{0, 1, 0}}, {}};
   for (int i = 0; i <= count; ++i) fan.positions.push_back({static_cast<float>(i), 0, 0});
   for (int i = 1; i <= count; ++i) fan.triangles.push_back({0, i, i + 1});

@@ -83,6 +83,16 @@ TEST_P(Sign, PointsRoundARodOfSlivers) {
   expect_brute_force(diagonal_rod(100, 0.4f), random_points(500, 1));
 }
 
+TEST_P(Sign, PointsRoundTheAxisOfAVeryLongPipe) {
+  for (const float radius : {1e-3f, 1e-4f}) {
+    std::vector<Vec3f> points = random_points(300, 1);
+    for (Vec3f& p : points)
+      p = Vec3f{0.9f, 0.9f, 0.9f} * p.z + Vec3f{p.x, p.y, 0} * (1.5f * radius);
+    expect_brute_force(diagonal_rod(8, radius), points, {{}},
+                       {SignRule::crossings, SignRule::winding});
+  }
+}
+
 TEST_P(Sign, AGridRoundASphere) { expect_brute_force(sphere(8), lattice(5, 0.25f)); }
 
 TEST_P(Sign, OverlappingStretchedAndMirroredInstancesFormAUnion) {
@@ -132,6 +142,11 @@ TEST_P(Sign, ACavityIsOutsideExceptByVisibility) {
   EXPECT_THAT(inside(scene, points), ElementsAre(0, 1));
   EXPECT_THAT(inside(scene, points, SignRule::winding), ElementsAre(0, 1));
   EXPECT_THAT(inside(scene, points, SignRule::visibility), ElementsAre(1, 1));
+  EXPECT_THAT(warnings(), testing::IsEmpty());
+
+  hollow.triangles[0] = flipped(hollow.triangles[0]);
+  EXPECT_THAT(inside(make_scene(context(), hollow), points), ElementsAre(1, 1));
+  EXPECT_THAT(warnings(), ElementsAre(HasSubstr("fills cavities")));
 }
 
 TEST_P(Sign, FaultsThatNoRuleCoversGetAWarning) {
@@ -140,6 +155,27 @@ TEST_P(Sign, FaultsThatNoRuleCoversGetAWarning) {
   shape.triangles[0] = flipped(shape.triangles[0]);
   EXPECT_EQ(choose_sign_rule(context(), make_scene(context(), shape)), SignRule::winding);
   EXPECT_THAT(warnings(), ElementsAre(HasSubstr("signs may be wrong")));
+}
+
+TEST_P(Sign, DoublingEveryFaceDoesNotHideAHole) {
+  Shape shape = cube();
+  shape.triangles.resize(10);
+  for (int k = 0; k < 10; ++k) shape.triangles.push_back(flipped(shape.triangles[k]));
+  choose_sign_rule(context(), make_scene(context(), shape));
+  EXPECT_THAT(warnings(), ElementsAre(HasSubstr("both open edges (4)")));
+}
+
+TEST_P(Sign, NamingARuleSignsTheDistance) {
+  const Distances found = distance(context(), make_scene(context(), cube()),
+                                   upload<Vec3f>({{0, 0, 0.25f}}), {.sign = SignRule::winding});
+  EXPECT_THAT(download(found.distance), ElementsAre(-0.75f));
+}
+
+TEST_P(Sign, InstancesTooFarApartForFloat32GetAWarning) {
+  make_scene(context(), cube(), {{}, {0, Matrix4::translation({1000, 0, 0})}});
+  EXPECT_THAT(warnings(), testing::IsEmpty());
+  make_scene(context(), cube(), {{}, {0, Matrix4::translation({5e6, 0, 0})}});
+  EXPECT_THAT(warnings(), ElementsAre(HasSubstr("instance 1 is 3.46 across")));
 }
 
 TEST_P(Sign, WindingNumbersOfOpenSurfacesMatchBruteForce) {

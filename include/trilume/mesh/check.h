@@ -7,7 +7,7 @@ namespace trilume {
 /// What keeps a mesh from being the clean surface of a solid. Positions of equal value are taken as
 /// one, and triangles that then repeat a corner count only as degenerate.
 struct MeshCheck {
-  /// Edges at which an odd number of triangles meet.
+  /// Edges at which an odd number of triangles meet, or just one triangle and its duplicates.
   Index open_edges = 0;
   /// Other edges, whose triangles do not run along them equally often in each direction.
   Index flipped_edges = 0;

@@ -21,11 +21,12 @@ enum class SignRule : std::uint8_t {
 };
 
 /// The rule that suits the `check` of the scene's meshes, which is made once and kept. It warns
-/// when the meshes have faults that no one rule covers.
+/// when the meshes have faults that no one rule covers, and when a few faults call for
+/// `visibility`.
 SignRule choose_sign_rule(Context& context, const Scene& scene);
 
 struct DistanceOptions {
-  /// Whether distances are negative inside.
+  /// Whether distances are negative inside. Naming a rule makes them so too.
   bool is_signed = false;
   SignRule sign = SignRule::automatic;
   /// The search ends here, which makes far points much cheaper. They get an infinite distance,
@@ -84,6 +85,12 @@ Buffer<std::uint8_t> contains(Context& context, const Scene& scene, View<const V
                               SignRule sign = SignRule::automatic);
 Buffer<std::uint8_t> contains(Context& context, const Scene& scene, View<const Vec3d> points,
                               SignRule sign = SignRule::automatic);
+
+/// The same, into the caller's array.
+void contains(Context& context, const Scene& scene, View<const Vec3f> points, SignRule sign,
+              View<std::uint8_t> inside);
+void contains(Context& context, const Scene& scene, View<const Vec3d> points, SignRule sign,
+              View<std::uint8_t> inside);
 
 /// Evenly spaced points from `box.min` to `box.max`, both included; along an axis with one point,
 /// it lies in the middle. Point (i, j, k) is element `(i * size.y + j) * size.z + k` of a result.
