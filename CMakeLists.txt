@@ -1,7 +1,15 @@
 cmake_minimum_required(VERSION 3.22)
 project(trilume VERSION 0.1.0 LANGUAGES CXX)
 
+# conda-forge has no tinygltf.
+set(gltf_by_default ON)
+if(DEFINED ENV{CONDA_PREFIX})
+  set(gltf_by_default AUTO)
+endif()
+
 set(TRILUME_CUDA AUTO CACHE STRING "Build the CUDA back end: ON, OFF, or AUTO (where nvcc is found)")
+set(TRILUME_GLTF ${gltf_by_default} CACHE STRING "Read glTF: ON, OFF, or AUTO (where tinygltf is found)")
+option(TRILUME_PYTHON "Build the Python module; pip turns this on" OFF)
 option(TRILUME_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(TRILUME_BENCHMARKS "Build the benchmarks" OFF)
 option(TRILUME_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
@@ -10,33 +18,34 @@ option(TRILUME_WERROR "Treat compiler warnings as errors" OFF)
 
 include(cmake/toolchain.cmake)
 include(cmake/sources.cmake)
+include(cmake/dependencies.cmake)
 
-find_package(Threads REQUIRED)
-find_package(TBB REQUIRED)
-find_package(fmt REQUIRED)
-find_package(PNG REQUIRED)
-find_package(JPEG REQUIRED)
-find_package(ZLIB REQUIRED)
-find_package(TinyGLTF REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(ISAL REQUIRED IMPORTED_TARGET GLOBAL libisal)
-
-add_library(trilume STATIC)
+# The library is shared, so that the command and the Python module use one copy of the kernels, and
+# so that a program needs neither nvcc nor the development files of what it links.
+add_library(trilume SHARED)
 add_library(trilume::trilume ALIAS trilume)
+set_target_properties(trilume PROPERTIES DEFINE_SYMBOL "")
 target_compile_features(trilume PUBLIC cxx_std_20)
 target_include_directories(trilume PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-target_link_libraries(trilume PRIVATE $<BUILD_INTERFACE:trilume_internal>
-                                      Threads::Threads TBB::tbb fmt::fmt PNG::PNG TinyGLTF::TinyGLTF
-                                      JPEG::JPEG ZLIB::ZLIB PkgConfig::ISAL
-                                      nlohmann_json::nlohmann_json)
+foreach(library trilume_internal Threads::Threads TBB::tbb fmt::fmt PNG::PNG JPEG::JPEG ZLIB::ZLIB
+                PkgConfig::ISAL nlohmann_json::nlohmann_json)
+  target_link_libraries(trilume PRIVATE $<BUILD_INTERFACE:${library}>)
+endforeach()
+# Its CUDA runtime stays its own, whatever other one the process has.
+target_link_options(trilume PRIVATE LINKER:--exclude-libs,ALL LINKER:-Bsymbolic-functions)
 
 foreach(module core mesh io spatial render)
   include(src/${module}/sources.cmake)
 endforeach()
 
 add_subdirectory(cli)
-if(PROJECT_IS_TOP_LEVEL)
+if(TRILUME_PYTHON)
+  add_subdirectory(python)
+endif()
+if(NOT SKBUILD)
+  include(cmake/install.cmake)
+endif()
+if(PROJECT_IS_TOP_LEVEL AND NOT SKBUILD)
   add_subdirectory(examples)
 endif()
 if(TRILUME_TESTS)

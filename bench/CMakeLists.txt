@@ -4,6 +4,7 @@ find_package(embree NAMES embree embree3 embree4 REQUIRED)
 
 add_executable(trilume_bench)
 trilume_sources(trilume_bench
+  calls.cpp
   dataset.cpp
   formats.cpp
   harness.cpp

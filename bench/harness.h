@@ -31,6 +31,7 @@ void run_transform(Setup& setup);
 void run_rays(Setup& setup);
 void run_uneven_rays(Setup& setup);
 void run_points(Setup& setup);
+void run_small_calls(Setup& setup);
 void run_render(Setup& setup);
 void run_dataset(Setup& setup);
 

@@ -22,6 +22,7 @@ constexpr auto benchmarks = std::to_array<Benchmark>({{"import", run_import},
                                                       {"rays", run_rays},
                                                       {"uneven", run_uneven_rays},
                                                       {"points", run_points},
+                                                      {"calls", run_small_calls},
                                                       {"render", run_render},
                                                       {"dataset", run_dataset}});
 

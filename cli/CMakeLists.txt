@@ -1,5 +1,3 @@
-find_package(CLI11 REQUIRED)
-
 add_executable(trilume_cli
   batch.cpp
   camera_file.cpp

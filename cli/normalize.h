@@ -11,9 +11,8 @@ namespace trilume::cli {
 
 Option normalize_option(bool& wanted);
 
-/// Centres the box round the mesh's triangles at zero, and scales its longest side to 1. Returns
-/// the matrix from the file's coordinates to the new ones, which outputs record as
-/// "normalization". Throws ArgumentError when the box is empty or a point.
+/// Moves the mesh by its `normalizing_matrix`, and returns that, which outputs record as
+/// "normalization".
 Matrix4 normalize(Context& context, Mesh& mesh);
 
 }  // namespace trilume::cli

@@ -1,7 +1,5 @@
 #include "query.h"
 
-#include <algorithm>
-
 #include "trilume/core/error.h"
 
 #include "core/text.h"
@@ -18,19 +16,6 @@ Scene load_scene(Job& job, const std::vector<std::filesystem::path>& paths) {
   Scene scene(job.context(), std::move(meshes));
   job.end_stage("build");
   return scene;
-}
-
-void in_batches(Context& context, std::string_view stage, Index count, Index row_length,
-                FunctionRef<void(Index first, Index count)> work) {
-  const Index wanted = context.device().is_cuda() ? 1 << 25 : 1 << 21;
-  const Index step = std::max<Index>(1, wanted / row_length) * row_length;
-  for (Index first = 0; first < count; first += step) {
-    if (first > 0) {
-      context.synchronize();
-      context.report_progress(stage, static_cast<double>(first) / static_cast<double>(count));
-    }
-    work(first, std::min(step, count - first));
-  }
 }
 
 void add_records(Context& context, const Records& records, NpzArchive& archive) {

@@ -9,6 +9,7 @@
 
 #include "trilume/spatial/scene.h"
 
+#include "core/batches.h"
 #include "core/function_ref.h"
 #include "io/npz.h"
 #include "io/record_writer.h"
@@ -26,17 +27,6 @@ Scene load_scene(Job& job, const std::vector<std::filesystem::path>& paths);
 template <class Work>
 void with_coordinate_type(const Scene& scene, const Work& work) {
   scene.origin() == Vec3d{} ? work(float{}) : work(double{});
-}
-
-/// Calls `work` on ranges that cover [0, count), and reports progress between them. Each range is
-/// whole rows of `row_length`.
-void in_batches(Context& context, std::string_view stage, Index count, Index row_length,
-                FunctionRef<void(Index first, Index count)> work);
-
-/// A batch's part of an array that may be empty.
-template <class Array>
-auto part_of(Array& array, Index first, Index count) {
-  return array.empty() ? array.view() : array.view().subview(first, count);
 }
 
 /// Each field as an array of its own.

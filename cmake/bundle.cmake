@@ -2,14 +2,16 @@
 # lack. The C and C++ runtimes and the GPU driver are the host's own.
 
 set(bundled trilume_cli trilume_tests trilume_bench)
-set_target_properties(${bundled} PROPERTIES INSTALL_RPATH "$ORIGIN/../lib")
+set_property(TARGET ${bundled} APPEND PROPERTY INSTALL_RPATH "$ORIGIN/../lib")
+set_property(TARGET trilume APPEND PROPERTY INSTALL_RPATH "$ORIGIN")
 foreach(program IN LISTS bundled)
   # Unlike a RUNPATH, an RPATH also finds the libraries' own libraries.
   target_link_options(${program} PRIVATE LINKER:--disable-new-dtags)
 endforeach()
 
-install(TARGETS ${bundled} RUNTIME_DEPENDENCY_SET libraries
-        RUNTIME DESTINATION bin COMPONENT bundle EXCLUDE_FROM_ALL)
+install(TARGETS trilume ${bundled} RUNTIME_DEPENDENCY_SET libraries
+        RUNTIME DESTINATION bin COMPONENT bundle EXCLUDE_FROM_ALL
+        LIBRARY DESTINATION lib COMPONENT bundle EXCLUDE_FROM_ALL NAMELINK_SKIP)
 install(RUNTIME_DEPENDENCY_SET libraries
         PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+|cuda)\\.so"
         LIBRARY DESTINATION lib COMPONENT bundle EXCLUDE_FROM_ALL)

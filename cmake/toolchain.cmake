@@ -14,9 +14,16 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 set(TRILUME_WITH_CUDA OFF)
 if(TRILUME_CUDA STREQUAL "AUTO")
-  include(CheckLanguage)
-  check_language(CUDA)
-  if(CMAKE_CUDA_COMPILER)
+  # The toolkit's installer leaves nvcc off the path.
+  if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
+    find_program(TRILUME_NVCC nvcc PATHS $ENV{CUDA_HOME}/bin /usr/local/cuda/bin)
+    execute_process(COMMAND ${TRILUME_NVCC} --version OUTPUT_VARIABLE nvcc_version)
+    # C++20 needs CUDA 12.
+    if(nvcc_version MATCHES "release (1[2-9]|[2-9][0-9])\\.")
+      set(CMAKE_CUDA_COMPILER ${TRILUME_NVCC} CACHE FILEPATH "The CUDA compiler" FORCE)
+    endif()
+  endif()
+  if(CMAKE_CUDA_COMPILER OR DEFINED ENV{CUDACXX})
     set(TRILUME_WITH_CUDA ON)
   endif()
 elseif(TRILUME_CUDA)
@@ -25,7 +32,16 @@ endif()
 
 if(TRILUME_WITH_CUDA)
   if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-    set(CMAKE_CUDA_ARCHITECTURES 90 CACHE STRING "GPU architectures to compile for")
+    # This machine's GPUs. A login node has none, and gets code that every GPU can run.
+    execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
+                    OUTPUT_VARIABLE capabilities ERROR_QUIET)
+    string(REGEX MATCHALL "[0-9]+\\.[0-9]\n" architectures "${capabilities}")
+    list(TRANSFORM architectures REPLACE "[.\n]" "")
+    list(REMOVE_DUPLICATES architectures)
+    if(NOT architectures)
+      set(architectures 75-virtual 90-real)
+    endif()
+    set(CMAKE_CUDA_ARCHITECTURES "${architectures}" CACHE STRING "GPU architectures to compile for")
   endif()
   enable_language(CUDA)
   # CMake before 3.25.2 does not know nvcc's flag for C++20.

@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <string>
 
+#include <unistd.h>
+
 #include "trilume/core/error.h"
 
 #include "core/cuda_check.cuh"
@@ -37,6 +39,10 @@ std::string describe_missing_gpu(cudaError_t status) {
   if (status == cudaErrorNoDevice || status == cudaSuccess) {
     return "the NVIDIA driver shows no GPU (is CUDA_VISIBLE_DEVICES hiding it?)";
   }
+  if (status == cudaErrorInitializationError) {
+    return "CUDA cannot start, as in any process forked from one that had started it; start "
+           "workers with \"spawn\", or use the CPU in them";
+  }
   return std::string("CUDA cannot start: ") + cudaGetErrorString(status);
 }
 
@@ -69,8 +75,13 @@ int Cuda::multiprocessors() const {
 
 int count_cuda_devices(std::string& problem) {
   int count = 0;
-  const cudaError_t status = cudaGetDeviceCount(&count);
-  if (status == cudaSuccess && count > 0) return count;
+  cudaError_t status = cudaGetDeviceCount(&count);
+  if (status == cudaSuccess && count > 0) {
+    // A forked child inherits the count, but cannot use the GPUs.
+    static const pid_t starter = getpid();
+    if (getpid() == starter) return count;
+    status = cudaErrorInitializationError;
+  }
   cudaGetLastError();
   problem = describe_missing_gpu(status);
   return 0;

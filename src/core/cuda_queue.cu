@@ -85,7 +85,13 @@ std::shared_ptr<detail::MemoryPool> make_cuda_pool(Device device, CUstream_st* s
   return std::make_shared<CudaPool>(device, stream, limit);
 }
 
-void wait_for_stream(Cuda on) { check_cuda(cudaStreamSynchronize(on.stream()), "running kernels"); }
+void wait_for_stream(Cuda on) { wait_for_stream(on, on.stream()); }
+
+void wait_for_stream(Cuda /*on*/, CUstream_st* stream) {
+  check_cuda(cudaStreamSynchronize(stream), "running kernels");
+}
+
+void wait_for_device(Cuda /*on*/) { check_cuda(cudaDeviceSynchronize(), "running kernels"); }
 
 void queue_copy(Cuda on, const void* from, void* to, std::size_t bytes) {
   check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, on.stream()), "copying memory");

@@ -20,6 +20,9 @@ std::shared_ptr<detail::MemoryPool> make_cuda_pool(Device device, CUstream_st* s
                                                    std::size_t limit);
 
 void wait_for_stream(Cuda on);
+/// For a stream of someone else's, and for every stream, on the context's device.
+void wait_for_stream(Cuda on, CUstream_st* stream);
+void wait_for_device(Cuda on);
 
 /// Queues a copy between any two kinds of memory.
 void queue_copy(Cuda on, const void* from, void* to, std::size_t bytes);

@@ -1,4 +1,5 @@
 trilume_sources(trilume
+  batches.cpp
   buffer.cpp
   context.cpp
   cpu_memory.cpp
@@ -16,6 +17,8 @@ trilume_sources(trilume
   primitives.cpp
   primitives_kernels.h
   staging_ring.cu
+  strided.cpp
+  strided_kernels.h
   text.cpp
   words.cpp
 )

@@ -3,9 +3,6 @@ trilume_sources(trilume
   array_reader.cpp
   deflate.cpp
   format_detection.cpp
-  gltf_accessor.cpp
-  gltf_model.cpp
-  gltf_reader.cpp
   image_reader.cpp
   image_writer.cpp
   input_file.cpp
@@ -50,3 +47,10 @@ trilume_sources(trilume
   text_windows.cpp
   text_windows_cuda.cu
 )
+
+if(TRILUME_WITH_GLTF)
+  trilume_sources(trilume gltf_accessor.cpp gltf_model.cpp gltf_reader.cpp)
+  target_link_libraries(trilume PRIVATE $<BUILD_INTERFACE:TinyGLTF::TinyGLTF>)
+else()
+  trilume_sources(trilume gltf_missing.cpp)
+endif()

@@ -60,8 +60,13 @@ void shift_to_origin(Context& context, Mesh& mesh, View<const Vec3d> coordinates
   const Vec3d origin =
       choose_origin(reduce(context, coordinates.size(), BoundPoints<double>{coordinates}));
   if (origin == Vec3d{}) return;
-  for_each(context, coordinates.size(), SubtractOrigin{coordinates, origin, mesh.positions});
+  subtract_origin(context, coordinates, origin, mesh.positions);
   mesh.origin = origin;
+}
+
+void subtract_origin(Context& context, View<const Vec3d> coordinates, Vec3d origin,
+                     View<Vec3f> positions) {
+  for_each(context, coordinates.size(), SubtractOrigin{coordinates, origin, positions});
 }
 
 }  // namespace trilume

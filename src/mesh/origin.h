@@ -20,4 +20,7 @@ double file_coordinate(double origin, float position);
 /// If a mesh's float64 `coordinates` need an origin, sets it and shifts them into `positions`.
 void shift_to_origin(Context& context, Mesh& mesh, View<const Vec3d> coordinates);
 
+void subtract_origin(Context& context, View<const Vec3d> coordinates, Vec3d origin,
+                     View<Vec3f> positions);
+
 }  // namespace trilume

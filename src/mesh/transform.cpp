@@ -3,6 +3,8 @@
 #include <cfloat>
 #include <functional>
 
+#include "trilume/mesh/measure.h"
+
 #include "core/parallel.h"
 #include "core/require.h"
 #include "mesh/checks.h"
@@ -115,6 +117,14 @@ void transform(Context& context, const Matrix4& matrix, Mesh& mesh) {
       for_each(context, rows->size(), ReverseTriangles{*rows});
     }
   }
+}
+
+Matrix4 normalizing_matrix(Context& context, const Mesh& mesh) {
+  const Box3d box = triangle_bounds(context, mesh);
+  require(!box.empty(), "normalize: the model has no faces");
+  const double side = max_component(box.size());
+  require(side > 0, "normalize: all of the model's faces lie in one point");
+  return Matrix4::scaling(Vec3d{1, 1, 1} / side) * Matrix4::translation(Vec3d{} - box.center());
 }
 
 }  // namespace trilume

@@ -16,12 +16,22 @@ int rows_per_band(const Context& context, int width, int samples) {
   return std::max(32, band_samples / std::max(samples, 8) / width);
 }
 
-void trace_band(Context& context, const Scene& scene, bool see_through, const TraceSetup& setup) {
-  with_scene_view(scene, [&]<class SceneView>(const SceneView& view) {
-    const Index count = setup.tiles.count(setup.band.rows);
-    see_through ? for_each(context, count, TraceBand<SceneView, true>{setup, view})
-                : for_each(context, count, TraceBand<SceneView, false>{setup, view});
-  });
+/// With many samples even the fewest rows take long, so they go in slices, between which `report`
+/// gets the share that is done.
+void trace_band(Context& context, const Scene& scene, bool see_through, const TraceSetup& setup,
+                FunctionRef<void(double)> report) {
+  const Index slice_samples = context.device().is_cuda() ? 1 << 28 : Index{context.threads()} << 21;
+  const Index slice =
+      slice_samples / setup.samples_per_pixel / PixelTiles::tile_pixels * PixelTiles::tile_pixels;
+  const Index all = setup.tiles.count(setup.band.rows);
+  for (Index first = 0; first < all; first += slice) {
+    if (first > 0) report(static_cast<double>(first) / static_cast<double>(all));
+    const Index count = std::min(slice, all - first);
+    with_scene_view(scene, [&]<class SceneView>(const SceneView& view) {
+      see_through ? for_each(context, count, TraceBand<SceneView, true>{setup, view, first})
+                  : for_each(context, count, TraceBand<SceneView, false>{setup, view, first});
+    });
+  }
 }
 
 }  // namespace
@@ -40,17 +50,19 @@ void draw_pictures(Context& context, const Scene& scene, const Surfaces& surface
 
   Index rows_done = 0;
   Index rows_reported = 0;
+  const auto report = [&](double more_rows) {
+    context.synchronize();
+    context.report_progress("rendering",
+                            (static_cast<double>(rows_done) + more_rows) / pictures.height());
+    rows_reported = rows_done;
+  };
   for (const Camera& camera : cameras) {
     const Lens lens = make_lens(camera, scene.origin());
     const Studio studio = make_studio(scene, floor, camera);
     const View<std::uint8_t> picture =
         pictures.values().subview(rows_done / height * values_per_view, values_per_view);
     for (int first = 0; first < height; first += rows) {
-      if (rows_done - rows_reported >= rows) {
-        context.synchronize();
-        context.report_progress("rendering", static_cast<double>(rows_done) / pictures.height());
-        rows_reported = rows_done;
-      }
+      if (rows_done - rows_reported >= rows) report(0);
       const int end = std::min(first + rows, height);
       const int top = std::max(first - ResolveBand::apron, 0);
       const int bottom = std::min(end + ResolveBand::apron, height);
@@ -68,7 +80,8 @@ void draw_pictures(Context& context, const Scene& scene, const Surfaces& surface
                   .samples = samples,
                   .samples_per_pixel = options.samples,
                   .tiles = PixelTiles(width),
-                  .band = band});
+                  .band = band},
+                 [&](double share) { report(share * (end - first)); });
       for_each(context, Index{width} * (end - first),
                ResolveBand{.band = band,
                            .first_row = static_cast<std::uint32_t>(first),

@@ -40,9 +40,11 @@ struct TraceBand : TraceSetup {
   static constexpr float least_light = 1e-4f;
 
   SceneView scene;
+  /// As `tiles` numbers them.
+  Index first_pixel;
 
   TRILUME_INLINE void operator()(Index i) const {
-    const auto [x, row] = tiles.pixel(i);
+    const auto [x, row] = tiles.pixel(first_pixel + i);
     if (x >= band.width || row >= band.rows) return;
     const std::uint32_t y = band.top + row;
     const Index first =

@@ -26,4 +26,8 @@ void transform_normals(Context& context, const Matrix4& matrix, View<const Vec3f
 /// as the new place requires. On an error the mesh is left as it was.
 void transform(Context& context, const Matrix4& matrix, Mesh& mesh);
 
+/// The matrix that centres the box round a mesh's triangles at zero, and scales its longest side to
+/// 1. Throws ArgumentError when that box is empty or a point.
+Matrix4 normalizing_matrix(Context& context, const Mesh& mesh);
+
 }  // namespace trilume
