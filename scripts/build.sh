@@ -5,6 +5,9 @@ if ! command -v nvcc >/dev/null && [[ -x ${CUDA_HOME:-/usr/local/cuda}/bin/nvcc 
   PATH=$PATH:${CUDA_HOME:-/usr/local/cuda}/bin
 fi
 
+# Paths under it count as relative, so that builds in other folders share the cache.
+export CCACHE_BASEDIR=${CCACHE_BASEDIR:-$PWD}
+
 on_if() { if "$@"; then echo ON; else echo OFF; fi; }
 
 # C++20 needs CUDA 12.
@@ -16,6 +19,15 @@ gpu_architectures() {
   found=$(nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null |
           grep -E '^[0-9]+\.[0-9]$' | tr -d . | sort -u | paste -sd ';') || true
   echo "${CUDAARCHS:-${found:-90}}"
+}
+
+# Turing to Blackwell. Code for sm_80 also runs on 86 and 89, and the PTX serves later GPUs.
+every_gpu_architecture() {
+  if "${CUDACXX:-nvcc}" --list-gpu-arch 2>/dev/null | grep -q compute_120; then
+    echo "75-real;80-real;90-real;100-real;120"
+  else
+    echo "75-real;80-real;90"
+  fi
 }
 
 configure() {
@@ -64,5 +76,10 @@ make_bundle() {
   find "$1/lib" -name 'libembree*' -type f ! -name '*.gz' -exec gzip -f -1 {} +
   mv "$1/bin/trilume_bench" "$1/bin/trilume_bench.bin"
   install scripts/bench_launcher.sh "$1/bin/trilume_bench"
+  build_wheel "$1" "$(gpu_architectures)"
+  mkdir -p "$1/python" "$1/examples"
+  cp -r python/tests "$1/python"
+  cp -r examples/python "$1/examples"
+  cp bench/calls.py "$1/bin"
   du -sh "$1"
 }

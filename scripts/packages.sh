@@ -3,6 +3,8 @@
 build_packages=(g++ cmake ninja-build ccache libtbb-dev libfmt-dev libpng-dev libcli11-dev
                 nlohmann-json3-dev libtinygltf-dev libjpeg-dev libisal-dev pkg-config)
 test_packages=(libgtest-dev libgmock-dev)
+python_packages=(python3-dev python3-venv)
+open3d_packages=(libegl1 libgl1 libgomp1 libusb-1.0-0)
 bench_packages=(libtinyobjloader-dev libmeshoptimizer-dev libembree-dev)
 
 has_apt() { command -v apt-get >/dev/null; }

@@ -1,0 +1,87 @@
+#pragma once
+
+// The parts of `trilume._core`, which the package's Python code turns into the public API.
+
+#include <memory>
+
+#include "trilume/image/image.h"
+#include "trilume/spatial/scene.h"
+
+#include "arrays.h"
+
+namespace trilume::python {
+
+struct MeshHandle {
+  /// Its arrays are never replaced, so views of them stay good.
+  std::shared_ptr<Mesh> mesh;
+  /// An empty mesh does not know it.
+  Device device;
+};
+
+struct SceneHandle {
+  std::vector<MeshHandle> meshes;
+  std::unique_ptr<Scene> scene;
+  /// How many calls are reading it, or -1 while one changes it. The GIL guards both.
+  int users = 0;
+  int refits = 0;
+};
+
+/// A call on a scene, which refuses to change it under another thread's feet.
+class SceneCall : public Call {
+ public:
+  enum class Access : std::uint8_t { read, change };
+
+  SceneCall(std::string_view function, SceneHandle& handle, Access access = Access::read);
+  SceneCall(const SceneCall&) = delete;
+  SceneCall& operator=(const SceneCall&) = delete;
+  ~SceneCall();
+
+  Scene& scene() const { return *handle_.scene; }
+  /// Whether its coordinates need float64.
+  bool is_far() const { return scene().origin() != Vec3d{}; }
+
+ private:
+  SceneHandle& handle_;
+};
+
+/// Calls `work` with a double or a float.
+template <class Work>
+auto with_real(bool is_wide, const Work& work) {
+  return is_wide ? work(double{}) : work(float{});
+}
+
+/// Moves each buffer into a tensor.
+template <class... Buffers>
+nb::list adopt_all(Device device, Buffers&... buffers) {
+  nb::list all;
+  (all.append(Tensor::adopt(std::move(buffers), device)), ...);
+  return all;
+}
+
+/// `pixels` has the axes before that of the channels, which a single channel goes without.
+template <class T>
+Tensor adopt_image(Image<T> image, Shape pixels) {
+  if (image.channels() > 1) pixels.push_back(image.channels());
+  const View<const T> values = image.values();
+  return Tensor::over(std::make_shared<Image<T>>(std::move(image)), values, pixels);
+}
+
+/// Binds a function of a scene and a dict of arguments.
+template <class Result>
+void bind_query(nb::module_& module, const char* name, Result (*query)(SceneCall&, Options&)) {
+  module.def(name, [=](SceneHandle& handle, const nb::dict& values) {
+    SceneCall call(name, handle);
+    Options options(name, values);
+    return query(call, options);
+  });
+}
+
+void bind_core(nb::module_& module);
+void bind_mesh(nb::module_& module);
+void bind_scene(nb::module_& module);
+void bind_rays(nb::module_& module);
+void bind_points(nb::module_& module);
+void bind_render(nb::module_& module);
+void bind_image(nb::module_& module);
+
+}  // namespace trilume::python

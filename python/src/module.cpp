@@ -1,0 +1,22 @@
+#include "trilume/core/version.h"
+
+#include "bindings.h"
+#include "errors.h"
+
+NB_MODULE(_core, module) {
+  using namespace trilume::python;
+  // Other libraries hold arrays to the very end of the process.
+  nb::set_leak_warnings(false);
+  nb::register_exception_translator([](const std::exception_ptr& error, void*) {
+    const nb::object exception = to_exception(error);
+    PyErr_SetObject(exception.type().ptr(), exception.ptr());
+  });
+  module.attr("version") = trilume::version();
+  bind_core(module);
+  bind_mesh(module);
+  bind_scene(module);
+  bind_rays(module);
+  bind_points(module);
+  bind_render(module);
+  bind_image(module);
+}

@@ -1,0 +1,22 @@
+#include "python_side.h"
+
+namespace trilume::python {
+
+nb::object hook(const char* name) { return nb::module_::import_("trilume._hooks").attr(name); }
+
+nb::str to_text(std::string_view bytes) {
+  PyObject* text = PyUnicode_DecodeUTF8(bytes.data(), std::ssize(bytes), "surrogateescape");
+  if (text == nullptr) throw nb::python_error();
+  return nb::steal<nb::str>(text);
+}
+
+std::string from_text(nb::handle text) {
+  PyObject* encoded = PyUnicode_AsEncodedString(text.ptr(), "utf-8", "surrogateescape");
+  if (encoded == nullptr) throw nb::python_error();
+  const auto bytes = nb::steal<nb::bytes>(encoded);
+  return {bytes.c_str(), bytes.size()};
+}
+
+void throw_type_error(const std::string& message) { throw nb::type_error(message.c_str()); }
+
+}  // namespace trilume::python

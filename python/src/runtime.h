@@ -1,0 +1,60 @@
+#pragma once
+
+// The state that the package keeps for a process, where a C++ program would hold contexts itself.
+
+#include <cstddef>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "trilume/core/context.h"
+
+namespace trilume::python {
+
+class Runtime {
+ public:
+  /// It is never destroyed, because CUDA may have shut down by then.
+  static Runtime& get();
+  /// For a forked child, which must not touch its parent's streams, threads or locks.
+  static void start_afresh();
+
+  // These need the GIL.
+
+  Device best_device();
+  /// A context that no other call is using.
+  std::unique_ptr<Context> borrow(Device device);
+  void give_back(std::unique_ptr<Context> context, int borrowed_in);
+  /// Counts the changes of settings, which outdate contexts.
+  int generation() const { return generation_; }
+  void configure(std::optional<int> threads, std::optional<std::size_t> memory_limit);
+  const std::vector<std::unique_ptr<Context>>& idle_contexts() const { return idle_; }
+
+  // These run on any thread.
+
+  /// Keeps GPU memory that another library has seen, whose kernels may still be queued on any
+  /// stream. It is freed in bulk, after one wait for the whole device.
+  void retire(Device device, std::shared_ptr<const void> owner, std::size_t bytes);
+  bool has_much_retired(Device device);
+  void free_retired(Context& context);
+
+ private:
+  struct Retired {
+    std::vector<std::shared_ptr<const void>> owners;
+    std::size_t bytes = 0;
+  };
+  /// Under the lock.
+  Retired& retired_on(Device device);
+
+  ContextOptions settings_;
+  int generation_ = 0;
+  std::optional<Device> best_;
+  std::vector<std::unique_ptr<Context>> idle_;
+  std::mutex lock_;
+  std::vector<Retired> retired_;
+};
+
+/// Waits for the work of all streams on the context's device.
+void wait_for_all_streams(Context& context);
+
+}  // namespace trilume::python

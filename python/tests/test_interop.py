@@ -1,0 +1,107 @@
+"""Meshes to and from trimesh and Open3D, and answers beside trimesh's."""
+
+import os
+import warnings
+from pathlib import Path
+
+import numpy as np
+import PIL.Image
+import pytest
+import trimesh
+from numpy.testing import assert_allclose, assert_array_equal
+from support import CUBE_POSITIONS, CUBE_TRIANGLES, ROOT, framework
+
+import trilume as tl
+
+MODELS = Path(os.environ.get("TRILUME_TEST_MESHES", ROOT.parent / "shared" / "meshes"))
+COLORS = np.arange(24, dtype=np.uint8).reshape(8, 3) * 10
+
+
+def test_trimesh_both_ways(device):
+    theirs = trimesh.Trimesh(CUBE_POSITIONS, CUBE_TRIANGLES, vertex_colors=COLORS, process=False)
+    back = tl.Mesh.from_trimesh(theirs, device=device).to_trimesh()
+    assert_array_equal(back.triangles, theirs.triangles)
+    assert_array_equal(back.visual.vertex_colors[:, :3], COLORS)
+    cloud = tl.Mesh.from_trimesh(trimesh.PointCloud(CUBE_POSITIONS), device=device).to_trimesh()
+    assert isinstance(cloud, trimesh.PointCloud)
+    assert_array_equal(cloud.vertices, CUBE_POSITIONS)
+
+
+def test_trimesh_scenes_and_textures(device):
+    box = trimesh.creation.box()
+    box.visual = trimesh.visual.TextureVisuals(
+        np.zeros((8, 2)), image=PIL.Image.new("RGB", (2, 2), (255, 0, 51))
+    )
+    theirs = trimesh.Scene()
+    theirs.add_geometry(box, transform=tl.translation([4, 0, 0]))
+    scene = tl.Scene(tl.Mesh.from_trimesh(theirs, device=device))
+    assert scene.bounds()[:, 0].tolist() == [3.5, 4.5]
+    picture = scene.render(scene.make_camera(width=9, height=9), shading="unlit").color
+    assert picture[4, 4].tolist() == [255, 0, 51]
+
+
+def test_open3d_both_ways(cube):
+    open3d = framework("open3d")
+    normals, uvs = cube.vertex_normals(), np.arange(16).reshape(8, 2) / 16
+    theirs = cube.replace(colors=COLORS, normals=normals, uvs=uvs).to_open3d()
+    assert (theirs.get_surface_area(), theirs.is_watertight()) == (24, True)
+    for form in theirs, open3d.t.geometry.TriangleMesh.from_legacy(theirs):
+        back = tl.Mesh.from_open3d(form, device=cube.device)
+        assert_array_equal(back.triangles, CUBE_TRIANGLES)
+        assert_allclose(back.colors, COLORS / 255, rtol=1e-6)
+        assert_array_equal(back.normals, normals)
+        assert_array_equal(back.uvs[back.uv_triangles.numpy()], uvs[np.array(CUBE_TRIANGLES)])
+    cloud = tl.Mesh(CUBE_POSITIONS, normals=normals).to_open3d()
+    assert_array_equal(tl.Mesh.from_open3d(cloud).normals, normals)
+
+
+@pytest.fixture(
+    params=[
+        "torus.stl",
+        "spot_triangulated.obj",
+        "spider.obj",
+        "Spider_ascii.stl",
+        "Wuson.ply",
+        "Wuson.stl",
+    ]
+)
+def both(request, device):
+    path = MODELS / request.param
+    if request.param == "torus.stl":
+        path = Path(request.param)
+        trimesh.creation.torus(1, 0.4).export(path)
+    elif not path.exists():
+        pytest.skip(f"needs {path.name} in the folder TRILUME_TEST_MESHES")
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", tl.TrilumeWarning)
+        yield tl.load(path, device=device), trimesh.load(path, force="mesh", process=False)
+
+
+def test_measures_agree_with_trimesh(both):
+    ours, theirs = both
+    assert len(ours.triangles) == len(theirs.faces)
+    assert ours.area() == pytest.approx(theirs.area, rel=1e-6)
+    assert_allclose(ours.triangle_bounds(), theirs.bounds, rtol=1e-6)
+
+
+def test_rays_agree_with_trimesh(both):
+    ours, theirs = both
+    random = np.random.default_rng(0)
+    origins = theirs.centroid + random.normal(size=(200, 3)) * theirs.scale
+    directions = random.uniform(*theirs.bounds, (200, 3)) - origins
+    directions /= np.linalg.norm(directions, axis=1, keepdims=True)
+    places, rays, _ = theirs.ray.intersects_location(origins, directions)
+    t = np.full(200, np.inf)
+    np.minimum.at(t, rays, np.linalg.norm(places - origins[rays], axis=1))
+    assert np.isfinite(t).sum() > 20
+    assert_allclose(tl.Scene(ours).raycast(origins, directions).t, t, rtol=1e-4)
+
+
+def test_distances_agree_with_trimesh(both):
+    ours, theirs = both
+    points = np.random.default_rng(0).uniform(*theirs.bounds, (200, 3))
+    scene = tl.Scene(ours)
+    distances = trimesh.proximity.closest_point(theirs, points)[1]
+    assert_allclose(scene.distance(points).distance, distances, atol=1e-5 * theirs.scale)
+    if ours.check() == tl.MeshCheck(0, 0, 0, 0, 0):
+        assert_array_equal(scene.contains(points), theirs.contains(points))

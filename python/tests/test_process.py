@@ -1,0 +1,196 @@
+"""Importing, threads, signals, forks and the command."""
+
+import concurrent.futures
+import json
+import pickle
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from support import cube_distance, run_python, write_cube
+
+import trilume as tl
+
+
+def test_importing_and_cpu_work_start_neither_cuda_nor_other_libraries():
+    write_cube("cube.obj")
+    program = """
+        import sys, trilume as tl
+        tl.Scene(tl.load("cube.obj", device="cpu")).raycast([0, 0, 5], [0, 0, -1])
+        maps = open("/proc/self/maps").read()
+        print("libcuda.so" in maps, {"torch", "trimesh"} & set(sys.modules))
+    """
+    assert run_python(program) == "False set()\n"
+
+
+def test_the_wheel_carries_its_libraries():
+    if not (Path(tl.__file__).parents[1] / "trilume.libs").exists():
+        pytest.skip("installed from source")
+    maps = run_python("-c", "import trilume; print(open('/proc/self/maps').read())").split()
+    outside = {
+        Path(word).name.split(".")[0]
+        for word in maps
+        if ".so" in word and "site-packages" not in word and "trilume" not in word
+    }
+    assert not outside & {
+        "libtbb",
+        "libfmt",
+        "libpng16",
+        "libjpeg",
+        "libisal",
+        "libtinygltf",
+        "libcudart",
+    }
+
+
+def test_the_command_is_installed():
+    write_cube("cube.obj")
+    program = Path(sys.executable).with_name("trilume")
+    assert json.loads(run_python("-m", "trilume", "info", "cube.obj", "--json"))["area"] == 24
+    assert "no.obj" in run_python("-m", "trilume", "info", "no.obj", status=1)
+    if program.exists():
+        assert subprocess.check_output([program, "--version"], text=True).split() == [
+            "trilume",
+            tl.__version__,
+        ]
+
+
+def test_a_long_call_lets_other_threads_run(device):
+    # The read cannot end until the main thread has written, which needs the GIL.
+    write_cube("cube.obj")
+    program = """
+        import concurrent.futures, os, sys, trilume as tl
+        os.mkfifo("pipe.obj")
+        with concurrent.futures.ThreadPoolExecutor() as pool:
+            loading = pool.submit(tl.load, "pipe.obj", device=sys.argv[1])
+            with open("pipe.obj", "w") as pipe:
+                pipe.write(open("cube.obj").read())
+        print(loading.result().area())
+    """
+    assert run_python(program, device) == "24.0\n"
+
+
+def test_threads_share_a_scene(scene):
+    batches = np.random.default_rng(0).uniform(-2, 2, (16, 5000, 3))
+    with concurrent.futures.ThreadPoolExecutor(4) as pool:
+        found = list(pool.map(lambda points: scene.distance(points, signed=True).distance, batches))
+    assert_allclose(found, cube_distance(batches), atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        "scene.render(scene.make_camera(width=8000, height=8000), samples=4096)",
+        "scene.distance_grid(1000, sign='visibility', box=[[-1] * 3, [1] * 3])",
+    ],
+)
+def test_ctrl_c_stops_a_call_and_leaves_all_usable(device, work):
+    write_cube("cube.obj")
+    program = f"""
+        import os, signal, sys, threading, trilume as tl
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        scene = tl.Scene(tl.load("cube.obj", device=sys.argv[1]))
+        threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
+        fractions = [0]
+        try:
+            with tl.progress(lambda stage, fraction: fractions.append(fraction)):
+                {work}
+        except KeyboardInterrupt:
+            print(max(fractions) < 1, scene.raycast([0, 0, 5], [0, 0, -1]).t.tolist())
+    """
+    assert run_python(program, device) == "True 4.0\n"
+
+
+def test_progress_ends_at_one_and_can_stop_the_call(scene):
+    reports = []
+    with tl.progress(lambda *report: reports.append(report)):
+        scene.distance_grid(8)
+    scene.distance_grid(8)
+    assert (reports[0], reports[-1], len(reports)) == (("measuring", 0), ("measuring", 1), 2)
+    with tl.progress(lambda *_: 1 / 0), pytest.raises(ZeroDivisionError):
+        scene.distance_grid(8)
+
+
+def test_large_batches_on_the_cpu_report_progress_and_keep_their_order():
+    write_cube("cube.obj")
+    scene = tl.Scene(tl.load("cube.obj", device="cpu"))
+    points = np.random.default_rng(0).uniform(-2, 2, (40_000, 3))
+    stages = set()
+    tl.configure(threads=1)
+    try:
+        with tl.progress(lambda stage, _: stages.add(stage)):
+            found = scene.distance(points, signed=True).distance
+            t = scene.raycast([0, 0, 0], points.reshape(400, 100, 3)).t
+    finally:
+        tl.configure(threads=0)
+    assert stages == {"measuring", "casting"}
+    assert_allclose(found, cube_distance(points), atol=1e-6)
+    assert_allclose(t.numpy().ravel(), 1 / np.abs(points).max(axis=1), rtol=1e-5)
+
+
+def test_a_scene_cannot_change_while_a_call_uses_it(scene):
+    with (
+        tl.progress(lambda *_: scene.refit()),
+        pytest.raises(tl.Error, match="another call is using"),
+    ):
+        scene.distance_grid(8)
+    scene.refit()
+
+
+def test_in_a_forked_child_the_cpu_works_and_cuda_says_to_use_spawn(device):
+    write_cube("cube.obj")
+    program = """
+        import os, sys, trilume as tl
+        parents = tl.Scene(tl.load("cube.obj", device=sys.argv[1]))
+        held = parents.distance_grid(64)
+        if os.fork() == 0:
+            print(tl.Scene(tl.load("cube.obj")).distance_grid(65, signed=True)[32, 32, 32])
+            try:
+                print(parents.distance([0, 0, 0]).distance.tolist())
+            except tl.DeviceError as error:
+                print("spawn" in str(error))
+            del parents, held
+            sys.exit()
+        print(os.wait()[1], parents.distance([0, 0, 0]).distance.tolist())
+    """
+    assert run_python(program, device).split() == [
+        "-1.0",
+        "1.0" if device == "cpu" else "True",
+        "0",
+        "1.0",
+    ]
+
+
+def test_running_out_of_memory_leaves_all_usable(scene):
+    tl.configure(memory_limit=1 << 20)
+    try:
+        with pytest.raises(MemoryError, match="the limit is"):
+            scene.distance_grid(200)
+        assert float(scene.distance([0, 0, 3]).distance) == 2
+    finally:
+        tl.configure(memory_limit=0)
+
+
+def test_a_missing_device_is_an_error():
+    with pytest.raises(tl.DeviceError, match="cannot use cuda:99"):
+        tl.Mesh([], device="cuda:99")
+    with pytest.raises(ValueError, match="is not cpu, cuda or cuda:N"):
+        tl.Mesh([], device="gpu")
+
+
+def test_exceptions_carry_their_place_between_processes(device):
+    Path("bad.obj").write_text("v 0 0 0\nv 1 x 0\n")
+    with pytest.raises(tl.ParseError, match=r"^bad\.obj:2: ") as caught:
+        tl.load("bad.obj", device=device)
+    copy = pickle.loads(pickle.dumps(caught.value))
+    assert (type(copy), copy.path, copy.line, str(copy)) == (
+        tl.ParseError,
+        Path("bad.obj"),
+        2,
+        str(caught.value),
+    )
+    with pytest.raises(FileNotFoundError, match=r"no\.obj"):
+        tl.load("no.obj", device=device)

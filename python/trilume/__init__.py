@@ -1,0 +1,102 @@
+"""Meshes, ray casting, signed distances and rendering, on CUDA GPUs and on CPUs.
+
+Arrays go in from NumPy, PyTorch, CuPy or JAX, or as lists. They come out as `Array`, which each of
+those libraries takes without a copy.
+
+>>> import numpy as np, trilume as tl
+>>> scene = tl.Scene(tl.load("cube.obj"))
+>>> hits = scene.raycast([0, 0, 5], [[0, 0, -1], [0, 0, 1]])
+>>> np.asarray(hits.t)
+array([ 4., inf], dtype=float32)
+>>> scene.render(depth=True).color.save("cube.png")
+"""
+
+from . import _core
+from ._array import Array, asarray
+from ._camera import Camera
+from ._devices import (
+    DeviceInfo,
+    DeviceList,
+    MemoryUsage,
+    best_device,
+    configure,
+    list_devices,
+    memory_usage,
+    release_cached_memory,
+)
+from ._errors import (
+    ArgumentError,
+    DeviceError,
+    Error,
+    FileError,
+    MissingFileError,
+    OutOfMemory,
+    ParseError,
+    TrilumeWarning,
+)
+from ._image import Image, load_image, save_image
+from ._loading import load, load_many
+from ._mesh import Mesh
+from ._mesh_records import Material, MeshCheck, Part, VertexBuffer
+from ._progress import progress
+from ._rays import RayBundle, lidar_rays, orthographic_rays, pinhole_rays
+from ._render import Renderer, Rendering, RenderOptions
+from ._results import AllHits, Distances, Hits, SurfaceSamples
+from ._scene import Scene
+from ._transforms import rotation, scaling, transform_normals, transform_points, translation
+
+__version__: str = _core.version
+
+__all__ = [
+    "AllHits",
+    "ArgumentError",
+    "Array",
+    "Camera",
+    "DeviceError",
+    "DeviceInfo",
+    "DeviceList",
+    "Distances",
+    "Error",
+    "FileError",
+    "Hits",
+    "Image",
+    "Material",
+    "MemoryUsage",
+    "Mesh",
+    "MeshCheck",
+    "MissingFileError",
+    "OutOfMemory",
+    "ParseError",
+    "Part",
+    "RayBundle",
+    "RenderOptions",
+    "Renderer",
+    "Rendering",
+    "Scene",
+    "SurfaceSamples",
+    "TrilumeWarning",
+    "VertexBuffer",
+    "asarray",
+    "best_device",
+    "configure",
+    "lidar_rays",
+    "list_devices",
+    "load",
+    "load_image",
+    "load_many",
+    "memory_usage",
+    "orthographic_rays",
+    "pinhole_rays",
+    "progress",
+    "release_cached_memory",
+    "rotation",
+    "save_image",
+    "scaling",
+    "transform_normals",
+    "transform_points",
+    "translation",
+]
+
+# Tracebacks, help and pickles then use the public names, which outlast the private ones.
+for _name in __all__:
+    globals()[_name].__module__ = __name__

@@ -1,0 +1,77 @@
+"""Pinhole cameras."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from ._array import asarray
+from ._errors import ArgumentError
+from ._types import ArrayLike, Float64Array
+
+
+@dataclass(frozen=True, eq=False)
+class Camera:
+    """A pinhole camera in OpenCV's convention: x right, y down and z forward.
+
+    The point (x, y, z) in its frame falls on the pixel (fx x / z + cx, fy y / z + cy), with pixel
+    centres at whole numbers. `Scene.make_camera` makes one that frames a scene.
+
+    >>> K = [[500, 0, 319.5], [0, 500, 239.5], [0, 0, 1]]
+    >>> camera = tl.Camera.from_intrinsics(K, tl.translation([0, 0, 5]), width=640, height=480)
+    >>> float(scene.render(camera, color=False, depth=True).depth[240, 320])
+    4.0
+    """
+
+    width: int
+    height: int
+    fx: float
+    fy: float
+    cx: float
+    cy: float
+    world_to_camera: Float64Array = field(default_factory=lambda: np.eye(4))
+    """4x4: a rotation and a translation."""
+
+    def __post_init__(self) -> None:
+        pose = _matrix(self.world_to_camera, "world_to_camera", 4)
+        object.__setattr__(self, "world_to_camera", pose)
+
+    @classmethod
+    def from_intrinsics(
+        cls, K: ArrayLike, world_to_camera: ArrayLike, *, width: int, height: int
+    ) -> Camera:
+        """From OpenCV's 3x3 camera matrix, which must have no skew, and a 4x4 pose."""
+        (fx, skew, cx), (zero, fy, cy), last = _matrix(K, "K", 3).tolist()
+        if skew or zero or last != [0, 0, 1]:
+            raise ArgumentError("Camera: K must be [[fx, 0, cx], [0, fy, cy], [0, 0, 1]]")
+        return cls(width, height, fx, fy, cx, cy, _matrix(world_to_camera, "world_to_camera", 4))
+
+    @property
+    def K(self) -> Float64Array:
+        """OpenCV's 3x3 camera matrix."""
+        return np.array([[self.fx, 0, self.cx], [0, self.fy, self.cy], [0, 0, 1]], np.float64)
+
+    @property
+    def eye(self) -> Float64Array:
+        """Where the camera stands."""
+        return np.asarray(np.linalg.inv(self.world_to_camera)[:3, 3], np.float64)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Camera) and all(
+            np.array_equal(value, getattr(other, name)) for name, value in vars(self).items()
+        )
+
+
+def _matrix(value: Any, name: str, side: int) -> Float64Array:
+    matrix = np.array(asarray(value), np.float64)
+    if matrix.shape != (side, side):
+        raise ArgumentError(f"Camera: {name} must be {side}x{side}, not of shape {matrix.shape}")
+    return matrix
+
+
+def fields_of(camera: object, function: str) -> dict[str, Any]:
+    if not isinstance(camera, Camera):
+        raise TypeError(f"{function}: camera must be a Camera, not {type(camera).__name__}")
+    return vars(camera)

@@ -1,0 +1,86 @@
+"""Devices, threads and memory."""
+
+import os
+from dataclasses import dataclass
+
+from . import _core
+from ._types import Device
+
+os.register_at_fork(after_in_child=_core.start_afresh)
+
+
+@dataclass(frozen=True)
+class DeviceInfo:
+    """The CPU or one GPU."""
+
+    name: str
+    """Either "cpu" or "cuda:N"."""
+    model: str
+    memory_bytes: int
+    processors: int
+    """CPU threads that this process may use, or the GPU's multiprocessors."""
+    compute_capability: str | None
+    problem: str | None
+    """Why this build cannot run on it."""
+
+
+@dataclass(frozen=True)
+class DeviceList:
+    """What `list_devices` finds."""
+
+    devices: tuple[DeviceInfo, ...]
+    """The CPU, then every GPU."""
+    cuda_built: bool
+    cuda_problem: str | None
+    """Why no GPU is listed."""
+
+
+@dataclass(frozen=True)
+class MemoryUsage:
+    """The bytes that Trilume's arrays, meshes and scenes hold on a device."""
+
+    current_bytes: int
+    peak_bytes: int
+
+
+def list_devices() -> DeviceList:
+    """Looks for devices, which starts the CUDA driver. A missing GPU is reported, never raised.
+
+    >>> tl.list_devices().devices[0].name
+    'cpu'
+    """
+    found, cuda_built, cuda_problem = _core.list_devices()
+    devices = tuple(
+        DeviceInfo(name, model, memory, processors, capability or None, problem or None)
+        for name, model, memory, processors, capability, problem in found
+    )
+    return DeviceList(devices, cuda_built, cuda_problem or None)
+
+
+def best_device() -> str:
+    """What "auto" stands for: the first usable GPU, or else "cpu"."""
+    return _core.device_name("auto")
+
+
+def configure(*, threads: int | None = None, memory_limit: int | None = None) -> None:
+    """Sets limits for later calls. Those that are left out stay as they are.
+
+    Args:
+        threads: CPU threads for each call. 0, at the start, is all that the process may use.
+        memory_limit: The most bytes held on each device, for each thread that calls at the same
+            time. 0, at the start, is the device's memory. What is held already does not count.
+
+    >>> tl.configure(threads=1)  # in a DataLoader's worker_init_fn, say
+    >>> tl.configure(threads=0)
+    """
+    _core.configure(threads=threads, memory_limit=memory_limit)
+
+
+def memory_usage(device: Device = "auto", *, reset_peak: bool = False) -> MemoryUsage:
+    """The memory in use on a device since the last `configure`, apart from calls under way."""
+    return MemoryUsage(*_core.memory_usage(device, reset_peak))
+
+
+def release_cached_memory() -> None:
+    """Hands back the freed memory that is kept for reuse, so that other libraries can have it."""
+    _core.release_cached_memory()

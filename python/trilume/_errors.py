@@ -1,0 +1,69 @@
+"""Exceptions and warnings. Each exception is also the built-in one of its kind."""
+
+import errno
+import os
+import sys
+import warnings
+from pathlib import Path
+from types import FrameType
+from typing import Any
+
+
+class Error(Exception):
+    """The base of Trilume's exceptions. The message names the culprit, and then the cause."""
+
+
+class ArgumentError(Error, ValueError):
+    """An argument has the wrong shape, device or value."""
+
+
+class DeviceError(Error, RuntimeError):
+    """A device is missing or has failed."""
+
+
+class OutOfMemory(Error, MemoryError):
+    """An allocation was refused. Later calls still work."""
+
+
+class FileError(Error, OSError):
+    """The file `path` cannot be opened, read or written."""
+
+    def __init__(self, message: str, path: Path) -> None:
+        super().__init__(message)
+        self.path = path
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (str(self), self.path), self.__dict__
+
+
+class MissingFileError(FileError, FileNotFoundError):
+    """There is no such file or folder."""
+
+
+class ParseError(FileError, ValueError):
+    """A file is malformed. `line` counts from 1, and is None when the fault belongs to no line."""
+
+    def __init__(self, message: str, path: Path, line: int | None = None) -> None:
+        super().__init__(message, path)
+        self.line = line or None
+
+
+class TrilumeWarning(UserWarning):
+    """A doubt that leaves the result usable, such as a missing texture."""
+
+
+def file_error(message: str, path: Path) -> FileError:
+    """The class that suits a message of the library's."""
+    is_missing = message.lower().endswith(os.strerror(errno.ENOENT).lower())
+    return (MissingFileError if is_missing else FileError)(message, path)
+
+
+def warn(message: str) -> None:
+    """Warns, and blames the line that called into the package."""
+    package = os.path.dirname(__file__)
+    frame: FrameType | None = sys._getframe()
+    level = 1
+    while frame and os.path.dirname(frame.f_code.co_filename) == package:
+        frame = frame.f_back
+        level += 1
+    warnings.warn(message, TrilumeWarning, stacklevel=level)

@@ -1,0 +1,60 @@
+"""What the compiled module calls."""
+
+import reprlib
+import sys
+from typing import Any
+
+import numpy as np
+
+from ._array import Array, why_not_writable
+from ._errors import ArgumentError, warn
+from ._progress import report_progress
+
+__all__ = ["Array", "NumpyArray", "report_progress", "warn"]
+
+NumpyArray = np.ndarray
+
+
+def describe(value: object) -> str:
+    """A bad value, for one line of a message."""
+    shape = getattr(value, "shape", ())
+    if isinstance(shape, tuple) and shape:
+        return f"an array of shape {tuple(shape)} and type {getattr(value, 'dtype', 'unknown')}"
+    return reprlib.repr(value)
+
+
+def ask_for_capsule(array: Any, stream: int | None) -> object:
+    if getattr(array, "requires_grad", False):
+        array = array.detach()
+    try:
+        return array.__dlpack__(stream=stream, max_version=(1, 0))
+    except TypeError:
+        return array.__dlpack__(stream=stream)
+
+
+def to_plain_numpy(value: Any, function: str, name: str) -> np.ndarray[Any, Any]:
+    """For lists, data frames, and NumPy's subclasses and rarer types."""
+    if isinstance(value, np.ma.MaskedArray) and np.ma.count_masked(value):
+        raise ArgumentError(f"{function}: {name} has masked values; fill them or leave them out")
+    try:
+        array = np.asarray(value)
+    except ValueError as error:
+        raise ArgumentError(f"{function}: {name} is not an array: {error}") from None
+    if array.dtype.kind not in "biuf":
+        raise TypeError(f"{function}: {name} must hold real numbers, not {describe(value)}")
+    return array.astype(np.float64 if array.itemsize > 8 else array.dtype.type, copy=False)
+
+
+def prepare_output(array: Any) -> object:
+    """The array to write to, or as text, why there is none."""
+    if isinstance(array, str):
+        return "it is text"
+    if isinstance(array, np.ndarray):
+        return np.asarray(array)
+    if reason := why_not_writable(array):
+        return reason
+    # Autograd then notices if it had saved the old values for a backward pass.
+    torch = sys.modules.get("torch")
+    if torch and isinstance(array, torch.Tensor) and not array.is_inference():
+        getattr(torch.autograd.graph, "increment_version", lambda _: None)(array)
+    return array

@@ -1,0 +1,114 @@
+"""Pictures and maps."""
+
+import math
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+
+from . import _core
+from ._array import Array
+from ._errors import ArgumentError
+from ._types import ArrayLike, Device, FilePath
+
+
+class Image(Array):
+    """An `Array` of shape (H, W) or (H, W, C), top row first, which shows in a notebook.
+
+    Several views of a scene add a first axis, and show side by side.
+    """
+
+    __slots__ = ()
+
+    def save(self, path: FilePath) -> None:
+        """As `save_image` does."""
+        save_image(self, path)
+
+    def _pictures(self) -> npt.NDArray[Any]:
+        """Views by height by width by channels."""
+        values = self.numpy()
+        return values.reshape(1, *values.shape[:2], -1)
+
+    def _repr_png_(self) -> bytes:
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "picture.png")
+            save_image(_visible(_contact_sheet(self._pictures())), path)
+            return path.read_bytes()
+
+
+class Views(Image):
+    """An `Image` with a first axis of views."""
+
+    __slots__ = ()
+
+    def save(self, path: FilePath) -> None:
+        raise ArgumentError(
+            "save: there are several views; use save_image(views[i], path) for each"
+        )
+
+    def _pictures(self) -> npt.NDArray[Any]:
+        values = self.numpy()
+        return values.reshape(*values.shape[:3], -1)
+
+
+def _contact_sheet(pictures: npt.NDArray[Any]) -> npt.NDArray[Any]:
+    """The first views in rows, thinned to fit a screen."""
+    pictures = pictures[:64]
+    count = len(pictures)
+    columns = next(n for n in range(math.isqrt(count - 1) + 1, count + 1) if count % n == 0)
+    step = math.ceil(columns * pictures.shape[2] / 2048)
+    rows = np.split(pictures[:, ::step, ::step], count // columns)
+    return np.vstack([np.hstack(list(row)) for row in rows])
+
+
+def _visible(values: npt.NDArray[Any]) -> Any:
+    """Bytes that show a picture, or a map of depths, normals or ids."""
+    if values.dtype.kind == "u":
+        return (values >> 8 * (values.itemsize - 1)).astype(np.uint8)
+    if values.dtype.kind == "i":
+        mixed = (
+            (values + 1).astype(np.uint32) * np.array([0x9E3779B1, 0x85EBCA6B], np.uint32)
+        ).sum(-1)
+        return np.dstack([mixed >> shift for shift in (8, 16, 24)]).astype(np.uint8)
+    if values.shape[-1] == 3:
+        return np.rint(127.5 * (values + 1)).astype(np.uint8)
+    seen = np.isfinite(values)
+    if not seen.any():
+        return np.zeros(values.shape, np.uint8)
+    near, far = values[seen].min(), values[seen].max()
+    return np.where(seen, 255 - 200 * (values - near) / (far - near or 1), 0).astype(np.uint8)
+
+
+def load_image(
+    source: FilePath | bytes,
+    *,
+    device: Device = "auto",
+    dtype: npt.DTypeLike = np.uint8,
+    apply_orientation: bool = True,
+) -> Image:
+    """Reads a PNG or JPEG file, or its bytes, with the channels that it has, in RGB order.
+
+    Args:
+        dtype: uint8 or uint16. Values are scaled to its whole range.
+        apply_orientation: Whether a JPEG is turned upright by its EXIF orientation.
+
+    >>> tl.save_image(np.zeros((2, 4, 3), np.uint8), "black.png")
+    >>> tl.load_image("black.png").shape
+    (2, 4, 3)
+    """
+    readers = {"uint8": _core.load_image8, "uint16": _core.load_image16}
+    name = np.dtype(dtype).name
+    if name not in readers:
+        raise ArgumentError(f"load_image: dtype must be uint8 or uint16, not {name}")
+    return Image(readers[name](source, device, bool(apply_orientation)))
+
+
+def save_image(image: ArrayLike, path: FilePath) -> None:
+    """Writes (H, W) or (H, W, C) values as PNG, NPY or CSV, by the extension.
+
+    PNG takes uint8 alone. Other integers are written as int32, and real numbers as float32. The
+    file appears whole or not at all.
+    """
+    _core.save_image(image, path)

@@ -1,0 +1,113 @@
+"""Meshes to and from trimesh and Open3D, which are imported only to make one of theirs."""
+
+from __future__ import annotations
+
+import io
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ._errors import warn
+from ._mesh_records import Material
+
+if TYPE_CHECKING:
+    from ._mesh import Mesh
+
+
+def from_trimesh(mesh: Any) -> dict[str, Any]:
+    """The arguments of `Mesh`."""
+    if hasattr(mesh, "graph"):
+        mesh = mesh.to_mesh() if hasattr(mesh, "to_mesh") else mesh.dump(concatenate=True)
+    if not hasattr(mesh, "visual"):
+        raise TypeError(f"from_trimesh: mesh must be one of trimesh's, not {type(mesh).__name__}")
+    fields = {"positions": mesh.vertices, "triangles": getattr(mesh, "faces", None)}
+    visual = mesh.visual
+    if visual.kind == "vertex" and len(visual.vertex_colors):
+        fields["colors"] = np.asarray(visual.vertex_colors)[:, :3]
+    elif visual.kind == "face":
+        warn("from_trimesh: face colours are left out; a mesh has colours for its positions")
+    elif visual.kind == "texture":
+        fields["materials"] = [_material_from_trimesh(visual.material)]
+        if visual.uv is not None and len(visual.uv):
+            fields["uvs"] = visual.uv[:, :2]
+    return fields
+
+
+def _material_from_trimesh(material: Any) -> Material:
+    red, green, blue, opacity = (np.asarray(material.main_color) / 255).tolist()
+    picture = getattr(material, "baseColorTexture", None) or getattr(material, "image", None)
+    encoded = None
+    if picture is not None:
+        file = io.BytesIO()
+        picture.convert("RGBA").save(file, format="PNG", compress_level=1)
+        encoded = file.getvalue()
+    name = getattr(material, "name", None) or "material"
+    return Material(name, (red, green, blue), opacity, encoded)
+
+
+def to_trimesh(mesh: Mesh) -> Any:
+    import trimesh
+
+    positions = np.array(mesh.positions, np.float64)
+    colors = None
+    if mesh.colors is not None:
+        colors = np.rint(np.clip(mesh.colors.numpy(), 0, 1) * 255).astype(np.uint8)
+    if not len(mesh.triangles):
+        return trimesh.PointCloud(positions, colors)
+    faces = np.array(mesh.triangles, np.int64)
+    return trimesh.Trimesh(positions, faces, vertex_colors=colors, process=False)
+
+
+def from_open3d(mesh: Any) -> dict[str, Any]:
+    """The arguments of `Mesh`."""
+    if hasattr(mesh, "to_legacy"):
+        mesh = mesh.to_legacy()
+    if hasattr(mesh, "vertex_colors"):
+        arrays = {
+            "positions": mesh.vertices,
+            "triangles": mesh.triangles,
+            "colors": mesh.vertex_colors,
+            "normals": mesh.vertex_normals,
+            "uvs": mesh.triangle_uvs,
+            "uv_triangles": np.arange(len(mesh.triangle_uvs)).reshape(-1, 3),
+        }
+    elif hasattr(mesh, "has_normals"):
+        arrays = {"positions": mesh.points, "colors": mesh.colors, "normals": mesh.normals}
+    else:
+        raise TypeError(f"from_open3d: mesh must be one of Open3D's, not {type(mesh).__name__}")
+    return {"positions": []} | {
+        name: np.asarray(rows) for name, rows in arrays.items() if len(rows)
+    }
+
+
+def to_open3d(mesh: Mesh) -> Any:
+    import open3d
+
+    def vectors(rows: Any) -> Any:
+        return open3d.utility.Vector3dVector(
+            np.array(np.empty((0, 3)) if rows is None else rows, np.float64)
+        )
+
+    positions = vectors(mesh.positions)
+    triangles = np.array(mesh.triangles)
+    if not len(triangles):
+        cloud = open3d.geometry.PointCloud(positions)
+        cloud.colors = vectors(mesh.colors)
+        if mesh.normals is not None and len(mesh.normals) == len(positions):
+            cloud.normals = vectors(mesh.normals)
+        return cloud
+
+    result = open3d.geometry.TriangleMesh(positions, open3d.utility.Vector3iVector(triangles))
+    result.vertex_colors = vectors(mesh.colors)
+    normals, corners = mesh.normals, mesh.normal_triangles
+    if (
+        normals is not None
+        and len(normals) == len(positions)
+        and np.array_equal(np.asarray(corners), triangles)
+    ):
+        result.vertex_normals = vectors(normals)
+    if mesh.uvs is not None and mesh.uv_triangles is not None:
+        # The last row is for the corners whose index is -1.
+        uvs = np.vstack([mesh.uvs.numpy(), np.zeros(2)])
+        result.triangle_uvs = open3d.utility.Vector2dVector(uvs[mesh.uv_triangles.numpy().ravel()])
+    return result

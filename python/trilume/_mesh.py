@@ -1,0 +1,372 @@
+"""Meshes."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from . import _core, _interop
+from ._array import Array, asarray, gpu_of
+from ._errors import ArgumentError
+from ._mesh_records import Material, MeshCheck, Part, VertexBuffer
+from ._types import ArrayLike, Device, FilePath, Float64Array, MeshFormat, Vector
+
+
+class Mesh:
+    """Triangles, or just points, on a device.
+
+    Only the values of its positions, colours, uvs, normals and attributes can change, through their
+    arrays. Methods that would change more return a new mesh.
+
+    Args:
+        positions: (N, 3). Float64 keeps the detail of a model that lies far from zero.
+        triangles: (T, 3) indices of counter-clockwise corners.
+        colors: (N, 3) in sRGB: from 0 to 1 or, as uint8, to 255.
+        uvs: (U, 2) texture coordinates, with v upward.
+        normals: (V, 3).
+        uv_triangles: (T, 3) indices into `uvs`, with -1 for none. Without it, `uvs` must have one
+            row for each position.
+        normal_triangles: The same for `normals`.
+        attributes: One more number for each position, by name.
+        segments: (S, 2) indices of line segments.
+        points: (P,) indices of single points.
+        materials: Without `parts`, a single material covers the mesh.
+        up: The direction that stands the model upright.
+        device: Where the arrays are copied to. "auto" is the GPU that `positions` is on, or else
+            `best_device()`.
+
+    >>> square = tl.Mesh([[0, 0, 0], [2, 0, 0], [2, 2, 0], [0, 2, 0]], [[0, 1, 2], [0, 2, 3]])
+    >>> square.area(), square.is_closed()
+    (4.0, False)
+    """
+
+    _native: _core.Mesh
+
+    def __init__(
+        self,
+        positions: ArrayLike,
+        triangles: ArrayLike | None = None,
+        *,
+        colors: ArrayLike | None = None,
+        uvs: ArrayLike | None = None,
+        normals: ArrayLike | None = None,
+        uv_triangles: ArrayLike | None = None,
+        normal_triangles: ArrayLike | None = None,
+        attributes: Mapping[str, ArrayLike] | None = None,
+        segments: ArrayLike | None = None,
+        points: ArrayLike | None = None,
+        materials: Sequence[Material] = (),
+        parts: Sequence[Part] = (),
+        objects: Sequence[str] = (),
+        groups: Sequence[str] = (),
+        material_libraries: Sequence[FilePath] = (),
+        up: ArrayLike = (0, 0, 1),
+        device: Device = "auto",
+    ) -> None:
+        if uv_triangles is None:
+            uv_triangles = _indices_by_position("uvs", uvs, positions, triangles)
+        if normal_triangles is None:
+            normal_triangles = _indices_by_position("normals", normals, positions, triangles)
+        if len(materials) == 1 and not parts:
+            parts = [Part(material=0)]
+        self._native = _core.make_mesh(
+            gpu_of(positions) or device if device == "auto" else device,
+            positions=positions,
+            triangles=triangles,
+            colors=_unit_colors(colors),
+            uvs=uvs,
+            normals=normals,
+            uv_triangles=uv_triangles,
+            normal_triangles=normal_triangles,
+            attributes=dict(attributes or {}),
+            segments=segments,
+            points=points,
+            materials=_fields_of(materials, Material, "materials"),
+            parts=_fields_of(parts, Part, "parts"),
+            objects=objects,
+            groups=groups,
+            material_libraries=material_libraries,
+            up=up,
+        )
+
+    @classmethod
+    def _wrap(cls, native: _core.Mesh) -> Mesh:
+        mesh = cls.__new__(cls)
+        mesh._native = native
+        return mesh
+
+    def _array(self, name: str) -> Array:
+        return Array(self._native.field(name))
+
+    def _array_or_none(self, name: str) -> Array | None:
+        array = self._array(name)
+        return array if len(array) else None
+
+    @property
+    def device(self) -> str:
+        """Either "cpu" or "cuda:N"."""
+        return self._native.device
+
+    @property
+    def positions(self) -> Array:
+        """(N, 3), in the file's order and coordinates: the mesh's own float32 memory.
+
+        Where `origin` is not zero, it is a read-only float64 copy.
+        """
+        held = self._array("positions")
+        if not any(self.origin):
+            return held
+        coordinates = held.numpy() + np.array(self.origin)
+        return Array(asarray(coordinates, device=self.device)._tensor.read_only())
+
+    @property
+    def origin(self) -> Vector:
+        """What float32 is relative to: zero, unless the model lies too far away for that."""
+        x, y, z = self._native.field("origin")
+        return x, y, z
+
+    @property
+    def up(self) -> Vector:
+        """The direction that stands it upright: +y from OBJ and glTF files, and otherwise +z."""
+        x, y, z = self._native.field("up")
+        return x, y, z
+
+    @property
+    def triangles(self) -> Array:
+        """int32, (T, 3). Like all of a mesh's indices, it must not be written to."""
+        return self._array("triangles")
+
+    @property
+    def colors(self) -> Array | None:
+        """float32, (N, 3): sRGB, with 1 as full brightness."""
+        return self._array_or_none("colors")
+
+    @property
+    def uvs(self) -> Array | None:
+        """float32, (U, 2)."""
+        return self._array_or_none("uvs")
+
+    @property
+    def normals(self) -> Array | None:
+        """float32, (V, 3): those that the mesh came with. See also `vertex_normals`."""
+        return self._array_or_none("normals")
+
+    @property
+    def uv_triangles(self) -> Array | None:
+        """int32, (T, 3): indices into `uvs`, with -1 for none."""
+        return self._array_or_none("uv_triangles")
+
+    @property
+    def normal_triangles(self) -> Array | None:
+        """int32, (T, 3): indices into `normals`, with -1 for none."""
+        return self._array_or_none("normal_triangles")
+
+    @property
+    def segments(self) -> Array | None:
+        """int32, (S, 2): line segments, as indices into `positions`."""
+        return self._array_or_none("segments")
+
+    @property
+    def points(self) -> Array | None:
+        """int32, (P,): the indices of an OBJ file's single points."""
+        return self._array_or_none("points")
+
+    @property
+    def attributes(self) -> dict[str, Array]:
+        """Further numbers for each position, such as a scan's intensity."""
+        return {name: Array(values) for name, values in self._native.field("attributes").items()}
+
+    @property
+    def materials(self) -> tuple[Material, ...]:
+        return tuple(Material(**fields) for fields in self._native.field("materials"))
+
+    @property
+    def parts(self) -> tuple[Part, ...]:
+        return tuple(Part(**fields) for fields in self._native.field("parts"))
+
+    @property
+    def objects(self) -> tuple[str, ...]:
+        return tuple(self._native.field("objects"))
+
+    @property
+    def groups(self) -> tuple[str, ...]:
+        return tuple(self._native.field("groups"))
+
+    @property
+    def material_libraries(self) -> tuple[Path, ...]:
+        """The MTL files that the mesh's file names, whether or not they exist."""
+        return tuple(self._native.field("material_libraries"))
+
+    def bounds(self) -> Float64Array:
+        """The lowest and highest corner round all positions; +inf and -inf when there are none.
+
+        >>> cube.bounds().tolist()
+        [[-1.0, -1.0, -1.0], [1.0, 1.0, 1.0]]
+        """
+        return np.array(self._native.bounds())
+
+    def triangle_bounds(self) -> Float64Array:
+        """The same, round the triangles alone."""
+        return np.array(self._native.triangle_bounds())
+
+    def area(self) -> float:
+        """The sum of the triangles' areas, computed in float64."""
+        return self._native.area()
+
+    def is_closed(self) -> bool:
+        """Whether, with equal positions as one, an even number of triangles meet at every edge."""
+        return self._native.is_closed()
+
+    def check(self) -> MeshCheck:
+        """Counts its faults.
+
+        >>> cube.replace(triangles=cube.triangles[1:]).check().open_edges
+        3
+        """
+        return MeshCheck(*self._native.check())
+
+    def face_normals(self) -> Array:
+        """(T, 3) unit normals; zero for a triangle with no area."""
+        return Array(self._native.face_normals())
+
+    def vertex_normals(self) -> Array:
+        """(N, 3) unit normals, weighted by angle; zero for a position that no triangle uses."""
+        return Array(self._native.vertex_normals())
+
+    def corner_normals(self, *, crease_angle: float = 58) -> Array:
+        """(T, 3, 3) unit normals, smooth except across edges sharper than the angle in degrees."""
+        return Array(self._native.corner_normals(crease_angle=crease_angle))
+
+    def vertex_buffer(self) -> VertexBuffer:
+        """One vertex for each distinct (position, uv, normal) corner, in order of first use."""
+        vertices, indices, colors = map(Array, self._native.vertex_buffer())
+        return VertexBuffer(vertices, indices, colors if len(colors) else None)
+
+    def count_vertices(self) -> int:
+        """How many vertices `vertex_buffer` would make."""
+        return self._native.count_vertices()
+
+    def transformed(self, matrix: ArrayLike) -> Mesh:
+        """A copy moved by an affine 4x4 matrix, in float64. Outward stays outward in a mirror.
+
+        >>> cube.transformed(tl.translation([5, 0, 0]) @ tl.scaling(2)).bounds()[0].tolist()
+        [3.0, -2.0, -2.0]
+        """
+        return self._wrap(self._native.transformed(matrix))
+
+    def normalizing_matrix(self) -> Float64Array:
+        """The matrix that centres the triangles' box at zero, and scales its longest side to 1."""
+        return np.array(self._native.normalizing_matrix())
+
+    def normalized(self) -> Mesh:
+        """A copy moved by `normalizing_matrix`."""
+        return self.transformed(self.normalizing_matrix())
+
+    def welded(self) -> Mesh:
+        """A copy in which equal positions have been merged into the first of them."""
+        return self._wrap(self._native.welded())
+
+    def replace(self, **changes: Any) -> Mesh:
+        """A copy with other values for any of the constructor's arguments."""
+        fields = self._arguments()
+        for name, dependent in _DEPENDENT_FIELDS:
+            if name in changes:
+                fields.pop(dependent, None)
+        if "materials" in changes and len(changes["materials"]) == len(self.materials):
+            fields["parts"] = self.parts
+        return type(self)(**{**fields, **changes})
+
+    def to(self, device: Device) -> Mesh:
+        """The mesh on a device; a copy only if it is on another."""
+        target = _core.device_name(device)
+        return self if target == self.device else self._wrap(self._native.copy_to(target))
+
+    def save(
+        self, path: FilePath, *, format: MeshFormat | None = None, ascii: bool = False
+    ) -> None:
+        """Writes OBJ and MTL, PLY, STL, CSV or XYZ, by the extension; `ascii` is for PLY and STL.
+
+        The file appears whole or not at all, and a warning names what the format cannot hold.
+
+        >>> cube.save("cube.ply")
+        """
+        self._native.save(path, format=format, ascii=ascii)
+
+    @classmethod
+    def from_trimesh(cls, mesh: Any, *, device: Device = "auto") -> Mesh:
+        """From trimesh's mesh, point cloud or scene, with vertex colours, uvs and one texture."""
+        return cls(**_interop.from_trimesh(mesh), device=device)
+
+    def to_trimesh(self) -> Any:
+        """A `trimesh.Trimesh` or `PointCloud` of the positions, triangles and vertex colours."""
+        return _interop.to_trimesh(self)
+
+    @classmethod
+    def from_open3d(cls, mesh: Any, *, device: Device = "auto") -> Mesh:
+        """From Open3D's mesh or point cloud, legacy or tensor, with colours, normals and uvs."""
+        return cls(**_interop.from_open3d(mesh), device=device)
+
+    def to_open3d(self) -> Any:
+        """Open3D's `TriangleMesh` or `PointCloud`, with colours, uvs and per-vertex normals."""
+        return _interop.to_open3d(self)
+
+    def _arguments(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in inspect.signature(Mesh).parameters}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self._arguments()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        Mesh.__init__(self, **state)
+
+    def __repr__(self) -> str:
+        counts = f"{len(self._array('positions')):,} positions, {len(self.triangles):,} triangles"
+        extras = [name for name in ("colors", "uvs", "normals") if getattr(self, name) is not None]
+        extras += [name for name in ("materials", "attributes") if self._native.field(name)]
+        return f"<Mesh on {self.device}: {', '.join([counts, *extras])}>"
+
+    def _repr_png_(self) -> bytes | None:
+        from ._scene import Scene
+
+        return Scene(self)._repr_png_() if len(self.triangles) else None
+
+
+_DEPENDENT_FIELDS = (
+    ("uvs", "uv_triangles"),
+    ("normals", "normal_triangles"),
+    ("materials", "parts"),
+)
+"""When the first is replaced, the indices in the second no longer mean anything."""
+
+
+def _indices_by_position(name: str, values: Any, positions: Any, triangles: Any) -> Any:
+    if values is None or triangles is None:
+        return None
+    if len(values) != len(positions):
+        raise ArgumentError(
+            f"Mesh: {name} has {len(values)} rows, but positions has {len(positions)};"
+            f" give {name[:-1]}_triangles to say which corner has which"
+        )
+    return triangles
+
+
+def _unit_colors(colors: ArrayLike | None) -> object:
+    if colors is None:
+        return None
+    array = Array(_core.as_tensor(colors, None, "Mesh", "colors"))
+    if array.dtype == np.uint8:
+        return array.numpy() / np.float32(255)
+    if array.dtype.kind in "iu" and array.numpy().max(initial=0) > 1:
+        raise ArgumentError("Mesh: colors must be from 0 to 1, or else uint8")
+    return array
+
+
+def _fields_of(records: Sequence[object], kind: type, name: str) -> list[dict[str, Any]]:
+    for index, record in enumerate(records):
+        if not isinstance(record, kind):
+            raise TypeError(f"Mesh: {name}[{index}] must be a {kind.__name__}, not {record!r}")
+    return [vars(record) for record in records]

@@ -1,0 +1,433 @@
+"""Scenes, and the questions that they answer."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+import numpy.typing as npt
+
+from . import _core
+from ._array import Array
+from ._camera import Camera
+from ._errors import ArgumentError
+from ._mesh import Mesh
+from ._rays import RayBundle
+from ._render import Renderer, Rendering, RenderOptions
+from ._results import AllHits, Distances, Hits, SurfaceSamples
+from ._transforms import for_each_axis
+from ._types import ArrayLike, Device, Float64Array, SignRule, Vector
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+class Scene:
+    """Meshes and their placements, with the hierarchy that rays and points are searched in.
+
+    Queries take arrays of any library, type and device, with any leading axes, which the results
+    keep. Those on the scene's device that are float32 and contiguous are read in place. An `out`
+    array must be contiguous there, with the result's own type and shape.
+
+    Args:
+        meshes: One mesh or several. The scene shares them.
+        transforms: (I, 4, 4): an affine matrix for each instance. Without it, each mesh stays
+            where it stands.
+        mesh_indices: (I,): the mesh of each instance. Without it, all are of the only mesh, or
+            else instance i is of mesh i.
+        device: Without it, the first mesh's. Meshes on another are copied.
+
+    >>> row = tl.Scene(cube, [tl.translation([x, 0, 0]) for x in (0, 3, 6)])
+    >>> row.raycast([[3, 0, 5], [6, 0, 5]], [0, 0, -1]).instance.tolist()
+    [1, 2]
+    """
+
+    def __init__(
+        self,
+        meshes: Mesh | Iterable[Mesh],
+        transforms: ArrayLike | None = None,
+        mesh_indices: ArrayLike | None = None,
+        *,
+        device: Device | None = None,
+    ) -> None:
+        given = tuple(meshes) if isinstance(meshes, Iterable) else (meshes,)
+        for mesh in given:
+            if not isinstance(mesh, Mesh):
+                raise TypeError(
+                    f"Scene: meshes must be Trilume's, not {type(mesh).__name__};"
+                    " see load, Mesh.from_trimesh and Mesh.from_open3d"
+                )
+        if device is None:
+            device = given[0].device if given else "auto"
+        self._meshes = tuple(mesh.to(device) for mesh in given)
+        natives = [mesh._native for mesh in self._meshes]
+        self._native = _core.make_scene(natives, transforms, mesh_indices, device)
+
+    @property
+    def device(self) -> str:
+        """Either "cpu" or "cuda:N"."""
+        return self._native.device
+
+    @property
+    def meshes(self) -> tuple[Mesh, ...]:
+        return self._meshes
+
+    @property
+    def transforms(self) -> Float64Array:
+        """(I, 4, 4), read-only: see `set_transforms`."""
+        return Array(self._native.instances()[0].read_only()).numpy()
+
+    @property
+    def mesh_indices(self) -> npt.NDArray[np.int32]:
+        """(I,), read-only."""
+        return Array(self._native.instances()[1].read_only()).numpy()
+
+    @property
+    def triangle_count(self) -> int:
+        """Over all instances."""
+        return self._native.triangle_count
+
+    @property
+    def origin(self) -> Vector:
+        """What float32 is relative to. Where it is not zero, give rays and points in float64."""
+        return self._native.origin
+
+    @property
+    def nbytes(self) -> int:
+        """The memory of the hierarchy, apart from the meshes."""
+        return self._native.size_bytes
+
+    def bounds(self, *, padding: float | None = None) -> Float64Array:
+        """The lowest and highest corner of a box round all triangles; tight unless one is turned.
+
+        `padding` grows it on every side by that share of its longest side.
+        """
+        if padding is None:
+            return np.array(self._native.bounds)
+        return np.array(_core.padded_bounds(self._native, {"padding": padding}))
+
+    def refit(self, positions: ArrayLike | None = None, *, mesh: int | None = None) -> None:
+        """Follows vertices that have moved, several times faster than a new scene is built.
+
+        `positions` are first copied into the mesh. Without them, it takes what has been written
+        to the meshes' own `positions`. Other scenes of the same mesh need a refit of their own.
+
+        >>> scene.refit(cube.positions * 2)
+        >>> float(scene.raycast([0, 0, 5], [0, 0, -1]).t)
+        3.0
+        """
+        self._native.refit(positions, mesh)
+
+    def set_transforms(self, transforms: ArrayLike) -> None:
+        """Moves the instances, with (I, 4, 4) matrices. On an error, the scene stays as it was."""
+        self._native.set_transforms(transforms)
+
+    def raycast(
+        self,
+        origins: ArrayLike | RayBundle,
+        directions: ArrayLike | None = None,
+        *,
+        t_min: float = 0,
+        t_max: float = np.inf,
+        intervals: ArrayLike | None = None,
+        skip_triangles: ArrayLike | None = None,
+        skip_instances: ArrayLike | None = None,
+        out: Hits | Mapping[str, ArrayLike] | None = None,
+    ) -> Hits:
+        """Finds the closest hit of each ray. No ray slips between triangles that share an edge.
+
+        The arrays broadcast, so one origin can serve many directions. Rays of shape (H, W, 3) that
+        form a picture are faster than the same in one list.
+
+        Args:
+            origins: (..., 3); or a `RayBundle`, with no `directions`.
+            directions: (..., 3), of any length. A ray that is not finite or has none misses.
+            t_min, t_max: Hits count between these, both included, in units of the direction.
+            intervals: (..., 2): each ray's own t_min and t_max, within those.
+            skip_triangles: A triangle for each ray to pass through, such as the one that it starts
+                on; -1 for none.
+            skip_instances: That triangle's instance, where the scene has several.
+            out: Arrays to write some of the results to, by name; or earlier hits, to reuse.
+
+        >>> hits = scene.raycast([0, 0, 5], [[0, 0, -1], [0, 0, -2], [1, 0, 0]])
+        >>> hits.t.tolist()
+        [4.0, 2.0, inf]
+        """
+        rays = _rays(origins, directions, t_min, t_max, intervals, skip_triangles, skip_instances)
+        if out is not None:
+            rays["out"] = _by_name(out, Hits, "raycast")
+        return Hits(*map(Array, _core.raycast(self._native, rays)))
+
+    def raycast_any(
+        self,
+        origins: ArrayLike | RayBundle,
+        directions: ArrayLike | None = None,
+        *,
+        t_min: float = 0,
+        t_max: float = np.inf,
+        intervals: ArrayLike | None = None,
+        skip_triangles: ArrayLike | None = None,
+        skip_instances: ArrayLike | None = None,
+        out: ArrayLike | None = None,
+    ) -> Array:
+        """Whether each ray hits anything, as bool. It is faster than `raycast`, and takes the same.
+
+        >>> scene.raycast_any([0, 0, 5], [0, 0, -1], t_max=3).tolist()
+        False
+        """
+        rays = _rays(origins, directions, t_min, t_max, intervals, skip_triangles, skip_instances)
+        rays["out"] = {"out": out}
+        return Array(_core.raycast_any(self._native, rays)[0])
+
+    def raycast_count(
+        self,
+        origins: ArrayLike | RayBundle,
+        directions: ArrayLike | None = None,
+        *,
+        t_min: float = 0,
+        t_max: float = np.inf,
+        intervals: ArrayLike | None = None,
+        skip_triangles: ArrayLike | None = None,
+        skip_instances: ArrayLike | None = None,
+        out: ArrayLike | None = None,
+    ) -> Array:
+        """How often each ray crosses the surface, as int32. A shared edge or vertex counts once.
+
+        >>> scene.raycast_count([[0, 0, 5], [0, 0, 0]], [0, 0, -1]).tolist()
+        [2, 1]
+        """
+        rays = _rays(origins, directions, t_min, t_max, intervals, skip_triangles, skip_instances)
+        rays["out"] = {"out": out}
+        return Array(_core.raycast_count(self._native, rays)[0])
+
+    def raycast_all(
+        self,
+        origins: ArrayLike | RayBundle,
+        directions: ArrayLike | None = None,
+        *,
+        t_min: float = 0,
+        t_max: float = np.inf,
+        intervals: ArrayLike | None = None,
+        skip_triangles: ArrayLike | None = None,
+        skip_instances: ArrayLike | None = None,
+    ) -> AllHits:
+        """The crossings that `raycast_count` counts.
+
+        >>> found = scene.raycast_all([[0, 0, 5], [0, 0, 0]], [0, 0, -1])
+        >>> found.offsets.tolist(), found.hits.t.tolist()
+        ([0, 2, 3], [4.0, 6.0, 1.0])
+        """
+        rays = _rays(origins, directions, t_min, t_max, intervals, skip_triangles, skip_instances)
+        offsets, *hits = map(Array, _core.raycast_all(self._native, rays))
+        return AllHits(offsets, Hits(*hits))
+
+    def distance(
+        self,
+        points: ArrayLike,
+        *,
+        signed: bool = False,
+        sign: SignRule | None = None,
+        max_distance: float = np.inf,
+        out: Distances | Mapping[str, ArrayLike] | None = None,
+    ) -> Distances:
+        """Finds the closest place on the surface to each of (..., 3) points.
+
+        Args:
+            signed: Whether distances are negative inside.
+            sign: The same, by a rule: "crossings" for closed meshes, "winding" for open ones,
+                "visibility" for flipped or doubled faces, or "auto" for `choose_sign_rule()`.
+            max_distance: The search ends here, which makes far points much cheaper.
+            out: Arrays to write some of the results to, by name; or earlier results, to reuse.
+
+        >>> scene.distance([[0, 0, 3], [0, 0, 0.5]], signed=True).distance.tolist()
+        [2.0, -0.5]
+        """
+        query: dict[str, object] = {"points": points, "max_distance": max_distance}
+        query.update(signed=signed, sign=sign)
+        if out is not None:
+            query["out"] = _by_name(out, Distances, "distance")
+        return Distances(*map(Array, _core.distance(self._native, query)))
+
+    def contains(
+        self, points: ArrayLike, *, sign: SignRule = "auto", out: ArrayLike | None = None
+    ) -> Array:
+        """Whether each of (..., 3) points is inside, as bool. One on the surface may be either.
+
+        >>> scene.contains([[0, 0, 3], [0, 0, 0.5]]).tolist()
+        [False, True]
+        """
+        query = {"points": points, "sign": sign, "out": {"out": out}}
+        return Array(_core.contains(self._native, query)[0])
+
+    def distance_grid(
+        self,
+        size: int | ArrayLike,
+        *,
+        box: ArrayLike | None = None,
+        signed: bool = False,
+        sign: SignRule | None = None,
+        max_distance: float = np.inf,
+    ) -> Array:
+        """The distance at evenly spaced points, indexed [x, y, z]. See `distance`.
+
+        Args:
+            size: The number of points along each axis, or three such numbers.
+            box: Its lowest and highest corner, which are both among the points. Without it,
+                `bounds(padding=0.05)`.
+
+        >>> scene.distance_grid((5, 1, 1), box=[[-2] * 3, [2] * 3], signed=True)[::2].ravel()
+        array([ 1., -1.,  1.], dtype=float32)
+        """
+        query = {"signed": signed, "sign": sign, "max_distance": max_distance}
+        return Array(_core.distance_grid(self._native, self._grid(size, box) | query))
+
+    def contains_grid(
+        self, size: int | ArrayLike, *, box: ArrayLike | None = None, sign: SignRule = "auto"
+    ) -> Array:
+        """Whether each point of such a grid is inside, as bool."""
+        return Array(_core.contains_grid(self._native, self._grid(size, box) | {"sign": sign}))
+
+    def choose_sign_rule(self) -> SignRule:
+        """The rule that suits the `check` of the meshes. It warns of faults that none covers."""
+        return _core.choose_sign_rule(self._native, {})
+
+    def sample_surface(self, count: int, *, seed: int = 0, first: int = 0) -> SurfaceSamples:
+        """Random points, spread evenly over the area of all instances.
+
+        Sample i depends on the seed and on i alone, on every device. `first` is the number of the
+        first, for taking a long sequence in parts.
+
+        >>> scene.sample_surface(1000, seed=7).point.shape
+        (1000, 3)
+        """
+        draw = {"count": count, "seed": seed, "first": first}
+        return SurfaceSamples(*map(Array, _core.sample_surface(self._native, draw)))
+
+    def sample_near_surface(
+        self, count: int, sigma: float, *, seed: int = 0, first: int = 0
+    ) -> SurfaceSamples:
+        """Such points, each moved by a Gaussian whose deviation along each axis is `sigma`."""
+        draw = {"count": count, "sigma": float(sigma), "seed": seed, "first": first}
+        return SurfaceSamples(*map(Array, _core.sample_near_surface(self._native, draw)))
+
+    def sample_box(
+        self, count: int, *, box: ArrayLike | None = None, seed: int = 0, first: int = 0
+    ) -> Array:
+        """Random points, spread evenly through a box; without one, `bounds(padding=0.05)`."""
+        draw = {"count": count, "box": self._box(box), "seed": seed, "first": first}
+        return Array(_core.sample_box(self._native, draw))
+
+    def make_camera(
+        self,
+        *,
+        width: int = 1280,
+        height: int = 960,
+        eye: ArrayLike | None = None,
+        look_at: ArrayLike | None = None,
+        up: ArrayLike | None = None,
+        fov: float = 30,
+    ) -> Camera:
+        """A camera. What is left out is chosen so that the scene fills the picture.
+
+        `up` is the first mesh's by default, and `fov` is vertical, in degrees.
+
+        >>> scene.make_camera(eye=[0, -6, 0], up=[0, 0, 1]).eye.round(6).tolist()[1]
+        -6.0
+        """
+        lens = {"width": width, "height": height, "up": up, "fov": fov}
+        return Camera(*_core.make_camera(self._native, lens | {"eye": eye, "look_at": look_at}))
+
+    def make_cameras(
+        self,
+        views: int = 24,
+        *,
+        orbit: Literal["scattered", "turntable"] = "scattered",
+        seed: int = 0,
+        elevation: float | tuple[float, float] | None = None,
+        distance: float | None = None,
+        width: int = 1280,
+        height: int = 960,
+        eye: ArrayLike | None = None,
+        look_at: ArrayLike | None = None,
+        up: ArrayLike | None = None,
+        fov: float = 30,
+    ) -> list[Camera]:
+        """Upright cameras that all look at one point from one distance.
+
+        Args:
+            orbit: Seeded directions that are evenly spread, or equal steps of one turn.
+            elevation: Degrees above the level: one angle, or the lowest and highest.
+            distance: Without it, as near as fits the scene from every side.
+            eye: Where a turntable starts.
+        """
+        angles = (
+            (elevation,) * 2 if elevation is not None and np.ndim(elevation) == 0 else elevation
+        )
+        lens = {"width": width, "height": height, "up": up, "fov": fov}
+        path = {"views": views, "orbit": orbit, "seed": seed, "elevation": angles}
+        aim = {"distance": distance, "eye": eye, "look_at": look_at}
+        return [Camera(*each) for each in _core.make_cameras(self._native, {**lens, **path, **aim})]
+
+    def render(
+        self, camera: Camera | Iterable[Camera] | None = None, **options: Unpack[RenderOptions]
+    ) -> Rendering:
+        """Draws one view, or several of one size. Without a camera, it frames the scene.
+
+        The options are those of `RenderOptions`: above all `color`, `depth`, `normals` and `ids`.
+
+        >>> scene.render(scene.make_camera(width=64, height=48), depth=True)
+        <Rendering: color (48, 64, 3), depth (48, 64)>
+        """
+        return Renderer(self, **options).render(camera)
+
+    def _box(self, box: ArrayLike | None) -> ArrayLike:
+        return self.bounds(padding=0.05) if box is None else box
+
+    def _grid(self, size: int | ArrayLike, box: ArrayLike | None) -> dict[str, Any]:
+        return {"size": for_each_axis(size), "box": self._box(box)}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.meshes, self.transforms, self.mesh_indices)
+
+    def __repr__(self) -> str:
+        counts = f"{len(self.meshes):,} meshes, {len(self.mesh_indices):,} instances"
+        return f"<Scene on {self.device}: {counts}, {self.triangle_count:,} triangles>"
+
+    def _repr_png_(self) -> bytes | None:
+        if not self.triangle_count:
+            return None
+        return self.render(self.make_camera(width=480, height=360))._repr_png_()
+
+
+def _rays(
+    origins: ArrayLike | RayBundle,
+    directions: ArrayLike | None,
+    t_min: float,
+    t_max: float,
+    intervals: ArrayLike | None,
+    skip_triangles: ArrayLike | None,
+    skip_instances: ArrayLike | None,
+) -> dict[str, Any]:
+    if isinstance(origins, RayBundle) != (directions is None):
+        raise TypeError("give origins and directions, or a RayBundle alone")
+    if isinstance(origins, RayBundle):
+        directions = origins.directions
+        origins = origins.origins
+    return {
+        "origins": origins,
+        "directions": directions,
+        "t_min": t_min,
+        "t_max": t_max,
+        "intervals": intervals,
+        "skip_triangles": skip_triangles,
+        "skip_instances": skip_instances,
+    }
+
+
+def _by_name(out: object, kind: type, function: str) -> dict[str, Any]:
+    if isinstance(out, kind):
+        return vars(out)
+    if not isinstance(out, Mapping):
+        raise ArgumentError(f"{function}: out must be {kind.__name__}, or a dict of its arrays")
+    return dict(out)

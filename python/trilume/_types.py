@@ -1,0 +1,28 @@
+"""Names for the kinds of argument that many functions take."""
+
+import os
+from typing import Any, Literal, Protocol, TypeAlias
+
+import numpy as np
+import numpy.typing as npt
+
+
+class HasDLPack(Protocol):
+    def __dlpack_device__(self) -> Any: ...
+
+
+class HasDeviceType(Protocol):
+    """Such as `torch.device`."""
+
+    @property
+    def type(self) -> str: ...
+
+
+ArrayLike: TypeAlias = npt.ArrayLike | HasDLPack
+Device: TypeAlias = str | HasDeviceType
+"""One of "auto", "cpu", "cuda" and "cuda:N"."""
+FilePath: TypeAlias = str | os.PathLike[str]
+Float64Array: TypeAlias = npt.NDArray[np.float64]
+MeshFormat: TypeAlias = Literal["obj", "ply", "stl", "gltf", "csv", "xyz"]
+SignRule: TypeAlias = Literal["auto", "crossings", "winding", "visibility"]
+Vector: TypeAlias = tuple[float, float, float]

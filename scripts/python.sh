@@ -1,0 +1,83 @@
+# The Python package, for ./run. PYTHON names the interpreter.
+
+# A wheel built with Python 3.12 or later works on every Python from 3.12.
+find_python() {
+  local candidate
+  for candidate in python3 python3.12 python3.13 "${PYENV_ROOT:-$HOME/.pyenv}"/versions/3.1[23]*/bin/python; do
+    "$candidate" -c 'import sys; sys.exit(sys.version_info < (3, 12))' 2>/dev/null || continue
+    echo "$candidate"
+    return
+  done
+  echo python3
+}
+
+# make_environment FOLDER GROUP..., with the groups of pyproject.toml.
+make_environment() {
+  local folder=$1 groups=() group
+  shift
+  for group in "$@"; do groups+=(--group "$group"); done
+  if [[ ! -x $folder/bin/pip ]]; then
+    echo "Making a Python environment in $folder"
+    "${PYTHON:-$(find_python)}" -m venv "$folder"
+  fi
+  "$folder/bin/python" -m pip install -q 'pip>=25.1'
+  [[ $# -eq 0 ]] || "$folder/bin/python" -m pip install -q --no-compile "${groups[@]}"
+}
+
+tools=$PWD/build/python-tools
+
+# The terms of the libraries that the wheel will carry.
+collect_notices() {
+  local folder=$1 package
+  mkdir -p "$folder"
+  for package in libtbb-dev libfmt-dev libpng-dev libjpeg-dev libisal-dev libtinygltf-dev libstb0 \
+                 libcli11-dev nlohmann-json3-dev; do
+    [[ ! -f /usr/share/doc/$package/copyright ]] ||
+      cp "/usr/share/doc/$package/copyright" "$folder/${package%-dev}.txt"
+  done
+  cp "$tools"/lib/python*/site-packages/nanobind-*/licenses/LICENSE "$folder/nanobind.txt"
+}
+
+# The arguments that let a build by pip share the compiler's cache with build/release.
+shared_cmake_args() {
+  local launcher
+  launcher=$(command -v ccache || true)
+  echo "-DCMAKE_CXX_COMPILER_LAUNCHER=$launcher -DCMAKE_CUDA_COMPILER_LAUNCHER=$launcher ${TRILUME_CMAKE_ARGS:-}"
+}
+
+# build_wheel FOLDER ARCHITECTURES
+build_wheel() {
+  local plain=build/wheel/plain
+  make_environment "$tools" build
+  rm -rf "$plain" "$1"/trilume-*.whl
+  collect_notices build/wheel/notices
+  PATH=$tools/bin:$PATH CMAKE_ARGS="$(shared_cmake_args) -DTRILUME_NOTICES=$PWD/build/wheel/notices" \
+    python -m build -q --wheel --no-isolation -o "$plain" -C build-dir=build/wheel \
+    -C cmake.define.CMAKE_CUDA_ARCHITECTURES="$2"
+  PATH=$tools/bin:$PATH auditwheel repair -w "$1" "$plain"/*.whl 2>build/wheel/repair.log ||
+    { cat build/wheel/repair.log; exit 1; }
+}
+
+build_sdist() { "$tools/bin/python" -m build -q --sdist --no-isolation -o "$1"; }
+
+# test_wheel ENVIRONMENT GROUP...: installs the wheel, and tests it from outside the checkout.
+test_wheel() {
+  local environment=$1 root=$PWD
+  build_wheel build/wheel/dist "$(gpu_architectures)"
+  make_environment "$@"
+  "$environment/bin/python" -m pip install -q --force-reinstall --no-deps build/wheel/dist/*.whl
+  (cd / && "$environment/bin/python" -m pytest -q -rs -p no:cacheprovider "$root/python/tests")
+}
+
+lint_python() {
+  make_environment "$tools" build lint
+  "$tools/bin/ruff" format --check -q
+  "$tools/bin/ruff" check -q
+  "$tools/bin/mypy" --no-error-summary
+}
+
+format_python() {
+  make_environment "$tools" lint
+  "$tools/bin/ruff" check -q --select I --fix
+  "$tools/bin/ruff" format -q
+}
