@@ -42,7 +42,8 @@ collect_notices() {
 shared_cmake_args() {
   local launcher
   launcher=$(command -v ccache || true)
-  echo "-DCMAKE_CXX_COMPILER_LAUNCHER=$launcher -DCMAKE_CUDA_COMPILER_LAUNCHER=$launcher ${TRILUME_CMAKE_ARGS:-}"
+  echo "-DCMAKE_CXX_COMPILER=${CXX:-c++} -DCMAKE_CXX_COMPILER_LAUNCHER=$launcher" \
+    "-DCMAKE_CUDA_COMPILER_LAUNCHER=$launcher ${TRILUME_CMAKE_ARGS:-}"
 }
 
 # build_wheel FOLDER ARCHITECTURES
