@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "trilume/spatial/distance.h"
 #include "trilume/spatial/raycast.h"

@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "trilume/core/matrix.h"
 #include "trilume/io/mesh_file.h"

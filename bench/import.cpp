@@ -1,6 +1,6 @@
 #include <thread>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "trilume/io/mesh_file.h"
 #include "trilume/mesh/vertex_buffer.h"

@@ -2,7 +2,7 @@
 #include <array>
 #include <iostream>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness.h"
 

@@ -2,7 +2,7 @@
 
 #include <numbers>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "trilume/io/mesh_file.h"
 #include "trilume/mesh/vertex_buffer.h"

@@ -1,6 +1,6 @@
 #include "trilume/mesh/transform.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/primitives.h"
 #include "harness.h"

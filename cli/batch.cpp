@@ -3,7 +3,7 @@
 #include <deque>
 #include <future>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "trilume/core/error.h"
 

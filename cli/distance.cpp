@@ -1,6 +1,6 @@
 #include "trilume/spatial/distance.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "trilume/core/error.h"
 

@@ -3,7 +3,7 @@
 #include <chrono>
 #include <filesystem>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 
 #include "core/text.h"

@@ -1,6 +1,6 @@
 #include "numbered_name.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "command.h"
 #include "core/text.h"

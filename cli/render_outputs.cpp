@@ -1,6 +1,6 @@
 #include "render_outputs.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "camera_file.h"
 #include "core/cpu_threads.h"

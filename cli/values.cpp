@@ -6,7 +6,7 @@
 #include <cmath>
 #include <optional>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "command.h"
 #include "core/text.h"

@@ -9,7 +9,7 @@
 #include <type_traits>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "casters.h"
 #include "python_side.h"

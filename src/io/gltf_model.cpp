@@ -5,7 +5,7 @@
 #include <climits>
 #include <cmath>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "trilume/core/error.h"

@@ -4,7 +4,7 @@
 #include <map>
 #include <numeric>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "trilume/core/error.h"
 #include "trilume/core/matrix.h"

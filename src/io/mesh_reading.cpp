@@ -1,6 +1,6 @@
 #include "io/mesh_reading.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "trilume/core/error.h"
 #include "trilume/mesh/measure.h"

@@ -4,7 +4,7 @@
 #include <cassert>
 #include <cstdint>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "core/bits.h"

@@ -5,7 +5,7 @@
 #include <array>
 #include <optional>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "trilume/core/error.h"
 

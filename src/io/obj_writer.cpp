@@ -2,7 +2,7 @@
 #include <list>
 #include <map>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/text.h"
 #include "io/mesh_formats.h"

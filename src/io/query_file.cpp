@@ -1,6 +1,6 @@
 #include "io/query_file.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "trilume/core/error.h"
 

@@ -2,7 +2,7 @@
 #include <cstdlib>
 #include <random>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/parallel.h"
 #include "io/decimal_kernels.h"

@@ -1,6 +1,6 @@
 #include "io/mtl.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 
 #include "support/device_test.h"

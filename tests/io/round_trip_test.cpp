@@ -2,7 +2,7 @@
 #include <random>
 #include <span>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "trilume/mesh/measure.h"
 

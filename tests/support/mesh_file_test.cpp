@@ -1,6 +1,6 @@
 #include "support/mesh_file_test.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 namespace trilume {
