@@ -132,15 +132,6 @@ class RayWalk {
     }
   }
 
-  /// For a schedule that finds the way through the top tree itself: only `items`, and what is under
-  /// `node`, remain to be visited.
-  TRILUME_INLINE void go_to(std::uint32_t node, const PendingItems& items, Memory& memory) {
-    walk_.depth = 0;
-    walk_.begin(memory.stack);
-    walk_.node = node;
-    walk_.items = items;
-  }
-
   /// Takes all the steps that remain. Returns true if `visit` stopped them.
   template <class Visit>
   TRILUME_INLINE bool run(const SceneView& scene, const float& t_max, Memory& memory,
@@ -154,7 +145,6 @@ class RayWalk {
     }
   }
 
-  TRILUME_INLINE const PreparedRay& ray() const { return ray_; }
   TRILUME_INLINE bool done() const { return walk_.done(); }
   TRILUME_INLINE bool at_item() const { return !walk_.items.empty(); }
 
