@@ -5,6 +5,7 @@
 
 #include "core/require.h"
 #include "dlpack.h"
+#include "gil.h"
 
 namespace trilume::python {
 namespace {
@@ -34,7 +35,7 @@ std::optional<Tensor> import_buffer(nb::handle array) {
   }
   const std::shared_ptr<Py_buffer> buffer(opened.release(), [](Py_buffer* done) {
     if (nb::is_alive()) {
-      const nb::gil_scoped_acquire held;
+      const WithGil held;
       PyBuffer_Release(done);
     }
     delete done;
@@ -60,7 +61,7 @@ std::optional<Tensor> import_as_it_is(Call& call, nb::handle object, std::string
     if (tensor.storage->is_shared) call.wait_for(tensor.device());
     return tensor;
   }
-  if (!nb::isinstance(object, numpy_array) && nb::hasattr(object, "__dlpack__"))
+  if (!nb::isinstance(object, numpy_array) && nb::hasattr(object, "__dlpack_device__"))
     return import_dlpack(call, object, name);
   return {};
 }
@@ -104,7 +105,7 @@ Tensor pack(Call& call, const Given& given, NumberType type, const Shape& shape)
       call.run([&](Context&) { return pack_numbers(there, array, type, packed.data); });
   if (!unfit) return packed;
   throw ArgumentError(
-      fmt::format("{}: row {} of {} has a number that is too large for an index", call.function(),
+      fmt::format("{}: row {} of {} has a number that does not fit int32", call.function(),
                   shape.empty() ? 0 : *unfit / (count_of(shape) / shape[0]), given.name));
 }
 
@@ -137,6 +138,11 @@ Index Given::list_length(const Call& call, const Shape& row) const {
   throw ArgumentError(fmt::format("{}: {} must have {}, not the shape {}", call.function(), name,
                                   row.empty() ? "one axis" : fmt::format("{} axes", row.size() + 1),
                                   describe_shape(tensor.shape)));
+}
+
+nb::object to_array(const Tensor& tensor) {
+  static const nb::handle own_array = hook("Array").release();
+  return own_array(tensor);
 }
 
 Given borrow(Call& call, nb::handle object, std::string_view name) {
@@ -218,7 +224,6 @@ Tensor borrow_output(Call& call, nb::handle object, std::string_view name, Numbe
   if (!tensor.is_packed(1)) throw refuse("it is not contiguous in C order");
   if (!tensor.is_packed(alignment))
     throw refuse(fmt::format("it is not aligned to {} bytes", alignment));
-  if (tensor.storage->bytes == 0) tensor.storage->is_shared = true;
   return *std::move(found);
 }
 
@@ -230,22 +235,25 @@ Results::Results(Call& call, nb::handle given, Shape rows, std::vector<const Ten
 const Tensor& Results::add_tensor(const char* name, NumberType type, Shape shape,
                                   std::size_t alignment) {
   const nb::handle object = given_ ? given_->find(name) : nb::handle(Py_None);
-  if (object.is_none())
-    return tensors_.emplace_back(Tensor::allocate(call_.context(), type, std::move(shape)));
+  if (object.is_none()) {
+    const Tensor& made =
+        tensors_.emplace_back(Tensor::allocate(call_.context(), type, std::move(shape)));
+    objects_.append(to_array(made));
+    return made;
+  }
   const std::string label = std::string_view(name) == "out" ? name : fmt::format("out['{}']", name);
   Tensor tensor = borrow_output(call_, object, label, type, shape, alignment);
   const auto clashes = [&](const Tensor& other) { return overlap(other, tensor); };
   require(std::ranges::none_of(tensors_, clashes) &&
               std::ranges::none_of(inputs_, [&](const Tensor* input) { return clashes(*input); }),
           "{}: {} overlaps another array of the call", call_.function(), label);
+  objects_.append(object);
   return tensors_.emplace_back(std::move(tensor));
 }
 
 nb::list Results::finish() {
   if (given_) given_->refuse_others();
-  nb::list all;
-  for (const Tensor& tensor : tensors_) all.append(tensor);
-  return all;
+  return objects_;
 }
 
 }  // namespace trilume::python

@@ -18,8 +18,12 @@ struct Given {
   Shape rows(const Call& call, const Shape& row) const;
   /// The same, where there must be just one such axis.
   Index list_length(const Call& call, const Shape& row) const;
-  bool is_float64() const { return tensor.type == number_type<double>; }
+  /// Whether float32 could round its numbers.
+  bool needs_float64() const { return tensor.type.bytes >= 4 && tensor.type != number_type<float>; }
 };
+
+/// A `trilume.Array`.
+nb::object to_array(const Tensor& tensor);
 
 /// Takes anything that has DLPack or that NumPy takes.
 Given borrow(Call& call, nb::handle object, std::string_view name);
@@ -62,7 +66,7 @@ class Results {
         .template view<T>();
   }
 
-  /// Refuses names that have not been added. Call it before the work.
+  /// The caller's own objects, and new `trilume.Array`s. Refuses names that have not been added.
   nb::list finish();
 
  private:
@@ -73,6 +77,7 @@ class Results {
   Shape rows_;
   std::vector<const Tensor*> inputs_;
   std::vector<Tensor> tensors_;
+  nb::list objects_;
 };
 
 /// The caller's array, which must be just what the result needs.

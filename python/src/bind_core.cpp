@@ -2,6 +2,7 @@
 
 #include "bindings.h"
 #include "dlpack.h"
+#include "gil.h"
 #include "runtime.h"
 
 namespace trilume::python {
@@ -12,7 +13,7 @@ using namespace nb::literals;
 nb::tuple describe_devices() {
   DeviceList list;
   {
-    const nb::gil_scoped_release released;
+    const WithoutGil released;
     list = list_devices();
   }
   nb::list devices;
@@ -84,7 +85,7 @@ void bind_tensor(nb::module_& module) {
              t.is_read_only = true;
              return t;
            })
-      .def("share", [](const Tensor& t) { t.storage->is_shared = true; })
+      .def("share", [](const Tensor& t) { t.storage->share(); })
       .def("copy", copy_tensor)
       .def("capsule", export_dlpack)
       .def("dlpack_device", [](const Tensor& t) { return dlpack_device(t.device()); });

@@ -6,6 +6,7 @@
 
 #include "bindings.h"
 #include "core/require.h"
+#include "core/words.h"
 
 namespace trilume::python {
 namespace {
@@ -41,7 +42,7 @@ void save_as(Call& call, const Given& given, const fs::path& path) {
   });
 }
 
-void save(nb::handle image, nb::handle file) {
+void save(nb::handle file, nb::handle image) {
   Call call("save_image", Device::cpu());
   const auto path = value_of<fs::path>(file, call.argument("path"));
   const Given given = borrow(call, image, "image");
@@ -52,6 +53,9 @@ void save(nb::handle image, nb::handle file) {
           describe_shape(shape));
   const NumberType type = given.tensor.type;
   if (type == number_type<std::uint8_t>) return save_as<std::uint8_t>(call, given, path);
+  require(lower_case(path.extension().native()) != ".png",
+          "save_image: PNG takes uint8, not {}; scale the image to that, or save it as NPY",
+          name_of(type));
   const bool is_real = type.kind == NumberType::Kind::real || type.kind == NumberType::Kind::bfloat;
   is_real ? save_as<float>(call, given, path) : save_as<std::int32_t>(call, given, path);
 }

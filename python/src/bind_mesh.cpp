@@ -132,30 +132,40 @@ nb::tuple vertex_buffer(const MeshHandle& handle) {
                         Tensor::adopt(std::move(made->colors), handle.device));
 }
 
-/// On the device that `values` is on.
-template <class Vector,
-          void (*transform_all)(Context&, const Matrix4&, View<const Vector>, View<Vector>)>
-Tensor transform_array(std::string_view function, nb::handle matrix, nb::handle values,
-                       std::string_view name, nb::handle device, nb::handle out) {
-  const auto by = value_of<Matrix4>(matrix, {function, "matrix"});
-  Call call(function, device_of(device));
-  const Given given = borrow(call, values, name);
+template <class Vector>
+using TransformAll = void (*)(Context&, const Matrix4&, View<const Vector>, View<Vector>);
+
+/// Returns `out`, or else a new array.
+template <class Vector>
+nb::object transform_array(Call& call, TransformAll<Vector> transform_all, nb::handle matrix,
+                           const Given& given, nb::handle out) {
+  const auto by = value_of<Matrix4>(matrix, call.argument("matrix"));
   const Tensor input =
       conform<Vector>(call, given, given.rows(call, ElementTraits<Vector>::shape()));
-  Tensor output = out.is_none()
-                      ? Tensor::allocate(call.context(), input.type, input.shape)
-                      : borrow_output(call, out, "out", input.type, input.shape, alignof(Vector));
+  const Tensor output =
+      out.is_none() ? Tensor::allocate(call.context(), input.type, input.shape)
+                    : borrow_output(call, out, "out", input.type, input.shape, alignof(Vector));
   call.run([&](Context& context) {
     transform_all(context, by, input.view<const Vector>(), output.view<Vector>());
   });
-  return output;
+  return out.is_none() ? to_array(output) : nb::borrow(out);
 }
 
-template <class Vector,
-          void (*transform_all)(Context&, const Matrix4&, View<const Vector>, View<Vector>)>
-void bind_transform(nb::module_& module, const char* own_name) {
-  module.def(own_name, transform_array<Vector, transform_all>, "function"_a, "matrix"_a.none(),
-             "values"_a, "name"_a, "device"_a, "out"_a.none());
+nb::object move_points(nb::handle device, nb::handle matrix, nb::handle points, nb::handle out) {
+  Call call("transform_points", device_of(device));
+  const Given given = borrow(call, points, "points");
+  const Shape& shape = given.tensor.shape;
+  return with_real(given.needs_float64(), [&]<class Real>(Real) {
+    return !shape.empty() && shape.back() == 4
+               ? transform_array<Vec4<Real>>(call, transform_points, matrix, given, out)
+               : transform_array<Vec3<Real>>(call, transform_points, matrix, given, out);
+  });
+}
+
+nb::object turn_normals(nb::handle device, nb::handle matrix, nb::handle normals, nb::handle out) {
+  Call call("transform_normals", device_of(device));
+  return transform_array<Vec3f>(call, transform_normals, matrix, borrow(call, normals, "normals"),
+                                out);
 }
 
 /// For a function that takes nothing but the mesh.
@@ -200,9 +210,10 @@ void bind_mesh(nb::module_& module) {
   module.def("make_mesh", mesh_from_fields);
   module.def("load", load);
   module.def("load_many", load_many);
-  bind_transform<Vec3f, transform_points>(module, "transform_points");
-  bind_transform<Vec4f, transform_points>(module, "transform_homogeneous");
-  bind_transform<Vec3f, transform_normals>(module, "transform_normals");
+  module.def("transform_points", move_points, "device"_a, "matrix"_a.none(), "points"_a.none(),
+             "out"_a.none());
+  module.def("transform_normals", turn_normals, "device"_a, "matrix"_a.none(), "normals"_a.none(),
+             "out"_a.none());
 }
 
 }  // namespace trilume::python

@@ -13,6 +13,8 @@ namespace {
 const Names sign_names{"auto", "crossings", "winding", "visibility"};
 
 SignRule choose_rule(SceneCall& call) {
+  SceneHandle& handle = call.handle();
+  if (std::exchange(handle.checked_at, handle.refits) != handle.refits) call.prepare_meshes();
   return call.run([&](Context& context) { return choose_sign_rule(context, call.scene()); });
 }
 
@@ -25,9 +27,8 @@ SignRule read_sign(SceneCall& call, Options& options) {
 
 DistanceOptions read_distance_options(SceneCall& call, Options& options) {
   DistanceOptions chosen;
-  options.read("signed", chosen.is_signed);
   options.read("max_distance", chosen.max_distance);
-  if (chosen.is_signed || !options.find("sign").is_none()) chosen.sign = read_sign(call, options);
+  if (!options.find("sign").is_none()) chosen.sign = read_sign(call, options);
   return chosen;
 }
 
@@ -37,7 +38,7 @@ template <class Query>
 nb::list with_points(SceneCall& call, Options& options, const Query& query) {
   const Given given = borrow(call, options.find("points"), "points");
   const Shape rows = given.rows(call, {3});
-  return with_real(given.is_float64() || call.is_far(), [&]<class Real>(Real) {
+  return with_real(given.needs_float64() || call.is_far(), [&]<class Real>(Real) {
     const Tensor points = conform<Vec3<Real>>(call, given, rows);
     Results results(call, options.find("out"), rows, {&points});
     return query(points.view<const Vec3<Real>>(), results);
@@ -121,7 +122,7 @@ nb::list draw_from_surface(SceneCall& call, Options& options) {
   const Draw draw(call, options);
   std::optional<double> sigma;
   options.read("sigma", sigma);
-  call.wait_for(call.device());
+  call.prepare_meshes();
   return with_real(call.is_far(), [&]<class Real>(Real) {
     BasicSurfaceSamples<Real> samples = call.run([&](Context& context) {
       return sigma ? sample_near_surface<Real>(context, call.scene(), draw.count, *sigma,

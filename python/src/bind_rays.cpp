@@ -17,7 +17,7 @@ class RayArguments {
     const Given origins = borrow(call, options.find("origins"), "origins");
     const Given directions = borrow(call, options.find("directions"), "directions");
     rows_ = common_rows(call, origins, directions, {3});
-    is_wide_ = origins.is_float64() || call.is_far();
+    is_wide_ = origins.needs_float64() || call.is_far();
     origins_ =
         is_wide_ ? conform<Vec3d>(call, origins, rows_) : conform<Vec3f>(call, origins, rows_);
     directions_ = conform<Vec3f>(call, directions, rows_);

@@ -40,6 +40,7 @@ CameraOptions read_camera_options(Options& options) {
 
 nb::tuple frame_scene(SceneCall& call, Options& options) {
   const CameraOptions camera = read_camera_options(options);
+  call.prepare_meshes();
   return to_fields(
       call.run([&](Context& context) { return make_camera(context, call.scene(), camera); }));
 }
@@ -52,6 +53,7 @@ nb::list orbit_scene(SceneCall& call, Options& options) {
   options.read("seed", orbit.seed);
   options.read("elevation", orbit.elevation);
   options.read("distance", orbit.distance);
+  call.prepare_meshes();
   nb::list cameras;
   for (const Camera& made : call.run(
            [&](Context& context) { return make_cameras(context, call.scene(), camera, orbit); }))
@@ -114,7 +116,7 @@ class RendererHandle {
     for (const nb::handle fields : camera_fields) cameras.push_back(camera_from(fields));
     auto& handle = nb::cast<SceneHandle&>(scene_);
     SceneCall call("render", handle);
-    call.wait_for(call.device());
+    call.prepare_meshes();
     if (!renderer_ || refits_ != handle.refits) {
       renderer_ = call.run([&](Context& context) {
         return std::make_shared<Renderer>(context, call.scene(), options_);

@@ -3,9 +3,11 @@
 #include <algorithm>
 
 #include <nanobind/stl/unique_ptr.h>
+#include <unistd.h>
 
 #include "bindings.h"
 #include "core/require.h"
+#include "mesh/checks.h"
 #include "mesh/origin.h"
 
 namespace trilume::python {
@@ -146,10 +148,21 @@ auto property(SceneHandle& handle) {
 
 SceneCall::SceneCall(std::string_view function, SceneHandle& handle, Access access)
     : Call(function, handle.scene->device()), handle_(handle) {
+  if (const pid_t process = getpid(); std::exchange(handle.process, process) != process)
+    handle.users = std::min(handle.users, 0);
   if (handle.users < 0 || (handle.users > 0 && access == Access::change))
     throw Error(fmt::format("{}: another call is {} the scene", function,
                             handle.users < 0 ? "changing" : "using"));
   handle.users = access == Access::change ? -1 : handle.users + 1;
+}
+
+void SceneCall::prepare_meshes() {
+  wait_for(device());
+  for (std::size_t i = 0; i < handle_.meshes.size(); ++i) {
+    if (!*handle_.meshes[i].has_shared_indices) continue;
+    const std::string name = fmt::format("{}: mesh {}", function(), i);
+    run([&](Context& context) { require_valid(context, *scene().meshes()[i], name); });
+  }
 }
 
 SceneCall::~SceneCall() { handle_.users = std::max(handle_.users - 1, 0); }

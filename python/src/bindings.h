@@ -4,6 +4,8 @@
 
 #include <memory>
 
+#include <sys/types.h>
+
 #include "trilume/image/image.h"
 #include "trilume/spatial/scene.h"
 
@@ -16,14 +18,20 @@ struct MeshHandle {
   std::shared_ptr<Mesh> mesh;
   /// An empty mesh does not know it.
   Device device;
+  /// Some libraries write to an array although it is read-only.
+  std::shared_ptr<bool> has_shared_indices = std::make_shared<bool>(false);
 };
 
 struct SceneHandle {
   std::vector<MeshHandle> meshes;
   std::unique_ptr<Scene> scene;
-  /// How many calls are reading it, or -1 while one changes it. The GIL guards both.
+  /// How many calls are reading it, or -1 while one changes it. The GIL guards these.
   int users = 0;
+  /// The process that those calls run in, which a forked child is not.
+  pid_t process = 0;
   int refits = 0;
+  /// How many refits there had been when the meshes were last checked for their sign rule.
+  int checked_at = -1;
 };
 
 /// A call on a scene, which refuses to change it under another thread's feet.
@@ -37,6 +45,9 @@ class SceneCall : public Call {
   ~SceneCall();
 
   Scene& scene() const { return *handle_.scene; }
+  SceneHandle& handle() const { return handle_; }
+  /// Before work that reads the meshes themselves, to which other libraries may have written.
+  void prepare_meshes();
   /// Whether its coordinates need float64.
   bool is_far() const { return scene().origin() != Vec3d{}; }
 

@@ -6,12 +6,14 @@
 #include "trilume/core/error.h"
 
 #include "core/cuda_queue.h"
+#include "gil.h"
 #include "runtime.h"
 
 namespace trilume::python {
 
 Device device_of(nb::handle name) {
   const std::string text = from_text(nb::str(name));
+  if (text == "cpu:0") return Device::cpu();
   return text == "auto" ? Runtime::get().best_device() : Device::parse(text);
 }
 
@@ -19,7 +21,7 @@ Call::Call(std::string_view function, Device device)
     : function_(function), device_(device), generation_(Runtime::get().generation()) {
   Context& own = context();
   if (!Runtime::get().has_much_retired(device)) return;
-  const nb::gil_scoped_release released;
+  const WithoutGil released;
   Runtime::get().free_retired(own);
 }
 
@@ -46,7 +48,7 @@ void Call::wait_for(Device device, std::optional<void*> stream) {
 
 void Call::run_without_gil(FunctionRef<void(Context&)> work) {
   try {
-    const nb::gil_scoped_release released;
+    const WithoutGil released;
     run_to_end(work);
   } catch (const Cancelled&) {
     if (interruption_) std::rethrow_exception(std::exchange(interruption_, {}));
@@ -80,7 +82,7 @@ bool Call::report(const Progress& progress) {
   const auto now = std::chrono::steady_clock::now();
   if (progress.fraction < 1 && now - last_report_ < interval) return true;
   last_report_ = now;
-  const nb::gil_scoped_acquire held;
+  const WithGil held;
   try {
     if (PyErr_CheckSignals() != 0) throw nb::python_error();
     hook("report_progress")(progress.stage, progress.fraction);

@@ -143,7 +143,8 @@ Tensor import_directly(Call& call, const ExchangeApi& api, nb::handle object,
 }
 
 Tensor import_by_protocol(Call& call, nb::handle object, const Argument& argument) {
-  const auto place = nb::cast<Vec2i>(object.attr("__dlpack_device__")());
+  static const nb::handle locate = hook("dlpack_device_of").release();
+  const auto place = nb::cast<Vec2i>(locate(object));
   const Device device = device_from({place.x, place.y}, argument);
   nb::object stream = nb::none();
   if (device.is_cuda()) {
@@ -204,7 +205,7 @@ Tensor import_dlpack(Call& call, nb::handle object, std::string_view name) {
 }
 
 nb::object export_dlpack(const Tensor& tensor, bool is_versioned) {
-  tensor.storage->is_shared = true;
+  tensor.storage->share();
   return is_versioned ? make_capsule<VersionedTensor>(tensor) : make_capsule<PlainTensor>(tensor);
 }
 

@@ -33,7 +33,7 @@ void read_positions(Call& call, nb::handle object, Mesh& mesh) {
   const Given given = borrow(call, object, "positions");
   mesh.positions = copy_rows<Vec3f>(call, given);
   call.run([&](Context& context) { require_geometry(context, mesh, call.function()); });
-  if (given.tensor.type.bytes < 4 || given.tensor.type == number_type<float>) return;
+  if (!given.needs_float64()) return;
   const Tensor exact = conform<Vec3d>(call, given, {mesh.positions.size()});
   call.run([&](Context& context) { shift_to_origin(context, mesh, exact.view<const Vec3d>()); });
 }
@@ -73,6 +73,7 @@ Tensor view_of(const MeshHandle& handle, const Buffer<T>& buffer) {
       handle.mesh, View<const T>(buffer.data(), buffer.size(), handle.device), {buffer.size()});
   // A wrong index would send kernels out of bounds.
   tensor.is_read_only = tensor.type == number_type<std::int32_t>;
+  if (tensor.is_read_only) tensor.storage->on_share = handle.has_shared_indices;
   // Other views of the same buffer may have been handed out.
   tensor.storage->is_shared = true;
   return tensor;

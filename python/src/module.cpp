@@ -12,6 +12,7 @@ NB_MODULE(_core, module) {
     PyErr_SetObject(exception.type().ptr(), exception.ptr());
   });
   module.attr("version") = trilume::version();
+  module.def("set_hooks", set_hooks);
   bind_core(module);
   bind_mesh(module);
   bind_scene(module);

@@ -17,6 +17,11 @@ void Argument::refuse(std::string_view wanted, nb::handle value) const {
   throw_type_error(message);
 }
 
+nb::object as_sequence(nb::handle value) {
+  if (nb::isinstance<nb::bytes>(value) || nb::isinstance<nb::bytearray>(value)) return nb::none();
+  return nb::hasattr(value, "tolist") ? value.attr("tolist")() : nb::borrow(value);
+}
+
 void read_value(nb::handle value, const Argument& argument, bool& target) {
   if (nb::isinstance<nb::str>(value)) argument.refuse("True or False", value);
   target = static_cast<bool>(nb::bool_(value));
@@ -39,7 +44,8 @@ int choice_of(nb::handle value, const Argument& argument, Names names) {
   std::string_view text;
   const auto* found = nb::try_cast(value, text) ? std::ranges::find(names, text) : names.end();
   if (found == names.end())
-    argument.refuse(fmt::format("one of '{}'", fmt::join(names, "', '")), value);
+    argument.refuse(fmt::format("one of '{}'", fmt::join(names.begin(), names.end(), "', '")),
+                    value);
   return static_cast<int>(found - names.begin());
 }
 

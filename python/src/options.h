@@ -41,9 +41,17 @@ std::string describe_type() {
   return "a sequence";
 }
 
+/// Any library's array as lists, in one step, and bytes as None.
+nb::object as_sequence(nb::handle value);
+
 template <class T>
 void read_value(nb::handle value, const Argument& argument, T& target) {
-  if (!nb::try_cast(value, target)) argument.refuse(describe_type<T>(), value);
+  if constexpr (std::is_integral_v<T>) {
+    if (PyIndex_Check(value.ptr()) == 0) argument.refuse("an integer", value);
+  }
+  const bool has_parts = !std::is_arithmetic_v<T> && !std::is_same_v<T, std::filesystem::path>;
+  if (!nb::try_cast(has_parts ? as_sequence(value) : nb::borrow(value), target))
+    argument.refuse(describe_type<T>(), value);
 }
 void read_value(nb::handle value, const Argument& argument, bool& target);
 void read_value(nb::handle value, const Argument& argument, std::string& target);

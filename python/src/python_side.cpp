@@ -2,7 +2,18 @@
 
 namespace trilume::python {
 
-nb::object hook(const char* name) { return nb::module_::import_("trilume._hooks").attr(name); }
+namespace {
+
+nb::handle& hooks() {
+  static nb::handle module;
+  return module;
+}
+
+}  // namespace
+
+void set_hooks(nb::handle module) { hooks() = module.inc_ref(); }
+
+nb::object hook(const char* name) { return hooks().attr(name); }
 
 nb::str to_text(std::string_view bytes) {
   PyObject* text = PyUnicode_DecodeUTF8(bytes.data(), std::ssize(bytes), "surrogateescape");

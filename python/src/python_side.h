@@ -11,7 +11,8 @@ namespace trilume::python {
 
 namespace nb = nanobind;
 
-/// A name in `trilume._hooks`.
+/// The package gives its `_hooks` module as it is imported.
+void set_hooks(nb::handle module);
 nb::object hook(const char* name);
 
 /// Names from files need not be UTF-8. Their other bytes cross as Python's paths have them.

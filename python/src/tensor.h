@@ -55,11 +55,19 @@ struct Storage {
   Storage& operator=(const Storage&) = delete;
   ~Storage();
 
+  /// Another library is about to get its address.
+  void share() {
+    is_shared = true;
+    if (on_share) *on_share = true;
+  }
+
   std::shared_ptr<const void> owner;
   Device device;
   std::size_t bytes;
   /// Whether another library can reach it, and so may have work queued on it.
   std::atomic<bool> is_shared = false;
+  /// A flag that `share` sets; or null.
+  std::shared_ptr<bool> on_share;
 };
 
 struct Tensor {

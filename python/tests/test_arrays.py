@@ -101,7 +101,7 @@ def test_a_bad_input_is_named(scene, origins, error, message):
 
 
 def test_indices_are_never_cut_short(device):
-    with pytest.raises(tl.ArgumentError, match="row 1 of triangles has a number that is too large"):
+    with pytest.raises(tl.ArgumentError, match="row 1 of triangles has a number that does not fit"):
         tl.Mesh(CUBE_POSITIONS, [[0, 1, 2], [0, 1, 2**32 + 2]], device=device)
     with pytest.raises(TypeError, match="triangles must hold integers, not float64"):
         tl.Mesh(CUBE_POSITIONS, [[0, 1, 2.5]], device=device)
@@ -150,7 +150,7 @@ def test_outputs_are_written_in_place(scene):
     hits = scene.raycast(origins, directions, out={"t": out})
     assert_array_equal(out, t)
     again = scene.raycast(origins, 2 * directions, out=hits)
-    assert again.uv.data_ptr() == hits.uv.data_ptr()
+    assert again.uv is hits.uv
     assert_array_equal(out, t / 2)
 
 
@@ -194,6 +194,7 @@ def test_an_array_behaves_as_numpy_does(device):
     assert (array == -1).tolist() == [False, True, False]
     assert (1 - array)[1:].tolist() == [2, -4]
     assert (np.max(array), list(array), len(array), array.nbytes) == (5, [3, -1, 5], 3, 24)
+    assert (array.min(), f"{tl.asarray(0.5, device=device):.2f}") == (-1, "0.50")
     assert repr(array) == f"Array([ 3, -1,  5], dtype=int64, device='{device}')"
     copy = pickle.loads(pickle.dumps(array))
     assert (copy.tolist(), copy.device) == ([3, -1, 5], device)

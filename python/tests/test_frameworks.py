@@ -72,7 +72,7 @@ def test_a_lazily_negated_tensor_is_read_by_its_values(torch, scene):
 
 
 def test_a_sparse_tensor_is_refused(torch, scene):
-    with pytest.raises((RuntimeError, BufferError, TypeError)):
+    with pytest.raises((RuntimeError, BufferError), match=r"(?i)sparse|storage|layout"):
         scene.distance(torch.eye(3).to_sparse())
 
 
@@ -81,19 +81,34 @@ def test_a_tensor_that_requires_gradients_is_read_but_never_written(torch, scene
     assert scene.distance(points).point.tolist() == [[1, 1, 1]] * 2
     with pytest.raises(tl.ArgumentError, match="it requires gradients"):
         tl.transform_points(tl.scaling(2), points, out=points)
-    with pytest.raises(tl.ArgumentError, match="it is read-only"):
+    with pytest.raises(tl.ArgumentError, match="it requires gradients"):
         tl.transform_points(tl.scaling(2), points, out=tl.asarray(points))
     mesh = tl.Mesh(points, device=scene.device)
     tl.Scene(mesh).refit(np.zeros((2, 3)))
     assert points.tolist() == [[2, 2, 2]] * 2
 
 
-def test_autograd_notices_a_saved_tensor_that_was_written(torch):
-    weights, saved = torch.ones(2, 3, requires_grad=True), torch.ones(2, 3)
-    loss = (weights * saved).sum()
-    tl.transform_points(tl.scaling(2), saved, out=saved)
+@pytest.mark.parametrize("wrap", [lambda tensor: tensor, tl.asarray])
+def test_autograd_notices_a_saved_tensor_that_was_written(torch, scene, wrap):
+    saved = torch.zeros(2, device=scene.device)
+    hits = scene.raycast(*rays_from_above(2)[:2], out={"t": wrap(saved)})
+    loss = (torch.ones_like(saved, requires_grad=True) * saved).sum()
+    scene.raycast(*rays_from_above(2)[:2], out=hits)
     with pytest.raises(RuntimeError, match="modified by an inplace operation"):
         loss.backward()
+
+
+def test_tensors_serve_as_matrices_and_vectors(torch, cube):
+    matrix = torch.tensor(tl.scaling(2), device=cube.device, requires_grad=True)
+    assert cube.transformed(matrix).area() == 96
+    assert tl.translation(matrix[0, :3])[:, 3].tolist() == [2, 0, 0, 1]
+
+
+def test_indices_that_torch_has_spoilt_are_caught(torch, scene):
+    torch.from_dlpack(scene.meshes[0].triangles).add_(10**8)
+    for call in (lambda: scene.sample_surface(4), scene.render, scene.make_cameras, scene.refit):
+        with pytest.raises(tl.ArgumentError, match="row 0 of triangles"):
+            call()
 
 
 @pytest.mark.parametrize("wrap", [lambda tensor: tensor, OnlyProtocol])

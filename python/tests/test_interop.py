@@ -40,6 +40,40 @@ def test_trimesh_scenes_and_textures(device):
     assert picture[4, 4].tolist() == [255, 0, 51]
 
 
+@pytest.mark.parametrize(
+    ("factor", "texel", "seen"),
+    [
+        ([255, 0, 0, 255], (255, 255, 255, 255), [255, 0, 0]),
+        ([128, 64, 0, 255], (255, 255, 255, 255), [188, 137, 0]),
+        (None, (0, 0, 255, 0), [0, 0, 255]),
+    ],
+)
+def test_trimesh_pbr_materials_follow_gltf(device, factor, texel, seen):
+    box = trimesh.creation.box()
+    texture = PIL.Image.new("RGBA", (2, 2), texel)
+    material = trimesh.visual.material.PBRMaterial(baseColorFactor=factor, baseColorTexture=texture)
+    box.visual = trimesh.visual.TextureVisuals(np.zeros((8, 2)), material=material)
+    scene = tl.Scene(tl.Mesh.from_trimesh(box, device=device))
+    assert (
+        scene.render(scene.make_camera(width=9, height=9), shading="unlit").color[4, 4].tolist()
+        == seen
+    )
+
+
+def test_what_trimesh_cannot_flatten_gets_a_warning():
+    theirs = trimesh.Scene([trimesh.creation.box(), trimesh.PointCloud(CUBE_POSITIONS)])
+    with pytest.warns(tl.TrilumeWarning, match="point clouds"):
+        assert tl.Mesh.from_trimesh(theirs).area() == 6
+
+
+def test_open3d_tensors(device):
+    open3d = framework("open3d")
+    box = open3d.t.geometry.TriangleMesh.create_box()
+    box.vertex.colors = open3d.core.Tensor(COLORS)
+    assert_allclose(tl.Mesh.from_open3d(box, device=device).colors, COLORS / 255, rtol=1e-6)
+    assert tl.Mesh(box.vertex.positions, box.triangle.indices, device=device).area() == 6
+
+
 def test_open3d_both_ways(cube):
     open3d = framework("open3d")
     normals, uvs = cube.vertex_normals(), np.arange(16).reshape(8, 2) / 16

@@ -92,6 +92,35 @@ def test_changes_make_copies(cube):
     assert not np.asarray(cube.to("cpu").triangles).flags.writeable
 
 
+def test_replace_keeps_each_corner_with_its_uv(cube):
+    uvs, flipped = np.arange(16.0).reshape(8, 2), np.fliplr(CUBE_TRIANGLES)
+    assert_array_equal(
+        cube.replace(uvs=uvs).replace(triangles=flipped[:5]).uv_triangles, flipped[:5]
+    )
+    own = cube.replace(uvs=uvs[:2], uv_triangles=flipped % 2)
+    assert_array_equal(own.replace(uvs=2 * uvs[:2]).uv_triangles, flipped % 2)
+    assert own.replace(triangles=flipped, uvs=None).uv_triangles is None
+    with pytest.raises(tl.ArgumentError, match="give uv_triangles too"):
+        own.replace(triangles=flipped)
+    with pytest.raises(tl.ArgumentError, match="give uv_triangles too"):
+        cube.replace(uvs=uvs, uv_triangles=flipped).replace(uvs=uvs)
+    with pytest.raises(tl.ArgumentError, match="give parts too"):
+        cube.replace(parts=[tl.Part(0), tl.Part(6)]).replace(triangles=flipped)
+
+
+def test_unused_uvs_and_materials_stay_unused_in_a_copy(cube):
+    mesh = cube.replace(uvs=np.zeros((8, 2)), uv_triangles=[], materials=[tl.Material()], parts=())
+    copy = pickle.loads(pickle.dumps(mesh))
+    assert (len(copy.uvs), copy.uv_triangles, len(copy.materials), copy.parts) == (8, None, 1, ())
+
+
+def test_colours_that_look_like_bytes_get_a_warning(cube):
+    with pytest.warns(tl.TrilumeWarning, match="colors can reach 200"):
+        cube.replace(colors=np.full((8, 3), 200.0))
+    with pytest.warns(tl.TrilumeWarning, match=r"materials\[0\] can reach 255"):
+        cube.replace(materials=[tl.Material(color=(255, 0, 0))])
+
+
 def test_far_models_keep_their_detail_and_their_coordinates(device):
     centre = np.array([500_000.125, 4_000_000.25, 100])
     positions = centre + np.array(CUBE_POSITIONS) / 64
@@ -107,6 +136,8 @@ def test_far_models_keep_their_detail_and_their_coordinates(device):
     scene.refit(mesh.positions + np.array([0, 0.5, 0]))
     assert_allclose(scene.distance(centre).distance, 0.5 - 1 / 64, atol=1e-6)
     assert scene.sample_surface(1).point.dtype == np.float64
+    home = tl.transform_points(tl.translation(-centre), tl.asarray(positions, device=device))
+    assert_array_equal(home, np.array(CUBE_POSITIONS) / 64)
 
 
 def test_attributes_and_colours_reach_a_file(device):

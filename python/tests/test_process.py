@@ -1,6 +1,7 @@
 """Importing, threads, signals, forks and the command."""
 
 import concurrent.futures
+import errno
 import json
 import pickle
 import subprocess
@@ -71,6 +72,25 @@ def test_a_long_call_lets_other_threads_run(device):
         print(loading.result().area())
     """
     assert run_python(program, device) == "24.0\n"
+
+
+def test_exit_is_clean_while_daemon_threads_are_in_calls(device):
+    write_cube("cube.obj")
+    program = """
+        import sys, threading, numpy as np, trilume as tl
+        scene = tl.Scene(tl.load("cube.obj", device=sys.argv[1]))
+        started = threading.Barrier(4)
+        def work():
+            scene.distance(np.zeros((10, 3)))
+            started.wait()
+            while True:
+                scene.distance(np.zeros((2000, 3)))
+        for _ in range(3):
+            threading.Thread(target=work, daemon=True).start()
+        started.wait()
+        print(float(scene.distance_grid(40)[0, 0, 0]) > 0)
+    """
+    assert run_python(program, device) == "True\n"
 
 
 def test_threads_share_a_scene(scene):
@@ -192,5 +212,6 @@ def test_exceptions_carry_their_place_between_processes(device):
         2,
         str(caught.value),
     )
-    with pytest.raises(FileNotFoundError, match=r"no\.obj"):
+    with pytest.raises(FileNotFoundError, match=r"^no\.obj: ") as caught:
         tl.load("no.obj", device=device)
+    assert (caught.value.errno, caught.value.filename) == (errno.ENOENT, "no.obj")

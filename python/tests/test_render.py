@@ -64,6 +64,8 @@ def test_many_views_and_a_renderer_that_follows_a_refit(scene):
     result = renderer.render(cameras)
     assert (result.color.shape, result.cameras) == ((4, 7, 9, 3), tuple(cameras))
     assert_allclose(result.depth[:, 3, 4], 5, rtol=1e-6)
+    result.color[3].save("last.png")
+    assert_array_equal(PIL.Image.open("last.png"), result.color.numpy()[3])
     scene.refit(scene.meshes[0].positions * 2)
     assert_allclose(renderer.render(cameras[:1]).depth[:, 3, 4], [4], rtol=1e-6)
 
@@ -91,14 +93,14 @@ def test_pictures_show_in_a_notebook(scene):
 
 def test_image_files(device):
     pixels = np.random.default_rng(0).integers(0, 256, (5, 7, 4), np.uint8)
-    tl.save_image(tl.asarray(pixels[::-1], device=device), "noise.png")
+    tl.save_image("noise.png", tl.asarray(pixels[::-1], device=device))
     assert_array_equal(PIL.Image.open("noise.png"), pixels[::-1])
     PIL.Image.fromarray(pixels[..., 0]).save("grey.png")
     wide = tl.load_image("grey.png", dtype=np.uint16, device=device)
     assert_array_equal(wide, pixels[..., 0].astype(int) * 257)
     wide.save("grey.npy")
     assert_array_equal(np.load("grey.npy"), wide)
-    with pytest.raises(tl.FileError, match=r"real\.png"):
-        tl.save_image(np.zeros((2, 2)), "real.png")
+    with pytest.raises(tl.ArgumentError, match="PNG takes uint8, not float64"):
+        tl.save_image("real.png", np.zeros((2, 2)))
     with pytest.raises(tl.ParseError, match="the bytes"):
         tl.load_image(b"not a picture", device=device)

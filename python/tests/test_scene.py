@@ -47,6 +47,8 @@ def test_distances_and_grids(scene):
     assert_array_equal(
         np.isinf(scene.distance(points, max_distance=0.7).distance), np.abs(truth) > 0.7
     )
+    with pytest.raises(tl.ArgumentError, match="signed is False, but sign is"):
+        scene.distance(points, signed=False, sign="winding")
     assert scene.choose_sign_rule() == "crossings"
     with pytest.raises(tl.ArgumentError, match="sign must be one of 'auto', 'crossings'"):
         scene.contains(points, sign="parity")
@@ -60,6 +62,8 @@ def test_samples(scene):
     assert 1.09 < np.abs(anywhere).max() <= np.float32(1.1)
     assert_array_equal(scene.sample_box(5, seed=3, first=10), anywhere[10:15])
     assert not np.array_equal(scene.sample_box(5, seed=4), anywhere[:5])
+    with pytest.raises(TypeError, match="seed must be an integer"):
+        scene.sample_box(5, seed=None)
 
 
 def test_instances_move_and_survive_pickling(cube):

@@ -11,7 +11,7 @@ array([ 4., inf], dtype=float32)
 >>> scene.render(depth=True).color.save("cube.png")
 """
 
-from . import _core
+from . import _core, _hooks
 from ._array import Array, asarray
 from ._camera import Camera
 from ._devices import (
@@ -34,7 +34,7 @@ from ._errors import (
     ParseError,
     TrilumeWarning,
 )
-from ._image import Image, load_image, save_image
+from ._image import Image, ImageStack, load_image, save_image
 from ._loading import load, load_many
 from ._mesh import Mesh
 from ._mesh_records import Material, MeshCheck, Part, VertexBuffer
@@ -44,6 +44,9 @@ from ._render import Renderer, Rendering, RenderOptions
 from ._results import AllHits, Distances, Hits, SurfaceSamples
 from ._scene import Scene
 from ._transforms import rotation, scaling, transform_normals, transform_points, translation
+from ._types import ArrayLike, Device, FilePath, Float64Array, MeshFormat, SignRule
+
+_core.set_hooks(_hooks)
 
 __version__: str = _core.version
 
@@ -60,6 +63,7 @@ __all__ = [
     "FileError",
     "Hits",
     "Image",
+    "ImageStack",
     "Material",
     "MemoryUsage",
     "Mesh",
@@ -100,3 +104,5 @@ __all__ = [
 # Tracebacks, help and pickles then use the public names, which outlast the private ones.
 for _name in __all__:
     globals()[_name].__module__ = __name__
+
+__all__ += ["ArrayLike", "Device", "FilePath", "Float64Array", "MeshFormat", "SignRule"]

@@ -16,6 +16,12 @@ from ._types import ArrayLike, Device
 _Self = TypeVar("_Self", bound="Array")
 
 
+_NUMPY_MEMBERS = frozenset(
+    {"T", "all", "any", "argmax", "argmin", "astype", "clip", "copy", "flatten", "item", "max"}
+    | {"mean", "min", "nonzero", "ravel", "reshape", "round", "squeeze", "std", "sum", "tobytes"}
+)
+
+
 class _HostMemory:
     """Shows a tensor to NumPy, and keeps it alive."""
 
@@ -39,8 +45,8 @@ class Array(NDArrayOperatorsMixin):
     `torch.from_dlpack`, `cupy.from_dlpack` and `jax.dlpack.from_dlpack` share that memory. So does
     `numpy.asarray` on the CPU; from a GPU it makes a copy.
 
-    Indexing, operators and NumPy's functions work as they do on `numpy.asarray(array)`, so each use
-    copies a GPU array to the host again.
+    Indexing, operators, NumPy's functions and its common methods, such as `min` and `reshape`, work
+    as they do on `numpy.asarray(array)`, so each use copies a GPU array to the host again.
 
     >>> t = scene.raycast([0, 0, 5], [[0, 0, -1], [0, 0, 1]]).t
     >>> t.shape, t.dtype
@@ -49,7 +55,8 @@ class Array(NDArrayOperatorsMixin):
     [True, False]
     """
 
-    __slots__ = ("_tensor",)
+    __slots__ = ("_source", "_tensor")
+    _source: object
 
     def __init__(self, tensor: _core.Tensor) -> None:
         """Not for users, who call `asarray`."""
@@ -144,6 +151,11 @@ class Array(NDArrayOperatorsMixin):
         # PyTorch refuses the flag for read-only memory.
         return {**_interface(self._tensor), "data": (self.data_ptr(), False)}
 
+    def __getattr__(self, name: str) -> Any:
+        if name in _NUMPY_MEMBERS:
+            return getattr(self.numpy(), name)
+        raise AttributeError(f"an Array has no {name!r}; take it with numpy() or from_dlpack")
+
     def __len__(self) -> int:
         if not self.shape:
             raise TypeError("an array with no axes has no length")
@@ -166,6 +178,14 @@ class Array(NDArrayOperatorsMixin):
 
     def __float__(self) -> float:
         return float(self.numpy().item())
+
+    def __index__(self) -> int:
+        if self.shape or self.dtype.kind not in "iu":
+            raise TypeError("only a single integer can be an index")
+        return int(self)
+
+    def __format__(self, specification: str) -> str:
+        return format(self.numpy(), specification) if specification else str(self)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self)._restore, (self.numpy(), self.device)
@@ -197,9 +217,16 @@ def why_not_writable(array: Any) -> str | None:
     return None
 
 
+def dlpack_device_of(array: Any) -> tuple[int, int]:
+    kind, index = array.__dlpack_device__()
+    return getattr(kind, "value", kind), index
+
+
 def gpu_of(array: object) -> str | None:
     """The GPU that an array of any library is on."""
-    kind, index = getattr(array, "__dlpack_device__", lambda: (1, 0))()
+    if not hasattr(array, "__dlpack_device__"):
+        return None
+    kind, index = dlpack_device_of(array)
     cuda, managed = 2, 13
     return f"cuda:{index}" if kind in (cuda, managed) else None
 
@@ -208,11 +235,15 @@ def asarray(values: ArrayLike, *, device: Device | None = None) -> Array:
     """An `Array` that shares the memory of any library's array.
 
     It is a copy when `values` is not contiguous, is bfloat16 (which becomes float32), or is not on
-    the `device` that is named. Use it to move an input to the GPU once, for many calls.
+    the `device` that is named. Use it to move an input to the GPU once, for many calls. As with
+    any DLPack view, `values` must not be resized or moved to shared memory while it is in use.
 
     >>> points = np.zeros((4, 3), np.float32)
     >>> tl.asarray(points).data_ptr() == points.ctypes.data
     True
     """
     tensor = _core.as_tensor(values, device, "asarray", "values")
-    return Array(tensor.read_only() if why_not_writable(values) else tensor)
+    array = Array(tensor.read_only() if why_not_writable(values) else tensor)
+    if tensor.device == (gpu_of(values) or "cpu") and hasattr(values, "requires_grad"):
+        array._source = values
+    return array

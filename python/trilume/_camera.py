@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
-from typing import Any
+import operator
+from dataclasses import dataclass
+from typing import Any, SupportsFloat, SupportsIndex
 
 import numpy as np
 
@@ -12,12 +13,13 @@ from ._errors import ArgumentError
 from ._types import ArrayLike, Float64Array
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, init=False)
 class Camera:
     """A pinhole camera in OpenCV's convention: x right, y down and z forward.
 
     The point (x, y, z) in its frame falls on the pixel (fx x / z + cx, fy y / z + cy), with pixel
-    centres at whole numbers. `Scene.make_camera` makes one that frames a scene.
+    centres at whole numbers. `world_to_camera` is a 4x4 rotation and translation.
+    `Scene.make_camera` makes one that frames a scene.
 
     >>> K = [[500, 0, 319.5], [0, 500, 239.5], [0, 0, 1]]
     >>> camera = tl.Camera.from_intrinsics(K, tl.translation([0, 0, 5]), width=640, height=480)
@@ -31,12 +33,25 @@ class Camera:
     fy: float
     cx: float
     cy: float
-    world_to_camera: Float64Array = field(default_factory=lambda: np.eye(4))
-    """4x4: a rotation and a translation."""
+    world_to_camera: Float64Array
 
-    def __post_init__(self) -> None:
-        pose = _matrix(self.world_to_camera, "world_to_camera", 4)
-        object.__setattr__(self, "world_to_camera", pose)
+    def __init__(
+        self,
+        width: SupportsIndex,
+        height: SupportsIndex,
+        fx: SupportsFloat,
+        fy: SupportsFloat,
+        cx: SupportsFloat,
+        cy: SupportsFloat,
+        world_to_camera: ArrayLike | None = None,
+    ) -> None:
+        pose = (
+            np.eye(4) if world_to_camera is None else _matrix(world_to_camera, "world_to_camera", 4)
+        )
+        vars(self).update(width=operator.index(width), height=operator.index(height))
+        vars(self).update(
+            fx=float(fx), fy=float(fy), cx=float(cx), cy=float(cy), world_to_camera=pose
+        )
 
     @classmethod
     def from_intrinsics(
@@ -46,7 +61,7 @@ class Camera:
         (fx, skew, cx), (zero, fy, cy), last = _matrix(K, "K", 3).tolist()
         if skew or zero or last != [0, 0, 1]:
             raise ArgumentError("Camera: K must be [[fx, 0, cx], [0, fy, cy], [0, 0, 1]]")
-        return cls(width, height, fx, fy, cx, cy, _matrix(world_to_camera, "world_to_camera", 4))
+        return cls(width, height, fx, fy, cx, cy, world_to_camera)
 
     @property
     def K(self) -> Float64Array:

@@ -11,28 +11,34 @@ os.register_at_fork(after_in_child=_core.start_afresh)
 
 @dataclass(frozen=True)
 class DeviceInfo:
-    """The CPU or one GPU."""
+    """The CPU or one GPU.
+
+    Attributes:
+        name: Either "cpu" or "cuda:N".
+        processors: CPU threads that this process may use, or the GPU's multiprocessors.
+        problem: Why this build cannot run on it.
+    """
 
     name: str
-    """Either "cpu" or "cuda:N"."""
     model: str
     memory_bytes: int
     processors: int
-    """CPU threads that this process may use, or the GPU's multiprocessors."""
     compute_capability: str | None
     problem: str | None
-    """Why this build cannot run on it."""
 
 
 @dataclass(frozen=True)
 class DeviceList:
-    """What `list_devices` finds."""
+    """What `list_devices` finds.
+
+    Attributes:
+        devices: The CPU, then every GPU.
+        cuda_problem: Why no GPU is listed.
+    """
 
     devices: tuple[DeviceInfo, ...]
-    """The CPU, then every GPU."""
     cuda_built: bool
     cuda_problem: str | None
-    """Why no GPU is listed."""
 
 
 @dataclass(frozen=True)

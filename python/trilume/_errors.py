@@ -31,6 +31,10 @@ class FileError(Error, OSError):
     def __init__(self, message: str, path: Path) -> None:
         super().__init__(message)
         self.path = path
+        self.filename = os.fspath(path)
+
+    def __str__(self) -> str:
+        return str(self.args[0])
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (str(self), self.path), self.__dict__
@@ -38,6 +42,10 @@ class FileError(Error, OSError):
 
 class MissingFileError(FileError, FileNotFoundError):
     """There is no such file or folder."""
+
+    def __init__(self, message: str, path: Path) -> None:
+        super().__init__(message, path)
+        self.errno = errno.ENOENT
 
 
 class ParseError(FileError, ValueError):

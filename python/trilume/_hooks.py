@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from ._array import Array, why_not_writable
+from ._array import Array, dlpack_device_of, why_not_writable
 from ._errors import ArgumentError, warn
 from ._progress import report_progress
 
-__all__ = ["Array", "NumpyArray", "report_progress", "warn"]
+__all__ = ["Array", "NumpyArray", "dlpack_device_of", "report_progress", "warn"]
 
 NumpyArray = np.ndarray
 
@@ -51,6 +51,10 @@ def prepare_output(array: Any) -> object:
         return "it is text"
     if isinstance(array, np.ndarray):
         return np.asarray(array)
+    if isinstance(array, Array):
+        source = getattr(array, "_source", None)
+        prepared = None if source is None else prepare_output(source)
+        return prepared if isinstance(prepared, str) else array
     if reason := why_not_writable(array):
         return reason
     # Autograd then notices if it had saved the old values for a backward pass.

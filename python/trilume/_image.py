@@ -2,6 +2,7 @@
 
 import math
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -9,48 +10,53 @@ import numpy as np
 import numpy.typing as npt
 
 from . import _core
-from ._array import Array
+from ._array import Array, asarray
 from ._errors import ArgumentError
 from ._types import ArrayLike, Device, FilePath
 
 
 class Image(Array):
-    """An `Array` of shape (H, W) or (H, W, C), top row first, which shows in a notebook.
-
-    Several views of a scene add a first axis, and show side by side.
-    """
+    """An `Array` of shape (H, W) or (H, W, C), top row first, which shows in a notebook."""
 
     __slots__ = ()
 
     def save(self, path: FilePath) -> None:
         """As `save_image` does."""
-        save_image(self, path)
-
-    def _pictures(self) -> npt.NDArray[Any]:
-        """Views by height by width by channels."""
-        values = self.numpy()
-        return values.reshape(1, *values.shape[:2], -1)
+        save_image(path, self)
 
     def _repr_png_(self) -> bytes:
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, "picture.png")
-            save_image(_visible(_contact_sheet(self._pictures())), path)
-            return path.read_bytes()
+        return _to_png(self.numpy()[np.newaxis])
 
 
-class Views(Image):
-    """An `Image` with a first axis of views."""
+class ImageStack(Array):
+    """Views along a first axis. An integer index gives one as an `Image` on the CPU.
+
+    A notebook shows them side by side.
+    """
 
     __slots__ = ()
 
-    def save(self, path: FilePath) -> None:
-        raise ArgumentError(
-            "save: there are several views; use save_image(views[i], path) for each"
-        )
+    def __getitem__(self, index: Any) -> Any:
+        values = super().__getitem__(index)
+        return _host_image(values) if isinstance(index, int | np.integer) else values
 
-    def _pictures(self) -> npt.NDArray[Any]:
-        values = self.numpy()
-        return values.reshape(*values.shape[:3], -1)
+    def __iter__(self) -> Iterator[Image]:
+        return map(_host_image, self.numpy())
+
+    def _repr_png_(self) -> bytes:
+        return _to_png(self.numpy())
+
+
+def _host_image(values: npt.NDArray[Any]) -> Image:
+    return Image(asarray(values)._tensor)
+
+
+def _to_png(views: npt.NDArray[Any]) -> bytes:
+    sheet = _contact_sheet(views.reshape(*views.shape[:3], -1))
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "picture.png")
+        save_image(path, _visible(sheet))
+        return path.read_bytes()
 
 
 def _contact_sheet(pictures: npt.NDArray[Any]) -> npt.NDArray[Any]:
@@ -94,7 +100,7 @@ def load_image(
         dtype: uint8 or uint16. Values are scaled to its whole range.
         apply_orientation: Whether a JPEG is turned upright by its EXIF orientation.
 
-    >>> tl.save_image(np.zeros((2, 4, 3), np.uint8), "black.png")
+    >>> tl.save_image("black.png", np.zeros((2, 4, 3), np.uint8))
     >>> tl.load_image("black.png").shape
     (2, 4, 3)
     """
@@ -105,10 +111,10 @@ def load_image(
     return Image(readers[name](source, device, bool(apply_orientation)))
 
 
-def save_image(image: ArrayLike, path: FilePath) -> None:
+def save_image(path: FilePath, image: ArrayLike) -> None:
     """Writes (H, W) or (H, W, C) values as PNG, NPY or CSV, by the extension.
 
     PNG takes uint8 alone. Other integers are written as int32, and real numbers as float32. The
     file appears whole or not at all.
     """
-    _core.save_image(image, path)
+    _core.save_image(path, image)

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 def from_trimesh(mesh: Any) -> dict[str, Any]:
     """The arguments of `Mesh`."""
     if hasattr(mesh, "graph"):
+        if not all(hasattr(each, "faces") for each in mesh.geometry.values()):
+            warn("from_trimesh: the scene's point clouds and paths are left out")
         mesh = mesh.to_mesh() if hasattr(mesh, "to_mesh") else mesh.dump(concatenate=True)
     if not hasattr(mesh, "visual"):
         raise TypeError(f"from_trimesh: mesh must be one of trimesh's, not {type(mesh).__name__}")
@@ -26,6 +28,8 @@ def from_trimesh(mesh: Any) -> dict[str, Any]:
         fields["colors"] = np.asarray(visual.vertex_colors)[:, :3]
     elif visual.kind == "face":
         warn("from_trimesh: face colours are left out; a mesh has colours for its positions")
+    elif visual.kind == "texture" and hasattr(visual.material, "materials"):
+        warn("from_trimesh: a MultiMaterial is left out; load reads several materials from a file")
     elif visual.kind == "texture":
         fields["materials"] = [_material_from_trimesh(visual.material)]
         if visual.uv is not None and len(visual.uv):
@@ -34,15 +38,31 @@ def from_trimesh(mesh: Any) -> dict[str, Any]:
 
 
 def _material_from_trimesh(material: Any) -> Material:
-    red, green, blue, opacity = (np.asarray(material.main_color) / 255).tolist()
-    picture = getattr(material, "baseColorTexture", None) or getattr(material, "image", None)
-    encoded = None
-    if picture is not None:
-        file = io.BytesIO()
-        picture.convert("RGBA").save(file, format="PNG", compress_level=1)
-        encoded = file.getvalue()
     name = getattr(material, "name", None) or "material"
-    return Material(name, (red, green, blue), opacity, encoded)
+    if not hasattr(material, "baseColorFactor"):
+        *color, opacity = (np.asarray(material.main_color) / 255).tolist()
+        return Material(name, color, opacity, _to_png(getattr(material, "image", None)))
+    # glTF's factor is linear, and multiplies the texture.
+    factor = np.ones(4) if material.baseColorFactor is None else material.baseColorFactor / 255
+    srgb = np.where(factor <= 0.0031308, 12.92 * factor, 1.055 * factor ** (1 / 2.4) - 0.055)
+    mode = material.alphaMode
+    return Material(
+        name,
+        srgb[:3].clip(0, 1),
+        float(factor[3]) if mode in ("BLEND", "MASK") else 1,
+        _to_png(material.baseColorTexture),
+        texture_alpha="blend" if mode == "BLEND" else "cut_out" if mode == "MASK" else "ignore",
+        alpha_cutoff=0.5 if material.alphaCutoff is None else material.alphaCutoff,
+        multiply_colors=True,
+    )
+
+
+def _to_png(picture: Any) -> bytes | None:
+    if picture is None:
+        return None
+    file = io.BytesIO()
+    picture.convert("RGBA").save(file, format="PNG", compress_level=1)
+    return file.getvalue()
 
 
 def to_trimesh(mesh: Mesh) -> Any:
@@ -61,7 +81,11 @@ def to_trimesh(mesh: Mesh) -> Any:
 def from_open3d(mesh: Any) -> dict[str, Any]:
     """The arguments of `Mesh`."""
     if hasattr(mesh, "to_legacy"):
-        mesh = mesh.to_legacy()
+        fields = from_open3d(mesh.to_legacy())
+        if hasattr(mesh, "vertex") and "colors" in mesh.vertex:
+            # The legacy form does not scale bytes.
+            fields["colors"] = mesh.vertex.colors.cpu().numpy()
+        return fields
     if hasattr(mesh, "vertex_colors"):
         arrays = {
             "positions": mesh.vertices,

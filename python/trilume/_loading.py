@@ -32,7 +32,7 @@ def load(
     >>> tl.load("cube.obj", device="cpu")
     <Mesh on cpu: 8 positions, 12 triangles>
     """
-    return Mesh._wrap(_core.load(path, device, format=format, read_budget=read_budget))
+    return Mesh._wrap(_core.load(path, device or "auto", format=format, read_budget=read_budget))
 
 
 @overload
@@ -69,8 +69,14 @@ def load_many(
         raise TypeError(
             "load_many: paths must be several paths, such as Path(folder).glob('*.obj')"
         )
-    for group in _groups(paths):
-        loaded = _core.load_many(group, device, format=format)
+    return _load_groups(_groups(paths), device, format, yield_errors)
+
+
+def _load_groups(
+    groups: Iterable[list[FilePath]], device: Device, format: MeshFormat | None, yield_errors: bool
+) -> Iterator[Mesh | Error]:
+    for group in groups:
+        loaded = _core.load_many(group, device or "auto", format=format)
         while loaded:
             result, warnings = loaded.pop(0)
             for message in warnings:

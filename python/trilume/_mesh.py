@@ -5,15 +5,18 @@ from __future__ import annotations
 import inspect
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
+import numpy.typing as npt
 
 from . import _core, _interop
 from ._array import Array, asarray, gpu_of
-from ._errors import ArgumentError
+from ._errors import ArgumentError, warn
 from ._mesh_records import Material, MeshCheck, Part, VertexBuffer
 from ._types import ArrayLike, Device, FilePath, Float64Array, MeshFormat, Vector
+
+_Self = TypeVar("_Self", bound="Mesh")
 
 
 class Mesh:
@@ -60,7 +63,7 @@ class Mesh:
         segments: ArrayLike | None = None,
         points: ArrayLike | None = None,
         materials: Sequence[Material] = (),
-        parts: Sequence[Part] = (),
+        parts: Sequence[Part] | None = None,
         objects: Sequence[str] = (),
         groups: Sequence[str] = (),
         material_libraries: Sequence[FilePath] = (),
@@ -71,10 +74,12 @@ class Mesh:
             uv_triangles = _indices_by_position("uvs", uvs, positions, triangles)
         if normal_triangles is None:
             normal_triangles = _indices_by_position("normals", normals, positions, triangles)
-        if len(materials) == 1 and not parts:
-            parts = [Part(material=0)]
+        if parts is None:
+            if len(materials) > 1:
+                raise ArgumentError("Mesh: give parts, to say which triangles have which material")
+            parts = [Part(material=0)] if materials else []
         self._native = _core.make_mesh(
-            gpu_of(positions) or device if device == "auto" else device,
+            (gpu_of(positions) or "auto") if device in ("auto", None) else device,
             positions=positions,
             triangles=triangles,
             colors=_unit_colors(colors),
@@ -92,6 +97,8 @@ class Mesh:
             material_libraries=material_libraries,
             up=up,
         )
+        for index, material in enumerate(self.materials):
+            _warn_if_too_bright(np.asarray(material.color), f"the color of materials[{index}]")
 
     @classmethod
     def _wrap(cls, native: _core.Mesh) -> Mesh:
@@ -271,14 +278,41 @@ class Mesh:
         return self._wrap(self._native.welded())
 
     def replace(self, **changes: Any) -> Mesh:
-        """A copy with other values for any of the constructor's arguments."""
+        """A copy with other values for any of the constructor's arguments.
+
+        Indices into uvs and normals, and parts, are kept where they must still be right. Where a
+        change leaves that open, it is an error not to give them too.
+        """
         fields = self._arguments()
-        for name, dependent in _DEPENDENT_FIELDS:
-            if name in changes:
-                fields.pop(dependent, None)
-        if "materials" in changes and len(changes["materials"]) == len(self.materials):
-            fields["parts"] = self.parts
+        for name in ("uvs", "normals"):
+            if f"{name[:-1]}_triangles" not in changes and not self._keeps_indices(name, changes):
+                del fields[f"{name[:-1]}_triangles"]
+        if "parts" not in changes:
+            if len(changes.get("materials", self.materials)) != len(self.materials):
+                del fields["parts"]
+            elif "triangles" in changes and len(self.parts) > 1:
+                raise ArgumentError("replace: with new triangles, give parts too, or parts=()")
         return type(self)(**{**fields, **changes})
+
+    def _keeps_indices(self, name: str, changes: Mapping[str, Any]) -> bool:
+        """If not, the new mesh has one of `name` for each position, or none."""
+        if name not in changes and "triangles" not in changes:
+            return True
+        label = f"{name[:-1]}_triangles"
+        old, indices = self._array(name), self._array(label)
+        new = changes.get(name, old)
+        if not len(indices):
+            return name not in changes
+        if new is None or (name in changes and len(new) != len(old)):
+            return False
+        is_one_for_each = len(old) == len(self._array("positions"))
+        if is_one_for_each and np.array_equal(indices, self.triangles):
+            return False
+        if "triangles" in changes or is_one_for_each:
+            raise ArgumentError(
+                f"replace: {name} have indices of their own; give {label} too, or {name}=None"
+            )
+        return True
 
     def to(self, device: Device) -> Mesh:
         """The mesh on a device; a copy only if it is on another."""
@@ -297,7 +331,7 @@ class Mesh:
         self._native.save(path, format=format, ascii=ascii)
 
     @classmethod
-    def from_trimesh(cls, mesh: Any, *, device: Device = "auto") -> Mesh:
+    def from_trimesh(cls: type[_Self], mesh: Any, *, device: Device = "auto") -> _Self:
         """From trimesh's mesh, point cloud or scene, with vertex colours, uvs and one texture."""
         return cls(**_interop.from_trimesh(mesh), device=device)
 
@@ -306,7 +340,7 @@ class Mesh:
         return _interop.to_trimesh(self)
 
     @classmethod
-    def from_open3d(cls, mesh: Any, *, device: Device = "auto") -> Mesh:
+    def from_open3d(cls: type[_Self], mesh: Any, *, device: Device = "auto") -> _Self:
         """From Open3D's mesh or point cloud, legacy or tensor, with colours, normals and uvs."""
         return cls(**_interop.from_open3d(mesh), device=device)
 
@@ -315,7 +349,9 @@ class Mesh:
         return _interop.to_open3d(self)
 
     def _arguments(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in inspect.signature(Mesh).parameters}
+        fields = {name: getattr(self, name) for name in inspect.signature(Mesh).parameters}
+        # None would ask for one row for each position.
+        return fields | {name: self._array(name) for name in ("uv_triangles", "normal_triangles")}
 
     def __getstate__(self) -> dict[str, Any]:
         return self._arguments()
@@ -333,14 +369,6 @@ class Mesh:
         from ._scene import Scene
 
         return Scene(self)._repr_png_() if len(self.triangles) else None
-
-
-_DEPENDENT_FIELDS = (
-    ("uvs", "uv_triangles"),
-    ("normals", "normal_triangles"),
-    ("materials", "parts"),
-)
-"""When the first is replaced, the indices in the second no longer mean anything."""
 
 
 def _indices_by_position(name: str, values: Any, positions: Any, triangles: Any) -> Any:
@@ -362,7 +390,13 @@ def _unit_colors(colors: ArrayLike | None) -> object:
         return array.numpy() / np.float32(255)
     if array.dtype.kind in "iu" and array.numpy().max(initial=0) > 1:
         raise ArgumentError("Mesh: colors must be from 0 to 1, or else uint8")
+    _warn_if_too_bright(array.numpy(), "colors")
     return array
+
+
+def _warn_if_too_bright(values: npt.NDArray[Any], name: str) -> None:
+    if (brightest := values.max(initial=0)) > 2:
+        warn(f"Mesh: {name} can reach {brightest:g}, but 1 is full brightness; divide by 255?")
 
 
 def _fields_of(records: Sequence[object], kind: type, name: str) -> list[dict[str, Any]]:

@@ -17,6 +17,10 @@ from ._types import ArrayLike, Device
 class RayBundle:
     """Rays in rows and columns, which `Scene.raycast` and its relatives take.
 
+    Attributes:
+        origins: float64, (rows, columns, 3).
+        directions: float32, (rows, columns, 3).
+
     >>> rays = tl.lidar_rays(elevations=[-10, 0, 10], azimuth_steps=360).translated([-3, 0, 0])
     >>> t = scene.raycast(rays).t
     >>> t.shape, float(t[1, 0])
@@ -24,9 +28,7 @@ class RayBundle:
     """
 
     origins: Array
-    """float64, (rows, columns, 3)."""
     directions: Array
-    """float32, (rows, columns, 3)."""
 
     def transformed(self, matrix: ArrayLike) -> RayBundle:
         """A copy moved by an affine 4x4 matrix, such as a sensor's pose."""

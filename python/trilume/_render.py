@@ -4,18 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, TypedDict
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypedDict, TypeVar, overload
 
 from . import _core
 from ._camera import Camera, fields_of
 from ._errors import ArgumentError
-from ._image import Image, Views
+from ._image import Image, ImageStack
 from ._types import ArrayLike
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
     from ._scene import Scene
+
+_Picture = TypeVar("_Picture", Image, ImageStack)
 
 
 class RenderOptions(TypedDict, total=False):
@@ -57,37 +59,37 @@ class RenderOptions(TypedDict, total=False):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Rendering:
-    """Pictures and maps on the scene's device. Several cameras add a first axis to each.
+class Rendering(Generic[_Picture]):
+    """Pictures and maps on the device. Each is an `Image`, or an `ImageStack` of views.
 
     Maps are taken at pixel centres, never averaged. Asking for one that was not made is an error.
     """
 
     cameras: tuple[Camera, ...]
-    _images: dict[str, Image]
+    _images: dict[str, _Picture]
 
-    def _image(self, name: str) -> Image:
+    def _image(self, name: str) -> _Picture:
         if name not in self._images:
             raise AttributeError(f"this rendering has no {name}; render with {name}=True")
         return self._images[name]
 
     @property
-    def color(self) -> Image:
+    def color(self) -> _Picture:
         """uint8, (H, W, 3): sRGB; with `transparent`, (H, W, 4) with straight alpha."""
         return self._image("color")
 
     @property
-    def depth(self) -> Image:
+    def depth(self) -> _Picture:
         """float32, (H, W): distance along the camera's axis; infinity on the background."""
         return self._image("depth")
 
     @property
-    def normals(self) -> Image:
+    def normals(self) -> _Picture:
         """float32, (H, W, 3): in world space, turned toward the camera; 0 on the background."""
         return self._image("normals")
 
     @property
-    def ids(self) -> Image:
+    def ids(self) -> _Picture:
         """int32, (H, W, 2): instance and triangle; -1 on the background."""
         return self._image("ids")
 
@@ -110,11 +112,19 @@ class Renderer:
     """
 
     def __init__(self, scene: Scene, **options: Unpack[RenderOptions]) -> None:
+        if not isinstance(getattr(scene, "_native", None), _core.Scene):
+            raise TypeError(f"Renderer: scene must be a Scene, not {type(scene).__name__}")
+        if misplaced := sorted({"width", "height", "eye", "look_at", "fov"} & set(options)):
+            raise TypeError(f"render: give {misplaced[0]} to make_camera, and its camera to render")
         self._scene = scene
         self._options = options
         self._native = _core.Renderer(scene._native, dict(options))
 
-    def render(self, camera: Camera | Iterable[Camera] | None = None) -> Rendering:
+    @overload
+    def render(self, camera: Camera | None = None) -> Rendering[Image]: ...
+    @overload
+    def render(self, camera: Iterable[Camera]) -> Rendering[ImageStack]: ...
+    def render(self, camera: Camera | Iterable[Camera] | None = None) -> Rendering[Any]:
         """Draws one view, or several of one size. Without a camera, it frames the scene."""
         if camera is None:
             camera = self._scene.make_camera(up=self._options.get("up"))
@@ -123,7 +133,7 @@ class Renderer:
         if not cameras:
             raise ArgumentError("render: there are no cameras")
         tensors = self._native.render([fields_of(each, "render") for each in cameras], is_many)
-        kind = Views if is_many else Image
+        kind: Any = ImageStack if is_many else Image
         named = zip(("color", "depth", "normals", "ids"), tensors, strict=True)
         return Rendering(cameras, {name: kind(each) for name, each in named if each is not None})
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, SupportsFloat, SupportsIndex, overload
 
 import numpy as np
 import numpy.typing as npt
@@ -12,6 +12,7 @@ from . import _core
 from ._array import Array
 from ._camera import Camera
 from ._errors import ArgumentError
+from ._image import Image, ImageStack
 from ._mesh import Mesh
 from ._rays import RayBundle
 from ._render import Renderer, Rendering, RenderOptions
@@ -28,7 +29,7 @@ class Scene:
 
     Queries take arrays of any library, type and device, with any leading axes, which the results
     keep. Those on the scene's device that are float32 and contiguous are read in place. An `out`
-    array must be contiguous there, with the result's own type and shape.
+    array must be contiguous there, with the result's own type and shape, and is itself returned.
 
     Args:
         meshes: One mesh or several. The scene shares them.
@@ -128,8 +129,8 @@ class Scene:
         origins: ArrayLike | RayBundle,
         directions: ArrayLike | None = None,
         *,
-        t_min: float = 0,
-        t_max: float = np.inf,
+        t_min: SupportsFloat = 0,
+        t_max: SupportsFloat = np.inf,
         intervals: ArrayLike | None = None,
         skip_triangles: ArrayLike | None = None,
         skip_instances: ArrayLike | None = None,
@@ -157,15 +158,15 @@ class Scene:
         rays = _rays(origins, directions, t_min, t_max, intervals, skip_triangles, skip_instances)
         if out is not None:
             rays["out"] = _by_name(out, Hits, "raycast")
-        return Hits(*map(Array, _core.raycast(self._native, rays)))
+        return Hits(*_core.raycast(self._native, rays))
 
     def raycast_any(
         self,
         origins: ArrayLike | RayBundle,
         directions: ArrayLike | None = None,
         *,
-        t_min: float = 0,
-        t_max: float = np.inf,
+        t_min: SupportsFloat = 0,
+        t_max: SupportsFloat = np.inf,
         intervals: ArrayLike | None = None,
         skip_triangles: ArrayLike | None = None,
         skip_instances: ArrayLike | None = None,
@@ -178,15 +179,15 @@ class Scene:
         """
         rays = _rays(origins, directions, t_min, t_max, intervals, skip_triangles, skip_instances)
         rays["out"] = {"out": out}
-        return Array(_core.raycast_any(self._native, rays)[0])
+        return _core.raycast_any(self._native, rays)[0]
 
     def raycast_count(
         self,
         origins: ArrayLike | RayBundle,
         directions: ArrayLike | None = None,
         *,
-        t_min: float = 0,
-        t_max: float = np.inf,
+        t_min: SupportsFloat = 0,
+        t_max: SupportsFloat = np.inf,
         intervals: ArrayLike | None = None,
         skip_triangles: ArrayLike | None = None,
         skip_instances: ArrayLike | None = None,
@@ -199,15 +200,15 @@ class Scene:
         """
         rays = _rays(origins, directions, t_min, t_max, intervals, skip_triangles, skip_instances)
         rays["out"] = {"out": out}
-        return Array(_core.raycast_count(self._native, rays)[0])
+        return _core.raycast_count(self._native, rays)[0]
 
     def raycast_all(
         self,
         origins: ArrayLike | RayBundle,
         directions: ArrayLike | None = None,
         *,
-        t_min: float = 0,
-        t_max: float = np.inf,
+        t_min: SupportsFloat = 0,
+        t_max: SupportsFloat = np.inf,
         intervals: ArrayLike | None = None,
         skip_triangles: ArrayLike | None = None,
         skip_instances: ArrayLike | None = None,
@@ -226,9 +227,9 @@ class Scene:
         self,
         points: ArrayLike,
         *,
-        signed: bool = False,
+        signed: bool | None = None,
         sign: SignRule | None = None,
-        max_distance: float = np.inf,
+        max_distance: SupportsFloat = np.inf,
         out: Distances | Mapping[str, ArrayLike] | None = None,
     ) -> Distances:
         """Finds the closest place on the surface to each of (..., 3) points.
@@ -244,10 +245,10 @@ class Scene:
         [2.0, -0.5]
         """
         query: dict[str, object] = {"points": points, "max_distance": max_distance}
-        query.update(signed=signed, sign=sign)
+        query["sign"] = _sign_rule(signed, sign)
         if out is not None:
             query["out"] = _by_name(out, Distances, "distance")
-        return Distances(*map(Array, _core.distance(self._native, query)))
+        return Distances(*_core.distance(self._native, query))
 
     def contains(
         self, points: ArrayLike, *, sign: SignRule = "auto", out: ArrayLike | None = None
@@ -258,16 +259,16 @@ class Scene:
         [False, True]
         """
         query = {"points": points, "sign": sign, "out": {"out": out}}
-        return Array(_core.contains(self._native, query)[0])
+        return _core.contains(self._native, query)[0]
 
     def distance_grid(
         self,
         size: int | ArrayLike,
         *,
         box: ArrayLike | None = None,
-        signed: bool = False,
+        signed: bool | None = None,
         sign: SignRule | None = None,
-        max_distance: float = np.inf,
+        max_distance: SupportsFloat = np.inf,
     ) -> Array:
         """The distance at evenly spaced points, indexed [x, y, z]. See `distance`.
 
@@ -279,7 +280,7 @@ class Scene:
         >>> scene.distance_grid((5, 1, 1), box=[[-2] * 3, [2] * 3], signed=True)[::2].ravel()
         array([ 1., -1.,  1.], dtype=float32)
         """
-        query = {"signed": signed, "sign": sign, "max_distance": max_distance}
+        query = {"sign": _sign_rule(signed, sign), "max_distance": max_distance}
         return Array(_core.distance_grid(self._native, self._grid(size, box) | query))
 
     def contains_grid(
@@ -292,7 +293,9 @@ class Scene:
         """The rule that suits the `check` of the meshes. It warns of faults that none covers."""
         return _core.choose_sign_rule(self._native, {})
 
-    def sample_surface(self, count: int, *, seed: int = 0, first: int = 0) -> SurfaceSamples:
+    def sample_surface(
+        self, count: SupportsIndex, *, seed: SupportsIndex = 0, first: SupportsIndex = 0
+    ) -> SurfaceSamples:
         """Random points, spread evenly over the area of all instances.
 
         Sample i depends on the seed and on i alone, on every device. `first` is the number of the
@@ -301,32 +304,42 @@ class Scene:
         >>> scene.sample_surface(1000, seed=7).point.shape
         (1000, 3)
         """
-        draw = {"count": count, "seed": seed, "first": first}
+        draw = {"count": count, "seed": _seed(seed), "first": first}
         return SurfaceSamples(*map(Array, _core.sample_surface(self._native, draw)))
 
     def sample_near_surface(
-        self, count: int, sigma: float, *, seed: int = 0, first: int = 0
+        self,
+        count: SupportsIndex,
+        sigma: SupportsFloat,
+        *,
+        seed: SupportsIndex = 0,
+        first: SupportsIndex = 0,
     ) -> SurfaceSamples:
         """Such points, each moved by a Gaussian whose deviation along each axis is `sigma`."""
-        draw = {"count": count, "sigma": float(sigma), "seed": seed, "first": first}
+        draw = {"count": count, "sigma": float(sigma), "seed": _seed(seed), "first": first}
         return SurfaceSamples(*map(Array, _core.sample_near_surface(self._native, draw)))
 
     def sample_box(
-        self, count: int, *, box: ArrayLike | None = None, seed: int = 0, first: int = 0
+        self,
+        count: SupportsIndex,
+        *,
+        box: ArrayLike | None = None,
+        seed: SupportsIndex = 0,
+        first: SupportsIndex = 0,
     ) -> Array:
         """Random points, spread evenly through a box; without one, `bounds(padding=0.05)`."""
-        draw = {"count": count, "box": self._box(box), "seed": seed, "first": first}
+        draw = {"count": count, "box": self._box(box), "seed": _seed(seed), "first": first}
         return Array(_core.sample_box(self._native, draw))
 
     def make_camera(
         self,
         *,
-        width: int = 1280,
-        height: int = 960,
+        width: SupportsIndex = 1280,
+        height: SupportsIndex = 960,
         eye: ArrayLike | None = None,
         look_at: ArrayLike | None = None,
         up: ArrayLike | None = None,
-        fov: float = 30,
+        fov: SupportsFloat = 30,
     ) -> Camera:
         """A camera. What is left out is chosen so that the scene fills the picture.
 
@@ -340,18 +353,18 @@ class Scene:
 
     def make_cameras(
         self,
-        views: int = 24,
+        views: SupportsIndex = 24,
         *,
         orbit: Literal["scattered", "turntable"] = "scattered",
-        seed: int = 0,
-        elevation: float | tuple[float, float] | None = None,
+        seed: SupportsIndex = 0,
+        elevation: SupportsFloat | ArrayLike | None = None,
         distance: float | None = None,
-        width: int = 1280,
-        height: int = 960,
+        width: SupportsIndex = 1280,
+        height: SupportsIndex = 960,
         eye: ArrayLike | None = None,
         look_at: ArrayLike | None = None,
         up: ArrayLike | None = None,
-        fov: float = 30,
+        fov: SupportsFloat = 30,
     ) -> list[Camera]:
         """Upright cameras that all look at one point from one distance.
 
@@ -362,16 +375,26 @@ class Scene:
             eye: Where a turntable starts.
         """
         angles = (
-            (elevation,) * 2 if elevation is not None and np.ndim(elevation) == 0 else elevation
+            (elevation,) * 2
+            if elevation is not None and not hasattr(elevation, "__len__")
+            else elevation
         )
         lens = {"width": width, "height": height, "up": up, "fov": fov}
-        path = {"views": views, "orbit": orbit, "seed": seed, "elevation": angles}
+        path = {"views": views, "orbit": orbit, "seed": _seed(seed), "elevation": angles}
         aim = {"distance": distance, "eye": eye, "look_at": look_at}
         return [Camera(*each) for each in _core.make_cameras(self._native, {**lens, **path, **aim})]
 
+    @overload
+    def render(
+        self, camera: Camera | None = None, **options: Unpack[RenderOptions]
+    ) -> Rendering[Image]: ...
+    @overload
+    def render(
+        self, camera: Iterable[Camera], **options: Unpack[RenderOptions]
+    ) -> Rendering[ImageStack]: ...
     def render(
         self, camera: Camera | Iterable[Camera] | None = None, **options: Unpack[RenderOptions]
-    ) -> Rendering:
+    ) -> Rendering[Any]:
         """Draws one view, or several of one size. Without a camera, it frames the scene.
 
         The options are those of `RenderOptions`: above all `color`, `depth`, `normals` and `ids`.
@@ -403,14 +426,16 @@ class Scene:
 def _rays(
     origins: ArrayLike | RayBundle,
     directions: ArrayLike | None,
-    t_min: float,
-    t_max: float,
+    t_min: SupportsFloat,
+    t_max: SupportsFloat,
     intervals: ArrayLike | None,
     skip_triangles: ArrayLike | None,
     skip_instances: ArrayLike | None,
 ) -> dict[str, Any]:
     if isinstance(origins, RayBundle) != (directions is None):
         raise TypeError("give origins and directions, or a RayBundle alone")
+    if getattr(t_min, "ndim", 0) or getattr(t_max, "ndim", 0):
+        raise ArgumentError("t_min and t_max are single numbers; give each ray's own as intervals")
     if isinstance(origins, RayBundle):
         directions = origins.directions
         origins = origins.origins
@@ -423,6 +448,19 @@ def _rays(
         "skip_triangles": skip_triangles,
         "skip_instances": skip_instances,
     }
+
+
+def _sign_rule(signed: bool | None, sign: SignRule | None) -> SignRule | None:
+    """None for distances without signs."""
+    if sign is not None and signed is not None and not signed:
+        raise ArgumentError(f"signed is False, but sign is {sign!r}")
+    return "auto" if signed and sign is None else sign
+
+
+def _seed(seed: SupportsIndex | None) -> SupportsIndex:
+    if seed is None:
+        raise TypeError("seed must be an integer; for a fresh one, give secrets.randbits(64)")
+    return seed
 
 
 def _by_name(out: object, kind: type, function: str) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from . import _core
-from ._array import Array, asarray, gpu_of
+from ._array import Array, gpu_of
 from ._types import ArrayLike, Float64Array
 
 
@@ -39,23 +39,17 @@ def for_each_axis(value: object) -> object:
 def transform_points(
     matrix: ArrayLike, points: ArrayLike, *, out: ArrayLike | None = None
 ) -> Array:
-    """Multiplies points by a matrix, in float32 and on the device that they are on.
+    """Multiplies points by a matrix, on the device that they are on.
 
     Points of shape (..., 3) get w = 1, and are divided by the resulting w. Points of shape (..., 4)
-    are only multiplied. `out` may be `points` itself.
+    are only multiplied. Float32 and narrower points give float32, and all others float64. `out` may
+    be `points` itself.
     """
-    if not hasattr(points, "shape"):
-        points = asarray(points)
-    is_homogeneous = tuple(getattr(points, "shape", ()))[-1:] == (4,)
-    run = _core.transform_homogeneous if is_homogeneous else _core.transform_points
-    return Array(run("transform_points", matrix, points, "points", gpu_of(points) or "cpu", out))
+    return _core.transform_points(gpu_of(points) or "cpu", matrix, points, out)
 
 
 def transform_normals(
     matrix: ArrayLike, normals: ArrayLike, *, out: ArrayLike | None = None
 ) -> Array:
-    """The unit normals of a surface after an affine matrix has moved it. Zero stays zero."""
-    device = gpu_of(normals) or "cpu"
-    return Array(
-        _core.transform_normals("transform_normals", matrix, normals, "normals", device, out)
-    )
+    """The float32 unit normals of a surface that an affine matrix has moved. Zero stays zero."""
+    return _core.transform_normals(gpu_of(normals) or "cpu", matrix, normals, out)

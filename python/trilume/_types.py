@@ -1,6 +1,7 @@
 """Names for the kinds of argument that many functions take."""
 
 import os
+from collections.abc import Sequence
 from typing import Any, Literal, Protocol, TypeAlias
 
 import numpy as np
@@ -18,7 +19,7 @@ class HasDeviceType(Protocol):
     def type(self) -> str: ...
 
 
-ArrayLike: TypeAlias = npt.ArrayLike | HasDLPack
+ArrayLike: TypeAlias = npt.ArrayLike | HasDLPack | Sequence[Any]
 Device: TypeAlias = str | HasDeviceType
 """One of "auto", "cpu", "cuda" and "cuda:N"."""
 FilePath: TypeAlias = str | os.PathLike[str]

@@ -97,7 +97,8 @@ MeshFormat detect_format(InputFile& file, std::optional<MeshFormat> given) {
   const std::optional<MeshFormat> named = lower_case(file.name().extension().native()) == ".txt"
                                               ? std::nullopt
                                               : format_from_extension(file.name());
-  if (named == MeshFormat::ply || named == MeshFormat::stl || named == MeshFormat::gltf)
+  if (named &&
+      (*named == MeshFormat::ply || *named == MeshFormat::stl || *named == MeshFormat::gltf))
     return *named;
   // Some exporters leave a NUL after a name in their opening comment.
   if (start.substr(0, 512).find('\0') != std::string_view::npos && !start.starts_with('#') &&

@@ -2,12 +2,17 @@
 
 #include "trilume/core/error.h"
 
+#include "io/gltf_buffers.h"
 #include "io/mesh_formats.h"
 
 namespace trilume {
 
 Mesh read_gltf(Context& /*context*/, const InputFile& file) {
   throw FileError(file.name(), "this build cannot read glTF; install tinygltf and build again");
+}
+
+std::vector<std::filesystem::path> gltf_buffer_files(const std::filesystem::path& /*path*/) {
+  return {};
 }
 
 }  // namespace trilume

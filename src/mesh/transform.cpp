@@ -42,9 +42,17 @@ Projective to_projective(const Matrix4& matrix) {
               element);
     }
   }
-  const auto& last = matrix.rows[3];
-  return {Affine<float>::from(matrix), cast<float>(Vec3d{last[0], last[1], last[2]}),
-          static_cast<float>(last[3])};
+  return Projective::from(matrix);
+}
+
+template <class Vector>
+void transform_wide_points(Context& context, const Matrix4& matrix, View<const Vector> input,
+                           View<Vector> output) {
+  require_arrays(context, "transform_points", input, output);
+  require(is_finite(matrix), "transform_points: the matrix is not finite");
+  using Function = BasicProjective<double>;
+  for_each(context, input.size(),
+           MapVectors<Vector, Function>{Function::from(matrix), input, output});
 }
 
 UnitNormal to_normal_matrix(const Matrix4& matrix) {
@@ -85,6 +93,16 @@ void transform_points(Context& context, const Matrix4& matrix, View<const Vec4f>
   require_arrays(context, "transform_points", input, output);
   for_each(context, input.size(),
            MapVectors<Vec4f, Projective>{to_projective(matrix), input, output});
+}
+
+void transform_points(Context& context, const Matrix4& matrix, View<const Vec3d> input,
+                      View<Vec3d> output) {
+  transform_wide_points(context, matrix, input, output);
+}
+
+void transform_points(Context& context, const Matrix4& matrix, View<const Vec4d> input,
+                      View<Vec4d> output) {
+  transform_wide_points(context, matrix, input, output);
 }
 
 void transform_normals(Context& context, const Matrix4& matrix, View<const Vec3f> input,

@@ -7,22 +7,30 @@
 
 namespace trilume {
 
-/// A whole `Matrix4` in float32.
-struct Projective {
-  Affine<float> upper;
-  Vec3f last_row;
-  float corner;
+/// A whole `Matrix4`.
+template <class T>
+struct BasicProjective {
+  Affine<T> upper;
+  Vec3<T> last_row;
+  T corner;
 
-  TRILUME_INLINE Vec3f operator()(Vec3f p) const {
+  static BasicProjective from(const Matrix4& matrix) {
+    const auto& last = matrix.rows[3];
+    return {Affine<T>::from(matrix), cast<T>(Vec3d{last[0], last[1], last[2]}),
+            static_cast<T>(last[3])};
+  }
+
+  TRILUME_INLINE Vec3<T> operator()(Vec3<T> p) const {
     return upper.point(p) / fused_dot(last_row, p, corner);
   }
-  TRILUME_INLINE Vec4f operator()(Vec4f p) const {
-    const Vec3f xyz{p.x, p.y, p.z};
+  TRILUME_INLINE Vec4<T> operator()(Vec4<T> p) const {
+    const Vec3<T> xyz{p.x, p.y, p.z};
     return {fused_dot(upper.x, xyz, upper.offset.x * p.w),
             fused_dot(upper.y, xyz, upper.offset.y * p.w),
             fused_dot(upper.z, xyz, upper.offset.z * p.w), fused_dot(last_row, xyz, corner * p.w)};
   }
 };
+using Projective = BasicProjective<float>;
 
 struct AffinePoint {
   Affine<float> matrix;
@@ -54,6 +62,8 @@ struct MapVectors {
 };
 TRILUME_KERNEL(MapVectors<Vec4f, Projective>);
 TRILUME_KERNEL(MapVectors<Vec3f, Projective>);
+TRILUME_KERNEL(MapVectors<Vec4d, BasicProjective<double>>);
+TRILUME_KERNEL(MapVectors<Vec3d, BasicProjective<double>>);
 TRILUME_KERNEL(MapVectors<Vec3f, AffinePoint>);
 TRILUME_KERNEL(MapVectors<Vec3f, UnitNormal>);
 

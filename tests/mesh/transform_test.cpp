@@ -45,6 +45,16 @@ TEST_P(Transform, FourComponentPointsKeepTheirW) {
   EXPECT_THAT(download(output), ElementsAre(Vec4f{17, 2, 2, 7}, Vec4f{8, 0, 4, 10}));
 }
 
+TEST_P(Transform, Float64PointsKeepTheirDetail) {
+  const Matrix4 home = Matrix4::translation({-5e5, -4e6, 0});
+  Buffer<Vec3d> points = upload<Vec3d>({{5e5 + 0x1p-20, 4e6 + 0x1p-10, 3}});
+  transform_points(context(), home, points, points);
+  EXPECT_THAT(download(points), ElementsAre(Vec3d{0x1p-20, 0x1p-10, 3}));
+  Buffer<Vec4d> weighted = upload<Vec4d>({{1e6 + 0x1p-20, 8e6, 3, 2}});
+  transform_points(context(), home, weighted, weighted);
+  EXPECT_THAT(download(weighted), ElementsAre(Vec4d{0x1p-20, 0, 3, 2}));
+}
+
 TEST_P(Transform, NormalsAndWindingFollowAMirroringShear) {
   Mesh mesh = sphere(8).on(context());
   mesh.normals = face_normals(context(), mesh);

@@ -43,9 +43,9 @@ struct Vec3 {
   TRILUME_HD constexpr Vec3& operator+=(Vec3 other) { return *this = *this + other; }
 };
 
-/// Aligned to its size, so that it loads in one instruction.
+/// Aligned for the widest loads.
 template <class T>
-struct alignas(4 * sizeof(T)) Vec4 {
+struct alignas(sizeof(T) < 4 ? 4 * sizeof(T) : 16) Vec4 {
   T x, y, z, w;
 
   TRILUME_HD friend constexpr bool operator==(Vec4 a, Vec4 b) {
@@ -59,6 +59,7 @@ using Vec3f = Vec3<float>;
 using Vec3d = Vec3<double>;
 using Vec3i = Vec3<std::int32_t>;
 using Vec4f = Vec4<float>;
+using Vec4d = Vec4<double>;
 
 template <class To, class From>
 TRILUME_HD constexpr Vec3<To> cast(Vec3<From> v) {

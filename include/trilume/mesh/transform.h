@@ -5,16 +5,20 @@
 
 namespace trilume {
 
-// In these three, `output` is either `input` itself or does not overlap it. The arithmetic is
-// float32, the same on both devices. They allocate nothing and wait for nothing.
+// In these, `output` is either `input` itself or does not overlap it. The arithmetic is
+// that of the arrays, the same on both devices. They allocate nothing and wait for nothing.
 
 /// Multiplies (x, y, z, 1) by the matrix and, unless the matrix is affine, divides by w.
 void transform_points(Context& context, const Matrix4& matrix, View<const Vec3f> input,
                       View<Vec3f> output);
+void transform_points(Context& context, const Matrix4& matrix, View<const Vec3d> input,
+                      View<Vec3d> output);
 
 /// Multiplies (x, y, z, w) by the matrix.
 void transform_points(Context& context, const Matrix4& matrix, View<const Vec4f> input,
                       View<Vec4f> output);
+void transform_points(Context& context, const Matrix4& matrix, View<const Vec4d> input,
+                      View<Vec4d> output);
 
 /// Multiplies by the inverse transpose of an affine matrix, and makes the results unit length.
 /// Zero and NaN normals stay as they are.
