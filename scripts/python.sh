@@ -50,7 +50,8 @@ shared_cmake_args() {
 build_wheel() {
   local plain=build/wheel/plain
   make_environment "$tools" build
-  rm -rf "$plain" "$1"/trilume-*.whl
+  # CMake would drop every setting on finding that an old cache names another compiler.
+  rm -rf "$plain" "$1"/trilume-*.whl build/wheel/CMakeCache.txt
   collect_notices build/wheel/notices
   PATH=$tools/bin:$PATH CMAKE_ARGS="$(shared_cmake_args) -DTRILUME_NOTICES=$PWD/build/wheel/notices" \
     python -m build -q --wheel --no-isolation -o "$plain" -C build-dir=build/wheel \
