@@ -11,7 +11,6 @@ namespace trilume {
 
 struct CollapseLevel {
   static constexpr int block_size = 64;
-  static constexpr Index grain = 256;
   static constexpr int slots = WideNode::slots;
   static constexpr int first_level_size = 1;
 
@@ -59,25 +58,56 @@ struct CollapseLevel {
     }
   };
 
+  /// A wide node that has no place for its children and items yet.
+  struct Plan {
+    Box3f box;
+    Members members;
+    std::uint32_t contents;
+    std::uint32_t seating;
+
+    TRILUME_INLINE std::uint32_t children() const {
+      return count_bits(contents >> WideNode::child_shift);
+    }
+    TRILUME_INLINE std::uint32_t items() const {
+      return count_bits(contents & WideNode::item_bits);
+    }
+  };
+
   TRILUME_HD void operator()(Index i) const {
-    const std::uint32_t size = counts[first_level_size + level];
+    const std::uint32_t size = level_size();
     if (i >= size) return;
+    const std::uint32_t first = level_start();
+    const Plan plan = plan_node(first + i);
+    const std::uint32_t first_child =
+        first + size + atomic_reserve(next_level_size(), plan.children());
+    write_node(first + i, plan, first_child, atomic_reserve(counts[0], plan.items()));
+  }
+
+  TRILUME_INLINE std::uint32_t level_size() const { return counts[first_level_size + level]; }
+  TRILUME_INLINE std::uint32_t& next_level_size() const {
+    return counts[first_level_size + level + 1];
+  }
+  TRILUME_INLINE std::uint32_t level_start() const {
     std::uint32_t first = 0;
     for (int above = 0; above < level; ++above) first += counts[first_level_size + above];
-    const std::uint32_t source = sources[first + i];
-    const Box3f box = binary[source].box();
-    const Members members = open_largest(source);
+    return first;
+  }
 
-    std::uint32_t contents = 0;
-    const std::uint32_t seating = assign_slots(members, box, contents);
-    WideNode place{.contents = contents};
-    place.first_child =
-        first + size +
-        atomic_reserve(counts[first_level_size + level + 1], count_bits(place.child_slots()));
-    place.first_item = atomic_reserve(counts[0], count_bits(contents & WideNode::item_bits));
-    nodes[first + i] = quantize(place, box, [&](int slot) {
-      if ((contents & WideNode::every_byte << slot) == 0) return box;
-      const std::uint32_t id = members.id(member_at(seating, slot));
+  TRILUME_INLINE Plan plan_node(Index node) const {
+    const std::uint32_t source = sources[node];
+    Plan plan{binary[source].box(), open_largest(source), 0, 0};
+    plan.seating = assign_slots(plan.members, plan.box, plan.contents);
+    return plan;
+  }
+
+  TRILUME_INLINE void write_node(Index node, const Plan& plan, std::uint32_t first_child,
+                                 std::uint32_t first_item) const {
+    WideNode place{.contents = plan.contents};
+    place.first_child = first_child;
+    place.first_item = first_item;
+    nodes[node] = quantize(place, plan.box, [&](int slot) {
+      if ((plan.contents & WideNode::every_byte << slot) == 0) return plan.box;
+      const std::uint32_t id = plan.members.id(member_at(plan.seating, slot));
       const BinaryNode held = binary[id];
       if (place.child_slots() >> slot & 1U) {
         sources[place.child_in(slot)] = id;

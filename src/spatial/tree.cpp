@@ -53,6 +53,39 @@ void balance(Context& context, BinaryTree& tree) {
   tree.root = JoinRuns::root_of(0, width, leaves);
 }
 
+void collapse_level(std::same_as<Cuda> auto on, Index most, const CollapseLevel& level) {
+  for_each(on, most, level);
+}
+
+/// Threads would queue for the two counters, so each takes places for a run of nodes at once.
+void collapse_level(Cpu on, Index /*most*/, const CollapseLevel& level) {
+  constexpr Index run = 64;
+  const std::uint32_t first = level.level_start();
+  const std::uint32_t size = level.level_size();
+  const auto collapse_run = [&](Index begin, Index count) {
+    std::array<CollapseLevel::Plan, run> plans;
+    std::uint32_t children = 0;
+    std::uint32_t items = 0;
+    for (Index k = 0; k < count; ++k) {
+      plans[k] = level.plan_node(begin + k);
+      children += plans[k].children();
+      items += plans[k].items();
+    }
+    std::uint32_t child = first + size + atomic_add(level.next_level_size(), children);
+    std::uint32_t item = atomic_add(level.counts[0], items);
+    for (Index k = 0; k < count; ++k) {
+      level.write_node(begin + k, plans[k], child, item);
+      child += plans[k].children();
+      item += plans[k].items();
+    }
+  };
+  parallel_for(on.context, size, 4 * run, [&](Index begin, Index end) {
+    with_best_instructions([&] {
+      for (Index i = begin; i < end; i += run) collapse_run(first + i, std::min(run, end - i));
+    });
+  });
+}
+
 /// Returns false when the tree would be deeper than the limit.
 bool collapse(Context& context, const BinaryTree& binary, const TreeOptions& options, Tree& tree) {
   // A node that is not full holds only items, and at least three of them, or two without pairs.
@@ -70,9 +103,15 @@ bool collapse(Context& context, const BinaryTree& binary, const TreeOptions& opt
   std::vector<std::uint32_t> sizes;
   Index size = 1;
   for (int level = 0; size > 0; ++level) {
-    for_each(context, size,
-             CollapseLevel{binary.nodes, static_cast<std::uint32_t>(leaves), options.pair_items,
-                           level, sources, counts, nodes, tree.items});
+    const CollapseLevel body{binary.nodes,
+                             static_cast<std::uint32_t>(leaves),
+                             options.pair_items,
+                             level,
+                             sources,
+                             counts,
+                             nodes,
+                             tree.items};
+    dispatch(context, [&](auto on) { collapse_level(on, size, body); });
     size *= WideNode::slots;
     if (size <= std::min(most_supposed, capacity) && level + 1 < options.depth_limit) continue;
     sizes = to_host(context, counts.view().subview(CollapseLevel::first_level_size, level + 2));
