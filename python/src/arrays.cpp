@@ -57,7 +57,7 @@ std::optional<Tensor> import_as_it_is(Call& call, nb::handle object, std::string
   static const nb::handle own_array = hook("Array").release();
   if (object.type().is(numpy_array)) return import_buffer(object);
   if (nb::isinstance(object, own_array)) {
-    const auto tensor = nb::cast<Tensor>(object.attr("_tensor"));
+    auto tensor = nb::cast<Tensor>(object.attr("_tensor"));
     if (tensor.storage->is_shared) call.wait_for(tensor.device());
     return tensor;
   }

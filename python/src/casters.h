@@ -43,9 +43,11 @@ template <class T>
 struct type_caster<trilume::Vec2<T>> : PartsCaster<trilume::Vec2<T>, T, 2> {};
 template <class T>
 struct type_caster<trilume::Vec3<T>> : PartsCaster<trilume::Vec3<T>, T, 3> {};
+template <class T>
+struct type_caster<trilume::Vec4<T>> : PartsCaster<trilume::Vec4<T>, T, 4> {};
 template <>
 struct type_caster<trilume::Box3d> : PartsCaster<trilume::Box3d, trilume::Vec3d, 2> {};
 template <>
-struct type_caster<trilume::Matrix4> : PartsCaster<trilume::Matrix4, std::array<double, 4>, 4> {};
+struct type_caster<trilume::Matrix4> : PartsCaster<trilume::Matrix4, trilume::Vec4d, 4> {};
 
 }  // namespace nanobind::detail

@@ -16,7 +16,9 @@ void set_hooks(nb::handle module) { hooks() = module.inc_ref(); }
 nb::object hook(const char* name) { return hooks().attr(name); }
 
 nb::str to_text(std::string_view bytes) {
-  PyObject* text = PyUnicode_DecodeUTF8(bytes.data(), std::ssize(bytes), "surrogateescape");
+  const auto size = static_cast<Py_ssize_t>(bytes.size());
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the size goes with it
+  PyObject* text = PyUnicode_DecodeUTF8(bytes.data(), size, "surrogateescape");
   if (text == nullptr) throw nb::python_error();
   return nb::steal<nb::str>(text);
 }

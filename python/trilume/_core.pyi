@@ -6,7 +6,7 @@ from ._errors import Error
 from ._types import SignRule, Vector
 
 _Box: TypeAlias = tuple[Vector, Vector]
-_Matrix: TypeAlias = tuple[list[float], ...]
+_Matrix: TypeAlias = tuple[tuple[float, ...], ...]
 _Camera: TypeAlias = tuple[int, int, float, float, float, float, Any]
 _Query: TypeAlias = Mapping[str, object]
 _Bundle: TypeAlias = tuple[Tensor, Tensor]
