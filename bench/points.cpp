@@ -90,7 +90,7 @@ void run_points(Setup& setup) {
             result.crossings.distance == result.visibility.distance,
         "the sign rules disagree");
   for (const Workload& work : uneven_workloads())
-    run_workload(setup, work, std::ssize(work.incoherent.origins) / 32);
+    run_workload(setup, work, std::ssize(work.incoherent.origins) / 16);
 }
 
 }  // namespace trilume::bench
