@@ -19,6 +19,8 @@ def documented():
     yield "trilume", tl.__doc__
     for name in tl.__all__:
         thing = getattr(tl, name)
+        if thing.__module__ != "trilume":
+            continue
         yield name, thing.__doc__
         if inspect.isclass(thing):
             for method, function in vars(thing).items():
