@@ -36,6 +36,7 @@ template <class SceneView>
 struct FindClosest {
   static constexpr Index grain = 256;
   static constexpr int resident_blocks = 5;
+  static constexpr int refill_lanes = 8;
   using Memory = typename PointWalk<SceneView>::Memory;
 
   struct State {

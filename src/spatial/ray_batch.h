@@ -19,6 +19,7 @@ template <class View, class Source, class Output>
 struct RayBatch {
   static constexpr int block_size = PixelTiles::tile_pixels;
   static constexpr int resident_blocks = 8;
+  static constexpr int refill_lanes = 12;
   using SceneView = View;
   using Tally = typename Output::Tally;
   using Memory = typename RayWalk<SceneView>::Memory;
@@ -46,11 +47,11 @@ struct RayBatch {
     state.walk.start(scene, ray, memory);
   }
   TRILUME_INLINE void visit_node(State& state, Memory& memory) const {
-    state.walk.template visit_node<!compiled_for_gpu>(scene, state.tally.t_max(), memory);
+    state.walk.template visit_node<true>(scene, state.tally.t_max(), memory);
   }
   TRILUME_INLINE void visit_item(State& state, Memory& memory) const {
-    state.walk.visit_item(scene, state.tally.t_max(), memory,
-                          [&](const Hit& hit) { return state.tally.add(hit); });
+    state.walk.template visit_item<true>(scene, state.tally.t_max(), memory,
+                                         [&](const Hit& hit) { return state.tally.add(hit); });
   }
   TRILUME_INLINE void finish(const State& state, const Memory& /*memory*/) const {
     if (state.place >= 0) output.store(state.place, state.tally.result());

@@ -2,6 +2,7 @@
 
 // A ray's way through a scene, one step at a time, so that a schedule can mix the steps of many.
 
+#include "spatial/cache_hints.h"
 #include "spatial/ray_box.h"
 #include "spatial/ray_triangle.h"
 #include "spatial/scene_view.h"
@@ -148,17 +149,19 @@ class RayWalk {
   TRILUME_INLINE bool done() const { return walk_.done(); }
   TRILUME_INLINE bool at_item() const { return !walk_.items.empty(); }
 
-  template <bool pooled = false>
+  /// In both steps, `mixed` says that the schedule takes those of unlike rays in between.
+  template <bool mixed = false>
   TRILUME_INLINE void visit_node(const SceneView& scene, float t_max, Memory& memory) {
-    HeldNode node = tree(scene).nodes[walk_.node];
+    HeldNode node = hold_node<mixed>(tree(scene).nodes + walk_.node);
     const float slack = instance_ < 0 ? top_slack(scene) : box_slack;
-    walk_.advance<pooled>(node, cross_slots(node, ray_, t_max, slack), ray_.octant, memory.stack);
+    walk_.advance<mixed && !compiled_for_gpu>(node, cross_slots(node, ray_, t_max, slack),
+                                              ray_.octant, memory.stack);
     leave_finished_instance(scene, memory);
   }
 
   /// Calls `visit(hit)` if the item is a triangle that is hit. Stops the walk, and returns true,
   /// when `visit` does.
-  template <class Visit>
+  template <bool mixed = false, class Visit>
   TRILUME_INLINE bool visit_item(const SceneView& scene, float t_max, Memory& memory,
                                  const Visit& visit) {
     const std::uint32_t item = walk_.items.take();
@@ -170,8 +173,9 @@ class RayWalk {
       }
       hit.instance = instance_;
     }
-    if (cross_triangle(ray_, tree(scene).corners_at(item), hit) && hit.t >= t_min_ &&
-        hit.t <= t_max && hit.triangle != skip_ && visit(hit)) {
+    TreeCorner room[3];
+    if (cross_triangle(ray_, hold_corners<mixed>(tree(scene).corners_at(item), room), hit) &&
+        hit.t >= t_min_ && hit.t <= t_max && hit.triangle != skip_ && visit(hit)) {
       walk_.end();
       return true;
     }

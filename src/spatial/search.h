@@ -8,6 +8,7 @@
 //       struct State;   // has `walk`, with `done()`, `at_item()` and `next_read(scene)`
 //       struct Memory;  // the stack, apart from the state so that the state fits in registers
 //       static constexpr int resident_blocks;  // of 128 threads on each GPU multiprocessor
+//       static constexpr int refill_lanes;     // how many of a warp must be idle for a refill
 //       SceneView scene;
 //       void start(Index i, State&, Memory&) const;
 //       void visit_node(State&, Memory&) const;

@@ -9,8 +9,7 @@ namespace trilume {
 namespace detail {
 
 constexpr int search_block_size = 128;
-/// How many lanes must be idle for a refill, and at an item for a round of items.
-constexpr int refill_lanes = 8;
+/// How many lanes must be at an item for a round of items.
 constexpr int item_lanes = 8;
 
 template <class Body>
@@ -28,7 +27,7 @@ __global__ void __launch_bounds__(search_block_size, Body::resident_blocks)
   typename Body::Memory memory;
   std::uint32_t taken = 0;
   bool started = false;
-  int refill_at = refill_lanes;
+  int refill_at = Body::refill_lanes;
   while (true) {
     const unsigned idle = __ballot_sync(whole_warp, state.walk.done());
     if (__popc(idle) >= refill_at) {
