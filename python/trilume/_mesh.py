@@ -386,11 +386,12 @@ def _unit_colors(colors: ArrayLike | None) -> object:
     if colors is None:
         return None
     array = Array(_core.as_tensor(colors, None, "Mesh", "colors"))
+    on_host = array.numpy()
     if array.dtype == np.uint8:
-        return array.numpy() / np.float32(255)
-    if array.dtype.kind in "iu" and array.numpy().max(initial=0) > 1:
+        return on_host / np.float32(255)
+    if array.dtype.kind in "iu" and on_host.max(initial=0) > 1:
         raise ArgumentError("Mesh: colors must be from 0 to 1, or else uint8")
-    _warn_if_too_bright(array.numpy(), "colors")
+    _warn_if_too_bright(on_host, "colors")
     return array
 
 

@@ -42,6 +42,13 @@ void require_cameras(const Scene& scene, const std::vector<Camera>& cameras) {
           "render: the views of one call can have {} rows in all", INT_MAX);
 }
 
+/// One view's part of an image that holds `count` of them.
+template <class Picture>
+auto values_of_view(Picture& image, Index view, Index count) {
+  const Index size = image.values().size() / count;
+  return image.values().subview(view * size, size);
+}
+
 bool has_maps(const RenderOptions& options) {
   return options.depth || options.normals || options.ids;
 }
@@ -60,19 +67,15 @@ void draw_maps(Context& context, const detail::RendererState& state,
   const bool has_holes = !state.options.solid_maps && state.paints && state.paints->has_holes();
   for (Index i = 0; i < count; ++i) {
     const Camera& camera = cameras[i];
-    const auto part_of = [&](auto& image) {
-      const Index size = image.values().size() / count;
-      return image.values().subview(i * size, size);
-    };
     const PixelRays rays{make_lens(camera, state.scene.origin()),
                          static_cast<std::uint32_t>(camera.width),
                          static_cast<std::uint32_t>(camera.height), PixelTiles(camera.width)};
     const MapArrays maps{.rays = rays,
                          .surfaces = state.surfaces.view(state.scene),
                          .smooth_normals = state.options.smooth_normals,
-                         .depth = part_of(result.depth),
-                         .normals = part_of(result.normals),
-                         .ids = part_of(result.ids)};
+                         .depth = values_of_view(result.depth, i, count),
+                         .normals = values_of_view(result.normals, i, count),
+                         .ids = values_of_view(result.ids, i, count)};
     with_scene_view(state.scene, [&]<class SceneView>(const SceneView& view) {
       const Index pixels = rays.tiles.count(camera.height);
       if (has_holes) {
@@ -107,17 +110,13 @@ void validate(const RenderOptions& options) {
 RenderedView Rendering::view(int index) const {
   require(index >= 0 && index < view_count, "there is no view {}: the rendering has {}", index,
           view_count);
-  const auto part_of = [&](const auto& image) {
-    const Index size = image.values().size() / view_count;
-    return image.values().subview(index * size, size);
-  };
   return {.width = std::max({color.width(), depth.width(), normals.width(), ids.width()}),
           .height = std::max({color.height(), depth.height(), normals.height(), ids.height()}) /
                     view_count,
-          .color = part_of(color),
-          .depth = part_of(depth),
-          .normals = part_of(normals),
-          .ids = part_of(ids)};
+          .color = values_of_view(color, index, view_count),
+          .depth = values_of_view(depth, index, view_count),
+          .normals = values_of_view(normals, index, view_count),
+          .ids = values_of_view(ids, index, view_count)};
 }
 
 std::vector<int> blank_views(Context& context, const Rendering& rendering,
