@@ -57,6 +57,16 @@ TRILUME_INLINE std::uint32_t atomic_reserve(std::uint32_t& counter, std::uint32_
 #endif
 }
 
+/// Reads first, as `atomic_min` does.
+TRILUME_INLINE void atomic_or(std::uint32_t& word, std::uint32_t bits) {
+  if ((bits & ~atomic_read(word)) == 0) return;
+#ifdef __CUDA_ARCH__
+  atomicOr(&word, bits);
+#else
+  __atomic_fetch_or(&word, bits, __ATOMIC_RELAXED);
+#endif
+}
+
 /// Stores `desired` if the word holds `expected`.
 template <AtomicWord T>
 TRILUME_INLINE T atomic_compare_swap(T& word, std::type_identity_t<T> expected,

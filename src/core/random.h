@@ -9,31 +9,26 @@
 #include "trilume/core/vec.h"
 
 #include "core/bits.h"
+#include "core/portable_math.h"
 
 namespace trilume {
-
-/// The logarithm of a positive, normal number, from operations that both devices round alike.
-TRILUME_INLINE double portable_log(double x) {
-  // x = m 2^e with m near 1, and log m = 2 atanh((m - 1) / (m + 1)).
-  constexpr std::int64_t root_of_half = 0x3FE6A09E667F3BCD;
-  const auto bits = bit_cast<std::int64_t>(x);
-  const std::int64_t e = (bits - root_of_half) >> 52;
-  const auto m = bit_cast<double>(bits - e * (std::int64_t{1} << 52));
-  const double z = (m - 1) / (m + 1);
-  double series = 0;
-  TRILUME_UNROLL
-  for (int power = 21; power > 0; power -= 2) series = series * (z * z) + 1.0 / power;
-  return 2 * z * series + static_cast<double>(e) * 0.6931471805599453;
-}
 
 /// The numbers of one item. SplitMix64 (Steele et al. 2014) is a hash of a counter, so the item's
 /// place in the seed's sequence can be had at once, and it seeds a sequence of the item's own.
 class Random {
  public:
+  Random() = default;
   /// Each `stream` of a seed is independent of the others.
   TRILUME_INLINE Random(std::uint64_t seed, std::uint64_t stream, Index item)
       : state_(mix_bits(mix_bits(mix_bits(seed + step) + stream) +
                         step * static_cast<std::uint64_t>(item))) {}
+
+  /// The same sequence, from so many draws on.
+  TRILUME_INLINE Random skipped(std::uint64_t draws) const {
+    Random later = *this;
+    later.state_ += step * draws;
+    return later;
+  }
 
   TRILUME_INLINE std::uint64_t bits() { return mix_bits(state_ += step); }
 

@@ -6,7 +6,7 @@
 namespace trilume {
 
 /// The most columns that are read from an array, and the most axes that its rows may lie along.
-constexpr int max_array_columns = 8;
+constexpr int max_array_columns = 24;
 constexpr int max_array_axes = 8;
 
 /// One number of each record, and where it goes.

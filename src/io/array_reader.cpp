@@ -11,6 +11,7 @@
 #include "core/text.h"
 #include "core/words.h"
 #include "io/array_kernels.h"
+#include "io/line_reader.h"
 #include "io/mesh_reading.h"
 #include "io/npy.h"
 #include "io/npy_layout.h"
@@ -50,8 +51,9 @@ class ColumnChoice {
 
   ColumnChoice(const ArrayForm& form, const TableLayout& table) {
     for (const ColumnNames* columns : {&form.required, &form.optional}) {
-      for (const auto& names : *columns) found_.push_back(table.find_any(names));
+      for (const int column : table.find_all(*columns)) found_.push_back(column);
     }
+    for (const int column : found_) names_.push_back(column < 0 ? "" : table.columns[column].name);
     std::vector<TableColumn> used;
     std::vector<TableColumn> unused;
     for (const int column : found_) {
@@ -67,6 +69,7 @@ class ColumnChoice {
 
   int operator[](int column) const { return found_[column]; }
   int size() const { return static_cast<int>(found_.size()); }
+  std::string name_of(int column) const { return names_.empty() ? "" : names_[column]; }
 
   /// A column that is left out may be one whose name is misspelt.
   void warn_of_unused(const Context& context, const InputFile& file) const {
@@ -75,6 +78,7 @@ class ColumnChoice {
 
  private:
   std::vector<int> found_;
+  std::vector<std::string> names_;
   std::string remark_;
 };
 
@@ -91,6 +95,7 @@ class NpyReader final : public ArrayReader {
   }
 
   bool has(int column) const override { return choice_[column] >= 0; }
+  std::string name_of(int column) const override { return choice_.name_of(column); }
   Index expected_rows() const override { return element_count(shape_); }
 
   std::vector<Index> read(Context& context, Index window_bytes, MakeRoom make_room) const override {
@@ -167,9 +172,12 @@ class NpyReader final : public ArrayReader {
     const bool is_whole =
         (scalar.kind == 'i' || scalar.kind == 'u') && scalar.bytes >= 1 && scalar.bytes <= 8;
     const bool is_real = scalar.kind == 'f' && (scalar.bytes == 4 || scalar.bytes == 8);
-    if (form.whole ? is_whole : is_real) return;
+    using enum ArrayForm::Numbers;
+    if ((is_whole && form.numbers != real) || (is_real && form.numbers != whole)) return;
     refuse(file_, fmt::format("{} is {}, but {} must be {}", what, scalar.name(), form.things,
-                              form.whole ? "integers" : "float32 or float64"));
+                              form.numbers == whole  ? "integers"
+                              : form.numbers == real ? "float32 or float64"
+                                                     : "integers, float32 or float64"));
   }
 
   void copy_columns(Context& context, Index start, const std::vector<RecordColumn>& columns,
@@ -220,6 +228,17 @@ class TextReader final : public ArrayReader {
   }
 
   bool has(int column) const override { return choice_[column] >= 0; }
+  std::string name_of(int column) const override { return choice_.name_of(column); }
+  Index header_line() const override { return layout_.header_line; }
+  Index line_of(Index row) const override {
+    LineReader lines(file_, file_.size());
+    while (std::optional<std::string> line = lines.next()) {
+      if (lines.line() > layout_.earlier_lines &&
+          FieldCursor(line->append(16, '\n').data(), layout_.delimiter).is_row() && row-- == 0)
+        return lines.line();
+    }
+    return 0;
+  }
   Index expected_rows() const override {
     constexpr Index bytes_per_field = 10;
     return file_.size() / (bytes_per_field * std::ssize(layout_.columns));

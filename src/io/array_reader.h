@@ -27,8 +27,9 @@ struct ArrayForm {
   std::vector<int> widths;
   /// Such as "N x 3".
   std::string_view wanted_shape;
-  /// Whether they are indices. NPY files must otherwise hold float32 or float64.
-  bool whole = false;
+  /// What an NPY file may hold.
+  enum class Numbers : std::uint8_t { real, whole, any };
+  Numbers numbers = Numbers::real;
 };
 
 class ArrayReader {
@@ -40,6 +41,11 @@ class ArrayReader {
 
   /// Of a column, numbered through the required and then the optional ones.
   virtual bool has(int column) const = 0;
+  /// As the file has it; empty when it has none.
+  virtual std::string name_of(int column) const = 0;
+  /// The line of the names, or of a row, for a message; 0 in an NPY file.
+  virtual Index header_line() const { return 0; }
+  virtual Index line_of(Index /*row*/) const { return 0; }
   /// Exact for NPY, and an estimate for text.
   virtual Index expected_rows() const = 0;
   /// Returns the shape that the rows are laid out in. Throws ParseError.

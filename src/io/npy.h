@@ -38,6 +38,8 @@ struct NpyField {
 /// Everything before the values; its length is a multiple of 64. An empty shape is one value.
 std::string npy_header(std::string_view type, const std::vector<Index>& shape);
 std::string npy_header(const std::vector<NpyField>& fields, const std::vector<Index>& shape);
+/// For a list of records, with one length whatever their count, so that it can be written again.
+std::string npy_list_header(const std::vector<NpyField>& fields, Index count);
 
 Index element_count(const std::vector<Index>& shape);
 

@@ -63,6 +63,18 @@ void OutputFile::write(std::string_view bytes) {
   if (!write_all(file_, bytes)) fail();
 }
 
+void OutputFile::overwrite(Index offset, std::string_view bytes) {
+  if (lseek(file_.get(), offset, SEEK_SET) < 0 || !write_all(file_, bytes) ||
+      lseek(file_.get(), 0, SEEK_END) < 0)
+    fail();
+}
+
+void OutputFile::make_partial(Index bytes) {
+  if (ftruncate(file_.get(), bytes) != 0) fail();
+  for (fs::path* path : {&name_, &target_})
+    path->replace_extension(".partial" + path->extension().native());
+}
+
 void OutputFile::finish() {
   if (!file_.is_open()) return;
   if (!is_stream() && temporary_.empty()) {

@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "trilume/core/portable.h"
+
 #include "io/file_descriptor.h"
 
 namespace trilume {
@@ -25,6 +27,10 @@ class OutputFile {
   std::string extension() const;
 
   void write(std::string_view bytes);
+  /// Replaces bytes that have been written; not for a stream.
+  void overwrite(Index offset, std::string_view bytes);
+  /// Keeps the first `bytes`, which `commit` will then give the name "NAME.partial.EXT".
+  void make_partial(Index bytes);
   /// Does all of `commit` that a full disk can fail. Of several files, finish all and then commit
   /// all.
   void finish();

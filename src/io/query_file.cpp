@@ -40,7 +40,7 @@ ArrayForm skip_form() {
           .optional = {{"instance", "skip_instance"}},
           .widths = {1},
           .wanted_shape = "one for each ray",
-          .whole = true};
+          .numbers = ArrayForm::Numbers::whole};
 }
 
 template <class Vector>

@@ -38,8 +38,10 @@ void for_each_batch(Context& context, const Records& records,
       std::visit(take_part, records.fields[k].numbers);
     }
     work(batch, count);
-    context.report_progress("writing",
-                            static_cast<double>(first + count) / static_cast<double>(total));
+    if (!records.stage.empty()) {
+      context.report_progress(records.stage,
+                              static_cast<double>(first + count) / static_cast<double>(total));
+    }
   }
 }
 
@@ -56,6 +58,58 @@ char* interleave(const RecordField& field, Index begin, Index end, char* to, Ind
   return to;
 }
 
+std::string_view format_npy(Context& context, const std::vector<RecordField>& fields, Index count,
+                            std::string& bytes) {
+  constexpr Index cached_records = 512;
+  const Index size = record_bytes(fields);
+  bytes.resize(count * size);
+  parallel_for(context, count, 16 * cached_records, [&](Index begin, Index end) {
+    for (Index first = begin; first < end; first += cached_records) {
+      char* to = bytes.data();
+      for (const RecordField& field : fields)
+        to = interleave(field, first, std::min(end, first + cached_records), to, size);
+    }
+  });
+  return bytes;
+}
+
+void append_csv_row(const std::vector<RecordField>& fields, Index row, std::string& text) {
+  for (const RecordField& field : fields) {
+    const auto append = [&](auto numbers) {
+      for (int k = 0; k < field.width; ++k) {
+        append_number(text, +numbers.data()[row * field.width + k]);  // a bool as 0 or 1
+        text += ',';
+      }
+    };
+    std::visit(append, field.numbers);
+  }
+  text.back() = '\n';
+}
+
+}  // namespace
+
+std::vector<NpyField> npy_fields(const std::vector<RecordField>& fields) {
+  std::vector<NpyField> described;
+  for (const RecordField& field : fields) {
+    const auto describe = [&]<class Number>(View<const Number>) {
+      described.push_back({field.name, npy_type<Number>(), field.width});
+    };
+    std::visit(describe, field.numbers);
+  }
+  return described;
+}
+
+Index record_bytes(const std::vector<RecordField>& fields) {
+  Index bytes = 0;
+  for (const RecordField& field : fields) {
+    const auto number_bytes = []<class Number>(View<const Number>) {
+      return Index{sizeof(Number)};
+    };
+    bytes += field.width * std::visit(number_bytes, field.numbers);
+  }
+  return bytes;
+}
+
 std::string csv_header(const std::vector<RecordField>& fields) {
   std::vector<std::string> names;
   for (const RecordField& field : fields) {
@@ -68,52 +122,32 @@ std::string csv_header(const std::vector<RecordField>& fields) {
   return fmt::format("{}\n", fmt::join(names, ","));
 }
 
-}  // namespace
-
-void write_npy_records(Context& context, const Records& records, OutputFile& file) {
-  std::vector<NpyField> described;
-  Index record_bytes = 0;
-  for (const RecordField& field : records.fields) {
-    const auto describe = [&]<class Number>(View<const Number>) {
-      described.push_back({field.name, npy_type<Number>(), field.width});
-      record_bytes += field.width * Index{sizeof(Number)};
-    };
-    std::visit(describe, field.numbers);
-  }
-  file.write(npy_header(described, records.shape));
-
+void format_records(Context& context, const Records& records, RecordFormat format,
+                    FunctionRef<void(std::string_view)> write) {
+  struct {
+    FunctionRef<void(std::string_view)> write;
+  } sink{write};
   std::string bytes;
   for_each_batch(context, records, [&](const std::vector<RecordField>& fields, Index count) {
-    constexpr Index cached_records = 512;
-    bytes.resize(count * record_bytes);
-    parallel_for(context, count, 16 * cached_records, [&](Index begin, Index end) {
-      for (Index first = begin; first < end; first += cached_records) {
-        char* to = bytes.data();
-        for (const RecordField& field : fields)
-          to = interleave(field, first, std::min(end, first + cached_records), to, record_bytes);
-      }
-    });
-    file.write(bytes);
+    if (format == RecordFormat::npy) {
+      write(format_npy(context, fields, count, bytes));
+    } else {
+      const auto append = [&](std::string& text, Index row) { append_csv_row(fields, row, text); };
+      write_rows(context, sink, count, append, [](Index) {});
+    }
   });
+}
+
+void write_npy_records(Context& context, const Records& records, OutputFile& file) {
+  file.write(npy_header(npy_fields(records.fields), records.shape));
+  format_records(context, records, RecordFormat::npy,
+                 [&](std::string_view bytes) { file.write(bytes); });
 }
 
 void write_csv_records(Context& context, const Records& records, OutputFile& file) {
   file.write(csv_header(records.fields));
-  for_each_batch(context, records, [&](const std::vector<RecordField>& fields, Index count) {
-    const auto format = [&](std::string& text, Index row) {
-      for (const RecordField& field : fields) {
-        const auto append = [&](auto numbers) {
-          for (int k = 0; k < field.width; ++k) {
-            append_number(text, +numbers.data()[row * field.width + k]);  // a bool as 0 or 1
-            text += ',';
-          }
-        };
-        std::visit(append, field.numbers);
-      }
-      text.back() = '\n';
-    };
-    write_rows(context, file, count, format, [](Index) {});
-  });
+  format_records(context, records, RecordFormat::csv,
+                 [&](std::string_view bytes) { file.write(bytes); });
 }
 
 }  // namespace trilume

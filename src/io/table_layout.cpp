@@ -62,13 +62,17 @@ std::vector<TableColumn> split(const char* text, char delimiter) {
   return fields;
 }
 
+constexpr std::array<std::string_view, 14> unit_suffixes{"_m",  "_mm",  "_cm",  "_km", "_ft",
+                                                         "_um", "_nm",  "_ns",  "_ps", "_us",
+                                                         "_ev", "_kev", "_mev", "_rad"};
+
 std::string plain_name(std::string_view name) {
   for (const std::string_view wide_blank : {"\xC2\xA0", "\xEF\xBB\xBF"}) {
     if (name.starts_with(wide_blank)) name.remove_prefix(wide_blank.size());
     if (name.ends_with(wide_blank)) name.remove_suffix(wide_blank.size());
   }
   std::string plain = lower_case(trimmed(name.substr(0, name.find_first_of("([/"))));
-  for (const std::string_view unit : {"_m", "_mm", "_cm", "_km", "_ft"}) {
+  for (const std::string_view unit : unit_suffixes) {
     if (plain.ends_with(unit)) plain.resize(plain.size() - unit.size());
   }
   return plain;
@@ -135,19 +139,11 @@ class LayoutFinder {
     return names;
   }
 
-  /// -1 for each that is missing.
-  std::vector<int> find_required(const TableLayout& layout) const {
-    std::vector<int> found;
-    found.reserve(required_.size());
-    for (const auto& names : required_) found.push_back(layout.find_any(names));
-    return found;
-  }
-
   std::optional<TableLayout> as_header(const Line& line, char delimiter) const {
     TableLayout layout{.delimiter = delimiter,
                        .columns = split_header(line, delimiter),
                        .header_line = line.number};
-    layout.required = find_required(layout);
+    layout.required = layout.find_all(required_);
     return std::ranges::count(layout.required, -1) == 0 ? std::optional(std::move(layout))
                                                         : std::nullopt;
   }
@@ -278,7 +274,8 @@ class LayoutFinder {
 
   void refuse_partial_header(const Line& line) const {
     for (const char delimiter : delimiters) {
-      const std::vector<int> found = find_required({.columns = split_header(line, delimiter)});
+      const std::vector<int> found =
+          TableLayout{.columns = split_header(line, delimiter)}.find_all(required_);
       if (std::ranges::count(found, -1) != 1 || found.size() < 2) continue;
       throw ParseError(file_.name(), line.number,
                        fmt::format("the header has no column {}",
@@ -335,6 +332,34 @@ int TableLayout::find_any(const std::vector<std::string_view>& names) const {
   int column = -1;
   for (const std::string_view name : names) column = column < 0 ? find(name) : column;
   return column;
+}
+
+std::vector<int> TableLayout::find_all(const ColumnNames& wanted) const {
+  std::vector<int> found;
+  found.reserve(wanted.size());
+  for (const auto& names : wanted) found.push_back(find_any(names));
+  std::vector<int> others;
+  for (int column = 0; column < std::ssize(columns); ++column) {
+    if (!columns[column].name.empty() && std::ranges::count(found, column) == 0)
+      others.push_back(column);
+  }
+  for (std::size_t k = 0; k < wanted.size(); ++k) {
+    if (found[k] < 0 && wanted[k].back() == any_other_name && others.size() == 1 &&
+        std::ranges::count(found, -1) == 1)
+      found[k] = others[0];
+  }
+  return found;
+}
+
+std::string unit_of_column(std::string_view name) {
+  if (const std::size_t open = name.find_first_of("([/"); open != std::string_view::npos) {
+    const std::string_view rest = name.substr(open + 1);
+    return lower_case(trimmed(rest.substr(0, rest.find_last_of(")]"))));
+  }
+  const std::string plain = lower_case(trimmed(name));
+  const auto* suffix = std::ranges::find_if(
+      unit_suffixes, [&](std::string_view unit) { return plain.ends_with(unit); });
+  return suffix == unit_suffixes.end() ? "" : std::string(suffix->substr(1));
 }
 
 ColumnNames point_columns() {

@@ -13,6 +13,13 @@ namespace trilume {
 /// For each column, the lower-case names that it may go by, the best first.
 using ColumnNames = std::vector<std::vector<std::string_view>>;
 
+/// As a column's last name: it is the one named column that the others leave.
+constexpr std::string_view any_other_name = "*";
+
+/// The unit that a name gives, as in "X (m)", "x [mm]", "x/cm" or "x_mm", in lower case; or
+/// nothing.
+std::string unit_of_column(std::string_view name);
+
 /// Of a point's x, y and z.
 ColumnNames point_columns();
 
@@ -42,6 +49,7 @@ struct TableLayout {
   int find(std::string_view name) const;
   /// By the first of the names that a column has.
   int find_any(const std::vector<std::string_view>& names) const;
+  std::vector<int> find_all(const ColumnNames& wanted) const;
 };
 
 /// Without a header, `known_width` columns have a meaning by their place; any more are doubted.

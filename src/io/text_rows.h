@@ -42,9 +42,10 @@ inline void append_position(std::string& text, Vec3d origin, Vec3f position) {
   }
 }
 
-/// Calls `format(text, row)` to append each row, and `on_progress(rows done)` now and then.
-template <class Format, class OnProgress>
-void write_rows(Context& context, OutputFile& file, Index rows, const Format& format,
+/// Calls `format(text, row)` to append each row, `file.write(text)` with the rows in order, and
+/// `on_progress(rows done)` now and then.
+template <class File, class Format, class OnProgress>
+void write_rows(Context& context, File& file, Index rows, const Format& format,
                 const OnProgress& on_progress) {
   constexpr Index rows_per_task = 8192;
   std::vector<std::string> texts(std::min(4 * context.threads(), 256));

@@ -17,12 +17,20 @@
 //     };
 //     TRILUME_SEARCH(Body);
 //
+// A search may have several legs, as a photon's path has. In place of `finish`, its body then has
+//
+//       void start_leg(State&, Memory&) const;  // after `start`, and after each leg but the last
+//       bool end_leg(State&, Memory&) const;    // true when another follows
+//
 // As with "core/kernel.h", the body stands in a `*_kernels.h` header. `search_each` in
 // "spatial/search_pool.h" runs it.
 
 #include "core/kernel.h"
 
 namespace trilume {
+
+template <class Body>
+concept HasLegs = requires { &Body::end_leg; };
 
 template <class Body>
 void search_each(Cuda on, Index count, const Body& body);

@@ -28,6 +28,7 @@ class SearchPool {
     const int lane = lowest_bit(free_);
     free_ &= free_ - 1;
     body_.start(i, states_[lane], memories_[lane]);
+    if constexpr (HasLegs<Body>) body_.start_leg(states_[lane], memories_[lane]);
   }
 
   void finish() {
@@ -44,6 +45,18 @@ class SearchPool {
     for (; set != 0; set &= set - 1) work(lowest_bit(set));
   }
 
+  /// Ends a search, or starts its next leg.
+  bool goes_on(int lane) {
+    if constexpr (HasLegs<Body>) {
+      if (!body_.end_leg(states_[lane], memories_[lane])) return false;
+      body_.start_leg(states_[lane], memories_[lane]);
+      return true;
+    } else {
+      body_.finish(states_[lane], memories_[lane]);
+      return false;
+    }
+  }
+
   void step_all() {
     std::uint32_t at_item = 0;
     std::uint32_t done = 0;
@@ -54,9 +67,8 @@ class SearchPool {
       at_item |= static_cast<std::uint32_t>(walk.at_item()) << lane;
       done |= static_cast<std::uint32_t>(walk.done()) << lane;
     });
-    for_lanes(done, [&](int lane) { body_.finish(states_[lane], memories_[lane]); });
-    free_ |= done;
-    for_lanes(~(free_ | at_item),
+    for_lanes(done, [&](int lane) { free_ |= std::uint32_t{!goes_on(lane)} << lane; });
+    for_lanes(~(free_ | done | at_item),
               [&](int lane) { body_.visit_node(states_[lane], memories_[lane]); });
     for_lanes(at_item, [&](int lane) { body_.visit_item(states_[lane], memories_[lane]); });
   }

@@ -29,13 +29,24 @@ __global__ void __launch_bounds__(search_block_size, Body::resident_blocks)
   bool started = false;
   int refill_at = Body::refill_lanes;
   while (true) {
-    const unsigned idle = __ballot_sync(whole_warp, state.walk.done());
+    unsigned idle = __ballot_sync(whole_warp, state.walk.done());
     if (__popc(idle) >= refill_at) {
-      if (state.walk.done()) {
-        if (started) body.finish(state, memory);
+      const auto take_next = [&] {
         const Index i = search_number(taken + __popc(idle & lanes_before));
         started = i < count;
         if (started) body.start(i, state, memory);
+      };
+      if constexpr (HasLegs<Body>) {
+        // Lanes that go on and lanes that start afresh then set out together.
+        const bool has_arrived = state.walk.done();
+        if (has_arrived && started) started = body.end_leg(state, memory);
+        idle = __ballot_sync(whole_warp, !started);
+        if (!started) take_next();
+        __syncwarp();
+        if (has_arrived && started) body.start_leg(state, memory);
+      } else if (state.walk.done()) {
+        if (started) body.finish(state, memory);
+        take_next();
       }
       if (!__any_sync(whole_warp, started)) return;
       taken += __popc(idle);

@@ -3,4 +3,5 @@ trilume_sources(trilume_tests
   example_kernels.h
   matrix_test.cpp
   parallel_test.cpp
+  portable_math_test.cpp
 )
