@@ -16,6 +16,8 @@ namespace trilume {
 /// Gives well-shaped triangles, but can take quadratic time.
 void clip_ears(std::span<const Vec3f> points, std::span<Vec3i> triangles);
 
+constexpr std::uint32_t most_corners_for_ears = 1024;
+
 /// Takes n log n time for any polygon.
 void sweep_polygon(std::span<const Vec3f> points, std::span<Vec3i> triangles);
 

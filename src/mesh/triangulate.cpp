@@ -8,8 +8,6 @@
 namespace trilume {
 namespace {
 
-constexpr std::uint32_t most_corners_for_ears = 1024;
-
 void triangulate_on_host(Context& context, Span<const Vec3f> positions,
                          const TriangleArrays& arrays, const std::vector<Polygon>& polygons) {
   std::vector<PolygonCorner> host_corners;

@@ -3,6 +3,7 @@ trilume_sources(trilume_tests
   indexing_test.cpp
   measure_test.cpp
   normals_test.cpp
+  shapes_test.cpp
   transform_test.cpp
   triangulate_test.cpp
 )
