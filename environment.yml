@@ -28,4 +28,5 @@ dependencies:
   - libpng
   - nlohmann_json
   - tbb-devel
+  - tomlplusplus
   - zlib

@@ -11,6 +11,7 @@ trilume_sources(trilume_bench
   import.cpp
   main.cpp
   peers.cpp
+  photons.cpp
   points.cpp
   rays.cpp
   render.cpp
@@ -23,9 +24,9 @@ trilume_sources(trilume_bench
 )
 target_link_libraries(trilume_bench PRIVATE trilume trilume_internal fmt::fmt embree
                       tinyobjloader::tinyobjloader meshoptimizer::meshoptimizer)
-# Results are read back as the tests read them.
+# Results are read back as the tests read them, and both use one tank.
 target_sources(trilume_bench PRIVATE ../tests/support/npz_reader.cpp
-                                     ../tests/support/scratch_folder.cpp)
+                                     ../tests/support/scratch_folder.cpp ../tests/support/tank.cpp)
 target_include_directories(trilume_bench PRIVATE ../tests)
 target_link_libraries(trilume_bench PRIVATE ZLIB::ZLIB)
 add_dependencies(trilume_bench trilume_cli)

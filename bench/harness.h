@@ -34,6 +34,8 @@ void run_points(Setup& setup);
 void run_small_calls(Setup& setup);
 void run_render(Setup& setup);
 void run_dataset(Setup& setup);
+void run_photons(Setup& setup);
+void run_many_photons(Setup& setup);
 
 /// What a fresh process does for the cold import figure.
 void import_once(Device device, const std::filesystem::path& path);

@@ -24,7 +24,9 @@ constexpr auto benchmarks = std::to_array<Benchmark>({{"import", run_import},
                                                       {"points", run_points},
                                                       {"calls", run_small_calls},
                                                       {"render", run_render},
-                                                      {"dataset", run_dataset}});
+                                                      {"dataset", run_dataset},
+                                                      {"photons", run_photons},
+                                                      {"many-photons", run_many_photons}});
 
 void print_usage() {
   std::cerr << "usage: trilume_bench [--no-peers] [NAME...]\nNames:";

@@ -1,8 +1,10 @@
 # The Debian and Ubuntu packages behind ./run.
 
 build_packages=(g++ cmake ninja-build ccache libtbb-dev libfmt-dev libpng-dev libcli11-dev
-                nlohmann-json3-dev libtinygltf-dev libjpeg-dev libisal-dev pkg-config)
+                nlohmann-json3-dev libtinygltf-dev libjpeg-dev libisal-dev libtomlplusplus-dev
+                pkg-config)
 test_packages=(libgtest-dev libgmock-dev)
+mpi_packages=(openmpi-bin libopenmpi-dev)
 python_packages=(python3-dev python3-venv)
 open3d_packages=(libegl1 libgl1 libgomp1 libusb-1.0-0)
 bench_packages=(libtinyobjloader-dev libmeshoptimizer-dev libembree-dev)

@@ -7,6 +7,7 @@ set(layer_mesh 2)
 set(layer_io 3)
 set(layer_spatial 3)
 set(layer_render 4)
+set(layer_photon 5)
 
 file(GLOB_RECURSE files RELATIVE ${ROOT} ${ROOT}/src/* ${ROOT}/include/*)
 if(NOT files)

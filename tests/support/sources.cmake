@@ -5,4 +5,5 @@ trilume_sources(trilume_tests
   picture_files.cpp
   scratch_folder.cpp
   shapes.cpp
+  tank.cpp
 )

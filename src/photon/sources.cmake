@@ -1,0 +1,25 @@
+trilume_sources(trilume
+  channel_store.cpp
+  curve_store.cpp
+  detector.cpp
+  diagnose.cpp
+  emission.cpp
+  emission_kernels.h
+  optics_checks.cpp
+  optics_store.cpp
+  pmt.cpp
+  poisson.cpp
+  propagate.cpp
+  readout.cpp
+  readout_kernels.h
+  results_kernels.h
+  run.cpp
+  solid_kernels.h
+  solid_store.cpp
+  source_checks.cpp
+  source_kernels.h
+  table.cpp
+  table_checks.cpp
+  transport.cpp
+  transport_kernels.h
+)
