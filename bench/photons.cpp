@@ -57,7 +57,7 @@ void run_photons(Setup& setup) {
     const double at_wall = share_at_wall(*context, result.final_photons);
     check(std::fabs(at_wall - tank_reference::at_wall) < 1e-3, "the wall's fraction is off");
     print_row(fmt::format(
-        "{} | {:.1f} | {:.1f} | {:.1f} | {:.4f} | {:.4f} | {:.4f} | {:.4f} | {:.2f} | {} | {}",
+        "{} | {:.1f} | {:.4g} | {:.4g} | {:.4f} | {:.4f} | {:.4f} | {:.4f} | {:.2f} | {} | {}",
         context->device().name(), set_up, photons / channels / 1e3, photons / hits / 1e3,
         share_of(summary.fates.detected, summary),
         share_of(summary.fates.surface_absorbed, summary) - at_wall, at_wall,

@@ -9,9 +9,13 @@ add_executable(trilume_cli
   job.cpp
   main.cpp
   manifest.cpp
+  merge.cpp
   model_list.cpp
   normalize.cpp
   numbered_name.cpp
+  photon_pictures.cpp
+  photon_summary.cpp
+  photons.cpp
   progress_bar.cpp
   query.cpp
   raycast.cpp

@@ -174,17 +174,7 @@ void Batch::add_options(std::vector<Option>& options) {
                      "Where their outputs and a manifest go; a restart skips what is done",
                      [this](Text t) { out_dir_ = t; }});
   options.push_back({"--shard", "I/N", "Take only every Nth model, from number I, counted from 0",
-                     [this](Text t) { parse_shard(t); }});
-}
-
-void Batch::parse_shard(const std::string& text) {
-  const std::size_t slash = text.find('/');
-  if (slash != std::string::npos) {
-    shard_ = parse_integer(text.substr(0, slash));
-    shards_ = parse_integer(text.substr(slash + 1));
-  }
-  if (shard_ < 0 || shard_ >= shards_)
-    throw UsageError(fmt::format("{} is not I/N with I from 0 to N - 1", excerpt(text)));
+                     [this](Text t) { std::tie(shard_, shards_) = parse_shard(t); }});
 }
 
 bool Batch::is_wanted(bool has_input, const std::string& input_name) const {

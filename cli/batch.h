@@ -37,8 +37,6 @@ class Batch {
   void run(Job& job, const Work& work) const;
 
  private:
-  void parse_shard(const std::string& text);
-
   std::filesystem::path source_;
   std::filesystem::path out_dir_;
   int shard_ = 0;

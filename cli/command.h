@@ -51,5 +51,7 @@ std::unique_ptr<Command> make_convert_command();
 std::unique_ptr<Command> make_render_command();
 std::unique_ptr<Command> make_raycast_command();
 std::unique_ptr<Command> make_distance_command();
+std::unique_ptr<Command> make_photons_command();
+std::unique_ptr<Command> make_merge_command();
 
 }  // namespace trilume::cli

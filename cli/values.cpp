@@ -56,6 +56,21 @@ int parse_integer(std::string_view text) {
   return static_cast<int>(*number);
 }
 
+Index parse_large_count(std::string_view text) {
+  const double number = to_number(text).value_or(-1);
+  if (!(number >= 0 && number <= 0x1p53 && number == std::floor(number)))
+    refuse(text, "a whole number from 0 to 2^53");
+  return static_cast<Index>(number);
+}
+
+std::pair<int, int> parse_shard(std::string_view text) {
+  const std::size_t slash = text.find('/');
+  const int index = slash == std::string_view::npos ? -1 : parse_integer(text.substr(0, slash));
+  const int count = index < 0 ? 0 : parse_integer(text.substr(slash + 1));
+  if (index < 0 || index >= count) refuse(text, "I/N with I from 0 to N - 1");
+  return {index, count};
+}
+
 std::uint64_t parse_seed(std::string_view text) {
   std::uint64_t seed = 0;
   const auto [stop, error] = std::from_chars(text.begin(), text.end(), seed);

@@ -25,6 +25,10 @@ int parse_count(std::string_view text);
 double parse_non_negative(std::string_view text);
 /// Of either sign.
 int parse_integer(std::string_view text);
+/// From 0 to 2^53, as in 1e10.
+Index parse_large_count(std::string_view text);
+/// "I/N".
+std::pair<int, int> parse_shard(std::string_view text);
 /// From 0 to 2^64 - 1.
 std::uint64_t parse_seed(std::string_view text);
 /// Separated by commas or blanks.

@@ -34,7 +34,8 @@ struct StridedArray {
 };
 
 /// Packs an array that is on the context's device, in C order, as its own type, as float32 or
-/// float64 or, from integers, as int32. Returns the place of the first that int32 cannot hold.
+/// float64 or, from integers, as int32, uint32 or int64 up to 2^53. Returns the place of the first
+/// that does not fit.
 std::optional<Index> pack_numbers(Context& context, const StridedArray& array, NumberType type,
                                   std::byte* packed);
 

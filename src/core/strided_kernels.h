@@ -66,8 +66,11 @@ struct PackNumbers {
       type.bytes == 8 ? store<double>(i, value) : store<float>(i, value);
       return {};
     }
-    if (!(value >= INT32_MIN && value <= INT32_MAX)) return {i};
-    store<std::int32_t>(i, value);
+    const bool is_signed = type.kind == NumberType::Kind::integer;
+    const double most = type.bytes == 8 ? 0x1p53 - 1 : is_signed ? INT32_MAX : UINT32_MAX;
+    if (!(value <= most && value >= (is_signed ? -most - 1 : 0))) return {i};
+    type.bytes == 8 ? store<std::int64_t>(i, value)
+                    : store<std::uint32_t>(i, static_cast<std::int64_t>(value));
     return {};
   }
   TRILUME_HD static Value combine(Value a, Value b) { return {minimum(a.place, b.place)}; }

@@ -62,7 +62,7 @@ class ColumnChoice {
     for (int column = 0; column < std::ssize(table.columns); ++column) {
       if (std::ranges::count(found_, column) == 0) unused.push_back(table.columns[column]);
     }
-    if (list_names(unused).empty()) return;
+    if (form.is_one_of_many || list_names(unused).empty()) return;
     remark_ = fmt::format("the {} are read from {}, and not from {}", form.things, list_names(used),
                           list_names(unused));
   }

@@ -30,6 +30,8 @@ struct ArrayForm {
   /// What an NPY file may hold.
   enum class Numbers : std::uint8_t { real, whole, any };
   Numbers numbers = Numbers::real;
+  /// Whether a file is expected to have other columns too, which then draw no warning.
+  bool is_one_of_many = false;
 };
 
 class ArrayReader {

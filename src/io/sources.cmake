@@ -1,6 +1,7 @@
 trilume_sources(trilume
   array_kernels.h
   array_reader.cpp
+  column_file.cpp
   deflate.cpp
   format_detection.cpp
   image_reader.cpp
@@ -38,6 +39,8 @@ trilume_sources(trilume
   query_file.cpp
   query_file_kernels.h
   record_writer.cpp
+  scene_node.cpp
+  scene_shapes.cpp
   stl_kernels.h
   stl_reader.cpp
   stl_writer.cpp

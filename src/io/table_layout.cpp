@@ -66,18 +66,6 @@ constexpr std::array<std::string_view, 14> unit_suffixes{"_m",  "_mm",  "_cm",  
                                                          "_um", "_nm",  "_ns",  "_ps", "_us",
                                                          "_ev", "_kev", "_mev", "_rad"};
 
-std::string plain_name(std::string_view name) {
-  for (const std::string_view wide_blank : {"\xC2\xA0", "\xEF\xBB\xBF"}) {
-    if (name.starts_with(wide_blank)) name.remove_prefix(wide_blank.size());
-    if (name.ends_with(wide_blank)) name.remove_suffix(wide_blank.size());
-  }
-  std::string plain = lower_case(trimmed(name.substr(0, name.find_first_of("([/"))));
-  for (const std::string_view unit : unit_suffixes) {
-    if (plain.ends_with(unit)) plain.resize(plain.size() - unit.size());
-  }
-  return plain;
-}
-
 /// Other programs write their header as a comment.
 std::vector<TableColumn> split_header(const Line& line, char delimiter) {
   // Past a label, as in "# Columns: x y z".
@@ -87,7 +75,8 @@ std::vector<TableColumn> split_header(const Line& line, char delimiter) {
   const bool first_is_a_name = line.text[0] == '#' && line.text[start] == delimiter;
   std::vector<TableColumn> names = split(&line.text[first_is_a_name ? 0 : start], delimiter);
   if (delimiter == blanks_delimiter) {
-    std::erase_if(names, [](const TableColumn& unit) { return plain_name(unit.name).empty(); });
+    std::erase_if(names,
+                  [](const TableColumn& unit) { return plain_column_name(unit.name).empty(); });
   }
   return names;
 }
@@ -187,9 +176,9 @@ class LayoutFinder {
 
   void take_first_row(const Line& line, TableLayout& layout) const {
     for (const int column : layout.required) {
-      const std::string name = plain_name(layout.columns[column].name);
+      const std::string name = plain_column_name(layout.columns[column].name);
       if (std::ranges::count(layout.columns, name,
-                             [](const TableColumn& c) { return plain_name(c.name); }) > 1) {
+                             [](const TableColumn& c) { return plain_column_name(c.name); }) > 1) {
         throw ParseError(file_.name(), layout.header_line,
                          fmt::format("two columns are called {}", name));
       }
@@ -324,7 +313,7 @@ class LayoutFinder {
 
 int TableLayout::find(std::string_view name) const {
   const auto found = std::ranges::find(
-      columns, name, [](const TableColumn& column) { return plain_name(column.name); });
+      columns, name, [](const TableColumn& column) { return plain_column_name(column.name); });
   return found == columns.end() ? -1 : static_cast<int>(found - columns.begin());
 }
 
@@ -349,6 +338,18 @@ std::vector<int> TableLayout::find_all(const ColumnNames& wanted) const {
       found[k] = others[0];
   }
   return found;
+}
+
+std::string plain_column_name(std::string_view name) {
+  for (const std::string_view wide_blank : {"\xC2\xA0", "\xEF\xBB\xBF"}) {
+    if (name.starts_with(wide_blank)) name.remove_prefix(wide_blank.size());
+    if (name.ends_with(wide_blank)) name.remove_suffix(wide_blank.size());
+  }
+  std::string plain = lower_case(trimmed(name.substr(0, name.find_first_of("([/"))));
+  for (const std::string_view unit : unit_suffixes) {
+    if (plain.ends_with(unit)) plain.resize(plain.size() - unit.size());
+  }
+  return plain;
 }
 
 std::string unit_of_column(std::string_view name) {

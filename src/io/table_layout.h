@@ -16,6 +16,9 @@ using ColumnNames = std::vector<std::vector<std::string_view>>;
 /// As a column's last name: it is the one named column that the others leave.
 constexpr std::string_view any_other_name = "*";
 
+/// In lower case, and without its unit.
+std::string plain_column_name(std::string_view name);
+
 /// The unit that a name gives, as in "X (m)", "x [mm]", "x/cm" or "x_mm", in lower case; or
 /// nothing.
 std::string unit_of_column(std::string_view name);

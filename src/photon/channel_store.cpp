@@ -17,7 +17,7 @@ std::vector<std::vector<std::int32_t>> assign_ids(const Geometry& geometry) {
   std::set<std::int32_t> named;
   for (const Solid& solid : geometry.solids) {
     for (const Placement& placement : solid.placements) {
-      if (placement.channel_id) named.insert(*placement.channel_id);
+      if (solid.sensor && placement.channel_id) named.insert(*placement.channel_id);
     }
   }
   std::int32_t next = 0;

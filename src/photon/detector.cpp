@@ -48,9 +48,7 @@ void require_solid(Context& context, const Geometry& geometry, Index index) {
           "{}: colors has {} rows, but there are {} triangles", name, solid.colors.size(),
           triangles);
 
-  double most = INFINITY;
-  for (const std::string& surface : solid.surface.names)
-    most = surface.empty() ? most : std::min(most, most_efficiency(geometry.surfaces.at(surface)));
+  const double most = most_efficiency(solid.surface, geometry.surfaces);
   if (std::isfinite(most) && !solid.sensor) {
     context.warn(describe_solid(geometry, index) +
                  " detects light but is not a sensor, so its hits have the channel -1");
@@ -63,8 +61,6 @@ void require_solid(Context& context, const Geometry& geometry, Index index) {
     require(range::not_negative.holds(placement.efficiency) && placement.efficiency <= most,
             "{}: placement {} has the efficiency {}, but its surfaces allow 0 to {:.4g}", name, row,
             placement.efficiency, most);
-    require(!placement.channel_id || solid.sensor,
-            "{}: placement {} has a channel_id, but the solid is not a sensor", name, row);
     require(placement.channel_id.value_or(0) >= 0, "{}: placement {} has a negative channel_id",
             name, row);
   }

@@ -12,6 +12,10 @@
 
 namespace trilume::photon {
 
+/// For solids that have none of their own.
+constexpr std::uint32_t sensor_color = 0x00B4B9C3;
+constexpr std::uint32_t other_color = 0xF0B4C8E6;
+
 struct ChannelStore {
   std::vector<std::int32_t> ids;
   std::vector<std::int32_t> types;
@@ -32,6 +36,9 @@ struct SolidStore {
   Buffer<InstanceStart> starts;
   Buffer<Facet> facets;
   Buffer<Site> sites;
+  /// As in `HintedView`.
+  Buffer<Vec4f> balls;
+  std::uint32_t enclosure = no_node;
 
   GeometryView view() const;
 };

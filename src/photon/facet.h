@@ -105,13 +105,20 @@ class Contact {
     clearance = clearance_at(point, facet);
   }
 
-  /// How far before the contact the flight comes within the clearance.
-  TRILUME_INLINE float last_stretch() const { return clearance / cosine; }
+  // These two lie on a flight of `distance` from `start`, which is known to be free, even in a
+  // wedge.
 
-  /// Back along a flight of `distance` from `start`, which is known to be free, even in a wedge.
+  /// Where the photon stands after a reflection. The flight is bent to end clear of the edges.
   TRILUME_INLINE Vec3f near_side(Vec3f start, Vec3f direction, float distance) const {
-    const float back = last_stretch();
-    return back >= distance ? start : point + mix(off_edges(4 * clearance), 1, direction, -back);
+    const float back = clearance / cosine;
+    if (back >= distance) return start;
+    return point + mix(off_edges(4 * clearance), 1 - back / distance, direction, -back);
+  }
+
+  /// Where it stands after an event in the bulk, so far along.
+  TRILUME_INLINE Vec3f on_the_way(Vec3f start, Vec3f direction, float distance, float along) const {
+    along = minimum(along, distance - 2 * clearance / cosine);
+    return mix(start, 1, direction, maximum(along, 0.0f));
   }
 
   /// The far side may be a wedge of a few degrees.

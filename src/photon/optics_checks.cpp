@@ -152,6 +152,21 @@ std::optional<std::string> find_excess_absorption(const Material& material) {
   return std::nullopt;
 }
 
+double most_efficiency_of(const Surface& surface) {
+  double most = INFINITY;
+  if (const auto* film = std::get_if<ThinFilm>(&surface)) {
+    for (const double detect : film->detect.y)
+      most = detect > 0 ? std::min(most, 1 / detect) : most;
+  } else if (const auto* plain = std::get_if<PlainSurface>(&surface)) {
+    for (const Table* table : {&plain->detect, &plain->absorb}) {
+      for (const double x : table->x) {
+        if (plain->detect(x) > 0) most = std::min(most, 1 + plain->absorb(x) / plain->detect(x));
+      }
+    }
+  }
+  return most * (1 + rounding);
+}
+
 }  // namespace
 
 std::optional<std::string> find_fault(std::string_view name, const Distribution& distribution,
@@ -194,23 +209,16 @@ std::optional<std::string> find_fault(const Surface& surface) {
 std::optional<std::string> find_fault(const Response& response) {
   Checks checks;
   checks.distribution("time_offset", response.time_offset, {-1e12, 1e12, "within 1e12 ns of zero"});
-  checks.distribution("charge", response.charge, {-1e30, 1e30, "finite"});
+  checks.distribution("charge", response.charge, range::finite);
   return checks.fault;
 }
 
-double most_efficiency(const Surface& surface) {
+double most_efficiency(const Assignment& used, const std::map<std::string, Surface>& surfaces) {
   double most = INFINITY;
-  if (const auto* film = std::get_if<ThinFilm>(&surface)) {
-    for (const double detect : film->detect.y)
-      most = detect > 0 ? std::min(most, 1 / detect) : most;
-  } else if (const auto* plain = std::get_if<PlainSurface>(&surface)) {
-    for (const Table* table : {&plain->detect, &plain->absorb}) {
-      for (const double x : table->x) {
-        if (plain->detect(x) > 0) most = std::min(most, 1 + plain->absorb(x) / plain->detect(x));
-      }
-    }
+  for (const std::string& name : used.names) {
+    if (!name.empty()) most = std::min(most, most_efficiency_of(surfaces.at(name)));
   }
-  return most * (1 + rounding);
+  return most;
 }
 
 }  // namespace trilume::photon

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "trilume/photon/optics.h"
+#include "trilume/photon/detector.h"
 
 #include "photon/table_checks.h"
 
@@ -18,7 +18,8 @@ std::optional<std::string> find_fault(const Response& response);
 std::optional<std::string> find_fault(std::string_view name, const Distribution& distribution,
                                       const Range& range);
 
-/// The most by which a placement can multiply a surface's `detect`; infinite if it detects nothing.
-double most_efficiency(const Surface& surface);
+/// The most by which a placement can multiply the `detect` of these surfaces; infinite if they
+/// detect nothing.
+double most_efficiency(const Assignment& used, const std::map<std::string, Surface>& surfaces);
 
 }  // namespace trilume::photon

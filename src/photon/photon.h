@@ -20,6 +20,7 @@ namespace stream {
 constexpr std::uint64_t transport = 0;
 constexpr std::uint64_t counts = std::uint64_t{1} << 32;
 constexpr std::uint64_t readout = std::uint64_t{2} << 32;
+constexpr std::uint64_t camera = std::uint64_t{3} << 32;
 }  // namespace stream
 
 /// Emission has the start of a photon's sequence, and each step a stretch of its own.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "trilume/mesh/measure.h"
+
 #include "core/parallel.h"
 #include "core/require.h"
 #include "photon/detector_state.h"
@@ -17,14 +19,42 @@ struct Group {
   std::vector<std::int32_t> solids;
   Index positions = 0;
   Index triangles = 0;
+  bool encloses = false;
 };
 
-std::vector<Group> group_solids(const std::vector<Solid>& solids) {
+/// The box round the middles of the solids that are placed more than once.
+Box3d bound_repeated(Context& context, const std::vector<Solid>& solids) {
+  Box3d box;
+  for (const Solid& solid : solids) {
+    if (solid.placements.size() == 1) continue;
+    const Vec3d middle = bounds(context, *solid.mesh).center();
+    for (const Placement& placement : solid.placements)
+      box = merged(box, transform_point(placement.transform, middle));
+  }
+  return box;
+}
+
+/// Roughly, which is enough for a hint.
+bool encloses(Context& context, const Solid& solid, const Box3d& box) {
+  if (solid.placements.size() > 1 || box.empty()) return false;
+  const Box3d own = bounds(context, *solid.mesh);
+  const Matrix4& pose = solid.placements[0].transform;
+  const Vec3d middle = transform_point(pose, own.center());
+  const Vec3d half = absolute(transform_vector(pose, {own.size().x / 2, 0, 0})) +
+                     absolute(transform_vector(pose, {0, own.size().y / 2, 0})) +
+                     absolute(transform_vector(pose, {0, 0, own.size().z / 2}));
+  const Box3d placed{middle - half, middle + half};
+  return merged(placed, box) == placed;
+}
+
+std::vector<Group> group_solids(Context& context, const std::vector<Solid>& solids) {
+  const Box3d repeated = bound_repeated(context, solids);
   std::vector<Group> groups;
   std::map<std::vector<double>, std::size_t> by_placements;
   for (std::int32_t index = 0; index < std::ssize(solids); ++index) {
     const Mesh& mesh = *solids[index].mesh;
-    std::vector<double> key{mesh.origin.x, mesh.origin.y, mesh.origin.z};
+    const bool is_outer = encloses(context, solids[index], repeated);
+    std::vector<double> key{mesh.origin.x, mesh.origin.y, mesh.origin.z, is_outer ? 1.0 : 0.0};
     for (const Placement& placement : solids[index].placements) {
       for (const auto& row : placement.transform.rows)
         key.insert(key.end(), row.begin(), row.end());
@@ -34,7 +64,7 @@ std::vector<Group> group_solids(const std::vector<Solid>& solids) {
         groups[chosen].positions + mesh.positions.size() > max_mesh_elements ||
         groups[chosen].triangles + mesh.triangles.size() > max_mesh_elements) {
       chosen = groups.size();
-      groups.emplace_back();
+      groups.push_back({.encloses = is_outer});
     }
     groups[chosen].solids.push_back(index);
     groups[chosen].positions += mesh.positions.size();
@@ -95,6 +125,27 @@ Mesh join_meshes(Context& context, const Geometry& geometry, const Group& group,
   return shared;
 }
 
+Buffer<Vec4f> make_balls(Context& context, const Scene& scene) {
+  std::vector<std::pair<Vec3d, double>> of_meshes;
+  for (const std::shared_ptr<const Mesh>& mesh : scene.meshes()) {
+    const Vec3d middle = cast<double>(bounds(context, mesh->positions).center());
+    of_meshes.emplace_back(
+        middle, reduce(context, mesh->positions.size(), FarthestFrom{mesh->positions, middle}));
+  }
+  std::vector<Vec4f> balls;
+  for (const Instance& instance : scene.instances()) {
+    const auto& [middle, radius] = of_meshes[instance.mesh];
+    const Vec3d centre =
+        transform_point(placement_matrix(*scene.meshes()[instance.mesh], instance), middle) -
+        scene.origin();
+    // A placement may stretch by a thousandth, and rounding moves the ball and its triangles.
+    const double padded = 1.005 * radius + 0x1p-18 * (length(centre) + length(middle));
+    const Vec3f rounded = cast<float>(centre);
+    balls.push_back({rounded.x, rounded.y, rounded.z, static_cast<float>(padded)});
+  }
+  return to_device(context, balls);
+}
+
 }  // namespace
 
 GeometryView SolidStore::view() const {
@@ -102,7 +153,7 @@ GeometryView SolidStore::view() const {
 }
 
 SolidStore store_solids(Context& context, const Geometry& geometry, const ChannelStore& channels) {
-  const std::vector<Group> groups = group_solids(geometry.solids);
+  const std::vector<Group> groups = group_solids(context, geometry.solids);
   Index triangles = 0;
   for (const Group& group : groups) triangles += group.triangles;
   require(triangles <= UINT32_MAX, "detector: the solids have {} triangles, and the limit is {}",
@@ -115,6 +166,8 @@ SolidStore store_solids(Context& context, const Geometry& geometry, const Channe
   std::vector<Site> sites;
   std::vector<SolidPlace> places(geometry.solids.size());
   Index first_facet = 0;
+  Index enclosing_triangles = 0;
+  std::uint32_t enclosure = no_node;
   for (const Group& group : groups) {
     SolidPlace place{static_cast<std::int32_t>(meshes.size()),
                      static_cast<std::int32_t>(instances.size()), 0};
@@ -137,13 +190,16 @@ SolidStore store_solids(Context& context, const Geometry& geometry, const Channe
       }
     }
     first_facet += group.triangles;
+    if (!group.encloses || group.triangles < enclosing_triangles) continue;
+    enclosing_triangles = group.triangles;
+    enclosure = place.first_instance;
   }
-  return {Scene(context, std::move(meshes), std::move(instances)),
-          places,
-          to_device(context, places),
-          to_device(context, starts),
-          std::move(facets),
-          to_device(context, sites)};
+  Scene scene(context, std::move(meshes), std::move(instances));
+  Buffer<Vec4f> balls = make_balls(context, scene);
+  return {std::move(scene),           places,
+          to_device(context, places), to_device(context, starts),
+          std::move(facets),          to_device(context, sites),
+          std::move(balls),           enclosure};
 }
 
 }  // namespace trilume::photon

@@ -1,10 +1,21 @@
 trilume_sources(trilume
+  channel_merger.cpp
   channel_store.cpp
   curve_store.cpp
   detector.cpp
   diagnose.cpp
+  display.cpp
   emission.cpp
   emission_kernels.h
+  experiment.cpp
+  file_run.cpp
+  fingerprint.cpp
+  fingerprint_kernels.h
+  hybrid.cpp
+  hybrid_kernels.h
+  likelihood.cpp
+  likelihood_kernels.h
+  merge.cpp
   optics_checks.cpp
   optics_store.cpp
   pmt.cpp
@@ -13,10 +24,18 @@ trilume_sources(trilume
   readout.cpp
   readout_kernels.h
   results_kernels.h
+  row_file.cpp
   run.cpp
+  scene_optics.cpp
+  scene_placements.cpp
+  scene_solids.cpp
+  scene_sources.cpp
+  scene_tables.cpp
+  shard_record.cpp
   solid_kernels.h
   solid_store.cpp
   source_checks.cpp
+  source_files.cpp
   source_kernels.h
   table.cpp
   table_checks.cpp

@@ -114,8 +114,7 @@ class Step {
       photon_.weight *= portable_exp((drawn_rate - absorption.all) * distance);
     if (to_absorption > hit_.t && to_scatter > hit_.t) return true;
 
-    const float safe = minimum(distance, maximum(hit_.t - 2 * contact_.last_stretch(), 0.0f));
-    photon_.position = mix(photon_.direction, safe, photon_.position, 1);
+    photon_.position = contact_.on_the_way(photon_.position, photon_.direction, hit_.t, distance);
     if (to_scatter < to_absorption) {
       turn(draw_rayleigh(random_, photon_.polarization));
       photon_.flags |= flag::rayleigh_scatter;

@@ -11,8 +11,6 @@
 namespace trilume::photon {
 namespace {
 
-constexpr Range any_number{-1e30, 1e30, "finite"};
-
 void refuse(const std::optional<TableFault>& fault, std::string_view what) {
   if (!fault) return;
   throw ArgumentError(fault->row < 0
@@ -43,7 +41,7 @@ double Table::operator()(double at) const {
 
 Distribution Distribution::from_cdf(std::vector<double> x, std::vector<double> cumulative) {
   Table table(std::move(x), std::move(cumulative));
-  refuse(find_cdf_fault(table, any_number), "distribution: the CDF");
+  refuse(find_cdf_fault(table, range::finite), "distribution: the CDF");
   const double total = table.y.back();
   for (double& value : table.y) value /= total;
   Distribution made;
@@ -54,7 +52,7 @@ Distribution Distribution::from_cdf(std::vector<double> x, std::vector<double> c
 
 Distribution Distribution::from_density(const std::vector<double>& x,
                                         const std::vector<double>& density) {
-  refuse(find_fault({x, density}, any_number, range::not_negative), "distribution: the density");
+  refuse(find_fault({x, density}, range::finite, range::not_negative), "distribution: the density");
   require(x.size() > 1, "distribution: the density needs at least two points");
   const Index pieces = std::max<Index>(1, 2048 / std::ssize(x));
   std::vector<double> points{x[0]};
@@ -80,7 +78,7 @@ Distribution Distribution::from_histogram(std::vector<double> edges,
           counts.size() + 1, edges.size());
   std::vector<double> cumulative = counts;
   cumulative.push_back(0);
-  refuse(find_fault({edges, cumulative}, any_number, range::not_negative),
+  refuse(find_fault({edges, cumulative}, range::finite, range::not_negative),
          "distribution: the histogram");
   std::exclusive_scan(cumulative.begin(), cumulative.end(), cumulative.begin(), 0.0);
   require(cumulative.back() > 0, "distribution: the histogram is empty");
@@ -88,13 +86,13 @@ Distribution Distribution::from_histogram(std::vector<double> edges,
 }
 
 Distribution Distribution::uniform(double low, double high) {
-  require(any_number.holds(low) && any_number.holds(high) && low <= high,
+  require(range::finite.holds(low) && range::finite.holds(high) && low <= high,
           "distribution: uniform needs a low end and then a high one, not {} and {}", low, high);
   return from_cdf({low, high}, {0, 1});
 }
 
 Distribution Distribution::gaussian(double mean, double sigma, double low, double high) {
-  require(any_number.holds(mean) && range::not_negative.holds(sigma),
+  require(range::finite.holds(mean) && range::not_negative.holds(sigma),
           "distribution: a Gaussian cannot have the mean {} and the sigma {}", mean, sigma);
   require(low <= mean + 6 * sigma && high >= mean - 6 * sigma && low < high,
           "distribution: a Gaussian of mean {} and sigma {} has nothing from {} to {}", mean, sigma,

@@ -9,14 +9,15 @@
 namespace trilume::photon {
 
 const Range range::probability{0, 1, "from 0 to 1"};
-const Range range::length{0, INFINITY, "0 mm or more"};
+const Range range::length{0, INFINITY, "0 mm or more", "mm"};
 const Range range::index{1e-3, 1e3, "from 0.001 to 1000"};
 const Range range::not_negative{0, 1e30, "finite and not negative"};
 // Whatever is below this was given in metres, micrometres or electronvolts.
-const Range range::wavelength{10, 1e7, "in nm, from 10 to 1e7"};
-const Range range::delay{0, 1e12, "from 0 to 1e12 ns"};
-const Range range::time{-max_time, max_time, "within 1e15 ns of zero"};
-const Range range::degrees{0, 90, "from 0 to 90 degrees"};
+const Range range::wavelength{10, 1e7, "in nm, from 10 to 1e7", "nm"};
+const Range range::delay{0, 1e12, "from 0 to 1e12 ns", "ns"};
+const Range range::time{-max_time, max_time, "within 1e15 ns of zero", "ns"};
+const Range range::degrees{0, 90, "from 0 to 90 degrees", "degrees"};
+const Range range::finite{-1e30, 1e30, "finite"};
 
 std::optional<TableFault> find_fault(const Table& table, const Range& along, const Range& values) {
   const auto& [x, y] = table;

@@ -16,6 +16,8 @@ struct Range {
   double high;
   /// Such as "from 0 to 1".
   const char* words;
+  /// Null for a pure number.
+  const char* unit = nullptr;
 
   bool holds(double value) const { return value >= low && value <= high; }
 };
@@ -30,6 +32,7 @@ extern const Range wavelength;
 extern const Range delay;
 extern const Range time;
 extern const Range degrees;
+extern const Range finite;
 }  // namespace range
 
 struct TableFault {

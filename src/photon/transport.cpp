@@ -31,6 +31,53 @@ void make_room(Context& context, Buffer<Photon>& buffer, Index size) {
   buffer = {context, size};
 }
 
+/// Calls `work` with the view that is fastest for photons.
+template <class Work>
+void with_view(const SolidStore& solids, const Work& work) {
+  with_scene_view(solids.scene, [&]<class SceneView>(const SceneView& view) {
+    if constexpr (has_instances<SceneView>) {
+      work(HintedView{view, solids.balls.data(), solids.enclosure});
+    } else {
+      work(view);
+    }
+  });
+}
+
+void move_photons(Context& context, const SolidStore& solids, View<Photon> photons, int max_steps,
+                  const Stepper& stepper) {
+  const Box3d box = solids.scene.bounds();
+  Buffer<std::uint32_t> queue(context, photons.size());
+  Buffer<std::uint32_t> spare(context, photons.size());
+  Index count =
+      reduce(context, photons.size(),
+             KeyByRay{stepper, photons,
+                      cast<float>(box.empty() ? Vec3d{} : box.min - solids.scene.origin()),
+                      static_cast<float>(1 / std::max(max_component(box.size()), 1e-9)), spare});
+  fill_sequence(context, queue);
+  sort_pairs(context, spare, queue);
+
+  // Fewer than this cannot fill the device, and each wave has a cost of its own.
+  const Index fewest_in_waves = context.device().is_cuda() ? 1 << 17 : 1 << 12;
+  with_view(solids, [&]<class SceneView>(const SceneView& view) {
+    Buffer<Hit> hits(context, count < fewest_in_waves ? 0 : count);
+    Buffer<std::uint32_t> survivors(context, 1);
+    int steps = 0;
+    for (; steps < max_steps && count >= fewest_in_waves; ++steps) {
+      const Flight flight{photons, queue};
+      // The first rays are sorted, and neighbours take like paths.
+      const CastFlight<SceneView> cast{view, flight, {hits}};
+      steps == 0 ? for_each(context, count, cast) : search_each(context, count, cast);
+      fill_fields(context, survivors.view(), 0);
+      for_each(context, count, TakeSteps{stepper, flight, hits, {spare, survivors.data()}});
+      count = read_element(context, survivors, 0);
+      std::swap(queue, spare);
+    }
+    if (steps < max_steps)
+      search_each(context, count,
+                  FollowToEnd<SceneView>{view, stepper, {photons, queue}, max_steps - steps});
+  });
+}
+
 }  // namespace
 
 Transporter::Transporter(Context& context, const Detector& detector, const Options& options,
@@ -86,16 +133,11 @@ std::pair<Index, Index> Transporter::follow(View<Photon> photons) {
                         .undoes_diffuse = stops_early,
                         .hits = {hits_, words_.data()},
                         .first_conflict = words_.data() + 2};
-  with_scene_view(detector_.solids.scene, [&]<class SceneView>(const SceneView& view) {
-    search_each(context_, photons.size(),
-                Transport<SceneView>{view,
-                                     rules,
-                                     photons,
-                                     options_.max_steps,
-                                     flag::terminal | (stops_early ? flag::reflect_diffuse : 0),
-                                     options_.tracks,
-                                     {tracks_, words_.data() + 1}});
-  });
+  move_photons(context_, detector_.solids, photons, options_.max_steps,
+               {rules,
+                flag::terminal | (stops_early ? flag::reflect_diffuse : 0),
+                options_.tracks,
+                {tracks_, words_.data() + 1}});
   const std::vector<std::uint64_t> words = to_host(context_, words_);
   return {static_cast<Index>(words[0]), static_cast<Index>(words[1])};
 }

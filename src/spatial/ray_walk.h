@@ -128,6 +128,7 @@ class RayWalk {
       memory.outer = ray_;
       tree_.nodes = scene.nodes;
       instance_ = -1;
+      if constexpr (has_hints<SceneView>) put_off_ = no_node;
     } else {
       skip_ = ray.skip_instance == 0 ? ray.skip_triangle : -1;
     }
@@ -168,7 +169,9 @@ class RayWalk {
     Hit hit{.instance = 0};
     if constexpr (has_instances<SceneView>) {
       if (instance_ < 0) {
-        enter_instance(scene, scene.instances[item], memory);
+        if (is_due(scene, item, t_max, memory))
+          enter_instance(scene, scene.instances[item], memory);
+        take_up_enclosure();
         return false;
       }
       hit.instance = instance_;
@@ -217,11 +220,33 @@ class RayWalk {
 
   TRILUME_INLINE void leave_finished_instance(const SceneView& scene, Memory& memory) {
     if constexpr (has_instances<SceneView>) {
-      if (instance_ < 0 || !walk_.done()) return;
-      walk_ = memory.upper;
-      ray_ = memory.outer;
-      tree_.nodes = scene.nodes;
-      instance_ = -1;
+      if (!walk_.done()) return;
+      if (instance_ >= 0) {
+        walk_ = memory.upper;
+        ray_ = memory.outer;
+        tree_.nodes = scene.nodes;
+        instance_ = -1;
+      }
+      take_up_enclosure();
+    }
+  }
+
+  /// Whether an item of the upper tree is to be entered now.
+  TRILUME_INLINE bool is_due(const SceneView& scene, std::uint32_t item, float t_max,
+                             const Memory& memory) {
+    if constexpr (has_hints<SceneView>) {
+      const std::uint32_t instance = scene.instances[item];
+      if (instance != scene.enclosure)
+        return scene.may_meet(instance, ray_.origin, memory.outer_ray.direction, t_max);
+      put_off_ = walk_.done() ? no_node : item;
+      return walk_.done();
+    }
+    return true;
+  }
+
+  TRILUME_INLINE void take_up_enclosure() {
+    if constexpr (has_hints<SceneView>) {
+      if (walk_.done() && put_off_ != no_node) walk_.items = {1, 1, put_off_};
     }
   }
 
@@ -232,6 +257,8 @@ class RayWalk {
   /// With instances: the one that the ray is in, or -1 in the upper tree.
   std::int32_t instance_ = -1;
   MeshView tree_{};
+  /// With hints: the enclosure's item, while it waits.
+  std::uint32_t put_off_ = no_node;
 };
 
 }  // namespace trilume

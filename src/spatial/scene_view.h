@@ -83,10 +83,32 @@ struct InstancesView {
   float slack;
 };
 
+/// Both levels, with two short cuts for rays of unit direction. Neither changes what is hit.
+struct HintedView : InstancesView {
+  /// For each instance, the centre and radius of a ball that holds it.
+  const Vec4f* balls;
+  /// An instance round the others, which is walked last, when their hits rule most of it out; or
+  /// `no_node`.
+  std::uint32_t enclosure;
+
+  TRILUME_INLINE bool may_meet(std::uint32_t instance, Vec3f origin, Vec3f direction,
+                               float t_max) const {
+    const Vec4f ball = balls[instance];
+    const Vec3f to_centre = Vec3f{ball.x, ball.y, ball.z} - origin;
+    const float along = fused_dot(to_centre, direction);
+    const Vec3f across = to_centre - direction * along;
+    const float radius = std::fma(std::fabs(along), 0x1p-16f, ball.w);
+    return fused_dot(across, across) <= radius * radius && along >= -radius &&
+           along - radius <= t_max;
+  }
+};
+
 TRILUME_INLINE float top_slack(const MeshView& /*scene*/) { return box_slack; }
 TRILUME_INLINE float top_slack(const InstancesView& scene) { return scene.slack; }
 
 template <class SceneView>
-constexpr bool has_instances = std::is_same_v<SceneView, InstancesView>;
+constexpr bool has_instances = std::is_base_of_v<InstancesView, SceneView>;
+template <class SceneView>
+constexpr bool has_hints = std::is_same_v<SceneView, HintedView>;
 
 }  // namespace trilume

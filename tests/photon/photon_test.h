@@ -18,6 +18,10 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
+inline void PrintTo(const Fates& fates, std::ostream* out) {
+  *out << fates.detected << " detected, " << fates.surface_absorbed << " + " << fates.bulk_absorbed << " absorbed, " << fates.escaped << " escaped, " << fates.step_limit << " stopped";
+}
+
 /// Within four standard deviations.
 inline testing::AssertionResult is_share(Index count, Index of, double expected) {
   const auto total = static_cast<double>(of);

@@ -1,6 +1,10 @@
 trilume_sources(trilume_tests
   bulk_test.cpp
   detector_test.cpp
+  display_test.cpp
+  files_test.cpp
+  likelihood_test.cpp
+  scene_file_test.cpp
   source_test.cpp
   surface_test.cpp
   transport_test.cpp

@@ -1,0 +1,61 @@
+#pragma once
+
+// Runs that start from a scene file, or end in files.
+
+#include <filesystem>
+#include <vector>
+
+#include "trilume/photon/propagate.h"
+
+namespace trilume::photon {
+
+/// What a scene file says.
+struct Experiment {
+  Geometry geometry;
+  std::vector<Source> sources;
+  Options options;
+  /// The scene file and those that it names.
+  std::vector<std::filesystem::path> files;
+};
+
+/// Throws FileError, which for a mistake in any of the files names its line.
+Experiment load_experiment(Context& context, const std::filesystem::path& path);
+
+/// Each is NPY or CSV, by its extension, or empty if it is not wanted. "-" is CSV on standard
+/// output.
+struct OutputFiles {
+  std::filesystem::path hits;
+  std::filesystem::path channels;
+  std::filesystem::path final_photons;
+  /// Needs `Options::tracks`.
+  std::filesystem::path tracks;
+  /// Files that none of those may replace.
+  std::vector<std::filesystem::path> inputs;
+  /// Whether files are parts for `merge`, even if there is only one. Each then gets a record,
+  /// "NAME.shard.json". That is always so with more than one shard.
+  bool as_shard = false;
+  /// Whether to replace finished shards. Otherwise one of this run is kept, and one of another is
+  /// an error.
+  bool overwrite = false;
+};
+
+struct FileResult {
+  Summary summary;
+  /// Whether the shard was found finished.
+  bool skipped = false;
+};
+
+/// As `propagate`, in bounded memory. The files decide which results are made. They appear whole,
+/// or not at all; after a failure, what was finished is kept as "NAME.partial.EXT". Throws
+/// FileError and ArgumentError.
+FileResult propagate_to_files(Context& context, const Detector& detector,
+                              const std::vector<Source>& sources, const Options& options,
+                              const OutputFiles& files);
+
+/// Joins all the shards of one file, given in any order, into the bytes that one run would have
+/// written. Throws FileError for a part that is missing, repeated, changed, or from another scene,
+/// seed or version.
+Summary merge(Context& context, const std::vector<std::filesystem::path>& parts,
+              const std::filesystem::path& output);
+
+}  // namespace trilume::photon
