@@ -105,26 +105,22 @@ class Contact {
     clearance = clearance_at(point, facet);
   }
 
-  // These two lie on a flight of `distance` from `start`, which is known to be free, even in a
-  // wedge.
-
-  /// Where the photon stands after a reflection. The flight is bent to end clear of the edges.
-  TRILUME_INLINE Vec3f near_side(Vec3f start, Vec3f direction, float distance) const {
-    const float back = clearance / cosine;
-    if (back >= distance) return start;
-    return point + mix(off_edges(4 * clearance), 1 - back / distance, direction, -back);
-  }
-
-  /// Where it stands after an event in the bulk, so far along.
+  /// Where the photon stands after an event in the bulk, `along` a flight of `distance`.
   TRILUME_INLINE Vec3f on_the_way(Vec3f start, Vec3f direction, float distance, float along) const {
     along = minimum(along, distance - 2 * clearance / cosine);
     return mix(start, 1, direction, maximum(along, 0.0f));
   }
 
-  /// The far side may be a wedge of a few degrees.
-  TRILUME_INLINE Vec3f far_side() const {
-    return point + mix(off_edges(32 * clearance), 1, normal, -clearance);
+  /// After a reflection: back along the flight, which is known to be free, even in a wedge. One
+  /// that grazes may have passed within rounding of a ridge, so it is not retraced.
+  TRILUME_INLINE Vec3f near_side(Vec3f start, Vec3f direction, float distance) const {
+    if (cosine < 0.25f) return lifted(clearance);
+    const float back = clearance / cosine;
+    if (back >= distance) return start;
+    return point + mix(off_edges(4 * clearance), 1 - back / distance, direction, -back);
   }
+
+  TRILUME_INLINE Vec3f far_side() const { return lifted(-clearance); }
 
   Vec3f point;
   /// Faces the photon.
@@ -133,6 +129,11 @@ class Contact {
   float clearance;
 
  private:
+  /// There may be a wedge of a few degrees on that side.
+  TRILUME_INLINE Vec3f lifted(float height) const {
+    return point + mix(off_edges(32 * clearance), 1, normal, height);
+  }
+
   /// The move within the plane that leaves at least half of `margin` to each edge.
   TRILUME_INLINE Vec3f off_edges(float margin) const {
     const Vec3f weights{1 - uv_.x - uv_.y, uv_.x, uv_.y};
@@ -144,6 +145,7 @@ class Contact {
   /// Half of what each edge lacks: near a sharp corner that leads to the middle, and never out.
   TRILUME_NOINLINE static Vec3f move_inward(const Facet& facet, Vec3f weights, float margin) {
     const float twice_area = length(cross(facet.b - facet.a, facet.c - facet.a));
+    margin = minimum(margin, 0.25f * twice_area * facet.per_altitude);
     const auto push = [&](Vec3f edge, float weight) {
       const float size = length(edge);
       const float lack = margin - weight * twice_area / size;
