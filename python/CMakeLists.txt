@@ -6,12 +6,16 @@ find_package(nanobind 3 CONFIG REQUIRED)
 nanobind_add_module(_core STABLE_ABI NB_SUPPRESS_WARNINGS
   src/arrays.cpp
   src/bind_core.cpp
+  src/bind_detector.cpp
   src/bind_image.cpp
   src/bind_mesh.cpp
+  src/bind_photon_analysis.cpp
+  src/bind_photons.cpp
   src/bind_points.cpp
   src/bind_rays.cpp
   src/bind_render.cpp
   src/bind_scene.cpp
+  src/bind_shapes.cpp
   src/call.cpp
   src/dlpack.cpp
   src/errors.cpp
@@ -19,6 +23,8 @@ nanobind_add_module(_core STABLE_ABI NB_SUPPRESS_WARNINGS
   src/mesh_fields.cpp
   src/module.cpp
   src/options.cpp
+  src/photon_optics.cpp
+  src/photon_sources.cpp
   src/python_side.cpp
   src/runtime.cpp
   src/tensor.cpp

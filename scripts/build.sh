@@ -79,7 +79,7 @@ make_bundle() {
   build_wheel "$1" "$(gpu_architectures)"
   mkdir -p "$1/python" "$1/examples"
   cp -r python/tests "$1/python"
-  cp -r examples/python "$1/examples"
+  cp -r examples/python examples/scenes "$1/examples"
   cp bench/calls.py "$1/bin"
   du -sh "$1"
 }

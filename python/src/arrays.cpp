@@ -104,9 +104,9 @@ Tensor pack(Call& call, const Given& given, NumberType type, const Shape& shape)
   const std::optional<Index> unfit =
       call.run([&](Context&) { return pack_numbers(there, array, type, packed.data); });
   if (!unfit) return packed;
-  throw ArgumentError(
-      fmt::format("{}: row {} of {} has a number that does not fit int32", call.function(),
-                  shape.empty() ? 0 : *unfit / (count_of(shape) / shape[0]), given.name));
+  throw ArgumentError(fmt::format(
+      "{}: row {} of {} has a number that does not fit {}", call.function(),
+      shape.empty() ? 0 : *unfit / (count_of(shape) / shape[0]), given.name, name_of(type)));
 }
 
 void require_convertible(const Call& call, const Given& given, NumberType type) {

@@ -9,35 +9,6 @@
 namespace trilume::python {
 namespace {
 
-nb::tuple to_fields(const Camera& camera) {
-  return nb::make_tuple(camera.width, camera.height, camera.fx, camera.fy, camera.cx, camera.cy,
-                        camera.world_to_camera);
-}
-
-Camera camera_from(nb::handle fields) {
-  Options options("Camera", fields);
-  Camera camera;
-  options.read("width", camera.width);
-  options.read("height", camera.height);
-  options.read("fx", camera.fx);
-  options.read("fy", camera.fy);
-  options.read("cx", camera.cx);
-  options.read("cy", camera.cy);
-  options.read("world_to_camera", camera.world_to_camera);
-  return camera;
-}
-
-CameraOptions read_camera_options(Options& options) {
-  CameraOptions camera;
-  options.read("width", camera.width);
-  options.read("height", camera.height);
-  options.read("eye", camera.eye);
-  options.read("look_at", camera.look_at);
-  options.read("up", camera.up);
-  options.read("fov", camera.fov);
-  return camera;
-}
-
 nb::tuple frame_scene(SceneCall& call, Options& options) {
   const CameraOptions camera = read_camera_options(options);
   call.prepare_meshes();
@@ -194,6 +165,35 @@ nb::tuple move_rays(nb::handle device, nb::handle given_origins, nb::handle give
 }
 
 }  // namespace
+
+Camera camera_from(nb::handle fields) {
+  Options options("Camera", fields);
+  Camera camera;
+  options.read("width", camera.width);
+  options.read("height", camera.height);
+  options.read("fx", camera.fx);
+  options.read("fy", camera.fy);
+  options.read("cx", camera.cx);
+  options.read("cy", camera.cy);
+  options.read("world_to_camera", camera.world_to_camera);
+  return camera;
+}
+
+CameraOptions read_camera_options(Options& options) {
+  CameraOptions camera;
+  options.read("width", camera.width);
+  options.read("height", camera.height);
+  options.read("eye", camera.eye);
+  options.read("look_at", camera.look_at);
+  options.read("up", camera.up);
+  options.read("fov", camera.fov);
+  return camera;
+}
+
+nb::tuple to_fields(const Camera& camera) {
+  return nb::make_tuple(camera.width, camera.height, camera.fx, camera.fy, camera.cx, camera.cy,
+                        camera.world_to_camera);
+}
 
 void bind_render(nb::module_& module) {
   bind_query(module, "make_camera", frame_scene);

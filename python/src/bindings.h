@@ -7,7 +7,7 @@
 #include <sys/types.h>
 
 #include "trilume/image/image.h"
-#include "trilume/spatial/scene.h"
+#include "trilume/render/camera.h"
 
 #include "arrays.h"
 
@@ -87,6 +87,10 @@ void bind_query(nb::module_& module, const char* name, Result (*query)(SceneCall
   });
 }
 
+Camera camera_from(nb::handle fields);
+nb::tuple to_fields(const Camera& camera);
+CameraOptions read_camera_options(Options& options);
+
 void bind_core(nb::module_& module);
 void bind_mesh(nb::module_& module);
 void bind_scene(nb::module_& module);
@@ -94,5 +98,9 @@ void bind_rays(nb::module_& module);
 void bind_points(nb::module_& module);
 void bind_render(nb::module_& module);
 void bind_image(nb::module_& module);
+void bind_shapes(nb::module_& module);
+void bind_detector(nb::module_& module);
+void bind_photons(nb::module_& module);
+void bind_photon_analysis(nb::module_& module);
 
 }  // namespace trilume::python

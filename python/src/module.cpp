@@ -20,4 +20,8 @@ NB_MODULE(_core, module) {
   bind_points(module);
   bind_render(module);
   bind_image(module);
+  bind_shapes(module);
+  bind_detector(module);
+  bind_photons(module);
+  bind_photon_analysis(module);
 }

@@ -1,4 +1,4 @@
-"""Meshes, ray casting, signed distances and rendering, on CUDA GPUs and on CPUs.
+"""Meshes, ray casting, signed distances, rendering and optical photons, on CUDA GPUs and on CPUs.
 
 Arrays go in from NumPy, PyTorch, CuPy or JAX, or as lists. They come out as `Array`, which each of
 those libraries takes without a copy.
@@ -11,7 +11,7 @@ array([ 4., inf], dtype=float32)
 >>> scene.render(depth=True).color.save("cube.png")
 """
 
-from . import _core, _hooks
+from . import _core, _hooks, photon, shapes
 from ._array import Array, asarray
 from ._camera import Camera
 from ._devices import (
@@ -45,6 +45,7 @@ from ._results import AllHits, Distances, Hits, SurfaceSamples
 from ._scene import Scene
 from ._transforms import rotation, scaling, transform_normals, transform_points, translation
 from ._types import ArrayLike, Device, FilePath, Float64Array, MeshFormat, SignRule
+from .photon._experiment import merge, photons
 
 _core.set_hooks(_hooks)
 
@@ -89,7 +90,9 @@ __all__ = [
     "load_image",
     "load_many",
     "memory_usage",
+    "merge",
     "orthographic_rays",
+    "photons",
     "pinhole_rays",
     "progress",
     "release_cached_memory",
@@ -105,4 +108,13 @@ __all__ = [
 for _name in __all__:
     globals()[_name].__module__ = __name__
 
-__all__ += ["ArrayLike", "Device", "FilePath", "Float64Array", "MeshFormat", "SignRule"]
+__all__ += [
+    "ArrayLike",
+    "Device",
+    "FilePath",
+    "Float64Array",
+    "MeshFormat",
+    "SignRule",
+    "photon",
+    "shapes",
+]

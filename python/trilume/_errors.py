@@ -68,10 +68,10 @@ def file_error(message: str, path: Path) -> FileError:
 
 def warn(message: str) -> None:
     """Warns, and blames the line that called into the package."""
-    package = os.path.dirname(__file__)
+    package = os.path.dirname(__file__) + os.sep
     frame: FrameType | None = sys._getframe()
     level = 1
-    while frame and os.path.dirname(frame.f_code.co_filename) == package:
+    while frame and frame.f_code.co_filename.startswith(package):
         frame = frame.f_back
         level += 1
     warnings.warn(message, TrilumeWarning, stacklevel=level)

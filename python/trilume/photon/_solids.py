@@ -1,0 +1,159 @@
+"""Solids, and their form for the library."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+import numpy.typing as npt
+
+from .. import _core
+from .._array import asarray
+from .._errors import ArgumentError
+from .._mesh import Mesh
+from .._types import ArrayLike, Device, Float64Array
+from ._optics import VACUUM, Material, Surface
+
+_Objects: TypeAlias = npt.NDArray[np.object_]
+
+
+@dataclass(frozen=True, eq=False)
+class Solid:
+    """A mesh, whose counter-clockwise side is `outside`. It is stored once for all placements.
+
+    Attributes:
+        inside, outside, surface: One, or one for each triangle. No surface is a bare boundary.
+        placements: (N, 3) positions, or (N, 4, 4) rotations and translations.
+        sensor: Whether each placement has a channel.
+        channel_ids: (N,). Without them, the lowest that are free. Placements may share one.
+        efficiencies: One, or (N,): factors on `detect`, at the expense of absorption.
+        channel_type: The key of its channels' `Response`.
+        sheet: Whether it is meant to be open, as a filter or a baffle may be.
+        colors: For pictures: one, or one for each triangle, as 0xAARRGGBB. AA is transparency.
+        name: For messages.
+    """
+
+    mesh: Mesh
+    inside: Material | Sequence[Material] | _Objects
+    outside: Material | Sequence[Material] | _Objects
+    surface: Surface | Sequence[Surface | None] | _Objects | None = None
+    _: KW_ONLY
+    placements: ArrayLike | None = None
+    sensor: bool = False
+    channel_ids: ArrayLike | None = None
+    efficiencies: ArrayLike = 1
+    channel_type: int = 0
+    sheet: bool = False
+    colors: ArrayLike | None = None
+    name: str = ""
+
+
+def pmt(
+    profile: ArrayLike,
+    *,
+    outside: Material,
+    glass: Material,
+    photocathode: Surface,
+    back: Surface | None,
+    vacuum: Material = VACUUM,
+    glass_thickness: float = 3,
+    segments: int = 32,
+    device: Device = "auto",
+    **fields: Any,
+) -> Solid:
+    """A photomultiplier that looks along +y: a sensor of two envelopes.
+
+    Args:
+        profile: (N, 2): the outer envelope's radius and y, from one end to the other. An end that
+            is off the axis gets a flat cap.
+        photocathode, back: Between the glass and the vacuum: where y > 0, and elsewhere.
+        fields: More of those of `Solid`, such as `placements`.
+    """
+    mesh, kinds, colors = _core.pmt_parts(
+        device, profile, glass_thickness=glass_thickness, segments=segments
+    )
+    roles: list[list[Any]] = [
+        [glass, vacuum, vacuum],
+        [outside, glass, glass],
+        [None, photocathode, back],
+    ]
+    inner, outer, surfaces = ([role[kind] for kind in kinds] for role in roles)
+    defaults: dict[str, Any] = {"sensor": True, "colors": colors, "name": "pmt"}
+    return Solid(Mesh._wrap(mesh), inner, outer, surfaces, **(defaults | fields))
+
+
+class Names:
+    """Gives each material, or each surface, a name of its own."""
+
+    def __init__(self, kind: str) -> None:
+        self._kind = kind
+        self.things: dict[str, object] = {"vacuum": VACUUM} if kind == "material" else {}
+        self.of: dict[int, str] = {id(thing): name for name, thing in self.things.items()}
+
+    def add(self, thing: object, place: str) -> str:
+        if self._kind == "surface" and thing is None:
+            return ""
+        if not isinstance(thing, Material if self._kind == "material" else Surface):
+            raise TypeError(
+                f"{place} must be a {self._kind} of trilume.photon, not {type(thing).__name__}"
+            )
+        if id(thing) not in self.of:
+            name = str(thing.name or f"{self._kind} {len(self.things)}")
+            while name in self.things:
+                name += "+"
+            self.things[name], self.of[id(thing)] = thing, name
+        return self.of[id(thing)]
+
+    def assign(self, given: Any, place: str) -> tuple[list[str], npt.NDArray[np.int32]]:
+        """The names, and an index into them for each triangle."""
+        if isinstance(given, str) or not isinstance(given, Sequence | np.ndarray):
+            return [self.add(given, place)], np.empty(0, np.int32)
+        distinct = {id(thing): thing for thing in given}
+        index = {key: number for number, key in enumerate(distinct)}
+        return [self.add(thing, place) for thing in distinct.values()], np.array(
+            [index[id(thing)] for thing in given], np.int32
+        )
+
+
+def _transforms(placements: ArrayLike | None, place: str) -> Float64Array:
+    given = np.asarray(np.eye(4) if placements is None else asarray(placements), np.float64)
+    if given.shape[-2:] == (4, 4) and given.ndim <= 3:
+        return given.reshape(-1, 4, 4)
+    if given.shape[-1:] != (3,) or given.ndim > 2:
+        raise ArgumentError(f"{place}: placements must be (N, 3) or (N, 4, 4), not {given.shape}")
+    transforms = np.tile(np.eye(4), (given.size // 3, 1, 1))
+    transforms[:, :3, 3] = given
+    return transforms
+
+
+def _for_each(values: ArrayLike, count: int, place: str) -> npt.NDArray[Any]:
+    given = asarray(values).numpy()
+    if given.shape not in ((), (count,)):
+        raise ArgumentError(
+            f"{place} has the shape {given.shape}, but there are {count} placements"
+        )
+    return np.broadcast_to(given, count)
+
+
+def fields_of(
+    solid: Solid, index: int, materials: Names, surfaces: Names, device: str
+) -> dict[str, object]:
+    place = f"Detector: solid {solid.name!r}" if solid.name else f"Detector: solid {index}"
+    if not isinstance(solid.mesh, Mesh):
+        raise TypeError(f"{place}: mesh must be a Mesh, not {type(solid.mesh).__name__}")
+    transforms = _transforms(solid.placements, place)
+    count = len(transforms)
+    return vars(solid) | {
+        "mesh": solid.mesh.to(device)._native,
+        "inside": materials.assign(solid.inside, f"{place}: inside"),
+        "outside": materials.assign(solid.outside, f"{place}: outside"),
+        "surface": surfaces.assign(solid.surface, f"{place}: surface"),
+        "transforms": transforms.reshape(-1, 4),
+        "channel_ids": []
+        if solid.channel_ids is None
+        else _for_each(solid.channel_ids, count, f"{place}: channel_ids"),
+        "efficiencies": _for_each(solid.efficiencies, count, f"{place}: efficiencies"),
+        "colors": [] if solid.colors is None else np.atleast_1d(asarray(solid.colors).numpy()),
+    }
