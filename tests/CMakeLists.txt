@@ -26,3 +26,6 @@ add_test(NAME example COMMAND render_depth ${CMAKE_CURRENT_SOURCE_DIR}/io/cases/
                               example.png example.npy)
 add_test(NAME query_example COMMAND scan_and_measure ${CMAKE_CURRENT_SOURCE_DIR}/io/cases/12_concave_quad.obj)
 set_tests_properties(query_example PROPERTIES PASS_REGULAR_EXPRESSION "^[1-9][0-9]* of 65536 rays hit.*\n0 of 10000")
+# By solid angle, the first sensor detects 2,525 photons, less the 1% that the water absorbs.
+add_test(NAME photon_example COMMAND count_photons)
+set_tests_properties(photon_example PROPERTIES PASS_REGULAR_EXPRESSION "^2[3-6][0-9][0-9]\n")
