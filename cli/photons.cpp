@@ -120,7 +120,7 @@ class PhotonsCommand final : public Command {
     options.max_steps = max_steps_.value_or(options.max_steps);
     options.shard = shard_;
     options.sparse = sparse_;
-    options.tracks = track_count_.value_or(0);
+    options.track_count = track_count_.value_or(0);
   }
 
   std::filesystem::path scene_;

@@ -36,7 +36,7 @@ Run read_run(Call& call, const nb::list& sources, Options& given) {
   given.read("readouts", options.readouts);
   given.read("acceptance", options.acceptance);
   given.read("sparse", options.sparse);
-  given.read("track_count", options.tracks);
+  given.read("track_count", options.track_count);
   std::array<Index, 2> shard{0, 1};
   given.read("shard", shard);
   options.shard = {shard[0], shard[1]};
@@ -96,7 +96,7 @@ nb::tuple run_in_memory(const DetectorHandle& handle, const nb::list& sources,
   return nb::make_tuple(summary_of(result.summary), adopt(result.hits, options.hits),
                         adopt_rows(channels, options.channels, call.device(), cells),
                         adopt(result.final_photons, options.final_photons),
-                        adopt(result.tracks, options.tracks > 0));
+                        adopt(result.tracks, options.track_count > 0));
 }
 
 nb::tuple run_to_files(const DetectorHandle& handle, const nb::list& sources,

@@ -32,6 +32,7 @@ def test_files_hold_what_memory_does(device):
         assert_array_equal(channels[name], getattr(result.channels, name).numpy().ravel())
 
 
+@pytest.mark.filterwarnings("ignore:Cherenkov light is made")
 def test_files_of_photons_and_steps_are_sources(device):
     experiment = ph.load_experiment(SCENE, device=device)
     whole = experiment.propagate(photons=5000).summary
@@ -62,7 +63,8 @@ def test_shards_merge_and_restart(device):
 
     whole = tl.photons(SCENE, "whole.npy", device="cpu")
     assert [run(index).skipped for index in (0, 1, 2, 1)] == [False, False, False, True]
-    assert tl.merge(["2.npy", "0.npy", "1.npy"], "merged.npy") == whole
+    Path("1.partial.npy").write_text("left by a run that was stopped")
+    assert tl.merge(["2.npy", "0.npy", "1.npy", "1.partial.npy"], "merged.npy") == whole
     assert Path("merged.npy").read_bytes() == Path("whole.npy").read_bytes()
     with pytest.raises(tl.FileError, match="another seed"):
         run(1, seed=1)

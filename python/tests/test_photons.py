@@ -93,7 +93,7 @@ def test_channels_have_their_ids_efficiencies_and_responses(device):
     solid = sheet(
         device,
         ph.PlainSurface(detect=0.5, absorb=0.5),
-        placements=places,
+        placements=[[*place, 0, 0, 90] for place in places],
         sensor=True,
         channel_ids=[70, 7],
         efficiencies=[1, 0.5],
@@ -222,6 +222,41 @@ def test_doubtful_solids_are_named(device):
     detector = ph.Detector([sheet(device, None), ball(device, oil)])
     with pytest.warns(tl.TrilumeWarning, match=f"{MANY} photons met inconsistent media.*'oil'"):
         assert detector.propagate(ph.Beam(**UP)).summary.inconsistent == MANY
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        (ph.Beam([10, 20, -500], [0, 0, 1], photons=1, wavelength=400), "10,20,-500 lies on a"),
+        (ph.GivenPhotons([0, 0, 0], [0, 0, 1], 400, flags=4), "all have ended"),
+        (ph.ParticleSteps([0, 0, 0], [1, 0, 0], beta=0.5), "make no light"),
+        (ph.ParticleSteps([0, 0, 0], [0, 0, 0], energy=1), "no length"),
+        (ph.ParticleSteps([0, 0, 0], [1, 0, 0], beta=1), "200 to 800 nm, but .* 300 to 600"),
+    ],
+)
+def test_a_doubtful_source_is_named(device, source, message):
+    glow = ph.Scintillation(100, spectrum=430, birks=0.1)
+    oil = ph.Material([[300, 1.5], [600, 1.4]], scintillation=glow)
+    detector = ph.Detector(ph.Solid(tl.shapes.box(1000, device=device), oil, ph.VACUUM))
+    with pytest.warns(tl.TrilumeWarning, match=message):
+        detector.propagate(source)
+
+
+def test_a_film_cannot_detect_more_than_it_absorbs():
+    film = ph.ThinFilm(
+        refractive_index=2.7, extinction=1.5, thickness_nm=2, detect=0.35, detect_per="incident"
+    )
+    with pytest.warns(tl.TrilumeWarning, match="0.35 of the light .* absorbs only 0.2"):
+        ph.Detector(sheet("cpu", film, below=ph.Material(1.5), sensor=True))
+    ph.Detector(sheet("cpu", dataclasses.replace(film, detect=0.1), sensor=True))
+
+
+def test_the_likelihood_needs_the_same_channels():
+    one, other = (
+        ph.Detector(ball("cpu", channel_ids=[each])).propagate(flash(9)).channels for each in (1, 7)
+    )
+    with pytest.raises(tl.ArgumentError, match="different channel ids"):
+        ph.likelihood(one, other)
 
 
 @pytest.mark.parametrize(

@@ -53,7 +53,11 @@ class ColumnChoice {
     for (const ColumnNames* columns : {&form.required, &form.optional}) {
       for (const int column : table.find_all(*columns)) found_.push_back(column);
     }
-    for (const int column : found_) names_.push_back(column < 0 ? "" : table.columns[column].name);
+    for (const int column : found_) {
+      const TableColumn named = column < 0 ? TableColumn() : table.columns[column];
+      names_.push_back(named.unit.empty() ? named.name
+                                          : fmt::format("{} ({})", named.name, named.unit));
+    }
     std::vector<TableColumn> used;
     std::vector<TableColumn> unused;
     for (const int column : found_) {

@@ -71,8 +71,7 @@ void OutputFile::overwrite(Index offset, std::string_view bytes) {
 
 void OutputFile::make_partial(Index bytes) {
   if (ftruncate(file_.get(), bytes) != 0) fail();
-  for (fs::path* path : {&name_, &target_})
-    path->replace_extension(".partial" + path->extension().native());
+  for (fs::path* path : {&name_, &target_}) *path = partial_path(*path);
 }
 
 void OutputFile::finish() {
@@ -109,6 +108,10 @@ fs::path resolved_path(const fs::path& path) {
   }
   const fs::path canonical = fs::weakly_canonical(target, error);
   return error ? target : canonical;
+}
+
+fs::path partial_path(fs::path path) {
+  return path.replace_extension(".partial" + path.extension().native());
 }
 
 bool is_standard_output(const fs::path& path) { return path == "-" || path == "/dev/stdout"; }

@@ -26,6 +26,9 @@ class OutputFile {
   /// In lower case, with its dot; empty when there is none.
   std::string extension() const;
 
+  /// For a child process that is to write it.
+  int descriptor() const { return file_.get(); }
+
   void write(std::string_view bytes);
   /// Replaces bytes that have been written; not for a stream.
   void overwrite(Index offset, std::string_view bytes);
@@ -50,6 +53,9 @@ class OutputFile {
 
 /// Absolute, and past any symbolic links, even to a file that does not exist yet.
 std::filesystem::path resolved_path(const std::filesystem::path& path);
+
+/// "NAME.partial.EXT".
+std::filesystem::path partial_path(std::filesystem::path path);
 
 bool is_standard_output(const std::filesystem::path& path);
 

@@ -89,7 +89,7 @@ Mesh read_points(Context& context, const InputFile& file, Index window_bytes) {
   std::vector<ExtraColumn> extras;
   std::vector<std::string> skipped;
   for (int field = 0; field < std::ssize(layout.columns); ++field) {
-    const auto& [name, numeric] = layout.columns[field];
+    const auto& [name, numeric, unit] = layout.columns[field];
     if (positions.has(field) || normals.has(field) || colors.has(field) || uvs.has(field)) continue;
     if (name.empty() && (layout.header_line > 0 || field < layout.required[0]))
       continue;  // a margin or a row number

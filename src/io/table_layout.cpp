@@ -66,6 +66,17 @@ constexpr std::array<std::string_view, 14> unit_suffixes{"_m",  "_mm",  "_cm",  
                                                          "_um", "_nm",  "_ns",  "_ps", "_us",
                                                          "_ev", "_kev", "_mev", "_rad"};
 
+std::string describe_skipped(const Line& line) {
+  return fmt::format("line {}, {}, has no numbers and is skipped", line.number,
+                     excerpt(line.content()));
+}
+
+bool is_unit(const TableColumn& field) {
+  const std::string text = lower_case(field.name);
+  return std::ranges::count(unit_suffixes, "_" + text) > 0 || text == "%" || text == "deg" ||
+         text == "\xC2\xB5m" || text.starts_with("1/");
+}
+
 /// Other programs write their header as a comment.
 std::vector<TableColumn> split_header(const Line& line, char delimiter) {
   // Past a label, as in "# Columns: x y z".
@@ -146,6 +157,7 @@ class LayoutFinder {
   TableLayout find_first_row(TableLayout layout, bool in_comment) {
     start_after_last_line(layout);
     while (std::optional<Line> line = next_line()) {
+      if (line->number == layout.header_line + 1 && take_units(*line, layout)) continue;
       const auto other_header =
           std::ranges::find_if(delimiters, [&](char d) { return as_header(*line, d).has_value(); });
       if (other_header != delimiters.end()) {
@@ -157,8 +169,7 @@ class LayoutFinder {
       if (!FieldCursor(line->text.data(), layout.delimiter).is_row()) continue;
       if (layout.doubt.empty() && std::ranges::none_of(line->text, is_digit) &&
           !has_numbers(split(line->text.data(), layout.delimiter), layout.required)) {
-        layout.doubt = fmt::format("line {}, {}, has no numbers and is skipped", line->number,
-                                   excerpt(line->content()));
+        layout.doubt = describe_skipped(*line);
         start_after_last_line(layout);
         continue;
       }
@@ -172,6 +183,26 @@ class LayoutFinder {
     }
     layout.has_rows = false;
     return layout;
+  }
+
+  /// Returns whether the line gives the columns' units, such as "nm,m" or "[nm],[-]".
+  bool take_units(const Line& line, TableLayout& layout) const {
+    const std::size_t start = line.is_comment() ? line.text.find_first_not_of("#/ ") : 0;
+    std::vector<TableColumn> fields = split(&line.text[start], layout.delimiter);
+    bool has_brackets = false;
+    for (TableColumn& field : fields) {
+      if (field.numeric) return false;
+      if (!field.name.starts_with('[') && !field.name.starts_with('(')) continue;
+      field.name = unit_of_column(field.name);
+      has_brackets = true;
+    }
+    if (fields.size() > layout.columns.size() ||
+        (!has_brackets && std::ranges::none_of(fields, is_unit)))
+      return false;
+    for (std::size_t i = 0; i < fields.size(); ++i) layout.columns[i].unit = fields[i].name;
+    if (!line.is_comment()) layout.doubt = describe_skipped(line);
+    start_after_last_line(layout);
+    return true;
   }
 
   void take_first_row(const Line& line, TableLayout& layout) const {

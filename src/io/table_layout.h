@@ -31,6 +31,8 @@ struct TableColumn {
   std::string name;
   /// Whether the first row has a number, or nothing, there.
   bool numeric = false;
+  /// From a row of units below the header; empty when there is none.
+  std::string unit;
 };
 
 struct TableLayout {

@@ -9,8 +9,10 @@
 
 #include "core/parallel.h"
 #include "core/primitives.h"
+#include "core/text.h"
 #include "photon/detector_state.h"
 #include "photon/solid_kernels.h"
+#include "photon/thin_film.h"
 #include "spatial/scene_state.h"
 
 namespace trilume::photon {
@@ -72,6 +74,50 @@ std::optional<Site> find_coincidence(Context& context, const detail::DetectorSta
   return read_element(context, store.sites, site);
 }
 
+/// Where it is asked to detect more of the light that meets it head-on than it absorbs.
+std::optional<std::string> find_excess(const ThinFilm& film, const Table& inside,
+                                       const Table& outside) {
+  for (const Table* table : {&film.detect, &film.extinction, &inside}) {
+    for (const double wavelength : table->x.size() > 1 ? table->x : std::vector{400.0}) {
+      const auto at = [&](const Table& property) {
+        return static_cast<float>(property(wavelength));
+      };
+      const auto absorbed = [&](const Table& near, const Table& far) {
+        const auto [r, t] = film_boundary({{}, 1, at(near), at(far)},
+                                          {{at(film.refractive_index), at(film.extinction)},
+                                           static_cast<float>(film.thickness_nm / wavelength)});
+        return 1 - r.s * r.s - (film.opaque ? 0 : t.s * t.s);
+      };
+      const float most = std::max(absorbed(inside, outside), absorbed(outside, inside));
+      if (at(film.detect) > most + 1e-3f)
+        return fmt::format("is to detect {:.3g} of the light at {} nm, but absorbs only {:.3g}",
+                           at(film.detect), wavelength, most);
+    }
+  }
+  return std::nullopt;
+}
+
+void check_films(const Context& context, const Geometry& geometry, const Solid& solid,
+                 const std::string& name) {
+  const auto name_at = [](const Assignment& role, Index triangle) -> const std::string& {
+    return role.names[role.per_triangle.empty() ? 0 : role.per_triangle[triangle]];
+  };
+  for (std::size_t k = 0; k < solid.surface.names.size(); ++k) {
+    const std::string& surface = solid.surface.names[k];
+    const auto* film =
+        surface.empty() ? nullptr : std::get_if<ThinFilm>(&geometry.surfaces.at(surface));
+    if (film == nullptr || film->detect_per != ThinFilm::DetectPer::incident) continue;
+    const std::vector<std::int32_t>& chosen = solid.surface.per_triangle;
+    const Index triangle = std::ranges::find(chosen, static_cast<std::int32_t>(k)) - chosen.begin();
+    if (!chosen.empty() && triangle == std::ssize(chosen)) continue;
+    if (const auto excess = find_excess(
+            *film, geometry.materials.at(name_at(solid.inside, triangle)).refractive_index,
+            geometry.materials.at(name_at(solid.outside, triangle)).refractive_index))
+      context.warn(fmt::format("{}: the film {} {}, and detects no more than that", name,
+                               excerpt(surface), *excess));
+  }
+}
+
 }  // namespace
 
 void diagnose(Context& context, const detail::DetectorState& detector) {
@@ -80,6 +126,7 @@ void diagnose(Context& context, const detail::DetectorState& detector) {
   for (Index index = 0; index < std::ssize(geometry.solids); ++index) {
     const std::string name = describe_solid(geometry, index);
     check_shape(context, geometry.solids[index], name);
+    check_films(context, geometry, geometry.solids[index], name);
     const std::optional<Site> other = find_coincidence(context, detector, index);
     if (!other || !coinciding.insert(std::minmax<Index>({index, other->solid})).second) continue;
     context.warn(fmt::format(

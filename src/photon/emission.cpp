@@ -11,6 +11,7 @@
 #include "photon/emission_kernels.h"
 #include "photon/poisson.h"
 #include "photon/source_checks.h"
+#include "photon/source_doubts.h"
 #include "photon/source_kernels.h"
 #include "spatial/scene_state.h"
 
@@ -96,11 +97,13 @@ class Emission::Planner {
   Emitter point_emitter(const Point& source, const std::vector<Vec3d>& positions, Light light) {
     for (Index k = 0; k < std::ssize(positions); ++k)
       add_burst(source.event + k, light, k, static_cast<double>(source.photons));
+    const Buffer<Vec3d>& places = emission_.positions_.emplace_back(to_device(context_, positions));
+    warn_of_points_on_faces(context_, emission_.detector_, places);
     const double first_time = source.time.x().front();
     return {.wavelength = curves_.add_inverse(source.wavelength),
             .time = curves_.add_inverse(source.time, first_time),
             .first_time = first_time,
-            .positions = emission_.positions_.emplace_back(to_device(context_, positions)).data()};
+            .positions = places.data()};
   }
 
   Emitter emitter_of(const Isotropic& source) {
@@ -118,6 +121,7 @@ class Emission::Planner {
   }
 
   Emitter emitter_of(const GivenPhotons& source) {
+    warn_of_ended_photons(context_, source.photons);
     const Index count = source.photons.position.size();
     const std::vector<std::int32_t> events = to_host(context_, source.photons.event);
     std::vector<std::uint32_t> order;
@@ -166,20 +170,14 @@ class Emission::Planner {
     });
     const std::vector<StepLight> found = to_host(context_, lights);
     const std::vector<std::int32_t> events = to_host(context_, steps.event);
-    Index outside = 0;
     for (Index row = 0; row < count; ++row) {
       const std::int32_t event = events.empty() ? 0 : events[row];
       // Even with no light, this one makes the event exist.
       add_burst(event, Light::cherenkov, row, found[row].cherenkov);
       if (found[row].scintillation > 0)
         add_burst(event, Light::scintillation, row, found[row].scintillation);
-      outside += found[row].medium == nothing ? 1 : 0;
     }
-    if (outside > 0) {
-      context_.warn(
-          fmt::format("{} of the {} particle steps lie outside every solid, and make no light",
-                      outside, count));
-    }
+    warn_of_steps(context_, detector_.geometry, steps, found);
     return {.steps = arrays_of(steps), .lights = lights.data()};
   }
 

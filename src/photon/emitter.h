@@ -59,7 +59,9 @@ struct StepLight {
   double scintillation;
   float most_sine_squared;
   /// `nothing` outside the geometry.
-  std::uint32_t medium;
+  std::uint16_t medium;
+  /// Whether it would have been quenched, if it had a length.
+  std::uint16_t is_unquenched;
 };
 
 /// Each kind of source uses its own fields.

@@ -105,10 +105,15 @@ class Contact {
     clearance = clearance_at(point, facet);
   }
 
-  /// Where the photon stands after an event in the bulk, `along` a flight of `distance`.
+  /// Where the photon stands after an event in the bulk, `along` a flight of `distance`. One that
+  /// ends on an edge may run along the face beyond it, so it is bent a little away; but not among
+  /// triangles so small that this could take it through a ridge.
   TRILUME_INLINE Vec3f on_the_way(Vec3f start, Vec3f direction, float distance, float along) const {
     along = minimum(along, distance - 2 * clearance / cosine);
-    return mix(start, 1, direction, maximum(along, 0.0f));
+    if (along <= 0) return start;
+    const Vec3f bend =
+        clearance * facet_.per_altitude < 1 / 128.0f ? off_edges(clearance) : Vec3f{};
+    return start + mix(bend, along / distance, direction, along);
   }
 
   /// After a reflection: back along the flight, which is known to be free, even in a wedge. One

@@ -119,8 +119,8 @@ FileResult propagate_to_files(Context& context, const Detector& detector,
                               const std::vector<Source>& sources, const Options& options,
                               const OutputFiles& files, const Watchers& watchers) {
   require_run(context, detector, options);
-  require(files.tracks.empty() || options.tracks > 0,
-          "propagate: a file of tracks needs tracks above 0");
+  require(files.tracks.empty() || options.track_count > 0,
+          "propagate: a file of tracks needs a track_count above 0");
   const bool is_shard = files.as_shard || options.shard.count > 1;
   std::vector<Output> outputs = list_outputs(files, options, is_shard);
   const Emission emission(context, detector, sources, options);

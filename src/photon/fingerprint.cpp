@@ -90,7 +90,8 @@ std::string fingerprint(Context& context, const Detector& detector,
            solids.sites, solids.starts, solids.scene.instances());
   for (const std::shared_ptr<const Mesh>& mesh : solids.scene.meshes()) hash.add(mesh->origin);
   hash.add(sources, options.max_steps, options.weighted, options.first_scatter, options.velocity,
-           options.repeats, options.readouts, options.acceptance, options.sparse, options.tracks);
+           options.repeats, options.readouts, options.acceptance, options.sparse,
+           options.track_count);
   return fmt::format("{:016x}", mix_bits(hash.value()));
 }
 

@@ -63,6 +63,9 @@ HybridPicture render_hybrid(Context& context, const Detector& detector, const Ca
   fill_fields(context, exitance, 0);
   const Options transport{.seed = options.seed, .max_steps = options.max_steps};
   Transporter transporter(context, detector, transport, StopAt::first_diffuse);
+  // Rays that were absorbed by chance would only add noise.
+  const Options sight{.seed = options.seed, .max_steps = options.max_steps, .weighted = true};
+  Transporter viewer(context, detector, sight, StopAt::first_diffuse);
   const Lens lens = make_lens(camera, scene.origin());
   const float scale = 1 / static_cast<float>(options.photons * options.samples);
   for (int channel = 0; channel < 3; ++channel) {
@@ -82,7 +85,7 @@ HybridPicture render_hybrid(Context& context, const Detector& detector, const Ca
           report(0.5 * static_cast<double>(first) / static_cast<double>(options.photons));
         });
     for (int pass = 0; pass < options.samples; ++pass) {
-      transporter.run(
+      viewer.run(
           0, exitance.size() / 3,
           [&](Index first, View<Photon> photons) {
             for_each(context, photons.size(),

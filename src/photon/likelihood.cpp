@@ -45,6 +45,29 @@ SimulatedHits hits_of(const Context& context, std::string_view function, const R
           channels};
 }
 
+void warn_of_hits_outside(Context& context, const Readouts& observed, const PdfOptions& options) {
+  const auto holds = [](const Window& window, double value) {
+    return value >= window.low && value < window.high;
+  };
+  const std::vector<double> times = to_host(context, observed.time);
+  const std::vector<double> charges = to_host(context, observed.charge);
+  Index hits = 0;
+  Index outside = 0;
+  for (std::size_t k = 0; k < times.size(); ++k) {
+    if (!(times[k] < unhit_time)) continue;
+    ++hits;
+    if (!holds(options.time_window, times[k]) ||
+        (options.charge_window && !holds(*options.charge_window, charges[k])))
+      ++outside;
+  }
+  // A few are what windows are for.
+  if (2 * outside <= hits) return;
+  context.warn(fmt::format(
+      "{} of the {} observed hits lie outside the time_window, {} to {}{}, and count as none",
+      outside, hits, options.time_window.low, options.time_window.high,
+      options.charge_window ? ", or the charge_window" : ""));
+}
+
 }  // namespace
 
 Readouts readouts_of(const Channels& channels) {
@@ -64,6 +87,7 @@ Likelihood likelihood(Context& context, const Readouts& simulated, const Readout
   require(options.bandwidth_scale > 0 && std::isfinite(options.bandwidth_scale),
           "likelihood: bandwidth_scale must be above 0, not {}", options.bandwidth_scale);
 
+  warn_of_hits_outside(context, observed, options);
   const Index neighbors = std::min<Index>(options.neighbors, hits.readouts);
   Buffer<double> heaps(context, options.method == PdfMethod::adaptive ? neighbors * channels : 0);
   Buffer<double> terms(context, channels);

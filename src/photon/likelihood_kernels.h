@@ -102,7 +102,7 @@ struct JudgeChannels {
       found = count == 0                       ? Estimate{0, 0}
               : method == PdfMethod::histogram ? from_bin(channel, count, volume)
               : method == PdfMethod::adaptive  ? from_adaptive_bins(channel, count)
-                                               : from_kernels(channel, count);
+                                               : from_kernels(channel, count, volume);
       if (!(found.density > 0)) found = {1 / volume, 0};
     }
     probability[channel] = p;
@@ -188,7 +188,7 @@ struct JudgeChannels {
     return 1.1283791670955126 * std::exp(-offset * offset) / (width * inside);
   }
 
-  TRILUME_INLINE Estimate from_kernels(Index channel, double count) const {
+  TRILUME_INLINE Estimate from_kernels(Index channel, double count, double volume) const {
     Spread spreads[2]{};
     for (int k = 0; k < hits.axis_count; ++k) spreads[k] = spread_of(hits.axes[k], channel, count);
     double sum = 0;
@@ -202,7 +202,8 @@ struct JudgeChannels {
       sum += product;
       squares += product * product;
     });
-    return {sum / count, squares > 0 ? sum * sum / squares : 1};
+    // Half a hit over the whole window, so that one stray hit cannot outweigh all the others.
+    return {maximum(sum, 0.5 / volume) / count, squares > 0 ? sum * sum / squares : 1};
   }
 };
 

@@ -174,8 +174,8 @@ std::optional<std::string> find_fault(std::string_view name, const Distribution&
   for (const double end : {distribution.x().front(), distribution.x().back()}) {
     if (!range.holds(end)) {
       const bool is_fixed = distribution.x().front() == distribution.x().back();
-      return fmt::format("{} {} {}, but must be {}", name, is_fixed ? "is" : "reaches", end,
-                         range.words);
+      return fmt::format("{} {} {}, but must be {}{}", name, is_fixed ? "is" : "reaches", end,
+                         range.words, is_fixed ? "" : "; a Gaussian can be cut off at either end");
     }
   }
   return std::nullopt;

@@ -48,9 +48,10 @@ Result propagate(Context& context, const Detector& detector, const std::vector<S
   Collector<Channels> channels;
   Collector<Photons> ends;
   Collector<Photons> tracks;
-  const Totals totals = run(context, detector, emission, options,
-                            {hits.taker(options.hits), channels.taker(options.channels),
-                             ends.taker(options.final_photons), tracks.taker(options.tracks > 0)});
+  const Totals totals =
+      run(context, detector, emission, options,
+          {hits.taker(options.hits), channels.taker(options.channels),
+           ends.taker(options.final_photons), tracks.taker(options.track_count > 0)});
   Index events = 0;
   for (const Channels& piece : channels.pieces()) events += piece.event_count;
   Result result{totals.summary(), hits.join(context), channels.join(context), ends.join(context),

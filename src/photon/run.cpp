@@ -103,7 +103,7 @@ std::optional<std::string> find_fault(const Options& options) {
        {Bound{"max_steps", options.max_steps, 0, 1'000'000'000},
         {"repeats", options.repeats, 1, INT32_MAX},
         {"readouts", options.readouts, 1, 1'000'000},
-        {"tracks", options.tracks, 0, INT64_MAX},
+        {"track_count", options.track_count, 0, INT64_MAX},
         {"the number of shards", options.shard.count, 1, INT32_MAX},
         {"the shard", options.shard.index, 0, options.shard.count - 1}}) {
     if (value < least) return fmt::format("{} must be at least {}, not {}", name, least, value);

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "core/text.h"
 #include "io/column_file.h"
 #include "photon/scene_reader.h"
 #include "render/frame.h"
@@ -73,6 +74,15 @@ Placement placement_at(const ColumnFile& file, const Columns& columns, Index row
   return placement;
 }
 
+/// Turns by a quarter or more in radians, which are slight in degrees.
+void warn_of_radians(const Context& context, const SceneNode& node, double largest_angle) {
+  if (largest_angle < 1.5 || largest_angle > 6.3 || largest_angle == std::rint(largest_angle))
+    return;
+  context.warn(fmt::format(
+      "{}:{}: the placements' angles reach only {:.5g}, as radians would, and are read as degrees",
+      printable(node.file().native()), node.line(), largest_angle));
+}
+
 const std::vector<SceneNode>& rows_of(const SceneNode& node) {
   if (!node.is_list() || node.items().empty())
     node.refuse_as_not("a CSV file, or a list of [x, y, z]");
@@ -84,14 +94,17 @@ const std::vector<SceneNode>& rows_of(const SceneNode& node) {
 std::vector<Placement> read_placements(SceneReader& reader, const SceneNode& node,
                                        double most_efficiency) {
   std::vector<Placement> placements;
+  double largest_angle = 0;
   if (!node.is_text()) {
     for (const SceneNode& row : rows_of(node)) {
       std::vector<double> v = row.numbers();
       if (v.size() != 3 && v.size() != 6) row.refuse_as_not("[x, y, z] or [x, y, z, rx, ry, rz]");
       v.resize(6);
+      largest_angle = std::max(largest_angle, max_component(absolute(Vec3d{v[3], v[4], v[5]})));
       placements.push_back(
           {Matrix4::translation({v[0], v[1], v[2]}) * Matrix4::rotation({v[3], v[4], v[5]})});
     }
+    warn_of_radians(reader.context, node, largest_angle);
     return placements;
   }
   ColumnFile file(reader.files.add(node), placement_form());
@@ -103,8 +116,12 @@ std::vector<Placement> read_placements(SceneReader& reader, const SceneNode& nod
       (file.has(first_angle) || file.has(first_angle + 1) || file.has(first_angle + 2)))
     file.refuse_header("give the angles rx, ry, rz or the matrix r00 to r22, not both");
   const Columns columns = file.read_on_host(reader.context);
-  for (Index row = 0; row < std::ssize(columns[0]); ++row)
+  for (Index row = 0; row < std::ssize(columns[0]); ++row) {
     placements.push_back(placement_at(file, columns, row, most_efficiency));
+    largest_angle =
+        std::max(largest_angle, max_component(absolute(vector_at(columns, first_angle, row))));
+  }
+  warn_of_radians(reader.context, node, largest_angle);
   return placements;
 }
 

@@ -69,6 +69,10 @@ Table read_table_file(SceneReader& reader, const SceneNode& node, const TableFor
                   "the column {} is not {}; if it is meant, give {{ file = ..., column = ... }}",
                   excerpt(file.name_of(1)), column));
   }
+  if (&form.values == &range::length && found.find("coef") != std::string::npos)
+    file.refuse_header(
+        fmt::format("the column {} must be a length, which is one over a coefficient",
+                    excerpt(file.name_of(1))));
   if (form.along.unit != nullptr) file.require_unit(0, 1, form.along.unit);
   if (form.values.unit != nullptr) file.require_unit(1, 1, form.values.unit);
   if (&form.values == &range::probability && file.name_of(1).find('%') != std::string::npos)

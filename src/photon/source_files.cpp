@@ -43,7 +43,7 @@ ArrayForm step_form() {
                        {"end_y", "y1"},
                        {"end_z", "z1"}},
           .optional = {{"beta"},
-                       {"energy", "edep"},
+                       {"edep", "energy"},
                        {"time", "t", "t0"},
                        {"charge"},
                        {"event", "event_id"}},

@@ -95,6 +95,7 @@ struct FindStepLight {
       const double energy = element_or(steps.energy, i, 0);
       light.scintillation =
           medium.light_yield * energy / (distance > 0 ? 1 + medium.birks * energy / distance : 1);
+      light.is_unquenched = distance == 0 && medium.birks * light.scintillation > 0 ? 1 : 0;
       add_cherenkov(medium, distance, i, light);
     }
     lights[i] = light;

@@ -35,6 +35,7 @@ trilume_sources(trilume
   solid_kernels.h
   solid_store.cpp
   source_checks.cpp
+  source_doubts.cpp
   source_files.cpp
   source_kernels.h
   table.cpp

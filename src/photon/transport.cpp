@@ -99,7 +99,7 @@ void Transporter::run(Index first, Index last, Emitter emit, Taker take) {
     const Index count = divide_up(last - first, divide_up(last - first, wanted_));
     make_room(context_, photons_, count);
     make_room(context_, hits_, count);
-    make_room(context_, tracks_, options_.tracks > 0 ? std::min<Index>(most_, 65536) : 0);
+    make_room(context_, tracks_, options_.track_count > 0 ? std::min<Index>(most_, 65536) : 0);
     const View<Photon> photons = photons_.view().subview(0, count);
     emit(first, photons);
     const auto [hits, tracks] = follow(photons);
@@ -136,7 +136,7 @@ std::pair<Index, Index> Transporter::follow(View<Photon> photons) {
   move_photons(context_, detector_.solids, photons, options_.max_steps,
                {rules,
                 flag::terminal | (stops_early ? flag::reflect_diffuse : 0),
-                options_.tracks,
+                options_.track_count,
                 {tracks_, words_.data() + 1}});
   const std::vector<std::uint64_t> words = to_host(context_, words_);
   return {static_cast<Index>(words[0]), static_cast<Index>(words[1])};

@@ -51,7 +51,7 @@ TEST_P(PhotonFiles, MergedShardsAreTheBytesOfOneRun) {
                                                            {"csv", 7, false, 2},
                                                            {"npy", 5, true, 3},
                                                            {"csv", 1, true, 1}}) {
-    options = {.weighted = true, .readouts = readouts, .sparse = sparse, .tracks = 500};
+    options = {.weighted = true, .readouts = readouts, .sparse = sparse, .track_count = 500};
     const auto name = [&, extension = extension](std::string_view kind, std::string_view part) {
       return fmt::format("{}_{}.{}", kind, part, extension);
     };

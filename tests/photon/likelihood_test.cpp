@@ -73,6 +73,14 @@ TEST_P(PhotonLikelihood, KernelsAreNormalisedWithinTheWindow) {
               std::exp(-0.5 / (width * width)) / (width * std::sqrt(2 * pi)), 1e-12);
 }
 
+TEST_P(PhotonLikelihood, KernelsNeverFavourAFartherHit) {
+  for (const double observed : {60, 70, 100, 900})
+    EXPECT_DOUBLE_EQ(density({49, 51}, observed, {.method = PdfMethod::kernel}), 0.25 / 1100);
+  EXPECT_THAT(warnings(), IsEmpty());
+  density({2000}, 2003, {});
+  EXPECT_THAT(warnings(), ElementsAre(HasSubstr("1 of the 1 observed hits lie outside")));
+}
+
 TEST_P(PhotonLikelihood, EveryMethodFindsAKnownDensityOfTimeAndCharge) {
   std::mt19937 random(1);
   std::normal_distribution<double> normal;

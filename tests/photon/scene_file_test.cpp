@@ -195,6 +195,14 @@ TEST_P(PhotonSceneFile, NamesTheLineOfAMistake) {
     EXPECT_THAT(fault_of(text), testing::StartsWith(message));
 }
 
+TEST_P(PhotonSceneFile, DoubtsAnglesThatLookLikeRadians) {
+  load(std::string(box) + "placements = [[0, 0, 0, 90, 0, 2.5]]");
+  EXPECT_THAT(warnings(), IsEmpty());
+  load(std::string(box) + "placements = [[0, 0, 0, 3.1416, 0, 0]]");
+  EXPECT_THAT(warnings(),
+              ElementsAre(HasSubstr("scene.toml:5: the placements' angles reach only 3.1416")));
+}
+
 TEST_P(PhotonSceneFile, NamesTheLineOfAMistakeInATable) {
   const std::string table = "[materials.a]\nrefractive_index = 1\nabsorption_length = 't.csv'";
   const std::string placed = std::string(box) + "placements = 't.csv'";
@@ -206,6 +214,10 @@ TEST_P(PhotonSceneFile, NamesTheLineOfAMistakeInATable) {
       {table, "wavelength,length (m)\n400,1\n", "t.csv:1: the column 'length (m)' must be in mm"},
       {table, "wavelength,scattering_length\n400,1\n",
        "t.csv:1: the column 'scattering_length' is not absorption_length"},
+      {table, "wavelength,length\nnm,m\n400,1\n", "t.csv:1: the column 'length (m)' must be in mm"},
+      {placed, "x,y,z\n[cm],[cm],[cm]\n1,2,3\n", "t.csv:1: the column 'x (cm)' must be in mm"},
+      {table, "nm,absorption_coefficient\n400,1\n",
+       "t.csv:1: the column 'absorption_coefficient' must be a length"},
       {table, "wavelength,length\n", "t.csv: there are no values"},
       {placed, "x_cm,y_cm,z_cm\n1,2,3\n", "t.csv:1: the column 'x_cm' must be in mm"},
       {placed, "x,y,z,r00\n1,2,3,1\n", "t.csv:1: there is a column 'r00', but none called r01"},

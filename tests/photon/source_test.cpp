@@ -105,6 +105,7 @@ TEST_P(PhotonSource, ScintillationIsQuenchedAndDelayed) {
 
   ParticleSteps beyond = step_of(50, 0, 1);
   EXPECT_EQ(run(beyond).summary.photons, 0);
+  EXPECT_THAT(std::exchange(warnings(), {}), ElementsAre(HasSubstr("make no light")));
   beyond.material = "oil";
   EXPECT_GT(run(beyond).summary.photons, 90'000);
   EXPECT_THAT(warnings(), IsEmpty());

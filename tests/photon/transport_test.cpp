@@ -186,7 +186,7 @@ TEST_P(PhotonTransport, GivesTheSameBytesInAnyBatchesAndOnBothDevices) {
              .repeats = 3,
              .readouts = 2,
              .final_photons = true,
-             .tracks = 1000};
+             .track_count = 1000};
   const auto all_bytes = [&](Context& on, const Result& result) {
     return bytes_of(on, result.hits) + bytes_of(on, result.channels) +
            bytes_of(on, result.final_photons) + bytes_of(on, result.tracks);
@@ -223,7 +223,7 @@ TEST_P(PhotonTransport, TracksListEveryStep) {
   geometry.surfaces["black"] = PlainSurface{.absorb = 1};
   add_sheet("vacuum", "vacuum", "mirror");
   add_sheet("vacuum", "vacuum", "black", 50);
-  options.tracks = 2;
+  options.track_count = 2;
   const Photons tracks = run(beam_at(45)).tracks;
   EXPECT_THAT(download(tracks.photon), ElementsAre(0, 0, 0, 1, 1, 1));
   EXPECT_THAT(download(tracks.step), ElementsAre(0, 1, 2, 0, 1, 2));

@@ -27,7 +27,7 @@ struct OutputFiles {
   std::filesystem::path hits;
   std::filesystem::path channels;
   std::filesystem::path final_photons;
-  /// Needs `Options::tracks`.
+  /// Needs `Options::track_count`.
   std::filesystem::path tracks;
   /// Files that none of those may replace.
   std::vector<std::filesystem::path> inputs;

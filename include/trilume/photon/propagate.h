@@ -52,7 +52,7 @@ struct Options {
   /// Every photon, where it ended or stopped.
   bool final_photons = false;
   /// Every step, the start included, of so many of each event's photons.
-  Index tracks = 0;
+  Index track_count = 0;
 };
 
 /// They add up to the number emitted.
@@ -69,7 +69,8 @@ struct Fates {
 struct Summary {
   Index photons = 0;
   Fates fates;
-  /// These two equal `fates.detected` when every weight is 1.
+  /// These two equal `fates.detected` when every weight is 1, and no photon was given that had
+  /// been detected already.
   Index hits = 0;
   double detected_weight = 0;
   /// Over the hits, by weight; NaN when there are none.

@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
+
 from .. import _core
 from .._array import Array, asarray
 from .._errors import ArgumentError
@@ -96,6 +98,11 @@ def likelihood(
         "widen_tails": widen_tails,
     }
     one = _arrays("likelihood", observed, charge_window is not None)
+    if isinstance(simulated, Channels) and isinstance(observed, Channels):
+        count = simulated.channel.shape[-1]
+        ids = [each.channel.numpy().ravel()[:count] for each in (simulated, observed)]
+        if not np.array_equal(*ids):
+            raise ArgumentError("likelihood: simulated and observed have different channel ids")
     nll, tensors = _core.likelihood(many[0].device, many, one, options)
     return Likelihood(nll, *map(Array, tensors))
 

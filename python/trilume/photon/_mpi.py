@@ -35,7 +35,7 @@ def run_shards(
     """Shares a run among MPI ranks, and merges it into the files that one run would have written.
 
     Every rank calls it, and gets the run's summary, or an error if any rank fails. Shards lie
-    beside the outputs, as NAME.shard-I-of-N.EXT, where all ranks must see them. They stay there, and
+    beside the outputs, as NAME.shard-I-of-N.EXT, where all ranks must see them. They stay, and
     a restart skips those that are finished. It needs mpi4py: `pip install trilume[mpi]`.
 
     Args:

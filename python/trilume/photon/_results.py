@@ -49,7 +49,8 @@ class Summary:
     """A run in figures.
 
     Attributes:
-        hits, detected_weight: Both equal `fates.detected` when every weight is 1.
+        hits, detected_weight: Both equal `fates.detected` when every weight is 1, and no photon
+            was given that had been detected already.
         mean_detection_time: Over the hits, by weight; NaN when there are none.
         inconsistent: Photons that entered one material, and reached a triangle that has another on
             that side.

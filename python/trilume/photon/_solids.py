@@ -13,6 +13,7 @@ from .. import _core
 from .._array import asarray
 from .._errors import ArgumentError
 from .._mesh import Mesh
+from .._transforms import rotation, translation
 from .._types import ArrayLike, Device, Float64Array
 from ._optics import VACUUM, Material, Surface
 
@@ -25,7 +26,7 @@ class Solid:
 
     Attributes:
         inside, outside, surface: One, or one for each triangle. No surface is a bare boundary.
-        placements: (N, 3) positions, or (N, 4, 4) rotations and translations.
+        placements: (N, 3) positions; (N, 6), with degrees about x, y and z; or (N, 4, 4) matrices.
         sensor: Whether each placement has a channel.
         channel_ids: (N,). Without them, the lowest that are free. Placements may share one.
         efficiencies: One, or (N,): factors on `detect`, at the expense of absorption.
@@ -121,8 +122,15 @@ def _transforms(placements: ArrayLike | None, place: str) -> Float64Array:
     given = np.asarray(np.eye(4) if placements is None else asarray(placements), np.float64)
     if given.shape[-2:] == (4, 4) and given.ndim <= 3:
         return given.reshape(-1, 4, 4)
+    if given.shape[-1:] == (6,) and given.ndim <= 2:
+        rows = given.reshape(-1, 6)
+        return np.array([translation(row[:3]) @ rotation(row[3:]) for row in rows]).reshape(
+            -1, 4, 4
+        )
     if given.shape[-1:] != (3,) or given.ndim > 2:
-        raise ArgumentError(f"{place}: placements must be (N, 3) or (N, 4, 4), not {given.shape}")
+        raise ArgumentError(
+            f"{place}: placements must be (N, 3), (N, 6) or (N, 4, 4), not {given.shape}"
+        )
     transforms = np.tile(np.eye(4), (given.size // 3, 1, 1))
     transforms[:, :3, 3] = given
     return transforms
