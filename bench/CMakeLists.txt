@@ -7,7 +7,9 @@ trilume_sources(trilume_bench
   calls.cpp
   dataset.cpp
   formats.cpp
+  gpu_peers.cpp
   harness.cpp
+  images.cpp
   import.cpp
   main.cpp
   peers.cpp
@@ -18,15 +20,16 @@ trilume_sources(trilume_bench
   scaling.cpp
   scan.cpp
   scenes.cpp
+  tracking.cpp
   transform.cpp
   upload_floor.cu
   workloads.cpp
 )
 target_link_libraries(trilume_bench PRIVATE trilume trilume_internal fmt::fmt embree
                       tinyobjloader::tinyobjloader meshoptimizer::meshoptimizer)
-# Results are read back as the tests read them, and both use one tank.
-target_sources(trilume_bench PRIVATE ../tests/support/npz_reader.cpp
+# Results are read back as the tests read them, and both use one tank and one scenery.
+target_sources(trilume_bench PRIVATE ../tests/support/npz_reader.cpp ../tests/support/scenery.cpp
                                      ../tests/support/scratch_folder.cpp ../tests/support/tank.cpp)
 target_include_directories(trilume_bench PRIVATE ../tests)
-target_link_libraries(trilume_bench PRIVATE ZLIB::ZLIB)
+target_link_libraries(trilume_bench PRIVATE ZLIB::ZLIB ${CMAKE_DL_LIBS})
 add_dependencies(trilume_bench trilume_cli)

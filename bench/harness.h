@@ -34,6 +34,9 @@ void run_points(Setup& setup);
 void run_small_calls(Setup& setup);
 void run_render(Setup& setup);
 void run_dataset(Setup& setup);
+void run_images(Setup& setup);
+void run_matrices(Setup& setup);
+void run_tracker(Setup& setup);
 void run_photons(Setup& setup);
 void run_many_photons(Setup& setup);
 

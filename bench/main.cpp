@@ -25,6 +25,9 @@ constexpr auto benchmarks = std::to_array<Benchmark>({{"import", run_import},
                                                       {"calls", run_small_calls},
                                                       {"render", run_render},
                                                       {"dataset", run_dataset},
+                                                      {"images", run_images},
+                                                      {"matrices", run_matrices},
+                                                      {"tracker", run_tracker},
                                                       {"photons", run_photons},
                                                       {"many-photons", run_many_photons}});
 

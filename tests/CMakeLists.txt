@@ -8,7 +8,7 @@ target_link_libraries(trilume_tests PRIVATE trilume trilume_internal fmt::fmt PN
 # Tests spend their time in the library, and compile twice as fast this way.
 target_compile_options(trilume_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
 
-foreach(module support core mesh io spatial render photon cli)
+foreach(module support core image linalg mesh io spatial render track photon cli)
   include(${module}/sources.cmake)
 endforeach()
 
@@ -20,6 +20,12 @@ file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/io/cases ${PROJECT_BINARY_DIR}/shar
 # Each test is listed by itself, so that those that need a GPU show as skipped where there is none.
 include(GoogleTest)
 gtest_discover_tests(trilume_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
+# The CPU's vector loops, at the widths of other CPUs.
+foreach(lanes 1 8)
+  add_test(NAME lanes_${lanes} COMMAND trilume_tests
+           --gtest_filter=On/ImageFilter*cpu:On/ImageGeometry*cpu:On/Matmul*cpu:On/Corner*cpu:On/Tracking.*Every*cpu:On/Tracking.*Zoom*cpu)
+  set_tests_properties(lanes_${lanes} PROPERTIES ENVIRONMENT TRILUME_LANES=${lanes})
+endforeach()
 add_test(NAME layers COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}
                              -P ${CMAKE_CURRENT_SOURCE_DIR}/layers.cmake)
 add_test(NAME example COMMAND render_depth ${CMAKE_CURRENT_SOURCE_DIR}/io/cases/12_concave_quad.obj

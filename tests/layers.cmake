@@ -3,10 +3,12 @@
 
 set(layer_core 0)
 set(layer_image 1)
+set(layer_linalg 1)
 set(layer_mesh 2)
 set(layer_io 3)
 set(layer_spatial 3)
 set(layer_render 4)
+set(layer_track 4)
 set(layer_photon 5)
 
 file(GLOB_RECURSE files RELATIVE ${ROOT} ${ROOT}/src/* ${ROOT}/include/*)

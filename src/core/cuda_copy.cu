@@ -13,10 +13,9 @@
 namespace trilume {
 namespace {
 
-constexpr Index chunk_bytes = 1 << 20;
 constexpr Index most_lanes = 16;
 /// Enough to repay pinning a lane's slots.
-constexpr Index least_bytes_per_lane = 8 * chunk_bytes;
+constexpr Index least_bytes_per_lane = 8 << 20;
 
 bool is_pinned(const void* pointer) {
   cudaPointerAttributes attributes{};
@@ -24,7 +23,8 @@ bool is_pinned(const void* pointer) {
   return attributes.type != cudaMemoryTypeUnregistered;
 }
 
-void copy_through_ring(Cuda on, int lanes, View<const std::byte> from, View<std::byte> to) {
+void copy_through_ring(Cuda on, int lanes, Index chunk_bytes, View<const std::byte> from,
+                       View<std::byte> to) {
   const std::shared_ptr<StagingRing> ring = StagingRing::of(on, lanes, chunk_bytes);
   std::atomic<Index> next = 0;
   const auto run_lane = [&](int lane) {
@@ -48,17 +48,26 @@ void copy_through_ring(Cuda on, int lanes, View<const std::byte> from, View<std:
   ring->order_before(on);
 }
 
-}  // namespace
-
-void copy_across(Cuda on, View<const std::byte> from, View<std::byte> to) {
-  const Index lanes =
-      std::min({from.size() / least_bytes_per_lane, most_lanes, Index{on.context.threads()}});
+void copy_in_lanes(Cuda on, Index lanes, Index chunk_bytes, View<const std::byte> from,
+                   View<std::byte> to) {
+  lanes = std::min({lanes, most_lanes, Index{on.context.threads()}});
   if (lanes < 2 || is_pinned(from.device().is_cpu() ? from.data() : to.data())) {
     queue_copy(on, from.data(), to.data(), from.size_bytes());
   } else {
-    copy_through_ring(on, static_cast<int>(lanes), from, to);
+    copy_through_ring(on, static_cast<int>(lanes), chunk_bytes, from, to);
   }
   wait_for_stream(on);
+}
+
+}  // namespace
+
+void copy_across(Cuda on, View<const std::byte> from, View<std::byte> to) {
+  copy_in_lanes(on, from.size() / least_bytes_per_lane, 1 << 20, from, to);
+}
+
+void copy_frame_across(Cuda on, View<const std::byte> from, View<std::byte> to) {
+  const Index chunk_bytes = from.size() < (4 << 20) ? 256 << 10 : 512 << 10;
+  copy_in_lanes(on, std::min<Index>(from.size() / chunk_bytes, 8), chunk_bytes, from, to);
 }
 
 }  // namespace trilume

@@ -29,5 +29,7 @@ void queue_copy(Cuda on, const void* from, void* to, std::size_t bytes);
 
 /// Copies between the host and the GPU, either way, after all queued work, and waits for it.
 void copy_across(Cuda on, View<const std::byte> from, View<std::byte> to);
+/// The same for one of many, such as a video's frame, which repay pinning memory at a smaller size.
+void copy_frame_across(Cuda on, View<const std::byte> from, View<std::byte> to);
 
 }  // namespace trilume

@@ -11,6 +11,7 @@ trilume_sources(trilume
   cuda_queue.cu
   device.cpp
   error.cpp
+  floats.cpp
   host_limits.cpp
   matrix.cpp
   memory_pool.cpp

@@ -1,0 +1,75 @@
+#pragma once
+
+// Kernels that move pixels. The rules of "trilume/image/filter.h" hold, and `out` has the type and
+// the channels of `in`.
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "trilume/image/border.h"
+#include "trilume/image/image_view.h"
+
+namespace trilume {
+
+enum class Interpolation : std::uint8_t {
+  nearest,
+  linear,
+  /// Catmull-Rom.
+  cubic,
+  /// For `resize` alone: along an axis that shrinks, the mean over each new pixel's area, and
+  /// otherwise `linear`.
+  area,
+};
+
+/// Row by row. It takes (x, y, 1), where pixel centres are whole numbers, to a multiple of the
+/// same.
+using Homography = std::array<double, 9>;
+
+/// Swaps x and y.
+void transpose(Context& context, const ImageView& in, const MutableImageView& out);
+
+/// Stretches `in` so that its outer edges lie on those of `out`.
+void resize(Context& context, const ImageView& in, const MutableImageView& out,
+            Interpolation interpolation = Interpolation::area);
+
+/// A pyramid's next level: blurs by (1, 4, 6, 4, 1) / 16 with the border `reflect`, and keeps the
+/// even rows and columns. Each side of `out` is half that of `in`, rounded up.
+void halve(Context& context, const ImageView& in, const MutableImageView& out);
+
+/// Moves each pixel of `in` to where the matrix takes it. The border `ignore` is `replicate` within
+/// half a pixel of the image, and `constant` beyond.
+void warp(Context& context, const ImageView& in, const Homography& matrix,
+          const MutableImageView& out, Interpolation interpolation = Interpolation::linear,
+          const Border& border = Border::constant);
+
+template <PixelValue T>
+Image<T> transpose(Context& context, const Image<T>& in) {
+  Image<T> out(context, in.height(), in.width(), in.channels());
+  transpose(context, in, out);
+  return out;
+}
+
+template <PixelValue T>
+Image<T> resize(Context& context, const Image<T>& in, int width, int height,
+                Interpolation interpolation = Interpolation::area) {
+  Image<T> out(context, width, height, in.channels());
+  resize(context, in, out, interpolation);
+  return out;
+}
+
+/// `image` and the levels above it, `levels` in all.
+template <PixelValue T>
+std::vector<Image<T>> pyramid(Context& context, Image<T> image, int levels) {
+  std::vector<Image<T>> all;
+  all.push_back(std::move(image));
+  while (std::ssize(all) < levels) {
+    const Image<T>& last = all.back();
+    Image<T> next(context, (last.width() + 1) / 2, (last.height() + 1) / 2, last.channels());
+    halve(context, last, next);
+    all.push_back(std::move(next));
+  }
+  return all;
+}
+
+}  // namespace trilume

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <type_traits>
+
+#include "trilume/core/context.h"
+#include "trilume/core/portable.h"
+
+namespace trilume {
+
+/// A matrix, or a batch of them, that someone else owns. Strides count elements, and may be any.
+template <class T>
+struct BasicMatrixView {
+  T* data = nullptr;
+  Index rows = 0;
+  Index columns = 0;
+  Index count = 1;
+  /// From one row, one column and one matrix to the next.
+  Index row_stride = 0;
+  Index column_stride = 1;
+  Index matrix_stride = 0;
+  Device device;
+
+  BasicMatrixView() = default;
+  /// Packed, row by row.
+  BasicMatrixView(T* values, Index row_count, Index column_count, Device place, Index matrices = 1)
+      : data(values),
+        rows(row_count),
+        columns(column_count),
+        count(matrices),
+        row_stride(column_count),
+        matrix_stride(row_count * column_count),
+        device(place) {}
+  /// Read-only from writable.
+  template <class U>
+    requires std::is_same_v<const U, T>
+  BasicMatrixView(const BasicMatrixView<U>& other)
+      : data(other.data),
+        rows(other.rows),
+        columns(other.columns),
+        count(other.count),
+        row_stride(other.row_stride),
+        column_stride(other.column_stride),
+        matrix_stride(other.matrix_stride),
+        device(other.device) {}
+
+  TRILUME_HD T& at(Index row, Index column, Index matrix = 0) const {
+    return data[matrix * matrix_stride + row * row_stride + column * column_stride];
+  }
+
+  /// The same memory. To copy a matrix transposed, use `transpose` on it as an image.
+  BasicMatrixView transposed() const {
+    BasicMatrixView other = *this;
+    std::swap(other.rows, other.columns);
+    std::swap(other.row_stride, other.column_stride);
+    return other;
+  }
+};
+
+using MatrixView = BasicMatrixView<const float>;
+using MutableMatrixView = BasicMatrixView<float>;
+
+/// `out` = `a` `b`, in float32 throughout, and to the same bits on both devices. A single `a` or
+/// `b` serves a whole batch. All are on the context's device, and `out` overlaps neither. Throws
+/// ArgumentError.
+void matmul(Context& context, const MatrixView& a, const MatrixView& b,
+            const MutableMatrixView& out);
+
+}  // namespace trilume

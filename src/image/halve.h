@@ -1,0 +1,34 @@
+#pragma once
+
+#include "core/backend.h"
+#include "image/pixels.h"
+
+namespace trilume {
+
+TRILUME_HD constexpr float halving_weight(int tap) {
+  return tap == 2 ? 0.375f : tap % 2 == 1 ? 0.25f : 0.0625f;
+}
+
+/// A sum of 256ths to the nearest byte, with ties to even.
+template <class Word>
+TRILUME_INLINE Word byte_from_sum(Word sum) {
+  return static_cast<Word>(sum + 127 + (sum >> 8 & 1)) >> 8;
+}
+
+TRILUME_NOINLINE int reflected_far(int i, int size) {
+  return border_index(i, size, Border::reflect);
+}
+
+TRILUME_INLINE int reflected(int i, int size) {
+  const int once = minimum(maximum(i, -i), 2 * size - 2 - maximum(i, -i));
+  return once >= 0 ? once : reflected_far(i, size);
+}
+
+/// For one channel of bytes, in integers. A tracker does it for every frame, so it allocates
+/// nothing.
+void halve_bytes(Cpu on, const ImageView& in, const MutableImageView& out);
+void halve_bytes(Cuda on, const ImageView& in, const MutableImageView& out);
+
+void halve_any(Cuda on, const ImageView& in, const MutableImageView& out);
+
+}  // namespace trilume

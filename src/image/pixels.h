@@ -1,0 +1,77 @@
+#pragma once
+
+// What all image kernels share.
+
+#include <string_view>
+
+#include "trilume/core/vec.h"
+#include "trilume/image/border.h"
+#include "trilume/image/image_view.h"
+
+#include "core/backend.h"
+#include "core/bits.h"
+#include "core/rounding.h"
+
+namespace trilume {
+
+/// The most values in a row, and rows in an image.
+constexpr int max_image_side = 1 << 28;
+
+/// Calls `work` with a value of that type.
+template <class Work>
+void with_pixel_type(ScalarType type, const Work& work) {
+  if (type == ScalarType::uint8) return work(std::uint8_t{});
+  if (type == ScalarType::uint16) return work(std::uint16_t{});
+  work(float{});
+}
+
+/// Calls `work.operator()<channels>()`.
+template <class Work>
+void with_channels(int channels, const Work& work) {
+  if (channels == 1) return work.template operator()<1>();
+  if (channels == 2) return work.template operator()<2>();
+  if (channels == 3) return work.template operator()<3>();
+  work.template operator()<4>();
+}
+
+/// The pixel that stands at `i` along an axis of `size`, or -1 for none.
+TRILUME_INLINE int border_index(int i, int size, Border::Mode mode) {
+  if (i >= 0 && i < size) return i;
+  if (mode == Border::replicate) return i < 0 ? 0 : size - 1;
+  if (mode != Border::reflect && mode != Border::wrap) return -1;
+  const int period = mode == Border::wrap ? size : maximum(2 * size - 2, 1);
+  const int phase = i % period + (i % period < 0 ? period : 0);
+  return phase < size ? phase : period - phase;
+}
+
+/// Whether every row starts at a multiple of `bytes`.
+inline bool is_aligned(const ImageView& image, Index bytes) {
+  return reinterpret_cast<std::uintptr_t>(image.data) % bytes == 0 && image.pitch % bytes == 0 &&
+         (image.count <= 1 || image.image_pitch % bytes == 0);
+}
+
+/// The border's value, as a pixel of that type holds it.
+float border_value(const Border& border, ScalarType type);
+
+std::string_view name_of(ScalarType type);
+
+/// These throw ArgumentError. The first takes an image on any device.
+void require_sound(const ImageView& image, std::string_view function, std::string_view name);
+void require_image(const Context& context, const ImageView& image, std::string_view function,
+                   std::string_view name);
+
+struct WantedImage {
+  int width;
+  int height;
+  int channels;
+  bool is_of_any_type = false;
+};
+void require_images(const Context& context, std::string_view function, const ImageView& in,
+                    const ImageView& out, const WantedImage& wanted);
+
+/// Between images of one shape and type, each on the CPU or on the context's device. It is complete
+/// on return when either is on the CPU.
+void copy_image(Context& context, const ImageView& from, const MutableImageView& to);
+void copy_rows(Cuda on, const ImageView& from, const MutableImageView& to);
+
+}  // namespace trilume

@@ -1,0 +1,131 @@
+#include <algorithm>
+#include <numeric>
+#include <vector>
+
+#include "core/floats.h"
+#include "core/parallel.h"
+#include "image/halve.h"
+#include "image/resample_kernels.h"
+#include "image/rows.h"
+
+namespace trilume {
+namespace {
+
+/// The taps along x for each value of a row, in blocks as wide as a vector.
+struct ValueTaps {
+  struct Block {
+    /// What its indices count from.
+    int first;
+    bool is_near;
+  };
+
+  ValueTaps(const AxisTaps& axis, int channels, int lanes) {
+    const int values = axis.to * channels;
+    for (int x = 0; x < values; x += lanes) {
+      for (int k = 0; k < axis.count; ++k) {
+        for (int lane = 0; lane < lanes; ++lane) {
+          const int value = std::min(x, values - lanes) + lane;
+          const Tap tap = axis.at(value / channels, k);
+          indices.push_back(tap.pixel * channels + value % channels);
+          weights.push_back(tap.weight);
+        }
+        const auto [least, most] = std::minmax_element(indices.end() - lanes, indices.end());
+        blocks.push_back({*least, *most - *least < 2 * lanes});
+        std::for_each(indices.end() - lanes, indices.end(),
+                      [&](int& index) { index -= blocks.back().first; });
+      }
+    }
+  }
+
+  std::vector<Block> blocks;
+  std::vector<std::int32_t> indices;
+  std::vector<float> weights;
+};
+
+template <class Widest, class T>
+void resample_row(const Resampling& job, const ValueTaps& across, Index image, int y, float* line) {
+  const ImageView in = job.in;
+  const AxisTaps down = job.y;
+  for_each_block<Widest, 4>(in.row_values(), [=]<class Vector, int Count>(int x) {
+    Vector sums[Count];
+    for (Vector& each : sums) each = 0.0f;
+    for (int k = 0; k < down.count; ++k) {
+      const Tap tap = down.at(y, k);
+      const T* from = in.row<T>(tap.pixel, image) + x;
+      for (int n = 0; n < Count; ++n)
+        sums[n] = fma(Vector(tap.weight), Vector::load(from + n * Vector::lanes), sums[n]);
+    }
+    for (int n = 0; n < Count; ++n) sums[n].store(line + x + n * Vector::lanes);
+  });
+
+  const ValueTaps::Block* block = across.blocks.data();
+  const std::int32_t* indices = across.indices.data();
+  const float* weights = across.weights.data();
+  const int taps = job.x.count;
+  T* results = job.out.row<T>(y, image);
+  for_each_block<Widest, 1>(job.out.row_values(), [&]<class Vector, int Count>(int x) {
+    Vector total = 0.0f;
+    for (int k = 0; k < taps; ++k, ++block, indices += Vector::lanes, weights += Vector::lanes) {
+      total = fma(Vector::load(weights),
+                  block->is_near ? Vector::gather_near(line + block->first, indices)
+                                 : Vector::gather(line + block->first, indices),
+                  total);
+    }
+    total.store(results + x);
+  });
+}
+
+AxisTaps taps_for(int from, int to, Interpolation interpolation) {
+  if (interpolation == Interpolation::area && to < from)
+    return {from, to, static_cast<int>(divide_up(from + to - std::gcd(from, to), to)),
+            interpolation};
+  if (interpolation == Interpolation::nearest || from == to)
+    return {from, to, 1, Interpolation::nearest};
+  if (interpolation == Interpolation::cubic) return {from, to, 4, interpolation};
+  return {from, to, 2, Interpolation::linear};
+}
+
+void run(Context& context, Resampling job) {
+  Buffer<Tap> taps(context, job.x.size() + job.y.size());
+  job.x.taps = taps.data();
+  job.y.taps = taps.data() + job.x.size();
+  for_each(context, taps.size(), MakeTaps{job.x, job.y});
+  dispatch(context, [&](auto on) { resample(on, job); });
+}
+
+void halve_any(Cpu on, const ImageView& in, const MutableImageView& out) {
+  run(on.context, {in, out, {in.width, out.width, 5}, {in.height, out.height, 5}});
+}
+
+}  // namespace
+
+void resample(Cpu on, const Resampling& job) {
+  const ValueTaps across(job.x, job.in.channels,
+                         job.out.row_values() < float_lanes() ? 1 : float_lanes());
+  const Index cost = job.x.count + divide_up(Index{job.y.count} * job.x.from, job.x.to);
+  with_pixel_type(job.in.type, [&]<class T>(T) {
+    for_row_ranges(on.context, job.out, 1, cost, [&](Index image, int first, int last) {
+      std::vector<float> line(job.in.row_values() + 2 * float_lanes());
+      with_floats([&]<class Widest>() {
+        for (int y = first; y < last; ++y)
+          resample_row<Widest, T>(job, across, image, y, line.data());
+      });
+    });
+  });
+}
+
+void resize(Context& context, const ImageView& in, const MutableImageView& out,
+            Interpolation interpolation) {
+  require_images(context, "resize", in, out, {out.width, out.height, in.channels});
+  run(context, {in, out, taps_for(in.width, out.width, interpolation),
+                taps_for(in.height, out.height, interpolation)});
+}
+
+void halve(Context& context, const ImageView& in, const MutableImageView& out) {
+  require_images(context, "halve", in, out, {(in.width + 1) / 2, (in.height + 1) / 2, in.channels});
+  const bool is_of_bytes = in.type == ScalarType::uint8 && in.channels == 1;
+  dispatch(context,
+           [&](auto on) { is_of_bytes ? halve_bytes(on, in, out) : halve_any(on, in, out); });
+}
+
+}  // namespace trilume

@@ -1,0 +1,21 @@
+trilume_sources(trilume
+  correlation_cpu.cpp
+  correlation_cuda.cu
+  filter.cpp
+  filter_weights.cpp
+  gray.cpp
+  gray_cuda.cu
+  halve_bytes.cpp
+  halve_bytes_cuda.cu
+  halve_cuda.cu
+  magnitude_kernels.h
+  pixels.cpp
+  pixels_cuda.cu
+  resample.cpp
+  resample_cuda.cu
+  resample_kernels.h
+  transpose.cpp
+  transpose_cuda.cu
+  warp.cpp
+  warp_cuda.cu
+)

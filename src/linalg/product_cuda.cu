@@ -1,0 +1,251 @@
+// A block makes one tile of the result, and each thread a patch of that in registers. The operands
+// stream through a ring of stages in shared memory, by asynchronous copies where the GPU has them.
+
+#include "core/bits.h"
+#include "core/cuda_check.cuh"
+#include "linalg/product.h"
+
+namespace trilume {
+namespace {
+
+/// A warp's lanes lie 8 down and 4 across, and each has its patch in pieces of 4x4.
+template <int PatchRows, int PatchColumns, int WarpsDown, int WarpsAcross, int Resident,
+          int Terms = 8, int Stages = 3>
+struct Tiling {
+  static constexpr int patch_rows = PatchRows;
+  static constexpr int patch_columns = PatchColumns;
+  static constexpr int warps_across = WarpsAcross;
+  static constexpr int rows = 8 * PatchRows * WarpsDown;
+  static constexpr int columns = 4 * PatchColumns * WarpsAcross;
+  static constexpr int threads = 32 * WarpsDown * WarpsAcross;
+  static constexpr int resident_blocks = Resident;
+  /// In a stage.
+  static constexpr int terms = Terms;
+  static constexpr int stages = Stages;
+};
+using LargeTiles = Tiling<8, 16, 2, 4, 1>;
+using SmallTiles = Tiling<4, 8, 2, 2, 4>;
+
+/// Copies zeros in place of what is not wanted.
+template <int Floats>
+__device__ __forceinline__ void start_copy(float* to, const float* from, bool is_wanted) {
+#if __CUDA_ARCH__ >= 800
+  const auto address = static_cast<unsigned>(__cvta_generic_to_shared(to));
+  const int bytes = is_wanted ? 4 * Floats : 0;
+  if constexpr (Floats == 4) {
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(address), "l"(from),
+                 "r"(bytes));
+  } else {
+    asm volatile("cp.async.ca.shared.global.L2::128B [%0], [%1], 4, %2;" ::"r"(address), "l"(from),
+                 "r"(bytes));
+  }
+#else
+  for (int k = 0; k < Floats; ++k) to[k] = is_wanted ? from[k] : 0;
+#endif
+}
+
+__device__ __forceinline__ void end_group_of_copies() {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.commit_group;");
+#endif
+}
+
+/// For the whole block's copies, but for their last `Groups`.
+template <int Groups>
+__device__ __forceinline__ void wait_for_copies() {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.wait_group %0;" ::"n"(Groups) : "memory");
+#endif
+  __syncthreads();
+}
+
+/// Brings `Side` rows of an operand, whose columns are the terms, to shared memory term by term.
+/// `InFours` needs rows that are neighbours in memory. Rows beyond the last repeat it.
+template <class Tiles, int Side, bool InFours>
+class Stream {
+ public:
+  /// The padding puts the terms of one row in different banks.
+  static constexpr int pitch = Side + 4;
+  static constexpr int stage_size = Tiles::terms * pitch;
+
+  __device__ Stream(const MatrixView& all, Index matrix, Index first_row, Index first_term)
+      : stride_(Tiles::terms * all.column_stride) {
+#pragma unroll
+    for (int k = 0; k < copies; ++k)
+      from_[k] = &all.at(min(first_row + row(k), all.rows - width), first_term + term(k), matrix);
+  }
+
+  __device__ __forceinline__ void start_stage(float* stage, int terms_left) {
+#pragma unroll
+    for (int k = 0; k < copies; ++k) {
+      start_copy<width>(stage + term(k) * pitch + row(k), from_[k], term(k) < terms_left);
+      from_[k] += stride_;
+    }
+  }
+
+ private:
+  static constexpr int width = InFours ? 4 : 1;
+  static constexpr int copies = Side * Tiles::terms / (width * Tiles::threads);
+  static constexpr int neighbours = InFours ? Side / 4 : Tiles::terms;
+
+  __device__ static int near() { return static_cast<int>(threadIdx.x % neighbours); }
+  __device__ static int far(int k) {
+    return static_cast<int>(threadIdx.x / neighbours) + k * (Tiles::threads / neighbours);
+  }
+  __device__ static int row(int k) { return InFours ? 4 * near() : far(k); }
+  __device__ static int term(int k) { return InFours ? far(k) : near(); }
+
+  const float* from_[copies];
+  Index stride_;
+};
+
+/// A thread's values of one term, in fours that lie `Spacing` apart.
+template <int Count, int Spacing>
+struct alignas(16) Fragment {
+  float values[Count];
+
+  __device__ __forceinline__ void load(const float* first) {
+#pragma unroll
+    for (int k = 0; k < Count / 4; ++k)
+      reinterpret_cast<float4*>(values)[k] = *reinterpret_cast<const float4*>(first + k * Spacing);
+  }
+  __device__ static constexpr int offset(int k) { return k / 4 * Spacing + k % 4; }
+};
+
+struct Plan {
+  /// With `b` transposed.
+  Product job;
+  unsigned tiles_x;
+  unsigned tiles_y;
+  bool stores_fours;
+};
+
+template <class Tiles, bool AInFours, bool BInFours>
+__global__ void __launch_bounds__(Tiles::threads, Tiles::resident_blocks)
+    product_kernel(const __grid_constant__ Plan plan) {
+  using AStream = Stream<Tiles, Tiles::rows, AInFours>;
+  using BStream = Stream<Tiles, Tiles::columns, BInFours>;
+  using AFragment = Fragment<Tiles::patch_rows, 32>;
+  using BFragment = Fragment<Tiles::patch_columns, 16>;
+  constexpr int stage_size = AStream::stage_size + BStream::stage_size;
+  __shared__ alignas(16) float ring[Tiles::stages * stage_size];
+
+  const Product& job = plan.job;
+  const Index left = Index{blockIdx.x % plan.tiles_x} * Tiles::columns;
+  const Index top = Index{blockIdx.x / plan.tiles_x % plan.tiles_y} * Tiles::rows;
+  const unsigned part = blockIdx.x / plan.tiles_x / plan.tiles_y;
+  const Index first_term = part % static_cast<unsigned>(job.slices) * job.slice_length;
+  const int terms = static_cast<int>(min(job.slice_length, job.a.columns - first_term));
+  AStream a_stream(job.a, part / static_cast<unsigned>(job.slices), top, first_term);
+  BStream b_stream(job.b, part / static_cast<unsigned>(job.slices), left, first_term);
+  int terms_to_copy = terms;
+  int written = 0;
+  const auto next = [](int stage) {
+    return stage == (Tiles::stages - 1) * stage_size ? 0 : stage + stage_size;
+  };
+  const auto start_stage = [&] {
+    a_stream.start_stage(ring + written, terms_to_copy);
+    b_stream.start_stage(ring + written + AStream::stage_size, terms_to_copy);
+    end_group_of_copies();
+    terms_to_copy -= Tiles::terms;
+    written = next(written);
+  };
+
+  const int warp = static_cast<int>(threadIdx.x / 32);
+  const int lane = static_cast<int>(threadIdx.x % 32);
+  const int row =
+      warp / Tiles::warps_across * 8 * Tiles::patch_rows + 4 * (lane / 8 * 2 + lane % 2);
+  const int column = warp % Tiles::warps_across * 4 * Tiles::patch_columns + 4 * (lane / 2 % 4);
+  AFragment a[2];
+  BFragment b[2];
+  int read = 0;
+  const auto load_term = [&](int k) {
+    a[k % 2].load(ring + read + k * AStream::pitch + row);
+    b[k % 2].load(ring + read + AStream::stage_size + k * BStream::pitch + column);
+  };
+
+#pragma unroll
+  for (int stage = 1; stage < Tiles::stages; ++stage) start_stage();
+  wait_for_copies<Tiles::stages - 2>();
+  load_term(0);
+  float sums[Tiles::patch_rows][Tiles::patch_columns] = {};
+#pragma unroll 1
+  for (int done = 0; done < terms; done += Tiles::terms) {
+#pragma unroll
+    for (int k = 0; k < Tiles::terms; ++k) {
+      if (k == Tiles::terms - 1) {
+        wait_for_copies<Tiles::stages - 2>();
+        read = next(read);
+      }
+      load_term((k + 1) % Tiles::terms);
+      if (k == 0) start_stage();
+#pragma unroll
+      for (int i = 0; i < Tiles::patch_rows; ++i) {
+#pragma unroll
+        for (int n = 0; n < Tiles::patch_columns; ++n) {
+          // To and fro, so that each term shares an operand with the one before it.
+          const int j = i % 2 == 0 ? n : Tiles::patch_columns - 1 - n;
+          sums[i][j] = fmaf(a[k % 2].values[i], b[k % 2].values[j], sums[i][j]);
+        }
+      }
+    }
+  }
+
+#pragma unroll
+  for (int i = 0; i < Tiles::patch_rows; ++i) {
+    const Index y = top + row + AFragment::offset(i);
+#pragma unroll
+    for (int j = 0; j < Tiles::patch_columns; j += 4) {
+      const Index x = left + column + BFragment::offset(j);
+      if (y >= job.out.rows || x >= job.out.columns) continue;
+      float* to = &job.out.at(y, x, part);
+      if (plan.stores_fours) {
+        *reinterpret_cast<float4*>(to) = {sums[i][j], sums[i][j + 1], sums[i][j + 2],
+                                          sums[i][j + 3]};
+        continue;
+      }
+#pragma unroll
+      for (int n = 0; n < 4; ++n) {
+        if (x + n < job.out.columns) to[n * job.out.column_stride] = sums[i][j + n];
+      }
+    }
+  }
+}
+
+bool has_rows_in_fours(const MatrixView& m) {
+  return m.row_stride == 1 && m.rows % 4 == 0 && m.column_stride % 4 == 0 &&
+         m.matrix_stride % 4 == 0 && reinterpret_cast<std::uintptr_t>(m.data) % 16 == 0;
+}
+
+template <class Tiles>
+Index tile_count(const MutableMatrixView& out) {
+  return out.count * divide_up(out.rows, Tiles::rows) * divide_up(out.columns, Tiles::columns);
+}
+
+template <class Tiles>
+void multiply_with(Cuda on, const Product& job) {
+  Plan plan{job, static_cast<unsigned>(divide_up(job.out.columns, Tiles::columns)),
+            static_cast<unsigned>(divide_up(job.out.rows, Tiles::rows)),
+            has_rows_in_fours(job.out.transposed())};
+  plan.job.b = job.b.transposed();
+  const bool b_in_fours = has_rows_in_fours(plan.job.b);
+  const auto kernel =
+      has_rows_in_fours(job.a)
+          ? (b_in_fours ? product_kernel<Tiles, true, true> : product_kernel<Tiles, true, false>)
+          : (b_in_fours ? product_kernel<Tiles, false, true> : product_kernel<Tiles, false, false>);
+  launch(on, kernel, tile_count<Tiles>(job.out), Tiles::threads, plan);
+}
+
+}  // namespace
+
+void multiply(Cuda on, const Product& job) {
+  // Large tiles are faster for each element, but waste more at the edges and in the last wave.
+  const auto cost = [&]<class Tiles>(Tiles) {
+    return divide_up(tile_count<Tiles>(job.out), on.multiprocessors()) * Tiles::rows *
+           Tiles::columns;
+  };
+  3 * cost(LargeTiles{}) <= 4 * cost(SmallTiles{}) ? multiply_with<LargeTiles>(on, job)
+                                                   : multiply_with<SmallTiles>(on, job);
+}
+
+}  // namespace trilume

@@ -1,0 +1,6 @@
+trilume_sources(trilume
+  matmul.cpp
+  matmul_kernels.h
+  product_cpu.cpp
+  product_cuda.cu
+)

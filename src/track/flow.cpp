@@ -1,0 +1,69 @@
+#include "trilume/track/flow.h"
+
+#include "core/require.h"
+#include "track/follow.h"
+#include "track/pyramid.h"
+
+namespace trilume {
+
+track::FlowJob track::flow_job(const FlowOptions& options, std::string_view function) {
+  require(options.window >= 5 && options.window <= max_window && options.window % 2 == 1,
+          "{}: window must be odd, from 5 to {}, not {}", function, max_window, options.window);
+  require(options.levels >= 1 && options.levels <= max_levels,
+          "{}: levels must be from 1 to {}, not {}", function, max_levels, options.levels);
+  require(options.max_iterations >= 1 && options.max_iterations <= 1000,
+          "{}: max_iterations must be from 1 to 1000, not {}", function, options.max_iterations);
+  for (const auto& [value, name] : {std::pair(options.precision, "precision"),
+                                    {options.max_backward_error, "max_backward_error"},
+                                    {options.min_texture, "min_texture"}})
+    require(value >= 0, "{}: {} must be at least 0, not {}", function, name, value);
+  FlowJob job{.window = {options.window},
+              .max_iterations = options.max_iterations,
+              .precision = static_cast<float>(options.precision),
+              .max_backward_error = static_cast<float>(options.max_backward_error),
+              .min_texture = static_cast<float>(options.min_texture)};
+  const double sigma = options.window / 5.0;
+  for (int k = 0; k < options.window; ++k) {
+    const double sigmas = (k - 0.5 * (options.window - 1)) / sigma;
+    job.window.weights[0][k] = static_cast<float>(std::exp(-0.5 * sigmas * sigmas));
+    job.window.weights[1][k] = 1;
+  }
+  return job;
+}
+
+TrackedPoints track_points(Context& context, const ImageView& first, const ImageView& second,
+                           View<const Vec2f> points, const FlowOptions& options,
+                           View<const Vec2f> guesses) {
+  constexpr std::string_view function = "track_points";
+  track::FlowJob job = track::flow_job(options, function);
+  track::require_frame(context, first, function, "first");
+  track::require_frame(context, second, function, "second");
+  track::require_size(second, first.width, first.height, function, "second", "first");
+  require(first.type == second.type, "track_points: first and second must be of one type");
+  require_on_device(context, points, function, "points");
+  RowCheck{context, function, "points", points.size()}.require_all_or_none(guesses, "guesses");
+
+  track::FrameConverter converter;
+  converter.measure(context, second);
+  const auto pyramid_of = [&](const ImageView& frame) {
+    track::Pyramid pyramid(context, frame.width, frame.height, options.levels);
+    converter.convert(context, frame, pyramid.image(0));
+    pyramid.build(context);
+    return pyramid;
+  };
+  const track::Pyramid pyramids[] = {pyramid_of(first), pyramid_of(second)};
+  TrackedPoints result{
+      {context, points.size()}, {context, points.size()}, {context, points.size()}};
+  job.first = pyramids[0].levels();
+  job.second = pyramids[1].levels();
+  job.count = points.size();
+  job.points = points.data();
+  job.guesses = guesses.empty() ? nullptr : guesses.data();
+  job.found = result.positions.data();
+  job.status = result.status.data();
+  job.backward_errors = result.backward_errors.data();
+  dispatch(context, [&](auto on) { follow(on, job); });
+  return result;
+}
+
+}  // namespace trilume

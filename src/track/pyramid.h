@@ -1,0 +1,50 @@
+#pragma once
+
+#include <string_view>
+
+#include "trilume/track/corners.h"
+
+#include "track/level.h"
+
+namespace trilume::track {
+
+class Pyramid {
+ public:
+  Pyramid() = default;
+  Pyramid(Context& context, int width, int height, int most_levels);
+
+  const Levels& levels() const { return levels_; }
+  MutableImageView image(int level);
+  /// Fills the other levels from the first.
+  void build(Context& context);
+
+ private:
+  Buffer<std::uint8_t> bytes_;
+  Levels levels_{};
+};
+
+/// Turns frames into grey bytes.
+class FrameConverter {
+ public:
+  /// Takes a frame's values into account for the scale, ahead of its turn.
+  void measure(Context& context, const ImageView& frame);
+  void convert(Context& context, const ImageView& frame, const MutableImageView& gray_bytes);
+
+ private:
+  ImageView on_device(Context& context, const ImageView& frame);
+
+  Buffer<std::byte> uploaded_;
+  /// As bits of floats: the greatest value so far, and the greatest below zero.
+  Buffer<std::uint32_t> extremes_;
+};
+
+/// These throw ArgumentError.
+void require_frame(const Context& context, const ImageView& frame, std::string_view function,
+                   std::string_view name);
+void require_size(const ImageView& image, int width, int height, std::string_view function,
+                  std::string_view name, std::string_view other);
+
+/// Packed, on the context's device; empty for a mask that has no data.
+Image<std::uint8_t> copy_mask(Context& context, const ImageView& mask, std::string_view function);
+
+}  // namespace trilume::track

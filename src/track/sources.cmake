@@ -1,0 +1,14 @@
+trilume_sources(trilume
+  flow.cpp
+  follow_cpu.cpp
+  follow_cuda.cu
+  pyramid.cpp
+  pyramid_kernels.h
+  roster_cuda.cu
+  roster_kernels.h
+  selection_cpu.cpp
+  selection_cuda.cu
+  selection_kernels.h
+  selector.cpp
+  tracker.cpp
+)

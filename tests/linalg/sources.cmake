@@ -1,0 +1,3 @@
+trilume_sources(trilume_tests
+  matmul_test.cpp
+)
