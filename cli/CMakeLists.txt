@@ -5,6 +5,7 @@ add_executable(trilume_cli
   devices.cpp
   distance.cpp
   distance_points.cpp
+  filter.cpp
   info.cpp
   job.cpp
   main.cpp
@@ -22,6 +23,7 @@ add_executable(trilume_cli
   render.cpp
   render_outputs.cpp
   render_request.cpp
+  track.cpp
   values.cpp
 )
 set_target_properties(trilume_cli PROPERTIES OUTPUT_NAME trilume)

@@ -88,11 +88,7 @@ void Job::claim_output(const fs::path& path) {
     }
     writes_standard_output_ = true;
   }
-  for (const fs::path& input : inputs_) {
-    if (is_same_file(input == "-" ? "/dev/stdin" : input, path)) {
-      throw FileError(path, "this is an input, which is never overwritten");
-    }
-  }
+  require_not_among(path, inputs_);
   std::error_code error;
   if (path == "-" || fs::is_other(path, error)) return;
   if (fs::is_directory(path, error)) throw FileError(path, "cannot write: " + system_cause(EISDIR));

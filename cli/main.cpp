@@ -61,12 +61,14 @@ std::vector<std::string> collect_arguments(int count, char** values) {
 }
 
 int run(Job& job, int count, char** values) {
-  CLI::App app("Trilume takes a mesh file to an answer without leaving the GPU.", "trilume");
+  CLI::App app("Trilume takes a mesh file or a video to an answer without leaving the GPU.",
+               "trilume");
   app.set_version_flag("--version", "trilume " + std::string(version()));
   app.require_subcommand(0, 1);
   const std::array commands{make_render_command(),  make_raycast_command(), make_distance_command(),
-                            make_photons_command(), make_merge_command(),   make_info_command(),
-                            make_convert_command(), make_devices_command()};
+                            make_photons_command(), make_merge_command(),   make_filter_command(),
+                            make_track_command(),   make_info_command(),    make_convert_command(),
+                            make_devices_command()};
   std::vector<std::string> examples;
   for (const auto& command : commands) {
     const Command::Description description = command->describe();

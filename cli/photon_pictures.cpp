@@ -85,7 +85,7 @@ void PhotonPictures::open(Job& job, bool is_shard) {
 
 void PhotonPictures::require_not_among(const std::vector<std::filesystem::path>& inputs) const {
   for (const auto& path : {display_path_, hybrid_path_}) {
-    if (path) photon::require_not_among(*path, inputs);
+    if (path) trilume::require_not_among(*path, inputs);
   }
 }
 

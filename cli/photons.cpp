@@ -1,5 +1,5 @@
 #include "interruption.h"
-#include "photon/row_file.h"
+#include "io/record_file.h"
 #include "photon/scene_reader.h"
 #include "photon_pictures.h"
 #include "photon_summary.h"
@@ -99,7 +99,7 @@ class PhotonsCommand final : public Command {
          {&files_.hits, &files_.channels, &files_.final_photons, &files_.tracks}) {
       if (path->empty()) continue;
       job.claim_output(*path);
-      photon::format_of(*path);
+      record_format_of(*path);
     }
     pictures_.open(job, files_.as_shard);
   }

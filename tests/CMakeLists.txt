@@ -8,7 +8,7 @@ target_link_libraries(trilume_tests PRIVATE trilume trilume_internal fmt::fmt PN
 # Tests spend their time in the library, and compile twice as fast this way.
 target_compile_options(trilume_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
 
-foreach(module support core image linalg mesh io spatial render track photon cli)
+foreach(module support core image linalg mesh io spatial render video track photon cli)
   include(${module}/sources.cmake)
 endforeach()
 

@@ -2,6 +2,7 @@ trilume_sources(trilume
   correlation_cpu.cpp
   correlation_cuda.cu
   filter.cpp
+  filter_chain.cpp
   filter_weights.cpp
   gray.cpp
   gray_cuda.cu

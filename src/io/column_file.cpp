@@ -15,7 +15,9 @@ void ColumnFile::require_unit(int first, int count, std::string_view unit) const
   for (int column = first; column < first + count; ++column) {
     const std::string given = unit_of_column(name_of(column));
     const bool is_degrees = unit == "degrees" && (given.starts_with("deg") || given == "\xC2\xB0");
-    if (given.empty() || given == "-" || given == lower_case(unit) || is_degrees) continue;
+    const bool is_pixels = unit == "pixels" && (given == "px" || given.starts_with("pix"));
+    if (given.empty() || given == "-" || given == lower_case(unit) || is_degrees || is_pixels)
+      continue;
     refuse_header(fmt::format("the column {} must be in {}", excerpt(name_of(column)), unit));
   }
 }

@@ -7,7 +7,10 @@
 
 #include "trilume/core/error.h"
 
-#include "io/input_file.h"
+#include "image/packed.h"
+#include "image/pixels.h"
+#include "io/npy.h"
+#include "io/npy_images.h"
 
 namespace trilume {
 namespace {
@@ -16,10 +19,30 @@ namespace fs = std::filesystem;
 
 bool is_png(std::string_view bytes) { return bytes.starts_with("\x89PNG"); }
 
-void require_known_format(std::string_view bytes, const fs::path& name) {
-  if (is_png(bytes) || bytes.starts_with("\xFF\xD8")) return;
+bool is_jpeg(std::string_view bytes) { return bytes.starts_with("\xFF\xD8"); }
+
+bool is_pnm(std::string_view bytes) {
+  return bytes.size() > 2 && bytes[0] == 'P' && bytes[1] >= '1' && bytes[1] <= '6' &&
+         std::string_view(" \t\r\n#").find(bytes[2]) != std::string_view::npos;
+}
+
+void require_known_format(std::string_view bytes, const fs::path& name,
+                          std::string_view otherwise = "") {
+  if (is_picture(bytes)) return;
+  if (bytes.empty()) throw ParseError(name, 0, "the file is empty");
+  if (bytes.starts_with(npy_magic))
+    throw ParseError(name, 0, "this is an NPY array, which is read only in its own type");
   throw ParseError(name, 0,
-                   bytes.empty() ? "the file is empty" : "this is not a PNG or JPEG picture");
+                   fmt::format("this is not a PNG, JPEG, PGM or PPM picture{}", otherwise));
+}
+
+AnyImage load_any(Context& context, const InputFile& file, const ImageLoadOptions& options) {
+  const DecodedImage decoded =
+      decode_any_pixels(file, options, [&](const std::string& message) { context.warn(message); });
+  const ImageView view = decoded.view();
+  AnyImage image = make_image(context, view.type, view.width, view.height, view.channels);
+  copy_image(context, view, image);
+  return image;
 }
 
 DecodedImage turned_upright(const DecodedImage& stored) {
@@ -62,6 +85,16 @@ DecodedImage widened(const DecodedImage& narrow) {
 
 }  // namespace
 
+ImageView DecodedImage::view() const {
+  const ScalarType type = value_bytes == 1   ? ScalarType::uint8
+                          : value_bytes == 2 ? ScalarType::uint16
+                                             : ScalarType::float32;
+  return packed_view(reinterpret_cast<std::byte*>(bytes.get()), type, width, height, channels,
+                     Device::cpu());
+}
+
+bool is_picture(std::string_view start) { return is_png(start) || is_jpeg(start) || is_pnm(start); }
+
 void require_image_size(const fs::path& name, Index width, Index height) {
   if (width <= max_image_file_side && height <= max_image_file_side &&
       width * height <= max_image_file_pixels) {
@@ -81,11 +114,28 @@ std::string read_image_bytes(const fs::path& path) {
 DecodedImage decode_pixels(std::string_view bytes, const fs::path& name, int value_bytes,
                            const ImageLoadOptions& options) {
   require_known_format(bytes, name);
-  DecodedImage image =
-      is_png(bytes) ? decode_png(bytes, name, value_bytes) : decode_jpeg(bytes, name);
+  DecodedImage image = is_png(bytes)    ? decode_png(bytes, name, value_bytes)
+                       : is_jpeg(bytes) ? decode_jpeg(bytes, name)
+                                        : decode_pnm(bytes, name, value_bytes);
   if (options.apply_orientation && image.orientation != 1) image = turned_upright(image);
   if (image.value_bytes < value_bytes) image = widened(image);
   return image;
+}
+
+DecodedImage decode_any_pixels(const InputFile& file, const ImageLoadOptions& options,
+                               const WarningCallback& warn) {
+  if (is_npy(file)) return NpyImages(file, NpyImages::Holds::one, warn).read(0);
+  require_known_format(file.read_up_to(0, 8), file.name(), ", or an NPY array");
+  return decode_pixels(file.read_up_to(0, file.size()), file.name(), 0, options);
+}
+
+AnyImage load_any_image(Context& context, const fs::path& path, const ImageLoadOptions& options) {
+  return load_any(context, InputFile(path), options);
+}
+
+AnyImage decode_any_image(Context& context, std::string_view bytes, const fs::path& name,
+                          const ImageLoadOptions& options) {
+  return load_any(context, InputFile(name, std::string(bytes)), options);
 }
 
 template <ImageFileValue T>

@@ -3,13 +3,16 @@
 #include <cstdint>
 #include <vector>
 
-#include "trilume/image/image.h"
+#include "trilume/image/image_view.h"
 
 #include "io/output_file.h"
 
 namespace trilume {
 
-enum class ImageFormat : std::uint8_t { png, npy, csv };
+enum class ImageFormat : std::uint8_t { png, jpeg, pgm, ppm, pnm, npy, csv };
+
+/// The format that the name asks for, whatever the pixels. Throws FileError.
+ImageFormat named_image_format(const OutputFile& file);
 
 /// The format that `save_image` would choose for pixels of this type. Throws FileError.
 template <class T>
@@ -28,5 +31,8 @@ struct ImageShape {
 template <class T>
 void write_pixels(Context& context, View<const T> values, const ImageShape& shape,
                   OutputFile& file);
+
+/// `save_image` without the commit.
+void write_image(Context& context, const ImageView& image, OutputFile& file);
 
 }  // namespace trilume

@@ -16,6 +16,8 @@ class InputFile {
  public:
   /// The path "-" is standard input. Throws FileError.
   explicit InputFile(const std::filesystem::path& path);
+  InputFile(std::filesystem::path name, std::string bytes)
+      : name_(std::move(name)), bytes_(std::move(bytes)), size_(std::ssize(bytes_)) {}
 
   /// As messages give it.
   const std::filesystem::path& name() const { return name_; }

@@ -69,8 +69,8 @@ void OutputFile::overwrite(Index offset, std::string_view bytes) {
     fail();
 }
 
-void OutputFile::make_partial(Index bytes) {
-  if (ftruncate(file_.get(), bytes) != 0) fail();
+void OutputFile::make_partial(std::optional<Index> bytes) {
+  if (bytes && ftruncate(file_.get(), *bytes) != 0) fail();
   for (fs::path* path : {&name_, &target_}) *path = partial_path(*path);
 }
 
@@ -120,6 +120,13 @@ bool is_same_file(const fs::path& a, const fs::path& b) {
   std::error_code error;
   if (a == "-" || b == "-" || fs::is_other(a, error)) return false;
   return fs::equivalent(a, b, error) || resolved_path(a) == resolved_path(b);
+}
+
+void require_not_among(const fs::path& output, const std::vector<fs::path>& inputs) {
+  for (const fs::path& input : inputs) {
+    if (is_same_file(input == "-" ? "/dev/stdin" : input, output))
+      throw FileError(output, "this is an input, which is never overwritten");
+  }
 }
 
 }  // namespace trilume

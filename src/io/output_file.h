@@ -1,8 +1,10 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "trilume/core/portable.h"
 
@@ -32,8 +34,8 @@ class OutputFile {
   void write(std::string_view bytes);
   /// Replaces bytes that have been written; not for a stream.
   void overwrite(Index offset, std::string_view bytes);
-  /// Keeps the first `bytes`, which `commit` will then give the name "NAME.partial.EXT".
-  void make_partial(Index bytes);
+  /// Keeps the first `bytes`, or all, which `commit` will then give the name "NAME.partial.EXT".
+  void make_partial(std::optional<Index> bytes = {});
   /// Does all of `commit` that a full disk can fail. Of several files, finish all and then commit
   /// all.
   void finish();
@@ -61,5 +63,9 @@ bool is_standard_output(const std::filesystem::path& path);
 
 /// Whether writing to one path would replace the other.
 bool is_same_file(const std::filesystem::path& a, const std::filesystem::path& b);
+
+/// Throws FileError if the output is one of the inputs, of which "-" is standard input.
+void require_not_among(const std::filesystem::path& output,
+                       const std::vector<std::filesystem::path>& inputs);
 
 }  // namespace trilume

@@ -52,6 +52,7 @@ class PngDecoder {
     } else if (image_.value_bytes == 1) {
       png_set_scale_16(png_);
     } else {
+      image_.value_bytes = 2;
       png_set_swap(png_);
     }
     const int passes = png_set_interlace_handling(png_);

@@ -1,5 +1,3 @@
-#include "io/png_writer.h"
-
 #include <array>
 #include <exception>
 #include <string>
@@ -8,6 +6,8 @@
 #include <zlib.h>
 
 #include "trilume/core/error.h"
+
+#include "io/image_encoders.h"
 
 namespace trilume {
 namespace {
@@ -24,29 +24,31 @@ class PngEncoder {
   PngEncoder& operator=(const PngEncoder&) = delete;
   ~PngEncoder() { png_destroy_write_struct(&png_, &info_); }
 
-  void encode(std::span<const std::uint8_t> pixels, int width, int channels) {
+  void encode(const ImageView& image) {
     if (info_ == nullptr) throw std::bad_alloc();
     if (setjmp(png_jmpbuf(png_)) != 0) std::rethrow_exception(failure_);
-    write_rows(pixels, width, channels);
+    write_rows(image);
   }
 
  private:
-  void write_rows(std::span<const std::uint8_t> pixels, int width, int channels) {
+  void write_rows(const ImageView& image) {
     constexpr std::array types{PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GA, PNG_COLOR_TYPE_RGB,
                                PNG_COLOR_TYPE_RGBA};
-    const std::size_t row_bytes = std::size_t{1} * width * channels;
+    const bool is_wide = image.type == ScalarType::uint16;
+    png_set_user_limits(png_, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
     png_set_write_fn(png_, this, on_bytes, [](png_structp) {});
     png_set_compression_buffer_size(png_, 1 << 18);
     // Several times faster than the defaults, for files of rendered pictures that are little
     // larger.
     png_set_filter(png_, 0, PNG_FILTER_UP);
     png_set_compression_strategy(png_, Z_RLE);
-    png_set_IHDR(png_, info_, width, pixels.size() / row_bytes, 8, types[channels - 1],
-                 PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
-    png_set_sRGB(png_, info_, PNG_sRGB_INTENT_PERCEPTUAL);
+    png_set_IHDR(png_, info_, image.width, image.height, is_wide ? 16 : 8,
+                 types[image.channels - 1], PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT,
+                 PNG_FILTER_TYPE_DEFAULT);
+    if (!is_wide) png_set_sRGB(png_, info_, PNG_sRGB_INTENT_PERCEPTUAL);
     png_write_info(png_, info_);
-    for (std::size_t row = 0; row < pixels.size(); row += row_bytes)
-      png_write_row(png_, &pixels[row]);
+    if (is_wide) png_set_swap(png_);
+    for (int y = 0; y < image.height; ++y) png_write_row(png_, image.row<unsigned char>(y));
     png_write_end(png_, nullptr);
   }
 
@@ -76,11 +78,6 @@ class PngEncoder {
 
 }  // namespace
 
-void write_png(std::span<const std::uint8_t> pixels, int width, int channels, OutputFile& file) {
-  if (pixels.empty() || channels > 4) {
-    throw FileError(file.name(), "a PNG needs at least one pixel, and 1 to 4 channels");
-  }
-  PngEncoder(file).encode(pixels, width, channels);
-}
+void write_png(const ImageView& image, OutputFile& file) { PngEncoder(file).encode(image); }
 
 }  // namespace trilume

@@ -8,6 +8,8 @@ trilume_sources(trilume
   image_writer.cpp
   input_file.cpp
   jpeg_reader.cpp
+  jpeg_writer.cpp
+  kernel_file.cpp
   line_reader.cpp
   mesh_batch.cpp
   mesh_file.cpp
@@ -18,6 +20,7 @@ trilume_sources(trilume
   mtl_syntax.cpp
   mtl_writer.cpp
   npy.cpp
+  npy_images.cpp
   npy_layout.cpp
   npz.cpp
   obj_messages.cpp
@@ -34,10 +37,12 @@ trilume_sources(trilume
   ply_writer.cpp
   png_reader.cpp
   png_writer.cpp
+  pnm_reader.cpp
   points_reader.cpp
   points_writer.cpp
   query_file.cpp
   query_file_kernels.h
+  record_file.cpp
   record_writer.cpp
   scene_node.cpp
   scene_shapes.cpp

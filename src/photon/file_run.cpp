@@ -36,9 +36,9 @@ std::vector<Output> list_outputs(const OutputFiles& files, const Options& option
     std::error_code error;
     if (is_shard && (is_standard_output(path) || fs::is_other(path, error)))
       throw FileError(path, "a shard must be a file, not a pipe");
-    outputs.push_back(
-        {path,
-         {.layout = {holds, format_of(path), holds == RowKind::channels && options.readouts > 1}}});
+    outputs.push_back({path,
+                       {.layout = {holds, record_format_of(path),
+                                   holds == RowKind::channels && options.readouts > 1}}});
   }
   return outputs;
 }
@@ -79,18 +79,6 @@ std::function<void(Rows)> taker_for(Context& context, std::vector<Output>& outpu
   };
 }
 
-void keep_partials(const Context& context, std::vector<Output>& outputs) {
-  for (const Output& output : outputs) {
-    try {
-      if (output.file->keep_partial())
-        context.warn(fmt::format("the {} rows so far are kept in {}", output.file->extent().rows,
-                                 printable(output.file->name().native())));
-    } catch (const FileError& error) {
-      context.warn(error.what());
-    }
-  }
-}
-
 /// A record appears last, and an older one goes first, so that none vouches for another's file.
 void commit(std::vector<Output>& outputs, bool is_shard, const Totals& totals) {
   std::list<OutputFile> records;
@@ -107,13 +95,6 @@ void commit(std::vector<Output>& outputs, bool is_shard, const Totals& totals) {
 }
 
 }  // namespace
-
-void require_not_among(const fs::path& output, const std::vector<fs::path>& inputs) {
-  for (const fs::path& input : inputs) {
-    if (is_same_file(input, output))
-      throw FileError(output, "this is an input, which is never overwritten");
-  }
-}
 
 FileResult propagate_to_files(Context& context, const Detector& detector,
                               const std::vector<Source>& sources, const Options& options,
@@ -149,7 +130,7 @@ FileResult propagate_to_files(Context& context, const Detector& detector,
     commit(outputs, is_shard, totals);
     return {totals.summary()};
   } catch (...) {
-    keep_partials(context, outputs);
+    for (const Output& output : outputs) output.file->keep_partial(context);
     throw;
   }
 }

@@ -16,8 +16,4 @@ FileResult propagate_to_files(Context& context, const Detector& detector,
                               const std::vector<Source>& sources, const Options& options,
                               const OutputFiles& files, const Watchers& watchers);
 
-/// Throws FileError if the output is one of the others.
-void require_not_among(const std::filesystem::path& output,
-                       const std::vector<std::filesystem::path>& inputs);
-
 }  // namespace trilume::photon

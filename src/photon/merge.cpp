@@ -59,7 +59,7 @@ Summary merge(Context& context, const std::vector<fs::path>& parts, const fs::pa
   require_not_among(output, parts);
   const std::vector<Part> ordered = complete_set(parts);
   const RowLayout layout = ordered[0].record.layout;
-  if (format_of(output) != layout.format) {
+  if (record_format_of(output) != layout.format) {
     throw FileError(output, fmt::format("the shards are {0}, so the output must be {0} too",
                                         layout.format == RecordFormat::npy ? "NPY" : "CSV"));
   }

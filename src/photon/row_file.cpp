@@ -4,9 +4,6 @@
 
 #include <isa-l/crc.h>
 
-#include "trilume/core/error.h"
-
-#include "core/words.h"
 #include "photon/fields.h"
 
 namespace trilume::photon {
@@ -42,22 +39,8 @@ std::vector<RecordField> RowLayout::fields_of(const Channels& channels) const {
   return fields;
 }
 
-std::string RowLayout::header(Index rows) const {
-  const std::vector<RecordField> fields =
-      kind == RowKind::channels ? fields_of(Channels{}) : fields_of(Photons{});
-  return format == RecordFormat::csv ? csv_header(fields)
-                                     : npy_list_header(npy_fields(fields), rows);
-}
-
-RecordFormat format_of(const std::filesystem::path& path) {
-  const std::string extension = lower_case(path.extension().native());
-  std::error_code error;
-  const bool is_stream = is_standard_output(path) || std::filesystem::is_other(path, error);
-  if (extension == ".npy" && is_stream)
-    throw FileError(path, "a pipe can take CSV but not NPY, whose header needs the number of rows");
-  if (extension == ".npy") return RecordFormat::npy;
-  if (extension == ".csv" || is_stream) return RecordFormat::csv;
-  throw FileError(path, "the name must end in .npy or .csv");
+std::vector<RecordField> RowLayout::empty_fields() const {
+  return kind == RowKind::channels ? fields_of(Channels{}) : fields_of(Photons{});
 }
 
 std::filesystem::path record_path(const std::filesystem::path& shard) {
@@ -70,45 +53,28 @@ void RowExtent::add_bytes(std::string_view more) {
 }
 
 RowFile::RowFile(const std::filesystem::path& path, const RowLayout& layout)
-    : file_(path), layout_(layout) {
-  file_.write(layout.header(0));
-}
+    : file_(path, layout.format, layout.empty_fields()), layout_(layout) {}
 
 void RowFile::write_fields(Context& context, std::vector<RecordField> fields, Index rows) {
-  RowExtent longer = extent_;
   format_records(context, {{rows}, std::move(fields), ""}, layout_.format,
                  [&](std::string_view bytes) {
-                   file_.write(bytes);
-                   longer.add_bytes(bytes);
+                   file_.write_bytes(bytes);
+                   extent_.add_bytes(bytes);
                  });
-  longer.rows += rows;
-  extent_ = longer;
+  write_bytes({}, rows);
 }
 
 void RowFile::write_bytes(std::string_view bytes, Index rows) {
-  file_.write(bytes);
+  file_.write_bytes(bytes);
+  file_.end_rows(rows);
   extent_.add_bytes(bytes);
   extent_.rows += rows;
-}
-
-void RowFile::finish() {
-  if (layout_.format == RecordFormat::npy) file_.overwrite(0, layout_.header(extent_.rows));
-  is_finished_ = true;
-  file_.finish();
 }
 
 void RowFile::commit() {
   std::error_code error;
   if (!file_.is_stream()) std::filesystem::remove(record_path(name()), error);
   file_.commit();
-}
-
-bool RowFile::keep_partial() {
-  if (file_.is_stream() || extent_.rows == 0 || is_finished_) return false;
-  file_.make_partial(std::ssize(layout_.header(0)) + extent_.bytes);
-  finish();
-  file_.commit();
-  return true;
 }
 
 }  // namespace trilume::photon

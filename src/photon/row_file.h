@@ -6,7 +6,7 @@
 
 #include "trilume/photon/propagate.h"
 
-#include "io/record_writer.h"
+#include "io/record_file.h"
 
 namespace trilume::photon {
 
@@ -23,12 +23,9 @@ struct RowLayout {
 
   std::vector<RecordField> fields_of(const Photons& photons) const;
   std::vector<RecordField> fields_of(const Channels& channels) const;
-  /// Its length does not depend on the rows.
-  std::string header(Index rows) const;
+  std::vector<RecordField> empty_fields() const;
+  std::string header(Index rows) const { return record_header(format, empty_fields(), rows); }
 };
-
-/// By its extension.
-RecordFormat format_of(const std::filesystem::path& path);
 
 /// Where a shard's record lies.
 std::filesystem::path record_path(const std::filesystem::path& shard);
@@ -58,20 +55,18 @@ class RowFile {
   const RowExtent& extent() const { return extent_; }
   const std::filesystem::path& name() const { return file_.name(); }
 
-  /// As that of `OutputFile`.
-  void finish();
+  /// As those of `RecordFile`.
+  void finish() { file_.finish(); }
+  void keep_partial(const Context& context) { file_.keep_partial(context); }
   /// Also removes the record of an older shard of that name.
   void commit();
-  /// Makes the whole rows appear as "NAME.partial.EXT", if there are any, and returns whether so.
-  bool keep_partial();
 
  private:
   void write_fields(Context& context, std::vector<RecordField> fields, Index rows);
 
-  OutputFile file_;
+  RecordFile file_;
   RowLayout layout_;
   RowExtent extent_;
-  bool is_finished_ = false;
 };
 
 }  // namespace trilume::photon

@@ -44,11 +44,7 @@ void Pyramid::build(Context& context) {
 
 ImageView FrameConverter::on_device(Context& context, const ImageView& frame) {
   if (frame.device == context.device()) return frame;
-  const Index pitch = frame.row_bytes();
-  if (uploaded_.size() < pitch * frame.height) uploaded_ = {context, pitch * frame.height};
-  MutableImageView copy(reinterpret_cast<std::uint8_t*>(uploaded_.data()), frame.width,
-                        frame.height, frame.channels, context.device(), pitch);
-  copy.type = frame.type;
+  const MutableImageView copy = uploaded_.make_like(context, frame);
   copy_image(context, frame, copy);
   return copy;
 }

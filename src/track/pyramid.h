@@ -4,6 +4,7 @@
 
 #include "trilume/track/corners.h"
 
+#include "image/packed.h"
 #include "track/level.h"
 
 namespace trilume::track {
@@ -29,11 +30,11 @@ class FrameConverter {
   /// Takes a frame's values into account for the scale, ahead of its turn.
   void measure(Context& context, const ImageView& frame);
   void convert(Context& context, const ImageView& frame, const MutableImageView& gray_bytes);
-
- private:
+  /// The frame itself, or a copy that is good until the next call.
   ImageView on_device(Context& context, const ImageView& frame);
 
-  Buffer<std::byte> uploaded_;
+ private:
+  ImageRoom uploaded_;
   /// As bits of floats: the greatest value so far, and the greatest below zero.
   Buffer<std::uint32_t> extremes_;
 };

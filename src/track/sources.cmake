@@ -1,9 +1,13 @@
 trilume_sources(trilume
+  files.cpp
   flow.cpp
   follow_cpu.cpp
   follow_cuda.cu
+  painter.cpp
+  painter_kernels.h
   pyramid.cpp
   pyramid_kernels.h
+  recorder.cpp
   roster_cuda.cu
   roster_kernels.h
   selection_cpu.cpp

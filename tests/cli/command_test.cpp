@@ -76,7 +76,7 @@ TEST_P(Command, BadInputIsOneLineAndStatus1) {
   expect_failure("render square.obj -o a.png --size 0x5", 1, "0x5");
   expect_failure("render square.obj -o a.png --fov -3", 1, "field of view");
   expect_failure("render square.obj -o a.png --eye 1,1,1 --look-at 1,1,1", 1, "the eye is at");
-  expect_failure("render square.obj -o a.jpg", 1, "a.jpg: the name must end in .png");
+  expect_failure("render square.obj -o a.gif", 1, "a.gif: the name must end in .png");
   expect_failure("render square.obj -o a.png --depth no/d.npy", 1, "no/d.npy: cannot write");
   expect_failure("render square.obj --depth a.npy --ids ./a.npy", 1, "two outputs");
   expect_failure("render square.obj -o a.png --memory-limit 1MB", 1, "out of memory");

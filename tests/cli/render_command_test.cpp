@@ -206,7 +206,7 @@ TEST_P(RenderCommand, FaultsAreRefusedBeforeTheModelIsRead) {
   refused("--views 2 -o a.png", 2, "view_%03d.png");
   refused("--views 2 -o %d%d.png", 2, "two places");
   refused("--views 2 -o no/%d.png", 1, "folder does not exist");
-  refused("--views 2 -o %d.jpg", 1, "must end in .png");
+  refused("--views 2 -o %d.gif", 1, "must end in .png");
   refused("--views 11 --depth %d.npy --ids %02d.npy", 1, "10.npy: two outputs");
   refused("--views 2 -o %d.npz", 2, "takes no number");
   refused("--transparent -o a.npz", 2, "needs color in --maps");

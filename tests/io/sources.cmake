@@ -5,6 +5,7 @@ trilume_sources(trilume_tests
   decimal_test.cpp
   gltf_test.cpp
   image_file_test.cpp
+  image_formats_test.cpp
   image_reader_test.cpp
   mtl_test.cpp
   npz_test.cpp

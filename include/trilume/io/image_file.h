@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <string_view>
 
-#include "trilume/image/image.h"
+#include "trilume/image/image_view.h"
 
 namespace trilume {
 
@@ -22,8 +22,8 @@ struct ImageLoadOptions {
   bool apply_orientation = true;
 };
 
-/// Reads a PNG or JPEG picture, whatever its name, onto the context's device. The path "-" is
-/// standard input.
+/// Reads a PNG, JPEG, PGM, PPM or PBM picture, whatever its name, onto the context's device. The
+/// path "-" is standard input.
 ///
 /// The image has the file's channels: grey, grey and alpha, RGB or RGBA, with straight alpha. A
 /// palette and CMYK become RGB, and a PNG's transparent colours become alpha. Values are scaled to
@@ -41,16 +41,29 @@ template <ImageFileValue T = std::uint8_t>
 Image<T> decode_image(Context& context, std::string_view bytes, const std::filesystem::path& name,
                       const ImageLoadOptions& options = {});
 
-/// Writes an image that is on the CPU or on the context's device, in the format that the path's
+/// Reads a picture as uint8 or uint16, whichever it holds, or an NPY file of height by width, and
+/// by 1 to 4 channels if it has a third axis. NPY of other types than these and float32 becomes
+/// float32, with a warning.
+AnyImage load_any_image(Context& context, const std::filesystem::path& path,
+                        const ImageLoadOptions& options = {});
+AnyImage decode_any_image(Context& context, std::string_view bytes,
+                          const std::filesystem::path& name, const ImageLoadOptions& options = {});
+
+/// Writes one image that is on the CPU or on the context's device, in the format that the path's
 /// extension names:
 ///
-/// - `.png`: bytes only, with 1 to 4 channels.
+/// - `.png`: uint8 or uint16, with 1 to 4 channels.
+/// - `.jpg` or `.jpeg`: uint8, with 1 or 3 channels, at quality 95.
+/// - `.pgm`, `.ppm` or `.pnm`: uint8 or uint16, with 1 channel or, but for `.pgm`, 3.
 /// - `.npy`: height by width, and by channels when there are several.
 /// - `.csv`: one line for each row of pixels, with the channels side by side.
 ///
-/// The path "-" is standard output, as PNG for bytes and otherwise as NPY. The file appears whole
-/// or not at all. Throws FileError.
+/// The path "-" is standard output, as PNG for uint8 and uint16 and otherwise as NPY. The file
+/// appears whole or not at all. Throws FileError.
+void save_image(Context& context, const ImageView& image, const std::filesystem::path& path);
 void save_image(Context& context, const Image<std::uint8_t>& image,
+                const std::filesystem::path& path);
+void save_image(Context& context, const Image<std::uint16_t>& image,
                 const std::filesystem::path& path);
 void save_image(Context& context, const Image<std::int32_t>& image,
                 const std::filesystem::path& path);

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+
+#include "trilume/track/tracker.h"
+#include "trilume/video/video_reader.h"
+
+namespace trilume {
+
+/// Any may be empty. The path "-" is standard output, as CSV or Y4M.
+struct TrackFiles {
+  /// CSV or NPY: frame, id, x, y, time, for each live track in each frame, by frame and id.
+  std::filesystem::path tracks;
+  /// CSV: frame, id, x, y, reason, for each track that ended, with its last frame and place.
+  std::filesystem::path lost;
+  /// The frames with the tracks drawn on them, as `VideoWriter` writes them.
+  std::filesystem::path draw;
+};
+
+struct TrackSummary {
+  Index frames = 0;
+  /// How many ids there have been.
+  Index tracks = 0;
+  /// Live tracks, summed over the frames.
+  Index rows = 0;
+
+  /// Those that ended, by their reason.
+  Index left_image = 0;
+  Index too_little_texture = 0;
+  Index failed_backward_check = 0;
+  Index changed_appearance = 0;
+};
+
+/// Such as "left_image".
+std::string_view name_of(TrackStatus status);
+
+/// The points to start at: a table with the columns x and y, or an NPY array of N x 2. Each must
+/// lie in a frame of that size. Throws FileError.
+std::vector<Vec2f> load_track_points(Context& context, const std::filesystem::path& path, int width,
+                                     int height);
+
+/// A mask of that size on the CPU, from a picture or an NPY array: 0 where that is black or
+/// transparent. Throws FileError.
+Image<std::uint8_t> load_track_mask(const Context& context, const std::filesystem::path& path,
+                                    int width, int height);
+
+/// Tracks the video to its end. `on_frame` sees each frame with its tracks. The reader needs
+/// `color` for `draw`.
+///
+/// The files appear whole at the end. On a failure, such as a damaged frame, or when it is
+/// cancelled, what was done is kept as "NAME.partial.EXT", with a warning, and it throws.
+TrackSummary track_video(
+    Context& context, VideoReader& video, Tracker& tracker, const TrackFiles& files,
+    const std::function<void(const VideoFrame&, const Tracks&)>& on_frame = {});
+
+}  // namespace trilume

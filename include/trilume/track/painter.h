@@ -1,0 +1,25 @@
+#pragma once
+
+#include "trilume/track/tracker.h"
+
+namespace trilume {
+
+/// Draws each track as a dot with a fading tail, in a colour that goes by its id.
+class TrackPainter {
+ public:
+  TrackPainter();
+  TrackPainter(TrackPainter&& other) noexcept;
+  TrackPainter& operator=(TrackPainter&& other) noexcept;
+  ~TrackPainter();
+
+  /// Takes each frame of one size in turn, and returns it as 8-bit RGB on the context's device,
+  /// good until the next call. Other types than uint8 are shown as the grey that is tracked. Throws
+  /// ArgumentError.
+  ImageView draw(Context& context, const ImageView& frame, const Tracks& tracks);
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace trilume

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "trilume/image/image_view.h"
+
+namespace trilume {
+
+/// Images with no gaps in or between them, whose type is known only at run time.
+inline MutableImageView packed_view(std::byte* data, ScalarType type, int width, int height,
+                                    int channels, Device device, Index count = 1) {
+  MutableImageView view(reinterpret_cast<std::uint8_t*>(data), width, height, channels, device);
+  view.type = type;
+  view.pitch = view.row_bytes();
+  view.image_pitch = view.pitch * height;
+  view.count = count;
+  return view;
+}
+
+/// Memory for one image after another, which grows when it must.
+class ImageRoom {
+ public:
+  /// Not initialised, and good until the next call.
+  MutableImageView make(Context& context, ScalarType type, int width, int height, int channels,
+                        Index count = 1) {
+    const Index size = count * height * width * channels * size_of(type);
+    if (bytes_.size() < size) bytes_ = {context, size};
+    return packed_view(bytes_.data(), type, width, height, channels, context.device(), count);
+  }
+  MutableImageView make_like(Context& context, const ImageView& other) {
+    return make(context, other.type, other.width, other.height, other.channels, other.count);
+  }
+
+ private:
+  Buffer<std::byte> bytes_;
+};
+
+}  // namespace trilume

@@ -1,0 +1,84 @@
+#include "trilume/track/files.h"
+
+#include <algorithm>
+#include <span>
+
+#include <fmt/format.h>
+
+#include "trilume/core/error.h"
+
+#include "core/text.h"
+#include "image/pixels.h"
+#include "io/column_file.h"
+#include "io/image_reader.h"
+#include "track/recorder.h"
+
+namespace trilume {
+
+std::string_view name_of(TrackStatus status) {
+  constexpr std::string_view names[] = {"tracked", "left_image", "too_little_texture",
+                                        "failed_backward_check", "changed_appearance"};
+  return names[static_cast<int>(status)];
+}
+
+std::vector<Vec2f> load_track_points(Context& context, const std::filesystem::path& path, int width,
+                                     int height) {
+  ColumnFile file(path, {.things = "points",
+                         .required = {{"x", "u", "col", "column"}, {"y", "v", "row"}},
+                         .widths = {2},
+                         .wanted_shape = "N x 2",
+                         .numbers = ArrayForm::Numbers::any});
+  file.require_unit(0, 2, "pixels");
+  const std::vector<std::vector<double>> columns = file.read_on_host(context);
+  if (std::ssize(columns[0]) > max_features)
+    file.refuse_row(-1, fmt::format("there are {} points, and the limit is {}", columns[0].size(),
+                                    max_features));
+  std::vector<Vec2f> points;
+  for (Index i = 0; i < std::ssize(columns[0]); ++i) {
+    const double x = columns[0][i];
+    const double y = columns[1][i];
+    if (!(x >= -0.5 && y >= -0.5 && x <= width - 0.5 && y <= height - 0.5))
+      file.refuse_row(
+          i, fmt::format("the point {},{} is outside the frame of {}x{}", x, y, width, height));
+    points.push_back({static_cast<float>(x), static_cast<float>(y)});
+  }
+  return points;
+}
+
+Image<std::uint8_t> load_track_mask(const Context& context, const std::filesystem::path& path,
+                                    int width, int height) {
+  const InputFile file(path);
+  const DecodedImage decoded = decode_any_pixels(file, {}, [](const std::string&) {});
+  if (decoded.width != width || decoded.height != height) {
+    throw ParseError(file.name(), 0,
+                     fmt::format("the mask is {}x{}, but the frames are {}x{}", decoded.width,
+                                 decoded.height, width, height));
+  }
+  Context host({.threads = 1});
+  Image<std::uint8_t> mask(host, width, height, 1);
+  const std::span<std::uint8_t> marks(mask.values().data(), mask.values().size());
+  const int channels = decoded.channels;
+  with_pixel_type(decoded.view().type, [&]<class T>(T) {
+    const T* pixel = decoded.view().row<T>(0);
+    for (std::uint8_t& mark : marks) {
+      const bool is_lit =
+          std::any_of(pixel, pixel + (channels < 3 ? 1 : 3), [](T value) { return value > 0; });
+      mark = is_lit && (channels % 2 == 1 || pixel[channels - 1] > 0) ? 1 : 0;
+      pixel += channels;
+    }
+  });
+  if (std::ranges::count(marks, 1) == 0)
+    context.warn(printable(file.name().native()) +
+                 ": the mask is all black, so no track can start");
+  return mask;
+}
+
+TrackSummary track_video(Context& context, VideoReader& video, Tracker& tracker,
+                         const TrackFiles& files,
+                         const std::function<void(const VideoFrame&, const Tracks&)>& on_frame) {
+  track::Recorder recorder(files, video.info(), video.files());
+  record_video(context, video, tracker, recorder, on_frame);
+  return recorder.summary;
+}
+
+}  // namespace trilume

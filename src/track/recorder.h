@@ -1,0 +1,61 @@
+#pragma once
+
+#include <optional>
+
+#include "trilume/track/files.h"
+#include "trilume/track/painter.h"
+#include "trilume/video/video_writer.h"
+
+#include "io/record_file.h"
+
+namespace trilume::track {
+
+/// On the host: a row for each track in each frame.
+struct TrackRows {
+  std::vector<std::int64_t> frames;
+  std::vector<std::int64_t> ids;
+  std::vector<Vec2f> positions;
+
+  Index size() const { return std::ssize(ids); }
+  void add(Context& context, Index frame, View<const std::int64_t> more_ids,
+           View<const Vec2f> more_positions);
+};
+
+/// Takes each frame's tracks to the files. All methods throw FileError.
+class Recorder {
+ public:
+  /// With `keeps_rows`, all stay in memory too.
+  Recorder(const TrackFiles& files, const VideoInfo& video,
+           const std::vector<std::filesystem::path>& inputs, bool keeps_rows = false);
+
+  void add(Context& context, const VideoFrame& frame, const Tracks& tracks);
+  void finish(Context& context);
+  /// In place of `finish`, after a failure. It warns of what it keeps, and does not throw.
+  void keep_partial(Context& context);
+
+  TrackSummary summary;
+  TrackRows live;
+  std::vector<double> times;
+  TrackRows lost;
+  std::vector<TrackStatus> reasons;
+
+ private:
+  void write_live(Context& context);
+  void write_lost();
+  void flush(Context& context);
+
+  bool keeps_rows_;
+  std::optional<RecordFile> live_file_;
+  std::optional<RecordFile> lost_file_;
+  std::optional<VideoWriter> video_;
+  TrackPainter painter_;
+  /// How many of the rows in memory have been written.
+  Index written_live_ = 0;
+  Index written_lost_ = 0;
+};
+
+/// `track_video`, with a recorder that the caller keeps.
+void record_video(Context& context, VideoReader& video, Tracker& tracker, Recorder& recorder,
+                  const std::function<void(const VideoFrame&, const Tracks&)>& on_frame = {});
+
+}  // namespace trilume::track

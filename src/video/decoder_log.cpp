@@ -1,0 +1,127 @@
+#include "video/decoder_log.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include "core/text.h"
+#include "core/words.h"
+
+namespace trilume::video {
+namespace {
+
+bool has_any(std::string_view text, std::initializer_list<std::string_view> parts) {
+  return std::ranges::any_of(parts, [&](auto part) { return text.find(part) != text.npos; });
+}
+
+/// Empty where the text does not have the key.
+std::string_view word_after(std::string_view text, std::string_view key) {
+  const std::size_t at = text.find(key);
+  std::string_view rest = at == text.npos ? "" : text.substr(at + key.size());
+  return take_word(rest);
+}
+
+/// Takes a number and the character after it. NaN where there is none.
+double take_number(std::string_view& text) {
+  double number = NAN;
+  const char* end = std::from_chars(text.begin(), text.end(), number).ptr;
+  text.remove_prefix(std::min<std::size_t>(end - text.begin() + 1, text.size()));
+  return number;
+}
+
+void read_ratio(std::string_view text, double& ratio) {
+  const double top = take_number(text);
+  const double bottom = take_number(text);
+  if (top > 0 && bottom > 0) ratio = top / bottom;
+}
+
+FrameLayout layout_of(std::string_view format, std::string_view size) {
+  const auto take_side = [&] {
+    const double side = take_number(size);
+    return side > 0 && side <= INT32_MAX ? static_cast<int>(side) : 0;
+  };
+  FrameLayout layout{take_side(), take_side(), format.starts_with("rgb") ? 3 : 1};
+  layout.is_full_range = format.starts_with("yuvj");
+  if (format.starts_with("yuv")) layout.set_chroma(format.substr(layout.is_full_range ? 4 : 3, 3));
+  layout.set_bits(format.ends_with("10le") ? 10 : format.ends_with("le") ? 16 : 8);
+  return layout;
+}
+
+void keep_first(std::string& kept, std::string_view text) {
+  if (kept.empty()) kept = printable(trimmed(text));
+}
+
+}  // namespace
+
+void DecoderLog::add(std::string_view bytes) {
+  unread_ += bytes;
+  std::size_t start = 0;
+  for (std::size_t end = 0; (end = unread_.find('\n', start)) != unread_.npos; start = end + 1)
+    read_line(std::string_view(unread_).substr(start, end - start));
+  unread_.erase(0, start);
+}
+
+/// Lines from its threads can run into each other, so keys are looked for anywhere. The file's own
+/// text, such as its title, is all printed before decoding begins.
+void DecoderLog::read_line(std::string_view line) {
+  const FfmpegMessage message(line);
+  if (message.is_error || message.is_warning) read_problem(message);
+  if (!is_decoding_) return read_header(message.text);
+  read_ratio(word_after(line, "config in time_base:"), tick_);
+  if (!has_had_frame_) read_ratio(word_after(line, ", frame_rate:"), info.frame_rate);
+  if (has_any(line, {" pts_time:"})) read_frame(line);
+  if (awaits_colors_ && has_any(line, {"color_range:"})) read_colors(line);
+}
+
+void DecoderLog::read_header(std::string_view text) {
+  is_decoding_ = text.starts_with("Stream mapping:");
+  if (text.starts_with("  Duration: ")) {
+    std::string_view clock = word_after(text, "Duration:");
+    double seconds = 0;
+    for (int part = 0; part < 3; ++part) seconds = 60 * seconds + take_number(clock);
+    duration = seconds > 0 ? seconds : 0;
+  }
+  if (trimmed(text).starts_with("Stream #0:") && info.sound_codec.empty()) {
+    const std::string_view codec = word_after(text, ": Audio:");
+    info.sound_codec = codec.substr(0, codec.find(','));
+  }
+}
+
+void DecoderLog::read_problem(const FfmpegMessage& message) {
+  const std::string_view text = message.text;
+  if (message.is_error) keep_first(failure, text);
+  if (has_any(text,
+              {"partial file", "ended prematurely", "Packet corrupt", "corrupt input packet"})) {
+    keep_first(missing_bytes, text);
+  } else if (has_any(text, {"corrupt decoded frame", "Error while decoding", "Decoding error",
+                            "Error submitting packet"})) {
+    // A clip that was cut from a longer one often starts with packets that cannot be decoded.
+    const bool is_at_start = !has_had_frame_ && !has_any(text, {"corrupt decoded frame"});
+    keep_first(is_at_start ? complaint : damage, text);
+  } else if (message.is_error && is_decoding_) {
+    keep_first(complaint, text);
+  }
+}
+
+void DecoderLog::read_frame(std::string_view text) {
+  const std::string_view format = word_after(text, " fmt:");
+  std::string_view ticks = word_after(text, " pts:");
+  frames.push_back({layout_of(format, word_after(text, " s:")), std::string(format),
+                    take_number(ticks) / (1 / tick_), std::exchange(damage, {})});
+  if (!std::exchange(has_had_frame_, true))
+    read_ratio(word_after(text, " sar:"), info.pixel_aspect);
+  awaits_colors_ = true;
+}
+
+/// Without a matrix it is BT.601, as ffmpeg itself has it.
+void DecoderLog::read_colors(std::string_view text) {
+  FrameLayout& layout = frames.back().layout;
+  if (word_after(text, "color_range:") == "pc") layout.is_full_range = true;
+  const std::string_view matrix = word_after(text, "color_space:");
+  if (matrix == "bt709" || matrix == "smpte240m") layout.matrix = YuvMatrix::bt709;
+  if (matrix.starts_with("bt2020")) layout.matrix = YuvMatrix::bt2020;
+  is_hdr = has_any(text, {"color_trc:smpte2084", "color_trc:arib-std-b67"});
+  awaits_colors_ = false;
+}
+
+}  // namespace trilume::video

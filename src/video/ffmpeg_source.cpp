@@ -1,0 +1,175 @@
+#include <cmath>
+
+#include <fmt/format.h>
+#include <sys/socket.h>
+
+#include "trilume/core/error.h"
+
+#include "core/text.h"
+#include "io/image_reader.h"
+#include "video/decoder_log.h"
+
+namespace trilume::video {
+namespace {
+
+std::vector<std::string> decoder_arguments(bool from_pipe, int threads) {
+  constexpr int most_threads = 16;
+  return {"-loglevel", "repeat+level+info", "-protocol_whitelist", from_pipe ? "pipe" : "file",
+          "-threads", std::to_string(std::min(threads, most_threads)), "-i",
+          from_pipe ? "pipe:0" : ffmpeg_file(3),
+          // The first video that is not a cover picture.
+          "-map", "0:V:0", "-map_metadata", "-1", "-map_chapters", "-1",
+          // New times, after the log has had the old, keep it from dropping frames that share one.
+          "-vf", fmt::format("format=pix_fmts={},showinfo=checksum=0,setpts=N/TB", raw_formats),
+          "-fps_mode", "passthrough", "-threads", "1", "-f", "rawvideo", "pipe:1"};
+}
+
+class FfmpegSource final : public FrameSource {
+ public:
+  FfmpegSource(ByteStream stream, const SourceSetting& setting)
+      : stream_(std::move(stream)),
+        setting_(setting),
+        feed_(stream_.is_pipe() ? open_socket() : Channel{FileDescriptor(), FileDescriptor()}),
+        ffmpeg_(
+            find_ffmpeg(stream_.name(), "Y4M files and folders of pictures can be read without it"),
+            decoder_arguments(stream_.is_pipe(), setting.threads),
+            {feed_.theirs.get(), pixels_.theirs.get(), messages_.theirs.get(),
+             stream_.is_pipe() ? -1 : stream_.descriptor()}) {
+    for (Channel* channel : {&feed_, &pixels_, &messages_}) channel->theirs = FileDescriptor();
+    log_.info.frame_rate = setting.options.frame_rate;
+  }
+
+  bool read(RawFrame& frame) override {
+    while (!log_.has_frame() && messages_.ours.is_open()) exchange({});
+    if (!log_.has_frame()) {
+      finish();
+      return false;
+    }
+    const DecoderLog::Frame told = std::move(log_.frames.front());
+    log_.frames.pop_front();
+    if (index_ == 0) start(told);
+    check(told);
+    frame.layout = told.layout;
+    for (std::span<char> room = frame.make_room(); !room.empty();) {
+      if (!pixels_.ours.is_open()) fail_within_frame();
+      room = room.subspan(exchange(room));
+    }
+    frame.time = time_ =
+        std::isnan(told.time) ? (index_ == 0 ? 0 : time_ + 1 / info.frame_rate) : told.time;
+    frame.progress = log_.duration > 0 ? time_ / log_.duration : 0;
+    frame.name = stream_.name();
+    ++index_;
+    return true;
+  }
+
+ private:
+  void start(const DecoderLog::Frame& first) {
+    info = log_.info;
+    format_ = first.format;
+    std::error_code error;
+    if (!info.sound_codec.empty() && !stream_.is_pipe())
+      info.sound_file =
+          std::filesystem::canonical(fmt::format("/proc/self/fd/{}", stream_.descriptor()), error);
+    if (log_.is_hdr && setting_.options.color)
+      warn("its colours are HDR, and will look flat, because they are not tone-mapped");
+  }
+
+  void check(const DecoderLog::Frame& told) {
+    if (!told.damage.empty()) report_damage(fmt::format("at frame {}", index_), told.damage);
+    if (told.layout.image_values() == 0 || told.format != format_)
+      fail(fmt::format("frame {} is {}, but the first is {}", index_, told.format, format_));
+    require_image_size(stream_.name(), told.layout.width, told.layout.height);
+  }
+
+  /// Waits until something can be read or written, and returns how many bytes of pixels it was.
+  std::size_t exchange(std::span<char> room) {
+    const bool is_feeding = feed_.ours.is_open();
+    pollfd events[] = {{messages_.ours.get(), POLLIN, 0},
+                       {room.empty() ? -1 : pixels_.ours.get(), POLLIN, 0},
+                       {is_feeding && !unfed_.empty() ? feed_.ours.get() : -1, POLLOUT, 0},
+                       {is_feeding && unfed_.empty() ? stream_.descriptor() : -1, POLLIN, 0}};
+    setting_.stop.wait_for(events);
+    if (events[0].revents != 0) {
+      char text[4096];
+      log_.add({text, receive(messages_.ours, text)});
+    }
+    if (events[2].revents != 0) feed();
+    if (events[3].revents != 0 && (unfed_ = stream_.read_some()).empty())
+      feed_.ours = FileDescriptor();
+    return events[1].revents != 0 ? receive(pixels_.ours, room) : 0;
+  }
+
+  /// Closes the pipe at its end.
+  static std::size_t receive(FileDescriptor& pipe, std::span<char> room) {
+    const ssize_t count = ::read(pipe.get(), room.data(), room.size());
+    if (count == 0 || (count < 0 && errno != EINTR)) pipe = FileDescriptor();
+    return std::max<ssize_t>(count, 0);
+  }
+
+  void feed() {
+    const ssize_t count =
+        send(feed_.ours.get(), unfed_.data(), unfed_.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
+    if (count > 0) unfed_.erase(0, count);
+    if (count < 0 && errno != EINTR && errno != EAGAIN) feed_.ours = FileDescriptor();
+  }
+
+  void finish() {
+    const bool succeeded = ffmpeg_.wait();
+    const std::string said = log_.failure.empty() ? "it gave no reason" : log_.failure;
+    if (said.starts_with("Unrecognized option")) fail("this needs ffmpeg 5.1 or later");
+    if (said.find("matches no streams") != std::string::npos) fail("it has no video");
+    if (index_ == 0 && (!succeeded || !log_.failure.empty())) {
+      fail(
+          fmt::format("this is not a video that ffmpeg can read, or it is cut short{} (ffmpeg: {})",
+                      stream_.is_pipe() ? "; an MP4 may need to be a file, not a pipe" : "", said));
+    }
+    const std::string place = fmt::format("after {} frames", index_);
+    if (!log_.missing_bytes.empty()) report_damage(place, log_.missing_bytes);
+    if (!log_.damage.empty()) report_damage(place, log_.damage);
+    if (!succeeded) fail(fmt::format("ffmpeg failed {}: {}", place, said));
+    if (!log_.complaint.empty() && !has_warned_of_damage_)
+      warn("ffmpeg decoded it, but said: " + log_.complaint);
+  }
+
+  [[noreturn]] void fail_within_frame() {
+    while (messages_.ours.is_open()) exchange({});
+    finish();
+    fail(fmt::format("ffmpeg ended within frame {}", index_));
+  }
+
+  void report_damage(std::string_view place, std::string_view said) {
+    const std::string cause =
+        fmt::format("the video is cut short or damaged {} (ffmpeg: {})", place, said);
+    if (!setting_.options.allow_damage) fail(cause);
+    if (!std::exchange(has_warned_of_damage_, true)) warn(cause);
+  }
+
+  void warn(const std::string& text) const {
+    setting_.warn(fmt::format("{}: {}", printable(stream_.name().native()), text));
+  }
+  [[noreturn]] void fail(const std::string& cause) const {
+    throw ParseError(stream_.name(), 0, cause);
+  }
+
+  ByteStream stream_;
+  const SourceSetting& setting_;
+  /// A pipe's bytes go through us, because the first few have been read already.
+  Channel feed_;
+  std::string unfed_ = stream_.read_some();
+  Channel pixels_ = open_pipe();
+  Channel messages_ = open_pipe();
+  Ffmpeg ffmpeg_;
+  DecoderLog log_;
+  std::string format_;
+  Index index_ = 0;
+  double time_ = 0;
+  bool has_warned_of_damage_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<FrameSource> open_with_ffmpeg(ByteStream stream, const SourceSetting& setting) {
+  return std::make_unique<FfmpegSource>(std::move(stream), setting);
+}
+
+}  // namespace trilume::video

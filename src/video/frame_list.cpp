@@ -1,0 +1,162 @@
+#include "video/frame_list.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "trilume/core/error.h"
+
+#include "core/text.h"
+#include "core/words.h"
+#include "io/file_descriptor.h"
+
+namespace trilume::video {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view digits = "0123456789";
+
+bool starts_with_digit(std::string_view text) { return text[0] >= '0' && text[0] <= '9'; }
+
+std::string_view take_digits(std::string_view& text) {
+  const std::string_view run = text.substr(0, text.find_first_not_of(digits));
+  text.remove_prefix(run.size());
+  return run;
+}
+
+std::string_view without_leading_zeros(std::string_view run) {
+  return run.substr(std::min(run.find_first_not_of('0'), run.size()));
+}
+
+/// Whether the name is a time in seconds, such as 1305031102.17.png.
+bool is_decimal(std::string_view name) {
+  const auto take_number = [&] {
+    if (take_digits(name).empty() || !name.starts_with('.')) return false;
+    name.remove_prefix(1);
+    return true;
+  };
+  const bool has_whole_part = take_number();
+  return has_whole_part && take_number() && name.find_first_of(digits) == name.npos;
+}
+
+/// With its fraction's digits filled up, so that .5 comes after .25.
+std::string sorting_key(const fs::path& path, bool are_times) {
+  constexpr std::size_t places = 24;
+  std::string name = lower_case(path.filename().native());
+  if (are_times) {
+    const std::size_t length = name.rfind('.') - name.find('.') - 1;
+    name.insert(name.rfind('.'), places - std::min(length, places), '0');
+  }
+  return name;
+}
+
+bool is_among(std::string_view text, std::initializer_list<std::string_view> all) {
+  return std::ranges::count(all, text) > 0;
+}
+
+/// The name without its numbers: "left_#.png".
+std::string pattern_of(const fs::path& path) {
+  const std::string whole = lower_case(path.filename().native());
+  std::string pattern;
+  for (std::string_view name = whole; !name.empty();) {
+    if (take_digits(name).empty()) {
+      pattern += name[0];
+      name.remove_prefix(1);
+    } else {
+      pattern += '#';
+    }
+  }
+  return pattern;
+}
+
+void warn_of_mixed_names(const Context& context, const fs::path& folder,
+                         const std::vector<fs::path>& files) {
+  const auto other = std::ranges::find_if(
+      files, [&](const fs::path& file) { return pattern_of(file) != pattern_of(files[0]); });
+  const auto is_numbered = [](const fs::path& file) {
+    return pattern_of(file).find('#') != std::string::npos;
+  };
+  if (other == files.end() || std::ranges::none_of(files, is_numbered)) return;
+  context.warn(fmt::format("{}: {} and {} are not named alike, but both are taken as frames",
+                           printable(folder.native()), excerpt(files[0].filename().native()),
+                           excerpt(other->filename().native())));
+}
+
+std::vector<fs::path> list_folder(const Context& context, const fs::path& folder) {
+  std::vector<fs::path> files;
+  fs::path unread;
+  std::error_code error;
+  for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
+       entry.increment(error)) {
+    const fs::path& path = entry->path();
+    const std::string extension = lower_case(path.extension().native());
+    std::error_code ignored;
+    if (path.filename().native().starts_with('.') || entry->is_directory(ignored)) continue;
+    if (is_among(extension, {".png", ".jpg", ".jpeg", ".pgm", ".ppm", ".pbm", ".pnm", ".npy"}))
+      files.push_back(path);
+    if (is_among(extension, {".tif", ".tiff", ".bmp", ".webp", ".gif", ".exr", ".heic", ".avif"}))
+      unread = std::max(unread, path.filename());
+  }
+  if (error) throw FileError(folder, "cannot list: " + system_cause(error.value()));
+  const std::string passed_over = fmt::format(
+      "pictures such as {} cannot be read; convert them to PNG", excerpt(unread.native()));
+  if (files.empty())
+    throw FileError(folder,
+                    unread.empty() ? "it has no PNG, JPEG, PGM, PPM or NPY files" : passed_over);
+  if (!unread.empty()) context.warn(fmt::format("{}: {}", printable(folder.native()), passed_over));
+
+  const bool are_times = std::ranges::all_of(
+      files, [](const fs::path& file) { return is_decimal(file.filename().native()); });
+  std::ranges::sort(files);
+  std::ranges::stable_sort(files, comes_naturally_before,
+                           [&](const fs::path& file) { return sorting_key(file, are_times); });
+  warn_of_mixed_names(context, folder, files);
+  return files;
+}
+
+/// A shell sorts f10 before f2.
+void warn_of_shell_order(const Context& context, const std::vector<fs::path>& files) {
+  const auto native = [](const fs::path& file) { return file.native(); };
+  const auto late = std::ranges::is_sorted_until(files, comes_naturally_before, native);
+  if (late == files.end() || pattern_of(*late) != pattern_of(late[-1]) ||
+      late->native().size() >= late[-1].native().size() || !(late[-1].native() < late->native()))
+    return;
+  context.warn(fmt::format("{} is given after {}; for natural order, give their folder",
+                           excerpt(late->native()), excerpt(late[-1].native())));
+}
+
+}  // namespace
+
+bool comes_naturally_before(std::string_view a, std::string_view b) {
+  while (!a.empty() && !b.empty()) {
+    if (starts_with_digit(a) && starts_with_digit(b)) {
+      const std::string_view left = without_leading_zeros(take_digits(a));
+      const std::string_view right = without_leading_zeros(take_digits(b));
+      if (left != right) return std::pair(left.size(), left) < std::pair(right.size(), right);
+    } else if (a[0] != b[0]) {
+      return a < b;
+    } else {
+      a.remove_prefix(1);
+      b.remove_prefix(1);
+    }
+  }
+  return !b.empty();
+}
+
+std::vector<fs::path> list_frame_files(const Context& context, std::vector<fs::path> inputs) {
+  std::error_code error;
+  if (inputs.size() == 1 && fs::is_directory(inputs[0], error))
+    return list_folder(context, inputs[0]);
+  if (inputs.size() == 1) return inputs;
+  for (const fs::path& input : inputs) {
+    if (!fs::exists(input, error))
+      throw FileError(input, "cannot open: " + system_cause(error ? error.value() : ENOENT));
+    if (!fs::is_regular_file(input, error))
+      throw FileError(input, "a folder or a pipe must be the only input");
+  }
+  warn_of_shell_order(context, inputs);
+  return inputs;
+}
+
+}  // namespace trilume::video

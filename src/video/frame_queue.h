@@ -1,0 +1,58 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <thread>
+
+#include "video/frame_source.h"
+
+namespace trilume::video {
+
+/// Decodes and uploads frames on a thread of its own, a few ahead of their use.
+class FrameQueue {
+ public:
+  struct Entry {
+    RawFrame raw;
+    /// Empty on the CPU.
+    Buffer<std::byte> uploaded;
+    /// With the first frame.
+    VideoInfo info;
+    std::vector<std::string> warnings;
+    /// At the end there is no frame, but there may be warnings or a failure.
+    bool is_end = false;
+    std::exception_ptr failure;
+
+    std::byte* data() {
+      return uploaded.empty() ? reinterpret_cast<std::byte*>(raw.bytes.get()) : uploaded.data();
+    }
+  };
+  using Opener = std::function<std::unique_ptr<FrameSource>(const SourceSetting&)>;
+
+  FrameQueue(const Context& context, const VideoOptions& options, Opener open);
+  FrameQueue(const FrameQueue&) = delete;
+  FrameQueue& operator=(const FrameQueue&) = delete;
+  ~FrameQueue();
+
+  /// Reports `progress` while it waits, so that it can be cancelled. Not after the end.
+  Entry take(const Context& context, double progress);
+  /// Its memory will hold a later frame.
+  void give_back(Entry entry);
+
+ private:
+  void produce(Device device, const SourceSetting& setting, const Opener& open);
+  /// Returns false when the queue is closing.
+  bool wait_for_spare(Entry& entry);
+
+  StopSignal stop_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::deque<Entry> ready_;
+  std::deque<Entry> spare_ = std::deque<Entry>(4);
+  bool is_closing_ = false;
+  /// The thread's own.
+  std::vector<std::string> warnings_;
+  std::thread thread_;
+};
+
+}  // namespace trilume::video

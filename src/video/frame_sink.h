@@ -1,0 +1,32 @@
+#pragma once
+
+// Encoders of 8-bit 4:2:0. The file and the info outlive them, and all methods throw FileError.
+
+#include <memory>
+
+#include "trilume/video/video_reader.h"
+
+#include "io/output_file.h"
+#include "video/frame_layout.h"
+
+namespace trilume::video {
+
+class FrameSink {
+ public:
+  virtual ~FrameSink() = default;
+
+  /// Takes the first frame's size and time, and returns how it wants the frames.
+  virtual FrameLayout start(int width, int height, double time) = 0;
+  virtual void write(const Context& context, std::string_view planes, double time) = 0;
+  /// After it, the file is whole and can be committed.
+  virtual void end() = 0;
+};
+
+std::unique_ptr<FrameSink> make_y4m_sink(OutputFile& file, const VideoInfo& like);
+/// Null for an extension that it does not know.
+std::unique_ptr<FrameSink> make_ffmpeg_sink(OutputFile& file, const VideoInfo& like);
+
+/// The simplest whole numbers that have about that ratio.
+std::pair<Index, Index> as_fraction(double ratio);
+
+}  // namespace trilume::video

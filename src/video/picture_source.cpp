@@ -1,0 +1,106 @@
+// Frames from pictures, and from an NPY stack.
+
+#include <deque>
+#include <future>
+
+#include "io/npy_images.h"
+#include "video/frame_source.h"
+
+namespace trilume::video {
+namespace {
+
+namespace fs = std::filesystem;
+
+void take_picture(DecodedImage picture, RawFrame& frame) {
+  frame.layout = {picture.width, picture.height, picture.channels, picture.view().type};
+  frame.bytes = std::move(picture.bytes);
+  frame.capacity = frame.layout.bytes();
+}
+
+void place_in_list(Index index, Index count, const VideoInfo& info, RawFrame& frame) {
+  frame.time = static_cast<double>(index) / info.frame_rate;
+  frame.progress = static_cast<double>(index + 1) / static_cast<double>(count);
+}
+
+/// Decodes several at once, because one takes far longer than its tracking.
+class PictureSource final : public FrameSource {
+ public:
+  PictureSource(std::vector<fs::path> paths, const SourceSetting& setting)
+      : paths_(std::move(paths)), setting_(setting) {
+    info.frame_rate = setting.options.frame_rate;
+  }
+
+  bool read(RawFrame& frame) override {
+    while (std::ssize(started_) < at_once_ && index_ + std::ssize(started_) < std::ssize(paths_))
+      started_.push_back(std::async(std::launch::async, decode, paths_[index_ + started_.size()]));
+    if (started_.empty()) return false;
+    Decoded decoded = started_.front().get();
+    started_.pop_front();
+    if (!decoded.warning.empty() && !std::exchange(has_warned_, true))
+      setting_.warn(decoded.warning);
+    take_picture(std::move(decoded.picture), frame);
+    frame.name = paths_[index_];
+    place_in_list(index_++, std::ssize(paths_), info, frame);
+    constexpr Index most_bytes = 512 << 20;
+    at_once_ = std::clamp<Index>(most_bytes / frame.capacity, 1, std::min(setting_.threads, 32));
+    return true;
+  }
+
+ private:
+  struct Decoded {
+    DecodedImage picture;
+    std::string warning;
+  };
+
+  static Decoded decode(const fs::path& path) {
+    Decoded decoded;
+    decoded.picture = decode_any_pixels(InputFile(path), {},
+                                        [&](const std::string& text) { decoded.warning = text; });
+    return decoded;
+  }
+
+  std::vector<fs::path> paths_;
+  const SourceSetting& setting_;
+  std::deque<std::future<Decoded>> started_;
+  Index index_ = 0;
+  Index at_once_ = 1;
+  bool has_warned_ = false;
+};
+
+class StackSource final : public FrameSource {
+ public:
+  StackSource(InputFile file, const SourceSetting& setting)
+      : file_(std::move(file)), images_(file_, NpyImages::Holds::one_or_stack, setting.warn) {
+    info.frame_rate = setting.options.frame_rate;
+  }
+
+  bool read(RawFrame& frame) override {
+    if (index_ == images_.count()) return false;
+    take_picture(images_.read(index_), frame);
+    frame.name = file_.name();
+    place_in_list(index_++, images_.count(), info, frame);
+    return true;
+  }
+
+ private:
+  InputFile file_;
+  NpyImages images_;
+  Index index_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<FrameSource> open_pictures(std::vector<fs::path> paths,
+                                           const SourceSetting& setting) {
+  return std::make_unique<PictureSource>(std::move(paths), setting);
+}
+
+std::unique_ptr<FrameSource> open_stack(const fs::path& path, ByteStream stream,
+                                        const SourceSetting& setting) {
+  if (!stream.is_pipe()) return std::make_unique<StackSource>(InputFile(path), setting);
+  std::string bytes;
+  for (std::string more; !(more = stream.read_some()).empty();) bytes += more;
+  return std::make_unique<StackSource>(InputFile(stream.name(), std::move(bytes)), setting);
+}
+
+}  // namespace trilume::video

@@ -1,0 +1,17 @@
+trilume_sources(trilume
+  byte_stream.cpp
+  decoder_log.cpp
+  ffmpeg.cpp
+  ffmpeg_sink.cpp
+  ffmpeg_source.cpp
+  frame_list.cpp
+  frame_queue.cpp
+  matroska.cpp
+  picture_source.cpp
+  video_reader.cpp
+  video_writer.cpp
+  y4m_sink.cpp
+  y4m_source.cpp
+  yuv.cpp
+  yuv_kernels.h
+)

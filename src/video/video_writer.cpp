@@ -1,0 +1,132 @@
+#include "trilume/video/video_writer.h"
+
+#include <cmath>
+
+#include "core/require.h"
+#include "core/text.h"
+#include "image/packed.h"
+#include "image/pixels.h"
+#include "video/frame_sink.h"
+#include "video/yuv.h"
+
+namespace trilume {
+
+using namespace video;
+
+class VideoWriter::State {
+ public:
+  State(const std::filesystem::path& path, VideoInfo like) : like_(std::move(like)), file_(path) {
+    const bool is_y4m =
+        file_.extension() == ".y4m" || (file_.extension().empty() && file_.is_stream());
+    sink_ = is_y4m ? make_y4m_sink(file_, like_) : make_ffmpeg_sink(file_, like_);
+    if (!sink_) throw FileError(path, "the name must end in .mp4, .mov, .mkv, .webm or .y4m");
+  }
+
+  void write(Context& context, const ImageView& image, std::optional<double> given_time) {
+    const double time = given_time.value_or(frames_ == 0 ? 0 : last_time_ + 1 / like_.frame_rate);
+    require_next(context, image, time);
+    is_open_ = false;  // until the frame is whole
+    if (frames_ == 0) {
+      layout_ = sink_->start(image.width, image.height, time);
+      like_.width = image.width;
+      like_.height = image.height;
+    }
+    sink_->write(context, to_planes(context, image), time);
+    is_open_ = true;
+    last_time_ = time;
+    ++frames_;
+  }
+
+  void finish() {
+    require(is_open_, "VideoWriter: it has been finished, or has failed");
+    require(frames_ > 0, "VideoWriter: a video needs at least one frame");
+    is_open_ = false;
+    sink_->end();
+    file_.commit();
+  }
+
+  void keep_partial(const Context& context) {
+    if (!is_open_ || frames_ == 0) return;
+    try {
+      if (!file_.is_stream()) file_.make_partial();
+      finish();
+      if (!file_.is_stream())
+        context.warn(fmt::format("the {} frames so far are kept in {}", frames_,
+                                 printable(file_.name().native())));
+    } catch (const FileError& error) {
+      context.warn(error.what());
+    }
+  }
+
+ private:
+  void require_next(const Context& context, const ImageView& image, double time) const {
+    constexpr std::string_view function = "VideoWriter";
+    constexpr int most_side = 1 << 14;
+    require(is_open_, "VideoWriter: it has been finished, or has failed");
+    image.device.is_cpu() ? require_sound(image, function, "the frame")
+                          : require_image(context, image, function, "the frame");
+    require(image.type == ScalarType::uint8 && image.count == 1,
+            "VideoWriter: a frame must be one image of uint8, not {} of {}", image.count,
+            name_of(image.type));
+    require(std::max(image.width, image.height) <= most_side,
+            "VideoWriter: the frame is {}x{}, and the limit is {} on a side", image.width,
+            image.height, most_side);
+    require(frames_ == 0 || (image.width == like_.width && image.height == like_.height),
+            "VideoWriter: frame {} is {}x{}, but the first is {}x{}", frames_, image.width,
+            image.height, like_.width, like_.height);
+    require(std::fabs(time) < 1e12, "VideoWriter: the time of frame {} is {}", frames_, time);
+  }
+
+  std::string_view to_planes(Context& context, ImageView image) {
+    if (on_device_.device() != context.device() || on_device_.empty()) {
+      on_device_ = {context, layout_.bytes()};
+      uploaded_ = {};
+    }
+    if (image.device != context.device()) {
+      const MutableImageView here = uploaded_.make_like(context, image);
+      copy_image(context, image, here);
+      image = here;
+    }
+    rgb_to_yuv(context, image, layout_, on_device_.data());
+    const std::byte* planes = on_device_.data();
+    if (!context.device().is_cpu()) {
+      on_host_.resize(layout_.bytes());
+      copy(context, on_device_.view(), host_view(on_host_));
+      planes = on_host_.data();
+    }
+    return {reinterpret_cast<const char*>(planes), on_device_.size_bytes()};
+  }
+
+  VideoInfo like_;
+  OutputFile file_;
+  std::unique_ptr<FrameSink> sink_;
+  FrameLayout layout_;
+  ImageRoom uploaded_;
+  Buffer<std::byte> on_device_;
+  std::vector<std::byte> on_host_;
+  Index frames_ = 0;
+  double last_time_ = 0;
+  bool is_open_ = true;
+};
+
+VideoWriter::VideoWriter(const std::filesystem::path& path, const VideoInfo& like) {
+  require(like.frame_rate >= 1e-6 && like.frame_rate <= 1e9,
+          "VideoWriter: frame_rate must be from 1e-6 to 1e9, not {}", like.frame_rate);
+  require(like.pixel_aspect >= 0.01 && like.pixel_aspect <= 100,
+          "VideoWriter: pixel_aspect must be from 0.01 to 100, not {}", like.pixel_aspect);
+  if (!like.sound_file.empty()) require_not_among(path, {like.sound_file});
+  state_ = std::make_unique<State>(path, like);
+}
+
+VideoWriter::VideoWriter(VideoWriter&&) noexcept = default;
+VideoWriter& VideoWriter::operator=(VideoWriter&&) noexcept = default;
+VideoWriter::~VideoWriter() = default;
+
+void VideoWriter::write(Context& context, const ImageView& image, std::optional<double> time) {
+  state_->write(context, image, time);
+}
+
+void VideoWriter::finish() { state_->finish(); }
+void VideoWriter::keep_partial(const Context& context) { state_->keep_partial(context); }
+
+}  // namespace trilume

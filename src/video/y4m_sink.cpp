@@ -1,0 +1,65 @@
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include "core/text.h"
+#include "video/frame_sink.h"
+
+namespace trilume::video {
+namespace {
+
+class Y4mSink final : public FrameSink {
+ public:
+  Y4mSink(OutputFile& file, const VideoInfo& like) : file_(file), like_(like) {}
+
+  FrameLayout start(int width, int height, double time) override {
+    const auto [frames, seconds] = as_fraction(like_.frame_rate);
+    const auto [across, down] = as_fraction(like_.pixel_aspect);
+    file_.write(fmt::format("YUV4MPEG2 W{} H{} F{}:{} Ip A{}:{} C420jpeg XCOLORRANGE=LIMITED\n",
+                            width, height, frames, seconds, across, down));
+    next_time_ = time;
+    FrameLayout layout{width, height};
+    layout.set_chroma("420");
+    return layout;
+  }
+
+  void write(const Context& context, std::string_view planes, double time) override {
+    const bool is_off_beat = std::fabs(time - next_time_) * like_.frame_rate > 0.5;
+    if ((is_off_beat || !like_.sound_file.empty()) && !std::exchange(has_warned_, true)) {
+      context.warn(fmt::format("{}: Y4M has a fixed rate and no sound; MP4 would keep both",
+                               printable(file_.name().native())));
+    }
+    next_time_ += 1 / like_.frame_rate;
+    file_.write("FRAME\n");
+    file_.write(planes);
+  }
+
+  void end() override {}
+
+ private:
+  OutputFile& file_;
+  const VideoInfo& like_;
+  double next_time_ = 0;
+  bool has_warned_ = false;
+};
+
+}  // namespace
+
+std::pair<Index, Index> as_fraction(double ratio) {
+  // Its continued fraction, until that is close.
+  std::pair<Index, Index> before{0, 1};
+  std::pair<Index, Index> best{1, 0};
+  for (double rest = ratio;; rest = 1 / (rest - std::floor(rest))) {
+    const auto whole = static_cast<Index>(rest);
+    before = std::exchange(
+        best, {whole * best.first + before.first, whole * best.second + before.second});
+    const double reached = static_cast<double>(best.first) / static_cast<double>(best.second);
+    if (std::fabs(reached - ratio) <= 1e-8 * ratio) return best;
+  }
+}
+
+std::unique_ptr<FrameSink> make_y4m_sink(OutputFile& file, const VideoInfo& like) {
+  return std::make_unique<Y4mSink>(file, like);
+}
+
+}  // namespace trilume::video

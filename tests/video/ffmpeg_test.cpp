@@ -1,0 +1,152 @@
+// Video as phones record it, made by ffmpeg itself.
+
+#include <cstdlib>
+
+#include <fmt/format.h>
+
+#include "video_fixture.h"
+
+namespace trilume {
+namespace {
+
+using testing::DoubleNear;
+using testing::HasSubstr;
+using testing::Pointwise;
+
+const std::vector<int> orange{230, 120, 30};
+
+class ThroughFfmpeg : public VideoTest {
+ protected:
+  void SetUp() override {
+    VideoTest::SetUp();
+    if (!IsSkipped() && !succeeds("command -v ffmpeg")) GTEST_SKIP() << "ffmpeg is not installed";
+  }
+
+  bool succeeds(const std::string& command) {
+    // NOLINTNEXTLINE(bugprone-command-processor): ffmpeg makes the files and judges ours
+    return std::system(
+               fmt::format("cd '{}' && ({}) >out", folder.path().native(), command).c_str()) == 0;
+  }
+  void ffmpeg(const std::string& arguments) {
+    ASSERT_TRUE(succeeds("ffmpeg -nostdin -v error -y " + arguments)) << arguments;
+  }
+  std::string probe(const std::string& arguments) {
+    EXPECT_TRUE(succeeds("ffprobe -v error -of csv=p=0 " + arguments));
+    return read_whole_file(at("out"));
+  }
+  void make_moving(const std::string& rest) {
+    ffmpeg("-f lavfi -i testsrc2=s=160x120:r=25:d=2 " + rest);
+  }
+};
+TRILUME_ON_EACH_DEVICE(ThroughFfmpeg);
+
+TEST_P(ThroughFfmpeg, ColoursFollowTheMatrixTheRangeAndTheDepth) {
+  const auto pixels = flat(32 * 16, orange);
+  folder.write("a.ppm", "P6 32 16 255\n" + std::string(pixels.begin(), pixels.end()));
+  for (const auto& [matrix, tag, range, format] :
+       {std::array{"bt601", "smpte170m", "tv", "yuv420p"},
+        {"bt709", "bt709", "tv", "yuv420p"},
+        {"bt709", "bt709", "pc", "yuv422p"},
+        {"bt709", "bt709", "tv", "yuv420p10le"},
+        {"bt2020", "bt2020nc", "pc", "yuv444p10le"},
+        {"bt709", "rgb", "pc", "bgr0"}}) {
+    ffmpeg(
+        fmt::format("-i a.ppm -vf scale=out_color_matrix={}:out_range={},format={} -colorspace {} "
+                    "-color_range {} -c:v ffv1 a.mkv",
+                    matrix, range, format, tag, range));
+    read_all({at("a.mkv")});
+    ASSERT_EQ(frames.size(), 1);
+    EXPECT_THAT(frames[0].rgb(9, 9), is_near(orange, 2)) << matrix << range << format;
+  }
+}
+
+TEST_P(ThroughFfmpeg, FramesAreTurnedUpright) {
+  ffmpeg("-f lavfi -i color=black:s=64x32:d=0.1 -vf drawbox=0:0:16:16:white:fill flat.mp4");
+  // A quarter turn to the left, by the new spelling or else the old.
+  if (!succeeds("ffmpeg -nostdin -v quiet -display_rotation 90 -i flat.mp4 -c copy a.mp4"))
+    ffmpeg("-i flat.mp4 -c copy -metadata:s:v rotate=90 a.mp4");
+  read_all({at("a.mp4")});
+  ASSERT_EQ(std::pair(info.width, info.height), std::pair(32, 64));
+  EXPECT_THAT(frames[0].rgb(4, 60), is_near({255, 255, 255}, 3));
+  EXPECT_THAT(frames[0].rgb(28, 4), is_near({0, 0, 0}, 3));
+}
+
+TEST_P(ThroughFfmpeg, OutputKeepsAVariableRateAndTheSound) {
+  make_moving(
+      "-f lavfi -i sine=d=2 -vf 'select=gt(n\\,2)*lt(mod(n\\,10)\\,3)' -fps_mode passthrough "
+      "in.mp4");
+  std::vector<double> expected;
+  for (int n = 10; n < 50; ++n) {
+    if (n % 10 < 3) expected.push_back(n / 25.0);
+  }
+  read_all({at("in.mp4")});
+  EXPECT_THAT(times(), Pointwise(DoubleNear(1e-3), expected));
+  const VideoInfo source = info;
+  const auto pixels = upload(flat(45 * 31, orange));
+  for (const auto& [name, streams] : {std::pair{"a.mp4", "h264,yuv420p\naac\n"},
+                                      {"a.mkv", "h264,yuv420p\naac\n"},
+                                      {"a.webm", "vp9,yuv420p\nopus\n"}}) {
+    VideoWriter writer(at(name), source);
+    for (const double time : expected)
+      writer.write(context(), {pixels.data(), 45, 31, 3, GetParam()}, time);
+    writer.finish();
+    EXPECT_EQ(probe("-show_entries stream=codec_name,pix_fmt " + std::string(name)), streams);
+    read_all({at(name)});
+    // Matroska starts with the sound's lead-in.
+    EXPECT_THAT(times(),
+                Pointwise(DoubleNear(name == std::string("a.mp4") ? 1e-3 : 0.03), expected))
+        << name;
+    EXPECT_THAT(frames.back().rgb(45, 31), is_near(orange, 3));
+  }
+  const std::string mp4 = read_whole_file(at("a.mp4"));
+  EXPECT_LT(mp4.find("moov"), mp4.find("mdat"));
+}
+
+TEST_P(ThroughFfmpeg, ANameIsOnlyAName) {
+  make_moving("-frames:v 2 plain.mp4");
+  for (const std::string name :
+       {"-version.mp4", "concat:a|b.mp4", "f%03d.mp4", "a b;$(c)'\n.mp4"}) {
+    fs::copy_file(at("plain.mp4"), at(name));
+    read_all({at(name)});
+    EXPECT_EQ(frames.size(), 2);
+    VideoWriter writer(at(name));
+    writer.write(context(), {frames[0].image.data(), 160, 120, 3, Device::cpu()});
+    writer.finish();
+    read_all({at(name)});
+    EXPECT_EQ(frames.size(), 1);
+  }
+}
+
+TEST_P(ThroughFfmpeg, AVideoCutShortFailsAfterItsGoodFrames) {
+  for (const std::string name : {"a.mp4", "a.mkv", "a.avi", "a.webm"}) {
+    make_moving("-g 10 -movflags +faststart -cpu-used 8 " + name);
+    read_all({at(name)});
+    const std::vector<Frame> whole = frames;
+    ASSERT_EQ(whole.size(), 50);
+    fs::resize_file(at(name), fs::file_size(at(name)) * 2 / 3);
+    EXPECT_THAT([&] { read_all({at(name)}); }, throws<ParseError>("cut short or damaged")) << name;
+    ASSERT_GT(frames.size(), 10) << name;
+    EXPECT_TRUE(frames[10].luma == whole[10].luma);
+  }
+  warnings().clear();
+  read_all({at("a.mp4")}, {.allow_damage = true});
+  EXPECT_THAT(warnings(), testing::ElementsAre(HasSubstr("cut short or damaged")));
+}
+
+TEST_P(ThroughFfmpeg, OtherFaultsAreNamed) {
+  const auto reading = [&](const std::string& name) {
+    return [this, name] { read_all({at(name)}); };
+  };
+  folder.write("text.mp4", "This is no video.");
+  EXPECT_THAT(reading("text.mp4"),
+              throws<ParseError>("text.mp4: this is not a video that ffmpeg can read"));
+  ffmpeg("-f lavfi -i sine=d=0.1 a.wav");
+  EXPECT_THAT(reading("a.wav"), throws<ParseError>("it has no video"));
+  make_moving("-frames:v 3 large.h264 -frames:v 3 -s 80x60 small.h264");
+  folder.write("both.h264", read_whole_file(at("large.h264")) + read_whole_file(at("small.h264")));
+  EXPECT_THAT(reading("both.h264"),
+              throws<ParseError>("frame 3 is 80x60, but the first is 160x120"));
+}
+
+}  // namespace
+}  // namespace trilume

@@ -1,0 +1,4 @@
+trilume_sources(trilume_tests
+  ffmpeg_test.cpp
+  frames_test.cpp
+)
