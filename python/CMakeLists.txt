@@ -7,7 +7,9 @@ nanobind_add_module(_core STABLE_ABI NB_SUPPRESS_WARNINGS
   src/arrays.cpp
   src/bind_core.cpp
   src/bind_detector.cpp
+  src/bind_filters.cpp
   src/bind_image.cpp
+  src/bind_matmul.cpp
   src/bind_mesh.cpp
   src/bind_photon_analysis.cpp
   src/bind_photons.cpp
@@ -16,9 +18,12 @@ nanobind_add_module(_core STABLE_ABI NB_SUPPRESS_WARNINGS
   src/bind_render.cpp
   src/bind_scene.cpp
   src/bind_shapes.cpp
+  src/bind_tracking.cpp
+  src/bind_video.cpp
   src/call.cpp
   src/dlpack.cpp
   src/errors.cpp
+  src/images.cpp
   src/materials.cpp
   src/mesh_fields.cpp
   src/module.cpp

@@ -80,6 +80,6 @@ make_bundle() {
   mkdir -p "$1/python" "$1/examples"
   cp -r python/tests "$1/python"
   cp -r examples/python examples/scenes "$1/examples"
-  cp bench/calls.py "$1/bin"
+  cp bench/*.py "$1/bin"
   du -sh "$1"
 }

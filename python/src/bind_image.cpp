@@ -13,7 +13,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// `source` is a path, or a file's bytes.
+template <class T>
+Tensor adopt_picture(Image<T> image) {
+  const Shape pixels{image.height(), image.width()};
+  return adopt_image(std::move(image), pixels);
+}
+
+/// `source` is a path, or a file's bytes. A `T` of void is the file's own type.
 template <class T>
 Tensor load_as(nb::handle source, nb::handle device, bool apply_orientation) {
   const ImageLoadOptions options{.apply_orientation = apply_orientation};
@@ -23,10 +29,14 @@ Tensor load_as(nb::handle source, nb::handle device, bool apply_orientation) {
     bytes.emplace(nb::borrow<nb::bytes>(source).c_str(), nb::len(source));
   const fs::path path = bytes ? "the bytes" : value_of<fs::path>(source, call.argument("source"));
   return call.run([&](Context& context) {
-    Image<T> image = bytes ? decode_image<T>(context, *bytes, path, options)
-                           : load_image<T>(context, path, options);
-    const Shape pixels{image.height(), image.width()};
-    return adopt_image(std::move(image), pixels);
+    if constexpr (std::is_void_v<T>) {
+      return std::visit([](auto image) { return adopt_picture(std::move(image)); },
+                        bytes ? decode_any_image(context, *bytes, path, options)
+                              : load_any_image(context, path, options));
+    } else {
+      return adopt_picture(bytes ? decode_image<T>(context, *bytes, path, options)
+                                 : load_image<T>(context, path, options));
+    }
   });
 }
 
@@ -53,9 +63,11 @@ void save(nb::handle file, nb::handle image) {
           describe_shape(shape));
   const NumberType type = given.tensor.type;
   if (type == number_type<std::uint8_t>) return save_as<std::uint8_t>(call, given, path);
-  require(lower_case(path.extension().native()) != ".png",
-          "save_image: PNG takes uint8, not {}; scale the image to that, or save it as NPY",
-          name_of(type));
+  if (type == number_type<std::uint16_t>) return save_as<std::uint16_t>(call, given, path);
+  require(
+      lower_case(path.extension().native()) != ".png",
+      "save_image: PNG takes uint8 or uint16, not {}; scale the image to that, or save it as NPY",
+      name_of(type));
   const bool is_real = type.kind == NumberType::Kind::real || type.kind == NumberType::Kind::bfloat;
   is_real ? save_as<float>(call, given, path) : save_as<std::int32_t>(call, given, path);
 }
@@ -65,6 +77,7 @@ void save(nb::handle file, nb::handle image) {
 void bind_image(nb::module_& module) {
   module.def("load_image8", load_as<std::uint8_t>);
   module.def("load_image16", load_as<std::uint16_t>);
+  module.def("load_any_image", load_as<void>);
   module.def("save_image", save);
 }
 

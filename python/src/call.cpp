@@ -51,10 +51,27 @@ void Call::run_without_gil(FunctionRef<void(Context&)> work) {
     const WithoutGil released;
     run_to_end(work);
   } catch (const Cancelled&) {
+    give_warnings_before_failure();
     if (interruption_) std::rethrow_exception(std::exchange(interruption_, {}));
     throw;
+  } catch (const FileError&) {
+    give_warnings_before_failure();
+    throw;
   }
+  give_warnings();
+}
+
+void Call::give_warnings() {
   for (const std::string& message : std::exchange(warnings_, {})) hook("warn")(to_text(message));
+}
+
+/// They may say where a partial file is.
+void Call::give_warnings_before_failure() {
+  try {
+    give_warnings();
+  } catch (const nb::python_error&) {
+    return;  // a warning that has been made an error must not hide the real one
+  }
 }
 
 void Call::run_to_end(FunctionRef<void(Context&)> work) {

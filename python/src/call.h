@@ -58,6 +58,8 @@ class Call {
 
   void run_without_gil(FunctionRef<void(Context&)> work);
   void run_to_end(FunctionRef<void(Context&)> work);
+  void give_warnings();
+  void give_warnings_before_failure();
   bool report(const Progress& progress);
 
   std::string_view function_;

@@ -20,6 +20,10 @@ NB_MODULE(_core, module) {
   bind_points(module);
   bind_render(module);
   bind_image(module);
+  bind_filters(module);
+  bind_matmul(module);
+  bind_video(module);
+  bind_tracking(module);
   bind_shapes(module);
   bind_detector(module);
   bind_photons(module);

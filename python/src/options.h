@@ -32,6 +32,7 @@ std::string describe_type() {
     return fmt::format("an integer from {} to {}", std::numeric_limits<T>::min(),
                        std::numeric_limits<T>::max());
   if constexpr (std::is_floating_point_v<T>) return "a number";
+  if constexpr (std::is_same_v<T, Vec2i>) return "two integers";
   if constexpr (std::is_same_v<T, Vec3i>) return "three integers";
   if constexpr (std::is_same_v<T, Vec3f> || std::is_same_v<T, Vec3d>) return "three numbers";
   if constexpr (std::is_same_v<T, Vec2f> || std::is_same_v<T, Vec2<double>>) return "two numbers";

@@ -1,4 +1,4 @@
-"""Meshes, ray casting, signed distances, rendering and optical photons, on CUDA GPUs and on CPUs.
+"""Meshes, rays, distances, rendering, optical photons, images and tracking, on CUDA GPUs and CPUs.
 
 Arrays go in from NumPy, PyTorch, CuPy or JAX, or as lists. They come out as `Array`, which each of
 those libraries takes without a copy.
@@ -11,7 +11,7 @@ array([ 4., inf], dtype=float32)
 >>> scene.render(depth=True).color.save("cube.png")
 """
 
-from . import _core, _hooks, photon, shapes
+from . import _core, _hooks, image, photon, shapes
 from ._array import Array, asarray
 from ._camera import Camera
 from ._devices import (
@@ -34,7 +34,9 @@ from ._errors import (
     ParseError,
     TrilumeWarning,
 )
+from ._filter import filter
 from ._image import Image, ImageStack, load_image, save_image
+from ._linalg import matmul
 from ._loading import load, load_many
 from ._mesh import Mesh
 from ._mesh_records import Material, MeshCheck, Part, VertexBuffer
@@ -43,8 +45,19 @@ from ._rays import RayBundle, lidar_rays, orthographic_rays, pinhole_rays
 from ._render import Renderer, Rendering, RenderOptions
 from ._results import AllHits, Distances, Hits, SurfaceSamples
 from ._scene import Scene
+from ._track import TrackResult, track
+from ._tracking import (
+    Corners,
+    TrackedPoints,
+    Tracker,
+    Tracks,
+    TrackStatus,
+    select_corners,
+    track_points,
+)
 from ._transforms import rotation, scaling, transform_normals, transform_points, translation
-from ._types import ArrayLike, Device, FilePath, Float64Array, MeshFormat, SignRule
+from ._types import ArrayLike, BorderMode, Device, FilePath, Float64Array, MeshFormat, SignRule
+from ._video import VideoFrame, VideoReader, VideoWriter
 from .photon._experiment import merge, photons
 
 _core.set_hooks(_hooks)
@@ -56,6 +69,7 @@ __all__ = [
     "ArgumentError",
     "Array",
     "Camera",
+    "Corners",
     "DeviceError",
     "DeviceInfo",
     "DeviceList",
@@ -79,16 +93,26 @@ __all__ = [
     "Rendering",
     "Scene",
     "SurfaceSamples",
+    "TrackResult",
+    "TrackStatus",
+    "TrackedPoints",
+    "Tracker",
+    "Tracks",
     "TrilumeWarning",
     "VertexBuffer",
+    "VideoFrame",
+    "VideoReader",
+    "VideoWriter",
     "asarray",
     "best_device",
     "configure",
+    "filter",
     "lidar_rays",
     "list_devices",
     "load",
     "load_image",
     "load_many",
+    "matmul",
     "memory_usage",
     "merge",
     "orthographic_rays",
@@ -99,6 +123,9 @@ __all__ = [
     "rotation",
     "save_image",
     "scaling",
+    "select_corners",
+    "track",
+    "track_points",
     "transform_normals",
     "transform_points",
     "translation",
@@ -110,11 +137,13 @@ for _name in __all__:
 
 __all__ += [
     "ArrayLike",
+    "BorderMode",
     "Device",
     "FilePath",
     "Float64Array",
     "MeshFormat",
     "SignRule",
+    "image",
     "photon",
     "shapes",
 ]

@@ -231,6 +231,11 @@ def gpu_of(array: object) -> str | None:
     return f"cuda:{index}" if kind in (cuda, managed) else None
 
 
+def device_for(device: Device | None, *arrays: object) -> Device:
+    """The one that is named, or else the GPU that one of the arrays is on, or else the CPU."""
+    return next(filter(None, map(gpu_of, arrays)), "cpu") if device is None else device
+
+
 def asarray(values: ArrayLike, *, device: Device | None = None) -> Array:
     """An `Array` that shares the memory of any library's array.
 

@@ -8,9 +8,10 @@ import numpy as np
 
 from ._array import Array, dlpack_device_of, why_not_writable
 from ._errors import ArgumentError, warn
+from ._image import Image
 from ._progress import report_progress
 
-__all__ = ["Array", "NumpyArray", "dlpack_device_of", "report_progress", "warn"]
+__all__ = ["Array", "Image", "NumpyArray", "dlpack_device_of", "report_progress", "warn"]
 
 NumpyArray = np.ndarray
 

@@ -69,6 +69,11 @@ def _contact_sheet(pictures: npt.NDArray[Any]) -> npt.NDArray[Any]:
     return np.vstack([np.hstack(list(row)) for row in rows])
 
 
+def _are_normals(values: npt.NDArray[Any]) -> bool:
+    lengths = np.linalg.norm(values, axis=-1)
+    return bool(np.all((lengths == 0) | (np.abs(lengths - 1) < 1e-3)))
+
+
 def _visible(values: npt.NDArray[Any]) -> Any:
     """Bytes that show a picture, or a map of depths, normals or ids."""
     if values.dtype.kind == "u":
@@ -78,11 +83,15 @@ def _visible(values: npt.NDArray[Any]) -> Any:
             (values + 1).astype(np.uint32) * np.array([0x9E3779B1, 0x85EBCA6B], np.uint32)
         ).sum(-1)
         return np.dstack([mixed >> shift for shift in (8, 16, 24)]).astype(np.uint8)
-    if values.shape[-1] == 3:
+    if values.shape[-1] == 3 and _are_normals(values):
         return np.rint(127.5 * (values + 1)).astype(np.uint8)
     seen = np.isfinite(values)
+    is_map = values.shape[-1] == 1 and np.isposinf(values).any()
     if not seen.any():
         return np.zeros(values.shape, np.uint8)
+    if not is_map:
+        low, high = min(values[seen].min(), 0), values[seen].max()
+        return np.where(seen, 255 * (values - low) / (high - low or 1), 0).astype(np.uint8)
     near, far = values[seen].min(), values[seen].max()
     return np.where(seen, 255 - 200 * (values - near) / (far - near or 1), 0).astype(np.uint8)
 
@@ -91,30 +100,33 @@ def load_image(
     source: FilePath | bytes,
     *,
     device: Device = "auto",
-    dtype: npt.DTypeLike = np.uint8,
+    dtype: npt.DTypeLike | None = np.uint8,
     apply_orientation: bool = True,
 ) -> Image:
-    """Reads a PNG or JPEG file, or its bytes, with the channels that it has, in RGB order.
+    """Reads a PNG, JPEG, PGM or PPM file, or its bytes, with its own channels, in RGB order.
 
     Args:
-        dtype: uint8 or uint16. Values are scaled to its whole range.
+        dtype: uint8 or uint16. Values are scaled to its whole range. None is the type that the
+            file has, and also reads NPY.
         apply_orientation: Whether a JPEG is turned upright by its EXIF orientation.
 
     >>> tl.save_image("black.png", np.zeros((2, 4, 3), np.uint8))
     >>> tl.load_image("black.png").shape
     (2, 4, 3)
     """
+    if dtype is None:
+        return Image(_core.load_any_image(source, device, bool(apply_orientation)))
     readers = {"uint8": _core.load_image8, "uint16": _core.load_image16}
     name = np.dtype(dtype).name
     if name not in readers:
-        raise ArgumentError(f"load_image: dtype must be uint8 or uint16, not {name}")
+        raise ArgumentError(f"load_image: dtype must be uint8, uint16 or None, not {name}")
     return Image(readers[name](source, device, bool(apply_orientation)))
 
 
 def save_image(path: FilePath, image: ArrayLike) -> None:
-    """Writes (H, W) or (H, W, C) values as PNG, NPY or CSV, by the extension.
+    """Writes (H, W) or (H, W, C) values as PNG, JPEG, PGM, PPM, NPY or CSV, by the extension.
 
-    PNG takes uint8 alone. Other integers are written as int32, and real numbers as float32. The
-    file appears whole or not at all.
+    Pictures take uint8, and all but JPEG uint16. Other integers are written as int32, and real
+    numbers as float32. The file appears whole or not at all.
     """
     _core.save_image(path, image)

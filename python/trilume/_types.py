@@ -20,6 +20,7 @@ class HasDeviceType(Protocol):
 
 
 ArrayLike: TypeAlias = npt.ArrayLike | HasDLPack | Sequence[Any]
+BorderMode: TypeAlias = Literal["reflect", "replicate", "constant", "wrap", "ignore"]
 Device: TypeAlias = str | HasDeviceType
 """One of "auto", "cpu", "cuda" and "cuda:N"."""
 FilePath: TypeAlias = str | os.PathLike[str]

@@ -62,9 +62,9 @@ void require_sound(const ImageView& image, std::string_view function, std::strin
   require(image.width >= 1 && image.height >= 1 && image.count >= 0 &&
               (image.data != nullptr || image.count == 0),
           "{}: {} has no pixels: it is {}x{}", function, name, image.width, image.height);
-  require(Index{image.width} * image.channels <= max_image_side && image.height <= max_image_side,
+  require(Index{image.width} * image.channels <= max_row_values && image.height <= max_row_values,
           "{}: {} is {}x{}, and the limit is {} rows, and as many values in each", function, name,
-          image.width, image.height, max_image_side);
+          image.width, image.height, max_row_values);
   require(image.pitch >= image.row_bytes(), "{}: {} has a pitch of {} bytes, but rows of {}",
           function, name, image.pitch, image.row_bytes());
   require(

@@ -15,7 +15,7 @@
 namespace trilume {
 
 /// The most values in a row, and rows in an image.
-constexpr int max_image_side = 1 << 28;
+constexpr int max_row_values = 1 << 28;
 
 /// Calls `work` with a value of that type.
 template <class Work>

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <memory>
+
+#include <unistd.h>
+
+#include "core/require.h"
+
+namespace trilume::python {
+
+/// An object with state, which one call at a time may use, and only in the process that made it.
+/// The GIL guards this.
+template <class T>
+class Held {
+ public:
+  /// The object, for as long as this lives.
+  class Use {
+   public:
+    Use(Held& held, std::string_view function) : held_(held) {
+      require(held.process_ == getpid(), "{}: it cannot be used in a forked process", function);
+      require(held.object_ != nullptr, "{}: it has been closed", function);
+      require(!held.is_busy_, "{}: another thread is using it", function);
+      held.is_busy_ = true;
+    }
+    Use(const Use&) = delete;
+    Use& operator=(const Use&) = delete;
+    ~Use() { held_.is_busy_ = false; }
+
+    T* operator->() const { return held_.object_.get(); }
+    T& operator*() const { return *held_.object_; }
+
+   private:
+    Held& held_;
+  };
+
+  explicit Held(std::unique_ptr<T> object) : object_(std::move(object)) {}
+  Held(Held&&) noexcept = default;
+  Held& operator=(Held&&) = delete;
+  /// A forked copy has none of the object's threads to wait for, and none of its files to remove.
+  ~Held() {
+    if (process_ != getpid()) std::ignore = object_.release();
+  }
+
+  void close(std::string_view function) {
+    if (!object_ || process_ != getpid()) return;
+    const Use last(*this, function);
+    object_.reset();
+  }
+
+ private:
+  std::unique_ptr<T> object_;
+  pid_t process_ = getpid();
+  bool is_busy_ = false;
+};
+
+}  // namespace trilume::python

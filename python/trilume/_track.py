@@ -1,0 +1,159 @@
+"""The twin of the `track` command."""
+
+import itertools
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+
+from . import _core
+from ._array import Array
+from ._errors import ArgumentError
+from ._tracking import Corners, Tracker, TrackStatus
+from ._types import ArrayLike, Device, FilePath
+from ._video import VideoFrame, VideoReader
+
+_REASONS = np.array([status.name.lower() for status in TrackStatus])
+
+
+@dataclass(frozen=True, eq=False)
+class TrackResult:
+    """What `track` found. The tables are NumPy's records, which `pandas.DataFrame` takes.
+
+    Attributes:
+        frames: How many there were.
+        tracks: How many ids there were.
+        lost: How many tracks ended, by their reason.
+    """
+
+    frames: int
+    tracks: int
+    lost: dict[str, int]
+    _tables: tuple[npt.NDArray[Any], npt.NDArray[Any]] | None
+
+    @property
+    def rows(self) -> npt.NDArray[Any]:
+        """frame, id, x, y and time, for each live track in each frame."""
+        return self._kept()[0]
+
+    @property
+    def lost_rows(self) -> npt.NDArray[Any]:
+        """frame, id, x, y and reason, for each track that ended, where it was last seen."""
+        return self._kept()[1]
+
+    def dense(self) -> npt.NDArray[np.float32]:
+        """(frames, tracks, 2): each id's x and y in each frame, or NaN."""
+        rows = self.rows
+        places = np.full((self.frames, self.tracks, 2), np.nan, np.float32)
+        places[rows["frame"], rows["id"]] = np.column_stack([rows["x"], rows["y"]])
+        return places
+
+    def _kept(self) -> tuple[npt.NDArray[Any], npt.NDArray[Any]]:
+        if self._tables is None:
+            raise ArgumentError("track: the rows went to the file; pass keep=True to have them too")
+        return self._tables
+
+    def __repr__(self) -> str:
+        return f"TrackResult(frames={self.frames}, tracks={self.tracks}, lost={self.lost})"
+
+
+def _table(frame: Any, ids: Any, positions: Any, **last: Any) -> npt.NDArray[Any]:
+    columns = {"frame": frame, "id": ids, "x": positions[:, 0], "y": positions[:, 1], **last}
+    table = np.empty(len(ids), [(name, column.dtype) for name, column in columns.items()])
+    for name, column in columns.items():
+        table[name] = column
+    return table
+
+
+def _is_path(value: object) -> bool:
+    return isinstance(value, str | os.PathLike)
+
+
+def _timed(frames: Iterable[Any], color: bool) -> Iterator[tuple[Any, float | None]]:
+    for frame in frames:
+        if isinstance(frame, VideoFrame):
+            yield frame.image if color else frame.luma, frame.time
+        else:
+            yield frame, None
+
+
+def _open(inputs: Any, color: bool, **options: Any) -> tuple[Any, tuple[int, int], list[Any]]:
+    """The frames as the module takes them, their width and height, and their files."""
+    if not _is_path(inputs) and not isinstance(inputs, VideoReader):
+        if len(getattr(inputs, "shape", ())) == 2:
+            raise ArgumentError("track: inputs is one image; it must be several, such as (N, H, W)")
+        items = iter(inputs)
+        first = next(items, None)
+        if first is None:
+            raise ArgumentError("track: there are no frames")
+        if not _is_path(first):
+            shape = np.shape(first.luma if isinstance(first, VideoFrame) else first)
+            if len(shape) < 2 or (len(shape) == 2 and shape[1] <= 4):
+                raise ArgumentError(f"track: each frame must be an image, not of shape {shape}")
+            return _timed(itertools.chain([first], items), color), (shape[1], shape[0]), []
+        inputs = [first, *items]
+    video = (
+        inputs if isinstance(inputs, VideoReader) else VideoReader(inputs, color=color, **options)
+    )
+    return video._reader, (video.width, video.height), video.files
+
+
+def track(
+    inputs: FilePath | VideoReader | Iterable[Any],
+    output: FilePath | None = None,
+    *,
+    lost: FilePath | None = None,
+    draw: FilePath | None = None,
+    features: int | None = None,
+    points: ArrayLike | Corners | FilePath | None = None,
+    mask: ArrayLike | FilePath | None = None,
+    frame_rate: float = 30,
+    allow_damage: bool = False,
+    keep: bool | None = None,
+    device: Device = "auto",
+    **options: Any,
+) -> TrackResult:
+    """Follows corners, or given points, through a whole video, as `trilume track` does.
+
+    If it fails or is interrupted, what was done is kept as NAME.partial.EXT.
+
+    Args:
+        inputs: What a `VideoReader` reads, such a reader, or any iterable of frames.
+        output: A CSV or NPY file for the rows.
+        lost: A CSV file for where and why each track ended.
+        draw: A video of the tracks over the frames.
+        points: Those to follow, or a table with the columns x and y.
+        mask: An array or a picture that is 0 where no track may start.
+        keep: Whether the result holds the rows: by default, unless there is an `output`.
+        options: Those of a `Tracker`.
+
+    >>> frame = np.random.default_rng(0).integers(0, 256, (99, 99), np.uint8)
+    >>> result = tl.track([frame, np.roll(frame, 1, axis=0)], points=[[40, 50]])
+    >>> result.dense().round(1).tolist()
+    [[[40.0, 50.0]], [[40.0, 51.0]]]
+    """
+    if isinstance(inputs, VideoReader):
+        device = inputs.device
+    frames, size, files = _open(
+        inputs, draw is not None, device=device, frame_rate=frame_rate, allow_damage=allow_damage
+    )
+    files = [*files, *filter(_is_path, (points, mask))]
+    if isinstance(points, str | os.PathLike):
+        points = Array(_core.load_track_points(points, *size))
+    if isinstance(mask, str | os.PathLike):
+        mask = Array(_core.load_track_mask(mask, *size))
+    keep = output is None if keep is None else keep
+    tracker = Tracker(features, points=points, mask=mask, device=device, **options)
+    counts, tensors = tracker._tracker.track_all(
+        frames, output=output, lost=lost, draw=draw, inputs=files, keep=keep, frame_rate=frame_rate
+    )
+    frame, ids, places, time, last, lost_ids, lost_places, why = (Array(t).numpy() for t in tensors)
+    tables = (
+        _table(frame, ids, places, time=time),
+        _table(last, lost_ids, lost_places, reason=_REASONS[why]),
+    )
+    reasons = dict(zip(_REASONS[1:].tolist(), counts[3:], strict=True))
+    return TrackResult(counts[0], counts[1], reasons, tables if keep else None)

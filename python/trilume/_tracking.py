@@ -1,0 +1,248 @@
+"""Corners, and following them from frame to frame.
+
+A frame is an image of any type, as in `trilume.image`, or a `VideoFrame`. It is tracked as 8-bit
+grey. Points are (x, y), with pixel centres at whole numbers.
+"""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+
+from . import _core
+from ._array import Array, device_for
+from ._types import ArrayLike, Device
+from ._video import VideoFrame
+
+
+class TrackStatus(IntEnum):
+    """Why a point was lost. Unlike OpenCV's status, 0 is success."""
+
+    TRACKED = 0
+    LEFT_IMAGE = 1
+    TOO_LITTLE_TEXTURE = 2
+    FAILED_BACKWARD_CHECK = 3
+    CHANGED_APPEARANCE = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Corners:
+    """The best first.
+
+    Attributes:
+        positions: float32, (N, 2).
+        scores: float32: the smaller eigenvalue of the mean gradient matrix.
+    """
+
+    positions: Array
+    scores: Array
+
+    def __len__(self) -> int:
+        return len(self.scores)
+
+
+@dataclass(frozen=True, eq=False)
+class TrackedPoints:
+    """Each array has the leading axes of the points.
+
+    Attributes:
+        positions: float32, (..., 2). For a point that was lost, the last guess.
+        status: uint8: a `TrackStatus`.
+        backward_errors: float32; NaN where the point was not tracked back.
+    """
+
+    positions: Array
+    status: Array
+    backward_errors: Array
+
+    @property
+    def found(self) -> npt.NDArray[np.bool_]:
+        """Whether each was tracked, on the host."""
+        return np.equal(self.status.numpy(), TrackStatus.TRACKED)
+
+
+@dataclass(frozen=True, eq=False)
+class Tracks:
+    """The live tracks of one frame, by rising id, and those that ended with the frame before.
+
+    Attributes:
+        ids: int64. None is used twice.
+        positions: float32, (N, 2).
+        previous: In the frame before; for a new track, its position.
+        ages: int32: in frames, and 0 for a new track.
+        lost_reasons: uint8: a `TrackStatus`.
+    """
+
+    frame: int
+    ids: Array
+    positions: Array
+    previous: Array
+    ages: Array
+    lost_ids: Array
+    lost_positions: Array
+    lost_reasons: Array
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+
+def _pixels(frame: ArrayLike | VideoFrame) -> Any:
+    return frame.luma if isinstance(frame, VideoFrame) else frame
+
+
+def select_corners(
+    frame: ArrayLike | VideoFrame,
+    features: int = 1000,
+    *,
+    quality: float = 0.01,
+    min_distance: float = 7,
+    block_size: int = 3,
+    mask: ArrayLike | None = None,
+    device: Device | None = None,
+) -> Corners:
+    """Shi and Tomasi's corners, as OpenCV's `goodFeaturesToTrack` finds them.
+
+    Args:
+        features: The most that there may be.
+        quality: The least score, as a share of the best one inside the mask.
+        block_size: The side of the square that a score is taken over: 3, 5 or 7.
+        mask: uint8 or bool, (H, W): 0 where there must be none.
+        device: By default the frame's own.
+    """
+    frame = _pixels(frame)
+    arrays = _core.select_corners(
+        device_for(device, frame),
+        frame=frame,
+        features=features,
+        quality=quality,
+        min_distance=min_distance,
+        block_size=block_size,
+        mask=mask,
+    )
+    return Corners(*map(Array, arrays))
+
+
+def track_points(
+    first: ArrayLike | VideoFrame,
+    second: ArrayLike | VideoFrame,
+    points: ArrayLike | Corners,
+    *,
+    guesses: ArrayLike | None = None,
+    window: int = 21,
+    levels: int = 4,
+    max_iterations: int = 30,
+    precision: float = 0.01,
+    max_backward_error: float = 0.5,
+    min_texture: float = 0.1,
+    device: Device | None = None,
+) -> TrackedPoints:
+    """Where points of the first frame lie in the second, like OpenCV's `calcOpticalFlowPyrLK`.
+
+    Args:
+        points: (..., 2).
+        guesses: Where each search starts.
+        window: Its side: odd, from 5 to 31.
+        levels: Of the pyramid, the frame included. Each doubles the motion that can be followed.
+        precision: A step shorter than this, in pixels, is a level's last.
+        max_backward_error: How near to its start a point must return. Infinity skips the check.
+        min_texture: The least corner score over the window.
+        device: By default that of the arrays.
+
+    >>> frame = tl.image.gaussian(np.random.default_rng(0).random((99, 99)), 2)
+    >>> moved = tl.track_points(frame, np.roll(frame, 3, axis=1), [[50, 50]])
+    >>> np.round(moved.positions, 1).tolist(), moved.found.tolist()
+    ([[53.0, 50.0]], [True])
+    """
+    first, second = _pixels(first), _pixels(second)
+    starts = points.positions if isinstance(points, Corners) else points
+    arrays = _core.track_points(
+        device_for(device, first, second, starts),
+        first=first,
+        second=second,
+        points=starts,
+        guesses=guesses,
+        window=window,
+        levels=levels,
+        max_iterations=max_iterations,
+        precision=precision,
+        max_backward_error=max_backward_error,
+        min_texture=min_texture,
+    )
+    return TrackedPoints(*map(Array, arrays))
+
+
+class Tracker:
+    """Follows corners through frames of one size, and starts new tracks as old ones end.
+
+    The arguments that are not listed are those of `select_corners` and `track_points`.
+
+    Args:
+        features: How many tracks to keep alive: by default 1000, or 0 with `points`.
+        points: Tracks to start in the first frame, with the ids 0, 1, ...
+        check_appearance: Whether each track's first appearance is fitted to each frame by an affine
+            map, which stops drift.
+        min_similarity: A track is lost if that fit has a lower correlation,
+        max_correction: or moves it by more pixels.
+
+    >>> frame = np.random.default_rng(0).integers(0, 256, (99, 99), np.uint8)
+    >>> tracker = tl.Tracker(features=5)
+    >>> tracker.update(frame).ids.tolist()
+    [0, 1, 2, 3, 4]
+    >>> tracker.update(frame).ages.tolist()
+    [1, 1, 1, 1, 1]
+    """
+
+    def __init__(
+        self,
+        features: int | None = None,
+        *,
+        points: ArrayLike | Corners | None = None,
+        mask: ArrayLike | None = None,
+        quality: float = 0.01,
+        min_distance: float = 7,
+        block_size: int = 3,
+        window: int = 21,
+        levels: int = 4,
+        max_iterations: int = 30,
+        precision: float = 0.01,
+        max_backward_error: float = 0.5,
+        min_texture: float = 0.1,
+        check_appearance: bool = True,
+        min_similarity: float = 0.8,
+        max_correction: float = 2,
+        device: Device = "auto",
+    ) -> None:
+        self._tracker = _core.Tracker.make(
+            "Tracker",
+            device,
+            features=features,
+            points=points.positions if isinstance(points, Corners) else points,
+            quality=quality,
+            min_distance=min_distance,
+            block_size=block_size,
+            window=window,
+            levels=levels,
+            max_iterations=max_iterations,
+            precision=precision,
+            max_backward_error=max_backward_error,
+            min_texture=min_texture,
+            check_appearance=check_appearance,
+            min_similarity=min_similarity,
+            max_correction=max_correction,
+        )
+        self.set_mask(mask)
+
+    @property
+    def device(self) -> str:
+        return self._tracker.device()
+
+    def set_mask(self, mask: ArrayLike | None) -> None:
+        """Where new tracks may start from now on; None for everywhere."""
+        self._tracker.set_mask(mask)
+
+    def update(self, frame: ArrayLike | VideoFrame) -> Tracks:
+        """Takes the next frame, from any device. An error leaves the tracker as it was."""
+        index, arrays = self._tracker.update(_pixels(frame))
+        return Tracks(index, *map(Array, arrays))

@@ -1,0 +1,152 @@
+"""Frames from and to files."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from . import _core
+from ._array import device_for
+from ._errors import ArgumentError, FileError
+from ._image import Image
+from ._types import ArrayLike, Device, FilePath
+
+
+@dataclass(frozen=True, eq=False)
+class VideoFrame:
+    """One upright frame, on the reader's device.
+
+    Attributes:
+        time: In seconds from the start of the file.
+        luma: One channel, for tracking: a video's luma in the range and depth that it is stored in,
+            or else the image's grey.
+    """
+
+    index: int
+    time: float
+    luma: Image
+    _image: Image | None
+
+    @property
+    def image(self) -> Image:
+        """8-bit RGB from YUV, and otherwise the channels and the type that the file has."""
+        if self._image is None:
+            raise ArgumentError("VideoFrame: it has no image, because it was read with color=False")
+        return self._image
+
+
+class VideoReader:
+    """An iterator over every `VideoFrame`. A thread of its own decodes and uploads the next few.
+
+    Args:
+        inputs: A Y4M file, a folder of pictures, a list of pictures, an NPY stack, or anything that
+            the program ffmpeg reads. "-" is standard input.
+        color: Whether frames come with their `image`.
+        frame_rate: Of pictures and arrays.
+        allow_damage: Whether damage that ffmpeg can patch up draws a warning in place of an error.
+
+    Attributes:
+        files: The inputs, with a folder's pictures in its place.
+
+    >>> with tl.VideoWriter("clip.y4m", frame_rate=25) as video:
+    ...     for gray in (0, 100):
+    ...         video.write(np.full((4, 6, 3), gray, np.uint8))
+    >>> [(frame.time, frame.image.shape) for frame in tl.VideoReader("clip.y4m")]
+    [(0.0, (4, 6, 3)), (0.04, (4, 6, 3))]
+    """
+
+    device: str
+    width: int
+    height: int
+    frame_rate: float
+    files: list[Path]
+
+    def __init__(
+        self,
+        inputs: FilePath | Sequence[FilePath],
+        *,
+        device: Device = "auto",
+        color: bool = True,
+        frame_rate: float = 30,
+        allow_damage: bool = False,
+    ) -> None:
+        self._reader = _core.VideoReader.open(
+            device,
+            inputs=[inputs] if isinstance(inputs, str | os.PathLike) else inputs,
+            color=color,
+            frame_rate=frame_rate,
+            allow_damage=allow_damage,
+        )
+        self.device, self.width, self.height, self.frame_rate, self.files, self._info = (
+            self._reader.describe()
+        )
+
+    def __iter__(self) -> VideoReader:
+        return self
+
+    def __next__(self) -> VideoFrame:
+        frame = self._reader.read()
+        if frame is None:
+            raise StopIteration
+        index, time, image, luma = frame
+        return VideoFrame(index, time, Image(luma), None if image is None else Image(image))
+
+    def close(self) -> None:
+        """Ends its thread, and ffmpeg, as dropping it does."""
+        self._reader.close()
+
+    def __enter__(self) -> VideoReader:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return (
+            f"VideoReader({self.width}x{self.height}, frame_rate={self.frame_rate:g}, "
+            f"device={self.device!r})"
+        )
+
+
+class VideoWriter:
+    """Writes Y4M, or through the program ffmpeg MP4, MOV, MKV or WebM, by the extension.
+
+    The file appears at `finish`, or at the end of a `with` block. If that block raises, the frames
+    so far are kept as NAME.partial.EXT.
+
+    Args:
+        like: A video whose rate, sound and pixel shape it takes.
+        frame_rate: By default that of `like`, or else 30.
+    """
+
+    def __init__(
+        self, path: FilePath, *, like: VideoReader | None = None, frame_rate: float | None = None
+    ) -> None:
+        files = [] if like is None else like.files
+        if os.path.exists(path) and any(f.exists() and f.samefile(path) for f in files):
+            raise FileError(f"{path}: this is an input, which is never overwritten", Path(path))
+        self._writer = _core.VideoWriter.open(
+            path=path, like=None if like is None else like._info, frame_rate=frame_rate
+        )
+        self._is_finished = False
+
+    def write(self, image: ArrayLike, time: float | None = None) -> None:
+        """A frame of uint8, grey or RGB. Without a time in seconds, it follows at the rate."""
+        self._writer.write(device_for(None, image), image, time=time)
+
+    def finish(self) -> None:
+        """Makes the file appear."""
+        self._end(is_whole=True)
+
+    def _end(self, is_whole: bool) -> None:
+        if not self._is_finished:
+            self._writer.end(is_whole)
+            self._is_finished = True
+
+    def __enter__(self) -> VideoWriter:
+        return self
+
+    def __exit__(self, error: object, *_: object) -> None:
+        self._end(is_whole=error is None)
