@@ -35,3 +35,7 @@ set_tests_properties(query_example PROPERTIES PASS_REGULAR_EXPRESSION "^[1-9][0-
 # By solid angle, the first sensor detects 2,525 photons, less the 1% that the water absorbs.
 add_test(NAME photon_example COMMAND count_photons)
 set_tests_properties(photon_example PROPERTIES PASS_REGULAR_EXPRESSION "^2[3-6][0-9][0-9]\n")
+add_test(NAME track_example COMMAND track_clip example.png tracks.jpg)
+set_tests_properties(example PROPERTIES FIXTURES_SETUP picture)
+set_tests_properties(track_example PROPERTIES FIXTURES_REQUIRED picture
+                     PASS_REGULAR_EXPRESSION "^0 s: [1-9][0-9]* tracks, which moved 0 px\n$")

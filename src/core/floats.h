@@ -42,7 +42,8 @@ struct Floats<1> {
   static Floats gather(const float* values, const std::int32_t* indices) {
     return values[*indices];
   }
-  /// The same, for indices below twice the lanes. It may read all of those values.
+  /// The same, for indices below the lanes of 2 or 3 vectors. It may read all of those values.
+  template <int Vectors>
   static Floats gather_near(const float* values, const std::int32_t* indices) {
     return values[*indices];
   }
@@ -106,11 +107,15 @@ struct Floats<8> {
     return _mm256_i32gather_ps(values,
                                _mm256_loadu_si256(reinterpret_cast<const __m256i*>(indices)), 4);
   }
+  template <int Vectors>
   TRILUME_AVX2 static Floats gather_near(const float* values, const std::int32_t* indices) {
     const __m256i at = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(indices));
-    return _mm256_blendv_ps(_mm256_permutevar8x32_ps(_mm256_loadu_ps(values), at),
-                            _mm256_permutevar8x32_ps(_mm256_loadu_ps(values + 8), at),
-                            _mm256_castsi256_ps(_mm256_slli_epi32(at, 28)));
+    __m256 found = _mm256_permutevar8x32_ps(_mm256_loadu_ps(values), at);
+    for (int k = 1; k < Vectors; ++k) {
+      found = _mm256_blendv_ps(found, _mm256_permutevar8x32_ps(_mm256_loadu_ps(values + 8 * k), at),
+                               _mm256_castsi256_ps(_mm256_slli_epi32(at, 29 - k)));
+    }
+    return found;
   }
   TRILUME_AVX2 static void gather_pair(const std::uint8_t* bytes, int pitch, Floats x, Floats y,
                                        Floats& first, Floats& second) {
@@ -189,9 +194,14 @@ struct Floats<16> {
   TRILUME_AVX512 static Floats gather(const float* values, const std::int32_t* indices) {
     return _mm512_i32gather_ps(_mm512_loadu_si512(indices), values, 4);
   }
+  template <int Vectors>
   TRILUME_AVX512 static Floats gather_near(const float* values, const std::int32_t* indices) {
-    return _mm512_permutex2var_ps(_mm512_loadu_ps(values), _mm512_loadu_si512(indices),
-                                  _mm512_loadu_ps(values + 16));
+    const __m512i at = _mm512_loadu_si512(indices);
+    const __m512 found =
+        _mm512_permutex2var_ps(_mm512_loadu_ps(values), at, _mm512_loadu_ps(values + 16));
+    if constexpr (Vectors == 2) return found;
+    return _mm512_mask_permutexvar_ps(found, _mm512_test_epi32_mask(at, _mm512_set1_epi32(32)), at,
+                                      _mm512_loadu_ps(values + 32));
   }
   TRILUME_AVX512 static void gather_pair(const std::uint8_t* bytes, int pitch, Floats x, Floats y,
                                          Floats& first, Floats& second) {

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <numeric>
 #include <vector>
 
@@ -11,12 +12,16 @@
 namespace trilume {
 namespace {
 
+/// So many rows are summed across together, so that each tap is loaded once for all of them.
+constexpr int band_rows = 4;
+
 /// The taps along x for each value of a row, in blocks as wide as a vector.
 struct ValueTaps {
   struct Block {
     /// What its indices count from.
     int first;
-    bool is_near;
+    /// How many vectors' worth of values they reach over.
+    int vectors;
   };
 
   ValueTaps(const AxisTaps& axis, int channels, int lanes) {
@@ -30,7 +35,7 @@ struct ValueTaps {
           weights.push_back(tap.weight);
         }
         const auto [least, most] = std::minmax_element(indices.end() - lanes, indices.end());
-        blocks.push_back({*least, *most - *least < 2 * lanes});
+        blocks.push_back({*least, (*most - *least) / lanes + 1});
         std::for_each(indices.end() - lanes, indices.end(),
                       [&](int& index) { index -= blocks.back().first; });
       }
@@ -43,7 +48,7 @@ struct ValueTaps {
 };
 
 template <class Widest, class T>
-void resample_row(const Resampling& job, const ValueTaps& across, Index image, int y, float* line) {
+void sum_down(const Resampling& job, Index image, int y, float* line) {
   const ImageView in = job.in;
   const AxisTaps down = job.y;
   for_each_block<Widest, 4>(in.row_values(), [=]<class Vector, int Count>(int x) {
@@ -57,21 +62,35 @@ void resample_row(const Resampling& job, const ValueTaps& across, Index image, i
     }
     for (int n = 0; n < Count; ++n) sums[n].store(line + x + n * Vector::lanes);
   });
+}
 
+/// Lines lie `pitch` apart.
+template <class Widest, class T>
+void sum_across(const Resampling& job, const ValueTaps& across, const float* lines, Index pitch,
+                const std::array<T*, band_rows> results) {
   const ValueTaps::Block* block = across.blocks.data();
   const std::int32_t* indices = across.indices.data();
   const float* weights = across.weights.data();
   const int taps = job.x.count;
-  T* results = job.out.row<T>(y, image);
   for_each_block<Widest, 1>(job.out.row_values(), [&]<class Vector, int Count>(int x) {
-    Vector total = 0.0f;
+    Vector totals[band_rows];
+    for (Vector& total : totals) total = 0.0f;
     for (int k = 0; k < taps; ++k, ++block, indices += Vector::lanes, weights += Vector::lanes) {
-      total = fma(Vector::load(weights),
-                  block->is_near ? Vector::gather_near(line + block->first, indices)
-                                 : Vector::gather(line + block->first, indices),
-                  total);
+      const auto add = [&](const auto& gather) {
+        for (int j = 0; j < band_rows; ++j)
+          totals[j] =
+              fma(Vector::load(weights), gather(lines + j * pitch + block->first), totals[j]);
+      };
+      if (block->vectors <= 2) {
+        add([&](const float* at) { return Vector::template gather_near<2>(at, indices); });
+      } else if (block->vectors == 3) {
+        add([&](const float* at) { return Vector::template gather_near<3>(at, indices); });
+      } else {
+        add([&](const float* at) { return Vector::gather(at, indices); });
+      }
     }
-    total.store(results + x);
+    // A short band's spare lines go first, so that its last row is written over them.
+    for (int j = band_rows - 1; j >= 0; --j) totals[j].store(results[j] + x);
   });
 }
 
@@ -104,11 +123,19 @@ void resample(Cpu on, const Resampling& job) {
                          job.out.row_values() < float_lanes() ? 1 : float_lanes());
   const Index cost = job.x.count + divide_up(Index{job.y.count} * job.x.from, job.x.to);
   with_pixel_type(job.in.type, [&]<class T>(T) {
-    for_row_ranges(on.context, job.out, 1, cost, [&](Index image, int first, int last) {
-      std::vector<float> line(job.in.row_values() + 2 * float_lanes());
+    for_row_ranges(on.context, job.out, band_rows, cost, [&](Index image, int first, int last) {
+      const Index pitch = 16 * (divide_up(job.in.row_values(), 16) | 1);
+      Buffer<float> lines(on.context, band_rows * pitch + 3 * float_lanes());
+      std::fill_n(lines.data(), lines.size(), 0.0f);
       with_floats([&]<class Widest>() {
-        for (int y = first; y < last; ++y)
-          resample_row<Widest, T>(job, across, image, y, line.data());
+        for (int y = first; y < last; y += band_rows) {
+          std::array<T*, band_rows> results{};
+          for (int j = 0; j < band_rows; ++j) {
+            results[j] = job.out.row<T>(std::min(y + j, last - 1), image);
+            if (y + j < last) sum_down<Widest, T>(job, image, y + j, lines.data() + j * pitch);
+          }
+          sum_across<Widest>(job, across, lines.data(), pitch, results);
+        }
       });
     });
   });

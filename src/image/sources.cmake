@@ -18,5 +18,6 @@ trilume_sources(trilume
   transpose.cpp
   transpose_cuda.cu
   warp.cpp
+  warp_cpu.cpp
   warp_cuda.cu
 )

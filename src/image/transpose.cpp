@@ -10,9 +10,11 @@
 namespace trilume {
 namespace {
 
-/// A tile passes through a buffer, so that both images are met a whole run of a row at a time,
-/// however their pitches fall on the cache's sets.
-constexpr int tile_side = 64;
+/// Few rows are written at a time, each in order, which the CPU's prefetching can follow.
+constexpr int strip_width = 16;
+/// A tile is a cache line of bytes wide, and stays in the cache from one strip to the next.
+constexpr int tile_width = 64;
+constexpr int tile_height = 256;
 
 template <class T>
 struct Lanes {
@@ -46,41 +48,58 @@ void transpose_square(const std::byte* from, Index from_pitch, std::byte* to, In
 }
 
 template <int Bytes>
-void transpose_tile(const std::byte* from, Index from_pitch, int columns, int rows, std::byte* to,
-                    Index to_pitch) {
-  constexpr Index pitch = tile_side * Bytes;
-  alignas(64) std::byte tile[tile_side * pitch];
+void transpose_strip(const std::byte* from, Index from_pitch, int columns, int rows, std::byte* to,
+                     Index to_pitch) {
   using Word = std::conditional_t<Bytes == 1, std::uint8_t,
                                   std::conditional_t<Bytes == 2, std::uint16_t, std::uint32_t>>;
-  if (Bytes == sizeof(Word) && columns == tile_side && rows == tile_side) {
-    for (Index y = 0; y < tile_side; y += 16 / sizeof(Word)) {
-      for (Index x = 0; x < tile_side; x += 16 / sizeof(Word))
-        transpose_square<Word>(from + y * from_pitch + x * Bytes, from_pitch,
-                               tile + x * pitch + y * Bytes, pitch);
+  constexpr int side = Bytes == sizeof(Word) ? 16 / Bytes : 4;
+  // A pixel of three channels moves with a fourth, which the next one then overwrites. The last row
+  // has no next, and nothing beyond it to read.
+  constexpr int moved = Bytes % 3 == 0 ? Bytes / 3 * 4 : Bytes;
+  Index y = 0;
+  for (; columns == strip_width && y + side + (moved > Bytes ? 1 : 0) <= rows; y += side) {
+    // For the next strip but one.
+    for (Index k = 0; k < side && Bytes > 1; ++k)
+      __builtin_prefetch(from + (y + k) * from_pitch + 2 * strip_width * Bytes, 0, 2);
+    for (Index x = 0; x < strip_width; x += Bytes == sizeof(Word) ? side : 1) {
+      const std::byte* source = from + y * from_pitch + x * Bytes;
+      std::byte* target = to + x * to_pitch + y * Bytes;
+      if constexpr (Bytes == sizeof(Word)) {
+        transpose_square<Word>(source, from_pitch, target, to_pitch);
+      } else {
+        for (Index k = 0; k < side; ++k)
+          std::memcpy(target + k * Bytes, source + k * from_pitch, moved);
+      }
     }
-    for (Index x = 0; x < tile_side; ++x) std::memcpy(to + x * to_pitch, tile + x * pitch, pitch);
-    return;
   }
-  for (Index y = 0; y < rows; ++y) {
+  for (; y < rows; ++y) {
     for (Index x = 0; x < columns; ++x)
-      std::memcpy(tile + x * pitch + y * Bytes, from + y * from_pitch + x * Bytes, Bytes);
+      std::memcpy(to + x * to_pitch + y * Bytes, from + y * from_pitch + x * Bytes, Bytes);
   }
-  for (Index x = 0; x < columns; ++x)
-    std::memcpy(to + x * to_pitch, tile + x * pitch, std::size_t{1} * rows * Bytes);
+}
+
+template <int Bytes>
+void transpose_columns(const ImageView& in, const MutableImageView& out, Index image, int first,
+                       int last) {
+  constexpr int width =
+      Bytes == 3 ? 2 * tile_width : std::max(tile_width / Bytes / strip_width, 1) * strip_width;
+  for (int left = first; left < last; left += width) {
+    for (int y = 0; y < in.height; y += tile_height) {
+      for (int x = left; x < std::min(left + width, last); x += strip_width) {
+        transpose_strip<Bytes>(in.row<std::byte>(y, image) + Index{x} * Bytes, in.pitch,
+                               std::min(strip_width, last - x),
+                               std::min(tile_height, in.height - y),
+                               out.row<std::byte>(x, image) + Index{y} * Bytes, out.pitch);
+      }
+    }
+  }
 }
 
 void swap_axes(Cpu on, const ImageView& in, const MutableImageView& out) {
   with_pixel_type(in.type, [&]<class T>(T) {
     with_channels(in.channels, [&]<int Channels>() {
-      constexpr int bytes = Channels * sizeof(T);
-      for_row_ranges(on.context, out, tile_side, 2, [&](Index image, int first, int last) {
-        for (int x = first; x < last; x += tile_side) {
-          for (int y = 0; y < in.height; y += tile_side) {
-            transpose_tile<bytes>(in.row<std::byte>(y, image) + Index{x} * bytes, in.pitch,
-                                  std::min(tile_side, last - x), std::min(tile_side, in.height - y),
-                                  out.row<std::byte>(x, image) + Index{y} * bytes, out.pitch);
-          }
-        }
+      for_row_ranges(on.context, out, tile_width, 2, [&](Index image, int first, int last) {
+        transpose_columns<Channels * sizeof(T)>(in, out, image, first, last);
       });
     });
   });
