@@ -77,7 +77,8 @@ def filter_cases(image: Pixels) -> Iterator[Case]:
     )
     yield case("halve", tl.image.halve, cv2.pyrDown)
     yield case("transpose", tl.image.transpose, cv2.transpose)
-    for name, flag in ("linear", cv2.INTER_LINEAR), ("area", cv2.INTER_AREA):
+    flags: dict[tl.image.Interpolation, int] = {"linear": cv2.INTER_LINEAR, "area": cv2.INTER_AREA}
+    for name, flag in flags.items():
         yield case(
             f"resize, {name}",
             partial(tl.image.resize, size=smaller, interpolation=name),

@@ -42,10 +42,11 @@ def test_files_of_photons_and_steps_are_sources(device):
 
     Path("steps.csv").write_text("x0,y0,z0,x1,y1,z1,beta,event\n0,0,0,10,0,0,0.9,5\n")
     steps = ph.ParticleSteps([0, 0, 0], [10, 0, 0], beta=0.9, event=5)
-    read, given = (
-        experiment.detector.propagate(each, final_photons=True).final_photons.to_numpy()
-        for each in (ph.load_steps("steps.csv", device=device), steps)
-    )
+    with pytest.warns(tl.TrilumeWarning, match="'water' is given from 300 to 600"):
+        read, given = (
+            experiment.detector.propagate(each, final_photons=True).final_photons.to_numpy()
+            for each in (ph.load_steps("steps.csv", device=device), steps)
+        )
     assert len(given) > 100
     assert_array_equal(read, given)
 

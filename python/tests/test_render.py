@@ -100,7 +100,7 @@ def test_image_files(device):
     assert_array_equal(wide, pixels[..., 0].astype(int) * 257)
     wide.save("grey.npy")
     assert_array_equal(np.load("grey.npy"), wide)
-    with pytest.raises(tl.ArgumentError, match="PNG takes uint8, not float64"):
+    with pytest.raises(tl.ArgumentError, match="PNG takes uint8 or uint16, not float64"):
         tl.save_image("real.png", np.zeros((2, 2)))
     with pytest.raises(tl.ParseError, match="the bytes"):
         tl.load_image(b"not a picture", device=device)

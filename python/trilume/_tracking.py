@@ -60,7 +60,7 @@ class TrackedPoints:
     @property
     def found(self) -> npt.NDArray[np.bool_]:
         """Whether each was tracked, on the host."""
-        return np.equal(self.status.numpy(), TrackStatus.TRACKED)
+        return np.asarray(self.status.numpy() == TrackStatus.TRACKED)
 
 
 @dataclass(frozen=True, eq=False)

@@ -101,7 +101,7 @@ def likelihood(
     if isinstance(simulated, Channels) and isinstance(observed, Channels):
         count = simulated.channel.shape[-1]
         ids = [each.channel.numpy().ravel()[:count] for each in (simulated, observed)]
-        if not np.array_equal(*ids):
+        if not np.array_equal(ids[0], ids[1]):
             raise ArgumentError("likelihood: simulated and observed have different channel ids")
     nll, tensors = _core.likelihood(many[0].device, many, one, options)
     return Likelihood(nll, *map(Array, tensors))
