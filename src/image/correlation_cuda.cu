@@ -106,7 +106,8 @@ class Columns {
                     float_from(raw[j].w)};
       return;
     }
-    const int own_row = far_index(y + threadIdx.x % tile_rows, job_.in.height, job_.border);
+    const int own_row =
+        far_index(y + static_cast<int>(threadIdx.x % tile_rows), job_.in.height, job_.border);
 #pragma unroll
     for (int j = 0; j < tile_rows; ++j) {
       const int from = __shfl_sync(whole_warp, own_row, j);

@@ -1,5 +1,6 @@
 #include "core/cuda_check.cuh"
 #include "image/resample_kernels.h"
+#include "image/streaming.cuh"
 
 namespace trilume {
 namespace {
@@ -7,15 +8,16 @@ namespace {
 constexpr int block_threads = 128;
 constexpr int rows_each = 8;
 
-/// A thread makes one value in each of several rows. `Taps` is that of both axes, or 0 for any.
-template <class T, int Taps>
-__global__ void __launch_bounds__(block_threads)
+/// A thread makes one value in each of several rows. `Taps` is that of both axes, or 0 for any,
+/// and `Channels` likewise.
+template <class T, int Taps, int Channels = 0>
+__global__ void __launch_bounds__(block_threads, Taps == 2 ? 8 : 0)
     resample_kernel(const __grid_constant__ Resampling job, unsigned blocks_x, unsigned blocks_y) {
   const int value = static_cast<int>(blockIdx.x % blocks_x * block_threads + threadIdx.x);
   const int top = static_cast<int>(blockIdx.x / blocks_x % blocks_y * rows_each);
   const Index image = blockIdx.x / blocks_x / blocks_y;
   if (value >= job.out.row_values()) return;
-  const int channels = job.in.channels;
+  const int channels = Channels > 0 ? Channels : job.in.channels;
   const int x = value / channels;
   const std::byte* first = job.in.row<std::byte>(0, image) + (value - x * channels) * sizeof(T);
   float totals[rows_each] = {};
@@ -41,7 +43,7 @@ __global__ void __launch_bounds__(block_threads)
 #pragma unroll
   for (int j = 0; j < rows_each; ++j) {
     if (top + j < job.out.height)
-      __stcs(job.out.row<T>(top + j, image) + value, rounded_to<T>(totals[j]));
+      store_streaming(job.out.row<T>(top + j, image) + value, rounded_to<T>(totals[j]));
   }
 }
 
@@ -52,9 +54,10 @@ void resample(Cuda on, const Resampling& job) {
   const auto blocks_y = static_cast<unsigned>(divide_up(job.out.height, rows_each));
   const int taps = job.x.count == job.y.count ? job.x.count : 0;
   with_pixel_type(job.in.type, [&]<class T>(T) {
-    const auto kernel = taps == 2   ? resample_kernel<T, 2>
-                        : taps == 4 ? resample_kernel<T, 4>
-                                    : resample_kernel<T, 0>;
+    const auto kernel = taps == 2 && job.in.channels == 1 ? resample_kernel<T, 2, 1>
+                        : taps == 2                       ? resample_kernel<T, 2>
+                        : taps == 4                       ? resample_kernel<T, 4>
+                                                          : resample_kernel<T, 0>;
     launch(on, kernel, job.in.count * blocks_x * blocks_y, block_threads, job, blocks_x, blocks_y);
   });
 }

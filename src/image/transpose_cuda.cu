@@ -63,10 +63,11 @@ __global__ void __launch_bounds__(block_threads)
   constexpr int warps = block_threads / 32;
   __shared__ std::uint32_t tile[4][side][side + 1];
   const Corner at = corner_of_tile(in, byte_side);
-  const int lane = threadIdx.x % 32;
+  const auto lane = static_cast<int>(threadIdx.x % 32);
+  const auto warp = static_cast<int>(threadIdx.x / 32);
 #pragma unroll
   for (int round = 0; round < side / warps; ++round) {
-    const int y = round * warps + threadIdx.x / 32;
+    const int y = round * warps + warp;
     std::uint32_t rows[4] = {};
 #pragma unroll
     for (int k = 0; k < 4; ++k) {
@@ -83,7 +84,7 @@ __global__ void __launch_bounds__(block_threads)
   __syncthreads();
 #pragma unroll
   for (int round = 0; round < byte_side / warps; ++round) {
-    const int x = round * warps + threadIdx.x / 32;
+    const int x = round * warps + warp;
     if (at.x + x < in.width && at.y + 4 * lane < in.height)
       out.row<std::uint32_t>(at.x + x, at.image)[at.y / 4 + lane] = tile[x % 4][x / 4][lane];
   }

@@ -26,7 +26,8 @@ class ColumnFile : public QueryFile {
   /// `read` will fill the target from the columns from `first` on, if the file has them.
   template <class Number, class Element>
   void want(int first, Buffer<Element>& target) {
-    constexpr int width = sizeof(Element) / sizeof(Number);
+    constexpr int element_bytes = sizeof(Element);
+    constexpr int width = element_bytes / sizeof(Number);
     if (!has_all_or_none(first, width)) return;
     const auto pieces = std::make_shared<Pieces<Element>>();
     const auto make_room = [=](Context& context, Index earlier, Index rows, Column* columns) {

@@ -94,7 +94,7 @@ Window scale_of(const DisplayOptions& options) {
             "render_event: scale must be finite and rise, not {} to {}", low, high);
     return *options.scale;
   }
-  Window scale{INFINITY, -INFINITY};
+  Window scale{HUGE_VAL, -HUGE_VAL};
   for (const double value : options.channel_values) {
     if (std::isfinite(value)) scale = {std::min(scale.low, value), std::max(scale.high, value)};
   }

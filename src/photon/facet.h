@@ -2,10 +2,10 @@
 
 // A triangle as transport sees it, and where a photon stands after meeting it.
 //
-// No photon leaks because none is left within rounding of a surface. The point of contact is
-// rebuilt from the triangle's own corners, so the length of the flight adds no error. It is then
-// moved clear of the plane by a bound on all the rounding between there and the next ray's test,
-// and clear of the edges, where another face may stand.
+// No photon leaks at a face, because none is left within rounding of the one that it meets. The
+// point of contact is rebuilt from the triangle's own corners, so the length of the flight adds no
+// error. It is then moved clear of the plane by a bound on all the rounding between there and the
+// next ray's test, and clear of the edges, where another face may stand.
 
 #include "photon/draws.h"
 #include "spatial/ray.h"

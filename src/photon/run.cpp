@@ -77,7 +77,9 @@ void warn_of_troubles(const Context& context, const Transporter& transporter,
                       const Totals& totals) {
   const FateTotals& ends = totals.ends;
   if (ends.inconsistent > 0) {
-    context.warn(fmt::format("{} photons met inconsistent media: {}", ends.inconsistent,
+    const bool is_rare = ends.inconsistent * 1'000'000 <= totals.summary().photons;
+    context.warn(fmt::format("{} photons met inconsistent media{}: {}", ends.inconsistent,
+                             is_rare ? ", few enough to come from rounding alone" : "",
                              transporter.describe_conflict()));
   }
   if (ends.aborted > 0)

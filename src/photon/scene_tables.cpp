@@ -142,7 +142,7 @@ Distribution read_named_distribution(SceneReader& reader, const SceneNode& node,
   }
   if (kind.key() == "gaussian") {
     node.allow({"gaussian", "min", "max"});
-    double low = -INFINITY;
+    double low = -HUGE_VAL;
     double high = INFINITY;
     node.take("min", low);
     node.take("max", high);

@@ -111,21 +111,28 @@ TEST_P(PhotonTransport, NothingLeaksWhereRoundingIsCoarse) {
   // A far solid keeps the origin away, so that float32 has only 10,000 steps across these.
   const Matrix4 pose = Matrix4::translation({9000, -7000, 8000}) * Matrix4::rotation({17, 28, 39});
   const Index photons = full_or(10'000);
-  geometry.materials["water"].scattering_length = 20;
-  const auto expect_tight = [&](Mesh mesh, const Surface& surface, Vec3d start) {
+  const auto expect_tight = [&](Mesh mesh, const Surface& surface, Vec3d start,
+                                bool is_curved = false) {
     geometry.surfaces["wall"] = surface;
     geometry.solids.clear();
     add(std::move(mesh), "water", "vacuum", "wall").placements = {
         {pose}, {Matrix4::translation({-9000, 7000, -8000})}};
     options = {.seed = 3, .max_steps = 100};
-    EXPECT_EQ(run(Isotropic{{transform_point(pose, start)}, photons, 400}).summary.fates,
-              Fates{.step_limit = photons});
+    const Isotropic lamp{{transform_point(pose, start)}, photons, 400};
+    geometry.materials["water"].scattering_length = INFINITY;
+    EXPECT_EQ(run(lamp).summary.fates, Fates{.step_limit = photons});
+    // The manual's one exception: a flight that grazes a curved wall can scatter within rounding of
+    // it.
+    geometry.materials["water"].scattering_length = 20;
+    const Fates fates = run(lamp).summary.fates;
+    EXPECT_LE(fates.escaped, is_curved ? photons * options.max_steps / 100'000'000 : 0);
+    EXPECT_EQ(fates.escaped + fates.step_limit, photons);
   };
   for (const Surface surface : {PlainSurface{.diffuse = 1}, PlainSurface{.specular = 1}}) {
     expect_tight(make_box(context(), {10, 10, 10}), surface, {});
-    expect_tight(make_cylinder(context(), 5, 10, 200), surface, {});
+    expect_tight(make_cylinder(context(), 5, 10, 200), surface, {}, true);
     expect_tight(extrude(context(), {{0, 0}, {20, 0}, {20, 3}}, 10), surface, {15, 1, 0});
-    expect_tight(make_torus(context(), 8, 3), surface, {8, 0, 0});
+    expect_tight(make_torus(context(), 8, 3), surface, {8, 0, 0}, true);
   }
 }
 

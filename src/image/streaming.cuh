@@ -1,0 +1,15 @@
+#pragma once
+
+namespace trilume {
+
+/// For a result that should not push its sources out of the cache.
+template <class T>
+__device__ __forceinline__ void store_streaming(T* place, T value) {
+#ifdef __CUDA_ARCH__
+  __stcs(place, value);
+#else
+  *place = value;
+#endif
+}
+
+}  // namespace trilume
