@@ -5,7 +5,8 @@
 
 #include "trilume/image/filter.h"
 #include "trilume/io/image_file.h"
-#include "trilume/track/tracker.h"
+#include "trilume/track/files.h"
+#include "trilume/video/video_writer.h"
 
 #include "core/cpu_threads.h"
 #include "harness.h"
@@ -31,7 +32,6 @@ Vec2<double> shift_of(Index frame) {
 
 struct Run {
   double ms;
-  double first_ms;
   double lost;
   double error;
 };
@@ -55,15 +55,35 @@ Run track_all(Context& context, const std::vector<Frame>& frames, int features) 
                                   now[i].y - before[i].y - shift_of(1).y));
   }
   check(median(errors) < 0.2, "the tracks are off");
-  return {median({times.begin() + 1, times.end()}), times[0],
-          static_cast<double>(lost) / (frame_count - 1), median(errors)};
+  return {median({times.begin() + 1, times.end()}), static_cast<double>(lost) / (frame_count - 1),
+          median(errors)};
+}
+
+/// For each frame, from a Y4M file that sways to and fro to a CSV file.
+double file_ms(Context& context, const std::filesystem::path& folder,
+               const std::vector<GrayFrame>& frames, int features) {
+  constexpr int length = 8 * (frame_count - 1);
+  const std::filesystem::path clip = folder / "clip.y4m";
+  const std::filesystem::path table = folder / "tracks.csv";
+  VideoWriter writer(clip);
+  for (int k = 0; k < length; ++k)
+    writer.write(context, frames[std::abs(k % (2 * frame_count - 2) - (frame_count - 1))]);
+  writer.finish();
+  const double ms = median_ms(context, [&] {
+    VideoReader video(context, {clip}, {.color = false});
+    Tracker tracker(context, {.corners = {.features = features}, .flow = {.levels = 3}});
+    check(track_video(context, video, tracker, {table}).rows == Index{length} * features,
+          "rows are missing");
+  });
+  for (const std::filesystem::path& path : {clip, table}) std::filesystem::remove(path);
+  return ms / length;
 }
 
 }  // namespace
 
 void run_tracker(Setup& setup) {
   print_table("A whole frame of the tracker",
-              "Frame | Features | Device | Resident, ms | With the upload, ms | The first frame, "
+              "Frame | Features | Device | Resident, ms | With the upload, ms | From Y4M to CSV, "
               "ms | Lost in a frame | Median error, px");
   const Scenery scenery = make_scenery(setup.cpu);
   for (const Vec3i work : {Vec3i{1024, 1024, 1000}, {3840, 2160, 10'000}}) {
@@ -82,7 +102,7 @@ void run_tracker(Setup& setup) {
       print_row(fmt::format("{}x{} | {} | {} | {:.3f} | {} | {:.3f} | {:.0f} | {:.3f}", work.x,
                             work.y, work.z, context->device().name(), run.ms,
                             context->device().is_cuda() ? fmt::format("{:.3f}", uploaded.ms) : "",
-                            run.first_ms, run.lost, run.error));
+                            file_ms(*context, setup.folder, frames, work.z), run.lost, run.error));
     }
   }
 }

@@ -100,7 +100,7 @@ class AffineFit {
     }
   };
 
-  TRILUME_ROWS float radius() const { return static_cast<float>(rows_.side() / 2); }
+  TRILUME_ROWS float radius() const { return 0.5f * static_cast<float>(rows_.side() - 1); }
   TRILUME_ROWS float y_of(int row) const {
     return (static_cast<float>(row) - radius()) * (1 / radius());
   }

@@ -56,7 +56,7 @@ class LucasKanade {
       Vec2f here{shift.x * per_size, shift.y * per_size};
       is_wide_ = level > 0 && level == from.count - 1;
       // The next level refines it anyway.
-      const float precision = job_.precision * (level == 0 ? 1 : 3);
+      const float precision = job_.precision * (level == 0 ? 1.0f : 3.0f);
       has_texture = match(from.at[level], to.at[level], {point.x * per_size, point.y * per_size},
                           precision, here);
       shift = {here.x * size, here.y * size};
@@ -73,7 +73,7 @@ class LucasKanade {
     TRILUME_NO_UNROLL
     for (int iteration = 0; iteration < job_.max_iterations; ++iteration) {
       const Vec2f centre{point.x + shift.x, point.y + shift.y};
-      if (!is_within(to, centre, static_cast<float>(side / 2))) break;
+      if (!is_within(to, centre, 0.5f * static_cast<float>(side - 1))) break;
       const Anchor target = Anchor::of(centre, side);
       // The extent only shrinks, so that it cannot flicker from step to step.
       const Extent seen = target.inside(to, side, 0);

@@ -30,7 +30,7 @@ std::vector<RecordField> fields_of(const TrackRows& rows, Index first, const std
           field("y", ys), std::move(last)};
 }
 
-void require_distinct(const TrackFiles& files, std::vector<fs::path> inputs) {
+void require_distinct(const TrackFiles& files, const std::vector<fs::path>& inputs) {
   std::vector<fs::path> outputs;
   for (const fs::path& path : {files.tracks, files.lost, files.draw}) {
     if (path.empty()) continue;

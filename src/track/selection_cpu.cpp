@@ -43,23 +43,23 @@ class TileScorer {
 
   /// Lines start one pixel left of the tile.
   void sum_across(int y, Products& sums) {
-    alignas(64) Products products;
     const std::uint8_t* here = job_.frame.at(left_ - 1 - Block / 2, y);
     const int pitch = job_.frame.pitch;
-    for (int x = 0; x < width_ + 1 + Block + lanes; x += lanes) {
+    const int width = width_;
+    for (int x = 0; x < width + 1 + Block + lanes; x += lanes) {
       const auto at = [&](int dx, int dy) { return Vector::load(here + x + dy * pitch + dx); };
       const Vector falling = at(1, 1) - at(-1, -1);
       const Vector rising = at(1, -1) - at(-1, 1);
       const Vector slope_x = fma(at(1, 0) - at(-1, 0), Vector(2), falling + rising);
       const Vector slope_y = fma(at(0, 1) - at(0, -1), Vector(2), falling - rising);
-      (slope_x * slope_x).store(products[0] + x);
-      (slope_x * slope_y).store(products[1] + x);
-      (slope_y * slope_y).store(products[2] + x);
+      (slope_x * slope_x).store(products_[0] + x);
+      (slope_x * slope_y).store(products_[1] + x);
+      (slope_y * slope_y).store(products_[2] + x);
     }
     for (int k = 0; k < 3; ++k) {
-      for (int x = 0; x < width_ + 2; x += lanes) {
-        Vector total = Vector::load(products[k] + x);
-        for (int dx = 1; dx < Block; ++dx) total = total + Vector::load(products[k] + x + dx);
+      for (int x = 0; x < width + 2; x += lanes) {
+        Vector total = Vector::load(products_[k] + x);
+        for (int dx = 1; dx < Block; ++dx) total = total + Vector::load(products_[k] + x + dx);
         total.store(sums[k] + x);
       }
     }
@@ -116,6 +116,7 @@ class TileScorer {
   int height_;
   float best_;
   std::uint32_t count_ = 0;
+  alignas(64) Products products_{};
   alignas(64) Products sums_[Block];
   alignas(64) float scores_[3][line_size] = {};
   Candidate found_[tile_width * tile_height / 4];

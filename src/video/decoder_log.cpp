@@ -61,16 +61,16 @@ void DecoderLog::add(std::string_view bytes) {
   unread_.erase(0, start);
 }
 
-/// Lines from its threads can run into each other, so keys are looked for anywhere. The file's own
-/// text, such as its title, is all printed before decoding begins.
+/// Once decoding has begun, one thread's message can land within another's line, and lose its tags,
+/// so keys are looked for anywhere. The file's own text, such as its title, all comes before that.
 void DecoderLog::read_line(std::string_view line) {
   const FfmpegMessage message(line);
-  if (message.is_error || message.is_warning) read_problem(message);
+  if (message.is_error || message.is_warning || is_decoding_) read_problem(message);
   if (!is_decoding_) return read_header(message.text);
   read_ratio(word_after(line, "config in time_base:"), tick_);
   if (!has_had_frame_) read_ratio(word_after(line, ", frame_rate:"), info.frame_rate);
   if (has_any(line, {" pts_time:"})) read_frame(line);
-  if (awaits_colors_ && has_any(line, {"color_range:"})) read_colors(line);
+  if (awaits_colors_) read_colors(line);
 }
 
 void DecoderLog::read_header(std::string_view text) {
@@ -90,14 +90,23 @@ void DecoderLog::read_header(std::string_view text) {
 void DecoderLog::read_problem(const FfmpegMessage& message) {
   const std::string_view text = message.text;
   if (message.is_error) keep_first(failure, text);
-  if (has_any(text,
-              {"partial file", "ended prematurely", "Packet corrupt", "corrupt input packet"})) {
-    keep_first(missing_bytes, text);
-  } else if (has_any(text, {"corrupt decoded frame", "Error while decoding", "Decoding error",
-                            "Error submitting packet"})) {
+  const auto from_any = [&](std::initializer_list<std::string_view> parts) {
+    std::size_t first = text.size();
+    for (const std::string_view part : parts) first = std::min(first, text.find(part));
+    return text.substr(first);
+  };
+  const std::string_view cut = from_any(
+      {"partial file", "File ended prematurely", "Packet corrupt", "corrupt input packet"});
+  const std::string_view patched = from_any({"corrupt decoded frame"});
+  const std::string_view dropped =
+      from_any({"Error while decoding", "Decoding error", "Error submitting packet"});
+  if (!cut.empty()) {
+    keep_first(missing_bytes, cut);
+  } else if (!patched.empty()) {
+    keep_first(damage, patched);
+  } else if (!dropped.empty()) {
     // A clip that was cut from a longer one often starts with packets that cannot be decoded.
-    const bool is_at_start = !has_had_frame_ && !has_any(text, {"corrupt decoded frame"});
-    keep_first(is_at_start ? complaint : damage, text);
+    keep_first(has_had_frame_ ? damage : complaint, dropped);
   } else if (message.is_error && is_decoding_) {
     keep_first(complaint, text);
   }
@@ -116,12 +125,12 @@ void DecoderLog::read_frame(std::string_view text) {
 /// Without a matrix it is BT.601, as ffmpeg itself has it.
 void DecoderLog::read_colors(std::string_view text) {
   FrameLayout& layout = frames.back().layout;
-  if (word_after(text, "color_range:") == "pc") layout.is_full_range = true;
-  const std::string_view matrix = word_after(text, "color_space:");
-  if (matrix == "bt709" || matrix == "smpte240m") layout.matrix = YuvMatrix::bt709;
-  if (matrix.starts_with("bt2020")) layout.matrix = YuvMatrix::bt2020;
-  is_hdr = has_any(text, {"color_trc:smpte2084", "color_trc:arib-std-b67"});
-  awaits_colors_ = false;
+  if (has_any(text, {"color_range:pc"})) layout.is_full_range = true;
+  if (has_any(text, {"color_space:bt709", "color_space:smpte240m"}))
+    layout.matrix = YuvMatrix::bt709;
+  if (has_any(text, {"color_space:bt2020"})) layout.matrix = YuvMatrix::bt2020;
+  if (has_any(text, {"color_trc:smpte2084", "color_trc:arib-std-b67"})) is_hdr = true;
+  awaits_colors_ = !has_any(text, {"color_trc:"});
 }
 
 }  // namespace trilume::video

@@ -95,10 +95,7 @@ FfmpegMessage::FfmpegMessage(std::string_view line) : text(line) {
   for (std::size_t end = 0; text.starts_with('[') && (end = text.find("] ")) != text.npos;) {
     const std::string_view tag = text.substr(1, end - 1);
     text.remove_prefix(end + 2);
-    if (const std::size_t at = tag.find(" @ "); at != tag.npos) {
-      speaker = tag.substr(0, at);
-      continue;
-    }
+    if (tag.find(" @ ") != tag.npos) continue;  // the part of it that speaks
     is_error = tag == "error" || tag == "fatal" || tag == "panic";
     is_warning = tag == "warning";
     break;

@@ -24,8 +24,6 @@ std::string ffmpeg_file(int number);
 struct FfmpegMessage {
   explicit FfmpegMessage(std::string_view line);
 
-  /// The part of it that speaks, such as "h264"; or empty.
-  std::string_view speaker;
   bool is_error = false;
   bool is_warning = false;
   std::string_view text;

@@ -94,8 +94,10 @@ class FfmpegSource final : public FrameSource {
       log_.add({text, receive(messages_.ours, text)});
     }
     if (events[2].revents != 0) feed();
-    if (events[3].revents != 0 && (unfed_ = stream_.read_some()).empty())
-      feed_.ours = FileDescriptor();
+    if (events[3].revents != 0) {
+      unfed_ = stream_.read_some();
+      if (unfed_.empty()) feed_.ours = FileDescriptor();
+    }
     return events[1].revents != 0 ? receive(pixels_.ours, room) : 0;
   }
 

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "video/decoder_log.h"
 #include "video_fixture.h"
 
 namespace trilume {
@@ -146,6 +147,24 @@ TEST_P(ThroughFfmpeg, OtherFaultsAreNamed) {
   folder.write("both.h264", read_whole_file(at("large.h264")) + read_whole_file(at("small.h264")));
   EXPECT_THAT(reading("both.h264"),
               throws<ParseError>("frame 3 is 80x60, but the first is 160x120"));
+}
+
+TEST(DecoderLog, ReadsLinesThatRunIntoEachOtherButNotAFilesOwnText) {
+  video::DecoderLog log;
+  log.add(
+      "[info]     title : partial file n: 0 pts: 0 pts_time:0 fmt:gray s:1x1\n"
+      "[info] Stream mapping:\n"
+      "[show @ 0x1] [info] config in time_base: 1/600, frame_rate: 24/1\n"
+      "[info] Output #0, n: 0 pts:    150 pts_time:0.25 fmt:yuv422p10le sar:1/1 s:64x48 i:P\n"
+      "[show @ 0x1] [info] color_range:pcFile ended prematurely\n");
+  EXPECT_FALSE(log.has_frame());
+  log.add("[show @ 0x1] [info]  color_space:bt709 color_primaries:bt709 color_trc:bt709\n");
+  ASSERT_TRUE(log.has_frame());
+  const video::DecoderLog::Frame& frame = log.frames.front();
+  EXPECT_DOUBLE_EQ(frame.time, 0.25);
+  EXPECT_EQ(frame.layout.bytes(), 64 * 48 * 4);
+  EXPECT_TRUE(frame.layout.is_full_range && frame.layout.matrix == video::YuvMatrix::bt709);
+  EXPECT_EQ(log.missing_bytes, "File ended prematurely");
 }
 
 }  // namespace
