@@ -80,7 +80,7 @@ std::vector<ImageWork> all_work() {
           filtering("Gaussian 21x21", Filter::gaussian(3.3), &NppJob::gaussian),
           filtering("Gaussian 7x7, RGB8", Filter::gaussian(1), &NppJob::gaussian, uint8, 3),
           filtering("Box 9x9", Filter::box(9), &NppJob::box),
-          filtering("Sobel", Filter::sobel(Axis::x), nullptr),
+          filtering("Sobel", Filter::sobel(ImageAxis::x), nullptr),
           filtering("Any 5x5", Filter::kernel(5, square), &NppJob::kernel),
           {"Halve", float32, 1, half, &NppJob::halve, side / 2},
           {"Halve, uint8", uint8, 1, half, &NppJob::halve, side / 2},

@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include <fmt/format.h>
 
 #include "trilume/core/error.h"
@@ -75,7 +77,8 @@ class FilterCommand final : public Command {
     job.set_inputs(kernel_ ? std::vector{input_, *kernel_} : std::vector{input_});
     OutputFile& output = job.open_output(output_);
     chain_.as_float ? image_format<float>(output) : named_image_format(output);
-    if (kernel_) chain_.kernel = read_kernel(*kernel_);
+    job.host().on_warning([&](const std::string& message) { job.warn(message); });
+    if (kernel_) chain_.kernel = read_kernel(job.host(), *kernel_);
     job.start(seconds_per_gigabyte());
     Context& context = job.context();
     const AnyImage in = load_any_image(context, input_);
@@ -83,7 +86,7 @@ class FilterCommand final : public Command {
 
     const ImageView shape = chain_.result_of(in);
     AnyImage out = make_image(context, shape.type, shape.width, shape.height, shape.channels);
-    if (shape.channels % 2 == 0 && chain_.sobel)
+    if (shape.channels % 2 == 0 && (chain_.sobel || kernel_sum() < 0.5))
       job.warn(
           "alpha is filtered too, which leaves most of the result transparent; --gray drops it");
     chain_.apply(context, in, out);
@@ -101,6 +104,12 @@ class FilterCommand final : public Command {
   }
 
  private:
+  double kernel_sum() const {
+    return chain_.kernel
+               ? std::reduce(chain_.kernel->weights().begin(), chain_.kernel->weights().end(), 0.0)
+               : 1;
+  }
+
   /// A byte of a file is about three values, and a core does ten thousand million weights a second.
   double seconds_per_gigabyte() const {
     double weights = 0;

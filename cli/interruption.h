@@ -4,16 +4,29 @@
 
 #include <atomic>
 #include <csignal>
+#include <ctime>
 
 namespace trilume::cli {
 
 /// The signal that has asked the process to end, or 0.
 inline std::atomic<int> deferred_signal{0};
 
+/// One that comes again after a second or two ends the process, which may be stuck on a full pipe.
+/// Sooner, it is the same request by another way, as from `timeout` or `mpirun`.
+inline void defer_signal(int number) {
+  static std::atomic<std::time_t> first{0};
+  if (deferred_signal.exchange(number) == 0) {
+    first = std::time(nullptr);
+  } else if (first != 0 && std::time(nullptr) - first >= 2) {
+    std::signal(number, SIG_DFL);
+    std::raise(number);
+  }
+}
+
 /// From now on such a signal cancels the job at its next report of progress.
 inline void defer_interruptions() {
   for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
-    if (std::signal(number, [](int caught) { deferred_signal = caught; }) == SIG_IGN)
+    if (std::signal(number, defer_signal) == SIG_IGN)
       std::signal(number, SIG_IGN);  // as under nohup
   }
 }

@@ -37,7 +37,7 @@ class TrackCommand final : public Command {
              "A video, a folder of frames, an NPY stack, or pictures; - for standard input",
              [this](Text t) { inputs_.emplace_back(t); }, true, true},
             {"-o,--output", "FILE", "frame,id,x,y,time as CSV or NPY; - for standard output",
-             path(files_.tracks)},
+             path(files_.output)},
             {"--lost", "FILE", "Where and why each track ended, as CSV", path(files_.lost)},
             {"--draw", "VIDEO", "The tracks over the frames, as MP4, MOV, MKV, WebM or Y4M",
              path(files_.draw)},
@@ -65,8 +65,8 @@ class TrackCommand final : public Command {
              number(options_.min_similarity)},
             {"--no-appearance-check", "", "Keep tracks whose look changes, at the price of drift",
              [this](Text) { options_.check_appearance = false; }},
-            {"--frame-rate", "FPS", "Of pictures and arrays (default 30)",
-             number(video_.frame_rate)},
+            {"--frame-rate", "FPS", "In place of a video's own times, or of 30 for pictures",
+             [this](Text t) { video_.frame_rate = parse_number(t); }},
             {"--allow-damage", "", "Go on past damage that ffmpeg can patch up, with a warning",
              [this](Text) { video_.allow_damage = true; }}}};
   }
@@ -109,13 +109,13 @@ class TrackCommand final : public Command {
 
  private:
   void settle(Job& job) {
-    if (files_.tracks.empty() && files_.lost.empty() && files_.draw.empty())
+    if (files_.output.empty() && files_.lost.empty() && files_.draw.empty())
       throw UsageError("give --output, --lost or --draw");
     if (features_ == 0 && points_.empty())
       throw UsageError("--features must be at least 1 without --points");
     options_.corners.features = features_.value_or(points_.empty() ? options_.corners.features : 0);
     video_.color = !files_.draw.empty();
-    if (!(video_.frame_rate >= 1e-6 && video_.frame_rate <= 1e9))
+    if (const double rate = video_.frame_rate.value_or(1); !(rate >= 1e-6 && rate <= 1e9))
       throw UsageError("--frame-rate must be from 1e-6 to 1e9");
     try {
       const Tracker trial(job.host(), options_);
@@ -127,7 +127,7 @@ class TrackCommand final : public Command {
       if (!path.empty()) all.push_back(path);
     }
     job.set_inputs(all);
-    for (const fs::path& path : {files_.tracks, files_.lost, files_.draw}) {
+    for (const fs::path& path : {files_.output, files_.lost, files_.draw}) {
       if (!path.empty()) job.claim_output(path);
     }
   }

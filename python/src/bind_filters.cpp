@@ -122,8 +122,8 @@ std::optional<T> optional_of(nb::handle value, std::string_view name) {
   return value.is_none() ? std::nullopt : std::optional(argument_of<T>(value, name));
 }
 
-Axis axis_of(nb::handle name) {
-  return static_cast<Axis>(choice_of(name, {"filter", "axis"}, {"x", "y"}));
+ImageAxis axis_of(nb::handle name) {
+  return static_cast<ImageAxis>(choice_of(name, {"filter", "axis"}, {"x", "y"}));
 }
 
 void bind_weights(nb::module_& module) {
@@ -154,7 +154,11 @@ void bind_weights(nb::module_& module) {
                                              argument_of<Numbers>(along_y, "along_y"));
                   })
       .def_static("kernel", &Filter::kernel)
-      .def_static("read", &read_kernel);
+      .def_static("read", [](const std::filesystem::path& path) {
+        return Call("filter", Device::cpu()).run([&](Context& context) {
+          return std::optional(read_kernel(context, path));
+        });
+      });
 }
 
 }  // namespace

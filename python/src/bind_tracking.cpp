@@ -31,8 +31,11 @@ FlowOptions read_flow_options(Options& options) {
 }
 
 ImageArgument borrow_frame(Call& call, nb::handle object, std::string_view name) {
-  return object.is_none() ? ImageArgument{}
-                          : borrow_image(call, object, name, Place::device_or_cpu);
+  return borrow_image(call, object, name, Place::device_or_cpu);
+}
+
+ImageArgument borrow_mask(Call& call, nb::handle object) {
+  return object.is_none() ? ImageArgument{} : borrow_frame(call, object, "mask");
 }
 
 /// Of any shape that ends in 2, such as OpenCV's (N, 1, 2).
@@ -45,7 +48,7 @@ nb::list corners_of(nb::handle device, const nb::kwargs& values) {
   Call call("select_corners", device_of(device));
   Options options(call.function(), values);
   const ImageArgument frame = borrow_frame(call, options.find("frame"), "frame");
-  const ImageArgument mask = borrow_frame(call, options.find("mask"), "mask");
+  const ImageArgument mask = borrow_mask(call, options.find("mask"));
   const CornerOptions chosen = read_corner_options(options);
   Corners corners = call.run(
       [&](Context& context) { return select_corners(context, frame.view, chosen, mask.view); });
@@ -94,7 +97,7 @@ HeldTracker make_tracker(std::string_view function, nb::handle device, const nb:
 void set_mask(HeldTracker& held, nb::handle object) {
   const HeldTracker::Use tracker(held, "Tracker");
   Call call("Tracker", tracker->device());
-  const ImageArgument mask = borrow_frame(call, object, "mask");
+  const ImageArgument mask = borrow_mask(call, object);
   call.run([&](Context& context) { tracker->set_mask(context, mask.view); });
 }
 
@@ -120,22 +123,23 @@ nb::tuple update(HeldTracker& held, nb::handle object) {
   return nb::make_tuple(now.frame, arrays);
 }
 
-/// Each item is an image and its time, or None for that.
+/// Each item is what to track, what to draw on or None for the same, and its time or None.
 void record_arrays(Call& call, nb::handle frames, double frame_rate, Tracker& tracker,
                    track::Recorder& recorder) {
   try {
     for (const nb::handle item : frames) {
       const ImageArgument image = borrow_frame(call, item[0], "each frame");
+      const ImageArgument shown =
+          item[1].is_none() ? image : borrow_frame(call, item[1], "each frame");
       const Index index = recorder.summary.frames;
-      const double time = nb::cast<std::optional<double>>(item[1]).value_or(
+      const double time = nb::cast<std::optional<double>>(item[2]).value_or(
           static_cast<double>(index) / frame_rate);
       call.run([&](Context& context) {
-        recorder.add(context, {index, time, image.view, image.view},
+        recorder.add(context, {index, time, shown.view, image.view},
                      tracker.update(context, image.view));
       });
       if (PyErr_CheckSignals() != 0) throw nb::python_error();
     }
-    require(recorder.summary.frames > 0, "track: there are no frames");
     call.run([&](Context& context) { recorder.finish(context); });
   } catch (...) {
     call.run([&](Context& context) { recorder.keep_partial(context); });
@@ -150,7 +154,7 @@ nb::tuple track_all(HeldTracker& held, nb::handle frames, const nb::kwargs& valu
   TrackFiles files;
   std::vector<fs::path> inputs;
   bool keeps_rows = true;
-  options.read("output", files.tracks);
+  options.read("output", files.output);
   options.read("lost", files.lost);
   options.read("draw", files.draw);
   options.read("inputs", inputs);

@@ -23,8 +23,8 @@ def frames():
 
 
 def test_select_and_track_as_with_opencv(device, frames):
-    mask = np.zeros((120, 160), bool)
-    mask[20:100, 20:140] = True
+    mask = np.zeros((120, 160), int)
+    mask[20:100, 20:140] = 256
     corners = tl.select_corners(frames[0], 40, mask=mask, device=device)
     starts = corners.positions.numpy()
     assert len(corners) == 40
@@ -75,6 +75,33 @@ def test_every_kind_of_input_gives_the_same_tracks(device, frames):
         assert np.array_equal(np.load("t.npy"), result.rows)
 
 
+@pytest.mark.parametrize(
+    ("dtype", "gain", "offset", "stray"),
+    [
+        ("u2", 1, 8000, 8000),
+        ("f4", 0.02, 293, -9999),
+        ("u2", 16, 0, 65535),
+        ("f4", 1e-9, -1e-7, np.nan),
+    ],
+)
+def test_frames_of_any_range_are_tracked(device, frames, dtype, gain, offset, stray):
+    values = (frames * float(gain) + offset).astype(dtype)
+    values[2:, 0, 0] = stray
+    places = tl.track(values, features=50, device=device).dense()[:, :50]
+    errors = np.linalg.norm(places[5] - places[0] - 5 * STEP, axis=1)
+    assert np.sum(errors < 0.2) >= 44
+
+
+def test_a_reader_is_tracked_from_where_it_stands(device, frames):
+    np.save("stack.npy", frames)
+    video = tl.VideoReader("stack.npy", frame_rate=2, device=device)
+    next(video)
+    result = tl.track(video, features=3)
+    assert (len(result.dense()), result.rows["frame"][0], result.rows["time"][0]) == (5, 0, 0.5)
+    with pytest.raises(tl.ArgumentError, match="no frames"):
+        tl.track(video)
+
+
 def test_an_interrupted_run_keeps_its_rows(device, frames):
     def interrupted():
         yield from frames[:3]
@@ -109,6 +136,8 @@ def test_video_goes_out_and_comes_back(device, frames):
     np.testing.assert_allclose(back[5].image[..., 1].astype(int), frames[5], atol=1)
     with pytest.raises(tl.ArgumentError, match="closed"):
         next(video)
+    with pytest.warns(tl.TrilumeWarning, match="never closed"):
+        tl.VideoWriter("b.y4m").write(frames[0])
 
 
 def test_bad_arguments_are_refused(frames):

@@ -72,12 +72,12 @@ def _is_path(value: object) -> bool:
     return isinstance(value, str | os.PathLike)
 
 
-def _timed(frames: Iterable[Any], color: bool) -> Iterator[tuple[Any, float | None]]:
+def _timed(frames: Iterable[Any], color: bool) -> Iterator[tuple[Any, Any, float | None]]:
     for frame in frames:
         if isinstance(frame, VideoFrame):
-            yield frame.image if color else frame.luma, frame.time
+            yield frame.luma, frame.image if color else None, frame.time
         else:
-            yield frame, None
+            yield frame, None, None
 
 
 def _open(inputs: Any, color: bool, **options: Any) -> tuple[Any, tuple[int, int], list[Any]]:
@@ -110,7 +110,7 @@ def track(
     features: int | None = None,
     points: ArrayLike | Corners | FilePath | None = None,
     mask: ArrayLike | FilePath | None = None,
-    frame_rate: float = 30,
+    frame_rate: float | None = None,
     allow_damage: bool = False,
     keep: bool | None = None,
     device: Device = "auto",

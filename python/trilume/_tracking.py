@@ -12,7 +12,7 @@ import numpy as np
 import numpy.typing as npt
 
 from . import _core
-from ._array import Array, device_for
+from ._array import Array, asarray, device_for
 from ._types import ArrayLike, Device
 from ._video import VideoFrame
 
@@ -92,6 +92,13 @@ def _pixels(frame: ArrayLike | VideoFrame) -> Any:
     return frame.luma if isinstance(frame, VideoFrame) else frame
 
 
+def _as_mask(mask: ArrayLike | None) -> ArrayLike | None:
+    if mask is None:
+        return None
+    values = asarray(mask)
+    return values if values.dtype in (np.uint8, np.bool_) else np.not_equal(values.numpy(), 0)
+
+
 def select_corners(
     frame: ArrayLike | VideoFrame,
     features: int = 1000,
@@ -108,7 +115,7 @@ def select_corners(
         features: The most that there may be.
         quality: The least score, as a share of the best one inside the mask.
         block_size: The side of the square that a score is taken over: 3, 5 or 7.
-        mask: uint8 or bool, (H, W): 0 where there must be none.
+        mask: (H, W): 0 where there must be none.
         device: By default the frame's own.
     """
     frame = _pixels(frame)
@@ -119,7 +126,7 @@ def select_corners(
         quality=quality,
         min_distance=min_distance,
         block_size=block_size,
-        mask=mask,
+        mask=_as_mask(mask),
     )
     return Corners(*map(Array, arrays))
 
@@ -240,7 +247,7 @@ class Tracker:
 
     def set_mask(self, mask: ArrayLike | None) -> None:
         """Where new tracks may start from now on; None for everywhere."""
-        self._tracker.set_mask(mask)
+        self._tracker.set_mask(_as_mask(mask))
 
     def update(self, frame: ArrayLike | VideoFrame) -> Tracks:
         """Takes the next frame, from any device. An error leaves the tracker as it was."""

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from . import _core
 from ._array import device_for
-from ._errors import ArgumentError, FileError
+from ._errors import ArgumentError, FileError, warn
 from ._image import Image
 from ._types import ArrayLike, Device, FilePath
 
@@ -44,7 +44,7 @@ class VideoReader:
         inputs: A Y4M file, a folder of pictures, a list of pictures, an NPY stack, or anything that
             the program ffmpeg reads. "-" is standard input.
         color: Whether frames come with their `image`.
-        frame_rate: Of pictures and arrays.
+        frame_rate: In place of a video's own times and sound, or of 30 for pictures and arrays.
         allow_damage: Whether damage that ffmpeg can patch up draws a warning in place of an error.
 
     Attributes:
@@ -69,7 +69,7 @@ class VideoReader:
         *,
         device: Device = "auto",
         color: bool = True,
-        frame_rate: float = 30,
+        frame_rate: float | None = None,
         allow_damage: bool = False,
     ) -> None:
         self._reader = _core.VideoReader.open(
@@ -113,7 +113,7 @@ class VideoReader:
 class VideoWriter:
     """Writes Y4M, or through the program ffmpeg MP4, MOV, MKV or WebM, by the extension.
 
-    The file appears at `finish`, or at the end of a `with` block. If that block raises, the frames
+    The file appears at `close`, or at the end of a `with` block. If that block raises, the frames
     so far are kept as NAME.partial.EXT.
 
     Args:
@@ -130,20 +130,25 @@ class VideoWriter:
         self._writer = _core.VideoWriter.open(
             path=path, like=None if like is None else like._info, frame_rate=frame_rate
         )
+        self._path = path
         self._is_finished = False
 
     def write(self, image: ArrayLike, time: float | None = None) -> None:
-        """A frame of uint8, grey or RGB. Without a time in seconds, it follows at the rate."""
+        """A grey or RGB frame of uint8 or uint16, at a time in seconds or else at the rate."""
         self._writer.write(device_for(None, image), image, time=time)
 
-    def finish(self) -> None:
+    def close(self) -> None:
         """Makes the file appear."""
         self._end(is_whole=True)
 
     def _end(self, is_whole: bool) -> None:
         if not self._is_finished:
-            self._writer.end(is_whole)
             self._is_finished = True
+            self._writer.end(is_whole)
+
+    def __del__(self) -> None:
+        if not getattr(self, "_is_finished", True):
+            warn(f"{self._path} was not written, because its VideoWriter was never closed")
 
     def __enter__(self) -> VideoWriter:
         return self

@@ -16,6 +16,8 @@ struct Step {
   std::function<void(const ImageView&, const MutableImageView&)> run;
   /// Of what it writes, unless it is the last.
   ScalarType type;
+  /// 0 for as many as it is given.
+  int channels = 0;
 };
 
 std::vector<Step> list_steps(Context& context, const FilterChain& chain, ScalarType given,
@@ -29,19 +31,20 @@ std::vector<Step> list_steps(Context& context, const FilterChain& chain, ScalarT
         {[&, kept = *weights](In in, Out out) { filter(context, in, kept, out, chain.border); },
          ScalarType::float32});
   };
-  if (chain.gray) steps.push_back({[&](In in, Out out) { gray(context, in, out); }, given});
-  const std::size_t before_filters = steps.size();
+  const bool widens_first = chain.gray && wanted != given;
+  if (widens_first) add_filter(Filter::box(1));
+  if (chain.gray) steps.push_back({[&](In in, Out out) { gray(context, in, out); }, wanted, 1});
   add_filter(chain.box);
   add_filter(chain.gaussian);
   if (chain.sobel) {
     const auto edges = [&](In in, Out out) {
-      gradient_magnitude(context, in, Filter::sobel(Axis::x), Filter::sobel(Axis::y), out,
+      gradient_magnitude(context, in, Filter::sobel(ImageAxis::x), Filter::sobel(ImageAxis::y), out,
                          chain.border);
     };
     steps.push_back({edges, ScalarType::float32});
   }
   add_filter(chain.kernel);
-  if (steps.size() == before_filters && wanted != given) add_filter(Filter::box(1));
+  if (steps.empty() && wanted != given) add_filter(Filter::box(1));
   if (!steps.empty()) steps.back().type = wanted;
   if (chain.transpose)
     steps.push_back({[&](In in, Out out) { transpose(context, in, out); }, wanted});
@@ -70,7 +73,8 @@ void FilterChain::apply(Context& context, const ImageView& in, const MutableImag
   for (const Step& step : std::span(steps).first(steps.size() - 1)) {
     ImageRoom room;
     const MutableImageView next =
-        room.make(context, step.type, in.width, in.height, out.channels, in.count);
+        room.make(context, step.type, in.width, in.height,
+                  step.channels > 0 ? step.channels : last.channels, in.count);
     step.run(last, next);
     held = std::move(room);
     last = next;

@@ -47,8 +47,9 @@ std::vector<double> bell(double sigma, int radius, int power) {
   return weights;
 }
 
-Filter derivative(Axis axis, const std::vector<double>& along, const std::vector<double>& across) {
-  return axis == Axis::x ? Filter::separable(along, across) : Filter::separable(across, along);
+Filter derivative(ImageAxis axis, const std::vector<double>& along,
+                  const std::vector<double>& across) {
+  return axis == ImageAxis::x ? Filter::separable(along, across) : Filter::separable(across, along);
 }
 
 }  // namespace
@@ -66,14 +67,14 @@ Filter Filter::gaussian(double sigma, std::optional<int> radius) {
   return separable(weights, weights);
 }
 
-Filter Filter::gaussian_derivative(Axis axis, double sigma, std::optional<int> radius) {
+Filter Filter::gaussian_derivative(ImageAxis axis, double sigma, std::optional<int> radius) {
   const int reach = radius_for(sigma, radius, 1);
   return derivative(axis, bell(sigma, reach, 1), bell(sigma, reach, 0));
 }
 
-Filter Filter::sobel(Axis axis) { return derivative(axis, {-1, 0, 1}, {1, 2, 1}); }
+Filter Filter::sobel(ImageAxis axis) { return derivative(axis, {-1, 0, 1}, {1, 2, 1}); }
 
-Filter Filter::scharr(Axis axis) { return derivative(axis, {-1, 0, 1}, {3, 10, 3}); }
+Filter Filter::scharr(ImageAxis axis) { return derivative(axis, {-1, 0, 1}, {3, 10, 3}); }
 
 Filter Filter::separable(const std::vector<double>& along_x, const std::vector<double>& along_y) {
   require_size("the number of weights along x", std::ssize(along_x));

@@ -8,6 +8,6 @@ namespace trilume {
 
 /// A filter's weights: an NPY matrix, or text with a line for each row and no header. Throws
 /// FileError.
-Filter read_kernel(const std::filesystem::path& path);
+Filter read_kernel(const Context& context, const std::filesystem::path& path);
 
 }  // namespace trilume

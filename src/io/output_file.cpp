@@ -69,8 +69,12 @@ void OutputFile::overwrite(Index offset, std::string_view bytes) {
     fail();
 }
 
+void OutputFile::cut(Index bytes) {
+  if (ftruncate(file_.get(), bytes) != 0 || lseek(file_.get(), 0, SEEK_END) < 0) fail();
+}
+
 void OutputFile::make_partial(std::optional<Index> bytes) {
-  if (bytes && ftruncate(file_.get(), *bytes) != 0) fail();
+  if (bytes) cut(*bytes);
   for (fs::path* path : {&name_, &target_}) *path = partial_path(*path);
 }
 

@@ -34,6 +34,8 @@ class OutputFile {
   void write(std::string_view bytes);
   /// Replaces bytes that have been written; not for a stream.
   void overwrite(Index offset, std::string_view bytes);
+  /// Keeps the first `bytes`, and goes on from there; not for a stream.
+  void cut(Index bytes);
   /// Keeps the first `bytes`, or all, which `commit` will then give the name "NAME.partial.EXT".
   void make_partial(std::optional<Index> bytes = {});
   /// Does all of `commit` that a full disk can fail. Of several files, finish all and then commit

@@ -29,6 +29,7 @@ RecordFile::RecordFile(const std::filesystem::path& path, RecordFormat format,
                        std::vector<RecordField> fields)
     : file_(path), format_(format), fields_(std::move(fields)) {
   write_bytes(record_header(format_, fields_, 0));
+  end_rows(0);
 }
 
 void RecordFile::write_bytes(std::string_view bytes) {
@@ -39,6 +40,11 @@ void RecordFile::write_bytes(std::string_view bytes) {
 void RecordFile::end_rows(Index rows) {
   rows_ += rows;
   counted_bytes_ = written_bytes_;
+}
+
+void RecordFile::rewind() {
+  file_.cut(counted_bytes_);
+  written_bytes_ = counted_bytes_;
 }
 
 void RecordFile::finish() {

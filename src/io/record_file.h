@@ -26,6 +26,8 @@ class RecordFile {
   /// Formatted rows, in any pieces, which count once `end_rows` has said how many they were.
   void write_bytes(std::string_view bytes);
   void end_rows(Index rows);
+  /// Takes back the bytes that do not count yet; not for a stream.
+  void rewind();
 
   /// As those of `OutputFile`.
   void finish();

@@ -25,16 +25,20 @@ std::vector<Vec2f> load_track_points(Context& context, const std::filesystem::pa
                                      int height) {
   ColumnFile file(path, {.things = "points",
                          .required = {{"x", "u", "col", "column"}, {"y", "v", "row"}},
+                         .optional = {{"frame"}},
                          .widths = {2},
                          .wanted_shape = "N x 2",
                          .numbers = ArrayForm::Numbers::any});
   file.require_unit(0, 2, "pixels");
   const std::vector<std::vector<double>> columns = file.read_on_host(context);
-  if (std::ssize(columns[0]) > max_features)
+  if (std::ssize(columns[0]) > max_track_features)
     file.refuse_row(-1, fmt::format("there are {} points, and the limit is {}", columns[0].size(),
-                                    max_features));
+                                    max_track_features));
   std::vector<Vec2f> points;
   for (Index i = 0; i < std::ssize(columns[0]); ++i) {
+    if (file.has(2) && columns[2][i] != columns[2][0])
+      file.refuse_row(i,
+                      "this row is of another frame than the first, but all points start in one");
     const double x = columns[0][i];
     const double y = columns[1][i];
     if (!(x >= -0.5 && y >= -0.5 && x <= width - 0.5 && y <= height - 0.5))

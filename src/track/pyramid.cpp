@@ -1,14 +1,35 @@
 #include "track/pyramid.h"
 
+#include <algorithm>
+
 #include "trilume/image/filter.h"
 #include "trilume/image/geometry.h"
 
 #include "core/parallel.h"
 #include "core/primitives.h"
 #include "core/require.h"
-#include "track/pyramid_kernels.h"
 
 namespace trilume::track {
+namespace {
+
+/// From the least value to the greatest, but for a few that lie far from all the rest, such as hot
+/// pixels and marks for missing data.
+std::pair<float, float> range_of(Survey& survey) {
+  const float least = -from_ordered(survey.extremes[1]);
+  const float greatest = from_ordered(survey.extremes[0]);
+  float* const begin = survey.samples;
+  float* const end = std::partition(begin, begin + Survey::sample_count, is_usable);
+  const Index few = (end - begin) / 200;
+  if (few == 0) return {least, greatest};
+  std::nth_element(begin, begin + few, end);
+  const float low = begin[few];
+  std::nth_element(begin, end - 1 - few, end);
+  const float high = end[-1 - few];
+  if (low == high) return {least, greatest};
+  return {std::max(least, low - 2 * (high - low)), std::min(greatest, high + 2 * (high - low))};
+}
+
+}  // namespace
 
 Pyramid::Pyramid(Context& context, int width, int height, int most_levels) {
   constexpr int least_side = 8;
@@ -51,9 +72,15 @@ ImageView FrameConverter::on_device(Context& context, const ImageView& frame) {
 
 void FrameConverter::measure(Context& context, const ImageView& frame) {
   if (frame.type == ScalarType::uint8) return;
-  if (extremes_.empty()) extremes_ = to_device(context, std::vector<std::uint32_t>(2));
-  for_each(context, Index{frame.height} * FindExtremes::ways,
-           FindExtremes{on_device(context, frame), extremes_.data()});
+  if (survey_.empty()) survey_ = {context, 1};
+  fill_words(context, {reinterpret_cast<std::uint32_t*>(survey_.data()), 2}, 0);
+  const SurveyFrame kernel{on_device(context, frame), survey_.data()};
+  for_each(context, kernel.size(), kernel);
+  Survey survey = read_element(context, survey_, 0);
+  if (survey.extremes[0] == 0) return;
+  const auto [low, high] = range_of(survey);
+  low_ = std::min(low_, low);
+  high_ = std::max(high_, high);
 }
 
 void FrameConverter::convert(Context& context, const ImageView& frame,
@@ -61,8 +88,10 @@ void FrameConverter::convert(Context& context, const ImageView& frame,
   const ImageView here = on_device(context, frame);
   if (frame.type == ScalarType::uint8) return gray(context, here, gray_bytes);
   measure(context, here);
-  for_each(context, Index{frame.width} * frame.height,
-           ScaleToBytes{here, extremes_.data(), gray_bytes});
+  // The least range keeps the rounding of a flat frame from looking like texture.
+  for_each(
+      context, Index{frame.width} * frame.height,
+      ScaleToBytes{here, low_, std::max(high_, low_ + std::fabs(low_) * 0x1p-14f), gray_bytes});
 }
 
 void require_frame(const Context& context, const ImageView& frame, std::string_view function,
@@ -71,9 +100,9 @@ void require_frame(const Context& context, const ImageView& frame, std::string_v
                         : require_image(context, frame, function, name);
   require(frame.count == 1, "{}: {} must be one image, not a batch of {}", function, name,
           frame.count);
-  require(std::max(frame.width, frame.height) <= max_frame_side,
+  require(std::max(frame.width, frame.height) <= max_track_frame_side,
           "{}: {} is {}x{}, and the limit is {} on a side", function, name, frame.width,
-          frame.height, max_frame_side);
+          frame.height, max_track_frame_side);
 }
 
 void require_size(const ImageView& image, int width, int height, std::string_view function,

@@ -6,6 +6,7 @@
 
 #include "image/packed.h"
 #include "track/level.h"
+#include "track/pyramid_kernels.h"
 
 namespace trilume::track {
 
@@ -35,8 +36,10 @@ class FrameConverter {
 
  private:
   ImageRoom uploaded_;
-  /// As bits of floats: the greatest value so far, and the greatest below zero.
-  Buffer<std::uint32_t> extremes_;
+  Buffer<Survey> survey_;
+  /// What becomes 0 and 255. The range only grows, so that it soon settles.
+  float low_ = INFINITY;
+  float high_ = -INFINITY;
 };
 
 /// These throw ArgumentError.

@@ -17,47 +17,68 @@ TRILUME_INLINE float gray_at(const ImageView& frame, int x, int y) {
                                           : of(frame.row<float>(y));
 }
 
-/// An item for every `ways`-th pixel of a row.
-struct FindExtremes {
+TRILUME_INLINE bool is_usable(float value) { return std::fabs(value) < 1e37f; }
+
+/// Bits that order as the floats do, and back.
+TRILUME_INLINE std::uint32_t to_ordered(float value) {
+  const auto bits = bit_cast<std::uint32_t>(value);
+  return bits >> 31 != 0 ? ~bits : bits | 0x80000000;
+}
+TRILUME_INLINE float from_ordered(std::uint32_t bits) {
+  return bit_cast<float>(bits >> 31 != 0 ? bits & 0x7FFFFFFF : ~bits);
+}
+
+struct Survey {
+  static constexpr int sample_count = 4096;
+  /// Ordered bits of the greatest value, and of the least one's negative; 0 for none.
+  std::uint32_t extremes[2];
+  float samples[sample_count];
+};
+
+/// An item for every `ways`-th pixel of a row, and then one for each sample.
+struct SurveyFrame {
   static constexpr int ways = 32;
   static constexpr Index grain = 256;
   ImageView frame;
-  std::uint32_t* extremes;
+  Survey* survey;
+
+  Index size() const { return Index{frame.height} * ways + Survey::sample_count; }
 
   TRILUME_HD void operator()(Index i) const {
-    float greatest = 0;
-    float least = 0;
+    if (const Index sample = i - Index{frame.height} * ways; sample >= 0) {
+      const auto pixel = static_cast<Index>(mix_bits(sample) % (Index{frame.width} * frame.height));
+      survey->samples[sample] = gray_at(frame, static_cast<int>(pixel % frame.width),
+                                        static_cast<int>(pixel / frame.width));
+      return;
+    }
+    std::uint32_t extremes[2] = {};
     for (auto x = static_cast<int>(i % ways); x < frame.width; x += ways) {
       const float value = gray_at(frame, x, static_cast<int>(i / ways));
-      if (!(std::fabs(value) < 1e37f)) continue;
-      greatest = maximum(value, greatest);
-      least = minimum(value, least);
+      if (!is_usable(value)) continue;
+      extremes[0] = maximum(extremes[0], to_ordered(value));
+      extremes[1] = maximum(extremes[1], to_ordered(-value));
     }
-    atomic_max(extremes[0], bit_cast<std::uint32_t>(std::fabs(greatest)));
-    atomic_max(extremes[1], bit_cast<std::uint32_t>(std::fabs(least)));
+    for (int k = 0; k < 2; ++k) atomic_max(survey->extremes[k], extremes[k]);
   }
 };
 
 struct ScaleToBytes {
   ImageView frame;
-  const std::uint32_t* extremes;
+  float low;
+  float high;
   MutableImageView out;
 
   TRILUME_HD void operator()(Index i) const {
-    const auto power_of_two = [](std::uint32_t bits) {
-      return bit_cast<float>((bits + 0x7FFFFF) & ~0x7FFFFFU);
-    };
-    const float below = power_of_two(extremes[1]);
     const int x = static_cast<int>(i) % frame.width;
     const int y = static_cast<int>(i) / frame.width;
-    out.row<std::uint8_t>(y)[x] = rounded_to<std::uint8_t>(
-        (gray_at(frame, x, y) + below) / (power_of_two(extremes[0]) + below) * 255);
+    out.row<std::uint8_t>(y)[x] =
+        rounded_to<std::uint8_t>((gray_at(frame, x, y) - low) / (high - low) * 255);
   }
 };
 
 }  // namespace track
 
-TRILUME_KERNEL(track::FindExtremes);
+TRILUME_KERNEL(track::SurveyFrame);
 TRILUME_KERNEL(track::ScaleToBytes);
 
 }  // namespace trilume

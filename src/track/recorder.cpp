@@ -1,5 +1,6 @@
 #include "track/recorder.h"
 
+#include <algorithm>
 #include <span>
 
 #include "core/require.h"
@@ -18,21 +19,21 @@ void append(Context& context, std::vector<T>& all, View<const T> more) {
 }
 
 template <class T>
-RecordField field(std::string name, const std::vector<T>& values = {}, Index first = 0) {
+RecordField field(std::string name, std::span<const T> values = {}) {
   return RecordField::of<T>(std::move(name),
-                            host_view(values).subview(first, std::ssize(values) - first));
+                            View(values.data(), std::ssize(values), Device::cpu()));
 }
 
-/// From the row `first` on. `xs` and `ys` hold only those.
-std::vector<RecordField> fields_of(const TrackRows& rows, Index first, const std::vector<float>& xs,
-                                   const std::vector<float>& ys, RecordField last) {
-  return {field("frame", rows.frames, first), field("id", rows.ids, first), field("x", xs),
-          field("y", ys), std::move(last)};
+std::vector<RecordField> fields_of(RecordField last, std::span<const std::int64_t> frames = {},
+                                   std::span<const std::int64_t> ids = {},
+                                   std::span<const float> xs = {}, std::span<const float> ys = {}) {
+  return {field("frame", frames), field("id", ids), field("x", xs), field("y", ys),
+          std::move(last)};
 }
 
 void require_distinct(const TrackFiles& files, const std::vector<fs::path>& inputs) {
   std::vector<fs::path> outputs;
-  for (const fs::path& path : {files.tracks, files.lost, files.draw}) {
+  for (const fs::path& path : {files.output, files.lost, files.draw}) {
     if (path.empty()) continue;
     require_not_among(path, inputs);
     if (!is_standard_output(path)) require_not_among(partial_path(path), inputs);
@@ -57,14 +58,13 @@ Recorder::Recorder(const TrackFiles& files, const VideoInfo& video,
                    const std::vector<fs::path>& inputs, bool keeps_rows)
     : keeps_rows_(keeps_rows) {
   require_distinct(files, inputs);
-  if (!files.tracks.empty())
-    live_file_.emplace(files.tracks, record_format_of(files.tracks),
-                       fields_of({}, 0, {}, {}, field<double>("time")));
+  if (!files.output.empty())
+    live_file_.emplace(files.output, record_format_of(files.output),
+                       fields_of(field<double>("time")));
   if (!files.lost.empty()) {
     if (lower_case(files.lost.extension().native()) != ".csv" && !is_standard_output(files.lost))
       throw FileError(files.lost, "the name must end in .csv");
-    lost_file_.emplace(files.lost, RecordFormat::csv,
-                       fields_of({}, 0, {}, {}, field<double>("reason")));
+    lost_file_.emplace(files.lost, RecordFormat::csv, fields_of(field<double>("reason")));
   }
   if (!files.draw.empty()) video_.emplace(files.draw, video);
 }
@@ -83,8 +83,9 @@ void Recorder::add(Context& context, const VideoFrame& frame, const Tracks& trac
   summary.tracks = tracks.size() + summary.left_image + summary.too_little_texture +
                    summary.failed_backward_check + summary.changed_appearance;
   if (lost_file_ || keeps_rows_)
-    lost.add(context, frame.index - 1, tracks.lost_ids, tracks.lost_positions);
-  if (live_file_ || keeps_rows_) live.add(context, frame.index, tracks.ids, tracks.positions);
+    lost.add(context, summary.frames - 2, tracks.lost_ids, tracks.lost_positions);
+  if (live_file_ || keeps_rows_)
+    live.add(context, summary.frames - 1, tracks.ids, tracks.positions);
   times.resize(live.size(), frame.time);
 
   // Many rows at once are formatted on all threads, but the reader of a pipe may be waiting.
@@ -98,19 +99,33 @@ void Recorder::add(Context& context, const VideoFrame& frame, const Tracks& trac
   video_->write(context, painter_.draw(context, frame.image, tracks), frame.time);
 }
 
-void Recorder::write_live(Context& context) {
-  const Index first = std::exchange(written_live_, live.size());
-  if (!live_file_ || first == live.size()) return;
-  std::vector<float> xs;
-  std::vector<float> ys;
-  for (const Vec2f position : std::span(live.positions).subspan(first)) {
-    xs.push_back(position.x);
-    ys.push_back(position.y);
+void Recorder::write_live(Context& context, Index end) {
+  const Index count = end - written_live_;
+  const auto part = [&](const auto& all) { return std::span(all).subspan(written_live_, count); };
+  if (live_file_ && count > 0) {
+    std::vector<float> xs;
+    std::vector<float> ys;
+    for (const Vec2f position : part(live.positions)) {
+      xs.push_back(position.x);
+      ys.push_back(position.y);
+    }
+    format_records(
+        context,
+        {{count},
+         fields_of(field("time", part(times)), part(live.frames), part(live.ids), xs, ys),
+         ""},
+        live_file_->format(), [&](std::string_view bytes) { live_file_->write_bytes(bytes); });
+    live_file_->end_rows(count);
   }
-  format_records(
-      context, {{std::ssize(xs)}, fields_of(live, first, xs, ys, field("time", times, first)), ""},
-      live_file_->format(), [&](std::string_view bytes) { live_file_->write_bytes(bytes); });
-  live_file_->end_rows(std::ssize(xs));
+  written_live_ = end;
+}
+
+void Recorder::write_live_frames(Context& context) {
+  if (!live_file_ || live_file_->is_stream()) return;
+  live_file_->rewind();
+  while (written_live_ < live.size())
+    write_live(context, std::ranges::upper_bound(live.frames, live.frames[written_live_]) -
+                            live.frames.begin());
 }
 
 void Recorder::write_lost() {
@@ -126,7 +141,7 @@ void Recorder::write_lost() {
 }
 
 void Recorder::flush(Context& context) {
-  write_live(context);
+  write_live(context, live.size());
   write_lost();
   if (keeps_rows_) return;
   live = lost = {};
@@ -136,6 +151,7 @@ void Recorder::flush(Context& context) {
 }
 
 void Recorder::finish(Context& context) {
+  require(summary.frames > 0, "track: there are no frames");
   flush(context);
   if (summary.frames == 1) context.warn("there is only one frame, so nothing was followed");
   if (video_) video_->finish();
@@ -146,7 +162,8 @@ void Recorder::finish(Context& context) {
 
 void Recorder::keep_partial(Context& context) {
   try {
-    flush(context);
+    write_live_frames(context);
+    write_lost();
   } catch (const Error& error) {
     context.warn(error.what());
   }

@@ -40,8 +40,11 @@ class Recorder {
   std::vector<TrackStatus> reasons;
 
  private:
-  void write_live(Context& context);
+  /// Up to the row `end`.
+  void write_live(Context& context, Index end);
   void write_lost();
+  /// As many whole frames as the file will take.
+  void write_live_frames(Context& context);
   void flush(Context& context);
 
   bool keeps_rows_;

@@ -11,8 +11,9 @@ namespace trilume {
 namespace track {
 
 void require_options(const CornerOptions& options, std::string_view function) {
-  require(options.features >= 0 && options.features <= max_features,
-          "{}: features must be from 0 to {}, not {}", function, max_features, options.features);
+  require(options.features >= 0 && options.features <= max_track_features,
+          "{}: features must be from 0 to {}, not {}", function, max_track_features,
+          options.features);
   require(options.quality >= 0 && options.quality <= 1, "{}: quality must be from 0 to 1, not {}",
           function, options.quality);
   require(options.min_distance >= 0, "{}: min_distance must be at least 0, not {}", function,

@@ -56,8 +56,9 @@ struct FrameBuffers {
 
 void require_options(const TrackerOptions& options) {
   track::require_options(options.corners, function);
-  require(std::ssize(options.points) <= max_features,
-          "Tracker: there are {} points, and the limit is {}", options.points.size(), max_features);
+  require(std::ssize(options.points) <= max_track_features,
+          "Tracker: there are {} points, and the limit is {}", options.points.size(),
+          max_track_features);
   require(options.min_similarity >= 0 && options.min_similarity <= 1,
           "Tracker: min_similarity must be from 0 to 1, not {}", options.min_similarity);
   require(options.max_correction >= 0, "Tracker: max_correction must be at least 0, not {}",

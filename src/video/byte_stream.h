@@ -35,6 +35,8 @@ class ByteStream {
   const std::filesystem::path& name() const { return name_; }
   int descriptor() const { return file_.get(); }
   bool is_pipe() const { return size_ < 0; }
+  /// Of a file.
+  Index size() const { return size_; }
   /// The share that has been read; 0 of a pipe.
   double progress() const;
 

@@ -80,7 +80,10 @@ void DecoderLog::read_header(std::string_view text) {
     double seconds = 0;
     for (int part = 0; part < 3; ++part) seconds = 60 * seconds + take_number(clock);
     duration = seconds > 0 ? seconds : 0;
+    std::string_view start = word_after(text, ", start:");
+    if (!start.empty()) start_ = take_number(start);
   }
+  if (text.starts_with("Input #0, mpeg")) may_jump = true;
   if (trimmed(text).starts_with("Stream #0:") && info.sound_codec.empty()) {
     const std::string_view codec = word_after(text, ": Audio:");
     info.sound_codec = codec.substr(0, codec.find(','));
@@ -95,8 +98,8 @@ void DecoderLog::read_problem(const FfmpegMessage& message) {
     for (const std::string_view part : parts) first = std::min(first, text.find(part));
     return text.substr(first);
   };
-  const std::string_view cut = from_any(
-      {"partial file", "File ended prematurely", "Packet corrupt", "corrupt input packet"});
+  const std::string_view cut = from_any({"partial file", "File ended prematurely", "overread ",
+                                         "Packet corrupt", "corrupt input packet"});
   const std::string_view patched = from_any({"corrupt decoded frame"});
   const std::string_view dropped =
       from_any({"Error while decoding", "Decoding error", "Error submitting packet"});
@@ -115,8 +118,10 @@ void DecoderLog::read_problem(const FfmpegMessage& message) {
 void DecoderLog::read_frame(std::string_view text) {
   const std::string_view format = word_after(text, " fmt:");
   std::string_view ticks = word_after(text, " pts:");
+  const double time = take_number(ticks) / (1 / tick_);
   frames.push_back({layout_of(format, word_after(text, " s:")), std::string(format),
-                    take_number(ticks) / (1 / tick_), std::exchange(damage, {})});
+                    start_ == 0 ? time : std::round(1e6 * (time - start_)) / 1e6,
+                    std::exchange(damage, {})});
   if (!std::exchange(has_had_frame_, true))
     read_ratio(word_after(text, " sar:"), info.pixel_aspect);
   awaits_colors_ = true;

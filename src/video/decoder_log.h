@@ -20,7 +20,7 @@ class DecoderLog {
   struct Frame {
     FrameLayout layout;
     std::string format;
-    /// NaN where it has none.
+    /// From the file's start; NaN where it has none.
     double time = 0;
     /// What was said of it or of one just before it, if that was lost or patched up.
     std::string damage;
@@ -34,6 +34,8 @@ class DecoderLog {
   std::deque<Frame> frames;
   /// In seconds; 0 where it is not known.
   double duration = 0;
+  /// Whether it is a broadcast's kind of stream, whose clock may jump.
+  bool may_jump = false;
   /// Without `sound_file`.
   VideoInfo info;
   bool is_hdr = false;
@@ -54,6 +56,7 @@ class DecoderLog {
 
   std::string unread_;
   double tick_ = 0;
+  double start_ = 0;
   bool is_decoding_ = false;
   bool has_had_frame_ = false;
   bool awaits_colors_ = false;

@@ -29,11 +29,13 @@ struct Container {
 constexpr std::string_view h264 = "-c:v libx264 -preset veryfast -crf 18";
 constexpr std::string_view vp9 = "-c:v libvpx-vp9 -crf 28 -b:v 0 -cpu-used 5 -row-mt 1";
 constexpr std::string_view aac = "-c:a aac -b:a 192k";
-constexpr Container containers[] = {{".mp4", "mp4", h264, aac, "aac mp3"},
-                                    {".m4v", "mp4", h264, aac, "aac mp3"},
-                                    {".mov", "mov", h264, aac, "aac mp3"},
-                                    {".mkv", "matroska", h264, aac, "aac mp3 opus vorbis flac"},
-                                    {".webm", "webm", vp9, "-c:a libopus", "opus vorbis"}};
+constexpr Container containers[] = {
+    {".mp4", "mp4", h264, aac, "aac mp3"},
+    {".m4v", "mp4", h264, aac, "aac mp3"},
+    {".mov", "mov", h264, aac, "aac mp3"},
+    {".mkv", "matroska", h264, aac, "aac mp3 opus vorbis flac"},
+    {".webm", "webm", vp9, "-af aformat=channel_layouts=7.1|5.1|stereo|mono -c:a libopus",
+     "opus vorbis"}};
 
 std::vector<std::string> words_of(std::string_view text) {
   std::vector<std::string> words;
@@ -66,10 +68,16 @@ class FfmpegSink final : public FrameSink {
     return layout;
   }
 
-  void write(const Context& /*context*/, std::string_view planes, double time) override {
+  void write(const Context& context, std::string_view planes, double time) override {
     // Two frames cannot share a tick.
     const auto least_step = static_cast<Index>(std::ceil(1e6 / ticks_per_second()));
-    last_ = std::max<Index>(std::llround(1e6 * (time - first_time_)), last_ + least_step);
+    const Index wanted = std::llround(1e6 * (time - first_time_));
+    if (last_ - wanted > 500'000 && !std::exchange(has_warned_, true)) {
+      context.warn(fmt::format(
+          "{}: the times go back to {} s, so frames are shown at once until they catch up",
+          printable(file_.name().native()), time));
+    }
+    last_ = std::max(wanted, last_ + least_step);
     send_all(matroska_frame_header(last_, std::ssize(planes)));
     send_all(planes);
   }
@@ -105,8 +113,11 @@ class FfmpegSink final : public FrameSink {
     // A browser wants the index first, and a pipe cannot go back to write one.
     if (container_.muxer == "mp4" || container_.muxer == "mov")
       text += file_.is_stream() ? "-movflags frag_keyframe+empty_moov " : "-movflags +faststart ";
-    return text + fmt::format("-f {} -y {}", container_.muxer,
-                              file_.is_stream() ? "pipe:3" : ffmpeg_file(3));
+    text +=
+        fmt::format("-f {} -y {}", container_.muxer, file_.is_stream() ? "pipe:3" : ffmpeg_file(3));
+    // It counts some files' times from the first of the streams that are used, so this uses both.
+    if (sound_.is_open()) text += " -map 1:V:0? -map 1:a:0 -c copy -t 0 -f null -";
+    return text;
   }
 
   void send_all(std::string_view bytes) {
@@ -154,6 +165,7 @@ class FfmpegSink final : public FrameSink {
   double first_time_ = 0;
   /// In microseconds from the first frame.
   Index last_ = INT32_MIN;
+  bool has_warned_ = false;
 };
 
 }  // namespace

@@ -7,6 +7,7 @@
 
 #include "core/text.h"
 #include "io/image_reader.h"
+#include "video/cut_files.h"
 #include "video/decoder_log.h"
 
 namespace trilume::video {
@@ -15,7 +16,8 @@ namespace {
 std::vector<std::string> decoder_arguments(bool from_pipe, int threads) {
   constexpr int most_threads = 16;
   return {"-loglevel", "repeat+level+info", "-protocol_whitelist", from_pipe ? "pipe" : "file",
-          "-threads", std::to_string(std::min(threads, most_threads)), "-i",
+          // Left to itself, it would count some files' times from their first picture.
+          "-copyts", "-threads", std::to_string(std::min(threads, most_threads)), "-i",
           from_pipe ? "pipe:0" : ffmpeg_file(3),
           // The first video that is not a cover picture.
           "-map", "0:V:0", "-map_metadata", "-1", "-map_chapters", "-1",
@@ -36,7 +38,6 @@ class FfmpegSource final : public FrameSource {
             {feed_.theirs.get(), pixels_.theirs.get(), messages_.theirs.get(),
              stream_.is_pipe() ? -1 : stream_.descriptor()}) {
     for (Channel* channel : {&feed_, &pixels_, &messages_}) channel->theirs = FileDescriptor();
-    log_.info.frame_rate = setting.options.frame_rate;
   }
 
   bool read(RawFrame& frame) override {
@@ -54,8 +55,7 @@ class FfmpegSource final : public FrameSource {
       if (!pixels_.ours.is_open()) fail_within_frame();
       room = room.subspan(exchange(room));
     }
-    frame.time = time_ =
-        std::isnan(told.time) ? (index_ == 0 ? 0 : time_ + 1 / info.frame_rate) : told.time;
+    frame.time = time_ = steady_time(told.time);
     frame.progress = log_.duration > 0 ? time_ / log_.duration : 0;
     frame.name = stream_.name();
     ++index_;
@@ -72,6 +72,16 @@ class FfmpegSource final : public FrameSource {
           std::filesystem::canonical(fmt::format("/proc/self/fd/{}", stream_.descriptor()), error);
     if (log_.is_hdr && setting_.options.color)
       warn("its colours are HDR, and will look flat, because they are not tone-mapped");
+  }
+
+  /// A frame with no time, or after a jump of the clock, follows the last at the frame rate. The
+  /// limits are those by which ffmpeg closes the same gaps in the sound.
+  double steady_time(double told) {
+    const double expected = index_ == 0 ? 0 : time_ + 1 / info.frame_rate;
+    if (std::isnan(told)) return expected;
+    const double late = told - jumps_ - expected;
+    if (log_.may_jump && index_ > 0 && (late > 10 || late < -0.5)) jumps_ += late;
+    return told - jumps_;
   }
 
   void check(const DecoderLog::Frame& told) {
@@ -129,8 +139,14 @@ class FfmpegSource final : public FrameSource {
     if (!log_.missing_bytes.empty()) report_damage(place, log_.missing_bytes);
     if (!log_.damage.empty()) report_damage(place, log_.damage);
     if (!succeeded) fail(fmt::format("ffmpeg failed {}: {}", place, said));
-    if (!log_.complaint.empty() && !has_warned_of_damage_)
-      warn("ffmpeg decoded it, but said: " + log_.complaint);
+    if (const auto sign = sign_of_cut(stream_)) report_damage(place, *sign, "");
+    if (has_warned_of_damage_) return;
+    if (!log_.complaint.empty()) warn("ffmpeg decoded it, but said: " + log_.complaint);
+    const double end = time_ + jumps_ + 1 / info.frame_rate;
+    if (log_.duration - end > std::max(1.0, 0.02 * log_.duration)) {
+      warn(fmt::format("its frames end at {:.1f} s, but it lasts {:.1f} s, so it may be cut short",
+                       end, log_.duration));
+    }
   }
 
   [[noreturn]] void fail_within_frame() {
@@ -139,9 +155,10 @@ class FfmpegSource final : public FrameSource {
     fail(fmt::format("ffmpeg ended within frame {}", index_));
   }
 
-  void report_damage(std::string_view place, std::string_view said) {
+  void report_damage(std::string_view place, std::string_view said,
+                     std::string_view speaker = "ffmpeg: ") {
     const std::string cause =
-        fmt::format("the video is cut short or damaged {} (ffmpeg: {})", place, said);
+        fmt::format("the video is cut short or damaged {} ({}{})", place, speaker, said);
     if (!setting_.options.allow_damage) fail(cause);
     if (!std::exchange(has_warned_of_damage_, true)) warn(cause);
   }
@@ -165,6 +182,7 @@ class FfmpegSource final : public FrameSource {
   std::string format_;
   Index index_ = 0;
   double time_ = 0;
+  double jumps_ = 0;
   bool has_warned_of_damage_ = false;
 };
 

@@ -29,28 +29,6 @@ std::string_view without_leading_zeros(std::string_view run) {
   return run.substr(std::min(run.find_first_not_of('0'), run.size()));
 }
 
-/// Whether the name is a time in seconds, such as 1305031102.17.png.
-bool is_decimal(std::string_view name) {
-  const auto take_number = [&] {
-    if (take_digits(name).empty() || !name.starts_with('.')) return false;
-    name.remove_prefix(1);
-    return true;
-  };
-  const bool has_whole_part = take_number();
-  return has_whole_part && take_number() && name.find_first_of(digits) == name.npos;
-}
-
-/// With its fraction's digits filled up, so that .5 comes after .25.
-std::string sorting_key(const fs::path& path, bool are_times) {
-  constexpr std::size_t places = 24;
-  std::string name = lower_case(path.filename().native());
-  if (are_times) {
-    const std::size_t length = name.rfind('.') - name.find('.') - 1;
-    name.insert(name.rfind('.'), places - std::min(length, places), '0');
-  }
-  return name;
-}
-
 bool is_among(std::string_view text, std::initializer_list<std::string_view> all) {
   return std::ranges::count(all, text) > 0;
 }
@@ -68,6 +46,35 @@ std::string pattern_of(const fs::path& path) {
     }
   }
   return pattern;
+}
+
+/// With the digits of its last number filled up, as those of a fraction, so that .5 follows .25.
+std::string as_decimal(const fs::path& path) {
+  constexpr std::size_t places = 24;
+  std::string name = lower_case(path.filename().native());
+  const std::size_t end = name.find_last_of(digits) + 1;
+  const std::size_t length = end - name.find_last_not_of(digits, end - 1) - 1;
+  return name.insert(end, places - std::min(length, places), '0');
+}
+
+/// Names that hold one number with a point, such as t_12.25.png, are taken for times.
+void sort_frames(const Context& context, const fs::path& folder, std::vector<fs::path>& files) {
+  std::ranges::sort(files);
+  std::ranges::stable_sort(files, comes_naturally_before, [](const fs::path& file) {
+    return lower_case(file.filename().native());
+  });
+  const auto is_time = [](const fs::path& file) {
+    const std::string pattern = pattern_of(file);
+    return std::ranges::count(pattern, '#') == 2 && pattern.find("#.#") != pattern.npos &&
+           file.filename().native().find('#') == pattern.npos;
+  };
+  if (!std::ranges::all_of(files, is_time) ||
+      std::ranges::is_sorted(files, comes_naturally_before, as_decimal))
+    return;
+  std::ranges::stable_sort(files, comes_naturally_before, as_decimal);
+  if (!pattern_of(files[0]).starts_with("#.#"))
+    context.warn(printable(folder.native()) +
+                 ": the names are sorted as decimals, with .25 before .5");
 }
 
 void warn_of_mixed_names(const Context& context, const fs::path& folder,
@@ -106,11 +113,7 @@ std::vector<fs::path> list_folder(const Context& context, const fs::path& folder
                     unread.empty() ? "it has no PNG, JPEG, PGM, PPM or NPY files" : passed_over);
   if (!unread.empty()) context.warn(fmt::format("{}: {}", printable(folder.native()), passed_over));
 
-  const bool are_times = std::ranges::all_of(
-      files, [](const fs::path& file) { return is_decimal(file.filename().native()); });
-  std::ranges::sort(files);
-  std::ranges::stable_sort(files, comes_naturally_before,
-                           [&](const fs::path& file) { return sorting_key(file, are_times); });
+  sort_frames(context, folder, files);
   warn_of_mixed_names(context, folder, files);
   return files;
 }

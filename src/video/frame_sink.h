@@ -20,6 +20,8 @@ class FrameSink {
   virtual void write(const Context& context, std::string_view planes, double time) = 0;
   /// After it, the file is whole and can be committed.
   virtual void end() = 0;
+  /// Where the last whole frame ends, if the file can be cut there after a failed write.
+  virtual std::optional<Index> whole_bytes() const { return {}; }
 };
 
 std::unique_ptr<FrameSink> make_y4m_sink(OutputFile& file, const VideoInfo& like);

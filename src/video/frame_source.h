@@ -53,7 +53,7 @@ class FrameSource {
 
 constexpr std::string_view y4m_magic = "YUV4MPEG2 ";
 
-std::unique_ptr<FrameSource> open_y4m(ByteStream stream, const SourceSetting& setting);
+std::unique_ptr<FrameSource> open_y4m(ByteStream stream);
 std::unique_ptr<FrameSource> open_with_ffmpeg(ByteStream stream, const SourceSetting& setting);
 std::unique_ptr<FrameSource> open_pictures(std::vector<std::filesystem::path> paths,
                                            const SourceSetting& setting);

@@ -26,9 +26,7 @@ void place_in_list(Index index, Index count, const VideoInfo& info, RawFrame& fr
 class PictureSource final : public FrameSource {
  public:
   PictureSource(std::vector<fs::path> paths, const SourceSetting& setting)
-      : paths_(std::move(paths)), setting_(setting) {
-    info.frame_rate = setting.options.frame_rate;
-  }
+      : paths_(std::move(paths)), setting_(setting) {}
 
   bool read(RawFrame& frame) override {
     while (std::ssize(started_) < at_once_ && index_ + std::ssize(started_) < std::ssize(paths_))
@@ -70,9 +68,7 @@ class PictureSource final : public FrameSource {
 class StackSource final : public FrameSource {
  public:
   StackSource(InputFile file, const SourceSetting& setting)
-      : file_(std::move(file)), images_(file_, NpyImages::Holds::one_or_stack, setting.warn) {
-    info.frame_rate = setting.options.frame_rate;
-  }
+      : file_(std::move(file)), images_(file_, NpyImages::Holds::one_or_stack, setting.warn) {}
 
   bool read(RawFrame& frame) override {
     if (index_ == images_.count()) return false;

@@ -1,5 +1,6 @@
 trilume_sources(trilume
   byte_stream.cpp
+  cut_files.cpp
   decoder_log.cpp
   ffmpeg.cpp
   ffmpeg_sink.cpp

@@ -26,13 +26,15 @@ std::unique_ptr<FrameSource> open_source(const std::vector<fs::path>& files,
   if (files.size() > 1) return open_pictures(files, setting);
   const fs::path& path = files[0];
   ByteStream stream(path, setting.stop);
-  const std::string_view start = stream.peek(y4m_magic.size());
+  const std::string_view start = stream.peek(stream.is_pipe() ? y4m_magic.size() : 4096);
   if (start.empty()) throw ParseError(stream.name(), 0, "the file is empty");
-  if (start == y4m_magic) return open_y4m(std::move(stream), setting);
+  if (start.starts_with(y4m_magic)) return open_y4m(std::move(stream));
   if (start.starts_with(npy_magic)) return open_stack(path, std::move(stream), setting);
   const std::string extension = lower_case(path.extension().native());
+  const bool is_animated = start.starts_with("\x89PNG") &&
+                           start.find(std::string_view("\0\0\0\bacTL", 8)) < start.find("IDAT");
   const bool may_move =
-      stream.is_pipe() || extension == ".mjpg" || extension == ".mjpeg" || extension == ".apng";
+      stream.is_pipe() || is_animated || extension == ".mjpg" || extension == ".mjpeg";
   if (is_picture(start) && !may_move) return open_pictures(files, setting);
   return open_with_ffmpeg(std::move(stream), setting);
 }
@@ -45,6 +47,7 @@ class VideoReader::State {
       : files(list_frame_files(context, std::move(inputs))),
         device(context.device()),
         wants_color_(options.color),
+        has_given_rate_(options.frame_rate.has_value()),
         queue_(context, options,
                [this](const SourceSetting& setting) { return open_source(files, setting); }) {
     advance(context);
@@ -53,6 +56,10 @@ class VideoReader::State {
     info = entry_->info;
     info.width = entry_->raw.layout.width;
     info.height = entry_->raw.layout.height;
+    if (!options.frame_rate) return;
+    info.frame_rate = *options.frame_rate;
+    info.sound_file.clear();
+    info.sound_codec.clear();
   }
 
   std::optional<VideoFrame> read(Context& context) {
@@ -94,7 +101,9 @@ class VideoReader::State {
     const FrameLayout& layout = entry.raw.layout;
     const ImageView stored = packed_view(entry.data(), layout.type, layout.width, layout.height,
                                          layout.channels, device);
-    VideoFrame frame{index_, entry.raw.time, wants_color_ ? stored : ImageView(), stored};
+    const double time =
+        has_given_rate_ ? static_cast<double>(index_) / info.frame_rate : entry.raw.time;
+    VideoFrame frame{index_, time, wants_color_ ? stored : ImageView(), stored};
     if (layout.has_chroma && wants_color_) {
       const MutableImageView rgb =
           room_.make(context, ScalarType::uint8, layout.width, layout.height, 3);
@@ -110,6 +119,7 @@ class VideoReader::State {
   }
 
   bool wants_color_;
+  bool has_given_rate_;
   FrameQueue queue_;
   /// Null after a wait that was cancelled.
   std::unique_ptr<FrameQueue::Entry> entry_;
@@ -122,8 +132,9 @@ class VideoReader::State {
 VideoReader::VideoReader(Context& context, std::vector<fs::path> inputs,
                          const VideoOptions& options) {
   require(!inputs.empty(), "VideoReader: there are no inputs");
-  require(options.frame_rate >= 1e-6 && options.frame_rate <= 1e9,
-          "VideoReader: frame_rate must be from 1e-6 to 1e9, not {}", options.frame_rate);
+  const double rate = options.frame_rate.value_or(1);
+  require(rate >= 1e-6 && rate <= 1e9, "VideoReader: frame_rate must be from 1e-6 to 1e9, not {}",
+          rate);
   state_ = std::make_unique<State>(context, std::move(inputs), options);
 }
 

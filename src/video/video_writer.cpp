@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "trilume/image/filter.h"
+
 #include "core/require.h"
 #include "core/text.h"
 #include "image/packed.h"
@@ -25,20 +27,20 @@ class VideoWriter::State {
   void write(Context& context, const ImageView& image, std::optional<double> given_time) {
     const double time = given_time.value_or(frames_ == 0 ? 0 : last_time_ + 1 / like_.frame_rate);
     require_next(context, image, time);
-    is_open_ = false;  // until the frame is whole
+    has_failed_ = true;  // until the frame is whole
     if (frames_ == 0) {
       layout_ = sink_->start(image.width, image.height, time);
       like_.width = image.width;
       like_.height = image.height;
     }
     sink_->write(context, to_planes(context, image), time);
-    is_open_ = true;
+    has_failed_ = false;
     last_time_ = time;
     ++frames_;
   }
 
   void finish() {
-    require(is_open_, "VideoWriter: it has been finished, or has failed");
+    require_open();
     require(frames_ > 0, "VideoWriter: a video needs at least one frame");
     is_open_ = false;
     sink_->end();
@@ -48,7 +50,9 @@ class VideoWriter::State {
   void keep_partial(const Context& context) {
     if (!is_open_ || frames_ == 0) return;
     try {
-      if (!file_.is_stream()) file_.make_partial();
+      if (has_failed_ && (file_.is_stream() || !sink_->whole_bytes())) return;
+      if (!file_.is_stream()) file_.make_partial(sink_->whole_bytes());
+      has_failed_ = false;
       finish();
       if (!file_.is_stream())
         context.warn(fmt::format("the {} frames so far are kept in {}", frames_,
@@ -59,14 +63,18 @@ class VideoWriter::State {
   }
 
  private:
+  void require_open() const {
+    require(is_open_ && !has_failed_, "VideoWriter: it has been finished, or has failed");
+  }
+
   void require_next(const Context& context, const ImageView& image, double time) const {
     constexpr std::string_view function = "VideoWriter";
     constexpr int most_side = 1 << 14;
-    require(is_open_, "VideoWriter: it has been finished, or has failed");
+    require_open();
     image.device.is_cpu() ? require_sound(image, function, "the frame")
                           : require_image(context, image, function, "the frame");
-    require(image.type == ScalarType::uint8 && image.count == 1,
-            "VideoWriter: a frame must be one image of uint8, not {} of {}", image.count,
+    require(image.type != ScalarType::float32 && image.count == 1,
+            "VideoWriter: a frame must be one image of uint8 or uint16, not {} of {}", image.count,
             name_of(image.type));
     require(std::max(image.width, image.height) <= most_side,
             "VideoWriter: the frame is {}x{}, and the limit is {} on a side", image.width,
@@ -81,11 +89,18 @@ class VideoWriter::State {
     if (on_device_.device() != context.device() || on_device_.empty()) {
       on_device_ = {context, layout_.bytes()};
       uploaded_ = {};
+      narrowed_ = {};
     }
     if (image.device != context.device()) {
       const MutableImageView here = uploaded_.make_like(context, image);
       copy_image(context, image, here);
       image = here;
+    }
+    if (image.type == ScalarType::uint16) {
+      const MutableImageView bytes =
+          narrowed_.make(context, ScalarType::uint8, image.width, image.height, image.channels);
+      filter(context, image, Filter::kernel(1, {1.0 / 257}), bytes);
+      image = bytes;
     }
     rgb_to_yuv(context, image, layout_, on_device_.data());
     const std::byte* planes = on_device_.data();
@@ -102,11 +117,13 @@ class VideoWriter::State {
   std::unique_ptr<FrameSink> sink_;
   FrameLayout layout_;
   ImageRoom uploaded_;
+  ImageRoom narrowed_;
   Buffer<std::byte> on_device_;
   std::vector<std::byte> on_host_;
   Index frames_ = 0;
   double last_time_ = 0;
   bool is_open_ = true;
+  bool has_failed_ = false;
 };
 
 VideoWriter::VideoWriter(const std::filesystem::path& path, const VideoInfo& like) {

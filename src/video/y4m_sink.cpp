@@ -32,14 +32,17 @@ class Y4mSink final : public FrameSink {
     next_time_ += 1 / like_.frame_rate;
     file_.write("FRAME\n");
     file_.write(planes);
+    whole_bytes_ = lseek(file_.descriptor(), 0, SEEK_CUR);
   }
 
   void end() override {}
+  std::optional<Index> whole_bytes() const override { return whole_bytes_; }
 
  private:
   OutputFile& file_;
   const VideoInfo& like_;
   double next_time_ = 0;
+  Index whole_bytes_ = 0;
   bool has_warned_ = false;
 };
 

@@ -1,5 +1,6 @@
 // YUV4MPEG2: a line of tags, and then for each frame a line that starts with FRAME, and its planes.
 
+#include <algorithm>
 #include <charconv>
 
 #include <fmt/format.h>
@@ -23,8 +24,7 @@ int to_count(std::string_view text) {
 
 class Y4mSource final : public FrameSource {
  public:
-  Y4mSource(ByteStream stream, const SourceSetting& setting) : stream_(std::move(stream)) {
-    info.frame_rate = setting.options.frame_rate;
+  explicit Y4mSource(ByteStream stream) : stream_(std::move(stream)) {
     read_sampling("420");
     const std::string header = read_line("the header");
     for (std::string_view tags = std::string_view(header).substr(y4m_magic.size() - 1);
@@ -52,6 +52,7 @@ class Y4mSource final : public FrameSource {
     if (count < bytes.size())
       fail(fmt::format("the video is cut short: frame {} has {} of its {} bytes", index_, count,
                        bytes.size()));
+    if (!layout_.has_chroma && layout_.bits % 8 != 0) widen(frame);
     frame.time = static_cast<double>(index_++) / info.frame_rate;
     frame.progress = stream_.progress();
     frame.name = stream_.name();
@@ -59,6 +60,15 @@ class Y4mSource final : public FrameSource {
   }
 
  private:
+  /// Grey of 9 to 15 bits takes the whole range of 16, as it does from ffmpeg.
+  static void widen(RawFrame& frame) {
+    const std::uint32_t most = (1U << frame.layout.bits) - 1;
+    for (std::uint16_t& value : std::span(reinterpret_cast<std::uint16_t*>(frame.bytes.get()),
+                                          frame.layout.image_values()))
+      value = (std::min<std::uint32_t>(value, most) * UINT16_MAX + most / 2) / most;
+    frame.layout.bits = 16;
+  }
+
   std::string read_line(std::string_view place) {
     constexpr std::size_t longest = 4096;
     std::string line;
@@ -113,8 +123,8 @@ class Y4mSource final : public FrameSource {
 
 }  // namespace
 
-std::unique_ptr<FrameSource> open_y4m(ByteStream stream, const SourceSetting& setting) {
-  return std::make_unique<Y4mSource>(std::move(stream), setting);
+std::unique_ptr<FrameSource> open_y4m(ByteStream stream) {
+  return std::make_unique<Y4mSource>(std::move(stream));
 }
 
 }  // namespace trilume::video

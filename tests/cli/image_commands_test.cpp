@@ -56,7 +56,8 @@ TEST_P(ImageCommands, FilterAppliesEachStepAndKeepsTheType) {
   EXPECT_EQ(filtered(row, "--box 3 --border constant --border-value 9"), "17,19,20\n");
   EXPECT_EQ(filtered(row, "--sobel --border replicate"), "255,120,240\n");
   EXPECT_EQ(filtered("P2 3 1 65535 0 900 300", "--sobel --border wrap"), "2400,1200,3600\n");
-  EXPECT_EQ(filtered("P3 2 1 255 255 0 0 0 255 0", "--gray --float32 --transpose"), "76\n150\n");
+  EXPECT_EQ(filtered("P3 2 1 255 255 0 0 0 255 0", "--gray --transpose"), "76\n150\n");
+  EXPECT_NEAR(std::stod(filtered("P3 1 1 255 1 2 4", "--gray --float32")), 1.929, 1e-6);
   folder.write("k.csv", "0,0,-0.25\n");
   EXPECT_EQ(filtered(row, "--kernel k.csv --float32"), "-22.5,-7.5,-22.5\n");
   // Rounding after the box would leave nothing for the kernel.
@@ -127,6 +128,8 @@ TEST_P(ImageCommands, TrackTakesPointsAndAMask) {
                              testing::Each(testing::Field(&Row::y, testing::Gt(78)))));
   folder.write("p.csv", "x,y\n1,1\n160,5\n");
   expect_failure("track a.y4m -o u.csv --points p.csv", 1, "p.csv:3: the point 160,5 is outside");
+  folder.write("p.csv", "frame,x,y\n0,1,1\n1,2,2\n");
+  expect_failure("track a.y4m -o u.csv --points p.csv", 1, "p.csv:3: this row is of another frame");
   expect_failure("track a.y4m -o u.csv --min-similarity 2", 2, "--min-similarity must be");
   expect_failure("track a.y4m --draw a.y4m", 1, "never overwritten");
   expect_failure("track . -o u.csv --draw d.mp4", 1, "apt install ffmpeg", "PATH=/nowhere");
@@ -144,6 +147,17 @@ TEST_P(ImageCommands, TrackKeepsWhatItHadOfAVideoCutShort) {
   EXPECT_EQ(read_whole_file(folder.path() / "t.csv"), "old");
   EXPECT_EQ(rows_of("t.partial.csv").size(), 27);
   EXPECT_EQ(run_json("track d.partial.y4m -o u.npy")["frames"], 3);
+}
+
+TEST_P(ImageCommands, TrackKeepsTheWholeFramesThatFitTheDisk) {
+  folder.write("a.y4m", y4m(30));
+  EXPECT_THAT(run("track a.y4m -o t.csv --features 100", "ulimit -f 80;").error,
+              HasSubstr("t.partial.csv"));
+  const std::vector<Row> rows = rows_of("t.partial.csv");
+  EXPECT_GT(rows.size(), 1000);
+  EXPECT_EQ(rows.size() % 100, 0);
+  EXPECT_EQ(run("track a.y4m --draw d.y4m", "ulimit -f 200;").status, 1);
+  EXPECT_GE(run_json("track d.partial.y4m -o u.csv")["frames"], 3);
 }
 
 TEST_P(ImageCommands, BlankFramesGiveNoTracksAndNoError) {

@@ -101,7 +101,7 @@ TEST_P(ImageFilter, TakesWeightsThatAreLargerThanTheImage) {
 TEST_P(ImageFilter, WritesAnyTypeAndClampsIntegers) {
   for (const ScalarType from : all_pixel_types) {
     for (const ScalarType to : all_pixel_types) {
-      check({76, 20, 3, from}, Filter::sobel(Axis::x), Border::reflect, to);
+      check({76, 20, 3, from}, Filter::sobel(ImageAxis::x), Border::reflect, to);
       check({76, 20, 1, from}, Filter::kernel(2, {0.5, -2, 1, 1.5}), Border::wrap, to);
     }
   }
@@ -118,11 +118,11 @@ TEST_P(ImageFilter, NamedFiltersHaveTheirWeights) {
   EXPECT_THAT(Filter::box(2, 4).along_y(), ElementsAre(0.25, 0.25, 0.25, 0.25));
   std::vector<float> ramp(41);
   std::iota(ramp.begin(), ramp.end(), 0);
-  EXPECT_EQ(response(Filter::sobel(Axis::x), ramp)[20], 8);
-  EXPECT_EQ(response(Filter::scharr(Axis::x), ramp)[20], 32);
-  EXPECT_EQ(response(Filter::scharr(Axis::y), ramp)[20], 0);
+  EXPECT_EQ(response(Filter::sobel(ImageAxis::x), ramp)[20], 8);
+  EXPECT_EQ(response(Filter::scharr(ImageAxis::x), ramp)[20], 32);
+  EXPECT_EQ(response(Filter::scharr(ImageAxis::y), ramp)[20], 0);
   for (const double sigma : {0.01, 0.1, 1.0, 6.0})
-    EXPECT_NEAR(response(Filter::gaussian_derivative(Axis::x, sigma), ramp)[20], 1, 1e-5);
+    EXPECT_NEAR(response(Filter::gaussian_derivative(ImageAxis::x, sigma), ramp)[20], 1, 1e-5);
 }
 
 TEST_P(ImageFilter, InfinityReachesNoFartherThanTheWeights) {
@@ -139,8 +139,8 @@ TEST_P(ImageFilter, GivesTheMagnitudeOfTwo) {
   for (const Layout& layout : layouts_of({{1, 1}, {76, 22}})) {
     TestImage in(context(), layout);
     TestImage out(context(), layout, 2);
-    const Filter x = Filter::sobel(Axis::x);
-    const Filter y = Filter::sobel(Axis::y);
+    const Filter x = Filter::sobel(ImageAxis::x);
+    const Filter y = Filter::sobel(ImageAxis::y);
     gradient_magnitude(context(), in.view(), x, y, out.view());
     EXPECT_TRUE(out.holds(
         [&](auto... place) {
@@ -207,7 +207,7 @@ TEST_P(ImageFilter, RefusesWhatDoesNotFit) {
   refused(Image<float>(context(), 1, 1, 5), other, "1 to 4 channels, not 5");
   refused({image.values().data(), 8, 6, 1, image.device(), 16}, other, "a pitch of 16 bytes");
   filter(context(), whole.cropped(0, 0, 4, 6), box, whole.cropped(4, 0, 4, 6));
-  EXPECT_THAT([&] { filter(context(), image, Filter::sobel(Axis::x), other, Border::ignore); },
+  EXPECT_THAT([&] { filter(context(), image, Filter::sobel(ImageAxis::x), other, Border::ignore); },
               throws<ArgumentError>("'ignore' takes an average"));
   EXPECT_THAT([] { Filter::gaussian(0); }, throws<ArgumentError>("sigma must be above 0"));
   EXPECT_THAT([] { Filter::box(0); }, throws<ArgumentError>("a box's side must be from 1"));

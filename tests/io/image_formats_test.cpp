@@ -112,10 +112,10 @@ TEST_P(ImageFormats, JpegIsCloseAndCanBeLong) {
 TEST(KernelFile, ReadsTheWaysThatPeopleWriteAMatrix) {
   const ScratchFolder folder;
   for (const std::string& text :
-       {"0.5,-1,2\n0,1e1,4\n"s, "\xEF\xBB\xBF# blur\r\n 1/2, -1, +2,\r\n\r\n0,\"10\",4"s,
-        "0,5;-1;2\r0;10;4\r"s, "0,5\t-1\t2\n0\t10\t4\n"s, ".5  -1 2\n0 10   4 # end"s,
-        npy_file<double>("'<f8'", "(2, 3)", {0.5, -1, 2, 0, 10, 4})}) {
-    const Filter kernel = read_kernel(folder.write("k.csv", text));
+       {"0.5,-1,2\n0,1e1,4\n"s, "\xEF\xBB\xBF# blur\r\n 1/2, -1, +2\r\n,,\r\n0,\"10\",4"s,
+        "0,5;-1;2\r0;10;4\r"s, "0,5\t-1\t2\n0\t10\t4\n"s, "0.5\t,-1\t,2\n0\t,10\t,4\n"s,
+        ".5  -1 2\n0 10   4 # end"s, npy_file<double>("'<f8'", "(2, 3)", {0.5, -1, 2, 0, 10, 4})}) {
+    const Filter kernel = read_kernel(Context(), folder.write("k.csv", text));
     EXPECT_EQ(kernel.width(), 3) << text;
     EXPECT_THAT(kernel.weights(), ElementsAre(0.5, -1, 2, 0, 10, 4)) << text;
   }
@@ -126,15 +126,20 @@ TEST(KernelFile, RefusesWhatItCouldMisread) {
   for (const auto& [text, message] :
        {std::pair{"1,2\n3\n", "k.csv:2: this row has 1 weights"},
         {"a,b\n1,2\n", "k.csv:1: 'a' is not a finite number; a kernel has no header"},
-        {"1,,2\n", "'' is not"},
+        {"1,,2\n", "a weight is missing"},
+        {"1,2,\n3,4,\n", "a weight is missing"},
+        {"1,2\n#DIV/0!,3\n", "k.csv:2: '#DIV/0!'"},
+        {"1,#N/A\n", "'#N/A'"},
+        {"0,25\n0,5\n0,25\n", "write points"},
+        {"0,1,2\n0.25,0.5,0.25\n", "numbers the columns"},
         {"1,nan\n", "'nan' is not"},
         {"1/0\n", "'1/0' is not"},
         {"0,5 0,5\n", "'5 0' is not"},
         {"0,1,2\n1,1,1\n1,1,1\n1,1,1\n", "numbers the columns"},
-        {"1\t\t2\n", "'' is not"},
+        {"1\t\t2\n", "a weight is missing"},
         {"\n", "no weights"}}) {
     const auto path = folder.write("k.csv", text);
-    EXPECT_THAT([&] { read_kernel(path); }, throws<ParseError>(message));
+    EXPECT_THAT([&] { read_kernel(Context(), path); }, throws<ParseError>(message));
   }
 }
 

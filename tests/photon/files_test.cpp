@@ -34,6 +34,7 @@ class PhotonFiles : public PhotonTest {
 
   auto merging(const std::vector<std::string>& names) {
     std::vector<fs::path> parts;
+    parts.reserve(names.size());
     for (const std::string& name : names) parts.push_back(at(name));
     return [this, parts] { return merge(context(), parts, at("merged.csv")); };
   }

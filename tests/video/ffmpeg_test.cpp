@@ -103,6 +103,52 @@ TEST_P(ThroughFfmpeg, OutputKeepsAVariableRateAndTheSound) {
   EXPECT_LT(mp4.find("moov"), mp4.find("mdat"));
 }
 
+TEST_P(ThroughFfmpeg, SoundKeepsItsOffsetInABroadcastStream) {
+  make_moving("-f lavfi -i sine=d=2 -ac 6 -c:v libx264 -c:a ac3 both.mkv");
+  for (const auto& [inputs, lead] : {std::pair{"-itsoffset 0.5 -i both.mkv -i both.mkv", 0.5},
+                                     {"-i both.mkv -itsoffset 0.5 -i both.mkv", -0.5}}) {
+    ffmpeg(std::string(inputs) + " -map 0:v -map 1:a -c copy in.ts");
+    read_all({at("in.ts")});
+    EXPECT_NEAR(frames[0].time, std::max(lead, 0.0), 0.05);
+    for (const std::string name : {"a.mp4", "a.webm"}) {
+      VideoWriter writer(at(name), info);
+      for (const Frame& frame : frames)
+        writer.write(context(), {frame.luma.data(), 16, 16, 1, Device::cpu()}, frame.time);
+      writer.finish();
+      const auto start_of = [&](const std::string& kind) {
+        return std::stod(
+            probe(fmt::format("-select_streams {} -show_entries packet=pts_time {}", kind, name)));
+      };
+      EXPECT_NEAR(start_of("v") - start_of("a"), lead, 0.05) << name;
+    }
+  }
+  folder.write("twice.ts", read_whole_file(at("in.ts")) + read_whole_file(at("in.ts")));
+  read_all({at("twice.ts")}, {.allow_damage = true});
+  EXPECT_NEAR(frames.back().time - frames[0].time, static_cast<double>(frames.size() - 1) / 25,
+              0.1);
+}
+
+TEST_P(ThroughFfmpeg, NoCutPassesForAWholeFile) {
+  for (const std::string name : {"a.avi", "a.ts", "a.gif", "a.mp4"}) {
+    ffmpeg(
+        "-f lavfi -i testsrc2=s=64x48:r=10:d=2 -f lavfi -i sine=d=2 -movflags "
+        "frag_keyframe+empty_moov -g 5 " +
+        name);
+    read_all({at(name)});
+    const std::string whole = read_whole_file(at(name));
+    for (const std::size_t percent : {61, 77, 93}) {
+      const fs::path cut = folder.write("cut", whole.substr(0, whole.size() * percent / 100 | 1));
+      EXPECT_THAT([&] { read_all({cut}); }, throws<ParseError>("cut short")) << name << percent;
+    }
+  }
+}
+
+TEST_P(ThroughFfmpeg, AnAnimatedPngIsAVideoAndAGivenRateReplacesItsOwn) {
+  make_moving("-frames:v 3 -f apng a.png");
+  read_all({at("a.png")}, {.frame_rate = 2});
+  EXPECT_THAT(times(), testing::ElementsAre(0, 0.5, 1));
+}
+
 TEST_P(ThroughFfmpeg, ANameIsOnlyAName) {
   make_moving("-frames:v 2 plain.mp4");
   for (const std::string name :

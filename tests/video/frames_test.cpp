@@ -48,6 +48,8 @@ TEST_P(Frames, Y4mHasItsSamplingRangeAndDepth) {
   read_y4m("W1 H1 C444p10\nFRAME\n" +
            bytes_of(std::uint16_t{578}, std::uint16_t{215}, std::uint16_t{137}));
   EXPECT_THAT(frames[0].rgb(0, 0), is_near({0, 255, 0}, 1));
+  read_y4m("W1 H1 Cmono10\nFRAME\n\xFF\x03");
+  EXPECT_THAT(frames[0].image, ElementsAre(255, 255));
   read_y4m("W2 H1 Cmono\nFRAME\n\x01\x02");
   EXPECT_THAT(frames[0].image, ElementsAre(1, 2));
 }
@@ -91,6 +93,12 @@ TEST_P(Frames, NamesThatAreTimesAreInTheirOrder) {
   write_pixel("10.0.pgm", 3);
   read_all({folder.path()});
   EXPECT_THAT(first_values(), ElementsAre(1, 2, 3));
+  fs::create_directory(at("more"));
+  write_pixel("more/t_0.5s.pgm", 2);
+  write_pixel("more/t_0.25s.pgm", 1);
+  read_all({at("more")});
+  EXPECT_THAT(first_values(), ElementsAre(1, 2));
+  EXPECT_THAT(warnings(), ElementsAre(HasSubstr("sorted as decimals")));
 }
 
 TEST_P(Frames, PicturesMayDifferInAllButSize) {
@@ -131,7 +139,7 @@ TEST_P(Frames, AWaitForAPipeCanBeCancelledAndResumed) {
 TEST_P(Frames, WritesY4mByBt601) {
   VideoWriter writer(at("a.y4m"), {.frame_rate = 24000.0 / 1001});
   const auto red = upload(flat(3, {255, 0, 0}));
-  const std::vector<std::uint8_t> gray{0, 128, 255};
+  const std::vector<std::uint16_t> gray{0, 128 * 257, 65535};
   writer.write(context(), {red.data(), 3, 1, 3, GetParam()});
   writer.write(context(), {gray.data(), 3, 1, 1, Device::cpu()});
   const ImageView narrow(gray.data(), 2, 1, 1, Device::cpu());

@@ -13,7 +13,7 @@
 
 namespace trilume {
 
-enum class Axis : std::uint8_t { x, y };
+enum class ImageAxis : std::uint8_t { x, y };
 
 /// The most weights that a filter may have along one axis.
 constexpr int max_filter_size = (1 << 17) + 1;
@@ -26,10 +26,10 @@ class Filter {
   /// Without a radius, ceil(3 sigma).
   static Filter gaussian(double sigma, std::optional<int> radius = {});
   /// Scaled so that a slope of 1 gives 1.
-  static Filter gaussian_derivative(Axis axis, double sigma, std::optional<int> radius = {});
+  static Filter gaussian_derivative(ImageAxis axis, double sigma, std::optional<int> radius = {});
   /// These two are not scaled: a slope of 1 gives 8 and 32.
-  static Filter sobel(Axis axis);
-  static Filter scharr(Axis axis);
+  static Filter sobel(ImageAxis axis);
+  static Filter scharr(ImageAxis axis);
   static Filter separable(const std::vector<double>& along_x, const std::vector<double>& along_y);
   /// Rows of `width` weights, top row first.
   static Filter kernel(int width, const std::vector<double>& weights);

@@ -1,17 +1,17 @@
 #pragma once
 
 // Frames, here and in the rest of this module, are single images on the CPU or on the context's
-// device, and are tracked as 8-bit grey. Values of other types than uint8 are scaled to that from 0
-// to the power of two at or above the greatest so far, and from below 0 likewise where there are
-// any. Pixel centres are whole numbers. Both devices give the same bytes.
+// device, and are tracked as 8-bit grey. Other types than uint8 are stretched to that from the
+// least to the greatest value so far, but for a few that lie far from all the rest. Pixel centres
+// are whole numbers. Both devices give the same bytes.
 
 #include "trilume/core/vec.h"
 #include "trilume/image/image_view.h"
 
 namespace trilume {
 
-constexpr int max_frame_side = 1 << 15;
-constexpr int max_features = 1 << 20;
+constexpr int max_track_frame_side = 1 << 15;
+constexpr int max_track_features = 1 << 20;
 
 struct CornerOptions {
   /// The most that there may be.

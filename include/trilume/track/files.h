@@ -11,7 +11,7 @@ namespace trilume {
 /// Any may be empty. The path "-" is standard output, as CSV or Y4M.
 struct TrackFiles {
   /// CSV or NPY: frame, id, x, y, time, for each live track in each frame, by frame and id.
-  std::filesystem::path tracks;
+  std::filesystem::path output;
   /// CSV: frame, id, x, y, reason, for each track that ended, with its last frame and place.
   std::filesystem::path lost;
   /// The frames with the tracks drawn on them, as `VideoWriter` writes them.

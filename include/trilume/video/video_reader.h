@@ -13,8 +13,8 @@ namespace trilume {
 struct VideoOptions {
   /// Whether frames come with their `image`. Without, only a video's luma goes to the device.
   bool color = true;
-  /// Of pictures and arrays, which have none of their own.
-  double frame_rate = 30;
+  /// Replaces a video's own times, which drops its sound. Without it, pictures and arrays have 30.
+  std::optional<double> frame_rate;
   /// Whether damage that ffmpeg can decode past draws a warning in place of an error.
   bool allow_damage = false;
 };

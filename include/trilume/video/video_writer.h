@@ -21,8 +21,8 @@ class VideoWriter {
   VideoWriter& operator=(VideoWriter&& other) noexcept;
   ~VideoWriter();
 
-  /// A frame of uint8, grey or RGB, on the CPU or on the context's device. Alpha is dropped.
-  /// Without a time in seconds, it follows the last at the frame rate.
+  /// A frame of uint8 or uint16, grey or RGB, on the CPU or on the context's device. Alpha is
+  /// dropped. Without a time in seconds, it follows the last at the frame rate.
   void write(Context& context, const ImageView& image, std::optional<double> time = {});
 
   void finish();
