@@ -73,7 +73,7 @@ run_tests() {
 # Embree is larger than all the rest, so it travels packed, and a launcher unpacks it.
 make_bundle() {
   cmake --install build/release --component bundle --strip --prefix "$1" >/dev/null
-  find "$1/lib" -name 'libembree*' -type f ! -name '*.gz' -exec gzip -f -1 {} +
+  find "$1/lib" -name 'libembree*' -type f ! -name '*.xz' -exec xz -f -3 -T0 {} +
   mv "$1/bin/trilume_bench" "$1/bin/trilume_bench.bin"
   install scripts/bench_launcher.sh "$1/bin/trilume_bench"
   build_wheel "$1" "$(gpu_architectures)"

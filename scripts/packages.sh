@@ -7,7 +7,7 @@ test_packages=(libgtest-dev libgmock-dev ffmpeg)
 mpi_packages=(openmpi-bin libopenmpi-dev)
 python_packages=(python3-dev python3-venv)
 open3d_packages=(libegl1 libgl1 libgomp1 libusb-1.0-0)
-bench_packages=(libtinyobjloader-dev libmeshoptimizer-dev libembree-dev)
+bench_packages=(libtinyobjloader-dev libmeshoptimizer-dev libembree-dev xz-utils)
 
 has_apt() { command -v apt-get >/dev/null; }
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <numeric>
-#include <vector>
+#include <span>
 
 #include "core/floats.h"
 #include "core/parallel.h"
@@ -24,27 +24,35 @@ struct ValueTaps {
     int vectors;
   };
 
-  ValueTaps(const AxisTaps& axis, int channels, int lanes) {
+  ValueTaps(Context& context, const AxisTaps& axis, int channels, int lanes) {
     const int values = axis.to * channels;
-    for (int x = 0; x < values; x += lanes) {
-      for (int k = 0; k < axis.count; ++k) {
-        for (int lane = 0; lane < lanes; ++lane) {
-          const int value = std::min(x, values - lanes) + lane;
-          const Tap tap = axis.at(value / channels, k);
-          indices.push_back(tap.pixel * channels + value % channels);
-          weights.push_back(tap.weight);
-        }
-        const auto [least, most] = std::minmax_element(indices.end() - lanes, indices.end());
-        blocks.push_back({*least, (*most - *least) / lanes + 1});
-        std::for_each(indices.end() - lanes, indices.end(),
-                      [&](int& index) { index -= blocks.back().first; });
+    const Index vectors = divide_up(values, lanes);
+    blocks = {context, vectors * axis.count};
+    indices = {context, blocks.size() * lanes};
+    weights = {context, blocks.size() * lanes};
+    parallel_for(context, vectors, 16, [&](Index begin, Index end) {
+      for (Index block = begin * axis.count; block < end * axis.count; ++block) {
+        const int start = std::min(static_cast<int>(block / axis.count) * lanes, values - lanes);
+        fill(block, axis, static_cast<int>(block % axis.count), start, channels, lanes);
       }
-    }
+    });
   }
 
-  std::vector<Block> blocks;
-  std::vector<std::int32_t> indices;
-  std::vector<float> weights;
+  void fill(Index block, const AxisTaps& axis, int k, int start, int channels, int lanes) {
+    const std::span<std::int32_t> own(indices.data() + block * lanes, lanes);
+    for (int lane = 0; lane < lanes; ++lane) {
+      const Tap tap = axis.at((start + lane) / channels, k);
+      own[lane] = tap.pixel * channels + (start + lane) % channels;
+      weights.data()[block * lanes + lane] = tap.weight;
+    }
+    const auto [least, most] = std::ranges::minmax(own);
+    blocks.data()[block] = {least, (most - least) / lanes + 1};
+    for (std::int32_t& index : own) index -= least;
+  }
+
+  Buffer<Block> blocks;
+  Buffer<std::int32_t> indices;
+  Buffer<float> weights;
 };
 
 template <class Widest, class T>
@@ -119,7 +127,7 @@ void halve_any(Cpu on, const ImageView& in, const MutableImageView& out) {
 }  // namespace
 
 void resample(Cpu on, const Resampling& job) {
-  const ValueTaps across(job.x, job.in.channels,
+  const ValueTaps across(on.context, job.x, job.in.channels,
                          job.out.row_values() < float_lanes() ? 1 : float_lanes());
   const Index cost = job.x.count + divide_up(Index{job.y.count} * job.x.from, job.x.to);
   with_pixel_type(job.in.type, [&]<class T>(T) {

@@ -55,6 +55,7 @@ struct AxisTaps {
 };
 
 struct MakeTaps {
+  static constexpr Index grain = 512;
   AxisTaps x;
   AxisTaps y;
 

@@ -118,7 +118,9 @@ Filter read_text(const Context& context, const InputFile& file) {
     const std::vector<std::string_view> fields = split_fields(line.text, separator);
     for (const std::string_view field : fields) {
       const std::optional<double> weight = to_weight(field);
-      if (field.empty()) throw ParseError(file.name(), line.number, "a weight is missing");
+      if (field.empty())
+        throw ParseError(file.name(), line.number,
+                         "a weight is missing, or the line ends with a separator");
       if (!weight) {
         throw ParseError(file.name(), line.number,
                          fmt::format("{} is not a finite number{}", excerpt(field),
