@@ -18,7 +18,8 @@ std::pair<float, float> range_of(Survey& survey) {
   const float least = -from_ordered(survey.extremes[1]);
   const float greatest = from_ordered(survey.extremes[0]);
   float* const begin = survey.samples;
-  float* const end = std::partition(begin, begin + Survey::sample_count, is_usable);
+  float* const end = std::partition(begin, begin + Survey::sample_count,
+                                    [](float value) { return is_usable(value); });
   const Index few = (end - begin) / 200;
   if (few == 0) return {least, greatest};
   std::nth_element(begin, begin + few, end);
