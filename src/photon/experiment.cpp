@@ -58,7 +58,8 @@ std::vector<SceneNode> items_of(const SceneNode& scene, std::string_view key) {
 Experiment read_experiment(Context& context, const SceneNode& scene) {
   scene.allow({"seed", "max_steps", "weighted", "first_scatter", "velocity", "repeats", "readouts",
                "acceptance", "materials", "surfaces", "responses", "solids", "sources"});
-  SceneReader reader{context, {.options = read_options(scene)}};
+  SceneReader reader{context};
+  reader.experiment.options = read_options(scene);
   reader.files.paths = {scene.file()};
   Geometry& geometry = reader.experiment.geometry;
   geometry.materials["vacuum"] = {};
