@@ -19,7 +19,8 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 
 inline void PrintTo(const Fates& fates, std::ostream* out) {
-  *out << fates.detected << " detected, " << fates.surface_absorbed << " + " << fates.bulk_absorbed << " absorbed, " << fates.escaped << " escaped, " << fates.step_limit << " stopped";
+  *out << fates.detected << " detected, " << fates.surface_absorbed << " + " << fates.bulk_absorbed
+       << " absorbed, " << fates.escaped << " escaped, " << fates.step_limit << " stopped";
 }
 
 /// Within four standard deviations.
