@@ -7,6 +7,7 @@ fi
 
 # Paths under it count as relative, so that builds in other folders share the cache.
 export CCACHE_BASEDIR=${CCACHE_BASEDIR:-$PWD}
+export CCACHE_NOHASHDIR=1
 
 on_if() { if "$@"; then echo ON; else echo OFF; fi; }
 

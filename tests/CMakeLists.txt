@@ -6,7 +6,8 @@ target_include_directories(trilume_tests PRIVATE .)
 target_link_libraries(trilume_tests PRIVATE trilume trilume_internal fmt::fmt PNG::PNG JPEG::JPEG ZLIB::ZLIB
                       nlohmann_json::nlohmann_json GTest::gmock GTest::gtest_main)
 # Tests spend their time in the library, and compile twice as fast this way.
-target_compile_options(trilume_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
+target_compile_options(trilume_tests PRIVATE
+                       $<$<COMPILE_LANGUAGE:CXX>:$<IF:$<BOOL:${TRILUME_SANITIZE}>,-Og,-O1>>)
 
 foreach(module support core image linalg mesh io spatial render video track photon cli)
   include(${module}/sources.cmake)
