@@ -1,0 +1,157 @@
+#pragma once
+
+// What a simulation starts from, in SI units, with z up and angles in degrees. Meshes are taken
+// where they stand, and must be on the context's device.
+
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "trilume/core/box.h"
+#include "trilume/mesh/mesh.h"
+#include "trilume/softbody/material.h"
+
+namespace trilume::softbody {
+
+constexpr Box3d everywhere{{-INFINITY, -INFINITY, -INFINITY}, {INFINITY, INFINITY, INFINITY}};
+
+/// Where a pin is at one time, relative to where it started.
+struct Keyframe {
+  double time = 0;
+  Vec3d translate{};
+  /// About x, then y, then z, through the pin's centre.
+  Vec3d rotate{};
+};
+
+/// Holds the points that start in a box. Of several pins round a point, the last has it.
+struct Pin {
+  Box3d box;
+  /// Along an axis that is false, the points are free.
+  std::array<bool, 3> axes{true, true, true};
+  /// Followed at constant speed from each keyframe to the next, starting from rest at time 0. Times
+  /// must be positive and rise. The pin stays at the last.
+  std::vector<Keyframe> path;
+  /// A steady motion, which adds to the path.
+  Vec3d velocity{};
+  /// Without it, the centre of mass of the pin's points.
+  std::optional<Vec3d> center;
+  /// The time at which it lets go.
+  double release = INFINITY;
+};
+
+/// Newtons in all, shared by mass among the points that start in a box.
+struct Force {
+  Box3d box = everywhere;
+  Vec3d force{};
+  double start = 0;
+  double stop = INFINITY;
+};
+
+/// At one time, breaks every bond of a body that passes through a disc.
+struct Cut {
+  double time = 0;
+  Vec3d center{};
+  Vec3d normal{0, 0, 1};
+  double radius = INFINITY;
+};
+
+enum class Surface : std::uint8_t {
+  /// `mesh` until the body first breaks or melts, and `rebuilt` from then on.
+  automatic,
+  /// The body's own mesh, carried along. Triangles that span two pieces are dropped.
+  mesh,
+  /// Made afresh round the points, by marching cubes.
+  rebuilt,
+  /// A small disc for each point on the outside.
+  surfels,
+};
+
+struct Body {
+  /// For messages and outputs; without it, "body N".
+  std::string name;
+  std::shared_ptr<const Mesh> mesh;
+  /// Between points.
+  double spacing = 0;
+  Material material;
+  /// In 1/s: a force of -drag * mass * velocity.
+  double drag = 0;
+  /// Against bodies, where the lesser of the two counts.
+  double friction = 0.3;
+  /// Whether its parts collide with each other.
+  bool self_contact = true;
+
+  Vec3d velocity{};
+  /// About its centre of mass, in degrees a second.
+  Vec3d spin{};
+  double temperature = 20;
+
+  std::vector<Pin> pins;
+  std::vector<Force> forces;
+  std::vector<Cut> cuts;
+
+  Surface surface = Surface::automatic;
+  /// In pictures, an sRGB colour from 0 to 1 in place of the mesh's own.
+  std::optional<Vec3f> color;
+};
+
+/// The plane z = `height`, which is solid below.
+struct Ground {
+  double height = 0;
+  double friction = 0.3;
+  /// Points that touch it take this temperature.
+  std::optional<double> temperature;
+};
+
+/// A mesh that stays put. It may be open, and both of its sides are solid.
+struct Obstacle {
+  std::shared_ptr<const Mesh> mesh;
+  double friction = 0.3;
+  std::optional<double> temperature;
+  std::optional<Vec3f> color;
+};
+
+/// Brings whatever is in a box to a temperature.
+struct Heater {
+  Box3d box = everywhere;
+  double temperature = 0;
+  /// In 1/s: the difference falls as exp(-rate * time).
+  double rate = INFINITY;
+  double start = 0;
+  double stop = INFINITY;
+};
+
+enum class Integrator : std::uint8_t {
+  verlet,
+  /// Velocity first, then position.
+  euler,
+  rk4,
+  /// Backward Euler. Its steps may be of any length, but it damps all that is faster than they are.
+  implicit,
+};
+
+struct World {
+  /// In seconds.
+  double duration = 1;
+  double fps = 30;
+  Vec3d gravity{0, 0, -9.81};
+  Integrator integrator = Integrator::verlet;
+  /// The longest step, in place of the stable one that is otherwise found. With the implicit
+  /// integrator, in place of a frame.
+  std::optional<double> time_step;
+
+  std::optional<Ground> ground;
+  std::vector<Body> bodies;
+  std::vector<Obstacle> obstacles;
+  std::vector<Heater> heaters;
+};
+
+/// Frame 0 is the start, and the last is at `duration`, even if that is less than a whole frame
+/// after the one before.
+Index frame_count(const World& world);
+double frame_time(const World& world, Index frame);
+
+}  // namespace trilume::softbody
