@@ -12,6 +12,10 @@ trilume_sources(trilume
   mesh_tree_kernels.h
   point_batch.cpp
   point_batch_kernels.h
+  point_grid.cpp
+  point_grid_kernels.h
+  point_tree.cpp
+  point_tree_kernels.h
   raycast.cpp
   raycast_kernels.h
   refit_kernels.h

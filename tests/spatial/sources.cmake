@@ -1,6 +1,8 @@
 trilume_sources(trilume_tests
   crossings_test.cpp
   distance_test.cpp
+  neighbours_kernels.h
+  neighbours_test.cpp
   queries.cpp
   raycast_test.cpp
   refit_test.cpp
