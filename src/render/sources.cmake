@@ -1,5 +1,6 @@
 trilume_sources(trilume
   camera.cpp
+  discs.cpp
   maps_kernels.h
   orbit.cpp
   orbit_kernels.h
@@ -11,6 +12,8 @@ trilume_sources(trilume
   resolve_kernels.h
   studio.cpp
   surface.cpp
+  surfels.cpp
+  surfels_kernels.h
   texture_kernels.h
   texture_set.cpp
   trace_kernels.h

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "trilume/mesh/mesh.h"
+
+namespace trilume {
+
+constexpr int disc_corners = 6;
+constexpr Index max_discs = max_mesh_elements / disc_corners;
+
+struct Disc {
+  Vec3f center;
+  /// Of unit length.
+  Vec3f normal;
+  /// To the corners.
+  float radius;
+};
+
+/// A hexagon for each disc, in order, with normals. `colors` is empty, or has one for each disc.
+Mesh mesh_of_discs(Context& context, View<const Disc> discs, View<const Vec3f> colors = {});
+
+}  // namespace trilume
