@@ -34,7 +34,7 @@ endforeach()
 # Its CUDA runtime stays its own, whatever other one the process has.
 target_link_options(trilume PRIVATE LINKER:--exclude-libs,ALL LINKER:-Bsymbolic-functions)
 
-foreach(module core image linalg mesh io spatial render video track photon)
+foreach(module core image linalg mesh io spatial render video track photon softbody)
   include(src/${module}/sources.cmake)
 endforeach()
 

@@ -11,6 +11,7 @@ set(layer_render 4)
 set(layer_video 4)
 set(layer_track 5)
 set(layer_photon 5)
+set(layer_softbody 5)
 
 file(GLOB_RECURSE files RELATIVE ${ROOT} ${ROOT}/src/* ${ROOT}/include/*)
 if(NOT files)

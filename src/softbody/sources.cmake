@@ -1,0 +1,9 @@
+trilume_sources(trilume
+  cube_cases.cpp
+  field_blocks.cpp
+  field_blocks_kernels.h
+  point_field.cpp
+  point_field_kernels.h
+  point_surface.cpp
+  point_surface_kernels.h
+)

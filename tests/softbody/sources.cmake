@@ -1,0 +1,3 @@
+trilume_sources(trilume_tests
+  point_surface_test.cpp
+)
