@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "trilume/core/error.h"
+#include "trilume/mesh/measure.h"
 
 #include "batch.h"
 #include "camera_file.h"
@@ -18,8 +19,18 @@ namespace fs = std::filesystem;
 
 constexpr double seconds_per_gigabyte = 20;
 
-FileError no_faces(const fs::path& input) {
-  return {input, "the file has no faces, and points and lines are not drawn"};
+/// Turns a point cloud into discs. Returns why there is nothing to draw, if there is not.
+std::optional<FileError> make_drawable(Job& job, const SurfelOptions& options,
+                                       const fs::path& input, Mesh& mesh) {
+  if (!mesh.triangles.empty()) return {};
+  if (mesh.positions.empty()) return FileError(input, "the file has no faces and no points");
+  if (!mesh.segments.empty() && mesh.points.empty())
+    return FileError(input, "the file has no faces, and lines are not drawn");
+  if (const Box3f box = bounds(job.context(), mesh.positions);
+      !options.radius && box.min == box.max)
+    return FileError(input, "the file has no faces, and a single point needs --point-radius");
+  mesh = make_surfels(job.context(), mesh, options);
+  return {};
 }
 
 void warn_of_blank_views(Job& job, const std::vector<Index>& blank, Index total) {
@@ -73,7 +84,7 @@ class RenderCommand final : public Command {
              "render model.glb --turntable 36 -o turn_%03d.png --cameras cameras.json",
              "render --each models/ --out-dir views/ --views 24 --size 512x512 --normalize"},
         .options = {
-            {"MESH", "FILE", "Mesh files, drawn together; - for standard input",
+            {"MESH", "FILE", "Meshes or point clouds, drawn together; - for standard input",
              [this](Text t) { inputs_.emplace_back(t); }, false, true},
             {"-o,--output", "FILE",
              "The picture, as PNG (view_%03d.png for many) or NPY; or an NPZ of maps and cameras",
@@ -104,7 +115,8 @@ class RenderCommand final : public Command {
  private:
   void render_each(Job& job) const {
     const auto compute = [&](Mesh& mesh, const Model& model, NpzArchive& archive) {
-      if (mesh.triangles.empty()) throw no_faces(model.input);
+      if (const auto fault = make_drawable(job, request_.surfels(), model.input, mesh))
+        throw FileError(*fault);
       ViewPlan plan;
       plan.normalization = request_.normalize(job.context(), mesh);
       if (const auto seed = request_.seed()) plan.seed = seed_for(model, *seed);
@@ -173,9 +185,9 @@ class RenderCommand final : public Command {
     std::vector<std::shared_ptr<const Mesh>> meshes;
     for (const fs::path& input : inputs_) {
       Mesh mesh = job.load(input);
-      if (mesh.triangles.empty()) {
-        if (inputs_.size() == 1) throw no_faces(input);
-        job.warn(no_faces(input).what());
+      if (const auto fault = make_drawable(job, request_.surfels(), input, mesh)) {
+        if (inputs_.size() == 1) throw FileError(*fault);
+        job.warn(fault->what());
       }
       normalization = request_.normalize(job.context(), mesh);
       meshes.push_back(std::make_shared<Mesh>(std::move(mesh)));

@@ -117,6 +117,9 @@ void RenderRequest::add_options(std::vector<Option>& options) {
                        archive_results_ = parse_results(t);
                        has_archive_results_ = true;
                      }});
+  options.push_back({"--point-radius", "R",
+                     "Of the discs that show a point cloud (default: so as to close its gaps)",
+                     [this](Text t) { surfels_.radius = parse_number(t); }});
   options.push_back(normalize_option(normalize_));
   add_camera_options(options);
   add_picture_options(options);
@@ -218,6 +221,7 @@ void RenderRequest::settle(std::size_t meshes, bool has_archive, bool has_pictur
   if (has_archive) want(archive_results_);
   settle_cameras();
   validate(options_);
+  validate(surfels_);
 }
 
 void RenderRequest::settle_cameras() {
@@ -297,6 +301,7 @@ Json RenderRequest::settings() const {
   if (camera_file_) settings["cameras"] = describe_cameras(given_cameras_);
   if (given_normalization_ != Matrix4{}) settings["normalization"] = given_normalization_.rows;
   if (options_.solid_maps) settings["solid_maps"] = true;
+  if (surfels_.radius) settings["point_radius"] = *surfels_.radius;
   if (!options_.color) return settings;
   settings.update({{"samples", options_.samples},
                    {"shading", shading_names[static_cast<int>(options_.shading)]},

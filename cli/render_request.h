@@ -7,6 +7,7 @@
 
 #include "trilume/render/orbit.h"
 #include "trilume/render/render.h"
+#include "trilume/render/surfels.h"
 
 #include "job.h"
 
@@ -40,6 +41,7 @@ class RenderRequest {
   void want(const ResultChoice& results);
 
   const RenderOptions& options() const { return options_; }
+  const SurfelOptions& surfels() const { return surfels_; }
   const ResultChoice& archive_results() const { return archive_results_; }
   const std::optional<std::filesystem::path>& camera_file() const { return camera_file_; }
   bool normalizes() const { return normalize_ || given_normalization_ != Matrix4{}; }
@@ -76,6 +78,7 @@ class RenderRequest {
 
   /// Loading has already warned of missing textures.
   RenderOptions options_{.color = false, .warn_of_missing_textures = false};
+  SurfelOptions surfels_;
   /// One of those given that shape the colour picture; empty for none.
   std::string picture_option_;
   std::optional<Shading> shading_;

@@ -179,6 +179,24 @@ TEST_P(RenderCommand, ATrainingSetDoesNotDependOnShardsThreadsOrRestarts) {
   EXPECT_TRUE(bytes("3.npz") == bytes("whole/3.npz"));
 }
 
+TEST_P(RenderCommand, DrawsPointCloudsAsDiscs) {
+  std::string cloud;
+  for (int i = 0; i < 25; ++i) cloud += fmt::format("{} {} 0\n", i % 5, i / 5);
+  folder.write("cloud.xyz", cloud);
+  const std::string view = "render cloud.xyz --size 1x1 --up 0,1,0 --depth d.npy --ids i.npy ";
+  const std::string beside_point_13 = view + "--eye 3.1,2.3,4 --look-at 3.1,2.3,0";
+  EXPECT_EQ(run_json(beside_point_13)["triangles"], 100);
+  EXPECT_NEAR(npy_value<float>("d.npy", 0), 4, 1e-5);
+  run_json(beside_point_13 + " --point-radius 0.4");
+  EXPECT_EQ(npy_value<int>("i.npy", 1) / 4, 13);
+  run_json(beside_point_13 + " --point-radius 0.3");
+  EXPECT_EQ(npy_value<int>("i.npy", 1), -1);
+
+  folder.write("line.obj", "v 0 0 0\nv 1 0 0\nl 1 2\n");
+  expect_failure("render line.obj -o a.png", 1, "line.obj: the file has no faces, and lines");
+  expect_failure(view + "--point-radius 0", 1, "the radius must be positive");
+}
+
 TEST_P(RenderCommand, AFailedWriteIsRecordedAgainstItsOwnModel) {
   fs::create_directory(folder.path() / "in");
   // Only b is in sight, and its maps are too large for the limit.
@@ -191,7 +209,7 @@ TEST_P(RenderCommand, AFailedWriteIsRecordedAgainstItsOwnModel) {
   EXPECT_EQ(outcome.status, 1);
   EXPECT_EQ(outcome.error,
             "out/b.npz: cannot write: file too large\n"
-            "in/c.obj: the file has no faces, and points and lines are not drawn\n");
+            "in/c.obj: the file has no faces, and a single point needs --point-radius\n");
   EXPECT_EQ(json::parse(outcome.out)["warnings"],
             json({"in/a.obj: the view is blank: it shows only the background",
                   "in/d.obj: the view is blank: it shows only the background"}));
