@@ -7,6 +7,7 @@
 #include "trilume/mesh/transform.h"
 #include "trilume/mesh/vertex_buffer.h"
 #include "trilume/mesh/weld.h"
+#include "trilume/render/surfels.h"
 
 #include "errors.h"
 #include "mesh_fields.h"
@@ -119,6 +120,14 @@ Tensor smooth_corners(const MeshHandle& handle, const nb::kwargs& values) {
   });
 }
 
+MeshHandle surfels(const MeshHandle& handle, const nb::kwargs& values) {
+  SurfelOptions options;
+  Options("surfels", values).read("radius", options.radius);
+  return on_mesh("surfels", handle, [&](Context& context, const Mesh& cloud) {
+    return MeshHandle{std::make_shared<Mesh>(make_surfels(context, cloud, options)), handle.device};
+  });
+}
+
 nb::tuple vertex_buffer(const MeshHandle& handle) {
   const auto made =
       std::make_shared<VertexBuffer>(on_mesh("vertex_buffer", handle, make_vertex_buffer));
@@ -191,6 +200,7 @@ void bind_mesh(nb::module_& module) {
       .def("save", save)
       .def("check", check_mesh)
       .def("corner_normals", smooth_corners)
+      .def("surfels", surfels)
       .def("vertex_buffer", vertex_buffer)
       .def("welded", [](const MeshHandle& handle) { return changed_copy("welded", handle, weld); })
       .def("transformed", [](const MeshHandle& handle, nb::handle matrix) {

@@ -104,3 +104,17 @@ def test_image_files(device):
         tl.save_image("real.png", np.zeros((2, 2)))
     with pytest.raises(tl.ParseError, match="the bytes"):
         tl.load_image(b"not a picture", device=device)
+
+
+def test_surfels_show_a_cloud_in_its_colours(device):
+    points = np.array([[x, y, -1] for x in range(-2, 3) for y in range(-2, 3)], np.float32)
+    cloud = tl.Mesh(points, colors=np.tile([1.0, 0, 0], (25, 1)), device=device)
+    result = tl.Scene(tl.surfels(cloud)).render(CAMERA, depth=True, shading="unlit")
+    assert_allclose(result.depth[FACE], 4, rtol=1e-6)
+    assert (result.color[FACE] == [255, 0, 0]).all()
+
+    dots = tl.surfels(points, radius=0.25)
+    corners = np.asarray(dots.positions)[np.asarray(dots.triangles)].reshape(25, 12, 3)
+    assert_allclose(np.linalg.norm(corners - points[:, None], axis=-1), 0.25, rtol=1e-5)
+    with pytest.raises(tl.ArgumentError, match="the radius must be positive"):
+        tl.surfels(cloud, radius=-1)

@@ -45,6 +45,7 @@ from ._rays import RayBundle, lidar_rays, orthographic_rays, pinhole_rays
 from ._render import Renderer, Rendering, RenderOptions
 from ._results import AllHits, Distances, Hits, SurfaceSamples
 from ._scene import Scene
+from ._surfels import surfels
 from ._track import TrackResult, track
 from ._tracking import (
     Corners,
@@ -124,6 +125,7 @@ __all__ = [
     "save_image",
     "scaling",
     "select_corners",
+    "surfels",
     "track",
     "track_points",
     "transform_normals",
