@@ -29,7 +29,7 @@ struct PointGridView {
 
   TRILUME_INLINE Vec3i cell_of(Vec3f position) const {
     const auto along = [&](float x) {
-      constexpr float farthest = 1 << 30;
+      constexpr float farthest = 0x1p30f;
       const float cell = std::floor(x * cells_per_unit);
       return static_cast<std::int32_t>(cell > -farthest ? minimum(cell, farthest) : -farthest);
     };
