@@ -29,6 +29,9 @@ std::string describe_body(const World& world, int body);
 /// Throws ArgumentError for the first fault anywhere in the world.
 void require_valid(const World& world);
 
+/// Rounded to two digits, for a value that a message suggests.
+double two_digits(double value);
+
 /// A fault that shows only once a body is filled with points. `what()` names the body too.
 class BodyError : public ArgumentError {
  public:

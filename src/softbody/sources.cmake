@@ -1,9 +1,41 @@
 trilume_sources(trilume
+  advance.cpp
+  advice.cpp
+  bonds.cpp
+  bonds_kernels.h
+  checks.cpp
+  contact.cpp
+  contact_kernels.h
   cube_cases.cpp
+  explicit.cpp
   field_blocks.cpp
   field_blocks_kernels.h
+  fill.cpp
+  fill_kernels.h
+  heat.cpp
+  heat_kernels.h
+  implicit.cpp
+  implicit_kernels.h
+  material.cpp
+  pin_track.cpp
   point_field.cpp
   point_field_kernels.h
   point_surface.cpp
   point_surface_kernels.h
+  readouts.cpp
+  readouts_kernels.h
+  schedule.cpp
+  setup.cpp
+  setup_kernels.h
+  shape_kernels.h
+  simulation.cpp
+  skin.cpp
+  skin_kernels.h
+  state.cpp
+  step_kernels.h
+  stress_kernels.h
+  surface.cpp
+  survey_kernels.h
+  time_step.cpp
+  world.cpp
 )

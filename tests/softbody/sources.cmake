@@ -1,3 +1,10 @@
 trilume_sources(trilume_tests
+  contact_test.cpp
+  inelastic_test.cpp
+  motion_test.cpp
   point_surface_test.cpp
+  setup_test.cpp
+  skin_test.cpp
+  specimens.cpp
+  validation_test.cpp
 )

@@ -1,0 +1,149 @@
+#pragma once
+
+// Finds what points may touch soon: other points, and obstacles.
+
+#include "core/kernel.h"
+#include "softbody/surroundings.h"
+#include "spatial/point_grid.h"
+#include "spatial/point_walk.h"
+
+namespace trilume {
+namespace softbody {
+
+/// In the first body's frame.
+TRILUME_INLINE Vec3f shared_place(const PairsView& pairs, Index i) {
+  return pairs.partners[pairs.traits[i].body].offset +
+         (pairs.rest[i].position + pairs.motion.u[i].value);
+}
+
+struct FlagTouching {
+  PairsView pairs;
+  Span<std::uint32_t> flags;
+
+  TRILUME_HD void operator()(Index i) const {
+    const Partner& own = pairs.partners[pairs.traits[i].body];
+    // Points that have blown up would all share one cell of the grid.
+    const bool is_in_range = length(shared_place(pairs, i)) < 1e8f * own.spacing;
+    flags[i] = own.can_touch(pairs.start[i]) && is_in_range ? 1 : 0;
+  }
+};
+
+struct ListTouching {
+  PairsView pairs;
+  Span<const std::uint32_t> chosen;
+  Span<GridPoint> points;
+
+  TRILUME_HD void operator()(Index i) const {
+    points[i] = {shared_place(pairs, chosen[i]), chosen[i]};
+  }
+};
+
+struct PairFinder {
+  PairsView pairs;
+  PointGridView grid;
+  /// The exclusive sums of `FlagTouching`'s flags.
+  Span<const std::uint32_t> ranks;
+  float largest_spacing;
+  float margin;
+
+  template <class Take>
+  TRILUME_INLINE void find(Index i, const Take& take) const {
+    if ((i + 1 < ranks.size() ? Index{ranks[i + 1]} : grid.points.size()) == ranks[i]) return;
+    const Partner& own = pairs.partners[pairs.traits[i].body];
+    grid.visit_within(
+        shared_place(pairs, i), largest_spacing + margin,
+        [&](const GridPoint& point, float squared) {
+          const Partner& other = pairs.partners[pairs.traits[point.index].body];
+          const float range = maximum(own.spacing, other.spacing) + margin;
+          if (squared < range * range && (&own != &other || may_meet(own, i, point.index)))
+            take(point.index);
+        });
+  }
+
+  TRILUME_INLINE bool may_meet(const Partner& body, Index i, std::uint32_t j) const {
+    if (!body.self_contact || i == j) return false;
+    if (!body.has_all_bonds) return !body.bonds.of(i - body.first).holds(j - body.first);
+    const Vec3f apart = pairs.rest[j].position - pairs.rest[i].position;
+    const float reach = bond_reach * body.spacing;
+    return dot(apart, apart) >= reach * reach;
+  }
+};
+
+/// In spacings: how far off an obstacle is noticed.
+constexpr float wall_reach = 1.75f;
+
+template <class SceneView>
+struct FindWalls {
+  static constexpr int block_size = 128;
+  static constexpr Index grain = 256;
+  SceneView scene;
+  BodyView body;
+  Span<const Field> u;
+  bool is_whole;
+  Vec3d to_obstacles;
+  Span<Walls> walls;
+
+  TRILUME_HD void operator()(Index i) const {
+    walls[i].count = 0;
+    const Vec3d place = to_obstacles + cast<double>(body.rest[i].position + u[i].value);
+    if ((is_whole && !is_outer(body.start[i], body.spacing)) || !(length(place) < 1e17)) return;
+
+    // Each wall that is found pushes the probe out of its reach, which brings the next into view.
+    const double reach = wall_reach * body.spacing;
+    Vec3d probe = place;
+    TRILUME_NO_UNROLL
+    for (int k = 0; k < Walls::most; ++k) {
+      const Closest hit = closest_point(scene, probe, 0.99 * reach);
+      if (hit.triangle < 0 || !stands_out(walls[i], cast<float>(hit.point))) return;
+      const bool has_passed = dot(probe - hit.point, place - hit.point) <= 0;
+      const Vec3d normal = normalized((has_passed ? place : probe) - hit.point);
+      if (normal == Vec3d{}) return;
+      walls[i].planes[k] = {cast<float>(normal), static_cast<float>(dot(normal, hit.point))};
+      walls[i].obstacles[k] = hit.instance;
+      walls[i].count = k + 1;
+      probe += normal * (reach - dot(probe - hit.point, normal));
+    }
+  }
+
+  TRILUME_INLINE bool stands_out(const Walls& found, Vec3f place) const {
+    for (int k = 0; k < found.count; ++k) {
+      if (dot(found.planes[k].value, place) - found.planes[k].extra < 0.05f * body.spacing)
+        return false;
+    }
+    return true;
+  }
+};
+
+/// How far a body reaches into the ground, and into obstacles.
+struct MeasureOverlap {
+  struct Value {
+    float ground = 0;
+    float obstacles = 0;
+  };
+  BodyView body;
+  Surroundings around;
+
+  TRILUME_HD Value operator()(Index i) const {
+    Value overlap;
+    around.visit_walls(body, i, {},
+                       [&](Vec3f /*normal*/, float gap, Finish /*of*/, bool is_ground) {
+                         overlap = combine(overlap, is_ground ? Value{-gap, 0} : Value{0, -gap});
+                       });
+    return overlap;
+  }
+  TRILUME_HD static Value combine(Value a, Value b) {
+    return {maximum(a.ground, b.ground), maximum(a.obstacles, b.obstacles)};
+  }
+};
+
+}  // namespace softbody
+
+TRILUME_KERNEL(softbody::FlagTouching);
+TRILUME_KERNEL(softbody::ListTouching);
+TRILUME_KERNEL(softbody::SizeLists<softbody::PairFinder>);
+TRILUME_KERNEL(softbody::WriteLists<softbody::PairFinder>);
+TRILUME_KERNEL(softbody::FindWalls<MeshView>);
+TRILUME_KERNEL(softbody::FindWalls<InstancesView>);
+TRILUME_REDUCTION(softbody::MeasureOverlap);
+
+}  // namespace trilume

@@ -1,0 +1,117 @@
+#pragma once
+
+// Contact between points that no bond joins. Points are numbered over all bodies here.
+
+#include "softbody/body_view.h"
+
+namespace trilume::softbody {
+
+TRILUME_INLINE bool is_outer(const Start& point, float spacing) {
+  return point.depth < 1.25f * spacing;
+}
+
+/// What other bodies know of a body, at the start of a block of steps.
+struct Partner {
+  /// Where its frame started and where it is, from those of the first body.
+  Vec3f home;
+  Vec3f offset;
+  Vec3f velocity;
+  float spacing;
+  float density;
+  float wave_modulus;
+  float friction;
+  bool self_contact;
+  /// Whether only its outer points can touch.
+  bool is_whole;
+  /// Whether every two points within reach of each other are bonded.
+  bool has_all_bonds;
+  std::uint32_t first;
+  ListsView bonds;
+
+  TRILUME_INLINE bool can_touch(const Start& point) const {
+    return !is_whole || is_outer(point, spacing);
+  }
+};
+
+/// A point and another that it may press on.
+struct Touch {
+  std::uint32_t other;
+  /// Toward the point.
+  Vec3f normal;
+  /// Negative when they overlap.
+  float gap;
+  /// Of the point's frame, relative to the other's.
+  Vec3f frame_velocity;
+  float friction;
+  /// Those of the spring, and of the damper that goes with it.
+  float stiffness;
+  float viscosity;
+};
+
+struct PairsView {
+  Span<const Partner> partners;
+  Span<const Rest> rest;
+  Span<const Start> start;
+  Span<const Traits> traits;
+  /// The points that may come within range before the lists are made again.
+  ListsView near;
+  Motion motion;
+  /// Since `partners` were noted.
+  float elapsed;
+
+  TRILUME_INLINE bool has_any(Index i) const { return !near.items.empty() && near.sizes[i] > 0; }
+
+  /// Leaves out those with a gap of more than `margin`.
+  template <class Visit>
+  TRILUME_INLINE void visit_touches(Index i, float margin, const Visit& visit) const {
+    if (!has_any(i)) return;
+    const Partner& own = partners[traits[i].body];
+    const Rest point = rest[i];
+    const Vec3f u = motion.u[i].value;
+    for (const std::uint32_t j : near.of(i)) {
+      const Partner& other = partners[traits[j].body];
+      const Vec3f drift = own.velocity - other.velocity;
+      const Vec3f apart = fused_add(own.offset - other.offset, drift, elapsed) +
+                          (point.position - rest[j].position) + (u - motion.u[j].value);
+      const float spacing = maximum(own.spacing, other.spacing);
+      const float squared = fused_dot(apart, apart);
+      if (!(squared < (spacing + margin) * (spacing + margin)) || squared == 0) continue;
+      // Points that start within range only resist coming closer still.
+      const float range =
+          minimum(spacing, length(own.home - other.home + (start[i].position - start[j].position)));
+      const float distance = std::sqrt(squared);
+      if (distance - range >= margin) continue;
+
+      const float scale = other.spacing / own.spacing;
+      const float volume = minimum(rest[j].fill * (scale * scale * scale) / point.fill, 1.0f);
+      const float spring =
+          0.5f * minimum(own.wave_modulus, other.wave_modulus) / (spacing * spacing);
+      visit(Touch{.other = j,
+                  .normal = apart / distance,
+                  .gap = distance - range,
+                  .frame_velocity = drift,
+                  .friction = minimum(own.friction, other.friction),
+                  .stiffness = volume * spring,
+                  .viscosity = 0.3f * volume * std::sqrt(spring) *
+                               std::sqrt(minimum(own.density, other.density))});
+    }
+  }
+
+  TRILUME_INLINE Vec3f force(Index i) const {
+    Vec3f sum{};
+    visit_touches(i, 0, [&](const Touch& touch) {
+      const Vec3f velocity = motion.v[i].value - motion.v[touch.other].value + touch.frame_velocity;
+      const float parting = fused_dot(velocity, touch.normal);
+      const float spring = -touch.stiffness * touch.gap;
+      const float push = spring + maximum(minimum(-touch.viscosity * parting, spring), -spring);
+      const Vec3f sliding = fused_add(velocity, touch.normal, -parting);
+      const float speed = length(sliding);
+      const float most = touch.friction * push;
+      const float rub = touch.viscosity * speed > most ? most / speed : touch.viscosity;
+      sum += touch.normal * push - sliding * rub;
+    });
+    return sum;
+  }
+};
+
+}  // namespace trilume::softbody

@@ -1,0 +1,111 @@
+#include "softbody/skin.h"
+
+#include <algorithm>
+
+#include "trilume/mesh/normals.h"
+
+#include "core/parallel.h"
+#include "core/require.h"
+#include "mesh/duplicates.h"
+#include "softbody/fill.h"
+#include "softbody/skin_kernels.h"
+
+namespace trilume::softbody {
+namespace {
+
+void find_anchors(Context& context, const BodyView& body, Span<Vertex> vertices) {
+  Buffer<GridPoint> points(context, body.size());
+  for_each(context, body.size(), ListStartPoints{body.start, points});
+  // A part that is too thin for points hangs on the nearest, however far that is.
+  for (float radius = 1.5f * body.spacing;; radius *= 2) {
+    require(radius < 1e18f, "surface: the mesh has a position too far from its triangles to carry");
+    const PointGrid grid(context, points, radius);
+    if (reduce(context, vertices.size(), FindAnchors{grid.view(), radius, vertices}) == 0) return;
+  }
+}
+
+View<std::uint32_t> corners_of(Buffer<Vec3i>& triangles) {
+  return {reinterpret_cast<std::uint32_t*>(triangles.data()), 3 * triangles.size(),
+          triangles.device()};
+}
+
+}  // namespace
+
+Skin::Skin(Context& context, const Mesh& mesh, const BodyView& body, Vec3d home)
+    : mesh_(std::make_shared<Mesh>(to_device(context, mesh))),
+      vertices_(context, mesh.positions.size()),
+      bindings_(context, mesh.positions.size()) {
+  mesh_->up = {0, 0, 1};
+  for_each(context, vertices_.size(), PlaceVertices{mesh.positions, mesh.origin - home, vertices_});
+  find_anchors(context, body, vertices_);
+  share_normals(context);
+}
+
+/// A normal that two vertices share, as on a box, becomes two, for they will turn apart.
+void Skin::share_normals(Context& context) {
+  Mesh& mesh = *mesh_;
+  Buffer<Vec3f> normals = corner_normals(context, mesh);
+  if (!mesh.normal_triangles.empty())
+    for_each(context, normals.size(),
+             PreferGivenNormals{mesh.normal_triangles, mesh.normals, normals});
+  mesh.normal_triangles = Buffer<Vec3i>(context, mesh.triangles.size());
+  copy(context, first_equal_points(context, normals), corners_of(mesh.normal_triangles));
+  mesh.normals = std::move(normals);
+
+  const Buffer<std::uint32_t> firsts = first_equal_corners(context, mesh);
+  const Ranks ranks = rank_firsts(context, firsts);
+  normal_vertices_ = Buffer<std::uint32_t>(context, ranks.count);
+  rest_normals_ = Buffer<Vec3f>(context, ranks.count);
+  for_each(context, firsts.size(),
+           ShareNormals{mesh.triangles, mesh.normals, firsts, ranks.before,
+                        corners_of(mesh.normal_triangles), normal_vertices_, rest_normals_});
+  mesh.normals = Buffer<Vec3f>(context, ranks.count);
+}
+
+void Skin::bind(Context& context, const BodyView& body, Index bonds_version) {
+  if (bonds_version == bonds_version_) return;
+  for_each(context, vertices_.size(), BindVertices{body, vertices_, bindings_, has_settled_});
+  bonds_version_ = bonds_version;
+}
+
+void Skin::carry_into(Context& context, const BodyView& body, Span<Field> u, Vec3d offset,
+                      Span<Vec3f> positions, Span<Vec3f> normals) {
+  Buffer<Mat3> gradients(context, body.size());
+  for_each(context, body.size(), FindGradients{body, u, gradients});
+  for_each(context, vertices_.size(),
+           CarryVertices{body.rest, u, gradients, bindings_, vertices_, offset, positions});
+  for_each(context, normals.size(),
+           CarryNormals{gradients, bindings_, normal_vertices_, rest_normals_, normals});
+}
+
+const std::shared_ptr<Mesh>& Skin::carry(Context& context, const BodyView& body, Span<Field> u,
+                                         Vec3d origin) {
+  carry_into(context, body, u, origin - mesh_->origin, mesh_->positions, mesh_->normals);
+  return mesh_;
+}
+
+void Skin::settle(Context& context, const BodyView& body, Span<Field> u) {
+  carry_into(context, body, u, {}, {}, rest_normals_);
+  has_settled_ = true;
+}
+
+Mesh Skin::in_pieces(Context& context, Span<const std::int32_t> pieces) const {
+  Mesh mesh = to_device(context, *mesh_);
+  Buffer<std::uint32_t> flags(context, mesh.triangles.size());
+  for_each(context, flags.size(), FlagWholeTriangles{mesh.triangles, vertices_, pieces, flags});
+  const Buffer<std::uint32_t> kept = list_flagged(context, flags);
+  for (Buffer<Vec3i>* all : {&mesh.triangles, &mesh.uv_triangles, &mesh.normal_triangles}) {
+    if (all->empty()) continue;
+    Buffer<Vec3i> some(context, kept.size());
+    for_each(context, kept.size(), KeepTriangles{kept, *all, some});
+    *all = std::move(some);
+  }
+  if (mesh.parts.size() > 1) {
+    const std::vector<std::uint32_t> rows = to_host(context, kept);
+    for (Part& part : mesh.parts)
+      part.first_triangle = std::ranges::lower_bound(rows, part.first_triangle) - rows.begin();
+  }
+  return mesh;
+}
+
+}  // namespace trilume::softbody

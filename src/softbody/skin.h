@@ -1,0 +1,59 @@
+#pragma once
+
+// A body's own mesh, which moves with its points.
+
+#include <memory>
+
+#include "trilume/mesh/mesh.h"
+
+#include "softbody/body_view.h"
+
+namespace trilume::softbody {
+
+struct alignas(16) Vertex {
+  /// Measured as `Rest::position` is.
+  Vec3f rest;
+  /// The nearest point.
+  std::uint32_t anchor;
+};
+
+struct alignas(16) Binding {
+  static constexpr int size = 8;
+  std::uint32_t points[size];
+  float weights[size];
+};
+
+class Skin {
+ public:
+  /// `home` is where the body's frame started. The body has never been bonded again.
+  Skin(Context& context, const Mesh& mesh, const BodyView& body, Vec3d home);
+
+  /// Binds the vertices, unless they are bound to this version of the bonds.
+  void bind(Context& context, const BodyView& body, Index bonds_version);
+
+  /// `origin` is that of the body's frame.
+  const std::shared_ptr<Mesh>& carry(Context& context, const BodyView& body, Span<Field> u,
+                                     Vec3d origin);
+
+  /// Makes the present shape the one at rest, just before the body does.
+  void settle(Context& context, const BodyView& body, Span<Field> u);
+
+  /// A copy of the mesh as last carried, without the triangles that span two pieces.
+  Mesh in_pieces(Context& context, Span<const std::int32_t> pieces) const;
+
+ private:
+  void share_normals(Context& context);
+  void carry_into(Context& context, const BodyView& body, Span<Field> u, Vec3d offset,
+                  Span<Vec3f> positions, Span<Vec3f> normals);
+
+  std::shared_ptr<Mesh> mesh_;
+  Buffer<Vertex> vertices_;
+  Buffer<Binding> bindings_;
+  Index bonds_version_ = -1;
+  bool has_settled_ = false;
+  /// For each normal of the mesh.
+  Buffer<std::uint32_t> normal_vertices_;
+  Buffer<Vec3f> rest_normals_;
+};
+
+}  // namespace trilume::softbody
