@@ -20,6 +20,7 @@ trilume_sources(trilume_bench
   scaling.cpp
   scan.cpp
   scenes.cpp
+  soft_bodies.cpp
   tracking.cpp
   transform.cpp
   upload_floor.cu

@@ -39,6 +39,8 @@ void run_matrices(Setup& setup);
 void run_tracker(Setup& setup);
 void run_photons(Setup& setup);
 void run_many_photons(Setup& setup);
+void run_soft_bodies(Setup& setup);
+void run_soft_ball(Setup& setup);
 
 /// What a fresh process does for the cold import figure.
 void import_once(Device device, const std::filesystem::path& path);

@@ -29,7 +29,9 @@ constexpr auto benchmarks = std::to_array<Benchmark>({{"import", run_import},
                                                       {"matrices", run_matrices},
                                                       {"tracker", run_tracker},
                                                       {"photons", run_photons},
-                                                      {"many-photons", run_many_photons}});
+                                                      {"many-photons", run_many_photons},
+                                                      {"block", run_soft_bodies},
+                                                      {"ball", run_soft_ball}});
 
 void print_usage() {
   std::cerr << "usage: trilume_bench [--no-peers] [NAME...]\nNames:";

@@ -23,9 +23,10 @@ void bond_within_reach(Context& context, State& state, BodyState& body, Span<con
   for_each(context, body.count, FindMoments{state.view(body)});
 }
 
-void drop_across_gaps(Context& context, const BodyView& body, Vec3d home, const Scene& mesh,
-                      SignRule sign) {
-  const Index count = reduce(context, body.size(), FindSuspects{body, home, {}, nullptr});
+/// Of `points` from `first` on.
+void mark_across_gaps(Context& context, const BodyView& body, Vec3d home, const Scene& mesh,
+                      SignRule sign, Index first, Index points) {
+  const Index count = reduce(context, points, FindSuspects{body, home, {}, nullptr, first});
   if (count == 0) return;
   Buffer<Suspect> suspects(context, count);
   Buffer<Vec3d> origins(context, 2 * count);
@@ -33,7 +34,7 @@ void drop_across_gaps(Context& context, const BodyView& body, Vec3d home, const 
   const SuspectRays rays{suspects, origins, directions};
   Buffer<std::uint32_t> listed(context, 1);
   fill_words(context, listed, 0);
-  reduce(context, body.size(), FindSuspects{body, home, rays, listed.data()});
+  reduce(context, points, FindSuspects{body, home, rays, listed.data(), first});
 
   Buffer<float> t(context, 2 * count);
   raycast(context, mesh, Rays64{.origins = origins, .directions = directions, .t_max = 1},
@@ -42,7 +43,6 @@ void drop_across_gaps(Context& context, const BodyView& body, Vec3d home, const 
   for_each(context, count, PlaceBetweenHits{rays, t, places});
   const Buffer<std::uint8_t> inside = contains(context, mesh, View<const Vec3d>(places), sign);
   for_each(context, count, MarkGaps{body.bonds, suspects, t, inside});
-  for_each(context, body.size(), DropBonds<Marked>{body, {}});
 }
 
 }  // namespace
@@ -55,7 +55,13 @@ void Lists::make_room(Context& context) {
 
 void make_bonds(Context& context, State& state, BodyState& body, const Scene& mesh, SignRule sign) {
   bond_within_reach(context, state, body, {});
-  drop_across_gaps(context, state.view(body), body.home, mesh, sign);
+  const BodyView view = state.view(body);
+  // The rays of a point at the surface take several times the memory that it does.
+  const Index batch = body.count / 16 + 512;
+  for (Index first = 0; first < body.count; first += batch)
+    mark_across_gaps(context, view, body.home, mesh, sign, first,
+                     minimum(batch, body.count - first));
+  for_each(context, body.count, DropBonds<Marked>{view, {}});
   body.has_gaps = read_element(context, state.counters, body.number).dropped_ends > 0;
   const Counters fresh;
   copy(context, View<const Counters>(&fresh, 1, Device::cpu()),

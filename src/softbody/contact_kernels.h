@@ -125,10 +125,15 @@ struct MeasureOverlap {
 
   TRILUME_HD Value operator()(Index i) const {
     Value overlap;
-    around.visit_walls(body, i, {},
-                       [&](Vec3f /*normal*/, float gap, Finish /*of*/, bool is_ground) {
-                         overlap = combine(overlap, is_ground ? Value{-gap, 0} : Value{0, -gap});
-                       });
+    around.visit_walls(body, i, {}, [&](Vec3f normal, float gap, Finish /*of*/, bool is_ground) {
+      overlap = combine(overlap, is_ground ? Value{-gap, 0} : Value{0, -gap});
+      if (is_ground || gap > 0.25f * body.spacing) return;
+      // An obstacle may pass between two points.
+      body.visit_bonds(i, [&](const Bond& bond) {
+        if (length(cross(bond.rest, normal)) < 0.75f * body.spacing)
+          overlap = combine(overlap, {0, -(gap + body.radius(i) + dot(normal, bond.rest))});
+      });
+    });
     return overlap;
   }
   TRILUME_HD static Value combine(Value a, Value b) {

@@ -83,12 +83,16 @@ Weight weigh_item(Context& context, State& state, const BodyState& body, const B
                   const char* field, std::size_t item, const Box3d& bounds) {
   const Weight weight = weigh(context, state, body, box);
   if (weight.mass > 0) return weight;
-  throw BodyError(
-      state.world, body.number, field, static_cast<int>(item),
-      fmt::format("the box of {}[{}] holds no point; the mesh reaches from ({:g}, {:g}, "
-                  "{:g}) to ({:g}, {:g}, {:g}), and its points lie about {:g} inside it",
-                  field, item, bounds.min.x, bounds.min.y, bounds.min.z, bounds.max.x, bounds.max.y,
-                  bounds.max.z, body.given->spacing / 2));
+  const auto describe = [&](Vec3d place) {
+    const double unit = std::pow(10.0, std::floor(std::log10(body.given->spacing)) - 2);
+    const auto tidy = [&](double x) { return std::round(x / unit) * unit + 0.0; };
+    return fmt::format("({:.12g}, {:.12g}, {:.12g})", tidy(place.x), tidy(place.y), tidy(place.z));
+  };
+  throw BodyError(state.world, body.number, field, static_cast<int>(item),
+                  fmt::format("the box of {}[{}] holds no point; the mesh reaches from {} to {}, "
+                              "and its points lie about {:g} inside it",
+                              field, item, describe(bounds.min), describe(bounds.max),
+                              body.given->spacing / 2));
 }
 
 void start_points(Context& context, State& state, BodyState& body, const Box3d& bounds) {

@@ -27,8 +27,10 @@ struct FindSuspects {
   Vec3d home;
   SuspectRays rays;
   std::uint32_t* listed;
+  Index first;
 
-  TRILUME_HD Value operator()(Index i) const {
+  TRILUME_HD Value operator()(Index in_batch) const {
+    const Index i = first + in_batch;
     if (body.start[i].depth >= bond_reach * body.spacing) return 0;
     const List list = body.bonds.of(i);
     const auto own = static_cast<std::uint32_t>(i);
@@ -81,9 +83,17 @@ struct MarkGaps {
   }
 };
 
-/// A part that is four points thick has points this deep, and the others are within two bonds.
+/// A part that is four points thick has a core of two by two by two that lie well below its
+/// surface, and the other points are within two bonds of that.
 TRILUME_INLINE bool is_deep(const BodyView& body, Index i) {
-  return body.start[i].depth > 1.3f * body.spacing;
+  const float depth = body.start[i].depth / body.spacing;
+  if (depth < 1.3f || depth > 1.7f) return depth > 1.7f;
+  bool has_core = false;
+  body.visit_bonds(i, [&](const Bond& bond) {
+    const bool is_diagonal = -max_component(-absolute(bond.rest)) > 0.5f * body.spacing;
+    has_core = has_core || (is_diagonal && body.start[bond.other].depth > 1.3f * body.spacing);
+  });
+  return has_core;
 }
 
 struct FlagNearDeep {

@@ -36,7 +36,7 @@ Skin::Skin(Context& context, const Mesh& mesh, const BodyView& body, Vec3d home)
       vertices_(context, mesh.positions.size()),
       bindings_(context, mesh.positions.size()) {
   mesh_->up = {0, 0, 1};
-  for_each(context, vertices_.size(), PlaceVertices{mesh.positions, mesh.origin - home, vertices_});
+  for_each(context, vertices_.size(), StartVertices{mesh.positions, mesh.origin - home, vertices_});
   find_anchors(context, body, vertices_);
   share_normals(context);
 }

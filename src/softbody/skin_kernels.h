@@ -21,7 +21,7 @@ struct ListStartPoints {
   }
 };
 
-struct PlaceVertices {
+struct StartVertices {
   Span<const Vec3f> positions;
   Vec3d offset;
   Span<Vertex> vertices;
@@ -211,7 +211,7 @@ struct KeepTriangles {
 }  // namespace softbody
 
 TRILUME_KERNEL(softbody::ListStartPoints);
-TRILUME_KERNEL(softbody::PlaceVertices);
+TRILUME_KERNEL(softbody::StartVertices);
 TRILUME_REDUCTION(softbody::FindAnchors);
 TRILUME_KERNEL(softbody::BindVertices);
 TRILUME_KERNEL(softbody::FindGradients);
