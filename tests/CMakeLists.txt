@@ -24,7 +24,7 @@ gtest_discover_tests(trilume_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 
 # The CPU's vector loops, at the widths of other CPUs.
 foreach(lanes 1 8)
   add_test(NAME lanes_${lanes} COMMAND trilume_tests
-           --gtest_filter=On/ImageFilter*cpu:On/ImageGeometry*cpu:On/Matmul*cpu:On/Corner*cpu:On/Tracking.*Every*cpu:On/Tracking.*Zoom*cpu)
+           --gtest_filter=On/ImageFilter*cpu:On/ImageGeometry*cpu:On/Matmul*cpu:On/Corner*cpu:On/Tracking.*Every*cpu:On/Tracking.*Zoom*cpu:On/SoftMotion.Damping*cpu:On/SoftInelastic.AHardening*cpu)
   set_tests_properties(lanes_${lanes} PROPERTIES ENVIRONMENT TRILUME_LANES=${lanes})
 endforeach()
 add_test(NAME layers COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}

@@ -82,6 +82,12 @@ struct Bond {
   float weight;
 };
 
+/// Of `BodyView`, for one point.
+struct Fit {
+  Mat3 gradient;
+  float misfit;
+};
+
 /// What acts along a bond.
 struct Link {
   float damper;

@@ -6,6 +6,7 @@
 #include "core/primitives.h"
 #include "mesh/duplicates.h"
 #include "softbody/bonds_kernels.h"
+#include "softbody/gather.h"
 #include "softbody/shape_kernels.h"
 
 namespace trilume::softbody {
@@ -73,7 +74,9 @@ void break_overstretched(Context& context, State& state, BodyState& body) {
   const double strain = body.material().fracture_strain;
   if (!std::isfinite(strain)) return;
   const Overstretched rule{part_of(body, state.now()).u, static_cast<float>(strain * (2 + strain))};
-  for_each(context, body.count, DropBonds<Overstretched>{state.view(body), rule});
+  const BodyView view = state.view(body);
+  for_each_gathered(context, body.count, OverstretchOfRun{view, rule.u, rule.limit},
+                    DropBonds<Overstretched>{view, rule});
 }
 
 void break_through(Context& context, State& state, BodyState& body, const Cut& cut) {

@@ -102,6 +102,10 @@ struct DropBonds {
   BodyView body;
   Rule rule;
 
+  TRILUME_INLINE void finish(Index i, bool drops_any) const {
+    if (drops_any) (*this)(i);
+  }
+
   TRILUME_HD void operator()(Index i) const {
     const List list = body.bonds.of(i);
     int kept = 0;

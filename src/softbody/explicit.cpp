@@ -3,6 +3,7 @@
 #include "core/parallel.h"
 #include "softbody/bonds.h"
 #include "softbody/contact.h"
+#include "softbody/gather.h"
 #include "softbody/integrators.h"
 #include "softbody/schedule.h"
 #include "softbody/step_kernels.h"
@@ -34,11 +35,12 @@ void kick_and_drift(Context& context, State& state, const Schedule& schedule, co
     const Motion now = part_of(body, state.now());
     find_stress(context, view, now.u, {.commit = true, .step = leap.step});
     const auto run = [&]<bool links>() {
-      for_each(context, body.count,
-               KickAndDrift<links>{view, schedule.around(state, body, leap.step), now,
-                                   part_of(body, state.next()),
-                                   static_cast<float>(against_drag(leap.kick, body.given->drag)),
-                                   static_cast<float>(leap.dt), leap.drifts});
+      for_each_gathered(
+          context, body.count, ForcesOfRun{view, now},
+          KickAndDrift<links>{view, schedule.around(state, body, leap.step), now,
+                              part_of(body, state.next()),
+                              static_cast<float>(against_drag(leap.kick, body.given->drag)),
+                              static_cast<float>(leap.dt), leap.drifts});
     };
     if (has_links(body)) {
       run.operator()<true>();
@@ -59,7 +61,8 @@ void runge_kutta(Context& context, State& state, const Schedule& schedule, int s
     for (BodyState& body : state.bodies) {
       const BodyView view = state.view(body);
       find_stress(context, view, part_of(body, stage).u, {.commit = number == 0, .step = step});
-      for_each(context, body.count, FindForce{view, part_of(body, stage), part_of(body, forces)});
+      for_each_gathered(context, body.count, ForcesOfRun{view, part_of(body, stage)},
+                        FindForce{view, part_of(body, stage), part_of(body, forces)});
     }
     if (!state.contacts.near.items.empty()) {
       for_each(context, state.size(),
@@ -81,9 +84,11 @@ void runge_kutta(Context& context, State& state, const Schedule& schedule, int s
 void find_stress(Context& context, const BodyView& body, Span<Field> u,
                  const StressOptions& options) {
   if (body.plastic.empty()) {
-    for_each(context, body.size(), FindStress<false>{body, u, options});
+    for_each_gathered(context, body.size(), FitsOfRun{body, u, false},
+                      FindStress<false>{body, u, options});
   } else {
-    for_each(context, body.size(), FindStress<true>{body, u, options});
+    const FindStress<true> kernel{body, u, options};
+    for_each_gathered(context, body.size(), FitsOfRun{body, u, kernel.needs_misfit()}, kernel);
   }
 }
 

@@ -40,7 +40,7 @@ Buffer<Tally> tally_cells(Context& context, const Solid& solid, const Cells& cel
                    tallies, is_cut});
   const Buffer<std::uint32_t> cut = list_flagged(context, is_cut);
 
-  constexpr Index batch = 1 << 14;
+  const Index batch = std::clamp<Index>(cells.count() / 32, 256, 1 << 14);
   for (Index done = 0; done < cut.size(); done += batch) {
     context.report_progress("sampling",
                             static_cast<double>(done) / static_cast<double>(cut.size()));

@@ -5,6 +5,7 @@
 #include "core/primitives.h"
 #include "softbody/bonds.h"
 #include "softbody/contact.h"
+#include "softbody/gather.h"
 #include "softbody/implicit_kernels.h"
 #include "softbody/integrators.h"
 #include "softbody/schedule.h"
@@ -91,10 +92,12 @@ class Newton {
     double curvature = 0;
     for (const BodyState& body : state_.bodies) {
       const Trial& trial = trials_[body.number];
-      for_each(context_, body.count,
-               FindStressChange{trial.body, part_of(body, tangents_), part_of(body, direction_)});
-      curvature +=
-          sum_in_order(context_, body.count, Respond{trial, direction_, part_of(body, response_)});
+      const Span<Field> direction = part_of(body, direction_);
+      for_each_gathered(context_, body.count, FitsOfRun{trial.body, direction, false},
+                        FindStressChange{trial.body, part_of(body, tangents_), direction});
+      curvature += sum_gathered(context_, body.count,
+                                ForceChangesOfRun{trial.body, trial.after, direction, dt_},
+                                Respond{trial, direction_, part_of(body, response_)});
     }
     return curvature;
   }

@@ -184,8 +184,10 @@ struct FindStressChange {
   Span<const Tangent> tangents;
   Span<Field> direction;
 
-  TRILUME_HD void operator()(Index i) const {
-    const Mat3 dh = body.gradient(i, direction);
+  TRILUME_HD void operator()(Index i) const { finish(i, {body.gradient(i, direction)}); }
+
+  TRILUME_INLINE void finish(Index i, const Fit& fit) const {
+    const Mat3& dh = fit.gradient;
     const Mat3 change = body.plastic.empty() ? body.elasticity.stress_change(tangents[i].h, dh)
                                              : tangents[i].stress_change(dh);
     const Moment moment = body.moments[i];
@@ -204,25 +206,17 @@ struct Respond {
   Span<const Field> direction;
   Span<Field> response;
 
+  TRILUME_INLINE Span<const Field> own_direction() const {
+    return {direction.data() + trial.around.first, trial.body.size()};
+  }
+
   TRILUME_HD Value operator()(Index i) const {
+    return finish(i, bond_force_change(trial.body, trial.after, own_direction(), trial.dt, i));
+  }
+
+  TRILUME_INLINE Value finish(Index i, Vec3f force) const {
     const BodyView& body = trial.body;
-    const Field* directions = &direction[trial.around.first];
-    const Vec3f own = directions[i].value;
-    const Message message = body.message(i);
-    const Vec3f u = trial.after.u[i].value;
-    Vec3f force{};
-    body.visit_bonds(i, [&](const Bond& bond) {
-      const Message other = body.message(bond.other);
-      const Vec3f du = Field(directions[bond.other]).value - own;
-      force = fused_add(force, BodyView::pull(message, other, bond.rest, du), bond.weight);
-      const Link link = body.link(i, bond, message, other, trial.after);
-      if (link.damper == 0 && link.spring == 0 && link.repulsion == 0) return;
-      const Vec3f apart = bond.rest + (trial.after.u[bond.other].value - u);
-      const float squared = fused_dot(apart, apart);
-      const float stiffness = link.damper / trial.dt + link.spring +
-                              (squared < link.room * link.room ? link.repulsion : 0);
-      if (squared > 0) force = fused_add(force, apart, stiffness * fused_dot(apart, du) / squared);
-    });
+    const Vec3f own = own_direction()[i].value;
     trial.visit_presses(i, [&](const Press& press) {
       force +=
           -press.resistance(press.other == Press::wall ? own : own - direction[press.other].value);

@@ -12,6 +12,7 @@ trilume_sources(trilume
   field_blocks_kernels.h
   fill.cpp
   fill_kernels.h
+  gather.cpp
   heat.cpp
   heat_kernels.h
   implicit.cpp

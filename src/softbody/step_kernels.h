@@ -16,7 +16,8 @@ struct FindForce {
   Motion motion;
   Span<Vec3f> forces;
 
-  TRILUME_HD void operator()(Index i) const { forces[i] = bond_force<true>(body, motion, i); }
+  TRILUME_HD void operator()(Index i) const { finish(i, bond_force<true>(body, motion, i)); }
+  TRILUME_INLINE void finish(Index i, Vec3f force) const { forces[i] = force; }
 };
 
 /// Changes the velocity and then the position. Euler's and Verlet's methods differ only in `kick`.
@@ -34,8 +35,10 @@ struct KickAndDrift {
   /// Without it, the step is only Verlet's last half kick.
   bool drifts;
 
-  TRILUME_HD void operator()(Index i) const {
-    const Vec3f force = bond_force<links>(body, now, i) + around.pairs.force(around.first + i);
+  TRILUME_HD void operator()(Index i) const { finish(i, bond_force<links>(body, now, i)); }
+
+  TRILUME_INLINE void finish(Index i, Vec3f from_bonds) const {
+    const Vec3f force = from_bonds + around.pairs.force(around.first + i);
     const Field u = now.u[i];
     const Field before = now.v[i];
     const Vec3f acceleration =

@@ -32,8 +32,15 @@ struct FindStress {
   Span<Field> u;
   StressOptions options;
 
+  TRILUME_INLINE bool needs_misfit() const { return flows && !options.keep_hourglass; }
+
   TRILUME_HD void operator()(Index i) const {
     const Mat3 h = body.gradient(i, u);
+    finish(i, {h, needs_misfit() && u[i].extra > 0 ? body.misfit(i, u, h) : 0});
+  }
+
+  TRILUME_INLINE void finish(Index i, const Fit& fit) const {
+    const Mat3& h = fit.gradient;
     const Moment moment = body.moments[i];
     if (!(contract(h, h) < largest_gradient * largest_gradient) && options.step >= 0)
       atomic_min(body.counters->first_fault, static_cast<std::uint64_t>(options.step) << 32 | i);
@@ -45,7 +52,7 @@ struct FindStress {
       const Flow flow = body.flow(i, u, h);
       stress = flow.stress();
       if (!options.tangents.empty()) tangent = {h, flow.shear(), flow.bulk(), flow.softening()};
-      k = options.keep_hourglass ? body.messages_x[i].extra : k * yielding(i, h, k, flow);
+      k = options.keep_hourglass ? body.messages_x[i].extra : k * yielding(fit.misfit, k, flow);
       if (options.commit) body.plastic[i] = flow.after();
     } else {
       stress = body.elasticity.stress(h);
@@ -56,11 +63,10 @@ struct FindStress {
   }
 
   /// Hourglass control must yield too, or it would carry the load of a plastic hinge.
-  TRILUME_INLINE float yielding(Index i, const Mat3& h, float k, const Flow& flow) const {
+  TRILUME_INLINE float yielding(float misfit, float k, const Flow& flow) const {
     constexpr float least = 0.02f;
     if (flow.yield_stress() == 0) return least;
-    const float strain =
-        std::sqrt(body.misfit(i, u, h) * (k / (3 * hourglass_control * body.elasticity.mu)));
+    const float strain = std::sqrt(misfit * (k / (3 * hourglass_control * body.elasticity.mu)));
     const float limit = 0.1f * flow.yield_stress() / body.elasticity.young();
     return strain > limit ? maximum(limit / strain, least) : 1;
   }

@@ -39,7 +39,7 @@ std::shared_ptr<const Mesh> mesh_from_points(Context& context, State& state, Bod
       placed.position, placed.volume, {}, static_cast<float>(body.given->spacing)};
   if (!body.has_melted) {
     find_pieces(context, body);
-    if (body.piece_count > 1) points.pieces = body.pieces;
+    points.pieces = body.pieces;
   }
   Mesh mesh = body.given->surface == Surface::surfels ? surfel_surface(context, points)
                                                       : rebuilt_surface(context, points);
