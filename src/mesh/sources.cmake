@@ -14,6 +14,7 @@ trilume_sources(trilume
   origin.cpp
   origin_kernels.h
   polygon_sweep.cpp
+  refine.cpp
   shapes.cpp
   transform.cpp
   transform_kernels.h

@@ -15,7 +15,7 @@ struct Preset {
 // docs/soft-bodies.md says which of these are true to life.
 const Preset presets[] = {
     {"rubber", {.density = 1100, .young = 1e6, .poisson = 0.47, .damping = 1e-5}},
-    {"jelly", {.density = 1050, .young = 2e4, .poisson = 0.45, .damping = 2e-4}},
+    {"jelly", {.density = 1050, .young = 2e4, .poisson = 0.45, .damping = 1e-4}},
     {"foam", {.density = 50, .young = 3e4, .poisson = 0.1, .damping = 1e-4}},
     {"clay",
      {.density = 1700,

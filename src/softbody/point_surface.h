@@ -13,7 +13,7 @@ struct MaterialPoints {
   View<const Vec3f> positions;
   /// From a quarter of the spacing cubed to about twice it.
   View<const float> volumes;
-  /// Points that bonds join have one number. Empty when there is one piece, or pieces may merge.
+  /// Of a solid, which keeps its edges: points that bonds join have one number. Empty for a liquid.
   View<const std::int32_t> pieces;
   float spacing;
 };

@@ -7,6 +7,7 @@
 #include "core/parallel.h"
 #include "core/require.h"
 #include "mesh/duplicates.h"
+#include "mesh/refine.h"
 #include "softbody/fill.h"
 #include "softbody/skin_kernels.h"
 
@@ -29,13 +30,29 @@ View<std::uint32_t> corners_of(Buffer<Vec3i>& triangles) {
           triangles.device()};
 }
 
+/// A copy with a normal at every corner.
+Mesh with_normals(Context& context, const Mesh& source) {
+  Mesh mesh = to_device(context, source);
+  Buffer<Vec3f> normals = corner_normals(context, mesh);
+  if (!mesh.normal_triangles.empty()) {
+    for_each(context, normals.size(),
+             PreferGivenNormals{mesh.normal_triangles, mesh.normals, normals});
+  }
+  mesh.normal_triangles = Buffer<Vec3i>(context, mesh.triangles.size());
+  copy(context, first_equal_points(context, normals), corners_of(mesh.normal_triangles));
+  mesh.normals = std::move(normals);
+  return mesh;
+}
+
 }  // namespace
 
-Skin::Skin(Context& context, const Mesh& mesh, const BodyView& body, Vec3d home)
-    : mesh_(std::make_shared<Mesh>(to_device(context, mesh))),
-      vertices_(context, mesh.positions.size()),
-      bindings_(context, mesh.positions.size()) {
-  mesh_->up = {0, 0, 1};
+Skin::Skin(Context& context, const Body& given, const BodyView& body, Vec3d home)
+    : mesh_(std::make_shared<Mesh>(with_normals(context, *given.mesh))) {
+  Mesh& mesh = *mesh_;
+  if (given.refine) mesh = split_long_edges(context, mesh, 2 * given.spacing);
+  mesh.up = {0, 0, 1};
+  vertices_ = Buffer<Vertex>(context, mesh.positions.size());
+  bindings_ = Buffer<Binding>(context, mesh.positions.size());
   for_each(context, vertices_.size(), StartVertices{mesh.positions, mesh.origin - home, vertices_});
   find_anchors(context, body, vertices_);
   share_normals(context);
@@ -44,14 +61,6 @@ Skin::Skin(Context& context, const Mesh& mesh, const BodyView& body, Vec3d home)
 /// A normal that two vertices share, as on a box, becomes two, for they will turn apart.
 void Skin::share_normals(Context& context) {
   Mesh& mesh = *mesh_;
-  Buffer<Vec3f> normals = corner_normals(context, mesh);
-  if (!mesh.normal_triangles.empty())
-    for_each(context, normals.size(),
-             PreferGivenNormals{mesh.normal_triangles, mesh.normals, normals});
-  mesh.normal_triangles = Buffer<Vec3i>(context, mesh.triangles.size());
-  copy(context, first_equal_points(context, normals), corners_of(mesh.normal_triangles));
-  mesh.normals = std::move(normals);
-
   const Buffer<std::uint32_t> firsts = first_equal_corners(context, mesh);
   const Ranks ranks = rank_firsts(context, firsts);
   normal_vertices_ = Buffer<std::uint32_t>(context, ranks.count);

@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include "trilume/mesh/mesh.h"
+#include "trilume/softbody/world.h"
 
 #include "softbody/body_view.h"
 
@@ -26,7 +26,7 @@ struct alignas(16) Binding {
 class Skin {
  public:
   /// `home` is where the body's frame started. The body has never been bonded again.
-  Skin(Context& context, const Mesh& mesh, const BodyView& body, Vec3d home);
+  Skin(Context& context, const Body& given, const BodyView& body, Vec3d home);
 
   /// Binds the vertices, unless they are bound to this version of the bonds.
   void bind(Context& context, const BodyView& body, Index bonds_version);

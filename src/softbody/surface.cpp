@@ -9,8 +9,7 @@ namespace {
 
 Skin& bound_skin(Context& context, State& state, BodyState& body) {
   const BodyView view = state.view(body);
-  Skin& skin =
-      body.skin ? *body.skin : body.skin.emplace(context, *body.given->mesh, view, body.home);
+  Skin& skin = body.skin ? *body.skin : body.skin.emplace(context, *body.given, view, body.home);
   skin.bind(context, view, body.bonds_version);
   return skin;
 }

@@ -1,5 +1,6 @@
 // The surface that a body carries.
 
+#include <algorithm>
 #include <numbers>
 
 #include "trilume/mesh/measure.h"
@@ -97,6 +98,43 @@ TEST_P(SoftSkin, ItKeepsItsTextureAndASceneOnlyRefits) {
   EXPECT_EQ(download(mesh->uvs), download(body.mesh->uvs));
   EXPECT_EQ(download(mesh->uv_triangles), download(body.mesh->uv_triangles));
   EXPECT_NEAR(triangle_bounds(context(), *body.mesh).max.z, 2 * cell, 1e-8);
+}
+
+TEST_P(SoftSkin, ARefinedMeshBendsAndKeepsWhatItCarried) {
+  Mesh box = make_box(context(), Vec3d{16, 4, 4} * cell);
+  const std::vector<Vec3f> corners = download(box.positions);
+  const auto uv_at = [](Vec3f p) { return Vec2f{p.x + p.y, p.z}; };
+  std::vector<Vec2f> uvs(corners.size());
+  std::ranges::transform(corners, uvs.begin(), uv_at);
+  box.uvs = upload(uvs);
+  box.uv_triangles = to_device(context(), box.triangles);
+  box.colors = to_device(context(), box.positions);
+  box.parts = {{}, {.first_triangle = 12}};
+  Body body = body_of(placed(std::move(box)));
+  body.refine = true;
+  Simulation simulation(context(), adrift(body));
+
+  const std::shared_ptr<const Mesh> mesh = simulation.surface(context(), 0);
+  validate(context(), *mesh);
+  EXPECT_TRUE(is_closed(context(), *mesh));
+  EXPECT_NEAR(area(context(), *mesh) / (cell * cell), 288, 1e-3);
+  EXPECT_EQ(mesh->parts[1].first_triangle, mesh->triangles.size());
+  const std::vector<Vec3f> rest = download(mesh->positions);
+  EXPECT_TRUE(std::equal(corners.begin(), corners.end(), rest.begin()));
+  EXPECT_EQ(download(mesh->colors), rest);
+  uvs = download(mesh->uvs);
+  const std::vector<Vec3i> triangles = download(mesh->triangles);
+  const std::vector<Vec3i> uv_triangles = download(mesh->uv_triangles);
+  for (std::size_t t = 0; t < triangles.size(); ++t) {
+    for (int k = 0; k < 3; ++k) {
+      const Vec3f place = rest[triangles[t][k]];
+      ASSERT_LT(length(place - rest[triangles[t][(k + 1) % 3]]), 2.001 * cell);
+      ASSERT_NEAR(uvs[uv_triangles[t][k]].x, uv_at(place).x, 1e-7);
+    }
+  }
+
+  displace(simulation, [](Vec3d p) { return Vec3d{0, 0, 2 * p.x * p.x}; });
+  EXPECT_NEAR(triangle_bounds(context(), *simulation.surface(context(), 0)).min.z / cell, -2, 0.05);
 }
 
 TEST_P(SoftSkin, APartTooThinForPointsMovesWithTheRest) {

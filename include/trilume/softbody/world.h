@@ -94,6 +94,9 @@ struct Body {
   std::vector<Cut> cuts;
 
   Surface surface = Surface::automatic;
+  /// Whether its own mesh gets more vertices, after those that it has, until no edge is longer than
+  /// two spacings. An edge stays straight however the body bends.
+  bool refine = false;
   /// In pictures, an sRGB colour from 0 to 1 in place of the mesh's own.
   std::optional<Vec3f> color;
 };

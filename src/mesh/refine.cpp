@@ -1,0 +1,137 @@
+#include "mesh/refine.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "core/require.h"
+
+namespace trilume {
+namespace {
+
+Vec3f halfway(Vec3f a, Vec3f b) { return a * 0.5f + b * 0.5f; }
+Vec2f halfway(Vec2f a, Vec2f b) { return {a.x * 0.5f + b.x * 0.5f, a.y * 0.5f + b.y * 0.5f}; }
+
+/// Values that corners refer to, with one more for each pair that is split.
+template <class T>
+struct Table {
+  std::vector<T> values;
+  /// Of each added value.
+  std::vector<Vec2i> ends;
+  std::unordered_map<std::uint64_t, std::int32_t> middles;
+
+  std::int32_t between(std::int32_t a, std::int32_t b) {
+    if (a == b || a < 0 || b < 0) return std::min(a, b);
+    if (a > b) std::swap(a, b);
+    const auto [place, is_new] = middles.try_emplace(
+        static_cast<std::uint64_t>(a) << 32 | static_cast<std::uint64_t>(b), values.size());
+    if (is_new) {
+      values.push_back(halfway(values[a], values[b]));
+      ends.push_back({a, b});
+    }
+    return place->second;
+  }
+};
+
+struct Face {
+  Vec3i positions, uvs, normals;
+};
+
+class Splitter {
+ public:
+  Splitter(Context& context, const Mesh& mesh, double longest)
+      : positions{to_host(context, mesh.positions)},
+        uvs{to_host(context, mesh.uvs)},
+        normals{to_host(context, mesh.normals)},
+        longest_(longest) {}
+
+  /// Whether an edge is split depends on that edge alone, so neighbours agree.
+  void add(const Face& face) {
+    const auto side_length = [&](int side) {
+      return length(positions.values[face.positions[side]] -
+                    positions.values[face.positions[(side + 1) % 3]]);
+    };
+    const int from = std::ranges::max({0, 1, 2}, {}, side_length);
+    const int to = (from + 1) % 3;
+    const Vec3f start = positions.values[face.positions[from]];
+    const Vec3f end = positions.values[face.positions[to]];
+    const Vec3f middle = halfway(start, end);
+    const bool is_too_fine = length(middle - start) < length(end - start) / 4 ||
+                             length(end - middle) < length(end - start) / 4;
+    if (side_length(from) <= longest_ || is_too_fine) {
+      require(std::ssize(faces) < max_mesh_elements,
+              "refine: the mesh would have too many triangles");
+      faces.push_back(face);
+      return;
+    }
+    const std::int32_t position = positions.between(face.positions[from], face.positions[to]);
+    const std::int32_t uv = uvs.between(face.uvs[from], face.uvs[to]);
+    const std::int32_t normal = normals.between(face.normals[from], face.normals[to]);
+    for (const int corner : {to, from}) {
+      Face half = face;
+      half.positions.set(corner, position);
+      half.uvs.set(corner, uv);
+      half.normals.set(corner, normal);
+      add(half);
+    }
+  }
+
+  Table<Vec3f> positions;
+  Table<Vec2f> uvs;
+  Table<Vec3f> normals;
+  std::vector<Face> faces;
+
+ private:
+  double longest_;
+};
+
+void extend_to_new_positions(Context& context, const std::vector<Vec2i>& ends, Mesh& mesh) {
+  if (!mesh.colors.empty()) {
+    std::vector<Vec3f> colors = to_host(context, mesh.colors);
+    for (const Vec2i end : ends) colors.push_back(halfway(colors[end.x], colors[end.y]));
+    mesh.colors = to_device(context, colors);
+  }
+  for (Attribute& attribute : mesh.attributes) {
+    std::vector<std::byte> bytes = to_host(context, attribute.values);
+    const Index old = mesh.positions.size();
+    const Index width = std::ssize(bytes) / old;
+    bytes.resize((old + ends.size()) * width);
+    for (Index k = 0; k < std::ssize(ends); ++k)
+      std::copy_n(&bytes[ends[k].x * width], width, &bytes[(old + k) * width]);
+    attribute.values = to_device(context, bytes);
+  }
+}
+
+}  // namespace
+
+Mesh split_long_edges(Context& context, const Mesh& mesh, double longest) {
+  const std::vector<Vec3i> triangles = to_host(context, mesh.triangles);
+  const std::vector<Vec3i> uvs = to_host(context, mesh.uv_triangles);
+  const std::vector<Vec3i> normals = to_host(context, mesh.normal_triangles);
+  constexpr Vec3i none{-1, -1, -1};
+  Splitter splitter(context, mesh, longest);
+  std::vector<Index> firsts{0};
+  for (std::size_t t = 0; t < triangles.size(); ++t) {
+    splitter.add({triangles[t], uvs.empty() ? none : uvs[t], normals.empty() ? none : normals[t]});
+    firsts.push_back(std::ssize(splitter.faces));
+  }
+
+  Mesh fine = to_device(context, mesh);
+  for (Part& part : fine.parts) part.first_triangle = firsts[part.first_triangle];
+  extend_to_new_positions(context, splitter.positions.ends, fine);
+  fine.positions = to_device(context, splitter.positions.values);
+  fine.uvs = to_device(context, splitter.uvs.values);
+  fine.normals = to_device(context, splitter.normals.values);
+  const auto store = [&](Vec3i Face::* field, Buffer<Vec3i>& indices) {
+    if (indices.empty()) return;
+    std::vector<Vec3i> rows;
+    rows.reserve(splitter.faces.size());
+    for (const Face& face : splitter.faces) rows.push_back(face.*field);
+    indices = to_device(context, rows);
+  };
+  store(&Face::positions, fine.triangles);
+  store(&Face::uvs, fine.uv_triangles);
+  store(&Face::normals, fine.normal_triangles);
+  return fine;
+}
+
+}  // namespace trilume
