@@ -13,7 +13,6 @@ add_executable(trilume_cli
   merge.cpp
   model_list.cpp
   normalize.cpp
-  numbered_name.cpp
   photon_pictures.cpp
   photon_summary.cpp
   photons.cpp

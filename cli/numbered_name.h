@@ -1,26 +1,19 @@
 #pragma once
 
-#include <filesystem>
-#include <optional>
-#include <string>
+#include "trilume/core/error.h"
 
-#include "trilume/core/portable.h"
+#include "command.h"
+#include "io/numbered_name.h"
 
 namespace trilume::cli {
 
-/// A path whose file name has a place for a number: `%d`, or `%03d` for at least three digits. Any
-/// other percent sign is itself.
-class NumberedName {
- public:
-  /// Nothing when the name has no such place. Throws UsageError when it has several.
-  static std::optional<NumberedName> parse(const std::filesystem::path& path);
-
-  std::filesystem::path with(Index number) const;
-
- private:
-  std::string before_;
-  int digits_ = 1;
-  std::string after_;
-};
+/// On the command line, a name with several places for a number is bad usage.
+inline std::optional<NumberedName> parse_numbered_name(const std::filesystem::path& path) {
+  try {
+    return NumberedName::parse(path);
+  } catch (const ArgumentError& error) {
+    throw UsageError(error.what());
+  }
+}
 
 }  // namespace trilume::cli

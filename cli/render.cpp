@@ -171,7 +171,7 @@ class RenderCommand final : public Command {
     });
     request_.want(wanted);
     for (const auto& path : {archive_path_, cameras_path_}) {
-      if (!path || !NumberedName::parse(*path)) continue;
+      if (!path || !parse_numbered_name(*path)) continue;
       throw UsageError(excerpt(path->native()) + " holds all views, so its name takes no number");
     }
     if (archive_path_) archive_file_ = &job.open_output(*archive_path_);

@@ -56,7 +56,7 @@ void archive_views(Job& job, const ResultChoice& results, const ViewBatch& batch
 
 template <class T>
 void ViewFiles::open(Job& job, const fs::path& path, std::optional<int> views) {
-  numbered_ = NumberedName::parse(path);
+  numbered_ = parse_numbered_name(path);
   if (numbered_) {
     for (int view = 0; view < views.value_or(1); ++view) job.claim_output(numbered_->with(view));
     // Opening a pipe would wait for its reader. Any other file shows that the folder can be

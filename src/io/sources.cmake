@@ -23,6 +23,7 @@ trilume_sources(trilume
   npy_images.cpp
   npy_layout.cpp
   npz.cpp
+  numbered_name.cpp
   obj_messages.cpp
   obj_parts.cpp
   obj_reader.cpp

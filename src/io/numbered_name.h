@@ -1,0 +1,26 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "trilume/core/portable.h"
+
+namespace trilume {
+
+/// A path whose file name has a place for a number: `%d`, or `%03d` for at least three digits. Any
+/// other percent sign is itself.
+class NumberedName {
+ public:
+  /// Nothing when the name has no such place. Throws ArgumentError when it has several.
+  static std::optional<NumberedName> parse(const std::filesystem::path& path);
+
+  std::filesystem::path with(Index number) const;
+
+ private:
+  std::string before_;
+  int digits_ = 1;
+  std::string after_;
+};
+
+}  // namespace trilume
