@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <cmath>
 
 #include "core/parallel.h"
 #include "core/require.h"
@@ -99,6 +100,7 @@ void validate(const RenderOptions& options) {
           "render: layers must be from 1 to {}, not {}", max_render_layers, options.layers);
   require(is_fraction(options.opacity), "render: opacity must be from 0 to 1, not {}",
           options.opacity);
+  require(std::isfinite(options.floor_height.value_or(0)), "render: floor_height must be finite");
   require(is_color(options.background), "render: the background's numbers must be from 0 to 1");
   for (std::size_t i = 0; i < options.instance_colors.size(); ++i) {
     const InstanceColor given = options.instance_colors[i].value_or(InstanceColor{});

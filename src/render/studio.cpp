@@ -28,7 +28,9 @@ Vec2f spiral_point(int k, int count) {
 Floor find_floor(Context& context, const Scene& scene, const RenderOptions& options) {
   const Vec3d up = up_direction(scene, options.up, "render");
   const bool wanted = options.floor_shadow && options.shadows && options.shading == Shading::studio;
-  return {up, wanted ? -extent_along(context, scene, -up) : NAN};
+  if (!wanted) return {up, NAN};
+  return {up, options.floor_height ? *options.floor_height - dot(scene.origin(), up)
+                                   : -extent_along(context, scene, -up)};
 }
 
 Studio make_studio(const Scene& scene, const Floor& floor, const Camera& camera) {

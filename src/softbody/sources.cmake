@@ -12,6 +12,8 @@ trilume_sources(trilume
   field_blocks_kernels.h
   fill.cpp
   fill_kernels.h
+  film.cpp
+  framing.cpp
   gather.cpp
   heat.cpp
   heat_kernels.h

@@ -1,5 +1,6 @@
 trilume_sources(trilume_tests
   contact_test.cpp
+  film_test.cpp
   inelastic_test.cpp
   motion_test.cpp
   point_surface_test.cpp

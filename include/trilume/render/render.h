@@ -43,6 +43,8 @@ struct RenderOptions {
   int samples = 8;
   /// Whether the scene casts a soft shadow on an unseen floor. The maps never show that floor.
   bool floor_shadow = true;
+  /// Of the floor, along `up` in the scene's coordinates; without it, that of the lowest point.
+  std::optional<double> floor_height;
   /// The direction away from the floor; without it, the first mesh's.
   std::optional<Vec3d> up;
   /// Whether the normal map holds the smooth normals of the picture, not the triangles' own.
@@ -119,8 +121,8 @@ Rendering render_views(Context& context, const Scene& scene, const std::vector<C
                        const RenderOptions& options = {});
 
 /// Keeps what all views of a scene share, its smooth normals and decoded textures, from one call to
-/// the next. The scene must outlive it. Instances may move between calls, but a refit needs a new
-/// renderer.
+/// the next. The scene must outlive it. Instances may move between calls. A refit needs a new
+/// renderer, unless each mesh that moved has normals of its own and was changed in place.
 class Renderer {
  public:
   Renderer(Context& context, const Scene& scene, const RenderOptions& options = {});
