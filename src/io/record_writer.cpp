@@ -86,6 +86,15 @@ void append_csv_row(const std::vector<RecordField>& fields, Index row, std::stri
   text.back() = '\n';
 }
 
+/// Six numbers are a symmetric tensor.
+std::string column_name(const RecordField& field, int k) {
+  constexpr std::string_view tensor_parts[] = {"xx", "yy", "zz", "xy", "yz", "zx"};
+  if (field.width == 1) return field.name;
+  if (field.width == 2) return field.name.substr(k, 1);
+  if (field.width == 6) return fmt::format("{}_{}", field.name, tensor_parts[k]);
+  return fmt::format("{}_{}", field.name, "xyz"[k]);
+}
+
 }  // namespace
 
 std::vector<NpyField> npy_fields(const std::vector<RecordField>& fields) {
@@ -114,9 +123,7 @@ std::string csv_header(const std::vector<RecordField>& fields) {
   std::vector<std::string> names;
   for (const RecordField& field : fields) {
     for (int k = 0; k < field.width; ++k) {
-      names.push_back(field.width == 1   ? field.name
-                      : field.width == 2 ? field.name.substr(k, 1)
-                                         : fmt::format("{}_{}", field.name, "xyz"[k]));
+      names.push_back(column_name(field, k));
     }
   }
   return fmt::format("{}\n", fmt::join(names, ","));

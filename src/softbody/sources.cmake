@@ -20,13 +20,22 @@ trilume_sources(trilume
   implicit.cpp
   implicit_kernels.h
   material.cpp
+  overrides.cpp
   pin_track.cpp
   point_field.cpp
   point_field_kernels.h
+  point_file.cpp
   point_surface.cpp
   point_surface_kernels.h
   readouts.cpp
   readouts_kernels.h
+  recorder.cpp
+  run.cpp
+  run_cost.cpp
+  run_reports.cpp
+  scene_file.cpp
+  scene_materials.cpp
+  scene_parts.cpp
   schedule.cpp
   setup.cpp
   setup_kernels.h
@@ -34,10 +43,12 @@ trilume_sources(trilume
   simulation.cpp
   skin.cpp
   skin_kernels.h
+  spellings.cpp
   state.cpp
   step_kernels.h
   stress_kernels.h
   surface.cpp
+  surface_file.cpp
   survey_kernels.h
   time_step.cpp
   world.cpp

@@ -4,6 +4,8 @@ trilume_sources(trilume_tests
   inelastic_test.cpp
   motion_test.cpp
   point_surface_test.cpp
+  run_test.cpp
+  scene_file_test.cpp
   setup_test.cpp
   skin_test.cpp
   specimens.cpp

@@ -1,0 +1,79 @@
+#pragma once
+
+// Runs that start from a scene file, or end in files.
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "trilume/softbody/film.h"
+
+namespace trilume::softbody {
+
+/// What a scene file says.
+struct WorldFile {
+  World world;
+  /// From its `[camera]`.
+  FilmOptions film;
+  /// The scene file and those that it names.
+  std::vector<std::filesystem::path> files;
+};
+
+/// Throws FileError, which for a mistake in any of the files names its line.
+WorldFile load_world(Context& context, const std::filesystem::path& path);
+
+/// Any may be empty, and "-" is standard output. Each of the first three shows the last frame, or
+/// every frame if its name has a place for a number, as in "out_%04d.obj".
+struct OutputFiles {
+  /// In any format that `save_mesh` writes. Several bodies are joined in order, as named objects.
+  std::filesystem::path surface;
+  /// NPY or CSV: each point's body, and the fields of `Points`.
+  std::filesystem::path points;
+  /// In any format that `save_image` writes.
+  std::filesystem::path picture;
+  /// In any format that `VideoWriter` writes.
+  std::filesystem::path video;
+  /// Files that none of those may replace, beside the meshes' own libraries and textures.
+  std::vector<std::filesystem::path> inputs;
+};
+
+/// Values in place of a scene file's.
+struct Overrides {
+  std::optional<double> duration;
+  std::optional<double> fps;
+  std::optional<Integrator> integrator;
+  std::optional<double> time_step;
+
+  /// Width and height.
+  std::optional<Vec2i> size;
+  std::optional<Vec3d> eye;
+  std::optional<Vec3d> look_at;
+  std::optional<double> fov;
+  std::optional<int> samples;
+};
+
+/// Each takes the values that concern it, and throws ArgumentError for one that cannot work.
+void apply_overrides(const Overrides& overrides, World& world);
+void apply_overrides(const Overrides& overrides, FilmOptions& film);
+
+/// Called after each piece of work with its kind: "read", "sample", "simulate", "surface", "render"
+/// or "write".
+using StageCallback = std::function<void(std::string_view stage)>;
+
+/// Runs a world to its end, frame by frame, and returns the simulation as it stands there. The
+/// whole run's progress is reported as "simulating".
+///
+/// The outputs are checked before any work, and each appears whole or not at all. A run that
+/// diverges, fails or is cancelled throws, and keeps the frames before that: numbered files stay,
+/// and the video and the last good frame are kept as "NAME.partial.EXT", with a warning.
+Simulation simulate(Context& context, World world, const OutputFiles& outputs,
+                    const FilmOptions& film = {}, const StageCallback& on_stage = {});
+
+/// The same for a scene file, where every fault of the world gets its line.
+Simulation simulate(Context& context, const std::filesystem::path& scene,
+                    const OutputFiles& outputs, const Overrides& overrides = {},
+                    const StageCallback& on_stage = {});
+
+}  // namespace trilume::softbody
