@@ -22,6 +22,7 @@ add_executable(trilume_cli
   render.cpp
   render_outputs.cpp
   render_request.cpp
+  simulate.cpp
   track.cpp
   values.cpp
 )

@@ -53,6 +53,7 @@ std::unique_ptr<Command> make_raycast_command();
 std::unique_ptr<Command> make_distance_command();
 std::unique_ptr<Command> make_photons_command();
 std::unique_ptr<Command> make_merge_command();
+std::unique_ptr<Command> make_simulate_command();
 std::unique_ptr<Command> make_filter_command();
 std::unique_ptr<Command> make_track_command();
 

@@ -39,6 +39,8 @@ class Job {
   /// Makes the context. `auto` weighs reading the inputs, at `seconds_per_gigabyte` on one core,
   /// and `other_seconds` of work on one core, against starting CUDA.
   void start(double seconds_per_gigabyte, double other_seconds = 0);
+  /// Whether the device is left to `start`, so that an estimate is worth making.
+  bool chooses_device() const { return !device_; }
   Context& context();
   /// A CPU context for results on their way to files, outside the memory limit.
   Context& host();

@@ -5,4 +5,5 @@ trilume_sources(trilume_tests
   photons_command_test.cpp
   query_test.cpp
   render_command_test.cpp
+  simulate_command_test.cpp
 )
