@@ -18,6 +18,7 @@ nanobind_add_module(_core STABLE_ABI NB_SUPPRESS_WARNINGS
   src/bind_render.cpp
   src/bind_scene.cpp
   src/bind_shapes.cpp
+  src/bind_soft_bodies.cpp
   src/bind_tracking.cpp
   src/bind_video.cpp
   src/call.cpp
@@ -32,6 +33,7 @@ nanobind_add_module(_core STABLE_ABI NB_SUPPRESS_WARNINGS
   src/photon_sources.cpp
   src/python_side.cpp
   src/runtime.cpp
+  src/soft_world.cpp
   src/tensor.cpp
 )
 target_link_libraries(_core PRIVATE trilume trilume_internal fmt::fmt)

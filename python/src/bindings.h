@@ -106,5 +106,6 @@ void bind_shapes(nb::module_& module);
 void bind_detector(nb::module_& module);
 void bind_photons(nb::module_& module);
 void bind_photon_analysis(nb::module_& module);
+void bind_soft_bodies(nb::module_& module);
 
 }  // namespace trilume::python

@@ -54,7 +54,7 @@ void Call::run_without_gil(FunctionRef<void(Context&)> work) {
     give_warnings_before_failure();
     if (interruption_) std::rethrow_exception(std::exchange(interruption_, {}));
     throw;
-  } catch (const FileError&) {
+  } catch (const Error&) {
     give_warnings_before_failure();
     throw;
   }
@@ -63,6 +63,11 @@ void Call::run_without_gil(FunctionRef<void(Context&)> work) {
 
 void Call::give_warnings() {
   for (const std::string& message : std::exchange(warnings_, {})) hook("warn")(to_text(message));
+}
+
+void Call::give_warnings_so_far() {
+  const WithGil held;
+  give_warnings();
 }
 
 /// They may say where a partial file is.

@@ -49,6 +49,9 @@ class Call {
     }
   }
 
+  /// From within `run`, for those that should not wait for the end of long work.
+  void give_warnings_so_far();
+
  private:
   struct Wait {
     Context* context;

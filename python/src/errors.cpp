@@ -1,6 +1,7 @@
 #include "errors.h"
 
 #include "trilume/core/error.h"
+#include "trilume/softbody/simulation.h"
 
 #include "casters.h"
 
@@ -22,6 +23,8 @@ nb::object to_exception(const std::exception_ptr& error) {
     return make("DeviceError", thrown);
   } catch (const OutOfMemory& thrown) {
     return make("OutOfMemory", thrown);
+  } catch (const softbody::Diverged& thrown) {
+    return make("Diverged", thrown);
   } catch (const Error& thrown) {
     return make("Error", thrown);
   }

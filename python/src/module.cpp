@@ -28,4 +28,5 @@ NB_MODULE(_core, module) {
   bind_detector(module);
   bind_photons(module);
   bind_photon_analysis(module);
+  bind_soft_bodies(module);
 }

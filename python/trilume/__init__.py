@@ -1,4 +1,4 @@
-"""Meshes, rays, distances, rendering, optical photons, images and tracking, on CUDA GPUs and CPUs.
+"""Meshes, rays, rendering, optical photons, soft bodies, images and tracking, on GPUs and CPUs.
 
 Arrays go in from NumPy, PyTorch, CuPy or JAX, or as lists. They come out as `Array`, which each of
 those libraries takes without a copy.
@@ -11,7 +11,7 @@ array([ 4., inf], dtype=float32)
 >>> scene.render(depth=True).color.save("cube.png")
 """
 
-from . import _core, _hooks, image, photon, shapes
+from . import _core, _hooks, image, photon, shapes, softbody
 from ._array import Array, asarray
 from ._camera import Camera
 from ._devices import (
@@ -60,6 +60,7 @@ from ._transforms import rotation, scaling, transform_normals, transform_points,
 from ._types import ArrayLike, BorderMode, Device, FilePath, Float64Array, MeshFormat, SignRule
 from ._video import VideoFrame, VideoReader, VideoWriter
 from .photon._experiment import merge, photons
+from .softbody._run import simulate
 
 _core.set_hooks(_hooks)
 
@@ -125,6 +126,7 @@ __all__ = [
     "save_image",
     "scaling",
     "select_corners",
+    "simulate",
     "surfels",
     "track",
     "track_points",
@@ -148,4 +150,5 @@ __all__ += [
     "image",
     "photon",
     "shapes",
+    "softbody",
 ]

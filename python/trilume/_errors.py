@@ -25,6 +25,10 @@ class OutOfMemory(Error, MemoryError):
     """An allocation was refused. Later calls still work."""
 
 
+class Diverged(Error, ArithmeticError):
+    """A simulation has blown up, and cannot go on. The message says when and where."""
+
+
 class FileError(Error, OSError):
     """The file `path` cannot be opened, read or written."""
 
