@@ -68,7 +68,7 @@ void warn_if_overlapping(Context& context, State& state, BodyState& body) {
 void warn_about_steps(Context& context, const State& state) {
   const World& world = state.world;
   if (world.integrator == Integrator::implicit) return;
-  const double stable = automatic_step(state);
+  const double stable = state.first_step;
   if (world.time_step > 1.5 * stable && 1 / world.fps > 1.5 * stable) {
     context.warn(fmt::format("time_step {:g} is likely to diverge: about {:g} is stable",
                              *world.time_step, two_digits(stable)));

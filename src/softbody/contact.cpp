@@ -29,19 +29,27 @@ double pin_speed(const State& state, const BodyState& body) {
 
 void find_pairs(Context& context, State& state, double time) {
   note_frames(context, state, time);
+  Contacts& contacts = state.contacts;
+  if (contacts.normals.empty()) contacts.normals = Buffer<Vec3f>(context, state.size());
   const PairsView pairs = pairs_at(state, state.now(), time);
-  Buffer<std::uint32_t> ranks(context, state.size());
-  for_each(context, state.size(), FlagTouching{pairs, ranks});
-  const Buffer<std::uint32_t> chosen = list_flagged(context, ranks);
-  Buffer<GridPoint> points(context, chosen.size());
-  for_each(context, chosen.size(), ListTouching{pairs, chosen, points});
+  Index version = 0;
+  for (const BodyState& body : state.bodies) version += body.bonds_version;
+  if (version != contacts.touching_version) {
+    contacts.ranks = Buffer<std::uint32_t>(context, state.size());
+    for_each(context, state.size(), FlagTouching{pairs, contacts.ranks});
+    contacts.touching = list_flagged(context, contacts.ranks);
+    contacts.touching_version = version;
+  }
+  Buffer<GridPoint> points(context, contacts.touching.size());
+  for_each(context, points.size(),
+           ListTouching{pairs, contacts.touching, points, contacts.normals});
 
   const auto spacing =
       static_cast<float>(std::ranges::max_element(state.world.bodies, {}, &Body::spacing)->spacing);
   const auto margin = static_cast<float>(pair_margin(state));
   const PointGrid grid(context, points, spacing + margin);
-  state.contacts.near =
-      find_lists(context, state.size(), PairFinder{pairs, grid.view(), ranks, spacing, margin});
+  contacts.near = find_lists(context, state.size(),
+                             PairFinder{pairs, grid.view(), contacts.ranks, spacing, margin});
 }
 
 void find_walls(Context& context, State& state, const Scene& obstacles, double time) {
@@ -49,7 +57,7 @@ void find_walls(Context& context, State& state, const Scene& obstacles, double t
     with_scene_view(obstacles, [&]<class SceneView>(const SceneView& scene) {
       for_each(context, body.count,
                FindWalls<SceneView>{scene, state.view(body), part_of(body, state.now()).u,
-                                    body.is_whole(), body.origin_at(time) - obstacles.origin(),
+                                    body.has_melted, body.origin_at(time) - obstacles.origin(),
                                     body.walls});
     });
   }
@@ -112,7 +120,7 @@ void note_frames(Context& context, State& state, double time) {
                         .wave_modulus = view.elasticity.wave_modulus(),
                         .friction = static_cast<float>(body.given->friction),
                         .self_contact = body.given->self_contact,
-                        .is_whole = body.is_whole(),
+                        .has_melted = body.has_melted,
                         .has_all_bonds = body.is_whole() && !body.has_gaps,
                         .first = static_cast<std::uint32_t>(body.first),
                         .bonds = view.bonds});
@@ -152,6 +160,7 @@ PairsView pairs_at(State& state, const Motion& motion, double time) {
           state.start,
           state.traits,
           contacts.near.view(),
+          contacts.normals,
           motion,
           static_cast<float>(time - contacts.partners_time)};
 }

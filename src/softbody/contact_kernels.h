@@ -22,19 +22,38 @@ struct FlagTouching {
 
   TRILUME_HD void operator()(Index i) const {
     const Partner& own = pairs.partners[pairs.traits[i].body];
-    // Points that have blown up would all share one cell of the grid.
-    const bool is_in_range = length(shared_place(pairs, i)) < 1e8f * own.spacing;
-    flags[i] = own.can_touch(pairs.start[i]) && is_in_range ? 1 : 0;
+    const bool is_chosen = can_touch(pairs.start[i].depth / own.spacing,
+                                     own.bonds.sizes[i - own.first], own.has_melted);
+    flags[i] = is_chosen ? 1 : 0;
   }
 };
 
 struct ListTouching {
+  static constexpr int block_size = 64;
+  static constexpr Index grain = 512;
   PairsView pairs;
   Span<const std::uint32_t> chosen;
   Span<GridPoint> points;
+  Span<Vec3f> normals;
 
-  TRILUME_HD void operator()(Index i) const {
-    points[i] = {shared_place(pairs, chosen[i]), chosen[i]};
+  TRILUME_HD void operator()(Index k) const {
+    const std::uint32_t i = chosen[k];
+    points[k] = {shared_place(pairs, i), i};
+
+    // A point at a surface has its bonds to one side.
+    const Partner& own = pairs.partners[pairs.traits[i].body];
+    const BodyView body{.falloff = 1 / (bond_reach * bond_reach * own.spacing * own.spacing),
+                        .rest = {&pairs.rest[own.first], own.bonds.sizes.size()},
+                        .bonds = own.bonds};
+    const Vec3f u = pairs.motion.u[i].value;
+    Vec3f at_rest{};
+    Vec3f now{};
+    body.visit_bonds(i - own.first, [&](const Bond& bond) {
+      at_rest = fused_add(at_rest, bond.rest, bond.weight);
+      now = fused_add(now, bond.rest + (pairs.motion.u[own.first + bond.other].value - u),
+                      bond.weight);
+    });
+    normals[i] = length(at_rest) > 0.25f * own.spacing ? -normalized(now) : Vec3f{};
   }
 };
 
@@ -50,22 +69,24 @@ struct PairFinder {
   TRILUME_INLINE void find(Index i, const Take& take) const {
     if ((i + 1 < ranks.size() ? Index{ranks[i + 1]} : grid.points.size()) == ranks[i]) return;
     const Partner& own = pairs.partners[pairs.traits[i].body];
-    grid.visit_within(
-        shared_place(pairs, i), largest_spacing + margin,
-        [&](const GridPoint& point, float squared) {
-          const Partner& other = pairs.partners[pairs.traits[point.index].body];
-          const float range = maximum(own.spacing, other.spacing) + margin;
-          if (squared < range * range && (&own != &other || may_meet(own, i, point.index)))
-            take(point.index);
-        });
+    const Vec3f place = shared_place(pairs, i);
+    // Points that have blown up all share one cell of the grid.
+    if (!(length(place) < 1e8f * own.spacing)) return;
+    grid.visit_within(place, largest_spacing + margin, [&](const GridPoint& point, float squared) {
+      const Partner& other = pairs.partners[pairs.traits[point.index].body];
+      const float range = maximum(own.spacing, other.spacing) + margin;
+      if (squared < range * range && (&own != &other || may_meet(own, i, point.index)))
+        take(point.index);
+    });
   }
 
   TRILUME_INLINE bool may_meet(const Partner& body, Index i, std::uint32_t j) const {
     if (!body.self_contact || i == j) return false;
-    if (!body.has_all_bonds) return !body.bonds.of(i - body.first).holds(j - body.first);
     const Vec3f apart = pairs.rest[j].position - pairs.rest[i].position;
     const float reach = bond_reach * body.spacing;
-    return dot(apart, apart) >= reach * reach;
+    const bool is_in_reach = dot(apart, apart) < reach * reach;
+    if (is_in_reach ? body.has_all_bonds : !body.has_melted) return !is_in_reach;
+    return !body.bonds.of(i - body.first).holds(j - body.first);
   }
 };
 
@@ -79,14 +100,16 @@ struct FindWalls {
   SceneView scene;
   BodyView body;
   Span<const Field> u;
-  bool is_whole;
+  bool has_melted;
   Vec3d to_obstacles;
   Span<Walls> walls;
 
   TRILUME_HD void operator()(Index i) const {
     walls[i].count = 0;
     const Vec3d place = to_obstacles + cast<double>(body.rest[i].position + u[i].value);
-    if ((is_whole && !is_outer(body.start[i], body.spacing)) || !(length(place) < 1e17)) return;
+    if (!can_touch(body.start[i].depth / body.spacing, body.bonds.sizes[i], has_melted) ||
+        !(length(place) < 1e17))
+      return;
 
     // Each wall that is found pushes the probe out of its reach, which brings the next into view.
     const double reach = wall_reach * body.spacing;

@@ -6,8 +6,10 @@
 
 namespace trilume::softbody {
 
-TRILUME_INLINE bool is_outer(const Start& point, float spacing) {
-  return point.depth < 1.25f * spacing;
+/// Whether a point is at its body's surface or at a crack, or may have flowed there.
+TRILUME_INLINE bool can_touch(float depth_in_spacings, std::uint32_t bonds, bool has_melted) {
+  constexpr std::uint32_t bonds_inside = 26;
+  return has_melted || depth_in_spacings < 1.25f || bonds < bonds_inside;
 }
 
 /// What other bodies know of a body, at the start of a block of steps.
@@ -21,16 +23,11 @@ struct Partner {
   float wave_modulus;
   float friction;
   bool self_contact;
-  /// Whether only its outer points can touch.
-  bool is_whole;
+  bool has_melted;
   /// Whether every two points within reach of each other are bonded.
   bool has_all_bonds;
   std::uint32_t first;
   ListsView bonds;
-
-  TRILUME_INLINE bool can_touch(const Start& point) const {
-    return !is_whole || is_outer(point, spacing);
-  }
 };
 
 /// A point and another that it may press on.
@@ -46,15 +43,31 @@ struct Touch {
   /// Those of the spring, and of the damper that goes with it.
   float stiffness;
   float viscosity;
+
+  /// Springs along the line between points would let one surface's points slip through the gaps of
+  /// the other's, and lock there. So the overlap is measured along `out`, the way that parts the
+  /// surfaces, and fades toward the rim of the range. At first touch the two measures agree.
+  TRILUME_INLINE void between_surfaces(Vec3f apart, float range, Vec3f out) {
+    const float along = fused_dot(apart, out) / range;
+    const Vec3f across = fused_add(apart / range, out, -along);
+    const float top = std::sqrt(maximum(1 - fused_dot(across, across), 1e-6f));
+    const Vec3f slope = fused_add(out * top, across, 2 - along / top);
+    const float steepness = length(slope);
+    normal = slope / steepness;
+    gap = range * top * (along - top) / steepness;
+    stiffness *= steepness * steepness;
+  }
 };
 
 struct PairsView {
   Span<const Partner> partners;
-  Span<const Rest> rest;
+  Span<Rest> rest;
   Span<const Start> start;
   Span<const Traits> traits;
   /// The points that may come within range before the lists are made again.
   ListsView near;
+  /// Out of the material when the lists were made; zero where that is unclear.
+  Span<const Vec3f> normals;
   Motion motion;
   /// Since `partners` were noted.
   float elapsed;
@@ -77,8 +90,9 @@ struct PairsView {
       const float squared = fused_dot(apart, apart);
       if (!(squared < (spacing + margin) * (spacing + margin)) || squared == 0) continue;
       // Points that start within range only resist coming closer still.
-      const float range =
-          minimum(spacing, length(own.home - other.home + (start[i].position - start[j].position)));
+      const float at_start =
+          length(own.home - other.home + (start[i].position - start[j].position));
+      const float range = minimum(spacing, at_start);
       const float distance = std::sqrt(squared);
       if (distance - range >= margin) continue;
 
@@ -86,14 +100,19 @@ struct PairsView {
       const float volume = minimum(rest[j].fill * (scale * scale * scale) / point.fill, 1.0f);
       const float spring =
           0.5f * minimum(own.wave_modulus, other.wave_modulus) / (spacing * spacing);
-      visit(Touch{.other = j,
+      Touch touch{.other = j,
                   .normal = apart / distance,
                   .gap = distance - range,
                   .frame_velocity = drift,
                   .friction = minimum(own.friction, other.friction),
                   .stiffness = volume * spring,
                   .viscosity = 0.3f * volume * std::sqrt(spring) *
-                               std::sqrt(minimum(own.density, other.density))});
+                               std::sqrt(minimum(own.density, other.density))};
+      // The two faces of one thin wall are back to back, and must not be taken for an overlap.
+      const bool may_face = &own != &other || at_start > 4 * spacing;
+      if (touch.gap < 0 && may_face && fused_dot(normals[i], normals[j]) < -0.3f)
+        touch.between_surfaces(apart, range, normalized(normals[j] - normals[i]));
+      visit(touch);
     }
   }
 

@@ -16,6 +16,7 @@
 #include "softbody/heat.h"
 #include "softbody/setup_kernels.h"
 #include "softbody/sums.h"
+#include "softbody/time_step.h"
 
 namespace trilume::softbody {
 namespace {
@@ -181,6 +182,7 @@ void set_up(Context& context, State& state) {
   set_up_obstacles(context, state);
   for (BodyState& body : state.bodies) warn_if_overlapping(context, state, body);
   take_stock(context, state);
+  state.first_step = automatic_step(state);
   warn_about_steps(context, state);
   context.report_progress("sampling", 1);
 }

@@ -173,7 +173,7 @@ struct PreferGivenNormals {
 /// Over corners: one normal for each set of equal ones.
 struct ShareNormals {
   Span<const Vec3i> triangles;
-  Span<const Vec3f> corner_normals;
+  Span<const Vec3f> old_normals;
   Span<const std::uint32_t> firsts;
   Span<const std::uint32_t> ranks;
   Span<std::uint32_t> indices;
@@ -181,10 +181,11 @@ struct ShareNormals {
   Span<Vec3f> normals;
 
   TRILUME_HD void operator()(Index i) const {
+    const std::uint32_t old = indices[i];
     indices[i] = ranks[firsts[i]];
     if (firsts[i] != i) return;
     vertices[ranks[i]] = static_cast<std::uint32_t>(triangles[i / 3][static_cast<int>(i % 3)]);
-    normals[ranks[i]] = corner_normals[i];
+    normals[ranks[i]] = old_normals[old];
   }
 };
 

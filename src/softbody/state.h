@@ -88,6 +88,12 @@ Box3f relative_to(const Box3d& box, Vec3d origin);
 struct Contacts {
   Buffer<Partner> partners;
   double partners_time = 0;
+  /// The points that can touch, how many come before each point, and the sum of the versions of
+  /// the bonds that they were found from.
+  Buffer<std::uint32_t> touching;
+  Buffer<std::uint32_t> ranks;
+  Index touching_version = -1;
+  Buffer<Vec3f> normals;
   Lists near;
   /// At most, since the lists or the walls were found.
   double pair_travel = INFINITY;
@@ -110,6 +116,8 @@ struct State {
   double trusted_step = INFINITY;
   /// Fewer than `block_steps` while a liquid changes fast.
   int liquid_steps = INT32_MAX;
+  /// The automatic step before anything had moved.
+  double first_step = 0;
   /// Why it cannot go on.
   std::string divergence;
 

@@ -15,7 +15,7 @@ struct Survey {
   float most_stretch = 1;
   float least_stretch = 1;
   std::uint32_t molten = 0;
-  /// A point whose motion is not finite.
+  /// A point whose motion is not finite, or whose bonds are stretched beyond belief.
   std::uint32_t first_lost = UINT32_MAX;
   Counters counters;
 };
@@ -23,6 +23,7 @@ struct Survey {
 struct TakeSurvey {
   using Value = Survey;
   static constexpr Index grain = 256;
+  static constexpr float largest_stretch = 20;
   BodyView body;
   Motion motion;
 
@@ -48,6 +49,8 @@ struct TakeSurvey {
       survey.most_stretch = maximum(survey.most_stretch, stretch);
       survey.least_stretch = minimum(survey.least_stretch, stretch);
     });
+    if (survey.most_stretch > largest_stretch * largest_stretch)
+      survey.first_lost = static_cast<std::uint32_t>(i);
     return survey;
   }
 

@@ -110,6 +110,23 @@ TEST_P(SoftContact, BodiesOfTwoSpacingsCollideAndKeepTheirMomentum) {
   }
 }
 
+TEST_P(SoftContact, BodiesThatSquashEachOtherByHalfComeApart) {
+  Body left = ball(4, {-4.5, 0.3, 0.1});
+  left.velocity = {10, 0, 0};
+  Body right = ball(4, {4.5, 0, 0});
+  right.velocity = -left.velocity;
+  World world = adrift(left);
+  world.bodies.push_back(right);
+  Simulation simulation(context(), world);
+  const double energy = 2 * simulation.measure(context(), 0).kinetic_energy;
+  simulation.advance_to(context(), 0.015);
+  const Measures a = simulation.measure(context(), 0);
+  const Measures b = simulation.measure(context(), 1);
+  EXPECT_GT(b.bounds.min.x - a.bounds.max.x, 2 * cell);
+  EXPECT_GT(b.momentum.x / b.mass, 7);
+  EXPECT_LT(a.kinetic_energy + a.elastic_energy + b.kinetic_energy + b.elastic_energy, energy);
+}
+
 TEST_P(SoftContact, OneBlockRestsOnAnother) {
   for (const Integrator method : {Integrator::verlet, Integrator::implicit}) {
     World world{.integrator = method,

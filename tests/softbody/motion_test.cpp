@@ -213,5 +213,21 @@ TEST_P(SoftMotion, ARunThatDivergesSaysWhenAndWhere) {
   EXPECT_THROW(simulation.points(context(), 0), Diverged);
 }
 
+TEST_P(SoftMotion, NoFrameOfItIsBlownUp) {
+  for (int steps = 1; steps < 6; ++steps) {
+    Body body = cube();
+    body.pins = {{.box = slab(-1, -cell)}};
+    Simulation simulation(context(), {.time_step = 2e-3, .bodies = {body}});
+    const auto run = [&] {
+      for (int frame = 1; frame < 20; ++frame) {
+        simulation.advance_to(context(), frame * steps * 2e-3);
+        for (const HostPoint& point : points_of(simulation))
+          ASSERT_TRUE(length(point.position) < 1 && is_finite(point.force));
+      }
+    };
+    EXPECT_THAT(run, throws<Diverged>("about 0.00014 s is stable"));
+  }
+}
+
 }  // namespace
 }  // namespace trilume::softbody

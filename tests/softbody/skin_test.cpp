@@ -125,10 +125,15 @@ TEST_P(SoftSkin, ARefinedMeshBendsAndKeepsWhatItCarried) {
   uvs = download(mesh->uvs);
   const std::vector<Vec3i> triangles = download(mesh->triangles);
   const std::vector<Vec3i> uv_triangles = download(mesh->uv_triangles);
+  const std::vector<Vec3f> normals = download(mesh->normals);
+  const std::vector<Vec3i> normal_triangles = download(mesh->normal_triangles);
   for (std::size_t t = 0; t < triangles.size(); ++t) {
+    const auto [a, b, c] = triangles[t];
+    const Vec3f facing = normalized(cross(rest[b] - rest[a], rest[c] - rest[a]));
     for (int k = 0; k < 3; ++k) {
       const Vec3f place = rest[triangles[t][k]];
       ASSERT_LT(length(place - rest[triangles[t][(k + 1) % 3]]), 2.001 * cell);
+      ASSERT_LT(length(normals[normal_triangles[t][k]] - facing), 1e-5);
       ASSERT_NEAR(uvs[uv_triangles[t][k]].x, uv_at(place).x, 1e-7);
     }
   }

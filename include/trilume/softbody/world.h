@@ -17,7 +17,7 @@
 
 namespace trilume::softbody {
 
-constexpr Box3d everywhere{{-INFINITY, -INFINITY, -INFINITY}, {INFINITY, INFINITY, INFINITY}};
+constexpr Box3d everywhere{Box3d{}.max, Box3d{}.min};
 
 /// Where a pin is at one time, relative to where it started.
 struct Keyframe {
