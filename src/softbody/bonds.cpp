@@ -19,8 +19,10 @@ void bond_within_reach(Context& context, State& state, BodyState& body, Span<con
   Buffer<GridPoint> points(context, body.count);
   for_each(context, body.count, ListRestPoints{view.rest, points});
   const PointGrid grid(context, points, reach);
-  body.bonds =
-      find_lists(context, body.count, BondFinder{grid.view(), view.rest, reach, view.bonds, u});
+  const BondFinder finder{grid.view(), view.rest, reach, view.bonds, u};
+  Buffer<std::uint32_t> sizes(context, body.count);
+  for_each(context, body.count, SizeLists<BondFinder>{finder, sizes});
+  body.bonds = write_lists(context, std::move(sizes), finder);
   for_each(context, body.count, FindMoments{state.view(body)});
 }
 

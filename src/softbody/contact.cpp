@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/parallel.h"
+#include "core/primitives.h"
 #include "core/upload.h"
 #include "softbody/contact_kernels.h"
 #include "softbody/fill.h"
@@ -35,9 +36,9 @@ void find_pairs(Context& context, State& state, double time) {
   Index version = 0;
   for (const BodyState& body : state.bodies) version += body.bonds_version;
   if (version != contacts.touching_version) {
-    contacts.ranks = Buffer<std::uint32_t>(context, state.size());
-    for_each(context, state.size(), FlagTouching{pairs, contacts.ranks});
-    contacts.touching = list_flagged(context, contacts.ranks);
+    Buffer<std::uint32_t> flags(context, state.size());
+    for_each(context, state.size(), FlagTouching{pairs, flags});
+    contacts.touching = list_flagged(context, flags);
     contacts.touching_version = version;
   }
   Buffer<GridPoint> points(context, contacts.touching.size());
@@ -48,8 +49,12 @@ void find_pairs(Context& context, State& state, double time) {
       static_cast<float>(std::ranges::max_element(state.world.bodies, {}, &Body::spacing)->spacing);
   const auto margin = static_cast<float>(pair_margin(state));
   const PointGrid grid(context, points, spacing + margin);
-  contacts.near = find_lists(context, state.size(),
-                             PairFinder{pairs, grid.view(), contacts.ranks, spacing, margin});
+  const PairFinder finder{pairs, grid.view(), spacing, margin};
+  const int parts = context.device().is_cuda() && points.size() < 100'000 ? 9 : 1;
+  Buffer<std::uint32_t> sizes(context, state.size());
+  fill_words(context, sizes, 0);
+  for_each(context, points.size() * parts, CountPairs{finder, contacts.touching, parts, sizes});
+  contacts.near = write_lists(context, std::move(sizes), finder);
 }
 
 void find_walls(Context& context, State& state, const Scene& obstacles, double time) {
@@ -83,7 +88,13 @@ double least_spacing(const State& state) {
   return std::ranges::min_element(state.world.bodies, {}, &Body::spacing)->spacing;
 }
 
-double pair_margin(const State& state) { return 0.8 * least_spacing(state); }
+double pair_margin(const State& state) {
+  // A wider one means fewer searches, but in broken or molten material it lists every neighbour.
+  const bool can_be_wide = state.world.integrator != Integrator::implicit &&
+                           std::ranges::all_of(state.bodies, &BodyState::is_whole);
+  return (can_be_wide ? 1.5 : 0.8) * least_spacing(state);
+}
+
 double wall_margin(const State& state) { return 0.5 * least_spacing(state); }
 
 double closing_speed(const State& state) {
@@ -120,6 +131,7 @@ void note_frames(Context& context, State& state, double time) {
                         .wave_modulus = view.elasticity.wave_modulus(),
                         .friction = static_cast<float>(body.given->friction),
                         .self_contact = body.given->self_contact,
+                        .is_whole = body.is_whole(),
                         .has_melted = body.has_melted,
                         .has_all_bonds = body.is_whole() && !body.has_gaps,
                         .first = static_cast<std::uint32_t>(body.first),

@@ -2,6 +2,7 @@
 
 // Finds what points may touch soon: other points, and obstacles.
 
+#include "core/atomic.h"
 #include "core/kernel.h"
 #include "softbody/surroundings.h"
 #include "spatial/point_grid.h"
@@ -60,33 +61,59 @@ struct ListTouching {
 struct PairFinder {
   PairsView pairs;
   PointGridView grid;
-  /// The exclusive sums of `FlagTouching`'s flags.
-  Span<const std::uint32_t> ranks;
   float largest_spacing;
   float margin;
 
+  /// For a point that can touch.
   template <class Take>
-  TRILUME_INLINE void find(Index i, const Take& take) const {
-    if ((i + 1 < ranks.size() ? Index{ranks[i + 1]} : grid.points.size()) == ranks[i]) return;
-    const Partner& own = pairs.partners[pairs.traits[i].body];
+  TRILUME_INLINE void find(Index i, const Take& take, Share share = {}) const {
+    const std::uint16_t number = pairs.traits[i].body;
+    const Partner& own = pairs.partners[number];
     const Vec3f place = shared_place(pairs, i);
     // Points that have blown up all share one cell of the grid.
     if (!(length(place) < 1e8f * own.spacing)) return;
-    grid.visit_within(place, largest_spacing + margin, [&](const GridPoint& point, float squared) {
-      const Partner& other = pairs.partners[pairs.traits[point.index].body];
-      const float range = maximum(own.spacing, other.spacing) + margin;
-      if (squared < range * range && (&own != &other || may_meet(own, i, point.index)))
+    const auto consider = [&](const GridPoint& point, float squared) {
+      const std::uint16_t other = pairs.traits[point.index].body;
+      const float range = maximum(own.spacing, pairs.partners[other].spacing) + margin;
+      if (squared < range * range &&
+          (other != number || may_meet(own, i, point.index, point.position - place)))
         take(point.index);
-    });
+    };
+    grid.visit_within(place, largest_spacing + margin, consider, share);
   }
 
-  TRILUME_INLINE bool may_meet(const Partner& body, Index i, std::uint32_t j) const {
+  /// Of two points of one body, with the `way` from the first to the second.
+  TRILUME_INLINE bool may_meet(const Partner& body, Index i, std::uint32_t j, Vec3f way) const {
     if (!body.self_contact || i == j) return false;
     const Vec3f apart = pairs.rest[j].position - pairs.rest[i].position;
+    const float squared = dot(apart, apart);
     const float reach = bond_reach * body.spacing;
-    const bool is_in_reach = dot(apart, apart) < reach * reach;
-    if (is_in_reach ? body.has_all_bonds : !body.has_melted) return !is_in_reach;
-    return !body.bonds.of(i - body.first).holds(j - body.first);
+    const bool is_in_reach = squared < reach * reach;
+    if (is_in_reach ? !body.has_all_bonds : body.has_melted)
+      return !body.bonds.of(i - body.first).holds(j - body.first);
+    if (is_in_reach) return false;
+    // The material between close points keeps them apart, unless they face each other over a fold.
+    const float close = close_at_rest * body.spacing;
+    return !body.is_whole || squared > close * close ||
+           dot(pairs.normals[i] - pairs.normals[j], way) > 0.7f * length(way);
+  }
+};
+
+/// `SizeLists`, with `parts` threads for each point that can touch: a search is long, and there are
+/// too few of them to fill a GPU.
+struct CountPairs {
+  static constexpr int block_size = 128;
+  static constexpr Index grain = 256;
+  PairFinder finder;
+  Span<const std::uint32_t> touching;
+  int parts;
+  Span<std::uint32_t> sizes;
+
+  TRILUME_HD void operator()(Index k) const {
+    const std::uint32_t i = touching[k / parts];
+    std::uint32_t count = 0;
+    finder.find(i, [&](std::uint32_t /*j*/) { ++count; }, {static_cast<int>(k % parts), parts});
+    if (count > 0) atomic_add(sizes[i], count);
   }
 };
 
@@ -168,7 +195,7 @@ struct MeasureOverlap {
 
 TRILUME_KERNEL(softbody::FlagTouching);
 TRILUME_KERNEL(softbody::ListTouching);
-TRILUME_KERNEL(softbody::SizeLists<softbody::PairFinder>);
+TRILUME_KERNEL(softbody::CountPairs);
 TRILUME_KERNEL(softbody::WriteLists<softbody::PairFinder>);
 TRILUME_KERNEL(softbody::FindWalls<MeshView>);
 TRILUME_KERNEL(softbody::FindWalls<InstancesView>);

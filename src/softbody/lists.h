@@ -104,11 +104,11 @@ struct WriteLists {
 };
 
 template <class Finder>
-Lists find_lists(Context& context, Index points, const Finder& finder) {
-  Lists lists{Buffer<std::uint32_t>(context, points)};
-  for_each(context, points, SizeLists<Finder>{finder, lists.sizes});
+Lists write_lists(Context& context, Buffer<std::uint32_t> sizes, const Finder& finder) {
+  Lists lists{std::move(sizes)};
   lists.make_room(context);
-  if (!lists.items.empty()) for_each(context, points, WriteLists<Finder>{finder, lists.view()});
+  if (!lists.items.empty())
+    for_each(context, lists.sizes.size(), WriteLists<Finder>{finder, lists.view()});
   return lists;
 }
 

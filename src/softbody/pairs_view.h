@@ -6,6 +6,9 @@
 
 namespace trilume::softbody {
 
+/// In spacings: points of one body that start closer are taken to have material between them.
+constexpr float close_at_rest = 4;
+
 /// Whether a point is at its body's surface or at a crack, or may have flowed there.
 TRILUME_INLINE bool can_touch(float depth_in_spacings, std::uint32_t bonds, bool has_melted) {
   constexpr std::uint32_t bonds_inside = 26;
@@ -23,6 +26,7 @@ struct Partner {
   float wave_modulus;
   float friction;
   bool self_contact;
+  bool is_whole;
   bool has_melted;
   /// Whether every two points within reach of each other are bonded.
   bool has_all_bonds;
@@ -109,7 +113,7 @@ struct PairsView {
                   .viscosity = 0.3f * volume * std::sqrt(spring) *
                                std::sqrt(minimum(own.density, other.density))};
       // The two faces of one thin wall are back to back, and must not be taken for an overlap.
-      const bool may_face = &own != &other || at_start > 4 * spacing;
+      const bool may_face = &own != &other || at_start > close_at_rest * spacing;
       if (touch.gap < 0 && may_face && fused_dot(normals[i], normals[j]) < -0.3f)
         touch.between_surfaces(apart, range, normalized(normals[j] - normals[i]));
       visit(touch);

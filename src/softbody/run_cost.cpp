@@ -6,11 +6,12 @@
 
 #include "io/numbered_name.h"
 #include "softbody/scene_reader.h"
+#include "softbody/state.h"
 
 namespace trilume::softbody {
 namespace {
 
-constexpr double seconds_per_point_step = 5e-7;
+constexpr double seconds_per_point_step = 2.5e-7;
 constexpr double seconds_to_sample_point = 2e-5;
 constexpr double seconds_per_picture_sample = 2e-7;
 /// An implicit step costs about as much as this many others.
@@ -29,20 +30,14 @@ bool has_only_small_files(const SceneNode& node) {
          std::filesystem::file_size(path, error) <= most_bytes;
 }
 
-/// Half the time that a pressure wave takes from one point to the next.
-double stable_step(const Body& body) {
-  const auto& m = body.material;
-  const double stiffness = m.young * (1 - m.poisson) / ((1 + m.poisson) * (1 - 2 * m.poisson));
-  return 0.5 * body.spacing / std::sqrt(stiffness / m.density);
-}
-
 double seconds_to_simulate(Context& host, const World& world) {
   double points = 0;
   double step = 1 / world.fps;
   for (const Body& body : world.bodies) {
     const Vec3d cells = triangle_bounds(host, *body.mesh).size() / body.spacing;
     points += 0.5 * cells.x * cells.y * cells.z;
-    if (world.integrator != Integrator::implicit) step = std::min(step, stable_step(body));
+    if (world.integrator != Integrator::implicit)
+      step = std::min(step, 0.5 * body.spacing / sound_speed(body.material));
   }
   const double step_cost = world.integrator == Integrator::implicit ? implicit_step_cost
                            : world.integrator == Integrator::rk4    ? 4

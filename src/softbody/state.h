@@ -88,10 +88,8 @@ Box3f relative_to(const Box3d& box, Vec3d origin);
 struct Contacts {
   Buffer<Partner> partners;
   double partners_time = 0;
-  /// The points that can touch, how many come before each point, and the sum of the versions of
-  /// the bonds that they were found from.
+  /// The points that can touch, and the sum of the versions of the bonds that they were found from.
   Buffer<std::uint32_t> touching;
-  Buffer<std::uint32_t> ranks;
   Index touching_version = -1;
   Buffer<Vec3f> normals;
   Lists near;

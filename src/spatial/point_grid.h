@@ -19,6 +19,12 @@ struct alignas(16) GridPoint {
   std::uint32_t index;
 };
 
+/// Of a search that threads divide among them. Nine get a row of cells each.
+struct Share {
+  int part = 0;
+  int parts = 1;
+};
+
 struct PointGridView {
   float cells_per_unit;
   /// The number of buckets, which is a power of two, less one.
@@ -45,23 +51,26 @@ struct PointGridView {
   /// Calls `visit(const GridPoint&, float squared_distance)` once for each point closer than
   /// `radius`, in an order that depends only on the points. It is fastest for a radius of a cell.
   template <class Visit>
-  TRILUME_INLINE void visit_within(Vec3f center, float radius, const Visit& visit) const {
+  TRILUME_INLINE void visit_within(Vec3f center, float radius, const Visit& visit,
+                                   Share share = {}) const {
     const Vec3f reach{radius, radius, radius};
     const Vec3i low = cell_of(center - reach);
     const Vec3i high = cell_of(center + reach);
-    for (std::int32_t z = low.z; z <= high.z; ++z) {
-      for (std::int32_t y = low.y; y <= high.y; ++y) {
-        std::uint32_t bucket = bucket_of({low.x, y, z});
-        for (std::int32_t x = low.x; x <= high.x; ++x, bucket = (bucket + 1) & mask) {
-          const std::uint32_t end = bucket_starts[bucket + 1];
-          for (std::uint32_t k = bucket_starts[bucket]; k < end; ++k) {
-            const GridPoint point = points[k];
-            const Vec3f apart = point.position - center;
-            const float squared = dot(apart, apart);
-            // Other cells share the bucket.
-            if (squared < radius * radius && cell_of(point.position) == Vec3i{x, y, z})
-              visit(point, squared);
-          }
+    const std::int32_t across = high.y - low.y + 1;
+    const std::int32_t rows = across * (high.z - low.z + 1);
+    for (std::int32_t row = share.part; row < rows; row += share.parts) {
+      const std::int32_t y = low.y + row % across;
+      const std::int32_t z = low.z + row / across;
+      std::uint32_t bucket = bucket_of({low.x, y, z});
+      for (std::int32_t x = low.x; x <= high.x; ++x, bucket = (bucket + 1) & mask) {
+        const std::uint32_t end = bucket_starts[bucket + 1];
+        for (std::uint32_t k = bucket_starts[bucket]; k < end; ++k) {
+          const GridPoint point = points[k];
+          const Vec3f apart = point.position - center;
+          const float squared = dot(apart, apart);
+          // Other cells share the bucket.
+          if (squared < radius * radius && cell_of(point.position) == Vec3i{x, y, z})
+            visit(point, squared);
         }
       }
     }
