@@ -39,9 +39,9 @@ struct Cost {
 Cost time_steps(Context& context, const World& world) {
   context.reset_peak_memory();
   const std::size_t before = context.memory_usage().current_bytes;
-  std::optional<Simulation> made;
+  std::unique_ptr<Simulation> made;
   const double set_up_ms = elapsed_ms([&] {
-    made.emplace(context, world);
+    made = std::make_unique<Simulation>(context, world);
     context.synchronize();
   });
   Simulation& simulation = *made;

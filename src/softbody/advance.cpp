@@ -32,12 +32,12 @@ struct Block {
       body.home + cast<double>(read_element(context, state.start, body.first + point).position);
   const World& world = state.world;
   const double stable = state.first_step;
+  const double step = world.time_step.value_or(stable);
   const std::string advice =
-      world.integrator != Integrator::implicit && world.time_step > stable
-          ? fmt::format("time_step is {:g} s, and about {:g} s is stable", *world.time_step,
-                        two_digits(stable))
+      world.integrator != Integrator::implicit && step > stable
+          ? fmt::format("time_step is {:g} s, and about {:g} s is stable", step, two_digits(stable))
           : fmt::format("try a stiffer material, gentler loads, or time_step = {:g}",
-                        two_digits(std::min(world.time_step.value_or(stable), stable) / 4));
+                        two_digits(std::min(step, stable) / 4));
   state.divergence = fmt::format(
       "{} diverged at {:.6g} s, at its point {}, which started at ({:.6g}, {:.6g}, {:.6g}); {}",
       describe_body(world, body.number), time, point, place.x, place.y, place.z, advice);

@@ -69,9 +69,10 @@ void warn_about_steps(Context& context, const State& state) {
   const World& world = state.world;
   if (world.integrator == Integrator::implicit) return;
   const double stable = state.first_step;
-  if (world.time_step > 1.5 * stable && 1 / world.fps > 1.5 * stable) {
-    context.warn(fmt::format("time_step {:g} is likely to diverge: about {:g} is stable",
-                             *world.time_step, two_digits(stable)));
+  const double step = world.time_step.value_or(stable);
+  if (std::min(step, 1 / world.fps) > 1.5 * stable) {
+    context.warn(fmt::format("time_step {:g} is likely to diverge: about {:g} is stable", step,
+                             two_digits(stable)));
   }
   const double steps = world.duration / time_step(state);
   const double hours = steps * seconds_per_step(context, state) / 3600;

@@ -123,10 +123,11 @@ struct BodyView {
   TRILUME_INLINE void visit_bonds(Index i, const Visit& visit) const {
     const Vec3f own = rest[i].position;
     const List list = bonds.of(i);
+    const int count = list.size();
 #ifdef __CUDA_ARCH__
 #pragma unroll 2
 #endif
-    for (int k = 0; k < list.size(); ++k) {
+    for (int k = 0; k < count; ++k) {
       const std::uint32_t j = list[k];
       const Rest other = rest[j];
       const Vec3f apart = other.position - own;

@@ -21,7 +21,7 @@ void for_each_group(const BodyView& body, Run run, const Work& work) {
 }
 
 template <class F>
-Vec3<F> zeros() {
+Triple<F> zeros() {
   return {F(0), F(0), F(0)};
 }
 
@@ -34,13 +34,13 @@ void find_misfits(const Lanes<F>& lanes, Span<const Field> field, Fit* fits, Ind
     rows[1].set(lane, fits[lane].gradient.y);
     rows[2].set(lane, fits[lane].gradient.z);
   }
-  const Vec3<F> own = lanes.own(field).value;
+  const Triple<F> own = lanes.own(field).value;
   F sum = 0;
-  lanes.visit_bonds([&](const auto& others, const Vec3<F>& rest, const F& weight) {
-    const Vec3<F> error =
+  lanes.visit_bonds([&](const auto& others, const Triple<F>& rest, const F& weight) {
+    const Triple<F> error =
         L::read(field, others).value - own -
-        Vec3<F>{L::fused_dot(rows[0].load(), rest), L::fused_dot(rows[1].load(), rest),
-                L::fused_dot(rows[2].load(), rest)};
+        Triple<F>{L::fused_dot(rows[0].load(), rest), L::fused_dot(rows[1].load(), rest),
+                  L::fused_dot(rows[2].load(), rest)};
     sum = fma(weight, L::fused_dot(error, error), sum);
   });
   float sums[F::lanes];
@@ -54,14 +54,14 @@ template <bool is_damped, class F, class Along>
 unsigned sum_pulls(const Lanes<F>& lanes, const BodyView& body, Span<const Field> field,
                    const Along& along, Vec3f* sums, Index count) {
   using L = Lanes<F>;
-  const Vec3<F> own = lanes.own(field).value;
+  const Triple<F> own = lanes.own(field).value;
   const Rows<F> own_x = lanes.own(body.messages_x);
   const Rows<F> own_y = lanes.own(body.messages_y);
   const Rows<F> own_z = lanes.own(body.messages_z);
   F springs = own_z.extra;
-  Vec3<F> sum = zeros<F>();
-  lanes.visit_bonds([&](const auto& others, const Vec3<F>& rest, const F& weight) {
-    const Vec3<F> du = L::read(field, others).value - own;
+  Triple<F> sum = zeros<F>();
+  lanes.visit_bonds([&](const auto& others, const Triple<F>& rest, const F& weight) {
+    const Triple<F> du = L::read(field, others).value - own;
     const Rows<F> x = L::read(body.messages_x, others);
     const F k = own_x.extra + x.extra;
     sum.x = fma(fma(du.x, k, L::fused_dot(own_x.value + x.value, rest)), weight, sum.x);
@@ -100,13 +100,13 @@ void find_pulls(const BodyView& body, Run run, Span<const Field> field, const Ma
 void FitsOfRun::operator()(Run run, Value* values) const {
   for_each_group(body, run, [&]<class F>(const Lanes<F>& lanes, Index first, Index count) {
     using L = Lanes<F>;
-    const Vec3<F> own = lanes.own(field).value;
-    Vec3<F> x = zeros<F>();
-    Vec3<F> y = x;
-    Vec3<F> z = x;
-    lanes.visit_bonds([&](const auto& others, const Vec3<F>& rest, const F& weight) {
-      const Vec3<F> du = L::read(field, others).value - own;
-      const Vec3<F> weighted = rest * weight;
+    const Triple<F> own = lanes.own(field).value;
+    Triple<F> x = zeros<F>();
+    Triple<F> y = x;
+    Triple<F> z = x;
+    lanes.visit_bonds([&](const auto& others, const Triple<F>& rest, const F& weight) {
+      const Triple<F> du = L::read(field, others).value - own;
+      const Triple<F> weighted = rest * weight;
       x = L::fused_add(x, weighted, du.x);
       y = L::fused_add(y, weighted, du.y);
       z = L::fused_add(z, weighted, du.z);
@@ -123,10 +123,11 @@ void FitsOfRun::operator()(Run run, Value* values) const {
 
 void ForcesOfRun::operator()(Run run, Value* values) const {
   const auto make_damper = [&]<class F>(const Lanes<F>& lanes) {
-    return [this, v = lanes.own(motion.v).value](const auto& others, const Vec3<F>& rest,
-                                                 const Vec3<F>& du, const F& damper, Vec3<F>& sum) {
+    return [this, v = lanes.own(motion.v).value](const auto& others, const Triple<F>& rest,
+                                                 const Triple<F>& du, const F& damper,
+                                                 Triple<F>& sum) {
       using L = Lanes<F>;
-      const Vec3<F> apart = rest + du;
+      const Triple<F> apart = rest + du;
       const F tension = damper * L::fused_dot(L::read(motion.v, others).value - v, apart);
       sum = L::fused_add(sum, apart, tension / maximum(L::fused_dot(apart, apart), F(FLT_MIN)));
     };
@@ -138,10 +139,11 @@ void ForcesOfRun::operator()(Run run, Value* values) const {
 
 void ForceChangesOfRun::operator()(Run run, Value* values) const {
   const auto make_damper = [&]<class F>(const Lanes<F>& lanes) {
-    return [this, u = lanes.own(motion.u).value](const auto& others, const Vec3<F>& rest,
-                                                 const Vec3<F>& du, const F& damper, Vec3<F>& sum) {
+    return [this, u = lanes.own(motion.u).value](const auto& others, const Triple<F>& rest,
+                                                 const Triple<F>& du, const F& damper,
+                                                 Triple<F>& sum) {
       using L = Lanes<F>;
-      const Vec3<F> apart = rest + (L::read(motion.u, others).value - u);
+      const Triple<F> apart = rest + (L::read(motion.u, others).value - u);
       sum = L::fused_add(sum, apart,
                          damper / F(dt) * L::fused_dot(apart, du) /
                              maximum(L::fused_dot(apart, apart), F(FLT_MIN)));
@@ -155,10 +157,10 @@ void ForceChangesOfRun::operator()(Run run, Value* values) const {
 void OverstretchOfRun::operator()(Run run, Value* values) const {
   for_each_group(body, run, [&]<class F>(const Lanes<F>& lanes, Index first, Index count) {
     using L = Lanes<F>;
-    const Vec3<F> own = lanes.own(u).value;
+    const Triple<F> own = lanes.own(u).value;
     unsigned found = 0;
-    lanes.visit_bonds([&](const auto& others, const Vec3<F>& rest, const F& /*weight*/) {
-      const Vec3<F> du = L::read(u, others).value - own;
+    lanes.visit_bonds([&](const auto& others, const Triple<F>& rest, const F& /*weight*/) {
+      const Triple<F> du = L::read(u, others).value - own;
       found |= where_less(F(limit) * L::fused_dot(rest, rest), L::fused_dot(du, rest * F(2) + du));
     });
     for (Index lane = 0; lane < count; ++lane)

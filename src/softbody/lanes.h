@@ -9,10 +9,20 @@
 
 namespace trilume::softbody {
 
+/// A `Vec3f` in each lane.
+template <class F>
+struct Triple {
+  F x, y, z;
+
+  Triple operator+(const Triple& b) const { return {x + b.x, y + b.y, z + b.z}; }
+  Triple operator-(const Triple& b) const { return {x - b.x, y - b.y, z - b.z}; }
+  Triple operator*(const F& s) const { return {x * s, y * s, z * s}; }
+};
+
 /// A `Field` or a `Rest` in each lane.
 template <class F>
 struct Rows {
-  Vec3<F> value;
+  Triple<F> value;
   F extra;
 };
 
@@ -81,22 +91,22 @@ class Lanes {
   /// Calls `visit(others, rest, weight)`. A lane that has run out of bonds gets one to itself.
   template <class Visit>
   void visit_bonds(const Visit& visit) const {
-    const Vec3<F> here = own(body_.rest).value;
+    const Triple<F> here = own(body_.rest).value;
     for (std::uint32_t k = 0; k < longest_; ++k) {
       Indices others;
       for (int lane = 0; lane < F::lanes; ++lane)
         others[lane] = pick(k < sizes_[lane], items_[k * slice_width + lane], own_[lane]);
       const Rows<F> other = read(body_.rest, others);
-      const Vec3<F> apart = other.value - here;
+      const Triple<F> apart = other.value - here;
       const F near = maximum(fma(F(-body_.falloff), fused_dot(apart, apart), F(1)), F(0));
       visit(others, apart, near * near * (near * other.extra));
     }
   }
 
-  static F fused_dot(const Vec3<F>& a, const Vec3<F>& b) {
+  static F fused_dot(const Triple<F>& a, const Triple<F>& b) {
     return fma(a.x, b.x, fma(a.y, b.y, fma(a.z, b.z, F(0))));
   }
-  static Vec3<F> fused_add(const Vec3<F>& a, const Vec3<F>& b, const F& s) {
+  static Triple<F> fused_add(const Triple<F>& a, const Triple<F>& b, const F& s) {
     return {fma(b.x, s, a.x), fma(b.y, s, a.y), fma(b.z, s, a.z)};
   }
 
@@ -114,7 +124,7 @@ struct Columns {
   float x[F::lanes], y[F::lanes], z[F::lanes];
 
   Columns() = default;
-  explicit Columns(const Vec3<F>& vectors) {
+  explicit Columns(const Triple<F>& vectors) {
     vectors.x.store(x);
     vectors.y.store(y);
     vectors.z.store(z);
@@ -125,7 +135,7 @@ struct Columns {
     y[lane] = vector.y;
     z[lane] = vector.z;
   }
-  Vec3<F> load() const { return {F::load(x), F::load(y), F::load(z)}; }
+  Triple<F> load() const { return {F::load(x), F::load(y), F::load(z)}; }
 };
 
 }  // namespace trilume::softbody

@@ -146,7 +146,7 @@ void allocate_points(Context& context, State& state, Index count) {
 
 template <class T>
 void require_finite(Context& context, View<const T> rows, std::string_view name) {
-  constexpr Index width = sizeof(T) / sizeof(float);
+  constexpr Index width = std::is_same_v<T, Vec3f> ? 3 : 1;
   const Span<const float> values(reinterpret_cast<const float*>(rows.data()), rows.size() * width);
   const Index place = reduce(context, values.size(), FirstNotFinite{values}).place;
   require(place >= values.size(), "set_points: row {} of {} is not finite", place / width, name);
