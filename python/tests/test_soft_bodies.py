@@ -98,6 +98,15 @@ def test_a_pin_carries_the_weight_and_can_be_moved(cube):
     assert simulation.measure().center_of_mass[0] == pytest.approx(0.1, abs=1e-3)
 
 
+@pytest.mark.parametrize("is_read_first", [False, True])
+def test_the_world_has_the_present_gravity(cube, is_read_first):
+    simulation = sb.Simulation(world_of(cube))
+    if is_read_first:
+        assert_array_equal(simulation.world.gravity, [0, 0, 0])
+    simulation.set_gravity([0, 0, -1])
+    assert_array_equal(simulation.world.gravity, [0, 0, -1])
+
+
 def test_a_cut_makes_two_pieces(cube):
     simulation = sb.Simulation(world_of(cube))
     simulation.cut(0, sb.Cut([0, 0, 0], [1, 0, 0]))

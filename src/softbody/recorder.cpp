@@ -4,9 +4,13 @@
 
 #include <fmt/format.h>
 
+#include "trilume/mesh/measure.h"
+
 #include "core/text.h"
 #include "io/image_writer.h"
 #include "io/mesh_writer.h"
+#include "softbody/checks.h"
+#include "softbody/framing.h"
 #include "softbody/point_file.h"
 #include "softbody/surface_file.h"
 
@@ -93,6 +97,12 @@ void Recorder::claim_with_partial(const fs::path& path) {
 
 bool Recorder::has(Kind kind) const { return std::ranges::count(stills_, kind, &Still::kind) > 0; }
 
+bool Recorder::draws_every_frame() const {
+  return video_ || std::ranges::any_of(stills_, [](const Still& still) {
+           return still.kind == Kind::picture && still.numbered;
+         });
+}
+
 void Recorder::end_stage(std::string_view stage) const {
   if (on_stage_) on_stage_(stage);
 }
@@ -107,8 +117,27 @@ Recorder::Frame Recorder::capture(Context& context, Simulation& simulation) cons
   return frame;
 }
 
+void Recorder::warn_of_lost_body(Context& context, const Frame& frame) {
+  for (int body = 0; body < std::ssize(frame.surfaces) && !has_lost_body_; ++body) {
+    const Box3d box = triangle_bounds(context, *frame.surfaces[body]);
+    if (box.empty() || is_in_view(film_->camera(), box.center())) continue;
+    has_lost_body_ = true;
+    context.warn(fmt::format(
+        "{} leaves the picture at {:.6g} s; to choose the view, set eye and look_at in [camera], "
+        "or as options",
+        describe_body(world_, body), frame.time));
+  }
+}
+
 const Image<std::uint8_t>& Recorder::picture_of(Context& context, Frame& frame) {
   if (!frame.picture.empty()) return frame.picture;
+  if (!film_options_.camera.eye) {
+    if (draws_every_frame()) {
+      warn_of_lost_body(context, frame);
+    } else {
+      film_->reframe(context, frame.surfaces);
+    }
+  }
   frame.picture = film_->render(context, frame.surfaces);
   end_stage("render");
   return frame.picture;

@@ -50,9 +50,11 @@ class Recorder {
   void claim(const std::filesystem::path& path);
   void claim_with_partial(const std::filesystem::path& path);
   bool has(Kind kind) const;
+  bool draws_every_frame() const;
 
   Frame capture(Context& context, Simulation& simulation) const;
   const Image<std::uint8_t>& picture_of(Context& context, Frame& frame);
+  void warn_of_lost_body(Context& context, const Frame& frame);
   void write(Context& context, Kind kind, Frame& frame, OutputFile& file);
   void end_stage(std::string_view stage) const;
 
@@ -65,6 +67,7 @@ class Recorder {
   std::vector<Still> stills_;
   std::optional<VideoWriter> video_;
   std::unique_ptr<Film> film_;
+  bool has_lost_body_ = false;
   Index frames_ = 0;
   /// The last good one, sharing nothing with the simulation.
   std::optional<Frame> last_;

@@ -1,6 +1,9 @@
 #include "softbody/skin.h"
 
 #include <algorithm>
+#include <utility>
+
+#include <fmt/format.h>
 
 #include "trilume/mesh/normals.h"
 
@@ -13,6 +16,9 @@
 
 namespace trilume::softbody {
 namespace {
+
+/// In spacings: a dropped triangle with a longer edge than this is worth a warning.
+constexpr double long_edge = 4;
 
 void find_anchors(Context& context, const BodyView& body, Span<Vertex> vertices) {
   Buffer<GridPoint> points(context, body.size());
@@ -42,6 +48,23 @@ Mesh with_normals(Context& context, const Mesh& source) {
   copy(context, first_equal_points(context, normals), corners_of(mesh.normal_triangles));
   mesh.normals = std::move(normals);
   return mesh;
+}
+
+/// Among the triangles whose flag is 0.
+double longest_dropped_edge(Context& context, const Mesh& mesh,
+                            const Buffer<std::uint32_t>& flags) {
+  const std::vector<std::uint32_t> is_kept = to_host(context, flags);
+  const std::vector<Vec3i> triangles = to_host(context, mesh.triangles);
+  const std::vector<Vec3f> positions = to_host(context, mesh.positions);
+  float longest = 0;
+  for (std::size_t t = 0; t < triangles.size(); ++t) {
+    if (is_kept[t] != 0) continue;
+    for (int k = 0; k < 3; ++k) {
+      const Vec3f edge = positions[triangles[t][k]] - positions[triangles[t][(k + 1) % 3]];
+      longest = std::max(longest, length(edge));
+    }
+  }
+  return longest;
 }
 
 }  // namespace
@@ -98,11 +121,23 @@ void Skin::settle(Context& context, const BodyView& body, Span<Field> u) {
   has_settled_ = true;
 }
 
-Mesh Skin::in_pieces(Context& context, Span<const std::int32_t> pieces) const {
+Mesh Skin::in_pieces(Context& context, Span<const std::int32_t> pieces, const Body& given,
+                     std::string_view name) {
   Mesh mesh = to_device(context, *mesh_);
   Buffer<std::uint32_t> flags(context, mesh.triangles.size());
   for_each(context, flags.size(), FlagWholeTriangles{mesh.triangles, vertices_, pieces, flags});
   const Buffer<std::uint32_t> kept = list_flagged(context, flags);
+  const Index dropped = flags.size() - kept.size();
+  if (!given.refine && !has_warned_ && std::exchange(dropped_count_, dropped) != dropped) {
+    const double spacings = longest_dropped_edge(context, *given.mesh, flags) / given.spacing;
+    has_warned_ = spacings > long_edge;
+    if (has_warned_) {
+      context.warn(fmt::format(
+          "{} loses {} of its {} triangles where it has come apart, with edges of up to {:.0f} "
+          "spacings; set refine to keep the holes narrow",
+          name, dropped, flags.size(), spacings));
+    }
+  }
   for (Buffer<Vec3i>* all : {&mesh.triangles, &mesh.uv_triangles, &mesh.normal_triangles}) {
     if (all->empty()) continue;
     Buffer<Vec3i> some(context, kept.size());

@@ -3,6 +3,7 @@
 // A body's own mesh, which moves with its points.
 
 #include <memory>
+#include <string_view>
 
 #include "trilume/softbody/world.h"
 
@@ -38,8 +39,10 @@ class Skin {
   /// Makes the present shape the one at rest, just before the body does.
   void settle(Context& context, const BodyView& body, Span<Field> u);
 
-  /// A copy of the mesh as last carried, without the triangles that span two pieces.
-  Mesh in_pieces(Context& context, Span<const std::int32_t> pieces) const;
+  /// A copy of the mesh as last carried, without the triangles that span two pieces. It warns
+  /// once, calling the body `name`, if that leaves holes much wider than the spacing.
+  Mesh in_pieces(Context& context, Span<const std::int32_t> pieces, const Body& given,
+                 std::string_view name);
 
  private:
   void share_normals(Context& context);
@@ -51,6 +54,9 @@ class Skin {
   Buffer<Binding> bindings_;
   Index bonds_version_ = -1;
   bool has_settled_ = false;
+  /// How many triangles had been dropped when their sizes were last looked at.
+  Index dropped_count_ = 0;
+  bool has_warned_ = false;
   /// For each normal of the mesh.
   Buffer<std::uint32_t> normal_vertices_;
   Buffer<Vec3f> rest_normals_;

@@ -1,6 +1,8 @@
 #include "softbody/surface.h"
 
+#include "render/texture_set.h"
 #include "softbody/bonds.h"
+#include "softbody/checks.h"
 #include "softbody/point_surface.h"
 #include "softbody/readouts.h"
 
@@ -20,14 +22,16 @@ std::shared_ptr<const Mesh> carried_mesh(Context& context, State& state, BodySta
       context, state.view(body), part_of(body, state.now()).u, body.origin_at(state.time));
   if (body.is_whole()) return whole;
   find_pieces(context, body);
-  return std::make_shared<Mesh>(skin.in_pieces(context, body.pieces));
+  return std::make_shared<Mesh>(
+      skin.in_pieces(context, body.pieces, *body.given, describe_body(state.world, body.number)));
 }
 
-/// It has no texture coordinates, so it takes the plain colour of the first material.
+/// It has no texture coordinates, so it takes the plain colour of the first material. The colour
+/// beside a texture is usually white, and not what the body looks like.
 void dress_like(const Mesh& source, Mesh& mesh) {
   if (source.parts.empty() || source.parts[0].material < 0) return;
   const trilume::Material& first = source.materials[source.parts[0].material];
-  if (!first.defined) return;
+  if (!first.defined || names_texture(first)) return;
   mesh.materials = {{.name = first.name, .defined = true, .color = first.color}};
   mesh.parts = {{.material = 0}};
 }

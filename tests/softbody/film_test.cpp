@@ -4,6 +4,7 @@
 #include "trilume/mesh/transform.h"
 
 #include "support/device_test.h"
+#include "support/scratch_folder.h"
 
 namespace trilume::softbody {
 namespace {
@@ -99,6 +100,52 @@ TEST_P(Films, ColoursBodiesApartAndObstaclesGrey) {
     EXPECT_LT(redness(0), -50);
     EXPECT_NEAR(redness(2), 0, 20);
   }
+}
+
+TEST_P(Films, GivesASurfaceWithoutUvsTheMeanOfTheTexture) {
+  const ScratchFolder folder;
+  const auto picture_of = [&](Body body) {
+    Simulation simulation(context(), {.bodies = {std::move(body)}});
+    return download(film_of(simulation).render(context(), simulation).values());
+  };
+  Mesh mesh = make_box(context(), {1, 1, 1});
+  mesh.uvs = upload(std::vector<Vec2f>{{0, 0}, {1, 0}, {0, 1}});
+  mesh.uv_triangles = upload(std::vector<Vec3i>(12, {0, 1, 2}));
+  mesh.materials = {{.defined = true,
+                     .color = {1, 1, 1},
+                     .texture = folder.write("a.ppm", "P3 2 1 255 0 255 0 0 0 255\n")}};
+  mesh.parts = {{.material = 0}};
+  Body body = body_at({});
+  body.mesh = std::make_shared<const Mesh>(std::move(mesh));
+  for (const Surface kind : {Surface::rebuilt, Surface::surfels}) {
+    body.surface = kind;
+    Body painted = body;
+    // Half of full light is 188 in sRGB.
+    painted.color = {0, 188 / 255.0f, 188 / 255.0f};
+    const auto expected = picture_of(painted);
+    const auto found = picture_of(body);
+    for (std::size_t i = 0; i < found.size(); ++i) ASSERT_NEAR(found[i], expected[i], 1);
+  }
+}
+
+TEST_P(Films, LeavesRoomForAPushAndARebound) {
+  const auto shows = [&](const Body& body, Vec3d point) {
+    Simulation simulation(context(), {.ground = Ground{.friction = 0}, .bodies = {body}});
+    Film film = film_of(simulation);
+    return color_at(film, film.render(context(), simulation), point).x >= 0;
+  };
+  const Body resting = body_at({0, 0, 0.5});
+  Body pushed = resting;
+  // At 5 m/s^2, it slides 2.5 m in the second.
+  pushed.forces = {{.force = {5 * resting.material.density, 0, 0}}};
+  EXPECT_TRUE(shows(pushed, {3, 0, 0.5}));
+  EXPECT_FALSE(shows(resting, {3, 0, 0.5}));
+
+  Body thrown = resting;
+  // With half of its energy, it would rise 2.5 m.
+  thrown.velocity = {0, 0, -10};
+  EXPECT_TRUE(shows(thrown, {0, 0, 3.5}));
+  EXPECT_FALSE(shows(resting, {0, 0, 3.5}));
 }
 
 TEST_P(Films, RefusesWhatItCannotDraw) {

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "trilume/io/image_file.h"
 #include "trilume/io/mesh_file.h"
 #include "trilume/mesh/measure.h"
 #include "trilume/mesh/shapes.h"
@@ -59,6 +60,29 @@ TEST_P(SoftRun, KeepsTheLastWholeFrameWhenItIsCancelled) {
   EXPECT_THAT(warnings(), Contains(HasSubstr("at 0.2 s, is kept in")));
   for (const char* name : {"a.partial.png", "a_2.csv"}) EXPECT_TRUE(exists(file(name))) << name;
   for (const char* name : {"a.obj", "a.png", "a_3.csv"}) EXPECT_FALSE(exists(file(name))) << name;
+}
+
+TEST_P(SoftRun, FramesALonePictureWhereTheBodyEnds) {
+  World world = drift();
+  world.bodies[0].velocity = {100, 0, 0};
+  world.bodies[0].color = {0, 0, 1};
+  simulate(context(), world, {.picture = file("a.png")}, {.camera = {.width = 9, .height = 9}});
+  const Image<std::uint8_t> picture = load_image(context(), file("a.png"));
+  const auto middle = download(picture.values().subview(Index{3} * (4 * 9 + 4), 3));
+  EXPECT_GT(middle[2], middle[0] + 50);
+  EXPECT_THAT(warnings(), testing::IsEmpty());
+}
+
+TEST_P(SoftRun, WarnsOnceWhenABodyLeavesTheAutomaticView) {
+  World world = drift();
+  const OutputFiles files{.picture = file("a_%d.png")};
+  simulate(context(), world, files, {.camera = {.width = 8, .height = 8}});
+  world.bodies[0].velocity = {100, 0, 0};
+  simulate(context(), world, files, {.camera = {.width = 8, .height = 8, .eye = Vec3d{0, -5, 0}}});
+  EXPECT_THAT(warnings(), testing::IsEmpty());
+
+  simulate(context(), world, files, {.camera = {.width = 8, .height = 8}});
+  EXPECT_THAT(warnings(), testing::ElementsAre(HasSubstr("leaves the picture at 0.1 s")));
 }
 
 TEST_P(SoftRun, WarnsOfAFormatsLossesOnlyOnce) {

@@ -173,6 +173,26 @@ TEST_P(SoftSkin, ACutBodyHasAnOpenMeshOrAClosedNewOne) {
   }
 }
 
+TEST_P(SoftSkin, ACutThroughLargeTrianglesWarnsOnce) {
+  const auto cut_in_half = [&](Body body) {
+    body.surface = Surface::mesh;
+    Simulation simulation(context(), adrift(body));
+    simulation.cut(context(), 0, {.center = {6 * cell, 0, 0}, .normal = {1, 0, 0}});
+    for (int frame = 0; frame < 2; ++frame) simulation.surface(context(), 0);
+  };
+  Body body = block({0, 0, 0}, {12, 4, 4});
+  body.refine = true;
+  cut_in_half(body);
+  cut_in_half(body_of(fine_bar(4, 12)));
+  EXPECT_THAT(warnings(), testing::IsEmpty());
+
+  body.refine = false;
+  cut_in_half(body);
+  // All but the two ends, and the diagonal of a side is 12.6 cells.
+  EXPECT_THAT(warnings(), testing::ElementsAre(
+                              testing::ContainsRegex("8 of its 12 .* 13 spacings; set refine")));
+}
+
 TEST_P(SoftSkin, AMeshStaysRoundABodyThatMelts) {
   Body body = body_of(fine_bar(4, 6));
   body.material = {.young = 1e5, .solidus = 0, .liquidus = 0};

@@ -31,7 +31,8 @@ struct OutputFiles {
   std::filesystem::path surface;
   /// NPY or CSV: each point's body, and the fields of `Points`.
   std::filesystem::path points;
-  /// In any format that `save_image` writes.
+  /// In any format that `save_image` writes. If it is the only picture of the run, a camera with no
+  /// `eye` frames the last state.
   std::filesystem::path picture;
   /// In any format that `VideoWriter` writes.
   std::filesystem::path video;

@@ -32,6 +32,9 @@ class Film {
   ~Film();
 
   const Camera& camera() const;
+  /// Chooses anew what the options left out of the camera, to frame the obstacles and these
+  /// surfaces, one for each body, with no room for motion.
+  void reframe(Context& context, const std::vector<std::shared_ptr<const Mesh>>& surfaces);
 
   /// The simulation as it is now, in three channels of sRGB on the context's device. It reports
   /// progress as "rendering".

@@ -38,7 +38,7 @@ class Simulation:
 
     @cached_property
     def world(self) -> World:
-        """A copy of the one that it was made from."""
+        """A copy of the one that it was made from, with the gravity that it has now."""
         return self._native.world()
 
     @property
@@ -116,6 +116,7 @@ class Simulation:
 
     def set_gravity(self, gravity: ArrayLike) -> None:
         self._native.set_gravity(gravity=gravity)
+        vars(self).pop("world", None)
 
     def move_pin(self, body: int | str, pin: int, target: Keyframe) -> None:
         """Replaces the rest of a pin's path by a move from where it is now."""
