@@ -88,7 +88,7 @@ class SimulateCommand final : public Command {
              [this](Text t) { overrides_.size = parse_size(t); }},
             {"--eye", "X,Y,Z", "Where the camera stands (default: so as to frame the motion)",
              [this](Text t) { overrides_.eye = parse_vector(t); }},
-            {"--look-at", "X,Y,Z", "What it looks at (default: the middle of the motion)",
+            {"--look-at", "X,Y,Z", "What it looks at (default: the middle of what is shown)",
              [this](Text t) { overrides_.look_at = parse_vector(t); }},
             {"--fov", "DEG", "The vertical field of view (default: the scene's, or 30)",
              [this](Text t) { overrides_.fov = parse_number(t); }},

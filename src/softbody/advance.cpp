@@ -8,6 +8,7 @@
 
 #include "core/parallel.h"
 #include "core/primitives.h"
+#include "softbody/advice.h"
 #include "softbody/bonds.h"
 #include "softbody/checks.h"
 #include "softbody/contact.h"
@@ -68,8 +69,8 @@ void follow_with_frame(Context& context, State& state, BodyState& body) {
 }
 
 void survey_body(Context& context, State& state, BodyState& body, const Block& block) {
-  const Survey survey =
-      reduce(context, body.count, TakeSurvey{state.view(body), part_of(body, state.now())});
+  const PairsView pairs = block.count > 0 ? pairs_at(state, state.now(), state.time) : PairsView{};
+  const Survey survey = reduce(context, body.count, TakeSurvey{state.view(body), part_of(body, state.now()), pairs, body.first});
   if (const std::uint64_t fault = survey.counters.first_fault; fault != UINT64_MAX) {
     diverge(context, state, body, static_cast<Index>(fault & UINT32_MAX),
             block.start + static_cast<double>(fault >> 32) * block.dt);
@@ -79,8 +80,9 @@ void survey_body(Context& context, State& state, BodyState& body, const Block& b
     ++body.bonds_version;
     forget_contacts(state);
   }
+  body.was_molten = body.survey.molten > 0;
   body.survey = survey;
-  follow_with_frame(context, state, body);
+  warn_if_crushed(context, state, body);
 }
 
 /// Returns how many steps its bonds would last at this rate of change.
@@ -98,10 +100,10 @@ double renew_liquid(Context& context, State& state, BodyState& body, const Block
 void review(Context& context, State& state, const Block& block) {
   const double closing_before = block.count > 0 ? closing_speed(state) : 0;
   double liquid_steps = block_steps;
+  for (BodyState& body : state.bodies) survey_body(context, state, body, block);
   for (BodyState& body : state.bodies) {
-    const bool was_molten = body.survey.molten > 0;
-    survey_body(context, state, body, block);
-    if (was_molten || body.survey.molten > 0)
+    follow_with_frame(context, state, body);
+    if (body.was_molten || body.survey.molten > 0)
       liquid_steps = std::min(liquid_steps, renew_liquid(context, state, body, block));
   }
   state.liquid_steps = static_cast<int>(std::max(liquid_steps, 4.0));
@@ -113,14 +115,18 @@ void review(Context& context, State& state, const Block& block) {
 }
 
 void make_due_cuts(Context& context, State& state) {
-  bool has_cut = false;
   for (BodyState& body : state.bodies) {
-    for (; !body.cuts.empty() && body.cuts.back().time <= state.time; body.cuts.pop_back()) {
-      break_through(context, state, body, body.cuts.back());
-      has_cut = true;
+    while (!body.cuts.empty() && body.cuts.back().time <= state.time) {
+      const Cut cut = body.cuts.back();
+      body.cuts.pop_back();
+      const std::uint64_t dropped = body.survey.counters.dropped_ends;
+      break_through(context, state, body, cut);
+      review(context, state, {state.time});
+      if (body.survey.counters.dropped_ends == dropped) {
+        context.warn(fmt::format("{}: its cut at {:g} s misses it", describe_body(state.world, body.number), cut.time));
+      }
     }
   }
-  if (has_cut) review(context, state, {state.time});
 }
 
 double next_cut_time(const State& state) {

@@ -25,6 +25,11 @@ struct alignas(16) Start {
   Vec3f position;
   /// Below the surface, up to two spacings.
   float depth;
+
+  /// How far from another surface it stays.
+  TRILUME_INLINE float radius(float spacing) const {
+    return depth < 0.7f * spacing ? depth : 0.5f * spacing;
+  }
 };
 
 /// A vector, and a number that is read with it.
@@ -198,11 +203,7 @@ struct BodyView {
     return result;
   }
 
-  /// How far from a wall it stays.
-  TRILUME_INLINE float radius(Index i) const {
-    const float depth = start[i].depth;
-    return depth < 0.7f * spacing ? depth : 0.5f * spacing;
-  }
+  TRILUME_INLINE float radius(Index i) const { return start[i].radius(spacing); }
 };
 
 /// |a + change| - |a|, with no cancellation. `after` is the first of them.

@@ -48,7 +48,7 @@ void find_pairs(Context& context, State& state, double time) {
   const auto spacing =
       static_cast<float>(std::ranges::max_element(state.world.bodies, {}, &Body::spacing)->spacing);
   const auto margin = static_cast<float>(pair_margin(state));
-  const PointGrid grid(context, points, spacing + margin);
+  const PointGrid grid(context, points, touch_reach * spacing + margin);
   const PairFinder finder{pairs, grid.view(), spacing, margin};
   const int parts = context.device().is_cuda() && points.size() < 100'000 ? 9 : 1;
   Buffer<std::uint32_t> sizes(context, state.size());
@@ -92,7 +92,7 @@ double pair_margin(const State& state) {
   // A wider one means fewer searches, but in broken or molten material it lists every neighbour.
   const bool can_be_wide = state.world.integrator != Integrator::implicit &&
                            std::ranges::all_of(state.bodies, &BodyState::is_whole);
-  return (can_be_wide ? 1.5 : 0.8) * least_spacing(state);
+  return (can_be_wide ? 1.4 : 0.68) * least_spacing(state);
 }
 
 double wall_margin(const State& state) { return 0.5 * least_spacing(state); }

@@ -49,12 +49,18 @@ struct ListTouching {
     const Vec3f u = pairs.motion.u[i].value;
     Vec3f at_rest{};
     Vec3f now{};
+    float total = 0;
     body.visit_bonds(i - own.first, [&](const Bond& bond) {
+      total += bond.weight;
       at_rest = fused_add(at_rest, bond.rest, bond.weight);
       now = fused_add(now, bond.rest + (pairs.motion.u[own.first + bond.other].value - u),
                       bond.weight);
     });
-    normals[i] = length(at_rest) > 0.25f * own.spacing ? -normalized(now) : Vec3f{};
+    const float lopsided = length(at_rest) / own.spacing;
+    // On a flat surface that is 0.29 of the total, and along an edge 0.47.
+    const float flat = minimum(0.3f * total / lopsided, 1.0f);
+    const float cubed = flat * flat * flat;
+    normals[i] = lopsided > 0.25f ? normalized(now) * -(cubed * cubed * flat * flat) : Vec3f{};
   }
 };
 
@@ -74,12 +80,13 @@ struct PairFinder {
     if (!(length(place) < 1e8f * own.spacing)) return;
     const auto consider = [&](const GridPoint& point, float squared) {
       const std::uint16_t other = pairs.traits[point.index].body;
-      const float range = maximum(own.spacing, pairs.partners[other].spacing) + margin;
+      const float range =
+          touch_reach * maximum(own.spacing, pairs.partners[other].spacing) + margin;
       if (squared < range * range &&
           (other != number || may_meet(own, i, point.index, point.position - place)))
         take(point.index);
     };
-    grid.visit_within(place, largest_spacing + margin, consider, share);
+    grid.visit_within(place, touch_reach * largest_spacing + margin, consider, share);
   }
 
   /// Of two points of one body, with the `way` from the first to the second.
@@ -95,7 +102,8 @@ struct PairFinder {
     // The material between close points keeps them apart, unless they face each other over a fold.
     const float close = close_at_rest * body.spacing;
     return !body.is_whole || squared > close * close ||
-           dot(pairs.normals[i] - pairs.normals[j], way) > 0.7f * length(way);
+           dot(normalized(pairs.normals[i]) - normalized(pairs.normals[j]), way) >
+               0.7f * length(way);
   }
 };
 

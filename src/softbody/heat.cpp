@@ -50,6 +50,7 @@ void set_temperatures(Context& context, State& state, BodyState& body, Span<cons
 }
 
 double heat_step(const BodyState& body) {
+  if (body.temperatures.empty()) return INFINITY;
   return 0.15 * body.given->spacing * body.given->spacing / body.material().diffusivity;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/primitives.h"
+#include "core/upload.h"
 #include "softbody/bonds.h"
 #include "softbody/contact.h"
 #include "softbody/gather.h"
@@ -16,7 +17,27 @@ namespace trilume::softbody {
 namespace {
 
 constexpr int most_newton_steps = 40;
+/// What touches is first guessed to stay there, or a stiff body would start by falling through it.
+constexpr float first_grasp = 1e-4f;
 constexpr int most_gradient_steps = 10000;
+
+struct Balance {
+  Scales scales;
+  double residual = 0;
+  /// The residual along the last change.
+  double along = 0;
+  /// Of the bodies that are out of balance as a whole, however small their residuals.
+  double imbalance = 0;
+};
+
+Buffer<float> find_most_overlaps(Context& context, const State& state) {
+  std::vector<float> overlaps;
+  for (const BodyState& body : state.bodies) {
+    const double strain = 1 - std::sqrt(std::max(body.survey.least_stretch, 0.0f));
+    overlaps.push_back(static_cast<float>((1e-5 + 4 * strain) * body.given->spacing));
+  }
+  return queue_upload(context, overlaps);
+}
 
 /// It works in `state.next()`. Sizes of residuals are squared throughout.
 class Newton {
@@ -30,11 +51,12 @@ class Newton {
         change_(context, state.size()),
         residual_(context, state.size()),
         direction_(context, state.size()),
-        response_(context, state.size()) {
+        response_(context, state.size()),
+        most_overlaps_(find_most_overlaps(context, state)) {
     for (BodyState& body : state.bodies) {
       trials_.push_back({state.view(body), schedule_.around(state, body, 0),
                          part_of(body, state.now()), part_of(body, state.next()), state.next().v,
-                         dt_, static_cast<float>(pair_margin(state)),
+                         dt_, static_cast<float>(pair_margin(state)), most_overlaps_, first_grasp,
                          body.material().density * body.cell_volume()});
       // It sets the hourglass stiffness for the whole step.
       find_stress(context, trials_.back().body, trials_.back().before.u);
@@ -50,15 +72,21 @@ class Newton {
     Balance balance = find_balance();
     first_residual_ = std::max(first_residual_, balance.residual);
     for (int step = 0; step < most_newton_steps && std::isfinite(balance.residual); ++step) {
-      const double enough = 1e-6 * balance.load + 1e-12 * first_residual_;
-      if (balance.residual <= enough) return true;
+      const Scales scales = balance.scales;
+      const double enough = 1e-6 * scales.load + scales.inertial_noise + 1e-12 * first_residual_;
+      if (balance.residual <= enough && balance.imbalance == 0) return true;
       // Rounding can hide a smooth error, which only a full solution finds.
-      const bool is_near_noise = balance.residual < 100 * balance.noise;
-      const double goal = std::max(is_near_noise ? 0 : 0.01 * balance.residual, enough / 4);
+      const bool is_near_noise = balance.residual < 100 * scales.noise;
+      const double goal =
+          (balance.imbalance > 0 ? std::min(enough, balance.imbalance) : enough) / 4;
       forget_change();
-      const double slope = find_change(balance.residual, goal);
+      const double slope = find_change(balance.residual,
+                                       std::max(is_near_noise ? 0 : 0.01 * balance.residual, goal));
+      for (Trial& trial : trials_) trial.grasp = 0;
       const double share = search_line(slope, balance);
-      if (is_near_noise && share == 1 && balance.residual <= balance.noise) return true;
+      if (is_near_noise && share == 1 && balance.residual <= balance.scales.noise &&
+          balance.imbalance == 0)
+        return true;
     }
     return false;
   }
@@ -79,11 +107,23 @@ class Newton {
       const Trial& trial = trials_[body.number];
       find_stress(context_, trial.body, trial.after.u,
                   {.keep_hourglass = true, .tangents = part_of(body, tangents_)});
-      total = FindResidual::combine(total, sum_in_order(context_, body.count,
-                                                        FindResidual{trial, part_of(body, change_),
-                                                                     part_of(body, residual_)}));
+      const Span<Field> residual = part_of(body, residual_);
+      const Span<Field> outer = part_of(body, response_);
+      const Scales scales = sum_gathered(context_, body.count, ForcesOfRun{trial.body, trial.after},
+                                         FindResidual{trial, residual, outer});
+      const RigidSums rigid = sum_in_order(context_, body.count, SumRigid{trial, residual, outer});
+      const RemoveRigid::Value left =
+          sum_in_order(context_, body.count,
+                       RemoveRigid{trial, rigid.response_to(rigid.from_bonds),
+                                   part_of(body, change_), residual});
+      total.scales = FindResidual::combine(total.scales, scales);
+      total.residual += left.residual;
+      total.along += left.along;
+      const double least_load = std::pow(1e-7 * trial.body.spacing / dt_ / dt_, 2) * rigid.mass;
+      if (rigid.imbalance() > 4e-6 * scales.load + scales.inertial_noise + least_load)
+        total.imbalance += rigid.imbalance();
     }
-    velocities_ = total.velocities;
+    velocities_ = total.scales.velocities;
     return total;
   }
 
@@ -174,7 +214,9 @@ class Newton {
   Buffer<Field> residual_;
   Buffer<Field> direction_;
   Buffer<Field> response_;
+  Buffer<float> most_overlaps_;
   double first_residual_ = 0;
+  /// As of the last balance.
   Box3f velocities_;
 };
 
@@ -188,8 +230,7 @@ bool try_implicit_step(Context& context, State& state, double dt, bool insist) {
   const Box3d velocities{cast<double>(newton.velocities().min),
                          cast<double>(newton.velocities().max)};
   const double speed = length(maximum(absolute(velocities.min), absolute(velocities.max)));
-  if (!insist &&
-      !(is_solved && dt <= 1.5 * safe_travel_time(state, speed, length(velocities.size()))))
+  if (!insist && !(is_solved && dt <= safe_travel_time(state, speed, length(velocities.size()))))
     return false;
 
   state.step_forward();

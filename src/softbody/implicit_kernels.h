@@ -7,6 +7,7 @@
 
 #include "core/kernel.h"
 #include "softbody/bond_force.h"
+#include "softbody/rigid.h"
 #include "softbody/surroundings.h"
 #include "softbody/tangent.h"
 
@@ -21,16 +22,18 @@ struct Press {
   std::uint32_t other;
   Vec3f normal;
   float stiffness;
+  float gap;
   float push;
   Vec3f slide;
   /// The force of friction for each unit of `slide`.
   float grip;
 
-  TRILUME_INLINE Press(std::uint32_t with, Vec3f direction, float gap, Vec3f move, float spring,
-                       float friction)
+  TRILUME_INLINE Press(std::uint32_t with, Vec3f direction, float first_gap, Vec3f move,
+                       float spring, float friction)
       : other(with), normal(direction), stiffness(spring) {
     const float parting = fused_dot(move, normal);
-    push = -stiffness * minimum(gap + parting, 0.0f);
+    gap = first_gap + parting;
+    push = -stiffness * minimum(gap, 0.0f);
     slide = fused_add(move, normal, -parting);
     const float size = length(slide);
     grip = friction * push < stiffness * size ? friction * push / size
@@ -61,6 +64,11 @@ struct Trial {
   Span<const Field> all_velocities;
   float dt;
   float pair_margin;
+  /// For each body, the deepest overlap that its strain could account for. To undo any more in one
+  /// step would throw it off.
+  Span<const float> most_overlaps;
+  /// In spacings: contacts with a gap below this resist a move.
+  float grasp;
   /// Of one cell.
   double mass;
 
@@ -70,18 +78,26 @@ struct Trial {
     const float wall_stiffness =
         10 *
         (body.elasticity.wave_modulus() / (body.spacing * body.spacing) + body.density / (dt * dt));
+    const std::uint16_t number = body.traits[i].body;
     const auto offer = [&](const Press& press) {
-      if (press.push > 0) visit(press);
+      if (press.gap < grasp * body.spacing) visit(press);
     };
     around.visit_walls(body, i, before.u[i].value,
                        [&](Vec3f normal, float gap, Finish finish, bool /*is_ground*/) {
-                         offer({Press::wall, normal, maximum(gap, -0.1f * body.spacing),
+                         offer({Press::wall, normal, maximum(gap, -most_overlaps[number]),
                                 (v + around.frame_velocity) * dt, wall_stiffness, finish.friction});
                        });
     around.pairs.visit_touches(around.first + i, pair_margin, [&](const Touch& touch) {
       const Vec3f move = (v - all_velocities[touch.other].value + touch.frame_velocity) * dt;
-      offer({touch.other, touch.normal, touch.gap, move, touch.stiffness, touch.friction});
+      const float most =
+          maximum(most_overlaps[number], most_overlaps[around.pairs.traits[touch.other].body]);
+      offer({touch.other, touch.normal, maximum(touch.gap, -most), move, touch.stiffness,
+             touch.friction});
     });
+  }
+
+  TRILUME_INLINE Vec3d place(Index i) const {
+    return cast<double>(body.rest[i].position) + cast<double>(after.u[i].value);
   }
 
   /// Zero along the axes that a pin holds.
@@ -124,55 +140,94 @@ struct FindPinLag {
   TRILUME_HD static Value combine(Value a, Value b) { return maximum(a, b); }
 };
 
-/// Sums of squares, but for the last two.
-struct Balance {
-  double residual = 0;
+/// Sums of squares, and a box.
+struct Scales {
   /// Of gravity, forces and inertia.
   double load = 0;
-  /// What rounding the displacements would give.
+  /// What rounding the displacements would give, and what rounding the velocities would.
   double noise = 0;
-  /// The residual along the last change.
-  double along = 0;
-  /// Round the velocities in the world.
+  double inertial_noise = 0;
+  /// In the world.
   Box3f velocities;
 };
 
 struct FindResidual {
-  using Value = Balance;
+  using Value = Scales;
   static constexpr Index grain = 256;
   Trial trial;
-  Span<const Field> change;
   /// With each point's mass.
   Span<Field> residual;
+  /// The part of it that is not from bonds.
+  Span<Field> outer;
 
   TRILUME_HD Value operator()(Index i) const {
+    return finish(i, bond_force<true>(trial.body, trial.after, i));
+  }
+
+  TRILUME_INLINE Value finish(Index i, Vec3f from_bonds) const {
     const BodyView& body = trial.body;
-    Vec3f force = bond_force<true>(body, trial.after, i);
-    trial.visit_presses(i, [&](const Press& press) { force += press.force(); });
+    Vec3f contact{};
+    trial.visit_presses(i, [&](const Press& press) { contact += press.force(); });
     const Vec3f v = trial.after.v[i].value;
     const Vec3f moving = v + trial.around.frame_velocity;
     const Vec3f outside = trial.around.acceleration(body, i);
     const Vec3f inertia = (v - trial.before.v[i].value) / trial.dt + moving * trial.around.drag;
-    const Vec3f r = trial.free_part(i, fused_add(outside - inertia, force, 1 / body.density));
-
     const double mass = trial.mass * body.rest[i].fill;
-    residual[i] = {r, static_cast<float>(mass)};
+    outer[i] = {fused_add(outside - inertia, contact, 1 / body.density), 0};
+    residual[i] = {trial.free_part(i, fused_add(outer[i].value, from_bonds, 1 / body.density)),
+                   static_cast<float>(mass)};
+
     const double rate =
         double{body.elasticity.wave_modulus()} / body.density / body.spacing / body.spacing;
-    const double noise = FLT_EPSILON * (4 * rate * length(trial.after.u[i].value) +
-                                        (4 * rate * trial.dt + 1 / trial.dt) * length(moving));
-    const auto product = [&](Vec3f a, Vec3f b) {
-      return mass * dot(cast<double>(a), cast<double>(b));
-    };
-    return {product(r, r),
-            product(outside, outside) + product(inertia, trial.free_part(i, inertia)),
+    const double noise =
+        4 * FLT_EPSILON * rate * (length(trial.after.u[i].value) + trial.dt * length(v));
+    const double inertial_noise = 4 * FLT_EPSILON * length(moving) / trial.dt;
+    const Vec3d free_inertia = cast<double>(trial.free_part(i, inertia));
+    return {mass * (dot(cast<double>(outside), cast<double>(outside)) +
+                    dot(free_inertia, free_inertia)),
             mass * noise * noise,
-            product(r, change[i].value),
+            mass * inertial_noise * inertial_noise,
             {moving, moving}};
   }
   TRILUME_HD static Value combine(const Value& a, const Value& b) {
-    return {a.residual + b.residual, a.load + b.load, a.noise + b.noise, a.along + b.along,
+    return {a.load + b.load, a.noise + b.noise, a.inertial_noise + b.inertial_noise,
             merged(a.velocities, b.velocities)};
+  }
+};
+
+struct SumRigid {
+  using Value = RigidSums;
+  Trial trial;
+  Span<const Field> residual;
+  Span<const Field> outer;
+
+  TRILUME_HD Value operator()(Index i) const {
+    const PinPose* pin = trial.around.pin_of(trial.body, i);
+    return RigidSums::of_point(residual[i].extra, trial.place(i), cast<double>(residual[i].value),
+                               cast<double>(outer[i].value), pin == nullptr ? 0 : pin->axes);
+  }
+  TRILUME_HD static Value combine(const Value& a, const Value& b) { return a + b; }
+};
+
+/// Sums the squares of what is left, and its product with the last change.
+struct RemoveRigid {
+  struct Value {
+    double residual = 0;
+    double along = 0;
+  };
+  Trial trial;
+  RigidField error;
+  Span<const Field> change;
+  Span<Field> residual;
+
+  TRILUME_HD Value operator()(Index i) const {
+    const Vec3d r = cast<double>(residual[i].value) - error.at(trial.place(i));
+    residual[i].value = cast<float>(r);
+    const double mass = residual[i].extra;
+    return {mass * dot(r, r), mass * dot(r, cast<double>(change[i].value))};
+  }
+  TRILUME_HD static Value combine(Value a, Value b) {
+    return {a.residual + b.residual, a.along + b.along};
   }
 };
 
@@ -263,6 +318,8 @@ struct TurnDirection {
 TRILUME_KERNEL(softbody::MoveTrial);
 TRILUME_REDUCTION(softbody::FindPinLag);
 TRILUME_REDUCTION(softbody::FindResidual);
+TRILUME_REDUCTION(softbody::SumRigid);
+TRILUME_REDUCTION(softbody::RemoveRigid);
 TRILUME_KERNEL(softbody::FindStressChange);
 TRILUME_REDUCTION(softbody::Respond);
 TRILUME_REDUCTION(softbody::Descend);

@@ -9,6 +9,9 @@ namespace trilume::softbody {
 /// In spacings: points of one body that start closer are taken to have material between them.
 constexpr float close_at_rest = 4;
 
+/// In spacings: how far apart points matter at first touch, when they are not right opposite.
+constexpr float touch_reach = 1.2f;
+
 /// Whether a point is at its body's surface or at a crack, or may have flowed there.
 TRILUME_INLINE bool can_touch(float depth_in_spacings, std::uint32_t bonds, bool has_melted) {
   constexpr std::uint32_t bonds_inside = 26;
@@ -44,23 +47,16 @@ struct Touch {
   /// Of the point's frame, relative to the other's.
   Vec3f frame_velocity;
   float friction;
-  /// Those of the spring, and of the damper that goes with it.
   float stiffness;
-  float viscosity;
+  /// The stiffness times the time that sound takes to cross a spacing. It scales the dampers.
+  float impedance;
+};
 
-  /// Springs along the line between points would let one surface's points slip through the gaps of
-  /// the other's, and lock there. So the overlap is measured along `out`, the way that parts the
-  /// surfaces, and fades toward the rim of the range. At first touch the two measures agree.
-  TRILUME_INLINE void between_surfaces(Vec3f apart, float range, Vec3f out) {
-    const float along = fused_dot(apart, out) / range;
-    const Vec3f across = fused_add(apart / range, out, -along);
-    const float top = std::sqrt(maximum(1 - fused_dot(across, across), 1e-6f));
-    const Vec3f slope = fused_add(out * top, across, 2 - along / top);
-    const float steepness = length(slope);
-    normal = slope / steepness;
-    gap = range * top * (along - top) / steepness;
-    stiffness *= steepness * steepness;
-  }
+struct Overlap {
+  Vec3f normal;
+  float gap;
+  /// Of its spring, in moduli.
+  float strength;
 };
 
 struct PairsView {
@@ -70,7 +66,8 @@ struct PairsView {
   Span<const Traits> traits;
   /// The points that may come within range before the lists are made again.
   ListsView near;
-  /// Out of the material when the lists were made; zero where that is unclear.
+  /// Out of the material when the lists were made. They are shorter at edges, and zero where there
+  /// is no clear way out.
   Span<const Vec3f> normals;
   Motion motion;
   /// Since `partners` were noted.
@@ -91,33 +88,48 @@ struct PairsView {
       const Vec3f apart = fused_add(own.offset - other.offset, drift, elapsed) +
                           (point.position - rest[j].position) + (u - motion.u[j].value);
       const float spacing = maximum(own.spacing, other.spacing);
-      const float squared = fused_dot(apart, apart);
-      if (!(squared < (spacing + margin) * (spacing + margin)) || squared == 0) continue;
-      // Points that start within range only resist coming closer still.
-      const float at_start =
-          length(own.home - other.home + (start[i].position - start[j].position));
-      const float range = minimum(spacing, at_start);
-      const float distance = std::sqrt(squared);
-      if (distance - range >= margin) continue;
+      const float farthest = 1.7f * spacing + margin;
+      if (!(fused_dot(apart, apart) < farthest * farthest)) continue;
+      const Overlap overlap = find_overlap(own, i, other, j, apart);
+      if (!(overlap.gap < margin && overlap.strength > 0)) continue;
 
       const float scale = other.spacing / own.spacing;
       const float volume = minimum(rest[j].fill * (scale * scale * scale) / point.fill, 1.0f);
-      const float spring =
-          0.5f * minimum(own.wave_modulus, other.wave_modulus) / (spacing * spacing);
-      Touch touch{.other = j,
-                  .normal = apart / distance,
-                  .gap = distance - range,
-                  .frame_velocity = drift,
-                  .friction = minimum(own.friction, other.friction),
-                  .stiffness = volume * spring,
-                  .viscosity = 0.3f * volume * std::sqrt(spring) *
-                               std::sqrt(minimum(own.density, other.density))};
-      // The two faces of one thin wall are back to back, and must not be taken for an overlap.
-      const bool may_face = &own != &other || at_start > close_at_rest * spacing;
-      if (touch.gap < 0 && may_face && fused_dot(normals[i], normals[j]) < -0.3f)
-        touch.between_surfaces(apart, range, normalized(normals[j] - normals[i]));
-      visit(touch);
+      const float spring = minimum(own.wave_modulus, other.wave_modulus) / (spacing * spacing);
+      const float share = volume * overlap.strength;
+      visit(Touch{
+          .other = j,
+          .normal = overlap.normal,
+          .gap = overlap.gap,
+          .frame_velocity = drift,
+          .friction = minimum(own.friction, other.friction),
+          .stiffness = share * spring,
+          .impedance = share * std::sqrt(spring) * std::sqrt(minimum(own.density, other.density))});
     }
+  }
+
+  /// Points that start closer than they should only resist coming closer still.
+  TRILUME_INLINE Overlap find_overlap(const Partner& own, Index i, const Partner& other, Index j,
+                                      Vec3f apart) const {
+    const float spacing = maximum(own.spacing, other.spacing);
+    const Vec3f at_start = own.home - other.home + (start[i].position - start[j].position);
+    const float first_distance = length(at_start);
+    // The two faces of one thin wall are back to back, and must not be taken for an overlap.
+    const bool may_face = &own != &other || first_distance > close_at_rest * spacing;
+    if (!may_face || !(fused_dot(normalized(normals[i]), normalized(normals[j])) < -0.3f))
+      return {normalized(apart), length(apart) - minimum(spacing, first_distance), 0.5f};
+
+    // Springs along the line between points would make surfaces rough, and let one's points slip
+    // through the gaps of the other's. These act across the surfaces, and their weights add up to
+    // nearly the same wherever a point lies over a lattice.
+    const Vec3f out = normalized(normals[j] - normals[i]);
+    const float along = fused_dot(apart, out);
+    const Vec3f across = fused_add(apart, out, -along) / spacing;
+    const float weight = maximum(1 - fused_dot(across, across), 0.0f);
+    float range = start[i].radius(own.spacing) + start[j].radius(other.spacing);
+    if (first_distance < 1.5f * spacing)
+      range = minimum(range, std::fabs(fused_dot(at_start, out)));
+    return {out, along - range, weight * weight};
   }
 
   TRILUME_INLINE Vec3f force(Index i) const {
@@ -126,11 +138,13 @@ struct PairsView {
       const Vec3f velocity = motion.v[i].value - motion.v[touch.other].value + touch.frame_velocity;
       const float parting = fused_dot(velocity, touch.normal);
       const float spring = -touch.stiffness * touch.gap;
-      const float push = spring + maximum(minimum(-touch.viscosity * parting, spring), -spring);
+      const float push =
+          spring + maximum(minimum(-0.25f * touch.impedance * parting, spring), -spring);
       const Vec3f sliding = fused_add(velocity, touch.normal, -parting);
       const float speed = length(sliding);
       const float most = touch.friction * push;
-      const float rub = touch.viscosity * speed > most ? most / speed : touch.viscosity;
+      const float grip = 0.4f * touch.impedance;
+      const float rub = grip * speed > most ? most / speed : grip;
       sum += touch.normal * push - sliding * rub;
     });
     return sum;

@@ -127,7 +127,8 @@ struct SumReaction {
 
   TRILUME_HD Value operator()(Index i) const {
     if (body.traits[i].pin != pin) return {};
-    const Vec3f load = fused_add(forces[i], around.acceleration(body, i), body.density);
+    const Vec3f load = fused_add(forces[i] + around.pairs.force(around.first + i),
+                                 around.acceleration(body, i), body.density);
     const Vec3d force =
         cast<double>(Surroundings::by_axis(around.pins[pin], -load, {})) * body.rest[i].fill;
     return {force, cross(cast<double>(body.rest[i].position + u[i].value) - center, force)};

@@ -48,9 +48,9 @@ Filling fill_body(Context& context, const World& world, int number, const Solid&
   const double finest = finest_spacing(context, solid, bytes, each);
   if (body.spacing < finest) {
     throw BodyError(world, number, "spacing", 0,
-                    fmt::format("spacing {:g} gives more points than fit in the {} that are free; "
+                    fmt::format("spacing {:g} gives more points, in a mesh that is {:.3g} across, than fit in the {} that are free; "
                                 "{:g} would fit",
-                                body.spacing, describe_bytes(static_cast<std::size_t>(bytes)),
+                                body.spacing, max_component(solid.bounds.size()), describe_bytes(static_cast<std::size_t>(bytes)),
                                 two_digits(1.06 * finest)));
   }
   Filling filling = fill(context, solid, body.spacing);
@@ -182,6 +182,7 @@ void set_up(Context& context, State& state) {
   set_up_obstacles(context, state);
   for (BodyState& body : state.bodies) warn_if_overlapping(context, state, body);
   take_stock(context, state);
+  warn_if_merged(context, state, solids);
   state.first_step = automatic_step(state);
   warn_about_steps(context, state);
   context.report_progress("sampling", 1);

@@ -53,6 +53,9 @@ struct BodyState {
   /// Whether bonds were left out, across a gap in its mesh.
   bool has_gaps = false;
   bool has_melted = false;
+  /// At the survey before the last.
+  bool was_molten = false;
+  bool was_warned_of_crushing = false;
   /// Whether a point lacks a gradient, and has springs in its place.
   bool has_springs = false;
   /// How many times its bonds have changed, and the pieces that they made when last asked.

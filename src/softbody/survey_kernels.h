@@ -3,7 +3,7 @@
 #include "trilume/core/box.h"
 
 #include "core/kernel.h"
-#include "softbody/body_view.h"
+#include "softbody/pairs_view.h"
 
 namespace trilume {
 namespace softbody {
@@ -14,6 +14,8 @@ struct Survey {
   /// The extremes of its bonds' squared lengths over those at rest.
   float most_stretch = 1;
   float least_stretch = 1;
+  /// With points that no bond joins, in spacings.
+  float overlap = 0;
   std::uint32_t molten = 0;
   /// A point whose motion is not finite, or whose bonds are stretched beyond belief.
   std::uint32_t first_lost = UINT32_MAX;
@@ -26,6 +28,8 @@ struct TakeSurvey {
   static constexpr float largest_stretch = 20;
   BodyView body;
   Motion motion;
+  PairsView pairs;
+  Index first;
 
   TRILUME_HD Value operator()(Index i) const {
     const Field u = motion.u[i];
@@ -49,6 +53,10 @@ struct TakeSurvey {
       survey.most_stretch = maximum(survey.most_stretch, stretch);
       survey.least_stretch = minimum(survey.least_stretch, stretch);
     });
+    pairs.visit_touches(first + i, 0, [&](const Touch& touch) {
+      const float spacing = pairs.partners[pairs.traits[touch.other].body].spacing;
+      survey.overlap = maximum(survey.overlap, -touch.gap / maximum(spacing, body.spacing));
+    });
     if (survey.most_stretch > largest_stretch * largest_stretch)
       survey.first_lost = static_cast<std::uint32_t>(i);
     return survey;
@@ -60,6 +68,7 @@ struct TakeSurvey {
             merged(a.places, b.places),
             maximum(a.most_stretch, b.most_stretch),
             minimum(a.least_stretch, b.least_stretch),
+            maximum(a.overlap, b.overlap),
             a.molten + b.molten,
             minimum(a.first_lost, b.first_lost),
             {minimum(a.counters.first_fault, b.counters.first_fault),

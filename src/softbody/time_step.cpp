@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "softbody/contact.h"
+#include "softbody/heat.h"
 
 namespace trilume::softbody {
 namespace {
@@ -47,10 +48,12 @@ double automatic_step(const State& state) {
 }
 
 double time_step(const State& state) {
-  const double step = state.world.time_step.value_or(automatic_step(state));
+  double step = state.world.time_step.value_or(automatic_step(state));
+  // Heat catches up in steps of its own, during which a run cannot be cancelled.
+  for (const BodyState& body : state.bodies) step = std::min(step, 1000 * heat_step(body));
   if (state.world.integrator != Integrator::implicit) return step;
-  return std::min(
-      {step, state.trusted_step, safe_travel_time(state, top_speed(state), closing_speed(state))});
+  return std::min({step, state.trusted_step,
+                   0.7 * safe_travel_time(state, top_speed(state), closing_speed(state))});
 }
 
 double safe_travel_time(const State& state, double top_speed, double closing_speed) {
@@ -60,11 +63,13 @@ double safe_travel_time(const State& state, double top_speed, double closing_spe
     const Box3d bounds = body.bounds_at(state.time);
     if (state.contacts.obstacles) {
       to_obstacles =
-          std::min(to_obstacles, distance_between(bounds, state.contacts.obstacles->bounds()) / 2);
+          std::min(to_obstacles, distance_between(bounds, state.contacts.obstacles->bounds()) -
+                                     body.given->spacing);
     }
     for (int other = 0; other < body.number; ++other) {
-      to_points = std::min(to_points,
-                           distance_between(bounds, state.bodies[other].bounds_at(state.time)) / 2);
+      to_points = std::min(
+          to_points, distance_between(bounds, state.bodies[other].bounds_at(state.time)) -
+                         1.5 * std::max(body.given->spacing, state.bodies[other].given->spacing));
     }
     if (!body.is_whole() || std::isfinite(body.material().fracture_strain)) to_points = 0;
   }

@@ -124,7 +124,53 @@ TEST_P(SoftContact, BodiesThatSquashEachOtherByHalfComeApart) {
   const Measures b = simulation.measure(context(), 1);
   EXPECT_GT(b.bounds.min.x - a.bounds.max.x, 2 * cell);
   EXPECT_GT(b.momentum.x / b.mass, 7);
+  EXPECT_THAT(warnings(), testing::IsEmpty());
   EXPECT_LT(a.kinetic_energy + a.elastic_energy + b.kinetic_energy + b.elastic_energy, energy);
+}
+
+TEST_P(SoftContact, ABlowThatIsTooHardIsWarnedOf) {
+  World world{.gravity = {}, .bodies = {ball(3, {-4, 0, 0}), ball(3, {4, 0, 0})}};
+  world.bodies[0].velocity = {100, 0, 0};
+  Simulation(context(), world).advance_to(context(), 0.002);
+  EXPECT_THAT(warnings(), testing::Contains(testing::HasSubstr("may pass through each other")));
+}
+
+TEST_P(SoftContact, OneBlockSlidesOnAnotherByTheirFrictionAlone) {
+  for (const double friction : {0.0, 0.3}) {
+    World world{.gravity = tilted_gravity(25), .bodies = {block({-1, -2, -2}, {16, 6, 0}), block({0, 0, 0}, {5, 4, 2})}};
+    world.bodies[0].pins = {{.box = everywhere}};
+    world.bodies[1].friction = friction;
+    const double expected = world.gravity.x + friction * world.gravity.z;
+    EXPECT_NEAR(acceleration(world, {1, 0, 0}), expected, 0.01 * g) << friction;
+  }
+}
+
+TEST_P(SoftContact, ImplicitStepsSlideAndStackStiffBlocks) {
+  World world{.integrator = Integrator::implicit, .ground = Ground{}, .bodies = {block({0, 0, 0}, {4, 3, 2})}};
+  world.bodies[0].velocity = {1, 0, 0};
+  for (const double modulus : {1e9, 2e11}) {
+    if (modulus > 1e9 && !runs_long_cases()) break;
+    world.bodies[0].material.young = modulus;
+    Simulation simulation(context(), world);
+    simulation.advance_to(context(), 0.1);
+    const Measures end = simulation.measure(context(), 0);
+    EXPECT_NEAR(end.momentum.x / end.mass, 1 - 0.3 * g * 0.1, 0.002);
+  }
+  if (!runs_long_cases()) return;
+  world.bodies = {block({0, 0, 0}, {6, 6, 4}), block({1, 1, 5}, {5, 5, 9})};
+  for (Body& body : world.bodies) body.material = preset("steel");
+  Simulation simulation(context(), world);
+  simulation.advance_to(context(), 0.2);
+  EXPECT_LT(length(simulation.measure(context(), 1).center_of_mass - Vec3d{3, 3, 6} * cell), 0.01 * cell);
+}
+
+TEST_P(SoftContact, APinFeelsWhatItCarries) {
+  World world{.bodies = {block({0, 0, 0}, {6, 6, 2}), block({1, 1, 2}, {5, 5, 4})}};
+  world.bodies[0].pins = {{.box = everywhere}};
+  world.bodies[1].drag = 1000;
+  Simulation simulation(context(), world);
+  simulation.advance_to(context(), 0.03);
+  EXPECT_NEAR(simulation.reaction(context(), 0, 0).force.z / (0.104 * g), 1, 0.001);
 }
 
 TEST_P(SoftContact, OneBlockRestsOnAnother) {

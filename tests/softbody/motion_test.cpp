@@ -177,6 +177,18 @@ TEST_P(SoftMotion, ImplicitStepsHangSteelAtAFrameEach) {
   EXPECT_NEAR(stress / (7850 * 9.81 * 10 * cell), 1, 0.01);
 }
 
+TEST_P(SoftMotion, AndTurnItWithOnlyTheirOwnDamping) {
+  Body body = cube();
+  body.material = preset("steel");
+  body.spin = {0, 0, 90};
+  Simulation simulation(context(), adrift(body, Integrator::implicit));
+  const double first = simulation.measure(context(), 0).angular_momentum.z;
+  simulation.advance_to(context(), 0.5);
+  // Each step of backward Euler keeps the cosine of its turn, squared, and the first only one.
+  const double kept = std::pow(std::cos(3 * std::numbers::pi / 180), 29);
+  EXPECT_NEAR(simulation.measure(context(), 0).angular_momentum.z / first, kept, 0.005);
+}
+
 TEST_P(SoftMotion, TwoRunsGiveTheSameBytesWhoeverWatches) {
   for (const Integrator method : methods) {
     const std::vector<Vec3f> first = outcome(context(), method);

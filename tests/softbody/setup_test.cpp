@@ -126,7 +126,7 @@ TEST_P(SoftSetup, TooManyPointsAreRefusedWithASpacingThatFits) {
   Body body = body_of(std::make_shared<Mesh>(make_box(small, {1, 1, 1})));
   for (const double spacing : {1e-8, 0.01}) {
     body.spacing = spacing;
-    ASSERT_THAT(refusal(small, adrift(body)), HasSubstr("gives more points than fit in the 8."));
+    ASSERT_THAT(refusal(small, adrift(body)), HasSubstr("1 across, than fit in the 8."));
   }
   body.spacing = suggestion(refusal(small, adrift(body)));
   Simulation simulation(small, adrift(body));
@@ -151,9 +151,19 @@ TEST_P(SoftSetup, ItWarnsOfThinPartsOverlapsAndLongRuns) {
   world.bodies[0].material = preset("steel");
   world.duration = 1e4;
   EXPECT_THAT(warnings_of(world),
-              ElementsAre(testing::ContainsRegex("is stiff .* hours .*implicit")));
+              ElementsAre(testing::ContainsRegex("hours .* is stiff .*implicit")));
   world.integrator = Integrator::implicit;
   EXPECT_THAT(warnings_of(world), IsEmpty());
+  world.bodies[0].material.diffusivity = 1;
+  world.heaters = {{}};
+  EXPECT_THAT(warnings_of(world), ElementsAre(HasSubstr("has a high diffusivity")));
+  world = {.duration = 100, .bodies = {block({0, 0, 0}, {4, 4, 4})}};
+  world.bodies[0].material.damping = 50;
+  EXPECT_THAT(warnings_of(world), ElementsAre(HasSubstr("damping, which is in seconds")));
+  world = {.bodies = {block({0, 0, 0}, {4, 4, 4}), block({4, 0, 0}, {8, 4, 4})}};
+  world.bodies[0].cuts = {{.center = {0, 0, 1}}};
+  EXPECT_THAT(warnings_of(world), ElementsAre("body 0: its cut at 0 s misses it"));
+  EXPECT_THAT(warnings_of({.bodies = {ball(3), ball(3, {4, 0, 0})}}), ElementsAre(HasSubstr("body 0 starts partly inside body 1")));
 }
 
 TEST_P(SoftSetup, EveryPresetStandsUnderItsOwnWeight) {

@@ -64,7 +64,8 @@ struct Measures {
   Index molten_points = 0;
 };
 
-/// What a pin exerts to hold its points still against their bonds, weight and forces.
+/// What a pin exerts to hold its points still against their bonds, weight and forces, and against
+/// the points that they touch.
 struct Reaction {
   Vec3d force{};
   /// About the pin's centre.
