@@ -31,7 +31,11 @@ double pin_speed(const State& state, const BodyState& body) {
 void find_pairs(Context& context, State& state, double time) {
   note_frames(context, state, time);
   Contacts& contacts = state.contacts;
-  if (contacts.normals.empty()) contacts.normals = Buffer<Vec3f>(context, state.size());
+  if (contacts.normals.empty()) {
+    contacts.normals = Buffer<Vec3f>(context, state.size());
+    contacts.slips = Buffer<Vec3f>(context, state.size());
+    fill_fields(context, contacts.slips.view(), 0);
+  }
   const PairsView pairs = pairs_at(state, state.now(), time);
   Index version = 0;
   for (const BodyState& body : state.bodies) version += body.bonds_version;
@@ -161,6 +165,14 @@ void look_ahead(Context& context, State& state, double time, double dt) {
   }
 }
 
+void follow_slips(Context& context, State& state, double time, double dt) {
+  const Contacts& contacts = state.contacts;
+  if (contacts.near.items.empty()) return;
+  for_each(
+      context, contacts.touching.size(),
+      FollowSlips{pairs_at(state, state.now(), time), contacts.touching, static_cast<float>(dt)});
+}
+
 void forget_contacts(State& state) {
   state.contacts.pair_travel = state.contacts.wall_travel = INFINITY;
 }
@@ -173,6 +185,7 @@ PairsView pairs_at(State& state, const Motion& motion, double time) {
           state.traits,
           contacts.near.view(),
           contacts.normals,
+          contacts.slips,
           motion,
           static_cast<float>(time - contacts.partners_time)};
 }

@@ -24,6 +24,9 @@ void note_frames(Context& context, State& state, double time);
 /// Searches again where a step of `dt` from `time` would go beyond what is known.
 void look_ahead(Context& context, State& state, double time, double dt);
 
+/// After an explicit step of `dt` that ended at `time`.
+void follow_slips(Context& context, State& state, double time, double dt);
+
 /// Makes the next `look_ahead` search again.
 void forget_contacts(State& state);
 

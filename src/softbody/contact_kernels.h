@@ -125,6 +125,18 @@ struct CountPairs {
   }
 };
 
+struct FollowSlips {
+  static constexpr int block_size = 64;
+  static constexpr Index grain = 1024;
+  PairsView pairs;
+  Span<const std::uint32_t> touching;
+  float dt;
+
+  TRILUME_HD void operator()(Index k) const {
+    pairs.slips[touching[k]] = pairs.next_slip(touching[k], dt);
+  }
+};
+
 /// In spacings: how far off an obstacle is noticed.
 constexpr float wall_reach = 1.75f;
 
@@ -204,6 +216,7 @@ struct MeasureOverlap {
 TRILUME_KERNEL(softbody::FlagTouching);
 TRILUME_KERNEL(softbody::ListTouching);
 TRILUME_KERNEL(softbody::CountPairs);
+TRILUME_KERNEL(softbody::FollowSlips);
 TRILUME_KERNEL(softbody::WriteLists<softbody::PairFinder>);
 TRILUME_KERNEL(softbody::FindWalls<MeshView>);
 TRILUME_KERNEL(softbody::FindWalls<InstancesView>);

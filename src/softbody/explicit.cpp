@@ -110,6 +110,7 @@ void take_explicit_steps(Context& context, State& state, double dt, int count) {
     } else {
       kick_and_drift(context, state, schedule, {k, lag_before(k) + dt - lag, dt, true});
     }
+    follow_slips(context, state, time + dt, dt);
     for (BodyState& body : state.bodies) break_overstretched(context, state, body);
   }
   state.kick_owed = lag;

@@ -59,7 +59,15 @@ struct Overlap {
   float strength;
 };
 
+/// The part of a vector at right angles to a unit one.
+TRILUME_INLINE Vec3f across(Vec3f unit, Vec3f vector) {
+  return fused_add(vector, unit, -fused_dot(vector, unit));
+}
+
 struct PairsView {
+  /// The stiffness of a contact that sticks, over that against pressing.
+  static constexpr float grip = 0.5f;
+
   Span<const Partner> partners;
   Span<Rest> rest;
   Span<const Start> start;
@@ -69,6 +77,8 @@ struct PairsView {
   /// Out of the material when the lists were made. They are shorter at edges, and zero where there
   /// is no clear way out.
   Span<const Vec3f> normals;
+  /// How far each has slid on what it touches, up to where friction gives way.
+  Span<Vec3f> slips;
   Motion motion;
   /// Since `partners` were noted.
   float elapsed;
@@ -114,40 +124,64 @@ struct PairsView {
     const float spacing = maximum(own.spacing, other.spacing);
     const Vec3f at_start = own.home - other.home + (start[i].position - start[j].position);
     const float first_distance = length(at_start);
-    // The two faces of one thin wall are back to back, and must not be taken for an overlap.
-    const bool may_face = &own != &other || first_distance > close_at_rest * spacing;
+    const Vec3f out = normalized(normals[j] - normals[i]);
+    const float along = fused_dot(apart, out);
+    // The two faces of a thin or squashed wall are back to back, which is no overlap.
+    const bool may_face =
+        &own != &other || (first_distance > close_at_rest * spacing && along > -0.25f * spacing);
     if (!may_face || !(fused_dot(normalized(normals[i]), normalized(normals[j])) < -0.3f))
       return {normalized(apart), length(apart) - minimum(spacing, first_distance), 0.5f};
 
     // Springs along the line between points would make surfaces rough, and let one's points slip
     // through the gaps of the other's. These act across the surfaces, and their weights add up to
     // nearly the same wherever a point lies over a lattice.
-    const Vec3f out = normalized(normals[j] - normals[i]);
-    const float along = fused_dot(apart, out);
-    const Vec3f across = fused_add(apart, out, -along) / spacing;
-    const float weight = maximum(1 - fused_dot(across, across), 0.0f);
+    const Vec3f aside = across(out, apart) / spacing;
+    const float weight = maximum(1 - fused_dot(aside, aside), 0.0f);
     float range = start[i].radius(own.spacing) + start[j].radius(other.spacing);
     if (first_distance < 1.5f * spacing)
       range = minimum(range, std::fabs(fused_dot(at_start, out)));
     return {out, along - range, weight * weight};
   }
 
+  TRILUME_INLINE Vec3f velocity_at(Index i, const Touch& touch) const {
+    return motion.v[i].value - motion.v[touch.other].value + touch.frame_velocity;
+  }
+
   TRILUME_INLINE Vec3f force(Index i) const {
     Vec3f sum{};
     visit_touches(i, 0, [&](const Touch& touch) {
-      const Vec3f velocity = motion.v[i].value - motion.v[touch.other].value + touch.frame_velocity;
+      const Vec3f velocity = velocity_at(i, touch);
       const float parting = fused_dot(velocity, touch.normal);
       const float spring = -touch.stiffness * touch.gap;
       const float push =
-          spring + maximum(minimum(-0.25f * touch.impedance * parting, spring), -spring);
-      const Vec3f sliding = fused_add(velocity, touch.normal, -parting);
-      const float speed = length(sliding);
+          spring + maximum(minimum(-0.5f * touch.impedance * parting, spring), -spring);
+      const Vec3f slip = (slips[i] - slips[touch.other]) * 0.5f;
+      const Vec3f hold = across(
+          touch.normal, velocity * (0.5f * touch.impedance) + slip * (grip * touch.stiffness));
+      const float size = length(hold);
       const float most = touch.friction * push;
-      const float grip = 0.4f * touch.impedance;
-      const float rub = grip * speed > most ? most / speed : grip;
-      sum += touch.normal * push - sliding * rub;
+      sum += touch.normal * push - hold * (size > most ? most / size : 1);
     });
     return sum;
+  }
+
+  /// After a step of `dt`.
+  TRILUME_INLINE Vec3f next_slip(Index i, float dt) const {
+    float stiffness = 0;
+    float most = 0;
+    Vec3f velocity{};
+    Vec3f normal{};
+    visit_touches(i, 0, [&](const Touch& touch) {
+      stiffness += touch.stiffness;
+      most -= touch.friction * touch.stiffness * touch.gap;
+      velocity = fused_add(velocity, velocity_at(i, touch), touch.stiffness);
+      normal = fused_add(normal, touch.normal, touch.stiffness);
+    });
+    if (stiffness == 0) return {};
+    const Vec3f slip =
+        across(normalized(normal / stiffness), fused_add(slips[i], velocity, dt / stiffness));
+    const float hold = grip * stiffness * length(slip);
+    return hold > most ? slip * (most / hold) : slip;
   }
 };
 

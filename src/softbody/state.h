@@ -95,6 +95,7 @@ struct Contacts {
   Buffer<std::uint32_t> touching;
   Index touching_version = -1;
   Buffer<Vec3f> normals;
+  Buffer<Vec3f> slips;
   Lists near;
   /// At most, since the lists or the walls were found.
   double pair_travel = INFINITY;

@@ -137,7 +137,8 @@ TEST_P(SoftContact, ABlowThatIsTooHardIsWarnedOf) {
 
 TEST_P(SoftContact, OneBlockSlidesOnAnotherByTheirFrictionAlone) {
   for (const double friction : {0.0, 0.3}) {
-    World world{.gravity = tilted_gravity(25), .bodies = {block({-1, -2, -2}, {16, 6, 0}), block({0, 0, 0}, {5, 4, 2})}};
+    World world{.gravity = tilted_gravity(25),
+                .bodies = {block({-1, -2, -2}, {16, 6, 0}), block({0, 0, 0}, {5, 4, 2})}};
     world.bodies[0].pins = {{.box = everywhere}};
     world.bodies[1].friction = friction;
     const double expected = world.gravity.x + friction * world.gravity.z;
@@ -145,8 +146,22 @@ TEST_P(SoftContact, OneBlockSlidesOnAnotherByTheirFrictionAlone) {
   }
 }
 
+TEST_P(SoftContact, AndDoesNotCreepWhereItSticks) {
+  World world{.gravity = tilted_gravity(10),
+              .bodies = {block({-2, -2, -2}, {8, 6, 0}), block({0, 0, 0}, {5, 4, 2})}};
+  world.bodies[0].pins = {{.box = everywhere}};
+  world.bodies[1].material.damping = 1e-4;
+  Simulation simulation(context(), world);
+  simulation.advance_to(context(), 0.05);
+  const double settled = simulation.measure(context(), 1).center_of_mass.x;
+  simulation.advance_to(context(), 0.1);
+  EXPECT_NEAR(simulation.measure(context(), 1).center_of_mass.x, settled, 1e-4 * cell);
+}
+
 TEST_P(SoftContact, ImplicitStepsSlideAndStackStiffBlocks) {
-  World world{.integrator = Integrator::implicit, .ground = Ground{}, .bodies = {block({0, 0, 0}, {4, 3, 2})}};
+  World world{.integrator = Integrator::implicit,
+              .ground = Ground{},
+              .bodies = {block({0, 0, 0}, {4, 3, 2})}};
   world.bodies[0].velocity = {1, 0, 0};
   for (const double modulus : {1e9, 2e11}) {
     if (modulus > 1e9 && !runs_long_cases()) break;
@@ -161,7 +176,8 @@ TEST_P(SoftContact, ImplicitStepsSlideAndStackStiffBlocks) {
   for (Body& body : world.bodies) body.material = preset("steel");
   Simulation simulation(context(), world);
   simulation.advance_to(context(), 0.2);
-  EXPECT_LT(length(simulation.measure(context(), 1).center_of_mass - Vec3d{3, 3, 6} * cell), 0.01 * cell);
+  EXPECT_LT(length(simulation.measure(context(), 1).center_of_mass - Vec3d{3, 3, 6} * cell),
+            0.01 * cell);
 }
 
 TEST_P(SoftContact, APinFeelsWhatItCarries) {
