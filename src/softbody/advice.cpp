@@ -20,7 +20,7 @@ namespace {
 double seconds_per_step(const Context& context, const State& state) {
   const auto points = static_cast<double>(state.size());
   const auto bodies = static_cast<double>(state.bodies.size());
-  const double verlet = context.device().is_cuda() ? 15e-6 * bodies + 0.4e-9 * points
+  const double verlet = context.device().is_cuda() ? 30e-6 * bodies + 0.35e-9 * points
                                                    : 0.25e-6 * points / context.threads();
   return state.world.integrator == Integrator::rk4 ? 4 * verlet : verlet;
 }
@@ -107,8 +107,8 @@ void warn_if_merged(Context& context, State& state, const std::vector<Solid>& so
 }
 
 void warn_if_crushed(Context& context, const State& state, BodyState& body) {
-  constexpr float least_length = 0.2f;
-  const bool is_crushed = !melts(body.material()) && body.survey.least_stretch < least_length * least_length;
+  // A few of the short bonds between cut cells give way in any hard knock.
+  const bool is_crushed = !melts(body.material()) && body.survey.crushed > 2 + body.count / 500;
   if (body.was_warned_of_crushing || !(is_crushed || body.survey.overlap > 1)) return;
   body.was_warned_of_crushing = true;
   context.warn(fmt::format(
@@ -134,7 +134,8 @@ void warn_about_steps(Context& context, const State& state) {
   const double hours = steps * seconds_per_step(context, state) / 3600;
   if (hours < 1 || (is_implicit && shortest == time_step(state))) return;
   context.warn(fmt::format("the run needs {:.2g} steps of {:.2g} s, or about {:g} hours on {}: {}",
-                           steps, shortest, two_digits(hours), context.device().name(), blame(state)));
+                           steps, shortest, two_digits(hours), context.device().name(),
+                           blame(state)));
 }
 
 }  // namespace trilume::softbody

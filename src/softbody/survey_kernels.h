@@ -17,6 +17,8 @@ struct Survey {
   /// With points that no bond joins, in spacings.
   float overlap = 0;
   std::uint32_t molten = 0;
+  /// Points with a bond under a fifth of its length.
+  std::uint32_t crushed = 0;
   /// A point whose motion is not finite, or whose bonds are stretched beyond belief.
   std::uint32_t first_lost = UINT32_MAX;
   Counters counters;
@@ -57,6 +59,7 @@ struct TakeSurvey {
       const float spacing = pairs.partners[pairs.traits[touch.other].body].spacing;
       survey.overlap = maximum(survey.overlap, -touch.gap / maximum(spacing, body.spacing));
     });
+    survey.crushed = survey.least_stretch < 0.2f * 0.2f ? 1 : 0;
     if (survey.most_stretch > largest_stretch * largest_stretch)
       survey.first_lost = static_cast<std::uint32_t>(i);
     return survey;
@@ -70,6 +73,7 @@ struct TakeSurvey {
             minimum(a.least_stretch, b.least_stretch),
             maximum(a.overlap, b.overlap),
             a.molten + b.molten,
+            a.crushed + b.crushed,
             minimum(a.first_lost, b.first_lost),
             {minimum(a.counters.first_fault, b.counters.first_fault),
              a.counters.dropped_ends + b.counters.dropped_ends}};
