@@ -70,7 +70,9 @@ void follow_with_frame(Context& context, State& state, BodyState& body) {
 
 void survey_body(Context& context, State& state, BodyState& body, const Block& block) {
   const PairsView pairs = block.count > 0 ? pairs_at(state, state.now(), state.time) : PairsView{};
-  const Survey survey = reduce(context, body.count, TakeSurvey{state.view(body), part_of(body, state.now()), pairs, body.first});
+  const Survey survey =
+      reduce(context, body.count,
+             TakeSurvey{state.view(body), part_of(body, state.now()), pairs, body.first});
   if (const std::uint64_t fault = survey.counters.first_fault; fault != UINT64_MAX) {
     diverge(context, state, body, static_cast<Index>(fault & UINT32_MAX),
             block.start + static_cast<double>(fault >> 32) * block.dt);
@@ -123,7 +125,8 @@ void make_due_cuts(Context& context, State& state) {
       break_through(context, state, body, cut);
       review(context, state, {state.time});
       if (body.survey.counters.dropped_ends == dropped) {
-        context.warn(fmt::format("{}: its cut at {:g} s misses it", describe_body(state.world, body.number), cut.time));
+        context.warn(fmt::format("{}: its cut at {:g} s misses it",
+                                 describe_body(state.world, body.number), cut.time));
       }
     }
   }

@@ -47,11 +47,13 @@ Filling fill_body(Context& context, const World& world, int number, const Solid&
   const double each = bytes_per_point(world, body);
   const double finest = finest_spacing(context, solid, bytes, each);
   if (body.spacing < finest) {
-    throw BodyError(world, number, "spacing", 0,
-                    fmt::format("spacing {:g} gives more points, in a mesh that is {:.3g} across, than fit in the {} that are free; "
-                                "{:g} would fit",
-                                body.spacing, max_component(solid.bounds.size()), describe_bytes(static_cast<std::size_t>(bytes)),
-                                two_digits(1.06 * finest)));
+    throw BodyError(
+        world, number, "spacing", 0,
+        fmt::format("spacing {:g} gives more points, in a mesh that is {:.3g} across, than fit in "
+                    "the {} that are free; "
+                    "{:g} would fit",
+                    body.spacing, max_component(solid.bounds.size()),
+                    describe_bytes(static_cast<std::size_t>(bytes)), two_digits(1.06 * finest)));
   }
   Filling filling = fill(context, solid, body.spacing);
   bytes = std::max(bytes - each * static_cast<double>(filling.rest.size()), 0.0);

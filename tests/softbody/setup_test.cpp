@@ -163,7 +163,8 @@ TEST_P(SoftSetup, ItWarnsOfThinPartsOverlapsAndLongRuns) {
   world = {.bodies = {block({0, 0, 0}, {4, 4, 4}), block({4, 0, 0}, {8, 4, 4})}};
   world.bodies[0].cuts = {{.center = {0, 0, 1}}};
   EXPECT_THAT(warnings_of(world), ElementsAre("body 0: its cut at 0 s misses it"));
-  EXPECT_THAT(warnings_of({.bodies = {ball(3), ball(3, {4, 0, 0})}}), ElementsAre(HasSubstr("body 0 starts partly inside body 1")));
+  EXPECT_THAT(warnings_of({.bodies = {ball(3), ball(3, {4, 0, 0})}}),
+              ElementsAre(HasSubstr("body 0 starts partly inside body 1")));
 }
 
 TEST_P(SoftSetup, EveryPresetStandsUnderItsOwnWeight) {
