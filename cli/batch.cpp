@@ -10,8 +10,7 @@
 #include "core/function_ref.h"
 #include "core/host_limits.h"
 #include "core/text.h"
-#include "core/words.h"
-#include "io/gltf_buffers.h"
+#include "io/mesh_companions.h"
 #include "manifest.h"
 #include "values.h"
 
@@ -43,18 +42,6 @@ std::string error_of(const Model& model, FunctionRef<void()> step) {
   }
 }
 
-/// The other files that a model is made from.
-std::set<fs::path> companions_of(const Model& model, const Mesh& mesh) {
-  std::set<fs::path> paths(mesh.material_libraries.begin(), mesh.material_libraries.end());
-  for (const Material& material : mesh.materials) {
-    if (!material.texture.empty()) paths.insert(material.texture);
-  }
-  if (lower_case(model.input.extension().native()) == ".gltf") {
-    for (const fs::path& buffer : gltf_buffer_files(model.input)) paths.insert(buffer);
-  }
-  return paths;
-}
-
 /// Takes models through their work, and records them in order, each once its file is committed.
 class Pipeline {
  public:
@@ -62,7 +49,7 @@ class Pipeline {
       : job_(job), work_(work), out_dir_(out_dir), manifest_(manifest) {}
 
   void take(const Model& model, SourceStamps source, LoadedMesh loaded) {
-    for (const fs::path& path : companions_of(model, loaded.mesh)) source.add_companion(path);
+    for (const fs::path& path : companions_of(model.input, loaded.mesh)) source.add_companion(path);
     manifest_.record_start(model);
     job_.end_stage("read");
     const Index earlier_warnings = std::ssize(job_.warnings());

@@ -11,6 +11,7 @@
 
 #include "core/text.h"
 #include "interruption.h"
+#include "io/mesh_companions.h"
 #include "values.h"
 
 namespace trilume::cli {
@@ -142,12 +143,12 @@ Context& Job::host() {
 
 Mesh Job::load(const fs::path& path) {
   Mesh mesh = load_mesh(context(), path, load_options_);
-  for (const Material& material : mesh.materials) {
+  for (const fs::path& companion : companions_of(path, mesh)) {
     std::error_code error;
-    if (!fs::exists(material.texture, error)) continue;
-    const auto output = output_paths_.find(resolved_path(material.texture));
+    if (!fs::exists(companion, error)) continue;
+    const auto output = output_paths_.find(resolved_path(companion));
     if (output == output_paths_.end()) continue;
-    throw FileError(output->second, "this is a texture of the input, which is never overwritten");
+    throw FileError(output->second, "this is a part of the input, which is never overwritten");
   }
   end_stage("read");
   return mesh;

@@ -1,6 +1,9 @@
 #include "io/scene_shapes.h"
 
+#include "trilume/io/mesh_file.h"
+
 #include "io/column_file.h"
+#include "io/mesh_companions.h"
 
 namespace trilume {
 namespace {
@@ -40,6 +43,13 @@ Mesh make_shape(Context& context, const SceneNode& node, SceneFiles& files) {
 }
 
 }  // namespace
+
+Mesh read_mesh_file(Context& context, const SceneNode& node, SceneFiles& files) {
+  const std::filesystem::path path = files.add(node);
+  Mesh mesh = load_mesh(context, path);
+  for (const auto& companion : companions_of(path, mesh)) files.paths.push_back(companion);
+  return mesh;
+}
 
 Mesh read_shape(Context& context, const SceneNode& node, SceneFiles& files) {
   return at_line_of(node, [&] { return make_shape(context, node, files); });

@@ -19,6 +19,9 @@ struct SceneFiles {
   std::filesystem::path add(const SceneNode& node) { return paths.emplace_back(node.path()); }
 };
 
+/// The mesh file that a node names.
+Mesh read_mesh_file(Context& context, const SceneNode& node, SceneFiles& files);
+
 /// A table with a `type`, and that shape's arguments.
 Mesh read_shape(Context& context, const SceneNode& node, SceneFiles& files);
 

@@ -12,6 +12,7 @@ trilume_sources(trilume
   kernel_file.cpp
   line_reader.cpp
   mesh_batch.cpp
+  mesh_companions.cpp
   mesh_file.cpp
   mesh_reading.cpp
   mesh_reading_kernels.h

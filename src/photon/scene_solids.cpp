@@ -4,7 +4,6 @@
 
 #include <fmt/format.h>
 
-#include "trilume/io/mesh_file.h"
 #include "trilume/mesh/transform.h"
 #include "trilume/photon/pmt.h"
 
@@ -82,7 +81,7 @@ class SolidReader {
     Solid solid{.inside = material(node_.at("inside")), .outside = material(node_.at("outside"))};
     if (const SceneNode* entry = node_.find("surface")) solid.surface = surface(*entry);
     if (const SceneNode* entry = node_.find("color")) solid.colors = {read_color(*entry)};
-    solid.mesh = moved(is_file ? load_mesh(reader_.context, reader_.files.add(form))
+    solid.mesh = moved(is_file ? read_mesh_file(reader_.context, form, reader_.files)
                                : read_shape(reader_.context, form, reader_.files));
     solid.name =
         is_file ? form.text() : fmt::format("{} at line {}", form.at("type").text(), node_.line());

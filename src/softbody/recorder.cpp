@@ -8,6 +8,7 @@
 
 #include "core/text.h"
 #include "io/image_writer.h"
+#include "io/mesh_companions.h"
 #include "io/mesh_writer.h"
 #include "softbody/checks.h"
 #include "softbody/framing.h"
@@ -23,10 +24,7 @@ constexpr Index most_numbered_files = 1'000'000;
 
 std::vector<fs::path> with_files_of_meshes(std::vector<fs::path> paths, const World& world) {
   const auto add = [&](const Mesh& mesh) {
-    std::ranges::copy(mesh.material_libraries, std::back_inserter(paths));
-    for (const trilume::Material& material : mesh.materials) {
-      if (!material.texture.empty()) paths.push_back(material.texture);
-    }
+    std::ranges::copy(material_files(mesh), std::back_inserter(paths));
   };
   for (const Body& body : world.bodies) add(*body.mesh);
   for (const Obstacle& obstacle : world.obstacles) add(*obstacle.mesh);

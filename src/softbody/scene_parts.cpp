@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "trilume/io/mesh_file.h"
 #include "trilume/mesh/transform.h"
 
 #include "core/text.h"
@@ -59,7 +58,7 @@ std::array<bool, 3> read_axes(const SceneNode& node) {
 
 std::shared_ptr<const Mesh> read_placed_mesh(SceneReader& reader, const SceneNode& node) {
   const SceneNode& form = node.one_of({"mesh", "shape"});
-  Mesh mesh = form.key() == "mesh" ? load_mesh(reader.context, reader.files.add(form))
+  Mesh mesh = form.key() == "mesh" ? read_mesh_file(reader.context, form, reader.files)
                                    : read_shape(reader.context, form, reader.files);
   if (mesh.triangles.empty())
     form.refuse((form.is_text() ? excerpt(form.text()) : "the shape") + " has no triangles");

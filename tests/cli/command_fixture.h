@@ -18,6 +18,12 @@ using testing::HasSubstr;
 
 constexpr std::string_view square = "v -1 -1 0\nv 1 -1 0\nv 1 1 0\nv -1 1 0\nf 1 2 3 4\n";
 
+/// Its 12 bytes are in g.bin.
+constexpr std::string_view gltf_of_a_point = R"({"asset":{"version":"2.0"},"nodes":[{"mesh":0}],
+      "meshes":[{"primitives":[{"attributes":{"POSITION":0},"mode":0}]}],
+      "accessors":[{"bufferView":0,"componentType":5126,"count":1,"type":"VEC3"}],
+      "bufferViews":[{"buffer":0,"byteLength":12}],"buffers":[{"uri":"g.bin","byteLength":12}]})";
+
 struct Outcome {
   int status;
   std::string out;

@@ -90,6 +90,18 @@ TEST_P(Command, BadInputIsOneLineAndStatus1) {
               StartsWith("bad.obj:2: "));
 }
 
+TEST_P(Command, KeepsTheFilesThatAnInputIsMadeFrom) {
+  folder.write("a.obj", fmt::format("mtllib a.mtl\nusemtl m\n{}", square));
+  folder.write("a.mtl", "newmtl m\nmap_Kd a.png\n");
+  folder.write("a.png", "a texture");
+  folder.write("g.bin", std::string(12, '\0'));
+  folder.write("g.gltf", gltf_of_a_point);
+  expect_failure("convert a.obj -o a.mtl --format obj", 1, "a.mtl: this is a part of the input");
+  expect_failure("render a.obj -o a.png", 1, "a.png: this is a part of the input");
+  expect_failure("convert g.gltf -o g.bin --format ply", 1, "g.bin: this is a part of the input");
+  EXPECT_EQ(read_whole_file(folder.path() / "g.bin"), std::string(12, '\0'));
+}
+
 TEST_P(Command, BadUsageIsOneLineAndStatus2) {
   expect_failure("draw square.obj", 2, "draw");
   expect_failure("render square.obj", 2, "give an output");

@@ -148,10 +148,7 @@ TEST_P(Each, ARestartSeesChangesToTheFilesThatAModelNames) {
   folder.write("in/a.obj", "mtllib a.mtl\nusemtl m\n" + std::string(square));
   folder.write("in/a.mtl", "newmtl m\nmap_Kd a.png\n");
   folder.write("in/g.bin", std::string(12, '\0'));
-  folder.write("in/g.gltf", R"({"asset":{"version":"2.0"},"nodes":[{"mesh":0}],
-      "meshes":[{"primitives":[{"attributes":{"POSITION":0},"mode":0}]}],
-      "accessors":[{"bufferView":0,"componentType":5126,"count":1,"type":"VEC3"}],
-      "bufferViews":[{"buffer":0,"byteLength":12}],"buffers":[{"uri":"g.bin","byteLength":12}]})");
+  folder.write("in/g.gltf", gltf_of_a_point);
   EXPECT_EQ(run_json(command)["done"], 5);
   for (const char* name : {"a.png", "a.mtl", "g.bin"}) {
     EXPECT_THAT(run(command, fmt::format("touch -d @1000000000 in/{};", name)).out,

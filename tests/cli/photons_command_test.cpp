@@ -34,6 +34,16 @@ class PhotonsCommand : public CommandTest {
 };
 TRILUME_ON_EACH_DEVICE(PhotonsCommand);
 
+TEST_P(PhotonsCommand, KeepsTheTexturesOfItsMeshes) {
+  folder.write("wall.obj", fmt::format("mtllib wall.mtl\nusemtl m\n{}", square));
+  folder.write("wall.mtl", "newmtl m\nmap_Kd wall.png\n");
+  folder.write("wall.png", "a texture");
+  std::string text(scene);
+  folder.write("scene.toml", text.replace(text.find("square"), 6, "wall"));
+  expect_failure("photons scene.toml --display wall.png", 1, "never overwritten");
+  EXPECT_EQ(file("wall.png"), "a texture");
+}
+
 TEST_P(PhotonsCommand, ReportsFatesAndWritesHitsAndChannels) {
   const json result =
       run_json("photons scene.toml -o hits.csv --channels channels.csv --photons 1.2e5");

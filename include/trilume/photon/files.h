@@ -14,7 +14,7 @@ struct Experiment {
   Geometry geometry;
   std::vector<Source> sources;
   Options options;
-  /// The scene file and those that it names.
+  /// The scene file, those that it names, and its meshes' MTL files, textures and buffers.
   std::vector<std::filesystem::path> files;
 };
 

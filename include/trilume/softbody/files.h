@@ -17,7 +17,7 @@ struct WorldFile {
   World world;
   /// From its `[camera]`.
   FilmOptions film;
-  /// The scene file and those that it names.
+  /// The scene file, those that it names, and its meshes' MTL files, textures and buffers.
   std::vector<std::filesystem::path> files;
 };
 
