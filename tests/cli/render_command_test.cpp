@@ -251,7 +251,7 @@ TEST_P(RenderCommand, NoViewReplacesATexture) {
   folder.write("t.mtl", "newmtl m\nmap_Kd t1.png\n");
   folder.write("t.obj", "mtllib t.mtl\nusemtl m\n" + std::string(square));
   folder.write("t1.png", "kept");
-  expect_failure("render t.obj --turntable 3 -o t%d.png", 1, "t1.png: this is a texture");
+  expect_failure("render t.obj --turntable 3 -o t%d.png", 1, "t1.png: this is a part of the input");
 }
 
 TRILUME_ON_EACH_DEVICE(RenderCommand);
