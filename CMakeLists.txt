@@ -28,13 +28,14 @@ set_target_properties(trilume PROPERTIES DEFINE_SYMBOL "")
 target_compile_features(trilume PUBLIC cxx_std_20)
 target_include_directories(trilume PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 foreach(library trilume_internal Threads::Threads TBB::tbb fmt::fmt PNG::PNG JPEG::JPEG ZLIB::ZLIB
-                PkgConfig::ISAL nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
+                PkgConfig::ISAL nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus
+                PkgConfig::YAML pugixml::pugixml)
   target_link_libraries(trilume PRIVATE $<BUILD_INTERFACE:${library}>)
 endforeach()
 # Its CUDA runtime stays its own, whatever other one the process has.
 target_link_options(trilume PRIVATE LINKER:--exclude-libs,ALL LINKER:-Bsymbolic-functions)
 
-foreach(module core image linalg mesh io spatial render video track photon softbody)
+foreach(module core image linalg mesh io spatial render video track photon softbody ar)
   include(src/${module}/sources.cmake)
 endforeach()
 

@@ -1,6 +1,8 @@
 add_executable(trilume_cli
+  ar.cpp
   batch.cpp
   camera_file.cpp
+  colors.cpp
   convert.cpp
   devices.cpp
   distance.cpp
@@ -25,6 +27,7 @@ add_executable(trilume_cli
   simulate.cpp
   track.cpp
   values.cpp
+  video_input.cpp
 )
 set_target_properties(trilume_cli PROPERTIES OUTPUT_NAME trilume)
 target_link_libraries(trilume_cli PRIVATE trilume trilume_internal fmt::fmt CLI11::CLI11

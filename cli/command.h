@@ -56,5 +56,6 @@ std::unique_ptr<Command> make_merge_command();
 std::unique_ptr<Command> make_simulate_command();
 std::unique_ptr<Command> make_filter_command();
 std::unique_ptr<Command> make_track_command();
+std::unique_ptr<Command> make_ar_command();
 
 }  // namespace trilume::cli

@@ -67,8 +67,8 @@ int run(Job& job, int count, char** values) {
   app.require_subcommand(0, 1);
   const std::array commands{make_render_command(),  make_raycast_command(), make_distance_command(),
                             make_photons_command(), make_merge_command(),   make_simulate_command(),
-                            make_filter_command(),  make_track_command(),   make_info_command(),
-                            make_convert_command(), make_devices_command()};
+                            make_filter_command(),  make_track_command(),   make_ar_command(),
+                            make_info_command(),    make_convert_command(), make_devices_command()};
   std::vector<std::string> examples;
   for (const auto& command : commands) {
     const Command::Description description = command->describe();

@@ -12,12 +12,6 @@ class PhotonsCommand final : public Command {
  public:
   Description describe() override {
     using Text = const std::string&;
-    const auto output = [](std::filesystem::path& path) {
-      return [&path](Text t) {
-        if (t.empty()) throw UsageError("the name is empty");
-        path = t;
-      };
-    };
     Description description{
         .name = "photons",
         .summary = "Trace optical photons through a detector",
@@ -28,14 +22,15 @@ class PhotonsCommand final : public Command {
             {"SCENE", "FILE", "A TOML file of materials, surfaces, solids and sources",
              [this](Text t) { scene_ = t; }, true},
             {"-o,--output", "FILE", "The hits, as NPY or CSV; - for standard output",
-             output(files_.hits)},
+             take_path(files_.hits)},
             {"--channels", "FILE", "Each channel's time, charge and history in each event",
-             output(files_.channels)},
+             take_path(files_.channels)},
             {"--sparse", "", "Leave out the channels that were not hit",
              [this](Text) { sparse_ = true; }},
             {"--final-photons", "FILE", "Every photon, where it ended or stopped",
-             output(files_.final_photons)},
-            {"--tracks", "FILE", "Every step of each event's first photons", output(files_.tracks)},
+             take_path(files_.final_photons)},
+            {"--tracks", "FILE", "Every step of each event's first photons",
+             take_path(files_.tracks)},
             {"--track-count", "N", "How many photons those are (default 100)",
              [this](Text t) { track_count_ = parse_large_count(t); }},
             {"--photons", "N", "In place of the counts of the isotropic sources and beams",

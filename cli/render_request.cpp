@@ -8,6 +8,7 @@
 #include "trilume/mesh/transform.h"
 
 #include "camera_file.h"
+#include "colors.h"
 #include "core/text.h"
 #include "core/words.h"
 #include "normalize.h"
@@ -41,37 +42,6 @@ std::size_t parse_choice(std::string_view text, const std::array<std::string_vie
   std::string list(names[0]);
   for (std::size_t i = 1; i < count; ++i) list.append(i + 1 < count ? ", " : " or ") += names[i];
   throw UsageError(fmt::format("{} is not {}", excerpt(text), list));
-}
-
-/// RRGGBB or RRGGBBAA, with or without a '#'; or white or black.
-std::optional<InstanceColor> to_color(std::string_view text) {
-  if (text == "white") return InstanceColor{{1, 1, 1}};
-  if (text == "black") return InstanceColor{{0, 0, 0}};
-  if (text.starts_with('#')) text.remove_prefix(1);
-  std::uint32_t bits = 0;
-  if ((text.size() != 6 && text.size() != 8) ||
-      std::from_chars(text.begin(), text.end(), bits, 16).ptr != text.end()) {
-    return std::nullopt;
-  }
-  if (text.size() == 6) bits = bits << 8 | 0xFF;
-  const auto part = [&](int shift) { return static_cast<float>(bits >> shift & 0xFF) / 255; };
-  return InstanceColor{{part(24), part(16), part(8)}, part(0)};
-}
-
-/// Saturates, so that the library's checks can refuse what float32 cannot hold.
-float to_float(double number) { return static_cast<float>(std::clamp(number, -1e30, 1e30)); }
-
-Vec3f parse_background(Text text) {
-  if (text.find(',') != std::string::npos) {
-    const Vec3d color = parse_vector(text);
-    return {to_float(color.x), to_float(color.y), to_float(color.z)};
-  }
-  const std::optional<InstanceColor> color = to_color(lower_case(text));
-  if (color && color->opacity == 1) return color->color;
-  throw UsageError(
-      fmt::format("{} is not RRGGBB, white, black or R,G,B from 0 to 1; for no "
-                  "background, give --transparent",
-                  excerpt(text)));
 }
 
 std::vector<std::optional<InstanceColor>> parse_colors(Text text) {
@@ -182,7 +152,7 @@ void RenderRequest::add_picture_options(std::vector<Option>& options) {
        {"--no-shadows", "", "Cast no shadows at all", [this](Text) { options_.shadows = false; }},
        {"--background", "COLOR", "RRGGBB, white, black, or R,G,B from 0 to 1",
         [this](Text t) {
-          options_.background = parse_background(t);
+          options_.background = parse_color(t, "; for no background, give --transparent");
           has_background_ = true;
         }},
        {"--transparent", "", "An alpha channel in place of the background",

@@ -6,6 +6,7 @@
 #include "interruption.h"
 #include "job.h"
 #include "values.h"
+#include "video_input.h"
 
 namespace trilume::cli {
 namespace {
@@ -16,12 +17,6 @@ class TrackCommand final : public Command {
  public:
   Description describe() override {
     using Text = const std::string&;
-    const auto path = [](fs::path& target) {
-      return [&target](Text t) {
-        if (t.empty()) throw UsageError("the name is empty");
-        target = t;
-      };
-    };
     const auto count = [](int& target) { return [&target](Text t) { target = parse_count(t); }; };
     const auto number = [](double& target) {
       return [&target](Text t) { target = parse_non_negative(t); };
@@ -33,19 +28,18 @@ class TrackCommand final : public Command {
                      "track frames/ -o tracks.npy --features 5000 --lost lost.csv",
                      "track left.png right.png -o tracks.csv --points start.csv --levels 5"},
         .options = {
-            {"INPUT", "FILE",
-             "A video, a folder of frames, an NPY stack, or pictures; - for standard input",
-             [this](Text t) { inputs_.emplace_back(t); }, true, true},
+            input_.inputs_option(),
             {"-o,--output", "FILE", "frame,id,x,y,time as CSV or NPY; - for standard output",
-             path(files_.output)},
-            {"--lost", "FILE", "Where and why each track ended, as CSV", path(files_.lost)},
+             take_path(files_.output)},
+            {"--lost", "FILE", "Where and why each track ended, as CSV", take_path(files_.lost)},
             {"--draw", "VIDEO", "The tracks over the frames, as MP4, MOV, MKV, WebM or Y4M",
-             path(files_.draw)},
+             take_path(files_.draw)},
             {"--features", "N", "How many tracks to keep alive (default 1000, or 0 with --points)",
              [this](Text t) { features_ = parse_count(t); }},
             {"--points", "FILE", "Follow these, from the columns x and y, as the ids 0, 1, ...",
-             path(points_)},
-            {"--mask", "PICTURE", "No track starts where it is black or transparent", path(mask_)},
+             take_path(points_)},
+            {"--mask", "PICTURE", "No track starts where it is black or transparent",
+             take_path(mask_)},
             {"--quality", "Q", "The least score of a corner, as a share of the best (default 0.01)",
              number(options_.corners.quality)},
             {"--min-distance", "PIXELS", "Of a new corner from the others (default 7)",
@@ -65,17 +59,16 @@ class TrackCommand final : public Command {
              number(options_.min_similarity)},
             {"--no-appearance-check", "", "Keep tracks whose look changes, at the price of drift",
              [this](Text) { options_.check_appearance = false; }},
-            {"--frame-rate", "FPS", "In place of a video's own times, or of 30 for pictures",
-             [this](Text t) { video_.frame_rate = parse_number(t); }},
-            {"--allow-damage", "", "Go on past damage that ffmpeg can patch up, with a warning",
-             [this](Text) { video_.allow_damage = true; }}}};
+            input_.frame_rate_option(),
+            input_.damage_option()}};
   }
 
   void run(Job& job) override {
     settle(job);
-    job.start(0, estimate_seconds());
+    job.start(0,
+              0.02 * input_.estimate_frames() * std::max(1.0, options_.corners.features / 1000.0));
     Context& context = job.context();
-    VideoReader video(context, inputs_, video_);
+    VideoReader video = input_.open(context, /*color=*/!files_.draw.empty());
     const VideoInfo& info = video.info();
     if (!points_.empty())
       options_.points = load_track_points(context, points_, info.width, info.height);
@@ -114,15 +107,12 @@ class TrackCommand final : public Command {
     if (features_ == 0 && points_.empty())
       throw UsageError("--features must be at least 1 without --points");
     options_.corners.features = features_.value_or(points_.empty() ? options_.corners.features : 0);
-    video_.color = !files_.draw.empty();
-    if (const double rate = video_.frame_rate.value_or(1); !(rate >= 1e-6 && rate <= 1e9))
-      throw UsageError("--frame-rate must be from 1e-6 to 1e9");
     try {
       const Tracker trial(job.host(), options_);
     } catch (const ArgumentError& error) {
       throw UsageError(as_flag_fault(error));
     }
-    std::vector<fs::path> all = inputs_;
+    std::vector<fs::path> all = input_.paths();
     for (const fs::path& path : {points_, mask_}) {
       if (!path.empty()) all.push_back(path);
     }
@@ -132,39 +122,12 @@ class TrackCommand final : public Command {
     }
   }
 
-  /// "Tracker: min_distance must be" becomes "--min-distance must be".
-  static std::string as_flag_fault(const ArgumentError& error) {
-    std::string cause = error.what();
-    cause.replace(0, cause.find(": ") + 2, "--");
-    std::replace(cause.begin(), std::ranges::find(cause, ' '), '_', '-');
-    return cause;
-  }
-
-  /// On one core, from the inputs' sizes alone. A pipe may go on for any time.
-  double estimate_seconds() const {
-    constexpr double seconds_per_frame = 0.02;
-    constexpr double raw_frame_bytes = 1e6;
-    constexpr double compressed_frame_bytes = 1e4;
-    std::error_code error;
-    double frames = static_cast<double>(inputs_.size());
-    const fs::path& first = inputs_[0];
-    if (first == "-" || fs::is_other(first, error)) return INFINITY;
-    if (fs::is_directory(first, error)) {
-      frames = static_cast<double>(std::distance(fs::directory_iterator(first, error), {}));
-    } else if (const auto bytes = fs::file_size(first, error); !error && inputs_.size() == 1) {
-      const bool is_raw = first.extension() == ".y4m" || first.extension() == ".npy";
-      frames = static_cast<double>(bytes) / (is_raw ? raw_frame_bytes : compressed_frame_bytes);
-    }
-    return frames * seconds_per_frame * std::max(1.0, options_.corners.features / 1000.0);
-  }
-
-  std::vector<fs::path> inputs_;
+  VideoInput input_;
   fs::path points_;
   fs::path mask_;
   std::optional<int> features_;
   TrackFiles files_;
   TrackerOptions options_;
-  VideoOptions video_;
 };
 
 }  // namespace

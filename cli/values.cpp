@@ -169,4 +169,18 @@ std::size_t parse_bytes(std::string_view text) {
   return static_cast<std::size_t>(bytes);
 }
 
+std::function<void(const std::string&)> take_path(std::filesystem::path& target) {
+  return [&target](const std::string& text) {
+    if (text.empty()) throw UsageError("the name is empty");
+    target = text;
+  };
+}
+
+std::string as_flag_fault(const ArgumentError& error) {
+  std::string cause = error.what();
+  cause.replace(0, cause.find(": ") + 2, "--");
+  std::replace(cause.begin(), std::ranges::find(cause, ' '), '_', '-');
+  return cause;
+}
+
 }  // namespace trilume::cli

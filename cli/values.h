@@ -4,10 +4,13 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "trilume/core/error.h"
 #include "trilume/core/vec.h"
 #include "trilume/io/mesh_file.h"
 #include "trilume/spatial/distance.h"
@@ -45,5 +48,10 @@ SignRule parse_sign_rule(std::string_view text);
 std::string name_of(SignRule rule);
 /// Such as "1000000", "500MB" or "2GiB".
 std::size_t parse_bytes(std::string_view text);
+/// For an option that names a file.
+std::function<void(const std::string&)> take_path(std::filesystem::path& target);
+
+/// "Tracker: min_distance must be" becomes "--min-distance must be".
+std::string as_flag_fault(const ArgumentError& error);
 
 }  // namespace trilume::cli

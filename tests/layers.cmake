@@ -12,6 +12,7 @@ set(layer_video 4)
 set(layer_track 5)
 set(layer_photon 5)
 set(layer_softbody 5)
+set(layer_ar 6)
 
 file(GLOB_RECURSE files RELATIVE ${ROOT} ${ROOT}/src/* ${ROOT}/include/*)
 if(NOT files)

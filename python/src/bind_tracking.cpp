@@ -50,7 +50,7 @@ nb::list corners_of(nb::handle device, const nb::kwargs& values) {
   const ImageArgument frame = borrow_frame(call, options.find("frame"), "frame");
   const ImageArgument mask = borrow_mask(call, options.find("mask"));
   const CornerOptions chosen = read_corner_options(options);
-  Corners corners = call.run(
+  SelectedCorners corners = call.run(
       [&](Context& context) { return select_corners(context, frame.view, chosen, mask.view); });
   return adopt_all(call.device(), corners.positions, corners.scores);
 }

@@ -48,7 +48,7 @@ from ._scene import Scene
 from ._surfels import surfels
 from ._track import TrackResult, track
 from ._tracking import (
-    Corners,
+    SelectedCorners,
     TrackedPoints,
     Tracker,
     Tracks,
@@ -71,7 +71,7 @@ __all__ = [
     "ArgumentError",
     "Array",
     "Camera",
-    "Corners",
+    "SelectedCorners",
     "DeviceError",
     "DeviceInfo",
     "DeviceList",

@@ -12,7 +12,7 @@ import numpy.typing as npt
 from . import _core
 from ._array import Array
 from ._errors import ArgumentError
-from ._tracking import Corners, Tracker, TrackStatus
+from ._tracking import SelectedCorners, Tracker, TrackStatus
 from ._types import ArrayLike, Device, FilePath
 from ._video import VideoFrame, VideoReader
 
@@ -108,7 +108,7 @@ def track(
     lost: FilePath | None = None,
     draw: FilePath | None = None,
     features: int | None = None,
-    points: ArrayLike | Corners | FilePath | None = None,
+    points: ArrayLike | SelectedCorners | FilePath | None = None,
     mask: ArrayLike | FilePath | None = None,
     frame_rate: float | None = None,
     allow_damage: bool = False,

@@ -28,7 +28,7 @@ class TrackStatus(IntEnum):
 
 
 @dataclass(frozen=True, eq=False)
-class Corners:
+class SelectedCorners:
     """The best first.
 
     Attributes:
@@ -108,7 +108,7 @@ def select_corners(
     block_size: int = 3,
     mask: ArrayLike | None = None,
     device: Device | None = None,
-) -> Corners:
+) -> SelectedCorners:
     """Shi and Tomasi's corners, as OpenCV's `goodFeaturesToTrack` finds them.
 
     Args:
@@ -128,13 +128,13 @@ def select_corners(
         block_size=block_size,
         mask=_as_mask(mask),
     )
-    return Corners(*map(Array, arrays))
+    return SelectedCorners(*map(Array, arrays))
 
 
 def track_points(
     first: ArrayLike | VideoFrame,
     second: ArrayLike | VideoFrame,
-    points: ArrayLike | Corners,
+    points: ArrayLike | SelectedCorners,
     *,
     guesses: ArrayLike | None = None,
     window: int = 21,
@@ -163,7 +163,7 @@ def track_points(
     ([[53.0, 50.0]], [True])
     """
     first, second = _pixels(first), _pixels(second)
-    starts = points.positions if isinstance(points, Corners) else points
+    starts = points.positions if isinstance(points, SelectedCorners) else points
     arrays = _core.track_points(
         device_for(device, first, second, starts),
         first=first,
@@ -205,7 +205,7 @@ class Tracker:
         self,
         features: int | None = None,
         *,
-        points: ArrayLike | Corners | None = None,
+        points: ArrayLike | SelectedCorners | None = None,
         mask: ArrayLike | None = None,
         quality: float = 0.01,
         min_distance: float = 7,
@@ -225,7 +225,7 @@ class Tracker:
             "Tracker",
             device,
             features=features,
-            points=points.positions if isinstance(points, Corners) else points,
+            points=points.positions if isinstance(points, SelectedCorners) else points,
             quality=quality,
             min_distance=min_distance,
             block_size=block_size,

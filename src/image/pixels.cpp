@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "core/require.h"
+#include "image/overlap.h"
 
 namespace trilume {
 namespace {
@@ -16,14 +17,6 @@ const std::byte* end_of(const ImageView& image) {
   return image.row<std::byte>(image.height - 1, image.count - 1) + image.row_bytes();
 }
 
-bool overlap(const ImageView& a, const ImageView& b) {
-  if (a.count == 0 || end_of(a) <= b.data || end_of(b) <= a.data) return false;
-  if (a.pitch != b.pitch || a.count > 1) return true;
-  // Two parts of one image may lie side by side.
-  const Index shift = ((b.data - a.data) % a.pitch + a.pitch) % a.pitch;
-  return shift < a.row_bytes() || shift + b.row_bytes() > a.pitch;
-}
-
 void copy_rows(Cpu /*on*/, const ImageView& from, const MutableImageView& to) {
   for (Index k = 0; k < from.count; ++k) {
     for (int y = 0; y < from.height; ++y)
@@ -32,6 +25,14 @@ void copy_rows(Cpu /*on*/, const ImageView& from, const MutableImageView& to) {
 }
 
 }  // namespace
+
+bool overlap(const ImageView& a, const ImageView& b) {
+  if (a.count == 0 || end_of(a) <= b.data || end_of(b) <= a.data) return false;
+  if (a.pitch != b.pitch || a.count > 1) return true;
+  // Two parts of one image may lie side by side.
+  const Index shift = ((b.data - a.data) % a.pitch + a.pitch) % a.pitch;
+  return shift < a.row_bytes() || shift + b.row_bytes() > a.pitch;
+}
 
 std::string_view name_of(ScalarType type) {
   constexpr std::string_view names[] = {"int8",  "uint8",  "int16",   "uint16",

@@ -3,6 +3,7 @@ trilume_sources(trilume
   array_reader.cpp
   column_file.cpp
   deflate.cpp
+  distinct_outputs.cpp
   format_detection.cpp
   image_reader.cpp
   image_writer.cpp

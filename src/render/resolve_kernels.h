@@ -100,20 +100,7 @@ struct ResolveBand {
       key_seen += weight * other.key_seen;
       key_faced += weight * other.key_faced;
     });
-    // Some light always comes back from whatever is in the way.
-    const float sky = 0.12f + 0.88f * sky_seen / on_model;
-    return own.lighting.ambient * sky +
-           own.lighting.key * (key_faced > 0 ? key_seen / key_faced : 0);
-  }
-
-  /// Above a knee, brightness bends toward white instead of clipping.
-  TRILUME_INLINE static Vec3f toned(Vec3f color) {
-    const auto bent = [](float linear) {
-      constexpr float knee = 0.8f;
-      const float over = maximum(linear - knee, 0.0f);
-      return linear - over + over / (1 + over / (1 - knee));
-    };
-    return {bent(color.x), bent(color.y), bent(color.z)};
+    return own.lighting.dimmed(sky_seen / on_model, key_faced > 0 ? key_seen / key_faced : 0);
   }
 };
 TRILUME_KERNEL(ResolveBand);

@@ -15,15 +15,14 @@ constexpr float key_size = 0.3f;
 
 double fraction(double value) { return value - std::floor(value); }
 
-/// Point `k` of `count` on Vogel's spiral over the unit disc.
+}  // namespace
+
 Vec2f spiral_point(int k, int count) {
   const double radius = std::sqrt((k + 0.5) / count);
   const double angle = 2 * std::numbers::pi * fraction(k * std::numbers::phi);
   return {static_cast<float>(radius * std::cos(angle)),
           static_cast<float>(radius * std::sin(angle))};
 }
-
-}  // namespace
 
 Floor find_floor(Context& context, const Scene& scene, const RenderOptions& options) {
   const Vec3d up = up_direction(scene, options.up, "render");

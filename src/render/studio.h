@@ -30,7 +30,23 @@ struct Sample {
 struct Lighting {
   Vec3f ambient;
   Vec3f key;
+
+  /// By the shares of the sky and of the key light that are seen. Some light always comes back from
+  /// whatever hides the sky.
+  TRILUME_INLINE Vec3f dimmed(float sky_seen, float key_seen) const {
+    return ambient * (0.12f + 0.88f * sky_seen) + key * key_seen;
+  }
 };
+
+/// Above a knee, brightness bends toward white instead of clipping.
+TRILUME_INLINE Vec3f toned(Vec3f color) {
+  const auto bent = [](float linear) {
+    constexpr float knee = 0.8f;
+    const float over = maximum(linear - knee, 0.0f);
+    return linear - over + over / (1 + over / (1 - knee));
+  };
+  return {bent(color.x), bent(color.y), bent(color.z)};
+}
 
 struct Studio {
   Vec3f up;
@@ -72,6 +88,9 @@ struct Floor {
 Floor find_floor(Context& context, const Scene& scene, const RenderOptions& options);
 
 Studio make_studio(const Scene& scene, const Floor& floor, const Camera& camera);
+
+/// Point `k` of `count` on Vogel's spiral over the unit disc.
+Vec2f spiral_point(int k, int count);
 
 /// `samples` for each pixel of the pattern in turn. Together they cover the sky and the key light
 /// evenly.

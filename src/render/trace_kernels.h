@@ -4,8 +4,8 @@
 
 #include "core/kernel.h"
 #include "render/band.h"
+#include "render/layers.h"
 #include "render/lens.h"
-#include "render/paint.h"
 #include "spatial/pixel_tiles.h"
 
 namespace trilume {
@@ -36,8 +36,6 @@ template <class SceneView, bool see_through>
 struct TraceBand : TraceSetup {
   static constexpr int block_size = PixelTiles::tile_pixels;
   static constexpr Index grain = 128;
-  /// Less light than this changes no byte of the picture.
-  static constexpr float least_light = 1e-4f;
 
   SceneView scene;
   /// As `tiles` numbers them.
@@ -60,34 +58,10 @@ struct TraceBand : TraceSetup {
 
   /// Blends the surfaces along the ray from front to back, and then the floor.
   TRILUME_INLINE void trace(const Ray& ray, const Sample& sample, TracedPixel& pixel) const {
-    float left = 1;
-    Hit hit{.t = ray.t_min};
-    TRILUME_NO_UNROLL
-    for (int layer = 0; left > least_light;) {
-      hit = layer < layers ? next_hit(ray, hit) : Hit{};
-      const Tint tint = hit.found() ? paints.at(ray, spread, hit) : Tint{{}, 1};
-      const float weight = see_through ? left * tint.opacity : 1;
-      if (weight == 0) continue;  // a hole is not a layer
-      shade(ray, hit, tint.color, weight, sample, pixel);
-      left -= weight;
-      ++layer;
-      if (!see_through) break;
-    }
-  }
-
-  TRILUME_INLINE Hit next_hit(Ray ray, const Hit& previous) const {
-    if constexpr (see_through) {
-      ray.t_min = previous.t;
-      Hit next{.t = FLT_MAX};
-      visit_crossings(scene, ray, next.t, [&](const Hit& hit) {
-        const bool is_new = !previous.found() || comes_before(previous, hit);
-        if (is_new && comes_before(hit, next)) next = hit;
-        return false;
-      });
-      return next;
-    } else {
-      return closest_hit(scene, ray);
-    }
+    blend_layers<see_through>(scene, paints, ray, spread, layers,
+                              [&](const Hit& hit, Vec3f color, float weight) {
+                                shade(ray, hit, color, weight, sample, pixel);
+                              });
   }
 
   /// The share of light that gets through.

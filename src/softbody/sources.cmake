@@ -44,6 +44,7 @@ trilume_sources(trilume
   skin.cpp
   skin_kernels.h
   spellings.cpp
+  stage.cpp
   state.cpp
   step_kernels.h
   stress_kernels.h

@@ -5,6 +5,7 @@
 
 #include "core/require.h"
 #include "core/words.h"
+#include "io/distinct_outputs.h"
 
 namespace trilume::track {
 namespace {
@@ -31,20 +32,6 @@ std::vector<RecordField> fields_of(RecordField last, std::span<const std::int64_
           std::move(last)};
 }
 
-void require_distinct(const TrackFiles& files, const std::vector<fs::path>& inputs) {
-  std::vector<fs::path> outputs;
-  for (const fs::path& path : {files.output, files.lost, files.draw}) {
-    if (path.empty()) continue;
-    require_not_among(path, inputs);
-    if (!is_standard_output(path)) require_not_among(partial_path(path), inputs);
-    for (const fs::path& other : outputs) {
-      if (is_same_file(path, other) || (is_standard_output(path) && is_standard_output(other)))
-        throw FileError(path, "two outputs cannot share one file");
-    }
-    outputs.push_back(path);
-  }
-}
-
 }  // namespace
 
 void TrackRows::add(Context& context, Index frame, View<const std::int64_t> more_ids,
@@ -57,7 +44,7 @@ void TrackRows::add(Context& context, Index frame, View<const std::int64_t> more
 Recorder::Recorder(const TrackFiles& files, const VideoInfo& video,
                    const std::vector<fs::path>& inputs, bool keeps_rows)
     : keeps_rows_(keeps_rows) {
-  require_distinct(files, inputs);
+  require_distinct({files.output, files.lost, files.draw}, inputs);
   if (!files.output.empty())
     live_file_.emplace(files.output, record_format_of(files.output),
                        fields_of(field<double>("time")));

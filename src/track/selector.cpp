@@ -73,8 +73,8 @@ void Selector::select(Context& context, const Level& frame, const Image<std::uin
 
 }  // namespace track
 
-Corners select_corners(Context& context, const ImageView& frame, const CornerOptions& options,
-                       const ImageView& mask) {
+SelectedCorners select_corners(Context& context, const ImageView& frame,
+                               const CornerOptions& options, const ImageView& mask) {
   constexpr std::string_view function = "select_corners";
   track::require_options(options, function);
   track::require_frame(context, frame, function, "the frame");

@@ -46,13 +46,13 @@ class Selector {
     return {&job_.counts->found, 1, corners_.positions.device()};
   }
   /// With room for all features.
-  const Corners& corners() const { return corners_; }
+  const SelectedCorners& corners() const { return corners_; }
 
  private:
   Buffer<std::uint32_t> zeroed_;
   Buffer<std::uint32_t> lists_;
   Buffer<Candidate> candidates_;
-  Corners corners_;
+  SelectedCorners corners_;
   Selection job_{};
   SelectionTables tables_{};
 };

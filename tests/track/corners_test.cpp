@@ -92,7 +92,7 @@ TEST_P(CornerSelection, TakesWhatTheDefinitionTakes) {
     EXPECT_EQ(select(frame, options), truth);
   }
   GrayFrame copy = frame;
-  const Corners best = select_corners(context(), frame, {.features = 1});
+  const SelectedCorners best = select_corners(context(), frame, {.features = 1});
   const Vec2f at = download(best.positions)[0];
   EXPECT_NEAR(download(best.scores)[0],
               score_at(copy, static_cast<int>(at.x), static_cast<int>(at.y), 3), 1e-3);

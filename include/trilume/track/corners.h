@@ -25,7 +25,7 @@ struct CornerOptions {
 };
 
 /// The best first; of equal ones, the upper and then the left.
-struct Corners {
+struct SelectedCorners {
   Buffer<Vec2f> positions;
   /// The smaller eigenvalue of the mean gradient matrix, in squared grey levels for each pixel.
   Buffer<float> scores;
@@ -34,7 +34,7 @@ struct Corners {
 /// Shi and Tomasi's corners, taken from the best down unless one that is taken lies too near. None
 /// lies within `block_size / 2 + 2` pixels of an edge, or scores under 0.1. A mask is one channel
 /// of uint8, and 0 where there must be none. Throws ArgumentError.
-Corners select_corners(Context& context, const ImageView& frame, const CornerOptions& options = {},
-                       const ImageView& mask = {});
+SelectedCorners select_corners(Context& context, const ImageView& frame,
+                               const CornerOptions& options = {}, const ImageView& mask = {});
 
 }  // namespace trilume

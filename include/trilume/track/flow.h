@@ -19,7 +19,7 @@ struct FlowOptions {
   double precision = 0.01;
   /// How near to its start a point must come when it is tracked back. Infinity skips that.
   double max_backward_error = 0.5;
-  /// The least score, as in `Corners`, over the window.
+  /// The least score, as in `SelectedCorners`, over the window.
   double min_texture = 0.1;
 };
 

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <array>
+#include <filesystem>
+
+namespace trilume {
+
+/// A real camera, in OpenCV's model and in pixels of the upright frame.
+struct Calibration {
+  /// Of the frames that it was measured for; 0 when that is not known.
+  int width = 0;
+  int height = 0;
+  double fx = 0;
+  double fy = 0;
+  double cx = 0;
+  double cy = 0;
+  /// k1, k2, p1, p2, k3, k4, k5, k6, s1, s2, s3, s4.
+  std::array<double, 12> distortion{};
+
+  bool operator==(const Calibration&) const = default;
+};
+
+/// Throws ArgumentError, naming the field, for a value that is impossible whatever the frames.
+void validate(const Calibration& calibration);
+
+/// Reads the YAML, XML or JSON that OpenCV's `FileStorage` writes, or a ROS camera file. Throws
+/// FileError, and ParseError for a fisheye lens or a tilted sensor too.
+Calibration load_calibration(const std::filesystem::path& path);
+
+}  // namespace trilume

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+
+#include "trilume/ar/augmenter.h"
+#include "trilume/video/video_reader.h"
+
+namespace trilume {
+
+/// Any may be empty. The path "-" is standard output, as Y4M or CSV.
+struct ArFiles {
+  /// The frames with the model on them, as `VideoWriter` writes them.
+  std::filesystem::path output;
+  /// CSV or NPY, with a row for each frame: frame, found, x0, y0, ..., x3, y3, time, rx, ry, rz,
+  /// tx, ty, tz, focal, inliers.
+  std::filesystem::path poses;
+  /// An input, which takes the place of tracking: a table with the columns rx to tz, and perhaps
+  /// frame, found and focal. A frame that has no pose there has no model.
+  std::filesystem::path use_poses;
+};
+
+struct ArSummary {
+  Index frames = 0;
+  /// In how many the target was found, and how often it was then lost.
+  Index found = 0;
+  Index losses = 0;
+  /// The last frame's; NaN if there is none.
+  double focal = NAN;
+};
+
+/// Takes the video to its end. `on_frame` sees each frame with its sighting. The reader needs
+/// `color` for `output`. It warns of a target that is never found, and of a focal length that
+/// stays a guess.
+///
+/// The files appear whole at the end. On a failure, such as a damaged frame, or when it is
+/// cancelled, what was done is kept as "NAME.partial.EXT", with a warning, and it throws.
+ArSummary ar_video(Context& context, VideoReader& video, Augmenter& augmenter, const ArFiles& files,
+                   const std::function<void(const VideoFrame&, const Sighting&)>& on_frame = {});
+
+}  // namespace trilume

@@ -1,0 +1,43 @@
+#pragma once
+
+// The target's centre is the origin. x runs to the right, y toward the picture's top and z out of
+// it, in metres.
+
+#include <array>
+#include <cmath>
+
+#include "trilume/ar/calibration.h"
+#include "trilume/core/matrix.h"
+
+namespace trilume {
+
+/// In a frame's pixels, clockwise from the target's top left.
+using TargetCorners = std::array<Vec2<double>, 4>;
+
+/// From the target's coordinates to the camera's, as OpenCV has it.
+struct Pose {
+  /// The axis of the rotation, times its angle in radians.
+  Vec3d rvec{};
+  Vec3d tvec{};
+
+  /// Throws ArgumentError unless the matrix is a rotation and a translation.
+  static Pose from_matrix(const Matrix4& target_to_camera);
+  Matrix4 matrix() const;
+};
+
+/// The target in one frame. Unless it was found, the corners and the pose are NaN.
+struct Sighting {
+  bool found = false;
+  /// Where the centres of the picture's corner pixels fall, by this frame alone.
+  TargetCorners corners{{{NAN, NAN}, {NAN, NAN}, {NAN, NAN}, {NAN, NAN}}};
+  Pose pose{{NAN, NAN, NAN}, {NAN, NAN, NAN}};
+  /// The camera that the pose goes with. An estimated focal length changes as frames come.
+  Calibration calibration;
+  /// How many of the target's features agree on it.
+  int inliers = 0;
+};
+
+/// Where a point in the target's coordinates falls in the frame; NaN if it is behind the camera.
+Vec2<double> project(const Sighting& sighting, Vec3d point);
+
+}  // namespace trilume

@@ -1,0 +1,249 @@
+#include "trilume/ar/augmenter.h"
+
+#include "trilume/io/image_file.h"
+
+#include "ar/overlay.h"
+#include "ar/placement.h"
+#include "ar/target.h"
+#include "core/require.h"
+#include "image/overlap.h"
+#include "image/pixels.h"
+
+namespace trilume {
+
+using namespace ar;
+
+class Augmenter::State {
+ public:
+  State(Context& context, const Target& target, const Mesh* model, const AugmenterOptions& options)
+      : device(context.device()), options_(options) {
+    validate(options);
+    require(model != nullptr || !options.model.soft, "ar: soft needs a model");
+    take_target(context, target);
+    if (model != nullptr) unplaced_ = std::make_unique<Mesh>(drawable_copy(context, *model));
+    if (unplaced_ && !std::isnan(shape_.size.y)) make_overlay(context);
+  }
+
+  Point target_size() const {
+    return picture_ && viewer_ ? shape_.size_for(viewer_->camera()) : shape_.size;
+  }
+  bool knows_focal() const {
+    return viewer_ ? viewer_->knows_focal() : options_.focal || options_.calibration;
+  }
+
+  /// Checks a frame, and returns it on the context's device.
+  ImageView receive(Context& context, const ImageView& frame) {
+    track::require_frame(context, frame, "ar", "the frame");
+    viewer_for(context, {frame.width, frame.height});
+    if (frame.device == device) return frame;
+    const MutableImageView copy = uploaded_.make_like(context, frame);
+    copy_image(context, frame, copy);
+    return copy;
+  }
+
+  Sighting track(Context& context, const ImageView& frame) {
+    require(picture_ || corners_, "ar: there is no target to look for");
+    const Calibration& camera = viewer_->camera();
+    if (!tracker_) tracker_ = std::make_unique<TargetTracker>(context, camera);
+    tracker_->take_frame(context, frame);
+    if (!picture_ && corners_) {
+      shape_.first_view = homography_of_corners(*corners_, camera);
+      picture_ = std::make_unique<KnownPicture>(tracker_->cut_out(context, shape_.first_view));
+    }
+    const std::optional<Alignment> found = tracker_->locate(context, *picture_);
+    // Neighbouring windows overlap, so their errors are not independent.
+    const std::optional<Pose> pose =
+        found ? viewer_->pose_for(
+                    PlaneView::of(found->homography, found->inliers, 2 * found->doubt), shape_)
+              : std::nullopt;
+    Sighting sighting{.calibration = camera};
+    if (!found || !pose) {
+      viewer_->forget_pose();
+      return sighting;
+    }
+    sighting.found = true;
+    for (int k = 0; k < 4; ++k)
+      sighting.corners[k] = tracker_->lens().to_frame(found->homography(unit_corners[k]));
+    sighting.pose = *pose;
+    sighting.inliers = static_cast<int>(found->inliers.size());
+    return sighting;
+  }
+
+  /// The frame is what `receive` gave.
+  void draw(Context& context, const ImageView& frame, const Sighting& sighting, double time,
+            const MutableImageView& out) {
+    if (!overlay_ && sighting.found) make_overlay(context);
+    const MutableImageView canvas = out.device == device ? out : canvas_for(context, frame);
+    to_rgb_bytes(context, frame, canvas);
+    if (overlay_) overlay_->draw(context, sighting, time, canvas);
+    if (out.device != device) copy_image(context, canvas, out);
+  }
+
+  Sighting sighting_at(Context& context, const Pose& pose, Vec2i size,
+                       std::optional<double> focal) {
+    const Viewer& viewer = viewer_for(context, size);
+    require(viewer.is_given() || focal || tracker_,
+            "ar: poses need the camera that they go with: give a focal length or a calibration");
+    require(!std::isnan(target_size().y),
+            "ar: a frame must be tracked before the corners' shape is known");
+    Sighting sighting{
+        .found = true,
+        .pose = pose,
+        .calibration = focal && !viewer.is_given() ? viewer.camera_with(*focal) : viewer.camera()};
+    const Point half = shape_.half_size_for(viewer.camera());
+    for (int k = 0; k < 4; ++k) {
+      sighting.corners[k] =
+          project(sighting, {unit_corners[k].x * half.x, -unit_corners[k].y * half.y, 0});
+    }
+    return sighting;
+  }
+
+  const Device device;
+
+ private:
+  void take_target(Context& context, const Target& target) {
+    if (const auto* path = std::get_if<std::filesystem::path>(&target)) {
+      const AnyImage picture = load_any_image(context, *path);
+      try {
+        take_picture(context, picture);
+      } catch (const ArgumentError& error) {
+        throw FileError(*path, error.what());
+      }
+    } else if (const auto* picture = std::get_if<ImageView>(&target)) {
+      take_picture(context, *picture);
+    } else if (const auto* corners = std::get_if<TargetCorners>(&target)) {
+      require_corners(*corners);
+      corners_ = *corners;
+      shape_.size = {options_.target_width, options_.target_height.value_or(NAN)};
+    } else {
+      shape_.size = {options_.target_width, options_.target_height.value_or(options_.target_width)};
+    }
+  }
+
+  void take_picture(Context& context, const ImageView& picture) {
+    track::require_frame(context, picture, "ar", "the target");
+    picture_ = std::make_unique<KnownPicture>(learn_picture(context, picture));
+    shape_ = shape_of_picture(context, picture, options_);
+  }
+
+  const Viewer& viewer_for(const Context& context, Vec2i size) {
+    if (!viewer_) viewer_ = std::make_unique<Viewer>(context, options_, size);
+    const Calibration& camera = viewer_->camera();
+    require(size == Vec2i{camera.width, camera.height},
+            "ar: the frame is {}x{}, but the first is {}x{}", size.x, size.y, camera.width,
+            camera.height);
+    return *viewer_;
+  }
+
+  void make_overlay(Context& context) {
+    const Point size = target_size();
+    require(!std::isnan(size.y), "ar: a frame must be tracked before the corners' shape is known");
+    ModelOptions options = options_.model;
+    Mesh mesh = unplaced_ ? to_device(context, *unplaced_) : make_marker(context, size);
+    if (unplaced_) {
+      place(context, options, size, mesh);
+    } else {
+      options.shadow = ShadowReach::none;
+    }
+    overlay_ = std::make_unique<Overlay>(context, std::make_shared<const Mesh>(std::move(mesh)),
+                                         options, size);
+    unplaced_.reset();
+  }
+
+  /// 8-bit RGB to draw on: the uploaded frame itself where that will do.
+  MutableImageView canvas_for(Context& context, const ImageView& frame) {
+    const bool is_rgb = frame.type == ScalarType::uint8 && frame.channels == 3;
+    return (is_rgb ? uploaded_ : canvas_)
+        .make(context, ScalarType::uint8, frame.width, frame.height, 3);
+  }
+
+  AugmenterOptions options_;
+  TargetShape shape_;
+  std::optional<TargetCorners> corners_;
+  std::unique_ptr<KnownPicture> picture_;
+  /// From the first frame on.
+  std::unique_ptr<Viewer> viewer_;
+  std::unique_ptr<TargetTracker> tracker_;
+  /// The model, until the target's size is known, and then its overlay.
+  std::unique_ptr<Mesh> unplaced_;
+  std::unique_ptr<Overlay> overlay_;
+  ImageRoom uploaded_;
+  ImageRoom canvas_;
+};
+
+namespace {
+
+void require_device(const Context& context, Device device) {
+  require(context.device() == device, "ar: the augmenter is on {}, but the context is on {}",
+          device.name(), context.device().name());
+}
+
+void require_output(const Context& context, const ImageView& frame, double time,
+                    const ImageView& out) {
+  require(std::isfinite(time), "ar: time must be finite, not {}", time);
+  track::require_frame(context, frame, "ar", "the frame");
+  track::require_frame(context, out, "ar", "out");
+  track::require_size(out, frame.width, frame.height, "ar", "out", "the frame");
+  require(out.type == ScalarType::uint8 && out.channels == 3,
+          "ar: out must be three channels of uint8, not {} of {}", out.channels, name_of(out.type));
+  const bool is_same = frame.data == out.data && frame.pitch == out.pitch &&
+                       frame.type == out.type && frame.channels == out.channels;
+  require(is_same || frame.device != out.device || !overlap(frame, out),
+          "ar: out overlaps the frame, but is not the frame itself");
+}
+
+void require_pose(const Pose& pose) {
+  require(max_component(absolute(pose.rvec)) < 1e6 && max_component(absolute(pose.tvec)) < 1e12 &&
+              is_finite(pose.rvec) && is_finite(pose.tvec),
+          "ar: the pose must be finite, and within 1e12 m");
+}
+
+}  // namespace
+
+Augmenter::Augmenter(Context& context, const Target& target, const Mesh* model,
+                     const AugmenterOptions& options)
+    : state_(std::make_unique<State>(context, target, model, options)) {}
+Augmenter::Augmenter(Augmenter&&) noexcept = default;
+Augmenter& Augmenter::operator=(Augmenter&&) noexcept = default;
+Augmenter::~Augmenter() = default;
+
+Device Augmenter::device() const { return state_->device; }
+Vec2<double> Augmenter::target_size() const { return state_->target_size(); }
+bool Augmenter::knows_focal() const { return state_->knows_focal(); }
+
+Sighting Augmenter::track(Context& context, const ImageView& frame) {
+  require_device(context, device());
+  return state_->track(context, state_->receive(context, frame));
+}
+
+void Augmenter::draw(Context& context, const ImageView& frame, const Sighting& sighting,
+                     double time, const MutableImageView& out) {
+  require_device(context, device());
+  require_output(context, frame, time, out);
+  if (sighting.found) {
+    require_pose(sighting.pose);
+    validate(sighting.calibration);
+  }
+  state_->draw(context, state_->receive(context, frame), sighting, time, out);
+}
+
+Sighting Augmenter::update(Context& context, const ImageView& frame, double time,
+                           const MutableImageView& out) {
+  require_device(context, device());
+  require_output(context, frame, time, out);
+  const ImageView here = state_->receive(context, frame);
+  const Sighting sighting = state_->track(context, here);
+  state_->draw(context, here, sighting, time, out);
+  return sighting;
+}
+
+Sighting Augmenter::sighting_at(Context& context, const Pose& pose, int width, int height,
+                                std::optional<double> focal) {
+  require_device(context, device());
+  require_pose(pose);
+  require(width > 0 && height > 0, "ar: {}x{} is no size for a frame", width, height);
+  validate(AugmenterOptions{.focal = focal});
+  return state_->sighting_at(context, pose, {width, height}, focal);
+}
+
+}  // namespace trilume

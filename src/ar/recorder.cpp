@@ -1,0 +1,156 @@
+#include "ar/recorder.h"
+
+#include <fmt/ranges.h>
+
+#include "core/require.h"
+#include "core/text.h"
+#include "io/distinct_outputs.h"
+
+namespace trilume {
+namespace ar {
+namespace {
+
+/// As it lies in an NPY file.
+struct PoseRow {
+  std::int64_t frame;
+  std::int64_t found;
+  TargetCorners corners;
+  double time;
+  Pose pose;
+  double focal;
+  std::int64_t inliers;
+};
+static_assert(sizeof(PoseRow) == 19 * sizeof(double));
+
+std::vector<RecordField> pose_fields() {
+  const View<const std::int64_t> whole;
+  std::vector<RecordField> fields{{"frame", whole}, {"found", whole}};
+  for (const char* name : {"x0", "y0", "x1", "y1", "x2", "y2", "x3", "y3", "time", "rx", "ry", "rz",
+                           "tx", "ty", "tz", "focal"})
+    fields.push_back({name, View<const double>()});
+  fields.push_back({"inliers", whole});
+  return fields;
+}
+
+std::string csv_line(const PoseRow& row) {
+  std::string line = fmt::format("{},{}", row.frame, row.found);
+  for (const Vec2<double> corner : row.corners)
+    line += fmt::format(",{:.3f},{:.3f}", corner.x, corner.y);
+  const auto [r, t] = row.pose;
+  return line + fmt::format(",{},{},{}\n", fmt::join({row.time, r.x, r.y, r.z, t.x, t.y, t.z}, ","),
+                            row.focal, row.inliers);
+}
+
+}  // namespace
+
+Recorder::Recorder(const Context& context, Augmenter& augmenter, const ArFiles& files,
+                   const VideoInfo& video, std::vector<std::filesystem::path> inputs)
+    : augmenter_(augmenter), poses_name_(files.use_poses) {
+  if (!files.use_poses.empty()) {
+    given_ = load_poses(context, files.use_poses);
+    inputs.push_back(files.use_poses);
+  }
+  require_distinct({files.output, files.poses}, inputs);
+  if (!files.poses.empty())
+    poses_.emplace(files.poses, record_format_of(files.poses), pose_fields());
+  if (!files.output.empty()) video_.emplace(files.output, video);
+}
+
+Sighting Recorder::sight(Context& context, const VideoFrame& frame) {
+  if (!given_) return augmenter_.track(context, frame.luma);
+  const auto row = given_->find(summary.frames);
+  const std::optional<GivenPose> given = row == given_->end() ? std::nullopt : row->second;
+  if (!given) return {};
+  return augmenter_.sighting_at(context, given->pose, frame.luma.width, frame.luma.height,
+                                given->focal);
+}
+
+Sighting Recorder::add(Context& context, const VideoFrame& frame) {
+  const Sighting sighting = sight(context, frame);
+  if (video_) {
+    require(frame.image.data != nullptr, "ar_video: to draw, the reader needs the option color");
+    const MutableImageView drawn =
+        drawn_.make(context, ScalarType::uint8, frame.image.width, frame.image.height, 3);
+    augmenter_.draw(context, frame.image, sighting, frame.time, drawn);
+    video_->write(context, drawn, frame.time);
+  }
+  write_row(sighting, frame.time);
+  ++summary.frames;
+  summary.found += sighting.found ? 1 : 0;
+  summary.losses += std::exchange(was_found_, sighting.found) && !sighting.found ? 1 : 0;
+  if (sighting.found) summary.focal = sighting.calibration.fy;
+  return sighting;
+}
+
+void Recorder::write_row(const Sighting& sighting, double time) {
+  if (!poses_) return;
+  const PoseRow row{summary.frames,   sighting.found ? 1 : 0,
+                    sighting.corners, time,
+                    sighting.pose,    sighting.found ? sighting.calibration.fy : NAN,
+                    sighting.inliers};
+  poses_->write_bytes(poses_->format() == RecordFormat::csv
+                          ? csv_line(row)
+                          : std::string(reinterpret_cast<const char*>(&row), sizeof(row)));
+  poses_->end_rows(1);
+}
+
+void Recorder::warn_of_gaps(const Context& context) const {
+  if (given_) {
+    const std::string name = printable(poses_name_.native());
+    const Index last = given_->rbegin()->first;
+    if (last != summary.frames - 1)
+      context.warn(fmt::format("{}: its last row is of frame {}, but the last frame is {}", name,
+                               last, summary.frames - 1));
+    if (summary.found == 0) context.warn(name + ": it has a pose for none of the frames");
+  } else if (summary.found == 0) {
+    context.warn(
+        fmt::format("the target was not found in any of the {} frames; it must be flat, not "
+                    "mirrored, and about "
+                    "80 pixels across or more",
+                    summary.frames));
+  } else if (!augmenter_.knows_focal()) {
+    context.warn(
+        fmt::format("the focal length of {:.0f} pixels is a guess, and so are the distances, "
+                    "because the target "
+                    "was never seen well at a slant; give it, or a calibration",
+                    summary.focal));
+  }
+}
+
+void Recorder::finish(Context& context) {
+  require(summary.frames > 0, "ar: there are no frames");
+  warn_of_gaps(context);
+  if (poses_) poses_->finish();
+  if (video_) video_->finish();
+  if (poses_) poses_->commit();
+}
+
+void Recorder::keep_partial(Context& context) {
+  if (poses_) poses_->keep_partial(context);
+  if (video_) video_->keep_partial(context);
+}
+
+void record_video(Context& context, VideoReader& video, Recorder& recorder,
+                  const std::function<void(const VideoFrame&, const Sighting&)>& on_frame) {
+  try {
+    while (const std::optional<VideoFrame> frame = video.read(context)) {
+      const Sighting sighting = recorder.add(context, *frame);
+      if (on_frame) on_frame(*frame, sighting);
+    }
+    recorder.finish(context);
+  } catch (...) {
+    recorder.keep_partial(context);
+    throw;
+  }
+}
+
+}  // namespace ar
+
+ArSummary ar_video(Context& context, VideoReader& video, Augmenter& augmenter, const ArFiles& files,
+                   const std::function<void(const VideoFrame&, const Sighting&)>& on_frame) {
+  ar::Recorder recorder(context, augmenter, files, video.info(), video.files());
+  record_video(context, video, recorder, on_frame);
+  return recorder.summary;
+}
+
+}  // namespace trilume

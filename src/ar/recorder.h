@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+
+#include "trilume/ar/files.h"
+#include "trilume/video/video_writer.h"
+
+#include "ar/pose_table.h"
+#include "image/packed.h"
+#include "io/record_file.h"
+
+namespace trilume::ar {
+
+/// Takes each frame through an augmenter to the files. All methods throw FileError.
+class Recorder {
+ public:
+  /// The augmenter must outlive it.
+  Recorder(const Context& context, Augmenter& augmenter, const ArFiles& files,
+           const VideoInfo& video, std::vector<std::filesystem::path> inputs);
+
+  Sighting add(Context& context, const VideoFrame& frame);
+  void finish(Context& context);
+  /// In place of `finish`, after a failure. It warns of what it keeps, and does not throw.
+  void keep_partial(Context& context);
+
+  ArSummary summary;
+
+ private:
+  Sighting sight(Context& context, const VideoFrame& frame);
+  void write_row(const Sighting& sighting, double time);
+  void warn_of_gaps(const Context& context) const;
+
+  Augmenter& augmenter_;
+  std::filesystem::path poses_name_;
+  std::optional<PoseTable> given_;
+  std::optional<RecordFile> poses_;
+  std::optional<VideoWriter> video_;
+  ImageRoom drawn_;
+  bool was_found_ = false;
+};
+
+/// `ar_video`, with a recorder that the caller keeps.
+void record_video(Context& context, VideoReader& video, Recorder& recorder,
+                  const std::function<void(const VideoFrame&, const Sighting&)>& on_frame);
+
+}  // namespace trilume::ar

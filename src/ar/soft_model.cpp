@@ -1,0 +1,123 @@
+#include "ar/soft_model.h"
+
+#include <numbers>
+
+#include "trilume/mesh/measure.h"
+
+#include "ar/pose.h"
+#include "ar/soft_model_kernels.h"
+#include "core/parallel.h"
+
+namespace trilume::ar {
+namespace {
+
+constexpr double gravity = 9.81;
+/// A longer wait between frames is simulated as this, so that a slow machine does not fall behind.
+constexpr double longest_frame = 0.1;
+
+/// A column buckles under its own weight at a modulus that grows with its slenderness squared.
+softbody::Material jelly_for(Vec3d size) {
+  softbody::Material jelly = softbody::preset("jelly");
+  const double height = std::max(size.z, 0.5 * max_component(size));
+  const double slenderness = std::min(size.z / std::min(size.x, size.y), 10.0);
+  jelly.young = jelly.density * gravity * height * std::max(25.0, 12 * slenderness * slenderness);
+  jelly.poisson = 0.4;
+  return jelly;
+}
+
+softbody::World world_of(Context& context, const std::shared_ptr<const Mesh>& mesh,
+                         const ModelOptions& options) {
+  const SoftModelOptions soft = options.soft.value_or(SoftModelOptions{});
+  const Box3d box = triangle_bounds(context, *mesh);
+  const Vec3d size = box.size();
+  const double thinnest = -max_component(-size);
+  const double spacing =
+      std::max(std::min(std::cbrt(size.x * size.y * size.z / 12000), thinnest / 5),
+               max_component(size) / 200);
+  softbody::Body body{.name = "the model",
+                      .mesh = mesh,
+                      .spacing = soft.spacing.value_or(spacing),
+                      .material = soft.material.value_or(jelly_for(size)),
+                      .drag = soft.loose ? 0.5 : 3,
+                      .refine = true,
+                      .color = options.color};
+  body.material.young = soft.young.value_or(body.material.young);
+  if (!soft.loose) {
+    softbody::Pin base{softbody::everywhere};
+    base.box.max.z = std::max(box.min.z, 0.0) + std::max(1.1 * body.spacing, 0.1 * size.z);
+    body.pins.push_back(base);
+  }
+  return {.ground = softbody::Ground{std::min(box.min.z, 0.0), 0.8}, .bodies = {std::move(body)}};
+}
+
+}  // namespace
+
+Vec3d SoftModel::Smoothed::follow(Vec3d measured, double seconds, double limit) {
+  constexpr double lag = 0.03;
+  const double share = 1 - std::exp(-seconds / lag);
+  halfway += (measured - halfway) * share;
+  Vec3d change = (halfway - value) * share;
+  if (length(change) > limit) change = normalized(change) * limit;
+  value += change;
+  return change;
+}
+
+SoftModel::SoftModel(Context& context, const std::shared_ptr<const Mesh>& mesh,
+                     const ModelOptions& options)
+    : center_(triangle_bounds(context, *mesh).center()),
+      simulation_(context, world_of(context, mesh, options)) {
+  if (simulation_.world().bodies[0].pins.empty()) return;
+  // Its weight comes on gently, so that it starts at rest.
+  constexpr int steps = 20;
+  for (int step = 1; step <= steps; ++step) {
+    const double share = std::sin(std::numbers::pi / 2 * step / steps);
+    simulation_.set_gravity({0, 0, -gravity * share * share});
+    simulation_.advance_to(context, 0.4 * step / steps);
+  }
+}
+
+void SoftModel::advance(Context& context, const Sighting& sighting, double time) {
+  const Matrix3 rotation = rotation_by(sighting.pose.rvec);
+  if (!gravity_) gravity_ = rotation * Vec3d{0, 0, -gravity};
+  if (last_ && time == last_->time) return;
+  const Moment now{time, sighting.calibration.fy, rotation,
+                   rotation * center_ + sighting.pose.tvec};
+  const std::optional<Moment> before = std::exchange(last_, now);
+  if (!before || time < before->time) {
+    is_moving_ = false;
+    return;
+  }
+  const double seconds = time - before->time;
+  // A new estimate of the focal length moves the target in depth, which is no motion.
+  const Vec3d from = before->position * Vec3d{1, 1, now.focal / before->focal};
+  const Vec3d velocity = (now.position - from) / seconds;
+  const Vec3d spin = rvec_of(rotation * before->rotation.transposed()) / seconds;
+  if (!std::exchange(is_moving_, true)) {
+    velocity_ = {velocity, velocity};
+    spin_ = {spin, spin};
+  }
+  // No hand does more, so whatever does is a cut in the video or a fault of the poses.
+  const Vec3d acceleration = velocity_.follow(velocity, seconds, 3 * gravity * seconds) / seconds;
+  const Vec3d spin_gained = spin_.follow(spin, seconds, 150 * seconds);
+
+  const Matrix3 to_target = rotation.transposed();
+  const double simulated = std::min(seconds, longest_frame);
+  simulation_.set_gravity(to_target * (*gravity_ - acceleration));
+  add_turning_forces(context, to_target * spin_.value,
+                     to_target * spin_gained * (simulated / seconds), simulated);
+  simulation_.advance_to(context, simulation_.time() + simulated);
+}
+
+void SoftModel::add_turning_forces(Context& context, Vec3d spin, Vec3d spin_gained,
+                                   double seconds) {
+  if (length(spin) < 0.02 && length(spin_gained) < 0.02) return;
+  softbody::Points points = simulation_.points(context, 0);
+  for_each(context, points.size(),
+           AddTurningForces{cast<float>(center_ - points.origin),
+                            Affine<float>::from(Pose{spin * (-2 * seconds)}.matrix()),
+                            cast<float>(spin), cast<float>(spin_gained),
+                            static_cast<float>(seconds), points.position, points.velocity});
+  simulation_.set_points(context, 0, {.velocity = points.velocity});
+}
+
+}  // namespace trilume::ar

@@ -1,0 +1,29 @@
+trilume_sources(trilume
+  aligner.cpp
+  aligner_kernels.h
+  augmenter.cpp
+  calibration_file.cpp
+  compositor.cpp
+  compositor_kernels.h
+  features.cpp
+  features_kernels.h
+  finder.cpp
+  homography.cpp
+  options.cpp
+  overlay.cpp
+  placement.cpp
+  pose.cpp
+  pose_table.cpp
+  recorder.cpp
+  reference.cpp
+  shadows.cpp
+  shadows_kernels.h
+  soft_model.cpp
+  soft_model_kernels.h
+  storage_file.cpp
+  target.cpp
+  target_kernels.h
+  target_tracker.cpp
+  viewer.cpp
+  voting.cpp
+)

@@ -1,0 +1,137 @@
+#include "ar/target_tracker.h"
+
+#include <algorithm>
+
+#include "trilume/core/error.h"
+
+#include "core/upload.h"
+
+namespace trilume::ar {
+namespace {
+
+constexpr int frame_levels = 5;
+constexpr Index followed_points = 80;
+
+double longer(Point a, Point b) { return std::max(norm(a), norm(b)); }
+
+}  // namespace
+
+KnownPicture KnownPicture::of(Context& context, const ImageView& picture,
+                              const Matrix3& from_unit) {
+  std::vector<Layer> layers = make_layers(context, picture, from_unit);
+  if (const std::string weakness = find_weakness(context, layers); !weakness.empty())
+    throw ArgumentError("the target " + weakness);
+  Finder finder(context, layers);
+  Aligner aligner(context, layers);
+  return {std::move(layers), std::move(finder), std::move(aligner)};
+}
+
+TargetTracker::TargetTracker(Context& context, const Calibration& camera)
+    : lens_(Distortion<double>::of(camera)),
+      narrow_lens_(Distortion<float>::of(camera)),
+      pyramids_{track::Pyramid(context, camera.width, camera.height, frame_levels),
+                track::Pyramid(context, camera.width, camera.height, frame_levels)},
+      job_(track::flow_job(
+          {.max_iterations = 12, .precision = 0.03, .max_backward_error = INFINITY}, "Augmenter")),
+      found_(context, followed_points),
+      status_(context, followed_points) {}
+
+void TargetTracker::take_frame(Context& context, const ImageView& frame) {
+  converter_.convert(context, frame, pyramids_[1 - now_].image(0));
+  now_ = 1 - now_;
+  pyramids_[now_].build(context);
+}
+
+KnownPicture TargetTracker::cut_out(Context& context, const Matrix3& homography) {
+  const auto [a, b, c, d] = homography(unit_corners);
+  const Point sides{longer(b - a, c - d), longer(d - a, c - b)};
+  const double scale = std::max(std::max(sides.x, sides.y) / 2048, 1.0);
+  const Vec2i size{static_cast<int>(sides.x / scale) + 2, static_cast<int>(sides.y / scale) + 2};
+  const Point half{(size.x - 1) / 2., (size.y - 1) / 2.};
+  const Matrix3 from_unit = Matrix3::stretch(half, half);
+  Image<std::uint8_t> picture(context, size.x, size.y, 1);
+  rectify(context, present(), homography * from_unit.inverse(), scale, picture);
+  last_seen_ = homography;
+  return KnownPicture::of(context, picture, from_unit);
+}
+
+std::optional<Matrix3> TargetTracker::predict(Context& context, const Alignment& last,
+                                              const Matrix3& guess) {
+  const Index count = std::min(std::ssize(last.inliers), followed_points);
+  const auto inlier = [&](Index i) { return last.inliers[i * std::ssize(last.inliers) / count]; };
+  std::vector<Vec2f> starts_and_guesses(2 * count);
+  for (Index i = 0; i < count; ++i) {
+    starts_and_guesses[i] = narrowed(lens_.to_frame(last.homography(inlier(i))));
+    starts_and_guesses[count + i] = narrowed(lens_.to_frame(guess(inlier(i))));
+  }
+  const Buffer<Vec2f> points = queue_upload(context, starts_and_guesses);
+
+  // A window much wider than the target would follow the background.
+  const Quad corners = last.homography(unit_corners);
+  const double span = longer(corners[0] - corners[2], corners[1] - corners[3]);
+  job_.first = pyramids_[1 - now_].levels();
+  job_.second = pyramids_[now_].levels();
+  while (job_.first.count > 2 && (job_.window.side << job_.first.count) > 1.5 * span)
+    job_.second.count = --job_.first.count;
+  job_.count = count;
+  job_.points = points.data();
+  job_.guesses = points.data() + count;
+  job_.found = found_.data();
+  job_.status = status_.data();
+  dispatch(context, [&](auto on) { follow(on, job_); });
+
+  // RANSAC throws out those that were lost, which saves fetching their status.
+  const std::vector<Vec2f> found = to_host(context, found_.view().subview(0, count));
+  std::vector<Match> matches;
+  for (Index i = 0; i < count; ++i) {
+    const Point to = lens_.to_ideal(widened(found[i]));
+    if (std::isfinite(to.x + to.y)) matches.push_back({inlier(i), to});
+  }
+  const std::optional<HomographyFit> fit = fit_homography(matches, 2, guess);
+  return fit ? std::optional(fit->homography) : std::nullopt;
+}
+
+std::optional<Alignment> TargetTracker::follow_on(Context& context, KnownPicture& picture) {
+  if (!last_) return std::nullopt;
+  Matrix3 guess = last_->homography;
+  if (before_last_) {
+    Quad corners = guess(unit_corners);
+    const Quad earlier = (*before_last_)(unit_corners);
+    for (int k = 0; k < 4; ++k) corners[k] = corners[k] * 2 - earlier[k];
+    if (const Matrix3 steady = homography_onto(corners); is_plausible(steady)) guess = steady;
+  }
+  const auto align = [&](const Matrix3& start) {
+    return picture.aligner.align(context, picture.layers, present(), start, /*is_rough=*/false);
+  };
+  if (const std::optional<Matrix3> predicted = predict(context, *last_, guess)) {
+    if (std::optional<Alignment> aligned = align(*predicted)) return aligned;
+  }
+  // The points may have followed whatever passed in front of the target.
+  return align(guess);
+}
+
+std::optional<Alignment> TargetTracker::search(Context& context, KnownPicture& picture) {
+  std::optional<Alignment> best;
+  const auto is_enough = [&](const Matrix3& start) {
+    std::optional<Alignment> aligned =
+        picture.aligner.align(context, picture.layers, present(), start, /*is_rough=*/true);
+    if (aligned && (!best || aligned->share > best->share)) best = std::move(aligned);
+    return best && best->share > 0.8;
+  };
+  if (last_seen_ && !last_ && is_enough(*last_seen_)) return best;
+  for (const Matrix3& start : picture.finder.find(context, pyramids_[now_].image(0), lens_)) {
+    if (is_enough(start)) break;
+  }
+  return best;
+}
+
+std::optional<Alignment> TargetTracker::locate(Context& context, KnownPicture& picture) {
+  std::optional<Alignment> found = follow_on(context, picture);
+  before_last_ = found && last_ ? std::optional(last_->homography) : std::nullopt;
+  if (!found) found = search(context, picture);
+  if (found) last_seen_ = found->homography;
+  last_ = found;
+  return found;
+}
+
+}  // namespace trilume::ar

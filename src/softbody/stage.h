@@ -1,0 +1,56 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "trilume/render/render.h"
+#include "trilume/softbody/world.h"
+
+namespace trilume::softbody {
+
+using Meshes = std::vector<std::shared_ptr<const Mesh>>;
+
+/// The bodies' surfaces and then the obstacles, as a scene to draw. The world must outlive it.
+class Stage {
+ public:
+  explicit Stage(const World& world) : world_(world), overall_colors_(world.bodies.size()) {}
+
+  /// Takes a surface for each body. Returns whether the scene is a new one, and not just refitted.
+  bool show(Context& context, const Meshes& surfaces);
+
+  const Scene& scene() const { return *scene_; }
+  /// For `RenderOptions::instance_colors`.
+  const std::vector<std::optional<InstanceColor>>& colors() const { return colors_; }
+
+ private:
+  /// What a renderer holds on to of a surface, and so must stay as it is for a refit to do.
+  struct Footprint {
+    const Mesh* mesh;
+    std::array<const void*, 4> arrays;
+    Index triangles;
+
+    explicit Footprint(const Mesh& surface)
+        : mesh(&surface),
+          arrays{surface.positions.data(), surface.triangles.data(), surface.normals.data(),
+                 surface.normal_triangles.data()},
+          triangles(surface.triangles.size()) {}
+    bool operator==(const Footprint&) const = default;
+  };
+
+  std::optional<InstanceColor> color_of_body(Context& context, std::size_t index,
+                                             const Mesh& surface);
+  void build(Context& context, const Meshes& surfaces);
+  void refit(Context& context, const Meshes& surfaces);
+
+  const World& world_;
+  /// For each body, from when it is first needed.
+  std::vector<std::optional<Vec3f>> overall_colors_;
+  std::vector<std::optional<InstanceColor>> colors_;
+  std::unique_ptr<Scene> scene_;
+  /// Of the surfaces in the scene, which keeps them alive; empty after a failure.
+  std::vector<Footprint> footprints_;
+};
+
+}  // namespace trilume::softbody

@@ -1,0 +1,2 @@
+trilume_sources(trilume_tests
+)
