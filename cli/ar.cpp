@@ -128,7 +128,7 @@ class ArCommand final : public Command {
          [&model](Text) { model.as_is = true; }},
         {"--color", "COLOR", "RRGGBB, or R,G,B from 0 to 1, in place of its own",
          [&model](Text t) { model.color = parse_color(t); }},
-        {"--light", "X,Y,Z", "Toward the main light (default -0.45,-0.3,1)",
+        {"--light", "X,Y,Z", "Toward the main light (default -0.7,-0.3,1)",
          take_vector(model.light)},
         {"--shadow", "WHERE", "It falls on the plane (the default), the target, or none",
          [&model](Text t) { model.shadow = parse_shadow(t); }},

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "trilume/image/filter.h"
 #include "trilume/image/geometry.h"
 
 #include "ar/homography.h"
@@ -13,6 +14,9 @@ namespace {
 constexpr float least_similarity = 0.5f;
 /// In a layer's pixels.
 constexpr double tolerance = 1.5;
+/// Variances, in a layer's pixels: a blur that does no harm, and the most that its windows bear.
+constexpr double slight_blur = 0.5;
+constexpr double heavy_blur = 8;
 
 /// How many of the frame's pixels lie along one of the layer's, at the target's centre.
 double scale_of(const Layer& layer, const Matrix3& homography) {
@@ -20,11 +24,31 @@ double scale_of(const Layer& layer, const Matrix3& homography) {
   return std::sqrt(area / layer.from_unit.determinant());
 }
 
+void fill_levels(Context& context, track::Pyramid& pyramid, int levels) {
+  for (int k = 1; k < levels; ++k) halve(context, pyramid.image(k - 1), pyramid.image(k));
+}
+
+/// What the picture, which has been blurred as guessed, still lacks.
+Blur further_blur(const std::vector<const Comparison*>& comparisons) {
+  // The slight ridge keeps it near zero where the windows cannot tell.
+  Matrix3 matrix{{0.01, 0, 0}, {0, 0.01, 0}, {0, 0, 0.01}};
+  Vec3d right{};
+  for (const Comparison* comparison : comparisons) {
+    const Affine<double> rows = comparison->blur.widened();
+    matrix = {matrix.x + rows.x, matrix.y + rows.y, matrix.z + rows.z};
+    right += rows.offset;
+  }
+  const Vec3d solved = matrix.inverse() * right;
+  return is_finite(solved) ? Blur{solved.x, solved.y, solved.z} : Blur{};
+}
+
 bool is_convincing(const Alignment& alignment, bool is_rough) {
   const Quad corners = alignment.homography(unit_corners);
   const double span = std::max(norm(corners[0] - corners[2]), norm(corners[1] - corners[3]));
+  // An error that is small beside the blur does not show. The unit target's diagonal is 2.8.
+  const double most_doubt = 0.4 + span * (0.002 + 0.1 * std::sqrt(alignment.blur.widest()));
   return alignment.inliers.size() >= 10 && alignment.share >= (is_rough ? 0.25 : 0.15) &&
-         alignment.similarity >= 0.7 && alignment.doubt <= 0.4 + 0.002 * span;
+         alignment.similarity >= 0.7 && alignment.doubt <= most_doubt;
 }
 
 }  // namespace
@@ -50,10 +74,12 @@ void rectify(Context& context, const GrayFrameView& frame, const Matrix3& homogr
               out});
 }
 
-Aligner::Aligner(Context& context, const std::vector<Layer>& layers)
-    : job_(track::flow_job({.max_iterations = 12, .max_backward_error = INFINITY}, "Augmenter")) {
+Aligner::Aligner(Context& context, std::vector<Layer> layers)
+    : layers_(std::move(layers)),
+      job_(track::flow_job({.max_iterations = 12, .max_backward_error = INFINITY}, "Augmenter")) {
   Index most = 0;
-  for (const Layer& layer : layers) {
+  for (const Layer& layer : layers_) {
+    blurred_.emplace_back(context, layer.size.x, layer.size.y, Layer::levels);
     rectified_.emplace_back(context, layer.size.x, layer.size.y, Layer::levels);
     most = std::max(most, layer.corners.size());
   }
@@ -62,23 +88,61 @@ Aligner::Aligner(Context& context, const std::vector<Layer>& layers)
   comparisons_ = {context, most};
 }
 
-std::optional<Alignment> Aligner::align_once(Context& context, const Layer& layer,
-                                             track::Pyramid& rectified, const GrayFrameView& frame,
-                                             const Matrix3& guess, int levels) {
+std::size_t Aligner::layer_for(const Matrix3& homography, const Blur& blur) const {
+  std::size_t k = 0;
+  for (; k + 1 < layers_.size(); ++k) {
+    const Blur here = blur.under(layers_[k].from_unit);
+    const bool is_blurred = here.widest() > heavy_blur || here.narrowest() > heavy_blur / 2;
+    const bool can_shrink = layers_[k + 1].corners.size() >= 30;
+    if (scale_of(layers_[k], homography) >= 0.95 && !(is_blurred && can_shrink)) break;
+  }
+  return k;
+}
+
+/// As a lens's even blur, and then a motion's along one line.
+const track::Pyramid& Aligner::blurred_picture(Context& context, std::size_t k, const Blur& blur,
+                                               int levels) {
+  track::Pyramid* picture = &layers_[k].picture;
+  const double length = std::sqrt(12 * std::max(blur.widest() - blur.narrowest(), 0.0));
+  const bool is_smeared = length > 1;
+  if (blur.narrowest() > 0.05) {
+    track::Pyramid& out = is_smeared ? rectified_[k] : blurred_[k];
+    filter(context, picture->image(0), Filter::gaussian(std::sqrt(blur.narrowest())), out.image(0));
+    picture = &out;
+  }
+  if (is_smeared) {
+    const int taps = static_cast<int>(length / 1.5) + 2;
+    const MutableImageView out = blurred_[k].image(0);
+    for_each(context, Index{out.width} * out.height,
+             Smear{picture->levels().at[0],
+                   narrowed(blur.direction() * (length / std::sqrt(taps * taps - 1))), taps, out});
+    picture = &blurred_[k];
+  }
+  if (picture == &blurred_[k]) fill_levels(context, *picture, levels);
+  return *picture;
+}
+
+std::optional<Alignment> Aligner::align_once(Context& context, const GrayFrameView& frame,
+                                             std::size_t k, const Guess& guess, int levels) {
+  const Layer& layer = layers_[k];
   const Matrix3 to_unit = layer.from_unit.inverse();
-  const Matrix3 to_ideal = guess * to_unit;
-  const double scale = scale_of(layer, guess);
+  const Matrix3 to_ideal = guess.homography * to_unit;
+  const double scale = scale_of(layer, guess.homography);
+  if (scale < 0.6) return std::nullopt;
+  Blur blur = guess.blur.under(layer.from_unit).clamped(4 * heavy_blur);
+  if (blur.widest() < slight_blur) blur = {};
+
   const Index count = layer.corners.size();
-  job_.first = layer.picture.levels();
-  job_.second = rectified.levels();
-  job_.first.count = job_.second.count = std::min(levels, job_.first.count);
+  levels = std::min(levels, layer.picture.levels().count);
+  job_.first = blurred_picture(context, k, blur, levels).levels();
+  job_.second = rectified_[k].levels();
+  job_.first.count = job_.second.count = levels;
   job_.count = count;
   job_.points = layer.corners.data();
   job_.found = found_.data();
   job_.status = status_.data();
-  rectify(context, frame, to_ideal, scale, rectified.image(0));
-  for (int k = 1; k < job_.first.count; ++k)
-    halve(context, rectified.image(k - 1), rectified.image(k));
+  rectify(context, frame, to_ideal, scale, rectified_[k].image(0));
+  fill_levels(context, rectified_[k], levels);
   dispatch(context, [&](auto on) { follow(on, job_); });
   for_each(context, count,
            CompareWindows{job_.first.at[0], job_.second.at[0], job_.points, job_.found, job_.status,
@@ -87,59 +151,55 @@ std::optional<Alignment> Aligner::align_once(Context& context, const Layer& laye
       to_host(context, comparisons_.view().subview(0, count));
 
   std::vector<Match> matches;
-  std::vector<float> similarities;
+  std::vector<const Comparison*> matched;
   int shown = 0;
   for (Index i = 0; i < count; ++i) {
     const Point corner = widened(layer.host_corners[i]);
     if (!frame.shows(to_ideal(corner), 8 * scale)) continue;
     ++shown;
-    const auto& [found, similarity, certainty] = comparisons[i];
-    if (similarity < least_similarity) continue;
-    matches.push_back({to_unit(corner), widened(found), cast<double>(certainty)});
-    similarities.push_back(similarity);
+    const Comparison& seen = comparisons[i];
+    if (seen.similarity < least_similarity) continue;
+    matches.push_back({to_unit(corner), widened(seen.found), cast<double>(seen.certainty)});
+    matched.push_back(&seen);
   }
   const std::optional<HomographyFit> fit = fit_homography(matches, tolerance, layer.from_unit);
   if (!fit) return std::nullopt;
 
   Alignment result{.homography = to_ideal * fit->homography,
                    .share = static_cast<double>(fit->inliers.size()) / shown,
-                   .doubt = fit->doubt * scale};
-  std::vector<float> agreeing;
+                   .doubt = fit->doubt * scale,
+                   .is_blurred = blur.widest() > 0};
+  std::vector<const Comparison*> agreeing;
   for (const int i : fit->inliers) {
     result.inliers.push_back(matches[i].from);
-    agreeing.push_back(similarities[i]);
+    agreeing.push_back(matched[i]);
   }
+  result.blur = (blur + further_blur(agreeing)).clamped(4 * heavy_blur).under(to_unit);
   const auto middle = agreeing.begin() + std::ssize(agreeing) / 2;
-  std::ranges::nth_element(agreeing, middle);
-  result.similarity = *middle;
+  std::ranges::nth_element(agreeing, middle, {}, &Comparison::similarity);
+  result.similarity = (*middle)->similarity;
   return is_plausible(result.homography) ? std::optional(result) : std::nullopt;
 }
 
-std::optional<Alignment> Aligner::align(Context& context, const std::vector<Layer>& layers,
-                                        const GrayFrameView& frame, const Matrix3& guess,
-                                        bool is_rough) {
-  const auto settle = [&](std::size_t k, Matrix3 start, int levels) {
-    std::optional<Alignment> result;
-    for (int pass = 0; pass < 4; ++pass) {
-      result = align_once(context, layers[k], rectified_[k], frame, start, levels);
-      if (!result || result->share < 0.08) return std::optional<Alignment>();
-      const double moved = corner_distance(start, result->homography) / scale_of(layers[k], start);
-      if (moved < 0.75) break;
-      start = result->homography;
-      levels = moved < 3 ? 1 : 2;
-    }
-    return is_convincing(*result, is_rough) ? result : std::nullopt;
-  };
+std::optional<Alignment> Aligner::align(Context& context, const GrayFrameView& frame,
+                                        const Guess& guess) {
+  std::optional<Alignment> best;
+  Guess now = guess;
+  int levels = guess.is_rough ? 3 : 2;
+  for (int pass = 0; pass < 6; ++pass) {
+    const std::size_t k = layer_for(now.homography, now.blur);
+    const std::optional<Alignment> result = align_once(context, frame, k, now, levels);
+    if (!result || result->share < 0.08) break;
+    if (is_convincing(*result, guess.is_rough)) best = result;
 
-  std::size_t sharp = 0;
-  while (sharp + 1 < layers.size() && scale_of(layers[sharp], guess) < 0.95) ++sharp;
-  if (scale_of(layers[sharp], guess) < 0.6) return std::nullopt;
-  std::optional<Alignment> best = settle(sharp, guess, is_rough ? 3 : 2);
-  // A blurred frame is more like a smaller layer.
-  for (std::size_t k = sharp + 2; k < std::min(sharp + 5, layers.size()); k += 2) {
-    if (best && best->similarity > 0.85) break;
-    std::optional<Alignment> other = settle(k, best ? best->homography : guess, best ? 1 : 2);
-    if (other && (!best || other->doubt < best->doubt)) best = std::move(other);
+    const Layer& layer = layers_[k];
+    const double moved =
+        corner_distance(now.homography, result->homography) / scale_of(layer, now.homography);
+    const Blur change = (result->blur + now.blur * -1).under(layer.from_unit);
+    const double allowed = slight_blur + 0.15 * result->blur.under(layer.from_unit).widest();
+    if (moved < 0.75 && std::max(change.widest(), -change.narrowest()) < allowed) break;
+    now = {result->homography, result->blur};
+    levels = moved < 3 ? 1 : 2;
   }
   return best;
 }

@@ -46,6 +46,26 @@ struct Rectify {
   }
 };
 
+/// Motion blur: the mean of `taps` samples along a line. An item for each pixel of `out`.
+struct Smear {
+  track::Level picture;
+  Vec2f step;
+  int taps;
+  MutableImageView out;
+
+  TRILUME_HD void operator()(Index i) const {
+    const int column = static_cast<int>(i) % out.width;
+    const int row = static_cast<int>(i) / out.width;
+    float sum = 0;
+    for (int k = 0; k < taps; ++k) {
+      const float steps = static_cast<float>(2 * k + 1 - taps) / 2;
+      sum += gray_between(picture, static_cast<float>(column) + step.x * steps,
+                          static_cast<float>(row) + step.y * steps);
+    }
+    out.row<std::uint8_t>(row)[column] = rounded_to<std::uint8_t>(sum / static_cast<float>(taps));
+  }
+};
+
 /// What became of one of the picture's corners.
 struct Comparison {
   Vec2f found;
@@ -53,12 +73,17 @@ struct Comparison {
   float similarity;
   /// As in `Match`: the picture's gradient matrix over what the two windows differ by.
   Vec3f certainty;
+  /// Normal equations, by rows, for the further blur that would make the picture's window like the
+  /// frame's: its covariance's xx, xy and yy, with the right sides as the offset.
+  Affine<float> blur;
 };
 
 struct CompareWindows {
   static constexpr int block_size = 32;
   static constexpr Index grain = 32;
   static constexpr int reach = 6;
+  /// Of second differences. A wider one lets the finest detail count for less.
+  static constexpr int stencil = 2;
 
   track::Level picture;
   track::Level rectified;
@@ -67,45 +92,85 @@ struct CompareWindows {
   const TrackStatus* status;
   Span<Comparison> comparisons;
 
-  TRILUME_HD void operator()(Index i) const {
-    comparisons[i] = {};
-    if (status[i] != TrackStatus::tracked) return;
-    const Vec2f corner = corners[i];
-    const Vec2f shift{found[i].x - corner.x, found[i].y - corner.y};
-    const int left = maximum(static_cast<int>(corner.x) - reach, 1);
-    const int right = minimum(static_cast<int>(corner.x) + reach, picture.width - 2);
-    const int top = maximum(static_cast<int>(corner.y) - reach, 1);
-    const int bottom = minimum(static_cast<int>(corner.y) + reach, picture.height - 2);
-    Vec2f sums{};
-    Vec3f products{};
-    Vec3f slopes{};
+  /// Of the picture's value a, the frame's b, and what blur adds to a for each part of its
+  /// covariance, c.
+  struct Sums {
+    float count, a, b, aa, ab, bb;
+    Vec3f c, ca, cb, cx, cy, cz;
+    Vec3f slopes;
+  };
+
+  TRILUME_INLINE Sums sum_window(Vec2f corner, Vec2f shift) const {
+    const int left = maximum(static_cast<int>(corner.x) - reach, stencil);
+    const int right = minimum(static_cast<int>(corner.x) + reach, picture.width - 1 - stencil);
+    const int top = maximum(static_cast<int>(corner.y) - reach, stencil);
+    const int bottom = minimum(static_cast<int>(corner.y) + reach, picture.height - 1 - stencil);
+    Sums sums{};
     for (int y = top; y <= bottom; ++y) {
-      for (int x = left; x <= right; ++x) {
-        const std::uint8_t* at = picture.at(x, y);
-        const float a = float_from(*at) - 128;
+      // Every other pixel, as on a chessboard.
+      for (int x = left + (y - top) % 2; x <= right; x += 2) {
+        const auto at = [&](int dx, int dy) {
+          return float_from(*picture.at(x + dx, y + dy)) - 128;
+        };
+        const float a = at(0, 0);
         const float b = gray_between(rectified, static_cast<float>(x) + shift.x,
                                      static_cast<float>(y) + shift.y) -
                         128;
-        const float dx = float_from(at[1]) - float_from(at[-1]);
-        const float dy = float_from(at[picture.pitch]) - float_from(at[-picture.pitch]);
-        sums = {sums.x + a, sums.y + b};
-        products += {a * a, a * b, b * b};
-        slopes += {dx * dx, dx * dy, dy * dy};
+        constexpr int h = stencil;
+        const Vec3f c =
+            Vec3f{at(h, 0) + at(-h, 0) - 2 * a, (at(h, h) + at(-h, -h) - at(h, -h) - at(-h, h)) / 2,
+                  at(0, h) + at(0, -h) - 2 * a} /
+            (2 * h * h);
+        const Vec2f slope{at(1, 0) - at(-1, 0), at(0, 1) - at(0, -1)};
+        sums.count += 1;
+        sums.a += a;
+        sums.b += b;
+        sums.aa += a * a;
+        sums.ab += a * b;
+        sums.bb += b * b;
+        sums.c += c;
+        sums.ca += c * a;
+        sums.cb += c * b;
+        sums.cx += c * c.x;
+        sums.cy += c * c.y;
+        sums.cz += c * c.z;
+        sums.slopes += {slope.x * slope.x, slope.x * slope.y, slope.y * slope.y};
       }
     }
-    const auto count = static_cast<float>((right - left + 1) * (bottom - top + 1));
-    const Vec3f spread =
-        products - Vec3f{sums.x * sums.x, sums.x * sums.y, sums.y * sums.y} / count;
-    const float similarity = spread.y / std::sqrt((spread.x + count / 4) * (spread.z + count / 4));
+    return sums;
+  }
+
+  TRILUME_HD void operator()(Index i) const {
+    comparisons[i] = {};
+    if (status[i] != TrackStatus::tracked) return;
+    const Sums s = sum_window(corners[i], {found[i].x - corners[i].x, found[i].y - corners[i].y});
+    // About their means, and with the variance of rounding.
+    const float aa = s.aa - s.a * s.a / s.count + s.count / 4;
+    const float ab = s.ab - s.a * s.b / s.count;
+    const float bb = s.bb - s.b * s.b / s.count + s.count / 4;
+    const float similarity = ab / std::sqrt(aa * bb);
+    if (!(similarity > 0)) return;
     // No window is trusted to better than a hundredth of its own variance.
-    const float difference = spread.x * (1.01f - similarity * similarity) + count;
-    comparisons[i] = {found[i], similarity, slopes / difference};
+    const float weight = 1 / (aa * (1.01f - similarity * similarity) + s.count);
+
+    // Whatever a change of gain or bias would explain says nothing of blur.
+    const Vec3f mean = s.c / s.count;
+    const Vec3f ca = s.ca - mean * s.a;
+    const auto row = [&](Vec3f products, int k) {
+      return (products - mean * s.c[k] - ca * (ca[k] / aa)) * weight;
+    };
+    comparisons[i] = {found[i],
+                      similarity,
+                      s.slopes * weight,
+                      {row(s.cx, 0), row(s.cy, 1), row(s.cz, 2),
+                       ((s.cb - mean * s.b) * (aa / ab) - ca) * weight}};
   }
 };
 
 }  // namespace ar
 
 TRILUME_KERNEL(ar::Rectify);
+TRILUME_KERNEL(ar::Smear);
 TRILUME_KERNEL(ar::CompareWindows);
 
 }  // namespace trilume

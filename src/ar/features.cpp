@@ -12,7 +12,7 @@ namespace {
 
 CornerOptions spread_over(Vec2i size, int most) {
   // At this distance the corners cannot all crowd into the busiest part.
-  const double distance = 0.55 * std::sqrt(static_cast<double>(size.x) * size.y / most);
+  const double distance = 0.65 * std::sqrt(static_cast<double>(size.x) * size.y / most);
   return {
       .features = most, .quality = 2e-4, .min_distance = std::max(distance, 3.0), .block_size = 5};
 }

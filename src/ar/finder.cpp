@@ -42,7 +42,7 @@ Finder::Finder(Context& context, std::vector<Layer>& layers) : pattern_(make_pat
   };
   add_views(440, 50, 1.3, 1, 1);
   // A descriptor bears about 45 degrees of slant. These views, from 58, take that to about 70.
-  add_views(280, 90, 1.55, 1.9, 6);
+  add_views(280, 70, 1.5, 1.9, 6);
   known_ = to_device(context, descriptors);
 }
 

@@ -59,6 +59,8 @@ struct CastLight {
     float light = 1;
     Hit hit{.t = 0};
     Hit last{.t = 0};
+    // The `crossing` of a ray that goes in, whichever way the mesh is wound.
+    std::int32_t inward = 0;
     const auto hidden_at = [&](float t) {
       return (1 - light) * (beam.light == 1 ? 1 : ramp(1 - (t - last.t) / sky_reach));
     };
@@ -71,7 +73,8 @@ struct CastLight {
       const Vec3f normal = surfaces.face_normal(ray, hit);
       // The inside of a thin wall, or the twin of a doubled face, would darken the outside.
       const float depth = (last.t - hit.t) * dot(normal, ray.direction);
-      if (!last.found() || depth > cell * (hit.crossing == last.crossing ? 0.1f : 3))
+      if (!last.found()) inward = hit.crossing;
+      if (!last.found() || depth > cell * (hit.crossing == inward ? 0.01f : 3))
         model.add(ray.origin + ray.direction * hit.t, normal, beam.light, 1 - hidden_at(hit.t));
       light *= 1 - opacity;
       last = hit;

@@ -6,6 +6,7 @@
 
 #include "ar/pose.h"
 #include "ar/soft_model_kernels.h"
+#include "core/context_state.h"
 #include "core/parallel.h"
 
 namespace trilume::ar {
@@ -14,6 +15,20 @@ namespace {
 constexpr double gravity = 9.81;
 /// A longer wait between frames is simulated as this, so that a slow machine does not fall behind.
 constexpr double longest_frame = 0.1;
+
+/// Keeps a context from warning while it lives.
+class MutedWarnings {
+ public:
+  explicit MutedWarnings(Context& context)
+      : context_(context), callback_(std::exchange(context.state().on_warning, {})) {}
+  MutedWarnings(const MutedWarnings&) = delete;
+  MutedWarnings& operator=(const MutedWarnings&) = delete;
+  ~MutedWarnings() { context_.on_warning(std::move(callback_)); }
+
+ private:
+  Context& context_;
+  WarningCallback callback_;
+};
 
 /// A column buckles under its own weight at a modulus that grows with its slenderness squared.
 softbody::Material jelly_for(Vec3d size) {
@@ -26,8 +41,7 @@ softbody::Material jelly_for(Vec3d size) {
 }
 
 softbody::World world_of(Context& context, const std::shared_ptr<const Mesh>& mesh,
-                         const ModelOptions& options) {
-  const SoftModelOptions soft = options.soft.value_or(SoftModelOptions{});
+                         const SoftModelOptions& soft) {
   const Box3d box = triangle_bounds(context, *mesh);
   const Vec3d size = box.size();
   const double thinnest = -max_component(-size);
@@ -39,8 +53,7 @@ softbody::World world_of(Context& context, const std::shared_ptr<const Mesh>& me
                       .spacing = soft.spacing.value_or(spacing),
                       .material = soft.material.value_or(jelly_for(size)),
                       .drag = soft.loose ? 0.5 : 3,
-                      .refine = true,
-                      .color = options.color};
+                      .refine = true};
   body.material.young = soft.young.value_or(body.material.young);
   if (!soft.loose) {
     softbody::Pin base{softbody::everywhere};
@@ -48,6 +61,45 @@ softbody::World world_of(Context& context, const std::shared_ptr<const Mesh>& me
     body.pins.push_back(base);
   }
   return {.ground = softbody::Ground{std::min(box.min.z, 0.0), 0.8}, .bodies = {std::move(body)}};
+}
+
+/// A glued body's weight comes on gently, so that it starts at rest.
+softbody::Simulation settled(Context& context, softbody::World world) {
+  const int steps = world.bodies[0].pins.empty() ? 0 : 20;
+  softbody::Simulation simulation(context, std::move(world));
+  for (int step = 1; step <= steps; ++step) {
+    const double share = std::sin(std::numbers::pi / 2 * step / steps);
+    simulation.set_gravity({0, 0, -gravity * share * share});
+    simulation.advance_to(context, 0.4 * step / steps);
+  }
+  return simulation;
+}
+
+/// How far its points have moved at most, over its longest side.
+double sag_of(Context& context, softbody::Simulation& simulation) {
+  const softbody::Points points = simulation.points(context, 0);
+  const std::vector<Vec3f> rest = to_host(context, points.rest);
+  const std::vector<Vec3f> now = to_host(context, points.position);
+  float farthest = 0;
+  for (std::size_t i = 0; i < rest.size(); ++i)
+    farthest = std::max(farthest, length(now[i] - rest[i]));
+  return farthest / max_component(bounds(context, points.rest).size());
+}
+
+/// The default jelly is made stiffer where thin parts would droop.
+softbody::Simulation start(Context& context, const std::shared_ptr<const Mesh>& mesh,
+                           const ModelOptions& options) {
+  const SoftModelOptions soft = options.soft.value_or(SoftModelOptions{});
+  softbody::World world = world_of(context, mesh, soft);
+  world.bodies[0].color = options.color;
+  softbody::Simulation simulation = settled(context, world);
+  constexpr double wanted_sag = 0.06;
+  const double sag = soft.material || soft.young ? 0 : sag_of(context, simulation);
+  if (sag < 1.3 * wanted_sag) return simulation;
+  world.bodies[0].material.young *= sag / wanted_sag;
+  // The first has given its warnings.
+  const MutedWarnings muted(context);
+  return settled(context, std::move(world));
 }
 
 }  // namespace
@@ -65,16 +117,7 @@ Vec3d SoftModel::Smoothed::follow(Vec3d measured, double seconds, double limit) 
 SoftModel::SoftModel(Context& context, const std::shared_ptr<const Mesh>& mesh,
                      const ModelOptions& options)
     : center_(triangle_bounds(context, *mesh).center()),
-      simulation_(context, world_of(context, mesh, options)) {
-  if (simulation_.world().bodies[0].pins.empty()) return;
-  // Its weight comes on gently, so that it starts at rest.
-  constexpr int steps = 20;
-  for (int step = 1; step <= steps; ++step) {
-    const double share = std::sin(std::numbers::pi / 2 * step / steps);
-    simulation_.set_gravity({0, 0, -gravity * share * share});
-    simulation_.advance_to(context, 0.4 * step / steps);
-  }
-}
+      simulation_(start(context, mesh, options)) {}
 
 void SoftModel::advance(Context& context, const Sighting& sighting, double time) {
   const Matrix3 rotation = rotation_by(sighting.pose.rvec);

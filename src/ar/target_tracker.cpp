@@ -22,8 +22,7 @@ KnownPicture KnownPicture::of(Context& context, const ImageView& picture,
   if (const std::string weakness = find_weakness(context, layers); !weakness.empty())
     throw ArgumentError("the target " + weakness);
   Finder finder(context, layers);
-  Aligner aligner(context, layers);
-  return {std::move(layers), std::move(finder), std::move(aligner)};
+  return {std::move(finder), Aligner(context, std::move(layers))};
 }
 
 TargetTracker::TargetTracker(Context& context, const Calibration& camera)
@@ -100,28 +99,39 @@ std::optional<Alignment> TargetTracker::follow_on(Context& context, KnownPicture
     for (int k = 0; k < 4; ++k) corners[k] = corners[k] * 2 - earlier[k];
     if (const Matrix3 steady = homography_onto(corners); is_plausible(steady)) guess = steady;
   }
-  const auto align = [&](const Matrix3& start) {
-    return picture.aligner.align(context, picture.layers, present(), start, /*is_rough=*/false);
+  std::optional<Alignment> best;
+  // Too much blur makes anything look alike, so the winner is the one with the least doubt.
+  const auto is_enough = [&](const Matrix3& start, const Blur& blur) {
+    std::optional<Alignment> other = picture.aligner.align(context, present(), {start, blur});
+    if (other && (!best || other->doubt < best->doubt)) best = std::move(other);
+    return best && best->share > 0.7 * last_->share && (!best->is_blurred || best->doubt < 0.2);
   };
-  if (const std::optional<Matrix3> predicted = predict(context, *last_, guess)) {
-    if (std::optional<Alignment> aligned = align(*predicted)) return aligned;
-  }
+  const Matrix3 predicted = predict(context, *last_, guess).value_or(guess);
+  // An estimate of blur grows more readily than it shrinks.
+  if (is_enough(predicted, last_->blur * 0.85)) return best;
+  // Motion may have set in, stopped or turned, with the shutter open for half of the time.
+  const Point move = predicted.inverse()(last_->homography(Point{}));
+  if (is_enough(predicted, Blur::of_motion(move * 0.5))) return best;
   // The points may have followed whatever passed in front of the target.
-  return align(guess);
+  if (!best && corner_distance(predicted, guess) > 1) is_enough(guess, last_->blur);
+  return best;
 }
 
 std::optional<Alignment> TargetTracker::search(Context& context, KnownPicture& picture) {
   std::optional<Alignment> best;
-  const auto is_enough = [&](const Matrix3& start) {
-    std::optional<Alignment> aligned =
-        picture.aligner.align(context, picture.layers, present(), start, /*is_rough=*/true);
-    if (aligned && (!best || aligned->share > best->share)) best = std::move(aligned);
+  const auto is_enough = [&](const Matrix3& start, const Blur& blur) {
+    std::optional<Alignment> other =
+        picture.aligner.align(context, present(), {start, blur, /*is_rough=*/true});
+    if (other && (!best || other->share > best->share)) best = std::move(other);
     return best && best->share > 0.8;
   };
-  if (last_seen_ && !last_ && is_enough(*last_seen_)) return best;
-  for (const Matrix3& start : picture.finder.find(context, pyramids_[now_].image(0), lens_)) {
-    if (is_enough(start)) break;
+  if (last_seen_ && !last_ && is_enough(*last_seen_, {})) return best;
+  const std::vector<Matrix3> starts = picture.finder.find(context, pyramids_[now_].image(0), lens_);
+  for (const Matrix3& start : starts) {
+    if (is_enough(start, {})) break;
   }
+  // Descriptors bear more blur than a sharp picture's windows do.
+  if (!best && !starts.empty()) is_enough(starts[0], {1e-3, 0, 1e-3});
   return best;
 }
 

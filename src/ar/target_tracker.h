@@ -14,7 +14,6 @@ struct KnownPicture {
   /// cannot be tracked.
   static KnownPicture of(Context& context, const ImageView& picture, const Matrix3& from_unit);
 
-  std::vector<Layer> layers;
   Finder finder;
   Aligner aligner;
 };

@@ -10,7 +10,7 @@ namespace {
 constexpr std::size_t most_votes = 1500;
 constexpr std::size_t most_leaders = 200;
 constexpr int most_groups = 4;
-constexpr std::size_t least_group = 7;
+constexpr std::size_t least_group = 6;
 
 bool agrees(const Vote& leader, const Vote& vote) {
   const Point step = vote.from - leader.from;

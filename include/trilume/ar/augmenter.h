@@ -49,7 +49,7 @@ struct ModelOptions {
   /// In sRGB, from 0 to 1, in place of its own colours.
   std::optional<Vec3f> color;
   /// Toward the main light, in the target's coordinates: at least 20 degrees above its plane.
-  Vec3d light{-0.45, -0.3, 1};
+  Vec3d light{-0.7, -0.3, 1};
   ShadowReach shadow = ShadowReach::plane;
   /// For each pixel on an edge: from 1 to 64.
   int samples = 8;
