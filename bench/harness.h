@@ -41,6 +41,7 @@ void run_photons(Setup& setup);
 void run_many_photons(Setup& setup);
 void run_soft_bodies(Setup& setup);
 void run_soft_ball(Setup& setup);
+void run_ar(Setup& setup);
 
 /// What a fresh process does for the cold import figure.
 void import_once(Device device, const std::filesystem::path& path);

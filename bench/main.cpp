@@ -31,7 +31,8 @@ constexpr auto benchmarks = std::to_array<Benchmark>({{"import", run_import},
                                                       {"photons", run_photons},
                                                       {"many-photons", run_many_photons},
                                                       {"block", run_soft_bodies},
-                                                      {"ball", run_soft_ball}});
+                                                      {"ball", run_soft_ball},
+                                                      {"ar", run_ar}});
 
 void print_usage() {
   std::cerr << "usage: trilume_bench [--no-peers] [NAME...]\nNames:";

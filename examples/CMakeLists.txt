@@ -1,4 +1,4 @@
-foreach(name write_knot render_depth scan_and_measure count_photons track_clip)
+foreach(name write_knot render_depth scan_and_measure count_photons track_clip live_ar)
   add_executable(${name} ${name}.cpp)
   target_link_libraries(${name} PRIVATE trilume::trilume)
 endforeach()

@@ -5,6 +5,7 @@ set(TRILUME_NOTICES "" CACHE PATH "A folder of the licences of the libraries tha
 find_package(nanobind 3 CONFIG REQUIRED)
 nanobind_add_module(_core STABLE_ABI NB_SUPPRESS_WARNINGS
   src/arrays.cpp
+  src/bind_ar.cpp
   src/bind_core.cpp
   src/bind_detector.cpp
   src/bind_filters.cpp

@@ -40,3 +40,7 @@ add_test(NAME track_example COMMAND track_clip example.png tracks.jpg)
 set_tests_properties(example PROPERTIES FIXTURES_SETUP picture)
 set_tests_properties(track_example PROPERTIES FIXTURES_REQUIRED picture
                      PASS_REGULAR_EXPRESSION "^0 s: [1-9][0-9]* tracks, which moved 0 px\n$")
+# A picture is found in itself, as far away as the guessed focal length puts 0.2 m.
+add_test(NAME ar_example COMMAND live_ar ${PROJECT_SOURCE_DIR}/docs/tracks.jpg
+                                 ${PROJECT_SOURCE_DIR}/docs/tracks.jpg example.y4m)
+set_tests_properties(ar_example PROPERTIES PASS_REGULAR_EXPRESSION "^0 s: 0.18 m away\n$")

@@ -1,7 +1,6 @@
 // Corners, flow, the tracker, and whole videos.
 
-#include "held.h"
-#include "images.h"
+#include "frames.h"
 #include "track/recorder.h"
 
 namespace trilume::python {
@@ -28,10 +27,6 @@ FlowOptions read_flow_options(Options& options) {
   options.read("max_backward_error", chosen.max_backward_error);
   options.read("min_texture", chosen.min_texture);
   return chosen;
-}
-
-ImageArgument borrow_frame(Call& call, nb::handle object, std::string_view name) {
-  return borrow_image(call, object, name, Place::device_or_cpu);
 }
 
 ImageArgument borrow_mask(Call& call, nb::handle object) {
@@ -123,30 +118,6 @@ nb::tuple update(HeldTracker& held, nb::handle object) {
   return nb::make_tuple(now.frame, arrays);
 }
 
-/// Each item is what to track, what to draw on or None for the same, and its time or None.
-void record_arrays(Call& call, nb::handle frames, double frame_rate, Tracker& tracker,
-                   track::Recorder& recorder) {
-  try {
-    for (const nb::handle item : frames) {
-      const ImageArgument image = borrow_frame(call, item[0], "each frame");
-      const ImageArgument shown =
-          item[1].is_none() ? image : borrow_frame(call, item[1], "each frame");
-      const Index index = recorder.summary.frames;
-      const double time = nb::cast<std::optional<double>>(item[2]).value_or(
-          static_cast<double>(index) / frame_rate);
-      call.run([&](Context& context) {
-        recorder.add(context, {index, time, shown.view, image.view},
-                     tracker.update(context, image.view));
-      });
-      if (PyErr_CheckSignals() != 0) throw nb::python_error();
-    }
-    call.run([&](Context& context) { recorder.finish(context); });
-  } catch (...) {
-    call.run([&](Context& context) { recorder.keep_partial(context); });
-    throw;
-  }
-}
-
 nb::tuple track_all(HeldTracker& held, nb::handle frames, const nb::kwargs& values) {
   const HeldTracker::Use tracker(held, "track");
   Call call("track", tracker->device());
@@ -159,19 +130,11 @@ nb::tuple track_all(HeldTracker& held, nb::handle frames, const nb::kwargs& valu
   options.read("draw", files.draw);
   options.read("inputs", inputs);
   options.read("keep", keeps_rows);
-  std::optional<Held<VideoReader>::Use> video;
-  if (nb::isinstance<Held<VideoReader>>(frames))
-    video.emplace(nb::cast<Held<VideoReader>&>(frames), "track");
-  VideoInfo info = video ? (*video)->info() : VideoInfo{};
-  if (!video) options.read("frame_rate", info.frame_rate);
-  require(info.frame_rate > 0, "track: frame_rate must be above 0, not {}", info.frame_rate);
-
-  track::Recorder recorder(files, info, inputs, keeps_rows);
-  if (video) {
-    call.run([&](Context& context) { record_video(context, **video, *tracker, recorder); });
-  } else {
-    record_arrays(call, frames, info.frame_rate, *tracker, recorder);
-  }
+  const Frames source(call, frames, options);
+  track::Recorder recorder(files, source.info(), inputs, keeps_rows);
+  source.record(recorder, [&](Context& context, const VideoFrame& frame) {
+    recorder.add(context, frame, tracker->update(context, frame.luma));
+  });
   const TrackSummary& sum = recorder.summary;
   const track::TrackRows& live = recorder.live;
   const track::TrackRows& lost = recorder.lost;

@@ -78,7 +78,7 @@ void end_writing(Writer& held, bool is_whole) {
 }  // namespace
 
 void bind_video(nb::module_& module) {
-  nb::class_<VideoInfo>(module, "VideoInfo");  // NOLINT(bugprone-unused-raii)
+  nb::class_<VideoInfo>(module, "VideoInfo").def_ro("pixel_aspect", &VideoInfo::pixel_aspect);
   nb::class_<Reader>(module, "VideoReader")
       .def_static("open", open_reader)
       .def("describe", describe)

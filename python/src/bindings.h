@@ -107,5 +107,6 @@ void bind_detector(nb::module_& module);
 void bind_photons(nb::module_& module);
 void bind_photon_analysis(nb::module_& module);
 void bind_soft_bodies(nb::module_& module);
+void bind_ar(nb::module_& module);
 
 }  // namespace trilume::python

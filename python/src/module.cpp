@@ -29,4 +29,5 @@ NB_MODULE(_core, module) {
   bind_photons(module);
   bind_photon_analysis(module);
   bind_soft_bodies(module);
+  bind_ar(module);
 }

@@ -327,6 +327,10 @@ sb::Keyframe keyframe_from(Call& call, nb::handle keyframe, std::string_view nam
   return part_from<sb::Keyframe>(call, keyframe, name);
 }
 
+sb::Material material_from(Call& call, nb::handle material, std::string_view name) {
+  return part_from<sb::Material>(call, material, name);
+}
+
 sb::Cut cut_from(Call& call, nb::handle cut, std::string_view name) {
   return part_from<sb::Cut>(call, cut, name);
 }

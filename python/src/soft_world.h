@@ -12,6 +12,7 @@ namespace trilume::python {
 /// Its meshes are on the call's device.
 softbody::WorldFile world_from(Call& call, nb::handle world);
 softbody::Keyframe keyframe_from(Call& call, nb::handle keyframe, std::string_view name);
+softbody::Material material_from(Call& call, nb::handle material, std::string_view name);
 softbody::Cut cut_from(Call& call, nb::handle cut, std::string_view name);
 
 /// Reads the keys of `FilmOptions`.

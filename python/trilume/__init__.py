@@ -1,4 +1,4 @@
-"""Meshes, rays, rendering, optical photons, soft bodies, images and tracking, on GPUs and CPUs.
+"""Meshes, rays, rendering, optical photons, soft bodies, images, tracking and AR, on GPUs and CPUs.
 
 Arrays go in from NumPy, PyTorch, CuPy or JAX, or as lists. They come out as `Array`, which each of
 those libraries takes without a copy.
@@ -12,6 +12,9 @@ array([ 4., inf], dtype=float32)
 """
 
 from . import _core, _hooks, image, photon, shapes, softbody
+from ._ar import ArResult, ar
+from ._augmenter import Augmenter, AugmenterOptions
+from ._sighting import Calibration, Sighting, load_calibration
 from ._array import Array, asarray
 from ._camera import Camera
 from ._devices import (
@@ -68,10 +71,13 @@ __version__: str = _core.version
 
 __all__ = [
     "AllHits",
+    "ArResult",
     "ArgumentError",
     "Array",
+    "Augmenter",
+    "AugmenterOptions",
+    "Calibration",
     "Camera",
-    "SelectedCorners",
     "DeviceError",
     "DeviceInfo",
     "DeviceList",
@@ -94,6 +100,8 @@ __all__ = [
     "Renderer",
     "Rendering",
     "Scene",
+    "SelectedCorners",
+    "Sighting",
     "SurfaceSamples",
     "TrackResult",
     "TrackStatus",
@@ -105,6 +113,7 @@ __all__ = [
     "VideoFrame",
     "VideoReader",
     "VideoWriter",
+    "ar",
     "asarray",
     "best_device",
     "configure",
@@ -112,6 +121,7 @@ __all__ = [
     "lidar_rays",
     "list_devices",
     "load",
+    "load_calibration",
     "load_image",
     "load_many",
     "matmul",

@@ -1,8 +1,7 @@
 """The twin of the `track` command."""
 
-import itertools
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,9 +11,10 @@ import numpy.typing as npt
 from . import _core
 from ._array import Array
 from ._errors import ArgumentError
+from ._frames import is_path, open_frames
 from ._tracking import SelectedCorners, Tracker, TrackStatus
 from ._types import ArrayLike, Device, FilePath
-from ._video import VideoFrame, VideoReader
+from ._video import VideoReader
 
 _REASONS = np.array([status.name.lower() for status in TrackStatus])
 
@@ -68,39 +68,6 @@ def _table(frame: Any, ids: Any, positions: Any, **last: Any) -> npt.NDArray[Any
     return table
 
 
-def _is_path(value: object) -> bool:
-    return isinstance(value, str | os.PathLike)
-
-
-def _timed(frames: Iterable[Any], color: bool) -> Iterator[tuple[Any, Any, float | None]]:
-    for frame in frames:
-        if isinstance(frame, VideoFrame):
-            yield frame.luma, frame.image if color else None, frame.time
-        else:
-            yield frame, None, None
-
-
-def _open(inputs: Any, color: bool, **options: Any) -> tuple[Any, tuple[int, int], list[Any]]:
-    """The frames as the module takes them, their width and height, and their files."""
-    if not _is_path(inputs) and not isinstance(inputs, VideoReader):
-        if len(getattr(inputs, "shape", ())) == 2:
-            raise ArgumentError("track: inputs is one image; it must be several, such as (N, H, W)")
-        items = iter(inputs)
-        first = next(items, None)
-        if first is None:
-            raise ArgumentError("track: there are no frames")
-        if not _is_path(first):
-            shape = np.shape(first.luma if isinstance(first, VideoFrame) else first)
-            if len(shape) < 2 or (len(shape) == 2 and shape[1] <= 4):
-                raise ArgumentError(f"track: each frame must be an image, not of shape {shape}")
-            return _timed(itertools.chain([first], items), color), (shape[1], shape[0]), []
-        inputs = [first, *items]
-    video = (
-        inputs if isinstance(inputs, VideoReader) else VideoReader(inputs, color=color, **options)
-    )
-    return video._reader, (video.width, video.height), video.files
-
-
 def track(
     inputs: FilePath | VideoReader | Iterable[Any],
     output: FilePath | None = None,
@@ -137,10 +104,10 @@ def track(
     """
     if isinstance(inputs, VideoReader):
         device = inputs.device
-    frames, size, files = _open(
-        inputs, draw is not None, device=device, frame_rate=frame_rate, allow_damage=allow_damage
+    frames, size, files = open_frames(
+        "track", inputs, draw is not None, device=device, frame_rate=frame_rate, allow_damage=allow_damage
     )
-    files = [*files, *filter(_is_path, (points, mask))]
+    files = [*files, *filter(is_path, (points, mask))]
     if isinstance(points, str | os.PathLike):
         points = Array(_core.load_track_points(points, *size))
     if isinstance(mask, str | os.PathLike):

@@ -5,6 +5,7 @@
 #include "core/require.h"
 #include "core/text.h"
 #include "io/distinct_outputs.h"
+#include "video/record_video.h"
 
 namespace trilume {
 namespace ar {
@@ -44,8 +45,9 @@ std::string csv_line(const PoseRow& row) {
 }  // namespace
 
 Recorder::Recorder(const Context& context, Augmenter& augmenter, const ArFiles& files,
-                   const VideoInfo& video, std::vector<std::filesystem::path> inputs)
-    : augmenter_(augmenter), poses_name_(files.use_poses) {
+                   const VideoInfo& video, std::vector<std::filesystem::path> inputs,
+                   bool keeps_rows)
+    : augmenter_(augmenter), poses_name_(files.use_poses), keeps_rows_(keeps_rows) {
   if (!files.use_poses.empty()) {
     given_ = load_poses(context, files.use_poses);
     inputs.push_back(files.use_poses);
@@ -83,14 +85,14 @@ Sighting Recorder::add(Context& context, const VideoFrame& frame) {
 }
 
 void Recorder::write_row(const Sighting& sighting, double time) {
-  if (!poses_) return;
   const PoseRow row{summary.frames,   sighting.found ? 1 : 0,
                     sighting.corners, time,
                     sighting.pose,    sighting.found ? sighting.calibration.fy : NAN,
                     sighting.inliers};
-  poses_->write_bytes(poses_->format() == RecordFormat::csv
-                          ? csv_line(row)
-                          : std::string(reinterpret_cast<const char*>(&row), sizeof(row)));
+  const std::string record(reinterpret_cast<const char*>(&row), sizeof(row));
+  if (keeps_rows_) rows += record;
+  if (!poses_) return;
+  poses_->write_bytes(poses_->format() == RecordFormat::csv ? csv_line(row) : record);
   poses_->end_rows(1);
 }
 
@@ -130,26 +132,15 @@ void Recorder::keep_partial(Context& context) {
   if (video_) video_->keep_partial(context);
 }
 
-void record_video(Context& context, VideoReader& video, Recorder& recorder,
-                  const std::function<void(const VideoFrame&, const Sighting&)>& on_frame) {
-  try {
-    while (const std::optional<VideoFrame> frame = video.read(context)) {
-      const Sighting sighting = recorder.add(context, *frame);
-      if (on_frame) on_frame(*frame, sighting);
-    }
-    recorder.finish(context);
-  } catch (...) {
-    recorder.keep_partial(context);
-    throw;
-  }
-}
-
 }  // namespace ar
 
 ArSummary ar_video(Context& context, VideoReader& video, Augmenter& augmenter, const ArFiles& files,
                    const std::function<void(const VideoFrame&, const Sighting&)>& on_frame) {
   ar::Recorder recorder(context, augmenter, files, video.info(), video.files());
-  record_video(context, video, recorder, on_frame);
+  record_video(context, video, recorder, [&](const VideoFrame& frame) {
+    const Sighting sighting = recorder.add(context, frame);
+    if (on_frame) on_frame(frame, sighting);
+  });
   return recorder.summary;
 }
 

@@ -14,9 +14,10 @@ namespace trilume::ar {
 /// Takes each frame through an augmenter to the files. All methods throw FileError.
 class Recorder {
  public:
-  /// The augmenter must outlive it.
+  /// The augmenter must outlive it. With `keeps_rows`, all stay in memory too.
   Recorder(const Context& context, Augmenter& augmenter, const ArFiles& files,
-           const VideoInfo& video, std::vector<std::filesystem::path> inputs);
+           const VideoInfo& video, std::vector<std::filesystem::path> inputs,
+           bool keeps_rows = false);
 
   Sighting add(Context& context, const VideoFrame& frame);
   void finish(Context& context);
@@ -24,6 +25,8 @@ class Recorder {
   void keep_partial(Context& context);
 
   ArSummary summary;
+  /// As the records of an NPY file.
+  std::string rows;
 
  private:
   Sighting sight(Context& context, const VideoFrame& frame);
@@ -36,11 +39,8 @@ class Recorder {
   std::optional<RecordFile> poses_;
   std::optional<VideoWriter> video_;
   ImageRoom drawn_;
+  bool keeps_rows_;
   bool was_found_ = false;
 };
-
-/// `ar_video`, with a recorder that the caller keeps.
-void record_video(Context& context, VideoReader& video, Recorder& recorder,
-                  const std::function<void(const VideoFrame&, const Sighting&)>& on_frame);
 
 }  // namespace trilume::ar

@@ -33,7 +33,7 @@ class MutedWarnings {
 /// A column buckles under its own weight at a modulus that grows with its slenderness squared.
 softbody::Material jelly_for(Vec3d size) {
   softbody::Material jelly = softbody::preset("jelly");
-  const double height = std::max(size.z, 0.5 * max_component(size));
+  const double height = std::max(size.z, 0.25 * max_component(size));
   const double slenderness = std::min(size.z / std::min(size.x, size.y), 10.0);
   jelly.young = jelly.density * gravity * height * std::max(25.0, 12 * slenderness * slenderness);
   jelly.poisson = 0.4;
@@ -46,7 +46,7 @@ softbody::World world_of(Context& context, const std::shared_ptr<const Mesh>& me
   const Vec3d size = box.size();
   const double thinnest = -max_component(-size);
   const double spacing =
-      std::max(std::min(std::cbrt(size.x * size.y * size.z / 12000), thinnest / 5),
+      std::max(std::min(std::cbrt(size.x * size.y * size.z / 5000), thinnest / 5),
                max_component(size) / 200);
   softbody::Body body{.name = "the model",
                       .mesh = mesh,
@@ -146,14 +146,19 @@ void SoftModel::advance(Context& context, const Sighting& sighting, double time)
   const Matrix3 to_target = rotation.transposed();
   const double simulated = std::min(seconds, longest_frame);
   simulation_.set_gravity(to_target * (*gravity_ - acceleration));
-  add_turning_forces(context, to_target * spin_.value,
-                     to_target * spin_gained * (simulated / seconds), simulated);
-  simulation_.advance_to(context, simulation_.time() + simulated);
+  const double start = simulation_.time();
+  // They come as kicks, which must be frequent beside the body's own wobble.
+  const int kicks = length(spin_.value) < 0.02 && length(spin_gained) < 0.02 ? 0 : 4;
+  for (int kick = 0; kick < kicks; ++kick) {
+    simulation_.advance_to(context, start + simulated * (kick + 0.5) / kicks);
+    add_turning_forces(context, to_target * spin_.value,
+                       to_target * spin_gained * (simulated / seconds / kicks), simulated / kicks);
+  }
+  simulation_.advance_to(context, start + simulated);
 }
 
 void SoftModel::add_turning_forces(Context& context, Vec3d spin, Vec3d spin_gained,
                                    double seconds) {
-  if (length(spin) < 0.02 && length(spin_gained) < 0.02) return;
   softbody::Points points = simulation_.points(context, 0);
   for_each(context, points.size(),
            AddTurningForces{cast<float>(center_ - points.origin),

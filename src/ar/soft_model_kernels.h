@@ -6,7 +6,7 @@
 namespace trilume {
 namespace ar {
 
-/// What a frame's worth of the target's turning does to velocities that are relative to it.
+/// What some of the target's turning does to velocities that are relative to it.
 struct AddTurningForces {
   Vec3f center;
   /// The Coriolis force turns them.

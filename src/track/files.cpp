@@ -12,6 +12,7 @@
 #include "io/column_file.h"
 #include "io/image_reader.h"
 #include "track/recorder.h"
+#include "video/record_video.h"
 
 namespace trilume {
 
@@ -81,7 +82,11 @@ TrackSummary track_video(Context& context, VideoReader& video, Tracker& tracker,
                          const TrackFiles& files,
                          const std::function<void(const VideoFrame&, const Tracks&)>& on_frame) {
   track::Recorder recorder(files, video.info(), video.files());
-  record_video(context, video, tracker, recorder, on_frame);
+  record_video(context, video, recorder, [&](const VideoFrame& frame) {
+    const Tracks tracks = tracker.update(context, frame.luma);
+    recorder.add(context, frame, tracks);
+    if (on_frame) on_frame(frame, tracks);
+  });
   return recorder.summary;
 }
 

@@ -160,19 +160,4 @@ void Recorder::keep_partial(Context& context) {
   if (video_) video_->keep_partial(context);
 }
 
-void record_video(Context& context, VideoReader& video, Tracker& tracker, Recorder& recorder,
-                  const std::function<void(const VideoFrame&, const Tracks&)>& on_frame) {
-  try {
-    while (const std::optional<VideoFrame> frame = video.read(context)) {
-      const Tracks tracks = tracker.update(context, frame->luma);
-      recorder.add(context, *frame, tracks);
-      if (on_frame) on_frame(*frame, tracks);
-    }
-    recorder.finish(context);
-  } catch (...) {
-    recorder.keep_partial(context);
-    throw;
-  }
-}
-
 }  // namespace trilume::track

@@ -57,8 +57,4 @@ class Recorder {
   Index written_lost_ = 0;
 };
 
-/// `track_video`, with a recorder that the caller keeps.
-void record_video(Context& context, VideoReader& video, Tracker& tracker, Recorder& recorder,
-                  const std::function<void(const VideoFrame&, const Tracks&)>& on_frame = {});
-
 }  // namespace trilume::track

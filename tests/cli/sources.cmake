@@ -1,4 +1,5 @@
 trilume_sources(trilume_tests
+  ar_command_test.cpp
   command_test.cpp
   each_test.cpp
   image_commands_test.cpp

@@ -3,6 +3,7 @@ trilume_sources(trilume_tests
   mesh_file_test.cpp
   npz_reader.cpp
   picture_files.cpp
+  poster.cpp
   scenery.cpp
   scratch_folder.cpp
   shapes.cpp

@@ -1,0 +1,126 @@
+"""The twin of the `ar` command."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import numpy.typing as npt
+
+from . import _core
+from ._augmenter import AugmenterOptions, make_native
+from ._errors import ArgumentError
+from ._frames import is_path, open_frames
+from ._mesh import Mesh
+from ._types import ArrayLike, Device, FilePath, Float64Array
+from ._video import VideoReader
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+_CORNERS = [f"{axis}{k}" for k in range(4) for axis in "xy"]
+_REALS = [*_CORNERS, "time", "rx", "ry", "rz", "tx", "ty", "tz", "focal"]
+_ROW = np.dtype([("frame", "i8"), ("found", "i8"), *((n, "f8") for n in _REALS), ("inliers", "i8")])
+
+
+@dataclass(frozen=True, eq=False)
+class ArResult:
+    """What `ar` found. Where the target was not found, corners and poses are NaN.
+
+    Attributes:
+        frames: How many there were.
+        found: In how many the target was found,
+        losses: and how often it was then lost.
+        focal: In pixels, as of the last frame with a pose.
+        target_size: In metres.
+        rows: The columns of the `poses` file as NumPy's records, which `pandas.DataFrame` takes.
+    """
+
+    frames: int
+    found: int
+    losses: int
+    focal: float
+    target_size: tuple[float, float]
+    rows: npt.NDArray[Any] = field(repr=False)
+
+    @property
+    def corners(self) -> Float64Array:
+        """(frames, 4, 2), clockwise from the picture's top left."""
+        return self._columns(_CORNERS).reshape(-1, 4, 2)
+
+    @property
+    def rvecs(self) -> Float64Array:
+        """(frames, 3), as in OpenCV."""
+        return self._columns(["rx", "ry", "rz"])
+
+    @property
+    def tvecs(self) -> Float64Array:
+        """(frames, 3), as in OpenCV."""
+        return self._columns(["tx", "ty", "tz"])
+
+    def _columns(self, names: list[str]) -> Float64Array:
+        return np.column_stack([self.rows[name] for name in names])
+
+
+def ar(
+    inputs: FilePath | VideoReader | Iterable[Any],
+    output: FilePath | None = None,
+    *,
+    target: ArrayLike | FilePath | None = None,
+    model: Mesh | FilePath | None = None,
+    poses: FilePath | None = None,
+    use_poses: FilePath | None = None,
+    frame_rate: float | None = None,
+    allow_damage: bool = False,
+    device: Device = "auto",
+    **options: Unpack[AugmenterOptions],
+) -> ArResult:
+    """Stands a model on a picture through a whole video, as `trilume ar` does.
+
+    If it fails or is interrupted, what was done is kept as NAME.partial.EXT.
+
+    Args:
+        inputs: What a `VideoReader` reads, such a reader, or any iterable of frames.
+        output: The video with the model in it.
+        target, model: As for an `Augmenter`.
+        poses: A CSV or NPY file for the rows.
+        use_poses: A table of poses, which takes the place of tracking.
+        options: See `AugmenterOptions`.
+
+    >>> picture = np.kron(np.random.default_rng(0).random((15, 20)), np.ones((8, 8)))
+    >>> frames = [np.pad(picture, ((60, 60), (x, 160 - x))) for x in (80, 83)]
+    >>> tl.ar(frames, "out.y4m", target=picture, model=cube, focal=400).corners[:, 0].round().tolist()
+    [[80.0, 60.0], [83.0, 60.0]]
+    """
+    has_corners = options.get("corners") is not None
+    if target is None and not has_corners and use_poses is None:
+        raise ArgumentError("ar: give target, corners or use_poses")
+    if has_corners and use_poses is not None:
+        raise ArgumentError("ar: use_poses takes the place of corners; give target_height instead")
+    if isinstance(inputs, VideoReader):
+        device = inputs.device
+    frames, _, files = open_frames(
+        "ar",
+        inputs,
+        output is not None,
+        device=device,
+        frame_rate=frame_rate,
+        allow_damage=allow_damage,
+    )
+    if isinstance(frames, _core.VideoReader):
+        options.setdefault("pixel_aspect", frames.describe()[5].pixel_aspect)
+    augmenter, mesh = make_native("ar", target, model, device, options)
+    count, found, losses, focal, rows = augmenter.record(
+        frames,
+        output=output,
+        poses=poses,
+        use_poses=use_poses,
+        inputs=[*files, *filter(is_path, (target, model, options.get("calibration")))],
+        model=mesh,
+        model_path=model if is_path(model) else None,
+        frame_rate=frame_rate,
+    )
+    table = np.frombuffer(rows, _ROW).copy()
+    return ArResult(count, found, losses, focal, augmenter.status()[1], table)

@@ -1,0 +1,44 @@
+"""Whatever `track` and `ar` take as a video."""
+
+import itertools
+import os
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from ._errors import ArgumentError
+from ._video import VideoFrame, VideoReader
+
+
+def is_path(value: object) -> bool:
+    return isinstance(value, str | os.PathLike)
+
+
+def _timed(frames: Iterable[Any], color: bool) -> Iterator[tuple[Any, Any, float | None]]:
+    for frame in frames:
+        if isinstance(frame, VideoFrame):
+            yield frame.luma, frame.image if color else None, frame.time
+        else:
+            yield frame, None, None
+
+
+def open_frames(function: str, inputs: Any, color: bool, **options: Any) -> tuple[Any, tuple[int, int], list[Any]]:
+    """The frames as the module takes them, their width and height, and their files."""
+    if not is_path(inputs) and not isinstance(inputs, VideoReader):
+        if len(getattr(inputs, "shape", ())) == 2:
+            raise ArgumentError(f"{function}: inputs is one image; it must be several, such as (N, H, W)")
+        items = iter(inputs)
+        first = next(items, None)
+        if first is None:
+            raise ArgumentError(f"{function}: there are no frames")
+        if not is_path(first):
+            shape = np.shape(first.luma if isinstance(first, VideoFrame) else first)
+            if len(shape) < 2 or (len(shape) == 2 and shape[1] <= 4):
+                raise ArgumentError(f"{function}: each frame must be an image, not of shape {shape}")
+            return _timed(itertools.chain([first], items), color), (shape[1], shape[0]), []
+        inputs = [first, *items]
+    video = (
+        inputs if isinstance(inputs, VideoReader) else VideoReader(inputs, color=color, **options)
+    )
+    return video._reader, (video.width, video.height), video.files

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "trilume/video/video_reader.h"
+
+namespace trilume {
+
+/// Calls `add(frame)` to the video's end, and then finishes the recorder's files. After a failure
+/// it has the recorder keep what was done, and throws on.
+template <class Recorder, class Add>
+void record_video(Context& context, VideoReader& video, Recorder& recorder, const Add& add) {
+  try {
+    while (const std::optional<VideoFrame> frame = video.read(context)) add(*frame);
+    recorder.finish(context);
+  } catch (...) {
+    recorder.keep_partial(context);
+    throw;
+  }
+}
+
+}  // namespace trilume

@@ -1,0 +1,59 @@
+#pragma once
+
+// Frames of a picture at known poses, for AR's tests and benchmarks. None of it uses Trilume's
+// kernels.
+
+#include <optional>
+
+#include "trilume/ar/sighting.h"
+
+#include "support/scenery.h"
+
+namespace trilume {
+
+struct Shot {
+  /// From the poster to the camera, in the middle of the exposure; nothing if it is out of sight.
+  std::optional<Matrix4> pose;
+  /// At its start and its end, for motion blur.
+  std::optional<std::array<Matrix4, 2>> sweep;
+  /// The share of the poster's width that something else hides.
+  double covered = 0;
+  Exposure exposure;
+};
+
+/// It is 0.2 m wide, and hangs before a wall of shapes like its own.
+class Poster {
+ public:
+  /// Of the distortion, only k1, k2, p1 and p2 count.
+  explicit Poster(const Calibration& camera, int picture_width = 400);
+
+  const GrayFrame& picture() const { return picture_; }
+  GrayFrame frame(const Shot& shot) const;
+
+  Vec2<double> project(const Matrix4& pose, Vec3d point) const;
+  TargetCorners corners(const Matrix4& pose) const;
+
+ private:
+  /// The ray through a pixel, at z = 1.
+  Vec3d ray_through(double x, double y) const;
+  /// Where the ray meets the poster; nothing if it misses.
+  std::optional<double> shade(const Matrix4& to_poster, Vec3d ray, double covered) const;
+
+  Calibration camera_;
+  GrayFrame picture_;
+  GrayFrame wall_;
+};
+
+/// With no distortion, and its axis at the frame's centre.
+Calibration plain_camera(int width, int height, double focal);
+
+/// The poster faces the camera, is turned by so many degrees about its own axes, and stands there.
+Matrix4 facing_pose(Vec3d degrees, Vec3d place);
+/// A hand's waving, about half a metre away. Time is in frames.
+Matrix4 waving_pose(double time);
+
+double mean_distance(const TargetCorners& a, const TargetCorners& b);
+/// The angle between their rotations.
+double degrees_between(const Matrix4& a, const Matrix4& b);
+
+}  // namespace trilume
