@@ -108,3 +108,12 @@ def test_the_sample_room_is_drawn():
     camera = detector.make_camera(width=32, height=24, eye=[0, -1450, -200], look_at=[0, 0, -450])
     red, _, blue = detector.render_hybrid([0, 0, 800], camera).exitance.numpy().mean(axis=(0, 1))
     assert red > blue > 0
+
+
+def test_ar_jelly():
+    output = run_python(
+        EXAMPLES / "ar_jelly.py", "jelly.y4m", "--picture=jelly.png", "--seconds=0.2"
+    )
+    assert float(re.search(r"within (\S+) mm", output)[1]) < 2
+    red, green, _ = np.asarray(tl.load_image("jelly.png"))[240, 320].astype(int)
+    assert red > 2 * green

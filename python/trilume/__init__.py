@@ -13,9 +13,8 @@ array([ 4., inf], dtype=float32)
 
 from . import _core, _hooks, image, photon, shapes, softbody
 from ._ar import ArResult, ar
-from ._augmenter import Augmenter, AugmenterOptions
-from ._sighting import Calibration, Sighting, load_calibration
 from ._array import Array, asarray
+from ._augmenter import Augmenter, AugmenterOptions
 from ._camera import Camera
 from ._devices import (
     DeviceInfo,
@@ -48,6 +47,7 @@ from ._rays import RayBundle, lidar_rays, orthographic_rays, pinhole_rays
 from ._render import Renderer, Rendering, RenderOptions
 from ._results import AllHits, Distances, Hits, SurfaceSamples
 from ._scene import Scene
+from ._sighting import Calibration, Sighting, load_calibration
 from ._surfels import surfels
 from ._track import TrackResult, track
 from ._tracking import (

@@ -23,11 +23,15 @@ def _timed(frames: Iterable[Any], color: bool) -> Iterator[tuple[Any, Any, float
             yield frame, None, None
 
 
-def open_frames(function: str, inputs: Any, color: bool, **options: Any) -> tuple[Any, tuple[int, int], list[Any]]:
+def open_frames(
+    function: str, inputs: Any, color: bool, **options: Any
+) -> tuple[Any, tuple[int, int], list[Any]]:
     """The frames as the module takes them, their width and height, and their files."""
     if not is_path(inputs) and not isinstance(inputs, VideoReader):
         if len(getattr(inputs, "shape", ())) == 2:
-            raise ArgumentError(f"{function}: inputs is one image; it must be several, such as (N, H, W)")
+            raise ArgumentError(
+                f"{function}: inputs is one image; it must be several, such as (N, H, W)"
+            )
         items = iter(inputs)
         first = next(items, None)
         if first is None:
@@ -35,7 +39,9 @@ def open_frames(function: str, inputs: Any, color: bool, **options: Any) -> tupl
         if not is_path(first):
             shape = np.shape(first.luma if isinstance(first, VideoFrame) else first)
             if len(shape) < 2 or (len(shape) == 2 and shape[1] <= 4):
-                raise ArgumentError(f"{function}: each frame must be an image, not of shape {shape}")
+                raise ArgumentError(
+                    f"{function}: each frame must be an image, not of shape {shape}"
+                )
             return _timed(itertools.chain([first], items), color), (shape[1], shape[0]), []
         inputs = [first, *items]
     video = (

@@ -105,7 +105,12 @@ def track(
     if isinstance(inputs, VideoReader):
         device = inputs.device
     frames, size, files = open_frames(
-        "track", inputs, draw is not None, device=device, frame_rate=frame_rate, allow_damage=allow_damage
+        "track",
+        inputs,
+        draw is not None,
+        device=device,
+        frame_rate=frame_rate,
+        allow_damage=allow_damage,
     )
     files = [*files, *filter(is_path, (points, mask))]
     if isinstance(points, str | os.PathLike):
