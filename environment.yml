@@ -29,4 +29,6 @@ dependencies:
   - nlohmann_json
   - tbb-devel
   - tomlplusplus
+  - yaml-cpp
+  - pugixml
   - zlib

@@ -3,6 +3,7 @@
 import gzip
 import os
 import pickle
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -157,9 +158,10 @@ def test_the_graf_pair(samples, device):
     assert np.linalg.norm(seen.corners - truth[:, :2] / truth[:, 2:], axis=1).mean() < 1.5
 
 
-@pytest.mark.filterwarnings("ignore:.*ffmpeg decoded it")
 def test_a_real_box_is_held_throughout(samples, device):
     Path("box.mp4").write_bytes(gzip.decompress((samples / "opencv4/html/box.mp4.gz").read_bytes()))
-    result = tl.ar("box.mp4", corners=[364, 12, 595, 68, 560, 178, 298, 100], device=device)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".*ffmpeg decoded it")
+        result = tl.ar("box.mp4", corners=[364, 12, 595, 68, 560, 178, 298, 100], device=device)
     assert result.found == result.frames == 455
     assert result.focal == pytest.approx(640, rel=0.05)
