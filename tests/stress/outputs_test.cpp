@@ -1,0 +1,105 @@
+// Every command that writes a file, when the writing is cut short.
+
+#include <map>
+
+#include "trilume/io/image_file.h"
+#include "trilume/mesh/shapes.h"
+#include "trilume/video/video_writer.h"
+
+#include "cli/command_fixture.h"
+#include "support/poster.h"
+
+namespace trilume {
+namespace {
+
+class CutOutput : public CommandTest {
+ protected:
+  void SetUp() override {
+    CommandTest::SetUp();
+    if (IsSkipped() || HasFailure()) return;
+    const Poster poster(plain_camera(160, 120, 300), 128);
+    save_image(context(), poster.picture(), folder.path() / "poster.png");
+    VideoWriter clip(folder.path() / "clip.y4m");
+    for (int k = 0; k < 8; ++k) clip.write(context(), poster.frame({waving_pose(k)}));
+    clip.finish();
+    save_mesh(context(), make_icosphere(context(), 1, 3), folder.path() / "ball.obj");
+    std::string rays;
+    for (int k = 0; k < 500; ++k) rays += "0,0,5,0,0,-1\n";
+    folder.write("rays.csv", rays);
+    folder.write("light.toml", R"(surfaces.eye.detect = 1
+solids = [{ mesh = "ball.obj", inside = "vacuum", outside = "vacuum", surface = "eye", sensor = true }]
+sources = [{ type = "isotropic", position = [0, 0, 0], wavelength = 400, photons = 500 }]
+)");
+    folder.write("soft.toml", R"(duration = 0.01
+bodies = [{ mesh = "ball.obj", spacing = 0.4, density = 1000, young = 1e5, poisson = 0.3 }]
+)");
+  }
+
+  /// Makes the folder "out" anew, with an older file of that name.
+  void start_with(const std::string& name) {
+    fs::remove_all(folder.path() / "out");
+    fs::create_directory(folder.path() / "out");
+    folder.write("out/" + name, "older");
+  }
+
+  /// But for partial files.
+  void expect_only_the_older(const std::string& name) {
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder.path() / "out")) {
+      if (entry.path().stem().extension() != ".partial") {
+        EXPECT_EQ(entry.path().filename(), name);
+      }
+    }
+    EXPECT_EQ(read_whole_file(folder.path() / "out" / name), "older");
+  }
+};
+
+TEST_P(CutOutput, AFullDiskIsAnErrorAndSparesTheOlderFile) {
+  const std::map<std::string, std::string> commands{
+      {"a.obj", "convert ball.obj -o"},
+      {"a.ply", "convert ball.obj -o"},
+      {"a.stl", "convert ball.obj -o"},
+      {"a.png", "render ball.obj --size 64x64 --samples 1 -o"},
+      {"depth.npy", "render ball.obj --size 64x64 --depth"},
+      {"hits.npy", "raycast ball.obj --rays rays.csv -o"},
+      {"grid.npy", "distance ball.obj --grid 8 -o"},
+      {"photons.npy", "photons light.toml -o"},
+      {"soft.obj", "simulate soft.toml -o"},
+      {"a.jpg", "filter poster.png --box 3 -o"},
+      {"tracks.csv", "track clip.y4m -o"},
+      {"tracks.y4m", "track clip.y4m --draw"},
+      {"poses.csv", "ar clip.y4m --target poster.png --poses"},
+      {"ar.y4m", "ar clip.y4m --target poster.png -o"}};
+  for (const auto& [name, command] : commands) {
+    SCOPED_TRACE(command);
+    start_with(name);
+    // The shell's blocks have 512 bytes.
+    const Outcome outcome = run(fmt::format("{} out/{} --quiet", command, name), "ulimit -f 2;");
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_THAT(outcome.error, HasSubstr("out/" + name + ": cannot write"));
+    expect_only_the_older(name);
+  }
+}
+
+TEST_P(CutOutput, ASignalInTheMiddleSparesTheOlderFile) {
+  // The input stays open, and the signal comes once the output has some bytes.
+  folder.write("cut.sh", R"sh(signal=$1; shift; rm -f pipe; mkfifo pipe
+env --default-signal=INT "$@" <pipe & writer=$!
+exec 3>pipe; cat clip.y4m >&3
+is_writing() { for f in /proc/$writer/fd/*; do case $(readlink "$f") in */out/*) [ -s "$f" ] && return;; esac; done; false; }
+while kill -0 $writer && ! is_writing; do sleep 0.01; done
+kill -$signal $writer; wait $writer)sh");
+  for (const std::string signal : {"KILL", "INT", "TERM"}) {
+    for (const std::string command : {"track - --draw", "ar - --target poster.png -o"}) {
+      SCOPED_TRACE(testing::Message() << signal << ' ' << command);
+      start_with("a.y4m");
+      EXPECT_GT(run(command + " out/a.y4m", "sh cut.sh " + signal).status, 128);
+      expect_only_the_older("a.y4m");
+      EXPECT_EQ(fs::exists(folder.path() / "out/a.partial.y4m"), signal != "KILL");
+    }
+  }
+}
+
+TRILUME_ON_EACH_DEVICE(CutOutput);
+
+}  // namespace
+}  // namespace trilume
