@@ -32,6 +32,8 @@ foreach(library trilume_internal Threads::Threads TBB::tbb fmt::fmt PNG::PNG JPE
                 PkgConfig::YAML pugixml::pugixml)
   target_link_libraries(trilume PRIVATE $<BUILD_INTERFACE:${library}>)
 endforeach()
+# Compressed, the kernels take a third of the room.
+target_compile_options(trilume PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-Xfatbin=-compress-all>)
 # Its CUDA runtime stays its own, whatever other one the process has.
 target_link_options(trilume PRIVATE LINKER:--exclude-libs,ALL LINKER:-Bsymbolic-functions)
 

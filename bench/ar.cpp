@@ -13,6 +13,8 @@
 namespace trilume::bench {
 namespace {
 
+using namespace ar;
+
 constexpr int frame_count = 90;
 using Bytes = std::vector<std::uint8_t>;
 

@@ -13,6 +13,7 @@ namespace trilume::cli {
 namespace {
 
 namespace fs = std::filesystem;
+using namespace ar;
 using Text = const std::string&;
 
 TargetCorners parse_corners(Text text) {
@@ -56,6 +57,7 @@ class ArCommand final : public Command {
                      "ar clip.mp4 --target cover.jpg --poses poses.csv --calibration camera.yml",
                      "ar clip.mp4 --corners 364,12,595,68,560,178,298,100 --model cow.obj --soft "
                      "-o out.mp4"},
+        .reads_meshes = true,
         .options = {
             input_.inputs_option(),
             {"--target", "PICTURE", "What to look for: a flat picture, cropped to its edges",
@@ -82,7 +84,7 @@ class ArCommand final : public Command {
              take_number(options_.target_height)}}};
     add_noted(description, model_options(), model_option_);
     add_noted(description, soft_options(), soft_option_);
-    description.options.push_back(input_.frame_rate_option());
+    description.options.push_back(input_.fps_option());
     description.options.push_back(input_.damage_option());
     return description;
   }
@@ -105,9 +107,9 @@ class ArCommand final : public Command {
     job.end_stage("prepare");
 
     defer_interruptions();
-    const ArSummary summary = ar_video(context, video, augmenter, files_);
+    const Summary summary = augment_video(context, video, augmenter, files_);
     job.end_stage("frames");
-    report(job, video.info(), augmenter, summary);
+    report(job, video.info(), summary);
   }
 
  private:
@@ -197,19 +199,19 @@ class ArCommand final : public Command {
     }
   }
 
-  void report(Job& job, const VideoInfo& video, const Augmenter& augmenter,
-              const ArSummary& summary) const {
-    const Vec2<double> size = augmenter.target_size();
+  void report(Job& job, const VideoInfo& video, const Summary& summary) const {
+    const Vec2<double> size = summary.target_size;
     job.result() = {{"frames", summary.frames},       {"width", video.width},
-                    {"height", video.height},         {"found", summary.found},
+                    {"height", video.height},         {"frames_found", summary.frames_found},
                     {"losses", summary.losses},       {"focal", summary.focal},
                     {"target_size", {size.x, size.y}}};
     std::string done = fmt::format(
         "{} in {} of {} of {}x{}", files_.use_poses.empty() ? "Found the target" : "Had a pose",
-        summary.found, counted(summary.frames, "frame"), video.width, video.height);
+        summary.frames_found, counted(summary.frames, "frame"), video.width, video.height);
     if (summary.losses > 0)
       done += fmt::format(", and lost it {}", counted(summary.losses, "time"));
-    if (summary.found > 0) done += fmt::format("\nFocal length: {:.1f} pixels", summary.focal);
+    if (summary.frames_found > 0)
+      done += fmt::format("\nFocal length: {:.1f} pixels", summary.focal);
     job.report(done);
   }
 
@@ -218,7 +220,7 @@ class ArCommand final : public Command {
   std::optional<TargetCorners> corners_;
   fs::path model_;
   fs::path calibration_;
-  ArFiles files_;
+  Files files_;
   AugmenterOptions options_;
   bool is_soft_ = false;
   SoftModelOptions soft_;

@@ -35,8 +35,8 @@ auto read_matrix(const Json& object, const char* key, std::string_view prefix) {
 
 int read_side(const Json& root, const char* key) {
   const Json& side = field(root, key);
-  require(side.is_number_integer() && side >= 1 && side <= max_image_side,
-          "{} must be a whole number from 1 to {}", key, max_image_side);
+  require(side.is_number_integer() && side >= 1 && side <= max_camera_side,
+          "{} must be a whole number from 1 to {}", key, max_camera_side);
   return side.get<int>();
 }
 

@@ -38,6 +38,8 @@ class Command {
     std::string name;
     std::string summary;
     std::vector<std::string> examples;
+    /// Whether it takes the options of `Job::mesh_options`.
+    bool reads_meshes = false;
     std::vector<Option> options;
   };
   /// The options store their values in this object.

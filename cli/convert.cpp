@@ -39,6 +39,7 @@ class ConvertCommand final : public Command {
                      "convert y_up.glb -o z_up.obj --rotate 90,0,0 --translate 0,0,-1.5",
                      "convert left.stl -o right.obj --scale -1,1,1 --weld",
                      "convert --each list.txt --out-dir ply/ --format ply --shard 0/8"},
+        .reads_meshes = true,
         .options = {
             {"IN", "FILE", "OBJ, PLY, STL, glTF, CSV or XYZ; - for standard input",
              [this](Text t) { input_ = t; }},
@@ -128,7 +129,7 @@ class ConvertCommand final : public Command {
 
   std::optional<std::filesystem::path> input_;
   std::optional<std::filesystem::path> output_;
-  SaveOptions save_;
+  MeshSaveOptions save_;
   Matrix4 scale_, rotate_, translate_, matrix_;
   bool weld_ = false;
   Batch batch_;

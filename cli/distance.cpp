@@ -75,7 +75,7 @@ class Measurement {
 
   void at_points(const PointFile& file, Take take) {
     with_coordinate_type(scene_, [&]<class Real>(Real) {
-      const PointArray<Real> array =
+      const LoadedPoints<Real> array =
           file.read<Real>(job_.context(), job_.load_options().read_budget);
       job_.end_stage("read");
       const BasicDistances<Real> found = measure(array.points);
@@ -162,6 +162,7 @@ class DistanceCommand final : public Command {
              "distance model.obj --grid 256 --signed -o field.npz",
              "distance scan.ply --samples 100000 --seed 7 --sign winding -o samples.csv",
              "distance --each models/ --out-dir sdf/ --normalize --samples 250000 --signed"},
+        .reads_meshes = true,
         .options = {
             {"MESH", "FILE", "Mesh files, which become instances 0, 1, ...; - for standard input",
              [this](Text t) { meshes_.emplace_back(t); }, false, true},

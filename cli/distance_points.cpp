@@ -61,9 +61,9 @@ void PointPlan::add_options(std::vector<Option>& options) {
        {"--seed", "S", "For the samples (default 0)", [this](Text t) { seed_ = parse_seed(t); }},
        {"--shares", "ON,NEAR,BOX", "How the samples are divided (default 0.2,0.6,0.2)",
         [this](Text t) { shares_ = parse_shares(t); }},
-       {"--sigma", "S",
+       {"--spread", "S",
         "The spread of the near samples, as a share of the model's longest side (default 0.01)",
-        [this](Text t) { sigma_ = parse_share_of_side(t); }},
+        [this](Text t) { spread_ = parse_share_of_side(t); }},
        {"--normals", "", "Add the normal of the triangle that each sample was drawn from",
         [this](Text) { normals_ = true; }},
        {"--padding", "S", "The box's margin round the model, as such a share too (default 0.05)",
@@ -75,8 +75,8 @@ void PointPlan::add_options(std::vector<Option>& options) {
 void PointPlan::check(bool has_point_file) const {
   if (int{has_point_file} + int{is_grid()} + int{is_samples()} != 1)
     throw UsageError("give one of --points, --grid and --samples");
-  if (!samples_ && (seed_ || shares_ || sigma_ || normals_))
-    throw UsageError("--seed, --shares, --sigma and --normals need --samples");
+  if (!samples_ && (seed_ || shares_ || spread_ || normals_))
+    throw UsageError("--seed, --shares, --spread and --normals need --samples");
   if (has_point_file && (box_ || padding_))
     throw UsageError("--box and --padding need --grid or --samples");
   if (box_ && padding_) throw UsageError("give either --box or --padding");
@@ -92,7 +92,7 @@ Json PointPlan::settings() const {
   if (samples_) {
     settings = {{"samples", sample_counts()},
                 {"seed", seed()},
-                {"sigma", sigma_.value_or(default_sigma)},
+                {"spread", spread_.value_or(default_spread)},
                 {"normals", normals_}};
   }
   if (box_) settings["box"] = describe_box(*box_);
@@ -109,15 +109,7 @@ Box3d PointPlan::box_for(const Scene& scene) const {
 Grid PointPlan::grid_for(const Scene& scene) const {
   const Vec3i size = grid_.value_or(Vec3i{});
   const Box3d box = box_for(scene);
-  if (box_) return {box, size};
-  // The least spacing that covers the box and is the same along every axis.
-  const Vec3d steps = cast<double>(size) - Vec3d{1, 1, 1};
-  double spacing = 0;
-  for (int axis = 0; axis < 3; ++axis) {
-    if (steps[axis] > 0) spacing = std::max(spacing, box.size()[axis] / steps[axis]);
-  }
-  const Vec3d half = steps * (spacing / 2);
-  return {{box.center() - half, box.center() + half}, size};
+  return box_ ? Grid{box, size} : cubic_grid(box, size);
 }
 
 std::array<Index, 3> PointPlan::sample_counts() const {
@@ -132,7 +124,7 @@ std::array<Index, 3> PointPlan::sample_counts() const {
 
 double PointPlan::sigma_for(const Scene& scene) const {
   const Box3d box = scene.bounds();
-  return box.empty() ? 0 : sigma_.value_or(default_sigma) * max_component(box.size());
+  return box.empty() ? 0 : spread_.value_or(default_spread) * max_component(box.size());
 }
 
 template <class Real>

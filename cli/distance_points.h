@@ -48,14 +48,14 @@ class PointPlan {
 
  private:
   static constexpr Vec3d default_shares{0.2, 0.6, 0.2};
-  static constexpr double default_sigma = 0.01;
+  static constexpr double default_spread = 0.01;
   static constexpr double default_padding = 0.05;
 
   std::optional<Vec3i> grid_;
   std::optional<int> samples_;
   std::optional<std::uint64_t> seed_;
   std::optional<Vec3d> shares_;
-  std::optional<double> sigma_;
+  std::optional<double> spread_;
   std::optional<double> padding_;
   std::optional<Box3d> box_;
   bool normals_ = false;

@@ -124,6 +124,7 @@ class InfoCommand final : public Command {
         .summary = "Count, measure and check a mesh or a list of points",
         .examples = {"info model.obj", "info scan.ply --json", "info - < model.stl",
                      "info --each models/ --out-dir reports/"},
+        .reads_meshes = true,
         .options = {{"MESH", "FILE", "OBJ, PLY, STL, glTF, CSV or XYZ; - for standard input",
                      [this](const std::string& text) { input_ = text; }}}};
     batch_.add_options(description.options);

@@ -60,14 +60,19 @@ std::vector<Option> Job::common_options() {
        [this](const std::string& text) { threads_ = parse_threads(text); }},
       {"--memory-limit", "BYTES", "Fail rather than hold more on the device, as in 4GB",
        [this](const std::string& text) { memory_limit_ = parse_bytes(text); }},
-      {"--read-budget", "BYTES", "Device memory for a file's bytes, which stream through it",
-       [this](const std::string& text) { load_options_.read_budget = parse_bytes(text); }},
-      {"--input-format", "NAME", "obj, ply, stl, gltf, csv or xyz (default: by contents and name)",
-       [this](const std::string& text) { load_options_.format = parse_format(text); }},
       {"-q,--quiet", "", "Print no progress, warnings or summary",
        [this](const std::string&) { quiet_ = true; }},
       {"--json", "", "Print the result as one JSON object",
        [this](const std::string&) { json_ = true; }},
+  };
+}
+
+std::vector<Option> Job::mesh_options() {
+  return {
+      {"--read-budget", "BYTES", "Device memory for a file's bytes, which stream through it",
+       [this](const std::string& text) { load_options_.read_budget = parse_bytes(text); }},
+      {"--input-format", "NAME", "obj, ply, stl, gltf, csv or xyz (default: by contents and name)",
+       [this](const std::string& text) { load_options_.format = parse_format(text); }},
   };
 }
 

@@ -25,6 +25,8 @@ using Json = nlohmann::ordered_json;
 class Job {
  public:
   std::vector<Option> common_options();
+  /// For `load`.
+  std::vector<Option> mesh_options();
 
   /// Names the inputs, before any output is opened.
   void set_inputs(std::vector<std::filesystem::path> inputs);
@@ -44,7 +46,7 @@ class Job {
   Context& context();
   /// A CPU context for results on their way to files, outside the memory limit.
   Context& host();
-  const LoadOptions& load_options() const { return load_options_; }
+  const MeshLoadOptions& load_options() const { return load_options_; }
   Mesh load(const std::filesystem::path& path);
 
   /// Keeps the progress bar to the whole, where steps within it report their own. The first call
@@ -78,7 +80,7 @@ class Job {
   std::optional<Device> device_;
   int threads_ = 0;
   std::size_t memory_limit_ = 0;
-  LoadOptions load_options_;
+  MeshLoadOptions load_options_;
   bool has_bad_models_ = false;
   bool quiet_ = false;
   bool json_ = false;

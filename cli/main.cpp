@@ -74,6 +74,9 @@ int run(Job& job, int count, char** values) {
     const Command::Description description = command->describe();
     CLI::App& parser = *app.add_subcommand(description.name, description.summary);
     for (const Option& option : description.options) add_option(parser, option, "Options");
+    if (description.reads_meshes) {
+      for (const Option& option : job.mesh_options()) add_option(parser, option, "Options");
+    }
     for (const Option& option : job.common_options()) add_option(parser, option, "Common options");
     parser.footer(format_examples(description.examples));
     parser.final_callback([&] { command->run(job); });

@@ -83,6 +83,7 @@ class RenderCommand final : public Command {
              "render model.obj --depth depth.npy --ids ids.npy --json",
              "render model.glb --turntable 36 -o turn_%03d.png --cameras cameras.json",
              "render --each models/ --out-dir views/ --views 24 --size 512x512 --normalize"},
+        .reads_meshes = true,
         .options = {
             {"MESH", "FILE", "Meshes or point clouds, drawn together; - for standard input",
              [this](Text t) { inputs_.emplace_back(t); }, false, true},

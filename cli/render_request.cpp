@@ -135,7 +135,7 @@ void RenderRequest::add_camera_options(std::vector<Option>& options) {
         [this](Text t) { orbit_.elevation = parse_elevation(t); }},
        {"--distance", "D", "Their distance (default: so as to frame the model from every side)",
         [this](Text t) { orbit_.distance = parse_number(t); }},
-       {"--from-cameras", "FILE", "Take the views from JSON such as --cameras writes",
+       {"--use-cameras", "FILE", "Take the views from JSON such as --cameras writes",
         [this](Text t) { camera_file_ = t; }}});
 }
 
@@ -147,7 +147,9 @@ void RenderRequest::add_picture_options(std::vector<Option>& options) {
         [this](Text t) { options_.samples = parse_integer(t); }},
        {"--shading", "NAME", "studio, headlight or unlit (default studio)",
         [this](Text t) { shading_ = static_cast<Shading>(parse_choice(t, shading_names)); }},
-       {"--no-floor", "", "Cast no shadow below the model",
+       {"--floor-height", "H", "Along --up (default: that of the lowest point)",
+        [this](Text t) { options_.floor_height = parse_number(t); }},
+       {"--no-floor-shadow", "", "Cast no shadow below the model",
         [this](Text) { options_.floor_shadow = false; }},
        {"--no-shadows", "", "Cast no shadows at all", [this](Text) { options_.shadows = false; }},
        {"--background", "COLOR", "RRGGBB, white, black, or R,G,B from 0 to 1",
@@ -157,7 +159,7 @@ void RenderRequest::add_picture_options(std::vector<Option>& options) {
         }},
        {"--transparent", "", "An alpha channel in place of the background",
         [this](Text) { options_.transparent = true; }},
-       {"--colors", "LIST", "RRGGBB, RRGGBBAA or own, for each mesh or for all",
+       {"--instance-colors", "LIST", "RRGGBB, RRGGBBAA or own, for each mesh or for all",
         [this](Text t) { options_.instance_colors = parse_colors(t); }},
        {"--opacity", "A", "Multiplies the opacity of every surface (default 1)",
         [this](Text t) { opacity_ = to_float(parse_number(t)); }},
@@ -184,7 +186,7 @@ void RenderRequest::settle(std::size_t meshes, bool has_archive, bool has_pictur
                         has_archive ? "color in --maps" : "-o NAME.png"));
   if (colors.size() == 1) colors = std::vector(meshes, colors[0]);
   refuse_if(!colors.empty() && colors.size() != meshes,
-            fmt::format("--colors has {} colours for {} mesh{}", colors.size(), meshes,
+            fmt::format("--instance-colors has {} colours for {} mesh{}", colors.size(), meshes,
                         meshes == 1 ? "" : "es"));
   options_.shading = shading_.value_or(see_through_ ? Shading::headlight : Shading::studio);
   options_.opacity = opacity_.value_or(see_through_ ? 0.3f : 1);
@@ -196,12 +198,12 @@ void RenderRequest::settle(std::size_t meshes, bool has_archive, bool has_pictur
 
 void RenderRequest::settle_cameras() {
   refuse_if((scattered_ && turntable_) || (orbits() && camera_file_),
-            "give only one of --views, --turntable and --from-cameras");
+            "give only one of --views, --turntable and --use-cameras");
   refuse_if(has_seed_ && !scattered_, "--seed needs --views");
   refuse_if((orbit_.elevation || orbit_.distance) && !orbits(),
             "--elevation and --distance need --views or --turntable");
   refuse_if(camera_file_ && camera_is_set_,
-            "--from-cameras already sets --size, --fov, --eye and --look-at");
+            "--use-cameras already sets --size, --fov, --eye and --look-at");
   orbit_.orbit = turntable_ ? Orbit::turntable : Orbit::scattered;
   orbits() ? validate(camera_, orbit_) : validate(camera_);
   if (!camera_file_) return;
@@ -275,13 +277,15 @@ Json RenderRequest::settings() const {
   if (!options_.color) return settings;
   settings.update({{"samples", options_.samples},
                    {"shading", shading_names[static_cast<int>(options_.shading)]},
-                   {"floor", options_.floor_shadow},
+                   {"floor_shadow", options_.floor_shadow},
                    {"shadows", options_.shadows},
                    {"background", options_.transparent ? Json() : to_json(options_.background)},
                    {"opacity", options_.opacity},
                    {"layers", options_.layers}});
+  if (options_.floor_height) settings["floor_height"] = *options_.floor_height;
   for (const std::optional<InstanceColor>& given : options_.instance_colors) {
-    settings["colors"].push_back(given ? Json{to_json(given->color), given->opacity} : Json());
+    settings["instance_colors"].push_back(given ? Json{to_json(given->color), given->opacity}
+                                                : Json());
   }
   return settings;
 }

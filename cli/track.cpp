@@ -58,8 +58,8 @@ class TrackCommand final : public Command {
              "A track's least correlation with its first look (default 0.8)",
              number(options_.min_similarity)},
             {"--no-appearance-check", "", "Keep tracks whose look changes, at the price of drift",
-             [this](Text) { options_.check_appearance = false; }},
-            input_.frame_rate_option(),
+             [this](Text) { options_.appearance_check = false; }},
+            input_.fps_option(),
             input_.damage_option()}};
   }
 

@@ -15,12 +15,12 @@ Option VideoInput::inputs_option() {
           true};
 }
 
-Option VideoInput::frame_rate_option() {
-  return {"--frame-rate", "FPS", "In place of a video's own times, or of 30 for pictures",
+Option VideoInput::fps_option() {
+  return {"--fps", "N", "In place of a video's own times, or of 30 for pictures",
           [this](const std::string& text) {
             const double rate = parse_number(text);
             if (!(rate >= 1e-6 && rate <= 1e9)) throw UsageError("it must be from 1e-6 to 1e9");
-            options_.frame_rate = rate;
+            options_.fps = rate;
           }};
 }
 

@@ -10,7 +10,7 @@ namespace trilume::cli {
 class VideoInput {
  public:
   Option inputs_option();
-  Option frame_rate_option();
+  Option fps_option();
   Option damage_option();
 
   const std::vector<std::filesystem::path>& paths() const { return paths_; }

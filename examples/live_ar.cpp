@@ -19,13 +19,13 @@ int main(int count, char** arguments) try {
   }
   Context context(best_device());
   const Mesh ring = make_torus(context, 1, 0.4);
-  Augmenter augmenter(context, std::filesystem::path(arguments[2]), &ring);
+  ar::Augmenter augmenter(context, std::filesystem::path(arguments[2]), &ring);
 
   VideoReader video(context, {arguments[1]});
   VideoWriter writer(arguments[3], video.info());
   Image<std::uint8_t> drawn(context, video.info().width, video.info().height, 3);
   while (const std::optional<VideoFrame> frame = video.read(context)) {
-    const Sighting seen = augmenter.update(context, frame->image, frame->time, drawn);
+    const ar::Sighting seen = augmenter.update(context, frame->image, frame->time, drawn);
     writer.write(context, drawn, frame->time);
     if (seen.found)
       std::cout << frame->time << " s: " << std::setprecision(2) << length(seen.pose.tvec)

@@ -44,3 +44,4 @@ set_tests_properties(track_example PROPERTIES FIXTURES_REQUIRED picture
 add_test(NAME ar_example COMMAND live_ar ${PROJECT_SOURCE_DIR}/docs/tracks.jpg
                                  ${PROJECT_SOURCE_DIR}/docs/tracks.jpg example.y4m)
 set_tests_properties(ar_example PROPERTIES PASS_REGULAR_EXPRESSION "^0 s: 0.18 m away\n$")
+add_test(NAME manual_snippets COMMAND manual_snippets)

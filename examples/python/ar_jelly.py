@@ -75,7 +75,7 @@ def main() -> None:
     poster = paint_poster(rng)
     augmenter = tl.Augmenter(poster, make_jelly(), soft=True, young=14e3, color=[0.9, 0.2, 0.25])
     errors, frames = [], []
-    with tl.VideoWriter(arguments.video, frame_rate=FPS) as video:
+    with tl.VideoWriter(arguments.video, fps=FPS) as video:
         for time in np.arange(0, arguments.seconds, 1 / FPS):
             frame = film(poster, time, arguments.width)
             seen = augmenter.update(frame + rng.normal(0, 0.006, frame.shape), time)

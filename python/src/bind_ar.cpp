@@ -9,6 +9,7 @@ namespace trilume::python {
 namespace {
 
 namespace fs = std::filesystem;
+using namespace ar;
 using HeldAugmenter = Held<Augmenter>;
 
 /// Its fields in their order, as `Calibration._fields` gives them.
@@ -168,7 +169,7 @@ nb::tuple record(HeldAugmenter& held, nb::handle frames, const nb::kwargs& value
   const HeldAugmenter::Use augmenter(held, "ar");
   Call call("ar", augmenter->device());
   Options options(call.function(), values);
-  ArFiles files;
+  Files files;
   std::vector<fs::path> inputs;
   fs::path model_path;
   options.read("output", files.output);
@@ -187,8 +188,8 @@ nb::tuple record(HeldAugmenter& held, nb::handle frames, const nb::kwargs& value
   });
   source.record(*recorder,
                 [&](Context& context, const VideoFrame& frame) { recorder->add(context, frame); });
-  const ArSummary& sum = recorder->summary;
-  return nb::make_tuple(sum.frames, sum.found, sum.losses, sum.focal,
+  const Summary& sum = recorder->summary;
+  return nb::make_tuple(sum.frames, sum.frames_found, sum.losses, sum.focal,
                         nb::bytes(recorder->rows.data(), recorder->rows.size()));
 }
 

@@ -10,6 +10,8 @@
 #include "trilume/render/surfels.h"
 
 #include "errors.h"
+#include "io/mesh_companions.h"
+#include "io/output_file.h"
 #include "mesh_fields.h"
 
 namespace trilume::python {
@@ -57,16 +59,16 @@ std::optional<MeshFormat> read_format(Options& options) {
   return format;
 }
 
-LoadOptions read_load_options(std::string_view function, nb::handle values) {
+MeshLoadOptions read_load_options(std::string_view function, nb::handle values) {
   Options options(function, values);
-  LoadOptions load{.format = read_format(options)};
+  MeshLoadOptions load{.format = read_format(options)};
   options.read("read_budget", load.read_budget);
   return load;
 }
 
 MeshHandle load(nb::handle file, nb::handle device, const nb::kwargs& values) {
   const auto path = value_of<fs::path>(file, {"load", "path"});
-  const LoadOptions options = read_load_options("load", values);
+  const MeshLoadOptions options = read_load_options("load", values);
   Call call("load", device_of(device));
   return call.run([&](Context& context) {
     return MeshHandle{std::make_shared<Mesh>(load_mesh(context, path, options)), call.device()};
@@ -76,7 +78,7 @@ MeshHandle load(nb::handle file, nb::handle device, const nb::kwargs& values) {
 /// For each file, a mesh or an exception, and its warnings.
 nb::list load_many(nb::handle files, nb::handle device, const nb::kwargs& values) {
   const auto paths = value_of<std::vector<fs::path>>(files, {"load_many", "paths"});
-  const LoadOptions options = read_load_options("load_many", values);
+  const MeshLoadOptions options = read_load_options("load_many", values);
   Call call("load_many", device_of(device));
   std::vector<LoadedMesh> all;
   call.run([&](Context& context) {
@@ -99,7 +101,7 @@ nb::list load_many(nb::handle files, nb::handle device, const nb::kwargs& values
 void save(const MeshHandle& handle, nb::handle file, const nb::kwargs& values) {
   const auto path = value_of<fs::path>(file, {"save", "path"});
   Options options("save", values);
-  SaveOptions chosen{.format = read_format(options)};
+  MeshSaveOptions chosen{.format = read_format(options)};
   options.read("ascii", chosen.ascii);
   on_mesh("save", handle,
           [&](Context& context, const Mesh& mesh) { save_mesh(context, mesh, path, chosen); });
@@ -220,6 +222,12 @@ void bind_mesh(nb::module_& module) {
   module.def("make_mesh", mesh_from_fields);
   module.def("load", load);
   module.def("load_many", load_many);
+  module.def("require_no_part",
+             [](const fs::path& output, const fs::path& input, const MeshHandle& held) {
+               std::vector<fs::path> parts{input};
+               for (const fs::path& path : companions_of(input, *held.mesh)) parts.push_back(path);
+               require_not_among(output, parts);
+             });
   module.def("transform_points", move_points, "device"_a, "matrix"_a.none(), "points"_a.none(),
              "out"_a.none());
   module.def("transform_normals", turn_normals, "device"_a, "matrix"_a.none(), "normals"_a.none(),

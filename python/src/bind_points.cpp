@@ -152,6 +152,12 @@ Box3d padded_bounds(SceneCall& call, Options& options) {
   return padded(call.scene().bounds(), share);
 }
 
+Box3d grid_box(SceneCall& call, Options& options) {
+  return cubic_grid(padded_bounds(call, options),
+                    value_of<Vec3i>(options.find("size"), call.argument("size")))
+      .box;
+}
+
 std::string_view name_rule(SceneCall& call, Options& /*options*/) {
   return sign_names.begin()[static_cast<int>(choose_rule(call))];
 }
@@ -167,6 +173,7 @@ void bind_points(nb::module_& module) {
   bind_query(module, "sample_near_surface", draw_from_surface);
   bind_query(module, "sample_box", draw_from_box);
   bind_query(module, "padded_bounds", padded_bounds);
+  bind_query(module, "grid_box", grid_box);
   bind_query(module, "choose_sign_rule", name_rule);
 }
 

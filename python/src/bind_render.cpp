@@ -50,6 +50,7 @@ RenderOptions read_render_options(nb::handle values) {
   options.read("ids", render.ids);
   options.read("samples", render.samples);
   options.read("floor_shadow", render.floor_shadow);
+  options.read("floor_height", render.floor_height);
   options.read("up", render.up);
   options.read("smooth_normals", render.smooth_normals);
   options.read("solid_maps", render.solid_maps);

@@ -75,7 +75,7 @@ HeldTracker make_tracker(std::string_view function, nb::handle device, const nb:
   Call call(function, device_of(device));
   Options options(function, values);
   TrackerOptions chosen{read_corner_options(options), read_flow_options(options)};
-  options.read("check_appearance", chosen.check_appearance);
+  options.read("appearance_check", chosen.appearance_check);
   options.read("min_similarity", chosen.min_similarity);
   options.read("max_correction", chosen.max_correction);
   if (const nb::handle given = options.find("points"); !given.is_none()) {

@@ -19,7 +19,7 @@ Reader open_reader(nb::handle device, const nb::kwargs& values) {
   VideoOptions chosen;
   options.read("inputs", inputs);
   options.read("color", chosen.color);
-  options.read("frame_rate", chosen.frame_rate);
+  options.read("fps", chosen.fps);
   options.read("allow_damage", chosen.allow_damage);
   return Reader(call.run(
       [&](Context& context) { return std::make_unique<VideoReader>(context, inputs, chosen); }));
@@ -28,8 +28,8 @@ Reader open_reader(nb::handle device, const nb::kwargs& values) {
 nb::tuple describe(Reader& held) {
   const Reader::Use reader(held, "VideoReader");
   const VideoInfo& info = reader->info();
-  return nb::make_tuple(reader->device().name(), info.width, info.height, info.frame_rate,
-                        reader->files(), info);
+  return nb::make_tuple(reader->device().name(), info.width, info.height, info.fps, reader->files(),
+                        info);
 }
 
 nb::object read_frame(Reader& held) {
@@ -51,7 +51,7 @@ nb::object read_frame(Reader& held) {
 Writer open_writer(const nb::kwargs& values) {
   Options options("VideoWriter", values);
   auto like = nb::cast<std::optional<VideoInfo>>(options.find("like")).value_or(VideoInfo{});
-  options.read("frame_rate", like.frame_rate);
+  options.read("fps", like.fps);
   return Writer(std::make_unique<VideoWriter>(
       value_of<fs::path>(options.find("path"), {"VideoWriter", "path"}), like));
 }

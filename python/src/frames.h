@@ -16,15 +16,14 @@ inline ImageArgument borrow_frame(Call& call, nb::handle object, std::string_vie
 /// same, and its time or None.
 class Frames {
  public:
-  /// It reads the option `frame_rate`.
+  /// It reads the option `fps`.
   Frames(Call& call, nb::handle frames, Options& options) : call_(call), frames_(frames) {
     if (nb::isinstance<Held<VideoReader>>(frames)) {
       info_ = video_.emplace(nb::cast<Held<VideoReader>&>(frames), call.function())->info();
     } else {
-      options.read("frame_rate", info_.frame_rate);
+      options.read("fps", info_.fps);
     }
-    require(info_.frame_rate > 0, "{}: frame_rate must be above 0, not {}", call.function(),
-            info_.frame_rate);
+    require(info_.fps > 0, "{}: fps must be above 0, not {}", call.function(), info_.fps);
   }
 
   const VideoInfo& info() const { return info_; }
@@ -46,7 +45,7 @@ class Frames {
         const ImageArgument shown =
             item[1].is_none() ? image : borrow_frame(call_, item[1], "each frame");
         const double time = nb::cast<std::optional<double>>(item[2]).value_or(
-            static_cast<double>(index) / info_.frame_rate);
+            static_cast<double>(index) / info_.fps);
         call_.run([&](Context& context) { add(context, {index, time, shown.view, image.view}); });
         ++index;
         if (PyErr_CheckSignals() != 0) throw nb::python_error();

@@ -62,7 +62,8 @@ def test_a_frame_at_a_time(picture, frames, cube):
     for pose in (seen, (seen.rvec[:, None], seen.tvec)):
         assert_array_equal(augmenter.draw(frame, pose), seen.image)
     assert_allclose(augmenter.draw(frame, seen.matrix), seen.image, atol=40)
-    assert_array_equal(augmenter.draw(frame, None), frame)
+    for nothing in (None, ([np.nan] * 3, [np.nan] * 3)):
+        assert_array_equal(augmenter.draw(frame, nothing), frame)
     own = frame.copy()
     assert augmenter.draw(own, seen, out=own) is own
     assert_array_equal(own, seen.image)
@@ -77,7 +78,7 @@ def test_a_whole_video_from_arrays_and_from_files(picture, frames, device):
     np.save("clip.npy", frames)
     tl.save_image("target.png", picture)
     from_arrays = tl.ar(frames, "a.y4m", target=picture, model="cube.obj", device=device)
-    assert (from_arrays.frames, from_arrays.found, from_arrays.losses) == (3, 3, 0)
+    assert (from_arrays.frames, from_arrays.frames_found, from_arrays.losses) == (3, 3, 0)
     assert from_arrays.focal == pytest.approx(400, rel=0.02)
     assert_allclose(from_arrays.rvecs, RVECS, atol=0.01)
     assert_allclose(from_arrays.tvecs, [TVEC] * 3, atol=0.01)
@@ -107,7 +108,9 @@ def test_bad_arguments(picture, frames):
     with pytest.raises(TypeError, match="no option 'focus'"):
         tl.Augmenter(picture, focus=400)
     with pytest.raises(tl.ArgumentError, match="need soft=True"):
-        tl.Augmenter(picture, loose=True)
+        tl.Augmenter(picture, tl.shapes.box(1), loose=True)
+    with pytest.raises(tl.ArgumentError, match="size needs a model"):
+        tl.Augmenter(picture, size=1)
     with pytest.raises(tl.ArgumentError, match="target or corners, not both"):
         tl.Augmenter(picture, corners=np.zeros((4, 2)))
     with pytest.raises(tl.ArgumentError, match="K must be"):
@@ -115,7 +118,7 @@ def test_bad_arguments(picture, frames):
     with pytest.raises(tl.ArgumentError, match="no image"):
         _ = tl.Augmenter(picture).track(frames[0]).image
     with pytest.warns(tl.TrilumeWarning, match="not found in any of the 3 frames"):
-        assert tl.ar(frames[:, :, ::-1], target=picture).found == 0
+        assert tl.ar(frames[:, :, ::-1], target=picture).found.tolist() == [False] * 3
 
 
 @pytest.mark.parametrize("name", ["camera.yml", "camera.xml", "camera.json"])
@@ -163,5 +166,5 @@ def test_a_real_box_is_held_throughout(samples, device):
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", ".*ffmpeg decoded it")
         result = tl.ar("box.mp4", corners=[364, 12, 595, 68, 560, 178, 298, 100], device=device)
-    assert result.found == result.frames == 455
+    assert result.frames_found == result.frames == 455
     assert result.focal == pytest.approx(640, rel=0.05)

@@ -26,7 +26,6 @@ if not (ROOT / "docs").is_dir():
 SYNOPSIS = "a synopsis, with placeholders"
 CAMERA = "needs a camera"
 SLURM = "needs Slurm"
-UNCOMPILED = "no program under examples/ holds it"
 
 # A page, how one of its blocks starts, and why that cannot run. Its flags are still checked.
 NOT_RUN = {
@@ -43,16 +42,12 @@ NOT_RUN = {
     ("docs/command-line.md", "trilume render MESH"): SYNOPSIS,
     ("docs/command-line.md", "trilume simulate SCENE"): SYNOPSIS,
     ("docs/command-line.md", "trilume track INPUT"): SYNOPSIS,
-    ("docs/images.md", "const Image<"): UNCOMPILED,
     ("docs/installing.md", "./run build"): "installs; ./run test-packages does the like",
     ("docs/installing.md", "conda env create"): "needs conda, and downloads CUDA",
     ("docs/installing.md", "pip install ."): "installs; ./run test-packages does the like",
     ("docs/installing.md", "sudo apt-get"): "needs root",
     ("docs/photon-runs.md", "#!/bin/bash\n#SBATCH"): SLURM,
     ("docs/photon-runs.md", "job=$(sbatch"): SLURM,
-    ("docs/rendering.md", "const Scene scene"): UNCOMPILED,
-    ("docs/soft-bodies.md", "using namespace"): UNCOMPILED,
-    ("docs/soft-body-scenes.md", "using namespace"): UNCOMPILED,
     ("docs/video.md", "ffmpeg -f v4l2"): CAMERA,
 }
 

@@ -215,3 +215,20 @@ def test_exceptions_carry_their_place_between_processes(device):
     with pytest.raises(FileNotFoundError, match=r"^no\.obj: ") as caught:
         tl.load("no.obj", device=device)
     assert (caught.value.errno, caught.value.filename) == (errno.ENOENT, "no.obj")
+
+
+def test_the_commands_and_their_twins_agree():
+    def command(*arguments):
+        return json.loads(run_python("-m", "trilume", *arguments, "--json"))
+
+    write_cube("cube.obj")
+    command("convert", "cube.obj", "-o", "a.obj", "--scale=5,1,0.5", "--rotate=0,0,90", "--weld")
+    slab = tl.convert("cube.obj", "b.obj", scale=[5, 1, 0.5], rotate=[0, 0, 90], weld=True)
+    assert Path("a.obj").read_bytes() == Path("b.obj").read_bytes()
+    assert tl.info("a.obj").items() <= command("info", "a.obj").items()
+    with pytest.raises(tl.FileError, match="never overwritten"):
+        tl.convert("cube.obj", "./cube.obj")
+
+    box = command("distance", "a.obj", "--grid=8", "-o", "grid.npy")["box"]
+    assert box == tl.Scene(slab).grid_box(8).tolist() == [[-5.5] * 3, [5.5] * 3]
+    assert np.array_equal(np.load("grid.npy")["distance"], tl.Scene(slab).distance_grid(8))

@@ -94,7 +94,7 @@ def test_frames_of_any_range_are_tracked(device, frames, dtype, gain, offset, st
 
 def test_a_reader_is_tracked_from_where_it_stands(device, frames):
     np.save("stack.npy", frames)
-    video = tl.VideoReader("stack.npy", frame_rate=2, device=device)
+    video = tl.VideoReader("stack.npy", fps=2, device=device)
     next(video)
     result = tl.track(video, features=3)
     assert (len(result.dense()), result.rows["frame"][0], result.rows["time"][0]) == (5, 0, 0.5)
@@ -124,11 +124,11 @@ def test_an_interrupted_run_keeps_its_rows(device, frames):
 
 
 def test_video_goes_out_and_comes_back(device, frames):
-    with tl.VideoWriter("a.y4m", frame_rate=50) as video:
+    with tl.VideoWriter("a.y4m", fps=50) as video:
         for frame in frames:
             video.write(tl.asarray(frame, device=device))
     with tl.VideoReader("a.y4m", device=device) as video:
-        assert (video.width, video.height, video.frame_rate) == (160, 120, 50)
+        assert (video.width, video.height, video.fps) == (160, 120, 50)
         back = list(video)
         with pytest.raises(tl.FileError, match="never overwritten"):
             tl.VideoWriter("a.y4m", like=video)

@@ -16,6 +16,7 @@ from ._ar import ArResult, ar
 from ._array import Array, asarray
 from ._augmenter import Augmenter, AugmenterOptions
 from ._camera import Camera
+from ._convert import convert, info
 from ._devices import (
     DeviceInfo,
     DeviceList,
@@ -117,7 +118,9 @@ __all__ = [
     "asarray",
     "best_device",
     "configure",
+    "convert",
     "filter",
+    "info",
     "lidar_rays",
     "list_devices",
     "load",

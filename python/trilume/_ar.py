@@ -31,7 +31,7 @@ class ArResult:
 
     Attributes:
         frames: How many there were.
-        found: In how many the target was found,
+        frames_found: In how many the target was found,
         losses: and how often it was then lost.
         focal: In pixels, as of the last frame with a pose.
         target_size: In metres.
@@ -39,11 +39,16 @@ class ArResult:
     """
 
     frames: int
-    found: int
+    frames_found: int
     losses: int
     focal: float
     target_size: tuple[float, float]
     rows: npt.NDArray[Any] = field(repr=False)
+
+    @property
+    def found(self) -> npt.NDArray[np.bool_]:
+        """(frames,): whether the target was found in each."""
+        return np.asarray(self.rows["found"] == 1)
 
     @property
     def corners(self) -> Float64Array:
@@ -72,7 +77,7 @@ def ar(
     model: Mesh | FilePath | None = None,
     poses: FilePath | None = None,
     use_poses: FilePath | None = None,
-    frame_rate: float | None = None,
+    fps: float | None = None,
     allow_damage: bool = False,
     device: Device = "auto",
     **options: Unpack[AugmenterOptions],
@@ -86,7 +91,7 @@ def ar(
         output: The video with the model in it.
         target, model: As for an `Augmenter`.
         poses: A CSV or NPY file for the rows.
-        use_poses: A table of poses, which takes the place of tracking.
+        use_poses: A CSV or NPY file of poses, which takes the place of tracking.
         options: See `AugmenterOptions`.
 
     >>> picture = np.kron(np.random.default_rng(0).random((15, 20)), np.ones((8, 8)))
@@ -106,7 +111,7 @@ def ar(
         inputs,
         output is not None,
         device=device,
-        frame_rate=frame_rate,
+        fps=fps,
         allow_damage=allow_damage,
     )
     if isinstance(frames, _core.VideoReader):
@@ -120,7 +125,7 @@ def ar(
         inputs=[*files, *filter(is_path, (target, model, options.get("calibration")))],
         model=mesh,
         model_path=model if is_path(model) else None,
-        frame_rate=frame_rate,
+        fps=fps,
     )
     table = np.frombuffer(rows, _ROW).copy()
     return ArResult(count, found, losses, focal, augmenter.status()[1], table)

@@ -77,6 +77,16 @@ class AugmenterOptions(TypedDict, total=False):
     loose: bool
 
 
+_NEED_NO_MODEL = {
+    "corners",
+    "target_width",
+    "target_height",
+    "focal",
+    "calibration",
+    "pixel_aspect",
+}
+
+
 def make_native(
     function: str,
     target: ArrayLike | FilePath | None,
@@ -87,6 +97,8 @@ def make_native(
     """The module's augmenter, and its model."""
     for name in options.keys() - AugmenterOptions.__annotations__.keys():
         raise TypeError(f"{function}: there is no option {name!r}")
+    for name in options.keys() - _NEED_NO_MODEL if model is None else ():
+        raise ArgumentError(f"{function}: {name} needs a model")
     values: dict[str, Any] = dict(options)
     if (corners := values.get("corners")) is not None:
         if target is not None:
@@ -194,13 +206,15 @@ class Augmenter:
         """As `update` draws, at a pose from anywhere.
 
         Args:
-            pose: A `Sighting`, (rvec, tvec), a 4x4 matrix, or None for no model.
+            pose: A `Sighting`, (rvec, tvec), a 4x4 matrix, or None or NaN for no model.
         """
         given: dict[str, Any]
         if isinstance(pose, Sighting | None):
             given = {"sighting": pose}
         elif isinstance(pose, tuple | list) and len(pose) == 2:
             given = {"rvec": on_host(pose[0]).ravel(), "tvec": on_host(pose[1]).ravel()}
+            if np.isnan([*given["rvec"], *given["tvec"]]).all():
+                given = {}
         else:
             given = {"matrix": pose}
         image: Image = self._native.draw(**_drawing(frame, time, out), **given)

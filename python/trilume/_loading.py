@@ -41,6 +41,7 @@ def load_many(
     *,
     device: Device = ...,
     format: MeshFormat | None = ...,
+    read_budget: int | None = ...,
     yield_errors: Literal[False] = ...,
 ) -> Iterator[Mesh]: ...
 @overload
@@ -49,6 +50,7 @@ def load_many(
     *,
     device: Device = ...,
     format: MeshFormat | None = ...,
+    read_budget: int | None = ...,
     yield_errors: bool,
 ) -> Iterator[Mesh | Error]: ...
 def load_many(
@@ -56,6 +58,7 @@ def load_many(
     *,
     device: Device = "auto",
     format: MeshFormat | None = None,
+    read_budget: int | None = None,
     yield_errors: bool = False,
 ) -> Iterator[Mesh | Error]:
     """Yields the mesh of each file, in order. It reads several at a time, which is faster.
@@ -69,14 +72,16 @@ def load_many(
         raise TypeError(
             "load_many: paths must be several paths, such as Path(folder).glob('*.obj')"
         )
-    return _load_groups(_groups(paths), device, format, yield_errors)
+    return _load_groups(
+        _groups(paths), device, yield_errors, format=format, read_budget=read_budget
+    )
 
 
 def _load_groups(
-    groups: Iterable[list[FilePath]], device: Device, format: MeshFormat | None, yield_errors: bool
+    groups: Iterable[list[FilePath]], device: Device, yield_errors: bool, **options: object
 ) -> Iterator[Mesh | Error]:
     for group in groups:
-        loaded = _core.load_many(group, device or "auto", format=format)
+        loaded = _core.load_many(group, device or "auto", **options)
         while loaded:
             result, warnings = loaded.pop(0)
             for message in warnings:

@@ -29,6 +29,7 @@ class RenderOptions(TypedDict, total=False):
         shading ("studio"): Lights that turn with the camera; or "headlight" or "unlit".
         shadows (True): Whether studio lights cast shadows, and surfaces darken each other.
         floor_shadow (True): Whether the scene casts a soft shadow on an unseen floor.
+        floor_height (the lowest point's): Of that floor, along `up`.
         up (the first mesh's): The direction away from that floor.
         background (a light grey): In sRGB, from 0 to 1.
         transparent (False): Whether an alpha channel takes the background's place.
@@ -48,6 +49,7 @@ class RenderOptions(TypedDict, total=False):
     shading: Literal["studio", "headlight", "unlit"]
     shadows: bool
     floor_shadow: bool
+    floor_height: float
     up: ArrayLike
     background: ArrayLike
     transparent: bool

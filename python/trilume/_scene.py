@@ -275,13 +275,22 @@ class Scene:
         Args:
             size: The number of points along each axis, or three such numbers.
             box: Its lowest and highest corner, which are both among the points. Without it,
-                `bounds(padding=0.05)`.
+                `grid_box(size)`.
 
         >>> scene.distance_grid((5, 1, 1), box=[[-2] * 3, [2] * 3], signed=True)[::2].ravel()
         array([ 1., -1.,  1.], dtype=float32)
         """
         query = {"sign": _sign_rule(signed, sign), "max_distance": max_distance}
         return Array(_core.distance_grid(self._native, self._grid(size, box) | query))
+
+    def grid_box(self, size: int | ArrayLike, *, padding: float = 0.05) -> Float64Array:
+        """The least box round `bounds(padding)` in which such a grid's cells are cubes.
+
+        >>> scene.grid_box((3, 3, 5), padding=0).tolist()
+        [[-1.0, -1.0, -2.0], [1.0, 1.0, 2.0]]
+        """
+        query = {"size": for_each_axis(size), "padding": padding}
+        return np.array(_core.grid_box(self._native, query))
 
     def contains_grid(
         self, size: int | ArrayLike, *, box: ArrayLike | None = None, sign: SignRule = "auto"
@@ -408,7 +417,7 @@ class Scene:
         return self.bounds(padding=0.05) if box is None else box
 
     def _grid(self, size: int | ArrayLike, box: ArrayLike | None) -> dict[str, Any]:
-        return {"size": for_each_axis(size), "box": self._box(box)}
+        return {"size": for_each_axis(size), "box": self.grid_box(size) if box is None else box}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.meshes, self.transforms, self.mesh_indices)

@@ -77,7 +77,7 @@ def track(
     features: int | None = None,
     points: ArrayLike | SelectedCorners | FilePath | None = None,
     mask: ArrayLike | FilePath | None = None,
-    frame_rate: float | None = None,
+    fps: float | None = None,
     allow_damage: bool = False,
     keep: bool | None = None,
     device: Device = "auto",
@@ -109,7 +109,7 @@ def track(
         inputs,
         draw is not None,
         device=device,
-        frame_rate=frame_rate,
+        fps=fps,
         allow_damage=allow_damage,
     )
     files = [*files, *filter(is_path, (points, mask))]
@@ -120,7 +120,7 @@ def track(
     keep = output is None if keep is None else keep
     tracker = Tracker(features, points=points, mask=mask, device=device, **options)
     counts, tensors = tracker._tracker.track_all(
-        frames, output=output, lost=lost, draw=draw, inputs=files, keep=keep, frame_rate=frame_rate
+        frames, output=output, lost=lost, draw=draw, inputs=files, keep=keep, fps=fps
     )
     frame, ids, places, time, last, lost_ids, lost_places, why = (Array(t).numpy() for t in tensors)
     tables = (

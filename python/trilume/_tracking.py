@@ -188,7 +188,7 @@ class Tracker:
     Args:
         features: How many tracks to keep alive: by default 1000, or 0 with `points`.
         points: Tracks to start in the first frame, with the ids 0, 1, ...
-        check_appearance: Whether each track's first appearance is fitted to each frame by an affine
+        appearance_check: Whether each track's first appearance is fitted to each frame by an affine
             map, which stops drift.
         min_similarity: A track is lost if that fit has a lower correlation,
         max_correction: or moves it by more pixels.
@@ -216,7 +216,7 @@ class Tracker:
         precision: float = 0.01,
         max_backward_error: float = 0.5,
         min_texture: float = 0.1,
-        check_appearance: bool = True,
+        appearance_check: bool = True,
         min_similarity: float = 0.8,
         max_correction: float = 2,
         device: Device = "auto",
@@ -235,7 +235,7 @@ class Tracker:
             precision=precision,
             max_backward_error=max_backward_error,
             min_texture=min_texture,
-            check_appearance=check_appearance,
+            appearance_check=appearance_check,
             min_similarity=min_similarity,
             max_correction=max_correction,
         )

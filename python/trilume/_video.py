@@ -44,13 +44,13 @@ class VideoReader:
         inputs: A Y4M file, a folder of pictures, a list of pictures, an NPY stack, or anything that
             the program ffmpeg reads. "-" is standard input.
         color: Whether frames come with their `image`.
-        frame_rate: In place of a video's own times and sound, or of 30 for pictures and arrays.
+        fps: In place of a video's own times and sound, or of 30 for pictures and arrays.
         allow_damage: Whether damage that ffmpeg can patch up draws a warning in place of an error.
 
     Attributes:
         files: The inputs, with a folder's pictures in its place.
 
-    >>> with tl.VideoWriter("clip.y4m", frame_rate=25) as video:
+    >>> with tl.VideoWriter("clip.y4m", fps=25) as video:
     ...     for gray in (0, 100):
     ...         video.write(np.full((4, 6, 3), gray, np.uint8))
     >>> [(frame.time, frame.image.shape) for frame in tl.VideoReader("clip.y4m")]
@@ -60,7 +60,7 @@ class VideoReader:
     device: str
     width: int
     height: int
-    frame_rate: float
+    fps: float
     files: list[Path]
 
     def __init__(
@@ -69,17 +69,17 @@ class VideoReader:
         *,
         device: Device = "auto",
         color: bool = True,
-        frame_rate: float | None = None,
+        fps: float | None = None,
         allow_damage: bool = False,
     ) -> None:
         self._reader = _core.VideoReader.open(
             device,
             inputs=[inputs] if isinstance(inputs, str | os.PathLike) else inputs,
             color=color,
-            frame_rate=frame_rate,
+            fps=fps,
             allow_damage=allow_damage,
         )
-        self.device, self.width, self.height, self.frame_rate, self.files, self._info = (
+        self.device, self.width, self.height, self.fps, self.files, self._info = (
             self._reader.describe()
         )
 
@@ -104,10 +104,7 @@ class VideoReader:
         self.close()
 
     def __repr__(self) -> str:
-        return (
-            f"VideoReader({self.width}x{self.height}, frame_rate={self.frame_rate:g}, "
-            f"device={self.device!r})"
-        )
+        return f"VideoReader({self.width}x{self.height}, fps={self.fps:g}, device={self.device!r})"
 
 
 class VideoWriter:
@@ -118,17 +115,17 @@ class VideoWriter:
 
     Args:
         like: A video whose rate, sound and pixel shape it takes.
-        frame_rate: By default that of `like`, or else 30.
+        fps: By default that of `like`, or else 30.
     """
 
     def __init__(
-        self, path: FilePath, *, like: VideoReader | None = None, frame_rate: float | None = None
+        self, path: FilePath, *, like: VideoReader | None = None, fps: float | None = None
     ) -> None:
         files = [] if like is None else like.files
         if os.path.exists(path) and any(f.exists() and f.samefile(path) for f in files):
             raise FileError(f"{path}: this is an input, which is never overwritten", Path(path))
         self._writer = _core.VideoWriter.open(
-            path=path, like=None if like is None else like._info, frame_rate=frame_rate
+            path=path, like=None if like is None else like._info, fps=fps
         )
         self._path = path
         self._is_finished = False

@@ -48,7 +48,7 @@ bool is_convincing(const Alignment& alignment, bool is_rough) {
   // An error that is small beside the blur does not show. The unit target's diagonal is 2.8.
   const double most_doubt = 0.4 + span * (0.002 + 0.1 * std::sqrt(alignment.blur.widest()));
   return alignment.inliers.size() >= 10 && alignment.share >= (is_rough ? 0.25 : 0.15) &&
-         alignment.similarity >= 0.7 && alignment.doubt <= most_doubt;
+         alignment.likeness >= 0.55 && alignment.doubt <= most_doubt;
 }
 
 }  // namespace
@@ -176,8 +176,8 @@ std::optional<Alignment> Aligner::align_once(Context& context, const GrayFrameVi
   }
   result.blur = (blur + further_blur(agreeing)).clamped(4 * heavy_blur).under(to_unit);
   const auto middle = agreeing.begin() + std::ssize(agreeing) / 2;
-  std::ranges::nth_element(agreeing, middle, {}, &Comparison::similarity);
-  result.similarity = (*middle)->similarity;
+  std::ranges::nth_element(agreeing, middle, {}, &Comparison::likeness);
+  result.likeness = (*middle)->likeness;
   return is_plausible(result.homography) ? std::optional(result) : std::nullopt;
 }
 

@@ -32,9 +32,9 @@ struct Alignment {
   /// On the unit target: how much blurrier than the picture the frame is, and the inliers.
   Blur blur;
   std::vector<Point> inliers;
-  /// Their share of the corners that the frame should show, and their median similarity.
+  /// Their share of the corners that the frame should show, and their median likeness.
   double share = 0;
-  double similarity = 0;
+  double likeness = 0;
   /// The standard error of the least certain corner, in the frame's pixels.
   double doubt = 0;
   /// Whether the picture was blurred to match.

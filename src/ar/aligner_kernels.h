@@ -71,6 +71,9 @@ struct Comparison {
   Vec2f found;
   /// The correlation of the two windows; 0 for a corner that was not followed.
   float similarity;
+  /// That of their slopes, with every direction counting alike. Lines of other text, or a sharp
+  /// frame beside a blurred picture, have much of the first and little of this.
+  float likeness;
   /// As in `Match`: the picture's gradient matrix over what the two windows differ by.
   Vec3f certainty;
   /// Normal equations, by rows, for the further blur that would make the picture's window like the
@@ -97,14 +100,35 @@ struct CompareWindows {
   struct Sums {
     float count, a, b, aa, ab, bb;
     Vec3f c, ca, cb, cx, cy, cz;
-    Vec3f slopes;
+    /// The xx, xy and yy of the picture's slopes with themselves, with the frame's, and of those.
+    Vec3f slopes, shared_slopes, frame_slopes;
   };
+
+  TRILUME_INLINE static Vec3f products_of(Vec2f a, Vec2f b) {
+    return {a.x * b.x, (a.x * b.y + a.y * b.x) / 2, a.y * b.y};
+  }
+
+  TRILUME_INLINE static float likeness_of(const Sums& s) {
+    // The inverse of the gradient matrix, up to a factor. The floor keeps noise from ruling where
+    // the picture has no slope at all.
+    const float floor = 0.03f * (s.slopes.x + s.slopes.z) + s.count;
+    const Vec3f inverse{s.slopes.z + floor, -2 * s.slopes.y, s.slopes.x + floor};
+    return dot(inverse, s.shared_slopes) /
+           std::sqrt(dot(inverse, s.slopes) * dot(inverse, s.frame_slopes) + 1);
+  }
 
   TRILUME_INLINE Sums sum_window(Vec2f corner, Vec2f shift) const {
     const int left = maximum(static_cast<int>(corner.x) - reach, stencil);
     const int right = minimum(static_cast<int>(corner.x) + reach, picture.width - 1 - stencil);
     const int top = maximum(static_cast<int>(corner.y) - reach, stencil);
     const int bottom = minimum(static_cast<int>(corner.y) + reach, picture.height - 1 - stencil);
+    constexpr int side = 2 * reach + 3;
+    const Vec2i first{static_cast<int>(corner.x) - reach - 1,
+                      static_cast<int>(corner.y) - reach - 1};
+    float seen[side][side];
+    sample_square<side>(
+        rectified, {static_cast<float>(first.x) + shift.x, static_cast<float>(first.y) + shift.y},
+        seen);
     Sums sums{};
     for (int y = top; y <= bottom; ++y) {
       // Every other pixel, as on a chessboard.
@@ -113,9 +137,10 @@ struct CompareWindows {
           return float_from(*picture.at(x + dx, y + dy)) - 128;
         };
         const float a = at(0, 0);
-        const float b = gray_between(rectified, static_cast<float>(x) + shift.x,
-                                     static_cast<float>(y) + shift.y) -
-                        128;
+        const auto in_frame = [&](int dx, int dy) {
+          return seen[y + dy - first.y][x + dx - first.x] - 128;
+        };
+        const float b = in_frame(0, 0);
         constexpr int h = stencil;
         const Vec3f c =
             Vec3f{at(h, 0) + at(-h, 0) - 2 * a, (at(h, h) + at(-h, -h) - at(h, -h) - at(-h, h)) / 2,
@@ -134,7 +159,10 @@ struct CompareWindows {
         sums.cx += c * c.x;
         sums.cy += c * c.y;
         sums.cz += c * c.z;
-        sums.slopes += {slope.x * slope.x, slope.x * slope.y, slope.y * slope.y};
+        const Vec2f other{in_frame(1, 0) - in_frame(-1, 0), in_frame(0, 1) - in_frame(0, -1)};
+        sums.slopes += products_of(slope, slope);
+        sums.shared_slopes += products_of(slope, other);
+        sums.frame_slopes += products_of(other, other);
       }
     }
     return sums;
@@ -161,6 +189,7 @@ struct CompareWindows {
     };
     comparisons[i] = {found[i],
                       similarity,
+                      likeness_of(s),
                       s.slopes * weight,
                       {row(s.cx, 0), row(s.cy, 1), row(s.cz, 2),
                        ((s.cb - mean * s.b) * (aa / ab) - ca) * weight}};

@@ -9,9 +9,7 @@
 #include "image/overlap.h"
 #include "image/pixels.h"
 
-namespace trilume {
-
-using namespace ar;
+namespace trilume::ar {
 
 class Augmenter::State {
  public:
@@ -72,10 +70,12 @@ class Augmenter::State {
   /// The frame is what `receive` gave.
   void draw(Context& context, const ImageView& frame, const Sighting& sighting, double time,
             const MutableImageView& out) {
-    if (!overlay_ && sighting.found) make_overlay(context);
+    const bool is_stale =
+        marker_height_ && std::fabs(*marker_height_ / target_size().y - 1) > 0.002;
+    if (sighting.found && (!overlay_ || is_stale)) make_overlay(context);
     const MutableImageView canvas = out.device == device ? out : canvas_for(context, frame);
     to_rgb_bytes(context, frame, canvas);
-    if (overlay_) overlay_->draw(context, sighting, time, canvas);
+    if (overlay_) overlay_->draw(context, sighting, target_size(), time, canvas);
     if (out.device != device) copy_image(context, canvas, out);
   }
 
@@ -138,15 +138,17 @@ class Augmenter::State {
   void make_overlay(Context& context) {
     const Point size = target_size();
     require(!std::isnan(size.y), "ar: a frame must be tracked before the corners' shape is known");
-    ModelOptions options = options_.model;
-    Mesh mesh = unplaced_ ? to_device(context, *unplaced_) : make_marker(context, size);
-    if (unplaced_) {
-      place(context, options, size, mesh);
-    } else {
-      options.shadow = ShadowReach::none;
+    if (!unplaced_) {
+      overlay_ = std::make_unique<Overlay>(context,
+                                           std::make_shared<const Mesh>(make_marker(context, size)),
+                                           ModelOptions{.shadow = ShadowReach::none}, no_shadows);
+      marker_height_ = size.y;
+      return;
     }
-    overlay_ = std::make_unique<Overlay>(context, std::make_shared<const Mesh>(std::move(mesh)),
-                                         options, size);
+    const auto mesh = std::make_shared<Mesh>(to_device(context, *unplaced_));
+    place(context, options_.model, size, *mesh);
+    overlay_ = std::make_unique<Overlay>(context, mesh, options_.model,
+                                         options_.model.soft ? soft_shadows : rigid_shadows);
     unplaced_.reset();
   }
 
@@ -167,6 +169,8 @@ class Augmenter::State {
   /// The model, until the target's size is known, and then its overlay.
   std::unique_ptr<Mesh> unplaced_;
   std::unique_ptr<Overlay> overlay_;
+  /// Where the overlay is the target's outline, which follows the estimate of its shape.
+  std::optional<double> marker_height_;
   ImageRoom uploaded_;
   ImageRoom canvas_;
 };
@@ -246,4 +250,4 @@ Sighting Augmenter::sighting_at(Context& context, const Pose& pose, int width, i
   return state_->sighting_at(context, pose, {width, height}, focal);
 }
 
-}  // namespace trilume
+}  // namespace trilume::ar

@@ -6,14 +6,13 @@
 #include "trilume/ar/calibration.h"
 #include "trilume/core/error.h"
 
+#include "ar/faults.h"
 #include "ar/storage_file.h"
 #include "core/text.h"
 #include "core/words.h"
 
-namespace trilume {
+namespace trilume::ar {
 namespace {
-
-using ar::StorageEntry;
 
 /// Programs write `camera_matrix`, `cameraMatrix` and `Camera Matrix`.
 std::string plain(std::string_view name) {
@@ -25,7 +24,7 @@ std::string plain(std::string_view name) {
 class CalibrationFile {
  public:
   explicit CalibrationFile(const std::filesystem::path& path)
-      : path_(path), entries_(ar::read_storage(path)) {}
+      : path_(path), entries_(read_storage(path)) {}
 
   Calibration read() const {
     refuse_other_lenses();
@@ -33,12 +32,7 @@ class CalibrationFile {
     const StorageEntry& matrix = read_matrix(camera);
     read_distortion(camera);
     read_size(camera);
-    try {
-      validate(camera);
-    } catch (const ArgumentError& error) {
-      const std::string_view cause = error.what();
-      refuse(matrix, std::string(cause.substr(cause.find(": ") + 2)));
-    }
+    if (const std::string fault = calibration_fault(camera); !fault.empty()) refuse(matrix, fault);
     return camera;
   }
 
@@ -81,6 +75,16 @@ class CalibrationFile {
         refuse(*model, fmt::format("the model {} is not supported; only OpenCV's usual one is",
                                    excerpt(model->words[0])));
     }
+    for (const StorageEntry& entry : entries_) {
+      const std::string name = plain(entry.name);
+      if (entry.words.size() != 1 ||
+          !(name.ends_with("model") || name.ends_with("type") || name == "lens"))
+        continue;
+      for (const std::string_view kind : {"fisheye", "equi", "kannala", "omni"}) {
+        if (plain(entry.words[0]).find(kind) != std::string::npos)
+          refuse(entry, "the fisheye model is not supported; undistort the video first");
+      }
+    }
     const StorageEntry* fisheye = find({"fisheyemodel", "fisheye"});
     if (fisheye != nullptr && fisheye->words.size() == 1 && fisheye->words[0] != "0" &&
         plain(fisheye->words[0]) != "false")
@@ -113,6 +117,8 @@ class CalibrationFile {
         find({"distortioncoefficients", "distortioncoeffs", "distcoeffs", "distcoeff", "distcoefs",
               "distcoef", "distcoefficients", "distortion", "dist", "d"});
     if (entry == nullptr) {
+      if (const StorageEntry* single = find({"k1"}))
+        refuse(*single, "give the distortion as distortion_coefficients: [k1, k2, p1, p2, k3]");
       for (const StorageEntry& other : entries_) {
         const std::string name = plain(other.name);
         if (name != "distortionmodel" && other.words.size() >= 4 &&
@@ -163,4 +169,4 @@ Calibration load_calibration(const std::filesystem::path& path) {
   return CalibrationFile(path).read();
 }
 
-}  // namespace trilume
+}  // namespace trilume::ar

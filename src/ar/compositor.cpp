@@ -76,7 +76,8 @@ Region Compositor::region_of(const Box3d& box, const Camera& camera) const {
 }
 
 void Compositor::draw(Context& context, const Figure& figure, const Shadows& shadows,
-                      const Sighting& sighting, const MutableImageView& frame) {
+                      const Sighting& sighting, Vec2<double> target_size,
+                      const MutableImageView& frame) {
   const Calibration& calibration = sighting.calibration;
   fit_to(context, calibration, {frame.width, frame.height});
   const Camera camera{frame.width,    frame.height,   calibration.fx,        calibration.fy,
@@ -85,7 +86,7 @@ void Compositor::draw(Context& context, const Figure& figure, const Shadows& sha
   const Canvas canvas{.out = frame,
                       .lens = make_lens(camera, {}),
                       .ideal = {ideal_nodes_, ideal_columns_},
-                      .shadows = shadows.view(),
+                      .shadows = shadows.view(target_size),
                       .region = region_of(bounds, camera),
                       .coats = coats_,
                       .edges = edges_};

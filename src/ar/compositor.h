@@ -17,7 +17,7 @@ class Compositor {
 
   /// Into 8-bit RGB on the context's device.
   void draw(Context& context, const Figure& figure, const Shadows& shadows,
-            const Sighting& sighting, const MutableImageView& frame);
+            const Sighting& sighting, Vec2<double> target_size, const MutableImageView& frame);
 
  private:
   void fit_to(Context& context, const Calibration& camera, Vec2i frame_size);

@@ -25,4 +25,23 @@ TRILUME_INLINE float gray_between(const track::Level& level, float x, float y) {
   return std::fma(along(at + level.pitch) - upper, y - static_cast<float>(row), upper);
 }
 
+/// The same at whole steps from a point, which may lie up to 16 pixels beyond an edge. What is
+/// beyond is then not the edge's value, but whatever `Level` has there.
+template <int Side>
+TRILUME_INLINE void sample_square(const track::Level& level, Vec2f first,
+                                  float (&values)[Side][Side]) {
+  const Vec2f whole{std::floor(first.x), std::floor(first.y)};
+  const std::uint8_t* at = level.at(static_cast<int>(whole.x), static_cast<int>(whole.y));
+  float above[Side];
+  for (int y = -1; y < Side; ++y, at += level.pitch) {
+    TRILUME_UNROLL
+    for (int x = 0; x < Side; ++x) {
+      const float left = float_from(at[x]);
+      const float below = std::fma(float_from(at[x + 1]) - left, first.x - whole.x, left);
+      if (y >= 0) values[y][x] = std::fma(below - above[x], first.y - whole.y, above[x]);
+      above[x] = below;
+    }
+  }
+}
+
 }  // namespace trilume::ar

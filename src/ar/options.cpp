@@ -1,9 +1,10 @@
 #include "trilume/ar/augmenter.h"
 
+#include "ar/faults.h"
 #include "core/require.h"
 #include "render/frame.h"
 
-namespace trilume {
+namespace trilume::ar {
 namespace {
 
 void require_between(const std::optional<double>& value, double least, double most,
@@ -34,17 +35,40 @@ void validate(const ModelOptions& model) {
 
 }  // namespace
 
+std::string focal_fault(double focal) {
+  if (focal >= 60 && focal <= 1e7) return {};
+  return fmt::format("focal must be from 60 to 1e7, in pixels and not millimetres, not {}", focal);
+}
+
+std::string calibration_fault(const Calibration& calibration) {
+  const auto& [width, height, fx, fy, cx, cy, distortion] = calibration;
+  if (!((width > 0 && height > 0) || (width == 0 && height == 0)))
+    return fmt::format("the width and height must both be positive or both 0, not {}x{}", width,
+                       height);
+  if (!(fx >= 1 && fx <= 1e7 && fy >= 1 && fy <= 1e7))
+    return fmt::format("fx and fy must be from 1 to 1e7 pixels, not {} and {}", fx, fy);
+  if (!(std::fabs(cx) <= 1e7 && std::fabs(cy) <= 1e7))
+    return fmt::format("cx and cy must be within 1e7 pixels, not {} and {}", cx, cy);
+  for (const double value : distortion) {
+    if (!(std::fabs(value) <= 1e6)) return fmt::format("the distortion holds {}", value);
+  }
+  return {};
+}
+
+void validate(const Calibration& calibration) {
+  const std::string fault = calibration_fault(calibration);
+  require(fault.empty(), "calibration: {}", fault);
+}
+
 void validate(const AugmenterOptions& options) {
   require_between(options.target_width, 1e-4, 1e4, "target_width");
   require_between(options.target_height, 1e-4, 1e4, "target_height");
   require(!options.focal || !options.calibration, "ar: focal cannot be given with a calibration");
-  // A length in millimetres is the likely mistake.
-  require(!options.focal || (*options.focal >= 60 && *options.focal <= 1e7),
-          "ar: focal must be from 60 to 1e7, in pixels and not millimetres, not {}",
-          options.focal.value_or(0));
+  const std::string fault = options.focal ? focal_fault(*options.focal) : "";
+  require(fault.empty(), "ar: {}", fault);
   if (options.calibration) validate(*options.calibration);
   require_between(options.pixel_aspect, 0.1, 10, "pixel_aspect");
   validate(options.model);
 }
 
-}  // namespace trilume
+}  // namespace trilume::ar

@@ -3,19 +3,11 @@
 #include "trilume/mesh/measure.h"
 
 namespace trilume::ar {
-namespace {
-
-/// A soft model's are found again for every frame.
-constexpr ShadowDetail rigid_detail{.cells = 80, .sky_beams = 64, .key_beams = 32};
-constexpr ShadowDetail soft_detail{.cells = 40, .sky_beams = 24, .key_beams = 12};
-
-}  // namespace
 
 Overlay::Overlay(Context& context, const std::shared_ptr<const Mesh>& mesh,
-                 const ModelOptions& options, Vec2<double> target_size)
+                 const ModelOptions& options, const ShadowDetail& detail)
     : paint_options_{.warn_of_missing_textures = options.warn_of_missing_textures},
-      shadows_(options, target_size, max_component(triangle_bounds(context, *mesh).size()),
-               options.soft ? soft_detail : rigid_detail),
+      shadows_(options, max_component(triangle_bounds(context, *mesh).size()), detail),
       compositor_(context, options) {
   if (options.soft) {
     soft_ = std::make_unique<SoftModel>(context, mesh, options);
@@ -45,11 +37,11 @@ bool Overlay::show_soft_model(Context& context) {
   return true;
 }
 
-void Overlay::draw(Context& context, const Sighting& sighting, double time,
-                   const MutableImageView& frame) {
+void Overlay::draw(Context& context, const Sighting& sighting, Vec2<double> target_size,
+                   double time, const MutableImageView& frame) {
   if (soft_) sighting.found ? soft_->advance(context, sighting, time) : soft_->pause();
   if (!sighting.found || (soft_ && !show_soft_model(context))) return;
-  compositor_.draw(context, *figure_, shadows_, sighting, frame);
+  compositor_.draw(context, *figure_, shadows_, sighting, target_size, frame);
 }
 
 }  // namespace trilume::ar

@@ -8,14 +8,20 @@
 
 namespace trilume::ar {
 
+/// A soft model's are found again for every frame.
+constexpr ShadowDetail rigid_shadows{.cells = 80, .sky_beams = 64, .key_beams = 32};
+constexpr ShadowDetail soft_shadows{.cells = 40, .sky_beams = 24, .key_beams = 12};
+constexpr ShadowDetail no_shadows{.cells = 1, .sky_beams = 0, .key_beams = 0};
+
 class Overlay {
  public:
   /// The mesh has been placed. Throws ArgumentError.
   Overlay(Context& context, const std::shared_ptr<const Mesh>& mesh, const ModelOptions& options,
-          Vec2<double> target_size);
+          const ShadowDetail& detail);
 
   /// Takes every frame, as 8-bit RGB on the context's device.
-  void draw(Context& context, const Sighting& sighting, double time, const MutableImageView& frame);
+  void draw(Context& context, const Sighting& sighting, Vec2<double> target_size, double time,
+            const MutableImageView& frame);
 
  private:
   /// Returns whether there is anything to draw.

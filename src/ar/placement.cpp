@@ -61,6 +61,11 @@ void place(Context& context, const ModelOptions& options, Vec2<double> target_si
             model);
   require(model.origin == Vec3d{}, "the model is too large or too far from the target, at {:.3g} m",
           distance);
+  if (size > 5 * std::max(target_size.x, target_size.y)) {
+    context.warn(fmt::format(
+        "the model is {:.3g} m long, on a target {:.3g} m wide, so the camera may be inside it",
+        size, target_size.x));
+  }
   if (triangle_bounds(context, model).max.z < -1e-4 * size)
     context.warn("the model lies wholly beneath the target's plane, which hides it");
 }

@@ -7,8 +7,7 @@
 #include "core/require.h"
 #include "render/frame.h"
 
-namespace trilume {
-namespace ar {
+namespace trilume::ar {
 namespace {
 
 /// From ideal pixels to the plane z = 1.
@@ -180,16 +179,14 @@ double aspect_of(const Matrix3& homography, const Calibration& camera) {
   return length(to_image.column(1)) / length(to_image.column(0));
 }
 
-}  // namespace ar
-
 Pose Pose::from_matrix(const Matrix4& target_to_camera) {
   require(is_rigid(target_to_camera), "Pose: the matrix must be a rotation and a translation");
   const auto rows = Affine<double>::from(target_to_camera);
-  return {ar::rvec_of({rows.x, rows.y, rows.z}), rows.offset};
+  return {rvec_of({rows.x, rows.y, rows.z}), rows.offset};
 }
 
 Matrix4 Pose::matrix() const {
-  const auto [x, y, z] = ar::rotation_by(rvec);
+  const auto [x, y, z] = rotation_by(rvec);
   return {
       {{{x.x, x.y, x.z, tvec.x}, {y.x, y.y, y.z, tvec.y}, {z.x, z.y, z.z, tvec.z}, {0, 0, 0, 1}}}};
 }
@@ -198,8 +195,8 @@ Vec2<double> project(const Sighting& sighting, Vec3d point) {
   const Calibration& camera = sighting.calibration;
   const Vec3d at = transform_point(sighting.pose.matrix(), point);
   if (!(at.z > 0)) return {NAN, NAN};
-  return ar::Distortion<double>::of(camera).to_frame(
+  return Distortion<double>::of(camera).to_frame(
       {camera.fx * at.x / at.z + camera.cx, camera.fy * at.y / at.z + camera.cy});
 }
 
-}  // namespace trilume
+}  // namespace trilume::ar

@@ -4,13 +4,14 @@
 
 #include <fmt/format.h>
 
+#include "ar/faults.h"
 #include "core/text.h"
 #include "io/column_file.h"
 
 namespace trilume::ar {
 namespace {
 
-enum PoseColumn : std::uint8_t { rx, ry, rz, tx, ty, tz, frame, found, focal };
+enum PoseColumn : std::uint8_t { rx, ry, rz, tx, ty, tz, frame, found, focal, x0 };
 
 /// Of a row in which the target was found.
 GivenPose pose_in(const ColumnFile& file, const std::vector<std::vector<double>>& columns,
@@ -29,10 +30,12 @@ GivenPose pose_in(const ColumnFile& file, const std::vector<std::vector<double>>
                                      length(given.pose.rvec)));
   }
   if (file.has(focal)) {
-    if (!(at(focal) >= 60 && at(focal) <= 1e7))
-      file.refuse_row(row, fmt::format("focal must be from 60 to 1e7 pixels, not {}", at(focal)));
+    if (const std::string fault = focal_fault(at(focal)); !fault.empty())
+      file.refuse_row(row, fault);
     given.focal = at(focal);
   }
+  for (int k = 0; k < 4 && file.has_all_or_none(x0, 8); ++k)
+    given.corners[k] = {at(x0 + 2 * k), at(x0 + 2 * k + 1)};
   return given;
 }
 
@@ -46,11 +49,22 @@ PoseTable load_poses(const Context& context, const std::filesystem::path& path) 
                                       {"tx", "tvec_x"},
                                       {"ty", "tvec_y"},
                                       {"tz", "tvec_z"}},
-                         .optional = {{"frame"}, {"found"}, {"focal"}},
+                         .optional = {{"frame"},
+                                      {"found"},
+                                      {"focal"},
+                                      {"x0"},
+                                      {"y0"},
+                                      {"x1"},
+                                      {"y1"},
+                                      {"x2"},
+                                      {"y2"},
+                                      {"x3"},
+                                      {"y3"}},
                          .widths = {6},
                          .wanted_shape = "N x 6",
                          .numbers = ArrayForm::Numbers::any,
-                         .is_one_of_many = true});
+                         .is_one_of_many = true,
+                         .has_gaps = true});
   file.require_unit(rx, 3, "rad");
   file.require_unit(tx, 3, "m");
   file.require_unit(focal, 1, "pixels");
@@ -62,10 +76,11 @@ PoseTable load_poses(const Context& context, const std::filesystem::path& path) 
       file.refuse_row(row, fmt::format("frame must be a whole number from 0, not {}", number));
     const bool is_blank = std::all_of(columns.begin(), columns.begin() + frame,
                                       [&](const auto& values) { return std::isnan(values[row]); });
-    const double mark = file.has(found) ? columns[found][row] : is_blank ? 0 : 1;
+    const double mark = file.has(found) ? columns[found][row] : 1;
     if (mark != 0 && mark != 1)
       file.refuse_row(row, fmt::format("found must be 0 or 1, not {}", mark));
-    const auto pose = mark == 1 ? std::optional(pose_in(file, columns, row)) : std::nullopt;
+    const auto pose =
+        mark == 1 && !is_blank ? std::optional(pose_in(file, columns, row)) : std::nullopt;
     if (!table.emplace(static_cast<Index>(number), pose).second)
       file.refuse_row(row, fmt::format("frame {} has had a row already", number));
   }

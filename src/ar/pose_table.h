@@ -14,6 +14,8 @@ namespace trilume::ar {
 struct GivenPose {
   Pose pose;
   std::optional<double> focal;
+  /// Where the file has them; or else NaN.
+  TargetCorners corners = Sighting{}.corners;
 };
 
 /// By frame, with nothing for one that the file says has no target. Throws FileError.

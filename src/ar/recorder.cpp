@@ -2,13 +2,13 @@
 
 #include <fmt/ranges.h>
 
+#include "ar/algebra.h"
 #include "core/require.h"
 #include "core/text.h"
 #include "io/distinct_outputs.h"
 #include "video/record_video.h"
 
-namespace trilume {
-namespace ar {
+namespace trilume::ar {
 namespace {
 
 /// As it lies in an NPY file.
@@ -44,7 +44,7 @@ std::string csv_line(const PoseRow& row) {
 
 }  // namespace
 
-Recorder::Recorder(const Context& context, Augmenter& augmenter, const ArFiles& files,
+Recorder::Recorder(const Context& context, Augmenter& augmenter, const Files& files,
                    const VideoInfo& video, std::vector<std::filesystem::path> inputs,
                    bool keeps_rows)
     : augmenter_(augmenter), poses_name_(files.use_poses), keeps_rows_(keeps_rows) {
@@ -63,14 +63,23 @@ Sighting Recorder::sight(Context& context, const VideoFrame& frame) {
   const auto row = given_->find(summary.frames);
   const std::optional<GivenPose> given = row == given_->end() ? std::nullopt : row->second;
   if (!given) return {};
-  return augmenter_.sighting_at(context, given->pose, frame.luma.width, frame.luma.height,
-                                given->focal);
+  const Sighting sighting = augmenter_.sighting_at(context, given->pose, frame.luma.width,
+                                                   frame.luma.height, given->focal);
+  // NaN, for what is behind the camera or not in the file, fails both comparisons.
+  const double span = norm(sighting.corners[0] - sighting.corners[2]);
+  has_shown_target_ |= span > 4;
+  for (int k = 0; k < 4; ++k) {
+    const double distance = norm(sighting.corners[k] - given->corners[k]);
+    if (distance > 2 + 0.015 * span) worst_corner_ = std::max(worst_corner_, distance);
+  }
+  return sighting;
 }
 
 Sighting Recorder::add(Context& context, const VideoFrame& frame) {
   const Sighting sighting = sight(context, frame);
   if (video_) {
-    require(frame.image.data != nullptr, "ar_video: to draw, the reader needs the option color");
+    require(frame.image.data != nullptr,
+            "augment_video: to draw, the reader needs the option color");
     const MutableImageView drawn =
         drawn_.make(context, ScalarType::uint8, frame.image.width, frame.image.height, 3);
     augmenter_.draw(context, frame.image, sighting, frame.time, drawn);
@@ -78,7 +87,7 @@ Sighting Recorder::add(Context& context, const VideoFrame& frame) {
   }
   write_row(sighting, frame.time);
   ++summary.frames;
-  summary.found += sighting.found ? 1 : 0;
+  summary.frames_found += sighting.found ? 1 : 0;
   summary.losses += std::exchange(was_found_, sighting.found) && !sighting.found ? 1 : 0;
   if (sighting.found) summary.focal = sighting.calibration.fy;
   return sighting;
@@ -96,32 +105,45 @@ void Recorder::write_row(const Sighting& sighting, double time) {
   poses_->end_rows(1);
 }
 
-void Recorder::warn_of_gaps(const Context& context) const {
-  if (given_) {
-    const std::string name = printable(poses_name_.native());
-    const Index last = given_->rbegin()->first;
-    if (last != summary.frames - 1)
-      context.warn(fmt::format("{}: its last row is of frame {}, but the last frame is {}", name,
-                               last, summary.frames - 1));
-    if (summary.found == 0) context.warn(name + ": it has a pose for none of the frames");
-  } else if (summary.found == 0) {
+void Recorder::warn_of_poses(const Context& context, const PoseTable& table) const {
+  const auto warn = [&](const std::string& doubt) {
+    context.warn(printable(poses_name_.native()) + ": " + doubt);
+  };
+  if (const Index last = table.rbegin()->first; last != summary.frames - 1)
+    warn(fmt::format("its last row is of frame {}, but the last frame is {}", last,
+                     summary.frames - 1));
+  if (summary.frames_found == 0) {
+    warn("it has a pose for none of the frames");
+  } else if (!has_shown_target_) {
+    warn("the target is always tiny or behind the camera; tz must be positive, and in metres");
+  }
+  if (worst_corner_ > 0) {
+    warn(
+        fmt::format("its corners lie up to {:.0f} pixels from where its poses put them; give the "
+                    "calibration and the target's size that it was made with",
+                    worst_corner_));
+  }
+}
+
+void Recorder::warn_of_tracking(const Context& context) const {
+  if (summary.frames_found == 0) {
     context.warn(
-        fmt::format("the target was not found in any of the {} frames; it must be flat, not "
-                    "mirrored, and about "
-                    "80 pixels across or more",
+        fmt::format("the target was not found in any of the {} frames; it must be flat, "
+                    "not mirrored, and span 80 pixels and a twelfth of the frame",
                     summary.frames));
   } else if (!augmenter_.knows_focal()) {
     context.warn(
-        fmt::format("the focal length of {:.0f} pixels is a guess, and so are the distances, "
-                    "because the target "
-                    "was never seen well at a slant; give it, or a calibration",
+        fmt::format("the focal length of {:.0f} pixels is a guess, and so are distances and "
+                    "the shape of corners, because the target was never seen well at a "
+                    "slant; give it, or a calibration",
                     summary.focal));
   }
 }
 
 void Recorder::finish(Context& context) {
   require(summary.frames > 0, "ar: there are no frames");
-  warn_of_gaps(context);
+  summary.target_size = augmenter_.target_size();
+  given_ ? warn_of_poses(context, *given_) : warn_of_tracking(context);
   if (poses_) poses_->finish();
   if (video_) video_->finish();
   if (poses_) poses_->commit();
@@ -132,11 +154,10 @@ void Recorder::keep_partial(Context& context) {
   if (video_) video_->keep_partial(context);
 }
 
-}  // namespace ar
-
-ArSummary ar_video(Context& context, VideoReader& video, Augmenter& augmenter, const ArFiles& files,
-                   const std::function<void(const VideoFrame&, const Sighting&)>& on_frame) {
-  ar::Recorder recorder(context, augmenter, files, video.info(), video.files());
+Summary augment_video(Context& context, VideoReader& video, Augmenter& augmenter,
+                      const Files& files,
+                      const std::function<void(const VideoFrame&, const Sighting&)>& on_frame) {
+  Recorder recorder(context, augmenter, files, video.info(), video.files());
   record_video(context, video, recorder, [&](const VideoFrame& frame) {
     const Sighting sighting = recorder.add(context, frame);
     if (on_frame) on_frame(frame, sighting);
@@ -144,4 +165,4 @@ ArSummary ar_video(Context& context, VideoReader& video, Augmenter& augmenter, c
   return recorder.summary;
 }
 
-}  // namespace trilume
+}  // namespace trilume::ar

@@ -1,5 +1,6 @@
 #include "ar/shadows.h"
 
+#include "ar/algebra.h"
 #include "ar/shadows_kernels.h"
 #include "core/parallel.h"
 #include "core/primitives.h"
@@ -43,9 +44,8 @@ View<T> room_in(Context& context, Buffer<T>& buffer, Index count) {
 
 }  // namespace
 
-Shadows::Shadows(const ModelOptions& options, Vec2<double> target_size, double size,
-                 ShadowDetail detail)
-    : detail_(detail), size_(size), reach_(options.shadow), target_size_(target_size) {
+Shadows::Shadows(const ModelOptions& options, double size, ShadowDetail detail)
+    : detail_(detail), size_(size), reach_(options.shadow) {
   // The lowest of the sky would take the most rays, and gives little light.
   constexpr double highest_sine = 0.95;
   for (int k = 0; k < detail.sky_beams; ++k) {
@@ -59,6 +59,13 @@ Shadows::Shadows(const ModelOptions& options, Vec2<double> target_size, double s
         turned_to(cast<float>(unit(options.light)), {key_size * disc.x, key_size * disc.y, 1}));
     slants_.push_back(toward / toward.z);
   }
+}
+
+ShadowsView Shadows::view(Vec2<double> target_size) const {
+  ShadowsView view = view_;
+  view.limit =
+      reach_ == ShadowReach::target ? narrowed(target_size * 0.5) : Vec2f{INFINITY, INFINITY};
+  return view;
 }
 
 void Shadows::place_grids(Context& context, const Box3d& box, double cell) {
@@ -132,10 +139,7 @@ void Shadows::update(Context& context, const Figure& figure) {
                      .darkness = darkness});
 
   const View<float> shade = room_in(context, shade_, texels);
-  const Vec2f limit = reach_ == ShadowReach::target ? Vec2f{static_cast<float>(target_size_.x / 2),
-                                                            static_cast<float>(target_size_.y / 2)}
-                                                    : Vec2f{INFINITY, INFINITY};
-  for_each(context, texels, ShadeGround{view_.ground, darkness, limit, shade});
+  for_each(context, texels, ShadeGround{view_.ground, darkness, shade});
   view_.shade = shade;
 }
 

@@ -33,11 +33,11 @@ struct ShadowDetail {
 class Shadows {
  public:
   /// `size` is the model's longest side. The lattice keeps its place as a soft model moves.
-  Shadows(const ModelOptions& options, Vec2<double> target_size, double size, ShadowDetail detail);
+  Shadows(const ModelOptions& options, double size, ShadowDetail detail);
 
   void update(Context& context, const Figure& figure);
 
-  ShadowsView view() const { return view_; }
+  ShadowsView view(Vec2<double> target_size) const;
   /// Holds all of the shadow on the ground; empty if there is none.
   const Box3d& ground_bounds() const { return ground_bounds_; }
 
@@ -47,7 +47,6 @@ class Shadows {
   ShadowDetail detail_;
   double size_;
   ShadowReach reach_;
-  Vec2<double> target_size_;
   /// Toward each beam's light, with a z of 1. The sky's come first.
   std::vector<Vec3d> slants_;
 

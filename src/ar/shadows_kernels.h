@@ -93,8 +93,6 @@ struct ShadeGround {
 
   GroundGrid ground;
   Span<const std::uint32_t> darkness;
-  /// No shadow falls farther from the origin, along x and y.
-  Vec2f limit;
   Span<float> shade;
 
   TRILUME_HD void operator()(Index i) const {
@@ -107,13 +105,8 @@ struct ShadeGround {
         sum += static_cast<float>(weight) * static_cast<float>(darkness[row * ground.texels.x + k]);
       }
     }
-    const auto inside = [&](int texel, float low, float most) {
-      const float place = low * ground.per_texel + static_cast<float>(texel) + 0.5f;
-      return ramp(most * ground.per_texel - std::fabs(place) + 0.5f);
-    };
     constexpr float weights = (reach + 1) * (reach + 1) * (reach + 1) * (reach + 1);
-    const float dark = sum / (weights * CastLight::black) * inside(x, ground.low.x, limit.x) *
-                       inside(y, ground.low.y, limit.y);
+    const float dark = sum / (weights * CastLight::black);
     // sRGB is nearly the square root of light.
     shade[i] = std::sqrt(1 - minimum(dark, 0.9f));
   }

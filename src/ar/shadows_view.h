@@ -98,6 +98,8 @@ struct ShadowsView {
   GroundGrid ground;
   /// What the frame's sRGB values are multiplied by; empty for no shadow.
   Span<const float> shade;
+  /// None falls farther from the origin, along x and y.
+  Vec2f limit;
 
   TRILUME_INLINE float shade_at(Vec3f point) const {
     const Vec2f place = ground.place_of(point);
@@ -108,7 +110,10 @@ struct ShadowsView {
       return pair[0] + (pair[1] - pair[0]) * (place.x - 0.5f - static_cast<float>(texel.x));
     };
     const float upper = along(texel.y);
-    return upper + (along(texel.y + 1) - upper) * (place.y - 0.5f - static_cast<float>(texel.y));
+    const float value =
+        upper + (along(texel.y + 1) - upper) * (place.y - 0.5f - static_cast<float>(texel.y));
+    const float inside = minimum(limit.x - std::fabs(point.x), limit.y - std::fabs(point.y));
+    return 1 + (value - 1) * ramp(inside * ground.per_texel + 0.5f);
   }
 };
 

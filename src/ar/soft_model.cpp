@@ -30,13 +30,21 @@ class MutedWarnings {
   WarningCallback callback_;
 };
 
+/// Its damping keeps in step, or it would soon set the time step.
+void set_young(softbody::Material& material, double young) {
+  material.damping *= std::sqrt(material.young / young);
+  material.young = young;
+}
+
 /// A column buckles under its own weight at a modulus that grows with its slenderness squared.
-softbody::Material jelly_for(Vec3d size) {
+softbody::Material jelly_for(Vec3d size, double spacing) {
   softbody::Material jelly = softbody::preset("jelly");
   const double height = std::max(size.z, 0.25 * max_component(size));
   const double slenderness = std::min(size.z / std::min(size.x, size.y), 10.0);
   jelly.young = jelly.density * gravity * height * std::max(25.0, 12 * slenderness * slenderness);
   jelly.poisson = 0.4;
+  // It then shortens the step by the same share at any size.
+  jelly.damping = 0.15 * spacing * std::sqrt(jelly.density / jelly.young);
   return jelly;
 }
 
@@ -48,19 +56,25 @@ softbody::World world_of(Context& context, const std::shared_ptr<const Mesh>& me
   const double spacing =
       std::max(std::min(std::cbrt(size.x * size.y * size.z / 5000), thinnest / 5),
                max_component(size) / 200);
-  softbody::Body body{.name = "the model",
-                      .mesh = mesh,
-                      .spacing = soft.spacing.value_or(spacing),
-                      .material = soft.material.value_or(jelly_for(size)),
-                      .drag = soft.loose ? 0.5 : 3,
-                      .refine = true};
-  body.material.young = soft.young.value_or(body.material.young);
-  if (!soft.loose) {
-    softbody::Pin base{softbody::everywhere};
-    base.box.max.z = std::max(box.min.z, 0.0) + std::max(1.1 * body.spacing, 0.1 * size.z);
-    body.pins.push_back(base);
-  }
+  softbody::Body body{
+      .name = "the model",
+      .mesh = mesh,
+      .spacing = soft.spacing.value_or(spacing),
+      .material = soft.material.value_or(jelly_for(size, soft.spacing.value_or(spacing))),
+      .drag = soft.loose ? 0.5 : 3,
+      .refine = true};
+  if (soft.young) set_young(body.material, *soft.young);
   return {.ground = softbody::Ground{std::min(box.min.z, 0.0), 0.8}, .bodies = {std::move(body)}};
+}
+
+/// Holds its lowest points. Feet that are too thin to have any may reach lower.
+softbody::Pin glue_for(Context& context, const softbody::World& world) {
+  const MutedWarnings muted(context);
+  const Box3d points = softbody::Simulation(context, world).measure(context, 0).bounds;
+  softbody::Pin glue{softbody::everywhere};
+  glue.box.max.z =
+      std::max(points.min.z, 0.0) + std::max(0.6 * world.bodies[0].spacing, 0.08 * points.size().z);
+  return glue;
 }
 
 /// A glued body's weight comes on gently, so that it starts at rest.
@@ -92,11 +106,13 @@ softbody::Simulation start(Context& context, const std::shared_ptr<const Mesh>& 
   const SoftModelOptions soft = options.soft.value_or(SoftModelOptions{});
   softbody::World world = world_of(context, mesh, soft);
   world.bodies[0].color = options.color;
+  if (!soft.loose) world.bodies[0].pins = {glue_for(context, world)};
   softbody::Simulation simulation = settled(context, world);
   constexpr double wanted_sag = 0.06;
   const double sag = soft.material || soft.young ? 0 : sag_of(context, simulation);
   if (sag < 1.3 * wanted_sag) return simulation;
-  world.bodies[0].material.young *= sag / wanted_sag;
+  softbody::Material& jelly = world.bodies[0].material;
+  set_young(jelly, jelly.young * sag / wanted_sag);
   // The first has given its warnings.
   const MutedWarnings muted(context);
   return settled(context, std::move(world));

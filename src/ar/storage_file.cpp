@@ -85,6 +85,7 @@ std::vector<StorageEntry> read_storage(const std::filesystem::path& path) {
     throw ParseError(file.name(), 0,
                      "it is not text; save the calibration with OpenCV's FileStorage, or as JSON");
   }
+  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
   const std::size_t start = text.find_first_not_of(" \t\r\n");
   return start != std::string::npos && text[start] == '<' ? read_xml(file, text)
                                                           : read_yaml(file, text);

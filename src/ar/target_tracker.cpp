@@ -14,6 +14,8 @@ constexpr Index followed_points = 80;
 
 double longer(Point a, Point b) { return std::max(norm(a), norm(b)); }
 
+double merit_of(const Alignment& alignment) { return alignment.share * alignment.likeness; }
+
 }  // namespace
 
 KnownPicture KnownPicture::of(Context& context, const ImageView& picture,
@@ -122,7 +124,7 @@ std::optional<Alignment> TargetTracker::search(Context& context, KnownPicture& p
   const auto is_enough = [&](const Matrix3& start, const Blur& blur) {
     std::optional<Alignment> other =
         picture.aligner.align(context, present(), {start, blur, /*is_rough=*/true});
-    if (other && (!best || other->share > best->share)) best = std::move(other);
+    if (other && (!best || merit_of(*other) > merit_of(*best))) best = std::move(other);
     return best && best->share > 0.8;
   };
   if (last_seen_ && !last_ && is_enough(*last_seen_, {})) return best;
@@ -137,8 +139,20 @@ std::optional<Alignment> TargetTracker::search(Context& context, KnownPicture& p
 
 std::optional<Alignment> TargetTracker::locate(Context& context, KnownPicture& picture) {
   std::optional<Alignment> found = follow_on(context, picture);
-  before_last_ = found && last_ ? std::optional(last_->homography) : std::nullopt;
-  if (!found) found = search(context, picture);
+  bool has_followed = found.has_value();
+  // A pattern that nearly repeats can hold the target in the wrong place, with a poorer match.
+  const double merit = found ? merit_of(*found) : 0;
+  const bool is_poor = merit < 0.4;
+  const bool has_worsened = last_ && merit < (is_poor ? 0.85 : 0.6) * merit_of(*last_);
+  poor_frames_ = is_poor ? poor_frames_ + 1 : 0;
+  if (!found || has_worsened || poor_frames_ % 10 == 9) {
+    std::optional<Alignment> other = search(context, picture);
+    if (other && merit_of(*other) > 1.2 * merit) {
+      found = std::move(other);
+      has_followed = false;
+    }
+  }
+  before_last_ = has_followed && last_ ? std::optional(last_->homography) : std::nullopt;
   if (found) last_seen_ = found->homography;
   last_ = found;
   return found;

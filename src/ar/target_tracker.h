@@ -56,6 +56,8 @@ class TargetTracker {
   std::optional<Matrix3> before_last_;
   /// Wherever it was last seen.
   std::optional<Matrix3> last_seen_;
+  /// How many in a row have matched poorly.
+  int poor_frames_ = 0;
 };
 
 }  // namespace trilume::ar

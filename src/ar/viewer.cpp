@@ -4,8 +4,7 @@
 
 #include "core/require.h"
 
-namespace trilume {
-namespace ar {
+namespace trilume::ar {
 namespace {
 
 /// Between the logarithms of neighbouring candidates.
@@ -101,19 +100,4 @@ std::optional<Pose> Viewer::pose_for(const PlaneView& view, const TargetShape& s
   return Pose{rvec_of(fit.rotation), fit.translation};
 }
 
-}  // namespace ar
-
-void validate(const Calibration& calibration) {
-  const auto& [width, height, fx, fy, cx, cy, distortion] = calibration;
-  require((width > 0 && height > 0) || (width == 0 && height == 0),
-          "calibration: the width and height must both be positive or both 0, not {}x{}", width,
-          height);
-  require(fx >= 1 && fx <= 1e7 && fy >= 1 && fy <= 1e7,
-          "calibration: fx and fy must be from 1 to 1e7 pixels, not {} and {}", fx, fy);
-  require(std::fabs(cx) <= 1e7 && std::fabs(cy) <= 1e7,
-          "calibration: cx and cy must be within 1e7 pixels, not {} and {}", cx, cy);
-  for (const double value : distortion)
-    require(std::fabs(value) <= 1e6, "calibration: the distortion holds {}", value);
-}
-
-}  // namespace trilume
+}  // namespace trilume::ar

@@ -215,7 +215,9 @@ class NpyReader final : public ArrayReader {
 class TextReader final : public ArrayReader {
  public:
   TextReader(const InputFile& file, const ArrayForm& form)
-      : file_(file), layout_(find_table_layout(file, form.required, form.widths.back())) {
+      : file_(file),
+        layout_(find_table_layout(file, form.required, form.widths.back())),
+        has_gaps_(form.has_gaps) {
     const int first = layout_.required[0];
     const int width = static_cast<int>(layout_.columns.size()) - first;
     if (layout_.header_line == 0 && std::ranges::count(form.widths, width) == 0) {
@@ -258,7 +260,8 @@ class TextReader final : public ArrayReader {
             targets.push_back({.column = columns[k],
                                .field = static_cast<std::uint16_t>(choice_[k]),
                                .required = true,
-                               .may_be_non_finite = true});
+                               .may_be_non_finite = true,
+                               .may_be_empty = has_gaps_});
           }
           return targets;
         });
@@ -275,6 +278,7 @@ class TextReader final : public ArrayReader {
  private:
   const InputFile& file_;
   TableLayout layout_;
+  bool has_gaps_;
   ColumnChoice choice_;
 };
 

@@ -32,6 +32,8 @@ struct ArrayForm {
   Numbers numbers = Numbers::real;
   /// Whether a file is expected to have other columns too, which then draw no warning.
   bool is_one_of_many = false;
+  /// Whether an empty field stands for NaN, as pandas and spreadsheets write it.
+  bool has_gaps = false;
 };
 
 class ArrayReader {

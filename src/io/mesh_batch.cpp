@@ -22,7 +22,7 @@ constexpr int most_gpu_workers = 8;
 /// Workers' memory is not counted against a context's limit, so a tight one gets no workers.
 constexpr std::size_t least_limit_per_worker = std::size_t{512} << 20;
 
-LoadedMesh try_to_load(Context& context, const fs::path& path, const LoadOptions& options) {
+LoadedMesh try_to_load(Context& context, const fs::path& path, const MeshLoadOptions& options) {
   LoadedMesh result;
   WarningCallback previous =
       std::exchange(context.state().on_warning,
@@ -52,7 +52,7 @@ void stop_if_fatal(const std::exception_ptr& error) {
 
 class Prefetcher {
  public:
-  Prefetcher(const std::vector<fs::path>& paths, const LoadOptions& options)
+  Prefetcher(const std::vector<fs::path>& paths, const MeshLoadOptions& options)
       : paths_(paths), options_(options) {}
   Prefetcher(const Prefetcher&) = delete;
   Prefetcher& operator=(const Prefetcher&) = delete;
@@ -102,7 +102,7 @@ class Prefetcher {
   }
 
   const std::vector<fs::path>& paths_;
-  const LoadOptions& options_;
+  const MeshLoadOptions& options_;
   Index most_ahead_ = 0;
   std::vector<Context> contexts_;
 
@@ -139,7 +139,7 @@ void adopt(Context& context, LoadedMesh& loaded) {
 }  // namespace
 
 void load_meshes(Context& context, const std::vector<fs::path>& paths,
-                 const std::function<void(LoadedMesh)>& take, const LoadOptions& options) {
+                 const std::function<void(LoadedMesh)>& take, const MeshLoadOptions& options) {
   Prefetcher prefetcher(paths, options);
   prefetcher.start(context.device(), count_workers(context, paths.size()));
   for (Index index = 0; index < std::ssize(paths); ++index) {

@@ -9,7 +9,8 @@
 
 namespace trilume {
 
-Mesh load_mesh(Context& context, const std::filesystem::path& path, const LoadOptions& options) {
+Mesh load_mesh(Context& context, const std::filesystem::path& path,
+               const MeshLoadOptions& options) {
   InputFile file(path);
   const Index window_bytes = choose_window_bytes(context, options.read_budget);
   switch (detect_format(file, options.format)) {
@@ -26,7 +27,7 @@ Mesh load_mesh(Context& context, const std::filesystem::path& path, const LoadOp
   }
 }
 
-MeshFormat output_format(const OutputFile& file, const SaveOptions& options) {
+MeshFormat output_format(const OutputFile& file, const MeshSaveOptions& options) {
   if (!options.format && file.is_stream() && file.extension().empty()) return MeshFormat::obj;
   const std::optional<MeshFormat> format =
       options.format ? options.format : format_from_extension(file.name());
@@ -35,7 +36,8 @@ MeshFormat output_format(const OutputFile& file, const SaveOptions& options) {
   return *format;
 }
 
-void write_mesh(Context& context, const Mesh& mesh, OutputFile& file, const SaveOptions& options) {
+void write_mesh(Context& context, const Mesh& mesh, OutputFile& file,
+                const MeshSaveOptions& options) {
   const MeshFormat format = output_format(file, options);
   require_valid(context, mesh, "save_mesh");
   std::optional<Mesh> downloaded;
@@ -56,7 +58,7 @@ void write_mesh(Context& context, const Mesh& mesh, OutputFile& file, const Save
 }
 
 void save_mesh(Context& context, const Mesh& mesh, const std::filesystem::path& path,
-               const SaveOptions& options) {
+               const MeshSaveOptions& options) {
   OutputFile file(path);
   write_mesh(context, mesh, file, options);
 }

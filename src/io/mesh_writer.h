@@ -9,9 +9,10 @@
 namespace trilume {
 
 /// The format that the file would get. Throws FileError when there is none.
-MeshFormat output_format(const OutputFile& file, const SaveOptions& options);
+MeshFormat output_format(const OutputFile& file, const MeshSaveOptions& options);
 
 /// Also commits the file.
-void write_mesh(Context& context, const Mesh& mesh, OutputFile& file, const SaveOptions& options);
+void write_mesh(Context& context, const Mesh& mesh, OutputFile& file,
+                const MeshSaveOptions& options);
 
 }  // namespace trilume

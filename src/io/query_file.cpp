@@ -79,9 +79,9 @@ void require_indices(Context& context, const InputFile& file, View<const std::in
 PointFile::PointFile(const std::filesystem::path& path) : QueryFile(path, point_form()) {}
 
 template <class Real>
-PointArray<Real> PointFile::read(Context& context, std::size_t read_budget) const {
+LoadedPoints<Real> PointFile::read(Context& context, std::size_t read_budget) const {
   Pieces<Vec3<Real>> points;
-  PointArray<Real> array;
+  LoadedPoints<Real> array;
   array.shape = reader_->read(context, choose_window_bytes(context, read_budget),
                               [&](Index earlier, Index rows) {
                                 std::vector<Column> columns;
@@ -94,8 +94,8 @@ PointArray<Real> PointFile::read(Context& context, std::size_t read_budget) cons
   return array;
 }
 
-template PointArray<float> PointFile::read(Context&, std::size_t) const;
-template PointArray<double> PointFile::read(Context&, std::size_t) const;
+template LoadedPoints<float> PointFile::read(Context&, std::size_t) const;
+template LoadedPoints<double> PointFile::read(Context&, std::size_t) const;
 
 RayFile::RayFile(const std::filesystem::path& path) : QueryFile(path, ray_form()) {}
 

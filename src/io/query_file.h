@@ -2,7 +2,7 @@
 
 // Files of points, of rays, and of the triangles that rays skip. Each constructor checks all that
 // its file's start shows, so that a program can refuse it before the long work. `Real` is float or
-// double, and `read_budget` is as in `LoadOptions`. All of them throw FileError.
+// double, and `read_budget` is as in `MeshLoadOptions`. All of them throw FileError.
 
 #include <cstdint>
 #include <filesystem>
@@ -34,7 +34,7 @@ class QueryFile {
 };
 
 template <class Real>
-struct PointArray {
+struct LoadedPoints {
   std::vector<Index> shape;
   Buffer<Vec3<Real>> points;
 };
@@ -45,7 +45,7 @@ class PointFile : public QueryFile {
 
   /// Warns of points that are not finite.
   template <class Real>
-  PointArray<Real> read(Context& context, std::size_t read_budget) const;
+  LoadedPoints<Real> read(Context& context, std::size_t read_budget) const;
 };
 
 template <class Real>

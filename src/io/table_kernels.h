@@ -34,6 +34,8 @@ struct TableTarget {
   bool required;
   /// Lets a required field be NaN or infinite.
   bool may_be_non_finite = false;
+  /// Lets it be empty, for NaN.
+  bool may_be_empty = false;
 };
 
 struct TableLines {
@@ -65,7 +67,9 @@ struct TableLines {
     Separators separators;
     for (int field = 0, target = 0; field < fields; ++field) {
       const bool wanted = target < target_count && targets[target].field == field;
-      if (cursor.at_line_end() && (field < least_fields || !ends_in_delimiter(text, cursor.at()))) {
+      const bool may_end = wanted && targets[target].may_be_empty && field == fields - 1;
+      if (cursor.at_line_end() &&
+          ((field < least_fields && !may_end) || !ends_in_delimiter(text, cursor.at()))) {
         report(field < least_fields ? TableProblem::short_row : TableProblem::missing_optional,
                cursor.at(), line);
         if (field < least_fields) return;
@@ -116,7 +120,7 @@ struct TableLines {
     char separator = 0;
     if (!cursor.take_number(target.column.type, value, separator)) {
       const bool empty = cursor.field_is_empty();
-      if (target.required)
+      if (target.required && !(empty && target.may_be_empty))
         return report(empty ? TableProblem::empty_field : TableProblem::not_a_number, start, line);
       if (!empty) report(TableProblem::text_in_optional, start, line);
       target.column.store(row, NAN);

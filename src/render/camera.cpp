@@ -48,9 +48,9 @@ Vec3d framing_eye(Context& context, const Scene& scene, const Axes& axes, Vec2<d
 }
 
 void require_size(int width, int height, std::string_view function) {
-  require(width >= 1 && height >= 1 && width <= max_image_side && height <= max_image_side,
+  require(width >= 1 && height >= 1 && width <= max_camera_side && height <= max_camera_side,
           "{}: the size {}x{} is impossible; each side must be from 1 to {} pixels", function,
-          width, height, max_image_side);
+          width, height, max_camera_side);
 }
 
 void require_up(Vec3d up, std::string_view function) {

@@ -47,7 +47,7 @@ Recorder::Recorder(const World& world, const OutputFiles& outputs, const FilmOpt
   if (NumberedName::parse(outputs.video))
     throw FileError(outputs.video, "a video is one file, so its name takes no frame number");
   claim_with_partial(outputs.video);
-  video_.emplace(outputs.video, VideoInfo{.frame_rate = world.fps});
+  video_.emplace(outputs.video, VideoInfo{.fps = world.fps});
 }
 
 void Recorder::add_still(Kind kind, const fs::path& path) {

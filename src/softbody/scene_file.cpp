@@ -31,8 +31,8 @@ FilmOptions read_camera(const SceneNode& node) {
     if (key == "size") {
       if (!entry.is_list() || entry.items().size() != 2)
         entry.refuse_as_not("a width and a height, as in [1920, 1080]");
-      film.camera.width = static_cast<int>(entry.items()[0].whole(1, max_image_side));
-      film.camera.height = static_cast<int>(entry.items()[1].whole(1, max_image_side));
+      film.camera.width = static_cast<int>(entry.items()[0].whole(1, max_camera_side));
+      film.camera.height = static_cast<int>(entry.items()[1].whole(1, max_camera_side));
     }
     at_line_of(entry, [&] { validate(film); });
   }

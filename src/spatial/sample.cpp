@@ -152,6 +152,16 @@ Box3d padded(const Box3d& box, double share) {
   return {box.min - margin, box.max + margin};
 }
 
+Grid cubic_grid(const Box3d& box, Vec3i size) {
+  const Vec3d steps = cast<double>(size) - Vec3d{1, 1, 1};
+  double spacing = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (steps[axis] > 0) spacing = std::max(spacing, box.size()[axis] / steps[axis]);
+  }
+  const Vec3d half = steps * (spacing / 2);
+  return {{box.center() - half, box.center() + half}, size};
+}
+
 template SurfaceSamples sample_surface(Context&, const Scene&, Index, const SampleOptions&);
 template SurfaceSamples64 sample_surface(Context&, const Scene&, Index, const SampleOptions&);
 template SurfaceSamples sample_near_surface(Context&, const Scene&, Index, double,

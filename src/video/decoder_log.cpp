@@ -68,7 +68,7 @@ void DecoderLog::read_line(std::string_view line) {
   if (message.is_error || message.is_warning || is_decoding_) read_problem(message);
   if (!is_decoding_) return read_header(message.text);
   read_ratio(word_after(line, "config in time_base:"), tick_);
-  if (!has_had_frame_) read_ratio(word_after(line, ", frame_rate:"), info.frame_rate);
+  if (!has_had_frame_) read_ratio(word_after(line, ", frame_rate:"), info.fps);
   if (has_any(line, {" pts_time:"})) read_frame(line);
   if (awaits_colors_) read_colors(line);
 }

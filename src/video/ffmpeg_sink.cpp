@@ -64,7 +64,7 @@ class FfmpegSink final : public FrameSink {
         program_, words_of(arguments()),
         std::vector{feed_.theirs.get(), -1, log_.get(), file_.descriptor(), sound_.get()});
     feed_.theirs = FileDescriptor();
-    send_all(matroska_header(layout, like_.frame_rate));
+    send_all(matroska_header(layout, like_.fps));
     return layout;
   }
 
@@ -91,7 +91,7 @@ class FfmpegSink final : public FrameSink {
 
  private:
   /// The first holds every usual rate exactly.
-  double ticks_per_second() const { return like_.frame_rate <= 1000 ? 120000 : 1e6; }
+  double ticks_per_second() const { return like_.fps <= 1000 ? 120000 : 1e6; }
 
   /// None holds a blank, or any text of the user's.
   std::string arguments() const {

@@ -77,7 +77,7 @@ class FfmpegSource final : public FrameSource {
   /// A frame with no time, or after a jump of the clock, follows the last at the frame rate. The
   /// limits are those by which ffmpeg closes the same gaps in the sound.
   double steady_time(double told) {
-    const double expected = index_ == 0 ? 0 : time_ + 1 / info.frame_rate;
+    const double expected = index_ == 0 ? 0 : time_ + 1 / info.fps;
     if (std::isnan(told)) return expected;
     const double late = told - jumps_ - expected;
     if (log_.may_jump && index_ > 0 && (late > 10 || late < -0.5)) jumps_ += late;
@@ -142,7 +142,7 @@ class FfmpegSource final : public FrameSource {
     if (const auto sign = sign_of_cut(stream_)) report_damage(place, *sign, "");
     if (has_warned_of_damage_) return;
     if (!log_.complaint.empty()) warn("ffmpeg decoded it, but said: " + log_.complaint);
-    const double end = time_ + jumps_ + 1 / info.frame_rate;
+    const double end = time_ + jumps_ + 1 / info.fps;
     if (log_.duration - end > std::max(1.0, 0.02 * log_.duration)) {
       warn(fmt::format("its frames end at {:.1f} s, but it lasts {:.1f} s, so it may be cut short",
                        end, log_.duration));

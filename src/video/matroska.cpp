@@ -43,14 +43,14 @@ std::string number(Id id, Index value) { return element(id, big_endian(value)); 
 
 }  // namespace
 
-std::string matroska_header(const FrameLayout& layout, double frame_rate) {
+std::string matroska_header(const FrameLayout& layout, double fps) {
   constexpr std::uint64_t unknown_size = (1ULL << 56) - 1;
   const std::string picture = number(pixel_width, layout.width) +
                               number(pixel_height, layout.height) +
                               element(uncompressed_four_cc, "I420");
   const std::string track =
       number(track_number, 1) + number(track_type, 1) + element(codec_id, "V_UNCOMPRESSED") +
-      number(default_duration, std::llround(1e9 / frame_rate)) + element(video, picture);
+      number(default_duration, std::llround(1e9 / fps)) + element(video, picture);
   return element(ebml, element(doc_type, "matroska")) + element(segment, "", unknown_size) +
          element(info, number(timestamp_scale, 1000)) +
          element(tracks, element(track_entry, track));

@@ -18,7 +18,7 @@ void take_picture(DecodedImage picture, RawFrame& frame) {
 }
 
 void place_in_list(Index index, Index count, const VideoInfo& info, RawFrame& frame) {
-  frame.time = static_cast<double>(index) / info.frame_rate;
+  frame.time = static_cast<double>(index) / info.fps;
   frame.progress = static_cast<double>(index + 1) / static_cast<double>(count);
 }
 

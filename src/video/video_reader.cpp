@@ -47,7 +47,7 @@ class VideoReader::State {
       : files(list_frame_files(context, std::move(inputs))),
         device(context.device()),
         wants_color_(options.color),
-        has_given_rate_(options.frame_rate.has_value()),
+        has_given_rate_(options.fps.has_value()),
         queue_(context, options,
                [this](const SourceSetting& setting) { return open_source(files, setting); }) {
     advance(context);
@@ -56,8 +56,8 @@ class VideoReader::State {
     info = entry_->info;
     info.width = entry_->raw.layout.width;
     info.height = entry_->raw.layout.height;
-    if (!options.frame_rate) return;
-    info.frame_rate = *options.frame_rate;
+    if (!options.fps) return;
+    info.fps = *options.fps;
     info.sound_file.clear();
     info.sound_codec.clear();
   }
@@ -101,8 +101,7 @@ class VideoReader::State {
     const FrameLayout& layout = entry.raw.layout;
     const ImageView stored = packed_view(entry.data(), layout.type, layout.width, layout.height,
                                          layout.channels, device);
-    const double time =
-        has_given_rate_ ? static_cast<double>(index_) / info.frame_rate : entry.raw.time;
+    const double time = has_given_rate_ ? static_cast<double>(index_) / info.fps : entry.raw.time;
     VideoFrame frame{index_, time, wants_color_ ? stored : ImageView(), stored};
     if (layout.has_chroma && wants_color_) {
       const MutableImageView rgb =
@@ -132,9 +131,8 @@ class VideoReader::State {
 VideoReader::VideoReader(Context& context, std::vector<fs::path> inputs,
                          const VideoOptions& options) {
   require(!inputs.empty(), "VideoReader: there are no inputs");
-  const double rate = options.frame_rate.value_or(1);
-  require(rate >= 1e-6 && rate <= 1e9, "VideoReader: frame_rate must be from 1e-6 to 1e9, not {}",
-          rate);
+  const double rate = options.fps.value_or(1);
+  require(rate >= 1e-6 && rate <= 1e9, "VideoReader: fps must be from 1e-6 to 1e9, not {}", rate);
   state_ = std::make_unique<State>(context, std::move(inputs), options);
 }
 

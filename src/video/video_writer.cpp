@@ -25,7 +25,7 @@ class VideoWriter::State {
   }
 
   void write(Context& context, const ImageView& image, std::optional<double> given_time) {
-    const double time = given_time.value_or(frames_ == 0 ? 0 : last_time_ + 1 / like_.frame_rate);
+    const double time = given_time.value_or(frames_ == 0 ? 0 : last_time_ + 1 / like_.fps);
     require_next(context, image, time);
     has_failed_ = true;  // until the frame is whole
     if (frames_ == 0) {
@@ -127,8 +127,8 @@ class VideoWriter::State {
 };
 
 VideoWriter::VideoWriter(const std::filesystem::path& path, const VideoInfo& like) {
-  require(like.frame_rate >= 1e-6 && like.frame_rate <= 1e9,
-          "VideoWriter: frame_rate must be from 1e-6 to 1e9, not {}", like.frame_rate);
+  require(like.fps >= 1e-6 && like.fps <= 1e9, "VideoWriter: fps must be from 1e-6 to 1e9, not {}",
+          like.fps);
   require(like.pixel_aspect >= 0.01 && like.pixel_aspect <= 100,
           "VideoWriter: pixel_aspect must be from 0.01 to 100, not {}", like.pixel_aspect);
   if (!like.sound_file.empty()) require_not_among(path, {like.sound_file});

@@ -13,7 +13,7 @@ class Y4mSink final : public FrameSink {
   Y4mSink(OutputFile& file, const VideoInfo& like) : file_(file), like_(like) {}
 
   FrameLayout start(int width, int height, double time) override {
-    const auto [frames, seconds] = as_fraction(like_.frame_rate);
+    const auto [frames, seconds] = as_fraction(like_.fps);
     const auto [across, down] = as_fraction(like_.pixel_aspect);
     file_.write(fmt::format("YUV4MPEG2 W{} H{} F{}:{} Ip A{}:{} C420jpeg XCOLORRANGE=LIMITED\n",
                             width, height, frames, seconds, across, down));
@@ -24,12 +24,12 @@ class Y4mSink final : public FrameSink {
   }
 
   void write(const Context& context, std::string_view planes, double time) override {
-    const bool is_off_beat = std::fabs(time - next_time_) * like_.frame_rate > 0.5;
+    const bool is_off_beat = std::fabs(time - next_time_) * like_.fps > 0.5;
     if ((is_off_beat || !like_.sound_file.empty()) && !std::exchange(has_warned_, true)) {
       context.warn(fmt::format("{}: Y4M has a fixed rate and no sound; MP4 would keep both",
                                printable(file_.name().native())));
     }
-    next_time_ += 1 / like_.frame_rate;
+    next_time_ += 1 / like_.fps;
     file_.write("FRAME\n");
     file_.write(planes);
     whole_bytes_ = lseek(file_.descriptor(), 0, SEEK_CUR);

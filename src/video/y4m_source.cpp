@@ -53,7 +53,7 @@ class Y4mSource final : public FrameSource {
       fail(fmt::format("the video is cut short: frame {} has {} of its {} bytes", index_, count,
                        bytes.size()));
     if (!layout_.has_chroma && layout_.bits % 8 != 0) widen(frame);
-    frame.time = static_cast<double>(index_++) / info.frame_rate;
+    frame.time = static_cast<double>(index_++) / info.fps;
     frame.progress = stream_.progress();
     frame.name = stream_.name();
     return true;
@@ -85,7 +85,7 @@ class Y4mSource final : public FrameSource {
       side = to_count(value);
       return side > 0;
     }
-    if (kind == 'F') return read_ratio(value, info.frame_rate);
+    if (kind == 'F') return read_ratio(value, info.fps);
     if (kind == 'A') return read_ratio(value, info.pixel_aspect);
     if (kind == 'C') return read_sampling(value);
     if (kind == 'X' && value == "COLORRANGE=FULL") layout_.is_full_range = true;

@@ -3,7 +3,7 @@
 #include "support/device_test.h"
 #include "support/scratch_folder.h"
 
-namespace trilume {
+namespace trilume::ar {
 namespace {
 
 class CalibrationFile : public testing::Test {
@@ -86,6 +86,9 @@ TEST_F(CalibrationFile, RefusesWhatItWouldMisread) {
   expect_refused(matrix + "lens_distortion: [0.1, 0, 0, 0]\n", "call it distortion_coefficients");
   expect_refused(matrix + "distortion_model: equidistant\n", "'equidistant' is not supported");
   expect_refused(matrix + "fisheye_model: 1\n", "camera:2: the fisheye model");
+  expect_refused(matrix + "model: OPENCV_FISHEYE\nD: [0, 0, 0, 0]\n",
+                 "camera:2: the fisheye model");
+  expect_refused(matrix + "k1: 0.1\nk2: 0\n", "camera:2: give the distortion as");
   expect_refused(matrix + "image_width: 640\n", "a width and a height");
   expect_refused(matrix + "D: [0, 0\nx: }", "not YAML, JSON or XML");
   expect_refused("<a>\n<K>\n</a>", "camera:3: the XML is malformed");
@@ -93,4 +96,4 @@ TEST_F(CalibrationFile, RefusesWhatItWouldMisread) {
 }
 
 }  // namespace
-}  // namespace trilume
+}  // namespace trilume::ar

@@ -7,7 +7,7 @@
 #include "support/device_test.h"
 #include "support/poster.h"
 
-namespace trilume {
+namespace trilume::ar {
 
 /// Draws on a grey frame. Whatever is no longer grey is the model, and whatever is darker its
 /// shadow.
@@ -63,4 +63,4 @@ class OverlayTest : public DeviceTest {
   Calibration camera = plain_camera(width, height, 400);
 };
 
-}  // namespace trilume
+}  // namespace trilume::ar

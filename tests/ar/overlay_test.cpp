@@ -2,7 +2,7 @@
 
 #include "ar/overlay_fixture.h"
 
-namespace trilume {
+namespace trilume::ar {
 namespace {
 
 class Overlay : public OverlayTest {
@@ -144,6 +144,19 @@ TEST_P(Overlay, DrawsPointCloudsAndTheMarker) {
   EXPECT_GT(y.y, y.x + 60);
 }
 
+TEST_P(Overlay, TheOutlineFollowsTheEstimateOfTheCornersShape) {
+  // A slant about one axis says nothing of the focal length, nor so of the height.
+  const Poster poster(plain_camera(width, height, 700));
+  const auto pose_of = [](int k) { return facing_pose({-50, 0, 6.0 * k}, {0, 0, 0.6}); };
+  Augmenter augmenter(context(), poster.corners(pose_of(0)));
+  Picture picture;
+  for (int k = 0; k < 6; ++k)
+    augmenter.update(context(), poster.frame({pose_of(k)}), 0, picture.view());
+  EXPECT_NEAR(augmenter.target_size().y, 0.15, 0.002);
+  const Vec3i edge = picture.at(poster.project(pose_of(5), {0, -0.075, 0}));
+  EXPECT_GT(edge.z, edge.x + 60);
+}
+
 TEST_P(Overlay, AFrameWithNoTargetIsOnlyCopied) {
   const Poster poster(camera);
   const Mesh cube = make_box(context(), {1, 1, 1});
@@ -206,4 +219,4 @@ TEST_P(Overlay, RefusesWhatCannotBeDrawn) {
 TRILUME_ON_EACH_DEVICE(Overlay);
 
 }  // namespace
-}  // namespace trilume
+}  // namespace trilume::ar

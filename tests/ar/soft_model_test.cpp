@@ -7,7 +7,7 @@
 
 #include "ar/overlay_fixture.h"
 
-namespace trilume {
+namespace trilume::ar {
 namespace {
 
 class SoftModel : public OverlayTest {
@@ -101,6 +101,14 @@ TEST_P(SoftModel, ALooseBodySlidesOnlyWhereFrictionGivesWay) {
   EXPECT_GT(slide_at(50), 0.1f);
 }
 
+TEST_P(SoftModel, IsGluedAboveFeetThatAreTooThinForPoints) {
+  const Mesh top = revolve(context(), {{0, 0}, {0.01, 0.5}, {0.4, 0.5}, {0.4, 1}, {0, 1}}, 12);
+  Augmenter augmenter = augmenter_of(
+      top, {.up = Vec3d{0, 1, 0}, .color = red, .soft = SoftModelOptions{.spacing = 0.012}});
+  const Box3d rigid = draw(top, {.up = Vec3d{0, 1, 0}, .color = red}, start).bounds();
+  EXPECT_NEAR(draw(augmenter, start).bounds().min.y, rigid.min.y, 3);
+}
+
 TEST_P(SoftModel, IsDrawnAsItBends) {
   const Mesh post = make_box(context(), {1, 1, 2});
   Augmenter augmenter =
@@ -120,4 +128,4 @@ TEST_P(SoftModel, IsDrawnAsItBends) {
 TRILUME_ON_EACH_DEVICE(SoftModel);
 
 }  // namespace
-}  // namespace trilume
+}  // namespace trilume::ar

@@ -1,13 +1,14 @@
 #include <algorithm>
 #include <functional>
 #include <numbers>
+#include <random>
 
 #include "trilume/ar/augmenter.h"
 
 #include "support/device_test.h"
 #include "support/poster.h"
 
-namespace trilume {
+namespace trilume::ar {
 namespace {
 
 double median_of(std::vector<double> values) {
@@ -184,6 +185,37 @@ TEST_P(TargetTracking, NeverFindsWhatIsNotThere) {
   EXPECT_FALSE(tracker().track(context(), dot).found);
 }
 
+/// Lines of letters, each of 3 by 4 random dots.
+GrayFrame page_of(unsigned seed) {
+  std::mt19937 random(seed);
+  GrayFrame page{400, 300, std::vector<std::uint8_t>(std::size_t{400} * 300, 240)};
+  for (int top = 20; top < 280; top += 24) {
+    for (int left = 16; left < 380; left += 11) {
+      const auto dots = random() % 7 == 0 ? 0 : random() | random();
+      for (int i = 0; i < 9 * 12; ++i)
+        page.at(left + i % 9, top + i / 9) = (dots >> (i / 27 * 3 + i % 9 / 3) & 1) != 0 ? 30 : 240;
+    }
+  }
+  return page;
+}
+
+TEST_P(TargetTracking, TellsLinesAndPagesOfTextApart) {
+  poster = Poster(plain_camera(640, 480, 640), page_of(1));
+  // Each jerk is of a whole number of lines.
+  const Errors errors = follow(tracker(), 8, [](int k) {
+    constexpr std::array lines{0, 0, 1, 1, 3, 3, 0, 0};
+    return shot_at(facing_pose({-15, 10, 0}, {0, 0.012 * lines.at(k), 0.5}), k);
+  });
+  EXPECT_LT(std::ranges::max(errors.corners), 0.2);
+
+  Augmenter augmenter = tracker();
+  for (const unsigned seed : {2, 3, 4}) {
+    EXPECT_TRUE(augmenter.track(context(), poster.frame({waving_pose(0)})).found);
+    const Poster other(plain_camera(640, 480, 640), page_of(seed));
+    EXPECT_FALSE(augmenter.track(context(), other.frame({waving_pose(0)})).found);
+  }
+}
+
 TEST_P(TargetTracking, TakesAnyTypeOfPixelAndCountsTransparencyAsWhite) {
   // Black ink of varying opacity.
   std::vector<std::uint16_t> ink;
@@ -292,4 +324,4 @@ TEST(Pose, IsOpenCvsRotationVector) {
 }
 
 }  // namespace
-}  // namespace trilume
+}  // namespace trilume::ar

@@ -6,7 +6,7 @@
 #include "cli/command_fixture.h"
 #include "support/poster.h"
 
-namespace trilume {
+namespace trilume::ar {
 namespace {
 
 class ArCommand : public CommandTest {
@@ -16,7 +16,7 @@ class ArCommand : public CommandTest {
     CommandTest::SetUp();
     if (IsSkipped() || HasFailure()) return;
     save_image(context(), poster.picture(), folder.path() / "poster.png");
-    VideoWriter clip(folder.path() / "clip.y4m", {.frame_rate = 25});
+    VideoWriter clip(folder.path() / "clip.y4m", {.fps = 25});
     for (int k = 0; k < 4; ++k)
       clip.write(context(), poster.frame({k == 2 ? std::nullopt : std::optional(waving_pose(k))}));
     clip.finish();
@@ -43,7 +43,7 @@ TEST_P(ArCommand, WritesPosesAndAVideoThatThosePosesGiveAgain) {
   const std::string model = " --model square.obj --up 0,0,1 --color ff0000";
   const json result =
       run_json("ar clip.y4m --target poster.png --focal 400 --poses p.csv -o a.y4m" + model);
-  EXPECT_EQ(result["found"], 3);
+  EXPECT_EQ(result["frames_found"], 3);
   EXPECT_EQ(result["losses"], 1);
   EXPECT_TRUE(result["warnings"].empty());
   EXPECT_THAT(
@@ -83,9 +83,26 @@ TEST_P(ArCommand, WorksThroughPipesWithCornersAndACalibration) {
 TEST_P(ArCommand, WarnsOfATargetThatNeverAppears) {
   save_image(context(), Scenery(200).frame(200, 150, {.radians = 2}), folder.path() / "other.png");
   const json result = run_json("ar clip.y4m --target other.png --poses p.csv");
-  EXPECT_EQ(result["found"], 0);
+  EXPECT_EQ(result["frames_found"], 0);
   EXPECT_TRUE(result["focal"].is_null());
   EXPECT_THAT(result["warnings"].dump(), HasSubstr("not found in any of the 4 frames"));
+}
+
+TEST_P(ArCommand, WarnsOfPosesThatCannotBeMeant) {
+  const auto warnings_for = [&](const std::string& table) {
+    folder.write("p.csv", table);
+    return run_json("ar clip.y4m --use-poses p.csv --focal 400 --poses q.csv")["warnings"].dump();
+  };
+  const std::string header = "frame,rx,ry,rz,tx,ty,tz";
+  EXPECT_EQ(warnings_for(header + "\n1,,,,,,\n3,3,0,0,0,0,1\n"), "[]");
+  EXPECT_EQ(rows_of(file("q.csv")).at(1).at(1), 0);
+  EXPECT_THAT(warnings_for(header + "\n3,3,0,0,0,0,-1\n"), HasSubstr("behind the camera"));
+  EXPECT_THAT(warnings_for(header + "\n3,3,0,0,0,0,500\n"), HasSubstr("in metres"));
+  EXPECT_THAT(warnings_for(header + "\n2,3,0,0,0,0,1\n"), HasSubstr("the last frame is 3"));
+  // The corners of a target half as high.
+  EXPECT_THAT(warnings_for(header + ",x0,y0,x1,y1,x2,y2,x3,y3\n3,3.1416,0,0,0,0,1,"
+                                    "119.5,99.5,199.5,99.5,199.5,139.5,119.5,139.5\n"),
+              HasSubstr("up to 20 pixels"));
 }
 
 TEST_P(ArCommand, KeepsWhatWasDoneBeforeADamagedFrame) {
@@ -124,4 +141,4 @@ TEST_P(ArCommand, RefusesBadInput) {
 TRILUME_ON_EACH_DEVICE(ArCommand);
 
 }  // namespace
-}  // namespace trilume
+}  // namespace trilume::ar

@@ -135,7 +135,8 @@ TEST_P(Query, AGridHasCubicCellsRoundTheModel) {
 TEST_P(Query, SamplesOfANormalisedModel) {
   write_obj("big.obj", cube(), 8, {100, 0, -4});
   auto set = arrays_from(
-      "distance big.obj --normalize --samples 4000 --shares 1,2,1 --sigma 0.02 --normals --signed");
+      "distance big.obj --normalize --samples 4000 --shares 1,2,1 --spread 0.02 --normals "
+      "--signed");
   EXPECT_THAT(set["normalization"].values<double>(),
               ElementsAre(0.0625, 0, 0, -6.25, 0, 0.0625, 0, 0, 0, 0, 0.0625, 0.25, 0, 0, 0, 1));
   EXPECT_THAT(set["counts"].values<Index>(), ElementsAre(1000, 2000, 1000));
@@ -170,7 +171,7 @@ TEST_P(Query, ATrainingSetDoesNotDependOnShards) {
   arrays_from(
       fmt::format("distance in/b.obj --seed {} {}", b["seed"].values<Index>().at(0), options));
   EXPECT_EQ(contents("out.npz"), contents("whole/b.npz"));
-  EXPECT_EQ(run(command + " --out-dir whole --sigma 0.5").status, 1);
+  EXPECT_EQ(run(command + " --out-dir whole --spread 0.5").status, 1);
 
   folder.write("in/d.obj", "v 0 0 0\n");
   const Outcome outcome = run(command + " --out-dir whole");

@@ -62,7 +62,7 @@ TEST_P(RenderCommand, ViewsAreTheSameInEveryKindOfFile) {
   EXPECT_EQ(cameras["cameras"], result["cameras"]);
   EXPECT_EQ(cameras["normalization"][0], json({0.25, 0, 0, -3}));
 
-  run_json("render far.obj --from-cameras c.json --normalize -o %d.png --depth again.npy");
+  run_json("render far.obj --use-cameras c.json --normalize -o %d.png --depth again.npy");
   EXPECT_TRUE(bytes("again.npy") == bytes("stack.npy"));
   const auto last = download(load_image(context(), folder.path() / "69.png").values());
   EXPECT_TRUE(arrays["color"].bytes.ends_with(std::string(last.begin(), last.end())));
@@ -77,22 +77,22 @@ TEST_P(RenderCommand, ThereCanBeMoreViewsThanOpenFiles) {
 TEST_P(RenderCommand, SavedCamerasBringTheirNormalization) {
   folder.write("far.obj", far_square);
   run_json("render far.obj --views 5 --size 16x12 --normalize --depth first.npy --cameras c.json");
-  const json result = run_json("render far.obj --from-cameras c.json -o a.npz --depth again.npy");
+  const json result = run_json("render far.obj --use-cameras c.json -o a.npz --depth again.npy");
   EXPECT_EQ(result["normalization"][0], json({0.25, 0, 0, -3}));
   EXPECT_TRUE(bytes("again.npy") == bytes("first.npy"));
   expect_views_of_far_square("a.npz", 5);
 
   folder.write("list", "far.obj");
-  run_json("render --each list --out-dir out --from-cameras c.json");
+  run_json("render --each list --out-dir out --use-cameras c.json");
   expect_views_of_far_square("out/far.npz", 5);
   EXPECT_EQ(
-      run_json("render square.obj --from-cameras c.json --normalize -o a.npz")["normalization"][0],
+      run_json("render square.obj --use-cameras c.json --normalize -o a.npz")["normalization"][0],
       json({0.5, 0, 0, 0}));
 
   json cameras = json::parse(bytes("c.json"));
   cameras["normalization"][0][0] = 0;
   folder.write("c.json", cameras.dump());
-  expect_failure("render far.obj --from-cameras c.json -o b.npz", 1,
+  expect_failure("render far.obj --use-cameras c.json -o b.npz", 1,
                  "c.json: normalization must have an inverse");
 }
 
@@ -109,8 +109,8 @@ TEST_P(RenderCommand, AnInterruptedRunLeavesNoFiles) {
 
 TEST_P(RenderCommand, BlankViewsAreNamed) {
   // Views 1 and 3 see the square edge on, from between the pixels' centres.
-  for (const char* output :
-       {"--depth", "--normals", "--ids", "--no-floor -o", "--transparent --no-floor -o"}) {
+  for (const char* output : {"--depth", "--normals", "--ids", "--no-floor-shadow -o",
+                             "--transparent --no-floor-shadow -o"}) {
     const json result = run_json(
         fmt::format("render square.obj --turntable 4 --eye 0,0,5 --size 8x8 {} a.npy", output));
     EXPECT_EQ(result["warnings"], json({"2 of 4 views are blank: 1, 3"})) << output;
@@ -140,7 +140,7 @@ TEST_P(RenderCommand, CamerasOfVersion1StillOpen) {
   folder.write("c.json", R"({"trilume_cameras":1,"width":2,"height":1,"cameras":[
       {"K":[[2,0,0],[0,2,0],[0,0,1]],
        "world_to_camera":[[1,0,0,0],[0,1,0,0],[0,0,1,3],[0,0,0,1]]}]})");
-  run_json("render square.obj --from-cameras c.json --depth d.csv");
+  run_json("render square.obj --use-cameras c.json --depth d.csv");
   EXPECT_EQ(bytes("d.csv"), "3,inf\n");
 }
 
@@ -150,12 +150,12 @@ TEST_P(RenderCommand, FlagsSetThePicturesColours) {
              flags);
     return parse_npy(bytes("a.npy")).values<std::uint8_t>();
   };
-  EXPECT_THAT(row("--shading unlit --colors '#102030' --background 0,0.2,1"),
+  EXPECT_THAT(row("--shading unlit --instance-colors '#102030' --background 0,0.2,1"),
               ElementsAre(16, 32, 48, 0, 51, 255));
-  EXPECT_THAT(row("--shading unlit --colors FF000080 --opacity 0.5 --transparent"),
+  EXPECT_THAT(row("--shading unlit --instance-colors FF000080 --opacity 0.5 --transparent"),
               ElementsAre(255, 0, 0, 64, 0, 0, 0, 0));
   // 0.3 times the cosine of 15 degrees, in sRGB.
-  EXPECT_THAT(row("--see-through --colors white --background black"),
+  EXPECT_THAT(row("--see-through --instance-colors white --background black"),
               ElementsAre(147, 147, 147, 0, 0, 0));
 }
 
@@ -235,16 +235,16 @@ TEST_P(RenderCommand, FaultsAreRefusedBeforeTheModelIsRead) {
   refused("--seed 2 -o a.png", 2, "--seed needs --views");
   refused("--maps depth -o a.png", 2, "--maps needs");
   refused("--maps deep -o a.npz", 2, "'deep' is not color, depth, normals or ids");
-  refused("--colors ff0000,own -o a.png", 2, "2 colours for 1 mesh");
-  refused("--colors 255,0,0 -o a.png", 2, "'255' is not RRGGBB");
+  refused("--instance-colors ff0000,own -o a.png", 2, "2 colours for 1 mesh");
+  refused("--instance-colors 255,0,0 -o a.png", 2, "'255' is not RRGGBB");
   refused("--background 255,0,0 -o a.png", 1, "from 0 to 1");
   refused("--layers 0 -o a.png", 1, "layers must be");
   refused("square.obj --normalize -o a.png", 2, "one mesh");
   expect_failure("render --each . --out-dir out -o a.png", 2, "--each takes");
   folder.write("c.json", R"({"width":2,"height":1,"cameras":[{"K":[[2,0,0],[0,2,0]]}]})");
-  refused("--from-cameras c.json -o a.png", 1, "c.json: camera 0: K must be 3 rows");
+  refused("--use-cameras c.json -o a.png", 1, "c.json: camera 0: K must be 3 rows");
   folder.write("c.json", "{\n}}");
-  refused("--from-cameras c.json -o a.png", 1, "c.json:2: the JSON is malformed");
+  refused("--use-cameras c.json -o a.png", 1, "c.json:2: the JSON is malformed");
 }
 
 TEST_P(RenderCommand, NoViewReplacesATexture) {

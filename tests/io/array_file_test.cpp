@@ -37,7 +37,7 @@ class ArrayFile : public DeviceTest {
     const PointFile file(folder.write("array", bytes));
     const std::vector<Vec3d> narrow = download(file.read<double>(context(), 8).points);
     warnings().clear();
-    const PointArray<double> array = file.read<double>(context(), 0);
+    const LoadedPoints<double> array = file.read<double>(context(), 0);
     shape = array.shape;
     std::vector<Vec3d> points = download(array.points);
     EXPECT_TRUE(std::ranges::equal(points, narrow,

@@ -129,12 +129,12 @@ Chore::Step drop_soft_body(Context& context, const fs::path& /*folder*/) {
 Chore::Step augment_frames(Context& context, const fs::path& /*folder*/) {
   const Poster poster(plain_camera(160, 120, 300), 128);
   const auto augmenter =
-      shared(Augmenter(context, ImageView(poster.picture()), nullptr, {.focal = 300}));
+      shared(ar::Augmenter(context, ImageView(poster.picture()), nullptr, {.focal = 300}));
   const auto out = shared(Image<std::uint8_t>(context, 160, 120, 3));
   return [&context, augmenter, out, wall = poster.frame({}),
           frame = poster.frame({facing_pose({-20, 0, 0}, {0, 0, 0.5})})] {
     augmenter->update(context, wall, 0, *out);
-    const Sighting seen = augmenter->update(context, frame, 0, *out);
+    const ar::Sighting seen = augmenter->update(context, frame, 0, *out);
     return seen.found ? std::to_string(std::lround(100 * seen.pose.tvec.z)) : "";
   };
 }

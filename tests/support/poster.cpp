@@ -11,7 +11,7 @@ namespace {
 
 constexpr double poster_width = 0.2;
 
-Vec2<double> bent(const Calibration& camera, double x, double y) {
+Vec2<double> bent(const ar::Calibration& camera, double x, double y) {
   const auto& k = camera.distortion;
   const double r = x * x + y * y;
   const double radial = 1 + k[0] * r + k[1] * r * r;
@@ -33,10 +33,13 @@ Matrix4 pose_at(const Shot& shot, const Matrix4& middle, double moment) {
 
 }  // namespace
 
-Poster::Poster(const Calibration& camera, int picture_width)
+Poster::Poster(const ar::Calibration& camera, int picture_width)
+    : Poster(camera, Scenery(400).frame(picture_width, picture_width * 3 / 4,
+                                        {.zoom = picture_width / 400.0})) {}
+
+Poster::Poster(const ar::Calibration& camera, GrayFrame picture)
     : camera_(camera),
-      picture_(Scenery(400).frame(picture_width, picture_width * 3 / 4,
-                                  {.zoom = picture_width / 400.0})),
+      picture_(std::move(picture)),
       wall_(Scenery(300).frame(camera.width, camera.height,
                                {.radians = 1, .zoom = camera.width / 800.0})) {}
 
@@ -113,14 +116,14 @@ Vec2<double> Poster::project(const Matrix4& pose, Vec3d point) const {
   return {seen.x * camera_.fx + camera_.cx, seen.y * camera_.fy + camera_.cy};
 }
 
-TargetCorners Poster::corners(const Matrix4& pose) const {
+ar::TargetCorners Poster::corners(const Matrix4& pose) const {
   const double x = poster_width / picture_.width * (picture_.width - 1) / 2;
   const double y = poster_width / picture_.width * (picture_.height - 1) / 2;
   return {project(pose, {-x, y, 0}), project(pose, {x, y, 0}), project(pose, {x, -y, 0}),
           project(pose, {-x, -y, 0})};
 }
 
-Calibration plain_camera(int width, int height, double focal) {
+ar::Calibration plain_camera(int width, int height, double focal) {
   return {width, height, focal, focal, (width - 1) / 2.0, (height - 1) / 2.0};
 }
 
@@ -135,7 +138,7 @@ Matrix4 waving_pose(double time) {
                       0.5 + 0.08 * std::sin(0.05 * time)});
 }
 
-double mean_distance(const TargetCorners& a, const TargetCorners& b) {
+double mean_distance(const ar::TargetCorners& a, const ar::TargetCorners& b) {
   double sum = 0;
   for (int k = 0; k < 4; ++k) sum += std::hypot(a[k].x - b[k].x, a[k].y - b[k].y);
   return sum / 4;

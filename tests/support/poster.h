@@ -25,13 +25,14 @@ struct Shot {
 class Poster {
  public:
   /// Of the distortion, only k1, k2, p1 and p2 count.
-  explicit Poster(const Calibration& camera, int picture_width = 400);
+  explicit Poster(const ar::Calibration& camera, int picture_width = 400);
+  Poster(const ar::Calibration& camera, GrayFrame picture);
 
   const GrayFrame& picture() const { return picture_; }
   GrayFrame frame(const Shot& shot) const;
 
   Vec2<double> project(const Matrix4& pose, Vec3d point) const;
-  TargetCorners corners(const Matrix4& pose) const;
+  ar::TargetCorners corners(const Matrix4& pose) const;
 
  private:
   /// The ray through a pixel, at z = 1.
@@ -39,20 +40,20 @@ class Poster {
   /// Where the ray meets the poster; nothing if it misses.
   std::optional<double> shade(const Matrix4& to_poster, Vec3d ray, double covered) const;
 
-  Calibration camera_;
+  ar::Calibration camera_;
   GrayFrame picture_;
   GrayFrame wall_;
 };
 
 /// With no distortion, and its axis at the frame's centre.
-Calibration plain_camera(int width, int height, double focal);
+ar::Calibration plain_camera(int width, int height, double focal);
 
 /// The poster faces the camera, is turned by so many degrees about its own axes, and stands there.
 Matrix4 facing_pose(Vec3d degrees, Vec3d place);
 /// A hand's waving, about half a metre away. Time is in frames.
 Matrix4 waving_pose(double time);
 
-double mean_distance(const TargetCorners& a, const TargetCorners& b);
+double mean_distance(const ar::TargetCorners& a, const ar::TargetCorners& b);
 /// The angle between their rotations.
 double degrees_between(const Matrix4& a, const Matrix4& b);
 

@@ -109,9 +109,9 @@ TEST_P(Tracking, StartsFromGuesses) {
 }
 
 TEST_P(Tracking, DoesNotDriftIn200Frames) {
-  for (const bool check_appearance : {true, false}) {
+  for (const bool appearance_check : {true, false}) {
     Tracker tracker(context(),
-                    {.corners = {.features = 150}, .check_appearance = check_appearance});
+                    {.corners = {.features = 150}, .appearance_check = appearance_check});
     std::map<std::int64_t, Vec2<double>> origins;
     std::vector<double> drifts;
     for (int k = 0; k <= 200; ++k) {
@@ -126,8 +126,8 @@ TEST_P(Tracking, DoesNotDriftIn200Frames) {
       }
     }
     EXPECT_GT(drifts.size(), 60);
-    EXPECT_EQ(quantile(drifts, 1) < 0.3, check_appearance) << quantile(drifts, 1);
-    RecordProperty(check_appearance ? "most_drift" : "most_drift_unchecked",
+    EXPECT_EQ(quantile(drifts, 1) < 0.3, appearance_check) << quantile(drifts, 1);
+    RecordProperty(appearance_check ? "most_drift" : "most_drift_unchecked",
                    std::to_string(quantile(drifts, 1)));
   }
 }

@@ -145,7 +145,7 @@ TEST_P(ThroughFfmpeg, NoCutPassesForAWholeFile) {
 
 TEST_P(ThroughFfmpeg, AnAnimatedPngIsAVideoAndAGivenRateReplacesItsOwn) {
   make_moving("-frames:v 3 -f apng a.png");
-  read_all({at("a.png")}, {.frame_rate = 2});
+  read_all({at("a.png")}, {.fps = 2});
   EXPECT_THAT(times(), testing::ElementsAre(0, 0.5, 1));
 }
 

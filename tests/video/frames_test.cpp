@@ -74,7 +74,7 @@ TEST_P(Frames, AFolderIsInNaturalOrder) {
     write_pixel("f" + std::to_string(number) + ".pgm", number);
   folder.write(".f3.pgm", "hidden");
   folder.write("notes.txt", "text");
-  read_all({folder.path()}, {.frame_rate = 4});
+  read_all({folder.path()}, {.fps = 4});
   EXPECT_THAT(first_values(), ElementsAre(1, 2, 9, 10, 100));
   EXPECT_THAT(times(), ElementsAre(0, 0.25, 0.5, 0.75, 1));
   EXPECT_THAT(warnings(), testing::IsEmpty());
@@ -137,7 +137,7 @@ TEST_P(Frames, AWaitForAPipeCanBeCancelledAndResumed) {
 }
 
 TEST_P(Frames, WritesY4mByBt601) {
-  VideoWriter writer(at("a.y4m"), {.frame_rate = 24000.0 / 1001});
+  VideoWriter writer(at("a.y4m"), {.fps = 24000.0 / 1001});
   const auto red = upload(flat(3, {255, 0, 0}));
   const std::vector<std::uint16_t> gray{0, 128 * 257, 65535};
   writer.write(context(), {red.data(), 3, 1, 3, GetParam()});

@@ -11,7 +11,7 @@
 #include "trilume/mesh/mesh.h"
 #include "trilume/softbody/material.h"
 
-namespace trilume {
+namespace trilume::ar {
 
 /// A picture's file; a picture, which is copied; or the corners of a rectangle in the first frame.
 /// With none, the augmenter can only draw at poses that it is given.
@@ -128,4 +128,4 @@ class Augmenter {
   std::unique_ptr<State> state_;
 };
 
-}  // namespace trilume
+}  // namespace trilume::ar

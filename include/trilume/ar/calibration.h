@@ -3,7 +3,7 @@
 #include <array>
 #include <filesystem>
 
-namespace trilume {
+namespace trilume::ar {
 
 /// A real camera, in OpenCV's model and in pixels of the upright frame.
 struct Calibration {
@@ -27,4 +27,4 @@ void validate(const Calibration& calibration);
 /// FileError, and ParseError for a fisheye lens or a tilted sensor too.
 Calibration load_calibration(const std::filesystem::path& path);
 
-}  // namespace trilume
+}  // namespace trilume::ar

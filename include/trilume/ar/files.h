@@ -6,10 +6,10 @@
 #include "trilume/ar/augmenter.h"
 #include "trilume/video/video_reader.h"
 
-namespace trilume {
+namespace trilume::ar {
 
 /// Any may be empty. The path "-" is standard output, as Y4M or CSV.
-struct ArFiles {
+struct Files {
   /// The frames with the model on them, as `VideoWriter` writes them.
   std::filesystem::path output;
   /// CSV or NPY, with a row for each frame: frame, found, x0, y0, ..., x3, y3, time, rx, ry, rz,
@@ -20,13 +20,15 @@ struct ArFiles {
   std::filesystem::path use_poses;
 };
 
-struct ArSummary {
+struct Summary {
   Index frames = 0;
   /// In how many the target was found, and how often it was then lost.
-  Index found = 0;
+  Index frames_found = 0;
   Index losses = 0;
   /// The last frame's; NaN if there is none.
   double focal = NAN;
+  /// In metres.
+  Vec2<double> target_size{};
 };
 
 /// Takes the video to its end. `on_frame` sees each frame with its sighting. The reader needs
@@ -35,7 +37,8 @@ struct ArSummary {
 ///
 /// The files appear whole at the end. On a failure, such as a damaged frame, or when it is
 /// cancelled, what was done is kept as "NAME.partial.EXT", with a warning, and it throws.
-ArSummary ar_video(Context& context, VideoReader& video, Augmenter& augmenter, const ArFiles& files,
-                   const std::function<void(const VideoFrame&, const Sighting&)>& on_frame = {});
+Summary augment_video(Context& context, VideoReader& video, Augmenter& augmenter,
+                      const Files& files,
+                      const std::function<void(const VideoFrame&, const Sighting&)>& on_frame = {});
 
-}  // namespace trilume
+}  // namespace trilume::ar

@@ -9,7 +9,7 @@
 #include "trilume/ar/calibration.h"
 #include "trilume/core/matrix.h"
 
-namespace trilume {
+namespace trilume::ar {
 
 /// In a frame's pixels, clockwise from the target's top left.
 using TargetCorners = std::array<Vec2<double>, 4>;
@@ -40,4 +40,4 @@ struct Sighting {
 /// Where a point in the target's coordinates falls in the frame; NaN if it is behind the camera.
 Vec2<double> project(const Sighting& sighting, Vec3d point);
 
-}  // namespace trilume
+}  // namespace trilume::ar

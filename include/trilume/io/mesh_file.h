@@ -27,7 +27,7 @@ enum class MeshFormat : std::uint8_t {
 /// The format that a file's extension names, in any letter case.
 std::optional<MeshFormat> format_from_extension(const std::filesystem::path& path);
 
-struct LoadOptions {
+struct MeshLoadOptions {
   /// Without it, the file's first bytes and its extension decide.
   std::optional<MeshFormat> format;
   /// About the most device memory for the file's bytes, which pass through in windows; one line
@@ -42,7 +42,7 @@ struct LoadOptions {
 /// Throws FileError when the file cannot be read, and ParseError with the first bad line or byte
 /// when it is malformed. Doubts that leave the geometry sound go to the context's warning callback.
 Mesh load_mesh(Context& context, const std::filesystem::path& path,
-               const LoadOptions& options = {});
+               const MeshLoadOptions& options = {});
 
 struct LoadedMesh {
   /// In the list of paths.
@@ -60,9 +60,9 @@ struct LoadedMesh {
 /// cancelling do. Files of up to 16 MiB that are loaded ahead are held outside the context's memory
 /// limit.
 void load_meshes(Context& context, const std::vector<std::filesystem::path>& paths,
-                 const std::function<void(LoadedMesh)>& take, const LoadOptions& options = {});
+                 const std::function<void(LoadedMesh)>& take, const MeshLoadOptions& options = {});
 
-struct SaveOptions {
+struct MeshSaveOptions {
   /// Without it, the extension decides; standard output is OBJ.
   std::optional<MeshFormat> format;
   /// Whether PLY and STL are written as text.
@@ -75,6 +75,6 @@ struct SaveOptions {
 ///
 /// The file appears whole or not at all. Throws FileError.
 void save_mesh(Context& context, const Mesh& mesh, const std::filesystem::path& path,
-               const SaveOptions& options = {});
+               const MeshSaveOptions& options = {});
 
 }  // namespace trilume

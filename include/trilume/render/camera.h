@@ -8,7 +8,7 @@
 namespace trilume {
 
 /// The most pixels along either side of a picture.
-constexpr int max_image_side = 32768;
+constexpr int max_camera_side = 32768;
 
 /// A pinhole camera in OpenCV's convention: x right, y down, z forward, and pixel centres at whole
 /// numbers. The point (x, y, z) in its frame falls on the pixel (fx x / z + cx, fy y / z + cy).

@@ -6,7 +6,7 @@
 
 #include <cstdint>
 
-#include "trilume/spatial/scene.h"
+#include "trilume/spatial/distance.h"
 
 namespace trilume {
 
@@ -54,5 +54,8 @@ Buffer<Vec3<Real>> sample_box(Context& context, const Box3d& box, Index count,
 
 /// A box grown on every side by a share of its longest side. An empty one stays empty.
 Box3d padded(const Box3d& box, double share);
+
+/// The smallest grid round a box whose spacing is the same along every axis.
+Grid cubic_grid(const Box3d& box, Vec3i size);
 
 }  // namespace trilume

@@ -18,7 +18,7 @@ struct TrackerOptions {
 
   /// Whether each track's first appearance is fitted to each frame by an affine map, which stops
   /// drift. One that has grown or shrunk by half takes its present appearance as the first.
-  bool check_appearance = true;
+  bool appearance_check = true;
   /// A track is lost if that fit has a lower correlation, or moves it by more pixels.
   double min_similarity = 0.8;
   double max_correction = 2;

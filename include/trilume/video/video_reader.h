@@ -14,7 +14,7 @@ struct VideoOptions {
   /// Whether frames come with their `image`. Without, only a video's luma goes to the device.
   bool color = true;
   /// Replaces a video's own times, which drops its sound. Without it, pictures and arrays have 30.
-  std::optional<double> frame_rate;
+  std::optional<double> fps;
   /// Whether damage that ffmpeg can decode past draws a warning in place of an error.
   bool allow_damage = false;
 };
@@ -24,7 +24,7 @@ struct VideoInfo {
   int width = 0;
   int height = 0;
   /// The nominal one. Each frame has its own time.
-  double frame_rate = 30;
+  double fps = 30;
   /// A pixel's width over its height.
   double pixel_aspect = 1;
   /// The file whose sound goes with the frames, and ffmpeg's name for its codec; or empty.
