@@ -14,9 +14,9 @@ nb::object to_exception(const std::exception_ptr& error) {
   try {
     std::rethrow_exception(error);
   } catch (const ParseError& thrown) {
-    return make("ParseError", thrown, thrown.file(), thrown.line());
+    return make("ParseError", thrown, thrown.path(), thrown.line());
   } catch (const FileError& thrown) {
-    return make("file_error", thrown, thrown.file());
+    return make("file_error", thrown, thrown.path());
   } catch (const ArgumentError& thrown) {
     return make("ArgumentError", thrown);
   } catch (const DeviceError& thrown) {

@@ -6,15 +6,15 @@
 
 namespace trilume {
 
-FileError::FileError(const std::filesystem::path& file, const std::string& cause)
-    : FileError(file, 0, cause) {}
+FileError::FileError(const std::filesystem::path& path, const std::string& cause)
+    : FileError(path, 0, cause) {}
 
-FileError::FileError(const std::filesystem::path& file, Index line, const std::string& cause)
-    : Error(fmt::format("{}{}: {}", printable(file.native()),
+FileError::FileError(const std::filesystem::path& path, Index line, const std::string& cause)
+    : Error(fmt::format("{}{}: {}", printable(path.native()),
                         line > 0 ? fmt::format(":{}", line) : "", cause)),
-      file_(file) {}
+      path_(path) {}
 
-ParseError::ParseError(const std::filesystem::path& file, Index line, const std::string& cause)
-    : FileError(file, line, cause), line_(line) {}
+ParseError::ParseError(const std::filesystem::path& path, Index line, const std::string& cause)
+    : FileError(path, line, cause), line_(line) {}
 
 }  // namespace trilume

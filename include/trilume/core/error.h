@@ -23,22 +23,22 @@ class ArgumentError : public Error {
 /// A file cannot be opened, read or written. `what()` reads "file: cause".
 class FileError : public Error {
  public:
-  FileError(const std::filesystem::path& file, const std::string& cause);
+  FileError(const std::filesystem::path& path, const std::string& cause);
 
-  const std::filesystem::path& file() const { return file_; }
+  const std::filesystem::path& path() const { return path_; }
 
  protected:
   /// A `line` of 0 is none.
-  FileError(const std::filesystem::path& file, Index line, const std::string& cause);
+  FileError(const std::filesystem::path& path, Index line, const std::string& cause);
 
  private:
-  std::filesystem::path file_;
+  std::filesystem::path path_;
 };
 
 /// A file's contents are malformed. `what()` reads "file:line: cause".
 class ParseError : public FileError {
  public:
-  ParseError(const std::filesystem::path& file, Index line, const std::string& cause);
+  ParseError(const std::filesystem::path& path, Index line, const std::string& cause);
 
   /// Counts from 1; 0 when the fault belongs to no line.
   Index line() const { return line_; }
