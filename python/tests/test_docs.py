@@ -160,7 +160,7 @@ class Reader:
             assert model.keys() == json.loads(written[-1]).keys()
         else:
             Path("page.json").write_text(block.text)
-            shell("trilume render model.obj --from-cameras page.json --depth page.npy")
+            shell("trilume render model.obj --use-cameras page.json --depth page.npy")
 
 
 @pytest.fixture(scope="module")

@@ -96,7 +96,8 @@ def ar(
 
     >>> picture = np.kron(np.random.default_rng(0).random((15, 20)), np.ones((8, 8)))
     >>> frames = [np.pad(picture, ((60, 60), (x, 160 - x))) for x in (80, 83)]
-    >>> tl.ar(frames, "out.y4m", target=picture, model=cube, focal=400).corners[:, 0].round().tolist()
+    >>> result = tl.ar(frames, "out.y4m", target=picture, model=cube, focal=400)
+    >>> result.corners[:, 0].round().tolist()
     [[80.0, 60.0], [83.0, 60.0]]
     """
     has_corners = options.get("corners") is not None

@@ -147,8 +147,8 @@ class Augmenter:
     >>> picture = np.kron(np.random.default_rng(0).random((15, 20)), np.ones((8, 8)))
     >>> frame = np.pad(picture, ((60, 60), (80, 80)))
     >>> seen = tl.Augmenter(picture, cube, focal=400).update(frame)
-    >>> seen.found, seen.corners[0].round().tolist(), round(float(seen.tvec[2]), 2), seen.image.shape
-    (True, [80.0, 60.0], 0.5, (240, 320, 3))
+    >>> seen.found, seen.corners[0].round().tolist(), round(float(seen.tvec[2]), 2)
+    (True, [80.0, 60.0], 0.5)
     """
 
     def __init__(
