@@ -147,8 +147,12 @@ void run_images(Setup& setup) {
 void run_matrices(Setup& setup) {
   print_table("Products of float32 matrices",
               "Side | Count | Device | ms | TFLOP/s | Relative error | cuBLAS, ms | Its error");
-  for (const auto& shape :
-       {std::pair<Index, Index>(4096, 1), {8192, 1}, {1024, 1}, {4, 1 << 22}, {3, 1 << 22}}) {
+  for (const auto& shape : {std::pair<Index, Index>(4096, 1),
+                            {8192, 1},
+                            {2048, 1},
+                            {1024, 1},
+                            {4, 1 << 22},
+                            {3, 1 << 22}}) {
     const Index n = shape.first;
     const Index count = shape.second;
     Buffer<float> a(setup.cpu, n * n * count);

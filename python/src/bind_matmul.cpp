@@ -52,8 +52,10 @@ MatrixView view_of(Call& call, const Operand& operand, const Shape& batch, Tenso
   return view;
 }
 
-nb::object multiply(nb::handle device, nb::handle left, nb::handle right, nb::handle out) {
+nb::object multiply(nb::handle device, nb::handle left, nb::handle right, nb::handle out,
+                    nb::handle tensor_cores) {
   Call call("matmul", device_of(device));
+  const MatmulOptions options{value_of<bool>(tensor_cores, call.argument("tensor_cores"))};
   const Operand a = read_operand(call, left, "a", true);
   const Operand b = read_operand(call, right, "b", false);
   const auto mismatch = [&] {
@@ -86,7 +88,8 @@ nb::object multiply(nb::handle device, nb::handle left, nb::handle right, nb::ha
     call.run([&](Context& context) {
       matmul(context, a_view, b_view,
              {reinterpret_cast<float*>(product.data), a.rows, b.columns, call.device(),
-              count_of(batch)});
+              count_of(batch)},
+             options);
     });
   }
   return out.is_none() ? to_array(product) : nb::borrow(out);
@@ -95,7 +98,8 @@ nb::object multiply(nb::handle device, nb::handle left, nb::handle right, nb::ha
 }  // namespace
 
 void bind_matmul(nb::module_& module) {
-  module.def("matmul", multiply, nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg().none());
+  module.def("matmul", multiply, nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg().none(),
+             nb::arg().none());
 }
 
 }  // namespace trilume::python

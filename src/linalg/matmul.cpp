@@ -83,7 +83,7 @@ void multiply_in_tiles(Context& context, const MatrixView& a, const MatrixView& 
 }  // namespace
 
 void matmul(Context& context, const MatrixView& a, const MatrixView& b,
-            const MutableMatrixView& out) {
+            const MutableMatrixView& out, const MatmulOptions& options) {
   require_matrices(context, a, b, out);
   if (size_of(out) == 0) return;
   const auto shared_if_single = [](MatrixView m) {
@@ -100,7 +100,12 @@ void matmul(Context& context, const MatrixView& a, const MatrixView& b,
   const bool is_slight =
       a.columns == 0 || (a.columns <= 16 && std::min(out.rows, out.columns) <= 8);
   if (is_slight) return for_each(context, size_of(out), MultiplyElements{left, right, out});
-  multiply_in_tiles(context, left, right, out);
+  const bool is_done = options.tensor_cores && dispatch(context, [&]<class On>(On on) {
+                         if constexpr (std::is_same_v<On, Cuda>)
+                           return multiply_split(on, left, right, out);
+                         return false;
+                       });
+  if (!is_done) multiply_in_tiles(context, left, right, out);
 }
 
 }  // namespace trilume

@@ -3,6 +3,7 @@
 
 #include "core/bits.h"
 #include "core/cuda_check.cuh"
+#include "linalg/async_copy.cuh"
 #include "linalg/product.h"
 
 namespace trilume {
@@ -25,39 +26,6 @@ struct Tiling {
 };
 using LargeTiles = Tiling<8, 16, 2, 4, 1>;
 using SmallTiles = Tiling<4, 8, 2, 2, 4>;
-
-/// Copies zeros in place of what is not wanted.
-template <int Floats>
-__device__ __forceinline__ void start_copy(float* to, const float* from, bool is_wanted) {
-#if __CUDA_ARCH__ >= 800
-  const auto address = static_cast<unsigned>(__cvta_generic_to_shared(to));
-  const int bytes = is_wanted ? 4 * Floats : 0;
-  if constexpr (Floats == 4) {
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(address), "l"(from),
-                 "r"(bytes));
-  } else {
-    asm volatile("cp.async.ca.shared.global.L2::128B [%0], [%1], 4, %2;" ::"r"(address), "l"(from),
-                 "r"(bytes));
-  }
-#else
-  for (int k = 0; k < Floats; ++k) to[k] = is_wanted ? from[k] : 0;
-#endif
-}
-
-__device__ __forceinline__ void end_group_of_copies() {
-#if __CUDA_ARCH__ >= 800
-  asm volatile("cp.async.commit_group;");
-#endif
-}
-
-/// For the whole block's copies, but for their last `Groups`.
-template <int Groups>
-__device__ __forceinline__ void wait_for_copies() {
-#if __CUDA_ARCH__ >= 800
-  asm volatile("cp.async.wait_group %0;" ::"n"(Groups) : "memory");
-#endif
-  __syncthreads();
-}
 
 /// Brings `Side` rows of an operand, whose columns are the terms, to shared memory term by term.
 /// `InFours` needs rows that are neighbours in memory. Rows beyond the last repeat it.
@@ -131,6 +99,7 @@ __global__ void __launch_bounds__(Tiles::threads, Tiles::resident_blocks)
   __shared__ alignas(16) float ring[Tiles::stages * stage_size];
 
   const Product& job = plan.job;
+  if (job.is_needed != nullptr && *job.is_needed == 0) return;
   const Index left = Index{blockIdx.x % plan.tiles_x} * Tiles::columns;
   const Index top = Index{blockIdx.x / plan.tiles_x % plan.tiles_y} * Tiles::rows;
   const unsigned part = blockIdx.x / plan.tiles_x / plan.tiles_y;

@@ -3,4 +3,5 @@ trilume_sources(trilume
   matmul_kernels.h
   product_cpu.cpp
   product_cuda.cu
+  split_product_cuda.cu
 )

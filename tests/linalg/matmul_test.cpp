@@ -1,5 +1,6 @@
 #include "trilume/linalg/matmul.h"
 
+#include <cfloat>
 #include <random>
 
 #include "support/device_test.h"
@@ -46,8 +47,8 @@ class Matmul : public DeviceTest {
     Operand out = make(context, shape.rows, shape.columns, shape.count, (form & 4) != 0, padding);
     matmul(context, a.view, b.view, out.view);
     std::vector<float> result = to_host(context, out.on_device);
-    // Of a large result, about every seventh element.
-    const Index step = std::ssize(result) > 100'000 ? 7 : 1;
+    // Of a large result, only some elements.
+    const Index step = std::ssize(result) <= 100'000 ? 1 : shape.terms < 1000 ? 7 : 101;
     Index wrong = 0;
     for (Index i = 0; i < shape.count * shape.rows * shape.columns; ++i) {
       const Index matrix = i / shape.columns / shape.rows;
@@ -94,6 +95,88 @@ TEST_P(Matmul, MatchesItAcrossLargeTilesToTheSameBitsOnBothDevices) {
     for (const Shape& shape : {Shape{1404, 44, 3060}, {250, 700, 391}})
       EXPECT_TRUE(check(context(), shape, form) == check(cpu, shape, form));
   }
+}
+
+class LargeMatmul : public Matmul {
+ protected:
+  static constexpr Index side = 2048;
+
+  std::vector<float> product_of(const std::vector<float>& left, const std::vector<float>& right,
+                                const MatmulOptions& options = {}) {
+    const Buffer<float> a = upload(left);
+    const Buffer<float> b = upload(right);
+    Buffer<float> out(context(), side * side);
+    matmul(context(), {a.data(), side, side, a.device()}, {b.data(), side, side, b.device()},
+           {out.data(), side, side, out.device()}, options);
+    return download(out);
+  }
+
+  static bool is_hopper() {
+    return std::ranges::any_of(list_devices().devices, [](const DeviceInfo& info) {
+      return info.device == GetParam() &&
+             testing::Value(info.model, testing::ContainsRegex("H[12]00"));
+    });
+  }
+
+  /// Of one sign, so that errors of rounding cannot cancel, and of many sizes.
+  static std::vector<float> positive_values(unsigned seed) {
+    std::mt19937 random(seed);
+    std::vector<float> values(side * side);
+    for (float& value : values)
+      value = std::exp2(std::uniform_real_distribution<float>(-8, 8)(random));
+    return values;
+  }
+};
+TRILUME_ON_GPU(LargeMatmul);
+
+TEST_P(LargeMatmul, MatchesFloat64InEveryLayout) {
+  for (const int form : {0, 15}) check(context(), {1795, 1031, 1797}, form);
+  check(context(), {1900, 1024, 1800, 2}, 17);
+}
+
+TEST_P(LargeMatmul, IsNoLessAccurateOnTensorCores) {
+  const std::vector<float> a = positive_values(1);
+  const std::vector<float> b = positive_values(2);
+  const auto error_of = [&](const std::vector<float>& product) {
+    double worst = 0;
+    for (Index i = 0; i < side * side; i += 997) {
+      double truth = 0;
+      for (Index k = 0; k < side; ++k)
+        truth += 1.0 * a[i / side * side + k] * b[k * side + i % side];
+      worst = std::max(worst, std::fabs(product[i] / truth - 1));
+    }
+    return worst;
+  };
+  const double error = error_of(product_of(a, b));
+  EXPECT_LT(error, 3e-6);
+  const double plain_error = error_of(product_of(a, b, {.tensor_cores = false}));
+  EXPECT_LE(error, plain_error);
+  EXPECT_EQ(error < plain_error, is_hopper());
+}
+
+TEST_P(LargeMatmul, NeedsNoMemoryOfItsOwn) {
+  const std::vector<float> values = positive_values(1);
+  const Buffer<float> a = upload(values);
+  Buffer<float> out(context(), side * side);
+  Context limited({.device = GetParam(), .memory_limit = 1000});
+  const MatrixView view{a.data(), side, side, a.device()};
+  matmul(limited, view, view, {out.data(), side, side, out.device()});
+  limited.synchronize();
+  EXPECT_TRUE(download(out) == product_of(values, values, {.tensor_cores = false}));
+}
+
+TEST_P(LargeMatmul, KeepsEveryBitOfAnyValue) {
+  std::vector<float> identity(side * side);
+  for (Index k = 0; k < side; ++k) identity[k * side + k] = 1;
+  std::vector<float> values = positive_values(3);
+  for (const float odd : {1.0f, 1.2345678e-37f, 1e-44f, FLT_MAX}) {
+    values[77] = odd;
+    EXPECT_TRUE(product_of(values, identity) == values) << odd;
+    EXPECT_TRUE(product_of(identity, values) == values) << odd;
+  }
+  values[77] = INFINITY;
+  EXPECT_EQ(std::ranges::count(product_of(values, std::vector<float>(side * side, 1)), INFINITY),
+            side);
 }
 
 TEST_P(Matmul, KeepsNaNToItsRow) {

@@ -59,10 +59,16 @@ struct BasicMatrixView {
 using MatrixView = BasicMatrixView<const float>;
 using MutableMatrixView = BasicMatrixView<float>;
 
-/// `out` = `a` `b`, in float32 throughout, and to the same bits on both devices. A single `a` or
-/// `b` serves a whole batch. All are on the context's device, and `out` overlaps neither. Throws
-/// ArgumentError.
+struct MatmulOptions {
+  /// Whether a large product may use a Hopper GPU's tensor cores. That is faster and no less
+  /// accurate, but needs room for one and a half times `a` and `b`. Without, both devices give the
+  /// same bits.
+  bool tensor_cores = true;
+};
+
+/// `out` = `a` `b`, to float32's precision. A single `a` or `b` serves a whole batch. All are on
+/// the context's device, and `out` overlaps neither. Throws ArgumentError.
 void matmul(Context& context, const MatrixView& a, const MatrixView& b,
-            const MutableMatrixView& out);
+            const MutableMatrixView& out, const MatmulOptions& options = {});
 
 }  // namespace trilume
