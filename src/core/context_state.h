@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "trilume/core/context.h"
 
@@ -26,8 +27,10 @@ struct ContextState {
   std::shared_ptr<CUstream_st> own_stream;
   CUstream_st* stream = nullptr;
   std::shared_ptr<MemoryPool> pool;
-  /// Made on first use.
+  /// These three are made on first use. The mailbox is pinned memory for a few bytes from the GPU.
   std::shared_ptr<StagingRing> staging;
+  std::shared_ptr<std::byte> mailbox;
+  std::optional<bool> launches_early;
   WarningCallback on_warning;
   ProgressCallback on_progress;
 };

@@ -1,13 +1,15 @@
 // The driver copies ordinary host memory with one thread, at a fraction of the bus's speed. Large
-// arrays go through the staging ring on all threads instead.
+// arrays go through the staging ring on all threads instead. A few bytes come back sooner when a
+// kernel writes them to the host.
 
 #include <algorithm>
 #include <atomic>
 #include <cstring>
 
 #include "core/bits.h"
-#include "core/cpu_threads.h"
+#include "core/context_state.h"
 #include "core/cuda_queue.h"
+#include "core/early_launch.cuh"
 #include "core/staging_ring.cuh"
 
 namespace trilume {
@@ -16,6 +18,8 @@ namespace {
 constexpr Index most_lanes = 16;
 /// Enough to repay pinning a lane's slots.
 constexpr Index least_bytes_per_lane = 8 << 20;
+/// Counts fit. Larger things may have padding, which compute-sanitizer would report as unset.
+constexpr int mailbox_bytes = 8;
 
 bool is_pinned(const void* pointer) {
   cudaPointerAttributes attributes{};
@@ -59,9 +63,28 @@ void copy_in_lanes(Cuda on, Index lanes, Index chunk_bytes, View<const std::byte
   wait_for_stream(on);
 }
 
+__global__ void post_kernel(const std::byte* from, std::byte* mailbox) {
+  await_predecessor();
+  mailbox[threadIdx.x] = from[threadIdx.x];
+}
+
+void copy_through_mailbox(Cuda on, View<const std::byte> from, View<std::byte> to) {
+  std::shared_ptr<std::byte>& mailbox = on.context.state().mailbox;
+  if (!mailbox) {
+    std::byte* memory = nullptr;
+    check_cuda(cudaMallocHost(&memory, mailbox_bytes), "pinning host memory");
+    mailbox.reset(memory, cudaFreeHost);
+  }
+  launch_early(on, post_kernel, 1, static_cast<int>(from.size()), from.data(), mailbox.get());
+  wait_for_stream(on);
+  std::memcpy(to.data(), mailbox.get(), from.size_bytes());
+}
+
 }  // namespace
 
 void copy_across(Cuda on, View<const std::byte> from, View<std::byte> to) {
+  if (from.device() == on.context.device() && !from.empty() && from.size() <= mailbox_bytes)
+    return copy_through_mailbox(on, from, to);
   copy_in_lanes(on, from.size() / least_bytes_per_lane, 1 << 20, from, to);
 }
 

@@ -10,6 +10,7 @@ trilume_sources(trilume
   cuda_primitives.cu
   cuda_queue.cu
   device.cpp
+  early_launch.cu
   error.cpp
   floats.cpp
   host_limits.cpp

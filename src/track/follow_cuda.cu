@@ -1,6 +1,6 @@
 // A warp for each point, and a lane for each column of its window.
 
-#include "core/cuda_check.cuh"
+#include "core/early_launch.cuh"
 #include "core/rounding.h"
 #include "track/affine_fit.h"
 #include "track/lucas_kanade.h"
@@ -61,15 +61,16 @@ struct Lane {
 template <class Worker, class Job>
 __global__ void __launch_bounds__(block_threads, 12)
     follow_kernel(const __grid_constant__ Job job) {
+  await_predecessor();
   Worker(job).run(blockIdx.x);
 }
 
 template <template <class, int> class Worker, class Job>
 void follow_with(Cuda on, const Job& job) {
-  launch(on,
-         job.window.side == usual_side ? follow_kernel<Worker<Lane, usual_side>, Job>
-                                       : follow_kernel<Worker<Lane, 0>, Job>,
-         job.count, block_threads, job);
+  launch_early(on,
+               job.window.side == usual_side ? follow_kernel<Worker<Lane, usual_side>, Job>
+                                             : follow_kernel<Worker<Lane, 0>, Job>,
+               job.count, block_threads, job);
 }
 
 }  // namespace

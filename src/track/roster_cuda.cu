@@ -1,4 +1,4 @@
-#include "core/cuda_check.cuh"
+#include "core/early_launch.cuh"
 #include "track/roster_kernels.h"
 
 namespace trilume::track {
@@ -8,6 +8,7 @@ constexpr int block_threads = 1024;
 
 /// Each block counts the survivors before it by itself, which is faster than a scan for so few.
 __global__ void __launch_bounds__(block_threads) sift_kernel(const __grid_constant__ Sifting job) {
+  await_predecessor();
   __shared__ std::uint32_t earlier;
   __shared__ std::uint32_t in_warps[32];
   if (threadIdx.x == 0) earlier = 0;
@@ -32,7 +33,7 @@ __global__ void __launch_bounds__(block_threads) sift_kernel(const __grid_consta
 }  // namespace
 
 void sift(Cuda on, const Sifting& job) {
-  launch(on, sift_kernel, divide_up(job.capacity, block_threads), block_threads, job);
+  launch_early(on, sift_kernel, divide_up(job.capacity, block_threads), block_threads, job);
 }
 
 }  // namespace trilume::track

@@ -2,7 +2,7 @@
 // all are judged at once, each by its neighbours, and only those that are kept are ranked. Counts
 // stay on the device, so kernels of a fixed size loop over them.
 
-#include "core/cuda_check.cuh"
+#include "core/early_launch.cuh"
 #include "track/selector.h"
 
 namespace trilume::track {
@@ -22,6 +22,7 @@ __host__ __device__ constexpr int result_rows(int block_size) {
 template <int Block>
 __global__ void __launch_bounds__(block_threads)
     score_kernel(const __grid_constant__ Selection job, int strips_x, int strips) {
+  await_predecessor();
   __shared__ Candidate lists[block_warps][16 * strip_rows / 2];
   const int strip = static_cast<int>(thread_index() / 32);
   const int lane = static_cast<int>(threadIdx.x % 32);
@@ -131,6 +132,7 @@ __device__ int bin_of(Candidate corner) {
 }
 
 __global__ void __launch_bounds__(block_threads) link_kernel(const __grid_constant__ Plan plan) {
+  await_predecessor();
   const float threshold = plan.threshold(__uint_as_float(plan.counts->best));
   for_all(plan.counts->candidates, [&](std::uint32_t i) {
     const Candidate own = plan.candidates[i];
@@ -215,6 +217,7 @@ __device__ __forceinline__ Rivals find_rivals(const Plan& plan, std::uint32_t i)
 /// judges the strongest rival itself; any thread comes to the same verdict. Lanes stay in step, so
 /// that none spins while another that it waits for stands still.
 __global__ void __launch_bounds__(block_threads) judge_kernel(const __grid_constant__ Plan plan) {
+  await_predecessor();
   constexpr int most_looks = 16;
   const std::uint32_t count = plan.counts->candidates;
   for_all((count + 31) / 32 * 32, [&](std::uint32_t i) {
@@ -245,6 +248,7 @@ constexpr int scan_threads = 1024;
 /// One block.
 __global__ void __launch_bounds__(scan_threads)
     place_bins_kernel(const __grid_constant__ Plan plan) {
+  await_predecessor();
   constexpr int each = SelectionTables::score_bins / scan_threads;
   __shared__ std::uint32_t warp_totals[32];
   const auto running_sum = [](std::uint32_t value) {
@@ -275,6 +279,7 @@ __global__ void __launch_bounds__(scan_threads)
 
 __global__ void __launch_bounds__(block_threads)
     gather_finalists_kernel(const __grid_constant__ Plan plan) {
+  await_predecessor();
   const std::uint32_t finalists = plan.counts->finalists;
   for_all(plan.counts->candidates, [&](std::uint32_t i) {
     const Candidate own = plan.candidates[i];
@@ -285,6 +290,7 @@ __global__ void __launch_bounds__(block_threads)
 }
 
 __global__ void __launch_bounds__(block_threads) rank_kernel(const __grid_constant__ Plan plan) {
+  await_predecessor();
   for_all(plan.counts->finalists, [&](std::uint32_t i) {
     const Candidate own = plan.finalists[i];
     std::uint32_t rank = plan.bin_starts[bin_of(own)];
@@ -306,15 +312,15 @@ void select(Cuda on, const Selection& job, const SelectionTables& tables) {
   const auto score = job.block_size == 3   ? score_kernel<3>
                      : job.block_size == 5 ? score_kernel<5>
                                            : score_kernel<7>;
-  launch(on, score, divide_up(strips, block_warps), block_threads, job, strips_x, strips);
+  launch_early(on, score, divide_up(strips, block_warps), block_threads, job, strips_x, strips);
   const Plan plan{job, tables};
   const Index blocks =
       std::min<Index>(divide_up(job.capacity, 8 * block_threads), 8 * on.multiprocessors());
-  launch(on, link_kernel, blocks, block_threads, plan);
-  launch(on, judge_kernel, blocks, block_threads, plan);
-  launch(on, place_bins_kernel, 1, scan_threads, plan);
-  launch(on, gather_finalists_kernel, blocks, block_threads, plan);
-  launch(on, rank_kernel, blocks, block_threads, plan);
+  launch_early(on, link_kernel, blocks, block_threads, plan);
+  launch_early(on, judge_kernel, blocks, block_threads, plan);
+  launch_early(on, place_bins_kernel, 1, scan_threads, plan);
+  launch_early(on, gather_finalists_kernel, blocks, block_threads, plan);
+  launch_early(on, rank_kernel, blocks, block_threads, plan);
 }
 
 }  // namespace trilume::track
