@@ -107,8 +107,10 @@ void Compositor::draw(Context& context, const Figure& figure, const Shadows& sha
     for_each(context, area.size(), FinishFlats{canvas, area, has_edges});
     if (!has_edges) return;
     // A GPU's idle threads cost less than waiting for the count.
-    for_each(context, context.device().is_cpu() ? canvas.edges[0] : canvas.region.size(),
-             FinishEdges<see_through>{tracer, samples_});
+    const Index teams = context.device().is_cpu() ? Index{canvas.edges[0]}
+                                                  : std::min<Index>(canvas.region.size(), 1 << 16);
+    for_each(context, teams * EdgeTeam::members_on(context.device()),
+             FinishEdges<see_through>{tracer, samples_, teams});
   };
   figure.paints.is_see_through() ? draw_with.template operator()<true>()
                                  : draw_with.template operator()<false>();

@@ -8,6 +8,7 @@
 #include "ar/shadows_view.h"
 #include "core/kernel.h"
 #include "core/rounding.h"
+#include "core/team.h"
 #include "render/layers.h"
 #include "render/lens.h"
 #include "render/studio.h"
@@ -226,25 +227,44 @@ struct TraceCenters : ModelTracer<see_through> {
   }
 };
 
-/// An item for each edge pixel, and any number after those.
+using EdgeTeam = Team<8>;
+
+/// An item for each member of `teams` teams, which take the edge pixels in turn.
 template <bool see_through>
 struct FinishEdges : ModelTracer<see_through> {
-  static constexpr int block_size = 32;
+  static constexpr int block_size = 64;
   static constexpr Index grain = 32;
   Span<const Sample> samples;
+  Index teams;
 
   TRILUME_INLINE void operator()(Index i) const {
-    if (i >= this->edges[0]) return;
-    const Vec2i pixel = this->region.pixel(this->edges[1 + i]);
-    const auto count = static_cast<float>(samples.size());
+    const auto member = static_cast<int>(i % EdgeTeam::members);
+    for (Index edge = i / EdgeTeam::members; edge < this->edges[0]; edge += teams) {
+      const Vec2i pixel = this->region.pixel(this->edges[1 + edge]);
+      const Coat coat = mean_coat(pixel, member);
+      if (member == 0) this->finish(pixel, coat);
+    }
+  }
+
+  /// Samples are summed in their order, whatever the team's size.
+  TRILUME_INLINE Coat mean_coat(Vec2i pixel, int member) const {
     Coat sum{};
     TRILUME_NO_UNROLL
-    for (const Sample& sample : samples) {
-      const Coat coat = this->trace(static_cast<float>(pixel.x) + sample.offset.x,
-                                    static_cast<float>(pixel.y) + sample.offset.y, 0.5f);
-      sum = {sum.color + coat.color, sum.cover + coat.cover};
+    for (int first = 0; first < samples.size(); first += EdgeTeam::members) {
+      Coat own{};
+      if (first + member < samples.size()) {
+        const Vec2f offset = samples[first + member].offset;
+        own = this->trace(static_cast<float>(pixel.x) + offset.x,
+                          static_cast<float>(pixel.y) + offset.y, 0.5f);
+      }
+      for (int other = 0; other < EdgeTeam::members; ++other) {
+        const auto theirs = [&](float mine) { return EdgeTeam::value_of(other, mine); };
+        sum.color += Vec3f{theirs(own.color.x), theirs(own.color.y), theirs(own.color.z)};
+        sum.cover += theirs(own.cover);
+      }
     }
-    this->finish(pixel, {sum.color / count, sum.cover / count});
+    const auto count = static_cast<float>(samples.size());
+    return {sum.color / count, sum.cover / count};
   }
 };
 
