@@ -8,7 +8,8 @@
 
 namespace trilume {
 
-enum class ObjKeyword : std::uint8_t {
+/// A whole word, so that an `ObjStatement` has no padding for compute-sanitizer to report.
+enum class ObjKeyword : std::uint32_t {
   position,
   uv,
   normal,

@@ -47,8 +47,10 @@ class CudaWindowFeed final : public WindowFeed {
     on.context.synchronize();  // other streams may use the memory only once this one has it
 
     // A reader pays for its pinned slots only if it fills them a few times.
-    readers_ = static_cast<int>(std::min(
-        {divide_up(file.size(), 4 * chunk_bytes), most_readers, Index{on.context.threads()}}));
+    // Some cores are left to the thread that queues the parsing, and to the driver.
+    const Index threads = on.context.threads();
+    readers_ = static_cast<int>(
+        std::min({divide_up(file.size(), 4 * chunk_bytes), most_readers, threads - threads / 8}));
     constexpr Index slot_step = 1 << 18;
     ring_ = StagingRing::of(on, readers_,
                             divide_up(std::min(chunk_bytes, longest), slot_step) * slot_step);
