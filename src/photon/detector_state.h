@@ -8,6 +8,7 @@
 
 #include "photon/channel_record.h"
 #include "photon/facet.h"
+#include "photon/hints.h"
 #include "photon/optics_store.h"
 
 namespace trilume::photon {
@@ -36,9 +37,7 @@ struct SolidStore {
   Buffer<InstanceStart> starts;
   Buffer<Facet> facets;
   Buffer<Site> sites;
-  /// As in `HintedView`.
-  Buffer<Vec4f> balls;
-  std::uint32_t enclosure = no_node;
+  Hints hints;
 
   GeometryView view() const;
 };

@@ -46,15 +46,6 @@ struct MakeFacets {
   }
 };
 
-struct FarthestFrom {
-  using Value = double;
-  Span<const Vec3f> positions;
-  Vec3d middle;
-
-  TRILUME_HD Value operator()(Index i) const { return length(cast<double>(positions[i]) - middle); }
-  TRILUME_HD static Value combine(Value a, Value b) { return maximum(a, b); }
-};
-
 /// Has the sign of a closed mesh's volume.
 struct SignedVolume {
   using Value = std::int64_t;
@@ -112,7 +103,6 @@ struct FindCoincidence : FindFirst {
 }  // namespace photon
 
 TRILUME_KERNEL(photon::MakeFacets);
-TRILUME_REDUCTION(photon::FarthestFrom);
 TRILUME_REDUCTION(photon::SignedVolume);
 TRILUME_REDUCTION(photon::FindCoincidence<MeshView>);
 TRILUME_REDUCTION(photon::FindCoincidence<InstancesView>);

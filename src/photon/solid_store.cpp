@@ -125,27 +125,6 @@ Mesh join_meshes(Context& context, const Geometry& geometry, const Group& group,
   return shared;
 }
 
-Buffer<Vec4f> make_balls(Context& context, const Scene& scene) {
-  std::vector<std::pair<Vec3d, double>> of_meshes;
-  for (const std::shared_ptr<const Mesh>& mesh : scene.meshes()) {
-    const Vec3d middle = cast<double>(bounds(context, mesh->positions).center());
-    of_meshes.emplace_back(
-        middle, reduce(context, mesh->positions.size(), FarthestFrom{mesh->positions, middle}));
-  }
-  std::vector<Vec4f> balls;
-  for (const Instance& instance : scene.instances()) {
-    const auto& [middle, radius] = of_meshes[instance.mesh];
-    const Vec3d centre =
-        transform_point(placement_matrix(*scene.meshes()[instance.mesh], instance), middle) -
-        scene.origin();
-    // A placement may stretch by a thousandth, and rounding moves the ball and its triangles.
-    const double padded = 1.005 * radius + 0x1p-18 * (length(centre) + length(middle));
-    const Vec3f rounded = cast<float>(centre);
-    balls.push_back({rounded.x, rounded.y, rounded.z, static_cast<float>(padded)});
-  }
-  return to_device(context, balls);
-}
-
 }  // namespace
 
 GeometryView SolidStore::view() const {
@@ -167,7 +146,7 @@ SolidStore store_solids(Context& context, const Geometry& geometry, const Channe
   std::vector<SolidPlace> places(geometry.solids.size());
   Index first_facet = 0;
   Index enclosing_triangles = 0;
-  std::uint32_t enclosure = no_node;
+  std::optional<std::int32_t> enclosure;
   for (const Group& group : groups) {
     SolidPlace place{static_cast<std::int32_t>(meshes.size()),
                      static_cast<std::int32_t>(instances.size()), 0};
@@ -195,11 +174,14 @@ SolidStore store_solids(Context& context, const Geometry& geometry, const Channe
     enclosure = place.first_instance;
   }
   Scene scene(context, std::move(meshes), std::move(instances));
-  Buffer<Vec4f> balls = make_balls(context, scene);
-  return {std::move(scene),           places,
-          to_device(context, places), to_device(context, starts),
-          std::move(facets),          to_device(context, sites),
-          std::move(balls),           enclosure};
+  Hints hints(context, scene, enclosure);
+  return {std::move(scene),
+          places,
+          to_device(context, places),
+          to_device(context, starts),
+          std::move(facets),
+          to_device(context, sites),
+          std::move(hints)};
 }
 
 }  // namespace trilume::photon

@@ -11,6 +11,8 @@ trilume_sources(trilume
   file_run.cpp
   fingerprint.cpp
   fingerprint_kernels.h
+  hints.cpp
+  hints_kernels.h
   hybrid.cpp
   hybrid_kernels.h
   likelihood.cpp

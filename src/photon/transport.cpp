@@ -36,7 +36,7 @@ template <class Work>
 void with_view(const SolidStore& solids, const Work& work) {
   with_scene_view(solids.scene, [&]<class SceneView>(const SceneView& view) {
     if constexpr (has_instances<SceneView>) {
-      work(HintedView{view, solids.balls.data(), solids.enclosure});
+      work(solids.hints.view(view));
     } else {
       work(view);
     }

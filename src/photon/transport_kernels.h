@@ -10,6 +10,10 @@
 namespace trilume {
 namespace photon {
 
+TRILUME_INLINE Ray ray_of(const Photon& photon) {
+  return {.origin = photon.position, .direction = photon.direction, .home = photon.instance};
+}
+
 /// The photons of a batch that are still to move.
 struct Flight {
   Span<Photon> photons;
@@ -17,7 +21,7 @@ struct Flight {
 
   TRILUME_INLINE Photon& operator[](Index i) const { return photons[queue[i]]; }
   TRILUME_INLINE static Index place(Index i) { return i; }
-  TRILUME_INLINE Ray ray(Index i) const { return {(*this)[i].position, (*this)[i].direction}; }
+  TRILUME_INLINE Ray ray(Index i) const { return ray_of((*this)[i]); }
 };
 
 struct Stepper {
@@ -140,7 +144,7 @@ struct FollowToEnd {
 
   TRILUME_INLINE void start_leg(State& state, Memory& memory) const {
     state.tally = CrossingHit::up_to(FLT_MAX);
-    state.walk.start(scene, {memory.photon.position, memory.photon.direction}, memory.walk);
+    state.walk.start(scene, ray_of(memory.photon), memory.walk);
   }
 
   TRILUME_INLINE void visit_node(State& state, Memory& memory) const {

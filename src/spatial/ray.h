@@ -25,6 +25,8 @@ struct Ray {
   /// A triangle that the ray passes through; -1 for none.
   std::int32_t skip_triangle = -1;
   std::int32_t skip_instance = 0;
+  /// A hint: the instance that it starts at, or -1.
+  std::int32_t home = -1;
 };
 
 struct Hit {

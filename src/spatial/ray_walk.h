@@ -128,7 +128,7 @@ class RayWalk {
       memory.outer = ray_;
       tree_.nodes = scene.nodes;
       instance_ = -1;
-      if constexpr (has_hints<SceneView>) put_off_ = no_node;
+      if constexpr (has_hints<SceneView>) start_at_home(scene, memory);
     } else {
       skip_ = ray.skip_instance == 0 ? ray.skip_triangle : -1;
     }
@@ -157,13 +157,13 @@ class RayWalk {
     const float slack = instance_ < 0 ? top_slack(scene) : box_slack;
     walk_.advance<mixed && !compiled_for_gpu>(node, cross_slots(node, ray_, t_max, slack),
                                               ray_.octant, memory.stack);
-    leave_finished_instance(scene, memory);
+    leave_finished_instance(scene, t_max, memory);
   }
 
   /// Calls `visit(hit)` if the item is a triangle that is hit. Stops the walk, and returns true,
   /// when `visit` does.
   template <bool mixed = false, class Visit>
-  TRILUME_INLINE bool visit_item(const SceneView& scene, float t_max, Memory& memory,
+  TRILUME_INLINE bool visit_item(const SceneView& scene, const float& t_max, Memory& memory,
                                  const Visit& visit) {
     const std::uint32_t item = walk_.items.take();
     Hit hit{.instance = 0};
@@ -171,7 +171,7 @@ class RayWalk {
       if (instance_ < 0) {
         if (is_due(scene, item, t_max, memory))
           enter_instance(scene, scene.instances[item], memory);
-        take_up_enclosure();
+        take_up_enclosure(scene, t_max, memory);
         return false;
       }
       hit.instance = instance_;
@@ -182,7 +182,7 @@ class RayWalk {
       walk_.end();
       return true;
     }
-    leave_finished_instance(scene, memory);
+    leave_finished_instance(scene, t_max, memory);
     return false;
   }
 
@@ -218,16 +218,40 @@ class RayWalk {
     walk_.begin(memory.stack);
   }
 
-  TRILUME_INLINE void leave_finished_instance(const SceneView& scene, Memory& memory) {
+  TRILUME_INLINE void leave_finished_instance(const SceneView& scene, float t_max, Memory& memory) {
     if constexpr (has_instances<SceneView>) {
       if (!walk_.done()) return;
       if (instance_ >= 0) {
         walk_ = memory.upper;
         ray_ = memory.outer;
         tree_.nodes = scene.nodes;
+        if constexpr (has_hints<SceneView>) {
+          if (instance_ == memory.outer_ray.home &&
+              scene.balls[instance_].holds(end_at(t_max, memory))) {
+            walk_.end();
+            put_off_ = scene.enclosure;
+          }
+        }
         instance_ = -1;
       }
-      take_up_enclosure();
+      take_up_enclosure(scene, t_max, memory);
+    }
+  }
+
+  TRILUME_INLINE Vec3f end_at(float t, const Memory& memory) const {
+    return ray_.origin + memory.outer_ray.direction * t;
+  }
+
+  /// A ray that starts in a lone instance's ball walks that instance first. If it also ends there,
+  /// it needs no upper tree.
+  TRILUME_INLINE void start_at_home(const SceneView& scene, Memory& memory) {
+    put_off_ = no_node;
+    std::int32_t& home = memory.outer_ray.home;
+    if (home < 0 || walk_.done()) return;
+    if (scene.is_alone[home] != 0 && scene.balls[home].holds(ray_.origin)) {
+      enter_instance(scene, home, memory);
+    } else {
+      home = -1;
     }
   }
 
@@ -235,18 +259,23 @@ class RayWalk {
   TRILUME_INLINE bool is_due(const SceneView& scene, std::uint32_t item, float t_max,
                              const Memory& memory) {
     if constexpr (has_hints<SceneView>) {
+      if (item == scene.enclosure) {
+        put_off_ = walk_.done() ? no_node : item;
+        return walk_.done();
+      }
+      const Ray& outer = memory.outer_ray;
       const std::uint32_t instance = scene.instances[item];
-      if (instance != scene.enclosure)
-        return scene.may_meet(instance, ray_.origin, memory.outer_ray.direction, t_max);
-      put_off_ = walk_.done() ? no_node : item;
-      return walk_.done();
+      return static_cast<std::int32_t>(instance) != outer.home &&
+             scene.balls[instance].may_be_met(ray_.origin, outer.direction, t_max);
     }
     return true;
   }
 
-  TRILUME_INLINE void take_up_enclosure() {
+  TRILUME_INLINE void take_up_enclosure(const SceneView& scene, float t_max, const Memory& memory) {
     if constexpr (has_hints<SceneView>) {
-      if (walk_.done() && put_off_ != no_node) walk_.items = {1, 1, put_off_};
+      if (!walk_.done() || put_off_ == no_node) return;
+      if (!scene.hollow.holds(ray_.origin) || !scene.hollow.holds(end_at(t_max, memory)))
+        walk_.items = {1, 1, put_off_};
     }
   }
 

@@ -83,24 +83,38 @@ struct InstancesView {
   float slack;
 };
 
-/// Both levels, with two short cuts for rays of unit direction. Neither changes what is hit.
-struct HintedView : InstancesView {
-  /// For each instance, the centre and radius of a ball that holds it.
-  const Vec4f* balls;
-  /// An instance round the others, which is walked last, when their hits rule most of it out; or
-  /// `no_node`.
-  std::uint32_t enclosure;
+struct alignas(16) Ball {
+  Vec3f center;
+  float radius;
 
-  TRILUME_INLINE bool may_meet(std::uint32_t instance, Vec3f origin, Vec3f direction,
-                               float t_max) const {
-    const Vec4f ball = balls[instance];
-    const Vec3f to_centre = Vec3f{ball.x, ball.y, ball.z} - origin;
-    const float along = fused_dot(to_centre, direction);
-    const Vec3f across = to_centre - direction * along;
-    const float radius = std::fma(std::fabs(along), 0x1p-16f, ball.w);
-    return fused_dot(across, across) <= radius * radius && along >= -radius &&
-           along - radius <= t_max;
+  TRILUME_INLINE bool holds(Vec3f point) const {
+    return fused_dot(point - center, point - center) < radius * radius;
   }
+  TRILUME_INLINE bool touches(const Ball& other) const {
+    return length(cast<double>(center) - cast<double>(other.center)) <= radius + other.radius;
+  }
+  /// By a ray of unit direction.
+  TRILUME_INLINE bool may_be_met(Vec3f origin, Vec3f direction, float t_max) const {
+    const Vec3f to_center = center - origin;
+    const float along = fused_dot(to_center, direction);
+    const Vec3f across = to_center - direction * along;
+    const float padded = std::fma(std::fabs(along), 0x1p-16f, radius);
+    return fused_dot(across, across) <= padded * padded && along >= -padded &&
+           along - padded <= t_max;
+  }
+};
+
+/// Both levels, with short cuts for rays of unit direction. None changes what is hit.
+struct HintedView : InstancesView {
+  /// For each instance, one that holds it.
+  const Ball* balls;
+  /// For each instance, whether no other but the enclosure reaches into its ball.
+  const std::uint8_t* is_alone;
+  /// The upper tree's item for an instance round the others, or `no_node`. It is walked last, when
+  /// their hits rule most of it out.
+  std::uint32_t enclosure;
+  /// The enclosure does not reach into it.
+  Ball hollow;
 };
 
 TRILUME_INLINE float top_slack(const MeshView& /*scene*/) { return box_slack; }

@@ -3,6 +3,7 @@ trilume_sources(trilume_tests
   detector_test.cpp
   display_test.cpp
   files_test.cpp
+  hints_test.cpp
   likelihood_test.cpp
   scene_file_test.cpp
   source_test.cpp

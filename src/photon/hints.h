@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+
+#include "trilume/core/buffer.h"
+#include "trilume/spatial/scene.h"
+
+#include "spatial/scene_view.h"
+
+namespace trilume::photon {
+
+/// What a `HintedView` adds, for a scene whose instances are rigid to a thousandth.
+class Hints {
+ public:
+  /// `enclosure` is an instance round the others.
+  Hints(Context& context, const Scene& scene, std::optional<std::int32_t> enclosure);
+
+  HintedView view(const InstancesView& scene) const {
+    return {scene, balls_.data(), is_alone_.data(), enclosure_item_, hollow_};
+  }
+
+ private:
+  Buffer<Ball> balls_;
+  Buffer<std::uint8_t> is_alone_;
+  std::uint32_t enclosure_item_ = no_node;
+  Ball hollow_{};
+};
+
+}  // namespace trilume::photon
