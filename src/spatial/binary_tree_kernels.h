@@ -1,24 +1,15 @@
 #pragma once
 
 #include "core/kernel.h"
-#include "spatial/binary_tree.h"
+#include "spatial/item_bounds.h"
 #include "spatial/morton.h"
-#include "spatial/tree.h"
 
 namespace trilume {
 
-struct BoundItems {
-  using Value = ItemBounds;
+struct BoundItems : BoundsOfItems {
   Span<const Box3f> boxes;
 
-  TRILUME_HD Value operator()(Index i) const {
-    const Box3f box = boxes[i];
-    return {box, {box.center(), box.center()}, half_area(box)};
-  }
-  TRILUME_HD static Value combine(const Value& a, const Value& b) {
-    return {merged(a.boxes, b.boxes), merged(a.centers, b.centers),
-            maximum(a.largest_area, b.largest_area)};
-  }
+  TRILUME_HD Value operator()(Index i) const { return of(boxes[i]); }
 };
 TRILUME_REDUCTION(BoundItems);
 

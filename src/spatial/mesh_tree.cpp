@@ -48,8 +48,8 @@ MeshTree build_mesh_tree(Context& context, const Mesh& mesh, std::string_view na
   require_geometry(context, mesh, name);
   const Index count = mesh.triangles.size();
   Buffer<Box3f> boxes(context, count);
-  for_each(context, count, BoxTriangles{mesh.positions, mesh.triangles, boxes});
-  ItemBounds bounds = bound_items(context, boxes);
+  ItemBounds bounds =
+      reduce(context, count, BoxTriangles{{}, mesh.positions, mesh.triangles, boxes});
   require_traceable(bounds.boxes, name);
   const Buffer<TrianglePiece> pieces = cut_slivers(context, mesh, bounds, boxes);
   if (!pieces.empty()) bounds = bound_items(context, boxes);

@@ -4,20 +4,22 @@
 
 #include "core/kernel.h"
 #include "mesh/corners.h"
+#include "spatial/item_bounds.h"
 #include "spatial/scene_view.h"
 
 namespace trilume {
 
-struct BoxTriangles {
+/// Also bounds the boxes that it writes.
+struct BoxTriangles : BoundsOfItems {
   Span<const Vec3f> positions;
   Span<const Vec3i> triangles;
   Span<Box3f> boxes;
 
-  TRILUME_HD void operator()(Index i) const {
-    boxes[i] = box_of(corners_of<float>(positions, triangles[i]));
+  TRILUME_HD Value operator()(Index i) const {
+    return of(boxes[i] = box_of(corners_of<float>(positions, triangles[i])));
   }
 };
-TRILUME_KERNEL(BoxTriangles);
+TRILUME_REDUCTION(BoxTriangles);
 
 /// One item for each corner, so that neighbouring threads write neighbouring words.
 struct GatherCorners {

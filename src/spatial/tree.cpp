@@ -134,7 +134,7 @@ void require_traceable(const Box3f& box, std::string_view name) {
 }
 
 ItemBounds bound_items(Context& context, View<const Box3f> boxes) {
-  return reduce(context, boxes.size(), BoundItems{boxes});
+  return reduce(context, boxes.size(), BoundItems{{}, boxes});
 }
 
 Tree build_tree(Context& context, Buffer<Box3f> boxes, const TreeOptions& options) {
