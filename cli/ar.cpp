@@ -3,6 +3,7 @@
 #include "trilume/ar/files.h"
 #include "trilume/core/error.h"
 
+#include "ar/spellings.h"
 #include "colors.h"
 #include "interruption.h"
 #include "job.h"
@@ -20,13 +21,6 @@ TargetCorners parse_corners(Text text) {
   const std::vector<double> n = parse_numbers(text);
   if (n.size() != 8) refuse(text, "eight numbers, x0,y0,x1,y1,x2,y2,x3,y3");
   return {{{n[0], n[1]}, {n[2], n[3]}, {n[4], n[5]}, {n[6], n[7]}}};
-}
-
-ShadowReach parse_shadow(Text text) {
-  if (text == "plane") return ShadowReach::plane;
-  if (text == "target") return ShadowReach::target;
-  if (text == "none") return ShadowReach::none;
-  refuse(text, "plane, target or none");
 }
 
 softbody::Material parse_material(Text text) {
@@ -133,7 +127,7 @@ class ArCommand final : public Command {
         {"--light", "X,Y,Z", "Toward the main light (default -0.7,-0.3,1)",
          take_vector(model.light)},
         {"--shadow", "WHERE", "It falls on the plane (the default), the target, or none",
-         [&model](Text t) { model.shadow = parse_shadow(t); }},
+         [&model](Text t) { model.shadow = parse_choice<ShadowReach>(t, shadow_names); }},
         {"--samples", "N", "For each pixel on an edge (default 8)",
          [&model](Text t) { model.samples = parse_count(t); }},
         {"--soft", "", "Make it a soft body, which feels gravity and the target's motion",

@@ -74,7 +74,7 @@ class ConvertCommand final : public Command {
     // Refuses a bad matrix before the long read.
     Context host;
     Mesh nothing;
-    transform(host, matrix(), nothing);
+    as_usage([&] { transform(host, matrix(), nothing); });
     each ? convert_each(job) : convert_one(job, input_.value_or(""), output_.value_or(""));
   }
 

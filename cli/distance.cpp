@@ -9,6 +9,7 @@
 #include "io/query_file.h"
 #include "normalize.h"
 #include "query.h"
+#include "spatial/spellings.h"
 #include "values.h"
 
 namespace trilume::cli {
@@ -31,7 +32,9 @@ struct Details {
   };
   std::optional<Sampling> sampling;
 
-  std::string sign_rule() const { return options.is_signed ? name_of(options.sign) : "none"; }
+  std::string sign_rule() const {
+    return std::string(options.is_signed ? spelling_of(options.sign, sign_rule_names) : "none");
+  }
 
   void add_to(Json& result) const {
     result["sign_rule"] = sign_rule();
@@ -173,7 +176,7 @@ class DistanceCommand final : public Command {
             {"--sign", "RULE",
              "The same, by crossings, winding or visibility (default auto: by the mesh check)",
              [this](Text t) {
-               options_.sign = parse_sign_rule(t);
+               options_.sign = parse_choice<SignRule>(t, sign_rule_names);
                options_.is_signed = true;
              }},
             {"--max-distance", "D", "Search no farther, which is faster; farther points get inf",

@@ -8,6 +8,7 @@
 #include "core/text.h"
 #include "image/filter_chain.h"
 #include "image/pixels.h"
+#include "image/spellings.h"
 #include "io/image_writer.h"
 #include "io/kernel_file.h"
 #include "job.h"
@@ -16,58 +17,41 @@
 namespace trilume::cli {
 namespace {
 
-Border::Mode parse_border(std::string_view text) {
-  constexpr std::string_view border_names[] = {"reflect", "replicate", "constant", "wrap",
-                                               "ignore"};
-  const auto* found = std::ranges::find(border_names, text);
-  if (found == std::end(border_names)) refuse(text, "reflect, replicate, constant, wrap or ignore");
-  return static_cast<Border::Mode>(found - std::begin(border_names));
-}
-
-template <class Make>
-Filter checked(const Make& make) {
-  try {
-    return make();
-  } catch (const ArgumentError& error) {
-    const std::string_view cause = error.what();
-    throw UsageError(std::string(cause.substr(cause.find(": ") + 2)));
-  }
-}
-
 class FilterCommand final : public Command {
  public:
   Description describe() override {
     using Text = const std::string&;
-    return {.name = "filter",
-            .summary = "Filter an image; the steps run in the order that they are listed in below",
-            .examples = {"filter photo.jpg -o soft.png --gaussian 2",
-                         "filter photo.jpg -o edges.png --gray --gaussian 1 --sobel",
-                         "filter scan.png -o response.npy --kernel laplace.csv --float32"},
-            .options = {
-                {"IN", "FILE", "PNG, JPEG, PGM, PPM or NPY; - for standard input",
-                 [this](Text t) { input_ = t; }, true},
-                {"-o,--output", "FILE", "One of those, or CSV; - for standard output",
-                 [this](Text t) { output_ = t; }, true},
-                {"--gray", "", "0.299 R + 0.587 G + 0.114 B", [this](Text) { chain_.gray = true; }},
-                {"--box", "N", "The mean over a square of side N",
-                 [this](Text t) {
-                   chain_.box = checked([&] { return Filter::box(parse_integer(t)); });
-                 }},
-                {"--gaussian", "SIGMA", "A blur, out to 3 SIGMA pixels",
-                 [this](Text t) {
-                   chain_.gaussian = checked([&] { return Filter::gaussian(parse_number(t)); });
-                 }},
-                {"--sobel", "", "The magnitude of Sobel's gradient",
-                 [this](Text) { chain_.sobel = true; }},
-                {"--kernel", "FILE", "Correlate with the weights in a CSV or NPY file, as they are",
-                 [this](Text t) { kernel_ = t; }},
-                {"--transpose", "", "Swap x and y", [this](Text) { chain_.transpose = true; }},
-                {"--border", "MODE", "reflect (the default), replicate, constant, wrap or ignore",
-                 [this](Text t) { chain_.border.mode = parse_border(t); }},
-                {"--border-value", "V", "For the border constant (default 0)",
-                 [this](Text t) { border_value_ = parse_number(t); }},
-                {"--float32", "", "Write float32, not rounded and clamped to the input's type",
-                 [this](Text) { chain_.as_float = true; }}}};
+    return {
+        .name = "filter",
+        .summary = "Filter an image; the steps run in the order that they are listed in below",
+        .examples = {"filter photo.jpg -o soft.png --gaussian 2",
+                     "filter photo.jpg -o edges.png --gray --gaussian 1 --sobel",
+                     "filter scan.png -o response.npy --kernel laplace.csv --float32"},
+        .options = {
+            {"IN", "FILE", "PNG, JPEG, PGM, PPM or NPY; - for standard input",
+             [this](Text t) { input_ = t; }, true},
+            {"-o,--output", "FILE", "One of those, or CSV; - for standard output",
+             [this](Text t) { output_ = t; }, true},
+            {"--gray", "", "0.299 R + 0.587 G + 0.114 B", [this](Text) { chain_.gray = true; }},
+            {"--box", "N", "The mean over a square of side N",
+             [this](Text t) {
+               chain_.box = as_usage([&] { return Filter::box(parse_integer(t)); });
+             }},
+            {"--gaussian", "SIGMA", "A blur, out to 3 SIGMA pixels",
+             [this](Text t) {
+               chain_.gaussian = as_usage([&] { return Filter::gaussian(parse_number(t)); });
+             }},
+            {"--sobel", "", "The magnitude of Sobel's gradient",
+             [this](Text) { chain_.sobel = true; }},
+            {"--kernel", "FILE", "Correlate with the weights in a CSV or NPY file, as they are",
+             [this](Text t) { kernel_ = t; }},
+            {"--transpose", "", "Swap x and y", [this](Text) { chain_.transpose = true; }},
+            {"--border", "MODE", "reflect (the default), replicate, constant, wrap or ignore",
+             [this](Text t) { chain_.border.mode = parse_choice<Border::Mode>(t, border_names); }},
+            {"--border-value", "V", "For the border constant (default 0)",
+             [this](Text t) { border_value_ = parse_number(t); }},
+            {"--float32", "", "Write float32, not rounded and clamped to the input's type",
+             [this](Text) { chain_.as_float = true; }}}};
   }
 
   void run(Job& job) override {

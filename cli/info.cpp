@@ -12,6 +12,7 @@
 #include "job.h"
 #include "mesh/origin.h"
 #include "spatial/sign_rule.h"
+#include "spatial/spellings.h"
 #include "values.h"
 
 namespace trilume::cli {
@@ -94,7 +95,7 @@ Json measure(Job& job, const Mesh& mesh) {
   job.end_stage("measure");
   const MeshCheck found = check(context, mesh);
   result.update(describe_faults(found));
-  result["sign_rule"] = name_of(sign_rule_for(found));
+  result["sign_rule"] = spelling_of(sign_rule_for(found), sign_rule_names);
   job.end_stage("check");
   return result;
 }

@@ -95,6 +95,8 @@ int run(Job& job, int count, char** values) {
   } catch (const CLI::Success& request) {
     return app.exit(request);
   } catch (const CLI::ParseError& error) {
+    if (app.get_subcommands().empty() && count > 1 && values[1][0] != '-')
+      return refuse("there is no command " + excerpt(values[1]));
     return refuse(error.what());
   } catch (const UsageError& error) {
     return refuse(error.what());

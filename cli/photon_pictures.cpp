@@ -40,10 +40,7 @@ void PhotonPictures::add_options(std::vector<Option>& options) {
        {"--event", "ID", "The event to draw (default: the first)",
         [this](Text t) { event_ = parse_count(t); }},
        {"--color-by", "NAME", "charge or time (default charge)",
-        [this](Text t) {
-          if (t != "charge" && t != "time") refuse(t, "charge or time");
-          color_by_ = t == "charge" ? photon::ColorBy::charge : photon::ColorBy::time;
-        }},
+        [this](Text t) { color_by_ = parse_choice<photon::ColorBy>(t, {"charge", "time"}); }},
        {"--hybrid", "PNG", "Draw the detector by the light of a point",
         [this](Text t) { hybrid_path_ = t; }},
        {"--light", "X,Y,Z", "Where that point is", [this](Text t) { light_ = parse_vector(t); }},

@@ -12,14 +12,13 @@
 #include "core/text.h"
 #include "core/words.h"
 #include "normalize.h"
+#include "render/spellings.h"
 #include "values.h"
 
 namespace trilume::cli {
 namespace {
 
 using Text = const std::string&;
-
-constexpr std::array<std::string_view, 3> shading_names{"studio", "headlight", "unlit"};
 
 void refuse_if(bool is_wrong, const std::string& cause) {
   if (is_wrong) throw UsageError(cause);
@@ -35,19 +34,10 @@ std::vector<std::string> split_list(std::string_view text) {
   return items;
 }
 
-template <std::size_t count>
-std::size_t parse_choice(std::string_view text, const std::array<std::string_view, count>& names) {
-  const auto found = std::ranges::find(names, text);
-  if (found != names.end()) return found - names.begin();
-  std::string list(names[0]);
-  for (std::size_t i = 1; i < count; ++i) list.append(i + 1 < count ? ", " : " or ") += names[i];
-  throw UsageError(fmt::format("{} is not {}", excerpt(text), list));
-}
-
 std::vector<std::optional<InstanceColor>> parse_colors(Text text) {
   std::vector<std::optional<InstanceColor>> colors;
   for (const std::string& item : split_list(text)) {
-    refuse_if(!colors.emplace_back(to_color(item)) && item != "own",
+    refuse_if(!colors.emplace_back(color_from_text(item)) && item != "own",
               fmt::format("{} is not RRGGBB, RRGGBBAA, white, black or own", excerpt(item)));
   }
   return colors;
@@ -55,7 +45,7 @@ std::vector<std::optional<InstanceColor>> parse_colors(Text text) {
 
 ResultChoice parse_results(Text text) {
   ResultChoice choice{};
-  for (const std::string& item : split_list(text)) choice[parse_choice(item, result_names)] = true;
+  for (const std::string& item : split_list(text)) choice[find_choice(item, result_names)] = true;
   return choice;
 }
 
@@ -146,7 +136,7 @@ void RenderRequest::add_picture_options(std::vector<Option>& options) {
       {{"--samples", "N", "For each pixel of the picture (default 8)",
         [this](Text t) { options_.samples = parse_integer(t); }},
        {"--shading", "NAME", "studio, headlight or unlit (default studio)",
-        [this](Text t) { shading_ = static_cast<Shading>(parse_choice(t, shading_names)); }},
+        [this](Text t) { shading_ = parse_choice<Shading>(t, shading_names); }},
        {"--floor-height", "H", "Along --up (default: that of the lowest point)",
         [this](Text t) { options_.floor_height = parse_number(t); }},
        {"--no-floor-shadow", "", "Cast no shadow below the model",
@@ -192,8 +182,8 @@ void RenderRequest::settle(std::size_t meshes, bool has_archive, bool has_pictur
   options_.opacity = opacity_.value_or(see_through_ ? 0.3f : 1);
   if (has_archive) want(archive_results_);
   settle_cameras();
-  validate(options_);
-  validate(surfels_);
+  as_usage([&] { validate(options_); });
+  as_usage([&] { validate(surfels_); });
 }
 
 void RenderRequest::settle_cameras() {
@@ -205,7 +195,7 @@ void RenderRequest::settle_cameras() {
   refuse_if(camera_file_ && camera_is_set_,
             "--use-cameras already sets --size, --fov, --eye and --look-at");
   orbit_.orbit = turntable_ ? Orbit::turntable : Orbit::scattered;
-  orbits() ? validate(camera_, orbit_) : validate(camera_);
+  as_usage([&] { orbits() ? validate(camera_, orbit_) : validate(camera_); });
   if (!camera_file_) return;
   SavedCameras saved = read_cameras(*camera_file_);
   given_cameras_ = std::move(saved.cameras);
@@ -276,7 +266,7 @@ Json RenderRequest::settings() const {
   if (surfels_.radius) settings["point_radius"] = *surfels_.radius;
   if (!options_.color) return settings;
   settings.update({{"samples", options_.samples},
-                   {"shading", shading_names[static_cast<int>(options_.shading)]},
+                   {"shading", spelling_of(options_.shading, shading_names)},
                    {"floor_shadow", options_.floor_shadow},
                    {"shadows", options_.shadows},
                    {"background", options_.transparent ? Json() : to_json(options_.background)},

@@ -21,13 +21,6 @@ double parse_positive(std::string_view text) {
   return number;
 }
 
-softbody::Integrator parse_integrator(std::string_view text) {
-  const auto& names = softbody::integrator_names;
-  const auto* found = std::ranges::find(names, text);
-  if (found == names.end()) refuse(text, "verlet, euler, rk4 or implicit");
-  return static_cast<softbody::Integrator>(found - names.begin());
-}
-
 Json to_json(Vec3d v) { return {v.x, v.y, v.z}; }
 
 Json describe_body(const std::string& name, Index points, const softbody::Measures& measures) {
@@ -81,7 +74,10 @@ class SimulateCommand final : public Command {
              [this](Text t) { overrides_.duration = parse_duration(t); }},
             {"--fps", "N", "Frames a second, in place of the scene's", positive(overrides_.fps)},
             {"--integrator", "NAME", "verlet, euler, rk4 or implicit, in place of the scene's",
-             [this](Text t) { overrides_.integrator = parse_integrator(t); }},
+             [this](Text t) {
+               overrides_.integrator =
+                   parse_choice<softbody::Integrator>(t, softbody::integrator_names);
+             }},
             {"--time-step", "SECONDS", "The longest step (default: the stable one)",
              positive(overrides_.time_step)},
             {"--size", "WxH", "Of pictures, in pixels (default: the scene's, or 1280x720)",
@@ -156,14 +152,13 @@ class SimulateCommand final : public Command {
       }
     }
     const Index frames = softbody::frame_count(world);
-    job.result() = {
-        {"points", points},
-        {"steps", simulation.steps()},
-        {"frames", frames},
-        {"duration", simulation.time()},
-        {"integrator", softbody::spelling_of(world.integrator, softbody::integrator_names)},
-        {"time_step", simulation.time_step()},
-        {"bodies", bodies}};
+    job.result() = {{"points", points},
+                    {"steps", simulation.steps()},
+                    {"frames", frames},
+                    {"duration", simulation.time()},
+                    {"integrator", spelling_of(world.integrator, softbody::integrator_names)},
+                    {"time_step", simulation.time_step()},
+                    {"bodies", bodies}};
     job.report(fmt::format("{} through {:.6g} s, in {} and {}{}", counted(points, "point"),
                            simulation.time(), counted(simulation.steps(), "step"),
                            counted(frames, "frame"), changes));

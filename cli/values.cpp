@@ -132,26 +132,13 @@ std::string extension_of(MeshFormat format) {
   return {};
 }
 
-SignRule parse_sign_rule(std::string_view text) {
-  for (const SignRule rule :
-       {SignRule::automatic, SignRule::crossings, SignRule::winding, SignRule::visibility}) {
-    if (text == name_of(rule)) return rule;
-  }
-  refuse(text, "auto, crossings, winding or visibility");
-}
-
-std::string name_of(SignRule rule) {
-  switch (rule) {
-    case SignRule::automatic:
-      return "auto";
-    case SignRule::crossings:
-      return "crossings";
-    case SignRule::winding:
-      return "winding";
-    case SignRule::visibility:
-      return "visibility";
-  }
-  return {};
+std::size_t find_choice(std::string_view text, std::span<const std::string_view> names) {
+  const auto found = std::ranges::find(names, text);
+  if (found != names.end()) return found - names.begin();
+  std::string list(names[0]);
+  for (std::size_t i = 1; i < names.size(); ++i)
+    list.append(i + 1 < names.size() ? ", " : " or ") += names[i];
+  refuse(text, list);
 }
 
 std::size_t parse_bytes(std::string_view text) {

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,7 +14,9 @@
 #include "trilume/core/error.h"
 #include "trilume/core/vec.h"
 #include "trilume/io/mesh_file.h"
-#include "trilume/spatial/distance.h"
+
+#include "command.h"
+#include "core/spellings.h"
 
 namespace trilume::cli {
 
@@ -44,8 +47,12 @@ Vec2i parse_size(std::string_view text);
 MeshFormat parse_format(std::string_view text);
 /// With its dot.
 std::string extension_of(MeshFormat format);
-SignRule parse_sign_rule(std::string_view text);
-std::string name_of(SignRule rule);
+/// Its place among the names.
+std::size_t find_choice(std::string_view text, std::span<const std::string_view> names);
+template <class Enum>
+Enum parse_choice(std::string_view text, Spellings names) {
+  return static_cast<Enum>(find_choice(text, names));
+}
 /// Such as "1000000", "500MB" or "2GiB".
 std::size_t parse_bytes(std::string_view text);
 /// For an option that names a file.
@@ -53,5 +60,18 @@ std::function<void(const std::string&)> take_path(std::filesystem::path& target)
 
 /// "Tracker: min_distance must be" becomes "--min-distance must be".
 std::string as_flag_fault(const ArgumentError& error);
+
+/// Calls the library with options' values alone, so that what it refuses is bad usage.
+template <class Call>
+auto as_usage(const Call& call) {
+  try {
+    return call();
+  } catch (const ArgumentError& error) {
+    const std::string_view cause = error.what();
+    const std::size_t colon = cause.find(": ");
+    throw UsageError(
+        std::string(colon == std::string_view::npos ? cause : cause.substr(colon + 2)));
+  }
+}
 
 }  // namespace trilume::cli

@@ -1,6 +1,8 @@
 // The augmenter, and whole videos.
 
 #include "ar/recorder.h"
+#include "ar/spellings.h"
+#include "colors.h"
 #include "frames.h"
 #include "io/mesh_companions.h"
 #include "soft_world.h"
@@ -51,9 +53,10 @@ ModelOptions read_model_options(Call& call, Options& options) {
   options.read("scale", model.scale);
   options.read("translate", model.translate);
   options.read("as_is", model.as_is);
-  options.read("color", model.color);
+  if (const nb::handle color = options.find("color"); !color.is_none())
+    model.color = color_of(color, {call.function(), "color"});
   options.read("light", model.light);
-  options.choose("shadow", {"plane", "target", "none"}, model.shadow);
+  options.choose("shadow", shadow_names, model.shadow);
   options.read("samples", model.samples);
   options.read("warn_of_missing_textures", model.warn_of_missing_textures);
 

@@ -5,6 +5,7 @@
 #include "core/require.h"
 #include "image/filter_chain.h"
 #include "image/pixels.h"
+#include "image/spellings.h"
 #include "images.h"
 #include "io/kernel_file.h"
 
@@ -31,7 +32,7 @@ class ImageCall : public Call {
 
   Border border() {
     Border chosen;
-    options.choose("border", {"reflect", "replicate", "constant", "wrap", "ignore"}, chosen.mode);
+    options.choose("border", border_names, chosen.mode);
     options.read("border_value", chosen.value);
     require(chosen.value == 0 || chosen.mode == Border::constant || chosen.mode == Border::ignore,
             "{}: border_value needs border='constant'", function());

@@ -44,10 +44,10 @@ MeshHandle copy_to(const MeshHandle& handle, nb::handle device) {
   Context& host = call.context_on(Device::cpu());
   return call.run([&](Context& context) {
     const Mesh& mesh = *handle.mesh;
-    Mesh copied = call.device().is_cpu() ? to_cpu(source, mesh, host)
+    Mesh copied = call.device().is_cpu() ? to_host(source, mesh, host)
                   : handle.device.is_cpu() || handle.device == call.device()
                       ? to_device(context, mesh)
-                      : to_device(context, to_cpu(source, mesh, host));
+                      : to_device(context, to_host(source, mesh, host));
     return MeshHandle{std::make_shared<Mesh>(std::move(copied)), call.device()};
   });
 }

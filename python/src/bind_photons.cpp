@@ -3,6 +3,7 @@
 #include "trilume/photon/files.h"
 
 #include "photon/fields.h"
+#include "photon/spellings.h"
 #include "photon_values.h"
 
 namespace trilume::python {
@@ -10,9 +11,6 @@ namespace {
 
 using namespace photon;
 namespace fs = std::filesystem;
-
-const Names first_scatter_names{"free", "force", "forbid"};
-const Names velocity_names{"group", "phase"};
 
 struct Run {
   std::vector<Source> sources;
@@ -48,8 +46,8 @@ nb::dict options_of(const photon::Options& options) {
   fields["seed"] = options.seed;
   fields["max_steps"] = options.max_steps;
   fields["weighted"] = options.weighted;
-  fields["first_scatter"] = first_scatter_names.begin()[static_cast<int>(options.first_scatter)];
-  fields["velocity"] = velocity_names.begin()[static_cast<int>(options.velocity)];
+  fields["first_scatter"] = spelling_of(options.first_scatter, first_scatter_names);
+  fields["velocity"] = spelling_of(options.velocity, velocity_names);
   fields["repeats"] = options.repeats;
   fields["readouts"] = options.readouts;
   fields["acceptance"] = options.acceptance;

@@ -6,11 +6,10 @@
 #include "bindings.h"
 #include "core/batches.h"
 #include "core/require.h"
+#include "spatial/spellings.h"
 
 namespace trilume::python {
 namespace {
-
-const Names sign_names{"auto", "crossings", "winding", "visibility"};
 
 SignRule choose_rule(SceneCall& call) {
   SceneHandle& handle = call.handle();
@@ -21,7 +20,7 @@ SignRule choose_rule(SceneCall& call) {
 /// Chosen once, for all batches.
 SignRule read_sign(SceneCall& call, Options& options) {
   SignRule rule = SignRule::automatic;
-  options.choose("sign", sign_names, rule);
+  options.choose("sign", sign_rule_names, rule);
   return rule == SignRule::automatic ? choose_rule(call) : rule;
 }
 
@@ -159,7 +158,7 @@ Box3d grid_box(SceneCall& call, Options& options) {
 }
 
 std::string_view name_rule(SceneCall& call, Options& /*options*/) {
-  return sign_names.begin()[static_cast<int>(choose_rule(call))];
+  return spelling_of(choose_rule(call), sign_rule_names);
 }
 
 }  // namespace

@@ -5,6 +5,8 @@
 #include "trilume/render/render.h"
 
 #include "bindings.h"
+#include "colors.h"
+#include "render/spellings.h"
 
 namespace trilume::python {
 namespace {
@@ -34,9 +36,12 @@ nb::list orbit_scene(SceneCall& call, Options& options) {
 
 std::optional<InstanceColor> read_instance_color(nb::handle value, const Argument& argument) {
   if (value.is_none()) return {};
+  if (nb::isinstance<nb::str>(value)) {
+    if (const auto color = color_from_text(value_of<std::string>(value, argument))) return color;
+  }
   std::vector<float> numbers;
   if (!nb::try_cast(value, numbers) || (numbers.size() != 3 && numbers.size() != 4))
-    argument.refuse("None, or three or four numbers", value);
+    argument.refuse("None, or three or four numbers, or text such as '#e07a5f'", value);
   numbers.resize(4, 1);
   return InstanceColor{{numbers[0], numbers[1], numbers[2]}, numbers[3]};
 }
@@ -54,9 +59,10 @@ RenderOptions read_render_options(nb::handle values) {
   options.read("up", render.up);
   options.read("smooth_normals", render.smooth_normals);
   options.read("solid_maps", render.solid_maps);
-  options.choose("shading", {"studio", "headlight", "unlit"}, render.shading);
+  options.choose("shading", shading_names, render.shading);
   options.read("shadows", render.shadows);
-  options.read("background", render.background);
+  if (const nb::handle color = options.find("background"); !color.is_none())
+    render.background = color_of(color, {"render", "background"});
   options.read("transparent", render.transparent);
   options.read("opacity", render.opacity);
   options.read("layers", render.layers);

@@ -5,13 +5,8 @@
 namespace trilume::python {
 namespace {
 
-const Names wrap_names{"repeat", "clamp", "mirror"};
-const Names alpha_names{"blend", "cut_out", "ignore"};
-
-template <class Enum>
-std::string_view name_in(Names names, Enum value) {
-  return names.begin()[static_cast<int>(value)];
-}
+const Spellings wrap_names{"repeat", "clamp", "mirror"};
+const Spellings alpha_names{"blend", "cut_out", "ignore"};
 
 nb::object path_or_none(const std::filesystem::path& path) {
   return path.empty() ? nb::none() : nb::cast(path);
@@ -32,9 +27,9 @@ nb::dict to_fields(const Material& material) {
       embedded ? nb::bytes(embedded->data(), embedded->size()) : path_or_none(material.texture);
   fields["texture_scale"] = mapping.scale;
   fields["texture_offset"] = mapping.offset;
-  fields["wrap_u"] = name_in(wrap_names, mapping.wrap_u);
-  fields["wrap_v"] = name_in(wrap_names, mapping.wrap_v);
-  fields["texture_alpha"] = name_in(alpha_names, material.texture_alpha);
+  fields["wrap_u"] = spelling_of(mapping.wrap_u, wrap_names);
+  fields["wrap_v"] = spelling_of(mapping.wrap_v, wrap_names);
+  fields["texture_alpha"] = spelling_of(material.texture_alpha, alpha_names);
   fields["alpha_cutoff"] = material.alpha_cutoff;
   fields["multiply_colors"] = material.multiply_colors;
   fields["defined"] = material.defined;

@@ -40,7 +40,7 @@ std::vector<nb::object> items_of(nb::handle value, const Argument& argument) {
   return items;
 }
 
-int choice_of(nb::handle value, const Argument& argument, Names names) {
+int choice_of(nb::handle value, const Argument& argument, Spellings names) {
   std::string_view text;
   const auto* found = nb::try_cast(value, text) ? std::ranges::find(names, text) : names.end();
   if (found == names.end())

@@ -2,7 +2,6 @@
 
 // Python's values as the library's, with errors that name the argument.
 
-#include <initializer_list>
 #include <limits>
 #include <string>
 #include <string_view>
@@ -12,6 +11,7 @@
 #include <fmt/format.h>
 
 #include "casters.h"
+#include "core/spellings.h"
 #include "python_side.h"
 
 namespace trilume::python {
@@ -79,9 +79,7 @@ T value_of(nb::handle value, const Argument& argument) {
   return target;
 }
 
-/// The names of an enumeration's values, in their order.
-using Names = std::initializer_list<std::string_view>;
-int choice_of(nb::handle value, const Argument& argument, Names names);
+int choice_of(nb::handle value, const Argument& argument, Spellings names);
 
 /// Keyword arguments. One that is missing or None leaves the library's default.
 class Options {
@@ -97,7 +95,7 @@ class Options {
       read_value(value, {function_, name}, target);
   }
   template <class Enum>
-  void choose(const char* name, Names names, Enum& target) {
+  void choose(const char* name, Spellings names, Enum& target) {
     if (const nb::handle value = find(name); !value.is_none())
       target = static_cast<Enum>(choice_of(value, {function_, name}, names));
   }

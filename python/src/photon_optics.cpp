@@ -1,4 +1,5 @@
 #include "core/require.h"
+#include "photon/spellings.h"
 #include "photon_values.h"
 
 namespace trilume::python {
@@ -78,7 +79,7 @@ ThinFilm film_of(Fields& given) {
   require(millimetres.has_value() != nanometres.has_value(),
           "ThinFilm: give thickness_nm or thickness_mm, and not both");
   film.thickness_nm = nanometres.value_or(1e6 * millimetres.value_or(0));
-  given.choose("detect_per", {"absorbed", "incident"}, film.detect_per);
+  given.choose("detect_per", detect_per_names, film.detect_per);
   given.read("opaque", film.opaque);
   return film;
 }

@@ -1,5 +1,6 @@
 #include "soft_world.h"
 
+#include "colors.h"
 #include "softbody/spellings.h"
 
 namespace trilume::python {
@@ -162,9 +163,9 @@ nb::object class_of() {
 
 nb::object mesh_class() { return nb::module_::import_("trilume").attr("Mesh"); }
 
-Names names_of(sb::Integrator /*tag*/) { return sb::integrator_names; }
-Names names_of(sb::Law /*tag*/) { return sb::law_names; }
-Names names_of(sb::Surface /*tag*/) { return sb::surface_names; }
+Spellings names_of(sb::Integrator /*tag*/) { return sb::integrator_names; }
+Spellings names_of(sb::Law /*tag*/) { return sb::law_names; }
+Spellings names_of(sb::Surface /*tag*/) { return sb::surface_names; }
 
 std::shared_ptr<Mesh> copy_of(Call& call, const Mesh& mesh) {
   call.wait_for(call.device());
@@ -218,12 +219,7 @@ class Reader {
     axes = *parsed;
   }
 
-  void read(Vec3f& color) {
-    if (!is_text()) return read_value(value_, argument(), color);
-    const std::optional<Vec3f> parsed = sb::parse_color(from_text(value_));
-    if (!parsed) argument().refuse("three numbers, or text such as '#e07a5f'", value_);
-    color = *parsed;
-  }
+  void read(Vec3f& color) { color = color_of(value_, argument()); }
 
   void read(std::shared_ptr<const Mesh>& mesh) {
     if (!nb::isinstance(value_, mesh_class())) argument().refuse("a Mesh", value_);
@@ -269,7 +265,7 @@ class Writer {
       Twin<T>::fields(value, add);
       return class_of<T>()(**fields);
     } else if constexpr (std::is_enum_v<T>) {
-      return to_text(sb::spelling_of(value, names_of(value)));
+      return to_text(spelling_of(value, names_of(value)));
     } else {
       return nb::cast(value);
     }

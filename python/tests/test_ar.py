@@ -43,7 +43,7 @@ def frames(picture):
 
 
 def test_a_frame_at_a_time(picture, frames, cube):
-    augmenter = tl.Augmenter(picture, cube, focal=400, color=[1, 0, 0], device=cube.device)
+    augmenter = tl.Augmenter(picture, cube, focal=400, color="#ff0000", device=cube.device)
     assert augmenter.target_size == pytest.approx((0.2, 0.15))
     for frame, rvec in zip(frames, RVECS, strict=True):
         seen = augmenter.update(frame)

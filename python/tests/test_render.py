@@ -45,6 +45,17 @@ def test_colours_come_from_materials_textures_and_options(cube):
     assert (color[15, 20].tolist(), color[0, 0, 3]) == ([255, 0, 0, 255], 0)
 
 
+def test_colours_may_be_text(cube):
+    scene = tl.Scene(cube)
+    options = {"shading": "unlit", "background": "#0033ff", "instance_colors": ["E07A5F"]}
+    color = scene.render(CAMERA, **options).color
+    assert (color[15, 20].tolist(), color[0, 0].tolist()) == ([224, 122, 95], [0, 51, 255])
+    with pytest.raises(tl.ArgumentError, match="background must be three numbers, or text"):
+        scene.render(CAMERA, background="#0033ff80")
+    with pytest.raises(tl.ArgumentError, match=r"instance_colors\[0\] must be"):
+        scene.render(CAMERA, instance_colors=["123"])
+
+
 def test_many_samples_cover_the_whole_picture():
     write_cube("cube.obj")
     scene = tl.Scene(tl.load("cube.obj", device="cpu"))

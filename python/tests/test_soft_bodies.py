@@ -243,7 +243,7 @@ def test_the_warning_of_a_long_run_comes_before_it(cube):
         ({"pins": TOP}, TypeError, "pins must be a sequence"),
         ({"pins": [TOP, sb.Pin([0, 0], [1, 1, 1])]}, ValueError, "pins[1].min must be three"),
         ({"pins": [replace(TOP, axes="w")]}, ValueError, "axes must be"),
-        ({"surface": "smooth"}, ValueError, "one of 'automatic'"),
+        ({"surface": "smooth"}, ValueError, "one of 'auto'"),
         ({"color": "red"}, ValueError, "#e07a5f"),
     ],
 )

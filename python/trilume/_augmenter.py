@@ -43,7 +43,7 @@ class AugmenterOptions(TypedDict, total=False):
         rotate: Degrees about the target's x, then y, then z.
         translate: To the right, toward the picture's top, and out of it.
         as_is (False): Whether its coordinates are the target's already.
-        color: In sRGB, from 0 to 1, in place of its own.
+        color: In place of its own: sRGB from 0 to 1, or text such as "#e07a5f".
         light ((-0.7, -0.3, 1)): Toward the main light, at least 20 degrees above the target.
         shadow ("plane"): Where that may fall.
         samples (8): For each pixel on an edge.
@@ -66,7 +66,7 @@ class AugmenterOptions(TypedDict, total=False):
     rotate: ArrayLike
     translate: ArrayLike
     as_is: bool
-    color: ArrayLike | None
+    color: ArrayLike | str | None
     light: ArrayLike
     shadow: Literal["plane", "target", "none"]
     samples: int

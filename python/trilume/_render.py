@@ -31,12 +31,12 @@ class RenderOptions(TypedDict, total=False):
         floor_shadow (True): Whether the scene casts a soft shadow on an unseen floor.
         floor_height (the lowest point's): Of that floor, along `up`.
         up (the first mesh's): The direction away from that floor.
-        background (a light grey): In sRGB, from 0 to 1.
+        background (a light grey): In sRGB, from 0 to 1; or text such as "#ffffff".
         transparent (False): Whether an alpha channel takes the background's place.
         opacity (1): Multiplies that of every surface.
         layers (10): How many of the nearest surfaces along a ray are blended.
-        instance_colors: For each instance, sRGB or sRGB and opacity, from 0 to 1; or None to
-            keep its materials.
+        instance_colors: For each instance, sRGB or sRGB and opacity, from 0 to 1; or text such as
+            "#e07a5f80"; or None to keep its materials.
         smooth_normals (False): Whether the normal map is smooth, as the picture is.
         solid_maps (False): Whether maps show triangles even where they are cut out or clear.
     """
@@ -51,11 +51,11 @@ class RenderOptions(TypedDict, total=False):
     floor_shadow: bool
     floor_height: float
     up: ArrayLike
-    background: ArrayLike
+    background: ArrayLike | str
     transparent: bool
     opacity: float
     layers: int
-    instance_colors: ArrayLike | Sequence[ArrayLike | None]
+    instance_colors: ArrayLike | Sequence[ArrayLike | str | None]
     smooth_normals: bool
     solid_maps: bool
 

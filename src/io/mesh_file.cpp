@@ -43,7 +43,7 @@ void write_mesh(Context& context, const Mesh& mesh, OutputFile& file,
   std::optional<Mesh> downloaded;
   if (context.device().is_cuda()) {
     Context host;
-    downloaded = to_cpu(context, mesh, host);
+    downloaded = to_host(context, mesh, host);
   }
   const Mesh& on_host = downloaded ? *downloaded : mesh;
   if (format == MeshFormat::obj) {

@@ -50,8 +50,8 @@ void validate(Context& context, const Mesh& mesh) { require_valid(context, mesh,
 
 Mesh to_device(Context& context, const Mesh& mesh) { return copy_mesh(context, mesh, context); }
 
-Mesh to_cpu(Context& context, const Mesh& mesh, Context& host) {
-  require(host.device().is_cpu(), "to_cpu: the host context is on {}", host.device().name());
+Mesh to_host(Context& context, const Mesh& mesh, Context& host) {
+  require(host.device().is_cpu(), "to_host: the host context is on {}", host.device().name());
   return copy_mesh(context, mesh, host);
 }
 

@@ -5,6 +5,7 @@
 #include "core/text.h"
 #include "photon/run.h"
 #include "photon/scene_reader.h"
+#include "photon/spellings.h"
 
 namespace trilume::photon {
 namespace {
@@ -15,10 +16,10 @@ Options read_options(const SceneNode& scene) {
   scene.take("max_steps", options.max_steps);
   scene.take("weighted", options.weighted);
   scene.take("first_scatter", options.first_scatter, [](const SceneNode& node) {
-    return static_cast<FirstScatter>(node.choice({"free", "force", "forbid"}));
+    return static_cast<FirstScatter>(node.choice(first_scatter_names));
   });
   scene.take("velocity", options.velocity, [](const SceneNode& node) {
-    return static_cast<Velocity>(node.choice({"group", "phase"}));
+    return static_cast<Velocity>(node.choice(velocity_names));
   });
   scene.take("repeats", options.repeats);
   scene.take("readouts", options.readouts);

@@ -3,6 +3,7 @@
 #include "core/text.h"
 #include "photon/optics_checks.h"
 #include "photon/scene_reader.h"
+#include "photon/spellings.h"
 
 namespace trilume::photon {
 namespace {
@@ -71,7 +72,7 @@ Surface read_film(SceneReader& reader, const SceneNode& node) {
                 .detect = given.table("detect"),
                 .diffuse = given.table("diffuse")};
   node.take("detect_per", film.detect_per, [](const SceneNode& entry) {
-    return static_cast<ThinFilm::DetectPer>(entry.choice({"absorbed", "incident"}));
+    return static_cast<ThinFilm::DetectPer>(entry.choice(detect_per_names));
   });
   node.take("opaque", film.opaque);
   return film;

@@ -1,6 +1,7 @@
 // Solids in scene files.
 
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/format.h>
 
@@ -12,12 +13,19 @@
 #include "photon/detector_state.h"
 #include "photon/optics_checks.h"
 #include "photon/scene_reader.h"
+#include "render/color_text.h"
 
 namespace trilume::photon {
 namespace {
 
 std::uint32_t read_color(const SceneNode& node) {
-  return static_cast<std::uint32_t>(node.whole(0, UINT32_MAX));
+  if (!node.is_text()) return static_cast<std::uint32_t>(node.whole(0, UINT32_MAX));
+  const std::optional<InstanceColor> given = color_from_text(node.text());
+  if (!given) node.refuse_as_not("text such as \"#e07a5f\", or a whole number");
+  std::uint32_t bits = 0;
+  for (const float part : {1 - given->opacity, given->color.x, given->color.y, given->color.z})
+    bits = bits << 8 | static_cast<std::uint32_t>(std::lround(255 * part));
+  return bits;
 }
 
 class SolidReader {

@@ -1,5 +1,6 @@
 trilume_sources(trilume
   camera.cpp
+  color_text.cpp
   discs.cpp
   maps_kernels.h
   orbit.cpp

@@ -5,6 +5,7 @@
 #include "trilume/mesh/transform.h"
 
 #include "core/text.h"
+#include "render/color_text.h"
 #include "softbody/scene_reader.h"
 
 namespace trilume::softbody {
@@ -43,7 +44,8 @@ Vec3f read_color(const SceneNode& node) {
           fmt::format("color must be {}, not [{}, {}, {}]", wanted, color.x, color.y, color.z));
     return cast<float>(color);
   }
-  const std::optional<Vec3f> color = node.is_text() ? parse_color(node.text()) : std::nullopt;
+  const std::optional<Vec3f> color =
+      node.is_text() ? opaque_color_from_text(node.text()) : std::nullopt;
   if (!color) node.refuse_as_not(wanted);
   return *color;
 }

@@ -210,7 +210,7 @@ void write_surfaces(Context& context, const World& world,
   std::vector<std::string> names;
   for (std::size_t i = 0; i < surfaces.size(); ++i) {
     const std::string& name = world.bodies[i].name;
-    Mesh mesh = to_cpu(context, *surfaces[i], host);
+    Mesh mesh = to_host(context, *surfaces[i], host);
     meshes.push_back(keeps_normals ? std::move(mesh) : without_normals(std::move(mesh)));
     names.push_back(name.empty() ? fmt::format("body {}", i) : name);
   }

@@ -191,7 +191,9 @@ GrayFrame page_of(unsigned seed) {
   GrayFrame page{400, 300, std::vector<std::uint8_t>(std::size_t{400} * 300, 240)};
   for (int top = 20; top < 280; top += 24) {
     for (int left = 16; left < 380; left += 11) {
-      const auto dots = random() % 7 == 0 ? 0 : random() | random();
+      const bool is_blank = random() % 7 == 0;
+      const auto half = is_blank ? 0 : random();
+      const auto dots = is_blank ? 0 : half | random();
       for (int i = 0; i < 9 * 12; ++i)
         page.at(left + i % 9, top + i / 9) = (dots >> (i / 27 * 3 + i % 9 / 3) & 1) != 0 ? 30 : 240;
     }

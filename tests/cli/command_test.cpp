@@ -73,9 +73,9 @@ TEST_P(Command, BadInputIsOneLineAndStatus1) {
   expect_failure("render bad.obj -o a.png", 1, "bad.obj:2: ");
   expect_failure("render points.obj -o a.png", 1, "points.obj: the file has no faces");
   expect_failure("info 'no\nfile.obj'", 1, "no\\x0afile.obj: cannot open");
-  expect_failure("render square.obj -o a.png --size 0x5", 1, "0x5");
-  expect_failure("render square.obj -o a.png --fov -3", 1, "field of view");
-  expect_failure("render square.obj -o a.png --eye 1,1,1 --look-at 1,1,1", 1, "the eye is at");
+  expect_failure("render square.obj -o a.png --size 0x5", 2, "0x5");
+  expect_failure("render square.obj -o a.png --fov -3", 2, "field of view");
+  expect_failure("render square.obj -o a.png --eye 1,1,1 --look-at 1,1,1", 2, "the eye is at");
   expect_failure("render square.obj -o a.gif", 1, "a.gif: the name must end in .png");
   expect_failure("render square.obj -o a.png --depth no/d.npy", 1, "no/d.npy: cannot write");
   expect_failure("render square.obj --depth a.npy --ids ./a.npy", 1, "two outputs");
@@ -84,7 +84,7 @@ TEST_P(Command, BadInputIsOneLineAndStatus1) {
                  "ulimit -f 40;");
   expect_failure("convert square.obj -o link.obj", 1, "never overwritten");
   expect_failure("convert - -o square.obj <square.obj", 1, "never overwritten");
-  expect_failure("convert square.obj -o a.obj --scale 0", 1, "singular");
+  expect_failure("convert square.obj -o a.obj --scale 0", 2, "singular");
   expect_failure("info square.obj >/dev/full", 1, "standard output: cannot write");
   EXPECT_THAT(json::parse(run("info bad.obj --json").out)["error"].get<std::string>(),
               StartsWith("bad.obj:2: "));
@@ -103,7 +103,7 @@ TEST_P(Command, KeepsTheFilesThatAnInputIsMadeFrom) {
 }
 
 TEST_P(Command, BadUsageIsOneLineAndStatus2) {
-  expect_failure("draw square.obj", 2, "draw");
+  expect_failure("draw square.obj", 2, "there is no command 'draw'");
   expect_failure("render square.obj", 2, "give an output");
   expect_failure("render square.obj -o a.png --eye 1,2", 2, "--eye: '1,2' is not three numbers");
   expect_failure("render square.obj -o a.png --size big", 2, "--size");

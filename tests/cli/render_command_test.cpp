@@ -194,7 +194,7 @@ TEST_P(RenderCommand, DrawsPointCloudsAsDiscs) {
 
   folder.write("line.obj", "v 0 0 0\nv 1 0 0\nl 1 2\n");
   expect_failure("render line.obj -o a.png", 1, "line.obj: the file has no faces, and lines");
-  expect_failure(view + "--point-radius 0", 1, "the radius must be positive");
+  expect_failure(view + "--point-radius 0", 2, "the radius must be positive");
 }
 
 TEST_P(RenderCommand, AFailedWriteIsRecordedAgainstItsOwnModel) {
@@ -230,15 +230,15 @@ TEST_P(RenderCommand, FaultsAreRefusedBeforeTheModelIsRead) {
   refused("--transparent -o a.npz", 2, "needs color in --maps");
   refused("--samples 4 --depth a.npy", 2, "--samples shapes the colour picture");
   refused("-o %d.npz", 2, "takes no number");
-  refused("--views 0 -o a.npz", 1, "not 0");
+  refused("--views 0 -o a.npz", 2, "not 0");
   refused("--views 2 --turntable 2 -o a.npz", 2, "only one of");
   refused("--seed 2 -o a.png", 2, "--seed needs --views");
   refused("--maps depth -o a.png", 2, "--maps needs");
   refused("--maps deep -o a.npz", 2, "'deep' is not color, depth, normals or ids");
   refused("--instance-colors ff0000,own -o a.png", 2, "2 colours for 1 mesh");
   refused("--instance-colors 255,0,0 -o a.png", 2, "'255' is not RRGGBB");
-  refused("--background 255,0,0 -o a.png", 1, "from 0 to 1");
-  refused("--layers 0 -o a.png", 1, "layers must be");
+  refused("--background 255,0,0 -o a.png", 2, "from 0 to 1");
+  refused("--layers 0 -o a.png", 2, "layers must be");
   refused("square.obj --normalize -o a.png", 2, "one mesh");
   expect_failure("render --each . --out-dir out -o a.png", 2, "--each takes");
   folder.write("c.json", R"({"width":2,"height":1,"cameras":[{"K":[[2,0,0],[0,2,0]]}]})");

@@ -110,6 +110,7 @@ TEST_P(PhotonSceneFile, ReadsGroupsPlacementsAndPmts) {
     translate = [0, 0, 5]
     inside = "vacuum"
     outside = "vacuum"
+    color = "#e07a5fc0"
     groups.right = { inside = "glass", surface = "cathode", color = 0xFF0000 }
     placements = "angles.csv"
     sensor = true
@@ -122,6 +123,7 @@ TEST_P(PhotonSceneFile, ReadsGroupsPlacementsAndPmts) {
   EXPECT_EQ(bounds(context(), *solids[0].mesh), (Box3d{{0, 0, 5}, {10, 10, 5}}));
   EXPECT_THAT(solids[0].inside.names, ElementsAre("vacuum", "glass"));
   EXPECT_THAT(solids[0].inside.per_triangle, ElementsAre(0, 1));
+  EXPECT_THAT(solids[0].colors, ElementsAre(0x3FE07A5F, 0xFF0000));
   EXPECT_THAT(solids[0].surface.names, ElementsAre("", "cathode"));
   EXPECT_EQ(solids[0].colors[1], 0xFF0000);
   EXPECT_EQ(solids[0].placements[0].channel_id, 12);

@@ -202,7 +202,7 @@ TEST_P(PhotonTransport, GivesTheSameBytesInAnyBatchesAndOnBothDevices) {
 
   Context small({.threads = 1, .memory_limit = 60'000'000});
   Geometry copy = geometry;
-  for (Solid& solid : copy.solids) solid.mesh = shared(to_cpu(context(), *solid.mesh, small));
+  for (Solid& solid : copy.solids) solid.mesh = shared(to_host(context(), *solid.mesh, small));
   const Result there = propagate(small, Detector(small, copy), {lamp}, options);
   EXPECT_TRUE(all_bytes(context(), here) == all_bytes(small, there));
   EXPECT_EQ(here.summary.mean_detection_time, there.summary.mean_detection_time);

@@ -25,7 +25,7 @@ class SoftMotion : public SoftBodyTest {
     world.bodies[1].material.fracture_strain = 0.01;
     world.bodies[1].velocity = {-2, 0, -4};
     const auto move = [&](std::shared_ptr<const Mesh>& mesh) {
-      mesh = std::make_shared<Mesh>(to_cpu(context(), *mesh, on));
+      mesh = std::make_shared<Mesh>(to_host(context(), *mesh, on));
     };
     if (on.device() == GetParam()) return world;
     for (Body& body : world.bodies) move(body.mesh);

@@ -1,6 +1,7 @@
 #include <cstdlib>
 #include <future>
 
+#include <fmt/format.h>
 #include <malloc.h>
 
 #include "stress/chores.h"
@@ -64,9 +65,12 @@ TEST_P(Stress, TwoThreadsWithTwoContextsGetWhatOneDoes) {
     std::future<std::string> other = std::async(std::launch::async, work);
     const std::string mine = work();
     const std::string one = result_alone(chore);
-    EXPECT_TRUE(mine == one + one + one && other.get() == mine) << chore.name;
+    EXPECT_TRUE(mine == fmt::format("{0}{0}{0}", one) && other.get() == mine) << chore.name;
   }
 }
+
+/// Large blocks are mapped, and counted apart.
+std::size_t host_bytes() { return mallinfo2().uordblks + mallinfo2().hblkhd; }
 
 class Repetition : public Stress {
  protected:
@@ -80,12 +84,12 @@ class Repetition : public Stress {
     };
     const auto descriptors = count_descriptors();
     const std::size_t on_device = context().memory_usage().current_bytes;
-    const std::size_t on_host = mallinfo2().uordblks;
+    const std::size_t on_host = host_bytes();
     for (int k = 0; k < calls; ++k) ASSERT_TRUE(step() == expected) << "call " << k;
     EXPECT_EQ(context().memory_usage().current_bytes, on_device);
     EXPECT_EQ(count_descriptors(), descriptors);
     // Threads keep some freed blocks. In 10,000 calls, a leak of the least block would pass this.
-    EXPECT_LT(mallinfo2().uordblks, on_host + (256 << 10));
+    EXPECT_LT(host_bytes(), on_host + (256 << 10));
   }
 };
 

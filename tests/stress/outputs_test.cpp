@@ -1,4 +1,4 @@
-// Every command that writes a file, when the writing is cut short.
+// The commands' outputs, when the writing is cut short.
 
 #include <map>
 

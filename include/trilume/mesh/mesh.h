@@ -130,6 +130,6 @@ void validate(Context& context, const Mesh& mesh);
 Mesh to_device(Context& context, const Mesh& mesh);
 
 /// A copy on the CPU context `host` of a mesh on `context`'s device.
-Mesh to_cpu(Context& context, const Mesh& mesh, Context& host);
+Mesh to_host(Context& context, const Mesh& mesh, Context& host);
 
 }  // namespace trilume

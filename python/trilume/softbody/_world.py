@@ -11,7 +11,7 @@ from .._types import ArrayLike, Device, FilePath
 from ._material import Material
 
 Integrator: TypeAlias = Literal["verlet", "euler", "rk4", "implicit"]
-Surface: TypeAlias = Literal["automatic", "mesh", "rebuilt", "surfels"]
+Surface: TypeAlias = Literal["auto", "mesh", "rebuilt", "surfels"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +86,7 @@ class Body:
         self_contact: Whether its parts collide with each other.
         spin: About its centre of mass, in degrees a second.
         surface: "mesh" carries its own along, "rebuilt" makes one afresh round the points, and
-            "surfels" gives them discs. "automatic" is its own until it first breaks or melts.
+            "surfels" gives them discs. "auto" is its own until it first breaks or melts.
         refine: Whether its own mesh gets more vertices, after those that it has, until no edge is
             longer than two spacings. An edge stays straight however the body bends.
         color: In pictures, in place of the mesh's own: sRGB from 0 to 1, or such as "#e07a5f".
@@ -106,7 +106,7 @@ class Body:
     pins: Sequence[Pin] = ()
     forces: Sequence[Force] = ()
     cuts: Sequence[Cut] = ()
-    surface: Surface = "automatic"
+    surface: Surface = "auto"
     refine: bool = False
     color: ArrayLike | str | None = None
 
