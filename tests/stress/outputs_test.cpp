@@ -54,6 +54,9 @@ bodies = [{ mesh = "ball.obj", spacing = 0.4, density = 1000, young = 1e5, poiss
 };
 
 TEST_P(CutOutput, AFullDiskIsAnErrorAndSparesTheOlderFile) {
+  for (int k = 0; k < 2; ++k) {
+    ASSERT_EQ(run(fmt::format("photons light.toml --shard {0}/2 -o part{0}.npy", k)).status, 0);
+  }
   const std::map<std::string, std::string> commands{
       {"a.obj", "convert ball.obj -o"},
       {"a.ply", "convert ball.obj -o"},
@@ -62,7 +65,9 @@ TEST_P(CutOutput, AFullDiskIsAnErrorAndSparesTheOlderFile) {
       {"depth.npy", "render ball.obj --size 64x64 --depth"},
       {"hits.npy", "raycast ball.obj --rays rays.csv -o"},
       {"grid.npy", "distance ball.obj --grid 8 -o"},
+      {"grid.npz", "distance ball.obj --grid 16 -o"},
       {"photons.npy", "photons light.toml -o"},
+      {"merged.npy", "merge part0.npy part1.npy -o"},
       {"soft.obj", "simulate soft.toml -o"},
       {"a.jpg", "filter poster.png --box 3 -o"},
       {"tracks.csv", "track clip.y4m -o"},
