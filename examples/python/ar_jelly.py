@@ -23,7 +23,7 @@ def paint_poster(rng: np.random.Generator) -> Floats:
         [[38, 70, 83], [42, 157, 143], [233, 196, 106], [244, 241, 222], [90, 120, 190]]
     )
     y, x = np.mgrid[: POSTER[1], : POSTER[0]]
-    poster = np.full((*x.shape, 3), 244.0)
+    poster: Floats = np.full((*x.shape, 3), 244.0)
     for radius in np.geomspace(70, 6, 260):
         dx, dy = x - rng.uniform(0, POSTER[0]), y - rng.uniform(0, POSTER[1])
         distance = np.hypot(dx, dy) if rng.random() < 0.5 else np.maximum(abs(dx), abs(dy))
@@ -37,7 +37,8 @@ def pose_at(time: float) -> Floats:
     shake = 0.02 * np.sin(6 * np.pi * time) * np.sin(np.pi * np.clip(time - 0.1, 0, 1)) ** 2
     tip = 24 * np.sin(np.pi * np.clip((time - 1.3) / 1.5, 0, 1)) ** 2
     view = tl.translation([shake, 0.03, 0.36]) @ tl.rotation([125, 0, 0])
-    return view @ tl.rotation([0, tip, 0]) @ tl.rotation([0, 0, 20 - 10 * time])
+    pose: Floats = view @ tl.rotation([0, tip, 0]) @ tl.rotation([0, 0, 20 - 10 * time])
+    return pose
 
 
 def film(poster: Floats, time: float, width: int) -> Floats:
