@@ -2,6 +2,7 @@ add_executable(trilume_cli
   ar.cpp
   batch.cpp
   camera_file.cpp
+  camera_flags.cpp
   colors.cpp
   convert.cpp
   devices.cpp

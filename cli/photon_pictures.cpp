@@ -4,8 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "trilume/core/error.h"
-
+#include "camera_flags.h"
 #include "io/image_writer.h"
 #include "values.h"
 
@@ -29,10 +28,6 @@ void write_picture(Job& job, const Image<std::uint8_t>& picture, OutputFile& fil
 
 void PhotonPictures::add_options(std::vector<Option>& options) {
   using Text = const std::string&;
-  const auto camera = [this]() -> CameraOptions& {
-    camera_is_set_ = true;
-    return camera_;
-  };
   options.insert(
       options.end(),
       {{"--display", "PNG", "Draw an event, and any tracks that --track-count asks for",
@@ -45,21 +40,12 @@ void PhotonPictures::add_options(std::vector<Option>& options) {
         [this](Text t) { hybrid_path_ = t; }},
        {"--light", "X,Y,Z", "Where that point is", [this](Text t) { light_ = parse_vector(t); }},
        {"--light-photons", "N", "Its photons of each colour (default 1e6)",
-        [this](Text t) { light_photons_ = parse_large_count(t); }},
-       {"--size", "WxH", "Of pictures, in pixels (default 1280x960)",
-        [camera](Text t) {
-          const Vec2i size = parse_size(t);
-          camera().width = size.x;
-          camera().height = size.y;
-        }},
-       {"--eye", "X,Y,Z", "Where the camera stands (default: so as to frame the detector)",
-        [camera](Text t) { camera().eye = parse_vector(t); }},
-       {"--look-at", "X,Y,Z", "What it looks at (default: the detector's middle)",
-        [camera](Text t) { camera().look_at = parse_vector(t); }},
-       {"--up", "X,Y,Z", "The direction that is up (default z)",
-        [camera](Text t) { camera().up = parse_vector(t); }},
-       {"--fov", "DEG", "The vertical field of view (default 30)",
-        [camera](Text t) { camera().fov = parse_number(t); }}});
+        [this](Text t) { light_photons_ = parse_large_count(t); }}});
+  add_camera_flags(options, "detector", camera_, camera_is_set_);
+  options.push_back({"--up", "X,Y,Z", "The direction that is up (default z)", [this](Text t) {
+                       camera_.up = parse_vector(t);
+                       camera_is_set_ = true;
+                     }});
 }
 
 void PhotonPictures::open(Job& job, bool is_shard) {
@@ -71,11 +57,7 @@ void PhotonPictures::open(Job& job, bool is_shard) {
   if (camera_is_set_ && !has_display() && !has_hybrid())
     throw UsageError("a camera needs --display or --hybrid");
   if (is_shard && has_display()) throw UsageError("--display needs a whole run, not a shard");
-  try {
-    validate(camera_);
-  } catch (const ArgumentError& error) {
-    throw UsageError(error.what());
-  }
+  as_usage([&] { validate(camera_); });
   display_file_ = open_picture(job, display_path_);
   hybrid_file_ = open_picture(job, hybrid_path_);
 }

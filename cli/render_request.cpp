@@ -8,6 +8,7 @@
 #include "trilume/mesh/transform.h"
 
 #include "camera_file.h"
+#include "camera_flags.h"
 #include "colors.h"
 #include "core/text.h"
 #include "core/words.h"
@@ -86,10 +87,7 @@ void RenderRequest::add_options(std::vector<Option>& options) {
 }
 
 void RenderRequest::add_camera_options(std::vector<Option>& options) {
-  const auto camera = [this]() -> CameraOptions& {
-    camera_is_set_ = true;
-    return camera_;
-  };
+  add_camera_flags(options, "model", camera_, camera_is_set_);
   const auto count_views = [this](bool& chosen) {
     return [this, &chosen](Text t) {
       orbit_.views = parse_integer(t);
@@ -98,20 +96,8 @@ void RenderRequest::add_camera_options(std::vector<Option>& options) {
   };
   options.insert(
       options.end(),
-      {{"--size", "WxH", "In pixels (default 1280x960)",
-        [camera](Text t) {
-          const Vec2i size = parse_size(t);
-          camera().width = size.x;
-          camera().height = size.y;
-        }},
-       {"--eye", "X,Y,Z", "Where the camera stands (default: so as to frame the model)",
-        [camera](Text t) { camera().eye = parse_vector(t); }},
-       {"--look-at", "X,Y,Z", "What it looks at (default: the model's middle)",
-        [camera](Text t) { camera().look_at = parse_vector(t); }},
-       {"--up", "X,Y,Z", "The direction that is up (default: y for OBJ and glTF, and otherwise z)",
+      {{"--up", "X,Y,Z", "The direction that is up (default: y for OBJ and glTF, and otherwise z)",
         [this](Text t) { camera_.up = options_.up = parse_vector(t); }},
-       {"--fov", "DEG", "The vertical field of view (default 30)",
-        [camera](Text t) { camera().fov = parse_number(t); }},
        {"--views", "N", "Seeded views from all round the model", count_views(scattered_)},
        {"--seed", "S", "For those views (default 0)",
         [this](Text t) {
