@@ -13,6 +13,8 @@
 #include "io/mesh_companions.h"
 #include "io/output_file.h"
 #include "mesh_fields.h"
+#include "spatial/sign_rule.h"
+#include "spatial/spellings.h"
 
 namespace trilume::python {
 namespace {
@@ -107,10 +109,13 @@ void save(const MeshHandle& handle, nb::handle file, const nb::kwargs& values) {
           [&](Context& context, const Mesh& mesh) { save_mesh(context, mesh, path, chosen); });
 }
 
+/// The counts of faults, and the rule for signs that they call for.
 nb::tuple check_mesh(const MeshHandle& handle) {
   const MeshCheck found = on_mesh("check", handle, check);
-  return nb::make_tuple(found.open_edges, found.flipped_edges, found.non_manifold_edges,
-                        found.duplicate_faces, found.degenerate_faces);
+  const nb::tuple counts =
+      nb::make_tuple(found.open_edges, found.flipped_edges, found.non_manifold_edges,
+                     found.duplicate_faces, found.degenerate_faces);
+  return nb::make_tuple(counts, spelling_of(sign_rule_for(found), sign_rule_names));
 }
 
 Tensor smooth_corners(const MeshHandle& handle, const nb::kwargs& values) {

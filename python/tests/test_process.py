@@ -217,15 +217,48 @@ def test_exceptions_carry_their_place_between_processes(device):
     assert (caught.value.errno, caught.value.filename) == (errno.ENOENT, "no.obj")
 
 
-def test_the_commands_and_their_twins_agree():
-    def command(*arguments):
-        return json.loads(run_python("-m", "trilume", *arguments, "--json"))
+def command(*arguments):
+    return json.loads(run_python("-m", "trilume", *arguments, "--json"))
 
+
+def test_info_has_every_field_of_the_command(device):
+    Path("a.mtl").write_text("newmtl red\nKd 1 0 0\n")
+    Path("a.obj").write_text(
+        "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 2 0\nvt 0 0\nvt 1 1\nvn 0 0 1\n"
+        "o flag\ng cloth\nusemtl red\nf 1/1/1 2/2/1 3/1/1\nl 1 2 3\np 1\n"
+    )
+    Path("a.csv").write_text("x,y,z,heat\n0,0,0,5\n1,2,3,6\n")
+    flag, cloud = tl.info("a.obj", device=device), tl.info("a.csv", device=device)
+    assert [flag[name] for name in ("uvs", "normals", "segments", "points")] == [2, 1, 2, 1]
+    assert (flag["materials"], flag["sign_rule"], cloud["attributes"]) == (
+        ["red"],
+        "winding",
+        ["heat"],
+    )
+    for name, found in (("a.obj", flag), ("a.csv", cloud)):
+        expected = command("info", name)
+        assert found == {
+            key: expected[key] for key in expected.keys() - {"device", "warnings", "ms"}
+        }
+
+
+def test_the_commands_samples_are_three_calls():
+    write_cube("cube.obj")
+    command("distance", "cube.obj", "--samples=100", "--seed=3", "-o", "samples.npy")
+    scene = tl.Scene(tl.load("cube.obj"))
+    parts = [
+        scene.sample_surface(20, seed=3).point,
+        scene.sample_near_surface(60, sigma=0.02, seed=3).point,
+        scene.sample_box(20, seed=3),
+    ]
+    assert np.array_equal(np.load("samples.npy")["query"], np.concatenate(parts))
+
+
+def test_the_commands_and_their_twins_agree():
     write_cube("cube.obj")
     command("convert", "cube.obj", "-o", "a.obj", "--scale=5,1,0.5", "--rotate=0,0,90", "--weld")
     slab = tl.convert("cube.obj", "b.obj", scale=[5, 1, 0.5], rotate=[0, 0, 90], weld=True)
     assert Path("a.obj").read_bytes() == Path("b.obj").read_bytes()
-    assert tl.info("a.obj").items() <= command("info", "a.obj").items()
     with pytest.raises(tl.FileError, match="never overwritten"):
         tl.convert("cube.obj", "./cube.obj")
 

@@ -8,12 +8,13 @@ from ._errors import ArgumentError
 from ._filter import small_matrix
 from ._loading import load
 from ._mesh import Mesh
+from ._mesh_records import MeshCheck
 from ._transforms import rotation, scaling, translation
 from ._types import ArrayLike, Device, FilePath, MeshFormat
 
 
 def info(mesh: Mesh | FilePath, *, device: Device = "auto") -> dict[str, Any]:
-    """The counts, measures and faults of a mesh or its file, by the names of `trilume info --json`.
+    """The counts, measures and faults of a mesh or its file, as `trilume info --json` gives them.
 
     >>> found = tl.info("cube.obj")
     >>> found["triangles"], found["area"], found["closed"], found["open_edges"]
@@ -21,6 +22,10 @@ def info(mesh: Mesh | FilePath, *, device: Device = "auto") -> dict[str, Any]:
     """
     if not isinstance(mesh, Mesh):
         mesh = load(mesh, device=device)
+    faults, sign_rule = mesh._native.check()
+    extras = {
+        name: getattr(mesh, name) for name in ("uvs", "normals", "colors", "segments", "points")
+    }
     return {
         "positions": len(mesh.positions),
         "triangles": len(mesh.triangles),
@@ -28,7 +33,14 @@ def info(mesh: Mesh | FilePath, *, device: Device = "auto") -> dict[str, Any]:
         "bbox": mesh.bounds().tolist(),
         "area": mesh.area(),
         "closed": mesh.is_closed(),
-        **asdict(mesh.check()),
+        **{name: 0 if array is None else len(array) for name, array in extras.items()},
+        "origin": list(mesh.origin),
+        "objects": list(mesh.objects),
+        "groups": list(mesh.groups),
+        "materials": [material.name for material in mesh.materials],
+        "attributes": list(mesh.attributes),
+        **asdict(MeshCheck(*faults)),
+        "sign_rule": sign_rule,
     }
 
 

@@ -234,7 +234,8 @@ class Mesh:
         >>> cube.replace(triangles=cube.triangles[1:]).check().open_edges
         3
         """
-        return MeshCheck(*self._native.check())
+        counts, _sign_rule = self._native.check()
+        return MeshCheck(*counts)
 
     def face_normals(self) -> Array:
         """(T, 3) unit normals; zero for a triangle with no area."""
