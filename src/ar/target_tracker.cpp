@@ -94,7 +94,8 @@ std::optional<Matrix3> TargetTracker::predict(Context& context, const Alignment&
 
 std::optional<Alignment> TargetTracker::follow_on(Context& context, KnownPicture& picture) {
   if (!last_) return std::nullopt;
-  Matrix3 guess = last_->homography;
+  const Alignment& last = *last_;
+  Matrix3 guess = last.homography;
   if (before_last_) {
     Quad corners = guess(unit_corners);
     const Quad earlier = (*before_last_)(unit_corners);
@@ -106,16 +107,16 @@ std::optional<Alignment> TargetTracker::follow_on(Context& context, KnownPicture
   const auto is_enough = [&](const Matrix3& start, const Blur& blur) {
     std::optional<Alignment> other = picture.aligner.align(context, present(), {start, blur});
     if (other && (!best || other->doubt < best->doubt)) best = std::move(other);
-    return best && best->share > 0.7 * last_->share && (!best->is_blurred || best->doubt < 0.2);
+    return best && best->share > 0.7 * last.share && (!best->is_blurred || best->doubt < 0.2);
   };
-  const Matrix3 predicted = predict(context, *last_, guess).value_or(guess);
+  const Matrix3 predicted = predict(context, last, guess).value_or(guess);
   // An estimate of blur grows more readily than it shrinks.
-  if (is_enough(predicted, last_->blur * 0.85)) return best;
+  if (is_enough(predicted, last.blur * 0.85)) return best;
   // Motion may have set in, stopped or turned, with the shutter open for half of the time.
-  const Point move = predicted.inverse()(last_->homography(Point{}));
+  const Point move = predicted.inverse()(last.homography(Point{}));
   if (is_enough(predicted, Blur::of_motion(move * 0.5))) return best;
   // The points may have followed whatever passed in front of the target.
-  if (!best && corner_distance(predicted, guess) > 1) is_enough(guess, last_->blur);
+  if (!best && corner_distance(predicted, guess) > 1) is_enough(guess, last.blur);
   return best;
 }
 
