@@ -8,6 +8,7 @@
 #include "core/text.h"
 #include "image/packed.h"
 #include "image/pixels.h"
+#include "io/image_writer.h"
 #include "video/frame_sink.h"
 #include "video/yuv.h"
 
@@ -15,25 +16,39 @@ namespace trilume {
 
 using namespace video;
 
+namespace {
+
+constexpr std::string_view video_names = "the name must end in .mp4, .mov, .mkv, .webm or .y4m";
+
+bool names_picture(const OutputFile& file) {
+  return file.extension() == ".png" || file.extension() == ".jpg" || file.extension() == ".jpeg";
+}
+
+}  // namespace
+
 class VideoWriter::State {
  public:
   State(const std::filesystem::path& path, VideoInfo like) : like_(std::move(like)), file_(path) {
+    if (names_picture(file_)) return;
     const bool is_y4m =
         file_.extension() == ".y4m" || (file_.extension().empty() && file_.is_stream());
     sink_ = is_y4m ? make_y4m_sink(file_, like_) : make_ffmpeg_sink(file_, like_);
-    if (!sink_) throw FileError(path, "the name must end in .mp4, .mov, .mkv, .webm or .y4m");
+    if (!sink_)
+      throw FileError(path, fmt::format("{}, or in .png or .jpg for one frame", video_names));
   }
 
   void write(Context& context, const ImageView& image, std::optional<double> given_time) {
     const double time = given_time.value_or(frames_ == 0 ? 0 : last_time_ + 1 / like_.fps);
     require_next(context, image, time);
     has_failed_ = true;  // until the frame is whole
-    if (frames_ == 0) {
-      layout_ = sink_->start(image.width, image.height, time);
-      like_.width = image.width;
-      like_.height = image.height;
+    if (sink_) {
+      if (frames_ == 0) layout_ = sink_->start(image.width, image.height, time);
+      sink_->write(context, to_planes(context, image), time);
+    } else {
+      write_image(context, image, file_);
     }
-    sink_->write(context, to_planes(context, image), time);
+    like_.width = image.width;
+    like_.height = image.height;
     has_failed_ = false;
     last_time_ = time;
     ++frames_;
@@ -43,12 +58,12 @@ class VideoWriter::State {
     require_open();
     require(frames_ > 0, "VideoWriter: a video needs at least one frame");
     is_open_ = false;
-    sink_->end();
+    if (sink_) sink_->end();
     file_.commit();
   }
 
   void keep_partial(const Context& context) {
-    if (!is_open_ || frames_ == 0) return;
+    if (!is_open_ || frames_ == 0 || !sink_) return;
     try {
       if (has_failed_ && (file_.is_stream() || !sink_->whole_bytes())) return;
       if (!file_.is_stream()) file_.make_partial(sink_->whole_bytes());
@@ -71,6 +86,9 @@ class VideoWriter::State {
     constexpr std::string_view function = "VideoWriter";
     constexpr int most_side = 1 << 14;
     require_open();
+    if (!sink_ && frames_ > 0)
+      throw FileError(file_.name(),
+                      fmt::format("a picture holds one frame; for more, {}", video_names));
     image.device.is_cpu() ? require_sound(image, function, "the frame")
                           : require_image(context, image, function, "the frame");
     require(image.type != ScalarType::float32 && image.count == 1,
@@ -114,6 +132,7 @@ class VideoWriter::State {
 
   VideoInfo like_;
   OutputFile file_;
+  /// Null for a picture.
   std::unique_ptr<FrameSink> sink_;
   FrameLayout layout_;
   ImageRoom uploaded_;

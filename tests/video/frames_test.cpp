@@ -153,5 +153,24 @@ TEST_P(Frames, WritesY4mByBt601) {
   EXPECT_THAT([&] { const VideoWriter other(at("a.avi")); }, throws<FileError>("must end in .mp4"));
 }
 
+TEST_P(Frames, APictureHoldsOneFrame) {
+  const std::vector<std::uint8_t> pixels{255, 0, 0, 1, 2, 3, 40, 50, 60};
+  const auto held = upload(pixels);
+  const ImageView frame(held.data(), 3, 1, 3, GetParam());
+  VideoWriter writer(at("a.PNG"));
+  writer.write(context(), frame);
+  EXPECT_FALSE(fs::exists(at("a.PNG")));
+  writer.finish();
+  read_all({at("a.PNG")});
+  ASSERT_EQ(frames.size(), 1);
+  EXPECT_EQ(frames[0].image, pixels);
+
+  VideoWriter more(at("b.jpg"));
+  more.write(context(), frame);
+  EXPECT_THAT([&] { more.write(context(), frame); }, throws<FileError>("holds one frame"));
+  more.keep_partial(context());
+  EXPECT_FALSE(fs::exists(at("b.jpg")) || fs::exists(at("b.partial.jpg")));
+}
+
 }  // namespace
 }  // namespace trilume

@@ -9,6 +9,7 @@ namespace trilume {
 /// - `.y4m`, or "-" for standard output: uncompressed, at a fixed rate, with no sound.
 /// - `.mp4`, `.m4v`, `.mov` and `.mkv` as H.264, and `.webm` as VP9, through the program ffmpeg.
 ///   An odd width or height gains a copy of the last column or row.
+/// - `.png` and `.jpg`: a single frame, as `save_image` writes it.
 ///
 /// The file appears at `finish`, whole, or not at all. Its methods throw FileError and
 /// ArgumentError.
@@ -21,8 +22,8 @@ class VideoWriter {
   VideoWriter& operator=(VideoWriter&& other) noexcept;
   ~VideoWriter();
 
-  /// A frame of uint8 or uint16, grey or RGB, on the CPU or on the context's device. Alpha is
-  /// dropped. Without a time in seconds, it follows the last at the frame rate.
+  /// A frame of uint8 or uint16, grey or RGB, on the CPU or on the context's device. Video drops
+  /// alpha. Without a time in seconds, it follows the last at the frame rate.
   void write(Context& context, const ImageView& image, std::optional<double> time = {});
 
   void finish();
