@@ -121,6 +121,24 @@ def test_bad_arguments(picture, frames):
         assert tl.ar(frames[:, :, ::-1], target=picture).found.tolist() == [False] * 3
 
 
+def test_floats_up_to_255_draw_one_warning(picture, frames, device):
+    floats = tl.asarray(frames[0].astype(np.float32), device=device)
+    augmenter = tl.Augmenter(picture, device=device)
+    with pytest.warns(tl.TrilumeWarning, match="divide by 255"):
+        augmenter.update(floats)
+    assert augmenter.update(floats).found
+    assert tl.Augmenter(picture, device=device).update(frames[0] / np.float32(255)).found
+
+
+def test_a_still_gives_a_still(picture, frames, cube):
+    tl.save_image("still.png", frames[0])
+    options = {"target": picture, "model": cube, "focal": 400, "device": cube.device}
+    assert tl.ar("still.png", "out.png", **options).frames_found == 1
+    assert np.array_equal(tl.load_image("out.png"), tl.Augmenter(**options).update(frames[0]).image)
+    with pytest.raises(TypeError, match=r"take its \.image"):
+        np.asarray(next(tl.VideoReader("still.png")))
+
+
 @pytest.mark.parametrize("name", ["camera.yml", "camera.xml", "camera.json"])
 def test_opencv_reads_our_poses_and_we_its_calibrations(name, picture, frames):
     cv2 = framework("cv2")

@@ -10,7 +10,7 @@ import numpy as np
 
 from . import _core
 from ._array import gpu_of
-from ._errors import ArgumentError
+from ._errors import ArgumentError, warn
 from ._image import Image
 from ._loading import load
 from ._mesh import Mesh
@@ -123,15 +123,9 @@ def make_native(
     return _core.Augmenter.make(function, device, model=mesh, **values), mesh
 
 
-def _drawing(frame: ArrayLike | VideoFrame, time: float | None, out: object) -> dict[str, Any]:
-    if isinstance(frame, VideoFrame):
-        frame, time = frame.image, frame.time if time is None else time
-    return {
-        "frame": frame,
-        "time": clock.monotonic() if time is None else time,
-        "out": out,
-        "out_is_on_cpu": out is not None and gpu_of(out) is None,
-    }
+def _warn_if_too_bright(frame: ArrayLike) -> None:
+    if "float" in str(getattr(frame, "dtype", "")) and (mean := on_host(frame).mean()) > 2:
+        warn(f"Augmenter: the frame averages {mean:.3g}, but 1 is white for floats; divide by 255?")
 
 
 class Augmenter:
@@ -160,6 +154,22 @@ class Augmenter:
         **options: Unpack[AugmenterOptions],
     ) -> None:
         self._native, _ = make_native("Augmenter", target, model, device, options)
+        self._has_drawn = False
+
+    def _drawing(
+        self, frame: ArrayLike | VideoFrame, time: float | None, out: object
+    ) -> dict[str, Any]:
+        if isinstance(frame, VideoFrame):
+            frame, time = frame.image, frame.time if time is None else time
+        if not self._has_drawn:
+            self._has_drawn = True
+            _warn_if_too_bright(frame)
+        return {
+            "frame": frame,
+            "time": clock.monotonic() if time is None else time,
+            "out": out,
+            "out_is_on_cpu": out is not None and gpu_of(out) is None,
+        }
 
     @property
     def device(self) -> str:
@@ -193,7 +203,7 @@ class Augmenter:
             time: In seconds, for a soft body. By default a `VideoFrame`'s own, or else the clock's.
             out: (H, W, 3) of uint8, on the CPU or on the device. It may be the frame itself.
         """
-        return Sighting._of(*self._native.update(**_drawing(frame, time, out)))
+        return Sighting._of(*self._native.update(**self._drawing(frame, time, out)))
 
     def draw(
         self,
@@ -217,5 +227,5 @@ class Augmenter:
                 given = {}
         else:
             given = {"matrix": pose}
-        image: Image = self._native.draw(**_drawing(frame, time, out), **given)
+        image: Image = self._native.draw(**self._drawing(frame, time, out), **given)
         return image

@@ -6,6 +6,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NoReturn
 
 from . import _core
 from ._array import device_for
@@ -35,6 +36,9 @@ class VideoFrame:
         if self._image is None:
             raise ArgumentError("VideoFrame: it has no image, because it was read with color=False")
         return self._image
+
+    def __array__(self, *_arguments: object, **_keywords: object) -> NoReturn:
+        raise TypeError("a VideoFrame is not an array; take its .image or its .luma")
 
 
 class VideoReader:
@@ -109,6 +113,8 @@ class VideoReader:
 
 class VideoWriter:
     """Writes Y4M, or through the program ffmpeg MP4, MOV, MKV or WebM, by the extension.
+
+    A PNG or JPEG file takes a single frame.
 
     The file appears at `close`, or at the end of a `with` block. If that block raises, the frames
     so far are kept as NAME.partial.EXT.

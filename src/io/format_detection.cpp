@@ -19,6 +19,8 @@ void refuse_other_data(const InputFile& file, std::string_view start) {
   constexpr auto signatures = std::to_array<std::pair<std::string_view, std::string_view>>({
       {"\x1F\x8B", "this is gzip data; unpack it first, or pipe it in through zcat"},
       {"pk\x03\x04", "this is a ZIP archive or a spreadsheet; unpack it, or save it as CSV"},
+      {"\x89png\r\n", "this is a PNG picture, not a model"},
+      {"\xFF\xD8\xFF", "this is a JPEG picture, not a model"},
       {"version https://git-lfs", "this is a Git LFS pointer; fetch the model with git lfs pull"},
       {"<!doctype html", "this is a web page, not a model; the download may have failed"},
       {"<html", "this is a web page, not a model; the download may have failed"},

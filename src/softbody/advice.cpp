@@ -68,8 +68,8 @@ void warn_if_thin(Context& context, State& state, BodyState& body, double lost) 
         cast<double>(read_element(context, state.start, body.first + thin.first).position);
     context.warn(
         fmt::format("{}: {:.0f}% of it is under four points thick, as at ({:.4g}, {:.4g}, {:.4g}), "
-                    "and will not "
-                    "bend as its modulus says; a spacing below {:g} would help",
+                    "and will not bend as its modulus says; the spacing, {:g}, should be at most a "
+                    "quarter of the thickness there",
                     name, 100 * static_cast<double>(thin.count) / count, place.x, place.y, place.z,
                     body.given->spacing));
   }

@@ -176,7 +176,9 @@ TEST_P(ObjReader, ErrorsNameTheLineAndTheCause) {
 TEST_P(ObjReader, OtherFilesAreRefused) {
   expect_error("", " the file is empty");
   expect_error("# nothing\nhello\n", " the file has no vertices");
-  expect_error("\x89PNG\r\n\x1A\n\0\0"s, " this is binary data");
+  expect_error("\x89PNG\r\n\x1A\n\0\0"s, " this is a PNG picture");
+  expect_error("\xFF\xD8\xFF\xE0\0\x10JFIF"s, " this is a JPEG picture");
+  expect_error("\x7F\x01\x02\0\0"s, " this is binary data");
   expect_error("\x1F\x8B\x08", " this is gzip data");
   expect_error("version https://git-lfs.github.com/spec/v1\n", " this is a Git LFS pointer");
   EXPECT_THAT([&] { load_mesh(context(), folder.path() / "no.obj"); },
