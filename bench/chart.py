@@ -60,7 +60,7 @@ class Results:
 def beside_gpu_peers(results: Results) -> Iterator[tuple[str, float]]:
     for row in results.rows("Image kernels"):
         yield row["Kernel"], number_in(row, "NPP's best route, ms") / number_in(row, "GPU ms")
-    for row in results.rows("Products"):
+    for row in sorted(results.rows("Products"), key=lambda row: number_in(row, "Side")):
         if row["Device"] != "cpu" and row["Count"] == "1":
             ratio = number_in(row, "cuBLAS, ms") / number_in(row, "ms")
             yield f"Product of side {row['Side']}", ratio
@@ -71,7 +71,11 @@ def beside_cpu_peers(results: Results) -> Iterator[tuple[str, float]]:
         return results.figure(title, "Trilume, cpu", column) / results.figure(title, peer, column)
 
     yield 'Import of "scan"', 1 / ratio("Import of", "ms", "tinyobjloader")
-    for name, title in (('"torus"', '"torus"'), ("Floor", "A torus"), ("Slivers", "10,000 long")):
+    for name, title in (
+        ('"torus"', '"torus"'),
+        ("On a floor", "A torus"),
+        ("Slivers", "10,000 long"),
+    ):
         yield f"{name}: build", 1 / ratio(title, "Build ms")
         yield f"{name}: camera rays", ratio(title, "Camera Mrays/s")
         yield f"{name}: incoherent rays", ratio(title, "Incoherent Mrays/s")
@@ -82,7 +86,7 @@ def draw_bars(axes: Any, title: str, bars: Bars) -> None:
     colors = ["#2a6f97" if ratio >= 1 else "#c8553d" for ratio in ratios]
     drawn = axes.barh(names, [ratio - 1 for ratio in ratios], left=1, color=colors)
     axes.bar_label(drawn, [f"{ratio:.3g}" for ratio in ratios], padding=3, fontsize=9)
-    axes.set(title=title, xscale="log", xlim=(min(1, *ratios) / 3, max(1, *ratios) * 2))
+    axes.set(title=title, xscale="log")
     axes.axvline(1, color="black", linewidth=0.8)
     axes.xaxis.set_visible(False)
     axes.invert_yaxis()
@@ -93,9 +97,11 @@ def draw(results: Results, path: Path) -> None:
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(11, 6), layout="constrained")
-    left, right = figure.subplots(1, 2)
+    left, right = figure.subplots(1, 2, sharex=True)
     draw_bars(left, "GPU, beside NPP and cuBLAS", list(beside_gpu_peers(results)))
     draw_bars(right, "CPU, beside tinyobjloader and Embree", list(beside_cpu_peers(results)))
+    least, most = left.get_xlim()
+    left.set_xlim(least / 3, most * 2)
     figure.suptitle("Times as fast as the peer, on a logarithmic scale", fontweight="bold")
     figure.supxlabel("; ".join(results.devices), fontsize=9)
     figure.savefig(path, dpi=100)
