@@ -10,7 +10,7 @@ import numpy as np
 
 from . import _core
 from ._array import gpu_of
-from ._errors import ArgumentError, warn
+from ._errors import ArgumentError
 from ._image import Image
 from ._loading import load
 from ._mesh import Mesh
@@ -123,11 +123,6 @@ def make_native(
     return _core.Augmenter.make(function, device, model=mesh, **values), mesh
 
 
-def _warn_if_too_bright(frame: ArrayLike) -> None:
-    if "float" in str(getattr(frame, "dtype", "")) and (mean := on_host(frame).mean()) > 2:
-        warn(f"Augmenter: the frame averages {mean:.3g}, but 1 is white for floats; divide by 255?")
-
-
 class Augmenter:
     """Finds a flat target in frames of one size, and draws a model on it.
 
@@ -154,16 +149,12 @@ class Augmenter:
         **options: Unpack[AugmenterOptions],
     ) -> None:
         self._native, _ = make_native("Augmenter", target, model, device, options)
-        self._has_drawn = False
 
     def _drawing(
         self, frame: ArrayLike | VideoFrame, time: float | None, out: object
     ) -> dict[str, Any]:
         if isinstance(frame, VideoFrame):
             frame, time = frame.image, frame.time if time is None else time
-        if not self._has_drawn:
-            self._has_drawn = True
-            _warn_if_too_bright(frame)
         return {
             "frame": frame,
             "time": clock.monotonic() if time is None else time,

@@ -1,5 +1,9 @@
 #include "trilume/ar/augmenter.h"
 
+#include <numeric>
+
+#include <fmt/format.h>
+
 #include "trilume/io/image_file.h"
 
 #include "ar/overlay.h"
@@ -10,6 +14,23 @@
 #include "image/pixels.h"
 
 namespace trilume::ar {
+namespace {
+
+/// Floats from 0 to 255 track well, but are drawn white.
+void warn_if_too_bright(Context& context, const ImageView& frame) {
+  if (frame.type != ScalarType::float32) return;
+  std::vector<float> values(Index{frame.width} * frame.height * frame.channels);
+  copy_image(context, frame,
+             {values.data(), frame.width, frame.height, frame.channels, Device::cpu()});
+  const double mean =
+      std::reduce(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
+  if (mean > 2) {
+    context.warn(fmt::format(
+        "ar: the frame averages {:.3g}, but 1 is white for floats; divide by 255?", mean));
+  }
+}
+
+}  // namespace
 
 class Augmenter::State {
  public:
@@ -70,6 +91,7 @@ class Augmenter::State {
   /// The frame is what `receive` gave.
   void draw(Context& context, const ImageView& frame, const Sighting& sighting, double time,
             const MutableImageView& out) {
+    if (!std::exchange(has_drawn_, true)) warn_if_too_bright(context, frame);
     const bool is_stale =
         marker_height_ && std::fabs(*marker_height_ / target_size().y - 1) > 0.002;
     if (sighting.found && (!overlay_ || is_stale)) make_overlay(context);
@@ -171,6 +193,7 @@ class Augmenter::State {
   std::unique_ptr<Overlay> overlay_;
   /// Where the overlay is the target's outline, which follows the estimate of its shape.
   std::optional<double> marker_height_;
+  bool has_drawn_ = false;
   ImageRoom uploaded_;
   ImageRoom canvas_;
 };

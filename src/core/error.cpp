@@ -1,7 +1,5 @@
 #include "trilume/core/error.h"
 
-#include <fmt/format.h>
-
 #include "core/text.h"
 
 namespace trilume {
@@ -10,9 +8,7 @@ FileError::FileError(const std::filesystem::path& path, const std::string& cause
     : FileError(path, 0, cause) {}
 
 FileError::FileError(const std::filesystem::path& path, Index line, const std::string& cause)
-    : Error(fmt::format("{}{}: {}", printable(path.native()),
-                        line > 0 ? fmt::format(":{}", line) : "", cause)),
-      path_(path) {}
+    : Error(at_line(path, line, cause)), path_(path) {}
 
 ParseError::ParseError(const std::filesystem::path& path, Index line, const std::string& cause)
     : FileError(path, line, cause), line_(line) {}

@@ -42,6 +42,11 @@ std::string excerpt(std::string_view text) {
                      text.size() > longest ? "..." : "");
 }
 
+std::string at_line(const std::filesystem::path& file, Index line, std::string_view cause) {
+  return fmt::format("{}{}: {}", printable(file.native()), line > 0 ? fmt::format(":{}", line) : "",
+                     cause);
+}
+
 std::string describe_bytes(std::size_t bytes) {
   if (bytes < 1000) return fmt::format("{} bytes", bytes);
   double amount = static_cast<double>(bytes) / 1000;

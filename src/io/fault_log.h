@@ -15,6 +15,12 @@ struct Fault {
   Index offset;
   /// Counts from 1.
   Index line;
+
+  /// From a report about the window at `window_offset`.
+  static Fault of(Report report, Index window_offset, Index earlier_lines) {
+    return {report.problem<Problem>(), window_offset + report.offset(),
+            earlier_lines + report.line() + 1};
+  }
 };
 
 /// Gathers a `Reporter`'s first reports over a file's windows.
@@ -34,8 +40,7 @@ class FaultLog {
     for (int slot = 0; slot <= error_slot; ++slot) {
       const Report report = reports[slot];
       if (firsts_[slot] || !report.found()) continue;
-      firsts_[slot] = {report.problem<Problem>(), offset + report.offset(),
-                       earlier_lines + report.line() + 1};
+      firsts_[slot] = Fault<Problem>::of(report, offset, earlier_lines);
     }
   }
 

@@ -17,10 +17,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool is_png(std::string_view bytes) { return bytes.starts_with("\x89PNG"); }
-
-bool is_jpeg(std::string_view bytes) { return bytes.starts_with("\xFF\xD8"); }
-
 bool is_pnm(std::string_view bytes) {
   return bytes.size() > 2 && bytes[0] == 'P' && bytes[1] >= '1' && bytes[1] <= '6' &&
          std::string_view(" \t\r\n#").find(bytes[2]) != std::string_view::npos;

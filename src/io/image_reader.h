@@ -34,6 +34,8 @@ struct DecodedImage {
 };
 
 /// From its first 8 bytes.
+inline bool is_png(std::string_view start) { return start.starts_with("\x89PNG"); }
+inline bool is_jpeg(std::string_view start) { return start.starts_with("\xFF\xD8"); }
 bool is_picture(std::string_view start);
 
 /// Refuses what is not a picture before it reads the rest. Throws FileError.

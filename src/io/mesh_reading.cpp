@@ -29,7 +29,7 @@ void warn_of_stray_zero(Context& context, const InputFile& file, const Mesh& mes
 }  // namespace
 
 void warn_at(const Context& context, const InputFile& file, Index line, std::string_view message) {
-  context.warn(ParseError(file.name(), line, std::string(message)).what());
+  context.warn(at_line(file.name(), line, message));
 }
 
 std::string quote_at(const InputFile& file, Index offset, std::string_view ends) {

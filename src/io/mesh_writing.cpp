@@ -106,11 +106,12 @@ void warn_of_losses(const Context& context, const Mesh& mesh, const OutputFile& 
   if (!holds.triangles && !mesh.triangles.empty()) lost.emplace_back("faces");
   if (!holds.normals && !mesh.normals.empty()) lost.emplace_back("normals");
   if (!holds.uvs && !mesh.uvs.empty()) lost.emplace_back("texture coordinates");
-  if (!holds.vertex_values && !mesh.colors.empty()) lost.emplace_back("colours");
-  if (!holds.vertex_values && !mesh.attributes.empty()) lost.emplace_back("attributes");
-  if (!mesh.segments.empty()) lost.emplace_back("lines");
-  if (!mesh.materials.empty()) lost.emplace_back("materials");
-  if (mesh.objects.size() > 1 || mesh.groups.size() > 1) lost.emplace_back("objects and groups");
+  if (!holds.colors && !mesh.colors.empty()) lost.emplace_back("colours");
+  if (!holds.attributes && !mesh.attributes.empty()) lost.emplace_back("attributes");
+  if (!holds.segments && !mesh.segments.empty()) lost.emplace_back("lines");
+  if (!holds.parts && !mesh.materials.empty()) lost.emplace_back("materials");
+  if (!holds.parts && (mesh.objects.size() > 1 || mesh.groups.size() > 1))
+    lost.emplace_back("objects and groups");
   if (lost.empty()) return;
   context.warn(fmt::format("{}: this format does not keep the mesh's {}",
                            printable(file.name().native()), fmt::join(lost, ", ")));

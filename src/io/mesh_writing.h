@@ -1,6 +1,6 @@
 #pragma once
 
-// What the writers of PLY, STL and point lists share. Meshes are on the CPU.
+// What the writers of all mesh formats share. Meshes are on the CPU.
 
 #include <string>
 #include <string_view>
@@ -50,8 +50,11 @@ struct Holds {
   bool triangles = false;
   bool normals = false;
   bool uvs = false;
-  /// Colours and attributes.
-  bool vertex_values = false;
+  bool colors = false;
+  bool attributes = false;
+  bool segments = false;
+  /// Materials, objects and groups.
+  bool parts = false;
 };
 
 /// Names, in one warning, whatever the mesh has and the file will not.
@@ -62,14 +65,27 @@ void append_bytes(std::string& bytes, Number number) {
   bytes.append(reinterpret_cast<const char*>(&number), sizeof(number));
 }
 
-/// `write_rows`, reporting progress from `from` to `to`.
-template <class Format>
-void write_section(Context& context, OutputFile& file, Index rows, double from, double to,
-                   const Format& format) {
-  write_rows(context, file, rows, format, [&](Index done) {
-    context.report_progress(
-        "writing", from + (to - from) * static_cast<double>(done) / static_cast<double>(rows));
-  });
-}
+/// Writes a file's runs of rows, and reports progress over all of them.
+class SectionWriter {
+ public:
+  SectionWriter(Context& context, OutputFile& file, Index total_rows)
+      : context_(context), file_(file), total_rows_(total_rows) {}
+
+  /// As `write_rows` does.
+  template <class Format>
+  void write(Index rows, const Format& format) {
+    write_rows(context_, file_, rows, format, [&](Index done) {
+      context_.report_progress(
+          "writing", static_cast<double>(rows_done_ + done) / static_cast<double>(total_rows_));
+    });
+    rows_done_ += rows;
+  }
+
+ private:
+  Context& context_;
+  OutputFile& file_;
+  Index total_rows_;
+  Index rows_done_ = 0;
+};
 
 }  // namespace trilume

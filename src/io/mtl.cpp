@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <optional>
 #include <set>
 #include <unordered_map>
 
@@ -11,7 +12,7 @@
 
 #include "core/text.h"
 #include "core/words.h"
-#include "io/input_file.h"
+#include "io/line_reader.h"
 #include "io/mtl_syntax.h"
 
 namespace trilume {
@@ -42,15 +43,6 @@ std::string read_library_text(const fs::path& path) {
   return text;
 }
 
-/// Removes a line and its LF, CRLF or CR from `text`, and returns the line.
-std::string_view take_line(std::string_view& text) {
-  const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
-  text.remove_prefix(line.size());
-  if (text.starts_with('\r')) text.remove_prefix(1);
-  if (text.starts_with('\n')) text.remove_prefix(1);
-  return line;
-}
-
 std::string_view without_comment(std::string_view line) {
   line = trimmed(line);
   const MtlStatement statement = split_statement(line);
@@ -61,12 +53,13 @@ std::string_view without_comment(std::string_view line) {
   return line.starts_with('#') ? "" : line.substr(0, std::min(line.find(" #"), line.find("\t#")));
 }
 
-/// Removes a statement, which backslashes may continue over lines, and counts those lines.
-std::string take_statement(std::string_view& text, Index& lines_taken) {
+/// Backslashes may continue one over lines. Nothing at the end of the file.
+std::optional<std::string> next_statement(LineReader& lines) {
+  std::optional<std::string> line = lines.next();
+  if (!line) return std::nullopt;
   std::string statement;
-  while (!text.empty()) {
-    ++lines_taken;
-    statement += trimmed(without_comment(take_line(text)));
+  for (; line; line = lines.next()) {
+    statement += trimmed(without_comment(*line));
     if (!statement.ends_with('\\')) break;
     statement.back() = ' ';
   }
@@ -113,7 +106,7 @@ class MaterialReader {
       warn(obj_path_, mtllib_line,
            fmt::format("cannot read the material library {}", error.what()));
     }
-    read_statements(library, text);
+    read_statements(InputFile(library, std::move(text)));
   }
 
   void finish(Index mtllib_line) {
@@ -133,10 +126,6 @@ class MaterialReader {
   }
 
  private:
-  static std::string at_line(const fs::path& file, Index line, const std::string& cause) {
-    return ParseError(file, line, cause).what();
-  }
-
   void warn(const fs::path& file, Index line, const std::string& cause) {
     if (listed_warnings_ == max_listed_warnings) {
       ++unlisted_warnings_;
@@ -146,18 +135,16 @@ class MaterialReader {
     context_.warn(at_line(file, line, cause));
   }
 
-  void read_statements(const fs::path& library, std::string_view text) {
-    constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-    if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+  void read_statements(const InputFile& file) {
+    const fs::path& library = file.name();
+    LineReader lines(file, file.size());
     Material* material = nullptr;
-    for (Index lines_taken = 0; !text.empty();) {
-      const Index line = lines_taken + 1;
-      const std::string statement_text = take_statement(text, lines_taken);
-      const MtlStatement statement = split_statement(statement_text);
+    for (Index line = 1; const auto text = next_statement(lines); line = lines.line() + 1) {
+      const MtlStatement statement = split_statement(*text);
       if (statement.keyword == "newmtl") {
         material = start_material(statement.arguments, library);
-      } else if (material != nullptr && !statement_text.empty()) {
-        material->statements.push_back(statement_text);
+      } else if (material != nullptr && !text->empty()) {
+        material->statements.push_back(*text);
         check_values(statement, library, line);
         if (statement.keyword == "map_kd") find_texture(statement, line, *material);
       }

@@ -7,7 +7,7 @@
 #include <fmt/format.h>
 
 #include "core/text.h"
-#include "core/words.h"
+#include "io/mesh_reading.h"
 
 namespace trilume {
 namespace {
@@ -28,11 +28,9 @@ std::string describe_index(ObjProblem problem, const std::string& corner, const 
 }  // namespace
 
 std::string describe(const ObjFault& fault, const InputFile& file, const ObjTotals& totals) {
-  const std::string text = file.read_up_to(fault.offset, 80);
-  const std::string_view line =
-      trimmed(std::string_view(text).substr(0, text.find_first_of("\r\n")));
-  const std::string field = excerpt(line.substr(0, line.find_first_of(" \t")));
-  const std::string rest = line.empty() ? "none" : excerpt(line);
+  const std::string field = quote_at(file, fault.offset);
+  const std::string line = quote_at(file, fault.offset, "");
+  const std::string rest = line == excerpt("") ? "none" : line;
   switch (fault.problem) {
     case ObjProblem::decimal_comma:
       return fmt::format("commas are read as decimal points, as in {}", field);
@@ -46,9 +44,9 @@ std::string describe(const ObjFault& fault, const InputFile& file, const ObjTota
       return fmt::format("the geometry of {} is not supported; it and any more like it is left out",
                          field);
     case ObjProblem::not_a_statement:
-      if (line.starts_with('\0'))
+      if (file.read_up_to(fault.offset, 1).starts_with('\0'))
         return "the line holds NUL bytes, as a file does that was padded or not fully written";
-      return fmt::format("{} is not an OBJ statement", excerpt(line));
+      return fmt::format("{} is not an OBJ statement", line);
     case ObjProblem::not_a_number:
       return fmt::format("{} is not a number", field);
     case ObjProblem::comma_may_separate:

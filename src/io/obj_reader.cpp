@@ -114,7 +114,10 @@ class ObjPass {
   }
 
   bool is_surely_first(const ObjFault& error) const {
-    return options_.totals || (!is_ahead_of(totals_) && error.problem < ObjProblem::past_positions);
+    if (options_.totals) return true;
+    // Past a long line nothing is counted, so no index could be shown to be out of range.
+    const bool index_may_be_first = is_ahead_of(totals_) && !plan_.stops_at_long_line;
+    return !index_may_be_first && error.problem < ObjProblem::past_positions;
   }
 
   void parse_window(const TextWindow& window, Span<const char> text,
@@ -181,8 +184,7 @@ class ObjPass {
 
   void note(const TextWindow& window, const ObjFindings& found) {
     const auto placed = [&](Report report) {
-      return ObjFault{report.problem<ObjProblem>(), window.offset + report.offset(),
-                      totals_.lines + report.line() + 1};
+      return ObjFault::of(report, window.offset, totals_.lines);
     };
     if (found.first_error.found()) error_ = placed(found.first_error);
     for (int kind = 0; kind < obj_warning_kinds; ++kind) {

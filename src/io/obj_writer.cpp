@@ -5,9 +5,10 @@
 #include <fmt/format.h>
 
 #include "core/text.h"
+#include "io/image_reader.h"
 #include "io/mesh_formats.h"
+#include "io/mesh_writing.h"
 #include "io/mtl_writer.h"
-#include "io/text_rows.h"
 
 namespace trilume {
 namespace {
@@ -29,8 +30,9 @@ class ObjWriter {
         file_(file),
         objects_(writable_names(context, mesh.objects)),
         groups_(writable_names(context, mesh.groups)),
-        total_rows_(mesh.positions.size() + mesh.uvs.size() + mesh.normals.size() +
-                    mesh.triangles.size() + mesh.segments.size() + mesh.points.size()) {
+        sections_(context, file,
+                  mesh.positions.size() + mesh.uvs.size() + mesh.normals.size() +
+                      mesh.triangles.size() + mesh.segments.size() + mesh.points.size()) {
     std::vector<std::string> names;
     names.reserve(mesh.materials.size());
     for (const Material& material : mesh.materials) names.push_back(material.name);
@@ -38,10 +40,13 @@ class ObjWriter {
   }
 
   void write() {
-    if (!mesh_.attributes.empty()) {
-      context_.warn(printable(file_.name().native()) +
-                    ": this format does not keep the mesh's attributes");
-    }
+    warn_of_losses(context_, mesh_, file_,
+                   {.triangles = true,
+                    .normals = true,
+                    .uvs = true,
+                    .colors = true,
+                    .segments = true,
+                    .parts = true});
     write_library();
     write_section("v", mesh_.positions,
                   [&](std::string& text, Vec3f p, Index i) { append_vertex(text, p, i); });
@@ -53,8 +58,8 @@ class ObjWriter {
                   [](std::string& text, Vec2i l, Index) { append_fields(text, l.x + 1, l.y + 1); });
     write_section("p", mesh_.points,
                   [](std::string& text, std::int32_t p, Index) { append_fields(text, p + 1); });
-    write_counted_rows(mesh_.triangles.size(),
-                       [&](std::string& text, Index i) { append_face(text, i); });
+    sections_.write(mesh_.triangles.size(),
+                    [&](std::string& text, Index i) { append_face(text, i); });
     for (OutputFile& companion : companions_) companion.finish();
     file_.finish();
     for (OutputFile& companion : companions_) companion.commit();
@@ -107,27 +112,18 @@ class ObjWriter {
       if (picture == nullptr) continue;
       fs::path& path = written[picture];
       if (path.empty()) {
-        path = write_companion(fmt::format("texture{}.{}", written.size(),
-                                           picture->starts_with("\xFF\xD8") ? "jpg" : "png"),
-                               *picture);
+        path = write_companion(
+            fmt::format("texture{}.{}", written.size(), is_jpeg(*picture) ? "jpg" : "png"),
+            *picture);
       }
       material.texture = path;
     }
     return materials;
   }
 
-  template <class Format>
-  void write_counted_rows(Index rows, const Format& format) {
-    write_rows(context_, file_, rows, format, [&](Index done) {
-      context_.report_progress(
-          "writing", static_cast<double>(rows_done_ + done) / static_cast<double>(total_rows_));
-    });
-    rows_done_ += rows;
-  }
-
   template <class T, class Format>
   void write_section(std::string_view keyword, const Buffer<T>& values, const Format& format) {
-    write_counted_rows(values.size(), [&](std::string& text, Index i) {
+    sections_.write(values.size(), [&](std::string& text, Index i) {
       text += keyword;
       format(text, values.data()[i], i);
       text += '\n';
@@ -188,8 +184,7 @@ class ObjWriter {
   std::vector<std::string> objects_;
   std::vector<std::string> groups_;
   std::vector<std::string> materials_;
-  Index total_rows_;
-  Index rows_done_ = 0;
+  SectionWriter sections_;
 };
 
 }  // namespace

@@ -26,7 +26,12 @@ std::string as_word(const Context& context, const std::string& name) {
 void write_ply(Context& context, const Mesh& mesh, OutputFile& file, bool ascii) {
   static_assert(std::endian::native == std::endian::little);
   const VertexTable table(mesh, true);
-  warn_of_losses(context, mesh, file, {true, table.has_normals(), table.has_uvs(), true});
+  warn_of_losses(context, mesh, file,
+                 {.triangles = true,
+                  .normals = table.has_normals(),
+                  .uvs = table.has_uvs(),
+                  .colors = true,
+                  .attributes = true});
   std::string header = fmt::format("ply\nformat {} 1.0\nelement vertex {}\n",
                                    ascii ? "ascii" : "binary_little_endian", mesh.positions.size());
   for (const auto& [name, type] : table.fields())
@@ -37,12 +42,13 @@ void write_ply(Context& context, const Mesh& mesh, OutputFile& file, bool ascii)
   }
   file.write(header + "end_header\n");
 
-  write_section(context, file, mesh.positions.size(), 0, 0.5, [&](std::string& out, Index i) {
+  SectionWriter sections(context, file, mesh.positions.size() + mesh.triangles.size());
+  sections.write(mesh.positions.size(), [&](std::string& out, Index i) {
     if (!ascii) return table.append_bytes(out, i);
     table.append_text(out, i, ' ');
     out += '\n';
   });
-  write_section(context, file, mesh.triangles.size(), 0.5, 1, [&](std::string& out, Index i) {
+  sections.write(mesh.triangles.size(), [&](std::string& out, Index i) {
     const Vec3i triangle = mesh.triangles.data()[i];
     out += ascii ? '3' : '\3';
     if (!ascii) return append_bytes(out, triangle);

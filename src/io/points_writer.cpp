@@ -22,7 +22,9 @@ std::string as_header_field(std::string name) {
 
 void write_points(Context& context, const Mesh& mesh, OutputFile& file, char delimiter) {
   const VertexTable table(mesh, false);
-  warn_of_losses(context, mesh, file, {false, table.has_normals(), table.has_uvs(), true});
+  warn_of_losses(
+      context, mesh, file,
+      {.normals = table.has_normals(), .uvs = table.has_uvs(), .colors = true, .attributes = true});
   // Most readers of XYZ expect bare numbers, and skip a comment.
   if (delimiter == ',' || table.fields().size() > 3) {
     std::string header = delimiter == ',' ? "" : "# ";
@@ -31,7 +33,8 @@ void write_points(Context& context, const Mesh& mesh, OutputFile& file, char del
     header.back() = '\n';
     file.write(header);
   }
-  write_section(context, file, mesh.positions.size(), 0, 1, [&](std::string& text, Index i) {
+  const Index rows = mesh.positions.size();
+  SectionWriter(context, file, rows).write(rows, [&](std::string& text, Index i) {
     table.append_text(text, i, delimiter);
     text += '\n';
   });

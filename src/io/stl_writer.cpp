@@ -31,7 +31,8 @@ bool loses_detail_in_float32(const Mesh& mesh) {
 
 void write_text(Context& context, const Mesh& mesh, OutputFile& file) {
   file.write("solid mesh\n");
-  write_section(context, file, mesh.triangles.size(), 0, 1, [&](std::string& text, Index i) {
+  const Index rows = mesh.triangles.size();
+  SectionWriter(context, file, rows).write(rows, [&](std::string& text, Index i) {
     const Vec3f normal = facet_normal(mesh, i);
     text += "facet normal";
     append_fields(text, normal.x, normal.y, normal.z);
@@ -50,7 +51,8 @@ void write_binary(Context& context, const Mesh& mesh, OutputFile& file) {
   header.resize(80, ' ');
   append_bytes(header, static_cast<std::uint32_t>(mesh.triangles.size()));
   file.write(header);
-  write_section(context, file, mesh.triangles.size(), 0, 1, [&](std::string& bytes, Index i) {
+  const Index rows = mesh.triangles.size();
+  SectionWriter(context, file, rows).write(rows, [&](std::string& bytes, Index i) {
     append_bytes(bytes, facet_normal(mesh, i));
     for (int c = 0; c < 3; ++c) append_bytes(bytes, in_file(mesh, corner(mesh, i, c)));
     append_bytes(bytes, std::uint16_t{0});

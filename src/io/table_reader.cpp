@@ -6,6 +6,7 @@
 
 #include "trilume/core/error.h"
 
+#include "core/text.h"
 #include "io/fault_log.h"
 #include "io/line_schedule.h"
 #include "io/mesh_reading.h"
@@ -114,15 +115,13 @@ TableRead read_table(Context& context, const InputFile& file, const TableLayout&
 
   TableRead result{.rows = totals.rows};
   if (const auto empty = faults.first(TableProblem::empty_row)) result.empty_row_line = empty->line;
-  if (!layout.doubt.empty())
-    result.warnings.emplace_back(ParseError(file.name(), 0, layout.doubt).what());
+  if (!layout.doubt.empty()) result.warnings.push_back(at_line(file.name(), 0, layout.doubt));
   for (const TableProblem note : {TableProblem::decimal_comma, TableProblem::missing_optional,
                                   TableProblem::text_in_optional, TableProblem::row_as_comment}) {
     const auto fault = faults.first(note);
     // Semicolons are there to leave the comma free.
     if (!fault || (note == TableProblem::decimal_comma && layout.delimiter == ';')) continue;
-    result.warnings.emplace_back(
-        ParseError(file.name(), fault->line, describe(*fault, file, layout)).what());
+    result.warnings.push_back(at_line(file.name(), fault->line, describe(*fault, file, layout)));
   }
   return result;
 }

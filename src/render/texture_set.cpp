@@ -51,9 +51,9 @@ bool declares_alpha(FunctionRef<std::string(Index, Index)> read) {
   constexpr Index color_type_offset = 25;
   constexpr int alpha_bit = 4;
   const std::string start = read(0, color_type_offset + 1);
-  if (start.starts_with("\xFF\xD8")) return false;
+  if (is_jpeg(start)) return false;
   // Decoding tells of any other format, whose holes cannot be known.
-  if (!start.starts_with("\x89PNG") || std::ssize(start) <= color_type_offset) return true;
+  if (!is_png(start) || std::ssize(start) <= color_type_offset) return true;
   if ((start[color_type_offset] & alpha_bit) != 0) return true;
   for (Index offset = 8;;) {
     const std::string chunk = read(offset, 8);

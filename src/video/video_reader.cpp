@@ -31,8 +31,8 @@ std::unique_ptr<FrameSource> open_source(const std::vector<fs::path>& files,
   if (start.starts_with(y4m_magic)) return open_y4m(std::move(stream));
   if (start.starts_with(npy_magic)) return open_stack(path, std::move(stream), setting);
   const std::string extension = lower_case(path.extension().native());
-  const bool is_animated = start.starts_with("\x89PNG") &&
-                           start.find(std::string_view("\0\0\0\bacTL", 8)) < start.find("IDAT");
+  const bool is_animated =
+      is_png(start) && start.find(std::string_view("\0\0\0\bacTL", 8)) < start.find("IDAT");
   const bool may_move =
       stream.is_pipe() || is_animated || extension == ".mjpg" || extension == ".mjpeg";
   if (is_picture(start) && !may_move) return open_pictures(files, setting);

@@ -179,6 +179,21 @@ TEST_P(Overlay, AFrameWithNoTargetIsOnlyCopied) {
   EXPECT_EQ(context().memory_usage().current_bytes, held);
 }
 
+TEST_P(Overlay, FloatsAreShownFromZeroToOneAndOthersDrawOneWarning) {
+  const auto shade_of = [&](float value) {
+    const Buffer<float> values = upload(std::vector(std::size_t{width} * height, value));
+    const ImageView frame(values.data(), width, height, 1, context().device());
+    Augmenter augmenter(context(), {});
+    Picture picture;
+    for (int k = 0; k < 2; ++k) augmenter.draw(context(), frame, {}, k, picture.view());
+    return picture.at(9, 9).x;
+  };
+  EXPECT_EQ(shade_of(0.2f), 51);
+  EXPECT_THAT(warnings(), testing::IsEmpty());
+  EXPECT_EQ(shade_of(51), 255);
+  EXPECT_THAT(warnings(), testing::ElementsAre(testing::HasSubstr("averages 51, but 1 is white")));
+}
+
 TEST_P(Overlay, TheCameraMayBeAnywhere) {
   Augmenter augmenter = augmenter_of(make_box(context(), {1, 1, 1}), {.color = red});
   EXPECT_TRUE(draw(augmenter, facing_pose({}, {0, 0, -1})).bounds().empty());

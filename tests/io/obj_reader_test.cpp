@@ -189,6 +189,9 @@ TEST_P(ObjReader, OtherFilesAreRefused) {
 TEST_P(ObjReader, ALineBeyondTheLimitIsRefused) {
   const std::string text = three + '#' + std::string(64 << 20, 'x') + "\nv 1 1 1\n";
   EXPECT_THAT([&] { load_text(text); }, throws<ParseError>("model.obj:4: the line is longer"));
+  // An index that runs ahead may name a position after that line, so only the number is at fault.
+  EXPECT_THAT([&] { load_text("f 1 2 4\nv 0 x 0\n" + text); },
+              throws<ParseError>("model.obj:2: 'x' is not a number"));
 }
 
 TEST_P(ObjReader, APipeReadsLikeAFile) {
