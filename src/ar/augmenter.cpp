@@ -26,7 +26,8 @@ void warn_if_too_bright(Context& context, const ImageView& frame) {
       std::reduce(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
   if (mean > 2) {
     context.warn(fmt::format(
-        "ar: the frame averages {:.3g}, but 1 is white for floats; divide by 255?", mean));
+        "the frame averages {:.3g}, but 1 is white unless it is of uint8 or uint16; divide by 255?",
+        mean));
   }
 }
 

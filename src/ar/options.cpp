@@ -20,7 +20,7 @@ void validate(const ModelOptions& model) {
   require(!model.up || !model.as_is, "ar: up has no effect on a model that is taken as it is");
   require(is_finite(model.rotate), "ar: rotate must be finite");
   require(is_finite(model.translate), "ar: translate must be finite");
-  require(!model.size || !model.scale, "ar: size and scale cannot both be given");
+  require(!model.size || !model.scale, "ar: size cannot be given together with a scale");
   require_between(model.size, 1e-6, 1e6, "size");
   require_between(model.scale, 1e-30, 1e30, "scale");
   const Vec3f color = model.color.value_or(Vec3f{});

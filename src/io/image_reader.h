@@ -33,7 +33,7 @@ struct DecodedImage {
   ImageView view() const;
 };
 
-/// From its first 8 bytes.
+// These three need only a file's first 8 bytes.
 inline bool is_png(std::string_view start) { return start.starts_with("\x89PNG"); }
 inline bool is_jpeg(std::string_view start) { return start.starts_with("\xFF\xD8"); }
 bool is_picture(std::string_view start);

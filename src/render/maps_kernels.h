@@ -3,7 +3,7 @@
 #include "render/lens.h"
 #include "render/paint.h"
 #include "render/surface.h"
-#include "spatial/ray_batch.h"
+#include "spatial/ray_tiles.h"
 
 namespace trilume {
 
@@ -53,8 +53,8 @@ struct MapArrays {
     return dot(point.smooth_normal, ray.direction) < 0 ? point.smooth_normal : point.face_normal;
   }
 };
-TRILUME_KERNEL(RayBatch<MeshView, PixelRays, MapArrays>);
-TRILUME_KERNEL(RayBatch<InstancesView, PixelRays, MapArrays>);
+TRILUME_TILES(RayBatch<MeshView, PixelRays, MapArrays>);
+TRILUME_TILES(RayBatch<InstancesView, PixelRays, MapArrays>);
 
 /// The maps of a scene with holes: each ray passes through whatever is wholly clear.
 template <class SceneView>

@@ -38,8 +38,8 @@ struct RigidSums {
   Vec3d products{};
   Wrench from_bonds;
   Wrench from_outside;
-  /// A bit for each axis that a pin holds.
-  std::uint32_t held = 0;
+  /// A bit for each axis that a pin holds. It is wide, so that no unset padding is copied.
+  std::uint64_t held = 0;
 
   /// `outer` is the part of the acceleration that is not from bonds.
   TRILUME_INLINE static RigidSums of_point(double mass, Vec3d p, Vec3d acceleration, Vec3d outer,

@@ -3,6 +3,7 @@
 // Picks the schedule for a `RayBatch`.
 
 #include "spatial/ray_packet.h"
+#include "spatial/ray_tiles.h"
 #include "spatial/search_pool.h"
 
 namespace trilume {
@@ -40,14 +41,14 @@ void cast_rays(Cpu on, Index count, const Batch& batch) {
   });
 }
 
-/// For rays numbered by `PixelTiles`. On the GPU, the batch needs TRILUME_KERNEL.
+/// For rays numbered by `PixelTiles`. On the GPU, the batch needs TRILUME_TILES.
 template <class Batch>
 void cast_picture(Context& context, Index count, const Batch& batch) {
   dispatch(context, [&]<class On>(On on) {
     if constexpr (std::is_same_v<On, Cpu>) {
       cast_rays(on, count, batch);
     } else {
-      for_each(on, count, batch);
+      cast_tiles(on, count, batch);
     }
   });
 }

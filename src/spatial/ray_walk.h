@@ -147,6 +147,15 @@ class RayWalk {
     }
   }
 
+  /// For a schedule that takes the ray through the top of the tree by other means: drops the steps
+  /// that remain, for those through `items` and the subtree of `node`, which may be `no_node`.
+  /// The ray must not be in an instance.
+  TRILUME_INLINE void go_to(std::uint32_t node, const PendingItems& items, Memory& memory) {
+    memory.stack[0] = Siblings::end_mark();
+    walk_ = {node, items, 1};
+  }
+
+  TRILUME_INLINE const PreparedRay& ray() const { return ray_; }
   TRILUME_INLINE bool done() const { return walk_.done(); }
   TRILUME_INLINE bool at_item() const { return !walk_.items.empty(); }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "spatial/point_array.h"
-#include "spatial/ray_batch.h"
+#include "spatial/ray_tiles.h"
 
 namespace trilume {
 
@@ -72,10 +72,10 @@ struct CrossingCounts {
   }
 };
 
-#define TRILUME_RAY_QUERY(Output)                             \
-  TRILUME_KERNEL(RayBatch<MeshView, RayArrays, Output>);      \
-  TRILUME_KERNEL(RayBatch<InstancesView, RayArrays, Output>); \
-  TRILUME_SEARCH(RayBatch<MeshView, RayArrays, Output>);      \
+#define TRILUME_RAY_QUERY(Output)                            \
+  TRILUME_TILES(RayBatch<MeshView, RayArrays, Output>);      \
+  TRILUME_TILES(RayBatch<InstancesView, RayArrays, Output>); \
+  TRILUME_SEARCH(RayBatch<MeshView, RayArrays, Output>);     \
   TRILUME_SEARCH(RayBatch<InstancesView, RayArrays, Output>)
 TRILUME_RAY_QUERY(HitArrays);
 TRILUME_RAY_QUERY(HitFlags);

@@ -209,7 +209,7 @@ TEST_P(Overlay, RefusesWhatCannotBeDrawn) {
   const auto with = [&](const ModelOptions& options) {
     return [this, &cube, options] { augmenter_of(cube, options); };
   };
-  EXPECT_THAT(with({.size = 1, .scale = 1}), refused("cannot both"));
+  EXPECT_THAT(with({.size = 1, .scale = 1}), refused("together with a scale"));
   EXPECT_THAT(with({.size = NAN}), refused("size must be"));
   EXPECT_THAT(with({.scale = 1e-9}), refused("1e-09 m long"));
   EXPECT_THAT(with({.translate = {50, 0, 0}}), refused("50 m from the target"));

@@ -53,8 +53,10 @@ class ImageGeometry : public DeviceTest {
 TRILUME_ON_EACH_DEVICE(ImageGeometry);
 
 TEST_P(ImageGeometry, TransposesEveryKindOfPixel) {
-  for (const Layout& layout : layouts_of(
-           {{1, 1}, {1, 70}, {70, 1}, {76, 62}, {132, 260}, {193, 131}, {64, 128}, {5, 5}})) {
+  std::vector<Layout> layouts =
+      layouts_of({{1, 1}, {1, 70}, {70, 1}, {76, 62}, {132, 260}, {193, 131}, {64, 128}, {5, 5}});
+  layouts.push_back({45, 37, 4, ScalarType::uint8, 1});  // pixels that straddle words
+  for (const Layout& layout : layouts) {
     TestImage in(context(), layout);
     TestImage out(context(), layout.sized(layout.height, layout.width), 2);
     transpose(context(), in.view(), out.view());

@@ -34,6 +34,16 @@ TEST_P(Stl, TheSizeSaysThatAFileIsBinary) {
   }
 }
 
+TEST_P(Stl, AFarBinaryModelKeepsItsCoordinates) {
+  const std::array corners{Vec3f{4e6, 0, 0}, Vec3f{4e6 + 0.25f, 0, 0}, Vec3f{4e6, 1, 0}};
+  const Mesh mesh = read(binary("", 1, 0) +
+                         bytes_of(Vec3f{}, corners[0], corners[1], corners[2], std::uint16_t{0}));
+  EXPECT_NE(mesh.origin, Vec3d{});
+  const std::vector<Vec3f> positions = download(mesh.positions);
+  for (int k = 0; k < 3; ++k)
+    EXPECT_LT(length(mesh.origin + cast<double>(positions[k]) - cast<double>(corners[k])), 1e-7);
+}
+
 TEST_P(Stl, AMissingCountAndPaddingAreWarnings) {
   for (const std::string& bytes : {binary("", 0, 2), binary("", 2, 2) + std::string(300, '\0')}) {
     EXPECT_EQ(read(bytes).triangles.size(), 2);

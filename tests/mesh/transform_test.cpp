@@ -56,7 +56,7 @@ TEST_P(Transform, Float64PointsKeepTheirDetail) {
 }
 
 TEST_P(Transform, NormalsAndWindingFollowAMirroringShear) {
-  Mesh mesh = sphere(8).on(context());
+  Mesh mesh = sphere(20).on(context());
   mesh.normals = face_normals(context(), mesh);
   const Matrix4 matrix{{{{-3, 1, 0, 5}, {0, 0.5, 2, 0}, {0, 0, 1, -1}, {0, 0, 0, 1}}}};
   transform(context(), matrix, mesh);

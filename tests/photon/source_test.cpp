@@ -62,6 +62,17 @@ TEST_P(PhotonSource, CherenkovLightFollowsFrankAndTamm) {
   EXPECT_EQ(run(step_of(1e4, 0.75f)).summary.photons, 0);
 }
 
+TEST_P(PhotonSource, AStepShinesAsTheSolidRoundItsMiddleDoes) {
+  add_catcher("water", 2e4);
+  add(make_icosphere(context(), 600, 2), "glass", "water").placements = {
+      {Matrix4::translation({0, 0, 50})}};
+  // Particles this slow shine in glass, but not in water.
+  const Photons light = run(step_of(100, 0.7f)).final_photons;
+  ASSERT_GT(light.size(), 0);
+  EXPECT_NEAR(download(light.direction)[0].z, 1 / (0.7 * 1.5), 1e-6);
+  EXPECT_EQ(run(step_of(1e4, 0.7f)).summary.photons, 0);
+}
+
 TEST_P(PhotonSource, CherenkovLightStopsAtTheThresholdOfADispersiveMedium) {
   const Table index{{300, 600}, {1.4, 1.3}};
   geometry.materials["water"].refractive_index = index;

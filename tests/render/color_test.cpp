@@ -200,6 +200,13 @@ TEST_P(Color, MapsSeeThroughTheHolesThatThePictureHas) {
   folder.write("t.png",
                PngPicture{4, 1, 3, 8, false, {0, 0, 1, 1}, {9, 9, 9, 9, 9, 9}, {0}}.encode());
   EXPECT_THAT(depths(square_of("map_Kd t.png")), ElementsAre(2, 1));
+
+  const Scene alone(context(), square_of("map_Kd t.png"));
+  const Camera camera =
+      make_camera(context(), alone, {4, 2, Vec3d{0, 0, 1}, Vec3d{}, Vec3d{0, 1, 0}, 60});
+  const auto depth = download(render(context(), alone, camera, {.depth = true}).depth.values());
+  EXPECT_EQ(depth[1], INFINITY);
+  EXPECT_NEAR(depth[2], 1, 1e-6);
 }
 
 TEST_P(Color, GltfVertexColoursAreInterpolatedInLinearLight) {

@@ -44,6 +44,21 @@ class SoftSkin : public SoftBodyTest {
 };
 TRILUME_ON_EACH_DEVICE(SoftSkin);
 
+TEST_P(SoftSkin, ItKeepsTheNormalsThatItsMeshHas) {
+  Mesh mesh = make_box(context(), {4 * cell, 4 * cell, 4 * cell});
+  const Vec3f given{0.6f, 0, 0.8f};
+  std::vector<Vec3i> indices(mesh.triangles.size(), {-1, -1, -1});
+  indices[0] = {0, 0, 0};
+  mesh.normals = upload(std::vector{given});
+  mesh.normal_triangles = upload(indices);
+  Simulation simulation(context(), adrift(body_of(placed(std::move(mesh)))));
+  const std::shared_ptr<const Mesh> surface = simulation.surface(context(), 0);
+  const std::vector<Vec3f> normals = download(surface->normals);
+  const std::vector<Vec3i> triangles = download(surface->normal_triangles);
+  EXPECT_LT(length(normals[triangles.front().x] - given), 1e-5);
+  EXPECT_NEAR(max_component(absolute(normals[triangles.back().x])), 1, 1e-5);
+}
+
 TEST_P(SoftSkin, ItFollowsARightAngledBend) {
   const Body body = body_of(fine_bar(6, 48));
   Simulation simulation(context(), adrift(body));

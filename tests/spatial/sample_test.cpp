@@ -115,6 +115,9 @@ TEST_P(Sampling, ABoxIsFilledEvenlyAndSeedsAreIndependent) {
   EXPECT_EQ(box, (Box3d{{0, 1, 2}, {6, 3, 5}}));
   const auto points = download(sample_box<double>(context(), box, 200001));
   const auto others = download(sample_box<double>(context(), box, 200000, {.seed = 1}));
+  const auto narrow = download(sample_box(context(), box, 1000));
+  for (std::size_t s = 0; s < narrow.size(); ++s)
+    ASSERT_LT(length(cast<double>(narrow[s]) - points[s]), 1e-6);
   std::vector<int> per_cell(512);
   std::vector<int> across(512);
   for (std::size_t s = 0; s < others.size(); ++s) {

@@ -3,6 +3,7 @@ trilume_sources(trilume_tests
   distance_test.cpp
   neighbours_kernels.h
   neighbours_test.cpp
+  picture_test.cpp
   queries.cpp
   raycast_test.cpp
   refit_test.cpp
