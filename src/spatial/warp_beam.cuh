@@ -5,6 +5,7 @@
 // and items, are handed over to the rays that meet them.
 
 #include "core/cuda_check.cuh"
+#include "spatial/cache_hints.h"
 #include "spatial/ray_box.h"
 
 namespace trilume::detail {
@@ -161,7 +162,8 @@ class WarpBeam {
     const int turn = lane() / WideNode::slots;
     const int slot = lane() % WideNode::slots ^ static_cast<int>(shape.octant);
     const WideNode& stored = nodes_[room_.stack[maximum(depth_ - 1 - turn, 0)]];
-    const WideNode node = hold_head(stored);
+    // Its boxes are not used, and so not loaded: a lane reads its own six bytes of them.
+    const WideNode node = hold_node<true>(&stored);
     const std::uint32_t held = turn < depth_ ? node.contents & WideNode::every_byte << slot : 0;
     const bool is_child = held > WideNode::item_bits;
     Handover box = box_of(node, stored, slot);
@@ -192,15 +194,6 @@ class WarpBeam {
     }
     count += count_bits(leaving);
     return true;
-  }
-
-  /// All but the boxes, in two wide loads.
-  __device__ static WideNode hold_head(const WideNode& stored) {
-    WideNode node;
-    TRILUME_UNROLL
-    for (int k = 0; k < static_cast<int>(offsetof(WideNode, low) / sizeof(uint4)); ++k)
-      reinterpret_cast<uint4*>(&node)[k] = __ldg(reinterpret_cast<const uint4*>(&stored) + k);
-    return node;
   }
 
   /// The padding is at least what `cross_slots` gives any of the rays.

@@ -154,7 +154,7 @@ TEST_P(ImageFilter, GivesTheMagnitudeOfTwo) {
 TEST_P(ImageFilter, GrayIsRoundedToNearest) {
   std::vector<Layout> layouts = layouts_of({{1, 1}, {1, 9}, {76, 62}, {333, 5}});
   for (const ScalarType type : all_pixel_types) {
-    for (const int channels : {1, 2, 3, 4}) layouts.push_back({512, 20, channels, type});
+    for (const int channels : {1, 2, 3, 4}) layouts.push_back({512, 100, channels, type});
     layouts.push_back({100, 20, 4, type, 112});
   }
   for (const Layout& layout : layouts) {
