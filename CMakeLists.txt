@@ -14,6 +14,7 @@ option(TRILUME_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(TRILUME_BENCHMARKS "Build the benchmarks" OFF)
 option(TRILUME_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(TRILUME_FUZZ "Build the libFuzzer targets; needs Clang and TRILUME_SANITIZE" OFF)
+option(TRILUME_UNITY "Compile the files of each folder together" ON)
 option(TRILUME_WERROR "Treat compiler warnings as errors" OFF)
 
 include(cmake/toolchain.cmake)
@@ -37,9 +38,12 @@ target_compile_options(trilume PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-Xfatbin=-comp
 # Its CUDA runtime stays its own, whatever other one the process has.
 target_link_options(trilume PRIVATE LINKER:--exclude-libs,ALL LINKER:-Bsymbolic-functions)
 
-foreach(module core image linalg mesh io spatial render video track photon softbody ar)
-  include(src/${module}/sources.cmake)
-endforeach()
+if(TRILUME_WITH_GLTF)
+  trilume_sources(trilume src EXCEPT gltf_missing)
+  target_link_libraries(trilume PRIVATE $<BUILD_INTERFACE:TinyGLTF::TinyGLTF>)
+else()
+  trilume_sources(trilume src EXCEPT "gltf_(accessor|model|reader)")
+endif()
 
 add_subdirectory(cli)
 if(TRILUME_PYTHON)

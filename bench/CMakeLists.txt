@@ -3,30 +3,7 @@ find_package(meshoptimizer REQUIRED)
 find_package(embree NAMES embree embree3 embree4 REQUIRED)
 
 add_executable(trilume_bench)
-trilume_sources(trilume_bench
-  ar.cpp
-  calls.cpp
-  dataset.cpp
-  formats.cpp
-  gpu_peers.cpp
-  harness.cpp
-  images.cpp
-  import.cpp
-  main.cpp
-  peers.cpp
-  photons.cpp
-  points.cpp
-  rays.cpp
-  render.cpp
-  scaling.cpp
-  scan.cpp
-  scenes.cpp
-  soft_bodies.cpp
-  tracking.cpp
-  transform.cpp
-  upload_floor.cu
-  workloads.cpp
-)
+trilume_sources(trilume_bench .)
 target_link_libraries(trilume_bench PRIVATE trilume trilume_internal fmt::fmt embree
                       tinyobjloader::tinyobjloader meshoptimizer::meshoptimizer)
 # Results are read back as the tests read them, and both use the same generated inputs.

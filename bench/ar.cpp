@@ -5,7 +5,7 @@
 #include "trilume/ar/augmenter.h"
 #include "trilume/mesh/shapes.h"
 
-#include "core/cpu_threads.h"
+#include "core/cpu/threads.h"
 #include "harness.h"
 #include "image/pixels.h"
 #include "support/poster.h"

@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "core/bits.h"
+#include "core/math/bits.h"
 #include "gpu_peers.h"
 #include "harness.h"
 #include "image/pixels.h"

@@ -13,9 +13,9 @@
 
 #include "trilume/mesh/vertex_buffer.h"
 
-#include "core/cpu_threads.h"
+#include "core/cpu/threads.h"
 #include "harness.h"
-#include "spatial/point_triangle.h"
+#include "spatial/point/point_triangle.h"
 
 namespace trilume::bench {
 

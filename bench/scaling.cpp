@@ -8,7 +8,7 @@
 #include "trilume/mesh/vertex_buffer.h"
 
 #include "harness.h"
-#include "io/text_rows.h"
+#include "io/text/text_rows.h"
 #include "scan.h"
 
 namespace trilume::bench {

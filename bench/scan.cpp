@@ -6,7 +6,7 @@
 
 #include "trilume/core/vec.h"
 
-#include "io/text_rows.h"
+#include "io/text/text_rows.h"
 
 namespace trilume::bench {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <numbers>
 
-#include "core/bits.h"
+#include "core/math/bits.h"
 
 namespace trilume::bench {
 namespace {

@@ -8,7 +8,7 @@
 #include "trilume/track/files.h"
 #include "trilume/video/video_writer.h"
 
-#include "core/cpu_threads.h"
+#include "core/cpu/threads.h"
 #include "harness.h"
 #include "image/pixels.h"
 #include "support/scenery.h"

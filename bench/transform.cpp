@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "core/primitives.h"
+#include "core/parallel/primitives.h"
 #include "harness.h"
 
 namespace trilume::bench {

@@ -7,9 +7,9 @@
 
 #include "trilume/core/buffer.h"
 
-#include "core/cuda_check.cuh"
+#include "core/cuda/check.cuh"
 #include "harness.h"
-#include "io/file_descriptor.h"
+#include "io/file/file_descriptor.h"
 #include "upload_floor.h"
 
 namespace trilume::bench {

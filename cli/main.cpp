@@ -7,9 +7,9 @@
 #include "trilume/core/version.h"
 
 #include "core/text.h"
-#include "interruption.h"
-#include "job.h"
-#include "values.h"
+#include "support/interruption.h"
+#include "support/job.h"
+#include "support/values.h"
 
 namespace trilume::cli {
 namespace {
@@ -23,7 +23,7 @@ std::string format_examples(const std::vector<std::string>& examples) {
   return text;
 }
 
-void add_option(CLI::App& app, const Option& option, const std::string& group) {
+void add_option(CLI::App& app, const Flag& option, const std::string& group) {
   const auto take = [option](const std::string& value) {
     try {
       option.take(value);
@@ -73,11 +73,11 @@ int run(Job& job, int count, char** values) {
   for (const auto& command : commands) {
     const Command::Description description = command->describe();
     CLI::App& parser = *app.add_subcommand(description.name, description.summary);
-    for (const Option& option : description.options) add_option(parser, option, "Options");
+    for (const Flag& option : description.options) add_option(parser, option, "Options");
     if (description.reads_meshes) {
-      for (const Option& option : job.mesh_options()) add_option(parser, option, "Options");
+      for (const Flag& option : job.mesh_options()) add_option(parser, option, "Options");
     }
-    for (const Option& option : job.common_options()) add_option(parser, option, "Common options");
+    for (const Flag& option : job.common_options()) add_option(parser, option, "Common options");
     parser.footer(format_examples(description.examples));
     parser.final_callback([&] { command->run(job); });
     examples.push_back(description.examples[0]);

@@ -61,7 +61,9 @@ target_compile_definitions(trilume_internal INTERFACE
 
 # Neither compiler may fuse a multiply and an add by itself: both devices must round alike.
 # --expt-relaxed-constexpr stays off, because it can miscompile without a warning.
+# g++ takes a .cpp file in a unity build for a header, whose anonymous types it would warn of.
 set(host_flags -Wall -Wextra -Wshadow -Wno-missing-field-initializers
+               $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>
                -fno-math-errno -ffp-contract=off)
 set(cuda_flags --fmad=false -Xcompiler=-fno-math-errno,-ffp-contract=off)
 if(TRILUME_WERROR)

@@ -9,9 +9,7 @@ target_link_libraries(trilume_tests PRIVATE trilume trilume_internal fmt::fmt PN
 target_compile_options(trilume_tests PRIVATE
                        $<$<COMPILE_LANGUAGE:CXX>:$<IF:$<BOOL:${TRILUME_SANITIZE}>,-Og,-O1>>)
 
-foreach(module support core image linalg mesh io spatial render video track photon softbody ar cli stress)
-  include(${module}/sources.cmake)
-endforeach()
+trilume_sources(trilume_tests . EXCEPT ^tests/fuzz/)
 
 # The tests find the command beside them, and their files in ../share, in a bundle too.
 add_dependencies(trilume_tests trilume_cli)

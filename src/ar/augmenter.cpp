@@ -6,9 +6,9 @@
 
 #include "trilume/io/image_file.h"
 
-#include "ar/overlay.h"
-#include "ar/placement.h"
-#include "ar/target.h"
+#include "ar/overlay/overlay.h"
+#include "ar/overlay/placement.h"
+#include "ar/tracking/target.h"
 #include "core/require.h"
 #include "image/overlap.h"
 #include "image/pixels.h"

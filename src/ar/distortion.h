@@ -8,7 +8,7 @@
 #include "trilume/ar/calibration.h"
 #include "trilume/core/vec.h"
 
-#include "core/bits.h"
+#include "core/math/bits.h"
 
 namespace trilume::ar {
 

@@ -2,7 +2,7 @@
 
 #include "ar/faults.h"
 #include "core/require.h"
-#include "render/frame.h"
+#include "render/camera/frame.h"
 
 namespace trilume::ar {
 namespace {

@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "core/context_state.h"
-#include "core/cuda_queue.h"
+#include "core/cuda/queue.h"
 #include "core/require.h"
 
 namespace trilume::detail {

@@ -1,8 +1,8 @@
 #include "trilume/core/context.h"
 
 #include "core/context_state.h"
-#include "core/cuda_device.h"
-#include "core/cuda_queue.h"
+#include "core/cuda/device.h"
+#include "core/cuda/queue.h"
 #include "core/require.h"
 
 namespace trilume {

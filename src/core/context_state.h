@@ -6,7 +6,7 @@
 #include "trilume/core/context.h"
 
 #include "core/backend.h"
-#include "core/cpu_threads.h"
+#include "core/cpu/threads.h"
 #include "core/memory_pool.h"
 
 namespace trilume {

@@ -5,8 +5,8 @@
 #include "trilume/core/version.h"
 
 #include "core/backend.h"
-#include "core/cuda_device.h"
-#include "core/host_limits.h"
+#include "core/cpu/host_limits.h"
+#include "core/cuda/device.h"
 #include "core/require.h"
 #include "core/text.h"
 

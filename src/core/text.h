@@ -1,11 +1,12 @@
 #pragma once
 
-// Pieces of messages.
+// Text on the host and pieces of messages, the same in every locale.
 
 #include <cstddef>
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "trilume/core/portable.h"
 
@@ -23,5 +24,24 @@ std::string at_line(const std::filesystem::path& file, Index line, std::string_v
 
 /// Such as "512 bytes" or "1.29 GB".
 std::string describe_bytes(std::size_t bytes);
+
+std::string lower_case(std::string_view text);
+std::string_view trimmed(std::string_view text);
+
+/// Removes the first blank-separated word from `text`, with the blanks round it, and returns it.
+std::string_view take_word(std::string_view& text);
+
+/// Such as `unknown material 'watr'; the nearest is 'water'`.
+std::string describe_unknown(std::string_view kind, std::string_view name,
+                             const std::vector<std::string_view>& known);
+
+/// The keys of a map.
+template <class Map>
+std::vector<std::string_view> names_in(const Map& things) {
+  std::vector<std::string_view> names;
+  names.reserve(things.size());
+  for (const auto& entry : things) names.emplace_back(entry.first);
+  return names;
+}
 
 }  // namespace trilume

@@ -4,7 +4,7 @@
 
 #include "trilume/core/buffer.h"
 
-#include "core/cuda_queue.h"
+#include "core/cuda/queue.h"
 
 namespace trilume {
 

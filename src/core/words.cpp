@@ -1,5 +1,3 @@
-#include "core/words.h"
-
 #include <algorithm>
 #include <numeric>
 

@@ -2,7 +2,7 @@
 
 #include "trilume/image/filter.h"
 
-#include "core/floats.h"
+#include "core/cpu/floats.h"
 #include "image/rows.h"
 
 namespace trilume {

@@ -1,4 +1,4 @@
-#include "core/cuda_check.cuh"
+#include "core/cuda/check.cuh"
 #include "image/gray.h"
 
 namespace trilume {

@@ -9,8 +9,8 @@
 #include "trilume/image/image_view.h"
 
 #include "core/backend.h"
-#include "core/bits.h"
-#include "core/rounding.h"
+#include "core/math/bits.h"
+#include "core/math/rounding.h"
 
 namespace trilume {
 

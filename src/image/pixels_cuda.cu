@@ -1,5 +1,5 @@
-#include "core/cuda_check.cuh"
-#include "core/cuda_queue.h"
+#include "core/cuda/check.cuh"
+#include "core/cuda/queue.h"
 #include "image/pixels.h"
 
 namespace trilume {

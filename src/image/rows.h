@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/cpu_threads.h"
+#include "core/cpu/threads.h"
 #include "image/pixels.h"
 
 namespace trilume {

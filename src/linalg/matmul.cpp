@@ -5,7 +5,7 @@
 
 #include "trilume/core/buffer.h"
 
-#include "core/parallel.h"
+#include "core/parallel/parallel.h"
 #include "core/require.h"
 #include "linalg/matmul_kernels.h"
 #include "linalg/product.h"

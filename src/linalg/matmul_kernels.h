@@ -2,7 +2,7 @@
 
 #include "trilume/linalg/matmul.h"
 
-#include "core/kernel.h"
+#include "core/parallel/kernel.h"
 
 namespace trilume {
 

@@ -6,8 +6,8 @@
 
 #include "trilume/core/buffer.h"
 
-#include "core/cpu_threads.h"
-#include "core/floats.h"
+#include "core/cpu/floats.h"
+#include "core/cpu/threads.h"
 #include "linalg/product.h"
 
 namespace trilume {

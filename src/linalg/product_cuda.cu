@@ -1,8 +1,8 @@
 // A block makes one tile of the result, and each thread a patch of that in registers. The operands
 // stream through a ring of stages in shared memory, by asynchronous copies where the GPU has them.
 
-#include "core/bits.h"
-#include "core/cuda_check.cuh"
+#include "core/cuda/check.cuh"
+#include "core/math/bits.h"
 #include "linalg/async_copy.cuh"
 #include "linalg/product.h"
 

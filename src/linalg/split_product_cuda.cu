@@ -8,8 +8,8 @@
 #include "trilume/core/buffer.h"
 #include "trilume/core/error.h"
 
-#include "core/bits.h"
-#include "core/cuda_check.cuh"
+#include "core/cuda/check.cuh"
+#include "core/math/bits.h"
 #include "linalg/async_copy.cuh"
 #include "linalg/product.h"
 

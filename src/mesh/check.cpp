@@ -1,7 +1,7 @@
 #include "trilume/mesh/check.h"
 
-#include "core/parallel.h"
-#include "core/primitives.h"
+#include "core/parallel/parallel.h"
+#include "core/parallel/primitives.h"
 #include "mesh/check_kernels.h"
 #include "mesh/checks.h"
 #include "mesh/duplicates.h"

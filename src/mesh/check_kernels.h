@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/atomic.h"
-#include "core/kernel.h"
+#include "core/parallel/atomic.h"
+#include "core/parallel/kernel.h"
 #include "mesh/corners.h"
 
 namespace trilume {

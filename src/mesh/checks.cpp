@@ -1,7 +1,7 @@
 #include "mesh/checks.h"
 
-#include "core/parallel.h"
-#include "core/primitives.h"
+#include "core/parallel/parallel.h"
+#include "core/parallel/primitives.h"
 #include "core/require.h"
 #include "core/text.h"
 #include "mesh/checks_kernels.h"

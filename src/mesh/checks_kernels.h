@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "core/kernel.h"
+#include "core/parallel/kernel.h"
 
 namespace trilume {
 

@@ -4,7 +4,7 @@
 
 #include "trilume/core/box.h"
 
-#include "core/bits.h"
+#include "core/math/bits.h"
 #include "core/span.h"
 
 namespace trilume {

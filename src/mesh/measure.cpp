@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "core/parallel.h"
+#include "core/parallel/parallel.h"
 #include "core/require.h"
 #include "mesh/checks.h"
 #include "mesh/measure_kernels.h"

@@ -2,7 +2,7 @@
 
 #include "trilume/core/box.h"
 
-#include "core/kernel.h"
+#include "core/parallel/kernel.h"
 #include "mesh/corners.h"
 
 namespace trilume {

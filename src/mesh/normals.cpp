@@ -4,8 +4,8 @@
 #include <cmath>
 #include <numbers>
 
-#include "core/parallel.h"
-#include "core/primitives.h"
+#include "core/parallel/parallel.h"
+#include "core/parallel/primitives.h"
 #include "core/require.h"
 #include "mesh/checks.h"
 #include "mesh/duplicates.h"

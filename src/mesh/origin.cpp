@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/parallel.h"
+#include "core/parallel/parallel.h"
 #include "mesh/measure_kernels.h"
 #include "mesh/origin_kernels.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/kernel.h"
+#include "core/parallel/kernel.h"
 
 namespace trilume {
 

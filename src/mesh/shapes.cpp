@@ -7,7 +7,7 @@
 #include "trilume/core/matrix.h"
 
 #include "core/require.h"
-#include "mesh/flat_polygon.h"
+#include "mesh/triangulate/flat_polygon.h"
 
 namespace trilume {
 namespace {

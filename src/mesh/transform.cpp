@@ -5,7 +5,7 @@
 
 #include "trilume/mesh/measure.h"
 
-#include "core/parallel.h"
+#include "core/parallel/parallel.h"
 #include "core/require.h"
 #include "mesh/checks.h"
 #include "mesh/origin.h"

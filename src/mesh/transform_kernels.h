@@ -2,8 +2,8 @@
 
 #include "trilume/core/box.h"
 
-#include "core/affine.h"
-#include "core/kernel.h"
+#include "core/math/affine.h"
+#include "core/parallel/kernel.h"
 
 namespace trilume {
 

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "core/cuda_check.cuh"
+#include "core/cuda/check.cuh"
 #include "mesh/transform_kernels.h"
 
 namespace trilume {

@@ -2,7 +2,7 @@
 
 #include "trilume/mesh/vertex_buffer.h"
 
-#include "core/kernel.h"
+#include "core/parallel/kernel.h"
 
 namespace trilume {
 

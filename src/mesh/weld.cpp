@@ -1,6 +1,6 @@
 #include "trilume/mesh/weld.h"
 
-#include "core/parallel.h"
+#include "core/parallel/parallel.h"
 #include "mesh/checks.h"
 #include "mesh/duplicates.h"
 #include "mesh/index_fields.h"

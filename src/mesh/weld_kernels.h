@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "core/kernel.h"
+#include "core/parallel/kernel.h"
 
 namespace trilume {
 

@@ -2,7 +2,7 @@
 
 #include <charconv>
 
-#include "core/words.h"
+#include "core/text.h"
 
 namespace trilume {
 

@@ -4,12 +4,12 @@
 #include <climits>
 #include <cmath>
 
-#include "core/parallel.h"
+#include "core/parallel/parallel.h"
 #include "core/require.h"
-#include "render/frame.h"
-#include "render/maps_kernels.h"
-#include "render/picture.h"
-#include "spatial/cast_rays.h"
+#include "render/camera/frame.h"
+#include "render/integrator/maps_kernels.h"
+#include "render/integrator/picture.h"
+#include "spatial/ray/cast_rays.h"
 #include "spatial/scene_state.h"
 
 namespace trilume {

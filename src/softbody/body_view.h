@@ -6,7 +6,7 @@
 // enough for float32. Volumes are in cells, and forces are for each unit of a point's own volume.
 
 #include "softbody/lists.h"
-#include "softbody/plasticity.h"
+#include "softbody/solver/plasticity.h"
 
 namespace trilume::softbody {
 

@@ -7,7 +7,7 @@
 
 #include "trilume/core/buffer.h"
 
-#include "core/bits.h"
+#include "core/math/bits.h"
 #include "core/span.h"
 
 namespace trilume::softbody {

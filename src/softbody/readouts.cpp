@@ -1,11 +1,11 @@
 #include "softbody/readouts.h"
 
-#include "softbody/bonds.h"
-#include "softbody/integrators.h"
 #include "softbody/readouts_kernels.h"
-#include "softbody/schedule.h"
-#include "softbody/step_kernels.h"
-#include "softbody/sums.h"
+#include "softbody/setup/bonds.h"
+#include "softbody/solver/integrators.h"
+#include "softbody/solver/schedule.h"
+#include "softbody/solver/step_kernels.h"
+#include "softbody/solver/sums.h"
 
 namespace trilume::softbody {
 namespace {

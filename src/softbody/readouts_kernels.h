@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/kernel.h"
-#include "softbody/surroundings.h"
+#include "core/parallel/kernel.h"
+#include "softbody/solver/surroundings.h"
 
 namespace trilume {
 namespace softbody {

@@ -4,13 +4,13 @@
 
 #include "core/require.h"
 #include "mesh/checks.h"
-#include "softbody/advance.h"
-#include "softbody/bonds.h"
-#include "softbody/checks.h"
 #include "softbody/readouts.h"
-#include "softbody/setup.h"
-#include "softbody/surface.h"
-#include "softbody/time_step.h"
+#include "softbody/setup/bonds.h"
+#include "softbody/setup/checks.h"
+#include "softbody/setup/setup.h"
+#include "softbody/solver/advance.h"
+#include "softbody/solver/time_step.h"
+#include "softbody/surface/surface.h"
 
 namespace trilume::softbody {
 namespace {

@@ -8,10 +8,10 @@
 #include "trilume/softbody/simulation.h"
 #include "trilume/spatial/scene.h"
 
-#include "softbody/pin_track.h"
-#include "softbody/skin.h"
-#include "softbody/surroundings.h"
-#include "softbody/survey_kernels.h"
+#include "softbody/solver/pin_track.h"
+#include "softbody/solver/surroundings.h"
+#include "softbody/solver/survey_kernels.h"
+#include "softbody/surface/skin.h"
 
 namespace trilume::softbody {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/parallel.h"
+#include "core/parallel/parallel.h"
 #include "spatial/extent_kernels.h"
 #include "spatial/scene_state.h"
 

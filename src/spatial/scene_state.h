@@ -9,9 +9,9 @@
 #include "trilume/mesh/check.h"
 #include "trilume/spatial/scene.h"
 
-#include "spatial/layout.h"
-#include "spatial/traverse.h"
-#include "spatial/winding.h"
+#include "spatial/build/layout.h"
+#include "spatial/ray/traverse.h"
+#include "spatial/sign/winding.h"
 
 namespace trilume {
 namespace detail {

@@ -6,8 +6,8 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "core/affine.h"
-#include "spatial/piece.h"
+#include "core/math/affine.h"
+#include "spatial/build/piece.h"
 #include "spatial/wide_node.h"
 
 namespace trilume {

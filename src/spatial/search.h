@@ -22,10 +22,10 @@
 //       void start_leg(State&, Memory&) const;  // after `start`, and after each leg but the last
 //       bool end_leg(State&, Memory&) const;    // true when another follows
 //
-// As with "core/kernel.h", the body stands in a `*_kernels.h` header. `search_each` in
+// As with "core/parallel/kernel.h", the body stands in a `*_kernels.h` header. `search_each` in
 // "spatial/search_pool.h" runs it.
 
-#include "core/kernel.h"
+#include "core/parallel/kernel.h"
 
 namespace trilume {
 

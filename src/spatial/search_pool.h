@@ -7,7 +7,7 @@
 #include <array>
 #include <cstdint>
 
-#include "core/parallel.h"
+#include "core/parallel/parallel.h"
 #include "spatial/search.h"
 
 namespace trilume {

@@ -3,7 +3,7 @@
 // The GPU schedule of "spatial/search.h". Warps stay resident, give new searches to their idle
 // lanes, and put off items until several lanes have one (Aila and Laine 2009).
 
-#include "core/cuda_check.cuh"
+#include "core/cuda/check.cuh"
 
 namespace trilume {
 namespace detail {

@@ -7,7 +7,7 @@
 
 #include "trilume/core/vec.h"
 
-#include "core/bits.h"
+#include "core/math/bits.h"
 
 namespace trilume {
 

@@ -9,8 +9,8 @@
 
 #include "core/text.h"
 #include "image/pixels.h"
-#include "io/column_file.h"
-#include "io/image_reader.h"
+#include "io/image/image_reader.h"
+#include "io/table/column_file.h"
 #include "track/recorder.h"
 #include "video/record_video.h"
 

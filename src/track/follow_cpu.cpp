@@ -1,5 +1,5 @@
-#include "core/cpu_threads.h"
-#include "core/floats.h"
+#include "core/cpu/floats.h"
+#include "core/cpu/threads.h"
 #include "track/affine_fit.h"
 #include "track/lucas_kanade.h"
 

@@ -1,7 +1,7 @@
 // A warp for each point, and a lane for each column of its window.
 
-#include "core/early_launch.cuh"
-#include "core/rounding.h"
+#include "core/cuda/early_launch.cuh"
+#include "core/math/rounding.h"
 #include "track/affine_fit.h"
 #include "track/lucas_kanade.h"
 

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "core/bits.h"
+#include "core/math/bits.h"
 
 namespace trilume::track {
 

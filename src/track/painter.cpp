@@ -1,7 +1,7 @@
 #include "trilume/track/painter.h"
 
-#include "core/parallel.h"
-#include "core/primitives.h"
+#include "core/parallel/parallel.h"
+#include "core/parallel/primitives.h"
 #include "core/require.h"
 #include "track/painter_kernels.h"
 #include "track/pyramid.h"

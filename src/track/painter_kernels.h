@@ -7,8 +7,8 @@
 
 #include "trilume/image/image_view.h"
 
-#include "core/atomic.h"
-#include "core/kernel.h"
+#include "core/parallel/atomic.h"
+#include "core/parallel/kernel.h"
 
 namespace trilume {
 namespace track {

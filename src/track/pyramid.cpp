@@ -5,8 +5,8 @@
 #include "trilume/image/filter.h"
 #include "trilume/image/geometry.h"
 
-#include "core/parallel.h"
-#include "core/primitives.h"
+#include "core/parallel/parallel.h"
+#include "core/parallel/primitives.h"
 #include "core/require.h"
 
 namespace trilume::track {

@@ -2,8 +2,8 @@
 
 // Frames that are not of bytes.
 
-#include "core/atomic.h"
-#include "core/kernel.h"
+#include "core/parallel/atomic.h"
+#include "core/parallel/kernel.h"
 #include "image/gray.h"
 
 namespace trilume {

@@ -4,8 +4,8 @@
 #include <span>
 
 #include "core/require.h"
-#include "core/words.h"
-#include "io/distinct_outputs.h"
+#include "core/text.h"
+#include "io/file/distinct_outputs.h"
 
 namespace trilume::track {
 namespace {

@@ -6,7 +6,7 @@
 #include "trilume/track/painter.h"
 #include "trilume/video/video_writer.h"
 
-#include "io/record_file.h"
+#include "io/table/record_file.h"
 
 namespace trilume::track {
 

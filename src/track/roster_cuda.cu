@@ -1,4 +1,4 @@
-#include "core/early_launch.cuh"
+#include "core/cuda/early_launch.cuh"
 #include "track/roster_kernels.h"
 
 namespace trilume::track {

@@ -4,7 +4,7 @@
 
 #include "trilume/track/flow.h"
 
-#include "core/kernel.h"
+#include "core/parallel/kernel.h"
 
 namespace trilume {
 namespace track {

@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "core/cpu_threads.h"
-#include "core/floats.h"
+#include "core/cpu/floats.h"
+#include "core/cpu/threads.h"
 #include "track/selector.h"
 
 namespace trilume::track {

@@ -2,7 +2,7 @@
 // all are judged at once, each by its neighbours, and only those that are kept are ranked. Counts
 // stay on the device, so kernels of a fixed size loop over them.
 
-#include "core/early_launch.cuh"
+#include "core/cuda/early_launch.cuh"
 #include "track/selector.h"
 
 namespace trilume::track {

@@ -3,8 +3,8 @@
 // What the two schedules of corner selection share. A candidate is a pixel that scores better than
 // its eight neighbours, where of two equal scores the earlier is better.
 
-#include "core/atomic.h"
-#include "core/kernel.h"
+#include "core/parallel/atomic.h"
+#include "core/parallel/kernel.h"
 #include "track/level.h"
 
 namespace trilume {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/parallel.h"
-#include "core/primitives.h"
+#include "core/parallel/parallel.h"
+#include "core/parallel/primitives.h"
 #include "core/require.h"
 #include "track/pyramid.h"
 

@@ -3,8 +3,8 @@
 #include <numeric>
 #include <optional>
 
-#include "core/parallel.h"
-#include "core/primitives.h"
+#include "core/parallel/parallel.h"
+#include "core/parallel/primitives.h"
 #include "core/require.h"
 #include "track/follow.h"
 #include "track/pyramid.h"

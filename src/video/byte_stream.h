@@ -8,7 +8,7 @@
 
 #include "trilume/core/portable.h"
 
-#include "io/file_descriptor.h"
+#include "io/file/file_descriptor.h"
 
 namespace trilume::video {
 

@@ -5,7 +5,6 @@
 #include <cmath>
 
 #include "core/text.h"
-#include "core/words.h"
 
 namespace trilume::video {
 namespace {

@@ -13,7 +13,6 @@
 #include "trilume/core/error.h"
 
 #include "core/text.h"
-#include "core/words.h"
 
 namespace trilume::video {
 namespace {

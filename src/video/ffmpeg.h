@@ -9,7 +9,7 @@
 
 #include <sys/types.h>
 
-#include "io/file_descriptor.h"
+#include "io/file/file_descriptor.h"
 
 namespace trilume::video {
 

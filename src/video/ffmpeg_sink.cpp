@@ -9,7 +9,6 @@
 #include "trilume/core/error.h"
 
 #include "core/text.h"
-#include "core/words.h"
 #include "video/ffmpeg.h"
 #include "video/frame_sink.h"
 #include "video/matroska.h"

@@ -6,7 +6,7 @@
 #include "trilume/core/error.h"
 
 #include "core/text.h"
-#include "io/image_reader.h"
+#include "io/image/image_reader.h"
 #include "video/cut_files.h"
 #include "video/decoder_log.h"
 

@@ -7,8 +7,7 @@
 #include "trilume/core/error.h"
 
 #include "core/text.h"
-#include "core/words.h"
-#include "io/file_descriptor.h"
+#include "io/file/file_descriptor.h"
 
 namespace trilume::video {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "trilume/video/video_reader.h"
 
-#include "io/output_file.h"
+#include "io/file/output_file.h"
 #include "video/frame_layout.h"
 
 namespace trilume::video {

@@ -3,7 +3,7 @@
 #include <deque>
 #include <future>
 
-#include "io/npy_images.h"
+#include "io/image/npy_images.h"
 #include "video/frame_source.h"
 
 namespace trilume::video {

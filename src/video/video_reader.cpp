@@ -5,10 +5,10 @@
 #include "trilume/image/filter.h"
 
 #include "core/require.h"
-#include "core/words.h"
+#include "core/text.h"
 #include "image/packed.h"
-#include "io/image_reader.h"
-#include "io/npy.h"
+#include "io/image/image_reader.h"
+#include "io/table/npy.h"
 #include "video/frame_list.h"
 #include "video/frame_queue.h"
 #include "video/yuv.h"

@@ -8,7 +8,7 @@
 #include "core/text.h"
 #include "image/packed.h"
 #include "image/pixels.h"
-#include "io/image_writer.h"
+#include "io/image/image_writer.h"
 #include "video/frame_sink.h"
 #include "video/yuv.h"
 

@@ -8,8 +8,7 @@
 #include "trilume/core/error.h"
 
 #include "core/text.h"
-#include "core/words.h"
-#include "io/image_reader.h"
+#include "io/image/image_reader.h"
 #include "video/frame_source.h"
 
 namespace trilume::video {

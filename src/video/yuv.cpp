@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "core/parallel.h"
+#include "core/parallel/parallel.h"
 #include "video/yuv_kernels.h"
 
 namespace trilume::video {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/kernel.h"
+#include "core/parallel/kernel.h"
 #include "video/frame_layout.h"
 
 namespace trilume {

@@ -1,4 +1,4 @@
-#include "ar/soft_model.h"
+#include "ar/overlay/soft_model.h"
 
 #include <functional>
 #include <numbers>

@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "core/example_kernels.h"
-#include "core/parallel.h"
+#include "core/parallel/parallel.h"
 #include "core/text.h"
 #include "support/device_test.h"
 

@@ -1,11 +1,11 @@
-#include "core/parallel.h"
+#include "core/parallel/parallel.h"
 
 #include <algorithm>
 #include <numeric>
 #include <random>
 
 #include "core/example_kernels.h"
-#include "core/primitives.h"
+#include "core/parallel/primitives.h"
 #include "support/device_test.h"
 
 namespace trilume {

@@ -1,4 +1,4 @@
-#include "core/portable_math.h"
+#include "core/math/portable_math.h"
 
 #include <numbers>
 

@@ -1,7 +1,7 @@
 #include <numeric>
 
-#include "io/query_file.h"
-#include "io/record_writer.h"
+#include "io/table/query_file.h"
+#include "io/table/record_writer.h"
 #include "support/device_test.h"
 #include "support/npy_file.h"
 #include "support/npz_reader.h"

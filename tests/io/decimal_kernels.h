@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/kernel.h"
-#include "io/decimal.h"
+#include "core/parallel/kernel.h"
+#include "io/text/decimal.h"
 
 namespace trilume {
 

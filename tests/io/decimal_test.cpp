@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "core/parallel.h"
+#include "core/parallel/parallel.h"
 #include "io/decimal_kernels.h"
 #include "support/device_test.h"
 

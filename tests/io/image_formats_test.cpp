@@ -4,7 +4,7 @@
 
 #include "trilume/io/image_file.h"
 
-#include "io/kernel_file.h"
+#include "io/table/kernel_file.h"
 #include "support/device_test.h"
 #include "support/npy_file.h"
 #include "support/picture_files.h"

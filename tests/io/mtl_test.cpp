@@ -1,4 +1,4 @@
-#include "io/mtl.h"
+#include "io/mesh/obj/mtl.h"
 
 #include <fmt/format.h>
 #include <sys/stat.h>

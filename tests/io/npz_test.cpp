@@ -1,4 +1,4 @@
-#include "io/npz.h"
+#include "io/table/npz.h"
 
 #include <random>
 

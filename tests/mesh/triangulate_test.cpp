@@ -1,11 +1,11 @@
-#include "mesh/triangulate.h"
+#include "mesh/triangulate/triangulate.h"
 
 #include <algorithm>
 #include <numbers>
 #include <random>
 #include <set>
 
-#include "mesh/flat_polygon.h"
+#include "mesh/triangulate/flat_polygon.h"
 #include "support/device_test.h"
 #include "support/shapes.h"
 

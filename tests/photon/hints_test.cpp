@@ -1,13 +1,13 @@
-#include "photon/hints.h"
+#include "photon/geometry/hints.h"
 
 #include <random>
 
 #include "trilume/spatial/raycast.h"
 
-#include "core/parallel.h"
-#include "core/primitives.h"
+#include "core/parallel/parallel.h"
+#include "core/parallel/primitives.h"
 #include "photon/photon_test.h"
-#include "photon/transport_kernels.h"
+#include "photon/transport/transport_kernels.h"
 #include "spatial/scene_state.h"
 #include "spatial/search_pool.h"
 

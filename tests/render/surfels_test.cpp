@@ -4,7 +4,7 @@
 
 #include "trilume/spatial/raycast.h"
 
-#include "core/random.h"
+#include "core/math/random.h"
 #include "support/device_test.h"
 
 namespace trilume {

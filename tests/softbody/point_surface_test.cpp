@@ -1,4 +1,4 @@
-#include "softbody/point_surface.h"
+#include "softbody/surface/point_surface.h"
 
 #include <algorithm>
 #include <numbers>
@@ -6,8 +6,8 @@
 #include "trilume/mesh/check.h"
 #include "trilume/spatial/raycast.h"
 
-#include "core/random.h"
-#include "softbody/cube_cases.h"
+#include "core/math/random.h"
+#include "softbody/surface/cube_cases.h"
 #include "support/device_test.h"
 
 namespace trilume::softbody {

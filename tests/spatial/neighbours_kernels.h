@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/kernel.h"
-#include "spatial/point_grid.h"
-#include "spatial/point_tree.h"
+#include "core/parallel/kernel.h"
+#include "spatial/neighbors/point_grid.h"
+#include "spatial/neighbors/point_tree.h"
 
 namespace trilume {
 

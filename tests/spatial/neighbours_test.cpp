@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "core/parallel.h"
-#include "core/random.h"
+#include "core/math/random.h"
+#include "core/parallel/parallel.h"
 #include "spatial/neighbours_kernels.h"
 #include "support/device_test.h"
 

@@ -2,8 +2,8 @@
 
 #include <random>
 
+#include "spatial/build/tree.h"
 #include "spatial/queries.h"
-#include "spatial/tree.h"
 #include "support/device_test.h"
 #include "support/shapes.h"
 

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "core/random.h"
+#include "core/math/random.h"
 #include "support/device_test.h"
 #include "support/shapes.h"
 

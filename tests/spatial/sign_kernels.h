@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/kernel.h"
-#include "spatial/winding.h"
+#include "core/parallel/kernel.h"
+#include "spatial/sign/winding.h"
 
 namespace trilume {
 

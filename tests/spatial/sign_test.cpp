@@ -1,6 +1,6 @@
 #include "trilume/spatial/distance.h"
 
-#include "core/parallel.h"
+#include "core/parallel/parallel.h"
 #include "spatial/queries.h"
 #include "spatial/scene_state.h"
 #include "spatial/sign_kernels.h"

@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
-#include "io/file_descriptor.h"
+#include "io/file/file_descriptor.h"
 #include "support/npy_file.h"
 #include "video_fixture.h"
 

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "trilume/photon/propagate.h"
+
+#include "support/job.h"
+
+namespace trilume::cli {
+
+/// Adds its fields to the job's result, and returns it as lines of text.
+std::string report_summary(Job& job, const photon::Summary& summary);
+
+}  // namespace trilume::cli

@@ -1,0 +1,136 @@
+#include <fmt/format.h>
+
+#include "trilume/core/error.h"
+#include "trilume/track/files.h"
+
+#include "support/interruption.h"
+#include "support/job.h"
+#include "support/values.h"
+#include "support/video_input.h"
+
+namespace trilume::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+class TrackCommand final : public Command {
+ public:
+  Description describe() override {
+    const auto count = [](int& target) { return [&target](Text t) { target = parse_count(t); }; };
+    const auto number = [](double& target) {
+      return [&target](Text t) { target = parse_non_negative(t); };
+    };
+    return {
+        .name = "track",
+        .summary = "Follow corners, or given points, through a video",
+        .examples = {"track clip.mp4 -o tracks.csv --draw tracks.mp4",
+                     "track frames/ -o tracks.npy --features 5000 --lost lost.csv",
+                     "track left.png right.png -o tracks.csv --points start.csv --levels 5"},
+        .options = {
+            input_.inputs_option(),
+            {"-o,--output", "FILE", "frame,id,x,y,time as CSV or NPY; - for standard output",
+             take_path(files_.output)},
+            {"--lost", "FILE", "Where and why each track ended, as CSV", take_path(files_.lost)},
+            {"--draw", "VIDEO", "The tracks over the frames, as MP4, MOV, MKV, WebM or Y4M",
+             take_path(files_.draw)},
+            {"--features", "N", "How many tracks to keep alive (default 1000, or 0 with --points)",
+             [this](Text t) { features_ = parse_count(t); }},
+            {"--points", "FILE", "Follow these, from the columns x and y, as the ids 0, 1, ...",
+             take_path(points_)},
+            {"--mask", "PICTURE", "No track starts where it is black or transparent",
+             take_path(mask_)},
+            {"--quality", "Q", "The least score of a corner, as a share of the best (default 0.01)",
+             number(options_.corners.quality)},
+            {"--min-distance", "PIXELS", "Of a new corner from the others (default 7)",
+             number(options_.corners.min_distance)},
+            {"--block-size", "N", "The side that a corner is scored over: 3 (the default), 5 or 7",
+             count(options_.corners.block_size)},
+            {"--window", "N", "The side that is matched: odd, from 5 to 31 (default 21)",
+             count(options_.flow.window)},
+            {"--levels", "N",
+             "Of the pyramid; each doubles the motion that is followed (default 4)",
+             count(options_.flow.levels)},
+            {"--max-backward-error", "PIXELS",
+             "Of a track followed back (default 0.5; inf for no check)",
+             number(options_.flow.max_backward_error)},
+            {"--min-similarity", "R",
+             "A track's least correlation with its first look (default 0.8)",
+             number(options_.min_similarity)},
+            {"--no-appearance-check", "", "Keep tracks whose look changes, at the price of drift",
+             [this](Text) { options_.appearance_check = false; }},
+            input_.fps_option(),
+            input_.damage_option()}};
+  }
+
+  void run(Job& job) override {
+    settle(job);
+    job.start(0,
+              0.02 * input_.estimate_frames() * std::max(1.0, options_.corners.features / 1000.0));
+    Context& context = job.context();
+    VideoReader video = input_.open(context, /*color=*/!files_.draw.empty());
+    const VideoInfo& info = video.info();
+    if (!points_.empty())
+      options_.points = load_track_points(context, points_, info.width, info.height);
+    Tracker tracker(context, options_);
+    if (!mask_.empty())
+      tracker.set_mask(context, load_track_mask(context, mask_, info.width, info.height));
+    job.end_stage("open");
+
+    defer_interruptions();
+    job.show_only_progress_of("reading frames");
+    const TrackSummary summary = track_video(context, video, tracker, files_);
+    job.end_stage("track");
+    job.result() = {{"frames", summary.frames},
+                    {"width", info.width},
+                    {"height", info.height},
+                    {"tracks", summary.tracks},
+                    {"rows", summary.rows},
+                    {"lost",
+                     {{"left_image", summary.left_image},
+                      {"too_little_texture", summary.too_little_texture},
+                      {"failed_backward_check", summary.failed_backward_check},
+                      {"changed_appearance", summary.changed_appearance}}}};
+    job.report(fmt::format(
+        "{} through {} of {}x{}, {:.0f} in each on average\nLost: {} left the image, {} had too "
+        "little "
+        "texture, {} failed the backward check, {} changed appearance",
+        counted(summary.tracks, "track"), counted(summary.frames, "frame"), info.width, info.height,
+        static_cast<double>(summary.rows) / static_cast<double>(summary.frames), summary.left_image,
+        summary.too_little_texture, summary.failed_backward_check, summary.changed_appearance));
+  }
+
+ private:
+  void settle(Job& job) {
+    if (files_.output.empty() && files_.lost.empty() && files_.draw.empty())
+      throw UsageError("give --output, --lost or --draw");
+    if (features_ == 0 && points_.empty())
+      throw UsageError("--features must be at least 1 without --points");
+    options_.corners.features = features_.value_or(points_.empty() ? options_.corners.features : 0);
+    try {
+      const Tracker trial(job.host(), options_);
+    } catch (const ArgumentError& error) {
+      throw UsageError(as_flag_fault(error));
+    }
+    std::vector<fs::path> all = input_.paths();
+    for (const fs::path& path : {points_, mask_}) {
+      if (!path.empty()) all.push_back(path);
+    }
+    job.set_inputs(all);
+    for (const fs::path& path : {files_.output, files_.lost, files_.draw}) {
+      if (!path.empty()) job.claim_output(path);
+    }
+  }
+
+  VideoInput input_;
+  fs::path points_;
+  fs::path mask_;
+  std::optional<int> features_;
+  TrackFiles files_;
+  TrackerOptions options_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_track_command() { return std::make_unique<TrackCommand>(); }
+
+}  // namespace trilume::cli

@@ -1,0 +1,119 @@
+#include "support/camera_file.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "trilume/core/error.h"
+
+#include "core/require.h"
+#include "io/file/input_file.h"
+#include "render/camera/frame.h"
+
+namespace trilume::cli {
+namespace {
+
+constexpr int cameras_version = 1;
+
+/// Null when it is not there.
+const Json& field(const Json& object, const char* key) {
+  static const Json none;
+  return object.contains(key) ? object[key] : none;
+}
+
+template <std::size_t side>
+auto read_matrix(const Json& object, const char* key, std::string_view prefix) {
+  const auto is_list = [](const Json& list) { return list.is_array() && list.size() == side; };
+  const auto is_row = [&](const Json& row) {
+    return is_list(row) && std::ranges::all_of(row, &Json::is_number);
+  };
+  const Json& rows = field(object, key);
+  require(is_list(rows) && std::ranges::all_of(rows, is_row), "{}{} must be {} rows of {} numbers",
+          prefix, key, side, side);
+  return rows.get<std::array<std::array<double, side>, side>>();
+}
+
+int read_side(const Json& root, const char* key) {
+  const Json& side = field(root, key);
+  require(side.is_number_integer() && side >= 1 && side <= max_camera_side,
+          "{} must be a whole number from 1 to {}", key, max_camera_side);
+  return side.get<int>();
+}
+
+/// Throws ArgumentError.
+std::vector<Camera> cameras_in(const Json& root) {
+  const Json& version = field(root, "trilume_cameras");
+  require(version.is_null() || version == cameras_version,
+          "these cameras are from a later version of Trilume");
+  const Json& list = field(root, "cameras");
+  require(list.is_array() && !list.empty(), "there is no list of cameras under \"cameras\"");
+  const int width = read_side(root, "width");
+  const int height = read_side(root, "height");
+  std::vector<Camera> cameras;
+  for (const Json& given : list) {
+    const std::string name = fmt::format("camera {}", cameras.size());
+    const Matrix3 k = read_matrix<3>(given, "K", name + ": ");
+    const Matrix4 pose{read_matrix<4>(given, "world_to_camera", name + ": ")};
+    const Camera camera{width, height, k[0][0], k[1][1], k[0][2], k[1][2], pose};
+    require(intrinsics_of(camera) == k, "{}: K must be [[fx, 0, cx], [0, fy, cy], [0, 0, 1]]",
+            name);
+    require_camera(camera, name);
+    cameras.push_back(camera);
+  }
+  return cameras;
+}
+
+/// Throws ArgumentError.
+Matrix4 normalization_in(const Json& root) {
+  if (field(root, "normalization").is_null()) return {};
+  const Matrix4 matrix{read_matrix<4>(root, "normalization", "")};
+  require(is_affine(matrix) && !is_singular(matrix),
+          "normalization must have an inverse, and a last row of 0, 0, 0, 1");
+  return matrix;
+}
+
+}  // namespace
+
+Matrix3 intrinsics_of(const Camera& camera) {
+  return {{{camera.fx, 0, camera.cx}, {0, camera.fy, camera.cy}, {0, 0, 1}}};
+}
+
+Json describe_camera(const Camera& camera) {
+  const Vec3d eye = camera.eye();
+  return {{"K", intrinsics_of(camera)},
+          {"world_to_camera", camera.world_to_camera.rows},
+          {"eye", {eye.x, eye.y, eye.z}}};
+}
+
+Json describe_cameras(const std::vector<Camera>& cameras) {
+  Json list = Json::array();
+  for (const Camera& camera : cameras) list.push_back(describe_camera(camera));
+  return list;
+}
+
+std::string format_cameras(const std::vector<Camera>& cameras, const Matrix4& normalization) {
+  return json_line({{"trilume_cameras", cameras_version},
+                    {"width", cameras[0].width},
+                    {"height", cameras[0].height},
+                    {"normalization", normalization.rows},
+                    {"cameras", describe_cameras(cameras)}});
+}
+
+SavedCameras read_cameras(const std::filesystem::path& path) {
+  InputFile file(path);
+  file.decode_utf16();
+  const std::string text = file.read_up_to(0, file.size());
+  try {
+    const Json root = Json::parse(text);
+    return {cameras_in(root), normalization_in(root)};
+  } catch (const Json::parse_error& error) {
+    const std::string_view before = std::string_view(text).substr(0, error.byte - 1);
+    throw ParseError(file.name(), 1 + std::ranges::count(before, '\n'), "the JSON is malformed");
+  } catch (const Json::out_of_range&) {
+    throw ParseError(file.name(), 0, "a number is too large");
+  } catch (const ArgumentError& error) {
+    throw ParseError(file.name(), 0, error.what());
+  }
+}
+
+}  // namespace trilume::cli

@@ -1,0 +1,229 @@
+#include "support/job.h"
+
+#include <algorithm>
+#include <cmath>
+#include <iostream>
+
+#include <fmt/format.h>
+
+#include "trilume/core/error.h"
+#include "trilume/io/mesh_file.h"
+
+#include "core/text.h"
+#include "io/mesh/mesh_companions.h"
+#include "support/interruption.h"
+#include "support/values.h"
+
+namespace trilume::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Nothing for `auto`.
+std::optional<Device> parse_device(const std::string& name) {
+  if (name == "auto") return std::nullopt;
+  try {
+    return Device::parse(name);
+  } catch (const ArgumentError&) {
+    throw UsageError(fmt::format("{} is not auto, cpu, cuda or cuda:N", excerpt(name)));
+  }
+}
+
+int parse_threads(const std::string& text) {
+  constexpr int most_threads = 65536;
+  const int threads = parse_integer(text);
+  if (threads >= 0 && threads <= most_threads) return threads;
+  throw UsageError(fmt::format("{} is not from 0 to {}", excerpt(text), most_threads));
+}
+
+/// A stream counts as small: it arrives more slowly than the CPU parses it.
+double gigabytes_of(const fs::path& path) {
+  std::error_code error;
+  const std::uintmax_t size = fs::file_size(path, error);
+  return error ? 0 : static_cast<double>(size) / 1e9;
+}
+
+void print(const std::string& text) {
+  if (!(std::cout << text << std::flush)) {
+    throw FileError("standard output", "cannot write: " + system_cause());
+  }
+}
+
+}  // namespace
+
+std::vector<Flag> Job::common_options() {
+  return {
+      {"--device", "NAME",
+       "auto, cpu, cuda or cuda:N (default auto: whichever should finish first)",
+       [this](const std::string& text) { device_ = parse_device(text); }},
+      {"--threads", "N", "CPU threads (default: all that this process may use)",
+       [this](const std::string& text) { threads_ = parse_threads(text); }},
+      {"--memory-limit", "BYTES", "Fail rather than hold more on the device, as in 4GB",
+       [this](const std::string& text) { memory_limit_ = parse_bytes(text); }},
+      {"-q,--quiet", "", "Print no progress, warnings or summary",
+       [this](const std::string&) { quiet_ = true; }},
+      {"--json", "", "Print the result as one JSON object",
+       [this](const std::string&) { json_ = true; }},
+  };
+}
+
+std::vector<Flag> Job::mesh_options() {
+  return {
+      {"--read-budget", "BYTES", "Device memory for a file's bytes, which stream through it",
+       [this](const std::string& text) { load_options_.read_budget = parse_bytes(text); }},
+      {"--input-format", "NAME", "obj, ply, stl, gltf, csv or xyz (default: by contents and name)",
+       [this](const std::string& text) { load_options_.format = parse_format(text); }},
+  };
+}
+
+void Job::set_inputs(std::vector<fs::path> inputs) {
+  if (std::ranges::count(inputs, "-") > 1) throw UsageError("standard input can be read only once");
+  inputs_ = std::move(inputs);
+}
+
+OutputFile& Job::open_output(const fs::path& path) {
+  claim_output(path);
+  return open_claimed_output(path);
+}
+
+void Job::claim_output(const fs::path& path) {
+  if (path.empty()) throw UsageError("an output's name is empty");
+  if (is_standard_output(path)) {
+    if (json_ || writes_standard_output_) {
+      throw UsageError("standard output can take only one thing: one output, or --json");
+    }
+    writes_standard_output_ = true;
+  }
+  require_not_among(path, inputs_);
+  std::error_code error;
+  if (path == "-" || fs::is_other(path, error)) return;
+  if (fs::is_directory(path, error)) throw FileError(path, "cannot write: " + system_cause(EISDIR));
+  if (!output_paths_.emplace(resolved_path(path), path).second)
+    throw FileError(path, "two outputs cannot share one file");
+}
+
+OutputFile& Job::open_claimed_output(const fs::path& path) { return outputs_.emplace_back(path); }
+
+void Job::commit_outputs() {
+  for (OutputFile& file : outputs_) file.finish();
+  if (is_interrupted()) throw Cancelled("interrupted");
+  for (OutputFile& file : outputs_) file.commit();
+}
+
+void Job::start(double seconds_per_gigabyte, double other_seconds) {
+  double seconds = other_seconds;
+  for (const fs::path& input : inputs_) seconds += seconds_per_gigabyte * gigabytes_of(input);
+  const int cores = threads_ == 0 ? available_threads() : std::min(threads_, available_threads());
+  ContextOptions options{
+      .device = device_ ? *device_ : best_device(seconds / cores),
+      .threads = threads_,
+      .memory_limit = memory_limit_,
+      .on_warning = [this](const std::string& message) { warn(message); },
+      .on_progress =
+          [this](const Progress& progress) {
+            if (!quiet_ && (shown_stage_.empty() || progress.stage == shown_stage_))
+              progress_.show(progress);
+            return !is_interrupted();
+          }};
+  try {
+    context_.emplace(options);
+  } catch (const Error& error) {
+    if (device_ || options.device.is_cpu()) throw;
+    warn(fmt::format("using the CPU, because the GPU cannot start: {}", error.what()));
+    options.device = Device::cpu();
+    context_.emplace(options);
+  }
+  end_stage("start");
+}
+
+Context& Job::context() {
+  if (!context_) throw std::logic_error("the job has not been started");
+  return *context_;
+}
+
+Context& Job::host() {
+  if (!host_) host_.emplace(ContextOptions{.threads = threads_});
+  return *host_;
+}
+
+Mesh Job::load(const fs::path& path) {
+  Mesh mesh = load_mesh(context(), path, load_options_);
+  for (const fs::path& companion : companions_of(path, mesh)) {
+    std::error_code error;
+    if (!fs::exists(companion, error)) continue;
+    const auto output = output_paths_.find(resolved_path(companion));
+    if (output == output_paths_.end()) continue;
+    throw FileError(output->second, "this is a part of the input, which is never overwritten");
+  }
+  end_stage("read");
+  return mesh;
+}
+
+void Job::show_only_progress_of(const std::string& stage) {
+  if (shown_stage_.empty()) shown_stage_ = stage;
+}
+
+void Job::end_stage(const std::string& name) {
+  if (context_) context_->synchronize();
+  const Clock::time_point now = Clock::now();
+  const std::chrono::duration<double, std::milli> time = now - std::exchange(stage_start_, now);
+  milliseconds_[name] = std::round(1000 * (milliseconds_.value(name, 0.0) + time.count())) / 1000;
+}
+
+void Job::warn(const std::string& message) {
+  const bool is_named = subject_.empty() || message.starts_with(subject_ + ':');
+  warnings_.push_back(is_named ? message : subject_ + ": " + message);
+  progress_.clear();
+  if (!quiet_) std::cerr << "warning: " + warnings_.back() + '\n';
+}
+
+void Job::print_json() {
+  if (context_) result_["device"] = context_->device().name();
+  if (!result_.contains("device")) result_["device"] = nullptr;
+  result_["warnings"] = warnings_;
+  result_["ms"] = milliseconds_;
+  print(json_line(result_));
+}
+
+void Job::answer(const std::string& text) {
+  progress_.clear();
+  if (json_) {
+    print_json();
+  } else {
+    print(text);
+  }
+}
+
+void Job::report(const std::string& done) {
+  std::string text = fmt::format("{}\nOn {}:", done, context().device().name());
+  for (const auto& [stage, time] : milliseconds_.items()) {
+    text += fmt::format(" {} {:.1f} ms,", stage, time.get<double>());
+  }
+  text.back() = '\n';
+  answer(quiet_ || writes_standard_output_ ? "" : text);
+}
+
+void Job::report_failure(const std::string& message) {
+  progress_.clear();
+  std::cerr << message + '\n';
+  result_ = {{"error", message}};
+  if (json_ && std::cout) print_json();
+}
+
+void Job::report_bad_model(const std::string& message) {
+  progress_.clear();
+  std::cerr << message + '\n';
+  has_bad_models_ = true;
+}
+
+std::string json_line(const Json& value) {
+  return value.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+std::string counted(Index count, std::string_view noun) {
+  std::string digits = std::to_string(count);
+  for (Index i = std::ssize(digits) - 3; i > 0; i -= 3) digits.insert(i, ",");
+  return fmt::format("{} {}{}", digits, noun, count == 1 ? "" : "s");
+}
+
+}  // namespace trilume::cli

@@ -1,0 +1,111 @@
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+#include <list>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <nlohmann/json.hpp>
+
+#include "trilume/core/context.h"
+#include "trilume/io/mesh_file.h"
+
+#include "io/file/output_file.h"
+#include "support/command.h"
+#include "support/progress_bar.h"
+
+namespace trilume::cli {
+
+using Json = nlohmann::ordered_json;
+
+/// What every command has: the common options, a context, files, timings and a report.
+class Job {
+ public:
+  std::vector<Flag> common_options();
+  /// For `load`.
+  std::vector<Flag> mesh_options();
+
+  /// Names the inputs, before any output is opened.
+  void set_inputs(std::vector<std::filesystem::path> inputs);
+  /// Refuses a path that is an input or another output.
+  OutputFile& open_output(const std::filesystem::path& path);
+  /// Its two halves, for more outputs than can be open at once.
+  void claim_output(const std::filesystem::path& path);
+  OutputFile& open_claimed_output(const std::filesystem::path& path);
+  /// Makes all outputs appear, once none of them can fail any more.
+  void commit_outputs();
+
+  /// Makes the context. `auto` weighs reading the inputs, at `seconds_per_gigabyte` on one core,
+  /// and `other_seconds` of work on one core, against starting CUDA.
+  void start(double seconds_per_gigabyte, double other_seconds = 0);
+  /// Whether the device is left to `start`, so that an estimate is worth making.
+  bool chooses_device() const { return !device_; }
+  Context& context();
+  /// A CPU context for results on their way to files, outside the memory limit.
+  Context& host();
+  const MeshLoadOptions& load_options() const { return load_options_; }
+  Mesh load(const std::filesystem::path& path);
+
+  /// Keeps the progress bar to the whole, where steps within it report their own. The first call
+  /// counts.
+  void show_only_progress_of(const std::string& stage);
+  /// Adds the time since the previous stage ended, and waits for the device to include its work.
+  void end_stage(const std::string& name);
+
+  /// The command's own fields of the JSON object.
+  Json& result() { return result_; }
+  /// Prints the JSON object or else `text`, which is the command's answer.
+  void answer(const std::string& text);
+  /// Prints the JSON object or else, unless the job is quiet, what was done and how long it took.
+  void report(const std::string& done);
+  void report_failure(const std::string& message);
+  /// For a failure that does not stop the job, but makes its exit status 1.
+  void report_bad_model(const std::string& message);
+  bool has_bad_models() const { return has_bad_models_; }
+
+  /// Warnings start with this name from now on; empty for none.
+  void set_subject(std::string name) { subject_ = std::move(name); }
+  void warn(const std::string& message);
+  const std::vector<std::string>& warnings() const { return warnings_; }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  void print_json();
+
+  /// Nothing for `auto`.
+  std::optional<Device> device_;
+  int threads_ = 0;
+  std::size_t memory_limit_ = 0;
+  MeshLoadOptions load_options_;
+  bool has_bad_models_ = false;
+  bool quiet_ = false;
+  bool json_ = false;
+
+  std::vector<std::filesystem::path> inputs_;
+  /// As given, by where they lie. Streams are left out.
+  std::map<std::filesystem::path, std::filesystem::path> output_paths_;
+  std::list<OutputFile> outputs_;
+  bool writes_standard_output_ = false;
+  std::optional<Context> context_;
+  std::optional<Context> host_;
+  ProgressBar progress_;
+  /// Empty for all.
+  std::string shown_stage_;
+  Clock::time_point stage_start_ = Clock::now();
+  Json milliseconds_ = Json::object();
+  std::string subject_;
+  std::vector<std::string> warnings_;
+  Json result_ = Json::object();
+};
+
+/// Bytes that are not UTF-8 become U+FFFD.
+std::string json_line(const Json& value);
+
+/// Such as "1,234 triangles".
+std::string counted(Index count, std::string_view noun);
+
+}  // namespace trilume::cli

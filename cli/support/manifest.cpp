@@ -1,0 +1,158 @@
+#include "support/manifest.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+
+#include "trilume/core/error.h"
+
+#include "core/text.h"
+#include "io/text/line_reader.h"
+
+namespace trilume::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int manifest_version = 1;
+
+/// As JSON can hold it.
+std::string key_of(const Model& model) { return printable(model.output.native()); }
+
+/// The input's folder, less the folders that the output's name repeats.
+fs::path root_of(const fs::path& input, const fs::path& output) {
+  fs::path root = input.lexically_normal();
+  for (auto parts = std::distance(output.begin(), output.end()); parts > 0; --parts)
+    root = root.parent_path();
+  return root;
+}
+
+bool has_same_source(const Json& record, const fs::path& input) {
+  if (record.value("source", Json()) != stamp_of(input)) return false;
+  const Json companions = record.value("companions", Json::object());
+  for (const auto& [name, stamp] : companions.items()) {
+    if (stamp != stamp_of(input.parent_path() / name)) return false;
+  }
+  return true;
+}
+
+/// Null when it is not there.
+Json size_of(const fs::path& path) {
+  std::error_code error;
+  const std::uintmax_t size = fs::file_size(path, error);
+  return error ? Json() : Json(size);
+}
+
+}  // namespace
+
+Manifest::Manifest(const fs::path& folder, const std::string& name, const Json& settings)
+    : path_(folder / name),
+      header_{{"trilume_manifest", manifest_version}, {"settings", settings}} {
+  std::error_code error;
+  if (!fs::is_directory(folder, error)) return;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+    const fs::path& path = entry.path();
+    if (is_manifest_name(path) && path != path_) read(path);
+  }
+  if (fs::exists(path_)) read(path_);
+}
+
+void Manifest::open() {
+  if (!fs::exists(path_)) tidy({});
+  file_ = FileDescriptor(::open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
+  if (!file_.is_open()) throw FileError(path_, "cannot write: " + system_cause());
+  const InputFile so_far(path_);
+  if (so_far.read_up_to(so_far.size() - 1, 1) != "\n") write_all(file_, "\n");
+}
+
+void Manifest::read(const fs::path& path) {
+  const InputFile file(path);
+  LineReader lines(file, file.size());
+  const Json header = Json::parse(lines.next().value_or(""), nullptr, false);
+  if (!header.contains("trilume_manifest"))
+    throw ParseError(path, 1, "this is not one of Trilume's manifests");
+  if (header["trilume_manifest"] != manifest_version)
+    throw ParseError(path, 1, "this manifest is from a later version of Trilume");
+  if (header != header_) {
+    throw FileError(path,
+                    "this folder's outputs were made by another command or with other options; "
+                    "choose another --out-dir");
+  }
+  std::map<std::string, Json> last_records;
+  while (const std::optional<std::string> line = lines.next()) {
+    // A line that was cut short is no record, and its model is done again.
+    const Json record = Json::parse(*line, nullptr, false);
+    if (record.contains("output") && record["output"].is_string())
+      last_records[record["output"]] = record;
+  }
+  for (auto& [output, record] : last_records) {
+    if (path == path_) own_outputs_.insert(output);
+    if (record.value("status", Json()) != "failed") written_outputs_.insert(output);
+    if (const Json input = record.value("path", Json()); input.is_string())
+      roots_.insert(root_of(input.get<std::string>(), output));
+    records_[output] = std::move(record);
+  }
+}
+
+bool Manifest::is_done(const Model& model) const {
+  const fs::path output = path_.parent_path() / model.output;
+  std::error_code error;
+  if (!fs::exists(output, error)) return false;
+  if (!written_outputs_.contains(key_of(model))) {
+    throw FileError(output,
+                    "no manifest here records this file, so it is not overwritten; move it, or "
+                    "choose another --out-dir");
+  }
+  const Json& record = records_.at(key_of(model));
+  // An input that is no longer where it was is taken to have moved.
+  const Json earlier = record.value("path", Json());
+  if (earlier.is_string() && fs::exists(earlier.get<std::string>()) &&
+      !is_same_file(earlier.get<std::string>(), model.input)) {
+    throw FileError(
+        output,
+        fmt::format("the names collide: this was made from {}, and {} would replace it",
+                    printable(earlier.get<std::string>()), printable(model.input.native())));
+  }
+  const bool is_whole =
+      !record.contains("output_bytes") || record["output_bytes"] == size_of(output);
+  return record.value("status", Json()) == "done" && is_whole &&
+         has_same_source(record, model.input);
+}
+
+void Manifest::record_start(const Model& model) { append(new_record(model, "started")); }
+
+void Manifest::record_end(const Model& model, const SourceStamps& source, const std::string& error,
+                          const std::vector<std::string>& warnings) {
+  Json& record = new_record(model, error.empty() ? "done" : "failed");
+  record["warnings"] = warnings;
+  record["source"] = source.input();
+  if (!source.companions().empty()) record["companions"] = source.companions();
+  if (error.empty()) {
+    record["output_bytes"] = size_of(path_.parent_path() / model.output);
+  } else {
+    record["error"] = error;
+  }
+  append(record);
+}
+
+Json& Manifest::new_record(const Model& model, const char* status) {
+  return records_[key_of(model)] = {{"input", printable(model.input.native())},
+                                    {"path", printable(fs::absolute(model.input).native())},
+                                    {"output", key_of(model)},
+                                    {"status", status}};
+}
+
+void Manifest::append(const Json& record) {
+  if (!write_all(file_, json_line(record)))
+    throw FileError(path_, "cannot write: " + system_cause());
+}
+
+void Manifest::tidy(const std::vector<Model>& models) {
+  std::string text = json_line(header_);
+  for (const Model& model : models) own_outputs_.insert(key_of(model));
+  for (const std::string& output : own_outputs_) text += json_line(records_.at(output));
+  OutputFile file(path_);
+  file.write(text);
+  file.commit();
+}
+
+}  // namespace trilume::cli

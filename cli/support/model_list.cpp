@@ -1,0 +1,182 @@
+#include "support/model_list.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "trilume/core/error.h"
+#include "trilume/io/mesh_file.h"
+
+#include "core/math/bits.h"
+#include "core/text.h"
+#include "io/file/output_file.h"
+#include "io/text/line_reader.h"
+
+namespace trilume::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path full_path(const fs::path& path) { return fs::absolute(path).lexically_normal(); }
+
+fs::path real_path(const fs::path& path) {
+  std::error_code error;
+  const fs::path real = fs::weakly_canonical(full_path(path), error);
+  return error ? full_path(path) : real;
+}
+
+bool is_within(const fs::path& path, const fs::path& folder) {
+  return std::ranges::mismatch(folder, path).in1 == folder.end();
+}
+
+/// A .txt is more often a licence than points.
+bool is_model_name(const fs::path& path, const ListOptions& options) {
+  const std::optional<MeshFormat> format = format_from_extension(path);
+  if (format && format != MeshFormat::csv && format != MeshFormat::xyz) return true;
+  if (!options.takes_point_lists) return false;
+  const std::string extension = lower_case(path.extension().native());
+  return format ? extension != ".txt"
+                : extension == ".pts" || extension == ".asc" || extension == ".tsv";
+}
+
+/// A data set may have a manifest.jsonl of its own.
+bool is_own_manifest(const fs::path& path) {
+  return is_manifest_name(path) && fs::is_regular_file(path) &&
+         InputFile(path).read_up_to(0, 32).starts_with("{\"trilume_manifest\"");
+}
+
+/// Passes over hidden files, such as the "._name" ones of macOS, and the outputs of earlier runs.
+/// `ancestors` are the real paths of the folders above, to which a link must not lead back.
+void search_folder(const fs::path& folder, const fs::path& real_out_dir, const ListOptions& options,
+                   std::vector<fs::path> ancestors, std::vector<fs::path>& found) {
+  const fs::path real = real_path(folder);
+  if (std::ranges::count(ancestors, real) > 0) return;
+  const std::vector<fs::directory_entry> entries(fs::directory_iterator(folder), {});
+  if (!ancestors.empty() && std::ranges::any_of(entries, is_own_manifest)) return;
+  ancestors.push_back(real);
+  for (const fs::directory_entry& entry : entries) {
+    std::error_code error;
+    if (entry.path().filename().native().starts_with('.') || entry.is_other(error)) continue;
+    if (entry.is_directory(error)) {
+      search_folder(entry.path(), real_out_dir, options, ancestors, found);
+    } else if (is_model_name(entry.path(), options)) {
+      if (is_within(real, real_out_dir) && !is_within(ancestors[0], real_out_dir)) {
+        throw FileError(entry.path(),
+                        "this input lies in the output folder; choose another --out-dir");
+      }
+      found.push_back(entry.path());
+    }
+  }
+}
+
+std::vector<fs::path> files_in_folder(const fs::path& folder, const fs::path& out_dir,
+                                      const ListOptions& options) {
+  if (is_same_file(folder, out_dir))
+    throw FileError(out_dir, "the output folder cannot be the input folder");
+  std::vector<fs::path> paths;
+  try {
+    search_folder(folder, real_path(out_dir / "x").parent_path(), options, {}, paths);
+  } catch (const fs::filesystem_error& error) {
+    throw FileError(error.path1(), "cannot list the folder: " + system_cause(error.code().value()));
+  }
+  std::ranges::sort(paths, {},
+                    [](const fs::path& path) -> const std::string& { return path.native(); });
+  return paths;
+}
+
+/// Paths are relative to the list's folder, unless more of them are found from the working one.
+std::vector<fs::path> files_in_list(const fs::path& list) {
+  InputFile file(list);
+  file.decode_utf16();
+  const MeshFormat named = format_from_extension(list).value_or(MeshFormat::csv);
+  if ((named != MeshFormat::csv && named != MeshFormat::xyz) ||
+      file.read_up_to(0, 4096).find('\0') != std::string::npos) {
+    throw FileError(list, "--each takes a folder, or a text file with one path on each line");
+  }
+  std::vector<fs::path> paths;
+  LineReader lines(file, file.size());
+  while (const std::optional<std::string> line = lines.next()) {
+    std::string_view path = trimmed(*line);
+    if (path.size() > 2 && path.starts_with('"') && path.ends_with('"'))
+      path = path.substr(1, path.size() - 2);
+    if (!path.empty() && !path.starts_with('#')) paths.emplace_back(path == "-" ? "./-" : path);
+  }
+  const auto found_from = [&](const fs::path& folder) {
+    return std::ranges::count_if(
+        paths, [&](const fs::path& path) { return access((folder / path).c_str(), F_OK) == 0; });
+  };
+  const fs::path folder = list.parent_path();
+  if (!folder.empty() && found_from(folder) >= found_from("")) {
+    for (fs::path& path : paths) path = folder / path;
+  }
+  return paths;
+}
+
+fs::path common_folder(const std::vector<fs::path>& paths) {
+  fs::path common = full_path(paths[0]).parent_path();
+  for (const fs::path& path : paths) {
+    const fs::path folder = full_path(path).parent_path();
+    while (!is_within(folder, common)) common = common.parent_path();
+  }
+  return common;
+}
+
+/// The deepest of `roots` that holds the input, or else `fallback`.
+fs::path root_for(const fs::path& input, const std::set<fs::path>& roots,
+                  const fs::path& fallback) {
+  for (fs::path folder = full_path(input); folder.has_relative_path();) {
+    folder = folder.parent_path();
+    if (roots.contains(folder)) return folder;
+  }
+  return fallback;
+}
+
+}  // namespace
+
+std::uint64_t seed_for(const Model& model, std::uint64_t seed) {
+  std::uint64_t bits = mix_bits(seed);
+  for (const unsigned char byte : model.output.native()) bits = mix_bits(bits + byte);
+  return bits >> 33;
+}
+
+bool is_manifest_name(const fs::path& path) {
+  const std::string name = path.filename();
+  return name == "manifest.jsonl" || (name.starts_with("manifest-") && name.ends_with(".jsonl") &&
+                                      name.find("-of-") != std::string::npos);
+}
+
+std::vector<Model> list_models(const fs::path& source, const fs::path& out_dir,
+                               const ListOptions& options) {
+  std::error_code error;
+  const bool is_folder = fs::is_directory(source, error);
+  const std::vector<fs::path> inputs =
+      is_folder ? files_in_folder(source, out_dir, options) : files_in_list(source);
+  if (inputs.empty())
+    throw FileError(source, is_folder ? "the folder holds no mesh files" : "the list is empty");
+  const fs::path top = is_folder ? full_path(source) : common_folder(inputs);
+
+  std::set<std::string> real_inputs{real_path(source)};
+  for (const fs::path& input : inputs) real_inputs.insert(real_path(input));
+  std::map<std::string, const fs::path*> taken;
+  std::vector<Model> models;
+  for (const fs::path& input : inputs) {
+    const fs::path root = is_folder ? top : root_for(input, options.earlier_roots, top);
+    const fs::path output =
+        full_path(input).lexically_relative(root).replace_extension(options.extension_for(input));
+    const auto [other, is_new] = taken.emplace(output, &input);
+    if (!is_new) {
+      throw FileError(out_dir / output,
+                      fmt::format("the names collide: both {} and {} would be written here; list "
+                                  "one of them for a run of its own",
+                                  printable(other->second->native()), printable(input.native())));
+    }
+    if (real_inputs.contains(real_path(out_dir / output)))
+      throw FileError(out_dir / output, "this is an input, which is never overwritten");
+    models.push_back({input, output});
+  }
+  return models;
+}
+
+}  // namespace trilume::cli

@@ -1,0 +1,77 @@
+#pragma once
+
+// The values of options. Each function throws UsageError.
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "trilume/core/error.h"
+#include "trilume/core/vec.h"
+#include "trilume/io/mesh_file.h"
+
+#include "core/spellings.h"
+#include "support/command.h"
+
+namespace trilume::cli {
+
+/// With the message "'text' is not expected".
+[[noreturn]] void refuse(std::string_view text, std::string_view expected);
+
+bool is_number(std::string_view text);
+double parse_number(std::string_view text);
+/// From 0 up.
+int parse_count(std::string_view text);
+/// From 0 to infinity.
+double parse_non_negative(std::string_view text);
+/// Of either sign.
+int parse_integer(std::string_view text);
+/// From 0 to 2^53, as in 1e10.
+Index parse_large_count(std::string_view text);
+/// "I/N".
+std::pair<int, int> parse_shard(std::string_view text);
+/// From 0 to 2^64 - 1.
+std::uint64_t parse_seed(std::string_view text);
+/// Separated by commas or blanks.
+std::vector<double> parse_numbers(std::string_view text);
+/// "x,y,z".
+Vec3d parse_vector(std::string_view text);
+/// "WxH".
+Vec2i parse_size(std::string_view text);
+/// An extension, such as "ply".
+MeshFormat parse_format(std::string_view text);
+/// With its dot.
+std::string extension_of(MeshFormat format);
+/// Its place among the names.
+std::size_t find_choice(std::string_view text, std::span<const std::string_view> names);
+template <class Enum>
+Enum parse_choice(std::string_view text, Spellings names) {
+  return static_cast<Enum>(find_choice(text, names));
+}
+/// Such as "1000000", "500MB" or "2GiB".
+std::size_t parse_bytes(std::string_view text);
+/// For an option that names a file.
+std::function<void(const std::string&)> take_path(std::filesystem::path& target);
+
+/// "Tracker: min_distance must be" becomes "--min-distance must be".
+std::string as_flag_fault(const ArgumentError& error);
+
+/// Calls the library with options' values alone, so that what it refuses is bad usage.
+template <class Call>
+auto as_usage(const Call& call) {
+  try {
+    return call();
+  } catch (const ArgumentError& error) {
+    const std::string_view cause = error.what();
+    const std::size_t colon = cause.find(": ");
+    throw UsageError(
+        std::string(colon == std::string_view::npos ? cause : cause.substr(colon + 2)));
+  }
+}
+
+}  // namespace trilume::cli

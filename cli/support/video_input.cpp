@@ -1,0 +1,51 @@
+#include "support/video_input.h"
+
+#include "support/values.h"
+
+namespace trilume::cli {
+
+namespace fs = std::filesystem;
+
+Flag VideoInput::inputs_option() {
+  return {"INPUT",
+          "FILE",
+          "A video, a folder of frames, an NPY stack, or pictures; - for standard input",
+          [this](const std::string& text) { paths_.emplace_back(text); },
+          true,
+          true};
+}
+
+Flag VideoInput::fps_option() {
+  return {"--fps", "N", "In place of a video's own times, or of 30 for pictures",
+          [this](const std::string& text) {
+            const double rate = parse_number(text);
+            if (!(rate >= 1e-6 && rate <= 1e9)) throw UsageError("it must be from 1e-6 to 1e9");
+            options_.fps = rate;
+          }};
+}
+
+Flag VideoInput::damage_option() {
+  return {"--allow-damage", "", "Go on past damage that ffmpeg can patch up, with a warning",
+          [this](const std::string&) { options_.allow_damage = true; }};
+}
+
+double VideoInput::estimate_frames() const {
+  constexpr double raw_frame_bytes = 1e6;
+  constexpr double compressed_frame_bytes = 1e4;
+  std::error_code error;
+  const fs::path& first = paths_[0];
+  if (first == "-" || fs::is_other(first, error)) return INFINITY;
+  if (fs::is_directory(first, error))
+    return static_cast<double>(std::distance(fs::directory_iterator(first, error), {}));
+  const auto bytes = fs::file_size(first, error);
+  if (error || paths_.size() > 1) return static_cast<double>(paths_.size());
+  const bool is_raw = first.extension() == ".y4m" || first.extension() == ".npy";
+  return static_cast<double>(bytes) / (is_raw ? raw_frame_bytes : compressed_frame_bytes);
+}
+
+VideoReader VideoInput::open(Context& context, bool color) {
+  options_.color = color;
+  return {context, paths_, options_};
+}
+
+}  // namespace trilume::cli

@@ -1,0 +1,117 @@
+// Devices, memory, arrays and matrices.
+
+#include "bindings/bindings.h"
+#include "support/dlpack.h"
+#include "support/gil.h"
+#include "support/runtime.h"
+
+namespace trilume::python {
+namespace {
+
+using namespace nb::literals;
+
+nb::tuple describe_devices() {
+  DeviceList list;
+  {
+    const WithoutGil released;
+    list = list_devices();
+  }
+  nb::list devices;
+  for (const DeviceInfo& info : list.devices) {
+    devices.append(nb::make_tuple(info.device.name(), to_text(info.model), info.memory_bytes,
+                                  info.processors, info.compute_capability, info.problem));
+  }
+  return nb::make_tuple(devices, list.cuda_built, list.cuda_problem);
+}
+
+void configure(const nb::kwargs& values) {
+  Options options("configure", values);
+  std::optional<int> threads;
+  std::optional<std::size_t> memory_limit;
+  options.read("threads", threads);
+  options.read("memory_limit", memory_limit);
+  Runtime::get().configure(threads, memory_limit);
+}
+
+nb::tuple memory_usage(nb::handle name, bool reset_peak) {
+  const Device device = device_of(name);
+  MemoryUsage total;
+  for (const auto& context : Runtime::get().idle_contexts()) {
+    if (context->device() != device) continue;
+    total.current_bytes += context->memory_usage().current_bytes;
+    total.peak_bytes += context->memory_usage().peak_bytes;
+    if (reset_peak) context->reset_peak_memory();
+  }
+  return nb::make_tuple(total.current_bytes, total.peak_bytes);
+}
+
+void release_cached_memory() {
+  Runtime& runtime = Runtime::get();
+  for (const auto& context : runtime.idle_contexts()) {
+    runtime.free_retired(*context);
+    context->release_cached_memory();
+  }
+}
+
+/// It stays where it is, unless a device is named.
+Tensor as_tensor(nb::handle object, nb::handle device, std::string_view function,
+                 std::string_view name) {
+  Call finding(function, Device::cpu());
+  Given given = borrow(finding, object, name);
+  finding.run([](Context&) {});
+  if (given.tensor.storage->bytes == 0) given.tensor.storage->is_shared = true;
+  Call call(function, device.is_none() ? given.tensor.device() : device_of(device));
+  const bool numpy_lacks_type = given.tensor.type.kind == NumberType::Kind::bfloat;
+  const NumberType type = numpy_lacks_type ? number_type<float> : given.tensor.type;
+  return conform(call, given, type, given.tensor.shape, type.bytes);
+}
+
+Tensor copy_tensor(const Tensor& tensor, nb::handle device) {
+  Call call("copy", device_of(device));
+  if (tensor.storage->is_shared) call.wait_for(tensor.device());
+  return copy_of(call, tensor);
+}
+
+void bind_tensor(nb::module_& module) {
+  nb::class_<Tensor>(module, "Tensor")
+      .def_prop_ro("shape", [](const Tensor& t) { return nb::tuple(nb::cast(t.shape)); })
+      .def_prop_ro("dtype", [](const Tensor& t) { return name_of(t.type); })
+      .def_prop_ro("device", [](const Tensor& t) { return t.device().name(); })
+      .def_prop_ro("address",
+                   [](const Tensor& t) { return reinterpret_cast<std::uintptr_t>(t.data); })
+      .def_ro("is_read_only", &Tensor::is_read_only)
+      .def("read_only",
+           [](Tensor t) {
+             t.is_read_only = true;
+             return t;
+           })
+      .def("share", [](const Tensor& t) { t.storage->share(); })
+      .def("copy", copy_tensor)
+      .def("capsule", export_dlpack)
+      .def("dlpack_device", [](const Tensor& t) { return dlpack_device(t.device()); });
+  module.def("as_tensor", as_tensor, "object"_a.none(), "device"_a.none(), "function"_a, "name"_a);
+}
+
+template <Matrix4 (*make)(Vec3d)>
+void bind_matrix(nb::module_& module, const char* function, const char* name) {
+  module.def(
+      function, [=](nb::handle value) { return make(value_of<Vec3d>(value, {function, name})); },
+      "value"_a.none());
+}
+
+}  // namespace
+
+void bind_core(nb::module_& module) {
+  module.def("list_devices", describe_devices);
+  module.def("device_name", [](nb::handle device) { return device_of(device).name(); });
+  module.def("configure", configure);
+  module.def("memory_usage", memory_usage);
+  module.def("release_cached_memory", release_cached_memory);
+  module.def("start_afresh", Runtime::start_afresh);
+  bind_tensor(module);
+  bind_matrix<Matrix4::translation>(module, "translation", "offset");
+  bind_matrix<Matrix4::scaling>(module, "scaling", "factors");
+  bind_matrix<Matrix4::rotation>(module, "rotation", "degrees");
+}
+
+}  // namespace trilume::python

@@ -1,0 +1,184 @@
+// Image kernels.
+
+#include "trilume/image/geometry.h"
+
+#include "core/require.h"
+#include "image/filter/filter_chain.h"
+#include "image/pixels.h"
+#include "image/spellings.h"
+#include "io/table/kernel_file.h"
+#include "support/images.h"
+
+namespace trilume::python {
+namespace {
+
+/// A kernel on one image or a batch.
+class ImageCall : public Call {
+ public:
+  ImageCall(std::string_view function, nb::handle device, nb::handle image,
+            const nb::kwargs& values)
+      : Call(function, device_of(device)),
+        options(function, values),
+        in(borrow_image(*this, image, "image")),
+        like(in.view) {}
+
+  /// Calls `kernel(context, in, out)`.
+  template <class Kernel>
+  nb::object apply(const Kernel& kernel) {
+    const ImageResult result = make_result(*this, in, like, options.find("out"));
+    run([&](Context& context) { kernel(context, in.view, result.view); });
+    return result.object;
+  }
+
+  Border border() {
+    Border chosen;
+    options.choose("border", border_names, chosen.mode);
+    options.read("border_value", chosen.value);
+    require(chosen.value == 0 || chosen.mode == Border::constant || chosen.mode == Border::ignore,
+            "{}: border_value needs border='constant'", function());
+    return chosen;
+  }
+
+  void read_type() {
+    constexpr ScalarType types[] = {ScalarType::uint8, ScalarType::uint16, ScalarType::float32};
+    int index = -1;
+    options.choose("dtype", {"uint8", "uint16", "float32"}, index);
+    if (index >= 0) like.type = types[index];
+  }
+
+  void read_size() {
+    std::optional<Vec2i> size;
+    options.read("size", size);
+    if (!size) return;
+    require(std::min(size->x, size->y) >= 1 && std::max(size->x, size->y) <= max_row_values / 4,
+            "{}: size must be from 1 to {} on a side, not ({}, {})", function(), max_row_values / 4,
+            size->x, size->y);
+    like.width = size->x;
+    like.height = size->y;
+  }
+
+  Interpolation interpolation() {
+    Interpolation chosen = Interpolation::linear;
+    options.choose("interpolation", {"nearest", "linear", "cubic", "area"}, chosen);
+    return chosen;
+  }
+
+  Options options;
+  const ImageArgument in;
+  /// The result's size and type.
+  ImageView like;
+};
+
+template <class Work>
+void bind_kernel(nb::module_& module, const char* name, Work work) {
+  module.def(name, [=](std::string_view function, nb::handle device, nb::handle image,
+                       const nb::kwargs& values) {
+    ImageCall call(function, device, image, values);
+    return work(call);
+  });
+}
+
+nb::object apply_chain(ImageCall& call) {
+  FilterChain chain{.border = call.border()};
+  Options& options = call.options;
+  options.read("gray", chain.gray);
+  options.read("sobel", chain.sobel);
+  options.read("transpose", chain.transpose);
+  options.read("float32", chain.as_float);
+  for (const auto& [name, step] :
+       {std::pair{"box", &chain.box}, {"gaussian", &chain.gaussian}, {"kernel", &chain.kernel}})
+    *step = nb::cast<std::optional<Filter>>(options.find(name));
+  call.like = chain.result_of(call.in.view);
+  return call.apply([&](auto&&... parts) { chain.apply(parts...); });
+}
+
+nb::object apply_filter(ImageCall& call) {
+  const auto weights = nb::cast<Filter>(call.options.find("weights"));
+  const auto second = nb::cast<std::optional<Filter>>(call.options.find("second"));
+  const Border border = call.border();
+  call.read_type();
+  return call.apply([&](Context& context, const ImageView& in, const MutableImageView& out) {
+    second ? gradient_magnitude(context, in, weights, *second, out, border)
+           : filter(context, in, weights, out, border);
+  });
+}
+
+nb::object apply_warp(ImageCall& call) {
+  const auto matrix = nb::cast<Homography>(call.options.find("matrix"));
+  const Border border = call.border();
+  const Interpolation interpolation = call.interpolation();
+  call.read_size();
+  return call.apply([&](Context& context, const ImageView& in, const MutableImageView& out) {
+    warp(context, in, matrix, out, interpolation, border);
+  });
+}
+
+template <class T>
+T argument_of(nb::handle value, std::string_view name) {
+  return value_of<T>(value, {"filter", name});
+}
+
+template <class T>
+std::optional<T> optional_of(nb::handle value, std::string_view name) {
+  return value.is_none() ? std::nullopt : std::optional(argument_of<T>(value, name));
+}
+
+ImageAxis axis_of(nb::handle name) {
+  return static_cast<ImageAxis>(choice_of(name, {"filter", "axis"}, {"x", "y"}));
+}
+
+void bind_weights(nb::module_& module) {
+  using nb::handle;
+  using Numbers = std::vector<double>;
+  nb::class_<Filter>(module, "Filter")
+      .def_static(
+          "box",
+          [](handle width, handle height) {
+            return Filter::box(argument_of<int>(width, "the box's side"),
+                               optional_of<int>(height, "height"));
+          },
+          nb::arg().none(), nb::arg().none())
+      .def_static(
+          "gaussian",
+          [](handle sigma, handle radius, handle axis) {
+            const auto spread = argument_of<double>(sigma, "sigma");
+            const std::optional<int> reach = optional_of<int>(radius, "radius");
+            return axis.is_none() ? Filter::gaussian(spread, reach)
+                                  : Filter::gaussian_derivative(axis_of(axis), spread, reach);
+          },
+          nb::arg().none(), nb::arg().none(), nb::arg().none())
+      .def_static("sobel", [](handle axis) { return Filter::sobel(axis_of(axis)); })
+      .def_static("scharr", [](handle axis) { return Filter::scharr(axis_of(axis)); })
+      .def_static("separable",
+                  [](handle along_x, handle along_y) {
+                    return Filter::separable(argument_of<Numbers>(along_x, "along_x"),
+                                             argument_of<Numbers>(along_y, "along_y"));
+                  })
+      .def_static("kernel", &Filter::kernel)
+      .def_static("read", [](const std::filesystem::path& path) {
+        return Call("filter", Device::cpu()).run([&](Context& context) {
+          return std::optional(read_kernel(context, path));
+        });
+      });
+}
+
+}  // namespace
+
+void bind_filters(nb::module_& module) {
+  bind_weights(module);
+  bind_kernel(module, "filter_chain", apply_chain);
+  bind_kernel(module, "filter", apply_filter);
+  bind_kernel(module, "warp", apply_warp);
+  bind_kernel(module, "resize", [](ImageCall& call) {
+    const Interpolation interpolation = call.interpolation();
+    call.read_size();
+    return call.apply([&](auto&&... parts) { resize(parts..., interpolation); });
+  });
+  bind_kernel(module, "halve", [](ImageCall& call) {
+    call.like.width = (call.like.width + 1) / 2;
+    call.like.height = (call.like.height + 1) / 2;
+    return call.apply([](auto&&... parts) { halve(parts...); });
+  });
+}
+
+}  // namespace trilume::python

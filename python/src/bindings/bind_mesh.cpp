@@ -1,0 +1,242 @@
+// Meshes, their files and their kernels.
+
+#include "trilume/io/mesh_file.h"
+#include "trilume/mesh/check.h"
+#include "trilume/mesh/measure.h"
+#include "trilume/mesh/normals.h"
+#include "trilume/mesh/transform.h"
+#include "trilume/mesh/vertex_buffer.h"
+#include "trilume/mesh/weld.h"
+#include "trilume/render/surfels.h"
+
+#include "bindings/mesh_fields.h"
+#include "io/file/output_file.h"
+#include "io/mesh/mesh_companions.h"
+#include "spatial/sign/sign_rule.h"
+#include "spatial/spellings.h"
+#include "support/errors.h"
+
+namespace trilume::python {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace nb::literals;
+
+/// Calls `work(context, mesh)` once other libraries' writes to the mesh have ended.
+template <class Work>
+auto on_mesh(std::string_view function, const MeshHandle& handle, const Work& work) {
+  Call call(function, handle.device);
+  call.wait_for(handle.device);
+  return call.run([&](Context& context) { return work(context, std::as_const(*handle.mesh)); });
+}
+
+template <class Change>
+MeshHandle changed_copy(std::string_view function, const MeshHandle& handle, const Change& change) {
+  return on_mesh(function, handle, [&](Context& context, const Mesh& mesh) {
+    MeshHandle copied{std::make_shared<Mesh>(to_device(context, mesh)), handle.device};
+    change(context, *copied.mesh);
+    return copied;
+  });
+}
+
+MeshHandle copy_to(const MeshHandle& handle, nb::handle device) {
+  Call call("to", device_of(device));
+  call.wait_for(handle.device);
+  Context& source = call.context_on(handle.device);
+  Context& host = call.context_on(Device::cpu());
+  return call.run([&](Context& context) {
+    const Mesh& mesh = *handle.mesh;
+    Mesh copied = call.device().is_cpu() ? to_host(source, mesh, host)
+                  : handle.device.is_cpu() || handle.device == call.device()
+                      ? to_device(context, mesh)
+                      : to_device(context, to_host(source, mesh, host));
+    return MeshHandle{std::make_shared<Mesh>(std::move(copied)), call.device()};
+  });
+}
+
+std::optional<MeshFormat> read_format(Options& options) {
+  if (options.find("format").is_none()) return {};
+  MeshFormat format{};
+  options.choose("format", {"obj", "ply", "stl", "gltf", "csv", "xyz"}, format);
+  return format;
+}
+
+MeshLoadOptions read_load_options(std::string_view function, nb::handle values) {
+  Options options(function, values);
+  MeshLoadOptions load{.format = read_format(options)};
+  options.read("read_budget", load.read_budget);
+  return load;
+}
+
+MeshHandle load(nb::handle file, nb::handle device, const nb::kwargs& values) {
+  const auto path = value_of<fs::path>(file, {"load", "path"});
+  const MeshLoadOptions options = read_load_options("load", values);
+  Call call("load", device_of(device));
+  return call.run([&](Context& context) {
+    return MeshHandle{std::make_shared<Mesh>(load_mesh(context, path, options)), call.device()};
+  });
+}
+
+/// For each file, a mesh or an exception, and its warnings.
+nb::list load_many(nb::handle files, nb::handle device, const nb::kwargs& values) {
+  const auto paths = value_of<std::vector<fs::path>>(files, {"load_many", "paths"});
+  const MeshLoadOptions options = read_load_options("load_many", values);
+  Call call("load_many", device_of(device));
+  std::vector<LoadedMesh> all;
+  call.run([&](Context& context) {
+    load_meshes(
+        context, paths, [&](LoadedMesh loaded) { all.push_back(std::move(loaded)); }, options);
+  });
+  nb::list results;
+  for (LoadedMesh& loaded : all) {
+    nb::list warnings;
+    for (const std::string& warning : loaded.warnings) warnings.append(to_text(warning));
+    results.append(nb::make_tuple(
+        loaded.error
+            ? to_exception(loaded.error)
+            : nb::cast(MeshHandle{std::make_shared<Mesh>(std::move(loaded.mesh)), call.device()}),
+        warnings));
+  }
+  return results;
+}
+
+void save(const MeshHandle& handle, nb::handle file, const nb::kwargs& values) {
+  const auto path = value_of<fs::path>(file, {"save", "path"});
+  Options options("save", values);
+  MeshSaveOptions chosen{.format = read_format(options)};
+  options.read("ascii", chosen.ascii);
+  on_mesh("save", handle,
+          [&](Context& context, const Mesh& mesh) { save_mesh(context, mesh, path, chosen); });
+}
+
+/// The counts of faults, and the rule for signs that they call for.
+nb::tuple check_mesh(const MeshHandle& handle) {
+  const MeshCheck found = on_mesh("check", handle, check);
+  const nb::tuple counts =
+      nb::make_tuple(found.open_edges, found.flipped_edges, found.non_manifold_edges,
+                     found.duplicate_faces, found.degenerate_faces);
+  return nb::make_tuple(counts, spelling_of(sign_rule_for(found), sign_rule_names));
+}
+
+Tensor smooth_corners(const MeshHandle& handle, const nb::kwargs& values) {
+  CornerNormalOptions options;
+  Options("corner_normals", values).read("crease_angle", options.crease_angle);
+  return on_mesh("corner_normals", handle, [&](Context& context, const Mesh& mesh) {
+    return Tensor::adopt(corner_normals(context, mesh, options), handle.device,
+                         {mesh.triangles.size(), 3});
+  });
+}
+
+MeshHandle surfels(const MeshHandle& handle, const nb::kwargs& values) {
+  SurfelOptions options;
+  Options("surfels", values).read("radius", options.radius);
+  return on_mesh("surfels", handle, [&](Context& context, const Mesh& cloud) {
+    return MeshHandle{std::make_shared<Mesh>(make_surfels(context, cloud, options)), handle.device};
+  });
+}
+
+nb::tuple vertex_buffer(const MeshHandle& handle) {
+  const auto made =
+      std::make_shared<VertexBuffer>(on_mesh("vertex_buffer", handle, make_vertex_buffer));
+  constexpr Index width = sizeof(Vertex) / sizeof(float);
+  const Index count = made->vertices.size();
+  const View<const float> numbers(reinterpret_cast<const float*>(made->vertices.data()),
+                                  count * width, handle.device);
+  const Index triangles = made->indices.size() / 3;
+  return nb::make_tuple(Tensor::over(made, numbers, {count, width}),
+                        Tensor::adopt(std::move(made->indices), handle.device, {triangles, 3}),
+                        Tensor::adopt(std::move(made->colors), handle.device));
+}
+
+template <class Vector>
+using TransformAll = void (*)(Context&, const Matrix4&, View<const Vector>, View<Vector>);
+
+/// Returns `out`, or else a new array.
+template <class Vector>
+nb::object transform_array(Call& call, TransformAll<Vector> transform_all, nb::handle matrix,
+                           const Given& given, nb::handle out) {
+  const auto by = value_of<Matrix4>(matrix, call.argument("matrix"));
+  const Tensor input =
+      conform<Vector>(call, given, given.rows(call, ElementTraits<Vector>::shape()));
+  const Tensor output =
+      out.is_none() ? Tensor::allocate(call.context(), input.type, input.shape)
+                    : borrow_output(call, out, "out", input.type, input.shape, alignof(Vector));
+  call.run([&](Context& context) {
+    transform_all(context, by, input.view<const Vector>(), output.view<Vector>());
+  });
+  return out.is_none() ? to_array(output) : nb::borrow(out);
+}
+
+nb::object move_points(nb::handle device, nb::handle matrix, nb::handle points, nb::handle out) {
+  Call call("transform_points", device_of(device));
+  const Given given = borrow(call, points, "points");
+  const Shape& shape = given.tensor.shape;
+  return with_real(given.needs_float64(), [&]<class Real>(Real) {
+    return !shape.empty() && shape.back() == 4
+               ? transform_array<Vec4<Real>>(call, transform_points, matrix, given, out)
+               : transform_array<Vec3<Real>>(call, transform_points, matrix, given, out);
+  });
+}
+
+nb::object turn_normals(nb::handle device, nb::handle matrix, nb::handle normals, nb::handle out) {
+  Call call("transform_normals", device_of(device));
+  return transform_array<Vec3f>(call, transform_normals, matrix, borrow(call, normals, "normals"),
+                                out);
+}
+
+/// For a function that takes nothing but the mesh.
+template <class Result>
+void bind_measure(nb::class_<MeshHandle>& type, const char* name,
+                  Result (*measure)(Context&, const Mesh&)) {
+  type.def(name, [=](const MeshHandle& handle) {
+    if constexpr (std::is_same_v<Result, Buffer<Vec3f>>) {
+      return Tensor::adopt(on_mesh(name, handle, measure), handle.device);
+    } else {
+      return on_mesh(name, handle, measure);
+    }
+  });
+}
+
+}  // namespace
+
+void bind_mesh(nb::module_& module) {
+  nb::class_<MeshHandle> type(module, "Mesh");
+  type.def_prop_ro("device", [](const MeshHandle& handle) { return handle.device.name(); })
+      .def("field", mesh_field)
+      .def("copy_to", copy_to)
+      .def("save", save)
+      .def("check", check_mesh)
+      .def("corner_normals", smooth_corners)
+      .def("surfels", surfels)
+      .def("vertex_buffer", vertex_buffer)
+      .def("welded", [](const MeshHandle& handle) { return changed_copy("welded", handle, weld); })
+      .def("transformed", [](const MeshHandle& handle, nb::handle matrix) {
+        const auto by = value_of<Matrix4>(matrix, {"transformed", "matrix"});
+        return changed_copy("transformed", handle,
+                            [&](Context& context, Mesh& mesh) { transform(context, by, mesh); });
+      });
+  bind_measure<Box3d>(type, "bounds", bounds);
+  bind_measure(type, "triangle_bounds", triangle_bounds);
+  bind_measure(type, "area", area);
+  bind_measure(type, "is_closed", is_closed);
+  bind_measure(type, "count_vertices", count_vertices);
+  bind_measure(type, "normalizing_matrix", normalizing_matrix);
+  bind_measure(type, "face_normals", face_normals);
+  bind_measure(type, "vertex_normals", vertex_normals);
+
+  module.def("make_mesh", mesh_from_fields);
+  module.def("load", load);
+  module.def("load_many", load_many);
+  module.def("require_no_part",
+             [](const fs::path& output, const fs::path& input, const MeshHandle& held) {
+               std::vector<fs::path> parts{input};
+               for (const fs::path& path : companions_of(input, *held.mesh)) parts.push_back(path);
+               require_not_among(output, parts);
+             });
+  module.def("transform_points", move_points, "device"_a, "matrix"_a.none(), "points"_a.none(),
+             "out"_a.none());
+  module.def("transform_normals", turn_normals, "device"_a, "matrix"_a.none(), "normals"_a.none(),
+             "out"_a.none());
+}
+
+}  // namespace trilume::python

@@ -1,0 +1,301 @@
+// Simulations, their films, and whole runs.
+
+#include <algorithm>
+
+#include "bindings/soft_world.h"
+#include "core/text.h"
+#include "softbody/files/scene_reader.h"
+#include "support/held.h"
+
+namespace trilume::python {
+namespace {
+
+namespace fs = std::filesystem;
+namespace sb = softbody;
+
+/// A simulation, with the rest of its Python `World`.
+struct Run {
+  sb::Simulation simulation;
+  sb::FilmOptions film;
+  std::vector<fs::path> files;
+};
+using HeldRun = Held<Run>;
+using HeldFilm = Held<sb::Film>;
+
+/// `start(context)` makes the simulation of `read`.
+template <class Start>
+HeldRun hold(Call& call, const sb::WorldFile& read, const Start& start) {
+  return HeldRun(call.run([&](Context& context) {
+    return std::make_unique<Run>(Run{start(context), read.film, read.files});
+  }));
+}
+
+/// A call of a simulation's method, with its keyword arguments.
+class Method : public Call {
+ public:
+  Method(std::string_view function, Run& run, nb::handle values)
+      : Call(function, run.simulation.device()),
+        simulation(run.simulation),
+        given(function, values) {}
+
+  template <class T>
+  T value(const char* name) {
+    return value_of<T>(given.find(name), argument(name));
+  }
+
+  /// The argument of that name, which is a number or a name.
+  int body() {
+    const std::vector<sb::Body>& bodies = simulation.world().bodies;
+    if (!nb::isinstance<nb::str>(given.find("body"))) return value<int>("body");
+    const auto name = value<std::string>("body");
+    const auto found = std::ranges::find(bodies, name, &sb::Body::name);
+    if (!name.empty() && found != bodies.end()) return static_cast<int>(found - bodies.begin());
+    std::vector<std::string_view> names;
+    for (const sb::Body& body : bodies) {
+      if (!body.name.empty()) names.push_back(body.name);
+    }
+    throw ArgumentError(fmt::format("{}: {}", function(), describe_unknown("body", name, names)));
+  }
+
+  sb::Simulation& simulation;
+  Options given;
+};
+
+template <class Result>
+void bind_method(nb::class_<HeldRun>& type, const char* name, Result (*method)(Method&)) {
+  type.def(name, [=](HeldRun& held, const nb::kwargs& values) {
+    const HeldRun::Use run(held, name);
+    Method call(name, *run, values);
+    return method(call);
+  });
+}
+
+HeldRun make_simulation(nb::handle device, nb::handle world) {
+  Call call("Simulation", device_of(device));
+  const sb::WorldFile read = world_from(call, world);
+  return hold(call, read, [&](Context& context) { return sb::Simulation(context, read.world); });
+}
+
+nb::tuple status_of(HeldRun& held) {
+  const HeldRun::Use run(held, "Simulation");
+  const sb::Simulation& simulation = run->simulation;
+  nb::list counts;
+  for (int body = 0; body < std::ssize(simulation.world().bodies); ++body)
+    counts.append(simulation.point_count(body));
+  return nb::make_tuple(simulation.device().name(), simulation.time(), simulation.steps(),
+                        simulation.time_step(), counts);
+}
+
+nb::object world_of(HeldRun& held) {
+  const HeldRun::Use run(held, "world");
+  Call call("world", run->simulation.device());
+  return to_python(call, {run->simulation.world(), run->film, run->files});
+}
+
+void advance_to(Method& call) {
+  const auto time = call.value<double>("time");
+  call.run([&](Context& context) { call.simulation.advance_to(context, time); });
+}
+
+Tensor adopt_tensors(Buffer<sb::Symmetric3f> buffer, Device device) {
+  constexpr Index width = std::tuple_size_v<sb::Symmetric3f>;
+  const Index count = buffer.size();
+  const View<const float> numbers(reinterpret_cast<const float*>(buffer.data()), count * width,
+                                  device);
+  return Tensor::over(std::make_shared<Buffer<sb::Symmetric3f>>(std::move(buffer)), numbers,
+                      {count, width});
+}
+
+nb::tuple points_of(Method& call) {
+  const int body = call.body();
+  sb::Points points =
+      call.run([&](Context& context) { return call.simulation.points(context, body); });
+  nb::list arrays = adopt_all(call.device(), points.rest, points.position, points.velocity,
+                              points.force, points.volume, points.von_mises, points.plastic_strain,
+                              points.temperature, points.piece);
+  arrays.append(adopt_tensors(std::move(points.strain), call.device()));
+  arrays.append(adopt_tensors(std::move(points.stress), call.device()));
+  return nb::make_tuple(points.origin, arrays);
+}
+
+nb::tuple measure_body(Method& call) {
+  const int body = call.body();
+  const sb::Measures sums =
+      call.run([&](Context& context) { return call.simulation.measure(context, body); });
+  return nb::make_tuple(sums.volume, sums.mass, sums.center_of_mass, sums.momentum,
+                        sums.angular_momentum, sums.kinetic_energy, sums.elastic_energy,
+                        sums.bounds, sums.pieces, sums.broken_bonds, sums.molten_points);
+}
+
+nb::tuple reaction_of(Method& call) {
+  const int body = call.body();
+  const auto pin = call.value<int>("pin");
+  const sb::Reaction reaction =
+      call.run([&](Context& context) { return call.simulation.reaction(context, body, pin); });
+  return nb::make_tuple(reaction.force, reaction.torque);
+}
+
+/// A copy, because the simulation moves its own.
+MeshHandle surface_of(Method& call) {
+  const int body = call.body();
+  return call.run([&](Context& context) {
+    const std::shared_ptr<const Mesh> surface = call.simulation.surface(context, body);
+    return MeshHandle{std::make_shared<Mesh>(to_device(context, *surface)), call.device()};
+  });
+}
+
+template <class T>
+Tensor for_each_point(Method& call, const char* name, int body) {
+  const nb::handle values = call.given.find(name);
+  if (values.is_none()) return {};
+  return conform<T>(call, borrow(call, values, name), {call.simulation.point_count(body)});
+}
+
+void set_points(Method& call) {
+  const int body = call.body();
+  const Tensor displacement = for_each_point<Vec3f>(call, "displacement", body);
+  const Tensor velocity = for_each_point<Vec3f>(call, "velocity", body);
+  const Tensor temperature = for_each_point<float>(call, "temperature", body);
+  call.run([&](Context& context) {
+    call.simulation.set_points(context, body,
+                               {displacement.view<const Vec3f>(), velocity.view<const Vec3f>(),
+                                temperature.view<const float>()});
+  });
+}
+
+void set_gravity(Method& call) { call.simulation.set_gravity(call.value<Vec3d>("gravity")); }
+
+void move_pin(Method& call) {
+  call.simulation.move_pin(call.body(), call.value<int>("pin"),
+                           keyframe_from(call, call.given.find("target"), "target"));
+}
+
+void cut_body(Method& call) {
+  const int body = call.body();
+  const sb::Cut cut = cut_from(call, call.given.find("cut"), "cut");
+  call.run([&](Context& context) { call.simulation.cut(context, body, cut); });
+}
+
+HeldFilm make_film(HeldRun& held, const nb::dict& values) {
+  const HeldRun::Use run(held, "Film");
+  Method call("Film", *run, values);
+  sb::Overrides overrides;
+  read_film_overrides(call.given, overrides);
+  call.given.refuse_others();
+  sb::FilmOptions options = run->film;
+  apply_overrides(overrides, options);
+  return HeldFilm(call.run([&](Context& context) {
+    return std::make_unique<sb::Film>(context, call.simulation, options);
+  }));
+}
+
+Tensor render_frame(HeldFilm& held_film, HeldRun& held_run) {
+  const HeldFilm::Use film(held_film, "render");
+  const HeldRun::Use run(held_run, "render");
+  Call call("render", run->simulation.device());
+  return adopt_image(
+      call.run([&](Context& context) { return film->render(context, run->simulation); }),
+      {film->camera().height, film->camera().width});
+}
+
+nb::object preset_material(const nb::kwargs& values) {
+  Call call("preset", Device::cpu());
+  return to_python(call, sb::preset(value_of<std::string>(values["name"], call.argument("name"))));
+}
+
+nb::object load_scene_file(nb::handle device, const nb::kwargs& values) {
+  Call call("load_world", device_of(device));
+  const auto path = value_of<fs::path>(values["path"], call.argument("path"));
+  return to_python(call, call.run([&](Context& context) { return sb::load_world(context, path); }));
+}
+
+sb::OutputFiles read_outputs(Options& given) {
+  sb::OutputFiles files;
+  given.read("output", files.surface);
+  given.read("points", files.points);
+  given.read("picture", files.picture);
+  given.read("video", files.video);
+  return files;
+}
+
+sb::Overrides read_overrides(Options& given) {
+  sb::Overrides overrides;
+  given.read("duration", overrides.duration);
+  given.read("fps", overrides.fps);
+  if (!given.find("integrator").is_none())
+    given.choose("integrator", sb::integrator_names, overrides.integrator.emplace());
+  given.read("time_step", overrides.time_step);
+  Options camera("simulate", given.find("camera"));
+  read_film_overrides(camera, overrides);
+  camera.refuse_others();
+  return overrides;
+}
+
+/// Of either a `world` or a `scene` file.
+HeldRun run_to_files(nb::handle device, const nb::kwargs& values) {
+  Call call("simulate", device_of(device));
+  Options given(call.function(), values);
+  sb::OutputFiles files = read_outputs(given);
+  const sb::Overrides overrides = read_overrides(given);
+  const nb::handle world = given.find("world");
+  // One of them may be that the run will take hours.
+  const auto warn_early = [&](std::string_view stage) {
+    if (stage == "sample") call.give_warnings_so_far();
+  };
+
+  if (world.is_none()) {
+    const auto file = value_of<fs::path>(given.find("scene"), call.argument("scene"));
+    const TomlValue scene = call.run([&](Context&) { return TomlValue::read(file); });
+    const sb::WorldFile read =
+        call.run([&](Context& context) { return sb::read_world(context, scene, overrides); });
+    return hold(call, read, [&](Context& context) {
+      return sb::simulate_scene(context, scene, read, files, warn_early);
+    });
+  }
+  sb::WorldFile read = world_from(call, world);
+  apply_overrides(overrides, read.world);
+  apply_overrides(overrides, read.film);
+  files.inputs = read.files;
+  return hold(call, read, [&](Context& context) {
+    return sb::simulate(context, read.world, files, read.film, warn_early);
+  });
+}
+
+}  // namespace
+
+void bind_soft_bodies(nb::module_& module) {
+  using namespace nb::literals;
+  nb::class_<HeldRun> type(module, "Simulation");
+  type.def_static("make", make_simulation, "device"_a, "world"_a.none())
+      .def("status", status_of)
+      .def("world", world_of)
+      .def("frame_count",
+           [](HeldRun& held) {
+             return frame_count(HeldRun::Use(held, "frames")->simulation.world());
+           })
+      .def("frame_time", [](HeldRun& held, Index frame) {
+        return frame_time(HeldRun::Use(held, "frames")->simulation.world(), frame);
+      });
+  bind_method(type, "advance_to", advance_to);
+  bind_method(type, "points", points_of);
+  bind_method(type, "measure", measure_body);
+  bind_method(type, "reaction", reaction_of);
+  bind_method(type, "surface", surface_of);
+  bind_method(type, "set_points", set_points);
+  bind_method(type, "set_gravity", set_gravity);
+  bind_method(type, "move_pin", move_pin);
+  bind_method(type, "cut", cut_body);
+
+  nb::class_<HeldFilm>(module, "Film")
+      .def_static("make", make_film)
+      .def("camera",
+           [](HeldFilm& held) { return to_fields(HeldFilm::Use(held, "camera")->camera()); })
+      .def("render", render_frame);
+
+  module.def("preset_names", sb::preset_names);
+  module.def("preset", preset_material);
+  module.def("load_world", load_scene_file);
+  module.def("simulate", run_to_files);
+}
+
+}  // namespace trilume::python

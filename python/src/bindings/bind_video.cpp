@@ -1,0 +1,93 @@
+// Reading and writing video.
+
+#include "trilume/video/video_writer.h"
+
+#include "support/held.h"
+#include "support/images.h"
+
+namespace trilume::python {
+namespace {
+
+namespace fs = std::filesystem;
+using Reader = Held<VideoReader>;
+using Writer = Held<VideoWriter>;
+
+Reader open_reader(nb::handle device, const nb::kwargs& values) {
+  Call call("VideoReader", device_of(device));
+  Options options(call.function(), values);
+  std::vector<fs::path> inputs;
+  VideoOptions chosen;
+  options.read("inputs", inputs);
+  options.read("color", chosen.color);
+  options.read("fps", chosen.fps);
+  options.read("allow_damage", chosen.allow_damage);
+  return Reader(call.run(
+      [&](Context& context) { return std::make_unique<VideoReader>(context, inputs, chosen); }));
+}
+
+nb::tuple describe(Reader& held) {
+  const Reader::Use reader(held, "VideoReader");
+  const VideoInfo& info = reader->info();
+  return nb::make_tuple(reader->device().name(), info.width, info.height, info.fps, reader->files(),
+                        info);
+}
+
+nb::object read_frame(Reader& held) {
+  const Reader::Use reader(held, "VideoReader");
+  Call call("VideoReader", reader->device());
+  std::optional<Tensor> image;
+  Tensor luma;
+  const std::optional<VideoFrame> frame = call.run([&](Context& context) {
+    const std::optional<VideoFrame> next = reader->read(context);
+    if (!next) return next;
+    luma = copy_to_tensor(context, next->luma);
+    if (next->image.data != nullptr) image = copy_to_tensor(context, next->image);
+    return next;
+  });
+  if (!frame) return nb::none();
+  return nb::make_tuple(frame->index, frame->time, image, luma);
+}
+
+Writer open_writer(const nb::kwargs& values) {
+  Options options("VideoWriter", values);
+  auto like = nb::cast<std::optional<VideoInfo>>(options.find("like")).value_or(VideoInfo{});
+  options.read("fps", like.fps);
+  return Writer(std::make_unique<VideoWriter>(
+      value_of<fs::path>(options.find("path"), {"VideoWriter", "path"}), like));
+}
+
+void write_frame(Writer& held, nb::handle device, nb::handle image, const nb::kwargs& values) {
+  const Writer::Use writer(held, "VideoWriter");
+  Call call("VideoWriter", device_of(device));
+  std::optional<double> time;
+  Options(call.function(), values).read("time", time);
+  const ImageArgument frame = borrow_image(call, image, "image");
+  call.run([&](Context& context) { writer->write(context, frame.view, time); });
+}
+
+void end_writing(Writer& held, bool is_whole) {
+  {
+    const Writer::Use writer(held, "VideoWriter");
+    Call("VideoWriter", Device::cpu()).run([&](Context& context) {
+      is_whole ? writer->finish() : writer->keep_partial(context);
+    });
+  }
+  held.close("VideoWriter");
+}
+
+}  // namespace
+
+void bind_video(nb::module_& module) {
+  nb::class_<VideoInfo>(module, "VideoInfo").def_ro("pixel_aspect", &VideoInfo::pixel_aspect);
+  nb::class_<Reader>(module, "VideoReader")
+      .def_static("open", open_reader)
+      .def("describe", describe)
+      .def("read", read_frame)
+      .def("close", [](Reader& held) { held.close("VideoReader"); });
+  nb::class_<Writer>(module, "VideoWriter")
+      .def_static("open", open_writer)
+      .def("write", write_frame)
+      .def("end", end_writing);
+}
+
+}  // namespace trilume::python

@@ -1,0 +1,112 @@
+#pragma once
+
+// The parts of `trilume._core`, which the package's Python code turns into the public API.
+
+#include <memory>
+
+#include <sys/types.h>
+
+#include "trilume/image/image.h"
+#include "trilume/render/camera.h"
+
+#include "support/arrays.h"
+
+namespace trilume::python {
+
+struct MeshHandle {
+  /// Its arrays are never replaced, so views of them stay good.
+  std::shared_ptr<Mesh> mesh;
+  /// An empty mesh does not know it.
+  Device device;
+  /// Some libraries write to an array although it is read-only.
+  std::shared_ptr<bool> has_shared_indices = std::make_shared<bool>(false);
+};
+
+struct SceneHandle {
+  std::vector<MeshHandle> meshes;
+  std::unique_ptr<Scene> scene;
+  /// How many calls are reading it, or -1 while one changes it. The GIL guards these.
+  int users = 0;
+  /// The process that those calls run in, which a forked child is not.
+  pid_t process = 0;
+  int refits = 0;
+  /// How many refits there had been when the meshes were last checked for their sign rule.
+  int checked_at = -1;
+};
+
+/// A call on a scene, which refuses to change it under another thread's feet.
+class SceneCall : public Call {
+ public:
+  enum class Access : std::uint8_t { read, change };
+
+  SceneCall(std::string_view function, SceneHandle& handle, Access access = Access::read);
+  SceneCall(const SceneCall&) = delete;
+  SceneCall& operator=(const SceneCall&) = delete;
+  ~SceneCall();
+
+  Scene& scene() const { return *handle_.scene; }
+  SceneHandle& handle() const { return handle_; }
+  /// Before work that reads the meshes themselves, to which other libraries may have written.
+  void prepare_meshes();
+  /// Whether its coordinates need float64.
+  bool is_far() const { return scene().origin() != Vec3d{}; }
+
+ private:
+  SceneHandle& handle_;
+};
+
+/// Calls `work` with a double or a float.
+template <class Work>
+auto with_real(bool is_wide, const Work& work) {
+  return is_wide ? work(double{}) : work(float{});
+}
+
+/// Moves each buffer into a tensor.
+template <class... Buffers>
+nb::list adopt_all(Device device, Buffers&... buffers) {
+  nb::list all;
+  (all.append(Tensor::adopt(std::move(buffers), device)), ...);
+  return all;
+}
+
+/// `pixels` has the axes before that of the channels, which a single channel goes without.
+template <class T>
+Tensor adopt_image(Image<T> image, Shape pixels) {
+  if (image.channels() > 1) pixels.push_back(image.channels());
+  const View<const T> values = image.values();
+  return Tensor::over(std::make_shared<Image<T>>(std::move(image)), values, pixels);
+}
+
+/// Binds a function of a scene and a dict of arguments.
+template <class Result>
+void bind_query(nb::module_& module, const char* name, Result (*query)(SceneCall&, Options&)) {
+  module.def(name, [=](SceneHandle& handle, const nb::dict& values) {
+    SceneCall call(name, handle);
+    Options options(name, values);
+    return query(call, options);
+  });
+}
+
+Camera camera_from(nb::handle fields);
+nb::tuple to_fields(const Camera& camera);
+CameraOptions read_camera_options(Options& options);
+
+void bind_core(nb::module_& module);
+void bind_mesh(nb::module_& module);
+void bind_scene(nb::module_& module);
+void bind_rays(nb::module_& module);
+void bind_points(nb::module_& module);
+void bind_render(nb::module_& module);
+void bind_image(nb::module_& module);
+void bind_filters(nb::module_& module);
+void bind_matmul(nb::module_& module);
+void bind_video(nb::module_& module);
+void bind_tracking(nb::module_& module);
+void bind_shapes(nb::module_& module);
+void bind_detector(nb::module_& module);
+void bind_photons(nb::module_& module);
+void bind_photon_analysis(nb::module_& module);
+void bind_soft_bodies(nb::module_& module);
+void bind_ar(nb::module_& module);
+
+}  // namespace trilume::python

@@ -1,0 +1,87 @@
+#pragma once
+
+// Callers' arrays as the inputs and outputs of a call.
+
+#include <vector>
+
+#include "support/call.h"
+#include "support/tensor.h"
+
+namespace trilume::python {
+
+/// An argument as the caller has it: of any type, with any strides, on any device.
+struct Given {
+  std::string_view name;
+  Tensor tensor;
+
+  /// The axes before the last ones, which must be `row`. An empty list has no rows.
+  Shape rows(const Call& call, const Shape& row) const;
+  /// The same, where there must be just one such axis.
+  Index list_length(const Call& call, const Shape& row) const;
+  /// Whether float32 could round its numbers.
+  bool needs_float64() const { return tensor.type.bytes >= 4 && tensor.type != number_type<float>; }
+};
+
+/// A `trilume.Array`.
+nb::object to_array(const Tensor& tensor);
+
+/// Takes anything that has DLPack or that NumPy takes.
+Given borrow(Call& call, nb::handle object, std::string_view name);
+
+/// Packed, on the call's device: the caller's own memory where that will do, and otherwise a copy,
+/// repeated to `shape` by NumPy's rules of broadcasting.
+Tensor conform(Call& call, const Given& given, NumberType type, const Shape& shape,
+               std::size_t alignment);
+
+/// One `T` for each of `rows`.
+template <class T>
+Tensor conform(Call& call, const Given& given, const Shape& rows) {
+  return conform(call, given, type_of_element<T>, joined(rows, ElementTraits<T>::shape()),
+                 alignof(T));
+}
+
+/// A copy of a packed tensor on the call's device.
+Tensor copy_of(Call& call, const Tensor& tensor);
+
+/// The shape that both broadcast to.
+Shape common_rows(const Call& call, const Given& a, const Given& b, const Shape& row);
+
+/// A buffer of the call's own from a list of rows.
+template <class T>
+Buffer<T> copy_rows(Call& call, const Given& given) {
+  const Tensor tensor =
+      conform<T>(call, given, {given.list_length(call, ElementTraits<T>::shape())});
+  return call.run([&](Context& context) { return to_device(context, tensor.view<const T>()); });
+}
+
+/// A call's results, each in the caller's array or else in a new one.
+class Results {
+ public:
+  /// `given` is a dict of arrays by name, or None. `inputs` must not be written.
+  Results(Call& call, nb::handle given, Shape rows, std::vector<const Tensor*> inputs);
+
+  template <class T>
+  View<T> add(const char* name, NumberType type = type_of_element<T>) {
+    return add_tensor(name, type, joined(rows_, ElementTraits<T>::shape()), alignof(T))
+        .template view<T>();
+  }
+
+  /// The caller's own objects, and new `trilume.Array`s. Refuses names that have not been added.
+  nb::list finish();
+
+ private:
+  const Tensor& add_tensor(const char* name, NumberType type, Shape shape, std::size_t alignment);
+
+  Call& call_;
+  std::optional<Options> given_;
+  Shape rows_;
+  std::vector<const Tensor*> inputs_;
+  std::vector<Tensor> tensors_;
+  nb::list objects_;
+};
+
+/// The caller's array, which must be just what the result needs.
+Tensor borrow_output(Call& call, nb::handle object, std::string_view name, NumberType type,
+                     const Shape& shape, std::size_t alignment);
+
+}  // namespace trilume::python

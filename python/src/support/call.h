@@ -1,0 +1,80 @@
+#pragma once
+
+#include <chrono>
+#include <exception>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "trilume/core/context.h"
+
+#include "core/function_ref.h"
+#include "support/options.h"
+
+namespace trilume::python {
+
+/// Reads "auto", "cpu", "cuda" and "cuda:N", or anything that prints so, as PyTorch's devices do.
+Device device_of(nb::handle name);
+
+/// One call from Python. Its work has ended when it returns, so results are ready on every stream
+/// and the caller may change or free the inputs at once.
+class Call {
+ public:
+  Call(std::string_view function, Device device);
+  Call(const Call&) = delete;
+  Call& operator=(const Call&) = delete;
+  ~Call();
+
+  std::string_view function() const { return function_; }
+  Argument argument(std::string_view name) const { return {function_, name}; }
+  Device device() const { return device_; }
+  Context& context() { return context_on(device_); }
+  /// Needs the GIL the first time for a device.
+  Context& context_on(Device device);
+
+  /// The next `run` starts after what a caller's stream has queued, or without one, all streams.
+  void wait_for(Device device, std::optional<void*> stream = {});
+
+  /// Calls `work(context)` without the GIL, waits for its end, and then gives its warnings.
+  template <class Work>
+  auto run(const Work& work) {
+    using Result = decltype(work(context()));
+    if constexpr (std::is_void_v<Result>) {
+      run_without_gil(work);
+    } else {
+      Result result{};
+      run_without_gil([&](Context& on) { result = work(on); });
+      return result;
+    }
+  }
+
+  /// From within `run`, for those that should not wait for the end of long work.
+  void give_warnings_so_far();
+
+ private:
+  struct Wait {
+    Context* context;
+    std::optional<void*> stream;
+    bool operator==(const Wait&) const = default;
+  };
+
+  void run_without_gil(FunctionRef<void(Context&)> work);
+  void run_to_end(FunctionRef<void(Context&)> work);
+  void give_warnings();
+  void give_warnings_before_failure();
+  bool report(const Progress& progress);
+
+  std::string_view function_;
+  Device device_;
+  int generation_;
+  /// The first is on `device_`.
+  std::vector<std::unique_ptr<Context>> contexts_;
+  std::vector<Wait> waits_;
+  std::vector<std::string> warnings_;
+  std::chrono::steady_clock::time_point last_report_;
+  /// What a signal handler or the progress callback raised.
+  std::exception_ptr interruption_;
+};
+
+}  // namespace trilume::python

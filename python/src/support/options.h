@@ -1,0 +1,112 @@
+#pragma once
+
+// Python's values as the library's, with errors that name the argument.
+
+#include <limits>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include "core/spellings.h"
+#include "support/casters.h"
+#include "support/python_side.h"
+
+namespace trilume::python {
+
+/// An argument's place, for messages.
+struct Argument {
+  std::string_view function;
+  std::string_view name;
+
+  /// Says that it "must be `wanted`, not `value`": as a TypeError, or as an ArgumentError for text
+  /// and for sequences, whose type may be right.
+  [[noreturn]] void refuse(std::string_view wanted, nb::handle value) const;
+};
+
+template <class T>
+std::string describe_type() {
+  if constexpr (std::is_integral_v<T>)
+    return fmt::format("an integer from {} to {}", std::numeric_limits<T>::min(),
+                       std::numeric_limits<T>::max());
+  if constexpr (std::is_floating_point_v<T>) return "a number";
+  if constexpr (std::is_same_v<T, Vec2i>) return "two integers";
+  if constexpr (std::is_same_v<T, Vec3i>) return "three integers";
+  if constexpr (std::is_same_v<T, Vec3f> || std::is_same_v<T, Vec3d>) return "three numbers";
+  if constexpr (std::is_same_v<T, Vec2f> || std::is_same_v<T, Vec2<double>>) return "two numbers";
+  if constexpr (std::is_same_v<T, Box3d>) return "two corners of three numbers";
+  if constexpr (std::is_same_v<T, Matrix4>) return "a 4x4 matrix";
+  if constexpr (std::is_same_v<T, std::filesystem::path>) return "a path";
+  return "a sequence";
+}
+
+/// Any library's array as lists, in one step, and bytes as None.
+nb::object as_sequence(nb::handle value);
+
+template <class T>
+void read_value(nb::handle value, const Argument& argument, T& target) {
+  if constexpr (std::is_integral_v<T>) {
+    if (PyIndex_Check(value.ptr()) == 0) argument.refuse("an integer", value);
+  }
+  const bool has_parts = !std::is_arithmetic_v<T> && !std::is_same_v<T, std::filesystem::path>;
+  if (!nb::try_cast(has_parts ? as_sequence(value) : nb::borrow(value), target))
+    argument.refuse(describe_type<T>(), value);
+}
+void read_value(nb::handle value, const Argument& argument, bool& target);
+void read_value(nb::handle value, const Argument& argument, std::string& target);
+template <class T>
+void read_value(nb::handle value, const Argument& argument, std::optional<T>& target) {
+  read_value(value, argument, target.emplace());
+}
+
+/// The items of anything that can be iterated but text.
+std::vector<nb::object> items_of(nb::handle value, const Argument& argument);
+
+template <class T>
+void read_value(nb::handle value, const Argument& argument, std::vector<T>& target) {
+  for (const nb::object& item : items_of(value, argument)) {
+    const std::string name = fmt::format("{}[{}]", argument.name, target.size());
+    read_value(item, {argument.function, name}, target.emplace_back());
+  }
+}
+
+template <class T>
+T value_of(nb::handle value, const Argument& argument) {
+  T target{};
+  read_value(value, argument, target);
+  return target;
+}
+
+int choice_of(nb::handle value, const Argument& argument, Spellings names);
+
+/// Keyword arguments. One that is missing or None leaves the library's default.
+class Options {
+ public:
+  Options(std::string_view function, nb::handle values) : function_(function), values_(values) {}
+
+  /// None when it is missing.
+  nb::handle find(const char* name);
+
+  template <class T>
+  void read(const char* name, T& target) {
+    if (const nb::handle value = find(name); !value.is_none())
+      read_value(value, {function_, name}, target);
+  }
+  template <class Enum>
+  void choose(const char* name, Spellings names, Enum& target) {
+    if (const nb::handle value = find(name); !value.is_none())
+      target = static_cast<Enum>(choice_of(value, {function_, name}, names));
+  }
+
+  /// Throws TypeError for a name that has not been asked for.
+  void refuse_others() const;
+
+ private:
+  std::string_view function_;
+  nb::handle values_;
+  std::vector<std::string_view> known_;
+};
+
+}  // namespace trilume::python

@@ -1,0 +1,35 @@
+#include "support/python_side.h"
+
+namespace trilume::python {
+
+namespace {
+
+nb::handle& hooks() {
+  static nb::handle module;
+  return module;
+}
+
+}  // namespace
+
+void set_hooks(nb::handle module) { hooks() = module.inc_ref(); }
+
+nb::object hook(const char* name) { return hooks().attr(name); }
+
+nb::str to_text(std::string_view bytes) {
+  const auto size = static_cast<Py_ssize_t>(bytes.size());
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the size goes with it
+  PyObject* text = PyUnicode_DecodeUTF8(bytes.data(), size, "surrogateescape");
+  if (text == nullptr) throw nb::python_error();
+  return nb::steal<nb::str>(text);
+}
+
+std::string from_text(nb::handle text) {
+  PyObject* encoded = PyUnicode_AsEncodedString(text.ptr(), "utf-8", "surrogateescape");
+  if (encoded == nullptr) throw nb::python_error();
+  const auto bytes = nb::steal<nb::bytes>(encoded);
+  return {bytes.c_str(), bytes.size()};
+}
+
+void throw_type_error(const std::string& message) { throw nb::type_error(message.c_str()); }
+
+}  // namespace trilume::python

@@ -1,0 +1,122 @@
+#pragma once
+
+// An array whose type and shape are known only at run time: what `trilume.Array` wraps.
+
+#include <atomic>
+#include <memory>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include "trilume/core/buffer.h"
+
+#include "core/parallel/strided.h"
+
+namespace trilume::python {
+
+using Shape = std::vector<Index>;
+
+Index count_of(const Shape& shape);
+Shape joined(Shape front, const Shape& back);
+/// As Python prints it.
+std::string describe_shape(const Shape& shape);
+
+template <class Number>
+constexpr NumberType number_type{std::is_same_v<Number, bool>       ? NumberType::Kind::boolean
+                                 : std::is_floating_point_v<Number> ? NumberType::Kind::real
+                                 : std::is_signed_v<Number> ? NumberType::Kind::integer
+                                                            : NumberType::Kind::unsigned_integer,
+                                 sizeof(Number)};
+
+/// Such as "float32".
+std::string name_of(NumberType type);
+
+/// The numbers of an element, which is one of them or a vector of them.
+template <class T>
+struct ElementTraits {
+  using Number = T;
+  static Shape shape() { return {}; }
+};
+template <class T>
+  requires requires { T::x; }
+struct ElementTraits<T> {
+  using Number = decltype(T::x);
+  static Shape shape() { return {sizeof(T) / sizeof(Number)}; }
+};
+template <class T>
+constexpr NumberType type_of_element = number_type<typename ElementTraits<T>::Number>;
+
+/// Keeps a tensor's memory alive.
+struct Storage {
+  /// `own_bytes` is 0 for another library's memory.
+  Storage(std::shared_ptr<const void> memory, Device place, std::size_t own_bytes)
+      : owner(std::move(memory)), device(place), bytes(own_bytes) {}
+  Storage(const Storage&) = delete;
+  Storage& operator=(const Storage&) = delete;
+  ~Storage();
+
+  /// Another library is about to get its address.
+  void share() {
+    is_shared = true;
+    if (on_share) *on_share = true;
+  }
+
+  std::shared_ptr<const void> owner;
+  Device device;
+  std::size_t bytes;
+  /// Whether another library can reach it, and so may have work queued on it.
+  std::atomic<bool> is_shared = false;
+  /// A flag that `share` sets; or null.
+  std::shared_ptr<bool> on_share;
+};
+
+struct Tensor {
+  std::shared_ptr<Storage> storage;
+  std::byte* data = nullptr;
+  NumberType type;
+  Shape shape;
+  /// In bytes; empty when it is packed in C order, as every one that Python sees is.
+  Shape strides;
+  bool is_read_only = false;
+
+  /// Not initialised.
+  static Tensor allocate(Context& context, NumberType type, Shape shape);
+
+  /// `shape` leaves out the axis of a vector's numbers.
+  template <class T>
+  static Tensor over(std::shared_ptr<const void> owner, View<const T> values, const Shape& shape) {
+    return {.storage =
+                std::make_shared<Storage>(std::move(owner), values.device(), values.size_bytes()),
+            .data = reinterpret_cast<std::byte*>(const_cast<T*>(values.data())),
+            .type = type_of_element<T>,
+            .shape = joined(shape, ElementTraits<T>::shape())};
+  }
+  template <class T>
+  static Tensor adopt(Buffer<T> buffer, Device device, const Shape& shape) {
+    const View<const T> values(buffer.data(), buffer.size(), device);
+    return over(std::make_shared<Buffer<T>>(std::move(buffer)), values, shape);
+  }
+  /// An empty `Buffer` need not know its device.
+  template <class T>
+  static Tensor adopt(Buffer<T> buffer, Device device) {
+    const Index size = buffer.size();
+    return adopt(std::move(buffer), device, {size});
+  }
+
+  Device device() const { return storage->device; }
+  Index size_bytes() const { return count_of(shape) * type.bytes; }
+  /// In bytes, whether it is packed or not.
+  Shape all_strides() const;
+  /// Keeps them only if they are not those of a packed array.
+  void set_strides(Shape byte_strides);
+  bool is_packed(std::size_t alignment) const;
+
+  /// Of a packed tensor. One that holds nothing gives an empty view.
+  template <class T>
+  View<T> view() const {
+    if (!storage) return {};
+    return {reinterpret_cast<T*>(data), size_bytes() / Index{sizeof(T)}, device()};
+  }
+};
+
+}  // namespace trilume::python

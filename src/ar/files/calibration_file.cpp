@@ -1,0 +1,171 @@
+#include <algorithm>
+#include <charconv>
+
+#include <fmt/format.h>
+
+#include "trilume/ar/calibration.h"
+#include "trilume/core/error.h"
+
+#include "ar/faults.h"
+#include "ar/files/storage_file.h"
+#include "core/text.h"
+
+namespace trilume::ar {
+namespace {
+
+/// Programs write `camera_matrix`, `cameraMatrix` and `Camera Matrix`.
+std::string plain(std::string_view name) {
+  std::string letters = lower_case(name);
+  std::erase_if(letters, [](char c) { return c == '_' || c == '-' || c == ' '; });
+  return letters;
+}
+
+class CalibrationFile {
+ public:
+  explicit CalibrationFile(const std::filesystem::path& path)
+      : path_(path), entries_(read_storage(path)) {}
+
+  Calibration read() const {
+    refuse_other_lenses();
+    Calibration camera;
+    const StorageEntry& matrix = read_matrix(camera);
+    read_distortion(camera);
+    read_size(camera);
+    if (const std::string fault = calibration_fault(camera); !fault.empty()) refuse(matrix, fault);
+    return camera;
+  }
+
+ private:
+  [[noreturn]] void refuse(const StorageEntry& entry, const std::string& cause) const {
+    throw ParseError(path_, entry.line, cause);
+  }
+
+  const StorageEntry* find(std::initializer_list<std::string_view> names) const {
+    const StorageEntry* found = nullptr;
+    for (const StorageEntry& entry : entries_) {
+      if (std::ranges::find(names, plain(entry.name)) == names.end()) continue;
+      if (found != nullptr && found->words != entry.words)
+        refuse(entry, fmt::format("{} contradicts {} on line {}", excerpt(entry.name),
+                                  excerpt(found->name), found->line));
+      found = &entry;
+    }
+    return found;
+  }
+
+  std::vector<double> numbers_of(const StorageEntry& entry) const {
+    std::vector<double> numbers;
+    for (const std::string& word : entry.words) {
+      const char* first = word.data() + (word.starts_with('+') ? 1 : 0);
+      const auto [end, error] =
+          std::from_chars(first, word.data() + word.size(), numbers.emplace_back());
+      if (error != std::errc() || end != word.data() + word.size() ||
+          !std::isfinite(numbers.back()))
+        refuse(entry, fmt::format("{} holds {}, which is not a number", excerpt(entry.name),
+                                  excerpt(word)));
+    }
+    return numbers;
+  }
+
+  void refuse_other_lenses() const {
+    const StorageEntry* model = find({"distortionmodel"});
+    if (model != nullptr && model->words.size() == 1) {
+      const std::string name = plain(model->words[0]);
+      if (name != "plumbbob" && name != "rationalpolynomial" && name != "radtan" && name != "none")
+        refuse(*model, fmt::format("the model {} is not supported; only OpenCV's usual one is",
+                                   excerpt(model->words[0])));
+    }
+    for (const StorageEntry& entry : entries_) {
+      const std::string name = plain(entry.name);
+      if (entry.words.size() != 1 ||
+          !(name.ends_with("model") || name.ends_with("type") || name == "lens"))
+        continue;
+      for (const std::string_view kind : {"fisheye", "equi", "kannala", "omni"}) {
+        if (plain(entry.words[0]).find(kind) != std::string::npos)
+          refuse(entry, "the fisheye model is not supported; undistort the video first");
+      }
+    }
+    const StorageEntry* fisheye = find({"fisheyemodel", "fisheye"});
+    if (fisheye != nullptr && fisheye->words.size() == 1 && fisheye->words[0] != "0" &&
+        plain(fisheye->words[0]) != "false")
+      refuse(*fisheye, "the fisheye model is not supported; undistort the video first");
+  }
+
+  const StorageEntry& read_matrix(Calibration& camera) const {
+    const StorageEntry* entry =
+        find({"cameramatrix", "k", "mtx", "intrinsicmatrix", "intrinsics", "intrinsic"});
+    if (entry == nullptr) {
+      throw ParseError(
+          path_, 0,
+          find({"m1", "k1", "cameramatrix1"}) != nullptr &&
+                  find({"m2", "k2", "cameramatrix2"}) != nullptr
+              ? "there is no camera_matrix; of a stereo pair, give one camera that name"
+              : "there is no camera_matrix");
+    }
+    const std::vector<double> k = numbers_of(*entry);
+    if (k.size() != 9)
+      refuse(*entry, fmt::format("{} must have 9 numbers, not {}", excerpt(entry->name), k.size()));
+    if (k[1] != 0 || k[3] != 0 || k[6] != 0 || k[7] != 0 || k[8] != 1)
+      refuse(*entry,
+             fmt::format("{} must read fx, 0, cx, 0, fy, cy, 0, 0, 1", excerpt(entry->name)));
+    camera = {.fx = k[0], .fy = k[4], .cx = k[2], .cy = k[5]};
+    return *entry;
+  }
+
+  void read_distortion(Calibration& camera) const {
+    const StorageEntry* entry =
+        find({"distortioncoefficients", "distortioncoeffs", "distcoeffs", "distcoeff", "distcoefs",
+              "distcoef", "distcoefficients", "distortion", "dist", "d"});
+    if (entry == nullptr) {
+      if (const StorageEntry* single = find({"k1"}))
+        refuse(*single, "give the distortion as distortion_coefficients: [k1, k2, p1, p2, k3]");
+      for (const StorageEntry& other : entries_) {
+        const std::string name = plain(other.name);
+        if (name != "distortionmodel" && other.words.size() >= 4 &&
+            (name.find("dist") != name.npos || name.find("coef") != name.npos))
+          refuse(other, fmt::format("if {} is the distortion, call it distortion_coefficients",
+                                    excerpt(other.name)));
+      }
+      return;
+    }
+    const std::vector<double> k = numbers_of(*entry);
+    if (k.size() != 4 && k.size() != 5 && k.size() != 8 && k.size() != 12 && k.size() != 14)
+      refuse(*entry, fmt::format("{} must have 4, 5, 8, 12 or 14 numbers, not {}",
+                                 excerpt(entry->name), k.size()));
+    if (k.size() == 14 && (k[12] != 0 || k[13] != 0))
+      refuse(*entry, "a tilted sensor is not supported: the last two of the 14 numbers must be 0");
+    std::copy_n(k.begin(), std::min(k.size(), camera.distortion.size()), camera.distortion.begin());
+  }
+
+  void read_size(Calibration& camera) const {
+    const StorageEntry* width = find({"imagewidth", "width"});
+    const StorageEntry* height = find({"imageheight", "height"});
+    const StorageEntry* both = find({"imagesize", "cameraresolution", "resolution"});
+    std::vector<double> size;
+    const StorageEntry* last = nullptr;
+    for (const StorageEntry* entry :
+         width != nullptr || height != nullptr ? std::vector{width, height} : std::vector{both}) {
+      if (entry == nullptr) continue;
+      last = entry;
+      for (const double number : numbers_of(*entry)) size.push_back(number);
+    }
+    if (last == nullptr) return;
+    const auto is_side = [](double side) {
+      return side >= 1 && side <= 1e6 && side == std::floor(side);
+    };
+    if (size.size() != 2 || !std::ranges::all_of(size, is_side))
+      refuse(*last, "the image's size must be a width and a height, in whole pixels");
+    camera.width = static_cast<int>(size[0]);
+    camera.height = static_cast<int>(size[1]);
+  }
+
+  std::filesystem::path path_;
+  std::vector<StorageEntry> entries_;
+};
+
+}  // namespace
+
+Calibration load_calibration(const std::filesystem::path& path) {
+  return CalibrationFile(path).read();
+}
+
+}  // namespace trilume::ar

@@ -1,0 +1,119 @@
+#include "ar/overlay/compositor.h"
+
+#include "core/parallel/parallel.h"
+#include "image/pixels.h"
+#include "render/camera/frame.h"
+#include "spatial/scene_state.h"
+
+namespace trilume::ar {
+namespace {
+
+Region joined(const Region& a, const Region& b) {
+  if (a.size() == 0 || b.size() == 0) return a.size() == 0 ? b : a;
+  const int left = std::min(a.left, b.left);
+  const int top = std::min(a.top, b.top);
+  return {left, top, std::max(a.left + a.width, b.left + b.width) - left,
+          std::max(a.top + a.height, b.top + b.height) - top};
+}
+
+}  // namespace
+
+void to_rgb_bytes(Context& context, const ImageView& frame, const MutableImageView& out) {
+  if (frame.type != ScalarType::uint8 || frame.channels != 3) {
+    for_each(context, Index{out.width} * out.height, ToRgbBytes{frame, out});
+  } else if (frame.data != out.data) {
+    copy_image(context, frame, out);
+  }
+}
+
+Compositor::Compositor(Context& context, const ModelOptions& options)
+    : to_key_(cast<float>(unit(options.light))) {
+  std::vector<Sample> samples = make_samples(options.samples);
+  samples.resize(options.samples);
+  samples_ = to_device(context, samples);
+}
+
+void Compositor::fit_to(Context& context, const Calibration& camera, Vec2i frame_size) {
+  if (fitted_ == std::pair(camera, frame_size)) return;
+  fitted_.reset();
+  lens_ = Distortion<double>::of(camera);
+  ideal_columns_ = frame_size.x / IdealMap::step + 2;
+  ideal_nodes_ = {context,
+                  lens_.is_none ? 0 : Index{ideal_columns_} * (frame_size.y / IdealMap::step + 2)};
+  for_each(context, ideal_nodes_.size(), FillIdealMap{{ideal_nodes_, ideal_columns_}, lens_});
+  const Index pixels = Index{frame_size.x} * frame_size.y;
+  if (coats_.size() < pixels) {
+    edges_ = {context, pixels + 1};
+    coats_ = {context, pixels};
+  }
+  fitted_ = {camera, frame_size};
+}
+
+Region Compositor::region_of(const Box3d& box, const Camera& camera) const {
+  if (box.empty()) return {};
+  // Distortion bends the box's edges.
+  const int steps = lens_.is_none ? 1 : 4;
+  Box3d seen;
+  for (int k = 0; k < (steps + 1) * (steps + 1) * (steps + 1); ++k) {
+    const Vec3i place{k % (steps + 1), k / (steps + 1) % (steps + 1),
+                      k / (steps + 1) / (steps + 1)};
+    const Vec3d at =
+        transform_point(camera.world_to_camera, box.min + box.size() * cast<double>(place) / steps);
+    const Vec2<double> ideal{camera.fx * at.x / at.z + camera.cx,
+                             camera.fy * at.y / at.z + camera.cy};
+    if (!(at.z > 0) || !lens_.covers(ideal)) return {0, 0, camera.width, camera.height};
+    const Vec2<double> pixel = lens_.to_frame(ideal);
+    seen = merged(seen, Vec3d{pixel.x, pixel.y, 0});
+  }
+  const double margin = 2 + (lens_.is_none ? 0 : 0.02 * max_component(seen.size()));
+  const auto within = [](double value, int side) {
+    return static_cast<int>(std::clamp<double>(value, 0, side));
+  };
+  const int left = within(seen.min.x - margin, camera.width);
+  const int top = within(seen.min.y - margin, camera.height);
+  return {left, top, within(seen.max.x + margin + 1, camera.width) - left,
+          within(seen.max.y + margin + 1, camera.height) - top};
+}
+
+void Compositor::draw(Context& context, const Figure& figure, const Shadows& shadows,
+                      const Sighting& sighting, Vec2<double> target_size,
+                      const MutableImageView& frame) {
+  const Calibration& calibration = sighting.calibration;
+  fit_to(context, calibration, {frame.width, frame.height});
+  const Camera camera{frame.width,    frame.height,   calibration.fx,        calibration.fy,
+                      calibration.cx, calibration.cy, sighting.pose.matrix()};
+  const Box3d bounds = figure.scene.bounds();
+  const Canvas canvas{.out = frame,
+                      .lens = make_lens(camera, {}),
+                      .ideal = {ideal_nodes_, ideal_columns_},
+                      .shadows = shadows.view(target_size),
+                      .region = region_of(bounds, camera),
+                      .coats = coats_,
+                      .edges = edges_};
+  Studio studio = make_studio(figure.scene, {{0, 0, 1}, NAN}, camera);
+  studio.to_key = to_key_;
+
+  const auto draw_with = [&]<bool see_through>() {
+    const ModelTracer<see_through> tracer{canvas,
+                                          figure.scene.state().trees[0].view(),
+                                          figure.surfaces.view(figure.scene),
+                                          figure.paints.view(figure.scene),
+                                          studio,
+                                          static_cast<float>(max_component(bounds.size()))};
+    const PixelTiles tiles(canvas.region.width);
+    for_each(context, tiles.count(canvas.region.height), TraceCenters<see_through>{tracer, tiles});
+    const Region area = joined(canvas.region, region_of(shadows.ground_bounds(), camera));
+    const bool has_edges = samples_.size() > 1 && canvas.region.size() > 0;
+    for_each(context, area.size(), FinishFlats{canvas, area, has_edges});
+    if (!has_edges) return;
+    // A GPU's idle threads cost less than waiting for the count.
+    const Index teams = context.device().is_cpu() ? Index{canvas.edges[0]}
+                                                  : std::min<Index>(canvas.region.size(), 1 << 16);
+    for_each(context, teams * EdgeTeam::members_on(context.device()),
+             FinishEdges<see_through>{tracer, samples_, teams});
+  };
+  figure.paints.is_see_through() ? draw_with.template operator()<true>()
+                                 : draw_with.template operator()<false>();
+}
+
+}  // namespace trilume::ar

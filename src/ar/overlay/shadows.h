@@ -1,0 +1,60 @@
+#pragma once
+
+// The lights are fixed to the target, so a rigid model's shadows are found once, and a frame needs
+// no rays but the camera's. Beams from all over the sky and the key light go through the model.
+// Every surface that a ray crosses is a sample, lit or not, and they come as densely as Lambert's
+// law weighs them. The work does not grow with the triangles, and leaves no noise to flicker.
+
+#include "trilume/ar/augmenter.h"
+
+#include "ar/overlay/shadows_view.h"
+#include "render/integrator/surface.h"
+#include "render/material/paint_set.h"
+
+namespace trilume::ar {
+
+/// A scene of one mesh in the target's coordinates, with what shading it needs.
+struct Figure {
+  Figure(Context& context, const Scene& shown, const RenderOptions& options)
+      : scene(shown), surfaces(context, shown, /*smooth=*/true), paints(context, shown, options) {}
+
+  const Scene& scene;
+  Surfaces surfaces;
+  PaintSet paints;
+};
+
+struct ShadowDetail {
+  /// Along the model's longest side.
+  int cells;
+  int sky_beams;
+  int key_beams;
+};
+
+class Shadows {
+ public:
+  /// `size` is the model's longest side. The lattice keeps its place as a soft model moves.
+  Shadows(const ModelOptions& options, double size, ShadowDetail detail);
+
+  void update(Context& context, const Figure& figure);
+
+  ShadowsView view(Vec2<double> target_size) const;
+  /// Holds all of the shadow on the ground; empty if there is none.
+  const Box3d& ground_bounds() const { return ground_bounds_; }
+
+ private:
+  void place_grids(Context& context, const Box3d& box, double cell);
+
+  ShadowDetail detail_;
+  double size_;
+  ShadowReach reach_;
+  /// Toward each beam's light, with a z of 1. The sky's come first.
+  std::vector<Vec3d> slants_;
+
+  Buffer<LightTally> tallies_;
+  Buffer<std::uint32_t> darkness_;
+  Buffer<float> shade_;
+  ShadowsView view_{};
+  Box3d ground_bounds_;
+};
+
+}  // namespace trilume::ar

@@ -1,0 +1,55 @@
+#pragma once
+
+// A soft body on the target. It is simulated in the target's coordinates, where the ground stands
+// still, and the target's motion acts as the forces of an accelerating, turning frame.
+
+#include "trilume/ar/augmenter.h"
+#include "trilume/softbody/simulation.h"
+
+#include "ar/tracking/algebra.h"
+
+namespace trilume::ar {
+
+class SoftModel {
+ public:
+  /// The mesh has been placed. Throws ArgumentError.
+  SoftModel(Context& context, const std::shared_ptr<const Mesh>& mesh, const ModelOptions& options);
+
+  softbody::Simulation& simulation() { return simulation_; }
+
+  /// Goes on to a frame in which the target was found.
+  void advance(Context& context, const Sighting& sighting, double time);
+  /// The body waits while the target is lost, and feels no jolt from wherever that turns up.
+  void pause() { last_.reset(); }
+
+ private:
+  /// Two first-order lags in a row. Differences of poses are too noisy to use as they are.
+  struct Smoothed {
+    Vec3d halfway{};
+    Vec3d value{};
+
+    /// Returns by how much the value has changed, which is at most `limit`.
+    Vec3d follow(Vec3d measured, double seconds, double limit);
+  };
+  struct Moment {
+    double time;
+    double focal;
+    Matrix3 rotation;
+    /// Of `center_`, in the camera's coordinates.
+    Vec3d position;
+  };
+
+  void add_turning_forces(Context& context, Vec3d spin, Vec3d spin_gained, double seconds);
+
+  Vec3d center_;
+  softbody::Simulation simulation_;
+  /// These three are in the camera's coordinates.
+  std::optional<Vec3d> gravity_;
+  Smoothed velocity_;
+  Smoothed spin_;
+  std::optional<Moment> last_;
+  /// Whether the two velocities have been measured since the target was found.
+  bool is_moving_ = false;
+};
+
+}  // namespace trilume::ar

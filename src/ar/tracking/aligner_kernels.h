@@ -1,0 +1,205 @@
+#pragma once
+
+// Bringing a frame into the picture's own view, and comparing the two there.
+
+#include "trilume/image/image_view.h"
+#include "trilume/track/flow.h"
+
+#include "ar/distortion.h"
+#include "ar/tracking/gray_image.h"
+#include "core/math/affine.h"
+#include "core/parallel/kernel.h"
+
+namespace trilume {
+namespace ar {
+
+/// An item for each pixel of `out`.
+struct Rectify {
+  track::Level frame;
+  /// The level's pixels for each of the frame's.
+  float level_scale;
+  /// From the pixels of `out` to ideal ones, with no offset.
+  Affine<float> homography;
+  Distortion<float> lens;
+  /// Whether a pixel covers so many of the level's that it takes four samples.
+  bool is_wide;
+  MutableImageView out;
+
+  TRILUME_INLINE float sample(float x, float y) const {
+    const Vec3f seen = homography.vector({x, y, 1});
+    const float scale = 1 / seen.z;
+    const Vec2f at = lens.to_frame({seen.x * scale, seen.y * scale});
+    return gray_between(frame, at.x * level_scale, at.y * level_scale);
+  }
+
+  TRILUME_HD void operator()(Index i) const {
+    const int column = static_cast<int>(i) % out.width;
+    const int row = static_cast<int>(i) / out.width;
+    const auto x = static_cast<float>(column);
+    const auto y = static_cast<float>(row);
+    constexpr float q = 0.25f;
+    const float value = is_wide ? (sample(x - q, y - q) + sample(x + q, y - q) +
+                                   sample(x - q, y + q) + sample(x + q, y + q)) /
+                                      4
+                                : sample(x, y);
+    out.row<std::uint8_t>(row)[column] = rounded_to<std::uint8_t>(value);
+  }
+};
+
+/// Motion blur: the mean of `taps` samples along a line. An item for each pixel of `out`.
+struct Smear {
+  track::Level picture;
+  Vec2f step;
+  int taps;
+  MutableImageView out;
+
+  TRILUME_HD void operator()(Index i) const {
+    const int column = static_cast<int>(i) % out.width;
+    const int row = static_cast<int>(i) / out.width;
+    float sum = 0;
+    for (int k = 0; k < taps; ++k) {
+      const float steps = static_cast<float>(2 * k + 1 - taps) / 2;
+      sum += gray_between(picture, static_cast<float>(column) + step.x * steps,
+                          static_cast<float>(row) + step.y * steps);
+    }
+    out.row<std::uint8_t>(row)[column] = rounded_to<std::uint8_t>(sum / static_cast<float>(taps));
+  }
+};
+
+/// What became of one of the picture's corners.
+struct Comparison {
+  Vec2f found;
+  /// The correlation of the two windows; 0 for a corner that was not followed.
+  float similarity;
+  /// That of their slopes, with every direction counting alike. Lines of other text, or a sharp
+  /// frame beside a blurred picture, have much of the first and little of this.
+  float likeness;
+  /// As in `Match`: the picture's gradient matrix over what the two windows differ by.
+  Vec3f certainty;
+  /// Normal equations, by rows, for the further blur that would make the picture's window like the
+  /// frame's: its covariance's xx, xy and yy, with the right sides as the offset.
+  Affine<float> blur;
+};
+
+struct CompareWindows {
+  static constexpr int block_size = 32;
+  static constexpr Index grain = 32;
+  static constexpr int reach = 6;
+  /// Of second differences. A wider one lets the finest detail count for less.
+  static constexpr int stencil = 2;
+
+  track::Level picture;
+  track::Level rectified;
+  const Vec2f* corners;
+  const Vec2f* found;
+  const TrackStatus* status;
+  Span<Comparison> comparisons;
+
+  /// Of the picture's value a, the frame's b, and what blur adds to a for each part of its
+  /// covariance, c.
+  struct Sums {
+    float count, a, b, aa, ab, bb;
+    Vec3f c, ca, cb, cx, cy, cz;
+    /// The xx, xy and yy of the picture's slopes with themselves, with the frame's, and of those.
+    Vec3f slopes, shared_slopes, frame_slopes;
+  };
+
+  TRILUME_INLINE static Vec3f products_of(Vec2f a, Vec2f b) {
+    return {a.x * b.x, (a.x * b.y + a.y * b.x) / 2, a.y * b.y};
+  }
+
+  TRILUME_INLINE static float likeness_of(const Sums& s) {
+    // The inverse of the gradient matrix, up to a factor. The floor keeps noise from ruling where
+    // the picture has no slope at all.
+    const float floor = 0.03f * (s.slopes.x + s.slopes.z) + s.count;
+    const Vec3f inverse{s.slopes.z + floor, -2 * s.slopes.y, s.slopes.x + floor};
+    return dot(inverse, s.shared_slopes) /
+           std::sqrt(dot(inverse, s.slopes) * dot(inverse, s.frame_slopes) + 1);
+  }
+
+  TRILUME_INLINE Sums sum_window(Vec2f corner, Vec2f shift) const {
+    const int left = maximum(static_cast<int>(corner.x) - reach, stencil);
+    const int right = minimum(static_cast<int>(corner.x) + reach, picture.width - 1 - stencil);
+    const int top = maximum(static_cast<int>(corner.y) - reach, stencil);
+    const int bottom = minimum(static_cast<int>(corner.y) + reach, picture.height - 1 - stencil);
+    constexpr int side = 2 * reach + 3;
+    const Vec2i first{static_cast<int>(corner.x) - reach - 1,
+                      static_cast<int>(corner.y) - reach - 1};
+    float seen[side][side];
+    sample_square<side>(
+        rectified, {static_cast<float>(first.x) + shift.x, static_cast<float>(first.y) + shift.y},
+        seen);
+    Sums sums{};
+    for (int y = top; y <= bottom; ++y) {
+      // Every other pixel, as on a chessboard.
+      for (int x = left + (y - top) % 2; x <= right; x += 2) {
+        const auto at = [&](int dx, int dy) {
+          return float_from(*picture.at(x + dx, y + dy)) - 128;
+        };
+        const float a = at(0, 0);
+        const auto in_frame = [&](int dx, int dy) {
+          return seen[y + dy - first.y][x + dx - first.x] - 128;
+        };
+        const float b = in_frame(0, 0);
+        constexpr int h = stencil;
+        const Vec3f c =
+            Vec3f{at(h, 0) + at(-h, 0) - 2 * a, (at(h, h) + at(-h, -h) - at(h, -h) - at(-h, h)) / 2,
+                  at(0, h) + at(0, -h) - 2 * a} /
+            (2 * h * h);
+        const Vec2f slope{at(1, 0) - at(-1, 0), at(0, 1) - at(0, -1)};
+        sums.count += 1;
+        sums.a += a;
+        sums.b += b;
+        sums.aa += a * a;
+        sums.ab += a * b;
+        sums.bb += b * b;
+        sums.c += c;
+        sums.ca += c * a;
+        sums.cb += c * b;
+        sums.cx += c * c.x;
+        sums.cy += c * c.y;
+        sums.cz += c * c.z;
+        const Vec2f other{in_frame(1, 0) - in_frame(-1, 0), in_frame(0, 1) - in_frame(0, -1)};
+        sums.slopes += products_of(slope, slope);
+        sums.shared_slopes += products_of(slope, other);
+        sums.frame_slopes += products_of(other, other);
+      }
+    }
+    return sums;
+  }
+
+  TRILUME_HD void operator()(Index i) const {
+    comparisons[i] = {};
+    if (status[i] != TrackStatus::tracked) return;
+    const Sums s = sum_window(corners[i], {found[i].x - corners[i].x, found[i].y - corners[i].y});
+    // About their means, and with the variance of rounding.
+    const float aa = s.aa - s.a * s.a / s.count + s.count / 4;
+    const float ab = s.ab - s.a * s.b / s.count;
+    const float bb = s.bb - s.b * s.b / s.count + s.count / 4;
+    const float similarity = ab / std::sqrt(aa * bb);
+    if (!(similarity > 0)) return;
+    // No window is trusted to better than a hundredth of its own variance.
+    const float weight = 1 / (aa * (1.01f - similarity * similarity) + s.count);
+
+    // Whatever a change of gain or bias would explain says nothing of blur.
+    const Vec3f mean = s.c / s.count;
+    const Vec3f ca = s.ca - mean * s.a;
+    const auto row = [&](Vec3f products, int k) {
+      return (products - mean * s.c[k] - ca * (ca[k] / aa)) * weight;
+    };
+    comparisons[i] = {found[i],
+                      similarity,
+                      likeness_of(s),
+                      s.slopes * weight,
+                      {row(s.cx, 0), row(s.cy, 1), row(s.cz, 2),
+                       ((s.cb - mean * s.b) * (aa / ab) - ca) * weight}};
+  }
+};
+
+}  // namespace ar
+
+TRILUME_KERNEL(ar::Rectify);
+TRILUME_KERNEL(ar::Smear);
+TRILUME_KERNEL(ar::CompareWindows);
+
+}  // namespace trilume

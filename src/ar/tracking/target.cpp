@@ -1,0 +1,62 @@
+#include "ar/tracking/target.h"
+
+#include "ar/tracking/target_kernels.h"
+#include "core/parallel/parallel.h"
+#include "core/require.h"
+
+namespace trilume::ar {
+
+KnownPicture learn_picture(Context& context, const ImageView& picture) {
+  track::FrameConverter converter;
+  const ImageView here = converter.on_device(context, picture);
+  Image<std::uint8_t> gray(context, picture.width, picture.height, 1);
+  converter.convert(context, here, gray);
+  if (picture.channels % 2 == 0) for_each(context, gray.values().size(), LayOnWhite{here, gray});
+  const Point half{(picture.width - 1) / 2., (picture.height - 1) / 2.};
+  return KnownPicture::of(context, gray, Matrix3::stretch(half, half));
+}
+
+TargetShape shape_of_picture(const Context& context, const ImageView& picture,
+                             const AugmenterOptions& options) {
+  const double height = options.target_width * picture.height / picture.width;
+  if (std::fabs(options.target_height.value_or(height) / height - 1) > 0.05) {
+    context.warn(fmt::format(
+        "the target's height is given as {:g} m, but its picture's shape and its width make {:.3g}",
+        options.target_height.value_or(height), height));
+  }
+  return {.size = {options.target_width, options.target_height.value_or(height)},
+          .inner = {1 - 1.0 / picture.width, 1 - 1.0 / picture.height}};
+}
+
+void require_corners(const TargetCorners& corners) {
+  int clockwise = 0;
+  int counterclockwise = 0;
+  for (int k = 0; k < 4; ++k) {
+    require(std::isfinite(square(corners[k])), "ar: corners must be finite");
+    const Point next = corners[(k + 1) % 4];
+    const double bend = turn(next - corners[k], corners[(k + 2) % 4] - next);
+    clockwise += bend > 0 ? 1 : 0;
+    counterclockwise += bend < 0 ? 1 : 0;
+  }
+  require(clockwise == 4, "ar: corners must run clockwise from the target's top left, but these {}",
+          counterclockwise == 4 ? "run the other way" : "cross or make no convex shape");
+}
+
+Matrix3 homography_of_corners(const TargetCorners& corners, const Calibration& camera) {
+  const auto lens = Distortion<double>::of(camera);
+  Quad ideal;
+  for (int k = 0; k < 4; ++k) {
+    const auto [x, y] = corners[k];
+    require(x >= -0.5 && y >= -0.5 && x <= camera.width - 0.5 && y <= camera.height - 0.5,
+            "the target's corner {},{} is outside the frame of {}x{}", x, y, camera.width,
+            camera.height);
+    ideal[k] = lens.to_ideal(corners[k]);
+    require(std::isfinite(ideal[k].x),
+            "the target's corner {},{} is beyond where the calibration's distortion holds", x, y);
+  }
+  const Matrix3 homography = homography_onto(ideal);
+  require(is_plausible(homography), "the target's corners are those of a rectangle seen edge on");
+  return homography;
+}
+
+}  // namespace trilume::ar

@@ -1,0 +1,162 @@
+#include "ar/tracking/target_tracker.h"
+
+#include <algorithm>
+
+#include "trilume/core/error.h"
+
+#include "core/upload.h"
+
+namespace trilume::ar {
+namespace {
+
+constexpr int frame_levels = 5;
+constexpr Index followed_points = 80;
+
+double longer(Point a, Point b) { return std::max(norm(a), norm(b)); }
+
+double merit_of(const Alignment& alignment) { return alignment.share * alignment.likeness; }
+
+}  // namespace
+
+KnownPicture KnownPicture::of(Context& context, const ImageView& picture,
+                              const Matrix3& from_unit) {
+  std::vector<Layer> layers = make_layers(context, picture, from_unit);
+  if (const std::string weakness = find_weakness(context, layers); !weakness.empty())
+    throw ArgumentError("the target " + weakness);
+  Finder finder(context, layers);
+  return {std::move(finder), Aligner(context, std::move(layers))};
+}
+
+TargetTracker::TargetTracker(Context& context, const Calibration& camera)
+    : lens_(Distortion<double>::of(camera)),
+      narrow_lens_(Distortion<float>::of(camera)),
+      pyramids_{track::Pyramid(context, camera.width, camera.height, frame_levels),
+                track::Pyramid(context, camera.width, camera.height, frame_levels)},
+      job_(track::flow_job(
+          {.max_iterations = 12, .precision = 0.03, .max_backward_error = INFINITY}, "Augmenter")),
+      found_(context, followed_points),
+      status_(context, followed_points) {}
+
+void TargetTracker::take_frame(Context& context, const ImageView& frame) {
+  converter_.convert(context, frame, pyramids_[1 - now_].image(0));
+  now_ = 1 - now_;
+  pyramids_[now_].build(context);
+}
+
+KnownPicture TargetTracker::cut_out(Context& context, const Matrix3& homography) {
+  const auto [a, b, c, d] = homography(unit_corners);
+  const Point sides{longer(b - a, c - d), longer(d - a, c - b)};
+  const double scale = std::max(std::max(sides.x, sides.y) / 2048, 1.0);
+  const Vec2i size{static_cast<int>(sides.x / scale) + 2, static_cast<int>(sides.y / scale) + 2};
+  const Point half{(size.x - 1) / 2., (size.y - 1) / 2.};
+  const Matrix3 from_unit = Matrix3::stretch(half, half);
+  Image<std::uint8_t> picture(context, size.x, size.y, 1);
+  rectify(context, present(), homography * from_unit.inverse(), scale, picture);
+  last_seen_ = homography;
+  return KnownPicture::of(context, picture, from_unit);
+}
+
+std::optional<Matrix3> TargetTracker::predict(Context& context, const Alignment& last,
+                                              const Matrix3& guess) {
+  const Index count = std::min(std::ssize(last.inliers), followed_points);
+  const auto inlier = [&](Index i) { return last.inliers[i * std::ssize(last.inliers) / count]; };
+  std::vector<Vec2f> starts_and_guesses(2 * count);
+  for (Index i = 0; i < count; ++i) {
+    starts_and_guesses[i] = narrowed(lens_.to_frame(last.homography(inlier(i))));
+    starts_and_guesses[count + i] = narrowed(lens_.to_frame(guess(inlier(i))));
+  }
+  const Buffer<Vec2f> points = queue_upload(context, starts_and_guesses);
+
+  // A window much wider than the target would follow the background.
+  const Quad corners = last.homography(unit_corners);
+  const double span = longer(corners[0] - corners[2], corners[1] - corners[3]);
+  job_.first = pyramids_[1 - now_].levels();
+  job_.second = pyramids_[now_].levels();
+  while (job_.first.count > 2 && (job_.window.side << job_.first.count) > 1.5 * span)
+    job_.second.count = --job_.first.count;
+  job_.count = count;
+  job_.points = points.data();
+  job_.guesses = points.data() + count;
+  job_.found = found_.data();
+  job_.status = status_.data();
+  dispatch(context, [&](auto on) { follow(on, job_); });
+
+  // RANSAC throws out those that were lost, which saves fetching their status.
+  const std::vector<Vec2f> found = to_host(context, found_.view().subview(0, count));
+  std::vector<Match> matches;
+  for (Index i = 0; i < count; ++i) {
+    const Point to = lens_.to_ideal(widened(found[i]));
+    if (std::isfinite(to.x + to.y)) matches.push_back({inlier(i), to});
+  }
+  const std::optional<HomographyFit> fit = fit_homography(matches, 2, guess);
+  return fit ? std::optional(fit->homography) : std::nullopt;
+}
+
+std::optional<Alignment> TargetTracker::follow_on(Context& context, KnownPicture& picture) {
+  if (!last_) return std::nullopt;
+  const Alignment& last = *last_;
+  Matrix3 guess = last.homography;
+  if (before_last_) {
+    Quad corners = guess(unit_corners);
+    const Quad earlier = (*before_last_)(unit_corners);
+    for (int k = 0; k < 4; ++k) corners[k] = corners[k] * 2 - earlier[k];
+    if (const Matrix3 steady = homography_onto(corners); is_plausible(steady)) guess = steady;
+  }
+  std::optional<Alignment> best;
+  // Too much blur makes anything look alike, so the winner is the one with the least doubt.
+  const auto is_enough = [&](const Matrix3& start, const Blur& blur) {
+    std::optional<Alignment> other = picture.aligner.align(context, present(), {start, blur});
+    if (other && (!best || other->doubt < best->doubt)) best = std::move(other);
+    return best && best->share > 0.7 * last.share && (!best->is_blurred || best->doubt < 0.2);
+  };
+  const Matrix3 predicted = predict(context, last, guess).value_or(guess);
+  // An estimate of blur grows more readily than it shrinks.
+  if (is_enough(predicted, last.blur * 0.85)) return best;
+  // Motion may have set in, stopped or turned, with the shutter open for half of the time.
+  const Point move = predicted.inverse()(last.homography(Point{}));
+  if (is_enough(predicted, Blur::of_motion(move * 0.5))) return best;
+  // The points may have followed whatever passed in front of the target.
+  if (!best && corner_distance(predicted, guess) > 1) is_enough(guess, last.blur);
+  return best;
+}
+
+std::optional<Alignment> TargetTracker::search(Context& context, KnownPicture& picture) {
+  std::optional<Alignment> best;
+  const auto is_enough = [&](const Matrix3& start, const Blur& blur) {
+    std::optional<Alignment> other =
+        picture.aligner.align(context, present(), {start, blur, /*is_rough=*/true});
+    if (other && (!best || merit_of(*other) > merit_of(*best))) best = std::move(other);
+    return best && best->share > 0.8;
+  };
+  if (last_seen_ && !last_ && is_enough(*last_seen_, {})) return best;
+  const std::vector<Matrix3> starts = picture.finder.find(context, pyramids_[now_].image(0), lens_);
+  for (const Matrix3& start : starts) {
+    if (is_enough(start, {})) break;
+  }
+  // Descriptors bear more blur than a sharp picture's windows do.
+  if (!best && !starts.empty()) is_enough(starts[0], {1e-3, 0, 1e-3});
+  return best;
+}
+
+std::optional<Alignment> TargetTracker::locate(Context& context, KnownPicture& picture) {
+  std::optional<Alignment> found = follow_on(context, picture);
+  bool has_followed = found.has_value();
+  // A pattern that nearly repeats can hold the target in the wrong place, with a poorer match.
+  const double merit = found ? merit_of(*found) : 0;
+  const bool is_poor = merit < 0.4;
+  const bool has_worsened = last_ && merit < (is_poor ? 0.85 : 0.6) * merit_of(*last_);
+  poor_frames_ = is_poor ? poor_frames_ + 1 : 0;
+  if (!found || has_worsened || poor_frames_ % 10 == 9) {
+    std::optional<Alignment> other = search(context, picture);
+    if (other && merit_of(*other) > 1.2 * merit) {
+      found = std::move(other);
+      has_followed = false;
+    }
+  }
+  before_last_ = has_followed && last_ ? std::optional(last_->homography) : std::nullopt;
+  if (found) last_seen_ = found->homography;
+  last_ = found;
+  return found;
+}
+
+}  // namespace trilume::ar

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "core/math/bits.h"
+
+namespace trilume {
+
+/// The first index below `count` where `holds` is true, as it must be for all after; or `count`.
+template <class Test>
+TRILUME_INLINE Index first_where(Index count, const Test& holds) {
+  Index low = 0;
+  for (Index high = count; low < high;) {
+    const Index middle = (low + high) / 2;
+    if (holds(middle)) {
+      high = middle;
+    } else {
+      low = middle + 1;
+    }
+  }
+  return low;
+}
+
+}  // namespace trilume

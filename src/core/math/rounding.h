@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cmath>
+#include <type_traits>
+
+#include "trilume/core/vec.h"
+
+#include "core/math/bits.h"
+
+namespace trilume {
+
+/// From uint8, uint16 or float. The GPU's own conversion runs at an eighth of the rate of this.
+template <class T>
+TRILUME_INLINE float float_from(T value) {
+  if constexpr (std::is_same_v<T, float> || !compiled_for_gpu) {
+    return value;
+  } else {
+    return bit_cast<float>(0x4B000000U | value) - 0x1p23f;
+  }
+}
+
+/// The nearest uint8 or uint16, with ties to even and 0 for NaN. A float stays as it is.
+template <class T>
+TRILUME_INLINE T rounded_to(float value) {
+  if constexpr (std::is_same_v<T, float>) {
+    return value;
+  } else {
+    constexpr float most = sizeof(T) == 1 ? 255 : 65535;
+    // Adding 2^23 leaves the whole number in the low bits.
+    return static_cast<T>(bit_cast<std::uint32_t>(minimum(maximum(value, 0.0f), most) + 0x1p23f));
+  }
+}
+
+}  // namespace trilume

@@ -1,0 +1,166 @@
+#include <algorithm>
+#include <array>
+#include <numeric>
+#include <span>
+
+#include "core/cpu/floats.h"
+#include "core/parallel/parallel.h"
+#include "image/geometry/halve.h"
+#include "image/geometry/resample_kernels.h"
+#include "image/rows.h"
+
+namespace trilume {
+namespace {
+
+/// So many rows are summed across together, so that each tap is loaded once for all of them.
+constexpr int band_rows = 4;
+
+/// The taps along x for each value of a row, in blocks as wide as a vector.
+struct ValueTaps {
+  struct Block {
+    /// What its indices count from.
+    int first;
+    /// How many vectors' worth of values they reach over.
+    int vectors;
+  };
+
+  ValueTaps(Context& context, const AxisTaps& axis, int channels, int lanes) {
+    const int values = axis.to * channels;
+    const Index vectors = divide_up(values, lanes);
+    blocks = {context, vectors * axis.count};
+    indices = {context, blocks.size() * lanes};
+    weights = {context, blocks.size() * lanes};
+    parallel_for(context, vectors, 16, [&](Index begin, Index end) {
+      for (Index block = begin * axis.count; block < end * axis.count; ++block) {
+        const int start = std::min(static_cast<int>(block / axis.count) * lanes, values - lanes);
+        fill(block, axis, static_cast<int>(block % axis.count), start, channels, lanes);
+      }
+    });
+  }
+
+  void fill(Index block, const AxisTaps& axis, int k, int start, int channels, int lanes) {
+    const std::span<std::int32_t> own(indices.data() + block * lanes, lanes);
+    for (int lane = 0; lane < lanes; ++lane) {
+      const Tap tap = axis.at((start + lane) / channels, k);
+      own[lane] = tap.pixel * channels + (start + lane) % channels;
+      weights.data()[block * lanes + lane] = tap.weight;
+    }
+    const auto [least, most] = std::ranges::minmax(own);
+    blocks.data()[block] = {least, (most - least) / lanes + 1};
+    for (std::int32_t& index : own) index -= least;
+  }
+
+  Buffer<Block> blocks;
+  Buffer<std::int32_t> indices;
+  Buffer<float> weights;
+};
+
+template <class Widest, class T>
+void sum_down(const Resampling& job, Index image, int y, float* line) {
+  const ImageView in = job.in;
+  const AxisTaps down = job.y;
+  for_each_block<Widest, 4>(in.row_values(), [=]<class Vector, int Count>(int x) {
+    Vector sums[Count];
+    for (Vector& each : sums) each = 0.0f;
+    for (int k = 0; k < down.count; ++k) {
+      const Tap tap = down.at(y, k);
+      const T* from = in.row<T>(tap.pixel, image) + x;
+      for (int n = 0; n < Count; ++n)
+        sums[n] = fma(Vector(tap.weight), Vector::load(from + n * Vector::lanes), sums[n]);
+    }
+    for (int n = 0; n < Count; ++n) sums[n].store(line + x + n * Vector::lanes);
+  });
+}
+
+/// Lines lie `pitch` apart.
+template <class Widest, class T>
+void sum_across(const Resampling& job, const ValueTaps& across, const float* lines, Index pitch,
+                const std::array<T*, band_rows> results) {
+  const ValueTaps::Block* block = across.blocks.data();
+  const std::int32_t* indices = across.indices.data();
+  const float* weights = across.weights.data();
+  const int taps = job.x.count;
+  for_each_block<Widest, 1>(job.out.row_values(), [&]<class Vector, int Count>(int x) {
+    Vector totals[band_rows];
+    for (Vector& total : totals) total = 0.0f;
+    for (int k = 0; k < taps; ++k, ++block, indices += Vector::lanes, weights += Vector::lanes) {
+      const auto add = [&](const auto& gather) {
+        for (int j = 0; j < band_rows; ++j)
+          totals[j] =
+              fma(Vector::load(weights), gather(lines + j * pitch + block->first), totals[j]);
+      };
+      if (block->vectors <= 2) {
+        add([&](const float* at) { return Vector::template gather_near<2>(at, indices); });
+      } else if (block->vectors == 3) {
+        add([&](const float* at) { return Vector::template gather_near<3>(at, indices); });
+      } else {
+        add([&](const float* at) { return Vector::gather(at, indices); });
+      }
+    }
+    // A short band's spare lines go first, so that its last row is written over them.
+    for (int j = band_rows - 1; j >= 0; --j) totals[j].store(results[j] + x);
+  });
+}
+
+AxisTaps taps_for(int from, int to, Interpolation interpolation) {
+  if (interpolation == Interpolation::area && to < from)
+    return {from, to, static_cast<int>(divide_up(from + to - std::gcd(from, to), to)),
+            interpolation};
+  if (interpolation == Interpolation::nearest || from == to)
+    return {from, to, 1, Interpolation::nearest};
+  if (interpolation == Interpolation::cubic) return {from, to, 4, interpolation};
+  return {from, to, 2, Interpolation::linear};
+}
+
+void run(Context& context, Resampling job) {
+  Buffer<Tap> taps(context, job.x.size() + job.y.size());
+  job.x.taps = taps.data();
+  job.y.taps = taps.data() + job.x.size();
+  for_each(context, taps.size(), MakeTaps{job.x, job.y});
+  dispatch(context, [&](auto on) { resample(on, job); });
+}
+
+void halve_any(Cpu on, const ImageView& in, const MutableImageView& out) {
+  run(on.context, {in, out, {in.width, out.width, 5}, {in.height, out.height, 5}});
+}
+
+}  // namespace
+
+void resample(Cpu on, const Resampling& job) {
+  const ValueTaps across(on.context, job.x, job.in.channels,
+                         job.out.row_values() < float_lanes() ? 1 : float_lanes());
+  const Index cost = job.x.count + divide_up(Index{job.y.count} * job.x.from, job.x.to);
+  with_pixel_type(job.in.type, [&]<class T>(T) {
+    for_row_ranges(on.context, job.out, band_rows, cost, [&](Index image, int first, int last) {
+      const Index pitch = 16 * (divide_up(job.in.row_values(), 16) | 1);
+      Buffer<float> lines(on.context, band_rows * pitch + 3 * float_lanes());
+      std::fill_n(lines.data(), lines.size(), 0.0f);
+      with_floats([&]<class Widest>() {
+        for (int y = first; y < last; y += band_rows) {
+          std::array<T*, band_rows> results{};
+          for (int j = 0; j < band_rows; ++j) {
+            results[j] = job.out.row<T>(std::min(y + j, last - 1), image);
+            if (y + j < last) sum_down<Widest, T>(job, image, y + j, lines.data() + j * pitch);
+          }
+          sum_across<Widest>(job, across, lines.data(), pitch, results);
+        }
+      });
+    });
+  });
+}
+
+void resize(Context& context, const ImageView& in, const MutableImageView& out,
+            Interpolation interpolation) {
+  require_images(context, "resize", in, out, {out.width, out.height, in.channels});
+  run(context, {in, out, taps_for(in.width, out.width, interpolation),
+                taps_for(in.height, out.height, interpolation)});
+}
+
+void halve(Context& context, const ImageView& in, const MutableImageView& out) {
+  require_images(context, "halve", in, out, {(in.width + 1) / 2, (in.height + 1) / 2, in.channels});
+  const bool is_of_bytes = in.type == ScalarType::uint8 && in.channels == 1;
+  dispatch(context,
+           [&](auto on) { is_of_bytes ? halve_bytes(on, in, out) : halve_any(on, in, out); });
+}
+
+}  // namespace trilume

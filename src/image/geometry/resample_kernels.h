@@ -1,0 +1,80 @@
+#pragma once
+
+// Resizing and halving: each new pixel is a weighted sum of old ones, one axis at a time, down the
+// columns first.
+
+#include "core/parallel/kernel.h"
+#include "image/geometry/halve.h"
+#include "image/geometry/interpolation.h"
+
+namespace trilume {
+
+struct alignas(8) Tap {
+  std::int32_t pixel;
+  float weight;
+};
+
+/// The taps of all the new pixels along an axis: first each one's first, and so on.
+struct AxisTaps {
+  int from;
+  int to;
+  /// For each new pixel. Only halving has 5 with an interpolation other than `area`.
+  int count;
+  Interpolation interpolation;
+  Tap* taps;
+
+  TRILUME_INLINE Tap& at(int pixel, int k) const { return taps[Index{k} * to + pixel]; }
+
+  /// A tap with no weight repeats another's pixel, so that it brings in no NaN of its own.
+  TRILUME_HD Tap make(int pixel, int k) const {
+    if (interpolation == Interpolation::area) return covered_part(pixel, k);
+    if (count == 5) return {reflected(2 * pixel + k - 2, from), halving_weight(k)};
+    // The new pixel's centre lies so far from the old image's edge, in steps of 1 / (2 to).
+    const Index centre = (2 * Index{pixel} + 1) * from;
+    const Index unit = 2 * Index{to};
+    if (count == 1) return {static_cast<std::int32_t>(centre / unit), 1};
+    const auto before = static_cast<int>((centre + to) / unit - 1);
+    const float past = static_cast<float>((centre + to) % unit) / static_cast<float>(unit);
+    const float weight =
+        count == 2 ? interpolation_weight<2>(k, past) : interpolation_weight<4>(k, past);
+    return {
+        border_index(weight == 0 ? before : before + k + 1 - count / 2, from, Border::replicate),
+        weight};
+  }
+
+  /// In steps of 1 / `to`, a new pixel is `from` wide, and an old one `to`.
+  TRILUME_HD Tap covered_part(int pixel, int k) const {
+    const Index begin = Index{pixel} * from;
+    const Index old = begin / to + k;
+    const Index shared = minimum(begin + from, (old + 1) * to) - maximum(begin, old * to);
+    if (shared <= 0) return {static_cast<std::int32_t>(begin / to), 0};
+    return {static_cast<std::int32_t>(old), static_cast<float>(shared) / static_cast<float>(from)};
+  }
+
+  TRILUME_HD Index size() const { return Index{to} * count; }
+};
+
+struct MakeTaps {
+  static constexpr Index grain = 512;
+  AxisTaps x;
+  AxisTaps y;
+
+  TRILUME_HD void operator()(Index i) const {
+    const AxisTaps& axis = i < x.size() ? x : y;
+    if (i >= x.size()) i -= x.size();
+    axis.taps[i] = axis.make(static_cast<int>(i % axis.to), static_cast<int>(i / axis.to));
+  }
+};
+TRILUME_KERNEL(MakeTaps);
+
+struct Resampling {
+  ImageView in;
+  MutableImageView out;
+  AxisTaps x;
+  AxisTaps y;
+};
+
+void resample(Cpu on, const Resampling& job);
+void resample(Cuda on, const Resampling& job);
+
+}  // namespace trilume

@@ -1,0 +1,43 @@
+#include "image/geometry/warp.h"
+
+#include <algorithm>
+
+#include "core/require.h"
+
+namespace trilume {
+namespace {
+
+/// A multiple of the inverse, which is as good.
+Homography inverted(Homography m) {
+  double largest = 0;
+  for (const double element : m) {
+    require(std::isfinite(element), "warp: the matrix holds {}", element);
+    largest = std::max(largest, std::fabs(element));
+  }
+  for (double& element : m) element = largest > 0 ? std::ldexp(element, -std::ilogb(largest)) : 0;
+  const Vec3d rows[] = {{m[0], m[1], m[2]}, {m[3], m[4], m[5]}, {m[6], m[7], m[8]}};
+  const Vec3d a = cross(rows[1], rows[2]);
+  const Vec3d b = cross(rows[2], rows[0]);
+  const Vec3d c = cross(rows[0], rows[1]);
+  require(std::fabs(dot(rows[0], a)) > 1e-14 * dot(absolute(rows[0]), absolute(a)),
+          "warp: the matrix is singular");
+  return {a.x, b.x, c.x, a.y, b.y, c.y, a.z, b.z, c.z};
+}
+
+}  // namespace
+
+void warp(Context& context, const ImageView& in, const Homography& matrix,
+          const MutableImageView& out, Interpolation interpolation, const Border& border) {
+  require_images(context, "warp", in, out, {out.width, out.height, in.channels});
+  require(interpolation != Interpolation::area,
+          "warp: the interpolation must be nearest, linear or cubic, not area");
+  Warp job{.in = in,
+           .out = out,
+           .taps = 1 << static_cast<int>(interpolation),
+           .border = border.mode,
+           .outside = border_value(border, in.type)};
+  std::ranges::copy(inverted(matrix), job.matrix);
+  dispatch(context, [&](auto on) { run_warp(on, job); });
+}
+
+}  // namespace trilume

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "trilume/image/image_view.h"
+
+#include "io/file/output_file.h"
+
+namespace trilume {
+
+enum class ImageFormat : std::uint8_t { png, jpeg, pgm, ppm, pnm, npy, csv };
+
+/// The format that the name asks for, whatever the pixels. Throws FileError.
+ImageFormat named_image_format(const OutputFile& file);
+
+/// The format that `save_image` would choose for pixels of this type. Throws FileError.
+template <class T>
+ImageFormat image_format(const OutputFile& file);
+
+struct ImageShape {
+  int width;
+  int height;
+  int channels;
+
+  /// As NumPy has them: height, width, and channels when there are several.
+  std::vector<Index> axes() const;
+};
+
+/// `save_image` of values on the CPU, without the commit. It uses only the context's threads.
+template <class T>
+void write_pixels(Context& context, View<const T> values, const ImageShape& shape,
+                  OutputFile& file);
+
+/// `save_image` without the commit.
+void write_image(Context& context, const ImageView& image, OutputFile& file);
+
+}  // namespace trilume

@@ -1,0 +1,160 @@
+#include <algorithm>
+#include <array>
+#include <csetjmp>
+#include <cstdio>
+#include <string>
+#include <vector>
+
+#include <jpeglib.h>
+// This needs the one above.
+#include <jerror.h>
+
+#include "trilume/core/error.h"
+
+#include "core/text.h"
+#include "io/image/image_reader.h"
+
+namespace trilume {
+namespace {
+
+/// From the TIFF structure in an EXIF segment; 1 when it has none that makes sense.
+int exif_orientation(std::string_view tiff) {
+  const bool big_endian = tiff.starts_with("MM");
+  const auto number = [&](std::size_t offset, int size) {
+    std::size_t value = 0;
+    for (int i = 0; i < size && offset + size <= tiff.size(); ++i) {
+      value =
+          value << 8 | static_cast<unsigned char>(tiff[offset + (big_endian ? i : size - 1 - i)]);
+    }
+    return value;
+  };
+  constexpr std::size_t orientation_tag = 0x112;
+  constexpr std::size_t long_type = 4;
+  const std::size_t directory = number(4, 4);
+  for (std::size_t i = 0; i < number(directory, 2); ++i) {
+    const std::size_t entry = directory + 2 + 12 * i;
+    if (number(entry, 2) != orientation_tag) continue;
+    const std::size_t value = number(entry + 8, number(entry + 2, 2) == long_type ? 4 : 2);
+    return value >= 1 && value <= 8 ? static_cast<int>(value) : 1;
+  }
+  return 1;
+}
+
+/// libjpeg reports a failure by `longjmp`, and no exception may pass through it.
+class JpegDecoder {
+ public:
+  JpegDecoder(std::string_view bytes, const std::filesystem::path& name)
+      : bytes_(bytes), name_(name) {
+    jpeg_.err = jpeg_std_error(&errors_);
+    jpeg_.client_data = this;
+    errors_.error_exit = on_error;
+    errors_.emit_message = on_message;
+  }
+  JpegDecoder(const JpegDecoder&) = delete;
+  JpegDecoder& operator=(const JpegDecoder&) = delete;
+  ~JpegDecoder() { jpeg_destroy_decompress(&jpeg_); }
+
+  DecodedImage decode() {
+    if (setjmp(on_failure_) != 0) throw ParseError(name_, 0, "cannot decode the JPEG: " + cause_);
+    read_header();
+    read_rows();
+    return std::move(image_);
+  }
+
+ private:
+  void read_header() {
+    jpeg_create_decompress(&jpeg_);
+    jpeg_.progress = &progress_;
+    jpeg_mem_src(&jpeg_, reinterpret_cast<const unsigned char*>(bytes_.data()), bytes_.size());
+    jpeg_save_markers(&jpeg_, JPEG_APP0 + 1, 0xFFFF);
+    jpeg_read_header(&jpeg_, TRUE);
+    require_image_size(name_, jpeg_.image_width, jpeg_.image_height);
+    for (auto* marker = jpeg_.marker_list; marker != nullptr; marker = marker->next) {
+      const std::string_view data(reinterpret_cast<char*>(marker->data), marker->data_length);
+      if (!data.starts_with(std::string_view("Exif\0\0", 6))) continue;
+      image_.orientation = exif_orientation(data.substr(6));
+      break;
+    }
+  }
+
+  void read_rows() {
+    if (jpeg_.out_color_space == JCS_UNKNOWN) fail("its colours are not grey, RGB or CMYK");
+    const bool is_cmyk = jpeg_.out_color_space == JCS_CMYK;
+    jpeg_start_decompress(&jpeg_);
+    image_.width = static_cast<int>(jpeg_.output_width);
+    image_.height = static_cast<int>(jpeg_.output_height);
+    image_.channels = is_cmyk ? 3 : jpeg_.output_components;
+    image_.allocate();
+    if (is_cmyk) inks_.resize(4 * jpeg_.output_width);
+    for (int y = 0; y < image_.height; ++y) {
+      unsigned char* row = is_cmyk ? inks_.data() : image_.row(y);
+      jpeg_read_scanlines(&jpeg_, &row, 1);
+      if (is_cmyk) convert_inks(image_.row(y));
+    }
+    jpeg_finish_decompress(&jpeg_);
+  }
+
+  void convert_inks(unsigned char* rgb) const {
+    // Adobe's files hold the light that each ink lets through, and others the amount of ink.
+    const auto light = [&](int i) { return jpeg_.saw_Adobe_marker ? inks_[i] : 255 - inks_[i]; };
+    for (int x = 0; x < image_.width; ++x) {
+      for (int c = 0; c < 3; ++c)
+        rgb[3 * x + c] = (light(4 * x + c) * light(4 * x + 3) + 127) / 255;
+    }
+  }
+
+  /// After most warnings, libjpeg makes up the pixels that it cannot decode.
+  bool is_harmless_warning() const {
+    const int code = errors_.msg_code;
+    if (code != JWRN_EXTRANEOUS_DATA) return code == JWRN_JFIF_MAJOR || code == JWRN_NOT_SEQUENTIAL;
+    // Bytes left over from a scan mean that it was misread, unless they are a camera's padding.
+    const unsigned char* end = jpeg_.src->next_input_byte;
+    const Index offset = reinterpret_cast<const char*>(end) - bytes_.data();
+    const Index count = errors_.msg_parm.i[0];
+    return jpeg_.input_scan_number == 0 ||
+           (count <= offset && std::count(end - count, end, 0) == count);
+  }
+
+  [[noreturn]] void fail(const char* cause) {
+    cause_ = printable(cause);
+    std::longjmp(on_failure_, 1);
+  }
+
+  static JpegDecoder& self(j_common_ptr jpeg) {
+    return *static_cast<JpegDecoder*>(jpeg->client_data);
+  }
+
+  static void on_error(j_common_ptr jpeg) {
+    std::array<char, JMSG_LENGTH_MAX> message{};
+    jpeg->err->format_message(jpeg, message.data());
+    self(jpeg).fail(jpeg->err->msg_code == JWRN_JPEG_EOF ? "the file is cut short"
+                                                         : message.data());
+  }
+
+  static void on_message(j_common_ptr jpeg, int level) {
+    if (level < 0 && !self(jpeg).is_harmless_warning()) on_error(jpeg);
+  }
+
+  /// Each scan is a pass over the whole picture, however few its bytes. Encoders write about ten.
+  static void on_progress(j_common_ptr jpeg) {
+    if (self(jpeg).jpeg_.input_scan_number > 500) self(jpeg).fail("it has more than 500 scans");
+  }
+
+  std::string_view bytes_;
+  const std::filesystem::path& name_;
+  DecodedImage image_;
+  std::vector<unsigned char> inks_;
+  std::string cause_;
+  std::jmp_buf on_failure_{};
+  jpeg_error_mgr errors_{};
+  jpeg_progress_mgr progress_{.progress_monitor = on_progress};
+  jpeg_decompress_struct jpeg_{};
+};
+
+}  // namespace
+
+DecodedImage decode_jpeg(std::string_view bytes, const std::filesystem::path& name) {
+  return JpegDecoder(bytes, name).decode();
+}
+
+}  // namespace trilume

@@ -1,0 +1,105 @@
+#include <bit>
+#include <exception>
+#include <string>
+
+#include <png.h>
+
+#include "trilume/core/error.h"
+
+#include "core/text.h"
+#include "io/image/image_reader.h"
+
+namespace trilume {
+namespace {
+
+/// libpng reports a failure by `longjmp`, and no exception may pass through it.
+class PngDecoder {
+ public:
+  PngDecoder(std::string_view bytes, const std::filesystem::path& name)
+      : unread_(bytes),
+        name_(name),
+        png_(png_create_read_struct(PNG_LIBPNG_VER_STRING, this, on_error, on_warning)),
+        info_(png_create_info_struct(png_)) {}
+  PngDecoder(const PngDecoder&) = delete;
+  PngDecoder& operator=(const PngDecoder&) = delete;
+  ~PngDecoder() { png_destroy_read_struct(&png_, &info_, nullptr); }
+
+  DecodedImage decode(int value_bytes) {
+    if (info_ == nullptr) throw std::bad_alloc();
+    image_.value_bytes = value_bytes;
+    if (setjmp(png_jmpbuf(png_)) != 0) std::rethrow_exception(failure_);
+    read_header();
+    read_rows();
+    return std::move(image_);
+  }
+
+ private:
+  void read_header() {
+    png_set_read_fn(png_, this, on_read);
+    png_set_user_limits(png_, PNG_UINT_31_MAX, PNG_UINT_31_MAX);  // ours have a clearer message
+    png_set_crc_action(png_, PNG_CRC_ERROR_QUIT, PNG_CRC_ERROR_QUIT);
+    // Passes over every chunk that the pixels do not need.
+    png_set_keep_unknown_chunks(png_, PNG_HANDLE_CHUNK_NEVER, nullptr, -1);
+    png_read_info(png_, info_);
+    require_image_size(name_, png_get_image_width(png_, info_), png_get_image_height(png_, info_));
+  }
+
+  void read_rows() {
+    static_assert(std::endian::native == std::endian::little);
+    png_set_expand(png_);
+    if (png_get_bit_depth(png_, info_) < 16) {
+      image_.value_bytes = 1;
+    } else if (image_.value_bytes == 1) {
+      png_set_scale_16(png_);
+    } else {
+      image_.value_bytes = 2;
+      png_set_swap(png_);
+    }
+    const int passes = png_set_interlace_handling(png_);
+    png_read_update_info(png_, info_);
+    image_.width = static_cast<int>(png_get_image_width(png_, info_));
+    image_.height = static_cast<int>(png_get_image_height(png_, info_));
+    image_.channels = png_get_channels(png_, info_);
+    image_.allocate();
+    for (int pass = 0; pass < passes; ++pass) {
+      for (int y = 0; y < image_.height; ++y) png_read_row(png_, image_.row(y), nullptr);
+    }
+    png_read_end(png_, nullptr);
+  }
+
+  static void on_read(png_structp png, png_bytep bytes, std::size_t count) {
+    std::string_view& unread = static_cast<PngDecoder*>(png_get_io_ptr(png))->unread_;
+    if (count > unread.size()) png_error(png, "the file is cut short");
+    unread.copy(reinterpret_cast<char*>(bytes), count);
+    unread.remove_prefix(count);
+  }
+
+  /// libpng only warns of a fault that it meets after the last row, such as a wrong checksum.
+  static void on_warning(png_structp png, png_const_charp message) {
+    const std::string_view text = message;
+    if (text.starts_with("IDAT: ") && !text.ends_with("data")) on_error(png, message);
+  }
+
+  static void on_error(png_structp png, png_const_charp message) {
+    auto& self = *static_cast<PngDecoder*>(png_get_error_ptr(png));
+    self.failure_ = std::make_exception_ptr(
+        ParseError(self.name_, 0, "cannot decode the PNG: " + printable(message)));
+    png_longjmp(png, 1);
+  }
+
+  std::string_view unread_;
+  const std::filesystem::path& name_;
+  DecodedImage image_;
+  std::exception_ptr failure_;
+  png_structp png_;
+  png_infop info_;
+};
+
+}  // namespace
+
+DecodedImage decode_png(std::string_view bytes, const std::filesystem::path& name,
+                        int value_bytes) {
+  return PngDecoder(bytes, name).decode(value_bytes);
+}
+
+}  // namespace trilume

@@ -1,0 +1,18 @@
+// Takes the place of the glTF reader in a build without tinygltf.
+
+#include "trilume/core/error.h"
+
+#include "io/mesh/gltf/gltf_buffers.h"
+#include "io/mesh/mesh_formats.h"
+
+namespace trilume {
+
+Mesh read_gltf(Context& /*context*/, const InputFile& file) {
+  throw FileError(file.name(), "this build cannot read glTF; install tinygltf and build again");
+}
+
+std::vector<std::filesystem::path> gltf_buffer_files(const std::filesystem::path& /*path*/) {
+  return {};
+}
+
+}  // namespace trilume

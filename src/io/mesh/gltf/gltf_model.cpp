@@ -1,0 +1,417 @@
+#include "io/mesh/gltf/gltf_model.h"
+
+#include <algorithm>
+#include <charconv>
+#include <climits>
+#include <cmath>
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "trilume/core/error.h"
+
+#include "core/text.h"
+#include "io/mesh/gltf/gltf_buffers.h"
+#include "io/mesh/mesh_reading.h"
+#include "io/text/scalars.h"
+
+namespace trilume {
+namespace {
+
+namespace fs = std::filesystem;
+using Json = nlohmann::json;
+
+constexpr const char* specular_glossiness = "KHR_materials_pbrSpecularGlossiness";
+constexpr const char* texture_transform = "KHR_texture_transform";
+
+[[noreturn]] void fail(const InputFile& file, const std::string& cause) {
+  throw ParseError(file.name(), 0, cause);
+}
+
+/// The JSON of a GLB file, whose declared lengths are checked on the way.
+std::string_view json_chunk(const InputFile& file, std::string_view bytes) {
+  constexpr std::size_t start = 20;
+  if (bytes.size() < start) fail(file, "the file ends within its GLB header");
+  const auto word = [&](std::size_t offset) -> std::size_t {
+    return load_as<std::uint32_t>(&bytes[offset]);
+  };
+  if (word(4) != 2)
+    fail(file, fmt::format("byte 4: this is GLB version {}, and only 2 can be read", word(4)));
+  const std::size_t json_end = start + word(12);
+  const bool has_data = json_end + 8 <= std::min(bytes.size(), word(8));
+  const std::size_t declared =
+      std::max(word(8), has_data ? json_end + 8 + word(json_end) : json_end);
+  if (declared > bytes.size()) {
+    fail(file, fmt::format("the header declares {} bytes, but the file ends at byte {}", declared,
+                           bytes.size()));
+  }
+  return bytes.substr(start, word(12));
+}
+
+/// The parsers recurse through any depth.
+void require_shallow(const InputFile& file, std::string_view text) {
+  constexpr int deepest = 100;
+  int depth = 0;
+  bool in_string = false;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const char c = text[i];
+    if (c == '\\') ++i;
+    if (c == '"') in_string = !in_string;
+    if (!in_string) depth += c == '[' || c == '{' ? 1 : c == ']' || c == '}' ? -1 : 0;
+    if (depth > deepest) fail(file, fmt::format("the JSON is nested more than {} deep", deepest));
+  }
+}
+
+void check_transform(const InputFile& file, const Json& node) {
+  for (const auto& [key, size] :
+       {std::pair{"translation", 3U}, {"scale", 3U}, {"rotation", 4U}, {"matrix", 16U}}) {
+    if (node.contains(key) && node[key].get<std::vector<double>>().size() != size) {
+      fail(file, fmt::format("a node's {} must have {} numbers", key, size));
+    }
+  }
+}
+
+/// tinygltf trusts some indices, and passes over values of the wrong type.
+void check_json(const InputFile& file, std::string_view text) {
+  require_shallow(file, text);
+  Json root;
+  try {
+    root = Json::parse(text);
+  } catch (const Json::parse_error& error) {
+    const std::string_view before = text.substr(0, error.byte == 0 ? 0 : error.byte - 1);
+    throw ParseError(
+        file.name(), 1 + std::ranges::count(before, '\n'),
+        fmt::format("the JSON is malformed at {}", before.size() == text.size()
+                                                       ? "its end"
+                                                       : excerpt(text.substr(before.size(), 20))));
+  }
+  const auto list = [](const Json& object, const char* key) -> const Json& {
+    static const Json none = Json::array();
+    return object.contains(key) ? object[key] : none;
+  };
+  if (!root.value("/asset/version"_json_pointer, std::string()).starts_with('2'))
+    fail(file, "only glTF version 2 can be read");
+  for (const Json& name : list(root, "extensionsRequired")) {
+    if (name != "KHR_mesh_quantization" && name != "KHR_materials_unlit" &&
+        name != specular_glossiness && name != texture_transform) {
+      fail(file, fmt::format("the file requires the extension {}, which is not supported",
+                             excerpt(name.get<std::string>())));
+    }
+  }
+  const auto require_index = [&](const Json& index, const char* into) {
+    if (index.is_number_unsigned() && index < list(root, into).size()) return;
+    fail(file, fmt::format("{} is not an index into the {} {}", excerpt(index.dump()),
+                           list(root, into).size(), into));
+  };
+  for (const Json& node : list(root, "nodes")) {
+    check_transform(file, node);
+    if (node.contains("mesh")) require_index(node["mesh"], "meshes");
+    for (const Json& child : list(node, "children")) require_index(child, "nodes");
+  }
+  for (const Json& accessor : list(root, "accessors")) {
+    if (accessor.contains("bufferView")) require_index(accessor["bufferView"], "bufferViews");
+  }
+  for (const Json& view : list(root, "bufferViews")) {
+    require_index(view.at("buffer"), "buffers");
+    const double end = view.value("byteOffset", 0.0) + view.at("byteLength").get<double>();
+    if (end > root["buffers"][view["buffer"].get<std::size_t>()].at("byteLength").get<double>()) {
+      fail(file, "a buffer view reaches past the end of its buffer");
+    }
+  }
+  for (const Json& mesh : list(root, "meshes")) {
+    for (const Json& primitive : list(mesh, "primitives")) {
+      for (const Json& accessor : primitive.at("attributes")) require_index(accessor, "accessors");
+      for (const Json& target : list(primitive, "targets")) {
+        for (const Json& accessor : target) require_index(accessor, "accessors");
+      }
+      if (!primitive.contains("indices")) continue;
+      require_index(primitive["indices"], "accessors");
+      if (!root["accessors"][primitive["indices"].get<std::size_t>()].contains("bufferView")) {
+        fail(file, "a primitive's indices have no buffer view");
+      }
+    }
+  }
+}
+
+bool keep_encoded(tinygltf::Image* image, int, std::string*, std::string*, int, int,
+                  const unsigned char* bytes, int size, void*) {
+  if (image->uri.empty() && size > 0) image->image.assign(bytes, bytes + size);
+  return true;
+}
+
+/// Not a pipe, which could block for ever.
+bool is_regular_file(const std::string& path) {
+  std::error_code error;
+  return fs::is_regular_file(path, error);
+}
+
+/// tinygltf reads a plus sign in a name as a space.
+std::string restore_plus_signs(const std::string& path, void*) {
+  std::string other = path;
+  std::replace(other.begin() + static_cast<Index>(path.rfind('/') + 1), other.end(), ' ', '+');
+  return is_regular_file(path) ? path : other;
+}
+
+/// Later versions of tinygltf have one more callback.
+template <class Callbacks>
+void add_size_callback([[maybe_unused]] Callbacks& files) {
+  if constexpr (requires { files.GetFileSizeInBytes; }) {
+    files.GetFileSizeInBytes = [](std::size_t* size, std::string*, const std::string& path, void*) {
+      std::error_code error;
+      *size = fs::file_size(path, error);
+      return !error;
+    };
+  }
+}
+
+std::string percent_decoded(const std::string& uri) {
+  std::string text;
+  for (std::size_t i = 0; i < uri.size(); ++i) {
+    unsigned char byte = 0;
+    const bool escaped = uri[i] == '%' && i + 2 < uri.size() &&
+                         std::from_chars(&uri[i + 1], &uri[i + 3], byte, 16).ptr == &uri[i + 3];
+    text += escaped ? static_cast<char>(byte) : uri[i];
+    if (escaped) i += 2;
+  }
+  return text;
+}
+
+TextureMapping mapping_of(const tinygltf::Model& model, int texture) {
+  const int sampler = texture < std::ssize(model.textures) ? model.textures[texture].sampler : -1;
+  if (sampler < 0 || sampler >= std::ssize(model.samplers)) return {};
+  const auto wrap = [](int mode) {
+    return mode == TINYGLTF_TEXTURE_WRAP_CLAMP_TO_EDGE     ? TextureWrap::clamp
+           : mode == TINYGLTF_TEXTURE_WRAP_MIRRORED_REPEAT ? TextureWrap::mirror
+                                                           : TextureWrap::repeat;
+  };
+  return {.wrap_u = wrap(model.samplers[sampler].wrapS),
+          .wrap_v = wrap(model.samplers[sampler].wrapT)};
+}
+
+/// Reads the fields of one of a material's extensions, or of an object within it.
+class ExtensionFields {
+ public:
+  ExtensionFields(const tinygltf::Value& object, int material, const InputFile& file)
+      : object_(object), material_(material), file_(file) {}
+
+  bool has(const char* key) const { return object_.Has(key); }
+
+  ExtensionFields within(const char* key) const {
+    static const tinygltf::Value none;
+    return {has(key) ? object_.Get(key) : none, material_, file_};
+  }
+
+  // These leave the value as it is when the field is not there.
+
+  void read(const char* key, double& value) const {
+    if (!has(key)) return;
+    if (!object_.Get(key).IsNumber()) refuse(key, "a number");
+    value = object_.Get(key).GetNumberAsDouble();
+  }
+
+  void read(const char* key, int& value) const {
+    if (!has(key)) return;
+    if (!object_.Get(key).IsInt() || object_.Get(key).GetNumberAsInt() < 0) refuse(key, "an index");
+    value = object_.Get(key).GetNumberAsInt();
+  }
+
+  template <std::size_t size>
+  void read(const char* key, std::array<double, size>& values) const {
+    if (!has(key)) return;
+    const tinygltf::Value& list = object_.Get(key);
+    for (int i = 0; i < std::ssize(values); ++i) {
+      if (list.ArrayLen() != size || !list.Get(i).IsNumber())
+        refuse(key, fmt::format("{} numbers", size));
+      values[i] = list.Get(i).GetNumberAsDouble();
+    }
+  }
+
+ private:
+  [[noreturn]] void refuse(const char* key, const std::string& wanted) const {
+    fail(file_, fmt::format("material {}: {} must be {}", material_, key, wanted));
+  }
+
+  const tinygltf::Value& object_;
+  int material_;
+  const InputFile& file_;
+};
+
+struct BaseColor {
+  /// Linear, with alpha.
+  std::array<double, 4> factor{1, 1, 1, 1};
+  int texture = -1;
+  GltfUvs uvs;
+};
+
+void read_transform(const ExtensionFields& transform, GltfUvs& uvs) {
+  transform.read("texCoord", uvs.set);
+  transform.read("scale", uvs.scale);
+  transform.read("rotation", uvs.rotation);
+  transform.read("offset", uvs.offset);
+}
+
+/// The diffuse colour of a specular-glossiness material takes the place of the usual one.
+BaseColor base_color_of(const tinygltf::Model& model, int material, const InputFile& file) {
+  const tinygltf::Material& source = model.materials[material];
+  BaseColor base;
+  if (const auto found = source.extensions.find(specular_glossiness);
+      found != source.extensions.end()) {
+    const ExtensionFields fields(found->second, material, file);
+    fields.read("diffuseFactor", base.factor);
+    const ExtensionFields texture = fields.within("diffuseTexture");
+    texture.read("index", base.texture);
+    texture.read("texCoord", base.uvs.set);
+    read_transform(texture.within("extensions").within(texture_transform), base.uvs);
+    return base;
+  }
+  const tinygltf::PbrMetallicRoughness& surface = source.pbrMetallicRoughness;
+  if (surface.baseColorFactor.size() == 4)
+    std::ranges::copy(surface.baseColorFactor, base.factor.begin());
+  const tinygltf::TextureInfo& texture = surface.baseColorTexture;
+  base.texture = texture.index;
+  base.uvs.set = texture.texCoord;
+  if (const auto found = texture.extensions.find(texture_transform);
+      found != texture.extensions.end())
+    read_transform({found->second, material, file}, base.uvs);
+  return base;
+}
+
+std::string why_no_texture(const tinygltf::Model& model, int texture, const Material& material) {
+  if (texture < std::ssize(model.textures) && model.textures[texture].source < 0 &&
+      !model.textures[texture].extensions.empty()) {
+    return fmt::format("the texture of {} needs the extension {}, which is not supported",
+                       excerpt(material.name),
+                       excerpt(model.textures[texture].extensions.begin()->first));
+  }
+  return fmt::format("cannot find the texture of {}", excerpt(material.name));
+}
+
+}  // namespace
+
+tinygltf::Model load_gltf_model(const InputFile& file) {
+  if (file.size() > INT_MAX) fail(file, "glTF files of more than 2 GiB cannot be read");
+  const std::string bytes = file.read_up_to(0, file.size());
+  const bool binary = bytes.starts_with("glTF");
+  try {
+    check_json(file, binary ? json_chunk(file, bytes) : bytes);
+  } catch (const Json::exception& error) {
+    const std::string_view message = error.what();
+    fail(file, "this is not valid glTF:" + printable(message.substr(message.find(']') + 1)));
+  }
+
+  tinygltf::TinyGLTF loader;
+  loader.SetImageLoader(keep_encoded, nullptr);
+  tinygltf::FsCallbacks files{};
+  // tinygltf also tries the working folder, where a file of the same name is some other model's.
+  files.FileExists = [](const std::string& path, void*) {
+    return path.starts_with('/') && is_regular_file(path);
+  };
+  files.ExpandFilePath = restore_plus_signs;
+  files.ReadWholeFile = tinygltf::ReadWholeFile;
+  files.WriteWholeFile = tinygltf::WriteWholeFile;
+  add_size_callback(files);
+  loader.SetFsCallbacks(files);
+
+  tinygltf::Model model;
+  std::string error;
+  std::string warning;
+  const auto size = static_cast<unsigned>(bytes.size());
+  const std::string folder = fs::absolute(file.name()).parent_path();
+  bool loaded = false;
+  try {
+    loaded = binary
+                 ? loader.LoadBinaryFromMemory(&model, &error, &warning,
+                                               reinterpret_cast<const unsigned char*>(bytes.data()),
+                                               size, folder)
+                 : loader.LoadASCIIFromString(&model, &error, &warning, bytes.data(), size, folder);
+  } catch (const std::logic_error&) {
+    error = "a buffer is empty or malformed";
+  }
+  if (!loaded)
+    fail(file, "cannot load it as glTF: " +
+                   printable(error.substr(0, std::min<std::size_t>(error.find('\n'), 200))));
+  return model;
+}
+
+std::vector<Material> gltf_materials(const Context& context, const tinygltf::Model& model,
+                                     const InputFile& file) {
+  std::vector<std::shared_ptr<const std::string>> embedded(model.images.size());
+  std::vector<Material> materials;
+  for (const tinygltf::Material& source : model.materials) {
+    Material& material = materials.emplace_back();
+    material.name =
+        source.name.empty() ? fmt::format("material{}", materials.size() - 1) : source.name;
+    material.defined = true;
+    material.multiply_colors = true;
+    material.texture_alpha = source.alphaMode == "BLEND"  ? TextureAlpha::blend
+                             : source.alphaMode == "MASK" ? TextureAlpha::cut_out
+                                                          : TextureAlpha::ignore;
+    material.alpha_cutoff = static_cast<float>(std::clamp(source.alphaCutoff, 0.0, 1.0));
+    const BaseColor base = base_color_of(model, static_cast<int>(materials.size() - 1), file);
+    material.color = linear_to_srgb(base.factor.data());
+    if (source.alphaMode != "OPAQUE")
+      material.opacity = static_cast<float>(std::clamp(base.factor[3], 0.0, 1.0));
+    const int texture = base.texture;
+    if (texture < 0) continue;
+    material.texture_mapping = mapping_of(model, texture);
+    const int index = texture < std::ssize(model.textures) ? model.textures[texture].source : -1;
+    const tinygltf::Image* image =
+        index >= 0 && index < std::ssize(model.images) ? &model.images[index] : nullptr;
+    if (image != nullptr && !image->image.empty()) {
+      if (!embedded[index])
+        embedded[index] = std::make_shared<std::string>(image->image.begin(), image->image.end());
+      material.embedded_texture = embedded[index];
+      continue;
+    }
+    if (image != nullptr && !image->uri.empty())
+      material.texture = file.name().parent_path() / percent_decoded(image->uri);
+    if (!is_regular_file(material.texture))
+      warn_at(context, file, 0, why_no_texture(model, texture, material));
+  }
+  return materials;
+}
+
+Vec2f GltfUvs::place(const double* uv) const {
+  double u = uv[0] * scale[0];
+  double v = uv[1] * scale[1];
+  if (rotation != 0) {
+    const double turned_u = std::cos(rotation) * u + std::sin(rotation) * v;
+    v = std::cos(rotation) * v - std::sin(rotation) * u;
+    u = turned_u;
+  }
+  return {static_cast<float>(u + offset[0]), static_cast<float>(1 - (v + offset[1]))};
+}
+
+GltfUvs gltf_uvs(const tinygltf::Model& model, int material, const InputFile& file) {
+  return material < 0 ? GltfUvs{} : base_color_of(model, material, file).uvs;
+}
+
+std::vector<fs::path> gltf_buffer_files(const fs::path& path) {
+  std::vector<fs::path> files;
+  if (!is_regular_file(path)) return files;
+  try {
+    const InputFile file(path);
+    const std::string text = file.read_up_to(0, file.size());
+    require_shallow(file, text);
+    Json root = Json::parse(text);
+    for (const Json& buffer : root["buffers"]) {
+      const std::string uri = buffer.value("uri", "data:");
+      if (!uri.starts_with("data:")) files.push_back(path.parent_path() / percent_decoded(uri));
+    }
+  } catch (const FileError&) {
+    return {};
+  } catch (const Json::exception&) {
+    return {};
+  }
+  return files;
+}
+
+Vec3f linear_to_srgb(const double* rgb) {
+  const auto encode = [](double x) {
+    x = x > 0 ? std::min(x, 1.0) : 0;
+    return static_cast<float>(x <= 0.0031308 ? 12.92 * x : 1.055 * std::pow(x, 1 / 2.4) - 0.055);
+  };
+  return {encode(rgb[0]), encode(rgb[1]), encode(rgb[2])};
+}
+
+}  // namespace trilume

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include <tiny_gltf.h>
+
+#include "trilume/mesh/mesh.h"
+
+#include "io/file/input_file.h"
+
+namespace trilume {
+
+/// Parses glTF or GLB and loads its buffers. Images keep their encoded bytes. Throws ParseError.
+tinygltf::Model load_gltf_model(const InputFile& file);
+
+/// One for each of the model's, with a warning for a texture that is missing or out of reach.
+std::vector<Material> gltf_materials(const Context& context, const tinygltf::Model& model,
+                                     const InputFile& file);
+
+/// How a material's base colour reads its texture, with KHR_texture_transform.
+struct GltfUvs {
+  /// Which TEXCOORD attribute.
+  int set = 0;
+  std::array<double, 2> scale{1, 1};
+  /// In radians.
+  double rotation = 0;
+  std::array<double, 2> offset{0, 0};
+
+  /// From that attribute's values to a mesh's, whose v runs upward.
+  Vec2f place(const double* uv) const;
+
+  friend bool operator==(const GltfUvs&, const GltfUvs&) = default;
+};
+
+/// The material may be -1. Throws ParseError.
+GltfUvs gltf_uvs(const tinygltf::Model& model, int material, const InputFile& file);
+
+/// glTF's colours are linear.
+Vec3f linear_to_srgb(const double* rgb);
+
+}  // namespace trilume

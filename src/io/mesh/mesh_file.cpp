@@ -1,0 +1,66 @@
+#include "trilume/io/mesh_file.h"
+
+#include "trilume/core/error.h"
+
+#include "io/mesh/mesh_formats.h"
+#include "io/mesh/mesh_writer.h"
+#include "io/text/text_windows.h"
+#include "mesh/checks.h"
+
+namespace trilume {
+
+Mesh load_mesh(Context& context, const std::filesystem::path& path,
+               const MeshLoadOptions& options) {
+  InputFile file(path);
+  const Index window_bytes = choose_window_bytes(context, options.read_budget);
+  switch (detect_format(file, options.format)) {
+    case MeshFormat::obj:
+      return read_obj(context, file, window_bytes);
+    case MeshFormat::ply:
+      return read_ply(context, file, window_bytes);
+    case MeshFormat::stl:
+      return read_stl(context, file, window_bytes);
+    case MeshFormat::gltf:
+      return read_gltf(context, file);
+    default:
+      return read_points(context, file, window_bytes);
+  }
+}
+
+MeshFormat output_format(const OutputFile& file, const MeshSaveOptions& options) {
+  if (!options.format && file.is_stream() && file.extension().empty()) return MeshFormat::obj;
+  const std::optional<MeshFormat> format =
+      options.format ? options.format : format_from_extension(file.name());
+  if (format == MeshFormat::gltf) throw FileError(file.name(), "glTF can be read, but not written");
+  if (!format) throw FileError(file.name(), "the name must end in .obj, .ply, .stl, .csv or .xyz");
+  return *format;
+}
+
+void write_mesh(Context& context, const Mesh& mesh, OutputFile& file,
+                const MeshSaveOptions& options) {
+  const MeshFormat format = output_format(file, options);
+  require_valid(context, mesh, "save_mesh");
+  std::optional<Mesh> downloaded;
+  if (context.device().is_cuda()) {
+    Context host;
+    downloaded = to_host(context, mesh, host);
+  }
+  const Mesh& on_host = downloaded ? *downloaded : mesh;
+  if (format == MeshFormat::obj) {
+    write_obj(context, on_host, file);
+  } else if (format == MeshFormat::ply) {
+    write_ply(context, on_host, file, options.ascii);
+  } else if (format == MeshFormat::stl) {
+    write_stl(context, on_host, file, options.ascii);
+  } else {
+    write_points(context, on_host, file, format == MeshFormat::csv ? ',' : ' ');
+  }
+}
+
+void save_mesh(Context& context, const Mesh& mesh, const std::filesystem::path& path,
+               const MeshSaveOptions& options) {
+  OutputFile file(path);
+  write_mesh(context, mesh, file, options);
+}
+
+}  // namespace trilume

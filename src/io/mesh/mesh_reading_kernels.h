@@ -1,0 +1,40 @@
+#pragma once
+
+#include "trilume/core/box.h"
+
+#include "core/parallel/kernel.h"
+
+namespace trilume {
+
+struct Widen {
+  Span<const Vec3f> narrow;
+  Span<Vec3d> wide;
+
+  TRILUME_HD void operator()(Index i) const { wide[i] = cast<double>(narrow[i]); }
+};
+TRILUME_KERNEL(Widen);
+
+/// Of the vectors that are finite and not zero.
+struct BoundNonZero {
+  using Value = Box3f;
+  Span<const Vec3f> vectors;
+
+  TRILUME_HD Value operator()(Index i) const {
+    const Vec3f v = vectors[i];
+    return is_finite(v) && !(v == Vec3f{}) ? Box3f{v, v} : Box3f{};
+  }
+  TRILUME_HD static Value combine(const Value& a, const Value& b) { return merged(a, b); }
+};
+TRILUME_REDUCTION(BoundNonZero);
+
+struct ScaleColors {
+  Span<Vec3f> colors;
+  float full_scale;
+
+  TRILUME_HD void operator()(Index i) const {
+    colors[i] = is_finite(colors[i]) ? colors[i] / full_scale : Vec3f{1, 1, 1};
+  }
+};
+TRILUME_KERNEL(ScaleColors);
+
+}  // namespace trilume

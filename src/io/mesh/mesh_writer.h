@@ -1,0 +1,18 @@
+#pragma once
+
+// `save_mesh` in two steps, for a program that checks its output before it does long work.
+
+#include "trilume/io/mesh_file.h"
+
+#include "io/file/output_file.h"
+
+namespace trilume {
+
+/// The format that the file would get. Throws FileError when there is none.
+MeshFormat output_format(const OutputFile& file, const MeshSaveOptions& options);
+
+/// Also commits the file.
+void write_mesh(Context& context, const Mesh& mesh, OutputFile& file,
+                const MeshSaveOptions& options);
+
+}  // namespace trilume

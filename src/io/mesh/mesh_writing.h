@@ -1,0 +1,91 @@
+#pragma once
+
+// What the writers of all mesh formats share. Meshes are on the CPU.
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "trilume/mesh/mesh.h"
+
+#include "io/file/output_file.h"
+#include "io/text/text_rows.h"
+
+namespace trilume {
+
+/// A mesh as a table with one row for each position. Normals and uvs are in it when no position has
+/// two different ones.
+class VertexTable {
+ public:
+  struct Field {
+    std::string name;
+    ScalarType type;
+  };
+
+  /// For PLY, colours are uint8 where that loses nothing, and uvs have their customary names s and
+  /// t, which in a point list would suggest time.
+  VertexTable(const Mesh& mesh, bool for_ply);
+
+  const std::vector<Field>& fields() const { return fields_; }
+  bool has_normals() const { return !normals_.empty(); }
+  bool has_uvs() const { return !uvs_.empty(); }
+
+  /// The values of a row, with no line end.
+  void append_text(std::string& text, Index row, char delimiter) const;
+  void append_bytes(std::string& bytes, Index row) const;
+
+ private:
+  template <class Put>
+  void put_row(Index row, const Put& put) const;
+
+  const Mesh& mesh_;
+  std::vector<Vec3f> normals_;
+  std::vector<Vec2f> uvs_;
+  bool byte_colors_;
+  std::vector<Field> fields_;
+};
+
+/// What a format can hold, beyond positions.
+struct Holds {
+  bool triangles = false;
+  bool normals = false;
+  bool uvs = false;
+  bool colors = false;
+  bool attributes = false;
+  bool segments = false;
+  /// Materials, objects and groups.
+  bool parts = false;
+};
+
+/// Names, in one warning, whatever the mesh has and the file will not.
+void warn_of_losses(const Context& context, const Mesh& mesh, const OutputFile& file, Holds holds);
+
+template <class Number>
+void append_bytes(std::string& bytes, Number number) {
+  bytes.append(reinterpret_cast<const char*>(&number), sizeof(number));
+}
+
+/// Writes a file's runs of rows, and reports progress over all of them.
+class SectionWriter {
+ public:
+  SectionWriter(Context& context, OutputFile& file, Index total_rows)
+      : context_(context), file_(file), total_rows_(total_rows) {}
+
+  /// As `write_rows` does.
+  template <class Format>
+  void write(Index rows, const Format& format) {
+    write_rows(context_, file_, rows, format, [&](Index done) {
+      context_.report_progress(
+          "writing", static_cast<double>(rows_done_ + done) / static_cast<double>(total_rows_));
+    });
+    rows_done_ += rows;
+  }
+
+ private:
+  Context& context_;
+  OutputFile& file_;
+  Index total_rows_;
+  Index rows_done_ = 0;
+};
+
+}  // namespace trilume

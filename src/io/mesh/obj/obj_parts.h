@@ -1,0 +1,47 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "io/mesh/obj/mtl.h"
+#include "io/mesh/obj/obj_syntax.h"
+
+namespace trilume {
+
+/// Follows an OBJ file's `o`, `g`, `s`, `usemtl` and `mtllib` statements, in order.
+class ObjParts {
+ public:
+  /// `text` is all that follows the keyword.
+  void add(ObjKeyword keyword, std::string_view text, Index line, Index next_triangle);
+
+  /// Gives a mesh that has its triangles the parts and their names, and reads its materials.
+  void finish(Context& context, const std::filesystem::path& obj_path, Mesh& mesh);
+
+ private:
+  class Names {
+   public:
+    /// -1 for an empty name.
+    std::int32_t index_of(const std::string& name);
+    std::vector<std::string> take() { return std::move(names_); }
+
+   private:
+    std::vector<std::string> names_;
+    std::unordered_map<std::string, std::int32_t> indices_;
+  };
+
+  std::uint32_t smoothing_group(const std::string& text, Index line);
+  /// Ends the current part, if it has triangles before `next_triangle`.
+  void close_part(Index next_triangle);
+
+  Part current_;
+  std::vector<Part> parts_;
+  Names objects_;
+  Names groups_;
+  Names materials_;
+  std::vector<NameAtLine> libraries_;
+  NameAtLine first_bad_smoothing_{};
+};
+
+}  // namespace trilume

@@ -1,0 +1,249 @@
+// An OBJ file is normally read in one pass. It takes a second in two rare cases: to find the line
+// of an index that turned out to be past the end, and to read a far model's coordinates as float64.
+
+#include <algorithm>
+#include <array>
+#include <optional>
+
+#include <fmt/format.h>
+
+#include "trilume/core/error.h"
+
+#include "core/parallel/parallel.h"
+#include "io/mesh/mesh_formats.h"
+#include "io/mesh/mesh_reading.h"
+#include "io/mesh/obj/obj_messages.h"
+#include "io/mesh/obj/obj_parts.h"
+#include "io/mesh/obj/obj_reader_kernels.h"
+#include "io/text/line_schedule.h"
+#include "io/text/pieces.h"
+#include "io/text/text_windows.h"
+
+namespace trilume {
+namespace {
+
+using TargetCounts = std::array<Index, obj_targets>;
+
+TargetCounts target_counts(const ObjTotals& totals) {
+  return {totals.positions, totals.uvs, totals.normals};
+}
+
+struct PassOptions {
+  /// The whole file's, from an earlier pass. With them every error is found at its own line.
+  std::optional<ObjTotals> totals;
+  bool keep_coordinates = false;
+};
+
+class ObjPass {
+ public:
+  ObjPass(Context& context, const InputFile& file, const WindowPlan& plan,
+          const PassOptions& options)
+      : context_(context), file_(file), plan_(plan), options_(options), findings_(context, 1) {}
+
+  /// Throws ParseError for the first bad line; or returns false when there is one, but it takes
+  /// the file's totals to tell which.
+  bool run() {
+    read_windows();
+    require_no_long_line(file_, plan_, totals_.lines);
+    if (error_ || is_ahead_of(totals_)) return false;
+    if (totals_.positions == 0) {
+      throw ParseError(file_.name(), 0, "the file has no vertices, so it is not an OBJ model");
+    }
+    return true;
+  }
+
+  const ObjTotals& totals() const { return totals_; }
+  Buffer<Vec3f> take_positions() { return positions_.join(context_, totals_.positions); }
+  Buffer<Vec3d> take_coordinates() { return coordinates_.join(context_, totals_.positions); }
+
+  /// Adds all else to a mesh that has its positions, and gives the warnings.
+  void finish(Mesh& mesh) {
+    mesh.triangles = triangles_.join(context_, totals_.triangles);
+    mesh.uvs = uvs_.join(context_, totals_.uvs);
+    mesh.normals = normals_.join(context_, totals_.normals);
+    mesh.segments = segments_.join(context_, totals_.segments);
+    mesh.points = points_.join(context_, totals_.points);
+    if (seen_.has_uv_corners)
+      mesh.uv_triangles = uv_triangles_.join(context_, totals_.triangles, -1);
+    if (seen_.has_normal_corners) {
+      mesh.normal_triangles = normal_triangles_.join(context_, totals_.triangles, -1);
+    }
+    if (seen_.has_colors) {
+      mesh.colors = colors_.join(context_, totals_.positions, NAN);
+      finish_colors(context_, file_, mesh.colors);
+    }
+    triangulate(context_, mesh, polygons_.join(context_, totals_.polygons));
+    mesh.up = {0, 1, 0};
+
+    std::ranges::sort(warnings_, {}, &ObjFault::offset);
+    for (const ObjFault& warning : warnings_) {
+      warn_at(context_, file_, warning.line, describe(warning, file_, totals_));
+    }
+    parts_.finish(context_, file_.name(), mesh);
+  }
+
+ private:
+  void read_windows() {
+    for_each_window(context_, file_, plan_, [&](const TextWindow& window, Span<const char> text) {
+      const CountedLines lines(context_, text, ObjLines{text.data()});
+      const ObjCounts& counts = lines.total();
+      require_within_limits(totals_ + counts);
+      if (!error_) parse_window(window, text, lines);
+      totals_ = totals_ + counts;
+      if (error_ && is_surely_first(*error_)) {
+        throw ParseError(file_.name(), error_->line,
+                         describe(*error_, file_, options_.totals.value_or(totals_)));
+      }
+    });
+  }
+
+  void require_within_limits(const ObjTotals& totals) const {
+    const std::array<std::pair<Index, std::string_view>, 6> counts{
+        {{totals.positions, "positions"},
+         {totals.uvs, "texture coordinates"},
+         {totals.normals, "normals"},
+         {totals.triangles, "triangles"},
+         {totals.segments, "line segments"},
+         {totals.points, "points"}}};
+    for (const auto& [count, name] : counts) require_within_limit(file_, count, name);
+  }
+
+  bool is_ahead_of(const ObjTotals& totals) const {
+    return !std::ranges::equal(seen_.farthest_ahead, target_counts(totals),
+                               [](Index index, Index count) { return index <= count; });
+  }
+
+  bool is_surely_first(const ObjFault& error) const {
+    if (options_.totals) return true;
+    // Past a long line nothing is counted, so no index could be shown to be out of range.
+    const bool index_may_be_first = is_ahead_of(totals_) && !plan_.stops_at_long_line;
+    return !index_may_be_first && error.problem < ObjProblem::past_positions;
+  }
+
+  void parse_window(const TextWindow& window, Span<const char> text,
+                    const CountedLines<ObjLines>& lines) {
+    const ObjCounts& counts = lines.total();
+    Buffer<ObjStatement> statements(context_, counts.statements);
+    Buffer<char> statement_text(context_, counts.statement_bytes);
+    ObjOutput output = make_output(counts);
+    output.statements = statements;
+    output.statement_text = statement_text;
+
+    // The parser says which optional arrays it lacked, and runs again with them.
+    add_optional_arrays(counts, output);
+    do {
+      for_each(context_, 1, ClearFindings{findings_});
+      lines.parse({text.data(), output});
+      note(window, read_element(context_, findings_, 0));
+    } while (!error_ && add_optional_arrays(counts, output));
+    if (error_) return;
+
+    const std::vector<char> names = to_host(context_, statement_text);
+    for (const ObjStatement& statement : to_host(context_, statements)) {
+      parts_.add(statement.keyword, {names.data() + statement.text_offset, statement.text_length},
+                 totals_.lines + statement.line + 1, statement.next_triangle);
+    }
+  }
+
+  ObjOutput make_output(const ObjCounts& counts) {
+    ObjOutput output{.earlier_triangles = static_cast<std::uint32_t>(totals_.triangles),
+                     .positions = positions_.add(context_, totals_.positions, counts.positions),
+                     .uvs = uvs_.add(context_, totals_.uvs, counts.uvs),
+                     .normals = normals_.add(context_, totals_.normals, counts.normals),
+                     .triangles = triangles_.add(context_, totals_.triangles, counts.triangles),
+                     .polygons = polygons_.add(context_, totals_.polygons, counts.polygons),
+                     .segments = segments_.add(context_, totals_.segments, counts.segments),
+                     .points = points_.add(context_, totals_.points, counts.points),
+                     .findings = findings_.data()};
+    if (options_.keep_coordinates) {
+      output.coordinates = coordinates_.add(context_, totals_.positions, counts.positions);
+    }
+    for (int target = 0; target < obj_targets; ++target) {
+      output.earlier[target] = static_cast<std::uint32_t>(target_counts(totals_)[target]);
+      output.limits[target] = static_cast<std::uint32_t>(
+          options_.totals ? target_counts(*options_.totals)[target] : max_mesh_elements);
+    }
+    return output;
+  }
+
+  /// Returns whether any was added.
+  bool add_optional_arrays(const ObjCounts& counts, ObjOutput& output) {
+    bool added = false;
+    const auto add = [&](bool wanted, auto& array, auto& pieces, Index first, Index count) {
+      if (!wanted || !array.empty() || count == 0) return;
+      array = pieces.add(context_, first, count);
+      added = true;
+    };
+    add(seen_.has_colors, output.colors, colors_, totals_.positions, counts.positions);
+    add(seen_.has_uv_corners || totals_.uvs + counts.uvs > 0, output.uv_triangles, uv_triangles_,
+        totals_.triangles, counts.triangles);
+    add(seen_.has_normal_corners || totals_.normals + counts.normals > 0, output.normal_triangles,
+        normal_triangles_, totals_.triangles, counts.triangles);
+    return added;
+  }
+
+  void note(const TextWindow& window, const ObjFindings& found) {
+    const auto placed = [&](Report report) {
+      return ObjFault::of(report, window.offset, totals_.lines);
+    };
+    if (found.first_error.found()) error_ = placed(found.first_error);
+    for (int kind = 0; kind < obj_warning_kinds; ++kind) {
+      if (seen_.first_warnings[kind].found() || !found.first_warnings[kind].found()) continue;
+      seen_.first_warnings[kind] = found.first_warnings[kind];
+      warnings_.push_back(placed(found.first_warnings[kind]));
+    }
+    for (int target = 0; target < obj_targets; ++target) {
+      seen_.farthest_ahead[target] =
+          std::max(seen_.farthest_ahead[target], found.farthest_ahead[target]);
+    }
+    seen_.has_uv_corners |= found.has_uv_corners;
+    seen_.has_normal_corners |= found.has_normal_corners;
+    seen_.has_colors |= found.has_colors;
+  }
+
+  Context& context_;
+  const InputFile& file_;
+  const WindowPlan& plan_;
+  PassOptions options_;
+  Buffer<ObjFindings> findings_;
+
+  // Of the windows so far.
+  ObjTotals totals_{};
+  ObjFindings seen_;
+  std::optional<ObjFault> error_;
+  std::vector<ObjFault> warnings_;
+  ObjParts parts_;
+  Pieces<Vec3f> positions_, colors_, normals_;
+  Pieces<Vec3d> coordinates_;
+  Pieces<Vec2f> uvs_;
+  Pieces<Vec3i> triangles_, uv_triangles_, normal_triangles_;
+  Pieces<Polygon> polygons_;
+  Pieces<Vec2i> segments_;
+  Pieces<std::int32_t> points_;
+};
+
+}  // namespace
+
+Mesh read_obj(Context& context, const InputFile& file, Index window_bytes) {
+  const WindowPlan plan = plan_windows(file, window_bytes);
+
+  std::optional<ObjPass> pass(std::in_place, context, file, plan, PassOptions{});
+  const auto read_again = [&](bool keep_coordinates) {
+    const PassOptions again{pass->totals(), keep_coordinates};
+    if (!pass.emplace(context, file, plan, again).run()) {
+      throw FileError(file.name(), "the file changed while it was being read");
+    }
+  };
+  if (!pass->run()) read_again(false);
+
+  Mesh mesh;
+  mesh.positions = pass->take_positions();
+  settle_origin(context, file, mesh, [&] {
+    read_again(true);
+    return pass->take_coordinates();
+  });
+  pass->finish(mesh);
+  return mesh;
+}
+
+}  // namespace trilume

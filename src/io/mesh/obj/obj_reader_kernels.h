@@ -1,0 +1,30 @@
+#pragma once
+
+#include "io/mesh/obj/obj_line.h"
+#include "io/text/line_kernel.h"
+
+namespace trilume {
+
+struct ObjLines {
+  using Counts = ObjCounts;
+  const char* window;
+  ObjOutput output;
+
+  TRILUME_INLINE void count(const char* line, Counts& counts) const {
+    count_obj_line(window, line, counts);
+  }
+  TRILUME_INLINE void parse(const char* line, Counts& next) const {
+    ObjLineParser(window, line, output, next).parse();
+  }
+};
+TRILUME_LINE_KERNEL(ObjLines);
+
+/// A copy from the host would have to queue behind the text that is being uploaded.
+struct ClearFindings {
+  Span<ObjFindings> findings;
+
+  TRILUME_HD void operator()(Index i) const { findings[i] = {}; }
+};
+TRILUME_KERNEL(ClearFindings);
+
+}  // namespace trilume

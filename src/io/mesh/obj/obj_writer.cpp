@@ -1,0 +1,196 @@
+#include <algorithm>
+#include <list>
+#include <map>
+
+#include <fmt/format.h>
+
+#include "core/text.h"
+#include "io/image/image_reader.h"
+#include "io/mesh/mesh_formats.h"
+#include "io/mesh/mesh_writing.h"
+#include "io/mesh/obj/mtl_writer.h"
+
+namespace trilume {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Empty for anything but a regular file that can be read.
+std::string start_of(const fs::path& path, Index bytes) {
+  std::error_code error;
+  if (!fs::is_regular_file(path, error) || access(path.c_str(), R_OK) != 0) return {};
+  return InputFile(path).read_up_to(0, bytes);
+}
+
+class ObjWriter {
+ public:
+  ObjWriter(Context& context, const Mesh& mesh, OutputFile& file)
+      : context_(context),
+        mesh_(mesh),
+        file_(file),
+        objects_(writable_names(context, mesh.objects)),
+        groups_(writable_names(context, mesh.groups)),
+        sections_(context, file,
+                  mesh.positions.size() + mesh.uvs.size() + mesh.normals.size() +
+                      mesh.triangles.size() + mesh.segments.size() + mesh.points.size()) {
+    std::vector<std::string> names;
+    names.reserve(mesh.materials.size());
+    for (const Material& material : mesh.materials) names.push_back(material.name);
+    materials_ = writable_names(context, names);
+  }
+
+  void write() {
+    warn_of_losses(context_, mesh_, file_,
+                   {.triangles = true,
+                    .normals = true,
+                    .uvs = true,
+                    .colors = true,
+                    .segments = true,
+                    .parts = true});
+    write_library();
+    write_section("v", mesh_.positions,
+                  [&](std::string& text, Vec3f p, Index i) { append_vertex(text, p, i); });
+    write_section("vt", mesh_.uvs,
+                  [](std::string& text, Vec2f uv, Index) { append_fields(text, uv.x, uv.y); });
+    write_section("vn", mesh_.normals,
+                  [](std::string& text, Vec3f n, Index) { append_fields(text, n.x, n.y, n.z); });
+    write_section("l", mesh_.segments,
+                  [](std::string& text, Vec2i l, Index) { append_fields(text, l.x + 1, l.y + 1); });
+    write_section("p", mesh_.points,
+                  [](std::string& text, std::int32_t p, Index) { append_fields(text, p + 1); });
+    sections_.write(mesh_.triangles.size(),
+                    [&](std::string& text, Index i) { append_face(text, i); });
+    for (OutputFile& companion : companions_) companion.finish();
+    file_.finish();
+    for (OutputFile& companion : companions_) companion.commit();
+    file_.commit();
+  }
+
+ private:
+  /// With no file to write beside, or nothing to put there, the mesh's own libraries are named.
+  void write_library() {
+    const fs::path folder = file_.is_stream() ? "" : file_.name().parent_path();
+    std::vector<fs::path> paths = mesh_.material_libraries;
+    if (!file_.is_stream() && std::ranges::any_of(mesh_.materials, has_definition)) {
+      paths = {write_companion(
+          "mtl", format_library(context_, with_textures_as_files(), materials_, folder))};
+    } else if (paths.empty() && std::ranges::any_of(mesh_.materials, has_definition)) {
+      context_.warn("a stream has no MTL file beside it, so only the materials' names are kept");
+    }
+    for (const fs::path& path : paths) {
+      file_.write(fmt::format("mtllib {}\n", writable_path(context_, path, folder)));
+    }
+  }
+
+  /// Beside the OBJ file and named after it. The user did not name this file, so it takes a number
+  /// rather than replace anything but the library of the OBJ file that is being replaced.
+  fs::path write_companion(const std::string& extension, const std::string& contents) {
+    const std::string older_obj = start_of(file_.name(), 4096);
+    for (int n = 1;; ++n) {
+      const std::string name = fmt::format("{}{}.{}", file_.name().stem().native(),
+                                           n == 1 ? "" : fmt::format("-{}", n), extension);
+      fs::path path = file_.name().parent_path() / name;
+      if (start_of(path, std::ssize(contents) + 1) == contents) return path;
+      std::error_code error;
+      const fs::file_status status = fs::symlink_status(path, error);
+      const bool is_older_library =
+          fs::is_regular_file(status) && older_obj.starts_with(fmt::format("mtllib {}\n", name)) &&
+          std::ranges::none_of(mesh_.material_libraries,
+                               [&](const fs::path& read) { return is_same_file(read, path); });
+      if (fs::exists(status) && !is_older_library) continue;
+      companions_.emplace_back(path).write(contents);
+      return path;
+    }
+  }
+
+  /// Writes embedded pictures beside the OBJ file.
+  std::vector<Material> with_textures_as_files() {
+    std::vector<Material> materials = mesh_.materials;
+    std::map<const std::string*, fs::path> written;
+    for (Material& material : materials) {
+      const std::string* picture = material.embedded_texture.get();
+      if (picture == nullptr) continue;
+      fs::path& path = written[picture];
+      if (path.empty()) {
+        path = write_companion(
+            fmt::format("texture{}.{}", written.size(), is_jpeg(*picture) ? "jpg" : "png"),
+            *picture);
+      }
+      material.texture = path;
+    }
+    return materials;
+  }
+
+  template <class T, class Format>
+  void write_section(std::string_view keyword, const Buffer<T>& values, const Format& format) {
+    sections_.write(values.size(), [&](std::string& text, Index i) {
+      text += keyword;
+      format(text, values.data()[i], i);
+      text += '\n';
+    });
+  }
+
+  void append_vertex(std::string& text, Vec3f position, Index i) const {
+    append_position(text, mesh_.origin, position);
+    if (mesh_.colors.empty()) return;
+    const Vec3f color = mesh_.colors.data()[i];
+    append_fields(text, color.x, color.y, color.z);
+  }
+
+  void append_face(std::string& text, Index i) const {
+    append_part_changes(text, i);
+    const auto row = [i](const Buffer<Vec3i>& rows) {
+      return rows.empty() ? Vec3i{-1, -1, -1} : rows.data()[i];
+    };
+    const Vec3i positions = row(mesh_.triangles);
+    const Vec3i uvs = row(mesh_.uv_triangles);
+    const Vec3i normals = row(mesh_.normal_triangles);
+    text += 'f';
+    for (int c = 0; c < 3; ++c) {
+      append_fields(text, positions[c] + 1);
+      if (uvs[c] >= 0 || normals[c] >= 0) text += '/';
+      if (uvs[c] >= 0) append_number(text, uvs[c] + 1);
+      if (normals[c] < 0) continue;
+      text += '/';
+      append_number(text, normals[c] + 1);
+    }
+    text += '\n';
+  }
+
+  void append_part_changes(std::string& text, Index triangle) const {
+    const auto [first, end] =
+        std::ranges::equal_range(mesh_.parts, triangle, {}, &Part::first_triangle);
+    if (first == end) return;
+    const Part before = first == mesh_.parts.begin() ? Part{} : first[-1];
+    const Part& part = end[-1];
+    const auto change = [&](std::string_view keyword, std::int32_t Part::* field,
+                            const std::vector<std::string>& names) {
+      if (part.*field == before.*field) return;
+      text += keyword;
+      if (part.*field >= 0) text += ' ' + names[part.*field];
+      text += '\n';
+    };
+    change("o", &Part::object, objects_);
+    change("g", &Part::group, groups_);
+    change("usemtl", &Part::material, materials_);
+    if (part.smoothing_group != before.smoothing_group)
+      text += fmt::format("s {}\n", part.smoothing_group);
+  }
+
+  Context& context_;
+  const Mesh& mesh_;
+  OutputFile& file_;
+  std::list<OutputFile> companions_;
+  std::vector<std::string> objects_;
+  std::vector<std::string> groups_;
+  std::vector<std::string> materials_;
+  SectionWriter sections_;
+};
+
+}  // namespace
+
+void write_obj(Context& context, const Mesh& mesh, OutputFile& file) {
+  ObjWriter(context, mesh, file).write();
+}
+
+}  // namespace trilume

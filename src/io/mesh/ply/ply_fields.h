@@ -1,0 +1,34 @@
+#pragma once
+
+// Which of a PLY file's properties go where in a mesh.
+
+#include <vector>
+
+#include "trilume/mesh/mesh.h"
+
+#include "io/mesh/ply/ply_header.h"
+#include "io/mesh/ply/ply_kernels.h"
+
+namespace trilume {
+
+struct PlyFields {
+  /// For each element.
+  std::vector<std::vector<PlyField>> elements;
+  Index vertex_count = 0;
+  /// Whether the coordinates can hold more than float32 does.
+  bool wide_coordinates = false;
+  /// 0 when the type does not tell.
+  float color_scale = 0;
+  /// What would have changed the model's looks, for a warning.
+  std::vector<std::string_view> skipped;
+};
+
+/// Allocates the mesh's arrays that have a row for each vertex. Throws ParseError when the header
+/// does not describe a mesh.
+PlyFields fields_into_mesh(Context& context, const InputFile& file, const PlyHeader& header,
+                           Mesh& mesh);
+
+/// The same fields, with the coordinates going to `coordinates` and all else skipped.
+PlyFields fields_into_coordinates(PlyFields fields, const Mesh& mesh, Buffer<Vec3d>& coordinates);
+
+}  // namespace trilume

@@ -1,0 +1,231 @@
+#pragma once
+
+// One row parser, over two sources of values: a line of text, and a binary record.
+
+#include "io/text/line_kernel.h"
+#include "io/text/report.h"
+#include "io/text/row_counts.h"
+#include "io/text/scalars.h"
+#include "mesh/triangulate/triangulate.h"
+
+namespace trilume {
+
+enum class PlyProblem : std::uint8_t {
+  decimal_comma,
+  too_few_corners,
+  first_error,
+  not_a_number = first_error,
+  short_row,
+  long_row,
+  non_finite_position,
+  does_not_fit,
+  bad_length,
+  bad_index,
+  /// No fault of the file: its records are not all the size of the first.
+  uneven_lists,
+};
+
+/// What to do with one property.
+struct PlyField {
+  enum class Use : std::uint8_t { skip, store, store_coordinate, corners };
+
+  Use use = Use::skip;
+  bool is_list = false;
+  ScalarType type{};
+  ScalarType length_type{};
+  /// What a list's length must be; -1 for any.
+  std::int32_t even_length = -1;
+  Column column;
+};
+
+struct PlyRows {
+  Span<const PlyField> fields;
+  Index vertex_count;
+  /// Of this element, in the windows before this one.
+  RowTotals earlier;
+  /// This window's.
+  Span<Vec3i> triangles;
+  Span<Polygon> polygons;
+
+  /// Returns false after reporting an error.
+  template <class Source>
+  TRILUME_INLINE bool parse(Source& source, RowCounts& next) const {
+    const Index row = earlier.rows + next.rows++;
+    for (const PlyField& field : fields) {
+      if (!(field.is_list ? parse_list(source, field, next) : parse_scalar(source, field, row)))
+        return false;
+    }
+    return true;
+  }
+
+  TRILUME_INLINE static bool is_whole_below(double value, Index limit) {
+    return value >= 0 && value < static_cast<double>(limit) && value == std::floor(value);
+  }
+
+ private:
+  template <class Source>
+  TRILUME_INLINE bool parse_scalar(Source& source, const PlyField& field, Index row) const {
+    if (field.use == PlyField::Use::skip) return source.skip(field.type, 1);
+    double value = 0;
+    if (!source.read(field.type, field.column.type, value)) return false;
+    if (field.use == PlyField::Use::store_coordinate && !fits_float(value)) {
+      return source.report(PlyProblem::non_finite_position);
+    }
+    return field.column.store(row, value) || source.report(PlyProblem::does_not_fit);
+  }
+
+  template <class Source>
+  TRILUME_INLINE bool parse_list(Source& source, const PlyField& field, RowCounts& next) const {
+    double value = 0;
+    if (!source.read(field.length_type, ScalarType::float64, value)) return false;
+    if (field.even_length >= 0 && value != field.even_length)
+      return source.report(PlyProblem::uneven_lists);
+    if (!is_whole_below(value, INT32_MAX)) return source.report(PlyProblem::bad_length);
+    const auto length = static_cast<std::uint32_t>(value);
+    if (field.use == PlyField::Use::skip) return source.skip(field.type, length);
+    if (length < 3) source.report(PlyProblem::too_few_corners);
+
+    Vec3i fan{};
+    for (std::uint32_t k = 0; k < length; ++k) {
+      if (!source.read(field.type, ScalarType::float64, value)) return false;
+      if (!is_whole_below(value, vertex_count)) return source.report(PlyProblem::bad_index);
+      const auto index = static_cast<std::int32_t>(value);
+      fan = {k == 0 ? index : fan.x, fan.z, index};
+      if (k >= 2) triangles[next.triangles + k - 2] = fan;
+    }
+    if (length > 3)
+      polygons[next.polygons] = {static_cast<std::uint32_t>(earlier.triangles + next.triangles),
+                                 length};
+    next.add_face(length);
+    return true;
+  }
+};
+
+struct PlyRecord {
+  const Reporter<PlyProblem>& reporter;
+  bool big_endian;
+  const char* at;
+  const char* last_value = nullptr;
+
+  TRILUME_INLINE bool report(PlyProblem problem) const { return reporter(problem, last_value); }
+  TRILUME_INLINE bool read(ScalarType type, ScalarType /*target*/, double& value) {
+    last_value = at;
+    value = load_scalar(at, type, big_endian);
+    return skip(type, 1);
+  }
+  TRILUME_INLINE bool skip(ScalarType type, Index count) {
+    at += size_of(type) * count;
+    return true;
+  }
+};
+
+/// Where a record starts in its window, and where its faces go.
+struct PlyRecordPlace {
+  std::uint32_t offset;
+  std::uint32_t triangles;
+  std::uint32_t polygons;
+};
+
+struct DecodePlyRecords {
+  Reporter<PlyProblem> report;
+  PlyRows rows;
+  bool big_endian;
+  /// Empty when each record is `step` past the one before.
+  Span<const PlyRecordPlace> places;
+  PlyRecordPlace step;
+
+  TRILUME_HD void operator()(Index i) const {
+    const auto row = static_cast<std::uint32_t>(i);
+    const PlyRecordPlace place =
+        places.empty()
+            ? PlyRecordPlace{row * step.offset, row * step.triangles, row * step.polygons}
+            : places[i];
+    PlyRecord record{report, big_endian, report.window + place.offset};
+    RowCounts next{0, row, place.triangles, place.polygons};
+    rows.parse(record, next);
+  }
+};
+TRILUME_KERNEL(DecodePlyRecords);
+
+struct PlyLine {
+  const Reporter<PlyProblem>& reporter;
+  std::uint32_t line;
+  /// At a value, or at the line's end.
+  const char* at;
+  const char* last_value = nullptr;
+
+  TRILUME_INLINE bool report(PlyProblem problem) const {
+    return reporter(problem, last_value, line);
+  }
+  TRILUME_INLINE bool read(ScalarType /*type*/, ScalarType target, double& value) {
+    last_value = at;
+    char separator = 0;
+    if (!read_number(at, target, true, value, separator) || !ends_word(*at)) {
+      return report(is_line_end(*last_value) ? PlyProblem::short_row : PlyProblem::not_a_number);
+    }
+    if (separator == ',') report(PlyProblem::decimal_comma);
+    at = past_blanks(at);
+    return true;
+  }
+  TRILUME_INLINE bool skip(ScalarType /*type*/, Index count) {
+    if (skip_words(at, count) == count) return true;
+    last_value = at;
+    return report(PlyProblem::short_row);
+  }
+
+  /// Returns how many there were to skip.
+  TRILUME_INLINE static Index skip_words(const char*& at, Index most) {
+    Index count = 0;
+    for (; count < most && !is_line_end(*at); ++count) at = past_blanks(past_word(at));
+    return count;
+  }
+};
+
+/// The lines of one element, which start from `begin` to `end` in the window.
+struct PlyLines {
+  using Counts = RowCounts;
+  Reporter<PlyProblem> report;
+  const char* begin;
+  const char* end;
+  PlyRows rows;
+  bool has_corners;
+  /// When set, nothing is parsed: this gets the offset of the row numbered `row_to_find`.
+  std::uint32_t* found_offset = nullptr;
+  std::uint32_t row_to_find = 0;
+
+  TRILUME_INLINE void count(const char* line, Counts& counts) const {
+    ++counts.lines;
+    const char* at = past_indent(line);
+    if (line < begin || line >= end || is_line_end(*at)) return;
+    ++counts.rows;
+    if (has_corners) counts.add_face(count_corners(at));
+  }
+
+  TRILUME_INLINE void parse(const char* line, Counts& next) const {
+    PlyLine source{report, next.lines++, past_indent(line)};
+    if (line < begin || line >= end || is_line_end(*source.at)) return;
+    if (found_offset != nullptr) {
+      if (next.rows++ == row_to_find)
+        *found_offset = static_cast<std::uint32_t>(line - report.window);
+    } else if (rows.parse(source, next) && !is_line_end(*source.at)) {
+      report(PlyProblem::long_row, source.at, source.line);
+    }
+  }
+
+  /// No more than the line has, whatever it claims.
+  TRILUME_INLINE std::uint32_t count_corners(const char* at) const {
+    for (const PlyField& field : rows.fields) {
+      double length = 1;
+      char separator = 0;
+      if (field.is_list && !read_number(at, ScalarType::float64, true, length, separator)) break;
+      if (!PlyRows::is_whole_below(length, INT32_MAX)) break;
+      at = past_blanks(at);
+      const Index found = PlyLine::skip_words(at, static_cast<Index>(length));
+      if (field.use == PlyField::Use::corners) return static_cast<std::uint32_t>(found);
+    }
+    return 0;
+  }
+};
+TRILUME_LINE_KERNEL(PlyLines);
+
+}  // namespace trilume

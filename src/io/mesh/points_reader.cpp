@@ -1,0 +1,143 @@
+#include <algorithm>
+#include <array>
+
+#include <fmt/format.h>
+
+#include "trilume/core/error.h"
+
+#include "core/text.h"
+#include "io/mesh/mesh_formats.h"
+#include "io/mesh/mesh_reading.h"
+#include "io/table/table_reader.h"
+#include "io/text/pieces.h"
+
+namespace trilume {
+namespace {
+
+/// Columns that make one array of vectors; none when the table lacks any of them.
+template <class Vector>
+class VectorColumns {
+ public:
+  VectorColumns(std::vector<int> fields, bool required)
+      : fields_(std::move(fields)), required_(required) {}
+
+  bool has(int field) const { return std::ranges::count(fields_, field) > 0; }
+
+  void add_targets(Context& context, Index earlier, Index rows, std::vector<TableTarget>& targets) {
+    if (fields_.empty()) return;
+    Vector* room = pieces_.add(context, earlier, rows).data();
+    for (int k = 0; k < std::ssize(fields_); ++k) {
+      targets.push_back({Column::of(room, k), static_cast<std::uint16_t>(fields_[k]), required_});
+    }
+  }
+
+  Buffer<Vector> join(Context& context, Index rows) {
+    return pieces_.join(context, fields_.empty() ? 0 : rows);
+  }
+
+ private:
+  std::vector<int> fields_;
+  bool required_;
+  Pieces<Vector> pieces_;
+};
+
+using Names = std::initializer_list<std::string_view>;
+
+std::vector<int> find_columns(const TableLayout& layout, std::initializer_list<Names> choices) {
+  for (const Names names : choices) {
+    std::vector<int> fields;
+    for (const std::string_view name : names) fields.push_back(layout.find(name));
+    if (std::ranges::all_of(fields,
+                            [&](int field) { return field >= 0 && layout.columns[field].numeric; }))
+      return fields;
+  }
+  return {};
+}
+
+/// Any other column of numbers, as float64.
+struct ExtraColumn {
+  int field;
+  std::string name;
+  Pieces<std::byte> bytes;
+};
+
+Buffer<Vec3d> read_coordinates(Context& context, const InputFile& file, const TableLayout& layout,
+                               Index window_bytes) {
+  VectorColumns<Vec3d> coordinates(layout.required, true);
+  const TableRead table =
+      read_table(context, file, layout, window_bytes, [&](Index earlier, Index rows) {
+        std::vector<TableTarget> targets;
+        coordinates.add_targets(context, earlier, rows, targets);
+        return targets;
+      });
+  return coordinates.join(context, table.rows);
+}
+
+}  // namespace
+
+Mesh read_points(Context& context, const InputFile& file, Index window_bytes) {
+  const TableLayout layout = find_table_layout(file, point_columns(), 3);
+  if (!layout.has_rows)
+    throw ParseError(file.name(), layout.header_line, "the header is followed by no rows");
+  VectorColumns<Vec3f> positions(layout.required, true);
+  VectorColumns<Vec3f> normals(
+      find_columns(layout, {{"nx", "ny", "nz"}, {"normal_x", "normal_y", "normal_z"}}), false);
+  VectorColumns<Vec3f> colors(find_columns(layout, {{"red", "green", "blue"}, {"r", "g", "b"}}),
+                              false);
+  VectorColumns<Vec2f> uvs(find_columns(layout, {{"texture_u", "texture_v"}}), false);
+  constexpr std::size_t most_extras = max_table_targets - 11;
+  std::vector<ExtraColumn> extras;
+  std::vector<std::string> skipped;
+  for (int field = 0; field < std::ssize(layout.columns); ++field) {
+    const auto& [name, numeric, unit] = layout.columns[field];
+    if (positions.has(field) || normals.has(field) || colors.has(field) || uvs.has(field)) continue;
+    if (name.empty() && (layout.header_line > 0 || field < layout.required[0]))
+      continue;  // a margin or a row number
+    const std::string known_as = name.empty() ? fmt::format("column{}", field + 1) : name;
+    if (numeric && extras.size() < most_extras) {
+      extras.push_back({field, known_as});
+    } else {
+      skipped.push_back(known_as);
+    }
+  }
+
+  constexpr Index size = sizeof(double);
+  const TableRead table =
+      read_table(context, file, layout, window_bytes, [&](Index earlier, Index rows) {
+        std::vector<TableTarget> targets;
+        for (auto* columns : {&positions, &normals, &colors})
+          columns->add_targets(context, earlier, rows, targets);
+        uvs.add_targets(context, earlier, rows, targets);
+        for (ExtraColumn& extra : extras) {
+          const Column column{extra.bytes.add(context, earlier * size, rows * size).data(), size,
+                              ScalarType::float64};
+          targets.push_back({column, static_cast<std::uint16_t>(extra.field), false});
+        }
+        return targets;
+      });
+  Mesh mesh{.positions = positions.join(context, table.rows),
+            .colors = colors.join(context, table.rows),
+            .uvs = uvs.join(context, table.rows),
+            .normals = normals.join(context, table.rows)};
+  for (ExtraColumn& extra : extras) {
+    mesh.attributes.push_back(
+        {extra.name, ScalarType::float64, extra.bytes.join(context, table.rows * size)});
+  }
+  finish_colors(context, file, mesh.colors);
+  settle_origin(context, file, mesh,
+                [&] { return read_coordinates(context, file, layout, window_bytes); });
+
+  for (const std::string& warning : table.warnings) context.warn(warning);
+  if (!skipped.empty()) {
+    warn_at(context, file, 0,
+            fmt::format(
+                "the column {}{} skipped, for holding text{}", excerpt(skipped[0]),
+                skipped.size() == 1 ? " is" : fmt::format(" and {} more are", skipped.size() - 1),
+                extras.size() < most_extras
+                    ? ""
+                    : fmt::format(" or being past the {} extra ones that are kept", most_extras)));
+  }
+  return mesh;
+}
+
+}  // namespace trilume

@@ -1,0 +1,301 @@
+#include "io/table/array_reader.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "trilume/core/error.h"
+
+#include "core/parallel/parallel.h"
+#include "core/text.h"
+#include "io/mesh/mesh_reading.h"
+#include "io/table/array_kernels.h"
+#include "io/table/npy.h"
+#include "io/table/npy_layout.h"
+#include "io/table/table_reader.h"
+#include "io/text/line_reader.h"
+#include "io/text/text_windows.h"
+
+namespace trilume {
+namespace {
+
+[[noreturn]] void refuse(const InputFile& file, const std::string& cause) {
+  throw ParseError(file.name(), 0, cause);
+}
+
+std::string list_names(const std::vector<TableColumn>& columns) {
+  constexpr std::size_t most = 12;
+  std::vector<std::string> names;
+  for (const TableColumn& column : columns) {
+    if (!column.name.empty()) names.push_back(excerpt(column.name));
+  }
+  if (names.size() > most) {
+    names.resize(most);
+    names.emplace_back("...");
+  }
+  return fmt::format("{}", fmt::join(names, ", "));
+}
+
+/// Which of a file's columns each of a form's is; -1 for none.
+class ColumnChoice {
+ public:
+  ColumnChoice() = default;
+
+  /// For `width` columns with no names, from `first` on.
+  ColumnChoice(const ArrayForm& form, int first, int width)
+      : found_(form.required.size() + form.optional.size(), -1) {
+    for (int k = 0; k < width; ++k) found_[k] = first + k;
+  }
+
+  ColumnChoice(const ArrayForm& form, const TableLayout& table) {
+    for (const ColumnNames* columns : {&form.required, &form.optional}) {
+      for (const int column : table.find_all(*columns)) found_.push_back(column);
+    }
+    for (const int column : found_) {
+      const TableColumn named = column < 0 ? TableColumn() : table.columns[column];
+      names_.push_back(named.unit.empty() ? named.name
+                                          : fmt::format("{} ({})", named.name, named.unit));
+    }
+    std::vector<TableColumn> used;
+    std::vector<TableColumn> unused;
+    for (const int column : found_) {
+      if (column >= 0) used.push_back(table.columns[column]);
+    }
+    for (int column = 0; column < std::ssize(table.columns); ++column) {
+      if (std::ranges::count(found_, column) == 0) unused.push_back(table.columns[column]);
+    }
+    if (form.is_one_of_many || list_names(unused).empty()) return;
+    remark_ = fmt::format("the {} are read from {}, and not from {}", form.things, list_names(used),
+                          list_names(unused));
+  }
+
+  int operator[](int column) const { return found_[column]; }
+  int size() const { return static_cast<int>(found_.size()); }
+  std::string name_of(int column) const { return names_.empty() ? "" : names_[column]; }
+
+  /// A column that is left out may be one whose name is misspelt.
+  void warn_of_unused(const Context& context, const InputFile& file) const {
+    if (!remark_.empty()) warn_at(context, file, 0, remark_);
+  }
+
+ private:
+  std::vector<int> found_;
+  std::vector<std::string> names_;
+  std::string remark_;
+};
+
+class NpyReader final : public ArrayReader {
+ public:
+  NpyReader(const InputFile& file, const ArrayForm& form)
+      : file_(file), layout_(read_npy_layout(file)), shape_(layout_.shape) {
+    layout_.has_names ? choose_named(form) : choose_plain(form);
+    if (std::ssize(shape_) > max_array_axes)
+      refuse(file, fmt::format("the {} lie along more than {} axes", form.things, max_array_axes));
+    require_within_limit(file, expected_rows(), form.things);
+    if (record_bytes_ > max_line_bytes)
+      refuse(file, fmt::format("a record is longer than {} MiB", max_line_bytes >> 20));
+  }
+
+  bool has(int column) const override { return choice_[column] >= 0; }
+  std::string name_of(int column) const override { return choice_.name_of(column); }
+  Index expected_rows() const override { return element_count(shape_); }
+
+  std::vector<Index> read(Context& context, Index window_bytes, MakeRoom make_room) const override {
+    choice_.warn_of_unused(context, file_);
+    const Index rows = expected_rows();
+    if (rows == 0) return shape_;
+    const std::vector<Column> targets = make_room(0, rows);
+    std::vector<RecordColumn> columns;
+    for (int k = 0; k < choice_.size(); ++k) {
+      if (!has(k)) continue;
+      const auto& [scalar, offset] = numbers_[choice_[k]];
+      columns.push_back({offset, scalar.kind, static_cast<std::uint8_t>(scalar.bytes),
+                         scalar.big_endian, targets[k]});
+    }
+    if (!layout_.fortran_order || layout_.has_names) {
+      copy_columns(context, layout_.offset, columns, window_bytes);
+      return shape_;
+    }
+    // Each column lies in one piece.
+    for (RecordColumn column : columns) {
+      const Index start = layout_.offset + std::exchange(column.offset, 0) * rows;
+      copy_columns(context, start, {column}, window_bytes);
+    }
+    return shape_;
+  }
+
+ private:
+  struct Number {
+    NpyScalar scalar;
+    Index offset;
+  };
+
+  void choose_plain(const ArrayForm& form) {
+    const NpyScalar scalar = layout_.fields[0].scalar;
+    const bool has_column_axis = form.widths != std::vector{1};
+    const Index width = !has_column_axis ? 1 : shape_.empty() ? 0 : shape_.back();
+    if (std::ranges::count(form.widths, width) == 0) {
+      refuse(file_, fmt::format("the array has the shape {}, but {} must be {}",
+                                describe_shape(shape_), form.things, form.wanted_shape));
+    }
+    require_type(form, scalar, "the array");
+    if (has_column_axis) shape_.pop_back();
+    for (Index k = 0; k < width; ++k) numbers_.push_back({scalar, k * scalar.bytes});
+    choice_ = ColumnChoice(form, 0, static_cast<int>(width));
+    record_bytes_ = scalar.bytes * (layout_.fortran_order ? 1 : width);
+  }
+
+  void choose_named(const ArrayForm& form) {
+    TableLayout table;
+    for (const NpyLayout::Field& field : layout_.fields) {
+      const bool is_vector = field.shape == std::vector<Index>{3};
+      for (int k = 0; k < (is_vector ? 3 : 1); ++k) {
+        const bool is_single = std::ranges::all_of(field.shape, [](Index n) { return n == 1; });
+        table.columns.push_back({is_vector ? fmt::format("{}_{}", field.name, "xyz"[k])
+                                 : is_single
+                                     ? field.name
+                                     : field.name + " of shape " + describe_shape(field.shape)});
+        numbers_.push_back({field.scalar, field.offset + k * field.scalar.bytes});
+      }
+    }
+    choice_ = ColumnChoice(form, table);
+    for (int k = 0; k < choice_.size(); ++k) {
+      if (has(k)) {
+        require_type(form, numbers_[choice_[k]].scalar, excerpt(table.columns[choice_[k]].name));
+      } else if (k < std::ssize(form.required)) {
+        refuse(file_, fmt::format("{} need {}, but the array's fields give {}", form.things,
+                                  form.required[k][0], list_names(table.columns)));
+      }
+    }
+    record_bytes_ = layout_.element_bytes;
+  }
+
+  void require_type(const ArrayForm& form, const NpyScalar& scalar, std::string_view what) const {
+    const bool is_whole =
+        (scalar.kind == 'i' || scalar.kind == 'u') && scalar.bytes >= 1 && scalar.bytes <= 8;
+    const bool is_real = scalar.kind == 'f' && (scalar.bytes == 4 || scalar.bytes == 8);
+    using enum ArrayForm::Numbers;
+    if ((is_whole && form.numbers != real) || (is_real && form.numbers != whole)) return;
+    refuse(file_, fmt::format("{} is {}, but {} must be {}", what, scalar.name(), form.things,
+                              form.numbers == whole  ? "integers"
+                              : form.numbers == real ? "float32 or float64"
+                                                     : "integers, float32 or float64"));
+  }
+
+  void copy_columns(Context& context, Index start, const std::vector<RecordColumn>& columns,
+                    Index window_bytes) const {
+    CopyRecordColumns body{};
+    body.record_bytes = record_bytes_;
+    std::ranges::copy(columns, body.columns);
+    body.column_count = static_cast<int>(columns.size());
+    for (const Index side : layout_.fortran_order ? shape_ : std::vector<Index>())
+      body.fortran_sides[body.fortran_axes++] = static_cast<std::uint32_t>(side);
+
+    Index bad_row = FindFirst::none;
+    const WindowPlan plan = plan_records(start, expected_rows(), record_bytes_, window_bytes);
+    for_each_window(context, file_, plan, [&](const TextWindow& window, Span<const char> records) {
+      body.records = records;
+      body.first = (window.offset - start) / record_bytes_;
+      bad_row = std::min(bad_row, reduce(context, window.size / record_bytes_, body).item);
+    });
+    if (bad_row != FindFirst::none)
+      refuse(file_, fmt::format("row {} has a number that is too large for an index", bad_row));
+  }
+
+  const InputFile& file_;
+  NpyLayout layout_;
+  std::vector<Index> shape_;
+  std::vector<Number> numbers_;
+  ColumnChoice choice_;
+  Index record_bytes_ = 0;
+};
+
+class TextReader final : public ArrayReader {
+ public:
+  TextReader(const InputFile& file, const ArrayForm& form)
+      : file_(file),
+        layout_(find_table_layout(file, form.required, form.widths.back())),
+        has_gaps_(form.has_gaps) {
+    const int first = layout_.required[0];
+    const int width = static_cast<int>(layout_.columns.size()) - first;
+    if (layout_.header_line == 0 && std::ranges::count(form.widths, width) == 0) {
+      throw ParseError(file.name(), layout_.earlier_lines + 1,
+                       fmt::format("the row has {} fields, but {} must be {}, unless a header "
+                                   "names their columns",
+                                   width, form.things, form.wanted_shape));
+    }
+    choice_ =
+        layout_.header_line == 0 ? ColumnChoice(form, first, width) : ColumnChoice(form, layout_);
+    for (int k = static_cast<int>(form.required.size()); k < choice_.size(); ++k) {
+      if (choice_[k] >= 0) layout_.required.push_back(choice_[k]);
+    }
+  }
+
+  bool has(int column) const override { return choice_[column] >= 0; }
+  std::string name_of(int column) const override { return choice_.name_of(column); }
+  Index header_line() const override { return layout_.header_line; }
+  Index line_of(Index row) const override {
+    LineReader lines(file_, file_.size());
+    while (std::optional<std::string> line = lines.next()) {
+      if (lines.line() > layout_.earlier_lines &&
+          FieldCursor(line->append(16, '\n').data(), layout_.delimiter).is_row() && row-- == 0)
+        return lines.line();
+    }
+    return 0;
+  }
+  Index expected_rows() const override {
+    constexpr Index bytes_per_field = 10;
+    return file_.size() / (bytes_per_field * std::ssize(layout_.columns));
+  }
+
+  std::vector<Index> read(Context& context, Index window_bytes, MakeRoom make_room) const override {
+    const TableRead table =
+        read_table(context, file_, layout_, window_bytes, [&](Index earlier, Index rows) {
+          const std::vector<Column> columns = make_room(earlier, rows);
+          std::vector<TableTarget> targets;
+          for (int k = 0; k < choice_.size(); ++k) {
+            if (!has(k)) continue;
+            targets.push_back({.column = columns[k],
+                               .field = static_cast<std::uint16_t>(choice_[k]),
+                               .required = true,
+                               .may_be_non_finite = true,
+                               .may_be_empty = has_gaps_});
+          }
+          return targets;
+        });
+    for (const std::string& warning : table.warnings) context.warn(warning);
+    // pandas writes a row of NaN this way, and later answers would then be out of step.
+    if (table.empty_row_line > 0) {
+      warn_at(context, file_, table.empty_row_line,
+              "the row has only empty fields; it and any others like it are skipped");
+    }
+    choice_.warn_of_unused(context, file_);
+    return {table.rows};
+  }
+
+ private:
+  const InputFile& file_;
+  TableLayout layout_;
+  bool has_gaps_;
+  ColumnChoice choice_;
+};
+
+}  // namespace
+
+std::unique_ptr<ArrayReader> open_array(InputFile& file, const ArrayForm& form) {
+  assert(form.required.size() + form.optional.size() <= max_array_columns);
+  if (is_npy(file)) return std::make_unique<NpyReader>(file, form);
+  file.decode_utf16();
+  const std::string start = file.read_up_to(0, 512);
+  if (start.empty()) refuse(file, "the file is empty");
+  if (start.starts_with("PK\x03\x04"))
+    refuse(file, "this is an NPZ archive or a spreadsheet; save one array as NPY or CSV");
+  if (lower_case(file.name().extension().native()) == ".npy")
+    refuse(file, "this does not start as an NPY file does; write it with numpy.save");
+  if (start.find('\0') != std::string::npos)
+    refuse(file, "this is binary data, where NPY or CSV was expected");
+  return std::make_unique<TextReader>(file, form);
+}
+
+}  // namespace trilume

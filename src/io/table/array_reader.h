@@ -1,0 +1,64 @@
+#pragma once
+
+// Reads columns of numbers from an NPY file or a table of text, whichever the file is.
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "trilume/core/context.h"
+
+#include "core/function_ref.h"
+#include "io/table/table_layout.h"
+#include "io/text/scalars.h"
+
+namespace trilume {
+
+/// What each row of an array holds.
+struct ArrayForm {
+  /// Such as "rays".
+  std::string_view things;
+  /// In their order where they have no names. A field `v` of three numbers counts as the columns
+  /// `v_x`, `v_y` and `v_z`.
+  ColumnNames required;
+  ColumnNames optional;
+  /// How many columns there may be without names. An NPY array with one has no axis for it.
+  std::vector<int> widths;
+  /// Such as "N x 3".
+  std::string_view wanted_shape;
+  /// What an NPY file may hold.
+  enum class Numbers : std::uint8_t { real, whole, any };
+  Numbers numbers = Numbers::real;
+  /// Whether a file is expected to have other columns too, which then draw no warning.
+  bool is_one_of_many = false;
+  /// Whether an empty field stands for NaN, as pandas and spreadsheets write it.
+  bool has_gaps = false;
+};
+
+class ArrayReader {
+ public:
+  /// Gives a place for each of the form's columns, for `rows` that follow the `earlier` ones.
+  using MakeRoom = FunctionRef<std::vector<Column>(Index earlier, Index rows)>;
+
+  virtual ~ArrayReader() = default;
+
+  /// Of a column, numbered through the required and then the optional ones.
+  virtual bool has(int column) const = 0;
+  /// As the file has it; empty when it has none.
+  virtual std::string name_of(int column) const = 0;
+  /// The line of the names, or of a row, for a message; 0 in an NPY file.
+  virtual Index header_line() const { return 0; }
+  virtual Index line_of(Index /*row*/) const { return 0; }
+  /// Exact for NPY, and an estimate for text.
+  virtual Index expected_rows() const = 0;
+  /// Returns the shape that the rows are laid out in. Throws ParseError.
+  virtual std::vector<Index> read(Context& context, Index window_bytes,
+                                  MakeRoom make_room) const = 0;
+};
+
+/// Checks all that the file's start shows, and throws ParseError. The file and the form must
+/// outlive the reader.
+std::unique_ptr<ArrayReader> open_array(InputFile& file, const ArrayForm& form);
+
+}  // namespace trilume

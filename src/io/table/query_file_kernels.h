@@ -1,0 +1,33 @@
+#pragma once
+
+#include "core/parallel/kernel.h"
+
+namespace trilume {
+
+/// Counts the points that are not finite or, given directions, the rays that are not proper.
+template <class Real>
+struct CountImproperRows {
+  struct Value {
+    Index count = 0;
+    Index first = INT64_MAX;
+  };
+  static constexpr Index grain = 1 << 15;
+  Span<const Vec3<Real>> points;
+  Span<const Vec3f> directions;
+  Span<const Vec2f> intervals;
+
+  TRILUME_HD Value operator()(Index i) const {
+    const bool proper =
+        is_finite(points[i]) &&
+        (directions.empty() || (is_finite(directions[i]) && !(directions[i] == Vec3f{}))) &&
+        (intervals.empty() || !(std::isnan(intervals[i].x) || std::isnan(intervals[i].y)));
+    return proper ? Value{} : Value{1, i};
+  }
+  TRILUME_HD static Value combine(Value a, Value b) {
+    return {a.count + b.count, minimum(a.first, b.first)};
+  }
+};
+TRILUME_REDUCTION(CountImproperRows<float>);
+TRILUME_REDUCTION(CountImproperRows<double>);
+
+}  // namespace trilume

@@ -1,0 +1,160 @@
+#include "io/table/record_writer.h"
+
+#include <cstring>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "core/function_ref.h"
+#include "io/table/npy.h"
+#include "io/text/text_rows.h"
+
+namespace trilume {
+namespace {
+
+constexpr Index batch_records = 1 << 18;
+
+/// Calls `work` with the fields of some records at a time, on the host, and with their count.
+void for_each_batch(Context& context, const Records& records,
+                    FunctionRef<void(const std::vector<RecordField>&, Index)> work) {
+  const Index total = element_count(records.shape);
+  std::vector<RecordField> batch = records.fields;
+  std::vector<std::vector<std::byte>> downloads(batch.size());
+  for (Index first = 0; first < total; first += batch_records) {
+    const Index count = std::min(batch_records, total - first);
+    for (std::size_t k = 0; k < batch.size(); ++k) {
+      const Index width = batch[k].width;
+      const auto take_part = [&]<class Number>(View<const Number> all) {
+        assert(all.size() == total * width);
+        const View<const Number> part = all.subview(first * width, count * width);
+        batch[k].numbers = part;
+        if (part.device().is_cpu()) return;
+        downloads[k].resize(part.size_bytes());
+        const View<Number> on_host(reinterpret_cast<Number*>(downloads[k].data()), part.size(),
+                                   Device::cpu());
+        copy(context, part, on_host);
+        batch[k].numbers = View<const Number>(on_host);
+      };
+      std::visit(take_part, records.fields[k].numbers);
+    }
+    work(batch, count);
+    if (!records.stage.empty()) {
+      context.report_progress(records.stage,
+                              static_cast<double>(first + count) / static_cast<double>(total));
+    }
+  }
+}
+
+/// Copies a field of the records from `begin` to `end`, and returns where the next field starts.
+char* interleave(const RecordField& field, Index begin, Index end, char* to, Index record_bytes) {
+  const auto copy_numbers = [&]<class Number>(View<const Number> numbers) {
+    const Index width = field.width;
+    for (Index k = 0; k < width; ++k, to += sizeof(Number)) {
+      for (Index i = begin; i < end; ++i)
+        std::memcpy(to + i * record_bytes, numbers.data() + i * width + k, sizeof(Number));
+    }
+  };
+  std::visit(copy_numbers, field.numbers);
+  return to;
+}
+
+std::string_view format_npy(Context& context, const std::vector<RecordField>& fields, Index count,
+                            std::string& bytes) {
+  constexpr Index cached_records = 512;
+  const Index size = record_bytes(fields);
+  bytes.resize(count * size);
+  parallel_for(context, count, 16 * cached_records, [&](Index begin, Index end) {
+    for (Index first = begin; first < end; first += cached_records) {
+      char* to = bytes.data();
+      for (const RecordField& field : fields)
+        to = interleave(field, first, std::min(end, first + cached_records), to, size);
+    }
+  });
+  return bytes;
+}
+
+void append_csv_row(const std::vector<RecordField>& fields, Index row, std::string& text) {
+  for (const RecordField& field : fields) {
+    const auto append = [&](auto numbers) {
+      for (int k = 0; k < field.width; ++k) {
+        append_number(text, +numbers.data()[row * field.width + k]);  // a bool as 0 or 1
+        text += ',';
+      }
+    };
+    std::visit(append, field.numbers);
+  }
+  text.back() = '\n';
+}
+
+/// Six numbers are a symmetric tensor.
+std::string column_name(const RecordField& field, int k) {
+  constexpr std::string_view tensor_parts[] = {"xx", "yy", "zz", "xy", "yz", "zx"};
+  if (field.width == 1) return field.name;
+  if (field.width == 2) return field.name.substr(k, 1);
+  if (field.width == 6) return fmt::format("{}_{}", field.name, tensor_parts[k]);
+  return fmt::format("{}_{}", field.name, "xyz"[k]);
+}
+
+}  // namespace
+
+std::vector<NpyField> npy_fields(const std::vector<RecordField>& fields) {
+  std::vector<NpyField> described;
+  for (const RecordField& field : fields) {
+    const auto describe = [&]<class Number>(View<const Number>) {
+      described.push_back({field.name, npy_type<Number>(), field.width});
+    };
+    std::visit(describe, field.numbers);
+  }
+  return described;
+}
+
+Index record_bytes(const std::vector<RecordField>& fields) {
+  Index bytes = 0;
+  for (const RecordField& field : fields) {
+    const auto number_bytes = []<class Number>(View<const Number>) {
+      return Index{sizeof(Number)};
+    };
+    bytes += field.width * std::visit(number_bytes, field.numbers);
+  }
+  return bytes;
+}
+
+std::string csv_header(const std::vector<RecordField>& fields) {
+  std::vector<std::string> names;
+  for (const RecordField& field : fields) {
+    for (int k = 0; k < field.width; ++k) {
+      names.push_back(column_name(field, k));
+    }
+  }
+  return fmt::format("{}\n", fmt::join(names, ","));
+}
+
+void format_records(Context& context, const Records& records, RecordFormat format,
+                    FunctionRef<void(std::string_view)> write) {
+  struct {
+    FunctionRef<void(std::string_view)> write;
+  } sink{write};
+  std::string bytes;
+  for_each_batch(context, records, [&](const std::vector<RecordField>& fields, Index count) {
+    if (format == RecordFormat::npy) {
+      write(format_npy(context, fields, count, bytes));
+    } else {
+      const auto append = [&](std::string& text, Index row) { append_csv_row(fields, row, text); };
+      write_rows(context, sink, count, append, [](Index) {});
+    }
+  });
+}
+
+void write_npy_records(Context& context, const Records& records, OutputFile& file) {
+  file.write(npy_header(npy_fields(records.fields), records.shape));
+  format_records(context, records, RecordFormat::npy,
+                 [&](std::string_view bytes) { file.write(bytes); });
+}
+
+void write_csv_records(Context& context, const Records& records, OutputFile& file) {
+  file.write(csv_header(records.fields));
+  format_records(context, records, RecordFormat::csv,
+                 [&](std::string_view bytes) { file.write(bytes); });
+}
+
+}  // namespace trilume

@@ -1,0 +1,62 @@
+#pragma once
+
+// Writes arrays side by side, as the named fields of records.
+
+#include <cstdint>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "trilume/core/buffer.h"
+#include "trilume/core/vec.h"
+
+#include "core/function_ref.h"
+#include "io/file/output_file.h"
+#include "io/table/npy.h"
+
+namespace trilume {
+
+struct RecordField {
+  std::string name;
+  /// `width` for each record, on the CPU or on the context's device.
+  std::variant<View<const bool>, View<const std::int32_t>, View<const std::uint32_t>,
+               View<const std::int64_t>, View<const float>, View<const double>>
+      numbers;
+  /// In CSV, a field `p` of three numbers is `p_x,p_y,p_z`, and `uv`, of two, is `u,v`.
+  int width = 1;
+
+  /// From a `Buffer` or `View` of `Number`s or of vectors of them.
+  template <class Number, class Array>
+  static RecordField of(std::string name, const Array& array) {
+    constexpr int element_bytes = sizeof(typename Array::Element);
+    constexpr int width = element_bytes / sizeof(Number);
+    return {std::move(name),
+            View<const Number>(reinterpret_cast<const Number*>(array.data()), array.size() * width,
+                               array.device()),
+            width};
+  }
+};
+
+struct Records {
+  std::vector<Index> shape;
+  std::vector<RecordField> fields;
+  /// What their writing reports its progress as; empty for no reports.
+  std::string_view stage = "writing";
+};
+
+enum class RecordFormat : std::uint8_t { npy, csv };
+
+std::vector<NpyField> npy_fields(const std::vector<RecordField>& fields);
+Index record_bytes(const std::vector<RecordField>& fields);
+/// With its line end.
+std::string csv_header(const std::vector<RecordField>& fields);
+
+/// Gives `write` the bytes of the records, with no header, in order and some at a time.
+void format_records(Context& context, const Records& records, RecordFormat format,
+                    FunctionRef<void(std::string_view)> write);
+
+/// The host holds only some of the records at a time. Neither commits the file.
+void write_npy_records(Context& context, const Records& records, OutputFile& file);
+void write_csv_records(Context& context, const Records& records, OutputFile& file);
+
+}  // namespace trilume

@@ -1,0 +1,140 @@
+#pragma once
+
+#include "io/table/table_syntax.h"
+#include "io/text/line_kernel.h"
+#include "io/text/report.h"
+#include "io/text/row_counts.h"
+
+namespace trilume {
+
+enum class TableProblem : std::uint8_t {
+  decimal_point,
+  decimal_comma,
+  missing_optional,
+  text_in_optional,
+  row_as_comment,
+  empty_row,
+  first_error,
+  not_a_number = first_error,
+  empty_field,
+  non_finite,
+  not_an_index,
+  short_row,
+  long_row,
+  open_quote,
+};
+
+/// The most columns that one pass reads.
+constexpr int max_table_targets = 96;
+
+struct TableTarget {
+  Column column;
+  std::uint16_t field;
+  /// A required field must be a number that is finite in float32. Any other becomes NaN.
+  bool required;
+  /// Lets a required field be NaN or infinite.
+  bool may_be_non_finite = false;
+  /// Lets it be empty, for NaN.
+  bool may_be_empty = false;
+};
+
+struct TableLines {
+  using Counts = RowCounts;
+  Reporter<TableProblem> report;
+  char delimiter;
+  int fields;
+  /// Rows must reach this field, and should reach the last.
+  int least_fields;
+  /// In the order of their fields.
+  TableTarget targets[max_table_targets];
+  int target_count;
+
+  TRILUME_INLINE void count(const char* line, Counts& counts) const {
+    ++counts.lines;
+    counts.rows += FieldCursor(line, delimiter).is_row() ? 1 : 0;
+  }
+
+  TRILUME_INLINE void parse(const char* text, Counts& next) const {
+    const std::uint32_t line = next.lines++;
+    FieldCursor cursor(text, delimiter);
+    if (!cursor.is_row()) {
+      if (looks_like_row(cursor)) report(TableProblem::row_as_comment, text, line);
+      if (!cursor.at_line_end() && cursor.only_empty_fields())
+        report(TableProblem::empty_row, text, line);
+      return;
+    }
+    const std::uint32_t row = next.rows++;
+    Separators separators;
+    for (int field = 0, target = 0; field < fields; ++field) {
+      const bool wanted = target < target_count && targets[target].field == field;
+      const bool may_end = wanted && targets[target].may_be_empty && field == fields - 1;
+      if (cursor.at_line_end() &&
+          ((field < least_fields && !may_end) || !ends_in_delimiter(text, cursor.at()))) {
+        report(field < least_fields ? TableProblem::short_row : TableProblem::missing_optional,
+               cursor.at(), line);
+        if (field < least_fields) return;
+      }
+      if (wanted ? !read_field(cursor, targets[target++], row, line, separators)
+                 : !skip_field(cursor, line))
+        return;
+    }
+    if (!cursor.only_empty_fields()) report(TableProblem::long_row, cursor.at(), line);
+    if (separators.point != nullptr) report(TableProblem::decimal_point, separators.point, line);
+    if (separators.comma != nullptr) report(TableProblem::decimal_comma, separators.comma, line);
+  }
+
+ private:
+  /// A required number of the row that has each.
+  struct Separators {
+    const char* point = nullptr;
+    const char* comma = nullptr;
+  };
+
+  /// A label such as "#12" makes a comment of its row.
+  TRILUME_INLINE bool looks_like_row(FieldCursor cursor) const {
+    if (*cursor.at() != '#' || !cursor.skip_field()) return false;
+    int numbers = 0;
+    int count = 1;
+    for (; !cursor.at_line_end(); ++count) {
+      FieldCursor ahead = cursor;
+      if (!cursor.skip_field()) return false;
+      double value = 0;
+      char separator = 0;
+      numbers += ahead.take_number(ScalarType::float32, value, separator) ? 1 : 0;
+    }
+    return count == fields && numbers >= 2;
+  }
+
+  TRILUME_INLINE bool ends_in_delimiter(const char* line, const char* end) const {
+    return delimiter != blanks_delimiter && end > line && end[-1] == delimiter;
+  }
+
+  TRILUME_INLINE bool skip_field(FieldCursor& cursor, std::uint32_t line) const {
+    return cursor.skip_field() || report(TableProblem::open_quote, cursor.at(), line);
+  }
+
+  TRILUME_INLINE bool read_field(FieldCursor& cursor, const TableTarget& target, std::uint32_t row,
+                                 std::uint32_t line, Separators& separators) const {
+    const char* start = cursor.at();
+    double value = 0;
+    char separator = 0;
+    if (!cursor.take_number(target.column.type, value, separator)) {
+      const bool empty = cursor.field_is_empty();
+      if (target.required && !(empty && target.may_be_empty))
+        return report(empty ? TableProblem::empty_field : TableProblem::not_a_number, start, line);
+      if (!empty) report(TableProblem::text_in_optional, start, line);
+      target.column.store(row, NAN);
+      return skip_field(cursor, line);
+    }
+    if (target.required) {
+      if (!target.may_be_non_finite && !fits_float(value))
+        return report(TableProblem::non_finite, start, line);
+      if (separator == '.') separators.point = start;
+      if (separator == ',') separators.comma = start;
+    }
+    return target.column.store(row, value) || report(TableProblem::not_an_index, start, line);
+  }
+};
+TRILUME_LINE_KERNEL(TableLines);
+
+}  // namespace trilume

@@ -1,0 +1,64 @@
+#pragma once
+
+// Finds where a table's rows start, what separates their fields and what the columns are called.
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "io/file/input_file.h"
+
+namespace trilume {
+
+/// For each column, the lower-case names that it may go by, the best first.
+using ColumnNames = std::vector<std::vector<std::string_view>>;
+
+/// As a column's last name: it is the one named column that the others leave.
+constexpr std::string_view any_other_name = "*";
+
+/// In lower case, and without its unit.
+std::string plain_column_name(std::string_view name);
+
+/// The unit that a name gives, as in "X (m)", "x [mm]", "x/cm" or "x_mm", in lower case; or
+/// nothing.
+std::string unit_of_column(std::string_view name);
+
+/// Of a point's x, y and z.
+ColumnNames point_columns();
+
+struct TableColumn {
+  /// As the header has it; empty when there is none.
+  std::string name;
+  /// Whether the first row has a number, or nothing, there.
+  bool numeric = false;
+  /// From a row of units below the header; empty when there is none.
+  std::string unit;
+};
+
+struct TableLayout {
+  char delimiter = ',';
+  std::vector<TableColumn> columns;
+  /// 0 when no header names the required columns. They are then the first ones, in order.
+  Index header_line = 0;
+  /// The column of each required name.
+  std::vector<int> required;
+  /// Of the first line past the titles and the header.
+  Index offset = 0;
+  Index earlier_lines = 0;
+  /// False for a header with nothing below it.
+  bool has_rows = true;
+  /// What was supposed, for a warning; empty when nothing was.
+  std::string doubt;
+
+  /// -1 when there is none. Case, and a unit as in "X (m)" or "x [mm]", do not matter.
+  int find(std::string_view name) const;
+  /// By the first of the names that a column has.
+  int find_any(const std::vector<std::string_view>& names) const;
+  std::vector<int> find_all(const ColumnNames& wanted) const;
+};
+
+/// Without a header, `known_width` columns have a meaning by their place; any more are doubted.
+/// Throws ParseError.
+TableLayout find_table_layout(const InputFile& file, const ColumnNames& required, int known_width);
+
+}  // namespace trilume

@@ -1,0 +1,129 @@
+#include "io/table/table_reader.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "trilume/core/error.h"
+
+#include "core/text.h"
+#include "io/mesh/mesh_reading.h"
+#include "io/text/fault_log.h"
+#include "io/text/line_schedule.h"
+#include "io/text/text_windows.h"
+
+namespace trilume {
+namespace {
+
+using TableFault = Fault<TableProblem>;
+
+std::string quote_field(const InputFile& file, const TableLayout& layout, Index offset) {
+  if (file.read_up_to(offset, 1) == "\"") return quote_at(file, offset + 1, "\"");
+  return quote_at(file, offset,
+                  layout.delimiter == blanks_delimiter ? " \t" : std::string(1, layout.delimiter));
+}
+
+/// Such as 1,004.5 or 1 004,5.
+bool has_grouped_digits(std::string_view quoted_field) {
+  const std::string_view field = quoted_field.substr(1, quoted_field.size() - 2);
+  const std::size_t group = field.find_first_not_of("+-0123456789");
+  const std::size_t digits = field.find_first_of("0123456789", group);
+  return group > 0 && digits != std::string_view::npos &&
+         std::ranges::count_if(field.substr(digits, 4), is_digit) == 3 &&
+         field.find_first_of("abcdefghijklmnopqrstuvwxyz") == std::string_view::npos;
+}
+
+std::string describe(const TableFault& fault, const InputFile& file, const TableLayout& layout) {
+  const std::string field = quote_field(file, layout, fault.offset);
+  const std::string columns =
+      fmt::format("{} has {}", layout.header_line > 0 ? "the header" : "the first full row",
+                  layout.columns.size());
+  switch (fault.problem) {
+    case TableProblem::decimal_comma:
+      return fmt::format("commas are read as decimal points, as in {}", field);
+    case TableProblem::missing_optional:
+      return fmt::format("the row has too few fields ({}); the last ones are read as empty",
+                         columns);
+    case TableProblem::text_in_optional:
+      return fmt::format("{} is not a number; it and any others like it become NaN", field);
+    case TableProblem::row_as_comment:
+      return "the line looks like a row, but starts with #; it and any others like it are skipped";
+    case TableProblem::empty_field:
+      return "a field that needs a number is empty";
+    case TableProblem::non_finite:
+      return fmt::format("{} is not a finite float32", field);
+    case TableProblem::not_an_index:
+      return fmt::format("{} is not a whole number that an index can hold", field);
+    case TableProblem::short_row:
+      return fmt::format("the row has too few fields; {}", columns);
+    case TableProblem::long_row:
+      return fmt::format(
+          "the row has too many fields; {}{}", columns,
+          layout.delimiter == ',' ? " (decimal commas need semicolons between fields)" : "");
+    case TableProblem::open_quote:
+      return "a quote is not closed on its line, and a field cannot span lines";
+    default:
+      return fmt::format("{} is not a number{}", field,
+                         has_grouped_digits(field) ? "; save it without thousands separators" : "");
+  }
+}
+
+/// Where both stand, one of them may group thousands, and there is no telling which.
+void throw_first_error(const FaultLog<TableProblem>& faults, const InputFile& file,
+                       const TableLayout& layout) {
+  const auto error = faults.error();
+  const auto point = faults.first(TableProblem::decimal_point);
+  const auto comma = faults.first(TableProblem::decimal_comma);
+  if (point && comma && (!error || std::max(point->line, comma->line) < error->line)) {
+    throw ParseError(
+        file.name(), std::max(point->line, comma->line),
+        fmt::format("the file has both {} and {}; use one decimal mark, and none for thousands",
+                    quote_field(file, layout, point->offset),
+                    quote_field(file, layout, comma->offset)));
+  }
+  if (error) throw ParseError(file.name(), error->line, describe(*error, file, layout));
+}
+
+}  // namespace
+
+TableRead read_table(Context& context, const InputFile& file, const TableLayout& layout,
+                     Index window_bytes,
+                     FunctionRef<std::vector<TableTarget>(Index, Index)> make_room) {
+  const int fields = static_cast<int>(layout.columns.size());
+  // With no delimiter or no header, a short row does not show which field it lacks.
+  const bool may_be_ragged = layout.header_line > 0 && layout.delimiter != blanks_delimiter;
+  const int least_fields = may_be_ragged ? std::ranges::max(layout.required) + 1 : fields;
+  const WindowPlan plan = plan_windows(file, window_bytes, layout.offset);
+  FaultLog<TableProblem> faults(context);
+  RowTotals totals{.lines = layout.earlier_lines};
+  for_each_window(context, file, plan, [&](const TextWindow& window, Span<const char> text) {
+    TableLines parser{faults.start_window(text), layout.delimiter, fields, least_fields};
+    const CountedLines lines(context, text, parser);
+    require_within_limit(file, totals.rows + lines.total().rows, "rows");
+    std::vector<TableTarget> targets;
+    if (lines.total().rows > 0) targets = make_room(totals.rows, lines.total().rows);
+    assert(targets.size() <= max_table_targets);
+    std::ranges::sort(targets, {}, &TableTarget::field);
+    std::ranges::copy(targets, parser.targets);
+    parser.target_count = static_cast<int>(targets.size());
+    lines.parse(parser);
+    faults.end_window(window.offset, totals.lines);
+    throw_first_error(faults, file, layout);
+    totals = totals + lines.total();
+  });
+  require_no_long_line(file, plan, totals.lines);
+
+  TableRead result{.rows = totals.rows};
+  if (const auto empty = faults.first(TableProblem::empty_row)) result.empty_row_line = empty->line;
+  if (!layout.doubt.empty()) result.warnings.push_back(at_line(file.name(), 0, layout.doubt));
+  for (const TableProblem note : {TableProblem::decimal_comma, TableProblem::missing_optional,
+                                  TableProblem::text_in_optional, TableProblem::row_as_comment}) {
+    const auto fault = faults.first(note);
+    // Semicolons are there to leave the comma free.
+    if (!fault || (note == TableProblem::decimal_comma && layout.delimiter == ';')) continue;
+    result.warnings.push_back(at_line(file.name(), fault->line, describe(*fault, file, layout)));
+  }
+  return result;
+}
+
+}  // namespace trilume

@@ -1,0 +1,30 @@
+#pragma once
+
+// Reads columns of numbers from CSV and the like, on the device.
+
+#include <string>
+#include <vector>
+
+#include "trilume/core/buffer.h"
+
+#include "core/function_ref.h"
+#include "io/table/table_kernels.h"
+#include "io/table/table_layout.h"
+
+namespace trilume {
+
+struct TableRead {
+  Index rows = 0;
+  /// The first line that was skipped for holding only delimiters; 0 for none.
+  Index empty_row_line = 0;
+  /// Each is "file:line: cause".
+  std::vector<std::string> warnings;
+};
+
+/// For each window, `make_room(earlier rows, rows)` says where the wanted fields go. Throws
+/// ParseError.
+TableRead read_table(Context& context, const InputFile& file, const TableLayout& layout,
+                     Index window_bytes,
+                     FunctionRef<std::vector<TableTarget>(Index, Index)> make_room);
+
+}  // namespace trilume

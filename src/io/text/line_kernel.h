@@ -1,0 +1,42 @@
+#pragma once
+
+// A text format's line parser is written once, in a `*_kernels.h` header. Each window (see
+// "io/text/text_windows.h") is counted by tile, summed, and then parsed straight into place.
+//
+//     struct MyLines {
+//       using Counts = ...;  // only `uint32_t` fields, with `operator+`
+//       /// Adds what a line holds.
+//       TRILUME_HD void count(const char* line, Counts& counts) const;
+//       /// `next` is the sum over the window's earlier lines. Moves it past this line's results;
+//       /// after an error it may fall short, which can mislead only later lines.
+//       TRILUME_HD void parse(const char* line, Counts& next) const;
+//     };
+//     TRILUME_LINE_KERNEL(MyLines);
+//
+// `CountedLines` in "io/text/line_schedule.h" runs it.
+
+#include "trilume/core/buffer.h"
+
+#include "core/parallel/kernel.h"
+#include "io/text/characters.h"
+
+namespace trilume {
+
+/// For each tile, the counts of the lines that start before it; then those of the whole window.
+template <class Lines>
+Buffer<typename Lines::Counts> count_tiles(Cuda on, Span<const char> text, const Lines& lines);
+
+template <class Lines>
+void parse_tiles(Cuda on, Span<const char> text, const typename Lines::Counts* tiles,
+                 const Lines& lines);
+
+}  // namespace trilume
+
+#ifdef __CUDACC__
+#include "io/text/line_schedule.cuh"
+#define TRILUME_LINE_KERNEL(...)                                                                \
+  template Buffer<__VA_ARGS__::Counts> count_tiles(Cuda, Span<const char>, const __VA_ARGS__&); \
+  template void parse_tiles(Cuda, Span<const char>, const __VA_ARGS__::Counts*, const __VA_ARGS__&)
+#else
+#define TRILUME_LINE_KERNEL(...) static_assert(std::is_trivially_copyable_v<__VA_ARGS__>)
+#endif

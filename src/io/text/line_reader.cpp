@@ -1,0 +1,33 @@
+#include "io/text/line_reader.h"
+
+#include <algorithm>
+
+namespace trilume {
+
+LineReader::LineReader(const InputFile& file, Index most_bytes)
+    : file_(file), most_bytes_(most_bytes), text_(file.read_up_to(0, 4096)) {
+  if (text_.starts_with("\xEF\xBB\xBF")) offset_ = 3;
+}
+
+std::optional<std::string> LineReader::next() {
+  std::size_t end = text_.find_first_of("\r\n", offset_);
+  // The byte after a line end must be in sight too, to tell CR from CRLF.
+  while (end >= text_.size() - 1 && std::ssize(text_) < file_.size()) {
+    if (std::ssize(text_) >= most_bytes_) return std::nullopt;
+    text_ += file_.read_up_to(std::ssize(text_), std::ssize(text_));
+    end = text_.find_first_of("\r\n", offset_);
+  }
+  if (offset_ >= text_.size()) return std::nullopt;
+  end = std::min(end, text_.size());
+  const std::string_view rest = std::string_view(text_).substr(end);
+  last_line_end_ = rest.empty()               ? ""
+                   : rest.starts_with("\r\n") ? "\r\n"
+                   : rest[0] == '\r'          ? "\r"
+                                              : "\n";
+  std::string line = text_.substr(offset_, end - offset_);
+  offset_ = end + last_line_end_.size();
+  ++line_;
+  return line;
+}
+
+}  // namespace trilume

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "io/file/input_file.h"
+
+namespace trilume {
+
+/// Reads the lines at the start of a file on the host, for a format's header.
+class LineReader {
+ public:
+  /// Skips a UTF-8 byte-order mark.
+  LineReader(const InputFile& file, Index most_bytes);
+
+  /// Without its line end. Nothing at the end of the file, or past `most_bytes`.
+  std::optional<std::string> next();
+
+  /// Of the line last read, from 1.
+  Index line() const { return line_; }
+  /// "\n", "\r\n", "\r", or empty at the end of the file.
+  std::string_view last_line_end() const { return last_line_end_; }
+  /// Where the next line starts.
+  Index offset() const { return static_cast<Index>(offset_); }
+
+ private:
+  const InputFile& file_;
+  Index most_bytes_;
+  /// The start of the file.
+  std::string text_;
+  std::size_t offset_ = 0;
+  Index line_ = 0;
+  std::string_view last_line_end_;
+};
+
+}  // namespace trilume

@@ -1,0 +1,111 @@
+// The hybrid picture of "trilume/photon/display.h".
+
+#include <algorithm>
+
+#include "trilume/photon/display.h"
+
+#include "core/parallel/parallel.h"
+#include "core/parallel/primitives.h"
+#include "core/require.h"
+#include "photon/analysis/hybrid_kernels.h"
+#include "photon/geometry/detector_state.h"
+#include "photon/optics/table_checks.h"
+#include "photon/source/emission.h"
+#include "photon/transport/transport.h"
+#include "render/camera/frame.h"
+
+namespace trilume::photon {
+namespace {
+
+void require_options(const HybridOptions& options) {
+  require(is_within_reach(options.light), "render_hybrid: light is not finite");
+  require(options.photons >= 1 && options.photons <= UINT32_MAX,
+          "render_hybrid: photons must be from 1 to {}, not {}", UINT32_MAX, options.photons);
+  require(options.samples >= 1 && options.samples <= max_render_samples,
+          "render_hybrid: samples must be from 1 to {}, not {}", max_render_samples,
+          options.samples);
+  require(options.max_steps >= 1, "render_hybrid: max_steps must be at least 1, not {}",
+          options.max_steps);
+  require(options.exposure > 0 && options.exposure < 1e30,
+          "render_hybrid: exposure must be above 0, not {}", options.exposure);
+  for (int k = 0; k < 3; ++k)
+    require(range::wavelength.holds(options.wavelengths[k]),
+            "render_hybrid: wavelengths must be {}", range::wavelength.words);
+}
+
+/// That of the brightest hundredth of what is lit; 0 for a black picture.
+float white_level(std::vector<float> values) {
+  std::erase(values, 0);
+  if (values.empty()) return 0;
+  const auto level = values.end() - 1 - std::ssize(values) / 100;
+  std::ranges::nth_element(values, level);
+  return *level;
+}
+
+}  // namespace
+
+HybridPicture render_hybrid(Context& context, const Detector& detector, const Camera& camera,
+                            const HybridOptions& options) {
+  require_detector_on_device(context, detector, "render_hybrid");
+  require_camera(camera, "render_hybrid");
+  require_options(options);
+  const Scene& scene = detector.scene();
+  std::vector<Index> starts{0};
+  for (const Instance& instance : scene.instances())
+    starts.push_back(starts.back() + scene.meshes()[instance.mesh]->triangles.size());
+  const Buffer<Index> device_starts = to_device(context, starts);
+  Buffer<std::uint32_t> counts(context, 2 * starts.back());
+  const PhotonMap map{detector.state().solids.view(), device_starts, counts};
+
+  HybridPicture picture{{context, camera.width, camera.height, 3},
+                        {context, camera.width, camera.height, 3}};
+  const View<float> exitance = picture.exitance.values();
+  fill_fields(context, exitance, 0);
+  const Options transport{.seed = options.seed, .max_steps = options.max_steps};
+  Transporter transporter(context, detector, transport, StopAt::first_diffuse);
+  // Rays that were absorbed by chance would only add noise.
+  const Options sight{.seed = options.seed, .max_steps = options.max_steps, .weighted = true};
+  Transporter viewer(context, detector, sight, StopAt::first_diffuse);
+  const Lens lens = make_lens(camera, scene.origin());
+  const float scale = 1 / static_cast<float>(options.photons * options.samples);
+  for (int channel = 0; channel < 3; ++channel) {
+    const float wavelength = options.wavelengths[channel];
+    const auto report = [&](double done) {
+      context.report_progress("rendering", (channel + done) / 3);
+    };
+    // All three are one event, so that their noise has no colour.
+    const Emission light(context, detector,
+                         {Isotropic{{options.light}, options.photons, wavelength}}, transport);
+    fill_fields(context, counts.view(), 0);
+    transporter.run(
+        0, options.photons,
+        [&](Index first, View<Photon> photons) { light.emit(context, first, photons); },
+        [&](Index first, const Batch& batch) {
+          for_each(context, batch.photons.size(), DepositPhotons{batch.photons, map});
+          report(0.5 * static_cast<double>(first) / static_cast<double>(options.photons));
+        });
+    for (int pass = 0; pass < options.samples; ++pass) {
+      viewer.run(
+          0, exitance.size() / 3,
+          [&](Index first, View<Photon> photons) {
+            for_each(context, photons.size(),
+                     EmitFromCamera{lens, camera.width, wavelength, options.seed,
+                                    static_cast<std::uint64_t>(pass), first, photons});
+          },
+          [&](Index first, const Batch& batch) {
+            for_each(context, batch.photons.size(),
+                     GatherLight{batch.photons, map, scale, exitance.data() + 3 * first + channel});
+            report(0.5 + 0.5 * (pass + 1) / options.samples);
+          });
+    }
+  }
+  const float white = white_level(to_host(context, exitance));
+  if (white == 0)
+    context.warn("the picture is black: the camera sees no diffuse surface that the light reaches");
+  for_each(context, exitance.size(),
+           Expose{exitance, white > 0 ? static_cast<float>(options.exposure) / white : 0,
+                  picture.color.values()});
+  return picture;
+}
+
+}  // namespace trilume::photon

@@ -1,0 +1,144 @@
+#include "photon/files/file_run.h"
+
+#include <algorithm>
+#include <list>
+
+#include "trilume/core/version.h"
+
+#include "core/require.h"
+#include "core/text.h"
+#include "photon/files/fingerprint.h"
+#include "photon/files/shard_record.h"
+#include "photon/transport/run.h"
+
+namespace trilume::photon {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Output {
+  fs::path path;
+  ShardRecord record;
+  std::unique_ptr<RowFile> file;
+};
+
+std::vector<Output> list_outputs(const OutputFiles& files, const Options& options, bool is_shard) {
+  std::vector<Output> outputs;
+  int kind = 0;
+  for (const fs::path& path : {files.hits, files.channels, files.final_photons, files.tracks}) {
+    const auto holds = static_cast<RowKind>(kind++);
+    if (path.empty()) continue;
+    require_not_among(path, files.inputs);
+    for (const Output& other : outputs) {
+      if (other.path == path || is_same_file(other.path, path))
+        throw FileError(path, "two outputs cannot share one file");
+    }
+    std::error_code error;
+    if (is_shard && (is_standard_output(path) || fs::is_other(path, error)))
+      throw FileError(path, "a shard must be a file, not a pipe");
+    outputs.push_back({path,
+                       {.layout = {holds, record_format_of(path),
+                                   holds == RowKind::channels && options.readouts > 1}}});
+  }
+  return outputs;
+}
+
+/// The totals of a shard that an earlier run of the same thing has finished.
+std::optional<Totals> find_finished(const Output& output) {
+  std::error_code error;
+  if (!fs::exists(output.path, error) || !fs::exists(record_path(output.path), error))
+    return std::nullopt;
+  const ShardRecord found = read_record(output.path);
+  std::optional<std::string> difference = describe_difference(found, output.record);
+  if (!difference && found.shard.index != output.record.shard.index)
+    difference = fmt::format("another part of the run (shard {}, not {})", found.shard.index,
+                             output.record.shard.index);
+  if (difference)
+    throw FileError(
+        output.path,
+        fmt::format("this is a finished shard from {}; choose another name, or overwrite it",
+                    *difference));
+  try {
+    read_shard(output.path, found, [](std::string_view) {});
+  } catch (const FileError&) {
+    return std::nullopt;
+  }
+  return found.totals;
+}
+
+template <class Rows>
+std::function<void(Rows)> taker_for(Context& context, std::vector<Output>& outputs, RowKind kind,
+                                    const std::function<void(const Rows&)>& watcher = {}) {
+  const auto output =
+      std::ranges::find(outputs, kind, [](const Output& one) { return one.record.layout.kind; });
+  RowFile* file = output == outputs.end() ? nullptr : output->file.get();
+  if (file == nullptr && !watcher) return {};
+  return [&context, file, watcher](const Rows& rows) {
+    if (file != nullptr) file->write(context, rows);
+    if (watcher) watcher(rows);
+  };
+}
+
+/// A record appears last, and an older one goes first, so that none vouches for another's file.
+void commit(std::vector<Output>& outputs, bool is_shard, const Totals& totals) {
+  std::list<OutputFile> records;
+  for (Output& output : outputs) {
+    if (!is_shard) continue;
+    output.record.extent = output.file->extent();
+    output.record.totals = totals;
+    write_record(output.record, records.emplace_back(record_path(output.path)));
+    records.back().finish();
+  }
+  for (const Output& output : outputs) output.file->finish();
+  for (const Output& output : outputs) output.file->commit();
+  for (OutputFile& record : records) record.commit();
+}
+
+}  // namespace
+
+FileResult propagate_to_files(Context& context, const Detector& detector,
+                              const std::vector<Source>& sources, const Options& options,
+                              const OutputFiles& files, const Watchers& watchers) {
+  require_run(context, detector, options);
+  require(files.tracks.empty() || options.track_count > 0,
+          "propagate: a file of tracks needs a track_count above 0");
+  const bool is_shard = files.as_shard || options.shard.count > 1;
+  std::vector<Output> outputs = list_outputs(files, options, is_shard);
+  const Emission emission(context, detector, sources, options);
+
+  if (is_shard && !outputs.empty()) {
+    const std::string scene = fingerprint(context, detector, sources, options);
+    std::vector<Totals> finished;
+    for (Output& output : outputs) {
+      output.record = {std::string(version()), scene,         options.seed,
+                       output.record.layout,   options.shard, emission.photons(),
+                       context.device().name()};
+      if (const auto totals = files.overwrite ? std::nullopt : find_finished(output))
+        finished.push_back(*totals);
+    }
+    if (finished.size() == outputs.size()) return {finished[0].summary(), true};
+  }
+
+  for (Output& output : outputs)
+    output.file = std::make_unique<RowFile>(output.path, output.record.layout);
+  try {
+    const Totals totals = run(context, detector, emission, options,
+                              {taker_for<Photons>(context, outputs, RowKind::hits),
+                               taker_for(context, outputs, RowKind::channels, watchers.channels),
+                               taker_for<Photons>(context, outputs, RowKind::final_photons),
+                               taker_for(context, outputs, RowKind::tracks, watchers.tracks)});
+    commit(outputs, is_shard, totals);
+    return {totals.summary()};
+  } catch (...) {
+    for (const Output& output : outputs) output.file->keep_partial(context);
+    throw;
+  }
+}
+
+FileResult propagate_to_files(Context& context, const Detector& detector,
+                              const std::vector<Source>& sources, const Options& options,
+                              const OutputFiles& files) {
+  return propagate_to_files(context, detector, sources, options, files, {});
+}
+
+}  // namespace trilume::photon

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "core/parallel/kernel.h"
+
+namespace trilume {
+namespace photon {
+
+/// A sum, so that the order of adding does not matter, of hashes that depend on the place.
+struct HashWords {
+  using Value = std::uint64_t;
+  Span<const std::uint32_t> words;
+
+  TRILUME_HD Value operator()(Index i) const { return mix_bits(mix_bits(i + 1) + words[i]); }
+  TRILUME_HD static Value combine(Value a, Value b) { return a + b; }
+};
+
+}  // namespace photon
+
+TRILUME_REDUCTION(photon::HashWords);
+
+}  // namespace trilume

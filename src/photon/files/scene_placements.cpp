@@ -1,0 +1,148 @@
+// Lists of placements and of positions in scene files.
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "core/text.h"
+#include "io/table/column_file.h"
+#include "photon/files/scene_reader.h"
+#include "render/camera/frame.h"
+#include "spatial/ray/ray.h"
+
+namespace trilume::photon {
+namespace {
+
+using Columns = std::vector<std::vector<double>>;
+
+constexpr int first_angle = 3;
+constexpr int first_element = 6;
+constexpr int id_column = 15;
+constexpr int efficiency_column = 16;
+
+ArrayForm placement_form() {
+  return {.things = "placements",
+          .required = point_columns(),
+          .optional = {{"rx"},
+                       {"ry"},
+                       {"rz"},
+                       {"r00"},
+                       {"r01"},
+                       {"r02"},
+                       {"r10"},
+                       {"r11"},
+                       {"r12"},
+                       {"r20"},
+                       {"r21"},
+                       {"r22"},
+                       {"channel_id", "channel id", "channelid", "channel"},
+                       {"efficiency"}},
+          .widths = {3, 6},
+          .wanted_shape = "x, y, z, or those and rx, ry, rz",
+          .numbers = ArrayForm::Numbers::any};
+}
+
+/// With zero for a column that is left out.
+Vec3d vector_at(const Columns& columns, int first, Index row) {
+  const auto at = [&](int k) { return columns[first + k].empty() ? 0 : columns[first + k][row]; };
+  return {at(0), at(1), at(2)};
+}
+
+Placement placement_at(const ColumnFile& file, const Columns& columns, Index row,
+                       double most_efficiency) {
+  const Vec3d position = vector_at(columns, 0, row);
+  const Vec3d degrees = vector_at(columns, first_angle, row);
+  if (!is_within_reach(position) || !is_finite(degrees))
+    file.refuse_row(row, "the placement is not finite");
+  Matrix4 rotation = Matrix4::rotation(degrees);
+  for (int k = 0; k < 9 && file.has(first_element); ++k)
+    rotation.rows[k / 3][k % 3] = columns[first_element + k][row];
+  if (!is_rigid(rotation)) file.refuse_row(row, "r00 to r22 are not a rotation, to three decimals");
+  Placement placement{Matrix4::translation(position) * rotation};
+  if (file.has(id_column)) {
+    const double id = columns[id_column][row];
+    if (!(id >= 0 && id <= INT32_MAX && id == std::rint(id)))
+      file.refuse_row(row, fmt::format("channel_id is {}, but must be a whole number from 0 to {}",
+                                       id, INT32_MAX));
+    placement.channel_id = static_cast<std::int32_t>(id);
+  }
+  if (file.has(efficiency_column)) placement.efficiency = columns[efficiency_column][row];
+  if (!range::not_negative.holds(placement.efficiency) || placement.efficiency > most_efficiency) {
+    file.refuse_row(row, fmt::format("efficiency is {}, but the solid's surfaces allow 0 to {:.4g}",
+                                     placement.efficiency, most_efficiency));
+  }
+  return placement;
+}
+
+/// Turns by a quarter or more in radians, which are slight in degrees.
+void warn_of_radians(const Context& context, const TomlValue& node, double largest_angle) {
+  if (largest_angle < 1.5 || largest_angle > 6.3 || largest_angle == std::rint(largest_angle))
+    return;
+  context.warn(fmt::format(
+      "{}:{}: the placements' angles reach only {:.5g}, as radians would, and are read as degrees",
+      printable(node.file().native()), node.line(), largest_angle));
+}
+
+const std::vector<TomlValue>& rows_of(const TomlValue& node) {
+  if (!node.is_list() || node.items().empty())
+    node.refuse_as_not("a CSV file, or a list of [x, y, z]");
+  return node.items();
+}
+
+}  // namespace
+
+std::vector<Placement> read_placements(SceneReader& reader, const TomlValue& node,
+                                       double most_efficiency) {
+  std::vector<Placement> placements;
+  double largest_angle = 0;
+  if (!node.is_text()) {
+    for (const TomlValue& row : rows_of(node)) {
+      std::vector<double> v = row.numbers();
+      if (v.size() != 3 && v.size() != 6) row.refuse_as_not("[x, y, z] or [x, y, z, rx, ry, rz]");
+      v.resize(6);
+      largest_angle = std::max(largest_angle, max_component(absolute(Vec3d{v[3], v[4], v[5]})));
+      placements.push_back(
+          {Matrix4::translation({v[0], v[1], v[2]}) * Matrix4::rotation({v[3], v[4], v[5]})});
+    }
+    warn_of_radians(reader.context, node, largest_angle);
+    return placements;
+  }
+  ColumnFile file(reader.files.add(node), placement_form());
+  file.require_unit(0, 3, "mm");
+  file.require_unit(first_angle, 3, "degrees");
+  if (file.name_of(efficiency_column).find('%') != std::string::npos)
+    file.refuse_header("efficiency is a factor, not in per cent");
+  if (file.has_all_or_none(first_element, 9) &&
+      (file.has(first_angle) || file.has(first_angle + 1) || file.has(first_angle + 2)))
+    file.refuse_header("give the angles rx, ry, rz or the matrix r00 to r22, not both");
+  const Columns columns = file.read_on_host(reader.context);
+  for (Index row = 0; row < std::ssize(columns[0]); ++row) {
+    placements.push_back(placement_at(file, columns, row, most_efficiency));
+    largest_angle =
+        std::max(largest_angle, max_component(absolute(vector_at(columns, first_angle, row))));
+  }
+  warn_of_radians(reader.context, node, largest_angle);
+  return placements;
+}
+
+std::vector<Vec3d> read_positions(SceneReader& reader, const TomlValue& node) {
+  std::vector<Vec3d> positions;
+  if (!node.is_text()) {
+    std::ranges::transform(rows_of(node), std::back_inserter(positions), &TomlValue::vector);
+    return positions;
+  }
+  ColumnFile file(reader.files.add(node), {.things = "positions",
+                                           .required = point_columns(),
+                                           .widths = {3},
+                                           .wanted_shape = "N x 3",
+                                           .numbers = ArrayForm::Numbers::any});
+  file.require_unit(0, 3, "mm");
+  const Columns columns = file.read_on_host(reader.context);
+  for (Index row = 0; row < std::ssize(columns[0]); ++row) {
+    positions.push_back(vector_at(columns, 0, row));
+    if (!is_within_reach(positions.back())) file.refuse_row(row, "the position is not finite");
+  }
+  return positions;
+}
+
+}  // namespace trilume::photon

@@ -1,0 +1,164 @@
+// Solids in scene files.
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include "trilume/mesh/transform.h"
+#include "trilume/photon/pmt.h"
+
+#include "core/text.h"
+#include "io/toml/scene_shapes.h"
+#include "photon/files/scene_reader.h"
+#include "photon/geometry/detector_state.h"
+#include "photon/optics/optics_checks.h"
+#include "render/color_text.h"
+
+namespace trilume::photon {
+namespace {
+
+std::uint32_t read_color(const TomlValue& node) {
+  if (!node.is_text()) return static_cast<std::uint32_t>(node.whole(0, UINT32_MAX));
+  const std::optional<InstanceColor> given = color_from_text(node.text());
+  if (!given) node.refuse_as_not("text such as \"#e07a5f\", or a whole number");
+  std::uint32_t bits = 0;
+  for (const float part : {1 - given->opacity, given->color.x, given->color.y, given->color.z})
+    bits = bits << 8 | static_cast<std::uint32_t>(std::lround(255 * part));
+  return bits;
+}
+
+class SolidReader {
+ public:
+  SolidReader(SceneReader& reader, const TomlValue& node)
+      : reader_(reader), geometry_(reader.experiment.geometry), node_(node) {}
+
+  Solid read() const {
+    node_.allow({"name", "mesh", "shape", "pmt", "scale", "rotate", "translate", "inside",
+                 "outside", "surface", "groups", "placements", "sensor", "channel_type", "sheet",
+                 "color"});
+    const TomlValue& form = node_.one_of({"mesh", "shape", "pmt"});
+    Solid solid = form.key() == "pmt" ? read_pmt(form) : read_plain(form);
+    node_.take("name", solid.name);
+    node_.take("sensor", solid.sensor);
+    node_.take("channel_type", solid.channel_type);
+    node_.take("sheet", solid.sheet);
+    if (const TomlValue* placements = node_.find("placements"))
+      solid.placements =
+          read_placements(reader_, *placements, most_efficiency(solid.surface, geometry_.surfaces));
+    return solid;
+  }
+
+ private:
+  std::string material(const TomlValue& node) const {
+    return known_name(node, "material", geometry_.materials);
+  }
+  std::string surface(const TomlValue& node) const {
+    return node.text().empty() ? "" : known_name(node, "surface", geometry_.surfaces);
+  }
+
+  std::shared_ptr<const Mesh> moved(Mesh mesh) const {
+    at_line_of(node_, [&] { transform(reader_.context, read_mesh_transform(node_), mesh); });
+    return std::make_shared<const Mesh>(std::move(mesh));
+  }
+
+  Solid read_pmt(const TomlValue& form) const {
+    for (const std::string_view key : {"inside", "surface", "groups", "color"}) {
+      if (const TomlValue* entry = node_.find(key))
+        entry->refuse(fmt::format(
+            "a pmt has its own materials, surfaces and colours, so it takes no {}", key));
+    }
+    form.allow(
+        {"profile", "glass_thickness", "glass", "vacuum", "photocathode", "back", "segments"});
+    PmtOptions options{.outside = material(node_.at("outside")),
+                       .glass = material(form.at("glass")),
+                       .photocathode = surface(form.at("photocathode")),
+                       .back = surface(form.at("back"))};
+    if (const TomlValue* vacuum = form.find("vacuum")) options.vacuum = material(*vacuum);
+    form.take("glass_thickness", options.glass_thickness);
+    form.take("segments", options.segments);
+    const Outline profile = read_outline(reader_.context, form.at("profile"), reader_.files);
+    Solid solid = at_line_of(form, [&] { return make_pmt(reader_.context, profile, options); });
+    solid.name = fmt::format("pmt at line {}", node_.line());
+    solid.mesh = moved(to_device(reader_.context, *solid.mesh));
+    return solid;
+  }
+
+  Solid read_plain(const TomlValue& form) const {
+    const bool is_file = form.key() == "mesh";
+    Solid solid{.inside = material(node_.at("inside")), .outside = material(node_.at("outside"))};
+    if (const TomlValue* entry = node_.find("surface")) solid.surface = surface(*entry);
+    if (const TomlValue* entry = node_.find("color")) solid.colors = {read_color(*entry)};
+    solid.mesh = moved(is_file ? read_mesh_file(reader_.context, form, reader_.files)
+                               : read_shape(reader_.context, form, reader_.files));
+    solid.name =
+        is_file ? form.text() : fmt::format("{} at line {}", form.at("type").text(), node_.line());
+    if (solid.mesh->triangles.empty()) form.refuse(excerpt(solid.name) + " has no triangles");
+    if (const TomlValue* groups = node_.find("groups")) {
+      for (const TomlValue& group : groups->entries()) read_group(group, solid);
+    }
+    return solid;
+  }
+
+  /// The triangles of the group, the object or else the material of that name.
+  static std::vector<std::pair<Index, Index>> ranges_named(const TomlValue& group,
+                                                           const Mesh& mesh) {
+    const auto name_in = [&](const Part& part, int kind) -> std::string_view {
+      if (kind == 0) return part.group < 0 ? std::string_view() : mesh.groups[part.group];
+      if (kind == 1) return part.object < 0 ? std::string_view() : mesh.objects[part.object];
+      return part.material < 0 ? std::string_view() : mesh.materials[part.material].name;
+    };
+    std::vector<std::string_view> known;
+    std::vector<std::pair<Index, Index>> ranges;
+    for (int kind = 0; kind < 3 && ranges.empty(); ++kind) {
+      for (std::size_t k = 0; k < mesh.parts.size(); ++k) {
+        const std::string_view name = name_in(mesh.parts[k], kind);
+        if (name.empty()) continue;
+        known.push_back(name);
+        // An OBJ file's `g` may list several.
+        bool is_named = name == group.key();
+        for (std::string_view rest = kind == 0 ? name : ""; !rest.empty();)
+          is_named |= take_word(rest) == group.key();
+        if (!is_named) continue;
+        ranges.emplace_back(mesh.parts[k].first_triangle, k + 1 < mesh.parts.size()
+                                                              ? mesh.parts[k + 1].first_triangle
+                                                              : mesh.triangles.size());
+      }
+    }
+    if (ranges.empty()) group.refuse(describe_unknown("group", group.key(), known));
+    return ranges;
+  }
+
+  void read_group(const TomlValue& group, Solid& solid) const {
+    group.allow({"inside", "outside", "surface", "color"});
+    const std::vector<std::pair<Index, Index>> ranges = ranges_named(group, *solid.mesh);
+    const auto fill = [&](auto& each, auto otherwise, auto value) {
+      each.resize(solid.mesh->triangles.size(), otherwise);
+      for (const auto& [first, last] : ranges)
+        std::fill(each.begin() + first, each.begin() + last, value);
+    };
+    for (const TomlValue& entry : group.entries()) {
+      if (entry.key() == "color") {
+        fill(solid.colors, solid.colors.empty() ? other_color : solid.colors[0], read_color(entry));
+        continue;
+      }
+      Assignment& role = entry.key() == "inside"    ? solid.inside
+                         : entry.key() == "outside" ? solid.outside
+                                                    : solid.surface;
+      fill(role.per_triangle, 0, static_cast<std::int32_t>(role.names.size()));
+      role.names.push_back(entry.key() == "surface" ? surface(entry) : material(entry));
+    }
+  }
+
+  SceneReader& reader_;
+  const Geometry& geometry_;
+  const TomlValue& node_;
+};
+
+}  // namespace
+
+Solid read_solid(SceneReader& reader, const TomlValue& node) {
+  return SolidReader(reader, node).read();
+}
+
+}  // namespace trilume::photon

@@ -1,0 +1,40 @@
+#pragma once
+
+// The small file beside each shard, which says what run it is part of. All functions throw
+// FileError.
+
+#include <optional>
+
+#include "core/function_ref.h"
+#include "photon/files/row_file.h"
+#include "photon/transport/totals.h"
+
+namespace trilume::photon {
+
+struct ShardRecord {
+  std::string version;
+  std::string scene;
+  std::uint64_t seed = 0;
+  RowLayout layout;
+  Shard shard;
+  /// Of the whole run.
+  Index photons = 0;
+  /// Only for people: every device gives the same bytes.
+  std::string device;
+  RowExtent extent;
+  Totals totals;
+};
+
+ShardRecord read_record(const std::filesystem::path& shard);
+void write_record(const ShardRecord& record, OutputFile& file);
+
+/// Such as "another seed (3, not 4)"; nothing for two parts of one file.
+std::optional<std::string> describe_difference(const ShardRecord& record,
+                                               const ShardRecord& wanted);
+
+/// Gives `take` the bytes after a shard's header, some at a time, and refuses the file, at the
+/// latest after them, unless they are those that its record describes.
+void read_shard(const std::filesystem::path& shard, const ShardRecord& record,
+                FunctionRef<void(std::string_view)> take);
+
+}  // namespace trilume::photon

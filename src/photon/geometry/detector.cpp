@@ -1,0 +1,105 @@
+#include "trilume/photon/detector.h"
+
+#include <algorithm>
+
+#include "core/require.h"
+#include "core/text.h"
+#include "mesh/checks.h"
+#include "photon/geometry/detector_state.h"
+#include "photon/optics/optics_checks.h"
+#include "render/camera/frame.h"
+
+namespace trilume::photon {
+namespace {
+
+template <class Map>
+void require_assignment(const std::string& solid, std::string_view role, const Assignment& given,
+                        const Map& known, Index triangles) {
+  const bool is_surface = role == "surface";
+  require(!given.names.empty(), "{}: {} has no names", solid, role);
+  for (const std::string& name : given.names) {
+    require(is_surface || !name.empty(), "{}: {} needs a material", solid, role);
+    if (name.empty() || known.contains(name)) continue;
+    throw ArgumentError(
+        fmt::format("{}: {}: {}", solid, role,
+                    describe_unknown(is_surface ? "surface" : "material", name, names_in(known))));
+  }
+  const std::vector<std::int32_t>& chosen = given.per_triangle;
+  require(chosen.empty() ? given.names.size() == 1 : std::ssize(chosen) == triangles,
+          "{}: {} has {} rows, but there are {} triangles", solid, role, chosen.size(), triangles);
+  const auto bad = std::ranges::find_if(
+      chosen, [&](std::int32_t index) { return index < 0 || index >= std::ssize(given.names); });
+  if (bad == chosen.end()) return;
+  throw ArgumentError(fmt::format("{}: {}[{}] is {}, but there are {} names", solid, role,
+                                  bad - chosen.begin(), *bad, given.names.size()));
+}
+
+void require_solid(Context& context, const Geometry& geometry, Index index) {
+  const Solid& solid = geometry.solids[index];
+  const std::string name = "detector: " + describe_solid(geometry, index);
+  require(solid.mesh != nullptr && !solid.mesh->triangles.empty(), "{} has no triangles", name);
+  require_geometry(context, *solid.mesh, name);
+  const Index triangles = solid.mesh->triangles.size();
+  require_assignment(name, "inside", solid.inside, geometry.materials, triangles);
+  require_assignment(name, "outside", solid.outside, geometry.materials, triangles);
+  require_assignment(name, "surface", solid.surface, geometry.surfaces, triangles);
+  require(solid.colors.size() <= 1 || std::ssize(solid.colors) == triangles,
+          "{}: colors has {} rows, but there are {} triangles", name, solid.colors.size(),
+          triangles);
+
+  const double most = most_efficiency(solid.surface, geometry.surfaces);
+  if (std::isfinite(most) && !solid.sensor) {
+    context.warn(describe_solid(geometry, index) +
+                 " detects light but is not a sensor, so its hits have the channel -1");
+  }
+  require(!solid.placements.empty(), "{} has no placements", name);
+  for (const Placement& placement : solid.placements) {
+    const auto row = &placement - solid.placements.data();
+    require(is_rigid(placement.transform), "{}: placement {} is not a rotation and a translation",
+            name, row);
+    require(range::not_negative.holds(placement.efficiency) && placement.efficiency <= most,
+            "{}: placement {} has the efficiency {}, but its surfaces allow 0 to {:.4g}", name, row,
+            placement.efficiency, most);
+    require(placement.channel_id.value_or(0) >= 0, "{}: placement {} has a negative channel_id",
+            name, row);
+  }
+}
+
+}  // namespace
+
+std::string describe_solid(const Geometry& geometry, Index solid) {
+  const std::string& name = geometry.solids[solid].name;
+  return name.empty() ? fmt::format("solid {}", solid) : "solid " + excerpt(name);
+}
+
+void require_detector_on_device(const Context& context, const Detector& detector,
+                                std::string_view function) {
+  require(detector.device() == context.device(),
+          "{}: the detector is on {}, but the context is on {}", function, detector.device().name(),
+          context.device().name());
+}
+
+Detector::Detector(Context& context, Geometry geometry) {
+  geometry.materials.try_emplace("vacuum");
+  OpticsStore optics = store_optics(context, geometry);
+  for (Index solid = 0; solid < std::ssize(geometry.solids); ++solid)
+    require_solid(context, geometry, solid);
+  ChannelStore channels = store_channels(context, geometry);
+  SolidStore solids = store_solids(context, geometry, channels);
+  state_ = std::make_unique<detail::DetectorState>(detail::DetectorState{
+      std::move(geometry), std::move(optics), std::move(channels), std::move(solids)});
+  diagnose(context, *state_);
+}
+
+Detector::Detector(Detector&& other) noexcept = default;
+Detector& Detector::operator=(Detector&& other) noexcept = default;
+Detector::~Detector() = default;
+
+Device Detector::device() const { return scene().device(); }
+const Geometry& Detector::geometry() const { return state_->geometry; }
+const std::vector<std::int32_t>& Detector::channel_ids() const { return state_->channels.ids; }
+const std::vector<std::int32_t>& Detector::channel_types() const { return state_->channels.types; }
+const std::vector<Vec3d>& Detector::channel_positions() const { return state_->channels.positions; }
+const Scene& Detector::scene() const { return state_->solids.scene; }
+
+}  // namespace trilume::photon

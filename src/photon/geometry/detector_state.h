@@ -1,0 +1,68 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "trilume/photon/detector.h"
+
+#include "photon/geometry/facet.h"
+#include "photon/geometry/hints.h"
+#include "photon/optics/optics_store.h"
+#include "photon/readout/channel_record.h"
+
+namespace trilume::photon {
+
+/// For solids that have none of their own.
+constexpr std::uint32_t sensor_color = 0x00B4B9C3;
+constexpr std::uint32_t other_color = 0xF0B4C8E6;
+
+struct ChannelStore {
+  std::vector<std::int32_t> ids;
+  std::vector<std::int32_t> types;
+  std::vector<Vec3d> positions;
+  /// For each solid and placement: an index into those, or -1.
+  std::vector<std::vector<std::int32_t>> of_solids;
+  CurveBuffers curves;
+  Buffer<ChannelRecord> records;
+};
+
+/// Throws ArgumentError.
+ChannelStore store_channels(Context& context, const Geometry& geometry);
+
+struct SolidStore {
+  Scene scene;
+  std::vector<SolidPlace> places;
+  Buffer<SolidPlace> device_places;
+  Buffer<InstanceStart> starts;
+  Buffer<Facet> facets;
+  Buffer<Site> sites;
+  Hints hints;
+
+  GeometryView view() const;
+};
+
+/// The solids must have been checked.
+SolidStore store_solids(Context& context, const Geometry& geometry, const ChannelStore& channels);
+
+namespace detail {
+
+struct DetectorState {
+  Geometry geometry;
+  OpticsStore optics;
+  ChannelStore channels;
+  SolidStore solids;
+};
+
+}  // namespace detail
+
+/// Such as `solid 'tank'`, or `solid 3` for one with no name.
+std::string describe_solid(const Geometry& geometry, Index solid);
+
+/// Warns of open and inverted solids, and of faces that coincide.
+void diagnose(Context& context, const detail::DetectorState& detector);
+
+void require_detector_on_device(const Context& context, const Detector& detector,
+                                std::string_view function);
+
+}  // namespace trilume::photon

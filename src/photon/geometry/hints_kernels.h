@@ -1,0 +1,75 @@
+#pragma once
+
+#include "core/parallel/kernel.h"
+#include "spatial/point/point_box.h"
+#include "spatial/point/point_triangle.h"
+
+namespace trilume {
+namespace photon {
+
+struct FarthestVertex {
+  using Value = double;
+  Span<const Vec3f> positions;
+  Vec3d middle;
+
+  TRILUME_HD Value operator()(Index i) const { return length(cast<double>(positions[i]) - middle); }
+  TRILUME_HD static Value combine(Value a, Value b) { return maximum(a, b); }
+};
+
+struct NearestTriangle {
+  struct Value {
+    double squared_distance = INFINITY;
+  };
+  Span<const Vec3f> positions;
+  Span<const Vec3i> triangles;
+  Vec3d middle;
+
+  TRILUME_HD Value operator()(Index i) const {
+    const Corners<double> corners = corners_of<double>(positions, triangles[i]);
+    return {closest_on_triangle(middle, corners).squared_distance};
+  }
+  TRILUME_HD static Value combine(Value a, Value b) {
+    return {minimum(a.squared_distance, b.squared_distance)};
+  }
+};
+
+/// Finds `HintedView::is_alone` from the rest of the view.
+struct FindLoneInstances {
+  static constexpr Index grain = 256;
+  HintedView scene;
+  Span<std::uint8_t> is_alone;
+
+  TRILUME_HD void operator()(Index i) const { is_alone[i] = has_neighbour(i) ? 0 : 1; }
+
+  /// The enclosure is said to have one.
+  TRILUME_INLINE bool has_neighbour(Index own) const {
+    const Ball ball = scene.balls[own];
+    const Probe probe{ball.center, unit_scale(ball.radius), 0, 1};
+    const float reach = ball.radius * probe.scale;
+    std::uint32_t waiting[WideNode::slots * max_tree_depth];
+    waiting[0] = 0;
+    for (int count = 1; count > 0;) {
+      const WideNode& node = scene.nodes[waiting[--count]];
+      const std::uint32_t near =
+          measure_slots(node, probe).within(reach * reach) * WideNode::every_byte & node.contents;
+      for (PendingItems items = PendingItems::of(node, near); !items.empty();) {
+        const std::uint32_t item = items.take();
+        const std::uint32_t other = scene.instances[item];
+        if (other == own ? item == scene.enclosure
+                         : item != scene.enclosure && ball.touches(scene.balls[other]))
+          return true;
+      }
+      for (std::uint32_t slots = near >> WideNode::child_shift; slots != 0; slots &= slots - 1)
+        waiting[count++] = node.child_in(lowest_bit(slots));
+    }
+    return false;
+  }
+};
+
+}  // namespace photon
+
+TRILUME_REDUCTION(photon::FarthestVertex);
+TRILUME_REDUCTION(photon::NearestTriangle);
+TRILUME_KERNEL(photon::FindLoneInstances);
+
+}  // namespace trilume

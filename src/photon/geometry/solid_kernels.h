@@ -1,0 +1,110 @@
+#pragma once
+
+#include "core/parallel/kernel.h"
+#include "mesh/checks_kernels.h"
+#include "photon/geometry/facet.h"
+#include "spatial/ray/traverse.h"
+
+namespace trilume {
+namespace photon {
+
+/// One for all triangles, or one for each.
+struct Choice {
+  std::uint16_t all;
+  Span<const std::uint16_t> each;
+
+  TRILUME_INLINE std::uint16_t operator[](Index i) const { return each.empty() ? all : each[i]; }
+};
+
+/// Also copies the triangles into the mesh that the solid shares.
+struct MakeFacets {
+  Span<const Vec3f> positions;
+  Span<const Vec3i> triangles;
+  Choice inside;
+  Choice outside;
+  Choice surface;
+  std::uint16_t member;
+  std::int32_t first_position;
+  Span<Vec3i> shared_triangles;
+  Span<Facet> facets;
+
+  TRILUME_HD void operator()(Index i) const {
+    const Vec3i corners = triangles[i];
+    shared_triangles[i] = corners + Vec3i{first_position, first_position, first_position};
+    const Vec3d a = cast<double>(positions[corners.x]);
+    const Vec3d b = cast<double>(positions[corners.y]);
+    const Vec3d c = cast<double>(positions[corners.z]);
+    const Vec3d area = cross(b - a, c - a);
+    const double longest = maximum(length(b - a), maximum(length(c - b), length(a - c)));
+    const double reach = maximum(length(a), maximum(length(b), length(c)));
+    const double per_altitude = area == Vec3d{} ? 0 : minimum(longest / length(area), 1e30);
+    facets[i] = {cast<float>(a), static_cast<float>(2 * reach + longest),
+                 cast<float>(b), static_cast<float>(per_altitude),
+                 cast<float>(c), inside[i],
+                 outside[i],     cast<float>(normalized(area)),
+                 surface[i],     member};
+  }
+};
+
+/// Has the sign of a closed mesh's volume.
+struct SignedVolume {
+  using Value = std::int64_t;
+  Span<const Vec3f> positions;
+  Span<const Vec3i> triangles;
+  Vec3d middle;
+  Vec3d per_size;
+
+  TRILUME_HD Value operator()(Index i) const {
+    const auto corner = [&](int k) {
+      return (cast<double>(positions[triangles[i][k]]) - middle) * per_size;
+    };
+    return static_cast<Value>(std::rint(0x1p32 * dot(corner(0), cross(corner(1), corner(2)))));
+  }
+  TRILUME_HD static Value combine(Value a, Value b) { return a + b; }
+};
+
+/// Probes some triangles of each placement of one solid for a face in the same place, and finds the
+/// first site that has one.
+template <class View>
+struct FindCoincidence : FindFirst {
+  static constexpr Index grain = 1024;
+  View scene;
+  GeometryView geometry;
+  std::int32_t first_instance;
+  std::int32_t first_triangle;
+  Index triangles;
+  Index probes_each;
+
+  TRILUME_HD Value operator()(Index i) const {
+    const Index placement = i / probes_each;
+    const auto instance = static_cast<std::int32_t>(first_instance + placement);
+    const auto triangle = static_cast<std::int32_t>(
+        first_triangle + (i % probes_each * triangles / probes_each + placement) % triangles);
+    const Facet& facet = geometry.facet(instance, triangle);
+    const Affine<float>& to_scene = geometry.placements[instance].to_scene;
+    const Vec3f point = to_scene.point(facet.a * 0.29f + facet.b * 0.33f + facet.c * 0.38f);
+    const Vec3f normal = to_scene.vector(facet.normal);
+    const float clearance = clearance_at(point, facet);
+    if (facet.per_altitude == 0 || 32 * clearance * facet.per_altitude > 1) return {};
+
+    const Ray probe{point - normal * (2 * clearance), normal, 0, 4 * clearance, triangle, instance};
+    Index site = none;
+    visit_hits(scene, probe, probe.t_max, [&](const Hit& hit) {
+      const Facet& other = geometry.facet(hit.instance, hit.triangle);
+      const Vec3f its_normal = geometry.placements[hit.instance].to_scene.vector(other.normal);
+      if (std::fabs(dot(normal, its_normal)) > 0.999f)
+        site = minimum<Index>(site, geometry.site_index(hit.instance, other));
+      return false;
+    });
+    return {site};
+  }
+};
+
+}  // namespace photon
+
+TRILUME_KERNEL(photon::MakeFacets);
+TRILUME_REDUCTION(photon::SignedVolume);
+TRILUME_REDUCTION(photon::FindCoincidence<MeshView>);
+TRILUME_REDUCTION(photon::FindCoincidence<InstancesView>);
+
+}  // namespace trilume

@@ -1,0 +1,167 @@
+#include "photon/source/source_checks.h"
+
+#include <algorithm>
+
+#include "core/parallel/parallel.h"
+#include "core/require.h"
+#include "photon/optics/optics_checks.h"
+#include "photon/source/source_kernels.h"
+
+namespace trilume::photon {
+namespace {
+
+/// In the order of `RowFault`.
+constexpr const char* row_causes[] = {
+    "",
+    "position is not finite",
+    "direction is zero or not finite",
+    "wavelength must be in nm, from 10 to 1e7",
+    "polarization must be finite, and have a part across the direction",
+    "time must be within 1e15 ns of zero",
+    "weight must be from 0 to 1",
+    "flags has a bit that is no history flag",
+    "event cannot be negative",
+    "photon cannot be negative",
+    "step must be from 0 to 1e9",
+    "start is not finite",
+    "end is not finite",
+    "beta must be from 0 to 1",
+    "energy must be finite and not negative",
+    "charge must be from -1000 to 1000",
+};
+
+using Fault = std::optional<TableFault>;
+
+Fault whole(std::string cause) { return TableFault{-1, std::move(cause)}; }
+
+template <class Arrays>
+Fault find_bad_row(Context& context, const Arrays& arrays, Index count) {
+  const Index found = reduce(context, count, FindBadRow<Arrays>{{}, arrays}).item;
+  if (found == FindFirst::none) return std::nullopt;
+  return TableFault{found / 256, row_causes[found % 256]};
+}
+
+template <class Point>
+Fault common_fault(const Point& source, Index events) {
+  if (source.photons < 0 || source.photons > max_photons)
+    return whole(fmt::format("photons must be from 0 to 1e15, not {}", source.photons));
+  const Index event = source.event;
+  if (event < 0 || event + events - 1 > INT32_MAX)
+    return whole(
+        fmt::format("event must be from 0 to {}, not {}", INT32_MAX - events + 1, source.event));
+  if (auto fault = find_fault("wavelength", source.wavelength, range::wavelength))
+    return whole(*fault);
+  if (auto fault = find_fault("time", source.time, range::time)) return whole(*fault);
+  return std::nullopt;
+}
+
+Fault fault_of(Context& /*context*/, const Isotropic& source) {
+  if (source.positions.empty()) return whole("positions is empty");
+  const auto bad = std::ranges::find_if_not(source.positions, is_within_reach<double>);
+  if (bad != source.positions.end())
+    return TableFault{bad - source.positions.begin(), "position is not finite"};
+  return common_fault(source, std::ssize(source.positions));
+}
+
+Fault fault_of(Context& /*context*/, const Beam& beam) {
+  const Vec3d direction = normalized(beam.direction);
+  if (!is_within_reach(beam.position)) return whole("position is not finite");
+  if (!(length(direction) > 0.5)) return whole("direction is zero or not finite");
+  if (beam.polarization && !(length(cross(direction, normalized(*beam.polarization))) > 1e-5))
+    return whole(row_causes[static_cast<int>(RowFault::polarization)]);
+  if (!(beam.radius >= 0 && beam.radius < 1e15))
+    return whole(fmt::format("radius must be finite and not negative, not {}", beam.radius));
+  return common_fault(beam, 1);
+}
+
+Fault fault_of(Context& context, const GivenPhotons& source) {
+  const PhotonView& given = source.photons;
+  const RowCheck rows{context, "photons", "position", given.position.size()};
+  rows.require_all(given.position, "position");
+  rows.require_all(given.direction, "direction");
+  rows.require_all(given.wavelength, "wavelength");
+  rows.require_all_or_none(given.polarization, "polarization");
+  rows.require_all_or_none(given.time, "time");
+  rows.require_all_or_none(given.weight, "weight");
+  rows.require_all_or_none(given.flags, "flags");
+  rows.require_all_or_none(given.event, "event");
+  rows.require_all_or_none(given.photon, "photon");
+  rows.require_all_or_none(given.step, "step");
+  if (rows.count > UINT32_MAX) return whole("position has more than 2^32 rows");
+  if (source.copies < 1 || source.copies > max_photons / std::max<Index>(rows.count, 1))
+    return whole(
+        fmt::format("copies must be 1 or more, for up to 1e15 photons, not {}", source.copies));
+  if (source.copies > 1 && !given.photon.empty())
+    return whole("copies cannot be made of photons that have their numbers; leave out `photon`");
+  return find_bad_row(context, arrays_of(given), rows.count);
+}
+
+Fault fault_of(Context& context, const ParticleSteps& steps) {
+  const RowCheck rows{context, "steps", "start", steps.start.size()};
+  rows.require_all(steps.start, "start");
+  rows.require_all(steps.end, "end");
+  rows.require_all_or_none(steps.beta, "beta");
+  rows.require_all_or_none(steps.energy, "energy");
+  rows.require_all_or_none(steps.time, "time");
+  rows.require_all_or_none(steps.charge, "charge");
+  rows.require_all_or_none(steps.event, "event");
+  if (rows.count > 0 && steps.beta.empty() && steps.energy.empty())
+    return whole("beta or energy is needed: one for Cherenkov light, the other for scintillation");
+  if (!range::wavelength.holds(steps.min_wavelength) ||
+      !range::wavelength.holds(steps.max_wavelength) ||
+      steps.min_wavelength >= steps.max_wavelength) {
+    return whole(fmt::format("min_wavelength and max_wavelength are {} and {}, but must rise, {}",
+                             steps.min_wavelength, steps.max_wavelength, range::wavelength.words));
+  }
+  return find_bad_row(context, arrays_of(steps), rows.count);
+}
+
+}  // namespace
+
+GivenArrays arrays_of(const PhotonView& photons) {
+  return {photons.position, photons.direction, photons.wavelength, photons.polarization,
+          photons.time,     photons.weight,    photons.flags,      photons.event,
+          photons.photon,   photons.step};
+}
+
+StepArrays arrays_of(const ParticleSteps& steps) {
+  return {steps.start,
+          steps.end,
+          steps.beta,
+          steps.energy,
+          steps.time,
+          steps.charge,
+          steps.event,
+          static_cast<float>(1 / steps.max_wavelength),
+          static_cast<float>(1 / steps.min_wavelength)};
+}
+
+std::optional<TableFault> find_fault(Context& context, const Source& source) {
+  return std::visit([&](const auto& kind) { return fault_of(context, kind); }, source);
+}
+
+void set_photon_count(std::vector<Source>& sources, Index photons) {
+  require(photons >= 0 && photons <= max_photons, "photons must be from 0 to 1e15, not {}",
+          photons);
+  std::vector<Index*> counts;
+  for (Source& source : sources) {
+    if (auto* isotropic = std::get_if<Isotropic>(&source)) counts.push_back(&isotropic->photons);
+    if (auto* beam = std::get_if<Beam>(&source)) counts.push_back(&beam->photons);
+  }
+  require(!counts.empty(),
+          "a number of photons needs an isotropic source or a beam, and there is none");
+  const bool are_unset =
+      std::ranges::all_of(counts, [](const Index* count) { return *count <= 0; });
+  const auto share = [&](const Index* count) { return are_unset ? 1 : std::max<Index>(*count, 0); };
+  __int128 total = 0;
+  for (const Index* count : counts) total += share(count);
+  __int128 so_far = 0;
+  Index given = 0;
+  for (Index* count : counts) {
+    so_far += share(count);
+    *count = static_cast<Index>(so_far * photons / total) - given;
+    given += *count;
+  }
+}
+
+}  // namespace trilume::photon

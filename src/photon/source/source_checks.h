@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "trilume/photon/source.h"
+
+#include "photon/optics/table_checks.h"
+#include "photon/source/emitter.h"
+
+namespace trilume::photon {
+
+/// The most photons in a run.
+constexpr Index max_photons = 1'000'000'000'000'000;
+
+GivenArrays arrays_of(const PhotonView& photons);
+StepArrays arrays_of(const ParticleSteps& steps);
+
+/// The cause starts with a field's name. The row is one of the source's arrays, or -1.
+std::optional<TableFault> find_fault(Context& context, const Source& source);
+
+}  // namespace trilume::photon

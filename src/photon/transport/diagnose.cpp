@@ -1,0 +1,144 @@
+// Finds the faults of a geometry that let photons into the wrong material.
+
+#include <set>
+
+#include <fmt/format.h>
+
+#include "trilume/mesh/check.h"
+#include "trilume/mesh/measure.h"
+
+#include "core/parallel/parallel.h"
+#include "core/parallel/primitives.h"
+#include "core/text.h"
+#include "photon/geometry/detector_state.h"
+#include "photon/geometry/solid_kernels.h"
+#include "photon/optics/thin_film.h"
+#include "spatial/scene_state.h"
+
+namespace trilume::photon {
+namespace {
+
+bool is_inverted(Context& context, const Mesh& mesh) {
+  const Box3f box = bounds(context, mesh.positions);
+  const Vec3d size = maximum(cast<double>(box.size()), {1e-30, 1e-30, 1e-30});
+  return reduce(context, mesh.triangles.size(),
+                SignedVolume{mesh.positions,
+                             mesh.triangles,
+                             cast<double>(box.center()),
+                             {1 / size.x, 1 / size.y, 1 / size.z}}) < 0;
+}
+
+void check_shape(Context& context, const Solid& solid, const std::string& name) {
+  const MeshCheck faults = check(context, *solid.mesh);
+  if (faults.open_edges > 0 && !solid.sheet) {
+    context.warn(fmt::format(
+        "{} is open: {} edges have no neighbour, and photons can slip in and out there; if that "
+        "is meant, mark it as a sheet",
+        name, faults.open_edges));
+  }
+  if (faults.flipped_edges > 0) {
+    context.warn(fmt::format(
+        "{} has faces that are inverted against their neighbours, along {} edges; inside and "
+        "outside are swapped there",
+        name, faults.flipped_edges));
+  } else if (faults.open_edges == 0 && is_inverted(context, *solid.mesh)) {
+    context.warn(name +
+                 " is inverted: its faces point inward, so `outside` names what it encloses");
+  }
+}
+
+/// A site with a face where the solid has one.
+std::optional<Site> find_coincidence(Context& context, const detail::DetectorState& detector,
+                                     Index index) {
+  constexpr Index probes = 1 << 15;
+  constexpr Index least_probes_each = 12;
+  const Solid& solid = detector.geometry.solids[index];
+  const SolidStore& store = detector.solids;
+  const Index triangles = solid.mesh->triangles.size();
+  const Index each =
+      std::min(triangles, std::max(least_probes_each, probes / std::ssize(solid.placements)));
+  Index site = FindFirst::none;
+  with_scene_view(store.scene, [&]<class View>(const View& view) {
+    const SolidPlace& place = store.places[index];
+    site = reduce(context, each * std::ssize(solid.placements),
+                  FindCoincidence<View>{{},
+                                        view,
+                                        store.view(),
+                                        place.first_instance,
+                                        place.first_triangle,
+                                        triangles,
+                                        each})
+               .item;
+  });
+  if (site == FindFirst::none) return std::nullopt;
+  return read_element(context, store.sites, site);
+}
+
+/// Where it is asked to detect more of the light that meets it head-on than it absorbs.
+std::optional<std::string> find_excess(const ThinFilm& film, const Table& inside,
+                                       const Table& outside) {
+  for (const Table* table : {&film.detect, &film.extinction, &inside}) {
+    for (const double wavelength : table->x.size() > 1 ? table->x : std::vector{400.0}) {
+      const auto at = [&](const Table& property) {
+        return static_cast<float>(property(wavelength));
+      };
+      const auto absorbed = [&](const Table& near, const Table& far) {
+        const auto [r, t] = film_boundary({{}, 1, at(near), at(far)},
+                                          {{at(film.refractive_index), at(film.extinction)},
+                                           static_cast<float>(film.thickness_nm / wavelength)});
+        return 1 - r.s * r.s - (film.opaque ? 0 : t.s * t.s);
+      };
+      const float most = std::max(absorbed(inside, outside), absorbed(outside, inside));
+      if (at(film.detect) > most + 1e-3f)
+        return fmt::format("is to detect {:.3g} of the light at {} nm, but absorbs only {:.3g}",
+                           at(film.detect), wavelength, most);
+    }
+  }
+  return std::nullopt;
+}
+
+void check_films(const Context& context, const Geometry& geometry, const Solid& solid,
+                 const std::string& name) {
+  const auto name_at = [](const Assignment& role, Index triangle) -> const std::string& {
+    return role.names[role.per_triangle.empty() ? 0 : role.per_triangle[triangle]];
+  };
+  for (std::size_t k = 0; k < solid.surface.names.size(); ++k) {
+    const std::string& surface = solid.surface.names[k];
+    const auto* film =
+        surface.empty() ? nullptr : std::get_if<ThinFilm>(&geometry.surfaces.at(surface));
+    if (film == nullptr || film->detect_per != ThinFilm::DetectPer::incident) continue;
+    const std::vector<std::int32_t>& chosen = solid.surface.per_triangle;
+    const Index triangle = std::ranges::find(chosen, static_cast<std::int32_t>(k)) - chosen.begin();
+    if (!chosen.empty() && triangle == std::ssize(chosen)) continue;
+    if (const auto excess = find_excess(
+            *film, geometry.materials.at(name_at(solid.inside, triangle)).refractive_index,
+            geometry.materials.at(name_at(solid.outside, triangle)).refractive_index))
+      context.warn(fmt::format("{}: the film {} {}, and detects no more than that", name,
+                               excerpt(surface), *excess));
+  }
+}
+
+}  // namespace
+
+void diagnose(Context& context, const detail::DetectorState& detector) {
+  const Geometry& geometry = detector.geometry;
+  std::set<std::pair<Index, Index>> coinciding;
+  for (Index index = 0; index < std::ssize(geometry.solids); ++index) {
+    const std::string name = describe_solid(geometry, index);
+    check_shape(context, geometry.solids[index], name);
+    check_films(context, geometry, geometry.solids[index], name);
+    const std::optional<Site> other = find_coincidence(context, detector, index);
+    if (!other || !coinciding.insert(std::minmax<Index>({index, other->solid})).second) continue;
+    context.warn(fmt::format(
+        "{} has faces that coincide with {}{}; a photon meets only one of the two, so give a "
+        "shared face once, with a material on each side",
+        name,
+        other->solid == index ? "others of its own"
+                              : "those of " + describe_solid(geometry, other->solid),
+        geometry.solids[other->solid].placements.size() > 1
+            ? fmt::format(" (placement {})", other->placement)
+            : ""));
+  }
+}
+
+}  // namespace trilume::photon

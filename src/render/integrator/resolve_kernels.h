@@ -1,0 +1,108 @@
+#pragma once
+
+// The second pass of "render/integrator/band.h".
+
+#include "core/parallel/kernel.h"
+#include "render/integrator/band.h"
+#include "render/material/srgb.h"
+
+namespace trilume {
+
+struct ResolveBand {
+  static constexpr Index grain = 1024;
+  /// The traced band must reach this many rows past the resolved ones, where the picture does.
+  static constexpr int apron = 3;
+
+  Band band;
+  std::uint32_t first_row;
+  std::uint32_t height;
+  float samples;
+  /// A pixel's width at distance 1.
+  float pixel_angle;
+  bool in_studio;
+  bool transparent;
+  /// Linear.
+  Vec3f background;
+  Span<std::uint8_t> picture;
+
+  TRILUME_HD void operator()(Index i) const {
+    const auto x = static_cast<std::uint32_t>(i % band.width);
+    const auto y = static_cast<std::uint32_t>(first_row + i / band.width);
+    const TracedPixel& own = band.at(x, y);
+    const float shadow = own.on_floor > 0 ? own.on_floor * pooled_floor_shadow(x, y) : 0;
+    Vec3f color = own.lighting.ambient;
+    if (in_studio && own.on_model > 0)
+      color = toned(pooled_lighting(x, y) / own.on_model) * own.on_model;
+    const float uncovered = maximum(samples - own.on_model, 0.0f);
+
+    std::uint8_t* bytes = &picture[(transparent ? 4 : 3) * (Index{y} * band.width + x)];
+    if (transparent) {
+      // The floor's shadow is black. Programs blend pictures as sRGB, where this much of it
+      // darkens any background as the shadow does.
+      constexpr float gamma = 2.2f;
+      const float veil = shadow > 0 ? 1 - std::pow(ramp(1 - shadow / uncovered), 1 / gamma) : 0;
+      const float covered = own.on_model + uncovered * veil;
+      bytes[3] = to_byte(covered / samples);
+      const bool shows = bytes[3] > 0 && own.on_model > 0;
+      color = shows ? color * (std::pow(own.on_model / covered, gamma) / own.on_model) : Vec3f{};
+    } else {
+      color = (color + background * (uncovered - shadow)) / samples;
+    }
+    for (int c = 0; c < 3; ++c) bytes[c] = to_srgb_byte(color[c]);
+  }
+
+  /// Calls `add(pixel, dx, dy)` for the pixels within `reach`, with their distances along x and y.
+  template <class Add>
+  TRILUME_INLINE void for_neighbors(std::uint32_t x, std::uint32_t y, int reach,
+                                    const Add& add) const {
+    for (int dy = -reach; dy <= reach; ++dy) {
+      for (int dx = -reach; dx <= reach; ++dx) {
+        // Left of or above the picture, the unsigned sums wrap round and fail too.
+        if (x + dx >= band.width || y + dy >= height) continue;
+        add(band.at(x + dx, y + dy), dx < 0 ? -dx : dx, dy < 0 ? -dy : dy);
+      }
+    }
+  }
+
+  // Both filters give each pixel of the pattern the same total weight.
+
+  TRILUME_INLINE float pooled_floor_shadow(std::uint32_t x, std::uint32_t y) const {
+    float shadow = 0;
+    float total = 0;
+    for_neighbors(x, y, apron, [&](const TracedPixel& other, int dx, int dy) {
+      const auto weight = static_cast<float>((pattern_side - dx) * (pattern_side - dy));
+      shadow += weight * other.floor_shadow;
+      total += weight * other.on_floor;
+    });
+    return shadow / total;
+  }
+
+  TRILUME_INLINE Vec3f pooled_lighting(std::uint32_t x, std::uint32_t y) const {
+    const TracedPixel& own = band.at(x, y);
+    const Vec3f normal = normalized(own.normal);
+    const Vec3f position = own.position / own.on_model;
+    const float tolerance = 4 * pixel_angle * max_component(absolute(position));
+    float sky_seen = 0;
+    float on_model = 0;
+    float key_seen = 0;
+    float key_faced = 0;
+    for_neighbors(x, y, pattern_side / 2, [&](const TracedPixel& other, int dx, int dy) {
+      if (other.on_model == 0) return;
+      float weight = (dx == pattern_side / 2 ? 0.5f : 1) * (dy == pattern_side / 2 ? 0.5f : 1);
+      if (&other != &own) {
+        const float off_plane = std::fabs(dot(other.position / other.on_model - position, normal));
+        const float alike = dot(normal, normalized(other.normal));
+        // A pixel that straddles an edge is like none of its neighbours, and still needs some.
+        weight *= maximum(ramp(2 - 2 * off_plane / tolerance) * ramp(4 * alike - 2.6f), 0.06f);
+      }
+      sky_seen += weight * other.sky_seen;
+      on_model += weight * other.on_model;
+      key_seen += weight * other.key_seen;
+      key_faced += weight * other.key_faced;
+    });
+    return own.lighting.dimmed(sky_seen / on_model, key_faced > 0 ? key_seen / key_faced : 0);
+  }
+};
+TRILUME_KERNEL(ResolveBand);
+
+}  // namespace trilume

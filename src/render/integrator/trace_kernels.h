@@ -1,0 +1,147 @@
+#pragma once
+
+// The first pass of "render/integrator/band.h".
+
+#include "core/parallel/kernel.h"
+#include "render/camera/lens.h"
+#include "render/integrator/band.h"
+#include "render/integrator/layers.h"
+#include "spatial/ray/pixel_tiles.h"
+
+namespace trilume {
+
+/// Each sample filters textures over its own share of the pixel.
+inline RaySpread spread_of_sample(const Lens& lens, int samples) {
+  const float side = 1 / std::sqrt(static_cast<float>(samples));
+  return {lens.per_column * side, lens.per_row * side};
+}
+
+struct TraceSetup {
+  SurfacesView surfaces;
+  PaintsView paints;
+  Lens lens;
+  RaySpread spread;
+  Studio studio;
+  Shading shading;
+  bool shadows;
+  int layers;
+  Span<const Sample> samples;
+  int samples_per_pixel;
+  PixelTiles tiles;
+  Band band;
+};
+
+/// Without `see_through`, every surface is opaque, and rays stop at their first hit.
+template <class SceneView, bool see_through>
+struct TraceBand : TraceSetup {
+  static constexpr int block_size = PixelTiles::tile_pixels;
+  static constexpr Index grain = 128;
+
+  SceneView scene;
+  /// As `tiles` numbers them.
+  Index first_pixel;
+
+  TRILUME_INLINE void operator()(Index i) const {
+    const auto [x, row] = tiles.pixel(first_pixel + i);
+    if (x >= band.width || row >= band.rows) return;
+    const std::uint32_t y = band.top + row;
+    const Index first =
+        Index{y % pattern_side * pattern_side + x % pattern_side} * samples_per_pixel;
+    TracedPixel pixel{};
+    for (Index s = first; s < first + samples_per_pixel; ++s) {
+      const Vec2f offset = samples[s].offset;
+      trace(lens.ray_through(static_cast<float>(x) + offset.x, static_cast<float>(y) + offset.y),
+            samples[s], pixel);
+    }
+    band.at(x, y) = pixel;
+  }
+
+  /// Blends the surfaces along the ray from front to back, and then the floor.
+  TRILUME_INLINE void trace(const Ray& ray, const Sample& sample, TracedPixel& pixel) const {
+    blend_layers<see_through>(scene, paints, ray, spread, layers,
+                              [&](const Hit& hit, Vec3f color, float weight) {
+                                shade(ray, hit, color, weight, sample, pixel);
+                              });
+  }
+
+  /// The share of light that gets through.
+  TRILUME_INLINE float light_along(const Ray& ray) const {
+    if constexpr (see_through) {
+      float light = 1;
+      const float t_max = minimum(ray.t_max, FLT_MAX);
+      const bool blocked = visit_crossings(scene, ray, t_max, [&](const Hit& hit) {
+        light *= 1 - paints.at(ray, RaySpread{}, hit).opacity;
+        return light < least_light;
+      });
+      return blocked ? 0 : light;
+    } else {
+      return any_hit(scene, ray) ? 0 : 1;
+    }
+  }
+
+  /// Adds a hit or, for a miss, the floor.
+  TRILUME_INLINE void shade(const Ray& ray, const Hit& hit, Vec3f color, float weight,
+                            const Sample& sample, TracedPixel& pixel) const {
+    const float t = hit.found() ? hit.t : floor_distance(ray);
+    if (!(t >= 0 && t < INFINITY)) return;
+
+    Vec3f start = ray.origin + ray.direction * t;
+    Vec3f normal = studio.up;
+    Vec3f face = studio.up;
+    if (hit.found()) {
+      const SurfacePoint point = surfaces.at(ray, hit);
+      const Vec3f to_eye = -normalized(ray.direction);
+      pixel.on_model += weight;
+      if (shading != Shading::studio) {
+        const float facing = shading == Shading::headlight ? dot(point.face_normal, to_eye) : 1;
+        pixel.lighting.ambient += color * (facing * weight);
+        return;
+      }
+      const Lighting lighting = studio.light(point.smooth_normal, color, to_eye);
+      pixel.lighting.ambient += lighting.ambient * weight;
+      pixel.lighting.key += lighting.key * weight;
+      pixel.normal += point.smooth_normal * weight;
+      pixel.position += (point.position - ray.origin) * weight;
+      start = point.lifted;
+      normal = point.smooth_normal;
+      face = point.face_normal;
+    }
+
+    Ray to_sky{start, turned_to(normal, sample.sky_direction), 0,
+               studio.occlusion_radius(t) * sample.sky_reach};
+    to_sky.direction += face * (-2 * minimum(dot(to_sky.direction, face), 0.0f));
+    // The key light has a size, but a surface's own horizon is already in its lighting.
+    const Ray to_key{start, turned_to(studio.to_key, sample.key_direction)};
+    const bool faces_key = !shadows || dot(normal, to_key.direction) > 0;
+    // One loop, so that the GPU has one copy of the traversal for all its threads to share.
+    float sky_seen = 1;
+    float key_seen = 1;
+    TRILUME_NO_UNROLL
+    for (int k = 0; shadows && k < (faces_key ? 2 : 1); ++k) {
+      (k == 0 ? sky_seen : key_seen) = light_along(k == 0 ? to_sky : to_key);
+    }
+
+    if (hit.found()) {
+      const float to_floor = floor_distance(to_sky);
+      const bool ends_on_floor = to_floor >= 0 && to_floor < to_sky.t_max;
+      pixel.sky_seen += weight * sky_seen * (ends_on_floor ? 0.6f : 1);
+      pixel.key_faced += faces_key ? weight : 0;
+      pixel.key_seen += faces_key ? weight * key_seen : 0;
+    } else {
+      pixel.on_floor += weight;
+      pixel.floor_shadow += weight * (0.6f * (1 - sky_seen) + 0.3f * (1 - key_seen));
+    }
+  }
+
+  /// NaN or negative when the ray does not come down on a floor.
+  TRILUME_INLINE float floor_distance(const Ray& ray) const {
+    const float rise = dot(ray.direction, studio.up);
+    return rise < 0 ? (studio.floor_height - dot(ray.origin, studio.up)) / rise : -1;
+  }
+};
+TRILUME_KERNEL(TraceBand<MeshView, false>);
+TRILUME_KERNEL(TraceBand<MeshView, true>);
+TRILUME_KERNEL(TraceBand<InstancesView, false>);
+TRILUME_KERNEL(TraceBand<InstancesView, true>);
+
+}  // namespace trilume

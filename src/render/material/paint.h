@@ -1,0 +1,142 @@
+#pragma once
+
+// The colour and opacity of a hit.
+
+#include <cstdint>
+
+#include "mesh/corners.h"
+#include "render/material/texture.h"
+#include "spatial/ray/traverse.h"
+
+namespace trilume {
+
+/// Linear, with straight alpha.
+struct Tint {
+  Vec3f color;
+  float opacity;
+};
+
+/// A material.
+struct Paint {
+  Tint tint;
+  TextureView texture;
+  /// As in `Material`. Vertex colours that multiply are also interpolated as glTF says.
+  bool multiply_colors;
+  /// Negative unless the material is cut out.
+  float alpha_cutoff;
+};
+
+/// The triangles from `first_triangle` on.
+struct PaintRun {
+  std::int32_t first_triangle;
+  std::int32_t paint;
+};
+
+struct MeshPaint {
+  Span<const Vec3f> positions;
+  Span<const Vec3i> triangles;
+  Span<const Vec3f> colors;
+  Span<const Vec2f> uvs;
+  Span<const Vec3i> uv_triangles;
+  /// The first starts at 0.
+  Span<const PaintRun> runs;
+
+  TRILUME_INLINE std::int32_t paint_of(Index triangle) const {
+    Index low = 0;
+    for (Index high = runs.size(); high - low > 1;) {
+      const Index middle = (low + high) / 2;
+      (runs[middle].first_triangle <= triangle ? low : high) = middle;
+    }
+    return runs[low].paint;
+  }
+
+  TRILUME_INLINE bool has_uvs(Index triangle) const {
+    if (uv_triangles.empty()) return false;
+    const Vec3i corners = uv_triangles[triangle];
+    return corners.x >= 0 && corners.y >= 0 && corners.z >= 0;
+  }
+
+  /// glTF interpolates in linear light. The viewers of other formats interpolate the stored sRGB.
+  TRILUME_INLINE Vec3f vertex_color(const Hit& hit, bool in_linear_light) const {
+    const Corners<float> c = corners_of<float>(colors, triangles[hit.triangle]);
+    const auto mix = [&](Vec3f first, Vec3f second, Vec3f third) {
+      return first * (1 - hit.uv.x - hit.uv.y) + second * hit.uv.x + third * hit.uv.y;
+    };
+    return in_linear_light ? mix(srgb_to_linear(c.a), srgb_to_linear(c.b), srgb_to_linear(c.c))
+                           : srgb_to_linear(mix(c.a, c.b, c.c));
+  }
+};
+
+/// How a ray's direction changes over the width and the height of the patch that it stands for.
+struct RaySpread {
+  Vec3f across{};
+  Vec3f down{};
+};
+
+struct PaintsView {
+  Span<const MeshPaint> meshes;
+  Span<const Paint> paints;
+  /// Empty, or one for each instance, with a negative opacity where the mesh's paint shows.
+  Span<const Tint> instance_tints;
+  Span<const Placement> placements;
+  float opacity;
+
+  TRILUME_INLINE Tint at(const Ray& ray, const RaySpread& spread, const Hit& hit) const {
+    const bool is_tinted = !instance_tints.empty() && instance_tints[hit.instance].opacity >= 0;
+    const Tint tint = is_tinted ? instance_tints[hit.instance] : own_tint(ray, spread, hit);
+    return {tint.color, tint.opacity * opacity};
+  }
+
+  TRILUME_INLINE Tint own_tint(const Ray& ray, const RaySpread& spread, const Hit& hit) const {
+    const MeshPaint& mesh = meshes[placements[hit.instance].mesh];
+    const Paint& paint = paints[mesh.paint_of(hit.triangle)];
+    const bool textured = !paint.texture.levels.empty() && mesh.has_uvs(hit.triangle);
+    Tint tint = paint.tint;
+    const auto apply = [&](Vec3f color) {
+      tint.color = paint.multiply_colors ? tint.color * color : color;
+    };
+    if (textured) {
+      const Blend texel = look_up(paint.texture, mesh, ray, spread, hit);
+      apply(texel.straight_color());
+      tint.opacity *= minimum(texel.alpha, 1.0f);
+    }
+    if (!mesh.colors.empty() && (paint.multiply_colors || !textured))
+      apply(mesh.vertex_color(hit, paint.multiply_colors));
+    if (paint.alpha_cutoff >= 0) tint.opacity = tint.opacity >= paint.alpha_cutoff ? 1 : 0;
+    return tint;
+  }
+
+  /// Carries the ray's spread onto the triangle's plane, and from there to the texture (Igehy
+  /// 1999).
+  TRILUME_INLINE Blend look_up(const TextureView& texture, const MeshPaint& mesh, const Ray& ray,
+                               const RaySpread& spread, const Hit& hit) const {
+    const Vec3i corners = mesh.uv_triangles[hit.triangle];
+    const Vec2f a = mesh.uvs[corners.x];
+    const Vec2f b = mesh.uvs[corners.y];
+    const Vec2f c = mesh.uvs[corners.z];
+    const auto uv_step = [&](float toward_b, float toward_c) {
+      return Vec2f{(b.x - a.x) * toward_b + (c.x - a.x) * toward_c,
+                   (b.y - a.y) * toward_b + (c.y - a.y) * toward_c};
+    };
+
+    const Affine<float>& to_scene = placements[hit.instance].to_scene;
+    const Corners<float> local = corners_of<float>(mesh.positions, mesh.triangles[hit.triangle]);
+    // In units of the triangle's size, so that no product leaves the range of float32.
+    const Vec3f first_edge = to_scene.vector(local.b - local.a);
+    const float size = max_component(absolute(first_edge));
+    const Vec3f to_b = first_edge / size;
+    const Vec3f to_c = to_scene.vector(local.c - local.a) / size;
+    const Vec3f normal = cross(to_b, to_c);
+    const auto carried = [&](Vec3f turn) {
+      const Vec3f shift =
+          (turn - ray.direction * (dot(turn, normal) / dot(ray.direction, normal))) *
+          (hit.t / size / dot(normal, normal));
+      return uv_step(dot(cross(shift, to_c), normal), dot(cross(to_b, shift), normal));
+    };
+    const Vec2f step = uv_step(hit.uv.x, hit.uv.y);
+    return texture.filtered({a.x + step.x, a.y + step.y}, carried(spread.across),
+                            carried(spread.down));
+  }
+};
+
+}  // namespace trilume

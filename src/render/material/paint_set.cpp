@@ -1,0 +1,125 @@
+#include "render/material/paint_set.h"
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "spatial/scene_state.h"
+
+namespace trilume {
+namespace {
+
+/// The sRGB colours of meshes that have none, in turn.
+constexpr std::array<Vec3f, 5> clays{{{0.87f, 0.60f, 0.44f},
+                                      {0.45f, 0.63f, 0.80f},
+                                      {0.56f, 0.73f, 0.52f},
+                                      {0.89f, 0.77f, 0.42f},
+                                      {0.69f, 0.56f, 0.78f}}};
+
+/// The meshes that some instance shows in their own colours.
+std::set<std::int32_t> painted_meshes(const Scene& scene, const RenderOptions& options) {
+  std::set<std::int32_t> meshes;
+  for (std::size_t i = 0; i < scene.instances().size(); ++i) {
+    if (options.instance_colors.empty() || !options.instance_colors[i])
+      meshes.insert(scene.instances()[i].mesh);
+  }
+  return meshes;
+}
+
+std::vector<const Material*> textured_materials(const Scene& scene, const RenderOptions& options) {
+  std::vector<const Material*> materials;
+  std::set<const Material*> seen;
+  for (const std::int32_t index : painted_meshes(scene, options)) {
+    const Mesh& mesh = *scene.meshes()[index];
+    for (const Part& part : mesh.parts) {
+      if (part.material < 0 || mesh.uv_triangles.empty()) continue;
+      const Material* material = &mesh.materials[part.material];
+      if (names_texture(*material) && seen.insert(material).second) materials.push_back(material);
+    }
+  }
+  if (!options.color)
+    std::erase_if(materials, [](const Material* material) { return !may_have_alpha(*material); });
+  return materials;
+}
+
+/// Exporters disagree on which way opacity runs, and a blank picture would not say so.
+void warn_of_invisible_meshes(const Context& context, const Scene& scene,
+                              const RenderOptions& options) {
+  for (const std::int32_t index : painted_meshes(scene, options)) {
+    const Mesh& mesh = *scene.meshes()[index];
+    const auto is_clear = [&](const Part& part) {
+      return part.material >= 0 && mesh.materials[part.material].opacity == 0;
+    };
+    if (mesh.parts.empty() || !std::ranges::all_of(mesh.parts, is_clear)) continue;
+    context.warn(
+        fmt::format("mesh {} is invisible: all its materials have an opacity of 0", index));
+  }
+}
+
+}  // namespace
+
+PaintSet::PaintSet(Context& context, const Scene& scene, const RenderOptions& options)
+    : textures_(context, textured_materials(scene, options), options.warn_of_missing_textures),
+      opacity_(options.opacity),
+      is_see_through_(options.opacity < 1),
+      has_holes_(options.opacity == 0) {
+  warn_of_invisible_meshes(context, scene, options);
+  std::vector<Paint> paints;
+  std::vector<MeshPaint> meshes;
+  for (const std::shared_ptr<const Mesh>& mesh : scene.meshes()) {
+    const Vec3f clay = clays[meshes.size() % clays.size()];
+    // Places in `paints`, by material.
+    std::map<std::int32_t, std::int32_t> places;
+    std::vector<PaintRun> runs;
+    const auto add_run = [&](const Part& part) {
+      const auto [place, is_new] = places.emplace(part.material, paints.size());
+      const Material none;
+      if (is_new)
+        paints.push_back(
+            make_paint(part.material < 0 ? none : mesh->materials[part.material], clay));
+      if (runs.empty() || runs.back().paint != place->second)
+        runs.push_back({static_cast<std::int32_t>(part.first_triangle), place->second});
+    };
+    add_run({});
+    std::ranges::for_each(mesh->parts, add_run);
+    meshes.push_back({mesh->positions, mesh->triangles, mesh->colors, mesh->uvs, mesh->uv_triangles,
+                      runs_.emplace_back(to_device(context, runs))});
+  }
+  paints_ = to_device(context, paints);
+  meshes_ = to_device(context, meshes);
+
+  std::vector<Tint> tints;
+  for (const std::optional<InstanceColor>& given : options.instance_colors) {
+    tints.push_back(given ? Tint{srgb_to_linear(given->color), given->opacity} : Tint{{}, -1});
+    if (given && given->opacity < 1) is_see_through_ = true;
+    if (given && given->opacity == 0) has_holes_ = true;
+  }
+  instance_tints_ = to_device(context, tints);
+}
+
+Paint PaintSet::make_paint(const Material& material, Vec3f clay) {
+  const TextureSet::Texture texture = textures_.of(material);
+  const Vec3f color = material.color;
+  // Beside a texture, exporters write black or white, which is no colour to fall back on.
+  const bool is_blank = names_texture(material) &&
+                        (texture.levels.empty() || !material.multiply_colors) &&
+                        (color == Vec3f{0, 0, 0} || color == Vec3f{1, 1, 1});
+  const bool has_color = (material.defined || color != Material{}.color) && is_finite(color);
+  const float opacity = ramp(material.opacity);
+  if (opacity < 1 || texture.has_alpha) is_see_through_ = true;
+  const float cutoff =
+      material.texture_alpha == TextureAlpha::cut_out ? ramp(material.alpha_cutoff) : -1;
+  if (opacity == 0 || opacity < cutoff || texture.has_alpha) has_holes_ = true;
+  return {.tint = {srgb_to_linear(has_color && !is_blank ? color : clay), opacity},
+          .texture = {texture.levels, material.texture_mapping},
+          .multiply_colors = material.multiply_colors,
+          .alpha_cutoff = cutoff};
+}
+
+PaintsView PaintSet::view(const Scene& scene) const {
+  return {meshes_, paints_, instance_tints_, scene.state().placements, opacity_};
+}
+
+}  // namespace trilume

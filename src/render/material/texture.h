@@ -1,0 +1,118 @@
+#pragma once
+
+// A texture as kernels read it: a pyramid of halved pictures (Williams 1983), filtered in linear
+// light with each colour weighed by its alpha.
+
+#include "trilume/mesh/mesh.h"
+
+#include "core/span.h"
+#include "render/material/srgb.h"
+
+namespace trilume {
+
+/// In sRGB, with straight alpha.
+struct alignas(4) Texel {
+  std::uint8_t red, green, blue, alpha;
+};
+
+/// Linear, and multiplied by its alpha.
+struct Blend {
+  Vec3f color{};
+  float alpha = 0;
+
+  TRILUME_INLINE void add(const Blend& other, float weight) {
+    color += other.color * weight;
+    alpha += other.alpha * weight;
+  }
+  TRILUME_INLINE Vec3f straight_color() const { return alpha > 0 ? color / alpha : Vec3f{}; }
+};
+
+struct TextureLevel {
+  /// Top row first.
+  const Texel* texels;
+  int width;
+  int height;
+  /// What each of the 256 bytes stands for.
+  const float* linear;
+
+  TRILUME_INLINE Blend at(int x, int y) const {
+    const Texel texel = texels[Index{y} * width + x];
+    const float alpha = static_cast<float>(texel.alpha) * (1 / 255.0f);
+    return {Vec3f{linear[texel.red], linear[texel.green], linear[texel.blue]} * alpha, alpha};
+  }
+};
+
+/// The two texels on either side of a coordinate, and the weight of the second.
+struct TexelPair {
+  int first;
+  int second;
+  float weight;
+
+  TRILUME_INLINE TexelPair(float coordinate, int size, TextureWrap wrap) {
+    const bool repeats = wrap == TextureWrap::repeat;
+    if (repeats) coordinate -= std::floor(coordinate);
+    if (wrap == TextureWrap::mirror)
+      coordinate = std::fabs(coordinate - 2 * std::rint(coordinate / 2));
+    const float place = ramp(coordinate) * static_cast<float>(size) - 0.5f;
+    const int before = static_cast<int>(std::floor(place));
+    first = before >= 0 ? before : repeats ? size - 1 : 0;
+    second = before + 1 < size ? before + 1 : repeats ? 0 : size - 1;
+    weight = place - static_cast<float>(before);
+  }
+};
+
+struct TextureView {
+  /// Empty when there is no texture.
+  Span<const TextureLevel> levels;
+  TextureMapping mapping;
+
+  /// The mean over the parallelogram about `uv` whose sides are `across` and `down`. A slanted
+  /// surface gets a row of probes along the longer side, so that it stays sharp along the other.
+  TRILUME_INLINE Blend filtered(Vec2f uv, Vec2f across, Vec2f down) const {
+    constexpr float most_probes = 8;
+    const float across_texels = texels_along(across);
+    const float down_texels = texels_along(down);
+    const Vec2f longer = across_texels > down_texels ? across : down;
+    const float length = maximum(across_texels, down_texels);
+    const float width = minimum(across_texels, down_texels);
+    const float probes = minimum(std::ceil(length / width), most_probes);
+    const float depth =
+        minimum(std::log2(maximum(width, length / probes)), static_cast<float>(levels.size() - 1));
+    const int level = static_cast<int>(depth);
+    const float coarser = depth - static_cast<float>(level);
+
+    Blend mean;
+    TRILUME_NO_UNROLL
+    for (int probe = 0; probe < static_cast<int>(probes); ++probe) {
+      const float step = (static_cast<float>(probe) + 0.5f) / probes - 0.5f;
+      const Vec2f place = probes == 1 ? uv : Vec2f{uv.x + longer.x * step, uv.y + longer.y * step};
+      TRILUME_NO_UNROLL
+      for (int k = 0; k < (coarser > 0 ? 2 : 1); ++k) {
+        mean.add(bilinear(levels[level + k], place), (k == 0 ? 1 - coarser : coarser) / probes);
+      }
+    }
+    return mean;
+  }
+
+  /// At least 1, and finite.
+  TRILUME_INLINE float texels_along(Vec2f side) const {
+    const float x = side.x * mapping.scale.x * static_cast<float>(levels[0].width);
+    const float y = side.y * mapping.scale.y * static_cast<float>(levels[0].height);
+    const float texels = std::sqrt(x * x + y * y);
+    return texels > 1 ? minimum(texels, 1e9f) : 1;
+  }
+
+  TRILUME_INLINE Blend bilinear(const TextureLevel& level, Vec2f uv) const {
+    const TexelPair x(uv.x * mapping.scale.x + mapping.offset.x, level.width, mapping.wrap_u);
+    const TexelPair y(1 - (uv.y * mapping.scale.y + mapping.offset.y), level.height,
+                      mapping.wrap_v);
+    Blend mean;
+    mean.add(level.at(x.first, y.first), (1 - x.weight) * (1 - y.weight));
+    mean.add(level.at(x.second, y.first), x.weight * (1 - y.weight));
+    mean.add(level.at(x.first, y.second), (1 - x.weight) * y.weight);
+    mean.add(level.at(x.second, y.second), x.weight * y.weight);
+    return mean;
+  }
+};
+
+}  // namespace trilume

@@ -1,0 +1,45 @@
+#include "trilume/render/surfels.h"
+
+#include "core/parallel/parallel.h"
+#include "core/require.h"
+#include "mesh/checks.h"
+#include "render/surfels/surfels_kernels.h"
+
+namespace trilume {
+
+void validate(const SurfelOptions& options) {
+  const double radius = options.radius.value_or(1);
+  require(radius >= 1e-30 && radius <= 1e30,
+          "surfels: the radius must be positive, from 1e-30 to 1e30, not {}", radius);
+}
+
+Mesh make_surfels(Context& context, const Mesh& cloud, const SurfelOptions& options) {
+  validate(options);
+  require_geometry(context, cloud, "surfels");
+  require_attributes(context, cloud, "surfels");
+  const Index count = cloud.positions.size();
+  require(count <= max_discs, "surfels: the cloud has {} points, and the limit is {}", count,
+          max_discs);
+  const PointTree tree(context, cloud.positions);
+  require(options.radius || tree.size() != 1,
+          "surfels: the points all lie in one place, so they need a given radius");
+
+  const bool has_normals = cloud.normal_triangles.empty() && cloud.normals.size() == count;
+  Buffer<Disc> discs(context, count);
+  Buffer<Neighbourhood> neighbourhoods(context, options.radius ? 0 : tree.size());
+  for_each(context, count,
+           FitDiscs{tree.view(), tree.rows(), tree.scale(), cloud.positions,
+                    has_normals ? cloud.normals.view() : View<const Vec3f>(),
+                    static_cast<float>(options.radius.value_or(0)), discs, neighbourhoods});
+  if (!options.radius && count > 0) {
+    const Index bits = reduce(context, count, SumRadiusBits{discs}) / tree.size();
+    const float usual_radius = bit_cast<float>(static_cast<std::int32_t>(bits));
+    for_each(context, tree.size(), LimitDiscs{usual_radius, tree.rows(), neighbourhoods, discs});
+  }
+  Mesh mesh = mesh_of_discs(context, discs, cloud.colors);
+  mesh.origin = cloud.origin;
+  mesh.up = cloud.up;
+  return mesh;
+}
+
+}  // namespace trilume

@@ -1,0 +1,163 @@
+#pragma once
+
+#include "trilume/render/surfels.h"
+
+#include "core/math/portable_math.h"
+#include "core/parallel/kernel.h"
+#include "render/surfels/discs.h"
+#include "spatial/neighbors/point_tree.h"
+#include "spatial/neighbors/spread.h"
+
+namespace trilume {
+
+/// Two unit vectors that make a right-handed frame with a unit normal.
+struct Tangents {
+  Vec3f u, v;
+
+  TRILUME_INLINE explicit Tangents(Vec3f normal)
+      : u(normalized(cross(std::fabs(normal.y) < 0.9f ? Vec3f{0, 1, 0} : Vec3f{1, 0, 0}, normal))),
+        v(cross(normal, u)) {}
+
+  TRILUME_INLINE Vec3f direction(int step, int steps) const {
+    const Vec2f turn = portable_circle(static_cast<float>(step) / static_cast<float>(steps));
+    return u * turn.x + v * turn.y;
+  }
+};
+
+struct Neighbourhood {
+  /// The place of the farthest of a point's neighbours, and its distance.
+  std::uint32_t farthest;
+  float reach;
+  bool is_flat;
+};
+
+/// For each place of the tree's rows.
+struct FitDiscs {
+  static constexpr Index grain = 256;
+
+  PointTreeView tree;
+  Span<const std::uint32_t> rows;
+  float tree_scale;
+  Span<const Vec3f> positions;
+  /// Or none.
+  Span<const Vec3f> normals;
+  /// Or zero, for a tree of two points or more.
+  float given_radius;
+  Span<Disc> discs;
+  Span<Neighbourhood> neighbourhoods;
+
+  TRILUME_HD void operator()(Index place) const {
+    const Index row = rows[place];
+    Disc disc{positions[row], given_normal(row), given_radius};
+    if (place >= tree.points.size()) {
+      disc = {disc.center, {0, 0, 1}, 0};
+    } else if (disc.normal == Vec3f{} || given_radius == 0) {
+      const NearestPoints nearest = tree.nearest_to(place);
+      Vec3f offsets[NearestPoints::most];
+      Vec3f sum{};
+      Spread about_point;
+      for (int k = 0; k < nearest.count; ++k) {
+        offsets[k] = tree.points[nearest.places[k]] - tree.points[place];
+        sum += offsets[k];
+        about_point.add(offsets[k], 1);
+      }
+      Spread about_mean = about_point;
+      about_mean.add(sum, -1 / static_cast<float>(nearest.count + 1));
+      const Vec3f fitted = about_mean.thinnest_direction();
+      if (disc.normal == Vec3f{}) disc.normal = fitted;
+      if (given_radius == 0) {
+        const int last = nearest.count - 1;
+        disc.radius = covering_radius({offsets, nearest.count}, disc.normal) / tree_scale;
+        neighbourhoods[place] = {
+            nearest.places[last], length(offsets[last]),
+            dot(fitted, about_point.times(fitted)) <= 0.04f * about_point.trace()};
+      }
+    }
+    discs[row] = disc;
+  }
+
+  /// Zero for none.
+  TRILUME_INLINE Vec3f given_normal(Index row) const {
+    if (normals.empty() || !is_finite(normals[row])) return {};
+    const float largest = max_component(absolute(normals[row]));
+    return largest > 0 ? normalized(normals[row] / largest) : Vec3f{};
+  }
+
+  /// Of a hexagon that covers the point's Voronoi cell in its plane. The farthest neighbour sets
+  /// limits, because a cell on a border has no end, and noise opens gaps between small discs.
+  TRILUME_INLINE static float covering_radius(Span<const Vec3f> offsets, Vec3f normal) {
+    constexpr int directions = 12;
+    const Tangents tangents(normal);
+    const float farthest = length(offsets[offsets.size() - 1]);
+    float cell = 0;
+    for (int step = 0; step < directions; ++step) {
+      const Vec3f direction = tangents.direction(step, directions);
+      float reach = farthest;
+      for (const Vec3f offset : offsets) {
+        const float along = 2 * dot(offset, direction);
+        if (dot(offset, offset) < reach * along) reach = dot(offset, offset) / along;
+      }
+      cell = maximum(cell, reach);
+    }
+    return minimum(maximum(1.3f * cell, 0.4f * farthest), 0.75f * farthest);
+  }
+};
+TRILUME_KERNEL(FitDiscs);
+
+/// A float's bits are close to its logarithm, so their mean is close to the geometric mean.
+struct SumRadiusBits {
+  using Value = Index;
+  Span<const Disc> discs;
+
+  TRILUME_HD Value operator()(Index i) const { return bit_cast<std::int32_t>(discs[i].radius); }
+  TRILUME_HD static Value combine(Value a, Value b) { return a + b; }
+};
+TRILUME_REDUCTION(SumRadiusBits);
+
+/// For each of the tree's points. Keeps a stray one from hiding the cloud behind a disc as wide as
+/// the gap between them. Its neighbours lie in no plane, or are far more crowded than it is.
+struct LimitDiscs {
+  float usual_radius;
+  Span<const std::uint32_t> rows;
+  Span<const Neighbourhood> neighbourhoods;
+  Span<Disc> discs;
+
+  TRILUME_HD void operator()(Index place) const {
+    const Neighbourhood own = neighbourhoods[place];
+    const bool is_stray = !own.is_flat || own.reach > 3 * neighbourhoods[own.farthest].reach;
+    float& radius = discs[rows[place]].radius;
+    radius = minimum(radius, usual_radius * (is_stray ? 1.5f : 16));
+  }
+};
+TRILUME_KERNEL(LimitDiscs);
+
+struct WriteDiscs {
+  static_assert(triangles_per_surfel == disc_corners - 2);
+
+  Span<const Disc> discs;
+  Span<const Vec3f> disc_colors;
+  Span<Vec3f> positions;
+  Span<Vec3f> colors;
+  Span<Vec3f> normals;
+  Span<Vec3i> triangles;
+  Span<Vec3i> normal_triangles;
+
+  TRILUME_HD void operator()(Index i) const {
+    const Disc disc = discs[i];
+    const Tangents tangents(disc.normal);
+    const auto number = static_cast<std::int32_t>(i);
+    const std::int32_t first = number * disc_corners;
+    normals[i] = disc.normal;
+    for (int k = 0; k < disc_corners; ++k) {
+      positions[first + k] = disc.center + tangents.direction(k, disc_corners) * disc.radius;
+      if (!colors.empty()) colors[first + k] = disc_colors[i];
+    }
+    for (int k = 0; k < triangles_per_surfel; ++k) {
+      triangles[i * triangles_per_surfel + k] = {first, first + k + 1, first + k + 2};
+      normal_triangles[i * triangles_per_surfel + k] = {number, number, number};
+    }
+  }
+};
+TRILUME_KERNEL(WriteDiscs);
+
+}  // namespace trilume

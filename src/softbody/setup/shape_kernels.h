@@ -1,0 +1,137 @@
+#pragma once
+
+#include "core/parallel/atomic.h"
+#include "core/parallel/kernel.h"
+#include "softbody/body_view.h"
+
+namespace trilume {
+namespace softbody {
+
+struct Suspect {
+  std::uint32_t point;
+  int bond;
+};
+
+/// Both ends of a bond give it the same rays, one from each end.
+struct SuspectRays {
+  Span<Suspect> suspects;
+  Span<Vec3d> origins;
+  Span<Vec3f> directions;
+};
+
+/// Counts the bonds that may leave the solid and, given room, lists them in any order.
+struct FindSuspects {
+  using Value = Index;
+  static constexpr Index grain = 1024;
+  BodyView body;
+  Vec3d home;
+  SuspectRays rays;
+  std::uint32_t* listed;
+  Index first;
+
+  TRILUME_HD Value operator()(Index in_batch) const {
+    const Index i = first + in_batch;
+    if (body.start[i].depth >= bond_reach * body.spacing) return 0;
+    const List list = body.bonds.of(i);
+    const auto own = static_cast<std::uint32_t>(i);
+    Index count = 0;
+    for (int k = 0; k < list.size(); ++k) {
+      const Start a = body.start[minimum(own, list[k])];
+      const Start b = body.start[maximum(own, list[k])];
+      const Vec3f apart = b.position - a.position;
+      if (a.depth + b.depth > 1.001f * length(apart)) continue;
+      ++count;
+      if (listed == nullptr) continue;
+      const Index place = atomic_add(*listed, 1);
+      rays.suspects[place] = {own, k};
+      rays.origins[2 * place] = home + cast<double>(a.position);
+      rays.origins[2 * place + 1] = home + cast<double>(b.position);
+      rays.directions[2 * place] = apart;
+      rays.directions[2 * place + 1] = -apart;
+    }
+    return count;
+  }
+  TRILUME_HD static Value combine(Value a, Value b) { return a + b; }
+};
+
+/// Whether a suspect meets the surface at two places, from the hits of its rays.
+TRILUME_INLINE bool crosses_twice(Span<const float> t, Index i) {
+  return t[2 * i] + t[2 * i + 1] < 0.999f;
+}
+
+struct PlaceBetweenHits {
+  SuspectRays rays;
+  Span<const float> t;
+  Span<Vec3d> places;
+
+  TRILUME_HD void operator()(Index i) const {
+    const double along = crosses_twice(t, i) ? (t[2 * i] + (1 - t[2 * i + 1])) / 2 : 0;
+    places[i] = rays.origins[2 * i] + cast<double>(rays.directions[2 * i]) * along;
+  }
+};
+
+struct MarkGaps {
+  ListsView bonds;
+  Span<const Suspect> suspects;
+  Span<const float> t;
+  Span<const std::uint8_t> inside;
+
+  TRILUME_HD void operator()(Index i) const {
+    const Suspect suspect = suspects[i];
+    if (crosses_twice(t, i) && inside[i] == 0)
+      bonds.of(suspect.point)[suspect.bond] = suspect.point;
+  }
+};
+
+/// A part that is four points thick has a core of two by two by two that lie well below its
+/// surface, and the other points are within two bonds of that.
+TRILUME_INLINE bool is_deep(const BodyView& body, Index i) {
+  const float depth = body.start[i].depth / body.spacing;
+  if (depth < 1.3f || depth > 1.7f) return depth > 1.7f;
+  bool has_core = false;
+  body.visit_bonds(i, [&](const Bond& bond) {
+    const bool is_diagonal = -max_component(-absolute(bond.rest)) > 0.5f * body.spacing;
+    has_core = has_core || (is_diagonal && body.start[bond.other].depth > 1.3f * body.spacing);
+  });
+  return has_core;
+}
+
+struct FlagNearDeep {
+  BodyView body;
+  Span<std::uint8_t> flags;
+
+  TRILUME_HD void operator()(Index i) const {
+    bool is_near = is_deep(body, i);
+    for (const std::uint32_t j : body.bonds.of(i)) is_near = is_near || is_deep(body, j);
+    flags[i] = is_near ? 1 : 0;
+  }
+};
+
+struct CountThin {
+  struct Value {
+    Index count = 0;
+    Index first = INT64_MAX;
+  };
+  ListsView bonds;
+  Span<const std::uint8_t> near_deep;
+
+  TRILUME_HD Value operator()(Index i) const {
+    for (const std::uint32_t j : bonds.of(i)) {
+      if (near_deep[j] != 0) return {};
+    }
+    return {1, i};
+  }
+  TRILUME_HD static Value combine(Value a, Value b) {
+    return {a.count + b.count, minimum(a.first, b.first)};
+  }
+};
+
+}  // namespace softbody
+
+TRILUME_REDUCTION(softbody::FindSuspects);
+TRILUME_KERNEL(softbody::PlaceBetweenHits);
+TRILUME_KERNEL(softbody::MarkGaps);
+TRILUME_KERNEL(softbody::FlagNearDeep);
+TRILUME_REDUCTION(softbody::CountThin);
+
+}  // namespace trilume

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "trilume/softbody/world.h"
+
+#include "softbody/solver/surroundings.h"
+
+namespace trilume::softbody {
+
+/// Where a pin is at any time. Places are relative to the middle of its body's mesh.
+class PinTrack {
+ public:
+  PinTrack(Pin pin, Vec3d center);
+
+  /// `frame` is the offset of the body's frame at that time.
+  PinPose pose(double time, Vec3d frame) const;
+  Vec3d center_at(double time) const;
+  /// Of the points within `radius` of the centre.
+  double top_speed(double time, double radius) const;
+
+  void redirect(double now, const Keyframe& target);
+
+ private:
+  Keyframe on_path(double time) const;
+
+  /// Its path starts with a keyframe that is not in the future.
+  Pin pin_;
+  Vec3d center_;
+};
+
+}  // namespace trilume::softbody

@@ -1,0 +1,80 @@
+#pragma once
+
+// The first of a force's two passes: from displacements to each point's `Message`.
+
+#include "core/parallel/atomic.h"
+#include "core/parallel/kernel.h"
+#include "softbody/body_view.h"
+#include "softbody/solver/tangent.h"
+
+namespace trilume {
+namespace softbody {
+
+struct StressOptions {
+  /// Whether plastic flow is kept, or is only tried.
+  bool commit = false;
+  /// Whether the hourglass stiffness stays as it was.
+  bool keep_hourglass = false;
+  /// Within its block; negative for a state that may be thrown away.
+  int step = -1;
+  /// Empty when they are not wanted.
+  Span<Tangent> tangents;
+};
+
+template <bool flows>
+struct FindStress {
+  static constexpr int block_size = 128;
+  static constexpr Index grain = 256;
+  /// The size of H at which a run counts as blown up.
+  static constexpr float largest_gradient = 100;
+
+  BodyView body;
+  Span<Field> u;
+  StressOptions options;
+
+  TRILUME_INLINE bool needs_misfit() const { return flows && !options.keep_hourglass; }
+
+  TRILUME_HD void operator()(Index i) const {
+    const Mat3 h = body.gradient(i, u);
+    finish(i, {h, needs_misfit() && u[i].extra > 0 ? body.misfit(i, u, h) : 0});
+  }
+
+  TRILUME_INLINE void finish(Index i, const Fit& fit) const {
+    const Mat3& h = fit.gradient;
+    const Moment moment = body.moments[i];
+    if (!(contract(h, h) < largest_gradient * largest_gradient) && options.step >= 0)
+      atomic_min(body.counters->first_fault, static_cast<std::uint64_t>(options.step) << 32 | i);
+
+    Tangent tangent{h};
+    Mat3 stress;
+    float k = moment.trust > 0 ? moment.stiffness : 0;
+    if constexpr (flows) {
+      const Flow flow = body.flow(i, u, h);
+      stress = flow.stress();
+      if (!options.tangents.empty()) tangent = {h, flow.shear(), flow.bulk(), flow.softening()};
+      k = options.keep_hourglass ? body.messages_x[i].extra : k * yielding(fit.misfit, k, flow);
+      if (options.commit) body.plastic[i] = flow.after();
+    } else {
+      stress = body.elasticity.stress(h);
+    }
+    if (!options.tangents.empty()) options.tangents[i] = tangent;
+    body.send(i, {stress * (moment.inverse.full() * moment.trust) - h * k, k, moment.stiffness,
+                  moment.trust > 0 ? 0 : moment.stiffness});
+  }
+
+  /// Hourglass control must yield too, or it would carry the load of a plastic hinge.
+  TRILUME_INLINE float yielding(float misfit, float k, const Flow& flow) const {
+    constexpr float least = 0.02f;
+    if (flow.yield_stress() == 0) return least;
+    const float strain = std::sqrt(misfit * (k / (3 * hourglass_control * body.elasticity.mu)));
+    const float limit = 0.1f * flow.yield_stress() / body.elasticity.young();
+    return strain > limit ? maximum(limit / strain, least) : 1;
+  }
+};
+
+}  // namespace softbody
+
+TRILUME_KERNEL(softbody::FindStress<false>);
+TRILUME_KERNEL(softbody::FindStress<true>);
+
+}  // namespace trilume

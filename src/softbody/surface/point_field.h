@@ -1,0 +1,77 @@
+#pragma once
+
+// The share of space that material fills, smoothed over two spacings. Its surface is where that
+// share is a half. All lengths here are in spacings.
+
+#include <cstdint>
+#include <string_view>
+
+#include "softbody/surface/point_surface.h"
+#include "spatial/neighbors/point_grid.h"
+
+namespace trilume::softbody {
+
+struct FieldSource {
+  float weight;
+  std::int32_t piece;
+};
+
+enum class PointDepth : std::uint8_t {
+  /// So far from zero that float32 cannot hold a surface round it.
+  out_of_range,
+  outer,
+  inner,
+};
+
+struct FieldSample {
+  /// Positive inside.
+  float excess;
+  Vec3f gradient;
+};
+
+struct PointFieldView {
+  static constexpr float reach = 2;
+  static constexpr float level = 0.5f;
+  /// The middle of a bump of unit volume: 315 / (64 pi reach^3).
+  static constexpr float peak = 0.19583518f;
+  /// How much other pieces take from a piece's field. It opens a crack of up to 0.2 spacings.
+  static constexpr float repulsion = 0.13f;
+
+  PointGridView grid;
+  Span<const GridPoint> points;
+  Span<const FieldSource> sources;
+  Span<const PointDepth> depths;
+
+  /// A point's bump is the cube of this.
+  TRILUME_INLINE static float falloff(float squared_distance) {
+    return maximum(1 - squared_distance * (1 / (reach * reach)), 0.0f);
+  }
+
+  /// The height of a point's bump in the field of `piece`.
+  TRILUME_INLINE float height(const GridPoint& point, std::int32_t piece) const {
+    const FieldSource source = sources[point.index];
+    return source.piece == piece ? source.weight : -repulsion * source.weight;
+  }
+
+  TRILUME_INLINE static void add_bump(Vec3f to_point, float height, FieldSample& sample) {
+    const float q = falloff(dot(to_point, to_point));
+    sample.excess += height * q * q * q;
+    sample.gradient += to_point * (height * q * q * (6 / (reach * reach)));
+  }
+};
+
+class PointField {
+ public:
+  /// Throws ArgumentError, in the name of `function`, for points that are not valid.
+  PointField(Context& context, const MaterialPoints& points, std::string_view function);
+
+  PointFieldView view() const { return {grid_.view(), points_, sources_, depths_}; }
+
+ private:
+  Buffer<GridPoint> points_;
+  PointGrid grid_;
+  Buffer<FieldSource> sources_;
+  Buffer<PointDepth> depths_;
+};
+
+}  // namespace trilume::softbody

@@ -1,0 +1,80 @@
+#pragma once
+
+#include "core/parallel/kernel.h"
+#include "spatial/build/item_bounds.h"
+#include "spatial/build/morton.h"
+
+namespace trilume {
+
+struct BoundItems : BoundsOfItems {
+  Span<const Box3f> boxes;
+
+  TRILUME_HD Value operator()(Index i) const { return of(boxes[i]); }
+};
+TRILUME_REDUCTION(BoundItems);
+
+struct FindMortonCodes {
+  Span<const Box3f> boxes;
+  MortonGrid grid;
+  /// How many of the leading bits to keep.
+  int bits;
+  Span<std::uint64_t> codes;
+  Span<std::uint32_t> items;
+
+  TRILUME_HD void operator()(Index i) const {
+    codes[i] = grid.code(boxes[i].center()) >> (MortonGrid::bits - bits);
+    items[i] = static_cast<std::uint32_t>(i);
+  }
+};
+TRILUME_KERNEL(FindMortonCodes);
+
+/// Counts the sorted codes that many items share.
+struct CountCrowded {
+  using Value = Index;
+  static constexpr Index crowd = 8;
+  Span<const std::uint64_t> codes;
+
+  TRILUME_HD Value operator()(Index i) const {
+    return i >= crowd && codes[i] == codes[i - crowd] ? 1 : 0;
+  }
+  TRILUME_HD static Value combine(Value a, Value b) { return a + b; }
+};
+TRILUME_REDUCTION(CountCrowded);
+
+struct MakeLeaves {
+  Span<const Box3f> boxes;
+  Span<const std::uint32_t> items;
+  Span<BinaryNode> nodes;
+
+  TRILUME_HD void operator()(Index i) const {
+    const Box3f box = boxes[items[i]];
+    nodes[i] = {box.min, items[i], box.max, 0};
+  }
+};
+TRILUME_KERNEL(MakeLeaves);
+
+/// One level of a balanced tree, which joins runs of `width` leaves in pairs. The node that joins
+/// two runs is numbered n plus the second one's first leaf.
+struct JoinRuns {
+  Span<BinaryNode> nodes;
+  Index leaves;
+  Index width;
+
+  TRILUME_HD void operator()(Index i) const {
+    const Index second = (2 * i + 1) * width;
+    if (second >= leaves) return;
+    const std::uint32_t left = root_of(second - width, width, leaves);
+    const std::uint32_t right = root_of(second, width, leaves);
+    const Box3f box = merged(nodes[left].box(), nodes[right].box());
+    nodes[leaves + second] = {box.min, left, box.max, right};
+  }
+
+  TRILUME_HD static std::uint32_t root_of(Index first, Index width, Index leaves) {
+    Index half = width / 2;
+    while (half > 0 && first + half >= leaves) half /= 2;
+    return static_cast<std::uint32_t>(half == 0 ? first : leaves + first + half);
+  }
+};
+TRILUME_KERNEL(JoinRuns);
+
+}  // namespace trilume

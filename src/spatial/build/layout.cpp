@@ -1,0 +1,173 @@
+#include "spatial/build/layout.h"
+
+#include <algorithm>
+
+#include "core/cpu/threads.h"
+#include "core/parallel/primitives.h"
+#include "core/require.h"
+#include "mesh/origin.h"
+
+namespace trilume {
+namespace {
+
+/// The largest factor or offset of a transform, or of its inverse, that float32 can work with.
+constexpr double largest_transform = 1e30;
+
+void require_instance(const Instance& instance, std::size_t index, std::size_t meshes) {
+  const auto& [mesh, transform] = instance;
+  require(mesh >= 0 && static_cast<std::size_t>(mesh) < meshes,
+          "scene: instance {} names mesh {}, but there are {}", index, mesh, meshes);
+  require(is_finite(transform), "scene: the transform of instance {} is not finite", index);
+  require(is_affine(transform), "scene: the transform of instance {} must end in 0, 0, 0, 1",
+          index);
+  require(!is_singular(transform), "scene: the transform of instance {} is singular", index);
+}
+
+Box3d placed_box(const Box3f& box, const Affine<double>& placement) {
+  if (box.empty()) return {};
+  Box3d placed;
+  int axis = 0;
+  for (const Vec3d row : {placement.x, placement.y, placement.z}) {
+    const Vec3d low = row * cast<double>(box.min);
+    const Vec3d high = row * cast<double>(box.max);
+    placed.min.set(axis, dot(minimum(low, high), {1, 1, 1}) + placement.offset[axis]);
+    placed.max.set(axis, dot(maximum(low, high), {1, 1, 1}) + placement.offset[axis]);
+    ++axis;
+  }
+  return placed;
+}
+
+/// The most that a matrix stretches any vector, measured by its largest component.
+double largest_row_sum(const Affine<double>& m) {
+  const Vec3d ones{1, 1, 1};
+  return std::max({dot(absolute(m.x), ones), dot(absolute(m.y), ones), dot(absolute(m.z), ones)});
+}
+
+/// At least the most that it stretches any length, and just that for a similarity (Gershgorin).
+double most_stretch(const Affine<double>& m) {
+  return std::sqrt(largest_row_sum({m.vector(m.x), m.vector(m.y), m.vector(m.z)}));
+}
+
+struct PlacedInstance {
+  Placement placement;
+  /// Relative to the scene's origin, and padded; empty for a mesh with no triangles.
+  Box3f box;
+  float slack = 0;
+  /// When either of these is too large, the rest is not set.
+  double transform_size = 0;
+  double reach = 0;
+  /// The diagonal of its box.
+  double size = 0;
+};
+
+PlacedInstance place_instance(const Matrix4& matrix, const MeshTree& tree, std::int32_t mesh) {
+  Matrix4 linear = matrix;
+  for (int row = 0; row < 3; ++row) linear.rows[row][3] = 0;
+  const Matrix4 inverse = affine_inverse(linear);
+  const auto forward = Affine<double>::from(matrix);
+  const auto backward = Affine<double>::from(inverse);
+  const double offset = max_component(absolute(forward.offset));
+  const Box3d box = placed_box(tree.bounds, forward);
+  PlacedInstance placed{
+      .transform_size = std::max({largest_row_sum(forward), largest_row_sum(backward), offset}),
+      .reach = box.empty() ? 0 : max_component(maximum(absolute(box.min), absolute(box.max))),
+      .size = box.empty() ? 0 : length(box.size())};
+  if (!(placed.transform_size <= largest_transform && placed.reach <= max_scene_coordinate))
+    return placed;
+
+  const double slack = 2 * box_slack * largest_row_sum(forward) * largest_row_sum(backward);
+  // Rounding the matrix to float32 can change its least stretch by a small part of the slack.
+  const double least_stretch = std::max(1 - slack / 4, 0.0) / most_stretch(backward);
+  placed.placement = {Affine<float>::from(matrix),
+                      Affine<float>::from(inverse),
+                      tree.view(),
+                      mesh,
+                      static_cast<float>(least_stretch),
+                      static_cast<float>(most_stretch(forward))};
+  if (box.empty()) return placed;
+  placed.slack = static_cast<float>(slack);
+  // The errors that grow with the instance's offset; traversal pads for those of the ray.
+  const double pad = std::min(slack, 1.0) * (placed.reach + offset);
+  placed.box = {cast<float>(box.min - Vec3d{pad, pad, pad}),
+                cast<float>(box.max + Vec3d{pad, pad, pad})};
+  return placed;
+}
+
+/// All instances share one origin, which cannot suit those that lie far apart.
+void warn_of_lost_detail(Context& context, const std::vector<PlacedInstance>& placed) {
+  const auto step_at = [](const PlacedInstance& one) {
+    return std::ldexp(1.0, std::ilogb(one.reach) - 23);
+  };
+  const auto first = std::ranges::find_if(placed, [&](const PlacedInstance& one) {
+    return one.size > 0 && step_at(one) > 1e-4 * one.size;
+  });
+  if (first == placed.end()) return;
+  context.warn(fmt::format(
+      "instance {} is {:.3g} across and lies {:.3g} from the scene's origin, where float32 has a "
+      "step of {:.2g}; for its full detail, keep it apart from what lies far from it",
+      first - placed.begin(), first->size, first->reach, step_at(*first)));
+}
+
+Tree build_upper_tree(Context& context, const std::vector<PlacedInstance>& placed) {
+  std::vector<Box3f> boxes;
+  std::vector<std::uint32_t> instances;
+  for (std::uint32_t i = 0; i < placed.size(); ++i) {
+    if (placed[i].box.empty()) continue;
+    boxes.push_back(placed[i].box);
+    instances.push_back(i);
+  }
+  Tree tree = build_tree(context, to_device(context, boxes), {.pair_items = false});
+  look_up(context, to_device(context, instances), tree.items);
+  return tree;
+}
+
+}  // namespace
+
+Matrix4 placement_matrix(const Mesh& mesh, const Instance& instance) {
+  return mesh.origin == Vec3d{} ? instance.transform
+                                : instance.transform * Matrix4::translation(mesh.origin);
+}
+
+Layout lay_out(Context& context, const std::vector<std::shared_ptr<const Mesh>>& meshes,
+               const std::vector<MeshTree>& trees, const std::vector<Instance>& instances) {
+  require(std::ssize(instances) <= max_mesh_elements, "scene: the limit is {} instances",
+          max_mesh_elements);
+  Layout layout;
+  for (std::size_t i = 0; i < instances.size(); ++i) {
+    const Instance& instance = instances[i];
+    require_instance(instance, i, meshes.size());
+    const auto placement = Affine<double>::from(placement_matrix(*meshes[instance.mesh], instance));
+    layout.bounds = merged(layout.bounds, placed_box(trees[instance.mesh].bounds, placement));
+  }
+  const bool in_place = instances.size() == 1 && instances[0].transform == Matrix4{};
+  layout.origin = in_place ? meshes[instances[0].mesh]->origin : choose_origin(layout.bounds);
+
+  std::vector<PlacedInstance> placed(instances.size());
+  parallel_for(context, std::ssize(instances), 512, [&](Index begin, Index end) {
+    for (Index i = begin; i < end; ++i) {
+      const std::int32_t mesh = instances[i].mesh;
+      Matrix4 matrix = placement_matrix(*meshes[mesh], instances[i]);
+      for (int row = 0; row < 3; ++row) matrix.rows[row][3] -= layout.origin[row];
+      placed[i] = place_instance(matrix, trees[mesh], mesh);
+    }
+  });
+  std::vector<Placement> placements;
+  placements.reserve(placed.size());
+  for (const PlacedInstance& one : placed) {
+    require(one.transform_size <= largest_transform,
+            "scene: the transform of instance {} is beyond the range of float32",
+            placements.size());
+    require(one.reach <= max_scene_coordinate,
+            "scene: instance {} reaches {}, and rays can be traced only up to {}",
+            placements.size(), one.reach, max_scene_coordinate);
+    layout.upper_slack = std::max(layout.upper_slack, one.slack);
+    placements.push_back(one.placement);
+  }
+  layout.placements = to_device(context, placements);
+  if (in_place) return layout;
+  layout.upper = build_upper_tree(context, placed);
+  warn_of_lost_detail(context, placed);
+  return layout;
+}
+
+}  // namespace trilume

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string_view>
+
+#include "trilume/mesh/mesh.h"
+
+#include "spatial/build/tree.h"
+#include "spatial/scene_view.h"
+
+namespace trilume {
+
+/// The lower level of a scene. Its `items` are empty, because `corners` says which triangle each
+/// is.
+struct MeshTree : Tree {
+  Buffer<TreeCorner> corners;
+  /// Of the mesh. The tree has more items when some are cut into pieces.
+  Index triangles = 0;
+
+  MeshView view() const { return {nodes.data(), corners.data()}; }
+};
+
+/// Both throw ArgumentError, starting with `name`, for an invalid mesh, and then change nothing.
+MeshTree build_mesh_tree(Context& context, const Mesh& mesh, std::string_view name);
+void refit_mesh_tree(Context& context, const Mesh& mesh, std::string_view name, MeshTree& tree);
+
+}  // namespace trilume

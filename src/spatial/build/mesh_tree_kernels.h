@@ -1,0 +1,45 @@
+#pragma once
+
+#include "trilume/core/box.h"
+
+#include "core/parallel/kernel.h"
+#include "mesh/corners.h"
+#include "spatial/build/item_bounds.h"
+#include "spatial/scene_view.h"
+
+namespace trilume {
+
+/// Also bounds the boxes that it writes.
+struct BoxTriangles : BoundsOfItems {
+  Span<const Vec3f> positions;
+  Span<const Vec3i> triangles;
+  Span<Box3f> boxes;
+
+  TRILUME_HD Value operator()(Index i) const {
+    return of(boxes[i] = box_of(corners_of<float>(positions, triangles[i])));
+  }
+};
+TRILUME_REDUCTION(BoxTriangles);
+
+/// One item for each corner, so that neighbouring threads write neighbouring words.
+struct GatherCorners {
+  Span<const Vec3f> positions;
+  Span<const std::int32_t> corners;
+  Span<const std::uint32_t> items;
+  /// What the items are; empty when they are the triangles.
+  Span<const TrianglePiece> pieces;
+  Span<TreeCorner> gathered;
+
+  TRILUME_HD void operator()(Index i) const {
+    const auto place = static_cast<std::uint32_t>(i);
+    const std::uint32_t item = items[place / 3];
+    const auto [triangle, piece] = pieces.empty() ? TrianglePiece{item, {}} : pieces[item];
+    const std::uint32_t corner = place % 3;
+    gathered[i] = {positions[corners[Index{3} * triangle + corner]], corner == 0   ? triangle
+                                                                     : corner == 1 ? piece.measures
+                                                                                   : piece.place};
+  }
+};
+TRILUME_KERNEL(GatherCorners);
+
+}  // namespace trilume

@@ -1,0 +1,66 @@
+#pragma once
+
+// Cuts triangles into the pieces of "spatial/build/piece.h".
+
+#include "core/parallel/kernel.h"
+#include "spatial/build/binary_tree.h"
+#include "spatial/build/piece.h"
+
+namespace trilume {
+
+/// Cutting a triangle into n pieces divides the area of its boxes by about n, so the best use of
+/// memory makes n go with the root of that area.
+struct PieceRule {
+  Span<const Vec3f> positions;
+  Span<const Vec3i> triangles;
+  /// The half area of box that is worth one piece.
+  float unit_area;
+
+  TRILUME_INLINE std::uint32_t count(Index i) const {
+    const Corners<float> p = corners_of<float>(positions, triangles[i]);
+    const float area = half_area(box_of(p));
+    // What the boxes of endless pieces would come to.
+    const float least_area = dot(absolute(p.area_vector()), {1, 1, 1});
+    if (!(area >= 4 * unit_area && area >= 4 * least_area)) return 1;
+    const float worthwhile = minimum(std::sqrt(area / unit_area), area / (2 * least_area));
+    return static_cast<std::uint32_t>(minimum(worthwhile, float{Piece::most_pieces}));
+  }
+};
+
+struct SumPieces {
+  using Value = Index;
+  PieceRule rule;
+
+  TRILUME_HD Value operator()(Index i) const { return rule.count(i); }
+  TRILUME_HD static Value combine(Value a, Value b) { return a + b; }
+};
+TRILUME_REDUCTION(SumPieces);
+
+struct CountPieces {
+  PieceRule rule;
+  Span<std::uint32_t> counts;
+
+  TRILUME_HD void operator()(Index i) const { counts[i] = rule.count(i); }
+};
+TRILUME_KERNEL(CountPieces);
+
+struct CutPieces {
+  static constexpr Index grain = 256;
+  PieceRule rule;
+  Span<const std::uint32_t> starts;
+  Span<TrianglePiece> pieces;
+  Span<Box3f> boxes;
+
+  TRILUME_HD void operator()(Index i) const {
+    const Corners<float> p = corners_of<float>(rule.positions, rule.triangles[i]);
+    const std::uint32_t count = rule.count(i);
+    for (std::uint32_t k = 0; k < count; ++k) {
+      const Piece piece = Piece::of(p, k, count);
+      pieces[starts[i] + k] = {static_cast<std::uint32_t>(i), piece};
+      boxes[starts[i] + k] = piece.box(p);
+    }
+  }
+};
+TRILUME_KERNEL(CutPieces);
+
+}  // namespace trilume

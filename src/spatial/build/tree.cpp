@@ -1,0 +1,163 @@
+#include "spatial/build/tree.h"
+
+#include <array>
+#include <numeric>
+
+#include "trilume/spatial/scene.h"
+
+#include "core/parallel/parallel.h"
+#include "core/parallel/primitives.h"
+#include "core/require.h"
+#include "spatial/build/binary_tree_kernels.h"
+#include "spatial/build/collapse_kernels.h"
+
+namespace trilume {
+namespace {
+
+struct BinaryTree {
+  Buffer<BinaryNode> nodes;
+  std::uint32_t root = 0;
+
+  Index leaves() const { return nodes.size() / 2; }
+};
+
+BinaryTree build_binary_tree(Context& context, Buffer<Box3f> boxes, const Box3f& centers) {
+  const Index count = boxes.size();
+  Buffer<std::uint64_t> codes(context, count);
+  Buffer<std::uint32_t> items(context, count);
+  // Short codes sort faster, and tell the items of most large meshes apart.
+  constexpr int short_bits = 40;
+  const auto sort_by = [&](int bits) {
+    for_each(context, count, FindMortonCodes{boxes, MortonGrid(centers), bits, codes, items});
+    sort_pairs(context, codes, items, bits);
+  };
+  sort_by(short_bits);
+  if (reduce(context, count, CountCrowded{codes}) > 0) sort_by(MortonGrid::bits);
+
+  BinaryTree tree{Buffer<BinaryNode>(context, 2 * count)};
+  for_each(context, count, MakeLeaves{boxes, items, tree.nodes});
+  boxes = {};
+  items = {};
+  if (count > 1) {
+    tree.root = dispatch(context, [&](auto on) { return merge_clusters(on, codes, tree.nodes); });
+  }
+  return tree;
+}
+
+void balance(Context& context, BinaryTree& tree) {
+  const Index leaves = tree.leaves();
+  Index width = 1;
+  for (; width < leaves; width *= 2) {
+    for_each(context, divide_up(leaves, 2 * width), JoinRuns{tree.nodes, leaves, width});
+  }
+  tree.root = JoinRuns::root_of(0, width, leaves);
+}
+
+void collapse_level(std::same_as<Cuda> auto on, Index most, const CollapseLevel& level) {
+  for_each(on, most, level);
+}
+
+/// Threads would queue for the two counters, so each takes places for a run of nodes at once.
+void collapse_level(Cpu on, Index /*most*/, const CollapseLevel& level) {
+  constexpr Index run = 64;
+  const std::uint32_t first = level.level_start();
+  const std::uint32_t size = level.level_size();
+  const auto collapse_run = [&](Index begin, Index count) {
+    std::array<CollapseLevel::Plan, run> plans;
+    std::uint32_t children = 0;
+    std::uint32_t items = 0;
+    for (Index k = 0; k < count; ++k) {
+      plans[k] = level.plan_node(begin + k);
+      children += plans[k].children();
+      items += plans[k].items();
+    }
+    std::uint32_t child = first + size + atomic_add(level.next_level_size(), children);
+    std::uint32_t item = atomic_add(level.counts[0], items);
+    for (Index k = 0; k < count; ++k) {
+      level.write_node(begin + k, plans[k], child, item);
+      child += plans[k].children();
+      item += plans[k].items();
+    }
+  };
+  parallel_for(on.context, size, 4 * run, [&](Index begin, Index end) {
+    with_best_instructions([&] {
+      for (Index i = begin; i < end; i += run) collapse_run(first + i, std::min(run, end - i));
+    });
+  });
+}
+
+/// Returns false when the tree would be deeper than the limit.
+bool collapse(Context& context, const BinaryTree& binary, const TreeOptions& options, Tree& tree) {
+  // A node that is not full holds only items, and at least three of them, or two without pairs.
+  const Index leaves = binary.leaves();
+  const Index capacity = 1 + (options.pair_items ? leaves * 2 / 5 : leaves * 3 / 5);
+  Buffer<WideNode> nodes(context, capacity);
+  Buffer<std::uint32_t> sources(context, capacity);
+  Buffer<std::uint32_t> counts(context, CollapseLevel::first_level_size + max_tree_depth + 1);
+  for_each(context, counts.size(), StartCollapse{binary.root, sources, counts});
+  tree.items = Buffer<std::uint32_t>(context, leaves);
+
+  // Reading a level's size makes the host wait, so while levels must be small it supposes them
+  // full.
+  constexpr Index most_supposed = 1 << 15;
+  std::vector<std::uint32_t> sizes;
+  Index size = 1;
+  for (int level = 0; size > 0; ++level) {
+    const CollapseLevel body{binary.nodes,
+                             static_cast<std::uint32_t>(leaves),
+                             options.pair_items,
+                             level,
+                             sources,
+                             counts,
+                             nodes,
+                             tree.items};
+    dispatch(context, [&](auto on) { collapse_level(on, size, body); });
+    size *= WideNode::slots;
+    if (size <= std::min(most_supposed, capacity) && level + 1 < options.depth_limit) continue;
+    sizes = to_host(context, counts.view().subview(CollapseLevel::first_level_size, level + 2));
+    size = sizes.back();
+    if (size > 0 && level + 1 == options.depth_limit) return false;
+  }
+  std::erase(sizes, 0);
+  std::partial_sum(sizes.begin(), sizes.end(), std::back_inserter(tree.level_ends));
+  tree.nodes = to_device(context, nodes.view().subview(0, tree.level_ends.back()));
+  return true;
+}
+
+}  // namespace
+
+void require_traceable(const Box3f& box, std::string_view name) {
+  const float largest = max_component(maximum(absolute(box.min), absolute(box.max)));
+  require(box.empty() || largest <= max_scene_coordinate,
+          "{}: a triangle has the coordinate {}, and rays can be traced only up to {}", name,
+          largest, max_scene_coordinate);
+}
+
+ItemBounds bound_items(Context& context, View<const Box3f> boxes) {
+  return reduce(context, boxes.size(), BoundItems{{}, boxes});
+}
+
+Tree build_tree(Context& context, Buffer<Box3f> boxes, const TreeOptions& options) {
+  const ItemBounds bounds = bound_items(context, boxes);
+  return build_tree(context, std::move(boxes), bounds, options);
+}
+
+Tree build_tree(Context& context, Buffer<Box3f> boxes, const ItemBounds& bounds,
+                const TreeOptions& options) {
+  Tree tree;
+  if (boxes.empty()) {
+    const std::array<WideNode, 1> empty_root{};
+    tree.nodes = to_device(context, empty_root);
+    tree.level_ends = {1};
+    return tree;
+  }
+  tree.bounds = bounds.boxes;
+  BinaryTree binary = build_binary_tree(context, std::move(boxes), bounds.centers);
+  if (!collapse(context, binary, options, tree)) {
+    balance(context, binary);
+    collapse(context, binary, {.pair_items = options.pair_items}, tree);
+  }
+  return tree;
+}
+
+}  // namespace trilume

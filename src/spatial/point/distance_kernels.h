@@ -1,0 +1,76 @@
+#pragma once
+
+#include "spatial/point/point_batch.h"
+#include "spatial/point/point_walk.h"
+#include "spatial/search.h"
+
+namespace trilume {
+
+/// A caller's `BasicDistancesView`. An array that is not wanted is empty.
+struct DistanceArrays {
+  Span<float> distance;
+  Span<std::int32_t> triangle;
+  Span<std::int32_t> instance;
+  Span<Vec3f> narrow_point;
+  Span<Vec3d> wide_point;
+  Span<Vec2f> uv;
+  Vec3d scene_origin;
+  /// Empty when distances have no sign.
+  Span<const std::uint8_t> inside;
+
+  TRILUME_INLINE void store(Index i, const Closest& closest) const {
+    if (!distance.empty()) {
+      const auto size = static_cast<float>(std::sqrt(closest.at.squared_distance));
+      distance[i] = !inside.empty() && inside[i] != 0 && size > 0 ? -size : size;
+    }
+    if (!triangle.empty()) triangle[i] = closest.triangle;
+    if (!instance.empty()) instance[i] = closest.instance;
+    if (!narrow_point.empty()) narrow_point[i] = cast<float>(closest.point + scene_origin);
+    if (!wide_point.empty()) wide_point[i] = closest.point + scene_origin;
+    if (!uv.empty())
+      uv[i] = {static_cast<float>(closest.at.weights.x), static_cast<float>(closest.at.weights.y)};
+  }
+};
+
+template <class SceneView>
+struct FindClosest {
+  static constexpr Index grain = 256;
+  static constexpr int resident_blocks = 5;
+  static constexpr int refill_lanes = 8;
+  using Memory = typename PointWalk<SceneView>::Memory;
+
+  struct State {
+    PointWalk<SceneView> walk;
+    /// -1 once the result is stored.
+    Index place = -1;
+  };
+
+  SceneView scene;
+  PointBatch batch;
+  double max_distance;
+  DistanceArrays results;
+
+  TRILUME_INLINE void start(Index i, State& state, Memory& memory) const {
+    state.place = batch.place(i);
+    const Vec3d point = batch.points.exact(state.place);
+    if (is_within_reach(point)) {
+      state.walk.start(scene, point, max_distance, memory);
+    } else {
+      results.store(state.place, {.at = {NAN, {}}});
+      state.place = -1;
+    }
+  }
+  TRILUME_INLINE void visit_node(State& state, Memory& memory) const {
+    state.walk.visit_node(scene, memory);
+  }
+  TRILUME_INLINE void visit_item(State& state, Memory& memory) const {
+    state.walk.visit_item(scene, memory);
+  }
+  TRILUME_INLINE void finish(const State& state, Memory& memory) const {
+    if (state.place >= 0) results.store(state.place, state.walk.result(scene, memory));
+  }
+};
+TRILUME_SEARCH(FindClosest<MeshView>);
+TRILUME_SEARCH(FindClosest<InstancesView>);
+
+}  // namespace trilume

@@ -1,0 +1,315 @@
+#pragma once
+
+// The search for a point's closest triangle, in the steps of "spatial/search.h".
+
+#include <cfloat>
+
+#include "spatial/point/point_box.h"
+#include "spatial/point/point_triangle.h"
+
+namespace trilume {
+
+struct PlacedTriangle {
+  /// Relative to the scene's origin.
+  Corners<double> corners;
+  std::int32_t index;
+};
+
+TRILUME_INLINE PlacedTriangle placed_triangle(const MeshView& tree, std::int32_t /*instance*/,
+                                              std::uint32_t item) {
+  const TreeTriangle triangle = tree.triangle(item);
+  return {triangle.corners.widened(), triangle.index};
+}
+
+TRILUME_INLINE PlacedTriangle placed_triangle(const InstancesView& scene, std::int32_t instance,
+                                              std::uint32_t item) {
+  const Placement& placement = scene.placements[instance];
+  const auto [p, index] = placed_triangle(placement.tree, 0, item);
+  const Affine<double> m = placement.to_scene.widened();
+  return {{m.point(p.a), m.point(p.b), m.point(p.c)}, index};
+}
+
+/// The power of two that brings the distances from a point to all that is in a tree near 1 or
+/// below.
+TRILUME_INLINE float unit_for(const WideNode& root, Vec3f point) {
+  return unit_scale(max_component(absolute(root.corner - point)) + root.reach / 16);
+}
+
+struct Closest {
+  /// -1 when nothing is within reach.
+  std::int32_t triangle = -1;
+  std::int32_t instance = -1;
+  TrianglePoint at{INFINITY, {}};
+  /// Relative to the scene's origin.
+  Vec3d point{NAN, NAN, NAN};
+};
+
+template <class SceneView>
+class PointWalk {
+ public:
+  /// Some slots of a node, none of which is nearer than a distance.
+  struct alignas(8) Entry {
+    std::uint32_t node;
+    /// The squared distance's bits, with the low byte replaced by one bit for each slot.
+    std::uint32_t key;
+
+    TRILUME_INLINE static Entry of(std::uint32_t node, float squared, std::uint32_t slots = 0xFF) {
+      return {node, (bit_cast<std::uint32_t>(squared) & ~0xFFU) | slots};
+    }
+    /// Farther than any limit.
+    TRILUME_INLINE static Entry spent() { return {0, UINT32_MAX}; }
+  };
+
+  /// A triangle whose bounds are so close that its exact distance can wait, and may never be
+  /// needed.
+  struct Candidate {
+    std::uint32_t item;
+    float least;
+  };
+  static constexpr int most_candidates = 16;
+
+  struct Memory {
+    Entry stack[(max_tree_depth + 2) * (has_instances<SceneView> ? 2 : 1)];
+    Candidate candidates[most_candidates];
+    std::int32_t candidate_instances[has_instances<SceneView> ? most_candidates : 1];
+    Vec3d point;
+    /// The best triangle so far. Its squared distance is rounded by `rank_of`.
+    std::uint64_t rank;
+    std::int32_t triangle;
+    std::int32_t instance;
+    std::uint32_t item;
+    /// Scales lengths in the scene to the search's own unit.
+    float unit;
+    // What waits while the search is in an instance.
+    Probe outer;
+    PendingItems upper_items;
+  };
+
+  /// `point` is relative to the scene's origin, and within reach.
+  TRILUME_INLINE void start(const SceneView& scene, Vec3d point, double max_distance,
+                            Memory& memory) {
+    const Vec3f rounded = cast<float>(point);
+    const auto error = static_cast<float>(max_component(absolute(cast<double>(rounded) - point)));
+    probe_ = {rounded, unit_for(scene.nodes[0], rounded), 2 * error, 1};
+    memory.point = point;
+    memory.unit = probe_.scale;
+    memory.triangle = memory.instance = -1;
+    memory.rank = rank_of(max_distance * max_distance);
+    limit_ = limit_for(max_distance * max_distance, memory);
+    depth_ = 0;
+    candidates_ = 0;
+    begin_tree(memory);
+    if constexpr (has_instances<SceneView>) {
+      memory.outer = probe_;
+      tree_.nodes = scene.nodes;
+      instance_ = -1;
+    }
+  }
+
+  TRILUME_INLINE bool done() const { return next_.node == no_node && items_.empty(); }
+  TRILUME_INLINE bool at_item() const { return !items_.empty(); }
+
+  TRILUME_INLINE void visit_node(const SceneView& scene, Memory& memory) {
+    HeldNode node = tree(scene).nodes[next_.node];
+    SlotDistances distances = measure_slots(node, probe_);
+    if constexpr (has_instances<SceneView>) {
+      if (probe_.distortion > 1.01f && probe_.scale > 0)
+        measure_stretched_slots(node, probe_, scene.placements[instance_].to_scene, memory.unit,
+                                distances);
+    }
+    const std::uint32_t near = distances.within(limit_ * limit_) & next_.key;
+    items_ = PendingItems::of(node, near * WideNode::every_byte & node.contents);
+    const std::uint32_t children = near & node.child_slots();
+    next_ = children == 0 ? Entry::spent() : take_nearest(node, distances, children, memory);
+    settle(scene, memory);
+  }
+
+  TRILUME_INLINE void visit_item(const SceneView& scene, Memory& memory) {
+    const std::uint32_t item = items_.take();
+    std::int32_t instance = 0;
+    if constexpr (has_instances<SceneView>) {
+      if (instance_ < 0) {
+        enter_instance(scene, scene.instances[item], memory);
+        return;
+      }
+      instance = instance_;
+    }
+    const DistanceBounds bounds = bound_distance(tree(scene).triangle(item).corners, probe_);
+    if (!(bounds.least > limit_)) {
+      if (bounds.most < limit_) limit_ = bounds.most;
+      if (limit_ < nearest_candidate_) candidates_ = 0;
+      if (bounds.most < bounds.least * (1 + 1.0f / 32) && candidates_ < most_candidates) {
+        nearest_candidate_ =
+            candidates_ == 0 ? bounds.least : minimum(nearest_candidate_, bounds.least);
+        if constexpr (has_instances<SceneView>) memory.candidate_instances[candidates_] = instance;
+        memory.candidates[candidates_++] = {item, bounds.least};
+      } else {
+        limit_ = minimum(limit_, limit_for(measure(scene, instance, item, memory), memory));
+      }
+    }
+    settle(scene, memory);
+  }
+
+  TRILUME_INLINE std::uintptr_t next_read(const SceneView& scene) const {
+    if constexpr (has_instances<SceneView>) {
+      if (instance_ < 0) return next_read_in(tree_, next_.node, {});
+    }
+    return next_read_in(tree(scene), next_.node, items_);
+  }
+
+  /// Once the walk is done.
+  TRILUME_INLINE Closest result(const SceneView& scene, Memory& memory) const {
+    for (int k = 0;; ++k) {
+      while (k < candidates_ && memory.candidates[k].least > limit_) ++k;
+      if (k >= candidates_) break;
+      measure(scene, has_instances<SceneView> ? memory.candidate_instances[k] : 0,
+              memory.candidates[k].item, memory);
+    }
+    if (memory.triangle < 0) return {};
+    const Corners<double> p = placed_triangle(scene, memory.instance, memory.item).corners;
+    const TrianglePoint at = closest_on_triangle(memory.point, p);
+    return {memory.triangle, memory.instance, at,
+            p.a + (p.b - p.a) * at.weights.x + (p.c - p.a) * at.weights.y};
+  }
+
+ private:
+  /// Distances that differ only by their own rounding tie.
+  TRILUME_INLINE static std::uint64_t rank_of(double squared) {
+    return (bit_cast<std::uint64_t>(squared) + 0x800) >> 12;
+  }
+
+  TRILUME_INLINE MeshView tree(const SceneView& scene) const {
+    if constexpr (has_instances<SceneView>) {
+      return tree_;
+    } else {
+      return scene;
+    }
+  }
+
+  /// With room for the rounding of the bounds that it is compared with, and for their underflow.
+  TRILUME_INLINE static float limit_for(double squared, const Memory& memory) {
+    const auto scaled = static_cast<float>(minimum(squared * memory.unit * memory.unit, 1e30));
+    return std::fma(rough_sqrt(scaled), 1 + box_slack, 0x1p-58f);
+  }
+
+  /// Keeps the triangle if it is the best so far, and returns its squared distance.
+  TRILUME_INLINE static double measure(const SceneView& scene, std::int32_t instance,
+                                       std::uint32_t item, Memory& memory) {
+    const auto [corners, triangle] = placed_triangle(scene, instance, item);
+    const double squared = closest_on_triangle(memory.point, corners).squared_distance;
+    const std::uint64_t rank = rank_of(squared);
+    const bool wins_tie =
+        memory.instance < 0 ||
+        (instance != memory.instance ? instance < memory.instance : triangle < memory.triangle);
+    if (rank < memory.rank || (rank == memory.rank && wins_tie)) {
+      memory.rank = rank;
+      memory.triangle = triangle;
+      memory.instance = instance;
+      memory.item = item;
+    }
+    return squared;
+  }
+
+  TRILUME_INLINE void begin_tree(Memory& memory) {
+    memory.stack[depth_++] = Entry::of(no_node, 0);
+    next_ = Entry::of(0, 0);
+    items_.bits = 0;
+  }
+
+  /// The other children wait as one entry, so their node is measured again. That costs less than
+  /// the memory traffic of an entry for each.
+  TRILUME_INLINE Entry take_nearest(const WideNode& node, const SlotDistances& distances,
+                                    std::uint32_t children, Memory& memory) {
+    std::uint32_t least = UINT32_MAX;
+    std::uint32_t second = UINT32_MAX;
+    TRILUME_UNROLL
+    for (int slot = 0; slot < WideNode::slots; ++slot) {
+      const std::uint32_t key = (bit_cast<std::uint32_t>(distances.squared[slot]) & ~7U) | slot |
+                                (~children >> slot << 31);
+      second = minimum(second, maximum(least, key));
+      least = minimum(least, key);
+    }
+    const auto nearest = static_cast<int>(least & 7U);
+    const std::uint32_t others = children ^ 1U << nearest;
+    if (others != 0) {
+      const bool alone = (others & (others - 1)) == 0;
+      memory.stack[depth_++] =
+          Entry::of(alone ? node.child_in(static_cast<int>(second & 7U)) : next_.node,
+                    bit_cast<float>(second), alone ? 0xFF : others);
+    }
+    return Entry::of(node.child_in(nearest), bit_cast<float>(least));
+  }
+
+  /// Once no item waits, finds the next node that is still near enough.
+  TRILUME_INLINE void settle(const SceneView& scene, Memory& memory) {
+    const std::uint32_t most = Entry::of(0, limit_ * limit_).key;
+    while (items_.empty()) {
+      while (next_.key > most) next_ = memory.stack[--depth_];
+      if constexpr (has_instances<SceneView>) {
+        if (next_.node == no_node && instance_ >= 0) {
+          probe_ = memory.outer;
+          items_ = memory.upper_items;
+          tree_.nodes = scene.nodes;
+          instance_ = -1;
+          next_ = Entry::spent();
+          continue;
+        }
+      }
+      return;
+    }
+  }
+
+  TRILUME_INLINE void enter_instance(const InstancesView& scene, std::uint32_t instance,
+                                     Memory& memory) {
+    const Placement& placement = scene.placements[instance];
+    const Affine<float>& back = placement.to_mesh;
+    const Vec3d exact_offset = memory.point - cast<double>(placement.to_scene.offset);
+    const Vec3f offset = cast<float>(exact_offset);
+    const Vec3f point = back.vector(offset);
+    // `to_mesh` is the inverse of `to_scene` only to within the rounding of both.
+    const Affine<float> spread{absolute(back.x), absolute(back.y), absolute(back.z)};
+    const float distortion = placement.most_stretch / placement.least_stretch;
+    const float error =
+        max_component(spread.vector(absolute(offset))) * distortion * (box_slack / 2);
+    const bool is_usable = is_within_reach(point) && error <= max_scene_coordinate;
+    const float scale = memory.unit * placement.least_stretch;
+    // With no scale, nothing is ruled out.
+    probe_ = is_usable && scale >= FLT_MIN && scale <= 0x1p100f
+                 ? Probe{point, scale, error, distortion * (1 + box_slack)}
+                 : Probe{.distortion = INFINITY};
+    tree_ = placement.tree;
+    instance_ = static_cast<std::int32_t>(instance);
+    memory.upper_items = items_;
+    memory.stack[depth_++] = next_;
+    begin_tree(memory);
+  }
+
+  Probe probe_{};
+  /// In the search's unit: nothing farther can win.
+  float limit_ = 0;
+  Entry next_{no_node, 0};
+  PendingItems items_{};
+  int depth_ = 0;
+  int candidates_ = 0;
+  /// The least of their bounds.
+  float nearest_candidate_ = 0;
+  /// With instances: the one that the search is in, or -1 in the upper tree.
+  std::int32_t instance_ = -1;
+  MeshView tree_{};
+};
+
+/// For any module's kernel bodies. `point` is relative to the scene's origin, and within reach.
+template <class SceneView>
+TRILUME_INLINE Closest closest_point(const SceneView& scene, Vec3d point,
+                                     double max_distance = INFINITY) {
+  typename PointWalk<SceneView>::Memory memory;
+  PointWalk<SceneView> walk;
+  walk.start(scene, point, max_distance, memory);
+  while (!walk.done()) {
+    walk.visit_node(scene, memory);
+    while (walk.at_item()) walk.visit_item(scene, memory);
+  }
+  return walk.result(scene, memory);
+}
+
+}  // namespace trilume

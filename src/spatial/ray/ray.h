@@ -1,0 +1,127 @@
+#pragma once
+
+// A ray, and the form of it that the tests against triangles and boxes take.
+//
+// The triangle test alone decides what is hit. It is exact for a triangle whose corners have moved
+// by a few rounding errors, and a shared corner moves alike in all its triangles, so no ray slips
+// between them (Woop, Benthin and Wald 2013). The box test pads by more than those errors. A hit
+// therefore never depends on the tree, and the two devices agree although their trees differ.
+
+#include <cmath>
+#include <cstdint>
+
+#include "trilume/spatial/scene.h"
+
+#include "core/math/bits.h"
+
+namespace trilume {
+
+/// `origin + t * direction`, relative to the scene's origin. `t_min` cannot be negative.
+struct Ray {
+  Vec3f origin;
+  Vec3f direction;
+  float t_min = 0;
+  float t_max = INFINITY;
+  /// A triangle that the ray passes through; -1 for none.
+  std::int32_t skip_triangle = -1;
+  std::int32_t skip_instance = 0;
+  /// A hint: the instance that it starts at, or -1.
+  std::int32_t home = -1;
+};
+
+struct Hit {
+  float t = INFINITY;
+  std::int32_t triangle = -1;
+  std::int32_t instance = -1;
+  /// The weights of the second and third corner.
+  Vec2f uv{};
+  /// 1 where the ray leaves through the triangle's front, and -1 where it enters. On an edge or a
+  /// vertex it is 0, except for the triangles that a ray just beside this one would hit.
+  std::int32_t crossing = 0;
+
+  TRILUME_INLINE bool found() const { return triangle >= 0; }
+};
+
+/// The order of hits: by t, then instance, then triangle.
+TRILUME_INLINE bool comes_before(const Hit& a, const Hit& b) {
+  if (a.t != b.t) return a.t < b.t;
+  // As unsigned numbers, the -1 of a miss comes last.
+  const auto instance = [](const Hit& hit) { return static_cast<std::uint32_t>(hit.instance); };
+  return a.instance != b.instance ? instance(a) < instance(b) : a.triangle < b.triangle;
+}
+
+/// False for NaN too.
+template <class Real>
+TRILUME_INLINE bool is_within_reach(Vec3<Real> point) {
+  constexpr auto limit = static_cast<Real>(max_scene_coordinate);
+  const Vec3<Real> size = absolute(point);
+  return size.x <= limit && size.y <= limit && size.z <= limit;
+}
+
+TRILUME_INLINE bool can_hit(Vec3f origin, Vec3f direction) {
+  return is_within_reach(origin) && is_finite(direction) && !(direction == Vec3f{});
+}
+
+/// The exponent field of the largest power of two up to `size`, kept to those with an inverse.
+TRILUME_INLINE std::uint32_t invertible_exponent(float size) {
+  return minimum(maximum(bit_cast<std::uint32_t>(size) >> 23, 1U), 253U);
+}
+
+/// The power of two that brings `size` near 1.
+TRILUME_INLINE float unit_scale(float size) {
+  return bit_cast<float>((254 - invertible_exponent(size)) << 23);
+}
+
+/// What the tests need of a ray for which `can_hit` holds.
+struct PreparedRay {
+  Vec3f origin;
+  /// Turns a t into that of the scaled direction.
+  float t_scale;
+  /// Of the direction scaled by a power of two to a length near 1, with no component quite zero.
+  Vec3f inverse;
+  float major_component;
+  /// The other two components over the major one.
+  Vec2f shear;
+  /// Bit k is set when the ray runs down axis k.
+  std::uint32_t octant;
+  int major_axis;
+
+  PreparedRay() = default;
+  TRILUME_INLINE PreparedRay(Vec3f from, Vec3f direction) : origin(from) {
+    const Vec3f size = absolute(direction);
+    const float largest = max_component(size);
+    major_axis = static_cast<int>(size.x != largest) << static_cast<int>(size.y != largest);
+    major_component = major_last(direction).z;
+    t_scale = bit_cast<float>(invertible_exponent(largest) << 23);
+    const Vec3f scaled = direction * unit_scale(largest);
+    const auto invert = [](float d) { return 1 / (std::fabs(d) > 0x1p-50f ? d : 0x1p-50f); };
+    inverse = {invert(scaled.x), invert(scaled.y), invert(scaled.z)};
+    octant = (inverse.x < 0 ? 1U : 0U) | (inverse.y < 0 ? 2U : 0U) | (inverse.z < 0 ? 4U : 0U);
+    const Vec3f turned = major_last(scaled);
+    const float per_major = major_last(inverse).z;
+    shear = {turned.x * per_major, turned.y * per_major};
+  }
+
+  TRILUME_INLINE Vec3f major_last(Vec3f v) const {
+#ifdef __CUDA_ARCH__
+    return {major_axis == 0 ? v.y : v.x, major_axis == 2 ? v.y : v.z, v[major_axis]};
+#else
+    // A CPU would branch on those choices, and guess wrong.
+    const float parts[3] = {v.x, v.y, v.z};
+    return {parts[major_axis == 0], parts[1 + (major_axis != 2)], parts[major_axis]};
+#endif
+  }
+
+  /// Whether the ray runs along z in a right-handed frame, after `project`.
+  TRILUME_INLINE bool keeps_handedness() const {
+    return (major_component > 0) != (major_axis == 1);
+  }
+
+  /// Into the frame in which the ray runs from zero along z.
+  TRILUME_INLINE Vec3f project(Vec3f point) const {
+    const Vec3f p = major_last(point - origin);
+    return {std::fma(-shear.x, p.z, p.x), std::fma(-shear.y, p.z, p.y), p.z};
+  }
+};
+
+}  // namespace trilume

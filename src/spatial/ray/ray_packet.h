@@ -1,0 +1,117 @@
+#pragma once
+
+// Takes some rays of a `RayBatch` through the scene as one `RayBeam`.
+
+#include <algorithm>
+#include <array>
+
+#include "spatial/ray/ray_batch.h"
+#include "spatial/ray/ray_beam.h"
+#include "spatial/search_pool.h"
+
+#if TRILUME_HAS_AVX2_PATH
+
+namespace trilume {
+
+template <class Batch>
+class RayPacket {
+ public:
+  explicit RayPacket(const Batch& batch) : batch_(batch) {}
+
+  /// Casts the rays from number `first`. Returns false, having stored nothing, when they turn out
+  /// to have too little in common.
+  TRILUME_AVX2 bool cast(Index first) {
+    RayBeam beam;
+    if (!beam.gather([&](int k) { return load(first, k); }) || !walk(batch_.scene, beam))
+      return false;
+    for (int k = 0; k < size; ++k) batch_.output.store(lanes_[k].place, lanes_[k].tally.result());
+    return true;
+  }
+
+ private:
+  using Tally = typename Batch::Tally;
+  static constexpr int size = RayBeam::size;
+  /// About as many nodes and triangles as the rays would meet, in all, one by one.
+  static constexpr int most_steps = has_instances<typename Batch::SceneView> ? 640 : 320;
+
+  struct Lane {
+    Index place;
+    Ray ray;
+    Tally tally;
+  };
+
+  /// One with no direction when there is no ray to cast.
+  Ray load(Index first, int k) {
+    const Index place = batch_.source.place(first + k);
+    if (place < 0) return {};
+    const Ray ray = batch_.source.ray(place);
+    lanes_[k] = {place, ray, tally_for<Tally>(ray)};
+    t_max_[k] = std::fabs(lanes_[k].tally.t_max());
+    return ray.t_min <= ray.t_max ? ray : Ray{};
+  }
+
+  TRILUME_AVX2 bool walk(const InstancesView& scene, const RayBeam& beam) {
+    return walk_tree({scene.nodes, nullptr}, beam, scene.slack,
+                     [&](std::uint32_t item) TRILUME_AVX2 {
+                       const std::uint32_t instance = scene.instances[item];
+                       const Placement& placement = scene.placements[instance];
+                       RayBeam inner;
+                       return inner.gather([&](int k) {
+                         return Ray{placement.point_to_mesh(lanes_[k].ray.origin),
+                                    placement.to_mesh.vector(lanes_[k].ray.direction)};
+                       }) && walk(placement.tree, inner, static_cast<std::int32_t>(instance));
+                     });
+  }
+
+  TRILUME_AVX2 bool walk(const MeshView& tree, const RayBeam& beam, std::int32_t instance = 0) {
+    return walk_tree(tree, beam, box_slack, [&](std::uint32_t item) TRILUME_AVX2 {
+      beam.cross(tree.triangle(item), [&](int k, Hit& hit) {
+        auto& [place, ray, tally] = lanes_[k];
+        hit.instance = instance;
+        if (hit.t < ray.t_min || !(hit.t <= t_max_[k]) ||
+            (hit.triangle == ray.skip_triangle && instance == ray.skip_instance))
+          return;
+        t_max_[k] = tally.add(hit) ? -1 : tally.t_max();
+      });
+      return true;
+    });
+  }
+
+  /// Gives up, and returns false, when `visit(item)` does or the steps run out.
+  template <class Visit>
+  TRILUME_AVX2 bool walk_tree(const MeshView& tree, const RayBeam& beam, float slack,
+                              const Visit& visit) {
+    std::array<Siblings, TreeWalk::stack_size> stack;
+    TreeWalk place{};
+    place.begin(stack.data());
+    for (float t_max = farthest(); place.node != no_node && t_max >= 0;) {
+      if (++steps_ > most_steps) return false;
+      const WideNode& node = tree.nodes[place.node];
+      place.advance(node, beam.cross_slots(node, t_max, slack), beam.octant(), stack.data());
+      if (place.items.empty()) continue;
+      prefetch_lines(next_read_in(tree, place.node, {}));
+      for (; !place.items.empty(); ++steps_) {
+        if (!visit(place.items.take())) return false;
+      }
+      t_max = farthest();
+    }
+    return true;
+  }
+
+  /// Negative once no ray needs more hits.
+  TRILUME_AVX2 float farthest() const {
+    const __m256 eight = _mm256_max_ps(_mm256_load_ps(t_max_), _mm256_load_ps(t_max_ + size / 2));
+    const __m128 four = _mm_max_ps(_mm256_castps256_ps128(eight), _mm256_extractf128_ps(eight, 1));
+    const __m128 two = _mm_max_ps(four, _mm_movehl_ps(four, four));
+    return std::max(two[0], two[1]);
+  }
+
+  const Batch& batch_;
+  int steps_ = 0;
+  alignas(32) float t_max_[size];
+  std::array<Lane, size> lanes_;
+};
+
+}  // namespace trilume
+
+#endif

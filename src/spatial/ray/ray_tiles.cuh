@@ -1,0 +1,63 @@
+#pragma once
+
+// A warp takes its patch of a picture through the top of the tree as a `WarpBeam`, and each ray
+// walks the rest alone. Rays that make no beam walk alone from the root.
+
+#include "spatial/ray/warp_beam.cuh"
+
+namespace trilume {
+namespace detail {
+
+template <class Batch>
+__device__ void cast_patch(const Batch& batch, WarpBeam::Room& room) {
+  static_assert(!has_hints<typename Batch::SceneView>, "a hinted ray may start in an instance");
+  typename Batch::State state;
+  typename Batch::Memory memory;
+  auto& walk = state.walk;
+  auto& tally = state.tally;
+  batch.start(thread_index(), state, memory);
+  bool wants_hits = !walk.done();
+  const auto limit = [&] {
+    return wants_hits ? std::fabs(tally.t_max() * walk.ray().t_scale) : -1;
+  };
+
+  WarpBeam beam(batch.scene.nodes, top_slack(batch.scene), room);
+  if (beam.start(walk.ray(), wants_hits)) walk.go_to(no_node, {}, memory);
+  do {
+    std::uint32_t waiting = beam.done() ? 0 : beam.advance(walk.ray(), limit());
+    // The lanes must leave this loop together: after one that they leave singly, CUDA 13.0 can
+    // compile the beam's `__syncwarp` to nothing.
+    while (true) {
+      if (walk.done() && waiting != 0) {
+        const int next = lowest_bit(waiting);
+        const bool is_in_reach = beam.time_of(next) <= limit();
+        waiting = is_in_reach ? waiting & (waiting - 1) : 0;
+        const Handover& handover = beam.handover(next);
+        if (is_in_reach) walk.go_to(handover.node(), handover.items(), memory);
+      }
+      if (__all_sync(whole_warp, walk.done())) break;
+      if (!walk.done() && !walk.at_item()) walk.visit_node(batch.scene, tally.t_max(), memory);
+      const auto add = [&](const Hit& hit) { return tally.add(hit); };
+      if (walk.at_item() && walk.visit_item(batch.scene, tally.t_max(), memory, add))
+        wants_hits = false;
+    }
+  } while (!beam.done());
+  batch.finish(state, memory);
+}
+
+template <class Batch>
+__global__ void __launch_bounds__(PixelTiles::tile_pixels, Batch::resident_blocks)
+    tiles_kernel(const __grid_constant__ Batch batch) {
+  __shared__ WarpBeam::Room rooms[PixelTiles::tile_pixels / WarpBeam::lanes];
+  cast_patch(batch, rooms[threadIdx.x / WarpBeam::lanes]);
+}
+
+}  // namespace detail
+
+template <class Batch>
+void cast_tiles(Cuda on, Index count, const Batch& batch) {
+  constexpr int tile = PixelTiles::tile_pixels;
+  launch(on, detail::tiles_kernel<Batch>, count / tile, tile, batch);
+}
+
+}  // namespace trilume

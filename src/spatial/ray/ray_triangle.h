@@ -1,0 +1,114 @@
+#pragma once
+
+// The watertight test of a ray against a triangle; see "spatial/ray/ray.h".
+
+#include "core/cpu/features.h"
+#include "spatial/ray/ray.h"
+#include "spatial/scene_view.h"
+
+#if TRILUME_HAS_AVX2_PATH
+#include <immintrin.h>
+#endif
+
+namespace trilume {
+namespace detail {
+
+/// Twice the signed area that an edge spans, as the ray sees it. In float64 its sign is exact.
+template <class Point>
+TRILUME_INLINE auto edge_area(Point p, Point q) {
+  return p.x * q.y - p.y * q.x;
+}
+
+/// The sign that an edge's area has for a ray at (e, e^2), for a vanishing e > 0. The two
+/// triangles at an edge get opposite signs, and no area is zero unless the edge is a point.
+TRILUME_INLINE int nudged_sign(double area, Vec3f p, Vec3f q) {
+  if (area != 0) return area > 0 ? 1 : -1;
+  if (p.y != q.y) return p.y > q.y ? 1 : -1;
+  return q.x > p.x ? 1 : q.x < p.x ? -1 : 0;
+}
+
+// These two project a triangle, and return whether the ray surely misses it. Rounding can turn a
+// sign into zero but cannot flip it, so float32 settles nearly every miss.
+
+TRILUME_INLINE bool misses_one_by_one(const PreparedRay& ray, const TreeTriangle& triangle,
+                                      Corners<float>& seen) {
+  seen = {ray.project(triangle.corners.a), ray.project(triangle.corners.b),
+          ray.project(triangle.corners.c)};
+  const float u = edge_area(seen.b, seen.c);
+  const float v = edge_area(seen.c, seen.a);
+  const float w = edge_area(seen.a, seen.b);
+  return minimum(-minimum(u, minimum(v, w)), maximum(u, maximum(v, w))) > 0;
+}
+
+#if TRILUME_HAS_AVX2_PATH
+TRILUME_AVX2 inline bool misses_at_once(const PreparedRay& ray, const TreeCorner* corners,
+                                        Corners<float>& seen) {
+  alignas(16) static constexpr std::int32_t turns[3][4] = {
+      {1, 2, 0, 0}, {0, 2, 1, 1}, {0, 1, 2, 2}};
+  const __m128i turn = _mm_load_si128(reinterpret_cast<const __m128i*>(turns[ray.major_axis]));
+  const __m128 origin = _mm_permutevar_ps(_mm_loadu_ps(&ray.origin.x), turn);
+  const auto relative = [&](int k) TRILUME_AVX2 {
+    return _mm_permutevar_ps(_mm_load_ps(&corners[k].point.x), turn) - origin;
+  };
+  const __m128 a = relative(0);
+  const __m128 b = relative(1);
+  const __m128 c = relative(2);
+  // From here on, the lanes hold corners a, b, c and c.
+  const __m128 ab = _mm_unpacklo_ps(a, b);
+  const __m128 z = _mm_shuffle_ps(_mm_unpackhi_ps(a, b), c, 0xA4);
+  const __m128 x = _mm_fnmadd_ps(_mm_set1_ps(ray.shear.x), z, _mm_shuffle_ps(ab, c, 0x04));
+  const __m128 y = _mm_fnmadd_ps(_mm_set1_ps(ray.shear.y), z, _mm_shuffle_ps(ab, c, 0x5E));
+  const __m128 areas = x * _mm_permute_ps(y, 0x09) - y * _mm_permute_ps(x, 0x09);
+  const int negative = _mm_movemask_ps(_mm_cmplt_ps(areas, _mm_setzero_ps()));
+  const int positive = _mm_movemask_ps(_mm_cmpgt_ps(areas, _mm_setzero_ps()));
+  if (negative * positive != 0) return true;
+  seen = {{x[0], y[0], z[0]}, {x[1], y[1], z[1]}, {x[2], y[2], z[2]}};
+  return false;
+}
+#endif
+
+}  // namespace detail
+
+/// Whether the ray's line crosses a triangle whose corners have been through `ray.project`, edges
+/// included. If so, it sets the hit's `t`, `uv` and `crossing`.
+TRILUME_INLINE bool cross_projected(const PreparedRay& ray, const Corners<float>& seen, Hit& hit) {
+  const Vec3d a = cast<double>(seen.a);
+  const Vec3d b = cast<double>(seen.b);
+  const Vec3d c = cast<double>(seen.c);
+  const double u = detail::edge_area(b, c);
+  const double v = detail::edge_area(c, a);
+  const double w = detail::edge_area(a, b);
+  const double sum = u + v + w;
+  if (sum == 0 || minimum(u * sum, minimum(v * sum, w * sum)) < 0) return false;
+  const double per_t = 1 / (sum * ray.major_component);
+  const double per_weight = per_t * ray.major_component;
+  // Adding zero turns -0 into 0.
+  hit.t = static_cast<float>((u * a.z + v * b.z + w * c.z) * per_t) + 0.0f;
+  hit.uv = {static_cast<float>(v * per_weight) + 0.0f, static_cast<float>(w * per_weight) + 0.0f};
+  const int signs = detail::nudged_sign(u, seen.b, seen.c) +
+                    detail::nudged_sign(v, seen.c, seen.a) + detail::nudged_sign(w, seen.a, seen.b);
+  hit.crossing = (ray.keeps_handedness() ? signs : -signs) / 3;
+  return true;
+}
+
+/// The same for an item of a tree, which may be only a piece. It also sets the hit's `triangle`.
+TRILUME_INLINE bool cross_item(const PreparedRay& ray, const TreeTriangle& triangle,
+                               const Corners<float>& seen, Hit& hit) {
+  hit.triangle = triangle.index;
+  return cross_projected(ray, seen, hit) && triangle.piece.holds(hit.uv);
+}
+
+/// The whole test of the item whose corners start at `corners`.
+TRILUME_INLINE bool cross_triangle(const PreparedRay& ray, const TreeCorner* corners, Hit& hit) {
+  Corners<float> seen;
+#if TRILUME_HAS_AVX2_PATH
+  if (cpu_has_avx2()) {
+    return !detail::misses_at_once(ray, corners, seen) &&
+           cross_item(ray, TreeTriangle::at(corners), seen, hit);
+  }
+#endif
+  const TreeTriangle triangle = TreeTriangle::at(corners);
+  return !detail::misses_one_by_one(ray, triangle, seen) && cross_item(ray, triangle, seen, hit);
+}
+
+}  // namespace trilume

@@ -1,0 +1,191 @@
+#include "trilume/spatial/raycast.h"
+
+#include "core/parallel/primitives.h"
+#include "core/require.h"
+#include "spatial/ray/cast_rays.h"
+#include "spatial/ray/raycast_kernels.h"
+#include "spatial/scene_state.h"
+
+namespace trilume {
+namespace {
+
+/// One call's rays, checked. Its methods are the queries.
+class RayQuery {
+ public:
+  template <class Real>
+  RayQuery(Context& context, const Scene& scene, const BasicRays<Real>& rays,
+           std::string_view function)
+      : context_(context),
+        scene_(scene),
+        rows_{context, function, "origins", rays.origins.size()},
+        rays_{.origins = {rays.origins, scene.origin()},
+              .directions = rays.directions,
+              .t_min = rays.t_min,
+              .t_max = rays.t_max,
+              .intervals = rays.intervals,
+              .skip_triangles = rays.skip_triangles,
+              .skip_instances = rays.skip_instances,
+              .width = 0,
+              .tiles = PixelTiles(rays.image_width)} {
+    require_scene_on_device(context, scene, function);
+    rows_.require_all(rays.origins, "origins");
+    rows_.require_all(rays.directions, "directions");
+    rows_.require_all_or_none(rays.intervals, "intervals");
+    rows_.require_all_or_none(rays.skip_triangles, "skip_triangles");
+    rows_.require_all_or_none(rays.skip_instances, "skip_instances");
+    require(rays.skip_instances.empty() || !rays.skip_triangles.empty(),
+            "{}: skip_instances needs skip_triangles", function);
+    require(rays.skip_triangles.empty() || !rays.skip_instances.empty() ||
+                scene.instances().size() <= 1,
+            "{}: in a scene of several instances, skip_triangles needs skip_instances", function);
+    require(rays.t_min >= 0 && rays.t_max >= rays.t_min,
+            "{}: t_min and t_max must be in order from 0 up, not {} and {}", function, rays.t_min,
+            rays.t_max);
+    require(rays.image_width >= 0, "{}: image_width cannot be {}", function, rays.image_width);
+    if (rays.image_width >= PixelTiles::tile_width &&
+        rows_.count / rays.image_width >= PixelTiles::tile_height) {
+      rays_.width = static_cast<std::uint32_t>(rays.image_width);
+    }
+  }
+
+  void closest(const HitsView& hits) const {
+    rows_.require_all_or_none(hits.t, "t");
+    rows_.require_all_or_none(hits.triangle, "triangle");
+    rows_.require_all_or_none(hits.instance, "instance");
+    rows_.require_all_or_none(hits.uv, "uv");
+    cast_into(HitArrays{hits.t, hits.triangle, hits.instance, hits.uv});
+  }
+
+  Hits closest() const {
+    Hits hits = make_hits(rows_.count);
+    closest(hits.view());
+    return hits;
+  }
+
+  void any(View<std::uint8_t> hit) const {
+    rows_.require_all(hit, "hit");
+    cast_into(HitFlags{hit});
+  }
+
+  Buffer<std::uint8_t> any() const {
+    Buffer<std::uint8_t> hit(context_, rows_.count);
+    any(hit);
+    return hit;
+  }
+
+  void count(View<std::int32_t> crossings) const {
+    rows_.require_all(crossings, "crossings");
+    cast_into(CrossingCounts{crossings});
+  }
+
+  Buffer<std::int32_t> count() const {
+    Buffer<std::int32_t> crossings(context_, rows_.count);
+    count(crossings);
+    return crossings;
+  }
+
+  AllHits all() const {
+    Buffer<std::uint32_t> starts(context_, rows_.count + 1);
+    fill_words(context_, starts.view().subview(rows_.count, 1), 0);
+    const View<std::int32_t> counts(reinterpret_cast<std::int32_t*>(starts.data()), rows_.count,
+                                    starts.device());
+    count(counts);
+    const Index total = reduce(context_, counts.size(), SumCounts{counts});
+    require(total < INT32_MAX,
+            "raycast_all: the rays have {} hits, and the limit is {}; cast fewer at a time", total,
+            INT32_MAX - 1);
+    exclusive_sum(context_, starts);
+
+    AllHits result{{context_, starts.size()}, make_hits(total)};
+    const HitArrays hits{result.hits.t, result.hits.triangle, result.hits.instance, result.hits.uv};
+    with_scene_view(scene_, [&]<class SceneView>(const SceneView& view) {
+      for_each(context_, starts.size(),
+               ListCrossings<SceneView>{view, rays_, starts, result.offsets, hits});
+    });
+    return result;
+  }
+
+ private:
+  Hits make_hits(Index size) const {
+    return {{context_, size}, {context_, size}, {context_, size}, {context_, size}};
+  }
+
+  template <class Output>
+  void cast_into(const Output& output) const {
+    with_scene_view(scene_, [&]<class SceneView>(const SceneView& view) {
+      const RayBatch<SceneView, RayArrays, Output> batch{view, rays_, output};
+      if (rays_.width > 0) {
+        cast_picture(context_, rays_.tiles.count(divide_up(rows_.count, rays_.width)), batch);
+      } else {
+        cast_rays(context_, rows_.count, batch);
+      }
+    });
+  }
+
+  Context& context_;
+  const Scene& scene_;
+  RowCheck rows_;
+  RayArrays rays_;
+};
+
+}  // namespace
+
+Hits raycast(Context& context, const Scene& scene, const Rays& rays) {
+  return RayQuery(context, scene, rays, "raycast").closest();
+}
+
+Hits raycast(Context& context, const Scene& scene, const Rays64& rays) {
+  return RayQuery(context, scene, rays, "raycast").closest();
+}
+
+void raycast(Context& context, const Scene& scene, const Rays& rays, const HitsView& hits) {
+  RayQuery(context, scene, rays, "raycast").closest(hits);
+}
+
+void raycast(Context& context, const Scene& scene, const Rays64& rays, const HitsView& hits) {
+  RayQuery(context, scene, rays, "raycast").closest(hits);
+}
+
+Buffer<std::uint8_t> raycast_any(Context& context, const Scene& scene, const Rays& rays) {
+  return RayQuery(context, scene, rays, "raycast_any").any();
+}
+
+Buffer<std::uint8_t> raycast_any(Context& context, const Scene& scene, const Rays64& rays) {
+  return RayQuery(context, scene, rays, "raycast_any").any();
+}
+
+void raycast_any(Context& context, const Scene& scene, const Rays& rays, View<std::uint8_t> hit) {
+  RayQuery(context, scene, rays, "raycast_any").any(hit);
+}
+
+void raycast_any(Context& context, const Scene& scene, const Rays64& rays, View<std::uint8_t> hit) {
+  RayQuery(context, scene, rays, "raycast_any").any(hit);
+}
+
+Buffer<std::int32_t> raycast_count(Context& context, const Scene& scene, const Rays& rays) {
+  return RayQuery(context, scene, rays, "raycast_count").count();
+}
+
+Buffer<std::int32_t> raycast_count(Context& context, const Scene& scene, const Rays64& rays) {
+  return RayQuery(context, scene, rays, "raycast_count").count();
+}
+
+void raycast_count(Context& context, const Scene& scene, const Rays& rays,
+                   View<std::int32_t> crossings) {
+  RayQuery(context, scene, rays, "raycast_count").count(crossings);
+}
+
+void raycast_count(Context& context, const Scene& scene, const Rays64& rays,
+                   View<std::int32_t> crossings) {
+  RayQuery(context, scene, rays, "raycast_count").count(crossings);
+}
+
+AllHits raycast_all(Context& context, const Scene& scene, const Rays& rays) {
+  return RayQuery(context, scene, rays, "raycast_all").all();
+}
+
+AllHits raycast_all(Context& context, const Scene& scene, const Rays64& rays) {
+  return RayQuery(context, scene, rays, "raycast_all").all();
+}
+
+}  // namespace trilume

@@ -1,0 +1,158 @@
+#pragma once
+
+#include "trilume/core/box.h"
+
+#include "core/math/affine.h"
+#include "core/math/random.h"
+#include "core/parallel/kernel.h"
+#include "mesh/corners.h"
+
+namespace trilume {
+
+enum class SampleStream : std::uint8_t { surface, near_surface, box };
+
+struct SampleSequence {
+  std::uint64_t seed;
+  SampleStream stream;
+  Index first;
+
+  TRILUME_INLINE Random operator[](Index i) const {
+    return {seed, static_cast<std::uint64_t>(stream), first + i};
+  }
+};
+
+/// The first of `count` items that is past, where the last one is and all after a past one are.
+template <class IsPast>
+TRILUME_INLINE Index first_past(Index count, const IsPast& is_past) {
+  Index low = 0;
+  for (Index rest = count; rest > 1; rest -= rest / 2) {
+    if (!is_past(low + rest / 2 - 1)) low += rest / 2;
+  }
+  return low;
+}
+
+/// Draws an item by its weight, from the running sums of the weights.
+TRILUME_INLINE Index draw_by_weight(const double* sums, Index count, Random& random) {
+  const double target = random.uniform() * sums[count - 1];
+  return first_past(count, [=](Index i) { return sums[i] > target; });
+}
+
+/// The areas of a mesh's triangles under one transform. They are summed in fixed runs, and the runs
+/// in order, so that the rounding never depends on the schedule.
+struct AreaTable {
+  static constexpr Index run = 64;
+  Span<const Vec3f> positions;
+  Span<const Vec3i> triangles;
+  Affine<double> stretch;
+  /// Among those of all tables.
+  Index first_run;
+
+  TRILUME_INLINE Index runs() const { return divide_up(triangles.size(), run); }
+  TRILUME_INLINE Index run_length(Index own_run) const {
+    return minimum(run, triangles.size() - own_run * run);
+  }
+};
+
+TRILUME_INLINE Vec3d stretched_area_vector(const Affine<double>& stretch,
+                                           const Corners<double>& p) {
+  return cross(stretch.vector(p.b - p.a), stretch.vector(p.c - p.a));
+}
+
+struct SumAreaRuns {
+  static constexpr Index grain = 64;
+  Span<const AreaTable> tables;
+  /// Within each run.
+  Span<double> triangle_sums;
+  Span<double> run_areas;
+
+  TRILUME_HD void operator()(Index i) const {
+    const AreaTable& table = tables[first_past(
+        tables.size(), [&](Index t) { return tables[t].first_run + tables[t].runs() > i; })];
+    const Index own_run = i - table.first_run;
+    double sum = 0;
+    for (Index k = 0; k < table.run_length(own_run); ++k) {
+      const Vec3i triangle = table.triangles[own_run * AreaTable::run + k];
+      sum += length(
+          stretched_area_vector(table.stretch, corners_of<double>(table.positions, triangle)));
+      triangle_sums[i * AreaTable::run + k] = sum;
+    }
+    run_areas[i] = sum;
+  }
+};
+TRILUME_KERNEL(SumAreaRuns);
+
+struct SampledInstance {
+  /// From the mesh's `positions` to the coordinates of the scene's files.
+  Affine<double> place;
+  std::int32_t table;
+  bool mirrors;
+};
+
+template <class Real>
+struct DrawSurfaceSamples {
+  static constexpr Index grain = 1024;
+  SampleSequence sequence;
+  double sigma;
+  Span<const SampledInstance> instances;
+  Span<const AreaTable> tables;
+  Span<const double> instance_sums;
+  /// Within each table.
+  Span<const double> run_sums;
+  Span<const double> triangle_sums;
+
+  Span<Vec3<Real>> point;
+  Span<std::int32_t> triangle;
+  Span<std::int32_t> instance;
+  Span<Vec2f> uv;
+  Span<Vec3f> normal;
+
+  TRILUME_HD void operator()(Index i) const {
+    Random random = sequence[i];
+    const Index chosen = draw_by_weight(instance_sums.data(), instance_sums.size(), random);
+    const SampledInstance& placed = instances[chosen];
+    const AreaTable& table = tables[placed.table];
+    const Index run = draw_by_weight(&run_sums[table.first_run], table.runs(), random);
+    const Index face = run * AreaTable::run +
+                       draw_by_weight(&triangle_sums[(table.first_run + run) * AreaTable::run],
+                                      table.run_length(run), random);
+    // A point of the parallelogram, folded into its first half.
+    float u = random.uniform_float();
+    float v = random.uniform_float();
+    if (u > 1 - v) {
+      u = 1 - u;
+      v = 1 - v;
+    }
+    const Corners<double> p = corners_of<double>(table.positions, table.triangles[face]);
+    Vec3d place = placed.place.point(p.a + (p.b - p.a) * u + (p.c - p.a) * v);
+    if (sigma > 0) {
+      const Vec2<double> across = random.gaussian_pair();
+      place += Vec3d{across.x, across.y, random.gaussian_pair().x} * sigma;
+    }
+    const Vec3d facing = normalized(stretched_area_vector(placed.place, p));
+    point[i] = cast<Real>(place);
+    triangle[i] = static_cast<std::int32_t>(face);
+    instance[i] = static_cast<std::int32_t>(chosen);
+    uv[i] = {u, v};
+    normal[i] = cast<float>(placed.mirrors ? -facing : facing) + Vec3f{};  // -0 becomes 0
+  }
+};
+TRILUME_KERNEL(DrawSurfaceSamples<float>);
+TRILUME_KERNEL(DrawSurfaceSamples<double>);
+
+template <class Real>
+struct DrawBoxSamples {
+  SampleSequence sequence;
+  Box3d box;
+  Span<Vec3<Real>> points;
+
+  TRILUME_HD void operator()(Index i) const {
+    Random random = sequence[i];
+    Vec3d shares{};
+    for (int axis = 0; axis < 3; ++axis) shares.set(axis, random.uniform());
+    points[i] = cast<Real>(box.min + box.size() * shares);
+  }
+};
+TRILUME_KERNEL(DrawBoxSamples<float>);
+TRILUME_KERNEL(DrawBoxSamples<double>);
+
+}  // namespace trilume

@@ -1,0 +1,101 @@
+#pragma once
+
+#include "core/parallel/kernel.h"
+#include "spatial/point/point_batch.h"
+#include "spatial/ray/traverse.h"
+#include "spatial/sign/winding.h"
+
+namespace trilume {
+
+// Each rule says whether a point in the scene's box is inside.
+
+struct ByCrossings {
+  /// Relative to the scene's origin.
+  Box3f box;
+
+  template <class SceneView>
+  TRILUME_INLINE bool operator()(const SceneView& scene, Vec3f point) const {
+    // Along an axis the test of a triangle rounds least, and the shortest way out meets fewest.
+    const Vec3f down = point - box.min;
+    const Vec3f up = box.max - point;
+    const Vec3f way = minimum(down, up);
+    const int axis = way.x <= way.y && way.x <= way.z ? 0 : way.y <= way.z ? 1 : 2;
+    Vec3f direction{};
+    direction.set(axis, down[axis] < up[axis] ? -1.0f : 1.0f);
+    const float t_max = FLT_MAX;
+    std::int32_t sum = 0;
+    visit_hits(scene, Ray{point, direction}, t_max, [&](const Hit& hit) {
+      sum += hit.crossing;
+      return false;
+    });
+    return sum != 0;
+  }
+};
+
+struct ByWinding {
+  MomentsView moments;
+
+  template <class SceneView>
+  TRILUME_INLINE bool operator()(const SceneView& scene, Vec3f point) const {
+    // A rough number, good to a few hundredths, settles most points.
+    float size = 0.5f;
+    TRILUME_NO_UNROLL
+    for (int pass = 0; pass < 2 && std::fabs(size - 0.5f) < 0.15f; ++pass) {
+      size = std::fabs(winding_number(scene, moments, point, pass == 0 ? 2.0f : 8.0f));
+    }
+    return size > 0.5f;
+  }
+};
+
+struct ByVisibility {
+  static constexpr int rays = 128;
+
+  template <class SceneView>
+  TRILUME_INLINE bool operator()(const SceneView& scene, Vec3f point) const {
+    TRILUME_NO_UNROLL
+    for (int k = 0; k < rays; ++k) {
+      const Vec3f line = direction(k / 2);
+      if (!any_hit(scene, Ray{point, k % 2 == 0 ? line : -line})) return false;
+    }
+    return true;
+  }
+
+  /// First the axes, along which holes are often drilled. Then a half of an octahedron, covered
+  /// evenly at every length by Roberts's sequence, with no function that devices round differently.
+  TRILUME_INLINE static Vec3f direction(int k) {
+    if (k < 3) return {k == 0 ? 1.0f : 0, k == 1 ? 1.0f : 0, k == 2 ? 1.0f : 0};
+    const auto step = static_cast<std::uint32_t>(k);
+    const float s = static_cast<float>(step * 0xC13FA9A9U) * 0x1p-32f;
+    const float t = static_cast<float>(step * 0x91E10DA5U) * 0x1p-32f;
+    const float x = s + t - 1;
+    const float y = s - t;
+    return {x, y, 1 - std::fabs(x) - std::fabs(y)};
+  }
+};
+
+template <class SceneView, class Rule>
+struct FindInside {
+  static constexpr int block_size = 128;
+  static constexpr Index grain = 128;
+  SceneView scene;
+  Rule rule;
+  /// Nothing outside it is inside.
+  Box3f box;
+  PointBatch batch;
+  Span<std::uint8_t> inside;
+
+  TRILUME_INLINE void operator()(Index i) const {
+    const Index place = batch.place(i);
+    const Vec3f point = batch.points.rounded(place);
+    const bool in_box = is_within_reach(point) && merged(box, point) == box;
+    inside[place] = in_box && rule(scene, point) ? 1 : 0;
+  }
+};
+TRILUME_KERNEL(FindInside<MeshView, ByCrossings>);
+TRILUME_KERNEL(FindInside<MeshView, ByWinding>);
+TRILUME_KERNEL(FindInside<MeshView, ByVisibility>);
+TRILUME_KERNEL(FindInside<InstancesView, ByCrossings>);
+TRILUME_KERNEL(FindInside<InstancesView, ByWinding>);
+TRILUME_KERNEL(FindInside<InstancesView, ByVisibility>);
+
+}  // namespace trilume

@@ -1,0 +1,49 @@
+#include "spatial/sign/winding.h"
+
+#include "core/parallel/parallel.h"
+#include "spatial/scene_state.h"
+#include "spatial/sign/winding_kernels.h"
+
+namespace trilume {
+namespace {
+
+/// Waits for the result, because another context may use it next.
+template <class SceneView>
+Buffer<Moment> sum_moments(Context& context, const Tree& tree, const SceneView& view,
+                           const Moment* const* meshes) {
+  Buffer<Moment> moments(context, tree.nodes.size());
+  for_each_level_upward(tree, [&](Index first, Index count) {
+    for_each(context, count, SumMoments<SceneView>{view, meshes, first, moments});
+  });
+  context.synchronize();
+  return moments;
+}
+
+}  // namespace
+
+MomentsView prepare_moments(Context& context, const Scene& scene) {
+  const detail::SceneState& state = scene.state();
+  const std::scoped_lock lock(state.lock);
+  SceneMoments& moments = state.moments;
+  std::vector<const Moment*> starts;
+  for (const MeshTree& tree : state.trees) {
+    Buffer<Moment>& own = moments.meshes[starts.size()];
+    if (own.empty()) own = sum_moments(context, tree, tree.view(), nullptr);
+    starts.push_back(own.data());
+  }
+  MomentsView result{};
+  with_scene_view(scene, [&]<class SceneView>(const SceneView& view) {
+    if constexpr (has_instances<SceneView>) {
+      if (moments.upper.empty()) {
+        moments.mesh_starts = to_device(context, starts);
+        moments.upper = sum_moments(context, state.upper, view, moments.mesh_starts.data());
+      }
+      result = {moments.upper.data(), moments.mesh_starts.data()};
+    } else {
+      result.top = starts[state.instances[0].mesh];
+    }
+  });
+  return result;
+}
+
+}  // namespace trilume

@@ -1,0 +1,195 @@
+#pragma once
+
+// The hierarchical winding number (Barill et al. 2018): from afar, all that is under a node counts
+// through the first two terms of a series.
+
+#include <vector>
+
+#include "trilume/core/buffer.h"
+
+#include "spatial/ray/ray.h"
+#include "spatial/scene_view.h"
+
+namespace trilume {
+
+class Scene;
+
+/// Sums over the triangles under a node, with lengths in units of `radius`.
+struct alignas(16) Moment {
+  /// Of a sphere that holds them.
+  Vec3f center;
+  float radius;
+  /// Of area times normal.
+  Vec3f area;
+  /// Of that, times the x, y and z of the triangle's centroid from `center`.
+  Vec3f area_by[3];
+};
+
+/// A buffer is empty until it is needed.
+struct SceneMoments {
+  /// One for each node of each mesh's tree.
+  std::vector<Buffer<Moment>> meshes;
+  /// The same for the upper tree, and where to find each mesh's.
+  Buffer<Moment> upper;
+  Buffer<const Moment*> mesh_starts;
+};
+
+struct MomentsView {
+  /// Of the tree at the top of the scene's view.
+  const Moment* top;
+  const Moment* const* meshes;
+};
+
+/// Makes what the scene still lacks.
+MomentsView prepare_moments(Context& context, const Scene& scene);
+
+namespace detail {
+
+/// How a tree's vectors turn into the scene's, up to a scale that leaves none longer.
+struct SameShape {
+  template <class Real>
+  TRILUME_INLINE Vec3<Real> vector(Vec3<Real> v) const {
+    return v;
+  }
+  TRILUME_INLINE SameShape widened() const { return {}; }
+  TRILUME_INLINE Vec3f transposed_vector(Vec3f v) const { return v; }
+};
+
+/// The tangent of half a triangle's solid angle is `volume / spread` (Van Oosterom and Strackee
+/// 1983).
+struct HalfAngle {
+  float volume;
+  float spread;
+  /// Of the terms that both were summed from.
+  float size;
+};
+
+template <class Real, class Shape>
+TRILUME_INLINE HalfAngle half_angle(const Corners<Real>& triangle, Vec3<Real> point, Real scale,
+                                    const Shape& shape) {
+  const auto seen = [&](Vec3<Real> to, Vec3<Real> from) {
+    return shape.vector((to - from) * scale);
+  };
+  const Vec3<Real> a = seen(triangle.a, point);
+  const Vec3<Real> b = seen(triangle.b, point);
+  const Vec3<Real> c = seen(triangle.c, point);
+  // The volume comes from the edges, which cancel less.
+  const Real volume = dot(a, cross(seen(triangle.b, triangle.a), seen(triangle.c, triangle.a)));
+  const Vec3<Real> lengths{length(a), length(b), length(c)};
+  const Real size = lengths.x * lengths.y * lengths.z;
+  const Real spread = size + dot(a, b) * lengths.z + dot(b, c) * lengths.x + dot(c, a) * lengths.y;
+  return {static_cast<float>(volume), static_cast<float>(spread), static_cast<float>(size)};
+}
+
+/// Positive from behind the triangle.
+template <class Shape>
+TRILUME_INLINE float solid_angle(const Corners<float>& triangle, Vec3f point, const Shape& shape) {
+  const Corners<float> from{triangle.a - point, triangle.b - point, triangle.c - point};
+  const float scale = unit_scale(
+      max_component(maximum(absolute(from.a), maximum(absolute(from.b), absolute(from.c)))));
+  HalfAngle half = half_angle(triangle, point, scale, shape);
+  // Beside a long edge both sums cancel, beyond what float32 can follow.
+  if (std::fabs(half.volume) + std::fabs(half.spread) < 0x1p-6f * half.size)
+    half = half_angle(triangle.widened(), cast<double>(point), double{scale}, shape.widened());
+  return half.volume == 0 ? 0 : 2 * std::atan2(half.volume, half.spread);
+}
+
+template <class Shape>
+TRILUME_INLINE float solid_angle(const TreeTriangle& triangle, Vec3f point, const Shape& shape) {
+  float sum = 0;
+  triangle.piece.cover(triangle.corners,
+                       [&](const Corners<float>& part) { sum += solid_angle(part, point, shape); });
+  return sum;
+}
+
+/// Adds the solid angle of what is under a node, over the determinant of `shape`, if it is far.
+template <class Shape>
+TRILUME_INLINE bool add_if_far(const Moment& moment, Vec3f point, float far_radii,
+                               const Shape& shape, float& sum) {
+  const Vec3f offset = moment.center - point;
+  const float scale = unit_scale(max_component(absolute(offset)));
+  const Vec3f seen = shape.vector(offset * scale);
+  const float distance = length(seen);
+  const float radius = moment.radius * scale;
+  if (!(distance > far_radii * radius)) return false;
+  const float per_distance = 1 / distance;
+  const float size = radius * per_distance;
+  const Vec3f toward = offset * (scale * per_distance);
+  const Vec3f slope = shape.transposed_vector(seen * per_distance);
+  const Vec3f turned{dot(moment.area_by[0], toward), dot(moment.area_by[1], toward),
+                     dot(moment.area_by[2], toward)};
+  const float trace = moment.area_by[0].x + moment.area_by[1].y + moment.area_by[2].z;
+  sum += size * size * (dot(toward, moment.area) + size * (trace - 3 * dot(slope, turned)));
+  return true;
+}
+
+/// `near_item(item)` gives the solid angle of an item. `volume` is the determinant of `shape`.
+template <class Shape, class NearItem>
+TRILUME_INLINE float sum_solid_angles(const WideNode* nodes, const Moment* moments, Vec3f point,
+                                      float far_radii, const Shape& shape, float volume,
+                                      const NearItem& near_item) {
+  struct Range {
+    std::uint32_t next;
+    std::uint32_t end;
+  };
+  Range stack[max_tree_depth + 1];
+  int depth = 0;
+  Range range{0, 1};
+  float far = 0;
+  float near = 0;
+  while (true) {
+    while (range.next < range.end && add_if_far(moments[range.next], point, far_radii, shape, far))
+      ++range.next;
+    if (range.next == range.end) {
+      if (depth == 0) return far * volume + near;
+      range = stack[--depth];
+      continue;
+    }
+    const WideNode& node = nodes[range.next++];
+    for (PendingItems items = PendingItems::of(node, node.contents); !items.empty();)
+      near += near_item(items.take());
+    if (range.next < range.end) stack[depth++] = range;
+    range = {node.first_child, node.first_child + count_bits(node.child_slots())};
+  }
+}
+
+}  // namespace detail
+
+constexpr float whole_solid_angle = 12.566370614f;
+
+/// `point` is relative to the scene's origin, and within reach. A node is far when its centre is
+/// more than `far_radii` away, and the error falls as the square of that.
+TRILUME_INLINE float winding_number(const MeshView& scene, const MomentsView& moments, Vec3f point,
+                                    float far_radii) {
+  const detail::SameShape shape;
+  return detail::sum_solid_angles(scene.nodes, moments.top, point, far_radii, shape, 1,
+                                  [&](std::uint32_t item) {
+                                    return detail::solid_angle(scene.triangle(item), point, shape);
+                                  }) /
+         whole_solid_angle;
+}
+
+/// A mirrored instance keeps its outside.
+TRILUME_INLINE float winding_number(const InstancesView& scene, const MomentsView& moments,
+                                    Vec3f point, float far_radii) {
+  const auto of_instance = [&](std::uint32_t item) {
+    const Placement& placement = scene.placements[scene.instances[item]];
+    const Affine<float>& m = placement.to_scene;
+    const Affine<float> shape{m.x / placement.most_stretch, m.y / placement.most_stretch,
+                              m.z / placement.most_stretch};
+    const float volume = dot(shape.x, cross(shape.y, shape.z));
+    const Vec3f local = placement.point_to_mesh(point);
+    if (!is_within_reach(local)) return 0.0f;
+    return detail::sum_solid_angles(placement.tree.nodes, moments.meshes[placement.mesh], local,
+                                    far_radii, shape, std::fabs(volume), [&](std::uint32_t k) {
+                                      const float angle = detail::solid_angle(
+                                          placement.tree.triangle(k), local, shape);
+                                      return volume < 0 ? -angle : angle;
+                                    });
+  };
+  return detail::sum_solid_angles(scene.nodes, moments.top, point, far_radii, detail::SameShape{},
+                                  1, of_instance) /
+         whole_solid_angle;
+}
+
+}  // namespace trilume

@@ -1,3 +1,0 @@
-trilume_sources(trilume_tests
-  matmul_test.cpp
-)

@@ -1,4 +1,0 @@
-trilume_sources(trilume_tests
-  corners_test.cpp
-  tracker_test.cpp
-)

@@ -1,4 +1,0 @@
-trilume_sources(trilume_tests
-  ffmpeg_test.cpp
-  frames_test.cpp
-)
