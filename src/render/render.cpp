@@ -19,7 +19,7 @@ struct detail::RendererState {
   RenderOptions options;
   Surfaces surfaces;
   /// For the colour picture, and for maps that may have holes to see through.
-  std::optional<PaintSet> paints;
+  std::optional<MaterialSet> materials;
 };
 
 namespace {
@@ -54,7 +54,7 @@ bool has_maps(const RenderOptions& options) {
   return options.depth || options.normals || options.ids;
 }
 
-bool needs_paints(const Scene& scene, const RenderOptions& options) {
+bool needs_materials(const Scene& scene, const RenderOptions& options) {
   if (options.color) return true;
   if (options.solid_maps) return false;
   return options.opacity == 0 || !options.instance_colors.empty() ||
@@ -65,7 +65,8 @@ bool needs_paints(const Scene& scene, const RenderOptions& options) {
 void draw_maps(Context& context, const detail::RendererState& state,
                const std::vector<Camera>& cameras, Rendering& result) {
   const Index count = std::ssize(cameras);
-  const bool has_holes = !state.options.solid_maps && state.paints && state.paints->has_holes();
+  const bool has_holes =
+      !state.options.solid_maps && state.materials && state.materials->has_holes();
   for (Index i = 0; i < count; ++i) {
     const Camera& camera = cameras[i];
     const PixelRays rays{make_lens(camera, state.scene.origin()),
@@ -81,7 +82,7 @@ void draw_maps(Context& context, const detail::RendererState& state,
       const Index pixels = rays.tiles.count(camera.height);
       if (has_holes) {
         for_each(context, pixels,
-                 TraceMapsThroughHoles<SceneView>{view, state.paints->view(state.scene), maps});
+                 TraceMapsThroughHoles<SceneView>{view, state.materials->view(state.scene), maps});
       } else {
         cast_picture(context, pixels, RayBatch<SceneView, PixelRays, MapArrays>{view, rays, maps});
       }
@@ -156,7 +157,7 @@ Renderer::Renderer(Context& context, const Scene& scene, const RenderOptions& op
                       (options.normals && options.smooth_normals);
   state_ = std::make_unique<detail::RendererState>(
       detail::RendererState{scene, options, Surfaces(context, scene, smooth)});
-  if (needs_paints(scene, options)) state_->paints.emplace(context, scene, options);
+  if (needs_materials(scene, options)) state_->materials.emplace(context, scene, options);
 }
 
 Renderer::Renderer(Renderer&& other) noexcept = default;
@@ -168,7 +169,7 @@ Rendering Renderer::render(Context& context, const Camera& camera) const {
 }
 
 Rendering Renderer::render_views(Context& context, const std::vector<Camera>& cameras) const {
-  const auto& [scene, options, surfaces, paints] = *state_;
+  const auto& [scene, options, surfaces, materials] = *state_;
   require_scene_on_device(context, scene, "render");
   if (cameras.empty()) return {};
   require_cameras(scene, cameras);
@@ -183,8 +184,8 @@ Rendering Renderer::render_views(Context& context, const std::vector<Camera>& ca
   if (options.normals) result.normals = {context, width, rows, 3};
   if (options.ids) result.ids = {context, width, rows, 2};
   if (has_maps(options)) draw_maps(context, *state_, cameras, result);
-  if (options.color && paints)
-    draw_pictures(context, scene, surfaces, *paints, cameras, options, result.color);
+  if (options.color && materials)
+    draw_pictures(context, scene, surfaces, *materials, cameras, options, result.color);
   context.report_progress("rendering", 1);
   return result;
 }

@@ -23,8 +23,8 @@ TRILUME_INLINE HeldNode hold_node(const WideNode* node) {
 
 /// Gives a triangle's three corners, in place or in `room`.
 template <bool mixed>
-TRILUME_INLINE const TreeCorner* hold_corners(const TreeCorner* corners,
-                                              [[maybe_unused]] TreeCorner* room) {
+TRILUME_INLINE const BvhCorner* hold_corners(const BvhCorner* corners,
+                                             [[maybe_unused]] BvhCorner* room) {
 #ifdef __CUDA_ARCH__
   if constexpr (mixed) {
     TRILUME_UNROLL

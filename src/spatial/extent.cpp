@@ -12,7 +12,7 @@ double extent_along(Context& context, const Scene& scene, Vec3d direction) {
   constexpr std::size_t most_exact_instances = 64;
   double extent = -HUGE_VAL;
   for (const Instance& instance : scene.instances()) {
-    const Box3f& box = scene.state().trees[instance.mesh].bounds;
+    const Box3f& box = scene.state().bvhs[instance.mesh].bounds;
     if (box.empty()) continue;
     const Mesh& mesh = *scene.meshes()[instance.mesh];
     const auto placement = Affine<double>::from(placement_matrix(mesh, instance));

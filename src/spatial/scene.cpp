@@ -9,8 +9,8 @@ namespace {
 using detail::SceneState;
 
 void place(Context& context, SceneState& scene, const std::vector<Instance>& instances) {
-  static_cast<Layout&>(scene) = lay_out(context, scene.meshes, scene.trees, instances);
-  scene.moments.upper = {};
+  static_cast<Layout&>(scene) = lay_out(context, scene.meshes, scene.bvhs, instances);
+  scene.moments.top_level = {};
 }
 
 std::unique_ptr<SceneState> build_scene(Context& context,
@@ -21,9 +21,9 @@ std::unique_ptr<SceneState> build_scene(Context& context,
   scene->meshes = std::move(meshes);
   scene->instances = std::move(instances);
   for (const std::shared_ptr<const Mesh>& mesh : scene->meshes) {
-    const std::string name = fmt::format("scene: mesh {}", scene->trees.size());
+    const std::string name = fmt::format("scene: mesh {}", scene->bvhs.size());
     require(mesh != nullptr, "{} is null", name);
-    scene->trees.push_back(build_mesh_tree(context, *mesh, name));
+    scene->bvhs.push_back(build_mesh_bvh(context, *mesh, name));
   }
   scene->checks.resize(scene->meshes.size());
   scene->moments.meshes.resize(scene->meshes.size());
@@ -32,11 +32,11 @@ std::unique_ptr<SceneState> build_scene(Context& context,
 }
 
 void refit_mesh(Context& context, SceneState& scene, std::size_t mesh) {
-  refit_mesh_tree(context, *scene.meshes[mesh], fmt::format("refit: mesh {}", mesh),
-                  scene.trees[mesh]);
+  refit_mesh_bvh(context, *scene.meshes[mesh], fmt::format("refit: mesh {}", mesh),
+                 scene.bvhs[mesh]);
   scene.checks[mesh].reset();
   scene.moments.meshes[mesh] = {};
-  scene.moments.upper = {};
+  scene.moments.top_level = {};
 }
 
 }  // namespace
@@ -103,10 +103,10 @@ Index Scene::triangle_count() const {
 }
 
 std::size_t Scene::size_bytes() const {
-  std::size_t bytes = state_->placements.size_bytes() + state_->upper.nodes.size_bytes() +
-                      state_->upper.items.size_bytes();
-  for (const MeshTree& tree : state_->trees) {
-    bytes += tree.nodes.size_bytes() + tree.corners.size_bytes();
+  std::size_t bytes = state_->placements.size_bytes() + state_->top_level.nodes.size_bytes() +
+                      state_->top_level.items.size_bytes();
+  for (const MeshBvh& bvh : state_->bvhs) {
+    bytes += bvh.nodes.size_bytes() + bvh.corners.size_bytes();
   }
   return bytes;
 }

@@ -20,7 +20,7 @@ struct SceneState : Layout {
   Device device;
   std::vector<std::shared_ptr<const Mesh>> meshes;
   /// One for each mesh.
-  std::vector<MeshTree> trees;
+  std::vector<MeshBvh> bvhs;
   std::vector<Instance> instances;
 
   // What only signs need is made on first use, under the lock, and dropped when its mesh moves.
@@ -36,11 +36,11 @@ struct SceneState : Layout {
 template <class Work>
 void with_scene_view(const Scene& scene, const Work& work) {
   const detail::SceneState& state = scene.state();
-  if (state.upper.nodes.empty()) {
-    work(state.trees[state.instances[0].mesh].view());
+  if (state.top_level.nodes.empty()) {
+    work(state.bvhs[state.instances[0].mesh].view());
   } else {
-    work(InstancesView{state.upper.nodes.data(), state.upper.items.data(), state.placements.data(),
-                       state.upper_slack});
+    work(InstancesView{state.top_level.nodes.data(), state.top_level.items.data(),
+                       state.placements.data(), state.top_level_slack});
   }
 }
 

@@ -62,10 +62,10 @@ class SearchPool {
     std::uint32_t done = 0;
     // A fetch waits for its address to be translated, so they all go together, and overlap.
     for_lanes(~free_, [&](int lane) {
-      const auto& walk = states_[lane].walk;
-      prefetch_lines(walk.next_read(body_.scene));
-      at_item |= static_cast<std::uint32_t>(walk.at_item()) << lane;
-      done |= static_cast<std::uint32_t>(walk.done()) << lane;
+      const auto& traversal = states_[lane].traversal;
+      prefetch_lines(traversal.next_read(body_.scene));
+      at_item |= static_cast<std::uint32_t>(traversal.at_item()) << lane;
+      done |= static_cast<std::uint32_t>(traversal.done()) << lane;
     });
     for_lanes(done, [&](int lane) { free_ |= std::uint32_t{!goes_on(lane)} << lane; });
     for_lanes(~(free_ | done | at_item),

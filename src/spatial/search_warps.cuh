@@ -29,7 +29,7 @@ __global__ void __launch_bounds__(search_block_size, Body::resident_blocks)
   bool started = false;
   int refill_at = Body::refill_lanes;
   while (true) {
-    unsigned idle = __ballot_sync(whole_warp, state.walk.done());
+    unsigned idle = __ballot_sync(whole_warp, state.traversal.done());
     if (__popc(idle) >= refill_at) {
       const auto take_next = [&] {
         const Index i = search_number(taken + __popc(idle & lanes_before));
@@ -38,13 +38,13 @@ __global__ void __launch_bounds__(search_block_size, Body::resident_blocks)
       };
       if constexpr (HasLegs<Body>) {
         // Lanes that go on and lanes that start afresh then set out together.
-        const bool has_arrived = state.walk.done();
+        const bool has_arrived = state.traversal.done();
         if (has_arrived && started) started = body.end_leg(state, memory);
         idle = __ballot_sync(whole_warp, !started);
         if (!started) take_next();
         __syncwarp();
         if (has_arrived && started) body.start_leg(state, memory);
-      } else if (state.walk.done()) {
+      } else if (state.traversal.done()) {
         if (started) body.finish(state, memory);
         take_next();
       }
@@ -52,13 +52,14 @@ __global__ void __launch_bounds__(search_block_size, Body::resident_blocks)
       taken += __popc(idle);
       if (search_number(taken) >= count) refill_at = warp_size;
     }
-    if (!state.walk.done() && !state.walk.at_item()) body.visit_node(state, memory);
+    if (!state.traversal.done() && !state.traversal.at_item()) body.visit_node(state, memory);
     while (true) {
-      const unsigned waiting = __ballot_sync(whole_warp, state.walk.at_item());
+      const unsigned waiting = __ballot_sync(whole_warp, state.traversal.at_item());
       if (waiting == 0) break;
-      if (__popc(waiting) < item_lanes && waiting != __ballot_sync(whole_warp, !state.walk.done()))
+      if (__popc(waiting) < item_lanes &&
+          waiting != __ballot_sync(whole_warp, !state.traversal.done()))
         break;
-      if (state.walk.at_item()) body.visit_item(state, memory);
+      if (state.traversal.at_item()) body.visit_item(state, memory);
     }
   }
 }

@@ -12,7 +12,7 @@
 namespace trilume {
 
 /// No tree is deeper, so traversal stacks of this size cannot overflow.
-constexpr int max_tree_depth = 48;
+constexpr int max_bvh_depth = 48;
 
 /// A slot holds a child node, one or two items, or nothing. Bit k of a child's slot number is set
 /// when it lies toward the high side of axis k, which lets a ray order the children by its signs.

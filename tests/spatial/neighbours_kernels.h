@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/parallel/kernel.h"
+#include "spatial/neighbors/point_bvh.h"
 #include "spatial/neighbors/point_grid.h"
-#include "spatial/neighbors/point_tree.h"
 
 namespace trilume {
 
@@ -23,10 +23,10 @@ struct CountGridVisits {
 TRILUME_KERNEL(CountGridVisits);
 
 struct ListNearestPoints {
-  PointTreeView tree;
+  PointBvhView bvh;
   Span<NearestPoints> lists;
 
-  TRILUME_HD void operator()(Index place) const { lists[place] = tree.nearest_to(place); }
+  TRILUME_HD void operator()(Index place) const { lists[place] = bvh.nearest_to(place); }
 };
 TRILUME_KERNEL(ListNearestPoints);
 

@@ -51,12 +51,12 @@ TEST_P(Neighbours, TheTreeFindsTheNearestDistinctPoints) {
     const std::vector<Vec3f> distinct = clumps(count);
     std::vector<Vec3f> points = distinct;
     points.insert(points.end(), 40, distinct[0]);
-    const PointTree tree(context(), upload(points));
-    ASSERT_EQ(tree.size(), count);
+    const PointBvh bvh(context(), upload(points));
+    ASSERT_EQ(bvh.size(), count);
     Buffer<NearestPoints> found_lists(context(), count);
-    for_each(context(), count, ListNearestPoints{tree.view(), found_lists});
+    for_each(context(), count, ListNearestPoints{bvh.view(), found_lists});
     const auto lists = download(found_lists);
-    const auto rows = download(tree.rows());
+    const auto rows = download(bvh.rows());
     for (int place = 0; place < count; ++place) {
       const Vec3f center = distinct.at(rows[place]);
       std::vector<float> expected;

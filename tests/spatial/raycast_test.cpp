@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "spatial/build/tree.h"
+#include "spatial/build/bvh.h"
 #include "spatial/queries.h"
 #include "support/device_test.h"
 #include "support/shapes.h"
@@ -239,11 +239,11 @@ TEST_P(Raycast, ATreeThatIsTooDeepIsRebuiltWithEveryItem) {
   for (const int count : {9, 64, 65, 1000}) {
     std::vector<Box3f> boxes;
     for (const Vec3f p : random_triangles(count, 0, 1).positions) boxes.push_back({p, p});
-    const Tree tree = build_tree(context(), upload(boxes), {.depth_limit = 1});
-    std::vector<std::uint32_t> items = download(tree.items);
+    const Bvh bvh = build_bvh(context(), upload(boxes), {.depth_limit = 1});
+    std::vector<std::uint32_t> items = download(bvh.items);
     std::ranges::sort(items);
     EXPECT_TRUE(std::ranges::equal(items, std::views::iota(0U, 3U * count)));
-    EXPECT_EQ(download(tree.nodes)[0].corner, tree.bounds.min);
+    EXPECT_EQ(download(bvh.nodes)[0].corner, bvh.bounds.min);
   }
 }
 

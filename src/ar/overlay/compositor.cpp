@@ -95,9 +95,9 @@ void Compositor::draw(Context& context, const Figure& figure, const Shadows& sha
 
   const auto draw_with = [&]<bool see_through>() {
     const ModelTracer<see_through> tracer{canvas,
-                                          figure.scene.state().trees[0].view(),
+                                          figure.scene.state().bvhs[0].view(),
                                           figure.surfaces.view(figure.scene),
-                                          figure.paints.view(figure.scene),
+                                          figure.materials.view(figure.scene),
                                           studio,
                                           static_cast<float>(max_component(bounds.size()))};
     const PixelTiles tiles(canvas.region.width);
@@ -112,8 +112,8 @@ void Compositor::draw(Context& context, const Figure& figure, const Shadows& sha
     for_each(context, teams * EdgeTeam::members_on(context.device()),
              FinishEdges<see_through>{tracer, samples_, teams});
   };
-  figure.paints.is_see_through() ? draw_with.template operator()<true>()
-                                 : draw_with.template operator()<false>();
+  figure.materials.is_see_through() ? draw_with.template operator()<true>()
+                                    : draw_with.template operator()<false>();
 }
 
 }  // namespace trilume::ar

@@ -26,7 +26,7 @@ class Compositor {
 
   Vec3f to_key_;
   Buffer<Sample> samples_;
-  Buffer<Coat> coats_;
+  Buffer<PremultipliedPixel> coats_;
   Buffer<std::uint32_t> edges_;
 
   /// These go with one camera and one size of frame.

@@ -86,7 +86,7 @@ struct Region {
 };
 
 /// Linear, and multiplied by the share of the pixel that it covers.
-struct alignas(16) Coat {
+struct alignas(16) PremultipliedPixel {
   Vec3f color;
   float cover;
 };
@@ -99,7 +99,7 @@ struct Canvas {
   ShadowsView shadows;
   /// Round the model, and a coat for each of its pixels.
   Region region;
-  Span<Coat> coats;
+  Span<PremultipliedPixel> coats;
   /// A count, and then those of the region's pixels that lie on edges.
   Span<std::uint32_t> edges;
 
@@ -114,7 +114,7 @@ struct Canvas {
   }
 
   /// Lays the shadow and then the coat on a pixel.
-  TRILUME_INLINE void finish(Vec2i pixel, const Coat& coat) const {
+  TRILUME_INLINE void finish(Vec2i pixel, const PremultipliedPixel& coat) const {
     std::uint8_t* bytes = out.row<std::uint8_t>(pixel.y) + 3 * pixel.x;
     Vec3f color = coat.color;
     if (coat.cover < 1) {
@@ -158,10 +158,10 @@ struct FinishFlats : Canvas {
       return coats[minimum(maximum(y + dy, 0), region.height - 1) * region.width +
                    minimum(maximum(x + dx, 0), region.width - 1)];
     };
-    const Coat own = at(0, 0);
+    const PremultipliedPixel own = at(0, 0);
     const auto bends = [&](int dx, int dy) {
-      const Coat a = at(dx, dy);
-      const Coat b = at(-dx, -dy);
+      const PremultipliedPixel a = at(dx, dy);
+      const PremultipliedPixel b = at(-dx, -dy);
       const Vec3f bend = a.color + b.color - own.color * 2;
       // The eye judges a step in light by the root of the light round it.
       return std::fabs(a.cover + b.cover - 2 * own.cover) > 0.05f ||
@@ -177,19 +177,19 @@ struct ModelTracer : Canvas {
 
   MeshView scene;
   SurfacesView surfaces;
-  PaintsView paints;
+  MaterialsView materials;
   Studio studio;
   /// The model's longest side.
   float size;
 
   /// `side` is that of the square that the ray stands for, in pixels.
-  TRILUME_INLINE Coat trace(float x, float y, float side) const {
+  TRILUME_INLINE PremultipliedPixel trace(float x, float y, float side) const {
     Ray ray = ray_through(x, y);
     // The plane hides what lies beneath it, but not what lies on it.
     ray.t_max = ground_distance(ray) * 1.0001f;
-    const RaySpread spread{lens.per_column * side, lens.per_row * side};
-    Coat coat{};
-    blend_layers<see_through>(scene, paints, ray, spread, layers,
+    const RayDifferentials differentials{lens.per_column * side, lens.per_row * side};
+    PremultipliedPixel coat{};
+    blend_layers<see_through>(scene, materials, ray, differentials, layers,
                               [&](const Hit& hit, Vec3f color, float weight) {
                                 if (!hit.found()) return;
                                 coat.color += lit(ray, hit, color) * weight;
@@ -204,8 +204,8 @@ struct ModelTracer : Canvas {
     // Below the horizon is the ground, which is in the model's shadow near its foot.
     const float skyward = 0.5f + 0.5f * point.smooth_normal.z;
     const float ground = 0.4f + 0.6f * ramp(3 * point.position.z / size);
-    return toned(studio.light(point.smooth_normal, color, -normalized(ray.direction))
-                     .dimmed(skyward * seen.x + (1 - skyward) * ground, seen.y));
+    return tone_mapped(studio.light(point.smooth_normal, color, -normalized(ray.direction))
+                           .dimmed(skyward * seen.x + (1 - skyward) * ground, seen.y));
   }
 };
 
@@ -241,17 +241,17 @@ struct FinishEdges : ModelTracer<see_through> {
     const auto member = static_cast<int>(i % EdgeTeam::members);
     for (Index edge = i / EdgeTeam::members; edge < this->edges[0]; edge += teams) {
       const Vec2i pixel = this->region.pixel(this->edges[1 + edge]);
-      const Coat coat = mean_coat(pixel, member);
+      const PremultipliedPixel coat = mean_coat(pixel, member);
       if (member == 0) this->finish(pixel, coat);
     }
   }
 
   /// Samples are summed in their order, whatever the team's size.
-  TRILUME_INLINE Coat mean_coat(Vec2i pixel, int member) const {
-    Coat sum{};
+  TRILUME_INLINE PremultipliedPixel mean_coat(Vec2i pixel, int member) const {
+    PremultipliedPixel sum{};
     TRILUME_NO_UNROLL
     for (int first = 0; first < samples.size(); first += EdgeTeam::members) {
-      Coat own{};
+      PremultipliedPixel own{};
       if (first + member < samples.size()) {
         const Vec2f offset = samples[first + member].offset;
         own = this->trace(static_cast<float>(pixel.x) + offset.x,

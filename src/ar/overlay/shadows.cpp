@@ -126,10 +126,10 @@ void Shadows::update(Context& context, const Figure& figure) {
   }
   const Buffer<LightBeam> queued = queue_upload(context, beams);
   for_each(context, rays,
-           CastLight{.scene = figure.scene.state().trees[0].view(),
+           CastLight{.scene = figure.scene.state().bvhs[0].view(),
                      .surfaces = figure.surfaces.view(figure.scene),
-                     .paints = figure.paints.view(figure.scene),
-                     .is_see_through = figure.paints.is_see_through(),
+                     .materials = figure.materials.view(figure.scene),
+                     .is_see_through = figure.materials.is_see_through(),
                      .beams = queued,
                      .cell = static_cast<float>(cell),
                      .top = static_cast<float>(box.max.z + cell),

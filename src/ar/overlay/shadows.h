@@ -9,18 +9,20 @@
 
 #include "ar/overlay/shadows_view.h"
 #include "render/integrator/surface.h"
-#include "render/material/paint_set.h"
+#include "render/material/material_set.h"
 
 namespace trilume::ar {
 
 /// A scene of one mesh in the target's coordinates, with what shading it needs.
 struct Figure {
   Figure(Context& context, const Scene& shown, const RenderOptions& options)
-      : scene(shown), surfaces(context, shown, /*smooth=*/true), paints(context, shown, options) {}
+      : scene(shown),
+        surfaces(context, shown, /*smooth=*/true),
+        materials(context, shown, options) {}
 
   const Scene& scene;
   Surfaces surfaces;
-  PaintSet paints;
+  MaterialSet materials;
 };
 
 struct ShadowDetail {

@@ -32,7 +32,7 @@ struct CastLight {
 
   MeshView scene;
   SurfacesView surfaces;
-  PaintsView paints;
+  MaterialsView materials;
   bool is_see_through;
   Span<const LightBeam> beams;
   float cell;
@@ -68,7 +68,7 @@ struct CastLight {
     for (int crossing = 0; crossing < most_crossings; ++crossing) {
       hit = next_crossing(scene, ray, hit);
       if (!hit.found()) break;
-      const float opacity = is_see_through ? paints.at(ray, RaySpread{}, hit).opacity : 1;
+      const float opacity = is_see_through ? materials.at(ray, RayDifferentials{}, hit).opacity : 1;
       if (opacity == 0) continue;
       const Vec3f normal = surfaces.face_normal(ray, hit);
       // The inside of a thin wall, or the twin of a doubled face, would darken the outside.

@@ -12,15 +12,15 @@ namespace trilume::photon {
 namespace {
 
 /// In a mesh's coordinates.
-struct MeshBall {
+struct MeshSphere {
   Vec3d middle;
   double radius;
 };
 
 /// A placement may stretch or shrink, and rounding moves the ball and the triangles. So the radius
 /// grows by a margin, or for a `side` of -1 shrinks by it.
-Ball place_ball(const Scene& scene, const Instance& instance, const MeshBall& outer, double radius,
-                int side) {
+BoundingSphere place_sphere(const Scene& scene, const Instance& instance, const MeshSphere& outer,
+                            double radius, int side) {
   const Matrix4 pose = placement_matrix(*scene.meshes()[instance.mesh], instance);
   const Vec3d center = transform_point(pose, outer.middle) - scene.origin();
   const double margin =
@@ -31,34 +31,34 @@ Ball place_ball(const Scene& scene, const Instance& instance, const MeshBall& ou
 }  // namespace
 
 Hints::Hints(Context& context, const Scene& scene, std::optional<std::int32_t> enclosure) {
-  const Tree& upper = scene.state().upper;
-  if (upper.nodes.empty()) return;
-  std::vector<MeshBall> of_meshes;
+  const Bvh& top_level = scene.state().top_level;
+  if (top_level.nodes.empty()) return;
+  std::vector<MeshSphere> of_meshes;
   for (const std::shared_ptr<const Mesh>& mesh : scene.meshes()) {
     const Vec3d middle = cast<double>(bounds(context, mesh->positions).center());
     of_meshes.push_back(
         {middle, reduce(context, mesh->positions.size(), FarthestVertex{mesh->positions, middle})});
   }
-  std::vector<Ball> balls;
+  std::vector<BoundingSphere> spheres;
   for (const Instance& instance : scene.instances()) {
-    const MeshBall& outer = of_meshes[instance.mesh];
-    balls.push_back(place_ball(scene, instance, outer, outer.radius, 1));
+    const MeshSphere& outer = of_meshes[instance.mesh];
+    spheres.push_back(place_sphere(scene, instance, outer, outer.radius, 1));
   }
-  balls_ = to_device(context, balls);
+  spheres_ = to_device(context, spheres);
 
-  const std::vector<std::uint32_t> items = to_host(context, upper.items);
+  const std::vector<std::uint32_t> items = to_host(context, top_level.items);
   const auto item = std::ranges::find(items, static_cast<std::uint32_t>(enclosure.value_or(-1)));
   if (item != items.end()) {
     const Instance& instance = scene.instances()[*item];
     const Mesh& mesh = *scene.meshes()[instance.mesh];
-    const MeshBall& outer = of_meshes[instance.mesh];
+    const MeshSphere& outer = of_meshes[instance.mesh];
     const auto nearest = reduce(context, mesh.triangles.size(),
                                 NearestTriangle{mesh.positions, mesh.triangles, outer.middle});
     enclosure_item_ = static_cast<std::uint32_t>(item - items.begin());
-    hollow_ = place_ball(scene, instance, outer, std::sqrt(nearest.squared_distance), -1);
+    hollow_ = place_sphere(scene, instance, outer, std::sqrt(nearest.squared_distance), -1);
   }
 
-  is_alone_ = {context, balls_.size()};
+  is_alone_ = {context, spheres_.size()};
   with_scene_view(scene, [&]<class SceneView>(const SceneView& plain) {
     if constexpr (has_instances<SceneView>)
       for_each(context, is_alone_.size(), FindLoneInstances{view(plain), is_alone_});

@@ -16,14 +16,14 @@ class Hints {
   Hints(Context& context, const Scene& scene, std::optional<std::int32_t> enclosure);
 
   HintedView view(const InstancesView& scene) const {
-    return {scene, balls_.data(), is_alone_.data(), enclosure_item_, hollow_};
+    return {scene, spheres_.data(), is_alone_.data(), enclosure_item_, hollow_};
   }
 
  private:
-  Buffer<Ball> balls_;
+  Buffer<BoundingSphere> spheres_;
   Buffer<std::uint8_t> is_alone_;
   std::uint32_t enclosure_item_ = no_node;
-  Ball hollow_{};
+  BoundingSphere hollow_{};
 };
 
 }  // namespace trilume::photon

@@ -43,10 +43,10 @@ struct FindLoneInstances {
 
   /// The enclosure is said to have one.
   TRILUME_INLINE bool has_neighbour(Index own) const {
-    const Ball ball = scene.balls[own];
-    const Probe probe{ball.center, unit_scale(ball.radius), 0, 1};
-    const float reach = ball.radius * probe.scale;
-    std::uint32_t waiting[WideNode::slots * max_tree_depth];
+    const BoundingSphere sphere = scene.spheres[own];
+    const Probe probe{sphere.center, unit_scale(sphere.radius), 0, 1};
+    const float reach = sphere.radius * probe.scale;
+    std::uint32_t waiting[WideNode::slots * max_bvh_depth];
     waiting[0] = 0;
     for (int count = 1; count > 0;) {
       const WideNode& node = scene.nodes[waiting[--count]];
@@ -56,7 +56,7 @@ struct FindLoneInstances {
         const std::uint32_t item = items.take();
         const std::uint32_t other = scene.instances[item];
         if (other == own ? item == scene.enclosure
-                         : item != scene.enclosure && ball.touches(scene.balls[other]))
+                         : item != scene.enclosure && sphere.touches(scene.spheres[other]))
           return true;
       }
       for (std::uint32_t slots = near >> WideNode::child_shift; slots != 0; slots &= slots - 1)

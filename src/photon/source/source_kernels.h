@@ -104,7 +104,7 @@ struct FindStepLight {
   /// The ray runs along no axis, and so along no likely face.
   TRILUME_INLINE std::uint16_t medium_at(Vec3d point) const {
     const Hit hit =
-        tally_hits<CrossingHit>(scene, {cast<float>(point - origin), {0.36f, 0.48f, 0.8f}});
+        collect_hits<CrossingHit>(scene, {cast<float>(point - origin), {0.36f, 0.48f, 0.8f}});
     if (!hit.found()) return nothing;
     const Facet& facet = geometry.facet(hit.instance, hit.triangle);
     return hit.crossing > 0 ? facet.inside : facet.outside;

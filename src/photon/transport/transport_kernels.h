@@ -90,7 +90,7 @@ struct KeyByRay {
 };
 
 struct NextHits {
-  using Tally = CrossingHit;
+  using HitCollector = CrossingHit;
   Span<Hit> hits;
 
   TRILUME_INLINE void store(Index i, const Hit& hit) const { hits[i] = hit; }
@@ -121,12 +121,12 @@ struct FollowToEnd {
   static constexpr Index grain = 1024;
 
   struct State {
-    RayWalk<View> walk;
+    RayTraversal<View> traversal;
     CrossingHit tally{};
   };
 
   struct Memory {
-    typename RayWalk<View>::Memory walk;
+    typename RayTraversal<View>::Memory traversal;
     Photon photon;
     std::int32_t steps_left;
   };
@@ -144,16 +144,16 @@ struct FollowToEnd {
 
   TRILUME_INLINE void start_leg(State& state, Memory& memory) const {
     state.tally = CrossingHit::up_to(FLT_MAX);
-    state.walk.start(scene, ray_of(memory.photon), memory.walk);
+    state.traversal.start(scene, ray_of(memory.photon), memory.traversal);
   }
 
   TRILUME_INLINE void visit_node(State& state, Memory& memory) const {
-    state.walk.template visit_node<true>(scene, state.tally.t_max(), memory.walk);
+    state.traversal.template visit_node<true>(scene, state.tally.t_max(), memory.traversal);
   }
 
   TRILUME_INLINE void visit_item(State& state, Memory& memory) const {
-    state.walk.template visit_item<true>(scene, state.tally.t_max(), memory.walk,
-                                         [&](const Hit& hit) { return state.tally.add(hit); });
+    state.traversal.template visit_item<true>(scene, state.tally.t_max(), memory.traversal,
+                                              [&](const Hit& hit) { return state.tally.add(hit); });
   }
 
   TRILUME_INLINE bool end_leg(State& state, Memory& memory) const {

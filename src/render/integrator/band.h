@@ -15,10 +15,10 @@ struct alignas(16) TracedPixel {
   /// From the eye.
   Vec3f position;
   float on_model;
-  float sky_seen;
+  float sky_visibility;
   /// Samples that face the key light, and those of them that see it.
   float key_faced;
-  float key_seen;
+  float key_visibility;
   float on_floor;
   float floor_shadow;
 };

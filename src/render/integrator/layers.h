@@ -2,7 +2,7 @@
 
 // The surfaces along a ray, from front to back.
 
-#include "render/material/paint.h"
+#include "render/material/material.h"
 
 namespace trilume {
 
@@ -25,8 +25,9 @@ TRILUME_INLINE Hit next_crossing(const SceneView& scene, Ray ray, const Hit& pre
 /// Calls `shade(hit, color, weight)` for each of the nearest `layers` surfaces that shows, and with
 /// a miss for whatever they leave. Without `see_through`, every surface is opaque.
 template <bool see_through, class SceneView, class Shade>
-TRILUME_INLINE void blend_layers(const SceneView& scene, const PaintsView& paints, const Ray& ray,
-                                 const RaySpread& spread, int layers, const Shade& shade) {
+TRILUME_INLINE void blend_layers(const SceneView& scene, const MaterialsView& materials,
+                                 const Ray& ray, const RayDifferentials& differentials, int layers,
+                                 const Shade& shade) {
   float left = 1;
   Hit hit{.t = ray.t_min};
   TRILUME_NO_UNROLL
@@ -36,10 +37,10 @@ TRILUME_INLINE void blend_layers(const SceneView& scene, const PaintsView& paint
     } else {
       hit = closest_hit(scene, ray);
     }
-    const Tint tint = hit.found() ? paints.at(ray, spread, hit) : Tint{{}, 1};
-    const float weight = see_through ? left * tint.opacity : 1;
+    const Rgba rgba = hit.found() ? materials.at(ray, differentials, hit) : Rgba{{}, 1};
+    const float weight = see_through ? left * rgba.opacity : 1;
     if (weight == 0) continue;  // a hole is not a layer
-    shade(hit, tint.color, weight);
+    shade(hit, rgba.color, weight);
     left -= weight;
     ++layer;
     if (!see_through) break;

@@ -2,7 +2,7 @@
 
 #include "render/camera/lens.h"
 #include "render/integrator/surface.h"
-#include "render/material/paint.h"
+#include "render/material/material.h"
 #include "spatial/ray/ray_tiles.h"
 
 namespace trilume {
@@ -27,7 +27,7 @@ struct PixelRays {
 
 /// A map that is not wanted is empty.
 struct MapArrays {
-  using Tally = ClosestTally;
+  using HitCollector = ClosestHitCollector;
   PixelRays rays;
   SurfacesView surfaces;
   bool smooth_normals;
@@ -63,17 +63,17 @@ struct TraceMapsThroughHoles {
   static constexpr Index grain = 1024;
 
   SceneView scene;
-  PaintsView paints;
+  MaterialsView materials;
   MapArrays maps;
 
   TRILUME_INLINE void operator()(Index i) const {
     const Index pixel = maps.rays.place(i);
     if (pixel < 0) return;
     const Ray ray = maps.rays.ray(pixel);
-    auto nearest = tally_for<ClosestTally>(ray);
+    auto nearest = collector_for<ClosestHitCollector>(ray);
     visit_hits(scene, ray, nearest.t_max(), [&](const Hit& hit) {
-      return comes_before(hit, nearest.best) && paints.at(ray, RaySpread{}, hit).opacity > 0 &&
-             nearest.add(hit);
+      return comes_before(hit, nearest.best) &&
+             materials.at(ray, RayDifferentials{}, hit).opacity > 0 && nearest.add(hit);
     });
     maps.store(pixel, nearest.result());
   }

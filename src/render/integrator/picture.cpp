@@ -37,7 +37,7 @@ void trace_band(Context& context, const Scene& scene, bool see_through, const Tr
 }  // namespace
 
 void draw_pictures(Context& context, const Scene& scene, const Surfaces& surfaces,
-                   const PaintSet& paints, const std::vector<Camera>& cameras,
+                   const MaterialSet& materials, const std::vector<Camera>& cameras,
                    const RenderOptions& options, Image<std::uint8_t>& pictures) {
   const int width = cameras[0].width;
   const int height = cameras[0].height;
@@ -68,11 +68,11 @@ void draw_pictures(Context& context, const Scene& scene, const Surfaces& surface
       const int bottom = std::min(end + ResolveBand::apron, height);
       const Band band{static_cast<std::uint32_t>(width), static_cast<std::uint32_t>(top),
                       static_cast<std::uint32_t>(bottom - top), pixels};
-      trace_band(context, scene, paints.is_see_through(),
+      trace_band(context, scene, materials.is_see_through(),
                  {.surfaces = surfaces.view(scene),
-                  .paints = paints.view(scene),
+                  .materials = materials.view(scene),
                   .lens = lens,
-                  .spread = spread_of_sample(lens, options.samples),
+                  .differentials = differentials_of_sample(lens, options.samples),
                   .studio = studio,
                   .shading = options.shading,
                   .shadows = options.shadows,

@@ -32,7 +32,7 @@ struct ResolveBand {
     const float shadow = own.on_floor > 0 ? own.on_floor * pooled_floor_shadow(x, y) : 0;
     Vec3f color = own.lighting.ambient;
     if (in_studio && own.on_model > 0)
-      color = toned(pooled_lighting(x, y) / own.on_model) * own.on_model;
+      color = tone_mapped(pooled_lighting(x, y) / own.on_model) * own.on_model;
     const float uncovered = maximum(samples - own.on_model, 0.0f);
 
     std::uint8_t* bytes = &picture[(transparent ? 4 : 3) * (Index{y} * band.width + x)];
@@ -82,9 +82,9 @@ struct ResolveBand {
     const Vec3f normal = normalized(own.normal);
     const Vec3f position = own.position / own.on_model;
     const float tolerance = 4 * pixel_angle * max_component(absolute(position));
-    float sky_seen = 0;
+    float sky_visibility = 0;
     float on_model = 0;
-    float key_seen = 0;
+    float key_visibility = 0;
     float key_faced = 0;
     for_neighbors(x, y, pattern_side / 2, [&](const TracedPixel& other, int dx, int dy) {
       if (other.on_model == 0) return;
@@ -95,12 +95,13 @@ struct ResolveBand {
         // A pixel that straddles an edge is like none of its neighbours, and still needs some.
         weight *= maximum(ramp(2 - 2 * off_plane / tolerance) * ramp(4 * alike - 2.6f), 0.06f);
       }
-      sky_seen += weight * other.sky_seen;
+      sky_visibility += weight * other.sky_visibility;
       on_model += weight * other.on_model;
-      key_seen += weight * other.key_seen;
+      key_visibility += weight * other.key_visibility;
       key_faced += weight * other.key_faced;
     });
-    return own.lighting.dimmed(sky_seen / on_model, key_faced > 0 ? key_seen / key_faced : 0);
+    return own.lighting.dimmed(sky_visibility / on_model,
+                               key_faced > 0 ? key_visibility / key_faced : 0);
   }
 };
 TRILUME_KERNEL(ResolveBand);

@@ -33,13 +33,13 @@ struct Lighting {
 
   /// By the shares of the sky and of the key light that are seen. Some light always comes back from
   /// whatever hides the sky.
-  TRILUME_INLINE Vec3f dimmed(float sky_seen, float key_seen) const {
-    return ambient * (0.12f + 0.88f * sky_seen) + key * key_seen;
+  TRILUME_INLINE Vec3f dimmed(float sky_visibility, float key_visibility) const {
+    return ambient * (0.12f + 0.88f * sky_visibility) + key * key_visibility;
   }
 };
 
 /// Above a knee, brightness bends toward white instead of clipping.
-TRILUME_INLINE Vec3f toned(Vec3f color) {
+TRILUME_INLINE Vec3f tone_mapped(Vec3f color) {
   const auto bent = [](float linear) {
     constexpr float knee = 0.8f;
     const float over = maximum(linear - knee, 0.0f);

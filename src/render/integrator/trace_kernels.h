@@ -11,16 +11,16 @@
 namespace trilume {
 
 /// Each sample filters textures over its own share of the pixel.
-inline RaySpread spread_of_sample(const Lens& lens, int samples) {
+inline RayDifferentials differentials_of_sample(const Lens& lens, int samples) {
   const float side = 1 / std::sqrt(static_cast<float>(samples));
   return {lens.per_column * side, lens.per_row * side};
 }
 
 struct TraceSetup {
   SurfacesView surfaces;
-  PaintsView paints;
+  MaterialsView materials;
   Lens lens;
-  RaySpread spread;
+  RayDifferentials differentials;
   Studio studio;
   Shading shading;
   bool shadows;
@@ -58,7 +58,7 @@ struct TraceBand : TraceSetup {
 
   /// Blends the surfaces along the ray from front to back, and then the floor.
   TRILUME_INLINE void trace(const Ray& ray, const Sample& sample, TracedPixel& pixel) const {
-    blend_layers<see_through>(scene, paints, ray, spread, layers,
+    blend_layers<see_through>(scene, materials, ray, differentials, layers,
                               [&](const Hit& hit, Vec3f color, float weight) {
                                 shade(ray, hit, color, weight, sample, pixel);
                               });
@@ -70,7 +70,7 @@ struct TraceBand : TraceSetup {
       float light = 1;
       const float t_max = minimum(ray.t_max, FLT_MAX);
       const bool blocked = visit_crossings(scene, ray, t_max, [&](const Hit& hit) {
-        light *= 1 - paints.at(ray, RaySpread{}, hit).opacity;
+        light *= 1 - materials.at(ray, RayDifferentials{}, hit).opacity;
         return light < least_light;
       });
       return blocked ? 0 : light;
@@ -114,22 +114,22 @@ struct TraceBand : TraceSetup {
     const Ray to_key{start, turned_to(studio.to_key, sample.key_direction)};
     const bool faces_key = !shadows || dot(normal, to_key.direction) > 0;
     // One loop, so that the GPU has one copy of the traversal for all its threads to share.
-    float sky_seen = 1;
-    float key_seen = 1;
+    float sky_visibility = 1;
+    float key_visibility = 1;
     TRILUME_NO_UNROLL
     for (int k = 0; shadows && k < (faces_key ? 2 : 1); ++k) {
-      (k == 0 ? sky_seen : key_seen) = light_along(k == 0 ? to_sky : to_key);
+      (k == 0 ? sky_visibility : key_visibility) = light_along(k == 0 ? to_sky : to_key);
     }
 
     if (hit.found()) {
       const float to_floor = floor_distance(to_sky);
       const bool ends_on_floor = to_floor >= 0 && to_floor < to_sky.t_max;
-      pixel.sky_seen += weight * sky_seen * (ends_on_floor ? 0.6f : 1);
+      pixel.sky_visibility += weight * sky_visibility * (ends_on_floor ? 0.6f : 1);
       pixel.key_faced += faces_key ? weight : 0;
-      pixel.key_seen += faces_key ? weight * key_seen : 0;
+      pixel.key_visibility += faces_key ? weight * key_visibility : 0;
     } else {
       pixel.on_floor += weight;
-      pixel.floor_shadow += weight * (0.6f * (1 - sky_seen) + 0.3f * (1 - key_seen));
+      pixel.floor_shadow += weight * (0.6f * (1 - sky_visibility) + 0.3f * (1 - key_visibility));
     }
   }
 

@@ -16,18 +16,18 @@ struct alignas(4) Texel {
 };
 
 /// Linear, and multiplied by its alpha.
-struct Blend {
+struct PremultipliedRgba {
   Vec3f color{};
   float alpha = 0;
 
-  TRILUME_INLINE void add(const Blend& other, float weight) {
+  TRILUME_INLINE void add(const PremultipliedRgba& other, float weight) {
     color += other.color * weight;
     alpha += other.alpha * weight;
   }
   TRILUME_INLINE Vec3f straight_color() const { return alpha > 0 ? color / alpha : Vec3f{}; }
 };
 
-struct TextureLevel {
+struct MipLevel {
   /// Top row first.
   const Texel* texels;
   int width;
@@ -35,7 +35,7 @@ struct TextureLevel {
   /// What each of the 256 bytes stands for.
   const float* linear;
 
-  TRILUME_INLINE Blend at(int x, int y) const {
+  TRILUME_INLINE PremultipliedRgba at(int x, int y) const {
     const Texel texel = texels[Index{y} * width + x];
     const float alpha = static_cast<float>(texel.alpha) * (1 / 255.0f);
     return {Vec3f{linear[texel.red], linear[texel.green], linear[texel.blue]} * alpha, alpha};
@@ -63,12 +63,12 @@ struct TexelPair {
 
 struct TextureView {
   /// Empty when there is no texture.
-  Span<const TextureLevel> levels;
+  Span<const MipLevel> levels;
   TextureMapping mapping;
 
   /// The mean over the parallelogram about `uv` whose sides are `across` and `down`. A slanted
   /// surface gets a row of probes along the longer side, so that it stays sharp along the other.
-  TRILUME_INLINE Blend filtered(Vec2f uv, Vec2f across, Vec2f down) const {
+  TRILUME_INLINE PremultipliedRgba filtered(Vec2f uv, Vec2f across, Vec2f down) const {
     constexpr float most_probes = 8;
     const float across_texels = texels_along(across);
     const float down_texels = texels_along(down);
@@ -81,7 +81,7 @@ struct TextureView {
     const int level = static_cast<int>(depth);
     const float coarser = depth - static_cast<float>(level);
 
-    Blend mean;
+    PremultipliedRgba mean;
     TRILUME_NO_UNROLL
     for (int probe = 0; probe < static_cast<int>(probes); ++probe) {
       const float step = (static_cast<float>(probe) + 0.5f) / probes - 0.5f;
@@ -102,11 +102,11 @@ struct TextureView {
     return texels > 1 ? minimum(texels, 1e9f) : 1;
   }
 
-  TRILUME_INLINE Blend bilinear(const TextureLevel& level, Vec2f uv) const {
+  TRILUME_INLINE PremultipliedRgba bilinear(const MipLevel& level, Vec2f uv) const {
     const TexelPair x(uv.x * mapping.scale.x + mapping.offset.x, level.width, mapping.wrap_u);
     const TexelPair y(1 - (uv.y * mapping.scale.y + mapping.offset.y), level.height,
                       mapping.wrap_v);
-    Blend mean;
+    PremultipliedRgba mean;
     mean.add(level.at(x.first, y.first), (1 - x.weight) * (1 - y.weight));
     mean.add(level.at(x.second, y.first), x.weight * (1 - y.weight));
     mean.add(level.at(x.first, y.second), (1 - x.weight) * y.weight);

@@ -23,7 +23,7 @@ TRILUME_KERNEL(MakeTexels);
 
 /// Each texel is the mean of the area that it covers, which along an odd side cuts texels.
 struct HalveTexture {
-  TextureLevel from;
+  MipLevel from;
   int width;
   int height;
   Span<Texel> texels;
@@ -38,7 +38,7 @@ struct HalveTexture {
   TRILUME_HD void operator()(Index i) const {
     const auto x = static_cast<int>(i % width);
     const auto y = static_cast<int>(i / width);
-    Blend mean;
+    PremultipliedRgba mean;
     for (int row = 2 * y; row < minimum(2 * y + 2 + from.height % 2, from.height); ++row) {
       for (int column = 2 * x; column < minimum(2 * x + 2 + from.width % 2, from.width); ++column) {
         mean.add(from.at(column, row),

@@ -152,18 +152,18 @@ TextureSet::TextureSet(Context& context, const std::vector<const Material*>& mat
 
 void TextureSet::add(Context& context, const DecodedImage& image, const Users& users) {
   const bool any_alpha = has_alpha(image);
-  std::array<Span<const TextureLevel>, 2> pyramids;
+  std::array<Span<const MipLevel>, 2> pyramids;
   for (const Material* material : users) {
     const bool keep_alpha = any_alpha && material->texture_alpha != TextureAlpha::ignore;
-    Span<const TextureLevel>& levels = pyramids[keep_alpha ? 1 : 0];
+    Span<const MipLevel>& levels = pyramids[keep_alpha ? 1 : 0];
     if (levels.empty()) levels = make_pyramid(context, image, keep_alpha);
     textures_[material] = {levels, keep_alpha};
   }
 }
 
-Span<const TextureLevel> TextureSet::make_pyramid(Context& context, const DecodedImage& image,
-                                                  bool keep_alpha) {
-  std::vector<TextureLevel> levels;
+Span<const MipLevel> TextureSet::make_pyramid(Context& context, const DecodedImage& image,
+                                              bool keep_alpha) {
+  std::vector<MipLevel> levels;
   const auto add_level = [&](int width, int height) {
     const Span<Texel> texels = texels_.emplace_back(context, Index{width} * height);
     levels.push_back({texels.data(), width, height, linear_.data()});
@@ -175,7 +175,7 @@ Span<const TextureLevel> TextureSet::make_pyramid(Context& context, const Decode
       View<const std::uint8_t>(image.row(0), finest.size() * image.channels, Device::cpu()));
   for_each(context, finest.size(), MakeTexels{values, image.channels, keep_alpha, finest});
   while (levels.back().width > 1 || levels.back().height > 1) {
-    const TextureLevel from = levels.back();
+    const MipLevel from = levels.back();
     const int width = std::max(from.width / 2, 1);
     const int height = std::max(from.height / 2, 1);
     const Span<Texel> texels = add_level(width, height);

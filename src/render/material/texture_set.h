@@ -18,7 +18,7 @@ bool may_have_alpha(const Material& material);
 class TextureSet {
  public:
   struct Texture {
-    Span<const TextureLevel> levels;
+    Span<const MipLevel> levels;
     /// Whether any texel is less than opaque.
     bool has_alpha = false;
   };
@@ -31,12 +31,11 @@ class TextureSet {
 
  private:
   void add(Context& context, const DecodedImage& image, const std::vector<const Material*>& users);
-  Span<const TextureLevel> make_pyramid(Context& context, const DecodedImage& image,
-                                        bool keep_alpha);
+  Span<const MipLevel> make_pyramid(Context& context, const DecodedImage& image, bool keep_alpha);
 
   Buffer<float> linear_;
   std::vector<Buffer<Texel>> texels_;
-  std::vector<Buffer<TextureLevel>> pyramids_;
+  std::vector<Buffer<MipLevel>> pyramids_;
   std::map<const Material*, Texture> textures_;
 };
 

@@ -20,21 +20,21 @@ Mesh make_surfels(Context& context, const Mesh& cloud, const SurfelOptions& opti
   const Index count = cloud.positions.size();
   require(count <= max_discs, "surfels: the cloud has {} points, and the limit is {}", count,
           max_discs);
-  const PointTree tree(context, cloud.positions);
-  require(options.radius || tree.size() != 1,
+  const PointBvh bvh(context, cloud.positions);
+  require(options.radius || bvh.size() != 1,
           "surfels: the points all lie in one place, so they need a given radius");
 
   const bool has_normals = cloud.normal_triangles.empty() && cloud.normals.size() == count;
   Buffer<Disc> discs(context, count);
-  Buffer<Neighbourhood> neighbourhoods(context, options.radius ? 0 : tree.size());
+  Buffer<Neighbourhood> neighbourhoods(context, options.radius ? 0 : bvh.size());
   for_each(context, count,
-           FitDiscs{tree.view(), tree.rows(), tree.scale(), cloud.positions,
+           FitDiscs{bvh.view(), bvh.rows(), bvh.scale(), cloud.positions,
                     has_normals ? cloud.normals.view() : View<const Vec3f>(),
                     static_cast<float>(options.radius.value_or(0)), discs, neighbourhoods});
   if (!options.radius && count > 0) {
-    const Index bits = reduce(context, count, SumRadiusBits{discs}) / tree.size();
+    const Index bits = reduce(context, count, SumRadiusBits{discs}) / bvh.size();
     const float usual_radius = bit_cast<float>(static_cast<std::int32_t>(bits));
-    for_each(context, tree.size(), LimitDiscs{usual_radius, tree.rows(), neighbourhoods, discs});
+    for_each(context, bvh.size(), LimitDiscs{usual_radius, bvh.rows(), neighbourhoods, discs});
   }
   Mesh mesh = mesh_of_discs(context, discs, cloud.colors);
   mesh.origin = cloud.origin;

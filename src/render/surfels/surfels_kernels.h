@@ -5,7 +5,7 @@
 #include "core/math/portable_math.h"
 #include "core/parallel/kernel.h"
 #include "render/surfels/discs.h"
-#include "spatial/neighbors/point_tree.h"
+#include "spatial/neighbors/point_bvh.h"
 #include "spatial/neighbors/spread.h"
 
 namespace trilume {
@@ -35,7 +35,7 @@ struct Neighbourhood {
 struct FitDiscs {
   static constexpr Index grain = 256;
 
-  PointTreeView tree;
+  PointBvhView bvh;
   Span<const std::uint32_t> rows;
   float tree_scale;
   Span<const Vec3f> positions;
@@ -49,15 +49,15 @@ struct FitDiscs {
   TRILUME_HD void operator()(Index place) const {
     const Index row = rows[place];
     Disc disc{positions[row], given_normal(row), given_radius};
-    if (place >= tree.points.size()) {
+    if (place >= bvh.points.size()) {
       disc = {disc.center, {0, 0, 1}, 0};
     } else if (disc.normal == Vec3f{} || given_radius == 0) {
-      const NearestPoints nearest = tree.nearest_to(place);
+      const NearestPoints nearest = bvh.nearest_to(place);
       Vec3f offsets[NearestPoints::most];
       Vec3f sum{};
       Spread about_point;
       for (int k = 0; k < nearest.count; ++k) {
-        offsets[k] = tree.points[nearest.places[k]] - tree.points[place];
+        offsets[k] = bvh.points[nearest.places[k]] - bvh.points[place];
         sum += offsets[k];
         about_point.add(offsets[k], 1);
       }

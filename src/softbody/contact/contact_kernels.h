@@ -6,7 +6,7 @@
 #include "core/parallel/kernel.h"
 #include "softbody/solver/surroundings.h"
 #include "spatial/neighbors/point_grid.h"
-#include "spatial/point/point_walk.h"
+#include "spatial/point/point_traversal.h"
 
 namespace trilume {
 namespace softbody {

@@ -34,12 +34,11 @@ bool has_colors(const Mesh& mesh) {
 /// In sRGB; nothing if the texture cannot be read, or is wholly clear.
 std::optional<Vec3f> mean_of_texture(Context& context, const trilume::Material& material) {
   const TextureSet textures(context, {&material}, /*warn_of_missing=*/false);
-  const Span<const TextureLevel> levels = textures.of(material).levels;
+  const Span<const MipLevel> levels = textures.of(material).levels;
   if (levels.empty()) return std::nullopt;
   // The coarsest level is one texel.
-  const TextureLevel coarsest =
-      to_host(context, View<const TextureLevel>(levels.data(), levels.size(), context.device()))
-          .back();
+  const MipLevel coarsest =
+      to_host(context, View<const MipLevel>(levels.data(), levels.size(), context.device())).back();
   const Texel texel = to_host(context, View<const Texel>(coarsest.texels, 1, context.device()))[0];
   if (texel.alpha == 0) return std::nullopt;
   const Vec3f mean = cast<float>(Vec3i{texel.red, texel.green, texel.blue}) / 255.0f;

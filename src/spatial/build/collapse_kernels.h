@@ -4,7 +4,7 @@
 
 #include "core/parallel/atomic.h"
 #include "core/parallel/kernel.h"
-#include "spatial/build/binary_tree.h"
+#include "spatial/build/binary_bvh.h"
 #include "spatial/node_grid.h"
 
 namespace trilume {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "spatial/build/binary_tree.h"
-#include "spatial/build/tree.h"
+#include "spatial/build/binary_bvh.h"
+#include "spatial/build/bvh.h"
 
 namespace trilume {
 

@@ -60,14 +60,14 @@ struct PlacedInstance {
   double size = 0;
 };
 
-PlacedInstance place_instance(const Matrix4& matrix, const MeshTree& tree, std::int32_t mesh) {
+PlacedInstance place_instance(const Matrix4& matrix, const MeshBvh& bvh, std::int32_t mesh) {
   Matrix4 linear = matrix;
   for (int row = 0; row < 3; ++row) linear.rows[row][3] = 0;
   const Matrix4 inverse = affine_inverse(linear);
   const auto forward = Affine<double>::from(matrix);
   const auto backward = Affine<double>::from(inverse);
   const double offset = max_component(absolute(forward.offset));
-  const Box3d box = placed_box(tree.bounds, forward);
+  const Box3d box = placed_box(bvh.bounds, forward);
   PlacedInstance placed{
       .transform_size = std::max({largest_row_sum(forward), largest_row_sum(backward), offset}),
       .reach = box.empty() ? 0 : max_component(maximum(absolute(box.min), absolute(box.max))),
@@ -80,7 +80,7 @@ PlacedInstance place_instance(const Matrix4& matrix, const MeshTree& tree, std::
   const double least_stretch = std::max(1 - slack / 4, 0.0) / most_stretch(backward);
   placed.placement = {Affine<float>::from(matrix),
                       Affine<float>::from(inverse),
-                      tree.view(),
+                      bvh.view(),
                       mesh,
                       static_cast<float>(least_stretch),
                       static_cast<float>(most_stretch(forward))};
@@ -108,7 +108,7 @@ void warn_of_lost_detail(Context& context, const std::vector<PlacedInstance>& pl
       first - placed.begin(), first->size, first->reach, step_at(*first)));
 }
 
-Tree build_upper_tree(Context& context, const std::vector<PlacedInstance>& placed) {
+Bvh build_top_level_bvh(Context& context, const std::vector<PlacedInstance>& placed) {
   std::vector<Box3f> boxes;
   std::vector<std::uint32_t> instances;
   for (std::uint32_t i = 0; i < placed.size(); ++i) {
@@ -116,9 +116,9 @@ Tree build_upper_tree(Context& context, const std::vector<PlacedInstance>& place
     boxes.push_back(placed[i].box);
     instances.push_back(i);
   }
-  Tree tree = build_tree(context, to_device(context, boxes), {.pair_items = false});
-  look_up(context, to_device(context, instances), tree.items);
-  return tree;
+  Bvh bvh = build_bvh(context, to_device(context, boxes), {.pair_items = false});
+  look_up(context, to_device(context, instances), bvh.items);
+  return bvh;
 }
 
 }  // namespace
@@ -129,7 +129,7 @@ Matrix4 placement_matrix(const Mesh& mesh, const Instance& instance) {
 }
 
 Layout lay_out(Context& context, const std::vector<std::shared_ptr<const Mesh>>& meshes,
-               const std::vector<MeshTree>& trees, const std::vector<Instance>& instances) {
+               const std::vector<MeshBvh>& bvhs, const std::vector<Instance>& instances) {
   require(std::ssize(instances) <= max_mesh_elements, "scene: the limit is {} instances",
           max_mesh_elements);
   Layout layout;
@@ -137,7 +137,7 @@ Layout lay_out(Context& context, const std::vector<std::shared_ptr<const Mesh>>&
     const Instance& instance = instances[i];
     require_instance(instance, i, meshes.size());
     const auto placement = Affine<double>::from(placement_matrix(*meshes[instance.mesh], instance));
-    layout.bounds = merged(layout.bounds, placed_box(trees[instance.mesh].bounds, placement));
+    layout.bounds = merged(layout.bounds, placed_box(bvhs[instance.mesh].bounds, placement));
   }
   const bool in_place = instances.size() == 1 && instances[0].transform == Matrix4{};
   layout.origin = in_place ? meshes[instances[0].mesh]->origin : choose_origin(layout.bounds);
@@ -148,7 +148,7 @@ Layout lay_out(Context& context, const std::vector<std::shared_ptr<const Mesh>>&
       const std::int32_t mesh = instances[i].mesh;
       Matrix4 matrix = placement_matrix(*meshes[mesh], instances[i]);
       for (int row = 0; row < 3; ++row) matrix.rows[row][3] -= layout.origin[row];
-      placed[i] = place_instance(matrix, trees[mesh], mesh);
+      placed[i] = place_instance(matrix, bvhs[mesh], mesh);
     }
   });
   std::vector<Placement> placements;
@@ -160,12 +160,12 @@ Layout lay_out(Context& context, const std::vector<std::shared_ptr<const Mesh>>&
     require(one.reach <= max_scene_coordinate,
             "scene: instance {} reaches {}, and rays can be traced only up to {}",
             placements.size(), one.reach, max_scene_coordinate);
-    layout.upper_slack = std::max(layout.upper_slack, one.slack);
+    layout.top_level_slack = std::max(layout.top_level_slack, one.slack);
     placements.push_back(one.placement);
   }
   layout.placements = to_device(context, placements);
   if (in_place) return layout;
-  layout.upper = build_upper_tree(context, placed);
+  layout.top_level = build_top_level_bvh(context, placed);
   warn_of_lost_detail(context, placed);
   return layout;
 }

@@ -4,7 +4,7 @@
 
 #include "trilume/spatial/scene.h"
 
-#include "spatial/build/mesh_tree.h"
+#include "spatial/build/mesh_bvh.h"
 
 namespace trilume {
 
@@ -15,13 +15,13 @@ struct Layout {
   /// One for each instance.
   Buffer<Placement> placements;
   /// Has no nodes when the scene is one mesh, where it stands.
-  Tree upper;
-  float upper_slack = box_slack;
+  Bvh top_level;
+  float top_level_slack = box_slack;
 };
 
-/// `trees` go with `meshes`. Throws ArgumentError for the first bad instance.
+/// `bvhs` go with `meshes`. Throws ArgumentError for the first bad instance.
 Layout lay_out(Context& context, const std::vector<std::shared_ptr<const Mesh>>& meshes,
-               const std::vector<MeshTree>& trees, const std::vector<Instance>& instances);
+               const std::vector<MeshBvh>& bvhs, const std::vector<Instance>& instances);
 
 /// From a mesh's `positions`, through an instance of it, to the coordinates of the scene's files.
 Matrix4 placement_matrix(const Mesh& mesh, const Instance& instance);

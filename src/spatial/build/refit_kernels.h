@@ -9,7 +9,7 @@ namespace trilume {
 struct MoveCorners {
   Span<const Vec3f> positions;
   Span<const std::int32_t> indices;
-  Span<TreeCorner> corners;
+  Span<BvhCorner> corners;
 
   TRILUME_HD void operator()(Index i) const {
     const std::uint32_t corner = static_cast<std::uint32_t>(i) % 3;
@@ -22,7 +22,7 @@ TRILUME_KERNEL(MoveCorners);
 struct RefitLevel {
   static constexpr int block_size = 64;
   static constexpr Index grain = 512;
-  MeshView tree;
+  MeshView bvh;
   Index first;
   Span<WideNode> nodes;
   /// Exact, so that rounding does not add up from level to level.
@@ -38,7 +38,7 @@ struct RefitLevel {
       TRILUME_UNROLL
       for (int bit = slot; bit < WideNode::child_shift; bit += WideNode::slots) {
         if ((old.contents >> bit & 1U) == 0) continue;
-        slots[slot] = merged(slots[slot], tree.triangle(old.item_at(bit)).box());
+        slots[slot] = merged(slots[slot], bvh.triangle(old.item_at(bit)).box());
       }
       box = merged(box, slots[slot]);
     }

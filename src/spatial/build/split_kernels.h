@@ -3,7 +3,7 @@
 // Cuts triangles into the pieces of "spatial/build/piece.h".
 
 #include "core/parallel/kernel.h"
-#include "spatial/build/binary_tree.h"
+#include "spatial/build/binary_bvh.h"
 #include "spatial/build/piece.h"
 
 namespace trilume {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "spatial/point/point_batch.h"
-#include "spatial/point/point_walk.h"
+#include "spatial/point/point_traversal.h"
 #include "spatial/search.h"
 
 namespace trilume {
@@ -37,10 +37,10 @@ struct FindClosest {
   static constexpr Index grain = 256;
   static constexpr int resident_blocks = 5;
   static constexpr int refill_lanes = 8;
-  using Memory = typename PointWalk<SceneView>::Memory;
+  using Memory = typename PointTraversal<SceneView>::Memory;
 
   struct State {
-    PointWalk<SceneView> walk;
+    PointTraversal<SceneView> traversal;
     /// -1 once the result is stored.
     Index place = -1;
   };
@@ -54,20 +54,20 @@ struct FindClosest {
     state.place = batch.place(i);
     const Vec3d point = batch.points.exact(state.place);
     if (is_within_reach(point)) {
-      state.walk.start(scene, point, max_distance, memory);
+      state.traversal.start(scene, point, max_distance, memory);
     } else {
       results.store(state.place, {.at = {NAN, {}}});
       state.place = -1;
     }
   }
   TRILUME_INLINE void visit_node(State& state, Memory& memory) const {
-    state.walk.visit_node(scene, memory);
+    state.traversal.visit_node(scene, memory);
   }
   TRILUME_INLINE void visit_item(State& state, Memory& memory) const {
-    state.walk.visit_item(scene, memory);
+    state.traversal.visit_item(scene, memory);
   }
   TRILUME_INLINE void finish(const State& state, Memory& memory) const {
-    if (state.place >= 0) results.store(state.place, state.walk.result(scene, memory));
+    if (state.place >= 0) results.store(state.place, state.traversal.result(scene, memory));
   }
 };
 TRILUME_SEARCH(FindClosest<MeshView>);

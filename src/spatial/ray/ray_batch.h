@@ -14,7 +14,7 @@ namespace trilume {
 ///     Index place(Index i) const;  // in the arrays; -1 when number i stands for no ray
 ///     Ray ray(Index place) const;
 ///
-///     using Tally = ClosestTally;
+///     using HitCollector = ClosestHitCollector;
 ///     void store(Index place, const Hit& result) const;
 template <class View, class Source, class Output>
 struct RayBatch {
@@ -22,12 +22,12 @@ struct RayBatch {
   static constexpr int resident_blocks = 8;
   static constexpr int refill_lanes = 12;
   using SceneView = View;
-  using Tally = typename Output::Tally;
-  using Memory = typename RayWalk<SceneView>::Memory;
+  using HitCollector = typename Output::HitCollector;
+  using Memory = typename RayTraversal<SceneView>::Memory;
 
   struct State {
-    RayWalk<SceneView> walk;
-    Tally tally{};
+    RayTraversal<SceneView> traversal;
+    HitCollector collector{};
     Index place = -1;
   };
 
@@ -37,25 +37,26 @@ struct RayBatch {
 
   TRILUME_INLINE void operator()(Index i) const {
     const Index place = source.place(i);
-    if (place >= 0) output.store(place, tally_hits<Tally>(scene, source.ray(place)));
+    if (place >= 0) output.store(place, collect_hits<HitCollector>(scene, source.ray(place)));
   }
 
   TRILUME_INLINE void start(Index i, State& state, Memory& memory) const {
     state.place = source.place(i);
     if (state.place < 0) return;
     const Ray ray = source.ray(state.place);
-    state.tally = tally_for<Tally>(ray);
-    state.walk.start(scene, ray, memory);
+    state.collector = collector_for<HitCollector>(ray);
+    state.traversal.start(scene, ray, memory);
   }
   TRILUME_INLINE void visit_node(State& state, Memory& memory) const {
-    state.walk.template visit_node<true>(scene, state.tally.t_max(), memory);
+    state.traversal.template visit_node<true>(scene, state.collector.t_max(), memory);
   }
   TRILUME_INLINE void visit_item(State& state, Memory& memory) const {
-    state.walk.template visit_item<true>(scene, state.tally.t_max(), memory,
-                                         [&](const Hit& hit) { return state.tally.add(hit); });
+    state.traversal.template visit_item<true>(
+        scene, state.collector.t_max(), memory,
+        [&](const Hit& hit) { return state.collector.add(hit); });
   }
   TRILUME_INLINE void finish(const State& state, const Memory& /*memory*/) const {
-    if (state.place >= 0) output.store(state.place, state.tally.result());
+    if (state.place >= 0) output.store(state.place, state.collector.result());
   }
 };
 

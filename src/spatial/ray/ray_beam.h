@@ -63,7 +63,7 @@ class RayBeam {
 
   /// Calls `visit(k, hit)` for each ray k for which `cross_triangle` holds.
   template <class Visit>
-  TRILUME_AVX2 void cross(const TreeTriangle& triangle, const Visit& visit) const {
+  TRILUME_AVX2 void cross(const BvhTriangle& triangle, const Visit& visit) const {
     constexpr int width = 8;
     const PreparedRay& lead = rays_[0];
     const std::array<Vec3f, 3> corners{lead.major_last(triangle.corners.a),

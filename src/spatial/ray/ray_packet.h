@@ -22,14 +22,15 @@ class RayPacket {
   /// to have too little in common.
   TRILUME_AVX2 bool cast(Index first) {
     RayBeam beam;
-    if (!beam.gather([&](int k) { return load(first, k); }) || !walk(batch_.scene, beam))
+    if (!beam.gather([&](int k) { return load(first, k); }) || !traversal(batch_.scene, beam))
       return false;
-    for (int k = 0; k < size; ++k) batch_.output.store(lanes_[k].place, lanes_[k].tally.result());
+    for (int k = 0; k < size; ++k)
+      batch_.output.store(lanes_[k].place, lanes_[k].collector.result());
     return true;
   }
 
  private:
-  using Tally = typename Batch::Tally;
+  using HitCollector = typename Batch::HitCollector;
   static constexpr int size = RayBeam::size;
   /// About as many nodes and triangles as the rays would meet, in all, one by one.
   static constexpr int most_steps = has_instances<typename Batch::SceneView> ? 640 : 320;
@@ -37,7 +38,7 @@ class RayPacket {
   struct Lane {
     Index place;
     Ray ray;
-    Tally tally;
+    HitCollector collector;
   };
 
   /// One with no direction when there is no ray to cast.
@@ -45,33 +46,33 @@ class RayPacket {
     const Index place = batch_.source.place(first + k);
     if (place < 0) return {};
     const Ray ray = batch_.source.ray(place);
-    lanes_[k] = {place, ray, tally_for<Tally>(ray)};
-    t_max_[k] = std::fabs(lanes_[k].tally.t_max());
+    lanes_[k] = {place, ray, collector_for<HitCollector>(ray)};
+    t_max_[k] = std::fabs(lanes_[k].collector.t_max());
     return ray.t_min <= ray.t_max ? ray : Ray{};
   }
 
-  TRILUME_AVX2 bool walk(const InstancesView& scene, const RayBeam& beam) {
-    return walk_tree({scene.nodes, nullptr}, beam, scene.slack,
-                     [&](std::uint32_t item) TRILUME_AVX2 {
-                       const std::uint32_t instance = scene.instances[item];
-                       const Placement& placement = scene.placements[instance];
-                       RayBeam inner;
-                       return inner.gather([&](int k) {
-                         return Ray{placement.point_to_mesh(lanes_[k].ray.origin),
-                                    placement.to_mesh.vector(lanes_[k].ray.direction)};
-                       }) && walk(placement.tree, inner, static_cast<std::int32_t>(instance));
-                     });
+  TRILUME_AVX2 bool traversal(const InstancesView& scene, const RayBeam& beam) {
+    return traverse_bvh(
+        {scene.nodes, nullptr}, beam, scene.slack, [&](std::uint32_t item) TRILUME_AVX2 {
+          const std::uint32_t instance = scene.instances[item];
+          const Placement& placement = scene.placements[instance];
+          RayBeam inner;
+          return inner.gather([&](int k) {
+            return Ray{placement.point_to_mesh(lanes_[k].ray.origin),
+                       placement.to_mesh.vector(lanes_[k].ray.direction)};
+          }) && traversal(placement.bvh, inner, static_cast<std::int32_t>(instance));
+        });
   }
 
-  TRILUME_AVX2 bool walk(const MeshView& tree, const RayBeam& beam, std::int32_t instance = 0) {
-    return walk_tree(tree, beam, box_slack, [&](std::uint32_t item) TRILUME_AVX2 {
-      beam.cross(tree.triangle(item), [&](int k, Hit& hit) {
-        auto& [place, ray, tally] = lanes_[k];
+  TRILUME_AVX2 bool traversal(const MeshView& bvh, const RayBeam& beam, std::int32_t instance = 0) {
+    return traverse_bvh(bvh, beam, box_slack, [&](std::uint32_t item) TRILUME_AVX2 {
+      beam.cross(bvh.triangle(item), [&](int k, Hit& hit) {
+        auto& [place, ray, collector] = lanes_[k];
         hit.instance = instance;
         if (hit.t < ray.t_min || !(hit.t <= t_max_[k]) ||
             (hit.triangle == ray.skip_triangle && instance == ray.skip_instance))
           return;
-        t_max_[k] = tally.add(hit) ? -1 : tally.t_max();
+        t_max_[k] = collector.add(hit) ? -1 : collector.t_max();
       });
       return true;
     });
@@ -79,17 +80,17 @@ class RayPacket {
 
   /// Gives up, and returns false, when `visit(item)` does or the steps run out.
   template <class Visit>
-  TRILUME_AVX2 bool walk_tree(const MeshView& tree, const RayBeam& beam, float slack,
-                              const Visit& visit) {
-    std::array<Siblings, TreeWalk::stack_size> stack;
-    TreeWalk place{};
+  TRILUME_AVX2 bool traverse_bvh(const MeshView& bvh, const RayBeam& beam, float slack,
+                                 const Visit& visit) {
+    std::array<Siblings, TraversalCursor::stack_size> stack;
+    TraversalCursor place{};
     place.begin(stack.data());
     for (float t_max = farthest(); place.node != no_node && t_max >= 0;) {
       if (++steps_ > most_steps) return false;
-      const WideNode& node = tree.nodes[place.node];
+      const WideNode& node = bvh.nodes[place.node];
       place.advance(node, beam.cross_slots(node, t_max, slack), beam.octant(), stack.data());
       if (place.items.empty()) continue;
-      prefetch_lines(next_read_in(tree, place.node, {}));
+      prefetch_lines(next_read_in(bvh, place.node, {}));
       for (; !place.items.empty(); ++steps_) {
         if (!visit(place.items.take())) return false;
       }

@@ -13,32 +13,33 @@ __device__ void cast_patch(const Batch& batch, WarpBeam::Room& room) {
   static_assert(!has_hints<typename Batch::SceneView>, "a hinted ray may start in an instance");
   typename Batch::State state;
   typename Batch::Memory memory;
-  auto& walk = state.walk;
-  auto& tally = state.tally;
+  auto& traversal = state.traversal;
+  auto& collector = state.collector;
   batch.start(thread_index(), state, memory);
-  bool wants_hits = !walk.done();
+  bool wants_hits = !traversal.done();
   const auto limit = [&] {
-    return wants_hits ? std::fabs(tally.t_max() * walk.ray().t_scale) : -1;
+    return wants_hits ? std::fabs(collector.t_max() * traversal.ray().t_scale) : -1;
   };
 
-  WarpBeam beam(batch.scene.nodes, top_slack(batch.scene), room);
-  if (beam.start(walk.ray(), wants_hits)) walk.go_to(no_node, {}, memory);
+  WarpBeam beam(batch.scene.nodes, top_level_slack(batch.scene), room);
+  if (beam.start(traversal.ray(), wants_hits)) traversal.go_to(no_node, {}, memory);
   do {
-    std::uint32_t waiting = beam.done() ? 0 : beam.advance(walk.ray(), limit());
+    std::uint32_t waiting = beam.done() ? 0 : beam.advance(traversal.ray(), limit());
     // The lanes must leave this loop together: after one that they leave singly, CUDA 13.0 can
     // compile the beam's `__syncwarp` to nothing.
     while (true) {
-      if (walk.done() && waiting != 0) {
+      if (traversal.done() && waiting != 0) {
         const int next = lowest_bit(waiting);
         const bool is_in_reach = beam.time_of(next) <= limit();
         waiting = is_in_reach ? waiting & (waiting - 1) : 0;
         const Handover& handover = beam.handover(next);
-        if (is_in_reach) walk.go_to(handover.node(), handover.items(), memory);
+        if (is_in_reach) traversal.go_to(handover.node(), handover.items(), memory);
       }
-      if (__all_sync(whole_warp, walk.done())) break;
-      if (!walk.done() && !walk.at_item()) walk.visit_node(batch.scene, tally.t_max(), memory);
-      const auto add = [&](const Hit& hit) { return tally.add(hit); };
-      if (walk.at_item() && walk.visit_item(batch.scene, tally.t_max(), memory, add))
+      if (__all_sync(whole_warp, traversal.done())) break;
+      if (!traversal.done() && !traversal.at_item())
+        traversal.visit_node(batch.scene, collector.t_max(), memory);
+      const auto add = [&](const Hit& hit) { return collector.add(hit); };
+      if (traversal.at_item() && traversal.visit_item(batch.scene, collector.t_max(), memory, add))
         wants_hits = false;
     }
   } while (!beam.done());

@@ -30,7 +30,7 @@ TRILUME_INLINE int nudged_sign(double area, Vec3f p, Vec3f q) {
 // These two project a triangle, and return whether the ray surely misses it. Rounding can turn a
 // sign into zero but cannot flip it, so float32 settles nearly every miss.
 
-TRILUME_INLINE bool misses_one_by_one(const PreparedRay& ray, const TreeTriangle& triangle,
+TRILUME_INLINE bool misses_one_by_one(const PreparedRay& ray, const BvhTriangle& triangle,
                                       Corners<float>& seen) {
   seen = {ray.project(triangle.corners.a), ray.project(triangle.corners.b),
           ray.project(triangle.corners.c)};
@@ -41,7 +41,7 @@ TRILUME_INLINE bool misses_one_by_one(const PreparedRay& ray, const TreeTriangle
 }
 
 #if TRILUME_HAS_AVX2_PATH
-TRILUME_AVX2 inline bool misses_at_once(const PreparedRay& ray, const TreeCorner* corners,
+TRILUME_AVX2 inline bool misses_at_once(const PreparedRay& ray, const BvhCorner* corners,
                                         Corners<float>& seen) {
   alignas(16) static constexpr std::int32_t turns[3][4] = {
       {1, 2, 0, 0}, {0, 2, 1, 1}, {0, 1, 2, 2}};
@@ -92,22 +92,22 @@ TRILUME_INLINE bool cross_projected(const PreparedRay& ray, const Corners<float>
 }
 
 /// The same for an item of a tree, which may be only a piece. It also sets the hit's `triangle`.
-TRILUME_INLINE bool cross_item(const PreparedRay& ray, const TreeTriangle& triangle,
+TRILUME_INLINE bool cross_item(const PreparedRay& ray, const BvhTriangle& triangle,
                                const Corners<float>& seen, Hit& hit) {
   hit.triangle = triangle.index;
   return cross_projected(ray, seen, hit) && triangle.piece.holds(hit.uv);
 }
 
 /// The whole test of the item whose corners start at `corners`.
-TRILUME_INLINE bool cross_triangle(const PreparedRay& ray, const TreeCorner* corners, Hit& hit) {
+TRILUME_INLINE bool cross_triangle(const PreparedRay& ray, const BvhCorner* corners, Hit& hit) {
   Corners<float> seen;
 #if TRILUME_HAS_AVX2_PATH
   if (cpu_has_avx2()) {
     return !detail::misses_at_once(ray, corners, seen) &&
-           cross_item(ray, TreeTriangle::at(corners), seen, hit);
+           cross_item(ray, BvhTriangle::at(corners), seen, hit);
   }
 #endif
-  const TreeTriangle triangle = TreeTriangle::at(corners);
+  const BvhTriangle triangle = BvhTriangle::at(corners);
   return !detail::misses_one_by_one(ray, triangle, seen) && cross_item(ray, triangle, seen, hit);
 }
 

@@ -41,7 +41,7 @@ struct RayArrays {
 
 /// An array that is not wanted is empty.
 struct HitArrays {
-  using Tally = ClosestTally;
+  using HitCollector = ClosestHitCollector;
   Span<float> t;
   Span<std::int32_t> triangle;
   Span<std::int32_t> instance;
@@ -57,14 +57,14 @@ struct HitArrays {
 };
 
 struct HitFlags {
-  using Tally = AnyTally;
+  using HitCollector = AnyHitCollector;
   Span<std::uint8_t> flags;
 
   TRILUME_INLINE void store(Index i, bool hit) const { flags[i] = hit ? 1 : 0; }
 };
 
 struct CrossingCounts {
-  using Tally = CrossingTally;
+  using HitCollector = CrossingCollector;
   Span<std::int32_t> counts;
 
   TRILUME_INLINE void store(Index i, std::uint32_t count) const {

@@ -8,7 +8,7 @@
 
 #include <cfloat>
 
-#include "spatial/ray/ray_walk.h"
+#include "spatial/ray/ray_traversal.h"
 
 namespace trilume {
 
@@ -17,10 +17,10 @@ namespace trilume {
 template <class SceneView, class Visit>
 TRILUME_INLINE bool visit_hits(const SceneView& scene, const Ray& ray, const float& t_max,
                                const Visit& visit) {
-  typename RayWalk<SceneView>::Memory memory;
-  RayWalk<SceneView> walk;
-  walk.start(scene, ray, memory);
-  return walk.run(scene, t_max, memory, visit);
+  typename RayTraversal<SceneView>::Memory memory;
+  RayTraversal<SceneView> traversal;
+  traversal.start(scene, ray, memory);
+  return traversal.run(scene, t_max, memory, visit);
 }
 
 /// The same, but an edge or a vertex that triangles share counts once; see `Hit::crossing`.
@@ -34,10 +34,10 @@ TRILUME_INLINE bool visit_crossings(const SceneView& scene, const Ray& ray, cons
 // A tally gathers the hits of one ray. It is made from the ray's `t_max`, and `add` returns true
 // when no more are needed.
 
-struct ClosestTally {
+struct ClosestHitCollector {
   Hit best;
 
-  TRILUME_INLINE static ClosestTally up_to(float t_max) { return {{.t = t_max}}; }
+  TRILUME_INLINE static ClosestHitCollector up_to(float t_max) { return {{.t = t_max}}; }
   TRILUME_INLINE const float& t_max() const { return best.t; }
   TRILUME_INLINE bool add(const Hit& hit) {
     if (comes_before(hit, best)) best = {hit.t, hit.triangle, hit.instance, hit.uv};
@@ -46,21 +46,21 @@ struct ClosestTally {
   TRILUME_INLINE Hit result() const { return best.found() ? best : Hit{}; }
 };
 
-struct AnyTally {
+struct AnyHitCollector {
   float limit;
   bool found = false;
 
-  TRILUME_INLINE static AnyTally up_to(float t_max) { return {t_max}; }
+  TRILUME_INLINE static AnyHitCollector up_to(float t_max) { return {t_max}; }
   TRILUME_INLINE const float& t_max() const { return limit; }
   TRILUME_INLINE bool add(const Hit& /*hit*/) { return found = true; }
   TRILUME_INLINE bool result() const { return found; }
 };
 
-struct CrossingTally {
+struct CrossingCollector {
   float limit;
   std::uint32_t count = 0;
 
-  TRILUME_INLINE static CrossingTally up_to(float t_max) { return {t_max}; }
+  TRILUME_INLINE static CrossingCollector up_to(float t_max) { return {t_max}; }
   TRILUME_INLINE const float& t_max() const { return limit; }
   TRILUME_INLINE bool add(const Hit& hit) {
     count += hit.crossing != 0 ? 1 : 0;
@@ -70,27 +70,27 @@ struct CrossingTally {
 };
 
 /// A hit's t is finite.
-template <class Tally>
-TRILUME_INLINE Tally tally_for(const Ray& ray) {
-  return Tally::up_to(minimum(ray.t_max, FLT_MAX));
+template <class HitCollector>
+TRILUME_INLINE HitCollector collector_for(const Ray& ray) {
+  return HitCollector::up_to(minimum(ray.t_max, FLT_MAX));
 }
 
-template <class Tally, class SceneView>
-TRILUME_INLINE auto tally_hits(const SceneView& scene, const Ray& ray) {
-  auto tally = tally_for<Tally>(ray);
-  visit_hits(scene, ray, tally.t_max(), [&](const Hit& hit) { return tally.add(hit); });
-  return tally.result();
+template <class HitCollector, class SceneView>
+TRILUME_INLINE auto collect_hits(const SceneView& scene, const Ray& ray) {
+  auto collector = collector_for<HitCollector>(ray);
+  visit_hits(scene, ray, collector.t_max(), [&](const Hit& hit) { return collector.add(hit); });
+  return collector.result();
 }
 
 /// At equal t, the lowest instance and then the lowest triangle wins. `crossing` is not set.
 template <class SceneView>
 TRILUME_INLINE Hit closest_hit(const SceneView& scene, const Ray& ray) {
-  return tally_hits<ClosestTally>(scene, ray);
+  return collect_hits<ClosestHitCollector>(scene, ray);
 }
 
 template <class SceneView>
 TRILUME_INLINE bool any_hit(const SceneView& scene, const Ray& ray) {
-  return tally_hits<AnyTally>(scene, ray);
+  return collect_hits<AnyHitCollector>(scene, ray);
 }
 
 }  // namespace trilume

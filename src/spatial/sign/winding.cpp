@@ -9,10 +9,10 @@ namespace {
 
 /// Waits for the result, because another context may use it next.
 template <class SceneView>
-Buffer<Moment> sum_moments(Context& context, const Tree& tree, const SceneView& view,
+Buffer<Moment> sum_moments(Context& context, const Bvh& bvh, const SceneView& view,
                            const Moment* const* meshes) {
-  Buffer<Moment> moments(context, tree.nodes.size());
-  for_each_level_upward(tree, [&](Index first, Index count) {
+  Buffer<Moment> moments(context, bvh.nodes.size());
+  for_each_level_upward(bvh, [&](Index first, Index count) {
     for_each(context, count, SumMoments<SceneView>{view, meshes, first, moments});
   });
   context.synchronize();
@@ -26,19 +26,19 @@ MomentsView prepare_moments(Context& context, const Scene& scene) {
   const std::scoped_lock lock(state.lock);
   SceneMoments& moments = state.moments;
   std::vector<const Moment*> starts;
-  for (const MeshTree& tree : state.trees) {
+  for (const MeshBvh& bvh : state.bvhs) {
     Buffer<Moment>& own = moments.meshes[starts.size()];
-    if (own.empty()) own = sum_moments(context, tree, tree.view(), nullptr);
+    if (own.empty()) own = sum_moments(context, bvh, bvh.view(), nullptr);
     starts.push_back(own.data());
   }
   MomentsView result{};
   with_scene_view(scene, [&]<class SceneView>(const SceneView& view) {
     if constexpr (has_instances<SceneView>) {
-      if (moments.upper.empty()) {
+      if (moments.top_level.empty()) {
         moments.mesh_starts = to_device(context, starts);
-        moments.upper = sum_moments(context, state.upper, view, moments.mesh_starts.data());
+        moments.top_level = sum_moments(context, state.top_level, view, moments.mesh_starts.data());
       }
-      result = {moments.upper.data(), moments.mesh_starts.data()};
+      result = {moments.top_level.data(), moments.mesh_starts.data()};
     } else {
       result.top = starts[state.instances[0].mesh];
     }

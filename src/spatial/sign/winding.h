@@ -30,7 +30,7 @@ struct SceneMoments {
   /// One for each node of each mesh's tree.
   std::vector<Buffer<Moment>> meshes;
   /// The same for the upper tree, and where to find each mesh's.
-  Buffer<Moment> upper;
+  Buffer<Moment> top_level;
   Buffer<const Moment*> mesh_starts;
 };
 
@@ -95,7 +95,7 @@ TRILUME_INLINE float solid_angle(const Corners<float>& triangle, Vec3f point, co
 }
 
 template <class Shape>
-TRILUME_INLINE float solid_angle(const TreeTriangle& triangle, Vec3f point, const Shape& shape) {
+TRILUME_INLINE float solid_angle(const BvhTriangle& triangle, Vec3f point, const Shape& shape) {
   float sum = 0;
   triangle.piece.cover(triangle.corners,
                        [&](const Corners<float>& part) { sum += solid_angle(part, point, shape); });
@@ -132,7 +132,7 @@ TRILUME_INLINE float sum_solid_angles(const WideNode* nodes, const Moment* momen
     std::uint32_t next;
     std::uint32_t end;
   };
-  Range stack[max_tree_depth + 1];
+  Range stack[max_bvh_depth + 1];
   int depth = 0;
   Range range{0, 1};
   float far = 0;
@@ -180,10 +180,10 @@ TRILUME_INLINE float winding_number(const InstancesView& scene, const MomentsVie
     const float volume = dot(shape.x, cross(shape.y, shape.z));
     const Vec3f local = placement.point_to_mesh(point);
     if (!is_within_reach(local)) return 0.0f;
-    return detail::sum_solid_angles(placement.tree.nodes, moments.meshes[placement.mesh], local,
+    return detail::sum_solid_angles(placement.bvh.nodes, moments.meshes[placement.mesh], local,
                                     far_radii, shape, std::fabs(volume), [&](std::uint32_t k) {
                                       const float angle = detail::solid_angle(
-                                          placement.tree.triangle(k), local, shape);
+                                          placement.bvh.triangle(k), local, shape);
                                       return volume < 0 ? -angle : angle;
                                     });
   };

@@ -31,9 +31,9 @@ struct MomentSum {
   }
 };
 
-TRILUME_INLINE MomentSum moment_of_item(const MeshView& tree, const Moment* const* /*meshes*/,
+TRILUME_INLINE MomentSum moment_of_item(const MeshView& bvh, const Moment* const* /*meshes*/,
                                         std::uint32_t item) {
-  const TreeTriangle triangle = tree.triangle(item);
+  const BvhTriangle triangle = bvh.triangle(item);
   MomentSum sum{cast<double>(triangle.corners.a), {}, {}};
   triangle.piece.cover(triangle.corners, [&](const Corners<float>& part) {
     const Corners<double> p = part.widened();
@@ -62,13 +62,13 @@ template <class SceneView>
 struct SumMoments {
   static constexpr int block_size = 64;
   static constexpr Index grain = 256;
-  SceneView tree;
+  SceneView bvh;
   const Moment* const* meshes;
   Index first;
   Span<Moment> moments;
 
   TRILUME_HD void operator()(Index i) const {
-    const WideNode node = tree.nodes[first + i];
+    const WideNode node = bvh.nodes[first + i];
     Box3f box{{}, {}};
     TRILUME_UNROLL
     for (int slot = 0; slot < WideNode::slots; ++slot) {
@@ -85,7 +85,7 @@ struct SumMoments {
     for (int k = 0; k < count_bits(node.child_slots()); ++k)
       sum.add(MomentSum::of(moments[node.first_child + k]));
     for (PendingItems items = PendingItems::of(node, node.contents); !items.empty();)
-      sum.add(moment_of_item(tree, meshes, items.take()));
+      sum.add(moment_of_item(bvh, meshes, items.take()));
     const double per_radius = 1.0 / radius;
     const auto narrowed = [&](Vec3d part) { return cast<float>(part * (per_radius * per_radius)); };
     moments[first + i] = {

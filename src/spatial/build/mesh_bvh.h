@@ -4,15 +4,15 @@
 
 #include "trilume/mesh/mesh.h"
 
-#include "spatial/build/tree.h"
+#include "spatial/build/bvh.h"
 #include "spatial/scene_view.h"
 
 namespace trilume {
 
 /// The lower level of a scene. Its `items` are empty, because `corners` says which triangle each
 /// is.
-struct MeshTree : Tree {
-  Buffer<TreeCorner> corners;
+struct MeshBvh : Bvh {
+  Buffer<BvhCorner> corners;
   /// Of the mesh. The tree has more items when some are cut into pieces.
   Index triangles = 0;
 
@@ -20,7 +20,7 @@ struct MeshTree : Tree {
 };
 
 /// Both throw ArgumentError, starting with `name`, for an invalid mesh, and then change nothing.
-MeshTree build_mesh_tree(Context& context, const Mesh& mesh, std::string_view name);
-void refit_mesh_tree(Context& context, const Mesh& mesh, std::string_view name, MeshTree& tree);
+MeshBvh build_mesh_bvh(Context& context, const Mesh& mesh, std::string_view name);
+void refit_mesh_bvh(Context& context, const Mesh& mesh, std::string_view name, MeshBvh& bvh);
 
 }  // namespace trilume

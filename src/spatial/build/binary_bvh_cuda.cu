@@ -4,7 +4,7 @@
 
 #include "core/cuda/check.cuh"
 #include "core/parallel/primitives.h"
-#include "spatial/build/binary_tree.h"
+#include "spatial/build/binary_bvh.h"
 
 namespace trilume {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "core/cpu/features.h"
 #include "core/cpu/threads.h"
-#include "spatial/build/binary_tree.h"
+#include "spatial/build/binary_bvh.h"
 
 namespace trilume {
 namespace {

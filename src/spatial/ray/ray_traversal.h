@@ -55,14 +55,14 @@ struct alignas(8) Siblings {
 };
 
 /// A place in a depth-first walk of one tree. The items come before the node.
-struct TreeWalk {
+struct TraversalCursor {
   std::uint32_t node;
   PendingItems items;
   /// Of the stack.
   int depth;
 
   /// The end mark, and an entry for each level.
-  static constexpr int stack_size = max_tree_depth + 1;
+  static constexpr int stack_size = max_bvh_depth + 1;
 
   /// At the root, on top of what the stack holds up to `depth`.
   TRILUME_INLINE void begin(Siblings* stack) {
@@ -104,29 +104,29 @@ struct TreeWalk {
 
 /// See "spatial/search.h" for the steps.
 template <class SceneView>
-class RayWalk {
+class RayTraversal {
  public:
   struct Memory {
-    Siblings stack[TreeWalk::stack_size * (has_instances<SceneView> ? 2 : 1)];
+    Siblings stack[TraversalCursor::stack_size * (has_instances<SceneView> ? 2 : 1)];
     // What waits while the ray is in an instance.
     Ray outer_ray;
     PreparedRay outer;
-    TreeWalk upper;
+    TraversalCursor top_level;
   };
 
   TRILUME_INLINE void start(const SceneView& scene, const Ray& ray, Memory& memory) {
     t_min_ = ray.t_min;
-    walk_.depth = 0;
-    walk_.begin(memory.stack);
+    cursor_.depth = 0;
+    cursor_.begin(memory.stack);
     if (can_hit(ray.origin, ray.direction) && ray.t_min <= ray.t_max) {
       ray_ = PreparedRay(ray.origin, ray.direction);
     } else {
-      walk_.end();
+      cursor_.end();
     }
     if constexpr (has_instances<SceneView>) {
       memory.outer_ray = ray;
       memory.outer = ray_;
-      tree_.nodes = scene.nodes;
+      bvh_.nodes = scene.nodes;
       instance_ = -1;
       if constexpr (has_hints<SceneView>) start_at_home(scene, memory);
     } else {
@@ -152,20 +152,20 @@ class RayWalk {
   /// The ray must not be in an instance.
   TRILUME_INLINE void go_to(std::uint32_t node, const PendingItems& items, Memory& memory) {
     memory.stack[0] = Siblings::end_mark();
-    walk_ = {node, items, 1};
+    cursor_ = {node, items, 1};
   }
 
   TRILUME_INLINE const PreparedRay& ray() const { return ray_; }
-  TRILUME_INLINE bool done() const { return walk_.done(); }
-  TRILUME_INLINE bool at_item() const { return !walk_.items.empty(); }
+  TRILUME_INLINE bool done() const { return cursor_.done(); }
+  TRILUME_INLINE bool at_item() const { return !cursor_.items.empty(); }
 
   /// In both steps, `mixed` says that the schedule takes those of unlike rays in between.
   template <bool mixed = false>
   TRILUME_INLINE void visit_node(const SceneView& scene, float t_max, Memory& memory) {
-    HeldNode node = hold_node<mixed>(tree(scene).nodes + walk_.node);
-    const float slack = instance_ < 0 ? top_slack(scene) : box_slack;
-    walk_.advance<mixed && !compiled_for_gpu>(node, cross_slots(node, ray_, t_max, slack),
-                                              ray_.octant, memory.stack);
+    HeldNode node = hold_node<mixed>(bvh(scene).nodes + cursor_.node);
+    const float slack = instance_ < 0 ? top_level_slack(scene) : box_slack;
+    cursor_.advance<mixed && !compiled_for_gpu>(node, cross_slots(node, ray_, t_max, slack),
+                                                ray_.octant, memory.stack);
     leave_finished_instance(scene, t_max, memory);
   }
 
@@ -174,7 +174,7 @@ class RayWalk {
   template <bool mixed = false, class Visit>
   TRILUME_INLINE bool visit_item(const SceneView& scene, const float& t_max, Memory& memory,
                                  const Visit& visit) {
-    const std::uint32_t item = walk_.items.take();
+    const std::uint32_t item = cursor_.items.take();
     Hit hit{.instance = 0};
     if constexpr (has_instances<SceneView>) {
       if (instance_ < 0) {
@@ -185,10 +185,10 @@ class RayWalk {
       }
       hit.instance = instance_;
     }
-    TreeCorner room[3];
-    if (cross_triangle(ray_, hold_corners<mixed>(tree(scene).corners_at(item), room), hit) &&
+    BvhCorner room[3];
+    if (cross_triangle(ray_, hold_corners<mixed>(bvh(scene).corners_at(item), room), hit) &&
         hit.t >= t_min_ && hit.t <= t_max && hit.triangle != skip_ && visit(hit)) {
-      walk_.end();
+      cursor_.end();
       return true;
     }
     leave_finished_instance(scene, t_max, memory);
@@ -198,15 +198,15 @@ class RayWalk {
   /// Where the next step reads.
   TRILUME_INLINE std::uintptr_t next_read(const SceneView& scene) const {
     if constexpr (has_instances<SceneView>) {
-      if (instance_ < 0) return next_read_in(tree_, walk_.node, {});
+      if (instance_ < 0) return next_read_in(bvh_, cursor_.node, {});
     }
-    return next_read_in(tree(scene), walk_.node, walk_.items);
+    return next_read_in(bvh(scene), cursor_.node, cursor_.items);
   }
 
  private:
-  TRILUME_INLINE MeshView tree(const SceneView& scene) const {
+  TRILUME_INLINE MeshView bvh(const SceneView& scene) const {
     if constexpr (has_instances<SceneView>) {
-      return tree_;
+      return bvh_;
     } else {
       return scene;
     }
@@ -220,24 +220,24 @@ class RayWalk {
     const Vec3f direction = placement.to_mesh.vector(outer.direction);
     if (!can_hit(origin, direction)) return;
     ray_ = PreparedRay(origin, direction);
-    tree_ = placement.tree;
+    bvh_ = placement.bvh;
     instance_ = static_cast<std::int32_t>(instance);
     skip_ = outer.skip_instance == instance_ ? outer.skip_triangle : -1;
-    memory.upper = walk_;
-    walk_.begin(memory.stack);
+    memory.top_level = cursor_;
+    cursor_.begin(memory.stack);
   }
 
   TRILUME_INLINE void leave_finished_instance(const SceneView& scene, float t_max, Memory& memory) {
     if constexpr (has_instances<SceneView>) {
-      if (!walk_.done()) return;
+      if (!cursor_.done()) return;
       if (instance_ >= 0) {
-        walk_ = memory.upper;
+        cursor_ = memory.top_level;
         ray_ = memory.outer;
-        tree_.nodes = scene.nodes;
+        bvh_.nodes = scene.nodes;
         if constexpr (has_hints<SceneView>) {
           if (instance_ == memory.outer_ray.home &&
-              scene.balls[instance_].holds(end_at(t_max, memory))) {
-            walk_.end();
+              scene.spheres[instance_].holds(end_at(t_max, memory))) {
+            cursor_.end();
             put_off_ = scene.enclosure;
           }
         }
@@ -256,8 +256,8 @@ class RayWalk {
   TRILUME_INLINE void start_at_home(const SceneView& scene, Memory& memory) {
     put_off_ = no_node;
     std::int32_t& home = memory.outer_ray.home;
-    if (home < 0 || walk_.done()) return;
-    if (scene.is_alone[home] != 0 && scene.balls[home].holds(ray_.origin)) {
+    if (home < 0 || cursor_.done()) return;
+    if (scene.is_alone[home] != 0 && scene.spheres[home].holds(ray_.origin)) {
       enter_instance(scene, home, memory);
     } else {
       home = -1;
@@ -269,32 +269,32 @@ class RayWalk {
                              const Memory& memory) {
     if constexpr (has_hints<SceneView>) {
       if (item == scene.enclosure) {
-        put_off_ = walk_.done() ? no_node : item;
-        return walk_.done();
+        put_off_ = cursor_.done() ? no_node : item;
+        return cursor_.done();
       }
       const Ray& outer = memory.outer_ray;
       const std::uint32_t instance = scene.instances[item];
       return static_cast<std::int32_t>(instance) != outer.home &&
-             scene.balls[instance].may_be_met(ray_.origin, outer.direction, t_max);
+             scene.spheres[instance].may_be_hit(ray_.origin, outer.direction, t_max);
     }
     return true;
   }
 
   TRILUME_INLINE void take_up_enclosure(const SceneView& scene, float t_max, const Memory& memory) {
     if constexpr (has_hints<SceneView>) {
-      if (!walk_.done() || put_off_ == no_node) return;
+      if (!cursor_.done() || put_off_ == no_node) return;
       if (!scene.hollow.holds(ray_.origin) || !scene.hollow.holds(end_at(t_max, memory)))
-        walk_.items = {1, 1, put_off_};
+        cursor_.items = {1, 1, put_off_};
     }
   }
 
   PreparedRay ray_{};
-  TreeWalk walk_{.node = no_node};
+  TraversalCursor cursor_{.node = no_node};
   float t_min_ = 0;
   std::int32_t skip_ = -1;
   /// With instances: the one that the ray is in, or -1 in the upper tree.
   std::int32_t instance_ = -1;
-  MeshView tree_{};
+  MeshView bvh_{};
   /// With hints: the enclosure's item, while it waits.
   std::uint32_t put_off_ = no_node;
 };

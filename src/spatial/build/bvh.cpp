@@ -1,4 +1,4 @@
-#include "spatial/build/tree.h"
+#include "spatial/build/bvh.h"
 
 #include <array>
 #include <numeric>
@@ -8,20 +8,20 @@
 #include "core/parallel/parallel.h"
 #include "core/parallel/primitives.h"
 #include "core/require.h"
-#include "spatial/build/binary_tree_kernels.h"
+#include "spatial/build/binary_bvh_kernels.h"
 #include "spatial/build/collapse_kernels.h"
 
 namespace trilume {
 namespace {
 
-struct BinaryTree {
+struct BinaryBvh {
   Buffer<BinaryNode> nodes;
   std::uint32_t root = 0;
 
   Index leaves() const { return nodes.size() / 2; }
 };
 
-BinaryTree build_binary_tree(Context& context, Buffer<Box3f> boxes, const Box3f& centers) {
+BinaryBvh build_binary_bvh(Context& context, Buffer<Box3f> boxes, const Box3f& centers) {
   const Index count = boxes.size();
   Buffer<std::uint64_t> codes(context, count);
   Buffer<std::uint32_t> items(context, count);
@@ -34,23 +34,23 @@ BinaryTree build_binary_tree(Context& context, Buffer<Box3f> boxes, const Box3f&
   sort_by(short_bits);
   if (reduce(context, count, CountCrowded{codes}) > 0) sort_by(MortonGrid::bits);
 
-  BinaryTree tree{Buffer<BinaryNode>(context, 2 * count)};
-  for_each(context, count, MakeLeaves{boxes, items, tree.nodes});
+  BinaryBvh bvh{Buffer<BinaryNode>(context, 2 * count)};
+  for_each(context, count, MakeLeaves{boxes, items, bvh.nodes});
   boxes = {};
   items = {};
   if (count > 1) {
-    tree.root = dispatch(context, [&](auto on) { return merge_clusters(on, codes, tree.nodes); });
+    bvh.root = dispatch(context, [&](auto on) { return merge_clusters(on, codes, bvh.nodes); });
   }
-  return tree;
+  return bvh;
 }
 
-void balance(Context& context, BinaryTree& tree) {
-  const Index leaves = tree.leaves();
+void balance(Context& context, BinaryBvh& bvh) {
+  const Index leaves = bvh.leaves();
   Index width = 1;
   for (; width < leaves; width *= 2) {
-    for_each(context, divide_up(leaves, 2 * width), JoinRuns{tree.nodes, leaves, width});
+    for_each(context, divide_up(leaves, 2 * width), JoinRuns{bvh.nodes, leaves, width});
   }
-  tree.root = JoinRuns::root_of(0, width, leaves);
+  bvh.root = JoinRuns::root_of(0, width, leaves);
 }
 
 void collapse_level(std::same_as<Cuda> auto on, Index most, const CollapseLevel& level) {
@@ -87,15 +87,15 @@ void collapse_level(Cpu on, Index /*most*/, const CollapseLevel& level) {
 }
 
 /// Returns false when the tree would be deeper than the limit.
-bool collapse(Context& context, const BinaryTree& binary, const TreeOptions& options, Tree& tree) {
+bool collapse(Context& context, const BinaryBvh& binary, const BvhOptions& options, Bvh& bvh) {
   // A node that is not full holds only items, and at least three of them, or two without pairs.
   const Index leaves = binary.leaves();
   const Index capacity = 1 + (options.pair_items ? leaves * 2 / 5 : leaves * 3 / 5);
   Buffer<WideNode> nodes(context, capacity);
   Buffer<std::uint32_t> sources(context, capacity);
-  Buffer<std::uint32_t> counts(context, CollapseLevel::first_level_size + max_tree_depth + 1);
+  Buffer<std::uint32_t> counts(context, CollapseLevel::first_level_size + max_bvh_depth + 1);
   for_each(context, counts.size(), StartCollapse{binary.root, sources, counts});
-  tree.items = Buffer<std::uint32_t>(context, leaves);
+  bvh.items = Buffer<std::uint32_t>(context, leaves);
 
   // Reading a level's size makes the host wait, so while levels must be small it supposes them
   // full.
@@ -110,7 +110,7 @@ bool collapse(Context& context, const BinaryTree& binary, const TreeOptions& opt
                              sources,
                              counts,
                              nodes,
-                             tree.items};
+                             bvh.items};
     dispatch(context, [&](auto on) { collapse_level(on, size, body); });
     size *= WideNode::slots;
     if (size <= std::min(most_supposed, capacity) && level + 1 < options.depth_limit) continue;
@@ -119,8 +119,8 @@ bool collapse(Context& context, const BinaryTree& binary, const TreeOptions& opt
     if (size > 0 && level + 1 == options.depth_limit) return false;
   }
   std::erase(sizes, 0);
-  std::partial_sum(sizes.begin(), sizes.end(), std::back_inserter(tree.level_ends));
-  tree.nodes = to_device(context, nodes.view().subview(0, tree.level_ends.back()));
+  std::partial_sum(sizes.begin(), sizes.end(), std::back_inserter(bvh.level_ends));
+  bvh.nodes = to_device(context, nodes.view().subview(0, bvh.level_ends.back()));
   return true;
 }
 
@@ -137,27 +137,27 @@ ItemBounds bound_items(Context& context, View<const Box3f> boxes) {
   return reduce(context, boxes.size(), BoundItems{{}, boxes});
 }
 
-Tree build_tree(Context& context, Buffer<Box3f> boxes, const TreeOptions& options) {
+Bvh build_bvh(Context& context, Buffer<Box3f> boxes, const BvhOptions& options) {
   const ItemBounds bounds = bound_items(context, boxes);
-  return build_tree(context, std::move(boxes), bounds, options);
+  return build_bvh(context, std::move(boxes), bounds, options);
 }
 
-Tree build_tree(Context& context, Buffer<Box3f> boxes, const ItemBounds& bounds,
-                const TreeOptions& options) {
-  Tree tree;
+Bvh build_bvh(Context& context, Buffer<Box3f> boxes, const ItemBounds& bounds,
+              const BvhOptions& options) {
+  Bvh bvh;
   if (boxes.empty()) {
     const std::array<WideNode, 1> empty_root{};
-    tree.nodes = to_device(context, empty_root);
-    tree.level_ends = {1};
-    return tree;
+    bvh.nodes = to_device(context, empty_root);
+    bvh.level_ends = {1};
+    return bvh;
   }
-  tree.bounds = bounds.boxes;
-  BinaryTree binary = build_binary_tree(context, std::move(boxes), bounds.centers);
-  if (!collapse(context, binary, options, tree)) {
+  bvh.bounds = bounds.boxes;
+  BinaryBvh binary = build_binary_bvh(context, std::move(boxes), bounds.centers);
+  if (!collapse(context, binary, options, bvh)) {
     balance(context, binary);
-    collapse(context, binary, {.pair_items = options.pair_items}, tree);
+    collapse(context, binary, {.pair_items = options.pair_items}, bvh);
   }
-  return tree;
+  return bvh;
 }
 
 }  // namespace trilume

@@ -1,4 +1,4 @@
-#include "spatial/neighbors/point_tree.h"
+#include "spatial/neighbors/point_bvh.h"
 
 #include <algorithm>
 #include <bit>
@@ -8,11 +8,11 @@
 #include "core/parallel/parallel.h"
 #include "core/parallel/primitives.h"
 #include "mesh/duplicates.h"
-#include "spatial/neighbors/point_tree_kernels.h"
+#include "spatial/neighbors/point_bvh_kernels.h"
 
 namespace trilume {
 
-PointTree::PointTree(Context& context, View<const Vec3f> points) : rows_(context, points.size()) {
+PointBvh::PointBvh(Context& context, View<const Vec3f> points) : rows_(context, points.size()) {
   if (points.empty()) return;
   const Box3f box = bounds(context, points);
   const float farthest = max_component(maximum(absolute(box.min), absolute(box.max)));
@@ -27,7 +27,7 @@ PointTree::PointTree(Context& context, View<const Vec3f> points) : rows_(context
 
   points_ = Buffer<Vec3f>(context, count_firsts(context, firsts));
   const auto leaves = static_cast<Index>(
-      std::bit_ceil(static_cast<std::uint64_t>(divide_up(size(), PointTreeView::leaf_size))));
+      std::bit_ceil(static_cast<std::uint64_t>(divide_up(size(), PointBvhView::leaf_size))));
   boxes_ = Buffer<Box3f>(context, 2 * leaves);
   for_each(context, leaves, FillPointLeaves{scale_, points, rows_, points_, boxes_});
   for (Index nodes = leaves / 2; nodes > 0; nodes /= 2)

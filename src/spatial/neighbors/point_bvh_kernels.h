@@ -2,7 +2,7 @@
 
 #include "core/parallel/kernel.h"
 #include "spatial/build/morton.h"
-#include "spatial/neighbors/point_tree.h"
+#include "spatial/neighbors/point_bvh.h"
 
 namespace trilume {
 
@@ -28,8 +28,8 @@ struct FillPointLeaves {
   Span<Box3f> boxes;
 
   TRILUME_HD void operator()(Index leaf) const {
-    const Index begin = leaf * PointTreeView::leaf_size;
-    const Index end = minimum(begin + PointTreeView::leaf_size, sorted_points.size());
+    const Index begin = leaf * PointBvhView::leaf_size;
+    const Index end = minimum(begin + PointBvhView::leaf_size, sorted_points.size());
     Box3f box;
     for (Index k = begin; k < end; ++k) {
       sorted_points[k] = points[rows[k]] * scale;

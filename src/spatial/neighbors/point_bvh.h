@@ -12,7 +12,7 @@
 
 namespace trilume {
 
-/// Places in `PointTreeView::points`, nearest first.
+/// Places in `PointBvhView::points`, nearest first.
 struct NearestPoints {
   static constexpr int most = 16;
   int count = 0;
@@ -37,7 +37,7 @@ struct NearestPoints {
 };
 
 /// A complete binary tree of boxes over runs of points in Morton order.
-struct PointTreeView {
+struct PointBvhView {
   static constexpr Index leaf_size = 16;
 
   /// No two were equal in the cloud. They are scaled, so that their squares are in range.
@@ -84,12 +84,12 @@ struct PointTreeView {
   }
 };
 
-class PointTree {
+class PointBvh {
  public:
   /// The points must be finite. Of equal ones, it holds the first.
-  PointTree(Context& context, View<const Vec3f> points);
+  PointBvh(Context& context, View<const Vec3f> points);
 
-  PointTreeView view() const { return {points_, boxes_}; }
+  PointBvhView view() const { return {points_, boxes_}; }
   Index size() const { return points_.size(); }
   /// The cloud's row at each place. Those of the repeated points follow.
   View<const std::uint32_t> rows() const { return rows_; }

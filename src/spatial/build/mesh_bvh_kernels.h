@@ -28,7 +28,7 @@ struct GatherCorners {
   Span<const std::uint32_t> items;
   /// What the items are; empty when they are the triangles.
   Span<const TrianglePiece> pieces;
-  Span<TreeCorner> gathered;
+  Span<BvhCorner> gathered;
 
   TRILUME_HD void operator()(Index i) const {
     const auto place = static_cast<std::uint32_t>(i);

@@ -12,7 +12,7 @@
 namespace trilume {
 
 /// A wide tree over any items that have boxes. Node 0 is the root, even with no items.
-struct Tree {
+struct Bvh {
   Buffer<WideNode> nodes;
   /// Which box each of the tree's items is.
   Buffer<std::uint32_t> items;
@@ -23,21 +23,21 @@ struct Tree {
 
 /// Calls `work(first, count)` with the nodes of each level, from the deepest to the root's.
 template <class Work>
-void for_each_level_upward(const Tree& tree, const Work& work) {
-  for (std::size_t level = tree.level_ends.size(); level-- > 0;) {
-    const Index first = level == 0 ? 0 : tree.level_ends[level - 1];
-    work(first, tree.level_ends[level] - first);
+void for_each_level_upward(const Bvh& bvh, const Work& work) {
+  for (std::size_t level = bvh.level_ends.size(); level-- > 0;) {
+    const Index first = level == 0 ? 0 : bvh.level_ends[level - 1];
+    work(first, bvh.level_ends[level] - first);
   }
 }
 
 /// Throws ArgumentError, starting with `name`, for a box beyond `max_scene_coordinate`.
 void require_traceable(const Box3f& box, std::string_view name);
 
-struct TreeOptions {
+struct BvhOptions {
   /// Whether a slot may hold two items, which suits items that are cheap to test.
   bool pair_items = true;
   /// A tree that would be deeper is rebuilt balanced, which never needs more than 30 levels.
-  int depth_limit = max_tree_depth;
+  int depth_limit = max_bvh_depth;
 };
 
 struct ItemBounds {
@@ -50,8 +50,8 @@ struct ItemBounds {
 ItemBounds bound_items(Context& context, View<const Box3f> boxes);
 
 /// The boxes must be traceable.
-Tree build_tree(Context& context, Buffer<Box3f> boxes, const ItemBounds& bounds,
-                const TreeOptions& options = {});
-Tree build_tree(Context& context, Buffer<Box3f> boxes, const TreeOptions& options = {});
+Bvh build_bvh(Context& context, Buffer<Box3f> boxes, const ItemBounds& bounds,
+              const BvhOptions& options = {});
+Bvh build_bvh(Context& context, Buffer<Box3f> boxes, const BvhOptions& options = {});
 
 }  // namespace trilume

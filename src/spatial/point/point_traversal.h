@@ -15,16 +15,16 @@ struct PlacedTriangle {
   std::int32_t index;
 };
 
-TRILUME_INLINE PlacedTriangle placed_triangle(const MeshView& tree, std::int32_t /*instance*/,
+TRILUME_INLINE PlacedTriangle placed_triangle(const MeshView& bvh, std::int32_t /*instance*/,
                                               std::uint32_t item) {
-  const TreeTriangle triangle = tree.triangle(item);
+  const BvhTriangle triangle = bvh.triangle(item);
   return {triangle.corners.widened(), triangle.index};
 }
 
 TRILUME_INLINE PlacedTriangle placed_triangle(const InstancesView& scene, std::int32_t instance,
                                               std::uint32_t item) {
   const Placement& placement = scene.placements[instance];
-  const auto [p, index] = placed_triangle(placement.tree, 0, item);
+  const auto [p, index] = placed_triangle(placement.bvh, 0, item);
   const Affine<double> m = placement.to_scene.widened();
   return {{m.point(p.a), m.point(p.b), m.point(p.c)}, index};
 }
@@ -45,7 +45,7 @@ struct Closest {
 };
 
 template <class SceneView>
-class PointWalk {
+class PointTraversal {
  public:
   /// Some slots of a node, none of which is nearer than a distance.
   struct alignas(8) Entry {
@@ -69,7 +69,7 @@ class PointWalk {
   static constexpr int most_candidates = 16;
 
   struct Memory {
-    Entry stack[(max_tree_depth + 2) * (has_instances<SceneView> ? 2 : 1)];
+    Entry stack[(max_bvh_depth + 2) * (has_instances<SceneView> ? 2 : 1)];
     Candidate candidates[most_candidates];
     std::int32_t candidate_instances[has_instances<SceneView> ? most_candidates : 1];
     Vec3d point;
@@ -82,7 +82,7 @@ class PointWalk {
     float unit;
     // What waits while the search is in an instance.
     Probe outer;
-    PendingItems upper_items;
+    PendingItems top_level_items;
   };
 
   /// `point` is relative to the scene's origin, and within reach.
@@ -101,7 +101,7 @@ class PointWalk {
     begin_tree(memory);
     if constexpr (has_instances<SceneView>) {
       memory.outer = probe_;
-      tree_.nodes = scene.nodes;
+      bvh_.nodes = scene.nodes;
       instance_ = -1;
     }
   }
@@ -110,7 +110,7 @@ class PointWalk {
   TRILUME_INLINE bool at_item() const { return !items_.empty(); }
 
   TRILUME_INLINE void visit_node(const SceneView& scene, Memory& memory) {
-    HeldNode node = tree(scene).nodes[next_.node];
+    HeldNode node = bvh(scene).nodes[next_.node];
     SlotDistances distances = measure_slots(node, probe_);
     if constexpr (has_instances<SceneView>) {
       if (probe_.distortion > 1.01f && probe_.scale > 0)
@@ -134,7 +134,7 @@ class PointWalk {
       }
       instance = instance_;
     }
-    const DistanceBounds bounds = bound_distance(tree(scene).triangle(item).corners, probe_);
+    const DistanceBounds bounds = bound_distance(bvh(scene).triangle(item).corners, probe_);
     if (!(bounds.least > limit_)) {
       if (bounds.most < limit_) limit_ = bounds.most;
       if (limit_ < nearest_candidate_) candidates_ = 0;
@@ -152,9 +152,9 @@ class PointWalk {
 
   TRILUME_INLINE std::uintptr_t next_read(const SceneView& scene) const {
     if constexpr (has_instances<SceneView>) {
-      if (instance_ < 0) return next_read_in(tree_, next_.node, {});
+      if (instance_ < 0) return next_read_in(bvh_, next_.node, {});
     }
-    return next_read_in(tree(scene), next_.node, items_);
+    return next_read_in(bvh(scene), next_.node, items_);
   }
 
   /// Once the walk is done.
@@ -178,9 +178,9 @@ class PointWalk {
     return (bit_cast<std::uint64_t>(squared) + 0x800) >> 12;
   }
 
-  TRILUME_INLINE MeshView tree(const SceneView& scene) const {
+  TRILUME_INLINE MeshView bvh(const SceneView& scene) const {
     if constexpr (has_instances<SceneView>) {
-      return tree_;
+      return bvh_;
     } else {
       return scene;
     }
@@ -248,8 +248,8 @@ class PointWalk {
       if constexpr (has_instances<SceneView>) {
         if (next_.node == no_node && instance_ >= 0) {
           probe_ = memory.outer;
-          items_ = memory.upper_items;
-          tree_.nodes = scene.nodes;
+          items_ = memory.top_level_items;
+          bvh_.nodes = scene.nodes;
           instance_ = -1;
           next_ = Entry::spent();
           continue;
@@ -277,9 +277,9 @@ class PointWalk {
     probe_ = is_usable && scale >= FLT_MIN && scale <= 0x1p100f
                  ? Probe{point, scale, error, distortion * (1 + box_slack)}
                  : Probe{.distortion = INFINITY};
-    tree_ = placement.tree;
+    bvh_ = placement.bvh;
     instance_ = static_cast<std::int32_t>(instance);
-    memory.upper_items = items_;
+    memory.top_level_items = items_;
     memory.stack[depth_++] = next_;
     begin_tree(memory);
   }
@@ -295,21 +295,21 @@ class PointWalk {
   float nearest_candidate_ = 0;
   /// With instances: the one that the search is in, or -1 in the upper tree.
   std::int32_t instance_ = -1;
-  MeshView tree_{};
+  MeshView bvh_{};
 };
 
 /// For any module's kernel bodies. `point` is relative to the scene's origin, and within reach.
 template <class SceneView>
 TRILUME_INLINE Closest closest_point(const SceneView& scene, Vec3d point,
                                      double max_distance = INFINITY) {
-  typename PointWalk<SceneView>::Memory memory;
-  PointWalk<SceneView> walk;
-  walk.start(scene, point, max_distance, memory);
-  while (!walk.done()) {
-    walk.visit_node(scene, memory);
-    while (walk.at_item()) walk.visit_item(scene, memory);
+  typename PointTraversal<SceneView>::Memory memory;
+  PointTraversal<SceneView> traversal;
+  traversal.start(scene, point, max_distance, memory);
+  while (!traversal.done()) {
+    traversal.visit_node(scene, memory);
+    while (traversal.at_item()) traversal.visit_item(scene, memory);
   }
-  return walk.result(scene, memory);
+  return traversal.result(scene, memory);
 }
 
 }  // namespace trilume

@@ -11,14 +11,14 @@
 namespace trilume {
 
 /// Linear, with straight alpha.
-struct Tint {
+struct Rgba {
   Vec3f color;
   float opacity;
 };
 
 /// A material.
-struct Paint {
-  Tint tint;
+struct RenderMaterial {
+  Rgba rgba;
   TextureView texture;
   /// As in `Material`. Vertex colours that multiply are also interpolated as glTF says.
   bool multiply_colors;
@@ -27,27 +27,27 @@ struct Paint {
 };
 
 /// The triangles from `first_triangle` on.
-struct PaintRun {
+struct MaterialRun {
   std::int32_t first_triangle;
-  std::int32_t paint;
+  std::int32_t material;
 };
 
-struct MeshPaint {
+struct MeshMaterials {
   Span<const Vec3f> positions;
   Span<const Vec3i> triangles;
   Span<const Vec3f> colors;
   Span<const Vec2f> uvs;
   Span<const Vec3i> uv_triangles;
   /// The first starts at 0.
-  Span<const PaintRun> runs;
+  Span<const MaterialRun> runs;
 
-  TRILUME_INLINE std::int32_t paint_of(Index triangle) const {
+  TRILUME_INLINE std::int32_t material_of(Index triangle) const {
     Index low = 0;
     for (Index high = runs.size(); high - low > 1;) {
       const Index middle = (low + high) / 2;
       (runs[middle].first_triangle <= triangle ? low : high) = middle;
     }
-    return runs[low].paint;
+    return runs[low].material;
   }
 
   TRILUME_INLINE bool has_uvs(Index triangle) const {
@@ -68,48 +68,53 @@ struct MeshPaint {
 };
 
 /// How a ray's direction changes over the width and the height of the patch that it stands for.
-struct RaySpread {
+struct RayDifferentials {
   Vec3f across{};
   Vec3f down{};
 };
 
-struct PaintsView {
-  Span<const MeshPaint> meshes;
-  Span<const Paint> paints;
+struct MaterialsView {
+  Span<const MeshMaterials> meshes;
+  Span<const RenderMaterial> materials;
   /// Empty, or one for each instance, with a negative opacity where the mesh's paint shows.
-  Span<const Tint> instance_tints;
+  Span<const Rgba> instance_colors;
   Span<const Placement> placements;
   float opacity;
 
-  TRILUME_INLINE Tint at(const Ray& ray, const RaySpread& spread, const Hit& hit) const {
-    const bool is_tinted = !instance_tints.empty() && instance_tints[hit.instance].opacity >= 0;
-    const Tint tint = is_tinted ? instance_tints[hit.instance] : own_tint(ray, spread, hit);
-    return {tint.color, tint.opacity * opacity};
+  TRILUME_INLINE Rgba at(const Ray& ray, const RayDifferentials& differentials,
+                         const Hit& hit) const {
+    const bool is_overridden =
+        !instance_colors.empty() && instance_colors[hit.instance].opacity >= 0;
+    const Rgba rgba =
+        is_overridden ? instance_colors[hit.instance] : material_color(ray, differentials, hit);
+    return {rgba.color, rgba.opacity * opacity};
   }
 
-  TRILUME_INLINE Tint own_tint(const Ray& ray, const RaySpread& spread, const Hit& hit) const {
-    const MeshPaint& mesh = meshes[placements[hit.instance].mesh];
-    const Paint& paint = paints[mesh.paint_of(hit.triangle)];
-    const bool textured = !paint.texture.levels.empty() && mesh.has_uvs(hit.triangle);
-    Tint tint = paint.tint;
+  TRILUME_INLINE Rgba material_color(const Ray& ray, const RayDifferentials& differentials,
+                                     const Hit& hit) const {
+    const MeshMaterials& mesh = meshes[placements[hit.instance].mesh];
+    const RenderMaterial& material = materials[mesh.material_of(hit.triangle)];
+    const bool textured = !material.texture.levels.empty() && mesh.has_uvs(hit.triangle);
+    Rgba rgba = material.rgba;
     const auto apply = [&](Vec3f color) {
-      tint.color = paint.multiply_colors ? tint.color * color : color;
+      rgba.color = material.multiply_colors ? rgba.color * color : color;
     };
     if (textured) {
-      const Blend texel = look_up(paint.texture, mesh, ray, spread, hit);
+      const PremultipliedRgba texel = look_up(material.texture, mesh, ray, differentials, hit);
       apply(texel.straight_color());
-      tint.opacity *= minimum(texel.alpha, 1.0f);
+      rgba.opacity *= minimum(texel.alpha, 1.0f);
     }
-    if (!mesh.colors.empty() && (paint.multiply_colors || !textured))
-      apply(mesh.vertex_color(hit, paint.multiply_colors));
-    if (paint.alpha_cutoff >= 0) tint.opacity = tint.opacity >= paint.alpha_cutoff ? 1 : 0;
-    return tint;
+    if (!mesh.colors.empty() && (material.multiply_colors || !textured))
+      apply(mesh.vertex_color(hit, material.multiply_colors));
+    if (material.alpha_cutoff >= 0) rgba.opacity = rgba.opacity >= material.alpha_cutoff ? 1 : 0;
+    return rgba;
   }
 
   /// Carries the ray's spread onto the triangle's plane, and from there to the texture (Igehy
   /// 1999).
-  TRILUME_INLINE Blend look_up(const TextureView& texture, const MeshPaint& mesh, const Ray& ray,
-                               const RaySpread& spread, const Hit& hit) const {
+  TRILUME_INLINE PremultipliedRgba look_up(const TextureView& texture, const MeshMaterials& mesh,
+                                           const Ray& ray, const RayDifferentials& differentials,
+                                           const Hit& hit) const {
     const Vec3i corners = mesh.uv_triangles[hit.triangle];
     const Vec2f a = mesh.uvs[corners.x];
     const Vec2f b = mesh.uvs[corners.y];
@@ -134,8 +139,8 @@ struct PaintsView {
       return uv_step(dot(cross(shift, to_c), normal), dot(cross(to_b, shift), normal));
     };
     const Vec2f step = uv_step(hit.uv.x, hit.uv.y);
-    return texture.filtered({a.x + step.x, a.y + step.y}, carried(spread.across),
-                            carried(spread.down));
+    return texture.filtered({a.x + step.x, a.y + step.y}, carried(differentials.across),
+                            carried(differentials.down));
   }
 };
 

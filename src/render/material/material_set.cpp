@@ -1,4 +1,4 @@
-#include "render/material/paint_set.h"
+#include "render/material/material_set.h"
 
 #include <algorithm>
 #include <array>
@@ -19,7 +19,7 @@ constexpr std::array<Vec3f, 5> clays{{{0.87f, 0.60f, 0.44f},
                                       {0.69f, 0.56f, 0.78f}}};
 
 /// The meshes that some instance shows in their own colours.
-std::set<std::int32_t> painted_meshes(const Scene& scene, const RenderOptions& options) {
+std::set<std::int32_t> meshes_with_own_colors(const Scene& scene, const RenderOptions& options) {
   std::set<std::int32_t> meshes;
   for (std::size_t i = 0; i < scene.instances().size(); ++i) {
     if (options.instance_colors.empty() || !options.instance_colors[i])
@@ -31,7 +31,7 @@ std::set<std::int32_t> painted_meshes(const Scene& scene, const RenderOptions& o
 std::vector<const Material*> textured_materials(const Scene& scene, const RenderOptions& options) {
   std::vector<const Material*> materials;
   std::set<const Material*> seen;
-  for (const std::int32_t index : painted_meshes(scene, options)) {
+  for (const std::int32_t index : meshes_with_own_colors(scene, options)) {
     const Mesh& mesh = *scene.meshes()[index];
     for (const Part& part : mesh.parts) {
       if (part.material < 0 || mesh.uv_triangles.empty()) continue;
@@ -47,7 +47,7 @@ std::vector<const Material*> textured_materials(const Scene& scene, const Render
 /// Exporters disagree on which way opacity runs, and a blank picture would not say so.
 void warn_of_invisible_meshes(const Context& context, const Scene& scene,
                               const RenderOptions& options) {
-  for (const std::int32_t index : painted_meshes(scene, options)) {
+  for (const std::int32_t index : meshes_with_own_colors(scene, options)) {
     const Mesh& mesh = *scene.meshes()[index];
     const auto is_clear = [&](const Part& part) {
       return part.material >= 0 && mesh.materials[part.material].opacity == 0;
@@ -60,26 +60,26 @@ void warn_of_invisible_meshes(const Context& context, const Scene& scene,
 
 }  // namespace
 
-PaintSet::PaintSet(Context& context, const Scene& scene, const RenderOptions& options)
+MaterialSet::MaterialSet(Context& context, const Scene& scene, const RenderOptions& options)
     : textures_(context, textured_materials(scene, options), options.warn_of_missing_textures),
       opacity_(options.opacity),
       is_see_through_(options.opacity < 1),
       has_holes_(options.opacity == 0) {
   warn_of_invisible_meshes(context, scene, options);
-  std::vector<Paint> paints;
-  std::vector<MeshPaint> meshes;
+  std::vector<RenderMaterial> materials;
+  std::vector<MeshMaterials> meshes;
   for (const std::shared_ptr<const Mesh>& mesh : scene.meshes()) {
     const Vec3f clay = clays[meshes.size() % clays.size()];
-    // Places in `paints`, by material.
+    // Places in `materials`, by material.
     std::map<std::int32_t, std::int32_t> places;
-    std::vector<PaintRun> runs;
+    std::vector<MaterialRun> runs;
     const auto add_run = [&](const Part& part) {
-      const auto [place, is_new] = places.emplace(part.material, paints.size());
+      const auto [place, is_new] = places.emplace(part.material, materials.size());
       const Material none;
       if (is_new)
-        paints.push_back(
-            make_paint(part.material < 0 ? none : mesh->materials[part.material], clay));
-      if (runs.empty() || runs.back().paint != place->second)
+        materials.push_back(
+            convert_material(part.material < 0 ? none : mesh->materials[part.material], clay));
+      if (runs.empty() || runs.back().material != place->second)
         runs.push_back({static_cast<std::int32_t>(part.first_triangle), place->second});
     };
     add_run({});
@@ -87,19 +87,19 @@ PaintSet::PaintSet(Context& context, const Scene& scene, const RenderOptions& op
     meshes.push_back({mesh->positions, mesh->triangles, mesh->colors, mesh->uvs, mesh->uv_triangles,
                       runs_.emplace_back(to_device(context, runs))});
   }
-  paints_ = to_device(context, paints);
+  materials_ = to_device(context, materials);
   meshes_ = to_device(context, meshes);
 
-  std::vector<Tint> tints;
+  std::vector<Rgba> overrides;
   for (const std::optional<InstanceColor>& given : options.instance_colors) {
-    tints.push_back(given ? Tint{srgb_to_linear(given->color), given->opacity} : Tint{{}, -1});
+    overrides.push_back(given ? Rgba{srgb_to_linear(given->color), given->opacity} : Rgba{{}, -1});
     if (given && given->opacity < 1) is_see_through_ = true;
     if (given && given->opacity == 0) has_holes_ = true;
   }
-  instance_tints_ = to_device(context, tints);
+  instance_colors_ = to_device(context, overrides);
 }
 
-Paint PaintSet::make_paint(const Material& material, Vec3f clay) {
+RenderMaterial MaterialSet::convert_material(const Material& material, Vec3f clay) {
   const TextureSet::Texture texture = textures_.of(material);
   const Vec3f color = material.color;
   // Beside a texture, exporters write black or white, which is no colour to fall back on.
@@ -112,14 +112,14 @@ Paint PaintSet::make_paint(const Material& material, Vec3f clay) {
   const float cutoff =
       material.texture_alpha == TextureAlpha::cut_out ? ramp(material.alpha_cutoff) : -1;
   if (opacity == 0 || opacity < cutoff || texture.has_alpha) has_holes_ = true;
-  return {.tint = {srgb_to_linear(has_color && !is_blank ? color : clay), opacity},
+  return {.rgba = {srgb_to_linear(has_color && !is_blank ? color : clay), opacity},
           .texture = {texture.levels, material.texture_mapping},
           .multiply_colors = material.multiply_colors,
           .alpha_cutoff = cutoff};
 }
 
-PaintsView PaintSet::view(const Scene& scene) const {
-  return {meshes_, paints_, instance_tints_, scene.state().placements, opacity_};
+MaterialsView MaterialSet::view(const Scene& scene) const {
+  return {meshes_, materials_, instance_colors_, scene.state().placements, opacity_};
 }
 
 }  // namespace trilume

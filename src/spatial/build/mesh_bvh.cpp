@@ -1,4 +1,4 @@
-#include "spatial/build/mesh_tree.h"
+#include "spatial/build/mesh_bvh.h"
 
 #include <algorithm>
 #include <cfloat>
@@ -9,7 +9,7 @@
 #include "mesh/checks.h"
 #include "mesh/index_fields.h"
 #include "mesh/measure_kernels.h"
-#include "spatial/build/mesh_tree_kernels.h"
+#include "spatial/build/mesh_bvh_kernels.h"
 #include "spatial/build/refit_kernels.h"
 #include "spatial/build/split_kernels.h"
 
@@ -44,7 +44,7 @@ Buffer<TrianglePiece> cut_slivers(Context& context, const Mesh& mesh, const Item
 
 }  // namespace
 
-MeshTree build_mesh_tree(Context& context, const Mesh& mesh, std::string_view name) {
+MeshBvh build_mesh_bvh(Context& context, const Mesh& mesh, std::string_view name) {
   require_geometry(context, mesh, name);
   const Index count = mesh.triangles.size();
   Buffer<Box3f> boxes(context, count);
@@ -54,29 +54,29 @@ MeshTree build_mesh_tree(Context& context, const Mesh& mesh, std::string_view na
   const Buffer<TrianglePiece> pieces = cut_slivers(context, mesh, bounds, boxes);
   if (!pieces.empty()) bounds = bound_items(context, boxes);
   const Index items = boxes.size();
-  MeshTree tree{build_tree(context, std::move(boxes), bounds), {context, 3 * items}, count};
-  for_each(context, tree.corners.size(),
-           GatherCorners{mesh.positions, index_fields(mesh.triangles), tree.items, pieces,
-                         tree.corners});
-  tree.items = {};
-  return tree;
+  MeshBvh bvh{build_bvh(context, std::move(boxes), bounds), {context, 3 * items}, count};
+  for_each(
+      context, bvh.corners.size(),
+      GatherCorners{mesh.positions, index_fields(mesh.triangles), bvh.items, pieces, bvh.corners});
+  bvh.items = {};
+  return bvh;
 }
 
-void refit_mesh_tree(Context& context, const Mesh& mesh, std::string_view name, MeshTree& tree) {
+void refit_mesh_bvh(Context& context, const Mesh& mesh, std::string_view name, MeshBvh& bvh) {
   require_geometry(context, mesh, name);
   const Index count = mesh.triangles.size();
-  require(count == tree.triangles, "{}: there are {} triangles, but the scene was built with {}",
-          name, count, tree.triangles);
+  require(count == bvh.triangles, "{}: there are {} triangles, but the scene was built with {}",
+          name, count, bvh.triangles);
   if (count == 0) return;
   const Box3f bounds = reduce(context, count, BoundCorners{mesh.positions, mesh.triangles});
   require_traceable(bounds, name);
-  Buffer<Box3f> boxes(context, tree.nodes.size());
+  Buffer<Box3f> boxes(context, bvh.nodes.size());
 
-  tree.bounds = bounds;
-  for_each(context, tree.corners.size(),
-           MoveCorners{mesh.positions, index_fields(mesh.triangles), tree.corners});
-  for_each_level_upward(tree, [&](Index first, Index size) {
-    for_each(context, size, RefitLevel{tree.view(), first, tree.nodes, boxes});
+  bvh.bounds = bounds;
+  for_each(context, bvh.corners.size(),
+           MoveCorners{mesh.positions, index_fields(mesh.triangles), bvh.corners});
+  for_each_level_upward(bvh, [&](Index first, Index size) {
+    for_each(context, size, RefitLevel{bvh.view(), first, bvh.nodes, boxes});
   });
 }
 
