@@ -61,12 +61,6 @@ void PhotonPictures::open(Job& job, bool is_shard) {
   hybrid_file_ = open_picture(job, hybrid_path_);
 }
 
-void PhotonPictures::require_not_among(const std::vector<std::filesystem::path>& inputs) const {
-  for (const auto& path : {display_path_, hybrid_path_}) {
-    if (path) trilume::require_not_among(*path, inputs);
-  }
-}
-
 double PhotonPictures::seconds_to_draw() const {
   const double megapixels = 1e-6 * camera_.width * camera_.height;
   return (has_display() ? 5 * megapixels : 0) +

@@ -16,7 +16,6 @@ class PhotonPictures {
 
   /// Throws for options that are wrong or at odds.
   void open(Job& job, bool is_shard);
-  void require_not_among(const std::vector<std::filesystem::path>& inputs) const;
   bool has_display() const { return display_path_.has_value(); }
   bool has_hybrid() const { return hybrid_path_.has_value(); }
   /// About how long one core takes.

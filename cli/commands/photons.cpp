@@ -57,7 +57,7 @@ class PhotonsCommand final : public Command {
     photon::Experiment experiment = photon::read_experiment(context, scene);
     apply_flags(scene, experiment);
     files_.inputs = experiment.files;
-    pictures_.require_not_among(experiment.files);
+    job.guard().add_inputs(experiment.files);
     job.end_stage("read");
     const photon::Detector detector = at_line_of(
         scene, [&] { return photon::Detector(context, std::move(experiment.geometry)); });

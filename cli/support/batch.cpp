@@ -6,11 +6,11 @@
 #include <fmt/format.h>
 
 #include "trilume/core/error.h"
+#include "trilume/io/mesh_file.h"
 
 #include "core/cpu/host_limits.h"
 #include "core/function_ref.h"
 #include "core/text.h"
-#include "io/mesh/mesh_companions.h"
 #include "support/manifest.h"
 #include "support/values.h"
 
@@ -49,7 +49,9 @@ class Pipeline {
       : job_(job), work_(work), out_dir_(out_dir), manifest_(manifest) {}
 
   void take(const Model& model, SourceStamps source, LoadedMesh loaded) {
-    for (const fs::path& path : companions_of(model.input, loaded.mesh)) source.add_companion(path);
+    const std::set<fs::path> companions = companions_of(model.input, loaded.mesh);
+    job_.guard().add_companions(companions);
+    for (const fs::path& path : companions) source.add_companion(path);
     manifest_.record_start(model);
     job_.end_stage("read");
     const Index earlier_warnings = std::ssize(job_.warnings());
@@ -183,7 +185,8 @@ void Batch::run(Job& job, const Work& work) const {
   const std::vector<Model> all = list_models(source_, out_dir_,
                                              {.extension_for = work.extension_for,
                                               .takes_point_lists = !work.compute,
-                                              .earlier_roots = manifest.roots()});
+                                              .earlier_roots = manifest.roots()},
+                                             job.guard());
   std::vector<Model> own;
   std::vector<Model> waiting;
   std::vector<fs::path> inputs;

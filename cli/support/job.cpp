@@ -10,7 +10,6 @@
 #include "trilume/io/mesh_file.h"
 
 #include "core/text.h"
-#include "io/mesh/mesh_companions.h"
 #include "support/interruption.h"
 #include "support/values.h"
 
@@ -78,6 +77,7 @@ std::vector<Flag> Job::mesh_options() {
 
 void Job::set_inputs(std::vector<fs::path> inputs) {
   if (std::ranges::count(inputs, "-") > 1) throw UsageError("standard input can be read only once");
+  guard_.add_inputs(inputs);
   inputs_ = std::move(inputs);
 }
 
@@ -94,12 +94,7 @@ void Job::claim_output(const fs::path& path) {
     }
     writes_standard_output_ = true;
   }
-  require_not_among(path, inputs_);
-  std::error_code error;
-  if (path == "-" || fs::is_other(path, error)) return;
-  if (fs::is_directory(path, error)) throw FileError(path, "cannot write: " + system_cause(EISDIR));
-  if (!output_paths_.emplace(resolved_path(path), path).second)
-    throw FileError(path, "two outputs cannot share one file");
+  guard_.add_output(path);
 }
 
 OutputFile& Job::open_claimed_output(const fs::path& path) { return outputs_.emplace_back(path); }
@@ -148,13 +143,7 @@ Context& Job::host() {
 
 Mesh Job::load(const fs::path& path) {
   Mesh mesh = load_mesh(context(), path, load_options_);
-  for (const fs::path& companion : companions_of(path, mesh)) {
-    std::error_code error;
-    if (!fs::exists(companion, error)) continue;
-    const auto output = output_paths_.find(resolved_path(companion));
-    if (output == output_paths_.end()) continue;
-    throw FileError(output->second, "this is a part of the input, which is never overwritten");
-  }
+  guard_.add_companions(companions_of(path, mesh));
   end_stage("read");
   return mesh;
 }

@@ -3,7 +3,6 @@
 #include <chrono>
 #include <filesystem>
 #include <list>
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -12,6 +11,7 @@
 
 #include "trilume/core/context.h"
 #include "trilume/io/mesh_file.h"
+#include "trilume/io/output_guard.h"
 
 #include "io/file/output_file.h"
 #include "support/command.h"
@@ -30,6 +30,8 @@ class Job {
 
   /// Names the inputs, before any output is opened.
   void set_inputs(std::vector<std::filesystem::path> inputs);
+  /// The guard of the job's files, for inputs that are found after its outputs are claimed.
+  OutputGuard& guard() { return guard_; }
   /// Refuses a path that is an input or another output.
   OutputFile& open_output(const std::filesystem::path& path);
   /// Its two halves, for more outputs than can be open at once.
@@ -86,8 +88,7 @@ class Job {
   bool json_ = false;
 
   std::vector<std::filesystem::path> inputs_;
-  /// As given, by where they lie. Streams are left out.
-  std::map<std::filesystem::path, std::filesystem::path> output_paths_;
+  OutputGuard guard_;
   std::list<OutputFile> outputs_;
   bool writes_standard_output_ = false;
   std::optional<Context> context_;

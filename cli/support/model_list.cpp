@@ -21,12 +21,6 @@ namespace fs = std::filesystem;
 
 fs::path full_path(const fs::path& path) { return fs::absolute(path).lexically_normal(); }
 
-fs::path real_path(const fs::path& path) {
-  std::error_code error;
-  const fs::path real = fs::weakly_canonical(full_path(path), error);
-  return error ? full_path(path) : real;
-}
-
 bool is_within(const fs::path& path, const fs::path& folder) {
   return std::ranges::mismatch(folder, path).in1 == folder.end();
 }
@@ -51,7 +45,7 @@ bool is_own_manifest(const fs::path& path) {
 /// `ancestors` are the real paths of the folders above, to which a link must not lead back.
 void search_folder(const fs::path& folder, const fs::path& real_out_dir, const ListOptions& options,
                    std::vector<fs::path> ancestors, std::vector<fs::path>& found) {
-  const fs::path real = real_path(folder);
+  const fs::path real = resolved_path(folder);
   if (std::ranges::count(ancestors, real) > 0) return;
   const std::vector<fs::directory_entry> entries(fs::directory_iterator(folder), {});
   if (!ancestors.empty() && std::ranges::any_of(entries, is_own_manifest)) return;
@@ -77,7 +71,7 @@ std::vector<fs::path> files_in_folder(const fs::path& folder, const fs::path& ou
     throw FileError(out_dir, "the output folder cannot be the input folder");
   std::vector<fs::path> paths;
   try {
-    search_folder(folder, real_path(out_dir / "x").parent_path(), options, {}, paths);
+    search_folder(folder, resolved_path(out_dir / "x").parent_path(), options, {}, paths);
   } catch (const fs::filesystem_error& error) {
     throw FileError(error.path1(), "cannot list the folder: " + system_cause(error.code().value()));
   }
@@ -148,7 +142,7 @@ bool is_manifest_name(const fs::path& path) {
 }
 
 std::vector<Model> list_models(const fs::path& source, const fs::path& out_dir,
-                               const ListOptions& options) {
+                               const ListOptions& options, OutputGuard& guard) {
   std::error_code error;
   const bool is_folder = fs::is_directory(source, error);
   const std::vector<fs::path> inputs =
@@ -157,8 +151,8 @@ std::vector<Model> list_models(const fs::path& source, const fs::path& out_dir,
     throw FileError(source, is_folder ? "the folder holds no mesh files" : "the list is empty");
   const fs::path top = is_folder ? full_path(source) : common_folder(inputs);
 
-  std::set<std::string> real_inputs{real_path(source)};
-  for (const fs::path& input : inputs) real_inputs.insert(real_path(input));
+  guard.add_inputs({source});
+  guard.add_inputs(inputs);
   std::map<std::string, const fs::path*> taken;
   std::vector<Model> models;
   for (const fs::path& input : inputs) {
@@ -172,8 +166,7 @@ std::vector<Model> list_models(const fs::path& source, const fs::path& out_dir,
                                   "one of them for a run of its own",
                                   printable(other->second->native()), printable(input.native())));
     }
-    if (real_inputs.contains(real_path(out_dir / output)))
-      throw FileError(out_dir / output, "this is an input, which is never overwritten");
+    guard.add_output(out_dir / output);
     models.push_back({input, output});
   }
   return models;

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "trilume/io/output_guard.h"
+
 namespace trilume::cli {
 
 struct Model {
@@ -37,6 +39,7 @@ struct ListOptions {
 /// holds the whole list. Throws FileError when two outputs would collide, or one would replace an
 /// input.
 std::vector<Model> list_models(const std::filesystem::path& source,
-                               const std::filesystem::path& out_dir, const ListOptions& options);
+                               const std::filesystem::path& out_dir, const ListOptions& options,
+                               OutputGuard& guard);
 
 }  // namespace trilume::cli

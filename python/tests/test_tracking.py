@@ -134,6 +134,16 @@ def test_video_goes_out_and_comes_back(device, frames):
             tl.VideoWriter("a.y4m", like=video)
     assert [frame.time for frame in back] == [k / 50 for k in range(6)]
     np.testing.assert_allclose(back[5].image[..., 1].astype(int), frames[5], atol=1)
+
+
+def test_a_partial_video_never_replaces_the_input(frames):
+    with tl.VideoWriter("a.partial.y4m") as video:
+        video.write(frames[0])
+    with (
+        tl.VideoReader("a.partial.y4m") as video,
+        pytest.raises(tl.FileError, match="never overwritten"),
+    ):
+        tl.VideoWriter("a.y4m", like=video)
     with pytest.raises(tl.ArgumentError, match="closed"):
         next(video)
     with pytest.warns(tl.TrilumeWarning, match="never closed"):

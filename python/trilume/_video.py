@@ -10,7 +10,7 @@ from typing import NoReturn
 
 from . import _core
 from ._array import device_for
-from ._errors import ArgumentError, FileError, warn
+from ._errors import ArgumentError, warn
 from ._image import Image
 from ._types import ArrayLike, Device, FilePath
 
@@ -127,9 +127,7 @@ class VideoWriter:
     def __init__(
         self, path: FilePath, *, like: VideoReader | None = None, fps: float | None = None
     ) -> None:
-        files = [] if like is None else like.files
-        if os.path.exists(path) and any(f.exists() and f.samefile(path) for f in files):
-            raise FileError(f"{path}: this is an input, which is never overwritten", Path(path))
+        _core.require_distinct([path], [] if like is None else like.files)
         self._writer = _core.VideoWriter.open(
             path=path, like=None if like is None else like._info, fps=fps
         )

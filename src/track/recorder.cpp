@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <span>
 
+#include "trilume/io/output_guard.h"
+
 #include "core/require.h"
 #include "core/text.h"
-#include "io/file/distinct_outputs.h"
 
 namespace trilume::track {
 namespace {

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "trilume/image/filter.h"
+#include "trilume/io/output_guard.h"
 
 #include "core/require.h"
 #include "core/text.h"
@@ -150,7 +151,7 @@ VideoWriter::VideoWriter(const std::filesystem::path& path, const VideoInfo& lik
           like.fps);
   require(like.pixel_aspect >= 0.01 && like.pixel_aspect <= 100,
           "VideoWriter: pixel_aspect must be from 0.01 to 100, not {}", like.pixel_aspect);
-  if (!like.sound_file.empty()) require_not_among(path, {like.sound_file});
+  require_distinct({path}, {like.sound_file});
   state_ = std::make_unique<State>(path, like);
 }
 

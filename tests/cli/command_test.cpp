@@ -98,6 +98,8 @@ TEST_P(Command, KeepsTheFilesThatAnInputIsMadeFrom) {
   folder.write("g.gltf", gltf_of_a_point);
   expect_failure("convert a.obj -o a.mtl --format obj", 1, "a.mtl: this is a part of the input");
   expect_failure("render a.obj -o a.png", 1, "a.png: this is a part of the input");
+  std::filesystem::create_hard_link(folder.path() / "a.png", folder.path() / "b.png");
+  expect_failure("render a.obj -o b.png", 1, "b.png: this is a part of the input");
   expect_failure("convert g.gltf -o g.bin --format ply", 1, "g.bin: this is a part of the input");
   EXPECT_EQ(read_whole_file(folder.path() / "g.bin"), std::string(12, '\0'));
 }

@@ -177,6 +177,23 @@ TEST_P(Each, FaultsAreRefusedAtTheStart) {
   expect_failure("info --each in --out-dir out --shard 2/2", 2, "--shard");
 }
 
+TEST_P(Each, KeepsAnEarlierOutputThatAModelRefersTo) {
+  folder.write("list", "square.obj\n");
+  run_json("info --each list --out-dir .");
+  const std::string earlier = read_whole_file(folder.path() / "square.json");
+  folder.write("square.mtl", "newmtl m\nmap_Kd square.json\n");
+  folder.write("square.obj", "mtllib square.mtl\nusemtl m\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+  expect_failure("info --each list --out-dir .", 1, "a part of the input");
+  EXPECT_EQ(read_whole_file(folder.path() / "square.json"), earlier);
+}
+
+TEST_P(Each, KnowsAnInputThroughALinkedFolder) {
+  std::filesystem::create_directories(folder.path() / "in/deep");
+  std::filesystem::create_directory_symlink("in/deep", folder.path() / "link");
+  folder.write("list", "in/a.obj\n");
+  expect_failure("convert --each list --out-dir link/..", 1, "never overwritten");
+}
+
 TRILUME_ON_EACH_DEVICE(Each);
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <functional>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -43,6 +44,10 @@ struct MeshLoadOptions {
 /// when it is malformed. Doubts that leave the geometry sound go to the context's warning callback.
 Mesh load_mesh(Context& context, const std::filesystem::path& path,
                const MeshLoadOptions& options = {});
+
+/// Returns the other files that a mesh loaded from `path` is made from, whether or not they exist:
+/// its MTL files, its diffuse textures and the buffers of a .gltf file. The path may be empty.
+std::set<std::filesystem::path> companions_of(const std::filesystem::path& path, const Mesh& mesh);
 
 struct LoadedMesh {
   /// In the list of paths.

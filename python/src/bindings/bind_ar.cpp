@@ -1,10 +1,11 @@
 // The augmenter, and whole videos.
 
+#include "trilume/io/mesh_file.h"
+
 #include "ar/files/recorder.h"
 #include "ar/spellings.h"
 #include "bindings/frames.h"
 #include "bindings/soft_world.h"
-#include "io/mesh/mesh_companions.h"
 #include "support/colors.h"
 
 namespace trilume::python {

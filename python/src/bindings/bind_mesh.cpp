@@ -1,6 +1,7 @@
 // Meshes, their files and their kernels.
 
 #include "trilume/io/mesh_file.h"
+#include "trilume/io/output_guard.h"
 #include "trilume/mesh/check.h"
 #include "trilume/mesh/measure.h"
 #include "trilume/mesh/normals.h"
@@ -10,8 +11,6 @@
 #include "trilume/render/surfels.h"
 
 #include "bindings/mesh_fields.h"
-#include "io/file/output_file.h"
-#include "io/mesh/mesh_companions.h"
 #include "spatial/sign/sign_rule.h"
 #include "spatial/spellings.h"
 #include "support/errors.h"
@@ -229,10 +228,11 @@ void bind_mesh(nb::module_& module) {
   module.def("load_many", load_many);
   module.def("require_no_part",
              [](const fs::path& output, const fs::path& input, const MeshHandle& held) {
-               std::vector<fs::path> parts{input};
-               for (const fs::path& path : companions_of(input, *held.mesh)) parts.push_back(path);
-               require_not_among(output, parts);
+               OutputGuard guard({input});
+               guard.add_companions(companions_of(input, *held.mesh));
+               guard.add_output(output);
              });
+  module.def("require_distinct", require_distinct, "outputs"_a, "inputs"_a);
   module.def("transform_points", move_points, "device"_a, "matrix"_a.none(), "points"_a.none(),
              "out"_a.none());
   module.def("transform_normals", turn_normals, "device"_a, "matrix"_a.none(), "normals"_a.none(),

@@ -70,9 +70,7 @@ def run_shards(
             return
         own = _device_for(device, local_rank)
         experiment = scene(own) if callable(scene) else load_experiment(scene, device=own)
-        for target in targets.values():
-            if target.exists() and any(target.samefile(each) for each in experiment.files):
-                raise ArgumentError(f"{target}: this is an input, which is never overwritten")
+        _core.require_distinct(list(targets.values()), experiment.files)
         for index in range(comm.rank, count, comm.size):
             paths: dict[str, Any] = {
                 name: _shard_path(path, index, count) for name, path in targets.items()

@@ -2,10 +2,11 @@
 
 #include <fmt/ranges.h>
 
+#include "trilume/io/output_guard.h"
+
 #include "ar/tracking/algebra.h"
 #include "core/require.h"
 #include "core/text.h"
-#include "io/file/distinct_outputs.h"
 #include "video/record_video.h"
 
 namespace trilume::ar {

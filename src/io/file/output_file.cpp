@@ -126,11 +126,4 @@ bool is_same_file(const fs::path& a, const fs::path& b) {
   return fs::equivalent(a, b, error) || resolved_path(a) == resolved_path(b);
 }
 
-void require_not_among(const fs::path& output, const std::vector<fs::path>& inputs) {
-  for (const fs::path& input : inputs) {
-    if (is_same_file(input == "-" ? "/dev/stdin" : input, output))
-      throw FileError(output, "this is an input, which is never overwritten");
-  }
-}
-
 }  // namespace trilume

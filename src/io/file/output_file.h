@@ -4,7 +4,6 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "trilume/core/portable.h"
 
@@ -65,9 +64,5 @@ bool is_standard_output(const std::filesystem::path& path);
 
 /// Whether writing to one path would replace the other.
 bool is_same_file(const std::filesystem::path& a, const std::filesystem::path& b);
-
-/// Throws FileError if the output is one of the inputs, of which "-" is standard input.
-void require_not_among(const std::filesystem::path& output,
-                       const std::vector<std::filesystem::path>& inputs);
 
 }  // namespace trilume

@@ -2,7 +2,6 @@
 
 #include "trilume/io/mesh_file.h"
 
-#include "io/mesh/mesh_companions.h"
 #include "io/table/column_file.h"
 
 namespace trilume {

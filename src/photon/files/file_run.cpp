@@ -4,6 +4,7 @@
 #include <list>
 
 #include "trilume/core/version.h"
+#include "trilume/io/output_guard.h"
 
 #include "core/require.h"
 #include "core/text.h"
@@ -24,18 +25,16 @@ struct Output {
 
 std::vector<Output> list_outputs(const OutputFiles& files, const Options& options, bool is_shard) {
   std::vector<Output> outputs;
+  OutputGuard guard(files.inputs);
   int kind = 0;
   for (const fs::path& path : {files.hits, files.channels, files.final_photons, files.tracks}) {
     const auto holds = static_cast<RowKind>(kind++);
     if (path.empty()) continue;
-    require_not_among(path, files.inputs);
-    for (const Output& other : outputs) {
-      if (other.path == path || is_same_file(other.path, path))
-        throw FileError(path, "two outputs cannot share one file");
-    }
+    guard.add_output_with_partial(path);
     std::error_code error;
     if (is_shard && (is_standard_output(path) || fs::is_other(path, error)))
       throw FileError(path, "a shard must be a file, not a pipe");
+    if (is_shard) guard.add_output(record_path(path));
     outputs.push_back({path,
                        {.layout = {holds, record_format_of(path),
                                    holds == RowKind::channels && options.readouts > 1}}});

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "trilume/io/output_guard.h"
+
 #include "core/require.h"
 #include "core/text.h"
 #include "photon/files/channel_merger.h"
@@ -56,7 +58,7 @@ std::vector<ShardFile> complete_set(const std::vector<fs::path>& paths) {
 
 Summary merge(Context& context, const std::vector<fs::path>& parts, const fs::path& output) {
   require(!parts.empty(), "merge: there are no parts");
-  require_not_among(output, parts);
+  OutputGuard(parts).add_output(output);
   const std::vector<ShardFile> ordered = complete_set(parts);
   const RowLayout layout = ordered[0].record.layout;
   if (record_format_of(output) != layout.format) {

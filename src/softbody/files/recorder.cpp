@@ -4,11 +4,11 @@
 
 #include <fmt/format.h>
 
+#include "trilume/io/mesh_file.h"
 #include "trilume/mesh/measure.h"
 
 #include "core/text.h"
 #include "io/image/image_writer.h"
-#include "io/mesh/mesh_companions.h"
 #include "io/mesh/mesh_writer.h"
 #include "softbody/files/point_file.h"
 #include "softbody/files/surface_file.h"
@@ -22,31 +22,26 @@ namespace fs = std::filesystem;
 
 constexpr Index most_numbered_files = 1'000'000;
 
-std::vector<fs::path> with_files_of_meshes(std::vector<fs::path> paths, const World& world) {
-  const auto add = [&](const Mesh& mesh) {
-    std::ranges::copy(material_files(mesh), std::back_inserter(paths));
-  };
-  for (const Body& body : world.bodies) add(*body.mesh);
-  for (const Obstacle& obstacle : world.obstacles) add(*obstacle.mesh);
-  return paths;
-}
-
 }  // namespace
 
 Recorder::Recorder(const World& world, const OutputFiles& outputs, const FilmOptions& film,
                    StageCallback on_stage)
-    : world_(world),
-      film_options_(film),
-      on_stage_(std::move(on_stage)),
-      inputs_(with_files_of_meshes(outputs.inputs, world)) {
+    : world_(world), film_options_(film), on_stage_(std::move(on_stage)) {
   validate(film);
+  for (const fs::path& input : outputs.inputs) {
+    std::error_code error;  // a scene lists its missing textures too
+    if (fs::exists(input, error)) guard_.add_inputs({input});
+  }
+  for (const Body& body : world.bodies) guard_.add_companions(companions_of({}, *body.mesh));
+  for (const Obstacle& obstacle : world.obstacles)
+    guard_.add_companions(companions_of({}, *obstacle.mesh));
   add_still(Kind::points, outputs.points);
   add_still(Kind::picture, outputs.picture);
   add_still(Kind::surface, outputs.surface);
   if (outputs.video.empty()) return;
   if (NumberedName::parse(outputs.video))
     throw FileError(outputs.video, "a video is one file, so its name takes no frame number");
-  claim_with_partial(outputs.video);
+  guard_.add_output_with_partial(outputs.video);
   video_.emplace(outputs.video, VideoInfo{.fps = world.fps});
 }
 
@@ -58,9 +53,9 @@ void Recorder::add_still(Kind kind, const fs::path& path) {
     if (frames > most_numbered_files)
       throw FileError(path, fmt::format("this would be {} files, and the limit is {}", frames,
                                         most_numbered_files));
-    for (Index frame = 0; frame < frames; ++frame) claim(still.numbered->with(frame));
+    for (Index frame = 0; frame < frames; ++frame) guard_.add_output(still.numbered->with(frame));
   } else {
-    claim_with_partial(path);
+    guard_.add_output_with_partial(path);
   }
   auto file = std::make_unique<OutputFile>(still.numbered ? still.numbered->with(0) : path);
   if (kind == Kind::surface) output_format(*file, {});
@@ -69,28 +64,6 @@ void Recorder::add_still(Kind kind, const fs::path& path) {
     throw FileError(path, "PGM cannot hold colours; PNG, JPEG and PPM can");
   if (!still.numbered) still.file = std::move(file);
   stills_.push_back(std::move(still));
-}
-
-void Recorder::claim(const fs::path& path) {
-  std::error_code error;
-  const fs::file_status status = fs::status(path, error);
-  if (is_standard_output(path)) {
-    if (claimed_.insert("-").second) return;
-    throw FileError("standard output", "it can take only one output");
-  }
-  if (fs::is_other(status)) return;
-  if (fs::is_directory(status)) throw FileError(path, "cannot write: it is a folder");
-  if (fs::exists(status)) require_not_among(path, inputs_);
-  if (!claimed_.insert(resolved_path(path)).second)
-    throw FileError(path, "two outputs cannot share one file");
-}
-
-void Recorder::claim_with_partial(const fs::path& path) {
-  claim(path);
-  std::error_code error;
-  if (is_standard_output(path) || fs::is_other(path, error)) return;
-  claim(partial_path(path));
-  if (fs::is_symlink(path, error)) claim(partial_path(resolved_path(path)));
 }
 
 bool Recorder::has(Kind kind) const { return std::ranges::count(stills_, kind, &Still::kind) > 0; }

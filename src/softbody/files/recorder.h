@@ -2,8 +2,7 @@
 
 // Turns the frames of a run into its output files.
 
-#include <set>
-
+#include "trilume/io/output_guard.h"
 #include "trilume/softbody/files.h"
 #include "trilume/video/video_writer.h"
 
@@ -47,8 +46,6 @@ class Recorder {
   };
 
   void add_still(Kind kind, const std::filesystem::path& path);
-  void claim(const std::filesystem::path& path);
-  void claim_with_partial(const std::filesystem::path& path);
   bool has(Kind kind) const;
   bool draws_every_frame() const;
 
@@ -61,9 +58,7 @@ class Recorder {
   World world_;
   FilmOptions film_options_;
   StageCallback on_stage_;
-  std::vector<std::filesystem::path> inputs_;
-  /// Past any symbolic links.
-  std::set<std::filesystem::path> claimed_;
+  OutputGuard guard_;
   std::vector<Still> stills_;
   std::optional<VideoWriter> video_;
   std::unique_ptr<Film> film_;
