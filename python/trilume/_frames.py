@@ -3,7 +3,7 @@
 import itertools
 import os
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,12 +15,20 @@ def is_path(value: object) -> bool:
     return isinstance(value, str | os.PathLike)
 
 
-def _timed(frames: Iterable[Any], color: bool) -> Iterator[tuple[Any, Any, float | None]]:
+class _Frame(NamedTuple):
+    """The pixels to track, those to draw on if they differ, and the time if it is known."""
+
+    luma: Any
+    image: Any = None
+    time: float | None = None
+
+
+def _timed(frames: Iterable[Any], color: bool) -> Iterator[_Frame]:
     for frame in frames:
         if isinstance(frame, VideoFrame):
-            yield frame.luma, frame.image if color else None, frame.time
+            yield _Frame(frame.luma, frame.image if color else None, frame.time)
         else:
-            yield frame, None, None
+            yield _Frame(frame)
 
 
 def open_frames(

@@ -78,15 +78,17 @@ Image<std::uint8_t> load_track_mask(const Context& context, const std::filesyste
   return mask;
 }
 
-TrackSummary track_video(Context& context, VideoReader& video, Tracker& tracker,
+TrackSummary track_video(Context& context, FrameSource& video, Tracker& tracker,
                          const TrackFiles& files,
-                         const std::function<void(const VideoFrame&, const Tracks&)>& on_frame) {
-  track::Recorder recorder(files, video.info(), video.files());
+                         const std::function<void(const VideoFrame&, const Tracks&)>& on_frame,
+                         TrackTables* tables) {
+  track::Recorder recorder(files, video, tables != nullptr);
   record_video(context, video, recorder, [&](const VideoFrame& frame) {
     const Tracks tracks = tracker.update(context, frame.luma);
     recorder.add(context, frame, tracks);
     if (on_frame) on_frame(frame, tracks);
   });
+  if (tables != nullptr) *tables = std::move(recorder.tables);
   return recorder.summary;
 }
 

@@ -33,18 +33,19 @@ std::vector<RecordField> fields_of(RecordField last, std::span<const std::int64_
           std::move(last)};
 }
 
-}  // namespace
-
-void TrackRows::add(Context& context, Index frame, View<const std::int64_t> more_ids,
-                    View<const Vec2f> more_positions) {
-  append(context, ids, more_ids);
-  append(context, positions, more_positions);
-  frames.resize(ids.size(), frame);
+void append(Context& context, TrackRows& rows, Index frame, View<const std::int64_t> ids,
+            View<const Vec2f> positions) {
+  append(context, rows.ids, ids);
+  append(context, rows.positions, positions);
+  rows.frames.resize(rows.ids.size(), frame);
 }
 
-Recorder::Recorder(const TrackFiles& files, const VideoInfo& video,
-                   const std::vector<fs::path>& inputs, bool keeps_rows)
+}  // namespace
+
+Recorder::Recorder(const TrackFiles& files, const FrameSource& video, bool keeps_rows)
     : keeps_rows_(keeps_rows) {
+  std::vector<fs::path> inputs = video.files();
+  inputs.insert(inputs.end(), files.other_inputs.begin(), files.other_inputs.end());
   require_distinct({files.output, files.lost, files.draw}, inputs);
   if (!files.output.empty())
     live_file_.emplace(files.output, record_format_of(files.output),
@@ -54,10 +55,11 @@ Recorder::Recorder(const TrackFiles& files, const VideoInfo& video,
       throw FileError(files.lost, "the name must end in .csv");
     lost_file_.emplace(files.lost, RecordFormat::csv, fields_of(field<double>("reason")));
   }
-  if (!files.draw.empty()) video_.emplace(files.draw, video);
+  if (!files.draw.empty()) video_.emplace(files.draw, video.info());
 }
 
 void Recorder::add(Context& context, const VideoFrame& frame, const Tracks& tracks) {
+  auto& [live, times, lost, reasons] = tables;
   const Index earlier = std::ssize(reasons);
   append(context, reasons, tracks.lost_reasons);
   for (const TrackStatus reason : std::span(reasons).subspan(earlier)) {
@@ -71,9 +73,9 @@ void Recorder::add(Context& context, const VideoFrame& frame, const Tracks& trac
   summary.tracks = tracks.size() + summary.left_image + summary.too_little_texture +
                    summary.failed_backward_check + summary.changed_appearance;
   if (lost_file_ || keeps_rows_)
-    lost.add(context, summary.frames - 2, tracks.lost_ids, tracks.lost_positions);
+    append(context, lost, summary.frames - 2, tracks.lost_ids, tracks.lost_positions);
   if (live_file_ || keeps_rows_)
-    live.add(context, summary.frames - 1, tracks.ids, tracks.positions);
+    append(context, live, summary.frames - 1, tracks.ids, tracks.positions);
   times.resize(live.size(), frame.time);
 
   // Many rows at once are formatted on all threads, but the reader of a pipe may be waiting.
@@ -88,6 +90,7 @@ void Recorder::add(Context& context, const VideoFrame& frame, const Tracks& trac
 }
 
 void Recorder::write_live(Context& context, Index end) {
+  const TrackRows& live = tables.live;
   const Index count = end - written_live_;
   const auto part = [&](const auto& all) { return std::span(all).subspan(written_live_, count); };
   if (live_file_ && count > 0) {
@@ -100,7 +103,7 @@ void Recorder::write_live(Context& context, Index end) {
     format_records(
         context,
         {{count},
-         fields_of(field("time", part(times)), part(live.frames), part(live.ids), xs, ys),
+         fields_of(field("time", part(tables.times)), part(live.frames), part(live.ids), xs, ys),
          ""},
         live_file_->format(), [&](std::string_view bytes) { live_file_->write_bytes(bytes); });
     live_file_->end_rows(count);
@@ -111,30 +114,30 @@ void Recorder::write_live(Context& context, Index end) {
 void Recorder::write_live_frames(Context& context) {
   if (!live_file_ || live_file_->is_stream()) return;
   live_file_->rewind();
+  const TrackRows& live = tables.live;
   while (written_live_ < live.size())
     write_live(context, std::ranges::upper_bound(live.frames, live.frames[written_live_]) -
                             live.frames.begin());
 }
 
 void Recorder::write_lost() {
-  const Index first = std::exchange(written_lost_, std::ssize(reasons));
+  const TrackRows& lost = tables.lost;
+  const Index first = std::exchange(written_lost_, std::ssize(tables.reasons));
   if (!lost_file_) return;
   std::string text;
   for (Index i = first; i < lost.size(); ++i) {
     text += fmt::format("{},{},{},{},{}\n", lost.frames[i], lost.ids[i], lost.positions[i].x,
-                        lost.positions[i].y, name_of(reasons[i]));
+                        lost.positions[i].y, name_of(tables.reasons[i]));
   }
   lost_file_->write_bytes(text);
   lost_file_->end_rows(lost.size() - first);
 }
 
 void Recorder::flush(Context& context) {
-  write_live(context, live.size());
+  write_live(context, tables.live.size());
   write_lost();
   if (keeps_rows_) return;
-  live = lost = {};
-  times.clear();
-  reasons.clear();
+  tables = {};
   written_live_ = written_lost_ = 0;
 }
 

@@ -10,23 +10,11 @@
 
 namespace trilume::track {
 
-/// On the host: a row for each track in each frame.
-struct TrackRows {
-  std::vector<std::int64_t> frames;
-  std::vector<std::int64_t> ids;
-  std::vector<Vec2f> positions;
-
-  Index size() const { return std::ssize(ids); }
-  void add(Context& context, Index frame, View<const std::int64_t> more_ids,
-           View<const Vec2f> more_positions);
-};
-
 /// Takes each frame's tracks to the files. All methods throw FileError.
 class Recorder {
  public:
-  /// With `keeps_rows`, all stay in memory too.
-  Recorder(const TrackFiles& files, const VideoInfo& video,
-           const std::vector<std::filesystem::path>& inputs, bool keeps_rows = false);
+  /// With `keeps_rows`, rows stay in `tables` after they have been written.
+  Recorder(const TrackFiles& files, const FrameSource& video, bool keeps_rows);
 
   void add(Context& context, const VideoFrame& frame, const Tracks& tracks);
   void finish(Context& context);
@@ -34,10 +22,7 @@ class Recorder {
   void keep_partial(Context& context);
 
   TrackSummary summary;
-  TrackRows live;
-  std::vector<double> times;
-  TrackRows lost;
-  std::vector<TrackStatus> reasons;
+  TrackTables tables;
 
  private:
   /// Up to the row `end`.

@@ -6,7 +6,7 @@
 #include <deque>
 
 #include "video/ffmpeg.h"
-#include "video/frame_source.h"
+#include "video/frame_decoder.h"
 
 namespace trilume::video {
 

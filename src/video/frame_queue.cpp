@@ -16,8 +16,8 @@ void upload(Context& context, bool with_chroma, FrameQueue::Entry& entry) {
 }  // namespace
 
 FrameQueue::FrameQueue(const Context& context, const VideoOptions& options, Opener open) {
-  SourceSetting setting{options, context.threads(), stop_,
-                        [this](const std::string& text) { warnings_.push_back(text); }};
+  DecoderSetting setting{options, context.threads(), stop_,
+                         [this](const std::string& text) { warnings_.push_back(text); }};
   thread_ = std::thread(&FrameQueue::produce, this, context.device(), std::move(setting),
                         std::move(open));
 }
@@ -59,19 +59,19 @@ bool FrameQueue::wait_for_spare(Entry& entry) {
   return true;
 }
 
-void FrameQueue::produce(Device device, const SourceSetting& setting, const Opener& open) {
-  std::unique_ptr<FrameSource> source;
+void FrameQueue::produce(Device device, const DecoderSetting& setting, const Opener& open) {
+  std::unique_ptr<FrameDecoder> decoder;
   // Its stream runs beside that of the frames' user.
   std::optional<Context> uploader;
   for (bool is_end = false; !is_end;) {
     Entry entry;
     if (!wait_for_spare(entry)) return;
     try {
-      const bool is_first = !source;
-      if (is_first) source = open(setting);
+      const bool is_first = !decoder;
+      if (is_first) decoder = open(setting);
       if (is_first && !device.is_cpu()) uploader.emplace(ContextOptions{device, setting.threads});
-      entry.is_end = !source->read(entry.raw);
-      if (is_first) entry.info = source->info;
+      entry.is_end = !decoder->read(entry.raw);
+      if (is_first) entry.info = decoder->info;
       if (uploader && !entry.is_end) upload(*uploader, setting.options.color, entry);
     } catch (...) {
       entry.is_end = true;

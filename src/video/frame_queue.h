@@ -5,7 +5,7 @@
 #include <mutex>
 #include <thread>
 
-#include "video/frame_source.h"
+#include "video/frame_decoder.h"
 
 namespace trilume::video {
 
@@ -27,7 +27,7 @@ class FrameQueue {
       return uploaded.empty() ? reinterpret_cast<std::byte*>(raw.bytes.get()) : uploaded.data();
     }
   };
-  using Opener = std::function<std::unique_ptr<FrameSource>(const SourceSetting&)>;
+  using Opener = std::function<std::unique_ptr<FrameDecoder>(const DecoderSetting&)>;
 
   FrameQueue(const Context& context, const VideoOptions& options, Opener open);
   FrameQueue(const FrameQueue&) = delete;
@@ -40,7 +40,7 @@ class FrameQueue {
   void give_back(Entry entry);
 
  private:
-  void produce(Device device, const SourceSetting& setting, const Opener& open);
+  void produce(Device device, const DecoderSetting& setting, const Opener& open);
   /// Returns false when the queue is closing.
   bool wait_for_spare(Entry& entry);
 

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "trilume/video/video_reader.h"
+#include "trilume/video/frame_source.h"
 
 namespace trilume {
 
 /// Calls `add(frame)` to the video's end, and then finishes the recorder's files. After a failure
 /// it has the recorder keep what was done, and throws on.
 template <class Recorder, class Add>
-void record_video(Context& context, VideoReader& video, Recorder& recorder, const Add& add) {
+void record_video(Context& context, FrameSource& video, Recorder& recorder, const Add& add) {
   try {
     while (const std::optional<VideoFrame> frame = video.read(context)) add(*frame);
     recorder.finish(context);

@@ -21,8 +21,8 @@ using namespace video;
 namespace {
 
 /// By what the file starts with.
-std::unique_ptr<FrameSource> open_source(const std::vector<fs::path>& files,
-                                         const SourceSetting& setting) {
+std::unique_ptr<FrameDecoder> open_decoder(const std::vector<fs::path>& files,
+                                           const DecoderSetting& setting) {
   if (files.size() > 1) return open_pictures(files, setting);
   const fs::path& path = files[0];
   ByteStream stream(path, setting.stop);
@@ -49,7 +49,7 @@ class VideoReader::State {
         wants_color_(options.color),
         has_given_rate_(options.fps.has_value()),
         queue_(context, options,
-               [this](const SourceSetting& setting) { return open_source(files, setting); }) {
+               [this](const DecoderSetting& setting) { return open_decoder(files, setting); }) {
     advance(context);
     if (entry_->is_end)
       throw ParseError(files[0] == "-" ? "standard input" : files[0], 0, "it has no frames");

@@ -10,7 +10,7 @@
 #include "image/packed.h"
 #include "image/pixels.h"
 #include "io/image/image_writer.h"
-#include "video/frame_sink.h"
+#include "video/frame_encoder.h"
 #include "video/yuv.h"
 
 namespace trilume {
@@ -33,8 +33,8 @@ class VideoWriter::State {
     if (names_picture(file_)) return;
     const bool is_y4m =
         file_.extension() == ".y4m" || (file_.extension().empty() && file_.is_stream());
-    sink_ = is_y4m ? make_y4m_sink(file_, like_) : make_ffmpeg_sink(file_, like_);
-    if (!sink_)
+    encoder_ = is_y4m ? make_y4m_encoder(file_, like_) : make_ffmpeg_encoder(file_, like_);
+    if (!encoder_)
       throw FileError(path, fmt::format("{}, or in .png or .jpg for one frame", video_names));
   }
 
@@ -42,9 +42,9 @@ class VideoWriter::State {
     const double time = given_time.value_or(frames_ == 0 ? 0 : last_time_ + 1 / like_.fps);
     require_next(context, image, time);
     has_failed_ = true;  // until the frame is whole
-    if (sink_) {
-      if (frames_ == 0) layout_ = sink_->start(image.width, image.height, time);
-      sink_->write(context, to_planes(context, image), time);
+    if (encoder_) {
+      if (frames_ == 0) layout_ = encoder_->start(image.width, image.height, time);
+      encoder_->write(context, to_planes(context, image), time);
     } else {
       write_image(context, image, file_);
     }
@@ -59,15 +59,15 @@ class VideoWriter::State {
     require_open();
     require(frames_ > 0, "VideoWriter: a video needs at least one frame");
     is_open_ = false;
-    if (sink_) sink_->end();
+    if (encoder_) encoder_->end();
     file_.commit();
   }
 
   void keep_partial(const Context& context) {
-    if (!is_open_ || frames_ == 0 || !sink_) return;
+    if (!is_open_ || frames_ == 0 || !encoder_) return;
     try {
-      if (has_failed_ && (file_.is_stream() || !sink_->whole_bytes())) return;
-      if (!file_.is_stream()) file_.make_partial(sink_->whole_bytes());
+      if (has_failed_ && (file_.is_stream() || !encoder_->whole_bytes())) return;
+      if (!file_.is_stream()) file_.make_partial(encoder_->whole_bytes());
       has_failed_ = false;
       finish();
       if (!file_.is_stream())
@@ -87,7 +87,7 @@ class VideoWriter::State {
     constexpr std::string_view function = "VideoWriter";
     constexpr int most_side = 1 << 14;
     require_open();
-    if (!sink_ && frames_ > 0)
+    if (!encoder_ && frames_ > 0)
       throw FileError(file_.name(),
                       fmt::format("a picture holds one frame; for more, {}", video_names));
     image.device.is_cpu() ? require_sound(image, function, "the frame")
@@ -134,7 +134,7 @@ class VideoWriter::State {
   VideoInfo like_;
   OutputFile file_;
   /// Null for a picture.
-  std::unique_ptr<FrameSink> sink_;
+  std::unique_ptr<FrameEncoder> encoder_;
   FrameLayout layout_;
   ImageRoom uploaded_;
   ImageRoom narrowed_;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "trilume/track/files.h"
+
 #include "support/device_test.h"
 #include "support/scenery.h"
 
@@ -234,6 +236,31 @@ TEST_P(Tracking, GoesOnAfterBlankFramesAndRefusedOnes) {
     tiny.update(context(), scenery.frame(size.x, size.y));
     EXPECT_EQ(tiny.update(context(), scenery.frame(size.x, size.y)).frame, 1);
   }
+}
+
+TEST_P(Tracking, TakesACallersOwnFramesToTables) {
+  struct Pan final : FrameSource {
+    const VideoInfo& info() const override { return video; }
+    std::optional<VideoFrame> read(Context& on) override {
+      if (next == 3) return std::nullopt;
+      on.synchronize();
+      pixels = Scenery().frame(width, height, {{2.0 * next, 0}}, {});
+      const VideoFrame made{next, 0.25 * next, pixels, pixels};
+      ++next;
+      return made;
+    }
+    VideoInfo video;
+    GrayFrame pixels;
+    int next = 0;
+  } pan;
+  Tracker tracker(context(), {.corners = {.features = 0}, .points = {{100, 80}, {318.5F, 80}}});
+  TrackTables tables;
+  EXPECT_EQ(track_video(context(), pan, tracker, {}, {}, &tables).frames, 3);
+  EXPECT_THAT(tables.live.frames, ElementsAre(0, 0, 1, 2));
+  EXPECT_THAT(tables.live.ids, ElementsAre(0, 1, 0, 0));
+  EXPECT_THAT(tables.times, ElementsAre(0, 0, 0.25, 0.5));
+  EXPECT_LT(distance({104, 80}, tables.live.positions.at(3)), 0.1);
+  EXPECT_THAT(tables.lost.ids, ElementsAre(1));
 }
 
 TEST_P(Tracking, GivesTheSameBitsOnBothDevices) {

@@ -18,6 +18,8 @@ struct Files {
   /// An input, which takes the place of tracking: a table with the columns rx to tz, and perhaps
   /// frame, found and focal. A frame that has no pose there has no model.
   std::filesystem::path use_poses;
+  /// Other files that the job has read, such as the model, which no output may overwrite.
+  std::vector<std::filesystem::path> other_inputs;
 };
 
 struct Summary {
@@ -37,7 +39,7 @@ struct Summary {
 ///
 /// The files appear whole at the end. On a failure, such as a damaged frame, or when it is
 /// cancelled, what was done is kept as "NAME.partial.EXT", with a warning, and it throws.
-Summary augment_video(Context& context, VideoReader& video, Augmenter& augmenter,
+Summary augment_video(Context& context, FrameSource& video, Augmenter& augmenter,
                       const Files& files,
                       const std::function<void(const VideoFrame&, const Sighting&)>& on_frame = {});
 

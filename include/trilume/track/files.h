@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <vector>
 
 #include "trilume/track/tracker.h"
 #include "trilume/video/video_reader.h"
@@ -16,6 +17,8 @@ struct TrackFiles {
   std::filesystem::path lost;
   /// The frames with the tracks drawn on them, as `VideoWriter` writes them.
   std::filesystem::path draw;
+  /// Other files that the job has read, such as the mask, which no output may overwrite.
+  std::vector<std::filesystem::path> other_inputs;
 };
 
 struct TrackSummary {
@@ -32,6 +35,25 @@ struct TrackSummary {
   Index changed_appearance = 0;
 };
 
+/// The columns of a table of tracks, on the host.
+struct TrackRows {
+  std::vector<std::int64_t> frames;
+  std::vector<std::int64_t> ids;
+  std::vector<Vec2f> positions;
+
+  Index size() const { return std::ssize(ids); }
+};
+
+/// The rows of the files `output` and `lost`, in memory.
+struct TrackTables {
+  /// A row for each live track in each frame, and the time of each row's frame.
+  TrackRows live;
+  std::vector<double> times;
+  /// A row for each track that ended, with its last frame and position, and why each ended.
+  TrackRows lost;
+  std::vector<TrackStatus> reasons;
+};
+
 /// Such as "left_image".
 std::string_view name_of(TrackStatus status);
 
@@ -45,13 +67,14 @@ std::vector<Vec2f> load_track_points(Context& context, const std::filesystem::pa
 Image<std::uint8_t> load_track_mask(const Context& context, const std::filesystem::path& path,
                                     int width, int height);
 
-/// Tracks the video to its end. `on_frame` sees each frame with its tracks. The reader needs
-/// `color` for `draw`.
+/// Tracks the video to its end. `on_frame` sees each frame with its tracks. `tables`, if it is
+/// given, receives every row. To `draw`, a `VideoReader` needs the option `color`.
 ///
 /// The files appear whole at the end. On a failure, such as a damaged frame, or when it is
 /// cancelled, what was done is kept as "NAME.partial.EXT", with a warning, and it throws.
-TrackSummary track_video(
-    Context& context, VideoReader& video, Tracker& tracker, const TrackFiles& files,
-    const std::function<void(const VideoFrame&, const Tracks&)>& on_frame = {});
+TrackSummary track_video(Context& context, FrameSource& video, Tracker& tracker,
+                         const TrackFiles& files,
+                         const std::function<void(const VideoFrame&, const Tracks&)>& on_frame = {},
+                         TrackTables* tables = nullptr);
 
 }  // namespace trilume

@@ -7,6 +7,7 @@
 #include "bindings/frames.h"
 #include "bindings/soft_world.h"
 #include "support/colors.h"
+#include "video/record_video.h"
 
 namespace trilume::python {
 namespace {
@@ -185,13 +186,14 @@ nb::tuple record(HeldAugmenter& held, nb::handle frames, const nb::kwargs& value
     for (const fs::path& path : companions_of(model_path, *nb::cast<MeshHandle&>(mesh).mesh))
       inputs.push_back(path);
   }
-  const Frames source(call, frames, options);
-  const auto recorder = call.run([&](Context& context) {
-    return std::make_unique<ar::Recorder>(context, *augmenter, files, source.info(), inputs,
-                                          /*keeps_rows=*/true);
-  });
-  source.record(*recorder,
-                [&](Context& context, const VideoFrame& frame) { recorder->add(context, frame); });
+  const auto recorder =
+      run_on_frames(call, frames, options, [&](Context& context, FrameSource& source) {
+        auto made = std::make_unique<ar::Recorder>(context, *augmenter, files, source.info(),
+                                                   inputs, /*keeps_rows=*/true);
+        record_video(context, source, *made,
+                     [&](const VideoFrame& frame) { made->add(context, frame); });
+        return made;
+      });
   const Summary& sum = recorder->summary;
   return nb::make_tuple(sum.frames, sum.frames_found, sum.losses, sum.focal,
                         nb::bytes(recorder->rows.data(), recorder->rows.size()));

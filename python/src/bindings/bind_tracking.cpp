@@ -1,7 +1,8 @@
 // Corners, flow, the tracker, and whole videos.
 
+#include "trilume/track/files.h"
+
 #include "bindings/frames.h"
-#include "track/recorder.h"
 
 namespace trilume::python {
 namespace {
@@ -123,28 +124,26 @@ nb::tuple track_all(HeldTracker& held, nb::handle frames, const nb::kwargs& valu
   Call call("track", tracker->device());
   Options options(call.function(), values);
   TrackFiles files;
-  std::vector<fs::path> inputs;
   bool keeps_rows = true;
   options.read("output", files.output);
   options.read("lost", files.lost);
   options.read("draw", files.draw);
-  options.read("inputs", inputs);
+  options.read("inputs", files.other_inputs);
   options.read("keep", keeps_rows);
-  const Frames source(call, frames, options);
-  track::Recorder recorder(files, source.info(), inputs, keeps_rows);
-  source.record(recorder, [&](Context& context, const VideoFrame& frame) {
-    recorder.add(context, frame, tracker->update(context, frame.luma));
-  });
-  const TrackSummary& sum = recorder.summary;
-  const track::TrackRows& live = recorder.live;
-  const track::TrackRows& lost = recorder.lost;
+  TrackTables tables;
+  const TrackSummary sum =
+      run_on_frames(call, frames, options, [&](Context& context, FrameSource& source) {
+        return track_video(context, source, *tracker, files, {}, keeps_rows ? &tables : nullptr);
+      });
+  const TrackRows& live = tables.live;
+  const TrackRows& lost = tables.lost;
   return nb::make_tuple(
       std::vector{sum.frames, sum.tracks, sum.rows, sum.left_image, sum.too_little_texture,
                   sum.failed_backward_check, sum.changed_appearance},
       copies_of(call.context_on(Device::cpu()), host_view(live.frames), host_view(live.ids),
-                host_view(live.positions), host_view(recorder.times), host_view(lost.frames),
+                host_view(live.positions), host_view(tables.times), host_view(lost.frames),
                 host_view(lost.ids), host_view(lost.positions),
-                as_bytes(host_view(recorder.reasons))));
+                as_bytes(host_view(tables.reasons))));
 }
 
 }  // namespace

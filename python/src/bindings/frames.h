@@ -1,10 +1,12 @@
 #pragma once
 
-// The frames of `track` and `ar`.
+// The frames that `track` and `ar` take: a reader's, or those of a Python iterable.
 
+#include "trilume/video/video_reader.h"
+
+#include "support/gil.h"
 #include "support/held.h"
 #include "support/images.h"
-#include "video/record_video.h"
 
 namespace trilume::python {
 
@@ -12,56 +14,59 @@ inline ImageArgument borrow_frame(Call& call, nb::handle object, std::string_vie
   return borrow_image(call, object, name, Place::device_or_cpu);
 }
 
-/// A reader, or an iterable. Each item of that is what to track, what to draw on or None for the
-/// same, and its time or None.
-class Frames {
+/// Reads the items that `_frames.py` yields, from within `Call::run`.
+class IterableFrames final : public FrameSource {
  public:
-  /// It reads the option `fps`.
-  Frames(Call& call, nb::handle frames, Options& options) : call_(call), frames_(frames) {
-    if (nb::isinstance<Held<VideoReader>>(frames)) {
-      info_ = video_.emplace(nb::cast<Held<VideoReader>&>(frames), call.function())->info();
-    } else {
-      options.read("fps", info_.fps);
-    }
+  IterableFrames(Call& call, nb::handle frames, Options& options)
+      : call_(call), items_(nb::iter(frames)) {
+    options.read("fps", info_.fps);
     require(info_.fps > 0, "{}: fps must be above 0, not {}", call.function(), info_.fps);
   }
 
-  const VideoInfo& info() const { return info_; }
+  const VideoInfo& info() const override { return info_; }
 
-  /// As `record_video` does, with `add(context, frame)`.
-  template <class Recorder, class Add>
-  void record(Recorder& recorder, const Add& add) const {
-    if (video_) {
-      VideoReader& video = **video_;
-      return call_.run([&](Context& context) {
-        record_video(context, video, recorder,
-                     [&](const VideoFrame& frame) { add(context, frame); });
-      });
-    }
-    try {
-      Index index = 0;
-      for (const nb::handle item : frames_) {
-        const ImageArgument image = borrow_frame(call_, item[0], "each frame");
-        const ImageArgument shown =
-            item[1].is_none() ? image : borrow_frame(call_, item[1], "each frame");
-        const double time = nb::cast<std::optional<double>>(item[2]).value_or(
-            static_cast<double>(index) / info_.fps);
-        call_.run([&](Context& context) { add(context, {index, time, shown.view, image.view}); });
-        ++index;
-        if (PyErr_CheckSignals() != 0) throw nb::python_error();
-      }
-      call_.run([&](Context& context) { recorder.finish(context); });
-    } catch (...) {
-      call_.run([&](Context& context) { recorder.keep_partial(context); });
-      throw;
-    }
+  std::optional<VideoFrame> read(Context& context) override {
+    context.synchronize();  // the iterable may reuse the last frame's memory
+    const std::optional<VideoFrame> frame = borrow_next();
+    call_.start_waits();
+    return frame;
   }
 
  private:
+  std::optional<VideoFrame> borrow_next() {
+    const WithGil held;
+    call_.give_warnings_so_far();
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+    const nb::object item = nb::steal(PyIter_Next(items_.ptr()));
+    if (PyErr_Occurred() != nullptr) throw nb::python_error();
+    if (!item) return std::nullopt;
+    luma_ = borrow_frame(call_, item.attr("luma"), "each frame");
+    const nb::object image = item.attr("image");
+    image_ = image.is_none() ? luma_ : borrow_frame(call_, image, "each frame");
+    const double time = nb::cast<std::optional<double>>(item.attr("time"))
+                            .value_or(static_cast<double>(index_) / info_.fps);
+    return VideoFrame{index_++, time, image_.view, luma_.view};
+  }
+
   Call& call_;
-  nb::handle frames_;
-  std::optional<Held<VideoReader>::Use> video_;
+  nb::object items_;
   VideoInfo info_;
+  Index index_ = 0;
+  ImageArgument luma_;
+  ImageArgument image_;
 };
+
+/// Calls `work(context, source)` through `Call::run`, where `frames` is a reader or an iterable. An
+/// iterable takes its rate from the option `fps`.
+template <class Work>
+auto run_on_frames(Call& call, nb::handle frames, Options& options, const Work& work) {
+  const auto run = [&](FrameSource& source) {
+    return call.run([&](Context& context) { return work(context, source); });
+  };
+  if (nb::isinstance<Held<VideoReader>>(frames))
+    return run(*Held<VideoReader>::Use(nb::cast<Held<VideoReader>&>(frames), call.function()));
+  IterableFrames source(call, frames, options);
+  return run(source);
+}
 
 }  // namespace trilume::python

@@ -54,7 +54,7 @@ void Call::run_without_gil(FunctionRef<void(Context&)> work) {
     give_warnings_before_failure();
     if (interruption_) std::rethrow_exception(std::exchange(interruption_, {}));
     throw;
-  } catch (const Error&) {
+  } catch (const std::exception&) {
     give_warnings_before_failure();
     throw;
   }
@@ -79,7 +79,7 @@ void Call::give_warnings_before_failure() {
   }
 }
 
-void Call::run_to_end(FunctionRef<void(Context&)> work) {
+void Call::start_waits() {
   for (const Wait& wait : std::exchange(waits_, {})) {
     dispatch(*wait.context, [&]<class Backend>([[maybe_unused]] Backend on) {
       if constexpr (std::is_same_v<Backend, Cuda>)
@@ -87,6 +87,10 @@ void Call::run_to_end(FunctionRef<void(Context&)> work) {
                     : wait_for_device(on);
     });
   }
+}
+
+void Call::run_to_end(FunctionRef<void(Context&)> work) {
+  start_waits();
   std::exception_ptr failure;
   try {
     work(context());

@@ -51,6 +51,8 @@ class Call {
 
   /// From within `run`, for those that should not wait for the end of long work.
   void give_warnings_so_far();
+  /// From within `run`, makes the work that follows wait for arrays that were borrowed there.
+  void start_waits();
 
  private:
   struct Wait {

@@ -53,6 +53,7 @@ Recorder::Recorder(const Context& context, Augmenter& augmenter, const Files& fi
     given_ = load_poses(context, files.use_poses);
     inputs.push_back(files.use_poses);
   }
+  inputs.insert(inputs.end(), files.other_inputs.begin(), files.other_inputs.end());
   require_distinct({files.output, files.poses}, inputs);
   if (!files.poses.empty())
     poses_.emplace(files.poses, record_format_of(files.poses), pose_fields());
@@ -155,7 +156,7 @@ void Recorder::keep_partial(Context& context) {
   if (video_) video_->keep_partial(context);
 }
 
-Summary augment_video(Context& context, VideoReader& video, Augmenter& augmenter,
+Summary augment_video(Context& context, FrameSource& video, Augmenter& augmenter,
                       const Files& files,
                       const std::function<void(const VideoFrame&, const Sighting&)>& on_frame) {
   Recorder recorder(context, augmenter, files, video.info(), video.files());

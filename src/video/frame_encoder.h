@@ -11,9 +11,9 @@
 
 namespace trilume::video {
 
-class FrameSink {
+class FrameEncoder {
  public:
-  virtual ~FrameSink() = default;
+  virtual ~FrameEncoder() = default;
 
   /// Takes the first frame's size and time, and returns how it wants the frames.
   virtual FrameLayout start(int width, int height, double time) = 0;
@@ -24,9 +24,9 @@ class FrameSink {
   virtual std::optional<Index> whole_bytes() const { return {}; }
 };
 
-std::unique_ptr<FrameSink> make_y4m_sink(OutputFile& file, const VideoInfo& like);
+std::unique_ptr<FrameEncoder> make_y4m_encoder(OutputFile& file, const VideoInfo& like);
 /// Null for an extension that it does not know.
-std::unique_ptr<FrameSink> make_ffmpeg_sink(OutputFile& file, const VideoInfo& like);
+std::unique_ptr<FrameEncoder> make_ffmpeg_encoder(OutputFile& file, const VideoInfo& like);
 
 /// The simplest whole numbers that have about that ratio.
 std::pair<Index, Index> as_fraction(double ratio);

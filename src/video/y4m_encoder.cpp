@@ -3,14 +3,14 @@
 #include <fmt/format.h>
 
 #include "core/text.h"
-#include "video/frame_sink.h"
+#include "video/frame_encoder.h"
 
 namespace trilume::video {
 namespace {
 
-class Y4mSink final : public FrameSink {
+class Y4mEncoder final : public FrameEncoder {
  public:
-  Y4mSink(OutputFile& file, const VideoInfo& like) : file_(file), like_(like) {}
+  Y4mEncoder(OutputFile& file, const VideoInfo& like) : file_(file), like_(like) {}
 
   FrameLayout start(int width, int height, double time) override {
     const auto [frames, seconds] = as_fraction(like_.fps);
@@ -61,8 +61,8 @@ std::pair<Index, Index> as_fraction(double ratio) {
   }
 }
 
-std::unique_ptr<FrameSink> make_y4m_sink(OutputFile& file, const VideoInfo& like) {
-  return std::make_unique<Y4mSink>(file, like);
+std::unique_ptr<FrameEncoder> make_y4m_encoder(OutputFile& file, const VideoInfo& like) {
+  return std::make_unique<Y4mEncoder>(file, like);
 }
 
 }  // namespace trilume::video

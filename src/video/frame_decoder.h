@@ -32,17 +32,17 @@ struct RawFrame {
   }
 };
 
-/// What a source is given, all of which outlives it.
-struct SourceSetting {
+/// What a decoder is given, all of which outlives it.
+struct DecoderSetting {
   VideoOptions options;
   int threads;
   const StopSignal& stop;
   WarningCallback warn;
 };
 
-class FrameSource {
+class FrameDecoder {
  public:
-  virtual ~FrameSource() = default;
+  virtual ~FrameDecoder() = default;
 
   /// Returns false at the end. Throws FileError and Cancelled.
   virtual bool read(RawFrame& frame) = 0;
@@ -53,11 +53,11 @@ class FrameSource {
 
 constexpr std::string_view y4m_magic = "YUV4MPEG2 ";
 
-std::unique_ptr<FrameSource> open_y4m(ByteStream stream);
-std::unique_ptr<FrameSource> open_with_ffmpeg(ByteStream stream, const SourceSetting& setting);
-std::unique_ptr<FrameSource> open_pictures(std::vector<std::filesystem::path> paths,
-                                           const SourceSetting& setting);
-std::unique_ptr<FrameSource> open_stack(const std::filesystem::path& path, ByteStream stream,
-                                        const SourceSetting& setting);
+std::unique_ptr<FrameDecoder> open_y4m(ByteStream stream);
+std::unique_ptr<FrameDecoder> open_with_ffmpeg(ByteStream stream, const DecoderSetting& setting);
+std::unique_ptr<FrameDecoder> open_pictures(std::vector<std::filesystem::path> paths,
+                                            const DecoderSetting& setting);
+std::unique_ptr<FrameDecoder> open_stack(const std::filesystem::path& path, ByteStream stream,
+                                         const DecoderSetting& setting);
 
 }  // namespace trilume::video

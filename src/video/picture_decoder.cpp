@@ -4,7 +4,7 @@
 #include <future>
 
 #include "io/image/npy_images.h"
-#include "video/frame_source.h"
+#include "video/frame_decoder.h"
 
 namespace trilume::video {
 namespace {
@@ -23,9 +23,9 @@ void place_in_list(Index index, Index count, const VideoInfo& info, RawFrame& fr
 }
 
 /// Decodes several at once, because one takes far longer than its tracking.
-class PictureSource final : public FrameSource {
+class PictureDecoder final : public FrameDecoder {
  public:
-  PictureSource(std::vector<fs::path> paths, const SourceSetting& setting)
+  PictureDecoder(std::vector<fs::path> paths, const DecoderSetting& setting)
       : paths_(std::move(paths)), setting_(setting) {}
 
   bool read(RawFrame& frame) override {
@@ -58,16 +58,16 @@ class PictureSource final : public FrameSource {
   }
 
   std::vector<fs::path> paths_;
-  const SourceSetting& setting_;
+  const DecoderSetting& setting_;
   std::deque<std::future<Decoded>> started_;
   Index index_ = 0;
   Index at_once_ = 1;
   bool has_warned_ = false;
 };
 
-class StackSource final : public FrameSource {
+class StackDecoder final : public FrameDecoder {
  public:
-  StackSource(InputFile file, const SourceSetting& setting)
+  StackDecoder(InputFile file, const DecoderSetting& setting)
       : file_(std::move(file)), images_(file_, NpyImages::Holds::one_or_stack, setting.warn) {}
 
   bool read(RawFrame& frame) override {
@@ -86,17 +86,17 @@ class StackSource final : public FrameSource {
 
 }  // namespace
 
-std::unique_ptr<FrameSource> open_pictures(std::vector<fs::path> paths,
-                                           const SourceSetting& setting) {
-  return std::make_unique<PictureSource>(std::move(paths), setting);
+std::unique_ptr<FrameDecoder> open_pictures(std::vector<fs::path> paths,
+                                            const DecoderSetting& setting) {
+  return std::make_unique<PictureDecoder>(std::move(paths), setting);
 }
 
-std::unique_ptr<FrameSource> open_stack(const fs::path& path, ByteStream stream,
-                                        const SourceSetting& setting) {
-  if (!stream.is_pipe()) return std::make_unique<StackSource>(InputFile(path), setting);
+std::unique_ptr<FrameDecoder> open_stack(const fs::path& path, ByteStream stream,
+                                         const DecoderSetting& setting) {
+  if (!stream.is_pipe()) return std::make_unique<StackDecoder>(InputFile(path), setting);
   std::string bytes;
   for (std::string more; !(more = stream.read_some()).empty();) bytes += more;
-  return std::make_unique<StackSource>(InputFile(stream.name(), std::move(bytes)), setting);
+  return std::make_unique<StackDecoder>(InputFile(stream.name(), std::move(bytes)), setting);
 }
 
 }  // namespace trilume::video

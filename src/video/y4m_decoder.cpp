@@ -9,7 +9,7 @@
 
 #include "core/text.h"
 #include "io/image/image_reader.h"
-#include "video/frame_source.h"
+#include "video/frame_decoder.h"
 
 namespace trilume::video {
 namespace {
@@ -21,9 +21,9 @@ int to_count(std::string_view text) {
   return stop == text.end() && count >= 0 ? count : -1;
 }
 
-class Y4mSource final : public FrameSource {
+class Y4mDecoder final : public FrameDecoder {
  public:
-  explicit Y4mSource(ByteStream stream) : stream_(std::move(stream)) {
+  explicit Y4mDecoder(ByteStream stream) : stream_(std::move(stream)) {
     read_sampling("420");
     const std::string header = read_line("the header");
     for (std::string_view tags = std::string_view(header).substr(y4m_magic.size() - 1);
@@ -122,8 +122,8 @@ class Y4mSource final : public FrameSource {
 
 }  // namespace
 
-std::unique_ptr<FrameSource> open_y4m(ByteStream stream) {
-  return std::make_unique<Y4mSource>(std::move(stream));
+std::unique_ptr<FrameDecoder> open_y4m(ByteStream stream) {
+  return std::make_unique<Y4mDecoder>(std::move(stream));
 }
 
 }  // namespace trilume::video

@@ -26,9 +26,9 @@ std::vector<std::string> decoder_arguments(bool from_pipe, int threads) {
           "-fps_mode", "passthrough", "-threads", "1", "-f", "rawvideo", "pipe:1"};
 }
 
-class FfmpegSource final : public FrameSource {
+class FfmpegDecoder final : public FrameDecoder {
  public:
-  FfmpegSource(ByteStream stream, const SourceSetting& setting)
+  FfmpegDecoder(ByteStream stream, const DecoderSetting& setting)
       : stream_(std::move(stream)),
         setting_(setting),
         feed_(stream_.is_pipe() ? open_socket() : Channel{FileDescriptor(), FileDescriptor()}),
@@ -171,7 +171,7 @@ class FfmpegSource final : public FrameSource {
   }
 
   ByteStream stream_;
-  const SourceSetting& setting_;
+  const DecoderSetting& setting_;
   /// A pipe's bytes go through us, because the first few have been read already.
   Channel feed_;
   std::string unfed_ = stream_.read_some();
@@ -188,8 +188,8 @@ class FfmpegSource final : public FrameSource {
 
 }  // namespace
 
-std::unique_ptr<FrameSource> open_with_ffmpeg(ByteStream stream, const SourceSetting& setting) {
-  return std::make_unique<FfmpegSource>(std::move(stream), setting);
+std::unique_ptr<FrameDecoder> open_with_ffmpeg(ByteStream stream, const DecoderSetting& setting) {
+  return std::make_unique<FfmpegDecoder>(std::move(stream), setting);
 }
 
 }  // namespace trilume::video

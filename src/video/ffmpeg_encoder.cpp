@@ -10,7 +10,7 @@
 
 #include "core/text.h"
 #include "video/ffmpeg.h"
-#include "video/frame_sink.h"
+#include "video/frame_encoder.h"
 #include "video/matroska.h"
 
 namespace trilume::video {
@@ -42,9 +42,9 @@ std::vector<std::string> words_of(std::string_view text) {
   return words;
 }
 
-class FfmpegSink final : public FrameSink {
+class FfmpegEncoder final : public FrameEncoder {
  public:
-  FfmpegSink(OutputFile& file, const VideoInfo& like, const Container& container)
+  FfmpegEncoder(OutputFile& file, const VideoInfo& like, const Container& container)
       : file_(file),
         like_(like),
         container_(container),
@@ -169,10 +169,10 @@ class FfmpegSink final : public FrameSink {
 
 }  // namespace
 
-std::unique_ptr<FrameSink> make_ffmpeg_sink(OutputFile& file, const VideoInfo& like) {
+std::unique_ptr<FrameEncoder> make_ffmpeg_encoder(OutputFile& file, const VideoInfo& like) {
   for (const Container& container : containers) {
     if (container.extension == file.extension())
-      return std::make_unique<FfmpegSink>(file, like, container);
+      return std::make_unique<FfmpegEncoder>(file, like, container);
   }
   return nullptr;
 }
