@@ -26,6 +26,7 @@ dependencies:
   - isa-l
   - libjpeg-turbo
   - libpng
+  - libzip
   - nlohmann_json
   - tbb-devel
   - tomlplusplus

@@ -27,9 +27,12 @@ find_or_note(PkgConfig pkg-config pkg-config)
 if(PkgConfig_FOUND)
   pkg_check_modules(ISAL QUIET IMPORTED_TARGET GLOBAL libisal)
   pkg_check_modules(YAML QUIET IMPORTED_TARGET GLOBAL yaml-cpp)
+  # Its CMake package fails on Debian unless the zipcmp, zipmerge and ziptool programs are there.
+  pkg_check_modules(ZIP QUIET IMPORTED_TARGET GLOBAL libzip>=1.7)
 endif()
 note_if_missing(ISAL_FOUND libisal-dev isa-l)
 note_if_missing(YAML_FOUND libyaml-cpp-dev yaml-cpp)
+note_if_missing(ZIP_FOUND libzip-dev libzip)
 
 if(TRILUME_GLTF)
   find_package(TinyGLTF QUIET)

@@ -42,6 +42,7 @@ def test_the_wheel_carries_its_libraries():
         "libpng16",
         "libjpeg",
         "libisal",
+        "libzip",
         "libtinygltf",
         "libcudart",
     }
