@@ -10,7 +10,6 @@
 #include "image/pixels.h"
 #include "image/spellings.h"
 #include "io/image/image_writer.h"
-#include "io/table/kernel_file.h"
 #include "support/job.h"
 #include "support/values.h"
 
@@ -61,7 +60,7 @@ class FilterCommand final : public Command {
     OutputFile& output = job.open_output(output_);
     chain_.as_float ? image_format<float>(output) : named_image_format(output);
     job.host().on_warning([&](const std::string& message) { job.warn(message); });
-    if (kernel_) chain_.kernel = read_kernel(job.host(), *kernel_);
+    if (kernel_) chain_.kernel = load_kernel(job.host(), *kernel_);
     job.start(seconds_per_gigabyte());
     Context& context = job.context();
     const AnyImage in = load_any_image(context, input_);

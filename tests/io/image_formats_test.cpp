@@ -4,7 +4,6 @@
 
 #include "trilume/io/image_file.h"
 
-#include "io/table/kernel_file.h"
 #include "support/device_test.h"
 #include "support/npy_file.h"
 #include "support/picture_files.h"
@@ -115,7 +114,7 @@ TEST(KernelFile, ReadsTheWaysThatPeopleWriteAMatrix) {
        {"0.5,-1,2\n0,1e1,4\n"s, "\xEF\xBB\xBF# blur\r\n 1/2, -1, +2\r\n,,\r\n0,\"10\",4"s,
         "0,5;-1;2\r0;10;4\r"s, "0,5\t-1\t2\n0\t10\t4\n"s, "0.5\t,-1\t,2\n0\t,10\t,4\n"s,
         ".5  -1 2\n0 10   4 # end"s, npy_file<double>("'<f8'", "(2, 3)", {0.5, -1, 2, 0, 10, 4})}) {
-    const Filter kernel = read_kernel(Context(), folder.write("k.csv", text));
+    const Filter kernel = load_kernel(Context(), folder.write("k.csv", text));
     EXPECT_EQ(kernel.width(), 3) << text;
     EXPECT_THAT(kernel.weights(), ElementsAre(0.5, -1, 2, 0, 10, 4)) << text;
   }
@@ -139,7 +138,7 @@ TEST(KernelFile, RefusesWhatItCouldMisread) {
         {"1\t\t2\n", "a weight is missing"},
         {"\n", "no weights"}}) {
     const auto path = folder.write("k.csv", text);
-    EXPECT_THAT([&] { read_kernel(Context(), path); }, throws<ParseError>(message));
+    EXPECT_THAT([&] { load_kernel(Context(), path); }, throws<ParseError>(message));
   }
 }
 

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <string_view>
 
+#include "trilume/image/filter.h"
 #include "trilume/image/image_view.h"
 
 namespace trilume {
@@ -48,6 +49,11 @@ AnyImage load_any_image(Context& context, const std::filesystem::path& path,
                         const ImageLoadOptions& options = {});
 AnyImage decode_any_image(Context& context, std::string_view bytes,
                           const std::filesystem::path& name, const ImageLoadOptions& options = {});
+
+/// Reads a filter's weights from an NPY matrix, or from text with a line for each row and no
+/// header. Weights in text may be fractions such as 1/9. The context only takes warnings. Throws
+/// FileError, or ParseError when the file is malformed.
+Filter load_kernel(const Context& context, const std::filesystem::path& path);
 
 /// Writes one image that is on the CPU or on the context's device, in the format that the path's
 /// extension names:

@@ -1,12 +1,12 @@
 // Image kernels.
 
 #include "trilume/image/geometry.h"
+#include "trilume/io/image_file.h"
 
 #include "core/require.h"
 #include "image/filter/filter_chain.h"
 #include "image/pixels.h"
 #include "image/spellings.h"
-#include "io/table/kernel_file.h"
 #include "support/images.h"
 
 namespace trilume::python {
@@ -157,7 +157,7 @@ void bind_weights(nb::module_& module) {
       .def_static("kernel", &Filter::kernel)
       .def_static("read", [](const std::filesystem::path& path) {
         return Call("filter", Device::cpu()).run([&](Context& context) {
-          return std::optional(read_kernel(context, path));
+          return std::optional(load_kernel(context, path));
         });
       });
 }

@@ -1,4 +1,4 @@
-#include "io/table/kernel_file.h"
+// `load_kernel` of "trilume/io/image_file.h".
 
 #include <algorithm>
 #include <charconv>
@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 
 #include "trilume/core/error.h"
+#include "trilume/io/image_file.h"
 
 #include "core/text.h"
 #include "image/pixels.h"
@@ -152,7 +153,7 @@ Filter read_array(const InputFile& file) {
 
 }  // namespace
 
-Filter read_kernel(const Context& context, const std::filesystem::path& path) {
+Filter load_kernel(const Context& context, const std::filesystem::path& path) {
   constexpr Index most_bytes = 256 << 20;
   InputFile file(path);
   if (file.size() > most_bytes) throw ParseError(file.name(), 0, "this is too large for a kernel");
