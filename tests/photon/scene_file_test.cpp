@@ -197,7 +197,7 @@ TEST_P(PhotonSceneFile, NamesTheLineOfAMistake) {
     EXPECT_THAT(fault_of(text), testing::StartsWith(message));
 }
 
-TEST_P(PhotonSceneFile, DoubtsAnglesThatLookLikeRadians) {
+TEST_P(PhotonSceneFile, WarnsOfAnglesThatLookLikeRadians) {
   load(std::string(box) + "placements = [[0, 0, 0, 90, 0, 2.5]]");
   EXPECT_THAT(warnings(), IsEmpty());
   load(std::string(box) + "placements = [[0, 0, 0, 3.1416, 0, 0]]");

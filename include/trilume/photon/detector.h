@@ -19,7 +19,7 @@ struct DetectorState;
 /// The material or the surface of each triangle of a solid.
 struct Assignment {
   std::vector<std::string> names;
-  /// For each triangle, an index into `names`; empty when all have the first.
+  /// An index into `names` for each triangle, or empty when all triangles have the first name.
   std::vector<std::int32_t> per_triangle;
 
   Assignment(std::string name = "") : names{std::move(name)} {}
@@ -28,20 +28,22 @@ struct Assignment {
       : names(std::move(choices)), per_triangle(std::move(chosen)) {}
 };
 
+/// One copy of a solid in the detector.
 struct Placement {
-  /// A rotation, then a translation.
+  /// The rigid transform from the mesh's coordinates to the detector's: a rotation, then a
+  /// translation.
   Matrix4 transform;
-  /// Of a sensor. Without it, the lowest number that is still free. Placements with one id share a
-  /// channel.
+  /// The id of a sensor's channel. Without it, the placement gets the lowest id that is still free.
+  /// Placements with the same id share a channel.
   std::optional<std::int32_t> channel_id;
-  /// Multiplies `detect`, at the expense of absorption.
+  /// Multiplies the surface's `detect` probability, at the expense of absorption.
   double efficiency = 1;
 };
 
 /// A mesh, whose counter-clockwise side is `outside`. It is stored once, however often it is
 /// placed.
 struct Solid {
-  /// For messages.
+  /// The name that warnings and errors use.
   std::string name;
   std::shared_ptr<const Mesh> mesh;
   Assignment inside;
@@ -51,21 +53,21 @@ struct Solid {
   std::vector<Placement> placements{{}};
   /// Whether each placement has a channel.
   bool sensor = false;
-  /// The key of its channels' response.
+  /// Selects the response of its channels from `Geometry::responses`.
   std::int32_t channel_type = 0;
   /// Whether it is meant to be open, as a filter or a baffle may be.
   bool sheet = false;
-  /// For pictures: none, one, or one for each triangle. Each is 0xAARRGGBB, where AA is
+  /// Its colours in pictures: none, one, or one for each triangle. Each is 0xAARRGGBB, where AA is
   /// transparency.
   std::vector<std::uint32_t> colors;
 };
 
 struct Geometry {
-  /// "vacuum" is built in.
+  /// The material "vacuum" is built in.
   std::map<std::string, Material> materials;
   std::map<std::string, Surface> surfaces;
   std::vector<Solid> solids;
-  /// By channel type. A type that has none adds no time, and a charge of 1.
+  /// The response of each channel type. A type without one adds no time, and has a charge of 1.
   std::map<std::int32_t, Response> responses;
 };
 
@@ -81,15 +83,15 @@ class Detector {
 
   Device device() const;
   const Geometry& geometry() const;
-  /// Rising.
+  /// The ids of the channels, in rising order.
   const std::vector<std::int32_t>& channel_ids() const;
-  /// For each channel, its type, and the middle of the box round its first placement's mesh.
+  /// These two give each channel's type, and the centre of the bounding box of its first placement.
   const std::vector<std::int32_t>& channel_types() const;
   const std::vector<Vec3d>& channel_positions() const;
-  /// All of its triangles, for cameras and rays.
+  /// All of the detector's triangles as a scene, for framing cameras and casting rays.
   const Scene& scene() const;
 
-  /// For the library's own use.
+  /// The state is for the library's own use.
   const detail::DetectorState& state() const { return *state_; }
 
  private:

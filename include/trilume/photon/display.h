@@ -11,17 +11,17 @@
 namespace trilume::photon {
 
 struct DisplayOptions {
-  /// One for each channel, such as its charge or its time. Sensors run from blue through green to
-  /// yellow. One with NaN keeps its own colour, faintly.
+  /// One value for each channel, such as its charge or its time. The colour map runs from blue
+  /// through green to yellow. A sensor whose value is NaN keeps its own colour, faintly.
   std::vector<double> channel_values;
-  /// The values at the ends of that scale; without it, the least and the greatest.
+  /// The values at the ends of the colour map. Without it, they are the least and the greatest.
   std::optional<Window> scale;
-  /// Lines in the colours of their wavelengths, from `Result::tracks`.
+  /// Tracks from `Result::tracks`, which are drawn as lines in the colours of their wavelengths.
   PhotonView tracks;
-  /// In pixels.
+  /// The width of those lines, in pixels.
   double track_width = 1.5;
 
-  /// As in `RenderOptions`.
+  /// These three mean the same as in `RenderOptions`.
   Vec3f background{0.04f, 0.05f, 0.08f};
   int samples = 8;
   int layers = 10;
@@ -29,35 +29,35 @@ struct DisplayOptions {
 
 enum class ColorBy : std::uint8_t { charge, time };
 
-/// The `channel_values` of an event's first read-out.
+/// Returns `DisplayOptions::channel_values` for the first read-out of an event.
 std::vector<double> channel_values(Context& context, const Detector& detector,
                                    const Channels& channels, std::int32_t event, ColorBy color_by);
 
-/// The nearest surfaces along each ray, blended front to back. A solid with no colours is opaque if
-/// it is a sensor, and nearly clear otherwise.
+/// Draws an event display: the nearest surfaces along each ray, blended front to back. A solid with
+/// no colours is opaque if it is a sensor, and nearly clear otherwise.
 Image<std::uint8_t> render_event(Context& context, const Detector& detector, const Camera& camera,
                                  const DisplayOptions& options = {});
 
 struct HybridOptions {
-  /// Where the point light is.
+  /// The position of the point light.
   Vec3d light{};
-  /// For each of the three wavelengths.
+  /// How many photons the light emits at each of the three wavelengths.
   Index photons = 1'000'000;
-  /// Rays for each pixel and wavelength.
+  /// How many camera rays are traced for each pixel and wavelength.
   int samples = 16;
-  /// For red, green and blue.
+  /// The wavelengths that are shown as red, green and blue.
   Vec3f wavelengths{685, 545, 445};
   int max_steps = 100;
   std::uint64_t seed = 0;
-  /// Multiplies the brightness of `color`, which is otherwise set so that its brightest hundredth
-  /// is white.
+  /// Multiplies the brightness of `color`. At 1, the brightest 1% of what is lit is white.
   double exposure = 1;
 };
 
 struct HybridPicture {
-  /// Three channels of sRGB.
+  /// The picture, as three channels of sRGB.
   Image<std::uint8_t> color;
-  /// Three channels: the share of the light's photons that each square millimetre reflects.
+  /// The radiant exitance at the three wavelengths: the fraction of the light's photons that each
+  /// square millimetre reflects.
   Image<float> exitance;
 };
 

@@ -9,7 +9,7 @@
 
 namespace trilume::photon {
 
-/// What a scene file says.
+/// The contents of a scene file.
 struct Experiment {
   Geometry geometry;
   std::vector<Source> sources;
@@ -21,33 +21,33 @@ struct Experiment {
 /// Throws FileError, which for a mistake in any of the files names its line.
 Experiment load_experiment(Context& context, const std::filesystem::path& path);
 
-/// Each is NPY or CSV, by its extension, or empty if it is not wanted. "-" is CSV on standard
-/// output.
+/// The files that a run writes. Each is NPY or CSV, by its extension, or empty if it is not wanted.
+/// "-" is CSV on standard output.
 struct OutputFiles {
   std::filesystem::path hits;
   std::filesystem::path channels;
   std::filesystem::path final_photons;
-  /// Needs `Options::track_count`.
+  /// This file needs an `Options::track_count` above 0.
   std::filesystem::path tracks;
-  /// Files that none of those may replace.
+  /// Files that no output may replace.
   std::vector<std::filesystem::path> inputs;
   /// Whether files are parts for `merge`, even if there is only one. Each then gets a record,
   /// "NAME.shard.json". That is always so with more than one shard.
   bool as_shard = false;
-  /// Whether to replace finished shards. Otherwise one of this run is kept, and one of another is
-  /// an error.
+  /// Whether to replace finished shards. Otherwise a finished shard of this run is kept, and one of
+  /// another run is an error.
   bool overwrite = false;
 };
 
 struct FileResult {
   Summary summary;
-  /// Whether the shard was found finished.
+  /// Whether the shard was already finished, so that nothing was run.
   bool skipped = false;
 };
 
-/// As `propagate`, in bounded memory. The files decide which results are made. They appear whole,
-/// or not at all; after a failure, what was finished is kept as "NAME.partial.EXT". Throws
-/// FileError and ArgumentError.
+/// Runs as `propagate` does, but in bounded memory. The files decide which results are made. They
+/// appear whole, or not at all; after a failure, what was finished is kept as "NAME.partial.EXT".
+/// Throws FileError and ArgumentError.
 FileResult propagate_to_files(Context& context, const Detector& detector,
                               const std::vector<Source>& sources, const Options& options,
                               const OutputFiles& files);

@@ -21,7 +21,7 @@ struct Component {
 };
 
 struct Scintillation {
-  /// Photons for each MeV, before quenching.
+  /// The mean number of photons for each MeV deposited, before quenching.
   double light_yield = 0;
   /// Birks's constant, in mm/MeV.
   double birks = 0;
@@ -31,17 +31,19 @@ struct Scintillation {
 
 struct Material {
   Table refractive_index = 1;
-  /// Without it, n - wavelength * dn/dwavelength.
+  /// The index that sets the group velocity. Without it, n - wavelength * dn/dwavelength is used.
   Table group_index;
-  /// Of the whole, components included. Without it, the components are all that absorbs.
+  /// The absorption length of the whole material, components included. Without it, only the
+  /// components absorb.
   Table absorption_length;
-  /// For Rayleigh scattering; infinite without it.
+  /// The mean free path for Rayleigh scattering, which is infinite without it.
   Table scattering_length;
   std::vector<Component> components;
   std::optional<Scintillation> scintillation;
 };
 
-/// What these four leave meets the bare boundary.
+/// A surface with four probabilities. A photon that meets none of those fates goes on to the bare
+/// boundary, where Fresnel's equations apply.
 struct PlainSurface {
   Table detect;
   Table absorb;
@@ -51,7 +53,8 @@ struct PlainSurface {
 
 /// A film with the index `refractive_index` + i `extinction`, such as a photocathode.
 struct ThinFilm {
-  /// What `detect` is a share of: the light that the film absorbs, or that meets it head-on.
+  /// What `detect` is a fraction of: the light that the film absorbs, or the light that arrives at
+  /// normal incidence.
   enum class DetectPer : std::uint8_t { absorbed, incident };
 
   Table refractive_index;
@@ -59,13 +62,14 @@ struct ThinFilm {
   double thickness_nm = 0;
   Table detect;
   DetectPer detect_per = DetectPer::absorbed;
-  /// The share of the reflected light that is diffuse.
+  /// The fraction of the reflected light that is diffuse.
   Table diffuse;
   /// Whether it absorbs what it would transmit.
   bool opaque = false;
 };
 
-/// What `absorb`, `diffuse` and `specular` leave meets the bare boundary.
+/// A surface that re-emits absorbed light at other wavelengths. A photon that it neither absorbs
+/// nor reflects goes on to the bare boundary.
 struct WavelengthShifter {
   Table absorb;
   Table diffuse;
@@ -76,8 +80,8 @@ struct WavelengthShifter {
   Distribution delay;
 };
 
-/// Linear in the angle of incidence between its rows. What it neither reflects nor transmits is
-/// absorbed.
+/// A filter whose probabilities are interpolated linearly in the angle of incidence between its
+/// rows. What it neither reflects nor transmits is absorbed.
 struct Dichroic {
   struct Row {
     double degrees = 0;
@@ -87,7 +91,8 @@ struct Dichroic {
   std::vector<Row> rows;
 };
 
-/// Its tables run over the angle of incidence, in degrees. What they leave is absorbed.
+/// A surface whose tables run over the angle of incidence, in degrees. What it neither reflects nor
+/// transmits is absorbed.
 struct AngularSurface {
   Table transmit;
   Table diffuse;
@@ -99,7 +104,7 @@ using Surface = std::variant<PlainSurface, ThinFilm, WavelengthShifter, Dichroic
 
 /// What a type of channel makes of each photon that it accepts.
 struct Response {
-  /// Added to the photon's time.
+  /// The offset, such as a transit time, that is added to the photon's time.
   Distribution time_offset = 0;
   Distribution charge = 1;
 };

@@ -21,30 +21,30 @@ constexpr std::uint32_t surface_transmit = 256;
 constexpr std::uint32_t bulk_reemit = 512;
 constexpr std::uint32_t cherenkov = 1024;
 constexpr std::uint32_t scintillation = 2048;
-/// Always with `no_hit`.
+/// This flag is always set together with `no_hit`.
 constexpr std::uint32_t nan_abort = 1U << 31;
 /// Any of these ends a photon.
 constexpr std::uint32_t terminal =
     no_hit | bulk_absorb | surface_detect | surface_absorb | nan_abort;
 }  // namespace flag
 
-/// The largest size of a time that is given, in ns.
+/// The largest magnitude that a given time may have, in ns.
 constexpr double max_time = 1e15;
 
-/// Someone else's photons, on the context's device. The first three arrays are needed; any other
-/// may be empty.
+/// A view of photons on the context's device. The first three arrays are needed; any other may be
+/// empty.
 struct PhotonView {
   View<const Vec3d> position;
-  /// Of any length.
+  /// Directions may have any length.
   View<const Vec3f> direction;
   View<const float> wavelength;
-  /// Its part across the direction counts. Without it, each is random.
+  /// Only the component perpendicular to the direction counts. Without it, each is random.
   View<const Vec3f> polarization;
   View<const double> time;
-  /// From 0 to 1.
+  /// Weights run from 0 to 1.
   View<const float> weight;
   View<const std::uint32_t> flags;
-  /// Not negative, and in any order.
+  /// Event ids must not be negative, and may come in any order.
   View<const std::int32_t> event;
   /// With these two, a photon that was stopped goes on as if it never had been. Numbers must rise
   /// within an event.
@@ -55,7 +55,7 @@ struct PhotonView {
 /// Photons at some moment of their lives, ordered by event, photon and step.
 struct Photons {
   Buffer<std::int32_t> event;
-  /// Counts from 0 in each event.
+  /// The photon's number, which counts from 0 in each event.
   Buffer<std::int64_t> photon;
   /// The id of the channel that detected it; otherwise -1.
   Buffer<std::int32_t> channel;
@@ -68,7 +68,7 @@ struct Photons {
   Buffer<std::uint32_t> flags;
   /// How many steps it has taken.
   Buffer<std::int32_t> step;
-  /// Where its last step ended; all -1 in the bulk.
+  /// These three say where its last step ended. All are -1 if that was in the bulk.
   Buffer<std::int32_t> solid;
   Buffer<std::int32_t> placement;
   Buffer<std::int32_t> triangle;

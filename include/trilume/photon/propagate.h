@@ -12,14 +12,14 @@ namespace trilume::photon {
 /// The time of a channel that was not hit.
 constexpr double unhit_time = 1e9;
 
-/// A run that forces a scatter in each photon's first step, and one that forbids it, add up to the
-/// whole in their hits' weights.
+/// Biases the first step, to reduce variance. The hits' weights of a run that forces a scatter in
+/// it, and of one that forbids it, add up to those of a free run.
 enum class FirstScatter : std::uint8_t { free, force, forbid };
 
 /// Which speed gives the time of flight.
 enum class Velocity : std::uint8_t { group, phase };
 
-/// A part of a run's photons, by their order.
+/// Part `index` of `count` equal parts of a run's photons, which are taken in order.
 struct Shard {
   Index index = 0;
   Index count = 1;
@@ -30,8 +30,8 @@ struct Options {
   std::uint64_t seed = 0;
   /// A photon that has taken so many steps in this run stops, with no terminal flag.
   int max_steps = 1000;
-  /// Whether absorption lowers a photon's weight, while that is above 1e-4, instead of ending it.
-  /// A photon may then give several hits.
+  /// Whether absorption lowers a photon's weight, while that is above 1e-4, instead of ending it
+  /// (implicit capture). A photon may then give several hits.
   bool weighted = false;
   FirstScatter first_scatter = FirstScatter::free;
   Velocity velocity = Velocity::group;
@@ -39,23 +39,23 @@ struct Options {
   int repeats = 1;
   Shard shard;
 
-  /// Independent read-outs of each event.
+  /// How many independent read-outs are made of each event.
   int readouts = 1;
   /// A channel accepts a hit with this probability, times the hit's weight.
   double acceptance = 1;
   /// Whether channels that were not hit are left out.
   bool sparse = false;
 
-  /// Which results to make.
+  /// These four say which results to make.
   bool hits = true;
   bool channels = true;
-  /// Every photon, where it ended or stopped.
+  /// Whether to list every photon, where it ended or stopped.
   bool final_photons = false;
-  /// Every step, the start included, of so many of each event's photons.
+  /// How many of each event's photons have every step listed, the start included.
   Index track_count = 0;
 };
 
-/// They add up to the number emitted.
+/// How many photons met each fate. The counts add up to the number emitted.
 struct Fates {
   Index detected = 0;
   Index surface_absorbed = 0;
@@ -73,22 +73,22 @@ struct Summary {
   /// been detected already.
   Index hits = 0;
   double detected_weight = 0;
-  /// Over the hits, by weight; NaN when there are none.
+  /// The weighted mean of the hits' times, or NaN when there are none.
   double mean_detection_time = NAN;
-  /// Photons that entered one material and reached a triangle that has another on that side.
+  /// How many photons entered one material and reached a triangle that has another on that side.
   Index inconsistent = 0;
 };
 
-/// Rows ordered by event, read-out and channel. Unless they are sparse, each array is `event_count`
-/// by `readout_count` by `channel_count`.
+/// What the channels read out, in rows ordered by event, read-out and channel. Unless the rows are
+/// sparse, each array is `event_count` by `readout_count` by `channel_count`.
 struct Channels {
   Buffer<std::int32_t> event;
   Buffer<std::int32_t> readout;
   Buffer<std::int32_t> channel;
-  /// The earliest, or `unhit_time`.
+  /// The time of the earliest accepted hit, or `unhit_time`.
   Buffer<double> time;
   Buffer<double> charge;
-  /// Of the photons accepted, and all of their flags.
+  /// The number of photons accepted, and the union of their flags.
   Buffer<std::int64_t> count;
   Buffer<std::uint32_t> flags;
 

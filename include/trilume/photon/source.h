@@ -14,22 +14,24 @@
 
 namespace trilume::photon {
 
+/// Points that emit unpolarised light equally in all directions.
 struct Isotropic {
-  /// Each is an event of its own, numbered from `event`.
+  /// Each position is an event of its own, numbered from `event`.
   std::vector<Vec3d> positions{{}};
-  /// From each position.
+  /// How many photons each position emits.
   Index photons = 0;
   Distribution wavelength;
   Distribution time;
   std::int32_t event = 0;
 };
 
+/// Parallel light from a disc.
 struct Beam {
   Vec3d position{};
   Vec3d direction{};
-  /// Its part across the direction counts. Without it, each photon's is random.
+  /// Only the component perpendicular to the direction counts. Without it, each photon's is random.
   std::optional<Vec3d> polarization;
-  /// Of the disc that it starts from.
+  /// The radius of the disc that the photons start from.
   double radius = 0;
   Index photons = 0;
   Distribution wavelength;
@@ -39,9 +41,9 @@ struct Beam {
 
 struct GivenPhotons {
   PhotonView photons;
-  /// How many times each is emitted.
+  /// How many times each photon is emitted.
   Index copies = 1;
-  /// May keep the arrays alive.
+  /// An optional owner, which keeps the arrays alive.
   std::shared_ptr<const void> owner;
 };
 
@@ -50,21 +52,21 @@ struct GivenPhotons {
 struct ParticleSteps {
   View<const Vec3d> start;
   View<const Vec3d> end;
-  /// Speed as a share of light's. A step of 0 takes no time.
+  /// The speed as a fraction of light's. A step with a beta of 0 takes no time.
   View<const float> beta;
-  /// Deposited, in MeV.
+  /// The energy deposited, in MeV.
   View<const float> energy;
-  /// At the start.
+  /// The time at the start of the step.
   View<const double> time;
-  /// In elementary charges; 1 without it.
+  /// The particle's charge, in elementary charges. It is 1 without this array.
   View<const float> charge;
   View<const std::int32_t> event;
-  /// Without it, the material at each step's middle.
+  /// The name of the material of all steps. Without it, each has the material at its midpoint.
   std::string material;
-  /// The range of Cherenkov light.
+  /// The range of wavelengths in which Cherenkov light is made.
   double min_wavelength = 200;
   double max_wavelength = 800;
-  /// May keep the arrays alive.
+  /// An optional owner, which keeps the arrays alive.
   std::shared_ptr<const void> owner;
 };
 

@@ -7,11 +7,12 @@
 
 namespace trilume::photon {
 
-/// In mm/ns.
+/// The speed of light in a vacuum, in mm/ns.
 constexpr double speed_of_light = 299.792458;
 
-/// A property as a function of wavelength: linear between its points, and level beyond them. `x`
-/// must not fall; one that repeats makes a step. An empty table leaves the property at its default.
+/// A property as a function of wavelength: linear between its points, and constant beyond them. `x`
+/// must not fall; a value that repeats makes a step. An empty table leaves the property at its
+/// default.
 struct Table {
   std::vector<double> x;
   std::vector<double> y;
@@ -22,7 +23,7 @@ struct Table {
       : x(std::move(at)), y(std::move(values)) {}
 
   bool empty() const { return y.empty(); }
-  /// 0 for an empty table.
+  /// Interpolates the table. An empty one gives 0.
   double operator()(double at) const;
 };
 
@@ -36,10 +37,10 @@ struct Decay {
 };
 
 /// A random quantity, held as a cumulative distribution that is linear between its points. The
-/// makers throw ArgumentError.
+/// static functions that make one throw ArgumentError.
 class Distribution {
  public:
-  /// Always that value.
+  /// A distribution that always gives that value.
   Distribution(double value = 0) : x_{value, value}, cumulative_{0, 1} {}
 
   /// `cumulative` rises from 0, and is divided by its last value.
@@ -50,12 +51,12 @@ class Distribution {
   /// There is one more edge than there are counts.
   static Distribution from_histogram(std::vector<double> edges, const std::vector<double>& counts);
   static Distribution uniform(double low, double high);
-  /// Cut off at `low` and `high`, and at six standard deviations.
+  /// A Gaussian that is truncated at `low` and `high`, and at six standard deviations.
   static Distribution gaussian(double mean, double sigma, double low = -1e300, double high = 1e300);
   static Distribution decay(const std::vector<Decay>& parts);
 
   const std::vector<double>& x() const { return x_; }
-  /// From 0 to 1.
+  /// The cumulative probability at each `x`, which rises from 0 to 1.
   const std::vector<double>& cumulative() const { return cumulative_; }
 
  private:

@@ -10,29 +10,29 @@
 namespace trilume::photon {
 namespace {
 
-constexpr float faint = 0.12f;
+constexpr float faint_opacity = 0.12f;
 
-Vec3f along_scale(std::span<const Vec3f> stops, double share) {
-  const double place = std::clamp(share, 0.0, 1.0) * static_cast<double>(stops.size() - 1);
+Vec3f sample_colormap(std::span<const Vec3f> stops, double fraction) {
+  const double place = std::clamp(fraction, 0.0, 1.0) * static_cast<double>(stops.size() - 1);
   const std::size_t k = std::min(static_cast<std::size_t>(place), stops.size() - 2);
   return stops[k] + (stops[k + 1] - stops[k]) * static_cast<float>(place - static_cast<double>(k));
 }
 
-Vec3f value_color(double share) {
+Vec3f value_color(double fraction) {
   constexpr Vec3f stops[] = {
       {0.2f, 0.25f, 0.95f}, {0.1f, 0.65f, 0.85f}, {0.3f, 0.85f, 0.4f}, {1, 0.92f, 0.15f}};
-  return along_scale(stops, share);
+  return sample_colormap(stops, fraction);
 }
 
-/// Every 50 nm from 400; what the eye cannot see has the colour of the nearer end.
+/// The stops lie every 50 nm from 400. A wavelength beyond them has the colour of the nearer end.
 Vec3f wavelength_color(float wavelength) {
   constexpr Vec3f stops[] = {{0.65f, 0.35f, 1}, {0.25f, 0.45f, 1}, {0.1f, 0.95f, 0.7f},
                              {0.55f, 1, 0.1f},  {1, 0.6f, 0.1f},   {1, 0.15f, 0.1f}};
-  return along_scale(stops, (wavelength - 400) / 250);
+  return sample_colormap(stops, (wavelength - 400) / 250);
 }
 
 /// A copy of a solid's triangles, with a material for each of its colours.
-Mesh painted(Context& context, const Solid& solid, float opacity) {
+Mesh colored_mesh(Context& context, const Solid& solid, float opacity) {
   Mesh mesh{.positions = to_device(context, solid.mesh->positions),
             .origin = solid.mesh->origin,
             .triangles = to_device(context, solid.mesh->triangles)};
@@ -54,7 +54,8 @@ Mesh painted(Context& context, const Solid& solid, float opacity) {
   return mesh;
 }
 
-/// Each step is a ribbon that faces the camera, and is equally wide in the picture at both ends.
+/// Makes a ribbon for each step of the tracks, which faces the camera and is equally wide in the
+/// picture at both ends.
 Mesh ribbons(Context& context, const PhotonView& tracks, const Camera& camera, double width,
              Vec3d origin) {
   const RowCheck rows{context, "render_event", "the tracks' position", tracks.position.size()};
@@ -153,8 +154,8 @@ Image<std::uint8_t> render_event(Context& context, const Detector& detector, con
   for (std::int32_t index = 0; index < std::ssize(solids); ++index) {
     const Solid& solid = solids[index];
     const bool shows_values = solid.sensor && !values.empty();
-    meshes.push_back(
-        std::make_shared<const Mesh>(painted(context, solid, shows_values ? faint : 1)));
+    meshes.push_back(std::make_shared<const Mesh>(
+        colored_mesh(context, solid, shows_values ? faint_opacity : 1)));
     for (std::size_t k = 0; k < solid.placements.size(); ++k) {
       instances.push_back({index, solid.placements[k].transform});
       const double value =

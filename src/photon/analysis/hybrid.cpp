@@ -1,4 +1,6 @@
-// The hybrid picture of "trilume/photon/display.h".
+// The hybrid picture of "trilume/photon/display.h". It has the two passes of photon mapping (Jensen
+// 1996, "Global Illumination using Photon Maps"), with the triangles as the bins of the density
+// estimate.
 
 #include <algorithm>
 
@@ -33,7 +35,7 @@ void require_options(const HybridOptions& options) {
             "render_hybrid: wavelengths must be {}", range::wavelength.words);
 }
 
-/// That of the brightest hundredth of what is lit; 0 for a black picture.
+/// Returns the 99th percentile of the values that are lit, or 0 for a black picture.
 float white_level(std::vector<float> values) {
   std::erase(values, 0);
   if (values.empty()) return 0;
@@ -62,10 +64,10 @@ HybridPicture render_hybrid(Context& context, const Detector& detector, const Ca
   const View<float> exitance = picture.exitance.values();
   fill_fields(context, exitance, 0);
   const Options transport{.seed = options.seed, .max_steps = options.max_steps};
-  Transporter transporter(context, detector, transport, StopAt::first_diffuse);
+  Transporter light_paths(context, detector, transport, StopAt::first_diffuse);
   // Rays that were absorbed by chance would only add noise.
-  const Options sight{.seed = options.seed, .max_steps = options.max_steps, .weighted = true};
-  Transporter viewer(context, detector, sight, StopAt::first_diffuse);
+  const Options weighted{.seed = options.seed, .max_steps = options.max_steps, .weighted = true};
+  Transporter camera_paths(context, detector, weighted, StopAt::first_diffuse);
   const Lens lens = make_lens(camera, scene.origin());
   const float scale = 1 / static_cast<float>(options.photons * options.samples);
   for (int channel = 0; channel < 3; ++channel) {
@@ -73,11 +75,11 @@ HybridPicture render_hybrid(Context& context, const Detector& detector, const Ca
     const auto report = [&](double done) {
       context.report_progress("rendering", (channel + done) / 3);
     };
-    // All three are one event, so that their noise has no colour.
+    // All three wavelengths use the same random numbers, so that their noise has no colour.
     const Emission light(context, detector,
                          {Isotropic{{options.light}, options.photons, wavelength}}, transport);
     fill_fields(context, counts.view(), 0);
-    transporter.run(
+    light_paths.run(
         0, options.photons,
         [&](Index first, View<Photon> photons) { light.emit(context, first, photons); },
         [&](Index first, const Batch& batch) {
@@ -85,7 +87,7 @@ HybridPicture render_hybrid(Context& context, const Detector& detector, const Ca
           report(0.5 * static_cast<double>(first) / static_cast<double>(options.photons));
         });
     for (int pass = 0; pass < options.samples; ++pass) {
-      viewer.run(
+      camera_paths.run(
           0, exitance.size() / 3,
           [&](Index first, View<Photon> photons) {
             for_each(context, photons.size(),

@@ -9,7 +9,8 @@
 namespace trilume {
 namespace photon {
 
-/// For each side of each placed triangle, how many photons it was the first to reflect diffusely.
+/// Counts, for each side of each placed triangle, the photons whose first diffuse reflection was
+/// there.
 struct PhotonMap {
   GeometryView geometry;
   /// The first triangle of each instance.
@@ -37,7 +38,7 @@ struct DepositPhotons {
   }
 };
 
-/// One for each pixel, from `first` on.
+/// Makes a camera ray, in the form of a photon, for each pixel from `first` on.
 struct EmitFromCamera {
   Lens lens;
   Index width;
@@ -52,7 +53,7 @@ struct EmitFromCamera {
     const Index column = (first + i) % width;
     const Random sequence(seed, stream::camera + pass, first + i);
     Random random = sequence;
-    const Vec2f within = draw_shares(random);
+    const Vec2f within = sample_uniform_2d(random);
     const Ray ray = lens.ray_through(static_cast<float>(column) + within.x - 0.5f,
                                      static_cast<float>(row) + within.y - 0.5f);
     const Vec3f direction = unit_along(ray.direction);
@@ -60,15 +61,16 @@ struct EmitFromCamera {
                   .wavelength = wavelength,
                   .direction = direction,
                   .weight = 1,
-                  .polarization = across(direction, random.uniform_float()),
+                  .polarization = perpendicular(direction, random.uniform_float()),
                   .sequence = sequence,
                   .instance = -1,
                   .triangle = -1,
-                  .medium = nothing,
+                  .medium = no_id,
                   .index = static_cast<std::uint32_t>(i)};
   }
 };
 
+/// Adds to each pixel the photon density, count over area, of the triangle where its ray landed.
 struct GatherLight {
   Span<const Photon> photons;
   PhotonMap map;

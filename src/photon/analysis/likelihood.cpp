@@ -60,7 +60,7 @@ void warn_of_hits_outside(Context& context, const Readouts& observed, const PdfO
         (options.charge_window && !holds(*options.charge_window, charges[k])))
       ++outside;
   }
-  // A few are what windows are for.
+  // Windows are meant to cut off a few hits, so only a majority gets a warning.
   if (2 * outside <= hits) return;
   context.warn(fmt::format(
       "{} of the {} observed hits lie outside the time_window, {} to {}{}, and count as none",
@@ -92,10 +92,10 @@ Likelihood likelihood(Context& context, const Readouts& simulated, const Readout
   Buffer<double> heaps(context, options.method == PdfMethod::adaptive ? neighbors * channels : 0);
   Buffer<double> terms(context, channels);
   Likelihood result{0, {context, channels}, {context, channels}, {context, channels}};
-  for_each(
-      context, channels,
-      JudgeChannels{hits, options.method, neighbors, options.bandwidth_scale, options.widen_tails,
-                    heaps, result.probability, result.density, result.relative_error, terms});
+  for_each(context, channels,
+           EvaluateChannels{hits, options.method, neighbors, options.bandwidth_scale,
+                            options.widen_tails, heaps, result.probability, result.density,
+                            result.relative_error, terms});
   const std::vector<double> on_host = to_host(context, terms);
   result.nll = std::accumulate(on_host.begin(), on_host.end(), 0.0);
   return result;

@@ -7,9 +7,9 @@
 namespace trilume {
 namespace photon {
 
-/// Time, or charge.
+/// One axis of the density: time, or charge.
 struct PdfAxis {
-  /// Empty for a charge that plays no part.
+  /// The arrays are empty for a charge that plays no part.
   Span<const double> simulated;
   Span<const double> observed;
   Window window;
@@ -64,7 +64,9 @@ struct FillHistograms {
   }
 };
 
-struct JudgeChannels {
+/// Computes each channel's hit probability p and density f, and its term of the negative
+/// log-likelihood: -log(p f) if it was hit, and -log(1 - p) if not.
+struct EvaluateChannels {
   static constexpr int block_size = 32;
   static constexpr Index grain = 16;
   SimulatedHits hits;
@@ -72,7 +74,8 @@ struct JudgeChannels {
   Index neighbors;
   double bandwidth_scale;
   bool widen_tails;
-  /// For adaptive bins: `neighbors` by channels.
+  /// For adaptive bins, a max-heap of the nearest distances for each channel: `neighbors` by
+  /// channels.
   Span<double> heaps;
   Span<double> probability;
   Span<double> density;
@@ -82,7 +85,7 @@ struct JudgeChannels {
 
   struct Estimate {
     double density;
-    /// How many hits it rests on.
+    /// The effective number of hits that the estimate rests on.
     double support;
   };
 
@@ -120,6 +123,8 @@ struct JudgeChannels {
     return {inside * static_cast<double>(hits.bins()) / (count * volume), inside};
   }
 
+  /// The k-nearest-neighbour estimate f = k / (n width) on each axis (Loftsgaarden and Quesenberry
+  /// 1965, "A nonparametric estimate of a multivariate density function").
   TRILUME_INLINE Estimate from_adaptive_bins(Index channel, double count) const {
     double product = 1;
     double variance = 0;
@@ -160,6 +165,8 @@ struct JudgeChannels {
     double bandwidth;
   };
 
+  /// The bandwidth for n hits in d dimensions is sigma (4 / ((d + 2) n))^(1 / (d + 4)), by the rule
+  /// of Silverman (1986, Density Estimation for Statistics and Data Analysis).
   TRILUME_INLINE Spread spread_of(const PdfAxis& axis, Index channel, double count) const {
     double sum = 0;
     hits.for_hits(channel, [&](Index place) { sum += axis.simulated[place]; });
@@ -174,11 +181,13 @@ struct JudgeChannels {
     return {mean, sigma, maximum(bandwidth_scale * silverman, axis.min_width / 2)};
   }
 
+  /// A Gaussian round `centre`, truncated to the window and normalised there.
   TRILUME_INLINE double kernel(const PdfAxis& axis, const Spread& spread, double centre,
                                double at) const {
     double width = 1.4142135623730951 * spread.bandwidth;
     if (widen_tails && spread.sigma > 0) {
-      // Abramson's square-root law, with a Gaussian as the first guess at the density.
+      // The width goes as 1 / sqrt(density), with a Gaussian as the pilot density (Abramson 1982,
+      // "On bandwidth variation in kernel estimates: a square root law").
       const double z = (centre - spread.mean) / spread.sigma;
       width *= minimum(std::exp(maximum(z * z - 1, 0.0) / 4), 4.0);
     }
@@ -202,7 +211,8 @@ struct JudgeChannels {
       sum += product;
       squares += product * product;
     });
-    // Half a hit over the whole window, so that one stray hit cannot outweigh all the others.
+    // The floor is half a hit spread over the whole window, so that one stray observed hit cannot
+    // outweigh all the others.
     return {maximum(sum, 0.5 / volume) / count, squares > 0 ? sum * sum / squares : 1};
   }
 };
@@ -210,6 +220,6 @@ struct JudgeChannels {
 }  // namespace photon
 
 TRILUME_KERNEL(photon::FillHistograms);
-TRILUME_KERNEL(photon::JudgeChannels);
+TRILUME_KERNEL(photon::EvaluateChannels);
 
 }  // namespace trilume

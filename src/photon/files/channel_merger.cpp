@@ -24,7 +24,7 @@ void ChannelMerger::add(std::string_view bytes) {
   unread_ += bytes;
   std::string_view rest = unread_;
   while (true) {
-    // Without a line end, that is 0.
+    // Without a line end, `npos + 1` makes the size 0.
     const std::size_t size = is_text ? rest.find('\n') + 1 : record_size;
     if (size == 0 || size > rest.size()) break;
     const char* at = rest.data();

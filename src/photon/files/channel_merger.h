@@ -13,8 +13,8 @@ class ChannelMerger {
  public:
   ChannelMerger(Context& context, RowFile& output);
 
-  /// The bytes of each shard in turn, in any pieces. A row that is malformed is left out, because
-  /// its shard's checksum will refuse it.
+  /// Takes the bytes of each shard in turn, in pieces of any size. A malformed row is left out,
+  /// because its shard's checksum will refuse it.
   void add(std::string_view bytes);
   void finish();
 
@@ -35,7 +35,7 @@ class ChannelMerger {
   Context host_;
   RowFile& output_;
   std::string unread_;
-  /// The rows of the last event: those that are in order, and then a later shard's.
+  /// The rows of the last event. The first `ordered_` are sorted, and a later shard's follow them.
   std::vector<Row> event_;
   std::size_t ordered_ = 0;
   std::vector<Row> finished_;

@@ -66,8 +66,8 @@ std::optional<Totals> find_finished(const Output& output) {
 }
 
 template <class Rows>
-std::function<void(Rows)> taker_for(Context& context, std::vector<Output>& outputs, RowKind kind,
-                                    const std::function<void(const Rows&)>& watcher = {}) {
+std::function<void(Rows)> sink_for(Context& context, std::vector<Output>& outputs, RowKind kind,
+                                   const std::function<void(const Rows&)>& watcher = {}) {
   const auto output =
       std::ranges::find(outputs, kind, [](const Output& one) { return one.record.layout.kind; });
   RowFile* file = output == outputs.end() ? nullptr : output->file.get();
@@ -78,7 +78,8 @@ std::function<void(Rows)> taker_for(Context& context, std::vector<Output>& outpu
   };
 }
 
-/// A record appears last, and an older one goes first, so that none vouches for another's file.
+/// Commits the files and their records. An older record goes first and the new one appears last, so
+/// that no record ever describes another run's file.
 void commit(std::vector<Output>& outputs, bool is_shard, const Totals& totals) {
   std::list<OutputFile> records;
   for (Output& output : outputs) {
@@ -122,10 +123,10 @@ FileResult propagate_to_files(Context& context, const Detector& detector,
     output.file = std::make_unique<RowFile>(output.path, output.record.layout);
   try {
     const Totals totals = run(context, detector, emission, options,
-                              {taker_for<Photons>(context, outputs, RowKind::hits),
-                               taker_for(context, outputs, RowKind::channels, watchers.channels),
-                               taker_for<Photons>(context, outputs, RowKind::final_photons),
-                               taker_for(context, outputs, RowKind::tracks, watchers.tracks)});
+                              {sink_for<Photons>(context, outputs, RowKind::hits),
+                               sink_for(context, outputs, RowKind::channels, watchers.channels),
+                               sink_for<Photons>(context, outputs, RowKind::final_photons),
+                               sink_for(context, outputs, RowKind::tracks, watchers.tracks)});
     commit(outputs, is_shard, totals);
     return {totals.summary()};
   } catch (...) {

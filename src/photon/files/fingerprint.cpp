@@ -40,7 +40,7 @@ class Hash {
     for (const auto& thing : things) add(thing);
   }
 
-  /// A `Buffer` or `View` of elements that have no padding.
+  /// Hashes a `Buffer` or `View` of elements that have no padding.
   template <class Array, class Element = typename Array::Element>
   void add_one(const Array& array) {
     const Span<const std::uint32_t> words(reinterpret_cast<const std::uint32_t*>(array.data()),
@@ -49,7 +49,8 @@ class Hash {
     add_bits(reduce(context_, words.size(), HashWords{words}));
   }
 
-  /// As kernels have it, because its last digits depend on the machine's mathematical library.
+  /// Hashes a distribution in float32, as kernels have it, because its last digits in float64
+  /// depend on the machine's mathematical library.
   void add_one(const Distribution& drawn) {
     add(drawn.x().front());
     for (std::size_t k = 0; k < drawn.x().size(); ++k)
@@ -87,7 +88,7 @@ std::string fingerprint(Context& context, const Detector& detector,
   Hash hash(context);
   hash.add(optics.curves.points, optics.media, optics.absorbers, optics.coatings,
            optics.dichroic_rows, channels.curves.points, channels.records, solids.facets,
-           solids.sites, solids.starts, solids.scene.instances());
+           solids.placed_solids, solids.starts, solids.scene.instances());
   for (const std::shared_ptr<const Mesh>& mesh : solids.scene.meshes()) hash.add(mesh->origin);
   hash.add(sources, options.max_steps, options.weighted, options.first_scatter, options.velocity,
            options.repeats, options.readouts, options.acceptance, options.sparse,

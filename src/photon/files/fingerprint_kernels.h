@@ -5,7 +5,8 @@
 namespace trilume {
 namespace photon {
 
-/// A sum, so that the order of adding does not matter, of hashes that depend on the place.
+/// Sums a hash of each word and its index, so that the result does not depend on the order of
+/// adding.
 struct HashWords {
   using Value = std::uint64_t;
   Span<const std::uint32_t> words;

@@ -1,4 +1,4 @@
-// `merge` of "trilume/photon/files.h".
+// Joins the shards of a run into one file.
 
 #include <algorithm>
 
@@ -20,7 +20,7 @@ struct ShardFile {
   ShardRecord record;
 };
 
-/// In order.
+/// Returns the shards in order, once it has checked that they are all the parts of one file.
 std::vector<ShardFile> complete_set(const std::vector<fs::path>& paths) {
   std::vector<ShardFile> parts;
   for (const fs::path& path : paths) {

@@ -27,10 +27,10 @@ struct RowLayout {
   std::string header(Index rows) const { return record_header(format, empty_fields(), rows); }
 };
 
-/// Where a shard's record lies.
+/// The path of the record that lies beside a shard.
 std::filesystem::path record_path(const std::filesystem::path& shard);
 
-/// What follows a file's header.
+/// The size and the checksum of what follows a file's header.
 struct RowExtent {
   Index rows = 0;
   Index bytes = 0;
@@ -48,17 +48,17 @@ class RowFile {
   void write(Context& context, const Rows& rows) {
     write_fields(context, layout_.fields_of(rows), rows.size());
   }
-  /// Rows that are formatted already, in any pieces; their count may come with any of them.
+  /// Writes rows that are formatted already, in any pieces. Their count may come with any piece.
   void write_bytes(std::string_view bytes, Index rows);
 
   const RowLayout& layout() const { return layout_; }
   const RowExtent& extent() const { return extent_; }
   const std::filesystem::path& name() const { return file_.name(); }
 
-  /// As those of `RecordFile`.
+  /// These two do the same as those of `RecordFile`.
   void finish() { file_.finish(); }
   void keep_partial(const Context& context) { file_.keep_partial(context); }
-  /// Also removes the record of an older shard of that name.
+  /// Makes the file appear, and removes the record of an older shard of that name.
   void commit();
 
  private:

@@ -42,14 +42,14 @@ ArrayForm placement_form() {
           .numbers = ArrayForm::Numbers::any};
 }
 
-/// With zero for a column that is left out.
+/// Reads three columns of a row as a vector, with zero for a column that is left out.
 Vec3d vector_at(const Columns& columns, int first, Index row) {
   const auto at = [&](int k) { return columns[first + k].empty() ? 0 : columns[first + k][row]; };
   return {at(0), at(1), at(2)};
 }
 
 Placement placement_at(const ColumnFile& file, const Columns& columns, Index row,
-                       double most_efficiency) {
+                       double max_efficiency) {
   const Vec3d position = vector_at(columns, 0, row);
   const Vec3d degrees = vector_at(columns, first_angle, row);
   if (!is_within_reach(position) || !is_finite(degrees))
@@ -67,14 +67,14 @@ Placement placement_at(const ColumnFile& file, const Columns& columns, Index row
     placement.channel_id = static_cast<std::int32_t>(id);
   }
   if (file.has(efficiency_column)) placement.efficiency = columns[efficiency_column][row];
-  if (!range::not_negative.holds(placement.efficiency) || placement.efficiency > most_efficiency) {
+  if (!range::not_negative.holds(placement.efficiency) || placement.efficiency > max_efficiency) {
     file.refuse_row(row, fmt::format("efficiency is {}, but the solid's surfaces allow 0 to {:.4g}",
-                                     placement.efficiency, most_efficiency));
+                                     placement.efficiency, max_efficiency));
   }
   return placement;
 }
 
-/// Turns by a quarter or more in radians, which are slight in degrees.
+/// Warns if the largest angle would be a quarter turn or more in radians, but is slight in degrees.
 void warn_of_radians(const Context& context, const TomlValue& node, double largest_angle) {
   if (largest_angle < 1.5 || largest_angle > 6.3 || largest_angle == std::rint(largest_angle))
     return;
@@ -92,7 +92,7 @@ const std::vector<TomlValue>& rows_of(const TomlValue& node) {
 }  // namespace
 
 std::vector<Placement> read_placements(SceneReader& reader, const TomlValue& node,
-                                       double most_efficiency) {
+                                       double max_efficiency) {
   std::vector<Placement> placements;
   double largest_angle = 0;
   if (!node.is_text()) {
@@ -117,7 +117,7 @@ std::vector<Placement> read_placements(SceneReader& reader, const TomlValue& nod
     file.refuse_header("give the angles rx, ry, rz or the matrix r00 to r22, not both");
   const Columns columns = file.read_on_host(reader.context);
   for (Index row = 0; row < std::ssize(columns[0]); ++row) {
-    placements.push_back(placement_at(file, columns, row, most_efficiency));
+    placements.push_back(placement_at(file, columns, row, max_efficiency));
     largest_angle =
         std::max(largest_angle, max_component(absolute(vector_at(columns, first_angle, row))));
   }

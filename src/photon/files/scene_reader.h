@@ -16,7 +16,7 @@ struct SceneReader {
   SceneFiles files{"mm"};
 };
 
-/// The name that a node gives, which must be a key of the map.
+/// Returns the name that a node gives, which must be a key of the map.
 template <class Map>
 std::string known_name(const TomlValue& node, std::string_view kind, const Map& known) {
   if (!known.contains(node.text()))
@@ -24,7 +24,7 @@ std::string known_name(const TomlValue& node, std::string_view kind, const Map& 
   return node.text();
 }
 
-/// A number, a list of pairs, or a file.
+/// Reads a table from a number, a list of pairs, or a file.
 Table read_table(SceneReader& reader, const TomlValue& node, const Range& values,
                  const Range& along = range::wavelength);
 Distribution read_distribution(SceneReader& reader, const TomlValue& node, const Range& values);
@@ -33,13 +33,13 @@ Material read_material(SceneReader& reader, const TomlValue& node);
 Surface read_surface(SceneReader& reader, const TomlValue& node);
 Response read_response(SceneReader& reader, const TomlValue& node);
 
-/// These two need the materials and surfaces.
+/// These two need the materials and surfaces to have been read.
 Solid read_solid(SceneReader& reader, const TomlValue& node);
 Source read_source(SceneReader& reader, const TomlValue& node);
 
-/// A list of rows, or a file. Efficiencies may be at most `most_efficiency`.
+/// Reads placements from a list of rows, or a file. Efficiencies may be at most `max_efficiency`.
 std::vector<Placement> read_placements(SceneReader& reader, const TomlValue& node,
-                                       double most_efficiency);
+                                       double max_efficiency);
 std::vector<Vec3d> read_positions(SceneReader& reader, const TomlValue& node);
 
 Experiment read_experiment(Context& context, const TomlValue& scene);

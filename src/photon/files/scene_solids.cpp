@@ -45,7 +45,7 @@ class SolidReader {
     node_.take("sheet", solid.sheet);
     if (const TomlValue* placements = node_.find("placements"))
       solid.placements =
-          read_placements(reader_, *placements, most_efficiency(solid.surface, geometry_.surfaces));
+          read_placements(reader_, *placements, max_efficiency(solid.surface, geometry_.surfaces));
     return solid;
   }
 
@@ -100,7 +100,8 @@ class SolidReader {
     return solid;
   }
 
-  /// The triangles of the group, the object or else the material of that name.
+  /// Returns the ranges of triangles of the group of that name, or else of the object or the
+  /// material.
   static std::vector<std::pair<Index, Index>> ranges_named(const TomlValue& group,
                                                            const Mesh& mesh) {
     const auto name_in = [&](const Part& part, int kind) -> std::string_view {
@@ -115,7 +116,7 @@ class SolidReader {
         const std::string_view name = name_in(mesh.parts[k], kind);
         if (name.empty()) continue;
         known.push_back(name);
-        // An OBJ file's `g` may list several.
+        // An OBJ file's `g` line may list several groups.
         bool is_named = name == group.key();
         for (std::string_view rest = kind == 0 ? name : ""; !rest.empty();)
           is_named |= take_word(rest) == group.key();

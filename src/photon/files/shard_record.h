@@ -17,9 +17,9 @@ struct ShardRecord {
   std::uint64_t seed = 0;
   RowLayout layout;
   Shard shard;
-  /// Of the whole run.
+  /// The number of photons in the whole run.
   Index photons = 0;
-  /// Only for people: every device gives the same bytes.
+  /// The device is recorded only for people to read, since every device gives the same bytes.
   std::string device;
   RowExtent extent;
   Totals totals;
@@ -28,7 +28,7 @@ struct ShardRecord {
 ShardRecord read_record(const std::filesystem::path& shard);
 void write_record(const ShardRecord& record, OutputFile& file);
 
-/// Such as "another seed (3, not 4)"; nothing for two parts of one file.
+/// Says how two records differ, as in "another seed (3, not 4)". Two parts of one file do not.
 std::optional<std::string> describe_difference(const ShardRecord& record,
                                                const ShardRecord& wanted);
 

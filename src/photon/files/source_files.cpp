@@ -24,7 +24,8 @@ ArrayForm photon_form() {
                        {"event", "event_id", "evidx"},
                        {"photon"},
                        {"step"},
-                       // So that a file of final photons reads without remark.
+                       // These are known so that a file of final photons can be read without a
+                       // warning.
                        {"channel"},
                        {"solid"},
                        {"placement"},

@@ -47,7 +47,7 @@ void require_solid(Context& context, const Geometry& geometry, Index index) {
           "{}: colors has {} rows, but there are {} triangles", name, solid.colors.size(),
           triangles);
 
-  const double most = most_efficiency(solid.surface, geometry.surfaces);
+  const double most = max_efficiency(solid.surface, geometry.surfaces);
   if (std::isfinite(most) && !solid.sensor) {
     context.warn(describe_solid(geometry, index) +
                  " detects light but is not a sensor, so its hits have the channel -1");

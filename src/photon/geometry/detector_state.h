@@ -7,21 +7,22 @@
 #include "trilume/photon/detector.h"
 
 #include "photon/geometry/facet.h"
-#include "photon/geometry/hints.h"
+#include "photon/geometry/traversal_hints.h"
 #include "photon/optics/optics_store.h"
 #include "photon/readout/channel_record.h"
 
 namespace trilume::photon {
 
-/// For solids that have none of their own.
+/// The colours of solids that have none of their own.
 constexpr std::uint32_t sensor_color = 0x00B4B9C3;
 constexpr std::uint32_t other_color = 0xF0B4C8E6;
 
+/// A detector's channels, in the order of their ids.
 struct ChannelStore {
   std::vector<std::int32_t> ids;
   std::vector<std::int32_t> types;
   std::vector<Vec3d> positions;
-  /// For each solid and placement: an index into those, or -1.
+  /// The index of the channel of each solid and placement, or -1.
   std::vector<std::vector<std::int32_t>> of_solids;
   CurveBuffers curves;
   Buffer<ChannelRecord> records;
@@ -30,14 +31,15 @@ struct ChannelStore {
 /// Throws ArgumentError.
 ChannelStore store_channels(Context& context, const Geometry& geometry);
 
+/// A detector's solids on the device: a scene to trace, and the optical data of its triangles.
 struct SolidStore {
   Scene scene;
   std::vector<SolidPlace> places;
   Buffer<SolidPlace> device_places;
   Buffer<InstanceStart> starts;
   Buffer<Facet> facets;
-  Buffer<Site> sites;
-  Hints hints;
+  Buffer<PlacedSolid> placed_solids;
+  TraversalHints hints;
 
   GeometryView view() const;
 };
@@ -56,7 +58,7 @@ struct DetectorState {
 
 }  // namespace detail
 
-/// Such as `solid 'tank'`, or `solid 3` for one with no name.
+/// Names a solid for messages, as in `solid 'tank'`, or `solid 3` for one with no name.
 std::string describe_solid(const Geometry& geometry, Index solid);
 
 /// Warns of open and inverted solids, and of faces that coincide.

@@ -9,7 +9,7 @@ namespace {
 
 using Point = Vec2<double>;
 
-/// From the axis, up and back to the axis.
+/// Returns the profile as one that starts on the axis, runs upward and ends on the axis.
 Outline closed_upward(Outline profile) {
   profile.erase(std::unique(profile.begin(), profile.end()), profile.end());
   require(profile.size() >= 2, "pmt: the profile needs two points");
@@ -33,13 +33,13 @@ Outline closed_upward(Outline profile) {
   return profile;
 }
 
-/// A segment, moved inward.
+/// The line through one segment of the profile, after it has been offset inward.
 struct Line {
   Point start;
   Point along;
 };
 
-Point meeting(const Line& a, const Line& b) {
+Point intersection(const Line& a, const Line& b) {
   const double sine = a.along.x * b.along.y - a.along.y * b.along.x;
   if (std::fabs(sine) < 1e-9) return b.start;
   const double t =
@@ -58,9 +58,10 @@ double distance_to(const Outline& profile, Point point) {
   return least;
 }
 
-/// With mitred corners. A segment that its neighbours squeeze out is dropped.
+/// Offsets the profile inward, with mitred corners. A segment that its neighbours squeeze out is
+/// dropped.
 Outline inset(const Outline& profile, double thickness) {
-  // The axis bounds it at both ends.
+  // The axis closes the profile at both ends.
   std::vector<Line> lines{{{0, 0}, {0, -1}}};
   for (std::size_t k = 1; k < profile.size(); ++k) {
     const Point from = profile[k - 1];
@@ -71,7 +72,8 @@ Outline inset(const Outline& profile, double thickness) {
   lines.push_back(lines.front());
   while (lines.size() > 3) {
     Outline inner;
-    for (std::size_t k = 1; k < lines.size(); ++k) inner.push_back(meeting(lines[k - 1], lines[k]));
+    for (std::size_t k = 1; k < lines.size(); ++k)
+      inner.push_back(intersection(lines[k - 1], lines[k]));
     inner.front().x = inner.back().x = 0;
     std::size_t worst = 0;
     double least = 0;
@@ -95,7 +97,8 @@ Outline inset(const Outline& profile, double thickness) {
       fmt::format("pmt: glass {} thick does not fit inside the profile", thickness));
 }
 
-/// So that no triangle lies on both sides of the photocathode's edge.
+/// Adds a point wherever the profile crosses y = 0, so that no triangle lies on both sides of the
+/// photocathode's edge.
 Outline cut_at_equator(const Outline& profile) {
   Outline cut{profile[0]};
   for (std::size_t k = 1; k < profile.size(); ++k) {

@@ -8,7 +8,7 @@
 namespace trilume {
 namespace photon {
 
-/// One for all triangles, or one for each.
+/// The id of a material or surface: one for all triangles, or one for each.
 struct Choice {
   std::uint16_t all;
   Span<const std::uint16_t> each;
@@ -16,7 +16,7 @@ struct Choice {
   TRILUME_INLINE std::uint16_t operator[](Index i) const { return each.empty() ? all : each[i]; }
 };
 
-/// Also copies the triangles into the mesh that the solid shares.
+/// Makes a solid's facets, and copies its triangles into the mesh that it shares.
 struct MakeFacets {
   Span<const Vec3f> positions;
   Span<const Vec3i> triangles;
@@ -46,7 +46,8 @@ struct MakeFacets {
   }
 };
 
-/// Has the sign of a closed mesh's volume.
+/// Sums the signed volumes of tetrahedra in fixed point. The sum has the sign of a closed mesh's
+/// volume.
 struct SignedVolume {
   using Value = std::int64_t;
   Span<const Vec3f> positions;
@@ -63,8 +64,8 @@ struct SignedVolume {
   TRILUME_HD static Value combine(Value a, Value b) { return a + b; }
 };
 
-/// Probes some triangles of each placement of one solid for a face in the same place, and finds the
-/// first site that has one.
+/// Casts short rays through some triangles of each placement of one solid, and finds the first
+/// placed solid that has a face in the same place.
 template <class View>
 struct FindCoincidence : FindFirst {
   static constexpr Index grain = 1024;
@@ -88,15 +89,15 @@ struct FindCoincidence : FindFirst {
     if (facet.per_altitude == 0 || 32 * clearance * facet.per_altitude > 1) return {};
 
     const Ray probe{point - normal * (2 * clearance), normal, 0, 4 * clearance, triangle, instance};
-    Index site = none;
+    Index placed = none;
     visit_hits(scene, probe, probe.t_max, [&](const Hit& hit) {
       const Facet& other = geometry.facet(hit.instance, hit.triangle);
       const Vec3f its_normal = geometry.placements[hit.instance].to_scene.vector(other.normal);
       if (std::fabs(dot(normal, its_normal)) > 0.999f)
-        site = minimum<Index>(site, geometry.site_index(hit.instance, other));
+        placed = minimum<Index>(placed, geometry.placed_index(hit.instance, other));
       return false;
     });
-    return {site};
+    return {placed};
   }
 };
 

@@ -1,4 +1,5 @@
-// Turns solids into a scene, with a facet for each triangle and a site for each placement.
+// Turns solids into a scene, with a `Facet` for each triangle and a `PlacedSolid` for each
+// placement.
 
 #include <algorithm>
 
@@ -22,7 +23,7 @@ struct Group {
   bool encloses = false;
 };
 
-/// The box round the middles of the solids that are placed more than once.
+/// The bounding box of the centres of the solids that are placed more than once.
 Box3d bound_repeated(Context& context, const std::vector<Solid>& solids) {
   Box3d box;
   for (const Solid& solid : solids) {
@@ -34,7 +35,8 @@ Box3d bound_repeated(Context& context, const std::vector<Solid>& solids) {
   return box;
 }
 
-/// Roughly, which is enough for a hint.
+/// Whether a solid's bounding box contains the box. That is rough, but a wrong hint only costs
+/// time.
 bool encloses(Context& context, const Solid& solid, const Box3d& box) {
   if (solid.placements.size() > 1 || box.empty()) return false;
   const Box3d own = bounds(context, *solid.mesh);
@@ -73,15 +75,15 @@ std::vector<Group> group_solids(Context& context, const std::vector<Solid>& soli
   return groups;
 }
 
-/// An assignment, by the numbers of its names.
-class Numbered {
+/// An assignment on the device, with each name replaced by its id.
+class NumberedAssignment {
  public:
   template <class Map>
-  Numbered(Context& context, const Assignment& given, const Map& known) {
+  NumberedAssignment(Context& context, const Assignment& given, const Map& known) {
     std::vector<std::uint16_t> numbers;
     numbers.reserve(given.names.size());
     for (const std::string& name : given.names) {
-      numbers.push_back(name.empty() ? nothing
+      numbers.push_back(name.empty() ? no_id
                                      : static_cast<std::uint16_t>(
                                            std::distance(known.begin(), known.find(name))));
     }
@@ -111,9 +113,9 @@ Mesh join_meshes(Context& context, const Geometry& geometry, const Group& group,
     const Index count = mesh.triangles.size();
     copy(context, mesh.positions,
          shared.positions.view().subview(positions, mesh.positions.size()));
-    const Numbered inside(context, solid.inside, geometry.materials);
-    const Numbered outside(context, solid.outside, geometry.materials);
-    const Numbered surface(context, solid.surface, geometry.surfaces);
+    const NumberedAssignment inside(context, solid.inside, geometry.materials);
+    const NumberedAssignment outside(context, solid.outside, geometry.materials);
+    const NumberedAssignment surface(context, solid.surface, geometry.surfaces);
     for_each(context, count,
              MakeFacets{mesh.positions, mesh.triangles, inside.choice(), outside.choice(),
                         surface.choice(), member++, static_cast<std::int32_t>(positions),
@@ -128,7 +130,7 @@ Mesh join_meshes(Context& context, const Geometry& geometry, const Group& group,
 }  // namespace
 
 GeometryView SolidStore::view() const {
-  return {scene.state().placements.data(), starts.data(), facets.data(), sites.data()};
+  return {scene.state().placements.data(), starts.data(), facets.data(), placed_solids.data()};
 }
 
 SolidStore store_solids(Context& context, const Geometry& geometry, const ChannelStore& channels) {
@@ -142,7 +144,7 @@ SolidStore store_solids(Context& context, const Geometry& geometry, const Channe
   std::vector<std::shared_ptr<const Mesh>> meshes;
   std::vector<Instance> instances;
   std::vector<InstanceStart> starts;
-  std::vector<Site> sites;
+  std::vector<PlacedSolid> placed_solids;
   std::vector<SolidPlace> places(geometry.solids.size());
   Index first_facet = 0;
   Index enclosing_triangles = 0;
@@ -160,12 +162,12 @@ SolidStore store_solids(Context& context, const Geometry& geometry, const Channe
     const std::vector<Placement>& placements = geometry.solids[group.solids[0]].placements;
     for (std::int32_t k = 0; k < std::ssize(placements); ++k) {
       instances.push_back({place.mesh, placements[k].transform});
-      starts.push_back(
-          {static_cast<std::uint32_t>(first_facet), static_cast<std::uint32_t>(sites.size())});
+      starts.push_back({static_cast<std::uint32_t>(first_facet),
+                        static_cast<std::uint32_t>(placed_solids.size())});
       for (const std::int32_t solid : group.solids) {
-        sites.push_back({channels.of_solids[solid][k],
-                         static_cast<float>(geometry.solids[solid].placements[k].efficiency), solid,
-                         k});
+        placed_solids.push_back(
+            {channels.of_solids[solid][k],
+             static_cast<float>(geometry.solids[solid].placements[k].efficiency), solid, k});
       }
     }
     first_facet += group.triangles;
@@ -174,13 +176,13 @@ SolidStore store_solids(Context& context, const Geometry& geometry, const Channe
     enclosure = place.first_instance;
   }
   Scene scene(context, std::move(meshes), std::move(instances));
-  Hints hints(context, scene, enclosure);
+  TraversalHints hints(context, scene, enclosure);
   return {std::move(scene),
           places,
           to_device(context, places),
           to_device(context, starts),
           std::move(facets),
-          to_device(context, sites),
+          to_device(context, placed_solids),
           std::move(hints)};
 }
 

@@ -10,9 +10,10 @@
 
 namespace trilume::photon {
 
-/// Equal cells over the table's span lead to a point just before the one that is needed.
+/// A piecewise-linear function. A uniform grid of cells over its span gives an index to a point
+/// just before any x, so that a look-up needs no binary search (a guide table).
 struct alignas(16) Curve {
-  /// The first x; or the value, if there are no cells.
+  /// The first x; or, if there are no cells, the function's constant value.
   float start = 0;
   float cells_per_x = 0;
   std::uint32_t first_cell = 0;
@@ -24,9 +25,10 @@ struct alignas(16) Curve {
   }
 };
 
+/// The arrays that all curves of one store share.
 struct Curves {
   const std::uint32_t* cells;
-  /// A curve's last point is at infinity.
+  /// Each curve's last point is at infinity, which ends the search.
   const Vec2f* points;
 
   TRILUME_INLINE float at(Curve curve, float x) const {
@@ -39,7 +41,7 @@ struct Curves {
     while (point[1].x <= x) ++point;
     const Vec2f from = point[0];
     const Vec2f to = point[1];
-    // Two products keep their precision next to a length that stands for infinity.
+    // This form of the interpolation stays precise next to a length that stands for infinity.
     const float along = (x - from.x) / (to.x - from.x);
     return std::fma(to.y, along, from.y * (1 - along));
   }

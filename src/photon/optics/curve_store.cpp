@@ -5,7 +5,7 @@
 namespace trilume::photon {
 
 Curve CurveStore::add(const Table& table, double if_empty) {
-  const auto narrowed = [](double y) { return static_cast<float>(std::min(y, endless)); };
+  const auto narrowed = [](double y) { return static_cast<float>(std::min(y, infinite_length)); };
   if (table.empty()) return {narrowed(if_empty)};
   if (std::ranges::count(table.y, table.y[0]) == std::ssize(table.y)) return {narrowed(table.y[0])};
 

@@ -9,8 +9,8 @@
 
 namespace trilume::photon {
 
-/// The length that stands for infinity: no draw from it is within a scene.
-constexpr double endless = 1e30;
+/// The length that stands for infinity. No distance that is sampled from it ends within a scene.
+constexpr double infinite_length = 1e30;
 
 struct CurveBuffers {
   Buffer<std::uint32_t> cells;
@@ -23,7 +23,8 @@ struct CurveBuffers {
 class CurveStore {
  public:
   Curve add(const Table& table, double if_empty = 0);
-  /// From a uniform number to a draw, less `offset`.
+  /// Adds the inverse of the cumulative distribution, less `offset`, for inverse transform
+  /// sampling.
   Curve add_inverse(const Distribution& distribution, double offset = 0);
 
   CurveBuffers upload(Context& context) const;

@@ -152,7 +152,7 @@ std::optional<std::string> find_excess_absorption(const Material& material) {
   return std::nullopt;
 }
 
-double most_efficiency_of(const Surface& surface) {
+double max_efficiency_of(const Surface& surface) {
   double most = INFINITY;
   if (const auto* film = std::get_if<ThinFilm>(&surface)) {
     for (const double detect : film->detect.y)
@@ -213,10 +213,10 @@ std::optional<std::string> find_fault(const Response& response) {
   return checks.fault;
 }
 
-double most_efficiency(const Assignment& used, const std::map<std::string, Surface>& surfaces) {
+double max_efficiency(const Assignment& used, const std::map<std::string, Surface>& surfaces) {
   double most = INFINITY;
   for (const std::string& name : used.names) {
-    if (!name.empty()) most = std::min(most, most_efficiency_of(surfaces.at(name)));
+    if (!name.empty()) most = std::min(most, max_efficiency_of(surfaces.at(name)));
   }
   return most;
 }

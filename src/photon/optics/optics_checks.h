@@ -20,6 +20,6 @@ std::optional<std::string> find_fault(std::string_view name, const Distribution&
 
 /// The most by which a placement can multiply the `detect` of these surfaces; infinite if they
 /// detect nothing.
-double most_efficiency(const Assignment& used, const std::map<std::string, Surface>& surfaces);
+double max_efficiency(const Assignment& used, const std::map<std::string, Surface>& surfaces);
 
 }  // namespace trilume::photon

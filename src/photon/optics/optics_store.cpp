@@ -9,8 +9,9 @@
 namespace trilume::photon {
 namespace {
 
-/// n - x dn/dx. Within the table the slope runs smoothly from point to point, where it is that of
-/// the parabola through a point and its neighbours. Beyond the table, and beside a step, it is 0.
+/// The group index n - x dn/dx, at the wavelength x. The slope at a point is that of the parabola
+/// through it and its two neighbours, and is interpolated between points. Beyond the table, and
+/// across a step, it is 0.
 Table group_index_of(const Table& index) {
   const auto& [x, n] = index;
   if (x.size() < 2) return index;
@@ -47,8 +48,8 @@ class OpticsBuilder {
          .group_index = curves_.add(material.group_index.empty()
                                         ? derived_group_index(name, material.refractive_index)
                                         : material.group_index),
-         .absorption_length = curves_.add(material.absorption_length, endless),
-         .scattering_length = curves_.add(material.scattering_length, endless),
+         .absorption_length = curves_.add(material.absorption_length, infinite_length),
+         .scattering_length = curves_.add(material.scattering_length, infinite_length),
          .spectrum = curves_.add_inverse(light.spectrum),
          .delay = curves_.add_inverse(light.delay),
          .light_yield = static_cast<float>(light.light_yield),
@@ -64,7 +65,7 @@ class OpticsBuilder {
     if (const auto fault = find_fault(surface))
       throw ArgumentError(fmt::format("detector: surface {}: {}", excerpt(name), *fault));
     coatings_.push_back(std::visit([&](const auto& model) { return coating_of(model); }, surface));
-    coatings_.back().model = static_cast<Model>(surface.index());
+    coatings_.back().model = static_cast<SurfaceModel>(surface.index());
   }
 
   OpticsStore upload() const {
@@ -73,7 +74,8 @@ class OpticsBuilder {
   }
 
  private:
-  /// Noise in a table, or an absorption band, would let light outrun itself in vacuum.
+  /// The group index, clamped from below. Noise in a table, or an absorption band, would otherwise
+  /// let light travel faster than in a vacuum.
   Table derived_group_index(const std::string& name, const Table& index) {
     Table group = group_index_of(index);
     std::optional<double> first_raised;

@@ -7,7 +7,8 @@
 
 namespace trilume::photon {
 
-/// Media and coatings are numbered in the order of their names.
+/// A geometry's materials and surfaces on the device. Both are numbered in the order of their
+/// names.
 struct OpticsStore {
   CurveBuffers curves;
   Buffer<Medium> media;

@@ -6,12 +6,13 @@
 
 namespace trilume::photon {
 
+/// A `Material`.
 struct Medium {
   Curve index;
   Curve group_index;
   Curve absorption_length;
   Curve scattering_length;
-  /// Of scintillation.
+  /// The inverse cumulative distributions of the scintillation's wavelength and delay.
   Curve spectrum;
   Curve delay;
   float light_yield;
@@ -28,17 +29,18 @@ struct Reemission {
   Curve delay;
 };
 
+/// A `Component` of a material.
 struct Absorber {
   Curve absorption_length;
   Reemission reemission;
 };
 
-/// In the order of `Surface`'s types.
-enum class Model : std::uint32_t { plain, thin_film, shifter, dichroic, angular };
+/// The values are in the order of `Surface`'s alternatives.
+enum class SurfaceModel : std::uint32_t { plain, thin_film, shifter, dichroic, angular };
 
-/// Each model uses the fields that its public type has.
+/// A `Surface`. Each model uses only the fields that its public type has.
 struct Coating {
-  Model model;
+  SurfaceModel model;
   float thickness;
   std::uint32_t first_row;
   std::uint16_t rows;
@@ -55,7 +57,7 @@ struct Coating {
 };
 
 struct DichroicRow {
-  /// A constant.
+  /// The angle of incidence, as a constant curve so that the record has no padding.
   Curve degrees;
   Curve reflect;
   Curve transmit;

@@ -18,7 +18,8 @@ void refuse(const std::optional<TableFault>& fault, std::string_view what) {
                           : fmt::format("{}, in row {}, {}", what, fault->row, fault->cause));
 }
 
-/// The share of a decay that has happened by time t.
+/// The cumulative distribution of the density exp(-t / time) - exp(-t / rise), with its limits
+/// where a time is 0 or the two are equal.
 double decayed(const Decay& part, double t) {
   const double slow = std::max(part.time, part.rise);
   const double fast = std::min(part.time, part.rise);

@@ -4,9 +4,11 @@
 
 namespace trilume::photon {
 
+/// A channel's id and response. The curves are inverse cumulative distributions.
 struct ChannelRecord {
   Curve time_offset;
-  /// In units that are a power of two, and whose whole numbers add up exactly in any order.
+  /// The charge is in multiples of `charge_unit`, a power of two, so that sums of whole units are
+  /// exact in any order.
   Curve charge;
   double charge_unit;
   std::int64_t id;

@@ -12,7 +12,7 @@
 namespace trilume::photon {
 namespace {
 
-/// For each solid and placement; -1 where it is no sensor.
+/// Returns the channel id of each solid and placement, or -1 where the solid is no sensor.
 std::vector<std::vector<std::int32_t>> assign_ids(const Geometry& geometry) {
   std::set<std::int32_t> named;
   for (const Solid& solid : geometry.solids) {

@@ -11,12 +11,13 @@
 #include "photon/source/emission_kernels.h"
 #include "photon/source/poisson.h"
 #include "photon/source/source_checks.h"
-#include "photon/source/source_doubts.h"
 #include "photon/source/source_kernels.h"
+#include "photon/source/source_warnings.h"
 #include "spatial/scene_state.h"
 
 namespace trilume::photon {
 
+/// Checks the sources, samples their counts, and lays their photons out as segments.
 class Emission::Planner {
  public:
   Planner(Context& context, Emission& emission)
@@ -28,7 +29,7 @@ class Emission::Planner {
     const auto* given = std::get_if<GivenPhotons>(&source);
     if (given != nullptr && !given->photons.photon.empty() && !is_alone)
       refuse("photons that have their numbers must be the only source; leave out `photon`");
-    emitters_.push_back(std::visit([&](const auto& kind) { return emitter_of(kind); }, source));
+    emitters_.push_back(std::visit([&](const auto& each) { return emitter_of(each); }, source));
   }
 
   void finish(int repeats) {
@@ -57,9 +58,9 @@ class Emission::Planner {
   struct Burst {
     std::int32_t event;
     std::uint32_t emitter;
-    Light light;
+    EmissionKind kind;
     Index item;
-    /// For a particle's light, the mean.
+    /// The number of photons; for a particle's light, the mean of its Poisson distribution.
     double count;
   };
 
@@ -67,9 +68,9 @@ class Emission::Planner {
     throw ArgumentError(fmt::format("propagate: source {}: {}", emitters_.size(), cause));
   }
 
-  void add_burst(Index event, Light light, Index item, double count) {
+  void add_burst(Index event, EmissionKind kind, Index item, double count) {
     bursts_.push_back({static_cast<std::int32_t>(event),
-                       static_cast<std::uint32_t>(emitters_.size()), light, item, count});
+                       static_cast<std::uint32_t>(emitters_.size()), kind, item, count});
   }
 
   void add_event(std::int32_t id, std::span<const Burst> bursts) {
@@ -79,14 +80,14 @@ class Emission::Planner {
       require(static_cast<double>(start + number) + burst.count <= static_cast<double>(max_photons),
               "propagate: the sources emit more than 1e15 photons");
       auto count = static_cast<Index>(burst.count);
-      if (burst.light > Light::given) {
+      if (burst.kind > EmissionKind::given) {
         Random random(emission_.seed_, stream::counts + id, &burst - bursts.data());
-        count = draw_poisson(random, burst.count);
+        count = sample_poisson(random, burst.count);
       }
       if (count == 0) continue;
       segments_.push_back({start + number, number, burst.item,
                            static_cast<std::uint32_t>(emission_.event_ids_.size()), id,
-                           burst.emitter, burst.light});
+                           burst.emitter, burst.kind});
       number += count;
     }
     emission_.event_ids_.push_back(id);
@@ -94,9 +95,10 @@ class Emission::Planner {
   }
 
   template <class Point>
-  Emitter point_emitter(const Point& source, const std::vector<Vec3d>& positions, Light light) {
+  Emitter point_emitter(const Point& source, const std::vector<Vec3d>& positions,
+                        EmissionKind kind) {
     for (Index k = 0; k < std::ssize(positions); ++k)
-      add_burst(source.event + k, light, k, static_cast<double>(source.photons));
+      add_burst(source.event + k, kind, k, static_cast<double>(source.photons));
     const Buffer<Vec3d>& places = emission_.positions_.emplace_back(to_device(context_, positions));
     warn_of_points_on_faces(context_, emission_.detector_, places);
     const double first_time = source.time.x().front();
@@ -107,15 +109,15 @@ class Emission::Planner {
   }
 
   Emitter emitter_of(const Isotropic& source) {
-    return point_emitter(source, source.positions, Light::isotropic);
+    return point_emitter(source, source.positions, EmissionKind::isotropic);
   }
 
   Emitter emitter_of(const Beam& beam) {
-    Emitter emitter = point_emitter(beam, {beam.position}, Light::beam);
+    Emitter emitter = point_emitter(beam, {beam.position}, EmissionKind::beam);
     emitter.direction = cast<float>(normalized(beam.direction));
     if (beam.polarization)
       emitter.polarization =
-          unit_across(cast<float>(normalized(*beam.polarization)), emitter.direction);
+          orthonormalized(cast<float>(normalized(*beam.polarization)), emitter.direction);
     emitter.radius = static_cast<float>(beam.radius);
     return emitter;
   }
@@ -143,7 +145,7 @@ class Emission::Planner {
     for (Index first = 0, last = 0; first < count; first = last) {
       last = events.empty() ? count : first + 1;
       while (last < count && event_at(last) == event_at(first)) ++last;
-      add_burst(event_at(first), Light::given, first,
+      add_burst(event_at(first), EmissionKind::given, first,
                 static_cast<double>((last - first) * source.copies));
     }
     return {.given = arrays_of(source.photons),
@@ -153,32 +155,32 @@ class Emission::Planner {
 
   std::uint16_t medium_named(const std::string& name) const {
     const auto& materials = detector_.geometry.materials;
-    if (name.empty()) return nothing;
+    if (name.empty()) return no_id;
     if (!materials.contains(name)) refuse(describe_unknown("material", name, names_in(materials)));
     return static_cast<std::uint16_t>(std::distance(materials.begin(), materials.find(name)));
   }
 
   Emitter emitter_of(const ParticleSteps& steps) {
     const Index count = steps.start.size();
-    Buffer<StepLight>& lights = emission_.lights_.emplace_back(context_, count);
+    Buffer<StepYield>& yields = emission_.yields_.emplace_back(context_, count);
     const Scene& scene = detector_.solids.scene;
     with_scene_view(scene, [&]<class View>(const View& view) {
       for_each(context_, count,
-               FindStepLight<View>{view, detector_.solids.view(), detector_.optics.view(),
-                                   scene.origin(), arrays_of(steps), medium_named(steps.material),
-                                   lights});
+               ComputeStepYields<View>{view, detector_.solids.view(), detector_.optics.view(),
+                                       scene.origin(), arrays_of(steps),
+                                       medium_named(steps.material), yields});
     });
-    const std::vector<StepLight> found = to_host(context_, lights);
+    const std::vector<StepYield> found = to_host(context_, yields);
     const std::vector<std::int32_t> events = to_host(context_, steps.event);
     for (Index row = 0; row < count; ++row) {
       const std::int32_t event = events.empty() ? 0 : events[row];
-      // Even with no light, this one makes the event exist.
-      add_burst(event, Light::cherenkov, row, found[row].cherenkov);
+      // This burst is added even if it has no light, so that the event exists.
+      add_burst(event, EmissionKind::cherenkov, row, found[row].cherenkov);
       if (found[row].scintillation > 0)
-        add_burst(event, Light::scintillation, row, found[row].scintillation);
+        add_burst(event, EmissionKind::scintillation, row, found[row].scintillation);
     }
     warn_of_steps(context_, detector_.geometry, steps, found);
-    return {.steps = arrays_of(steps), .lights = lights.data()};
+    return {.steps = arrays_of(steps), .yields = yields.data()};
   }
 
   Context& context_;

@@ -18,12 +18,13 @@ class Emission {
            const Options& options);
 
   Index photons() const { return event_starts_.back(); }
-  /// Rising. An event may have no photons.
+  /// The ids of the events, in rising order. An event may have no photons.
   const std::vector<std::int32_t>& event_ids() const { return event_ids_; }
   View<const std::int32_t> device_event_ids() const { return device_event_ids_; }
-  /// Each event's first photon, and then the number of all.
+  /// The index of each event's first photon, followed by the number of all photons.
   const std::vector<Index>& event_starts() const { return event_starts_; }
 
+  /// Fills the array with the run's photons from index `first` on.
   void emit(Context& context, Index first, View<Photon> photons) const;
 
  private:
@@ -37,10 +38,10 @@ class Emission {
   Buffer<Segment> segments_;
   Buffer<Emitter> emitters_;
   CurveBuffers curves_;
-  // What the emitters point to.
+  // These own the arrays that the emitters point to.
   std::vector<Buffer<Vec3d>> positions_;
   std::vector<Buffer<std::uint32_t>> orders_;
-  std::vector<Buffer<StepLight>> lights_;
+  std::vector<Buffer<StepYield>> yields_;
 };
 
 }  // namespace trilume::photon

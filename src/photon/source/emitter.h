@@ -7,9 +7,9 @@
 
 namespace trilume::photon {
 
-enum class Light : std::uint32_t { isotropic, beam, given, cherenkov, scintillation };
+enum class EmissionKind : std::uint32_t { isotropic, beam, given, cherenkov, scintillation };
 
-/// A `PhotonView`.
+/// The arrays of a `PhotonView`.
 struct GivenArrays {
   Span<const Vec3d> position;
   Span<const Vec3f> direction;
@@ -23,7 +23,7 @@ struct GivenArrays {
   Span<const std::int32_t> step;
 };
 
-/// Those of `ParticleSteps`.
+/// The arrays of `ParticleSteps`.
 struct StepArrays {
   Span<const Vec3d> start;
   Span<const Vec3d> end;
@@ -33,11 +33,11 @@ struct StepArrays {
   Span<const float> charge;
   Span<const std::int32_t> event;
   /// The range of Cherenkov light, as inverse wavelengths, in which its density is simplest.
-  float least_wavenumber;
-  float most_wavenumber;
+  float min_wavenumber;
+  float max_wavenumber;
 
-  TRILUME_INLINE float wavelength_at(float share) const {
-    return 1 / std::fma(share, most_wavenumber - least_wavenumber, least_wavenumber);
+  TRILUME_INLINE float wavelength_at(float fraction) const {
+    return 1 / std::fma(fraction, max_wavenumber - min_wavenumber, min_wavenumber);
   }
 };
 
@@ -46,56 +46,58 @@ TRILUME_INLINE T element_or(Span<const T> array, Index i, std::type_identity_t<T
   return array.empty() ? otherwise : array[i];
 }
 
-/// Of the Cherenkov angle; not above 0 below the threshold.
+/// The squared sine of the Cherenkov angle, 1 - 1 / (beta n)^2. It is not above 0 below the
+/// threshold.
 TRILUME_INLINE float cherenkov_sine_squared(float beta, float index) {
   const float speed = beta * index;
   return (speed - 1) * (speed + 1) / (speed * speed);
 }
 
 /// What one particle step emits.
-struct StepLight {
-  /// Mean counts.
+struct StepYield {
+  /// The mean numbers of photons.
   double cherenkov;
   double scintillation;
-  float most_sine_squared;
-  /// `nothing` outside the geometry.
+  /// The bound for rejection sampling of the Cherenkov spectrum.
+  float max_sine_squared;
+  /// The step's medium, or `no_id` outside the geometry.
   std::uint16_t medium;
   /// Whether it would have been quenched, if it had a length.
   std::uint16_t is_unquenched;
 };
 
-/// Each kind of source uses its own fields.
+/// One source. Each kind of source uses only its own group of fields.
 struct Emitter {
   Curve wavelength;
-  /// From `first_time`.
+  /// The inverse cumulative distribution of the time since `first_time`.
   Curve time;
   double first_time;
   const Vec3d* positions;
   Vec3f direction;
-  /// Zero for random ones.
+  /// The polarisation is zero if each photon's is to be random.
   Vec3f polarization;
   float radius;
 
   GivenArrays given;
-  /// The rows by event; empty when they are in that order.
+  /// The rows sorted by event, or empty when they are in that order already.
   Span<const std::uint32_t> order;
   Index copies;
 
   StepArrays steps;
-  const StepLight* lights;
+  const StepYield* yields;
 };
 
 /// A run of photons of one event, from one position, step or array.
 struct Segment {
-  /// Among all photons, and among its event's.
+  /// The index of its first photon among all photons, and among those of its event.
   Index start;
   Index first_number;
-  /// The position, the step, or the first place in `order`.
+  /// The index of the position or of the step, or the first place in `order`.
   Index item;
   std::uint32_t event;
   std::int32_t event_id;
   std::uint32_t emitter;
-  Light light;
+  EmissionKind kind;
 };
 
 }  // namespace trilume::photon

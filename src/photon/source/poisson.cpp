@@ -6,7 +6,7 @@
 namespace trilume::photon {
 namespace {
 
-/// Of the probability of k, by Stirling's series once that is precise.
+/// The logarithm of the Poisson probability of k. From 16 on it uses Stirling's series for k!.
 double log_probability(double k, double mean) {
   if (k < 16) {
     double ratio = 1;
@@ -19,14 +19,15 @@ double log_probability(double k, double mean) {
 
 }  // namespace
 
-Index draw_poisson(Random& random, double mean) {
+Index sample_poisson(Random& random, double mean) {
   if (mean < 10) {
-    // Arrivals at exponential intervals.
+    // Counts the arrivals of a Poisson process, whose intervals are exponential.
     Index count = 0;
     for (double left = mean; (left += portable_log(1 - random.uniform())) > 0;) ++count;
     return count;
   }
-  // Transformed rejection with a squeeze (Hoermann 1993).
+  // Algorithm PTRS of Hoermann (1993, "The transformed rejection method for generating Poisson
+  // random variables").
   const double b = 0.931 + 2.53 * std::sqrt(mean);
   const double a = -0.059 + 0.02483 * b;
   while (true) {

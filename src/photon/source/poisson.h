@@ -4,7 +4,8 @@
 
 namespace trilume::photon {
 
-/// The same on every machine, as `std::poisson_distribution` is not.
-Index draw_poisson(Random& random, double mean);
+/// Samples a Poisson distribution. Unlike `std::poisson_distribution`, it gives the same value on
+/// every machine.
+Index sample_poisson(Random& random, double mean);
 
 }  // namespace trilume::photon

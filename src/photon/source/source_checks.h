@@ -16,7 +16,8 @@ constexpr Index max_photons = 1'000'000'000'000'000;
 GivenArrays arrays_of(const PhotonView& photons);
 StepArrays arrays_of(const ParticleSteps& steps);
 
-/// The cause starts with a field's name. The row is one of the source's arrays, or -1.
+/// Returns the first fault of a source. Its cause starts with a field's name, and its row is one of
+/// the source's arrays, or -1.
 std::optional<TableFault> find_fault(Context& context, const Source& source);
 
 }  // namespace trilume::photon

@@ -29,7 +29,7 @@ enum class RowFault : std::uint8_t {
   charge,
 };
 
-/// Finds the first row with a fault, times 256, plus the fault.
+/// Finds the first row with a fault. The result is 256 times that row, plus its `RowFault`.
 template <class Arrays>
 struct FindBadRow : FindFirst {
   Arrays arrays;
@@ -72,8 +72,10 @@ struct FindBadRow : FindFirst {
   }
 };
 
+/// Computes how many photons each particle step emits on average. Scintillation follows Birks's law
+/// (Birks 1951, "Scintillations from organic crystals"): N = Y E / (1 + kB dE/dx).
 template <class View>
-struct FindStepLight {
+struct ComputeStepYields {
   static constexpr int block_size = 128;
   static constexpr Index grain = 256;
   View scene;
@@ -81,38 +83,40 @@ struct FindStepLight {
   OpticsView optics;
   Vec3d origin;
   StepArrays steps;
-  /// `nothing` to find each step's own.
+  /// The medium of all steps, or `no_id` to find each step's own.
   std::uint16_t given_medium;
-  Span<StepLight> lights;
+  Span<StepYield> yields;
 
   TRILUME_HD void operator()(Index i) const {
     const Vec3d track = steps.end[i] - steps.start[i];
-    StepLight light{.medium = given_medium != nothing ? given_medium
-                                                      : medium_at(steps.start[i] + track * 0.5)};
-    if (light.medium != nothing) {
-      const Medium& medium = optics.media[light.medium];
+    StepYield yield{.medium = given_medium != no_id ? given_medium
+                                                    : medium_at(steps.start[i] + track * 0.5)};
+    if (yield.medium != no_id) {
+      const Medium& medium = optics.media[yield.medium];
       const double distance = length(track);
       const double energy = element_or(steps.energy, i, 0);
-      light.scintillation =
+      yield.scintillation =
           medium.light_yield * energy / (distance > 0 ? 1 + medium.birks * energy / distance : 1);
-      light.is_unquenched = distance == 0 && medium.birks * light.scintillation > 0 ? 1 : 0;
-      add_cherenkov(medium, distance, i, light);
+      yield.is_unquenched = distance == 0 && medium.birks * yield.scintillation > 0 ? 1 : 0;
+      add_cherenkov(medium, distance, i, yield);
     }
-    lights[i] = light;
+    yields[i] = yield;
   }
 
-  /// The ray runs along no axis, and so along no likely face.
+  /// Finds the medium from the side of the nearest triangle along a ray. The ray is parallel to no
+  /// axis, and so to no likely face.
   TRILUME_INLINE std::uint16_t medium_at(Vec3d point) const {
     const Hit hit =
         collect_hits<CrossingHit>(scene, {cast<float>(point - origin), {0.36f, 0.48f, 0.8f}});
-    if (!hit.found()) return nothing;
+    if (!hit.found()) return no_id;
     const Facet& facet = geometry.facet(hit.instance, hit.triangle);
     return hit.crossing > 0 ? facet.inside : facet.outside;
   }
 
-  /// The Frank-Tamm formula, by the midpoint rule.
+  /// Integrates the formula of Frank and Tamm (1937) by the midpoint rule, over k = 1 / wavelength:
+  ///   d2N / (dx dk) = 2 pi alpha z^2 (1 - 1 / (beta n)^2)
   TRILUME_INLINE void add_cherenkov(const Medium& medium, double distance, Index i,
-                                    StepLight& light) const {
+                                    StepYield& yield) const {
     constexpr double two_pi_alpha_nm_per_mm = 6.283185307179586 / 137.035999 * 1e6;
     const float beta = element_or(steps.beta, i, 0);
     const double charge = element_or(steps.charge, i, 1);
@@ -120,14 +124,14 @@ struct FindStepLight {
     const int points = medium.index.cells == 0 ? 1 : 256;
     double sum = 0;
     for (int k = 0; k < points; ++k) {
-      const float share = (static_cast<float>(k) + 0.5f) / static_cast<float>(points);
-      const float sine_squared =
-          cherenkov_sine_squared(beta, optics.curves.at(medium.index, steps.wavelength_at(share)));
+      const float fraction = (static_cast<float>(k) + 0.5f) / static_cast<float>(points);
+      const float sine_squared = cherenkov_sine_squared(
+          beta, optics.curves.at(medium.index, steps.wavelength_at(fraction)));
       sum += maximum(sine_squared, 0.0f);
-      light.most_sine_squared = maximum(light.most_sine_squared, sine_squared);
+      yield.max_sine_squared = maximum(yield.max_sine_squared, sine_squared);
     }
-    light.cherenkov = two_pi_alpha_nm_per_mm * charge * charge * distance * sum / points *
-                      (steps.most_wavenumber - steps.least_wavenumber);
+    yield.cherenkov = two_pi_alpha_nm_per_mm * charge * charge * distance * sum / points *
+                      (steps.max_wavenumber - steps.min_wavenumber);
   }
 };
 
@@ -135,7 +139,7 @@ struct FindStepLight {
 
 TRILUME_REDUCTION(photon::FindBadRow<photon::GivenArrays>);
 TRILUME_REDUCTION(photon::FindBadRow<photon::StepArrays>);
-TRILUME_KERNEL(photon::FindStepLight<MeshView>);
-TRILUME_KERNEL(photon::FindStepLight<InstancesView>);
+TRILUME_KERNEL(photon::ComputeStepYields<MeshView>);
+TRILUME_KERNEL(photon::ComputeStepYields<InstancesView>);
 
 }  // namespace trilume

@@ -9,14 +9,14 @@ namespace {
 template <class Rows>
 class Collector {
  public:
-  std::function<void(Rows)> taker(bool is_wanted) {
+  std::function<void(Rows)> sink(bool is_wanted) {
     if (!is_wanted) return {};
     return [this](Rows piece) { pieces_.push_back(std::move(piece)); };
   }
 
   const std::vector<Rows>& pieces() const { return pieces_; }
 
-  /// One field at a time, so that little is held twice.
+  /// Joins the pieces one field at a time, so that little is held twice.
   Rows join(Context& context) {
     if (pieces_.size() == 1) return std::move(pieces_[0]);
     Index count = 0;
@@ -50,8 +50,8 @@ Result propagate(Context& context, const Detector& detector, const std::vector<S
   Collector<Photons> tracks;
   const Totals totals =
       run(context, detector, emission, options,
-          {hits.taker(options.hits), channels.taker(options.channels),
-           ends.taker(options.final_photons), tracks.taker(options.track_count > 0)});
+          {hits.sink(options.hits), channels.sink(options.channels),
+           ends.sink(options.final_photons), tracks.sink(options.track_count > 0)});
   Index events = 0;
   for (const Channels& piece : channels.pieces()) events += piece.event_count;
   Result result{totals.summary(), hits.join(context), channels.join(context), ends.join(context),

@@ -19,7 +19,7 @@ struct CountFates {
     const auto has = [&](std::uint32_t any, std::uint32_t unless) -> Index {
       return (flags & any) != 0 && (flags & unless) == 0;
     };
-    // A photon that was given may have several.
+    // A photon that was given may have several terminal flags, of which only the first counts.
     one.fates = {has(flag::surface_detect, 0), has(flag::surface_absorb, flag::surface_detect),
                  has(flag::bulk_absorb, flag::surface_detect | flag::surface_absorb),
                  has(flag::no_hit | flag::nan_abort,
@@ -58,10 +58,10 @@ struct KeyByPhoton {
   }
 };
 
-/// Into the arrays of `Photons`.
+/// Copies photons into the arrays of `Photons`.
 struct ListPhotons {
   Span<const Photon> entries;
-  /// Empty when they are in order.
+  /// The order in which to list the entries, or empty when they are in order.
   Span<const std::uint32_t> order;
   GeometryView geometry;
   const SolidPlace* places;
@@ -86,12 +86,13 @@ struct ListPhotons {
 
   TRILUME_HD void operator()(Index i) const {
     const Photon photon = entries[order.empty() ? i : order[i]];
-    const Site site =
-        photon.instance < 0 ? Site{-1, 0, -1, -1} : geometry.site(photon.instance, photon.triangle);
-    const bool has_channel = site.channel >= 0 && (photon.flags & flag::surface_detect) != 0;
+    const PlacedSolid placed = photon.instance < 0
+                                   ? PlacedSolid{-1, 0, -1, -1}
+                                   : geometry.placed(photon.instance, photon.triangle);
+    const bool has_channel = placed.channel >= 0 && (photon.flags & flag::surface_detect) != 0;
     event[i] = event_ids[photon.event];
     number[i] = photon.number;
-    channel[i] = has_channel ? static_cast<std::int32_t>(channels[site.channel].id) : -1;
+    channel[i] = has_channel ? static_cast<std::int32_t>(channels[placed.channel].id) : -1;
     time[i] = photon.time;
     wavelength[i] = photon.wavelength;
     position[i] = origin + cast<double>(photon.position);
@@ -100,9 +101,9 @@ struct ListPhotons {
     weight[i] = photon.weight;
     flags[i] = photon.flags;
     step[i] = photon.steps;
-    solid[i] = site.solid;
-    placement[i] = site.placement;
-    triangle[i] = site.solid < 0 ? -1 : photon.triangle - places[site.solid].first_triangle;
+    solid[i] = placed.solid;
+    placement[i] = placed.placement;
+    triangle[i] = placed.solid < 0 ? -1 : photon.triangle - places[placed.solid].first_triangle;
   }
 };
 

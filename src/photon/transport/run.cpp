@@ -55,7 +55,8 @@ Photons list_photons(Context& context, const Detector& detector, const Emission&
   return list;
 }
 
-/// Those that have photons in the shard, and those with none that start in it.
+/// The range of a shard's events: those that have photons in it, and the empty ones that start in
+/// it.
 std::pair<Index, Index> events_of(const Shard& shard, const std::vector<Index>& starts) {
   const auto [first, last] = range_of(shard, starts.back());
   const auto first_from = [&](Index photon) {
@@ -66,6 +67,7 @@ std::pair<Index, Index> events_of(const Shard& shard, const std::vector<Index>& 
           shard.index + 1 == shard.count ? std::ssize(starts) - 1 : first_from(last)};
 }
 
+/// How many events' channels can be held at once.
 Index events_at_once(const Context& context, const Detector& detector, const Options& options) {
   const auto room = static_cast<Index>(context.state().pool->limit() / (16 * sizeof(Cell)));
   const Index cells_each =
@@ -73,8 +75,8 @@ Index events_at_once(const Context& context, const Detector& detector, const Opt
   return std::max<Index>(1, std::min<Index>(room, 1 << 23) / cells_each);
 }
 
-void warn_of_troubles(const Context& context, const Transporter& transporter,
-                      const Totals& totals) {
+void warn_of_lost_photons(const Context& context, const Transporter& transporter,
+                          const Totals& totals) {
   const FateTotals& ends = totals.ends;
   if (ends.inconsistent > 0) {
     const bool is_rare = ends.inconsistent * 1'000'000 <= totals.summary().photons;
@@ -125,7 +127,7 @@ void require_run(const Context& context, const Detector& detector, const Options
 }
 
 Totals run(Context& context, const Detector& detector, const Emission& emission,
-           const Options& options, const Takers& takers) {
+           const Options& options, const ResultSinks& sinks) {
   const std::vector<Index>& starts = emission.event_starts();
   const std::pair<Index, Index> range = range_of(options.shard, emission.photons());
   Transporter transporter(context, detector, options);
@@ -143,10 +145,10 @@ Totals run(Context& context, const Detector& detector, const Emission& emission,
     if (readout) readout->add(context, batch.hits);
     totals += {reduce(context, batch.photons.size(), CountFates{batch.photons}),
                reduce(context, batch.hits.size(), SumHits{batch.hits})};
-    if (takers.hits) takers.hits(in_order(batch.hits));
-    if (takers.tracks) takers.tracks(in_order(batch.tracks));
-    if (takers.final_photons)
-      takers.final_photons(list_photons(context, detector, emission, batch.photons, {}));
+    if (sinks.hits) sinks.hits(in_order(batch.hits));
+    if (sinks.tracks) sinks.tracks(in_order(batch.tracks));
+    if (sinks.final_photons)
+      sinks.final_photons(list_photons(context, detector, emission, batch.photons, {}));
     const Index done = first + batch.photons.size() - range.first;
     const Index all = range.second - range.first;
     if (batch.photons.size() < all)
@@ -154,15 +156,15 @@ Totals run(Context& context, const Detector& detector, const Emission& emission,
   };
 
   const auto [first_event, last_event] = events_of(options.shard, starts);
-  const Index window = takers.channels ? events_at_once(context, detector, options) : INT32_MAX;
+  const Index window = sinks.channels ? events_at_once(context, detector, options) : INT32_MAX;
   for (Index event = first_event; event < last_event; event += window) {
     const Index count = std::min(window, last_event - event);
-    if (takers.channels) readout.emplace(context, detector, emission, options, event, count);
+    if (sinks.channels) readout.emplace(context, detector, emission, options, event, count);
     transporter.run(std::max(starts[event], range.first),
                     std::min(starts[event + count], range.second), emit, take);
-    if (readout) takers.channels(readout->list(context));
+    if (readout) sinks.channels(readout->list(context));
   }
-  warn_of_troubles(context, transporter, totals);
+  warn_of_lost_photons(context, transporter, totals);
   return totals;
 }
 

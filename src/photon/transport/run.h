@@ -9,8 +9,8 @@
 
 namespace trilume::photon {
 
-/// A result is made if it has a taker.
-struct Takers {
+/// The functions that receive a run's results. A result is made only if it has a sink.
+struct ResultSinks {
   std::function<void(Photons)> hits;
   std::function<void(Channels)> channels;
   std::function<void(Photons)> final_photons;
@@ -27,6 +27,6 @@ std::optional<std::string> find_fault(const Options& options);
 void require_run(const Context& context, const Detector& detector, const Options& options);
 
 Totals run(Context& context, const Detector& detector, const Emission& emission,
-           const Options& options, const Takers& takers);
+           const Options& options, const ResultSinks& sinks);
 
 }  // namespace trilume::photon

@@ -10,12 +10,12 @@
 
 namespace trilume::photon {
 
-/// In steps of 2^-70, of numbers up to 2^50. Each digit holds 30 bits, and the rest of its room is
-/// for carries.
+/// A fixed-point accumulator, with a resolution of 2^-70, for terms up to 2^50. Each digit holds 30
+/// bits, and the rest of its word is room for carries.
 struct ExactSum {
   static constexpr int digit_count = 4;
   static constexpr std::int64_t base = 1 << 30;
-  /// The highest first, which counts in 2^20.
+  /// The most significant digit is first, and counts in units of 2^20.
   std::int64_t digits[digit_count]{};
 
   TRILUME_INLINE static ExactSum of(double value) {
@@ -32,7 +32,7 @@ struct ExactSum {
     for (int k = 0; k < digit_count; ++k) digits[k] += other.digits[k];
   }
 
-  /// Gives each value one form.
+  /// Propagates the carries, so that each value has one representation.
   void carry() {
     for (int k = digit_count - 1; k > 0; --k) {
       digits[k - 1] += digits[k] >> 30;
@@ -51,7 +51,7 @@ struct ExactSum {
 struct FateTotals {
   Fates fates;
   Index inconsistent = 0;
-  /// Among those that escaped.
+  /// How many of the escaped photons were aborted for a NaN.
   Index aborted = 0;
 
   TRILUME_INLINE void operator+=(const FateTotals& other) {

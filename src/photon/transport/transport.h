@@ -16,7 +16,8 @@ struct Batch {
 
 enum class StopAt : std::uint8_t {
   end,
-  /// Its weight is then divided by the probability of that reflection.
+  /// The photon stops at its first diffuse reflection, and its weight is divided by the probability
+  /// of that reflection.
   first_diffuse,
 };
 
@@ -25,18 +26,18 @@ class Transporter {
  public:
   /// Fills the array with the photons from `first` on. It may be asked for the same ones again.
   using Emitter = FunctionRef<void(Index first, View<Photon> photons)>;
-  using Taker = FunctionRef<void(Index first, const Batch& batch)>;
+  using BatchSink = FunctionRef<void(Index first, const Batch& batch)>;
 
   Transporter(Context& context, const Detector& detector, const Options& options,
               StopAt stop_at = StopAt::end);
 
-  void run(Index first, Index last, Emitter emit, Taker take);
+  void run(Index first, Index last, Emitter emit, BatchSink take);
 
-  /// Where some photon found a material other than the one that it had entered.
+  /// Describes one place where a photon found a material other than the one that it had entered.
   std::string describe_conflict() const;
 
  private:
-  /// Returns how many entries the two logs need.
+  /// Follows a batch to its end, and returns how many entries the logs of hits and tracks need.
   std::pair<Index, Index> follow(View<Photon> photons);
 
   Context& context_;
@@ -44,13 +45,13 @@ class Transporter {
   const Options& options_;
   StopAt stop_at_;
   /// The most photons in a batch, or in a log of more than one photon.
-  Index most_;
-  Index wanted_;
+  Index max_batch_;
+  Index batch_size_;
   Buffer<Photon> photons_;
   Buffer<Photon> hits_;
   Buffer<Photon> tracks_;
   /// The sizes of the two logs, and the first conflict.
-  Buffer<std::uint64_t> words_;
+  Buffer<std::uint64_t> counters_;
 };
 
 }  // namespace trilume::photon

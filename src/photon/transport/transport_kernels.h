@@ -1,8 +1,9 @@
 #pragma once
 
-// Two ways to move photons on, with the same results. While there are many, one kernel casts all
-// their rays and another takes all their steps, so that each keeps a GPU's warps full. The rest are
-// followed to their ends by one kernel, which needs no launch for each step.
+// Two schedules for moving photons, with the same results. While there are many, one kernel casts
+// all their rays and another takes all their steps, so that each keeps a GPU's warps full: the
+// wavefront schedule of Laine, Karras and Aila (2013, "Megakernels Considered Harmful"). The rest
+// are followed to their ends by one megakernel, which needs no launch for each step.
 
 #include "photon/transport/step.h"
 #include "spatial/ray/ray_batch.h"
@@ -15,7 +16,7 @@ TRILUME_INLINE Ray ray_of(const Photon& photon) {
 }
 
 /// The photons of a batch that are still to move.
-struct Flight {
+struct ActivePhotons {
   Span<Photon> photons;
   Span<const std::uint32_t> queue;
 
@@ -25,7 +26,7 @@ struct Flight {
 };
 
 struct Stepper {
-  StepRules rules;
+  StepParams params;
   std::uint32_t stopping_flags;
   /// The steps of photons numbered below this are logged.
   Index tracked;
@@ -37,12 +38,12 @@ struct Stepper {
   }
 
   TRILUME_INLINE bool step(const Hit& hit, Photon& photon) const {
-    Step::take(rules, hit, photon);
+    Step::take(params, hit, photon);
     return goes_on(photon);
   }
 };
 
-/// A queue that is being filled. Neighbours on a GPU stay together.
+/// The queue for the next wavefront. The photons of one warp stay together in it.
 struct NextQueue {
   Span<std::uint32_t> queue;
   std::uint32_t* count;
@@ -53,13 +54,13 @@ struct NextQueue {
   }
 };
 
-/// Gives keys that bring together photons that start near each other and set out alike, with those
-/// that were given already ended last. Counts the others.
-struct KeyByRay {
+/// Makes sort keys from a photon's cell and direction, so that neighbouring rays are coherent.
+/// Photons that were given with a terminal flag sort last, and the others are counted.
+struct MakeCoherenceKeys {
   using Value = Index;
   Stepper stepper;
   Span<const Photon> photons;
-  /// Of the scene.
+  /// The lowest corner of the scene's bounding box, and one over its longest side.
   Vec3f corner;
   float per_size;
   Span<std::uint32_t> keys;
@@ -72,12 +73,12 @@ struct KeyByRay {
   TRILUME_HD static Value combine(Value a, Value b) { return a + b; }
 
   TRILUME_INLINE std::uint32_t key_of(const Photon& photon) const {
-    const auto cell = [](float share, float cells) {
-      return static_cast<std::uint32_t>(minimum(maximum(share * cells, 0.0f), cells - 1));
+    const auto cell = [](float fraction, float cells) {
+      return static_cast<std::uint32_t>(minimum(maximum(fraction * cells, 0.0f), cells - 1));
     };
     const Vec3f place = (photon.position - corner) * per_size;
     const Vec3f d = photon.direction;
-    // Each half of an octahedron is a square.
+    // The octahedral map takes each hemisphere to a square, which is ordered by Morton code.
     const float per_sum = 0.5f / (std::fabs(d.x) + std::fabs(d.y) + std::fabs(d.z));
     const std::uint32_t u = cell(0.5f + (d.x + d.y) * per_sum, 512);
     const std::uint32_t v = cell(0.5f + (d.x - d.y) * per_sum, 512);
@@ -97,19 +98,19 @@ struct NextHits {
 };
 
 template <class View>
-using CastFlight = RayBatch<View, Flight, NextHits>;
+using CastPhotonRays = RayBatch<View, ActivePhotons, NextHits>;
 
 struct TakeSteps {
   static constexpr int block_size = 128;
   Stepper stepper;
-  Flight flight;
+  ActivePhotons active;
   Span<const Hit> hits;
   NextQueue next;
 
   TRILUME_HD void operator()(Index i) const {
-    Photon photon = flight[i];
+    Photon photon = active[i];
     const bool goes_on = stepper.step(hits[i], photon);
-    flight.photons[photon.index] = photon;
+    active.photons[photon.index] = photon;
     next.add_if(goes_on, photon.index);
   }
 };
@@ -133,12 +134,12 @@ struct FollowToEnd {
 
   View scene;
   Stepper stepper;
-  Flight flight;
-  /// At least 1.
+  ActivePhotons active;
+  /// The number of steps that each photon may still take, which is at least 1.
   std::int32_t max_steps;
 
   TRILUME_INLINE void start(Index i, State& /*state*/, Memory& memory) const {
-    memory.photon = flight[i];
+    memory.photon = active[i];
     memory.steps_left = max_steps;
   }
 
@@ -158,18 +159,18 @@ struct FollowToEnd {
 
   TRILUME_INLINE bool end_leg(State& state, Memory& memory) const {
     if (stepper.step(state.tally.best, memory.photon) && --memory.steps_left > 0) return true;
-    flight.photons[memory.photon.index] = memory.photon;
+    active.photons[memory.photon.index] = memory.photon;
     return false;
   }
 };
 
 }  // namespace photon
 
-TRILUME_REDUCTION(photon::KeyByRay);
-TRILUME_KERNEL(photon::CastFlight<MeshView>);
-TRILUME_KERNEL(photon::CastFlight<HintedView>);
-TRILUME_SEARCH(photon::CastFlight<MeshView>);
-TRILUME_SEARCH(photon::CastFlight<HintedView>);
+TRILUME_REDUCTION(photon::MakeCoherenceKeys);
+TRILUME_KERNEL(photon::CastPhotonRays<MeshView>);
+TRILUME_KERNEL(photon::CastPhotonRays<HintedView>);
+TRILUME_SEARCH(photon::CastPhotonRays<MeshView>);
+TRILUME_SEARCH(photon::CastPhotonRays<HintedView>);
 TRILUME_KERNEL(photon::TakeSteps);
 TRILUME_SEARCH(photon::FollowToEnd<MeshView>);
 TRILUME_SEARCH(photon::FollowToEnd<HintedView>);

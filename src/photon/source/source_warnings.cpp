@@ -1,4 +1,4 @@
-#include "photon/source/source_doubts.h"
+#include "photon/source/source_warnings.h"
 
 #include <algorithm>
 #include <set>
@@ -42,29 +42,29 @@ void warn_of_ended_photons(Context& context, const PhotonView& photons) {
 }
 
 void warn_of_steps(Context& context, const Geometry& geometry, const ParticleSteps& steps,
-                   const std::vector<StepLight>& lights) {
-  const auto count = [&](const auto& test) { return std::ranges::count_if(lights, test); };
-  const auto outside = count([](const StepLight& light) { return light.medium == nothing; });
+                   const std::vector<StepYield>& yields) {
+  const auto count = [&](const auto& test) { return std::ranges::count_if(yields, test); };
+  const auto outside = count([](const StepYield& yield) { return yield.medium == no_id; });
   if (outside > 0) {
     context.warn(
         fmt::format("{} of the {} particle steps lie outside every solid, and make no light",
-                    outside, lights.size()));
-  } else if (!lights.empty() && count([](const StepLight& light) {
-                                  return light.cherenkov + light.scintillation > 0;
+                    outside, yields.size()));
+  } else if (!yields.empty() && count([](const StepYield& yield) {
+                                  return yield.cherenkov + yield.scintillation > 0;
                                 }) == 0) {
     context.warn(
         "the particle steps make no light: that needs a beta above 1 / refractive_index, or an "
         "energy in a material with scintillation");
   }
   if (const auto unquenched =
-          count([](const StepLight& light) { return light.is_unquenched != 0; }))
+          count([](const StepYield& yield) { return yield.is_unquenched != 0; }))
     context.warn(fmt::format(
         "{} of the {} particle steps have no length, so Birks's law does not quench their light",
-        unquenched, lights.size()));
+        unquenched, yields.size()));
 
   std::set<std::uint16_t> radiating;
-  for (const StepLight& light : lights) {
-    if (light.cherenkov > 0) radiating.insert(light.medium);
+  for (const StepYield& yield : yields) {
+    if (yield.cherenkov > 0) radiating.insert(yield.medium);
   }
   for (const std::uint16_t medium : radiating) {
     const auto& [name, material] = *std::next(geometry.materials.begin(), medium);

@@ -1,6 +1,6 @@
 #pragma once
 
-// Warnings of sources that are allowed, but seldom meant.
+// Warnings about sources that are allowed, but seldom meant.
 
 #include <vector>
 
@@ -11,12 +11,12 @@
 
 namespace trilume::photon {
 
-/// Rounding decides on which side of a face such a point lies.
+/// Warns of points that lie on a face, where rounding decides on which side they are.
 void warn_of_points_on_faces(Context& context, const Detector& detector, View<const Vec3d> points);
 
 void warn_of_ended_photons(Context& context, const PhotonView& photons);
 
 void warn_of_steps(Context& context, const Geometry& geometry, const ParticleSteps& steps,
-                   const std::vector<StepLight>& lights);
+                   const std::vector<StepYield>& yields);
 
 }  // namespace trilume::photon

@@ -7,6 +7,7 @@
 namespace trilume {
 namespace photon {
 
+/// Finds the radius of a mesh's bounding sphere round `middle`.
 struct FarthestVertex {
   using Value = double;
   Span<const Vec3f> positions;
@@ -16,6 +17,7 @@ struct FarthestVertex {
   TRILUME_HD static Value combine(Value a, Value b) { return maximum(a, b); }
 };
 
+/// Finds the squared radius of the largest empty sphere round `middle`.
 struct NearestTriangle {
   struct Value {
     double squared_distance = INFINITY;
@@ -33,15 +35,16 @@ struct NearestTriangle {
   }
 };
 
-/// Finds `HintedView::is_alone` from the rest of the view.
-struct FindLoneInstances {
+/// Marks the instances whose bounding sphere touches no other but the enclosure's.
+struct FindIsolatedInstances {
   static constexpr Index grain = 256;
   HintedView scene;
   Span<std::uint8_t> is_alone;
 
   TRILUME_HD void operator()(Index i) const { is_alone[i] = has_neighbour(i) ? 0 : 1; }
 
-  /// The enclosure is said to have one.
+  /// Searches the top-level BVH for a sphere that touches this one. The enclosure itself always
+  /// counts as having a neighbour.
   TRILUME_INLINE bool has_neighbour(Index own) const {
     const BoundingSphere sphere = scene.spheres[own];
     const Probe probe{sphere.center, unit_scale(sphere.radius), 0, 1};
@@ -70,6 +73,6 @@ struct FindLoneInstances {
 
 TRILUME_REDUCTION(photon::FarthestVertex);
 TRILUME_REDUCTION(photon::NearestTriangle);
-TRILUME_KERNEL(photon::FindLoneInstances);
+TRILUME_KERNEL(photon::FindIsolatedInstances);
 
 }  // namespace trilume

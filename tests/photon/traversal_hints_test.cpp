@@ -1,4 +1,4 @@
-#include "photon/geometry/hints.h"
+#include "photon/geometry/traversal_hints.h"
 
 #include <random>
 
@@ -55,7 +55,7 @@ TEST_P(PhotonHints, ChangeNoHit) {
   ASSERT_EQ(scene.origin(), Vec3d{});
   const Hits plain = raycast(context(), scene, Rays{upload(origins), upload(directions)});
 
-  const Hints hints(context(), scene, 0);
+  const TraversalHints hints(context(), scene, 0);
   Buffer<Photon> flying = upload(photons);
   Buffer<std::uint32_t> queue(context(), flying.size());
   fill_sequence(context(), queue);
@@ -68,7 +68,8 @@ TEST_P(PhotonHints, ChangeNoHit) {
       EXPECT_THAT(std::ranges::count(is_alone, 1),
                   testing::AllOf(testing::Gt(30), testing::Lt(rings - 30)));
       EXPECT_THAT(hinted.hollow.radius, testing::AllOf(testing::Gt(45), testing::Lt(47)));
-      search_each(context(), hits.size(), CastFlight<HintedView>{hinted, {flying, queue}, {hits}});
+      search_each(context(), hits.size(),
+                  CastPhotonRays<HintedView>{hinted, {flying, queue}, {hits}});
     }
   });
   std::vector<float> t;

@@ -47,9 +47,9 @@ void check_shape(Context& context, const Solid& solid, const std::string& name) 
   }
 }
 
-/// A site with a face where the solid has one.
-std::optional<Site> find_coincidence(Context& context, const detail::DetectorState& detector,
-                                     Index index) {
+/// Finds a placed solid that has a face where this solid has one.
+std::optional<PlacedSolid> find_coincidence(Context& context, const detail::DetectorState& detector,
+                                            Index index) {
   constexpr Index probes = 1 << 15;
   constexpr Index least_probes_each = 12;
   const Solid& solid = detector.geometry.solids[index];
@@ -57,24 +57,25 @@ std::optional<Site> find_coincidence(Context& context, const detail::DetectorSta
   const Index triangles = solid.mesh->triangles.size();
   const Index each =
       std::min(triangles, std::max(least_probes_each, probes / std::ssize(solid.placements)));
-  Index site = FindFirst::none;
+  Index placed = FindFirst::none;
   with_scene_view(store.scene, [&]<class View>(const View& view) {
     const SolidPlace& place = store.places[index];
-    site = reduce(context, each * std::ssize(solid.placements),
-                  FindCoincidence<View>{{},
-                                        view,
-                                        store.view(),
-                                        place.first_instance,
-                                        place.first_triangle,
-                                        triangles,
-                                        each})
-               .item;
+    placed = reduce(context, each * std::ssize(solid.placements),
+                    FindCoincidence<View>{{},
+                                          view,
+                                          store.view(),
+                                          place.first_instance,
+                                          place.first_triangle,
+                                          triangles,
+                                          each})
+                 .item;
   });
-  if (site == FindFirst::none) return std::nullopt;
-  return read_element(context, store.sites, site);
+  if (placed == FindFirst::none) return std::nullopt;
+  return read_element(context, store.placed_solids, placed);
 }
 
-/// Where it is asked to detect more of the light that meets it head-on than it absorbs.
+/// Describes a wavelength at which a film is asked to detect more of the light at normal incidence
+/// than it absorbs.
 std::optional<std::string> find_excess(const ThinFilm& film, const Table& inside,
                                        const Table& outside) {
   for (const Table* table : {&film.detect, &film.extinction, &inside}) {
@@ -83,9 +84,9 @@ std::optional<std::string> find_excess(const ThinFilm& film, const Table& inside
         return static_cast<float>(property(wavelength));
       };
       const auto absorbed = [&](const Table& near, const Table& far) {
-        const auto [r, t] = film_boundary({{}, 1, at(near), at(far)},
-                                          {{at(film.refractive_index), at(film.extinction)},
-                                           static_cast<float>(film.thickness_nm / wavelength)});
+        const auto [r, t] = airy_amplitudes({{}, 1, at(near), at(far)},
+                                            {{at(film.refractive_index), at(film.extinction)},
+                                             static_cast<float>(film.thickness_nm / wavelength)});
         return 1 - r.s * r.s - (film.opaque ? 0 : t.s * t.s);
       };
       const float most = std::max(absorbed(inside, outside), absorbed(outside, inside));
@@ -127,7 +128,7 @@ void diagnose(Context& context, const detail::DetectorState& detector) {
     const std::string name = describe_solid(geometry, index);
     check_shape(context, geometry.solids[index], name);
     check_films(context, geometry, geometry.solids[index], name);
-    const std::optional<Site> other = find_coincidence(context, detector, index);
+    const std::optional<PlacedSolid> other = find_coincidence(context, detector, index);
     if (!other || !coinciding.insert(std::minmax<Index>({index, other->solid})).second) continue;
     context.warn(fmt::format(
         "{} has faces that coincide with {}{}; a photon meets only one of the two, so give a "

@@ -1,24 +1,25 @@
-#include "photon/geometry/hints.h"
+#include "photon/geometry/traversal_hints.h"
 
 #include <algorithm>
 
 #include "trilume/mesh/measure.h"
 
 #include "core/parallel/parallel.h"
-#include "photon/geometry/hints_kernels.h"
+#include "photon/geometry/traversal_hints_kernels.h"
 #include "spatial/scene_state.h"
 
 namespace trilume::photon {
 namespace {
 
-/// In a mesh's coordinates.
+/// A bounding sphere, in a mesh's coordinates.
 struct MeshSphere {
   Vec3d middle;
   double radius;
 };
 
-/// A placement may stretch or shrink, and rounding moves the ball and the triangles. So the radius
-/// grows by a margin, or for a `side` of -1 shrinks by it.
+/// Moves a sphere into the scene. A placement may stretch or shrink slightly, and rounding moves
+/// the sphere and the triangles. So the radius grows by a margin, or for a `side` of -1 shrinks by
+/// it.
 BoundingSphere place_sphere(const Scene& scene, const Instance& instance, const MeshSphere& outer,
                             double radius, int side) {
   const Matrix4 pose = placement_matrix(*scene.meshes()[instance.mesh], instance);
@@ -30,7 +31,8 @@ BoundingSphere place_sphere(const Scene& scene, const Instance& instance, const 
 
 }  // namespace
 
-Hints::Hints(Context& context, const Scene& scene, std::optional<std::int32_t> enclosure) {
+TraversalHints::TraversalHints(Context& context, const Scene& scene,
+                               std::optional<std::int32_t> enclosure) {
   const Bvh& top_level = scene.state().top_level;
   if (top_level.nodes.empty()) return;
   std::vector<MeshSphere> of_meshes;
@@ -61,7 +63,7 @@ Hints::Hints(Context& context, const Scene& scene, std::optional<std::int32_t> e
   is_alone_ = {context, spheres_.size()};
   with_scene_view(scene, [&]<class SceneView>(const SceneView& plain) {
     if constexpr (has_instances<SceneView>)
-      for_each(context, is_alone_.size(), FindLoneInstances{view(plain), is_alone_});
+      for_each(context, is_alone_.size(), FindIsolatedInstances{view(plain), is_alone_});
   });
 }
 

@@ -9,11 +9,12 @@
 
 namespace trilume::photon {
 
-/// What a `HintedView` adds, for a scene whose instances are rigid to a thousandth.
-class Hints {
+/// Owns the bounding spheres with which a `HintedView` shortens the traversal of the top-level BVH.
+/// The scene's instances must be rigid to a thousandth.
+class TraversalHints {
  public:
-  /// `enclosure` is an instance round the others.
-  Hints(Context& context, const Scene& scene, std::optional<std::int32_t> enclosure);
+  /// `enclosure` is an instance that surrounds the others, such as a tank.
+  TraversalHints(Context& context, const Scene& scene, std::optional<std::int32_t> enclosure);
 
   HintedView view(const InstancesView& scene) const {
     return {scene, spheres_.data(), is_alone_.data(), enclosure_item_, hollow_};
