@@ -28,10 +28,10 @@ std::vector<Index> stack_shape(const Image<T>& image, const ViewBatch& batch) {
 }  // namespace
 
 void archive_plan(Job& job, const ViewPlan& plan, NpzArchive& archive) {
-  std::vector<Matrix3> intrinsics;
+  std::vector<CameraMatrix> intrinsics;
   std::vector<Matrix4> poses;
   for (const Camera& camera : plan.cameras) {
-    intrinsics.push_back(intrinsics_of(camera));
+    intrinsics.push_back(camera.intrinsics());
     poses.push_back(camera.world_to_camera);
   }
   archive.add("format_version", archive_version);

@@ -52,11 +52,10 @@ std::vector<Camera> cameras_in(const Json& root) {
   std::vector<Camera> cameras;
   for (const Json& given : list) {
     const std::string name = fmt::format("camera {}", cameras.size());
-    const Matrix3 k = read_matrix<3>(given, "K", name + ": ");
+    const CameraMatrix k = read_matrix<3>(given, "K", name + ": ");
     const Matrix4 pose{read_matrix<4>(given, "world_to_camera", name + ": ")};
-    const Camera camera{width, height, k[0][0], k[1][1], k[0][2], k[1][2], pose};
-    require(intrinsics_of(camera) == k, "{}: K must be [[fx, 0, cx], [0, fy, cy], [0, 0, 1]]",
-            name);
+    Camera camera{.width = width, .height = height, .world_to_camera = pose};
+    camera.set_intrinsics(k, name);
     require_camera(camera, name);
     cameras.push_back(camera);
   }
@@ -74,13 +73,9 @@ Matrix4 normalization_in(const Json& root) {
 
 }  // namespace
 
-Matrix3 intrinsics_of(const Camera& camera) {
-  return {{{camera.fx, 0, camera.cx}, {0, camera.fy, camera.cy}, {0, 0, 1}}};
-}
-
 Json describe_camera(const Camera& camera) {
   const Vec3d eye = camera.eye();
-  return {{"K", intrinsics_of(camera)},
+  return {{"K", camera.intrinsics()},
           {"world_to_camera", camera.world_to_camera.rows},
           {"eye", {eye.x, eye.y, eye.z}}};
 }

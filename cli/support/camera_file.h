@@ -2,7 +2,6 @@
 
 // Cameras as reports and files hold them.
 
-#include <array>
 #include <filesystem>
 #include <vector>
 
@@ -11,11 +10,6 @@
 #include "support/job.h"
 
 namespace trilume::cli {
-
-using Matrix3 = std::array<std::array<double, 3>, 3>;
-
-/// OpenCV's K.
-Matrix3 intrinsics_of(const Camera& camera);
 
 Json describe_camera(const Camera& camera);
 Json describe_cameras(const std::vector<Camera>& cameras);

@@ -8,6 +8,7 @@ from typing import Any, SupportsFloat, SupportsIndex
 
 import numpy as np
 
+from . import _core
 from ._array import asarray
 from ._errors import ArgumentError
 from ._types import ArrayLike, Float64Array
@@ -58,10 +59,8 @@ class Camera:
         cls, K: ArrayLike, world_to_camera: ArrayLike, *, width: int, height: int
     ) -> Camera:
         """From OpenCV's 3x3 camera matrix, which must have no skew, and a 4x4 pose."""
-        (fx, skew, cx), (zero, fy, cy), last = _matrix(K, "K", 3).tolist()
-        if skew or zero or last != [0, 0, 1]:
-            raise ArgumentError("Camera: K must be [[fx, 0, cx], [0, fy, cy], [0, 0, 1]]")
-        return cls(width, height, fx, fy, cx, cy, world_to_camera)
+        intrinsics = _core.split_intrinsics(_matrix(K, "K", 3).tolist(), "Camera")
+        return cls(width, height, **intrinsics, world_to_camera=world_to_camera)
 
     @property
     def K(self) -> Float64Array:

@@ -83,7 +83,7 @@ class Augmenter::State {
     }
     sighting.found = true;
     for (int k = 0; k < 4; ++k)
-      sighting.corners[k] = tracker_->lens().to_frame(found->homography(unit_corners[k]));
+      sighting.corners[k] = tracker_->lens().distort(found->homography(unit_corners[k]));
     sighting.pose = *pose;
     sighting.inliers = static_cast<int>(found->inliers.size());
     return sighting;

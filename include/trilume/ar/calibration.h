@@ -3,6 +3,8 @@
 #include <array>
 #include <filesystem>
 
+#include "trilume/core/camera.h"
+
 namespace trilume::ar {
 
 /// A real camera, in OpenCV's model and in pixels of the upright frame.
@@ -16,6 +18,11 @@ struct Calibration {
   double cy = 0;
   /// k1, k2, p1, p2, k3, k4, k5, k6, s1, s2, s3, s4.
   std::array<double, 12> distortion{};
+
+  /// Returns this camera without its distortion, at a pose.
+  Camera pinhole(const Matrix4& world_to_camera = {}) const {
+    return {width, height, fx, fy, cx, cy, world_to_camera};
+  }
 
   bool operator==(const Calibration&) const = default;
 };

@@ -26,6 +26,8 @@ Matrix4 transposed(const Matrix4& matrix);
 bool is_finite(const Matrix4& matrix);
 /// Whether the last row is 0, 0, 0, 1.
 bool is_affine(const Matrix4& matrix);
+/// Whether the matrix is a rotation and a translation, to three decimals.
+bool is_rigid(const Matrix4& matrix);
 /// Of the upper-left 3x3 block: negative for a transform that mirrors.
 double linear_determinant(const Matrix4& matrix);
 /// Whether that block flattens space, to within rounding and at any scale.

@@ -2,29 +2,10 @@
 
 #include <optional>
 
-#include "trilume/core/matrix.h"
+#include "trilume/core/camera.h"
 #include "trilume/spatial/scene.h"
 
 namespace trilume {
-
-/// The most pixels along either side of a picture.
-constexpr int max_camera_side = 32768;
-
-/// A pinhole camera in OpenCV's convention: x right, y down, z forward, and pixel centres at whole
-/// numbers. The point (x, y, z) in its frame falls on the pixel (fx x / z + cx, fy y / z + cy).
-struct Camera {
-  int width = 0;
-  int height = 0;
-  double fx = 0;
-  double fy = 0;
-  double cx = 0;
-  double cy = 0;
-  /// A rotation and a translation, from the coordinates of the scene's files.
-  Matrix4 world_to_camera;
-
-  /// Where the camera stands.
-  Vec3d eye() const;
-};
 
 /// Whatever is left out is chosen so that the scene fills the picture.
 struct CameraOptions {

@@ -1,5 +1,9 @@
 // Devices, memory, arrays and matrices.
 
+#include <nanobind/stl/map.h>
+
+#include "trilume/core/camera.h"
+
 #include "bindings/bindings.h"
 #include "support/dlpack.h"
 #include "support/gil.h"
@@ -92,6 +96,12 @@ void bind_tensor(nb::module_& module) {
   module.def("as_tensor", as_tensor, "object"_a.none(), "device"_a.none(), "function"_a, "name"_a);
 }
 
+std::map<std::string, double> split_intrinsics(const CameraMatrix& k, std::string_view name) {
+  Camera camera;
+  camera.set_intrinsics(k, name);
+  return {{"fx", camera.fx}, {"fy", camera.fy}, {"cx", camera.cx}, {"cy", camera.cy}};
+}
+
 template <Matrix4 (*make)(Vec3d)>
 void bind_matrix(nb::module_& module, const char* function, const char* name) {
   module.def(
@@ -108,6 +118,7 @@ void bind_core(nb::module_& module) {
   module.def("memory_usage", memory_usage);
   module.def("release_cached_memory", release_cached_memory);
   module.def("start_afresh", Runtime::start_afresh);
+  module.def("split_intrinsics", split_intrinsics, "k"_a, "name"_a);
   bind_tensor(module);
   bind_matrix<Matrix4::translation>(module, "translation", "offset");
   bind_matrix<Matrix4::scaling>(module, "scaling", "factors");

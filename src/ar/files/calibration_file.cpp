@@ -104,10 +104,14 @@ class CalibrationFile {
     const std::vector<double> k = numbers_of(*entry);
     if (k.size() != 9)
       refuse(*entry, fmt::format("{} must have 9 numbers, not {}", excerpt(entry->name), k.size()));
-    if (k[1] != 0 || k[3] != 0 || k[6] != 0 || k[7] != 0 || k[8] != 1)
+    Camera pinhole;
+    try {
+      pinhole.set_intrinsics({{{k[0], k[1], k[2]}, {k[3], k[4], k[5]}, {k[6], k[7], k[8]}}});
+    } catch (const ArgumentError&) {
       refuse(*entry,
              fmt::format("{} must read fx, 0, cx, 0, fy, cy, 0, 0, 1", excerpt(entry->name)));
-    camera = {.fx = k[0], .fy = k[4], .cx = k[2], .cy = k[5]};
+    }
+    camera = {.fx = pinhole.fx, .fy = pinhole.fy, .cx = pinhole.cx, .cy = pinhole.cy};
     return *entry;
   }
 

@@ -36,7 +36,7 @@ Compositor::Compositor(Context& context, const ModelOptions& options)
 void Compositor::fit_to(Context& context, const Calibration& camera, Vec2i frame_size) {
   if (fitted_ == std::pair(camera, frame_size)) return;
   fitted_.reset();
-  lens_ = Distortion<double>::of(camera);
+  lens_ = Distortion<double>::of(camera.pinhole(), camera.distortion);
   ideal_columns_ = frame_size.x / IdealMap::step + 2;
   ideal_nodes_ = {context,
                   lens_.is_none ? 0 : Index{ideal_columns_} * (frame_size.y / IdealMap::step + 2)};
@@ -57,12 +57,9 @@ Region Compositor::region_of(const Box3d& box, const Camera& camera) const {
   for (int k = 0; k < (steps + 1) * (steps + 1) * (steps + 1); ++k) {
     const Vec3i place{k % (steps + 1), k / (steps + 1) % (steps + 1),
                       k / (steps + 1) / (steps + 1)};
-    const Vec3d at =
-        transform_point(camera.world_to_camera, box.min + box.size() * cast<double>(place) / steps);
-    const Vec2<double> ideal{camera.fx * at.x / at.z + camera.cx,
-                             camera.fy * at.y / at.z + camera.cy};
-    if (!(at.z > 0) || !lens_.covers(ideal)) return {0, 0, camera.width, camera.height};
-    const Vec2<double> pixel = lens_.to_frame(ideal);
+    const Vec2<double> ideal = camera.project(box.min + box.size() * cast<double>(place) / steps);
+    if (std::isnan(ideal.x) || !lens_.covers(ideal)) return {0, 0, camera.width, camera.height};
+    const Vec2<double> pixel = lens_.distort(ideal);
     seen = merged(seen, Vec3d{pixel.x, pixel.y, 0});
   }
   const double margin = 2 + (lens_.is_none ? 0 : 0.02 * max_component(seen.size()));

@@ -4,12 +4,12 @@
 
 #include "trilume/image/image_view.h"
 
-#include "ar/distortion.h"
+#include "core/camera/distortion.h"
 #include "ar/overlay/shadows_view.h"
 #include "core/math/rounding.h"
 #include "core/parallel/kernel.h"
 #include "core/parallel/team.h"
-#include "render/camera/lens.h"
+#include "core/camera/lens.h"
 #include "render/integrator/layers.h"
 #include "render/integrator/studio.h"
 #include "spatial/ray/pixel_tiles.h"
@@ -48,7 +48,7 @@ struct FillIdealMap {
   TRILUME_HD void operator()(Index i) const {
     const int x = static_cast<int>(i) % map.columns * IdealMap::step - 1;
     const int y = static_cast<int>(i) / map.columns * IdealMap::step - 1;
-    const Vec2<double> ideal = lens.to_ideal({static_cast<double>(x), static_cast<double>(y)});
+    const Vec2<double> ideal = lens.undistort({static_cast<double>(x), static_cast<double>(y)});
     map.nodes[i] = {static_cast<float>(ideal.x), static_cast<float>(ideal.y)};
   }
 };
@@ -105,7 +105,7 @@ struct Canvas {
 
   TRILUME_INLINE Ray ray_through(float x, float y) const {
     const Vec2f at = ideal.at(x, y);
-    return lens.ray_through(at.x, at.y);
+    return {lens.eye, lens.direction_through(at.x, at.y)};
   }
 
   /// Infinity for a ray that does not come down on the target's plane.

@@ -54,7 +54,7 @@ bool is_convincing(const Alignment& alignment, bool is_rough) {
 }  // namespace
 
 bool GrayFrameView::shows(Point ideal, double margin) const {
-  const Point at = lens.to_frame(ideal);
+  const Point at = lens.distort(ideal);
   return lens.covers(ideal) && at.x >= margin && at.y >= margin &&
          at.x <= levels.at[0].width - 1 - margin && at.y <= levels.at[0].height - 1 - margin;
 }

@@ -5,7 +5,7 @@
 #include "trilume/image/image_view.h"
 #include "trilume/track/flow.h"
 
-#include "ar/distortion.h"
+#include "core/camera/distortion.h"
 #include "ar/tracking/gray_image.h"
 #include "core/math/affine.h"
 #include "core/parallel/kernel.h"
@@ -28,7 +28,7 @@ struct Rectify {
   TRILUME_INLINE float sample(float x, float y) const {
     const Vec3f seen = homography.vector({x, y, 1});
     const float scale = 1 / seen.z;
-    const Vec2f at = lens.to_frame({seen.x * scale, seen.y * scale});
+    const Vec2f at = lens.distort({seen.x * scale, seen.y * scale});
     return gray_between(frame, at.x * level_scale, at.y * level_scale);
   }
 

@@ -143,7 +143,7 @@ std::vector<Matrix3> Finder::find(Context& context, const ImageView& frame,
       if (distance > most_distance) continue;
       const Matrix3& known = known_frames_[nearest[slot] % (1 << FindNearest::index_bits)];
       const Matrix3 seen = to_frame * frame_of(keypoints[slot]);
-      const Point to = lens.to_ideal(seen(Point{}));
+      const Point to = lens.undistort(seen(Point{}));
       if (std::isnan(to.x)) continue;
       const Matrix3 local = seen * known.inverse();
       votes.push_back({.from = known(Point{}),

@@ -2,7 +2,7 @@
 
 // Looks for the target anywhere in a frame.
 
-#include "ar/distortion.h"
+#include "core/camera/distortion.h"
 #include "ar/tracking/features.h"
 #include "ar/tracking/reference.h"
 

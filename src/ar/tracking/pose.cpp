@@ -2,10 +2,9 @@
 
 #include <algorithm>
 
-#include "ar/distortion.h"
+#include "core/camera/distortion.h"
 #include "core/math/affine.h"
 #include "core/require.h"
-#include "render/camera/frame.h"
 
 namespace trilume::ar {
 namespace {
@@ -193,10 +192,8 @@ Matrix4 Pose::matrix() const {
 
 Vec2<double> project(const Sighting& sighting, Vec3d point) {
   const Calibration& camera = sighting.calibration;
-  const Vec3d at = transform_point(sighting.pose.matrix(), point);
-  if (!(at.z > 0)) return {NAN, NAN};
-  return Distortion<double>::of(camera).to_frame(
-      {camera.fx * at.x / at.z + camera.cx, camera.fy * at.y / at.z + camera.cy});
+  const Camera pinhole = camera.pinhole(sighting.pose.matrix());
+  return Distortion<double>::of(pinhole, camera.distortion).distort(pinhole.project(point));
 }
 
 }  // namespace trilume::ar

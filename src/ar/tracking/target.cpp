@@ -43,14 +43,14 @@ void require_corners(const TargetCorners& corners) {
 }
 
 Matrix3 homography_of_corners(const TargetCorners& corners, const Calibration& camera) {
-  const auto lens = Distortion<double>::of(camera);
+  const auto lens = Distortion<double>::of(camera.pinhole(), camera.distortion);
   Quad ideal;
   for (int k = 0; k < 4; ++k) {
     const auto [x, y] = corners[k];
     require(x >= -0.5 && y >= -0.5 && x <= camera.width - 0.5 && y <= camera.height - 0.5,
             "the target's corner {},{} is outside the frame of {}x{}", x, y, camera.width,
             camera.height);
-    ideal[k] = lens.to_ideal(corners[k]);
+    ideal[k] = lens.undistort(corners[k]);
     require(std::isfinite(ideal[k].x),
             "the target's corner {},{} is beyond where the calibration's distortion holds", x, y);
   }

@@ -28,8 +28,8 @@ KnownPicture KnownPicture::of(Context& context, const ImageView& picture,
 }
 
 TargetTracker::TargetTracker(Context& context, const Calibration& camera)
-    : lens_(Distortion<double>::of(camera)),
-      narrow_lens_(Distortion<float>::of(camera)),
+    : lens_(Distortion<double>::of(camera.pinhole(), camera.distortion)),
+      narrow_lens_(Distortion<float>::of(camera.pinhole(), camera.distortion)),
       pyramids_{track::Pyramid(context, camera.width, camera.height, frame_levels),
                 track::Pyramid(context, camera.width, camera.height, frame_levels)},
       job_(track::flow_job(
@@ -62,8 +62,8 @@ std::optional<Matrix3> TargetTracker::predict(Context& context, const Alignment&
   const auto inlier = [&](Index i) { return last.inliers[i * std::ssize(last.inliers) / count]; };
   std::vector<Vec2f> starts_and_guesses(2 * count);
   for (Index i = 0; i < count; ++i) {
-    starts_and_guesses[i] = narrowed(lens_.to_frame(last.homography(inlier(i))));
-    starts_and_guesses[count + i] = narrowed(lens_.to_frame(guess(inlier(i))));
+    starts_and_guesses[i] = narrowed(lens_.distort(last.homography(inlier(i))));
+    starts_and_guesses[count + i] = narrowed(lens_.distort(guess(inlier(i))));
   }
   const Buffer<Vec2f> points = queue_upload(context, starts_and_guesses);
 
@@ -85,7 +85,7 @@ std::optional<Matrix3> TargetTracker::predict(Context& context, const Alignment&
   const std::vector<Vec2f> found = to_host(context, found_.view().subview(0, count));
   std::vector<Match> matches;
   for (Index i = 0; i < count; ++i) {
-    const Point to = lens_.to_ideal(widened(found[i]));
+    const Point to = lens_.undistort(widened(found[i]));
     if (std::isfinite(to.x + to.y)) matches.push_back({inlier(i), to});
   }
   const std::optional<HomographyFit> fit = fit_homography(matches, 2, guess);

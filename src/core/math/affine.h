@@ -1,35 +1,30 @@
 #pragma once
 
-#include <cmath>
-
-#include "trilume/core/matrix.h"
-
-#include "core/math/bits.h"
+#include "core/math/mat3.h"
 
 namespace trilume {
 
-/// A dot product in fused multiply-adds, which both devices round alike.
+/// An affine transform in the form that kernels take: a 3x3 matrix, and then an offset. It starts
+/// as the identity. `point` and `vector` are fused in both precisions.
 template <class T>
-TRILUME_INLINE T fused_dot(Vec3<T> a, Vec3<T> b, T addend = 0) {
-  return std::fma(a.x, b.x, std::fma(a.y, b.y, std::fma(a.z, b.z, addend)));
-}
+struct Affine : Mat3<T> {
+  using Mat3<T>::x;
+  using Mat3<T>::y;
+  using Mat3<T>::z;
+  Vec3<T> offset;
 
-/// The first three rows of a `Matrix4`, in the form that kernels take.
-template <class T>
-struct Affine {
-  Vec3<T> x{1, 0, 0};
-  Vec3<T> y{0, 1, 0};
-  Vec3<T> z{0, 0, 1};
-  Vec3<T> offset{};
+  TRILUME_HD constexpr Affine() : Affine(Mat3<T>::diagonal(1)) {}
+  TRILUME_HD constexpr explicit Affine(const Mat3<T>& linear, Vec3<T> shift = {})
+      : Mat3<T>(linear), offset(shift) {}
+  TRILUME_HD constexpr Affine(Vec3<T> a, Vec3<T> b, Vec3<T> c, Vec3<T> shift = {})
+      : Mat3<T>{a, b, c}, offset(shift) {}
 
   static Affine from(const Matrix4& matrix) {
-    const auto& m = matrix.rows;
-    const auto row = [&](int r) { return cast<T>(Vec3d{m[r][0], m[r][1], m[r][2]}); };
-    return {row(0), row(1), row(2), cast<T>(Vec3d{m[0][3], m[1][3], m[2][3]})};
+    return Affine(matrix_cast<T>(linear_part(matrix)), cast<T>(translation_part(matrix)));
   }
 
   TRILUME_INLINE Affine<double> widened() const {
-    return {cast<double>(x), cast<double>(y), cast<double>(z), cast<double>(offset)};
+    return Affine<double>(matrix_cast<double>(*this), cast<double>(offset));
   }
 
   TRILUME_INLINE Vec3<T> point(Vec3<T> p) const {
@@ -38,7 +33,7 @@ struct Affine {
   TRILUME_INLINE Vec3<T> vector(Vec3<T> v) const {
     return {fused_dot(x, v), fused_dot(y, v), fused_dot(z, v)};
   }
-  /// By the transpose: carries a normal the opposite way to `point`.
+  /// Multiplies by the transpose, which carries a normal the opposite way to `point`.
   TRILUME_INLINE Vec3<T> transposed_vector(Vec3<T> v) const { return x * v.x + y * v.y + z * v.z; }
 };
 

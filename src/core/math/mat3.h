@@ -1,112 +1,122 @@
 #pragma once
 
-// 3x3 matrices in float32, which both devices round alike.
+// 3x3 matrices for kernels and the host. Both devices round their arithmetic alike.
 
-#include "core/math/affine.h"
+#include <cmath>
+#include <type_traits>
 
-namespace trilume::softbody {
+#include "trilume/core/matrix.h"
 
-/// a + b * s
+#include "core/math/bits.h"
+
+namespace trilume {
+
+/// Returns a . b + addend, in fused multiply-adds.
+template <class T>
+TRILUME_INLINE T fused_dot(Vec3<T> a, Vec3<T> b, T addend = 0) {
+  return std::fma(a.x, b.x, std::fma(a.y, b.y, std::fma(a.z, b.z, addend)));
+}
+
+/// Returns a + b s, in fused multiply-adds.
 TRILUME_INLINE Vec3f fused_add(Vec3f a, Vec3f b, float s) {
   return {std::fma(b.x, s, a.x), std::fma(b.y, s, a.y), std::fma(b.z, s, a.z)};
 }
 
-/// By rows.
+/// A matrix whose rows are x, y and z. Products are fused in float32, which kernels use. They are
+/// not in float64, because host code outside kernels would pay a library call for each `std::fma`.
+template <class T>
 struct Mat3 {
-  Vec3f x, y, z;
+  Vec3<T> x, y, z;
 
-  TRILUME_INLINE static Mat3 diagonal(float s) { return {{s, 0, 0}, {0, s, 0}, {0, 0, s}}; }
-
-  /// Adds a b^T.
-  TRILUME_INLINE void add_outer(Vec3f a, Vec3f b) {
-    *this = {fused_add(x, b, a.x), fused_add(y, b, a.y), fused_add(z, b, a.z)};
+  TRILUME_HD static constexpr Mat3 diagonal(T s) { return {{s, 0, 0}, {0, s, 0}, {0, 0, s}}; }
+  TRILUME_INLINE static Mat3 from_columns(Vec3<T> a, Vec3<T> b, Vec3<T> c) {
+    return {{a.x, b.x, c.x}, {a.y, b.y, c.y}, {a.z, b.z, c.z}};
   }
-  /// The transpose times `v`.
-  TRILUME_INLINE Vec3f mix_rows(Vec3f v) const {
-    return fused_add(fused_add(x * v.x, y, v.y), z, v.z);
+
+  TRILUME_INLINE Vec3<T> column(int k) const { return {x[k], y[k], z[k]}; }
+  /// Adds the outer product a b^T.
+  TRILUME_INLINE void add_outer(Vec3<T> a, Vec3<T> b) {
+    *this = {add_scaled(x, b, a.x), add_scaled(y, b, a.y), add_scaled(z, b, a.z)};
+  }
+  /// Returns the transpose times `v`.
+  TRILUME_INLINE Vec3<T> mix_rows(Vec3<T> v) const {
+    return add_scaled(add_scaled(x * v.x, y, v.y), z, v.z);
+  }
+
+  TRILUME_INLINE friend Mat3 operator+(const Mat3& a, const Mat3& b) {
+    return {a.x + b.x, a.y + b.y, a.z + b.z};
+  }
+  TRILUME_INLINE friend Mat3 operator-(const Mat3& a, const Mat3& b) {
+    return {a.x - b.x, a.y - b.y, a.z - b.z};
+  }
+  TRILUME_INLINE friend Mat3 operator*(const Mat3& a, T s) { return {a.x * s, a.y * s, a.z * s}; }
+  TRILUME_INLINE friend Mat3 operator/(const Mat3& a, T s) { return {a.x / s, a.y / s, a.z / s}; }
+  TRILUME_INLINE friend Vec3<T> operator*(const Mat3& a, Vec3<T> v) {
+    return {row_dot(a.x, v), row_dot(a.y, v), row_dot(a.z, v)};
+  }
+  TRILUME_INLINE friend Mat3 operator*(const Mat3& a, const Mat3& b) {
+    return {b.mix_rows(a.x), b.mix_rows(a.y), b.mix_rows(a.z)};
+  }
+
+  TRILUME_INLINE friend Mat3 plus_identity(const Mat3& a) { return a + diagonal(1); }
+  TRILUME_INLINE friend Mat3 transpose(const Mat3& a) { return from_columns(a.x, a.y, a.z); }
+  TRILUME_INLINE friend T trace(const Mat3& a) { return a.x.x + a.y.y + a.z.z; }
+  /// Returns the double contraction a : b, which sums the products of all nine elements.
+  TRILUME_INLINE friend T contract(const Mat3& a, const Mat3& b) {
+    return fused_dot(a.x, b.x, fused_dot(a.y, b.y, fused_dot(a.z, b.z)));
+  }
+  /// Returns the cofactor matrix, which is the determinant times the inverse transpose.
+  TRILUME_INLINE friend Mat3 cofactors(const Mat3& a) {
+    return {cross(a.y, a.z), cross(a.z, a.x), cross(a.x, a.y)};
+  }
+  TRILUME_INLINE friend T determinant(const Mat3& a) { return row_dot(a.x, cross(a.y, a.z)); }
+  /// The result is not finite for a singular matrix.
+  TRILUME_INLINE friend Mat3 inverse(const Mat3& a) {
+    return transpose(cofactors(a)) / determinant(a);
+  }
+
+ private:
+  TRILUME_INLINE static T row_dot(Vec3<T> a, Vec3<T> b) {
+    if constexpr (std::is_same_v<T, float>) {
+      return fused_dot(a, b);
+    } else {
+      return dot(a, b);
+    }
+  }
+  TRILUME_INLINE static Vec3<T> add_scaled(Vec3<T> a, Vec3<T> b, T s) {
+    if constexpr (std::is_same_v<T, float>) {
+      return fused_add(a, b, s);
+    } else {
+      return a + b * s;
+    }
   }
 };
 
-TRILUME_INLINE Mat3 operator+(const Mat3& a, const Mat3& b) {
-  return {a.x + b.x, a.y + b.y, a.z + b.z};
-}
-TRILUME_INLINE Mat3 operator-(const Mat3& a, const Mat3& b) {
-  return {a.x - b.x, a.y - b.y, a.z - b.z};
-}
-TRILUME_INLINE Mat3 operator*(const Mat3& a, float s) { return {a.x * s, a.y * s, a.z * s}; }
-TRILUME_INLINE Vec3f operator*(const Mat3& a, Vec3f v) {
-  return {fused_dot(a.x, v), fused_dot(a.y, v), fused_dot(a.z, v)};
-}
-TRILUME_INLINE Mat3 operator*(const Mat3& a, const Mat3& b) {
-  return {b.mix_rows(a.x), b.mix_rows(a.y), b.mix_rows(a.z)};
+using Mat3f = Mat3<float>;
+using Mat3d = Mat3<double>;
+
+template <class To, class From>
+TRILUME_INLINE Mat3<To> matrix_cast(const Mat3<From>& a) {
+  return {cast<To>(a.x), cast<To>(a.y), cast<To>(a.z)};
 }
 
-TRILUME_INLINE Mat3 plus_identity(const Mat3& a) { return a + Mat3::diagonal(1); }
-TRILUME_INLINE Mat3 transpose(const Mat3& a) {
-  return {{a.x.x, a.y.x, a.z.x}, {a.x.y, a.y.y, a.z.y}, {a.x.z, a.y.z, a.z.z}};
-}
-TRILUME_INLINE float trace(const Mat3& a) { return a.x.x + a.y.y + a.z.z; }
-/// The sum of the products of all nine elements.
-TRILUME_INLINE float contract(const Mat3& a, const Mat3& b) {
-  return fused_dot(a.x, b.x, fused_dot(a.y, b.y, fused_dot(a.z, b.z)));
-}
-/// The determinant times the inverse transpose.
-TRILUME_INLINE Mat3 cofactors(const Mat3& a) {
-  return {cross(a.y, a.z), cross(a.z, a.x), cross(a.x, a.y)};
-}
-TRILUME_INLINE float determinant(const Mat3& a) { return fused_dot(a.x, cross(a.y, a.z)); }
-
-struct Symmetric {
-  float xx, yy, zz, xy, yz, zx;
-
-  /// From the upper triangle.
-  TRILUME_INLINE static Symmetric of(const Mat3& a) {
-    return {a.x.x, a.y.y, a.z.z, a.x.y, a.y.z, a.x.z};
-  }
-  TRILUME_INLINE Mat3 full() const { return {{xx, xy, zx}, {xy, yy, yz}, {zx, yz, zz}}; }
-};
-
-struct Eigensystem {
-  Vec3f values;
-  /// One in each row.
-  Mat3 vectors;
-
-  /// The matrix with the same vectors and other values.
-  TRILUME_INLINE Mat3 with_values(Vec3f other) const {
-    return transpose(vectors) * Mat3{vectors.x * other.x, vectors.y * other.y, vectors.z * other.z};
-  }
-};
-
-/// One rotation of Jacobi's method, which clears the element `pq`; r is the third axis.
-TRILUME_INLINE void rotate_away(float& pp, float& qq, float& pq, float& rp, float& rq, Vec3f& p,
-                                Vec3f& q) {
-  const float half = 0.5f * (qq - pp);
-  const float root = std::sqrt(std::fma(half, half, pq * pq));
-  if (!(root > 0)) return;
-  const float tangent = pq / (half < 0 ? half - root : half + root);
-  const float cosine = 1 / std::sqrt(std::fma(tangent, tangent, 1.0f));
-  pp = std::fma(-tangent, pq, pp);
-  qq = std::fma(tangent, pq, qq);
-  pq = 0;
-  const float old_rp = rp;
-  rp = cosine * std::fma(-tangent, rq, old_rp);
-  rq = cosine * std::fma(tangent, old_rp, rq);
-  const Vec3f old_p = p;
-  p = fused_add(old_p, q, -tangent) * cosine;
-  q = fused_add(q, old_p, tangent) * cosine;
+/// Returns the upper-left 3x3 block.
+inline Mat3d linear_part(const Matrix4& matrix) {
+  const auto& [x, y, z, w] = matrix.rows;
+  return {{x[0], x[1], x[2]}, {y[0], y[1], y[2]}, {z[0], z[1], z[2]}};
 }
 
-TRILUME_INLINE Eigensystem eigensystem(Symmetric a) {
-  Mat3 v = Mat3::diagonal(1);
-  TRILUME_NO_UNROLL
-  for (int sweep = 0; sweep < 6; ++sweep) {
-    const float off = std::fabs(a.xy) + std::fabs(a.yz) + std::fabs(a.zx);
-    if (off <= 1e-6f * (std::fabs(a.xx) + std::fabs(a.yy) + std::fabs(a.zz))) break;
-    rotate_away(a.xx, a.yy, a.xy, a.zx, a.yz, v.x, v.y);
-    rotate_away(a.yy, a.zz, a.yz, a.xy, a.zx, v.y, v.z);
-    rotate_away(a.zz, a.xx, a.zx, a.yz, a.xy, v.z, v.x);
-  }
-  return {{a.xx, a.yy, a.zz}, v};
+inline Vec3d translation_part(const Matrix4& matrix) {
+  return {matrix.rows[0][3], matrix.rows[1][3], matrix.rows[2][3]};
 }
 
-}  // namespace trilume::softbody
+/// Returns the transform p' = linear p + offset.
+inline Matrix4 affine_matrix(const Mat3d& linear, Vec3d offset = {}) {
+  const auto& [x, y, z] = linear;
+  return {{{{x.x, x.y, x.z, offset.x},
+            {y.x, y.y, y.z, offset.y},
+            {z.x, z.y, z.z, offset.z},
+            {0, 0, 0, 1}}}};
+}
+
+}  // namespace trilume

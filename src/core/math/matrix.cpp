@@ -4,18 +4,11 @@
 #include <numbers>
 #include <utility>
 
+#include "core/math/mat3.h"
 #include "core/require.h"
 
 namespace trilume {
 namespace {
-
-Vec3d linear_row(const Matrix4& matrix, int row) {
-  return {matrix.rows[row][0], matrix.rows[row][1], matrix.rows[row][2]};
-}
-
-Vec3d offset_of(const Matrix4& matrix) {
-  return {matrix.rows[0][3], matrix.rows[1][3], matrix.rows[2][3]};
-}
 
 /// Whole quarter turns are taken out first, so that they come out exact.
 std::pair<double, double> sine_and_cosine(double degrees) {
@@ -85,15 +78,19 @@ bool is_finite(const Matrix4& matrix) {
 
 bool is_affine(const Matrix4& matrix) { return matrix.rows[3] == Matrix4{}.rows[3]; }
 
-double linear_determinant(const Matrix4& matrix) {
-  return dot(linear_row(matrix, 0), cross(linear_row(matrix, 1), linear_row(matrix, 2)));
+bool is_rigid(const Matrix4& matrix) {
+  const auto [x, y, z] = linear_part(matrix);
+  const double error = std::max({std::fabs(length(x) - 1), std::fabs(length(y) - 1),
+                                 std::fabs(dot(x, y)), length(cross(x, y) - z)});
+  return is_finite(matrix) && is_affine(matrix) && error < 1e-3;
 }
+
+double linear_determinant(const Matrix4& matrix) { return determinant(linear_part(matrix)); }
 
 bool is_singular(const Matrix4& matrix) {
   // The determinant is zero to within rounding when it is tiny beside the products that it sums.
-  const Vec3d a = absolute(linear_row(matrix, 0));
-  const Vec3d b = absolute(linear_row(matrix, 1));
-  const Vec3d c = absolute(linear_row(matrix, 2));
+  const Mat3d linear = linear_part(matrix);
+  const auto [a, b, c] = Mat3d{absolute(linear.x), absolute(linear.y), absolute(linear.z)};
   const double products =
       dot(a, Vec3d{b.y * c.z + b.z * c.y, b.z * c.x + b.x * c.z, b.x * c.y + b.y * c.x});
   return !(std::fabs(linear_determinant(matrix)) > 1e-14 * products);
@@ -102,23 +99,14 @@ bool is_singular(const Matrix4& matrix) {
 Matrix4 affine_inverse(const Matrix4& matrix) {
   require(is_affine(matrix), "affine_inverse: the matrix's last row is not 0, 0, 0, 1");
   require(is_finite(matrix) && !is_singular(matrix), "affine_inverse: the matrix has no inverse");
-  const double determinant = linear_determinant(matrix);
-  Matrix4 inverse;
-  for (int column = 0; column < 3; ++column) {
-    const Vec3d cofactors =
-        cross(linear_row(matrix, (column + 1) % 3), linear_row(matrix, (column + 2) % 3));
-    for (int row = 0; row < 3; ++row) inverse.rows[row][column] = cofactors[row] / determinant;
-  }
-  return inverse * Matrix4::translation(-offset_of(matrix));
+  return affine_matrix(inverse(linear_part(matrix))) *
+         Matrix4::translation(-translation_part(matrix));
 }
 
-Vec3d transform_vector(const Matrix4& matrix, Vec3d vector) {
-  return {dot(linear_row(matrix, 0), vector), dot(linear_row(matrix, 1), vector),
-          dot(linear_row(matrix, 2), vector)};
-}
+Vec3d transform_vector(const Matrix4& matrix, Vec3d vector) { return linear_part(matrix) * vector; }
 
 Vec3d transform_point(const Matrix4& matrix, Vec3d point) {
-  return transform_vector(matrix, point) + offset_of(matrix);
+  return transform_vector(matrix, point) + translation_part(matrix);
 }
 
 }  // namespace trilume

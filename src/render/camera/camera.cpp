@@ -126,15 +126,6 @@ void require_camera(const Camera& camera, std::string_view function) {
           "{}: the camera's world_to_camera is not a rotation and a translation", function);
 }
 
-bool is_rigid(const Matrix4& pose) {
-  const auto m = Affine<double>::from(pose);
-  const double error = std::max({std::fabs(length(m.x) - 1), std::fabs(length(m.y) - 1),
-                                 std::fabs(dot(m.x, m.y)), length(cross(m.x, m.y) - m.z)});
-  return is_finite(pose) && is_affine(pose) && error < 1e-3;
-}
-
-Vec3d Camera::eye() const { return transform_point(affine_inverse(world_to_camera), {}); }
-
 void validate(const CameraOptions& options) {
   require_size(options.width, options.height, "camera");
   require(options.fov >= 1e-3 && options.fov <= 179.9,

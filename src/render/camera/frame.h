@@ -44,7 +44,4 @@ Camera posed_camera(const CameraOptions& options, const Axes& axes, Vec3d eye);
 /// Throws ArgumentError for a camera that cannot take a picture.
 void require_camera(const Camera& camera, std::string_view function);
 
-/// Whether a matrix is a rotation and a translation, to three decimals.
-bool is_rigid(const Matrix4& pose);
-
 }  // namespace trilume

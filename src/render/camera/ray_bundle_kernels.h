@@ -2,7 +2,7 @@
 
 #include "core/math/affine.h"
 #include "core/parallel/kernel.h"
-#include "render/camera/lens.h"
+#include "core/camera/lens.h"
 
 namespace trilume {
 
@@ -26,7 +26,7 @@ struct MakePinholeRays {
   TRILUME_HD void operator()(Index i) const {
     const auto [x, y] = bundle.pixel(i);
     bundle.origins[i] = eye;
-    bundle.directions[i] = lens.ray_through(static_cast<float>(x), static_cast<float>(y)).direction;
+    bundle.directions[i] = lens.direction_through(static_cast<float>(x), static_cast<float>(y));
   }
 };
 TRILUME_KERNEL(MakePinholeRays);

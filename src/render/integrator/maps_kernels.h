@@ -1,6 +1,6 @@
 #pragma once
 
-#include "render/camera/lens.h"
+#include "core/camera/lens.h"
 #include "render/integrator/surface.h"
 #include "render/material/material.h"
 #include "spatial/ray/ray_tiles.h"
@@ -21,7 +21,7 @@ struct PixelRays {
   TRILUME_INLINE Ray ray(Index pixel) const {
     const std::uint32_t x = static_cast<std::uint32_t>(pixel) % width;
     const std::uint32_t y = static_cast<std::uint32_t>(pixel) / width;
-    return lens.ray_through(static_cast<float>(x), static_cast<float>(y));
+    return {lens.eye, lens.direction_through(static_cast<float>(x), static_cast<float>(y))};
   }
 };
 

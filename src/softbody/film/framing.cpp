@@ -152,10 +152,10 @@ Camera frame_surfaces(Context& context, const World& world,
 }
 
 bool is_in_view(const Camera& camera, Vec3d point) {
-  const Vec3d seen = transform_point(camera.world_to_camera, point);
-  const double x = camera.fx * seen.x / seen.z + camera.cx + 0.5;
-  const double y = camera.fy * seen.y / seen.z + camera.cy + 0.5;
-  return seen.z > 0 && x >= 0 && x <= camera.width && y >= 0 && y <= camera.height;
+  const Vec2<double> pixel = camera.project(point);
+  const double x = pixel.x + 0.5;
+  const double y = pixel.y + 0.5;
+  return x >= 0 && x <= camera.width && y >= 0 && y <= camera.height;
 }
 
 }  // namespace trilume::softbody

@@ -5,9 +5,11 @@
 
 #include "trilume/softbody/material.h"
 
-#include "core/math/mat3.h"
+#include "core/math/symmetric.h"
 
 namespace trilume::softbody {
+
+using Mat3 = Mat3f;
 
 /// Green's.
 TRILUME_INLINE Mat3 green_strain(const Mat3& h) {

@@ -4,6 +4,7 @@
 
 #include "trilume/core/box.h"
 
+#include "core/math/affine.h"
 #include "softbody/contact/pairs_view.h"
 
 namespace trilume::softbody {

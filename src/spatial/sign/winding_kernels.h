@@ -46,9 +46,8 @@ TRILUME_INLINE MomentSum moment_of_item(const InstancesView& scene, const Moment
                                         std::uint32_t item) {
   const Placement& placement = scene.placements[scene.instances[item]];
   const Affine<double> m = placement.to_scene.widened();
-  const double side = dot(m.x, cross(m.y, m.z)) < 0 ? -1 : 1;
-  const Affine<double> areas{cross(m.y, m.z) * side, cross(m.z, m.x) * side,
-                             cross(m.x, m.y) * side};
+  const double side = determinant(m) < 0 ? -1 : 1;
+  const Affine<double> areas(cofactors(m) * side);
   const MomentSum local = MomentSum::of(meshes[placement.mesh][0]);
   const Affine<double> by{areas.vector(local.area_by[0]), areas.vector(local.area_by[1]),
                           areas.vector(local.area_by[2])};

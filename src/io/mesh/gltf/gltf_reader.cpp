@@ -245,11 +245,10 @@ class SceneFlattener {
       for (Index i = 0; i < array.count; ++i) values.push_back(convert(array[i]));
     };
     // The cofactors carry normals even through a transform that has no inverse.
-    const auto m = Affine<double>::from(transform);
-    const Affine<double> cofactors{cross(m.y, m.z), cross(m.z, m.x), cross(m.x, m.y)};
+    const Affine<double> to_normals(cofactors(linear_part(transform)));
     const double sign = linear_determinant(transform) < 0 ? -1 : 1;
     add(accessors[1], 3, normals_, Vec3f{}, [&](const double* n) {
-      return cast<float>(normalized(cofactors.vector({n[0], n[1], n[2]}) * sign));
+      return cast<float>(normalized(to_normals.vector({n[0], n[1], n[2]}) * sign));
     });
     add(accessors[2], 2, uvs_, Vec2f{}, [&](const double* uv) { return uvs.place(uv); });
     add(accessors[3], 3, colors_, Vec3f{1, 1, 1}, linear_to_srgb);

@@ -1,24 +1,25 @@
 #pragma once
 
-#include "trilume/render/camera.h"
+#include "trilume/core/camera.h"
 
-#include "spatial/ray/ray.h"
+#include "core/math/bits.h"
 
 namespace trilume {
 
-/// A camera in the form that kernels take.
+/// A pinhole camera in the form that kernels take, which leads from a pixel to its ray.
 struct Lens {
-  /// Relative to the scene's origin.
+  /// The origin of every ray, relative to the scene's origin.
   Vec3f eye;
-  /// How the direction changes from one pixel to the next.
+  /// The change in a ray's direction from one column to the next, and from one row to the next.
   Vec3f per_column;
   Vec3f per_row;
   Vec3f forward;
+  /// The principal point (cx, cy).
   Vec2f center;
 
-  /// Its t is the depth along the camera's axis.
-  TRILUME_INLINE Ray ray_through(float x, float y) const {
-    return {eye, forward + per_column * (x - center.x) + per_row * (y - center.y)};
+  /// The direction is scaled so that a ray's t is the depth along the camera's axis.
+  TRILUME_INLINE Vec3f direction_through(float x, float y) const {
+    return forward + per_column * (x - center.x) + per_row * (y - center.y);
   }
 };
 
