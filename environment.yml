@@ -22,6 +22,7 @@ dependencies:
   - cuda-nvcc
   - cuda-cudart-static
   - cli11
+  - eigen
   - fmt
   - isa-l
   - libjpeg-turbo

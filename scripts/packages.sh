@@ -2,7 +2,7 @@
 
 build_packages=(g++ cmake ninja-build ccache libtbb-dev libfmt-dev libpng-dev libcli11-dev
                 nlohmann-json3-dev libtinygltf-dev libjpeg-dev libisal-dev libtomlplusplus-dev
-                libyaml-cpp-dev libpugixml-dev libzip-dev pkg-config)
+                libyaml-cpp-dev libpugixml-dev libzip-dev libeigen3-dev pkg-config)
 test_packages=(libgtest-dev libgmock-dev ffmpeg)
 mpi_packages=(openmpi-bin libopenmpi-dev)
 python_packages=(python3-dev python3-venv)

@@ -32,7 +32,7 @@ collect_notices() {
   mkdir -p "$folder"
   for package in libtbb-dev libfmt-dev libpng-dev libjpeg-dev libisal-dev libtinygltf-dev libstb0 \
                  libcli11-dev nlohmann-json3-dev libtomlplusplus-dev libyaml-cpp-dev libpugixml-dev \
-                 libzip-dev libbz2-1.0 libssl3; do
+                 libzip-dev libeigen3-dev libbz2-1.0 libssl3; do
     [[ ! -f /usr/share/doc/$package/copyright ]] ||
       cp "/usr/share/doc/$package/copyright" "$folder/${package%-dev}.txt"
   done

@@ -4,12 +4,12 @@
 
 #include "trilume/image/image_view.h"
 
-#include "core/camera/distortion.h"
 #include "ar/overlay/shadows_view.h"
+#include "core/camera/distortion.h"
+#include "core/camera/lens.h"
 #include "core/math/rounding.h"
 #include "core/parallel/kernel.h"
 #include "core/parallel/team.h"
-#include "core/camera/lens.h"
 #include "render/integrator/layers.h"
 #include "render/integrator/studio.h"
 #include "spatial/ray/pixel_tiles.h"

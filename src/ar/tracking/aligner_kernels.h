@@ -5,8 +5,8 @@
 #include "trilume/image/image_view.h"
 #include "trilume/track/flow.h"
 
-#include "core/camera/distortion.h"
 #include "ar/tracking/gray_image.h"
+#include "core/camera/distortion.h"
 #include "core/math/affine.h"
 #include "core/parallel/kernel.h"
 

@@ -2,9 +2,9 @@
 
 // Looks for the target anywhere in a frame.
 
-#include "core/camera/distortion.h"
 #include "ar/tracking/features.h"
 #include "ar/tracking/reference.h"
+#include "core/camera/distortion.h"
 
 namespace trilume::ar {
 

@@ -23,13 +23,14 @@ struct Eigensystem {
 
   /// Returns the matrix that has these eigenvectors and `other` as its eigenvalues.
   TRILUME_INLINE Mat3f with_values(Vec3f other) const {
-    return transpose(vectors) * Mat3f{vectors.x * other.x, vectors.y * other.y, vectors.z * other.z};
+    return transpose(vectors) *
+           Mat3f{vectors.x * other.x, vectors.y * other.y, vectors.z * other.z};
   }
 };
 
 /// Applies the Jacobi rotation that clears the element `pq`. The third axis is r.
 TRILUME_INLINE void jacobi_rotate(float& pp, float& qq, float& pq, float& rp, float& rq, Vec3f& p,
-                                Vec3f& q) {
+                                  Vec3f& q) {
   const float half = 0.5f * (qq - pp);
   const float root = std::sqrt(std::fma(half, half, pq * pq));
   if (!(root > 0)) return;

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "core/camera/lens.h"
 #include "core/parallel/kernel.h"
 #include "photon/geometry/facet.h"
 #include "photon/transport/photon.h"
-#include "core/camera/lens.h"
 #include "render/material/srgb.h"
 
 namespace trilume {
@@ -55,7 +55,7 @@ struct EmitFromCamera {
     Random random = sequence;
     const Vec2f within = sample_uniform_2d(random);
     const Ray ray{lens.eye, lens.direction_through(static_cast<float>(column) + within.x - 0.5f,
-                                     static_cast<float>(row) + within.y - 0.5f)};
+                                                   static_cast<float>(row) + within.y - 0.5f)};
     const Vec3f direction = unit_along(ray.direction);
     photons[i] = {.position = ray.origin,
                   .wavelength = wavelength,

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/camera/lens.h"
 #include "core/math/affine.h"
 #include "core/parallel/kernel.h"
-#include "core/camera/lens.h"
 
 namespace trilume {
 

@@ -2,8 +2,8 @@
 
 // The first pass of "render/integrator/band.h".
 
-#include "core/parallel/kernel.h"
 #include "core/camera/lens.h"
+#include "core/parallel/kernel.h"
 #include "render/integrator/band.h"
 #include "render/integrator/layers.h"
 #include "spatial/ray/pixel_tiles.h"
@@ -50,7 +50,8 @@ struct TraceBand : TraceSetup {
     TracedPixel pixel{};
     for (Index s = first; s < first + samples_per_pixel; ++s) {
       const Vec2f offset = samples[s].offset;
-      trace({lens.eye, lens.direction_through(static_cast<float>(x) + offset.x, static_cast<float>(y) + offset.y)},
+      trace({lens.eye, lens.direction_through(static_cast<float>(x) + offset.x,
+                                              static_cast<float>(y) + offset.y)},
             samples[s], pixel);
     }
     band.at(x, y) = pixel;
