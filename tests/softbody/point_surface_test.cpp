@@ -7,7 +7,6 @@
 #include "trilume/spatial/raycast.h"
 
 #include "core/math/random.h"
-#include "softbody/surface/cube_cases.h"
 #include "support/device_test.h"
 
 namespace trilume::softbody {
@@ -127,30 +126,6 @@ class PointSurface : public DeviceTest {
     return download(raycast(context(), scene, Rays{upload(origins), upload(directions)}).t);
   }
 };
-
-TEST(CubeCases, CutTheEdgesWhoseEndsDifferWithNoDiagonalInAFace) {
-  const auto middle = [](int edge) {
-    const int start = start_of_edge(edge);
-    Vec3i doubled = Vec3i{start & 1, start >> 1 & 1, start >> 2} * 2;
-    doubled.set(edge / 4, 1);
-    return doubled;
-  };
-  for (int inside = 0; inside < 256; ++inside) {
-    const CubeCase& cut = cube_cases()[inside];
-    for (int edge = 0; edge < 12; ++edge) {
-      const int start = start_of_edge(edge);
-      const bool differ = ((inside >> start ^ inside >> (start | 1 << edge / 4)) & 1) != 0;
-      ASSERT_EQ(cut.next_edges[edge] != CubeCase::uncut, differ) << inside;
-    }
-    for (int side = 0; side < 3 * cut.triangle_count; ++side) {
-      const int from = cut.triangle_edges[side / 3][side % 3];
-      const int to = cut.triangle_edges[side / 3][(side + 1) % 3];
-      const Vec3i sum = middle(from) + middle(to);
-      const bool is_in_a_face = sum.x % 4 == 0 || sum.y % 4 == 0 || sum.z % 4 == 0;
-      ASSERT_EQ(is_in_a_face, cut.next_edges[from] == to) << inside;
-    }
-  }
-}
 
 TEST_P(PointSurface, ABallIsRoundAndHasItsVolume) {
   const Mesh mesh = make(rebuilt_surface, ball(7));

@@ -14,33 +14,28 @@ constexpr int smoothing_steps = 24;
 constexpr Smoothing shard_smoothing{.least = 0.02f, .sharp_turn = 0.05f};
 constexpr Smoothing liquid_smoothing{.least = 0.08f, .sharp_turn = 0.12f};
 
-struct Connections {
-  Buffer<VertexEdge> vertex_edges;
-  Buffer<std::int32_t> neighbours;
-  Buffer<Vec3i> triangles;
+/// A sparse grid round the points, and the field's signs on it. Each piece has blocks of its own.
+struct SampledField {
+  SparseGrid grid;
+  Buffer<std::uint8_t> signs;
 };
 
-Connections march_cubes(Context& context, const FieldBlocks& blocks, std::string_view function) {
-  const Index count = blocks.keys.size();
-  const Buffer<CubeCase> cases = to_device(context, cube_cases());
-  Buffer<CutEdges> cut_edges(context, count);
-  Buffer<std::uint32_t> first_vertices(context, count);
-  Buffer<std::uint32_t> first_triangles(context, count);
-  for_each(
-      context, count,
-      CountCuts{cases, blocks.above, blocks.inside, cut_edges, first_vertices, first_triangles});
-  const Index triangles = reduce(context, count, SumCounts{first_triangles});
-  require(triangles <= max_mesh_elements, "{}: the surface has {} triangles, and the limit is {}",
-          function, triangles, max_mesh_elements);
-  exclusive_sum(context, first_triangles);
-  const Index vertices = exclusive_sum(context, first_vertices);
-  Connections made{Buffer<VertexEdge>(context, vertices),
-                   Buffer<std::int32_t>(context, vertices * vertex_neighbours),
-                   Buffer<Vec3i>(context, triangles)};
-  for_each(context, count,
-           ConnectCuts{cases, blocks.above, blocks.inside, cut_edges, first_vertices,
-                       first_triangles, made.vertex_edges, made.neighbours, made.triangles});
-  return made;
+SampledField sample_field(Context& context, const PointFieldView& field) {
+  const Index points = field.points.size();
+  Buffer<std::uint32_t> starts(context, points);
+  for_each(context, points, CountRequests{field, starts});
+  Buffer<BlockKey> requests(context, exclusive_sum(context, starts));
+  for_each(context, points, WriteRequests{field, starts, requests});
+  SparseGrid grid = make_sparse_grid(context, requests);
+
+  Buffer<std::uint32_t> has_outer_point(context, grid.size());
+  fill_words(context, has_outer_point, 0);
+  for_each(context, points, FlagOuterBlocks{field, starts, grid.block_of_request, has_outer_point});
+  // The requests are far more than the blocks, so their memory is freed before the mesh is made.
+  grid.block_of_request = {};
+  Buffer<std::uint8_t> signs(context, 8 * grid.size());
+  for_each(context, signs.size(), SampleOctants{field, grid.keys, has_outer_point, signs});
+  return {std::move(grid), std::move(signs)};
 }
 
 Buffer<SurfaceVertex> smoothed(Context& context, View<const SurfaceVertex> first,
@@ -63,14 +58,14 @@ struct FieldSurface {
 FieldSurface surface_round(Context& context, const MaterialPoints& points,
                            std::string_view function) {
   const PointField field(context, points, function);
-  const FieldBlocks blocks = sample_in_blocks(context, field.view());
-  Connections connections = march_cubes(context, blocks, function);
-  Buffer<SurfaceVertex> vertices(context, connections.vertex_edges.size());
+  const auto [grid, signs] = sample_field(context, field.view());
+  Isosurface surface = march_cubes(context, grid, signs, function);
+  Buffer<SurfaceVertex> vertices(context, surface.vertex_edges.size());
   for_each(context, vertices.size(),
-           PlaceVertices{field.view(), blocks.keys, connections.vertex_edges, vertices});
+           PlaceVertices{field.view(), grid.keys, surface.vertex_edges, vertices});
   const Smoothing smoothing = points.pieces.empty() ? liquid_smoothing : shard_smoothing;
-  return {smoothed(context, vertices, connections.neighbours, smoothing),
-          std::move(connections.triangles)};
+  return {smoothed(context, vertices, surface.neighbours, smoothing),
+          std::move(surface.triangles)};
 }
 
 }  // namespace

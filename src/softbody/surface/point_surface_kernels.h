@@ -1,159 +1,117 @@
 #pragma once
 
-// Marching cubes over the blocks of "softbody/surface/field_blocks.h", and the smoothing of its
-// mesh.
+// Samples a `PointField` for marching cubes, places the vertices, and smooths the mesh.
 
+#include "core/parallel/atomic.h"
 #include "core/parallel/kernel.h"
 #include "render/surfels/discs.h"
-#include "softbody/surface/cube_cases.h"
-#include "softbody/surface/field_blocks.h"
+#include "softbody/surface/point_field.h"
+#include "volume/marching_cubes.h"
 
 namespace trilume::softbody {
 
-TRILUME_INLINE int count_nodes(std::uint64_t mask) {
-  return count_bits(static_cast<std::uint32_t>(mask)) +
-         count_bits(static_cast<std::uint32_t>(mask >> 32));
+/// The distance between the grid's nodes, in spacings.
+constexpr float node_step = 0.5f;
+
+TRILUME_INLINE Vec3f node_position(const BlockKey& key, Vec3i local) {
+  return cast<float>(key.node(local)) * node_step;
 }
 
-/// For each corner of a block's 64 cubes, the mask of those in which it is inside.
-struct BlockCubes {
-  std::uint64_t corners[8];
+/// The blocks that a point claims: those round an outer point, or the one that holds an inner one.
+struct RequestedBlocks {
+  static constexpr float margin = 1;
 
-  TRILUME_INLINE BlockCubes(Span<const std::uint32_t> above, Span<const std::uint64_t> inside,
-                            Index block) {
-    TRILUME_UNROLL
-    for (int k = 0; k < 8; ++k)
-      corners[k] = above[8 * block + k] == no_block ? 0 : inside[above[8 * block + k]];
-    shift_along(0, 0x7777777777777777ULL);
-    shift_along(1, 0x0FFF0FFF0FFF0FFFULL);
-    shift_along(2, 0x0000FFFFFFFFFFFFULL);
+  Vec3i low{};
+  Vec3i size{};
+
+  TRILUME_INLINE RequestedBlocks(const PointFieldView& field, Index i) {
+    if (field.depths[i] == PointDepth::out_of_range) return;
+    const auto block_at = [&](float shift) {
+      const Vec3f p =
+          (field.points[i].position + Vec3f{shift, shift, shift}) / (block_side * node_step);
+      return cast<std::int32_t>(Vec3f{std::floor(p.x), std::floor(p.y), std::floor(p.z)});
+    };
+    // A node's cubes start up to a step below it.
+    const bool is_outer = field.depths[i] == PointDepth::outer;
+    low = block_at(is_outer ? -margin - node_step : 0);
+    size = block_at(is_outer ? margin : 0) - low + Vec3i{1, 1, 1};
   }
 
-  /// The cubes that the surface cuts.
-  TRILUME_INLINE std::uint64_t cut() const {
-    std::uint64_t mask = 0;
-    TRILUME_UNROLL
-    for (int k = 1; k < 8; ++k) mask |= corners[0] ^ corners[k];
-    return mask;
-  }
-
-  TRILUME_INLINE int case_of(int cube) const {
-    int index = 0;
-    TRILUME_UNROLL
-    for (int k = 0; k < 8; ++k) index |= static_cast<int>(corners[k] >> cube & 1) << k;
-    return index;
-  }
-
- private:
-  /// Moves the upper corners one node along an axis. `stays` has all but the last layer of nodes.
-  TRILUME_INLINE void shift_along(int axis, std::uint64_t stays) {
-    const int stride = 1 << 2 * axis;
-    TRILUME_UNROLL
-    for (int k = 0; k < 8; ++k) {
-      if ((k >> axis & 1) == 0) continue;
-      corners[k] = (corners[k ^ 1 << axis] >> stride & stays) | (corners[k] << 3 * stride & ~stays);
-    }
+  TRILUME_INLINE int count() const { return size.x * size.y * size.z; }
+  TRILUME_INLINE Vec3i operator[](int k) const {
+    return low + Vec3i{k % size.x, k / size.x % size.y, k / size.x / size.y};
   }
 };
 
-/// For each axis, the mask of a block's edges that hold a vertex. Vertices are in this order.
-using CutEdges = Vec3<std::uint64_t>;
+struct CountRequests {
+  PointFieldView field;
+  Span<std::uint32_t> counts;
 
-struct CountCuts {
-  static constexpr Index grain = 512;
+  TRILUME_HD void operator()(Index i) const { counts[i] = RequestedBlocks(field, i).count(); }
+};
 
-  Span<const CubeCase> cases;
-  Span<const std::uint32_t> above;
-  Span<const std::uint64_t> inside;
-  Span<CutEdges> cut_edges;
-  Span<std::uint32_t> vertex_counts;
-  Span<std::uint32_t> triangle_counts;
+struct WriteRequests {
+  PointFieldView field;
+  Span<const std::uint32_t> starts;
+  Span<BlockKey> requests;
 
-  TRILUME_HD void operator()(Index block) const {
-    const BlockCubes cubes(above, inside, block);
-    const CutEdges edges{cubes.corners[0] ^ cubes.corners[1], cubes.corners[0] ^ cubes.corners[2],
-                         cubes.corners[0] ^ cubes.corners[4]};
-    cut_edges[block] = edges;
-    vertex_counts[block] = count_nodes(edges.x) + count_nodes(edges.y) + count_nodes(edges.z);
-    const std::uint64_t cut = cubes.cut();
-    std::uint32_t triangles = 0;
-    for (int cube = 0; cube < 64 && cut >> cube != 0; ++cube) {
-      if ((cut >> cube & 1) != 0) triangles += cases[cubes.case_of(cube)].triangle_count;
-    }
-    triangle_counts[block] = triangles;
+  TRILUME_HD void operator()(Index i) const {
+    const RequestedBlocks blocks(field, i);
+    for (int k = 0; k < blocks.count(); ++k)
+      requests[Index{starts[i]} + k] = {blocks[k], field.sources[i].piece};
   }
 };
 
-struct SumCounts {
-  using Value = Index;
-  Span<const std::uint32_t> counts;
+struct FlagOuterBlocks {
+  PointFieldView field;
+  Span<const std::uint32_t> starts;
+  Span<const std::uint32_t> block_of_request;
+  Span<std::uint32_t> has_outer_point;
 
-  TRILUME_HD Value operator()(Index i) const { return counts[i]; }
-  TRILUME_HD static Value combine(Value a, Value b) { return a + b; }
+  TRILUME_HD void operator()(Index i) const {
+    if (field.depths[i] != PointDepth::outer) return;
+    const Index end = i + 1 < starts.size() ? starts[i + 1] : block_of_request.size();
+    for (Index k = starts[i]; k < end; ++k) atomic_or(has_outer_point[block_of_request[k]], 1);
+  }
 };
 
-/// The edge of the grid that holds a vertex.
-struct VertexEdge {
-  std::uint32_t block;
-  std::uint8_t node;
-  std::uint8_t axis;
-  bool starts_inside;
-};
-
-/// Each vertex has four neighbours: the next round its polygon in each cube that has its edge.
-constexpr int vertex_neighbours = 4;
-
-struct ConnectCuts {
+/// For each octant of each block: the signs of 2 x 2 x 2 nodes, from one search.
+struct SampleOctants {
   static constexpr Index grain = 256;
 
-  Span<const CubeCase> cases;
-  Span<const std::uint32_t> above;
-  Span<const std::uint64_t> inside;
-  Span<const CutEdges> cut_edges;
-  Span<const std::uint32_t> first_vertices;
-  Span<const std::uint32_t> first_triangles;
-  Span<VertexEdge> vertex_edges;
-  Span<std::int32_t> neighbours;
-  Span<Vec3i> triangles;
+  PointFieldView field;
+  Span<const BlockKey> keys;
+  Span<const std::uint32_t> has_outer_point;
+  Span<std::uint8_t> octants;
 
-  TRILUME_HD void operator()(Index block) const {
-    const BlockCubes cubes(above, inside, block);
-    const std::uint64_t cut_cubes = cubes.cut();
-    Index triangle = first_triangles[block];
-    for (int cube = 0; cube < 64 && cut_cubes >> cube != 0; ++cube) {
-      if ((cut_cubes >> cube & 1) == 0) continue;
-      const int index = cubes.case_of(cube);
-      const CubeCase& cut = cases[index];
-      std::int32_t vertices[12] = {};
-      for (int edge = 0; edge < 12; ++edge) {
-        if (cut.next_edges[edge] != CubeCase::uncut) vertices[edge] = vertex_on(block, cube, edge);
-      }
-      for (int edge = 0; edge < 12; ++edge) {
-        if (cut.next_edges[edge] == CubeCase::uncut) continue;
-        neighbours[Index{vertices[edge]} * vertex_neighbours + edge % 4] =
-            vertices[cut.next_edges[edge]];
-        if (edge % 4 != 0) continue;
-        vertex_edges[vertices[edge]] = {static_cast<std::uint32_t>(block),
-                                        static_cast<std::uint8_t>(cube),
-                                        static_cast<std::uint8_t>(edge / 4), (index & 1) != 0};
-      }
-      for (int k = 0; k < cut.triangle_count; ++k) {
-        const std::uint8_t* edges = cut.triangle_edges[k];
-        triangles[triangle++] = {vertices[edges[0]], vertices[edges[1]], vertices[edges[2]]};
-      }
+  TRILUME_HD void operator()(Index i) const {
+    if (has_outer_point[i / 8] == 0) {
+      octants[i] = 0xFF;
+      return;
     }
-  }
-
-  TRILUME_INLINE std::int32_t vertex_on(Index block, int cube, int edge) const {
-    const Vec3i node = node_of_bit(cube) + corner_offset(start_of_edge(edge));
-    const Vec3i beyond = node / block_side;
-    const std::uint32_t owner = above[8 * block + beyond.x + 2 * beyond.y + 4 * beyond.z];
-    const CutEdges edges = cut_edges[owner];
-    const int axis = edge / 4;
-    const int before = (axis > 0 ? count_nodes(edges.x) : 0) +
-                       (axis > 1 ? count_nodes(edges.y) : 0) +
-                       count_nodes(edges[axis] & ((1ULL << bit_of_node(node)) - 1));
-    return static_cast<std::int32_t>(first_vertices[owner]) + before;
+    constexpr float half = node_step / 2;
+    const BlockKey key = keys[i / 8];
+    const Vec3f middle =
+        node_position(key, corner_offset(static_cast<int>(i % 8)) * 2) + Vec3f{half, half, half};
+    const float xs[8] = {-half, half, -half, half, -half, half, -half, half};
+    const float ys[8] = {-half, -half, half, half, -half, -half, half, half};
+    const float zs[8] = {-half, -half, -half, -half, half, half, half, half};
+    float sums[8] = {};
+    const float radius = PointFieldView::reach + 1.74f * half;
+    field.grid.visit_within(middle, radius, [&](const GridPoint& point, float) {
+      const Vec3f offset = point.position - middle;
+      const float height = field.height(point, key.label);
+      TRILUME_UNROLL
+      for (int k = 0; k < 8; ++k) {
+        const Vec3f apart = offset - Vec3f{xs[k], ys[k], zs[k]};
+        const float q = PointFieldView::falloff(dot(apart, apart));
+        sums[k] += height * q * q * q;
+      }
+    });
+    int signs = 0;
+    TRILUME_UNROLL
+    for (int k = 0; k < 8; ++k) signs |= sums[k] > PointFieldView::level ? 1 << k : 0;
+    octants[i] = static_cast<std::uint8_t>(signs);
   }
 };
 
@@ -174,13 +132,13 @@ struct PlaceVertices {
   TRILUME_HD void operator()(Index i) const {
     const VertexEdge edge = vertex_edges[i];
     const BlockKey key = keys[edge.block];
-    const Vec3f start = key.position_of(node_of_bit(edge.node));
+    const Vec3f start = node_position(key, node_of_bit(edge.node));
     const Vec3f step = cast<float>(corner_offset(1 << edge.axis)) * node_step;
     FieldSample low{-PointFieldView::level, {}};
     FieldSample high = low;
     const float radius = PointFieldView::reach + node_step / 2;
     field.grid.visit_within(start + step / 2, radius, [&](const GridPoint& point, float) {
-      const float height = field.height(point, key.piece);
+      const float height = field.height(point, key.label);
       PointFieldView::add_bump(point.position - start, height, low);
       PointFieldView::add_bump(point.position - start - step, height, high);
     });
@@ -228,8 +186,8 @@ struct SmoothVertices {
     const SurfaceVertex vertex = from[i];
     SurfaceVertex next = vertex;
     TRILUME_UNROLL
-    for (int k = 0; k < vertex_neighbours; ++k) {
-      const Index j = neighbours[i * vertex_neighbours + k];
+    for (int k = 0; k < Isosurface::neighbours_per_vertex; ++k) {
+      const Index j = neighbours[i * Isosurface::neighbours_per_vertex + k];
       const float weight = smoothing.exchange(first[j].normal - first[i].normal);
       const Vec3f apart = from[j].position - vertex.position;
       const Vec3f turn = from[j].normal - vertex.normal;
@@ -270,9 +228,10 @@ struct LayDiscs {
 }  // namespace trilume::softbody
 
 namespace trilume {
-TRILUME_KERNEL(softbody::CountCuts);
-TRILUME_REDUCTION(softbody::SumCounts);
-TRILUME_KERNEL(softbody::ConnectCuts);
+TRILUME_KERNEL(softbody::CountRequests);
+TRILUME_KERNEL(softbody::WriteRequests);
+TRILUME_KERNEL(softbody::FlagOuterBlocks);
+TRILUME_KERNEL(softbody::SampleOctants);
 TRILUME_KERNEL(softbody::PlaceVertices);
 TRILUME_KERNEL(softbody::SmoothVertices);
 TRILUME_KERNEL(softbody::WriteSurfaceVertices);

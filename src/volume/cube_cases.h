@@ -9,7 +9,7 @@
 
 #include "core/math/bits.h"
 
-namespace trilume::softbody {
+namespace trilume {
 
 struct CubeCase {
   static constexpr std::uint8_t uncut = 0xFF;
@@ -29,4 +29,4 @@ TRILUME_INLINE int start_of_edge(int edge) {
 /// Bit c of the index says whether corner c is inside. Two cubes that share a face cut it alike.
 const std::array<CubeCase, 256>& cube_cases();
 
-}  // namespace trilume::softbody
+}  // namespace trilume

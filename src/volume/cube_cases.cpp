@@ -1,10 +1,10 @@
-#include "softbody/surface/cube_cases.h"
+#include "volume/cube_cases.h"
 
 #include <algorithm>
 #include <cassert>
 #include <vector>
 
-namespace trilume::softbody {
+namespace trilume {
 namespace {
 
 int edge_between(int corner, int other) {
@@ -77,4 +77,4 @@ const std::array<CubeCase, 256>& cube_cases() {
   return cases;
 }
 
-}  // namespace trilume::softbody
+}  // namespace trilume
