@@ -2,15 +2,15 @@
 
 #include "softbody/readouts_kernels.h"
 #include "softbody/setup/bonds.h"
+#include "softbody/solver/boundary_schedule.h"
 #include "softbody/solver/integrators.h"
-#include "softbody/solver/schedule.h"
 #include "softbody/solver/step_kernels.h"
 #include "softbody/solver/sums.h"
 
 namespace trilume::softbody {
 namespace {
 
-/// For each unit of volume.
+/// Returns the force from each point's bonds, per unit of its volume.
 Buffer<Vec3f> bond_forces(Context& context, const BodyView& body, const Motion& motion) {
   Buffer<Vec3f> forces(context, body.size());
   find_stress(context, body, motion.u);
@@ -71,14 +71,14 @@ Measures measure(Context& context, State& state, BodyState& body) {
           .mass = sum.fill * cell_mass,
           .center_of_mass = body.origin_at(state.time) + center,
           .momentum = (sum.velocity + frame * sum.fill) * cell_mass,
-          .angular_momentum = (sum.turning - cross(center, sum.velocity)) * cell_mass,
+          .angular_momentum = (sum.angular - cross(center, sum.velocity)) * cell_mass,
           .kinetic_energy = 0.5 * cell_mass *
                             (sum.squared_speed + dot(frame, sum.velocity * 2 + frame * sum.fill)),
           .elastic_energy = sum.energy * body.cell_volume(),
           .bounds = body.bounds_at(state.time),
           .pieces = body.piece_count,
-          .broken_bonds = static_cast<Index>(body.survey.counters.dropped_ends / 2),
-          .molten_points = body.survey.molten};
+          .broken_bonds = static_cast<Index>(body.stats.counters.broken_ends / 2),
+          .molten_points = body.stats.molten};
 }
 
 Reaction find_reaction(Context& context, State& state, BodyState& body, int pin) {
@@ -86,10 +86,10 @@ Reaction find_reaction(Context& context, State& state, BodyState& body, int pin)
   const Motion motion = part_of(body, state.now());
   const Buffer<Vec3f> forces = bond_forces(context, view, motion);
   const Interval now{state.time, state.time};
-  const Schedule schedule(context, state, {{now, now}});
+  const BoundarySchedule schedule(context, state, {{now, now}});
   const SumReaction::Value sum =
       sum_in_order(context, body.count,
-                   SumReaction{view, schedule.around(state, body, 0), motion.u, forces, pin,
+                   SumReaction{view, schedule.conditions(state, body, 0), motion.u, forces, pin,
                                body.pins[pin].center_at(state.time) - body.frame.at(state.time)});
   return {sum.force * body.cell_volume(), sum.torque * body.cell_volume()};
 }

@@ -6,7 +6,7 @@
 
 namespace trilume::softbody {
 
-/// Only `origin`, `position` and `volume`.
+/// Fills in only `origin`, `position` and `volume`.
 Points place_points(Context& context, State& state, const BodyState& body);
 
 Points describe_points(Context& context, State& state, BodyState& body);

@@ -1,12 +1,12 @@
 #pragma once
 
 #include "core/parallel/kernel.h"
-#include "softbody/solver/surroundings.h"
+#include "softbody/solver/boundary_conditions.h"
 
 namespace trilume {
 namespace softbody {
 
-/// From a body's frame to its mesh's coordinates.
+/// Moves positions from a body's frame to its mesh's coordinates, and volumes to cubic metres.
 struct FindPlaces {
   Span<const Rest> rest;
   Span<const Field> u;
@@ -21,7 +21,8 @@ struct FindPlaces {
   }
 };
 
-/// The other fields of `Points`. `forces` come for each unit of volume.
+/// Fills in the other fields of `Points`. `forces` come in per unit of volume. The Cauchy stress is
+/// P F^T / J, and its von Mises measure is sqrt(3/2 s : s), where s is its deviator.
 struct DescribePoints {
   static constexpr Index grain = 256;
   BodyView body;
@@ -51,14 +52,14 @@ struct DescribePoints {
     if (body.plastic.empty()) {
       stress = body.elasticity.stress(h);
     } else {
-      const Flow flow = body.flow(i, motion.u, h);
+      const RadialReturn flow = body.radial_return(i, motion.u, h);
       const PlasticState state = flow.after();
       stress = flow.stress();
       plastic_strains[i] = state.strain;
       if (melts) strained = state.elastic_gradient(h);
     }
     strains[i] = Symmetric::of(green_strain(strained));
-    const float volume = maximum(std::fabs(1 + swelling(h)), Flow::least_volume);
+    const float volume = maximum(std::fabs(1 + volume_change(h)), RadialReturn::least_volume);
     const Mat3 cauchy = stress * transpose(plus_identity(h)) * (1 / volume);
     stresses[i] = Symmetric::of(cauchy);
     const Mat3 deviator = cauchy - Mat3::diagonal(trace(cauchy) / 3);
@@ -66,11 +67,12 @@ struct DescribePoints {
   }
 };
 
-/// In cells, and in the body's frame. The messages must be up to date.
+/// Sums a body's volume, momenta and energies, in cells and in the body's frame. The points'
+/// stresses must be up to date.
 struct SumPoints {
   struct Value {
     double fill = 0;
-    Vec3d place{}, velocity{}, turning{};
+    Vec3d place{}, velocity{}, angular{};
     double squared_speed = 0;
     double energy = 0;
   };
@@ -87,39 +89,40 @@ struct SumPoints {
   }
 
   TRILUME_INLINE double energy(Index i) const {
-    const Message message = body.message(i);
-    if (message.spring > 0) {
+    const PointStress point_stress = body.point_stress(i);
+    if (point_stress.spring > 0) {
       double sum = 0;
       body.visit_bonds(i, [&](const Bond& bond) {
         const Vec3f du = motion.u[bond.other].value - motion.u[i].value;
-        const double stretch = growth(bond.rest, du, length(bond.rest + du));
+        const double stretch = elongation(bond.rest, du, length(bond.rest + du));
         sum += bond.weight * stretch * stretch;
       });
-      return 0.5 * message.spring * sum;
+      return 0.5 * point_stress.spring * sum;
     }
     const Mat3 h = body.gradient(i, motion.u);
     const double stored = body.plastic.empty() ? body.elasticity.energy(h)
-                                               : body.flow(i, motion.u, h).stored_energy();
-    return body.moments[i].trust * stored + 0.5 * message.k * body.misfit(i, motion.u, h);
+                                               : body.radial_return(i, motion.u, h).stored_energy();
+    return body.moments[i].stress_weight * stored +
+           0.5 * point_stress.k * body.misfit(i, motion.u, h);
   }
 
   TRILUME_HD static Value combine(const Value& a, const Value& b) {
     return {a.fill + b.fill,
             a.place + b.place,
             a.velocity + b.velocity,
-            a.turning + b.turning,
+            a.angular + b.angular,
             a.squared_speed + b.squared_speed,
             a.energy + b.energy};
   }
 };
 
-/// For each unit of a cell's volume.
+/// Sums the force and torque with which a pin holds its points, per unit of a cell's volume.
 struct SumReaction {
   struct Value {
     Vec3d force{}, torque{};
   };
   BodyView body;
-  Surroundings around;
+  BoundaryConditions boundary;
   Span<const Field> u;
   Span<const Vec3f> forces;
   int pin;
@@ -127,10 +130,10 @@ struct SumReaction {
 
   TRILUME_HD Value operator()(Index i) const {
     if (body.traits[i].pin != pin) return {};
-    const Vec3f load = fused_add(forces[i] + around.pairs.force(around.first + i),
-                                 around.acceleration(body, i), body.density);
-    const Vec3d force =
-        cast<double>(Surroundings::by_axis(around.pins[pin], -load, {})) * body.rest[i].fill;
+    const Vec3f load = fused_add(forces[i] + boundary.pairs.force(boundary.first + i),
+                                 boundary.acceleration(body, i), body.density);
+    const Vec3d force = cast<double>(BoundaryConditions::by_axis(boundary.pins[pin], -load, {})) *
+                        body.rest[i].fill;
     return {force, cross(cast<double>(body.rest[i].position + u[i].value) - center, force)};
   }
   TRILUME_HD static Value combine(const Value& a, const Value& b) {

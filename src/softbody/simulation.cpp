@@ -111,7 +111,7 @@ void Simulation::cut(Context& context, int body, const Cut& cut) {
   const Cut now{.center = cut.center, .normal = cut.normal, .radius = cut.radius};
   if (const Fault fault = find_fault(now)) throw ArgumentError("cut: " + *fault);
   break_through(context, *state_, chosen, now);
-  take_stock(context, *state_);
+  refresh_statistics(context, *state_);
 }
 
 }  // namespace trilume::softbody

@@ -28,7 +28,7 @@ double sound_speed(const Material& material) {
 }
 
 double liquid_damping(const BodyState& body) {
-  if (body.survey.molten == 0) return 0;
+  if (body.stats.molten == 0) return 0;
   return std::max(body.material().damping,
                   0.06 * body.given->spacing / sound_speed(body.material()));
 }
@@ -37,19 +37,19 @@ Box3f relative_to(const Box3d& box, Vec3d origin) {
   return {cast<float>(box.min - origin), cast<float>(box.max - origin)};
 }
 
-Box3d BodyState::velocities() const { return shifted(survey.v, frame.velocity); }
+Box3d BodyState::velocities() const { return shifted(stats.v, frame.velocity); }
 
 double BodyState::top_speed() const {
   const Box3d box = velocities();
   return length(maximum(absolute(box.min), absolute(box.max)));
 }
 
-Box3d BodyState::bounds_at(double time) const { return shifted(survey.places, origin_at(time)); }
+Box3d BodyState::bounds_at(double time) const { return shifted(stats.places, origin_at(time)); }
 
 BodyView detail::State::view(BodyState& body) {
   const Material& material = body.material();
   const auto spacing = static_cast<float>(body.given->spacing);
-  const float reach = bond_reach * spacing;
+  const float reach = support_radius * spacing;
   return {.spacing = spacing,
           .falloff = 1 / (reach * reach),
           .density = static_cast<float>(material.density),
@@ -64,9 +64,9 @@ BodyView detail::State::view(BodyState& body) {
           .bonds = body.bonds.view(),
           .moments = body.moments,
           .plastic = body.plastic,
-          .messages_x = body.messages[0],
-          .messages_y = body.messages[1],
-          .messages_z = body.messages[2],
+          .stress_x = body.point_stresses[0],
+          .stress_y = body.point_stresses[1],
+          .stress_z = body.point_stresses[2],
           .counters = counters.data() + body.number};
 }
 

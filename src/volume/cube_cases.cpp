@@ -17,11 +17,12 @@ bool share_a_face(int edge, int other) {
   return (alike & 7 & ~(1 << edge / 4) & ~(1 << other / 4)) != 0;
 }
 
-/// Cuts off each run of inside corners round a face. So two that are opposite stay apart.
+/// Cuts off each run of inside corners round a face. This resolves the ambiguous face, whose inside
+/// corners are opposite each other, by always keeping them apart.
 void cut_face(int inside, int axis, int side, CubeCase& cut) {
   const int u = 1 << (axis + 1) % 3;
   const int v = 1 << (axis + 2) % 3;
-  // Counter-clockwise from outside the cube.
+  // The corners go counter-clockwise, as seen from outside the cube.
   const std::array<int, 4> ring =
       side == 1 ? std::array{0, u, u | v, v} : std::array{0, v, u | v, u};
   const auto corner = [&](int k) { return ring[k % 4] | side << axis; };
@@ -35,7 +36,8 @@ void cut_face(int inside, int axis, int side, CubeCase& cut) {
   }
 }
 
-/// A fan with no diagonal in a face of the cube, where the next cube might put the same one.
+/// Triangulates a polygon as a fan with no diagonal in a face of the cube, where the next cube
+/// might put the same one.
 void add_fan(std::vector<std::uint8_t> polygon, CubeCase& cut) {
   const auto shares_with_apex = [&](int edge) { return share_a_face(polygon[0], edge); };
   for (std::size_t turns = 0; turns < polygon.size(); ++turns) {

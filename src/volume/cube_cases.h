@@ -1,8 +1,8 @@
 #pragma once
 
-// How the surface cuts a cube, for each choice of the corners that are inside (marching cubes,
-// Lorensen and Cline 1987). Corner c lies at (c & 1, c >> 1 & 1, c >> 2). Edge e runs along axis
-// e / 4, and the two bits of e % 4 say where it lies on the next two axes.
+// The case table of marching cubes: how the surface cuts a cube, for each choice of the corners
+// that are inside. Corner c lies at (c & 1, c >> 1 & 1, c >> 2). Edge e runs along axis e / 4, and
+// the two bits of e % 4 say where it lies on the next two axes.
 
 #include <array>
 #include <cstdint>
@@ -14,13 +14,14 @@ namespace trilume {
 struct CubeCase {
   static constexpr std::uint8_t uncut = 0xFF;
 
-  /// For each edge, the next round its polygon, counter-clockwise from outside the material.
+  /// For each edge, this is the next edge round its polygon, counter-clockwise as seen from outside
+  /// the solid, or `uncut`.
   std::uint8_t next_edges[12];
   std::uint8_t triangle_count;
   std::uint8_t triangle_edges[5][3];
 };
 
-/// The corner at an edge's lower end.
+/// Returns the corner at an edge's lower end.
 TRILUME_INLINE int start_of_edge(int edge) {
   const int axis = edge / 4;
   return (edge & 1) << (axis + 1) % 3 | (edge >> 1 & 1) << (axis + 2) % 3;

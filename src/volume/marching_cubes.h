@@ -1,7 +1,8 @@
 #pragma once
 
 // Marching cubes on a sparse grid (Lorensen and Cline 1987, "Marching Cubes: A High Resolution 3D
-// Surface Construction Algorithm"). It needs only the sign of a scalar field at each node, so a caller
+// Surface Construction Algorithm"). It needs only the sign of a scalar field at each node, so a
+// caller
 //
 //   1. makes a `SparseGrid` of the blocks that its solid may reach,
 //   2. samples its field there, in a kernel of its own, and calls `march_cubes`,
@@ -36,9 +37,10 @@ struct Isosurface {
 };
 
 /// `signs` has a byte for each octant of each block, so that one thread can write each. Bit c of
-/// byte 8 b + o is set if the node at 2 `corner_offset(o)` + `corner_offset(c)` in block b is inside.
-/// Nodes that the grid lacks or does not enclose count as outside, which closes the surface there.
-/// Throws ArgumentError, in the name of `function`, if there are too many triangles for a mesh.
+/// byte 8 b + o is set if the node at 2 `corner_offset(o)` + `corner_offset(c)` in block b is
+/// inside. Nodes that the grid lacks or does not enclose count as outside, which closes the surface
+/// there. Throws ArgumentError, in the name of `function`, if there are too many triangles for a
+/// mesh.
 Isosurface march_cubes(Context& context, const SparseGrid& grid, View<const std::uint8_t> signs,
                        std::string_view function);
 

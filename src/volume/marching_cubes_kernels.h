@@ -29,7 +29,8 @@ TRILUME_INLINE int count_nodes(std::uint64_t mask) {
          count_bits(static_cast<std::uint32_t>(mask >> 32));
 }
 
-/// For each corner of a block's 64 cubes, the mask of those in which it is inside.
+/// The signs at the corners of a block's 64 cubes. Bit i of `corners[c]` says whether corner c of
+/// cube i is inside.
 struct BlockCubes {
   std::uint64_t corners[8];
 
@@ -43,7 +44,7 @@ struct BlockCubes {
     shift_along(2, 0x0000FFFFFFFFFFFFULL);
   }
 
-  /// The cubes that the surface cuts.
+  /// Returns the mask of the cubes that the surface cuts.
   TRILUME_INLINE std::uint64_t cut() const {
     std::uint64_t mask = 0;
     TRILUME_UNROLL
@@ -51,6 +52,7 @@ struct BlockCubes {
     return mask;
   }
 
+  /// Returns a cube's index in `cube_cases()`.
   TRILUME_INLINE int case_of(int cube) const {
     int index = 0;
     TRILUME_UNROLL
@@ -73,6 +75,7 @@ struct BlockCubes {
 /// For each axis, the mask of a block's edges that hold a vertex. Vertices are in this order.
 using CutEdges = Vec3<std::uint64_t>;
 
+/// Counts each block's vertices and triangles, so that a scan can give them their places.
 struct CountCuts {
   static constexpr Index grain = 512;
 
@@ -106,6 +109,7 @@ struct SumCutTriangles {
   TRILUME_HD static Value combine(Value a, Value b) { return a + b; }
 };
 
+/// Writes each block's part of an `Isosurface`.
 struct ConnectCuts {
   static constexpr Index grain = 256;
 
@@ -147,6 +151,7 @@ struct ConnectCuts {
     }
   }
 
+  /// Returns the number of the vertex on one of a cube's edges, which another block may own.
   TRILUME_INLINE std::int32_t vertex_on(Index block, int cube, int edge) const {
     const Vec3i node = node_of_bit(cube) + corner_offset(start_of_edge(edge));
     const Vec3i beyond = node / block_side;

@@ -2,7 +2,8 @@
 
 // A sparse regular grid, stored as blocks of 4 x 4 x 4 nodes that are found by spatial hashing
 // (Niessner et al. 2013, "Real-time 3D Reconstruction at Scale using Voxel Hashing"). It holds only
-// the blocks' places and links. The caller keeps the values, and chooses the distance between nodes.
+// the blocks' places and links. The caller keeps the values, and chooses the distance between
+// nodes.
 
 #include <cstdint>
 

@@ -15,7 +15,7 @@ namespace trilume::softbody {
 /// What a scene file says.
 struct WorldFile {
   World world;
-  /// From its `[camera]`.
+  /// The options in its `[camera]` table.
   FilmOptions film;
   /// The scene file, those that it names, and its meshes' MTL files, textures and buffers.
   std::vector<std::filesystem::path> files;
@@ -24,17 +24,19 @@ struct WorldFile {
 /// Throws FileError, which for a mistake in any of the files names its line.
 WorldFile load_world(Context& context, const std::filesystem::path& path);
 
-/// Any may be empty, and "-" is standard output. Each of the first three shows the last frame, or
-/// every frame if its name has a place for a number, as in "out_%04d.obj".
+/// The files that a run writes. Any may be empty, and "-" is standard output. Each of the first
+/// three shows the last frame, or every frame if its name has a place for a number, as in
+/// "out_%04d.obj".
 struct OutputFiles {
-  /// In any format that `save_mesh` writes. Several bodies are joined in order, as named objects.
+  /// A mesh, in any format that `save_mesh` writes. Several bodies are joined in order, as named
+  /// objects.
   std::filesystem::path surface;
-  /// NPY or CSV: each point's body, and the fields of `Points`.
+  /// An NPY or CSV table of each point's body and the fields of `Points`.
   std::filesystem::path points;
-  /// In any format that `save_image` writes. If it is the only picture of the run, a camera with no
-  /// `eye` frames the last state.
+  /// A picture, in any format that `save_image` writes. If it is the only picture of the run, a
+  /// camera with no `eye` frames the last state.
   std::filesystem::path picture;
-  /// In any format that `VideoWriter` writes.
+  /// A video, in any format that `VideoWriter` writes.
   std::filesystem::path video;
   /// Files that none of those may replace, beside the meshes' own libraries and textures.
   std::vector<std::filesystem::path> inputs;

@@ -14,7 +14,7 @@ struct FilmOptions {
   /// Up is +z. Whatever else is left out is chosen to frame the bodies, the obstacles and the
   /// ground beneath them, with room for the motion.
   CameraOptions camera{.width = 1280, .height = 720};
-  /// For each pixel.
+  /// The number of samples for each pixel.
   int samples = 8;
 };
 
@@ -36,10 +36,10 @@ class Film {
   /// surfaces, one for each body, with no room for motion.
   void reframe(Context& context, const std::vector<std::shared_ptr<const Mesh>>& surfaces);
 
-  /// The simulation as it is now, in three channels of sRGB on the context's device. It reports
-  /// progress as "rendering".
+  /// Draws the simulation as it is now, in three channels of sRGB on the context's device. It
+  /// reports progress as "rendering".
   Image<std::uint8_t> render(Context& context, Simulation& simulation);
-  /// The same, from what `Simulation::surface` gave for each body.
+  /// Does the same from what `Simulation::surface` gave for each body.
   Image<std::uint8_t> render(Context& context,
                              const std::vector<std::shared_ptr<const Mesh>>& surfaces);
 

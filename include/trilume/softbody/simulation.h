@@ -19,7 +19,7 @@ class Diverged : public Error {
   using Error::Error;
 };
 
-/// xx, yy, zz, xy, yz, zx.
+/// A symmetric tensor, in the order xx, yy, zz, xy, yz, zx.
 using Symmetric3f = std::array<float, 6>;
 
 /// A body's points, always in the same order.
@@ -34,14 +34,14 @@ struct Points {
   /// The sum of the forces from its bonds.
   Buffer<Vec3f> force;
   Buffer<float> volume;
-  /// Green's strain. In a material that can melt, only the elastic part.
+  /// The Green strain. In a material that can melt, it is only the elastic part.
   Buffer<Symmetric3f> strain;
-  /// Cauchy's stress, and its von Mises measure.
+  /// The Cauchy stress, and its von Mises measure.
   Buffer<Symmetric3f> stress;
   Buffer<float> von_mises;
   Buffer<float> plastic_strain;
   Buffer<float> temperature;
-  /// Points that bonds join have one number. They count from 0.
+  /// The connected component: points that bonds join have one number. They count from 0.
   Buffer<std::int32_t> piece;
 
   Index size() const { return position.size(); }
@@ -53,11 +53,11 @@ struct Measures {
   double mass = 0;
   Vec3d center_of_mass{};
   Vec3d momentum{};
-  /// About the centre of mass.
+  /// The angular momentum about the centre of mass.
   Vec3d angular_momentum{};
   double kinetic_energy = 0;
   double elastic_energy = 0;
-  /// Round its points.
+  /// The bounding box of its points.
   Box3d bounds;
   Index pieces = 1;
   Index broken_bonds = 0;
@@ -68,13 +68,13 @@ struct Measures {
 /// the points that they touch.
 struct Reaction {
   Vec3d force{};
-  /// About the pin's centre.
+  /// The torque about the pin's centre.
   Vec3d torque{};
 };
 
 /// New values for a body's points, on the context's device. An empty array changes nothing.
 struct PointValues {
-  /// From where each point started.
+  /// Displacements are measured from where each point started.
   View<const Vec3f> displacement;
   View<const Vec3f> velocity;
   View<const float> temperature;
@@ -100,9 +100,9 @@ class Simulation {
   const World& world() const;
   Device device() const;
   double time() const;
-  /// How many have been taken.
+  /// Returns how many steps have been taken.
   Index steps() const;
-  /// The longest step that the integrator would take now.
+  /// Returns the longest step that the integrator would take now.
   double time_step() const;
   Index point_count(int body) const;
 
@@ -110,9 +110,9 @@ class Simulation {
   Measures measure(Context& context, int body);
   Reaction reaction(Context& context, int body, int pin);
 
-  /// The body's surface as it is now. While that is its own mesh and whole, every call returns the
-  /// same object, with new `positions` and `normals`: a `Scene` that holds it needs only a refit.
-  /// Otherwise each call makes another.
+  /// Returns the body's surface as it is now. While that is its own mesh and whole, every call
+  /// returns the same object, with new `positions` and `normals`: a `Scene` that holds it needs
+  /// only a refit. Otherwise each call makes another.
   std::shared_ptr<const Mesh> surface(Context& context, int body);
 
   void set_points(Context& context, int body, const PointValues& values);

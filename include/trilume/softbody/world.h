@@ -23,7 +23,7 @@ constexpr Box3d everywhere{Box3d{}.max, Box3d{}.min};
 struct Keyframe {
   double time = 0;
   Vec3d translate{};
-  /// About x, then y, then z, through the pin's centre.
+  /// The rotation is about x, then y, then z, through the pin's centre.
   Vec3d rotate{};
 };
 
@@ -32,18 +32,18 @@ struct Pin {
   Box3d box;
   /// Along an axis that is false, the points are free.
   std::array<bool, 3> axes{true, true, true};
-  /// Followed at constant speed from each keyframe to the next, starting from rest at time 0. Times
-  /// must be positive and rise. The pin stays at the last.
+  /// The pin moves at constant speed from each keyframe to the next, starting from rest at time 0,
+  /// and stays at the last. Times must be positive and rise.
   std::vector<Keyframe> path;
   /// A steady motion, which adds to the path.
   Vec3d velocity{};
-  /// Without it, the centre of mass of the pin's points.
+  /// The point that it turns about. The default is the centre of mass of the pin's points.
   std::optional<Vec3d> center;
   /// The time at which it lets go.
   double release = INFINITY;
 };
 
-/// Newtons in all, shared by mass among the points that start in a box.
+/// A total force in newtons, shared by mass among the points that start in a box.
 struct Force {
   Box3d box = everywhere;
   Vec3d force{};
@@ -60,32 +60,32 @@ struct Cut {
 };
 
 enum class Surface : std::uint8_t {
-  /// `mesh` until the body first breaks or melts, and `rebuilt` from then on.
+  /// The surface is `mesh` until the body first breaks or melts, and `rebuilt` from then on.
   automatic,
   /// The body's own mesh, carried along. Triangles that span two pieces are dropped.
   mesh,
-  /// Made afresh round the points, by marching cubes.
+  /// A mesh that is made afresh round the points, by marching cubes.
   rebuilt,
   /// A small disc for each point on the outside.
   surfels,
 };
 
 struct Body {
-  /// For messages and outputs; without it, "body N".
+  /// The name in messages and outputs. The default is "body N".
   std::string name;
   std::shared_ptr<const Mesh> mesh;
-  /// Between points.
+  /// The distance between the points that fill the mesh.
   double spacing = 0;
   Material material;
-  /// In 1/s: a force of -drag * mass * velocity.
+  /// Linear drag, in 1/s. It adds a force of -drag * mass * velocity.
   double drag = 0;
-  /// Against bodies, where the lesser of the two counts.
+  /// The coefficient of friction against bodies, where the lesser of the two counts.
   double friction = 0.3;
   /// Whether its parts collide with each other.
   bool self_contact = true;
 
   Vec3d velocity{};
-  /// About its centre of mass, in degrees a second.
+  /// The initial angular velocity about its centre of mass, in degrees a second.
   Vec3d spin{};
   double temperature = 20;
 
@@ -97,7 +97,7 @@ struct Body {
   /// Whether its own mesh gets more vertices, after those that it has, until no edge is longer than
   /// two spacings. An edge stays straight however the body bends.
   bool refine = false;
-  /// In pictures, an sRGB colour from 0 to 1 in place of the mesh's own.
+  /// An sRGB colour from 0 to 1, which pictures show in place of the mesh's own.
   std::optional<Vec3f> color;
 };
 
@@ -121,7 +121,7 @@ struct Obstacle {
 struct Heater {
   Box3d box = everywhere;
   double temperature = 0;
-  /// In 1/s: the difference falls as exp(-rate * time).
+  /// The difference in temperature falls as exp(-rate * time), with the rate in 1/s.
   double rate = INFINITY;
   double start = 0;
   double stop = INFINITY;
@@ -129,7 +129,7 @@ struct Heater {
 
 enum class Integrator : std::uint8_t {
   verlet,
-  /// Velocity first, then position.
+  /// Symplectic Euler, which updates the velocity first and then the position.
   euler,
   rk4,
   /// Backward Euler. Its steps may be of any length, but it damps all that is faster than they are.
@@ -137,13 +137,13 @@ enum class Integrator : std::uint8_t {
 };
 
 struct World {
-  /// In seconds.
+  /// The simulated time, in seconds.
   double duration = 1;
   double fps = 30;
   Vec3d gravity{0, 0, -9.81};
   Integrator integrator = Integrator::verlet;
-  /// The longest step, in place of the stable one that is otherwise found. With the implicit
-  /// integrator, in place of a frame.
+  /// The longest step. The default is the stable one that the CFL condition gives, or with the
+  /// implicit integrator, a frame.
   std::optional<double> time_step;
 
   std::optional<Ground> ground;

@@ -13,7 +13,7 @@ namespace trilume::softbody {
 namespace {
 
 template <class Wall>
-Finish finish_of(const Wall& wall) {
+WallProperties properties_of(const Wall& wall) {
   return {static_cast<float>(wall.friction), static_cast<float>(wall.temperature.value_or(NAN))};
 }
 
@@ -24,12 +24,12 @@ bool has_pairs(const State& state) {
 double pin_speed(const State& state, const BodyState& body) {
   double speed = 0;
   for (const PinTrack& pin : body.pins)
-    speed = std::max(speed, pin.top_speed(state.time, length(body.survey.places.size())));
+    speed = std::max(speed, pin.top_speed(state.time, length(body.stats.places.size())));
   return speed;
 }
 
 void find_pairs(Context& context, State& state, double time) {
-  note_frames(context, state, time);
+  upload_contact_bodies(context, state, time);
   Contacts& contacts = state.contacts;
   if (contacts.normals.empty()) {
     contacts.normals = Buffer<Vec3f>(context, state.size());
@@ -77,13 +77,13 @@ void find_walls(Context& context, State& state, const Scene& obstacles, double t
 void set_up_obstacles(Context& context, State& state) {
   if (state.world.obstacles.empty()) return;
   std::vector<std::shared_ptr<const Mesh>> meshes;
-  std::vector<Finish> finishes;
+  std::vector<WallProperties> obstacle_properties;
   for (const Obstacle& obstacle : state.world.obstacles) {
     meshes.push_back(obstacle.mesh);
-    finishes.push_back(finish_of(obstacle));
+    obstacle_properties.push_back(properties_of(obstacle));
   }
   const Scene& obstacles = state.contacts.obstacles.emplace(context, std::move(meshes));
-  state.contacts.finishes = to_device(context, finishes);
+  state.contacts.obstacle_properties = to_device(context, obstacle_properties);
   for (BodyState& body : state.bodies) body.walls = Buffer<Walls>(context, body.count);
   find_walls(context, state, obstacles, state.time);
 }
@@ -93,7 +93,7 @@ double least_spacing(const State& state) {
 }
 
 double pair_margin(const State& state) {
-  // A wider one means fewer searches, but in broken or molten material it lists every neighbour.
+  // A wider margin means fewer searches, but in broken or molten material it lists every neighbour.
   const bool can_be_wide = state.world.integrator != Integrator::implicit &&
                            std::ranges::all_of(state.bodies, &BodyState::is_whole);
   return (can_be_wide ? 1.4 : 0.68) * least_spacing(state);
@@ -121,31 +121,31 @@ double top_speed(const State& state) {
   return speed;
 }
 
-void note_frames(Context& context, State& state, double time) {
+void upload_contact_bodies(Context& context, State& state, double time) {
   if (!has_pairs(state)) return;
   const BodyState& leader = state.bodies[0];
-  std::vector<Partner> partners;
+  std::vector<ContactBody> rows;
   for (BodyState& body : state.bodies) {
     const BodyView view = state.view(body);
-    partners.push_back({.home = cast<float>(body.home - leader.home),
-                        .offset = cast<float>(body.origin_at(time) - leader.origin_at(time)),
-                        .velocity = cast<float>(body.frame.velocity - leader.frame.velocity),
-                        .spacing = view.spacing,
-                        .density = view.density,
-                        .wave_modulus = view.elasticity.wave_modulus(),
-                        .friction = static_cast<float>(body.given->friction),
-                        .self_contact = body.given->self_contact,
-                        .is_whole = body.is_whole(),
-                        .has_melted = body.has_melted,
-                        .has_all_bonds = body.is_whole() && !body.has_gaps,
-                        .first = static_cast<std::uint32_t>(body.first),
-                        .bonds = view.bonds});
+    rows.push_back({.home = cast<float>(body.home - leader.home),
+                    .offset = cast<float>(body.origin_at(time) - leader.origin_at(time)),
+                    .velocity = cast<float>(body.frame.velocity - leader.frame.velocity),
+                    .spacing = view.spacing,
+                    .density = view.density,
+                    .wave_modulus = view.elasticity.wave_modulus(),
+                    .friction = static_cast<float>(body.given->friction),
+                    .self_contact = body.given->self_contact,
+                    .is_whole = body.is_whole(),
+                    .has_melted = body.has_melted,
+                    .has_all_bonds = body.is_whole() && !body.has_gaps,
+                    .first = static_cast<std::uint32_t>(body.first),
+                    .bonds = view.bonds});
   }
-  state.contacts.partners = queue_upload(context, partners);
-  state.contacts.partners_time = time;
+  state.contacts.bodies = queue_upload(context, rows);
+  state.contacts.bodies_time = time;
 }
 
-void look_ahead(Context& context, State& state, double time, double dt) {
+void update_contacts(Context& context, State& state, double time, double dt) {
   Contacts& contacts = state.contacts;
   if (has_pairs(state)) {
     const double travel = closing_speed(state) * dt;
@@ -165,21 +165,21 @@ void look_ahead(Context& context, State& state, double time, double dt) {
   }
 }
 
-void follow_slips(Context& context, State& state, double time, double dt) {
+void update_slips(Context& context, State& state, double time, double dt) {
   const Contacts& contacts = state.contacts;
   if (contacts.near.items.empty()) return;
   for_each(
       context, contacts.touching.size(),
-      FollowSlips{pairs_at(state, state.now(), time), contacts.touching, static_cast<float>(dt)});
+      UpdateSlips{pairs_at(state, state.now(), time), contacts.touching, static_cast<float>(dt)});
 }
 
-void forget_contacts(State& state) {
+void invalidate_contacts(State& state) {
   state.contacts.pair_travel = state.contacts.wall_travel = INFINITY;
 }
 
 PairsView pairs_at(State& state, const Motion& motion, double time) {
   Contacts& contacts = state.contacts;
-  return {contacts.partners,
+  return {contacts.bodies,
           state.rest,
           state.start,
           state.traits,
@@ -187,25 +187,25 @@ PairsView pairs_at(State& state, const Motion& motion, double time) {
           contacts.normals,
           contacts.slips,
           motion,
-          static_cast<float>(time - contacts.partners_time)};
+          static_cast<float>(time - contacts.bodies_time)};
 }
 
-Surroundings walls_around(const State& state, const BodyState& body, double time) {
+BoundaryConditions wall_conditions(const State& state, const BodyState& body, double time) {
   const Vec3d origin = body.origin_at(time);
-  Surroundings around{.gravity = cast<float>(state.world.gravity),
-                      .frame_velocity = cast<float>(body.frame.velocity),
-                      .drag = static_cast<float>(body.given->drag),
-                      .walls = body.walls,
-                      .obstacles = state.contacts.finishes,
-                      .first = static_cast<std::uint32_t>(body.first)};
+  BoundaryConditions boundary{.gravity = cast<float>(state.world.gravity),
+                              .frame_velocity = cast<float>(body.frame.velocity),
+                              .drag = static_cast<float>(body.given->drag),
+                              .walls = body.walls,
+                              .obstacles = state.contacts.obstacle_properties,
+                              .first = static_cast<std::uint32_t>(body.first)};
   if (const std::optional<Ground>& ground = state.world.ground) {
-    around.has_ground = true;
-    around.ground_height = static_cast<float>(ground->height - origin.z);
-    around.ground = finish_of(*ground);
+    boundary.has_ground = true;
+    boundary.ground_height = static_cast<float>(ground->height - origin.z);
+    boundary.ground = properties_of(*ground);
   }
   if (state.contacts.obstacles)
-    around.to_obstacles = cast<float>(origin - state.contacts.obstacles->origin());
-  return around;
+    boundary.to_obstacles = cast<float>(origin - state.contacts.obstacles->origin());
+  return boundary;
 }
 
 }  // namespace trilume::softbody

@@ -4,16 +4,16 @@
 
 #include "core/parallel/atomic.h"
 #include "core/parallel/kernel.h"
-#include "softbody/solver/surroundings.h"
+#include "softbody/solver/boundary_conditions.h"
 #include "spatial/neighbors/point_grid.h"
 #include "spatial/point/point_traversal.h"
 
 namespace trilume {
 namespace softbody {
 
-/// In the first body's frame.
+/// Returns a point's position in the first body's frame.
 TRILUME_INLINE Vec3f shared_place(const PairsView& pairs, Index i) {
-  return pairs.partners[pairs.traits[i].body].offset +
+  return pairs.bodies[pairs.traits[i].body].offset +
          (pairs.rest[i].position + pairs.motion.u[i].value);
 }
 
@@ -22,13 +22,14 @@ struct FlagTouching {
   Span<std::uint32_t> flags;
 
   TRILUME_HD void operator()(Index i) const {
-    const Partner& own = pairs.partners[pairs.traits[i].body];
+    const ContactBody& own = pairs.bodies[pairs.traits[i].body];
     const bool is_chosen = can_touch(pairs.start[i].depth / own.spacing,
                                      own.bonds.sizes[i - own.first], own.has_melted);
     flags[i] = is_chosen ? 1 : 0;
   }
 };
 
+/// Lists the points that can touch, and estimates the surface normal at each.
 struct ListTouching {
   static constexpr int block_size = 64;
   static constexpr Index grain = 512;
@@ -42,10 +43,11 @@ struct ListTouching {
     points[k] = {shared_place(pairs, i), i};
 
     // A point at a surface has its bonds to one side.
-    const Partner& own = pairs.partners[pairs.traits[i].body];
-    const BodyView body{.falloff = 1 / (bond_reach * bond_reach * own.spacing * own.spacing),
-                        .rest = {&pairs.rest[own.first], own.bonds.sizes.size()},
-                        .bonds = own.bonds};
+    const ContactBody& own = pairs.bodies[pairs.traits[i].body];
+    const BodyView body{
+        .falloff = 1 / (support_radius * support_radius * own.spacing * own.spacing),
+        .rest = {&pairs.rest[own.first], own.bonds.sizes.size()},
+        .bonds = own.bonds};
     const Vec3f u = pairs.motion.u[i].value;
     Vec3f at_rest{};
     Vec3f now{};
@@ -56,32 +58,32 @@ struct ListTouching {
       now = fused_add(now, bond.rest + (pairs.motion.u[own.first + bond.other].value - u),
                       bond.weight);
     });
-    const float lopsided = length(at_rest) / own.spacing;
+    const float first_moment = length(at_rest) / own.spacing;
     // On a flat surface that is 0.29 of the total, and along an edge 0.47.
-    const float flat = minimum(0.3f * total / lopsided, 1.0f);
+    const float flat = minimum(0.3f * total / first_moment, 1.0f);
     const float cubed = flat * flat * flat;
-    normals[i] = lopsided > 0.25f ? normalized(now) * -(cubed * cubed * flat * flat) : Vec3f{};
+    normals[i] = first_moment > 0.25f ? normalized(now) * -(cubed * cubed * flat * flat) : Vec3f{};
   }
 };
 
+/// Finds the entries of the Verlet lists.
 struct PairFinder {
   PairsView pairs;
   PointGridView grid;
   float largest_spacing;
   float margin;
 
-  /// For a point that can touch.
+  /// Point i must be one that `can_touch`.
   template <class Take>
   TRILUME_INLINE void find(Index i, const Take& take, Share share = {}) const {
     const std::uint16_t number = pairs.traits[i].body;
-    const Partner& own = pairs.partners[number];
+    const ContactBody& own = pairs.bodies[number];
     const Vec3f place = shared_place(pairs, i);
     // Points that have blown up all share one cell of the grid.
     if (!(length(place) < 1e8f * own.spacing)) return;
     const auto consider = [&](const GridPoint& point, float squared) {
       const std::uint16_t other = pairs.traits[point.index].body;
-      const float range =
-          touch_reach * maximum(own.spacing, pairs.partners[other].spacing) + margin;
+      const float range = touch_reach * maximum(own.spacing, pairs.bodies[other].spacing) + margin;
       if (squared < range * range &&
           (other != number || may_meet(own, i, point.index, point.position - place)))
         take(point.index);
@@ -89,12 +91,12 @@ struct PairFinder {
     grid.visit_within(place, touch_reach * largest_spacing + margin, consider, share);
   }
 
-  /// Of two points of one body, with the `way` from the first to the second.
-  TRILUME_INLINE bool may_meet(const Partner& body, Index i, std::uint32_t j, Vec3f way) const {
+  /// Returns whether two points of one body may collide. `way` goes from the first to the second.
+  TRILUME_INLINE bool may_meet(const ContactBody& body, Index i, std::uint32_t j, Vec3f way) const {
     if (!body.self_contact || i == j) return false;
     const Vec3f apart = pairs.rest[j].position - pairs.rest[i].position;
     const float squared = dot(apart, apart);
-    const float reach = bond_reach * body.spacing;
+    const float reach = support_radius * body.spacing;
     const bool is_in_reach = squared < reach * reach;
     if (is_in_reach ? !body.has_all_bonds : body.has_melted)
       return !body.bonds.of(i - body.first).holds(j - body.first);
@@ -107,8 +109,8 @@ struct PairFinder {
   }
 };
 
-/// `SizeLists`, with `parts` threads for each point that can touch: a search is long, and there are
-/// too few of them to fill a GPU.
+/// This is `SizeLists` with `parts` threads for each point that can touch: a search is long, and
+/// there are too few of them to fill a GPU.
 struct CountPairs {
   static constexpr int block_size = 128;
   static constexpr Index grain = 256;
@@ -125,7 +127,7 @@ struct CountPairs {
   }
 };
 
-struct FollowSlips {
+struct UpdateSlips {
   static constexpr int block_size = 64;
   static constexpr Index grain = 1024;
   PairsView pairs;
@@ -137,9 +139,10 @@ struct FollowSlips {
   }
 };
 
-/// In spacings: how far off an obstacle is noticed.
+/// The distance, in spacings, within which an obstacle is noticed.
 constexpr float wall_reach = 1.75f;
 
+/// Approximates the obstacles near each point by planes, from closest-point queries.
 template <class SceneView>
 struct FindWalls {
   static constexpr int block_size = 128;
@@ -184,26 +187,27 @@ struct FindWalls {
   }
 };
 
-/// How far a body reaches into the ground, and into obstacles.
+/// Finds how far a body reaches into the ground, and into obstacles.
 struct MeasureOverlap {
   struct Value {
     float ground = 0;
     float obstacles = 0;
   };
   BodyView body;
-  Surroundings around;
+  BoundaryConditions boundary;
 
   TRILUME_HD Value operator()(Index i) const {
     Value overlap;
-    around.visit_walls(body, i, {}, [&](Vec3f normal, float gap, Finish /*of*/, bool is_ground) {
-      overlap = combine(overlap, is_ground ? Value{-gap, 0} : Value{0, -gap});
-      if (is_ground || gap > 0.25f * body.spacing) return;
-      // An obstacle may pass between two points.
-      body.visit_bonds(i, [&](const Bond& bond) {
-        if (length(cross(bond.rest, normal)) < 0.75f * body.spacing)
-          overlap = combine(overlap, {0, -(gap + body.radius(i) + dot(normal, bond.rest))});
-      });
-    });
+    boundary.visit_walls(
+        body, i, {}, [&](Vec3f normal, float gap, WallProperties /*of*/, bool is_ground) {
+          overlap = combine(overlap, is_ground ? Value{-gap, 0} : Value{0, -gap});
+          if (is_ground || gap > 0.25f * body.spacing) return;
+          // An obstacle may pass between two points.
+          body.visit_bonds(i, [&](const Bond& bond) {
+            if (length(cross(bond.rest, normal)) < 0.75f * body.spacing)
+              overlap = combine(overlap, {0, -(gap + body.radius(i) + dot(normal, bond.rest))});
+          });
+        });
     return overlap;
   }
   TRILUME_HD static Value combine(Value a, Value b) {
@@ -216,7 +220,7 @@ struct MeasureOverlap {
 TRILUME_KERNEL(softbody::FlagTouching);
 TRILUME_KERNEL(softbody::ListTouching);
 TRILUME_KERNEL(softbody::CountPairs);
-TRILUME_KERNEL(softbody::FollowSlips);
+TRILUME_KERNEL(softbody::UpdateSlips);
 TRILUME_KERNEL(softbody::WriteLists<softbody::PairFinder>);
 TRILUME_KERNEL(softbody::FindWalls<MeshView>);
 TRILUME_KERNEL(softbody::FindWalls<InstancesView>);

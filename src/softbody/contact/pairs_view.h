@@ -1,26 +1,30 @@
 #pragma once
 
-// Contact between points that no bond joins. Points are numbered over all bodies here.
+// Penalty contact between points that no bond joins: a spring and a damper along the normal, and a
+// tangential spring that Coulomb friction limits (Cundall and Strack 1979, "A discrete numerical
+// model for granular assemblies"). Points are numbered over all bodies here.
 
 #include "softbody/body_view.h"
 
 namespace trilume::softbody {
 
-/// In spacings: points of one body that start closer are taken to have material between them.
+/// Points of one body that start closer than this many spacings are taken to have material between
+/// them.
 constexpr float close_at_rest = 4;
 
-/// In spacings: how far apart points matter at first touch, when they are not right opposite.
+/// The range of contact, in spacings. It is above 1, since points that first touch may not be right
+/// opposite each other.
 constexpr float touch_reach = 1.2f;
 
-/// Whether a point is at its body's surface or at a crack, or may have flowed there.
+/// Returns whether a point is at its body's surface or at a crack, or may have flowed there.
 TRILUME_INLINE bool can_touch(float depth_in_spacings, std::uint32_t bonds, bool has_melted) {
   constexpr std::uint32_t bonds_inside = 26;
   return has_melted || depth_in_spacings < 1.25f || bonds < bonds_inside;
 }
 
 /// What other bodies know of a body, at the start of a block of steps.
-struct Partner {
-  /// Where its frame started and where it is, from those of the first body.
+struct ContactBody {
+  /// Where its frame started, where it is, and its velocity, each relative to the first body's.
   Vec3f home;
   Vec3f offset;
   Vec3f velocity;
@@ -34,17 +38,17 @@ struct Partner {
   /// Whether every two points within reach of each other are bonded.
   bool has_all_bonds;
   std::uint32_t first;
-  ListsView bonds;
+  NeighborListsView bonds;
 };
 
-/// A point and another that it may press on.
-struct Touch {
+/// The contact of a point with another that it may press on.
+struct Contact {
   std::uint32_t other;
-  /// Toward the point.
+  /// The normal points from the other point toward this one.
   Vec3f normal;
-  /// Negative when they overlap.
+  /// The gap is negative when they overlap.
   float gap;
-  /// Of the point's frame, relative to the other's.
+  /// The velocity of the point's frame, relative to the other's.
   Vec3f frame_velocity;
   float friction;
   float stiffness;
@@ -55,45 +59,46 @@ struct Touch {
 struct Overlap {
   Vec3f normal;
   float gap;
-  /// Of its spring, in moduli.
+  /// The stiffness of its spring, as a multiple of the material's.
   float strength;
 };
 
-/// The part of a vector at right angles to a unit one.
+/// Returns the part of a vector that is at right angles to a unit one.
 TRILUME_INLINE Vec3f across(Vec3f unit, Vec3f vector) {
   return fused_add(vector, unit, -fused_dot(vector, unit));
 }
 
 struct PairsView {
-  /// The stiffness of a contact that sticks, over that against pressing.
+  /// The tangential stiffness of a contact that sticks, over its normal stiffness.
   static constexpr float grip = 0.5f;
 
-  Span<const Partner> partners;
+  Span<const ContactBody> bodies;
   Span<Rest> rest;
   Span<const Start> start;
   Span<const Traits> traits;
-  /// The points that may come within range before the lists are made again.
-  ListsView near;
-  /// Out of the material when the lists were made. They are shorter at edges, and zero where there
+  /// The Verlet lists: the points that may come within range before the next search.
+  NeighborListsView near;
+  /// The outward normals when the lists were made. They are shorter at edges, and zero where there
   /// is no clear way out.
   Span<const Vec3f> normals;
-  /// How far each has slid on what it touches, up to where friction gives way.
+  /// The stretch of each point's tangential spring: how far it has slid on what it touches, up to
+  /// where friction gives way.
   Span<Vec3f> slips;
   Motion motion;
-  /// Since `partners` were noted.
+  /// The time since `bodies` were uploaded.
   float elapsed;
 
   TRILUME_INLINE bool has_any(Index i) const { return !near.items.empty() && near.sizes[i] > 0; }
 
-  /// Leaves out those with a gap of more than `margin`.
+  /// Calls `visit(contact)` for each of a point's contacts whose gap is below `margin`.
   template <class Visit>
-  TRILUME_INLINE void visit_touches(Index i, float margin, const Visit& visit) const {
+  TRILUME_INLINE void visit_contacts(Index i, float margin, const Visit& visit) const {
     if (!has_any(i)) return;
-    const Partner& own = partners[traits[i].body];
+    const ContactBody& own = bodies[traits[i].body];
     const Rest point = rest[i];
     const Vec3f u = motion.u[i].value;
     for (const std::uint32_t j : near.of(i)) {
-      const Partner& other = partners[traits[j].body];
+      const ContactBody& other = bodies[traits[j].body];
       const Vec3f drift = own.velocity - other.velocity;
       const Vec3f apart = fused_add(own.offset - other.offset, drift, elapsed) +
                           (point.position - rest[j].position) + (u - motion.u[j].value);
@@ -107,7 +112,7 @@ struct PairsView {
       const float volume = minimum(rest[j].fill * (scale * scale * scale) / point.fill, 1.0f);
       const float spring = minimum(own.wave_modulus, other.wave_modulus) / (spacing * spacing);
       const float share = volume * overlap.strength;
-      visit(Touch{
+      visit(Contact{
           .other = j,
           .normal = overlap.normal,
           .gap = overlap.gap,
@@ -119,8 +124,8 @@ struct PairsView {
   }
 
   /// Points that start closer than they should only resist coming closer still.
-  TRILUME_INLINE Overlap find_overlap(const Partner& own, Index i, const Partner& other, Index j,
-                                      Vec3f apart) const {
+  TRILUME_INLINE Overlap find_overlap(const ContactBody& own, Index i, const ContactBody& other,
+                                      Index j, Vec3f apart) const {
     const float spacing = maximum(own.spacing, other.spacing);
     const Vec3f at_start = own.home - other.home + (start[i].position - start[j].position);
     const float first_distance = length(at_start);
@@ -143,39 +148,39 @@ struct PairsView {
     return {out, along - range, weight * weight};
   }
 
-  TRILUME_INLINE Vec3f velocity_at(Index i, const Touch& touch) const {
-    return motion.v[i].value - motion.v[touch.other].value + touch.frame_velocity;
+  TRILUME_INLINE Vec3f velocity_at(Index i, const Contact& contact) const {
+    return motion.v[i].value - motion.v[contact.other].value + contact.frame_velocity;
   }
 
   TRILUME_INLINE Vec3f force(Index i) const {
     Vec3f sum{};
-    visit_touches(i, 0, [&](const Touch& touch) {
-      const Vec3f velocity = velocity_at(i, touch);
-      const float parting = fused_dot(velocity, touch.normal);
-      const float spring = -touch.stiffness * touch.gap;
-      const float push =
-          spring + maximum(minimum(-0.5f * touch.impedance * parting, spring), -spring);
-      const Vec3f slip = (slips[i] - slips[touch.other]) * 0.5f;
-      const Vec3f hold = across(
-          touch.normal, velocity * (0.5f * touch.impedance) + slip * (grip * touch.stiffness));
+    visit_contacts(i, 0, [&](const Contact& contact) {
+      const Vec3f velocity = velocity_at(i, contact);
+      const float parting = fused_dot(velocity, contact.normal);
+      const float spring = -contact.stiffness * contact.gap;
+      const float normal_force =
+          spring + maximum(minimum(-0.5f * contact.impedance * parting, spring), -spring);
+      const Vec3f slip = (slips[i] - slips[contact.other]) * 0.5f;
+      const Vec3f hold = across(contact.normal, velocity * (0.5f * contact.impedance) +
+                                                    slip * (grip * contact.stiffness));
       const float size = length(hold);
-      const float most = touch.friction * push;
-      sum += touch.normal * push - hold * (size > most ? most / size : 1);
+      const float most = contact.friction * normal_force;
+      sum += contact.normal * normal_force - hold * (size > most ? most / size : 1);
     });
     return sum;
   }
 
-  /// After a step of `dt`.
+  /// Returns the stretch of a point's tangential spring after a step of `dt`.
   TRILUME_INLINE Vec3f next_slip(Index i, float dt) const {
     float stiffness = 0;
     float most = 0;
     Vec3f velocity{};
     Vec3f normal{};
-    visit_touches(i, 0, [&](const Touch& touch) {
-      stiffness += touch.stiffness;
-      most -= touch.friction * touch.stiffness * touch.gap;
-      velocity = fused_add(velocity, velocity_at(i, touch), touch.stiffness);
-      normal = fused_add(normal, touch.normal, touch.stiffness);
+    visit_contacts(i, 0, [&](const Contact& contact) {
+      stiffness += contact.stiffness;
+      most -= contact.friction * contact.stiffness * contact.gap;
+      velocity = fused_add(velocity, velocity_at(i, contact), contact.stiffness);
+      normal = fused_add(normal, contact.normal, contact.stiffness);
     });
     if (stiffness == 0) return {};
     const Vec3f slip =

@@ -19,9 +19,10 @@ class Recorder {
 
   /// Takes the simulation's state as the next frame.
   void record(Context& context, Simulation& simulation);
-  /// After the last frame.
+  /// Writes and closes the outputs, after the last frame.
   void finish(Context& context);
-  /// After a failure, in place of `finish` or of what is left of it.
+  /// Keeps what was recorded before a failure. It takes the place of `finish`, or of what is left
+  /// of it.
   void keep_partial(Context& context);
 
  private:
@@ -32,7 +33,8 @@ class Recorder {
     Kind kind;
     std::filesystem::path path;
     std::optional<NumberedName> numbered;
-    /// Open from the start until the last frame is in it; null when it is numbered.
+    /// The file is open from the start until the last frame is in it. It is null for a numbered
+    /// output.
     std::unique_ptr<OutputFile> file;
   };
 
@@ -41,7 +43,7 @@ class Recorder {
     double time = 0;
     std::vector<std::shared_ptr<const Mesh>> surfaces;
     std::vector<Points> points;
-    /// Empty until it is needed.
+    /// The picture is empty until it is needed.
     Image<std::uint8_t> picture;
   };
 
@@ -64,7 +66,7 @@ class Recorder {
   std::unique_ptr<Film> film_;
   bool has_lost_body_ = false;
   Index frames_ = 0;
-  /// The last good one, sharing nothing with the simulation.
+  /// The last good frame, which shares nothing with the simulation.
   std::optional<Frame> last_;
 };
 

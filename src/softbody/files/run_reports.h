@@ -15,11 +15,11 @@ class RunReports {
   RunReports& operator=(const RunReports&) = delete;
   ~RunReports();
 
-  /// The shares of the run at which the next `advance_to` starts and ends.
+  /// Takes the fractions of the run at which the next `advance_to` starts and ends.
   void begin_advance(double from, double to);
   /// Until the next advance, a warning is dropped if an earlier frame drew the same one.
   void begin_output();
-  /// For what must still be written after the run has been cancelled.
+  /// Lets outputs still be written after the run has been cancelled.
   void stop_cancelling() { can_cancel_ = false; }
 
  private:
@@ -34,7 +34,7 @@ class RunReports {
   double done_ = 0;
   bool is_writing_ = false;
   bool can_cancel_ = true;
-  /// Without their digits, which hold the frame's number.
+  /// Warnings are remembered without their digits, which hold the frame's number.
   std::set<std::string> earlier_warnings_;
   std::set<std::string> frame_warnings_;
 };

@@ -20,7 +20,7 @@ std::span<const T> rows_of(const Buffer<T>& buffer) {
   return {buffer.data(), static_cast<std::size_t>(buffer.size())};
 }
 
-/// -1, for no index, stays.
+/// An index of -1, which means none, is left as it is.
 std::int32_t shifted(std::int32_t index, std::int32_t first) {
   return index < 0 ? index : index + first;
 }
@@ -86,7 +86,7 @@ class Joiner {
     joined_.colors = to_device(host_, rows);
   }
 
-  /// Only if every mesh has it.
+  /// Joins an attribute only if every mesh has it.
   void join_attribute(const Attribute& wanted) {
     std::vector<std::byte> bytes;
     for (const Mesh& mesh : meshes_) {
@@ -125,7 +125,7 @@ class Joiner {
     return indices(array, target, [](const Mesh&, std::vector<T>&) {});
   }
 
-  /// With -1 for the triangles of a mesh that has none.
+  /// Joins the corners' indices, with -1 for the triangles of a mesh that has none.
   template <class Target>
   Buffer<Vec3i> corners(Buffer<Vec3i> Mesh::* array, Buffer<Target> Mesh::* target) const {
     return indices(array, target, [&](const Mesh& mesh, std::vector<Vec3i>& rows) {
@@ -150,7 +150,7 @@ class Joiner {
       place_of(library, joined_.material_libraries);
   }
 
-  /// Adds it unless it is there.
+  /// Returns the index of `thing`, which is added if it is not there.
   template <class T>
   static std::int32_t place_of(const T& thing, std::vector<T>& things) {
     const auto place = std::ranges::find(things, thing) - things.begin();

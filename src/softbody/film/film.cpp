@@ -55,7 +55,7 @@ class Film::State {
   Camera camera_;
   Stage stage_;
   RenderOptions options_;
-  /// Null after a failure.
+  /// This is null after a failure.
   std::unique_ptr<Renderer> renderer_;
 };
 

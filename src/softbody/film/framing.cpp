@@ -9,8 +9,8 @@
 namespace trilume::softbody {
 namespace {
 
-/// In multiples of a body's size: how far the camera allows for a flight that nothing ends, and for
-/// spreading over the ground.
+/// The room that the camera leaves, in multiples of a body's size, for a flight that nothing ends
+/// and for spreading over the ground.
 constexpr double longest_flight = 3;
 constexpr double spread = 0.2;
 /// The share of its speed with which an elastic body is taken to rebound.
@@ -24,7 +24,7 @@ Vec3d force_on(const Body& body, double time) {
   return total;
 }
 
-/// The velocity after an impact on the ground, with Coulomb friction.
+/// Returns the velocity after an impact on the ground, with Coulomb friction.
 Vec3d rebound(Vec3d velocity, double bounce, double friction) {
   const double impulse = -(1 + bounce) * velocity.z;
   const double sliding = std::hypot(velocity.x, velocity.y);
@@ -32,8 +32,8 @@ Vec3d rebound(Vec3d velocity, double bounce, double friction) {
   return {kept * velocity.x, kept * velocity.y, velocity.z + impulse};
 }
 
-/// Where a body's box would be, relative to its start, if it were rigid and met nothing but the
-/// ground. It is followed for `reach`, and all the way down to a ground.
+/// Returns the offsets that a body's box would pass through if it were rigid and met nothing but
+/// the ground. It is followed for `reach`, and all the way down to a ground.
 std::vector<Vec3d> flight_of(const World& world, const Body& body, const Box3d& box, double mass,
                              double reach) {
   constexpr int steps = 4096;
@@ -44,7 +44,7 @@ std::vector<Vec3d> flight_of(const World& world, const Body& body, const Box3d& 
   Vec3d velocity = body.velocity;
   double time = 0;
   for (int k = 1; k <= steps; ++k) {
-    // Shorter at the start, where a short flight is over.
+    // Steps are shorter at the start, so that a short flight is resolved.
     const double step = world.duration * k * k / (steps * steps) - time;
     const Vec3d kick = (world.gravity + force_on(body, time) / mass) * step;
     offset += (velocity + kick / 2.0) * step;
@@ -102,7 +102,7 @@ Box3d room_for(Context& context, const World& world, const Body& body, double ma
   return merged(room, Box3d{room.min + sag, room.max + sag});
 }
 
-/// Of the unit cube.
+/// Returns an instance of the unit cube that fills the box.
 Instance instance_filling(const Box3d& box) {
   const double thinnest = std::max(1e-3 * max_component(box.size()), 1e-12);
   return {.transform = Matrix4::translation(box.center()) *

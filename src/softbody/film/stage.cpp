@@ -8,7 +8,7 @@
 namespace trilume::softbody {
 namespace {
 
-/// For bodies with no colour of their own, in turn.
+/// Bodies with no colour of their own take these in turn.
 constexpr std::array<Vec3f, 10> palette{{{0.91f, 0.45f, 0.35f},
                                          {0.33f, 0.60f, 0.84f},
                                          {0.95f, 0.76f, 0.32f},
@@ -31,7 +31,7 @@ bool has_colors(const Mesh& mesh) {
          (!mesh.uv_triangles.empty() && std::ranges::any_of(mesh.materials, names_texture));
 }
 
-/// In sRGB; nothing if the texture cannot be read, or is wholly clear.
+/// Returns the mean colour in sRGB, or nothing if the texture cannot be read or is wholly clear.
 std::optional<Vec3f> mean_of_texture(Context& context, const trilume::Material& material) {
   const TextureSet textures(context, {&material}, /*warn_of_missing=*/false);
   const Span<const MipLevel> levels = textures.of(material).levels;
@@ -47,7 +47,7 @@ std::optional<Vec3f> mean_of_texture(Context& context, const trilume::Material& 
   return Vec3f{mean.x * material.color.x, mean.y * material.color.y, mean.z * material.color.z};
 }
 
-/// The one colour that stands for a mesh's materials, on a surface that lacks them.
+/// Returns the one colour that stands for a mesh's materials, on a surface that lacks them.
 std::optional<Vec3f> overall_color(Context& context, const Mesh& mesh) {
   for (const Part& part : mesh.parts) {
     if (part.material < 0) continue;
@@ -111,8 +111,8 @@ void Stage::build(Context& context, const Meshes& surfaces) {
   scene_ = std::make_unique<Scene>(context, std::move(meshes));
 }
 
-/// Each call to refit also rebuilds the upper tree, so it goes body by body only to spare
-/// obstacles that are most of the scene.
+/// Each refit also rebuilds the top-level BVH, so this goes body by body only to spare obstacles
+/// that are most of the scene.
 void Stage::refit(Context& context, const Meshes& surfaces) {
   if (2 * triangles_in(surfaces) >= scene_->triangle_count()) return scene_->refit(context);
   for (std::int32_t i = 0; i < std::ssize(surfaces); ++i) scene_->refit(context, i);

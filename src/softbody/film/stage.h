@@ -21,7 +21,7 @@ class Stage {
   bool show(Context& context, const Meshes& surfaces);
 
   const Scene& scene() const { return *scene_; }
-  /// For `RenderOptions::instance_colors`.
+  /// Returns the value for `RenderOptions::instance_colors`.
   const std::vector<std::optional<InstanceColor>>& colors() const { return colors_; }
 
  private:
@@ -45,11 +45,12 @@ class Stage {
   void refit(Context& context, const Meshes& surfaces);
 
   const World& world_;
-  /// For each body, from when it is first needed.
+  /// Each body's colour is found when it is first needed.
   std::vector<std::optional<Vec3f>> overall_colors_;
   std::vector<std::optional<InstanceColor>> colors_;
   std::unique_ptr<Scene> scene_;
-  /// Of the surfaces in the scene, which keeps them alive; empty after a failure.
+  /// The footprints of the surfaces in the scene, which keeps them alive. It is empty after a
+  /// failure.
   std::vector<Footprint> footprints_;
 };
 

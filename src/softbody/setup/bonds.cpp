@@ -12,10 +12,10 @@
 namespace trilume::softbody {
 namespace {
 
-/// `u` is empty the first time.
+/// Bonds the points that are within the support radius. `u` is empty the first time.
 void bond_within_reach(Context& context, State& state, BodyState& body, Span<const Field> u) {
   const BodyView view = state.view(body);
-  const float reach = bond_reach * view.spacing;
+  const float reach = support_radius * view.spacing;
   Buffer<GridPoint> points(context, body.count);
   for_each(context, body.count, ListRestPoints{view.rest, points});
   const PointGrid grid(context, points, reach);
@@ -26,18 +26,18 @@ void bond_within_reach(Context& context, State& state, BodyState& body, Span<con
   for_each(context, body.count, FindMoments{state.view(body)});
 }
 
-/// Of `points` from `first` on.
+/// Marks the bonds that cross empty space, for the `points` points from `first` on.
 void mark_across_gaps(Context& context, const BodyView& body, Vec3d home, const Scene& mesh,
                       SignRule sign, Index first, Index points) {
-  const Index count = reduce(context, points, FindSuspects{body, home, {}, nullptr, first});
+  const Index count = reduce(context, points, FindGapCandidates{body, home, {}, nullptr, first});
   if (count == 0) return;
-  Buffer<Suspect> suspects(context, count);
+  Buffer<GapCandidate> candidates(context, count);
   Buffer<Vec3d> origins(context, 2 * count);
   Buffer<Vec3f> directions(context, 2 * count);
-  const SuspectRays rays{suspects, origins, directions};
+  const CandidateRays rays{candidates, origins, directions};
   Buffer<std::uint32_t> listed(context, 1);
   fill_words(context, listed, 0);
-  reduce(context, points, FindSuspects{body, home, rays, listed.data(), first});
+  reduce(context, points, FindGapCandidates{body, home, rays, listed.data(), first});
 
   Buffer<float> t(context, 2 * count);
   raycast(context, mesh, Rays64{.origins = origins, .directions = directions, .t_max = 1},
@@ -45,12 +45,12 @@ void mark_across_gaps(Context& context, const BodyView& body, Vec3d home, const 
   Buffer<Vec3d> places(context, count);
   for_each(context, count, PlaceBetweenHits{rays, t, places});
   const Buffer<std::uint8_t> inside = contains(context, mesh, View<const Vec3d>(places), sign);
-  for_each(context, count, MarkGaps{body.bonds, suspects, t, inside});
+  for_each(context, count, MarkGaps{body.bonds, candidates, t, inside});
 }
 
 }  // namespace
 
-void Lists::make_room(Context& context) {
+void NeighborLists::make_room(Context& context) {
   slices = Buffer<std::uint32_t>(context, divide_up(sizes.size(), slice_width));
   for_each(context, slices.size(), MeasureSlices{sizes, slices});
   items = Buffer<std::uint32_t>(context, Index{exclusive_sum(context, slices)} * slice_width);
@@ -64,8 +64,8 @@ void make_bonds(Context& context, State& state, BodyState& body, const Scene& me
   for (Index first = 0; first < body.count; first += batch)
     mark_across_gaps(context, view, body.home, mesh, sign, first,
                      minimum(batch, body.count - first));
-  for_each(context, body.count, DropBonds<Marked>{view, {}});
-  body.has_gaps = read_element(context, state.counters, body.number).dropped_ends > 0;
+  for_each(context, body.count, BreakBonds<Marked>{view, {}});
+  body.has_gaps = read_element(context, state.counters, body.number).broken_ends > 0;
   const Counters fresh;
   copy(context, View<const Counters>(&fresh, 1, Device::cpu()),
        state.counters.view().subview(body.number, 1));
@@ -77,15 +77,15 @@ void break_overstretched(Context& context, State& state, BodyState& body) {
   if (!std::isfinite(strain)) return;
   const Overstretched rule{part_of(body, state.now()).u, static_cast<float>(strain * (2 + strain))};
   const BodyView view = state.view(body);
-  for_each_gathered(context, body.count, OverstretchOfRun{view, rule.u, rule.limit},
-                    DropBonds<Overstretched>{view, rule});
+  for_each_gathered(context, body.count, OverstretchOfChunk{view, rule.u, rule.limit},
+                    BreakBonds<Overstretched>{view, rule});
 }
 
 void break_through(Context& context, State& state, BodyState& body, const Cut& cut) {
   const ThroughDisc rule{part_of(body, state.now()).u,
                          cast<float>(cut.center - body.origin_at(state.time)),
                          cast<float>(normalized(cut.normal)), static_cast<float>(cut.radius)};
-  for_each(context, body.count, DropBonds<ThroughDisc>{state.view(body), rule});
+  for_each(context, body.count, BreakBonds<ThroughDisc>{state.view(body), rule});
 }
 
 void bond_again(Context& context, State& state, BodyState& body) {
@@ -94,8 +94,8 @@ void bond_again(Context& context, State& state, BodyState& body) {
   for_each(context, body.count, AbsorbDeformation{view, u});
   for_each(context, body.count, MoveRest{view.rest, u});
   bond_within_reach(context, state, body, u);
-  body.survey.u = {{}, {}};
-  body.survey.most_stretch = body.survey.least_stretch = 1;
+  body.stats.u = {{}, {}};
+  body.stats.most_stretch = body.stats.least_stretch = 1;
   ++body.bonds_version;
 }
 

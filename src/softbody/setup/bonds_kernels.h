@@ -8,6 +8,7 @@
 namespace trilume {
 namespace softbody {
 
+/// Finds the length of the longest list in each slice.
 struct MeasureSlices {
   Span<const std::uint32_t> sizes;
   Span<std::uint32_t> rows;
@@ -34,7 +35,7 @@ struct BondFinder {
   Span<const Rest> rest;
   float reach;
   /// When a body is bonded again, two solid points keep their bond, or their lack of one.
-  ListsView old;
+  NeighborListsView old;
   Span<const Field> u;
 
   TRILUME_INLINE bool is_solid(Index i) const { return !u.empty() && u[i].extra > 0; }
@@ -56,13 +57,13 @@ TRILUME_INLINE Moment find_moment(const BodyView& body, Index i) {
   const float unit = 1 / body.spacing;
   Mat3 sum{};
   Mat3 squares{};
-  Vec3f lopsided{};
+  Vec3f first_moment{};
   body.visit_bonds(i, [&](const Bond& bond) {
     const Vec3f apart = bond.rest * unit;
     const Vec3f weighted = apart * bond.weight;
     sum.add_outer(apart, weighted);
     squares.add_outer(weighted, weighted / body.rest[bond.other].fill);
-    lopsided += weighted;
+    first_moment += weighted;
   });
   Moment moment{.stiffness = 3 * hourglass_control * body.elasticity.mu * (unit * unit) /
                              maximum(trace(sum), 0.5f)};
@@ -71,12 +72,13 @@ TRILUME_INLINE Moment find_moment(const BodyView& body, Index i) {
 
   const Mat3 inverse = Symmetric::of(cofactors(sum) * (1 / determinant(sum))).full();
   moment.inverse = Symmetric::of(inverse * (unit * unit));
-  // The square of the frequency that this point's stress alone gives, in sound speeds a spacing.
-  // The corner of a lattice has 3.4, and the step is stable up to 16 for all points together.
+  // `frequency` is the square of the one that this point's stress alone gives, in sound speeds a
+  // spacing. The corner of a lattice has 3.4, and the step is stable up to 16 for all points
+  // together.
   constexpr float fastest = 8;
-  const Vec3f own = inverse * lopsided;
+  const Vec3f own = inverse * first_moment;
   const float frequency = dot(own, own) + body.rest[i].fill * contract(inverse * squares, inverse);
-  moment.trust = minimum(fastest / frequency, 1.0f);
+  moment.stress_weight = minimum(fastest / frequency, 1.0f);
   return moment;
 }
 
@@ -87,67 +89,70 @@ struct FindMoments {
   TRILUME_HD void operator()(Index i) const { body.moments[i] = find_moment(body, i); }
 };
 
+/// Counts the points that have no gradient, and so use springs.
 struct CountSprings {
   using Value = Index;
   Span<const Moment> moments;
 
-  TRILUME_HD Value operator()(Index i) const { return moments[i].trust > 0 ? 0 : 1; }
+  TRILUME_HD Value operator()(Index i) const { return moments[i].stress_weight > 0 ? 0 : 1; }
   TRILUME_HD static Value combine(Value a, Value b) { return a + b; }
 };
 
-/// A `Rule` must say the same at both ends of a bond.
+/// Breaks the bonds that a `Rule` picks. The rule must say the same at both ends of a bond.
 template <class Rule>
-struct DropBonds {
+struct BreakBonds {
   static constexpr Index grain = 256;
   BodyView body;
   Rule rule;
 
-  TRILUME_INLINE void finish(Index i, bool drops_any) const {
-    if (drops_any) (*this)(i);
+  TRILUME_INLINE void finish(Index i, bool breaks_any) const {
+    if (breaks_any) (*this)(i);
   }
 
   TRILUME_HD void operator()(Index i) const {
-    const List list = body.bonds.of(i);
+    const NeighborList list = body.bonds.of(i);
     int kept = 0;
     for (int k = 0; k < list.size(); ++k) {
       const std::uint32_t j = list[k];
-      if (rule.drops(body, static_cast<std::uint32_t>(i), j)) continue;
+      if (rule.breaks(body, static_cast<std::uint32_t>(i), j)) continue;
       if (kept < k) list[kept] = j;
       ++kept;
     }
     if (kept == list.size()) return;
     body.bonds.sizes[i] = kept;
     body.moments[i] = find_moment(body, i);
-    atomic_add(body.counters->dropped_ends, list.size() - kept);
+    atomic_add(body.counters->broken_ends, list.size() - kept);
   }
 };
 
 /// A bond is marked by pointing it at its own end.
 struct Marked {
-  TRILUME_INLINE static bool drops(const BodyView& /*body*/, std::uint32_t i, std::uint32_t j) {
+  TRILUME_INLINE static bool breaks(const BodyView& /*body*/, std::uint32_t i, std::uint32_t j) {
     return i == j;
   }
 };
 
+/// The critical stretch criterion of peridynamics (Silling and Askari 2005).
 struct Overstretched {
   Span<const Field> u;
-  /// (1 + strain)^2 - 1
+  /// (1 + fracture strain)^2 - 1.
   float limit;
 
-  TRILUME_INLINE bool drops(const BodyView& body, std::uint32_t i, std::uint32_t j) const {
+  TRILUME_INLINE bool breaks(const BodyView& body, std::uint32_t i, std::uint32_t j) const {
     const Vec3f apart = Rest(body.rest[j]).position - body.rest[i].position;
     const Vec3f du = Field(u[j]).value - u[i].value;
     return fused_dot(du, apart * 2 + du) > limit * fused_dot(apart, apart);
   }
 };
 
+/// Picks the bonds that pass through a `Cut`.
 struct ThroughDisc {
   Span<const Field> u;
   Vec3f center;
   Vec3f normal;
   float radius;
 
-  TRILUME_INLINE bool drops(const BodyView& body, std::uint32_t i, std::uint32_t j) const {
+  TRILUME_INLINE bool breaks(const BodyView& body, std::uint32_t i, std::uint32_t j) const {
     const auto place = [&](std::uint32_t k) { return body.rest[k].position + u[k].value - center; };
     const Vec3f a = place(minimum(i, j));
     const Vec3f b = place(maximum(i, j));
@@ -158,7 +163,8 @@ struct ThroughDisc {
   }
 };
 
-/// Hands the deformation so far over to the plastic state.
+/// Moves the elastic deformation so far into the plastic state, so that the stress is the same once
+/// the displacements are zero.
 struct AbsorbDeformation {
   static constexpr Index grain = 256;
   BodyView body;
@@ -167,8 +173,9 @@ struct AbsorbDeformation {
   TRILUME_HD void operator()(Index i) const {
     PlasticState& state = body.plastic[i];
     const Mat3 elastic = state.elastic_gradient(body.gradient(i, u));
-    const bool is_sound = body.moments[i].trust > 0 && 1 + swelling(elastic) > Flow::least_volume;
-    state.undo = is_sound ? elastic : Mat3{};
+    const bool is_sound = body.moments[i].stress_weight > 0 &&
+                          1 + volume_change(elastic) > RadialReturn::least_volume;
+    state.inverse_plastic = is_sound ? elastic : Mat3{};
   }
 };
 
@@ -196,7 +203,7 @@ TRILUME_INLINE std::uint32_t root_of(Span<std::uint32_t> parents, std::uint32_t 
 
 struct JoinBonded {
   static constexpr Index grain = 1024;
-  ListsView bonds;
+  NeighborListsView bonds;
   Span<std::uint32_t> parents;
 
   TRILUME_HD void operator()(Index i) const {
@@ -238,9 +245,9 @@ TRILUME_KERNEL(softbody::ListRestPoints);
 TRILUME_KERNEL(softbody::SizeLists<softbody::BondFinder>);
 TRILUME_KERNEL(softbody::WriteLists<softbody::BondFinder>);
 TRILUME_KERNEL(softbody::FindMoments);
-TRILUME_KERNEL(softbody::DropBonds<softbody::Marked>);
-TRILUME_KERNEL(softbody::DropBonds<softbody::Overstretched>);
-TRILUME_KERNEL(softbody::DropBonds<softbody::ThroughDisc>);
+TRILUME_KERNEL(softbody::BreakBonds<softbody::Marked>);
+TRILUME_KERNEL(softbody::BreakBonds<softbody::Overstretched>);
+TRILUME_KERNEL(softbody::BreakBonds<softbody::ThroughDisc>);
 TRILUME_KERNEL(softbody::AbsorbDeformation);
 TRILUME_KERNEL(softbody::MoveRest);
 TRILUME_KERNEL(softbody::JoinBonded);

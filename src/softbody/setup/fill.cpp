@@ -14,7 +14,8 @@ namespace {
 constexpr double most_cells = 1 << 30;
 constexpr float most_cells_along = (1 << 21) - 1;
 
-/// A side that is a whole number of cells, to rounding, gets no more.
+/// Returns the number of cells along each axis. A side that is a whole number of cells, to
+/// rounding, gets no extra one.
 Vec3d cells_along(const Solid& solid, double spacing) {
   const auto along = [&](double side) { return std::max(std::ceil(side / spacing - 0.01), 1.0); };
   const Vec3d size = solid.bounds.size();
@@ -26,8 +27,8 @@ double count_cells(const Solid& solid, double spacing) {
   return max_component(along) > most_cells_along ? INFINITY : along.x * along.y * along.z;
 }
 
-Buffer<Tally> tally_cells(Context& context, const Solid& solid, const Cells& cells) {
-  Buffer<Tally> tallies(context, cells.count());
+Buffer<Occupancy> voxelize(Context& context, const Solid& solid, const Cells& cells) {
+  Buffer<Occupancy> occupancy(context, cells.count());
   Buffer<std::uint32_t> is_cut(context, cells.count());
   const Vec3d first = cells.corner + Vec3d{0.5, 0.5, 0.5} * cells.side;
   const Grid centers{{first, first + cast<double>(cells.size - Vec3i{1, 1, 1}) * cells.side},
@@ -35,9 +36,9 @@ Buffer<Tally> tally_cells(Context& context, const Solid& solid, const Cells& cel
   constexpr double farthest_sample = 0.66;
   for_each(
       context, cells.count(),
-      SortOutCells{distance(context, solid.scene, centers,
-                            {.sign = solid.sign, .max_distance = farthest_sample * cells.side}),
-                   tallies, is_cut});
+      ClassifyCells{distance(context, solid.scene, centers,
+                             {.sign = solid.sign, .max_distance = farthest_sample * cells.side}),
+                    occupancy, is_cut});
   const Buffer<std::uint32_t> cut = list_flagged(context, is_cut);
 
   const Index batch = std::clamp<Index>(cells.count() / 32, 256, 1 << 14);
@@ -50,12 +51,12 @@ Buffer<Tally> tally_cells(Context& context, const Solid& solid, const Cells& cel
     for_each(context, samples.size(), PlaceSamples{cells, chosen, samples});
     const Buffer<std::uint8_t> inside =
         contains(context, solid.scene, View<const Vec3d>(samples), solid.sign);
-    for_each(context, chosen.size(), TallySamples{chosen, inside, tallies});
+    for_each(context, chosen.size(), SumOccupancy{chosen, inside, occupancy});
   }
-  return tallies;
+  return occupancy;
 }
 
-void sort_along_curve(Context& context, const Cells& cells, Buffer<std::uint32_t>& chosen) {
+void sort_in_morton_order(Context& context, const Cells& cells, Buffer<std::uint32_t>& chosen) {
   Buffer<std::uint64_t> codes(context, chosen.size());
   const MortonGrid whole_cells({{}, Vec3f{1, 1, 1} * most_cells_along});
   for_each(context, chosen.size(), CodeCells{cells, whole_cells, chosen, codes});
@@ -95,22 +96,22 @@ double finest_spacing(Context& context, const Solid& solid, double bytes, double
 
 Filling fill(Context& context, const Solid& solid, double spacing) {
   const Cells cells{cast<std::int32_t>(cells_along(solid, spacing)), solid.bounds.min, spacing};
-  const Buffer<Tally> tallies = tally_cells(context, solid, cells);
+  const Buffer<Occupancy> occupancy = voxelize(context, solid, cells);
   Buffer<std::uint32_t> ranks(context, cells.count());
-  for_each(context, cells.count(), FlagPointCells{tallies, ranks});
+  for_each(context, cells.count(), FlagPointCells{occupancy, ranks});
   Buffer<std::uint32_t> chosen = list_flagged(context, ranks);
   const Index count = chosen.size();
   if (count == 0) return {};
-  sort_along_curve(context, cells, chosen);
+  sort_in_morton_order(context, cells, chosen);
 
   Buffer<Vec4<std::uint32_t>> merged(context, count);
   fill_fields(context, merged.view(), 0);
-  const Index lost = reduce(context, cells.count(), MergeSlivers{cells, tallies, ranks, merged});
+  const Index lost = reduce(context, cells.count(), MergeSlivers{cells, occupancy, ranks, merged});
   Filling filling{Buffer<Rest>(context, count), Buffer<Start>(context, count),
                   static_cast<double>(lost) / samples_per_cell};
   Buffer<Vec3d> places(context, count);
   for_each(context, count,
-           MakePoints{cells, solid.bounds.center(), chosen, tallies, ranks, merged, filling.rest,
+           MakePoints{cells, solid.bounds.center(), chosen, occupancy, ranks, merged, filling.rest,
                       places});
   Buffer<float> depths(context, count);
   distance(context, solid.scene, View<const Vec3d>(places), {.max_distance = 2 * spacing},

@@ -20,22 +20,24 @@ struct Solid {
 };
 
 struct Filling {
-  /// In Morton order, relative to the middle of the solid's bounds.
+  /// The points are in Morton order, and relative to the middle of the solid's bounds.
   Buffer<Rest> rest;
   Buffer<Start> start;
-  /// In cells: the volume of parts too thin to have a point near them.
+  /// The volume, in cells, of the parts that are too thin to have a point near them.
   double lost = 0;
 };
 
-/// The least spacing at which filling, and `bytes_per_point` afterwards, fit in `bytes`.
+/// Returns the least spacing at which filling, and `bytes_per_point` afterwards, fit in `bytes`.
 double finest_spacing(Context& context, const Solid& solid, double bytes, double bytes_per_point);
 
 Filling fill(Context& context, const Solid& solid, double spacing);
 
-/// A spacing below `spacing` that gives points; nothing when there seems to be no inside.
+/// Returns a spacing below `spacing` that gives points, or nothing when there seems to be no
+/// inside.
 std::optional<double> spacing_with_points(Context& context, const Solid& solid, double spacing);
 
-/// The places of the flags that are 1. The flags become their exclusive sums.
+/// Stream compaction: returns the indices of the flags that are 1. The flags become their exclusive
+/// sums.
 Buffer<std::uint32_t> list_flagged(Context& context, View<std::uint32_t> flags);
 
 }  // namespace trilume::softbody

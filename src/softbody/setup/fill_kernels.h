@@ -11,7 +11,7 @@ namespace softbody {
 constexpr int samples_per_side = 4;
 constexpr int samples_per_cell = 64;
 
-/// Numbered as the points of a `Grid` are.
+/// The voxel grid over a solid. Cells are numbered as the points of a `Grid` are.
 struct Cells {
   Vec3i size;
   Vec3d corner;
@@ -21,7 +21,7 @@ struct Cells {
   TRILUME_INLINE Vec3i at(Index i) const {
     return cast<std::int32_t>(Vec3<Index>{i / size.z / size.y, i / size.z % size.y, i % size.z});
   }
-  /// -1 outside.
+  /// Returns -1 for a cell outside the grid.
   TRILUME_INLINE Index number_of(Vec3i c) const {
     if (c.x < 0 || c.y < 0 || c.z < 0 || c.x >= size.x || c.y >= size.y || c.z >= size.z) return -1;
     return (Index{c.x} * size.y + c.y) * size.z + c.z;
@@ -33,7 +33,7 @@ TRILUME_INLINE Vec3i sample_at(Index k) {
 }
 
 /// The samples of a cell that are inside: how many, and the sum of their places.
-struct alignas(4) Tally {
+struct alignas(4) Occupancy {
   std::uint8_t count;
   Vec3<std::uint8_t> sum;
 
@@ -41,26 +41,27 @@ struct alignas(4) Tally {
   TRILUME_INLINE Vec3f centroid() const { return cast<float>(sum) / static_cast<float>(count); }
 };
 
-/// Settles the cells that the surface is too far from to cut, and flags the others.
-struct SortOutCells {
+/// Classes the cells that the surface is too far from to cut as full or empty, and flags the
+/// others.
+struct ClassifyCells {
   Span<const float> distances;
-  Span<Tally> tallies;
+  Span<Occupancy> occupancy;
   Span<std::uint32_t> is_cut;
 
   TRILUME_HD void operator()(Index i) const {
     is_cut[i] = std::isinf(distances[i]) ? 0 : 1;
-    tallies[i] = distances[i] < 0 ? Tally{samples_per_cell, {96, 96, 96}} : Tally{};
+    occupancy[i] = distances[i] < 0 ? Occupancy{samples_per_cell, {96, 96, 96}} : Occupancy{};
   }
 };
 
 struct FlagPointCells {
-  Span<const Tally> tallies;
+  Span<const Occupancy> occupancy;
   Span<std::uint32_t> flags;
 
-  TRILUME_HD void operator()(Index i) const { flags[i] = tallies[i].makes_point() ? 1 : 0; }
+  TRILUME_HD void operator()(Index i) const { flags[i] = occupancy[i].makes_point() ? 1 : 0; }
 };
 
-/// From the exclusive sums of flags.
+/// Lists the flagged indices, given the exclusive sums of the flags.
 struct ListFlagged {
   Span<const std::uint32_t> ranks;
   Span<std::uint32_t> flagged;
@@ -83,11 +84,11 @@ struct PlaceSamples {
   }
 };
 
-struct TallySamples {
+struct SumOccupancy {
   static constexpr Index grain = 256;
   Span<const std::uint32_t> chosen;
   Span<const std::uint8_t> inside;
-  Span<Tally> tallies;
+  Span<Occupancy> occupancy;
 
   TRILUME_HD void operator()(Index i) const {
     std::uint8_t count = 0;
@@ -97,7 +98,7 @@ struct TallySamples {
       ++count;
       sum += sample_at(k);
     }
-    tallies[chosen[i]] = {count, cast<std::uint8_t>(sum)};
+    occupancy[chosen[i]] = {count, cast<std::uint8_t>(sum)};
   }
 };
 
@@ -107,12 +108,12 @@ struct MergeSlivers {
   using Value = Index;
   static constexpr int reach = 2;
   Cells cells;
-  Span<const Tally> tallies;
+  Span<const Occupancy> occupancy;
   Span<const std::uint32_t> ranks;
   Span<Vec4<std::uint32_t>> merged;
 
   TRILUME_HD Value operator()(Index i) const {
-    const Tally own = tallies[i];
+    const Occupancy own = occupancy[i];
     if (own.count == 0 || own.makes_point()) return 0;
     const Vec3i cell = cells.at(i);
     float nearest = INFINITY;
@@ -121,9 +122,9 @@ struct MergeSlivers {
     for (int k = 0; k < side * side * side; ++k) {
       const Vec3i step{k % side - reach, k / side % side - reach, k / side / side - reach};
       const Index j = cells.number_of(cell + step);
-      if (j < 0 || !tallies[j].makes_point()) continue;
+      if (j < 0 || !occupancy[j].makes_point()) continue;
       const float distance =
-          length(cast<float>(step * samples_per_side) + tallies[j].centroid() - own.centroid());
+          length(cast<float>(step * samples_per_side) + occupancy[j].centroid() - own.centroid());
       if (distance >= nearest) continue;
       nearest = distance;
       way = step;
@@ -141,6 +142,7 @@ struct MergeSlivers {
   TRILUME_HD static Value combine(Value a, Value b) { return a + b; }
 };
 
+/// Finds the Morton code of each chosen cell.
 struct CodeCells {
   Cells cells;
   MortonGrid curve;
@@ -152,18 +154,19 @@ struct CodeCells {
   }
 };
 
+/// Puts each point at the centroid of its samples, and gives it their volume.
 struct MakePoints {
   Cells cells;
   Vec3d home;
   Span<const std::uint32_t> chosen;
-  Span<const Tally> tallies;
+  Span<const Occupancy> occupancy;
   Span<const std::uint32_t> ranks;
   Span<const Vec4<std::uint32_t>> merged;
   Span<Rest> rest;
   Span<Vec3d> places;
 
   TRILUME_HD void operator()(Index i) const {
-    const Tally own = tallies[chosen[i]];
+    const Occupancy own = occupancy[chosen[i]];
     const Vec4<std::uint32_t> more = merged[ranks[chosen[i]]];
     const double count = own.count + more.w;
     const Vec3i sum = cast<std::int32_t>(cast<std::uint32_t>(own.sum) +
@@ -188,11 +191,11 @@ struct NoteStarts {
 
 }  // namespace softbody
 
-TRILUME_KERNEL(softbody::SortOutCells);
+TRILUME_KERNEL(softbody::ClassifyCells);
 TRILUME_KERNEL(softbody::FlagPointCells);
 TRILUME_KERNEL(softbody::ListFlagged);
 TRILUME_KERNEL(softbody::PlaceSamples);
-TRILUME_KERNEL(softbody::TallySamples);
+TRILUME_KERNEL(softbody::SumOccupancy);
 TRILUME_REDUCTION(softbody::MergeSlivers);
 TRILUME_KERNEL(softbody::CodeCells);
 TRILUME_KERNEL(softbody::MakePoints);

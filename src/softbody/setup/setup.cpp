@@ -8,11 +8,11 @@
 #include "core/require.h"
 #include "core/text.h"
 #include "softbody/contact/contact.h"
-#include "softbody/setup/advice.h"
 #include "softbody/setup/bonds.h"
 #include "softbody/setup/checks.h"
 #include "softbody/setup/fill.h"
 #include "softbody/setup/setup_kernels.h"
+#include "softbody/setup/warnings.h"
 #include "softbody/solver/advance.h"
 #include "softbody/solver/heat.h"
 #include "softbody/solver/sums.h"
@@ -31,7 +31,7 @@ double free_bytes(Context& context) {
   return static_cast<double>(limit - std::min(limit, context.memory_usage().current_bytes));
 }
 
-/// With room for what a step and its searches allocate.
+/// The estimate has room for what a step and its searches allocate.
 double bytes_per_point(const World& world, const Body& body) {
   const double integrator = world.integrator == Integrator::implicit ? 132
                             : world.integrator == Integrator::rk4    ? 36
@@ -40,7 +40,7 @@ double bytes_per_point(const World& world, const Body& body) {
          (world.obstacles.empty() ? 0 : 64);
 }
 
-/// `bytes` are those still free, and lose this body's.
+/// `bytes` is the memory that is still free, from which this body's share is taken.
 Filling fill_body(Context& context, const World& world, int number, const Solid& solid,
                   double& bytes) {
   const Body& body = world.bodies[number];
@@ -70,21 +70,21 @@ Filling fill_body(Context& context, const World& world, int number, const Solid&
                   "its mesh encloses no volume to fill with points; a sheet needs a thickness");
 }
 
-struct Weight {
+struct MassProperties {
   double mass;
   Vec3d center;
 };
 
-Weight weigh(Context& context, State& state, const BodyState& body, const Box3d& box) {
+MassProperties weigh(Context& context, State& state, const BodyState& body, const Box3d& box) {
   const WeighBox::Value sum = sum_in_order(
       context, body.count, WeighBox{part_of(body, state.rest), relative_to(box, body.home)});
   return {sum.fill * body.cell_volume() * body.material().density, sum.moment / sum.fill};
 }
 
-/// Refuses a box with no points.
-Weight weigh_item(Context& context, State& state, const BodyState& body, const Box3d& box,
-                  const char* field, std::size_t item, const Box3d& bounds) {
-  const Weight weight = weigh(context, state, body, box);
+/// Weighs the points in the box of a pin or a force, and refuses a box that has none.
+MassProperties weigh_item(Context& context, State& state, const BodyState& body, const Box3d& box,
+                          const char* field, std::size_t item, const Box3d& bounds) {
+  const MassProperties weight = weigh(context, state, body, box);
   if (weight.mass > 0) return weight;
   const auto describe = [&](Vec3d place) {
     const double unit = std::pow(10.0, std::floor(std::log10(body.given->spacing)) - 2);
@@ -102,7 +102,8 @@ void start_points(Context& context, State& state, BodyState& body, const Box3d& 
   const Body& given = *body.given;
   std::vector<PinBox> boxes;
   for (const Pin& pin : given.pins) {
-    const Weight held = weigh_item(context, state, body, pin.box, "pins", boxes.size(), bounds);
+    const MassProperties held =
+        weigh_item(context, state, body, pin.box, "pins", boxes.size(), bounds);
     body.pins.emplace_back(pin, pin.center ? *pin.center - body.home : held.center);
     const auto is_free = [&](int axis) { return pin.axes[axis] ? 0.0f : 1.0f; };
     boxes.push_back({relative_to(pin.box, body.home), {is_free(0), is_free(1), is_free(2)}});
@@ -124,7 +125,7 @@ void set_up_body(Context& context, State& state, BodyState& body, const Solid& s
   start_points(context, state, body, solid.bounds);
   body.moments = Buffer<Moment>(context, body.count);
   make_bonds(context, state, body, solid.scene, solid.sign);
-  for (Buffer<Field>& row : body.messages) row = Buffer<Field>(context, body.count);
+  for (Buffer<Field>& row : body.point_stresses) row = Buffer<Field>(context, body.count);
   if (flows(body.material())) {
     body.plastic = Buffer<PlasticState>(context, body.count);
     fill_fields(context, body.plastic.view(), 0);
@@ -183,7 +184,7 @@ void set_up(Context& context, State& state) {
   }
   set_up_obstacles(context, state);
   for (BodyState& body : state.bodies) warn_if_overlapping(context, state, body);
-  take_stock(context, state);
+  refresh_statistics(context, state);
   warn_if_merged(context, state, solids);
   state.first_step = automatic_step(state);
   warn_about_steps(context, state);
@@ -206,7 +207,7 @@ void set_points(Context& context, State& state, BodyState& body, const PointValu
            SetMotion{state.view(body), part_of(body, state.now()), values.displacement,
                      values.velocity});
   if (!values.temperature.empty()) set_temperatures(context, state, body, values.temperature);
-  take_stock(context, state);
+  refresh_statistics(context, state);
 }
 
 }  // namespace trilume::softbody

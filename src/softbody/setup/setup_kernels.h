@@ -1,14 +1,14 @@
 #pragma once
 
-// Gives points their first values, and later ones from the caller.
+// Gives points their initial values, and later ones from the caller.
 
 #include "core/parallel/kernel.h"
-#include "softbody/solver/surroundings.h"
+#include "softbody/solver/boundary_conditions.h"
 
 namespace trilume {
 namespace softbody {
 
-/// Of the points that started in a box.
+/// Sums the volume, and its first moment, of the points that started in a box.
 struct WeighBox {
   struct Value {
     double fill = 0;
@@ -39,7 +39,7 @@ struct StartPoints {
   Span<const PinBox> pins;
   Vec3d center;
   Vec3d velocity;
-  /// In radians a second.
+  /// The angular velocity, in radians a second.
   Vec3d spin;
 
   TRILUME_HD void operator()(Index i) const {
@@ -68,7 +68,7 @@ struct FirstNotFinite {
   TRILUME_HD static Value combine(Value a, Value b) { return {minimum(a.place, b.place)}; }
 };
 
-/// Into a frame that has been put back where it started.
+/// Writes the caller's values into a frame that has been put back where it started.
 struct SetMotion {
   BodyView body;
   Motion motion;

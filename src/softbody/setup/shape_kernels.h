@@ -1,5 +1,7 @@
 #pragma once
 
+// Tests of a body's points against its shape: which bonds cross a gap, and which parts are thin.
+
 #include "core/parallel/atomic.h"
 #include "core/parallel/kernel.h"
 #include "softbody/body_view.h"
@@ -7,32 +9,33 @@
 namespace trilume {
 namespace softbody {
 
-struct Suspect {
+/// A bond that is near enough to the surface to leave the solid.
+struct GapCandidate {
   std::uint32_t point;
   int bond;
 };
 
 /// Both ends of a bond give it the same rays, one from each end.
-struct SuspectRays {
-  Span<Suspect> suspects;
+struct CandidateRays {
+  Span<GapCandidate> candidates;
   Span<Vec3d> origins;
   Span<Vec3f> directions;
 };
 
-/// Counts the bonds that may leave the solid and, given room, lists them in any order.
-struct FindSuspects {
+/// Counts the bonds that may leave the solid and, unless `listed` is null, lists them in any order.
+struct FindGapCandidates {
   using Value = Index;
   static constexpr Index grain = 1024;
   BodyView body;
   Vec3d home;
-  SuspectRays rays;
+  CandidateRays rays;
   std::uint32_t* listed;
   Index first;
 
   TRILUME_HD Value operator()(Index in_batch) const {
     const Index i = first + in_batch;
-    if (body.start[i].depth >= bond_reach * body.spacing) return 0;
-    const List list = body.bonds.of(i);
+    if (body.start[i].depth >= support_radius * body.spacing) return 0;
+    const NeighborList list = body.bonds.of(i);
     const auto own = static_cast<std::uint32_t>(i);
     Index count = 0;
     for (int k = 0; k < list.size(); ++k) {
@@ -43,7 +46,7 @@ struct FindSuspects {
       ++count;
       if (listed == nullptr) continue;
       const Index place = atomic_add(*listed, 1);
-      rays.suspects[place] = {own, k};
+      rays.candidates[place] = {own, k};
       rays.origins[2 * place] = home + cast<double>(a.position);
       rays.origins[2 * place + 1] = home + cast<double>(b.position);
       rays.directions[2 * place] = apart;
@@ -54,13 +57,13 @@ struct FindSuspects {
   TRILUME_HD static Value combine(Value a, Value b) { return a + b; }
 };
 
-/// Whether a suspect meets the surface at two places, from the hits of its rays.
+/// Returns whether a bond meets the surface at two places, from the hits of its rays.
 TRILUME_INLINE bool crosses_twice(Span<const float> t, Index i) {
   return t[2 * i] + t[2 * i + 1] < 0.999f;
 }
 
 struct PlaceBetweenHits {
-  SuspectRays rays;
+  CandidateRays rays;
   Span<const float> t;
   Span<Vec3d> places;
 
@@ -71,15 +74,15 @@ struct PlaceBetweenHits {
 };
 
 struct MarkGaps {
-  ListsView bonds;
-  Span<const Suspect> suspects;
+  NeighborListsView bonds;
+  Span<const GapCandidate> candidates;
   Span<const float> t;
   Span<const std::uint8_t> inside;
 
   TRILUME_HD void operator()(Index i) const {
-    const Suspect suspect = suspects[i];
+    const GapCandidate candidate = candidates[i];
     if (crosses_twice(t, i) && inside[i] == 0)
-      bonds.of(suspect.point)[suspect.bond] = suspect.point;
+      bonds.of(candidate.point)[candidate.bond] = candidate.point;
   }
 };
 
@@ -112,7 +115,7 @@ struct CountThin {
     Index count = 0;
     Index first = INT64_MAX;
   };
-  ListsView bonds;
+  NeighborListsView bonds;
   Span<const std::uint8_t> near_deep;
 
   TRILUME_HD Value operator()(Index i) const {
@@ -128,7 +131,7 @@ struct CountThin {
 
 }  // namespace softbody
 
-TRILUME_REDUCTION(softbody::FindSuspects);
+TRILUME_REDUCTION(softbody::FindGapCandidates);
 TRILUME_KERNEL(softbody::PlaceBetweenHits);
 TRILUME_KERNEL(softbody::MarkGaps);
 TRILUME_KERNEL(softbody::FlagNearDeep);

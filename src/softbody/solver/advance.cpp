@@ -1,4 +1,5 @@
-// Time goes on in blocks of steps. Between them the host surveys each body, and acts on that.
+// Time advances in blocks of steps, which the device takes without the host. After each block the
+// host gathers every body's `StepStatistics`, and acts on them.
 
 #include "softbody/solver/advance.h"
 
@@ -9,9 +10,9 @@
 #include "core/parallel/parallel.h"
 #include "core/parallel/primitives.h"
 #include "softbody/contact/contact.h"
-#include "softbody/setup/advice.h"
 #include "softbody/setup/bonds.h"
 #include "softbody/setup/checks.h"
+#include "softbody/setup/warnings.h"
 #include "softbody/solver/heat.h"
 #include "softbody/solver/integrators.h"
 #include "softbody/solver/time_step.h"
@@ -20,7 +21,7 @@
 namespace trilume::softbody {
 namespace {
 
-/// Steps that were taken, or none.
+/// The steps that have just been taken. There may be none.
 struct Block {
   double start;
   double dt = 0;
@@ -45,8 +46,9 @@ struct Block {
   throw Diverged(state.divergence);
 }
 
-/// Along each axis where a range lies to one side of zero, its middle. Points that a pin holds
-/// still keep zero in the range, and so stay exactly where they are.
+/// Returns the middle of a range along each axis where it lies to one side of zero, and zero along
+/// the others. Points that a pin holds still keep zero in the range, and so stay exactly where they
+/// are.
 Vec3f drift_of(const Box3f& range) {
   Vec3f middle = range.center();
   for (int axis = 0; axis < 3; ++axis) {
@@ -55,65 +57,67 @@ Vec3f drift_of(const Box3f& range) {
   return middle;
 }
 
+/// Moves the body's common displacement and velocity out of its points and into its frame.
 void follow_with_frame(Context& context, State& state, BodyState& body) {
-  Survey& survey = body.survey;
-  const Vec3f offset = drift_of(survey.u);
-  const Vec3f velocity = drift_of(survey.v);
+  StepStatistics& stats = body.stats;
+  const Vec3f offset = drift_of(stats.u);
+  const Vec3f velocity = drift_of(stats.v);
   if (offset == Vec3f{} && velocity == Vec3f{}) return;
   for_each(context, body.count, ShiftFrame{part_of(body, state.now()), offset, velocity});
   body.frame = {state.time, body.frame.at(state.time) + cast<double>(offset),
                 body.frame.velocity + cast<double>(velocity)};
-  survey.u = {survey.u.min - offset, survey.u.max - offset};
-  survey.places = {survey.places.min - offset, survey.places.max - offset};
-  survey.v = {survey.v.min - velocity, survey.v.max - velocity};
+  stats.u = {stats.u.min - offset, stats.u.max - offset};
+  stats.places = {stats.places.min - offset, stats.places.max - offset};
+  stats.v = {stats.v.min - velocity, stats.v.max - velocity};
 }
 
-void survey_body(Context& context, State& state, BodyState& body, const Block& block) {
+void gather_statistics(Context& context, State& state, BodyState& body, const Block& block) {
   const PairsView pairs = block.count > 0 ? pairs_at(state, state.now(), state.time) : PairsView{};
-  const Survey survey =
+  const StepStatistics stats =
       reduce(context, body.count,
-             TakeSurvey{state.view(body), part_of(body, state.now()), pairs, body.first});
-  if (const std::uint64_t fault = survey.counters.first_fault; fault != UINT64_MAX) {
+             GatherStatistics{state.view(body), part_of(body, state.now()), pairs, body.first});
+  if (const std::uint64_t fault = stats.counters.first_divergence; fault != UINT64_MAX) {
     diverge(context, state, body, static_cast<Index>(fault & UINT32_MAX),
             block.start + static_cast<double>(fault >> 32) * block.dt);
   }
-  if (survey.first_lost != UINT32_MAX) diverge(context, state, body, survey.first_lost, state.time);
-  if (survey.counters.dropped_ends != body.survey.counters.dropped_ends) {
+  if (stats.first_diverged != UINT32_MAX)
+    diverge(context, state, body, stats.first_diverged, state.time);
+  if (stats.counters.broken_ends != body.stats.counters.broken_ends) {
     ++body.bonds_version;
-    forget_contacts(state);
+    invalidate_contacts(state);
   }
-  body.was_molten = body.survey.molten > 0;
-  body.survey = survey;
+  body.was_molten = body.stats.molten > 0;
+  body.stats = stats;
   warn_if_crushed(context, state, body);
 }
 
-/// Returns how many steps its bonds would last at this rate of change.
-double renew_liquid(Context& context, State& state, BodyState& body, const Block& block) {
+/// Bonds a molten body again, and returns how many steps its bonds would last at this strain rate.
+double rebond_liquid(Context& context, State& state, BodyState& body, const Block& block) {
   constexpr double most_strain = 0.15;
-  const double strain = std::max(std::sqrt(body.survey.most_stretch) - 1,
-                                 1 - std::sqrt(std::max(body.survey.least_stretch, 0.0f)));
-  if (body.given->surface == Surface::mesh) settle_skin(context, state, body);
+  const double strain = std::max(std::sqrt(body.stats.most_stretch) - 1,
+                                 1 - std::sqrt(std::max(body.stats.least_stretch, 0.0f)));
+  if (body.given->surface == Surface::mesh) reset_skin(context, state, body);
   bond_again(context, state, body);
   body.has_melted = true;
-  forget_contacts(state);
+  invalidate_contacts(state);
   return strain > 0 ? block.count * most_strain / strain : block_steps;
 }
 
-void review(Context& context, State& state, const Block& block) {
+void end_block(Context& context, State& state, const Block& block) {
   const double closing_before = block.count > 0 ? closing_speed(state) : 0;
   double liquid_steps = block_steps;
-  for (BodyState& body : state.bodies) survey_body(context, state, body, block);
+  for (BodyState& body : state.bodies) gather_statistics(context, state, body, block);
   for (BodyState& body : state.bodies) {
     follow_with_frame(context, state, body);
-    if (body.was_molten || body.survey.molten > 0)
-      liquid_steps = std::min(liquid_steps, renew_liquid(context, state, body, block));
+    if (body.was_molten || body.stats.molten > 0)
+      liquid_steps = std::min(liquid_steps, rebond_liquid(context, state, body, block));
   }
   state.liquid_steps = static_cast<int>(std::max(liquid_steps, 4.0));
-  // The searches were planned for the speeds before the block.
+  // The Verlet lists were planned for the speeds before the block.
   state.contacts.pair_travel +=
       std::max(closing_speed(state) - closing_before, 0.0) * block.dt * block.count;
   state.contacts.wall_travel = INFINITY;
-  note_frames(context, state, state.time);
+  upload_contact_bodies(context, state, state.time);
 }
 
 void make_due_cuts(Context& context, State& state) {
@@ -121,10 +125,10 @@ void make_due_cuts(Context& context, State& state) {
     while (!body.cuts.empty() && body.cuts.back().time <= state.time) {
       const Cut cut = body.cuts.back();
       body.cuts.pop_back();
-      const std::uint64_t dropped = body.survey.counters.dropped_ends;
+      const std::uint64_t dropped = body.stats.counters.broken_ends;
       break_through(context, state, body, cut);
-      review(context, state, {state.time});
-      if (body.survey.counters.dropped_ends == dropped) {
+      end_block(context, state, {state.time});
+      if (body.stats.counters.broken_ends == dropped) {
         context.warn(fmt::format("{}: its cut at {:g} s misses it",
                                  describe_body(state.world, body.number), cut.time));
       }
@@ -140,12 +144,12 @@ double next_cut_time(const State& state) {
   return time;
 }
 
-/// Returns how many it took: one or none.
+/// Returns how many steps it took, which is one or none.
 int take_implicit_step(Context& context, State& state, double dt) {
   const bool is_short =
-      std::ranges::all_of(state.bodies, [&](const auto& body) { return dt <= stable_step(body); });
+      std::ranges::all_of(state.bodies, [&](const auto& body) { return dt <= cfl_step(body); });
   const bool is_taken = try_implicit_step(context, state, dt, is_short);
-  state.trusted_step = is_taken ? 1.25 * state.trusted_step : dt / 2;
+  state.implicit_step_limit = is_taken ? 1.25 * state.implicit_step_limit : dt / 2;
   return is_taken ? 1 : 0;
 }
 
@@ -157,22 +161,22 @@ void take_block(Context& context, State& state, double stop) {
     block.count = take_implicit_step(context, state, block.dt);
     if (block.count == 0) return;
   } else {
-    block.count = static_cast<int>(std::min<double>(steps, steps_until_survey(state, block.dt)));
+    block.count = static_cast<int>(std::min<double>(steps, steps_in_block(state, block.dt)));
     take_explicit_steps(context, state, block.dt, block.count);
   }
   state.time = block.count == steps ? stop : block.start + block.count * block.dt;
   state.steps += block.count;
   for (BodyState& body : state.bodies)
     conduct_heat(context, state, body, {block.start, state.time});
-  review(context, state, block);
+  end_block(context, state, block);
   make_due_cuts(context, state);
 }
 
 }  // namespace
 
-void take_stock(Context& context, State& state) {
-  forget_contacts(state);
-  review(context, state, {state.time});
+void refresh_statistics(Context& context, State& state) {
+  invalidate_contacts(state);
+  end_block(context, state, {state.time});
   make_due_cuts(context, state);
 }
 

@@ -4,8 +4,8 @@
 
 namespace trilume::softbody {
 
-/// Surveys the bodies after their points or bonds were changed by hand.
-void take_stock(Context& context, State& state);
+/// Gathers the bodies' statistics again, after their points or bonds were changed outside a step.
+void refresh_statistics(Context& context, State& state);
 
 void advance(Context& context, State& state, double until);
 

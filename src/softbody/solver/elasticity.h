@@ -1,7 +1,13 @@
 #pragma once
 
-// The elastic laws. They are written in the displacement gradient H = F - I, so that the strains of
-// a stiff material are not lost in rounding. Stresses are first Piola-Kirchhoff.
+// The hyperelastic laws. They are written in the displacement gradient H = F - I, where F is the
+// deformation gradient, so that the strains of a stiff material are not lost in rounding. With J =
+// det F and the Green strain E, their energy densities are
+//
+//   St Venant-Kirchhoff   psi = mu E : E + lambda / 2 (tr E)^2
+//   neo-Hookean           psi = mu / 2 (F : F - 3) - mu (J - 1) + (lambda + mu) / 2 (J - 1)^2
+//
+// The second is from Smith, de Goes and Kim 2018, "Stable Neo-Hookean Flesh Simulation".
 
 #include "trilume/softbody/material.h"
 
@@ -11,40 +17,42 @@ namespace trilume::softbody {
 
 using Mat3 = Mat3f;
 
-/// Green's.
+/// Returns the Green strain, E = (F^T F - I) / 2.
 TRILUME_INLINE Mat3 green_strain(const Mat3& h) {
   return (h + transpose(h) + transpose(h) * h) * 0.5f;
 }
 
-/// det F - 1
-TRILUME_INLINE float swelling(const Mat3& h) {
+/// Returns the relative change of volume, J - 1.
+TRILUME_INLINE float volume_change(const Mat3& h) {
   return trace(h) + (trace(cofactors(h)) + determinant(h));
 }
 
 struct Elasticity {
   Law law;
-  /// Lame's constants.
+  /// The Lame parameters.
   float mu;
   float lambda;
 
   TRILUME_INLINE float young() const { return mu * ((3 * lambda + 2 * mu) / (lambda + mu)); }
   TRILUME_INLINE float bulk() const { return lambda + mu * (2.0f / 3); }
-  /// The density times the squared speed of sound.
+  /// Returns the P-wave modulus, which is the density times the squared speed of sound.
   TRILUME_INLINE float wave_modulus() const { return lambda + 2 * mu; }
 
+  /// Applies Hooke's law: 2 mu E + lambda tr(E) I.
   TRILUME_INLINE Mat3 hooke(const Mat3& strain) const {
     return strain * (2 * mu) + Mat3::diagonal(lambda * trace(strain));
   }
 
+  /// Returns the first Piola-Kirchhoff stress, P = d psi / d F.
   TRILUME_INLINE Mat3 stress(const Mat3& h) const {
     if (law == Law::stvk) return plus_identity(h) * hooke(green_strain(h));
-    // mu F + ((lambda + mu)(J - 1) - mu) cof F (Smith et al. 2018), with c = cof F - I.
+    // P = mu F + ((lambda + mu)(J - 1) - mu) cof F, written with c = cof F - I.
     const Mat3 c = Mat3::diagonal(trace(h)) - transpose(h) + cofactors(h);
-    return (h - c) * mu + plus_identity(c) * ((lambda + mu) * swelling(h));
+    return (h - c) * mu + plus_identity(c) * ((lambda + mu) * volume_change(h));
   }
 
-  /// The derivative of `stress` along `dh`.
-  TRILUME_INLINE Mat3 stress_change(const Mat3& h, const Mat3& dh) const {
+  /// Returns the derivative of `stress` along `dh`.
+  TRILUME_INLINE Mat3 stress_differential(const Mat3& h, const Mat3& dh) const {
     const Mat3 f = plus_identity(h);
     if (law == Law::stvk) {
       const Mat3 half = transpose(f) * dh * 0.5f;
@@ -54,10 +62,11 @@ struct Elasticity {
     const Mat3 dc{cross(dh.y, f.z) + cross(f.y, dh.z), cross(dh.z, f.x) + cross(f.z, dh.x),
                   cross(dh.x, f.y) + cross(f.x, dh.y)};
     return dh * mu + c * ((lambda + mu) * contract(c, dh)) +
-           dc * ((lambda + mu) * swelling(h) - mu);
+           dc * ((lambda + mu) * volume_change(h) - mu);
   }
 
-  /// For each unit of volume. A turned body's is a small difference of large terms.
+  /// Returns psi. It is in float64, because for a rotated body it is a small difference of large
+  /// terms.
   TRILUME_INLINE double energy(const Mat3& h) const {
     if (law == Law::stvk) {
       const Mat3 strain = green_strain(h);

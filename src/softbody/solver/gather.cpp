@@ -6,12 +6,12 @@
 namespace trilume::softbody {
 namespace {
 
-/// Calls `work(lanes, first, count)`.
+/// Calls `work(lanes, first, count)` for each group of points that fills one SIMD vector.
 template <class Work>
-void for_each_group(const BodyView& body, Run run, const Work& work) {
+void for_each_group(const BodyView& body, Chunk chunk, const Work& work) {
   const auto at_width = [&]<class F>() {
-    for (Index first = run.begin; first < run.end; first += F::lanes)
-      work(Lanes<F>(body, first, run.end), first, minimum<Index>(F::lanes, run.end - first));
+    for (Index first = chunk.begin; first < chunk.end; first += F::lanes)
+      work(Lanes<F>(body, first, chunk.end), first, minimum<Index>(F::lanes, chunk.end - first));
   };
 #if TRILUME_HAS_AVX2_PATH
   if (float_lanes() >= 8)
@@ -48,26 +48,26 @@ void find_misfits(const Lanes<F>& lanes, Span<const Field> field, Fit* fits, Ind
   for (Index lane = 0; lane < count; ++lane) fits[lane].misfit = sums[lane];
 }
 
-/// Sums `BodyView::pull` over `field`, and lets `along` add each damper when `is_damped`.
+/// Sums `BodyView::stress_force` over `field`, and lets `along` add each damper when `is_damped`.
 /// Returns a bit for each lane that has a spring, whose sum is of no use.
 template <bool is_damped, class F, class Along>
-unsigned sum_pulls(const Lanes<F>& lanes, const BodyView& body, Span<const Field> field,
-                   const Along& along, Vec3f* sums, Index count) {
+unsigned sum_stress_forces(const Lanes<F>& lanes, const BodyView& body, Span<const Field> field,
+                           const Along& along, Vec3f* sums, Index count) {
   using L = Lanes<F>;
   const Triple<F> own = lanes.own(field).value;
-  const Rows<F> own_x = lanes.own(body.messages_x);
-  const Rows<F> own_y = lanes.own(body.messages_y);
-  const Rows<F> own_z = lanes.own(body.messages_z);
+  const Rows<F> own_x = lanes.own(body.stress_x);
+  const Rows<F> own_y = lanes.own(body.stress_y);
+  const Rows<F> own_z = lanes.own(body.stress_z);
   F springs = own_z.extra;
   Triple<F> sum = zeros<F>();
   lanes.visit_bonds([&](const auto& others, const Triple<F>& rest, const F& weight) {
     const Triple<F> du = L::read(field, others).value - own;
-    const Rows<F> x = L::read(body.messages_x, others);
+    const Rows<F> x = L::read(body.stress_x, others);
     const F k = own_x.extra + x.extra;
     sum.x = fma(fma(du.x, k, L::fused_dot(own_x.value + x.value, rest)), weight, sum.x);
-    const Rows<F> y = L::read(body.messages_y, others);
+    const Rows<F> y = L::read(body.stress_y, others);
     sum.y = fma(fma(du.y, k, L::fused_dot(own_y.value + y.value, rest)), weight, sum.y);
-    const Rows<F> z = L::read(body.messages_z, others);
+    const Rows<F> z = L::read(body.stress_z, others);
     sum.z = fma(fma(du.z, k, L::fused_dot(own_z.value + z.value, rest)), weight, sum.z);
     springs = maximum(springs, z.extra);
     if constexpr (is_damped)
@@ -78,17 +78,18 @@ unsigned sum_pulls(const Lanes<F>& lanes, const BodyView& body, Span<const Field
   return where_less(F(0), springs);
 }
 
-/// Sums in lanes where that is enough, and otherwise by `alone(i)`.
+/// Sums in SIMD lanes, and calls `alone(i)` for the points with springs or liquid, which the lanes
+/// do not handle.
 template <class MakeAlong, class Alone>
-void find_pulls(const BodyView& body, Run run, Span<const Field> field, const MakeAlong& make_along,
-                const Alone& alone, Vec3f* values) {
-  for_each_group(body, run, [&](const auto& lanes, Index first, Index count) {
-    Vec3f* sums = values + (first - run.begin);
+void sum_bond_forces(const BodyView& body, Chunk chunk, Span<const Field> field,
+                     const MakeAlong& make_along, const Alone& alone, Vec3f* values) {
+  for_each_group(body, chunk, [&](const auto& lanes, Index first, Index count) {
+    Vec3f* sums = values + (first - chunk.begin);
     const auto along = make_along(lanes);
     const unsigned left = body.liquid_damping > 0 ? ~0U
                           : body.damping > 0
-                              ? sum_pulls<true>(lanes, body, field, along, sums, count)
-                              : sum_pulls<false>(lanes, body, field, along, sums, count);
+                              ? sum_stress_forces<true>(lanes, body, field, along, sums, count)
+                              : sum_stress_forces<false>(lanes, body, field, along, sums, count);
     for (Index lane = 0; left != 0 && lane < count; ++lane) {
       if ((left >> lane & 1U) != 0) sums[lane] = alone(first + lane);
     }
@@ -97,8 +98,8 @@ void find_pulls(const BodyView& body, Run run, Span<const Field> field, const Ma
 
 }  // namespace
 
-void FitsOfRun::operator()(Run run, Value* values) const {
-  for_each_group(body, run, [&]<class F>(const Lanes<F>& lanes, Index first, Index count) {
+void FitsOfChunk::operator()(Chunk chunk, Value* values) const {
+  for_each_group(body, chunk, [&]<class F>(const Lanes<F>& lanes, Index first, Index count) {
     using L = Lanes<F>;
     const Triple<F> own = lanes.own(field).value;
     Triple<F> x = zeros<F>();
@@ -112,7 +113,7 @@ void FitsOfRun::operator()(Run run, Value* values) const {
       z = L::fused_add(z, weighted, du.z);
     });
     const Columns<F> rows[] = {Columns<F>(x), Columns<F>(y), Columns<F>(z)};
-    Fit* fits = values + (first - run.begin);
+    Fit* fits = values + (first - chunk.begin);
     for (Index lane = 0; lane < count; ++lane) {
       const Mat3 sum{rows[0].get(lane), rows[1].get(lane), rows[2].get(lane)};
       fits[lane] = {sum * body.moments[first + lane].inverse.full()};
@@ -121,7 +122,7 @@ void FitsOfRun::operator()(Run run, Value* values) const {
   });
 }
 
-void ForcesOfRun::operator()(Run run, Value* values) const {
+void ForcesOfChunk::operator()(Chunk chunk, Value* values) const {
   const auto make_damper = [&]<class F>(const Lanes<F>& lanes) {
     return [this, v = lanes.own(motion.v).value](const auto& others, const Triple<F>& rest,
                                                  const Triple<F>& du, const F& damper,
@@ -132,12 +133,12 @@ void ForcesOfRun::operator()(Run run, Value* values) const {
       sum = L::fused_add(sum, apart, tension / maximum(L::fused_dot(apart, apart), F(FLT_MIN)));
     };
   };
-  find_pulls(
-      body, run, motion.u, make_damper, [&](Index i) { return bond_force<true>(body, motion, i); },
-      values);
+  sum_bond_forces(
+      body, chunk, motion.u, make_damper,
+      [&](Index i) { return bond_force<true>(body, motion, i); }, values);
 }
 
-void ForceChangesOfRun::operator()(Run run, Value* values) const {
+void ForceDifferentialsOfChunk::operator()(Chunk chunk, Value* values) const {
   const auto make_damper = [&]<class F>(const Lanes<F>& lanes) {
     return [this, u = lanes.own(motion.u).value](const auto& others, const Triple<F>& rest,
                                                  const Triple<F>& du, const F& damper,
@@ -149,13 +150,13 @@ void ForceChangesOfRun::operator()(Run run, Value* values) const {
                              maximum(L::fused_dot(apart, apart), F(FLT_MIN)));
     };
   };
-  find_pulls(
-      body, run, direction, make_damper,
-      [&](Index i) { return bond_force_change(body, motion, direction, dt, i); }, values);
+  sum_bond_forces(
+      body, chunk, direction, make_damper,
+      [&](Index i) { return bond_force_differential(body, motion, direction, dt, i); }, values);
 }
 
-void OverstretchOfRun::operator()(Run run, Value* values) const {
-  for_each_group(body, run, [&]<class F>(const Lanes<F>& lanes, Index first, Index count) {
+void OverstretchOfChunk::operator()(Chunk chunk, Value* values) const {
+  for_each_group(body, chunk, [&]<class F>(const Lanes<F>& lanes, Index first, Index count) {
     using L = Lanes<F>;
     const Triple<F> own = lanes.own(u).value;
     unsigned found = 0;
@@ -164,7 +165,7 @@ void OverstretchOfRun::operator()(Run run, Value* values) const {
       found |= where_less(F(limit) * L::fused_dot(rest, rest), L::fused_dot(du, rest * F(2) + du));
     });
     for (Index lane = 0; lane < count; ++lane)
-      values[first - run.begin + lane] = (found >> lane & 1U) != 0;
+      values[first - chunk.begin + lane] = (found >> lane & 1U) != 0;
   });
 }
 

@@ -10,29 +10,30 @@
 namespace trilume::softbody {
 namespace {
 
-void find_solid_share(Context& context, State& state, BodyState& body) {
+void find_solid_fraction(Context& context, State& state, BodyState& body) {
   const Material& material = body.material();
   if (!melts(material)) return;
-  if (body.survey.molten > 0) {
+  if (body.stats.molten > 0) {
     for_each(context, body.count,
-             RelaxAsItSets{state.view(body), part_of(body, state.now()).u, body.temperatures,
-                           material.liquidus});
+             RelaxOnFreezing{state.view(body), part_of(body, state.now()).u, body.temperatures,
+                             material.liquidus});
   }
   for_each(context, body.count,
-           FindSolidShare{body.temperatures, material.solidus, material.liquidus,
-                          part_of(body, state.now()).u});
+           FindSolidFraction{body.temperatures, material.solidus, material.liquidus,
+                             part_of(body, state.now()).u});
 }
 
-Buffer<Warmer> warmers_during(Context& context, const World& world, Vec3d origin, Interval step) {
-  std::vector<Warmer> warmers;
+Buffer<HeaterStep> heaters_during(Context& context, const World& world, Vec3d origin,
+                                  Interval step) {
+  std::vector<HeaterStep> heaters;
   for (const Heater& heater : world.heaters) {
     const double seconds = step.within(heater.start, heater.stop);
     if (seconds > 0) {
-      warmers.push_back({relative_to(heater.box, origin), heater.temperature,
+      heaters.push_back({relative_to(heater.box, origin), heater.temperature,
                          -std::expm1(-heater.rate * seconds)});
     }
   }
-  return warmers.empty() ? Buffer<Warmer>() : queue_upload(context, warmers);
+  return heaters.empty() ? Buffer<HeaterStep>() : queue_upload(context, heaters);
 }
 
 }  // namespace
@@ -46,7 +47,7 @@ bool has_heat_sources(const World& world) {
 void set_temperatures(Context& context, State& state, BodyState& body, Span<const float> given) {
   body.temperatures = Buffer<double>(context, body.count);
   for_each(context, body.count, SetTemperatures{given, body.given->temperature, body.temperatures});
-  find_solid_share(context, state, body);
+  find_solid_fraction(context, state, body);
 }
 
 double heat_step(const BodyState& body) {
@@ -64,14 +65,14 @@ void conduct_heat(Context& context, State& state, BodyState& body, Interval past
   Buffer<double> next(context, body.count);
   for (Index k = 0; k < steps; ++k) {
     const double start = past.start + static_cast<double>(k) * dt;
-    const Buffer<Warmer> warmers =
-        warmers_during(context, state.world, body.origin_at(past.end), {start, start + dt});
+    const Buffer<HeaterStep> heaters =
+        heaters_during(context, state.world, body.origin_at(past.end), {start, start + dt});
     for_each(context, body.count,
-             ConductHeat{view, walls_around(state, body, past.end), part_of(body, state.now()).u,
-                         warmers, conduction, body.temperatures, next});
+             ConductHeat{view, wall_conditions(state, body, past.end), part_of(body, state.now()).u,
+                         heaters, conduction, body.temperatures, next});
     std::swap(body.temperatures, next);
   }
-  find_solid_share(context, state, body);
+  find_solid_fraction(context, state, body);
 }
 
 }  // namespace trilume::softbody

@@ -3,26 +3,28 @@
 // Temperatures are float64, because a step may change them by a part in a billion.
 
 #include "core/parallel/kernel.h"
-#include "softbody/solver/surroundings.h"
+#include "softbody/solver/boundary_conditions.h"
 
 namespace trilume {
 namespace softbody {
 
 /// A `Heater` during one step, in a body's frame.
-struct Warmer {
+struct HeaterStep {
   Box3f box;
   double temperature;
-  /// Of the difference.
+  /// The fraction of the difference in temperature that the step removes.
   double share;
 };
 
+/// One forward Euler step of the heat equation, dT/dt = D laplacian(T), where the Laplacian is 6 /
+/// tr(A) sum w (T_j - T_i). Heaters and walls then act on the result.
 struct ConductHeat {
   static constexpr Index grain = 256;
   BodyView body;
-  Surroundings around;
+  BoundaryConditions boundary;
   Span<const Field> u;
-  Span<const Warmer> warmers;
-  /// The diffusivity times the step, over the shear modulus that `Moment::stiffness` holds.
+  Span<const HeaterStep> heaters;
+  /// D dt / mu. `Moment::stiffness` supplies the factor 6 mu / tr(A).
   float conduction;
   Span<const double> now;
   Span<double> next;
@@ -41,20 +43,20 @@ struct ConductHeat {
       });
       temperature += gain / maximum(total, 1.0f);
     }
-    for (const Warmer& warmer : warmers) {
-      if (is_inside(warmer.box, body.rest[i].position + u[i].value))
-        temperature += (warmer.temperature - temperature) * warmer.share;
+    for (const HeaterStep& heater : heaters) {
+      if (is_inside(heater.box, body.rest[i].position + u[i].value))
+        temperature += (heater.temperature - temperature) * heater.share;
     }
-    around.visit_walls(body, i, u[i].value,
-                       [&](Vec3f /*normal*/, float gap, Finish finish, bool /*is_ground*/) {
-                         if (gap < 0.25f * body.spacing && !std::isnan(finish.temperature))
-                           temperature = finish.temperature;
-                       });
+    boundary.visit_walls(body, i, u[i].value,
+                         [&](Vec3f /*normal*/, float gap, WallProperties wall, bool /*is_ground*/) {
+                           if (gap < 0.25f * body.spacing && !std::isnan(wall.temperature))
+                             temperature = wall.temperature;
+                         });
     next[i] = temperature;
   }
 };
 
-/// From `given`, or else all alike.
+/// Copies `given`, or if that is empty, gives every point the `uniform` temperature.
 struct SetTemperatures {
   Span<const float> given;
   double uniform;
@@ -66,7 +68,7 @@ struct SetTemperatures {
 };
 
 /// A liquid's points may have drifted apart, which must not become tension when it sets.
-struct RelaxAsItSets {
+struct RelaxOnFreezing {
   BodyView body;
   Span<Field> u;
   Span<const double> temperatures;
@@ -76,12 +78,13 @@ struct RelaxAsItSets {
     if (u[i].extra > 0 || temperatures[i] >= liquidus) return;
     const Mat3 h = body.gradient(i, u);
     PlasticState& state = body.plastic[i];
-    if (swelling(state.elastic_gradient(h)) > 0)
-      state.undo = transpose(Flow::pull_back(h)) - Mat3::diagonal(1);
+    if (volume_change(state.elastic_gradient(h)) > 0)
+      state.inverse_plastic = transpose(RadialReturn::inverse_transpose(h)) - Mat3::diagonal(1);
   }
 };
 
-struct FindSolidShare {
+/// The solid fraction falls linearly, from 1 at the solidus to 0 at the liquidus.
+struct FindSolidFraction {
   Span<const double> temperatures;
   double solidus;
   double liquidus;
@@ -100,7 +103,7 @@ struct FindSolidShare {
 
 TRILUME_KERNEL(softbody::ConductHeat);
 TRILUME_KERNEL(softbody::SetTemperatures);
-TRILUME_KERNEL(softbody::RelaxAsItSets);
-TRILUME_KERNEL(softbody::FindSolidShare);
+TRILUME_KERNEL(softbody::RelaxOnFreezing);
+TRILUME_KERNEL(softbody::FindSolidFraction);
 
 }  // namespace trilume

@@ -1,6 +1,6 @@
 #pragma once
 
-// Points side by side in the lanes of a CPU's vectors.
+// Points side by side in the lanes of the CPU's SIMD vectors.
 
 #include <array>
 
@@ -34,7 +34,7 @@ inline Floats<1> operator/(const Floats<1>& a, const Floats<1>& b) { return a.v 
 
 #if TRILUME_HAS_AVX2_PATH
 
-/// The rows at `at[0]` and `at[4]`.
+/// Loads the rows at `at[0]` and `at[4]`.
 TRILUME_AVX2 inline __m256 two_rows(const float* table, const std::uint32_t* at) {
   return _mm256_loadu2_m128(table + std::size_t{4} * at[4], table + std::size_t{4} * at[0]);
 }
@@ -61,7 +61,7 @@ TRILUME_AVX2 inline Floats<8> operator/(const Floats<8>& a, const Floats<8>& b) 
 
 #endif
 
-/// Up to `F::lanes` points in a row. Lanes beyond the last repeat it.
+/// Up to `F::lanes` consecutive points. Lanes beyond the last point repeat it.
 template <class F>
 class Lanes {
  public:

@@ -2,7 +2,7 @@
 
 #include "trilume/softbody/world.h"
 
-#include "softbody/solver/surroundings.h"
+#include "softbody/solver/boundary_conditions.h"
 
 namespace trilume::softbody {
 
@@ -14,9 +14,10 @@ class PinTrack {
   /// `frame` is the offset of the body's frame at that time.
   PinPose pose(double time, Vec3d frame) const;
   Vec3d center_at(double time) const;
-  /// Of the points within `radius` of the centre.
+  /// Returns the highest speed of the points within `radius` of the centre.
   double top_speed(double time, double radius) const;
 
+  /// Replaces the rest of the path by one move to `target`.
   void redirect(double now, const Keyframe& target);
 
  private:

@@ -1,7 +1,7 @@
 #pragma once
 
-// A body's motion as a whole. Its bonds can add nothing to that, but in a stiff material their
-// rounding adds more than gravity does.
+// A body's rigid motion. Its bonds can add nothing to that in exact arithmetic, but in a stiff
+// material their rounding adds more than gravity does.
 
 #include <cstdint>
 
@@ -13,7 +13,7 @@ namespace trilume::softbody {
 
 struct Wrench {
   Vec3d force{};
-  /// About zero.
+  /// The torque about the origin.
   Vec3d torque{};
 
   TRILUME_INLINE Wrench operator+(const Wrench& b) const {
@@ -21,19 +21,19 @@ struct Wrench {
   }
 };
 
-/// Accelerations.
+/// The accelerations of a rigid body: a linear one at the origin, and an angular one.
 struct RigidField {
   Vec3d at_zero{};
-  Vec3d turning{};
+  Vec3d angular{};
 
-  TRILUME_INLINE Vec3d at(Vec3d place) const { return at_zero + cross(turning, place); }
+  TRILUME_INLINE Vec3d at(Vec3d place) const { return at_zero + cross(angular, place); }
 };
 
-/// Over points, weighted by mass.
+/// A body's moments of mass, and the net wrenches on it, as sums over its points.
 struct RigidSums {
   double mass = 0;
   Vec3d place{};
-  /// xx, yy and zz; yz, zx and xy.
+  /// The second moments xx, yy and zz, and then yz, zx and xy.
   Vec3d squares{};
   Vec3d products{};
   Wrench from_bonds;
@@ -60,7 +60,8 @@ struct RigidSums {
             held | b.held};
   }
 
-  /// What a wrench does to the body, in the motions that pins leave wholly free.
+  /// Returns the accelerations that a wrench gives the body, through its mass and inertia tensor,
+  /// in the motions that pins leave wholly free.
   RigidField response_to(const Wrench& wrench) const {
     RigidField field;
     for (int axis = 0; axis < 3; ++axis) {
@@ -76,16 +77,16 @@ struct RigidSums {
     const double size = squares.x + squares.y + squares.z;
     if (held != 0 || !(determinant > 1e-12 * size * size * size)) return field;
     const Vec3d torque = wrench.torque - cross(c, wrench.force);
-    field.turning =
+    field.angular =
         (cross(y, z) * torque.x + cross(z, x) * torque.y + cross(x, y) * torque.z) / determinant;
-    field.at_zero += cross(c, field.turning);
+    field.at_zero += cross(c, field.angular);
     return field;
   }
 
-  /// The sum of the squares of the accelerations that are truly left unbalanced.
+  /// Returns the squared norm of the rigid accelerations that are truly left unbalanced.
   double imbalance() const {
     const RigidField field = response_to(from_outside);
-    return dot(field.at_zero, from_outside.force) + dot(field.turning, from_outside.torque);
+    return dot(field.at_zero, from_outside.force) + dot(field.angular, from_outside.torque);
   }
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
-// The first of a force's two passes: from displacements to each point's `Message`.
+// The first of a force's two passes, which goes from displacements to each `PointStress`. The
+// equations are in "softbody/body_view.h".
 
 #include "core/parallel/atomic.h"
 #include "core/parallel/kernel.h"
@@ -15,9 +16,10 @@ struct StressOptions {
   bool commit = false;
   /// Whether the hourglass stiffness stays as it was.
   bool keep_hourglass = false;
-  /// Within its block; negative for a state that may be thrown away.
+  /// The number of the step within its block. It is negative for a trial state, which cannot
+  /// diverge.
   int step = -1;
-  /// Empty when they are not wanted.
+  /// Receives the points' tangents, unless it is empty.
   Span<Tangent> tangents;
 };
 
@@ -25,7 +27,7 @@ template <bool flows>
 struct FindStress {
   static constexpr int block_size = 128;
   static constexpr Index grain = 256;
-  /// The size of H at which a run counts as blown up.
+  /// The norm of H at which a run counts as diverged.
   static constexpr float largest_gradient = 100;
 
   BodyView body;
@@ -43,27 +45,29 @@ struct FindStress {
     const Mat3& h = fit.gradient;
     const Moment moment = body.moments[i];
     if (!(contract(h, h) < largest_gradient * largest_gradient) && options.step >= 0)
-      atomic_min(body.counters->first_fault, static_cast<std::uint64_t>(options.step) << 32 | i);
+      atomic_min(body.counters->first_divergence,
+                 static_cast<std::uint64_t>(options.step) << 32 | i);
 
     Tangent tangent{h};
     Mat3 stress;
-    float k = moment.trust > 0 ? moment.stiffness : 0;
+    float k = moment.stress_weight > 0 ? moment.stiffness : 0;
     if constexpr (flows) {
-      const Flow flow = body.flow(i, u, h);
+      const RadialReturn flow = body.radial_return(i, u, h);
       stress = flow.stress();
       if (!options.tangents.empty()) tangent = {h, flow.shear(), flow.bulk(), flow.softening()};
-      k = options.keep_hourglass ? body.messages_x[i].extra : k * yielding(fit.misfit, k, flow);
+      k = options.keep_hourglass ? body.stress_x[i].extra : k * yielding(fit.misfit, k, flow);
       if (options.commit) body.plastic[i] = flow.after();
     } else {
       stress = body.elasticity.stress(h);
     }
     if (!options.tangents.empty()) options.tangents[i] = tangent;
-    body.send(i, {stress * (moment.inverse.full() * moment.trust) - h * k, k, moment.stiffness,
-                  moment.trust > 0 ? 0 : moment.stiffness});
+    body.set_point_stress(i, {stress * (moment.inverse.full() * moment.stress_weight) - h * k, k,
+                              moment.stiffness, moment.stress_weight > 0 ? 0 : moment.stiffness});
   }
 
-  /// Hourglass control must yield too, or it would carry the load of a plastic hinge.
-  TRILUME_INLINE float yielding(float misfit, float k, const Flow& flow) const {
+  /// Returns the factor on the hourglass stiffness. Hourglass control must yield too, or it would
+  /// carry the load of a plastic hinge.
+  TRILUME_INLINE float yielding(float misfit, float k, const RadialReturn& flow) const {
     constexpr float least = 0.02f;
     if (flow.yield_stress() == 0) return least;
     const float strain = std::sqrt(misfit * (k / (3 * hourglass_control * body.elasticity.mu)));

@@ -6,44 +6,46 @@
 
 namespace trilume::softbody {
 
-/// Points from `begin`, which is a multiple of `most`.
-struct Run {
+/// A range of points for one CPU task. `begin` is a multiple of `most`.
+struct Chunk {
   static constexpr Index most = 128;
   Index begin;
   Index end;
 };
 
-/// On the CPU, calls `work(run)` for runs that cover `count` points.
+/// On the CPU, calls `work(chunk)` for chunks that cover `count` points.
 template <class Kernel, class Work>
-void for_each_run(Context& context, Index count, const Work& work) {
-  const Index grain = divide_up(trilume::detail::grain_of<Kernel>, Run::most);
-  parallel_for(context, divide_up(count, Run::most), grain, [&](Index first, Index last) {
+void for_each_chunk(Context& context, Index count, const Work& work) {
+  const Index grain = divide_up(trilume::detail::grain_of<Kernel>, Chunk::most);
+  parallel_for(context, divide_up(count, Chunk::most), grain, [&](Index first, Index last) {
     with_best_instructions([&] {
       const Work local = work;
       for (Index k = first; k < last; ++k)
-        local(Run{k * Run::most, minimum((k + 1) * Run::most, count)});
+        local(Chunk{k * Chunk::most, minimum((k + 1) * Chunk::most, count)});
     });
   });
 }
 
-/// Combines what `work(run)` gives, in order.
+/// Combines what `work(chunk)` returns, in order.
 template <class Terms, class Work>
-typename Terms::Value sum_runs(Context& context, Index count, const Work& work) {
+typename Terms::Value sum_chunks(Context& context, Index count, const Work& work) {
   using Value = typename Terms::Value;
-  std::vector<Value> sums(divide_up(count, Run::most));
-  for_each_run<Terms>(context, count, [&](Run run) { sums[run.begin / Run::most] = work(run); });
+  std::vector<Value> sums(divide_up(count, Chunk::most));
+  for_each_chunk<Terms>(context, count,
+                        [&](Chunk chunk) { sums[chunk.begin / Chunk::most] = work(chunk); });
   Value total{};
   for (const Value& sum : sums) total = Terms::combine(total, sum);
   return total;
 }
 
-/// `reduce` for sums that round. Their order depends only on the device, not on its threads.
+/// This is `reduce` for floating-point sums. Their order depends only on the device, not on its
+/// threads.
 template <class Terms>
 typename Terms::Value sum_in_order(Context& context, Index count, const Terms& terms) {
   if (context.device().is_cuda()) return reduce(context, count, terms);
-  return sum_runs<Terms>(context, count, [&](Run run) {
+  return sum_chunks<Terms>(context, count, [&](Chunk chunk) {
     typename Terms::Value sum{};
-    for (Index i = run.begin; i < run.end; ++i) sum = Terms::combine(sum, terms(i));
+    for (Index i = chunk.begin; i < chunk.end; ++i) sum = Terms::combine(sum, terms(i));
     return sum;
   });
 }

@@ -4,18 +4,18 @@
 
 namespace trilume::softbody {
 
-/// Where a stress was found, for its derivative.
+/// The state at which a stress was found, from which its derivative follows.
 struct Tangent {
   Mat3 h;
-  /// `Flow`'s moduli.
+  /// The moduli of the `RadialReturn`.
   float shear;
   float bulk;
   Symmetric softening;
 
-  /// Of a material that flows. It leaves out the turning of the stress, which is far below the
-  /// moduli.
-  TRILUME_INLINE Mat3 stress_change(const Mat3& dh) const {
-    const Mat3 back = Flow::pull_back(h);
+  /// Returns the derivative of P along `dh`, for a material that yields or melts. It leaves out the
+  /// geometric stiffness, since the stress is far below the moduli.
+  TRILUME_INLINE Mat3 stress_differential(const Mat3& dh) const {
+    const Mat3 back = RadialReturn::inverse_transpose(h);
     const Mat3 rate = dh * transpose(back);
     const Mat3 soft = softening.full();
     return ((rate + transpose(rate)) * shear +

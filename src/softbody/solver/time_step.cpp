@@ -8,15 +8,15 @@
 namespace trilume::softbody {
 namespace {
 
-/// By how much deformation has raised the speed of sound, in spacings a second.
+/// Returns the factor by which deformation has raised the speed of sound, in spacings a second.
 double stiffening(const BodyState& body) {
-  const double squared = body.survey.most_stretch;
+  const double squared = body.stats.most_stretch;
   if (flows(body.material()))
-    return std::sqrt(std::max(squared, 1 / std::max<double>(body.survey.least_stretch, 0.01)));
+    return std::sqrt(std::max(squared, 1 / std::max<double>(body.stats.least_stretch, 0.01)));
   return body.material().law == Law::stvk ? squared : std::sqrt(squared);
 }
 
-/// The speed at which points may run into something.
+/// Returns the speed at which points may run into something.
 double impact_speed(const State& state) {
   return std::max(closing_speed(state), state.has_walls() ? top_speed(state) : 0);
 }
@@ -27,9 +27,9 @@ double distance_between(const Box3d& a, const Box3d& b) {
 
 }  // namespace
 
-double stable_step(const BodyState& body) {
+double cfl_step(const BodyState& body) {
   const Material& material = body.material();
-  const double undamped = (body.survey.molten > 0 ? 0.4 : 0.5) * body.given->spacing /
+  const double undamped = (body.stats.molten > 0 ? 0.4 : 0.5) * body.given->spacing /
                           (sound_speed(material) * stiffening(body));
   const double ratio = std::max(material.damping, liquid_damping(body)) / undamped;
   return undamped / (std::hypot(1.0, ratio) + ratio);
@@ -41,8 +41,8 @@ double automatic_step(const State& state) {
   double step = 0.4 * least_spacing(state) / impact_speed(state);
   for (const BodyState& body : state.bodies) {
     step = std::min(step, world.integrator == Integrator::rk4
-                              ? std::min(1.4 * stable_step(body), 1 / body.given->drag)
-                              : stable_step(body));
+                              ? std::min(1.4 * cfl_step(body), 1 / body.given->drag)
+                              : cfl_step(body));
   }
   return step;
 }
@@ -52,7 +52,7 @@ double time_step(const State& state) {
   // Heat catches up in steps of its own, during which a run cannot be cancelled.
   for (const BodyState& body : state.bodies) step = std::min(step, 1000 * heat_step(body));
   if (state.world.integrator != Integrator::implicit) return step;
-  return std::min({step, state.trusted_step,
+  return std::min({step, state.implicit_step_limit,
                    0.7 * safe_travel_time(state, top_speed(state), closing_speed(state))});
 }
 
@@ -77,7 +77,7 @@ double safe_travel_time(const State& state, double top_speed, double closing_spe
                   std::max(to_points, pair_margin(state)) / closing_speed);
 }
 
-int steps_until_survey(const State& state, double dt) {
+int steps_in_block(const State& state, double dt) {
   const double steps = 2 * least_spacing(state) / (impact_speed(state) * dt);
   return std::min(static_cast<int>(std::clamp<double>(steps, 2, block_steps)), state.liquid_steps);
 }

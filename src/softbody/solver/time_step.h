@@ -1,24 +1,26 @@
 #pragma once
 
-// How long a step may be, as of the last survey.
+// How long a step may be, as of the last `StepStatistics`.
 
 #include "softbody/state.h"
 
 namespace trilume::softbody {
 
-/// Steps between surveys, at most.
+/// The most steps that are taken before statistics are gathered again.
 constexpr int block_steps = 20;
 
-/// Of Verlet's method, with a margin of about a half.
-double stable_step(const BodyState& body);
+/// Returns the step that the CFL condition (Courant, Friedrichs and Lewy 1928) allows Verlet's
+/// method, with a margin of about a half. With the speed of sound c, it is t (sqrt(1 + z^2) - z),
+/// where t = spacing / 2c and z = damping / t.
+double cfl_step(const BodyState& body);
 
-/// The longest step that the world's integrator takes unless it is given one.
+/// Returns the longest step that the world's integrator takes unless it is given one.
 double automatic_step(const State& state);
 double time_step(const State& state);
 
-/// For the implicit integrator: how long points at these speeds may go unwatched.
+/// Returns how long an implicit step may be before points at these speeds could tunnel.
 double safe_travel_time(const State& state, double top_speed, double closing_speed);
 
-int steps_until_survey(const State& state, double dt);
+int steps_in_block(const State& state, double dt);
 
 }  // namespace trilume::softbody

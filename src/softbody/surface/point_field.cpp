@@ -8,7 +8,7 @@
 namespace trilume::softbody {
 namespace {
 
-/// Each may claim 27 blocks, and claims are counted in 32 bits.
+/// Each point may request 27 blocks, and requests are counted in 32 bits.
 constexpr Index most_points = Index{1} << 27;
 
 Buffer<GridPoint> checked_and_scaled(Context& context, const MaterialPoints& points,

@@ -1,7 +1,12 @@
 #pragma once
 
-// The share of space that material fills, smoothed over two spacings. Its surface is where that
-// share is a half. All lengths here are in spacings.
+// The fraction of space that material fills, smoothed over two spacings. This is the colour field
+// of SPH, with the poly6 kernel W (Mueller, Charypar and Gross 2003, "Particle-Based Fluid
+// Simulation for Interactive Applications"):
+//
+//   c(x) = sum V_j W(|x - x_j|),   W(r) = 315 / (64 pi R^3) (1 - r^2 / R^2)^3
+//
+// The surface is where c is a half. All lengths here are in spacings.
 
 #include <cstdint>
 #include <string_view>
@@ -17,22 +22,23 @@ struct FieldSource {
 };
 
 enum class PointDepth : std::uint8_t {
-  /// So far from zero that float32 cannot hold a surface round it.
+  /// The point is so far from zero that float32 cannot hold a surface round it.
   out_of_range,
   outer,
   inner,
 };
 
 struct FieldSample {
-  /// Positive inside.
+  /// The field less its isovalue, which is positive inside.
   float excess;
   Vec3f gradient;
 };
 
 struct PointFieldView {
+  /// The kernel's support radius R.
   static constexpr float reach = 2;
-  static constexpr float level = 0.5f;
-  /// The middle of a bump of unit volume: 315 / (64 pi reach^3).
+  static constexpr float isovalue = 0.5f;
+  /// W(0).
   static constexpr float peak = 0.19583518f;
   /// How much other pieces take from a piece's field. It opens a crack of up to 0.2 spacings.
   static constexpr float repulsion = 0.13f;
@@ -42,18 +48,18 @@ struct PointFieldView {
   Span<const FieldSource> sources;
   Span<const PointDepth> depths;
 
-  /// A point's bump is the cube of this.
+  /// Returns 1 - r^2 / R^2, whose cube is the kernel's shape.
   TRILUME_INLINE static float falloff(float squared_distance) {
     return maximum(1 - squared_distance * (1 / (reach * reach)), 0.0f);
   }
 
-  /// The height of a point's bump in the field of `piece`.
+  /// Returns the height of a point's kernel in the field of `piece`.
   TRILUME_INLINE float height(const GridPoint& point, std::int32_t piece) const {
     const FieldSource source = sources[point.index];
     return source.piece == piece ? source.weight : -repulsion * source.weight;
   }
 
-  TRILUME_INLINE static void add_bump(Vec3f to_point, float height, FieldSample& sample) {
+  TRILUME_INLINE static void add_kernel(Vec3f to_point, float height, FieldSample& sample) {
     const float q = falloff(dot(to_point, to_point));
     sample.excess += height * q * q * q;
     sample.gradient += to_point * (height * q * q * (6 / (reach * reach)));

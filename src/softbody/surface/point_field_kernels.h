@@ -64,7 +64,7 @@ struct WeighFieldPoints {
     });
     const float volume = volumes[i] * per_volume;
     const float q = Field::falloff(squared_drop_radius(volume));
-    const float gain = maximum(Field::level / (q * q * q * filled), 1.0f);
+    const float gain = maximum(Field::isovalue / (q * q * q * filled), 1.0f);
     sources[i] = {Field::peak * volume * gain, piece};
     // A crowded sheet is as full and as balanced as the inside of a body, but has no depth.
     const bool has_depth = spread.determinant() > 0.02f * filled * filled * filled;
@@ -72,7 +72,8 @@ struct WeighFieldPoints {
     depths[i] = is_inner ? PointDepth::inner : PointDepth::outer;
   }
 
-  /// A smaller drop could slip between the nodes of the grid.
+  /// Returns the squared radius of a ball of this volume. The volume is clamped, since a smaller
+  /// drop could slip between the nodes of the grid.
   TRILUME_INLINE static float squared_drop_radius(float volume) {
     constexpr float unit_ball = 4.1887902f;
     const float cubed = minimum(maximum(volume, 0.4f), 4.0f) / unit_ball;

@@ -8,7 +8,7 @@
 namespace trilume::softbody {
 namespace {
 
-/// They flatten lumps that are up to about five spacings across.
+/// This many steps flatten lumps that are up to about five spacings across.
 constexpr int smoothing_steps = 24;
 /// Shards keep their edges, and material that may merge is rounded like a liquid.
 constexpr Smoothing shard_smoothing{.least = 0.02f, .sharp_turn = 0.05f};
@@ -49,7 +49,7 @@ Buffer<SurfaceVertex> smoothed(Context& context, View<const SurfaceVertex> first
   return from;
 }
 
-/// In spacings.
+/// A smoothed isosurface, whose positions are in spacings.
 struct FieldSurface {
   Buffer<SurfaceVertex> vertices;
   Buffer<Vec3i> triangles;
@@ -64,8 +64,7 @@ FieldSurface surface_round(Context& context, const MaterialPoints& points,
   for_each(context, vertices.size(),
            PlaceVertices{field.view(), grid.keys, surface.vertex_edges, vertices});
   const Smoothing smoothing = points.pieces.empty() ? liquid_smoothing : shard_smoothing;
-  return {smoothed(context, vertices, surface.neighbours, smoothing),
-          std::move(surface.triangles)};
+  return {smoothed(context, vertices, surface.neighbours, smoothing), std::move(surface.triangles)};
 }
 
 }  // namespace

@@ -9,19 +9,20 @@
 namespace trilume::softbody {
 
 struct MaterialPoints {
-  /// Finite, and as far apart as flying drops may be.
+  /// The positions must be finite, and may be as far apart as flying drops are.
   View<const Vec3f> positions;
-  /// From a quarter of the spacing cubed to about twice it.
+  /// Each volume is from a quarter of the spacing cubed to about twice it.
   View<const float> volumes;
-  /// Of a solid, which keeps its edges: points that bonds join have one number. Empty for a liquid.
+  /// For a solid, which keeps its edges, points that bonds join have one number. It is empty for a
+  /// liquid.
   View<const std::int32_t> pieces;
   float spacing;
 };
 
-/// Closed and outward, with normals, and round about the points' volume.
+/// Returns a closed mesh that faces outward, has normals, and encloses about the points' volume.
 Mesh rebuilt_surface(Context& context, const MaterialPoints& points);
 
-/// Overlapping discs that cover the outside.
+/// Returns overlapping discs that cover the outside.
 Mesh surfel_surface(Context& context, const MaterialPoints& points);
 
 }  // namespace trilume::softbody

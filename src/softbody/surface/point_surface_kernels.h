@@ -17,7 +17,7 @@ TRILUME_INLINE Vec3f node_position(const BlockKey& key, Vec3i local) {
   return cast<float>(key.node(local)) * node_step;
 }
 
-/// The blocks that a point claims: those round an outer point, or the one that holds an inner one.
+/// The blocks that a point needs: those round an outer point, or the one that holds an inner one.
 struct RequestedBlocks {
   static constexpr float margin = 1;
 
@@ -62,6 +62,8 @@ struct WriteRequests {
   }
 };
 
+/// Flags the blocks that an outer point requested. The others are wholly inside, and are not
+/// sampled.
 struct FlagOuterBlocks {
   PointFieldView field;
   Span<const std::uint32_t> starts;
@@ -75,7 +77,7 @@ struct FlagOuterBlocks {
   }
 };
 
-/// For each octant of each block: the signs of 2 x 2 x 2 nodes, from one search.
+/// Finds the field's signs at the 2 x 2 x 2 nodes of each octant of each block, from one search.
 struct SampleOctants {
   static constexpr Index grain = 256;
 
@@ -110,7 +112,7 @@ struct SampleOctants {
     });
     int signs = 0;
     TRILUME_UNROLL
-    for (int k = 0; k < 8; ++k) signs |= sums[k] > PointFieldView::level ? 1 << k : 0;
+    for (int k = 0; k < 8; ++k) signs |= sums[k] > PointFieldView::isovalue ? 1 << k : 0;
     octants[i] = static_cast<std::uint8_t>(signs);
   }
 };
@@ -120,7 +122,8 @@ struct SurfaceVertex {
   Vec3f normal;
 };
 
-/// Finds where the cubic through the field's values and slopes at an edge's ends is zero.
+/// Puts each vertex at the root, found by bisection, of the cubic Hermite interpolant of the field
+/// along its edge.
 struct PlaceVertices {
   static constexpr Index grain = 256;
 
@@ -134,13 +137,13 @@ struct PlaceVertices {
     const BlockKey key = keys[edge.block];
     const Vec3f start = node_position(key, node_of_bit(edge.node));
     const Vec3f step = cast<float>(corner_offset(1 << edge.axis)) * node_step;
-    FieldSample low{-PointFieldView::level, {}};
+    FieldSample low{-PointFieldView::isovalue, {}};
     FieldSample high = low;
     const float radius = PointFieldView::reach + node_step / 2;
     field.grid.visit_within(start + step / 2, radius, [&](const GridPoint& point, float) {
       const float height = field.height(point, key.label);
-      PointFieldView::add_bump(point.position - start, height, low);
-      PointFieldView::add_bump(point.position - start - step, height, high);
+      PointFieldView::add_kernel(point.position - start, height, low);
+      PointFieldView::add_kernel(point.position - start - step, height, high);
     });
     const float rise = high.excess - low.excess;
     const float low_bend = dot(low.gradient, step) - rise;
@@ -170,9 +173,10 @@ struct Smoothing {
   }
 };
 
-/// One step of smoothing. Normals spread to their neighbours, and a vertex rises toward where a
-/// sphere through each neighbour, with those normals, would put it. So balls do not shrink. It
-/// slides toward all neighbours alike, or edges would lose their vertices to the faces beside them.
+/// One step of feature-preserving Laplacian smoothing. Normals diffuse to their neighbours, and a
+/// vertex rises toward where a sphere through each neighbour, with those normals, would put it, so
+/// that balls do not shrink. It slides toward all neighbours alike, or edges would lose their
+/// vertices to the faces beside them.
 struct SmoothVertices {
   static constexpr Index grain = 2048;
 
@@ -213,7 +217,7 @@ struct WriteSurfaceVertices {
 };
 
 struct LayDiscs {
-  /// Enough to reach the middle of any polygon in a cube.
+  /// This is enough to reach the middle of any polygon in a cube.
   static constexpr float radius = 1.2f * node_step;
 
   Span<const SurfaceVertex> vertices;

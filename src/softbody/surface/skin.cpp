@@ -17,7 +17,7 @@
 namespace trilume::softbody {
 namespace {
 
-/// In spacings: a dropped triangle with a longer edge than this is worth a warning.
+/// A dropped triangle with an edge of more than this many spacings is worth a warning.
 constexpr double long_edge = 4;
 
 void find_anchors(Context& context, const BodyView& body, Span<Vertex> vertices) {
@@ -36,7 +36,7 @@ View<std::uint32_t> corners_of(Buffer<Vec3i>& triangles) {
           triangles.device()};
 }
 
-/// A copy with a normal at every corner.
+/// Returns a copy with a normal at every corner.
 Mesh with_normals(Context& context, const Mesh& source) {
   Mesh mesh = to_device(context, source);
   Buffer<Vec3f> normals = corner_normals(context, mesh);
@@ -50,7 +50,7 @@ Mesh with_normals(Context& context, const Mesh& source) {
   return mesh;
 }
 
-/// Among the triangles whose flag is 0.
+/// Returns the longest edge among the triangles whose flag is 0.
 double longest_dropped_edge(Context& context, const Mesh& mesh,
                             const Buffer<std::uint32_t>& flags) {
   const std::vector<std::uint32_t> is_kept = to_host(context, flags);
@@ -75,7 +75,7 @@ Skin::Skin(Context& context, const Body& given, const BodyView& body, Vec3d home
   if (given.refine) mesh = split_long_edges(context, mesh, 2 * given.spacing);
   mesh.up = {0, 0, 1};
   vertices_ = Buffer<Vertex>(context, mesh.positions.size());
-  bindings_ = Buffer<Binding>(context, mesh.positions.size());
+  bindings_ = Buffer<SkinWeights>(context, mesh.positions.size());
   for_each(context, vertices_.size(), StartVertices{mesh.positions, mesh.origin - home, vertices_});
   find_anchors(context, body, vertices_);
   share_normals(context);
@@ -96,29 +96,29 @@ void Skin::share_normals(Context& context) {
 
 void Skin::bind(Context& context, const BodyView& body, Index bonds_version) {
   if (bonds_version == bonds_version_) return;
-  for_each(context, vertices_.size(), BindVertices{body, vertices_, bindings_, has_settled_});
+  for_each(context, vertices_.size(), BindVertices{body, vertices_, bindings_, was_reset_});
   bonds_version_ = bonds_version;
 }
 
-void Skin::carry_into(Context& context, const BodyView& body, Span<Field> u, Vec3d offset,
-                      Span<Vec3f> positions, Span<Vec3f> normals) {
+void Skin::deform_into(Context& context, const BodyView& body, Span<Field> u, Vec3d offset,
+                       Span<Vec3f> positions, Span<Vec3f> normals) {
   Buffer<Mat3> gradients(context, body.size());
   for_each(context, body.size(), FindGradients{body, u, gradients});
   for_each(context, vertices_.size(),
-           CarryVertices{body.rest, u, gradients, bindings_, vertices_, offset, positions});
+           DeformVertices{body.rest, u, gradients, bindings_, vertices_, offset, positions});
   for_each(context, normals.size(),
-           CarryNormals{gradients, bindings_, normal_vertices_, rest_normals_, normals});
+           DeformNormals{gradients, bindings_, normal_vertices_, rest_normals_, normals});
 }
 
-const std::shared_ptr<Mesh>& Skin::carry(Context& context, const BodyView& body, Span<Field> u,
-                                         Vec3d origin) {
-  carry_into(context, body, u, origin - mesh_->origin, mesh_->positions, mesh_->normals);
+const std::shared_ptr<Mesh>& Skin::deform(Context& context, const BodyView& body, Span<Field> u,
+                                          Vec3d origin) {
+  deform_into(context, body, u, origin - mesh_->origin, mesh_->positions, mesh_->normals);
   return mesh_;
 }
 
-void Skin::settle(Context& context, const BodyView& body, Span<Field> u) {
-  carry_into(context, body, u, {}, {}, rest_normals_);
-  has_settled_ = true;
+void Skin::reset_rest_shape(Context& context, const BodyView& body, Span<Field> u) {
+  deform_into(context, body, u, {}, {}, rest_normals_);
+  was_reset_ = true;
 }
 
 Mesh Skin::in_pieces(Context& context, Span<const std::int32_t> pieces, const Body& given,

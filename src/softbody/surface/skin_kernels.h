@@ -1,6 +1,6 @@
 #pragma once
 
-// A mesh's vertices, carried by the points near them.
+// Skins a mesh's vertices to the points near them.
 
 #include "core/parallel/kernel.h"
 #include "softbody/body_view.h"
@@ -31,7 +31,7 @@ struct StartVertices {
   }
 };
 
-/// Counts the vertices that still have no point within `radius`.
+/// Finds each vertex's nearest point, and counts the vertices that still have none within `radius`.
 struct FindAnchors {
   using Value = Index;
   static constexpr Index grain = 256;
@@ -53,17 +53,19 @@ struct FindAnchors {
   TRILUME_HD static Value combine(Value a, Value b) { return a + b; }
 };
 
-/// To the nearest of its anchor and the points bonded to that, so never across a gap or a crack.
+/// Binds each vertex to the nearest among its anchor and the points bonded to that, so that it is
+/// never bound across a gap or a crack.
 struct BindVertices {
   static constexpr Index grain = 256;
   BodyView body;
   Span<Vertex> vertices;
-  Span<Binding> bindings;
-  /// For a liquid, whose points pass each other.
+  Span<SkinWeights> bindings;
+  /// Whether the anchor moves to the nearest point. A liquid needs that, since its points pass each
+  /// other.
   bool follows_nearest;
 
   TRILUME_HD void operator()(Index i) const {
-    constexpr int most = Binding::size + 1;
+    constexpr int most = SkinWeights::size + 1;
     const Vertex vertex = vertices[i];
     std::uint32_t points[most]{};
     float squares[most]{};
@@ -81,19 +83,19 @@ struct BindVertices {
       squares[k] = squared;
     };
     // A point without a gradient cannot turn the vertex, so it serves only when it is alone.
-    if (body.moments[vertex.anchor].trust > 0) offer(vertex.anchor);
+    if (body.moments[vertex.anchor].stress_weight > 0) offer(vertex.anchor);
     for (const std::uint32_t point : body.bonds.of(vertex.anchor)) {
-      if (body.moments[point].trust > 0) offer(point);
+      if (body.moments[point].stress_weight > 0) offer(point);
     }
     if (count == 0) offer(vertex.anchor);
     if (follows_nearest) vertices[i].anchor = points[0];
 
-    // A little more than the last one's distance, for when all are equally far.
+    // The weights reach a little beyond the last point, in case all are equally far.
     const float spare = (count == most ? 0.01f : 1) * body.spacing * body.spacing;
     const float reach = 1.001f * squares[count - 1] + spare;
-    Binding binding;
+    SkinWeights binding;
     float total = 0;
-    for (int k = 0; k < Binding::size; ++k) {
+    for (int k = 0; k < SkinWeights::size; ++k) {
       const float near = k < count ? 1 - squares[k] / reach : 0;
       binding.points[k] = points[k < count ? k : 0];
       binding.weights[k] = near * near * near * body.rest[binding.points[k]].fill;
@@ -113,22 +115,23 @@ struct FindGradients {
   TRILUME_HD void operator()(Index i) const { gradients[i] = body.gradient(i, u); }
 };
 
-/// Into `positions`; or without them, into the vertices' own places at rest.
-struct CarryVertices {
+/// Writes the deformed vertices into `positions`, or if that is empty, into their own places at
+/// rest.
+struct DeformVertices {
   static constexpr Index grain = 1024;
   Span<const Rest> rest;
   Span<const Field> u;
   Span<const Mat3> gradients;
-  Span<const Binding> bindings;
+  Span<const SkinWeights> bindings;
   Span<Vertex> vertices;
   Vec3d offset;
   Span<Vec3f> positions;
 
   TRILUME_HD void operator()(Index i) const {
     const Vec3f place = vertices[i].rest;
-    const Binding binding = bindings[i];
+    const SkinWeights binding = bindings[i];
     Vec3f move{};
-    for (int k = 0; k < Binding::size; ++k) {
+    for (int k = 0; k < SkinWeights::size; ++k) {
       const std::uint32_t j = binding.points[k];
       move = fused_add(move, u[j].value + gradients[j] * (place - rest[j].position),
                        binding.weights[k]);
@@ -141,24 +144,25 @@ struct CarryVertices {
   }
 };
 
-struct CarryNormals {
+/// Transforms each normal by cof F, which is parallel to F^-T.
+struct DeformNormals {
   static constexpr Index grain = 1024;
   Span<const Mat3> gradients;
-  Span<const Binding> bindings;
+  Span<const SkinWeights> bindings;
   Span<const std::uint32_t> vertices;
   Span<const Vec3f> rest_normals;
   Span<Vec3f> normals;
 
   TRILUME_HD void operator()(Index i) const {
-    const Binding binding = bindings[vertices[i]];
+    const SkinWeights binding = bindings[vertices[i]];
     Mat3 h{};
-    for (int k = 0; k < Binding::size; ++k)
+    for (int k = 0; k < SkinWeights::size; ++k)
       h = h + gradients[binding.points[k]] * binding.weights[k];
     normals[i] = normalized(cofactors(plus_identity(h)) * rest_normals[i]);
   }
 };
 
-/// Over corners: the mesh's own normal where it has one.
+/// Gives each corner the mesh's own normal, where it has one.
 struct PreferGivenNormals {
   Span<const Vec3i> indices;
   Span<const Vec3f> given;
@@ -170,7 +174,7 @@ struct PreferGivenNormals {
   }
 };
 
-/// Over corners: one normal for each set of equal ones.
+/// Makes one normal for each set of equal corners.
 struct ShareNormals {
   Span<const Vec3i> triangles;
   Span<const Vec3f> old_normals;
@@ -216,8 +220,8 @@ TRILUME_KERNEL(softbody::StartVertices);
 TRILUME_REDUCTION(softbody::FindAnchors);
 TRILUME_KERNEL(softbody::BindVertices);
 TRILUME_KERNEL(softbody::FindGradients);
-TRILUME_KERNEL(softbody::CarryVertices);
-TRILUME_KERNEL(softbody::CarryNormals);
+TRILUME_KERNEL(softbody::DeformVertices);
+TRILUME_KERNEL(softbody::DeformNormals);
 TRILUME_KERNEL(softbody::PreferGivenNormals);
 TRILUME_KERNEL(softbody::ShareNormals);
 TRILUME_KERNEL(softbody::FlagWholeTriangles);

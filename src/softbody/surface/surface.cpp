@@ -16,9 +16,9 @@ Skin& bound_skin(Context& context, State& state, BodyState& body) {
   return skin;
 }
 
-std::shared_ptr<const Mesh> carried_mesh(Context& context, State& state, BodyState& body) {
+std::shared_ptr<const Mesh> skinned_mesh(Context& context, State& state, BodyState& body) {
   Skin& skin = bound_skin(context, state, body);
-  std::shared_ptr<const Mesh> whole = skin.carry(
+  std::shared_ptr<const Mesh> whole = skin.deform(
       context, state.view(body), part_of(body, state.now()).u, body.origin_at(state.time));
   if (body.is_whole()) return whole;
   find_pieces(context, body);
@@ -26,9 +26,9 @@ std::shared_ptr<const Mesh> carried_mesh(Context& context, State& state, BodySta
       skin.in_pieces(context, body.pieces, *body.given, describe_body(state.world, body.number)));
 }
 
-/// It has no texture coordinates, so it takes the plain colour of the first material. The colour
-/// beside a texture is usually white, and not what the body looks like.
-void dress_like(const Mesh& source, Mesh& mesh) {
+/// A rebuilt mesh has no texture coordinates, so it takes the plain colour of the first material.
+/// The colour beside a texture is usually white, and not what the body looks like.
+void copy_plain_material(const Mesh& source, Mesh& mesh) {
   if (source.parts.empty() || source.parts[0].material < 0) return;
   const trilume::Material& first = source.materials[source.parts[0].material];
   if (!first.defined || names_texture(first)) return;
@@ -47,7 +47,7 @@ std::shared_ptr<const Mesh> mesh_from_points(Context& context, State& state, Bod
   Mesh mesh = body.given->surface == Surface::surfels ? surfel_surface(context, points)
                                                       : rebuilt_surface(context, points);
   mesh.origin += placed.origin;
-  dress_like(*body.given->mesh, mesh);
+  copy_plain_material(*body.given->mesh, mesh);
   return std::make_shared<Mesh>(std::move(mesh));
 }
 
@@ -56,11 +56,12 @@ std::shared_ptr<const Mesh> mesh_from_points(Context& context, State& state, Bod
 std::shared_ptr<const Mesh> make_surface(Context& context, State& state, BodyState& body) {
   const Surface kind = body.given->surface;
   const bool keeps_mesh = kind == Surface::mesh || (kind == Surface::automatic && body.is_whole());
-  return keeps_mesh ? carried_mesh(context, state, body) : mesh_from_points(context, state, body);
+  return keeps_mesh ? skinned_mesh(context, state, body) : mesh_from_points(context, state, body);
 }
 
-void settle_skin(Context& context, State& state, BodyState& body) {
-  bound_skin(context, state, body).settle(context, state.view(body), part_of(body, state.now()).u);
+void reset_skin(Context& context, State& state, BodyState& body) {
+  bound_skin(context, state, body)
+      .reset_rest_shape(context, state.view(body), part_of(body, state.now()).u);
 }
 
 }  // namespace trilume::softbody

@@ -1,4 +1,4 @@
-#include "softbody/setup/advice.h"
+#include "softbody/setup/warnings.h"
 
 #include <algorithm>
 
@@ -16,7 +16,7 @@
 namespace trilume::softbody {
 namespace {
 
-/// Roughly, from the benchmark.
+/// Returns a rough cost, from the benchmark's figures.
 double seconds_per_step(const Context& context, const State& state) {
   const auto points = static_cast<double>(state.size());
   const auto bodies = static_cast<double>(state.bodies.size());
@@ -38,14 +38,14 @@ bool has_point_inside(Context& context, State& state, const BodyState& body, con
   return std::ranges::count(inside, 1) > 0;
 }
 
-/// Why steps are short, and what may help.
-std::string blame(const State& state) {
+/// Says why steps are short, and what may help.
+std::string explain_short_steps(const State& state) {
   const auto hottest = std::ranges::min_element(state.bodies, {}, heat_step);
   if (heat_step(*hottest) < time_step(state))
     return describe_body(state.world, hottest->number) + " has a high diffusivity for its spacing";
   const std::string advice = "; try integrator = \"implicit\", whose steps may be of any length";
   if (state.world.time_step) return "time_step is short";
-  const BodyState& body = *std::ranges::min_element(state.bodies, {}, stable_step);
+  const BodyState& body = *std::ranges::min_element(state.bodies, {}, cfl_step);
   const double crossing = body.given->spacing / sound_speed(body.material());
   const std::string name = describe_body(state.world, body.number);
   if (body.material().damping < 10 * crossing) return name + " is stiff for its spacing" + advice;
@@ -83,8 +83,8 @@ void warn_if_thin(Context& context, State& state, BodyState& body, double lost) 
 
 void warn_if_overlapping(Context& context, State& state, BodyState& body) {
   if (!state.has_walls()) return;
-  const MeasureOverlap::Value overlap =
-      reduce(context, body.count, MeasureOverlap{state.view(body), walls_around(state, body, 0)});
+  const MeasureOverlap::Value overlap = reduce(
+      context, body.count, MeasureOverlap{state.view(body), wall_conditions(state, body, 0)});
   const std::string name = describe_body(state.world, body.number);
   if (overlap.ground > 0.25 * body.given->spacing) {
     context.warn(
@@ -108,8 +108,8 @@ void warn_if_merged(Context& context, State& state, const std::vector<Solid>& so
 
 void warn_if_crushed(Context& context, const State& state, BodyState& body) {
   // A few of the short bonds between cut cells give way in any hard knock.
-  const bool is_crushed = !melts(body.material()) && body.survey.crushed > 2 + body.count / 500;
-  if (body.was_warned_of_crushing || !(is_crushed || body.survey.overlap > 1)) return;
+  const bool is_crushed = !melts(body.material()) && body.stats.crushed > 2 + body.count / 500;
+  if (body.was_warned_of_crushing || !(is_crushed || body.stats.overlap > 1)) return;
   body.was_warned_of_crushing = true;
   context.warn(fmt::format(
       "{} is {} at {:.4g} s, so parts may pass through each other; use a stiffer material or a "
@@ -135,7 +135,7 @@ void warn_about_steps(Context& context, const State& state) {
   if (hours < 1 || (is_implicit && shortest == time_step(state))) return;
   context.warn(fmt::format("the run needs {:.2g} steps of {:.2g} s, or about {:g} hours on {}: {}",
                            steps, shortest, two_digits(hours), context.device().name(),
-                           blame(state)));
+                           explain_short_steps(state)));
 }
 
 }  // namespace trilume::softbody

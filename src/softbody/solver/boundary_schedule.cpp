@@ -1,4 +1,4 @@
-#include "softbody/solver/schedule.h"
+#include "softbody/solver/boundary_schedule.h"
 
 #include "core/upload.h"
 #include "softbody/contact/contact.h"
@@ -23,7 +23,7 @@ Span<const T> row_of(const Buffer<T>& table, Index rows, Index row) {
 
 }  // namespace
 
-Schedule::Schedule(Context& context, const State& state, std::vector<Step> steps)
+BoundarySchedule::BoundarySchedule(Context& context, const State& state, std::vector<Step> steps)
     : steps_(std::move(steps)) {
   for (const BodyState& body : state.bodies) {
     std::vector<PinPose> poses;
@@ -39,13 +39,14 @@ Schedule::Schedule(Context& context, const State& state, std::vector<Step> steps
   }
 }
 
-Surroundings Schedule::around(State& state, const BodyState& body, int step) const {
+BoundaryConditions BoundarySchedule::conditions(State& state, const BodyState& body,
+                                                int step) const {
   const double time = steps_[step].drift.start;
-  Surroundings around = walls_around(state, body, time);
-  around.pins = row_of(poses_[body.number], std::ssize(steps_), step);
-  around.loads = row_of(loads_[body.number], std::ssize(steps_), step);
-  around.pairs = pairs_at(state, state.now(), time);
-  return around;
+  BoundaryConditions boundary = wall_conditions(state, body, time);
+  boundary.pins = row_of(poses_[body.number], std::ssize(steps_), step);
+  boundary.loads = row_of(loads_[body.number], std::ssize(steps_), step);
+  boundary.pairs = pairs_at(state, state.now(), time);
+  return boundary;
 }
 
 }  // namespace trilume::softbody

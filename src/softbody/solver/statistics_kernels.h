@@ -9,23 +9,24 @@ namespace trilume {
 namespace softbody {
 
 /// What the host needs to know of a body between blocks of steps, in the body's frame.
-struct Survey {
+struct StepStatistics {
+  /// Boxes round its points' displacements, velocities and positions.
   Box3f u, v, places;
-  /// The extremes of its bonds' squared lengths over those at rest.
+  /// The extremes of its bonds' squared stretch, (length / rest length)^2.
   float most_stretch = 1;
   float least_stretch = 1;
-  /// With points that no bond joins, in spacings.
+  /// The deepest penetration between points that no bond joins, in spacings.
   float overlap = 0;
   std::uint32_t molten = 0;
-  /// Points with a bond under a fifth of its length.
+  /// How many points have a bond that is under a fifth of its rest length.
   std::uint32_t crushed = 0;
-  /// A point whose motion is not finite, or whose bonds are stretched beyond belief.
-  std::uint32_t first_lost = UINT32_MAX;
+  /// The first point whose motion is not finite, or whose bonds are stretched beyond belief.
+  std::uint32_t first_diverged = UINT32_MAX;
   Counters counters;
 };
 
-struct TakeSurvey {
-  using Value = Survey;
+struct GatherStatistics {
+  using Value = StepStatistics;
   static constexpr Index grain = 256;
   static constexpr float largest_stretch = 20;
   BodyView body;
@@ -37,32 +38,32 @@ struct TakeSurvey {
     const Field u = motion.u[i];
     const Vec3f v = motion.v[i].value;
     const Vec3f place = body.rest[i].position + u.value;
-    Survey survey;
-    if (i == 0) survey.counters = *body.counters;
+    StepStatistics stats;
+    if (i == 0) stats.counters = *body.counters;
     if (!std::isfinite(dot(u.value, u.value) + dot(v, v))) {
-      survey.first_lost = static_cast<std::uint32_t>(i);
-      return survey;
+      stats.first_diverged = static_cast<std::uint32_t>(i);
+      return stats;
     }
-    survey.u = {u.value, u.value};
-    survey.v = {v, v};
-    survey.places = {place, place};
-    survey.molten = u.extra <= 0 ? 1 : 0;
+    stats.u = {u.value, u.value};
+    stats.v = {v, v};
+    stats.places = {place, place};
+    stats.molten = u.extra <= 0 ? 1 : 0;
     const float shortest = 0.25f * body.spacing * body.spacing;
     body.visit_bonds(i, [&](const Bond& bond) {
       const Vec3f du = Field(motion.u[bond.other]).value - u.value;
       const float stretch = 1 + fused_dot(du, bond.rest * 2 + du) /
                                     maximum(fused_dot(bond.rest, bond.rest), shortest);
-      survey.most_stretch = maximum(survey.most_stretch, stretch);
-      survey.least_stretch = minimum(survey.least_stretch, stretch);
+      stats.most_stretch = maximum(stats.most_stretch, stretch);
+      stats.least_stretch = minimum(stats.least_stretch, stretch);
     });
-    pairs.visit_touches(first + i, 0, [&](const Touch& touch) {
-      const float spacing = pairs.partners[pairs.traits[touch.other].body].spacing;
-      survey.overlap = maximum(survey.overlap, -touch.gap / maximum(spacing, body.spacing));
+    pairs.visit_contacts(first + i, 0, [&](const Contact& contact) {
+      const float spacing = pairs.bodies[pairs.traits[contact.other].body].spacing;
+      stats.overlap = maximum(stats.overlap, -contact.gap / maximum(spacing, body.spacing));
     });
-    survey.crushed = survey.least_stretch < 0.2f * 0.2f ? 1 : 0;
-    if (survey.most_stretch > largest_stretch * largest_stretch)
-      survey.first_lost = static_cast<std::uint32_t>(i);
-    return survey;
+    stats.crushed = stats.least_stretch < 0.2f * 0.2f ? 1 : 0;
+    if (stats.most_stretch > largest_stretch * largest_stretch)
+      stats.first_diverged = static_cast<std::uint32_t>(i);
+    return stats;
   }
 
   TRILUME_HD static Value combine(const Value& a, const Value& b) {
@@ -74,12 +75,13 @@ struct TakeSurvey {
             maximum(a.overlap, b.overlap),
             a.molten + b.molten,
             a.crushed + b.crushed,
-            minimum(a.first_lost, b.first_lost),
-            {minimum(a.counters.first_fault, b.counters.first_fault),
-             a.counters.dropped_ends + b.counters.dropped_ends}};
+            minimum(a.first_diverged, b.first_diverged),
+            {minimum(a.counters.first_divergence, b.counters.first_divergence),
+             a.counters.broken_ends + b.counters.broken_ends}};
   }
 };
 
+/// Subtracts from every point the motion that the body's frame takes over.
 struct ShiftFrame {
   Motion motion;
   Vec3f offset;
@@ -93,7 +95,7 @@ struct ShiftFrame {
 
 }  // namespace softbody
 
-TRILUME_REDUCTION(softbody::TakeSurvey);
+TRILUME_REDUCTION(softbody::GatherStatistics);
 TRILUME_KERNEL(softbody::ShiftFrame);
 
 }  // namespace trilume

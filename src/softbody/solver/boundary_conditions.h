@@ -1,6 +1,6 @@
 #pragma once
 
-// What acts on a body from outside during one step, in its own frame.
+// The boundary conditions and loads on a body during one step, in its own frame.
 
 #include "trilume/core/box.h"
 
@@ -13,21 +13,21 @@ namespace trilume::softbody {
 struct alignas(16) Walls {
   static constexpr int most = 3;
 
-  /// A normal, and its product with any place on the plane, in the obstacles' coordinates.
+  /// Each is a normal n, and n . x for any point x on the plane, in the obstacles' coordinates.
   Field planes[most];
   std::int32_t obstacles[most];
   std::int32_t count;
 };
 
-/// Of the ground or an obstacle.
-struct Finish {
+/// The properties of the ground or an obstacle.
+struct WallProperties {
   float friction;
-  /// NaN when it has none.
+  /// This is NaN for a wall that has no temperature.
   float temperature;
 };
 
 struct PinPose {
-  /// From where a point started to its displacement at the end of the step.
+  /// Maps where a point started to its displacement at the end of the step.
   Affine<float> move;
   /// A bit for each axis that it holds.
   std::uint32_t axes;
@@ -45,7 +45,7 @@ TRILUME_INLINE bool is_inside(const Box3f& box, Vec3f p) {
          p.y <= box.max.y && p.z <= box.max.z;
 }
 
-struct Surroundings {
+struct BoundaryConditions {
   Vec3f gravity;
   Vec3f frame_velocity;
   float drag;
@@ -54,17 +54,17 @@ struct Surroundings {
 
   bool has_ground;
   float ground_height;
-  Finish ground;
-  /// Empty when there are no obstacles.
+  WallProperties ground;
+  /// This is empty when there are no obstacles.
   Span<const Walls> walls;
-  Span<const Finish> obstacles;
+  Span<const WallProperties> obstacles;
   Vec3f to_obstacles;
 
   PairsView pairs;
-  /// The number that the body's first point has there.
+  /// The number that the body's first point has in `pairs`.
   std::uint32_t first;
 
-  /// From gravity and forces.
+  /// Returns the acceleration from gravity and applied forces.
   TRILUME_INLINE Vec3f acceleration(const BodyView& body, Index i) const {
     Vec3f sum = gravity;
     for (const Load& load : loads) {
@@ -73,7 +73,8 @@ struct Surroundings {
     return sum;
   }
 
-  /// Calls `visit(normal, gap, finish, is_ground)`, for the ground last.
+  /// Calls `visit(normal, gap, wall, is_ground)` for each wall near a point, and for the ground
+  /// last.
   template <class Visit>
   TRILUME_INLINE void visit_walls(const BodyView& body, Index i, Vec3f u,
                                   const Visit& visit) const {
@@ -90,10 +91,11 @@ struct Surroundings {
     }
   }
 
-  /// The velocity nearest to `v` that keeps the point out of the walls for `dt`.
-  TRILUME_INLINE Vec3f kept_out(const BodyView& body, Index i, Vec3f u, Vec3f v, float dt,
-                                bool with_friction) const {
-    visit_walls(body, i, u, [&](Vec3f normal, float gap, Finish finish, bool is_ground) {
+  /// Returns the velocity nearest to `v` that keeps the point out of the walls for `dt`. Each wall
+  /// gives an inelastic impulse, with Coulomb friction.
+  TRILUME_INLINE Vec3f project_velocity(const BodyView& body, Index i, Vec3f u, Vec3f v, float dt,
+                                        bool with_friction) const {
+    visit_walls(body, i, u, [&](Vec3f normal, float gap, WallProperties wall, bool is_ground) {
       // A curved obstacle comes nearer than its planes said, and must never be reached.
       const float sunk = is_ground ? 0 : maximum(-gap - 0.5f * body.radius(i), 0.0f);
       const Vec3f velocity = v + frame_velocity;
@@ -104,25 +106,25 @@ struct Surroundings {
       const Vec3f sliding = fused_add(velocity, normal, -rising);
       const float speed = length(sliding);
       if (with_friction && speed > 0)
-        v = fused_add(v, sliding, -minimum(finish.friction * impulse / speed, 1.0f));
+        v = fused_add(v, sliding, -minimum(wall.friction * impulse / speed, 1.0f));
     });
     return v;
   }
 
-  /// Null for a point that no pin has.
+  /// Returns null for a point that no pin holds.
   TRILUME_INLINE const PinPose* pin_of(const BodyView& body, Index i) const {
     if (pins.empty()) return nullptr;
     const std::uint16_t pin = body.traits[i].pin;
     return pin == Traits::none ? nullptr : &pins[pin];
   }
 
-  /// `held` along the axes that a pin holds, and `free` along the others.
+  /// Returns `held` along the axes that a pin holds, and `free` along the others.
   TRILUME_INLINE static Vec3f by_axis(const PinPose& pin, Vec3f held, Vec3f free) {
     return {pin.holds(0) ? held.x : free.x, pin.holds(1) ? held.y : free.y,
             pin.holds(2) ? held.z : free.z};
   }
 
-  /// From `u` to where the pin will have the point.
+  /// Returns the move from displacement `u` to where the pin will have the point.
   TRILUME_INLINE static Vec3f way_to(const PinPose& pin, const BodyView& body, Index i, Vec3f u) {
     const Vec3f start = body.start[i].position;
     return pin.move.point(start) + (start - body.rest[i].position) - u;

@@ -1,7 +1,8 @@
 #pragma once
 
-// A list of other points for each point. Lists lie side by side in slices of 32, each slice as long
-// as its longest list, so that a warp reads one row at a time.
+// A list of neighbours for each point, in the sliced ELLPACK format (Monakov et al. 2010). Lists
+// lie side by side in slices of 32, each slice as long as its longest list, so that a warp reads
+// one row at a time.
 
 #include <cstdint>
 
@@ -14,7 +15,7 @@ namespace trilume::softbody {
 
 constexpr int slice_width = 32;
 
-class List {
+class NeighborList {
  public:
   struct Iterator {
     const std::uint32_t* item;
@@ -24,7 +25,7 @@ class List {
     TRILUME_INLINE bool operator!=(Iterator other) const { return item != other.item; }
   };
 
-  TRILUME_INLINE List(std::uint32_t* first, int size) : first_(first), size_(size) {}
+  TRILUME_INLINE NeighborList(std::uint32_t* first, int size) : first_(first), size_(size) {}
 
   TRILUME_INLINE int size() const { return size_; }
   TRILUME_INLINE std::uint32_t& operator[](int k) const { return first_[k * slice_width]; }
@@ -43,29 +44,29 @@ class List {
   int size_;
 };
 
-struct ListsView {
+struct NeighborListsView {
   Span<std::uint32_t> sizes;
   /// The first row of each slice.
   Span<std::uint32_t> slices;
   Span<std::uint32_t> items;
 
-  /// In rising order.
-  TRILUME_INLINE List of(Index i) const {
+  /// Returns the list of point i, which is in ascending order.
+  TRILUME_INLINE NeighborList of(Index i) const {
     const auto point = static_cast<std::uint32_t>(i);
     return {items.data() + (Index{slices[point / slice_width]} * slice_width + point % slice_width),
             static_cast<int>(sizes[i])};
   }
 };
 
-struct Lists {
+struct NeighborLists {
   Buffer<std::uint32_t> sizes;
   Buffer<std::uint32_t> slices;
-  /// Empty when all lists are.
+  /// This is empty when every list is.
   Buffer<std::uint32_t> items;
 
-  ListsView view() { return {sizes, slices, items}; }
+  NeighborListsView view() { return {sizes, slices, items}; }
 
-  /// Once `sizes` is known.
+  /// Lays out the slices and allocates `items`, once `sizes` is known.
   void make_room(Context& context);
 };
 
@@ -89,10 +90,10 @@ template <class Finder>
 struct WriteLists {
   static constexpr Index grain = 256;
   Finder finder;
-  ListsView lists;
+  NeighborListsView lists;
 
   TRILUME_HD void operator()(Index i) const {
-    const List list = lists.of(i);
+    const NeighborList list = lists.of(i);
     if (list.size() == 0) return;
     int size = 0;
     finder.find(i, [&](std::uint32_t j) {
@@ -104,8 +105,8 @@ struct WriteLists {
 };
 
 template <class Finder>
-Lists write_lists(Context& context, Buffer<std::uint32_t> sizes, const Finder& finder) {
-  Lists lists{std::move(sizes)};
+NeighborLists write_lists(Context& context, Buffer<std::uint32_t> sizes, const Finder& finder) {
+  NeighborLists lists{std::move(sizes)};
   lists.make_room(context);
   if (!lists.items.empty())
     for_each(context, lists.sizes.size(), WriteLists<Finder>{finder, lists.view()});
