@@ -15,7 +15,7 @@ namespace {
 
 using namespace ar;
 
-constexpr int frame_count = 90;
+constexpr int clip_frames = 90;
 using Bytes = std::vector<std::uint8_t>;
 
 struct Work {
@@ -29,11 +29,11 @@ struct Clip {
   Clip(Context& cpu, Vec2i frame_size, bool is_blurred)
       : size(frame_size),
         poster(plain_camera(size.x, size.y, size.x), 1024),
-        frames(frame_count + 1) {
-    parallel_for(cpu, frame_count + 1, 1, [&](Index begin, Index end) {
+        frames(clip_frames + 1) {
+    parallel_for(cpu, clip_frames + 1, 1, [&](Index begin, Index end) {
       for (auto k = static_cast<int>(begin); k < end; ++k) {
         Shot shot{.exposure = {0.8 + 0.3 * std::sin(0.2 * k), 10, 3, static_cast<unsigned>(k)}};
-        if (k < frame_count) shot.pose = waving_pose(k);
+        if (k < clip_frames) shot.pose = waving_pose(k);
         if (is_blurred) shot.sweep = {waving_pose(k - 0.25), waving_pose(k + 0.25)};
         for (const std::uint8_t gray : poster.frame(shot).pixels)
           frames[k].insert(frames[k].end(), 3, gray);
@@ -67,7 +67,7 @@ void run_clip(Context& context, const Clip& clip, int tube_segments, bool is_sof
   std::vector<double> times;
   std::vector<double> errors;
   std::vector<double> degrees;
-  for (int k = 0; k < frame_count; ++k) {
+  for (int k = 0; k < clip_frames; ++k) {
     Sighting seen;
     times.push_back(
         elapsed_ms([&] { seen = augmenter.update(context, clip.frame(k), k / 30.0, out); }));
@@ -81,17 +81,17 @@ void run_clip(Context& context, const Clip& clip, int tube_segments, bool is_sof
   Image<std::uint8_t> resident(context, clip.size.x, clip.size.y, 3);
   std::vector<double> tracking;
   std::vector<double> drawing;
-  for (int k = frame_count - 1; k >= 0; --k) {
+  for (int k = clip_frames - 1; k >= 0; --k) {
     copy_image(context, clip.frame(k), resident);
     Sighting seen;
     tracking.push_back(elapsed_ms([&] { seen = augmenter.track(context, resident); }));
     drawing.push_back(elapsed_ms([&] {
-      augmenter.draw(context, resident, seen, (2 * frame_count - k) / 30.0, resident);
+      augmenter.draw(context, resident, seen, (2 * clip_frames - k) / 30.0, resident);
       context.synchronize();
     }));
   }
   const double search_ms = median_ms(context, [&] {
-    check(!augmenter.update(context, clip.frame(frame_count), 9, out).found,
+    check(!augmenter.update(context, clip.frame(clip_frames), 9, out).found,
           "a target was invented");
   });
   print_row(

@@ -15,7 +15,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr int views = 24;
-constexpr int side = 512;
+constexpr int view_side = 512;
 
 /// About 50,000 triangles, stretched differently for each number.
 HostMesh make_model(int number) {
@@ -45,14 +45,14 @@ void check_views(const fs::path& path, const HostMesh& mesh) {
   const auto k = arrays["K"].values<double>();
   const auto poses = arrays["world_to_camera"].values<Matrix4>();
   const Matrix4 normalization = arrays["normalization"].values<Matrix4>().at(0);
-  check(depth.size() == std::size_t{views} * side * side && normals.size() == depth.size(),
+  check(depth.size() == std::size_t{views} * view_side * view_side && normals.size() == depth.size(),
         "the size of the maps");
   int hits = 0;
   int wrong = 0;
   for (std::size_t i = 0; i < depth.size(); i += 30'011) {
-    const auto x = static_cast<int>(i % side);
-    const auto y = static_cast<int>(i / side % side);
-    const Matrix4 to_file = affine_inverse(poses[i / side / side] * normalization);
+    const auto x = static_cast<int>(i % view_side);
+    const auto y = static_cast<int>(i / view_side % view_side);
+    const Matrix4 to_file = affine_inverse(poses[i / view_side / view_side] * normalization);
     const auto [t, normal] =
         nearest_hit(mesh, transform_point(to_file, {}),
                     transform_vector(to_file, {(x - k[2]) / k[0], (y - k[5]) / k[4], 1}));
@@ -68,7 +68,7 @@ void check_views(const fs::path& path, const HostMesh& mesh) {
 
 void run_dataset(Setup& setup) {
   print_table(fmt::format("{} depth and normal views of {}x{} for each OBJ model of {} triangles",
-                          views, side, side, make_model(0).triangles.size()),
+                          views, view_side, view_side, make_model(0).triangles.size()),
               "Device | Models | trilume render --each, a fresh process, s | Models a second | "
               "Output, MB a model");
   const fs::path folder = setup.folder / "dataset";
@@ -83,7 +83,7 @@ void run_dataset(Setup& setup) {
     const std::string device = context->device().name();
     const double ms = process_ms(
         {"trilume", "render", "--each", in, "--out-dir", out, "--views", std::to_string(views),
-         "--size", fmt::format("{}x{}", side, side), "--normalize", "--quiet", "--device", device},
+         "--size", fmt::format("{}x{}", view_side, view_side), "--normalize", "--quiet", "--device", device},
         [&] { remove_all(out); });
     const auto output = [&](int i) { return out / fmt::format("{}.npz", i); };
     double bytes = 0;

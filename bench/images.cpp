@@ -12,7 +12,7 @@
 namespace trilume::bench {
 namespace {
 
-constexpr int side = 8192;
+constexpr int image_side = 8192;
 
 template <class T>
 void fill_randomly(View<T> values, std::uint64_t seed) {
@@ -37,7 +37,7 @@ struct ImageWork {
   int channels;
   std::function<void(Context&, const ImageView&, const MutableImageView&)> run;
   std::function<Routes(const NppJob&)> npp;
-  int out_side = side;
+  int out_side = image_side;
   int out_channels = channels;
 };
 
@@ -72,7 +72,7 @@ std::vector<ImageWork> all_work() {
   std::vector<double> square(25);
   for (std::size_t k = 0; k < square.size(); ++k) square[k] = 1.0 / static_cast<double>(20 + k);
   return {{"RGB8 to grey", uint8, 3, [](Context& on, In in, Out out) { gray(on, in, out); },
-           &NppJob::gray, side, 1},
+           &NppJob::gray, image_side, 1},
           {"Transpose", float32, 1, swap, &NppJob::transpose},
           {"Transpose, uint8", uint8, 1, swap, &NppJob::transpose},
           filtering("Gaussian 5x5", Filter::gaussian(1, 2), &NppJob::gaussian),
@@ -82,8 +82,8 @@ std::vector<ImageWork> all_work() {
           filtering("Box 9x9", Filter::box(9), &NppJob::box),
           filtering("Sobel", Filter::sobel(ImageAxis::x), nullptr),
           filtering("Any 5x5", Filter::kernel(5, square), &NppJob::kernel),
-          {"Halve", float32, 1, half, &NppJob::halve, side / 2},
-          {"Halve, uint8", uint8, 1, half, &NppJob::halve, side / 2},
+          {"Halve", float32, 1, half, &NppJob::halve, image_side / 2},
+          {"Halve, uint8", uint8, 1, half, &NppJob::halve, image_side / 2},
           resizing("Resize to 6000, linear", 6000, Interpolation::linear),
           resizing("Resize to 3000, area", 3000, Interpolation::area),
           {"Warp, linear", float32, 1, [](Context& on, In in, Out out) { warp(on, in, tilt, out); },
@@ -94,7 +94,7 @@ Index bytes_of(const ImageView& image) { return image.pitch * image.height; }
 
 void run_image_work(Setup& setup, const ImageWork& work) {
   const auto make_in = [&](Context& on) {
-    return make_image(on, work.type, side, side, work.channels);
+    return make_image(on, work.type, image_side, image_side, work.channels);
   };
   const auto make_out = [&](Context& on) {
     return make_image(on, work.type, work.out_side, work.out_side, work.out_channels);

@@ -30,7 +30,7 @@ struct Measured {
   }
 };
 
-struct Result {
+struct PointResult {
   Measured closest, crossings, winding, visibility;
 };
 
@@ -38,7 +38,7 @@ double per_microsecond(const std::vector<Vec3f>& points, double ms) {
   return static_cast<double>(points.size()) / ms / 1e3;
 }
 
-Result run_trilume(Context& context, const Workload& work, const std::vector<Vec3f>& host) {
+PointResult measure_points(Context& context, const Workload& work, const std::vector<Vec3f>& host) {
   const Scene scene(context, {work.mesh.on(context)}, work.instances);
   const Buffer<Vec3f> points = to_device(context, host);
   Distances results = distance(context, scene, points);
@@ -47,7 +47,7 @@ Result run_trilume(Context& context, const Workload& work, const std::vector<Vec
         median_ms(context, [&] { distance(context, scene, points, options, results.view()); });
     return Measured{per_microsecond(host, ms), to_host(context, results.distance)};
   };
-  Result result{measured({}), measured({true, SignRule::crossings}),
+  PointResult result{measured({}), measured({true, SignRule::crossings}),
                 measured({true, SignRule::winding}), measured({true, SignRule::visibility})};
   print_row(fmt::format("Trilume, {} | {:.2f} | {:.2f} | {:.2f} | {:.2f} | {:.7f} | {:.4f}%",
                         context.device().name(), result.closest.per_microsecond,
@@ -57,13 +57,13 @@ Result run_trilume(Context& context, const Workload& work, const std::vector<Vec
   return result;
 }
 
-Result run_workload(Setup& setup, const Workload& work, Index count) {
+PointResult run_point_workload(Setup& setup, const Workload& work, Index count) {
   print_table(fmt::format("Distances to {}", work.name), columns);
   const std::vector<Vec3f> points(work.incoherent.origins.begin(),
                                   work.incoherent.origins.begin() + count);
-  Result result = run_trilume(*setup.contexts()[0], work, points);
+  PointResult result = measure_points(*setup.contexts()[0], work, points);
   if (setup.gpu) {
-    const Result on_cpu = run_trilume(setup.cpu, work, points);
+    const PointResult on_cpu = measure_points(setup.cpu, work, points);
     check(result.crossings.distance == on_cpu.crossings.distance &&
               result.visibility.distance == on_cpu.visibility.distance,
           "the devices' distances differ");
@@ -84,13 +84,13 @@ Result run_workload(Setup& setup, const Workload& work, Index count) {
 }  // namespace
 
 void run_points(Setup& setup) {
-  const Result result = run_workload(setup, torus_workload(), 1 << 20);
+  const PointResult result = run_point_workload(setup, torus_workload(), 1 << 20);
   check(std::fabs(result.closest.mean() - 0.1333531) < 1e-7, "the mean distance");
   check(result.crossings.distance == result.winding.distance &&
             result.crossings.distance == result.visibility.distance,
         "the sign rules disagree");
   for (const Workload& work : uneven_workloads())
-    run_workload(setup, work, std::ssize(work.incoherent.origins) / 16);
+    run_point_workload(setup, work, std::ssize(work.incoherent.origins) / 16);
 }
 
 }  // namespace trilume::bench

@@ -12,7 +12,7 @@ using nlohmann::json;
 using testing::ElementsAre;
 
 /// A unit square's corners in strip order, each followed by a colour; then indices; then a picture.
-const std::string data =
+const std::string square_data =
     bytes_of(Vec3f{0, 0, 0}, 0xFF0000FFU, Vec3f{1, 0, 0}, 0xFF000000U, Vec3f{0, 1, 0}, 0xFF800000U,
              Vec3f{1, 1, 0}, 0xFF000000U, 0x02030100U) +
     "\x89PNG";
@@ -37,8 +37,8 @@ std::string glb(const json& model) {
   std::string text = model.dump();
   text.resize((text.size() + 3) / 4 * 4, ' ');
   const auto size = [](std::size_t bytes) { return bytes_of(static_cast<std::uint32_t>(bytes)); };
-  return "glTF" + size(2) + size(28 + text.size() + data.size()) + size(text.size()) + "JSON" +
-         text + size(data.size()) + std::string("BIN\0", 4) + data;
+  return "glTF" + size(2) + size(28 + text.size() + square_data.size()) + size(text.size()) + "JSON" +
+         text + size(square_data.size()) + std::string("BIN\0", 4) + square_data;
 }
 
 json with(const char* pointer, const json& value, json model = square()) {
@@ -146,7 +146,7 @@ TEST_P(Gltf, AWebpTextureGetsAWarningThatNamesItsExtension) {
 
 TEST_P(Gltf, ExternalBuffersSparseValuesAndFarNodes) {
   file_name = "model.gltf";
-  folder.write("my data.bin", data);
+  folder.write("my data.bin", square_data);
   json model =
       with("/buffers/0/uri", "my%20data.bin", with("/nodes/0/translation", {6378137.25, 0, 0}));
   model["accessors"][0]["sparse"] = json::parse(
@@ -154,7 +154,7 @@ TEST_P(Gltf, ExternalBuffersSparseValuesAndFarNodes) {
   const Mesh mesh = read(model.dump());
   EXPECT_EQ(download(mesh.positions)[0], download(mesh.positions)[3]);
   EXPECT_NEAR(bounds(context(), mesh).max.x, 6378138.25, 1e-7);
-  folder.write("a+b.bin", data);
+  folder.write("a+b.bin", square_data);
   EXPECT_EQ(read(with("/buffers/0/uri", "a+b.bin").dump()).triangles.size(), 2);
 }
 

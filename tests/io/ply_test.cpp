@@ -54,7 +54,7 @@ const std::string xyz = "property float x\nproperty float y\nproperty float z\n"
 const std::string text_header =
     "ply\nformat ascii 1.0\nelement vertex 3\n" + xyz +
     "element face 1\nproperty list uchar int vertex_indices\nend_header\n";
-const std::string three = "0 0 0\n1 0 0\n0 1 0\n";
+const std::string three_rows = "0 0 0\n1 0 0\n0 1 0\n";
 
 class Ply : public MeshFileTest {
  protected:
@@ -140,9 +140,9 @@ TEST_P(Ply, FarPointsKeepTheirDetail) {
 }
 
 TEST_P(Ply, DoubtsAreWarnings) {
-  EXPECT_TRUE(read(text_header + three + "2 0 1\n").triangles.empty());
+  EXPECT_TRUE(read(text_header + three_rows + "2 0 1\n").triangles.empty());
   EXPECT_THAT(warnings(), ElementsAre(HasSubstr(":13: a face has fewer")));
-  EXPECT_EQ(read(text_header + three + "\n3 0 1 2\n3 0 1 2\n").triangles.size(), 1);
+  EXPECT_EQ(read(text_header + three_rows + "\n3 0 1 2\n3 0 1 2\n").triangles.size(), 1);
   EXPECT_THAT(warnings(), ElementsAre(HasSubstr("more than its header declares")));
 }
 
@@ -162,11 +162,11 @@ TEST_P(Ply, TextErrorsNameTheLine) {
   expect_error(text_header + "0 0 0\r\n\r\n1 0\n0 1 0\n3 0 1 2", "12: the row has fewer values");
   expect_error(text_header + "0 0 0 0\n1 0 0\n0 1 0\n3 0 1 2", "10: the row has more values");
   expect_error(text_header + "0 0 0\n1 nan 0\n0 x 0\n3 0 1 2", "11: the coordinate 'nan'");
-  expect_error(text_header + three + "3 0 1 3", "13: the index '3' is out of range");
-  expect_error(text_header + three + "3 0 1 1.5", "13: the index '1.5'");
-  expect_error(text_header + three + "2000000000 0 1 2 0", "13: the row has fewer values");
-  expect_error(text_header + three + "-3 0 1 2", "13: the value '-3' is not the length");
-  expect_error(text_header + three, "13: the file ends after 0 of the 1 rows of 'face'");
+  expect_error(text_header + three_rows + "3 0 1 3", "13: the index '3' is out of range");
+  expect_error(text_header + three_rows + "3 0 1 1.5", "13: the index '1.5'");
+  expect_error(text_header + three_rows + "2000000000 0 1 2 0", "13: the row has fewer values");
+  expect_error(text_header + three_rows + "-3 0 1 2", "13: the value '-3' is not the length");
+  expect_error(text_header + three_rows, "13: the file ends after 0 of the 1 rows of 'face'");
 }
 
 TEST_P(Ply, BinaryErrorsNameTheByte) {

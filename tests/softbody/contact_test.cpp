@@ -8,8 +8,6 @@ namespace trilume::softbody {
 namespace {
 
 constexpr double g = 9.81;
-constexpr Integrator methods[] = {Integrator::verlet, Integrator::euler, Integrator::rk4,
-                                  Integrator::implicit};
 
 class SoftContact : public SoftBodyTest {
  protected:

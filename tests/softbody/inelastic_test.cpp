@@ -12,7 +12,6 @@
 namespace trilume::softbody {
 namespace {
 
-constexpr double pi = std::numbers::pi;
 
 class SoftInelastic : public SoftBodyTest {
  protected:

@@ -7,8 +7,6 @@
 namespace trilume::softbody {
 namespace {
 
-constexpr Integrator methods[] = {Integrator::verlet, Integrator::euler, Integrator::rk4,
-                                  Integrator::implicit};
 
 class SoftMotion : public SoftBodyTest {
  protected:

@@ -12,17 +12,17 @@
 namespace trilume::softbody {
 namespace {
 
-constexpr float spacing = 0.01f;
+constexpr float lattice_spacing = 0.01f;
 
 /// Lengths in these tests are in spacings.
-struct Points {
+struct PointLattice {
   std::vector<Vec3f> positions;
   std::vector<float> volumes;
   std::vector<std::int32_t> pieces;
 
   void add(Vec3f position, float volume = 1) {
-    positions.push_back(position * spacing);
-    volumes.push_back(volume * spacing * spacing * spacing);
+    positions.push_back(position * lattice_spacing);
+    volumes.push_back(volume * lattice_spacing * lattice_spacing * lattice_spacing);
   }
 };
 
@@ -38,16 +38,16 @@ Vec3f cell_center(Vec3i size, int i) {
 }
 
 /// It fills the box from `corner` to `corner + size`.
-Points box(Vec3i size, Vec3f corner = {}, float jitter = 0) {
-  Points points;
+PointLattice box(Vec3i size, Vec3f corner = {}, float jitter = 0) {
+  PointLattice points;
   for (int i = 0; i < size.x * size.y * size.z; ++i)
     points.add(corner + cell_center(size, i) + noise(i) * jitter);
   return points;
 }
 
 /// About zero, with a point at the centroid of what each cell holds of it.
-Points ball(int radius) {
-  Points points;
+PointLattice ball(int radius) {
+  PointLattice points;
   const Vec3i size = Vec3i{2, 2, 2} * radius;
   for (int i = 0; i < size.x * size.y * size.z; ++i) {
     const Vec3f corner =
@@ -98,20 +98,20 @@ struct HostSurface {
 
 class PointSurface : public DeviceTest {
  protected:
-  Mesh make(Mesh (*surface)(Context&, const MaterialPoints&), const Points& points) {
+  Mesh make(Mesh (*surface)(Context&, const MaterialPoints&), const PointLattice& points) {
     Mesh mesh = surface(context(), {upload(points.positions), upload(points.volumes),
-                                    upload(points.pieces), spacing});
+                                    upload(points.pieces), lattice_spacing});
     validate(context(), mesh);
     return mesh;
   }
 
   HostSurface on_host(const Mesh& mesh) {
     HostSurface surface{download(mesh.positions), download(mesh.normals), download(mesh.triangles)};
-    for (Vec3f& position : surface.positions) position = position / spacing;
+    for (Vec3f& position : surface.positions) position = position / lattice_spacing;
     return surface;
   }
 
-  HostSurface rebuilt(const Points& points) {
+  HostSurface rebuilt(const PointLattice& points) {
     HostSurface surface = on_host(make(rebuilt_surface, points));
     EXPECT_TRUE(surface.is_watertight());
     return surface;
@@ -120,8 +120,8 @@ class PointSurface : public DeviceTest {
   /// How far from `center` rays in all directions first meet the mesh.
   std::vector<float> distances_from(Vec3f center, Mesh mesh) {
     std::vector<Vec3f> directions(5000);
-    for (int i = 0; i < std::ssize(directions); ++i) directions[i] = normalized(noise(i)) * spacing;
-    const std::vector<Vec3f> origins(directions.size(), center * spacing);
+    for (int i = 0; i < std::ssize(directions); ++i) directions[i] = normalized(noise(i)) * lattice_spacing;
+    const std::vector<Vec3f> origins(directions.size(), center * lattice_spacing);
     const Scene scene(context(), std::move(mesh));
     return download(raycast(context(), scene, Rays{upload(origins), upload(directions)}).t);
   }
@@ -142,7 +142,7 @@ TEST_P(PointSurface, ABallIsRoundAndHasItsVolume) {
 
 TEST_P(PointSurface, ASolidBoxHasFlatFacesAndCrispEdges) {
   for (const Vec3f corner : {Vec3f{}, Vec3f{-3.3f, 0.15f, -20.9f}}) {
-    Points points = box({12, 12, 12}, corner);
+    PointLattice points = box({12, 12, 12}, corner);
     points.pieces.resize(points.positions.size());
     const HostSurface surface = rebuilt(points);
     EXPECT_NEAR(surface.volume() / 1728, 1, 0.03);
@@ -175,7 +175,7 @@ TEST_P(PointSurface, IrregularPointsGiveASmoothPuddle) {
 
 TEST_P(PointSurface, DropsThreadsAndSheetsKeepTheirSize) {
   for (int i = 0; i < 40; ++i) {
-    Points drop;
+    PointLattice drop;
     const float volume = std::array{0.25f, 0.5f, 1.0f, 2.0f}[i % 4];
     const Vec3f center = noise(i) * 9;
     drop.add(center, volume);
@@ -190,7 +190,7 @@ TEST_P(PointSurface, DropsThreadsAndSheetsKeepTheirSize) {
 }
 
 TEST_P(PointSurface, ACrowdedSheetIsFlat) {
-  Points points = box({20, 20, 1});
+  PointLattice points = box({20, 20, 1});
   for (Vec3f& position : points.positions) position = position * Vec3f{0.8f, 0.8f, 1};
   for (const Vec3f p : rebuilt(points).positions) {
     if (std::max(std::abs(p.x - 8), std::abs(p.y - 8)) > 5) continue;
@@ -199,7 +199,7 @@ TEST_P(PointSurface, ACrowdedSheetIsFlat) {
 }
 
 TEST_P(PointSurface, DropsMayFlyKilometresAway) {
-  Points points = box({4, 4, 4});
+  PointLattice points = box({4, 4, 4});
   points.add({4e5f, -3e5f, 2e5f});
   points.add({-4e5f, 7, -5e5f});
   points.add({1e30f, 0, 0});
@@ -210,9 +210,9 @@ TEST_P(PointSurface, DropsMayFlyKilometresAway) {
 }
 
 TEST_P(PointSurface, PiecesThatTouchHaveACrackBetweenThem) {
-  Points points = box({12, 6, 6});
+  PointLattice points = box({12, 6, 6});
   EXPECT_EQ(rebuilt(points).shells(), 1);
-  for (const Vec3f p : points.positions) points.pieces.push_back(p.x < 6 * spacing ? 70 : -3);
+  for (const Vec3f p : points.positions) points.pieces.push_back(p.x < 6 * lattice_spacing ? 70 : -3);
   const HostSurface surface = rebuilt(points);
   EXPECT_EQ(surface.shells(), 2);
   // Shells that crossed would have edges through the middle plane.
@@ -226,7 +226,7 @@ TEST_P(PointSurface, PiecesThatTouchHaveACrackBetweenThem) {
 }
 
 TEST_P(PointSurface, AnyHeapOfPointsIsWatertightAndAsOnTheCpu) {
-  Points points;
+  PointLattice points;
   for (int i = 0; i < 1500; ++i) {
     points.add(noise(i) * (i < 300 ? 1.5f : 8.0f), 1.1f + 0.85f * noise(-i).x);
     points.pieces.push_back(i % 7 == 0 ? i % 3 : 0);
@@ -234,7 +234,7 @@ TEST_P(PointSurface, AnyHeapOfPointsIsWatertightAndAsOnTheCpu) {
   Context cpu(Device::cpu());
   const Mesh expected = rebuilt_surface(
       cpu,
-      {host_view(points.positions), host_view(points.volumes), host_view(points.pieces), spacing});
+      {host_view(points.positions), host_view(points.volumes), host_view(points.pieces), lattice_spacing});
   const Mesh mesh = make(rebuilt_surface, points);
   EXPECT_TRUE(on_host(mesh).is_watertight());
   EXPECT_TRUE(download(mesh.positions) == to_host(cpu, expected.positions));
@@ -256,7 +256,7 @@ TEST_P(PointSurface, SurfelsCoverTheOutsideAlone) {
 TEST_P(PointSurface, BadPointsAreNamed) {
   EXPECT_TRUE(make(rebuilt_surface, {}).triangles.empty());
   EXPECT_TRUE(make(surfel_surface, {}).triangles.empty());
-  Points points = box({3, 1, 1});
+  PointLattice points = box({3, 1, 1});
   const auto rebuild = [&] { make(rebuilt_surface, points); };
   points.volumes[2] = 0;
   EXPECT_THAT(rebuild, throws<ArgumentError>("rebuilt_surface: row 2 of volumes must be positive"));

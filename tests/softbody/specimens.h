@@ -2,6 +2,7 @@
 
 // Bodies to test, and their points on the host.
 
+#include <numbers>
 #include <functional>
 #include <vector>
 
@@ -11,6 +12,10 @@
 #include "support/device_test.h"
 
 namespace trilume::softbody {
+
+using std::numbers::pi;
+
+constexpr Integrator methods[] = {Integrator::verlet, Integrator::euler, Integrator::rk4, Integrator::implicit};
 
 /// The spacing and material of every specimen, unless a test says otherwise.
 constexpr double cell = 0.01;

@@ -10,7 +10,6 @@
 namespace trilume::softbody {
 namespace {
 
-constexpr double pi = std::numbers::pi;
 
 /// Square, eight times as long as it is thick, and along x from 0, with two layers before that.
 struct Beam {

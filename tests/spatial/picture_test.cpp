@@ -9,17 +9,17 @@ namespace trilume {
 namespace {
 
 /// Not a whole number of tiles.
-constexpr int width = 45;
+constexpr int picture_width = 45;
 
 /// A square of that side round `center`, across the line of sight from `eye`.
 RayList view_of(Vec3f center, Vec3f eye, float side, bool parallel) {
   const Vec3f forward = center - eye;
   const Vec3f right = normalized(cross(forward, Vec3f{0, 1, 0}));
   const Vec3f down = normalized(cross(forward, right));
-  const auto offset = [&](int pixel) { return side * (static_cast<float>(pixel) / width - 0.5f); };
+  const auto offset = [&](int pixel) { return side * (static_cast<float>(pixel) / picture_width - 0.5f); };
   RayList rays;
-  for (int i = 0; i < width * width; ++i) {
-    const Vec3f aside = right * offset(i % width) + down * offset(i / width);
+  for (int i = 0; i < picture_width * picture_width; ++i) {
+    const Vec3f aside = right * offset(i % picture_width) + down * offset(i / picture_width);
     rays.add(parallel ? eye + aside : eye, parallel ? forward : forward + aside);
   }
   return rays;
@@ -32,7 +32,7 @@ class PictureRays : public DeviceTest {
     const DeviceRays on_device(context(), list);
     const Rays singly = on_device.view(options);
     Rays together = singly;
-    together.image_width = width;
+    together.image_width = picture_width;
     const HitList hits = HitList::of(context(), raycast(context(), scene, singly));
     EXPECT_TRUE(HitList::of(context(), raycast(context(), scene, together)) == hits);
     EXPECT_EQ(download(raycast_any(context(), scene, together)),
@@ -66,7 +66,7 @@ TEST_P(PictureRays, AgreeAtEveryZoomFromEverySide) {
 TEST_P(PictureRays, AgreeInADenseHeap) {
   const Scene scene = make_scene(context(), random_triangles(on_gpu() ? 100'000 : 10'000, 0.9f, 5));
   for (const float side : {0.3f, 1e-4f})
-    EXPECT_EQ(expect_as_singly(scene, view_of({}, {2, 3, 4}, side, false)), width * width);
+    EXPECT_EQ(expect_as_singly(scene, view_of({}, {2, 3, 4}, side, false)), picture_width * picture_width);
 }
 
 TEST_P(PictureRays, AgreeAtAnyScale) {
@@ -77,7 +77,7 @@ TEST_P(PictureRays, AgreeAtAnyScale) {
     for (const bool parallel : {false, true}) {
       RayList rays = view_of({}, {2, 3, 4}, 1, parallel);
       for (Vec3f& origin : rays.origins) origin = origin * scale;
-      EXPECT_EQ(expect_as_singly(scene, rays), width * width) << scale;
+      EXPECT_EQ(expect_as_singly(scene, rays), picture_width * picture_width) << scale;
     }
   }
 }
@@ -89,9 +89,9 @@ TEST_P(PictureRays, AgreeWithinRoundingOfAVertex) {
     const Vec3f vertex = shape.positions[k];
     for (const bool parallel : {false, true}) {
       EXPECT_EQ(expect_as_singly(scene, view_of(vertex, {0.1f, 0.2f, 0}, 2e-6f, parallel)),
-                width * width);
+                picture_width * picture_width);
       EXPECT_EQ(expect_as_singly(scene, view_of(vertex, vertex * 1000.0f, 2e-3f, parallel)),
-                width * width);
+                picture_width * picture_width);
     }
   }
 }
