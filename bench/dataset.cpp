@@ -45,8 +45,9 @@ void check_views(const fs::path& path, const HostMesh& mesh) {
   const auto k = arrays["K"].values<double>();
   const auto poses = arrays["world_to_camera"].values<Matrix4>();
   const Matrix4 normalization = arrays["normalization"].values<Matrix4>().at(0);
-  check(depth.size() == std::size_t{views} * view_side * view_side && normals.size() == depth.size(),
-        "the size of the maps");
+  check(
+      depth.size() == std::size_t{views} * view_side * view_side && normals.size() == depth.size(),
+      "the size of the maps");
   int hits = 0;
   int wrong = 0;
   for (std::size_t i = 0; i < depth.size(); i += 30'011) {
@@ -81,10 +82,11 @@ void run_dataset(Setup& setup) {
     for (int i = 0; i < count; ++i)
       save_mesh(setup.cpu, *make_model(i).on(setup.cpu), in / fmt::format("{}.obj", i));
     const std::string device = context->device().name();
-    const double ms = process_ms(
-        {"trilume", "render", "--each", in, "--out-dir", out, "--views", std::to_string(views),
-         "--size", fmt::format("{}x{}", view_side, view_side), "--normalize", "--quiet", "--device", device},
-        [&] { remove_all(out); });
+    const double ms =
+        process_ms({"trilume", "render", "--each", in, "--out-dir", out, "--views",
+                    std::to_string(views), "--size", fmt::format("{}x{}", view_side, view_side),
+                    "--normalize", "--quiet", "--device", device},
+                   [&] { remove_all(out); });
     const auto output = [&](int i) { return out / fmt::format("{}.npz", i); };
     double bytes = 0;
     for (int i = 0; i < count; ++i) bytes += static_cast<double>(file_size(output(i)));

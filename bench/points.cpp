@@ -48,7 +48,7 @@ PointResult measure_points(Context& context, const Workload& work, const std::ve
     return Measured{per_microsecond(host, ms), to_host(context, results.distance)};
   };
   PointResult result{measured({}), measured({true, SignRule::crossings}),
-                measured({true, SignRule::winding}), measured({true, SignRule::visibility})};
+                     measured({true, SignRule::winding}), measured({true, SignRule::visibility})};
   print_row(fmt::format("Trilume, {} | {:.2f} | {:.2f} | {:.2f} | {:.2f} | {:.7f} | {:.4f}%",
                         context.device().name(), result.closest.per_microsecond,
                         result.crossings.per_microsecond, result.winding.per_microsecond,

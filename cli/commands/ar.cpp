@@ -4,7 +4,6 @@
 #include "trilume/core/error.h"
 
 #include "ar/spellings.h"
-#include "support/colors.h"
 #include "support/interruption.h"
 #include "support/job.h"
 #include "support/values.h"

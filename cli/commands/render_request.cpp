@@ -6,12 +6,11 @@
 #include <fmt/format.h>
 
 #include "trilume/mesh/transform.h"
+#include "trilume/render/options.h"
 
 #include "core/text.h"
-#include "render/spellings.h"
 #include "support/camera_file.h"
 #include "support/camera_flags.h"
-#include "support/colors.h"
 #include "support/normalize.h"
 #include "support/values.h"
 
@@ -119,7 +118,7 @@ void RenderRequest::add_picture_options(std::vector<Flag>& options) {
       {{"--samples", "N", "For each pixel of the picture (default 8)",
         [this](Text t) { options_.samples = parse_integer(t); }},
        {"--shading", "NAME", "studio, headlight or unlit (default studio)",
-        [this](Text t) { shading_ = parse_choice<Shading>(t, shading_names); }},
+        [this](Text t) { shading_ = parse_choice<Shading>(t, choices<Shading>); }},
        {"--floor-height", "H", "Along --up (default: that of the lowest point)",
         [this](Text t) { options_.floor_height = parse_number(t); }},
        {"--no-floor-shadow", "", "Cast no shadow below the model",
@@ -249,7 +248,7 @@ Json RenderRequest::settings() const {
   if (surfels_.radius) settings["point_radius"] = *surfels_.radius;
   if (!options_.color) return settings;
   settings.update({{"samples", options_.samples},
-                   {"shading", spelling_of(options_.shading, shading_names)},
+                   {"shading", choice_name(options_.shading)},
                    {"floor_shadow", options_.floor_shadow},
                    {"shadows", options_.shadows},
                    {"background", options_.transparent ? Json() : to_json(options_.background)},

@@ -8,6 +8,8 @@
 
 #include <fmt/format.h>
 
+#include "trilume/core/color.h"
+
 #include "core/text.h"
 #include "support/command.h"
 
@@ -95,6 +97,18 @@ Vec3d parse_vector(std::string_view text) {
   const std::vector<double> numbers = parse_numbers(text);
   if (numbers.size() != 3) refuse(text, "three numbers, as in 1,-2,0.5");
   return {numbers[0], numbers[1], numbers[2]};
+}
+
+float to_float(double number) { return static_cast<float>(std::clamp(number, -1e30, 1e30)); }
+
+Vec3f to_floats(Vec3d vector) {
+  return {to_float(vector.x), to_float(vector.y), to_float(vector.z)};
+}
+
+Vec3f parse_color(std::string_view text, std::string_view advice) {
+  if (text.find(',') != std::string::npos) return to_floats(parse_vector(text));
+  if (const std::optional<Vec3f> color = opaque_color_from_text(text)) return *color;
+  refuse(text, "RRGGBB, white, black or R,G,B from 0 to 1" + std::string(advice));
 }
 
 Vec2i parse_size(std::string_view text) {

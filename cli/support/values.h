@@ -41,6 +41,11 @@ std::uint64_t parse_seed(std::string_view text);
 std::vector<double> parse_numbers(std::string_view text);
 /// "x,y,z".
 Vec3d parse_vector(std::string_view text);
+/// Clamps a number, so that one too large for a float stays finite.
+float to_float(double number);
+Vec3f to_floats(Vec3d vector);
+/// "RRGGBB", "white", "black", or "r,g,b" from 0 to 1. The advice ends the message of a refusal.
+Vec3f parse_color(std::string_view text, std::string_view advice = "");
 /// "WxH".
 Vec2i parse_size(std::string_view text);
 /// An extension, such as "ply".

@@ -358,7 +358,7 @@ class Scene:
         -6.0
         """
         lens = {"width": width, "height": height, "up": up, "fov": fov}
-        return Camera(*_core.make_camera(self._native, lens | {"eye": eye, "look_at": look_at}))
+        return _core.make_camera(self._native, lens | {"eye": eye, "look_at": look_at})
 
     def make_cameras(
         self,
@@ -391,7 +391,7 @@ class Scene:
         lens = {"width": width, "height": height, "up": up, "fov": fov}
         path = {"views": views, "orbit": orbit, "seed": _seed(seed), "elevation": angles}
         aim = {"distance": distance, "eye": eye, "look_at": look_at}
-        return [Camera(*each) for each in _core.make_cameras(self._native, {**lens, **path, **aim})]
+        return list(_core.make_cameras(self._native, {**lens, **path, **aim}))
 
     @overload
     def render(

@@ -1,4 +1,4 @@
-#include "render/color_text.h"
+#include "trilume/core/color.h"
 
 #include <charconv>
 

@@ -4,6 +4,8 @@
 #include <climits>
 #include <cmath>
 
+#include "trilume/render/options.h"
+
 #include "core/parallel/parallel.h"
 #include "core/require.h"
 #include "render/camera/frame.h"
@@ -95,14 +97,7 @@ void draw_maps(Context& context, const detail::RendererState& state,
 }  // namespace
 
 void validate(const RenderOptions& options) {
-  require(options.samples >= 1 && options.samples <= max_render_samples,
-          "render: samples must be from 1 to {}, not {}", max_render_samples, options.samples);
-  require(options.layers >= 1 && options.layers <= max_render_layers,
-          "render: layers must be from 1 to {}, not {}", max_render_layers, options.layers);
-  require(is_fraction(options.opacity), "render: opacity must be from 0 to 1, not {}",
-          options.opacity);
-  require(std::isfinite(options.floor_height.value_or(0)), "render: floor_height must be finite");
-  require(is_color(options.background), "render: the background's numbers must be from 0 to 1");
+  require_in_range(options, "render");
   for (std::size_t i = 0; i < options.instance_colors.size(); ++i) {
     const InstanceColor given = options.instance_colors[i].value_or(InstanceColor{});
     require(is_color(given.color) && is_fraction(given.opacity),

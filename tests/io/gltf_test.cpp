@@ -37,8 +37,8 @@ std::string glb(const json& model) {
   std::string text = model.dump();
   text.resize((text.size() + 3) / 4 * 4, ' ');
   const auto size = [](std::size_t bytes) { return bytes_of(static_cast<std::uint32_t>(bytes)); };
-  return "glTF" + size(2) + size(28 + text.size() + square_data.size()) + size(text.size()) + "JSON" +
-         text + size(square_data.size()) + std::string("BIN\0", 4) + square_data;
+  return "glTF" + size(2) + size(28 + text.size() + square_data.size()) + size(text.size()) +
+         "JSON" + text + size(square_data.size()) + std::string("BIN\0", 4) + square_data;
 }
 
 json with(const char* pointer, const json& value, json model = square()) {

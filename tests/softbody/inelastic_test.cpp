@@ -12,7 +12,6 @@
 namespace trilume::softbody {
 namespace {
 
-
 class SoftInelastic : public SoftBodyTest {
  protected:
   /// 16 cells long, and pulled by 5% from rollers at both ends.

@@ -7,7 +7,6 @@
 namespace trilume::softbody {
 namespace {
 
-
 class SoftMotion : public SoftBodyTest {
  protected:
   Body cube() { return block({-2, -2, -2}, {2, 2, 2}); }

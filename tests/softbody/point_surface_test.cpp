@@ -120,7 +120,8 @@ class PointSurface : public DeviceTest {
   /// How far from `center` rays in all directions first meet the mesh.
   std::vector<float> distances_from(Vec3f center, Mesh mesh) {
     std::vector<Vec3f> directions(5000);
-    for (int i = 0; i < std::ssize(directions); ++i) directions[i] = normalized(noise(i)) * lattice_spacing;
+    for (int i = 0; i < std::ssize(directions); ++i)
+      directions[i] = normalized(noise(i)) * lattice_spacing;
     const std::vector<Vec3f> origins(directions.size(), center * lattice_spacing);
     const Scene scene(context(), std::move(mesh));
     return download(raycast(context(), scene, Rays{upload(origins), upload(directions)}).t);
@@ -212,7 +213,8 @@ TEST_P(PointSurface, DropsMayFlyKilometresAway) {
 TEST_P(PointSurface, PiecesThatTouchHaveACrackBetweenThem) {
   PointLattice points = box({12, 6, 6});
   EXPECT_EQ(rebuilt(points).shells(), 1);
-  for (const Vec3f p : points.positions) points.pieces.push_back(p.x < 6 * lattice_spacing ? 70 : -3);
+  for (const Vec3f p : points.positions)
+    points.pieces.push_back(p.x < 6 * lattice_spacing ? 70 : -3);
   const HostSurface surface = rebuilt(points);
   EXPECT_EQ(surface.shells(), 2);
   // Shells that crossed would have edges through the middle plane.
@@ -232,9 +234,9 @@ TEST_P(PointSurface, AnyHeapOfPointsIsWatertightAndAsOnTheCpu) {
     points.pieces.push_back(i % 7 == 0 ? i % 3 : 0);
   }
   Context cpu(Device::cpu());
-  const Mesh expected = rebuilt_surface(
-      cpu,
-      {host_view(points.positions), host_view(points.volumes), host_view(points.pieces), lattice_spacing});
+  const Mesh expected =
+      rebuilt_surface(cpu, {host_view(points.positions), host_view(points.volumes),
+                            host_view(points.pieces), lattice_spacing});
   const Mesh mesh = make(rebuilt_surface, points);
   EXPECT_TRUE(on_host(mesh).is_watertight());
   EXPECT_TRUE(download(mesh.positions) == to_host(cpu, expected.positions));

@@ -2,8 +2,8 @@
 
 // Bodies to test, and their points on the host.
 
-#include <numbers>
 #include <functional>
+#include <numbers>
 #include <vector>
 
 #include "trilume/core/matrix.h"
@@ -15,7 +15,8 @@ namespace trilume::softbody {
 
 using std::numbers::pi;
 
-constexpr Integrator methods[] = {Integrator::verlet, Integrator::euler, Integrator::rk4, Integrator::implicit};
+constexpr Integrator methods[] = {Integrator::verlet, Integrator::euler, Integrator::rk4,
+                                  Integrator::implicit};
 
 /// The spacing and material of every specimen, unless a test says otherwise.
 constexpr double cell = 0.01;

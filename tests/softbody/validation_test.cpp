@@ -10,7 +10,6 @@
 namespace trilume::softbody {
 namespace {
 
-
 /// Square, eight times as long as it is thick, and along x from 0, with two layers before that.
 struct Beam {
   double points_across;

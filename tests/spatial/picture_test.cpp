@@ -16,7 +16,9 @@ RayList view_of(Vec3f center, Vec3f eye, float side, bool parallel) {
   const Vec3f forward = center - eye;
   const Vec3f right = normalized(cross(forward, Vec3f{0, 1, 0}));
   const Vec3f down = normalized(cross(forward, right));
-  const auto offset = [&](int pixel) { return side * (static_cast<float>(pixel) / picture_width - 0.5f); };
+  const auto offset = [&](int pixel) {
+    return side * (static_cast<float>(pixel) / picture_width - 0.5f);
+  };
   RayList rays;
   for (int i = 0; i < picture_width * picture_width; ++i) {
     const Vec3f aside = right * offset(i % picture_width) + down * offset(i / picture_width);
@@ -66,7 +68,8 @@ TEST_P(PictureRays, AgreeAtEveryZoomFromEverySide) {
 TEST_P(PictureRays, AgreeInADenseHeap) {
   const Scene scene = make_scene(context(), random_triangles(on_gpu() ? 100'000 : 10'000, 0.9f, 5));
   for (const float side : {0.3f, 1e-4f})
-    EXPECT_EQ(expect_as_singly(scene, view_of({}, {2, 3, 4}, side, false)), picture_width * picture_width);
+    EXPECT_EQ(expect_as_singly(scene, view_of({}, {2, 3, 4}, side, false)),
+              picture_width * picture_width);
 }
 
 TEST_P(PictureRays, AgreeAtAnyScale) {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "trilume/core/color.h"
 #include "trilume/image/image.h"
 #include "trilume/render/camera.h"
 
@@ -24,12 +25,6 @@ enum class Shading : std::uint8_t {
   headlight,
   /// The colour alone.
   unlit,
-};
-
-struct InstanceColor {
-  /// In sRGB. All four numbers run from 0 to 1.
-  Vec3f color{};
-  float opacity = 1;
 };
 
 struct RenderOptions {

@@ -52,7 +52,7 @@ void save_as(Call& call, const Given& given, const fs::path& path) {
   });
 }
 
-void save(nb::handle file, nb::handle image) {
+void save_picture(nb::handle file, nb::handle image) {
   Call call("save_image", Device::cpu());
   const auto path = value_of<fs::path>(file, call.argument("path"));
   const Given given = borrow(call, image, "image");
@@ -78,7 +78,7 @@ void bind_image(nb::module_& module) {
   module.def("load_image8", load_as<std::uint8_t>);
   module.def("load_image16", load_as<std::uint16_t>);
   module.def("load_any_image", load_as<void>);
-  module.def("save_image", save);
+  module.def("save_image", save_picture);
 }
 
 }  // namespace trilume::python

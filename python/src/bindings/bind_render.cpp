@@ -1,80 +1,25 @@
 // Cameras, ray bundles and rendering.
 
-#include "trilume/render/orbit.h"
-#include "trilume/render/ray_bundle.h"
-#include "trilume/render/render.h"
+#include "trilume/render/options.h"
 
 #include "bindings/bindings.h"
-#include "render/spellings.h"
-#include "support/colors.h"
 
 namespace trilume::python {
 namespace {
 
-nb::tuple frame_scene(SceneCall& call, Options& options) {
-  const CameraOptions camera = read_camera_options(options);
+nb::object frame_scene(SceneCall& call, Options& options) {
+  const auto camera = read_keywords<CameraOptions>(options);
   call.prepare_meshes();
-  return to_fields(
+  return to_python(
       call.run([&](Context& context) { return make_camera(context, call.scene(), camera); }));
 }
 
-nb::list orbit_scene(SceneCall& call, Options& options) {
-  const CameraOptions camera = read_camera_options(options);
-  OrbitOptions orbit;
-  options.choose("orbit", {"scattered", "turntable"}, orbit.orbit);
-  options.read("views", orbit.views);
-  options.read("seed", orbit.seed);
-  options.read("elevation", orbit.elevation);
-  options.read("distance", orbit.distance);
+nb::object orbit_scene(SceneCall& call, Options& options) {
+  const auto camera = read_keywords<CameraOptions>(options);
+  const auto orbit = read_keywords<OrbitOptions>(options);
   call.prepare_meshes();
-  nb::list cameras;
-  for (const Camera& made : call.run(
-           [&](Context& context) { return make_cameras(context, call.scene(), camera, orbit); }))
-    cameras.append(to_fields(made));
-  return cameras;
-}
-
-std::optional<InstanceColor> read_instance_color(nb::handle value, const Argument& argument) {
-  if (value.is_none()) return {};
-  if (nb::isinstance<nb::str>(value)) {
-    if (const auto color = color_from_text(value_of<std::string>(value, argument))) return color;
-  }
-  std::vector<float> numbers;
-  if (!nb::try_cast(value, numbers) || (numbers.size() != 3 && numbers.size() != 4))
-    argument.refuse("None, or three or four numbers, or text such as '#e07a5f'", value);
-  numbers.resize(4, 1);
-  return InstanceColor{{numbers[0], numbers[1], numbers[2]}, numbers[3]};
-}
-
-RenderOptions read_render_options(nb::handle values) {
-  Options options("render", values);
-  RenderOptions render;
-  options.read("color", render.color);
-  options.read("depth", render.depth);
-  options.read("normals", render.normals);
-  options.read("ids", render.ids);
-  options.read("samples", render.samples);
-  options.read("floor_shadow", render.floor_shadow);
-  options.read("floor_height", render.floor_height);
-  options.read("up", render.up);
-  options.read("smooth_normals", render.smooth_normals);
-  options.read("solid_maps", render.solid_maps);
-  options.choose("shading", shading_names, render.shading);
-  options.read("shadows", render.shadows);
-  if (const nb::handle color = options.find("background"); !color.is_none())
-    render.background = color_of(color, {"render", "background"});
-  options.read("transparent", render.transparent);
-  options.read("opacity", render.opacity);
-  options.read("layers", render.layers);
-  if (const nb::handle colors = options.find("instance_colors"); !colors.is_none()) {
-    for (const nb::object& color : items_of(colors, {"render", "instance_colors"})) {
-      const std::string name = fmt::format("instance_colors[{}]", render.instance_colors.size());
-      render.instance_colors.push_back(read_instance_color(color, {"render", name}));
-    }
-  }
-  options.refuse_others();
-  validate(render);
-  return render;
+  return to_python(call.run(
+      [&](Context& context) { return make_cameras(context, call.scene(), camera, orbit); }));
 }
 
 /// None for one that was not asked for.
@@ -87,7 +32,9 @@ nb::object adopt_views(Image<T>& image, const Shape& pixels) {
 class RendererHandle {
  public:
   RendererHandle(nb::handle scene, const nb::dict& values)
-      : scene_(nb::borrow(scene)), options_(read_render_options(values)) {}
+      : scene_(nb::borrow(scene)), options_(options_from<RenderOptions>("render", values)) {
+    validate(options_);
+  }
 
   nb::tuple render(const nb::list& camera_fields, bool has_view_axis) {
     std::vector<Camera> cameras;
@@ -133,23 +80,12 @@ nb::tuple rays_of(std::string_view function, RayBundle (*make)(Context&, const S
 }
 
 nb::tuple parallel_rays(nb::handle device, const nb::kwargs& values) {
-  Options options("orthographic_rays", values);
-  OrthographicCamera camera;
-  options.read("width", camera.width);
-  options.read("height", camera.height);
-  options.read("pixel_size", camera.pixel_size);
-  options.read("world_to_camera", camera.world_to_camera);
+  const auto camera = options_from<OrthographicCamera>("orthographic_rays", values);
   return rays_of("orthographic_rays", orthographic_rays, camera, device);
 }
 
 nb::tuple spinning_rays(nb::handle device, const nb::kwargs& values) {
-  Options options("lidar_rays", values);
-  Lidar lidar;
-  options.read("elevations", lidar.elevations);
-  options.read("azimuth_steps", lidar.azimuth_steps);
-  options.read("azimuth_start", lidar.azimuth_start);
-  options.read("azimuth_sweep", lidar.azimuth_sweep);
-  options.read("sensor_to_world", lidar.sensor_to_world);
+  const auto lidar = options_from<Lidar>("lidar_rays", values);
   return rays_of("lidar_rays", lidar_rays, lidar, device);
 }
 
@@ -173,34 +109,7 @@ nb::tuple move_rays(nb::handle device, nb::handle given_origins, nb::handle give
 
 }  // namespace
 
-Camera camera_from(nb::handle fields) {
-  Options options("Camera", fields);
-  Camera camera;
-  options.read("width", camera.width);
-  options.read("height", camera.height);
-  options.read("fx", camera.fx);
-  options.read("fy", camera.fy);
-  options.read("cx", camera.cx);
-  options.read("cy", camera.cy);
-  options.read("world_to_camera", camera.world_to_camera);
-  return camera;
-}
-
-CameraOptions read_camera_options(Options& options) {
-  CameraOptions camera;
-  options.read("width", camera.width);
-  options.read("height", camera.height);
-  options.read("eye", camera.eye);
-  options.read("look_at", camera.look_at);
-  options.read("up", camera.up);
-  options.read("fov", camera.fov);
-  return camera;
-}
-
-nb::tuple to_fields(const Camera& camera) {
-  return nb::make_tuple(camera.width, camera.height, camera.fx, camera.fy, camera.cx, camera.cy,
-                        camera.world_to_camera);
-}
+Camera camera_from(nb::handle fields) { return options_from<Camera>("Camera", fields); }
 
 void bind_render(nb::module_& module) {
   bind_query(module, "make_camera", frame_scene);

@@ -7,9 +7,10 @@
 #include <sys/types.h>
 
 #include "trilume/image/image.h"
-#include "trilume/render/camera.h"
+#include "trilume/render/options.h"
 
 #include "support/arrays.h"
+#include "support/records.h"
 
 namespace trilume::python {
 
@@ -88,8 +89,6 @@ void bind_query(nb::module_& module, const char* name, Result (*query)(SceneCall
 }
 
 Camera camera_from(nb::handle fields);
-nb::tuple to_fields(const Camera& camera);
-CameraOptions read_camera_options(Options& options);
 
 void bind_core(nb::module_& module);
 void bind_mesh(nb::module_& module);

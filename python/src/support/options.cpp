@@ -40,7 +40,7 @@ std::vector<nb::object> items_of(nb::handle value, const Argument& argument) {
   return items;
 }
 
-int choice_of(nb::handle value, const Argument& argument, Spellings names) {
+int choice_of(nb::handle value, const Argument& argument, Choices names) {
   std::string_view text;
   const auto* found = nb::try_cast(value, text) ? std::ranges::find(names, text) : names.end();
   if (found == names.end())
@@ -49,9 +49,9 @@ int choice_of(nb::handle value, const Argument& argument, Spellings names) {
   return static_cast<int>(found - names.begin());
 }
 
-nb::handle Options::find(const char* name) {
+nb::handle Options::find(std::string_view name) {
   known_.emplace_back(name);
-  PyObject* value = PyDict_GetItemString(values_.ptr(), name);
+  PyObject* value = PyDict_GetItemString(values_.ptr(), std::string(name).c_str());
   return value != nullptr ? value : Py_None;
 }
 

@@ -10,6 +10,8 @@
 
 #include <fmt/format.h>
 
+#include "trilume/core/options.h"
+
 #include "core/spellings.h"
 #include "support/casters.h"
 #include "support/python_side.h"
@@ -45,6 +47,14 @@ std::string describe_type() {
 /// Any library's array as lists, in one step, and bytes as None.
 nb::object as_sequence(nb::handle value);
 
+/// The place of the value's text among the names.
+int choice_of(nb::handle value, const Argument& argument, Choices names);
+
+template <class Enum>
+  requires std::is_enum_v<Enum>
+void read_value(nb::handle value, const Argument& argument, Enum& target) {
+  target = static_cast<Enum>(choice_of(value, argument, choices<Enum>));
+}
 template <class T>
 void read_value(nb::handle value, const Argument& argument, T& target) {
   if constexpr (std::is_integral_v<T>) {
@@ -79,15 +89,14 @@ T value_of(nb::handle value, const Argument& argument) {
   return target;
 }
 
-int choice_of(nb::handle value, const Argument& argument, Spellings names);
-
 /// Keyword arguments. One that is missing or None leaves the library's default.
 class Options {
  public:
   Options(std::string_view function, nb::handle values) : function_(function), values_(values) {}
 
-  /// None when it is missing.
-  nb::handle find(const char* name);
+  std::string_view function() const { return function_; }
+  /// Gives None for a keyword that is missing. The name must outlive this object.
+  nb::handle find(std::string_view name);
 
   template <class T>
   void read(const char* name, T& target) {

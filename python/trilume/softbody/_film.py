@@ -37,7 +37,7 @@ class Film:
     @property
     def camera(self) -> Camera:
         """It depends only on how the simulation started."""
-        return Camera(*self._native.camera())
+        return self._native.camera()
 
     def render(self) -> Image:
         """The simulation as it is now: (H, W, 3) of uint8 sRGB, on its device."""

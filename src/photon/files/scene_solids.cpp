@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "trilume/core/color.h"
 #include "trilume/mesh/transform.h"
 #include "trilume/photon/pmt.h"
 
@@ -13,7 +14,6 @@
 #include "photon/files/scene_reader.h"
 #include "photon/geometry/detector_state.h"
 #include "photon/optics/optics_checks.h"
-#include "render/color_text.h"
 
 namespace trilume::photon {
 namespace {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "trilume/render/options.h"
+
 #include "core/require.h"
 #include "render/camera/frame.h"
 #include "spatial/extent.h"
@@ -128,12 +130,7 @@ void require_camera(const Camera& camera, std::string_view function) {
 
 void validate(const CameraOptions& options) {
   require_size(options.width, options.height, "camera");
-  require(options.fov >= 1e-3 && options.fov <= 179.9,
-          "camera: the field of view must be from 0.001 to 179.9 degrees, not {}", options.fov);
-  for (const auto& [point, name] : {std::pair{options.eye, "eye"}, {options.look_at, "look_at"}}) {
-    require(!point || (is_finite(*point) && max_component(absolute(*point)) <= 1e38),
-            "camera: {} is not a finite point", name);
-  }
+  require_in_range(options, "camera");
   if (options.up) require_up(*options.up, "camera");
   if (options.eye && options.look_at) {
     require(*options.eye != *options.look_at, "camera: the eye is at the point that it looks at");

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "trilume/render/options.h"
+
 #include "core/parallel/parallel.h"
 #include "core/require.h"
 #include "render/camera/frame.h"
@@ -68,8 +70,7 @@ Vec3d turned_about(Vec3d axis, double angle, Vec3d v) {
 
 void validate(const CameraOptions& camera, const OrbitOptions& options) {
   validate(camera);
-  require(options.views >= 1 && options.views <= max_orbit_views,
-          "cameras: there can be from 1 to {} views, not {}", max_orbit_views, options.views);
+  require_in_range(options, "cameras");
   if (options.elevation) {
     const auto [low, high] = *options.elevation;
     require(low >= -90 && low <= high && high <= 90,
@@ -78,9 +79,6 @@ void validate(const CameraOptions& camera, const OrbitOptions& options) {
     require(options.orbit != Orbit::turntable || low == high,
             "cameras: a turntable has one elevation, not a range");
   }
-  const double distance = options.distance.value_or(1);
-  require(distance > 0 && distance <= max_scene_coordinate, "cameras: the distance cannot be {}",
-          distance);
   if (!camera.eye) return;
   require(options.orbit == Orbit::turntable,
           "cameras: scattered views choose their own eyes; give a distance instead");

@@ -1,5 +1,7 @@
 #include "trilume/render/surfels.h"
 
+#include "trilume/render/options.h"
+
 #include "core/parallel/parallel.h"
 #include "core/require.h"
 #include "mesh/checks.h"
@@ -7,11 +9,7 @@
 
 namespace trilume {
 
-void validate(const SurfelOptions& options) {
-  const double radius = options.radius.value_or(1);
-  require(radius >= 1e-30 && radius <= 1e30,
-          "surfels: the radius must be positive, from 1e-30 to 1e30, not {}", radius);
-}
+void validate(const SurfelOptions& options) { require_in_range(options, "surfels"); }
 
 Mesh make_surfels(Context& context, const Mesh& cloud, const SurfelOptions& options) {
   validate(options);

@@ -5,7 +5,7 @@
 #include "trilume/mesh/transform.h"
 
 #include "core/text.h"
-#include "render/color_text.h"
+#include "io/toml/toml_options.h"
 #include "softbody/files/scene_reader.h"
 
 namespace trilume::softbody {
@@ -33,21 +33,6 @@ Box3d read_box(const TomlValue& node) {
 
 Box3d read_box_or_everywhere(const TomlValue& node) {
   return node.find("min") == nullptr && node.find("max") == nullptr ? everywhere : read_box(node);
-}
-
-Vec3f read_color(const TomlValue& node) {
-  constexpr std::string_view wanted = "three numbers from 0 to 1, or text such as \"#e07a5f\"";
-  if (node.is_list()) {
-    const Vec3d color = node.vector();
-    if (max_component(color) > 1 || max_component(-color) > 0)
-      node.refuse(
-          fmt::format("color must be {}, not [{}, {}, {}]", wanted, color.x, color.y, color.z));
-    return cast<float>(color);
-  }
-  const std::optional<Vec3f> color =
-      node.is_text() ? opaque_color_from_text(node.text()) : std::nullopt;
-  if (!color) node.refuse_as_not(wanted);
-  return *color;
 }
 
 std::array<bool, 3> read_axes(const TomlValue& node) {
@@ -129,7 +114,7 @@ Body read_body(SceneReader& reader, const TomlValue& node) {
   });
   body.refine = node.find("shape") != nullptr;
   node.take("refine", body.refine);
-  node.take("color", body.color, read_color);
+  node.take("color", body.color, color_from_toml);
   body.mesh = read_placed_mesh(reader, node);
   return checked(node, std::move(body));
 }
@@ -139,7 +124,7 @@ Obstacle read_obstacle(SceneReader& reader, const TomlValue& node) {
   Obstacle obstacle;
   node.take("friction", obstacle.friction);
   node.take("temperature", obstacle.temperature, std::mem_fn(&TomlValue::number));
-  node.take("color", obstacle.color, read_color);
+  node.take("color", obstacle.color, color_from_toml);
   obstacle.mesh = read_placed_mesh(reader, node);
   return checked(node, std::move(obstacle));
 }

@@ -5,8 +5,8 @@
 #include "ar/files/recorder.h"
 #include "ar/spellings.h"
 #include "bindings/frames.h"
-#include "bindings/soft_world.h"
-#include "support/colors.h"
+#include "bindings/softbody/soft_world.h"
+#include "support/records.h"
 #include "video/record_video.h"
 
 namespace trilume::python {

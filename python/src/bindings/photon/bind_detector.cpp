@@ -2,7 +2,7 @@
 
 #include "trilume/photon/pmt.h"
 
-#include "bindings/photon_values.h"
+#include "bindings/photon/photon_values.h"
 
 namespace trilume::python {
 namespace {
@@ -103,9 +103,9 @@ nb::tuple pmt_parts(nb::handle device, nb::handle profile, const nb::kwargs& val
 
 nb::tuple frame_detector(const DetectorHandle& handle, const nb::kwargs& values) {
   Options given("make_camera", values);
-  const CameraOptions options = read_camera_options(given);
+  const CameraOptions options = read_keywords<CameraOptions>(given);
   Call call("make_camera", handle.detector->device());
-  return to_fields(call.run(
+  return to_python(call.run(
       [&](Context& context) { return make_camera(context, handle.detector->scene(), options); }));
 }
 

@@ -2,7 +2,7 @@
 
 #include "trilume/photon/display.h"
 
-#include "bindings/photon_values.h"
+#include "bindings/photon/photon_values.h"
 #include "core/require.h"
 
 namespace trilume::python {

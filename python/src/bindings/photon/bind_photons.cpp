@@ -2,7 +2,7 @@
 
 #include "trilume/photon/files.h"
 
-#include "bindings/photon_values.h"
+#include "bindings/photon/photon_values.h"
 #include "photon/fields.h"
 #include "photon/spellings.h"
 

@@ -1,4 +1,4 @@
-#include "bindings/photon_values.h"
+#include "bindings/photon/photon_values.h"
 
 namespace trilume::python {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "bindings/soft_world.h"
+#include "bindings/softbody/soft_world.h"
 #include "core/text.h"
 #include "softbody/files/scene_reader.h"
 #include "support/held.h"
@@ -289,7 +289,7 @@ void bind_soft_bodies(nb::module_& module) {
   nb::class_<HeldFilm>(module, "Film")
       .def_static("make", make_film)
       .def("camera",
-           [](HeldFilm& held) { return to_fields(HeldFilm::Use(held, "camera")->camera()); })
+           [](HeldFilm& held) { return to_python(HeldFilm::Use(held, "camera")->camera()); })
       .def("render", render_frame);
 
   module.def("preset_names", sb::preset_names);

@@ -1,7 +1,7 @@
-#include "bindings/soft_world.h"
+#include "bindings/softbody/soft_world.h"
 
 #include "softbody/spellings.h"
-#include "support/colors.h"
+#include "support/records.h"
 
 namespace trilume::python {
 namespace {

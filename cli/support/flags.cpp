@@ -1,0 +1,35 @@
+#include "support/flags.h"
+
+#include <algorithm>
+
+namespace trilume::cli {
+
+bool GivenFlags::has(std::string_view name) const {
+  return std::ranges::any_of(given_, [&](const Entry& entry) { return entry.option.name == name; });
+}
+
+std::string GivenFlags::last_that_needs(std::string_view name) const {
+  const auto found = std::find_if(given_.rbegin(), given_.rend(),
+                                  [&](const Entry& entry) { return entry.option.needs == name; });
+  return found == given_.rend() ? "" : found->flag;
+}
+
+Flag GivenFlags::make_flag(const Option& option, bool is_on, Text usual,
+                           std::function<void(Text)> take) {
+  std::string names(option.flag);
+  if (names.empty()) {
+    names = fmt::format("--{}{}", is_on ? "no-" : "", option.name);
+    std::ranges::replace(names, '_', '-');
+  }
+  return {names, std::string(option.value), fmt::format(fmt::runtime(option.help), usual),
+          [this, option, names, take = std::move(take)](Text text) {
+            take(text);
+            given_.push_back({option, names});
+          }};
+}
+
+void remove_flag(std::vector<Flag>& flags, std::string_view name) {
+  std::erase_if(flags, [&](const Flag& flag) { return flag.names == name; });
+}
+
+}  // namespace trilume::cli

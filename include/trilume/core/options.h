@@ -1,0 +1,170 @@
+#pragma once
+
+// Each options struct has one table, which gives every option its name, range and help. Scene
+// files, the command's flags, manifests, Python's keywords and the range checks all walk that
+// table, so none of them lists the options again. "trilume/render/options.h" is an example.
+
+#include <cstdint>
+#include <initializer_list>
+#include <limits>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+#include "trilume/core/error.h"
+#include "trilume/core/vec.h"
+
+namespace trilume {
+
+/// The numbers that an option may take, with both ends included. NaN is in no range.
+struct Range {
+  double least;
+  double most;
+  /// Completes "NAME must be ...". Without it, a message gives the two ends.
+  std::string_view wanted;
+};
+
+namespace range {
+
+constexpr double largest = std::numeric_limits<double>::max();
+constexpr double above_zero = std::numeric_limits<double>::denorm_min();
+
+constexpr Range finite{-largest, largest, "finite"};
+constexpr Range not_negative{0, largest, "0 or more"};
+constexpr Range positive{above_zero, largest, "positive"};
+constexpr Range fraction{0, 1};
+
+}  // namespace range
+
+/// The places where an option can be written, as bits.
+struct OptionUse {
+  enum : std::uint8_t { scene_file = 1, flag = 2, keyword = 4, manifest = 8, all = 15 };
+};
+
+/// One row of a table.
+struct Option {
+  /// The key in scene files and manifests, and the keyword in Python.
+  std::string_view name;
+  /// The range of the value, or of each of its numbers.
+  std::optional<Range> range;
+  /// A second range, checked after the first, for what the arithmetic can hold.
+  std::optional<Range> limits;
+  /// What a message about the range calls the option, if not by its name.
+  std::string_view noun;
+
+  /// The flag, unless it is `--name`, or `--no-name` for a switch that is on by default.
+  std::string_view flag;
+  /// What the flag's value looks like in `--help`, such as "X,Y,Z".
+  std::string_view value;
+  /// The flag's help, where "{}" stands for the default. An option without help has no flag.
+  std::string_view help;
+
+  int uses = OptionUse::all;
+  /// Whether three numbers are a colour, which may also be written as text.
+  bool is_color = false;
+  /// Whether a scene file must give it.
+  bool is_required = false;
+  /// The switch without which the option has no effect.
+  std::string_view needs;
+  /// Whether a manifest holds it even at its default. A new option leaves this off, so that the
+  /// manifests that were written before it existed still match.
+  bool is_always_stored = false;
+};
+
+/// A specialisation has `static void rows(Options& o, auto& row)`, which calls
+/// `row(o.member, Option{...})` for each option. It may take in the rows of a member's table by
+/// calling that table's `rows`. If Python has a class for the struct, `python_class` names it, as
+/// in "softbody.Material".
+template <class Options>
+struct OptionTable;
+
+template <class T>
+concept HasOptionTable = requires { sizeof(OptionTable<T>); };
+
+/// Calls `visit(member, option)` for each row that has the given use. A visitor must not change the
+/// members of const options.
+template <HasOptionTable Options, class Visit>
+void for_each_option(const Options& options, int use, Visit&& visit) {
+  auto row = [&](auto&& member, const Option& option) {
+    if ((option.uses & use) != 0) visit(member, option);
+  };
+  OptionTable<Options>::rows(const_cast<Options&>(options), row);
+}
+
+/// A width and a height that one row sets together, as `--size 640x480` does.
+struct SizeMembers {
+  int& width;
+  int& height;
+};
+
+/// The words for an enumeration's values, in their order.
+using Choices = std::initializer_list<std::string_view>;
+
+/// A module specialises it for each enumeration that is an option.
+template <class Enum>
+inline const Choices choices = Enum::has_no_choices;
+
+template <class Enum>
+std::string_view choice_name(Enum value) {
+  return choices<Enum>.begin()[static_cast<int>(value)];
+}
+
+namespace detail {
+
+template <class T, template <class...> class Template>
+inline constexpr bool is_instance = false;
+template <template <class...> class Template, class... Arguments>
+inline constexpr bool is_instance<Template<Arguments...>, Template> = true;
+
+std::string number_fault(double number, const Option& option);
+std::string choice_fault(int number, Choices names, const Option& option);
+
+}  // namespace detail
+
+/// Says why a value is outside its option's range, as "NAME must be ..., not ...". The text is
+/// empty for a value within it, and for a type that holds no plain numbers.
+template <class T>
+std::string range_fault(const T& value, const Option& option) {
+  std::string fault;
+  const auto check = [&](const auto&... parts) {
+    static_cast<void>(((fault = range_fault(parts, option)).empty() && ...));
+  };
+  if constexpr (std::is_enum_v<T>) {
+    fault = detail::choice_fault(static_cast<int>(value), choices<T>, option);
+  } else if constexpr (std::is_arithmetic_v<T>) {
+    fault = detail::number_fault(static_cast<double>(value), option);
+  } else if constexpr (detail::is_instance<T, Vec2>) {
+    check(value.x, value.y);
+  } else if constexpr (detail::is_instance<T, Vec3>) {
+    check(value.x, value.y, value.z);
+  } else if constexpr (std::is_same_v<T, SizeMembers>) {
+    check(value.width, value.height);
+  } else if constexpr (detail::is_instance<T, std::optional>) {
+    if (value) check(*value);
+  } else if constexpr (detail::is_instance<T, std::vector>) {
+    for (auto item = value.begin(); item != value.end() && fault.empty(); ++item) check(*item);
+  }
+  return fault;
+}
+
+/// The fault of the first row that is outside its range, or empty text. A row that is itself a
+/// struct with a table is not entered.
+template <HasOptionTable Options>
+std::string range_fault(const Options& options) {
+  std::string fault;
+  for_each_option(options, OptionUse::all, [&](const auto& member, const Option& option) {
+    if (fault.empty()) fault = range_fault(member, option);
+  });
+  return fault;
+}
+
+/// Throws ArgumentError, as "FUNCTION: NAME must be ...", for an option outside its range.
+template <HasOptionTable Options>
+void require_in_range(const Options& options, std::string_view function) {
+  const std::string fault = range_fault(options);
+  if (!fault.empty()) throw ArgumentError(std::string(function) + ": " + fault);
+}
+
+}  // namespace trilume

@@ -1,0 +1,148 @@
+#pragma once
+
+// Carries structs between Python and the library by name, through their option tables.
+//
+// `custom` handles the types that are particular to a module. Wherever `custom(value, argument,
+// member)` can be called it reads that member, and wherever `custom(member)` can be called it makes
+// the member's Python value.
+
+#include "trilume/core/color.h"
+#include "trilume/core/options.h"
+
+#include "support/options.h"
+
+namespace trilume::python {
+
+/// Values by their names. The stub shows it as `dict[str, Any]`.
+using Record = nb::typed<nb::dict, nb::str, nb::any>;
+
+/// Makes a result from keyword arguments: `named("t"_a = t, "triangle"_a = triangle)`.
+template <class... Keywords>
+Record named(Keywords&&... keywords) {
+  return nb::borrow<Record>(nb::handle(&PyDict_Type)(std::forward<Keywords>(keywords)...));
+}
+
+/// The package's class of a dotted name, such as "softbody.Material".
+nb::object package_class(std::string_view name);
+
+/// Reads three numbers, or text such as "#e07a5f".
+Vec3f color_of(nb::handle value, const Argument& argument);
+void read_value(nb::handle value, const Argument& argument, InstanceColor& target);
+
+template <class T>
+concept HasPythonClass = requires { OptionTable<T>::python_class; };
+
+template <HasOptionTable T, class Custom = std::nullptr_t>
+void read_record(nb::handle value, const Argument& argument, T& target, const Custom& custom = {});
+
+template <class T, class Custom>
+void read_member(nb::handle value, const Argument& argument, T& member, const Option& option,
+                 const Custom& custom) {
+  if constexpr (std::is_invocable_v<const Custom&, nb::handle, const Argument&, T&>) {
+    custom(value, argument, member);
+  } else if constexpr (HasOptionTable<T>) {
+    read_record(value, argument, member, custom);
+  } else if constexpr (detail::is_instance<T, std::optional>) {
+    member.reset();
+    if (!value.is_none()) read_member(value, argument, member.emplace(), option, custom);
+  } else if constexpr (detail::is_instance<T, std::vector>) {
+    member.clear();
+    for (const nb::object& item : items_of(value, argument)) {
+      const std::string name = fmt::format("{}[{}]", argument.name, member.size());
+      read_member(item, {argument.function, name}, member.emplace_back(), option, custom);
+    }
+  } else if constexpr (std::is_same_v<T, SizeMembers>) {
+    const auto size = value_of<Vec2i>(value, argument);
+    member.width = size.x;
+    member.height = size.y;
+  } else if constexpr (std::is_same_v<T, Vec3f>) {
+    member = option.is_color ? color_of(value, argument) : value_of<Vec3f>(value, argument);
+  } else {
+    read_value(value, argument, member);
+  }
+}
+
+/// Reads the keywords that the table has. One that is missing or None leaves its member as it is.
+template <HasOptionTable T, class Custom = std::nullptr_t>
+T read_keywords(Options& keywords, T target = {}, const Custom& custom = {}) {
+  for_each_option(target, OptionUse::keyword, [&](auto& member, const Option& option) {
+    if (const nb::handle value = keywords.find(option.name); !value.is_none())
+      read_member(value, {keywords.function(), option.name}, member, option, custom);
+  });
+  return target;
+}
+
+/// The same, where the table's keywords are the only ones allowed.
+template <HasOptionTable T, class Custom = std::nullptr_t>
+T options_from(std::string_view function, nb::handle values, T target = {},
+               const Custom& custom = {}) {
+  Options keywords(function, values);
+  target = read_keywords(keywords, std::move(target), custom);
+  keywords.refuse_others();
+  return target;
+}
+
+/// Reads an object of the table's Python class or, where the table names none, a dict.
+template <HasOptionTable T, class Custom>
+void read_record(nb::handle value, const Argument& argument, T& target, const Custom& custom) {
+  if constexpr (HasPythonClass<T>) {
+    if (!nb::isinstance(value, package_class(OptionTable<T>::python_class)))
+      argument.refuse(fmt::format("a {}", OptionTable<T>::python_class), value);
+    for_each_option(target, OptionUse::keyword, [&](auto& member, const Option& option) {
+      const std::string path = fmt::format("{}.{}", argument.name, option.name);
+      read_member(nb::getattr(value, to_text(option.name)), {argument.function, path}, member,
+                  option, custom);
+    });
+  } else {
+    if (!nb::isinstance<nb::dict>(value)) argument.refuse("a dict", value);
+    target = options_from(fmt::format("{}: {}", argument.function, argument.name), value,
+                          std::move(target), custom);
+  }
+}
+
+template <HasOptionTable T, class Custom = std::nullptr_t>
+T record_from(nb::handle value, const Argument& argument, const Custom& custom = {}) {
+  T target{};
+  read_record(value, argument, target, custom);
+  return target;
+}
+
+template <HasOptionTable T, class Custom = std::nullptr_t>
+Record to_record(const T& value, const Custom& custom = {});
+
+/// A struct becomes an object of its table's Python class, or else a dict. A list becomes a tuple.
+template <class T, class Custom = std::nullptr_t>
+nb::object to_python(const T& value, const Custom& custom = {}) {
+  if constexpr (std::is_invocable_v<const Custom&, const T&>) {
+    return custom(value);
+  } else if constexpr (HasPythonClass<T>) {
+    return package_class(OptionTable<T>::python_class)(**to_record(value, custom));
+  } else if constexpr (HasOptionTable<T>) {
+    return to_record(value, custom);
+  } else if constexpr (detail::is_instance<T, std::optional>) {
+    return value ? to_python(*value, custom) : nb::none();
+  } else if constexpr (detail::is_instance<T, std::vector>) {
+    nb::list items;
+    for (const auto& item : value) items.append(to_python(item, custom));
+    return nb::tuple(items);
+  } else if constexpr (std::is_same_v<T, SizeMembers>) {
+    return nb::make_tuple(value.width, value.height);
+  } else if constexpr (std::is_same_v<T, std::string>) {
+    return to_text(value);
+  } else if constexpr (std::is_enum_v<T>) {
+    return to_text(choice_name(value));
+  } else {
+    return nb::cast(value);
+  }
+}
+
+template <HasOptionTable T, class Custom>
+Record to_record(const T& value, const Custom& custom) {
+  Record fields;
+  for_each_option(value, OptionUse::keyword, [&](const auto& member, const Option& option) {
+    fields[to_text(option.name)] = to_python(member, custom);
+  });
+  return fields;
+}
+
+}  // namespace trilume::python

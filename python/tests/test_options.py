@@ -1,0 +1,136 @@
+"""Holds what is written by hand to the option tables: fields, Python's signatures and the manual."""
+
+import ast
+import dataclasses
+import inspect
+import re
+import typing
+
+import manual
+import pytest
+from support import ROOT
+
+import trilume as tl
+
+# For each struct that has a table, what takes its keywords in Python: functions, classes or
+# TypedDicts. A struct whose table names a `python_class` need not be listed.
+TAKERS = {
+    "CameraOptions": ["Scene.make_camera", "Scene.make_cameras"],
+    "Lidar": ["lidar_rays"],
+    "OrbitOptions": ["Scene.make_cameras"],
+    "OrthographicCamera": ["orthographic_rays"],
+    "RenderOptions": ["RenderOptions"],
+    "SurfelOptions": ["surfels"],
+}
+
+HEADERS = {path: path.read_text() for path in sorted(ROOT.glob("include/trilume/*/*.h"))}
+pytestmark = pytest.mark.skipif(not HEADERS, reason="it needs the checkout's headers")
+
+
+@dataclasses.dataclass
+class Row:
+    member: str
+    name: str
+    text: str
+
+    def has_use(self, use):
+        given = re.search(r"\.uses = ([^,}]*)", self.text)
+        if given is None:
+            return True
+        included, _, excluded = given[1].partition("~")
+        return use not in excluded and (use in included or "all" in included)
+
+
+@dataclasses.dataclass
+class Table:
+    struct: str
+    module: str
+    text: str
+
+    def __str__(self):
+        return f"{self.module}/{self.struct}"
+
+    def rows(self):
+        found = re.findall(r'\brow\((.*?),\s*\{\s*\.name = "(\w+)"(.*?)\}\);', self.text, re.S)
+        return [Row(*each) for each in found]
+
+    def fields(self):
+        """The struct's members, each with the text of its default."""
+        pattern = re.compile(rf"^struct {self.struct} (?::.*)?{{\n((?:.*\n)*?)}};", re.M)
+        nearest_first = sorted(HEADERS, key=lambda path: path.parent.name != self.module)
+        body = next(found[1] for path in nearest_first if (found := pattern.search(HEADERS[path])))
+        body = re.sub(r"//.*", "", body)
+        member = r"^  (?!static|using|friend)\w[^(=;{]*?[\w>*&] (\w+)(?: = ([^;]*)|\{[^;]*\})?;"
+        return dict(re.findall(member, body, re.M))
+
+    def takers(self):
+        named = re.findall(r'python_class = "([\w.]+)"', self.text)
+        return named + TAKERS.get(str(self), TAKERS.get(self.struct, []))
+
+
+TABLES = [
+    Table(struct, path.parent.name, text)
+    for path, header in HEADERS.items()
+    for struct, text in re.findall(
+        r"^struct OptionTable<(?:\w+::)*(\w+)> \{\n((?:.*\n)*?)\};", header, re.M
+    )
+]
+each_table = pytest.mark.parametrize("table", TABLES, ids=str)
+
+
+def keywords_of(name):
+    """Each keyword's default, which is `Parameter.empty` where the signature does not show it."""
+    taker = tl
+    for part in name.split("."):
+        taker = getattr(taker, part)
+    if typing.is_typeddict(taker):
+        return dict.fromkeys(taker.__annotations__, inspect.Parameter.empty)
+    return {key: each.default for key, each in inspect.signature(taker).parameters.items()}
+
+
+def test_every_options_struct_has_a_table():
+    structs = {
+        (path.parent.name, name)
+        for path, header in HEADERS.items()
+        for name in re.findall(r"^struct (\w*Options) \{", header, re.M)
+    }
+    assert structs - {(table.module, table.struct) for table in TABLES} == set()
+
+
+@each_table
+def test_every_field_has_a_row(table):
+    assert table.fields()
+    assert set(table.fields()) - set(re.findall(r"\bo\.(\w+)", table.text)) == set()
+
+
+@each_table
+def test_python_takes_every_keyword_with_the_librarys_default(table):
+    rows = [row for row in table.rows() if row.has_use("keyword")]
+    assert table.takers() or not rows, "say in TAKERS what takes its keywords"
+    for name in table.takers():
+        keywords = keywords_of(name)
+        assert {row.name for row in rows} - set(keywords) == set(), name
+        for row in rows:
+            default = table.fields().get(row.member.removeprefix("o."), "")
+            shown = keywords[row.name]
+            if isinstance(shown, int | float) and re.fullmatch(r"true|false|[-\d.e]+f?", default):
+                assert shown == ast.literal_eval(default.removesuffix("f").capitalize()), row.name
+
+
+def test_the_render_keywords_are_the_tables_and_are_explained():
+    table = next(table for table in TABLES if table.struct == "RenderOptions")
+    names = {row.name for row in table.rows() if row.has_use("keyword")}
+    assert set(keywords_of("RenderOptions")) == names
+    assert names <= set(re.findall(r"\w+", tl.RenderOptions.__doc__))
+
+
+@each_table
+def test_the_manual_shows_every_flag(table):
+    pages = [page for page in manual.pages() if page != "docs/architecture.md"]
+    shown = set(re.findall(r"--[a-z][a-z-]*", "".join(map(manual.read, pages))))
+    for row in table.rows():
+        if ".help = " not in row.text:
+            continue
+        given = re.search(r'\.flag = "(?:-\w,)?([^"]*)"', row.text)
+        stem = row.name.replace("_", "-")
+        assert shown & ({given[1]} if given else {f"--{stem}", f"--no-{stem}"}), row.name
