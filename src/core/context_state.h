@@ -23,7 +23,7 @@ struct ContextState {
 
   Device device;
   CpuThreads threads;
-  /// Null when the stream is the caller's.
+  /// This is null when the stream is the caller's.
   std::shared_ptr<CUstream_st> own_stream;
   CUstream_st* stream = nullptr;
   std::shared_ptr<MemoryPool> pool;

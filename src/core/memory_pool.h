@@ -17,7 +17,7 @@ class MemoryPool {
   MemoryPool& operator=(const MemoryPool&) = delete;
   virtual ~MemoryPool() = default;
 
-  /// Aligned to at least 64 bytes. Throws OutOfMemory.
+  /// Returns a block that is aligned to at least 64 bytes. Throws OutOfMemory.
   void* allocate(std::size_t bytes);
   void deallocate(void* block, std::size_t bytes) noexcept;
   /// Gives freed blocks back to the system.
@@ -31,7 +31,7 @@ class MemoryPool {
 
  protected:
   // These run under the pool's lock.
-  /// Null when the device has too little.
+  /// Returns null when the device has too little memory.
   virtual void* try_allocate(std::size_t bytes) = 0;
   virtual void give_back(void* block, std::size_t bytes) noexcept = 0;
   virtual void trim() noexcept = 0;

@@ -5,7 +5,8 @@
 namespace trilume {
 namespace {
 
-/// The bytes of the character that starts `text`; 0 for a control character or bad UTF-8.
+/// Returns the length in bytes of the character that starts `text`, or 0 for a control character or
+/// bad UTF-8.
 std::size_t printable_length(std::string_view text) {
   const auto byte = [&](std::size_t i) { return static_cast<unsigned char>(text[i]); };
   const unsigned lead = byte(0);

@@ -16,13 +16,13 @@ namespace trilume {
 /// UTF-8 become `\xNN`.
 std::string printable(std::string_view text);
 
-/// Printable, in quotes, and cut short when it is long.
+/// Quotes users' text for a message, made printable and cut short when it is long.
 std::string excerpt(std::string_view text);
 
-/// "file:line: cause". A `line` of 0 is none.
+/// Returns "file:line: cause". A `line` of 0 is left out.
 std::string at_line(const std::filesystem::path& file, Index line, std::string_view cause);
 
-/// Such as "512 bytes" or "1.29 GB".
+/// Returns a size as text, such as "512 bytes" or "1.29 GB".
 std::string describe_bytes(std::size_t bytes);
 
 std::string lower_case(std::string_view text);
@@ -31,7 +31,7 @@ std::string_view trimmed(std::string_view text);
 /// Removes the first blank-separated word from `text`, with the blanks round it, and returns it.
 std::string_view take_word(std::string_view& text);
 
-/// Such as `unknown material 'watr'; the nearest is 'water'`.
+/// Returns a message such as `unknown material 'watr'; the nearest is 'water'`.
 std::string describe_unknown(std::string_view kind, std::string_view name,
                              const std::vector<std::string_view>& known);
 

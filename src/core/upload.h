@@ -8,8 +8,8 @@
 
 namespace trilume {
 
-/// `to_device` for a few values, without waiting for the work before it. The driver has taken its
-/// copy of ordinary host memory when the call returns.
+/// Does `to_device` for a few values, without waiting for earlier work. The driver has taken its
+/// own copy of pageable host memory by the time the call returns.
 template <class T>
 Buffer<T> queue_upload(Context& context, const std::vector<T>& values) {
   Buffer<T> buffer(context, std::ssize(values));

@@ -8,7 +8,7 @@ namespace {
 
 constexpr std::string_view blanks = " \t\v\f";
 
-/// Levenshtein's, but a word that holds the other is always near.
+/// The Levenshtein distance, except that it is at most 2 when one word contains the other.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<std::size_t> row(b.size() + 1);
   std::iota(row.begin(), row.end(), 0);

@@ -19,12 +19,12 @@ Buffer<Vec3i> welded_triangles(Context& context, const Mesh& mesh) {
 CountEdgeFaults::Value count_edge_faults(Context& context, View<const Vec3i> triangles,
                                          View<const std::uint32_t> first_faces, Index positions) {
   const Buffer<std::uint32_t> firsts = first_equal_sides(context, triangles, positions);
-  Buffer<std::uint64_t> tallies(context, firsts.size());
-  fill_fields(context, tallies.view(), 0);
+  Buffer<std::uint64_t> side_counts(context, firsts.size());
+  fill_fields(context, side_counts.view(), 0);
   Buffer<std::uint32_t> neighbours(context, firsts.size());
   fill_words(context, neighbours, 0);
-  for_each(context, firsts.size(), TallySides{triangles, firsts, first_faces, tallies, neighbours});
-  return reduce(context, firsts.size(), CountEdgeFaults{triangles, firsts, tallies, neighbours});
+  for_each(context, firsts.size(), CountSides{triangles, firsts, first_faces, side_counts, neighbours});
+  return reduce(context, firsts.size(), CountEdgeFaults{triangles, firsts, side_counts, neighbours});
 }
 
 }  // namespace

@@ -6,7 +6,7 @@
 
 namespace trilume {
 
-/// Gives each corner the first position of its value.
+/// Replaces each corner's index by that of the first position with the same value.
 struct WeldCorners {
   Span<const Vec3i> triangles;
   Span<const std::uint32_t> first_positions;
@@ -17,37 +17,37 @@ struct WeldCorners {
     const Vec3i corners = cast<std::int32_t>(
         Vec3<std::uint32_t>{first_positions[t.x], first_positions[t.y], first_positions[t.z]});
     const bool repeats = corners.x == corners.y || corners.y == corners.z || corners.z == corners.x;
-    // All of these become one triangle, which shares no edge with a proper one.
+    // Triangles that repeat a corner all become (0, 0, 0), which shares no edge with a proper one.
     welded[i] = repeats ? Vec3i{} : corners;
   }
 };
 TRILUME_KERNEL(WeldCorners);
 
-/// What a side adds to its edge's tally: the low half counts one direction, and the high half the
-/// other.
-TRILUME_INLINE std::uint64_t side_vote(Vec2i side) {
+/// Returns what a triangle's side (a half-edge) adds to its edge's count. The low 32 bits count one
+/// direction, and the high 32 bits the other.
+TRILUME_INLINE std::uint64_t side_increment(Vec2i side) {
   return side.x < side.y ? 1 : side.x > side.y ? std::uint64_t{1} << 32 : 0;
 }
 
-/// Tallies the later sides of each edge at its first one.
-struct TallySides {
+/// Counts the later sides of each edge, at the index of its first side.
+struct CountSides {
   Span<const Vec3i> triangles;
   Span<const std::uint32_t> first_sides;
   Span<const std::uint32_t> first_faces;
-  Span<std::uint64_t> tallies;
-  /// Counts those that belong to no duplicate of the first side's triangle.
+  Span<std::uint64_t> side_counts;
+  /// The number of those sides whose triangle is not a duplicate of the first side's.
   Span<std::uint32_t> neighbours;
 
   TRILUME_HD void operator()(Index i) const {
     const std::uint32_t first = first_sides[i];
     if (first == i) return;
-    const std::uint64_t vote = side_vote(side_of(triangles, i));
-    if (vote == 0) return;
-    atomic_add(tallies[first], vote);
+    const std::uint64_t increment = side_increment(side_of(triangles, i));
+    if (increment == 0) return;
+    atomic_add(side_counts[first], increment);
     if (first_faces[i / 3] != first_faces[first / 3]) atomic_add(neighbours[first], 1U);
   }
 };
-TRILUME_KERNEL(TallySides);
+TRILUME_KERNEL(CountSides);
 
 struct CountEdgeFaults {
   struct Value {
@@ -57,15 +57,15 @@ struct CountEdgeFaults {
   };
   Span<const Vec3i> triangles;
   Span<const std::uint32_t> first_sides;
-  Span<const std::uint64_t> tallies;
+  Span<const std::uint64_t> side_counts;
   Span<const std::uint32_t> neighbours;
 
   TRILUME_HD Value operator()(Index i) const {
     if (first_sides[i] != i) return {};
-    const std::uint64_t tally = tallies[i] + side_vote(side_of(triangles, i));
-    const std::uint64_t up = tally & UINT32_MAX;
-    const std::uint64_t down = tally >> 32;
-    const bool open = (up + down) % 2 == 1 || (tally != 0 && neighbours[i] == 0);
+    const std::uint64_t side_count = side_counts[i] + side_increment(side_of(triangles, i));
+    const std::uint64_t up = side_count & UINT32_MAX;
+    const std::uint64_t down = side_count >> 32;
+    const bool open = (up + down) % 2 == 1 || (side_count != 0 && neighbours[i] == 0);
     return {open ? 1 : 0, !open && up != down ? 1 : 0, up + down > 2 ? 1 : 0};
   }
   TRILUME_HD static Value combine(const Value& a, const Value& b) {
@@ -81,8 +81,8 @@ class AreaTerms {
       : terms_{p.a[u] * p.b[v],  p.b[u] * p.c[v],  p.c[u] * p.a[v],
                -p.a[v] * p.b[u], -p.b[v] * p.c[u], -p.c[v] * p.a[u]} {}
 
-  /// Whether their sum is too large to come from rounding.
-  TRILUME_INLINE bool clearly_remain() const {
+  /// A floating-point filter: whether the terms' sum is too large to come from rounding.
+  TRILUME_INLINE bool sum_is_clearly_nonzero() const {
     double sum = 0;
     double size = 0;
     for (const double term : terms_) {
@@ -92,8 +92,10 @@ class AreaTerms {
     return std::fabs(sum) > 0x1p-50 * size;
   }
 
-  /// Sums them without error, into parts that share no bits (Shewchuk 1997).
-  TRILUME_INLINE bool cancel() {
+  /// Whether the terms sum to exactly zero. Two-Sum grows them into a non-overlapping expansion,
+  /// without error (Shewchuk 1997, "Adaptive Precision Floating-Point Arithmetic and Fast Robust
+  /// Geometric Predicates").
+  TRILUME_INLINE bool sum_is_zero() {
     for (int next = 1; next < count; ++next) {
       for (int part = 0; part < next; ++part) {
         const double sum = terms_[next] + terms_[part];
@@ -116,8 +118,8 @@ TRILUME_INLINE bool has_no_area(const Corners<double>& p) {
   AreaTerms x(p, 1, 2);
   AreaTerms y(p, 2, 0);
   AreaTerms z(p, 0, 1);
-  if (x.clearly_remain() || y.clearly_remain() || z.clearly_remain()) return false;
-  return x.cancel() && y.cancel() && z.cancel();
+  if (x.sum_is_clearly_nonzero() || y.sum_is_clearly_nonzero() || z.sum_is_clearly_nonzero()) return false;
+  return x.sum_is_zero() && y.sum_is_zero() && z.sum_is_zero();
 }
 
 struct CountFaceFaults {

@@ -9,13 +9,13 @@
 
 namespace trilume {
 
-/// `positions`, `origin` and `triangles`.
+/// Checks `positions`, `origin` and `triangles`.
 void require_geometry(Context& context, const Mesh& mesh, std::string_view function);
 
-/// `colors`, `uvs`, `normals` and their indices.
+/// Checks `colors`, `uvs`, `normals` and their indices.
 void require_attributes(Context& context, const Mesh& mesh, std::string_view function);
 
-/// Everything.
+/// Checks the whole mesh.
 void require_valid(Context& context, const Mesh& mesh, std::string_view function);
 
 }  // namespace trilume

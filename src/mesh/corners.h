@@ -17,25 +17,27 @@ struct Corners {
     return {cast<double>(a), cast<double>(b), cast<double>(c)};
   }
 
-  /// Along the normal, and twice the area long.
+  /// Returns the vector along the normal whose length is twice the area.
   TRILUME_INLINE Vec3<T> area_vector() const { return cross(b - a, c - a); }
 };
 
-/// In float64, products of four float32 coordinates neither overflow nor underflow.
+/// Gathers a triangle's corners as `T`. In float64, products of four float32 coordinates neither
+/// overflow nor underflow.
 template <class T>
 TRILUME_INLINE Corners<T> corners_of(Span<const Vec3f> positions, Vec3i triangle) {
   return {cast<T>(positions[triangle.x]), cast<T>(positions[triangle.y]),
           cast<T>(positions[triangle.z])};
 }
 
-/// The ends of side `i % 3` of triangle `i / 3`.
+/// Returns the indices of the ends of side `i % 3` of triangle `i / 3`.
 TRILUME_INLINE Vec2i side_of(Span<const Vec3i> triangles, Index i) {
   const auto side = static_cast<std::uint32_t>(i);  // 64-bit division is slow on a GPU
   const auto* corners = reinterpret_cast<const std::int32_t*>(triangles.data());
   return {corners[side], corners[side % 3 == 2 ? side - 2 : side + 1]};
 }
 
-/// Adding zero turns -0 into 0, so that the order of merging boxes cannot matter.
+/// Returns a triangle's bounding box. Adding zero turns -0 into 0, so that the order of merging
+/// boxes cannot matter.
 TRILUME_INLINE Box3f box_of(const Corners<float>& p) {
   return {minimum(p.a, minimum(p.b, p.c)) + Vec3f{}, maximum(p.a, maximum(p.b, p.c)) + Vec3f{}};
 }

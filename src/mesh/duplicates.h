@@ -1,6 +1,7 @@
 #pragma once
 
-// Finds equal items with a hash table. The answers do not depend on the schedule.
+// Deduplication with a lock-free, open-addressing hash table. Each slot keeps the lowest index with
+// its key, so the answers do not depend on the schedule.
 
 #include <cstdint>
 
@@ -8,20 +9,22 @@
 
 namespace trilume {
 
-/// For each point, the first one of equal value (-0 equals 0).
+/// Returns, for each point, the index of the first point of equal value (-0 equals 0).
 Buffer<std::uint32_t> first_equal_points(Context& context, View<const Vec3f> points);
 
-/// For each corner of each triangle, the first corner with the same three indices.
+/// Returns, for each corner of each triangle, the first corner with the same position, uv and
+/// normal indices.
 Buffer<std::uint32_t> first_equal_corners(Context& context, const Mesh& mesh);
 
-/// For each side of each triangle, the first with the same two indices, and for each triangle, the
-/// first with the same three; in any order. Indices are below `positions`, which is not 0.
+/// These return, for each side of each triangle, the first side with the same two indices, and for
+/// each triangle, the first triangle with the same three. The order of the indices does not matter.
+/// They are below `positions`, which is not 0.
 Buffer<std::uint32_t> first_equal_sides(Context& context, View<const Vec3i> triangles,
                                         Index positions);
 Buffer<std::uint32_t> first_equal_faces(Context& context, View<const Vec3i> triangles,
                                         Index positions);
 
-/// Numbers the items that are their own first, in order.
+/// Numbers the items that are the first with their key, in order.
 struct Ranks {
   /// How many such items come before each item.
   Buffer<std::uint32_t> before;

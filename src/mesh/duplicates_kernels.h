@@ -9,7 +9,7 @@ namespace trilume {
 using DuplicateKey = Vec3<std::uint32_t>;
 constexpr std::uint32_t free_slot = UINT32_MAX;
 
-/// A number below `range`, from the high bits of a hash.
+/// Maps a hash to a number below `range`, by its high bits.
 TRILUME_INLINE std::uint32_t scale_hash(std::uint32_t hash, Index range) {
   return static_cast<std::uint32_t>(hash * static_cast<std::uint64_t>(range) >> 32);
 }
@@ -21,11 +21,11 @@ struct PointKeys {
   TRILUME_INLINE DuplicateKey operator[](Index i) const { return point_key(points[i]); }
 };
 
-/// For keys that start with a position's index. They start in that position's own stretch of the
-/// table. Files keep neighbours together, so most probes then stay in the cache.
-struct PositionStretches {
+/// The base of keys that start with a position's index. Their first probes go to that position's
+/// own range of the table. Files keep neighbours together, so most probes then stay in the cache.
+struct LocalProbing {
   static constexpr int nearby_probes = 8;
-  /// With 16 bits after the point.
+  /// This is a fixed-point number, with 16 fractional bits.
   std::uint64_t slots_per_position;
 
   TRILUME_INLINE Index nearby_slot(DuplicateKey key) const {
@@ -35,7 +35,7 @@ struct PositionStretches {
   }
 };
 
-struct CornerKeys : PositionStretches {
+struct CornerKeys : LocalProbing {
   Span<const std::int32_t> positions;
   Span<const std::int32_t> uvs;
   Span<const std::int32_t> normals;
@@ -46,7 +46,7 @@ struct CornerKeys : PositionStretches {
   }
 };
 
-struct SideKeys : PositionStretches {
+struct SideKeys : LocalProbing {
   Span<const Vec3i> triangles;
 
   TRILUME_INLINE DuplicateKey operator[](Index i) const {
@@ -55,7 +55,7 @@ struct SideKeys : PositionStretches {
   }
 };
 
-struct FaceKeys : PositionStretches {
+struct FaceKeys : LocalProbing {
   Span<const Vec3i> triangles;
 
   TRILUME_INLINE DuplicateKey operator[](Index i) const {
@@ -81,7 +81,8 @@ struct ClaimSlots {
         if (try_slot(i, key, slot)) return;
       }
     }
-    // Independent jumps, not a walk: the nearby probes can fill long stretches.
+    // Later probes rehash. Linear probing would be slow, because the nearby probes can fill long
+    // runs of slots.
     std::uint64_t hash = hash_key(key);
     for (std::uint64_t jump = 1;; ++jump) {
       if (try_slot(i, key, scale_hash(static_cast<std::uint32_t>(hash >> 32), table.size())))
@@ -107,7 +108,8 @@ TRILUME_KERNEL(ClaimSlots<CornerKeys>);
 TRILUME_KERNEL(ClaimSlots<SideKeys>);
 TRILUME_KERNEL(ClaimSlots<FaceKeys>);
 
-/// For corners that have nothing but a position, whose index is then the slot.
+/// Does the work of `ClaimSlots` for corners that have only a position, whose index can serve as
+/// the slot.
 struct ClaimPositions {
   Span<const std::int32_t> positions;
   Span<std::uint32_t> table;

@@ -6,7 +6,7 @@
 
 namespace trilume {
 
-/// A buffer of triangles, segments or points as one flat array of indices.
+/// Views a buffer of triangles, segments or points as one flat array of indices.
 template <class T>
 View<std::int32_t> index_fields(Buffer<T>& rows) {
   return {reinterpret_cast<std::int32_t*>(rows.data()), Index(rows.size_bytes() / 4),

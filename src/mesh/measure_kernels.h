@@ -52,8 +52,9 @@ struct SumAreas {
 };
 TRILUME_KERNEL(SumAreas);
 
-/// The exclusive-or of a 128-bit hash of every edge. Edges that come in pairs cancel; that others
-/// do too has a chance of about 2^-128, and no edge table is needed.
+/// Tests for a closed surface with the exclusive-or of a 128-bit hash of every edge, which needs no
+/// edge table. Edges that come in pairs cancel. The chance that unpaired edges cancel too is about
+/// 2^-128.
 struct CancelEdges {
   struct Value {
     std::uint64_t low = 0;

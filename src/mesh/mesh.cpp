@@ -6,7 +6,7 @@
 namespace trilume {
 namespace {
 
-/// A copy in `owner`'s memory, made by `copier`.
+/// Copies a mesh into `owner`'s memory. `copier` does the copying.
 Mesh copy_mesh(Context& copier, const Mesh& mesh, Context& owner) {
   const auto copied = [&]<class T>(const Buffer<T>& from) {
     Buffer<T> to(owner, from.size());

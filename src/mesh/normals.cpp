@@ -52,10 +52,10 @@ Buffer<Vec3f> corner_normals(Context& context, const Mesh& mesh,
   for_each(context, count, FindPlaceRuns{places, runs});
 
   // The margin keeps faces at exactly the crease angle together, whatever the rounding.
-  const auto least_cosine =
+  const auto min_cosine =
       static_cast<float>(std::cos(options.crease_angle * std::numbers::pi / 180) - 1e-5);
   Buffer<Vec3f> normals(context, count);
-  for_each(context, count, SmoothCorners{places, corners, runs, faces, least_cosine, normals});
+  for_each(context, count, SmoothCorners{places, corners, runs, faces, min_cosine, normals});
   return normals;
 }
 

@@ -1,17 +1,23 @@
 #pragma once
 
+// Angle-weighted vertex normals (Thuermer and Wuethrich 1998, "Computing Vertex Normals from
+// Polygonal Facets"), which on a closed mesh are the vertices' pseudonormals:
+//
+//     n = normalize(sum over the incident triangles of angle_i * n_i).
+
 #include "core/parallel/atomic.h"
 #include "core/parallel/kernel.h"
 #include "mesh/corners.h"
 
 namespace trilume {
 
-/// The angle between two vectors, to 1e-7. It uses no library function, because those round
-/// differently on the two devices.
+/// Returns the angle between two vectors u and v, atan2(|u x v|, u . v), to 1e-7. It uses no
+/// library function, because those round differently on the two devices.
 TRILUME_INLINE float angle_from(double sine_part, double cosine_part) {
   const double radius = std::sqrt(sine_part * sine_part + cosine_part * cosine_part);
   if (radius == 0) return 0;
-  // Halving the acute angle twice leaves a tangent of at most 0.42, where the series is quick.
+  // Halving the acute angle twice leaves a tangent of at most 0.42, where the arctangent's series
+  // converges quickly.
   const auto half = static_cast<float>(sine_part / (radius + std::fabs(cosine_part)));
   const float t = half / (1 + std::sqrt(1 + half * half));
   float series = 0;
@@ -25,7 +31,7 @@ TRILUME_INLINE float angle_from(double sine_part, double cosine_part) {
 
 struct FaceShape {
   Vec3f normal;
-  /// At each corner; zero for a triangle with no area.
+  /// The interior angle at each corner. All are zero for a triangle with no area.
   Vec3f angles;
 };
 
@@ -50,7 +56,8 @@ struct FindFaceNormals {
 };
 TRILUME_KERNEL(FindFaceNormals);
 
-/// Sums in fixed point, which 2^30 triangles at one position cannot overflow.
+/// Adds each triangle's angle-weighted normal to its positions. The sums are in fixed point, so
+/// their order does not matter, and 2^30 triangles at one position cannot overflow them.
 struct AddNormalsToPositions {
   Span<const Vec3f> positions;
   Span<const Vec3i> triangles;
@@ -81,7 +88,8 @@ struct NormalizeSums {
 };
 TRILUME_KERNEL(NormalizeSums);
 
-/// Gives each corner the key by which corners at one place are sorted together.
+/// Finds each triangle's normal and angles, and gives each corner a sort key, its "place": the
+/// first position with the same value.
 struct DescribeFaces {
   Span<const Vec3f> positions;
   Span<const Vec3i> triangles;
@@ -97,7 +105,7 @@ struct DescribeFaces {
 };
 TRILUME_KERNEL(DescribeFaces);
 
-/// Where each place's corners start and end in sorted order.
+/// Finds where each place's corners start and end in the sorted order.
 struct FindPlaceRuns {
   Span<const std::uint32_t> places;
   Span<Vec2<std::uint32_t>> runs;
@@ -112,15 +120,16 @@ struct FindPlaceRuns {
 };
 TRILUME_KERNEL(FindPlaceRuns);
 
-/// Where thousands of triangles meet, comparing all pairs would take too long. So a corner looks at
-/// those within `reach` of it in order, and at an even sample of the rest.
+/// Averages, for each corner, the normals of the triangles at its place that are within the crease
+/// angle. Where thousands of triangles meet, comparing all pairs would take too long. So a corner
+/// looks at those within `reach` of it in order, and at an even sample of the rest.
 struct SmoothCorners {
   static constexpr Index reach = 64;
   Span<const std::uint32_t> places;
   Span<const std::uint32_t> corners;
   Span<const Vec2<std::uint32_t>> runs;
   Span<const FaceShape> faces;
-  float least_cosine;
+  float min_cosine;
   Span<Vec3f> normals;
 
   TRILUME_HD void operator()(Index i) const {
@@ -144,7 +153,7 @@ struct SmoothCorners {
     for (Index j = begin + step / 2; j < end; j += step) {
       const std::uint32_t corner = corners[j];
       const FaceShape& face = faces[corner / 3];
-      if (dot(own, face.normal) >= least_cosine) {
+      if (dot(own, face.normal) >= min_cosine) {
         sum += face.normal * face.angles[static_cast<int>(corner % 3)];
       }
     }

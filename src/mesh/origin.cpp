@@ -10,7 +10,7 @@
 namespace trilume {
 namespace {
 
-/// A `slack` above 1 errs toward yes.
+/// Whether a box is too far from zero for float32. A `slack` above 1 errs toward yes.
 bool is_far(const Box3d& box, double slack) {
   const double largest = max_component(maximum(absolute(box.min), absolute(box.max)));
   if (box.empty() || largest == 0) return false;
@@ -21,7 +21,7 @@ bool is_far(const Box3d& box, double slack) {
   return loses_shape || (step > 0.001 && gains_four_bits);
 }
 
-/// To a multiple of 10^`exponent`, as near to that decimal as float64 allows.
+/// Rounds to a multiple of 10^`exponent`, as near to that decimal as float64 allows.
 double round_decimal(double value, int exponent) {
   const double power = std::pow(10.0, std::abs(exponent));
   return 0 + (exponent < 0 ? std::round(value * power) / power : std::round(value / power) * power);

@@ -7,14 +7,15 @@
 
 namespace trilume {
 
-/// Zero, unless float32's step at the box's largest coordinate exceeds 1e-5 of its diagonal, or
-/// exceeds 0.001 while shifting gains four bits. Then a round number near the box's centre.
+/// Returns zero, unless float32's step at the box's largest coordinate exceeds 1e-5 of its
+/// diagonal, or exceeds 0.001 while shifting gains four bits. In those cases it returns a round
+/// number near the box's centre.
 Vec3d choose_origin(const Box3d& box);
 
 /// Whether positions that round to a float32 box like this one could need an origin.
 bool may_need_origin(const Box3f& box);
 
-/// `origin + position`, with the fewest decimals that still give back `position`.
+/// Returns `origin + position`, with the fewest decimals that still give back `position`.
 double file_coordinate(double origin, float position);
 
 /// If a mesh's float64 `coordinates` need an origin, sets it and shifts them into `positions`.

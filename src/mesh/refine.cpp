@@ -11,11 +11,11 @@ namespace {
 Vec3f halfway(Vec3f a, Vec3f b) { return a * 0.5f + b * 0.5f; }
 Vec2f halfway(Vec2f a, Vec2f b) { return {a.x * 0.5f + b.x * 0.5f, a.y * 0.5f + b.y * 0.5f}; }
 
-/// Values that corners refer to, with one more for each pair that is split.
+/// The values that corners refer to, which gain a midpoint for each edge that is split.
 template <class T>
 struct Table {
   std::vector<T> values;
-  /// Of each added value.
+  /// For each added value, the indices of the two that it lies between.
   std::vector<Vec2i> ends;
   std::unordered_map<std::uint64_t, std::int32_t> middles;
 

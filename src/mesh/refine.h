@@ -4,8 +4,9 @@
 
 namespace trilume {
 
-/// The same surface, with every edge halved until none is longer than `longest`. New positions
-/// follow the old ones, and take their attributes from one end of their edge. It works on the host.
+/// Refines a mesh by longest-edge bisection, until no edge is longer than `longest`. The surface
+/// stays the same. New positions follow the old ones, and take their attributes from one end of
+/// their edge. It works on the host.
 Mesh split_long_edges(Context& context, const Mesh& mesh, double longest);
 
 }  // namespace trilume

@@ -12,7 +12,7 @@
 namespace trilume {
 namespace {
 
-constexpr Index most_triangles = 1 << 27;
+constexpr Index max_triangles = 1 << 27;
 
 struct Builder {
   std::vector<Vec3f> positions;
@@ -22,7 +22,8 @@ struct Builder {
     positions.push_back(cast<float>(point));
     return static_cast<int>(positions.size()) - 1;
   }
-  /// Counter-clockwise. Neighbours may be one corner, and the quad is then a triangle or nothing.
+  /// The corners run counter-clockwise. Neighbouring corners may be the same, and the quad is then
+  /// a triangle or nothing.
   void add_quad(int a, int b, int c, int d) {
     if (a != b && b != c) triangles.push_back({a, b, c});
     if (c != d && d != a) triangles.push_back({a, c, d});
@@ -43,7 +44,7 @@ void require_count(std::string_view shape, std::string_view name, int count, int
           least, most, count);
 }
 
-/// Exact at each quarter.
+/// Returns a point of the unit circle, which is exact at each quarter turn.
 Vec2<double> on_circle(int step, int steps) {
   const Vec3d point = transform_vector(Matrix4::rotation({0, 0, 360.0 * step / steps}), {1, 0, 0});
   return {point.x, point.y};
@@ -66,8 +67,8 @@ Mesh revolve_as(Context& context, std::string_view shape, const Outline& given, 
   for (const Vec2<double>& point : profile) widest = std::max(widest, point.x);
   require(profile.size() >= 2 && widest > 0, "{}: the profile needs two points, one off the axis",
           shape);
-  require(2 * std::ssize(profile) * segments <= most_triangles,
-          "{}: it would have more than {} triangles", shape, most_triangles);
+  require(2 * std::ssize(profile) * segments <= max_triangles,
+          "{}: it would have more than {} triangles", shape, max_triangles);
   // A radius of sin(pi), or a last point that rounding has moved, must not leave a gap.
   const double rounding = 1e-12 * widest;
   for (Vec2<double>& point : profile) {
@@ -99,11 +100,11 @@ Mesh revolve_as(Context& context, std::string_view shape, const Outline& given, 
   return mesh.finish(context);
 }
 
-/// Twice the area; negative for a polygon that runs clockwise.
+/// Returns twice the area, which is negative for a polygon that runs clockwise.
 double signed_area(const Outline& polygon) {
   double area = 0;
   for (std::size_t k = 1; k + 1 < polygon.size(); ++k)
-    area += flat::turn(polygon[0], polygon[k], polygon[k + 1]);
+    area += flat::orient2d(polygon[0], polygon[k], polygon[k + 1]);
   return area;
 }
 
@@ -121,10 +122,10 @@ Mesh extrude_as(Context& context, std::string_view shape, const Outline& given, 
   const int count = static_cast<int>(polygon.size());
   for (const auto& [x, y] : polygon) mesh.add({x, y, -height / 2});
   std::vector<Vec3i> cap(count - 2);
-  (polygon.size() <= most_corners_for_ears ? clip_ears : sweep_polygon)(mesh.positions, cap);
+  (polygon.size() <= max_corners_for_ears ? clip_ears : sweep_polygon)(mesh.positions, cap);
   double covered = 0;
   for (const auto& [a, b, c] : cap)
-    covered += std::fabs(flat::turn(polygon[a], polygon[b], polygon[c]));
+    covered += std::fabs(flat::orient2d(polygon[a], polygon[b], polygon[c]));
   require(area != 0 && covered <= 1.0001 * std::fabs(area),
           "{}: the polygon crosses itself or has no area", shape);
 
@@ -139,7 +140,8 @@ Mesh extrude_as(Context& context, std::string_view shape, const Outline& given, 
   return mesh.finish(context);
 }
 
-/// Its corners are the cyclic turns of (0, +-1, +-golden ratio), and its edges are 2 long.
+/// The icosahedron's corners are the cyclic permutations of (0, +-1, +-golden ratio), and its edges
+/// are 2 long. They are returned on the unit sphere.
 std::vector<Vec3i> make_icosahedron(std::vector<Vec3d>& corners) {
   for (const double a : {-1.0, 1.0}) {
     for (const double b : {-std::numbers::phi, std::numbers::phi})

@@ -7,7 +7,7 @@
 
 namespace trilume {
 
-/// A whole `Matrix4`.
+/// A whole `Matrix4`, with its projective last row, in the form that kernels take.
 template <class T>
 struct BasicProjective {
   Affine<T> upper;
@@ -67,7 +67,7 @@ TRILUME_KERNEL(MapVectors<Vec3d, BasicProjective<double>>);
 TRILUME_KERNEL(MapVectors<Vec3f, AffinePoint>);
 TRILUME_KERNEL(MapVectors<Vec3f, UnitNormal>);
 
-/// The same as `for_each`, with wide loads and stores where the arrays are aligned for them.
+/// Does the same as `for_each`, with wide loads and stores where the arrays are aligned for them.
 template <class Function>
 void map_packed(Cuda on, const MapVectors<Vec3f, Function>& body);
 

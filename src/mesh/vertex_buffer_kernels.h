@@ -23,7 +23,7 @@ struct GatherVertices {
   CornerAttribute<Vec2f> uvs;
   Span<const Vec3f> position_colors;
   Span<const std::uint32_t> ranks;
-  /// Each corner's first equal corner on entry, and its vertex on return.
+  /// On entry this holds each corner's first equal corner, and on return its vertex.
   Span<std::uint32_t> indices;
   Span<Vertex> vertices;
   Span<Vec3f> colors;

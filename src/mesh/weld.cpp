@@ -15,7 +15,7 @@ Index weld(Context& context, Mesh& mesh) {
   const Index removed = mesh.positions.size() - ranks.count;
   if (removed == 0) return 0;
 
-  // All memory is found before anything changes.
+  // All memory is allocated before anything changes.
   const Index count = mesh.positions.size();
   const auto kept = [&]<class T>(const Buffer<T>& values) {
     Buffer<T> result(context, values.size() / count * ranks.count);

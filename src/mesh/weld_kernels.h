@@ -6,7 +6,7 @@
 
 namespace trilume {
 
-/// For values of any type.
+/// Compacts values of any type, keeping those of the positions that are the first of their value.
 struct KeepFirsts {
   Span<const std::uint32_t> firsts;
   Span<const std::uint32_t> ranks;

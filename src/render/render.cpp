@@ -20,7 +20,7 @@ struct detail::RendererState {
   const Scene& scene;
   RenderOptions options;
   Surfaces surfaces;
-  /// For the colour picture, and for maps that may have holes to see through.
+  /// Only the colour picture needs these, and maps that may have cut-outs to see through.
   std::optional<MaterialSet> materials;
 };
 
@@ -45,7 +45,7 @@ void require_cameras(const Scene& scene, const std::vector<Camera>& cameras) {
           "render: the views of one call can have {} rows in all", INT_MAX);
 }
 
-/// One view's part of an image that holds `count` of them.
+/// Returns one view's part of an image that holds `count` views.
 template <class Picture>
 auto values_of_view(Picture& image, Index view, Index count) {
   const Index size = image.values().size() / count;

@@ -1,16 +1,16 @@
 #pragma once
 
-// Rays that take unlike paths seldom meet a triangle twice, but share nodes. So for them a GPU
-// reads triangles as data to evict first, which keeps more nodes in its cache.
+// Incoherent rays seldom test the same triangle, but they share nodes. So for them a GPU loads
+// triangles as streaming data, to be evicted first, which keeps more nodes in its cache.
 
 #include "spatial/scene_view.h"
 
 namespace trilume {
 
-template <bool mixed>
-TRILUME_INLINE HeldNode hold_node(const WideNode* node) {
+template <bool incoherent>
+TRILUME_INLINE LoadedNode load_node(const WideNode* node) {
 #ifdef __CUDA_ARCH__
-  if constexpr (mixed) {
+  if constexpr (incoherent) {
     WideNode held;
     TRILUME_UNROLL
     for (int k = 0; k < static_cast<int>(sizeof(WideNode) / sizeof(uint4)); ++k)
@@ -21,16 +21,16 @@ TRILUME_INLINE HeldNode hold_node(const WideNode* node) {
   return *node;
 }
 
-/// Gives a triangle's three corners, in place or in `room`.
-template <bool mixed>
-TRILUME_INLINE const BvhCorner* hold_corners(const BvhCorner* corners,
-                                             [[maybe_unused]] BvhCorner* room) {
+/// Returns a pointer to a triangle's three corners, either where they are or copied to `storage`.
+template <bool incoherent>
+TRILUME_INLINE const BvhCorner* load_corners(const BvhCorner* corners,
+                                             [[maybe_unused]] BvhCorner* storage) {
 #ifdef __CUDA_ARCH__
-  if constexpr (mixed) {
+  if constexpr (incoherent) {
     TRILUME_UNROLL
     for (int k = 0; k < 3; ++k)
-      reinterpret_cast<uint4*>(room)[k] = __ldcs(reinterpret_cast<const uint4*>(corners) + k);
-    return room;
+      reinterpret_cast<uint4*>(storage)[k] = __ldcs(reinterpret_cast<const uint4*>(corners) + k);
+    return storage;
   }
 #endif
   return corners;

@@ -9,7 +9,7 @@
 namespace trilume {
 
 double extent_along(Context& context, const Scene& scene, Vec3d direction) {
-  constexpr std::size_t most_exact_instances = 64;
+  constexpr std::size_t max_exact_instances = 64;
   double extent = -HUGE_VAL;
   for (const Instance& instance : scene.instances()) {
     const Box3f& box = scene.state().bvhs[instance.mesh].bounds;
@@ -20,7 +20,7 @@ double extent_along(Context& context, const Scene& scene, Vec3d direction) {
     double largest =
         dot(maximum(local * cast<double>(box.min), local * cast<double>(box.max)), Vec3d{1, 1, 1});
     const bool along_an_axis = max_component(absolute(local)) == dot(absolute(local), {1, 1, 1});
-    if (!along_an_axis && scene.instances().size() <= most_exact_instances) {
+    if (!along_an_axis && scene.instances().size() <= max_exact_instances) {
       const FindExtent search{mesh.positions, mesh.triangles, local};
       largest = reduce(context, mesh.triangles.size(), search).largest;
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-// Between a node's bytes and the boxes that they stand for.
+// Quantises boxes to the bytes of a `WideNode`, and decodes them again.
 
 #include "trilume/core/box.h"
 
@@ -13,8 +13,8 @@ namespace trilume {
 class GridAxis {
  public:
   TRILUME_INLINE GridAxis(float min, float max) : min_(min) {
-    const auto least_step = bit_cast<std::uint32_t>((max - min) * (1.0f / 254.5f));
-    exponent_ = maximum((least_step + 0x7FFFFFU) >> 23, 1U);
+    const auto min_step = bit_cast<std::uint32_t>((max - min) * (1.0f / 254.5f));
+    exponent_ = maximum((min_step + 0x7FFFFFU) >> 23, 1U);
     per_step_ = bit_cast<float>((254 - exponent_) << 23);
   }
 
@@ -33,8 +33,8 @@ class GridAxis {
   std::uint32_t exponent_;
 };
 
-/// A node with the contents of `place`. It calls `slot_box(slot)` once for each slot, and that lies
-/// within `box`, even for an empty slot.
+/// Returns a node with the topology of `place` and newly quantised boxes. It calls `slot_box(slot)`
+/// once for each slot, whose result must lie within `box`, even for an empty slot.
 template <class SlotBox>
 TRILUME_INLINE WideNode quantize(const WideNode& place, const Box3f& box, const SlotBox& slot_box) {
   const GridAxis grid[3] = {{box.min.x, box.max.x}, {box.min.y, box.max.y}, {box.min.z, box.max.z}};
@@ -59,7 +59,7 @@ TRILUME_INLINE WideNode quantize(const WideNode& place, const Box3f& box, const 
   return node;
 }
 
-/// A slot's box, relative to the node's `corner`.
+/// Decodes a slot's box, relative to the node's `corner`.
 TRILUME_INLINE Box3f slot_offsets(const WideNode& node, int slot) {
   const ByteDecoder decode(node);
   Box3f box;

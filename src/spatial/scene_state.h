@@ -19,13 +19,14 @@ namespace detail {
 struct SceneState : Layout {
   Device device;
   std::vector<std::shared_ptr<const Mesh>> meshes;
-  /// One for each mesh.
+  /// The bottom-level BVH of each mesh.
   std::vector<MeshBvh> bvhs;
   std::vector<Instance> instances;
 
-  // What only signs need is made on first use, under the lock, and dropped when its mesh moves.
+  // The data that only the sign rules need is made on first use, under the lock, and dropped when
+  // its mesh moves.
   mutable std::mutex lock;
-  /// One for each mesh.
+  /// The cached `check` of each mesh.
   mutable std::vector<std::optional<MeshCheck>> checks;
   mutable SceneMoments moments;
 };

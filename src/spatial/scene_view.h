@@ -12,10 +12,11 @@
 
 namespace trilume {
 
-/// The tree holds a copy of each triangle's three corners, in its own order.
+/// A bottom-level BVH holds a copy of each triangle's three corners, in its own order.
 struct alignas(16) BvhCorner {
   Vec3f point;
-  /// The three corners have the triangle's index in its mesh, and the two words of its `Piece`.
+  /// In the first corner, the triangle's index in its mesh; in the other two, the words of its
+  /// `Piece`.
   std::uint32_t word;
 };
 
@@ -34,7 +35,7 @@ struct BvhTriangle {
   }
 };
 
-/// The lower level. It is also the whole view of a scene that has one mesh, where it stands.
+/// A bottom-level BVH. It is also the whole view of a scene that is one mesh with no transform.
 struct MeshView {
   const WideNode* nodes;
   const BvhCorner* corners;
@@ -47,8 +48,8 @@ struct MeshView {
   }
 };
 
-/// The address of the first of `items`, or else of `node`. It is only a hint, and may be of
-/// nothing.
+/// Returns the address of the first of `items`, or else of `node`. It is only for prefetching, and
+/// may be invalid.
 TRILUME_INLINE std::uintptr_t next_read_in(const MeshView& bvh, std::uint32_t node,
                                            const PendingItems& items) {
   const auto start = pick(items.empty(), reinterpret_cast<std::uintptr_t>(bvh.nodes),
@@ -57,10 +58,12 @@ TRILUME_INLINE std::uintptr_t next_read_in(const MeshView& bvh, std::uint32_t no
   return start + index * pick(items.empty(), sizeof(WideNode), 3 * sizeof(BvhCorner));
 }
 
-/// An instance, between its mesh's `positions` and coordinates relative to the scene's origin.
+/// An instance's transforms between its mesh's `positions` and coordinates relative to the scene's
+/// origin.
 struct alignas(16) Placement {
   Affine<float> to_scene;
-  /// Has no offset: a point goes through it after `to_scene.offset` is taken away.
+  /// The inverse of the linear part of `to_scene`. Subtract `to_scene.offset` from a point before
+  /// applying it.
   Affine<float> to_mesh;
   MeshView bvh;
   std::int32_t mesh;
@@ -73,10 +76,10 @@ struct alignas(16) Placement {
   }
 };
 
-/// Both levels.
+/// A two-level BVH: the top-level nodes, and the placements that lead to the bottom-level BVHs.
 struct InstancesView {
   const WideNode* nodes;
-  /// The instance that each item of the upper tree is.
+  /// For each item of the top-level BVH, the index of its instance.
   const std::uint32_t* instances;
   const Placement* placements;
   /// `box_slack`, raised to cover the errors of carrying a ray into the most distorted instance.
@@ -93,7 +96,7 @@ struct alignas(16) BoundingSphere {
   TRILUME_INLINE bool touches(const BoundingSphere& other) const {
     return length(cast<double>(center) - cast<double>(other.center)) <= radius + other.radius;
   }
-  /// By a ray of unit direction.
+  /// A conservative test of whether a ray of unit direction hits the sphere by `t_max`.
   TRILUME_INLINE bool may_be_hit(Vec3f origin, Vec3f direction, float t_max) const {
     const Vec3f to_center = center - origin;
     const float along = fused_dot(to_center, direction);
@@ -104,16 +107,17 @@ struct alignas(16) BoundingSphere {
   }
 };
 
-/// Both levels, with short cuts for rays of unit direction. None changes what is hit.
+/// A two-level BVH with culling hints for rays of unit direction. No hint changes what is hit.
 struct HintedView : InstancesView {
-  /// For each instance, one that holds it.
+  /// The bounding sphere of each instance.
   const BoundingSphere* spheres;
-  /// For each instance, whether no other but the enclosure reaches into its ball.
+  /// For each instance, whether it is isolated: no other instance but the enclosure reaches into
+  /// its bounding sphere.
   const std::uint8_t* is_alone;
-  /// The upper tree's item for an instance round the others, or `no_node`. It is walked last, when
-  /// their hits rule most of it out.
+  /// The top-level item of an instance that surrounds the others, or `no_node`. It is traversed
+  /// last, when their hits have culled most of it.
   std::uint32_t enclosure;
-  /// The enclosure does not reach into it.
+  /// An empty sphere inside the enclosure. A ray that stays within it cannot hit the enclosure.
   BoundingSphere hollow;
 };
 

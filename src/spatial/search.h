@@ -1,11 +1,11 @@
 #pragma once
 
-// Many searches of a tree that take unlike paths. Run one after another, they leave a CPU waiting
-// for memory, and most lanes of a GPU's warp waiting for the longest. So a body describes a search
-// as steps, and a schedule mixes the steps of many searches:
+// Batches of incoherent BVH traversals, called searches here. Run one after another, they leave a
+// CPU waiting for memory, and most lanes of a GPU's warp waiting for the longest. So a body
+// describes a search as steps, and a schedule interleaves the steps of many searches:
 //
 //     struct Body {
-//       struct State;   // has `walk`, with `done()`, `at_item()` and `next_read(scene)`
+//       struct State;   // has `traversal`, with `done()`, `at_item()` and `next_read(scene)`
 //       struct Memory;  // the stack, apart from the state so that the state fits in registers
 //       static constexpr int resident_blocks;  // of 128 threads on each GPU multiprocessor
 //       static constexpr int refill_lanes;     // how many of a warp must be idle for a refill

@@ -1,8 +1,8 @@
 #pragma once
 
 // The CPU schedule of "spatial/search.h". A thread takes one step of each search in a pool in turn,
-// and has the memory for a search's next step fetched meanwhile. Steps of one kind run together, so
-// that the CPU need not guess which kind comes next.
+// and meanwhile prefetches the memory for each search's next step. Steps of one kind run together,
+// which keeps branches predictable.
 
 #include <array>
 #include <cstdint>
@@ -12,7 +12,7 @@
 
 namespace trilume {
 
-/// Asks for a node, or a triangle, which span at most two lines of the cache.
+/// Prefetches a node or a triangle, which span at most two cache lines.
 inline void prefetch_lines(std::uintptr_t address) {
   __builtin_prefetch(bit_cast<const void*>(address));
   __builtin_prefetch(bit_cast<const void*>(address + 64));
@@ -36,7 +36,7 @@ class SearchPool {
   }
 
  private:
-  /// Sets of lanes have one bit for each.
+  /// A set of lanes is a mask with one bit for each.
   static constexpr int lanes = 32;
   static constexpr std::uint32_t every_lane = UINT32_MAX;
 
@@ -45,7 +45,7 @@ class SearchPool {
     for (; set != 0; set &= set - 1) work(lowest_bit(set));
   }
 
-  /// Ends a search, or starts its next leg.
+  /// Ends a search and returns false, or starts its next leg and returns true.
   bool goes_on(int lane) {
     if constexpr (HasLegs<Body>) {
       if (!body_.end_leg(states_[lane], memories_[lane])) return false;
@@ -60,7 +60,8 @@ class SearchPool {
   void step_all() {
     std::uint32_t at_item = 0;
     std::uint32_t done = 0;
-    // A fetch waits for its address to be translated, so they all go together, and overlap.
+    // A prefetch waits for its address to be translated, so all are issued together, and the waits
+    // overlap.
     for_lanes(~free_, [&](int lane) {
       const auto& traversal = states_[lane].traversal;
       prefetch_lines(traversal.next_read(body_.scene));

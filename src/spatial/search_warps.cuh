@@ -1,7 +1,8 @@
 #pragma once
 
-// The GPU schedule of "spatial/search.h". Warps stay resident, give new searches to their idle
-// lanes, and put off items until several lanes have one (Aila and Laine 2009).
+// The GPU schedule of "spatial/search.h": persistent threads with dynamic fetch (Aila and Laine
+// 2009, "Understanding the Efficiency of Ray Traversal on GPUs"). Warps stay resident, give new
+// searches to their idle lanes, and postpone items until several lanes have one.
 
 #include "core/cuda/check.cuh"
 
@@ -17,7 +18,8 @@ __global__ void __launch_bounds__(search_block_size, Body::resident_blocks)
     search_kernel(Index count, const __grid_constant__ Body body) {
   constexpr unsigned warp_size = 32;
   const unsigned lanes_before = (1U << (threadIdx.x % warp_size)) - 1;
-  // Warps take runs of 32 in turn. So many runs even out, and no shared counter is needed.
+  // Warps take runs of 32 searches in turn. Over many runs the load evens out, and no shared
+  // counter is needed.
   const auto search_number = [&](std::uint32_t taken) {
     return Index{taken / warp_size} * gridDim.x * search_block_size +
            (blockIdx.x * search_block_size + threadIdx.x / warp_size * warp_size +
@@ -37,7 +39,8 @@ __global__ void __launch_bounds__(search_block_size, Body::resident_blocks)
         if (started) body.start(i, state, memory);
       };
       if constexpr (HasLegs<Body>) {
-        // Lanes that go on and lanes that start afresh then set out together.
+        // Lanes that continue a search and lanes that start a new one then begin their legs
+        // together.
         const bool has_arrived = state.traversal.done();
         if (has_arrived && started) started = body.end_leg(state, memory);
         idle = __ballot_sync(whole_warp, !started);

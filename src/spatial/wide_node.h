@@ -1,7 +1,12 @@
 #pragma once
 
-// The node of both levels of the hierarchy: eight boxes, quantised outward to a grid of 256 steps
-// along each axis (Ylitie, Karras and Laine 2017).
+// The node of a compressed wide BVH (Ylitie, Karras and Laine 2017, "Efficient Incoherent Ray
+// Traversal on GPUs Through Compressed Wide BVHs"), which both levels of a scene use. It has eight
+// boxes, quantised outward to a grid of 256 steps along each axis:
+//
+//     plane = corner + byte * step,  where step is a power of two.
+//
+// An "item" is a primitive: a triangle, a piece of one, or an instance.
 
 #include <cstdint>
 
@@ -11,7 +16,7 @@
 
 namespace trilume {
 
-/// No tree is deeper, so traversal stacks of this size cannot overflow.
+/// No BVH is deeper, so traversal stacks of this size cannot overflow.
 constexpr int max_bvh_depth = 48;
 
 /// A slot holds a child node, one or two items, or nothing. Bit k of a child's slot number is set
@@ -25,7 +30,7 @@ struct alignas(16) WideNode {
   /// Bytes are decoded as the float 1 + byte * 2^-15, so steps are stored times 2^15.
   static constexpr int step_shift = 15;
 
-  /// Of the grid.
+  /// The lowest corner of the quantisation grid.
   Vec3f corner;
   /// One byte for each axis: the float32 exponent field of the stored step. The last is zero.
   std::uint32_t exponents;
@@ -35,7 +40,7 @@ struct alignas(16) WideNode {
   std::uint32_t contents;
   /// Sixteen times the grid's longest side, which bounds the rounding errors of decoding.
   float reach;
-  /// For each axis, one byte for each slot.
+  /// The boxes' quantised planes: for each axis, one byte for each slot.
   std::uint32_t low[3][2];
   std::uint32_t high[3][2];
 
@@ -46,14 +51,15 @@ struct alignas(16) WideNode {
   TRILUME_INLINE std::uint32_t child_in(int slot) const {
     return first_child + count_bits(child_slots() & ((1U << slot) - 1));
   }
-  /// `bit` is one of the item bits of `contents`.
+  /// Returns the index of an item. `bit` is one of the item bits of `contents`.
   TRILUME_INLINE std::uint32_t item_at(int bit) const {
     return first_item + count_bits(contents & ((1U << bit) - 1));
   }
 };
 static_assert(sizeof(WideNode) == 80);
 
-/// Boxes are padded by this share of their distance: 32 rounding errors, where 12 can add up.
+/// Boxes are padded by this fraction of their distance. It is 32 rounding errors, where at most 12
+/// can add up.
 constexpr float box_slack = 0x1p-19f;
 
 constexpr std::uint32_t no_node = UINT32_MAX;
@@ -62,8 +68,8 @@ constexpr std::uint32_t no_node = UINT32_MAX;
 /// conversion.
 class ByteDecoder {
  public:
-  /// The node only hides the constant, so that the GPU keeps it, and not each byte's selector, in a
-  /// register.
+  /// The node serves only to hide the constant from the compiler, so that the GPU keeps the
+  /// constant, and not each byte's selector, in a register.
   TRILUME_INLINE explicit ByteDecoder(const WideNode& node)
       : one_(0x3F800000U + (node.exponents >> 24)) {}
 
@@ -88,14 +94,15 @@ TRILUME_INLINE std::uint32_t append_sign(std::uint32_t bits, float value) {
 #endif
 }
 
-/// How a search holds the node that it tests: the GPU copies it in five wide loads.
+/// The type in which a traversal holds the node that it tests. The GPU copies it, in five wide
+/// loads.
 #ifdef __CUDA_ARCH__
-using HeldNode = const WideNode;
+using LoadedNode = const WideNode;
 #else
-using HeldNode = const WideNode&;
+using LoadedNode = const WideNode&;
 #endif
 
-/// The items of one node that a search has yet to test.
+/// The items of one node that a traversal has yet to test.
 struct PendingItems {
   std::uint32_t bits;
   std::uint32_t contents;

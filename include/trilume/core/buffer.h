@@ -80,7 +80,7 @@ void copy(Context& context, std::type_identity_t<View<const T>> from, View<T> to
       {reinterpret_cast<std::byte*>(to.data()), Index(to.size_bytes()), to.device()});
 }
 
-/// A new buffer on the context's device with the contents of a `Buffer` or `View`.
+/// Copies a `Buffer` or `View` to a new buffer on the context's device.
 template <class Array, class T = typename Array::Element>
 Buffer<T> to_device(Context& context, const Array& array) {
   Buffer<T> buffer(context, array.size());
@@ -88,13 +88,13 @@ Buffer<T> to_device(Context& context, const Array& array) {
   return buffer;
 }
 
-/// A new buffer on the context's device with the contents of a host array.
+/// Copies a host array to a new buffer on the context's device.
 template <std::ranges::contiguous_range Range>
 auto to_device(Context& context, const Range& range) {
   return to_device(context, host_view(range));
 }
 
-/// The contents of a `Buffer` or `View`, once queued work has ended.
+/// Copies a `Buffer` or `View` to the host, once queued work has ended.
 template <class Array, class T = typename Array::Element>
 std::vector<T> to_host(Context& context, const Array& array) {
   std::vector<T> values(static_cast<std::size_t>(array.size()));

@@ -18,7 +18,7 @@ struct ContextState;
 struct Progress {
   /// What is being done, such as "reading" or "rendering".
   std::string_view stage;
-  /// From 0 to 1.
+  /// How much of the stage is done, from 0 to 1.
   double fraction = 0;
 };
 
@@ -52,7 +52,7 @@ struct MemoryUsage {
 /// before another context reads its buffers.
 class Context {
  public:
-  /// On the CPU.
+  /// Makes a context on the CPU.
   Context();
   /// Throws DeviceError when the device is missing; there is no fall-back.
   explicit Context(Device device);

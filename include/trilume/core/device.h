@@ -10,7 +10,7 @@ namespace trilume {
 /// Where data lives and work runs: the CPU, or one CUDA GPU.
 class Device {
  public:
-  /// The CPU.
+  /// The default device is the CPU.
   constexpr Device() = default;
 
   static constexpr Device cpu() { return {}; }
@@ -23,7 +23,7 @@ class Device {
   constexpr bool is_cuda() const { return cuda_index_ >= 0; }
   /// The CUDA ordinal; 0 for the CPU.
   constexpr int index() const { return is_cuda() ? cuda_index_ : 0; }
-  /// "cpu" or "cuda:N".
+  /// Returns "cpu" or "cuda:N".
   std::string name() const;
 
   constexpr bool operator==(const Device&) const = default;
@@ -38,14 +38,14 @@ struct DeviceInfo {
   std::size_t memory_bytes = 0;
   /// CPU threads that this process may use, or the GPU's multiprocessors.
   int processors = 0;
-  /// Such as "9.0"; empty for the CPU.
+  /// The GPU's compute capability, such as "9.0"; empty for the CPU.
   std::string compute_capability;
   /// Why this build cannot run on the device; empty when it can.
   std::string problem;
 };
 
 struct DeviceList {
-  /// The CPU, then every GPU.
+  /// The CPU comes first, and then every GPU.
   std::vector<DeviceInfo> devices;
   /// Whether this build has the CUDA back end.
   bool cuda_built = false;
@@ -59,8 +59,9 @@ DeviceList list_devices();
 /// The first usable GPU, or else the CPU.
 Device best_device();
 
-/// The device that ends a job soonest in a process that has not started CUDA: the CPU when its
-/// estimated `cpu_seconds` are fewer than the start would take, and otherwise `best_device()`.
+/// Returns the device that finishes a job soonest in a process that has not started CUDA. That is
+/// the CPU when the job's estimated `cpu_seconds` are fewer than the start would take, and
+/// otherwise `best_device()`.
 Device best_device(double cpu_seconds);
 
 /// How many CPU threads this process may use, given its affinity mask and its container's quota.

@@ -28,7 +28,7 @@ class FileError : public Error {
   const std::filesystem::path& path() const { return path_; }
 
  protected:
-  /// A `line` of 0 is none.
+  /// A `line` of 0 is left out of the message.
   FileError(const std::filesystem::path& path, Index line, const std::string& cause);
 
  private:
@@ -40,7 +40,7 @@ class ParseError : public FileError {
  public:
   ParseError(const std::filesystem::path& path, Index line, const std::string& cause);
 
-  /// Counts from 1; 0 when the fault belongs to no line.
+  /// Lines count from 1. It is 0 when the fault belongs to no line.
   Index line() const { return line_; }
 
  private:

@@ -14,7 +14,7 @@ struct Matrix4 {
 
   static Matrix4 translation(Vec3d offset);
   static Matrix4 scaling(Vec3d factors);
-  /// Degrees about x, then y, then z. Exact at multiples of 90.
+  /// Rotates by `degrees` about x, then y, then z. It is exact at multiples of 90.
   static Matrix4 rotation(Vec3d degrees);
 
   bool operator==(const Matrix4&) const = default;
@@ -28,11 +28,12 @@ bool is_finite(const Matrix4& matrix);
 bool is_affine(const Matrix4& matrix);
 /// Whether the matrix is a rotation and a translation, to three decimals.
 bool is_rigid(const Matrix4& matrix);
-/// Of the upper-left 3x3 block: negative for a transform that mirrors.
+/// Returns the determinant of the upper-left 3x3 block, which is negative for a transform that
+/// mirrors.
 double linear_determinant(const Matrix4& matrix);
-/// Whether that block flattens space, to within rounding and at any scale.
+/// Whether the upper-left 3x3 block is singular, to within rounding and at any scale.
 bool is_singular(const Matrix4& matrix);
-/// Of an affine matrix. Throws ArgumentError for any other, and for a singular one.
+/// Inverts an affine matrix. Throws ArgumentError for any other, and for a singular one.
 Matrix4 affine_inverse(const Matrix4& matrix);
 
 /// Both use the first three rows alone.

@@ -11,7 +11,7 @@
 
 namespace trilume {
 
-/// Counts and positions in arrays.
+/// The type of counts and of indices into arrays.
 using Index = std::int64_t;
 
 }  // namespace trilume

@@ -6,7 +6,7 @@
 
 namespace trilume {
 
-/// The type of numbers that is known only at run time.
+/// A numeric type that is known only at run time.
 enum class ScalarType : std::uint8_t {
   int8,
   uint8,

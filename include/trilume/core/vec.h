@@ -19,7 +19,8 @@ template <class T>
 struct Vec3 {
   T x, y, z;
 
-  // Selects, not pointer arithmetic: a run-time index then keeps the vector in GPU registers.
+  // These use selects, not pointer arithmetic, so that a run-time index keeps the vector in GPU
+  // registers.
   TRILUME_HD constexpr T operator[](int axis) const { return axis == 0 ? x : axis == 1 ? y : z; }
   TRILUME_HD constexpr void set(int axis, T value) { (axis == 0 ? x : axis == 1 ? y : z) = value; }
 
@@ -33,7 +34,7 @@ struct Vec3 {
     return {a.x - b.x, a.y - b.y, a.z - b.z};
   }
   TRILUME_HD friend constexpr Vec3 operator-(Vec3 a) { return {-a.x, -a.y, -a.z}; }
-  /// Component by component.
+  /// Multiplies component by component.
   TRILUME_HD friend constexpr Vec3 operator*(Vec3 a, Vec3 b) {
     return {a.x * b.x, a.y * b.y, a.z * b.z};
   }
@@ -43,7 +44,7 @@ struct Vec3 {
   TRILUME_HD constexpr Vec3& operator+=(Vec3 other) { return *this = *this + other; }
 };
 
-/// Aligned for the widest loads.
+/// A four-component vector, aligned for the widest loads.
 template <class T>
 struct alignas(sizeof(T) < 4 ? 4 * sizeof(T) : 16) Vec4 {
   T x, y, z, w;

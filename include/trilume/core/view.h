@@ -18,7 +18,7 @@ class View {
 
   View() = default;
   View(T* data, Index size, Device device) : data_(data), size_(size), device_(device) {}
-  /// Read-only from writable.
+  /// A writable view converts to a read-only one.
   template <class U>
     requires std::is_same_v<const U, T>
   View(View<U> other) : View(other.data(), other.size(), other.device()) {}

@@ -9,7 +9,8 @@ namespace trilume {
 struct MeshCheck {
   /// Edges at which an odd number of triangles meet, or just one triangle and its duplicates.
   Index open_edges = 0;
-  /// Other edges, whose triangles do not run along them equally often in each direction.
+  /// Edges that are not open, but whose triangles do not run along them equally often in each
+  /// direction.
   Index flipped_edges = 0;
   /// Edges at which more than two triangles meet.
   Index non_manifold_edges = 0;

@@ -5,13 +5,14 @@
 
 namespace trilume {
 
-/// The box round the points, which must not be NaN; empty when there are none.
+/// Returns the bounding box of points that are not NaN. It is empty when there are none.
 Box3f bounds(Context& context, View<const Vec3f> points);
 
-/// The box round all positions, used or not, in the file's coordinates.
+/// Returns the bounding box of all positions, used or not, in the file's coordinates.
 Box3d bounds(Context& context, const Mesh& mesh);
 
-/// The box round the triangles alone, in the file's coordinates; empty when there are none.
+/// Returns the bounding box of the triangles alone, in the file's coordinates. It is empty when
+/// there are none.
 Box3d triangle_bounds(Context& context, const Mesh& mesh);
 
 /// The sum of the triangles' areas, computed in float64.

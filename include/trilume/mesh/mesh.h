@@ -28,10 +28,10 @@ struct TextureMapping {
 };
 
 enum class TextureAlpha : std::uint8_t {
-  /// It multiplies the material's opacity.
+  /// The texture's alpha multiplies the material's opacity.
   blend,
-  /// The surface is opaque where that product reaches the material's `alpha_cutoff`, and is
-  /// missing elsewhere.
+  /// An alpha test: the surface is opaque where that product reaches the material's `alpha_cutoff`,
+  /// and is missing elsewhere.
   cut_out,
   ignore,
 };
@@ -65,7 +65,7 @@ struct Part {
   std::int32_t object = -1;
   std::int32_t group = -1;
   std::int32_t material = -1;
-  /// 0 when smoothing is off.
+  /// The OBJ smoothing group, or 0 when smoothing is off.
   std::uint32_t smoothing_group = 0;
 
   bool operator==(const Part&) const = default;
@@ -75,15 +75,16 @@ struct Part {
 struct Attribute {
   std::string name;
   ScalarType type = ScalarType::float32;
-  /// Packed, in the machine's byte order.
+  /// The values are packed, in the machine's byte order.
   Buffer<std::byte> values;
 };
 
 /// Triangles on a device. Positions keep their file's order, unused and repeated ones included.
 struct Mesh {
-  /// Relative to `origin`: a point's coordinates in the file are `origin + positions[i]`.
+  /// The positions are relative to `origin`: a point's coordinates in the file are `origin +
+  /// positions[i]`.
   Buffer<Vec3f> positions;
-  /// Zero, unless the model lies too far from zero for float32 to hold its detail.
+  /// The origin is zero, unless the model lies too far from zero for float32 to hold its detail.
   Vec3d origin{};
   /// Counter-clockwise corners, as indices into `positions`.
   Buffer<Vec3i> triangles;
@@ -104,7 +105,8 @@ struct Mesh {
   Buffer<Vec2i> segments;
   Buffer<std::int32_t> points;
 
-  /// In order, the first starting at triangle 0; empty when the file has no such structure.
+  /// The parts are in order, and the first starts at triangle 0. There are none when the file has
+  /// no such structure.
   std::vector<Part> parts;
   std::vector<std::string> objects;
   std::vector<std::string> groups;
@@ -118,7 +120,8 @@ struct Mesh {
   Device device() const { return positions.device(); }
 };
 
-/// A mesh on the context's device, copied from arrays there or on the CPU, and validated.
+/// Makes a mesh on the context's device, from copies of arrays there or on the CPU, and validates
+/// it.
 Mesh make_mesh(Context& context, View<const Vec3f> positions, View<const Vec3i> triangles);
 
 /// Throws ArgumentError, naming the array and its first bad row, unless every array is on the
@@ -126,10 +129,10 @@ Mesh make_mesh(Context& context, View<const Vec3f> positions, View<const Vec3i> 
 /// Every function that takes a mesh does this check for the arrays that it reads.
 void validate(Context& context, const Mesh& mesh);
 
-/// A copy on the context's device of a mesh that is there or on the CPU.
+/// Copies to the context's device a mesh that is there or on the CPU.
 Mesh to_device(Context& context, const Mesh& mesh);
 
-/// A copy on the CPU context `host` of a mesh on `context`'s device.
+/// Copies a mesh from the device of `context` to the CPU context `host`.
 Mesh to_host(Context& context, const Mesh& mesh, Context& host);
 
 }  // namespace trilume

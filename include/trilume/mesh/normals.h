@@ -4,11 +4,12 @@
 
 namespace trilume {
 
-/// One unit normal for each triangle; zero for one with no area.
+/// Returns one unit normal for each triangle, or zero for a triangle with no area.
 Buffer<Vec3f> face_normals(Context& context, const Mesh& mesh);
 
-/// One unit normal for each position: the mean of its triangles' normals, weighted by their angles
-/// there. Zero for a position that no triangle uses.
+/// Returns the angle-weighted normal of each position: the sum of its triangles' normals, each
+/// weighted by its angle there, scaled to unit length. It is zero for a position that no triangle
+/// uses.
 Buffer<Vec3f> vertex_normals(Context& context, const Mesh& mesh);
 
 struct CornerNormalOptions {
@@ -17,8 +18,8 @@ struct CornerNormalOptions {
   double crease_angle = 58;
 };
 
-/// Three unit normals for each triangle, smooth across gentle edges and sharp across creases.
-/// Positions of equal value count as one, so a mesh of separate triangles is smoothed too.
+/// Returns three unit normals for each triangle, smooth across gentle edges and sharp across
+/// creases. Positions of equal value count as one, so a mesh of separate triangles is smoothed too.
 Buffer<Vec3f> corner_normals(Context& context, const Mesh& mesh,
                              const CornerNormalOptions& options = {});
 

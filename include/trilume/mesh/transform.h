@@ -5,8 +5,9 @@
 
 namespace trilume {
 
-// In these, `output` is either `input` itself or does not overlap it. The arithmetic is
-// that of the arrays, the same on both devices. They allocate nothing and wait for nothing.
+// In these functions, `output` is either `input` itself or does not overlap it. The arithmetic has
+// the arrays' precision, and is the same on both devices. They allocate nothing and wait for
+// nothing.
 
 /// Multiplies (x, y, z, 1) by the matrix and, unless the matrix is affine, divides by w.
 void transform_points(Context& context, const Matrix4& matrix, View<const Vec3f> input,

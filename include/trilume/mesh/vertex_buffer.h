@@ -6,9 +6,9 @@
 
 namespace trilume {
 
-/// 32 bytes. A missing normal or texture coordinate is zero.
+/// An interleaved vertex of 32 bytes. A missing normal or texture coordinate is zero.
 struct alignas(16) Vertex {
-  /// Relative to the mesh's `origin`.
+  /// The position is relative to the mesh's `origin`.
   Vec3f position;
   Vec3f normal;
   Vec2f uv;
@@ -16,11 +16,12 @@ struct alignas(16) Vertex {
 
 /// A mesh as OpenGL and Vulkan draw it.
 struct VertexBuffer {
-  /// One for each distinct (position, uv, normal) triple of indices, in order of first use.
+  /// There is one vertex for each distinct (position, uv, normal) triple of indices, in order of
+  /// first use.
   Buffer<Vertex> vertices;
-  /// One for each vertex; empty when the mesh has no colours.
+  /// There is one colour for each vertex, or none when the mesh has no colours.
   Buffer<Vec3f> colors;
-  /// Three for each triangle.
+  /// There are three indices for each triangle.
   Buffer<std::uint32_t> indices;
 };
 

@@ -13,7 +13,7 @@ namespace trilume {
 ///     translate(context, {0, 0, 1.8}, rays);
 ///     const Hits hits = raycast(context, scene, rays);
 struct RayBundle {
-  /// In the coordinates of the scene's files.
+  /// The origins are in the coordinates of the scene's files.
   Buffer<Vec3d> origins;
   Buffer<Vec3f> directions;
   /// The rays are the rows of a picture this wide.
@@ -21,7 +21,7 @@ struct RayBundle {
 
   Index size() const { return origins.size(); }
 
-  /// For `raycast` and its relatives, and for setting an interval.
+  /// Views the bundle as rays, for `raycast` and its relatives, or for setting an interval.
   operator Rays64() const {
     return {.origins = origins, .directions = directions, .image_width = image_width};
   }
@@ -34,43 +34,45 @@ struct OrthographicCamera {
   int height = 0;
   /// The distance between neighbouring rays.
   double pixel_size = 0;
-  /// A rotation and a translation.
+  /// The pose must be a rotation and a translation.
   Matrix4 world_to_camera;
 };
 
 /// A spinning lidar. Its frame has x forward, y left and z up, along the axis of spin. Angles are
 /// in degrees.
 struct Lidar {
-  /// Of each beam above the plane z = 0, from -90 to 90.
+  /// Each beam's angle above the plane z = 0, from -90 to 90.
   std::vector<double> elevations;
   /// Step j has the azimuth `azimuth_start + azimuth_sweep * j / azimuth_steps`, from x toward y.
   /// A negative sweep spins clockwise.
   int azimuth_steps = 1024;
   double azimuth_start = 0;
   double azimuth_sweep = 360;
-  /// A rotation and a translation.
+  /// The pose must be a rotation and a translation.
   Matrix4 sensor_to_world;
 };
 
-/// From `first` to `last`, both included; a single beam lies in the middle.
+/// Returns evenly spaced elevations from `first` to `last`, both included. A single beam lies in
+/// the middle.
 std::vector<double> even_elevations(double first, double last, int beams);
 
 // These three throw ArgumentError for an impossible sensor.
 
-/// The rays of `render`'s maps: through the pixels' centres, top row first, with t as depth.
+/// Makes the rays of `render`'s maps, through the pixels' centres and top row first. A hit's t is
+/// its depth.
 RayBundle pinhole_rays(Context& context, const Camera& camera);
-/// Top row first, with t as depth.
+/// Makes one ray for each pixel, top row first. A hit's t is its depth.
 RayBundle orthographic_rays(Context& context, const OrthographicCamera& camera);
-/// A row for each beam and a column for each step, with t as range.
+/// Makes a row of rays for each beam, and a column for each step. A hit's t is its range.
 RayBundle lidar_rays(Context& context, const Lidar& lidar);
 
 // These move a bundle in place. They allocate nothing and wait for nothing. Each rotation rounds
 // the directions to float32 again.
 
-/// By an affine matrix that is not singular.
+/// The matrix must be affine, and not singular.
 void transform(Context& context, const Matrix4& matrix, RayBundle& bundle);
 void translate(Context& context, Vec3d offset, RayBundle& bundle);
-/// Degrees about x, then y, then z: about zero, or about `center`.
+/// These rotate by `degrees` about x, then y, then z. The pivot is the origin, or `center`.
 void rotate(Context& context, Vec3d degrees, RayBundle& bundle);
 void rotate_about(Context& context, Vec3d center, Vec3d degrees, RayBundle& bundle);
 

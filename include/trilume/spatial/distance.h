@@ -9,42 +9,47 @@ namespace trilume {
 
 /// How inside is told from outside.
 enum class SignRule : std::uint8_t {
-  /// Whichever `choose_sign_rule` gives.
+  /// Uses the rule that `choose_sign_rule` gives.
   automatic,
-  /// The crossings of a ray, each counted exactly once and signed by the way that its triangle
-  /// faces, do not cancel. Overlapping parts form a union. For closed meshes.
+  /// A point is inside if the signed crossings of a ray from it do not cancel. Each crossing counts
+  /// exactly once, with the sign of the way that its triangle faces. Overlapping parts form a
+  /// union. This rule suits closed meshes.
   crossings,
-  /// The winding number (Barill et al. 2018) exceeds a half in size. For open meshes.
+  /// A point is inside if its generalised winding number (Barill et al. 2018) exceeds a half in
+  /// magnitude. This rule suits open meshes.
   winding,
-  /// No ray escapes, of 128 in fixed directions. For flipped or doubled faces; it fills cavities.
+  /// A point is inside if none of 128 rays in fixed directions escapes from it. This rule suits
+  /// flipped or doubled faces, but it fills cavities.
   visibility,
 };
 
-/// The rule that suits the `check` of the scene's meshes, which is made once and kept. It warns
-/// when the meshes have faults that no one rule covers, and when a few faults call for
+/// Returns the rule that suits the `check` of the scene's meshes, which is made once and kept. It
+/// warns when the meshes have faults that no one rule covers, and when a few faults call for
 /// `visibility`.
 SignRule choose_sign_rule(Context& context, const Scene& scene);
 
 struct DistanceOptions {
-  /// Whether distances are negative inside. Naming a rule makes them so too.
+  /// Whether distances are negative inside. Naming a rule in `sign` also makes them signed.
   bool is_signed = false;
   SignRule sign = SignRule::automatic;
-  /// The search ends here, which makes far points much cheaper. They get an infinite distance,
-  /// with its sign.
+  /// The search stops at this distance, which makes far points much cheaper. Points beyond it get
+  /// an infinite distance, with the right sign.
   double max_distance = INFINITY;
 };
 
 /// Where `distance` writes, one element for each point. An array that is not wanted may be empty.
 template <class Real>
 struct BasicDistancesView {
-  /// Infinite when no triangle is within reach, and NaN for a point that is not finite.
+  /// The distance is infinite when no triangle is within reach, and NaN for a point that is not
+  /// finite.
   View<float> distance;
   /// The closest triangle within its mesh, and its instance; -1 for none.
   View<std::int32_t> triangle;
   View<std::int32_t> instance;
   /// The closest point, in the coordinates of the scene's files; NaN for none.
   View<Vec3<Real>> point;
-  /// There, the weights of the triangle's second and third vertex; zero for none.
+  /// The closest point's barycentric coordinates, which are the weights of the triangle's second
+  /// and third vertex; zero for none.
   View<Vec2f> uv;
 };
 
@@ -62,7 +67,7 @@ struct BasicDistances {
 
 using DistancesView = BasicDistancesView<float>;
 using Distances = BasicDistances<float>;
-/// For scenes whose origin is not zero.
+/// The float64 forms are for scenes whose origin is not zero.
 using DistancesView64 = BasicDistancesView<double>;
 using Distances64 = BasicDistances<double>;
 
@@ -73,20 +78,20 @@ Distances distance(Context& context, const Scene& scene, View<const Vec3f> point
 Distances64 distance(Context& context, const Scene& scene, View<const Vec3d> points,
                      const DistanceOptions& options = {});
 
-/// The same, into the caller's arrays.
+/// These overloads write into the caller's arrays.
 void distance(Context& context, const Scene& scene, View<const Vec3f> points,
               const DistanceOptions& options, const DistancesView& results);
 void distance(Context& context, const Scene& scene, View<const Vec3d> points,
               const DistanceOptions& options, const DistancesView64& results);
 
-/// 1 for each point that is inside, and 0 for the others. A point on the surface, to within
+/// Returns 1 for each point that is inside, and 0 for the others. A point on the surface, to within
 /// float32's rounding, may be either.
 Buffer<std::uint8_t> contains(Context& context, const Scene& scene, View<const Vec3f> points,
                               SignRule sign = SignRule::automatic);
 Buffer<std::uint8_t> contains(Context& context, const Scene& scene, View<const Vec3d> points,
                               SignRule sign = SignRule::automatic);
 
-/// The same, into the caller's array.
+/// These overloads write into the caller's array.
 void contains(Context& context, const Scene& scene, View<const Vec3f> points, SignRule sign,
               View<std::uint8_t> inside);
 void contains(Context& context, const Scene& scene, View<const Vec3d> points, SignRule sign,
@@ -99,7 +104,7 @@ struct Grid {
   Vec3i size{};
 };
 
-/// The distance at each point of a grid. Both report progress as "measuring".
+/// These overloads query each point of a grid. Both report progress as "measuring".
 Buffer<float> distance(Context& context, const Scene& scene, const Grid& grid,
                        const DistanceOptions& options = {});
 Buffer<std::uint8_t> contains(Context& context, const Scene& scene, const Grid& grid,

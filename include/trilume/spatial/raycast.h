@@ -11,7 +11,7 @@ namespace trilume {
 template <class Real>
 struct BasicRays {
   View<const Vec3<Real>> origins;
-  /// Of any length: t is in units of the direction.
+  /// Directions may have any length: t is in units of that length.
   View<const Vec3f> directions;
   /// Hits count from `t_min` to `t_max`, both included. `t_min` cannot be negative.
   float t_min = 0;
@@ -21,26 +21,27 @@ struct BasicRays {
 
   // Each of these is empty, or has one element for each ray.
 
-  /// A ray's own `t_min` and `t_max`, within those of the batch.
+  /// Each ray's own `t_min` and `t_max`, which are clamped to those of the batch.
   View<const Vec2f> intervals;
-  /// A triangle that the ray passes through, such as the one it starts on; -1 for none.
+  /// A triangle that the ray ignores, such as the one it starts on; -1 for none.
   View<const std::int32_t> skip_triangles;
-  /// That triangle's instance. A scene of one instance does not need it.
+  /// The instance of the ignored triangle. A scene of one instance does not need it.
   View<const std::int32_t> skip_instances;
 };
 
 using Rays = BasicRays<float>;
-/// For scenes whose origin is not zero.
+/// Rays with float64 origins are for scenes whose origin is not zero.
 using Rays64 = BasicRays<double>;
 
 /// Where `raycast` writes, one element for each ray. An array that is not wanted may be empty.
 struct HitsView {
-  /// Infinity for a miss.
+  /// The ray parameter of the hit; infinity for a miss.
   View<float> t;
   /// The triangle within its mesh, and the instance; -1 for a miss.
   View<std::int32_t> triangle;
   View<std::int32_t> instance;
-  /// The weights of the triangle's second and third vertex; zero for a miss.
+  /// The hit's barycentric coordinates, which are the weights of the triangle's second and third
+  /// vertex; zero for a miss.
   View<Vec2f> uv;
 };
 
@@ -60,19 +61,20 @@ struct Hits {
 Hits raycast(Context& context, const Scene& scene, const Rays& rays);
 Hits raycast(Context& context, const Scene& scene, const Rays64& rays);
 
-/// The same, into the caller's arrays. It allocates nothing and waits for nothing.
+/// These overloads write into the caller's arrays. They allocate nothing and wait for nothing.
 void raycast(Context& context, const Scene& scene, const Rays& rays, const HitsView& hits);
 void raycast(Context& context, const Scene& scene, const Rays64& rays, const HitsView& hits);
 
-/// 1 for each ray that hits anything, and 0 for the others. It is faster than `raycast`.
+/// The occlusion query: returns 1 for each ray that hits anything, and 0 for the others. It is
+/// faster than `raycast`.
 Buffer<std::uint8_t> raycast_any(Context& context, const Scene& scene, const Rays& rays);
 Buffer<std::uint8_t> raycast_any(Context& context, const Scene& scene, const Rays64& rays);
 void raycast_any(Context& context, const Scene& scene, const Rays& rays, View<std::uint8_t> hit);
 void raycast_any(Context& context, const Scene& scene, const Rays64& rays, View<std::uint8_t> hit);
 
-/// How often each ray crosses the surface. A ray through an edge or a vertex counts as one that
-/// passes just beside it: once where it goes through the surface, and twice or not at all where it
-/// only touches it.
+/// Counts how often each ray crosses the surface. A ray through an edge or a vertex counts as one
+/// that passes just beside it: once where it goes through the surface, and twice or not at all
+/// where it only touches it.
 Buffer<std::int32_t> raycast_count(Context& context, const Scene& scene, const Rays& rays);
 Buffer<std::int32_t> raycast_count(Context& context, const Scene& scene, const Rays64& rays);
 void raycast_count(Context& context, const Scene& scene, const Rays& rays,
@@ -86,7 +88,7 @@ struct AllHits {
   Hits hits;
 };
 
-/// The crossings that `raycast_count` counts, ordered by t, instance and triangle. Throws
+/// Lists the crossings that `raycast_count` counts, ordered by t, instance and triangle. Throws
 /// ArgumentError when there are 2^31 - 1 or more.
 AllHits raycast_all(Context& context, const Scene& scene, const Rays& rays);
 AllHits raycast_all(Context& context, const Scene& scene, const Rays64& rays);

@@ -23,21 +23,22 @@ constexpr double max_scene_coordinate = 1e18;
 struct Instance {
   /// An index into the scene's meshes.
   std::int32_t mesh = 0;
-  /// From the coordinates of the mesh's file to the scene's: affine, and not singular.
+  /// The transform from the coordinates of the mesh's file to the scene's. It must be affine, and
+  /// not singular.
   Matrix4 transform;
 };
 
-/// Meshes and their placements, with the two-level bounding volume hierarchy that rays travel in.
-/// The scene shares ownership of its meshes, which must not change while it lives, except as
-/// `refit` allows.
+/// Meshes and their placements, with the two-level bounding volume hierarchy (BVH) that queries
+/// traverse. The scene shares ownership of its meshes, which must not change while it lives, except
+/// as `refit` allows.
 ///
 /// The constructors build the hierarchy on the context's device. They throw ArgumentError for an
 /// invalid mesh or instance. A scene may be empty.
 class Scene {
  public:
-  /// One mesh, where it stands.
+  /// Makes a scene of one mesh, with no transform.
   Scene(Context& context, Mesh mesh);
-  /// Each mesh once, where it stands: instance i is mesh i.
+  /// Places each mesh once, with no transform: instance i is mesh i.
   Scene(Context& context, std::vector<std::shared_ptr<const Mesh>> meshes);
   Scene(Context& context, std::vector<std::shared_ptr<const Mesh>> meshes,
         std::vector<Instance> instances);
@@ -46,7 +47,7 @@ class Scene {
   ~Scene();
 
   /// Follows a change in the values of the `positions` of all meshes, or of one. It keeps each
-  /// tree's shape, so it is several times faster than a new scene, but queries slow down as
+  /// BVH's topology, so it is several times faster than a new scene, but queries slow down as
   /// neighbouring triangles drift apart. After an ArgumentError, mend the mesh and refit again.
   void refit(Context& context);
   void refit(Context& context, std::int32_t mesh);
@@ -57,9 +58,9 @@ class Scene {
   const std::vector<std::shared_ptr<const Mesh>>& meshes() const;
   const std::vector<Instance>& instances() const;
 
-  /// Over all instances.
+  /// Counts the triangles of all instances.
   Index triangle_count() const;
-  /// A box round all triangles; tight unless an instance is rotated.
+  /// Returns a bounding box of all triangles, which is tight unless an instance is rotated.
   Box3d bounds() const;
   /// The point that float32 arithmetic is relative to. Where it is not zero, give rays in float64.
   Vec3d origin() const;

@@ -1,7 +1,7 @@
 #pragma once
 
-// Vectors of floats for the CPU's hand-written loops. A loop is written once, over the type that
-// `with_floats` gives it, and rounds the same at every width.
+// SIMD vectors of floats for the CPU's hand-written loops. A loop is written once, over the type
+// that `with_floats` gives it, and rounds the same at every width.
 
 #include <cmath>
 #include <cstdint>
@@ -22,7 +22,7 @@ namespace trilume {
 template <int Lanes>
 struct Floats;
 
-/// It serves any CPU, and documents the others.
+/// The scalar form runs on any CPU, and its comments document the wider forms too.
 template <>
 struct Floats<1> {
   static constexpr int lanes = 1;
@@ -30,7 +30,7 @@ struct Floats<1> {
 
   Floats() = default;
   Floats(float value) : v(value) {}
-  /// From uint8, uint16 or float, at any alignment.
+  /// Loads uint8, uint16 or float values, at any alignment.
   template <class T>
   static Floats load(const T* values) {
     return static_cast<float>(*values);
@@ -42,12 +42,13 @@ struct Floats<1> {
   static Floats gather(const float* values, const std::int32_t* indices) {
     return values[*indices];
   }
-  /// The same, for indices below the lanes of 2 or 3 vectors. It may read all of those values.
+  /// Gathers by permutation, for indices below `Vectors * lanes`, where `Vectors` is 2 or 3. It may
+  /// read all of those values.
   template <int Vectors>
   static Floats gather_near(const float* values, const std::int32_t* indices) {
     return values[*indices];
   }
-  /// The bytes at (x, y) and after it, for whole numbers. It may read two more.
+  /// Gathers the byte at (x, y) and the next one, for whole-numbered x and y. It may read two more.
   static void gather_pair(const std::uint8_t* bytes, int pitch, Floats x, Floats y, Floats& first,
                           Floats& second) {
     const std::uint8_t* at = bytes + static_cast<int>(y.v) * pitch + static_cast<int>(x.v);
@@ -63,17 +64,18 @@ struct Floats<1> {
   friend Floats maximum(Floats a, Floats b) { return a.v > b.v ? a : b; }
   friend Floats floor(Floats a) { return std::floor(a.v); }
   friend Floats sqrt(Floats a) { return std::sqrt(a.v); }
-  /// A bit for each lane.
+  /// Returns a mask with one bit for each lane, set where a < b.
   friend unsigned where_less(Floats a, Floats b) { return a.v < b.v ? 1 : 0; }
-  /// `value` where `a` equals `b`, and 0 elsewhere.
+  /// Returns `value` where `a` equals `b`, and 0 elsewhere.
   friend Floats where_equal(Floats a, Floats b, Floats value) { return a.v == b.v ? value.v : 0; }
-  /// Adds the upper half of the lanes to the lower, until one is left.
+  /// The horizontal sum adds the upper half of the lanes to the lower, until one is left.
   friend float sum(Floats a) { return a.v; }
 };
 
 #if TRILUME_HAS_AVX2_PATH
 
-// A copy constructor of their own has these passed in memory, by callers built for any CPU too.
+// A user-defined copy constructor makes the ABI pass these in memory, even from callers built
+// without AVX.
 // NOLINTBEGIN(performance-unnecessary-value-param)
 
 template <>
@@ -151,7 +153,7 @@ struct Floats<8> {
   }
 
  private:
-  /// NaN and all that is negative become integers that pack to 0.
+  /// Rounds to 16-bit words of at most `most`. NaN and negative values become 0.
   TRILUME_AVX2 __m128i words_up_to(float most) const {
     const __m256i whole = _mm256_cvtps_epi32(_mm256_min_ps(_mm256_set1_ps(most), v));
     return _mm_packus_epi32(_mm256_castsi256_si128(whole), _mm256_extracti128_si256(whole, 1));
@@ -235,7 +237,7 @@ struct Floats<16> {
   }
 
  private:
-  /// NaN becomes 0, and whatever is too large the largest.
+  /// Rounds to unsigned integers. NaN becomes 0, and values that are too large saturate.
   TRILUME_AVX512 __m512i naturals() const {
     return _mm512_cvtps_epu32(_mm512_max_ps(v, _mm512_setzero_ps()));
   }
@@ -252,7 +254,8 @@ TRILUME_AVX512 __attribute__((flatten)) void run_with_avx512(const Work& work) {
 
 #endif
 
-/// 16, 8 or 1: the most that this CPU has, and that TRILUME_LANES in the environment allows.
+/// Returns the widest vector, of 16, 8 or 1 lanes, that this CPU has and that TRILUME_LANES in the
+/// environment allows.
 int float_lanes();
 
 /// Calls `work.operator()<Floats<N>>()`, and compiles all that it inlines for that width.

@@ -12,7 +12,8 @@ namespace trilume {
 
 constexpr unsigned whole_warp = 0xFFFFFFFFU;
 
-/// Throws OutOfMemory or DeviceError unless `status` is success. `action` reads "copying memory".
+/// Throws OutOfMemory or DeviceError unless `status` is success. `action` goes in the message, and
+/// is a phrase such as "copying memory".
 void check_cuda(cudaError_t status, const char* action);
 
 /// Queues a kernel on the context's stream. Nothing happens when there are no blocks.

@@ -15,10 +15,11 @@
 namespace trilume {
 namespace {
 
-constexpr Index most_lanes = 16;
-/// Enough to repay pinning a lane's slots.
-constexpr Index least_bytes_per_lane = 8 << 20;
-/// Counts fit. Larger things may have padding, which compute-sanitizer would report as unset.
+constexpr Index max_lanes = 16;
+/// A lane must copy this much to repay the cost of pinning its slots.
+constexpr Index min_bytes_per_lane = 8 << 20;
+/// This is enough for a count. Larger structs may have padding, which compute-sanitizer would
+/// report as uninitialised.
 constexpr int mailbox_bytes = 8;
 
 bool is_pinned(const void* pointer) {
@@ -54,7 +55,7 @@ void copy_through_ring(Cuda on, int lanes, Index chunk_bytes, View<const std::by
 
 void copy_in_lanes(Cuda on, Index lanes, Index chunk_bytes, View<const std::byte> from,
                    View<std::byte> to) {
-  lanes = std::min({lanes, most_lanes, Index{on.context.threads()}});
+  lanes = std::min({lanes, max_lanes, Index{on.context.threads()}});
   if (lanes < 2 || is_pinned(from.device().is_cpu() ? from.data() : to.data())) {
     queue_copy(on, from.data(), to.data(), from.size_bytes());
   } else {
@@ -85,7 +86,7 @@ void copy_through_mailbox(Cuda on, View<const std::byte> from, View<std::byte> t
 void copy_across(Cuda on, View<const std::byte> from, View<std::byte> to) {
   if (from.device() == on.context.device() && !from.empty() && from.size() <= mailbox_bytes)
     return copy_through_mailbox(on, from, to);
-  copy_in_lanes(on, from.size() / least_bytes_per_lane, 1 << 20, from, to);
+  copy_in_lanes(on, from.size() / min_bytes_per_lane, 1 << 20, from, to);
 }
 
 void copy_frame_across(Cuda on, View<const std::byte> from, View<std::byte> to) {

@@ -21,7 +21,7 @@ int device_attribute(cudaDeviceAttr attribute, int index) {
   return value;
 }
 
-/// Such as 90 for compute capability 9.0.
+/// Returns the compute capability as one number, such as 90 for 9.0.
 int architecture(int index) {
   return 10 * device_attribute(cudaDevAttrComputeCapabilityMajor, index) +
          device_attribute(cudaDevAttrComputeCapabilityMinor, index);

@@ -10,8 +10,9 @@ namespace trilume {
 /// Whether the code that this GPU runs was compiled with the wait below.
 bool can_launch_early(Cuda on);
 
-/// The first statement of a kernel for `launch_early`. The compiler may move an `__ldg` ahead of
-/// it, so each must follow a branch, or take its address from an ordinary load.
+/// This must be the first statement of a kernel for `launch_early`. The compiler may move an
+/// `__ldg` ahead of it, so each of those must follow a branch, or take its address from an ordinary
+/// load.
 __device__ inline void await_predecessor() {
 #if __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.wait;" ::: "memory");

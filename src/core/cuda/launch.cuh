@@ -31,7 +31,7 @@ template <class Body>
 __global__ void __launch_bounds__(reduce_block_size)
     reduce_kernel(Index count, const __grid_constant__ Body body, typename Body::Value* results) {
   using Value = typename Body::Value;
-  // Raw bytes, because shared variables cannot have constructors.
+  // The storage is raw bytes, because shared variables cannot have constructors.
   __shared__ alignas(Value) unsigned char storage[reduce_block_size * sizeof(Value)];
   Value* values = reinterpret_cast<Value*>(storage);
 

@@ -20,7 +20,7 @@ std::shared_ptr<detail::MemoryPool> make_cuda_pool(Device device, CUstream_st* s
                                                    std::size_t limit);
 
 void wait_for_stream(Cuda on);
-/// For a stream of someone else's, and for every stream, on the context's device.
+/// These wait for a stream that is not the context's, and for every stream on the context's device.
 void wait_for_stream(Cuda on, CUstream_st* stream);
 void wait_for_device(Cuda on);
 
@@ -29,7 +29,8 @@ void queue_copy(Cuda on, const void* from, void* to, std::size_t bytes);
 
 /// Copies between the host and the GPU, either way, after all queued work, and waits for it.
 void copy_across(Cuda on, View<const std::byte> from, View<std::byte> to);
-/// The same for one of many, such as a video's frame, which repay pinning memory at a smaller size.
+/// Like `copy_across`, for one of many copies, such as a video's frames, which repay pinning memory
+/// at a smaller size.
 void copy_frame_across(Cuda on, View<const std::byte> from, View<std::byte> to);
 
 }  // namespace trilume

@@ -7,7 +7,7 @@
 namespace trilume {
 namespace {
 
-constexpr int most_streams = 4;
+constexpr int max_streams = 4;
 
 std::shared_ptr<CUevent_st> make_event() {
   cudaEvent_t event = nullptr;
@@ -36,7 +36,7 @@ StagingRing::StagingRing(Device device, int lanes, std::size_t slot_bytes)
   check_cuda(cudaMallocHost(&memory, slot_bytes * slots_per_lane * lanes), "pinning host memory");
   memory_.reset(memory, cudaFreeHost);
   for (Lane& lane : lanes_) std::ranges::generate(lane.copied, make_event);
-  for (int i = 0; i < std::min(lanes, most_streams); ++i)
+  for (int i = 0; i < std::min(lanes, max_streams); ++i)
     streams_.push_back(make_cuda_stream(device));
 }
 

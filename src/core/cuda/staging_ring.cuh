@@ -16,12 +16,12 @@ class StagingRing {
  public:
   static constexpr int slots_per_lane = 2;
 
-  /// The context's ring, made anew if it is in use, or has fewer lanes or smaller slots.
+  /// Returns the context's ring, made anew if it is in use, or has fewer lanes or smaller slots.
   static std::shared_ptr<StagingRing> of(Cuda on, int lanes, std::size_t slot_bytes);
 
   StagingRing(Device device, int lanes, std::size_t slot_bytes);
 
-  /// The lane's next slot, once its previous copy has ended.
+  /// Returns the lane's next slot, once that slot's previous copy has ended.
   char* take_slot(int lane);
   /// Queues the upload of the slot just taken.
   void upload(int lane, void* to, std::size_t bytes);
@@ -47,7 +47,7 @@ class StagingRing {
   std::size_t slot_bytes_;
   std::shared_ptr<char> memory_;
   std::vector<Lane> lanes_;
-  /// Several, so that the gap between two copies of one stream is filled by another's.
+  /// There are several streams, so that the gap between two copies of one is filled by another's.
   std::vector<std::shared_ptr<CUstream_st>> streams_;
   Event marker_;
 };

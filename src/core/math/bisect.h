@@ -4,7 +4,8 @@
 
 namespace trilume {
 
-/// The first index below `count` where `holds` is true, as it must be for all after; or `count`.
+/// A binary search for the first index below `count` at which `holds` is true, as it must then be
+/// at all later ones. Returns `count` if there is none.
 template <class Test>
 TRILUME_INLINE Index first_where(Index count, const Test& holds) {
   Index low = 0;

@@ -7,7 +7,8 @@
 
 #include "trilume/core/portable.h"
 
-/// For the small functions of a kernel's inner loop, and for its rare slow paths.
+/// The first marks the small functions of a kernel's inner loop, and the second its rare slow
+/// paths.
 #ifdef __CUDACC__
 #define TRILUME_INLINE __host__ __device__ __forceinline__
 #define TRILUME_NOINLINE __host__ __device__ inline __attribute__((noinline))
@@ -16,8 +17,8 @@
 #define TRILUME_NOINLINE inline __attribute__((noinline))
 #endif
 
-/// Before a loop of fixed length whose arrays must stay in GPU registers, and before one whose
-/// body is too large to repeat.
+/// Put the first before a loop of fixed length whose arrays must stay in GPU registers, and the
+/// second before a loop whose body is too large to repeat.
 #ifdef __CUDA_ARCH__
 #define TRILUME_UNROLL _Pragma("unroll")
 #define TRILUME_NO_UNROLL _Pragma("unroll 1")
@@ -59,7 +60,7 @@ TRILUME_INLINE int lowest_bit(std::uint32_t bits) {
 #endif
 }
 
-/// `condition ? a : b` with no branch, for a condition that a CPU cannot foresee.
+/// A branchless `condition ? a : b`, for a condition that a CPU would mispredict.
 template <class Word>
 TRILUME_INLINE Word pick(bool condition, Word a, Word b) {
   return b ^ ((a ^ b) & (Word{0} - condition));

@@ -1,8 +1,8 @@
 #pragma once
 
-// Elementary functions in float32, from operations that both devices round alike. Each is within
-// 3e-7 of the true value, or of its size where that is above 1; `portable_exp` and `portable_log`
-// are that close in proportion everywhere.
+// Elementary functions in float32, from operations that both devices round alike. The error of each
+// is below 3e-7: absolute for results up to 1, and relative above that. For `portable_exp` and
+// `portable_log` it is relative everywhere.
 
 #include <cmath>
 #include <cstdint>
@@ -13,7 +13,7 @@
 
 namespace trilume {
 
-/// c0 + c1 x + c2 x^2 + ...
+/// Evaluates c0 + c1 x + c2 x^2 + ... by Horner's rule.
 template <class... Rest>
 TRILUME_INLINE float polynomial([[maybe_unused]] float x, float c0, Rest... rest) {
   if constexpr (sizeof...(rest) == 0) {
@@ -23,7 +23,7 @@ TRILUME_INLINE float polynomial([[maybe_unused]] float x, float c0, Rest... rest
   }
 }
 
-/// Of a positive, normal number.
+/// The natural logarithm of a positive, normal number.
 TRILUME_INLINE float portable_log(float x) {
   // x = m 2^e with m near 1, and log m = 2 atanh((m - 1) / (m + 1)).
   constexpr std::int32_t root_of_half = 0x3F3504F3;
@@ -35,7 +35,7 @@ TRILUME_INLINE float portable_log(float x) {
   return std::fma(static_cast<float>(e), 0.69314718f, z * series);
 }
 
-/// The same in float64, to its own precision.
+/// The natural logarithm in float64, to that type's precision.
 TRILUME_INLINE double portable_log(double x) {
   constexpr std::int64_t root_of_half = 0x3FE6A09E667F3BCD;
   const auto bits = bit_cast<std::int64_t>(x);
@@ -48,18 +48,19 @@ TRILUME_INLINE double portable_log(double x) {
   return 2 * z * series + static_cast<double>(e) * 0.6931471805599453;
 }
 
-/// For x up to 88. It is zero below -87.
+/// The exponential of an x up to 88. It is zero below -87.
 TRILUME_INLINE float portable_exp(float x) {
   if (!(x >= -87)) return 0;
   const float e = std::rint(x * 1.44269504f);
-  // log 2 in two parts, the first with few enough bits for an exact product.
+  // Cody-Waite range reduction: log 2 is split in two parts, the first with few enough bits for an
+  // exact product.
   const float r = std::fma(e, 2.12194440e-4f, std::fma(e, -0.693359375f, x));
   const float series =
       polynomial(r, 1.0f, 1.0f, 0.5f, 1.0f / 6, 1.0f / 24, 1.0f / 120, 1.0f / 720, 1.0f / 5040);
   return series * bit_cast<float>((static_cast<std::int32_t>(e) + 127) << 23);
 }
 
-/// The cosine and sine of a number of whole turns.
+/// Returns the cosine and sine of the angle 2 pi `turns`.
 TRILUME_INLINE Vec2f portable_circle(float turns) {
   const float quarters = 4 * (turns - std::rint(turns));
   const float nearest = std::rint(quarters);
@@ -72,7 +73,8 @@ TRILUME_INLINE Vec2f portable_circle(float turns) {
   return (quadrant & 2) != 0 ? Vec2f{-turned.x, -turned.y} : turned;
 }
 
-/// For x from 0 to 1 (Abramowitz and Stegun 4.4.46).
+/// The arccosine of an x from 0 to 1 (Abramowitz and Stegun 1964, "Handbook of Mathematical
+/// Functions", 4.4.46).
 TRILUME_INLINE float portable_acos(float x) {
   return std::sqrt(1 - x) * polynomial(x, 1.5707963050f, -0.2145988016f, 0.0889789874f,
                                        -0.0501743046f, 0.0308918810f, -0.0170881256f, 0.0066700901f,

@@ -1,7 +1,7 @@
 #pragma once
 
-// Random numbers that depend only on a seed and an item's number, with the same bits on both
-// devices.
+// Counter-based random numbers, which depend only on a seed and an item's number, and have the same
+// bits on both devices. The generator is SplitMix64, in the role that Philox has in cuRAND.
 
 #include <cmath>
 #include <cstdint>
@@ -13,8 +13,9 @@
 
 namespace trilume {
 
-/// The numbers of one item. SplitMix64 (Steele et al. 2014) is a hash of a counter, so the item's
-/// place in the seed's sequence can be had at once, and it seeds a sequence of the item's own.
+/// The random sequence of one item. SplitMix64 (Steele, Lea and Flood 2014, "Fast Splittable
+/// Pseudorandom Number Generators") hashes a counter, so the item's element of the seed's sequence
+/// can be computed directly, and that seeds a sequence of the item's own.
 class Random {
  public:
   Random() = default;
@@ -23,7 +24,7 @@ class Random {
       : state_(mix_bits(mix_bits(mix_bits(seed + step) + stream) +
                         step * static_cast<std::uint64_t>(item))) {}
 
-  /// The same sequence, from so many draws on.
+  /// Skips ahead: returns the generator as it will be after `draws` more draws.
   TRILUME_INLINE Random skipped(std::uint64_t draws) const {
     Random later = *this;
     later.state_ += step * draws;
@@ -32,11 +33,11 @@ class Random {
 
   TRILUME_INLINE std::uint64_t bits() { return mix_bits(state_ += step); }
 
-  /// From 0 up to, but not including, 1.
+  /// These are uniform from 0 up to, but not including, 1.
   TRILUME_INLINE double uniform() { return static_cast<double>(bits() >> 11) * 0x1p-53; }
   TRILUME_INLINE float uniform_float() { return static_cast<float>(bits() >> 40) * 0x1p-24f; }
 
-  /// Two independent standard normal numbers, by Marsaglia's polar method.
+  /// Returns two independent standard normal numbers, by Marsaglia's polar method.
   TRILUME_INLINE Vec2<double> gaussian_pair() {
     while (true) {
       const double x = 2 * uniform() - 1;

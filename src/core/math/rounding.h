@@ -9,7 +9,8 @@
 
 namespace trilume {
 
-/// From uint8, uint16 or float. The GPU's own conversion runs at an eighth of the rate of this.
+/// Converts a uint8, uint16 or float to float. The GPU's own conversion runs at an eighth of the
+/// rate of this.
 template <class T>
 TRILUME_INLINE float float_from(T value) {
   if constexpr (std::is_same_v<T, float> || !compiled_for_gpu) {
@@ -19,7 +20,8 @@ TRILUME_INLINE float float_from(T value) {
   }
 }
 
-/// The nearest uint8 or uint16, with ties to even and 0 for NaN. A float stays as it is.
+/// Rounds to the nearest uint8 or uint16, saturating, with ties to even and 0 for NaN. A float
+/// stays as it is.
 template <class T>
 TRILUME_INLINE T rounded_to(float value) {
   if constexpr (std::is_same_v<T, float>) {

@@ -37,8 +37,8 @@ TRILUME_INLINE T atomic_add(T& word, std::type_identity_t<T> value) {
 #endif
 }
 
-/// `atomic_add` of an `amount` below 32, for a counter that all threads share. A warp adds once,
-/// so neighbouring threads also get neighbouring ranges.
+/// A warp-aggregated `atomic_add` of an `amount` below 32, for a counter that all threads share. A
+/// warp adds once, so neighbouring threads also get neighbouring ranges.
 TRILUME_INLINE std::uint32_t atomic_reserve(std::uint32_t& counter, std::uint32_t amount) {
 #ifdef __CUDA_ARCH__
   const unsigned lanes = __activemask();
@@ -57,7 +57,7 @@ TRILUME_INLINE std::uint32_t atomic_reserve(std::uint32_t& counter, std::uint32_
 #endif
 }
 
-/// Reads first, as `atomic_min` does.
+/// It reads first, to avoid contention, as `atomic_min` does.
 TRILUME_INLINE void atomic_or(std::uint32_t& word, std::uint32_t bits) {
   if ((bits & ~atomic_read(word)) == 0) return;
 #ifdef __CUDA_ARCH__
@@ -79,7 +79,7 @@ TRILUME_INLINE T atomic_compare_swap(T& word, std::type_identity_t<T> expected,
 #endif
 }
 
-/// Reads first, so that millions of calls that change nothing do not queue for one word.
+/// It reads first, so that millions of calls that change nothing do not contend for one word.
 template <AtomicWord T>
 TRILUME_INLINE T atomic_min(T& word, std::type_identity_t<T> value) {
   T seen = atomic_read(word);

@@ -9,8 +9,8 @@ void in_batches(Context& context, std::string_view stage, Index count, Index row
                 FunctionRef<void(Index first, Index count)> work) {
   using Clock = std::chrono::steady_clock;
   constexpr std::chrono::milliseconds short_batch{60};
-  constexpr Index most_items = 1 << 25;
-  Index wanted = context.device().is_cuda() ? most_items : Index{8192} * context.threads();
+  constexpr Index max_items = 1 << 25;
+  Index wanted = context.device().is_cuda() ? max_items : Index{8192} * context.threads();
   for (Index first = 0; first < count;) {
     const Clock::time_point start = Clock::now();
     const Index size =
@@ -20,7 +20,7 @@ void in_batches(Context& context, std::string_view stage, Index count, Index row
     first += size;
     context.synchronize();
     context.report_progress(stage, static_cast<double>(first) / static_cast<double>(count));
-    if (Clock::now() - start < short_batch) wanted = std::min(4 * wanted, most_items);
+    if (Clock::now() - start < short_batch) wanted = std::min(4 * wanted, max_items);
   }
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// Long queries in parts, between which they report progress and can be cancelled.
+// Runs long queries in batches, between which they report progress and can be cancelled.
 
 #include <string_view>
 
@@ -11,7 +11,7 @@
 namespace trilume {
 
 /// Calls `work` on ranges that cover [0, count), each of whole rows of `row_length`. Their sizes
-/// follow the clock, so results must not depend on them. Short work reports nothing.
+/// adapt to the elapsed time, so results must not depend on them. Short work reports nothing.
 void in_batches(Context& context, std::string_view stage, Index count, Index row_length,
                 FunctionRef<void(Index first, Index count)> work);
 

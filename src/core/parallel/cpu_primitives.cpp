@@ -54,6 +54,8 @@ std::uint32_t exclusive_sum(Cpu on, View<std::uint32_t> values) {
   return sums.back();
 }
 
+/// A least-significant-digit (LSD) radix sort, with one histogram for each block of items in each
+/// pass.
 template <class Key>
 void sort_pairs(Cpu on, Buffer<Key>& keys, Buffer<std::uint32_t>& values, int key_bits) {
   const Index count = keys.size();

@@ -29,10 +29,11 @@ void fill_fields(Context& context, View<T> values, Field field) {
 /// Writes 0, 1, 2, ...
 void fill_sequence(Context& context, Span<std::uint32_t> values);
 
-/// Replaces each index by the element of `table` that it names.
+/// A gather in place: replaces each index by the element of `table` that it names.
 void look_up(Context& context, Span<const std::uint32_t> table, Span<std::uint32_t> indices);
 
-/// Replaces each value by the sum of those before it, and returns the sum of all, modulo 2^32.
+/// An exclusive prefix sum (scan): replaces each value by the sum of those before it, and returns
+/// the sum of all, modulo 2^32.
 std::uint32_t exclusive_sum(Context& context, View<std::uint32_t> values);
 
 /// A stable radix sort of keys below 2^`key_bits`, with their values. Either buffer may be
@@ -42,7 +43,7 @@ void sort_pairs(Context& context, Buffer<std::uint32_t>& keys, Buffer<std::uint3
 void sort_pairs(Context& context, Buffer<std::uint64_t>& keys, Buffer<std::uint32_t>& values,
                 int key_bits = 64);
 
-/// One element of a `Buffer` or `View`, once queued work has ended.
+/// Reads one element of a `Buffer` or `View`, once queued work has ended.
 template <class Array, class T = typename Array::Element>
 T read_element(Context& context, const Array& array, Index i) {
   T value{};

@@ -6,7 +6,7 @@
 namespace trilume {
 namespace {
 
-/// Each axis costs a division for every number.
+/// Merges axes that are contiguous, because each axis costs a division for every number.
 StridedArray with_fewest_axes(const StridedArray& array) {
   StridedArray joined{.data = array.data, .type = array.type};
   for (int axis = 0; axis < array.axes; ++axis) {

@@ -14,7 +14,7 @@ namespace trilume {
 struct NumberType {
   enum class Kind : std::uint8_t { boolean, integer, unsigned_integer, real, bfloat };
   Kind kind = Kind::real;
-  /// 1, 2, 4 or 8.
+  /// The size of one number is 1, 2, 4 or 8 bytes.
   std::uint8_t bytes = 4;
 
   TRILUME_HD friend constexpr bool operator==(NumberType a, NumberType b) {
@@ -29,13 +29,13 @@ struct StridedArray {
   NumberType type;
   int axes = 0;
   Index shape[max_axes]{};
-  /// In bytes. They can be negative or zero.
+  /// Strides are in bytes, and can be negative or zero.
   Index strides[max_axes]{};
 };
 
-/// Packs an array that is on the context's device, in C order, as its own type, as float32 or
-/// float64 or, from integers, as int32, uint32 or int64 up to 2^53. Returns the place of the first
-/// that does not fit.
+/// Packs an array that is on the context's device, in C order. `type` may be the array's own,
+/// float32 or float64 or, for an array of integers, int32, uint32 or int64 (up to 2^53). Returns
+/// the index of the first number that does not fit, if there is one.
 std::optional<Index> pack_numbers(Context& context, const StridedArray& array, NumberType type,
                                   std::byte* packed);
 

@@ -42,7 +42,7 @@ TRILUME_INLINE double value_of(std::uint64_t bits, NumberType type) {
   return static_cast<double>(static_cast<std::int64_t>(bits << unused) >> unused);
 }
 
-/// Gives the first place whose number does not fit.
+/// Converts and packs each number, and reduces to the first index whose number does not fit.
 struct PackNumbers {
   static constexpr Index grain = 1 << 15;
   struct Value {

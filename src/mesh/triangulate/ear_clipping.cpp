@@ -1,6 +1,9 @@
-// Ear clipping, with two things that keep it fast on usual shapes. Only corners that are not convex
-// can lie in the way of an ear, and a k-d tree finds those. And clipping an ear changes whether a
-// corner is one for its two neighbours alone, so ears wait in a queue, the shortest cut first.
+// Ear clipping. An ear is a convex corner whose triangle with its two neighbours contains no other
+// corner, and every simple polygon has one to cut off (Meisters 1975, "Polygons Have Ears").
+//
+// Two things keep it fast on usual shapes. Only corners that are not convex can block an ear, and a
+// k-d tree finds those. And clipping an ear can change the status of only its two neighbours, so
+// ears wait in a priority queue, the shortest diagonal first.
 
 #include <algorithm>
 #include <cstdint>
@@ -16,7 +19,8 @@ namespace {
 
 using namespace flat;
 
-/// The corners that could lie in the way of an ear. The node of a range is its middle element.
+/// An implicit k-d tree of the corners that could block an ear. The node of a range is its middle
+/// element.
 class Obstacles {
  public:
   Obstacles(const std::vector<Point>& points, const std::vector<int>& corners)
@@ -38,7 +42,7 @@ class Obstacles {
     }
   }
 
-  /// Whether one lies in or on the triangle, other than at its corners.
+  /// Whether any of them lies in or on the triangle, other than at its corners.
   bool any_within(Point a, Point b, Point c) const { return search({a, b, c}, 0, size()); }
 
  private:
@@ -87,7 +91,7 @@ class Obstacles {
       return false;
     }
     const auto reaches_left_of = [&](Point from, Point to) {
-      return turn(from, to, {to.y < from.y ? max.x : min.x, to.x > from.x ? max.y : min.y}) >= 0;
+      return orient2d(from, to, {to.y < from.y ? max.x : min.x, to.x > from.x ? max.y : min.y}) >= 0;
     };
     return reaches_left_of(a, b) && reaches_left_of(b, c) && reaches_left_of(c, a);
   }
@@ -114,7 +118,8 @@ class EarClipper {
         triangles_(triangles) {}
 
   void run() {
-    // Looking afresh at every corner gets past most stalls, but must not become quadratic.
+    // Testing every corner again gets past most stalls. The budget keeps that from becoming
+    // quadratic.
     auto looks_left = static_cast<std::int64_t>(8 * points_.size() + 4096);
     while (!done()) {
       const std::size_t before = clipped_;
@@ -137,7 +142,7 @@ class EarClipper {
     /// Counts changes, so that the queue's older entries can be told from the current one.
     int version = 0;
   };
-  /// The cut's squared length, the corner and its version.
+  /// A queued ear: its diagonal's squared length, its corner and the corner's version.
   using Entry = std::tuple<double, int, int>;
 
   static std::vector<Link> ring(std::size_t size) {
@@ -150,7 +155,7 @@ class EarClipper {
   bool done() const { return clipped_ == triangles_.size(); }
 
   double turn_at(int corner) const {
-    return turn(points_[links_[corner].previous], points_[corner], points_[links_[corner].next]);
+    return orient2d(points_[links_[corner].previous], points_[corner], points_[links_[corner].next]);
   }
 
   std::vector<int> remaining() const {
@@ -173,7 +178,7 @@ class EarClipper {
     const Point c = points_[links_[corner].next];
     if (doubles_back(a, b, c)) {
       queue_.emplace(-1, corner, version);
-    } else if (turn(a, b, c) > 0 && !obstacles_.any_within(a, b, c)) {
+    } else if (orient2d(a, b, c) > 0 && !obstacles_.any_within(a, b, c)) {
       queue_.emplace((c.x - a.x) * (c.x - a.x) + (c.y - a.y) * (c.y - a.y), corner, version);
     }
   }
@@ -202,7 +207,8 @@ class EarClipper {
     }
   }
 
-  /// Triangles with no area are a last resort, but they never spoil the cover.
+  /// Clips collinear corners. Their triangles have no area and are a last resort, but they never
+  /// spoil the cover.
   bool clip_straight_corners() {
     const std::size_t before = clipped_;
     for (const int corner : remaining()) {

@@ -13,29 +13,31 @@
 
 namespace trilume {
 
-/// Gives well-shaped triangles, but can take quadratic time.
+/// Ear clipping gives well-shaped triangles, but can take quadratic time.
 void clip_ears(std::span<const Vec3f> points, std::span<Vec3i> triangles);
 
-constexpr std::uint32_t most_corners_for_ears = 1024;
+constexpr std::uint32_t max_corners_for_ears = 1024;
 
-/// Takes n log n time for any polygon.
+/// The monotone sweep takes O(n log n) time for any polygon.
 void sweep_polygon(std::span<const Vec3f> points, std::span<Vec3i> triangles);
 
 namespace flat {
 
 using Point = Vec2<double>;
 
-/// Positive when `c` lies to the left of the line from `a` to `b`.
-inline double turn(Point a, Point b, Point c) {
+/// The orientation predicate: twice the signed area of abc, which is positive when `c` lies to the
+/// left of the line from `a` to `b`.
+inline double orient2d(Point a, Point b, Point c) {
   return (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x);
 }
 
 /// Whether `b` repeats a neighbour, or is the tip of a spike with no width.
 inline bool doubles_back(Point a, Point b, Point c) {
-  return turn(a, b, c) == 0 && (b.x - a.x) * (c.x - b.x) + (b.y - a.y) * (c.y - b.y) <= 0;
+  return orient2d(a, b, c) == 0 && (b.x - a.x) * (c.x - b.x) + (b.y - a.y) * (c.y - b.y) <= 0;
 }
 
-/// Drops the axis along which the polygon faces most, so that it runs counter-clockwise.
+/// Projects a polygon along the largest component of its normal, mirrored if need be so that it
+/// runs counter-clockwise.
 inline std::vector<Point> flatten(std::span<const Vec3f> points) {
   const Vec3d first = cast<double>(points[0]);
   Vec3d normal{};

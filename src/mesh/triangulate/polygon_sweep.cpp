@@ -1,6 +1,7 @@
-// A line sweeps up the polygon. Each stretch of it that lies inside is a region, which keeps the
-// corners below that still wait for a triangle as a chain that bends outward. This joins the split
-// into monotone pieces and their triangulation (de Berg et al. 2008, chapter 3) in one pass.
+// Sweep-line triangulation, which does the partition into monotone pieces and their triangulation
+// in one pass (de Berg et al. 2008, "Computational Geometry: Algorithms and Applications", chapter
+// 3). A line sweeps up the polygon. Each interval of the line that lies inside is a region, which
+// keeps the corners below that still need a triangle as a reflex chain.
 
 #include <algorithm>
 #include <array>
@@ -19,24 +20,25 @@ using namespace flat;
 
 class TriangleList {
  public:
-  explicit TriangleList(std::span<Vec3i> room) : room_(room) {}
+  explicit TriangleList(std::span<Vec3i> storage) : storage_(storage) {}
 
-  bool is_full() const { return size_ == room_.size(); }
+  bool is_full() const { return size_ == storage_.size(); }
   void clear() { size_ = 0; }
 
-  /// Corners in the polygon's order have its winding.
+  /// Sorting the corners into the polygon's order gives the triangle the polygon's winding.
   void add(int a, int b, int c) {
     std::array corners{a, b, c};
     std::ranges::sort(corners);
-    if (!is_full()) room_[size_++] = {corners[0], corners[1], corners[2]};
+    if (!is_full()) storage_[size_++] = {corners[0], corners[1], corners[2]};
   }
 
  private:
-  std::span<Vec3i> room_;
+  std::span<Vec3i> storage_;
   std::size_t size_ = 0;
 };
 
-/// The corners that are left when repeated points and spikes have become triangles of no area.
+/// Cuts off repeated points and spikes as triangles of no area, and returns the corners that are
+/// left.
 std::vector<int> clean_ring(const std::vector<Point>& points, TriangleList& triangles) {
   std::vector<int> ring;
   std::size_t first = 0;
@@ -61,7 +63,7 @@ std::vector<int> clean_ring(const std::vector<Point>& points, TriangleList& tria
   return {ring.begin() + static_cast<Index>(first), ring.end()};
 }
 
-/// Moves each point inward by far less than float32 can tell, which parts those that touch.
+/// Moves each point inward by far less than float32 can tell, which separates points that touch.
 std::vector<Point> shrunk(const std::vector<Point>& points, const std::vector<int>& ring) {
   double size = 0;
   for (const Point p : points) size = std::max({size, std::fabs(p.x), std::fabs(p.y)});
@@ -78,7 +80,7 @@ std::vector<Point> shrunk(const std::vector<Point>& points, const std::vector<in
   return result;
 }
 
-/// Corners are places in `ring` here.
+/// In this class, a corner is an index into `ring`.
 class Sweep {
  public:
   Sweep(std::vector<Point> points, const std::vector<int>& ring, TriangleList& triangles)
@@ -88,7 +90,7 @@ class Sweep {
         regions_(LeftToRight{this}),
         region_ending_at_(ring.size(), regions_.end()) {}
 
-  /// Stops short if the polygon crosses itself.
+  /// Sweeps the polygon, and stops early if it crosses itself.
   void run() {
     std::vector<int> order(ring_.size());
     std::iota(order.begin(), order.end(), 0);
@@ -101,15 +103,15 @@ class Sweep {
  private:
   struct Chain {
     std::vector<int> corners;
-    /// The side of its last corner.
+    /// Whether the chain's last corner is on the region's left side.
     bool on_left = false;
   };
-  /// Its place in the set stays right as its fields change.
+  /// The fields are mutable because changing them never changes the region's order in the set.
   struct Region {
-    /// Where its left edge starts; it ends at the corner before that.
+    /// The corner at which the region's left edge starts. The edge ends at the corner before that.
     mutable int edge;
     mutable Chain chain;
-    /// After two regions have merged, the right one's, until the next corner joins them.
+    /// After a merge vertex, this is the right region's chain, until the next corner joins the two.
     mutable Chain right_chain;
   };
   struct LeftToRight {
@@ -133,8 +135,8 @@ class Sweep {
   bool is_below(int a, int b) const {
     return std::tie(points_[a].y, points_[a].x, a) < std::tie(points_[b].y, points_[b].x, b);
   }
-  double bend(int a, int b, int c) const { return turn(points_[a], points_[b], points_[c]); }
-  /// Negative to the right of the region's left edge.
+  double bend(int a, int b, int c) const { return orient2d(points_[a], points_[b], points_[c]); }
+  /// The result is negative for a corner to the right of the region's left edge.
   double side(const Region& region, int corner) const {
     return bend(region.edge, previous(region.edge), corner);
   }
@@ -223,7 +225,7 @@ class Sweep {
     chain.on_left = on_left;
   }
 
-  /// For a corner that sees the whole chain.
+  /// Empties a chain into a fan of triangles from a corner that sees all of it.
   void close(Chain& chain, int corner) {
     for (std::size_t i = 1; i < chain.corners.size(); ++i)
       add_triangle(chain.corners[i - 1], chain.corners[i], corner);

@@ -26,7 +26,7 @@ void triangulate_on_host(Context& context, Span<const Vec3f> positions,
   std::vector<Vec3i> replacements(host_points.size());
   parallel_for(context, std::ssize(polygons), 1, [&](Index begin, Index end) {
     for (Index i = begin; i < end; ++i) {
-      const auto method = polygons[i].corners <= most_corners_for_ears ? clip_ears : sweep_polygon;
+      const auto method = polygons[i].corners <= max_corners_for_ears ? clip_ears : sweep_polygon;
       method({&host_points[starts[i]], polygons[i].corners},
              {&replacements[starts[i]], polygons[i].corners - 2});
     }

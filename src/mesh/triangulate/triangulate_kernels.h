@@ -18,13 +18,14 @@ struct TriangleArrays {
   Span<Vec3i> arrays[count];
 };
 
-/// Settles each polygon that a fan from one of its corners covers, as is so for all of up to five
-/// corners, and lists the others.
+/// Triangulates each polygon that a fan from one of its corners covers, as is so for all of up to
+/// five corners, and lists the others.
 struct ChooseFans {
   static constexpr Index grain = 1024;
-  /// Larger polygons try only the fan that they have; past the second limit, not even that.
-  static constexpr std::uint32_t most_corners_to_turn = 12;
-  static constexpr std::uint32_t most_corners_to_check = 1024;
+  /// Polygons with more corners than the first limit try only the fan that they have. Past the
+  /// second limit, they do not even try that.
+  static constexpr std::uint32_t max_corners_to_turn = 12;
+  static constexpr std::uint32_t max_corners_to_check = 1024;
 
   Span<const Vec3f> positions;
   TriangleArrays mesh;
@@ -34,7 +35,7 @@ struct ChooseFans {
 
   TRILUME_HD void operator()(Index i) const {
     const Polygon polygon = polygons[i];
-    if (polygon.corners > most_corners_to_check || !settle(polygon)) {
+    if (polygon.corners > max_corners_to_check || !settle(polygon)) {
       unsettled[atomic_add(unsettled_count[0], 1)] = polygon;
     }
   }
@@ -43,40 +44,41 @@ struct ChooseFans {
     Vec3d normal{};
     for (std::uint32_t k = 1; k + 1 < polygon.corners; ++k) normal += fan_area(polygon, 0, k);
     if (normal == Vec3d{}) return true;  // there is nothing to cover
-    const std::uint32_t hubs = polygon.corners <= most_corners_to_turn ? polygon.corners : 1;
-    for (std::uint32_t hub = 0; hub < hubs; ++hub) {
-      if (least_facing(polygon, hub, normal) <= 0) continue;
-      if (hub != 0) turn_fan(polygon, hub);
+    const std::uint32_t apexes = polygon.corners <= max_corners_to_turn ? polygon.corners : 1;
+    for (std::uint32_t apex = 0; apex < apexes; ++apex) {
+      if (min_facing(polygon, apex, normal) <= 0) continue;
+      if (apex != 0) turn_fan(polygon, apex);
       return true;
     }
     // A quad that repeats a corner must have one triangle with no area.
-    return polygon.corners == 4 && least_facing(polygon, 0, normal) == 0;
+    return polygon.corners == 4 && min_facing(polygon, 0, normal) == 0;
   }
 
-  /// A fan covers its polygon when none of its triangles faces backward.
-  TRILUME_HD double least_facing(Polygon polygon, std::uint32_t hub, Vec3d normal) const {
+  /// Returns the smallest dot product of a fan triangle's area vector with `normal`. A fan covers
+  /// its polygon when none of its triangles faces backward.
+  TRILUME_HD double min_facing(Polygon polygon, std::uint32_t apex, Vec3d normal) const {
     double least = INFINITY;
     for (std::uint32_t k = 1; k + 1 < polygon.corners; ++k) {
-      least = minimum(least, dot(fan_area(polygon, hub, k), normal));
+      least = minimum(least, dot(fan_area(polygon, apex, k), normal));
     }
     return least;
   }
 
-  TRILUME_HD Vec3d fan_area(Polygon polygon, std::uint32_t hub, std::uint32_t k) const {
+  TRILUME_HD Vec3d fan_area(Polygon polygon, std::uint32_t apex, std::uint32_t k) const {
     const auto point = [&](std::uint32_t corner) {
       if (corner >= polygon.corners) corner -= polygon.corners;
       return cast<double>(positions[fan_corner(mesh.arrays[0], polygon, corner)]);
     };
-    const Vec3d center = point(hub);
-    return cross(point(hub + k) - center, point(hub + k + 1) - center);
+    const Vec3d center = point(apex);
+    return cross(point(apex + k) - center, point(apex + k + 1) - center);
   }
 
-  TRILUME_HD void turn_fan(Polygon polygon, std::uint32_t hub) const {
+  TRILUME_HD void turn_fan(Polygon polygon, std::uint32_t apex) const {
     for (const Span<Vec3i> triangles : mesh.arrays) {
       if (triangles.empty()) continue;
-      std::int32_t turned[most_corners_to_turn] = {};
+      std::int32_t turned[max_corners_to_turn] = {};
       for (std::uint32_t k = 0; k < polygon.corners; ++k) {
-        turned[k] = fan_corner(triangles, polygon, (hub + k) % polygon.corners);
+        turned[k] = fan_corner(triangles, polygon, (apex + k) % polygon.corners);
       }
       for (std::uint32_t k = 0; k + 2 < polygon.corners; ++k) {
         triangles[polygon.first_triangle + k] = {turned[0], turned[k + 1], turned[k + 2]};
@@ -111,11 +113,12 @@ struct GatherPolygonCorners {
 };
 TRILUME_KERNEL(GatherPolygonCorners);
 
-/// A polygon's corner k stands for its triangle k, and its last two corners for none.
+/// Writes the host's triangles over the fans. The thread for a polygon's corner k writes its
+/// triangle k, and those for its last two corners write none.
 struct ReplaceFans {
   Span<const PolygonCorner> corners;
   Span<const Vec3i> indices;
-  /// As corner numbers within the polygon.
+  /// The new triangles, as corner numbers within their polygon.
   Span<const Vec3i> replacements;
   TriangleArrays mesh;
 

@@ -14,15 +14,15 @@
 namespace trilume {
 namespace {
 
-/// The share of the picture's shorter side that the sphere round the scene fills.
-constexpr double sphere_share = 0.95;
+/// The fraction of the picture's shorter side that the scene's bounding sphere fills.
+constexpr double sphere_fill = 0.95;
 
 /// The radius of a sphere about `center` that holds the scene.
 double reach_from(Context& context, const Scene& scene, Vec3d center) {
-  constexpr std::size_t most_exact_instances = 64;
+  constexpr std::size_t max_exact_instances = 64;
   const Box3d box = scene.bounds();
   if (box.empty()) return 0;
-  if (scene.instances().size() > most_exact_instances) {
+  if (scene.instances().size() > max_exact_instances) {
     return length(maximum(absolute(box.min - center), absolute(box.max - center)));
   }
   double squared = 0;
@@ -38,22 +38,25 @@ double reach_from(Context& context, const Scene& scene, Vec3d center) {
 double framing_distance(Context& context, const Scene& scene, const CameraOptions& camera,
                         Vec3d center) {
   const double slope =
-      sphere_share * std::min(camera.width, camera.height) / (2 * focal_length(camera));
+      sphere_fill * std::min(camera.width, camera.height) / (2 * focal_length(camera));
   const double reach = reach_from(context, scene, center);
   return reach > 0 ? reach * std::hypot(1, slope) / slope : 1;
 }
 
-/// Point `view` of a Kronecker sequence over the unit square, shifted by the seed.
+/// Returns point `view` of a Kronecker (additive recurrence) low-discrepancy sequence over the unit
+/// square, shifted by the seed.
 Vec2<double> scattered_point(std::uint64_t seed, int view) {
   const auto along = [&](std::uint64_t axis, std::uint64_t step) {
     const std::uint64_t bits = mix_bits(mix_bits(seed) + axis) + step * view;
     return static_cast<double>(bits >> 11) * 0x1p-53;
   };
-  // The fractions of the golden ratio and of the root of two, which no ratio comes close to.
+  // The steps are the fractional parts of the golden ratio and of sqrt(2), which rationals
+  // approximate badly.
   return {along(1, 0x9E3779B97F4A7C15ULL), along(2, 0x6A09E667F3BCC908ULL)};
 }
 
-/// From what the camera looks at toward its eye.
+/// Returns the direction from the camera's target toward its eye. Drawing the height uniformly
+/// makes it uniform by area.
 Vec3d scattered_direction(Vec3d up, const OrbitOptions& options, int view) {
   const Vec2<double> range = options.elevation.value_or(Vec2<double>{-90, 90});
   const Vec2<double> point = scattered_point(options.seed, view);

@@ -16,14 +16,14 @@ BundleView view_of(RayBundle& bundle) {
   return {bundle.origins, bundle.directions, static_cast<std::uint32_t>(bundle.image_width)};
 }
 
-/// Exact at multiples of 90.
+/// The results are exact at multiples of 90 degrees.
 Vec2<double> cosine_and_sine(double degrees) {
   const Vec3d turned = transform_vector(Matrix4::rotation({0, 0, degrees}), {1, 0, 0});
   return {turned.x, turned.y};
 }
 
 void require_lidar(const Lidar& lidar) {
-  constexpr Index most_rays = Index{1} << 30;
+  constexpr Index max_rays = Index{1} << 30;
   const Index beams = std::ssize(lidar.elevations);
   require(beams >= 1, "lidar_rays: there are no elevations");
   for (Index beam = 0; beam < beams; ++beam) {
@@ -31,9 +31,9 @@ void require_lidar(const Lidar& lidar) {
             "lidar_rays: row {} of elevations is {}, which is not from -90 to 90 degrees", beam,
             lidar.elevations[beam]);
   }
-  require(lidar.azimuth_steps >= 1 && lidar.azimuth_steps <= most_rays / beams,
+  require(lidar.azimuth_steps >= 1 && lidar.azimuth_steps <= max_rays / beams,
           "lidar_rays: with {} beams, azimuth_steps must be from 1 to {}, not {}", beams,
-          most_rays / beams, lidar.azimuth_steps);
+          max_rays / beams, lidar.azimuth_steps);
   require(std::isfinite(lidar.azimuth_start + lidar.azimuth_sweep * lidar.azimuth_steps),
           "lidar_rays: azimuth_start and azimuth_sweep must be finite");
   require(is_rigid(lidar.sensor_to_world),

@@ -65,7 +65,7 @@ TRILUME_KERNEL(MakeLidarRays);
 struct MoveRays {
   Affine<double> move;
   Span<Vec3d> origins;
-  /// Empty when they stay as they are.
+  /// This is empty when the directions do not change.
   Span<Vec3f> directions;
 
   TRILUME_HD void operator()(Index i) const {

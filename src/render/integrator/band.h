@@ -1,29 +1,33 @@
 #pragma once
 
 // The colour picture takes two passes over a band of rows. The first traces rays, and keeps each
-// pixel's lighting apart from how much of it is blocked. The second pools the blocking among pixels
-// on one surface, which removes its noise and leaves colours and edges sharp.
+// pixel's unshadowed lighting apart from its ambient occlusion and light visibility. The second
+// denoises those two among the pixels of one surface, which leaves colours and edges sharp.
 
 #include "render/integrator/studio.h"
 
 namespace trilume {
 
-/// Sums over a pixel's samples, each surface weighed by how much of it shows.
+/// A pixel of the G-buffer between the passes. Each member is a sum over the pixel's samples, with
+/// each surface weighted by how much of it shows.
 struct alignas(16) TracedPixel {
   Lighting lighting;
   Vec3f normal;
-  /// From the eye.
+  /// The position relative to the eye.
   Vec3f position;
+  /// The weight of the samples that hit the scene.
   float on_model;
+  /// The ambient occlusion term, which is 1 for a sample whose ray reaches the sky.
   float sky_visibility;
-  /// Samples that face the key light, and those of them that see it.
+  /// The weight of the samples that face the key light, and of those among them that see it.
   float key_faced;
   float key_visibility;
+  /// The weight of the samples that land on the floor, and how much they are darkened there.
   float on_floor;
   float floor_shadow;
 };
 
-/// The rows from `top`, as an array.
+/// The traced pixels of `rows` rows of the picture, starting at row `top`.
 struct Band {
   std::uint32_t width;
   std::uint32_t top;

@@ -1,15 +1,17 @@
 #pragma once
 
-// The surfaces along a ray, from front to back.
+// Front-to-back alpha compositing of the surfaces along a ray. Surface k has the weight alpha_k
+// T_k, where the transmittance T_k is the product of (1 - alpha) over the surfaces before it.
 
 #include "render/material/material.h"
 
 namespace trilume {
 
-/// Less light than this changes no byte of a picture.
-constexpr float least_light = 1e-4f;
+/// A transmittance below this changes no byte of a picture.
+constexpr float min_transmittance = 1e-4f;
 
-/// The crossing after `previous`, which for the first is a miss at the ray's `t_min`.
+/// Returns the crossing after `previous`. To get the first, pass a miss whose t is the ray's
+/// `t_min`.
 template <class SceneView>
 TRILUME_INLINE Hit next_crossing(const SceneView& scene, Ray ray, const Hit& previous) {
   ray.t_min = previous.t;
@@ -22,26 +24,26 @@ TRILUME_INLINE Hit next_crossing(const SceneView& scene, Ray ray, const Hit& pre
   return next;
 }
 
-/// Calls `shade(hit, color, weight)` for each of the nearest `layers` surfaces that shows, and with
-/// a miss for whatever they leave. Without `see_through`, every surface is opaque.
+/// Calls `shade(hit, color, weight)` for each of the nearest `layers` visible surfaces, and then
+/// with a miss for the transmittance that remains. Without `see_through`, every surface is opaque.
 template <bool see_through, class SceneView, class Shade>
 TRILUME_INLINE void blend_layers(const SceneView& scene, const MaterialsView& materials,
                                  const Ray& ray, const RayDifferentials& differentials, int layers,
                                  const Shade& shade) {
-  float left = 1;
+  float transmittance = 1;
   Hit hit{.t = ray.t_min};
   TRILUME_NO_UNROLL
-  for (int layer = 0; left > least_light;) {
+  for (int layer = 0; transmittance > min_transmittance;) {
     if constexpr (see_through) {
       hit = layer < layers ? next_crossing(scene, ray, hit) : Hit{};
     } else {
       hit = closest_hit(scene, ray);
     }
     const Rgba rgba = hit.found() ? materials.at(ray, differentials, hit) : Rgba{{}, 1};
-    const float weight = see_through ? left * rgba.opacity : 1;
+    const float weight = see_through ? transmittance * rgba.opacity : 1;
     if (weight == 0) continue;  // a hole is not a layer
     shade(hit, rgba.color, weight);
-    left -= weight;
+    transmittance -= weight;
     ++layer;
     if (!see_through) break;
   }

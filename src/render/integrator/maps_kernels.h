@@ -25,7 +25,7 @@ struct PixelRays {
   }
 };
 
-/// A map that is not wanted is empty.
+/// Stores each hit in the depth, normal and ID maps. A map that is not wanted is empty.
 struct MapArrays {
   using HitCollector = ClosestHitCollector;
   PixelRays rays;
@@ -56,7 +56,7 @@ struct MapArrays {
 TRILUME_TILES(RayBatch<MeshView, PixelRays, MapArrays>);
 TRILUME_TILES(RayBatch<InstancesView, PixelRays, MapArrays>);
 
-/// The maps of a scene with holes: each ray passes through whatever is wholly clear.
+/// Traces the maps of a scene with cut-outs: each ray passes through whatever is fully transparent.
 template <class SceneView>
 struct TraceMapsThroughHoles {
   static constexpr int block_size = PixelTiles::tile_pixels;
@@ -98,7 +98,7 @@ struct CountForeground {
       return normals[3 * i] != 0 || normals[3 * i + 1] != 0 || normals[3 * i + 2] != 0;
     if (transparent) return color[4 * i + 3] != 0;
     for (int channel = 0; channel < 3; ++channel) {
-      // The background can come back from linear light a rounding step off.
+      // After its round trip through linear light, the background can be off by one.
       const int difference = color[3 * i + channel] - background[channel];
       if (difference < -1 || difference > 1) return true;
     }

@@ -16,8 +16,8 @@ int rows_per_band(const Context& context, int width, int samples) {
   return std::max(32, band_samples / std::max(samples, 8) / width);
 }
 
-/// With many samples even the fewest rows take long, so they go in slices, between which `report`
-/// gets the share that is done.
+/// With many samples even the smallest band takes long, so it is traced in slices, between which
+/// `report` gets the fraction that is done.
 void trace_band(Context& context, const Scene& scene, bool see_through, const TraceSetup& setup,
                 FunctionRef<void(double)> report) {
   const Index slice_samples = context.device().is_cuda() ? 1 << 28 : Index{context.threads()} << 21;
@@ -81,7 +81,7 @@ void draw_pictures(Context& context, const Scene& scene, const Surfaces& surface
                   .samples_per_pixel = options.samples,
                   .tiles = PixelTiles(width),
                   .band = band},
-                 [&](double share) { report(share * (end - first)); });
+                 [&](double fraction) { report(fraction * (end - first)); });
       for_each(context, Index{width} * (end - first),
                ResolveBand{.band = band,
                            .first_row = static_cast<std::uint32_t>(first),

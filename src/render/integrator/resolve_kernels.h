@@ -1,6 +1,7 @@
 #pragma once
 
-// The second pass of "render/integrator/band.h".
+// The second pass of "render/integrator/band.h": denoising, tone mapping, and compositing over the
+// background.
 
 #include "core/parallel/kernel.h"
 #include "render/integrator/band.h"
@@ -21,7 +22,7 @@ struct ResolveBand {
   float pixel_angle;
   bool in_studio;
   bool transparent;
-  /// Linear.
+  /// The background's colour, in linear light.
   Vec3f background;
   Span<std::uint8_t> picture;
 
@@ -29,16 +30,16 @@ struct ResolveBand {
     const auto x = static_cast<std::uint32_t>(i % band.width);
     const auto y = static_cast<std::uint32_t>(first_row + i / band.width);
     const TracedPixel& own = band.at(x, y);
-    const float shadow = own.on_floor > 0 ? own.on_floor * pooled_floor_shadow(x, y) : 0;
+    const float shadow = own.on_floor > 0 ? own.on_floor * denoised_floor_shadow(x, y) : 0;
     Vec3f color = own.lighting.ambient;
     if (in_studio && own.on_model > 0)
-      color = tone_mapped(pooled_lighting(x, y) / own.on_model) * own.on_model;
+      color = tone_mapped(denoised_lighting(x, y) / own.on_model) * own.on_model;
     const float uncovered = maximum(samples - own.on_model, 0.0f);
 
     std::uint8_t* bytes = &picture[(transparent ? 4 : 3) * (Index{y} * band.width + x)];
     if (transparent) {
-      // The floor's shadow is black. Programs blend pictures as sRGB, where this much of it
-      // darkens any background as the shadow does.
+      // The floor's shadow is black. Other programs blend pictures in sRGB, where an alpha of
+      // `veil` darkens any background as much as the shadow does in linear light.
       constexpr float gamma = 2.2f;
       const float veil = shadow > 0 ? 1 - std::pow(ramp(1 - shadow / uncovered), 1 / gamma) : 0;
       const float covered = own.on_model + uncovered * veil;
@@ -64,9 +65,11 @@ struct ResolveBand {
     }
   }
 
-  // Both filters give each pixel of the pattern the same total weight.
+  // Both denoising filters give each pixel of the sampling pattern the same total weight, so the
+  // pattern does not show.
 
-  TRILUME_INLINE float pooled_floor_shadow(std::uint32_t x, std::uint32_t y) const {
+  /// Denoises the floor's shadow with a tent filter.
+  TRILUME_INLINE float denoised_floor_shadow(std::uint32_t x, std::uint32_t y) const {
     float shadow = 0;
     float total = 0;
     for_neighbors(x, y, apron, [&](const TracedPixel& other, int dx, int dy) {
@@ -77,11 +80,21 @@ struct ResolveBand {
     return shadow / total;
   }
 
-  TRILUME_INLINE Vec3f pooled_lighting(std::uint32_t x, std::uint32_t y) const {
+  /// Denoises the ambient occlusion and the key light's visibility, and applies them to the pixel's
+  /// own lighting. It is a joint (cross) bilateral filter: a box, in which a neighbour counts less
+  /// as it leaves the pixel's tangent plane or as its normal turns away.
+  TRILUME_INLINE Vec3f denoised_lighting(std::uint32_t x, std::uint32_t y) const {
+    // A neighbour's weight falls to zero at this many pixel widths from the tangent plane.
+    constexpr float plane_tolerance = 4;
+    // It also falls from 1 to 0 as the cosine between the normals goes from 0.9 to 0.65.
+    constexpr float cosine_gain = 4;
+    constexpr float cosine_bias = 2.6f;
+    constexpr float min_weight = 0.06f;
+
     const TracedPixel& own = band.at(x, y);
     const Vec3f normal = normalized(own.normal);
     const Vec3f position = own.position / own.on_model;
-    const float tolerance = 4 * pixel_angle * max_component(absolute(position));
+    const float tolerance = plane_tolerance * pixel_angle * max_component(absolute(position));
     float sky_visibility = 0;
     float on_model = 0;
     float key_visibility = 0;
@@ -91,9 +104,10 @@ struct ResolveBand {
       float weight = (dx == pattern_side / 2 ? 0.5f : 1) * (dy == pattern_side / 2 ? 0.5f : 1);
       if (&other != &own) {
         const float off_plane = std::fabs(dot(other.position / other.on_model - position, normal));
-        const float alike = dot(normal, normalized(other.normal));
-        // A pixel that straddles an edge is like none of its neighbours, and still needs some.
-        weight *= maximum(ramp(2 - 2 * off_plane / tolerance) * ramp(4 * alike - 2.6f), 0.06f);
+        const float cosine = dot(normal, normalized(other.normal));
+        // A pixel that straddles an edge resembles none of its neighbours, but still needs some of
+        // them.
+        weight *= maximum(ramp(2 - 2 * off_plane / tolerance) * ramp(cosine_gain * cosine - cosine_bias), min_weight);
       }
       sky_visibility += weight * other.sky_visibility;
       on_model += weight * other.on_model;

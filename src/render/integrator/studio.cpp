@@ -10,8 +10,13 @@
 namespace trilume {
 namespace {
 
-/// The key light's radius over its distance.
+/// The key light's radius divided by its distance, which sets the width of penumbras.
 constexpr float key_size = 0.3f;
+/// The directions of the lights, as distances to the camera's right, above it and behind it.
+constexpr Vec3d key_direction_from_camera{-0.55, 0.68, 0.62};
+constexpr Vec3d fill_direction_from_camera{0.8, 0, 0.6};
+/// The largest ambient occlusion radius, as a fraction of the scene's diagonal.
+constexpr double occlusion_radius_per_diagonal = 0.4;
 
 double fraction(double value) { return value - std::floor(value); }
 
@@ -34,21 +39,22 @@ Floor find_floor(Context& context, const Scene& scene, const RenderOptions& opti
 
 Studio make_studio(const Scene& scene, const Floor& floor, const Camera& camera) {
   const auto axes = Affine<double>::from(camera.world_to_camera);
-  const auto toward = [&](double right, double above, double behind) {
+  const auto toward = [&](Vec3d from_camera) {
+    const auto [right, above, behind] = from_camera;
     return cast<float>(unit(axes.x * right - axes.y * above - axes.z * behind));
   };
   const bool has_floor = dot(camera.eye() - scene.origin(), floor.up) > floor.height;
   const Box3d box = scene.bounds();
   return {
       .up = cast<float>(floor.up),
-      .to_key = toward(-0.55, 0.68, 0.62),
-      .to_fill = toward(0.8, 0, 0.6),
+      .to_key = toward(key_direction_from_camera),
+      .to_fill = toward(fill_direction_from_camera),
       .floor_height = has_floor ? static_cast<float>(floor.height) : NAN,
-      .largest_occlusion_radius = box.empty() ? 0 : static_cast<float>(0.4 * length(box.size()))};
+      .largest_occlusion_radius = box.empty() ? 0 : static_cast<float>(occlusion_radius_per_diagonal * length(box.size()))};
 }
 
 std::vector<Sample> make_samples(int samples) {
-  // Bayer's order: neighbouring pixels get points far apart on the spiral.
+  // The 4 by 4 Bayer matrix gives neighbouring pixels points that are far apart on the spiral.
   constexpr std::array<int, pattern_pixels> turns{0, 8,  2, 10, 12, 4, 14, 6,
                                                   3, 11, 1, 9,  15, 7, 13, 5};
   constexpr double inverse_plastic_number = 0.7548776662466927;

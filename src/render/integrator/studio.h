@@ -1,7 +1,8 @@
 #pragma once
 
-// The lights of the colour picture. They turn with the camera, so that every view is
-// lit alike: a soft key light that casts shadows, and a sky and fill light that occlusion dims.
+// The lights of the colour picture. They turn with the camera, so that every view is lit alike.
+// There is a soft key light that casts shadows, and a sky and a fill light that ambient occlusion
+// dims.
 
 #include <vector>
 
@@ -11,34 +12,39 @@
 
 namespace trilume {
 
-/// Pixels in a square of this side use different directions, which the filter then pools.
+/// Interleaved sampling (Keller and Heidrich 2001, "Interleaved Sampling"): the pixels in a square
+/// of this side use different directions, which the denoising filter then averages.
 constexpr int pattern_side = 4;
 constexpr int pattern_pixels = pattern_side * pattern_side;
 
 struct Sample {
-  /// From the pixel's centre.
+  /// The sample's offset from the pixel's centre.
   Vec2f offset;
-  /// Cosine-weighted about z.
+  /// The direction of the ambient occlusion ray, cosine-weighted about z.
   Vec3f sky_direction;
-  /// The share of the occlusion radius that the ray spans, which makes occlusion fade out.
+  /// The fraction of the occlusion radius that the ray spans, which makes occlusion fade with
+  /// distance.
   float sky_reach;
-  /// With the middle of the light along z.
+  /// The direction of the shadow ray, in a frame whose z points at the middle of the key light.
   Vec3f key_direction;
 };
 
-/// Linear colours, before any shadow.
+/// The light that a surface reflects from each source, in linear colour and before any shadow.
 struct Lighting {
   Vec3f ambient;
   Vec3f key;
 
-  /// By the shares of the sky and of the key light that are seen. Some light always comes back from
-  /// whatever hides the sky.
+  /// Applies ambient occlusion and the key light's shadow. Both visibilities run from 0 to 1.
   TRILUME_INLINE Vec3f dimmed(float sky_visibility, float key_visibility) const {
-    return ambient * (0.12f + 0.88f * sky_visibility) + key * key_visibility;
+    // Some of the ambient light always bounces back from whatever hides the sky.
+    constexpr float bounced = 0.12f;
+    constexpr float occludable = 0.88f;
+    return ambient * (bounced + occludable * sky_visibility) + key * key_visibility;
   }
 };
 
-/// Above a knee, brightness bends toward white instead of clipping.
+/// Tone mapping: above a knee, a Reinhard curve, x / (1 + x), bends brightness toward white instead
+/// of clipping it.
 TRILUME_INLINE Vec3f tone_mapped(Vec3f color) {
   const auto bent = [](float linear) {
     constexpr float knee = 0.8f;
@@ -52,36 +58,49 @@ struct Studio {
   Vec3f up;
   Vec3f to_key;
   Vec3f to_fill;
-  /// The floor is where the dot product with `up` is this; NaN when there is none.
+  /// The floor is the plane whose points have this dot product with `up`; NaN when there is no
+  /// floor.
   float floor_height;
   float largest_occlusion_radius;
 
+  /// Shades a point: Lambertian reflection of a hemispherical sky, the fill light and the key
+  /// light, plus a Blinn-Phong highlight and a Fresnel-like sheen at grazing angles.
   TRILUME_INLINE Lighting light(Vec3f normal, Vec3f color, Vec3f to_eye) const {
+    constexpr Vec3f ground_color{0.21f, 0.19f, 0.18f};
+    constexpr Vec3f zenith_color{0.40f, 0.44f, 0.51f};
+    constexpr Vec3f fill_color{0.17f, 0.18f, 0.21f};
+    constexpr Vec3f key_color{0.80f, 0.76f, 0.70f};
+    constexpr float base_sheen = 0.012f;
+    constexpr float grazing_sheen = 0.16f;
+    constexpr float specular_weight = 0.22f;
+    constexpr int log2_shininess = 6;
+
     const auto facing = [&](Vec3f direction) { return maximum(dot(normal, direction), 0.0f); };
     const float skyward = 0.5f + 0.5f * dot(normal, up);
     const Vec3f sky =
-        Vec3f{0.21f, 0.19f, 0.18f} * (1 - skyward) + Vec3f{0.40f, 0.44f, 0.51f} * skyward;
-    const Vec3f fill = Vec3f{0.17f, 0.18f, 0.21f} * facing(to_fill);
+        ground_color * (1 - skyward) + zenith_color * skyward;
+    const Vec3f fill = fill_color * facing(to_fill);
     const float grazing = 1 - facing(to_eye);
-    const float sheen = 0.012f + 0.16f * grazing * grazing * grazing * grazing;
+    const float sheen = base_sheen + grazing_sheen * grazing * grazing * grazing * grazing;
 
     float highlight = facing(normalized(to_key + to_eye));
-    for (int k = 0; k < 6; ++k) highlight *= highlight;
-    const Vec3f key = Vec3f{0.80f, 0.76f, 0.70f} * facing(to_key);
+    for (int k = 0; k < log2_shininess; ++k) highlight *= highlight;
+    const Vec3f key = key_color * facing(to_key);
     return {color * (sky + fill) + Vec3f{sheen, sheen, sheen},
-            (color + Vec3f{1, 1, 1} * (0.22f * highlight)) * key};
+            (color + Vec3f{1, 1, 1} * (specular_weight * highlight)) * key};
   }
 
-  /// How far away things still darken a point that is `distance` from the eye.
+  /// Returns how far away an occluder still darkens a point that is `distance` from the eye.
   TRILUME_INLINE float occlusion_radius(float distance) const {
-    return minimum(0.3f * distance, largest_occlusion_radius);
+    constexpr float radius_per_distance = 0.3f;
+    return minimum(radius_per_distance * distance, largest_occlusion_radius);
   }
 };
 
-/// What the scene stands on, whatever the view.
+/// The shadow-catching plane that the scene stands on, which is the same in every view.
 struct Floor {
   Vec3d up;
-  /// Along `up`, from the scene's origin; NaN when there is no floor.
+  /// The height along `up` from the scene's origin; NaN when there is no floor.
   double height;
 };
 
@@ -89,14 +108,16 @@ Floor find_floor(Context& context, const Scene& scene, const RenderOptions& opti
 
 Studio make_studio(const Scene& scene, const Floor& floor, const Camera& camera);
 
-/// Point `k` of `count` on Vogel's spiral over the unit disc.
+/// Returns point `k` of `count` on Vogel's golden-angle spiral over the unit disc (Vogel 1979, "A
+/// Better Way to Construct the Sunflower Head").
 Vec2f spiral_point(int k, int count);
 
-/// `samples` for each pixel of the pattern in turn. Together they cover the sky and the key light
-/// evenly.
+/// Makes `samples` samples for each pixel of the pattern in turn. Together they cover the sky and
+/// the key light evenly.
 std::vector<Sample> make_samples(int samples);
 
-/// Turns a vector about z into one about the unit vector `axis` (Duff et al. 2017).
+/// Takes `v` from a frame about z to one about the unit vector `axis` (Duff et al. 2017, "Building
+/// an Orthonormal Basis, Revisited").
 TRILUME_INLINE Vec3f turned_to(Vec3f axis, Vec3f v) {
   const float sign = axis.z < 0 ? -1.0f : 1.0f;
   const float a = -1 / (sign + axis.z);

@@ -1,6 +1,6 @@
 #pragma once
 
-// The shape of the surface at a hit: its place and normals.
+// The geometry at a hit: its position, geometric normal and shading normal.
 
 #include <cstdint>
 #include <vector>
@@ -11,7 +11,8 @@
 
 namespace trilume {
 
-/// `normalized` for a vector whose squares may be out of range; zero for one that is not finite.
+/// Normalises a vector whose squares may be out of range. It returns zero for one that is not
+/// finite.
 TRILUME_INLINE Vec3f safely_normalized(Vec3f v) {
   const float largest = max_component(absolute(v));
   return is_finite(v) && largest > 0 ? normalized(v / largest) : Vec3f{};
@@ -20,11 +21,12 @@ TRILUME_INLINE Vec3f safely_normalized(Vec3f v) {
 struct MeshSurface {
   Span<const Vec3f> positions;
   Span<const Vec3i> triangles;
-  /// Three for each triangle when `normal_triangles` is empty; or none, for flat shading.
+  /// When `normal_triangles` is empty, there are three normals for each triangle, or none for flat
+  /// shading.
   Span<const Vec3f> normals;
   Span<const Vec3i> normal_triangles;
 
-  /// Zero where there is none.
+  /// Returns zero for a corner that has no normal.
   TRILUME_INLINE Vec3f corner_normal(Index triangle, int corner) const {
     if (normals.empty()) return {};
     if (normal_triangles.empty()) return normals[3 * triangle + corner];
@@ -33,12 +35,13 @@ struct MeshSurface {
   }
 };
 
-/// In the scene's coordinates. Both normals are unit, and face the ray's origin.
+/// A hit's geometry, in the scene's coordinates. Both normals have unit length, and face the ray's
+/// origin.
 struct SurfacePoint {
   Vec3f position;
   Vec3f face_normal;
   Vec3f smooth_normal;
-  /// Where rays toward lights start.
+  /// The origin for shadow and occlusion rays, offset so that they do not hit their own surface.
   Vec3f lifted;
 };
 
@@ -46,7 +49,8 @@ struct SurfacesView {
   Span<const MeshSurface> meshes;
   Span<const Placement> placements;
 
-  TRILUME_INLINE static Vec3f carried(const Placement& placement, Vec3f normal) {
+  /// Transforms a normal into the scene, by the inverse transpose.
+  TRILUME_INLINE static Vec3f normal_to_scene(const Placement& placement, Vec3f normal) {
     return safely_normalized(placement.to_mesh.transposed_vector(normal));
   }
 
@@ -54,7 +58,7 @@ struct SurfacesView {
     const Placement& placement = placements[hit.instance];
     const MeshSurface& mesh = meshes[placement.mesh];
     const Corners<double> exact = corners_of<double>(mesh.positions, mesh.triangles[hit.triangle]);
-    const Vec3f face = carried(placement, cast<float>(normalized(exact.area_vector())));
+    const Vec3f face = normal_to_scene(placement, cast<float>(normalized(exact.area_vector())));
     if (face == Vec3f{}) return -normalized(ray.direction);
     return dot(face, ray.direction) > 0 ? -face : face;
   }
@@ -69,14 +73,14 @@ struct SurfacesView {
     const Vec3f face = face_normal(ray, hit);
 
     // Lifting the point onto its corners' tangent planes keeps flat triangles from shadowing the
-    // smooth surface that they stand for (Hanika 2021).
+    // smooth surface that they stand for (Hanika 2021, "Hacking the Shadow Terminator").
     Vec3f smooth{};
     Vec3f lift{};
     float size = max_component(absolute(placement.to_scene.offset));
     TRILUME_UNROLL
     for (int k = 0; k < 3; ++k) {
       const Vec3f corner = k == 0 ? local.a : k == 1 ? local.b : local.c;
-      Vec3f normal = carried(placement, mesh.corner_normal(hit.triangle, k));
+      Vec3f normal = normal_to_scene(placement, mesh.corner_normal(hit.triangle, k));
       if (normal == Vec3f{}) normal = face;
       if (dot(normal, face) < 0) normal = -normal;
       smooth += normal * weights[k];

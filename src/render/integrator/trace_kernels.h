@@ -1,6 +1,7 @@
 #pragma once
 
-// The first pass of "render/integrator/band.h".
+// The first pass of "render/integrator/band.h". Each sample traces a camera ray, and from each
+// surface that it sees, an ambient occlusion ray and a shadow ray.
 
 #include "core/camera/lens.h"
 #include "core/parallel/kernel.h"
@@ -10,7 +11,7 @@
 
 namespace trilume {
 
-/// Each sample filters textures over its own share of the pixel.
+/// Returns ray differentials that make each sample filter textures over its own part of the pixel.
 inline RayDifferentials differentials_of_sample(const Lens& lens, int samples) {
   const float side = 1 / std::sqrt(static_cast<float>(samples));
   return {lens.per_column * side, lens.per_row * side};
@@ -36,9 +37,14 @@ template <class SceneView, bool see_through>
 struct TraceBand : TraceSetup {
   static constexpr int block_size = PixelTiles::tile_pixels;
   static constexpr Index grain = 128;
+  /// An occlusion ray that ends on the floor brings back this fraction of the sky's light.
+  static constexpr float floor_bounce = 0.6f;
+  /// How much the floor darkens where the sky is hidden, and where the key light is.
+  static constexpr float floor_occlusion_weight = 0.6f;
+  static constexpr float floor_shadow_weight = 0.3f;
 
   SceneView scene;
-  /// As `tiles` numbers them.
+  /// The first pixel to trace, in the numbering of `tiles`.
   Index first_pixel;
 
   TRILUME_INLINE void operator()(Index i) const {
@@ -65,14 +71,14 @@ struct TraceBand : TraceSetup {
                               });
   }
 
-  /// The share of light that gets through.
-  TRILUME_INLINE float light_along(const Ray& ray) const {
+  /// Returns the fraction of light that passes along a shadow or occlusion ray.
+  TRILUME_INLINE float transmittance_along(const Ray& ray) const {
     if constexpr (see_through) {
       float light = 1;
       const float t_max = minimum(ray.t_max, FLT_MAX);
       const bool blocked = visit_crossings(scene, ray, t_max, [&](const Hit& hit) {
         light *= 1 - materials.at(ray, RayDifferentials{}, hit).opacity;
-        return light < least_light;
+        return light < min_transmittance;
       });
       return blocked ? 0 : light;
     } else {
@@ -80,7 +86,7 @@ struct TraceBand : TraceSetup {
     }
   }
 
-  /// Adds a hit or, for a miss, the floor.
+  /// Adds a hit to the pixel or, for a miss, adds the floor.
   TRILUME_INLINE void shade(const Ray& ray, const Hit& hit, Vec3f color, float weight,
                             const Sample& sample, TracedPixel& pixel) const {
     const float t = hit.found() ? hit.t : floor_distance(ray);
@@ -111,30 +117,33 @@ struct TraceBand : TraceSetup {
     Ray to_sky{start, turned_to(normal, sample.sky_direction), 0,
                studio.occlusion_radius(t) * sample.sky_reach};
     to_sky.direction += face * (-2 * minimum(dot(to_sky.direction, face), 0.0f));
-    // The key light has a size, but a surface's own horizon is already in its lighting.
+    // The key light has an area, but the cosine term already dims it near the surface's own
+    // horizon. So samples below that horizon are left out, not counted as shadowed.
     const Ray to_key{start, turned_to(studio.to_key, sample.key_direction)};
     const bool faces_key = !shadows || dot(normal, to_key.direction) > 0;
-    // One loop, so that the GPU has one copy of the traversal for all its threads to share.
+    // Both rays go through one loop, so that the GPU has one copy of the traversal for all its
+    // threads to share.
     float sky_visibility = 1;
     float key_visibility = 1;
     TRILUME_NO_UNROLL
     for (int k = 0; shadows && k < (faces_key ? 2 : 1); ++k) {
-      (k == 0 ? sky_visibility : key_visibility) = light_along(k == 0 ? to_sky : to_key);
+      (k == 0 ? sky_visibility : key_visibility) = transmittance_along(k == 0 ? to_sky : to_key);
     }
 
     if (hit.found()) {
       const float to_floor = floor_distance(to_sky);
       const bool ends_on_floor = to_floor >= 0 && to_floor < to_sky.t_max;
-      pixel.sky_visibility += weight * sky_visibility * (ends_on_floor ? 0.6f : 1);
+      pixel.sky_visibility += weight * sky_visibility * (ends_on_floor ? floor_bounce : 1);
       pixel.key_faced += faces_key ? weight : 0;
       pixel.key_visibility += faces_key ? weight * key_visibility : 0;
     } else {
       pixel.on_floor += weight;
-      pixel.floor_shadow += weight * (0.6f * (1 - sky_visibility) + 0.3f * (1 - key_visibility));
+      pixel.floor_shadow += weight * (floor_occlusion_weight * (1 - sky_visibility) + floor_shadow_weight * (1 - key_visibility));
     }
   }
 
-  /// NaN or negative when the ray does not come down on a floor.
+  /// Returns the t at which the ray comes down on the floor. It is NaN or negative if it never
+  /// does.
   TRILUME_INLINE float floor_distance(const Ray& ray) const {
     const float rise = dot(ray.direction, studio.up);
     return rise < 0 ? (studio.floor_height - dot(ray.origin, studio.up)) / rise : -1;

@@ -1,6 +1,6 @@
 #pragma once
 
-// The colour and opacity of a hit.
+// Evaluates materials: the base colour and opacity at a hit.
 
 #include <cstdint>
 
@@ -10,23 +10,24 @@
 
 namespace trilume {
 
-/// Linear, with straight alpha.
+/// A colour in linear light, with straight (not premultiplied) alpha.
 struct Rgba {
   Vec3f color;
   float opacity;
 };
 
-/// A material.
+/// A `Material` in the form that kernels read.
 struct RenderMaterial {
   Rgba rgba;
   TextureView texture;
-  /// As in `Material`. Vertex colours that multiply are also interpolated as glTF says.
+  /// This means the same as in `Material`. Vertex colours that multiply are also interpolated as
+  /// glTF says.
   bool multiply_colors;
-  /// Negative unless the material is cut out.
+  /// The threshold of the alpha test. It is negative unless the material is cut out.
   float alpha_cutoff;
 };
 
-/// The triangles from `first_triangle` on.
+/// The material of the triangles from `first_triangle` to the start of the next run.
 struct MaterialRun {
   std::int32_t first_triangle;
   std::int32_t material;
@@ -38,7 +39,7 @@ struct MeshMaterials {
   Span<const Vec3f> colors;
   Span<const Vec2f> uvs;
   Span<const Vec3i> uv_triangles;
-  /// The first starts at 0.
+  /// The runs are sorted, and the first starts at triangle 0.
   Span<const MaterialRun> runs;
 
   TRILUME_INLINE std::int32_t material_of(Index triangle) const {
@@ -67,7 +68,8 @@ struct MeshMaterials {
   }
 };
 
-/// How a ray's direction changes over the width and the height of the patch that it stands for.
+/// Ray differentials: how a ray's direction changes over the width and the height of its footprint
+/// in the picture.
 struct RayDifferentials {
   Vec3f across{};
   Vec3f down{};
@@ -76,7 +78,8 @@ struct RayDifferentials {
 struct MaterialsView {
   Span<const MeshMaterials> meshes;
   Span<const RenderMaterial> materials;
-  /// Empty, or one for each instance, with a negative opacity where the mesh's paint shows.
+  /// This is empty, or has one colour for each instance. A negative opacity means that the instance
+  /// shows its mesh's materials.
   Span<const Rgba> instance_colors;
   Span<const Placement> placements;
   float opacity;
@@ -110,8 +113,12 @@ struct MaterialsView {
     return rgba;
   }
 
-  /// Carries the ray's spread onto the triangle's plane, and from there to the texture (Igehy
-  /// 1999).
+  /// Filters a texture at a hit. Each ray differential dD is transferred to the triangle's plane
+  /// (Igehy 1999, "Tracing Ray Differentials"),
+  ///
+  ///     dP = t (dD - D (dD . N) / (D . N)),
+  ///
+  /// and from there, through barycentric coordinates, to texture coordinates.
   TRILUME_INLINE PremultipliedRgba look_up(const TextureView& texture, const MeshMaterials& mesh,
                                            const Ray& ray, const RayDifferentials& differentials,
                                            const Hit& hit) const {
@@ -126,21 +133,22 @@ struct MaterialsView {
 
     const Affine<float>& to_scene = placements[hit.instance].to_scene;
     const Corners<float> local = corners_of<float>(mesh.positions, mesh.triangles[hit.triangle]);
-    // In units of the triangle's size, so that no product leaves the range of float32.
+    // The edges are in units of the triangle's size, so that no product leaves the range of
+    // float32.
     const Vec3f first_edge = to_scene.vector(local.b - local.a);
     const float size = max_component(absolute(first_edge));
     const Vec3f to_b = first_edge / size;
     const Vec3f to_c = to_scene.vector(local.c - local.a) / size;
     const Vec3f normal = cross(to_b, to_c);
-    const auto carried = [&](Vec3f turn) {
+    const auto transferred = [&](Vec3f differential) {
       const Vec3f shift =
-          (turn - ray.direction * (dot(turn, normal) / dot(ray.direction, normal))) *
+          (differential - ray.direction * (dot(differential, normal) / dot(ray.direction, normal))) *
           (hit.t / size / dot(normal, normal));
       return uv_step(dot(cross(shift, to_c), normal), dot(cross(to_b, shift), normal));
     };
     const Vec2f step = uv_step(hit.uv.x, hit.uv.y);
-    return texture.filtered({a.x + step.x, a.y + step.y}, carried(differentials.across),
-                            carried(differentials.down));
+    return texture.filtered({a.x + step.x, a.y + step.y}, transferred(differentials.across),
+                            transferred(differentials.down));
   }
 };
 

@@ -11,8 +11,8 @@
 namespace trilume {
 namespace {
 
-/// The sRGB colours of meshes that have none, in turn.
-constexpr std::array<Vec3f, 5> clays{{{0.87f, 0.60f, 0.44f},
+/// The sRGB colours that are given, in turn, to meshes that have none.
+constexpr std::array<Vec3f, 5> default_colors{{{0.87f, 0.60f, 0.44f},
                                       {0.45f, 0.63f, 0.80f},
                                       {0.56f, 0.73f, 0.52f},
                                       {0.89f, 0.77f, 0.42f},
@@ -69,8 +69,8 @@ MaterialSet::MaterialSet(Context& context, const Scene& scene, const RenderOptio
   std::vector<RenderMaterial> materials;
   std::vector<MeshMaterials> meshes;
   for (const std::shared_ptr<const Mesh>& mesh : scene.meshes()) {
-    const Vec3f clay = clays[meshes.size() % clays.size()];
-    // Places in `materials`, by material.
+    const Vec3f default_color = default_colors[meshes.size() % default_colors.size()];
+    // This maps the index of each of the mesh's materials to its index in `materials`.
     std::map<std::int32_t, std::int32_t> places;
     std::vector<MaterialRun> runs;
     const auto add_run = [&](const Part& part) {
@@ -78,7 +78,7 @@ MaterialSet::MaterialSet(Context& context, const Scene& scene, const RenderOptio
       const Material none;
       if (is_new)
         materials.push_back(
-            convert_material(part.material < 0 ? none : mesh->materials[part.material], clay));
+            convert_material(part.material < 0 ? none : mesh->materials[part.material], default_color));
       if (runs.empty() || runs.back().material != place->second)
         runs.push_back({static_cast<std::int32_t>(part.first_triangle), place->second});
     };
@@ -99,7 +99,7 @@ MaterialSet::MaterialSet(Context& context, const Scene& scene, const RenderOptio
   instance_colors_ = to_device(context, overrides);
 }
 
-RenderMaterial MaterialSet::convert_material(const Material& material, Vec3f clay) {
+RenderMaterial MaterialSet::convert_material(const Material& material, Vec3f default_color) {
   const TextureSet::Texture texture = textures_.of(material);
   const Vec3f color = material.color;
   // Beside a texture, exporters write black or white, which is no colour to fall back on.
@@ -112,7 +112,7 @@ RenderMaterial MaterialSet::convert_material(const Material& material, Vec3f cla
   const float cutoff =
       material.texture_alpha == TextureAlpha::cut_out ? ramp(material.alpha_cutoff) : -1;
   if (opacity == 0 || opacity < cutoff || texture.has_alpha) has_holes_ = true;
-  return {.rgba = {srgb_to_linear(has_color && !is_blank ? color : clay), opacity},
+  return {.rgba = {srgb_to_linear(has_color && !is_blank ? color : default_color), opacity},
           .texture = {texture.levels, material.texture_mapping},
           .multiply_colors = material.multiply_colors,
           .alpha_cutoff = cutoff};

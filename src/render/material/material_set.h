@@ -18,11 +18,11 @@ class MaterialSet {
   MaterialsView view(const Scene& scene) const;
   /// Whether a ray may have to go on past its first hit.
   bool is_see_through() const { return is_see_through_; }
-  /// Whether some surface may be wholly clear somewhere.
+  /// Whether some surface may be fully transparent somewhere.
   bool has_holes() const { return has_holes_; }
 
  private:
-  RenderMaterial convert_material(const Material& material, Vec3f clay);
+  RenderMaterial convert_material(const Material& material, Vec3f default_color);
 
   TextureSet textures_;
   std::vector<Buffer<MaterialRun>> runs_;

@@ -1,5 +1,7 @@
 #pragma once
 
+// The sRGB transfer functions (IEC 61966-2-1), between stored values and linear light.
+
 #include <cmath>
 #include <cstdint>
 

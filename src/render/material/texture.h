@@ -1,7 +1,7 @@
 #pragma once
 
-// A texture as kernels read it: a pyramid of halved pictures (Williams 1983), filtered in linear
-// light with each colour weighed by its alpha.
+// A texture as kernels read it: a mipmap (Williams 1983, "Pyramidal Parametrics"), filtered in
+// linear light with premultiplied alpha.
 
 #include "trilume/mesh/mesh.h"
 
@@ -10,12 +10,13 @@
 
 namespace trilume {
 
-/// In sRGB, with straight alpha.
+/// A stored texel is in sRGB, with straight alpha.
 struct alignas(4) Texel {
   std::uint8_t red, green, blue, alpha;
 };
 
-/// Linear, and multiplied by its alpha.
+/// A colour in linear light with premultiplied alpha, in which transparent texels cannot bleed into
+/// their neighbours.
 struct PremultipliedRgba {
   Vec3f color{};
   float alpha = 0;
@@ -28,11 +29,11 @@ struct PremultipliedRgba {
 };
 
 struct MipLevel {
-  /// Top row first.
+  /// The texels are stored top row first.
   const Texel* texels;
   int width;
   int height;
-  /// What each of the 256 bytes stands for.
+  /// A table of the linear value of each of the 256 sRGB bytes.
   const float* linear;
 
   TRILUME_INLINE PremultipliedRgba at(int x, int y) const {
@@ -62,24 +63,26 @@ struct TexelPair {
 };
 
 struct TextureView {
-  /// Empty when there is no texture.
+  /// The mipmap's levels, finest first. It is empty when there is no texture.
   Span<const MipLevel> levels;
   TextureMapping mapping;
 
-  /// The mean over the parallelogram about `uv` whose sides are `across` and `down`. A slanted
-  /// surface gets a row of probes along the longer side, so that it stays sharp along the other.
+  /// Anisotropic filtering: the mean over the footprint about `uv`, a parallelogram whose sides are
+  /// `across` and `down`. A row of trilinear probes runs along the longer side, so that a slanted
+  /// surface stays sharp along the other. With both sides in texels, the level of detail is
+  /// log2(max(shorter, longer / probes)).
   TRILUME_INLINE PremultipliedRgba filtered(Vec2f uv, Vec2f across, Vec2f down) const {
-    constexpr float most_probes = 8;
+    constexpr float max_probes = 8;
     const float across_texels = texels_along(across);
     const float down_texels = texels_along(down);
     const Vec2f longer = across_texels > down_texels ? across : down;
     const float length = maximum(across_texels, down_texels);
     const float width = minimum(across_texels, down_texels);
-    const float probes = minimum(std::ceil(length / width), most_probes);
-    const float depth =
+    const float probes = minimum(std::ceil(length / width), max_probes);
+    const float lod =
         minimum(std::log2(maximum(width, length / probes)), static_cast<float>(levels.size() - 1));
-    const int level = static_cast<int>(depth);
-    const float coarser = depth - static_cast<float>(level);
+    const int level = static_cast<int>(lod);
+    const float coarser = lod - static_cast<float>(level);
 
     PremultipliedRgba mean;
     TRILUME_NO_UNROLL
@@ -94,7 +97,7 @@ struct TextureView {
     return mean;
   }
 
-  /// At least 1, and finite.
+  /// Returns a side's length in texels of the finest level. It is at least 1, and finite.
   TRILUME_INLINE float texels_along(Vec2f side) const {
     const float x = side.x * mapping.scale.x * static_cast<float>(levels[0].width);
     const float y = side.y * mapping.scale.y * static_cast<float>(levels[0].height);

@@ -5,7 +5,7 @@
 
 namespace trilume {
 
-/// From grey or RGB, with or without alpha.
+/// Converts grey or RGB pixels, with or without alpha, to texels.
 struct MakeTexels {
   Span<const std::uint8_t> values;
   int channels;
@@ -21,15 +21,17 @@ struct MakeTexels {
 };
 TRILUME_KERNEL(MakeTexels);
 
-/// Each texel is the mean of the area that it covers, which along an odd side cuts texels.
-struct HalveTexture {
+/// Makes the next mipmap level with a box filter. Each texel is the mean of the area that it
+/// covers, which along an odd side includes parts of texels.
+struct MakeMipLevel {
   MipLevel from;
   int width;
   int height;
   Span<Texel> texels;
 
-  /// The share of texel `coarse` of `count` that texel `fine` of `fine_count` covers.
-  TRILUME_INLINE static float share(Index coarse, Index count, Index fine, Index fine_count) {
+  /// Returns the fraction of texel `coarse`, of `count`, that is covered by texel `fine`, of
+  /// `fine_count`.
+  TRILUME_INLINE static float coverage(Index coarse, Index count, Index fine, Index fine_count) {
     const Index overlap = minimum((coarse + 1) * fine_count, (fine + 1) * count) -
                           maximum(coarse * fine_count, fine * count);
     return static_cast<float>(overlap) / static_cast<float>(fine_count);
@@ -42,7 +44,7 @@ struct HalveTexture {
     for (int row = 2 * y; row < minimum(2 * y + 2 + from.height % 2, from.height); ++row) {
       for (int column = 2 * x; column < minimum(2 * x + 2 + from.width % 2, from.width); ++column) {
         mean.add(from.at(column, row),
-                 share(x, width, column, from.width) * share(y, height, row, from.height));
+                 coverage(x, width, column, from.width) * coverage(y, height, row, from.height));
       }
     }
     const Vec3f color = mean.straight_color();
@@ -50,6 +52,6 @@ struct HalveTexture {
                  to_byte(mean.alpha)};
   }
 };
-TRILUME_KERNEL(HalveTexture);
+TRILUME_KERNEL(MakeMipLevel);
 
 }  // namespace trilume

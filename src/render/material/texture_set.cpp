@@ -45,14 +45,15 @@ bool is_missing(const Material& material) {
   return !material.embedded_texture && !fs::is_regular_file(file_of(material), error);
 }
 
-/// A PNG has alpha by its colour type, or by a tRNS chunk before its pixels; a JPEG never has.
-/// `read(offset, count)` gives fewer bytes at the end of the picture.
+/// Whether a picture's header declares alpha. A PNG does so by its colour type, or by a tRNS chunk
+/// before its pixels; a JPEG never does. `read(offset, count)` gives fewer bytes at the end of the
+/// picture.
 bool declares_alpha(FunctionRef<std::string(Index, Index)> read) {
   constexpr Index color_type_offset = 25;
   constexpr int alpha_bit = 4;
   const std::string start = read(0, color_type_offset + 1);
   if (is_jpeg(start)) return false;
-  // Decoding tells of any other format, whose holes cannot be known.
+  // Any other format may have alpha, for all that is known here. Decoding will report it.
   if (!is_png(start) || std::ssize(start) <= color_type_offset) return true;
   if ((start[color_type_offset] & alpha_bit) != 0) return true;
   for (Index offset = 8;;) {
@@ -118,12 +119,12 @@ TextureSet::TextureSet(Context& context, const std::vector<const Material*>& mat
   for (int i = 0; i < 256; ++i) linear[i] = srgb_to_linear(static_cast<float>(i) / 255);
   linear_ = to_device(context, linear);
 
-  constexpr Index most_warnings = 5;
+  constexpr Index max_warnings = 5;
   Index failures = 0;
   std::vector<Users> groups = group_by_picture(materials);
   if (!warn_of_missing)
     std::erase_if(groups, [](const Users& users) { return is_missing(*users[0]); });
-  // A few at a time, to bound the host's memory.
+  // Pictures are decoded a few at a time, to bound the host's memory.
   const Index batch = std::min(context.threads(), 8);
   for (Index first = 0; first < std::ssize(groups); first += batch) {
     const Index count = std::min(batch, std::ssize(groups) - first);
@@ -141,27 +142,27 @@ TextureSet::TextureSet(Context& context, const std::vector<const Material*>& mat
     for (Index i = 0; i < count; ++i) {
       if (errors[i].empty()) {
         add(context, images[i], groups[first + i]);
-      } else if (++failures <= most_warnings) {
+      } else if (++failures <= max_warnings) {
         context.warn(errors[i] + "; drawing without this texture");
       }
     }
   }
-  if (failures > most_warnings)
-    context.warn(fmt::format("{} more textures cannot be read", failures - most_warnings));
+  if (failures > max_warnings)
+    context.warn(fmt::format("{} more textures cannot be read", failures - max_warnings));
 }
 
 void TextureSet::add(Context& context, const DecodedImage& image, const Users& users) {
   const bool any_alpha = has_alpha(image);
-  std::array<Span<const MipLevel>, 2> pyramids;
+  std::array<Span<const MipLevel>, 2> mipmaps;
   for (const Material* material : users) {
     const bool keep_alpha = any_alpha && material->texture_alpha != TextureAlpha::ignore;
-    Span<const MipLevel>& levels = pyramids[keep_alpha ? 1 : 0];
-    if (levels.empty()) levels = make_pyramid(context, image, keep_alpha);
+    Span<const MipLevel>& levels = mipmaps[keep_alpha ? 1 : 0];
+    if (levels.empty()) levels = make_mipmap(context, image, keep_alpha);
     textures_[material] = {levels, keep_alpha};
   }
 }
 
-Span<const MipLevel> TextureSet::make_pyramid(Context& context, const DecodedImage& image,
+Span<const MipLevel> TextureSet::make_mipmap(Context& context, const DecodedImage& image,
                                               bool keep_alpha) {
   std::vector<MipLevel> levels;
   const auto add_level = [&](int width, int height) {
@@ -179,9 +180,9 @@ Span<const MipLevel> TextureSet::make_pyramid(Context& context, const DecodedIma
     const int width = std::max(from.width / 2, 1);
     const int height = std::max(from.height / 2, 1);
     const Span<Texel> texels = add_level(width, height);
-    for_each(context, texels.size(), HalveTexture{from, width, height, texels});
+    for_each(context, texels.size(), MakeMipLevel{from, width, height, texels});
   }
-  return pyramids_.emplace_back(to_device(context, levels));
+  return mipmaps_.emplace_back(to_device(context, levels));
 }
 
 TextureSet::Texture TextureSet::of(const Material& material) const {

@@ -23,19 +23,20 @@ class TextureSet {
     bool has_alpha = false;
   };
 
-  /// The materials must all name a texture. One that is damaged always gets a warning.
+  /// The materials must all name a texture. A damaged texture always gets a warning, and a missing
+  /// one does with `warn_of_missing`.
   TextureSet(Context& context, const std::vector<const Material*>& materials, bool warn_of_missing);
 
-  /// It has no levels when the material's picture was not read.
+  /// The result has no levels when the material's picture was not read.
   Texture of(const Material& material) const;
 
  private:
   void add(Context& context, const DecodedImage& image, const std::vector<const Material*>& users);
-  Span<const MipLevel> make_pyramid(Context& context, const DecodedImage& image, bool keep_alpha);
+  Span<const MipLevel> make_mipmap(Context& context, const DecodedImage& image, bool keep_alpha);
 
   Buffer<float> linear_;
   std::vector<Buffer<Texel>> texels_;
-  std::vector<Buffer<MipLevel>> pyramids_;
+  std::vector<Buffer<MipLevel>> mipmaps_;
   std::map<const Material*, Texture> textures_;
 };
 

@@ -9,13 +9,14 @@ constexpr Index max_discs = max_mesh_elements / disc_corners;
 
 struct Disc {
   Vec3f center;
-  /// Of unit length.
+  /// The normal has unit length.
   Vec3f normal;
-  /// To the corners.
+  /// The distance from the centre to the hexagon's corners.
   float radius;
 };
 
-/// A hexagon for each disc, in order, with normals. `colors` is empty, or has one for each disc.
+/// Makes a hexagon for each disc, in order, with normals. `colors` is empty, or has one for each
+/// disc.
 Mesh mesh_of_discs(Context& context, View<const Disc> discs, View<const Vec3f> colors = {});
 
 }  // namespace trilume

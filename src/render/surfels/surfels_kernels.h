@@ -25,23 +25,27 @@ struct Tangents {
 };
 
 struct Neighbourhood {
-  /// The place of the farthest of a point's neighbours, and its distance.
+  /// The index in the BVH of the farthest of a point's nearest neighbours, and its distance.
   std::uint32_t farthest;
   float reach;
   bool is_flat;
 };
 
-/// For each place of the tree's rows.
+/// Fits a surfel to each of the BVH's `rows`. A missing normal is estimated by principal component
+/// analysis (PCA) of the nearest neighbours (Hoppe et al. 1992, "Surface Reconstruction from
+/// Unorganized Points").
 struct FitDiscs {
   static constexpr Index grain = 256;
+  /// Neighbours lie in a plane if at most this fraction of their variance is along its normal.
+  static constexpr float max_flat_variance = 0.04f;
 
   PointBvhView bvh;
   Span<const std::uint32_t> rows;
-  float tree_scale;
+  float bvh_scale;
   Span<const Vec3f> positions;
-  /// Or none.
+  /// This is empty when the cloud has no normals.
   Span<const Vec3f> normals;
-  /// Or zero, for a tree of two points or more.
+  /// Zero asks for a fitted radius, which needs at least two distinct points.
   float given_radius;
   Span<Disc> discs;
   Span<Neighbourhood> neighbourhoods;
@@ -67,24 +71,25 @@ struct FitDiscs {
       if (disc.normal == Vec3f{}) disc.normal = fitted;
       if (given_radius == 0) {
         const int last = nearest.count - 1;
-        disc.radius = covering_radius({offsets, nearest.count}, disc.normal) / tree_scale;
+        disc.radius = covering_radius({offsets, nearest.count}, disc.normal) / bvh_scale;
         neighbourhoods[place] = {
             nearest.places[last], length(offsets[last]),
-            dot(fitted, about_point.times(fitted)) <= 0.04f * about_point.trace()};
+            dot(fitted, about_point.times(fitted)) <= max_flat_variance * about_point.trace()};
       }
     }
     discs[row] = disc;
   }
 
-  /// Zero for none.
+  /// Returns the point's own unit normal, or zero if it has none.
   TRILUME_INLINE Vec3f given_normal(Index row) const {
     if (normals.empty() || !is_finite(normals[row])) return {};
     const float largest = max_component(absolute(normals[row]));
     return largest > 0 ? normalized(normals[row] / largest) : Vec3f{};
   }
 
-  /// Of a hexagon that covers the point's Voronoi cell in its plane. The farthest neighbour sets
-  /// limits, because a cell on a border has no end, and noise opens gaps between small discs.
+  /// Returns the radius of a hexagon that covers the point's Voronoi cell in its tangent plane. The
+  /// farthest neighbour sets limits, because a cell on a border is unbounded, and noise opens gaps
+  /// between small discs.
   TRILUME_INLINE static float covering_radius(Span<const Vec3f> offsets, Vec3f normal) {
     constexpr int directions = 12;
     const Tangents tangents(normal);
@@ -104,7 +109,8 @@ struct FitDiscs {
 };
 TRILUME_KERNEL(FitDiscs);
 
-/// A float's bits are close to its logarithm, so their mean is close to the geometric mean.
+/// Sums the radii's bits. A float's bits are nearly linear in its logarithm, so their mean gives
+/// nearly the geometric mean.
 struct SumRadiusBits {
   using Value = Index;
   Span<const Disc> discs;
@@ -114,8 +120,9 @@ struct SumRadiusBits {
 };
 TRILUME_REDUCTION(SumRadiusBits);
 
-/// For each of the tree's points. Keeps a stray one from hiding the cloud behind a disc as wide as
-/// the gap between them. Its neighbours lie in no plane, or are far more crowded than it is.
+/// Caps the radius of each distinct point, so that an outlier cannot hide the cloud behind a disc
+/// as wide as the gap between them. An outlier's neighbours lie in no plane, or are far more
+/// crowded than it is.
 struct LimitDiscs {
   float usual_radius;
   Span<const std::uint32_t> rows;

@@ -1,3 +1,6 @@
+// H-PLOC on the CPU, which descends the radix tree of the Morton codes by recursion and merges
+// clusters on the way back up.
+
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -50,7 +53,7 @@ class ClusterMerger {
     return counts[0] + counts[1];
   }
 
-  /// Where the highest bit that differs within the range turns on.
+  /// Returns the first leaf at which the highest bit that differs within the range is set.
   Index split(Index begin, Index end) const {
     const std::uint64_t bit = std::bit_floor(codes_[begin] ^ codes_[end - 1]);
     if (bit == 0) return begin + (end - begin) / 2;
@@ -59,6 +62,8 @@ class ClusterMerger {
            codes_.data();
   }
 
+  /// One PLOC iteration: merges the clusters that are each other's nearest neighbour, and returns
+  /// the new count.
   std::uint32_t merge_round(Cluster* list, std::uint32_t count) const {
     std::array<std::uint32_t, 2 * kept_clusters> best;
     best.fill(UINT32_MAX);

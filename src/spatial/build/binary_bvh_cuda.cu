@@ -1,6 +1,6 @@
-// One thread starts at each leaf and climbs the radix tree of the Morton codes (Apetrei 2014). Of
-// the two that reach a node, the second goes on, and once its range is long, its whole warp merges
-// the clusters there.
+// H-PLOC on the GPU. One thread starts at each leaf and climbs the radix tree of the Morton codes
+// (Apetrei 2014, "Fast and Simple Agglomerative LBVH Construction"). Of the two threads that reach
+// a node, the second goes on, and once its range is long, its whole warp merges the clusters there.
 
 #include "core/cuda/check.cuh"
 #include "core/parallel/primitives.h"
@@ -19,7 +19,8 @@ struct MergeArrays {
   BinaryNode* nodes;
   /// For the gap after each leaf: the far end of the first range to arrive there.
   std::uint32_t* arrivals;
-  /// From the start of each long range: its clusters' `node` and `spare`, ended by `nothing`.
+  /// Each long range stores its clusters' `node` and `spare` here, from the index of its first
+  /// leaf. `nothing` ends the list.
   uint2* lists;
 };
 
@@ -51,7 +52,8 @@ __device__ bool climb(const MergeArrays& arrays, Range& range) {
   return true;
 }
 
-/// The node and spare of cluster `k` of a range. Other blocks wrote them, so loads skip the L1.
+/// Returns the node and spare of cluster `k` of a range. Other blocks wrote them, so the loads
+/// bypass the L1 cache.
 __device__ uint2 list_entry(const MergeArrays& arrays, std::uint32_t begin, std::uint32_t end,
                             std::uint32_t k) {
   if (k >= min(end - begin, std::uint32_t{kept_clusters})) return {nothing, nothing};
@@ -66,7 +68,7 @@ __device__ Cluster load_cluster(const BinaryNode* nodes, uint2 entry) {
   return {{min.x, min.y, min.z}, entry.x, {max.x, max.y, max.z}, entry.y};
 }
 
-/// Lane i holds `list[i]` in `own`, before and after. Returns the new count.
+/// One PLOC iteration. Lane i holds `list[i]` in `own`, before and after. Returns the new count.
 __device__ std::uint32_t merge_round(BinaryNode* nodes, Cluster* list, std::uint32_t count,
                                      std::uint32_t lane, Cluster& own) {
   std::uint32_t best = nothing;
@@ -121,7 +123,7 @@ __global__ void __launch_bounds__(block_size)
     climbing = climbing && size < arrays.count;
     if (merging == 0) continue;
 
-    // Sees what the siblings wrote before they arrived.
+    // The fence makes visible what the siblings wrote before they arrived.
     __threadfence();
     __syncwarp();
     for (; merging != 0; merging &= merging - 1) {
@@ -131,7 +133,7 @@ __global__ void __launch_bounds__(block_size)
                          __shfl_sync(whole_warp, range.last, owner)};
       merge_range(arrays, shared, &lists[threadIdx.x - lane], lane);
     }
-    // Publishes every lane's writes before the next arrival.
+    // The fence publishes every lane's writes before the next arrival.
     __threadfence();
     __syncwarp();
   }

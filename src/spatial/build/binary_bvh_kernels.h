@@ -28,7 +28,7 @@ struct FindMortonCodes {
 };
 TRILUME_KERNEL(FindMortonCodes);
 
-/// Counts the sorted codes that many items share.
+/// Counts the sorted Morton codes that many items share, which shows that the codes are too short.
 struct CountCrowded {
   using Value = Index;
   static constexpr Index crowd = 8;
@@ -53,8 +53,8 @@ struct MakeLeaves {
 };
 TRILUME_KERNEL(MakeLeaves);
 
-/// One level of a balanced tree, which joins runs of `width` leaves in pairs. The node that joins
-/// two runs is numbered n plus the second one's first leaf.
+/// Builds one level of a balanced BVH, by joining runs of `width` leaves in pairs. The node that
+/// joins two runs is numbered n plus the second run's first leaf.
 struct JoinRuns {
   Span<BinaryNode> nodes;
   Index leaves;

@@ -44,6 +44,7 @@ BinaryBvh build_binary_bvh(Context& context, Buffer<Box3f> boxes, const Box3f& c
   return bvh;
 }
 
+/// Replaces the inner nodes by those of a balanced tree over the same leaves.
 void balance(Context& context, BinaryBvh& bvh) {
   const Index leaves = bvh.leaves();
   Index width = 1;
@@ -57,7 +58,8 @@ void collapse_level(std::same_as<Cuda> auto on, Index most, const CollapseLevel&
   for_each(on, most, level);
 }
 
-/// Threads would queue for the two counters, so each takes places for a run of nodes at once.
+/// Threads would contend for the two atomic counters, so each reserves space for a run of nodes at
+/// once.
 void collapse_level(Cpu on, Index /*most*/, const CollapseLevel& level) {
   constexpr Index run = 64;
   const std::uint32_t first = level.level_start();
@@ -86,7 +88,7 @@ void collapse_level(Cpu on, Index /*most*/, const CollapseLevel& level) {
   });
 }
 
-/// Returns false when the tree would be deeper than the limit.
+/// Collapses the binary BVH to a wide one. Returns false when that would be deeper than the limit.
 bool collapse(Context& context, const BinaryBvh& binary, const BvhOptions& options, Bvh& bvh) {
   // A node that is not full holds only items, and at least three of them, or two without pairs.
   const Index leaves = binary.leaves();
@@ -97,9 +99,9 @@ bool collapse(Context& context, const BinaryBvh& binary, const BvhOptions& optio
   for_each(context, counts.size(), StartCollapse{binary.root, sources, counts});
   bvh.items = Buffer<std::uint32_t>(context, leaves);
 
-  // Reading a level's size makes the host wait, so while levels must be small it supposes them
-  // full.
-  constexpr Index most_supposed = 1 << 15;
+  // Reading a level's size makes the host wait, so while levels must be small, it launches enough
+  // threads for a full level instead.
+  constexpr Index max_assumed_size = 1 << 15;
   std::vector<std::uint32_t> sizes;
   Index size = 1;
   for (int level = 0; size > 0; ++level) {
@@ -113,7 +115,7 @@ bool collapse(Context& context, const BinaryBvh& binary, const BvhOptions& optio
                              bvh.items};
     dispatch(context, [&](auto on) { collapse_level(on, size, body); });
     size *= WideNode::slots;
-    if (size <= std::min(most_supposed, capacity) && level + 1 < options.depth_limit) continue;
+    if (size <= std::min(max_assumed_size, capacity) && level + 1 < options.depth_limit) continue;
     sizes = to_host(context, counts.view().subview(CollapseLevel::first_level_size, level + 2));
     size = sizes.back();
     if (size > 0 && level + 1 == options.depth_limit) return false;

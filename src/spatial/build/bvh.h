@@ -11,10 +11,11 @@
 
 namespace trilume {
 
-/// A wide tree over any items that have boxes. Node 0 is the root, even with no items.
+/// An 8-wide bounding volume hierarchy (BVH) over items (primitives) of any kind that have boxes.
+/// Node 0 is the root, even with no items.
 struct Bvh {
   Buffer<WideNode> nodes;
-  /// Which box each of the tree's items is.
+  /// For each item in the BVH's order, the index of its box in the input.
   Buffer<std::uint32_t> items;
   Box3f bounds;
   /// Nodes are stored level by level, and these are the levels' ends.
@@ -36,20 +37,20 @@ void require_traceable(const Box3f& box, std::string_view name);
 struct BvhOptions {
   /// Whether a slot may hold two items, which suits items that are cheap to test.
   bool pair_items = true;
-  /// A tree that would be deeper is rebuilt balanced, which never needs more than 30 levels.
+  /// A BVH that would be deeper is rebuilt balanced, which never needs more than 30 levels.
   int depth_limit = max_bvh_depth;
 };
 
 struct ItemBounds {
   Box3f boxes;
   Box3f centers;
-  /// Half the surface of the largest box.
+  /// Half the surface area of the largest box.
   float largest_area = 0;
 };
 
 ItemBounds bound_items(Context& context, View<const Box3f> boxes);
 
-/// The boxes must be traceable.
+/// Builds a BVH over boxes that pass `require_traceable`.
 Bvh build_bvh(Context& context, Buffer<Box3f> boxes, const ItemBounds& bounds,
               const BvhOptions& options = {});
 Bvh build_bvh(Context& context, Buffer<Box3f> boxes, const BvhOptions& options = {});

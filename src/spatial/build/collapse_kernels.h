@@ -1,6 +1,8 @@
 #pragma once
 
-// Turns a binary tree into a wide one, a level at a time.
+// Collapses a binary BVH to a wide one, from the root down and a level at a time. Each wide node
+// starts as one binary node, and greedily replaces its member of the largest surface area by that
+// member's children until its eight slots are full.
 
 #include "core/parallel/atomic.h"
 #include "core/parallel/kernel.h"
@@ -21,7 +23,7 @@ struct CollapseLevel {
   int level;
   /// The binary node that each wide node stands for.
   Span<std::uint32_t> sources;
-  /// How many items have places, and then how many nodes each level has.
+  /// The number of items stored so far, followed by the number of nodes in each level.
   Span<std::uint32_t> counts;
   Span<WideNode> nodes;
   Span<std::uint32_t> items;
@@ -29,7 +31,8 @@ struct CollapseLevel {
   /// The binary nodes that fill a wide node's slots.
   struct Members {
     std::uint32_t ids[slots];
-    /// Negative for a member that is one or two items, and for none.
+    /// Each member's half area. It is negative for a leaf of one or two items, and for an unused
+    /// entry.
     float areas[slots];
     int count;
 
@@ -58,12 +61,12 @@ struct CollapseLevel {
     }
   };
 
-  /// A wide node that has no place for its children and items yet.
+  /// A wide node whose children and items have not been allocated yet.
   struct Plan {
     Box3f box;
     Members members;
     std::uint32_t contents;
-    std::uint32_t seating;
+    std::uint32_t slot_map;
 
     TRILUME_INLINE std::uint32_t children() const {
       return count_bits(contents >> WideNode::child_shift);
@@ -96,7 +99,7 @@ struct CollapseLevel {
   TRILUME_INLINE Plan plan_node(Index node) const {
     const std::uint32_t source = sources[node];
     Plan plan{binary[source].box(), open_largest(source), 0, 0};
-    plan.seating = assign_slots(plan.members, plan.box, plan.contents);
+    plan.slot_map = assign_slots(plan.members, plan.box, plan.contents);
     return plan;
   }
 
@@ -107,7 +110,7 @@ struct CollapseLevel {
     place.first_item = first_item;
     nodes[node] = quantize(place, plan.box, [&](int slot) {
       if ((plan.contents & WideNode::every_byte << slot) == 0) return plan.box;
-      const std::uint32_t id = plan.members.id(member_at(plan.seating, slot));
+      const std::uint32_t id = plan.members.id(member_at(plan.slot_map, slot));
       const BinaryNode held = binary[id];
       if (place.child_slots() >> slot & 1U) {
         sources[place.child_in(slot)] = id;
@@ -147,12 +150,13 @@ struct CollapseLevel {
     return members;
   }
 
-  /// A seating has four bits for each slot: the member there.
-  TRILUME_INLINE static int member_at(std::uint32_t seating, int slot) {
-    return static_cast<int>(seating >> (4 * slot) & 0xFU);
+  /// A slot map has four bits for each slot, which hold the index of the member in that slot.
+  TRILUME_INLINE static int member_at(std::uint32_t slot_map, int slot) {
+    return static_cast<int>(slot_map >> (4 * slot) & 0xFU);
   }
 
-  /// Children go first, each time the one that lies farthest toward a free slot's corner.
+  /// Returns the slot map. Child nodes are assigned first, greedily: each time, the one that lies
+  /// farthest toward a free slot's corner. Leaves take the slots that remain.
   TRILUME_INLINE std::uint32_t assign_slots(const Members& members, const Box3f& box,
                                             std::uint32_t& contents) const {
     std::uint32_t waiting = 0;
@@ -165,7 +169,7 @@ struct CollapseLevel {
     }
     std::uint32_t rest = ((1U << members.count) - 1) & ~waiting;
     std::uint32_t free = 0xFF;
-    std::uint32_t seating = 0;
+    std::uint32_t slot_map = 0;
     while (waiting != 0) {
       float best_score = -INFINITY;
       int best = 0;
@@ -184,17 +188,17 @@ struct CollapseLevel {
         }
       }
       const int slot = best % slots;
-      seating |= static_cast<std::uint32_t>(best / slots) << (4 * slot);
+      slot_map |= static_cast<std::uint32_t>(best / slots) << (4 * slot);
       contents |= 1U << (WideNode::child_shift + slot);
       waiting ^= 1U << (best / slots);
       free ^= 1U << slot;
     }
     for (; rest != 0; rest &= rest - 1, free &= free - 1) {
       const int k = lowest_bit(rest);
-      seating |= static_cast<std::uint32_t>(k) << (4 * lowest_bit(free));
+      slot_map |= static_cast<std::uint32_t>(k) << (4 * lowest_bit(free));
       contents |= (members.id(k) < leaves ? 0x001U : 0x101U) << lowest_bit(free);
     }
-    return seating;
+    return slot_map;
   }
 };
 TRILUME_KERNEL(CollapseLevel);

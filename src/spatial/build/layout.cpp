@@ -37,26 +37,29 @@ Box3d placed_box(const Box3f& box, const Affine<double>& placement) {
   return placed;
 }
 
-/// The most that a matrix stretches any vector, measured by its largest component.
+/// The matrix's infinity norm: the most that it stretches any vector, measured by the largest
+/// component.
 double largest_row_sum(const Affine<double>& m) {
   const Vec3d ones{1, 1, 1};
   return std::max({dot(absolute(m.x), ones), dot(absolute(m.y), ones), dot(absolute(m.z), ones)});
 }
 
-/// At least the most that it stretches any length, and just that for a similarity (Gershgorin).
+/// An upper bound on the spectral norm, which is the most that a matrix stretches any length. By
+/// Gershgorin's theorem, |M|_2^2 <= |M M^T|_inf, with equality for a similarity.
 double most_stretch(const Affine<double>& m) {
   return std::sqrt(largest_row_sum({m.vector(m.x), m.vector(m.y), m.vector(m.z)}));
 }
 
 struct PlacedInstance {
   Placement placement;
-  /// Relative to the scene's origin, and padded; empty for a mesh with no triangles.
+  /// The instance's padded box, relative to the scene's origin. It is empty for a mesh with no
+  /// triangles.
   Box3f box;
   float slack = 0;
-  /// When either of these is too large, the rest is not set.
+  /// When either of these two is too large, `placement`, `box` and `slack` are not set.
   double transform_size = 0;
   double reach = 0;
-  /// The diagonal of its box.
+  /// The length of the diagonal of the instance's box.
   double size = 0;
 };
 
@@ -86,7 +89,8 @@ PlacedInstance place_instance(const Matrix4& matrix, const MeshBvh& bvh, std::in
                       static_cast<float>(most_stretch(forward))};
   if (box.empty()) return placed;
   placed.slack = static_cast<float>(slack);
-  // The errors that grow with the instance's offset; traversal pads for those of the ray.
+  // This pads for the errors that grow with the instance's offset. Traversal pads for those of the
+  // ray.
   const double pad = std::min(slack, 1.0) * (placed.reach + offset);
   placed.box = {cast<float>(box.min - Vec3d{pad, pad, pad}),
                 cast<float>(box.max + Vec3d{pad, pad, pad})};

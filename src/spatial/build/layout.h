@@ -8,22 +8,24 @@
 
 namespace trilume {
 
-/// Where a scene's instances are: all that changes when they move.
+/// The placements of a scene's instances and the top-level BVH (TLAS) over them. It is all that
+/// changes when they move.
 struct Layout {
   Box3d bounds;
   Vec3d origin{};
-  /// One for each instance.
+  /// There is one placement for each instance.
   Buffer<Placement> placements;
-  /// Has no nodes when the scene is one mesh, where it stands.
+  /// It has no nodes when the scene is one mesh with no transform.
   Bvh top_level;
   float top_level_slack = box_slack;
 };
 
-/// `bvhs` go with `meshes`. Throws ArgumentError for the first bad instance.
+/// `bvhs[i]` is the BVH of `meshes[i]`. Throws ArgumentError for the first bad instance.
 Layout lay_out(Context& context, const std::vector<std::shared_ptr<const Mesh>>& meshes,
                const std::vector<MeshBvh>& bvhs, const std::vector<Instance>& instances);
 
-/// From a mesh's `positions`, through an instance of it, to the coordinates of the scene's files.
+/// Returns the transform from a mesh's `positions`, through an instance of it, to the coordinates
+/// of the scene's files.
 Matrix4 placement_matrix(const Mesh& mesh, const Instance& instance);
 
 }  // namespace trilume

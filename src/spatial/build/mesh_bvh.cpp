@@ -16,10 +16,12 @@
 namespace trilume {
 namespace {
 
-/// When cutting triangles pays, returns the pieces and replaces `boxes` by theirs.
+/// Pre-splits long thin triangles. When that pays, it returns the pieces and replaces `boxes` by
+/// the pieces' boxes.
 Buffer<TrianglePiece> cut_slivers(Context& context, const Mesh& mesh, const ItemBounds& bounds,
                                   Buffer<Box3f>& boxes) {
-  // About the share of rays through the mesh's box that would still meet each piece's.
+  // This is about the fraction of the rays through the mesh's box that would still hit each piece's
+  // box.
   constexpr float unit_share = 2e-5f;
   const Index count = mesh.triangles.size();
   const Index most = std::min(count + std::max<Index>(count / 4, 1 << 20), max_mesh_elements);

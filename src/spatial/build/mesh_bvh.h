@@ -9,11 +9,11 @@
 
 namespace trilume {
 
-/// The lower level of a scene. Its `items` are empty, because `corners` says which triangle each
-/// is.
+/// The bottom-level BVH (BLAS) of one mesh. Its `items` are empty, because `corners` says which
+/// triangle each item is.
 struct MeshBvh : Bvh {
   Buffer<BvhCorner> corners;
-  /// Of the mesh. The tree has more items when some are cut into pieces.
+  /// The number of the mesh's triangles. The BVH has more items when some are cut into pieces.
   Index triangles = 0;
 
   MeshView view() const { return {nodes.data(), corners.data()}; }

@@ -9,7 +9,7 @@
 
 namespace trilume {
 
-/// Also bounds the boxes that it writes.
+/// Writes each triangle's bounding box, and reduces the boxes to their bounds.
 struct BoxTriangles : BoundsOfItems {
   Span<const Vec3f> positions;
   Span<const Vec3i> triangles;
@@ -21,12 +21,13 @@ struct BoxTriangles : BoundsOfItems {
 };
 TRILUME_REDUCTION(BoxTriangles);
 
-/// One item for each corner, so that neighbouring threads write neighbouring words.
+/// Copies the triangles into the BVH's order. It runs once for each corner, so that neighbouring
+/// threads write neighbouring words.
 struct GatherCorners {
   Span<const Vec3f> positions;
   Span<const std::int32_t> corners;
   Span<const std::uint32_t> items;
-  /// What the items are; empty when they are the triangles.
+  /// The pieces that `items` refers to. It is empty when the items are whole triangles.
   Span<const TrianglePiece> pieces;
   Span<BvhCorner> gathered;
 

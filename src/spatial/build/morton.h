@@ -9,8 +9,8 @@
 
 namespace trilume {
 
-/// Numbers the points of a box along a Morton curve. 21 bits an axis keep a small dense model in
-/// order even on a huge floor.
+/// Gives the points of a box their Morton (Z-order) codes. With 21 bits for each axis, a small
+/// dense model stays in order even on a huge floor.
 class MortonGrid {
  public:
   static constexpr int bits = 63;
@@ -22,14 +22,14 @@ class MortonGrid {
 
   TRILUME_INLINE std::uint64_t code(Vec3f point) const {
     const Vec3f cell = (point - corner_) * cells_per_unit_;
-    return spread(cell.x) << 2 | spread(cell.y) << 1 | spread(cell.z);
+    return spread_bits(cell.x) << 2 | spread_bits(cell.y) << 1 | spread_bits(cell.z);
   }
 
  private:
   static constexpr float last_cell = (1 << bits / 3) - 1;
 
   /// Moves bit k to bit 3k.
-  TRILUME_INLINE static std::uint64_t spread(float cell) {
+  TRILUME_INLINE static std::uint64_t spread_bits(float cell) {
     std::uint64_t word = static_cast<std::uint32_t>(minimum(cell, last_cell));
     word = (word | word << 32) & 0x001F00000000FFFFULL;
     word = (word | word << 16) & 0x001F0000FF0000FFULL;

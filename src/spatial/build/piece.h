@@ -1,8 +1,10 @@
 #pragma once
 
-// A long thin triangle that lies across the axes has a box far larger than itself, so a tree holds
-// it as several pieces. A piece is a range of the triangle's own weights. Each hit therefore
-// belongs to just one, and a refit carries the pieces along with the corners.
+// Triangle pre-splitting, in the manner of Ernst and Greiner 2007, "Early Split Clipping for
+// Bounding Volume Hierarchies". A long thin triangle that lies across the axes has a box far larger
+// than itself, so the BVH holds it as several pieces. A piece is a range of the triangle's
+// barycentric coordinates. Each hit therefore belongs to just one piece, and a refit carries the
+// pieces along with the corners.
 
 #include "mesh/corners.h"
 
@@ -11,9 +13,9 @@ namespace trilume {
 /// The part of a triangle where a linear measure lies in a range. The measure goes from 0 at one
 /// end of the longest edge to 1 at the other.
 struct Piece {
-  static constexpr std::uint32_t most_pieces = 256;
+  static constexpr std::uint32_t max_pieces = 256;
 
-  /// Ten bits for each corner: the measure there. Zero for a whole triangle.
+  /// The measure at each corner, in ten bits each. It is zero for a whole triangle.
   std::uint32_t measures;
   /// The low half is the piece's number, and the high half how many there are.
   std::uint32_t place;
@@ -35,7 +37,7 @@ struct Piece {
 
   TRILUME_INLINE bool is_whole() const { return measures == 0; }
 
-  /// `uv` weighs the second and third corner.
+  /// Whether the point with the barycentric coordinates `uv` belongs to this piece.
   TRILUME_INLINE bool holds(Vec2f uv) const {
     if (is_whole()) return true;
     const float at = position(0) * (1 - uv.x - uv.y) + position(1) * uv.x + position(2) * uv.y;
@@ -76,13 +78,13 @@ struct Piece {
     });
   }
 
-  /// Holds every point for which `holds` can be true, in spite of rounding.
+  /// Returns a box that contains every point for which `holds` can be true, in spite of rounding.
   TRILUME_INLINE Box3f box(const Corners<float>& p) const {
     const Box3f whole = box_of(p);
     if (is_whole()) return whole;
     Box3f part;
     outline(p, 0x1p-10f, [&](Vec3f point) { part = merged(part, point); });
-    // The tests' errors go by the size of the whole triangle.
+    // The intersection tests' errors scale with the size of the whole triangle.
     const float size = max_component(whole.size()) * 0x1p-19f;
     const Vec3f pad =
         maximum(absolute(part.min), absolute(part.max)) * 0x1p-22f + Vec3f{size, size, size};
@@ -95,7 +97,7 @@ struct Piece {
 
   TRILUME_INLINE std::uint32_t number() const { return place & 0xFFFFU; }
   TRILUME_INLINE std::uint32_t count() const { return place >> 16; }
-  /// A corner's measure, in pieces. It is exact.
+  /// Returns a corner's measure in units of one piece. The result is exact.
   TRILUME_INLINE float position(int corner) const {
     return static_cast<float>((measures >> (10 * corner) & 0x3FFU) * count()) / largest_measure;
   }

@@ -1,5 +1,7 @@
 #pragma once
 
+// BVH refitting: the topology stays, and the boxes are recomputed from the leaves up.
+
 #include "core/parallel/kernel.h"
 #include "spatial/node_grid.h"
 #include "spatial/scene_view.h"
@@ -25,7 +27,7 @@ struct RefitLevel {
   MeshView bvh;
   Index first;
   Span<WideNode> nodes;
-  /// Exact, so that rounding does not add up from level to level.
+  /// Each node's box before quantisation, so that rounding does not add up from level to level.
   Span<Box3f> boxes;
 
   TRILUME_HD void operator()(Index i) const {

@@ -8,22 +8,23 @@
 
 namespace trilume {
 
-/// Cutting a triangle into n pieces divides the area of its boxes by about n, so the best use of
-/// memory makes n go with the root of that area.
+/// Decides how many pieces a triangle gets. Cutting it into n pieces divides the total area of its
+/// boxes, and so its SAH cost, by about n. The best use of memory therefore makes n proportional to
+/// the square root of that area.
 struct PieceRule {
   Span<const Vec3f> positions;
   Span<const Vec3i> triangles;
-  /// The half area of box that is worth one piece.
+  /// The half area of a box that is worth one piece.
   float unit_area;
 
   TRILUME_INLINE std::uint32_t count(Index i) const {
     const Corners<float> p = corners_of<float>(positions, triangles[i]);
     const float area = half_area(box_of(p));
-    // What the boxes of endless pieces would come to.
-    const float least_area = dot(absolute(p.area_vector()), {1, 1, 1});
-    if (!(area >= 4 * unit_area && area >= 4 * least_area)) return 1;
-    const float worthwhile = minimum(std::sqrt(area / unit_area), area / (2 * least_area));
-    return static_cast<std::uint32_t>(minimum(worthwhile, float{Piece::most_pieces}));
+    // The boxes' total half area tends to this as the pieces become infinitely many.
+    const float min_area = dot(absolute(p.area_vector()), {1, 1, 1});
+    if (!(area >= 4 * unit_area && area >= 4 * min_area)) return 1;
+    const float worthwhile = minimum(std::sqrt(area / unit_area), area / (2 * min_area));
+    return static_cast<std::uint32_t>(minimum(worthwhile, float{Piece::max_pieces}));
   }
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
-// Finds the nearest few points of a cloud, however much its density varies.
+// A k-nearest-neighbour (k-NN) search in a point cloud, which stays fast however much the density
+// varies.
 
 #include <cstdint>
 
@@ -12,7 +13,7 @@
 
 namespace trilume {
 
-/// Places in `PointBvhView::points`, nearest first.
+/// The neighbours found so far, as indices into `PointBvhView::points`, nearest first.
 struct NearestPoints {
   static constexpr int most = 16;
   int count = 0;
@@ -36,16 +37,16 @@ struct NearestPoints {
   }
 };
 
-/// A complete binary tree of boxes over runs of points in Morton order.
+/// An implicit BVH: a complete binary tree of boxes over runs of points in Morton order.
 struct PointBvhView {
   static constexpr Index leaf_size = 16;
 
-  /// No two were equal in the cloud. They are scaled, so that their squares are in range.
+  /// The cloud's distinct points. They are scaled, so that squared distances stay in range.
   Span<const Vec3f> points;
   /// Node 1 is the root, node n has the children 2n and 2n + 1, and the second half are leaves.
   Span<const Box3f> boxes;
 
-  /// Of the point at `place`, which is not one of them.
+  /// Finds the nearest neighbours of `points[place]`, leaving out that point itself.
   TRILUME_INLINE NearestPoints nearest_to(Index place) const {
     const Vec3f center = points[place];
     const Index first_leaf = boxes.size() / 2;
@@ -62,7 +63,7 @@ struct PointBvhView {
       const Vec3f gap = maximum(maximum(box.min - center, center - box.max), Vec3f{});
       return dot(gap, gap) < nearest.limit();
     };
-    // Upward from the point's own leaf, so that the limit is tight early.
+    // The search goes upward from the point's own leaf, so that the limit is tight early.
     const Index own_leaf = first_leaf + place / leaf_size;
     search(own_leaf);
     for (Index done = own_leaf; done > 1; done /= 2) {
@@ -86,14 +87,15 @@ struct PointBvhView {
 
 class PointBvh {
  public:
-  /// The points must be finite. Of equal ones, it holds the first.
+  /// The points must be finite. Where several are equal, only the first is kept.
   PointBvh(Context& context, View<const Vec3f> points);
 
   PointBvhView view() const { return {points_, boxes_}; }
   Index size() const { return points_.size(); }
-  /// The cloud's row at each place. Those of the repeated points follow.
+  /// For each point in the BVH's order, its row in the cloud. The rows of the repeated points
+  /// follow.
   View<const std::uint32_t> rows() const { return rows_; }
-  /// The tree's lengths over the cloud's: a power of two.
+  /// The power of two by which the cloud's coordinates were multiplied.
   float scale() const { return scale_; }
 
  private:

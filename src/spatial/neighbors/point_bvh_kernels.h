@@ -6,7 +6,7 @@
 
 namespace trilume {
 
-/// Repeated points sort last.
+/// Writes each point's Morton code. Repeated points get the largest code, so that they sort last.
 struct CodeDistinctPoints {
   MortonGrid grid;
   float scale;

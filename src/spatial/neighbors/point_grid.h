@@ -1,6 +1,8 @@
 #pragma once
 
-// A spatial hash: finds the points near a place, however far apart the points lie.
+// A spatial hash for fixed-radius neighbour search, whose memory does not depend on how far apart
+// the points lie (Teschner et al. 2003, "Optimized Spatial Hashing for Collision Detection of
+// Deformable Objects").
 
 #include <cmath>
 #include <cstdint>
@@ -15,11 +17,12 @@ namespace trilume {
 
 struct alignas(16) GridPoint {
   Vec3f position;
-  /// The caller's own number for it.
+  /// The caller's own index for the point.
   std::uint32_t index;
 };
 
-/// Of a search that threads divide among them. Nine get a row of cells each.
+/// One thread's part of a search that several threads divide among them. With nine parts, each gets
+/// one row of cells.
 struct Share {
   int part = 0;
   int parts = 1;
@@ -29,7 +32,7 @@ struct PointGridView {
   float cells_per_unit;
   /// The number of buckets, which is a power of two, less one.
   std::uint32_t mask;
-  /// By bucket, and within each in the order given.
+  /// The points are sorted by bucket, and keep their input order within each.
   Span<const GridPoint> points;
   Span<const std::uint32_t> bucket_starts;
 
@@ -68,7 +71,7 @@ struct PointGridView {
           const GridPoint point = points[k];
           const Vec3f apart = point.position - center;
           const float squared = dot(apart, apart);
-          // Other cells share the bucket.
+          // Other cells may hash to the same bucket, so the point's cell is checked too.
           if (squared < radius * radius && cell_of(point.position) == Vec3i{x, y, z})
             visit(point, squared);
         }

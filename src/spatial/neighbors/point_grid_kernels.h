@@ -19,7 +19,8 @@ struct FindBuckets {
 };
 TRILUME_KERNEL(FindBuckets);
 
-/// For each bucket and one more, of which there are no fewer than points.
+/// Gathers the points in sorted order, and finds where each bucket starts. It runs for each bucket
+/// and once more, which also covers every point.
 struct FillBuckets {
   Span<const GridPoint> points;
   Span<const std::uint32_t> sorted_buckets;

@@ -14,22 +14,22 @@ namespace {
 
 constexpr Index max_grid_points = Index{1} << 40;
 
-SignRule settled(Context& context, const Scene& scene, SignRule rule, std::string_view function) {
+SignRule resolved(Context& context, const Scene& scene, SignRule rule, std::string_view function) {
   require(rule <= SignRule::visibility, "{}: {} is not a sign rule", function,
           static_cast<int>(rule));
   return rule == SignRule::automatic ? choose_sign_rule(context, scene) : rule;
 }
 
-/// Checks the options, and leaves no choice open in them.
-DistanceOptions settled(Context& context, const Scene& scene, DistanceOptions options) {
+/// Checks the options, and resolves the automatic sign rule.
+DistanceOptions resolved(Context& context, const Scene& scene, DistanceOptions options) {
   require_scene_on_device(context, scene, "distance");
   require(options.max_distance >= 0, "distance: max_distance cannot be {}", options.max_distance);
   options.is_signed = options.is_signed || options.sign != SignRule::automatic;
-  if (options.is_signed) options.sign = settled(context, scene, options.sign, "distance");
+  if (options.is_signed) options.sign = resolved(context, scene, options.sign, "distance");
   return options;
 }
 
-/// A batch with its order.
+/// A `PointBatch` that owns its Morton order.
 struct SortedPoints {
   Buffer<std::uint32_t> order;
   PointBatch batch;
@@ -64,9 +64,9 @@ void measure(Context& context, const Scene& scene, View<const Vec3<Real>> points
                         .scene_origin = scene.origin(),
                         .inside = inside};
   if constexpr (std::is_same_v<Real, float>) {
-    arrays.narrow_point = results.point;
+    arrays.point32 = results.point;
   } else {
-    arrays.wide_point = results.point;
+    arrays.point64 = results.point;
   }
   with_scene_view(scene, [&]<class SceneView>(const SceneView& view) {
     search_each(context, points.size(),
@@ -75,7 +75,7 @@ void measure(Context& context, const Scene& scene, View<const Vec3<Real>> points
 }
 
 template <class Real>
-BasicDistances<Real> measure_anew(Context& context, const Scene& scene,
+BasicDistances<Real> measure_into_new(Context& context, const Scene& scene,
                                   View<const Vec3<Real>> points, const DistanceOptions& options) {
   const Index count = points.size();
   BasicDistances<Real> results{
@@ -91,12 +91,12 @@ void test_points(Context& context, const Scene& scene, View<const Vec3<Real>> po
   const RowCheck rows{context, "contains", "points", points.size()};
   rows.require_all(points, "points");
   rows.require_all(inside, "inside");
-  const SignRule rule = settled(context, scene, sign, "contains");
+  const SignRule rule = resolved(context, scene, sign, "contains");
   find_inside(context, scene, SortedPoints(context, scene, points).batch, rule, inside);
 }
 
 template <class Real>
-Buffer<std::uint8_t> test_anew(Context& context, const Scene& scene, View<const Vec3<Real>> points,
+Buffer<std::uint8_t> test_into_new(Context& context, const Scene& scene, View<const Vec3<Real>> points,
                                SignRule sign) {
   Buffer<std::uint8_t> inside(context, points.size());
   test_points(context, scene, points, sign, inside.view());
@@ -136,32 +136,32 @@ Buffer<Result> over_grid(Context& context, const Grid& grid, Index count, const 
 
 Distances distance(Context& context, const Scene& scene, View<const Vec3f> points,
                    const DistanceOptions& options) {
-  return measure_anew(context, scene, points, options);
+  return measure_into_new(context, scene, points, options);
 }
 
 Distances64 distance(Context& context, const Scene& scene, View<const Vec3d> points,
                      const DistanceOptions& options) {
-  return measure_anew(context, scene, points, options);
+  return measure_into_new(context, scene, points, options);
 }
 
 void distance(Context& context, const Scene& scene, View<const Vec3f> points,
               const DistanceOptions& options, const DistancesView& results) {
-  measure(context, scene, points, settled(context, scene, options), results);
+  measure(context, scene, points, resolved(context, scene, options), results);
 }
 
 void distance(Context& context, const Scene& scene, View<const Vec3d> points,
               const DistanceOptions& options, const DistancesView64& results) {
-  measure(context, scene, points, settled(context, scene, options), results);
+  measure(context, scene, points, resolved(context, scene, options), results);
 }
 
 Buffer<std::uint8_t> contains(Context& context, const Scene& scene, View<const Vec3f> points,
                               SignRule sign) {
-  return test_anew(context, scene, points, sign);
+  return test_into_new(context, scene, points, sign);
 }
 
 Buffer<std::uint8_t> contains(Context& context, const Scene& scene, View<const Vec3d> points,
                               SignRule sign) {
-  return test_anew(context, scene, points, sign);
+  return test_into_new(context, scene, points, sign);
 }
 
 void contains(Context& context, const Scene& scene, View<const Vec3f> points, SignRule sign,
@@ -177,7 +177,7 @@ void contains(Context& context, const Scene& scene, View<const Vec3d> points, Si
 Buffer<float> distance(Context& context, const Scene& scene, const Grid& grid,
                        const DistanceOptions& options) {
   const Index count = count_points(grid, "distance");
-  const DistanceOptions chosen = settled(context, scene, options);
+  const DistanceOptions chosen = resolved(context, scene, options);
   return over_grid<float>(context, grid, count, [&](View<const Vec3d> points, View<float> part) {
     measure(context, scene, points, chosen, {.distance = part});
   });
@@ -187,7 +187,7 @@ Buffer<std::uint8_t> contains(Context& context, const Scene& scene, const Grid& 
                               SignRule sign) {
   const Index count = count_points(grid, "contains");
   require_scene_on_device(context, scene, "contains");
-  const SignRule rule = settled(context, scene, sign, "contains");
+  const SignRule rule = resolved(context, scene, sign, "contains");
   return over_grid<std::uint8_t>(context, grid, count,
                                  [&](View<const Vec3d> points, View<std::uint8_t> part) {
                                    test_points(context, scene, points, rule, part);

@@ -6,16 +6,16 @@
 
 namespace trilume {
 
-/// A caller's `BasicDistancesView`. An array that is not wanted is empty.
+/// The caller's `BasicDistancesView`, as kernels see it. An array that is not wanted is empty.
 struct DistanceArrays {
   Span<float> distance;
   Span<std::int32_t> triangle;
   Span<std::int32_t> instance;
-  Span<Vec3f> narrow_point;
-  Span<Vec3d> wide_point;
+  Span<Vec3f> point32;
+  Span<Vec3d> point64;
   Span<Vec2f> uv;
   Vec3d scene_origin;
-  /// Empty when distances have no sign.
+  /// Whether each point is inside. It is empty when distances are unsigned.
   Span<const std::uint8_t> inside;
 
   TRILUME_INLINE void store(Index i, const Closest& closest) const {
@@ -25,8 +25,8 @@ struct DistanceArrays {
     }
     if (!triangle.empty()) triangle[i] = closest.triangle;
     if (!instance.empty()) instance[i] = closest.instance;
-    if (!narrow_point.empty()) narrow_point[i] = cast<float>(closest.point + scene_origin);
-    if (!wide_point.empty()) wide_point[i] = closest.point + scene_origin;
+    if (!point32.empty()) point32[i] = cast<float>(closest.point + scene_origin);
+    if (!point64.empty()) point64[i] = closest.point + scene_origin;
     if (!uv.empty())
       uv[i] = {static_cast<float>(closest.at.weights.x), static_cast<float>(closest.at.weights.y)};
   }
@@ -41,7 +41,7 @@ struct FindClosest {
 
   struct State {
     PointTraversal<SceneView> traversal;
-    /// -1 once the result is stored.
+    /// The point's index in the caller's arrays, or -1 once its result is stored.
     Index place = -1;
   };
 

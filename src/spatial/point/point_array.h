@@ -11,20 +11,20 @@ namespace trilume {
 class PointArray {
  public:
   PointArray(View<const Vec3f> points, Vec3d origin)
-      : narrow_(points.data()), origin_(origin), shifted_(origin != Vec3d{}) {}
+      : points32_(points.data()), origin_(origin), shifted_(origin != Vec3d{}) {}
   PointArray(View<const Vec3d> points, Vec3d origin)
-      : wide_(points.data()), origin_(origin), shifted_(true) {}
+      : points64_(points.data()), origin_(origin), shifted_(true) {}
 
   TRILUME_INLINE Vec3d exact(Index i) const {
-    return (wide_ != nullptr ? wide_[i] : cast<double>(narrow_[i])) - origin_;
+    return (points64_ != nullptr ? points64_[i] : cast<double>(points32_[i])) - origin_;
   }
   TRILUME_INLINE Vec3f rounded(Index i) const {
-    return shifted_ ? cast<float>(exact(i)) : narrow_[i];
+    return shifted_ ? cast<float>(exact(i)) : points32_[i];
   }
 
  private:
-  const Vec3f* narrow_ = nullptr;
-  const Vec3d* wide_ = nullptr;
+  const Vec3f* points32_ = nullptr;
+  const Vec3d* points64_ = nullptr;
   Vec3d origin_;
   bool shifted_;
 };

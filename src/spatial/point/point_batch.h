@@ -11,14 +11,15 @@ namespace trilume {
 struct PointBatch {
   PointArray points;
   Index count;
-  /// Empty when they are taken as they come.
+  /// The permutation. It is empty when the points are taken in the caller's order.
   Span<const std::uint32_t> order;
 
-  /// Where number `i` stands in the caller's arrays.
+  /// Returns the index in the caller's arrays of the batch's point `i`.
   TRILUME_INLINE Index place(Index i) const { return order.empty() ? i : order[i]; }
 };
 
-/// Sorts along a Morton curve; empty where that would not pay.
+/// Returns the permutation that sorts the points along a Morton curve, or an empty one where
+/// sorting would not pay.
 Buffer<std::uint32_t> order_points(Context& context, const PointArray& points, Index count);
 
 }  // namespace trilume

@@ -1,7 +1,7 @@
 #pragma once
 
 // Lower bounds, in float32, on the distance from a point to a node's boxes and to a triangle. They
-// only spare work: `closest_on_triangle` alone decides what is closest.
+// only cull: `closest_on_triangle` alone decides what is closest.
 
 #include "spatial/node_grid.h"
 #include "spatial/ray/ray_box.h"
@@ -9,22 +9,22 @@
 
 namespace trilume {
 
-/// A point, in the coordinates of one tree.
+/// A query point, in the coordinates of one BVH.
 struct Probe {
   Vec3f point;
-  /// Turns a length there into no more than its length in the search's own unit, in which squares
-  /// cannot overflow.
+  /// Multiplying a length in those coordinates by this gives a lower bound on the length in the
+  /// search's own unit, in which squares cannot overflow.
   float scale;
   /// How far rounding may have moved `point`, along any axis.
   float error;
-  /// How many times longer than that a length can be.
+  /// The largest factor by which a true length can exceed that lower bound.
   float distortion;
 };
 
 struct SlotDistances {
   float squared[WideNode::slots];
 
-  /// One bit for each slot that is no farther than this.
+  /// Returns one bit for each slot whose squared distance is at most `squared_limit`.
   TRILUME_INLINE std::uint32_t within(float squared_limit) const {
     std::uint32_t beyond = 0;
 #if TRILUME_HAS_AVX2_PATH
@@ -40,7 +40,7 @@ struct SlotDistances {
   }
 };
 
-/// These two are good to a few rounding errors, and differ between devices.
+/// This and `rough_sqrt` are good to a few rounding errors, and differ between devices.
 TRILUME_INLINE float rough_inverse_sqrt(float value) {
 #ifdef __CUDA_ARCH__
   return rsqrtf(value);
@@ -69,7 +69,7 @@ TRILUME_INLINE float gap_between(float below, float above) {
 }
 
 #if TRILUME_HAS_AVX2_PATH
-TRILUME_AVX2 inline void measure_slots_at_once(const WideNode& node, Vec3f to_corner, float padding,
+TRILUME_AVX2 inline void measure_slots_avx2(const WideNode& node, Vec3f to_corner, float padding,
                                                float scale, SlotDistances& result) {
   __m256 sum = _mm256_setzero_ps();
 #pragma GCC unroll 3
@@ -96,7 +96,7 @@ TRILUME_INLINE SlotDistances measure_slots(const WideNode& node, const Probe& pr
   SlotDistances result{};
 #if TRILUME_HAS_AVX2_PATH
   if (cpu_has_avx2()) {
-    detail::measure_slots_at_once(node, to_corner, padding, probe.scale, result);
+    detail::measure_slots_avx2(node, to_corner, padding, probe.scale, result);
     return result;
   }
 #endif
@@ -118,27 +118,28 @@ TRILUME_INLINE SlotDistances measure_slots(const WideNode& node, const Probe& pr
   return result;
 }
 
-/// In an instance that stretches some directions more than others, `probe.scale` loses much. This
-/// raises the distances to those of the slots' boxes in the scene, whose lengths `unit` scales.
+/// Under non-uniform scaling, `probe.scale` gives a poor bound. This raises the distances to those
+/// of the slots' boxes transformed into the scene, whose lengths `unit` scales.
 TRILUME_INLINE void measure_stretched_slots(const WideNode& node, const Probe& probe,
                                             const Affine<float>& to_scene, float unit,
                                             SlotDistances& result) {
   const Vec3f to_corner = node.corner - probe.point;
   const float padding =
       std::fma(max_component(absolute(to_corner)) + node.reach, 2 * box_slack, probe.error);
-  const Affine<float> spread{absolute(to_scene.x), absolute(to_scene.y), absolute(to_scene.z)};
+  const Affine<float> magnitudes{absolute(to_scene.x), absolute(to_scene.y), absolute(to_scene.z)};
   TRILUME_UNROLL
   for (int slot = 0; slot < WideNode::slots; ++slot) {
     const Box3f box = slot_offsets(node, slot);
-    const Vec3f half = spread.vector(box.size() * 0.5f + Vec3f{padding, padding, padding});
+    const Vec3f half = magnitudes.vector(box.size() * 0.5f + Vec3f{padding, padding, padding});
     const Vec3f gap =
         maximum(absolute(to_scene.vector(to_corner + box.center())) - half, {}) * unit;
     result.squared[slot] = maximum(result.squared[slot], dot(gap, gap));
   }
 }
 
-/// A triangle is no nearer than a plane before it that faces the point, and no farther than a
-/// corner. When it is small beside its distance, the two are far closer than the sides of its box.
+/// Bounds on a triangle's distance. It is no nearer than a plane that faces the point and has all
+/// three corners behind it, and no farther than its nearest corner. For a triangle that is small
+/// beside its distance, these are far tighter than the bounds from its box.
 struct DistanceBounds {
   float least;
   float most;

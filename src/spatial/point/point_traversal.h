@@ -1,6 +1,7 @@
 #pragma once
 
-// The search for a point's closest triangle, in the steps of "spatial/search.h".
+// The closest-point query: a branch-and-bound traversal of the BVH, nearest child first, in the
+// steps of "spatial/search.h".
 
 #include <cfloat>
 
@@ -10,7 +11,7 @@
 namespace trilume {
 
 struct PlacedTriangle {
-  /// Relative to the scene's origin.
+  /// The corners are relative to the scene's origin.
   Corners<double> corners;
   std::int32_t index;
 };
@@ -29,25 +30,25 @@ TRILUME_INLINE PlacedTriangle placed_triangle(const InstancesView& scene, std::i
   return {{m.point(p.a), m.point(p.b), m.point(p.c)}, index};
 }
 
-/// The power of two that brings the distances from a point to all that is in a tree near 1 or
-/// below.
+/// Returns the power of two that scales the distances from a point to everything in a BVH to about
+/// 1 or less.
 TRILUME_INLINE float unit_for(const WideNode& root, Vec3f point) {
   return unit_scale(max_component(absolute(root.corner - point)) + root.reach / 16);
 }
 
 struct Closest {
-  /// -1 when nothing is within reach.
+  /// Both are -1 when nothing is within reach.
   std::int32_t triangle = -1;
   std::int32_t instance = -1;
   TrianglePoint at{INFINITY, {}};
-  /// Relative to the scene's origin.
+  /// The closest point, relative to the scene's origin.
   Vec3d point{NAN, NAN, NAN};
 };
 
 template <class SceneView>
 class PointTraversal {
  public:
-  /// Some slots of a node, none of which is nearer than a distance.
+  /// A stack entry: some slots of a node, with a lower bound on their distance.
   struct alignas(8) Entry {
     std::uint32_t node;
     /// The squared distance's bits, with the low byte replaced by one bit for each slot.
@@ -56,31 +57,32 @@ class PointTraversal {
     TRILUME_INLINE static Entry of(std::uint32_t node, float squared, std::uint32_t slots = 0xFF) {
       return {node, (bit_cast<std::uint32_t>(squared) & ~0xFFU) | slots};
     }
-    /// Farther than any limit.
+    /// Returns an entry that is farther than any limit, and so is always culled.
     TRILUME_INLINE static Entry spent() { return {0, UINT32_MAX}; }
   };
 
-  /// A triangle whose bounds are so close that its exact distance can wait, and may never be
-  /// needed.
+  /// A triangle whose distance bounds are so tight that computing its exact distance can wait, and
+  /// may never be needed.
   struct Candidate {
     std::uint32_t item;
     float least;
   };
-  static constexpr int most_candidates = 16;
+  static constexpr int max_candidates = 16;
 
   struct Memory {
     Entry stack[(max_bvh_depth + 2) * (has_instances<SceneView> ? 2 : 1)];
-    Candidate candidates[most_candidates];
-    std::int32_t candidate_instances[has_instances<SceneView> ? most_candidates : 1];
+    Candidate candidates[max_candidates];
+    std::int32_t candidate_instances[has_instances<SceneView> ? max_candidates : 1];
     Vec3d point;
-    /// The best triangle so far. Its squared distance is rounded by `rank_of`.
+    /// These describe the best triangle so far. `rank` is its squared distance, as `rank_of` rounds
+    /// it.
     std::uint64_t rank;
     std::int32_t triangle;
     std::int32_t instance;
     std::uint32_t item;
     /// Scales lengths in the scene to the search's own unit.
     float unit;
-    // What waits while the search is in an instance.
+    // The state of the top-level traversal is saved here while the search is in an instance.
     Probe outer;
     PendingItems top_level_items;
   };
@@ -98,7 +100,7 @@ class PointTraversal {
     limit_ = limit_for(max_distance * max_distance, memory);
     depth_ = 0;
     candidates_ = 0;
-    begin_tree(memory);
+    begin_bvh(memory);
     if constexpr (has_instances<SceneView>) {
       memory.outer = probe_;
       bvh_.nodes = scene.nodes;
@@ -110,7 +112,7 @@ class PointTraversal {
   TRILUME_INLINE bool at_item() const { return !items_.empty(); }
 
   TRILUME_INLINE void visit_node(const SceneView& scene, Memory& memory) {
-    HeldNode node = bvh(scene).nodes[next_.node];
+    LoadedNode node = bvh(scene).nodes[next_.node];
     SlotDistances distances = measure_slots(node, probe_);
     if constexpr (has_instances<SceneView>) {
       if (probe_.distortion > 1.01f && probe_.scale > 0)
@@ -121,7 +123,7 @@ class PointTraversal {
     items_ = PendingItems::of(node, near * WideNode::every_byte & node.contents);
     const std::uint32_t children = near & node.child_slots();
     next_ = children == 0 ? Entry::spent() : take_nearest(node, distances, children, memory);
-    settle(scene, memory);
+    pop_next(scene, memory);
   }
 
   TRILUME_INLINE void visit_item(const SceneView& scene, Memory& memory) {
@@ -138,7 +140,7 @@ class PointTraversal {
     if (!(bounds.least > limit_)) {
       if (bounds.most < limit_) limit_ = bounds.most;
       if (limit_ < nearest_candidate_) candidates_ = 0;
-      if (bounds.most < bounds.least * (1 + 1.0f / 32) && candidates_ < most_candidates) {
+      if (bounds.most < bounds.least * (1 + 1.0f / 32) && candidates_ < max_candidates) {
         nearest_candidate_ =
             candidates_ == 0 ? bounds.least : minimum(nearest_candidate_, bounds.least);
         if constexpr (has_instances<SceneView>) memory.candidate_instances[candidates_] = instance;
@@ -147,7 +149,7 @@ class PointTraversal {
         limit_ = minimum(limit_, limit_for(measure(scene, instance, item, memory), memory));
       }
     }
-    settle(scene, memory);
+    pop_next(scene, memory);
   }
 
   TRILUME_INLINE std::uintptr_t next_read(const SceneView& scene) const {
@@ -157,7 +159,7 @@ class PointTraversal {
     return next_read_in(bvh(scene), next_.node, items_);
   }
 
-  /// Once the walk is done.
+  /// Call this once the traversal is done. It measures the candidates that remain.
   TRILUME_INLINE Closest result(const SceneView& scene, Memory& memory) const {
     for (int k = 0;; ++k) {
       while (k < candidates_ && memory.candidates[k].least > limit_) ++k;
@@ -173,7 +175,7 @@ class PointTraversal {
   }
 
  private:
-  /// Distances that differ only by their own rounding tie.
+  /// Rounds a squared distance, so that two that differ only by rounding errors tie.
   TRILUME_INLINE static std::uint64_t rank_of(double squared) {
     return (bit_cast<std::uint64_t>(squared) + 0x800) >> 12;
   }
@@ -186,7 +188,8 @@ class PointTraversal {
     }
   }
 
-  /// With room for the rounding of the bounds that it is compared with, and for their underflow.
+  /// Converts a squared distance to a culling limit, with a margin for the rounding and underflow
+  /// of the bounds that it is compared with.
   TRILUME_INLINE static float limit_for(double squared, const Memory& memory) {
     const auto scaled = static_cast<float>(minimum(squared * memory.unit * memory.unit, 1e30));
     return std::fma(rough_sqrt(scaled), 1 + box_slack, 0x1p-58f);
@@ -210,14 +213,14 @@ class PointTraversal {
     return squared;
   }
 
-  TRILUME_INLINE void begin_tree(Memory& memory) {
+  TRILUME_INLINE void begin_bvh(Memory& memory) {
     memory.stack[depth_++] = Entry::of(no_node, 0);
     next_ = Entry::of(0, 0);
     items_.bits = 0;
   }
 
-  /// The other children wait as one entry, so their node is measured again. That costs less than
-  /// the memory traffic of an entry for each.
+  /// Returns the nearest child, and pushes the others as one entry, so their node is measured again
+  /// later. That costs less than the memory traffic of an entry for each.
   TRILUME_INLINE Entry take_nearest(const WideNode& node, const SlotDistances& distances,
                                     std::uint32_t children, Memory& memory) {
     std::uint32_t least = UINT32_MAX;
@@ -240,8 +243,8 @@ class PointTraversal {
     return Entry::of(node.child_in(nearest), bit_cast<float>(least));
   }
 
-  /// Once no item waits, finds the next node that is still near enough.
-  TRILUME_INLINE void settle(const SceneView& scene, Memory& memory) {
+  /// Once no item is pending, pops the stack until it finds a node that is still near enough.
+  TRILUME_INLINE void pop_next(const SceneView& scene, Memory& memory) {
     const std::uint32_t most = Entry::of(0, limit_ * limit_).key;
     while (items_.empty()) {
       while (next_.key > most) next_ = memory.stack[--depth_];
@@ -267,13 +270,13 @@ class PointTraversal {
     const Vec3f offset = cast<float>(exact_offset);
     const Vec3f point = back.vector(offset);
     // `to_mesh` is the inverse of `to_scene` only to within the rounding of both.
-    const Affine<float> spread{absolute(back.x), absolute(back.y), absolute(back.z)};
+    const Affine<float> magnitudes{absolute(back.x), absolute(back.y), absolute(back.z)};
     const float distortion = placement.most_stretch / placement.least_stretch;
     const float error =
-        max_component(spread.vector(absolute(offset))) * distortion * (box_slack / 2);
+        max_component(magnitudes.vector(absolute(offset))) * distortion * (box_slack / 2);
     const bool is_usable = is_within_reach(point) && error <= max_scene_coordinate;
     const float scale = memory.unit * placement.least_stretch;
-    // With no scale, nothing is ruled out.
+    // A probe whose scale is zero culls nothing.
     probe_ = is_usable && scale >= FLT_MIN && scale <= 0x1p100f
                  ? Probe{point, scale, error, distortion * (1 + box_slack)}
                  : Probe{.distortion = INFINITY};
@@ -281,24 +284,25 @@ class PointTraversal {
     instance_ = static_cast<std::int32_t>(instance);
     memory.top_level_items = items_;
     memory.stack[depth_++] = next_;
-    begin_tree(memory);
+    begin_bvh(memory);
   }
 
   Probe probe_{};
-  /// In the search's unit: nothing farther can win.
+  /// The culling distance, in the search's unit: nothing farther can be the closest.
   float limit_ = 0;
   Entry next_{no_node, 0};
   PendingItems items_{};
   int depth_ = 0;
   int candidates_ = 0;
-  /// The least of their bounds.
+  /// The smallest of the candidates' lower bounds.
   float nearest_candidate_ = 0;
-  /// With instances: the one that the search is in, or -1 in the upper tree.
+  /// The instance that the search is in, or -1 in the top-level BVH.
   std::int32_t instance_ = -1;
   MeshView bvh_{};
 };
 
-/// For any module's kernel bodies. `point` is relative to the scene's origin, and within reach.
+/// Runs a whole closest-point query, from any module's kernel body. `point` is relative to the
+/// scene's origin, and within reach.
 template <class SceneView>
 TRILUME_INLINE Closest closest_point(const SceneView& scene, Vec3d point,
                                      double max_distance = INFINITY) {

@@ -8,14 +8,15 @@ namespace trilume {
 
 struct TrianglePoint {
   double squared_distance;
-  /// Of the second and third corner.
+  /// The barycentric coordinates: the weights of the second and third corner.
   Vec2<double> weights;
 };
 
 namespace detail {
 
-/// From zero to the segment between `p` and `q`; `along` goes from 0 to 1. Swapping the ends gives
-/// the same bits, so two triangles tie at an edge or a vertex that they share.
+/// Returns the squared distance from the origin to the segment pq, and sets `along`, from 0 at `p`
+/// to 1 at `q`. Swapping the ends gives the same bits, so two triangles tie at an edge or a vertex
+/// that they share.
 TRILUME_INLINE double squared_distance_to_segment(Vec3d p, Vec3d q, double& along) {
   const Vec3d edge = q - p;
   const double past_p = -dot(p, edge);
@@ -38,7 +39,8 @@ TRILUME_INLINE TrianglePoint closest_on_triangle(Vec3d point, const Corners<doub
   const Vec3d normal = cross(ab, ac);
   const double squared_area = dot(normal, normal);
   Vec3d p = triangle.a - point;
-  // The weights of the point's projection, times `squared_area`.
+  // u and v are the barycentric coordinates of the point's projection onto the plane, times
+  // `squared_area`.
   const Vec3d turned = cross(normal, p);
   const double u = -dot(turned, ac);
   const double v = dot(turned, ab);

@@ -9,7 +9,8 @@
 namespace trilume {
 namespace detail {
 
-/// Sends rays as packets while that works, and after each failure waits longer to try again.
+/// Traces rays as packets while they are coherent, and singly otherwise. After each packet that
+/// fails, it waits twice as long to try another.
 template <class Batch>
 void cast_range(const Batch& batch, Index begin, Index end) {
   SearchPool<Batch> pool(batch);
@@ -41,7 +42,8 @@ void cast_rays(Cpu on, Index count, const Batch& batch) {
   });
 }
 
-/// For rays numbered by `PixelTiles`. On the GPU, the batch needs TRILUME_TILES.
+/// Casts coherent rays that are numbered by `PixelTiles`. On the GPU, the batch needs
+/// TRILUME_TILES.
 template <class Batch>
 void cast_picture(Context& context, Index count, const Batch& batch) {
   dispatch(context, [&]<class On>(On on) {
@@ -53,7 +55,7 @@ void cast_picture(Context& context, Index count, const Batch& batch) {
   });
 }
 
-/// For rays in any order. On the GPU, the batch needs TRILUME_SEARCH.
+/// Casts rays in any order. On the GPU, the batch needs TRILUME_SEARCH.
 template <class Batch>
 void cast_rays(Context& context, Index count, const Batch& batch) {
   dispatch(context, [&]<class On>(On on) {

@@ -8,9 +8,9 @@
 
 namespace trilume {
 
-/// Numbers a picture's pixels so that each run of 16 is a patch of 4 by 4, and each warp of 32 one
-/// of 8 by 4, whose rays take nearly the same path through a tree. Numbers at the edges fall
-/// outside the picture.
+/// Numbers a picture's pixels so that each run of 16 is a patch of 4 by 4, and each warp of 32 is a
+/// patch of 8 by 4, whose rays take nearly the same path through the BVH. In the tiles at the
+/// edges, some numbers fall outside the picture.
 class PixelTiles {
  public:
   static constexpr int tile_width = 16;

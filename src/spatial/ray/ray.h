@@ -1,11 +1,11 @@
 #pragma once
 
-// A ray, and the form of it that the tests against triangles and boxes take.
+// A ray, a hit, and the precomputed form of a ray that the intersection tests take.
 //
 // The triangle test alone decides what is hit. It is exact for a triangle whose corners have moved
 // by a few rounding errors, and a shared corner moves alike in all its triangles, so no ray slips
 // between them (Woop, Benthin and Wald 2013). The box test pads by more than those errors. A hit
-// therefore never depends on the tree, and the two devices agree although their trees differ.
+// therefore never depends on the BVH, and the two devices agree although their BVHs differ.
 
 #include <cmath>
 #include <cstdint>
@@ -22,10 +22,10 @@ struct Ray {
   Vec3f direction;
   float t_min = 0;
   float t_max = INFINITY;
-  /// A triangle that the ray passes through; -1 for none.
+  /// A triangle that the ray ignores, which prevents self-intersection; -1 for none.
   std::int32_t skip_triangle = -1;
   std::int32_t skip_instance = 0;
-  /// A hint: the instance that it starts at, or -1.
+  /// A hint for a `HintedView`: the instance that the ray starts at, or -1.
   std::int32_t home = -1;
 };
 
@@ -33,7 +33,7 @@ struct Hit {
   float t = INFINITY;
   std::int32_t triangle = -1;
   std::int32_t instance = -1;
-  /// The weights of the second and third corner.
+  /// The barycentric coordinates: the weights of the second and third corner.
   Vec2f uv{};
   /// 1 where the ray leaves through the triangle's front, and -1 where it enters. On an edge or a
   /// vertex it is 0, except for the triangles that a ray just beside this one would hit.
@@ -50,7 +50,7 @@ TRILUME_INLINE bool comes_before(const Hit& a, const Hit& b) {
   return a.instance != b.instance ? instance(a) < instance(b) : a.triangle < b.triangle;
 }
 
-/// False for NaN too.
+/// Whether no coordinate exceeds `max_scene_coordinate` in magnitude. It is false for NaN too.
 template <class Real>
 TRILUME_INLINE bool is_within_reach(Vec3<Real> point) {
   constexpr auto limit = static_cast<Real>(max_scene_coordinate);
@@ -62,7 +62,8 @@ TRILUME_INLINE bool can_hit(Vec3f origin, Vec3f direction) {
   return is_within_reach(origin) && is_finite(direction) && !(direction == Vec3f{});
 }
 
-/// The exponent field of the largest power of two up to `size`, kept to those with an inverse.
+/// Returns the exponent field of the largest power of two up to `size`, clamped so that both the
+/// power and its reciprocal are normal floats.
 TRILUME_INLINE std::uint32_t invertible_exponent(float size) {
   return minimum(maximum(bit_cast<std::uint32_t>(size) >> 23, 1U), 253U);
 }
@@ -72,17 +73,19 @@ TRILUME_INLINE float unit_scale(float size) {
   return bit_cast<float>((254 - invertible_exponent(size)) << 23);
 }
 
-/// What the tests need of a ray for which `can_hit` holds.
+/// What the intersection tests precompute for a ray. `can_hit` must hold for it.
 struct PreparedRay {
   Vec3f origin;
-  /// Turns a t into that of the scaled direction.
+  /// Multiplying a t by this gives the t along the scaled direction.
   float t_scale;
-  /// Of the direction scaled by a power of two to a length near 1, with no component quite zero.
+  /// The reciprocal of the scaled direction, which is the direction times a power of two that
+  /// brings its length near 1. Components that are almost zero are first replaced by a tiny value.
   Vec3f inverse;
   float major_component;
-  /// The other two components over the major one.
+  /// The shear of the watertight test: the direction's other two components divided by the major
+  /// one.
   Vec2f shear;
-  /// Bit k is set when the ray runs down axis k.
+  /// Bit k is set when the direction is negative along axis k.
   std::uint32_t octant;
   int major_axis;
 
@@ -106,7 +109,7 @@ struct PreparedRay {
 #ifdef __CUDA_ARCH__
     return {major_axis == 0 ? v.y : v.x, major_axis == 2 ? v.y : v.z, v[major_axis]};
 #else
-    // A CPU would branch on those choices, and guess wrong.
+    // A CPU would branch on those choices, and mispredict.
     const float parts[3] = {v.x, v.y, v.z};
     return {parts[major_axis == 0], parts[1 + (major_axis != 2)], parts[major_axis]};
 #endif
@@ -117,7 +120,8 @@ struct PreparedRay {
     return (major_component > 0) != (major_axis == 1);
   }
 
-  /// Into the frame in which the ray runs from zero along z.
+  /// Translates, permutes and shears a point into ray space, where the ray runs from the origin
+  /// along z.
   TRILUME_INLINE Vec3f project(Vec3f point) const {
     const Vec3f p = major_last(point - origin);
     return {std::fma(-shear.x, p.z, p.x), std::fma(-shear.y, p.z, p.y), p.z};

@@ -8,8 +8,8 @@
 
 namespace trilume {
 
-/// `Source` gives the rays, and `Output` takes what a tally of "spatial/ray/traverse.h" makes of
-/// them:
+/// `Source` gives the rays, and `Output` stores the result of a hit collector from
+/// "spatial/ray/traverse.h":
 ///
 ///     Index place(Index i) const;  // in the arrays; -1 when number i stands for no ray
 ///     Ray ray(Index place) const;

@@ -1,8 +1,9 @@
 #pragma once
 
-// Sixteen neighbouring rays at once, with AVX2. One test of a node stands for them all, by interval
-// arithmetic, and a triangle is tested against eight at a time. The arithmetic of a hit is that of
-// a single ray, so the answers are the same.
+// A packet of sixteen coherent rays, with AVX2. One test of a node stands for them all, by interval
+// arithmetic (Wald, Boulos and Shirley 2007, "Ray Tracing Deformable Scenes Using Dynamic Bounding
+// Volume Hierarchies"), and a triangle is tested against eight rays at a time. The arithmetic of a
+// hit is that of a single ray, so the answers are the same.
 
 #include <array>
 
@@ -44,7 +45,7 @@ class RayBeam {
       low_inverse = _mm256_min_ps(low_inverse, detail::in_both_halves(&own.inverse));
       high_inverse = _mm256_max_ps(high_inverse, detail::in_both_halves(&own.inverse));
     }
-    const __m256 down = low_inverse;  // blends go by the sign
+    const __m256 down = low_inverse;  // blendv selects by the sign bit
     soonest_ = {_mm256_blendv_ps(high_origin, low_origin, down),
                 _mm256_blendv_ps(low_inverse, high_inverse, down)};
     latest_ = {_mm256_blendv_ps(low_origin, high_origin, down),
@@ -54,22 +55,22 @@ class RayBeam {
 
   std::uint32_t octant() const { return rays_[0].octant; }
 
-  /// `cross_slots` for all the rays together.
-  TRILUME_AVX2 std::uint32_t cross_slots(const WideNode& node, float t_max, float slack) const {
-    return detail::cross_slots_at_once(node, soonest_, latest_, octant(), t_max * rays_[0].t_scale,
+  /// Does `intersect_slots` for all the rays together.
+  TRILUME_AVX2 std::uint32_t intersect_slots(const WideNode& node, float t_max, float slack) const {
+    return detail::intersect_slots_avx2(node, soonest_, latest_, octant(), t_max * rays_[0].t_scale,
                                        slack) &
            node.contents;
   }
 
-  /// Calls `visit(k, hit)` for each ray k for which `cross_triangle` holds.
+  /// Calls `visit(k, hit)` for each ray k for which `intersect_triangle` holds.
   template <class Visit>
-  TRILUME_AVX2 void cross(const BvhTriangle& triangle, const Visit& visit) const {
+  TRILUME_AVX2 void intersect(const BvhTriangle& triangle, const Visit& visit) const {
     constexpr int width = 8;
     const PreparedRay& lead = rays_[0];
     const std::array<Vec3f, 3> corners{lead.major_last(triangle.corners.a),
                                        lead.major_last(triangle.corners.b),
                                        lead.major_last(triangle.corners.c)};
-    alignas(32) float seen[3][3][size];
+    alignas(32) float projected[3][3][size];
     std::uint32_t candidates = 0;
 #pragma GCC unroll 2
     for (int first = 0; first < size; first += width) {
@@ -82,9 +83,9 @@ class RayBeam {
                                 corners[c].x - _mm256_load_ps(origins_[0] + first));
         y[c] = _mm256_fnmadd_ps(_mm256_load_ps(shears_[1] + first), z,
                                 corners[c].y - _mm256_load_ps(origins_[1] + first));
-        _mm256_store_ps(seen[c][0] + first, x[c]);
-        _mm256_store_ps(seen[c][1] + first, y[c]);
-        _mm256_store_ps(seen[c][2] + first, z);
+        _mm256_store_ps(projected[c][0] + first, x[c]);
+        _mm256_store_ps(projected[c][1] + first, y[c]);
+        _mm256_store_ps(projected[c][2] + first, z);
       }
       const __m256 u = x[1] * y[2] - y[1] * x[2];
       const __m256 v = x[2] * y[0] - y[2] * x[0];
@@ -96,16 +97,16 @@ class RayBeam {
     }
     for (; candidates != 0; candidates &= candidates - 1) {
       const int k = lowest_bit(candidates);
-      const auto corner = [&](int c) { return Vec3f{seen[c][0][k], seen[c][1][k], seen[c][2][k]}; };
+      const auto corner = [&](int c) { return Vec3f{projected[c][0][k], projected[c][1][k], projected[c][2][k]}; };
       Hit hit;
-      if (cross_item(rays_[k], triangle, {corner(0), corner(1), corner(2)}, hit)) visit(k, hit);
+      if (intersect_item(rays_[k], triangle, {corner(0), corner(1), corner(2)}, hit)) visit(k, hit);
     }
   }
 
  private:
-  detail::BeamEdge soonest_;
-  detail::BeamEdge latest_;
-  /// With the major axis last.
+  detail::BeamBound soonest_;
+  detail::BeamBound latest_;
+  /// The rays' origins, permuted so that the major axis is last.
   alignas(32) float origins_[3][size];
   alignas(32) float shears_[2][size];
   std::array<PreparedRay, size> rays_;

@@ -1,6 +1,12 @@
 #pragma once
 
-// The conservative test of a ray against the eight boxes of a node; see "spatial/ray/ray.h".
+// The conservative slab test (Kay and Kajiya 1986, "Ray Tracing Complex Scenes") of a ray against
+// the eight boxes of a node. Along each axis the ray is between a box's planes from t_near to
+// t_far, where t = (plane - origin) / direction. It hits the box if
+//
+//     max(t_near.x, t_near.y, t_near.z, 0) <= min(t_far.x, t_far.y, t_far.z, t_max).
+//
+// "spatial/ray/ray.h" says why the boxes are padded.
 
 #include "core/cpu/features.h"
 #include "spatial/ray/ray.h"
@@ -15,7 +21,8 @@
 namespace trilume {
 namespace detail {
 
-/// Negative when the three slabs have nothing in common from 0 to `limit`.
+/// Returns a negative number when the three slabs' intervals have nothing in common from 0 to
+/// `limit`.
 TRILUME_INLINE float overlap(Vec3f near, Vec3f far, float limit) {
 #ifdef __CUDA_ARCH__
   // Floats that are not negative order as their bits do, and integers have three-way minima.
@@ -27,7 +34,7 @@ TRILUME_INLINE float overlap(Vec3f near, Vec3f far, float limit) {
 #endif
 }
 
-TRILUME_INLINE std::uint32_t cross_slots_one_by_one(const WideNode& node, const PreparedRay& ray,
+TRILUME_INLINE std::uint32_t intersect_slots_scalar(const WideNode& node, const PreparedRay& ray,
                                                     float limit, float slack) {
   // Along each axis, the ray meets the plane of a decoded byte at `decoded * slope + offset`.
   float slope[3];
@@ -65,15 +72,15 @@ TRILUME_INLINE std::uint32_t cross_slots_one_by_one(const WideNode& node, const 
 
 #if TRILUME_HAS_AVX2_PATH
 
-/// Stands for rays of one octant, along each axis: the origin and inverse direction with which a
-/// plane is met soonest, or latest. See `in_both_halves`.
-struct BeamEdge {
+/// One bound of a beam of rays in one octant: along each axis, the origin and inverse direction
+/// with which a plane is met soonest, or latest. `in_both_halves` gives the layout.
+struct BeamBound {
   __m256 origin;
   __m256 inverse;
 };
 
-/// The three floats at `vector`, and a zero, in each half: shuffles within a half are the fast
-/// ones.
+/// Loads the three floats at `vector`, and a zero, into each 128-bit half, because shuffles within
+/// a half are the fast ones.
 TRILUME_AVX2 inline __m256 in_both_halves(const void* vector) {
   return _mm256_blend_ps(_mm256_broadcast_ps(static_cast<const __m128*>(vector)),
                          _mm256_setzero_ps(), 0x88);
@@ -83,7 +90,7 @@ TRILUME_AVX2 inline __m256 bytes_as_floats(const void* bytes) {
   return _mm256_cvtepi32_ps(_mm256_cvtepu8_epi32(_mm_loadu_si64(bytes)));
 }
 
-/// For each octant and axis, where a node has the planes that such a ray meets first.
+/// For each octant and axis, the byte offset in a node of the planes that such a ray meets first.
 inline constexpr auto plane_offsets = [] {
   std::array<std::array<std::uint8_t, 4>, 8> offsets{};
   for (std::size_t octant = 0; octant < 8; ++octant) {
@@ -96,15 +103,15 @@ inline constexpr auto plane_offsets = [] {
   return offsets;
 }();
 
-/// Where one axis's planes are met, for `bytes` of a node.
+/// Returns the t at which the ray meets each of one axis's eight quantised planes, at `bytes`.
 template <int axis>
-TRILUME_AVX2 inline __m256 cross_planes(const char* bytes, __m256 slopes, __m256 offsets) {
+TRILUME_AVX2 inline __m256 intersect_planes(const char* bytes, __m256 slopes, __m256 offsets) {
   return _mm256_fmadd_ps(bytes_as_floats(bytes), _mm256_permute_ps(slopes, axis * 0x55),
                          _mm256_permute_ps(offsets, axis * 0x55));
 }
 
-TRILUME_AVX2 inline std::uint32_t cross_slots_at_once(const WideNode& node, const BeamEdge& soonest,
-                                                      const BeamEdge& latest, std::uint32_t octant,
+TRILUME_AVX2 inline std::uint32_t intersect_slots_avx2(const WideNode& node, const BeamBound& soonest,
+                                                      const BeamBound& latest, std::uint32_t octant,
                                                       float limit, float slack) {
   const __m256 sign = _mm256_set1_ps(-0.0f);
   const __m256 corner = in_both_halves(&node);
@@ -129,36 +136,36 @@ TRILUME_AVX2 inline std::uint32_t cross_slots_at_once(const WideNode& node, cons
     return reinterpret_cast<const char*>(&node) + plane_offsets[side][axis];
   };
   const __m256 near =
-      _mm256_max_ps(_mm256_max_ps(cross_planes<0>(planes(0, octant), near_slope, near_offset),
+      _mm256_max_ps(_mm256_max_ps(intersect_planes<0>(planes(0, octant), near_slope, near_offset),
                                   _mm256_setzero_ps()),
-                    _mm256_max_ps(cross_planes<1>(planes(1, octant), near_slope, near_offset),
-                                  cross_planes<2>(planes(2, octant), near_slope, near_offset)));
+                    _mm256_max_ps(intersect_planes<1>(planes(1, octant), near_slope, near_offset),
+                                  intersect_planes<2>(planes(2, octant), near_slope, near_offset)));
   const __m256 far =
-      _mm256_min_ps(_mm256_min_ps(cross_planes<0>(planes(0, 7 - octant), far_slope, far_offset),
+      _mm256_min_ps(_mm256_min_ps(intersect_planes<0>(planes(0, 7 - octant), far_slope, far_offset),
                                   _mm256_set1_ps(limit)),
-                    _mm256_min_ps(cross_planes<1>(planes(1, 7 - octant), far_slope, far_offset),
-                                  cross_planes<2>(planes(2, 7 - octant), far_slope, far_offset)));
+                    _mm256_min_ps(intersect_planes<1>(planes(1, 7 - octant), far_slope, far_offset),
+                                  intersect_planes<2>(planes(2, 7 - octant), far_slope, far_offset)));
   return _mm256_movemask_ps(_mm256_cmp_ps(near, far, _CMP_LE_OQ)) * WideNode::every_byte;
 }
 
-TRILUME_AVX2 inline std::uint32_t cross_slots_at_once(const WideNode& node, const PreparedRay& ray,
+TRILUME_AVX2 inline std::uint32_t intersect_slots_avx2(const WideNode& node, const PreparedRay& ray,
                                                       float limit, float slack) {
-  const BeamEdge edge{in_both_halves(&ray.origin), in_both_halves(&ray.inverse)};
-  return cross_slots_at_once(node, edge, edge, ray.octant, limit, slack);
+  const BeamBound edge{in_both_halves(&ray.origin), in_both_halves(&ray.inverse)};
+  return intersect_slots_avx2(node, edge, edge, ray.octant, limit, slack);
 }
 
 #endif
 
 }  // namespace detail
 
-/// The bits of `node.contents` whose padded boxes the ray may meet between 0 and `t_max`.
-TRILUME_INLINE std::uint32_t cross_slots(const WideNode& node, const PreparedRay& ray, float t_max,
+/// Returns the bits of `node.contents` whose padded boxes the ray may hit between 0 and `t_max`.
+TRILUME_INLINE std::uint32_t intersect_slots(const WideNode& node, const PreparedRay& ray, float t_max,
                                          float slack) {
   const float limit = std::fabs(t_max * ray.t_scale);
 #if TRILUME_HAS_AVX2_PATH
-  if (cpu_has_avx2()) return detail::cross_slots_at_once(node, ray, limit, slack) & node.contents;
+  if (cpu_has_avx2()) return detail::intersect_slots_avx2(node, ray, limit, slack) & node.contents;
 #endif
-  return detail::cross_slots_one_by_one(node, ray, limit, slack) & node.contents;
+  return detail::intersect_slots_scalar(node, ray, limit, slack) & node.contents;
 }
 
 }  // namespace trilume

@@ -1,6 +1,7 @@
 #pragma once
 
-// Takes some rays of a `RayBatch` through the scene as one `RayBeam`.
+// Packet traversal on the CPU: takes sixteen rays of a `RayBatch` through the scene as one
+// `RayBeam`.
 
 #include <algorithm>
 #include <array>
@@ -19,10 +20,10 @@ class RayPacket {
   explicit RayPacket(const Batch& batch) : batch_(batch) {}
 
   /// Casts the rays from number `first`. Returns false, having stored nothing, when they turn out
-  /// to have too little in common.
+  /// to be too incoherent.
   TRILUME_AVX2 bool cast(Index first) {
     RayBeam beam;
-    if (!beam.gather([&](int k) { return load(first, k); }) || !traversal(batch_.scene, beam))
+    if (!beam.gather([&](int k) { return load(first, k); }) || !traverse(batch_.scene, beam))
       return false;
     for (int k = 0; k < size; ++k)
       batch_.output.store(lanes_[k].place, lanes_[k].collector.result());
@@ -32,8 +33,9 @@ class RayPacket {
  private:
   using HitCollector = typename Batch::HitCollector;
   static constexpr int size = RayBeam::size;
-  /// About as many nodes and triangles as the rays would meet, in all, one by one.
-  static constexpr int most_steps = has_instances<typename Batch::SceneView> ? 640 : 320;
+  /// The packet's budget: about as many nodes and triangles as the rays would visit in all, if
+  /// traced singly.
+  static constexpr int max_steps = has_instances<typename Batch::SceneView> ? 640 : 320;
 
   struct Lane {
     Index place;
@@ -41,7 +43,7 @@ class RayPacket {
     HitCollector collector;
   };
 
-  /// One with no direction when there is no ray to cast.
+  /// Loads ray k of the packet. It returns a ray with no direction when there is none to cast.
   Ray load(Index first, int k) {
     const Index place = batch_.source.place(first + k);
     if (place < 0) return {};
@@ -51,7 +53,7 @@ class RayPacket {
     return ray.t_min <= ray.t_max ? ray : Ray{};
   }
 
-  TRILUME_AVX2 bool traversal(const InstancesView& scene, const RayBeam& beam) {
+  TRILUME_AVX2 bool traverse(const InstancesView& scene, const RayBeam& beam) {
     return traverse_bvh(
         {scene.nodes, nullptr}, beam, scene.slack, [&](std::uint32_t item) TRILUME_AVX2 {
           const std::uint32_t instance = scene.instances[item];
@@ -60,13 +62,13 @@ class RayPacket {
           return inner.gather([&](int k) {
             return Ray{placement.point_to_mesh(lanes_[k].ray.origin),
                        placement.to_mesh.vector(lanes_[k].ray.direction)};
-          }) && traversal(placement.bvh, inner, static_cast<std::int32_t>(instance));
+          }) && traverse(placement.bvh, inner, static_cast<std::int32_t>(instance));
         });
   }
 
-  TRILUME_AVX2 bool traversal(const MeshView& bvh, const RayBeam& beam, std::int32_t instance = 0) {
+  TRILUME_AVX2 bool traverse(const MeshView& bvh, const RayBeam& beam, std::int32_t instance = 0) {
     return traverse_bvh(bvh, beam, box_slack, [&](std::uint32_t item) TRILUME_AVX2 {
-      beam.cross(bvh.triangle(item), [&](int k, Hit& hit) {
+      beam.intersect(bvh.triangle(item), [&](int k, Hit& hit) {
         auto& [place, ray, collector] = lanes_[k];
         hit.instance = instance;
         if (hit.t < ray.t_min || !(hit.t <= t_max_[k]) ||
@@ -86,9 +88,9 @@ class RayPacket {
     TraversalCursor place{};
     place.begin(stack.data());
     for (float t_max = farthest(); place.node != no_node && t_max >= 0;) {
-      if (++steps_ > most_steps) return false;
+      if (++steps_ > max_steps) return false;
       const WideNode& node = bvh.nodes[place.node];
-      place.advance(node, beam.cross_slots(node, t_max, slack), beam.octant(), stack.data());
+      place.advance(node, beam.intersect_slots(node, t_max, slack), beam.octant(), stack.data());
       if (place.items.empty()) continue;
       prefetch_lines(next_read_in(bvh, place.node, {}));
       for (; !place.items.empty(); ++steps_) {
@@ -99,7 +101,7 @@ class RayPacket {
     return true;
   }
 
-  /// Negative once no ray needs more hits.
+  /// Returns the largest `t_max` of the rays, which is negative once none needs more hits.
   TRILUME_AVX2 float farthest() const {
     const __m256 eight = _mm256_max_ps(_mm256_load_ps(t_max_), _mm256_load_ps(t_max_ + size / 2));
     const __m128 four = _mm_max_ps(_mm256_castps256_ps128(eight), _mm256_extractf128_ps(eight, 1));

@@ -1,7 +1,7 @@
 #pragma once
 
-// A warp takes its patch of a picture through the top of the tree as a `WarpBeam`, and each ray
-// walks the rest alone. Rays that make no beam walk alone from the root.
+// A warp takes its patch of a picture through the top of the BVH as a `WarpBeam`, and each ray
+// traverses the rest alone. Rays too incoherent to make a beam go alone from the root.
 
 #include "spatial/ray/warp_beam.cuh"
 
@@ -9,7 +9,7 @@ namespace trilume {
 namespace detail {
 
 template <class Batch>
-__device__ void cast_patch(const Batch& batch, WarpBeam::Room& room) {
+__device__ void cast_patch(const Batch& batch, WarpBeam::SharedState& shared) {
   static_assert(!has_hints<typename Batch::SceneView>, "a hinted ray may start in an instance");
   typename Batch::State state;
   typename Batch::Memory memory;
@@ -21,7 +21,7 @@ __device__ void cast_patch(const Batch& batch, WarpBeam::Room& room) {
     return wants_hits ? std::fabs(collector.t_max() * traversal.ray().t_scale) : -1;
   };
 
-  WarpBeam beam(batch.scene.nodes, top_level_slack(batch.scene), room);
+  WarpBeam beam(batch.scene.nodes, top_level_slack(batch.scene), shared);
   if (beam.start(traversal.ray(), wants_hits)) traversal.go_to(no_node, {}, memory);
   do {
     std::uint32_t waiting = beam.done() ? 0 : beam.advance(traversal.ray(), limit());
@@ -49,8 +49,8 @@ __device__ void cast_patch(const Batch& batch, WarpBeam::Room& room) {
 template <class Batch>
 __global__ void __launch_bounds__(PixelTiles::tile_pixels, Batch::resident_blocks)
     tiles_kernel(const __grid_constant__ Batch batch) {
-  __shared__ WarpBeam::Room rooms[PixelTiles::tile_pixels / WarpBeam::lanes];
-  cast_patch(batch, rooms[threadIdx.x / WarpBeam::lanes]);
+  __shared__ WarpBeam::SharedState shared[PixelTiles::tile_pixels / WarpBeam::lanes];
+  cast_patch(batch, shared[threadIdx.x / WarpBeam::lanes]);
 }
 
 }  // namespace detail

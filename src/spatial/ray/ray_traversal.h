@@ -1,6 +1,8 @@
 #pragma once
 
-// A ray's way through a scene, one step at a time, so that a schedule can mix the steps of many.
+// Stack-based BVH traversal for one ray. It goes one step at a time, so that a schedule can
+// interleave the steps of many rays. Children are visited from front to back in an order that the
+// ray's octant gives, with no sorting (Ylitie, Karras and Laine 2017).
 
 #include "spatial/cache_hints.h"
 #include "spatial/ray/ray_box.h"
@@ -16,7 +18,7 @@ TRILUME_HD constexpr std::uint32_t nearest_first(std::uint32_t slots, std::uint3
   return (slots << (octant & 1U) & 0xAAU) | (slots >> (octant & 1U) & 0x55U);
 }
 
-/// On a CPU it is faster to look that up.
+/// A table of `nearest_first`, which on a CPU is faster than computing it.
 struct NearestFirstTable {
   std::uint8_t slots[8][256]{};
 
@@ -27,14 +29,15 @@ struct NearestFirstTable {
 };
 inline constexpr NearestFirstTable nearest_first_table;
 
-/// The children of one node that a ray has yet to visit.
+/// A stack entry: the children of one node that a ray has yet to visit.
 struct alignas(8) Siblings {
   std::uint32_t first_child;
-  /// The low byte has a bit for each slot with a child, the next for each that waits.
+  /// The low byte has a bit for each slot with a child. The next byte has a bit for each child that
+  /// is pending, nearest first.
   std::uint32_t bits;
 
-  /// Lies below a tree's entries on a stack, and gives `no_node`.
-  TRILUME_INLINE static Siblings end_mark() { return {no_node, 0x100}; }
+  /// Returns the sentinel that lies below a BVH's entries on the stack. Popping it gives `no_node`.
+  TRILUME_INLINE static Siblings sentinel() { return {no_node, 0x100}; }
 
   TRILUME_INLINE static Siblings of(const WideNode& node, std::uint32_t slots,
                                     std::uint32_t octant) {
@@ -54,19 +57,20 @@ struct alignas(8) Siblings {
   }
 };
 
-/// A place in a depth-first walk of one tree. The items come before the node.
+/// A position in the depth-first traversal of one BVH. The pending items are visited before the
+/// node.
 struct TraversalCursor {
   std::uint32_t node;
   PendingItems items;
-  /// Of the stack.
+  /// The number of entries on the stack.
   int depth;
 
-  /// The end mark, and an entry for each level.
+  /// The stack needs room for the sentinel and one entry for each level.
   static constexpr int stack_size = max_bvh_depth + 1;
 
-  /// At the root, on top of what the stack holds up to `depth`.
+  /// Starts at the root, and leaves the stack's first `depth` entries as they are.
   TRILUME_INLINE void begin(Siblings* stack) {
-    stack[depth++] = Siblings::end_mark();
+    stack[depth++] = Siblings::sentinel();
     node = 0;
     items.bits = 0;
   }
@@ -76,8 +80,8 @@ struct TraversalCursor {
   }
   TRILUME_INLINE bool done() const { return (~node | items.bits) == 0; }
 
-  /// Moves on from the node, of whose contents the bits `wanted` are to be visited. `pooled` says
-  /// that a CPU takes the steps of other rays in between.
+  /// Moves on from the node `tested`. `wanted` has the bits of its `contents` that are to be
+  /// visited. `pooled` says that a CPU interleaves the steps of other rays.
   template <bool pooled = false>
   TRILUME_INLINE void advance(const WideNode& tested, std::uint32_t wanted, std::uint32_t octant,
                               Siblings* stack) {
@@ -88,8 +92,8 @@ struct TraversalCursor {
       node = next.take_nearest(octant);
       if (!next.empty()) stack[depth++] = next;
     } else {
-      // The same with no branch, which a CPU could not foresee, and with no address that waits for
-      // the test, which would hold up the loads of other rays.
+      // This does the same with no branch, which a CPU would mispredict, and with no address that
+      // depends on the box test, which would stall the loads of other rays.
       const bool pops = next.empty();
       const Siblings below = stack[depth - 1];
       next = {pick(pops, below.first_child, next.first_child), pick(pops, below.bits, next.bits)};
@@ -102,13 +106,13 @@ struct TraversalCursor {
   }
 };
 
-/// See "spatial/search.h" for the steps.
+/// One ray's traversal of both levels of a scene, in the steps of "spatial/search.h".
 template <class SceneView>
 class RayTraversal {
  public:
   struct Memory {
     Siblings stack[TraversalCursor::stack_size * (has_instances<SceneView> ? 2 : 1)];
-    // What waits while the ray is in an instance.
+    // The state of the top-level traversal is saved here while the ray is in an instance.
     Ray outer_ray;
     PreparedRay outer;
     TraversalCursor top_level;
@@ -147,11 +151,11 @@ class RayTraversal {
     }
   }
 
-  /// For a schedule that takes the ray through the top of the tree by other means: drops the steps
-  /// that remain, for those through `items` and the subtree of `node`, which may be `no_node`.
-  /// The ray must not be in an instance.
+  /// Drops the steps that remain, and continues with `items` and the subtree of `node`, which may
+  /// be `no_node`. This serves a schedule that takes the ray through the top of the BVH by other
+  /// means. The ray must not be in an instance.
   TRILUME_INLINE void go_to(std::uint32_t node, const PendingItems& items, Memory& memory) {
-    memory.stack[0] = Siblings::end_mark();
+    memory.stack[0] = Siblings::sentinel();
     cursor_ = {node, items, 1};
   }
 
@@ -159,34 +163,35 @@ class RayTraversal {
   TRILUME_INLINE bool done() const { return cursor_.done(); }
   TRILUME_INLINE bool at_item() const { return !cursor_.items.empty(); }
 
-  /// In both steps, `mixed` says that the schedule takes those of unlike rays in between.
-  template <bool mixed = false>
+  /// Tests the next node's boxes. Here and in `visit_item`, `incoherent` says that the schedule
+  /// interleaves the steps of unrelated rays.
+  template <bool incoherent = false>
   TRILUME_INLINE void visit_node(const SceneView& scene, float t_max, Memory& memory) {
-    HeldNode node = hold_node<mixed>(bvh(scene).nodes + cursor_.node);
+    LoadedNode node = load_node<incoherent>(bvh(scene).nodes + cursor_.node);
     const float slack = instance_ < 0 ? top_level_slack(scene) : box_slack;
-    cursor_.advance<mixed && !compiled_for_gpu>(node, cross_slots(node, ray_, t_max, slack),
+    cursor_.advance<incoherent && !compiled_for_gpu>(node, intersect_slots(node, ray_, t_max, slack),
                                                 ray_.octant, memory.stack);
     leave_finished_instance(scene, t_max, memory);
   }
 
-  /// Calls `visit(hit)` if the item is a triangle that is hit. Stops the walk, and returns true,
-  /// when `visit` does.
-  template <bool mixed = false, class Visit>
+  /// Calls `visit(hit)` if the next item is a triangle that is hit. If `visit` returns true, this
+  /// ends the traversal and returns true.
+  template <bool incoherent = false, class Visit>
   TRILUME_INLINE bool visit_item(const SceneView& scene, const float& t_max, Memory& memory,
                                  const Visit& visit) {
     const std::uint32_t item = cursor_.items.take();
     Hit hit{.instance = 0};
     if constexpr (has_instances<SceneView>) {
       if (instance_ < 0) {
-        if (is_due(scene, item, t_max, memory))
+        if (should_enter(scene, item, t_max, memory))
           enter_instance(scene, scene.instances[item], memory);
-        take_up_enclosure(scene, t_max, memory);
+        resume_enclosure(scene, t_max, memory);
         return false;
       }
       hit.instance = instance_;
     }
-    BvhCorner room[3];
-    if (cross_triangle(ray_, hold_corners<mixed>(bvh(scene).corners_at(item), room), hit) &&
+    BvhCorner storage[3];
+    if (intersect_triangle(ray_, load_corners<incoherent>(bvh(scene).corners_at(item), storage), hit) &&
         hit.t >= t_min_ && hit.t <= t_max && hit.triangle != skip_ && visit(hit)) {
       cursor_.end();
       return true;
@@ -195,7 +200,7 @@ class RayTraversal {
     return false;
   }
 
-  /// Where the next step reads.
+  /// Returns the address that the next step will read, for prefetching.
   TRILUME_INLINE std::uintptr_t next_read(const SceneView& scene) const {
     if constexpr (has_instances<SceneView>) {
       if (instance_ < 0) return next_read_in(bvh_, cursor_.node, {});
@@ -238,12 +243,12 @@ class RayTraversal {
           if (instance_ == memory.outer_ray.home &&
               scene.spheres[instance_].holds(end_at(t_max, memory))) {
             cursor_.end();
-            put_off_ = scene.enclosure;
+            deferred_ = scene.enclosure;
           }
         }
         instance_ = -1;
       }
-      take_up_enclosure(scene, t_max, memory);
+      resume_enclosure(scene, t_max, memory);
     }
   }
 
@@ -251,10 +256,10 @@ class RayTraversal {
     return ray_.origin + memory.outer_ray.direction * t;
   }
 
-  /// A ray that starts in a lone instance's ball walks that instance first. If it also ends there,
-  /// it needs no upper tree.
+  /// A ray that starts in the bounding sphere of an isolated instance traverses that instance
+  /// first. If it also ends in the sphere, it skips the top-level BVH.
   TRILUME_INLINE void start_at_home(const SceneView& scene, Memory& memory) {
-    put_off_ = no_node;
+    deferred_ = no_node;
     std::int32_t& home = memory.outer_ray.home;
     if (home < 0 || cursor_.done()) return;
     if (scene.is_alone[home] != 0 && scene.spheres[home].holds(ray_.origin)) {
@@ -264,12 +269,12 @@ class RayTraversal {
     }
   }
 
-  /// Whether an item of the upper tree is to be entered now.
-  TRILUME_INLINE bool is_due(const SceneView& scene, std::uint32_t item, float t_max,
+  /// Whether to enter an item of the top-level BVH now. The enclosure is deferred until last.
+  TRILUME_INLINE bool should_enter(const SceneView& scene, std::uint32_t item, float t_max,
                              const Memory& memory) {
     if constexpr (has_hints<SceneView>) {
       if (item == scene.enclosure) {
-        put_off_ = cursor_.done() ? no_node : item;
+        deferred_ = cursor_.done() ? no_node : item;
         return cursor_.done();
       }
       const Ray& outer = memory.outer_ray;
@@ -280,11 +285,11 @@ class RayTraversal {
     return true;
   }
 
-  TRILUME_INLINE void take_up_enclosure(const SceneView& scene, float t_max, const Memory& memory) {
+  TRILUME_INLINE void resume_enclosure(const SceneView& scene, float t_max, const Memory& memory) {
     if constexpr (has_hints<SceneView>) {
-      if (!cursor_.done() || put_off_ == no_node) return;
+      if (!cursor_.done() || deferred_ == no_node) return;
       if (!scene.hollow.holds(ray_.origin) || !scene.hollow.holds(end_at(t_max, memory)))
-        cursor_.items = {1, 1, put_off_};
+        cursor_.items = {1, 1, deferred_};
     }
   }
 
@@ -292,11 +297,11 @@ class RayTraversal {
   TraversalCursor cursor_{.node = no_node};
   float t_min_ = 0;
   std::int32_t skip_ = -1;
-  /// With instances: the one that the ray is in, or -1 in the upper tree.
+  /// The instance that the ray is in, or -1 in the top-level BVH.
   std::int32_t instance_ = -1;
   MeshView bvh_{};
-  /// With hints: the enclosure's item, while it waits.
-  std::uint32_t put_off_ = no_node;
+  /// In a `HintedView`, the enclosure's item while it is deferred.
+  std::uint32_t deferred_ = no_node;
 };
 
 }  // namespace trilume

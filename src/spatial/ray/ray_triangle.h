@@ -1,6 +1,16 @@
 #pragma once
 
-// The watertight test of a ray against a triangle; see "spatial/ray/ray.h".
+// The watertight ray-triangle test (Woop, Benthin and Wald 2013, "Watertight Ray/Triangle
+// Intersection"). The corners a, b and c are sheared into ray space, where the ray is the z axis.
+// With the edge function E(p, q) = p.x q.y - p.y q.x, the scaled barycentric coordinates are
+//
+//     U = E(b, c),  V = E(c, a),  W = E(a, b).
+//
+// The ray hits unless two of them have opposite signs or all are zero, and then
+//
+//     t = (U a.z + V b.z + W c.z) / ((U + V + W) d),
+//
+// where d is the direction's major component. See also "spatial/ray/ray.h".
 
 #include "core/cpu/features.h"
 #include "spatial/ray/ray.h"
@@ -13,15 +23,16 @@
 namespace trilume {
 namespace detail {
 
-/// Twice the signed area that an edge spans, as the ray sees it. In float64 its sign is exact.
+/// Returns twice the signed area of the origin, p and q in ray space. In float64 its sign is exact.
 template <class Point>
-TRILUME_INLINE auto edge_area(Point p, Point q) {
+TRILUME_INLINE auto edge_function(Point p, Point q) {
   return p.x * q.y - p.y * q.x;
 }
 
-/// The sign that an edge's area has for a ray at (e, e^2), for a vanishing e > 0. The two
-/// triangles at an edge get opposite signs, and no area is zero unless the edge is a point.
-TRILUME_INLINE int nudged_sign(double area, Vec3f p, Vec3f q) {
+/// Breaks ties by symbolic perturbation (Edelsbrunner and Muecke 1990, "Simulation of Simplicity"):
+/// returns the sign of the edge function for a ray at (e, e^2), for a vanishing e > 0. The two
+/// triangles at an edge get opposite signs, and the sign is zero only if the edge is a point.
+TRILUME_INLINE int perturbed_sign(double area, Vec3f p, Vec3f q) {
   if (area != 0) return area > 0 ? 1 : -1;
   if (p.y != q.y) return p.y > q.y ? 1 : -1;
   return q.x > p.x ? 1 : q.x < p.x ? -1 : 0;
@@ -30,19 +41,19 @@ TRILUME_INLINE int nudged_sign(double area, Vec3f p, Vec3f q) {
 // These two project a triangle, and return whether the ray surely misses it. Rounding can turn a
 // sign into zero but cannot flip it, so float32 settles nearly every miss.
 
-TRILUME_INLINE bool misses_one_by_one(const PreparedRay& ray, const BvhTriangle& triangle,
-                                      Corners<float>& seen) {
-  seen = {ray.project(triangle.corners.a), ray.project(triangle.corners.b),
+TRILUME_INLINE bool misses_scalar(const PreparedRay& ray, const BvhTriangle& triangle,
+                                      Corners<float>& projected) {
+  projected = {ray.project(triangle.corners.a), ray.project(triangle.corners.b),
           ray.project(triangle.corners.c)};
-  const float u = edge_area(seen.b, seen.c);
-  const float v = edge_area(seen.c, seen.a);
-  const float w = edge_area(seen.a, seen.b);
+  const float u = edge_function(projected.b, projected.c);
+  const float v = edge_function(projected.c, projected.a);
+  const float w = edge_function(projected.a, projected.b);
   return minimum(-minimum(u, minimum(v, w)), maximum(u, maximum(v, w))) > 0;
 }
 
 #if TRILUME_HAS_AVX2_PATH
-TRILUME_AVX2 inline bool misses_at_once(const PreparedRay& ray, const BvhCorner* corners,
-                                        Corners<float>& seen) {
+TRILUME_AVX2 inline bool misses_avx2(const PreparedRay& ray, const BvhCorner* corners,
+                                        Corners<float>& projected) {
   alignas(16) static constexpr std::int32_t turns[3][4] = {
       {1, 2, 0, 0}, {0, 2, 1, 1}, {0, 1, 2, 2}};
   const __m128i turn = _mm_load_si128(reinterpret_cast<const __m128i*>(turns[ray.major_axis]));
@@ -62,7 +73,7 @@ TRILUME_AVX2 inline bool misses_at_once(const PreparedRay& ray, const BvhCorner*
   const int negative = _mm_movemask_ps(_mm_cmplt_ps(areas, _mm_setzero_ps()));
   const int positive = _mm_movemask_ps(_mm_cmpgt_ps(areas, _mm_setzero_ps()));
   if (negative * positive != 0) return true;
-  seen = {{x[0], y[0], z[0]}, {x[1], y[1], z[1]}, {x[2], y[2], z[2]}};
+  projected = {{x[0], y[0], z[0]}, {x[1], y[1], z[1]}, {x[2], y[2], z[2]}};
   return false;
 }
 #endif
@@ -71,13 +82,13 @@ TRILUME_AVX2 inline bool misses_at_once(const PreparedRay& ray, const BvhCorner*
 
 /// Whether the ray's line crosses a triangle whose corners have been through `ray.project`, edges
 /// included. If so, it sets the hit's `t`, `uv` and `crossing`.
-TRILUME_INLINE bool cross_projected(const PreparedRay& ray, const Corners<float>& seen, Hit& hit) {
-  const Vec3d a = cast<double>(seen.a);
-  const Vec3d b = cast<double>(seen.b);
-  const Vec3d c = cast<double>(seen.c);
-  const double u = detail::edge_area(b, c);
-  const double v = detail::edge_area(c, a);
-  const double w = detail::edge_area(a, b);
+TRILUME_INLINE bool intersect_projected(const PreparedRay& ray, const Corners<float>& projected, Hit& hit) {
+  const Vec3d a = cast<double>(projected.a);
+  const Vec3d b = cast<double>(projected.b);
+  const Vec3d c = cast<double>(projected.c);
+  const double u = detail::edge_function(b, c);
+  const double v = detail::edge_function(c, a);
+  const double w = detail::edge_function(a, b);
   const double sum = u + v + w;
   if (sum == 0 || minimum(u * sum, minimum(v * sum, w * sum)) < 0) return false;
   const double per_t = 1 / (sum * ray.major_component);
@@ -85,30 +96,31 @@ TRILUME_INLINE bool cross_projected(const PreparedRay& ray, const Corners<float>
   // Adding zero turns -0 into 0.
   hit.t = static_cast<float>((u * a.z + v * b.z + w * c.z) * per_t) + 0.0f;
   hit.uv = {static_cast<float>(v * per_weight) + 0.0f, static_cast<float>(w * per_weight) + 0.0f};
-  const int signs = detail::nudged_sign(u, seen.b, seen.c) +
-                    detail::nudged_sign(v, seen.c, seen.a) + detail::nudged_sign(w, seen.a, seen.b);
+  const int signs = detail::perturbed_sign(u, projected.b, projected.c) +
+                    detail::perturbed_sign(v, projected.c, projected.a) + detail::perturbed_sign(w, projected.a, projected.b);
   hit.crossing = (ray.keeps_handedness() ? signs : -signs) / 3;
   return true;
 }
 
-/// The same for an item of a tree, which may be only a piece. It also sets the hit's `triangle`.
-TRILUME_INLINE bool cross_item(const PreparedRay& ray, const BvhTriangle& triangle,
-                               const Corners<float>& seen, Hit& hit) {
+/// Does `intersect_projected` for an item of a BVH, which may be only a piece of a triangle. It
+/// also sets the hit's `triangle`.
+TRILUME_INLINE bool intersect_item(const PreparedRay& ray, const BvhTriangle& triangle,
+                               const Corners<float>& projected, Hit& hit) {
   hit.triangle = triangle.index;
-  return cross_projected(ray, seen, hit) && triangle.piece.holds(hit.uv);
+  return intersect_projected(ray, projected, hit) && triangle.piece.holds(hit.uv);
 }
 
-/// The whole test of the item whose corners start at `corners`.
-TRILUME_INLINE bool cross_triangle(const PreparedRay& ray, const BvhCorner* corners, Hit& hit) {
-  Corners<float> seen;
+/// Runs the whole test on the item whose corners start at `corners`.
+TRILUME_INLINE bool intersect_triangle(const PreparedRay& ray, const BvhCorner* corners, Hit& hit) {
+  Corners<float> projected;
 #if TRILUME_HAS_AVX2_PATH
   if (cpu_has_avx2()) {
-    return !detail::misses_at_once(ray, corners, seen) &&
-           cross_item(ray, BvhTriangle::at(corners), seen, hit);
+    return !detail::misses_avx2(ray, corners, projected) &&
+           intersect_item(ray, BvhTriangle::at(corners), projected, hit);
   }
 #endif
   const BvhTriangle triangle = BvhTriangle::at(corners);
-  return !detail::misses_one_by_one(ray, triangle, seen) && cross_item(ray, triangle, seen, hit);
+  return !detail::misses_scalar(ray, triangle, projected) && intersect_item(ray, triangle, projected, hit);
 }
 
 }  // namespace trilume

@@ -9,7 +9,7 @@
 namespace trilume {
 namespace {
 
-/// One call's rays, checked. Its methods are the queries.
+/// Checks and holds the rays of one call. Its methods are the queries.
 class RayQuery {
  public:
   template <class Real>

@@ -5,7 +5,7 @@
 
 namespace trilume {
 
-/// The `BasicRays` of a caller.
+/// The caller's `BasicRays`, as kernels see them.
 struct RayArrays {
   PointArray origins;
   Span<const Vec3f> directions;
@@ -14,7 +14,7 @@ struct RayArrays {
   Span<const Vec2f> intervals;
   Span<const std::int32_t> skip_triangles;
   Span<const std::int32_t> skip_instances;
-  /// 0 when the rays are not a picture.
+  /// The picture's width, or 0 when the rays are not a picture.
   std::uint32_t width;
   PixelTiles tiles;
 
@@ -28,7 +28,7 @@ struct RayArrays {
   TRILUME_INLINE Ray ray(Index i) const {
     Ray ray{origins.rounded(i), directions[i], t_min, t_max};
     if (!intervals.empty()) {
-      // These keep a NaN, which makes the ray miss.
+      // These comparisons keep a NaN, which makes the ray miss.
       const Vec2f own = intervals[i];
       ray.t_min = own.x < t_min ? t_min : own.x;
       ray.t_max = own.y > t_max ? t_max : own.y;
@@ -39,7 +39,7 @@ struct RayArrays {
   }
 };
 
-/// An array that is not wanted is empty.
+/// The caller's `HitsView`, as kernels see it. An array that is not wanted is empty.
 struct HitArrays {
   using HitCollector = ClosestHitCollector;
   Span<float> t;
@@ -110,16 +110,16 @@ struct ListCrossings {
       hits.store(first + count++, hit);
       return false;
     });
-    for (Index root = count / 2; root-- > 0;) sink(first, count, root, hits.load(first + root));
+    for (Index root = count / 2; root-- > 0;) sift_down(first, count, root, hits.load(first + root));
     while (--count > 0) {
       const Hit last = hits.load(first + count);
       hits.store(first + count, hits.load(first));
-      sink(first, count, 0, last);
+      sift_down(first, count, 0, last);
     }
   }
 
-  /// Puts `hit` at or below the vacant `place` of the heap of `count` hits from `first`.
-  TRILUME_INLINE void sink(Index first, Index count, Index place, const Hit& hit) const {
+  /// Sifts `hit` down from the vacant `place` in the heap of `count` hits that starts at `first`.
+  TRILUME_INLINE void sift_down(Index first, Index count, Index place, const Hit& hit) const {
     for (Index child = 2 * place + 1; child < count; place = child, child = 2 * place + 1) {
       if (child + 1 < count && comes_before(hits.load(first + child), hits.load(first + child + 1)))
         ++child;

@@ -13,7 +13,7 @@
 namespace trilume {
 
 /// Calls `visit(const Hit&)` for each hit from `ray.t_min` to `t_max`, in no fixed order. `visit`
-/// may lower `t_max`, or return true to stop, in which case so does this.
+/// may lower `t_max`. It may also return true to stop the traversal, and then this returns true.
 template <class SceneView, class Visit>
 TRILUME_INLINE bool visit_hits(const SceneView& scene, const Ray& ray, const float& t_max,
                                const Visit& visit) {
@@ -23,7 +23,8 @@ TRILUME_INLINE bool visit_hits(const SceneView& scene, const Ray& ray, const flo
   return traversal.run(scene, t_max, memory, visit);
 }
 
-/// The same, but an edge or a vertex that triangles share counts once; see `Hit::crossing`.
+/// Like `visit_hits`, but an edge or a vertex that triangles share counts once; see
+/// `Hit::crossing`.
 template <class SceneView, class Visit>
 TRILUME_INLINE bool visit_crossings(const SceneView& scene, const Ray& ray, const float& t_max,
                                     const Visit& visit) {
@@ -31,8 +32,8 @@ TRILUME_INLINE bool visit_crossings(const SceneView& scene, const Ray& ray, cons
                     [&](const Hit& hit) { return hit.crossing != 0 && visit(hit); });
 }
 
-// A tally gathers the hits of one ray. It is made from the ray's `t_max`, and `add` returns true
-// when no more are needed.
+// A hit collector gathers the hits of one ray. `up_to` makes it from the ray's `t_max`, and `add`
+// returns true when no more hits are needed.
 
 struct ClosestHitCollector {
   Hit best;
@@ -69,7 +70,7 @@ struct CrossingCollector {
   TRILUME_INLINE std::uint32_t result() const { return count; }
 };
 
-/// A hit's t is finite.
+/// Makes a ray's collector. Its limit is at most FLT_MAX, so that a hit's t is always finite.
 template <class HitCollector>
 TRILUME_INLINE HitCollector collector_for(const Ray& ray) {
   return HitCollector::up_to(minimum(ray.t_max, FLT_MAX));

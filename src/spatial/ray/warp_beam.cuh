@@ -1,8 +1,9 @@
 #pragma once
 
-// The 32 rays of a warp as one beam. A lane tests one box for all the rays, by interval arithmetic,
-// so a step tests four nodes. That goes on while boxes are wider than the beam. Smaller subtrees,
-// and items, are handed over to the rays that meet them.
+// Beam traversal on the GPU, with the 32 rays of a warp as one beam. A lane tests one box for all
+// the rays, by interval arithmetic, so a step tests four nodes. That goes on while boxes are wider
+// than the beam. Smaller subtrees, and items, are handed over to the rays that hit them. A "time"
+// here is a value of the ray parameter t.
 
 #include "core/cuda/check.cuh"
 #include "spatial/cache_hints.h"
@@ -10,8 +11,8 @@
 
 namespace trilume::detail {
 
-/// Stands for a ray, or for the soonest or latest of many: it meets the plane at x, counted from
-/// the beam's origin, at `x * inverse + offset`.
+/// The slab test's coefficients for a ray, or for the lower or upper bound of many rays. The plane
+/// at x, measured from the beam's origin, is met at `x * inverse + offset`.
 struct PlaneTimes {
   Vec3f inverse;
   Vec3f offset;
@@ -25,20 +26,22 @@ struct PlaneTimes {
   }
 };
 
-/// What a slot holds, and the planes of its padded box, counted from the beam's origin.
+/// A slot that the beam hands over to single rays: its contents, and the planes of its padded box,
+/// measured from the beam's origin.
 struct alignas(16) Handover {
   Vec3f near;
   /// The child, or the first item of the slot's node.
   std::uint32_t first;
   Vec3f far;
-  /// The item bits of the slot, above those of its node. 0 for a child.
+  /// The high half has the slot's item bits, and the low half those of its node. It is 0 for a
+  /// child.
   std::uint32_t item_masks;
 
   __device__ std::uint32_t node() const { return item_masks == 0 ? first : no_node; }
   __device__ PendingItems items() const { return {item_masks >> 16, item_masks, first}; }
 };
 
-/// The largest of a warp's values; or any of them, if all are negative.
+/// Returns the largest of a warp's values, or any of them if all are negative.
 __device__ inline float warp_max(float value) {
   int bits = __float_as_int(value);
 #if __CUDA_ARCH__ >= 800
@@ -50,7 +53,8 @@ __device__ inline float warp_max(float value) {
   return __int_as_float(bits);
 }
 
-/// For values that are not negative, whose order is reversed by flipping all bits but the sign.
+/// Returns the smallest of a warp's values, which must not be negative. Flipping all bits but the
+/// sign reverses their order.
 __device__ inline float warp_min(float value) {
   const auto flipped = [](float x) { return __int_as_float(__float_as_int(x) ^ INT32_MAX); };
   return flipped(warp_max(flipped(value)));
@@ -73,19 +77,20 @@ class WarpBeam {
     std::uint32_t octant;
   };
 
-  /// In shared memory.
-  struct Room {
+  /// The state that each warp keeps in shared memory.
+  struct SharedState {
     Shape shape;
     Handover handovers[lanes];
-    /// When the beam meets each.
+    /// The time at which the beam enters each handover's box.
     float times[lanes];
     std::uint32_t stack[stack_size];
   };
 
-  __device__ WarpBeam(const WideNode* nodes, float slack, Room& room)
-      : nodes_(nodes), slack_(slack), room_(room) {}
+  __device__ WarpBeam(const WideNode* nodes, float slack, SharedState& shared)
+      : nodes_(nodes), slack_(slack), shared_(shared) {}
 
-  /// Returns false, and is done, unless there are rays and all are of one octant.
+  /// Starts at the root. Unless there are rays and all are in one octant, it returns false and the
+  /// beam is done.
   __device__ bool start(const PreparedRay& ray, bool has_ray) {
     const unsigned rays = __ballot_sync(whole_warp, has_ray);
     if (rays == 0) return false;
@@ -115,8 +120,8 @@ class WarpBeam {
     shape.soonest = PlaneTimes::of(front, least);
     shape.latest = PlaneTimes::of(back, most);
     if (lane() == 0) {
-      room_.shape = shape;
-      room_.stack[0] = 0;
+      shared_.shape = shape;
+      shared_.stack[0] = 0;
     }
     depth_ = 1;
     return true;
@@ -134,36 +139,37 @@ class WarpBeam {
     while (!done() && test_nodes(farthest, count)) __syncwarp();
     if (count == 0) return 0;
     sort_handovers(count);
-    const PlaneTimes own = PlaneTimes::of(ray.origin - room_.shape.origin, ray.inverse);
+    const PlaneTimes own = PlaneTimes::of(ray.origin - shared_.shape.origin, ray.inverse);
     std::uint32_t missed = 0;
     for (int k = count - 1; k >= 0; --k) {
-      const Handover box = room_.handovers[k];
+      const Handover box = shared_.handovers[k];
       missed = append_sign(missed, overlap(own.at(box.near), own.at(box.far), limit));
     }
     return limit < 0 ? 0 : ~missed & UINT32_MAX >> (lanes - count);
   }
 
-  __device__ const Handover& handover(int k) const { return room_.handovers[k]; }
+  __device__ const Handover& handover(int k) const { return shared_.handovers[k]; }
   /// No ray meets handover k, or a later one of the same `advance`, before this.
-  __device__ float time_of(int k) const { return room_.times[k]; }
+  __device__ float time_of(int k) const { return shared_.times[k]; }
 
  private:
   static constexpr int nodes_at_once = lanes / WideNode::slots;
-  /// A child stays with the beam while its longest side is more than so many of the beam's widths.
-  static constexpr float least_widths = 1;
+  /// A child stays with the beam while its longest side exceeds this many of the beam's widths.
+  static constexpr float min_widths = 1;
 
   __device__ static int lane() { return static_cast<int>(threadIdx.x % lanes); }
 
   /// Takes nodes from the stack and adds to `count` handovers; or returns false, having done
   /// nothing, if they would not fit.
   __device__ bool test_nodes(float limit, int& count) {
-    const Shape& shape = room_.shape;
+    const Shape& shape = shared_.shape;
     // Lower lanes have nearer boxes.
     const int turn = lane() / WideNode::slots;
     const int slot = lane() % WideNode::slots ^ static_cast<int>(shape.octant);
-    const WideNode& stored = nodes_[room_.stack[maximum(depth_ - 1 - turn, 0)]];
-    // Its boxes are not used, and so not loaded: a lane reads its own six bytes of them.
-    const WideNode node = hold_node<true>(&stored);
+    const WideNode& stored = nodes_[shared_.stack[maximum(depth_ - 1 - turn, 0)]];
+    // This copy's boxes are not used, and so not loaded: a lane reads only its own six bytes of
+    // them.
+    const WideNode node = load_node<true>(&stored);
     const std::uint32_t held = turn < depth_ ? node.contents & WideNode::every_byte << slot : 0;
     const bool is_child = held > WideNode::item_bits;
     Handover box = box_of(node, stored, slot);
@@ -175,7 +181,7 @@ class WarpBeam {
     // The sort needs a zero without a sign.
     const float time = std::fabs(maximum(max_component(near), 0.0f));
     const bool is_wide = max_component(absolute(box.far - box.near)) >
-                         least_widths * std::fma(time, shape.widening, shape.width);
+                         min_widths * std::fma(time, shape.widening, shape.width);
     const int left = maximum(depth_ - nodes_at_once, 0);
     // A child for which the stack may lack room is handed over, however wide it is.
     const bool stays = is_met && is_child && is_wide && left + lanes <= stack_size;
@@ -187,18 +193,18 @@ class WarpBeam {
     const unsigned before = (1U << lane()) - 1;
     depth_ = left + count_bits(staying);
     if (stays) {
-      room_.stack[depth_ - 1 - count_bits(staying & before)] = box.first;
+      shared_.stack[depth_ - 1 - count_bits(staying & before)] = box.first;
     } else if (is_met) {
-      room_.handovers[count + count_bits(leaving & before)] = box;
-      room_.times[count + count_bits(leaving & before)] = time;
+      shared_.handovers[count + count_bits(leaving & before)] = box;
+      shared_.times[count + count_bits(leaving & before)] = time;
     }
     count += count_bits(leaving);
     return true;
   }
 
-  /// The padding is at least what `cross_slots` gives any of the rays.
+  /// Decodes a slot's box, with at least the padding that `intersect_slots` gives any of the rays.
   __device__ Handover box_of(const WideNode& head, const WideNode& stored, int slot) const {
-    const Shape& shape = room_.shape;
+    const Shape& shape = shared_.shape;
     const Vec3f to_corner = head.corner - shape.origin;
     const float padding = (max_component(absolute(to_corner)) + head.reach + shape.width) * slack_;
     Handover box;
@@ -220,24 +226,24 @@ class WarpBeam {
 
   __device__ void sort_handovers(int count) {
     const int own = minimum(lane(), count - 1);
-    const Handover handover = room_.handovers[own];
+    const Handover handover = shared_.handovers[own];
     // Times are rounded down, to make room for bits that tell equal ones apart.
-    const std::uint32_t time = __float_as_uint(room_.times[own]) / lanes * lanes;
+    const std::uint32_t time = __float_as_uint(shared_.times[own]) / lanes * lanes;
     const std::uint32_t key = time + lane();
     int rank = 0;
     for (int k = 0; k < count; ++k) rank += __shfl_sync(whole_warp, key, k) < key ? 1 : 0;
     __syncwarp();
     if (lane() < count) {
-      room_.handovers[rank] = handover;
-      room_.times[rank] = __uint_as_float(time);
+      shared_.handovers[rank] = handover;
+      shared_.times[rank] = __uint_as_float(time);
     }
     __syncwarp();
   }
 
   const WideNode* nodes_;
   float slack_;
-  Room& room_;
-  /// Of the stack.
+  SharedState& shared_;
+  /// The number of entries on the stack.
   int depth_ = 0;
 };
 

@@ -20,7 +20,8 @@ void require_range(Index count, const SampleOptions& options, std::string_view f
           function, options.first);
 }
 
-/// The factor by which a transform grows every area, if it is one to within float32's rounding.
+/// Returns the factor by which a transform scales every area, if it is a similarity to within
+/// float32's rounding.
 std::optional<double> even_area_scale(const Affine<double>& m) {
   const double scale = dot(m.x, m.x);
   const double error =
@@ -29,11 +30,12 @@ std::optional<double> even_area_scale(const Affine<double>& m) {
   return error <= 1e-6 * scale ? std::optional(scale) : std::nullopt;
 }
 
-/// Which table of areas each instance draws from. Those that keep a mesh's shape share one.
+/// Says which table of areas each instance draws from. A mesh's instances whose transforms are
+/// similarities share one.
 struct SamplingPlan {
   std::vector<AreaTable> tables;
   std::vector<SampledInstance> instances;
-  /// From a table's areas to each instance's.
+  /// For each instance, the factor from its table's areas to its own.
   std::vector<double> scales;
   Index runs = 0;
 };
@@ -60,7 +62,8 @@ SamplingPlan plan_sampling(const Scene& scene) {
   return plan;
 }
 
-/// Turns the runs' areas into running sums within each table, and returns those of the instances.
+/// Turns the runs' areas into cumulative sums within each table, and returns the cumulative areas
+/// of the instances.
 std::vector<double> sum_runs_and_instances(const SamplingPlan& plan, std::vector<double>& runs) {
   for (const AreaTable& table : plan.tables) {
     const auto first = runs.begin() + table.first_run;

@@ -1,5 +1,8 @@
 #pragma once
 
+// Area-weighted sampling of a surface. An instance, a run of triangles and a triangle are each
+// drawn by inverting the cumulative distribution function (CDF) of their areas.
+
 #include "trilume/core/box.h"
 
 #include "core/math/affine.h"
@@ -21,7 +24,8 @@ struct SampleSequence {
   }
 };
 
-/// The first of `count` items that is past, where the last one is and all after a past one are.
+/// A binary search for the first of `count` items for which `is_past` holds. It must hold for the
+/// last item, and for every item after one for which it holds.
 template <class IsPast>
 TRILUME_INLINE Index first_past(Index count, const IsPast& is_past) {
   Index low = 0;
@@ -31,7 +35,7 @@ TRILUME_INLINE Index first_past(Index count, const IsPast& is_past) {
   return low;
 }
 
-/// Draws an item by its weight, from the running sums of the weights.
+/// Draws an index with a probability proportional to its weight, from the weights' cumulative sums.
 TRILUME_INLINE Index draw_by_weight(const double* sums, Index count, Random& random) {
   const double target = random.uniform() * sums[count - 1];
   return first_past(count, [=](Index i) { return sums[i] > target; });
@@ -44,7 +48,7 @@ struct AreaTable {
   Span<const Vec3f> positions;
   Span<const Vec3i> triangles;
   Affine<double> stretch;
-  /// Among those of all tables.
+  /// The index of this table's first run among the runs of all tables.
   Index first_run;
 
   TRILUME_INLINE Index runs() const { return divide_up(triangles.size(), run); }
@@ -61,7 +65,7 @@ TRILUME_INLINE Vec3d stretched_area_vector(const Affine<double>& stretch,
 struct SumAreaRuns {
   static constexpr Index grain = 64;
   Span<const AreaTable> tables;
-  /// Within each run.
+  /// The triangles' cumulative areas, which restart with each run.
   Span<double> triangle_sums;
   Span<double> run_areas;
 
@@ -82,7 +86,7 @@ struct SumAreaRuns {
 TRILUME_KERNEL(SumAreaRuns);
 
 struct SampledInstance {
-  /// From the mesh's `positions` to the coordinates of the scene's files.
+  /// The transform from the mesh's `positions` to the coordinates of the scene's files.
   Affine<double> place;
   std::int32_t table;
   bool mirrors;
@@ -96,7 +100,7 @@ struct DrawSurfaceSamples {
   Span<const SampledInstance> instances;
   Span<const AreaTable> tables;
   Span<const double> instance_sums;
-  /// Within each table.
+  /// The runs' cumulative areas, which restart with each table.
   Span<const double> run_sums;
   Span<const double> triangle_sums;
 
@@ -115,7 +119,8 @@ struct DrawSurfaceSamples {
     const Index face = run * AreaTable::run +
                        draw_by_weight(&triangle_sums[(table.first_run + run) * AreaTable::run],
                                       table.run_length(run), random);
-    // A point of the parallelogram, folded into its first half.
+    // A uniform point of the parallelogram, folded into the triangle, gives uniform barycentric
+    // coordinates (Turk 1990, "Generating Random Points in Triangles").
     float u = random.uniform_float();
     float v = random.uniform_float();
     if (u > 1 - v) {
@@ -147,9 +152,9 @@ struct DrawBoxSamples {
 
   TRILUME_HD void operator()(Index i) const {
     Random random = sequence[i];
-    Vec3d shares{};
-    for (int axis = 0; axis < 3; ++axis) shares.set(axis, random.uniform());
-    points[i] = cast<Real>(box.min + box.size() * shares);
+    Vec3d fractions{};
+    for (int axis = 0; axis < 3; ++axis) fractions.set(axis, random.uniform());
+    points[i] = cast<Real>(box.min + box.size() * fractions);
   }
 };
 TRILUME_KERNEL(DrawBoxSamples<float>);

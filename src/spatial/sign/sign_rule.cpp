@@ -8,10 +8,10 @@
 namespace trilume {
 namespace {
 
-/// What makes the directions of faces unreliable.
-Index misfacings(const MeshCheck& check) { return check.flipped_edges + check.duplicate_faces; }
+/// Counts the faults that make the orientation of faces unreliable.
+Index orientation_faults(const MeshCheck& check) { return check.flipped_edges + check.duplicate_faces; }
 
-/// The faults that matter to signs, over the meshes that have instances.
+/// Sums the faults that matter to signs, over the meshes that have instances.
 MeshCheck check_scene(Context& context, const detail::SceneState& scene) {
   std::vector<bool> is_placed(scene.meshes.size());
   for (const Instance& instance : scene.instances) is_placed[instance.mesh] = true;
@@ -31,7 +31,7 @@ MeshCheck check_scene(Context& context, const detail::SceneState& scene) {
 }  // namespace
 
 SignRule sign_rule_for(const MeshCheck& check) {
-  if (misfacings(check) > check.open_edges) return SignRule::visibility;
+  if (orientation_faults(check) > check.open_edges) return SignRule::visibility;
   return check.open_edges > 0 ? SignRule::winding : SignRule::crossings;
 }
 
@@ -39,18 +39,18 @@ SignRule choose_sign_rule(Context& context, const Scene& scene) {
   require_scene_on_device(context, scene, "choose_sign_rule");
   const MeshCheck faults = check_scene(context, scene.state());
   const SignRule rule = sign_rule_for(faults);
-  if (faults.open_edges > 0 && misfacings(faults) > 0) {
+  if (faults.open_edges > 0 && orientation_faults(faults) > 0) {
     context.warn(fmt::format(
         "signs may be wrong: the surface has both open edges ({}) and flipped edges or duplicate "
         "faces ({}), and the {} rule allows for only the {}",
-        faults.open_edges, misfacings(faults), rule == SignRule::winding ? "winding" : "visibility",
+        faults.open_edges, orientation_faults(faults), rule == SignRule::winding ? "winding" : "visibility",
         rule == SignRule::winding ? "former" : "latter"));
-  } else if (rule == SignRule::visibility && misfacings(faults) <= scene.triangle_count() / 8) {
-    // So few faults should not change the answer for a whole cavity without a word.
+  } else if (rule == SignRule::visibility && orientation_faults(faults) <= scene.triangle_count() / 8) {
+    // So few faults should not change the answer for a whole cavity without a warning.
     context.warn(fmt::format(
         "signs come from the visibility rule, because of flipped edges or duplicate faces ({}); it "
         "fills cavities, which the winding rule keeps",
-        misfacings(faults)));
+        orientation_faults(faults)));
   }
   return rule;
 }

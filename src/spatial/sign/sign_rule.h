@@ -7,7 +7,7 @@
 
 namespace trilume {
 
-/// What `choose_sign_rule` gives for one mesh.
+/// Returns the rule that `choose_sign_rule` would give for one mesh.
 SignRule sign_rule_for(const MeshCheck& check);
 
 /// Writes 1 for each point that is inside, and 0 for the others. The rule is not `automatic`.

@@ -7,15 +7,19 @@
 
 namespace trilume {
 
-// Each rule says whether a point in the scene's box is inside.
+// The inside tests, which give a signed distance its sign. Each rule says whether a point in the
+// scene's box is inside. None uses the pseudonormal at the closest point, whose sign is wrong where
+// parts overlap or the mesh is open.
 
+/// The nonzero rule: a point is inside if the signed crossings of a ray from it do not sum to zero.
 struct ByCrossings {
-  /// Relative to the scene's origin.
+  /// The scene's box, relative to the scene's origin.
   Box3f box;
 
   template <class SceneView>
   TRILUME_INLINE bool operator()(const SceneView& scene, Vec3f point) const {
-    // Along an axis the test of a triangle rounds least, and the shortest way out meets fewest.
+    // The triangle test rounds least along an axis, and the shortest way out of the box meets the
+    // fewest triangles.
     const Vec3f down = point - box.min;
     const Vec3f up = box.max - point;
     const Vec3f way = minimum(down, up);
@@ -37,7 +41,7 @@ struct ByWinding {
 
   template <class SceneView>
   TRILUME_INLINE bool operator()(const SceneView& scene, Vec3f point) const {
-    // A rough number, good to a few hundredths, settles most points.
+    // A rough winding number, good to a few hundredths, settles most points.
     float size = 0.5f;
     TRILUME_NO_UNROLL
     for (int pass = 0; pass < 2 && std::fabs(size - 0.5f) < 0.15f; ++pass) {
@@ -60,8 +64,9 @@ struct ByVisibility {
     return true;
   }
 
-  /// First the axes, along which holes are often drilled. Then a half of an octahedron, covered
-  /// evenly at every length by Roberts's sequence, with no function that devices round differently.
+  /// Returns the direction of line k. The axes come first, because holes are often drilled along
+  /// them. The rest follow Roberts's R2 low-discrepancy sequence over half an octahedron, which is
+  /// even at every count and needs no function that devices round differently.
   TRILUME_INLINE static Vec3f direction(int k) {
     if (k < 3) return {k == 0 ? 1.0f : 0, k == 1 ? 1.0f : 0, k == 2 ? 1.0f : 0};
     const auto step = static_cast<std::uint32_t>(k);
@@ -79,7 +84,7 @@ struct FindInside {
   static constexpr Index grain = 128;
   SceneView scene;
   Rule rule;
-  /// Nothing outside it is inside.
+  /// The scene's box. A point beyond it is outside, with no further test.
   Box3f box;
   PointBatch batch;
   Span<std::uint8_t> inside;

@@ -1,7 +1,13 @@
 #pragma once
 
-// The hierarchical winding number (Barill et al. 2018): from afar, all that is under a node counts
-// through the first two terms of a series.
+// The fast winding number (Barill et al. 2018, "Fast Winding Numbers for Soups and Clouds"). The
+// generalised winding number of a point q is the sum of the triangles' signed solid angles, divided
+// by 4 pi. Near triangles are summed exactly. All those under a far BVH node count through two
+// terms of a Taylor series about its centre p. With r = p - q, their solid angle is
+//
+//     r . A / |r|^3 + trace(M) / |r|^3 - 3 r^T M r / |r|^5,
+//
+// where A is the sum of area * normal, and M is the sum of area * (centroid - p) normal^T.
 
 #include <vector>
 
@@ -14,53 +20,57 @@ namespace trilume {
 
 class Scene;
 
-/// Sums over the triangles under a node, with lengths in units of `radius`.
+/// The moments of the triangles under a node, with lengths in units of `radius`.
 struct alignas(16) Moment {
-  /// Of a sphere that holds them.
+  /// The centre and radius of a bounding sphere of the triangles.
   Vec3f center;
   float radius;
-  /// Of area times normal.
+  /// The dipole A: the sum of area times normal.
   Vec3f area;
-  /// Of that, times the x, y and z of the triangle's centroid from `center`.
+  /// The rows of M: the sums of area times normal, weighted by the x, y and z of each triangle's
+  /// centroid relative to `center`.
   Vec3f area_by[3];
 };
 
-/// A buffer is empty until it is needed.
+/// A scene's cached moments. Each buffer is empty until it is needed.
 struct SceneMoments {
-  /// One for each node of each mesh's tree.
+  /// For each mesh, one moment for each node of its BVH.
   std::vector<Buffer<Moment>> meshes;
-  /// The same for the upper tree, and where to find each mesh's.
+  /// One moment for each node of the top-level BVH, and a pointer to each mesh's moments.
   Buffer<Moment> top_level;
   Buffer<const Moment*> mesh_starts;
 };
 
 struct MomentsView {
-  /// Of the tree at the top of the scene's view.
+  /// The moments of the view's outermost BVH.
   const Moment* top;
   const Moment* const* meshes;
 };
 
-/// Makes what the scene still lacks.
+/// Computes the moments that the scene still lacks, and returns a view of them all.
 MomentsView prepare_moments(Context& context, const Scene& scene);
 
 namespace detail {
 
-/// How a tree's vectors turn into the scene's, up to a scale that leaves none longer.
-struct SameShape {
+/// A `shape` is the linear map from a BVH's vectors to the scene's, scaled so that it lengthens
+/// none. This is the identity.
+struct IdentityMap {
   template <class Real>
   TRILUME_INLINE Vec3<Real> vector(Vec3<Real> v) const {
     return v;
   }
-  TRILUME_INLINE SameShape widened() const { return {}; }
+  TRILUME_INLINE IdentityMap widened() const { return {}; }
   TRILUME_INLINE Vec3f transposed_vector(Vec3f v) const { return v; }
 };
 
-/// The tangent of half a triangle's solid angle is `volume / spread` (Van Oosterom and Strackee
-/// 1983).
+/// The tangent of half a triangle's solid angle, as a fraction (Van Oosterom and Strackee 1983,
+/// "The Solid Angle of a Plane Triangle"). For corners a, b and c relative to the point, it is
+///
+///     a . (b x c) / (|a| |b| |c| + (a . b) |c| + (b . c) |a| + (c . a) |b|).
 struct HalfAngle {
-  float volume;
-  float spread;
-  /// Of the terms that both were summed from.
+  float numerator;
+  float denominator;
+  /// |a| |b| |c|, the magnitude of the terms that both were summed from.
   float size;
 };
 
@@ -73,15 +83,15 @@ TRILUME_INLINE HalfAngle half_angle(const Corners<Real>& triangle, Vec3<Real> po
   const Vec3<Real> a = seen(triangle.a, point);
   const Vec3<Real> b = seen(triangle.b, point);
   const Vec3<Real> c = seen(triangle.c, point);
-  // The volume comes from the edges, which cancel less.
-  const Real volume = dot(a, cross(seen(triangle.b, triangle.a), seen(triangle.c, triangle.a)));
+  // The triple product is taken with the edges, which cancel less.
+  const Real numerator = dot(a, cross(seen(triangle.b, triangle.a), seen(triangle.c, triangle.a)));
   const Vec3<Real> lengths{length(a), length(b), length(c)};
   const Real size = lengths.x * lengths.y * lengths.z;
-  const Real spread = size + dot(a, b) * lengths.z + dot(b, c) * lengths.x + dot(c, a) * lengths.y;
-  return {static_cast<float>(volume), static_cast<float>(spread), static_cast<float>(size)};
+  const Real denominator = size + dot(a, b) * lengths.z + dot(b, c) * lengths.x + dot(c, a) * lengths.y;
+  return {static_cast<float>(numerator), static_cast<float>(denominator), static_cast<float>(size)};
 }
 
-/// Positive from behind the triangle.
+/// Returns a triangle's signed solid angle, which is positive when seen from behind.
 template <class Shape>
 TRILUME_INLINE float solid_angle(const Corners<float>& triangle, Vec3f point, const Shape& shape) {
   const Corners<float> from{triangle.a - point, triangle.b - point, triangle.c - point};
@@ -89,9 +99,9 @@ TRILUME_INLINE float solid_angle(const Corners<float>& triangle, Vec3f point, co
       max_component(maximum(absolute(from.a), maximum(absolute(from.b), absolute(from.c)))));
   HalfAngle half = half_angle(triangle, point, scale, shape);
   // Beside a long edge both sums cancel, beyond what float32 can follow.
-  if (std::fabs(half.volume) + std::fabs(half.spread) < 0x1p-6f * half.size)
+  if (std::fabs(half.numerator) + std::fabs(half.denominator) < 0x1p-6f * half.size)
     half = half_angle(triangle.widened(), cast<double>(point), double{scale}, shape.widened());
-  return half.volume == 0 ? 0 : 2 * std::atan2(half.volume, half.spread);
+  return half.numerator == 0 ? 0 : 2 * std::atan2(half.numerator, half.denominator);
 }
 
 template <class Shape>
@@ -102,7 +112,8 @@ TRILUME_INLINE float solid_angle(const BvhTriangle& triangle, Vec3f point, const
   return sum;
 }
 
-/// Adds the solid angle of what is under a node, over the determinant of `shape`, if it is far.
+/// If a node is far, adds the series for its solid angle, divided by the determinant of `shape`,
+/// and returns true.
 template <class Shape>
 TRILUME_INLINE bool add_if_far(const Moment& moment, Vec3f point, float far_radii,
                                const Shape& shape, float& sum) {
@@ -161,7 +172,7 @@ constexpr float whole_solid_angle = 12.566370614f;
 /// more than `far_radii` away, and the error falls as the square of that.
 TRILUME_INLINE float winding_number(const MeshView& scene, const MomentsView& moments, Vec3f point,
                                     float far_radii) {
-  const detail::SameShape shape;
+  const detail::IdentityMap shape;
   return detail::sum_solid_angles(scene.nodes, moments.top, point, far_radii, shape, 1,
                                   [&](std::uint32_t item) {
                                     return detail::solid_angle(scene.triangle(item), point, shape);
@@ -169,7 +180,7 @@ TRILUME_INLINE float winding_number(const MeshView& scene, const MomentsView& mo
          whole_solid_angle;
 }
 
-/// A mirrored instance keeps its outside.
+/// The same over a two-level BVH. The outside of a mirrored instance stays outside.
 TRILUME_INLINE float winding_number(const InstancesView& scene, const MomentsView& moments,
                                     Vec3f point, float far_radii) {
   const auto of_instance = [&](std::uint32_t item) {
@@ -187,7 +198,7 @@ TRILUME_INLINE float winding_number(const InstancesView& scene, const MomentsVie
                                       return volume < 0 ? -angle : angle;
                                     });
   };
-  return detail::sum_solid_angles(scene.nodes, moments.top, point, far_radii, detail::SameShape{},
+  return detail::sum_solid_angles(scene.nodes, moments.top, point, far_radii, detail::IdentityMap{},
                                   1, of_instance) /
          whole_solid_angle;
 }

@@ -8,7 +8,7 @@
 
 namespace trilume {
 
-/// A `Moment` in float64, with lengths as they are.
+/// A `Moment` in float64, with lengths that are not divided by the radius.
 struct MomentSum {
   Vec3d center;
   Vec3d area;
@@ -56,7 +56,7 @@ TRILUME_INLINE MomentSum moment_of_item(const InstancesView& scene, const Moment
           {by.transposed_vector(m.x), by.transposed_vector(m.y), by.transposed_vector(m.z)}};
 }
 
-/// For the nodes of one level, once those below have theirs.
+/// Computes the moments of one level's nodes, from their items and from the level below.
 template <class SceneView>
 struct SumMoments {
   static constexpr int block_size = 64;
@@ -74,7 +74,8 @@ struct SumMoments {
       if (node.contents & WideNode::every_byte << slot) box = merged(box, slot_offsets(node, slot));
     }
     const Vec3f center = node.corner + box.center();
-    // Moving the centre to a float32 moves the box off it.
+    // Rounding the centre to float32 shifts it from the middle of the box, so the radius grows to
+    // match.
     const Vec3d shift =
         cast<double>(center) - cast<double>(node.corner) - cast<double>(box.center());
     const auto radius = maximum(
