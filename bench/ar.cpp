@@ -20,7 +20,7 @@ using Bytes = std::vector<std::uint8_t>;
 
 struct Work {
   Vec2i size;
-  /// Round the model, which has four times their square in triangles.
+  /// The number of segments round the model's tube. The model has 4 * tube_segments^2 triangles.
   int tube_segments;
 };
 
@@ -77,7 +77,8 @@ void run_clip(Context& context, const Clip& clip, int tube_segments, bool is_sof
   }
   times.erase(times.begin());
 
-  // Frames that are on the device already, to tell tracking and drawing from the copies.
+  // Using frames that are already on the device separates the cost of tracking and drawing from
+  // that of the copies.
   Image<std::uint8_t> resident(context, clip.size.x, clip.size.y, 3);
   std::vector<double> tracking;
   std::vector<double> drawing;

@@ -1,4 +1,4 @@
-// What `bench/calls.py` measures from Python.
+// Measures from C++ the calls that `bench/calls.py` measures from Python.
 
 #include <algorithm>
 

@@ -17,7 +17,7 @@ namespace fs = std::filesystem;
 constexpr int views = 24;
 constexpr int view_side = 512;
 
-/// About 50,000 triangles, stretched differently for each number.
+/// Makes a model of about 50,000 triangles, stretched differently for each number.
 HostMesh make_model(int number) {
   HostMesh mesh = bumpy_torus(224);
   for (Vec3f& p : mesh.positions) p.z *= 1 + static_cast<float>(number) / 100;

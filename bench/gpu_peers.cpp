@@ -13,7 +13,7 @@
 namespace trilume::bench {
 namespace {
 
-/// Null where it is missing.
+/// Returns null if none of the libraries has the function.
 void* find_function(std::initializer_list<std::string_view> libraries, const std::string& name) {
   for (const std::string_view library : libraries) {
     for (const char* form : {"lib{}.so.13", "lib{}.so.12", "/usr/local/cuda/lib64/lib{}.so"}) {
@@ -31,7 +31,7 @@ Routes route(void* function, const std::string& name, Arguments... arguments) {
       [=] { check(reinterpret_cast<int (*)(Arguments...)>(function)(arguments...) == 0, name); }};
 }
 
-/// As NPP lays them out, for a GPU of Hopper's limits.
+/// NPP's stream context, as NPP lays it out, with the limits of a Hopper GPU.
 struct NppStream {
   void* stream;
   int device;
@@ -75,7 +75,7 @@ Routes operator+(Routes a, const Routes& b) {
   return a;
 }
 
-/// Keeps what the routes point to.
+/// Returns the routes, made to keep `kept` alive, since they point into it.
 template <class Kept>
 Routes keeping(const std::shared_ptr<Kept>& kept, Routes routes) {
   for (auto& each : routes) each = [kept, inner = each] { inner(); };
@@ -170,7 +170,7 @@ Routes cublas_product(Context& context, const MatrixView& a, const MatrixView& b
     for (const auto& create : cublas("cublasCreate_v2", &handle)) create();
   }
   for (const auto& adopt : cublas("cublasSetStream_v2", handle, context.stream())) adopt();
-  // It takes columns where we have rows, so the operands change places.
+  // cuBLAS is column-major and our matrices are row-major, so the operands change places.
   const auto n = static_cast<int>(out.columns);
   const auto k = static_cast<int>(a.columns);
   return cublas("cublasSgemmStridedBatched", handle, 0, 0, n, static_cast<int>(out.rows), k, &one,

@@ -22,7 +22,7 @@ struct NppJob {
 
   Routes gray() const;
   Routes transpose() const;
-  /// Its own Gaussians have weights of their own.
+  /// NPP's Gaussian filters use weights of their own.
   Routes gaussian(const Filter& filter) const;
   Routes box(const Filter& filter) const;
   Routes sobel() const;
@@ -32,13 +32,13 @@ struct NppJob {
   Routes warp(const Homography& matrix) const;
 };
 
-/// Of packed matrices, in float32 throughout.
+/// Multiplies packed matrices, in float32 throughout.
 Routes cublas_product(Context& context, const MatrixView& a, const MatrixView& b,
                       const MutableMatrixView& out);
 
 /// The median time of one of many calls that are queued together.
 double queued_ms(Context& context, const std::function<void()>& work);
-/// NaN when there are none.
+/// Returns the time of the fastest route, or NaN when there are none.
 double best_ms(Context& context, const Routes& routes);
 
 }  // namespace trilume::bench

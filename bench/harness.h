@@ -18,7 +18,7 @@ struct Setup {
   std::filesystem::path folder;
   bool with_peers = true;
 
-  /// The GPU first.
+  /// Returns a context for each device, the GPU's first.
   std::vector<Context*> contexts();
 };
 

@@ -24,7 +24,7 @@ void fill_randomly(View<T> values, std::uint64_t seed) {
   }
 }
 
-/// A copy that reads and writes so many bytes in all.
+/// Times a copy that reads and writes `bytes` in all, as a lower bound for a kernel.
 double floor_ms(Context& context, Index bytes) {
   Buffer<std::byte> from(context, bytes / 2);
   Buffer<std::byte> to(context, bytes / 2);
@@ -119,7 +119,7 @@ void run_image_work(Setup& setup, const ImageWork& work) {
                         100 * floor / ms, npp, cpu));
 }
 
-/// Over some of its elements, against float64.
+/// Compares some elements of a matrix product with their values in float64.
 double relative_error(const Buffer<float>& a, const Buffer<float>& b, const std::vector<float>& out,
                       Index n) {
   double wrong = 0;

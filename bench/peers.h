@@ -14,7 +14,7 @@ struct PeerImport {
   Index vertices;
 };
 
-/// tinyobjloader, then meshoptimizer.
+/// Parses with tinyobjloader, and then indexes with meshoptimizer.
 PeerImport import_with_peers(const std::filesystem::path& path);
 
 /// Embree in its robust mode, one ray at a time on all the context's threads.
@@ -26,9 +26,9 @@ class EmbreeScene {
   ~EmbreeScene();
 
   static std::string name();
-  /// Builds the tree anew.
+  /// Builds the BVH anew.
   void build();
-  /// Infinity for a miss.
+  /// Writes each ray's closest t, or infinity for a miss.
   void cast(const HostRays& rays, std::vector<float>& t) const;
   /// The distance to each point, with Trilume's own arithmetic for a triangle.
   void measure(const std::vector<Vec3f>& points, std::vector<float>& distances) const;

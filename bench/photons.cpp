@@ -23,7 +23,7 @@ void check_tank(const photon::Summary& summary) {
   check(fates.escaped == 0, "the tank leaks");
 }
 
-/// The share that the wall, which is solid 0, absorbs.
+/// Returns the fraction of the photons that the wall, which is solid 0, absorbs.
 double share_at_wall(Context& context, const photon::Photons& ends) {
   const std::vector<std::int32_t> solids = to_host(context, ends.solid);
   return static_cast<double>(std::ranges::count(solids, 0)) / static_cast<double>(ends.size());

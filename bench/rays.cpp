@@ -25,7 +25,7 @@ struct Traced {
 
 struct Result {
   double build_ms;
-  /// 0 when it was not measured.
+  /// This is 0 when refitting was not measured.
   double refit_ms;
   Traced camera, incoherent, leaks;
 };

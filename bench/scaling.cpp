@@ -16,7 +16,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// One run each, because the large ones are slow. Removes the file.
+/// Times one run for each case, because the large files are slow, and then removes the file.
 void measure(Setup& setup, const std::string& name, const fs::path& path, Index triangles,
              Index vertices) {
   const auto megabytes = static_cast<double>(file_size(path)) / 1e6;

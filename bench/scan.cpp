@@ -13,7 +13,7 @@ namespace {
 
 constexpr Index normals_per_position = 5;
 
-/// From -1 to 1.
+/// Hashes a key to a number from -1 to 1.
 double jitter(Index key) { return static_cast<double>(mix_bits(key) >> 11) * 0x1p-52 - 1; }
 
 /// The positions lie along one helix round the tube, with `ring` of them to a turn.

@@ -14,7 +14,7 @@ struct Scan {
 
   std::filesystem::path path;
   Index triangles;
-  /// Distinct corners.
+  /// The number of distinct corners.
   Index vertices;
 };
 

@@ -9,7 +9,7 @@ namespace {
 
 constexpr double turn = 2 * std::numbers::pi;
 
-/// Number `k` of SplitMix64 with seed 0, from 0 to 1.
+/// Returns output `k` of SplitMix64 with seed 0, scaled to run from 0 to 1.
 double uniform(Index k) {
   return static_cast<double>(mix_bits((k + 1) * 0x9E3779B97F4A7C15ULL) >> 11) * 0x1p-53;
 }

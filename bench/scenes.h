@@ -21,7 +21,7 @@ struct HostMesh {
 struct HostRays {
   std::vector<Vec3f> origins;
   std::vector<Vec3f> directions;
-  /// Of the picture, for camera rays.
+  /// The width of the picture, if these are camera rays.
   int width = 0;
 };
 
@@ -29,15 +29,15 @@ struct HostRays {
 HostMesh bumpy_torus(int rings);
 /// Thin triangles that all run along the cube's long diagonal.
 HostMesh diagonal_slivers(int count);
-/// Copies of mesh 0, evenly over a sphere.
+/// Places copies of mesh 0 evenly over a sphere.
 std::vector<Instance> sphere_of_instances(int count, double radius, double scale);
 
 /// A square picture from (0, -2.4, 1.6) toward zero, 50 degrees across.
 HostRays camera_rays(int width);
-/// From anywhere in a box, in any direction.
+/// Makes rays that start anywhere in a box, and go in any direction.
 HostRays incoherent_rays(const Box3d& box, Index count);
-/// From the middle of the torus's tube to each vertex and to the middle of each cell's diagonal,
-/// which lie at t = 1.
+/// Makes rays that test watertightness. They run from the middle of the torus's tube to each vertex
+/// and to the middle of each cell's diagonal, which lie at t = 1.
 HostRays leak_rays(const HostMesh& torus, int rings);
 
 }  // namespace trilume::bench

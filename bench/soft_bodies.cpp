@@ -18,7 +18,7 @@ using softbody::World;
 
 constexpr double spacing = 0.01;
 
-/// It spins, so that every point is strained.
+/// The block spins, so that every point is strained.
 World block(Context& context, int side) {
   const double size = side * spacing;
   return {.gravity = {},
@@ -35,7 +35,7 @@ struct Cost {
   double bytes;
 };
 
-/// Over frames of about 100 steps, with all that lies between steps.
+/// Times frames of about 100 steps, including all the work between steps.
 Cost time_steps(Context& context, const World& world) {
   context.reset_peak_memory();
   const std::size_t before = context.memory_usage().current_bytes;

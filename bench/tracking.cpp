@@ -59,7 +59,7 @@ Run track_all(Context& context, const std::vector<Frame>& frames, int features) 
           median(errors)};
 }
 
-/// For each frame, from a Y4M file that sways to and fro to a CSV file.
+/// Returns the time per frame to track a Y4M file, whose picture sways to and fro, into a CSV file.
 double file_ms(Context& context, const std::filesystem::path& folder,
                const std::vector<GrayFrame>& frames, int features) {
   constexpr int length = 8 * (frame_count - 1);

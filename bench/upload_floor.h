@@ -11,7 +11,7 @@ namespace trilume::bench {
 /// several thread counts and slot sizes. It shares no code with the importer.
 double upload_floor_ms(Cuda on, const std::filesystem::path& path);
 
-/// NaN on the CPU.
+/// Returns NaN on the CPU, which uploads nothing.
 inline double floor_ms(Context& context, const std::filesystem::path& path) {
   return dispatch(context, [&]<class Backend>([[maybe_unused]] Backend on) -> double {
     if constexpr (std::is_same_v<Backend, Cuda>) return upload_floor_ms(on, path);

@@ -13,7 +13,7 @@ struct Workload {
   HostMesh mesh;
   std::vector<Instance> instances{{}};
   HostRays camera;
-  /// Their origins also serve as query points.
+  /// These rays' origins also serve as query points.
   HostRays incoherent;
   HostRays leaks;
 };

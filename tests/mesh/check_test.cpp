@@ -24,7 +24,7 @@ class Check : public DeviceTest {
   MeshCheck check_of(const Shape& shape) { return check(context(), shape.on(context())); }
 };
 
-/// For small whole coordinates, whose areas are exact.
+/// A reference for `check`. It needs small whole coordinates, whose areas are exact.
 MeshCheck check_with_maps(const Shape& shape) {
   using Point = std::array<float, 3>;
   std::map<std::pair<Point, Point>, std::array<int, 2>> edges;

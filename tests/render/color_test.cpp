@@ -26,7 +26,7 @@ double to_srgb(double x) {
   return 255 * (x <= 0.0031308 ? 12.92 * x : 1.055 * std::pow(x, 1 / 2.4) - 0.055);
 }
 
-/// Red and green above, blue and white below.
+/// Returns a picture that is red and green above, and blue and white below.
 std::string four_colors() {
   return PngPicture{2, 2, 2, 8, false, {255, 0, 0, 0, 255, 0, 0, 0, 255, 255, 255, 255}}.encode();
 }
@@ -42,7 +42,7 @@ struct Picture {
   }
 };
 
-/// Within a rounding step of a linear colour.
+/// Matches a pixel that is within a rounding step of a linear colour.
 auto is_linear(double red, double green, double blue) {
   const auto near = [](double linear) {
     return testing::AllOf(testing::Gt(to_srgb(linear) - 1), testing::Lt(to_srgb(linear) + 1));
@@ -60,13 +60,13 @@ class Color : public DeviceTest {
     return {download(image.values()), side, image.channels()};
   }
 
-  /// Unlit, on black.
+  /// Draws a mesh unlit, on black.
   Picture draw(Mesh mesh, int side, int samples = 1) {
     return draw(Scene(context(), std::move(mesh)), side,
                 {.samples = samples, .shading = Shading::unlit, .background = black});
   }
 
-  /// That square, with uvs from 0 to 1.
+  /// Makes the square that fills the picture, with uvs from 0 to 1.
   Mesh square_of(const std::string& material) {
     folder.write("a.mtl", "newmtl m\n" + material);
     return load_mesh(context(),
@@ -75,7 +75,8 @@ class Color : public DeviceTest {
                                   "vt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\nf 1/1 2/2 3/3 4/4\n"));
   }
 
-  /// A triangle over that square, in which glTF's uvs run from 0 to 1, and on to 2 outside it.
+  /// Makes a triangle that covers the picture's square. Its glTF uvs run from 0 to 1 in the square,
+  /// and on to 2 outside it.
   Mesh gltf_of(const std::string& picture, bool embedded, const std::string& material) {
     const std::string data =
         bytes_of(-1.f, 1.f, 0.f, -1.f, -3.f, 0.f, 3.f, 1.f, 0.f, 0.f, 0.f, 0.f, 2.f, 2.f, 0.f) +

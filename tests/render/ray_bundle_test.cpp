@@ -47,7 +47,7 @@ TEST_P(RayBundles, PinholeRaysProjectBackToTheirPixels) {
 }
 
 TEST_P(RayBundles, OrthographicRaysStartOnTheCamerasPlane) {
-  // From 5 above, looking down, with y up in the picture.
+  // The camera looks down from z = 5, with y up in the picture.
   const Matrix4 pose = Matrix4::rotation({180, 0, 0}) * Matrix4::translation({0, 0, -5});
   const RayBundle rays = orthographic_rays(context(), {3, 2, 1.5, pose});
   EXPECT_THAT(download(rays.origins),

@@ -155,7 +155,7 @@ TEST_P(Render, NearbyThingsDarkenASurface) {
     return picture(scene_of(shapes), from_above(100, 100))[3 * (100 * y + x)];
   };
   const Shape ground = square(9, 0);
-  // The key light is at the upper left, so only occlusion darkens that side.
+  // The key light is at the upper left, so only ambient occlusion darkens that side.
   const int open = beside_cube({ground}, 36, 50);
   EXPECT_LT(beside_cube({ground, cube()}, 36, 50), open - 3);
   EXPECT_LT(beside_cube({ground, cube()}, 55, 64), beside_cube({ground}, 55, 64) - 40);
@@ -180,7 +180,8 @@ TEST_P(Render, ColoursComeFromVerticesOrMaterials) {
 }
 
 TEST_P(Render, BandsLeaveNoSeam) {
-  // The same rays in a narrow picture, which is one band, and a wide one, which is several.
+  // The same rays are traced in a narrow picture, which is one band, and a wide one, which is
+  // several.
   const Scene scene = scene_of({sphere(6)});
   Camera camera = make_camera(context(), scene, {.width = 32, .height = 72});
   const RenderOptions options{.samples = on_gpu() ? 128 : 8};

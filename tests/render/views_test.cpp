@@ -11,7 +11,7 @@ namespace {
 
 class Views : public DeviceTest {
  protected:
-  /// Round a cube at zero, from a distance of 1.
+  /// Returns the eyes of cameras that orbit a cube at the origin, at a distance of 1.
   std::vector<Vec3d> eyes(OrbitOptions options, const CameraOptions& camera = {}) {
     if (!camera.eye) options.distance = 1;
     std::vector<Vec3d> result;

@@ -89,7 +89,7 @@ TEST_P(Crossings, ATriangleThatIsCutIntoPiecesCountsOnce) {
   expect_brute_force(rod, {{}}, random_rays(500), {});
   expect_brute_force(rod, {{}}, picture_rays(48, false), {.image_width = 48});
 
-  // From the axis to where the pieces meet, however many there are.
+  // The rays run from the axis to where the triangles' pieces meet, however many pieces there are.
   RayList rays;
   for (int count = 2; count < 100; ++count) {
     for (int k = 1; k < count; ++k) {

@@ -124,7 +124,7 @@ TEST_P(Distance, TiesGoToTheLowestInstanceAndTriangle) {
                                                ball.triangles.begin()));
   }
   EXPECT_EQ(to(ball, points).triangle, lowest);
-  // The centre, a face's diagonal, and an edge.
+  // The closest triangles tie at the centre, on a face's diagonal, and on an edge.
   EXPECT_THAT(to(cube(), {{0, 0, 0}, {0.3f, 0.3f, 1.1f}, {1.2f, 0.1f, 1.7f}}).triangle,
               ElementsAre(0, 2, 2));
 
@@ -201,7 +201,7 @@ TEST_P(Distance, FarMeshesTakeAndGiveTheirFilesCoordinates) {
 }
 
 TEST_P(Distance, AGridRoundASphere) {
-  // On the CPU, more points than one part holds.
+  // On the CPU, this grid has more points than one batch holds.
   const Grid grid{{{-1.5, -1.25, -2}, {1.5, 1.25, 1}}, {61, 51, 97}};
   const Scene scene = make_scene(context(), sphere(16));
   const std::vector<float> found =

@@ -10,7 +10,7 @@ struct CountGridVisits {
   PointGridView grid;
   Span<const Vec3f> centers;
   float radius;
-  /// For each centre, how often it met each point.
+  /// For each centre, how often its search visited each point.
   Span<std::uint8_t> visits;
 
   TRILUME_HD void operator()(Index i) const {

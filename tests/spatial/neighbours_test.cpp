@@ -46,7 +46,7 @@ TEST_P(Neighbours, TheGridVisitsEachPointInRangeOnce) {
   }
 }
 
-TEST_P(Neighbours, TheTreeFindsTheNearestDistinctPoints) {
+TEST_P(Neighbours, TheBvhFindsTheNearestDistinctPoints) {
   for (const int count : {1, 9, 17, 530}) {
     const std::vector<Vec3f> distinct = clumps(count);
     std::vector<Vec3f> points = distinct;

@@ -1,4 +1,5 @@
-// The rays of a picture travel together. That must change no bit of any answer.
+// The rays of a picture are traced together, as packets or beams. That must change no bit of any
+// answer.
 
 #include <random>
 
@@ -8,10 +9,11 @@
 namespace trilume {
 namespace {
 
-/// Not a whole number of tiles.
+/// The picture is deliberately not a whole number of tiles.
 constexpr int picture_width = 45;
 
-/// A square of that side round `center`, across the line of sight from `eye`.
+/// Makes rays through a square of the given side round `center`, across the line of sight from
+/// `eye`.
 RayList view_of(Vec3f center, Vec3f eye, float side, bool parallel) {
   const Vec3f forward = center - eye;
   const Vec3f right = normalized(cross(forward, Vec3f{0, 1, 0}));
@@ -29,7 +31,7 @@ RayList view_of(Vec3f center, Vec3f eye, float side, bool parallel) {
 
 class PictureRays : public DeviceTest {
  protected:
-  /// Returns how many rays hit.
+  /// Expects the same hits as when the rays are cast singly, and returns how many rays hit.
   Index expect_as_singly(const Scene& scene, const RayList& list, const Rays& options = {}) {
     const DeviceRays on_device(context(), list);
     const Rays singly = on_device.view(options);

@@ -27,7 +27,7 @@ struct DeviceRays {
   Buffer<Vec3f> directions;
 
   DeviceRays(Context& context, const RayList& list);
-  /// `options`, with these rays.
+  /// Returns `options` with these rays filled in.
   Rays view(Rays options = {}) const;
 };
 
@@ -48,11 +48,12 @@ std::vector<Vec3f> random_points(int count, float spread = 1.5f);
 RayList random_rays(int count);
 /// A square picture of the cube from -1 to 1, seen from a corner.
 RayList picture_rays(int width, bool parallel);
-/// From two points near zero to each vertex and the middle of each edge, which lie at t = 1.
+/// Makes rays from two points near the origin to each vertex and the middle of each edge, which lie
+/// at t = 1.
 RayList rays_through_seams(const Shape& shape);
 /// A closed rod along the diagonal of the cube from -1 to 1, of long thin triangles.
 Shape diagonal_rod(int sides, float radius);
-/// Of mesh 0: stretched, turned, and every second one mirrored.
+/// Makes instances of mesh 0 that are scaled unevenly and rotated. Every second one is mirrored.
 std::vector<Instance> scattered_instances(int count);
 
 Scene make_scene(Context& context, const Shape& shape,
@@ -63,11 +64,11 @@ struct Crossing {
   double u = 0;
   double v = 0;
 
-  /// How far inside the triangle, as a weight; negative outside.
+  /// Returns the smallest barycentric coordinate, which is negative outside the triangle.
   double inset() const { return std::min({u, v, 1 - u - v}); }
 };
 
-/// Möller and Trumbore's test: not the one that the library uses.
+/// The Möller-Trumbore ray-triangle test, which is not the one that the library uses.
 Crossing cross_plane(const Shape& shape, const Matrix4& matrix, int triangle, Vec3f origin,
                      Vec3f direction);
 
@@ -76,11 +77,13 @@ struct Nearest {
   Vec3d point{};
 };
 
-/// By the normal equations of the plane, and by clamping to the edges.
+/// Finds a triangle's closest point by the normal equations of its plane, and by clamping to its
+/// edges.
 Nearest nearest_on(const Shape& shape, const Matrix4& matrix, int triangle, Vec3d point);
 Nearest brute_closest(const Shape& shape, const std::vector<Instance>& instances, Vec3d point);
 
-/// From the angles between the triangles' great circles. Mirrored instances keep their outside.
+/// Computes the winding number from the angles between the triangles' great circles (the spherical
+/// excess). Mirrored instances keep their outside.
 double brute_winding(const Shape& shape, const std::vector<Instance>& instances, Vec3d point);
 
 }  // namespace trilume

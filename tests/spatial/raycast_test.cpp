@@ -67,7 +67,7 @@ TEST_P(Raycast, MatchesBruteForceThroughStretchedAndMirroredInstances) {
 }
 
 TEST_P(Raycast, NeighbouringRaysMatchBruteForce) {
-  // Sparse and dense triangles, from a point and along parallel lines.
+  // Sparse and dense triangles are each seen from a point and along parallel lines.
   for (const Shape& shape : {sphere(6), random_triangles(1500, 0.05f, 2)}) {
     for (const bool parallel : {false, true}) expect_brute_force(shape, picture_rays(48, parallel));
   }
@@ -151,7 +151,7 @@ TEST_P(Raycast, ARayThatLeavesASurfaceSkipsItsOwnTriangle) {
 TEST_P(Raycast, EachRayHasItsOwnInterval) {
   const std::vector<Vec2f> own{{0, 9},  {2.5f, 9}, {0, 1.5f}, {3, 3},
                                {-5, 2}, {3, 2},    {NAN, 9},  {0, NAN}};
-  // Sixteen alike can go as a packet.
+  // Sixteen equal rays can go as a packet.
   for (const int copies : {1, 16}) {
     RayList rays;
     std::vector<Vec2f> intervals;
@@ -235,7 +235,7 @@ TEST_P(Raycast, GeometricallySpacedTriangles) {
   EXPECT_EQ(cast(shape, rays).triangle, expected);
 }
 
-TEST_P(Raycast, ATreeThatIsTooDeepIsRebuiltWithEveryItem) {
+TEST_P(Raycast, ABvhThatIsTooDeepIsRebuiltWithEveryItem) {
   for (const int count : {9, 64, 65, 1000}) {
     std::vector<Box3f> boxes;
     for (const Vec3f p : random_triangles(count, 0, 1).positions) boxes.push_back({p, p});

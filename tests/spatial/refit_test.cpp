@@ -14,7 +14,8 @@ class Refit : public DeviceTest {
     copy(context(), host_view(to.positions), mesh.positions.view());
   }
 
-  /// Other tests compare a new scene with brute force, and answers never depend on the tree.
+  /// Comparing with a new scene is enough: other tests compare that with brute force, and answers
+  /// never depend on the BVH.
   void expect_like_new(const Scene& scene, const Shape& shape,
                        const std::vector<Instance>& instances) {
     const Scene fresh = make_scene(context(), shape, instances);

@@ -11,7 +11,7 @@ namespace {
 
 using Sampling = DeviceTest;
 
-/// Pearson's test, at about five standard deviations either way.
+/// Pearson's chi-squared test, at about five standard deviations either way.
 void expect_drawn_from(const std::vector<int>& counts, const std::vector<double>& weights) {
   const double per_weight = std::accumulate(counts.begin(), counts.end(), 0.0) /
                             std::accumulate(weights.begin(), weights.end(), 0.0);
@@ -33,7 +33,7 @@ void expect_even(const std::vector<int>& counts) {
   expect_drawn_from(counts, std::vector<double>(counts.size(), 1));
 }
 
-/// One of 512, for three numbers from 0 to 1.
+/// Returns which of the unit cube's 512 cells a point is in.
 int cell_of(Vec3d shares) {
   const Vec3i cell = minimum(cast<int>(shares * 8.0), Vec3i{7, 7, 7});
   return cell.x * 64 + cell.y * 8 + cell.z;
@@ -81,7 +81,8 @@ TEST_P(Sampling, EveryTriangleOfEveryInstanceIsDrawnByItsArea) {
     const double u = uv[s].x;
     const double v = uv[s].y;
     ++per_triangle.at(i * 150 + t);
-    // Over a triangle, the first two are even and independent.
+    // For points that are uniform over a triangle, the first two numbers are uniform and
+    // independent.
     ++per_cell.at(cell_of({(u + v) * (u + v), u / (u + v), static_cast<double>(s % 8) / 8}));
     const Vec3d place = corner(i, t, 0) * (1 - u - v) + corner(i, t, 1) * u + corner(i, t, 2) * v;
     ASSERT_LT(length(cast<double>(point[s]) - place), 1e-6);

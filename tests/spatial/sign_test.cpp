@@ -14,7 +14,7 @@ using testing::HasSubstr;
 
 Vec3i flipped(Vec3i t) { return {t.x, t.z, t.y}; }
 
-/// Multiples of `step`, up to `reach` of them each way.
+/// Returns the points whose coordinates are multiples of `step`, up to `reach` steps each way.
 std::vector<Vec3f> lattice(int reach, float step) {
   const int side = 2 * reach + 1;
   std::vector<Vec3f> points(side * side * side);
@@ -33,7 +33,7 @@ class Sign : public DeviceTest {
     return download(contains(context(), scene, upload(points), rule));
   }
 
-  /// Under each rule, for every point that is not on the surface.
+  /// Compares each sign rule with brute force, at every point that is not on the surface.
   void expect_brute_force(const Shape& shape, const std::vector<Vec3f>& points,
                           const std::vector<Instance>& instances = {{}},
                           const std::vector<SignRule>& rules = {

@@ -23,7 +23,7 @@ class Stress : public DeviceTest {
   ScratchFolder folder;
 };
 
-// With more room each time, so that it fails at one allocation after another.
+// The memory limit rises each time, so that the work fails at one allocation after another.
 TEST_P(Stress, MemoryMayRunOutAnywhere) {
   constexpr Index limit = 256 << 20;
   for (const Chore& chore : all_chores()) {
@@ -69,7 +69,7 @@ TEST_P(Stress, TwoThreadsWithTwoContextsGetWhatOneDoes) {
   }
 }
 
-/// Large blocks are mapped, and counted apart.
+/// Returns the heap bytes in use. Large blocks are mapped, and glibc counts them separately.
 std::size_t host_bytes() { return mallinfo2().uordblks + mallinfo2().hblkhd; }
 
 class Repetition : public Stress {
@@ -88,7 +88,8 @@ class Repetition : public Stress {
     for (int k = 0; k < calls; ++k) ASSERT_TRUE(step() == expected) << "call " << k;
     EXPECT_EQ(context().memory_usage().current_bytes, on_device);
     EXPECT_EQ(count_descriptors(), descriptors);
-    // Threads keep some freed blocks. In 10,000 calls, a leak of the least block would pass this.
+    // Threads keep some freed blocks. In 10,000 calls, a leak of even the smallest block would
+    // exceed this margin.
     EXPECT_LT(host_bytes(), on_host + (256 << 10));
   }
 };

@@ -42,7 +42,7 @@ bodies = [{ mesh = "ball.obj", spacing = 0.4, density = 1000, young = 1e5, poiss
     folder.write("out/" + name, "older");
   }
 
-  /// But for partial files.
+  /// Expects the folder to hold only the older file, unchanged, apart from partial files.
   void expect_only_the_older(const std::string& name) {
     for (const fs::directory_entry& entry : fs::directory_iterator(folder.path() / "out")) {
       if (entry.path().stem().extension() != ".partial") {

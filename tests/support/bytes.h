@@ -7,7 +7,7 @@
 
 namespace trilume {
 
-/// The values, packed.
+/// Returns the values' bytes, packed without padding.
 template <class... Numbers>
 std::string bytes_of(Numbers... numbers) {
   std::string bytes;

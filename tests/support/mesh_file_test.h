@@ -21,13 +21,14 @@ std::string fingerprint(Context& context, const Mesh& mesh);
 
 class MeshFileTest : public DeviceTest {
  protected:
-  /// Forgets earlier warnings.
+  /// Loads a mesh from text, and forgets earlier warnings.
   Mesh load_text(std::string_view text, std::size_t window_bytes = 0) {
     warnings().clear();
     return load_mesh(context(), folder.write(file_name, text), {.read_budget = 8 * window_bytes});
   }
 
-  /// Also checks that a window for each line or record gives the same mesh and warnings.
+  /// Loads a mesh, and checks that a window for each line or record gives the same mesh and
+  /// warnings.
   Mesh read(const std::string& text);
   /// `message` is what follows the file's name and a colon.
   void expect_error(const std::string& text, const std::string& message);

@@ -10,7 +10,7 @@ namespace trilume {
 
 /// An NPY file, taken apart.
 struct SavedArray {
-  /// Such as "<f4 (2, 3)".
+  /// The type and the shape, such as "<f4 (2, 3)".
   std::string form;
   std::string bytes;
 

@@ -33,7 +33,7 @@ struct JpegPicture {
   /// The contents of an APP1 segment.
   std::string exif;
 
-  /// At the highest quality, with no subsampling.
+  /// Encodes at the highest quality, with no chroma subsampling.
   std::string encode() const;
 };
 

@@ -19,7 +19,8 @@ Vec2<double> bent(const ar::Calibration& camera, double x, double y) {
           y * radial + k[2] * (r + 2 * y * y) + 2 * k[3] * x * y};
 }
 
-/// Through the start, the middle and the end of an exposure, at -1, 0 and 1.
+/// Interpolates the pose through the start, the middle and the end of an exposure, which are the
+/// moments -1, 0 and 1.
 Matrix4 pose_at(const Shot& shot, const Matrix4& middle, double moment) {
   if (!shot.sweep) return middle;
   Matrix4 pose = middle;
@@ -101,7 +102,7 @@ GrayFrame Poster::frame(const Shot& shot) const {
           value += shade(to_poster[k], ray, shot.covered).value_or(wall) / 9;
         }
       }
-      // Three uniform numbers are nearly normal.
+      // The sum of three uniform numbers is nearly normal.
       const double noise = 2 * shot.exposure.noise * (uniform() + uniform() + uniform());
       made.at(x, y) = static_cast<std::uint8_t>(std::lround(
           std::clamp(shot.exposure.gain * value + shot.exposure.bias + noise, 0.0, 255.0)));

@@ -12,16 +12,17 @@
 namespace trilume {
 
 struct Shot {
-  /// From the poster to the camera, in the middle of the exposure; nothing if it is out of sight.
+  /// The pose from the poster to the camera in the middle of the exposure, or nothing if the poster
+  /// is out of sight.
   std::optional<Matrix4> pose;
-  /// At its start and its end, for motion blur.
+  /// The poses at the exposure's start and end, for motion blur.
   std::optional<std::array<Matrix4, 2>> sweep;
-  /// The share of the poster's width that something else hides.
+  /// The fraction of the poster's width that is occluded.
   double covered = 0;
   Exposure exposure;
 };
 
-/// It is 0.2 m wide, and hangs before a wall of shapes like its own.
+/// The poster is 0.2 m wide, and hangs before a wall of shapes like its own.
 class Poster {
  public:
   /// Of the distortion, only k1, k2, p1 and p2 count.
@@ -45,16 +46,17 @@ class Poster {
   GrayFrame wall_;
 };
 
-/// With no distortion, and its axis at the frame's centre.
+/// Makes a camera with no distortion, and its principal point at the frame's centre.
 ar::Calibration plain_camera(int width, int height, double focal);
 
-/// The poster faces the camera, is turned by so many degrees about its own axes, and stands there.
+/// Returns the pose of a poster that faces the camera, is rotated by `degrees` about its own axes,
+/// and stands at `place`.
 Matrix4 facing_pose(Vec3d degrees, Vec3d place);
-/// A hand's waving, about half a metre away. Time is in frames.
+/// Returns the pose of a poster that a hand waves about half a metre away. Time is in frames.
 Matrix4 waving_pose(double time);
 
 double mean_distance(const ar::TargetCorners& a, const ar::TargetCorners& b);
-/// The angle between their rotations.
+/// Returns the angle between two poses' rotations.
 double degrees_between(const Matrix4& a, const Matrix4& b);
 
 }  // namespace trilume

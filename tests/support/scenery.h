@@ -21,7 +21,8 @@ struct GrayFrame {
   std::uint8_t& at(int x, int y) { return pixels[Index{y} * width + x]; }
 };
 
-/// From the scenery to a frame: a turn and a zoom about `centre`, and then a shift.
+/// The similarity from the scenery to a frame: a rotation and a zoom about `centre`, and then a
+/// shift.
 struct Motion {
   Vec2<double> shift{};
   double radians = 0;

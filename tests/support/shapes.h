@@ -16,10 +16,11 @@ struct Shape {
   Mesh on(Context& context) const;
 };
 
-/// From -1 to 1, with 8 positions and 12 outward triangles.
+/// Makes the cube from -1 to 1, with 8 positions and 12 outward triangles.
 Shape cube();
 
-/// Closed, of radius 1, with `4 * rings * (rings - 1)` outward triangles and its poles on z.
+/// Makes a closed sphere of radius 1, with `4 * rings * (rings - 1)` outward triangles and its
+/// poles on z.
 Shape sphere(int rings);
 
 /// Separate triangles of about the given size, scattered from -1 to 1.

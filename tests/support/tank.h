@@ -7,12 +7,13 @@
 namespace trilume {
 
 photon::Geometry make_tank(Context& context);
-/// At 400 nm, from the centre.
+/// Makes a flash of 400 nm photons at the tank's centre.
 photon::Isotropic tank_flash(Index photons);
 
 constexpr int tank_max_steps = 100;
 
-/// Chroma's shares of the photons, each within 0.0002, and its mean detection time.
+/// Chroma's results: the fraction of the photons with each outcome, to within 0.0002, and the mean
+/// detection time.
 namespace tank_reference {
 constexpr double detected = 0.1410;
 constexpr double at_sensors = 0.4228;
