@@ -23,8 +23,10 @@ CountEdgeFaults::Value count_edge_faults(Context& context, View<const Vec3i> tri
   fill_fields(context, side_counts.view(), 0);
   Buffer<std::uint32_t> neighbours(context, firsts.size());
   fill_words(context, neighbours, 0);
-  for_each(context, firsts.size(), CountSides{triangles, firsts, first_faces, side_counts, neighbours});
-  return reduce(context, firsts.size(), CountEdgeFaults{triangles, firsts, side_counts, neighbours});
+  for_each(context, firsts.size(),
+           CountSides{triangles, firsts, first_faces, side_counts, neighbours});
+  return reduce(context, firsts.size(),
+                CountEdgeFaults{triangles, firsts, side_counts, neighbours});
 }
 
 }  // namespace

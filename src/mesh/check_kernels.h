@@ -118,7 +118,8 @@ TRILUME_INLINE bool has_no_area(const Corners<double>& p) {
   AreaTerms x(p, 1, 2);
   AreaTerms y(p, 2, 0);
   AreaTerms z(p, 0, 1);
-  if (x.sum_is_clearly_nonzero() || y.sum_is_clearly_nonzero() || z.sum_is_clearly_nonzero()) return false;
+  if (x.sum_is_clearly_nonzero() || y.sum_is_clearly_nonzero() || z.sum_is_clearly_nonzero())
+    return false;
   return x.sum_is_zero() && y.sum_is_zero() && z.sum_is_zero();
 }
 

@@ -25,7 +25,7 @@ struct CameraOptions {
 /// scene, so that a program can find out before it loads one.
 void validate(const CameraOptions& options);
 
-/// The camera for a scene. Throws ArgumentError.
+/// Makes the camera for a scene. Throws ArgumentError.
 Camera make_camera(Context& context, const Scene& scene, const CameraOptions& options = {});
 
 }  // namespace trilume

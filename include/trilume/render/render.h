@@ -19,7 +19,8 @@ constexpr int max_render_samples = 4096;
 constexpr int max_render_layers = 1024;
 
 enum class Shading : std::uint8_t {
-  /// Smooth surfaces under lights that turn with the camera, with occlusion and soft shadows.
+  /// Smooth surfaces under lights that turn with the camera, with ambient occlusion and soft
+  /// shadows.
   studio,
   /// The colour times the cosine between the ray and the triangle's normal.
   headlight,
@@ -38,25 +39,28 @@ struct RenderOptions {
   int samples = 8;
   /// Whether the scene casts a soft shadow on an unseen floor. The maps never show that floor.
   bool floor_shadow = true;
-  /// Of the floor, along `up` in the scene's coordinates; without it, that of the lowest point.
+  /// The floor's height along `up`, in the scene's coordinates. Without it, the floor is at the
+  /// scene's lowest point.
   std::optional<double> floor_height;
   /// The direction away from the floor; without it, the first mesh's.
   std::optional<Vec3d> up;
   /// Whether the normal map holds the smooth normals of the picture, not the triangles' own.
   bool smooth_normals = false;
-  /// Whether maps show the nearest triangle even where it is cut out or wholly clear. Otherwise
-  /// they see through it there, as the picture does.
+  /// Whether maps show the nearest triangle even where it is cut out or fully transparent.
+  /// Otherwise they see through it there, as the picture does.
   bool solid_maps = false;
-  /// Turn it off where the warnings of `load_mesh`, which names such files too, have been shown.
+  /// Turn this off when the warnings of `load_mesh`, which also names missing textures, have been
+  /// shown.
   bool warn_of_missing_textures = true;
 
-  // The rest shape the colour picture. They change the maps only by making a surface wholly clear,
-  // or by replacing a material that has holes.
+  // The rest shape the colour picture. They change the maps only by making a surface fully
+  // transparent, or by replacing a material that has holes.
 
   Shading shading = Shading::studio;
-  /// Whether studio lights cast shadows, on the floor too, and nearby surfaces darken each other.
+  /// Whether studio lights cast shadows, on the floor too, and nearby surfaces darken each other
+  /// (ambient occlusion).
   bool shadows = true;
-  /// In sRGB, from 0 to 1.
+  /// The background's colour in sRGB, from 0 to 1.
   Vec3f background{240 / 255.0f, 241 / 255.0f, 243 / 255.0f};
   /// Whether the picture has an alpha channel in place of the background.
   bool transparent = false;
@@ -65,8 +69,8 @@ struct RenderOptions {
   /// How many of the nearest surfaces along a ray are blended, front to back. The background shows
   /// through whatever they leave.
   int layers = 10;
-  /// Empty, or one for each instance. A colour takes the place of the mesh's materials, textures
-  /// and vertex colours.
+  /// This is empty, or has one element for each instance. A colour takes the place of the mesh's
+  /// materials, textures and vertex colours.
   std::vector<std::optional<InstanceColor>> instance_colors;
 };
 
@@ -102,7 +106,8 @@ struct Rendering {
   RenderedView view(int index) const;
 };
 
-/// The numbers of the views that show only the background. `options` are those that drew them.
+/// Returns the indices of the views that show only the background. `options` are those that drew
+/// them.
 std::vector<int> blank_views(Context& context, const Rendering& rendering,
                              const RenderOptions& options);
 
@@ -111,7 +116,7 @@ std::vector<int> blank_views(Context& context, const Rendering& rendering,
 Rendering render(Context& context, const Scene& scene, const Camera& camera,
                  const RenderOptions& options = {});
 
-/// The same for many cameras, whose pictures must all have one size.
+/// Draws one view for each camera. The cameras' pictures must all have one size.
 Rendering render_views(Context& context, const Scene& scene, const std::vector<Camera>& cameras,
                        const RenderOptions& options = {});
 

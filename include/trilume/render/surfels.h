@@ -10,15 +10,16 @@ namespace trilume {
 constexpr int triangles_per_surfel = 4;
 
 struct SurfelOptions {
-  /// From a disc's centre to its corners, in the cloud's units. Without it, each disc is just large
-  /// enough to close the gaps between its point and the nearest others.
+  /// The distance from a disc's centre to its corners, in the cloud's units. Without it, each disc
+  /// is just large enough to close the gaps between its point and the nearest others.
   std::optional<double> radius;
 };
 
 /// Throws ArgumentError for a radius that is not positive and finite.
 void validate(const SurfelOptions& options);
 
-/// A flat disc round each of the cloud's positions, as a mesh that can be rendered and ray cast.
+/// Makes a flat disc (a surfel) round each of the cloud's positions, as a mesh that can be rendered
+/// and ray cast.
 ///
 /// A disc has its point's colour, and lies across its point's normal. Where the cloud has no
 /// normal for a point, the disc lies in the plane that fits the nearest 16 others, and which side

@@ -91,7 +91,8 @@ class Obstacles {
       return false;
     }
     const auto reaches_left_of = [&](Point from, Point to) {
-      return orient2d(from, to, {to.y < from.y ? max.x : min.x, to.x > from.x ? max.y : min.y}) >= 0;
+      return orient2d(from, to, {to.y < from.y ? max.x : min.x, to.x > from.x ? max.y : min.y}) >=
+             0;
     };
     return reaches_left_of(a, b) && reaches_left_of(b, c) && reaches_left_of(c, a);
   }
@@ -155,7 +156,8 @@ class EarClipper {
   bool done() const { return clipped_ == triangles_.size(); }
 
   double turn_at(int corner) const {
-    return orient2d(points_[links_[corner].previous], points_[corner], points_[links_[corner].next]);
+    return orient2d(points_[links_[corner].previous], points_[corner],
+                    points_[links_[corner].next]);
   }
 
   std::vector<int> remaining() const {

@@ -13,8 +13,8 @@
 namespace trilume {
 namespace {
 
-/// The share of the picture's width or height that a framed scene fills.
-constexpr double filled_share = 0.82;
+/// The fraction of the picture's width or height that a framed scene fills.
+constexpr double filled_fraction = 0.82;
 
 bool are_parallel(Vec3d a, Vec3d b) { return length(cross(unit(a), unit(b))) < 1e-9; }
 
@@ -24,8 +24,8 @@ Vec3d front_of(Vec3d up) {
   return unit(front - up * dot(front, up));
 }
 
-/// The nearest place from which the scene fits between four planes, whose `slopes` are the tangents
-/// of their angles to the axis. With a `target`, the axis passes through it.
+/// Returns the nearest eye from which the scene fits in a frustum, whose `slopes` are the tangents
+/// of its half angles. With a `target`, the axis passes through it.
 Vec3d framing_eye(Context& context, const Scene& scene, const Axes& axes, Vec2<double> slopes,
                   const std::optional<Vec3d>& target) {
   const Box3d box = scene.bounds();
@@ -151,8 +151,8 @@ Camera make_camera(Context& context, const Scene& scene, const CameraOptions& op
   const Axes axes = axes_for(forward, up);
 
   const double focal = focal_length(options);
-  const Vec2<double> slopes{filled_share * options.width / (2 * focal),
-                            filled_share * options.height / (2 * focal)};
+  const Vec2<double> slopes{filled_fraction * options.width / (2 * focal),
+                            filled_fraction * options.height / (2 * focal)};
   const Vec3d eye =
       options.eye ? *options.eye : framing_eye(context, scene, axes, slopes, options.look_at);
   return posed_camera(options, axes, eye);

@@ -14,10 +14,11 @@ constexpr double degree = std::numbers::pi / 180;
 constexpr double default_azimuth = 35 * degree;
 constexpr double default_elevation = 22 * degree;
 
-/// The unit vector along one of any length; zero for zero.
+/// Normalises a vector of any length, with no overflow or underflow. Zero stays zero.
 Vec3d unit(Vec3d vector);
 
-/// The direction given, or else the first mesh's, with unit length. Throws ArgumentError.
+/// Returns the given up direction, or else the first mesh's, with unit length. Throws
+/// ArgumentError.
 Vec3d up_direction(const Scene& scene, const std::optional<Vec3d>& given,
                    std::string_view function);
 
@@ -29,16 +30,16 @@ struct Axes {
   Vec3d right, down, forward;
 };
 
-/// Of an upright camera.
+/// Returns the axes of an upright camera that looks along `forward`.
 Axes axes_for(Vec3d forward, Vec3d up);
 
-/// In pixels.
+/// Returns the focal length in pixels.
 double focal_length(const CameraOptions& options);
 
 /// What the camera is told to look at, or else the middle of the scene.
 Vec3d target_of(const Scene& scene, const CameraOptions& options);
 
-/// With the size and field of view of the options.
+/// Makes a camera at `eye`, with the size and field of view of the options.
 Camera posed_camera(const CameraOptions& options, const Axes& axes, Vec3d eye);
 
 /// Throws ArgumentError for a camera that cannot take a picture.

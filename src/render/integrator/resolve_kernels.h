@@ -107,7 +107,9 @@ struct ResolveBand {
         const float cosine = dot(normal, normalized(other.normal));
         // A pixel that straddles an edge resembles none of its neighbours, but still needs some of
         // them.
-        weight *= maximum(ramp(2 - 2 * off_plane / tolerance) * ramp(cosine_gain * cosine - cosine_bias), min_weight);
+        weight *=
+            maximum(ramp(2 - 2 * off_plane / tolerance) * ramp(cosine_gain * cosine - cosine_bias),
+                    min_weight);
       }
       sky_visibility += weight * other.sky_visibility;
       on_model += weight * other.on_model;

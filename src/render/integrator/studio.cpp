@@ -50,7 +50,8 @@ Studio make_studio(const Scene& scene, const Floor& floor, const Camera& camera)
       .to_key = toward(key_direction_from_camera),
       .to_fill = toward(fill_direction_from_camera),
       .floor_height = has_floor ? static_cast<float>(floor.height) : NAN,
-      .largest_occlusion_radius = box.empty() ? 0 : static_cast<float>(occlusion_radius_per_diagonal * length(box.size()))};
+      .largest_occlusion_radius =
+          box.empty() ? 0 : static_cast<float>(occlusion_radius_per_diagonal * length(box.size()))};
 }
 
 std::vector<Sample> make_samples(int samples) {

@@ -77,8 +77,7 @@ struct Studio {
 
     const auto facing = [&](Vec3f direction) { return maximum(dot(normal, direction), 0.0f); };
     const float skyward = 0.5f + 0.5f * dot(normal, up);
-    const Vec3f sky =
-        ground_color * (1 - skyward) + zenith_color * skyward;
+    const Vec3f sky = ground_color * (1 - skyward) + zenith_color * skyward;
     const Vec3f fill = fill_color * facing(to_fill);
     const float grazing = 1 - facing(to_eye);
     const float sheen = base_sheen + grazing_sheen * grazing * grazing * grazing * grazing;

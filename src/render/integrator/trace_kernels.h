@@ -138,7 +138,8 @@ struct TraceBand : TraceSetup {
       pixel.key_visibility += faces_key ? weight * key_visibility : 0;
     } else {
       pixel.on_floor += weight;
-      pixel.floor_shadow += weight * (floor_occlusion_weight * (1 - sky_visibility) + floor_shadow_weight * (1 - key_visibility));
+      pixel.floor_shadow += weight * (floor_occlusion_weight * (1 - sky_visibility) +
+                                      floor_shadow_weight * (1 - key_visibility));
     }
   }
 

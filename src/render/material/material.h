@@ -141,9 +141,9 @@ struct MaterialsView {
     const Vec3f to_c = to_scene.vector(local.c - local.a) / size;
     const Vec3f normal = cross(to_b, to_c);
     const auto transferred = [&](Vec3f differential) {
-      const Vec3f shift =
-          (differential - ray.direction * (dot(differential, normal) / dot(ray.direction, normal))) *
-          (hit.t / size / dot(normal, normal));
+      const Vec3f shift = (differential - ray.direction * (dot(differential, normal) /
+                                                           dot(ray.direction, normal))) *
+                          (hit.t / size / dot(normal, normal));
       return uv_step(dot(cross(shift, to_c), normal), dot(cross(to_b, shift), normal));
     };
     const Vec2f step = uv_step(hit.uv.x, hit.uv.y);

@@ -13,10 +13,10 @@ namespace {
 
 /// The sRGB colours that are given, in turn, to meshes that have none.
 constexpr std::array<Vec3f, 5> default_colors{{{0.87f, 0.60f, 0.44f},
-                                      {0.45f, 0.63f, 0.80f},
-                                      {0.56f, 0.73f, 0.52f},
-                                      {0.89f, 0.77f, 0.42f},
-                                      {0.69f, 0.56f, 0.78f}}};
+                                               {0.45f, 0.63f, 0.80f},
+                                               {0.56f, 0.73f, 0.52f},
+                                               {0.89f, 0.77f, 0.42f},
+                                               {0.69f, 0.56f, 0.78f}}};
 
 /// The meshes that some instance shows in their own colours.
 std::set<std::int32_t> meshes_with_own_colors(const Scene& scene, const RenderOptions& options) {
@@ -77,8 +77,8 @@ MaterialSet::MaterialSet(Context& context, const Scene& scene, const RenderOptio
       const auto [place, is_new] = places.emplace(part.material, materials.size());
       const Material none;
       if (is_new)
-        materials.push_back(
-            convert_material(part.material < 0 ? none : mesh->materials[part.material], default_color));
+        materials.push_back(convert_material(
+            part.material < 0 ? none : mesh->materials[part.material], default_color));
       if (runs.empty() || runs.back().material != place->second)
         runs.push_back({static_cast<std::int32_t>(part.first_triangle), place->second});
     };

@@ -163,7 +163,7 @@ void TextureSet::add(Context& context, const DecodedImage& image, const Users& u
 }
 
 Span<const MipLevel> TextureSet::make_mipmap(Context& context, const DecodedImage& image,
-                                              bool keep_alpha) {
+                                             bool keep_alpha) {
   std::vector<MipLevel> levels;
   const auto add_level = [&](int width, int height) {
     const Span<Texel> texels = texels_.emplace_back(context, Index{width} * height);

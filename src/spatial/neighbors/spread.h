@@ -6,7 +6,7 @@
 
 namespace trilume {
 
-/// The second moments of some offsets: the rows of a symmetric matrix.
+/// The scatter (unnormalised covariance) matrix of some offsets, by rows.
 struct Spread {
   Vec3f x{}, y{}, z{};
 
@@ -20,12 +20,14 @@ struct Spread {
   TRILUME_INLINE float determinant() const { return dot(x, cross(y, z)); }
   TRILUME_INLINE Vec3f times(Vec3f v) const { return {dot(x, v), dot(y, v), dot(z, v)}; }
 
-  /// The unit vector along which the offsets spread least, or one of several that tie.
+  /// Returns the eigenvector of the smallest eigenvalue, or one of several that tie. It is the
+  /// direction in which the offsets spread least, and so the normal of their best-fitting plane.
   TRILUME_INLINE Vec3f thinnest_direction() const {
     const float size = trace();
     if (!(size > 0)) return {0, 0, 1};
-    // It is the largest eigenvector of the adjugate, which squaring singles out. The floor keeps
-    // the adjugate of offsets along one line from vanishing.
+    // It is the dominant eigenvector of the adjugate, which repeated squaring (power iteration)
+    // singles out. Adding `floor` to the diagonal keeps the adjugate of collinear offsets from
+    // vanishing.
     constexpr float floor = 1e-4f;
     const Vec3f a = x / size + Vec3f{floor, 0, 0};
     const Vec3f b = y / size + Vec3f{0, floor, 0};

@@ -76,7 +76,8 @@ void measure(Context& context, const Scene& scene, View<const Vec3<Real>> points
 
 template <class Real>
 BasicDistances<Real> measure_into_new(Context& context, const Scene& scene,
-                                  View<const Vec3<Real>> points, const DistanceOptions& options) {
+                                      View<const Vec3<Real>> points,
+                                      const DistanceOptions& options) {
   const Index count = points.size();
   BasicDistances<Real> results{
       {context, count}, {context, count}, {context, count}, {context, count}, {context, count}};
@@ -96,8 +97,8 @@ void test_points(Context& context, const Scene& scene, View<const Vec3<Real>> po
 }
 
 template <class Real>
-Buffer<std::uint8_t> test_into_new(Context& context, const Scene& scene, View<const Vec3<Real>> points,
-                               SignRule sign) {
+Buffer<std::uint8_t> test_into_new(Context& context, const Scene& scene,
+                                   View<const Vec3<Real>> points, SignRule sign) {
   Buffer<std::uint8_t> inside(context, points.size());
   test_points(context, scene, points, sign, inside.view());
   return inside;

@@ -70,7 +70,7 @@ TRILUME_INLINE float gap_between(float below, float above) {
 
 #if TRILUME_HAS_AVX2_PATH
 TRILUME_AVX2 inline void measure_slots_avx2(const WideNode& node, Vec3f to_corner, float padding,
-                                               float scale, SlotDistances& result) {
+                                            float scale, SlotDistances& result) {
   __m256 sum = _mm256_setzero_ps();
 #pragma GCC unroll 3
   for (int axis = 0; axis < 3; ++axis) {

@@ -58,7 +58,7 @@ class RayBeam {
   /// Does `intersect_slots` for all the rays together.
   TRILUME_AVX2 std::uint32_t intersect_slots(const WideNode& node, float t_max, float slack) const {
     return detail::intersect_slots_avx2(node, soonest_, latest_, octant(), t_max * rays_[0].t_scale,
-                                       slack) &
+                                        slack) &
            node.contents;
   }
 
@@ -97,7 +97,9 @@ class RayBeam {
     }
     for (; candidates != 0; candidates &= candidates - 1) {
       const int k = lowest_bit(candidates);
-      const auto corner = [&](int c) { return Vec3f{projected[c][0][k], projected[c][1][k], projected[c][2][k]}; };
+      const auto corner = [&](int c) {
+        return Vec3f{projected[c][0][k], projected[c][1][k], projected[c][2][k]};
+      };
       Hit hit;
       if (intersect_item(rays_[k], triangle, {corner(0), corner(1), corner(2)}, hit)) visit(k, hit);
     }

@@ -110,9 +110,11 @@ TRILUME_AVX2 inline __m256 intersect_planes(const char* bytes, __m256 slopes, __
                          _mm256_permute_ps(offsets, axis * 0x55));
 }
 
-TRILUME_AVX2 inline std::uint32_t intersect_slots_avx2(const WideNode& node, const BeamBound& soonest,
-                                                      const BeamBound& latest, std::uint32_t octant,
-                                                      float limit, float slack) {
+TRILUME_AVX2 inline std::uint32_t intersect_slots_avx2(const WideNode& node,
+                                                       const BeamBound& soonest,
+                                                       const BeamBound& latest,
+                                                       std::uint32_t octant, float limit,
+                                                       float slack) {
   const __m256 sign = _mm256_set1_ps(-0.0f);
   const __m256 corner = in_both_halves(&node);
   const __m256i exponents = _mm256_cvtepu8_epi32(_mm_set1_epi32(static_cast<int>(node.exponents)));
@@ -140,16 +142,16 @@ TRILUME_AVX2 inline std::uint32_t intersect_slots_avx2(const WideNode& node, con
                                   _mm256_setzero_ps()),
                     _mm256_max_ps(intersect_planes<1>(planes(1, octant), near_slope, near_offset),
                                   intersect_planes<2>(planes(2, octant), near_slope, near_offset)));
-  const __m256 far =
-      _mm256_min_ps(_mm256_min_ps(intersect_planes<0>(planes(0, 7 - octant), far_slope, far_offset),
-                                  _mm256_set1_ps(limit)),
-                    _mm256_min_ps(intersect_planes<1>(planes(1, 7 - octant), far_slope, far_offset),
-                                  intersect_planes<2>(planes(2, 7 - octant), far_slope, far_offset)));
+  const __m256 far = _mm256_min_ps(
+      _mm256_min_ps(intersect_planes<0>(planes(0, 7 - octant), far_slope, far_offset),
+                    _mm256_set1_ps(limit)),
+      _mm256_min_ps(intersect_planes<1>(planes(1, 7 - octant), far_slope, far_offset),
+                    intersect_planes<2>(planes(2, 7 - octant), far_slope, far_offset)));
   return _mm256_movemask_ps(_mm256_cmp_ps(near, far, _CMP_LE_OQ)) * WideNode::every_byte;
 }
 
 TRILUME_AVX2 inline std::uint32_t intersect_slots_avx2(const WideNode& node, const PreparedRay& ray,
-                                                      float limit, float slack) {
+                                                       float limit, float slack) {
   const BeamBound edge{in_both_halves(&ray.origin), in_both_halves(&ray.inverse)};
   return intersect_slots_avx2(node, edge, edge, ray.octant, limit, slack);
 }
@@ -159,8 +161,8 @@ TRILUME_AVX2 inline std::uint32_t intersect_slots_avx2(const WideNode& node, con
 }  // namespace detail
 
 /// Returns the bits of `node.contents` whose padded boxes the ray may hit between 0 and `t_max`.
-TRILUME_INLINE std::uint32_t intersect_slots(const WideNode& node, const PreparedRay& ray, float t_max,
-                                         float slack) {
+TRILUME_INLINE std::uint32_t intersect_slots(const WideNode& node, const PreparedRay& ray,
+                                             float t_max, float slack) {
   const float limit = std::fabs(t_max * ray.t_scale);
 #if TRILUME_HAS_AVX2_PATH
   if (cpu_has_avx2()) return detail::intersect_slots_avx2(node, ray, limit, slack) & node.contents;

@@ -54,16 +54,16 @@ class RayPacket {
   }
 
   TRILUME_AVX2 bool traverse(const InstancesView& scene, const RayBeam& beam) {
-    return traverse_bvh(
-        {scene.nodes, nullptr}, beam, scene.slack, [&](std::uint32_t item) TRILUME_AVX2 {
-          const std::uint32_t instance = scene.instances[item];
-          const Placement& placement = scene.placements[instance];
-          RayBeam inner;
-          return inner.gather([&](int k) {
-            return Ray{placement.point_to_mesh(lanes_[k].ray.origin),
-                       placement.to_mesh.vector(lanes_[k].ray.direction)};
-          }) && traverse(placement.bvh, inner, static_cast<std::int32_t>(instance));
-        });
+    return traverse_bvh({scene.nodes, nullptr}, beam, scene.slack,
+                        [&](std::uint32_t item) TRILUME_AVX2 {
+                          const std::uint32_t instance = scene.instances[item];
+                          const Placement& placement = scene.placements[instance];
+                          RayBeam inner;
+                          return inner.gather([&](int k) {
+                            return Ray{placement.point_to_mesh(lanes_[k].ray.origin),
+                                       placement.to_mesh.vector(lanes_[k].ray.direction)};
+                          }) && traverse(placement.bvh, inner, static_cast<std::int32_t>(instance));
+                        });
   }
 
   TRILUME_AVX2 bool traverse(const MeshView& bvh, const RayBeam& beam, std::int32_t instance = 0) {

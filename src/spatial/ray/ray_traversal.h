@@ -169,8 +169,8 @@ class RayTraversal {
   TRILUME_INLINE void visit_node(const SceneView& scene, float t_max, Memory& memory) {
     LoadedNode node = load_node<incoherent>(bvh(scene).nodes + cursor_.node);
     const float slack = instance_ < 0 ? top_level_slack(scene) : box_slack;
-    cursor_.advance<incoherent && !compiled_for_gpu>(node, intersect_slots(node, ray_, t_max, slack),
-                                                ray_.octant, memory.stack);
+    cursor_.advance<incoherent && !compiled_for_gpu>(
+        node, intersect_slots(node, ray_, t_max, slack), ray_.octant, memory.stack);
     leave_finished_instance(scene, t_max, memory);
   }
 
@@ -191,7 +191,8 @@ class RayTraversal {
       hit.instance = instance_;
     }
     BvhCorner storage[3];
-    if (intersect_triangle(ray_, load_corners<incoherent>(bvh(scene).corners_at(item), storage), hit) &&
+    if (intersect_triangle(ray_, load_corners<incoherent>(bvh(scene).corners_at(item), storage),
+                           hit) &&
         hit.t >= t_min_ && hit.t <= t_max && hit.triangle != skip_ && visit(hit)) {
       cursor_.end();
       return true;
@@ -271,7 +272,7 @@ class RayTraversal {
 
   /// Whether to enter an item of the top-level BVH now. The enclosure is deferred until last.
   TRILUME_INLINE bool should_enter(const SceneView& scene, std::uint32_t item, float t_max,
-                             const Memory& memory) {
+                                   const Memory& memory) {
     if constexpr (has_hints<SceneView>) {
       if (item == scene.enclosure) {
         deferred_ = cursor_.done() ? no_node : item;

@@ -42,9 +42,9 @@ TRILUME_INLINE int perturbed_sign(double area, Vec3f p, Vec3f q) {
 // sign into zero but cannot flip it, so float32 settles nearly every miss.
 
 TRILUME_INLINE bool misses_scalar(const PreparedRay& ray, const BvhTriangle& triangle,
-                                      Corners<float>& projected) {
+                                  Corners<float>& projected) {
   projected = {ray.project(triangle.corners.a), ray.project(triangle.corners.b),
-          ray.project(triangle.corners.c)};
+               ray.project(triangle.corners.c)};
   const float u = edge_function(projected.b, projected.c);
   const float v = edge_function(projected.c, projected.a);
   const float w = edge_function(projected.a, projected.b);
@@ -53,7 +53,7 @@ TRILUME_INLINE bool misses_scalar(const PreparedRay& ray, const BvhTriangle& tri
 
 #if TRILUME_HAS_AVX2_PATH
 TRILUME_AVX2 inline bool misses_avx2(const PreparedRay& ray, const BvhCorner* corners,
-                                        Corners<float>& projected) {
+                                     Corners<float>& projected) {
   alignas(16) static constexpr std::int32_t turns[3][4] = {
       {1, 2, 0, 0}, {0, 2, 1, 1}, {0, 1, 2, 2}};
   const __m128i turn = _mm_load_si128(reinterpret_cast<const __m128i*>(turns[ray.major_axis]));
@@ -82,7 +82,8 @@ TRILUME_AVX2 inline bool misses_avx2(const PreparedRay& ray, const BvhCorner* co
 
 /// Whether the ray's line crosses a triangle whose corners have been through `ray.project`, edges
 /// included. If so, it sets the hit's `t`, `uv` and `crossing`.
-TRILUME_INLINE bool intersect_projected(const PreparedRay& ray, const Corners<float>& projected, Hit& hit) {
+TRILUME_INLINE bool intersect_projected(const PreparedRay& ray, const Corners<float>& projected,
+                                        Hit& hit) {
   const Vec3d a = cast<double>(projected.a);
   const Vec3d b = cast<double>(projected.b);
   const Vec3d c = cast<double>(projected.c);
@@ -97,7 +98,8 @@ TRILUME_INLINE bool intersect_projected(const PreparedRay& ray, const Corners<fl
   hit.t = static_cast<float>((u * a.z + v * b.z + w * c.z) * per_t) + 0.0f;
   hit.uv = {static_cast<float>(v * per_weight) + 0.0f, static_cast<float>(w * per_weight) + 0.0f};
   const int signs = detail::perturbed_sign(u, projected.b, projected.c) +
-                    detail::perturbed_sign(v, projected.c, projected.a) + detail::perturbed_sign(w, projected.a, projected.b);
+                    detail::perturbed_sign(v, projected.c, projected.a) +
+                    detail::perturbed_sign(w, projected.a, projected.b);
   hit.crossing = (ray.keeps_handedness() ? signs : -signs) / 3;
   return true;
 }
@@ -105,7 +107,7 @@ TRILUME_INLINE bool intersect_projected(const PreparedRay& ray, const Corners<fl
 /// Does `intersect_projected` for an item of a BVH, which may be only a piece of a triangle. It
 /// also sets the hit's `triangle`.
 TRILUME_INLINE bool intersect_item(const PreparedRay& ray, const BvhTriangle& triangle,
-                               const Corners<float>& projected, Hit& hit) {
+                                   const Corners<float>& projected, Hit& hit) {
   hit.triangle = triangle.index;
   return intersect_projected(ray, projected, hit) && triangle.piece.holds(hit.uv);
 }
@@ -120,7 +122,8 @@ TRILUME_INLINE bool intersect_triangle(const PreparedRay& ray, const BvhCorner* 
   }
 #endif
   const BvhTriangle triangle = BvhTriangle::at(corners);
-  return !detail::misses_scalar(ray, triangle, projected) && intersect_item(ray, triangle, projected, hit);
+  return !detail::misses_scalar(ray, triangle, projected) &&
+         intersect_item(ray, triangle, projected, hit);
 }
 
 }  // namespace trilume

@@ -110,7 +110,8 @@ struct ListCrossings {
       hits.store(first + count++, hit);
       return false;
     });
-    for (Index root = count / 2; root-- > 0;) sift_down(first, count, root, hits.load(first + root));
+    for (Index root = count / 2; root-- > 0;)
+      sift_down(first, count, root, hits.load(first + root));
     while (--count > 0) {
       const Hit last = hits.load(first + count);
       hits.store(first + count, hits.load(first));

@@ -9,7 +9,9 @@ namespace trilume {
 namespace {
 
 /// Counts the faults that make the orientation of faces unreliable.
-Index orientation_faults(const MeshCheck& check) { return check.flipped_edges + check.duplicate_faces; }
+Index orientation_faults(const MeshCheck& check) {
+  return check.flipped_edges + check.duplicate_faces;
+}
 
 /// Sums the faults that matter to signs, over the meshes that have instances.
 MeshCheck check_scene(Context& context, const detail::SceneState& scene) {
@@ -43,9 +45,11 @@ SignRule choose_sign_rule(Context& context, const Scene& scene) {
     context.warn(fmt::format(
         "signs may be wrong: the surface has both open edges ({}) and flipped edges or duplicate "
         "faces ({}), and the {} rule allows for only the {}",
-        faults.open_edges, orientation_faults(faults), rule == SignRule::winding ? "winding" : "visibility",
+        faults.open_edges, orientation_faults(faults),
+        rule == SignRule::winding ? "winding" : "visibility",
         rule == SignRule::winding ? "former" : "latter"));
-  } else if (rule == SignRule::visibility && orientation_faults(faults) <= scene.triangle_count() / 8) {
+  } else if (rule == SignRule::visibility &&
+             orientation_faults(faults) <= scene.triangle_count() / 8) {
     // So few faults should not change the answer for a whole cavity without a warning.
     context.warn(fmt::format(
         "signs come from the visibility rule, because of flipped edges or duplicate faces ({}); it "

@@ -87,7 +87,8 @@ TRILUME_INLINE HalfAngle half_angle(const Corners<Real>& triangle, Vec3<Real> po
   const Real numerator = dot(a, cross(seen(triangle.b, triangle.a), seen(triangle.c, triangle.a)));
   const Vec3<Real> lengths{length(a), length(b), length(c)};
   const Real size = lengths.x * lengths.y * lengths.z;
-  const Real denominator = size + dot(a, b) * lengths.z + dot(b, c) * lengths.x + dot(c, a) * lengths.y;
+  const Real denominator =
+      size + dot(a, b) * lengths.z + dot(b, c) * lengths.x + dot(c, a) * lengths.y;
   return {static_cast<float>(numerator), static_cast<float>(denominator), static_cast<float>(size)};
 }
 
