@@ -195,8 +195,8 @@ class Augmenter::State {
   /// Where the overlay is the target's outline, which follows the estimate of its shape.
   std::optional<double> marker_height_;
   bool has_drawn_ = false;
-  ImageRoom uploaded_;
-  ImageRoom canvas_;
+  ScratchImage uploaded_;
+  ScratchImage canvas_;
 };
 
 namespace {

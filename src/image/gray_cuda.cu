@@ -6,7 +6,7 @@ namespace {
 
 constexpr int block_threads = 256;
 
-/// Each thread makes `Pixels` neighbours, with the widest loads and one store.
+/// Each thread converts `Pixels` neighbouring pixels, with the widest loads and one store.
 template <class T, int Channels, int Pixels>
 __global__ void __launch_bounds__(block_threads)
     gray_kernel(const ImageView in, const MutableImageView out, int groups) {

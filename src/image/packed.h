@@ -4,7 +4,7 @@
 
 namespace trilume {
 
-/// Images with no gaps in or between them, whose type is known only at run time.
+/// Views images that have no gaps in or between them, and whose type is known only at run time.
 inline MutableImageView packed_view(std::byte* data, ScalarType type, int width, int height,
                                     int channels, Device device, Index count = 1) {
   MutableImageView view(reinterpret_cast<std::uint8_t*>(data), width, height, channels, device);
@@ -15,10 +15,10 @@ inline MutableImageView packed_view(std::byte* data, ScalarType type, int width,
   return view;
 }
 
-/// Memory for one image after another, which grows when it must.
-class ImageRoom {
+/// Scratch memory that holds one image after another, and grows when it must.
+class ScratchImage {
  public:
-  /// Not initialised, and good until the next call.
+  /// The pixels are not initialised, and the view is valid until the next call.
   MutableImageView make(Context& context, ScalarType type, int width, int height, int channels,
                         Index count = 1) {
     const Index size = count * height * width * channels * size_of(type);

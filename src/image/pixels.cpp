@@ -56,7 +56,7 @@ float border_value(const Border& border, ScalarType type) {
   return value;
 }
 
-void require_sound(const ImageView& image, std::string_view function, std::string_view name) {
+void require_valid_image(const ImageView& image, std::string_view function, std::string_view name) {
   require_pixel_type(image.type, function, name);
   require(image.channels >= 1 && image.channels <= 4, "{}: {} must have 1 to 4 channels, not {}",
           function, name, image.channels);
@@ -77,7 +77,7 @@ void require_sound(const ImageView& image, std::string_view function, std::strin
 
 void require_image(const Context& context, const ImageView& image, std::string_view function,
                    std::string_view name) {
-  require_sound(image, function, name);
+  require_valid_image(image, function, name);
   require_on_device(context, View(image.data, image.count, image.device), function, name);
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// What all image kernels share.
+// The helpers and argument checks that all image kernels share.
 
 #include <string_view>
 
@@ -14,7 +14,7 @@
 
 namespace trilume {
 
-/// The most values in a row, and rows in an image.
+/// The limit on the values in a row, and on the rows in an image.
 constexpr int max_row_values = 1 << 28;
 
 /// Calls `work` with a value of that type.
@@ -34,7 +34,7 @@ void with_channels(int channels, const Work& work) {
   work.template operator()<4>();
 }
 
-/// The pixel that stands at `i` along an axis of `size`, or -1 for none.
+/// The index of the pixel that stands for position `i` on an axis of `size`, or -1 if none does.
 TRILUME_INLINE int border_index(int i, int size, Border::Mode mode) {
   if (i >= 0 && i < size) return i;
   if (mode == Border::replicate) return i < 0 ? 0 : size - 1;
@@ -55,8 +55,9 @@ float border_value(const Border& border, ScalarType type);
 
 std::string_view name_of(ScalarType type);
 
-/// These throw ArgumentError. The first takes an image on any device.
-void require_sound(const ImageView& image, std::string_view function, std::string_view name);
+/// These checks throw ArgumentError. The first accepts an image on any device, and the second only
+/// one on the context's device.
+void require_valid_image(const ImageView& image, std::string_view function, std::string_view name);
 void require_image(const Context& context, const ImageView& image, std::string_view function,
                    std::string_view name);
 
@@ -69,8 +70,8 @@ struct WantedImage {
 void require_images(const Context& context, std::string_view function, const ImageView& in,
                     const ImageView& out, const WantedImage& wanted);
 
-/// Between images of one shape and type, each on the CPU or on the context's device. It is complete
-/// on return when either is on the CPU.
+/// Copies between images of one shape and type, each on the CPU or on the context's device. When
+/// either is on the CPU, the copy is complete on return.
 void copy_image(Context& context, const ImageView& from, const MutableImageView& to);
 void copy_rows(Cuda on, const ImageView& from, const MutableImageView& to);
 

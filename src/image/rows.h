@@ -8,7 +8,8 @@
 namespace trilume {
 
 /// Calls `work(image, first, last)` on the CPU's threads, for ranges of rows that cover `images`.
-/// Each starts at a multiple of `band`. `cost` is about the operations for a value.
+/// Each range starts at a multiple of `band`. `cost` is the rough number of operations for one
+/// value.
 template <class Work>
 void for_row_ranges(Context& context, const ImageView& images, int band, Index cost,
                     const Work& work) {

@@ -2,7 +2,7 @@
 
 namespace trilume {
 
-/// For a result that should not push its sources out of the cache.
+/// Stores with the evict-first hint, so that a result does not push its sources out of the cache.
 template <class T>
 __device__ __forceinline__ void store_streaming(T* place, T value) {
 #ifdef __CUDA_ARCH__

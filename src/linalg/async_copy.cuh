@@ -1,10 +1,10 @@
 #pragma once
 
-// Copies to shared memory, which are asynchronous where the GPU has that.
+// Copies from global to shared memory, which are asynchronous (cp.async) from Ampere on.
 
 namespace trilume {
 
-/// Copies zeros in place of what is not wanted.
+/// Starts a copy of `Floats` values, or fills their place with zeros unless `is_wanted`.
 template <int Floats>
 __device__ __forceinline__ void start_copy(float* to, const float* from, bool is_wanted) {
 #if __CUDA_ARCH__ >= 800
@@ -28,7 +28,7 @@ __device__ __forceinline__ void end_group_of_copies() {
 #endif
 }
 
-/// For the whole block's copies, but for their last `Groups`.
+/// Waits for the whole block's copies, apart from the last `Groups` groups.
 template <int Groups>
 __device__ __forceinline__ void wait_for_copies() {
 #if __CUDA_ARCH__ >= 800

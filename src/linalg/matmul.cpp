@@ -59,7 +59,8 @@ void require_matrices(const Context& context, const MatrixView& a, const MatrixV
   require(size_of(out) == 0 || !repeats_elements(out), "matmul: out's strides repeat elements");
 }
 
-/// It depends on one product's shape alone, so that results do not on the device or the batch.
+/// The number of terms in a slice of a split-K product. It depends only on one product's shape, so
+/// that results do not depend on the device or the batch.
 Index slice_length(Index rows, Index columns, Index terms) {
   constexpr Index tiles_wanted = 512;
   constexpr Index shortest = 256;
@@ -97,9 +98,8 @@ void matmul(Context& context, const MatrixView& a, const MatrixView& b,
     return for_each(context, out.count * out.rows, MultiplyRows<3, 3>{left, right, out});
   if (is_square(4))
     return for_each(context, out.count * out.rows, MultiplyRows<4, 4>{left, right, out});
-  const bool is_slight =
-      a.columns == 0 || (a.columns <= 16 && std::min(out.rows, out.columns) <= 8);
-  if (is_slight) return for_each(context, size_of(out), MultiplyElements{left, right, out});
+  const bool is_thin = a.columns == 0 || (a.columns <= 16 && std::min(out.rows, out.columns) <= 8);
+  if (is_thin) return for_each(context, size_of(out), MultiplyElements{left, right, out});
   const bool is_done = options.tensor_cores && dispatch(context, [&]<class On>(On on) {
                          if constexpr (std::is_same_v<On, Cuda>)
                            return multiply_split(on, left, right, out);

@@ -6,7 +6,8 @@
 
 namespace trilume {
 
-/// An item for each row of the results, which have `Columns`, from sums of `Terms`.
+/// Multiplies by a small matrix of `Terms` rows and `Columns` columns, with one item for each row
+/// of the results.
 template <int Terms, int Columns>
 struct MultiplyRows {
   MatrixView a;
@@ -40,6 +41,7 @@ struct ElementPlace {
   }
 };
 
+/// The plain product for thin shapes, with one item for each element of the results.
 struct MultiplyElements {
   MatrixView a;
   MatrixView b;
@@ -55,6 +57,7 @@ struct MultiplyElements {
 };
 TRILUME_KERNEL(MultiplyElements);
 
+/// The reduction of a split-K product, which adds the slices' partial results in order.
 struct AddSlices {
   MatrixView parts;
   Index slices;

@@ -1,5 +1,7 @@
-// A task makes one block of the result. It packs its operands into panels that stay in the cache,
-// and sums a patch of the block at a time in registers.
+// The product on the CPU, after Goto and van de Geijn, "Anatomy of High-Performance Matrix
+// Multiplication" (ACM TOMS 2008). A task computes one block of the result. It packs its operands
+// into panels that stay in the cache, and a microkernel sums one patch of the block at a time in
+// registers.
 
 #include <algorithm>
 #include <cstring>
@@ -17,7 +19,8 @@ constexpr Index block_rows = 240;
 constexpr Index block_columns = 384;
 constexpr Index block_terms = 256;
 
-/// Rows of `matrix` in panels of `Side`, each term by term, with zeros beyond the last row.
+/// Packs the rows of `matrix` into panels of `Side` rows, each stored term by term, with zeros
+/// beyond the last row.
 template <int Side>
 void pack(const MatrixView& matrix, float* __restrict panels) {
   for (Index first = 0; first < matrix.rows; first += Side) {
@@ -34,7 +37,7 @@ void pack(const MatrixView& matrix, float* __restrict panels) {
 }
 
 template <class Vector, int Rows>
-void add_to_patch(const float* a, const float* b, Index terms, float* patch, Index pitch) {
+void microkernel(const float* a, const float* b, Index terms, float* patch, Index pitch) {
   Vector sums[Rows][2];
   for (int i = 0; i < Rows; ++i) {
     for (int n = 0; n < 2; ++n) sums[i][n] = Vector::load(patch + i * pitch + n * Vector::lanes);
@@ -76,8 +79,8 @@ void multiply_block(const MatrixView& a, const MatrixView& b, const MutableMatri
     pack<columns>(part_of(b, 0, 0, b.rows, first, terms), b_panels);
     for (Index y = 0; y < out.rows; y += rows) {
       for (Index x = 0; x < out.columns; x += columns)
-        add_to_patch<Vector, rows>(a_panels + y * terms, b_panels + x * terms, terms,
-                                   sums + y * pitch + x, pitch);
+        microkernel<Vector, rows>(a_panels + y * terms, b_panels + x * terms, terms,
+                                  sums + y * pitch + x, pitch);
     }
   }
   for (Index y = 0; y < out.rows; ++y) {

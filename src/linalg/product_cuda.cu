@@ -1,5 +1,6 @@
-// A block makes one tile of the result, and each thread a patch of that in registers. The operands
-// stream through a ring of stages in shared memory, by asynchronous copies where the GPU has them.
+// The product on the GPU. A block computes one tile of the result, and each thread a patch of that
+// tile in registers. The operands stream through a multi-stage pipeline in shared memory, by
+// asynchronous copies where the GPU has them.
 
 #include "core/cuda/check.cuh"
 #include "core/math/bits.h"
@@ -9,7 +10,8 @@
 namespace trilume {
 namespace {
 
-/// A warp's lanes lie 8 down and 4 across, and each has its patch in pieces of 4x4.
+/// The shape of a block's tile. A warp's lanes lie 8 down and 4 across, and each holds its patch in
+/// pieces of 4x4.
 template <int PatchRows, int PatchColumns, int WarpsDown, int WarpsAcross, int Resident,
           int Terms = 8, int Stages = 3>
 struct Tiling {
@@ -20,23 +22,24 @@ struct Tiling {
   static constexpr int columns = 4 * PatchColumns * WarpsAcross;
   static constexpr int threads = 32 * WarpsDown * WarpsAcross;
   static constexpr int resident_blocks = Resident;
-  /// In a stage.
+  /// The number of terms in one stage of the pipeline.
   static constexpr int terms = Terms;
   static constexpr int stages = Stages;
 };
 using LargeTiles = Tiling<8, 16, 2, 4, 1>;
 using SmallTiles = Tiling<4, 8, 2, 2, 4>;
 
-/// Brings `Side` rows of an operand, whose columns are the terms, to shared memory term by term.
-/// `InFours` needs rows that are neighbours in memory. Rows beyond the last repeat it.
-template <class Tiles, int Side, bool InFours>
-class Stream {
+/// Copies `Side` rows of an operand, whose columns are the terms, to shared memory term by term.
+/// `Vectorized` copies four rows at once, which must be neighbours in memory. Rows beyond the last
+/// repeat the last.
+template <class Tiles, int Side, bool Vectorized>
+class TileLoader {
  public:
   /// The padding puts the terms of one row in different banks.
   static constexpr int pitch = Side + 4;
   static constexpr int stage_size = Tiles::terms * pitch;
 
-  __device__ Stream(const MatrixView& all, Index matrix, Index first_row, Index first_term)
+  __device__ TileLoader(const MatrixView& all, Index matrix, Index first_row, Index first_term)
       : stride_(Tiles::terms * all.column_stride) {
 #pragma unroll
     for (int k = 0; k < copies; ++k)
@@ -52,22 +55,22 @@ class Stream {
   }
 
  private:
-  static constexpr int width = InFours ? 4 : 1;
+  static constexpr int width = Vectorized ? 4 : 1;
   static constexpr int copies = Side * Tiles::terms / (width * Tiles::threads);
-  static constexpr int neighbours = InFours ? Side / 4 : Tiles::terms;
+  static constexpr int neighbours = Vectorized ? Side / 4 : Tiles::terms;
 
   __device__ static int near() { return static_cast<int>(threadIdx.x % neighbours); }
   __device__ static int far(int k) {
     return static_cast<int>(threadIdx.x / neighbours) + k * (Tiles::threads / neighbours);
   }
-  __device__ static int row(int k) { return InFours ? 4 * near() : far(k); }
-  __device__ static int term(int k) { return InFours ? far(k) : near(); }
+  __device__ static int row(int k) { return Vectorized ? 4 * near() : far(k); }
+  __device__ static int term(int k) { return Vectorized ? far(k) : near(); }
 
   const float* from_[copies];
   Index stride_;
 };
 
-/// A thread's values of one term, in fours that lie `Spacing` apart.
+/// A thread's values of one term, in groups of four that lie `Spacing` apart.
 template <int Count, int Spacing>
 struct alignas(16) Fragment {
   float values[Count];
@@ -81,21 +84,21 @@ struct alignas(16) Fragment {
 };
 
 struct Plan {
-  /// With `b` transposed.
+  /// The job, in which `b` has been transposed.
   Product job;
   unsigned tiles_x;
   unsigned tiles_y;
-  bool stores_fours;
+  bool vectorizes_stores;
 };
 
-template <class Tiles, bool AInFours, bool BInFours>
+template <class Tiles, bool AVectorized, bool BVectorized>
 __global__ void __launch_bounds__(Tiles::threads, Tiles::resident_blocks)
     product_kernel(const __grid_constant__ Plan plan) {
-  using AStream = Stream<Tiles, Tiles::rows, AInFours>;
-  using BStream = Stream<Tiles, Tiles::columns, BInFours>;
+  using ALoader = TileLoader<Tiles, Tiles::rows, AVectorized>;
+  using BLoader = TileLoader<Tiles, Tiles::columns, BVectorized>;
   using AFragment = Fragment<Tiles::patch_rows, 32>;
   using BFragment = Fragment<Tiles::patch_columns, 16>;
-  constexpr int stage_size = AStream::stage_size + BStream::stage_size;
+  constexpr int stage_size = ALoader::stage_size + BLoader::stage_size;
   __shared__ alignas(16) float ring[Tiles::stages * stage_size];
 
   const Product& job = plan.job;
@@ -105,16 +108,16 @@ __global__ void __launch_bounds__(Tiles::threads, Tiles::resident_blocks)
   const unsigned part = blockIdx.x / plan.tiles_x / plan.tiles_y;
   const Index first_term = part % static_cast<unsigned>(job.slices) * job.slice_length;
   const int terms = static_cast<int>(min(job.slice_length, job.a.columns - first_term));
-  AStream a_stream(job.a, part / static_cast<unsigned>(job.slices), top, first_term);
-  BStream b_stream(job.b, part / static_cast<unsigned>(job.slices), left, first_term);
+  ALoader a_loader(job.a, part / static_cast<unsigned>(job.slices), top, first_term);
+  BLoader b_loader(job.b, part / static_cast<unsigned>(job.slices), left, first_term);
   int terms_to_copy = terms;
   int written = 0;
   const auto next = [](int stage) {
     return stage == (Tiles::stages - 1) * stage_size ? 0 : stage + stage_size;
   };
   const auto start_stage = [&] {
-    a_stream.start_stage(ring + written, terms_to_copy);
-    b_stream.start_stage(ring + written + AStream::stage_size, terms_to_copy);
+    a_loader.start_stage(ring + written, terms_to_copy);
+    b_loader.start_stage(ring + written + ALoader::stage_size, terms_to_copy);
     end_group_of_copies();
     terms_to_copy -= Tiles::terms;
     written = next(written);
@@ -129,8 +132,8 @@ __global__ void __launch_bounds__(Tiles::threads, Tiles::resident_blocks)
   BFragment b[2];
   int read = 0;
   const auto load_term = [&](int k) {
-    a[k % 2].load(ring + read + k * AStream::pitch + row);
-    b[k % 2].load(ring + read + AStream::stage_size + k * BStream::pitch + column);
+    a[k % 2].load(ring + read + k * ALoader::pitch + row);
+    b[k % 2].load(ring + read + ALoader::stage_size + k * BLoader::pitch + column);
   };
 
 #pragma unroll
@@ -152,7 +155,7 @@ __global__ void __launch_bounds__(Tiles::threads, Tiles::resident_blocks)
       for (int i = 0; i < Tiles::patch_rows; ++i) {
 #pragma unroll
         for (int n = 0; n < Tiles::patch_columns; ++n) {
-          // To and fro, so that each term shares an operand with the one before it.
+          // The order is serpentine, so that each product shares an operand with the one before it.
           const int j = i % 2 == 0 ? n : Tiles::patch_columns - 1 - n;
           sums[i][j] = fmaf(a[k % 2].values[i], b[k % 2].values[j], sums[i][j]);
         }
@@ -168,7 +171,7 @@ __global__ void __launch_bounds__(Tiles::threads, Tiles::resident_blocks)
       const Index x = left + column + BFragment::offset(j);
       if (y >= job.out.rows || x >= job.out.columns) continue;
       float* to = &job.out.at(y, x, part);
-      if (plan.stores_fours) {
+      if (plan.vectorizes_stores) {
         *reinterpret_cast<float4*>(to) = {sums[i][j], sums[i][j + 1], sums[i][j + 2],
                                           sums[i][j + 3]};
         continue;
@@ -181,7 +184,7 @@ __global__ void __launch_bounds__(Tiles::threads, Tiles::resident_blocks)
   }
 }
 
-bool has_rows_in_fours(const MatrixView& m) {
+bool can_vectorize(const MatrixView& m) {
   return m.row_stride == 1 && m.rows % 4 == 0 && m.column_stride % 4 == 0 &&
          m.matrix_stride % 4 == 0 && reinterpret_cast<std::uintptr_t>(m.data) % 16 == 0;
 }
@@ -195,13 +198,14 @@ template <class Tiles>
 void multiply_with(Cuda on, const Product& job) {
   Plan plan{job, static_cast<unsigned>(divide_up(job.out.columns, Tiles::columns)),
             static_cast<unsigned>(divide_up(job.out.rows, Tiles::rows)),
-            has_rows_in_fours(job.out.transposed())};
+            can_vectorize(job.out.transposed())};
   plan.job.b = job.b.transposed();
-  const bool b_in_fours = has_rows_in_fours(plan.job.b);
-  const auto kernel =
-      has_rows_in_fours(job.a)
-          ? (b_in_fours ? product_kernel<Tiles, true, true> : product_kernel<Tiles, true, false>)
-          : (b_in_fours ? product_kernel<Tiles, false, true> : product_kernel<Tiles, false, false>);
+  const bool is_b_vectorized = can_vectorize(plan.job.b);
+  const auto kernel = can_vectorize(job.a)
+                          ? (is_b_vectorized ? product_kernel<Tiles, true, true>
+                                             : product_kernel<Tiles, true, false>)
+                          : (is_b_vectorized ? product_kernel<Tiles, false, true>
+                                             : product_kernel<Tiles, false, false>);
   launch(on, kernel, tile_count<Tiles>(job.out), Tiles::threads, plan);
 }
 

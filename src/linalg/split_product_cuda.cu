@@ -1,7 +1,9 @@
-// A float32 product on tensor cores. Each operand is first split into three bfloat16 parts, whose
-// sum it is exactly, and laid out as the cores read it. Of the nine products of parts, the three
+// A float32 product on tensor cores. Each operand is first split into three bfloat16 parts, which
+// add up to it exactly, and laid out as the cores read it. Of the nine products of parts, the three
 // that lie below float32's last bit are left out. The cores round toward zero, so they sum only 16
-// terms at a time, and ordinary additions gather those (Ootomo and Yokota 2022).
+// terms at a time, and ordinary additions accumulate those sums. That remedy is from Ootomo and
+// Yokota, "Recovering single precision accuracy from Tensor Cores while surpassing the FP32
+// theoretical peak performance" (2022).
 
 #include <cuda_bf16.h>
 
@@ -17,7 +19,8 @@ namespace trilume {
 namespace {
 
 constexpr int parts = 3;
-/// A slab is a panel's rows by a step's terms: a fragment of 16 by 16 for each part and 16 rows.
+/// A slab holds one panel's rows for one step's terms. It has a fragment of 16x16 for each part and
+/// each 16 rows.
 constexpr int panel_rows = 128;
 constexpr int step_terms = 16;
 constexpr int fragments = panel_rows / 16;
@@ -27,15 +30,17 @@ constexpr int slab_size = parts * part_size;
 constexpr int threads = 128;
 constexpr int stages = 4;
 constexpr int shared_bytes = stages * 2 * slab_size * sizeof(uint4);
-/// So many panels of `a` go together, so that the blocks that run at once share their operands.
+/// Blocks are ordered in groups of this many panels of `a`, so that those that run at once share
+/// their operands in the cache.
 constexpr unsigned panels_together = 16;
 
-/// Whether the three parts hold all of it.
+/// Whether three bfloat16 parts can hold the value exactly.
 __device__ bool can_split(float value) {
   return value == 0 || (fabsf(value) >= 0x1p-100f && fabsf(value) <= 0x1p126f);
 }
 
-/// The nearest bfloat16 to each, side by side. Both are left with the rest.
+/// Returns the nearest bfloat16 to each value, packed in one word, and leaves each with its
+/// remainder.
 __device__ unsigned take_parts(float& first, float& second) {
   const auto pair = bit_cast<unsigned>(__floats2bfloat162_rn(first, second));
   first -= __uint_as_float(pair << 16);
@@ -43,10 +48,11 @@ __device__ unsigned take_parts(float& first, float& second) {
   return pair;
 }
 
-/// A block makes a slab. A lane has four terms of two rows: the cores do not mind which terms those
-/// are, as long as both operands agree.
+/// Splits an operand, with one block for each slab. A lane takes four terms of two rows. The order
+/// of the terms does not matter to the cores, as long as both operands agree on it.
 __global__ void __launch_bounds__(part_size)
-    split_kernel(MatrixView rows, unsigned steps, bool is_left, uint4* slabs, unsigned* is_unfit) {
+    split_kernel(MatrixView rows, unsigned steps, bool is_left, uint4* slabs,
+                 unsigned* needs_fallback) {
   const unsigned lane = threadIdx.x % 32;
   const Index row = Index{blockIdx.x / steps} * panel_rows + threadIdx.x / 32 * 16 + lane / 4;
   const Index term = Index{blockIdx.x % steps} * step_terms + lane % 4 * 4;
@@ -61,7 +67,7 @@ __global__ void __launch_bounds__(part_size)
       fits &= can_split(values[r][k]);
     }
   }
-  if (!fits) atomicOr(is_unfit, 1);
+  if (!fits) atomicOr(needs_fallback, 1);
 #pragma unroll
   for (int part = 0; part < parts; ++part) {
     const uint4 p{take_parts(values[0][0], values[0][1]), take_parts(values[0][2], values[0][3]),
@@ -71,7 +77,7 @@ __global__ void __launch_bounds__(part_size)
   }
 }
 
-/// 16 rows of `a` by the first or the last 8 of `b`.
+/// One tensor-core multiply-accumulate, of 16 rows of `a` by the first or the last 8 rows of `b`.
 __device__ __forceinline__ void add_product(float4& sum, const uint4& a, const uint4& b, int half) {
 #if __CUDA_ARCH__ >= 800
   asm("mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
@@ -89,10 +95,10 @@ struct SplitPlan {
   unsigned steps;
   unsigned panels_down;
   unsigned panels_across;
-  const unsigned* is_unfit;
+  const unsigned* needs_fallback;
 };
 
-/// A warp's 64 by 64 of the result: four fragments of `a` by eight half fragments of `b`.
+/// A warp's 64x64 patch of the result: four fragments of `a` by eight half fragments of `b`.
 using Patch = float4[4][8];
 
 __device__ __forceinline__ void add_step(const uint4* a_slab, const uint4* b_slab, Patch& sums) {
@@ -105,7 +111,7 @@ __device__ __forceinline__ void add_step(const uint4* a_slab, const uint4* b_sla
 #pragma unroll
     for (int part = 0; part < parts; ++part) a[part] = a_slab[part * part_size + i * 32];
     float4 step[8] = {};
-    // The smallest products first.
+    // The smallest products are added first, which loses the least to rounding.
 #pragma unroll
     for (int order = parts - 1; order >= 0; --order) {
 #pragma unroll
@@ -125,7 +131,7 @@ __device__ __forceinline__ void add_step(const uint4* a_slab, const uint4* b_sla
 __global__ void __launch_bounds__(threads, 2)
     split_product_kernel(const __grid_constant__ SplitPlan plan) {
   extern __shared__ uint4 ring[];
-  if (*plan.is_unfit != 0) return;
+  if (*plan.needs_fallback != 0) return;
   const unsigned first_panel =
       blockIdx.x / (panels_together * plan.panels_across) * panels_together;
   const unsigned together = min(panels_together, plan.panels_down - first_panel);
@@ -189,7 +195,8 @@ BasicMatrixView<T> matrix_of(BasicMatrixView<T> batch, Index k) {
   return batch;
 }
 
-/// On other GPUs it has not been measured, and on many it would be slower.
+/// Only Hopper takes this path. It has not been measured on other GPUs, and on many it would be
+/// slower.
 bool is_hopper(Cuda on) {
   int major = 0;
   check_cuda(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor,
@@ -213,10 +220,10 @@ bool multiply_split(Cuda on, const MatrixView& a, const MatrixView& b,
   if (!pays || slabs > most_slabs || !is_hopper(on)) return false;
 
   Buffer<uint4> split;
-  Buffer<unsigned> is_unfit;
+  Buffer<unsigned> needs_fallback;
   try {
     split = {on.context, slabs * slab_size};
-    is_unfit = {on.context, 1};
+    needs_fallback = {on.context, 1};
   } catch (const OutOfMemory&) {
     return false;
   }
@@ -225,21 +232,21 @@ bool multiply_split(Cuda on, const MatrixView& a, const MatrixView& b,
                                   shared_bytes),
              "starting a kernel");
   for (Index k = 0; k < out.count; ++k) {
-    const Product job{matrix_of(a, k), matrix_of(b, k), matrix_of(out, k), 1,
-                      a.columns,       is_unfit.data()};
+    const Product job{matrix_of(a, k), matrix_of(b, k),      matrix_of(out, k), 1,
+                      a.columns,       needs_fallback.data()};
     const SplitPlan plan{split.data(),
                          b_slabs,
                          job.out,
                          static_cast<unsigned>(steps),
                          static_cast<unsigned>(down),
                          static_cast<unsigned>(across),
-                         is_unfit.data()};
-    check_cuda(cudaMemsetAsync(is_unfit.data(), 0, sizeof(unsigned), on.stream()),
+                         needs_fallback.data()};
+    check_cuda(cudaMemsetAsync(needs_fallback.data(), 0, sizeof(unsigned), on.stream()),
                "clearing memory");
     launch(on, split_kernel, down * steps, part_size, job.a, plan.steps, true, split.data(),
-           is_unfit.data());
+           needs_fallback.data());
     launch(on, split_kernel, across * steps, part_size, job.b.transposed(), plan.steps, false,
-           b_slabs, is_unfit.data());
+           b_slabs, needs_fallback.data());
     split_product_kernel<<<plan.panels_down * plan.panels_across, threads, shared_bytes,
                            on.stream()>>>(plan);
     check_cuda(cudaGetLastError(), "starting a kernel");

@@ -1,17 +1,25 @@
 #pragma once
 
-// Fits a track's first appearance to a frame: inverse compositional Gauss-Newton over an affine
-// map, with gain and bias projected out (Baker and Matthews 2004).
+// The appearance check. It aligns the template T, which is a track's first appearance, to a frame I
+// by an affine warp W(x; p), with the inverse compositional algorithm of Baker and Matthews,
+// "Lucas-Kanade 20 Years On: A Unifying Framework" (IJCV 2004). Each Gauss-Newton step is
+//
+//   Δp = H⁻¹ Σ w Jᵀ (gain I(W(x; p)) + bias - T(x)),   J = ∇T ∂W/∂p,   H = Σ w Jᵀ J,
+//   W(x; p) ← W(W(x; Δp)⁻¹; p),
+//
+// where w is the window's weight. The Jacobian J and the Hessian H depend only on the template, so
+// they are computed once a frame, with gain and bias projected out.
 
 #include "track/follow.h"
 
 namespace trilume::track {
 
-/// Symmetric and positive, of 6x6, in its lower triangle.
-struct NormalMatrix {
+/// The 6x6 Gauss-Newton Hessian, which is symmetric and positive definite. Only its lower triangle
+/// is stored.
+struct Hessian {
   float at[6][6];
 
-  /// Into L D L^T, with one over D on the diagonal.
+  /// Factors it in place as L D Lᵀ, and leaves the reciprocals of D on the diagonal.
   TRILUME_ROWS void factor() {
     TRILUME_UNROLL
     for (int j = 0; j < 6; ++j) {
@@ -26,6 +34,7 @@ struct NormalMatrix {
     }
   }
 
+  /// Replaces v with H⁻¹ v. `factor` must have been called.
   TRILUME_ROWS void solve(float (&v)[6]) const {
     TRILUME_UNROLL
     for (int i = 1; i < 6; ++i) {
@@ -41,8 +50,9 @@ struct NormalMatrix {
   }
 };
 
-/// Parameter 3 a + m moves points along axis a, by 1, by their x or by their y for m = 0, 1 and 2.
-/// Those run from -1 to 1 across the window.
+/// Runs the check on one track at a time. Parameter 3a + m of the warp moves the window's points
+/// along axis a: by 1 for m = 0, by their x for m = 1, and by their y for m = 2. Those coordinates
+/// run from -1 to 1 across the window.
 template <class Row, int Side>
 class AffineFit {
  public:
@@ -53,15 +63,16 @@ class AffineFit {
     if (job_.status[i] != TrackStatus::tracked) return;
     const std::uint32_t slot = job_.slots[i];
     std::uint8_t* patch = job_.patches + Index{slot} * patch_bytes(rows_.side());
-    Appearance look = job_.appearances[slot];
-    if (job_.ages[i] == 0 || is_stretched(look)) look = remember(job_.points[i], patch);
+    Appearance appearance = job_.appearances[slot];
+    if (job_.ages[i] == 0 || is_stretched(appearance))
+      appearance = capture_template(job_.points[i], patch);
     const Vec2f start = job_.found[i];
     centre_ = start;
-    across_ = look.across;
-    down_ = look.down;
-    prepare(patch, look);
+    across_ = appearance.across;
+    down_ = appearance.down;
+    prepare(patch, appearance);
     const float similarity = fit();
-    // One that is stretched will take a new appearance, so it must be more like the old.
+    // A stretched track is about to capture a new template, so it must match the old one better.
     const bool is_alike =
         similarity >=
         (is_stretched({across_, down_}) ? 0.5f + 0.5f * job_.min_similarity : job_.min_similarity);
@@ -70,7 +81,7 @@ class AffineFit {
         moved.x * moved.x + moved.y * moved.y <= job_.max_correction * job_.max_correction;
     Row::synchronize();
     if (!Row::is_writer()) return;
-    job_.appearances[slot] = {across_, down_, look.past, look.extent};
+    job_.appearances[slot] = {across_, down_, appearance.fraction, appearance.extent};
     job_.found[i] = centre_;
     job_.status[i] = !is_alike || !is_near                   ? TrackStatus::changed_appearance
                      : is_within(job_.second, centre_, 0.5f) ? TrackStatus::tracked
@@ -79,11 +90,13 @@ class AffineFit {
 
  private:
   static constexpr int most_iterations = 8;
-  /// Holds the shape near that of the frame before where a plain corner says little of it, as a
-  /// share of the mean stiffness against shifts.
-  static constexpr float shape_stiffness = 0.02f;
+  /// The weight of a Tikhonov term that holds the warp's linear part near that of the frame before,
+  /// where a plain corner says little about it. It is a fraction of the mean of the Hessian's two
+  /// diagonal entries for translation.
+  static constexpr float shape_regularization = 0.02f;
 
-  /// Weighted slopes times something, summed down each column, plain and times y.
+  /// Sums of the form Σ w Jᵀ f, for some image f. Each column holds the sums of w ∇T f down its
+  /// rows, both plain and times y, from which `of` makes any of the six components.
   struct Moments {
     Row plain[2] = {0, 0};
     Row by_y[2] = {0, 0};
@@ -105,25 +118,29 @@ class AffineFit {
     return (static_cast<float>(row) - radius()) * (1 / radius());
   }
 
-  /// Whether a singular value has left 2/3 to 3/2.
-  TRILUME_ROWS static bool is_stretched(const Appearance& look) {
+  /// Whether a singular value of the warp's linear part lies outside 2/3 to 3/2.
+  TRILUME_ROWS static bool is_stretched(const Appearance& appearance) {
     const auto half_length = [](float a, float b) { return 0.5f * std::sqrt(a * a + b * b); };
-    const float mean = half_length(look.across.x + look.down.y, look.across.y - look.down.x);
-    const float spread = half_length(look.across.x - look.down.y, look.across.y + look.down.x);
+    const float mean = half_length(appearance.across.x + appearance.down.y,
+                                   appearance.across.y - appearance.down.x);
+    const float spread = half_length(appearance.across.x - appearance.down.y,
+                                     appearance.across.y + appearance.down.x);
     return mean + spread > 1.5f || mean - spread < 1 / 1.5f;
   }
 
-  TRILUME_ROWS Appearance remember(Vec2f point, std::uint8_t* patch) const {
-    const Anchor anchor = Anchor::of(point, rows_.side());
+  /// Copies the pixels around `point` in the earlier frame to `patch`, as the track's template.
+  TRILUME_ROWS Appearance capture_template(Vec2f point, std::uint8_t* patch) const {
+    const WindowOrigin origin = WindowOrigin::of(point, rows_.side());
     TRILUME_UNROLL
     for (int row = 0; row < rows_.side() + 3; ++row) {
-      const std::uint8_t* from = job_.first.at(anchor.x - 1, anchor.y - 1 + row);
+      const std::uint8_t* from = job_.first.at(origin.x - 1, origin.y - 1 + row);
       Row::copy(from, patch + row * patch_pitch, patch_pitch);
     }
     Row::synchronize();
-    return {{1, 0}, {0, 1}, anchor.past, anchor.inside(job_.first, rows_.side(), 1)};
+    return {{1, 0}, {0, 1}, origin.fraction, origin.inside(job_.first, rows_.side(), 1)};
   }
 
+  /// Finds where the warp takes a row of the window.
   TRILUME_ROWS void locate(int row, Row& x, Row& y) const {
     const Row column = Row::columns() - radius();
     const float down = static_cast<float>(row) - radius();
@@ -131,42 +148,45 @@ class AffineFit {
     y = fma(column, Row(across_.y), Row(std::fma(down, down_.y, centre_.y)));
   }
 
-  TRILUME_ROWS void prepare(const std::uint8_t* patch, const Appearance& look) {
+  /// Samples the template and its gradients, and builds and factors the Hessian.
+  TRILUME_ROWS void prepare(const std::uint8_t* patch, const Appearance& appearance) {
     const Level& frame = job_.second;
-    const Row columns = rows_.column_weights(look.extent);
-    // Products of slopes (xx, xy, yy) by the powers of y.
+    const Row columns = rows_.column_weights(appearance.extent);
+    // The products of gradients (xx, xy and yy), times 1, y and y².
     Row products[3][3] = {{0, 0, 0}, {0, 0, 0}, {0, 0, 0}};
-    Moments slopes;
+    Moments gradients;
     Moments by_value;
     Row n = 0, t = 0, tt = 0;
-    rows_.sample_slopes(patch + patch_pitch + 1, patch_pitch, look.past,
-                        [&](int row, const Row& value, const Row& slope_x, const Row& slope_y) {
-                          Row at_x, at_y;
-                          locate(row, at_x, at_y);
-                          // Clear of the edges by as much as the fit is likely to move.
-                          const Row weight = weights_[row] = where_within(
-                              at_x, 1, static_cast<float>(frame.width - 2),
-                              where_within(at_y, 1, static_cast<float>(frame.height - 2),
-                                           columns * rows_.row_weight(row, look.extent)));
-                          const Row wx = slopes_[0][row] = weight * slope_x;
-                          const Row wy = slopes_[1][row] = weight * slope_y;
-                          const Row wt = values_[row] = weight * value;
-                          const float y = y_of(row);
-                          const Row terms[] = {wx * slope_x, wx * slope_y, wy * slope_y};
-                          TRILUME_UNROLL
-                          for (int k = 0; k < 3; ++k) {
-                            products[k][0] = products[k][0] + terms[k];
-                            products[k][1] = fma(terms[k], Row(y), products[k][1]);
-                            products[k][2] = fma(terms[k], Row(y * y), products[k][2]);
-                          }
-                          slopes.add(0, wx, y);
-                          slopes.add(1, wy, y);
-                          by_value.add(0, wx * value, y);
-                          by_value.add(1, wy * value, y);
-                          n = n + weight;
-                          t = t + wt;
-                          tt = fma(wt, value, tt);
-                        });
+    rows_.sample_gradients(
+        patch + patch_pitch + 1, patch_pitch, appearance.fraction,
+        [&](int row, const Row& value, const Row& gradient_x, const Row& gradient_y) {
+          Row at_x, at_y;
+          locate(row, at_x, at_y);
+          // A sample counts only if it is as far inside the frame as the fit is
+          // likely to move it.
+          const Row weight = weights_[row] =
+              where_within(at_x, 1, static_cast<float>(frame.width - 2),
+                           where_within(at_y, 1, static_cast<float>(frame.height - 2),
+                                        columns * rows_.row_weight(row, appearance.extent)));
+          const Row wx = gradients_[0][row] = weight * gradient_x;
+          const Row wy = gradients_[1][row] = weight * gradient_y;
+          const Row wt = values_[row] = weight * value;
+          const float y = y_of(row);
+          const Row terms[] = {wx * gradient_x, wx * gradient_y, wy * gradient_y};
+          TRILUME_UNROLL
+          for (int k = 0; k < 3; ++k) {
+            products[k][0] = products[k][0] + terms[k];
+            products[k][1] = fma(terms[k], Row(y), products[k][1]);
+            products[k][2] = fma(terms[k], Row(y * y), products[k][2]);
+          }
+          gradients.add(0, wx, y);
+          gradients.add(1, wy, y);
+          by_value.add(0, wx * value, y);
+          by_value.add(1, wy * value, y);
+          n = n + weight;
+          t = t + wt;
+          tt = fma(wt, value, tt);
+        });
     const float total = maximum(sum(n), 1e-6f);
     per_weight_ = 1 / total;
     mean_value_ = sum(t) * per_weight_;
@@ -174,23 +194,24 @@ class AffineFit {
     const float per_variance = 1 / variance_;
     TRILUME_UNROLL
     for (int i = 0; i < 6; ++i) {
-      mean_slopes_[i] = slopes.of(i, x_) * per_weight_;
-      source_sums_[i] = by_value.of(i, x_) - mean_slopes_[i] * mean_value_ * total;
+      mean_jacobian_[i] = gradients.of(i, x_) * per_weight_;
+      template_sums_[i] = by_value.of(i, x_) - mean_jacobian_[i] * mean_value_ * total;
       TRILUME_UNROLL
       for (int j = 0; j <= i; ++j) {
         Row product = products[i / 3 + j / 3][i % 3 / 2 + j % 3 / 2];
         if (i % 3 == 1) product = product * x_;
         if (j % 3 == 1) product = product * x_;
-        normal_.at[i][j] = sum(product) - mean_slopes_[i] * mean_slopes_[j] * total -
-                           source_sums_[i] * source_sums_[j] * per_variance;
+        hessian_.at[i][j] = sum(product) - mean_jacobian_[i] * mean_jacobian_[j] * total -
+                            template_sums_[i] * template_sums_[j] * per_variance;
       }
     }
-    stiffness_ = shape_stiffness * 0.5f * (normal_.at[0][0] + normal_.at[3][3]);
+    regularizer_ = shape_regularization * 0.5f * (hessian_.at[0][0] + hessian_.at[3][3]);
     TRILUME_UNROLL
-    for (int i = 0; i < 6; ++i) normal_.at[i][i] += i % 3 == 0 ? 0 : stiffness_;
-    normal_.factor();
+    for (int i = 0; i < 6; ++i) hessian_.at[i][i] += i % 3 == 0 ? 0 : regularizer_;
+    hessian_.factor();
   }
 
+  /// Samples the frame bilinearly along a warped row of the window.
   TRILUME_ROWS Row sample(int row) const {
     const Level& frame = job_.second;
     Row x, y;
@@ -202,10 +223,11 @@ class AffineFit {
     Row a, b, c, d;
     Row::gather_pair(frame.pixels, frame.pitch, left, top, a, b);
     Row::gather_pair(frame.pixels + frame.pitch, frame.pitch, left, top, c, d);
-    return between(between(a, b, x - left), between(c, d, x - left), y - top) - mid_gray;
+    return interpolate(interpolate(a, b, x - left), interpolate(c, d, x - left), y - top) -
+           mid_gray;
   }
 
-  /// Returns the correlation before the last step.
+  /// Iterates to convergence. Returns the normalised cross-correlation before the last step.
   TRILUME_ROWS float fit() {
     float moved[6] = {};
     float correlation = 0;
@@ -217,8 +239,8 @@ class AffineFit {
       for (int row = 0; row < rows_.side(); ++row) {
         const Row value = sample(row);
         const Row wt = weights_[row] * value;
-        by_value.add(0, slopes_[0][row] * value, y_of(row));
-        by_value.add(1, slopes_[1][row] * value, y_of(row));
+        by_value.add(0, gradients_[0][row] * value, y_of(row));
+        by_value.add(1, gradients_[1][row] * value, y_of(row));
         t = t + wt;
         tt = fma(wt, value, tt);
         both = fma(values_[row], value, both);
@@ -232,24 +254,24 @@ class AffineFit {
       float step[6];
       TRILUME_UNROLL
       for (int i = 0; i < 6; ++i) {
-        step[i] = gain * (by_value.of(i, x_) - mean_slopes_[i] * values) - source_sums_[i] -
-                  (i % 3 == 0 ? 0 : stiffness_ * moved[i]);
+        step[i] = gain * (by_value.of(i, x_) - mean_jacobian_[i] * values) - template_sums_[i] -
+                  (i % 3 == 0 ? 0 : regularizer_ * moved[i]);
       }
-      normal_.solve(step);
+      hessian_.solve(step);
       float largest = 0;
       TRILUME_UNROLL
       for (int i = 0; i < 6; ++i) {
         moved[i] += step[i];
         largest = maximum(largest, std::fabs(step[i]) * (i % 3 == 0 ? 1 : 0.2f));
       }
-      undo(step);
+      compose_inverse(step);
       if (largest < 2 * job_.precision) break;
     }
     return correlation;
   }
 
-  /// Composes the map with the inverse of a step.
-  TRILUME_ROWS void undo(const float (&step)[6]) {
+  /// Composes the warp with the inverse of a step's warp.
+  TRILUME_ROWS void compose_inverse(const float (&step)[6]) {
     const float a = 1 + step[1] * (1 / radius());
     const float b = step[2] * (1 / radius());
     const float c = step[4] * (1 / radius());
@@ -268,17 +290,18 @@ class AffineFit {
   const AppearanceJob& job_;
   WindowRows<Row, Side> rows_;
   Row x_;
-  /// The last two are weighted.
+  /// The window's weights, and the template's values and gradients times those weights.
   Row weights_[WindowRows<Row, Side>::most];
   Row values_[WindowRows<Row, Side>::most];
-  Row slopes_[2][WindowRows<Row, Side>::most];
-  NormalMatrix normal_;
-  float mean_slopes_[6];
-  float source_sums_[6];
+  Row gradients_[2][WindowRows<Row, Side>::most];
+  Hessian hessian_;
+  float mean_jacobian_[6];
+  float template_sums_[6];
   float per_weight_;
   float mean_value_;
   float variance_;
-  float stiffness_;
+  float regularizer_;
+  /// The warp: where the window's centre lies, and the two columns of its linear part.
   Vec2f centre_;
   Vec2f across_;
   Vec2f down_;

@@ -1,6 +1,7 @@
 #pragma once
 
-// The two passes over a frame's points, and their schedules.
+// The two passes over a frame's points, which are optical flow and the appearance check, and the
+// schedules that run them on each device.
 
 #include <string_view>
 
@@ -11,6 +12,7 @@
 
 namespace trilume::track {
 
+/// The arguments of Lucas-Kanade for `count` points, from the pyramid `first` to `second`.
 struct FlowJob {
   Levels first;
   Levels second;
@@ -24,24 +26,26 @@ struct FlowJob {
   const Vec2f* points;
   Vec2f* found;
   TrackStatus* status;
-  /// These two may be null.
+  /// The initial guesses and the forward-backward errors are optional, and may be null.
   const Vec2f* guesses;
   float* backward_errors;
 };
 
-/// With no pyramids or points yet. Throws ArgumentError.
+/// Checks the options and makes a job that has no pyramids or points yet. Throws ArgumentError.
 FlowJob flow_job(const FlowOptions& options, std::string_view function);
 
-/// A patch holds the pixels that a window's slopes are taken from.
+/// A patch is a track's template: the pixels of its window, with the margin that gradients need.
 constexpr int patch_pitch = row_columns + 4;
 TRILUME_HD constexpr int patch_bytes(int side) { return (side + 3) * patch_pitch; }
 
+/// What the appearance check keeps of a track from frame to frame, beside its patch.
 struct alignas(16) Appearance {
-  /// Where a step along a row of the patch, and one down a column, lead in the last frame.
+  /// The linear part of the warp: where a step along a row of the patch, and a step down a column,
+  /// lead in the latest frame.
   Vec2f across;
   Vec2f down;
-  /// Of the window in the patch.
-  Vec2f past;
+  /// The window's subpixel offset in the patch, and the part of it that lay inside the frame.
+  Vec2f fraction;
   Extent extent;
 };
 
@@ -58,7 +62,7 @@ struct AppearanceJob {
   Vec2f* found;
   TrackStatus* status;
   const std::int32_t* ages;
-  /// Each track's place in the other two.
+  /// Each track's index into `appearances` and `patches`.
   const std::uint32_t* slots;
   Appearance* appearances;
   std::uint8_t* patches;

@@ -1,3 +1,5 @@
+// The tracker's CPU schedule: threads share out the points, and a window's row is a few vectors.
+
 #include "core/cpu/floats.h"
 #include "core/cpu/threads.h"
 #include "track/affine_fit.h"
@@ -6,7 +8,7 @@
 namespace trilume::track {
 namespace {
 
-/// The first `Columns` of a row; the others have no weight.
+/// The CPU's `Row`. It holds only the first `Columns` columns, because the others have no weight.
 template <class Vector, int Columns>
 struct VectorRow {
   static constexpr int count = Columns / Vector::lanes;
@@ -70,6 +72,7 @@ struct VectorRow {
   friend VectorRow where_equal(In a, In b, In value) {
     return of([&](int k) { return where_equal(a.parts[k], b.parts[k], value.parts[k]); });
   }
+  /// Adds the columns in the order of the GPU's butterfly reduction, so that the bits agree.
   friend float sum(In a) {
     VectorRow folded = a;
     for (int half = row_columns / Vector::lanes / 2; half > 0; half /= 2) {

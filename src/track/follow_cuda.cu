@@ -1,4 +1,4 @@
-// A warp for each point, and a lane for each column of its window.
+// The tracker's GPU schedule: a warp takes each point, and a lane each column of its window.
 
 #include "core/cuda/early_launch.cuh"
 #include "core/math/rounding.h"
@@ -9,9 +9,10 @@ namespace trilume::track {
 namespace {
 
 constexpr int block_threads = 32;
-/// The default window keeps its rows in registers, and others in local memory.
+/// A window of the default side keeps its rows in registers. Other sides use local memory.
 constexpr int usual_side = 21;
 
+/// The GPU's `Row`, of which each lane holds one column.
 struct Lane {
   float v;
 
@@ -41,7 +42,7 @@ struct Lane {
   __device__ friend Lane fma(Lane a, Lane b, Lane c) { return fmaf(a.v, b.v, c.v); }
   __device__ friend Lane minimum(Lane a, Lane b) { return fminf(a.v, b.v); }
   __device__ friend Lane maximum(Lane a, Lane b) { return fmaxf(a.v, b.v); }
-  /// Of what is not negative.
+  /// The argument must not be negative.
   __device__ friend Lane floor(Lane a) { return __fadd_rd(a.v, 0x1p23f) - 0x1p23f; }
   __device__ friend Lane where_equal(Lane a, Lane b, Lane value) {
     return a.v == b.v ? value.v : 0;

@@ -8,8 +8,8 @@ namespace trilume::track {
 
 constexpr int max_levels = 12;
 
-/// Grey bytes. Windows that hang over an edge read on, into the neighbouring rows and into a margin
-/// above and below, and give what they find there no weight.
+/// One level of an image pyramid, as 8-bit grey. A window that hangs over an edge reads past it,
+/// into the neighbouring rows or the margins above and below, and gives those samples no weight.
 struct Level {
   static constexpr int margin_rows = 48;
 
@@ -21,6 +21,7 @@ struct Level {
   TRILUME_INLINE const std::uint8_t* at(int x, int y) const { return pixels + y * pitch + x; }
 };
 
+/// A view of a pyramid, with the finest level first.
 struct Levels {
   Level at[max_levels];
   int count;

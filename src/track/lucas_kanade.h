@@ -1,6 +1,17 @@
 #pragma once
 
-// Follows one point from one pyramid to another, and back.
+// Pyramidal Lucas-Kanade optical flow for one point, with a forward-backward check.
+//
+// At each level, from coarse to fine, Gauss-Newton finds the shift d that best aligns the target I
+// to the template T, which is the window around the point in the source:
+//
+//   d ← d - H⁻¹ Σ w ∇T (gain I(x + d) + bias - T(x)),   H = Σ w ∇T ∇Tᵀ,
+//
+// where w is the window's weight, and ∇T has its weighted mean removed. Gain and bias give the
+// target the template's mean and variance. See Lucas and Kanade, "An Iterative Image Registration
+// Technique with an Application to Stereo Vision" (IJCAI 1981); Bouguet, "Pyramidal Implementation
+// of the Lucas Kanade Feature Tracker" (Intel); and Kalal, Mikolajczyk and Matas, "Forward-Backward
+// Error: Automatic Detection of Tracking Failures" (ICPR 2010).
 
 #include "track/follow.h"
 
@@ -46,7 +57,8 @@ class LucasKanade {
   }
 
  private:
-  /// Returns whether the finest level had texture enough.
+  /// Refines `shift` from the coarsest level to the finest. Returns whether the finest level had
+  /// enough texture.
   TRILUME_ROWS bool follow(const Levels& from, const Levels& to, Vec2f point, Vec2f& shift) {
     bool has_texture = false;
     TRILUME_NO_UNROLL
@@ -54,8 +66,8 @@ class LucasKanade {
       const auto size = static_cast<float>(1 << level);
       const float per_size = 1 / size;
       Vec2f here{shift.x * per_size, shift.y * per_size};
-      is_wide_ = level > 0 && level == from.count - 1;
-      // The next level refines it anyway.
+      is_flat_ = level > 0 && level == from.count - 1;
+      // A coarse level needs less precision, because the next level refines its result.
       const float precision = job_.precision * (level == 0 ? 1.0f : 3.0f);
       has_texture = match(from.at[level], to.at[level], {point.x * per_size, point.y * per_size},
                           precision, here);
@@ -64,29 +76,30 @@ class LucasKanade {
     return has_texture;
   }
 
+  /// Iterates on one level. Returns false if the window has too little texture, or none in view.
   TRILUME_ROWS bool match(const Level& from, const Level& to, Vec2f point, float precision,
                           Vec2f& shift) {
     const int side = rows_.side();
-    const Anchor source = Anchor::of(point, side);
+    const WindowOrigin source = WindowOrigin::of(point, side);
     Extent extent = source.inside(from, side, 1);
     Vec2f last_step{};
     TRILUME_NO_UNROLL
     for (int iteration = 0; iteration < job_.max_iterations; ++iteration) {
       const Vec2f centre{point.x + shift.x, point.y + shift.y};
       if (!is_within(to, centre, 0.5f * static_cast<float>(side - 1))) break;
-      const Anchor target = Anchor::of(centre, side);
+      const WindowOrigin target = WindowOrigin::of(centre, side);
       // The extent only shrinks, so that it cannot flicker from step to step.
       const Extent seen = target.inside(to, side, 0);
       if (iteration == 0 || !seen.contains(extent)) {
         extent = extent.within(seen);
         if (extent.is_empty() || !prepare(from, source, extent)) return false;
       }
-      Vec2f step = find_step(to, target);
-      const bool swings =
+      Vec2f step = gauss_newton_step(to, target);
+      const bool oscillates =
           iteration > 0 && is_shorter({step.x + last_step.x, step.y + last_step.y}, precision);
-      if (swings) step = {0.5f * step.x, 0.5f * step.y};
+      if (oscillates) step = {0.5f * step.x, 0.5f * step.y};
       shift = {shift.x - step.x, shift.y - step.y};
-      if (swings || is_shorter(step, precision)) break;
+      if (oscillates || is_shorter(step, precision)) break;
       last_step = step;
     }
     return true;
@@ -96,75 +109,78 @@ class LucasKanade {
     return v.x * v.x + v.y * v.y < length * length;
   }
 
-  /// Takes the source's weighted slopes, and their sums about their means. Returns whether it has
-  /// texture enough.
-  TRILUME_ROWS bool prepare(const Level& from, const Anchor& source, const Extent& extent) {
-    const Row columns = rows_.column_weights(extent, is_wide_);
+  /// Stores the template's weighted gradients, and inverts the Hessian. Returns whether there is
+  /// enough texture, which is judged by the Hessian's smaller eigenvalue.
+  TRILUME_ROWS bool prepare(const Level& from, const WindowOrigin& source, const Extent& extent) {
+    const Row columns = rows_.column_weights(extent, is_flat_);
     Row n = 0, x = 0, y = 0, t = 0, xx = 0, xy = 0, yy = 0, tt = 0, tx = 0, ty = 0;
-    rows_.sample_slopes(from.at(source.x, source.y), from.pitch, source.past,
-                        [&](int row, const Row& value, const Row& slope_x, const Row& slope_y) {
-                          const Row weight = weights_[row] =
-                              columns * rows_.row_weight(row, extent, is_wide_);
-                          const Row wx = slopes_x_[row] = weight * slope_x;
-                          const Row wy = slopes_y_[row] = weight * slope_y;
-                          const Row wt = weight * value;
-                          n = n + weight;
-                          x = x + wx;
-                          y = y + wy;
-                          t = t + wt;
-                          xx = fma(wx, slope_x, xx);
-                          xy = fma(wx, slope_y, xy);
-                          yy = fma(wy, slope_y, yy);
-                          tt = fma(wt, value, tt);
-                          tx = fma(wx, value, tx);
-                          ty = fma(wy, value, ty);
-                        });
+    rows_.sample_gradients(
+        from.at(source.x, source.y), from.pitch, source.fraction,
+        [&](int row, const Row& value, const Row& gradient_x, const Row& gradient_y) {
+          const Row weight = weights_[row] = columns * rows_.row_weight(row, extent, is_flat_);
+          const Row wx = gradients_x_[row] = weight * gradient_x;
+          const Row wy = gradients_y_[row] = weight * gradient_y;
+          const Row wt = weight * value;
+          n = n + weight;
+          x = x + wx;
+          y = y + wy;
+          t = t + wt;
+          xx = fma(wx, gradient_x, xx);
+          xy = fma(wx, gradient_y, xy);
+          yy = fma(wy, gradient_y, yy);
+          tt = fma(wt, value, tt);
+          tx = fma(wx, value, tx);
+          ty = fma(wy, value, ty);
+        });
     const float total = sum(n);
-    const Vec2f slopes{sum(x), sum(y)};
+    const Vec2f gradients{sum(x), sum(y)};
     const float values = sum(t);
     per_weight_ = 1 / total;
-    mean_slope_ = {slopes.x * per_weight_, slopes.y * per_weight_};
+    mean_gradient_ = {gradients.x * per_weight_, gradients.y * per_weight_};
     variance_ = sum(tt) - values * values * per_weight_;
-    source_sums_ = {sum(tx) - mean_slope_.x * values, sum(ty) - mean_slope_.y * values};
-    const float a = sum(xx) - mean_slope_.x * slopes.x;
-    const float b = sum(xy) - mean_slope_.x * slopes.y;
-    const float c = sum(yy) - mean_slope_.y * slopes.y;
+    template_sums_ = {sum(tx) - mean_gradient_.x * values, sum(ty) - mean_gradient_.y * values};
+    const float a = sum(xx) - mean_gradient_.x * gradients.x;
+    const float b = sum(xy) - mean_gradient_.x * gradients.y;
+    const float c = sum(yy) - mean_gradient_.y * gradients.y;
     const float per_determinant = 1 / (a * c - b * b);
-    inverse_ = {c * per_determinant, -b * per_determinant, a * per_determinant};
+    inverse_hessian_ = {c * per_determinant, -b * per_determinant, a * per_determinant};
     return 0.5f * (a + c - std::sqrt((a - c) * (a - c) + 4 * b * b)) > job_.min_texture * total;
   }
 
-  /// Gauss and Newton's, once the target has the source's mean and variance.
-  TRILUME_ROWS Vec2f find_step(const Level& to, const Anchor& target) const {
+  /// One Gauss-Newton step, H⁻¹ Σ w ∇T r, where r is the residual once the target has been given
+  /// the template's mean and variance.
+  TRILUME_ROWS Vec2f gauss_newton_step(const Level& to, const WindowOrigin& target) const {
     Row x = 0, y = 0, t = 0, tt = 0;
-    rows_.sample(to.at(target.x, target.y), to.pitch, target.past, [&](int row, const Row& value) {
-      const Row wt = weights_[row] * value;
-      x = fma(slopes_x_[row], value, x);
-      y = fma(slopes_y_[row], value, y);
-      t = t + wt;
-      tt = fma(wt, value, tt);
-    });
+    rows_.sample(to.at(target.x, target.y), to.pitch, target.fraction,
+                 [&](int row, const Row& value) {
+                   const Row wt = weights_[row] * value;
+                   x = fma(gradients_x_[row], value, x);
+                   y = fma(gradients_y_[row], value, y);
+                   t = t + wt;
+                   tt = fma(wt, value, tt);
+                 });
     const float values = sum(t);
     const float variance = maximum(sum(tt) - values * values * per_weight_, 1e-3f);
     const float gain = std::sqrt(minimum(maximum(variance_ / variance, 1 / 9.0f), 9.0f));
-    const Vec2f error{gain * (sum(x) - mean_slope_.x * values) - source_sums_.x,
-                      gain * (sum(y) - mean_slope_.y * values) - source_sums_.y};
-    return {inverse_.x * error.x + inverse_.y * error.y,
-            inverse_.y * error.x + inverse_.z * error.y};
+    const Vec2f error{gain * (sum(x) - mean_gradient_.x * values) - template_sums_.x,
+                      gain * (sum(y) - mean_gradient_.y * values) - template_sums_.y};
+    return {inverse_hessian_.x * error.x + inverse_hessian_.y * error.y,
+            inverse_hessian_.y * error.x + inverse_hessian_.z * error.y};
   }
 
   const FlowJob& job_;
   WindowRows<Row, Side> rows_;
   Row weights_[WindowRows<Row, Side>::most];
-  Row slopes_x_[WindowRows<Row, Side>::most];
-  Row slopes_y_[WindowRows<Row, Side>::most];
-  bool is_wide_;
+  Row gradients_x_[WindowRows<Row, Side>::most];
+  Row gradients_y_[WindowRows<Row, Side>::most];
+  /// Whether this level's window has flat weights in place of Gaussian ones.
+  bool is_flat_;
   float per_weight_;
   float variance_;
-  Vec2f mean_slope_;
-  Vec2f source_sums_;
-  /// Of the gradient matrix: xx, xy and yy.
-  Vec3f inverse_;
+  Vec2f mean_gradient_;
+  Vec2f template_sums_;
+  /// The entries xx, xy and yy of H⁻¹.
+  Vec3f inverse_hessian_;
 };
 
 }  // namespace trilume::track

@@ -36,7 +36,7 @@ class TrackPainter::State {
              DrawTracks{tracks.ids.data(), tracks.positions.data(), tracks.previous.data(),
                         frame.width, frame.height, radius, tails, dots});
     for_each(context, pixels,
-             ShowLayers{as_bytes(context, frame), tails, dots, picture_.values().data()});
+             CompositeLayers{as_bytes(context, frame), tails, dots, picture_.values().data()});
     return picture_;
   }
 
@@ -52,7 +52,7 @@ class TrackPainter::State {
   Buffer<std::uint32_t> layers_;
   Image<std::uint8_t> picture_;
   FrameConverter converter_;
-  ImageRoom gray_;
+  ScratchImage gray_;
 };
 
 TrackPainter::TrackPainter() : state_(std::make_unique<State>()) {}

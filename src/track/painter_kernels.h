@@ -1,7 +1,7 @@
 #pragma once
 
-// Tracks are drawn into layers that hold, for each pixel, an opacity in the top byte over a colour.
-// The greatest wins, so the order of drawing does not matter.
+// Tracks are drawn into layers whose pixels hold an opacity in the top byte and a colour below it.
+// The greatest value wins, so the order of drawing does not matter.
 
 #include <cmath>
 
@@ -13,7 +13,7 @@
 namespace trilume {
 namespace track {
 
-/// Saturated, and a golden angle of hue from that of the id before.
+/// A saturated colour, whose hue is a golden angle away from that of the id before.
 TRILUME_INLINE std::uint32_t color_of(std::int64_t id) {
   const std::uint32_t hue = (static_cast<std::uint32_t>(id) * 0x9E3779B9U >> 16) * 6 >> 8;
   std::uint32_t color = 0;
@@ -31,7 +31,7 @@ struct DrawTracks {
   const Vec2f* previous;
   int width;
   int height;
-  /// Of a dot; a tail has a third of it.
+  /// The radius of a dot in pixels. A tail's radius is a third of this.
   float radius;
   std::uint32_t* tails;
   std::uint32_t* dots;
@@ -67,8 +67,9 @@ struct DrawTracks {
   }
 };
 
-/// An item for each pixel. It leaves the tails fainter, and no dots.
-struct ShowLayers {
+/// Composites both layers over the frame, with one item for each pixel. It then fades the tails and
+/// clears the dots, ready for the next frame.
+struct CompositeLayers {
   ImageView frame;
   std::uint32_t* tails;
   std::uint32_t* dots;
@@ -95,6 +96,6 @@ struct ShowLayers {
 }  // namespace track
 
 TRILUME_KERNEL(track::DrawTracks);
-TRILUME_KERNEL(track::ShowLayers);
+TRILUME_KERNEL(track::CompositeLayers);
 
 }  // namespace trilume

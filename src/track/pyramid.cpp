@@ -12,13 +12,13 @@
 namespace trilume::track {
 namespace {
 
-/// From the least value to the greatest, but for a few that lie far from all the rest, such as hot
-/// pixels and marks for missing data.
-std::pair<float, float> range_of(Survey& survey) {
-  const float least = -from_ordered(survey.extremes[1]);
-  const float greatest = from_ordered(survey.extremes[0]);
-  float* const begin = survey.samples;
-  float* const end = std::partition(begin, begin + Survey::sample_count,
+/// The range from the least value to the greatest, leaving out a few outliers that lie far from all
+/// the rest, such as hot pixels and marks for missing data.
+std::pair<float, float> range_of(ValueStatistics& statistics) {
+  const float least = -from_ordered(statistics.extremes[1]);
+  const float greatest = from_ordered(statistics.extremes[0]);
+  float* const begin = statistics.samples;
+  float* const end = std::partition(begin, begin + ValueStatistics::sample_count,
                                     [](float value) { return is_usable(value); });
   const Index few = (end - begin) / 200;
   if (few == 0) return {least, greatest};
@@ -37,7 +37,7 @@ Pyramid::Pyramid(Context& context, int width, int height, int most_levels) {
   Index starts[max_levels]{};
   Index size = 0;
   do {
-    // An odd number of cache lines keeps a window's rows in different sets.
+    // A pitch of an odd number of cache lines keeps a window's rows in different cache sets.
     const int pitch = 64 * static_cast<int>(divide_up(width, 64) | 1);
     starts[levels_.count] = size + Index{Level::margin_rows} * pitch;
     size += Index{height + 2 * Level::margin_rows} * pitch;
@@ -73,13 +73,13 @@ ImageView FrameConverter::on_device(Context& context, const ImageView& frame) {
 
 void FrameConverter::measure(Context& context, const ImageView& frame) {
   if (frame.type == ScalarType::uint8) return;
-  if (survey_.empty()) survey_ = {context, 1};
-  fill_words(context, {reinterpret_cast<std::uint32_t*>(survey_.data()), 2}, 0);
-  const SurveyFrame kernel{on_device(context, frame), survey_.data()};
+  if (statistics_.empty()) statistics_ = {context, 1};
+  fill_words(context, {reinterpret_cast<std::uint32_t*>(statistics_.data()), 2}, 0);
+  const MeasureValues kernel{on_device(context, frame), statistics_.data()};
   for_each(context, kernel.size(), kernel);
-  Survey survey = read_element(context, survey_, 0);
-  if (survey.extremes[0] == 0) return;
-  const auto [low, high] = range_of(survey);
+  ValueStatistics statistics = read_element(context, statistics_, 0);
+  if (statistics.extremes[0] == 0) return;
+  const auto [low, high] = range_of(statistics);
   low_ = std::min(low_, low);
   high_ = std::max(high_, high);
 }
@@ -89,7 +89,7 @@ void FrameConverter::convert(Context& context, const ImageView& frame,
   const ImageView here = on_device(context, frame);
   if (frame.type == ScalarType::uint8) return gray(context, here, gray_bytes);
   measure(context, here);
-  // The least range keeps the rounding of a flat frame from looking like texture.
+  // A minimum width of the range keeps a flat frame's rounding noise from looking like texture.
   for_each(
       context, Index{frame.width} * frame.height,
       ScaleToBytes{here, low_, std::max(high_, low_ + std::fabs(low_) * 0x1p-14f), gray_bytes});
@@ -97,7 +97,7 @@ void FrameConverter::convert(Context& context, const ImageView& frame,
 
 void require_frame(const Context& context, const ImageView& frame, std::string_view function,
                    std::string_view name) {
-  frame.device.is_cpu() ? require_sound(frame, function, name)
+  frame.device.is_cpu() ? require_valid_image(frame, function, name)
                         : require_image(context, frame, function, name);
   require(frame.count == 1, "{}: {} must be one image, not a batch of {}", function, name,
           frame.count);

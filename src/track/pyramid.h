@@ -10,6 +10,7 @@
 
 namespace trilume::track {
 
+/// A Gaussian pyramid of 8-bit grey, in which each level has half the sides of the one before.
 class Pyramid {
  public:
   Pyramid() = default;
@@ -28,27 +29,28 @@ class Pyramid {
 /// Turns frames into grey bytes.
 class FrameConverter {
  public:
-  /// Takes a frame's values into account for the scale, ahead of its turn.
+  /// Widens the range to cover a frame's values, before that frame is converted.
   void measure(Context& context, const ImageView& frame);
   void convert(Context& context, const ImageView& frame, const MutableImageView& gray_bytes);
-  /// The frame itself, or a copy that is good until the next call.
+  /// Returns the frame if it is on the context's device, and otherwise a copy there that is valid
+  /// until the next call.
   ImageView on_device(Context& context, const ImageView& frame);
 
  private:
-  ImageRoom uploaded_;
-  Buffer<Survey> survey_;
-  /// What becomes 0 and 255. The range only grows, so that it soon settles.
+  ScratchImage uploaded_;
+  Buffer<ValueStatistics> statistics_;
+  /// The values that become 0 and 255. The range only grows, so that it soon settles.
   float low_ = INFINITY;
   float high_ = -INFINITY;
 };
 
-/// These throw ArgumentError.
+/// These checks throw ArgumentError, with `function` and `name` in the message.
 void require_frame(const Context& context, const ImageView& frame, std::string_view function,
                    std::string_view name);
 void require_size(const ImageView& image, int width, int height, std::string_view function,
                   std::string_view name, std::string_view other);
 
-/// Packed, on the context's device; empty for a mask that has no data.
+/// Makes a packed copy of a mask on the context's device. It is empty for a mask that has no data.
 Image<std::uint8_t> copy_mask(Context& context, const ImageView& mask, std::string_view function);
 
 }  // namespace trilume::track

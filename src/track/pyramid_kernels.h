@@ -1,6 +1,7 @@
 #pragma once
 
-// Frames that are not of bytes.
+// Kernels that convert uint16 and float frames to 8-bit grey: one measures the range of the values,
+// and one scales them.
 
 #include "core/parallel/atomic.h"
 #include "core/parallel/kernel.h"
@@ -19,7 +20,7 @@ TRILUME_INLINE float gray_at(const ImageView& frame, int x, int y) {
 
 TRILUME_INLINE bool is_usable(float value) { return std::fabs(value) < 1e37f; }
 
-/// Bits that order as the floats do, and back.
+/// These map a float to an unsigned integer that sorts in the same order, and back.
 TRILUME_INLINE std::uint32_t to_ordered(float value) {
   const auto bits = bit_cast<std::uint32_t>(value);
   return bits >> 31 != 0 ? ~bits : bits | 0x80000000;
@@ -28,27 +29,30 @@ TRILUME_INLINE float from_ordered(std::uint32_t bits) {
   return bit_cast<float>(bits >> 31 != 0 ? bits & 0x7FFFFFFF : ~bits);
 }
 
-struct Survey {
+struct ValueStatistics {
   static constexpr int sample_count = 4096;
-  /// Ordered bits of the greatest value, and of the least one's negative; 0 for none.
+  /// The greatest value and the negative of the least, from `to_ordered`. They are 0 if no value is
+  /// usable.
   std::uint32_t extremes[2];
+  /// The values of randomly chosen pixels, from which the host estimates quantiles.
   float samples[sample_count];
 };
 
-/// An item for every `ways`-th pixel of a row, and then one for each sample.
-struct SurveyFrame {
+/// Each row has `ways` items, which each take every `ways`-th pixel. One item for each random
+/// sample follows them.
+struct MeasureValues {
   static constexpr int ways = 32;
   static constexpr Index grain = 256;
   ImageView frame;
-  Survey* survey;
+  ValueStatistics* statistics;
 
-  Index size() const { return Index{frame.height} * ways + Survey::sample_count; }
+  Index size() const { return Index{frame.height} * ways + ValueStatistics::sample_count; }
 
   TRILUME_HD void operator()(Index i) const {
     if (const Index sample = i - Index{frame.height} * ways; sample >= 0) {
       const auto pixel = static_cast<Index>(mix_bits(sample) % (Index{frame.width} * frame.height));
-      survey->samples[sample] = gray_at(frame, static_cast<int>(pixel % frame.width),
-                                        static_cast<int>(pixel / frame.width));
+      statistics->samples[sample] = gray_at(frame, static_cast<int>(pixel % frame.width),
+                                            static_cast<int>(pixel / frame.width));
       return;
     }
     std::uint32_t extremes[2] = {};
@@ -58,7 +62,7 @@ struct SurveyFrame {
       extremes[0] = maximum(extremes[0], to_ordered(value));
       extremes[1] = maximum(extremes[1], to_ordered(-value));
     }
-    for (int k = 0; k < 2; ++k) atomic_max(survey->extremes[k], extremes[k]);
+    for (int k = 0; k < 2; ++k) atomic_max(statistics->extremes[k], extremes[k]);
   }
 };
 
@@ -78,7 +82,7 @@ struct ScaleToBytes {
 
 }  // namespace track
 
-TRILUME_KERNEL(track::SurveyFrame);
+TRILUME_KERNEL(track::MeasureValues);
 TRILUME_KERNEL(track::ScaleToBytes);
 
 }  // namespace trilume

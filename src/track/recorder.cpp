@@ -78,7 +78,8 @@ void Recorder::add(Context& context, const VideoFrame& frame, const Tracks& trac
     append(context, live, summary.frames - 1, tracks.ids, tracks.positions);
   times.resize(live.size(), frame.time);
 
-  // Many rows at once are formatted on all threads, but the reader of a pipe may be waiting.
+  // A large batch of rows is formatted on all threads. A pipe gets each frame's rows at once,
+  // because its reader may be waiting.
   constexpr Index batch_rows = 1 << 17;
   const bool is_live =
       (live_file_ && live_file_->is_stream()) || (lost_file_ && lost_file_->is_stream());

@@ -10,7 +10,7 @@
 
 namespace trilume::track {
 
-/// Takes each frame's tracks to the files. All methods throw FileError.
+/// Writes each frame's tracks to the files. Its methods throw FileError.
 class Recorder {
  public:
   /// With `keeps_rows`, rows stay in `tables` after they have been written.
@@ -18,17 +18,18 @@ class Recorder {
 
   void add(Context& context, const VideoFrame& frame, const Tracks& tracks);
   void finish(Context& context);
-  /// In place of `finish`, after a failure. It warns of what it keeps, and does not throw.
+  /// Call this in place of `finish` after a failure. It keeps the partial files, warns of them, and
+  /// does not throw.
   void keep_partial(Context& context);
 
   TrackSummary summary;
   TrackTables tables;
 
  private:
-  /// Up to the row `end`.
+  /// Writes the live rows that come before the row `end`.
   void write_live(Context& context, Index end);
   void write_lost();
-  /// As many whole frames as the file will take.
+  /// Writes as many whole frames as the file will take, for a disk that may be full.
   void write_live_frames(Context& context);
   void flush(Context& context);
 

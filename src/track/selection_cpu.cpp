@@ -1,5 +1,5 @@
-// Tiles are scored a row at a time, through lines that stay in the cache. The candidates then come
-// off a heap, best first.
+// Corner selection on the CPU. Tiles are scored a row at a time, through line buffers that stay in
+// the cache. The candidates then come off a heap, best first, for greedy non-maximum suppression.
 
 #include <algorithm>
 
@@ -29,7 +29,7 @@ class TileScorer {
       sum_across(top_ + row - Block / 2 - 1, sums_[row % Block]);
       const int scored = row - (Block - 1);
       if (scored >= 0) score(scored);
-      if (scored >= 2) find_peaks(scored - 2);
+      if (scored >= 2) find_local_maxima(scored - 2);
     }
     atomic_max(job_.counts->best, bit_cast<std::uint32_t>(best_));
     const std::uint32_t first = atomic_add(job_.counts->candidates, count_);
@@ -41,7 +41,8 @@ class TileScorer {
   static constexpr int line_size = tile_width + 48;
   using Products = float[3][line_size];
 
-  /// Lines start one pixel left of the tile.
+  /// Sums the products of row `y`'s Sobel gradients horizontally, over a block's width. The line
+  /// buffers start one pixel to the left of the tile.
   void sum_across(int y, Products& sums) {
     const std::uint8_t* here = job_.frame.at(left_ - 1 - Block / 2, y);
     const int pitch = job_.frame.pitch;
@@ -50,11 +51,11 @@ class TileScorer {
       const auto at = [&](int dx, int dy) { return Vector::load(here + x + dy * pitch + dx); };
       const Vector falling = at(1, 1) - at(-1, -1);
       const Vector rising = at(1, -1) - at(-1, 1);
-      const Vector slope_x = fma(at(1, 0) - at(-1, 0), Vector(2), falling + rising);
-      const Vector slope_y = fma(at(0, 1) - at(0, -1), Vector(2), falling - rising);
-      (slope_x * slope_x).store(products_[0] + x);
-      (slope_x * slope_y).store(products_[1] + x);
-      (slope_y * slope_y).store(products_[2] + x);
+      const Vector gradient_x = fma(at(1, 0) - at(-1, 0), Vector(2), falling + rising);
+      const Vector gradient_y = fma(at(0, 1) - at(0, -1), Vector(2), falling - rising);
+      (gradient_x * gradient_x).store(products_[0] + x);
+      (gradient_x * gradient_y).store(products_[1] + x);
+      (gradient_y * gradient_y).store(products_[2] + x);
     }
     for (int k = 0; k < 3; ++k) {
       for (int x = 0; x < width + 2; x += lanes) {
@@ -75,11 +76,11 @@ class TileScorer {
         for (int dy = 1; dy < Block; ++dy) total = total + Vector::load((*rows[dy])[k] + x);
         return total;
       };
-      score_of(down(0), down(1), down(2), Block).store(scores + x);
+      shi_tomasi_score(down(0), down(1), down(2), Block).store(scores + x);
     }
   }
 
-  void find_peaks(int row) {
+  void find_local_maxima(int row) {
     const float* above = scores_[row % 3];
     const float* here = scores_[(row + 1) % 3];
     const float* below = scores_[(row + 2) % 3];

@@ -1,6 +1,7 @@
-// Taking corners from the best down keeps a candidate exactly when no better one nearby is kept. So
-// all are judged at once, each by its neighbours, and only those that are kept are ranked. Counts
-// stay on the device, so kernels of a fixed size loop over them.
+// Corner selection on the GPU. Greedy non-maximum suppression keeps a candidate exactly when no
+// better candidate nearby is kept. So all candidates are decided in parallel, each from its
+// neighbours, and only those that are kept are ranked, by a bucket sort on the score. The counts
+// stay on the device, so the kernels have fixed grids and loop over the items.
 
 #include "core/cuda/early_launch.cuh"
 #include "track/selector.h"
@@ -10,7 +11,7 @@ namespace {
 
 constexpr int block_threads = 128;
 constexpr int block_warps = block_threads / 32;
-/// That a warp reads.
+/// The number of image rows that one warp reads.
 constexpr int strip_rows = 32;
 
 __host__ __device__ constexpr int result_columns(int block_size) { return 32 - block_size - 1; }
@@ -18,7 +19,8 @@ __host__ __device__ constexpr int result_rows(int block_size) {
   return strip_rows - block_size - 3;
 }
 
-/// A warp walks down a strip, with a lane for each column.
+/// Scores the pixels and lists the local maxima. A warp walks down a strip, with a lane for each
+/// column.
 template <int Block>
 __global__ void __launch_bounds__(block_threads)
     score_kernel(const __grid_constant__ Selection job, int strips_x, int strips) {
@@ -38,8 +40,9 @@ __global__ void __launch_bounds__(block_threads)
   int differences[3] = {};
   int smoothed[3] = {};
   float sums[3][Block] = {};
-  // Of the row above the last that was scored: what a peak must beat, its score, and what it must
-  // match; and the greatest of three in that last row.
+  // For the row above the last that was scored, `own` is the pixel's score. To be a local maximum,
+  // it must exceed `earlier` and at least equal `later`. `widest` is the greatest of three
+  // neighbouring scores in that last row.
   float earlier = 0, own = 0, later = 0, widest = 0;
   float best = 0;
   unsigned peaks = 0;
@@ -51,10 +54,11 @@ __global__ void __launch_bounds__(block_threads)
     differences[row % 3] = right - left;
     smoothed[row % 3] = left + 2 * __ldg(pixel) + right;
     if (row < 2) continue;
-    const auto slope_x = static_cast<float>(differences[0] + differences[1] + differences[2] +
-                                            differences[(row - 1) % 3]);
-    const auto slope_y = static_cast<float>(smoothed[row % 3] - smoothed[(row - 2) % 3]);
-    const float products[] = {slope_x * slope_x, slope_x * slope_y, slope_y * slope_y};
+    const auto gradient_x = static_cast<float>(differences[0] + differences[1] + differences[2] +
+                                               differences[(row - 1) % 3]);
+    const auto gradient_y = static_cast<float>(smoothed[row % 3] - smoothed[(row - 2) % 3]);
+    const float products[] = {gradient_x * gradient_x, gradient_x * gradient_y,
+                              gradient_y * gradient_y};
     float totals[3];
 #pragma unroll
     for (int k = 0; k < 3; ++k) {
@@ -66,7 +70,7 @@ __global__ void __launch_bounds__(block_threads)
       for (int dy = 1; dy < Block; ++dy) totals[k] += sums[k][(row + 1 + dy) % Block];
     }
     if (row < Block + 1) continue;
-    const float before = score_of(totals[0], totals[1], totals[2], Block);
+    const float before = shi_tomasi_score(totals[0], totals[1], totals[2], Block);
     const float middle = right_by(before, 1);
     const float after = right_by(before, 2);
     const float greatest = fmaxf(fmaxf(before, middle), after);
@@ -74,7 +78,7 @@ __global__ void __launch_bounds__(block_threads)
     if (result >= 0 && has_results && top + result < job.frame.height - job.inset() &&
         (job.mask == nullptr || __ldg(job.mask + (top + result) * job.frame.width + x) != 0)) {
       best = fmaxf(best, own);
-      // No two peaks are neighbours.
+      // No two local maxima are neighbours, so a pair of rows holds at most one.
       if (own > earlier && own >= fmaxf(later, greatest)) {
         peaks |= 1U << result;
         peak_scores[result / 2] = own;
@@ -115,7 +119,7 @@ __global__ void __launch_bounds__(block_threads)
   for (int k = lane; k < count; k += 32) job.candidates[first + k] = list[k];
 }
 
-enum Verdict : std::uint32_t { open, kept, dropped };
+enum Decision : std::uint32_t { undecided, kept, suppressed };
 
 struct Plan : Selection, SelectionTables {};
 
@@ -125,48 +129,55 @@ __device__ void for_all(std::uint32_t count, const Work& work) {
     work(i);
 }
 
-/// From the best down, with 128 for each doubling of the score.
+/// A candidate's bucket. The best scores come first, and each doubling of the score has 128
+/// buckets.
 __device__ int bin_of(Candidate corner) {
   const int below_most = (__float_as_int(0x1p15f) - __float_as_int(corner.score())) >> 16;
   return min(below_most, SelectionTables::score_bins - 1);
 }
 
+/// Suppresses the candidates under the threshold, and links the others into their grid cells'
+/// lists.
 __global__ void __launch_bounds__(block_threads) link_kernel(const __grid_constant__ Plan plan) {
   await_predecessor();
   const float threshold = plan.threshold(__uint_as_float(plan.counts->best));
   for_all(plan.counts->candidates, [&](std::uint32_t i) {
     const Candidate own = plan.candidates[i];
-    plan.verdicts[i] = own.score() < threshold ? dropped : open;
+    plan.decisions[i] = own.score() < threshold ? suppressed : undecided;
     if (own.score() >= threshold)
       plan.next[i] = atomicExch(
           &plan.cells[own.y() / plan.cell_side * plan.cells_x + own.x() / plan.cell_side], i + 1);
   });
 }
 
-/// The better candidates near one that are not yet dropped.
-struct Rivals {
+/// The better candidates near a given one that have not been suppressed yet.
+struct StrongerNeighbors {
   static constexpr int most = 8;
-  /// Counted from 1.
-  std::uint32_t open_ones[most] = {};
+  /// Their indices plus 1, so that 0 means none.
+  std::uint32_t undecided_ones[most] = {};
   int count = 0;
   std::uint32_t strongest = 0;
   bool has_kept = false;
 
-  __device__ Verdict verdict() const { return has_kept ? dropped : count == 0 ? kept : open; }
+  __device__ Decision decision() const {
+    return has_kept ? suppressed : count == 0 ? kept : undecided;
+  }
 
-  /// Reads their verdicts again, if it knows them all.
-  __device__ Verdict look_again(const Plan& plan) const {
+  /// Reads their decisions again. It can decide to keep the candidate only if they all fit the
+  /// list.
+  __device__ Decision poll_again(const Plan& plan) const {
     std::uint32_t seen = 0;
 #pragma unroll
-    for (const std::uint32_t rival : open_ones)
-      seen |= 1U << (rival != 0 ? atomic_read(plan.verdicts[rival - 1]) : dropped);
-    return (seen >> kept & 1) != 0                    ? dropped
-           : (seen >> open & 1) == 0 && count <= most ? kept
-                                                      : open;
+    for (const std::uint32_t neighbor : undecided_ones)
+      seen |= 1U << (neighbor != 0 ? atomic_read(plan.decisions[neighbor - 1]) : suppressed);
+    return (seen >> kept & 1) != 0                         ? suppressed
+           : (seen >> undecided & 1) == 0 && count <= most ? kept
+                                                           : undecided;
   }
 };
 
-__device__ __forceinline__ Rivals find_rivals(const Plan& plan, std::uint32_t i) {
+__device__ __forceinline__ StrongerNeighbors find_stronger_neighbors(const Plan& plan,
+                                                                     std::uint32_t i) {
   const Candidate own = plan.candidates[i];
   const int cell_x = own.x() / plan.cell_side;
   const int cell_y = own.y() / plan.cell_side;
@@ -180,64 +191,68 @@ __device__ __forceinline__ Rivals find_rivals(const Plan& plan, std::uint32_t i)
                    ? __ldg(plan.cells + y * plan.cells_x + x)
                    : 0;
   }
-  Rivals rivals;
+  StrongerNeighbors neighbors;
   std::uint64_t best = 0;
-  for (bool has_more = true; has_more && !rivals.has_kept;) {
+  for (bool has_more = true; has_more && !neighbors.has_kept;) {
     Candidate others[9];
-    std::uint32_t verdicts[9];
+    std::uint32_t decisions[9];
     std::uint32_t following[9];
 #pragma unroll
     for (int k = 0; k < 9; ++k) {
       others[k] = {links[k] != 0 ? __ldg(&plan.candidates[links[k] - 1].key) : 0};
-      verdicts[k] = links[k] != 0 ? atomic_read(plan.verdicts[links[k] - 1]) : dropped;
+      decisions[k] = links[k] != 0 ? atomic_read(plan.decisions[links[k] - 1]) : suppressed;
       following[k] = links[k] != 0 ? __ldg(plan.next + links[k] - 1) : 0;
     }
     has_more = false;
 #pragma unroll
     for (int k = 0; k < 9; ++k) {
-      if (verdicts[k] != dropped && others[k].key > own.key &&
+      if (decisions[k] != suppressed && others[k].key > own.key &&
           plan.exclusions.is_near(static_cast<float>(others[k].x() - own.x()),
                                   static_cast<float>(others[k].y() - own.y()))) {
 #pragma unroll
-        for (int n = Rivals::most - 1; n >= 0; --n)
-          rivals.open_ones[n] = n > 0 ? rivals.open_ones[n - 1] : links[k];
-        ++rivals.count;
-        rivals.has_kept |= verdicts[k] == kept;
-        if (others[k].key > best) rivals.strongest = links[k] - 1;
+        for (int n = StrongerNeighbors::most - 1; n >= 0; --n)
+          neighbors.undecided_ones[n] = n > 0 ? neighbors.undecided_ones[n - 1] : links[k];
+        ++neighbors.count;
+        neighbors.has_kept |= decisions[k] == kept;
+        if (others[k].key > best) neighbors.strongest = links[k] - 1;
         best = max(best, others[k].key);
       }
       links[k] = following[k];
       has_more |= links[k] != 0;
     }
   }
-  return rivals;
+  return neighbors;
 }
 
-/// A thread waits a little for its rivals' own threads. Those may not have started, so it then
-/// judges the strongest rival itself; any thread comes to the same verdict. Lanes stay in step, so
-/// that none spins while another that it waits for stands still.
-__global__ void __launch_bounds__(block_threads) judge_kernel(const __grid_constant__ Plan plan) {
+/// Decides every candidate. A thread waits briefly for the threads of its stronger neighbours.
+/// Those may not have started, so it then decides the strongest neighbour itself, which is safe
+/// because any thread comes to the same decision. Lanes stay in step, so that none spins while a
+/// lane that it waits for is stalled.
+__global__ void __launch_bounds__(block_threads)
+    suppress_kernel(const __grid_constant__ Plan plan) {
   await_predecessor();
-  constexpr int most_looks = 16;
+  constexpr int most_polls = 16;
   const std::uint32_t count = plan.counts->candidates;
   for_all((count + 31) / 32 * 32, [&](std::uint32_t i) {
-    std::uint32_t own = i < count ? atomic_read(plan.verdicts[i]) : dropped;
-    for (std::uint32_t at = i; __any_sync(whole_warp, own == open);) {
-      const Rivals rivals = own == open ? find_rivals(plan, at) : Rivals{};
-      bool waits = own == open;
-      for (int look = 0;
-           look < most_looks &&
-           __any_sync(whole_warp, waits && (look == 0 || rivals.count <= Rivals::most));
-           ++look) {
-        const Verdict verdict = !waits      ? open
-                                : look == 0 ? rivals.verdict()
-                                            : rivals.look_again(plan);
-        if (verdict == open) continue;
-        atomicExch(&plan.verdicts[at], verdict);
+    std::uint32_t own = i < count ? atomic_read(plan.decisions[i]) : suppressed;
+    for (std::uint32_t at = i; __any_sync(whole_warp, own == undecided);) {
+      const StrongerNeighbors neighbors =
+          own == undecided ? find_stronger_neighbors(plan, at) : StrongerNeighbors{};
+      bool waits = own == undecided;
+      for (int poll = 0;
+           poll < most_polls &&
+           __any_sync(whole_warp,
+                      waits && (poll == 0 || neighbors.count <= StrongerNeighbors::most));
+           ++poll) {
+        const Decision decision = !waits      ? undecided
+                                  : poll == 0 ? neighbors.decision()
+                                              : neighbors.poll_again(plan);
+        if (decision == undecided) continue;
+        atomicExch(&plan.decisions[at], decision);
         waits = false;
       }
-      at = waits ? rivals.strongest : i;
-      if (own == open) own = atomic_read(plan.verdicts[i]);
+      at = waits ? neighbors.strongest : i;
+      if (own == undecided) own = atomic_read(plan.decisions[i]);
     }
     if (own == kept) atomicAdd(&plan.bin_sizes[bin_of(plan.candidates[i])], 1);
   });
@@ -245,7 +260,8 @@ __global__ void __launch_bounds__(block_threads) judge_kernel(const __grid_const
 
 constexpr int scan_threads = 1024;
 
-/// One block.
+/// Scans the buckets' sizes into their starts, and finds how many candidates lie in the buckets
+/// that are needed. It runs as a single block.
 __global__ void __launch_bounds__(scan_threads)
     place_bins_kernel(const __grid_constant__ Plan plan) {
   await_predecessor();
@@ -284,7 +300,7 @@ __global__ void __launch_bounds__(block_threads)
   for_all(plan.counts->candidates, [&](std::uint32_t i) {
     const Candidate own = plan.candidates[i];
     const std::uint32_t start = plan.bin_starts[bin_of(own)];
-    if (plan.verdicts[i] == kept && start < finalists)
+    if (plan.decisions[i] == kept && start < finalists)
       plan.finalists[start + atomicAdd(&plan.bin_fills[bin_of(own)], 1)] = own;
   });
 }
@@ -317,7 +333,7 @@ void select(Cuda on, const Selection& job, const SelectionTables& tables) {
   const Index blocks =
       std::min<Index>(divide_up(job.capacity, 8 * block_threads), 8 * on.multiprocessors());
   launch_early(on, link_kernel, blocks, block_threads, plan);
-  launch_early(on, judge_kernel, blocks, block_threads, plan);
+  launch_early(on, suppress_kernel, blocks, block_threads, plan);
   launch_early(on, place_bins_kernel, 1, scan_threads, plan);
   launch_early(on, gather_finalists_kernel, blocks, block_threads, plan);
   launch_early(on, rank_kernel, blocks, block_threads, plan);

@@ -1,7 +1,7 @@
 #pragma once
 
-// What the two schedules of corner selection share. A candidate is a pixel that scores better than
-// its eight neighbours, where of two equal scores the earlier is better.
+// The parts of Shi-Tomasi corner selection that both devices share. A candidate is a local maximum:
+// a pixel that scores better than its eight neighbours, where the earlier of two equal scores wins.
 
 #include "core/parallel/atomic.h"
 #include "core/parallel/kernel.h"
@@ -12,10 +12,16 @@ namespace track {
 
 constexpr float least_score = 0.1f;
 
-/// From the sums over a block of the products of Sobel's slopes.
+/// The smaller eigenvalue of the structure tensor (Shi and Tomasi, "Good Features to Track", CVPR
+/// 1994):
+///
+///   λ = (xx + yy - sqrt((xx - yy)² + 4 xy²)) / 2.
+///
+/// The arguments are sums over a block of the products of Sobel gradients. The result is divided by
+/// the block's area and by 64, which is the square of the Sobel operator's gain.
 template <class Number>
-TRILUME_INLINE Number score_of(const Number& xx, const Number& xy, const Number& yy,
-                               int block_size) {
+TRILUME_INLINE Number shi_tomasi_score(const Number& xx, const Number& xy, const Number& yy,
+                                       int block_size) {
   using std::fma;
   using std::sqrt;
   const Number difference = xx - yy;
@@ -24,7 +30,7 @@ TRILUME_INLINE Number score_of(const Number& xx, const Number& xy, const Number&
          Number(1.0f / static_cast<float>(128 * block_size * block_size));
 }
 
-/// A better candidate has a greater key.
+/// A score and a position packed into one key, so that a better candidate has a greater key.
 struct Candidate {
   std::uint64_t key;
 
@@ -42,8 +48,8 @@ struct Candidate {
   }
 };
 
-/// A bit for each pixel that is too near to a point that is taken.
-struct Exclusions {
+/// Has a bit set for each pixel that lies within `distance` of a point that has been taken.
+struct ExclusionMask {
   std::uint32_t* words;
   int row_words;
   int width;
@@ -77,7 +83,7 @@ struct Exclusions {
 };
 
 struct SelectionCounts {
-  /// The bits of the best score inside the mask.
+  /// The bit pattern of the best score inside the mask.
   std::uint32_t best;
   std::uint32_t candidates;
   std::uint32_t finalists;
@@ -86,24 +92,24 @@ struct SelectionCounts {
 
 struct Selection {
   Level frame;
-  /// Packed, or null.
+  /// The mask with packed rows, or null if there is none.
   const std::uint8_t* mask;
   int block_size;
   float quality;
-  Exclusions exclusions;
-  /// It finds up to `features` less `*taken`, if that is not null.
+  ExclusionMask exclusions;
+  /// The selection finds up to `features` corners, less `*taken` if that pointer is not null.
   std::uint32_t features;
   const std::uint32_t* taken;
-  /// Starts as zeros.
+  /// The counts must start as zeros.
   SelectionCounts* counts;
-  /// With room for every fourth pixel.
+  /// This has room for a quarter of the pixels, which is the most local maxima that there can be.
   Candidate* candidates;
   Index capacity;
 
   Vec2f* positions;
   float* scores;
 
-  /// Pixels nearer to an edge have neighbours with no score.
+  /// The margin that has no candidates, because pixels in it have neighbours with no score.
   TRILUME_INLINE int inset() const { return block_size / 2 + 2; }
   TRILUME_INLINE std::uint32_t wanted() const {
     return taken == nullptr ? features : features - minimum(features, *taken);
@@ -115,9 +121,9 @@ struct Selection {
   }
 };
 
-/// An item for each row round each point.
+/// Adds existing points to the exclusion mask, with one item for each row of each point's disc.
 struct ExcludePoints {
-  Exclusions exclusions;
+  ExclusionMask exclusions;
   const Vec2f* points;
   const std::uint32_t* count;
 

@@ -45,7 +45,7 @@ Selector::Selector(Context& context, int width, int height, const CornerOptions&
     tables_.cells = tables_.bin_fills + bins;
     tables_.bin_starts = lists_.data();
     tables_.next = tables_.bin_starts + bins;
-    tables_.verdicts = tables_.next + capacity;
+    tables_.decisions = tables_.next + capacity;
     tables_.finalists = candidates_.data() + capacity;
   }
   job_ = {.block_size = options.block_size,

@@ -8,8 +8,8 @@
 #include "core/require.h"
 #include "track/follow.h"
 #include "track/pyramid.h"
-#include "track/roster_kernels.h"
 #include "track/selector.h"
+#include "track/track_list_kernels.h"
 
 namespace trilume {
 namespace track {
@@ -17,8 +17,8 @@ namespace {
 
 constexpr std::string_view function = "Tracker";
 
-struct RosterBuffers {
-  RosterBuffers(Context& context, Index capacity)
+struct TrackListBuffers {
+  TrackListBuffers(Context& context, Index capacity)
       : ids(context, capacity),
         positions(context, capacity),
         previous(context, capacity),
@@ -26,7 +26,7 @@ struct RosterBuffers {
         slots(context, capacity) {
     fill_sequence(context, slots);
   }
-  Roster view() {
+  TrackList view() {
     return {ids.data(), positions.data(), previous.data(), ages.data(), slots.data()};
   }
 
@@ -37,7 +37,7 @@ struct RosterBuffers {
   Buffer<std::uint32_t> slots;
 };
 
-/// All that depends on the frames' size.
+/// The state that depends on the frames' size, and so is made at the first frame.
 struct FrameBuffers {
   FrameBuffers(Context& context, int columns, int rows, const TrackerOptions& options)
       : width(columns),
@@ -67,7 +67,7 @@ void require_options(const TrackerOptions& options) {
 
 }  // namespace
 
-static void sift(Cpu /*on*/, const Sifting& job) {
+static void compact_tracks(Cpu /*on*/, const Compaction& job) {
   for (std::uint32_t i = 0, before = 0; i < job.capacity; before += job.survives(i++) ? 1 : 0)
     job.move(i, before);
 }
@@ -82,7 +82,7 @@ class Tracker::State {
       : options_(std::move(chosen)),
         flow_(flow_job(options_.flow, function)),
         capacity_(std::max<Index>({1, options_.corners.features, std::ssize(options_.points)})),
-        roster_(context, capacity_),
+        tracks_(context, capacity_),
         spare_(context, capacity_),
         found_(context, capacity_),
         status_(context, capacity_),
@@ -115,7 +115,7 @@ class Tracker::State {
     if (frames.selector) start_corners(context, *frames.selector, frames.next.levels().at[0]);
     std::swap(frames.last, frames.next);
 
-    const RosterCounts counts = read_element(context, counts_, 0);
+    const TrackCounts counts = read_element(context, counts_, 0);
     const Index lost = count_ - counts.survivors;
     count_ = Index{counts.survivors} + counts.started;
     next_id_ += counts.started;
@@ -123,10 +123,10 @@ class Tracker::State {
       return buffer.view().subview(0, count);
     };
     return {++frame_,
-            first(roster_.ids, count_),
-            first(roster_.positions, count_),
-            first(roster_.previous, count_),
-            first(roster_.ages, count_),
+            first(tracks_.ids, count_),
+            first(tracks_.positions, count_),
+            first(tracks_.previous, count_),
+            first(tracks_.ages, count_),
             first(lost_ids_, lost),
             first(lost_positions_, lost),
             first(lost_reasons_, lost)};
@@ -154,11 +154,11 @@ class Tracker::State {
     next_id_ = count_ = std::ssize(options_.points);
     std::vector<std::int64_t> ids(count_);
     std::iota(ids.begin(), ids.end(), 0);
-    copy(context, host_view(ids), roster_.ids.view().subview(0, count_));
-    for (Buffer<Vec2f>* places : {&roster_.positions, &roster_.previous})
+    copy(context, host_view(ids), tracks_.ids.view().subview(0, count_));
+    for (Buffer<Vec2f>* places : {&tracks_.positions, &tracks_.previous})
       copy(context, host_view(options_.points), places->view().subview(0, count_));
-    fill_fields(context, roster_.ages.view(), 0);
-    const RosterCounts counts{static_cast<std::uint32_t>(count_), 0};
+    fill_fields(context, tracks_.ages.view(), 0);
+    const TrackCounts counts{static_cast<std::uint32_t>(count_), 0};
     copy(context, {&counts, 1, Device::cpu()}, counts_.view());
   }
 
@@ -166,7 +166,7 @@ class Tracker::State {
     flow_.first = frames.last.levels();
     flow_.second = frames.next.levels();
     flow_.count = count_;
-    flow_.points = roster_.positions.data();
+    flow_.points = tracks_.positions.data();
     flow_.found = found_.data();
     flow_.status = status_.data();
     const AppearanceJob appearance{.first = flow_.first.at[0],
@@ -179,41 +179,41 @@ class Tracker::State {
                                    .points = flow_.points,
                                    .found = flow_.found,
                                    .status = flow_.status,
-                                   .ages = roster_.ages.data(),
-                                   .slots = roster_.slots.data(),
+                                   .ages = tracks_.ages.data(),
+                                   .slots = tracks_.slots.data(),
                                    .appearances = appearances_.data(),
                                    .patches = patches_.data()};
-    const Sifting sifting{roster_.view(),
-                          spare_.view(),
-                          static_cast<std::uint32_t>(count_),
-                          static_cast<std::uint32_t>(capacity_),
-                          found_.data(),
-                          status_.data(),
-                          counts_.data(),
-                          lost_ids_.data(),
-                          lost_positions_.data(),
-                          lost_reasons_.data()};
+    const Compaction compaction{tracks_.view(),
+                                spare_.view(),
+                                static_cast<std::uint32_t>(count_),
+                                static_cast<std::uint32_t>(capacity_),
+                                found_.data(),
+                                status_.data(),
+                                counts_.data(),
+                                lost_ids_.data(),
+                                lost_positions_.data(),
+                                lost_reasons_.data()};
     dispatch(context, [&](auto on) {
       follow(on, flow_);
       follow(on, appearance);
-      sift(on, sifting);
+      compact_tracks(on, compaction);
     });
-    std::swap(roster_, spare_);
+    std::swap(tracks_, spare_);
   }
 
   void start_corners(Context& context, Selector& selector, const Level& frame) {
-    selector.select(context, frame, mask_, roster_.positions.view().subview(0, count_),
+    selector.select(context, frame, mask_, tracks_.positions.view().subview(0, count_),
                     &counts_.data()->survivors);
     for_each(context, options_.corners.features,
-             StartTracks{roster_.view(), counts_.data(), selector.corners().positions.data(),
+             StartTracks{tracks_.view(), counts_.data(), selector.corners().positions.data(),
                          selector.found().data(), next_id_});
   }
 
   TrackerOptions options_;
   FlowJob flow_;
   Index capacity_;
-  RosterBuffers roster_;
-  RosterBuffers spare_;
+  TrackListBuffers tracks_;
+  TrackListBuffers spare_;
   Buffer<Vec2f> found_;
   Buffer<TrackStatus> status_;
   Buffer<Appearance> appearances_;
@@ -221,7 +221,7 @@ class Tracker::State {
   Buffer<std::int64_t> lost_ids_;
   Buffer<Vec2f> lost_positions_;
   Buffer<TrackStatus> lost_reasons_;
-  Buffer<RosterCounts> counts_;
+  Buffer<TrackCounts> counts_;
   Image<std::uint8_t> mask_;
   FrameConverter converter_;
   std::optional<FrameBuffers> frames_;

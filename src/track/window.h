@@ -1,8 +1,9 @@
 #pragma once
 
-// The window round a point, a row at a time. The tracker's arithmetic is written once, over a `Row`
-// of 32 columns: a warp's lanes on the GPU (`follow_cuda.cu`), and a few vectors on the CPU
-// (`follow_cpu.cpp`). Both add columns in one order, so both give the same bits.
+// Samples the window around a point, a row at a time. The tracker's arithmetic is written once,
+// over a `Row` of 32 columns, which is a warp's lanes on the GPU (`follow_cuda.cu`) and a few
+// vectors on the CPU (`follow_cpu.cpp`). Both add the columns in the same order, so both give the
+// same bits.
 
 #include <cmath>
 
@@ -23,8 +24,8 @@ constexpr int max_window = 31;
 
 struct Window {
   int side;
-  /// Along either axis, and 0 beyond the side: a Gaussian for precision, and a flat one for the
-  /// coarsest level's reach.
+  /// Two sets of weights, which serve both axes and are 0 beyond the side. The first is Gaussian,
+  /// for precision. The second is flat, which lets the coarsest level reach further.
   float weights[2][row_columns];
 };
 
@@ -42,27 +43,27 @@ struct Extent {
   }
 };
 
-/// A window's first pixel, and how far past it the window lies.
-struct Anchor {
+/// The pixel at a window's top left, and the window's subpixel offset from it.
+struct WindowOrigin {
   int x, y;
-  Vec2f past;
+  Vec2f fraction;
 
-  TRILUME_ROWS static Anchor of(Vec2f centre, int side) {
+  TRILUME_ROWS static WindowOrigin of(Vec2f centre, int side) {
     const Vec2f whole{std::floor(centre.x), std::floor(centre.y)};
     return {static_cast<int>(whole.x) - side / 2,
             static_cast<int>(whole.y) - side / 2,
             {centre.x - whole.x, centre.y - whole.y}};
   }
 
-  /// The samples that lie at least `inset` inside the level.
+  /// Finds the window's samples that lie at least `inset` pixels inside the level.
   TRILUME_ROWS Extent inside(const Level& level, int side, int inset) const {
     return Extent{0, side - 1, 0, side - 1}.within(
-        {inset - x, level.width - 1 - inset - x - (past.x > 0 ? 1 : 0), inset - y,
-         level.height - 1 - inset - y - (past.y > 0 ? 1 : 0)});
+        {inset - x, level.width - 1 - inset - x - (fraction.x > 0 ? 1 : 0), inset - y,
+         level.height - 1 - inset - y - (fraction.y > 0 ? 1 : 0)});
   }
 };
 
-/// NaN is not.
+/// Whether a point lies inside the level, or at most `slack` outside. It is false for NaN.
 TRILUME_INLINE bool is_within(const Level& level, Vec2f point, float slack) {
   return point.x >= -slack && point.y >= -slack &&
          point.x <= static_cast<float>(level.width - 1) + slack &&
@@ -70,20 +71,21 @@ TRILUME_INLINE bool is_within(const Level& level, Vec2f point, float slack) {
 }
 
 template <class Row>
-TRILUME_ROWS Row between(const Row& a, const Row& b, const Row& share) {
+TRILUME_ROWS Row interpolate(const Row& a, const Row& b, const Row& share) {
   return fma(b - a, share, a);
 }
 
-/// `value` where `low` <= `x` <= `high`, and 0 elsewhere.
+/// Returns `value` where `low` <= `x` <= `high`, and 0 elsewhere.
 template <class Row>
 TRILUME_ROWS Row where_within(const Row& x, float low, float high, const Row& value) {
   return where_equal(minimum(maximum(x, Row(low)), Row(high)), x, value);
 }
 
-/// Sums of squares lose less about the middle of the range.
+/// This is subtracted from every sample, so that sums of squares lose less to rounding.
 constexpr float mid_gray = 128;
 
-/// `Side` is the window's, so that arrays of rows can stay in registers; or 0 for any.
+/// Gives a window's weights and samples. `Side` is the window's side where that is known at compile
+/// time, so that arrays of rows can stay in registers, and otherwise 0.
 template <class Row, int Side>
 class WindowRows {
  public:
@@ -92,42 +94,42 @@ class WindowRows {
   TRILUME_ROWS explicit WindowRows(const Window& window)
       : window_(window),
         column_weights_(Row::load(window.weights[0])),
-        wide_weights_(Row::load(window.weights[1])) {}
+        flat_weights_(Row::load(window.weights[1])) {}
 
   TRILUME_ROWS int side() const { return Side > 0 ? Side : window_.side; }
 
-  TRILUME_ROWS Row column_weights(const Extent& extent, bool is_wide = false) const {
+  TRILUME_ROWS Row column_weights(const Extent& extent, bool is_flat = false) const {
     return where_within(Row::columns(), static_cast<float>(extent.left),
                         static_cast<float>(extent.right),
-                        is_wide ? wide_weights_ : column_weights_);
+                        is_flat ? flat_weights_ : column_weights_);
   }
-  TRILUME_ROWS float row_weight(int row, const Extent& extent, bool is_wide = false) const {
-    return row >= extent.top && row <= extent.bottom ? window_.weights[is_wide ? 1 : 0][row] : 0;
+  TRILUME_ROWS float row_weight(int row, const Extent& extent, bool is_flat = false) const {
+    return row >= extent.top && row <= extent.bottom ? window_.weights[is_flat ? 1 : 0][row] : 0;
   }
 
-  /// Calls `take(row, values)`. `first` is the anchor's pixel.
+  /// Calls `take(row, values)` with each row's bilinear samples. `first` is the origin's pixel.
   template <class Take>
-  TRILUME_ROWS void sample(const std::uint8_t* first, int pitch, Vec2f past,
+  TRILUME_ROWS void sample(const std::uint8_t* first, int pitch, Vec2f fraction,
                            const Take& take) const {
     const auto line = [&](int row) {
       const std::uint8_t* at = first + row * pitch;
-      return between(Row::load(at), Row::load(at + 1), Row(past.x));
+      return interpolate(Row::load(at), Row::load(at + 1), Row(fraction.x));
     };
     Row above = line(0);
     TRILUME_UNROLL
     for (int row = 0; row < side(); ++row) {
       const Row below = line(row + 1);
-      take(row, between(above, below, Row(past.y)) - mid_gray);
+      take(row, interpolate(above, below, Row(fraction.y)) - mid_gray);
       above = below;
     }
   }
 
-  /// Calls `take(row, values, slopes along x, along y)`, by Scharr's filter.
+  /// Calls `take(row, values, gradient_x, gradient_y)`, with gradients from the Scharr operator.
   template <class Take>
-  TRILUME_ROWS void sample_slopes(const std::uint8_t* first, int pitch, Vec2f past,
-                                  const Take& take) const {
+  TRILUME_ROWS void sample_gradients(const std::uint8_t* first, int pitch, Vec2f fraction,
+                                     const Take& take) const {
     struct Line {
-      Row value, slope, smooth;
+      Row value, difference, smooth;
     };
     const auto smoothed = [](const Row& a, const Row& b, const Row& c) {
       return fma(a + c, Row(3 / 32.0f), b * (10 / 32.0f));
@@ -136,25 +138,26 @@ class WindowRows {
       const std::uint8_t* at = first + row * pitch;
       const Row b = Row::load(at);
       const Row c = Row::load(at + 1);
-      const Row left = between(Row::load(at - 1), b, Row(past.x));
-      const Row middle = between(b, c, Row(past.x));
-      const Row right = between(c, Row::load(at + 2), Row(past.x));
+      const Row left = interpolate(Row::load(at - 1), b, Row(fraction.x));
+      const Row middle = interpolate(b, c, Row(fraction.x));
+      const Row right = interpolate(c, Row::load(at + 2), Row(fraction.x));
       return {middle, right - left, smoothed(left, middle, right)};
     };
     Line raw = line(-1);
     const auto next = [&](int row) -> Line {
       const Line upper = raw;
       raw = line(row + 1);
-      return {between(upper.value, raw.value, Row(past.y)),
-              between(upper.slope, raw.slope, Row(past.y)),
-              between(upper.smooth, raw.smooth, Row(past.y))};
+      return {interpolate(upper.value, raw.value, Row(fraction.y)),
+              interpolate(upper.difference, raw.difference, Row(fraction.y)),
+              interpolate(upper.smooth, raw.smooth, Row(fraction.y))};
     };
     Line above = next(-1);
     Line here = next(0);
     TRILUME_UNROLL
     for (int row = 0; row < side(); ++row) {
       const Line below = next(row + 1);
-      take(row, here.value - mid_gray, smoothed(above.slope, here.slope, below.slope),
+      take(row, here.value - mid_gray,
+           smoothed(above.difference, here.difference, below.difference),
            below.smooth - above.smooth);
       above = here;
       here = below;
@@ -164,7 +167,7 @@ class WindowRows {
  private:
   const Window& window_;
   Row column_weights_;
-  Row wide_weights_;
+  Row flat_weights_;
 };
 
 }  // namespace trilume::track

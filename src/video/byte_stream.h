@@ -18,7 +18,7 @@ class StopSignal {
   StopSignal();
 
   void raise() const;
-  /// As `poll` without a time limit. Throws Cancelled once the signal has been raised.
+  /// Waits as `poll` does, with no time limit. Throws Cancelled once the signal has been raised.
   void wait_for(std::span<pollfd> events) const;
 
  private:
@@ -31,20 +31,21 @@ class ByteStream {
   /// The path "-" is standard input.
   ByteStream(const std::filesystem::path& path, const StopSignal& stop);
 
-  /// As messages give it.
+  /// The name that messages give the stream.
   const std::filesystem::path& name() const { return name_; }
   int descriptor() const { return file_.get(); }
   bool is_pipe() const { return size_ < 0; }
-  /// Of a file.
+  /// The size of a regular file, in bytes.
   Index size() const { return size_; }
-  /// The share that has been read; 0 of a pipe.
+  /// The fraction of a file that has been read. It is 0 for a pipe.
   double progress() const;
 
-  /// The next bytes, which stay to be read. There are fewer only at the end.
+  /// Returns the next bytes without consuming them. There are fewer than `count` only at the end.
   std::string_view peek(std::size_t count);
-  /// Returns how many there were, which is fewer only at the end.
+  /// Fills `bytes` and returns how many it has read, which is fewer only at the end.
   std::size_t read(std::span<char> bytes);
-  /// What has been peeked at, or else whatever comes next; empty at the end.
+  /// Consumes the bytes that have been peeked at, or else whatever comes next. The result is empty
+  /// at the end.
   std::string read_some();
 
  private:

@@ -13,14 +13,14 @@ bool has_any(std::string_view text, std::initializer_list<std::string_view> part
   return std::ranges::any_of(parts, [&](auto part) { return text.find(part) != text.npos; });
 }
 
-/// Empty where the text does not have the key.
+/// Returns the word that follows `key`, which is empty if the text does not have the key.
 std::string_view word_after(std::string_view text, std::string_view key) {
   const std::size_t at = text.find(key);
   std::string_view rest = at == text.npos ? "" : text.substr(at + key.size());
   return take_word(rest);
 }
 
-/// Takes a number and the character after it. NaN where there is none.
+/// Consumes a number and the character after it. Returns NaN if there is no number.
 double take_number(std::string_view& text) {
   double number = NAN;
   const char* end = std::from_chars(text.begin(), text.end(), number).ptr;
@@ -126,7 +126,7 @@ void DecoderLog::read_frame(std::string_view text) {
   awaits_colors_ = true;
 }
 
-/// Without a matrix it is BT.601, as ffmpeg itself has it.
+/// A frame that names no colour matrix is BT.601, as it is in ffmpeg itself.
 void DecoderLog::read_colors(std::string_view text) {
   FrameLayout& layout = frames.back().layout;
   if (has_any(text, {"color_range:pc"})) layout.is_full_range = true;

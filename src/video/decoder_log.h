@@ -1,7 +1,7 @@
 #pragma once
 
-// What ffmpeg's log says of a video that it is decoding to raw frames. Its filter `showinfo` gives
-// each frame's time, size and colours there, before the frame's bytes.
+// Parses ffmpeg's log while it decodes a video to raw frames. The filter `showinfo` logs each
+// frame's time, size and colours before the frame's bytes are written.
 
 #include <deque>
 
@@ -10,7 +10,7 @@
 
 namespace trilume::video {
 
-/// The formats that frames may come in, as ffmpeg's filter `format` takes them.
+/// The pixel formats that frames may come in, as ffmpeg's filter `format` takes them.
 constexpr std::string_view raw_formats =
     "gray|gray16le|rgb24|rgb48le|yuv420p|yuvj420p|yuv422p|yuvj422p|yuv444p|yuvj444p|yuv420p10le|"
     "yuv422p10le|yuv444p10le|yuv444p16le";
@@ -20,31 +20,33 @@ class DecoderLog {
   struct Frame {
     FrameLayout layout;
     std::string format;
-    /// From the file's start; NaN where it has none.
+    /// The time in seconds from the file's start, or NaN if the frame has no timestamp.
     double time = 0;
-    /// What was said of it or of one just before it, if that was lost or patched up.
+    /// ffmpeg's message, if this frame or one just before it was lost or patched up.
     std::string damage;
   };
 
   void add(std::string_view bytes);
 
-  /// Whether the first of `frames` has all been told.
+  /// Whether the log has finished describing the first of `frames`.
   bool has_frame() const { return frames.size() > (awaits_colors_ ? 1 : 0); }
 
   std::deque<Frame> frames;
-  /// In seconds; 0 where it is not known.
+  /// The video's duration in seconds, or 0 if it is not known.
   double duration = 0;
-  /// Whether it is a broadcast's kind of stream, whose clock may jump.
+  /// Whether it is an MPEG program or transport stream, whose timestamps may jump.
   bool may_jump = false;
-  /// Without `sound_file`.
+  /// Everything but the size and `sound_file` is filled in.
   VideoInfo info;
   bool is_hdr = false;
-  /// The first sign that bytes are missing. It runs ahead of the frames, which may all be whole.
+  /// The first message that bytes are missing. It comes ahead of the frames, which may all be
+  /// whole.
   std::string missing_bytes;
-  /// As that of a frame, after the last one.
+  /// A message of damage that came after the last frame so far.
   std::string damage;
-  /// The first other error since decoding began, and the first of all that says why it ended.
+  /// The first error of any other kind since decoding began.
   std::string complaint;
+  /// The first error of all, which is the reason to give if ffmpeg fails.
   std::string failure;
 
  private:

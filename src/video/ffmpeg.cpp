@@ -28,7 +28,7 @@ bool is_program(const fs::path& path) {
   return fs::is_regular_file(path, error) && access(path.c_str(), X_OK) == 0;
 }
 
-/// Ends with a null.
+/// Makes an array for `argv` or `envp`, which ends with a null pointer.
 std::vector<char*> pointers_to(std::vector<std::string>& texts) {
   std::vector<char*> pointers(texts.size() + 1);
   for (std::size_t i = 0; i < texts.size(); ++i) pointers[i] = texts[i].data();
@@ -45,12 +45,12 @@ class SpawnSettings {
       if (files[number] < 0) {
         posix_spawn_file_actions_addopen(&actions, number, "/dev/null", O_RDWR, 0);
       } else {
-        // From above all the numbers, so that none is replaced before its turn.
+        // The copies lie above all the target numbers, so that none is replaced before its turn.
         copies_.emplace_back(fcntl(files[number], F_DUPFD_CLOEXEC, count));
         posix_spawn_file_actions_adddup2(&actions, copies_.back().get(), number);
       }
     }
-    // In a group of its own, Ctrl-C does not reach it, so it can still end a partial file.
+    // Ctrl-C does not reach a process group of its own, so ffmpeg can still finish a partial file.
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
   }
   SpawnSettings(const SpawnSettings&) = delete;
@@ -94,7 +94,7 @@ FfmpegMessage::FfmpegMessage(std::string_view line) : text(line) {
   for (std::size_t end = 0; text.starts_with('[') && (end = text.find("] ")) != text.npos;) {
     const std::string_view tag = text.substr(1, end - 1);
     text.remove_prefix(end + 2);
-    if (tag.find(" @ ") != tag.npos) continue;  // the part of it that speaks
+    if (tag.find(" @ ") != tag.npos) continue;  // this tag names a component, not a level
     is_error = tag == "error" || tag == "fatal" || tag == "panic";
     is_warning = tag == "warning";
     break;
@@ -108,7 +108,7 @@ FfmpegMessage::FfmpegMessage(std::string_view line) : text(line) {
 Channel open_pipe() {
   int ends[2];
   if (pipe2(ends, O_CLOEXEC) != 0) fail_to_start();
-  fcntl(ends[0], F_SETPIPE_SZ, 1 << 20);  // only faster
+  fcntl(ends[0], F_SETPIPE_SZ, 1 << 20);  // only for speed, so it may fail
   return {FileDescriptor(ends[0]), FileDescriptor(ends[1])};
 }
 
@@ -138,7 +138,7 @@ Ffmpeg::~Ffmpeg() {
 }
 
 bool Ffmpeg::wait() {
-  // Where the program ignores SIGCHLD there is no status, and only the log tells.
+  // If the host program ignores SIGCHLD there is no status, and only the log shows a failure.
   int status = 0;
   while (process_ != 0 && waitpid(process_, &status, 0) < 0 && errno == EINTR) {
   }

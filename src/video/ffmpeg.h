@@ -13,14 +13,14 @@
 
 namespace trilume::video {
 
-/// From TRILUME_FFMPEG, or else the PATH. Without it, throws a FileError about `file` that says
-/// what to install, and then `otherwise`.
+/// Finds the program through TRILUME_FFMPEG, or else on the PATH. If it is missing, this throws a
+/// FileError about `file`, which says what to install and ends with `otherwise`.
 std::string find_ffmpeg(const std::filesystem::path& file, std::string_view otherwise);
 
-/// How ffmpeg's arguments name the open file that it has under that number.
+/// The name by which ffmpeg's arguments refer to its open file descriptor `number`.
 std::string ffmpeg_file(int number);
 
-/// A line of its log, taken apart.
+/// A line of ffmpeg's log, parsed into its level and its text.
 struct FfmpegMessage {
   explicit FfmpegMessage(std::string_view line);
 
@@ -33,22 +33,23 @@ struct Channel {
   FileDescriptor ours;
   FileDescriptor theirs;
 };
-/// For what it writes.
+/// Opens a channel for ffmpeg's output.
 Channel open_pipe();
-/// For what it reads: unlike a pipe, a socket can be written without the risk of SIGPIPE.
+/// Opens a channel for ffmpeg's input. Unlike a pipe, a socket can be written without the risk of
+/// SIGPIPE.
 Channel open_socket();
 
 class Ffmpeg {
  public:
-  /// It gets `files` under the numbers 0, 1, 2 and so on; -1 stands for /dev/null.
+  /// Starts the process with `files` as its descriptors 0, 1, 2 and so on. -1 stands for /dev/null.
   Ffmpeg(const std::string& program, const std::vector<std::string>& arguments,
          const std::vector<int>& files);
   Ffmpeg(const Ffmpeg&) = delete;
   Ffmpeg& operator=(const Ffmpeg&) = delete;
-  /// Kills it if it has not been waited for.
+  /// Kills the process if it has not been waited for.
   ~Ffmpeg();
 
-  /// Returns whether it succeeded.
+  /// Waits for the process to end, and returns whether it succeeded.
   bool wait();
 
  private:

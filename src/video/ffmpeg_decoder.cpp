@@ -7,8 +7,8 @@
 
 #include "core/text.h"
 #include "io/image/image_reader.h"
-#include "video/cut_files.h"
 #include "video/decoder_log.h"
+#include "video/truncation.h"
 
 namespace trilume::video {
 namespace {
@@ -16,12 +16,13 @@ namespace {
 std::vector<std::string> decoder_arguments(bool from_pipe, int threads) {
   constexpr int most_threads = 16;
   return {"-loglevel", "repeat+level+info", "-protocol_whitelist", from_pipe ? "pipe" : "file",
-          // Left to itself, it would count some files' times from their first picture.
+          // Without this, ffmpeg would count some files' times from their first picture.
           "-copyts", "-threads", std::to_string(std::min(threads, most_threads)), "-i",
           from_pipe ? "pipe:0" : ffmpeg_file(3),
-          // The first video that is not a cover picture.
+          // This takes the first video stream that is not a cover picture.
           "-map", "0:V:0", "-map_metadata", "-1", "-map_chapters", "-1",
-          // New times, after the log has had the old, keep it from dropping frames that share one.
+          // The timestamps are replaced once they have been logged, so that ffmpeg does not drop
+          // frames that share one.
           "-vf", fmt::format("format=pix_fmts={},showinfo=checksum=0,setpts=N/TB", raw_formats),
           "-fps_mode", "passthrough", "-threads", "1", "-f", "rawvideo", "pipe:1"};
 }
@@ -46,16 +47,16 @@ class FfmpegDecoder final : public FrameDecoder {
       finish();
       return false;
     }
-    const DecoderLog::Frame told = std::move(log_.frames.front());
+    const DecoderLog::Frame logged = std::move(log_.frames.front());
     log_.frames.pop_front();
-    if (index_ == 0) start(told);
-    check(told);
-    frame.layout = told.layout;
-    for (std::span<char> room = frame.make_room(); !room.empty();) {
+    if (index_ == 0) start(logged);
+    check(logged);
+    frame.layout = logged.layout;
+    for (std::span<char> room = frame.reserve_bytes(); !room.empty();) {
       if (!pixels_.ours.is_open()) fail_within_frame();
       room = room.subspan(exchange(room));
     }
-    frame.time = time_ = steady_time(told.time);
+    frame.time = time_ = steady_time(logged.time);
     frame.progress = log_.duration > 0 ? time_ / log_.duration : 0;
     frame.name = stream_.name();
     ++index_;
@@ -76,22 +77,23 @@ class FfmpegDecoder final : public FrameDecoder {
 
   /// A frame with no time, or after a jump of the clock, follows the last at the frame rate. The
   /// limits are those by which ffmpeg closes the same gaps in the sound.
-  double steady_time(double told) {
+  double steady_time(double logged) {
     const double expected = index_ == 0 ? 0 : time_ + 1 / info.fps;
-    if (std::isnan(told)) return expected;
-    const double late = told - jumps_ - expected;
+    if (std::isnan(logged)) return expected;
+    const double late = logged - jumps_ - expected;
     if (log_.may_jump && index_ > 0 && (late > 10 || late < -0.5)) jumps_ += late;
-    return told - jumps_;
+    return logged - jumps_;
   }
 
-  void check(const DecoderLog::Frame& told) {
-    if (!told.damage.empty()) report_damage(fmt::format("at frame {}", index_), told.damage);
-    if (told.layout.image_values() == 0 || told.format != format_)
-      fail(fmt::format("frame {} is {}, but the first is {}", index_, told.format, format_));
-    require_image_size(stream_.name(), told.layout.width, told.layout.height);
+  void check(const DecoderLog::Frame& logged) {
+    if (!logged.damage.empty()) report_damage(fmt::format("at frame {}", index_), logged.damage);
+    if (logged.layout.image_values() == 0 || logged.format != format_)
+      fail(fmt::format("frame {} is {}, but the first is {}", index_, logged.format, format_));
+    require_image_size(stream_.name(), logged.layout.width, logged.layout.height);
   }
 
-  /// Waits until something can be read or written, and returns how many bytes of pixels it was.
+  /// Waits until one of the channels can be read or written, and serves it. Returns how many bytes
+  /// of pixels it has read into `room`.
   std::size_t exchange(std::span<char> room) {
     const bool is_feeding = feed_.ours.is_open();
     pollfd events[] = {{messages_.ours.get(), POLLIN, 0},
@@ -111,7 +113,7 @@ class FfmpegDecoder final : public FrameDecoder {
     return events[1].revents != 0 ? receive(pixels_.ours, room) : 0;
   }
 
-  /// Closes the pipe at its end.
+  /// Reads what the pipe has, and closes it at its end.
   static std::size_t receive(FileDescriptor& pipe, std::span<char> room) {
     const ssize_t count = ::read(pipe.get(), room.data(), room.size());
     if (count == 0 || (count < 0 && errno != EINTR)) pipe = FileDescriptor();
@@ -139,7 +141,7 @@ class FfmpegDecoder final : public FrameDecoder {
     if (!log_.missing_bytes.empty()) report_damage(place, log_.missing_bytes);
     if (!log_.damage.empty()) report_damage(place, log_.damage);
     if (!succeeded) fail(fmt::format("ffmpeg failed {}: {}", place, said));
-    if (const auto sign = sign_of_cut(stream_)) report_damage(place, *sign, "");
+    if (const auto sign = find_truncation(stream_)) report_damage(place, *sign, "");
     if (has_warned_of_damage_) return;
     if (!log_.complaint.empty()) warn("ffmpeg decoded it, but said: " + log_.complaint);
     const double end = time_ + jumps_ + 1 / info.fps;
@@ -172,7 +174,7 @@ class FfmpegDecoder final : public FrameDecoder {
 
   ByteStream stream_;
   const DecoderSetting& setting_;
-  /// A pipe's bytes go through us, because the first few have been read already.
+  /// A piped input is relayed through this channel, because its first bytes have been read already.
   Channel feed_;
   std::string unfed_ = stream_.read_some();
   Channel pixels_ = open_pipe();

@@ -20,7 +20,7 @@ struct Container {
   std::string_view extension;
   std::string_view muxer;
   std::string_view video;
-  /// For sound whose codec is not among those that are copied.
+  /// The encoder for sound whose codec is not among those in `copied`.
   std::string_view sound;
   std::string_view copied;
 };
@@ -89,10 +89,10 @@ class FfmpegEncoder final : public FrameEncoder {
   }
 
  private:
-  /// The first holds every usual rate exactly.
+  /// The time base. 120,000 ticks a second hold every usual frame rate exactly.
   double ticks_per_second() const { return like_.fps <= 1000 ? 120000 : 1e6; }
 
-  /// None holds a blank, or any text of the user's.
+  /// ffmpeg's arguments, separated by blanks. No argument holds a blank, or any text of the user's.
   std::string arguments() const {
     std::string text = fmt::format(
         "-loglevel level+error -protocol_whitelist pipe -f matroska -itsoffset {:.6f} -i pipe:0 ",
@@ -102,7 +102,7 @@ class FfmpegEncoder final : public FrameEncoder {
       text += fmt::format("-protocol_whitelist file -i {} -map 0:v -map 1:a:0 {} ", ffmpeg_file(4),
                           can_copy ? "-c:a copy" : container_.sound);
     }
-    const auto [across, down] = as_fraction(like_.pixel_aspect);
+    const auto [across, down] = to_rational(like_.pixel_aspect);
     text += fmt::format(
         "-vf "
         "setsar={}/"
@@ -114,7 +114,8 @@ class FfmpegEncoder final : public FrameEncoder {
       text += file_.is_stream() ? "-movflags frag_keyframe+empty_moov " : "-movflags +faststart ";
     text +=
         fmt::format("-f {} -y {}", container_.muxer, file_.is_stream() ? "pipe:3" : ffmpeg_file(3));
-    // It counts some files' times from the first of the streams that are used, so this uses both.
+    // ffmpeg counts some files' times from the earliest stream that is used, so this dummy output
+    // uses both the video and the sound.
     if (sound_.is_open()) text += " -map 1:V:0? -map 1:a:0 -c copy -t 0 -f null -";
     return text;
   }
@@ -129,7 +130,8 @@ class FfmpegEncoder final : public FrameEncoder {
     }
   }
 
-  /// Of those about the output. Any about the sound's decoding are no reason to lose the video.
+  /// Finds the first logged error about the output, or with `of_any_kind` the first error of all.
+  /// Errors in decoding the sound are no reason to lose the video.
   std::string first_error(bool of_any_kind = false) const {
     std::string log(1 << 16, '\0');
     log.resize(std::max<ssize_t>(pread(log_.get(), log.data(), log.size(), 0), 0));
@@ -162,7 +164,7 @@ class FfmpegEncoder final : public FrameEncoder {
   Channel feed_ = open_socket();
   std::unique_ptr<Ffmpeg> ffmpeg_;
   double first_time_ = 0;
-  /// In microseconds from the first frame.
+  /// The last frame's time, in microseconds from the first frame.
   Index last_ = INT32_MIN;
   bool has_warned_ = false;
 };

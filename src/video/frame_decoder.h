@@ -11,19 +11,19 @@
 
 namespace trilume::video {
 
-/// On the host.
+/// A decoded frame in host memory.
 struct RawFrame {
   FrameLayout layout;
   double time = 0;
-  /// The share of the input that has been read with it.
+  /// The fraction of the input that has been read, up to the end of this frame.
   double progress = 0;
   /// The file that it is from, as messages give it.
   std::filesystem::path name;
   std::unique_ptr<unsigned char[]> bytes;
   Index capacity = 0;
 
-  /// For the bytes of its layout, in the memory that it has if that will do.
-  std::span<char> make_room() {
+  /// Returns memory for the layout's bytes, and reuses the frame's own if that is large enough.
+  std::span<char> reserve_bytes() {
     if (capacity < layout.bytes()) {
       bytes = std::make_unique_for_overwrite<unsigned char[]>(layout.bytes());
       capacity = layout.bytes();
@@ -32,7 +32,7 @@ struct RawFrame {
   }
 };
 
-/// What a decoder is given, all of which outlives it.
+/// The settings that a decoder is given, all of which outlive it.
 struct DecoderSetting {
   VideoOptions options;
   int threads;
@@ -47,7 +47,7 @@ class FrameDecoder {
   /// Returns false at the end. Throws FileError and Cancelled.
   virtual bool read(RawFrame& frame) = 0;
 
-  /// All but the size, once a frame has been read.
+  /// Everything but the size is filled in once a frame has been read.
   VideoInfo info;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
-// Encoders of 8-bit 4:2:0. The file and the info outlive them, and all methods throw FileError.
+// Encoders, which take 8-bit 4:2:0 frames. The file and the `VideoInfo` must outlive them, and all
+// their methods throw FileError.
 
 #include <memory>
 
@@ -18,17 +19,17 @@ class FrameEncoder {
   /// Takes the first frame's size and time, and returns how it wants the frames.
   virtual FrameLayout start(int width, int height, double time) = 0;
   virtual void write(const Context& context, std::string_view planes, double time) = 0;
-  /// After it, the file is whole and can be committed.
+  /// Ends the stream, after which the file is whole and can be committed.
   virtual void end() = 0;
   /// Where the last whole frame ends, if the file can be cut there after a failed write.
   virtual std::optional<Index> whole_bytes() const { return {}; }
 };
 
 std::unique_ptr<FrameEncoder> make_y4m_encoder(OutputFile& file, const VideoInfo& like);
-/// Null for an extension that it does not know.
+/// Returns null for an extension that it does not know.
 std::unique_ptr<FrameEncoder> make_ffmpeg_encoder(OutputFile& file, const VideoInfo& like);
 
-/// The simplest whole numbers that have about that ratio.
-std::pair<Index, Index> as_fraction(double ratio);
+/// Finds a simple numerator and denominator whose quotient is very nearly `ratio`.
+std::pair<Index, Index> to_rational(double ratio);
 
 }  // namespace trilume::video

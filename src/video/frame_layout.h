@@ -6,7 +6,7 @@ namespace trilume::video {
 
 enum class YuvMatrix : std::uint8_t { bt601, bt709, bt2020 };
 
-/// How a frame's bytes lie: one packed image, which two planes of chroma may follow.
+/// The layout of a frame's bytes: one packed image, which two chroma planes may follow.
 struct FrameLayout {
   int width = 0;
   int height = 0;
@@ -14,7 +14,7 @@ struct FrameLayout {
   ScalarType type = ScalarType::uint8;
 
   bool has_chroma = false;
-  /// A chroma sample covers 2 to these powers of columns and rows.
+  /// The chroma subsampling: a sample covers 2^shift_x columns and 2^shift_y rows.
   int shift_x = 0;
   int shift_y = 0;
   int bits = 8;
@@ -30,7 +30,7 @@ struct FrameLayout {
   Index image_bytes() const { return image_values() * size_of(type); }
   Index bytes() const { return (image_values() + 2 * chroma_values()) * size_of(type); }
 
-  /// From "420", "422", "444" or "411". Returns false for anything else.
+  /// Sets the subsampling from "420", "422", "444" or "411". Returns false for anything else.
   bool set_chroma(std::string_view sampling) {
     has_chroma = sampling == "420" || sampling == "422" || sampling == "444" || sampling == "411";
     shift_x = sampling == "411" ? 2 : sampling == "444" ? 0 : 1;

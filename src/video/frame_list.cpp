@@ -32,7 +32,7 @@ bool is_among(std::string_view text, std::initializer_list<std::string_view> all
   return std::ranges::count(all, text) > 0;
 }
 
-/// The name without its numbers: "left_#.png".
+/// The file's name with each number replaced by a mark, as in "left_#.png".
 std::string pattern_of(const fs::path& path) {
   const std::string whole = lower_case(path.filename().native());
   std::string pattern;
@@ -47,7 +47,8 @@ std::string pattern_of(const fs::path& path) {
   return pattern;
 }
 
-/// With the digits of its last number filled up, as those of a fraction, so that .5 follows .25.
+/// The file's name with its last number padded with zeros, as a fraction's digits are, so that .5
+/// sorts after .25.
 std::string as_decimal(const fs::path& path) {
   constexpr std::size_t places = 24;
   std::string name = lower_case(path.filename().native());
@@ -56,7 +57,8 @@ std::string as_decimal(const fs::path& path) {
   return name.insert(end, places - std::min(length, places), '0');
 }
 
-/// Names that hold one number with a point, such as t_12.25.png, are taken for times.
+/// Sorts in natural order. Names that hold one number with a decimal point, such as t_12.25.png,
+/// are taken for times.
 void sort_frames(const Context& context, const fs::path& folder, std::vector<fs::path>& files) {
   std::ranges::sort(files);
   std::ranges::stable_sort(files, comes_naturally_before, [](const fs::path& file) {
@@ -117,7 +119,7 @@ std::vector<fs::path> list_folder(const Context& context, const fs::path& folder
   return files;
 }
 
-/// A shell sorts f10 before f2.
+/// Warns of names that are in a shell's order, which puts f10 before f2.
 void warn_of_shell_order(const Context& context, const std::vector<fs::path>& files) {
   const auto native = [](const fs::path& file) { return file.native(); };
   const auto late = std::ranges::is_sorted_until(files, comes_naturally_before, native);

@@ -11,7 +11,7 @@ namespace trilume::video {
 /// Runs of digits compare as numbers, so f2 comes before f10.
 bool comes_naturally_before(std::string_view a, std::string_view b);
 
-/// The pictures of a single folder, or else the inputs as they are. Throws FileError.
+/// Lists the pictures in a single folder, or else returns the inputs as they are. Throws FileError.
 std::vector<std::filesystem::path> list_frame_files(const Context& context,
                                                     std::vector<std::filesystem::path> inputs);
 

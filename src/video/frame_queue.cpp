@@ -61,7 +61,7 @@ bool FrameQueue::wait_for_spare(Entry& entry) {
 
 void FrameQueue::produce(Device device, const DecoderSetting& setting, const Opener& open) {
   std::unique_ptr<FrameDecoder> decoder;
-  // Its stream runs beside that of the frames' user.
+  // Uploads have a context of their own, so that their stream runs beside the consumer's.
   std::optional<Context> uploader;
   for (bool is_end = false; !is_end;) {
     Entry entry;

@@ -14,9 +14,9 @@ class FrameQueue {
  public:
   struct Entry {
     RawFrame raw;
-    /// Empty on the CPU.
+    /// The frame's copy on the GPU. It is empty when the reader is on the CPU.
     Buffer<std::byte> uploaded;
-    /// With the first frame.
+    /// Only the first frame's entry has this.
     VideoInfo info;
     std::vector<std::string> warnings;
     /// At the end there is no frame, but there may be warnings or a failure.
@@ -34,9 +34,10 @@ class FrameQueue {
   FrameQueue& operator=(const FrameQueue&) = delete;
   ~FrameQueue();
 
-  /// Reports `progress` while it waits, so that it can be cancelled. Not after the end.
+  /// Waits for the next entry, and reports `progress` meanwhile so that the wait can be cancelled.
+  /// It must not be called after the end.
   Entry take(const Context& context, double progress);
-  /// Its memory will hold a later frame.
+  /// Returns an entry to the queue, which reuses its memory for a later frame.
   void give_back(Entry entry);
 
  private:
@@ -50,7 +51,7 @@ class FrameQueue {
   std::deque<Entry> ready_;
   std::deque<Entry> spare_ = std::deque<Entry>(4);
   bool is_closing_ = false;
-  /// The thread's own.
+  /// Only the decoding thread touches these.
   std::vector<std::string> warnings_;
   std::thread thread_;
 };

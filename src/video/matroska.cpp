@@ -32,7 +32,7 @@ std::string big_endian(std::uint64_t number) {
   return bytes;
 }
 
-/// An element that goes on for `more` bytes after its `start`.
+/// Makes an EBML element whose content is `start`, and then `more` bytes that the caller appends.
 std::string element(Id id, const std::string& start, std::uint64_t more = 0) {
   const std::string name = big_endian(id);
   return name.substr(name.find_first_not_of('\0')) +
@@ -57,7 +57,7 @@ std::string matroska_header(const FrameLayout& layout, double fps) {
 }
 
 std::string matroska_frame_header(Index microseconds, Index plane_bytes) {
-  // Track 1, no offset from the cluster's time, a key frame.
+  // The block's header says: track 1, no offset from the cluster's time, a key frame.
   const std::string block("\x81\0\0\x80", 4);
   return element(cluster,
                  number(timestamp, microseconds) + element(simple_block, block, plane_bytes),

@@ -10,7 +10,7 @@ namespace trilume::video {
 
 std::string matroska_header(const FrameLayout& layout, double fps);
 
-/// What comes before a frame's planes.
+/// The bytes that come before a frame's planes.
 std::string matroska_frame_header(Index microseconds, Index plane_bytes);
 
 }  // namespace trilume::video

@@ -1,4 +1,4 @@
-// Frames from pictures, and from an NPY stack.
+// The decoders of a list of pictures and of an NPY stack.
 
 #include <deque>
 #include <future>
@@ -22,7 +22,7 @@ void place_in_list(Index index, Index count, const VideoInfo& info, RawFrame& fr
   frame.progress = static_cast<double>(index + 1) / static_cast<double>(count);
 }
 
-/// Decodes several at once, because one takes far longer than its tracking.
+/// Decodes several pictures at once, because decoding one takes far longer than tracking it.
 class PictureDecoder final : public FrameDecoder {
  public:
   PictureDecoder(std::vector<fs::path> paths, const DecoderSetting& setting)

@@ -4,8 +4,8 @@
 
 namespace trilume {
 
-/// Calls `add(frame)` to the video's end, and then finishes the recorder's files. After a failure
-/// it has the recorder keep what was done, and throws on.
+/// Calls `add(frame)` for each frame to the video's end, and then finishes the recorder's files.
+/// After a failure, it has the recorder keep what was done, and rethrows.
 template <class Recorder, class Add>
 void record_video(Context& context, FrameSource& video, Recorder& recorder, const Add& add) {
   try {

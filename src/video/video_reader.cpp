@@ -20,7 +20,7 @@ using namespace video;
 
 namespace {
 
-/// By what the file starts with.
+/// Chooses the decoder by the file's first bytes.
 std::unique_ptr<FrameDecoder> open_decoder(const std::vector<fs::path>& files,
                                            const DecoderSetting& setting) {
   if (files.size() > 1) return open_pictures(files, setting);
@@ -105,12 +105,12 @@ class VideoReader::State {
     VideoFrame frame{index_, time, wants_color_ ? stored : ImageView(), stored};
     if (layout.has_chroma && wants_color_) {
       const MutableImageView rgb =
-          room_.make(context, ScalarType::uint8, layout.width, layout.height, 3);
+          scratch_.make(context, ScalarType::uint8, layout.width, layout.height, 3);
       yuv_to_rgb(context, entry.data(), layout, rgb);
       frame.image = rgb;
     } else if (layout.channels > 1) {
       const MutableImageView luma =
-          room_.make(context, layout.type, layout.width, layout.height, 1);
+          scratch_.make(context, layout.type, layout.width, layout.height, 1);
       gray(context, stored, luma);
       frame.luma = luma;
     }
@@ -120,10 +120,10 @@ class VideoReader::State {
   bool wants_color_;
   bool has_given_rate_;
   FrameQueue queue_;
-  /// Null after a wait that was cancelled.
+  /// The current entry, which is null after a wait that was cancelled.
   std::unique_ptr<FrameQueue::Entry> entry_;
   bool is_unread_ = false;
-  ImageRoom room_;
+  ScratchImage scratch_;
   Index index_ = 0;
   double progress_ = 0;
 };

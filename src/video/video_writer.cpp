@@ -90,7 +90,7 @@ class VideoWriter::State {
     if (!encoder_ && frames_ > 0)
       throw FileError(file_.name(),
                       fmt::format("a picture holds one frame; for more, {}", video_names));
-    image.device.is_cpu() ? require_sound(image, function, "the frame")
+    image.device.is_cpu() ? require_valid_image(image, function, "the frame")
                           : require_image(context, image, function, "the frame");
     require(image.type != ScalarType::float32 && image.count == 1,
             "VideoWriter: a frame must be one image of uint8 or uint16, not {} of {}", image.count,
@@ -133,11 +133,11 @@ class VideoWriter::State {
 
   VideoInfo like_;
   OutputFile file_;
-  /// Null for a picture.
+  /// This is null when the file is a single picture.
   std::unique_ptr<FrameEncoder> encoder_;
   FrameLayout layout_;
-  ImageRoom uploaded_;
-  ImageRoom narrowed_;
+  ScratchImage uploaded_;
+  ScratchImage narrowed_;
   Buffer<std::byte> on_device_;
   std::vector<std::byte> on_host_;
   Index frames_ = 0;

@@ -1,4 +1,5 @@
-// YUV4MPEG2: a line of tags, and then for each frame a line that starts with FRAME, and its planes.
+// Reads YUV4MPEG2 (Y4M). A file has a line of tags, and then for each frame a line that starts with
+// FRAME, followed by the frame's planes.
 
 #include <algorithm>
 #include <charconv>
@@ -14,7 +15,7 @@
 namespace trilume::video {
 namespace {
 
-/// -1 for anything but digits.
+/// Parses a count. Returns -1 for anything but digits.
 int to_count(std::string_view text) {
   int count = -1;
   const auto [stop, error] = std::from_chars(text.begin(), text.end(), count);
@@ -46,7 +47,7 @@ class Y4mDecoder final : public FrameDecoder {
                       index_));
     read_line(fmt::format("frame {}", index_));
     frame.layout = layout_;
-    const std::span<char> bytes = frame.make_room();
+    const std::span<char> bytes = frame.reserve_bytes();
     const std::size_t count = stream_.read(bytes);
     if (count < bytes.size())
       fail(fmt::format("the video is cut short: frame {} has {} of its {} bytes", index_, count,
@@ -91,7 +92,7 @@ class Y4mDecoder final : public FrameDecoder {
     return true;
   }
 
-  /// 0:0 is unknown.
+  /// Parses a ratio such as "30000:1001". "0:0" means unknown, and leaves `ratio` as it is.
   static bool read_ratio(std::string_view text, double& ratio) {
     const std::size_t colon = text.find(':');
     if (colon == text.npos) return false;
@@ -101,7 +102,7 @@ class Y4mDecoder final : public FrameDecoder {
     return top == 0 || (top > 0 && bottom > 0);
   }
 
-  /// Such as "420jpeg", "444p10" or "mono16".
+  /// Parses a colour space's name, such as "420jpeg", "444p10" or "mono16".
   bool read_sampling(std::string_view name) {
     const bool is_mono = name.starts_with("mono");
     if (!layout_.set_chroma(name.substr(0, 3)) && !is_mono) return false;

@@ -13,8 +13,8 @@ class Y4mEncoder final : public FrameEncoder {
   Y4mEncoder(OutputFile& file, const VideoInfo& like) : file_(file), like_(like) {}
 
   FrameLayout start(int width, int height, double time) override {
-    const auto [frames, seconds] = as_fraction(like_.fps);
-    const auto [across, down] = as_fraction(like_.pixel_aspect);
+    const auto [frames, seconds] = to_rational(like_.fps);
+    const auto [across, down] = to_rational(like_.pixel_aspect);
     file_.write(fmt::format("YUV4MPEG2 W{} H{} F{}:{} Ip A{}:{} C420jpeg XCOLORRANGE=LIMITED\n",
                             width, height, frames, seconds, across, down));
     next_time_ = time;
@@ -48,8 +48,8 @@ class Y4mEncoder final : public FrameEncoder {
 
 }  // namespace
 
-std::pair<Index, Index> as_fraction(double ratio) {
-  // Its continued fraction, until that is close.
+std::pair<Index, Index> to_rational(double ratio) {
+  // This takes the convergents of the continued fraction, until one is close enough.
   std::pair<Index, Index> before{0, 1};
   std::pair<Index, Index> best{1, 0};
   for (double rest = ratio;; rest = 1 / (rest - std::floor(rest))) {

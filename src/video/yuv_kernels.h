@@ -6,7 +6,7 @@
 namespace trilume {
 namespace video {
 
-/// The factors below are in units of 2 to the minus this.
+/// The factors below are in fixed point, with this many bits of fraction.
 constexpr int factor_bits = 18;
 
 TRILUME_INLINE std::uint8_t to_byte(int scaled) {
@@ -14,7 +14,7 @@ TRILUME_INLINE std::uint8_t to_byte(int scaled) {
       minimum(maximum((scaled + (1 << (factor_bits - 1))) >> factor_bits, 0), 255));
 }
 
-/// An item for each pixel. Samples of every depth are first brought to 10 bits.
+/// There is one item for each pixel. Samples of every depth are first brought to 10 bits.
 template <class T>
 struct YuvToRgb {
   const T* planes;
@@ -39,11 +39,11 @@ struct YuvToRgb {
   }
 };
 
-/// An item for each square of four pixels.
+/// There is one item for each square of 2x2 pixels, which share a chroma sample.
 struct RgbToYuv {
   ImageView image;
   FrameLayout layout;
-  /// Those of chroma apply to the sum of the four.
+  /// The rows of the colour matrix. Those of chroma apply to the sum of the four pixels.
   Vec3i to_luma, to_cb, to_cr;
   std::uint8_t* planes;
 

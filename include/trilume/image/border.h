@@ -11,17 +11,20 @@ struct Border {
     reflect,
     /// a a | a b c | c c
     replicate,
+    /// v v | a b c | v v, where v is `value`.
     constant,
     /// b c | a b c | a b
     wrap,
-    /// Nothing: the weights of the pixels that exist are scaled up to the sum of all.
+    /// Pixels beyond the edge are left out, and the weights of the others are scaled up to the sum
+    /// of all the weights.
     ignore,
   };
 
   Border(Mode chosen = reflect, double constant_value = 0) : mode(chosen), value(constant_value) {}
 
   Mode mode;
-  /// Of every channel, for `constant`. It is first rounded to the image's type.
+  /// The value of every channel beyond the edge, for `constant`. It is first rounded to the image's
+  /// type.
   double value;
 };
 

@@ -1,8 +1,8 @@
 #pragma once
 
-// Each function takes images on the context's device, writes one that does not overlap its input,
-// and throws ArgumentError. Sums are float32, and integer results are rounded to nearest and
-// clamped. Channels are filtered each by itself. Both devices give the same bytes.
+// Linear filters. Each function takes images on the context's device, writes an image that must not
+// overlap its input, and throws ArgumentError. Sums are float32, and integer results are rounded to
+// nearest and clamped. Each channel is filtered by itself. Both devices give the same bytes.
 
 #include <cstdint>
 #include <optional>
@@ -18,28 +18,29 @@ enum class ImageAxis : std::uint8_t { x, y };
 /// The most weights that a filter may have along one axis.
 constexpr int max_filter_size = (1 << 17) + 1;
 
-/// Weights to correlate with. Of n along an axis, number n / 2 lies on the pixel itself.
+/// The weights of a correlation, which is a convolution whose kernel is not flipped. Of n weights
+/// along an axis, number n / 2 lies on the pixel itself.
 class Filter {
  public:
-  /// The mean of a rectangle; without a height, of a square.
+  /// Averages over a rectangle, or over a square if no height is given.
   static Filter box(int width, std::optional<int> height = {});
-  /// Without a radius, ceil(3 sigma).
+  /// A Gaussian blur. The radius is ceil(3 sigma) unless it is given.
   static Filter gaussian(double sigma, std::optional<int> radius = {});
-  /// Scaled so that a slope of 1 gives 1.
+  /// The derivative of a Gaussian, scaled so that a slope of 1 gives 1.
   static Filter gaussian_derivative(ImageAxis axis, double sigma, std::optional<int> radius = {});
-  /// These two are not scaled: a slope of 1 gives 8 and 32.
+  /// The Sobel and Scharr operators are not normalised: a slope of 1 gives 8 and 32.
   static Filter sobel(ImageAxis axis);
   static Filter scharr(ImageAxis axis);
   static Filter separable(const std::vector<double>& along_x, const std::vector<double>& along_y);
-  /// Rows of `width` weights, top row first.
+  /// Any matrix of weights, as rows of `width` with the top row first.
   static Filter kernel(int width, const std::vector<double>& weights);
 
   int width() const { return width_; }
   int height() const { return height_; }
   bool is_separable() const { return !along_y_.empty(); }
-  /// Those along x of a separable filter, and otherwise all.
+  /// The weights along x of a separable filter, and otherwise all the weights.
   const std::vector<float>& weights() const { return weights_; }
-  /// Empty unless it is separable.
+  /// The weights along y of a separable filter. It is empty for any other.
   const std::vector<float>& along_y() const { return along_y_; }
 
  private:
@@ -51,18 +52,21 @@ class Filter {
   std::vector<float> along_y_;
 };
 
-/// `out` has the shape of `in`, and any type. The border `ignore` needs weights whose sum over the
-/// pixels that exist never changes sign, which rules out derivatives.
+/// Correlates `in` with the weights. `out` has the shape of `in`, and any type. The border `ignore`
+/// needs weights whose sum over the pixels that exist never changes sign, which rules out
+/// derivatives.
 void filter(Context& context, const ImageView& in, const Filter& weights,
             const MutableImageView& out, const Border& border = {});
 
-/// The root of the sum of the squares of two filters' results, such as Sobel's along x and y.
+/// Computes sqrt(gx² + gy²), where gx and gy are two filters' results, such as the Sobel operator's
+/// along x and y.
 void gradient_magnitude(Context& context, const ImageView& in, const Filter& along_x,
                         const Filter& along_y, const MutableImageView& out,
                         const Border& border = {});
 
-/// 0.299 R + 0.587 G + 0.114 B, exactly rounded for integers. Of one or two channels it takes the
-/// first. `out` has one channel, and the type of `in`.
+/// Converts to the luma of BT.601, 0.299 R + 0.587 G + 0.114 B, which is exactly rounded for
+/// integers. An image of one or two channels gives its first. `out` has one channel, and the type
+/// of `in`.
 void gray(Context& context, const ImageView& in, const MutableImageView& out);
 
 template <PixelValue T>

@@ -15,15 +15,15 @@ namespace trilume {
 enum class Interpolation : std::uint8_t {
   nearest,
   linear,
-  /// Catmull-Rom.
+  /// The Catmull-Rom spline, which is Keys's cubic convolution with a = -1/2.
   cubic,
-  /// For `resize` alone: along an axis that shrinks, the mean over each new pixel's area, and
-  /// otherwise `linear`.
+  /// Only `resize` takes this. Along an axis that shrinks it is the mean over each new pixel's
+  /// area, and along any other it is `linear`.
   area,
 };
 
-/// Row by row. It takes (x, y, 1), where pixel centres are whole numbers, to a multiple of the
-/// same.
+/// A 3x3 matrix, stored row by row, that maps the homogeneous coordinates (x, y, 1). Pixel centres
+/// are whole numbers.
 using Homography = std::array<double, 9>;
 
 /// Swaps x and y.
@@ -33,8 +33,9 @@ void transpose(Context& context, const ImageView& in, const MutableImageView& ou
 void resize(Context& context, const ImageView& in, const MutableImageView& out,
             Interpolation interpolation = Interpolation::area);
 
-/// A pyramid's next level: blurs by (1, 4, 6, 4, 1) / 16 with the border `reflect`, and keeps the
-/// even rows and columns. Each side of `out` is half that of `in`, rounded up.
+/// Makes a Gaussian pyramid's next level: blurs by (1, 4, 6, 4, 1) / 16 with the border `reflect`,
+/// and keeps the even rows and columns (Burt and Adelson, "The Laplacian Pyramid as a Compact Image
+/// Code", 1983). Each side of `out` is half that of `in`, rounded up.
 void halve(Context& context, const ImageView& in, const MutableImageView& out);
 
 /// Moves each pixel of `in` to where the matrix takes it. The border `ignore` is `replicate` within
@@ -58,7 +59,7 @@ Image<T> resize(Context& context, const Image<T>& in, int width, int height,
   return out;
 }
 
-/// `image` and the levels above it, `levels` in all.
+/// Makes a Gaussian pyramid of `levels` images, of which `image` is the first.
 template <PixelValue T>
 std::vector<Image<T>> pyramid(Context& context, Image<T> image, int levels) {
   std::vector<Image<T>> all;

@@ -11,7 +11,7 @@
 
 namespace trilume {
 
-/// The values that image kernels work on.
+/// The types of value that image kernels work on.
 template <class T>
 concept PixelValue =
     std::same_as<T, std::uint8_t> || std::same_as<T, std::uint16_t> || std::same_as<T, float>;
@@ -36,7 +36,7 @@ struct BasicImageView {
   int width = 0;
   int height = 0;
   int channels = 0;
-  /// Bytes from one row to the next.
+  /// The number of bytes from one row to the next.
   Index pitch = 0;
   /// How many images there are, and the bytes from one to the next.
   Index count = 1;
@@ -68,7 +68,7 @@ struct BasicImageView {
                        image.device()) {}
   BasicImageView(Like<AnyImage>& image)
       : BasicImageView(std::visit([](auto& held) { return BasicImageView(held); }, image)) {}
-  /// Read-only from writable.
+  /// A writable view converts to a read-only one.
   template <class Other>
     requires std::is_same_v<const Other, Byte>
   BasicImageView(const BasicImageView<Other>& other)
@@ -90,7 +90,7 @@ struct BasicImageView {
     return reinterpret_cast<Like<T>*>(data + image * image_pitch + y * pitch);
   }
 
-  /// A rectangle that lies within each image.
+  /// Views the same rectangle of each image. It must lie within them.
   BasicImageView cropped(int x, int y, int columns, int rows) const {
     assert(x >= 0 && y >= 0 && x + columns <= width && y + rows <= height);
     BasicImageView part = *this;
@@ -100,7 +100,7 @@ struct BasicImageView {
     return part;
   }
 
-  /// One tall image as a batch of `images`, which must divide its height.
+  /// Views one tall image as a batch of `images`, which must divide its height.
   BasicImageView split(int images) const {
     assert(count == 1 && images > 0 && height % images == 0);
     BasicImageView batch = *this;
@@ -114,7 +114,8 @@ struct BasicImageView {
 using ImageView = BasicImageView<const std::byte>;
 using MutableImageView = BasicImageView<std::byte>;
 
-/// Not initialised. Throws ArgumentError for a type that is no `PixelValue`, and OutOfMemory.
+/// Allocates an image whose pixels are not initialised. Throws ArgumentError for a type that is not
+/// a `PixelValue`, and OutOfMemory.
 AnyImage make_image(Context& context, ScalarType type, int width, int height, int channels);
 
 }  // namespace trilume

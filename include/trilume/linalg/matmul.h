@@ -7,21 +7,22 @@
 
 namespace trilume {
 
-/// A matrix, or a batch of them, that someone else owns. Strides count elements, and may be any.
+/// A view of a matrix, or of a batch of them, that someone else owns. Strides count elements, and
+/// may have any value.
 template <class T>
 struct BasicMatrixView {
   T* data = nullptr;
   Index rows = 0;
   Index columns = 0;
   Index count = 1;
-  /// From one row, one column and one matrix to the next.
+  /// The strides from one row, one column and one matrix to the next.
   Index row_stride = 0;
   Index column_stride = 1;
   Index matrix_stride = 0;
   Device device;
 
   BasicMatrixView() = default;
-  /// Packed, row by row.
+  /// Views packed matrices in row-major order.
   BasicMatrixView(T* values, Index row_count, Index column_count, Device place, Index matrices = 1)
       : data(values),
         rows(row_count),
@@ -30,7 +31,7 @@ struct BasicMatrixView {
         row_stride(column_count),
         matrix_stride(row_count * column_count),
         device(place) {}
-  /// Read-only from writable.
+  /// A writable view converts to a read-only one.
   template <class U>
     requires std::is_same_v<const U, T>
   BasicMatrixView(const BasicMatrixView<U>& other)
@@ -47,7 +48,8 @@ struct BasicMatrixView {
     return data[matrix * matrix_stride + row * row_stride + column * column_stride];
   }
 
-  /// The same memory. To copy a matrix transposed, use `transpose` on it as an image.
+  /// Views the same memory as the transpose. For a transposed copy, use `transpose` on the matrix
+  /// as an image.
   BasicMatrixView transposed() const {
     BasicMatrixView other = *this;
     std::swap(other.rows, other.columns);
@@ -61,13 +63,14 @@ using MutableMatrixView = BasicMatrixView<float>;
 
 struct MatmulOptions {
   /// Whether a large product may use a Hopper GPU's tensor cores. That is faster and no less
-  /// accurate, but needs room for one and a half times `a` and `b`. Without, both devices give the
-  /// same bits.
+  /// accurate, but needs one and a half times the memory of `a` and `b`. With this off, both
+  /// devices give the same bits.
   bool tensor_cores = true;
 };
 
-/// `out` = `a` `b`, to float32's precision. A single `a` or `b` serves a whole batch. All are on
-/// the context's device, and `out` overlaps neither. Throws ArgumentError.
+/// Computes the product `out` = `a` `b` (a GEMM), to float32's precision. A single `a` or `b` is
+/// broadcast over a batch. All three are on the context's device, and `out` must overlap neither
+/// operand. Throws ArgumentError.
 void matmul(Context& context, const MatrixView& a, const MatrixView& b,
             const MutableMatrixView& out, const MatmulOptions& options = {});
 

@@ -9,13 +9,16 @@
 
 namespace trilume {
 
-/// Any may be empty. The path "-" is standard output, as CSV or Y4M.
+/// The files that `track_video` writes. Any path may be empty. The path "-" is standard output, as
+/// CSV or Y4M.
 struct TrackFiles {
-  /// CSV or NPY: frame, id, x, y, time, for each live track in each frame, by frame and id.
+  /// A CSV or NPY table with the columns frame, id, x, y and time. It has a row for each live track
+  /// in each frame, ordered by frame and id.
   std::filesystem::path output;
-  /// CSV: frame, id, x, y, reason, for each track that ended, with its last frame and place.
+  /// A CSV table with the columns frame, id, x, y and reason. It has a row for each track that
+  /// ended, with its last frame and position.
   std::filesystem::path lost;
-  /// The frames with the tracks drawn on them, as `VideoWriter` writes them.
+  /// A video of the frames with the tracks drawn on them, in a format that `VideoWriter` writes.
   std::filesystem::path draw;
   /// Other files that the job has read, such as the mask, which no output may overwrite.
   std::vector<std::filesystem::path> other_inputs;
@@ -25,10 +28,10 @@ struct TrackSummary {
   Index frames = 0;
   /// How many ids there have been.
   Index tracks = 0;
-  /// Live tracks, summed over the frames.
+  /// The number of live tracks, summed over the frames.
   Index rows = 0;
 
-  /// Those that ended, by their reason.
+  /// How many tracks ended for each reason.
   Index left_image = 0;
   Index too_little_texture = 0;
   Index failed_backward_check = 0;
@@ -54,16 +57,16 @@ struct TrackTables {
   std::vector<TrackStatus> reasons;
 };
 
-/// Such as "left_image".
+/// The status as files spell it, such as "left_image".
 std::string_view name_of(TrackStatus status);
 
-/// The points to start at: a table with the columns x and y, or an NPY array of N x 2. Each must
-/// lie in a frame of that size. Throws FileError.
+/// Loads the points at which tracks start, from a table with the columns x and y or an NPY array of
+/// N x 2. Each must lie in a frame of the given size. Throws FileError.
 std::vector<Vec2f> load_track_points(Context& context, const std::filesystem::path& path, int width,
                                      int height);
 
-/// A mask of that size on the CPU, from a picture or an NPY array: 0 where that is black or
-/// transparent. Throws FileError.
+/// Loads a mask of the given size onto the CPU, from a picture or an NPY array. The mask is 0 where
+/// the picture is black or transparent. Throws FileError.
 Image<std::uint8_t> load_track_mask(const Context& context, const std::filesystem::path& path,
                                     int width, int height);
 

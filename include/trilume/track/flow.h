@@ -6,20 +6,23 @@
 
 namespace trilume {
 
-/// Pyramidal Lucas-Kanade, with a Gaussian window, and with gain and bias matched.
+/// The options of pyramidal Lucas-Kanade optical flow. The window has Gaussian weights, and gain
+/// and bias are matched, so that a change of exposure does no harm.
 struct FlowOptions {
-  /// Its side: odd, from 5 to 31.
+  /// The side of the window that is matched, in pixels: odd, from 5 to 31.
   int window = 21;
-  /// Of the pyramid, the frame itself included; fewer where a side would fall under 8 pixels. Each
-  /// doubles the motion that can be followed, which for one is about a third of the window.
+  /// The number of pyramid levels, counting the frame itself. There are fewer where a side would
+  /// fall under 8 pixels. One level follows a motion of about a third of the window, and each
+  /// further level doubles that.
   int levels = 4;
-  /// At each level.
+  /// The largest number of Gauss-Newton steps at each level.
   int max_iterations = 30;
-  /// A step shorter than this, in pixels, is the last.
+  /// The search ends after a step that is shorter than this, in pixels.
   double precision = 0.01;
-  /// How near to its start a point must come when it is tracked back. Infinity skips that.
+  /// The limit of the forward-backward check: how near to its start, in pixels, a point must come
+  /// when it is tracked back. Infinity skips the check.
   double max_backward_error = 0.5;
-  /// The least score, as in `SelectedCorners`, over the window.
+  /// The lowest corner score, as in `SelectedCorners`, that the window may have.
   double min_texture = 0.1;
 };
 
@@ -28,20 +31,20 @@ enum class TrackStatus : std::uint8_t {
   left_image,
   too_little_texture,
   failed_backward_check,
-  /// From a `Tracker` alone.
+  /// Only a `Tracker` gives this status.
   changed_appearance,
 };
 
 struct TrackedPoints {
-  /// For one that was not tracked, the last guess.
+  /// Where each point lies in the second frame. A point that was lost has its last estimate.
   Buffer<Vec2f> positions;
   Buffer<TrackStatus> status;
-  /// NaN where it was not tracked back.
+  /// The forward-backward error in pixels, or NaN for a point that was not tracked back.
   Buffer<float> backward_errors;
 };
 
-/// Where the points of `first` lie in `second`, which has its size. The search starts at `guesses`
-/// if there are any. Points are on the context's device. Throws ArgumentError.
+/// Finds where the points of `first` lie in `second`, which must be of the same size. The search
+/// starts at `guesses` if there are any. Points are on the context's device. Throws ArgumentError.
 TrackedPoints track_points(Context& context, const ImageView& first, const ImageView& second,
                            View<const Vec2f> points, const FlowOptions& options = {},
                            View<const Vec2f> guesses = {});

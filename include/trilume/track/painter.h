@@ -4,7 +4,7 @@
 
 namespace trilume {
 
-/// Draws each track as a dot with a fading tail, in a colour that goes by its id.
+/// Draws each track as a dot with a fading tail, in a colour that depends on its id.
 class TrackPainter {
  public:
   TrackPainter();
@@ -12,9 +12,9 @@ class TrackPainter {
   TrackPainter& operator=(TrackPainter&& other) noexcept;
   ~TrackPainter();
 
-  /// Takes each frame of one size in turn, and returns it as 8-bit RGB on the context's device,
-  /// good until the next call. Other types than uint8 are shown as the grey that is tracked. Throws
-  /// ArgumentError.
+  /// Takes the frames, all of one size, in turn. Returns the frame with its tracks as 8-bit RGB on
+  /// the context's device, valid until the next call. Types other than uint8 are shown as the grey
+  /// that is tracked. Throws ArgumentError.
   ImageView draw(Context& context, const ImageView& frame, const Tracks& tracks);
 
  private:

@@ -12,31 +12,33 @@ struct TrackerOptions {
   /// New tracks start whenever there are fewer than `corners.features`, away from the others.
   CornerOptions corners;
   FlowOptions flow;
-  /// Tracks to start in the first frame, with the ids 0, 1, ... For these alone, set
-  /// `corners.features` to 0.
+  /// Points at which tracks start in the first frame, with the ids 0, 1, ... To follow only these,
+  /// set `corners.features` to 0.
   std::vector<Vec2f> points;
 
-  /// Whether each track's first appearance is fitted to each frame by an affine map, which stops
-  /// drift. One that has grown or shrunk by half takes its present appearance as the first.
+  /// Whether each track's first appearance is fitted to every frame by an affine map, which stops
+  /// drift. A track that has grown or shrunk by a factor of 1.5 takes its present appearance as the
+  /// first.
   bool appearance_check = true;
-  /// A track is lost if that fit has a lower correlation, or moves it by more pixels.
+  /// A track is lost if the normalised cross-correlation of that fit is lower than this.
   double min_similarity = 0.8;
+  /// A track is also lost if that fit moves it by more than this many pixels.
   double max_correction = 2;
 };
 
-/// One frame's tracks, on the tracker's device and good until its next `update`. Ids rise, and none
-/// is used twice.
+/// One frame's tracks, in order of id. No id is used twice. The views are on the tracker's device,
+/// and are valid until its next `update`.
 struct Tracks {
-  /// Counts from 0.
+  /// The frame's number, counted from 0.
   Index frame = -1;
   View<const std::int64_t> ids;
   View<const Vec2f> positions;
-  /// In the frame before; for a new track, its position.
+  /// Each track's position in the frame before. A new track has its present position.
   View<const Vec2f> previous;
-  /// In frames; 0 for a new track.
+  /// Each track's age in frames, which is 0 for a new track.
   View<const std::int32_t> ages;
 
-  /// Those that ended with the frame before, and where they were in that.
+  /// The tracks that were last seen in the frame before, where they were in it, and why they ended.
   View<const std::int64_t> lost_ids;
   View<const Vec2f> lost_positions;
   View<const TrackStatus> lost_reasons;
@@ -44,8 +46,9 @@ struct Tracks {
   Index size() const { return ids.size(); }
 };
 
-/// Follows corners through frames of one size. It allocates nothing after the first. Its methods
-/// throw ArgumentError, which leaves it as it was, and take a context on its device.
+/// A Kanade-Lucas-Tomasi (KLT) tracker, which follows corners through frames of one size. It
+/// allocates nothing after the first frame. Its methods take a context on its device, and throw
+/// ArgumentError, which leaves the tracker as it was.
 class Tracker {
  public:
   explicit Tracker(Context& context, TrackerOptions options = {});
@@ -55,10 +58,10 @@ class Tracker {
 
   Device device() const;
 
-  /// Where new tracks may start from now on, as for `select_corners`. It is copied.
+  /// Sets where new tracks may start from now on, as for `select_corners`. The mask is copied.
   void set_mask(Context& context, const ImageView& mask);
 
-  /// Its work has ended when it returns.
+  /// Tracks into the next frame. The device's work has ended when it returns.
   Tracks update(Context& context, const ImageView& frame);
 
  private:

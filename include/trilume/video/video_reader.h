@@ -10,18 +10,20 @@
 namespace trilume {
 
 struct VideoOptions {
-  /// Whether frames come with their `image`. Without, only a video's luma goes to the device.
+  /// Whether frames come with their `image`. If not, only a video's luma goes to the device.
   bool color = true;
-  /// Replaces a video's own times, which drops its sound. Without it, pictures and arrays have 30.
+  /// A frame rate that replaces a video's own times, and so drops its sound. Pictures and arrays
+  /// have 30 frames a second unless it is given.
   std::optional<double> fps;
   /// Whether damage that ffmpeg can decode past draws a warning in place of an error.
   bool allow_damage = false;
 };
 
-/// Gives every frame once, upright. A thread of its own decodes and uploads the next few.
+/// Reads every frame once, turned upright. A thread of its own decodes and uploads the next few.
 ///
-/// Its methods take a context on its device. They throw FileError, or ParseError for a frame that
-/// is damaged, cut short, too large or of another size than the first, after the frames before it.
+/// Its methods take a context on its device, and throw FileError. A frame that is damaged, cut
+/// short, too large or of another size than the first throws ParseError, once the frames before it
+/// have been read.
 class VideoReader final : public FrameSource {
  public:
   /// The inputs are pictures in their order, or one of these: a Y4M file; a folder of pictures, in
@@ -35,10 +37,11 @@ class VideoReader final : public FrameSource {
 
   Device device() const;
   const VideoInfo& info() const override;
-  /// The inputs, with a folder's pictures in its place.
+  /// The input files, with a folder replaced by its pictures.
   const std::vector<std::filesystem::path>& files() const override;
 
-  /// Nothing at the end. It first waits for the context's work, which may be using the last frame.
+  /// Returns the next frame, on the reader's device, or nothing at the end. It first waits for the
+  /// context's work, which may be using the last frame.
   std::optional<VideoFrame> read(Context& context) override;
 
  private:

@@ -15,20 +15,21 @@ namespace trilume {
 /// ArgumentError.
 class VideoWriter {
  public:
-  /// It takes the rate, the pixels' shape and the sound from `like`, and its size from the first
-  /// frame.
+  /// The video takes its rate, its pixel aspect ratio and its sound from `like`, and its size from
+  /// the first frame.
   explicit VideoWriter(const std::filesystem::path& path, const VideoInfo& like = {});
   VideoWriter(VideoWriter&& other) noexcept;
   VideoWriter& operator=(VideoWriter&& other) noexcept;
   ~VideoWriter();
 
-  /// A frame of uint8 or uint16, grey or RGB, on the CPU or on the context's device. Video drops
-  /// alpha. Without a time in seconds, it follows the last at the frame rate.
+  /// Writes a frame of uint8 or uint16, grey or RGB, that is on the CPU or on the context's device.
+  /// Video formats drop alpha. Without a time in seconds, the frame follows the last at the frame
+  /// rate.
   void write(Context& context, const ImageView& image, std::optional<double> time = {});
 
   void finish();
-  /// In place of `finish`, after a failure: makes the frames so far appear as "NAME.partial.EXT",
-  /// if there are any, and warns of that or of why it cannot.
+  /// Call this in place of `finish` after a failure. It makes the frames so far appear as
+  /// "NAME.partial.EXT", if there are any, and warns of that or of why it cannot.
   void keep_partial(const Context& context);
 
  private:

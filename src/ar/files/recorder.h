@@ -38,7 +38,7 @@ class Recorder {
   std::optional<PoseTable> given_;
   std::optional<RecordFile> poses_;
   std::optional<VideoWriter> video_;
-  ImageRoom drawn_;
+  ScratchImage drawn_;
   bool keeps_rows_;
   bool was_found_ = false;
   /// Of the given poses: whether any shows the target, and their worst quarrel with their corners.

@@ -1,7 +1,8 @@
 #pragma once
 
-// A filter's work, for the two schedules. Both sum a separable filter down the columns and then
-// along the rows, and any other row by row, one fused weight after another.
+// The parts of a correlation that both devices share. Both sum a separable filter down the columns
+// and then along the rows, and any other filter row by row. Each weight is one fused multiply-add,
+// in the same order, so both give the same bits.
 
 #include "trilume/image/filter.h"
 
@@ -10,7 +11,8 @@
 
 namespace trilume {
 
-/// The pixels along an axis, in groups that miss the same weights. All that miss none are one.
+/// Groups the pixels along an axis into zones, within which the same taps fall off the image. All
+/// the interior pixels, which lose no taps, make one zone.
 struct EdgeZones {
   int size;
   int taps;
@@ -24,9 +26,10 @@ struct EdgeZones {
   }
 };
 
-/// What the border `ignore` multiplies each result by.
+/// The normalisation factors by which the border `ignore` multiplies each result.
 struct EdgeFactors {
-  /// Null for other borders. Zone by zone, or if it is separable, those of x and then those of y.
+  /// There is a factor for each pair of zones. A separable filter has the factors of x's zones and
+  /// then those of y's. The pointer is null for other borders.
   const float* values;
   EdgeZones x;
   EdgeZones y;
@@ -42,12 +45,12 @@ struct Correlation {
   ImageView in;
   MutableImageView out;
   Border::Mode border;
-  /// Of a pixel that does not exist.
+  /// The value of a pixel beyond the edge.
   float outside;
   EdgeFactors edges;
 };
 
-/// What a separable filter's first pass makes of a column that holds one value.
+/// The result of a separable filter's vertical pass on a column that holds only `value`.
 inline float column_sum(const Filter& filter, float value) {
   float total = 0;
   for (const float weight : filter.along_y()) total = std::fma(weight, value, total);

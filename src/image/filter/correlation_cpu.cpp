@@ -1,5 +1,5 @@
-// Filters on the CPU. Rows pass through a few lines of floats, which stay in the cache and carry
-// the border at both ends.
+// Filters on the CPU. Rows pass through a few line buffers of floats, which stay in the cache and
+// are padded with the border at both ends.
 
 #include <vector>
 
@@ -12,19 +12,19 @@ namespace {
 
 constexpr int band_rows = 4;
 
-/// Each has room for the pixels that a filter reads beyond a row's ends.
+/// Line buffers, each with room for the pixels that a filter reads beyond a row's ends.
 class Lines {
  public:
   Lines(Context& context, const Correlation& job, int count, int taps)
       : job_(job),
         taps_(taps),
         margin_(16 * divide_up(Index{taps} / 2 * job.in.channels, 16)),
-        // An odd number of cache lines keeps the lines in different sets.
+        // An odd number of cache lines keeps the lines in different cache sets.
         pitch_(16 * (divide_up(job.in.row_values() + 2 * margin_, 16) | 1)),
         values_(context, pitch_ * count) {}
 
   float* row(int line) { return values_.data() + line * pitch_ + margin_; }
-  /// What the first weight multiplies for the first value.
+  /// Points at the value that the first weight multiplies for the row's first result.
   const float* start(int line) { return row(line) - taps_ / 2 * job_.in.channels; }
 
   void fill_border(int line, float outside) {
@@ -48,7 +48,8 @@ class Lines {
   Buffer<float> values_;
 };
 
-/// Sums `band_rows` results at once, so that each row is loaded once for all of them.
+/// The vertical pass. It sums `band_rows` results at once, so that each row is loaded once for all
+/// of them.
 template <class In>
 void sum_down(const In* const* rows, const std::vector<float>& weights, int values, Lines& lines) {
   const int taps = static_cast<int>(weights.size());
@@ -86,7 +87,7 @@ void sum_down(const In* const* rows, const std::vector<float>& weights, int valu
   });
 }
 
-/// `lines` has a start for each row of the weights.
+/// The horizontal pass. `lines` has a line's start for each row of the weights.
 template <class Out>
 void sum_across(const float* const* lines, const std::vector<float>& weights, int taps,
                 int channels, int values, Out* results) {
@@ -174,8 +175,8 @@ void filter_separably(Context& context, const Correlation& job, const Filter& fi
 }
 
 template <class In>
-void filter_whole(Context& context, const Correlation& job, const Filter& filter, Index image,
-                  int first, int last) {
+void filter_nonseparably(Context& context, const Correlation& job, const Filter& filter,
+                         Index image, int first, int last) {
   const int height = filter.height();
   SourceRows<In> source(job, image);
   Lines ring(context, job, height, filter.width());
@@ -195,7 +196,7 @@ void filter_whole(Context& context, const Correlation& job, const Filter& filter
 void correlate(Cpu on, const Correlation& job, const Filter& filter) {
   const Index cost = std::ssize(filter.weights()) + std::ssize(filter.along_y());
   with_pixel_type(job.in.type, [&]<class In>(In) {
-    const auto work = filter.is_separable() ? filter_separably<In> : filter_whole<In>;
+    const auto work = filter.is_separable() ? filter_separably<In> : filter_nonseparably<In>;
     for_row_ranges(on.context, job.in, band_rows, cost, [&](Index image, int first, int last) {
       work(on.context, job, filter, image, first, last);
     });

@@ -1,6 +1,6 @@
-// Filters on the GPU. A block makes a tile of 8 rows, and each of its threads four neighbouring
-// values of each. A separable filter sums down the columns in registers, straight from memory, and
-// then along the rows from shared memory, so it reads and writes the image once.
+// Filters on the GPU. A block computes a tile of 8 rows, and each of its threads four neighbouring
+// values in each row. A separable filter sums down the columns in registers, straight from global
+// memory, and then along the rows from shared memory, so it reads and writes the image once.
 
 #include <vector>
 
@@ -14,24 +14,24 @@ namespace {
 constexpr int block_threads = 128;
 constexpr int tile_rows = 8;
 constexpr int tile_values = 4 * block_threads;
-/// The last threads read a little past a row, and use none of it.
+/// The padding is there because the last threads read a little past a row, and use none of it.
 constexpr int tile_pitch = tile_values + 16;
-/// A wider filter is taken in several stretches.
+/// A filter whose rows span more values than this is taken in several stretches.
 constexpr int most_reach = tile_values / 2;
-/// A kernel that is not separable has so many of its rows summed from one filling of the tile.
+/// How many rows of a non-separable filter are summed from one filling of the tile.
 constexpr int most_rows_at_once = tile_rows + 1;
 
 struct Plan {
   Correlation job;
-  /// Rows of `across_pitch`, whose weights run from `lead` to `end`. The lead lets every load start
-  /// at a multiple of four values.
+  /// The horizontal weights, in rows of `across_pitch`, where they run from `lead` to `end`. The
+  /// lead lets every load start at a multiple of four values.
   const float* across;
   int across_pitch;
   int lead;
   int end;
-  /// How many of those places one filling of the tile serves.
+  /// How many positions of such a row one filling of the tile serves.
   int stretch;
-  /// Of the filter, and for a separable one its weights along y.
+  /// The filter's height, and a separable filter's vertical weights.
   int height;
   const float* down;
   /// How far left of a tile's results its values start, and how many results it has.
@@ -50,7 +50,7 @@ struct Tile {
         image(blockIdx.x / plan.tiles_x / plan.tiles_y),
         has_results(4 * threadIdx.x < plan.step && x < plan.job.in.row_values()) {}
 
-  /// Of this thread's first result; x counts values.
+  /// The position of this thread's first result. x counts values, not pixels.
   int x;
   int y;
   Index image;
@@ -91,7 +91,7 @@ class Columns {
     }
   }
 
-  /// The first `count` rows from `y`, or all 8.
+  /// Loads the first `count` of the 8 rows that start at `y`.
   __device__ __forceinline__ void load(int y, int count, float4* quads) const {
     if (is_plain_ && y >= 0 && y + tile_rows <= job_.in.height) {
       const std::byte* first = top_ + y * job_.in.pitch + Index{at_[0]} * sizeof(In);
@@ -132,8 +132,8 @@ __device__ __forceinline__ void put(const float4* quads, float* rows) {
     reinterpret_cast<float4*>(rows + j * tile_pitch)[threadIdx.x] = quads[j];
 }
 
-/// Adds the weights from `begin` to `end`, of which the first lies on the tile's first value. A
-/// place with no weight is skipped, because zero times infinity would spoil the sum.
+/// The horizontal pass over the weights from `begin` to `end`, where position 0 lies on the tile's
+/// first value. A position with no weight is skipped, because zero times infinity would be NaN.
 template <int Channels>
 __device__ __forceinline__ void sum_across(const float* rows, const float* weights, int begin,
                                            int end, Quads& sums) {
@@ -167,7 +167,7 @@ __device__ __forceinline__ void sum_across(int channels, const float* rows, cons
   sum_across<4>(rows, weights, begin, end, sums);
 }
 
-/// A small square of weights over one channel, with each row of the tile loaded once.
+/// The fast path for a small square filter on one channel, which loads each row of the tile once.
 template <int Side>
 __device__ __forceinline__ void sum_square(const float* rows, const float* weights, Quads& sums) {
   constexpr int lead = 4 - Side / 2;
@@ -264,11 +264,11 @@ __global__ void __launch_bounds__(block_threads, 4)
 
 template <class In>
 __global__ void __launch_bounds__(block_threads, 4)
-    whole_kernel(const __grid_constant__ Plan plan) {
+    nonseparable_kernel(const __grid_constant__ Plan plan) {
   __shared__ alignas(16) float rows[2 * tile_rows * tile_pitch];
   const Tile tile(plan);
   const int channels = plan.job.in.channels;
-  // The sum must run row by row.
+  // The sum must run row by row, to give the CPU's bits.
   const int rows_at_once = plan.end <= plan.stretch ? most_rows_at_once : 1;
   Quads sums = {};
   for (int row = 0; row < plan.height; row += rows_at_once) {
@@ -308,7 +308,7 @@ int lead_of(const Filter& filter, int channels) {
 
 int stretch_for(int channels) { return most_reach / channels / 4 * 4; }
 
-/// A separable filter must fit one stretch.
+/// Launches the tiled kernel. A separable filter must fit in one stretch.
 void run_tiles(Cuda on, const Correlation& job, const Filter& filter) {
   const int channels = job.in.channels;
   Plan plan{.job = job,
@@ -320,7 +320,7 @@ void run_tiles(Cuda on, const Correlation& job, const Filter& filter) {
   plan.end = plan.lead + filter.width();
   plan.across_pitch = rounded_up(plan.end, 4);
   plan.left = (filter.width() / 2 + plan.lead) * channels;
-  // Tiles of one width, in whole sectors of memory.
+  // All tiles have the same width, which is a whole number of memory sectors.
   const int widest = (tile_values - (std::min(plan.end, plan.stretch) - 1) * channels) / 8 * 8;
   plan.step = rounded_up(divide_up(job.in.row_values(), divide_up(job.in.row_values(), widest)), 8);
   plan.tiles_x = divide_up(job.in.row_values(), plan.step);
@@ -336,12 +336,12 @@ void run_tiles(Cuda on, const Correlation& job, const Filter& filter) {
   plan.across = uploaded.data();
   plan.down = plan.across + plan.across_pitch;
   with_pixel_type(job.in.type, [&]<class In>(In) {
-    launch(on, filter.is_separable() ? separable_kernel<In> : whole_kernel<In>,
+    launch(on, filter.is_separable() ? separable_kernel<In> : nonseparable_kernel<In>,
            job.in.count * plan.tiles_x * plan.tiles_y, block_threads, plan);
   });
 }
 
-/// Down the columns into an image of floats, and then along its rows.
+/// Runs a wide separable filter down the columns into an image of floats, and then along its rows.
 void run_in_two_passes(Cuda on, const Correlation& job, const Filter& filter) {
   const ImageView& in = job.in;
   const Index pitch = rounded_up(in.row_values(), 4);

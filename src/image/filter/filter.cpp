@@ -12,9 +12,10 @@
 namespace trilume {
 namespace {
 
-/// For each zone, the sum of all weights over that of those which fall on the image.
+/// Computes, for each zone, the sum of all the weights divided by the sum of those that fall on the
+/// image.
 std::vector<float> edge_factors(std::span<const float> weights, EdgeZones x, EdgeZones y) {
-  // Each is the sum of the weights above it and to its left.
+  // This is a summed-area table: each entry is the sum of the weights above it and to its left.
   std::vector<double> sums((x.taps + std::size_t{1}) * (y.taps + 1));
   const auto sum_at = [&](Index column, Index row) -> double& {
     return sums[row * (x.taps + 1) + column];
@@ -78,15 +79,15 @@ void filter(Context& context, const ImageView& in, const Filter& weights,
 void gradient_magnitude(Context& context, const ImageView& in, const Filter& along_x,
                         const Filter& along_y, const MutableImageView& out, const Border& border) {
   require_images(context, "gradient_magnitude", in, out, {in.width, in.height, in.channels, true});
-  Buffer<float> slopes[2];
+  Buffer<float> gradients[2];
   for (int axis = 0; axis < 2; ++axis) {
-    slopes[axis] = {context, in.count * in.height * in.row_values()};
-    MutableImageView view(slopes[axis].data(), in.width, in.height, in.channels, in.device);
+    gradients[axis] = {context, in.count * in.height * in.row_values()};
+    MutableImageView view(gradients[axis].data(), in.width, in.height, in.channels, in.device);
     view.count = in.count;
     filter(context, in, axis == 0 ? along_x : along_y, view, border);
   }
   with_pixel_type(out.type, [&]<class T>(T) {
-    for_each(context, slopes[0].size(), Magnitude<T>{slopes[0], slopes[1], out});
+    for_each(context, gradients[0].size(), Magnitude<T>{gradients[0], gradients[1], out});
   });
 }
 

@@ -68,10 +68,10 @@ ImageView FilterChain::result_of(const ImageView& in) const {
 void FilterChain::apply(Context& context, const ImageView& in, const MutableImageView& out) const {
   require_image(context, in, "filter", "the image");
   const std::vector<Step> steps = list_steps(context, *this, in.type, out.type);
-  ImageRoom held;
+  ScratchImage held;
   ImageView last = in;
   for (const Step& step : std::span(steps).first(steps.size() - 1)) {
-    ImageRoom room;
+    ScratchImage room;
     const MutableImageView next =
         room.make(context, step.type, in.width, in.height,
                   step.channels > 0 ? step.channels : last.channels, in.count);

@@ -32,13 +32,14 @@ int radius_for(double sigma, std::optional<int> radius, int least) {
   return chosen;
 }
 
-/// x^`power` times a Gaussian, scaled so that its own moment of that power is 1.
-std::vector<double> bell(double sigma, int radius, int power) {
+/// Samples x^`power` exp(-x² / 2σ²), and scales it so that its moment of that power is 1.
+std::vector<double> gaussian_weights(double sigma, int radius, int power) {
   std::vector<double> weights;
   double moment = 0;
   for (Index x = -radius; x <= radius; ++x) {
     const auto factor = static_cast<double>(power == 0 ? 1 : x);
-    // Relative to the largest weight, which a tiny sigma would otherwise take to zero.
+    // Weights are computed relative to the largest, which a tiny sigma would otherwise take to
+    // zero.
     const auto excess = static_cast<double>(x * x - power);
     weights.push_back(excess <= 0 ? factor : factor * std::exp(-0.5 * excess / sigma / sigma));
     moment += factor * weights.back();
@@ -63,13 +64,13 @@ Filter Filter::box(int width, std::optional<int> height) {
 }
 
 Filter Filter::gaussian(double sigma, std::optional<int> radius) {
-  const std::vector<double> weights = bell(sigma, radius_for(sigma, radius, 0), 0);
+  const std::vector<double> weights = gaussian_weights(sigma, radius_for(sigma, radius, 0), 0);
   return separable(weights, weights);
 }
 
 Filter Filter::gaussian_derivative(ImageAxis axis, double sigma, std::optional<int> radius) {
   const int reach = radius_for(sigma, radius, 1);
-  return derivative(axis, bell(sigma, reach, 1), bell(sigma, reach, 0));
+  return derivative(axis, gaussian_weights(sigma, reach, 1), gaussian_weights(sigma, reach, 0));
 }
 
 Filter Filter::sobel(ImageAxis axis) { return derivative(axis, {-1, 0, 1}, {1, 2, 1}); }

@@ -7,7 +7,7 @@ namespace trilume {
 
 template <class T>
 struct Magnitude {
-  /// Packed.
+  /// The gradient's two components, as packed images.
   Span<const float> x;
   Span<const float> y;
   MutableImageView out;

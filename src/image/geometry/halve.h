@@ -5,11 +5,12 @@
 
 namespace trilume {
 
+/// A tap of the binomial filter (1, 4, 6, 4, 1) / 16.
 TRILUME_HD constexpr float halving_weight(int tap) {
   return tap == 2 ? 0.375f : tap % 2 == 1 ? 0.25f : 0.0625f;
 }
 
-/// A sum of 256ths to the nearest byte, with ties to even.
+/// Divides a sum by 256, and rounds to the nearest byte with ties to even.
 template <class Word>
 TRILUME_INLINE Word byte_from_sum(Word sum) {
   return static_cast<Word>(sum + 127 + (sum >> 8 & 1)) >> 8;
@@ -24,8 +25,8 @@ TRILUME_INLINE int reflected(int i, int size) {
   return once >= 0 ? once : reflected_far(i, size);
 }
 
-/// For one channel of bytes, in integers. A tracker does it for every frame, so it allocates
-/// nothing.
+/// Halves one channel of bytes, in integer arithmetic. A tracker does this for every frame, so it
+/// allocates nothing.
 void halve_bytes(Cpu on, const ImageView& in, const MutableImageView& out);
 void halve_bytes(Cuda on, const ImageView& in, const MutableImageView& out);
 

@@ -8,7 +8,7 @@ constexpr int block_threads = 128;
 constexpr int rows_each = 2;
 constexpr int rows_read = 2 * rows_each + 3;
 
-/// A thread makes four pixels in each of its rows, from four words of each row that it reads.
+/// A thread computes four pixels in each of its rows, from four words of each row that it reads.
 __global__ void __launch_bounds__(block_threads)
     halve_kernel(const ImageView in, const MutableImageView out, unsigned blocks_x,
                  unsigned blocks_y, bool has_words) {

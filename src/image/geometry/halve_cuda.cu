@@ -17,7 +17,7 @@ __device__ __forceinline__ float weighted(const Value& value) {
   return total;
 }
 
-/// Each thread sums down one column into shared memory, and half of them then along the rows.
+/// Each thread sums down one column into shared memory. Half of them then sum along the rows.
 template <class T>
 __global__ void __launch_bounds__(block_threads)
     halve_kernel(const ImageView in, const MutableImageView out, unsigned blocks_x,

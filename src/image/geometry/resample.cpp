@@ -12,15 +12,16 @@
 namespace trilume {
 namespace {
 
-/// So many rows are summed across together, so that each tap is loaded once for all of them.
+/// This many rows go through the horizontal pass together, so that each tap is loaded once for all
+/// of them.
 constexpr int band_rows = 4;
 
 /// The taps along x for each value of a row, in blocks as wide as a vector.
 struct ValueTaps {
   struct Block {
-    /// What its indices count from.
+    /// The offset in the line from which the block's indices count.
     int first;
-    /// How many vectors' worth of values they reach over.
+    /// How many vectors' worth of values those indices span.
     int vectors;
   };
 
@@ -72,7 +73,7 @@ void sum_down(const Resampling& job, Index image, int y, float* line) {
   });
 }
 
-/// Lines lie `pitch` apart.
+/// The horizontal pass over a band of lines, which lie `pitch` floats apart.
 template <class Widest, class T>
 void sum_across(const Resampling& job, const ValueTaps& across, const float* lines, Index pitch,
                 const std::array<T*, band_rows> results) {

@@ -8,8 +8,8 @@ namespace {
 constexpr int block_threads = 128;
 constexpr int rows_each = 8;
 
-/// A thread makes one value in each of several rows. `Taps` is that of both axes, or 0 for any,
-/// and `Channels` likewise.
+/// A thread computes one value in each of several rows. `Taps` is the number of taps along both
+/// axes, and `Channels` the number of channels. Either is 0 if it is known only at run time.
 template <class T, int Taps, int Channels = 0>
 __global__ void __launch_bounds__(block_threads, Taps == 2 ? 8 : 0)
     resample_kernel(const __grid_constant__ Resampling job, unsigned blocks_x, unsigned blocks_y) {

@@ -1,7 +1,7 @@
 #pragma once
 
-// Resizing and halving: each new pixel is a weighted sum of old ones, one axis at a time, down the
-// columns first.
+// Separable resampling, for `resize` and `halve`. Each new pixel is a weighted sum of old ones,
+// taken down the columns first and then along the rows.
 
 #include "core/parallel/kernel.h"
 #include "image/geometry/halve.h"
@@ -14,11 +14,13 @@ struct alignas(8) Tap {
   float weight;
 };
 
-/// The taps of all the new pixels along an axis: first each one's first, and so on.
+/// The taps of all the new pixels along an axis. Every pixel's first tap is stored first, then
+/// every pixel's second, and so on.
 struct AxisTaps {
+  /// The old and the new number of pixels.
   int from;
   int to;
-  /// For each new pixel. Only halving has 5 with an interpolation other than `area`.
+  /// The number of taps for each new pixel. Unless the interpolation is `area`, 5 means halving.
   int count;
   Interpolation interpolation;
   Tap* taps;
@@ -27,23 +29,25 @@ struct AxisTaps {
 
   /// A tap with no weight repeats another's pixel, so that it brings in no NaN of its own.
   TRILUME_HD Tap make(int pixel, int k) const {
-    if (interpolation == Interpolation::area) return covered_part(pixel, k);
+    if (interpolation == Interpolation::area) return area_tap(pixel, k);
     if (count == 5) return {reflected(2 * pixel + k - 2, from), halving_weight(k)};
-    // The new pixel's centre lies so far from the old image's edge, in steps of 1 / (2 to).
+    // This is the distance of the new pixel's centre from the old image's edge, in steps of 1 / (2
+    // to).
     const Index centre = (2 * Index{pixel} + 1) * from;
     const Index unit = 2 * Index{to};
     if (count == 1) return {static_cast<std::int32_t>(centre / unit), 1};
     const auto before = static_cast<int>((centre + to) / unit - 1);
-    const float past = static_cast<float>((centre + to) % unit) / static_cast<float>(unit);
+    const float fraction = static_cast<float>((centre + to) % unit) / static_cast<float>(unit);
     const float weight =
-        count == 2 ? interpolation_weight<2>(k, past) : interpolation_weight<4>(k, past);
+        count == 2 ? interpolation_weight<2>(k, fraction) : interpolation_weight<4>(k, fraction);
     return {
         border_index(weight == 0 ? before : before + k + 1 - count / 2, from, Border::replicate),
         weight};
   }
 
-  /// In steps of 1 / `to`, a new pixel is `from` wide, and an old one `to`.
-  TRILUME_HD Tap covered_part(int pixel, int k) const {
+  /// A tap whose weight is the fraction of the new pixel that an old one covers. In steps of 1 /
+  /// `to`, a new pixel is `from` wide, and an old one is `to` wide.
+  TRILUME_HD Tap area_tap(int pixel, int k) const {
     const Index begin = Index{pixel} * from;
     const Index old = begin / to + k;
     const Index shared = minimum(begin + from, (old + 1) * to) - maximum(begin, old * to);

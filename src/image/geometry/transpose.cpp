@@ -22,14 +22,14 @@ struct Lanes {
   typedef T Vector __attribute__((vector_size(16)));
 };
 
-/// One half of each, taken in turns.
+/// Interleaves the lower or the upper halves of two vectors.
 template <std::size_t Half, class Vector, std::size_t... Lane>
 Vector zipped(Vector a, Vector b, std::index_sequence<Lane...> /*lanes*/) {
   constexpr std::size_t lanes = sizeof...(Lane);
   return __builtin_shufflevector(a, b, (Half * lanes / 2 + Lane / 2 + Lane % 2 * lanes)...);
 }
 
-/// As many rows as a vector has lanes.
+/// Transposes a square, in registers, that has as many rows as a vector has lanes.
 template <class T>
 void transpose_square(const std::byte* from, Index from_pitch, std::byte* to, Index to_pitch) {
   constexpr int side = 16 / sizeof(T);
@@ -58,7 +58,7 @@ void transpose_strip(const std::byte* from, Index from_pitch, int columns, int r
   constexpr int moved = Bytes % 3 == 0 ? Bytes / 3 * 4 : Bytes;
   Index y = 0;
   for (; columns == strip_width && y + side + (moved > Bytes ? 1 : 0) <= rows; y += side) {
-    // For the next strip but one.
+    // This prefetches the strip after the next.
     for (Index k = 0; k < side && Bytes > 1; ++k)
       __builtin_prefetch(from + (y + k) * from_pitch + 2 * strip_width * Bytes, 0, 2);
     for (Index x = 0; x < strip_width; x += Bytes == sizeof(Word) ? side : 1) {

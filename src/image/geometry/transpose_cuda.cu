@@ -6,28 +6,29 @@ namespace {
 
 constexpr int block_threads = 256;
 
-struct Corner {
+struct TileOrigin {
   int x;
   int y;
   Index image;
 };
 
 /// Neighbouring blocks write neighbouring tiles.
-__device__ Corner corner_of_tile(const ImageView& in, int side) {
+__device__ TileOrigin tile_origin(const ImageView& in, int side) {
   const unsigned tiles_x = (in.width + side - 1) / side;
   const unsigned tiles_y = (in.height + side - 1) / side;
   return {static_cast<int>(blockIdx.x / tiles_y % tiles_x * side),
           static_cast<int>(blockIdx.x % tiles_y * side), blockIdx.x / tiles_y / tiles_x};
 }
 
-/// A pixel is `Words` of `Word`.
+/// Transposes a tile through shared memory, which is padded against bank conflicts. A pixel is
+/// `Words` values of type `Word`.
 template <class Word, int Words, int Side>
 __global__ void __launch_bounds__(block_threads)
     transpose_kernel(const ImageView in, const MutableImageView out) {
   constexpr int row_words = Side * Words;
   constexpr int rounds = Side * row_words / block_threads;
   __shared__ Word tile[Side][row_words + (sizeof(Word) < 4 ? 4 / sizeof(Word) : 1)];
-  const Corner at = corner_of_tile(in, Side);
+  const TileOrigin at = tile_origin(in, Side);
   const int columns = in.width - at.x;
   const int rows = in.height - at.y;
   Word words[rounds] = {};
@@ -56,13 +57,14 @@ __global__ void __launch_bounds__(block_threads)
 
 constexpr int byte_side = 128;
 
-/// For pixels of one byte, and sides that are multiples of four: a thread turns squares of 4x4.
+/// The fast path for pixels of one byte and sides that are multiples of four. Each thread
+/// transposes squares of 4x4 in registers.
 __global__ void __launch_bounds__(block_threads)
     transpose_bytes_kernel(const ImageView in, const MutableImageView out) {
   constexpr int side = byte_side / 4;
   constexpr int warps = block_threads / 32;
   __shared__ std::uint32_t tile[4][side][side + 1];
-  const Corner at = corner_of_tile(in, byte_side);
+  const TileOrigin at = tile_origin(in, byte_side);
   const auto lane = static_cast<int>(threadIdx.x % 32);
   const auto warp = static_cast<int>(threadIdx.x / 32);
 #pragma unroll

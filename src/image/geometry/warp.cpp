@@ -7,8 +7,8 @@
 namespace trilume {
 namespace {
 
-/// A multiple of the inverse, which is as good.
-Homography inverted(Homography m) {
+/// The adjugate is a multiple of the inverse, and so is the same homography.
+Homography adjugate(Homography m) {
   double largest = 0;
   for (const double element : m) {
     require(std::isfinite(element), "warp: the matrix holds {}", element);
@@ -36,7 +36,7 @@ void warp(Context& context, const ImageView& in, const Homography& matrix,
            .taps = 1 << static_cast<int>(interpolation),
            .border = border.mode,
            .outside = border_value(border, in.type)};
-  std::ranges::copy(inverted(matrix), job.matrix);
+  std::ranges::copy(adjugate(matrix), job.matrix);
   dispatch(context, [&](auto on) { run_warp(on, job); });
 }
 

@@ -1,30 +1,31 @@
 #pragma once
 
-// One pixel of a warp, for both schedules.
+// Computes one pixel of a warp, by inverse mapping. Both devices share this code.
 
 #include "core/backend.h"
 #include "image/geometry/interpolation.h"
 
 namespace trilume {
 
-/// Along one axis of the source: the pixel at or before a point, and how far past it that lies.
-struct SourcePlace {
+/// A coordinate in the source image: the pixel at or before the point, and how far past that pixel
+/// the point lies.
+struct SourceCoordinate {
   std::int32_t before;
-  float past;
+  float fraction;
 };
 
 struct Warp {
   ImageView in;
   MutableImageView out;
-  /// From `out` to `in`.
+  /// The homography from `out` to `in`.
   double matrix[9];
-  /// Along each axis: 1, 2 or 4.
+  /// The number of taps along each axis: 1, 2 or 4.
   int taps;
   Border::Mode border;
   float outside;
 
-  /// Where a pixel comes from, as two numbers for `split`. They are float64, because float32 has
-  /// only a thousand steps across a pixel of a large image.
+  /// Finds where a pixel comes from, as two fixed-point numbers for `split`. They are float64,
+  /// because float32 has only a thousand steps across a pixel of a large image.
   TRILUME_INLINE void project(double x, double y, double& column, double& row) const {
     const auto line = [&](int k) {
       return std::fma(matrix[3 * k], x, std::fma(matrix[3 * k + 1], y, matrix[3 * k + 2]));
@@ -36,15 +37,16 @@ struct Warp {
     row = std::fma(line(1), scale, offset);
   }
 
-  /// From the two halves of such a number's bits.
-  TRILUME_INLINE static SourcePlace split(std::uint32_t low, std::uint32_t high) {
+  /// Makes a coordinate from the low and high words of a number that `project` gave.
+  TRILUME_INLINE static SourceCoordinate split(std::uint32_t low, std::uint32_t high) {
     // The horizon, and all else that is far away, has another exponent.
     const std::uint32_t if_near = high >> 20 == 1023 + 30 ? 0x3FFFFFFF : 0;
     return {static_cast<std::int32_t>((high << 10 | low >> 22) & if_near) - (1 << 29),
             bit_cast<float>(0x3F800000 | (low & 0x3FFFFF) << 1) - 1};
   }
 
-  TRILUME_INLINE void locate(double x, double y, SourcePlace& column, SourcePlace& row) const {
+  TRILUME_INLINE void locate(double x, double y, SourceCoordinate& column,
+                             SourceCoordinate& row) const {
     const auto place_of = [](double at) {
       const auto bits = bit_cast<std::uint64_t>(at);
       return split(static_cast<std::uint32_t>(bits), static_cast<std::uint32_t>(bits >> 32));
@@ -55,35 +57,36 @@ struct Warp {
   }
 
   template <int Taps>
-  TRILUME_INLINE bool is_inner(SourcePlace column, SourcePlace row) const {
+  TRILUME_INLINE bool is_inner(SourceCoordinate column, SourceCoordinate row) const {
     constexpr int lead = (Taps - 1) / 2;
     return (column.before >= lead) & (column.before < in.width - Taps / 2) & (row.before >= lead) &
            (row.before < in.height - Taps / 2);
   }
 
-  /// `value(i, j)` is that of tap i along x and j along y. A point on a row or a column of pixels
-  /// takes nothing from the others, not even NaN.
+  /// Interpolates, where `value(i, j)` is the pixel at tap i along x and tap j along y. A point
+  /// that lies exactly on a row or a column takes nothing from the others, not even NaN.
   template <int Taps, class T, class Value>
-  TRILUME_INLINE static float blend(SourcePlace column, SourcePlace row, const Value& value) {
-    const auto along = [](float past, const auto& at) {
+  TRILUME_INLINE static float blend(SourceCoordinate column, SourceCoordinate row,
+                                    const Value& value) {
+    const auto along = [](float fraction, const auto& at) {
       float total = 0;
       TRILUME_UNROLL
       for (int k = 0; k < Taps; ++k)
-        total = std::fma(interpolation_weight<Taps>(k, past), at(k), total);
+        total = std::fma(interpolation_weight<Taps>(k, fraction), at(k), total);
       if constexpr (!std::is_same_v<T, float>) return total;
-      // With no branch, so that a CPU's loop can be of vectors.
-      const std::uint32_t if_on = bit_cast<std::uint32_t>(past) == 0 ? ~0U : 0;
+      // This selects without a branch, so that a CPU's loop can be vectorised.
+      const std::uint32_t if_on = bit_cast<std::uint32_t>(fraction) == 0 ? ~0U : 0;
       return bit_cast<float>((bit_cast<std::uint32_t>(at((Taps - 1) / 2)) & if_on) |
                              (bit_cast<std::uint32_t>(total) & ~if_on));
     };
     if constexpr (Taps == 1) return value(0, 0);
-    return along(row.past,
-                 [&](int j) { return along(column.past, [&](int i) { return value(i, j); }); });
+    return along(row.fraction,
+                 [&](int j) { return along(column.fraction, [&](int i) { return value(i, j); }); });
   }
 
   template <class T, int Taps>
   TRILUME_INLINE T sample_inner(const std::byte* image, int channels, int channel,
-                                SourcePlace column, SourcePlace row) const {
+                                SourceCoordinate column, SourceCoordinate row) const {
     constexpr int lead = (Taps - 1) / 2;
     const std::byte* first = image + (row.before - lead) * in.pitch +
                              ((column.before - lead) * channels + channel) * sizeof(T);
@@ -94,12 +97,12 @@ struct Warp {
 
   /// Whether the pixel takes the border's value alone.
   template <int Taps>
-  TRILUME_INLINE bool is_outside(SourcePlace column, SourcePlace row) const {
-    const auto is_covered = [](SourcePlace at, int size) {
-      const int nearest = at.before + (Taps > 1 && at.past >= 0.5f ? 1 : 0);
+  TRILUME_INLINE bool is_outside(SourceCoordinate column, SourceCoordinate row) const {
+    const auto is_covered = [](SourceCoordinate at, int size) {
+      const int nearest = at.before + (Taps > 1 && at.fraction >= 0.5f ? 1 : 0);
       return nearest >= 0 && nearest < size;
     };
-    const auto is_missed = [](SourcePlace at, int size) {
+    const auto is_missed = [](SourceCoordinate at, int size) {
       return at.before < -Taps || at.before > size + Taps;
     };
     return border == Border::ignore ? !is_covered(column, in.width) || !is_covered(row, in.height)
@@ -108,8 +111,8 @@ struct Warp {
   }
 
   template <class T, int Taps>
-  TRILUME_NOINLINE void sample_outer(const std::byte* image, SourcePlace column, SourcePlace row,
-                                     T* pixel) const {
+  TRILUME_NOINLINE void sample_outer(const std::byte* image, SourceCoordinate column,
+                                     SourceCoordinate row, T* pixel) const {
     if (is_outside<Taps>(column, row)) {
       for (int c = 0; c < in.channels; ++c) pixel[c] = static_cast<T>(outside);
       return;

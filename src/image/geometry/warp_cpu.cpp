@@ -1,5 +1,6 @@
-// A warp on the CPU takes a run of a row through simple loops, which the compiler turns into
-// vectors: it locates the pixels, fetches their neighbours one by one, and blends them.
+// A warp on the CPU takes a run of a row through simple loops, which the compiler vectorises. It
+// locates the pixels, fetches their neighbours one by one, and blends them. An inner pixel is one
+// whose taps all lie inside the source.
 
 #include <algorithm>
 #include <cstring>
@@ -11,7 +12,7 @@
 namespace trilume {
 namespace {
 
-/// A tile's source stays in the cache, whichever way it is turned.
+/// Tiles are small enough for their source to stay in the cache, whichever way it is turned.
 constexpr int warp_run = 64;
 constexpr int warp_tile_height = 32;
 
@@ -42,12 +43,12 @@ class Run {
 
  private:
   static constexpr int pixel_bytes = Channels * sizeof(T);
-  /// It holds a pixel and the one to its right.
+  /// A word that holds a pixel and the one to its right.
   using Pair = WordOf<2 * pixel_bytes>;
-  /// So many columns more may be read with them.
+  /// How many further columns may be read along with such a pair.
   static constexpr int spare_columns = Taps == 2 && Channels == 3 ? 1 : 0;
 
-  /// Returns how many are inner.
+  /// Finds the run's source coordinates, and returns how many of its pixels are inner.
   int locate(int left, int y) {
     const Warp job = job_;
     alignas(64) double projected[2][warp_run];
@@ -61,12 +62,12 @@ class Run {
     const std::uint32_t inner_rows = std::max(job.in.height - Taps + 1, 0);
     int inner = 0;
     for (int i = 0; i < warp_run; ++i) {
-      const SourcePlace column = Warp::split(halves[0][2 * i], halves[0][2 * i + 1]);
-      const SourcePlace row = Warp::split(halves[1][2 * i], halves[1][2 * i + 1]);
+      const SourceCoordinate column = Warp::split(halves[0][2 * i], halves[0][2 * i + 1]);
+      const SourceCoordinate row = Warp::split(halves[1][2 * i], halves[1][2 * i + 1]);
       columns_[i] = column.before;
       rows_[i] = row.before;
-      across_[i] = column.past;
-      down_[i] = row.past;
+      across_[i] = column.fraction;
+      down_[i] = row.fraction;
       const int is_inner = int{static_cast<std::uint32_t>(column.before - lead) < inner_columns} &
                            int{static_cast<std::uint32_t>(row.before - lead) < inner_rows};
       is_inner_[i] = is_inner;
@@ -77,7 +78,7 @@ class Run {
     return inner;
   }
 
-  /// Whether all lie beyond one edge, where the border is constant.
+  /// Whether the whole run lies beyond one edge, where the border is a constant.
   bool is_far_outside() const {
     const auto is_beyond = [](const std::int32_t* places, int size) {
       std::int32_t least = INT32_MAX;
@@ -92,7 +93,7 @@ class Run {
            (is_beyond(columns_, job_.in.width) || is_beyond(rows_, job_.in.height));
   }
 
-  /// For the run to the right, which is in the next tile.
+  /// Prefetches for the run to the right, which is in the next tile.
   void prefetch_next(T* pixels) const {
     constexpr int lines = 1 + pixel_bytes;
     const Index step = Index{offsets_[warp_run - 1]} - offsets_[0];
@@ -105,8 +106,8 @@ class Run {
   }
 
   void sample(int i, T* pixel) const {
-    const SourcePlace column{columns_[i], across_[i]};
-    const SourcePlace row{rows_[i], down_[i]};
+    const SourceCoordinate column{columns_[i], across_[i]};
+    const SourceCoordinate row{rows_[i], down_[i]};
     if (is_inner_[i] != 0) {
       T values[Channels];
       for (int c = 0; c < Channels; ++c)
@@ -119,26 +120,27 @@ class Run {
     }
   }
 
-  /// Wide pixels are short vectors themselves. Of those that are not inner it makes nonsense.
+  /// Blends bilinearly, for wide pixels, which are short vectors themselves. Pixels that are not
+  /// inner get garbage, which the caller overwrites.
   void blend(T* pixels, int count) const
     requires(pixel_bytes > 4)
   {
     constexpr int slots = Channels == 3 ? 4 : Channels;
     alignas(64) T corners[2][2][warp_run * slots];
-    alignas(64) float pasts[2][warp_run * slots];
+    alignas(64) float fractions[2][warp_run * slots];
     const Index pitch = job_.in.pitch;
     for (int i = 0; i < warp_run; ++i) {
       for (int k = 0; k < 4; ++k) {
         std::memcpy(&corners[k / 2][k % 2][i * slots],
                     source_ + offsets_[i] + k / 2 * pitch + k % 2 * pixel_bytes, slots * sizeof(T));
       }
-      std::fill_n(&pasts[0][i * slots], slots, across_[i]);
-      std::fill_n(&pasts[1][i * slots], slots, down_[i]);
+      std::fill_n(&fractions[0][i * slots], slots, across_[i]);
+      std::fill_n(&fractions[1][i * slots], slots, down_[i]);
     }
     alignas(64) T results[warp_run * slots];
     for (int i = 0; i < warp_run * slots; ++i) {
       const float value =
-          Warp::blend<2, T>({0, pasts[0][i]}, {0, pasts[1][i]},
+          Warp::blend<2, T>({0, fractions[0][i]}, {0, fractions[1][i]},
                             [&](int x, int y) -> float { return corners[y][x][i]; });
       if constexpr (sizeof(T) == 4) {
         results[i] = value;
@@ -149,7 +151,7 @@ class Run {
     store<slots * sizeof(T)>(results, count, pixels);
   }
 
-  /// The same, for pixels that fit a word.
+  /// Blends bilinearly, for pixels that fit in a word.
   void blend(T* pixels, int count) const
     requires(pixel_bytes <= 4)
   {
@@ -189,7 +191,7 @@ class Run {
     store<sizeof(Pixel)>(results, count, pixels);
   }
 
-  /// From slots, which may be larger than the pixels.
+  /// Copies the results out of their slots, which may be larger than the pixels.
   template <std::size_t SlotBytes>
   static void store(const void* slots, int count, T* pixels) {
     const auto* from = static_cast<const std::byte*>(slots);
@@ -211,7 +213,8 @@ class Run {
     return sizeof(T) == 4 ? bit_cast<float>(bits)
                           : static_cast<float>(static_cast<int>(bits & value_mask));
   }
-  /// As `rounded_to`. A blend of two by two lies too near its values' range to need clamping.
+  /// Rounds as `rounded_to` does. A bilinear blend lies too near its inputs' range to need
+  /// clamping.
   static std::uint32_t to_bits(float value) {
     return bit_cast<std::uint32_t>(sizeof(T) == 4 ? value : value + 0x1p23f) & value_mask;
   }
@@ -223,7 +226,7 @@ class Run {
   alignas(64) float across_[warp_run]{};
   alignas(64) float down_[warp_run]{};
   alignas(64) std::int32_t is_inner_[warp_run]{};
-  /// In bytes, and 0 for those that are not inner.
+  /// Each pixel's byte offset in the source, or 0 for a pixel that is not inner.
   alignas(64) std::uint32_t offsets_[warp_run]{};
 };
 

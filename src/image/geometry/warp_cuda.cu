@@ -9,20 +9,21 @@ constexpr int tile_side = 32;
 constexpr int rows_each = 4;
 constexpr int block_threads = tile_side * tile_side / rows_each;
 
-/// Apart from the kernel, whose registers then serve the inner pixels alone.
+/// Handles the pixels near an edge. It is not inlined, so that the kernel's registers serve only
+/// the inner pixels.
 template <class T, int Taps>
 __device__ __noinline__ void warp_edge(const Warp& job, int x, int top, Index image) {
 #pragma unroll 1
   for (int y = top; y < min(top + rows_each, job.out.height); ++y) {
-    SourcePlace column;
-    SourcePlace row;
+    SourceCoordinate column;
+    SourceCoordinate row;
     job.locate(x, y, column, row);
     job.sample_outer<T, Taps>(job.in.row<std::byte>(0, image), column, row,
                               job.out.row<T>(y, image) + x * job.in.channels);
   }
 }
 
-/// `Channels` is the image's, or 0 for any.
+/// `Channels` is the image's number of channels, or 0 if that is known only at run time.
 template <class T, int Taps, int Channels>
 __global__ void __launch_bounds__(block_threads)
     warp_kernel(const __grid_constant__ Warp job, unsigned tiles_x, unsigned tiles_y) {
@@ -33,8 +34,8 @@ __global__ void __launch_bounds__(block_threads)
   if (x >= job.out.width) return;
   const int channels = Channels > 0 ? Channels : job.in.channels;
   const std::byte* source = job.in.row<std::byte>(0, image);
-  SourcePlace columns[rows_each];
-  SourcePlace rows[rows_each];
+  SourceCoordinate columns[rows_each];
+  SourceCoordinate rows[rows_each];
   bool is_inner = top + rows_each <= job.out.height;
 #pragma unroll
   for (int j = 0; j < rows_each; ++j) {
@@ -42,7 +43,7 @@ __global__ void __launch_bounds__(block_threads)
     is_inner &= job.is_inner<Taps>(columns[j], rows[j]);
   }
   if (!is_inner) return warp_edge<T, Taps>(job, x, top, image);
-  // A channel of all rows at a time, so that their loads are in flight together.
+  // It takes one channel of all the rows at a time, so that their loads are in flight together.
   for (int c = 0; c < channels; ++c) {
     T values[rows_each];
 #pragma unroll

@@ -117,7 +117,7 @@ void write_pixels(Context& context, View<const T> values, const ImageShape& shap
 }
 
 void write_image(Context& context, const ImageView& image, OutputFile& file) {
-  image.device.is_cpu() ? require_sound(image, "save_image", "the image")
+  image.device.is_cpu() ? require_valid_image(image, "save_image", "the image")
                         : require_image(context, image, "save_image", "the image");
   require(image.count == 1, "save_image: a file holds one image, not {}", image.count);
   with_pixel_type(image.type, [&]<class T>(T) {

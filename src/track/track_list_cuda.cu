@@ -1,13 +1,15 @@
 #include "core/cuda/early_launch.cuh"
-#include "track/roster_kernels.h"
+#include "track/track_list_kernels.h"
 
 namespace trilume::track {
 namespace {
 
 constexpr int block_threads = 1024;
 
-/// Each block counts the survivors before it by itself, which is faster than a scan for so few.
-__global__ void __launch_bounds__(block_threads) sift_kernel(const __grid_constant__ Sifting job) {
+/// Each block counts the survivors before it by itself. For so few tracks, that is faster than a
+/// device-wide scan.
+__global__ void __launch_bounds__(block_threads)
+    compact_tracks_kernel(const __grid_constant__ Compaction job) {
   await_predecessor();
   __shared__ std::uint32_t earlier;
   __shared__ std::uint32_t in_warps[32];
@@ -32,8 +34,9 @@ __global__ void __launch_bounds__(block_threads) sift_kernel(const __grid_consta
 
 }  // namespace
 
-void sift(Cuda on, const Sifting& job) {
-  launch_early(on, sift_kernel, divide_up(job.capacity, block_threads), block_threads, job);
+void compact_tracks(Cuda on, const Compaction& job) {
+  launch_early(on, compact_tracks_kernel, divide_up(job.capacity, block_threads), block_threads,
+               job);
 }
 
 }  // namespace trilume::track

@@ -1,6 +1,6 @@
 #pragma once
 
-// A tracker's list of tracks, which stays in the order of their ids.
+// A tracker's list of live tracks, which stays in order of id.
 
 #include "trilume/track/flow.h"
 
@@ -9,29 +9,29 @@
 namespace trilume {
 namespace track {
 
-struct Roster {
+struct TrackList {
   std::int64_t* ids;
   Vec2f* positions;
   Vec2f* previous;
   std::int32_t* ages;
-  /// Of all places, the free ones too: where their appearances are kept.
+  /// For each entry, the slot that holds its appearance. The unused entries hold the free slots.
   std::uint32_t* slots;
 };
 
-struct RosterCounts {
+struct TrackCounts {
   std::uint32_t survivors;
   std::uint32_t started;
 };
 
-/// Moves the tracks that were followed to the front of a new roster, and lists the others.
-struct Sifting {
-  Roster from;
-  Roster to;
+/// Stream compaction: copies the surviving tracks to the front of a new list, and reports the lost.
+struct Compaction {
+  TrackList from;
+  TrackList to;
   std::uint32_t count;
   std::uint32_t capacity;
   const Vec2f* found;
   const TrackStatus* status;
-  RosterCounts* counts;
+  TrackCounts* counts;
   std::int64_t* lost_ids;
   Vec2f* lost_positions;
   TrackStatus* lost_reasons;
@@ -40,7 +40,7 @@ struct Sifting {
     return i < count && status[i] == TrackStatus::tracked;
   }
 
-  /// For each of `capacity` places, given how many before it survive.
+  /// Moves entry `i`, given how many entries before it survive. It runs for all `capacity` entries.
   TRILUME_INLINE void move(std::uint32_t i, std::uint32_t before) const {
     if (i + 1 == capacity) *counts = {before + (survives(i) ? 1 : 0), 0};
     if (i >= count) {
@@ -61,12 +61,12 @@ struct Sifting {
   }
 };
 
-void sift(Cuda on, const Sifting& job);
+void compact_tracks(Cuda on, const Compaction& job);
 
-/// An item for each track that there may be.
+/// Appends a track for each new corner. There is one item for each corner that may have been found.
 struct StartTracks {
-  Roster roster;
-  RosterCounts* counts;
+  TrackList tracks;
+  TrackCounts* counts;
   const Vec2f* corners;
   const std::uint32_t* found;
   std::int64_t first_id;
@@ -75,9 +75,9 @@ struct StartTracks {
     if (i == 0) counts->started = *found;
     if (i >= *found) return;
     const Index place = counts->survivors + i;
-    roster.ids[place] = first_id + i;
-    roster.positions[place] = roster.previous[place] = corners[i];
-    roster.ages[place] = 0;
+    tracks.ids[place] = first_id + i;
+    tracks.positions[place] = tracks.previous[place] = corners[i];
+    tracks.ages[place] = 0;
   }
 };
 

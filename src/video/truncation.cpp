@@ -1,4 +1,4 @@
-#include "video/cut_files.h"
+#include "video/truncation.h"
 
 #include <algorithm>
 
@@ -19,7 +19,8 @@ Index big_endian(std::string_view bytes) {
   return number;
 }
 
-/// Where the chunks of an AVI file end. One that was written to a pipe has no sizes.
+/// Finds where the RIFF chunks of an AVI file should end. Returns 0 for a file that was written to
+/// a pipe, whose chunks have no sizes.
 Index end_of_riff(const ByteStream& file) {
   Index end = 0;
   for (std::string head; (head = bytes_at(file, end, 8)).size() == 8 && head.starts_with("RIFF");) {
@@ -31,7 +32,8 @@ Index end_of_riff(const ByteStream& file) {
   return end;
 }
 
-/// The same for the boxes of MP4 and MOV. A size of 1 has 8 bytes more, and 0 runs to the end.
+/// Finds where the boxes of an MP4 or MOV file should end. A size of 1 means that a 64-bit size
+/// follows, and a size of 0 that the box runs to the end of the file.
 Index end_of_boxes(const ByteStream& file) {
   Index end = 0;
   for (std::string head; (head = bytes_at(file, end, 16)).size() >= 8;) {
@@ -44,8 +46,9 @@ Index end_of_boxes(const ByteStream& file) {
   return end;
 }
 
+/// Whether the file is an MPEG transport stream with packets of this size, judged by the sync byte.
 bool has_packets_of(const ByteStream& file, Index size) {
-  // Those of 192 bytes start with a time.
+  // Packets of 192 bytes start with a timestamp, before the sync byte.
   const auto is_marked = [&](Index packet) {
     return bytes_at(file, packet * size + size - 188, 1) == "G";
   };
@@ -54,7 +57,7 @@ bool has_packets_of(const ByteStream& file, Index size) {
 
 }  // namespace
 
-std::optional<std::string> sign_of_cut(const ByteStream& file) {
+std::optional<std::string> find_truncation(const ByteStream& file) {
   if (file.is_pipe()) return {};
   const std::string start = bytes_at(file, 0, 8);
   const Index end = start.ends_with("ftyp") ? end_of_boxes(file) : end_of_riff(file);
