@@ -101,7 +101,7 @@ nb::tuple pmt_parts(nb::handle device, nb::handle profile, const nb::kwargs& val
   return nb::make_tuple(mesh, solid.surface.per_triangle, solid.colors);
 }
 
-nb::tuple frame_detector(const DetectorHandle& handle, const nb::kwargs& values) {
+nb::object frame_detector(const DetectorHandle& handle, const nb::kwargs& values) {
   Options given("make_camera", values);
   const CameraOptions options = read_keywords<CameraOptions>(given);
   Call call("make_camera", handle.detector->device());
