@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include "trilume/core/error.h"
+#include "trilume/spatial/options.h"
 
 #include "commands/distance_points.h"
 #include "commands/query.h"
 #include "io/table/query_file.h"
-#include "spatial/spellings.h"
 #include "support/batch.h"
 #include "support/normalize.h"
 #include "support/values.h"
@@ -33,7 +33,7 @@ struct Details {
   std::optional<Sampling> sampling;
 
   std::string sign_rule() const {
-    return std::string(options.is_signed ? spelling_of(options.sign, sign_rule_names) : "none");
+    return std::string(options.is_signed ? choice_name(options.sign) : "none");
   }
 
   void add_to(Json& result) const {
@@ -175,7 +175,7 @@ class DistanceCommand final : public Command {
             {"--sign", "RULE",
              "The same, by crossings, winding or visibility (default auto: by the mesh check)",
              [this](Text t) {
-               options_.sign = parse_choice<SignRule>(t, sign_rule_names);
+               options_.sign = parse_choice<SignRule>(t, choices<SignRule>);
                options_.is_signed = true;
              }},
             {"--max-distance", "D", "Search no farther, which is faster; farther points get inf",

@@ -6,11 +6,11 @@
 #include "trilume/mesh/check.h"
 #include "trilume/mesh/measure.h"
 #include "trilume/mesh/vertex_buffer.h"
+#include "trilume/spatial/options.h"
 
 #include "core/text.h"
 #include "mesh/origin.h"
 #include "spatial/sign/sign_rule.h"
-#include "spatial/spellings.h"
 #include "support/batch.h"
 #include "support/job.h"
 #include "support/values.h"
@@ -95,7 +95,7 @@ Json measure(Job& job, const Mesh& mesh) {
   job.end_stage("measure");
   const MeshCheck found = check(context, mesh);
   result.update(describe_faults(found));
-  result["sign_rule"] = spelling_of(sign_rule_for(found), sign_rule_names);
+  result["sign_rule"] = choice_name(sign_rule_for(found));
   job.end_stage("check");
   return result;
 }

@@ -209,10 +209,4 @@ std::string json_line(const Json& value) {
   return value.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
-std::string counted(Index count, std::string_view noun) {
-  std::string digits = std::to_string(count);
-  for (Index i = std::ssize(digits) - 3; i > 0; i -= 3) digits.insert(i, ",");
-  return fmt::format("{} {}{}", digits, noun, count == 1 ? "" : "s");
-}
-
 }  // namespace trilume::cli

@@ -13,6 +13,7 @@
 #include "trilume/io/mesh_file.h"
 #include "trilume/io/output_guard.h"
 
+#include "core/text.h"
 #include "io/file/output_file.h"
 #include "support/command.h"
 #include "support/progress_bar.h"
@@ -105,8 +106,5 @@ class Job {
 
 /// Bytes that are not UTF-8 become U+FFFD.
 std::string json_line(const Json& value);
-
-/// Such as "1,234 triangles".
-std::string counted(Index count, std::string_view noun);
 
 }  // namespace trilume::cli

@@ -16,10 +16,14 @@ import trilume as tl
 # TypedDicts. A struct whose table names a `python_class` need not be listed.
 TAKERS = {
     "CameraOptions": ["Scene.make_camera", "Scene.make_cameras"],
+    "DistanceOptions": ["Scene.distance", "Scene.distance_grid"],
     "Lidar": ["lidar_rays"],
+    "MixOptions": ["Scene.sample_mix"],
     "OrbitOptions": ["Scene.make_cameras"],
     "OrthographicCamera": ["orthographic_rays"],
+    "Region": ["Scene.sample_mix"],
     "RenderOptions": ["RenderOptions"],
+    "SampleOptions": ["Scene.sample_surface", "Scene.sample_near_surface", "Scene.sample_box"],
     "SurfelOptions": ["surfels"],
 }
 

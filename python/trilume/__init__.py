@@ -46,7 +46,7 @@ from ._mesh_records import Material, MeshCheck, Part, VertexBuffer
 from ._progress import progress
 from ._rays import RayBundle, lidar_rays, orthographic_rays, pinhole_rays
 from ._render import Renderer, Rendering, RenderOptions
-from ._results import AllHits, Distances, Hits, SurfaceSamples
+from ._results import AllHits, Distances, Hits, MixedSamples, SurfaceSamples
 from ._scene import Scene
 from ._sighting import Calibration, Sighting, load_calibration
 from ._surfels import surfels
@@ -93,6 +93,7 @@ __all__ = [
     "Mesh",
     "MeshCheck",
     "MissingFileError",
+    "MixedSamples",
     "OutOfMemory",
     "ParseError",
     "Part",

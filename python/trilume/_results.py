@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ._array import Array
+from ._types import Vector
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,3 +69,23 @@ class SurfaceSamples:
     instance: Array
     uv: Array
     normal: Array
+
+
+@dataclass(frozen=True, eq=False)
+class MixedSamples:
+    """Random points: first those on the surface, then those near it, and then those in a box.
+
+    Attributes:
+        point: (N, 3): float32, or float64 for far scenes.
+        normal: float32, (N, 3): the normal of the triangle that each point was drawn from, and zero
+            in the box. It is None unless normals were asked for.
+        counts: How many points there are of each kind.
+        box: The box's lowest and highest corner.
+        sigma: The spread of the near points, as a length.
+    """
+
+    point: Array
+    normal: Array | None
+    counts: tuple[int, int, int]
+    box: tuple[Vector, Vector]
+    sigma: float

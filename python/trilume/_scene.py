@@ -16,7 +16,7 @@ from ._image import Image, ImageStack
 from ._mesh import Mesh
 from ._rays import RayBundle
 from ._render import Renderer, Rendering, RenderOptions
-from ._results import AllHits, Distances, Hits, SurfaceSamples
+from ._results import AllHits, Distances, Hits, MixedSamples, SurfaceSamples
 from ._transforms import for_each_axis
 from ._types import ArrayLike, Device, Float64Array, SignRule, Vector
 
@@ -339,6 +339,35 @@ class Scene:
         """Random points, spread evenly through a box; without one, `bounds(padding=0.05)`."""
         draw = {"count": count, "box": self._box(box), "seed": _seed(seed), "first": first}
         return Array(_core.sample_box(self._native, draw))
+
+    def sample_mix(
+        self,
+        count: SupportsIndex,
+        *,
+        seed: SupportsIndex = 0,
+        shares: ArrayLike = (0.2, 0.6, 0.2),
+        spread: SupportsFloat = 0.01,
+        normals: bool = False,
+        padding: SupportsFloat = 0.05,
+        box: ArrayLike | None = None,
+    ) -> MixedSamples:
+        """Random points on the surface, near it and in a box, as `trilume distance --samples` draws.
+
+        Args:
+            shares: The proportions of the three kinds.
+            spread: The standard deviation of the near points' offsets, as a share of the scene's
+                longest side.
+            normals: Whether the result has normals.
+            padding: The box's margin round the scene, also as a share of its longest side.
+            box: The lowest and highest corner of a box that takes the place of the padded one.
+
+        >>> mix = scene.sample_mix(1000, seed=7)
+        >>> mix.counts, scene.distance(mix.point, signed=True).distance.shape
+        ((200, 600, 200), (1000,))
+        """
+        draw = {"count": count, "seed": _seed(seed), "shares": shares, "spread": spread}
+        rest = {"normals": normals, "padding": padding, "box": box}
+        return MixedSamples(**_core.sample_mix(self._native, {**draw, **rest}))
 
     def make_camera(
         self,

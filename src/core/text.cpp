@@ -48,6 +48,12 @@ std::string at_line(const std::filesystem::path& file, Index line, std::string_v
                      cause);
 }
 
+std::string counted(Index count, std::string_view noun) {
+  std::string digits = std::to_string(count);
+  for (Index i = std::ssize(digits) - 3; i > 0; i -= 3) digits.insert(i, ",");
+  return fmt::format("{} {}{}", digits, noun, count == 1 ? "" : "s");
+}
+
 std::string describe_bytes(std::size_t bytes) {
   if (bytes < 1000) return fmt::format("{} bytes", bytes);
   double amount = static_cast<double>(bytes) / 1000;

@@ -25,6 +25,9 @@ std::string at_line(const std::filesystem::path& file, Index line, std::string_v
 /// Returns a size as text, such as "512 bytes" or "1.29 GB".
 std::string describe_bytes(std::size_t bytes);
 
+/// Writes a count with its noun, as in "1,234 triangles".
+std::string counted(Index count, std::string_view noun);
+
 std::string lower_case(std::string_view text);
 std::string_view trimmed(std::string_view text);
 

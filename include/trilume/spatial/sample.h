@@ -4,7 +4,9 @@
 // or the device. Points are in the coordinates of the scene's files: `Real` is float or, for a
 // scene whose origin is not zero, double.
 
+#include <array>
 #include <cstdint>
+#include <optional>
 
 #include "trilume/spatial/distance.h"
 
@@ -58,5 +60,53 @@ Box3d padded(const Box3d& box, double share);
 
 /// Returns the smallest grid round a box that has the same spacing along every axis.
 Grid cubic_grid(const Box3d& box, Vec3i size);
+
+/// The box that a grid or the uniform samples of a mix fill.
+struct Region {
+  /// The margin round the scene's bounds, as a share of their longest side.
+  double padding = 0.05;
+  /// A box that takes the place of the padded bounds.
+  std::optional<Box3d> box;
+};
+
+void validate(const Region& region);
+/// Throws ArgumentError for an invalid region, and for an empty scene unless the box is given.
+Box3d region_box(const Scene& scene, const Region& region = {});
+
+struct MixOptions {
+  std::uint64_t seed = 0;
+  /// The proportions of samples on the surface, near it and in the box.
+  Vec3d shares{0.2, 0.6, 0.2};
+  /// The standard deviation of the near samples' offsets, as a share of the scene's longest side.
+  double spread = 0.01;
+  /// Whether the result has normals.
+  bool normals = false;
+};
+
+template <class Real>
+struct BasicMixedSamples {
+  /// How many samples lie on the surface, near it and in the box. The arrays have them in that
+  /// order.
+  std::array<Index, 3> counts{};
+  Box3d box;
+  /// The spread of the near samples, as a length.
+  double sigma = 0;
+  Buffer<Vec3<Real>> point;
+  /// The normal of the triangle that each sample was drawn from, and zero in the box.
+  Buffer<Vec3f> normal;
+};
+
+using MixedSamples = BasicMixedSamples<float>;
+using MixedSamples64 = BasicMixedSamples<double>;
+
+void validate(const MixOptions& options);
+/// Divides `count` samples by the shares, as `sample_mix` does.
+std::array<Index, 3> mix_counts(Index count, const MixOptions& options);
+
+/// Draws the mix that distance fields are trained on: the points of `sample_surface`, then those of
+/// `sample_near_surface`, and then those of `sample_box`, all from one seed.
+template <class Real = float>
+BasicMixedSamples<Real> sample_mix(Context& context, const Scene& scene, Index count,
+                                   const MixOptions& options = {}, const Region& region = {});
 
 }  // namespace trilume

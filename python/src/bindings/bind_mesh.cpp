@@ -9,10 +9,10 @@
 #include "trilume/mesh/vertex_buffer.h"
 #include "trilume/mesh/weld.h"
 #include "trilume/render/surfels.h"
+#include "trilume/spatial/options.h"
 
 #include "bindings/mesh_fields.h"
 #include "spatial/sign/sign_rule.h"
-#include "spatial/spellings.h"
 #include "support/errors.h"
 
 namespace trilume::python {
@@ -114,7 +114,7 @@ nb::tuple check_mesh(const MeshHandle& handle) {
   const nb::tuple counts =
       nb::make_tuple(found.open_edges, found.flipped_edges, found.non_manifold_edges,
                      found.duplicate_faces, found.degenerate_faces);
-  return nb::make_tuple(counts, spelling_of(sign_rule_for(found), sign_rule_names));
+  return nb::make_tuple(counts, choice_name(sign_rule_for(found)));
 }
 
 Tensor smooth_corners(const MeshHandle& handle, const nb::kwargs& values) {

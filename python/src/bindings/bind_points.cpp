@@ -1,12 +1,12 @@
 // Point queries and sampling.
 
 #include "trilume/spatial/distance.h"
+#include "trilume/spatial/options.h"
 #include "trilume/spatial/sample.h"
 
 #include "bindings/bindings.h"
 #include "core/parallel/batches.h"
 #include "core/require.h"
-#include "spatial/spellings.h"
 
 namespace trilume::python {
 namespace {
@@ -20,7 +20,7 @@ SignRule choose_rule(SceneCall& call) {
 /// Chosen once, for all batches.
 SignRule read_sign(SceneCall& call, Options& options) {
   SignRule rule = SignRule::automatic;
-  options.choose("sign", sign_rule_names, rule);
+  options.read("sign", rule);
   return rule == SignRule::automatic ? choose_rule(call) : rule;
 }
 
@@ -144,6 +144,25 @@ Tensor draw_from_box(SceneCall& call, Options& options) {
   });
 }
 
+Record draw_mix(SceneCall& call, Options& options) {
+  const auto count = value_of<Index>(options.find("count"), call.argument("count"));
+  const auto chosen = read_keywords<MixOptions>(options);
+  const auto region = read_keywords<Region>(options);
+  call.prepare_meshes();
+  return with_real(call.is_far(), [&]<class Real>(Real) {
+    BasicMixedSamples<Real> mix = call.run([&](Context& context) {
+      return sample_mix<Real>(context, call.scene(), count, chosen, region);
+    });
+    const auto adopt = [&](auto& buffer) {
+      return to_array(Tensor::adopt(std::move(buffer), call.device()));
+    };
+    return named(nb::arg("point") = adopt(mix.point),
+                 nb::arg("normal") = chosen.normals ? adopt(mix.normal) : nb::none(),
+                 nb::arg("counts") = nb::tuple(nb::cast(mix.counts)), nb::arg("box") = mix.box,
+                 nb::arg("sigma") = mix.sigma);
+  });
+}
+
 Box3d padded_bounds(SceneCall& call, Options& options) {
   const auto share = value_of<double>(options.find("padding"), call.argument("padding"));
   require(share >= 0 && std::isfinite(share), "padded_bounds: padding cannot be {}", share);
@@ -158,7 +177,7 @@ Box3d grid_box(SceneCall& call, Options& options) {
 }
 
 std::string_view name_rule(SceneCall& call, Options& /*options*/) {
-  return spelling_of(choose_rule(call), sign_rule_names);
+  return choice_name(choose_rule(call));
 }
 
 }  // namespace
@@ -171,6 +190,7 @@ void bind_points(nb::module_& module) {
   bind_query(module, "sample_surface", draw_from_surface);
   bind_query(module, "sample_near_surface", draw_from_surface);
   bind_query(module, "sample_box", draw_from_box);
+  bind_query(module, "sample_mix", draw_mix);
   bind_query(module, "padded_bounds", padded_bounds);
   bind_query(module, "grid_box", grid_box);
   bind_query(module, "choose_sign_rule", name_rule);

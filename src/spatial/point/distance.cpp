@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "trilume/spatial/options.h"
+
 #include "core/require.h"
 #include "spatial/point/distance_kernels.h"
 #include "spatial/point/point_batch_kernels.h"
@@ -23,7 +25,7 @@ SignRule resolved(Context& context, const Scene& scene, SignRule rule, std::stri
 /// Checks the options, and resolves the automatic sign rule.
 DistanceOptions resolved(Context& context, const Scene& scene, DistanceOptions options) {
   require_scene_on_device(context, scene, "distance");
-  require(options.max_distance >= 0, "distance: max_distance cannot be {}", options.max_distance);
+  require_in_range(options, "distance");
   options.is_signed = options.is_signed || options.sign != SignRule::automatic;
   if (options.is_signed) options.sign = resolved(context, scene, options.sign, "distance");
   return options;
