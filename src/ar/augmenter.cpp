@@ -45,16 +45,16 @@ class Augmenter::State {
   }
 
   Point target_size() const {
-    return picture_ && viewer_ ? shape_.size_for(viewer_->camera()) : shape_.size;
+    return picture_ && estimator_ ? shape_.size_for(estimator_->camera()) : shape_.size;
   }
   bool knows_focal() const {
-    return viewer_ ? viewer_->knows_focal() : options_.focal || options_.calibration;
+    return estimator_ ? estimator_->knows_focal() : options_.focal || options_.calibration;
   }
 
   /// Checks a frame, and returns it on the context's device.
   ImageView receive(Context& context, const ImageView& frame) {
     track::require_frame(context, frame, "ar", "the frame");
-    viewer_for(context, {frame.width, frame.height});
+    estimator_for(context, {frame.width, frame.height});
     if (frame.device == device) return frame;
     const MutableImageView copy = uploaded_.make_like(context, frame);
     copy_image(context, frame, copy);
@@ -63,22 +63,22 @@ class Augmenter::State {
 
   Sighting track(Context& context, const ImageView& frame) {
     require(picture_ || corners_, "ar: there is no target to look for");
-    const Calibration& camera = viewer_->camera();
+    const Calibration& camera = estimator_->camera();
     if (!tracker_) tracker_ = std::make_unique<TargetTracker>(context, camera);
     tracker_->take_frame(context, frame);
     if (!picture_ && corners_) {
       shape_.first_view = homography_of_corners(*corners_, camera);
-      picture_ = std::make_unique<KnownPicture>(tracker_->cut_out(context, shape_.first_view));
+      picture_ = std::make_unique<TargetTemplate>(tracker_->cut_out(context, shape_.first_view));
     }
     const std::optional<Alignment> found = tracker_->locate(context, *picture_);
     // Neighbouring windows overlap, so their errors are not independent.
     const std::optional<Pose> pose =
-        found ? viewer_->pose_for(
-                    PlaneView::of(found->homography, found->inliers, 2 * found->doubt), shape_)
+        found ? estimator_->pose_for(
+                    PlaneView::of(found->homography, found->inliers, 2 * found->sigma), shape_)
               : std::nullopt;
     Sighting sighting{.calibration = camera};
     if (!found || !pose) {
-      viewer_->forget_pose();
+      estimator_->forget_pose();
       return sighting;
     }
     sighting.found = true;
@@ -104,16 +104,16 @@ class Augmenter::State {
 
   Sighting sighting_at(Context& context, const Pose& pose, Vec2i size,
                        std::optional<double> focal) {
-    const Viewer& viewer = viewer_for(context, size);
-    require(viewer.is_given() || focal || tracker_,
+    const CameraEstimator& estimator = estimator_for(context, size);
+    require(estimator.is_given() || focal || tracker_,
             "ar: poses need the camera that they go with: give a focal length or a calibration");
     require(!std::isnan(target_size().y),
             "ar: a frame must be tracked before the corners' shape is known");
-    Sighting sighting{
-        .found = true,
-        .pose = pose,
-        .calibration = focal && !viewer.is_given() ? viewer.camera_with(*focal) : viewer.camera()};
-    const Point half = shape_.half_size_for(viewer.camera());
+    Sighting sighting{.found = true,
+                      .pose = pose,
+                      .calibration = focal && !estimator.is_given() ? estimator.camera_with(*focal)
+                                                                    : estimator.camera()};
+    const Point half = shape_.half_size_for(estimator.camera());
     for (int k = 0; k < 4; ++k) {
       sighting.corners[k] =
           project(sighting, {unit_corners[k].x * half.x, -unit_corners[k].y * half.y, 0});
@@ -145,17 +145,17 @@ class Augmenter::State {
 
   void take_picture(Context& context, const ImageView& picture) {
     track::require_frame(context, picture, "ar", "the target");
-    picture_ = std::make_unique<KnownPicture>(learn_picture(context, picture));
+    picture_ = std::make_unique<TargetTemplate>(template_of_picture(context, picture));
     shape_ = shape_of_picture(context, picture, options_);
   }
 
-  const Viewer& viewer_for(const Context& context, Vec2i size) {
-    if (!viewer_) viewer_ = std::make_unique<Viewer>(context, options_, size);
-    const Calibration& camera = viewer_->camera();
+  const CameraEstimator& estimator_for(const Context& context, Vec2i size) {
+    if (!estimator_) estimator_ = std::make_unique<CameraEstimator>(context, options_, size);
+    const Calibration& camera = estimator_->camera();
     require(size == Vec2i{camera.width, camera.height},
             "ar: the frame is {}x{}, but the first is {}x{}", size.x, size.y, camera.width,
             camera.height);
-    return *viewer_;
+    return *estimator_;
   }
 
   void make_overlay(Context& context) {
@@ -175,7 +175,7 @@ class Augmenter::State {
     unplaced_.reset();
   }
 
-  /// 8-bit RGB to draw on: the uploaded frame itself where that will do.
+  /// Returns an 8-bit RGB image to draw on, which is the uploaded frame itself where that will do.
   MutableImageView canvas_for(Context& context, const ImageView& frame) {
     const bool is_rgb = frame.type == ScalarType::uint8 && frame.channels == 3;
     return (is_rgb ? uploaded_ : canvas_)
@@ -185,14 +185,15 @@ class Augmenter::State {
   AugmenterOptions options_;
   TargetShape shape_;
   std::optional<TargetCorners> corners_;
-  std::unique_ptr<KnownPicture> picture_;
-  /// From the first frame on.
-  std::unique_ptr<Viewer> viewer_;
+  std::unique_ptr<TargetTemplate> picture_;
+  /// These two are made at the first frame.
+  std::unique_ptr<CameraEstimator> estimator_;
   std::unique_ptr<TargetTracker> tracker_;
-  /// The model, until the target's size is known, and then its overlay.
+  /// The model waits here until the target's size is known, and then becomes the overlay.
   std::unique_ptr<Mesh> unplaced_;
   std::unique_ptr<Overlay> overlay_;
-  /// Where the overlay is the target's outline, which follows the estimate of its shape.
+  /// With no model, the overlay is the target's outline. It was made for this height, and is made
+  /// again when the estimate changes.
   std::optional<double> marker_height_;
   bool has_drawn_ = false;
   ScratchImage uploaded_;

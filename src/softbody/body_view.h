@@ -84,7 +84,7 @@ struct alignas(16) Moment {
 /// each in an array of its own.
 struct PointStress {
   /// Q = P A^-1 - k H.
-  Mat3 q;
+  Mat3f q;
   /// The hourglass stiffness k.
   float k;
   /// A copy of `Moment::stiffness`, which scales the dampers.
@@ -111,7 +111,7 @@ struct Bond {
 
 /// The results of `BodyView::gradient` and `BodyView::misfit` for one point.
 struct Fit {
-  Mat3 gradient;
+  Mat3f gradient;
   float misfit;
 };
 
@@ -164,9 +164,9 @@ struct BodyView {
   }
 
   /// Returns the gradient of a field at point i, by moving least squares.
-  TRILUME_INLINE Mat3 gradient(Index i, Span<Field> field) const {
+  TRILUME_INLINE Mat3f gradient(Index i, Span<Field> field) const {
     const Vec3f own = field[i].value;
-    Mat3 sum{};
+    Mat3f sum{};
     visit_bonds(i, [&](const Bond& bond) {
       const Field other = field[bond.other];
       sum.add_outer(other.value - own, bond.rest * bond.weight);
@@ -175,7 +175,7 @@ struct BodyView {
   }
 
   /// Returns the hourglass error, sum w |du - H X|^2: what the linear fit leaves out.
-  TRILUME_INLINE float misfit(Index i, Span<Field> u, const Mat3& h) const {
+  TRILUME_INLINE float misfit(Index i, Span<Field> u, const Mat3f& h) const {
     const Vec3f own = u[i].value;
     float sum = 0;
     visit_bonds(i, [&](const Bond& bond) {
@@ -186,7 +186,7 @@ struct BodyView {
     return sum;
   }
 
-  TRILUME_INLINE RadialReturn radial_return(Index i, Span<Field> u, const Mat3& h) const {
+  TRILUME_INLINE RadialReturn radial_return(Index i, Span<Field> u, const Mat3f& h) const {
     return {elasticity, strength, u[i].extra, h, plastic[i]};
   }
 

@@ -45,9 +45,9 @@ struct DescribePoints {
     temperatures[i] =
         known_temperatures.empty() ? first_temperature : static_cast<float>(known_temperatures[i]);
 
-    const Mat3 h = body.gradient(i, motion.u);
-    Mat3 stress;
-    Mat3 strained = h;
+    const Mat3f h = body.gradient(i, motion.u);
+    Mat3f stress;
+    Mat3f strained = h;
     plastic_strains[i] = 0;
     if (body.plastic.empty()) {
       stress = body.elasticity.stress(h);
@@ -60,9 +60,9 @@ struct DescribePoints {
     }
     strains[i] = Symmetric::of(green_strain(strained));
     const float volume = maximum(std::fabs(1 + volume_change(h)), RadialReturn::least_volume);
-    const Mat3 cauchy = stress * transpose(plus_identity(h)) * (1 / volume);
+    const Mat3f cauchy = stress * transpose(plus_identity(h)) * (1 / volume);
     stresses[i] = Symmetric::of(cauchy);
-    const Mat3 deviator = cauchy - Mat3::diagonal(trace(cauchy) / 3);
+    const Mat3f deviator = cauchy - Mat3f::diagonal(trace(cauchy) / 3);
     von_mises[i] = std::sqrt(1.5f * contract(deviator, deviator));
   }
 };
@@ -99,7 +99,7 @@ struct SumPoints {
       });
       return 0.5 * point_stress.spring * sum;
     }
-    const Mat3 h = body.gradient(i, motion.u);
+    const Mat3f h = body.gradient(i, motion.u);
     const double stored = body.plastic.empty() ? body.elasticity.energy(h)
                                                : body.radial_return(i, motion.u, h).stored_energy();
     return body.moments[i].stress_weight * stored +

@@ -13,19 +13,19 @@
 
 namespace trilume::ar {
 
-/// A picture's file; a picture, which is copied; or the corners of a rectangle in the first frame.
-/// With none, the augmenter can only draw at poses that it is given.
+/// A target is a picture's file, a picture (which is copied), or the corners of a rectangle in the
+/// first frame. With none, the augmenter can only draw at poses that it is given.
 using Target = std::variant<std::monostate, std::filesystem::path, ImageView, TargetCorners>;
 
 /// Where the model's shadow may fall.
 enum class ShadowReach : std::uint8_t { plane, target, none };
 
 struct SoftModelOptions {
-  /// Without it, a jelly that is just stiff enough to stand at the model's size.
+  /// The default is a jelly that is just stiff enough to stand at the model's size.
   std::optional<softbody::Material> material;
-  /// In place of the material's modulus.
+  /// Young's modulus in pascals, which replaces the material's.
   std::optional<double> young;
-  /// Between points, in metres. Without it, there are a few thousand.
+  /// The distance between points, in metres. The default gives a few thousand points.
   std::optional<double> spacing;
   /// Whether it is free to slide, roll and fall over. Otherwise its base is glued to the target.
   bool loose = false;
@@ -33,12 +33,12 @@ struct SoftModelOptions {
 
 /// The model is stood upright, turned, scaled, set down on the target's centre, and then moved.
 struct ModelOptions {
-  /// In the mesh's coordinates; without it, the mesh's own.
+  /// The model's direction that is up, in its own coordinates. The default is the mesh's `up`.
   std::optional<Vec3d> up;
   /// Degrees about the target's x, then y, then z.
   Vec3d rotate{};
-  /// One of these: its longest side in metres, or the metres in one of its units. With neither, its
-  /// longest side is two thirds of the target's shorter one.
+  /// At most one of these may be set: the model's longest side in metres, or the metres in one of
+  /// its units. With neither, its longest side is two thirds of the target's shorter one.
   std::optional<double> size;
   std::optional<double> scale;
   Vec3d translate{};
@@ -46,32 +46,36 @@ struct ModelOptions {
   /// fitted nor set down.
   bool as_is = false;
 
-  /// In sRGB, from 0 to 1, in place of its own colours.
+  /// A colour in sRGB, from 0 to 1, which replaces the model's own.
   std::optional<Vec3f> color;
-  /// Toward the main light, in the target's coordinates: at least 20 degrees above its plane.
+  /// The direction toward the main light, in the target's coordinates. It must be at least 20
+  /// degrees above the target's plane.
   Vec3d light{-0.7, -0.3, 1};
   ShadowReach shadow = ShadowReach::plane;
-  /// For each pixel on an edge: from 1 to 64.
+  /// The number of rays for each pixel on an edge, from 1 to 64.
   int samples = 8;
-  /// As in `RenderOptions`.
+  /// Whether a texture that could not be read draws a warning, as in `RenderOptions`.
   bool warn_of_missing_textures = true;
 
-  /// With these, it is a soft body, which the target's motion and gravity act on. Gravity is -z
-  /// when the target is first found, and from then on is fixed relative to the camera.
+  /// If this is set, the model is a soft body, which the target's motion and gravity act on.
+  /// Gravity is -z when the target is first found, and from then on is fixed relative to the
+  /// camera.
   std::optional<SoftModelOptions> soft;
 };
 
 struct AugmenterOptions {
-  /// In metres, between a picture's outer edges or between the corners.
+  /// The target's width in metres, between a picture's outer edges or between the corners.
   double target_width = 0.2;
-  /// Without it, the picture's shape gives it, or else the perspective of the corners.
+  /// By default the height follows from the picture's shape, or from the perspective of the
+  /// corners.
   std::optional<double> target_height;
 
-  /// At most one of these. With neither, the focal length is estimated from the frames so far.
-  /// Without a calibration, the lens has no distortion and its axis is at the frame's centre.
+  /// At most one of these may be set. With neither, the focal length, in pixels, is estimated from
+  /// the frames so far. Without a calibration, the lens has no distortion and its axis is at the
+  /// frame's centre.
   std::optional<double> focal;
   std::optional<Calibration> calibration;
-  /// A pixel's width over its height, for use without a calibration. `focal` counts heights.
+  /// A pixel's width over its height, for use without a calibration. `focal` is in pixel heights.
   double pixel_aspect = 1;
 
   ModelOptions model;
@@ -100,9 +104,10 @@ class Augmenter {
   ~Augmenter();
 
   Device device() const;
-  /// Its width and height in metres. With corners, the height may be NaN until the first frame.
+  /// Returns the target's width and height in metres. With corners, the height may be NaN until the
+  /// first frame.
   Vec2<double> target_size() const;
-  /// False while it is a guess: until frames have shown the target at a slant.
+  /// The focal length is only a guess until frames have shown the target at a slant.
   bool knows_focal() const;
 
   /// Looks for the target in the next frame.
@@ -113,13 +118,13 @@ class Augmenter {
   void draw(Context& context, const ImageView& frame, const Sighting& sighting, double time,
             const MutableImageView& out);
 
-  /// Both of those, with one upload.
+  /// Does `track` and then `draw`, and uploads the frame only once.
   Sighting update(Context& context, const ImageView& frame, double time,
                   const MutableImageView& out);
 
-  /// What `draw` needs for a pose from elsewhere, in a frame of that size. The options' camera
-  /// comes first, then `focal`, and then the estimate; with no target to estimate it from, it
-  /// throws.
+  /// Returns the sighting that `draw` needs for a pose from elsewhere, in a frame of that size. The
+  /// options' camera comes first, then `focal`, and then the estimate. If there is no target to
+  /// estimate it from either, this throws.
   Sighting sighting_at(Context& context, const Pose& pose, int width, int height,
                        std::optional<double> focal = {});
 

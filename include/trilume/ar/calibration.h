@@ -9,14 +9,14 @@ namespace trilume::ar {
 
 /// A real camera, in OpenCV's model and in pixels of the upright frame.
 struct Calibration {
-  /// Of the frames that it was measured for; 0 when that is not known.
+  /// The size of the frames that it was measured for, or 0 when that is not known.
   int width = 0;
   int height = 0;
   double fx = 0;
   double fy = 0;
   double cx = 0;
   double cy = 0;
-  /// k1, k2, p1, p2, k3, k4, k5, k6, s1, s2, s3, s4.
+  /// The coefficients in OpenCV's order: k1, k2, p1, p2, k3, k4, k5, k6, s1, s2, s3, s4.
   std::array<double, 12> distortion{};
 
   /// Returns this camera without its distortion, at a pose.

@@ -11,10 +11,10 @@
 
 namespace trilume::ar {
 
-/// In a frame's pixels, clockwise from the target's top left.
+/// The target's corners in a frame's pixels, clockwise from its top left.
 using TargetCorners = std::array<Vec2<double>, 4>;
 
-/// From the target's coordinates to the camera's, as OpenCV has it.
+/// The transform from the target's coordinates to the camera's, as OpenCV's `solvePnP` gives it.
 struct Pose {
   /// The axis of the rotation, times its angle in radians.
   Vec3d rvec{};
@@ -28,16 +28,17 @@ struct Pose {
 /// The target in one frame. Unless it was found, the corners and the pose are NaN.
 struct Sighting {
   bool found = false;
-  /// Where the centres of the picture's corner pixels fall, by this frame alone.
+  /// Where the centres of the picture's corner pixels fall. They are not smoothed over frames.
   TargetCorners corners{{{NAN, NAN}, {NAN, NAN}, {NAN, NAN}, {NAN, NAN}}};
   Pose pose{{NAN, NAN, NAN}, {NAN, NAN, NAN}};
   /// The camera that the pose goes with. An estimated focal length changes as frames come.
   Calibration calibration;
-  /// How many of the target's features agree on it.
+  /// How many of the target's features agree with the homography.
   int inliers = 0;
 };
 
-/// Where a point in the target's coordinates falls in the frame; NaN if it is behind the camera.
+/// Returns where a point in the target's coordinates falls in the frame, or NaN if it is behind the
+/// camera.
 Vec2<double> project(const Sighting& sighting, Vec3d point);
 
 }  // namespace trilume::ar

@@ -13,7 +13,8 @@
 namespace trilume::ar {
 namespace {
 
-/// Programs write `camera_matrix`, `cameraMatrix` and `Camera Matrix`.
+/// Drops case and separators, since programs write `camera_matrix`, `cameraMatrix` and `Camera
+/// Matrix`.
 std::string plain(std::string_view name) {
   std::string letters = lower_case(name);
   std::erase_if(letters, [](char c) { return c == '_' || c == '-' || c == ' '; });

@@ -13,7 +13,7 @@ namespace {
 
 enum PoseColumn : std::uint8_t { rx, ry, rz, tx, ty, tz, frame, found, focal, x0 };
 
-/// Of a row in which the target was found.
+/// Reads and checks the pose in a row whose target was found.
 GivenPose pose_in(const ColumnFile& file, const std::vector<std::vector<double>>& columns,
                   Index row) {
   const auto at = [&](int column) { return columns[column][row]; };

@@ -1,6 +1,6 @@
 #pragma once
 
-// Poses from a file.
+// Reads the table of poses that takes the place of tracking.
 
 #include <filesystem>
 #include <map>
@@ -14,12 +14,13 @@ namespace trilume::ar {
 struct GivenPose {
   Pose pose;
   std::optional<double> focal;
-  /// Where the file has them; or else NaN.
+  /// The corners are NaN unless the file has them.
   TargetCorners corners = Sighting{}.corners;
 };
 
-/// By frame, with nothing for one that the file says has no target. Throws FileError.
+/// Maps a frame's number to its pose, or to nothing if the file says that it has no target.
 using PoseTable = std::map<Index, std::optional<GivenPose>>;
+/// Throws FileError.
 PoseTable load_poses(const Context& context, const std::filesystem::path& path);
 
 }  // namespace trilume::ar

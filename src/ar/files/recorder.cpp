@@ -4,7 +4,6 @@
 
 #include "trilume/io/output_guard.h"
 
-#include "ar/tracking/algebra.h"
 #include "core/require.h"
 #include "core/text.h"
 #include "video/record_video.h"
@@ -68,10 +67,10 @@ Sighting Recorder::sight(Context& context, const VideoFrame& frame) {
   const Sighting sighting = augmenter_.sighting_at(context, given->pose, frame.luma.width,
                                                    frame.luma.height, given->focal);
   // NaN, for what is behind the camera or not in the file, fails both comparisons.
-  const double span = norm(sighting.corners[0] - sighting.corners[2]);
+  const double span = length(sighting.corners[0] - sighting.corners[2]);
   has_shown_target_ |= span > 4;
   for (int k = 0; k < 4; ++k) {
-    const double distance = norm(sighting.corners[k] - given->corners[k]);
+    const double distance = length(sighting.corners[k] - given->corners[k]);
     if (distance > 2 + 0.015 * span) worst_corner_ = std::max(worst_corner_, distance);
   }
   return sighting;

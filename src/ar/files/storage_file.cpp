@@ -13,9 +13,10 @@
 namespace trilume::ar {
 namespace {
 
-/// A matrix is a map of a list; a nested list has its rows.
+/// Flattens a node into words. OpenCV writes a matrix as a map with a list under `data`, and other
+/// programs write nested lists.
 void gather_words(const YAML::Node& node, int depth, std::vector<std::string>& words) {
-  // More than any camera has. Aliases could otherwise make a small file endless.
+  // No camera has so many numbers. Without a limit, YAML aliases could make a small file endless.
   constexpr std::size_t most_words = 100;
   if (node.IsScalar()) {
     words.push_back(node.Scalar());
@@ -31,7 +32,7 @@ void gather_words(const YAML::Node& node, int depth, std::vector<std::string>& w
 }
 
 std::vector<StorageEntry> read_yaml(const InputFile& file, std::string text) {
-  // OpenCV's first line is no YAML.
+  // OpenCV's first line is not valid YAML.
   if (text.starts_with("%YAML:")) text[0] = '#';
   try {
     const YAML::Node root = YAML::Load(text);
@@ -76,7 +77,7 @@ std::vector<StorageEntry> read_xml(const InputFile& file, const std::string& tex
 std::vector<StorageEntry> read_storage(const std::filesystem::path& path) {
   InputFile file(path);
   file.decode_utf16();
-  // One that keeps every view's points has a few megabytes.
+  // A calibration that keeps every view's points has a few megabytes.
   if (file.size() > 64 << 20) throw FileError(file.name(), "it is too large for a calibration");
   std::string text = file.read_up_to(0, file.size());
   if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);

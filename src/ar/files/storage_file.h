@@ -13,7 +13,7 @@ namespace trilume::ar {
 struct StorageEntry {
   std::string name;
   Index line;
-  /// A scalar's one word, or all those of a list, of nested lists or of a matrix's `data`.
+  /// A scalar has one word. A list, nested lists and a matrix's `data` have one for each element.
   std::vector<std::string> words;
 };
 

@@ -37,14 +37,16 @@ void Compositor::fit_to(Context& context, const Calibration& camera, Vec2i frame
   if (fitted_ == std::pair(camera, frame_size)) return;
   fitted_.reset();
   lens_ = Distortion<double>::of(camera.pinhole(), camera.distortion);
-  ideal_columns_ = frame_size.x / IdealMap::step + 2;
-  ideal_nodes_ = {context,
-                  lens_.is_none ? 0 : Index{ideal_columns_} * (frame_size.y / IdealMap::step + 2)};
-  for_each(context, ideal_nodes_.size(), FillIdealMap{{ideal_nodes_, ideal_columns_}, lens_});
+  ideal_columns_ = frame_size.x / UndistortionMap::step + 2;
+  ideal_nodes_ = {
+      context,
+      lens_.is_none ? 0 : Index{ideal_columns_} * (frame_size.y / UndistortionMap::step + 2)};
+  for_each(context, ideal_nodes_.size(),
+           FillUndistortionMap{{ideal_nodes_, ideal_columns_}, lens_});
   const Index pixels = Index{frame_size.x} * frame_size.y;
-  if (coats_.size() < pixels) {
+  if (colors_.size() < pixels) {
     edges_ = {context, pixels + 1};
-    coats_ = {context, pixels};
+    colors_ = {context, pixels};
   }
   fitted_ = {camera, frame_size};
 }
@@ -72,29 +74,29 @@ Region Compositor::region_of(const Box3d& box, const Camera& camera) const {
           within(seen.max.y + margin + 1, camera.height) - top};
 }
 
-void Compositor::draw(Context& context, const Figure& figure, const Shadows& shadows,
+void Compositor::draw(Context& context, const ShadedModel& shaded, const Shadows& shadows,
                       const Sighting& sighting, Vec2<double> target_size,
                       const MutableImageView& frame) {
   const Calibration& calibration = sighting.calibration;
   fit_to(context, calibration, {frame.width, frame.height});
   const Camera camera{frame.width,    frame.height,   calibration.fx,        calibration.fy,
                       calibration.cx, calibration.cy, sighting.pose.matrix()};
-  const Box3d bounds = figure.scene.bounds();
+  const Box3d bounds = shaded.scene.bounds();
   const Canvas canvas{.out = frame,
                       .lens = make_lens(camera, {}),
                       .ideal = {ideal_nodes_, ideal_columns_},
                       .shadows = shadows.view(target_size),
                       .region = region_of(bounds, camera),
-                      .coats = coats_,
+                      .colors = colors_,
                       .edges = edges_};
-  Studio studio = make_studio(figure.scene, {{0, 0, 1}, NAN}, camera);
+  Studio studio = make_studio(shaded.scene, {{0, 0, 1}, NAN}, camera);
   studio.to_key = to_key_;
 
   const auto draw_with = [&]<bool see_through>() {
     const ModelTracer<see_through> tracer{canvas,
-                                          figure.scene.state().bvhs[0].view(),
-                                          figure.surfaces.view(figure.scene),
-                                          figure.materials.view(figure.scene),
+                                          shaded.scene.state().bvhs[0].view(),
+                                          shaded.surfaces.view(shaded.scene),
+                                          shaded.materials.view(shaded.scene),
                                           studio,
                                           static_cast<float>(max_component(bounds.size()))};
     const PixelTiles tiles(canvas.region.width);
@@ -109,7 +111,7 @@ void Compositor::draw(Context& context, const Figure& figure, const Shadows& sha
     for_each(context, teams * EdgeTeam::members_on(context.device()),
              FinishEdges<see_through>{tracer, samples_, teams});
   };
-  figure.materials.is_see_through() ? draw_with.template operator()<true>()
+  shaded.materials.is_see_through() ? draw_with.template operator()<true>()
                                     : draw_with.template operator()<false>();
 }
 

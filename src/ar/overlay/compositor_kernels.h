@@ -17,11 +17,12 @@
 namespace trilume {
 namespace ar {
 
-/// The ideal pixel at every fourth one of the frame, from the one before its first.
-struct IdealMap {
+/// A bilinear lookup table of ideal pixels. It has a node at every fourth pixel of the frame,
+/// starting one pixel before the first.
+struct UndistortionMap {
   static constexpr int step = 4;
 
-  /// Empty for a lens with no distortion.
+  /// There are no nodes for a lens with no distortion.
   Span<Vec2f> nodes;
   int columns;
 
@@ -40,20 +41,20 @@ struct IdealMap {
   }
 };
 
-struct FillIdealMap {
+struct FillUndistortionMap {
   static constexpr Index grain = 256;
-  IdealMap map;
+  UndistortionMap map;
   Distortion<double> lens;
 
   TRILUME_HD void operator()(Index i) const {
-    const int x = static_cast<int>(i) % map.columns * IdealMap::step - 1;
-    const int y = static_cast<int>(i) / map.columns * IdealMap::step - 1;
+    const int x = static_cast<int>(i) % map.columns * UndistortionMap::step - 1;
+    const int y = static_cast<int>(i) / map.columns * UndistortionMap::step - 1;
     const Vec2<double> ideal = lens.undistort({static_cast<double>(x), static_cast<double>(y)});
     map.nodes[i] = {static_cast<float>(ideal.x), static_cast<float>(ideal.y)};
   }
 };
 
-/// Any frame as 8-bit RGB.
+/// Converts a frame of any type to 8-bit RGB.
 struct ToRgbBytes {
   ImageView frame;
   MutableImageView out;
@@ -85,22 +86,22 @@ struct Region {
   }
 };
 
-/// Linear, and multiplied by the share of the pixel that it covers.
+/// The colour is linear, and is multiplied by the share of the pixel that it covers.
 struct alignas(16) PremultipliedPixel {
   Vec3f color;
-  float cover;
+  float alpha;
 };
 
-/// What all passes share.
+/// The frame, the camera and the buffers, which all passes share.
 struct Canvas {
   MutableImageView out;
   Lens lens;
-  IdealMap ideal;
+  UndistortionMap ideal;
   ShadowsView shadows;
-  /// Round the model, and a coat for each of its pixels.
+  /// The rectangle round the model, and the model's colour at each of its pixels.
   Region region;
-  Span<PremultipliedPixel> coats;
-  /// A count, and then those of the region's pixels that lie on edges.
+  Span<PremultipliedPixel> colors;
+  /// The first element is a count, and the rest list the region's pixels that lie on edges.
   Span<std::uint32_t> edges;
 
   TRILUME_INLINE Ray ray_through(float x, float y) const {
@@ -108,26 +109,26 @@ struct Canvas {
     return {lens.eye, lens.direction_through(at.x, at.y)};
   }
 
-  /// Infinity for a ray that does not come down on the target's plane.
+  /// Returns the t at which a ray comes down on the target's plane, or infinity if it does not.
   TRILUME_INLINE static float ground_distance(const Ray& ray) {
     return ray.origin.z > 0 && ray.direction.z < 0 ? -ray.origin.z / ray.direction.z : INFINITY;
   }
 
-  /// Lays the shadow and then the coat on a pixel.
-  TRILUME_INLINE void finish(Vec2i pixel, const PremultipliedPixel& coat) const {
+  /// Darkens a pixel by the ground's shadow, and composites the model over it.
+  TRILUME_INLINE void finish(Vec2i pixel, const PremultipliedPixel& model) const {
     std::uint8_t* bytes = out.row<std::uint8_t>(pixel.y) + 3 * pixel.x;
-    Vec3f color = coat.color;
-    if (coat.cover < 1) {
+    Vec3f color = model.color;
+    if (model.alpha < 1) {
       const Ray ray = ray_through(static_cast<float>(pixel.x), static_cast<float>(pixel.y));
       const float shade = shadows.shade_at(ray.origin + ray.direction * ground_distance(ray));
-      if (coat.cover == 0 && shade == 1) return;
+      if (model.alpha == 0 && shade == 1) return;
       const Vec3f behind =
           Vec3f{float_from(bytes[0]), float_from(bytes[1]), float_from(bytes[2])} * shade;
-      if (coat.cover == 0) {
+      if (model.alpha == 0) {
         for (int c = 0; c < 3; ++c) bytes[c] = rounded_to<std::uint8_t>(behind[c]);
         return;
       }
-      color += srgb_to_linear(behind / 255) * (1 - coat.cover);
+      color += srgb_to_linear(behind / 255) * (1 - model.alpha);
     }
     for (int c = 0; c < 3; ++c) bytes[c] = to_srgb_byte(color[c]);
   }
@@ -148,24 +149,26 @@ struct FinishFlats : Canvas {
     if (lists_edges && is_edge(x, y)) {
       edges[1 + atomic_reserve(edges[0], 1)] = place;
     } else {
-      finish(pixel, coats[place]);
+      finish(pixel, colors[place]);
     }
   }
 
-  /// Whether it stands out from the mean of two opposite neighbours, as no even slope does.
+  /// Whether a pixel stands out from the mean of two opposite neighbours, as none does in a smooth
+  /// gradient.
   TRILUME_INLINE bool is_edge(int x, int y) const {
     const auto at = [&](int dx, int dy) {
-      return coats[minimum(maximum(y + dy, 0), region.height - 1) * region.width +
-                   minimum(maximum(x + dx, 0), region.width - 1)];
+      return colors[minimum(maximum(y + dy, 0), region.height - 1) * region.width +
+                    minimum(maximum(x + dx, 0), region.width - 1)];
     };
     const PremultipliedPixel own = at(0, 0);
     const auto bends = [&](int dx, int dy) {
       const PremultipliedPixel a = at(dx, dy);
       const PremultipliedPixel b = at(-dx, -dy);
-      const Vec3f bend = a.color + b.color - own.color * 2;
+      const Vec3f second_difference = a.color + b.color - own.color * 2;
       // The eye judges a step in light by the root of the light round it.
-      return std::fabs(a.cover + b.cover - 2 * own.cover) > 0.05f ||
-             dot(bend, bend) > 0.02f * max_component(a.color + b.color + own.color);
+      return std::fabs(a.alpha + b.alpha - 2 * own.alpha) > 0.05f ||
+             dot(second_difference, second_difference) >
+                 0.02f * max_component(a.color + b.color + own.color);
     };
     return bends(1, 0) || bends(0, 1);
   }
@@ -188,19 +191,19 @@ struct ModelTracer : Canvas {
     // The plane hides what lies beneath it, but not what lies on it.
     ray.t_max = ground_distance(ray) * 1.0001f;
     const RayDifferentials differentials{lens.per_column * side, lens.per_row * side};
-    PremultipliedPixel coat{};
+    PremultipliedPixel model{};
     blend_layers<see_through>(scene, materials, ray, differentials, layers,
                               [&](const Hit& hit, Vec3f color, float weight) {
                                 if (!hit.found()) return;
-                                coat.color += lit(ray, hit, color) * weight;
-                                coat.cover += weight;
+                                model.color += lit(ray, hit, color) * weight;
+                                model.alpha += weight;
                               });
-    return coat;
+    return model;
   }
 
   TRILUME_INLINE Vec3f lit(const Ray& ray, const Hit& hit, Vec3f color) const {
     const SurfacePoint point = surfaces.at(ray, hit);
-    const Vec2f seen = shadows.model.seen(point.position, point.face_normal);
+    const Vec2f seen = shadows.model.visibility(point.position, point.face_normal);
     // Below the horizon is the ground, which is in the model's shadow near its foot.
     const float skyward = 0.5f + 0.5f * point.smooth_normal.z;
     const float ground = 0.4f + 0.6f * ramp(3 * point.position.z / size);
@@ -209,7 +212,7 @@ struct ModelTracer : Canvas {
   }
 };
 
-/// An item for each of the region's pixels, as `tiles` numbers them.
+/// Traces one ray through each of the region's pixels, which `tiles` numbers.
 template <bool see_through>
 struct TraceCenters : ModelTracer<see_through> {
   static constexpr int block_size = PixelTiles::tile_pixels;
@@ -222,14 +225,15 @@ struct TraceCenters : ModelTracer<see_through> {
     const auto x = static_cast<int>(tiles.pixel(i).x);
     const auto y = static_cast<int>(tiles.pixel(i).y);
     if (x >= within.width || y >= within.height) return;
-    this->coats[y * within.width + x] =
+    this->colors[y * within.width + x] =
         this->trace(static_cast<float>(within.left + x), static_cast<float>(within.top + y), 1);
   }
 };
 
 using EdgeTeam = Team<8>;
 
-/// An item for each member of `teams` teams, which take the edge pixels in turn.
+/// Supersamples the edge pixels. Each item is a member of one of `teams` teams, which take the
+/// pixels in turn.
 template <bool see_through>
 struct FinishEdges : ModelTracer<see_through> {
   static constexpr int block_size = 64;
@@ -241,13 +245,13 @@ struct FinishEdges : ModelTracer<see_through> {
     const auto member = static_cast<int>(i % EdgeTeam::members);
     for (Index edge = i / EdgeTeam::members; edge < this->edges[0]; edge += teams) {
       const Vec2i pixel = this->region.pixel(this->edges[1 + edge]);
-      const PremultipliedPixel coat = mean_coat(pixel, member);
-      if (member == 0) this->finish(pixel, coat);
+      const PremultipliedPixel model = supersample(pixel, member);
+      if (member == 0) this->finish(pixel, model);
     }
   }
 
   /// Samples are summed in their order, whatever the team's size.
-  TRILUME_INLINE PremultipliedPixel mean_coat(Vec2i pixel, int member) const {
+  TRILUME_INLINE PremultipliedPixel supersample(Vec2i pixel, int member) const {
     PremultipliedPixel sum{};
     TRILUME_NO_UNROLL
     for (int first = 0; first < samples.size(); first += EdgeTeam::members) {
@@ -260,17 +264,17 @@ struct FinishEdges : ModelTracer<see_through> {
       for (int other = 0; other < EdgeTeam::members; ++other) {
         const auto theirs = [&](float mine) { return EdgeTeam::value_of(other, mine); };
         sum.color += Vec3f{theirs(own.color.x), theirs(own.color.y), theirs(own.color.z)};
-        sum.cover += theirs(own.cover);
+        sum.alpha += theirs(own.alpha);
       }
     }
     const auto count = static_cast<float>(samples.size());
-    return {sum.color / count, sum.cover / count};
+    return {sum.color / count, sum.alpha / count};
   }
 };
 
 }  // namespace ar
 
-TRILUME_KERNEL(ar::FillIdealMap);
+TRILUME_KERNEL(ar::FillUndistortionMap);
 TRILUME_KERNEL(ar::ToRgbBytes);
 TRILUME_KERNEL(ar::FinishFlats);
 TRILUME_KERNEL(ar::TraceCenters<false>);

@@ -8,18 +8,18 @@
 
 namespace trilume::ar {
 
-/// A soft model's are found again for every frame.
+/// A soft model's shadows are baked again for every frame, so they are coarser.
 constexpr ShadowDetail rigid_shadows{.cells = 80, .sky_beams = 64, .key_beams = 32};
 constexpr ShadowDetail soft_shadows{.cells = 40, .sky_beams = 24, .key_beams = 12};
 constexpr ShadowDetail no_shadows{.cells = 1, .sky_beams = 0, .key_beams = 0};
 
 class Overlay {
  public:
-  /// The mesh has been placed. Throws ArgumentError.
+  /// The mesh must be in the target's coordinates. Throws ArgumentError.
   Overlay(Context& context, const std::shared_ptr<const Mesh>& mesh, const ModelOptions& options,
           const ShadowDetail& detail);
 
-  /// Takes every frame, as 8-bit RGB on the context's device.
+  /// It must be given every frame, found or not, as 8-bit RGB on the context's device.
   void draw(Context& context, const Sighting& sighting, Vec2<double> target_size, double time,
             const MutableImageView& frame);
 
@@ -27,13 +27,13 @@ class Overlay {
   /// Returns whether there is anything to draw.
   bool show_soft_model(Context& context);
 
-  RenderOptions paint_options_;
-  /// The first, or else the other two.
+  RenderOptions render_options_;
+  /// A rigid model has only the first of these, and a soft one has the other two.
   std::unique_ptr<Scene> rigid_;
   std::unique_ptr<SoftModel> soft_;
   std::unique_ptr<softbody::Stage> stage_;
-  /// Null after a failure.
-  std::unique_ptr<Figure> figure_;
+  /// This is null after a failure to make it.
+  std::unique_ptr<ShadedModel> shaded_;
   Shadows shadows_;
   Compositor compositor_;
 };

@@ -5,14 +5,14 @@
 #include "trilume/mesh/transform.h"
 #include "trilume/render/surfels.h"
 
-#include "ar/tracking/pose.h"
 #include "core/require.h"
 #include "render/camera/frame.h"
 
 namespace trilume::ar {
 namespace {
 
-/// The shortest turn that takes `up` to z, which for y leaves the front toward the picture's foot.
+/// Returns the smallest rotation that takes `up` to z. For y, it leaves the model's front toward
+/// the picture's foot.
 Matrix4 standing(Vec3d up) {
   const Vec3d axis = cross(unit(up), Vec3d{0, 0, 1});
   const double angle = std::atan2(length(axis), unit(up).z);
@@ -35,7 +35,7 @@ Mesh drawable_copy(Context& context, const Mesh& model) {
 }
 
 void place(Context& context, const ModelOptions& options, Vec2<double> target_size, Mesh& model) {
-  // About its own centre, so that a model in map coordinates keeps its detail.
+  // The model rotates about its own centre, so that one in map coordinates keeps its detail.
   const Matrix4 turning = Matrix4::rotation(options.rotate);
   transform(context,
             options.as_is ? turning

@@ -1,7 +1,6 @@
 #include "ar/overlay/shadows.h"
 
 #include "ar/overlay/shadows_kernels.h"
-#include "ar/tracking/algebra.h"
 #include "core/math/random.h"
 #include "core/parallel/parallel.h"
 #include "core/parallel/primitives.h"
@@ -9,6 +8,7 @@
 #include "render/camera/frame.h"
 #include "render/integrator/studio.h"
 #include "spatial/scene_state.h"
+#include "vision/geometry/homography.h"
 
 namespace trilume::ar {
 namespace {
@@ -18,10 +18,10 @@ constexpr float key_size = 0.16f;
 /// The shares of the ground's light that come from the sky and from the key light.
 constexpr double sky_share = 0.62;
 constexpr double key_share = 0.48;
-/// How far away things still hide the sky, in the model's sizes.
-constexpr double sky_reach = 0.8;
+/// The range of ambient occlusion, as a multiple of the model's size.
+constexpr double occlusion_range = 0.8;
 
-/// Where the box's shadow lies on the ground.
+/// Returns the bounds of the box's shadow on the ground.
 Box3d shadow_of(const Box3d& box, Vec3d slant) {
   Box3d shadow;
   for (const double z : {box.min.z, box.max.z}) {
@@ -35,7 +35,7 @@ Vec3d cells_below(Vec3d point, double cell) {
   return {std::floor(point.x / cell), std::floor(point.y / cell), std::floor(point.z / cell)};
 }
 
-/// The first `count` of a buffer that grows when it must.
+/// Returns the first `count` elements of a buffer, which grows when it must.
 template <class T>
 View<T> room_in(Context& context, Buffer<T>& buffer, Index count) {
   if (buffer.size() < count) buffer = {context, count};
@@ -63,22 +63,22 @@ Shadows::Shadows(const ModelOptions& options, double size, ShadowDetail detail)
 
 ShadowsView Shadows::view(Vec2<double> target_size) const {
   ShadowsView view = view_;
-  view.limit =
-      reach_ == ShadowReach::target ? narrowed(target_size * 0.5) : Vec2f{INFINITY, INFINITY};
+  view.limit = reach_ == ShadowReach::target ? vision::narrowed(target_size * 0.5)
+                                             : Vec2f{INFINITY, INFINITY};
   return view;
 }
 
 void Shadows::place_grids(Context& context, const Box3d& box, double cell) {
   const Vec3d first = cells_below(box.min, cell);
   const Vec3i nodes = cast<int>(cells_below(box.max, cell) - first) + Vec3i{2, 2, 2};
-  const View<LightTally> tallies =
-      room_in(context, tallies_, Index{LightGrid::faces} * nodes.x * nodes.y * nodes.z);
-  fill_fields(context, tallies, 0);
-  view_ = {{cast<float>(first * cell), static_cast<float>(1 / cell), nodes, tallies}};
+  const View<VisibilitySums> sums =
+      room_in(context, sums_, Index{VisibilityGrid::faces} * nodes.x * nodes.y * nodes.z);
+  fill_fields(context, sums, 0);
+  view_ = {{cast<float>(first * cell), static_cast<float>(1 / cell), nodes, sums}};
   ground_bounds_ = {};
   if (reach_ == ShadowReach::none) return;
 
-  const Vec3d margin = Vec3d{1, 1, 0} * std::min(sky_reach * size_, 2 * box.max.z);
+  const Vec3d margin = Vec3d{1, 1, 0} * std::min(occlusion_range * size_, 2 * box.max.z);
   Box3d ground = shadow_of({box.min - margin, box.max + margin}, {0, 0, 1});
   for (std::size_t k = detail_.sky_beams; k < slants_.size(); ++k)
     ground = merged(ground, shadow_of(box, slants_[k]));
@@ -93,8 +93,8 @@ void Shadows::place_grids(Context& context, const Box3d& box, double cell) {
                   {static_cast<int>(high.x - low.x), static_cast<int>(high.y - low.y)}};
 }
 
-void Shadows::update(Context& context, const Figure& figure) {
-  Box3d box = figure.scene.bounds();
+void Shadows::update(Context& context, const ShadedModel& shaded) {
+  Box3d box = shaded.scene.bounds();
   box.min.z = std::max(box.min.z, 0.0);
   box.max.z = std::max(box.max.z, box.min.z);
   double cell = size_ / detail_.cells;
@@ -126,14 +126,14 @@ void Shadows::update(Context& context, const Figure& figure) {
   }
   const Buffer<LightBeam> queued = queue_upload(context, beams);
   for_each(context, rays,
-           CastLight{.scene = figure.scene.state().bvhs[0].view(),
-                     .surfaces = figure.surfaces.view(figure.scene),
-                     .materials = figure.materials.view(figure.scene),
-                     .is_see_through = figure.materials.is_see_through(),
+           CastLight{.scene = shaded.scene.state().bvhs[0].view(),
+                     .surfaces = shaded.surfaces.view(shaded.scene),
+                     .materials = shaded.materials.view(shaded.scene),
+                     .is_see_through = shaded.materials.is_see_through(),
                      .beams = queued,
                      .cell = static_cast<float>(cell),
                      .top = static_cast<float>(box.max.z + cell),
-                     .sky_reach = static_cast<float>(sky_reach * size_),
+                     .occlusion_range = static_cast<float>(occlusion_range * size_),
                      .model = view_.model,
                      .ground = view_.ground,
                      .darkness = darkness});

@@ -1,9 +1,10 @@
 #pragma once
 
-// The lights are fixed to the target, so a rigid model's shadows are found once, and a frame needs
-// no rays but the camera's. Beams from all over the sky and the key light go through the model.
-// Every surface that a ray crosses is a sample, lit or not, and they come as densely as Lambert's
-// law weighs them. The work does not grow with the triangles, and leaves no noise to flicker.
+// Bakes ambient occlusion and the key light's visibility. The lights are fixed to the target, so a
+// rigid model's are baked once, and a frame needs no rays but the camera's. Beams of parallel rays
+// from all over the sky and the key light go through the model. Every crossing of a surface is a
+// sample, lit or not, and their density follows Lambert's cosine law. The work does not grow with
+// the triangles, and leaves no noise to flicker.
 
 #include "trilume/ar/augmenter.h"
 
@@ -14,8 +15,8 @@
 namespace trilume::ar {
 
 /// A scene of one mesh in the target's coordinates, with what shading it needs.
-struct Figure {
-  Figure(Context& context, const Scene& shown, const RenderOptions& options)
+struct ShadedModel {
+  ShadedModel(Context& context, const Scene& shown, const RenderOptions& options)
       : scene(shown),
         surfaces(context, shown, /*smooth=*/true),
         materials(context, shown, options) {}
@@ -26,7 +27,7 @@ struct Figure {
 };
 
 struct ShadowDetail {
-  /// Along the model's longest side.
+  /// The number of grid cells along the model's longest side.
   int cells;
   int sky_beams;
   int key_beams;
@@ -37,10 +38,10 @@ class Shadows {
   /// `size` is the model's longest side. The lattice keeps its place as a soft model moves.
   Shadows(const ModelOptions& options, double size, ShadowDetail detail);
 
-  void update(Context& context, const Figure& figure);
+  void update(Context& context, const ShadedModel& shaded);
 
   ShadowsView view(Vec2<double> target_size) const;
-  /// Holds all of the shadow on the ground; empty if there is none.
+  /// Returns a box that holds all of the shadow on the ground, and is empty if there is none.
   const Box3d& ground_bounds() const { return ground_bounds_; }
 
  private:
@@ -49,10 +50,10 @@ class Shadows {
   ShadowDetail detail_;
   double size_;
   ShadowReach reach_;
-  /// Toward each beam's light, with a z of 1. The sky's come first.
+  /// The direction toward each beam's light, scaled to a z of 1. The sky's beams come first.
   std::vector<Vec3d> slants_;
 
-  Buffer<LightTally> tallies_;
+  Buffer<VisibilitySums> sums_;
   Buffer<std::uint32_t> darkness_;
   Buffer<float> shade_;
   ShadowsView view_{};

@@ -12,9 +12,9 @@ namespace ar {
 
 /// Parallel rays, which end on a lattice of the ground.
 struct LightBeam {
-  /// Toward the light, with a z of 1.
+  /// The direction toward the light, scaled to a z of 1.
   Vec3f slant;
-  /// 0 for the sky, and 1 for the key light.
+  /// This is 0 for the sky, and 1 for the key light.
   int light;
   Vec2f first_end;
   int columns;
@@ -24,6 +24,7 @@ struct LightBeam {
   float darkness;
 };
 
+/// Each item follows one ray of a beam through the model, down to the ground.
 struct CastLight {
   static constexpr int block_size = 128;
   static constexpr Index grain = 256;
@@ -36,10 +37,10 @@ struct CastLight {
   bool is_see_through;
   Span<const LightBeam> beams;
   float cell;
-  /// A height above the model, and how far away things still hide the sky.
+  /// Rays start at the height `top`, above the model. Farther things than the range hide no sky.
   float top;
-  float sky_reach;
-  LightGrid model;
+  float occlusion_range;
+  VisibilityGrid model;
   GroundGrid ground;
   Span<std::uint32_t> darkness;
 
@@ -59,10 +60,10 @@ struct CastLight {
     float light = 1;
     Hit hit{.t = 0};
     Hit last{.t = 0};
-    // The `crossing` of a ray that goes in, whichever way the mesh is wound.
+    // This is the `crossing` of a ray that goes in, whichever way the mesh is wound.
     std::int32_t inward = 0;
-    const auto hidden_at = [&](float t) {
-      return (1 - light) * (beam.light == 1 ? 1 : ramp(1 - (t - last.t) / sky_reach));
+    const auto occlusion_at = [&](float t) {
+      return (1 - light) * (beam.light == 1 ? 1 : ramp(1 - (t - last.t) / occlusion_range));
     };
     TRILUME_NO_UNROLL
     for (int crossing = 0; crossing < most_crossings; ++crossing) {
@@ -75,14 +76,14 @@ struct CastLight {
       const float depth = (last.t - hit.t) * dot(normal, ray.direction);
       if (!last.found()) inward = hit.crossing;
       if (!last.found() || depth > cell * (hit.crossing == inward ? 0.01f : 3))
-        model.add(ray.origin + ray.direction * hit.t, normal, beam.light, 1 - hidden_at(hit.t));
+        model.add(ray.origin + ray.direction * hit.t, normal, beam.light, 1 - occlusion_at(hit.t));
       light *= 1 - opacity;
       last = hit;
     }
     const Vec2f place = ground.place_of(end);
     if (light == 1 || !ground.is_within(place, 0)) return;
     atomic_add(darkness[static_cast<int>(place.y) * ground.texels.x + static_cast<int>(place.x)],
-               static_cast<std::uint32_t>(beam.darkness * hidden_at(ray.t_max)));
+               static_cast<std::uint32_t>(beam.darkness * occlusion_at(ray.t_max)));
   }
 };
 

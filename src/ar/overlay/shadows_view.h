@@ -8,23 +8,24 @@
 
 namespace trilume::ar {
 
-/// For the sky and then the key light: the weight that was lit, above all the weight.
-struct alignas(16) LightTally {
+/// Fixed-point sums for the sky and for the key light. Each holds the weight of its lit samples in
+/// the high 32 bits, and that of all its samples in the low ones.
+struct alignas(16) VisibilitySums {
   static constexpr float unit = 256;
   std::uint64_t of[2];
 };
 
-/// Each node has a tally for each of the six ways that a surface can face, so that light does not
-/// leak from one side of a wall to the other.
-struct LightGrid {
+/// A grid of light visibility round the model. Each node has sums for each of the six ways that a
+/// surface can face, so that light does not leak from one side of a wall to the other.
+struct VisibilityGrid {
   static constexpr int faces = 6;
 
   Vec3f low;
   float per_cell;
   Vec3i nodes;
-  Span<LightTally> tallies;
+  Span<VisibilitySums> sums;
 
-  /// Calls `visit(tally, weight)` for the eight nodes round a point.
+  /// Calls `visit(sum, weight)` for the eight nodes round a point.
   template <class Visit>
   TRILUME_INLINE void around(Vec3f point, int axis, bool is_negative, const Visit& visit) const {
     const Vec3f last = cast<float>(nodes) - Vec3f{1.01f, 1.01f, 1.01f};
@@ -38,37 +39,38 @@ struct LightGrid {
       const int x = k & 1;
       const int y = k >> 1 & 1;
       const int z = k >> 2;
-      visit(tallies[first + (z * nodes.y + y) * nodes.x + x], (x != 0 ? past.x : 1 - past.x) *
-                                                                  (y != 0 ? past.y : 1 - past.y) *
-                                                                  (z != 0 ? past.z : 1 - past.z));
+      visit(sums[first + (z * nodes.y + y) * nodes.x + x], (x != 0 ? past.x : 1 - past.x) *
+                                                               (y != 0 ? past.y : 1 - past.y) *
+                                                               (z != 0 ? past.z : 1 - past.z));
     }
   }
 
   TRILUME_INLINE void add(Vec3f point, Vec3f normal, int light, float seen) const {
     TRILUME_NO_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
-      // Under the 0.58 from which `seen` may pick this axis, so that it finds samples all round.
-      const float share = LightTally::unit * (std::fabs(normal[axis]) - 0.35f);
+      // The threshold is under the 0.58 from which `visibility` may pick this axis, so that it
+      // finds samples all round.
+      const float share = VisibilitySums::unit * (std::fabs(normal[axis]) - 0.35f);
       if (share <= 0) continue;
-      around(point, axis, normal[axis] < 0, [&](LightTally& tally, float weight) {
+      around(point, axis, normal[axis] < 0, [&](VisibilitySums& sum, float weight) {
         const auto all = static_cast<std::uint32_t>(weight * share);
         const auto lit = static_cast<std::uint32_t>(weight * share * seen);
-        if (all > 0) atomic_add(tally.of[light], std::uint64_t{lit} << 32 | all);
+        if (all > 0) atomic_add(sum.of[light], std::uint64_t{lit} << 32 | all);
       });
     }
   }
 
-  /// The shares of the sky and of the key light. Where no ray came by, all is seen.
-  TRILUME_INLINE Vec2f seen(Vec3f point, Vec3f normal) const {
+  /// Returns the visible shares of the sky and of the key light. Where no ray came by, both are 1.
+  TRILUME_INLINE Vec2f visibility(Vec3f point, Vec3f normal) const {
     const Vec3f size = absolute(normal);
     const int axis = size.x > maximum(size.y, size.z) ? 0 : size.y > size.z ? 1 : 2;
     float lit[2] = {1, 1};
     float all[2] = {1, 1};
-    around(point, axis, normal[axis] < 0, [&](const LightTally& tally, float weight) {
+    around(point, axis, normal[axis] < 0, [&](const VisibilitySums& sum, float weight) {
       TRILUME_UNROLL
       for (int light = 0; light < 2; ++light) {
-        lit[light] += weight * static_cast<float>(static_cast<std::int32_t>(tally.of[light] >> 32));
-        all[light] += weight * static_cast<float>(static_cast<std::int32_t>(tally.of[light]));
+        lit[light] += weight * static_cast<float>(static_cast<std::int32_t>(sum.of[light] >> 32));
+        all[light] += weight * static_cast<float>(static_cast<std::int32_t>(sum.of[light]));
       }
     });
     return {lit[0] / all[0], lit[1] / all[1]};
@@ -77,7 +79,7 @@ struct LightGrid {
 
 /// Texels of the plane z = 0.
 struct GroundGrid {
-  /// The outer corner of the first.
+  /// The outer corner of the first texel.
   Vec2f low;
   float per_texel;
   Vec2i texels;
@@ -85,7 +87,7 @@ struct GroundGrid {
   TRILUME_INLINE Vec2f place_of(Vec3f point) const {
     return {(point.x - low.x) * per_texel, (point.y - low.y) * per_texel};
   }
-  /// NaN is not.
+  /// Whether a place lies at least `margin` texels inside the grid, as NaN never does.
   TRILUME_INLINE bool is_within(Vec2f place, float margin) const {
     return place.x >= margin && place.y >= margin &&
            place.x < static_cast<float>(texels.x) - margin &&
@@ -94,11 +96,11 @@ struct GroundGrid {
 };
 
 struct ShadowsView {
-  LightGrid model;
+  VisibilityGrid model;
   GroundGrid ground;
-  /// What the frame's sRGB values are multiplied by; empty for no shadow.
+  /// The factor by which each texel darkens the frame's sRGB values. It is empty for no shadow.
   Span<const float> shade;
-  /// None falls farther from the origin, along x and y.
+  /// No shadow falls farther from the origin than this, along x and along y.
   Vec2f limit;
 
   TRILUME_INLINE float shade_at(Vec3f point) const {

@@ -5,9 +5,9 @@
 #include "trilume/mesh/measure.h"
 
 #include "ar/overlay/soft_model_kernels.h"
-#include "ar/tracking/pose.h"
 #include "core/context_state.h"
 #include "core/parallel/parallel.h"
+#include "vision/geometry/rotation.h"
 
 namespace trilume::ar {
 namespace {
@@ -30,7 +30,7 @@ class MutedWarnings {
   WarningCallback callback_;
 };
 
-/// Its damping keeps in step, or it would soon set the time step.
+/// Scales the damping with the modulus, or the damping would soon set the time step.
 void set_young(softbody::Material& material, double young) {
   material.damping *= std::sqrt(material.young / young);
   material.young = young;
@@ -43,7 +43,7 @@ softbody::Material jelly_for(Vec3d size, double spacing) {
   const double slenderness = std::min(size.z / std::min(size.x, size.y), 10.0);
   jelly.young = jelly.density * gravity * height * std::max(25.0, 12 * slenderness * slenderness);
   jelly.poisson = 0.4;
-  // It then shortens the step by the same share at any size.
+  // This damping shortens the time step by the same share at any size.
   jelly.damping = 0.15 * spacing * std::sqrt(jelly.density / jelly.young);
   return jelly;
 }
@@ -67,7 +67,8 @@ softbody::World world_of(Context& context, const std::shared_ptr<const Mesh>& me
   return {.ground = softbody::Ground{std::min(box.min.z, 0.0), 0.8}, .bodies = {std::move(body)}};
 }
 
-/// Holds its lowest points. Feet that are too thin to have any may reach lower.
+/// Returns a pin that holds the body's lowest points. Feet that are too thin to have any points may
+/// reach lower.
 softbody::Pin glue_for(Context& context, const softbody::World& world) {
   const MutedWarnings muted(context);
   const Box3d points = softbody::Simulation(context, world).measure(context, 0).bounds;
@@ -89,7 +90,7 @@ softbody::Simulation settled(Context& context, softbody::World world) {
   return simulation;
 }
 
-/// How far its points have moved at most, over its longest side.
+/// Returns the largest displacement of any point, over the body's longest side.
 double sag_of(Context& context, softbody::Simulation& simulation) {
   const softbody::Points points = simulation.points(context, 0);
   const std::vector<Vec3f> rest = to_host(context, points.rest);
@@ -113,14 +114,14 @@ softbody::Simulation start(Context& context, const std::shared_ptr<const Mesh>& 
   if (sag < 1.3 * wanted_sag) return simulation;
   softbody::Material& jelly = world.bodies[0].material;
   set_young(jelly, jelly.young * sag / wanted_sag);
-  // The first has given its warnings.
+  // The first simulation has already given the same warnings.
   const MutedWarnings muted(context);
   return settled(context, std::move(world));
 }
 
 }  // namespace
 
-Vec3d SoftModel::Smoothed::follow(Vec3d measured, double seconds, double limit) {
+Vec3d SoftModel::LowPass::follow(Vec3d measured, double seconds, double limit) {
   constexpr double lag = 0.03;
   const double share = 1 - std::exp(-seconds / lag);
   halfway += (measured - halfway) * share;
@@ -136,12 +137,12 @@ SoftModel::SoftModel(Context& context, const std::shared_ptr<const Mesh>& mesh,
       simulation_(start(context, mesh, options)) {}
 
 void SoftModel::advance(Context& context, const Sighting& sighting, double time) {
-  const Matrix3 rotation = rotation_by(sighting.pose.rvec);
+  const Mat3d rotation = vision::rotation_matrix(sighting.pose.rvec);
   if (!gravity_) gravity_ = rotation * Vec3d{0, 0, -gravity};
   if (last_ && time == last_->time) return;
-  const Moment now{time, sighting.calibration.fy, rotation,
-                   rotation * center_ + sighting.pose.tvec};
-  const std::optional<Moment> before = std::exchange(last_, now);
+  const PoseSample now{time, sighting.calibration.fy, rotation,
+                       rotation * center_ + sighting.pose.tvec};
+  const std::optional<PoseSample> before = std::exchange(last_, now);
   if (!before || time < before->time) {
     is_moving_ = false;
     return;
@@ -150,37 +151,39 @@ void SoftModel::advance(Context& context, const Sighting& sighting, double time)
   // A new estimate of the focal length moves the target in depth, which is no motion.
   const Vec3d from = before->position * Vec3d{1, 1, now.focal / before->focal};
   const Vec3d velocity = (now.position - from) / seconds;
-  const Vec3d spin = rvec_of(rotation * before->rotation.transposed()) / seconds;
+  const Vec3d omega = vision::rotation_vector(rotation * transpose(before->rotation)) / seconds;
   if (!std::exchange(is_moving_, true)) {
     velocity_ = {velocity, velocity};
-    spin_ = {spin, spin};
+    omega_ = {omega, omega};
   }
-  // No hand does more, so whatever does is a cut in the video or a fault of the poses.
+  // No hand accelerates more than these limits, so whatever does is a cut in the video or a fault
+  // of the poses.
   const Vec3d acceleration = velocity_.follow(velocity, seconds, 3 * gravity * seconds) / seconds;
-  const Vec3d spin_gained = spin_.follow(spin, seconds, 150 * seconds);
+  const Vec3d omega_change = omega_.follow(omega, seconds, 150 * seconds);
 
-  const Matrix3 to_target = rotation.transposed();
+  const Mat3d to_target = transpose(rotation);
   const double simulated = std::min(seconds, longest_frame);
   simulation_.set_gravity(to_target * (*gravity_ - acceleration));
   const double start = simulation_.time();
-  // They come as kicks, which must be frequent beside the body's own wobble.
-  const int kicks = length(spin_.value) < 0.02 && length(spin_gained) < 0.02 ? 0 : 4;
-  for (int kick = 0; kick < kicks; ++kick) {
-    simulation_.advance_to(context, start + simulated * (kick + 0.5) / kicks);
-    add_turning_forces(context, to_target * spin_.value,
-                       to_target * spin_gained * (simulated / seconds / kicks), simulated / kicks);
+  // The forces of rotation come as impulses, which must be frequent beside the body's own wobble.
+  const int impulses = length(omega_.value) < 0.02 && length(omega_change) < 0.02 ? 0 : 4;
+  for (int impulse = 0; impulse < impulses; ++impulse) {
+    simulation_.advance_to(context, start + simulated * (impulse + 0.5) / impulses);
+    add_rotation_forces(context, to_target * omega_.value,
+                        to_target * omega_change * (simulated / seconds / impulses),
+                        simulated / impulses);
   }
   simulation_.advance_to(context, start + simulated);
 }
 
-void SoftModel::add_turning_forces(Context& context, Vec3d spin, Vec3d spin_gained,
-                                   double seconds) {
+void SoftModel::add_rotation_forces(Context& context, Vec3d omega, Vec3d omega_change,
+                                    double seconds) {
   softbody::Points points = simulation_.points(context, 0);
   for_each(context, points.size(),
-           AddTurningForces{cast<float>(center_ - points.origin),
-                            Affine<float>::from(Pose{spin * (-2 * seconds)}.matrix()),
-                            cast<float>(spin), cast<float>(spin_gained),
-                            static_cast<float>(seconds), points.position, points.velocity});
+           AddRotationForces{cast<float>(center_ - points.origin),
+                             matrix_cast<float>(vision::rotation_matrix(omega * (-2 * seconds))),
+                             cast<float>(omega), cast<float>(omega_change),
+                             static_cast<float>(seconds), points.position, points.velocity});
   simulation_.set_points(context, 0, {.velocity = points.velocity});
 }
 

@@ -1,31 +1,32 @@
 #pragma once
 
-#include "core/math/affine.h"
+#include "core/math/mat3.h"
 #include "core/parallel/kernel.h"
 
 namespace trilume {
 namespace ar {
 
-/// What some of the target's turning does to velocities that are relative to it.
-struct AddTurningForces {
+/// Applies a rotating frame's Coriolis, Euler and centrifugal accelerations for a time dt. With the
+/// angular velocity w, it sets v = exp(-2 w dt) v - dw x r - w x (w x r) dt.
+struct AddRotationForces {
   Vec3f center;
-  /// The Coriolis force turns them.
-  Affine<float> coriolis;
-  Vec3f spin;
-  Vec3f spin_gained;
+  /// The rotation exp(-2 w dt), which integrates the Coriolis force without changing the speed.
+  Mat3f coriolis;
+  Vec3f omega;
+  Vec3f omega_change;
   float seconds;
   Span<const Vec3f> positions;
   Span<Vec3f> velocities;
 
   TRILUME_HD void operator()(Index i) const {
     const Vec3f arm = positions[i] - center;
-    velocities[i] = coriolis.vector(velocities[i]) - cross(spin_gained, arm) -
-                    cross(spin, cross(spin, arm)) * seconds;
+    velocities[i] = coriolis * velocities[i] - cross(omega_change, arm) -
+                    cross(omega, cross(omega, arm)) * seconds;
   }
 };
 
 }  // namespace ar
 
-TRILUME_KERNEL(ar::AddTurningForces);
+TRILUME_KERNEL(ar::AddRotationForces);
 
 }  // namespace trilume

@@ -5,50 +5,51 @@
 #include "trilume/image/filter.h"
 #include "trilume/image/geometry.h"
 
-#include "ar/tracking/homography.h"
 #include "core/parallel/parallel.h"
+#include "vision/geometry/homography_fit.h"
 
 namespace trilume::ar {
 namespace {
 
-constexpr float least_similarity = 0.5f;
-/// In a layer's pixels.
+constexpr float least_correlation = 0.5f;
+/// An inlier's largest error, in a reference's pixels.
 constexpr double match_tolerance = 1.5;
-/// Variances, in a layer's pixels: a blur that does no harm, and the most that its windows bear.
+/// These are variances in a reference's pixels: of a blur that does no harm, and of the most that
+/// the windows bear.
 constexpr double slight_blur = 0.5;
 constexpr double heavy_blur = 8;
 
-/// How many of the frame's pixels lie along one of the layer's, at the target's centre.
-double scale_of(const Layer& layer, const Matrix3& homography) {
-  const double area = turn(homography.step({}, {1, 0}), homography.step({}, {0, 1}));
-  return std::sqrt(area / layer.from_unit.determinant());
+/// Returns how many of the frame's pixels lie along one of the reference's, at the target's centre.
+double scale_of(const Reference& reference, const Homography& homography) {
+  const double area = cross(homography.derivative({}, {1, 0}), homography.derivative({}, {0, 1}));
+  return std::sqrt(area / determinant(reference.from_unit));
 }
 
 void fill_levels(Context& context, track::Pyramid& pyramid, int levels) {
   for (int k = 1; k < levels; ++k) halve(context, pyramid.image(k - 1), pyramid.image(k));
 }
 
-/// What the picture, which has been blurred as guessed, still lacks.
+/// Returns the least-squares estimate of the blur that the picture, already blurred as guessed,
+/// still lacks.
 Blur further_blur(const std::vector<const Comparison*>& comparisons) {
-  // The slight ridge keeps it near zero where the windows cannot tell.
-  Matrix3 matrix{{0.01, 0, 0}, {0, 0.01, 0}, {0, 0, 0.01}};
+  // A slight ridge term keeps the estimate near zero where the windows cannot tell.
+  Mat3d matrix = Mat3d::diagonal(0.01);
   Vec3d right{};
   for (const Comparison* comparison : comparisons) {
-    const Affine<double> rows = comparison->blur.widened();
-    matrix = {matrix.x + rows.x, matrix.y + rows.y, matrix.z + rows.z};
-    right += rows.offset;
+    matrix = matrix + matrix_cast<double>(comparison->blur_matrix);
+    right += cast<double>(comparison->blur_right);
   }
-  const Vec3d solved = matrix.inverse() * right;
+  const Vec3d solved = inverse(matrix) * right;
   return is_finite(solved) ? Blur{solved.x, solved.y, solved.z} : Blur{};
 }
 
 bool is_convincing(const Alignment& alignment, bool is_rough) {
   const Quad corners = alignment.homography(unit_corners);
-  const double span = std::max(norm(corners[0] - corners[2]), norm(corners[1] - corners[3]));
+  const double span = std::max(length(corners[0] - corners[2]), length(corners[1] - corners[3]));
   // An error that is small beside the blur does not show. The unit target's diagonal is 2.8.
-  const double most_doubt = 0.4 + span * (0.002 + 0.1 * std::sqrt(alignment.blur.widest()));
-  return alignment.inliers.size() >= 10 && alignment.share >= (is_rough ? 0.25 : 0.15) &&
-         alignment.likeness >= 0.55 && alignment.doubt <= most_doubt;
+  const double max_sigma = 0.4 + span * (0.002 + 0.1 * std::sqrt(alignment.blur.widest()));
+  return alignment.inliers.size() >= 10 && alignment.inlier_ratio >= (is_rough ? 0.25 : 0.15) &&
+         alignment.gradient_correlation >= 0.55 && alignment.sigma <= max_sigma;
 }
 
 }  // namespace
@@ -59,63 +60,59 @@ bool GrayFrameView::shows(Point ideal, double margin) const {
          at.x <= levels.at[0].width - 1 - margin && at.y <= levels.at[0].height - 1 - margin;
 }
 
-void rectify(Context& context, const GrayFrameView& frame, const Matrix3& homography, double scale,
-             const MutableImageView& out) {
+void rectify(Context& context, const GrayFrameView& frame, const Homography& homography,
+             double scale, const MutableImageView& out) {
   int level = 0;
   while (scale >= 2 << level && level + 1 < frame.levels.count) ++level;
   const float level_scale = 1 / static_cast<float>(1 << level);
-  for_each(
-      context, Index{out.width} * out.height,
-      Rectify{frame.levels.at[level],
-              level_scale,
-              {cast<float>(homography.x), cast<float>(homography.y), cast<float>(homography.z)},
-              frame.narrow_lens,
-              level == 0 && scale > 1.4,
-              out});
+  for_each(context, Index{out.width} * out.height,
+           Rectify{frame.levels.at[level], level_scale, matrix_cast<float>(homography),
+                   frame.float_lens, level == 0 && scale > 1.4, out});
 }
 
-Aligner::Aligner(Context& context, std::vector<Layer> layers)
-    : layers_(std::move(layers)),
+Aligner::Aligner(Context& context, std::vector<Reference> references)
+    : references_(std::move(references)),
       job_(track::flow_job({.max_iterations = 12, .max_backward_error = INFINITY}, "Augmenter")) {
   Index most = 0;
-  for (const Layer& layer : layers_) {
-    blurred_.emplace_back(context, layer.size.x, layer.size.y, Layer::levels);
-    rectified_.emplace_back(context, layer.size.x, layer.size.y, Layer::levels);
-    most = std::max(most, layer.corners.size());
+  for (const Reference& reference : references_) {
+    blurred_.emplace_back(context, reference.size.x, reference.size.y, Reference::levels);
+    rectified_.emplace_back(context, reference.size.x, reference.size.y, Reference::levels);
+    most = std::max(most, reference.corners.size());
   }
   found_ = {context, most};
   status_ = {context, most};
   comparisons_ = {context, most};
 }
 
-std::size_t Aligner::layer_for(const Matrix3& homography, const Blur& blur) const {
+std::size_t Aligner::reference_for(const Homography& homography, const Blur& blur) const {
   std::size_t k = 0;
-  for (; k + 1 < layers_.size(); ++k) {
-    const Blur here = blur.under(layers_[k].from_unit);
+  for (; k + 1 < references_.size(); ++k) {
+    const Blur here = blur.under(references_[k].from_unit);
     const bool is_blurred = here.widest() > heavy_blur || here.narrowest() > heavy_blur / 2;
-    const bool can_shrink = layers_[k + 1].corners.size() >= 30;
-    if (scale_of(layers_[k], homography) >= 0.95 && !(is_blurred && can_shrink)) break;
+    const bool can_shrink = references_[k + 1].corners.size() >= 30;
+    if (scale_of(references_[k], homography) >= 0.95 && !(is_blurred && can_shrink)) break;
   }
   return k;
 }
 
-/// As a lens's even blur, and then a motion's along one line.
+/// The blur is split into an isotropic Gaussian for defocus, and a box along one line for motion.
 const track::Pyramid& Aligner::blurred_picture(Context& context, std::size_t k, const Blur& blur,
                                                int levels) {
-  track::Pyramid* picture = &layers_[k].picture;
+  track::Pyramid* picture = &references_[k].picture;
   const double length = std::sqrt(12 * std::max(blur.widest() - blur.narrowest(), 0.0));
-  const bool is_smeared = length > 1;
+  const bool has_motion = length > 1;
   if (blur.narrowest() > 0.05) {
-    track::Pyramid& out = is_smeared ? rectified_[k] : blurred_[k];
+    track::Pyramid& out = has_motion ? rectified_[k] : blurred_[k];
     filter(context, picture->image(0), Filter::gaussian(std::sqrt(blur.narrowest())), out.image(0));
     picture = &out;
   }
-  if (is_smeared) {
+  if (has_motion) {
     const int taps = static_cast<int>(length / 1.5) + 2;
     const MutableImageView out = blurred_[k].image(0);
     for_each(context, Index{out.width} * out.height,
-             Smear{picture->levels().at[0],
-                   narrowed(blur.direction() * (length / std::sqrt(taps * taps - 1))), taps, out});
+             MotionBlur{picture->levels().at[0],
+                        vision::narrowed(blur.direction() * (length / std::sqrt(taps * taps - 1))),
+                        taps, out});
     picture = &blurred_[k];
   }
   if (picture == &blurred_[k]) fill_levels(context, *picture, levels);
@@ -124,21 +121,21 @@ const track::Pyramid& Aligner::blurred_picture(Context& context, std::size_t k, 
 
 std::optional<Alignment> Aligner::align_once(Context& context, const GrayFrameView& frame,
                                              std::size_t k, const Guess& guess, int levels) {
-  const Layer& layer = layers_[k];
-  const Matrix3 to_unit = layer.from_unit.inverse();
-  const Matrix3 to_ideal = guess.homography * to_unit;
-  const double scale = scale_of(layer, guess.homography);
+  const Reference& reference = references_[k];
+  const Homography to_unit = inverse(reference.from_unit);
+  const Homography to_ideal = guess.homography * to_unit;
+  const double scale = scale_of(reference, guess.homography);
   if (scale < 0.6) return std::nullopt;
-  Blur blur = guess.blur.under(layer.from_unit).clamped(4 * heavy_blur);
+  Blur blur = guess.blur.under(reference.from_unit).clamped(4 * heavy_blur);
   if (blur.widest() < slight_blur) blur = {};
 
-  const Index count = layer.corners.size();
-  levels = std::min(levels, layer.picture.levels().count);
+  const Index count = reference.corners.size();
+  levels = std::min(levels, reference.picture.levels().count);
   job_.first = blurred_picture(context, k, blur, levels).levels();
   job_.second = rectified_[k].levels();
   job_.first.count = job_.second.count = levels;
   job_.count = count;
-  job_.points = layer.corners.data();
+  job_.points = reference.corners.data();
   job_.found = found_.data();
   job_.status = status_.data();
   rectify(context, frame, to_ideal, scale, rectified_[k].image(0));
@@ -150,25 +147,26 @@ std::optional<Alignment> Aligner::align_once(Context& context, const GrayFrameVi
   const std::vector<Comparison> comparisons =
       to_host(context, comparisons_.view().subview(0, count));
 
-  std::vector<Match> matches;
+  std::vector<vision::Match> matches;
   std::vector<const Comparison*> matched;
   int shown = 0;
   for (Index i = 0; i < count; ++i) {
-    const Point corner = widened(layer.host_corners[i]);
+    const Point corner = vision::widened(reference.host_corners[i]);
     if (!frame.shows(to_ideal(corner), 8 * scale)) continue;
     ++shown;
     const Comparison& seen = comparisons[i];
-    if (seen.similarity < least_similarity) continue;
-    matches.push_back({to_unit(corner), widened(seen.found), cast<double>(seen.certainty)});
+    if (seen.correlation < least_correlation) continue;
+    matches.push_back(
+        {to_unit(corner), vision::widened(seen.found), cast<double>(seen.information)});
     matched.push_back(&seen);
   }
-  const std::optional<HomographyFit> fit =
-      fit_homography(matches, match_tolerance, layer.from_unit);
+  const std::optional<vision::HomographyFit> fit =
+      fit_homography(matches, match_tolerance, reference.from_unit);
   if (!fit) return std::nullopt;
 
   Alignment result{.homography = to_ideal * fit->homography,
-                   .share = static_cast<double>(fit->inliers.size()) / shown,
-                   .doubt = fit->doubt * scale,
+                   .inlier_ratio = static_cast<double>(fit->inliers.size()) / shown,
+                   .sigma = fit->sigma * scale,
                    .is_blurred = blur.widest() > 0};
   std::vector<const Comparison*> agreeing;
   for (const int i : fit->inliers) {
@@ -177,8 +175,8 @@ std::optional<Alignment> Aligner::align_once(Context& context, const GrayFrameVi
   }
   result.blur = (blur + further_blur(agreeing)).clamped(4 * heavy_blur).under(to_unit);
   const auto middle = agreeing.begin() + std::ssize(agreeing) / 2;
-  std::ranges::nth_element(agreeing, middle, {}, &Comparison::likeness);
-  result.likeness = (*middle)->likeness;
+  std::ranges::nth_element(agreeing, middle, {}, &Comparison::gradient_correlation);
+  result.gradient_correlation = (*middle)->gradient_correlation;
   return is_plausible(result.homography) ? std::optional(result) : std::nullopt;
 }
 
@@ -188,16 +186,16 @@ std::optional<Alignment> Aligner::align(Context& context, const GrayFrameView& f
   Guess now = guess;
   int levels = guess.is_rough ? 3 : 2;
   for (int pass = 0; pass < 6; ++pass) {
-    const std::size_t k = layer_for(now.homography, now.blur);
+    const std::size_t k = reference_for(now.homography, now.blur);
     const std::optional<Alignment> result = align_once(context, frame, k, now, levels);
-    if (!result || result->share < 0.08) break;
+    if (!result || result->inlier_ratio < 0.08) break;
     if (is_convincing(*result, guess.is_rough)) best = result;
 
-    const Layer& layer = layers_[k];
+    const Reference& reference = references_[k];
     const double moved =
-        corner_distance(now.homography, result->homography) / scale_of(layer, now.homography);
-    const Blur change = (result->blur + now.blur * -1).under(layer.from_unit);
-    const double allowed = slight_blur + 0.15 * result->blur.under(layer.from_unit).widest();
+        corner_distance(now.homography, result->homography) / scale_of(reference, now.homography);
+    const Blur change = (result->blur + now.blur * -1).under(reference.from_unit);
+    const double allowed = slight_blur + 0.15 * result->blur.under(reference.from_unit).widest();
     if (moved < 0.75 && std::max(change.widest(), -change.narrowest()) < allowed) break;
     now = {result->homography, result->blur};
     levels = moved < 3 ? 1 : 2;

@@ -1,8 +1,9 @@
 #pragma once
 
-// Corrects a guess at the homography against the picture itself, so that errors never add up.
-// The picture is first blurred as the frame is: a sharp corner fits a blurred one best in the wrong
-// place.
+// Corrects a guess at the homography by template alignment: the frame is rectified into the
+// picture's view, the picture's corners are tracked into it, and the homography is fitted again.
+// Each frame is compared with the picture itself, so there is no drift. The picture is first
+// blurred as the frame is, because a sharp corner fits a blurred one best in the wrong place.
 
 #include "ar/tracking/aligner_kernels.h"
 #include "ar/tracking/blur.h"
@@ -11,60 +12,60 @@
 
 namespace trilume::ar {
 
-/// A frame's pyramid, and its lens.
+/// A frame's pyramid of grey images, with its lens distortion in both precisions.
 struct GrayFrameView {
   const track::Levels& levels;
   const Distortion<double>& lens;
-  const Distortion<float>& narrow_lens;
+  const Distortion<float>& float_lens;
 
   /// Whether an ideal pixel falls at least `margin` inside the frame.
   bool shows(Point ideal, double margin) const;
 };
 
-/// Fills `out` with what the homography takes its pixels to. `scale` is about how many of the
-/// frame's pixels lie along one of those.
-void rectify(Context& context, const GrayFrameView& frame, const Matrix3& homography, double scale,
-             const MutableImageView& out);
+/// Resamples the frame into `out`, whose pixels the homography takes to ideal ones. `scale` is
+/// about how many of the frame's pixels lie along one of those of `out`.
+void rectify(Context& context, const GrayFrameView& frame, const Homography& homography,
+             double scale, const MutableImageView& out);
 
 struct Alignment {
-  /// To ideal pixels.
-  Matrix3 homography;
-  /// On the unit target: how much blurrier than the picture the frame is, and the inliers.
+  /// The homography from the unit target to ideal pixels.
+  Homography homography;
+  /// How much blurrier than the picture the frame is, and the inliers, both on the unit target.
   Blur blur;
   std::vector<Point> inliers;
-  /// Their share of the corners that the frame should show, and their median likeness.
-  double share = 0;
-  double likeness = 0;
+  /// The inliers' share of the corners that the frame should show, and their median correlation.
+  double inlier_ratio = 0;
+  double gradient_correlation = 0;
   /// The standard error of the least certain corner, in the frame's pixels.
-  double doubt = 0;
+  double sigma = 0;
   /// Whether the picture was blurred to match.
   bool is_blurred = false;
 };
 
 struct Guess {
-  Matrix3 homography;
+  Homography homography;
   Blur blur;
-  /// One from a search may be farther off, and has to match better.
+  /// A guess from the detector is rough: it may be farther off, and so it has to match better.
   bool is_rough = false;
 };
 
 class Aligner {
  public:
-  Aligner(Context& context, std::vector<Layer> layers);
+  Aligner(Context& context, std::vector<Reference> references);
 
-  /// Nothing unless enough of the picture matches to be sure of it.
+  /// Returns nothing unless enough of the picture matches to be sure of the result.
   std::optional<Alignment> align(Context& context, const GrayFrameView& frame, const Guess& guess);
 
  private:
-  /// The largest that the frame, with its blur, has the detail for.
-  std::size_t layer_for(const Matrix3& homography, const Blur& blur) const;
+  /// Returns the largest reference that the frame, with its blur, has the detail for.
+  std::size_t reference_for(const Homography& homography, const Blur& blur) const;
   const track::Pyramid& blurred_picture(Context& context, std::size_t k, const Blur& blur,
                                         int levels);
   std::optional<Alignment> align_once(Context& context, const GrayFrameView& frame, std::size_t k,
                                       const Guess& guess, int levels);
 
-  /// These three go together.
-  std::vector<Layer> layers_;
+  /// These three have one element for each size of the picture.
+  std::vector<Reference> references_;
   std::vector<track::Pyramid> blurred_;
   std::vector<track::Pyramid> rectified_;
   track::FlowJob job_;

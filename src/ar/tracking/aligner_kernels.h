@@ -1,35 +1,35 @@
 #pragma once
 
-// Bringing a frame into the picture's own view, and comparing the two there.
+// The kernels of "ar/tracking/aligner.h".
 
 #include "trilume/image/image_view.h"
 #include "trilume/track/flow.h"
 
-#include "ar/tracking/gray_image.h"
 #include "core/camera/distortion.h"
-#include "core/math/affine.h"
+#include "core/math/mat3.h"
 #include "core/parallel/kernel.h"
+#include "vision/features/bilinear.h"
 
 namespace trilume {
 namespace ar {
 
-/// An item for each pixel of `out`.
+/// Warps a frame into the picture's view. Each item is a pixel of `out`.
 struct Rectify {
   track::Level frame;
-  /// The level's pixels for each of the frame's.
+  /// The level's size over the whole frame's.
   float level_scale;
-  /// From the pixels of `out` to ideal ones, with no offset.
-  Affine<float> homography;
+  /// The homography from the pixels of `out` to ideal ones.
+  Mat3f homography;
   Distortion<float> lens;
   /// Whether a pixel covers so many of the level's that it takes four samples.
   bool is_wide;
   MutableImageView out;
 
   TRILUME_INLINE float sample(float x, float y) const {
-    const Vec3f seen = homography.vector({x, y, 1});
+    const Vec3f seen = homography * Vec3f{x, y, 1};
     const float scale = 1 / seen.z;
     const Vec2f at = lens.distort({seen.x * scale, seen.y * scale});
-    return gray_between(frame, at.x * level_scale, at.y * level_scale);
+    return vision::sample_bilinear(frame, at.x * level_scale, at.y * level_scale);
   }
 
   TRILUME_HD void operator()(Index i) const {
@@ -46,8 +46,8 @@ struct Rectify {
   }
 };
 
-/// Motion blur: the mean of `taps` samples along a line. An item for each pixel of `out`.
-struct Smear {
+/// Takes the mean of `taps` samples along a line. Each item is a pixel of `out`.
+struct MotionBlur {
   track::Level picture;
   Vec2f step;
   int taps;
@@ -59,33 +59,35 @@ struct Smear {
     float sum = 0;
     for (int k = 0; k < taps; ++k) {
       const float steps = static_cast<float>(2 * k + 1 - taps) / 2;
-      sum += gray_between(picture, static_cast<float>(column) + step.x * steps,
-                          static_cast<float>(row) + step.y * steps);
+      sum += vision::sample_bilinear(picture, static_cast<float>(column) + step.x * steps,
+                                     static_cast<float>(row) + step.y * steps);
     }
     out.row<std::uint8_t>(row)[column] = rounded_to<std::uint8_t>(sum / static_cast<float>(taps));
   }
 };
 
-/// What became of one of the picture's corners.
+/// How the window round one of the picture's corners compares with the frame's.
 struct Comparison {
   Vec2f found;
-  /// The correlation of the two windows; 0 for a corner that was not followed.
-  float similarity;
-  /// That of their slopes, with every direction counting alike. Lines of other text, or a sharp
-  /// frame beside a blurred picture, have much of the first and little of this.
-  float likeness;
-  /// As in `Match`: the picture's gradient matrix over what the two windows differ by.
-  Vec3f certainty;
-  /// Normal equations, by rows, for the further blur that would make the picture's window like the
-  /// frame's: its covariance's xx, xy and yy, with the right sides as the offset.
-  Affine<float> blur;
+  /// The normalised cross-correlation of the two windows; 0 for a corner that was not tracked.
+  float correlation;
+  /// The correlation of their gradients, whitened so that every direction counts alike. Other lines
+  /// of text, or a sharp frame beside a blurred picture, score well above and poorly here.
+  float gradient_correlation;
+  /// The information matrix of `found`: the picture's structure tensor over the residual variance.
+  Vec3f information;
+  /// The normal equations for the xx, xy and yy of the further blur that would make the picture's
+  /// window like the frame's. A blur of covariance C changes an image I by (Cxx Ixx + 2 Cxy Ixy +
+  /// Cyy Iyy) / 2.
+  Mat3f blur_matrix;
+  Vec3f blur_right;
 };
 
 struct CompareWindows {
   static constexpr int block_size = 32;
   static constexpr Index grain = 32;
   static constexpr int reach = 6;
-  /// Of second differences. A wider one lets the finest detail count for less.
+  /// The step of the second differences. A wider one lets the finest detail count for less.
   static constexpr int stencil = 2;
 
   track::Level picture;
@@ -95,26 +97,26 @@ struct CompareWindows {
   const TrackStatus* status;
   Span<Comparison> comparisons;
 
-  /// Of the picture's value a, the frame's b, and what blur adds to a for each part of its
-  /// covariance, c.
+  /// Sums over a window. a is the picture's value, b is the frame's, and c holds the derivatives of
+  /// a by the blur's xx, xy and yy.
   struct Sums {
     float count, a, b, aa, ab, bb;
     Vec3f c, ca, cb, cx, cy, cz;
-    /// The xx, xy and yy of the picture's slopes with themselves, with the frame's, and of those.
-    Vec3f slopes, shared_slopes, frame_slopes;
+    /// The xx, xy and yy of three structure tensors: the picture's, the mixed one, and the frame's.
+    Vec3f tensor, mixed_tensor, frame_tensor;
   };
 
   TRILUME_INLINE static Vec3f products_of(Vec2f a, Vec2f b) {
     return {a.x * b.x, (a.x * b.y + a.y * b.x) / 2, a.y * b.y};
   }
 
-  TRILUME_INLINE static float likeness_of(const Sums& s) {
-    // The inverse of the gradient matrix, up to a factor. The floor keeps noise from ruling where
-    // the picture has no slope at all.
-    const float floor = 0.03f * (s.slopes.x + s.slopes.z) + s.count;
-    const Vec3f inverse{s.slopes.z + floor, -2 * s.slopes.y, s.slopes.x + floor};
-    return dot(inverse, s.shared_slopes) /
-           std::sqrt(dot(inverse, s.slopes) * dot(inverse, s.frame_slopes) + 1);
+  TRILUME_INLINE static float gradient_correlation_of(const Sums& s) {
+    // This is the inverse of the structure tensor, up to a factor. The floor keeps noise from
+    // ruling where the picture has no gradient at all.
+    const float floor = 0.03f * (s.tensor.x + s.tensor.z) + s.count;
+    const Vec3f inverse{s.tensor.z + floor, -2 * s.tensor.y, s.tensor.x + floor};
+    return dot(inverse, s.mixed_tensor) /
+           std::sqrt(dot(inverse, s.tensor) * dot(inverse, s.frame_tensor) + 1);
   }
 
   TRILUME_INLINE Sums sum_window(Vec2f corner, Vec2f shift) const {
@@ -126,12 +128,12 @@ struct CompareWindows {
     const Vec2i first{static_cast<int>(corner.x) - reach - 1,
                       static_cast<int>(corner.y) - reach - 1};
     float seen[side][side];
-    sample_square<side>(
+    vision::sample_square<side>(
         rectified, {static_cast<float>(first.x) + shift.x, static_cast<float>(first.y) + shift.y},
         seen);
     Sums sums{};
     for (int y = top; y <= bottom; ++y) {
-      // Every other pixel, as on a chessboard.
+      // It takes every other pixel, as on a chessboard.
       for (int x = left + (y - top) % 2; x <= right; x += 2) {
         const auto at = [&](int dx, int dy) {
           return float_from(*picture.at(x + dx, y + dy)) - 128;
@@ -146,7 +148,7 @@ struct CompareWindows {
             Vec3f{at(h, 0) + at(-h, 0) - 2 * a, (at(h, h) + at(-h, -h) - at(h, -h) - at(-h, h)) / 2,
                   at(0, h) + at(0, -h) - 2 * a} /
             (2 * h * h);
-        const Vec2f slope{at(1, 0) - at(-1, 0), at(0, 1) - at(0, -1)};
+        const Vec2f gradient{at(1, 0) - at(-1, 0), at(0, 1) - at(0, -1)};
         sums.count += 1;
         sums.a += a;
         sums.b += b;
@@ -160,9 +162,9 @@ struct CompareWindows {
         sums.cy += c * c.y;
         sums.cz += c * c.z;
         const Vec2f other{in_frame(1, 0) - in_frame(-1, 0), in_frame(0, 1) - in_frame(0, -1)};
-        sums.slopes += products_of(slope, slope);
-        sums.shared_slopes += products_of(slope, other);
-        sums.frame_slopes += products_of(other, other);
+        sums.tensor += products_of(gradient, gradient);
+        sums.mixed_tensor += products_of(gradient, other);
+        sums.frame_tensor += products_of(other, other);
       }
     }
     return sums;
@@ -172,14 +174,14 @@ struct CompareWindows {
     comparisons[i] = {};
     if (status[i] != TrackStatus::tracked) return;
     const Sums s = sum_window(corners[i], {found[i].x - corners[i].x, found[i].y - corners[i].y});
-    // About their means, and with the variance of rounding.
+    // These moments are about the means, and include the variance of rounding to bytes.
     const float aa = s.aa - s.a * s.a / s.count + s.count / 4;
     const float ab = s.ab - s.a * s.b / s.count;
     const float bb = s.bb - s.b * s.b / s.count + s.count / 4;
-    const float similarity = ab / std::sqrt(aa * bb);
-    if (!(similarity > 0)) return;
+    const float correlation = ab / std::sqrt(aa * bb);
+    if (!(correlation > 0)) return;
     // No window is trusted to better than a hundredth of its own variance.
-    const float weight = 1 / (aa * (1.01f - similarity * similarity) + s.count);
+    const float weight = 1 / (aa * (1.01f - correlation * correlation) + s.count);
 
     // Whatever a change of gain or bias would explain says nothing of blur.
     const Vec3f mean = s.c / s.count;
@@ -188,18 +190,18 @@ struct CompareWindows {
       return (products - mean * s.c[k] - ca * (ca[k] / aa)) * weight;
     };
     comparisons[i] = {found[i],
-                      similarity,
-                      likeness_of(s),
-                      s.slopes * weight,
-                      {row(s.cx, 0), row(s.cy, 1), row(s.cz, 2),
-                       ((s.cb - mean * s.b) * (aa / ab) - ca) * weight}};
+                      correlation,
+                      gradient_correlation_of(s),
+                      s.tensor * weight,
+                      {row(s.cx, 0), row(s.cy, 1), row(s.cz, 2)},
+                      ((s.cb - mean * s.b) * (aa / ab) - ca) * weight};
   }
 };
 
 }  // namespace ar
 
 TRILUME_KERNEL(ar::Rectify);
-TRILUME_KERNEL(ar::Smear);
+TRILUME_KERNEL(ar::MotionBlur);
 TRILUME_KERNEL(ar::CompareWindows);
 
 }  // namespace trilume

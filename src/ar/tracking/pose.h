@@ -1,45 +1,41 @@
 #pragma once
 
-// From a homography to a pose.
+// The target's pose, from its homography.
+
+#include <optional>
 
 #include "trilume/ar/sighting.h"
 
-#include "ar/tracking/homography.h"
+#include "ar/tracking/unit_target.h"
+#include "vision/geometry/pnp.h"
 
 namespace trilume::ar {
 
-Matrix3 rotation_by(Vec3d rvec);
-/// With an angle from 0 to pi.
-Vec3d rvec_of(const Matrix3& rotation);
-
-/// All that a frame says of the target.
+/// What one frame shows of the target. Nine points stand for all the inliers, so that fitting a
+/// pose is cheap enough to repeat for many focal lengths.
 struct PlaneView {
-  /// To ideal pixels.
-  Matrix3 homography;
-  /// Points of the unit target that are spread as its inliers are. The fifth is their middle.
+  /// The homography from the unit target to ideal pixels.
+  Homography homography;
+  /// A 3x3 grid on the unit target, which has the inliers' mean and covariance.
   std::array<Point, 9> anchors;
   /// The standard error of an anchor's image, in pixels.
-  double doubt = 0;
+  double sigma = 0;
 
-  static PlaneView of(const Matrix3& homography, std::span<const Point> inliers, double doubt);
+  static PlaneView of(const Homography& homography, std::span<const Point> inliers, double sigma);
 };
 
-struct PoseFit {
-  Matrix3 rotation;
-  Vec3d translation{};
-  /// The sum of the anchors' squared errors, in pixels.
-  double cost = INFINITY;
-};
+/// Returns the two poses that a plane allows, each refined, the better first. `half_size` is where
+/// the unit target's corner lies, in metres.
+std::array<vision::PoseFit, 2> fit_poses(const PlaneView& view, Point half_size,
+                                         const Calibration& camera);
 
-/// The two poses that a plane allows, each refined, the better first. `half_size` is where the unit
-/// target's corner lies, in metres.
-std::array<PoseFit, 2> fit_poses(const PlaneView& view, Point half_size, const Calibration& camera);
+/// Returns the pose that fits clearly better, or else the one whose normal is nearer to the last
+/// frame's.
+const vision::PoseFit& choose_pose(const std::array<vision::PoseFit, 2>& fits,
+                                   const PlaneView& view,
+                                   const std::optional<Mat3d>& last_rotation);
 
-/// The one that fits clearly better, or else the one nearer to the last frame's.
-const PoseFit& choose_pose(const std::array<PoseFit, 2>& fits, const PlaneView& view,
-                           const std::optional<Matrix3>& last_rotation);
-
-/// Height over width, of the rectangle that the camera would see so.
-double aspect_of(const Matrix3& homography, const Calibration& camera);
+/// Returns the height over the width of the rectangle that the camera sees under this homography.
+double aspect_of(const Homography& homography, const Calibration& camera);
 
 }  // namespace trilume::ar

@@ -16,14 +16,14 @@ namespace {
 constexpr double largest_side = 1280;
 constexpr int least_side = 24;
 constexpr int most_corners = 500;
-/// What a corner between greys about 15 levels apart scores.
+/// This is the score of a corner between greys that are about 15 levels apart.
 constexpr float least_score = 4;
 
-/// Their scores are at least `least`.
-std::vector<Vec2f> corners_of(Context& context, Layer& layer, float least) {
+/// Returns evenly spread corners whose scores are at least `least`.
+std::vector<Vec2f> corners_of(Context& context, Reference& reference, float least) {
   const double even =
-      0.7 * std::sqrt(static_cast<double>(layer.size.x) * layer.size.y / most_corners);
-  const SelectedCorners corners = select_corners(context, layer.picture.image(0),
+      0.7 * std::sqrt(static_cast<double>(reference.size.x) * reference.size.y / most_corners);
+  const SelectedCorners corners = select_corners(context, reference.picture.image(0),
                                                  {.features = most_corners,
                                                   .quality = 0.003,
                                                   .min_distance = std::max(even, 6.0),
@@ -34,15 +34,15 @@ std::vector<Vec2f> corners_of(Context& context, Layer& layer, float least) {
   return positions;
 }
 
-/// The least standard deviation along any direction, in the unit target, where points that fill it
-/// have 0.58.
-double narrowest_spread(const Layer& layer, const std::vector<Vec2f>& corners) {
-  const Matrix3 to_unit = layer.from_unit.inverse();
+/// Returns the corners' least standard deviation along any direction of the unit target. Points
+/// that fill the target have 0.58.
+double narrowest_spread(const Reference& reference, const std::vector<Vec2f>& corners) {
+  const Homography to_unit = inverse(reference.from_unit);
   const double share = 1 / static_cast<double>(corners.size());
   Point mean{};
   Vec3d moments{};
   for (const Vec2f corner : corners) {
-    const Point p = to_unit(widened(corner));
+    const Point p = to_unit(vision::widened(corner));
     mean = mean + p * share;
     moments += Vec3d{p.x * p.x, p.x * p.y, p.y * p.y} * share;
   }
@@ -50,21 +50,21 @@ double narrowest_spread(const Layer& layer, const std::vector<Vec2f>& corners) {
   return std::sqrt(std::max(xx + yy - std::hypot(xx - yy, 2 * xy), 0.0) / 2);
 }
 
-/// How many corners have surroundings that at most one other corner shares.
-Index count_distinct(Context& context, Layer& layer, const std::vector<Vec2f>& corners) {
-  std::vector<std::uint8_t> pixels(static_cast<std::size_t>(layer.size.x) * layer.size.y);
-  copy_image(context, layer.picture.image(0),
-             {pixels.data(), layer.size.x, layer.size.y, 1, Device::cpu()});
+/// Counts the corners whose surroundings correlate with those of at most one other corner.
+Index count_distinct(Context& context, Reference& reference, const std::vector<Vec2f>& corners) {
+  std::vector<std::uint8_t> pixels(static_cast<std::size_t>(reference.size.x) * reference.size.y);
+  copy_image(context, reference.picture.image(0),
+             {pixels.data(), reference.size.x, reference.size.y, 1, Device::cpu()});
   constexpr int reach = 8;
   constexpr int stride = 3;
   std::vector<std::vector<float>> patches;
   for (const Vec2f corner : corners) {
     std::vector<float>& patch = patches.emplace_back();
     for (int dy = -reach; dy <= reach; ++dy) {
-      const int y = std::clamp(static_cast<int>(corner.y) + stride * dy, 0, layer.size.y - 1);
+      const int y = std::clamp(static_cast<int>(corner.y) + stride * dy, 0, reference.size.y - 1);
       for (int dx = -reach; dx <= reach; ++dx) {
-        const int x = std::clamp(static_cast<int>(corner.x) + stride * dx, 0, layer.size.x - 1);
-        patch.push_back(pixels[Index{y} * layer.size.x + x]);
+        const int x = std::clamp(static_cast<int>(corner.x) + stride * dx, 0, reference.size.x - 1);
+        patch.push_back(pixels[Index{y} * reference.size.x + x]);
       }
     }
     const float mean = std::reduce(patch.begin(), patch.end()) / static_cast<float>(patch.size());
@@ -83,49 +83,49 @@ Index count_distinct(Context& context, Layer& layer, const std::vector<Vec2f>& c
 
 }  // namespace
 
-std::vector<Layer> make_layers(Context& context, const ImageView& picture,
-                               const Matrix3& from_unit) {
+std::vector<Reference> make_references(Context& context, const ImageView& picture,
+                                       const Homography& from_unit) {
   const Vec2i whole{picture.width, picture.height};
-  std::vector<Layer> layers;
+  std::vector<Reference> references;
   double scale = std::min(largest_side / std::max(whole.x, whole.y), 1.0);
   while (true) {
     const Vec2i size{std::max(static_cast<int>(std::lround(whole.x * scale)), 1),
                      std::max(static_cast<int>(std::lround(whole.y * scale)), 1)};
-    if (!layers.empty() && std::min(size.x, size.y) < least_side) return layers;
-    Layer& layer =
-        layers.emplace_back(Layer{size, resizing(whole, size) * from_unit,
-                                  track::Pyramid(context, size.x, size.y, Layer::levels)});
-    resize(context, picture, layer.picture.image(0));
-    layer.picture.build(context);
-    layer.host_corners = corners_of(context, layer, least_score / 2);
-    layer.corners = to_device(context, layer.host_corners);
+    if (!references.empty() && std::min(size.x, size.y) < least_side) return references;
+    Reference& reference = references.emplace_back(
+        Reference{size, Homography::resizing(whole, size) * from_unit,
+                  track::Pyramid(context, size.x, size.y, Reference::levels)});
+    resize(context, picture, reference.picture.image(0));
+    reference.picture.build(context);
+    reference.host_corners = corners_of(context, reference, least_score / 2);
+    reference.corners = to_device(context, reference.host_corners);
     scale /= std::numbers::sqrt2;
   }
 }
 
-Layer& layer_of_side(std::vector<Layer>& layers, double side) {
-  std::size_t k = layers.size() - 1;
-  while (k > 0 && std::max(layers[k].size.x, layers[k].size.y) < side) --k;
-  return layers[k];
+Reference& reference_of_side(std::vector<Reference>& references, double side) {
+  std::size_t k = references.size() - 1;
+  while (k > 0 && std::max(references[k].size.x, references[k].size.y) < side) --k;
+  return references[k];
 }
 
-std::string find_weakness(Context& context, std::vector<Layer>& layers) {
+std::string find_weakness(Context& context, std::vector<Reference>& references) {
   constexpr Index needed = 20;
-  const Vec2i largest = layers[0].size;
+  const Vec2i largest = references[0].size;
   if (std::min(largest.x, largest.y) < 32)
     return "is too small or too narrow: its shorter side needs 32 pixels, and a 40th of the longer";
   // Finer detail than this is gone once the target is at arm's length.
-  Layer& layer = layer_of_side(layers, 280);
-  const std::vector<Vec2f> corners = corners_of(context, layer, least_score);
+  Reference& reference = reference_of_side(references, 280);
+  const std::vector<Vec2f> corners = corners_of(context, reference, least_score);
   if (std::ssize(corners) < needed) {
     return fmt::format(
         "has too little texture: {} clear corners, of the {} that are needed; use a picture with "
         "more detail and contrast",
         corners.size(), needed);
   }
-  if (narrowest_spread(layer, corners) < 0.12)
+  if (narrowest_spread(reference, corners) < 0.12)
     return "has too little texture: its corners all lie in one spot or strip; crop it to that part";
-  if (const Index distinct = count_distinct(context, layer, corners);
+  if (const Index distinct = count_distinct(context, reference, corners);
       distinct < std::max<Index>(needed / 2, std::ssize(corners) / 4)) {
     return fmt::format(
         "has too little texture that does not repeat: only {} of its {} corners can be told from "

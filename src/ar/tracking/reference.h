@@ -5,33 +5,35 @@
 #include <string>
 #include <vector>
 
-#include "ar/tracking/algebra.h"
+#include "ar/tracking/unit_target.h"
 #include "track/pyramid.h"
 
 namespace trilume::ar {
 
-/// The picture at one size.
-struct Layer {
+/// The picture at one size, with the corners by which it is aligned.
+struct Reference {
   static constexpr int levels = 3;
 
   Vec2i size;
-  /// From the unit target to its pixels.
-  Matrix3 from_unit;
+  /// The map from the unit target to this size's pixels.
+  Homography from_unit;
   track::Pyramid picture;
-  /// Whole pixels, on the device and on the host.
+  /// The corners lie at whole pixels, and are kept on both the device and the host.
   Buffer<Vec2f> corners;
   std::vector<Vec2f> host_corners;
 };
 
-/// From the largest down, each half the area of the one before. The picture is grey bytes on the
-/// context's device, and `from_unit` leads to its pixels.
-std::vector<Layer> make_layers(Context& context, const ImageView& picture,
-                               const Matrix3& from_unit);
+/// Returns references from the largest down, each with half the area of the one before. The picture
+/// is grey bytes on the context's device, and `from_unit` leads from the unit target to its pixels.
+std::vector<Reference> make_references(Context& context, const ImageView& picture,
+                                       const Homography& from_unit);
 
-/// The smallest layer whose longer side has at least so many pixels, or else the largest.
-Layer& layer_of_side(std::vector<Layer>& layers, double side);
+/// Returns the smallest reference whose longer side has at least `side` pixels, or else the
+/// largest.
+Reference& reference_of_side(std::vector<Reference>& references, double side);
 
-/// Why the picture cannot be tracked, as words that follow "the target"; empty if it can.
-std::string find_weakness(Context& context, std::vector<Layer>& layers);
+/// Says why the picture cannot be tracked, in words that follow "the target". The text is empty if
+/// it can be.
+std::string find_weakness(Context& context, std::vector<Reference>& references);
 
 }  // namespace trilume::ar

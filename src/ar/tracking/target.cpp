@@ -6,14 +6,15 @@
 
 namespace trilume::ar {
 
-KnownPicture learn_picture(Context& context, const ImageView& picture) {
+TargetTemplate template_of_picture(Context& context, const ImageView& picture) {
   track::FrameConverter converter;
   const ImageView here = converter.on_device(context, picture);
   Image<std::uint8_t> gray(context, picture.width, picture.height, 1);
   converter.convert(context, here, gray);
-  if (picture.channels % 2 == 0) for_each(context, gray.values().size(), LayOnWhite{here, gray});
+  if (picture.channels % 2 == 0)
+    for_each(context, gray.values().size(), CompositeOverWhite{here, gray});
   const Point half{(picture.width - 1) / 2., (picture.height - 1) / 2.};
-  return KnownPicture::of(context, gray, Matrix3::stretch(half, half));
+  return TargetTemplate::of(context, gray, Homography::stretch(half, half));
 }
 
 TargetShape shape_of_picture(const Context& context, const ImageView& picture,
@@ -32,9 +33,9 @@ void require_corners(const TargetCorners& corners) {
   int clockwise = 0;
   int counterclockwise = 0;
   for (int k = 0; k < 4; ++k) {
-    require(std::isfinite(square(corners[k])), "ar: corners must be finite");
+    require(std::isfinite(squared_length(corners[k])), "ar: corners must be finite");
     const Point next = corners[(k + 1) % 4];
-    const double bend = turn(next - corners[k], corners[(k + 2) % 4] - next);
+    const double bend = cross(next - corners[k], corners[(k + 2) % 4] - next);
     clockwise += bend > 0 ? 1 : 0;
     counterclockwise += bend < 0 ? 1 : 0;
   }
@@ -42,7 +43,7 @@ void require_corners(const TargetCorners& corners) {
           counterclockwise == 4 ? "run the other way" : "cross or make no convex shape");
 }
 
-Matrix3 homography_of_corners(const TargetCorners& corners, const Calibration& camera) {
+Homography homography_of_corners(const TargetCorners& corners, const Calibration& camera) {
   const auto lens = Distortion<double>::of(camera.pinhole(), camera.distortion);
   Quad ideal;
   for (int k = 0; k < 4; ++k) {
@@ -54,7 +55,7 @@ Matrix3 homography_of_corners(const TargetCorners& corners, const Calibration& c
     require(std::isfinite(ideal[k].x),
             "the target's corner {},{} is beyond where the calibration's distortion holds", x, y);
   }
-  const Matrix3 homography = homography_onto(ideal);
+  const Homography homography = Homography::between(unit_corners, ideal);
   require(is_plausible(homography), "the target's corners are those of a rectangle seen edge on");
   return homography;
 }

@@ -8,8 +8,8 @@
 namespace trilume {
 namespace ar {
 
-/// Fades a picture's grey to white by the picture's last channel.
-struct LayOnWhite {
+/// Composites a picture's grey over white, with the picture's last channel as alpha.
+struct CompositeOverWhite {
   ImageView picture;
   MutableImageView gray;
 
@@ -28,6 +28,6 @@ struct LayOnWhite {
 
 }  // namespace ar
 
-TRILUME_KERNEL(ar::LayOnWhite);
+TRILUME_KERNEL(ar::CompositeOverWhite);
 
 }  // namespace trilume

@@ -5,6 +5,7 @@
 #include "trilume/core/error.h"
 
 #include "core/upload.h"
+#include "vision/geometry/homography_fit.h"
 
 namespace trilume::ar {
 namespace {
@@ -12,24 +13,26 @@ namespace {
 constexpr int frame_levels = 5;
 constexpr Index followed_points = 80;
 
-double longer(Point a, Point b) { return std::max(norm(a), norm(b)); }
+double longer(Point a, Point b) { return std::max(length(a), length(b)); }
 
-double merit_of(const Alignment& alignment) { return alignment.share * alignment.likeness; }
+double score_of(const Alignment& alignment) {
+  return alignment.inlier_ratio * alignment.gradient_correlation;
+}
 
 }  // namespace
 
-KnownPicture KnownPicture::of(Context& context, const ImageView& picture,
-                              const Matrix3& from_unit) {
-  std::vector<Layer> layers = make_layers(context, picture, from_unit);
-  if (const std::string weakness = find_weakness(context, layers); !weakness.empty())
+TargetTemplate TargetTemplate::of(Context& context, const ImageView& picture,
+                                  const Homography& from_unit) {
+  std::vector<Reference> references = make_references(context, picture, from_unit);
+  if (const std::string weakness = find_weakness(context, references); !weakness.empty())
     throw ArgumentError("the target " + weakness);
-  Finder finder(context, layers);
-  return {std::move(finder), Aligner(context, std::move(layers))};
+  TargetDetector detector(context, references);
+  return {std::move(detector), Aligner(context, std::move(references))};
 }
 
 TargetTracker::TargetTracker(Context& context, const Calibration& camera)
     : lens_(Distortion<double>::of(camera.pinhole(), camera.distortion)),
-      narrow_lens_(Distortion<float>::of(camera.pinhole(), camera.distortion)),
+      float_lens_(Distortion<float>::of(camera.pinhole(), camera.distortion)),
       pyramids_{track::Pyramid(context, camera.width, camera.height, frame_levels),
                 track::Pyramid(context, camera.width, camera.height, frame_levels)},
       job_(track::flow_job(
@@ -43,27 +46,27 @@ void TargetTracker::take_frame(Context& context, const ImageView& frame) {
   pyramids_[now_].build(context);
 }
 
-KnownPicture TargetTracker::cut_out(Context& context, const Matrix3& homography) {
+TargetTemplate TargetTracker::cut_out(Context& context, const Homography& homography) {
   const auto [a, b, c, d] = homography(unit_corners);
   const Point sides{longer(b - a, c - d), longer(d - a, c - b)};
   const double scale = std::max(std::max(sides.x, sides.y) / 2048, 1.0);
   const Vec2i size{static_cast<int>(sides.x / scale) + 2, static_cast<int>(sides.y / scale) + 2};
   const Point half{(size.x - 1) / 2., (size.y - 1) / 2.};
-  const Matrix3 from_unit = Matrix3::stretch(half, half);
+  const Homography from_unit = Homography::stretch(half, half);
   Image<std::uint8_t> picture(context, size.x, size.y, 1);
-  rectify(context, present(), homography * from_unit.inverse(), scale, picture);
+  rectify(context, present(), homography * inverse(from_unit), scale, picture);
   last_seen_ = homography;
-  return KnownPicture::of(context, picture, from_unit);
+  return TargetTemplate::of(context, picture, from_unit);
 }
 
-std::optional<Matrix3> TargetTracker::predict(Context& context, const Alignment& last,
-                                              const Matrix3& guess) {
+std::optional<Homography> TargetTracker::predict(Context& context, const Alignment& last,
+                                                 const Homography& guess) {
   const Index count = std::min(std::ssize(last.inliers), followed_points);
   const auto inlier = [&](Index i) { return last.inliers[i * std::ssize(last.inliers) / count]; };
   std::vector<Vec2f> starts_and_guesses(2 * count);
   for (Index i = 0; i < count; ++i) {
-    starts_and_guesses[i] = narrowed(lens_.distort(last.homography(inlier(i))));
-    starts_and_guesses[count + i] = narrowed(lens_.distort(guess(inlier(i))));
+    starts_and_guesses[i] = vision::narrowed(lens_.distort(last.homography(inlier(i))));
+    starts_and_guesses[count + i] = vision::narrowed(lens_.distort(guess(inlier(i))));
   }
   const Buffer<Vec2f> points = queue_upload(context, starts_and_guesses);
 
@@ -83,54 +86,59 @@ std::optional<Matrix3> TargetTracker::predict(Context& context, const Alignment&
 
   // RANSAC throws out those that were lost, which saves fetching their status.
   const std::vector<Vec2f> found = to_host(context, found_.view().subview(0, count));
-  std::vector<Match> matches;
+  std::vector<vision::Match> matches;
   for (Index i = 0; i < count; ++i) {
-    const Point to = lens_.undistort(widened(found[i]));
+    const Point to = lens_.undistort(vision::widened(found[i]));
     if (std::isfinite(to.x + to.y)) matches.push_back({inlier(i), to});
   }
-  const std::optional<HomographyFit> fit = fit_homography(matches, 2, guess);
+  const std::optional<vision::HomographyFit> fit = fit_homography(matches, 2, guess);
   return fit ? std::optional(fit->homography) : std::nullopt;
 }
 
-std::optional<Alignment> TargetTracker::follow_on(Context& context, KnownPicture& picture) {
+std::optional<Alignment> TargetTracker::follow_on(Context& context, TargetTemplate& picture) {
   if (!last_) return std::nullopt;
   const Alignment& last = *last_;
-  Matrix3 guess = last.homography;
+  Homography guess = last.homography;
+  // The guess assumes that the corners keep their velocities.
   if (before_last_) {
     Quad corners = guess(unit_corners);
     const Quad earlier = (*before_last_)(unit_corners);
     for (int k = 0; k < 4; ++k) corners[k] = corners[k] * 2 - earlier[k];
-    if (const Matrix3 steady = homography_onto(corners); is_plausible(steady)) guess = steady;
+    if (const Homography steady = Homography::between(unit_corners, corners); is_plausible(steady))
+      guess = steady;
   }
   std::optional<Alignment> best;
-  // Too much blur makes anything look alike, so the winner is the one with the least doubt.
-  const auto is_enough = [&](const Matrix3& start, const Blur& blur) {
+  // Too much blur makes anything look alike, so the winner is the one with the least standard
+  // error.
+  const auto is_enough = [&](const Homography& start, const Blur& blur) {
     std::optional<Alignment> other = picture.aligner.align(context, present(), {start, blur});
-    if (other && (!best || other->doubt < best->doubt)) best = std::move(other);
-    return best && best->share > 0.7 * last.share && (!best->is_blurred || best->doubt < 0.2);
+    if (other && (!best || other->sigma < best->sigma)) best = std::move(other);
+    return best && best->inlier_ratio > 0.7 * last.inlier_ratio &&
+           (!best->is_blurred || best->sigma < 0.2);
   };
-  const Matrix3 predicted = predict(context, last, guess).value_or(guess);
+  const Homography predicted = predict(context, last, guess).value_or(guess);
   // An estimate of blur grows more readily than it shrinks.
   if (is_enough(predicted, last.blur * 0.85)) return best;
   // Motion may have set in, stopped or turned, with the shutter open for half of the time.
-  const Point move = predicted.inverse()(last.homography(Point{}));
+  const Point move = inverse(predicted)(last.homography(Point{}));
   if (is_enough(predicted, Blur::of_motion(move * 0.5))) return best;
   // The points may have followed whatever passed in front of the target.
   if (!best && corner_distance(predicted, guess) > 1) is_enough(guess, last.blur);
   return best;
 }
 
-std::optional<Alignment> TargetTracker::search(Context& context, KnownPicture& picture) {
+std::optional<Alignment> TargetTracker::search(Context& context, TargetTemplate& picture) {
   std::optional<Alignment> best;
-  const auto is_enough = [&](const Matrix3& start, const Blur& blur) {
+  const auto is_enough = [&](const Homography& start, const Blur& blur) {
     std::optional<Alignment> other =
         picture.aligner.align(context, present(), {start, blur, /*is_rough=*/true});
-    if (other && (!best || merit_of(*other) > merit_of(*best))) best = std::move(other);
-    return best && best->share > 0.8;
+    if (other && (!best || score_of(*other) > score_of(*best))) best = std::move(other);
+    return best && best->inlier_ratio > 0.8;
   };
   if (last_seen_ && !last_ && is_enough(*last_seen_, {})) return best;
-  const std::vector<Matrix3> starts = picture.finder.find(context, pyramids_[now_].image(0), lens_);
-  for (const Matrix3& start : starts) {
+  const std::vector<Homography> starts =
+      picture.detector.detect(context, pyramids_[now_].image(0), lens_);
+  for (const Homography& start : starts) {
     if (is_enough(start, {})) break;
   }
   // Descriptors bear more blur than a sharp picture's windows do.
@@ -138,17 +146,17 @@ std::optional<Alignment> TargetTracker::search(Context& context, KnownPicture& p
   return best;
 }
 
-std::optional<Alignment> TargetTracker::locate(Context& context, KnownPicture& picture) {
+std::optional<Alignment> TargetTracker::locate(Context& context, TargetTemplate& picture) {
   std::optional<Alignment> found = follow_on(context, picture);
   bool has_followed = found.has_value();
   // A pattern that nearly repeats can hold the target in the wrong place, with a poorer match.
-  const double merit = found ? merit_of(*found) : 0;
-  const bool is_poor = merit < 0.4;
-  const bool has_worsened = last_ && merit < (is_poor ? 0.85 : 0.6) * merit_of(*last_);
+  const double score = found ? score_of(*found) : 0;
+  const bool is_poor = score < 0.4;
+  const bool has_worsened = last_ && score < (is_poor ? 0.85 : 0.6) * score_of(*last_);
   poor_frames_ = is_poor ? poor_frames_ + 1 : 0;
   if (!found || has_worsened || poor_frames_ % 10 == 9) {
     std::optional<Alignment> other = search(context, picture);
-    if (other && merit_of(*other) > 1.2 * merit) {
+    if (other && score_of(*other) > 1.2 * score) {
       found = std::move(other);
       has_followed = false;
     }

@@ -3,24 +3,24 @@
 // Follows the target from frame to frame, and searches for it when it is lost.
 
 #include "ar/tracking/aligner.h"
-#include "ar/tracking/finder.h"
 #include "ar/tracking/pose.h"
+#include "ar/tracking/target_detector.h"
 
 namespace trilume::ar {
 
 /// The target's picture, in the forms that searching and aligning need.
-struct KnownPicture {
-  /// Of grey bytes on the context's device. Throws ArgumentError, which starts "the target", if it
-  /// cannot be tracked.
-  static KnownPicture of(Context& context, const ImageView& picture, const Matrix3& from_unit);
+struct TargetTemplate {
+  /// The picture is grey bytes on the context's device. If it cannot be tracked, this throws an
+  /// ArgumentError whose message starts with "the target".
+  static TargetTemplate of(Context& context, const ImageView& picture, const Homography& from_unit);
 
-  Finder finder;
+  TargetDetector detector;
   Aligner aligner;
 };
 
 class TargetTracker {
  public:
-  /// For frames of the camera's size. Of the rest, only its distortion matters.
+  /// The camera gives the frames' size and their distortion.
   TargetTracker(Context& context, const Calibration& camera);
 
   const Distortion<double>& lens() const { return lens_; }
@@ -28,21 +28,22 @@ class TargetTracker {
   /// Makes this the present frame.
   void take_frame(Context& context, const ImageView& frame);
 
-  /// The picture that the present frame shows under a homography, from where it is then followed.
-  KnownPicture cut_out(Context& context, const Matrix3& homography);
+  /// Makes a template of what the present frame shows under a homography, and tracks on from there.
+  TargetTemplate cut_out(Context& context, const Homography& homography);
 
-  /// In the present frame.
-  std::optional<Alignment> locate(Context& context, KnownPicture& picture);
+  /// Finds the target in the present frame, by tracking or else by detection.
+  std::optional<Alignment> locate(Context& context, TargetTemplate& picture);
 
  private:
-  GrayFrameView present() const { return {pyramids_[now_].levels(), lens_, narrow_lens_}; }
-  /// Follows some of the last frame's inliers into this one.
-  std::optional<Matrix3> predict(Context& context, const Alignment& last, const Matrix3& guess);
-  std::optional<Alignment> follow_on(Context& context, KnownPicture& picture);
-  std::optional<Alignment> search(Context& context, KnownPicture& picture);
+  GrayFrameView present() const { return {pyramids_[now_].levels(), lens_, float_lens_}; }
+  /// Predicts the homography by tracking some of the last frame's inliers into this one.
+  std::optional<Homography> predict(Context& context, const Alignment& last,
+                                    const Homography& guess);
+  std::optional<Alignment> follow_on(Context& context, TargetTemplate& picture);
+  std::optional<Alignment> search(Context& context, TargetTemplate& picture);
 
   Distortion<double> lens_;
-  Distortion<float> narrow_lens_;
+  Distortion<float> float_lens_;
   track::FrameConverter converter_;
   std::array<track::Pyramid, 2> pyramids_;
   int now_ = 0;
@@ -51,12 +52,12 @@ class TargetTracker {
   Buffer<Vec2f> found_;
   Buffer<TrackStatus> status_;
 
-  /// In the last frame, and the one before it.
+  /// The results of the last frame, and of the one before it.
   std::optional<Alignment> last_;
-  std::optional<Matrix3> before_last_;
-  /// Wherever it was last seen.
-  std::optional<Matrix3> last_seen_;
-  /// How many in a row have matched poorly.
+  std::optional<Homography> before_last_;
+  /// The latest homography, however many frames ago it was found.
+  std::optional<Homography> last_seen_;
+  /// The number of frames in a row that have matched poorly.
   int poor_frames_ = 0;
 };
 

@@ -55,8 +55,8 @@ struct BondFinder {
 
 TRILUME_INLINE Moment find_moment(const BodyView& body, Index i) {
   const float unit = 1 / body.spacing;
-  Mat3 sum{};
-  Mat3 squares{};
+  Mat3f sum{};
+  Mat3f squares{};
   Vec3f first_moment{};
   body.visit_bonds(i, [&](const Bond& bond) {
     const Vec3f apart = bond.rest * unit;
@@ -70,7 +70,7 @@ TRILUME_INLINE Moment find_moment(const BodyView& body, Index i) {
   const Vec3f values = eigensystem(Symmetric::of(sum)).values;
   if (-max_component(-values) < 0.02f * maximum(max_component(values), 1.0f)) return moment;
 
-  const Mat3 inverse = Symmetric::of(cofactors(sum) * (1 / determinant(sum))).full();
+  const Mat3f inverse = Symmetric::of(cofactors(sum) * (1 / determinant(sum))).full();
   moment.inverse = Symmetric::of(inverse * (unit * unit));
   // `frequency` is the square of the one that this point's stress alone gives, in sound speeds a
   // spacing. The corner of a lattice has 3.4, and the step is stable up to 16 for all points
@@ -172,10 +172,10 @@ struct AbsorbDeformation {
 
   TRILUME_HD void operator()(Index i) const {
     PlasticState& state = body.plastic[i];
-    const Mat3 elastic = state.elastic_gradient(body.gradient(i, u));
+    const Mat3f elastic = state.elastic_gradient(body.gradient(i, u));
     const bool is_sound = body.moments[i].stress_weight > 0 &&
                           1 + volume_change(elastic) > RadialReturn::least_volume;
-    state.inverse_plastic = is_sound ? elastic : Mat3{};
+    state.inverse_plastic = is_sound ? elastic : Mat3f{};
   }
 };
 

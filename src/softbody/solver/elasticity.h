@@ -15,15 +15,13 @@
 
 namespace trilume::softbody {
 
-using Mat3 = Mat3f;
-
 /// Returns the Green strain, E = (F^T F - I) / 2.
-TRILUME_INLINE Mat3 green_strain(const Mat3& h) {
+TRILUME_INLINE Mat3f green_strain(const Mat3f& h) {
   return (h + transpose(h) + transpose(h) * h) * 0.5f;
 }
 
 /// Returns the relative change of volume, J - 1.
-TRILUME_INLINE float volume_change(const Mat3& h) {
+TRILUME_INLINE float volume_change(const Mat3f& h) {
   return trace(h) + (trace(cofactors(h)) + determinant(h));
 }
 
@@ -39,37 +37,37 @@ struct Elasticity {
   TRILUME_INLINE float wave_modulus() const { return lambda + 2 * mu; }
 
   /// Applies Hooke's law: 2 mu E + lambda tr(E) I.
-  TRILUME_INLINE Mat3 hooke(const Mat3& strain) const {
-    return strain * (2 * mu) + Mat3::diagonal(lambda * trace(strain));
+  TRILUME_INLINE Mat3f hooke(const Mat3f& strain) const {
+    return strain * (2 * mu) + Mat3f::diagonal(lambda * trace(strain));
   }
 
   /// Returns the first Piola-Kirchhoff stress, P = d psi / d F.
-  TRILUME_INLINE Mat3 stress(const Mat3& h) const {
+  TRILUME_INLINE Mat3f stress(const Mat3f& h) const {
     if (law == Law::stvk) return plus_identity(h) * hooke(green_strain(h));
     // P = mu F + ((lambda + mu)(J - 1) - mu) cof F, written with c = cof F - I.
-    const Mat3 c = Mat3::diagonal(trace(h)) - transpose(h) + cofactors(h);
+    const Mat3f c = Mat3f::diagonal(trace(h)) - transpose(h) + cofactors(h);
     return (h - c) * mu + plus_identity(c) * ((lambda + mu) * volume_change(h));
   }
 
   /// Returns the derivative of `stress` along `dh`.
-  TRILUME_INLINE Mat3 stress_differential(const Mat3& h, const Mat3& dh) const {
-    const Mat3 f = plus_identity(h);
+  TRILUME_INLINE Mat3f stress_differential(const Mat3f& h, const Mat3f& dh) const {
+    const Mat3f f = plus_identity(h);
     if (law == Law::stvk) {
-      const Mat3 half = transpose(f) * dh * 0.5f;
+      const Mat3f half = transpose(f) * dh * 0.5f;
       return dh * hooke(green_strain(h)) + f * hooke(half + transpose(half));
     }
-    const Mat3 c = cofactors(f);
-    const Mat3 dc{cross(dh.y, f.z) + cross(f.y, dh.z), cross(dh.z, f.x) + cross(f.z, dh.x),
-                  cross(dh.x, f.y) + cross(f.x, dh.y)};
+    const Mat3f c = cofactors(f);
+    const Mat3f dc{cross(dh.y, f.z) + cross(f.y, dh.z), cross(dh.z, f.x) + cross(f.z, dh.x),
+                   cross(dh.x, f.y) + cross(f.x, dh.y)};
     return dh * mu + c * ((lambda + mu) * contract(c, dh)) +
            dc * ((lambda + mu) * volume_change(h) - mu);
   }
 
   /// Returns psi. It is in float64, because for a rotated body it is a small difference of large
   /// terms.
-  TRILUME_INLINE double energy(const Mat3& h) const {
+  TRILUME_INLINE double energy(const Mat3f& h) const {
     if (law == Law::stvk) {
-      const Mat3 strain = green_strain(h);
+      const Mat3f strain = green_strain(h);
       return 0.5 * contract(strain, hooke(strain));
     }
     const Vec3d x = cast<double>(h.x);

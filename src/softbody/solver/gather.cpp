@@ -115,7 +115,7 @@ void FitsOfChunk::operator()(Chunk chunk, Value* values) const {
     const Columns<F> rows[] = {Columns<F>(x), Columns<F>(y), Columns<F>(z)};
     Fit* fits = values + (first - chunk.begin);
     for (Index lane = 0; lane < count; ++lane) {
-      const Mat3 sum{rows[0].get(lane), rows[1].get(lane), rows[2].get(lane)};
+      const Mat3f sum{rows[0].get(lane), rows[1].get(lane), rows[2].get(lane)};
       fits[lane] = {sum * body.moments[first + lane].inverse.full()};
     }
     if (with_misfit) find_misfits(lanes, field, fits, count);

@@ -76,10 +76,10 @@ struct RelaxOnFreezing {
 
   TRILUME_HD void operator()(Index i) const {
     if (u[i].extra > 0 || temperatures[i] >= liquidus) return;
-    const Mat3 h = body.gradient(i, u);
+    const Mat3f h = body.gradient(i, u);
     PlasticState& state = body.plastic[i];
     if (volume_change(state.elastic_gradient(h)) > 0)
-      state.inverse_plastic = transpose(RadialReturn::inverse_transpose(h)) - Mat3::diagonal(1);
+      state.inverse_plastic = transpose(RadialReturn::inverse_transpose(h)) - Mat3f::diagonal(1);
   }
 };
 

@@ -252,10 +252,10 @@ struct FindStressDifferential {
   TRILUME_HD void operator()(Index i) const { finish(i, {body.gradient(i, direction)}); }
 
   TRILUME_INLINE void finish(Index i, const Fit& fit) const {
-    const Mat3& dh = fit.gradient;
-    const Mat3 change = body.plastic.empty()
-                            ? body.elasticity.stress_differential(tangents[i].h, dh)
-                            : tangents[i].stress_differential(dh);
+    const Mat3f& dh = fit.gradient;
+    const Mat3f change = body.plastic.empty()
+                             ? body.elasticity.stress_differential(tangents[i].h, dh)
+                             : tangents[i].stress_differential(dh);
     const Moment moment = body.moments[i];
     PointStress point_stress = body.point_stress(i);
     point_stress.q = change * (moment.inverse.full() * moment.stress_weight) - dh * point_stress.k;

@@ -12,12 +12,12 @@ namespace trilume::softbody {
 
 struct alignas(8) PlasticState {
   /// Fp^-1 - I.
-  Mat3 inverse_plastic;
+  Mat3f inverse_plastic;
   /// The equivalent plastic strain so far.
   float strain;
 
   /// Returns Fe - I, where Fe = F Fp^-1.
-  TRILUME_INLINE Mat3 elastic_gradient(const Mat3& h) const {
+  TRILUME_INLINE Mat3f elastic_gradient(const Mat3f& h) const {
     return h + inverse_plastic + h * inverse_plastic;
   }
 };
@@ -55,9 +55,9 @@ class RadialReturn {
   static constexpr float least_volume = 0.05f;
 
   TRILUME_INLINE RadialReturn(const Elasticity& elasticity, Strength strength, float solid,
-                              const Mat3& h, const PlasticState& before)
+                              const Mat3f& h, const PlasticState& before)
       : mu_(elasticity.mu), h_(h), before_(before) {
-    const Mat3 e = before.elastic_gradient(h);
+    const Mat3f e = before.elastic_gradient(h);
     principal_ = eigensystem(Symmetric::of(e + transpose(e) + e * transpose(e)));
     const auto logarithm = [](float x) { return 0.5f * portable_log1p(maximum(x, -0.9975f)); };
     const Vec3f strain{logarithm(principal_.values.x), logarithm(principal_.values.y),
@@ -76,12 +76,12 @@ class RadialReturn {
   }
 
   /// Returns F^-T.
-  TRILUME_INLINE static Mat3 inverse_transpose(const Mat3& h) {
+  TRILUME_INLINE static Mat3f inverse_transpose(const Mat3f& h) {
     return cofactors(plus_identity(h)) * (1 / maximum(1 + volume_change(h), least_volume));
   }
 
   /// Returns the first Piola-Kirchhoff stress, P = tau F^-T.
-  TRILUME_INLINE Mat3 stress() const {
+  TRILUME_INLINE Mat3f stress() const {
     const Vec3f principal = deviator_ * (2 * shear()) + Vec3f{1, 1, 1} * (bulk_ * dilation_);
     return principal_.with_values(principal) * inverse_transpose(h_);
   }
@@ -110,7 +110,7 @@ class RadialReturn {
     const float excess = is_liquid_ ? maximum(dilation_ - 0.3f, 0.0f) : 0;
     if ((increment_ == 0 && excess == 0) || 1 + volume_change(h_) < least_volume) return before_;
     const Vec3f shed = deviator_ * (kept_ - 1) - Vec3f{1, 1, 1} * (excess / 3);
-    const Mat3 change = principal_.with_values(
+    const Mat3f change = principal_.with_values(
         {portable_expm1(shed.x), portable_expm1(shed.y), portable_expm1(shed.z)});
     return {before_.inverse_plastic + transpose(inverse_transpose(h_)) * change *
                                           plus_identity(before_.elastic_gradient(h_)),
@@ -119,7 +119,7 @@ class RadialReturn {
 
  private:
   float mu_;
-  Mat3 h_;
+  Mat3f h_;
   PlasticState before_;
   Eigensystem principal_;
   Vec3f deviator_;

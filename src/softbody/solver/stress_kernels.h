@@ -37,19 +37,19 @@ struct FindStress {
   TRILUME_INLINE bool needs_misfit() const { return flows && !options.keep_hourglass; }
 
   TRILUME_HD void operator()(Index i) const {
-    const Mat3 h = body.gradient(i, u);
+    const Mat3f h = body.gradient(i, u);
     finish(i, {h, needs_misfit() && u[i].extra > 0 ? body.misfit(i, u, h) : 0});
   }
 
   TRILUME_INLINE void finish(Index i, const Fit& fit) const {
-    const Mat3& h = fit.gradient;
+    const Mat3f& h = fit.gradient;
     const Moment moment = body.moments[i];
     if (!(contract(h, h) < largest_gradient * largest_gradient) && options.step >= 0)
       atomic_min(body.counters->first_divergence,
                  static_cast<std::uint64_t>(options.step) << 32 | i);
 
     Tangent tangent{h};
-    Mat3 stress;
+    Mat3f stress;
     float k = moment.stress_weight > 0 ? moment.stiffness : 0;
     if constexpr (flows) {
       const RadialReturn flow = body.radial_return(i, u, h);

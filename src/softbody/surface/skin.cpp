@@ -102,7 +102,7 @@ void Skin::bind(Context& context, const BodyView& body, Index bonds_version) {
 
 void Skin::deform_into(Context& context, const BodyView& body, Span<Field> u, Vec3d offset,
                        Span<Vec3f> positions, Span<Vec3f> normals) {
-  Buffer<Mat3> gradients(context, body.size());
+  Buffer<Mat3f> gradients(context, body.size());
   for_each(context, body.size(), FindGradients{body, u, gradients});
   for_each(context, vertices_.size(),
            DeformVertices{body.rest, u, gradients, bindings_, vertices_, offset, positions});

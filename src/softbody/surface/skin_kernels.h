@@ -110,7 +110,7 @@ struct FindGradients {
   static constexpr Index grain = 256;
   BodyView body;
   Span<Field> u;
-  Span<Mat3> gradients;
+  Span<Mat3f> gradients;
 
   TRILUME_HD void operator()(Index i) const { gradients[i] = body.gradient(i, u); }
 };
@@ -121,7 +121,7 @@ struct DeformVertices {
   static constexpr Index grain = 1024;
   Span<const Rest> rest;
   Span<const Field> u;
-  Span<const Mat3> gradients;
+  Span<const Mat3f> gradients;
   Span<const SkinWeights> bindings;
   Span<Vertex> vertices;
   Vec3d offset;
@@ -147,7 +147,7 @@ struct DeformVertices {
 /// Transforms each normal by cof F, which is parallel to F^-T.
 struct DeformNormals {
   static constexpr Index grain = 1024;
-  Span<const Mat3> gradients;
+  Span<const Mat3f> gradients;
   Span<const SkinWeights> bindings;
   Span<const std::uint32_t> vertices;
   Span<const Vec3f> rest_normals;
@@ -155,7 +155,7 @@ struct DeformNormals {
 
   TRILUME_HD void operator()(Index i) const {
     const SkinWeights binding = bindings[vertices[i]];
-    Mat3 h{};
+    Mat3f h{};
     for (int k = 0; k < SkinWeights::size; ++k)
       h = h + gradients[binding.points[k]] * binding.weights[k];
     normals[i] = normalized(cofactors(plus_identity(h)) * rest_normals[i]);

@@ -1,22 +1,24 @@
-#include "ar/tracking/viewer.h"
+#include "ar/tracking/camera_estimator.h"
 
 #include <algorithm>
 
 #include "core/require.h"
+#include "vision/geometry/rotation.h"
 
 namespace trilume::ar {
 namespace {
 
-/// Between the logarithms of neighbouring candidates.
+/// The step between the logarithms of neighbouring candidate focal lengths.
 constexpr double candidate_step = 0.06;
-/// The candidate that most phones and webcams are near, and by what logarithm they differ from it.
+/// The prior is log-normal, about the candidate that most phones and webcams are near.
 constexpr int usual_candidate = 22;
-constexpr double usual_spread = 0.35;
+constexpr double prior_sigma = 0.35;
 
+/// Returns the calibration scaled to the frames' size, with a warning if that may be wrong.
 Calibration fitted_to(const Context& context, Calibration camera, Vec2i frame) {
   if (camera.width != 0 && (camera.width != frame.x || camera.height != frame.y)) {
     const Vec2i size{camera.width, camera.height};
-    const Matrix3 resize = resizing(size, frame);
+    const Homography resize = Homography::resizing(size, frame);
     const std::string sizes = fmt::format("the calibration is for {}x{}, but the frames are {}x{}",
                                           size.x, size.y, frame.x, frame.y);
     require(size.x != frame.y || size.y != frame.x,
@@ -43,61 +45,66 @@ Calibration fitted_to(const Context& context, Calibration camera, Vec2i frame) {
 
 }  // namespace
 
-Viewer::Viewer(const Context& context, const AugmenterOptions& options, Vec2i frame_size)
+CameraEstimator::CameraEstimator(const Context& context, const AugmenterOptions& options,
+                                 Vec2i frame_size)
     : camera_{frame_size.x, frame_size.y},
       pixel_aspect_(options.pixel_aspect),
       is_given_(options.focal || options.calibration) {
   camera_ = options.calibration ? fitted_to(context, *options.calibration, frame_size)
                                 : camera_with(options.focal.value_or(candidate(usual_candidate)));
   for (int k = 0; k < candidates; ++k)
-    misfits_[k] = std::pow((k - usual_candidate) * candidate_step / usual_spread, 2);
+    chi_squared_[k] = std::pow((k - usual_candidate) * candidate_step / prior_sigma, 2);
 }
 
-Calibration Viewer::camera_with(double focal) const {
+Calibration CameraEstimator::camera_with(double focal) const {
   return {camera_.width, camera_.height,           focal / pixel_aspect_,
           focal,         (camera_.width - 1) / 2., (camera_.height - 1) / 2.};
 }
 
-double Viewer::candidate(double index) const {
+double CameraEstimator::candidate(double index) const {
   const double usual = 0.9 * std::max<double>(camera_.width * pixel_aspect_, camera_.height);
   return usual * std::exp((index - usual_candidate) * candidate_step);
 }
 
-void Viewer::learn_from(const PlaneView& view, const TargetShape& shape) {
+void CameraEstimator::add_view(const PlaneView& view, const TargetShape& shape) {
   std::array<double, candidates> costs{};
   for (int k = 0; k < candidates; ++k) {
     const Calibration camera = camera_with(candidate(k));
     costs[k] = fit_poses(view, shape.half_size_for(camera), camera)[0].cost;
   }
-  // What even the best leaves unexplained, such as a bent sheet, makes the view count for less.
+  // A residual that even the best candidate leaves, as a bent sheet does, makes the view count for
+  // less.
   const double least = std::ranges::min(costs);
-  const double variance = view.doubt * view.doubt + least + 0.01;
+  const double variance = view.sigma * view.sigma + least + 0.01;
   if (!std::isfinite(variance)) return;
-  for (int k = 0; k < candidates; ++k) misfits_[k] += std::min((costs[k] - least) / variance, 1e9);
+  for (int k = 0; k < candidates; ++k)
+    chi_squared_[k] += std::min((costs[k] - least) / variance, 1e9);
 
-  const int lowest = static_cast<int>(std::ranges::min_element(misfits_) - misfits_.begin());
+  const int lowest =
+      static_cast<int>(std::ranges::min_element(chi_squared_) - chi_squared_.begin());
   const int best = std::clamp(lowest, 1, candidates - 2);
-  const double bend = misfits_[best - 1] - 2 * misfits_[best] + misfits_[best + 1];
-  const double shift = bend > 0 ? (misfits_[best - 1] - misfits_[best + 1]) / (2 * bend) : 0;
+  const double curvature = chi_squared_[best - 1] - 2 * chi_squared_[best] + chi_squared_[best + 1];
+  const double shift =
+      curvature > 0 ? (chi_squared_[best - 1] - chi_squared_[best + 1]) / (2 * curvature) : 0;
   camera_ = camera_with(candidate(best + std::clamp(shift, -1.0, 1.0)));
-  is_measured_ = best == lowest && candidate_step * std::sqrt(2 / bend) < 0.05;
+  is_measured_ = best == lowest && candidate_step * std::sqrt(2 / curvature) < 0.05;
 }
 
-std::optional<Pose> Viewer::pose_for(const PlaneView& view, const TargetShape& shape) {
-  std::array<PoseFit, 2> fits = fit_poses(view, shape.half_size_for(camera_), camera_);
+std::optional<Pose> CameraEstimator::pose_for(const PlaneView& view, const TargetShape& shape) {
+  std::array<vision::PoseFit, 2> fits = fit_poses(view, shape.half_size_for(camera_), camera_);
   // From nearly straight ahead, noise would pass for a long lens.
   const bool is_slanted = std::fabs(fits[0].rotation.z.z) < 0.985;
-  const double span = norm(view.homography(unit_corners[0]) - view.homography(unit_corners[2]));
+  const double span = length(view.homography(unit_corners[0]) - view.homography(unit_corners[2]));
   if (!is_given_ && is_slanted &&
-      (!last_lesson_ || corner_distance(*last_lesson_, view.homography) > 0.04 * span)) {
-    last_lesson_ = view.homography;
-    learn_from(view, shape);
+      (!last_view_used_ || corner_distance(*last_view_used_, view.homography) > 0.04 * span)) {
+    last_view_used_ = view.homography;
+    add_view(view, shape);
     fits = fit_poses(view, shape.half_size_for(camera_), camera_);
   }
-  const PoseFit& fit = choose_pose(fits, view, last_rotation_);
+  const vision::PoseFit& fit = choose_pose(fits, view, last_rotation_);
   if (!std::isfinite(fit.cost)) return std::nullopt;
   last_rotation_ = fit.rotation;
-  return Pose{rvec_of(fit.rotation), fit.translation};
+  return Pose{vision::rotation_vector(fit.rotation), fit.translation};
 }
 
 }  // namespace trilume::ar

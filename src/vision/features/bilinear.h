@@ -1,16 +1,16 @@
 #pragma once
 
-// Reading grey bytes between their pixels.
+// Bilinear sampling of grey bytes.
 
 #include "trilume/core/vec.h"
 
 #include "core/math/rounding.h"
 #include "track/level.h"
 
-namespace trilume::ar {
+namespace trilume::vision {
 
-/// Bilinear. Beyond the edges, and for NaN, it gives the nearest edge's value.
-TRILUME_INLINE float gray_between(const track::Level& level, float x, float y) {
+/// Beyond the edges, and for NaN, it returns the nearest edge's value.
+TRILUME_INLINE float sample_bilinear(const track::Level& level, float x, float y) {
   x = x > 0 ? minimum(x, static_cast<float>(level.width - 1)) : 0;
   y = y > 0 ? minimum(y, static_cast<float>(level.height - 1)) : 0;
   const int column = static_cast<int>(x);
@@ -25,8 +25,8 @@ TRILUME_INLINE float gray_between(const track::Level& level, float x, float y) {
   return std::fma(along(at + level.pitch) - upper, y - static_cast<float>(row), upper);
 }
 
-/// The same at whole steps from a point, which may lie up to 16 pixels beyond an edge. What is
-/// beyond is then not the edge's value, but whatever `Level` has there.
+/// Samples a square of points one pixel apart, from `first` on. They may lie up to 16 pixels beyond
+/// an edge, where they take whatever the level's margin holds, and not the edge's value.
 template <int Side>
 TRILUME_INLINE void sample_square(const track::Level& level, Vec2f first,
                                   float (&values)[Side][Side]) {
@@ -44,4 +44,4 @@ TRILUME_INLINE void sample_square(const track::Level& level, Vec2f first,
   }
 }
 
-}  // namespace trilume::ar
+}  // namespace trilume::vision

@@ -1,37 +1,38 @@
 #pragma once
 
-// Oriented binary descriptors, and their nearest neighbours.
+// The kernels of "vision/features/descriptors.h".
 
-#include "ar/tracking/gray_image.h"
 #include "core/parallel/atomic.h"
 #include "core/parallel/kernel.h"
+#include "vision/features/bilinear.h"
 
 namespace trilume {
-namespace ar {
+namespace vision {
 
 struct alignas(16) Descriptor {
   static constexpr int bits = 256;
   std::uint64_t words[bits / 64];
 };
 
-/// Spots on a disc, and the pairs of them whose brightness a descriptor compares.
+/// The sampling pattern: points on a disc, and the pair of them that each bit compares.
 struct Pattern {
-  static constexpr int spot_count = 96;
+  static constexpr int point_count = 96;
   static constexpr float radius = 15;
 
-  Vec2f spots[spot_count];
-  /// The sum of the spots' squared x.
+  Vec2f points[point_count];
+  /// The sum of x^2 over the points.
   float moment;
   std::uint8_t pairs[Descriptor::bits][2];
 };
 
 struct Keypoint {
-  /// In its level's pixels; NaN in a slot that holds none.
+  /// The position is in its level's pixels. It is NaN in a slot that holds no keypoint.
   Vec2f position;
-  /// The unit vector toward the brighter side.
+  /// The orientation: the unit vector toward the patch's intensity centroid.
   Vec2f direction;
 };
 
+/// Each item orients and describes one corner.
 struct DescribeCorners {
   static constexpr int block_size = 32;
   static constexpr Index grain = 64;
@@ -49,23 +50,23 @@ struct DescribeCorners {
       return;
     }
     const Vec2f at = corners[i];
-    Vec2f lean{};
-    for (const Vec2f spot : pattern->spots) {
-      const float value = gray_between(smooth, at.x + spot.x, at.y + spot.y);
-      lean = {std::fma(value, spot.x, lean.x), std::fma(value, spot.y, lean.y)};
+    Vec2f centroid{};
+    for (const Vec2f point : pattern->points) {
+      const float value = sample_bilinear(smooth, at.x + point.x, at.y + point.y);
+      centroid = {std::fma(value, point.x, centroid.x), std::fma(value, point.y, centroid.y)};
     }
-    const float size = std::sqrt(lean.x * lean.x + lean.y * lean.y);
-    const Vec2f axis = size > 0 ? Vec2f{lean.x / size, lean.y / size} : Vec2f{1, 0};
+    const float size = std::sqrt(centroid.x * centroid.x + centroid.y * centroid.y);
+    const Vec2f axis = size > 0 ? Vec2f{centroid.x / size, centroid.y / size} : Vec2f{1, 0};
 
-    // Once turned, every patch slopes the same way. With that slope taken out, each bit is as
-    // likely to be set as not.
-    const float slope = size / pattern->moment;
-    float values[Pattern::spot_count];
-    for (int k = 0; k < Pattern::spot_count; ++k) {
-      const Vec2f spot = pattern->spots[k];
-      values[k] = gray_between(smooth, at.x + axis.x * spot.x - axis.y * spot.y,
-                               at.y + axis.y * spot.x + axis.x * spot.y) -
-                  slope * spot.x;
+    // Once it is rotated, every patch brightens along x. With that mean gradient taken out, each
+    // bit is as likely to be set as not.
+    const float gradient = size / pattern->moment;
+    float values[Pattern::point_count];
+    for (int k = 0; k < Pattern::point_count; ++k) {
+      const Vec2f point = pattern->points[k];
+      values[k] = sample_bilinear(smooth, at.x + axis.x * point.x - axis.y * point.y,
+                                  at.y + axis.y * point.x + axis.x * point.y) -
+                  gradient * point.x;
     }
     for (int word = 0; word < Descriptor::bits / 64; ++word) {
       std::uint64_t bits = 0;
@@ -79,7 +80,8 @@ struct DescribeCorners {
   }
 };
 
-/// An item compares one keypoint with a run of known descriptors.
+/// Brute-force matching by Hamming distance. Each item compares one keypoint with a run of known
+/// descriptors.
 struct FindNearest {
   static constexpr int run = 512;
   static constexpr int index_bits = 20;
@@ -88,7 +90,8 @@ struct FindNearest {
   Span<const Keypoint> keypoints;
   Span<const Descriptor> descriptors;
   Span<const Descriptor> known;
-  /// The distance, above the index. They start as all ones.
+  /// Each holds the distance in its high bits and the index in its low bits, and starts as all
+  /// ones.
   Span<std::uint32_t> nearest;
 
   Index size() const { return keypoints.size() * divide_up(known.size(), run); }
@@ -120,9 +123,9 @@ struct FindNearest {
   }
 };
 
-}  // namespace ar
+}  // namespace vision
 
-TRILUME_KERNEL(ar::DescribeCorners);
-TRILUME_KERNEL(ar::FindNearest);
+TRILUME_KERNEL(vision::DescribeCorners);
+TRILUME_KERNEL(vision::FindNearest);
 
 }  // namespace trilume

@@ -1,0 +1,64 @@
+#pragma once
+
+// Estimates the camera's pose in each frame, and its focal length where that is not given.
+
+#include "trilume/ar/augmenter.h"
+
+#include "ar/tracking/pose.h"
+
+namespace trilume::ar {
+
+/// The target's size.
+struct TargetShape {
+  /// The width and height in metres. The height is NaN where it follows from `first_view`.
+  Point size{};
+  /// The share of each side that lies between the unit target's corners.
+  Point inner{1, 1};
+  /// The first frame's homography, for a target that was given by its corners.
+  Homography first_view;
+
+  Point size_for(const Calibration& camera) const {
+    return {size.x, std::isnan(size.y) ? size.x * aspect_of(first_view, camera) : size.y};
+  }
+  Point half_size_for(const Calibration& camera) const {
+    const Point whole = size_for(camera);
+    return {whole.x * inner.x / 2, whole.y * inner.y / 2};
+  }
+};
+
+/// Holds the options' camera, for frames of one size. Where they give none, it estimates the focal
+/// length by a grid search: each new view adds its chi-squared under each candidate to that
+/// candidate's total, and a parabola through the least three totals gives the estimate.
+class CameraEstimator {
+ public:
+  /// Throws ArgumentError for a calibration that does not fit such frames.
+  CameraEstimator(const Context& context, const AugmenterOptions& options, Vec2i frame_size);
+
+  const Calibration& camera() const { return camera_; }
+  Calibration camera_with(double focal) const;
+  bool is_given() const { return is_given_; }
+  bool knows_focal() const { return is_given_ || is_measured_; }
+
+  /// Improves the focal length with the view, and then returns its pose, or nothing if none fits.
+  std::optional<Pose> pose_for(const PlaneView& view, const TargetShape& shape);
+  /// Lets the next pose be far from the last.
+  void forget_pose() { last_rotation_.reset(); }
+
+ private:
+  static constexpr int candidates = 61;
+
+  double candidate(double index) const;
+  void add_view(const PlaneView& view, const TargetShape& shape);
+
+  Calibration camera_;
+  double pixel_aspect_;
+  bool is_given_;
+  bool is_measured_ = false;
+  /// Each is twice the negative logarithm of a candidate's posterior, up to a constant.
+  std::array<double, candidates> chi_squared_{};
+  /// A view counts only if it differs enough from the last one that did.
+  std::optional<Homography> last_view_used_;
+  std::optional<Mat3d> last_rotation_;
+};
+
+}  // namespace trilume::ar

@@ -1,0 +1,87 @@
+#include "vision/geometry/pnp.h"
+
+#include <algorithm>
+
+#include "vision/geometry/least_squares.h"
+#include "vision/geometry/rotation.h"
+
+namespace trilume::vision {
+namespace {
+
+/// Sets the fit's cost, and returns the normal equations of a step that would lower it. The step
+/// (w, t) moves each point from R p + T to exp(w) R p + T + t.
+NormalEquations<6> linearize_pose(std::span<const Observation> observations, Point focal,
+                                  PoseFit& fit) {
+  NormalEquations<6> equations;
+  fit.cost = 0;
+  for (const Observation& seen : observations) {
+    const Vec3d rotated = fit.rotation * seen.point;
+    const Vec3d at = rotated + fit.translation;
+    const Point image = Point{at.x, at.y} * (1 / at.z);
+    const auto add = [&](Vec3d by_t, double residual) {
+      const Vec3d by_w = cross(rotated, by_t);
+      equations.add({by_w.x, by_w.y, by_w.z, by_t.x, by_t.y, by_t.z}, residual);
+      fit.cost += at.z > 0 ? residual * residual : INFINITY;
+    };
+    add(Vec3d{1, 0, -image.x} * (focal.x / at.z), focal.x * (seen.image.x - image.x));
+    add(Vec3d{0, 1, -image.y} * (focal.y / at.z), focal.y * (seen.image.y - image.y));
+  }
+  return equations;
+}
+
+}  // namespace
+
+PoseFit refine_pose(std::span<const Observation> observations, Point focal, PoseFit fit) {
+  std::optional<NormalEquations<6>::Vector> step = linearize_pose(observations, focal, fit).solve();
+  // A step can overshoot, as it does for a plane that is seen head on. It is then halved.
+  double step_size = 1;
+  for (int trial = 0; trial < 30 && step; ++trial) {
+    const auto& s = *step;
+    PoseFit tried{rotation_matrix(Vec3d{s[0], s[1], s[2]} * step_size) * fit.rotation,
+                  fit.translation + Vec3d{s[3], s[4], s[5]} * step_size};
+    NormalEquations<6> equations = linearize_pose(observations, focal, tried);
+    const bool has_converged = std::fabs(tried.cost - fit.cost) < 1e-4 * fit.cost + 1e-9;
+    if (tried.cost < fit.cost) {
+      fit = tried;
+      step = equations.solve();
+      step_size = 1;
+    } else {
+      step_size /= 2;
+    }
+    if (has_converged) break;
+  }
+  if (std::isnan(fit.cost)) fit.cost = INFINITY;
+  return fit;
+}
+
+std::array<PoseFit, 2> planar_poses(const Homography& plane_to_image, Point center) {
+  // For a camera that looks straight at the centre, the homography's Jacobian there is the upper
+  // 2x2 block of the rotation, over the distance. That fixes the third row up to its sign.
+  const Point image = plane_to_image(center);
+  const Vec3d ray = normalized(Vec3d{image.x, image.y, 1});
+  const Vec3d across = normalized(cross(Vec3d{0, 1, 0}, ray));
+  const Mat3d to_camera = Mat3d::from_columns(across, cross(ray, across), ray);
+  const auto jacobian_times = [&](Point along) {
+    const Point step = plane_to_image.derivative(center, along);
+    const Vec3d rotated = transpose(to_camera) * Vec3d{step.x, step.y, 0} * ray.z;
+    return Point{rotated.x, rotated.y};
+  };
+  Point a = jacobian_times({1, 0});
+  Point b = jacobian_times({0, 1});
+  // The distance is one over the Jacobian's larger singular value.
+  const double distance =
+      2 / (length(Point{a.x + b.y, a.y - b.x}) + length(Point{a.x - b.y, a.y + b.x}));
+  a = a * distance;
+  b = b * distance;
+  const Point third_row{std::sqrt(std::max(1 - squared_length(a), 0.0)),
+                        std::copysign(std::sqrt(std::max(1 - squared_length(b), 0.0)), -dot(a, b))};
+  const auto pose = [&](double sign) {
+    const Vec3d x = normalized(Vec3d{a.x, a.y, sign * third_row.x});
+    const Vec3d z = normalized(cross(x, Vec3d{b.x, b.y, sign * third_row.y}));
+    const Mat3d rotation = to_camera * Mat3d::from_columns(x, cross(z, x), z);
+    return PoseFit{rotation, ray * distance - rotation * Vec3d{center.x, center.y, 0}};
+  };
+  return {pose(1), pose(-1)};
+}
+
+}  // namespace trilume::vision
