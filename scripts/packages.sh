@@ -15,16 +15,21 @@ is_installed() { [[ $(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null) =
 
 install_missing() {
   has_apt && [[ -z ${TRILUME_NO_INSTALL:-} ]] || return 0
-  local package missing=() as_root=()
+  local package missing=()
   for package in "$@"; do is_installed "$package" || missing+=("$package"); done
   [[ ${#missing[@]} -gt 0 ]] || return 0
 
   echo "Installing: ${missing[*]}"
+  stage "system packages" install_packages "${missing[@]}"
+}
+
+install_packages() {
+  local as_root=()
   [[ $EUID -eq 0 ]] || as_root=(sudo)
   local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq)
   "${apt[@]}" update || true  # one dead source need not stop the rest
-  "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >/dev/null || {
-    echo "Could not install them. As root, run: apt-get install ${missing[*]}" >&2
+  "${apt[@]}" install -y --no-install-recommends "$@" >/dev/null || {
+    echo "Could not install them. As root, run: apt-get install $*" >&2
     echo "If you have them from elsewhere, set TRILUME_NO_INSTALL=1." >&2
     exit 1
   }

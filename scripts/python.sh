@@ -63,19 +63,45 @@ build_wheel() {
 
 build_sdist() { "$tools/bin/python" -m build -q --sdist --no-isolation -o "$1"; }
 
-# test_wheel ENVIRONMENT GROUP...: installs the wheel, and tests it from outside the checkout.
-test_wheel() {
-  local environment=$1 root=$PWD
-  build_wheel build/wheel/dist "$(gpu_architectures)"
-  make_environment "$@"
-  "$environment/bin/python" -m pip install -q --force-reinstall --no-deps build/wheel/dist/*.whl
-  (cd / && "$environment/bin/python" -m pytest -q -rs -p no:cacheprovider "$root/python/tests")
+# The wheel of this machine's GPUs, which the tests, the stub and the ways of installing all use.
+build_test_wheel() { build_wheel build/wheel/dist "$(gpu_architectures)"; }
+
+tests=$PWD/build/python-tests
+
+# Starts the downloads that the Python tests need, so that they arrive while the compiler runs.
+start_test_environment() {
+  local groups=(test)
+  if [[ -n ${TRILUME_REQUIRE_FRAMEWORKS:-} ]]; then
+    install_missing "${open3d_packages[@]}"
+    groups+=(frameworks)
+  fi
+  mkdir -p build
+  make_environment "$tests" "${groups[@]}" &
+  environment_job=$!
+  trap 'pkill -P $environment_job || true' EXIT
 }
 
+run_python_tests() {
+  local root=$PWD
+  "$tests/bin/python" -m pip install -q --force-reinstall --no-deps build/wheel/dist/*.whl
+  (cd / && "$tests/bin/python" -m pytest -q -rs -p no:cacheprovider -n "$(nproc)" --maxprocesses 8 \
+     --dist worksteal "$root/python/tests")
+}
+
+# Installs the wheel, and tests it from outside the checkout.
+test_wheel() {
+  stage "wheel" build_test_wheel
+  stage "waiting for downloads" wait "$environment_job"
+  trap - EXIT
+  stage "Python tests" run_python_tests
+}
+
+# mypy reads the module's stub, which the wheel's build generates.
 lint_python() {
-  make_environment "$tools" build lint
   "$tools/bin/ruff" format --check -q
   "$tools/bin/ruff" check -q
+  build_test_wheel
+  cp build/wheel/python/_core.pyi python/trilume
   "$tools/bin/mypy" --no-error-summary
 }
 

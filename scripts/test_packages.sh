@@ -14,6 +14,14 @@ test_cmake_package() {
   run_main_job "$scratch/prefix/bin/trilume"
 }
 
+# The wheel needs nothing but NumPy.
+test_wheel_alone() {
+  build_test_wheel
+  make_environment "$scratch/from-wheel"
+  "$scratch/from-wheel/bin/pip" install -q --no-compile build/wheel/dist/*.whl
+  run_main_job "$scratch/from-wheel/bin/trilume"
+}
+
 # It installs the last commit, not the working tree.
 test_git_url() {
   make_environment "$scratch/from-git"
@@ -47,8 +55,7 @@ test_packages() {
   build/release/bin/write_knot "$scratch/knot.obj"
   test_missing_packages_are_named
   test_cmake_package
-  TRILUME_REQUIRE_FRAMEWORKS=1 test_wheel "$scratch/from-wheel" test frameworks
-  run_main_job "$scratch/from-wheel/bin/trilume"
+  test_wheel_alone
   test_git_url
   test_sdist
   echo "Every way of installing works."
