@@ -1,4 +1,4 @@
-"""Holds what is written by hand to the option tables: fields, Python's signatures and the manual."""
+"""Holds the hand-written fields, Python signatures and manual to the option tables."""
 
 import ast
 import dataclasses
