@@ -4,6 +4,7 @@ import ast
 import dataclasses
 import inspect
 import re
+import textwrap
 import typing
 
 import manual
@@ -60,10 +61,10 @@ class Table:
 
     def fields(self):
         """The struct's members, each with the text of its default."""
-        pattern = re.compile(rf"^struct {self.struct} (?::.*)?{{\n((?:.*\n)*?)}};", re.M)
+        pattern = re.compile(rf"^( *)struct {self.struct} (?::.*)?{{\n((?:.*\n)*?)\1}};", re.M)
         nearest_first = sorted(HEADERS, key=lambda path: path.parent.name != self.module)
-        body = next(found[1] for path in nearest_first if (found := pattern.search(HEADERS[path])))
-        body = re.sub(r"//.*", "", body)
+        body = next(found[2] for path in nearest_first if (found := pattern.search(HEADERS[path])))
+        body = textwrap.indent(textwrap.dedent(re.sub(r"//.*", "", body)), "  ")
         member = r"^  (?!static|using|friend)\w[^(=;{]*?[\w>*&] (\w+)(?: = ([^;]*)|\{[^;]*\})?;"
         return dict(re.findall(member, body, re.M))
 

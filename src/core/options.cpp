@@ -18,7 +18,7 @@ std::string describe_range(const Range& range, double number) {
 
 std::string detail::number_fault(double number, const Option& option) {
   for (const std::optional<Range>& range : {option.range, option.limits}) {
-    if (!range || (number >= range->least && number <= range->most)) continue;
+    if (!range || range->contains(number)) continue;
     // Fifteen digits would show a float's rounding, so a number that is a float is printed as one.
     const bool is_float = std::fabs(number) < 1e7 && static_cast<float>(number) == number;
     return fmt::format(

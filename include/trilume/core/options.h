@@ -24,6 +24,10 @@ struct Range {
   double most;
   /// Completes "NAME must be ...". Without it, a message gives the two ends.
   std::string_view wanted;
+  /// The unit, such as "mm", which the header of a file of such numbers must not contradict.
+  std::string_view unit;
+
+  constexpr bool contains(double number) const { return number >= least && number <= most; }
 };
 
 namespace range {
@@ -51,6 +55,8 @@ struct Option {
   std::optional<Range> range;
   /// A second range, checked after the first, for what the arithmetic can hold.
   std::optional<Range> limits;
+  /// For a function that is given as a table of points, the range of its argument.
+  std::optional<Range> axis;
   /// What a message about the range calls the option, if not by its name.
   std::string_view noun;
 

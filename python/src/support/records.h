@@ -89,9 +89,11 @@ void read_record(nb::handle value, const Argument& argument, T& target, const Cu
     if (!nb::isinstance(value, package_class(OptionTable<T>::python_class)))
       argument.refuse(fmt::format("a {}", OptionTable<T>::python_class), value);
     for_each_option(target, OptionUse::keyword, [&](auto& member, const Option& option) {
+      const nb::object field = nb::getattr(value, to_text(option.name));
+      // As with keywords, None leaves a member as it is.
+      if (field.is_none() && !option.is_required) return;
       const std::string path = fmt::format("{}.{}", argument.name, option.name);
-      read_member(nb::getattr(value, to_text(option.name)), {argument.function, path}, member,
-                  option, custom);
+      read_member(field, {argument.function, path}, member, option, custom);
     });
   } else {
     if (!nb::isinstance<nb::dict>(value)) argument.refuse("a dict", value);

@@ -3,7 +3,8 @@
 // Reads a scene file's tables into structs, by their option tables. All of it throws ParseError.
 //
 // `custom` reads the types that are particular to a module: wherever `custom(value, member)` can be
-// called, it is called in place of the rule here.
+// called, it is called in place of the rule here. It may take the row's `Option` as a third
+// argument.
 
 #include "trilume/core/options.h"
 
@@ -24,6 +25,8 @@ template <class T, class Custom>
 void read_option(const TomlValue& value, T& member, const Option& option, const Custom& custom) {
   if constexpr (std::is_invocable_v<const Custom&, const TomlValue&, T&>) {
     custom(value, member);
+  } else if constexpr (std::is_invocable_v<const Custom&, const TomlValue&, T&, const Option&>) {
+    custom(value, member, option);
   } else if constexpr (HasOptionTable<T>) {
     read_options(value, member, custom);
   } else if constexpr (detail::is_instance<T, std::optional>) {
