@@ -54,9 +54,8 @@ std::optional<Tensor> import_buffer(nb::handle array) {
 /// Only where it can be done in place.
 std::optional<Tensor> import_as_it_is(Call& call, nb::handle object, std::string_view name) {
   static const nb::handle numpy_array = hook("NumpyArray").release();
-  static const nb::handle own_array = hook("Array").release();
   if (object.type().is(numpy_array)) return import_buffer(object);
-  if (nb::isinstance(object, own_array)) {
+  if (nb::isinstance(object, PackageClass<"Array">::get())) {
     auto tensor = nb::cast<Tensor>(object.attr("_tensor"));
     if (tensor.storage->is_shared) call.wait_for(tensor.device());
     return tensor;
@@ -140,10 +139,7 @@ Index Given::list_length(const Call& call, const Shape& row) const {
                                   describe_shape(tensor.shape)));
 }
 
-nb::object to_array(const Tensor& tensor) {
-  static const nb::handle own_array = hook("Array").release();
-  return own_array(tensor);
-}
+ArrayObject to_array(const Tensor& tensor) { return construct<"Array">(tensor); }
 
 Given borrow(Call& call, nb::handle object, std::string_view name) {
   if (std::optional<Tensor> tensor = import_as_it_is(call, object, name))

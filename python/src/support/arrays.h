@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "support/call.h"
+#include "support/package_class.h"
 #include "support/tensor.h"
 
 namespace trilume::python {
@@ -22,8 +23,7 @@ struct Given {
   bool needs_float64() const { return tensor.type.bytes >= 4 && tensor.type != number_type<float>; }
 };
 
-/// A `trilume.Array`.
-nb::object to_array(const Tensor& tensor);
+ArrayObject to_array(const Tensor& tensor);
 
 /// Takes anything that has DLPack or that NumPy takes.
 Given borrow(Call& call, nb::handle object, std::string_view name);

@@ -19,11 +19,15 @@
 
 namespace nanobind::detail {
 
-/// For a `Whole` that is laid out as `count` of `Part`.
+/// Converts a `Whole` that is laid out as `count` values of `Part`.
 template <class Whole, class Part, std::size_t count>
 struct PartsCaster {
   using Parts = std::array<Part, count>;
-  NB_TYPE_CASTER(Whole, const_name("tuple"))
+  template <std::size_t... place>
+  static constexpr auto tuple_name(std::index_sequence<place...> /*places*/) {
+    return const_name("tuple[") + concat(((void)place, make_caster<Part>::Name)...) + const_name("]");
+  }
+  NB_TYPE_CASTER(Whole, tuple_name(std::make_index_sequence<count>()))
 
   bool from_python(handle source, std::uint32_t flags, cleanup_list* cleanup) noexcept {
     make_caster<Parts> parts;

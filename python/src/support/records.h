@@ -10,6 +10,7 @@
 #include "trilume/core/options.h"
 
 #include "support/options.h"
+#include "support/package_class.h"
 
 namespace trilume::python {
 
@@ -22,15 +23,36 @@ Record named(Keywords&&... keywords) {
   return nb::borrow<Record>(nb::handle(&PyDict_Type)(std::forward<Keywords>(keywords)...));
 }
 
-/// The package's class of a dotted name, such as "softbody.Material".
-nb::object package_class(std::string_view name);
-
 /// Reads three numbers, or text such as "#e07a5f".
 Vec3f color_of(nb::handle value, const Argument& argument);
 void read_value(nb::handle value, const Argument& argument, InstanceColor& target);
 
 template <class T>
 concept HasPythonClass = requires { OptionTable<T>::python_class; };
+
+template <HasPythonClass T>
+constexpr ClassName<OptionTable<T>::python_class.size() + 1> class_name{OptionTable<T>::python_class};
+
+/// The type that the stub shows for `to_python` of a `T`.
+template <class T>
+struct PythonType {
+  using Type = std::conditional_t<HasOptionTable<T>, nb::typed<nb::object, Record>, nb::object>;
+};
+template <HasPythonClass T>
+struct PythonType<T> {
+  using Type = PackageObject<class_name<T>>;
+};
+template <HasOptionTable T>
+struct PythonType<std::optional<T>> {
+  using Type = nb::typed<nb::object, std::optional<typename PythonType<T>::Type>>;
+};
+template <HasOptionTable T>
+struct PythonType<std::vector<T>> {
+  using Type = nb::typed<nb::object, nb::typed<nb::tuple, typename PythonType<T>::Type, nb::ellipsis>>;
+};
+/// The return type for a binding that returns `to_python` of a `T`, such as `PythonOf<Camera>`.
+template <class T>
+using PythonOf = PythonType<T>::Type;
 
 template <HasOptionTable T, class Custom = std::nullptr_t>
 void read_record(nb::handle value, const Argument& argument, T& target, const Custom& custom = {});
@@ -86,7 +108,7 @@ T options_from(std::string_view function, nb::handle values, T target = {},
 template <HasOptionTable T, class Custom>
 void read_record(nb::handle value, const Argument& argument, T& target, const Custom& custom) {
   if constexpr (HasPythonClass<T>) {
-    if (!nb::isinstance(value, package_class(OptionTable<T>::python_class)))
+    if (!nb::isinstance(value, PackageClass<class_name<T>>::get()))
       argument.refuse(fmt::format("a {}", OptionTable<T>::python_class), value);
     for_each_option(target, OptionUse::keyword, [&](auto& member, const Option& option) {
       const nb::object field = nb::getattr(value, to_text(option.name));
@@ -114,15 +136,15 @@ Record to_record(const T& value, const Custom& custom = {});
 
 /// A struct becomes an object of its table's Python class, or else a dict. A list becomes a tuple.
 template <class T, class Custom = std::nullptr_t>
-nb::object to_python(const T& value, const Custom& custom = {}) {
+PythonOf<T> to_python(const T& value, const Custom& custom = {}) {
   if constexpr (std::is_invocable_v<const Custom&, const T&>) {
     return custom(value);
   } else if constexpr (HasPythonClass<T>) {
-    return package_class(OptionTable<T>::python_class)(**to_record(value, custom));
+    return construct<class_name<T>>(**to_record(value, custom));
   } else if constexpr (HasOptionTable<T>) {
     return to_record(value, custom);
   } else if constexpr (detail::is_instance<T, std::optional>) {
-    return value ? to_python(*value, custom) : nb::none();
+    return value ? nb::object(to_python(*value, custom)) : nb::none();
   } else if constexpr (detail::is_instance<T, std::vector>) {
     nb::list items;
     for (const auto& item : value) items.append(to_python(item, custom));
