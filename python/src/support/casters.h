@@ -25,7 +25,8 @@ struct PartsCaster {
   using Parts = std::array<Part, count>;
   template <std::size_t... place>
   static constexpr auto tuple_name(std::index_sequence<place...> /*places*/) {
-    return const_name("tuple[") + concat(((void)place, make_caster<Part>::Name)...) + const_name("]");
+    return const_name("tuple[") + concat(((void)place, make_caster<Part>::Name)...) +
+           const_name("]");
   }
   NB_TYPE_CASTER(Whole, tuple_name(std::make_index_sequence<count>()))
 

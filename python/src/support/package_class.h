@@ -49,5 +49,6 @@ PackageObject<name> construct(Arguments&&... arguments) {
 
 template <trilume::python::ClassName name>
 struct nanobind::detail::type_caster<trilume::python::PackageClass<name>> {
-  NB_TYPE_CASTER(trilume::python::PackageClass<name>, const_name("trilume.") + const_name(name.text))
+  NB_TYPE_CASTER(trilume::python::PackageClass<name>,
+                 const_name("trilume.") + const_name(name.text))
 };

@@ -31,7 +31,8 @@ template <class T>
 concept HasPythonClass = requires { OptionTable<T>::python_class; };
 
 template <HasPythonClass T>
-constexpr ClassName<OptionTable<T>::python_class.size() + 1> class_name{OptionTable<T>::python_class};
+constexpr ClassName<OptionTable<T>::python_class.size() + 1> class_name{
+    OptionTable<T>::python_class};
 
 /// The type that the stub shows for `to_python` of a `T`.
 template <class T>
@@ -48,7 +49,8 @@ struct PythonType<std::optional<T>> {
 };
 template <HasOptionTable T>
 struct PythonType<std::vector<T>> {
-  using Type = nb::typed<nb::object, nb::typed<nb::tuple, typename PythonType<T>::Type, nb::ellipsis>>;
+  using Type =
+      nb::typed<nb::object, nb::typed<nb::tuple, typename PythonType<T>::Type, nb::ellipsis>>;
 };
 /// The return type for a binding that returns `to_python` of a `T`, such as `PythonOf<Camera>`.
 template <class T>
