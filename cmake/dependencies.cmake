@@ -14,6 +14,7 @@ macro(find_or_note name apt conda)
 endmacro()
 
 find_package(Threads REQUIRED)
+find_package(Iconv REQUIRED)  # part of the C library, unless another iconv.h comes first
 find_or_note(TBB libtbb-dev tbb-devel)
 find_or_note(fmt libfmt-dev fmt)
 find_or_note(ZLIB zlib1g-dev zlib)

@@ -95,8 +95,7 @@ std::string format_cameras(const std::vector<Camera>& cameras, const Matrix4& no
 }
 
 SavedCameras read_cameras(const std::filesystem::path& path) {
-  InputFile file(path);
-  file.decode_utf16();
+  const InputFile file = open_text(path);
   const std::string text = file.read_up_to(0, file.size());
   try {
     const Json root = Json::parse(text);

@@ -65,7 +65,7 @@ void Manifest::open() {
 }
 
 void Manifest::read(const fs::path& path) {
-  const InputFile file(path);
+  const InputFile file = open_text(path);
   LineReader lines(file, file.size());
   const Json header = Json::parse(lines.next().value_or(""), nullptr, false);
   if (!header.contains("trilume_manifest"))

@@ -82,8 +82,7 @@ std::vector<fs::path> files_in_folder(const fs::path& folder, const fs::path& ou
 
 /// Paths are relative to the list's folder, unless more of them are found from the working one.
 std::vector<fs::path> files_in_list(const fs::path& list) {
-  InputFile file(list);
-  file.decode_utf16();
+  const InputFile file = open_text(list);
   const MeshFormat named = format_from_extension(list).value_or(MeshFormat::csv);
   if ((named != MeshFormat::csv && named != MeshFormat::xyz) ||
       file.read_up_to(0, 4096).find('\0') != std::string::npos) {

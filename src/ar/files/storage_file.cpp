@@ -75,12 +75,10 @@ std::vector<StorageEntry> read_xml(const InputFile& file, const std::string& tex
 }  // namespace
 
 std::vector<StorageEntry> read_storage(const std::filesystem::path& path) {
-  InputFile file(path);
-  file.decode_utf16();
+  const InputFile file = open_text(path);
   // A calibration that keeps every view's points has a few megabytes.
   if (file.size() > 64 << 20) throw FileError(file.name(), "it is too large for a calibration");
   std::string text = file.read_up_to(0, file.size());
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
   if (text.find('\0') != std::string::npos) {
     throw ParseError(file.name(), 0,
                      "it is not text; save the calibration with OpenCV's FileStorage, or as JSON");

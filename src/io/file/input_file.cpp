@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <memory>
 
 #include <fcntl.h>
+#include <fmt/format.h>
+#include <iconv.h>
 #include <sys/stat.h>
 
 #include "trilume/core/error.h"
@@ -11,43 +14,11 @@
 namespace trilume {
 namespace {
 
-void append_utf8(std::string& text, char32_t code) {
-  if (code < 0x80) {
-    text += static_cast<char>(code);
-    return;
-  }
-  int trailing = code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-  text += static_cast<char>(0xFF80U >> trailing | code >> (6 * trailing));
-  while (trailing-- > 0) text += static_cast<char>(0x80 | (code >> (6 * trailing) & 0x3F));
-}
-
-char32_t utf16_unit(std::string_view bytes, std::size_t i, bool big_endian) {
-  const auto high = static_cast<unsigned char>(bytes[big_endian ? i : i + 1]);
-  return high << 8 | static_cast<unsigned char>(bytes[big_endian ? i + 1 : i]);
-}
-
-bool starts_pair(char32_t unit) { return unit >> 10 == 0x36; }
-
-/// A surrogate with no partner becomes U+FFFD.
-std::string utf16_to_utf8(std::string_view bytes, bool big_endian) {
-  std::string text;
-  text.reserve(bytes.size() / 2);
-  for (std::size_t i = 0; i + 1 < bytes.size(); i += 2) {
-    char32_t code = utf16_unit(bytes, i, big_endian);
-    if (starts_pair(code) && i + 3 < bytes.size() &&
-        utf16_unit(bytes, i + 2, big_endian) >> 10 == 0x37) {
-      i += 2;
-      code = 0x10000 + ((code & 0x3FF) << 10 | (utf16_unit(bytes, i, big_endian) & 0x3FF));
-    }
-    append_utf8(text, code >> 11 == 0x1B ? 0xFFFD : code);
-  }
-  return text;
-}
-
-constexpr Index decode_block_bytes = 1 << 20;
+constexpr Index copy_block_bytes = 1 << 20;
 
 }  // namespace
 
+/// Collects bytes in memory, and in a temporary file once they are too many.
 class InputFile::Spool {
  public:
   explicit Spool(std::filesystem::path name) : name_(std::move(name)) {}
@@ -63,7 +34,7 @@ class InputFile::Spool {
   }
 
   void append_stream(int stream) {
-    std::string block(decode_block_bytes, '\0');
+    std::string block(copy_block_bytes, '\0');
     for (ssize_t count = -1; count != 0;) {
       count = ::read(stream, block.data(), block.size());
       if (count < 0 && errno != EINTR) throw FileError(name_, "cannot read: " + system_cause());
@@ -114,10 +85,12 @@ InputFile::InputFile(const std::filesystem::path& path)
 void InputFile::take(Spool spool) {
   file_ = std::move(spool.file);
   bytes_ = file_.is_open() ? std::string() : std::move(spool.bytes);
+  start_ = 0;
   size_ = spool.size;
 }
 
 void InputFile::read(Index offset, std::span<char> bytes) const {
+  offset += start_;
   if (!file_.is_open()) {
     std::copy_n(bytes_.data() + offset, bytes.size(), bytes.data());
     return;
@@ -139,20 +112,40 @@ std::string InputFile::read_up_to(Index offset, Index count) const {
   return bytes;
 }
 
-void InputFile::decode_utf16() {
-  const std::string mark = read_up_to(0, 2);
-  const bool big_endian = mark == "\xFE\xFF";
-  if (!big_endian && mark != "\xFF\xFE") return;
-  if (size_ % 2 != 0) throw ParseError(name_, 0, "the UTF-16 text ends within a character");
+void InputFile::convert_utf16() {
+  iconv_t opened = iconv_open("UTF-8", "UTF-16");
+  if (reinterpret_cast<std::intptr_t>(opened) == -1)
+    throw FileError(name_, "cannot convert UTF-16: " + system_cause());
+  const std::unique_ptr<void, int (*)(iconv_t)> converter(opened, iconv_close);
   Spool spool(name_);
-  for (Index offset = 2; offset < size_;) {
-    std::string block = read_up_to(offset, decode_block_bytes);
-    if (starts_pair(utf16_unit(block, block.size() - 2, big_endian)))
-      block += read_up_to(offset + std::ssize(block), 2);
-    spool.append(utf16_to_utf8(block, big_endian));
-    offset += std::ssize(block);
+  for (Index offset = 0; offset < size_;) {
+    std::string block = read_up_to(offset, copy_block_bytes);
+    std::string text(2 * block.size(), '\0');
+    char* in = block.data();
+    char* out = text.data();
+    std::size_t in_left = block.size();
+    std::size_t out_left = text.size();
+    // iconv stops before a character that the block cuts, and the next block starts there.
+    iconv(converter.get(), &in, &in_left, &out, &out_left);
+    if (in == block.data()) {
+      throw ParseError(name_, 0,
+                       errno == EINVAL ? "the UTF-16 text ends within a character"
+                                       : fmt::format("byte {}: this is not valid UTF-16", offset));
+    }
+    spool.append({text.data(), out});
+    offset += in - block.data();
   }
   take(std::move(spool));
+}
+
+InputFile as_text(InputFile file) {
+  const std::string mark = file.read_up_to(0, 2);
+  if (mark == "\xFE\xFF" || mark == "\xFF\xFE") file.convert_utf16();
+  if (file.read_up_to(0, 3) == "\xEF\xBB\xBF") {
+    file.start_ += 3;
+    file.size_ -= 3;
+  }
+  return file;
 }
 
 }  // namespace trilume

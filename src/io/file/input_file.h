@@ -28,18 +28,26 @@ class InputFile {
   /// Fewer than `count` bytes at the end of the file.
   std::string read_up_to(Index offset, Index count) const;
 
-  /// If the file starts with a UTF-16 byte-order mark, it reads as UTF-8 from now on.
-  void decode_utf16();
+  friend InputFile as_text(InputFile file);
 
  private:
   class Spool;
   void take(Spool spool);
+  void convert_utf16();
 
   std::filesystem::path name_;
   /// Closed when the bytes are in memory.
   FileDescriptor file_;
   std::string bytes_;
+  /// The count of leading bytes that are hidden: those of a byte-order mark.
+  Index start_ = 0;
   Index size_ = 0;
 };
+
+/// Returns the file as UTF-8 with no byte-order mark. A file that starts with UTF-16's mark is
+/// converted into a copy, and any other is read in place. Throws FileError.
+InputFile as_text(InputFile file);
+
+inline InputFile open_text(const std::filesystem::path& path) { return as_text(InputFile(path)); }
 
 }  // namespace trilume

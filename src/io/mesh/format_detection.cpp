@@ -77,16 +77,12 @@ std::optional<MeshFormat> format_from_extension(const std::filesystem::path& pat
   return std::nullopt;
 }
 
-MeshFormat detect_format(InputFile& file, std::optional<MeshFormat> given) {
-  if (given.value_or(MeshFormat::stl) == MeshFormat::stl && is_binary_stl(file))
-    return MeshFormat::stl;
-  file.decode_utf16();
+MeshFormat detect_format(const InputFile& file, std::optional<MeshFormat> given) {
   if (file.size() == 0) throw ParseError(file.name(), 0, "the file is empty");
   if (given) return *given;
 
   const std::string sample = lower_case(file.read_up_to(0, sample_bytes));
   std::string_view start = sample;
-  if (start.starts_with("\xEF\xBB\xBF")) start.remove_prefix(3);
   refuse_other_data(file, start);
   start.remove_prefix(std::min(start.size(), start.find_first_not_of(" \t\r\n")));
   if (starts_with_word(start, "ply") && start.find("format") != std::string_view::npos)

@@ -13,6 +13,10 @@ Mesh load_mesh(Context& context, const std::filesystem::path& path,
                const MeshLoadOptions& options) {
   InputFile file(path);
   const Index window_bytes = choose_window_bytes(context, options.read_budget);
+  // The header of binary STL may hold any bytes, even those of a byte-order mark.
+  if (options.format.value_or(MeshFormat::stl) == MeshFormat::stl && is_binary_stl(file))
+    return read_stl(context, file, window_bytes);
+  file = as_text(std::move(file));
   switch (detect_format(file, options.format)) {
     case MeshFormat::obj:
       return read_obj(context, file, window_bytes);

@@ -7,9 +7,9 @@
 
 namespace trilume {
 
-/// From the file's first bytes and its name; UTF-16 text is decoded on the way. Throws ParseError
-/// for a file that is empty or plainly something else.
-MeshFormat detect_format(InputFile& file, std::optional<MeshFormat> given);
+/// Decides the format of a file that is not binary STL, from its first bytes and its name. Throws
+/// ParseError for a file that is empty or plainly something else.
+MeshFormat detect_format(const InputFile& file, std::optional<MeshFormat> given);
 
 Mesh read_obj(Context& context, const InputFile& file, Index window_bytes);
 Mesh read_ply(Context& context, const InputFile& file, Index window_bytes);

@@ -283,10 +283,9 @@ class TextReader final : public ArrayReader {
 
 }  // namespace
 
-std::unique_ptr<ArrayReader> open_array(InputFile& file, const ArrayForm& form) {
+std::unique_ptr<ArrayReader> open_array(const InputFile& file, const ArrayForm& form) {
   assert(form.required.size() + form.optional.size() <= max_array_columns);
   if (is_npy(file)) return std::make_unique<NpyReader>(file, form);
-  file.decode_utf16();
   const std::string start = file.read_up_to(0, 512);
   if (start.empty()) refuse(file, "the file is empty");
   if (start.starts_with("PK\x03\x04"))

@@ -57,8 +57,8 @@ class ArrayReader {
                                   MakeRoom make_room) const = 0;
 };
 
-/// Checks all that the file's start shows, and throws ParseError. The file and the form must
-/// outlive the reader.
-std::unique_ptr<ArrayReader> open_array(InputFile& file, const ArrayForm& form);
+/// Checks all that the file's start shows, and throws ParseError. The file comes from
+/// `open_text`, which leaves NPY as it is. It and the form must outlive the reader.
+std::unique_ptr<ArrayReader> open_array(const InputFile& file, const ArrayForm& form);
 
 }  // namespace trilume

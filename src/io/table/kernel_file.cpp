@@ -155,9 +155,8 @@ Filter read_array(const InputFile& file) {
 
 Filter load_kernel(const Context& context, const std::filesystem::path& path) {
   constexpr Index most_bytes = 256 << 20;
-  InputFile file(path);
+  const InputFile file = open_text(path);
   if (file.size() > most_bytes) throw ParseError(file.name(), 0, "this is too large for a kernel");
-  file.decode_utf16();
   try {
     return is_npy(file) ? read_array(file) : read_text(context, file);
   } catch (const ArgumentError& error) {

@@ -25,7 +25,7 @@ class QueryFile {
 
  protected:
   QueryFile(const std::filesystem::path& path, ArrayForm form)
-      : file_(path), form_(std::move(form)), reader_(open_array(file_, form_)) {}
+      : file_(open_text(path)), form_(std::move(form)), reader_(open_array(file_, form_)) {}
   ~QueryFile() = default;
 
   InputFile file_;

@@ -12,6 +12,7 @@ constexpr char blanks_delimiter = ' ';
 class FieldCursor {
  public:
   TRILUME_INLINE FieldCursor(const char* line, char delimiter) : at_(line), delimiter_(delimiter) {
+    // Files that were concatenated have byte-order marks in the middle.
     if (line[0] == '\xEF' && line[1] == '\xBB' && line[2] == '\xBF') at_ += 3;
     skip_padding();
   }

@@ -4,11 +4,6 @@
 
 namespace trilume {
 
-LineReader::LineReader(const InputFile& file, Index most_bytes)
-    : file_(file), most_bytes_(most_bytes), text_(file.read_up_to(0, 4096)) {
-  if (text_.starts_with("\xEF\xBB\xBF")) offset_ = 3;
-}
-
 std::optional<std::string> LineReader::next() {
   std::size_t end = text_.find_first_of("\r\n", offset_);
   // The byte after a line end must be in sight too, to tell CR from CRLF.

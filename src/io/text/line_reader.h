@@ -11,8 +11,8 @@ namespace trilume {
 /// Reads the lines at the start of a file on the host, for a format's header.
 class LineReader {
  public:
-  /// Skips a UTF-8 byte-order mark.
-  LineReader(const InputFile& file, Index most_bytes);
+  LineReader(const InputFile& file, Index most_bytes)
+      : file_(file), most_bytes_(most_bytes), text_(file.read_up_to(0, 4096)) {}
 
   /// Without its line end. Nothing at the end of the file, or past `most_bytes`.
   std::optional<std::string> next();

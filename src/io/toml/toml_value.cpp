@@ -45,11 +45,10 @@ struct TomlValueBuilder {
 
 TomlValue TomlValue::read(const std::filesystem::path& path) {
   constexpr Index most_bytes = 64 << 20;
-  InputFile file(path);
+  const InputFile file = open_text(path);
   if (file.size() > most_bytes)
     throw ParseError(file.name(), 0,
                      "a scene file can have at most 64 MiB; put long tables in CSV files");
-  file.decode_utf16();
   try {
     const toml::table table = toml::parse(file.read_up_to(0, file.size()));
     TomlValue root = TomlValueBuilder{std::make_shared<std::filesystem::path>(file.name())}.convert(

@@ -35,8 +35,7 @@ std::string read_library_text(const fs::path& path) {
   if (size > max_library_bytes) {
     throw FileError(path, fmt::format("larger than {}", describe_bytes(max_library_bytes)));
   }
-  InputFile file(path == "-" ? "./-" : path);
-  file.decode_utf16();
+  const InputFile file = open_text(path == "-" ? "./-" : path);
   std::string text = file.read_up_to(0, file.size());
   if (text.find('\0') != std::string::npos) throw FileError(path, "not text");
   return text;
