@@ -1,6 +1,9 @@
 #include "io/table/npz.h"
 
+#include <array>
 #include <random>
+
+#include "trilume/core/error.h"
 
 #include "support/device_test.h"
 #include "support/npz_reader.h"
@@ -60,6 +63,30 @@ TEST_P(Npz, TheBytesDoNotDependOnTheThreads) {
     return read_whole_file(save(archive));
   };
   EXPECT_TRUE(saved(1) == saved(8));
+}
+
+TEST_P(Npz, APipeGetsTheSameBytesAndAFullDiskIsAnError) {
+  const auto write_to = [&](const std::filesystem::path& path) {
+    NpzArchive archive(host);
+    archive.add("a", 1.5);
+    archive.add_text("b", "text");
+    OutputFile file(path);
+    archive.write(file);
+    file.commit();
+  };
+  write_to(folder.path() / "a.npz");
+  std::array<int, 2> ends{};
+  ASSERT_EQ(pipe(ends.data()), 0);
+  const FileDescriptor reading(ends[0]);
+  const FileDescriptor writing(ends[1]);
+  write_to("/dev/fd/" + std::to_string(writing.get()));
+  std::string piped(4096, '\0');
+  piped.resize(::read(reading.get(), piped.data(), piped.size()));
+  EXPECT_EQ(piped, read_whole_file(folder.path() / "a.npz"));
+  // The first header has its final time and date: noon on 1 January 1980.
+  EXPECT_EQ(piped.substr(10, 4), std::string("\x00\x60\x21\x00", 4));
+  EXPECT_THAT([&] { write_to("/dev/full"); },
+              testing::ThrowsMessage<FileError>(testing::HasSubstr("no space left")));
 }
 
 TEST_P(Npz, AnArrayCanPassFourGibibytes) {
