@@ -1,7 +1,7 @@
 // `load_kernel` of "trilume/io/image_file.h".
 
 #include <algorithm>
-#include <charconv>
+#include <cfloat>
 #include <cmath>
 #include <numeric>
 #include <ranges>
@@ -15,39 +15,47 @@
 #include "image/pixels.h"
 #include "io/image/npy_images.h"
 #include "io/text/line_reader.h"
+#include "io/table/table_layout.h"
 
 namespace trilume {
 namespace {
 
-std::optional<double> to_number(std::string text) {
-  std::ranges::replace(text, ',', '.');
-  if (text.starts_with("\xE2\x88\x92")) text.replace(0, 3, "-");
-  if (text.starts_with('+') && !text.starts_with("+-")) text.erase(0, 1);
-  double number = 0;
-  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc{} || stop != text.data() + text.size()) return {};
-  return number;
-}
-
-/// A number, or a fraction such as 1/9.
-std::optional<double> to_weight(std::string_view text) {
-  if (text.size() > 1 && text.front() == '"' && text.back() == '"')
-    text = trimmed(text.substr(1, text.size() - 2));
-  const std::size_t slash = text.find('/');
-  const std::optional<double> top = to_number(std::string(text.substr(0, slash)));
-  const std::optional<double> bottom =
-      slash == text.npos ? 1 : to_number(std::string(text.substr(slash + 1)));
-  if (!top || !bottom || !(std::fabs(*top / *bottom) <= std::numeric_limits<float>::max()))
-    return {};
-  return *top / *bottom;
+/// Reads a finite number, or a fraction such as 1/9.
+std::optional<double> to_weight(std::string text) {
+  if (text.starts_with("\xE2\x88\x92")) text.replace(0, 3, "-");  // a typeset minus sign
+  const char* at = text.append(16, '\n').data();
+  double top = 0;
+  double bottom = 1;
+  char separator = 0;
+  const auto read = [&](double& value) {
+    return read_number(at, ScalarType::float64, /*decimal_comma=*/true, value, separator);
+  };
+  at = past_blanks(at);
+  if (!read(top) || (skip_word(at, "/") && !read(bottom)) || !is_line_end(*past_blanks(at)) ||
+      !(std::fabs(top / bottom) <= FLT_MAX))
+    return std::nullopt;
+  return top / bottom;
 }
 
 struct WeightLine {
   Index number;
   std::string text;
+
+  /// A delimiter at the end of the line is followed by an empty field.
+  std::vector<std::string> fields(char delimiter) const {
+    const std::string padded = text + std::string(16, '\n');
+    std::vector<std::string> found;
+    for (FieldCursor cursor(padded.data(), delimiter); !cursor.at_line_end();) {
+      const std::optional<std::string> field = take_field(cursor, delimiter);
+      found.push_back(field.value_or("\""));
+      if (!field) break;
+    }
+    if (text[text.find_last_not_of(' ')] == delimiter) found.emplace_back();
+    return found;
+  }
 };
 
-/// Without comments and rows that hold nothing. A spreadsheet's #N/A or #DIV/0! is no comment.
+/// Drops comments and rows that hold nothing. A spreadsheet's #N/A or #DIV/0! is no comment.
 std::vector<WeightLine> read_lines(const InputFile& file) {
   std::vector<WeightLine> lines;
   LineReader reader(file, file.size() + 1);
@@ -57,39 +65,32 @@ std::vector<WeightLine> read_lines(const InputFile& file) {
     const bool is_cell =
         next.size() == 2 && next.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ/") == next.npos;
     if (mark != text->npos && !is_cell) text->resize(mark);
-    if (text->find_first_not_of(" \t,;") != text->npos) lines.push_back({reader.line(), *text});
+    if (text->find_first_not_of(" \t,;\x1A") != text->npos) lines.push_back({reader.line(), *text});
   }
   return lines;
 }
 
-/// One for the whole file. Beside semicolons or tabs, a comma between digits is a decimal point.
-char separator_of(const std::vector<WeightLine>& lines) {
-  const auto has = [&](std::string_view part) {
-    return std::ranges::any_of(lines, [&](const WeightLine& line) {
-      return trimmed(line.text).find(part) != std::string_view::npos;
-    });
-  };
-  if (has(";")) return ';';
-  if (has("\t") && !has(",\t") && !has("\t,") && !has(", ")) return '\t';
-  return has(",") ? ',' : ' ';
+/// Of the delimiters that the lines hold, picks the first that leaves the fewest bad fields.
+char delimiter_of(const std::vector<WeightLine>& lines) {
+  std::string held;
+  std::ranges::copy_if(table_delimiters, std::back_inserter(held), [&](char delimiter) {
+    return delimiter != blanks_delimiter && std::ranges::any_of(lines, [&](const WeightLine& line) {
+             return trimmed(line.text).find(delimiter) != std::string_view::npos;
+           });
+  });
+  return held.empty() ? blanks_delimiter : std::ranges::min(held, {}, [&](char delimiter) {
+    Index bad = 0;
+    for (const WeightLine& line : lines)
+      bad += std::ranges::count(line.fields(delimiter), std::optional<double>(), to_weight);
+    return bad;
+  });
 }
 
-std::vector<std::string_view> split_fields(std::string_view line, char separator) {
-  std::vector<std::string_view> fields;
-  if (separator == ' ') {
-    while (!line.empty()) fields.push_back(take_word(line));
-    return fields;
-  }
-  for (const auto field : std::views::split(line, separator))
-    fields.push_back(trimmed({field.begin(), field.end()}));
-  return fields;
-}
-
-/// Of files that can be read, but hardly as they were meant.
+/// Refuses, or warns of, weights that parse but are hardly what their writer meant.
 void check_meaning(const Context& context, const InputFile& file, Index first_line,
-                   const std::vector<double>& weights, Index width, char separator) {
+                   const std::vector<double>& weights, Index width, char delimiter) {
   const Index height = std::ssize(weights) / width;
-  if (width == 2 && separator == ',' &&
+  if (width == 2 && delimiter == ',' &&
       std::ranges::all_of(std::views::iota(Index{0}, height),
                           [&](Index row) { return weights[2 * row] == 0; })) {
     throw ParseError(
@@ -111,12 +112,12 @@ void check_meaning(const Context& context, const InputFile& file, Index first_li
 Filter read_text(const Context& context, const InputFile& file) {
   const std::vector<WeightLine> lines = read_lines(file);
   if (lines.empty()) throw ParseError(file.name(), 0, "the kernel has no weights");
-  const char separator = separator_of(lines);
-  const Index width = std::ssize(split_fields(lines[0].text, separator));
+  const char delimiter = delimiter_of(lines);
+  const Index width = std::ssize(lines[0].fields(delimiter));
   std::vector<double> weights;
   for (const WeightLine& line : lines) {
-    const std::vector<std::string_view> fields = split_fields(line.text, separator);
-    for (const std::string_view field : fields) {
+    const std::vector<std::string> fields = line.fields(delimiter);
+    for (const std::string& field : fields) {
       const std::optional<double> weight = to_weight(field);
       if (field.empty())
         throw ParseError(file.name(), line.number,
@@ -134,7 +135,7 @@ Filter read_text(const Context& context, const InputFile& file) {
           fmt::format("this row has {} weights, but the first has {}", fields.size(), width));
     }
   }
-  check_meaning(context, file, lines[0].number, weights, width, separator);
+  check_meaning(context, file, lines[0].number, weights, width, delimiter);
   return Filter::kernel(static_cast<int>(width), weights);
 }
 

@@ -9,7 +9,6 @@
 #include "trilume/core/error.h"
 
 #include "core/text.h"
-#include "io/table/table_syntax.h"
 #include "io/text/line_reader.h"
 
 namespace trilume {
@@ -17,8 +16,6 @@ namespace {
 
 constexpr Index max_preamble_bytes = 4 << 20;
 constexpr std::size_t max_columns = 16384;
-/// A comma is tried after those that leave it free to be a decimal point.
-constexpr std::array delimiters{';', '\t', '|', ',', blanks_delimiter};
 
 struct Line {
   /// Padded for `FieldCursor`.
@@ -42,20 +39,12 @@ struct Line {
 std::vector<TableColumn> split(const char* text, char delimiter) {
   std::vector<TableColumn> fields;
   for (FieldCursor cursor(text, delimiter); !cursor.at_line_end() && fields.size() < max_columns;) {
-    const char* start = cursor.at();
     double value = 0;
     char separator = 0;
-    const bool numeric = cursor.take_number(ScalarType::float32, value, separator);
-    if (!numeric && !cursor.skip_field()) break;
-    std::string_view field = trimmed({start, cursor.at()});
-    if (field.ends_with(delimiter)) field = trimmed(field.substr(0, field.size() - 1));
-    std::string name(field);
-    if (field.size() > 1 && field.starts_with('"') && field.ends_with('"')) {
-      name = field.substr(1, field.size() - 2);
-      for (std::size_t i = name.find("\"\""); i != std::string::npos; i = name.find("\"\"", i + 1))
-        name.erase(i, 1);
-    }
-    fields.push_back({std::move(name), numeric});
+    const bool numeric = FieldCursor(cursor).take_number(ScalarType::float32, value, separator);
+    std::optional<std::string> name = take_field(cursor, delimiter);
+    if (!name) break;
+    fields.push_back({std::move(*name), numeric});
   }
   while (!fields.empty() && fields.back().name.empty()) fields.pop_back();
   return fields;
@@ -102,11 +91,11 @@ class LayoutFinder {
   TableLayout find() {
     std::vector<Line> preamble;
     while (std::optional<Line> line = next_line()) {
-      for (const char delimiter : delimiters) {
+      for (const char delimiter : table_delimiters) {
         if (std::optional<TableLayout> layout = as_header(*line, delimiter))
           return find_first_row(std::move(*layout), line->is_comment());
       }
-      for (const char delimiter : delimiters) {
+      for (const char delimiter : table_delimiters) {
         if (std::optional<TableLayout> layout = as_first_row(*line, delimiter))
           return check_preamble(std::move(*layout), preamble);
       }
@@ -158,8 +147,8 @@ class LayoutFinder {
     while (std::optional<Line> line = next_line()) {
       if (line->number == layout.header_line + 1 && take_units(*line, layout)) continue;
       const auto other_header =
-          std::ranges::find_if(delimiters, [&](char d) { return as_header(*line, d).has_value(); });
-      if (other_header != delimiters.end()) {
+          std::ranges::find_if(table_delimiters, [&](char d) { return as_header(*line, d).has_value(); });
+      if (other_header != table_delimiters.end()) {
         layout = as_header(*line, *other_header).value_or(layout);
         in_comment = line->is_comment();
         start_after_last_line(layout);
@@ -215,7 +204,7 @@ class LayoutFinder {
     }
     // A header that was typed as a comment may have another delimiter than its rows.
     std::vector<TableColumn> row = split(line.text.data(), layout.delimiter);
-    for (const char delimiter : delimiters) {
+    for (const char delimiter : table_delimiters) {
       std::vector<TableColumn> other = split(line.text.data(), delimiter);
       if (has_numbers(row, layout.required) || other.size() != layout.columns.size() ||
           !has_numbers(other, layout.required))
@@ -237,7 +226,7 @@ class LayoutFinder {
             fmt::format("the comment on line {} is read as the header", layout.header_line);
       return layout;
     }
-    for (const char delimiter : delimiters) {
+    for (const char delimiter : table_delimiters) {
       std::optional<TableLayout> bare = as_first_row(first_row, delimiter);
       if (!bare) continue;
       bare->doubt = fmt::format(
@@ -292,7 +281,7 @@ class LayoutFinder {
   }
 
   void refuse_partial_header(const Line& line) const {
-    for (const char delimiter : delimiters) {
+    for (const char delimiter : table_delimiters) {
       const std::vector<int> found =
           TableLayout{.columns = split_header(line, delimiter)}.find_all(required_);
       if (std::ranges::count(found, -1) != 1 || found.size() < 2) continue;
@@ -340,6 +329,19 @@ class LayoutFinder {
 };
 
 }  // namespace
+
+std::optional<std::string> take_field(FieldCursor& cursor, char delimiter) {
+  const char* start = cursor.at();
+  if (!cursor.skip_field()) return std::nullopt;
+  std::string_view field = trimmed({start, cursor.at()});
+  if (field.ends_with(delimiter)) field = trimmed(field.substr(0, field.size() - 1));
+  if (field.size() < 2 || !field.starts_with('"') || !field.ends_with('"'))
+    return std::string(field);
+  std::string text(field.substr(1, field.size() - 2));
+  for (std::size_t i = text.find("\"\""); i != std::string::npos; i = text.find("\"\"", i + 1))
+    text.erase(i, 1);
+  return text;
+}
 
 int TableLayout::find(std::string_view name) const {
   const auto found = std::ranges::find(

@@ -2,13 +2,24 @@
 
 // Finds where a table's rows start, what separates their fields and what the columns are called.
 
+#include <array>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "io/file/input_file.h"
+#include "io/table/table_syntax.h"
 
 namespace trilume {
+
+/// The delimiters of tables, in the order that they are tried. A comma comes after those that leave
+/// it free to be a decimal point.
+inline constexpr std::array table_delimiters{';', '\t', '|', ',', blanks_delimiter};
+
+/// Returns the cursor's field without its padding and quotes, and moves to the next field. Returns
+/// nothing for a quote that its line does not close.
+std::optional<std::string> take_field(FieldCursor& cursor, char delimiter);
 
 /// For each column, the lower-case names that it may go by, the best first.
 using ColumnNames = std::vector<std::vector<std::string_view>>;
