@@ -9,7 +9,6 @@
 #include "image/filter/filter_chain.h"
 #include "image/pixels.h"
 #include "image/spellings.h"
-#include "io/image/image_writer.h"
 #include "support/job.h"
 #include "support/values.h"
 
@@ -58,7 +57,7 @@ class FilterCommand final : public Command {
     chain_.border.value = border_value_.value_or(0);
     job.set_inputs(kernel_ ? std::vector{input_, *kernel_} : std::vector{input_});
     OutputFile& output = job.open_output(output_);
-    chain_.as_float ? image_format<float>(output) : named_image_format(output);
+    require_image_format(output, chain_.as_float ? ScalarType::float32 : ScalarType::uint8);
     job.host().on_warning([&](const std::string& message) { job.warn(message); });
     if (kernel_) chain_.kernel = load_kernel(job.host(), *kernel_);
     job.start(seconds_per_gigabyte());

@@ -4,9 +4,9 @@
 
 #include <fmt/format.h>
 
-#include "io/image/image_writer.h"
 #include "support/camera_flags.h"
 #include "support/values.h"
+#include "trilume/io/image_file.h"
 
 namespace trilume::cli {
 namespace {
@@ -14,14 +14,8 @@ namespace {
 OutputFile* open_picture(Job& job, const std::optional<std::filesystem::path>& path) {
   if (!path) return nullptr;
   OutputFile& file = job.open_output(*path);
-  image_format<std::uint8_t>(file);
+  require_image_format(file, ScalarType::uint8);
   return &file;
-}
-
-void write_picture(Job& job, const Image<std::uint8_t>& picture, OutputFile& file) {
-  const std::vector<std::uint8_t> pixels = to_host(job.context(), picture.values());
-  write_pixels(job.host(), host_view(pixels),
-               {picture.width(), picture.height(), picture.channels()}, file);
 }
 
 }  // namespace
@@ -118,12 +112,12 @@ void PhotonPictures::draw(Job& job, const photon::Detector& detector, std::uint6
     const photon::DisplayOptions options{
         .channel_values = channel_values_.value_or(std::vector<double>()),
         .tracks = {.position = positions, .wavelength = wavelengths, .step = steps}};
-    write_picture(job, render_event(context, detector, camera, options), *display_file_);
+    write_image(context, render_event(context, detector, camera, options), *display_file_);
   }
   if (hybrid_file_ != nullptr) {
     photon::HybridOptions options{.light = light_.value_or(Vec3d{}), .seed = seed};
     options.photons = light_photons_.value_or(options.photons);
-    write_picture(job, render_hybrid(context, detector, camera, options).color, *hybrid_file_);
+    write_image(context, render_hybrid(context, detector, camera, options).color, *hybrid_file_);
   }
   job.end_stage("draw");
 }

@@ -7,6 +7,7 @@
 
 #include "trilume/image/filter.h"
 #include "trilume/image/image_view.h"
+#include "trilume/io/output_file.h"
 
 namespace trilume {
 
@@ -74,5 +75,11 @@ void save_image(Context& context, const Image<std::uint16_t>& image,
 void save_image(Context& context, const Image<std::int32_t>& image,
                 const std::filesystem::path& path);
 void save_image(Context& context, const Image<float>& image, const std::filesystem::path& path);
+
+/// Throws FileError unless the file's name asks for a format that can hold values of this type.
+void require_image_format(const OutputFile& file, ScalarType type);
+
+/// Does what `save_image` does to a file that is already open, and leaves it to be committed.
+void write_image(Context& context, const ImageView& image, OutputFile& file);
 
 }  // namespace trilume

@@ -33,13 +33,17 @@ class FileDescriptor {
 };
 
 /// Returns false, with `errno` set, when it cannot.
-inline bool write_all(const FileDescriptor& file, std::string_view bytes) {
+inline bool write_all(int file, std::string_view bytes) {
   while (!bytes.empty()) {
-    const ssize_t count = write(file.get(), bytes.data(), bytes.size());
+    const ssize_t count = write(file, bytes.data(), bytes.size());
     if (count < 0 && errno != EINTR) return false;
     if (count > 0) bytes.remove_prefix(count);
   }
   return true;
+}
+
+inline bool write_all(const FileDescriptor& file, std::string_view bytes) {
+  return write_all(file.get(), bytes);
 }
 
 /// What `errno` says, such as "no such file or directory".

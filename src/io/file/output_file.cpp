@@ -20,8 +20,8 @@ fs::path temporary_name_beside(const fs::path& target) {
   return target.parent_path() / fmt::format(".trilume-{:08x}{:08x}.tmp", random(), random());
 }
 
-std::string descriptor_path(const FileDescriptor& file) {
-  return fmt::format("/proc/self/fd/{}", file.get());
+std::string descriptor_path(int file) {
+  return fmt::format("/proc/self/fd/{}", file);
 }
 
 }  // namespace
@@ -31,29 +31,30 @@ OutputFile::OutputFile(const fs::path& path) : name_(path) {
   const bool exists = stat(path.c_str(), &existing) == 0;
   if (is_standard_output(path)) {
     name_ = "standard output";
-    file_ = FileDescriptor(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0));
+    file_ = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
   } else if (exists && !S_ISREG(existing.st_mode)) {
-    file_ = FileDescriptor(open(path.c_str(), O_WRONLY | O_CLOEXEC));
+    file_ = open(path.c_str(), O_WRONLY | O_CLOEXEC);
   } else {
     if (exists ? access(path.c_str(), W_OK) != 0 : errno != ENOENT || !path.has_filename()) fail();
     target_ = resolved_path(path);
     open_beside_target();
-    if (exists) fchmod(file_.get(), existing.st_mode & 0777);  // not every file system can
+    if (exists) fchmod(file_, existing.st_mode & 0777);  // not every file system can
   }
-  if (!file_.is_open()) fail();
+  if (file_ < 0) fail();
 }
 
 OutputFile::~OutputFile() {
+  if (file_ >= 0) close(file_);
   if (!temporary_.empty()) unlink(temporary_.c_str());
 }
 
 void OutputFile::open_beside_target() {
-  file_ =
-      FileDescriptor(open(target_.parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666));
-  if (file_.is_open() && access(descriptor_path(file_).c_str(), F_OK) == 0) return;
+  file_ = open(target_.parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+  if (file_ >= 0 && access(descriptor_path(file_).c_str(), F_OK) == 0) return;
+  if (file_ >= 0) close(file_);
   const fs::path temporary = temporary_name_beside(target_);
-  file_ = FileDescriptor(open(temporary.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666));
-  if (!file_.is_open()) fail();
+  file_ = open(temporary.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
+  if (file_ < 0) fail();
   temporary_ = temporary;
 }
 
@@ -64,13 +65,13 @@ void OutputFile::write(std::string_view bytes) {
 }
 
 void OutputFile::overwrite(Index offset, std::string_view bytes) {
-  if (lseek(file_.get(), offset, SEEK_SET) < 0 || !write_all(file_, bytes) ||
-      lseek(file_.get(), 0, SEEK_END) < 0)
+  if (lseek(file_, offset, SEEK_SET) < 0 || !write_all(file_, bytes) ||
+      lseek(file_, 0, SEEK_END) < 0)
     fail();
 }
 
 void OutputFile::cut(Index bytes) {
-  if (ftruncate(file_.get(), bytes) != 0 || lseek(file_.get(), 0, SEEK_END) < 0) fail();
+  if (ftruncate(file_, bytes) != 0 || lseek(file_, 0, SEEK_END) < 0) fail();
 }
 
 void OutputFile::make_partial(std::optional<Index> bytes) {
@@ -79,7 +80,7 @@ void OutputFile::make_partial(std::optional<Index> bytes) {
 }
 
 void OutputFile::finish() {
-  if (!file_.is_open()) return;
+  if (file_ < 0) return;
   if (!is_stream() && temporary_.empty()) {
     const fs::path temporary = temporary_name_beside(target_);
     if (linkat(AT_FDCWD, descriptor_path(file_).c_str(), AT_FDCWD, temporary.c_str(),
@@ -89,7 +90,7 @@ void OutputFile::finish() {
     temporary_ = temporary;
   }
   // Network file systems report a full disk only now.
-  if (close(file_.release()) != 0) fail();
+  if (close(std::exchange(file_, -1)) != 0) fail();
 }
 
 void OutputFile::commit() {

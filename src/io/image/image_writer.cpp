@@ -116,6 +116,10 @@ void write_pixels(Context& context, View<const T> values, const ImageShape& shap
   }
 }
 
+void require_image_format(const OutputFile& file, ScalarType type) {
+  with_pixel_type(type, [&]<class T>(T) { image_format<T>(file); });
+}
+
 void write_image(Context& context, const ImageView& image, OutputFile& file) {
   image.device.is_cpu() ? require_valid_image(image, "save_image", "the image")
                         : require_image(context, image, "save_image", "the image");

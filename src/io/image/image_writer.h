@@ -32,7 +32,4 @@ template <class T>
 void write_pixels(Context& context, View<const T> values, const ImageShape& shape,
                   OutputFile& file);
 
-/// `save_image` without the commit.
-void write_image(Context& context, const ImageView& image, OutputFile& file);
-
 }  // namespace trilume
