@@ -113,7 +113,8 @@ TEST(KernelFile, ReadsTheWaysThatPeopleWriteAMatrix) {
   for (const std::string& text :
        {"0.5,-1,2\n0,1e1,4\n"s, "\xEF\xBB\xBF# blur\r\n 1/2, -1, +2\r\n,,\r\n0,\"10\",4"s,
         "0,5;-1;2\r0;10;4\r"s, "0,5\t-1\t2\n0\t10\t4\n"s, "0.5\t,-1\t,2\n0\t,10\t,4\n"s,
-        "1/2\t\u22121\t\"4/2\"\n0\t10\t4"s, ".5  -1 2\n0 10   4 # end"s, npy_file<double>("'<f8'", "(2, 3)", {0.5, -1, 2, 0, 10, 4})}) {
+        "1/2\t\u22121\t\"4/2\"\n0\t10\t4"s, ".5  -1 2\n0 10   4 # end"s,
+        npy_file<double>("'<f8'", "(2, 3)", {0.5, -1, 2, 0, 10, 4})}) {
     const Filter kernel = load_kernel(Context(), folder.write("k.csv", text));
     EXPECT_EQ(kernel.width(), 3) << text;
     EXPECT_THAT(kernel.weights(), ElementsAre(0.5, -1, 2, 0, 10, 4)) << text;

@@ -15,7 +15,7 @@ namespace trilume {
 constexpr Index max_image_file_pixels = Index{1} << 28;
 constexpr int max_image_file_side = 1 << 20;
 
-/// What a picture's values can be read as.
+/// The types that a picture's values can be read as.
 template <class T>
 concept ImageFileValue = std::same_as<T, std::uint8_t> || std::same_as<T, std::uint16_t>;
 
@@ -38,7 +38,7 @@ template <ImageFileValue T = std::uint8_t>
 Image<T> load_image(Context& context, const std::filesystem::path& path,
                     const ImageLoadOptions& options = {});
 
-/// The same, from a file's bytes in host memory. Errors call them by `name`.
+/// Does what `load_image` does with a file's bytes in host memory. Errors call them by `name`.
 template <ImageFileValue T = std::uint8_t>
 Image<T> decode_image(Context& context, std::string_view bytes, const std::filesystem::path& name,
                       const ImageLoadOptions& options = {});

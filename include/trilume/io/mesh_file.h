@@ -18,18 +18,18 @@ enum class MeshFormat : std::uint8_t {
   obj,
   ply,
   stl,
-  /// With GLB. It can be read but not written.
+  /// glTF and its binary form, GLB. It can be read but not written.
   gltf,
   /// Point lists. All that `csv` and `xyz` differ in is writing: commas and a header, or blanks.
   csv,
   xyz,
 };
 
-/// The format that a file's extension names, in any letter case.
+/// Returns the format that a file's extension names, in any letter case.
 std::optional<MeshFormat> format_from_extension(const std::filesystem::path& path);
 
 struct MeshLoadOptions {
-  /// Without it, the file's first bytes and its extension decide.
+  /// The file's format. Without it, the file's first bytes and its extension decide.
   std::optional<MeshFormat> format;
   /// About the most device memory for the file's bytes, which pass through in windows; one line
   /// must always fit. 0 picks the fastest amount that suits the context's memory limit. The result
@@ -41,7 +41,8 @@ struct MeshLoadOptions {
 /// input.
 ///
 /// Throws FileError when the file cannot be read, and ParseError with the first bad line or byte
-/// when it is malformed. Doubts that leave the geometry sound go to the context's warning callback.
+/// when it is malformed. Problems that leave the geometry sound go to the context's warning
+/// callback.
 Mesh load_mesh(Context& context, const std::filesystem::path& path,
                const MeshLoadOptions& options = {});
 
@@ -50,13 +51,13 @@ Mesh load_mesh(Context& context, const std::filesystem::path& path,
 std::set<std::filesystem::path> companions_of(const std::filesystem::path& path, const Mesh& mesh);
 
 struct LoadedMesh {
-  /// In the list of paths.
+  /// The file's index in the list of paths.
   Index index = 0;
-  /// Empty when there is an error.
+  /// The mesh, which is empty when there is an error.
   Mesh mesh;
-  /// What `load_mesh` would have thrown; null when all went well.
+  /// What `load_mesh` would have thrown, or null when all went well.
   std::exception_ptr error;
-  /// What it would have given to the warning callback.
+  /// The messages that `load_mesh` would have given to the warning callback.
   std::vector<std::string> warnings;
 };
 
@@ -68,7 +69,7 @@ void load_meshes(Context& context, const std::vector<std::filesystem::path>& pat
                  const std::function<void(LoadedMesh)>& take, const MeshLoadOptions& options = {});
 
 struct MeshSaveOptions {
-  /// Without it, the extension decides; standard output is OBJ.
+  /// The format to write. Without it, the extension decides, and standard output is OBJ.
   std::optional<MeshFormat> format;
   /// Whether PLY and STL are written as text.
   bool ascii = false;

@@ -34,7 +34,7 @@ std::string stored_block(std::string_view bytes, bool is_last) {
 
 class BlockCompressor {
  public:
-  /// The result ends on a whole byte, and does not end the stream.
+  /// Compresses one block. The result ends on a byte boundary, and does not end the stream.
   std::string compress(char byte_before, std::string_view bytes) {
     isal_deflate_init(&stream_);
     stream_.level = 1;

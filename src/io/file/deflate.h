@@ -13,7 +13,7 @@ namespace trilume {
 /// the pieces that it is given, and not on the threads.
 class DeflateStream {
  public:
-  /// The first bytes, from 1 to 65,535, are stored as they are.
+  /// Starts the stream with 1 to 65,535 bytes, which are stored uncompressed.
   explicit DeflateStream(std::string_view start);
 
   void append(Context& context, std::string_view bytes);

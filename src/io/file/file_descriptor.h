@@ -11,7 +11,7 @@
 
 namespace trilume {
 
-/// Closes a POSIX file with the object.
+/// Owns a POSIX file descriptor, and closes it on destruction.
 class FileDescriptor {
  public:
   explicit FileDescriptor(int number = -1) : number_(number) {}
@@ -32,7 +32,7 @@ class FileDescriptor {
   int number_;
 };
 
-/// Returns false, with `errno` set, when it cannot.
+/// Writes all the bytes, or returns false with `errno` set.
 inline bool write_all(int file, std::string_view bytes) {
   while (!bytes.empty()) {
     const ssize_t count = write(file, bytes.data(), bytes.size());
@@ -46,7 +46,7 @@ inline bool write_all(const FileDescriptor& file, std::string_view bytes) {
   return write_all(file.get(), bytes);
 }
 
-/// What `errno` says, such as "no such file or directory".
+/// Describes an `errno` value in lower case, such as "no such file or directory".
 inline std::string system_cause(int error = errno) {
   std::string cause = std::generic_category().message(error);
   cause[0] = static_cast<char>(std::tolower(cause[0]));

@@ -10,7 +10,7 @@
 
 namespace trilume {
 
-/// Bytes that any number of threads can read at any offset. A pipe is read to its end first:
+/// A file that any number of threads can read at any offset. A pipe is read to its end first:
 /// into memory, or into a temporary file when it is large.
 class InputFile {
  public:
@@ -19,13 +19,13 @@ class InputFile {
   InputFile(std::filesystem::path name, std::string bytes)
       : name_(std::move(name)), bytes_(std::move(bytes)), size_(std::ssize(bytes_)) {}
 
-  /// As messages give it.
+  /// The name that messages give the file.
   const std::filesystem::path& name() const { return name_; }
   Index size() const { return size_; }
 
   /// Fills `bytes`, or throws FileError.
   void read(Index offset, std::span<char> bytes) const;
-  /// Fewer than `count` bytes at the end of the file.
+  /// Returns `count` bytes, or fewer at the end of the file.
   std::string read_up_to(Index offset, Index count) const;
 
   friend InputFile as_text(InputFile file);
@@ -36,7 +36,7 @@ class InputFile {
   void convert_utf16();
 
   std::filesystem::path name_;
-  /// Closed when the bytes are in memory.
+  /// The descriptor, which is closed when the contents are in `bytes_` instead.
   FileDescriptor file_;
   std::string bytes_;
   /// The count of leading bytes that are hidden: those of a byte-order mark.

@@ -9,10 +9,10 @@
 namespace trilume {
 
 /// A path whose file name has a place for a number: `%d`, or `%03d` for at least three digits. Any
-/// other percent sign is itself.
+/// other percent sign is literal.
 class NumberedName {
  public:
-  /// Nothing when the name has no such place. Throws ArgumentError when it has several.
+  /// Returns nothing when the name has no such place. Throws ArgumentError when it has several.
   static std::optional<NumberedName> parse(const std::filesystem::path& path);
 
   std::filesystem::path with(Index number) const;

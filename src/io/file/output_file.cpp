@@ -20,9 +20,7 @@ fs::path temporary_name_beside(const fs::path& target) {
   return target.parent_path() / fmt::format(".trilume-{:08x}{:08x}.tmp", random(), random());
 }
 
-std::string descriptor_path(int file) {
-  return fmt::format("/proc/self/fd/{}", file);
-}
+std::string descriptor_path(int file) { return fmt::format("/proc/self/fd/{}", file); }
 
 }  // namespace
 

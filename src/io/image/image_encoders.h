@@ -1,6 +1,6 @@
 #pragma once
 
-// Each takes one image on the CPU that its format can hold, and throws FileError.
+// Each encoder takes one image on the CPU that its format can hold, and throws FileError.
 
 #include "trilume/image/image_view.h"
 

@@ -41,7 +41,7 @@ AnyImage load_any(Context& context, const InputFile& file, const ImageLoadOption
   return image;
 }
 
-DecodedImage turned_upright(const DecodedImage& stored) {
+DecodedImage with_orientation_applied(const DecodedImage& stored) {
   const int turn = stored.orientation;
   const bool transposed = turn >= 5;
   const bool from_right = turn == 2 || turn == 3 || turn == 7 || turn == 8;
@@ -52,7 +52,7 @@ DecodedImage turned_upright(const DecodedImage& stored) {
                        .value_bytes = stored.value_bytes};
   upright.allocate();
   const int pixel_bytes = stored.channels * stored.value_bytes;
-  // In strips, so that reading down a column stays in the cache.
+  // The copy goes in strips, so that reading down a column stays in the cache.
   constexpr int strip = 64;
   for (int left = 0; left < upright.width; left += strip) {
     for (int y = 0; y < upright.height; ++y) {
@@ -69,8 +69,8 @@ DecodedImage turned_upright(const DecodedImage& stored) {
   return upright;
 }
 
-/// A byte twice over is that byte times 257.
-DecodedImage widened(const DecodedImage& narrow) {
+/// Scales 8-bit values to 16 bits by repeating each byte, which multiplies it by 257.
+DecodedImage to_16_bits(const DecodedImage& narrow) {
   DecodedImage wide{narrow.width, narrow.height, narrow.channels, 2, narrow.orientation};
   wide.allocate();
   for (std::size_t i = 0; i < narrow.row_bytes() * narrow.height; ++i) {
@@ -113,8 +113,8 @@ DecodedImage decode_pixels(std::string_view bytes, const fs::path& name, int val
   DecodedImage image = is_png(bytes)    ? decode_png(bytes, name, value_bytes)
                        : is_jpeg(bytes) ? decode_jpeg(bytes, name)
                                         : decode_pnm(bytes, name, value_bytes);
-  if (options.apply_orientation && image.orientation != 1) image = turned_upright(image);
-  if (image.value_bytes < value_bytes) image = widened(image);
+  if (options.apply_orientation && image.orientation != 1) image = with_orientation_applied(image);
+  if (image.value_bytes < value_bytes) image = to_16_bits(image);
   return image;
 }
 

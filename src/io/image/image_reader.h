@@ -15,21 +15,21 @@
 
 namespace trilume {
 
-/// Laid out as an `Image` is.
+/// Pixels in host memory, laid out as those of an `Image` are.
 struct DecodedImage {
   int width = 0;
   int height = 0;
   int channels = 0;
-  /// 1 or 2, or 4 for float32, in the machine's byte order.
+  /// The size of a value: 1 or 2, or 4 for float32. Values are in the machine's byte order.
   int value_bytes = 1;
-  /// EXIF's, from 1 to 8, where it has not been applied.
+  /// The EXIF orientation that remains to be applied, from 1 (upright) to 8.
   int orientation = 1;
   std::unique_ptr<unsigned char[]> bytes;
 
   std::size_t row_bytes() const { return std::size_t{1} * width * channels * value_bytes; }
   unsigned char* row(int y) const { return bytes.get() + y * row_bytes(); }
   void allocate() { bytes = std::make_unique_for_overwrite<unsigned char[]>(row_bytes() * height); }
-  /// Good until the bytes go.
+  /// Returns a view that is valid as long as `bytes` is.
   ImageView view() const;
 };
 
@@ -38,19 +38,20 @@ inline bool is_png(std::string_view start) { return start.starts_with("\x89PNG")
 inline bool is_jpeg(std::string_view start) { return start.starts_with("\xFF\xD8"); }
 bool is_picture(std::string_view start);
 
-/// Refuses what is not a picture before it reads the rest. Throws FileError.
+/// Reads a whole file, but refuses it by its first bytes if it is not a picture. Throws FileError.
 std::string read_image_bytes(const std::filesystem::path& path);
 
-/// In the format that the bytes show. `value_bytes` is 1 or 2, or 0 for as many as the file has.
+/// Decodes a picture in the format that its bytes show. `value_bytes` is 1 or 2, or 0 for as many
+/// as the file has.
 DecodedImage decode_pixels(std::string_view bytes, const std::filesystem::path& name,
                            int value_bytes, const ImageLoadOptions& options);
 
 DecodedImage decode_png(std::string_view bytes, const std::filesystem::path& name, int value_bytes);
-/// Always with values of one byte.
+/// Decodes a JPEG, whose values always take one byte.
 DecodedImage decode_jpeg(std::string_view bytes, const std::filesystem::path& name);
 DecodedImage decode_pnm(std::string_view bytes, const std::filesystem::path& name, int value_bytes);
 
-/// A picture or an NPY array, in its own type. Gives `warn` each warning.
+/// Decodes a picture or an NPY array in its own type, and calls `warn` with each warning.
 DecodedImage decode_any_pixels(const InputFile& file, const ImageLoadOptions& options,
                                const WarningCallback& warn);
 

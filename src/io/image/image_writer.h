@@ -11,10 +11,10 @@ namespace trilume {
 
 enum class ImageFormat : std::uint8_t { png, jpeg, pgm, ppm, pnm, npy, csv };
 
-/// The format that the name asks for, whatever the pixels. Throws FileError.
+/// Returns the format that the name asks for, whatever the pixels. Throws FileError.
 ImageFormat named_image_format(const OutputFile& file);
 
-/// The format that `save_image` would choose for pixels of this type. Throws FileError.
+/// Returns the format that `save_image` would choose for pixels of this type. Throws FileError.
 template <class T>
 ImageFormat image_format(const OutputFile& file);
 
@@ -23,11 +23,11 @@ struct ImageShape {
   int height;
   int channels;
 
-  /// As NumPy has them: height, width, and channels when there are several.
+  /// Returns the shape as NumPy has it: height, width, and channels when there are several.
   std::vector<Index> axes() const;
 };
 
-/// `save_image` of values on the CPU, without the commit. It uses only the context's threads.
+/// Does what `write_image` does for packed values on the CPU. It uses only the context's threads.
 template <class T>
 void write_pixels(Context& context, View<const T> values, const ImageShape& shape,
                   OutputFile& file);

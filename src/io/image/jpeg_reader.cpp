@@ -6,7 +6,7 @@
 #include <vector>
 
 #include <jpeglib.h>
-// This needs the one above.
+// This header needs the one above it.
 #include <jerror.h>
 
 #include "trilume/core/error.h"
@@ -17,7 +17,8 @@
 namespace trilume {
 namespace {
 
-/// From the TIFF structure in an EXIF segment; 1 when it has none that makes sense.
+/// Reads the orientation from the TIFF structure in an EXIF segment. Returns 1 (upright) when there
+/// is no valid one.
 int exif_orientation(std::string_view tiff) {
   const bool big_endian = tiff.starts_with("MM");
   const auto number = [&](std::size_t offset, int size) {

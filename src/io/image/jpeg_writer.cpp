@@ -44,7 +44,7 @@ class JpegEncoder {
     jpeg_.in_color_space = image.channels == 1 ? JCS_GRAYSCALE : JCS_RGB;
     jpeg_set_defaults(&jpeg_);
     jpeg_set_quality(&jpeg_, quality, TRUE);
-    // Colour at full resolution.
+    // Colour is kept at full resolution, with no chroma subsampling (4:4:4).
     jpeg_.comp_info[0].h_samp_factor = jpeg_.comp_info[0].v_samp_factor = 1;
     jpeg_start_compress(&jpeg_, TRUE);
     for (int y = 0; y < image.height; ++y) {

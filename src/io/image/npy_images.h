@@ -22,7 +22,7 @@ class NpyImages {
 
   const InputFile& file_;
   NpyLayout layout_;
-  /// Images, rows, columns and channels.
+  /// The counts of images, rows, columns and channels.
   std::vector<Index> shape_;
   NumberType stored_;
   NumberType wanted_;

@@ -74,7 +74,7 @@ class PngDecoder {
     unread.remove_prefix(count);
   }
 
-  /// libpng only warns of a fault that it meets after the last row, such as a wrong checksum.
+  /// libpng only warns of an error that it meets after the last row, such as a wrong checksum.
   static void on_warning(png_structp png, png_const_charp message) {
     const std::string_view text = message;
     if (text.starts_with("IDAT: ") && !text.ends_with("data")) on_error(png, message);

@@ -38,8 +38,8 @@ class PngEncoder {
     png_set_user_limits(png_, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
     png_set_write_fn(png_, this, on_bytes, [](png_structp) {});
     png_set_compression_buffer_size(png_, 1 << 18);
-    // Several times faster than the defaults, for files of rendered pictures that are little
-    // larger.
+    // These settings are several times faster than the defaults, and make the files of rendered
+    // pictures only a little larger.
     png_set_filter(png_, 0, PNG_FILTER_UP);
     png_set_compression_strategy(png_, Z_RLE);
     png_set_IHDR(png_, info_, image.width, image.height, is_wide ? 16 : 8,

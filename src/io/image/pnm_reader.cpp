@@ -1,4 +1,4 @@
-// Netpbm's PBM, PGM and PPM, as text and as bytes.
+// Decodes Netpbm's PBM, PGM and PPM formats, both plain (text) and raw (binary).
 
 #include <algorithm>
 #include <cstring>
@@ -37,16 +37,16 @@ class PnmDecoder {
   }
 
  private:
-  int stored_bytes() const { return most_ > UINT8_MAX ? 2 : 1; }
+  int stored_bytes() const { return max_value_ > UINT8_MAX ? 2 : 1; }
 
   void read_header() {
     const Index width = read_number("the width");
     const Index height = read_number("the height");
     if (width == 0 || height == 0) fail(fmt::format("the picture is {}x{}", width, height));
     require_image_size(name_, width, height);
-    if (!is_bitmap_) most_ = read_number("the greatest value");
-    if (most_ < 1 || most_ > UINT16_MAX)
-      fail(fmt::format("the greatest value is {}, and must be from 1 to 65535", most_));
+    if (!is_bitmap_) max_value_ = read_number("the greatest value");
+    if (max_value_ < 1 || max_value_ > UINT16_MAX)
+      fail(fmt::format("the greatest value is {}, and must be from 1 to 65535", max_value_));
     image_.width = static_cast<int>(width);
     image_.height = static_cast<int>(height);
     image_.channels = bytes_[1] == '3' || bytes_[1] == '6' ? 3 : 1;
@@ -65,7 +65,7 @@ class PnmDecoder {
   template <class T>
   void read_values() {
     constexpr std::uint32_t full = std::numeric_limits<T>::max();
-    const auto most = static_cast<std::uint32_t>(most_);
+    const auto most = static_cast<std::uint32_t>(max_value_);
     const int row_values = image_.width * image_.channels;
     for (int y = 0; y < image_.height; ++y) {
       auto* row = reinterpret_cast<T*>(image_.row(y));
@@ -76,8 +76,8 @@ class PnmDecoder {
       }
       for (int x = 0; x < row_values; ++x) {
         const Index value = is_bitmap_ ? 1 - read_bit(x) : read_value();
-        if (value > most_)
-          fail(fmt::format("row {} has {}, but the greatest value is {}", y, value, most_));
+        if (value > max_value_)
+          fail(fmt::format("row {} has {}, but the greatest value is {}", y, value, max_value_));
         row[x] = static_cast<T>(most == full ? value : (value * full + most / 2) / most);
       }
     }
@@ -136,7 +136,7 @@ class PnmDecoder {
   bool is_bitmap_;
   bool is_in_text_ = true;
   std::size_t at_ = 2;
-  Index most_ = 1;
+  Index max_value_ = 1;
   DecodedImage image_;
 };
 

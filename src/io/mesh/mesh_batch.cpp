@@ -71,7 +71,8 @@ class Prefetcher {
     for (Context& context : contexts_) threads_.emplace_back([&] { work(context); });
   }
 
-  /// The next file, in a worker's memory; nothing when it is left for the caller to load.
+  /// Returns the next file's mesh, in a worker's memory, or nothing when it is left for the caller
+  /// to load.
   std::optional<LoadedMesh> take() {
     if (threads_.empty()) return std::nullopt;
     std::unique_lock lock(mutex_);
@@ -112,7 +113,7 @@ class Prefetcher {
   Index next_ = 0;
   Index taken_ = 0;
   std::map<Index, std::optional<LoadedMesh>> results_;
-  /// Last, so that they end before what they use.
+  /// The threads come last, so that they are joined before what they use is destroyed.
   std::vector<std::jthread> threads_;
 };
 

@@ -17,7 +17,7 @@ Mesh read_stl(Context& context, const InputFile& file, Index window_bytes);
 Mesh read_points(Context& context, const InputFile& file, Index window_bytes);
 Mesh read_gltf(Context& context, const InputFile& file);
 
-/// Whether its size is what its count of facets says.
+/// Whether a file's size is what its count of facets says.
 bool is_binary_stl(const InputFile& file);
 
 // The mesh must be valid and on the CPU. Each commits the file, and any that belong beside it.

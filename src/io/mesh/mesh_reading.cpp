@@ -62,7 +62,7 @@ void settle_origin(Context& context, const InputFile& file, Mesh& mesh,
                       mesh.origin.x, mesh.origin.y, mesh.origin.z));
 }
 
-Buffer<Vec3d> widened(Context& context, View<const Vec3f> positions) {
+Buffer<Vec3d> to_float64(Context& context, View<const Vec3f> positions) {
   Buffer<Vec3d> coordinates(context, positions.size());
   for_each(context, positions.size(), Widen{positions, coordinates});
   return coordinates;

@@ -14,7 +14,7 @@ struct Widen {
 };
 TRILUME_KERNEL(Widen);
 
-/// Of the vectors that are finite and not zero.
+/// Finds the bounding box of the vectors that are finite and not zero.
 struct BoundNonZero {
   using Value = Box3f;
   Span<const Vec3f> vectors;

@@ -1,6 +1,6 @@
 #pragma once
 
-// `save_mesh` in two steps, for a program that checks its output before it does long work.
+// This is `save_mesh` in two steps, for a program that checks its output before it does long work.
 
 #include "trilume/io/mesh_file.h"
 
@@ -8,10 +8,10 @@
 
 namespace trilume {
 
-/// The format that the file would get. Throws FileError when there is none.
+/// Returns the format that the file would get. Throws FileError when there is none.
 MeshFormat output_format(const OutputFile& file, const MeshSaveOptions& options);
 
-/// Also commits the file.
+/// Writes the mesh, and commits the file.
 void write_mesh(Context& context, const Mesh& mesh, OutputFile& file,
                 const MeshSaveOptions& options);
 

@@ -14,7 +14,8 @@
 namespace trilume {
 namespace {
 
-/// Empty when some position has two. One that has none gets zero.
+/// Converts values indexed by corner to one for each position. The result is empty when some
+/// position has two different values, and a position that has none gets zero.
 template <class T>
 std::vector<T> per_position(const Mesh& mesh, const Buffer<T>& values,
                             const Buffer<Vec3i>& indices) {
@@ -101,7 +102,8 @@ void VertexTable::append_bytes(std::string& bytes, Index row) const {
   put_row(row, [&](auto value) { trilume::append_bytes(bytes, value); });
 }
 
-void warn_of_losses(const Context& context, const Mesh& mesh, const OutputFile& file, Holds holds) {
+void warn_of_losses(const Context& context, const Mesh& mesh, const OutputFile& file,
+                    FormatFeatures holds) {
   std::vector<std::string_view> lost;
   if (!holds.triangles && !mesh.triangles.empty()) lost.emplace_back("faces");
   if (!holds.normals && !mesh.normals.empty()) lost.emplace_back("normals");

@@ -1,6 +1,6 @@
 #pragma once
 
-// What the writers of all mesh formats share. Meshes are on the CPU.
+// The writers of all mesh formats share these parts. Meshes are on the CPU.
 
 #include <string>
 #include <string_view>
@@ -30,7 +30,7 @@ class VertexTable {
   bool has_normals() const { return !normals_.empty(); }
   bool has_uvs() const { return !uvs_.empty(); }
 
-  /// The values of a row, with no line end.
+  /// Appends the values of a row, with no line end.
   void append_text(std::string& text, Index row, char delimiter) const;
   void append_bytes(std::string& bytes, Index row) const;
 
@@ -46,19 +46,20 @@ class VertexTable {
 };
 
 /// What a format can hold, beyond positions.
-struct Holds {
+struct FormatFeatures {
   bool triangles = false;
   bool normals = false;
   bool uvs = false;
   bool colors = false;
   bool attributes = false;
   bool segments = false;
-  /// Materials, objects and groups.
+  /// Whether it holds materials, objects and groups.
   bool parts = false;
 };
 
 /// Names, in one warning, whatever the mesh has and the file will not.
-void warn_of_losses(const Context& context, const Mesh& mesh, const OutputFile& file, Holds holds);
+void warn_of_losses(const Context& context, const Mesh& mesh, const OutputFile& file,
+                    FormatFeatures holds);
 
 template <class Number>
 void append_bytes(std::string& bytes, Number number) {
@@ -71,7 +72,7 @@ class SectionWriter {
   SectionWriter(Context& context, OutputFile& file, Index total_rows)
       : context_(context), file_(file), total_rows_(total_rows) {}
 
-  /// As `write_rows` does.
+  /// Writes one run of rows, as `write_rows` does.
   template <class Format>
   void write(Index rows, const Format& format) {
     write_rows(context_, file_, rows, format, [&](Index done) {

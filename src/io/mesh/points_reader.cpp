@@ -9,12 +9,12 @@
 #include "io/mesh/mesh_formats.h"
 #include "io/mesh/mesh_reading.h"
 #include "io/table/table_reader.h"
-#include "io/text/pieces.h"
+#include "io/text/chunked_array.h"
 
 namespace trilume {
 namespace {
 
-/// Columns that make one array of vectors; none when the table lacks any of them.
+/// The columns that make one array of vectors. There are none when the table lacks any of them.
 template <class Vector>
 class VectorColumns {
  public:
@@ -25,20 +25,20 @@ class VectorColumns {
 
   void add_targets(Context& context, Index earlier, Index rows, std::vector<TableTarget>& targets) {
     if (fields_.empty()) return;
-    Vector* room = pieces_.add(context, earlier, rows).data();
+    Vector* room = chunks_.add(context, earlier, rows).data();
     for (int k = 0; k < std::ssize(fields_); ++k) {
       targets.push_back({Column::of(room, k), static_cast<std::uint16_t>(fields_[k]), required_});
     }
   }
 
   Buffer<Vector> join(Context& context, Index rows) {
-    return pieces_.join(context, fields_.empty() ? 0 : rows);
+    return chunks_.join(context, fields_.empty() ? 0 : rows);
   }
 
  private:
   std::vector<int> fields_;
   bool required_;
-  Pieces<Vector> pieces_;
+  ChunkedArray<Vector> chunks_;
 };
 
 using Names = std::initializer_list<std::string_view>;
@@ -54,11 +54,11 @@ std::vector<int> find_columns(const TableLayout& layout, std::initializer_list<N
   return {};
 }
 
-/// Any other column of numbers, as float64.
+/// Any other column of numbers, which becomes an attribute of float64.
 struct ExtraColumn {
   int field;
   std::string name;
-  Pieces<std::byte> bytes;
+  ChunkedArray<std::byte> bytes;
 };
 
 Buffer<Vec3d> read_coordinates(Context& context, const InputFile& file, const TableLayout& layout,

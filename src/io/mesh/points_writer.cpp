@@ -6,7 +6,7 @@
 namespace trilume {
 namespace {
 
-/// One field on one line, which no spreadsheet takes for a formula.
+/// Escapes a name so that it is one field on one line, which no spreadsheet takes for a formula.
 std::string as_header_field(std::string name) {
   std::ranges::replace_if(name, [](unsigned char c) { return c < ' '; }, ' ');
   const std::size_t first = name.find_first_not_of(' ');

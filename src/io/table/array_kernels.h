@@ -12,7 +12,7 @@ constexpr int max_array_axes = 8;
 /// One number of each record, and where it goes.
 struct RecordColumn {
   Index offset;
-  /// As in `NpyScalar`: 'f', 'i' or 'u'.
+  /// The kind of number, as in `NpyScalar`: 'f', 'i' or 'u'.
   char kind;
   std::uint8_t bytes;
   bool big_endian;
@@ -31,7 +31,8 @@ struct RecordColumn {
   }
 };
 
-/// Finds the first row with a whole number that its target cannot hold.
+/// Copies the columns of NPY records to their targets, and finds the first row with an integer that
+/// its target cannot hold.
 struct CopyRecordColumns : FindFirst {
   static constexpr Index grain = 1 << 13;
   Span<const char> records;
@@ -40,7 +41,8 @@ struct CopyRecordColumns : FindFirst {
   Index first;
   RecordColumn columns[max_array_columns];
   int column_count;
-  /// None unless the records are in Fortran's order, where the first axis changes fastest.
+  /// The array's shape. It has no axes unless the records are in Fortran's order, where the first
+  /// axis changes fastest.
   std::uint32_t fortran_sides[max_array_axes];
   int fortran_axes;
 

@@ -37,12 +37,12 @@ std::string list_names(const std::vector<TableColumn>& columns) {
   return fmt::format("{}", fmt::join(names, ", "));
 }
 
-/// Which of a file's columns each of a form's is; -1 for none.
+/// Maps each column of a form to a column of the file, or to -1 when the file lacks it.
 class ColumnChoice {
  public:
   ColumnChoice() = default;
 
-  /// For `width` columns with no names, from `first` on.
+  /// Maps `width` columns with no names, from `first` on.
   ColumnChoice(const ArrayForm& form, int first, int width)
       : found_(form.required.size() + form.optional.size(), -1) {
     for (int k = 0; k < width; ++k) found_[k] = first + k;
@@ -66,8 +66,8 @@ class ColumnChoice {
       if (std::ranges::count(found_, column) == 0) unused.push_back(table.columns[column]);
     }
     if (form.is_one_of_many || list_names(unused).empty()) return;
-    remark_ = fmt::format("the {} are read from {}, and not from {}", form.things, list_names(used),
-                          list_names(unused));
+    warning_ = fmt::format("the {} are read from {}, and not from {}", form.things,
+                           list_names(used), list_names(unused));
   }
 
   int operator[](int column) const { return found_[column]; }
@@ -76,13 +76,13 @@ class ColumnChoice {
 
   /// A column that is left out may be one whose name is misspelt.
   void warn_of_unused(const Context& context, const InputFile& file) const {
-    if (!remark_.empty()) warn_at(context, file, 0, remark_);
+    if (!warning_.empty()) warn_at(context, file, 0, warning_);
   }
 
  private:
   std::vector<int> found_;
   std::vector<std::string> names_;
-  std::string remark_;
+  std::string warning_;
 };
 
 class NpyReader final : public ArrayReader {
@@ -101,11 +101,11 @@ class NpyReader final : public ArrayReader {
   std::string name_of(int column) const override { return choice_.name_of(column); }
   Index expected_rows() const override { return element_count(shape_); }
 
-  std::vector<Index> read(Context& context, Index window_bytes, MakeRoom make_room) const override {
+  std::vector<Index> read(Context& context, Index window_bytes, Allocate allocate) const override {
     choice_.warn_of_unused(context, file_);
     const Index rows = expected_rows();
     if (rows == 0) return shape_;
-    const std::vector<Column> targets = make_room(0, rows);
+    const std::vector<Column> targets = allocate(0, rows);
     std::vector<RecordColumn> columns;
     for (int k = 0; k < choice_.size(); ++k) {
       if (!has(k)) continue;
@@ -117,7 +117,7 @@ class NpyReader final : public ArrayReader {
       copy_columns(context, layout_.offset, columns, window_bytes);
       return shape_;
     }
-    // Each column lies in one piece.
+    // In Fortran order, each column is contiguous.
     for (RecordColumn column : columns) {
       const Index start = layout_.offset + std::exchange(column.offset, 0) * rows;
       copy_columns(context, start, {column}, window_bytes);
@@ -249,10 +249,10 @@ class TextReader final : public ArrayReader {
     return file_.size() / (bytes_per_field * std::ssize(layout_.columns));
   }
 
-  std::vector<Index> read(Context& context, Index window_bytes, MakeRoom make_room) const override {
+  std::vector<Index> read(Context& context, Index window_bytes, Allocate allocate) const override {
     const TableRead table =
         read_table(context, file_, layout_, window_bytes, [&](Index earlier, Index rows) {
-          const std::vector<Column> columns = make_room(earlier, rows);
+          const std::vector<Column> columns = allocate(earlier, rows);
           std::vector<TableTarget> targets;
           for (int k = 0; k < choice_.size(); ++k) {
             if (!has(k)) continue;

@@ -15,19 +15,19 @@
 
 namespace trilume {
 
-/// What each row of an array holds.
+/// The schema of an array: what each of its rows holds.
 struct ArrayForm {
-  /// Such as "rays".
+  /// What messages call the rows, such as "rays".
   std::string_view things;
-  /// In their order where they have no names. A field `v` of three numbers counts as the columns
-  /// `v_x`, `v_y` and `v_z`.
+  /// The columns, in the order that a file without names has them. A field `v` of three numbers
+  /// counts as the columns `v_x`, `v_y` and `v_z`.
   ColumnNames required;
   ColumnNames optional;
   /// How many columns there may be without names. An NPY array with one has no axis for it.
   std::vector<int> widths;
-  /// Such as "N x 3".
+  /// The shape as messages give it, such as "N x 3".
   std::string_view wanted_shape;
-  /// What an NPY file may hold.
+  /// The kinds of number that an NPY file may hold: floating point, integers, or either.
   enum class Numbers : std::uint8_t { real, whole, any };
   Numbers numbers = Numbers::real;
   /// Whether a file is expected to have other columns too, which then draw no warning.
@@ -38,23 +38,24 @@ struct ArrayForm {
 
 class ArrayReader {
  public:
-  /// Gives a place for each of the form's columns, for `rows` that follow the `earlier` ones.
-  using MakeRoom = FunctionRef<std::vector<Column>(Index earlier, Index rows)>;
+  /// Allocates a place for each of the form's columns, for `rows` that follow the `earlier` ones.
+  using Allocate = FunctionRef<std::vector<Column>(Index earlier, Index rows)>;
 
   virtual ~ArrayReader() = default;
 
-  /// Of a column, numbered through the required and then the optional ones.
+  /// Whether the file has a column. Columns are numbered through the required and then the optional
+  /// ones.
   virtual bool has(int column) const = 0;
-  /// As the file has it; empty when it has none.
+  /// Returns a column's name as the file spells it, or nothing when it has none.
   virtual std::string name_of(int column) const = 0;
-  /// The line of the names, or of a row, for a message; 0 in an NPY file.
+  /// These return the line of the header, or of a row, for a message. It is 0 in an NPY file.
   virtual Index header_line() const { return 0; }
   virtual Index line_of(Index /*row*/) const { return 0; }
-  /// Exact for NPY, and an estimate for text.
+  /// Returns the number of rows, which is exact for NPY and an estimate for text.
   virtual Index expected_rows() const = 0;
   /// Returns the shape that the rows are laid out in. Throws ParseError.
   virtual std::vector<Index> read(Context& context, Index window_bytes,
-                                  MakeRoom make_room) const = 0;
+                                  Allocate allocate) const = 0;
 };
 
 /// Checks all that the file's start shows, and throws ParseError. The file comes from

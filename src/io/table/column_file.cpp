@@ -33,13 +33,13 @@ bool ColumnFile::has_all_or_none(int first, int count) const {
 }
 
 Index ColumnFile::read(Context& context) {
-  const auto make_room = [&](Index earlier, Index rows) {
+  const auto allocate = [&](Index earlier, Index rows) {
     std::vector<Column> columns(column_count());
-    for (const Wanted& wanted : wanted_) wanted.make_room(context, earlier, rows, columns.data());
+    for (const Wanted& wanted : wanted_) wanted.allocate(context, earlier, rows, columns.data());
     return columns;
   };
   const Index rows =
-      element_count(reader_->read(context, choose_window_bytes(context, 0), make_room));
+      element_count(reader_->read(context, choose_window_bytes(context, 0), allocate));
   for (const Wanted& wanted : std::exchange(wanted_, {})) wanted.finish(context, rows);
   if (rows == 0)
     refuse_row(-1, fmt::format("there are no {}: the table has no rows", form_.things));

@@ -1,11 +1,12 @@
 #pragma once
 
-// Reads the columns of an NPY or CSV file into arrays of any type, and puts lines to their faults.
+// Reads the columns of an NPY or CSV file into arrays of any type, and reports bad values with
+// their lines.
 
 #include <functional>
 
 #include "io/table/query_file.h"
-#include "io/text/pieces.h"
+#include "io/text/chunked_array.h"
 
 namespace trilume {
 
@@ -29,22 +30,22 @@ class ColumnFile : public QueryFile {
     constexpr int element_bytes = sizeof(Element);
     constexpr int width = element_bytes / sizeof(Number);
     if (!has_all_or_none(first, width)) return;
-    const auto pieces = std::make_shared<Pieces<Element>>();
-    const auto make_room = [=](Context& context, Index earlier, Index rows, Column* columns) {
-      auto* room = reinterpret_cast<std::byte*>(pieces->add(context, earlier, rows).data());
+    const auto chunks = std::make_shared<ChunkedArray<Element>>();
+    const auto allocate = [=](Context& context, Index earlier, Index rows, Column* columns) {
+      auto* room = reinterpret_cast<std::byte*>(chunks->add(context, earlier, rows).data());
       for (int k = 0; k < width; ++k)
         columns[first + k] = {room + k * sizeof(Number), sizeof(Element), type_of<Number>()};
     };
-    wanted_.push_back({make_room, [=, &target](Context& context, Index rows) {
-                         target = pieces->join(context, rows);
+    wanted_.push_back({allocate, [=, &target](Context& context, Index rows) {
+                         target = chunks->join(context, rows);
                        }});
   }
 
   /// Every column that the file has must be wanted. Returns the number of rows.
   Index read(Context& context);
 
-  /// In place of those two: each of the form's columns on the host, or empty. The parser's warnings
-  /// go to the context.
+  /// In place of `want` and `read`, returns each of the form's columns on the host. One that the
+  /// file lacks is empty. The parser's warnings go to the context.
   std::vector<std::vector<double>> read_on_host(const Context& context);
 
   [[noreturn]] void refuse_header(const std::string& cause) const;
@@ -64,7 +65,7 @@ class ColumnFile : public QueryFile {
   }
 
   struct Wanted {
-    std::function<void(Context&, Index earlier, Index rows, Column* columns)> make_room;
+    std::function<void(Context&, Index earlier, Index rows, Column* columns)> allocate;
     std::function<void(Context&, Index rows)> finish;
   };
   std::vector<Wanted> wanted_;

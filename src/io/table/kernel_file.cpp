@@ -14,8 +14,8 @@
 #include "core/text.h"
 #include "image/pixels.h"
 #include "io/image/npy_images.h"
-#include "io/text/line_reader.h"
 #include "io/table/table_layout.h"
+#include "io/text/line_reader.h"
 
 namespace trilume {
 namespace {

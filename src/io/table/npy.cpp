@@ -12,7 +12,7 @@
 namespace trilume {
 namespace {
 
-/// Version 1.0, which every reader knows.
+/// Makes a header of format version 1.0, which every reader knows.
 std::string header_with(std::string_view description, const std::vector<Index>& shape,
                         Index spare_bytes = 0) {
   constexpr Index alignment = 64;

@@ -14,7 +14,7 @@ namespace trilume {
 
 constexpr std::string_view npy_magic = "\x93NUMPY";
 
-/// NumPy's name for a type of number, such as "<f4".
+/// Returns NumPy's name (the dtype string) for a type of number, such as "<f4".
 template <class T>
   requires std::is_arithmetic_v<T>
 std::string npy_type() {
@@ -28,22 +28,24 @@ std::string npy_type() {
 
 /// One field of a record.
 struct NpyField {
-  /// In ASCII, without quotes or backslashes.
+  /// The name is ASCII, without quotes or backslashes.
   std::string name;
   std::string type;
   /// More than one number make the field a vector.
   int count = 1;
 };
 
-/// Everything before the values; its length is a multiple of 64. An empty shape is one value.
+/// These return the header, which is everything before the values. Its length is a multiple of 64.
+/// An empty shape is one value.
 std::string npy_header(std::string_view type, const std::vector<Index>& shape);
 std::string npy_header(const std::vector<NpyField>& fields, const std::vector<Index>& shape);
-/// For a list of records, with one length whatever their count, so that it can be written again.
+/// Returns a header for a list of records. Its length does not depend on their count, so it can be
+/// overwritten once the count is known.
 std::string npy_list_header(const std::vector<NpyField>& fields, Index count);
 
 Index element_count(const std::vector<Index>& shape);
 
-/// As Python prints it: "()", "(5,)" or "(5, 3)".
+/// Formats a shape as Python prints it: "()", "(5,)" or "(5, 3)".
 std::string describe_shape(const std::vector<Index>& shape);
 
 }  // namespace trilume

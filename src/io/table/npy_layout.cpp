@@ -14,13 +14,13 @@
 namespace trilume {
 namespace {
 
-/// Sizes stop growing here, far past any file's, so that they never overflow.
-constexpr Index absurd_bytes = Index{1} << 61;
+/// Sizes saturate here, far past any file's, so that they never overflow.
+constexpr Index saturated_bytes = Index{1} << 61;
 
 Index bytes_of(Index element_bytes, const std::vector<Index>& shape) {
-  Index bytes = std::min(element_bytes, absurd_bytes);
+  Index bytes = std::min(element_bytes, saturated_bytes);
   for (const Index side : shape)
-    bytes = side > 0 && bytes > absurd_bytes / side ? absurd_bytes : bytes * side;
+    bytes = side > 0 && bytes > saturated_bytes / side ? saturated_bytes : bytes * side;
   return bytes;
 }
 
@@ -77,11 +77,11 @@ class HeaderParser {
   void add_field(NpyLayout::Field field) {
     field.offset = layout_.element_bytes;
     layout_.element_bytes =
-        std::min(absurd_bytes, field.offset + bytes_of(field.scalar.bytes, field.shape));
+        std::min(saturated_bytes, field.offset + bytes_of(field.scalar.bytes, field.shape));
     layout_.fields.push_back(std::move(field));
   }
 
-  /// Such as '<f4', '|S12' or '<M8[ns]'.
+  /// Reads a dtype string such as '<f4', '|S12' or '<M8[ns]'.
   NpyScalar take_scalar() {
     const std::string_view whole = take_string();
     std::string_view type = whole;
@@ -133,7 +133,7 @@ class HeaderParser {
     expect(close);
   }
 
-  /// Skips blanks. Zero at the end.
+  /// Skips blanks, and returns the next character, or zero at the end.
   char next() {
     text_.remove_prefix(std::min(text_.size(), text_.find_first_not_of(" \t\r\n")));
     return text_.empty() ? '\0' : text_[0];
@@ -163,7 +163,8 @@ void require_whole_array(const InputFile& file, const NpyLayout& layout) {
   const std::string shape = describe_shape(layout.shape);
   throw ParseError(
       file.name(), 0,
-      needed == absurd_bytes ? fmt::format("an array of shape {} is too large for any file", shape)
+      needed == saturated_bytes
+          ? fmt::format("an array of shape {} is too large for any file", shape)
       : found < needed
           ? fmt::format("the file is cut short: its array of shape {} needs {} bytes, but has {}",
                         shape, needed, found)

@@ -10,12 +10,12 @@
 namespace trilume {
 
 struct NpyScalar {
-  /// As NumPy has them: 'f', 'i', 'u', 'b' and so on.
+  /// NumPy's code for the kind of value: 'f', 'i', 'u', 'b' and so on.
   char kind = 'f';
   Index bytes = 0;
   bool big_endian = false;
 
-  /// Such as "float32" or "text".
+  /// Returns a name for messages, such as "float32" or "text".
   std::string name() const;
 };
 
@@ -23,9 +23,9 @@ struct NpyLayout {
   struct Field {
     std::string name;
     NpyScalar scalar;
-    /// Empty for one number.
+    /// The field's own shape, which is empty for one number.
     std::vector<Index> shape;
-    /// Within an element.
+    /// The field's byte offset within an element.
     Index offset = 0;
   };
 
@@ -35,7 +35,7 @@ struct NpyLayout {
   std::vector<Index> shape;
   bool fortran_order = false;
   Index element_bytes = 0;
-  /// Of the first element.
+  /// The byte offset of the first element in the file.
   Index offset = 0;
 };
 

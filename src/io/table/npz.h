@@ -42,28 +42,29 @@ class NpzArchive {
                   static_cast<Index>(values.size_bytes()), values.device()});
   }
 
-  /// An array of no dimensions.
+  /// Adds a scalar, which is an array of no dimensions.
   template <class Number>
     requires std::is_arithmetic_v<Number>
   void add(const std::string& name, Number value) {
     add<Number>(*host_, name, {}, View<const Number>(&value, 1, Device::cpu()));
   }
-  /// The text is ASCII.
+  /// Adds a string, which must be ASCII.
   void add_text(const std::string& name, std::string_view text);
-  /// 4 by 4, in float64.
+  /// Adds a 4 by 4 array of float64.
   void add(const std::string& name, const Matrix4& matrix);
 
-  /// The bytes that wait to be compressed.
+  /// Returns the count of bytes that wait to be compressed.
   std::size_t waiting_bytes() const;
-  /// Compresses them now, to free their memory.
+  /// Compresses those bytes now, to free their memory.
   void compress();
-  /// Call it once, when every array is whole. It does not commit the file. Throws FileError.
+  /// Writes the archive. Call it once, when every array is whole. It does not commit the file.
+  /// Throws FileError.
   void write(OutputFile& file);
 
  private:
   struct Member {
     std::string name;
-    /// With its NPY header.
+    /// The size in bytes of the whole array, with its NPY header.
     std::uint64_t full_size;
     DeflateStream stream;
     std::vector<Buffer<std::byte>> waiting;

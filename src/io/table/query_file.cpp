@@ -8,7 +8,7 @@
 #include "io/mesh/mesh_reading.h"
 #include "io/table/npy.h"
 #include "io/table/query_file_kernels.h"
-#include "io/text/pieces.h"
+#include "io/text/chunked_array.h"
 #include "io/text/text_windows.h"
 #include "mesh/checks_kernels.h"
 
@@ -54,13 +54,13 @@ Column index_column(Span<std::int32_t> room) {
 }
 
 template <class Real>
-void warn_of_improper_rows(Context& context, const InputFile& file, std::string_view fault,
-                           const CountImproperRows<Real>& body) {
+void warn_of_invalid_rows(Context& context, const InputFile& file, std::string_view cause,
+                          const CountInvalidRows<Real>& body) {
   const auto found = reduce(context, body.points.size(), body);
   if (found.count == 0) return;
   warn_at(context, file, 0,
           fmt::format("{} of {} {}; the first is row {}, counting from 0", found.count,
-                      body.points.size(), fault, found.first));
+                      body.points.size(), cause, found.first));
 }
 
 void require_indices(Context& context, const InputFile& file, View<const std::int32_t> indices,
@@ -80,7 +80,7 @@ PointFile::PointFile(const std::filesystem::path& path) : QueryFile(path, point_
 
 template <class Real>
 LoadedPoints<Real> PointFile::read(Context& context, std::size_t read_budget) const {
-  Pieces<Vec3<Real>> points;
+  ChunkedArray<Vec3<Real>> points;
   LoadedPoints<Real> array;
   array.shape = reader_->read(context, choose_window_bytes(context, read_budget),
                               [&](Index earlier, Index rows) {
@@ -89,8 +89,8 @@ LoadedPoints<Real> PointFile::read(Context& context, std::size_t read_budget) co
                                 return columns;
                               });
   array.points = points.join(context, element_count(array.shape));
-  warn_of_improper_rows<Real>(context, file_, "points are not finite, and get a distance of NaN",
-                              {.points = array.points});
+  warn_of_invalid_rows<Real>(context, file_, "points are not finite, and get a distance of NaN",
+                             {.points = array.points});
   return array;
 }
 
@@ -102,10 +102,10 @@ RayFile::RayFile(const std::filesystem::path& path) : QueryFile(path, ray_form()
 template <class Real>
 RayArray<Real> RayFile::read(Context& context, std::size_t read_budget) const {
   const bool has_intervals = reader_->has(t_min_column) || reader_->has(t_max_column);
-  Pieces<Vec3<Real>> origins;
-  Pieces<Vec3f> directions;
-  Pieces<Vec2f> intervals;
-  const auto make_room = [&](Index earlier, Index rows) {
+  ChunkedArray<Vec3<Real>> origins;
+  ChunkedArray<Vec3f> directions;
+  ChunkedArray<Vec2f> intervals;
+  const auto allocate = [&](Index earlier, Index rows) {
     std::vector<Column> columns;
     add_columns(origins.add(context, earlier, rows), columns);
     add_columns(directions.add(context, earlier, rows), columns);
@@ -117,13 +117,13 @@ RayArray<Real> RayFile::read(Context& context, std::size_t read_budget) const {
     return columns;
   };
   RayArray<Real> array;
-  array.shape = reader_->read(context, choose_window_bytes(context, read_budget), make_room);
+  array.shape = reader_->read(context, choose_window_bytes(context, read_budget), allocate);
   const Index count = element_count(array.shape);
   array.origins = origins.join(context, count);
   array.directions = directions.join(context, count);
   array.intervals = intervals.join(context, has_intervals ? count : 0);
-  warn_of_improper_rows<Real>(context, file_, "rays are not finite or have no direction, and miss",
-                              {array.origins, array.directions, array.intervals});
+  warn_of_invalid_rows<Real>(context, file_, "rays are not finite or have no direction, and miss",
+                             {array.origins, array.directions, array.intervals});
   return array;
 }
 
@@ -134,17 +134,17 @@ SkipFile::SkipFile(const std::filesystem::path& path) : QueryFile(path, skip_for
 
 SkipArray SkipFile::read(Context& context, std::size_t read_budget, Index triangles,
                          Index instances) const {
-  Pieces<std::int32_t> triangle_pieces;
-  Pieces<std::int32_t> instance_pieces;
-  const auto make_room = [&](Index earlier, Index rows) {
+  ChunkedArray<std::int32_t> triangle_chunks;
+  ChunkedArray<std::int32_t> instance_chunks;
+  const auto allocate = [&](Index earlier, Index rows) {
     return std::vector{
-        index_column(triangle_pieces.add(context, earlier, rows)),
-        index_column(instance_pieces.add(context, earlier, has_instances() ? rows : 0))};
+        index_column(triangle_chunks.add(context, earlier, rows)),
+        index_column(instance_chunks.add(context, earlier, has_instances() ? rows : 0))};
   };
   const Index count =
-      element_count(reader_->read(context, choose_window_bytes(context, read_budget), make_room));
-  SkipArray array{triangle_pieces.join(context, count),
-                  instance_pieces.join(context, has_instances() ? count : 0)};
+      element_count(reader_->read(context, choose_window_bytes(context, read_budget), allocate));
+  SkipArray array{triangle_chunks.join(context, count),
+                  instance_chunks.join(context, has_instances() ? count : 0)};
   require_indices(context, file_, array.triangles, triangles, "triangle");
   require_indices(context, file_, array.instances, instances, "instance");
   return array;

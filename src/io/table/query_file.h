@@ -1,8 +1,8 @@
 #pragma once
 
-// Files of points, of rays, and of the triangles that rays skip. Each constructor checks all that
-// its file's start shows, so that a program can refuse it before the long work. `Real` is float or
-// double, and `read_budget` is as in `MeshLoadOptions`. All of them throw FileError.
+// Reads files of points, of rays, and of the triangles that rays skip. Each constructor checks all
+// that its file's start shows, so that a program can refuse it before the long work. `Real` is
+// float or double, and `read_budget` is as in `MeshLoadOptions`. All of them throw FileError.
 
 #include <cstdint>
 #include <filesystem>
@@ -53,7 +53,7 @@ struct RayArray {
   std::vector<Index> shape;
   Buffer<Vec3<Real>> origins;
   Buffer<Vec3f> directions;
-  /// Empty when the file has neither end.
+  /// Each ray's t_min and t_max. It is empty when the file has neither.
   Buffer<Vec2f> intervals;
 };
 
@@ -68,7 +68,7 @@ class RayFile : public QueryFile {
 
 struct SkipArray {
   Buffer<std::int32_t> triangles;
-  /// Empty when the file has none.
+  /// The triangles' instances. It is empty when the file has no such column.
   Buffer<std::int32_t> instances;
 };
 

@@ -4,9 +4,10 @@
 
 namespace trilume {
 
-/// Counts the points that are not finite or, given directions, the rays that are not proper.
+/// Counts the points that are not finite or, given directions, the rays that are not finite, have
+/// no direction, or have NaN in their interval.
 template <class Real>
-struct CountImproperRows {
+struct CountInvalidRows {
   struct Value {
     Index count = 0;
     Index first = INT64_MAX;
@@ -17,17 +18,17 @@ struct CountImproperRows {
   Span<const Vec2f> intervals;
 
   TRILUME_HD Value operator()(Index i) const {
-    const bool proper =
+    const bool valid =
         is_finite(points[i]) &&
         (directions.empty() || (is_finite(directions[i]) && !(directions[i] == Vec3f{}))) &&
         (intervals.empty() || !(std::isnan(intervals[i].x) || std::isnan(intervals[i].y)));
-    return proper ? Value{} : Value{1, i};
+    return valid ? Value{} : Value{1, i};
   }
   TRILUME_HD static Value combine(Value a, Value b) {
     return {a.count + b.count, minimum(a.first, b.first)};
   }
 };
-TRILUME_REDUCTION(CountImproperRows<float>);
-TRILUME_REDUCTION(CountImproperRows<double>);
+TRILUME_REDUCTION(CountInvalidRows<float>);
+TRILUME_REDUCTION(CountInvalidRows<double>);
 
 }  // namespace trilume

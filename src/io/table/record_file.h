@@ -6,13 +6,14 @@
 
 namespace trilume {
 
-/// By its extension, for a file whose length is not known at its start. Throws FileError.
+/// Chooses the format by the extension, for a file whose length is not known at its start. Throws
+/// FileError.
 RecordFormat record_format_of(const std::filesystem::path& path);
 
-/// Its length does not depend on the rows.
+/// Returns a file's header, whose length does not depend on the number of rows.
 std::string record_header(RecordFormat format, const std::vector<RecordField>& fields, Index rows);
 
-/// Records that arrive some at a time. All methods throw FileError.
+/// Writes records that arrive in batches. All methods throw FileError.
 class RecordFile {
  public:
   /// Of the fields, only the names and types count.
@@ -23,13 +24,13 @@ class RecordFile {
   bool is_stream() const { return file_.is_stream(); }
   RecordFormat format() const { return format_; }
 
-  /// Formatted rows, in any pieces, which count once `end_rows` has said how many they were.
+  /// Appends formatted rows, in any pieces. They count once `end_rows` has said how many they were.
   void write_bytes(std::string_view bytes);
   void end_rows(Index rows);
-  /// Takes back the bytes that do not count yet; not for a stream.
+  /// Takes back the bytes that do not count yet. The file must not be a stream.
   void rewind();
 
-  /// As those of `OutputFile`.
+  /// These two do what those of `OutputFile` do.
   void finish();
   void commit();
   /// Makes the rows that count appear as "NAME.partial.EXT", if there are any, and warns of that or

@@ -86,7 +86,7 @@ void append_csv_row(const std::vector<RecordField>& fields, Index row, std::stri
   text.back() = '\n';
 }
 
-/// Six numbers are a symmetric tensor.
+/// Names the CSV column of a field's component `k`. Six numbers are a symmetric tensor.
 std::string column_name(const RecordField& field, int k) {
   constexpr std::string_view tensor_parts[] = {"xx", "yy", "zz", "xy", "yz", "zx"};
   if (field.width == 1) return field.name;

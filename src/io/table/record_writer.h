@@ -18,14 +18,14 @@ namespace trilume {
 
 struct RecordField {
   std::string name;
-  /// `width` for each record, on the CPU or on the context's device.
+  /// The values, `width` for each record, on the CPU or on the context's device.
   std::variant<View<const bool>, View<const std::int32_t>, View<const std::uint32_t>,
                View<const std::int64_t>, View<const float>, View<const double>>
       numbers;
   /// In CSV, a field `p` of three numbers is `p_x,p_y,p_z`, and `uv`, of two, is `u,v`.
   int width = 1;
 
-  /// From a `Buffer` or `View` of `Number`s or of vectors of them.
+  /// Makes a field from a `Buffer` or `View` of `Number`s or of vectors of them.
   template <class Number, class Array>
   static RecordField of(std::string name, const Array& array) {
     constexpr int element_bytes = sizeof(typename Array::Element);
@@ -40,7 +40,7 @@ struct RecordField {
 struct Records {
   std::vector<Index> shape;
   std::vector<RecordField> fields;
-  /// What their writing reports its progress as; empty for no reports.
+  /// The stage under which their writing reports progress. It is empty for no reports.
   std::string_view stage = "writing";
 };
 
@@ -48,14 +48,15 @@ enum class RecordFormat : std::uint8_t { npy, csv };
 
 std::vector<NpyField> npy_fields(const std::vector<RecordField>& fields);
 Index record_bytes(const std::vector<RecordField>& fields);
-/// With its line end.
+/// Returns the line of column names, with its line end.
 std::string csv_header(const std::vector<RecordField>& fields);
 
 /// Gives `write` the bytes of the records, with no header, in order and some at a time.
 void format_records(Context& context, const Records& records, RecordFormat format,
                     FunctionRef<void(std::string_view)> write);
 
-/// The host holds only some of the records at a time. Neither commits the file.
+/// These write a whole file, with only a batch of records on the host at a time. Neither commits
+/// the file.
 void write_npy_records(Context& context, const Records& records, OutputFile& file);
 void write_csv_records(Context& context, const Records& records, OutputFile& file);
 

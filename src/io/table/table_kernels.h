@@ -34,7 +34,7 @@ struct TableTarget {
   bool required;
   /// Lets a required field be NaN or infinite.
   bool may_be_non_finite = false;
-  /// Lets it be empty, for NaN.
+  /// Lets a required field be empty, which reads as NaN.
   bool may_be_empty = false;
 };
 
@@ -45,7 +45,7 @@ struct TableLines {
   int fields;
   /// Rows must reach this field, and should reach the last.
   int least_fields;
-  /// In the order of their fields.
+  /// The targets are sorted by field.
   TableTarget targets[max_table_targets];
   int target_count;
 
@@ -84,7 +84,7 @@ struct TableLines {
   }
 
  private:
-  /// A required number of the row that has each.
+  /// Points to a required number of the row that has each decimal mark.
   struct Separators {
     const char* point = nullptr;
     const char* comma = nullptr;

@@ -18,7 +18,7 @@ constexpr Index max_preamble_bytes = 4 << 20;
 constexpr std::size_t max_columns = 16384;
 
 struct Line {
-  /// Padded for `FieldCursor`.
+  /// The line, padded as `FieldCursor` needs.
   std::string text;
   Index offset;
   Index number;
@@ -27,7 +27,7 @@ struct Line {
   bool is_comment() const {
     return text.starts_with('#') || text.starts_with("//") || text.starts_with('%');
   }
-  /// As PTS files and some headers have, of the rows that follow.
+  /// Whether the line is a count of the rows that follow, as in PTS files and some headers.
   bool is_count() const { return std::ranges::all_of(trimmed(content()), is_digit); }
   bool starts_like_number() const {
     const std::size_t first = text.find_first_not_of(" \t\"+-.");
@@ -35,7 +35,7 @@ struct Line {
   }
 };
 
-/// Each field's text, and whether it is a number. Empty fields at the end are left out.
+/// Returns each field's text, and whether it is a number. Empty fields at the end are left out.
 std::vector<TableColumn> split(const char* text, char delimiter) {
   std::vector<TableColumn> fields;
   for (FieldCursor cursor(text, delimiter); !cursor.at_line_end() && fields.size() < max_columns;) {
@@ -65,9 +65,9 @@ bool is_unit(const TableColumn& field) {
          text == "\xC2\xB5m" || text.starts_with("1/");
 }
 
-/// Other programs write their header as a comment.
+/// Splits a header into names. Some programs write their header as a comment.
 std::vector<TableColumn> split_header(const Line& line, char delimiter) {
-  // Past a label, as in "# Columns: x y z".
+  // The names start past any label, as in "# Columns: x y z".
   const std::size_t label = line.is_comment() ? line.text.find(": ") : std::string::npos;
   const std::size_t start =
       line.text.find_first_not_of("#/% ", label == std::string::npos ? 0 : label + 1);
@@ -146,8 +146,8 @@ class LayoutFinder {
     start_after_last_line(layout);
     while (std::optional<Line> line = next_line()) {
       if (line->number == layout.header_line + 1 && take_units(*line, layout)) continue;
-      const auto other_header =
-          std::ranges::find_if(table_delimiters, [&](char d) { return as_header(*line, d).has_value(); });
+      const auto other_header = std::ranges::find_if(
+          table_delimiters, [&](char d) { return as_header(*line, d).has_value(); });
       if (other_header != table_delimiters.end()) {
         layout = as_header(*line, *other_header).value_or(layout);
         in_comment = line->is_comment();
@@ -155,9 +155,9 @@ class LayoutFinder {
         continue;
       }
       if (!FieldCursor(line->text.data(), layout.delimiter).is_row()) continue;
-      if (layout.doubt.empty() && std::ranges::none_of(line->text, is_digit) &&
+      if (layout.warning.empty() && std::ranges::none_of(line->text, is_digit) &&
           !has_numbers(split(line->text.data(), layout.delimiter), layout.required)) {
-        layout.doubt = describe_skipped(*line);
+        layout.warning = describe_skipped(*line);
         start_after_last_line(layout);
         continue;
       }
@@ -188,7 +188,7 @@ class LayoutFinder {
         (!has_brackets && std::ranges::none_of(fields, is_unit)))
       return false;
     for (std::size_t i = 0; i < fields.size(); ++i) layout.columns[i].unit = fields[i].name;
-    if (!line.is_comment()) layout.doubt = describe_skipped(line);
+    if (!line.is_comment()) layout.warning = describe_skipped(line);
     start_after_last_line(layout);
     return true;
   }
@@ -222,14 +222,14 @@ class LayoutFinder {
     const std::size_t width = split(first_row.text.data(), layout.delimiter).size();
     if (width == layout.columns.size()) {
       if (std::ranges::min(layout.required) > 0)
-        layout.doubt =
+        layout.warning =
             fmt::format("the comment on line {} is read as the header", layout.header_line);
       return layout;
     }
     for (const char delimiter : table_delimiters) {
       std::optional<TableLayout> bare = as_first_row(first_row, delimiter);
       if (!bare) continue;
-      bare->doubt = fmt::format(
+      bare->warning = fmt::format(
           "the comment on line {} does not fit the rows, so their first numbers are read as {}",
           layout.header_line, required_names());
       return std::move(*bare);
@@ -262,7 +262,7 @@ class LayoutFinder {
     for (int k = 0; k < std::ssize(required_); ++k) layout.required.push_back(first + k);
     if (!has_numbers(layout.columns, layout.required)) return std::nullopt;
     if (std::ssize(layout.columns) > margin + known_width_) {
-      layout.doubt =
+      layout.warning =
           fmt::format("no header names the {} columns, so the first numbers are read as {}",
                       layout.columns.size() - margin, required_names());
     }
@@ -271,8 +271,9 @@ class LayoutFinder {
     if (std::all_of(layout.columns.begin() + first, layout.columns.end(),
                     [&](const TableColumn& c) { return c.name == std::to_string(number++); }) &&
         delimiter == ',') {
-      layout.doubt = fmt::format("line {}, {}, is read as {}", line.number, excerpt(line.content()),
-                                 margin == 1 ? "a header" : "a row, but may be a header");
+      layout.warning =
+          fmt::format("line {}, {}, is read as {}", line.number, excerpt(line.content()),
+                      margin == 1 ? "a header" : "a row, but may be a header");
       if (margin == 1) start_after_last_line(layout);
     }
     for (int i = 0; i < std::ssize(layout.columns); ++i)
@@ -316,8 +317,8 @@ class LayoutFinder {
         throw ParseError(file_.name(), line.number,
                          fmt::format("the header does not name the columns {}", required_names()));
       }
-      layout.doubt = fmt::format("line {}, {}, is skipped, and the first columns are read as {}",
-                                 line.number, excerpt(line.content()), required_names());
+      layout.warning = fmt::format("line {}, {}, is skipped, and the first columns are read as {}",
+                                   line.number, excerpt(line.content()), required_names());
     }
     return layout;
   }

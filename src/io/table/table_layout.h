@@ -24,51 +24,54 @@ std::optional<std::string> take_field(FieldCursor& cursor, char delimiter);
 /// For each column, the lower-case names that it may go by, the best first.
 using ColumnNames = std::vector<std::vector<std::string_view>>;
 
-/// As a column's last name: it is the one named column that the others leave.
+/// A wildcard for the last of a column's names. It matches the one named column that the others
+/// leave.
 constexpr std::string_view any_other_name = "*";
 
-/// In lower case, and without its unit.
+/// Returns a column's name in lower case, and without its unit.
 std::string plain_column_name(std::string_view name);
 
-/// The unit that a name gives, as in "X (m)", "x [mm]", "x/cm" or "x_mm", in lower case; or
-/// nothing.
+/// Returns the unit that a name gives, as in "X (m)", "x [mm]", "x/cm" or "x_mm", in lower case. It
+/// is empty when there is none.
 std::string unit_of_column(std::string_view name);
 
-/// Of a point's x, y and z.
+/// Returns the names of the columns of a point's x, y and z.
 ColumnNames point_columns();
 
 struct TableColumn {
-  /// As the header has it; empty when there is none.
+  /// The name as the header spells it. It is empty when there is none.
   std::string name;
   /// Whether the first row has a number, or nothing, there.
   bool numeric = false;
-  /// From a row of units below the header; empty when there is none.
+  /// The unit from a row of units below the header. It is empty when there is none.
   std::string unit;
 };
 
 struct TableLayout {
   char delimiter = ',';
   std::vector<TableColumn> columns;
-  /// 0 when no header names the required columns. They are then the first ones, in order.
+  /// The header's line, or 0 when no header names the required columns. They are then the first
+  /// ones, in order.
   Index header_line = 0;
   /// The column of each required name.
   std::vector<int> required;
-  /// Of the first line past the titles and the header.
+  /// The byte offset of the first line past the titles and the header.
   Index offset = 0;
   Index earlier_lines = 0;
-  /// False for a header with nothing below it.
+  /// This is false for a header with nothing below it.
   bool has_rows = true;
-  /// What was supposed, for a warning; empty when nothing was.
-  std::string doubt;
+  /// A warning that says what was assumed about the layout. It is empty when nothing was.
+  std::string warning;
 
-  /// -1 when there is none. Case, and a unit as in "X (m)" or "x [mm]", do not matter.
+  /// Returns the index of the column with this name, or -1. Case, and a unit as in "X (m)" or "x
+  /// [mm]", do not matter.
   int find(std::string_view name) const;
-  /// By the first of the names that a column has.
+  /// Returns the column with the first of these names that any column has, or -1.
   int find_any(const std::vector<std::string_view>& names) const;
   std::vector<int> find_all(const ColumnNames& wanted) const;
 };
 
-/// Without a header, `known_width` columns have a meaning by their place; any more are doubted.
+/// Without a header, `known_width` columns have a meaning by their place; any more draw a warning.
 /// Throws ParseError.
 TableLayout find_table_layout(const InputFile& file, const ColumnNames& required, int known_width);
 

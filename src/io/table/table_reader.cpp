@@ -8,14 +8,14 @@
 
 #include "core/text.h"
 #include "io/mesh/mesh_reading.h"
-#include "io/text/fault_log.h"
+#include "io/text/diagnostic_log.h"
 #include "io/text/line_schedule.h"
 #include "io/text/text_windows.h"
 
 namespace trilume {
 namespace {
 
-using TableFault = Fault<TableProblem>;
+using TableDiagnostic = Diagnostic<TableProblem>;
 
 std::string quote_field(const InputFile& file, const TableLayout& layout, Index offset) {
   if (file.read_up_to(offset, 1) == "\"") return quote_at(file, offset + 1, "\"");
@@ -23,7 +23,7 @@ std::string quote_field(const InputFile& file, const TableLayout& layout, Index 
                   layout.delimiter == blanks_delimiter ? " \t" : std::string(1, layout.delimiter));
 }
 
-/// Such as 1,004.5 or 1 004,5.
+/// Whether a field has thousands separators, as 1,004.5 and 1 004,5 do.
 bool has_grouped_digits(std::string_view quoted_field) {
   const std::string_view field = quoted_field.substr(1, quoted_field.size() - 2);
   const std::size_t group = field.find_first_not_of("+-0123456789");
@@ -33,12 +33,13 @@ bool has_grouped_digits(std::string_view quoted_field) {
          field.find_first_of("abcdefghijklmnopqrstuvwxyz") == std::string_view::npos;
 }
 
-std::string describe(const TableFault& fault, const InputFile& file, const TableLayout& layout) {
-  const std::string field = quote_field(file, layout, fault.offset);
+std::string describe(const TableDiagnostic& diagnostic, const InputFile& file,
+                     const TableLayout& layout) {
+  const std::string field = quote_field(file, layout, diagnostic.offset);
   const std::string columns =
       fmt::format("{} has {}", layout.header_line > 0 ? "the header" : "the first full row",
                   layout.columns.size());
-  switch (fault.problem) {
+  switch (diagnostic.problem) {
     case TableProblem::decimal_comma:
       return fmt::format("commas are read as decimal points, as in {}", field);
     case TableProblem::missing_optional:
@@ -68,12 +69,13 @@ std::string describe(const TableFault& fault, const InputFile& file, const Table
   }
 }
 
-/// Where both stand, one of them may group thousands, and there is no telling which.
-void throw_first_error(const FaultLog<TableProblem>& faults, const InputFile& file,
+/// A file with both decimal points and decimal commas is an error too, since one of them may group
+/// thousands, and there is no telling which.
+void throw_first_error(const DiagnosticLog<TableProblem>& diagnostics, const InputFile& file,
                        const TableLayout& layout) {
-  const auto error = faults.error();
-  const auto point = faults.first(TableProblem::decimal_point);
-  const auto comma = faults.first(TableProblem::decimal_comma);
+  const auto error = diagnostics.error();
+  const auto point = diagnostics.first(TableProblem::decimal_point);
+  const auto comma = diagnostics.first(TableProblem::decimal_comma);
   if (point && comma && (!error || std::max(point->line, comma->line) < error->line)) {
     throw ParseError(
         file.name(), std::max(point->line, comma->line),
@@ -88,40 +90,44 @@ void throw_first_error(const FaultLog<TableProblem>& faults, const InputFile& fi
 
 TableRead read_table(Context& context, const InputFile& file, const TableLayout& layout,
                      Index window_bytes,
-                     FunctionRef<std::vector<TableTarget>(Index, Index)> make_room) {
+                     FunctionRef<std::vector<TableTarget>(Index, Index)> allocate) {
   const int fields = static_cast<int>(layout.columns.size());
   // With no delimiter or no header, a short row does not show which field it lacks.
   const bool may_be_ragged = layout.header_line > 0 && layout.delimiter != blanks_delimiter;
   const int least_fields = may_be_ragged ? std::ranges::max(layout.required) + 1 : fields;
   const WindowPlan plan = plan_windows(file, window_bytes, layout.offset);
-  FaultLog<TableProblem> faults(context);
+  DiagnosticLog<TableProblem> diagnostics(context);
   RowTotals totals{.lines = layout.earlier_lines};
   for_each_window(context, file, plan, [&](const TextWindow& window, Span<const char> text) {
-    TableLines parser{faults.start_window(text), layout.delimiter, fields, least_fields};
+    TableLines parser{diagnostics.start_window(text), layout.delimiter, fields, least_fields};
     const CountedLines lines(context, text, parser);
     require_within_limit(file, totals.rows + lines.total().rows, "rows");
     std::vector<TableTarget> targets;
-    if (lines.total().rows > 0) targets = make_room(totals.rows, lines.total().rows);
+    if (lines.total().rows > 0) targets = allocate(totals.rows, lines.total().rows);
     assert(targets.size() <= max_table_targets);
     std::ranges::sort(targets, {}, &TableTarget::field);
     std::ranges::copy(targets, parser.targets);
     parser.target_count = static_cast<int>(targets.size());
     lines.parse(parser);
-    faults.end_window(window.offset, totals.lines);
-    throw_first_error(faults, file, layout);
+    diagnostics.end_window(window.offset, totals.lines);
+    throw_first_error(diagnostics, file, layout);
     totals = totals + lines.total();
   });
   require_no_long_line(file, plan, totals.lines);
 
   TableRead result{.rows = totals.rows};
-  if (const auto empty = faults.first(TableProblem::empty_row)) result.empty_row_line = empty->line;
-  if (!layout.doubt.empty()) result.warnings.push_back(at_line(file.name(), 0, layout.doubt));
-  for (const TableProblem note : {TableProblem::decimal_comma, TableProblem::missing_optional,
-                                  TableProblem::text_in_optional, TableProblem::row_as_comment}) {
-    const auto fault = faults.first(note);
+  if (const auto empty = diagnostics.first(TableProblem::empty_row))
+    result.empty_row_line = empty->line;
+  if (!layout.warning.empty()) result.warnings.push_back(at_line(file.name(), 0, layout.warning));
+  for (const TableProblem warning :
+       {TableProblem::decimal_comma, TableProblem::missing_optional, TableProblem::text_in_optional,
+        TableProblem::row_as_comment}) {
+    const auto diagnostic = diagnostics.first(warning);
     // Semicolons are there to leave the comma free.
-    if (!fault || (note == TableProblem::decimal_comma && layout.delimiter == ';')) continue;
-    result.warnings.push_back(at_line(file.name(), fault->line, describe(*fault, file, layout)));
+    if (!diagnostic || (warning == TableProblem::decimal_comma && layout.delimiter == ';'))
+      continue;
+    result.warnings.push_back(
+        at_line(file.name(), diagnostic->line, describe(*diagnostic, file, layout)));
   }
   return result;
 }

@@ -15,16 +15,16 @@ namespace trilume {
 
 struct TableRead {
   Index rows = 0;
-  /// The first line that was skipped for holding only delimiters; 0 for none.
+  /// The first line that was skipped for holding only delimiters, or 0 if none was.
   Index empty_row_line = 0;
-  /// Each is "file:line: cause".
+  /// Each warning reads "file:line: cause".
   std::vector<std::string> warnings;
 };
 
-/// For each window, `make_room(earlier rows, rows)` says where the wanted fields go. Throws
+/// For each window, `allocate(earlier rows, rows)` says where the wanted fields go. Throws
 /// ParseError.
 TableRead read_table(Context& context, const InputFile& file, const TableLayout& layout,
                      Index window_bytes,
-                     FunctionRef<std::vector<TableTarget>(Index, Index)> make_room);
+                     FunctionRef<std::vector<TableTarget>(Index, Index)> allocate);
 
 }  // namespace trilume

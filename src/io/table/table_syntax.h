@@ -1,12 +1,12 @@
 #pragma once
 
-// The fields of a line of CSV or the like, which ends in a line end and eight more bytes.
+// Tokenises a line of CSV or the like. The line must end in a line end and eight more bytes.
 
 #include "io/text/scalars.h"
 
 namespace trilume {
 
-/// As a delimiter: any run of blanks.
+/// The delimiter that stands for any run of blanks.
 constexpr char blanks_delimiter = ' ';
 
 class FieldCursor {

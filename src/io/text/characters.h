@@ -16,7 +16,7 @@ namespace trilume {
 TRILUME_INLINE bool is_digit(char c) { return static_cast<unsigned char>(c - '0') < 10; }
 TRILUME_INLINE bool is_line_end(char c) { return c == '\n' || c == '\r'; }
 
-/// With Ctrl-Z, which DOS tools put at the end of a file.
+/// Blanks include Ctrl-Z, which DOS tools put at the end of a file.
 TRILUME_INLINE bool is_blank(char c) {
   constexpr std::uint64_t blanks = 1ULL << ' ' | 1U << '\t' | 1U << '\v' | 1U << '\f' | 1U << 0x1A;
   return static_cast<unsigned char>(c) <= ' ' && (blanks >> c & 1U) != 0;
@@ -46,7 +46,7 @@ TRILUME_INLINE const char* past_blanks(const char* at) {
   return at;
 }
 
-/// Joined files have byte-order marks in the middle.
+/// Skips blanks and byte-order marks, which files that were concatenated have in the middle.
 TRILUME_INLINE const char* past_indent(const char* at) {
   at = past_blanks(at);
   while (at[0] == '\xEF' && at[1] == '\xBB' && at[2] == '\xBF') at = past_blanks(at + 3);
@@ -64,7 +64,8 @@ TRILUME_INLINE const char* past_word(const char* at) {
 /// run.
 TRILUME_INLINE void take_digits(const char*& at, std::uint64_t& whole) {
 #if TRILUME_HAS_SSE2
-  // Up to eight at once, with no branch on how many (after Lemire 2021).
+  // This converts up to eight digits at once in one register (SWAR), with no branch on how many,
+  // after Lemire (2021), "Number Parsing at a Gigabyte per Second".
   static constexpr std::uint32_t powers[] = {1,       10,        100,        1000,       10'000,
                                              100'000, 1'000'000, 10'000'000, 100'000'000};
   std::uint64_t bytes = 0;
@@ -82,13 +83,14 @@ TRILUME_INLINE void take_digits(const char*& at, std::uint64_t& whole) {
 }
 
 #if TRILUME_HAS_SSE2
-/// A bit for each of 16 bytes that is `c`.
+/// Returns a mask with a bit set for each of 16 bytes that equals `c`.
 inline std::uint32_t find_in_16(const char* bytes, char c) {
   return _mm_movemask_epi8(
       _mm_cmpeq_epi8(_mm_loadu_si128(reinterpret_cast<const __m128i*>(bytes)), _mm_set1_epi8(c)));
 }
 
-/// A bit for each of 16 bytes that is from `low` to `high`, both of them ASCII.
+/// Returns a mask with a bit set for each of 16 bytes that is from `low` to `high`, both of them
+/// ASCII.
 inline std::uint32_t find_in_16(const char* bytes, char low, char high) {
   const __m128i text = _mm_loadu_si128(reinterpret_cast<const __m128i*>(bytes));
   return _mm_movemask_epi8(

@@ -1,10 +1,12 @@
 #pragma once
 
-// Decimal text to float32 or float64, correctly rounded, on both devices.
+// Converts decimal text to float32 or float64, correctly rounded, on both devices.
 //
-// A float64 product of the digits and a power of ten is off by a few of its last bits. That decides
-// a float32 unless it falls that close to halfway between two of them, as one number in 30 million
-// does. Those are compared, digit by digit, with the exact halfway point.
+// A float64 product of the digits and a power of ten is off by a few units in the last place
+// (ulps). That decides a float32 unless it falls that close to halfway between two of them, as one
+// number in 30 million does. Those are compared, digit by digit, with the exact halfway point. The
+// exact float64 case is the fast path of Clinger (1990), "How to Read Floating Point Numbers
+// Accurately".
 
 #include <cfloat>
 #include <cstdint>
@@ -17,19 +19,19 @@
 namespace trilume {
 
 struct Decimal {
-  /// The digits, with any point or comma among them.
+  /// The text of the digits, with any decimal point or comma among them.
   const char* begin;
   const char* end;
-  /// The digits as a whole number; meaningless when there are more than `most_whole_digits`.
-  std::uint64_t whole;
+  /// The digits as an integer. It is meaningless when there are more than `max_significand_digits`.
+  std::uint64_t significand;
   int digits;
-  /// The value is the whole number times 10 to this power.
+  /// The value is the significand times 10 to this power.
   int exponent;
   bool negative;
-  /// '.', ',' or 0.
+  /// The decimal mark, '.' or ',', or 0 when there is none.
   char separator;
 
-  static constexpr int most_whole_digits = 19;
+  static constexpr int max_significand_digits = 19;
 };
 
 /// Reads a number such as `-12`, `.5`, `5.`, `+1E-003` or `0,25`, and moves past it. The text must
@@ -39,19 +41,20 @@ TRILUME_INLINE bool scan_decimal(const char*& text, Decimal& number, bool decima
   number.negative = *at == '-';
   at += number.negative || *at == '+' ? 1 : 0;
   number.begin = at;
-  std::uint64_t whole = 0;
-  for (; is_digit(*at); ++at) whole = whole * 10 + static_cast<unsigned char>(*at - '0');
+  std::uint64_t significand = 0;
+  for (; is_digit(*at); ++at)
+    significand = significand * 10 + static_cast<unsigned char>(*at - '0');
   number.digits = static_cast<int>(at - number.begin);
   number.exponent = 0;
   number.separator = 0;
   if (*at == '.' || (decimal_comma && *at == ',' && number.digits > 0 && is_digit(at[1]))) {
     number.separator = *at++;
     const char* fraction = at;
-    take_digits(at, whole);
+    take_digits(at, significand);
     number.exponent = static_cast<int>(fraction - at);
     number.digits -= number.exponent;
   }
-  number.whole = whole;
+  number.significand = significand;
   number.end = at;
   if (number.digits == 0) return false;
   if (*at == 'e' || *at == 'E') {
@@ -69,24 +72,24 @@ TRILUME_INLINE bool scan_decimal(const char*& text, Decimal& number, bool decima
 namespace detail {
 
 /// The largest power of ten that float64 holds exactly.
-constexpr int most_exact_power = 22;
+constexpr int max_exact_power = 22;
 
 TRILUME_INLINE double power_of_ten(int exponent) {
-  static constexpr double powers[2 * most_exact_power + 1] = {
+  static constexpr double powers[2 * max_exact_power + 1] = {
       1e-22, 1e-21, 1e-20, 1e-19, 1e-18, 1e-17, 1e-16, 1e-15, 1e-14, 1e-13, 1e-12, 1e-11,
       1e-10, 1e-9,  1e-8,  1e-7,  1e-6,  1e-5,  1e-4,  1e-3,  1e-2,  1e-1,  1e0,   1e1,
       1e2,   1e3,   1e4,   1e5,   1e6,   1e7,   1e8,   1e9,   1e10,  1e11,  1e12,  1e13,
       1e14,  1e15,  1e16,  1e17,  1e18,  1e19,  1e20,  1e21,  1e22};
-  return powers[exponent + most_exact_power];
+  return powers[exponent + max_exact_power];
 }
 
-/// Digits from the first that is not zero. The value is 0.digits times 10^`magnitude`.
+/// A number's digits from the first that is not zero. The value is 0.digits times 10^`magnitude`.
 struct SignificantDigits {
   const char* at;
   const char* end;
   int magnitude;
 
-  /// Zero after the last.
+  /// Returns the next digit, or zero after the last.
   TRILUME_HD int take() {
     if (at < end && !is_digit(*at)) ++at;
     return at < end ? *at++ - '0' : 0;
@@ -112,7 +115,7 @@ class BinaryFraction {
     }
   }
 
-  /// Positive, zero or negative as `number` is above, at or below this one.
+  /// Returns a value that is positive, zero or negative as `number` is above, at or below this one.
   TRILUME_HD int compare(SignificantDigits number) const {
     std::uint32_t place = 1;
     int magnitude = exponent_ + 9 * (size_ - 1) + 1;
@@ -158,7 +161,8 @@ TRILUME_HD bool rounds_above(const SignificantDigits& number, BitsOf<Real> bits)
   return order > 0 || (order == 0 && bits % 2 == 1);
 }
 
-/// Whether a float64 that is within `error` last bits of a number rounds as the number does.
+/// Whether a float64 that is within `error` ulps of a number rounds to the same float32 as the
+/// number does.
 TRILUME_INLINE bool decides_float(double estimate, std::uint32_t error) {
   constexpr std::uint32_t halfway = 1U << 28;
   const auto dropped =
@@ -176,11 +180,12 @@ TRILUME_NOINLINE Real round_any_decimal(const char* begin, const char* end, int 
   if (number.magnitude > 310) return INFINITY;
 
   SignificantDigits leading = number;
-  std::uint64_t whole = 0;
-  for (int k = 0; k < Decimal::most_whole_digits; ++k) whole = whole * 10 + leading.take();
-  auto estimate = static_cast<double>(whole);
-  for (int left = number.magnitude - Decimal::most_whole_digits; left != 0;) {
-    const int step = maximum(-most_exact_power, minimum(left, most_exact_power));
+  std::uint64_t significand = 0;
+  for (int k = 0; k < Decimal::max_significand_digits; ++k)
+    significand = significand * 10 + leading.take();
+  auto estimate = static_cast<double>(significand);
+  for (int left = number.magnitude - Decimal::max_significand_digits; left != 0;) {
+    const int step = maximum(-max_exact_power, minimum(left, max_exact_power));
     estimate *= power_of_ten(step);
     left -= step;
   }
@@ -199,24 +204,24 @@ TRILUME_NOINLINE Real round_any_decimal(const char* begin, const char* end, int 
 
 }  // namespace detail
 
-/// The nearest `Real`, with ties to even, as `strtof` and `strtod` give it.
+/// Returns the nearest `Real`, with ties to even, as `strtof` and `strtod` give it.
 template <class Real>
 TRILUME_INLINE Real round_decimal(const Decimal& number) {
   const auto with_sign = [&](Real size) {
     const auto sign = detail::BitsOf<Real>{number.negative} << (8 * sizeof(Real) - 1);
     return bit_cast<Real>(bit_cast<detail::BitsOf<Real>>(size) | sign);
   };
-  if (number.digits <= Decimal::most_whole_digits && number.exponent <= 0 &&
-      number.exponent >= -detail::most_exact_power) {
-    const auto whole = static_cast<double>(number.whole);
-    const bool exact = number.whole < std::uint64_t{1} << 53;
+  if (number.digits <= Decimal::max_significand_digits && number.exponent <= 0 &&
+      number.exponent >= -detail::max_exact_power) {
+    const auto significand = static_cast<double>(number.significand);
+    const bool exact = number.significand < std::uint64_t{1} << 53;
     if constexpr (std::is_same_v<Real, float>) {
-      const double estimate = whole * detail::power_of_ten(number.exponent);
+      const double estimate = significand * detail::power_of_ten(number.exponent);
       if (detail::decides_float(estimate, 8) || (exact && number.exponent == 0)) {
         return with_sign(static_cast<float>(estimate));
       }
     } else if (exact) {
-      return with_sign(whole / detail::power_of_ten(-number.exponent));
+      return with_sign(significand / detail::power_of_ten(-number.exponent));
     }
   }
   return with_sign(

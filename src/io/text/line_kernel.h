@@ -1,7 +1,8 @@
 #pragma once
 
 // A text format's line parser is written once, in a `*_kernels.h` header. Each window (see
-// "io/text/text_windows.h") is counted by tile, summed, and then parsed straight into place.
+// "io/text/text_windows.h") is counted by tile, and a prefix sum of the counts lets the tiles be
+// parsed straight into place.
 //
 //     struct MyLines {
 //       using Counts = ...;  // only `uint32_t` fields, with `operator+`
@@ -22,7 +23,8 @@
 
 namespace trilume {
 
-/// For each tile, the counts of the lines that start before it; then those of the whole window.
+/// Returns, for each tile, the counts of the lines that start before it (an exclusive prefix sum),
+/// followed by those of the whole window.
 template <class Lines>
 Buffer<typename Lines::Counts> count_tiles(Cuda on, Span<const char> text, const Lines& lines);
 

@@ -14,12 +14,13 @@ class LineReader {
   LineReader(const InputFile& file, Index most_bytes)
       : file_(file), most_bytes_(most_bytes), text_(file.read_up_to(0, 4096)) {}
 
-  /// Without its line end. Nothing at the end of the file, or past `most_bytes`.
+  /// Returns the next line without its line end, or nothing at the end of the file or past
+  /// `most_bytes`.
   std::optional<std::string> next();
 
-  /// Of the line last read, from 1.
+  /// The number of the line last read, counted from 1.
   Index line() const { return line_; }
-  /// "\n", "\r\n", "\r", or empty at the end of the file.
+  /// What ended the line last read: "\n", "\r\n", "\r", or nothing at the end of the file.
   std::string_view last_line_end() const { return last_line_end_; }
   /// Where the next line starts.
   Index offset() const { return static_cast<Index>(offset_); }
@@ -27,7 +28,7 @@ class LineReader {
  private:
   const InputFile& file_;
   Index most_bytes_;
-  /// The start of the file.
+  /// The part of the file that has been read so far.
   std::string text_;
   std::size_t offset_ = 0;
   Index line_ = 0;

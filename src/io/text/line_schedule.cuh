@@ -24,7 +24,7 @@ struct TileLines {
   std::uint16_t offsets[tile_bytes];
 };
 
-/// A bit for each of 32 bytes that is `c`.
+/// Returns a mask with a bit set for each of 32 bytes that equals `c`.
 __device__ inline std::uint32_t find_in_words(const uint4 (&halves)[2], char c) {
   const std::uint32_t words[8] = {halves[0].x, halves[0].y, halves[0].z, halves[0].w,
                                   halves[1].x, halves[1].y, halves[1].z, halves[1].w};
@@ -91,7 +91,8 @@ __global__ void __launch_bounds__(block_size)
 
 constexpr int sum_block_size = 1024;
 
-/// One block for each field of the counts: a window has only a few thousand tiles.
+/// Takes the exclusive prefix sum of the tiles' counts, with one block for each field, since a
+/// window has only a few thousand tiles.
 template <class Counts>
 __global__ void __launch_bounds__(sum_block_size) sum_kernel(Counts* tiles, Index count) {
   using Scan = cub::BlockScan<std::uint32_t, sum_block_size, cub::BLOCK_SCAN_WARP_SCANS>;

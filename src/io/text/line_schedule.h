@@ -16,7 +16,7 @@ namespace detail {
 constexpr Index cpu_tile_bytes = 1 << 16;
 constexpr int block_bytes = 64;
 
-/// A bit for each of a block's bytes that is `c`.
+/// Returns a mask with a bit set for each of a block's bytes that equals `c`.
 inline std::uint64_t find_in_block(const char* block, char c) {
   std::uint64_t found = 0;
 #if TRILUME_HAS_SSE2
@@ -90,7 +90,8 @@ class CountedLines {
 
   const Counts& total() const { return total_; }
 
-  /// `lines` must count as the one that was counted did. On a GPU this only queues the work.
+  /// Parses the window. `lines` must give the same counts as the parser that counted it. On a GPU
+  /// this only queues the work.
   void parse(const Lines& lines) const {
     dispatch(*context_, [&](auto on) { parse_tiles(on, text_, tiles_.data(), lines); });
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-// How parser kernels tell the host of the first problem of each kind.
+// These types are how parser kernels tell the host of the first problem of each kind.
 
 #include <cstdint>
 
@@ -8,7 +8,8 @@
 
 namespace trilume {
 
-/// A problem and its place in a window, as one number that orders by place.
+/// A problem and its place in a window, packed into one integer so that the atomic minimum of
+/// reports is the earliest.
 struct Report {
   static constexpr std::uint64_t none = UINT64_MAX;
   std::uint64_t bits = none;
@@ -26,8 +27,8 @@ struct Report {
   }
 };
 
-/// `Problem` is an enum that lists its notes, then `first_error` and the other errors. Each note
-/// has a slot, and the errors share the last.
+/// `Problem` is an enum that lists its warnings, then `first_error` and the other errors. Each
+/// warning has a slot, and the errors share the last.
 template <class Problem>
 struct Reporter {
   static constexpr int error_slot = static_cast<int>(Problem::first_error);

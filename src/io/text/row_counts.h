@@ -6,7 +6,7 @@
 
 namespace trilume {
 
-/// What the lines or records of a table hold. A blank line is not a row.
+/// Counts what the lines or records of a table hold. A blank line is not a row.
 template <class Count>
 struct BasicRowCounts {
   Count lines, rows, triangles, polygons;

@@ -36,7 +36,7 @@ TRILUME_INLINE auto with_scalar_type(ScalarType type, const Work& work) {
   // NOLINTEND(bugprone-branch-clone)
 }
 
-/// At any alignment.
+/// Loads a value from an address of any alignment.
 template <class T>
 TRILUME_INLINE T load_as(const char* at, bool big_endian = false) {
   char bytes[sizeof(T)];
@@ -49,20 +49,20 @@ TRILUME_INLINE T load_as(const char* at, bool big_endian = false) {
   return value;
 }
 
-/// float64 holds every value of every type.
+/// Loads a value as float64, which holds every value of every `ScalarType` exactly.
 TRILUME_INLINE double load_scalar(const char* at, ScalarType type, bool big_endian = false) {
   return with_scalar_type(type, [&](auto zero) {
     return static_cast<double>(load_as<decltype(zero)>(at, big_endian));
   });
 }
 
-/// One field of each element of an array.
+/// A strided view of one field of each element of an array.
 struct Column {
   std::byte* first = nullptr;
   std::uint16_t stride = 0;
   ScalarType type = ScalarType::float32;
 
-  /// Field `k` of vectors of floats or doubles.
+  /// Returns the column of component `k` of vectors of floats or doubles.
   template <class Vector>
   static Column of(Vector* vectors, int k) {
     constexpr std::size_t size = sizeof(vectors->x);
@@ -70,7 +70,7 @@ struct Column {
             size == 4 ? ScalarType::float32 : ScalarType::float64};
   }
 
-  /// Returns false when the type is a whole one that cannot hold the value.
+  /// Returns false when the type is an integer type that cannot hold the value.
   TRILUME_INLINE bool store(Index row, double value) const {
     return with_scalar_type(type, [&](auto zero) {
       using T = decltype(zero);
@@ -80,7 +80,7 @@ struct Column {
         target = static_cast<T>(static_cast<std::int64_t>(value));
         return target == value;
       } else {
-        // One NaN, because the devices convert the others differently.
+        // Every NaN becomes the canonical one, because the devices convert the others differently.
         target = std::isnan(value) ? T{NAN} : static_cast<T>(value);
         return true;
       }

@@ -17,7 +17,7 @@
 
 namespace trilume {
 
-/// The shortest text that reads back to the same number, in every locale.
+/// Appends the shortest text that reads back to the same number, in every locale.
 template <class Number>
 void append_number(std::string& text, Number number) {
   if constexpr (std::is_floating_point_v<Number>) {
@@ -28,13 +28,13 @@ void append_number(std::string& text, Number number) {
   text.append(digits.data(), end - digits.data());
 }
 
-/// Each after a space.
+/// Appends the numbers, each after a space.
 template <class... Numbers>
 void append_fields(std::string& text, Numbers... numbers) {
   ((text += ' ', append_number(text, numbers)), ...);
 }
 
-/// In the file's coordinates, each after a space.
+/// Appends a position in the file's coordinates, with a space before each number.
 inline void append_position(std::string& text, Vec3d origin, Vec3f position) {
   for (int axis = 0; axis < 3; ++axis) {
     origin == Vec3d{} ? append_fields(text, position[axis])

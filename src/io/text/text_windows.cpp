@@ -25,7 +25,7 @@ bool can_cut_at(std::string_view text, Index i, bool from_line_start) {
   return end > 0 ? text[end - 1] != '\\' : from_line_start;
 }
 
-/// A place near `target` where the window that starts at `begin` can end.
+/// Finds a place near `target` where the window that starts at `begin` can end.
 std::optional<Index> find_cut(const InputFile& file, Index begin, Index target) {
   const Index last = std::min(file.size(), begin + max_line_bytes + 1);
   for (Index reach = 256;; reach *= 16) {
@@ -77,7 +77,7 @@ Index WindowPlan::longest() const {
 
 Index choose_window_bytes(const Context& context, std::size_t budget) {
   if (budget == 0) {
-    // The mesh needs the rest.
+    // The windows take a quarter of the free memory at most, since the mesh needs the rest.
     const std::size_t free = context.state().pool->limit() - context.memory_usage().current_bytes;
     const Index fastest = context.device().is_cuda() ? max_line_bytes : Index{16} << 20;
     budget = std::clamp<std::size_t>(free / 4, 1 << 16, windows_in_flight * fastest);

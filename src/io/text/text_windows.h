@@ -12,7 +12,7 @@
 
 namespace trilume {
 
-/// The longest line, with those that backslashes join to it. No window is longer.
+/// The longest line allowed, counting those that backslashes join to it. No window is longer.
 constexpr Index max_line_bytes = Index{64} << 20;
 
 /// This many line feeds follow a window's text, so that parsers need not check for its end.
@@ -35,14 +35,14 @@ struct WindowPlan {
 /// on.
 constexpr Index windows_in_flight = 8;
 
-/// The size to aim for, given the budget for all windows in flight, which may be 0.
+/// Returns the window size to aim for, given the budget for all windows in flight, which may be 0.
 Index choose_window_bytes(const Context& context, std::size_t budget);
 
-/// From `start`, which is a line start, to the end. Cuts at line starts, but never after a line
-/// that ends in a backslash.
+/// Divides the file into windows from `start`, which is a line start, to the end. It cuts at line
+/// starts, but never after a line that ends in a backslash.
 WindowPlan plan_windows(const InputFile& file, Index window_bytes, Index start = 0);
 
-/// For binary records of one size.
+/// Divides `count` binary records of one size into windows.
 WindowPlan plan_records(Index start, Index count, Index record_bytes, Index window_bytes);
 
 /// Throws ParseError if the plan stopped short, after this many lines.
@@ -58,8 +58,8 @@ class WindowFeed {
  public:
   virtual ~WindowFeed() = default;
 
-  /// The next window's text, aligned to 64 bytes, for work on the context's stream. It replaces
-  /// the previous one, on which all work must have ended. Throws FileError.
+  /// Returns the next window's text, aligned to 64 bytes, for work on the context's stream. It
+  /// replaces the previous one, on which all work must have ended. Throws FileError.
   virtual Span<const char> next() = 0;
 };
 

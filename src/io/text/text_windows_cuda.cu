@@ -24,7 +24,7 @@ constexpr Index most_readers = 16;
 /// What one reader uploads at a time.
 struct Chunk {
   std::size_t window;
-  /// Within the window.
+  /// The offset within the window.
   Index offset;
   Index size;
 };
@@ -141,7 +141,7 @@ class CudaWindowFeed final : public WindowFeed {
   std::mutex mutex_;
   std::condition_variable arrived_;
   std::condition_variable freed_;
-  /// For each window: those whose upload has not been queued.
+  /// For each window, the number of chunks whose upload has not been queued.
   std::vector<int> chunks_left_;
   std::size_t finished_windows_ = 0;
   bool stopping_ = false;

@@ -1,7 +1,7 @@
 #pragma once
 
-// What any scene file may say of a mesh. All of these throw FileError, and add any file that they
-// read to `files`.
+// Reads the meshes of any kind of scene file. All of these functions throw FileError, and add any
+// file that they read to `files`.
 
 #include "trilume/core/matrix.h"
 #include "trilume/mesh/shapes.h"
@@ -11,24 +11,24 @@
 namespace trilume {
 
 struct SceneFiles {
-  /// Such as "mm", which a header must not contradict.
+  /// The scene's unit of length, such as "mm", which a table's header must not contradict.
   std::string_view length_unit;
   std::vector<std::filesystem::path> paths;
 
-  /// The file that a node names.
+  /// Records and returns the path that a value names.
   std::filesystem::path add(const TomlValue& node) { return paths.emplace_back(node.path()); }
 };
 
-/// The mesh file that a node names.
+/// Loads the mesh file that a value names.
 Mesh read_mesh_file(Context& context, const TomlValue& node, SceneFiles& files);
 
-/// A table with a `type`, and that shape's arguments.
+/// Makes a shape from a table that has a `type` and that shape's arguments.
 Mesh read_shape(Context& context, const TomlValue& node, SceneFiles& files);
 
-/// A list of pairs, or a file of two columns.
+/// Reads an outline from a list of pairs, or from a file of two columns.
 Outline read_outline(const Context& context, const TomlValue& node, SceneFiles& files);
 
-/// From the table's `scale`, `rotate` and `translate`, in that order.
+/// Composes the table's `scale`, `rotate` and `translate`, in that order.
 Matrix4 read_mesh_transform(const TomlValue& node);
 
 }  // namespace trilume

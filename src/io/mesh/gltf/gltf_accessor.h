@@ -11,7 +11,7 @@ class Model;
 
 namespace trilume {
 
-/// An accessor's elements, with normalised whole numbers scaled and sparse ones put in.
+/// An accessor's elements, with normalised integers scaled and sparse values substituted.
 struct GltfArray {
   std::vector<double> values;
   int components = 0;

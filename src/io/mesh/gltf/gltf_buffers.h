@@ -5,7 +5,8 @@
 
 namespace trilume {
 
-/// The other files in which a .gltf file keeps its geometry. None when it cannot be read.
+/// Returns the other files in which a .gltf file keeps its geometry. There are none when it cannot
+/// be read.
 std::vector<std::filesystem::path> gltf_buffer_files(const std::filesystem::path& path);
 
 }  // namespace trilume

@@ -28,7 +28,7 @@ constexpr const char* texture_transform = "KHR_texture_transform";
   throw ParseError(file.name(), 0, cause);
 }
 
-/// The JSON of a GLB file, whose declared lengths are checked on the way.
+/// Returns the JSON chunk of a GLB file, and checks the file's declared lengths.
 std::string_view json_chunk(const InputFile& file, std::string_view bytes) {
   constexpr std::size_t start = 20;
   if (bytes.size() < start) fail(file, "the file ends within its GLB header");
@@ -48,7 +48,7 @@ std::string_view json_chunk(const InputFile& file, std::string_view bytes) {
   return bytes.substr(start, word(12));
 }
 
-/// The parsers recurse through any depth.
+/// Refuses deep nesting, on which the recursive JSON parsers would overflow the stack.
 void require_shallow(const InputFile& file, std::string_view text) {
   constexpr int deepest = 100;
   int depth = 0;
@@ -71,7 +71,8 @@ void check_transform(const InputFile& file, const Json& node) {
   }
 }
 
-/// tinygltf trusts some indices, and passes over values of the wrong type.
+/// Validates the JSON first, because tinygltf trusts some indices, and passes over values of the
+/// wrong type.
 void check_json(const InputFile& file, std::string_view text) {
   require_shallow(file, text);
   Json root;
@@ -139,7 +140,7 @@ bool keep_encoded(tinygltf::Image* image, int, std::string*, std::string*, int, 
   return true;
 }
 
-/// Not a pipe, which could block for ever.
+/// Only regular files are read, since a pipe could block for ever.
 bool is_regular_file(const std::string& path) {
   std::error_code error;
   return fs::is_regular_file(path, error);
@@ -237,7 +238,7 @@ class ExtensionFields {
 };
 
 struct BaseColor {
-  /// Linear, with alpha.
+  /// The colour, as linear RGBA.
   std::array<double, 4> factor{1, 1, 1, 1};
   int texture = -1;
   GltfUvs uvs;

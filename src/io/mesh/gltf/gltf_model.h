@@ -14,29 +14,30 @@ namespace trilume {
 /// Parses glTF or GLB and loads its buffers. Images keep their encoded bytes. Throws ParseError.
 tinygltf::Model load_gltf_model(const InputFile& file);
 
-/// One for each of the model's, with a warning for a texture that is missing or out of reach.
+/// Converts each of the model's materials, with a warning for a texture that is missing or out of
+/// reach.
 std::vector<Material> gltf_materials(const Context& context, const tinygltf::Model& model,
                                      const InputFile& file);
 
 /// How a material's base colour reads its texture, with KHR_texture_transform.
 struct GltfUvs {
-  /// Which TEXCOORD attribute.
+  /// The number of the TEXCOORD attribute.
   int set = 0;
   std::array<double, 2> scale{1, 1};
-  /// In radians.
+  /// The rotation, in radians.
   double rotation = 0;
   std::array<double, 2> offset{0, 0};
 
-  /// From that attribute's values to a mesh's, whose v runs upward.
+  /// Transforms that attribute's values to a mesh's uvs, whose v runs upward.
   Vec2f place(const double* uv) const;
 
   friend bool operator==(const GltfUvs&, const GltfUvs&) = default;
 };
 
-/// The material may be -1. Throws ParseError.
+/// Returns how a material reads its texture. The material may be -1, for none. Throws ParseError.
 GltfUvs gltf_uvs(const tinygltf::Model& model, int material, const InputFile& file);
 
-/// glTF's colours are linear.
+/// Encodes one of glTF's linear colours with the sRGB transfer function.
 Vec3f linear_to_srgb(const double* rgb);
 
 }  // namespace trilume

@@ -121,7 +121,8 @@ class SceneFlattener {
     return roots;
   }
 
-  /// Depth first, in the file's order.
+  /// Returns the nodes that have meshes, with their world transforms, depth first in the file's
+  /// order.
   std::vector<PlacedNode> placed_meshes() const {
     std::vector<PlacedNode> waiting;
     const auto push = [&](const std::vector<int>& nodes, const Matrix4& parent) {
@@ -144,7 +145,7 @@ class SceneFlattener {
     return placed;
   }
 
-  /// A small file can place a large mesh many times.
+  /// Refuses a scene that cannot fit in memory. A small file can instance a large mesh many times.
   void require_room(const std::vector<PlacedNode>& nodes) const {
     constexpr double bytes_per_element = 64;
     double elements = 0;

@@ -23,7 +23,8 @@ namespace fs = std::filesystem;
 constexpr std::uintmax_t max_library_bytes = 256'000'000;
 constexpr Index max_listed_warnings = 5;
 
-/// Throws FileError. Anything but a regular file is refused unopened: a pipe could block for ever.
+/// Reads an MTL file, or throws FileError. Anything but a regular file is refused unopened: a pipe
+/// could block for ever.
 std::string read_library_text(const fs::path& path) {
   std::error_code error;
   const fs::file_status status = fs::status(path, error);
@@ -51,7 +52,8 @@ std::string_view without_comment(std::string_view line) {
   return line.starts_with('#') ? "" : line.substr(0, std::min(line.find(" #"), line.find("\t#")));
 }
 
-/// Backslashes may continue one over lines. Nothing at the end of the file.
+/// Returns the next statement, which backslashes may continue over lines, or nothing at the end of
+/// the file.
 std::optional<std::string> next_statement(LineReader& lines) {
   std::optional<std::string> line = lines.next();
   if (!line) return std::nullopt;
@@ -64,7 +66,7 @@ std::optional<std::string> next_statement(LineReader& lines) {
   return std::string(trimmed(statement));
 }
 
-/// The files that one `mtllib` statement names: one whose name has blanks, or several.
+/// Returns the files that one `mtllib` statement names: one whose name has blanks, or several.
 std::vector<fs::path> libraries_named(const fs::path& folder, std::string_view text) {
   std::error_code ignored;
   const fs::path whole = locate(folder, trimmed(text));
@@ -149,7 +151,8 @@ class MaterialReader {
     }
   }
 
-  /// Null when the mesh does not use the name, or an earlier definition has claimed it.
+  /// Returns the material to define, or null when the mesh does not use the name, or an earlier
+  /// definition has claimed it.
   Material* start_material(std::string_view name, const fs::path& library) {
     const auto entry = undefined_.extract(name);
     if (entry.empty()) return nullptr;
@@ -206,7 +209,7 @@ void read_materials(Context& context, const fs::path& obj_path,
   const bool is_stream = obj_path.native().starts_with("/dev/") &&
                          (obj_path == "/dev/stdin" || fs::is_other(obj_path, ignored));
   const fs::path folder = is_stream ? "" : obj_path.parent_path();
-  // Joined files repeat one statement many times, and each look-up costs system calls.
+  // Concatenated files repeat one statement many times, and each look-up costs system calls.
   std::set<std::string_view> seen;
   for (const auto& [text, line] : libraries) {
     if (!seen.insert(text).second) continue;

@@ -10,7 +10,7 @@
 namespace trilume {
 namespace {
 
-/// A finite number, which may have a plus sign or a decimal comma.
+/// Reads a finite number, which may have a plus sign or a decimal comma.
 std::optional<double> to_number(std::string_view word) {
   if (word.starts_with('+')) word.remove_prefix(1);
   std::string text(word);
@@ -22,7 +22,7 @@ std::optional<double> to_number(std::string_view word) {
   return value;
 }
 
-/// Every word as a number clamped to [0, 1]; empty when a word is not a number.
+/// Reads every word as a number clamped to [0, 1]. The result is empty when a word is not a number.
 std::vector<float> to_fractions(std::string_view words) {
   std::vector<float> fractions;
   while (!words.empty()) {

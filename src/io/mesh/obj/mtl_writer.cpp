@@ -31,8 +31,8 @@ void warn_if_changed(const Context& context, std::string_view wanted, std::strin
                            excerpt(written)));
 }
 
-/// The material's own lines, with the files that they name found from `folder`, and with its
-/// colour, opacity and texture wherever a program has changed them.
+/// Returns the material's own lines, with the files that they name found from `folder`, and with
+/// its colour, opacity and texture wherever a program has changed them.
 std::string format_statements(const Context& context, const Material& material,
                               const fs::path& folder) {
   Material stated{.statements = material.statements};

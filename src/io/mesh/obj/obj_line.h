@@ -1,6 +1,6 @@
 #pragma once
 
-// The line parser that both devices run.
+// This is the OBJ line parser that both devices run.
 
 #include "core/parallel/atomic.h"
 #include "io/mesh/obj/obj_window.h"
@@ -142,7 +142,7 @@ class ObjLineParser {
     return true;
   }
 
-  /// A short cut for the usual line: ordinary numbers, each after one space, and nothing else.
+  /// The fast path for the usual line: ordinary numbers, each after one space, and nothing else.
   TRILUME_INLINE bool parse_plain_vertex(ObjKeyword keyword) {
     const char* at = cursor_.at;
     const auto read = [&](float& value) {
@@ -181,9 +181,9 @@ class ObjLineParser {
                       : keyword == ObjKeyword::uv ? count >= 1 && count <= 3
                                                   : count == 3;
     if (values.comma.at != nullptr) {
-      const bool doubtful = values.has_point || count == 1 || !fits;
-      report(doubtful ? ObjProblem::comma_may_separate : ObjProblem::decimal_comma, values.comma);
-      if (doubtful) return;
+      const bool ambiguous = values.has_point || count == 1 || !fits;
+      report(ambiguous ? ObjProblem::comma_may_separate : ObjProblem::decimal_comma, values.comma);
+      if (ambiguous) return;
     }
     if (!fits) {
       report(is_position                 ? ObjProblem::position_fields
@@ -217,7 +217,7 @@ class ObjLineParser {
     const char* digits = at;
     std::uint64_t whole = 0;
     take_digits(at, whole);
-    for (; at - digits > Decimal::most_whole_digits; ++digits)
+    for (; at - digits > Decimal::max_significand_digits; ++digits)
       whole |= *digits == '0' ? 0 : UINT64_MAX;
     const auto number = static_cast<std::uint32_t>(minimum<std::uint64_t>(whole, UINT32_MAX));
     if (*at != '/' && !ends_field(at)) return report(ObjProblem::not_a_corner);
@@ -240,7 +240,7 @@ class ObjLineParser {
     return is_digit(*at) || (*at != '/' && !ends_field(at));
   }
 
-  /// The position, uv and normal index, with -1 for one that is left out.
+  /// Reads a corner's position, uv and normal index, with -1 for one that is left out.
   TRILUME_INLINE bool read_corner(Vec3i& corner) {
     const char* at = cursor_.at;
     corner = {-1, -1, -1};

@@ -27,11 +27,12 @@ std::string describe_index(ObjProblem problem, const std::string& corner, const 
 
 }  // namespace
 
-std::string describe(const ObjFault& fault, const InputFile& file, const ObjTotals& totals) {
-  const std::string field = quote_at(file, fault.offset);
-  const std::string line = quote_at(file, fault.offset, "");
+std::string describe(const ObjDiagnostic& diagnostic, const InputFile& file,
+                     const ObjTotals& totals) {
+  const std::string field = quote_at(file, diagnostic.offset);
+  const std::string line = quote_at(file, diagnostic.offset, "");
   const std::string rest = line == excerpt("") ? "none" : line;
-  switch (fault.problem) {
+  switch (diagnostic.problem) {
     case ObjProblem::decimal_comma:
       return fmt::format("commas are read as decimal points, as in {}", field);
     case ObjProblem::non_finite_attribute:
@@ -44,7 +45,7 @@ std::string describe(const ObjFault& fault, const InputFile& file, const ObjTota
       return fmt::format("the geometry of {} is not supported; it and any more like it is left out",
                          field);
     case ObjProblem::not_a_statement:
-      if (file.read_up_to(fault.offset, 1).starts_with('\0'))
+      if (file.read_up_to(diagnostic.offset, 1).starts_with('\0'))
         return "the line holds NUL bytes, as a file does that was padded or not fully written";
       return fmt::format("{} is not an OBJ statement", line);
     case ObjProblem::not_a_number:
@@ -70,7 +71,7 @@ std::string describe(const ObjFault& fault, const InputFile& file, const ObjTota
     case ObjProblem::index_zero:
       return fmt::format("{} has the index 0, but OBJ counts from 1", field);
     default:
-      return describe_index(fault.problem, field, totals);
+      return describe_index(diagnostic.problem, field, totals);
   }
 }
 

@@ -4,13 +4,15 @@
 
 #include "io/file/input_file.h"
 #include "io/mesh/obj/obj_window.h"
-#include "io/text/fault_log.h"
+#include "io/text/diagnostic_log.h"
 
 namespace trilume {
 
-using ObjFault = Fault<ObjProblem>;
+using ObjDiagnostic = Diagnostic<ObjProblem>;
 
-/// The cause, quoting the file. `totals` are the whole file's, which an index error gives.
-std::string describe(const ObjFault& fault, const InputFile& file, const ObjTotals& totals);
+/// Returns a diagnostic's message, which quotes the file. `totals` are the whole file's counts,
+/// which the message of an index error gives.
+std::string describe(const ObjDiagnostic& diagnostic, const InputFile& file,
+                     const ObjTotals& totals);
 
 }  // namespace trilume

@@ -22,7 +22,7 @@ class ObjParts {
  private:
   class Names {
    public:
-    /// -1 for an empty name.
+    /// Returns a name's index, adding the name if it is new, or -1 for an empty name.
     std::int32_t index_of(const std::string& name);
     std::vector<std::string> take() { return std::move(names_); }
 

@@ -15,8 +15,8 @@
 #include "io/mesh/obj/obj_messages.h"
 #include "io/mesh/obj/obj_parts.h"
 #include "io/mesh/obj/obj_reader_kernels.h"
+#include "io/text/chunked_array.h"
 #include "io/text/line_schedule.h"
-#include "io/text/pieces.h"
 #include "io/text/text_windows.h"
 
 namespace trilume {
@@ -29,7 +29,7 @@ TargetCounts target_counts(const ObjTotals& totals) {
 }
 
 struct PassOptions {
-  /// The whole file's, from an earlier pass. With them every error is found at its own line.
+  /// The whole file's counts, from an earlier pass. With them every error is found at its own line.
   std::optional<ObjTotals> totals;
   bool keep_coordinates = false;
 };
@@ -75,8 +75,8 @@ class ObjPass {
     triangulate(context_, mesh, polygons_.join(context_, totals_.polygons));
     mesh.up = {0, 1, 0};
 
-    std::ranges::sort(warnings_, {}, &ObjFault::offset);
-    for (const ObjFault& warning : warnings_) {
+    std::ranges::sort(warnings_, {}, &ObjDiagnostic::offset);
+    for (const ObjDiagnostic& warning : warnings_) {
       warn_at(context_, file_, warning.line, describe(warning, file_, totals_));
     }
     parts_.finish(context_, file_.name(), mesh);
@@ -113,7 +113,7 @@ class ObjPass {
                                [](Index index, Index count) { return index <= count; });
   }
 
-  bool is_surely_first(const ObjFault& error) const {
+  bool is_surely_first(const ObjDiagnostic& error) const {
     if (options_.totals) return true;
     // Past a long line nothing is counted, so no index could be shown to be out of range.
     const bool index_may_be_first = is_ahead_of(totals_) && !plan_.stops_at_long_line;
@@ -134,7 +134,7 @@ class ObjPass {
     do {
       for_each(context_, 1, ClearFindings{findings_});
       lines.parse({text.data(), output});
-      note(window, read_element(context_, findings_, 0));
+      record_findings(window, read_element(context_, findings_, 0));
     } while (!error_ && add_optional_arrays(counts, output));
     if (error_) return;
 
@@ -166,12 +166,13 @@ class ObjPass {
     return output;
   }
 
-  /// Returns whether any was added.
+  /// Allocates the optional arrays that the file has turned out to need, and returns whether any
+  /// was added.
   bool add_optional_arrays(const ObjCounts& counts, ObjOutput& output) {
     bool added = false;
-    const auto add = [&](bool wanted, auto& array, auto& pieces, Index first, Index count) {
+    const auto add = [&](bool wanted, auto& array, auto& chunks, Index first, Index count) {
       if (!wanted || !array.empty() || count == 0) return;
-      array = pieces.add(context_, first, count);
+      array = chunks.add(context_, first, count);
       added = true;
     };
     add(seen_.has_colors, output.colors, colors_, totals_.positions, counts.positions);
@@ -182,9 +183,9 @@ class ObjPass {
     return added;
   }
 
-  void note(const TextWindow& window, const ObjFindings& found) {
+  void record_findings(const TextWindow& window, const ObjFindings& found) {
     const auto placed = [&](Report report) {
-      return ObjFault::of(report, window.offset, totals_.lines);
+      return ObjDiagnostic::of(report, window.offset, totals_.lines);
     };
     if (found.first_error.found()) error_ = placed(found.first_error);
     for (int kind = 0; kind < obj_warning_kinds; ++kind) {
@@ -207,19 +208,19 @@ class ObjPass {
   PassOptions options_;
   Buffer<ObjFindings> findings_;
 
-  // Of the windows so far.
+  // These cover the windows that have been read so far.
   ObjTotals totals_{};
   ObjFindings seen_;
-  std::optional<ObjFault> error_;
-  std::vector<ObjFault> warnings_;
+  std::optional<ObjDiagnostic> error_;
+  std::vector<ObjDiagnostic> warnings_;
   ObjParts parts_;
-  Pieces<Vec3f> positions_, colors_, normals_;
-  Pieces<Vec3d> coordinates_;
-  Pieces<Vec2f> uvs_;
-  Pieces<Vec3i> triangles_, uv_triangles_, normal_triangles_;
-  Pieces<Polygon> polygons_;
-  Pieces<Vec2i> segments_;
-  Pieces<std::int32_t> points_;
+  ChunkedArray<Vec3f> positions_, colors_, normals_;
+  ChunkedArray<Vec3d> coordinates_;
+  ChunkedArray<Vec2f> uvs_;
+  ChunkedArray<Vec3i> triangles_, uv_triangles_, normal_triangles_;
+  ChunkedArray<Polygon> polygons_;
+  ChunkedArray<Vec2i> segments_;
+  ChunkedArray<std::int32_t> points_;
 };
 
 }  // namespace

@@ -19,7 +19,8 @@ struct ObjLines {
 };
 TRILUME_LINE_KERNEL(ObjLines);
 
-/// A copy from the host would have to queue behind the text that is being uploaded.
+/// Resets the findings in a kernel, because a copy from the host would have to queue behind the
+/// text that is being uploaded.
 struct ClearFindings {
   Span<ObjFindings> findings;
 

@@ -1,6 +1,7 @@
 #pragma once
 
-// The words and fields of an OBJ line. The text is a padded window (see "io/text/text_windows.h").
+// Tokenises an OBJ line into its keyword and fields. The text is a padded window (see
+// "io/text/text_windows.h").
 
 #include <cstdint>
 
@@ -8,7 +9,7 @@
 
 namespace trilume {
 
-/// A whole word, so that an `ObjStatement` has no padding for compute-sanitizer to report.
+/// It takes 32 bits, so that an `ObjStatement` has no padding for compute-sanitizer to report.
 enum class ObjKeyword : std::uint32_t {
   position,
   uv,
@@ -94,10 +95,10 @@ TRILUME_INLINE bool follows_backslash(const char* window, const char* line) {
 /// A place in a statement.
 struct ObjCursor {
   const char* at;
-  /// Counts from 0 in the window.
+  /// The line, counted from 0 in the window.
   std::uint32_t line;
 
-  /// From the start of a line.
+  /// Reads the keyword, when the cursor is at the start of a line.
   TRILUME_INLINE ObjKeyword start(const char* window) {
     const char* line_start = at;
     at = past_indent(at);
@@ -106,7 +107,7 @@ struct ObjCursor {
     return continues ? ObjKeyword::none : keyword;
   }
 
-  /// Moves to the next field; false at the end of the statement.
+  /// Moves to the next field. Returns false at the end of the statement.
   TRILUME_INLINE bool next_field() {
     at = past_blanks(at);
     while (is_final_backslash(at)) {
@@ -133,7 +134,7 @@ struct ObjCursor {
   }
 
 #if TRILUME_HAS_SSE2
-  /// The same, sixteen bytes at a time, for a line of nothing but spaces, digits, '-' and '/'.
+  /// Counts fields sixteen bytes at a time, for a line of nothing but spaces, digits, '-' and '/'.
   bool count_plain_fields(std::uint32_t& count) const {
     std::uint32_t previous_space = 0;
     for (const char* block = at;; block += 16) {
@@ -147,7 +148,7 @@ struct ObjCursor {
   }
 #endif
 
-  /// The length of the statement's rest, with its comment and its continuations.
+  /// Returns the length of the rest of the statement, with its comment and its continuations.
   TRILUME_INLINE std::uint32_t rest_length() const {
     const char* end = at;
     while (!is_line_end(*end)) {

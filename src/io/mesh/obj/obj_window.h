@@ -1,6 +1,6 @@
 #pragma once
 
-// What passes between the OBJ reader and its line parser.
+// These types pass between the OBJ reader and its line parser.
 
 #include <cstdint>
 
@@ -11,7 +11,8 @@
 
 namespace trilume {
 
-/// What some lines hold; or, summed over those before a line, where that line's results go.
+/// Counts what some lines hold. Summed over the lines before one, the counts say where that line's
+/// results go.
 template <class Count>
 struct BasicObjCounts {
   Count lines, positions, uvs, normals, triangles, polygons, segments, points, statements,
@@ -55,7 +56,7 @@ enum class ObjProblem : std::uint8_t {
   too_few_points,
   not_a_corner,
   index_zero,
-  // One for each `ObjTarget`, twice.
+  // An index before the first or past the last, for each `ObjTarget` in turn.
   before_positions,
   before_uvs,
   before_normals,
@@ -76,11 +77,11 @@ struct ObjFindings {
   std::uint32_t has_colors = 0;
 };
 
-/// An `o`, `g`, `s`, `usemtl` or `mtllib`.
+/// An `o`, `g`, `s`, `usemtl` or `mtllib` statement, whose text the host reads.
 struct ObjStatement {
   ObjKeyword keyword;
   std::uint32_t line;
-  /// Of the whole file.
+  /// The index, in the whole file, of the first triangle after the statement.
   std::uint32_t next_triangle;
   std::uint32_t text_offset;
   std::uint32_t text_length;
@@ -88,7 +89,7 @@ struct ObjStatement {
 
 /// Where a window's results go.
 struct ObjOutput {
-  /// In the windows before this one.
+  /// The counts of the windows before this one.
   std::uint32_t earlier[obj_targets];
   std::uint32_t earlier_triangles;
   /// An index above these is an error.

@@ -15,7 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Empty for anything but a regular file that can be read.
+/// Returns a file's first bytes, or nothing for anything but a regular file that can be read.
 std::string start_of(const fs::path& path, Index bytes) {
   std::error_code error;
   if (!fs::is_regular_file(path, error) || access(path.c_str(), R_OK) != 0) return {};
@@ -82,8 +82,9 @@ class ObjWriter {
     }
   }
 
-  /// Beside the OBJ file and named after it. The user did not name this file, so it takes a number
-  /// rather than replace anything but the library of the OBJ file that is being replaced.
+  /// Writes a file beside the OBJ file and named after it. The user did not name this file, so it
+  /// takes a number rather than replace anything but the library of the OBJ file that is being
+  /// replaced.
   fs::path write_companion(const std::string& extension, const std::string& contents) {
     const std::string older_obj = start_of(file_.name(), 4096);
     for (int n = 1;; ++n) {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "io/mesh/ply/ply_fields.h"
-#include "io/text/fault_log.h"
-#include "io/text/pieces.h"
+#include "io/text/chunked_array.h"
+#include "io/text/diagnostic_log.h"
 
 namespace trilume {
 
@@ -23,38 +23,39 @@ class PlyBody {
   const char* read_text_rows(Span<const char> text, Index offset, PlyLines parser);
 
   void read_binary();
-  /// Supposes that every record's lists are as long as the first's, and returns whether they were.
-  bool read_even_records();
-  /// Has the host find where each record starts.
-  void read_uneven_records();
+  /// Decodes in parallel on the assumption that every record's lists are as long as the first's,
+  /// and returns whether they were.
+  bool read_fixed_size_records();
+  /// Finds where each record starts on the host, and then decodes the records in parallel.
+  void read_variable_size_records();
 
   const PlyElement& element() const { return header_.elements[element_]; }
   std::vector<PlyField>& fields() { return fields_.elements[element_]; }
-  /// Moves on, past any with no data. Returns false after the last.
+  /// Moves to the next element that has data. Returns false after the last.
   bool next_element();
-  /// With room for these faces, after those of the element's earlier rows.
+  /// Returns a row parser with room for these faces, after those of the element's earlier rows.
   PlyRows make_rows(Index triangles, Index polygons);
   void throw_any_error() const;
-  std::string describe(const Fault<PlyProblem>& fault) const;
+  std::string describe(const Diagnostic<PlyProblem>& diagnostic) const;
 
   Context& context_;
   const InputFile& file_;
   const PlyHeader& header_;
   PlyFields fields_;
   Index window_bytes_;
-  FaultLog<PlyProblem> faults_;
+  DiagnosticLog<PlyProblem> diagnostics_;
 
   Index element_ = -1;
   Buffer<PlyField> device_fields_;
-  /// Of the current element so far.
+  /// The counts of the current element so far.
   RowTotals done_{};
-  /// Of the data that has been read.
+  /// The byte offset at which the data that has been read ends.
   Index end_offset_;
   Index lines_;
 
   RowTotals faces_{};
-  Pieces<Vec3i> triangles_;
-  Pieces<Polygon> polygons_;
+  ChunkedArray<Vec3i> triangles_;
+  ChunkedArray<Polygon> polygons_;
   /// Whether anything but blanks follows the last row.
   bool has_leftover_ = false;
 };

@@ -14,7 +14,7 @@ namespace {
 using Use = PlyField::Use;
 using Names = std::initializer_list<std::string_view>;
 
-/// -1 when there is none.
+/// Returns the index of a property, or -1 when there is none.
 int find_property(const PlyElement& element, std::string_view name, bool is_list) {
   const auto found = std::ranges::find_if(element.properties, [&](const PlyProperty& property) {
     return property.length_type.has_value() == is_list && lower_case(property.name) == name;

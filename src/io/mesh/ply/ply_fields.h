@@ -1,6 +1,6 @@
 #pragma once
 
-// Which of a PLY file's properties go where in a mesh.
+// Decides which of a PLY file's properties go where in a mesh.
 
 #include <vector>
 
@@ -12,14 +12,14 @@
 namespace trilume {
 
 struct PlyFields {
-  /// For each element.
+  /// The fields of each element, one for each property.
   std::vector<std::vector<PlyField>> elements;
   Index vertex_count = 0;
   /// Whether the coordinates can hold more than float32 does.
   bool wide_coordinates = false;
-  /// 0 when the type does not tell.
+  /// The value of full brightness, or 0 when the colours' type does not tell.
   float color_scale = 0;
-  /// What would have changed the model's looks, for a warning.
+  /// The skipped data that would have changed the model's looks, for a warning.
   std::vector<std::string_view> skipped;
 };
 
@@ -28,7 +28,7 @@ struct PlyFields {
 PlyFields fields_into_mesh(Context& context, const InputFile& file, const PlyHeader& header,
                            Mesh& mesh);
 
-/// The same fields, with the coordinates going to `coordinates` and all else skipped.
+/// Returns the same fields, with the coordinates going to `coordinates` and all else skipped.
 PlyFields fields_into_coordinates(PlyFields fields, const Mesh& mesh, Buffer<Vec3d>& coordinates);
 
 }  // namespace trilume

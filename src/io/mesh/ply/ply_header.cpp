@@ -17,7 +17,7 @@ namespace {
 constexpr Index max_header_bytes = 16 << 20;
 constexpr std::size_t max_declarations = 4096;
 
-/// In the order of `ScalarType`.
+/// PLY's names for its types, in the order of `ScalarType`.
 constexpr std::array<std::string_view, 8> type_names{"char", "uchar", "short", "ushort",
                                                      "int",  "uint",  "float", "double"};
 constexpr std::array<std::string_view, 8> sized_type_names{"int8",  "uint8",  "int16",   "uint16",

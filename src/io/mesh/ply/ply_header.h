@@ -14,14 +14,14 @@ namespace trilume {
 struct PlyProperty {
   std::string name;
   ScalarType type;
-  /// Of its length, if it is a list.
+  /// The type of its length, if the property is a list.
   std::optional<ScalarType> length_type;
 };
 
 struct PlyElement {
   std::string name;
   Index rows = 0;
-  /// Where the header declares it.
+  /// The line on which the header declares the element.
   Index line = 0;
   std::vector<PlyProperty> properties;
 };

@@ -1,6 +1,6 @@
 #pragma once
 
-// One row parser, over two sources of values: a line of text, and a binary record.
+// One row parser serves two sources of values: a line of text, and a binary record.
 
 #include "io/text/line_kernel.h"
 #include "io/text/report.h"
@@ -21,8 +21,8 @@ enum class PlyProblem : std::uint8_t {
   does_not_fit,
   bad_length,
   bad_index,
-  /// No fault of the file: its records are not all the size of the first.
-  uneven_lists,
+  /// The file is valid, but its records are not all the size of the first.
+  varying_lists,
 };
 
 /// What to do with one property.
@@ -33,17 +33,17 @@ struct PlyField {
   bool is_list = false;
   ScalarType type{};
   ScalarType length_type{};
-  /// What a list's length must be; -1 for any.
-  std::int32_t even_length = -1;
+  /// The length that a list must have, or -1 for any.
+  std::int32_t fixed_length = -1;
   Column column;
 };
 
 struct PlyRows {
   Span<const PlyField> fields;
   Index vertex_count;
-  /// Of this element, in the windows before this one.
+  /// The counts of this element in the windows before this one.
   RowTotals earlier;
-  /// This window's.
+  /// Where this window's triangles and polygons go.
   Span<Vec3i> triangles;
   Span<Polygon> polygons;
 
@@ -78,8 +78,8 @@ struct PlyRows {
   TRILUME_INLINE bool parse_list(Source& source, const PlyField& field, RowCounts& next) const {
     double value = 0;
     if (!source.read(field.length_type, ScalarType::float64, value)) return false;
-    if (field.even_length >= 0 && value != field.even_length)
-      return source.report(PlyProblem::uneven_lists);
+    if (field.fixed_length >= 0 && value != field.fixed_length)
+      return source.report(PlyProblem::varying_lists);
     if (!is_whole_below(value, INT32_MAX)) return source.report(PlyProblem::bad_length);
     const auto length = static_cast<std::uint32_t>(value);
     if (field.use == PlyField::Use::skip) return source.skip(field.type, length);
@@ -130,7 +130,7 @@ struct DecodePlyRecords {
   Reporter<PlyProblem> report;
   PlyRows rows;
   bool big_endian;
-  /// Empty when each record is `step` past the one before.
+  /// The records' places. It is empty when each record is `step` past the one before.
   Span<const PlyRecordPlace> places;
   PlyRecordPlace step;
 
@@ -150,7 +150,7 @@ TRILUME_KERNEL(DecodePlyRecords);
 struct PlyLine {
   const Reporter<PlyProblem>& reporter;
   std::uint32_t line;
-  /// At a value, or at the line's end.
+  /// The cursor, which is at a value or at the line's end.
   const char* at;
   const char* last_value = nullptr;
 
@@ -212,7 +212,7 @@ struct PlyLines {
     }
   }
 
-  /// No more than the line has, whatever it claims.
+  /// Counts a face's corners, but no more than the line has, whatever length it declares.
   TRILUME_INLINE std::uint32_t count_corners(const char* at) const {
     for (const PlyField& field : rows.fields) {
       double length = 1;

@@ -20,7 +20,7 @@ PlyBody::PlyBody(Context& context, const InputFile& file, const PlyHeader& heade
       header_(header),
       fields_(std::move(fields)),
       window_bytes_(window_bytes),
-      faults_(context),
+      diagnostics_(context),
       end_offset_(header.bytes),
       lines_(header.lines) {}
 
@@ -53,7 +53,7 @@ void PlyBody::read_text() {
           std::ranges::count(fields(), PlyField::Use::corners, &PlyField::use) > 0;
       begin = read_text_rows(
           text, window.offset,
-          {faults_.start_window(text), begin, text.end(), {device_fields_}, has_corners});
+          {diagnostics_.start_window(text), begin, text.end(), {device_fields_}, has_corners});
       if (done_.rows == element().rows) has_element = next_element();
     }
     if (begin == nullptr) return;
@@ -84,7 +84,7 @@ const char* PlyBody::read_text_rows(Span<const char> text, Index offset, PlyLine
   }
   parser.rows = make_rows(lines.total().triangles, lines.total().polygons);
   lines.parse(parser);
-  faults_.end_window(offset, lines_);
+  diagnostics_.end_window(offset, lines_);
   throw_any_error();
   done_ = done_ + lines.total();
   if (ends_early) return parser.end;
@@ -93,14 +93,14 @@ const char* PlyBody::read_text_rows(Span<const char> text, Index offset, PlyLine
 }
 
 void PlyBody::throw_any_error() const {
-  if (const auto error = faults_.error())
+  if (const auto error = diagnostics_.error())
     throw ParseError(file_.name(), header_.ascii ? error->line : 0, describe(*error));
 }
 
-std::string PlyBody::describe(const Fault<PlyProblem>& fault) const {
-  const std::string place = header_.ascii ? "" : fmt::format("byte {}: ", fault.offset);
-  const std::string value = header_.ascii ? quote_at(file_, fault.offset) : "there";
-  switch (fault.problem) {
+std::string PlyBody::describe(const Diagnostic<PlyProblem>& diagnostic) const {
+  const std::string place = header_.ascii ? "" : fmt::format("byte {}: ", diagnostic.offset);
+  const std::string value = header_.ascii ? quote_at(file_, diagnostic.offset) : "there";
+  switch (diagnostic.problem) {
     case PlyProblem::decimal_comma:
       return fmt::format("commas are read as decimal points, as in {}", value);
     case PlyProblem::too_few_corners:
@@ -130,9 +130,9 @@ void PlyBody::finish(Mesh& mesh) {
   triangulate(context_, mesh, polygons_.join(context_, faces_.polygons));
   index_by_position(context_, mesh);
   finish_colors(context_, file_, mesh.colors, fields_.color_scale);
-  for (const PlyProblem note : {PlyProblem::decimal_comma, PlyProblem::too_few_corners}) {
-    if (const auto fault = faults_.first(note))
-      warn_at(context_, file_, header_.ascii ? fault->line : 0, describe(*fault));
+  for (const PlyProblem warning : {PlyProblem::decimal_comma, PlyProblem::too_few_corners}) {
+    if (const auto diagnostic = diagnostics_.first(warning))
+      warn_at(context_, file_, header_.ascii ? diagnostic->line : 0, describe(*diagnostic));
   }
   for (const std::string_view what : fields_.skipped)
     warn_at(context_, file_, 0, fmt::format("the {} are skipped", what));
@@ -148,7 +148,7 @@ Mesh read_ply(Context& context, const InputFile& file, Index window_bytes) {
   PlyBody body(context, file, header, fields, window_bytes);
   body.read();
   settle_origin(context, file, mesh, [&] {
-    if (!fields.wide_coordinates) return widened(context, mesh.positions);
+    if (!fields.wide_coordinates) return to_float64(context, mesh.positions);
     Buffer<Vec3d> coordinates(context, mesh.positions.size());
     PlyBody(context, file, header, fields_into_coordinates(fields, mesh, coordinates), window_bytes)
         .read();

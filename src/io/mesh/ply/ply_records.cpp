@@ -1,4 +1,4 @@
-// The binary half of `PlyBody`.
+// These are the methods of `PlyBody` that read binary files.
 
 #include <algorithm>
 
@@ -23,7 +23,7 @@ struct RecordWalker {
   Index offset;
   std::string_view bytes;
 
-  /// The end of the record at `at`, or nothing when `bytes` does not hold it all. Calls
+  /// Returns the end of the record at `at`, or nothing when `bytes` does not hold it all. Calls
   /// `on_list(field, length)` on the way.
   template <class OnList>
   std::optional<Index> end_of_record(Index at, const OnList& on_list) const {
@@ -55,7 +55,7 @@ struct RecordWalker {
 
 void PlyBody::read_binary() {
   while (next_element()) {
-    if (!read_even_records()) read_uneven_records();
+    if (!read_fixed_size_records()) read_variable_size_records();
   }
   const std::string rest = file_.read_up_to(end_offset_, 16);
   has_leftover_ = rest.size() == 16 || !std::ranges::all_of(rest, ends_word);
@@ -67,18 +67,18 @@ void PlyBody::read_binary() {
   }
 }
 
-bool PlyBody::read_even_records() {
-  constexpr Index largest_even_record = 1 << 16;
-  const std::string first = file_.read_up_to(end_offset_, largest_even_record);
-  std::vector<PlyField> even = fields();
+bool PlyBody::read_fixed_size_records() {
+  constexpr Index largest_fixed_record = 1 << 16;
+  const std::string first = file_.read_up_to(end_offset_, largest_fixed_record);
+  std::vector<PlyField> fixed = fields();
   RowCounts each{.rows = 1};
   const RecordWalker walker{file_, fields(), header_.big_endian, end_offset_, first};
   const Index stride = walker
                            .end_of_record(0,
                                           [&](std::size_t field, std::uint32_t length) {
-                                            even[field].even_length =
+                                            fixed[field].fixed_length =
                                                 static_cast<std::int32_t>(length);
-                                            if (even[field].use == PlyField::Use::corners)
+                                            if (fixed[field].use == PlyField::Use::corners)
                                               each.add_face(length);
                                           })
                            .value_or(0);
@@ -87,22 +87,22 @@ bool PlyBody::read_even_records() {
       rows * each.triangles > max_mesh_elements)
     return false;
 
-  const Buffer<PlyField> even_fields = to_device(context_, even);
+  const Buffer<PlyField> fixed_fields = to_device(context_, fixed);
   const PlyRows all = make_rows(rows * each.triangles, rows * each.polygons);
   const auto decode = [&](const TextWindow& window, Span<const char> bytes) {
     const Index count = window.size / stride;
-    const PlyRows part{even_fields,
+    const PlyRows part{fixed_fields,
                        all.vertex_count,
                        done_,
                        {all.triangles.data() + done_.triangles, count * each.triangles},
                        {all.polygons.data() + done_.polygons, count * each.polygons}};
     for_each(context_, count,
-             DecodePlyRecords{faults_.start_window(bytes),
+             DecodePlyRecords{diagnostics_.start_window(bytes),
                               part,
                               header_.big_endian,
                               {},
                               {static_cast<std::uint32_t>(stride), each.triangles, each.polygons}});
-    faults_.end_window(window.offset);
+    diagnostics_.end_window(window.offset);
     throw_any_error();
     done_ = done_ + RowTotals{0, count, count * each.triangles, count * each.polygons};
   };
@@ -110,10 +110,11 @@ bool PlyBody::read_even_records() {
     for_each_window(context_, file_, plan_records(end_offset_, rows, stride, window_bytes_),
                     decode);
   } catch (const ParseError&) {
-    // Records before the first uneven one are read truly, so any other error is a real one.
-    const auto error = faults_.error();
-    if (!error || error->problem != PlyProblem::uneven_lists) throw;
-    faults_.forget_error();
+    // Records before the first of another size are read correctly, so any other error is a real
+    // one.
+    const auto error = diagnostics_.error();
+    if (!error || error->problem != PlyProblem::varying_lists) throw;
+    diagnostics_.forget_error();
     if (each.triangles > 0) {
       triangles_ = {};
       polygons_ = {};
@@ -125,7 +126,7 @@ bool PlyBody::read_even_records() {
   return true;
 }
 
-void PlyBody::read_uneven_records() {
+void PlyBody::read_variable_size_records() {
   constexpr Index cached_bytes = 4 << 20;
   Index block_bytes = std::min(window_bytes_, cached_bytes);
   std::vector<PlyRecordPlace> places;
@@ -162,11 +163,11 @@ void PlyBody::read_uneven_records() {
       continue;
     }
     const Buffer<char> bytes = to_device(context_, host_view(block).subview(0, size));
-    for_each(
-        context_, counts.rows,
-        DecodePlyRecords{faults_.start_window(bytes), make_rows(counts.triangles, counts.polygons),
-                         header_.big_endian, to_device(context_, places)});
-    faults_.end_window(end_offset_);
+    for_each(context_, counts.rows,
+             DecodePlyRecords{diagnostics_.start_window(bytes),
+                              make_rows(counts.triangles, counts.polygons), header_.big_endian,
+                              to_device(context_, places)});
+    diagnostics_.end_window(end_offset_);
     throw_any_error();
     done_ = done_ + counts;
     end_offset_ += size;

@@ -20,7 +20,7 @@ enum class StlProblem : std::uint8_t {
 constexpr Index stl_header_bytes = 84;
 constexpr Index stl_facet_bytes = 50;
 
-/// One item for each vertex of a window of binary facets.
+/// Decodes a window of binary facets, with one item for each vertex.
 struct DecodeStlVertices {
   Reporter<StlProblem> report;
   Span<Vec3f> positions;
@@ -49,16 +49,16 @@ struct BasicStlCounts {
 };
 
 struct StlSolid {
-  /// In the window.
+  /// The offset of the solid's name in the window.
   std::uint32_t name_offset;
   std::uint32_t first_triangle;
 };
 
-/// A line may hold any number of statements.
+/// The line parser of text STL. A line may hold any number of statements.
 struct StlLines {
   using Counts = BasicStlCounts<std::uint32_t>;
   Reporter<StlProblem> report;
-  /// In the windows before this one.
+  /// The counts of the windows before this one.
   BasicStlCounts<Index> earlier;
   /// The type and place of x; y and z follow it.
   Column positions;
@@ -75,7 +75,7 @@ struct StlLines {
     return true;
   }
 
-  /// "endloop" or "end loop".
+  /// Takes a keyword that may be one word or two, such as "endloop" or "end loop".
   TRILUME_INLINE static bool take(const char*& at, const char* prefix, const char* word) {
     const char* end = at;
     if (!skip_word(end, prefix)) return false;
@@ -139,7 +139,8 @@ struct StlLines {
     }
   }
 
-  /// To the line's end, or to its first facet when the whole solid is on one line.
+  /// Skips a solid's name, to the line's end, or to its first facet when the whole solid is on one
+  /// line.
   TRILUME_INLINE static void skip_name(const char*& at) {
     for (; !is_line_end(*at); at = past_blanks(past_word(at))) {
       const char* ahead = at;

@@ -8,9 +8,9 @@
 #include "io/mesh/mesh_reading.h"
 #include "io/mesh/obj/obj_parts.h"
 #include "io/mesh/stl/stl_kernels.h"
-#include "io/text/fault_log.h"
+#include "io/text/chunked_array.h"
+#include "io/text/diagnostic_log.h"
 #include "io/text/line_schedule.h"
-#include "io/text/pieces.h"
 #include "io/text/text_windows.h"
 
 namespace trilume {
@@ -20,9 +20,9 @@ Index declared_facets(const InputFile& file) {
   return load_as<std::uint32_t>(file.read_up_to(stl_header_bytes - 4, 4).data());
 }
 
-std::string describe(const Fault<StlProblem>& fault, const InputFile& file) {
-  const std::string word = quote_at(file, fault.offset);
-  switch (fault.problem) {
+std::string describe(const Diagnostic<StlProblem>& diagnostic, const InputFile& file) {
+  const std::string word = quote_at(file, diagnostic.offset);
+  switch (diagnostic.problem) {
     case StlProblem::decimal_comma:
       return fmt::format("commas are read as decimal points, as in {}", word);
     case StlProblem::not_a_number:
@@ -43,14 +43,14 @@ std::string describe(const Fault<StlProblem>& fault, const InputFile& file) {
 class TextStl {
  public:
   TextStl(Context& context, const InputFile& file)
-      : context_(context), file_(file), faults_(context) {}
+      : context_(context), file_(file), diagnostics_(context) {}
 
   /// `Point` is `Vec3f` or `Vec3d`.
   template <class Point>
   Buffer<Point> read(const WindowPlan& plan) {
-    Pieces<Point> points;
+    ChunkedArray<Point> points;
     for_each_window(context_, file_, plan, [&](const TextWindow& window, Span<const char> text) {
-      StlLines parser{faults_.start_window(text), totals_};
+      StlLines parser{diagnostics_.start_window(text), totals_};
       const CountedLines lines(context_, text, parser);
       require_within_limit(file_, totals_.vertices + lines.total().vertices, "positions");
       const Span<Point> room = points.add(context_, totals_.vertices, lines.total().vertices);
@@ -58,8 +58,8 @@ class TextStl {
       parser.positions = Column::of(room.data(), 0);
       parser.solids = solids;
       lines.parse(parser);
-      faults_.end_window(window.offset, totals_.lines);
-      if (const auto error = faults_.error())
+      diagnostics_.end_window(window.offset, totals_.lines);
+      if (const auto error = diagnostics_.error())
         throw ParseError(file_.name(), error->line, describe(*error, file_));
       for (const StlSolid& solid : to_host(context_, solids)) add_solid(window, solid);
       totals_ = totals_ + lines.total();
@@ -70,9 +70,9 @@ class TextStl {
     return points.join(context_, totals_.vertices);
   }
 
-  /// For a mesh that has its triangles.
+  /// Gives the warnings, and adds the solids as objects to a mesh that has its triangles.
   void finish(Mesh& mesh) {
-    if (const auto comma = faults_.first(StlProblem::decimal_comma))
+    if (const auto comma = diagnostics_.first(StlProblem::decimal_comma))
       warn_at(context_, file_, comma->line, describe(*comma, file_));
     if (totals_.solid_ends < totals_.solids) {
       warn_at(context_, file_, totals_.lines,
@@ -92,7 +92,7 @@ class TextStl {
 
   Context& context_;
   const InputFile& file_;
-  FaultLog<StlProblem> faults_;
+  DiagnosticLog<StlProblem> diagnostics_;
   BasicStlCounts<Index> totals_{};
   ObjParts solids_;
 };
@@ -121,15 +121,15 @@ Buffer<Vec3f> read_binary_positions(Context& context, const InputFile& file, Ind
   require_within_limit(file, 3 * facets, "positions");
 
   Buffer<Vec3f> positions(context, 3 * facets);
-  FaultLog<StlProblem> faults(context);
+  DiagnosticLog<StlProblem> diagnostics(context);
   const WindowPlan plan = plan_records(stl_header_bytes, facets, stl_facet_bytes, window_bytes);
   for_each_window(context, file, plan, [&](const TextWindow& window, Span<const char> bytes) {
     const View<Vec3f> part =
         positions.view().subview((window.offset - stl_header_bytes) / stl_facet_bytes * 3,
                                  window.size / stl_facet_bytes * 3);
-    for_each(context, part.size(), DecodeStlVertices{faults.start_window(bytes), part});
-    faults.end_window(window.offset);
-    if (const auto error = faults.error()) {
+    for_each(context, part.size(), DecodeStlVertices{diagnostics.start_window(bytes), part});
+    diagnostics.end_window(window.offset);
+    if (const auto error = diagnostics.error()) {
       throw ParseError(file.name(), 0,
                        fmt::format("byte {}: a vertex is not finite", error->offset));
     }
@@ -165,7 +165,7 @@ Mesh read_stl(Context& context, const InputFile& file, Index window_bytes) {
   if (!is_text_stl(file)) {
     mesh.positions = read_binary_positions(context, file, window_bytes);
     add_triangles(context, file, mesh);
-    settle_origin(context, file, mesh, [&] { return widened(context, mesh.positions); });
+    settle_origin(context, file, mesh, [&] { return to_float64(context, mesh.positions); });
     return mesh;
   }
   const WindowPlan plan = plan_windows(file, window_bytes);

@@ -8,45 +8,45 @@
 
 namespace trilume {
 
-/// A problem, placed in the whole file.
+/// A warning or an error, with its byte offset and line in the whole file.
 template <class Problem>
-struct Fault {
+struct Diagnostic {
   Problem problem;
   Index offset;
-  /// Counts from 1.
+  /// The line, counted from 1.
   Index line;
 
-  /// From a report about the window at `window_offset`.
-  static Fault of(Report report, Index window_offset, Index earlier_lines) {
+  /// Unpacks a report about the window at `window_offset`.
+  static Diagnostic of(Report report, Index window_offset, Index earlier_lines) {
     return {report.problem<Problem>(), window_offset + report.offset(),
             earlier_lines + report.line() + 1};
   }
 };
 
-/// Gathers a `Reporter`'s first reports over a file's windows.
+/// Keeps the first error, and the first warning of each kind, over all of a file's windows.
 template <class Problem>
-class FaultLog {
+class DiagnosticLog {
  public:
-  explicit FaultLog(Context& context) : context_(context), slots_(context, error_slot + 1) {}
+  explicit DiagnosticLog(Context& context) : context_(context), slots_(context, error_slot + 1) {}
 
   Reporter<Problem> start_window(Span<const char> text) {
     fill_fields(context_, slots_.view(), -1);
     return {text.data(), slots_.data()};
   }
 
-  /// Waits for the window's kernels.
+  /// Waits for the window's kernels, and collects their reports.
   void end_window(Index offset, Index earlier_lines = 0) {
     const std::vector<Report> reports = to_host(context_, slots_);
     for (int slot = 0; slot <= error_slot; ++slot) {
       const Report report = reports[slot];
       if (firsts_[slot] || !report.found()) continue;
-      firsts_[slot] = Fault<Problem>::of(report, offset, earlier_lines);
+      firsts_[slot] = Diagnostic<Problem>::of(report, offset, earlier_lines);
     }
   }
 
-  std::optional<Fault<Problem>> error() const { return firsts_[error_slot]; }
-  std::optional<Fault<Problem>> first(Problem note) const {
-    return firsts_[static_cast<int>(note)];
+  std::optional<Diagnostic<Problem>> error() const { return firsts_[error_slot]; }
+  std::optional<Diagnostic<Problem>> first(Problem warning) const {
+    return firsts_[static_cast<int>(warning)];
   }
   void forget_error() { firsts_[error_slot].reset(); }
 
@@ -55,7 +55,7 @@ class FaultLog {
 
   Context& context_;
   Buffer<Report> slots_;
-  std::array<std::optional<Fault<Problem>>, error_slot + 1> firsts_;
+  std::array<std::optional<Diagnostic<Problem>>, error_slot + 1> firsts_;
 };
 
 }  // namespace trilume
