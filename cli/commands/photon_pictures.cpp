@@ -4,9 +4,10 @@
 
 #include <fmt/format.h>
 
+#include "trilume/io/image_file.h"
+
 #include "support/camera_flags.h"
 #include "support/values.h"
-#include "trilume/io/image_file.h"
 
 namespace trilume::cli {
 namespace {

@@ -8,6 +8,7 @@
 
 #include "trilume/core/error.h"
 #include "trilume/io/mesh_file.h"
+#include "trilume/io/options.h"
 
 #include "core/text.h"
 #include "support/interruption.h"
@@ -67,12 +68,10 @@ std::vector<Flag> Job::common_options() {
 }
 
 std::vector<Flag> Job::mesh_options() {
-  return {
-      {"--read-budget", "BYTES", "Device memory for a file's bytes, which stream through it",
-       [this](const std::string& text) { load_options_.read_budget = parse_bytes(text); }},
-      {"--input-format", "NAME", "obj, ply, stl, gltf, csv or xyz (default: by contents and name)",
-       [this](const std::string& text) { load_options_.format = parse_format(text); }},
-  };
+  std::vector<Flag> flags;
+  given_.add(flags, load_options_,
+             [](Text text, MeshFormat& format) { format = parse_format(text); });
+  return flags;
 }
 
 void Job::set_inputs(std::vector<fs::path> inputs) {

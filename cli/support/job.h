@@ -16,6 +16,7 @@
 #include "core/text.h"
 #include "io/file/output_file.h"
 #include "support/command.h"
+#include "support/flags.h"
 #include "support/progress_bar.h"
 
 namespace trilume::cli {
@@ -84,6 +85,7 @@ class Job {
   int threads_ = 0;
   std::size_t memory_limit_ = 0;
   MeshLoadOptions load_options_;
+  GivenFlags given_;
   bool has_bad_models_ = false;
   bool quiet_ = false;
   bool json_ = false;

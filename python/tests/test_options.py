@@ -18,8 +18,11 @@ import trilume as tl
 TAKERS = {
     "CameraOptions": ["Scene.make_camera", "Scene.make_cameras"],
     "DistanceOptions": ["Scene.distance", "Scene.distance_grid"],
+    "ImageLoadOptions": ["load_image"],
     "Lidar": ["lidar_rays"],
     "MixOptions": ["Scene.sample_mix"],
+    "MeshLoadOptions": ["load", "load_many"],
+    "MeshSaveOptions": ["Mesh.save", "convert"],
     "OrbitOptions": ["Scene.make_cameras"],
     "OrthographicCamera": ["orthographic_rays"],
     "Region": ["Scene.sample_mix"],

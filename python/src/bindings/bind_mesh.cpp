@@ -1,6 +1,7 @@
 // Meshes, their files and their kernels.
 
 #include "trilume/io/mesh_file.h"
+#include "trilume/io/options.h"
 #include "trilume/io/output_guard.h"
 #include "trilume/mesh/check.h"
 #include "trilume/mesh/measure.h"
@@ -14,6 +15,7 @@
 #include "bindings/mesh_fields.h"
 #include "spatial/sign/sign_rule.h"
 #include "support/errors.h"
+#include "support/records.h"
 
 namespace trilume::python {
 namespace {
@@ -53,23 +55,9 @@ MeshHandle copy_to(const MeshHandle& handle, nb::handle device) {
   });
 }
 
-std::optional<MeshFormat> read_format(Options& options) {
-  if (options.find("format").is_none()) return {};
-  MeshFormat format{};
-  options.choose("format", {"obj", "ply", "stl", "gltf", "csv", "xyz"}, format);
-  return format;
-}
-
-MeshLoadOptions read_load_options(std::string_view function, nb::handle values) {
-  Options options(function, values);
-  MeshLoadOptions load{.format = read_format(options)};
-  options.read("read_budget", load.read_budget);
-  return load;
-}
-
 MeshHandle load(nb::handle file, nb::handle device, const nb::kwargs& values) {
   const auto path = value_of<fs::path>(file, {"load", "path"});
-  const MeshLoadOptions options = read_load_options("load", values);
+  const auto options = options_from<MeshLoadOptions>("load", values);
   Call call("load", device_of(device));
   return call.run([&](Context& context) {
     return MeshHandle{std::make_shared<Mesh>(load_mesh(context, path, options)), call.device()};
@@ -79,7 +67,7 @@ MeshHandle load(nb::handle file, nb::handle device, const nb::kwargs& values) {
 /// For each file, a mesh or an exception, and its warnings.
 nb::list load_many(nb::handle files, nb::handle device, const nb::kwargs& values) {
   const auto paths = value_of<std::vector<fs::path>>(files, {"load_many", "paths"});
-  const MeshLoadOptions options = read_load_options("load_many", values);
+  const auto options = options_from<MeshLoadOptions>("load_many", values);
   Call call("load_many", device_of(device));
   std::vector<LoadedMesh> all;
   call.run([&](Context& context) {
@@ -101,9 +89,7 @@ nb::list load_many(nb::handle files, nb::handle device, const nb::kwargs& values
 
 void save(const MeshHandle& handle, nb::handle file, const nb::kwargs& values) {
   const auto path = value_of<fs::path>(file, {"save", "path"});
-  Options options("save", values);
-  MeshSaveOptions chosen{.format = read_format(options)};
-  options.read("ascii", chosen.ascii);
+  const auto chosen = options_from<MeshSaveOptions>("save", values);
   on_mesh("save", handle,
           [&](Context& context, const Mesh& mesh) { save_mesh(context, mesh, path, chosen); });
 }
