@@ -23,7 +23,7 @@ class ClusterMerger {
   std::uint32_t build(Index begin, Index end, std::uint32_t keep, Cluster* result) const {
     std::array<Cluster, 2 * kept_clusters> list;
     std::uint32_t count = 0;
-    if (end - begin <= std::ssize(list)) {
+    if (end - begin <= Index{2} * kept_clusters) {
       for (Index i = begin; i < end; ++i) {
         list[count++] = {nodes_[i].min, static_cast<std::uint32_t>(i), nodes_[i].max,
                          static_cast<std::uint32_t>(codes_.size() + i)};
