@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "trilume/image/image_view.h"
+#include "trilume/io/image_file.h"
 
 #include "io/file/output_file.h"
 
