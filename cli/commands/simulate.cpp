@@ -1,121 +1,74 @@
-#include <algorithm>
-
 #include <fmt/format.h>
 
+#include "trilume/softbody/options.h"
+
 #include "core/text.h"
-#include "softbody/files/run_cost.h"
-#include "softbody/files/scene_reader.h"
+#include "support/flags.h"
 #include "support/interruption.h"
 #include "support/job.h"
 #include "support/numbered_name.h"
-#include "support/values.h"
 
 namespace trilume::cli {
 namespace {
 
 namespace fs = std::filesystem;
 
-double parse_positive(std::string_view text) {
-  const double number = parse_number(text);
-  if (!(number > 0 && std::isfinite(number))) refuse(text, "a positive number");
-  return number;
-}
-
-Json to_json(Vec3d v) { return {v.x, v.y, v.z}; }
-
 Json describe_body(const std::string& name, Index points, const softbody::Measures& measures) {
-  return {{"name", name},
-          {"points", points},
-          {"volume", measures.volume},
-          {"mass", measures.mass},
-          {"center_of_mass", to_json(measures.center_of_mass)},
-          {"momentum", to_json(measures.momentum)},
-          {"angular_momentum", to_json(measures.angular_momentum)},
-          {"kinetic_energy", measures.kinetic_energy},
-          {"elastic_energy", measures.elastic_energy},
-          {"bbox", {to_json(measures.bounds.min), to_json(measures.bounds.max)}},
-          {"pieces", measures.pieces},
-          {"broken_bonds", measures.broken_bonds},
-          {"molten_points", measures.molten_points}};
+  Json body{{"name", name}, {"points", points}};
+  const auto list = [](Vec3d v) { return Json{v.x, v.y, v.z}; };
+  for_each_option(measures, OptionUse::all, [&]<class T>(const T& value, const Option& option) {
+    if constexpr (std::is_same_v<T, Box3d>) {
+      body["bbox"] = {list(value.min), list(value.max)};
+    } else if constexpr (std::is_same_v<T, Vec3d>) {
+      body[option.name] = list(value);
+    } else {
+      body[option.name] = value;
+    }
+  });
+  return body;
 }
 
 class SimulateCommand final : public Command {
  public:
   Description describe() override {
-    const auto path = [](fs::path& target) {
-      return [&target](Text t) {
-        if (t.empty()) throw UsageError("the name is empty");
-        parse_numbered_name(t);
-        target = t;
+    std::vector<Flag> flags{{"SCENE", "FILE", "A TOML file of bodies, obstacles and heaters",
+                             [this](Text t) { scene_ = t; }, true}};
+    given_.add(flags, files_, [](Text t, fs::path& path) {
+      take_path(path)(t);
+      parse_numbered_name(t);
+    });
+    given_.add(flags, overrides_);
+    // A value is checked as soon as it is read, so that the message names its flag.
+    for (Flag& flag : flags) {
+      flag.take = [this, take = flag.take](Text t) {
+        take(t);
+        if (const std::string fault = range_fault(overrides_); !fault.empty()) throw UsageError(fault);
       };
-    };
-    const auto positive = [](std::optional<double>& target) {
-      return [&target](Text t) { target = parse_positive(t); };
-    };
+    }
     return {
         .name = "simulate",
         .summary = "Bend, dent, break and melt soft bodies",
         .examples = {"simulate bounce.toml -o final.obj --video bounce.mp4",
                      "simulate beam.toml -o beam_%04d.obj --points beam.csv --integrator implicit",
                      "simulate melt.toml --picture melt.png --duration 0.5 --size 1920x1080"},
-        .options = {
-            {"SCENE", "FILE", "A TOML file of bodies, obstacles and heaters",
-             [this](Text t) { scene_ = t; }, true},
-            {"-o,--output", "FILE", "The final surface, as a mesh; out_%04d.obj writes every frame",
-             path(files_.surface)},
-            {"--points", "FILE",
-             "Each point's place, strain, stress and more, as NPY or CSV; may be numbered",
-             path(files_.points)},
-            {"--picture", "FILE", "A picture of the last frame; may be numbered",
-             path(files_.picture)},
-            {"--video", "VIDEO", "Every frame, as MP4, MOV, MKV, WebM or Y4M", path(files_.video)},
-            {"--duration", "SECONDS", "In place of the scene's",
-             [this](Text t) { overrides_.duration = parse_duration(t); }},
-            {"--fps", "N", "Frames a second, in place of the scene's", positive(overrides_.fps)},
-            {"--integrator", "NAME", "verlet, euler, rk4 or implicit, in place of the scene's",
-             [this](Text t) {
-               overrides_.integrator =
-                   parse_choice<softbody::Integrator>(t, softbody::integrator_names);
-             }},
-            {"--time-step", "SECONDS", "The longest step (default: the stable one)",
-             positive(overrides_.time_step)},
-            {"--size", "WxH", "Of pictures, in pixels (default: the scene's, or 1280x720)",
-             [this](Text t) { overrides_.size = parse_size(t); }},
-            {"--eye", "X,Y,Z", "Where the camera stands (default: so as to frame the motion)",
-             [this](Text t) { overrides_.eye = parse_vector(t); }},
-            {"--look-at", "X,Y,Z", "What it looks at (default: the middle of what is shown)",
-             [this](Text t) { overrides_.look_at = parse_vector(t); }},
-            {"--fov", "DEG", "The vertical field of view (default: the scene's, or 30)",
-             [this](Text t) { overrides_.fov = parse_number(t); }},
-            {"--samples", "N", "For each pixel of a picture (default: the scene's, or 8)",
-             [this](Text t) { overrides_.samples = parse_integer(t); }}}};
+        .options = std::move(flags)};
   }
 
   void run(Job& job) override {
     settle(job);
-    const TomlValue scene = TomlValue::read(scene_);
-    job.start(0, job.chooses_device() ? softbody::estimate_seconds(scene, files_, overrides_) : 0);
-    const softbody::WorldFile read = softbody::read_world(job.context(), scene, overrides_);
-    job.end_stage("read");
+    softbody::SceneFile scene(scene_, overrides_);
+    job.start(0, job.chooses_device() ? scene.estimate_seconds(files_) : 0);
+    // Until there are frames to keep, Ctrl-C ends the command at once.
+    scene.load(job.context());
     defer_interruptions();
-    softbody::Simulation simulation = softbody::simulate_scene(
-        job.context(), scene, read, files_,
-        [&](std::string_view stage) { job.end_stage(std::string(stage)); });
+    softbody::Simulation simulation = scene.simulate(
+        job.context(), files_, [&](std::string_view stage) { job.end_stage(std::string(stage)); });
     report(job, simulation);
   }
 
  private:
-  static double parse_duration(std::string_view text) {
-    const double seconds = parse_non_negative(text);
-    if (!std::isfinite(seconds)) refuse(text, "finite");
-    return seconds;
-  }
-
   void settle(Job& job) {
-    const auto& given = overrides_;
-    const bool shapes_picture =
-        given.size || given.eye || given.look_at || given.fov || given.samples;
-    if (shapes_picture && files_.picture.empty() && files_.video.empty())
+    if (!given_.last_that_needs("picture").empty() && files_.picture.empty() && files_.video.empty())
       throw UsageError("--size, --eye, --look-at, --fov and --samples need --picture or --video");
     softbody::FilmOptions film;
     try {
@@ -155,7 +108,7 @@ class SimulateCommand final : public Command {
                     {"steps", simulation.steps()},
                     {"frames", frames},
                     {"duration", simulation.time()},
-                    {"integrator", spelling_of(world.integrator, softbody::integrator_names)},
+                    {"integrator", choice_name(world.integrator)},
                     {"time_step", simulation.time_step()},
                     {"bodies", bodies}};
     job.report(fmt::format("{} through {:.6g} s, in {} and {}{}", counted(points, "point"),
@@ -164,6 +117,7 @@ class SimulateCommand final : public Command {
   }
 
   fs::path scene_;
+  GivenFlags given_;
   softbody::OutputFiles files_;
   softbody::Overrides overrides_;
 };

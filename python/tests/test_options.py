@@ -28,6 +28,10 @@ TAKERS = {
     "Region": ["Scene.sample_mix"],
     "RenderOptions": ["RenderOptions"],
     "SampleOptions": ["Scene.sample_surface", "Scene.sample_near_surface", "Scene.sample_box"],
+    "softbody/FilmOptions": ["softbody.FilmOptions"],
+    "softbody/OutputFiles": ["simulate"],
+    "softbody/Overrides": ["simulate"],
+    "softbody/World": ["softbody.World"],
     "SurfelOptions": ["surfels"],
 }
 
@@ -93,7 +97,13 @@ def keywords_of(name):
         taker = getattr(taker, part)
     if typing.is_typeddict(taker):
         return dict.fromkeys(taker.__annotations__, inspect.Parameter.empty)
-    return {key: each.default for key, each in inspect.signature(taker).parameters.items()}
+    parameters = inspect.signature(taker).parameters
+    keywords = {key: each.default for key, each in parameters.items()}
+    for each in parameters.values():
+        if unpacked := re.fullmatch(r"Unpack\[(\w+)\]", str(each.annotation)):
+            names = inspect.unwrap(taker).__globals__[unpacked[1]].__annotations__
+            keywords |= dict.fromkeys(names, inspect.Parameter.empty)
+    return keywords
 
 
 def test_every_options_struct_has_a_table():

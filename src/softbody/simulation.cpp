@@ -109,7 +109,7 @@ void Simulation::move_pin(int body, int pin, const Keyframe& target) {
 void Simulation::cut(Context& context, int body, const Cut& cut) {
   BodyState& chosen = usable_body(context, *state_, body, "cut");
   const Cut now{.center = cut.center, .normal = cut.normal, .radius = cut.radius};
-  if (const Fault fault = find_fault(now)) throw ArgumentError("cut: " + *fault);
+  require_sound(now, "cut");
   break_through(context, *state_, chosen, now);
   refresh_statistics(context, *state_);
 }

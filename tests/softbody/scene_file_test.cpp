@@ -189,6 +189,20 @@ TEST_P(SoftSceneFile, PutsABodysKeysOverItsMaterialsOverAPreset) {
               ElementsAre(1, 2e3, 0.25, 3e-3, 4, 5, 6, 7, 8));
 }
 
+TEST_P(SoftSceneFile, IsReadOnceAndThenEstimatedLoadedAndRun) {
+  const std::filesystem::path path = folder.write("scene.toml", block);
+  SceneFile brief(path, {.duration = 1e-3, .samples = 3});
+  const SceneFile lengthy(path, {.duration = 100});
+  std::filesystem::remove(path);
+  EXPECT_GT(brief.estimate_seconds({}), 0);
+  EXPECT_GT(lengthy.estimate_seconds({}), 100 * brief.estimate_seconds({}));
+  EXPECT_EQ(brief.load(context()).film.samples, 3);
+  Simulation simulation = brief.simulate(context(), {});
+  EXPECT_EQ(simulation.time(), 1e-3);
+  const Measures fallen = simulation.measure(context(), 0);
+  EXPECT_NEAR(fallen.momentum.z / fallen.mass, -9.81e-3, 1e-6);
+}
+
 TEST_P(SoftSceneFile, NamesTheLineAndTheNearestName) {
   expect_body_fault("yuong = 1", 5, "unknown key 'yuong'; the nearest is 'young'");
   expect_body_fault("surface = 'rebuild'", 5, "the nearest is 'rebuilt'");

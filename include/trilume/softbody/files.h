@@ -4,11 +4,16 @@
 
 #include <filesystem>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string_view>
 #include <vector>
 
 #include "trilume/softbody/film.h"
+
+namespace trilume {
+class TomlValue;
+}
 
 namespace trilume::softbody {
 
@@ -42,14 +47,14 @@ struct OutputFiles {
   std::vector<std::filesystem::path> inputs;
 };
 
-/// Values in place of a scene file's.
+/// Values that take the place of a scene file's.
 struct Overrides {
   std::optional<double> duration;
   std::optional<double> fps;
   std::optional<Integrator> integrator;
   std::optional<double> time_step;
 
-  /// Width and height.
+  /// The width and height of pictures.
   std::optional<Vec2i> size;
   std::optional<Vec3d> eye;
   std::optional<Vec3d> look_at;
@@ -74,9 +79,33 @@ using StageCallback = std::function<void(std::string_view stage)>;
 Simulation simulate(Context& context, World world, const OutputFiles& outputs,
                     const FilmOptions& film = {}, const StageCallback& on_stage = {});
 
-/// The same for a scene file, where every fault of the world gets its line.
+/// Does the same for a scene file, where every fault of the world gets its line.
 Simulation simulate(Context& context, const std::filesystem::path& scene,
                     const OutputFiles& outputs, const Overrides& overrides = {},
                     const StageCallback& on_stage = {});
+
+/// A scene file's run in stages, for a caller that chooses the device by the cost, or wants what
+/// the file says as well as the result. The file itself is read only once, so it may be a pipe.
+class SceneFile {
+ public:
+  /// Reads the file, but not yet its meshes. Throws FileError.
+  explicit SceneFile(const std::filesystem::path& path, const Overrides& overrides = {});
+
+  /// Returns roughly how many seconds the run would take on one core. It reads the meshes if they
+  /// are small, and is infinite if they are not. It is 0 for a scene that `load` would refuse.
+  double estimate_seconds(const OutputFiles& outputs) const;
+
+  /// Returns what the file says, with the overrides applied. The first call loads the meshes onto
+  /// the context's device. An override that cannot work throws ArgumentError.
+  const WorldFile& load(Context& context);
+
+  /// Calls `load`, and runs the world as the function `simulate` does.
+  Simulation simulate(Context& context, OutputFiles outputs, const StageCallback& on_stage = {});
+
+ private:
+  std::shared_ptr<const TomlValue> root_;
+  Overrides overrides_;
+  std::optional<WorldFile> loaded_;
+};
 
 }  // namespace trilume::softbody

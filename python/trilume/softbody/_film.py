@@ -36,7 +36,7 @@ class Film:
 
     @property
     def camera(self) -> Camera:
-        """It depends only on how the simulation started."""
+        """The camera, which depends only on how the simulation started."""
         return self._native.camera()
 
     def render(self) -> Image:

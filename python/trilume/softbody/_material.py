@@ -11,17 +11,19 @@ Law: TypeAlias = Literal["neo_hookean", "stvk"]
 
 @dataclass(frozen=True, kw_only=True)
 class Material:
-    """In SI units. Temperatures may be on any one scale.
+    """A material's constants, in SI units. Temperatures may be on any one scale.
 
     Attributes:
         young: Young's modulus.
-        poisson: From 0 up to, but not including, 0.5.
-        law: For a material that neither yields nor melts. "stvk" is St Venant-Kirchhoff's.
-        damping: In seconds. It resists change of shape, and leaves rigid motion alone.
+        poisson: Poisson's ratio, from 0 up to, but not including, 0.5.
+        law: The elastic law of a material that neither yields nor melts. "stvk" is the
+            St Venant-Kirchhoff law.
+        damping: Stiffness-proportional damping, in seconds. It resists change of shape, and leaves
+            rigid motion alone.
         yield_stress: The von Mises stress at which it starts to flow.
         hardening: That stress's rise for each unit of plastic strain.
         fracture_strain: A bond that is stretched by more than this share of its length breaks.
-        diffusivity: Of heat, in m^2/s.
+        diffusivity: The thermal diffusivity, in m^2/s.
         solidus, liquidus: It softens from the first temperature, and is liquid from the second.
     """
 
@@ -49,4 +51,4 @@ def preset(name: str, **changes: Any) -> Material:
     >>> tl.softbody.preset("rubber", young=2e5).young
     200000.0
     """
-    return replace(_core.preset(name=name), **changes)
+    return replace(Material(**_core.preset(name)), **changes)

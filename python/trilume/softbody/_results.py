@@ -15,11 +15,11 @@ class Points:
         rest, position: (N, 3): where each started, and where it is; float64 for a far body.
         velocity: (N, 3).
         force: (N, 3): the sum of those from its bonds.
-        von_mises: That measure of `stress`.
+        von_mises: The von Mises measure of `stress`.
         piece: int32. Points that bonds join have one number, counting from 0.
-        strain: (N, 6): Green's, as xx, yy, zz, xy, yz and zx. In a material that can melt, only
-            the elastic part.
-        stress: (N, 6): Cauchy's, in the same order.
+        strain: (N, 6): the Green strain, as xx, yy, zz, xy, yz and zx. In a material that can melt,
+            it is only the elastic part.
+        stress: (N, 6): the Cauchy stress, in the same order.
     """
 
     rest: Array
@@ -46,7 +46,7 @@ class Measures:
     """Sums over a body.
 
     Attributes:
-        angular_momentum: About the centre of mass.
+        angular_momentum: It is taken about the centre of mass.
         bounds: The lowest and highest corner round its points.
     """
 
@@ -71,10 +71,9 @@ class Reaction:
     torque: Vector
 
 
-def points_from(origin: Vector, tensors: list[Tensor]) -> Points:
-    rest, position, *others = map(Array, tensors)
+def points_from(origin: Vector, **tensors: Tensor) -> Points:
+    arrays = {name: Array(tensor) for name, tensor in tensors.items()}
     if any(origin):
-        rest, position = (
-            asarray(near.numpy() + origin, device=near.device) for near in (rest, position)
-        )
-    return Points(rest, position, *others)
+        for name in ("rest", "position"):
+            arrays[name] = asarray(arrays[name].numpy() + origin, device=arrays[name].device)
+    return Points(**arrays)

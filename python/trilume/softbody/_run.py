@@ -37,24 +37,14 @@ def simulate(
         scene: A scene file, or a `softbody.World`.
         output: A mesh file for the surface. Several bodies are joined, as named objects.
         points: An NPY or CSV file for each point's place, strain, stress and more.
-        duration, fps, integrator, time_step: In place of the scene's.
-        camera: `softbody.FilmOptions`, in place of the scene's.
+        duration, fps, integrator, time_step: These take the place of the scene's.
+        camera: `softbody.FilmOptions`, which take the place of the scene's.
 
     >>> world = tl.softbody.World([tl.softbody.Body(cube, 0.5, "rubber")], duration=0.5)
     >>> tl.simulate(world, "fallen.obj").time
     0.5
     """
-    native = _core.simulate(
-        device_for(scene, device),
-        **{"world" if isinstance(scene, World) else "scene": scene},
-        output=output,
-        points=points,
-        picture=picture,
-        video=video,
-        duration=duration,
-        fps=fps,
-        integrator=integrator,
-        time_step=time_step,
-        camera=camera,
-    )
+    outputs = {"output": output, "points": points, "picture": picture, "video": video}
+    overrides = {"duration": duration, "fps": fps, "integrator": integrator, "time_step": time_step}
+    native = _core.simulate(device_for(scene, device), scene, outputs, {**overrides, **camera})
     return Simulation._wrap(native)

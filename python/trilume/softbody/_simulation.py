@@ -44,26 +44,26 @@ class Simulation:
     @property
     def device(self) -> str:
         """Either "cpu" or "cuda:N"."""
-        return self._native.status()[0]
+        return str(self._native.status()["device"])
 
     @property
     def time(self) -> float:
-        return self._native.status()[1]
+        return float(self._native.status()["time"])
 
     @property
     def steps(self) -> int:
-        """How many have been taken."""
-        return self._native.status()[2]
+        """How many steps have been taken."""
+        return int(self._native.status()["steps"])
 
     @property
     def time_step(self) -> float:
         """The longest step that the integrator would take now."""
-        return self._native.status()[3]
+        return float(self._native.status()["time_step"])
 
     @property
     def point_counts(self) -> tuple[int, ...]:
-        """For each body."""
-        return tuple(self._native.status()[4])
+        """The number of points in each body."""
+        return tuple(self._native.status()["point_counts"])
 
     def advance_to(self, time: float) -> None:
         """Goes on to a later time, which may be past the world's duration.
@@ -87,15 +87,15 @@ class Simulation:
 
     def points(self, body: int | str = 0) -> Points:
         """Its points' places, strain, stress and more, on the simulation's device."""
-        return points_from(*self._native.points(body=body))
+        return points_from(**self._native.points(body=body))
 
     def measure(self, body: int | str = 0) -> Measures:
         """Its mass, momentum, energy and damage."""
-        return Measures(*self._native.measure(body=body))
+        return Measures(**self._native.measure(body=body))
 
     def reaction(self, body: int | str = 0, pin: int = 0) -> Reaction:
         """What a pin exerts against its points' bonds, weight and forces."""
-        return Reaction(*self._native.reaction(body=body, pin=pin))
+        return Reaction(**self._native.reaction(body=body, pin=pin))
 
     def surface(self, body: int | str = 0) -> Mesh:
         """A copy of its surface as it is now. While that is its own mesh, the order is kept."""

@@ -19,7 +19,7 @@ class Keyframe:
     """Where a pin is at one time, relative to where it started.
 
     Attributes:
-        rotate: About x, then y, then z, through the pin's centre.
+        rotate: The rotation is about x, then y, then z, through the pin's centre.
     """
 
     time: float
@@ -34,8 +34,8 @@ class Pin:
 
     Attributes:
         min, max: The box's corners, which may be infinite.
-        axes: Those along which the points are held.
-        path: Followed at constant speed from each keyframe to the next, starting at time 0.
+        axes: The axes along which the points are held.
+        path: The pin moves at constant speed from each keyframe to the next, starting at time 0.
         velocity: A steady motion, which adds to the path.
         center: What it turns about; without it, the centre of mass of its points.
         release: The time at which it lets go.
@@ -53,7 +53,7 @@ class Pin:
 
 @dataclass(frozen=True, eq=False)
 class Force:
-    """Newtons in all, shared by mass among the points that start in a box."""
+    """A total force in newtons, shared by mass among the points that start in a box."""
 
     force: ArrayLike
     _: KW_ONLY
@@ -79,17 +79,18 @@ class Body:
     """A mesh, where it stands, to be filled with points.
 
     Attributes:
-        spacing: Between points.
+        spacing: The distance between the points that fill the mesh.
         material: One of your own, or one of `preset_names()`.
-        drag: In 1/s: a force of -drag * mass * velocity.
-        friction: Against bodies, where the lesser of the two counts.
+        drag: Linear drag, in 1/s. It adds a force of -drag * mass * velocity.
+        friction: The coefficient of friction against bodies, where the lesser of the two counts.
         self_contact: Whether its parts collide with each other.
-        spin: About its centre of mass, in degrees a second.
+        spin: The initial angular velocity about its centre of mass, in degrees a second.
         surface: "mesh" carries its own along, "rebuilt" makes one afresh round the points, and
             "surfels" gives them discs. "auto" is its own until it first breaks or melts.
         refine: Whether its own mesh gets more vertices, after those that it has, until no edge is
             longer than two spacings. An edge stays straight however the body bends.
-        color: In pictures, in place of the mesh's own: sRGB from 0 to 1, or such as "#e07a5f".
+        color: The colour that pictures show in place of the mesh's own: sRGB from 0 to 1, or text
+            such as "#e07a5f".
     """
 
     mesh: Mesh
@@ -152,7 +153,7 @@ class FilmOptions(TypedDict, total=False):
         size ((1280, 720)): Width and height.
         eye, look_at: Without them, the camera frames the bodies with room for their motion.
         fov (30): The vertical field of view.
-        samples (8): For each pixel.
+        samples (8): The number of samples for each pixel.
     """
 
     size: tuple[int, int]
@@ -170,7 +171,7 @@ class World:
         duration, fps: They set the frames. The first is the start, and the last is at `duration`.
         time_step: The longest step, in place of the stable one that is otherwise found; with the
             implicit integrator, in place of a frame.
-        files: Those that it was read from, which `trilume.simulate` never replaces.
+        files: The files that it was read from, which `trilume.simulate` never replaces.
     """
 
     bodies: Sequence[Body]

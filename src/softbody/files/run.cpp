@@ -52,27 +52,40 @@ Simulation simulate(Context& context, World world, const OutputFiles& outputs,
              [&](World valid) { return Simulation(context, std::move(valid)); });
 }
 
-Simulation simulate_scene(Context& context, const TomlValue& scene, const WorldFile& read,
-                          OutputFiles outputs, const StageCallback& on_stage) {
+Simulation simulate(Context& context, const std::filesystem::path& scene,
+                    const OutputFiles& outputs, const Overrides& overrides,
+                    const StageCallback& on_stage) {
+  return SceneFile(scene, overrides).simulate(context, outputs, on_stage);
+}
+
+WorldFile load_world(Context& context, const std::filesystem::path& path) {
+  return read_world(context, TomlValue::read(path));
+}
+
+SceneFile::SceneFile(const std::filesystem::path& path, const Overrides& overrides)
+    : root_(std::make_shared<const TomlValue>(TomlValue::read(path))), overrides_(overrides) {}
+
+const WorldFile& SceneFile::load(Context& context) {
+  if (loaded_) return *loaded_;
+  WorldFile read = read_world(context, *root_);
+  apply_overrides(overrides_, read.world);
+  apply_overrides(overrides_, read.film);
+  return loaded_.emplace(std::move(read));
+}
+
+Simulation SceneFile::simulate(Context& context, OutputFiles outputs, const StageCallback& on_stage) {
+  const WorldFile& read = load(context);
+  if (on_stage) on_stage("read");
   outputs.inputs.insert(outputs.inputs.end(), read.files.begin(), read.files.end());
   return run(context, read.world, outputs, read.film, on_stage, [&](World valid) {
     try {
       return Simulation(context, std::move(valid));
     } catch (const BodyError& error) {
-      refuse_body(scene, error);
+      refuse_body(*root_, error);
     } catch (const ArgumentError& error) {
-      scene.refuse_entry(error.what());
+      root_->refuse_entry(error.what());
     }
   });
-}
-
-Simulation simulate(Context& context, const std::filesystem::path& scene,
-                    const OutputFiles& outputs, const Overrides& overrides,
-                    const StageCallback& on_stage) {
-  const TomlValue root = TomlValue::read(scene);
-  const WorldFile read = read_world(context, root, overrides);
-  if (on_stage) on_stage("read");
-  return simulate_scene(context, root, read, outputs, on_stage);
 }
 
 }  // namespace trilume::softbody

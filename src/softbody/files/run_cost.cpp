@@ -1,11 +1,12 @@
-#include "softbody/files/run_cost.h"
+// Estimates the cost of a scene file's run, so that a device can be chosen before one is started.
 
 #include <algorithm>
 
 #include "trilume/mesh/measure.h"
+#include "trilume/softbody/files.h"
 
 #include "io/file/numbered_name.h"
-#include "softbody/files/scene_reader.h"
+#include "io/toml/toml_value.h"
 #include "softbody/state.h"
 
 namespace trilume::softbody {
@@ -55,13 +56,14 @@ double seconds_to_render(const WorldFile& read, const OutputFiles& outputs) {
 
 }  // namespace
 
-double estimate_seconds(const TomlValue& scene, const OutputFiles& outputs,
-                        const Overrides& overrides) {
+double SceneFile::estimate_seconds(const OutputFiles& outputs) const {
   // The run itself will name any fault, and the CPU gets there soonest.
   try {
-    if (!has_only_small_files(scene)) return INFINITY;
+    if (!has_only_small_files(*root_)) return INFINITY;
     Context host({.threads = 1});
-    const WorldFile read = read_world(host, scene, overrides);
+    SceneFile on_host = *this;
+    on_host.loaded_.reset();
+    const WorldFile& read = on_host.load(host);
     return seconds_to_simulate(host, read.world) + seconds_to_render(read, outputs);
   } catch (const Error&) {
     return 0;

@@ -1,6 +1,6 @@
 #include "trilume/softbody/film.h"
 
-#include "trilume/render/render.h"
+#include "trilume/softbody/options.h"
 
 #include "core/require.h"
 #include "softbody/film/framing.h"
@@ -61,8 +61,7 @@ class Film::State {
 
 void validate(const FilmOptions& options) {
   trilume::validate(options.camera);
-  require(options.samples >= 1 && options.samples <= max_render_samples,
-          "samples must be from 1 to {}, not {}", max_render_samples, options.samples);
+  if (const std::string fault = range_fault(options); !fault.empty()) throw ArgumentError(fault);
 }
 
 Film::Film(Context& context, const Simulation& simulation, const FilmOptions& options) {

@@ -1,4 +1,4 @@
-// Values in place of a scene file's.
+// Puts a caller's values in place of a scene file's.
 
 #include "trilume/softbody/files.h"
 
@@ -11,7 +11,7 @@ void apply_overrides(const Overrides& overrides, World& world) {
   world.fps = overrides.fps.value_or(world.fps);
   world.integrator = overrides.integrator.value_or(world.integrator);
   if (overrides.time_step) world.time_step = overrides.time_step;
-  if (const Fault fault = find_fault(world)) throw ArgumentError(*fault);
+  if (const std::string fault = find_fault(world); !fault.empty()) throw ArgumentError(fault);
 }
 
 void apply_overrides(const Overrides& overrides, FilmOptions& film) {

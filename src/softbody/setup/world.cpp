@@ -2,7 +2,15 @@
 
 #include <algorithm>
 
+#include "trilume/softbody/options.h"
+
 namespace trilume::softbody {
+
+std::optional<std::array<bool, 3>> axes_from_text(std::string_view text) {
+  if (text.empty() || text.find_first_not_of("xyz") != std::string_view::npos) return std::nullopt;
+  const auto has = [&](char axis) { return text.find(axis) != std::string_view::npos; };
+  return std::array{has('x'), has('y'), has('z')};
+}
 
 Index frame_count(const World& world) {
   const double frames = std::ceil(world.duration * world.fps - 1e-6);

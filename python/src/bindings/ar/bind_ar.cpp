@@ -64,7 +64,7 @@ ModelOptions read_model_options(Call& call, Options& options) {
 
   SoftModelOptions soft;
   if (const nb::handle material = options.find("material"); !material.is_none())
-    soft.material = material_from(call, material, "material");
+    soft.material = soft_part_from<softbody::Material>(call, material, "material");
   options.read("young", soft.young);
   options.read("spacing", soft.spacing);
   options.read("loose", soft.loose);

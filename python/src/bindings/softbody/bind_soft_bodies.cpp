@@ -4,7 +4,6 @@
 
 #include "bindings/softbody/soft_world.h"
 #include "core/text.h"
-#include "softbody/files/scene_reader.h"
 #include "support/held.h"
 
 namespace trilume::python {
@@ -12,6 +11,7 @@ namespace {
 
 namespace fs = std::filesystem;
 namespace sb = softbody;
+using namespace nb::literals;
 
 /// A simulation, with the rest of its Python `World`.
 struct Run {
@@ -43,7 +43,7 @@ class Method : public Call {
     return value_of<T>(given.find(name), argument(name));
   }
 
-  /// The argument of that name, which is a number or a name.
+  /// Reads the argument "body", which is a number or a name.
   int body() {
     const std::vector<sb::Body>& bodies = simulation.world().bodies;
     if (!nb::isinstance<nb::str>(given.find("body"))) return value<int>("body");
@@ -70,26 +70,33 @@ void bind_method(nb::class_<HeldRun>& type, const char* name, Result (*method)(M
   });
 }
 
+sb::WorldFile world_from(Call& call, nb::handle world) {
+  auto read = soft_part_from<sb::WorldFile>(call, world, "world");
+  validate(read.film);
+  return read;
+}
+
 HeldRun make_simulation(nb::handle device, nb::handle world) {
   Call call("Simulation", device_of(device));
   const sb::WorldFile read = world_from(call, world);
   return hold(call, read, [&](Context& context) { return sb::Simulation(context, read.world); });
 }
 
-nb::tuple status_of(HeldRun& held) {
+Record status_of(HeldRun& held) {
   const HeldRun::Use run(held, "Simulation");
   const sb::Simulation& simulation = run->simulation;
   nb::list counts;
   for (int body = 0; body < std::ssize(simulation.world().bodies); ++body)
     counts.append(simulation.point_count(body));
-  return nb::make_tuple(simulation.device().name(), simulation.time(), simulation.steps(),
-                        simulation.time_step(), counts);
+  return named("device"_a = simulation.device().name(), "time"_a = simulation.time(),
+               "steps"_a = simulation.steps(), "time_step"_a = simulation.time_step(),
+               "point_counts"_a = nb::tuple(counts));
 }
 
 nb::object world_of(HeldRun& held) {
   const HeldRun::Use run(held, "world");
   Call call("world", run->simulation.device());
-  return to_python(call, {run->simulation.world(), run->film, run->files});
+  return to_python(sb::WorldFile{run->simulation.world(), run->film, run->files}, SoftValues{call});
 }
 
 void advance_to(Method& call) {
@@ -106,36 +113,35 @@ Tensor adopt_tensors(Buffer<sb::Symmetric3f> buffer, Device device) {
                       {count, width});
 }
 
-nb::tuple points_of(Method& call) {
+Record points_of(Method& call) {
   const int body = call.body();
   sb::Points points =
       call.run([&](Context& context) { return call.simulation.points(context, body); });
-  nb::list arrays = adopt_all(call.device(), points.rest, points.position, points.velocity,
-                              points.force, points.volume, points.von_mises, points.plastic_strain,
-                              points.temperature, points.piece);
-  arrays.append(adopt_tensors(std::move(points.strain), call.device()));
-  arrays.append(adopt_tensors(std::move(points.stress), call.device()));
-  return nb::make_tuple(points.origin, arrays);
+  const auto adopt = [&](auto& buffer) { return Tensor::adopt(std::move(buffer), call.device()); };
+  return named("origin"_a = points.origin, "rest"_a = adopt(points.rest),
+               "position"_a = adopt(points.position), "velocity"_a = adopt(points.velocity),
+               "force"_a = adopt(points.force), "volume"_a = adopt(points.volume),
+               "von_mises"_a = adopt(points.von_mises),
+               "plastic_strain"_a = adopt(points.plastic_strain),
+               "temperature"_a = adopt(points.temperature), "piece"_a = adopt(points.piece),
+               "strain"_a = adopt_tensors(std::move(points.strain), call.device()),
+               "stress"_a = adopt_tensors(std::move(points.stress), call.device()));
 }
 
-nb::tuple measure_body(Method& call) {
+Record measure_body(Method& call) {
   const int body = call.body();
-  const sb::Measures sums =
-      call.run([&](Context& context) { return call.simulation.measure(context, body); });
-  return nb::make_tuple(sums.volume, sums.mass, sums.center_of_mass, sums.momentum,
-                        sums.angular_momentum, sums.kinetic_energy, sums.elastic_energy,
-                        sums.bounds, sums.pieces, sums.broken_bonds, sums.molten_points);
+  return to_record(call.run([&](Context& context) { return call.simulation.measure(context, body); }));
 }
 
-nb::tuple reaction_of(Method& call) {
+Record reaction_of(Method& call) {
   const int body = call.body();
   const auto pin = call.value<int>("pin");
   const sb::Reaction reaction =
       call.run([&](Context& context) { return call.simulation.reaction(context, body, pin); });
-  return nb::make_tuple(reaction.force, reaction.torque);
+  return named("force"_a = reaction.force, "torque"_a = reaction.torque);
 }
 
-/// A copy, because the simulation moves its own.
+/// Returns a copy, because the simulation moves its own.
 MeshHandle surface_of(Method& call) {
   const int body = call.body();
   return call.run([&](Context& context) {
@@ -167,23 +173,19 @@ void set_gravity(Method& call) { call.simulation.set_gravity(call.value<Vec3d>("
 
 void move_pin(Method& call) {
   call.simulation.move_pin(call.body(), call.value<int>("pin"),
-                           keyframe_from(call, call.given.find("target"), "target"));
+                           soft_part_from<sb::Keyframe>(call, call.given.find("target"), "target"));
 }
 
 void cut_body(Method& call) {
   const int body = call.body();
-  const sb::Cut cut = cut_from(call, call.given.find("cut"), "cut");
+  const auto cut = soft_part_from<sb::Cut>(call, call.given.find("cut"), "cut");
   call.run([&](Context& context) { call.simulation.cut(context, body, cut); });
 }
 
 HeldFilm make_film(HeldRun& held, const nb::dict& values) {
   const HeldRun::Use run(held, "Film");
   Method call("Film", *run, values);
-  sb::Overrides overrides;
-  read_film_overrides(call.given, overrides);
-  call.given.refuse_others();
-  sb::FilmOptions options = run->film;
-  apply_overrides(overrides, options);
+  const sb::FilmOptions options = options_from("Film", values, run->film);
   return HeldFilm(call.run([&](Context& context) {
     return std::make_unique<sb::Film>(context, call.simulation, options);
   }));
@@ -198,61 +200,35 @@ Tensor render_frame(HeldFilm& held_film, HeldRun& held_run) {
       {film->camera().height, film->camera().width});
 }
 
-nb::object preset_material(const nb::kwargs& values) {
-  Call call("preset", Device::cpu());
-  return to_python(call, sb::preset(value_of<std::string>(values["name"], call.argument("name"))));
+Record preset_material(nb::handle name) {
+  return to_record(sb::preset(value_of<std::string>(name, {"preset", "name"})));
 }
 
 nb::object load_scene_file(nb::handle device, const nb::kwargs& values) {
   Call call("load_world", device_of(device));
   const auto path = value_of<fs::path>(values["path"], call.argument("path"));
-  return to_python(call, call.run([&](Context& context) { return sb::load_world(context, path); }));
+  return to_python(call.run([&](Context& context) { return sb::load_world(context, path); }), SoftValues{call});
 }
 
-sb::OutputFiles read_outputs(Options& given) {
-  sb::OutputFiles files;
-  given.read("output", files.surface);
-  given.read("points", files.points);
-  given.read("picture", files.picture);
-  given.read("video", files.video);
-  return files;
-}
-
-sb::Overrides read_overrides(Options& given) {
-  sb::Overrides overrides;
-  given.read("duration", overrides.duration);
-  given.read("fps", overrides.fps);
-  if (!given.find("integrator").is_none())
-    given.choose("integrator", sb::integrator_names, overrides.integrator.emplace());
-  given.read("time_step", overrides.time_step);
-  Options camera("simulate", given.find("camera"));
-  read_film_overrides(camera, overrides);
-  camera.refuse_others();
-  return overrides;
-}
-
-/// Of either a `world` or a `scene` file.
-HeldRun run_to_files(nb::handle device, const nb::kwargs& values) {
+/// Runs `scene`, which is a `World` or the path of a scene file.
+HeldRun run_to_files(nb::handle device, nb::handle scene, const Record& outputs, const Record& values) {
   Call call("simulate", device_of(device));
-  Options given(call.function(), values);
-  sb::OutputFiles files = read_outputs(given);
-  const sb::Overrides overrides = read_overrides(given);
-  const nb::handle world = given.find("world");
-  // One of them may be that the run will take hours.
+  auto files = options_from<sb::OutputFiles>("simulate", outputs);
+  const auto overrides = options_from<sb::Overrides>("simulate", values);
+  // Warnings are given before the run starts, since one may be that it will take hours.
   const auto warn_early = [&](std::string_view stage) {
     if (stage == "sample") call.give_warnings_so_far();
   };
 
-  if (world.is_none()) {
-    const auto file = value_of<fs::path>(given.find("scene"), call.argument("scene"));
-    const TomlValue scene = call.run([&](Context&) { return TomlValue::read(file); });
-    const sb::WorldFile read =
-        call.run([&](Context& context) { return sb::read_world(context, scene, overrides); });
-    return hold(call, read, [&](Context& context) {
-      return sb::simulate_scene(context, scene, read, files, warn_early);
-    });
+  if (!nb::isinstance(scene, package_class("softbody.World"))) {
+    const auto path = value_of<fs::path>(scene, call.argument("scene"));
+    return HeldRun(call.run([&](Context& context) {
+      sb::SceneFile file(path, overrides);
+      const sb::WorldFile& read = file.load(context);
+      return std::make_unique<Run>(Run{file.simulate(context, files, warn_early), read.film, read.files});
+    }));
   }
-  sb::WorldFile read = world_from(call, world);
+  sb::WorldFile read = world_from(call, scene);
   apply_overrides(overrides, read.world);
   apply_overrides(overrides, read.film);
   files.inputs = read.files;
@@ -264,7 +240,6 @@ HeldRun run_to_files(nb::handle device, const nb::kwargs& values) {
 }  // namespace
 
 void bind_soft_bodies(nb::module_& module) {
-  using namespace nb::literals;
   nb::class_<HeldRun> type(module, "Simulation");
   type.def_static("make", make_simulation, "device"_a, "world"_a.none())
       .def("status", status_of)
@@ -293,9 +268,9 @@ void bind_soft_bodies(nb::module_& module) {
       .def("render", render_frame);
 
   module.def("preset_names", sb::preset_names);
-  module.def("preset", preset_material);
+  module.def("preset", preset_material, "name"_a.none());
   module.def("load_world", load_scene_file);
-  module.def("simulate", run_to_files);
+  module.def("simulate", run_to_files, "device"_a, "scene"_a.none(), "outputs"_a, "overrides"_a);
 }
 
 }  // namespace trilume::python

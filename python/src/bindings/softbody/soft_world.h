@@ -1,24 +1,39 @@
 #pragma once
 
-// The dataclasses of `trilume.softbody` as the library's types, and back. Meshes are copied both
-// ways, because Python can write to its own.
+// Carries the dataclasses of `trilume.softbody` to the library's types, and back. Meshes are copied
+// both ways, because Python can write to its own.
 
-#include "trilume/softbody/files.h"
+#include <array>
+#include <memory>
+
+#include "trilume/softbody/options.h"
 
 #include "bindings/bindings.h"
 
 namespace trilume::python {
 
-/// Its meshes are on the call's device.
-softbody::WorldFile world_from(Call& call, nb::handle world);
-softbody::Keyframe keyframe_from(Call& call, nb::handle keyframe, std::string_view name);
-softbody::Material material_from(Call& call, nb::handle material, std::string_view name);
-softbody::Cut cut_from(Call& call, nb::handle cut, std::string_view name);
+/// The `custom` of "support/records.h" for soft bodies. Meshes go to the call's device.
+struct SoftValues {
+  Call& call;
 
-/// Reads the keys of `FilmOptions`.
-void read_film_overrides(Options& options, softbody::Overrides& overrides);
+  /// A material may also be the name of a preset.
+  void operator()(nb::handle value, const Argument& argument, softbody::Material& material) const;
+  void operator()(nb::handle value, const Argument& argument, std::array<bool, 3>& axes) const;
+  void operator()(nb::handle value, const Argument& argument,
+                  std::shared_ptr<const Mesh>& mesh) const;
 
-nb::object to_python(Call& call, softbody::WorldFile world);
-nb::object to_python(Call& call, softbody::Material material);
+  nb::object operator()(const std::array<bool, 3>& axes) const;
+  nb::object operator()(const std::shared_ptr<const Mesh>& mesh) const;
+  /// The dict has only the keys that are set.
+  nb::object operator()(const softbody::FilmOptions& film) const;
+};
+
+/// Reads the argument `name`, which is a world or a part of one.
+template <class Part>
+Part soft_part_from(Call& call, nb::handle value, std::string_view name) {
+  Part part;
+  read_member(value, call.argument(name), part, {}, SoftValues{call});
+  return part;
+}
 
 }  // namespace trilume::python
