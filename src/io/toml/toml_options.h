@@ -40,7 +40,8 @@ void read_option(const TomlValue& value, T& member, const Option& option, const 
   } else if constexpr (std::is_same_v<T, bool>) {
     member = value.flag();
   } else if constexpr (std::is_integral_v<T>) {
-    const bool may_be_negative = option.range && option.range->least < 0;
+    // A row with a range refuses a negative number itself, and names the true least value.
+    const bool may_be_negative = std::is_signed_v<T> && option.range;
     const Index most = sizeof(T) < sizeof(Index) ? std::numeric_limits<T>::max() : INT64_MAX;
     member = static_cast<T>(value.whole(may_be_negative ? -most : 0, most));
   } else if constexpr (std::is_floating_point_v<T>) {
