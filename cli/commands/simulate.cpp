@@ -42,7 +42,8 @@ class SimulateCommand final : public Command {
     for (Flag& flag : flags) {
       flag.take = [this, take = flag.take](Text t) {
         take(t);
-        if (const std::string fault = range_fault(overrides_); !fault.empty()) throw UsageError(fault);
+        if (const std::string fault = range_fault(overrides_); !fault.empty())
+          throw UsageError(fault);
       };
     }
     return {
@@ -68,7 +69,8 @@ class SimulateCommand final : public Command {
 
  private:
   void settle(Job& job) {
-    if (!given_.last_that_needs("picture").empty() && files_.picture.empty() && files_.video.empty())
+    if (!given_.last_that_needs("picture").empty() && files_.picture.empty() &&
+        files_.video.empty())
       throw UsageError("--size, --eye, --look-at, --fov and --samples need --picture or --video");
     softbody::FilmOptions film;
     try {

@@ -73,7 +73,8 @@ const WorldFile& SceneFile::load(Context& context) {
   return loaded_.emplace(std::move(read));
 }
 
-Simulation SceneFile::simulate(Context& context, OutputFiles outputs, const StageCallback& on_stage) {
+Simulation SceneFile::simulate(Context& context, OutputFiles outputs,
+                               const StageCallback& on_stage) {
   const WorldFile& read = load(context);
   if (on_stage) on_stage("read");
   outputs.inputs.insert(outputs.inputs.end(), read.files.begin(), read.files.end());

@@ -51,7 +51,8 @@ class SceneReader {
   }
 
   void operator()(const TomlValue& node, Body& body) const {
-    node.allow(keys_of(body, keys_of(body.material, {"mesh", "shape", "scale", "rotate", "translate", "material"})));
+    node.allow(keys_of(body, keys_of(body.material, {"mesh", "shape", "scale", "rotate",
+                                                     "translate", "material"})));
     body.refine = node.find("shape") != nullptr;
     read_rows(node, body, *this);
     body.material = read_material(node, "a body", "material", materials_);
@@ -113,16 +114,16 @@ class SceneReader {
   }
 
   std::shared_ptr<const Mesh> read_placed_mesh(const TomlValue& node) const {
-  const TomlValue& form = node.one_of({"mesh", "shape"});
-  Mesh mesh = form.key() == "mesh" ? read_mesh_file(context_, form, files_)
-                                   : read_shape(context_, form, files_);
-  if (mesh.triangles.empty())
-    form.refuse((form.is_text() ? excerpt(form.text()) : "the shape") + " has no triangles");
-  const Matrix4 placement = read_mesh_transform(node);
-  if (const TomlValue* scale = node.find("scale"); scale != nullptr && is_singular(placement))
-    scale->refuse("scale must be finite, and must not flatten the mesh");
-  if (placement != Matrix4{}) at_line_of(node, [&] { transform(context_, placement, mesh); });
-  return std::make_shared<const Mesh>(std::move(mesh));
+    const TomlValue& form = node.one_of({"mesh", "shape"});
+    Mesh mesh = form.key() == "mesh" ? read_mesh_file(context_, form, files_)
+                                     : read_shape(context_, form, files_);
+    if (mesh.triangles.empty())
+      form.refuse((form.is_text() ? excerpt(form.text()) : "the shape") + " has no triangles");
+    const Matrix4 placement = read_mesh_transform(node);
+    if (const TomlValue* scale = node.find("scale"); scale != nullptr && is_singular(placement))
+      scale->refuse("scale must be finite, and must not flatten the mesh");
+    if (placement != Matrix4{}) at_line_of(node, [&] { transform(context_, placement, mesh); });
+    return std::make_shared<const Mesh>(std::move(mesh));
   }
 
   Context& context_;

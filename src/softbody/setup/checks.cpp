@@ -8,7 +8,8 @@
 namespace trilume::softbody {
 namespace {
 
-/// Checks a part against its table's ranges and then against further rules, and keeps the first fault.
+/// Checks a part against its table's ranges and then against further rules, and keeps the first
+/// fault.
 class Checker {
  public:
   template <HasOptionTable Part>
@@ -18,7 +19,8 @@ class Checker {
 
   template <class... Arguments>
   Checker& that(bool holds, fmt::format_string<Arguments...> cause, Arguments&&... arguments) {
-    if (!holds && fault_.empty()) fault_ = fmt::format(cause, std::forward<Arguments>(arguments)...);
+    if (!holds && fault_.empty())
+      fault_ = fmt::format(cause, std::forward<Arguments>(arguments)...);
     return *this;
   }
 

@@ -1,7 +1,8 @@
 #pragma once
 
 // Finds what is wrong with a part of a world, apart from the parts that it holds. Each fault starts
-// with the name of its field, so that a scene file can give it a line, and is empty for a sound part.
+// with the name of its field, so that a scene file can give it a line, and is empty for a sound
+// part.
 
 #include <string>
 

@@ -130,7 +130,8 @@ Record points_of(Method& call) {
 
 Record measure_body(Method& call) {
   const int body = call.body();
-  return to_record(call.run([&](Context& context) { return call.simulation.measure(context, body); }));
+  return to_record(
+      call.run([&](Context& context) { return call.simulation.measure(context, body); }));
 }
 
 Record reaction_of(Method& call) {
@@ -207,11 +208,13 @@ Record preset_material(nb::handle name) {
 nb::object load_scene_file(nb::handle device, const nb::kwargs& values) {
   Call call("load_world", device_of(device));
   const auto path = value_of<fs::path>(values["path"], call.argument("path"));
-  return to_python(call.run([&](Context& context) { return sb::load_world(context, path); }), SoftValues{call});
+  return to_python(call.run([&](Context& context) { return sb::load_world(context, path); }),
+                   SoftValues{call});
 }
 
 /// Runs `scene`, which is a `World` or the path of a scene file.
-HeldRun run_to_files(nb::handle device, nb::handle scene, const Record& outputs, const Record& values) {
+HeldRun run_to_files(nb::handle device, nb::handle scene, const Record& outputs,
+                     const Record& values) {
   Call call("simulate", device_of(device));
   auto files = options_from<sb::OutputFiles>("simulate", outputs);
   const auto overrides = options_from<sb::Overrides>("simulate", values);
@@ -225,7 +228,8 @@ HeldRun run_to_files(nb::handle device, nb::handle scene, const Record& outputs,
     return HeldRun(call.run([&](Context& context) {
       sb::SceneFile file(path, overrides);
       const sb::WorldFile& read = file.load(context);
-      return std::make_unique<Run>(Run{file.simulate(context, files, warn_early), read.film, read.files});
+      return std::make_unique<Run>(
+          Run{file.simulate(context, files, warn_early), read.film, read.files});
     }));
   }
   sb::WorldFile read = world_from(call, scene);
