@@ -107,8 +107,8 @@ void require_attributes(Context& context, const Mesh& mesh, std::string_view fun
   MeshChecker(context, mesh, function).attributes();
 }
 
-void require_valid(Context& context, const Mesh& mesh, std::string_view function) {
-  const MeshChecker checker(context, mesh, function);
+void validate(Context& context, const Mesh& mesh, std::string_view name) {
+  const MeshChecker checker(context, mesh, name);
   checker.geometry();
   checker.attributes();
   checker.structure();

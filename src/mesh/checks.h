@@ -15,7 +15,4 @@ void require_geometry(Context& context, const Mesh& mesh, std::string_view funct
 /// Checks `colors`, `uvs`, `normals` and their indices.
 void require_attributes(Context& context, const Mesh& mesh, std::string_view function);
 
-/// Checks the whole mesh.
-void require_valid(Context& context, const Mesh& mesh, std::string_view function);
-
 }  // namespace trilume

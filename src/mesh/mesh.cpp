@@ -46,8 +46,6 @@ Mesh make_mesh(Context& context, View<const Vec3f> positions, View<const Vec3i> 
   return mesh;
 }
 
-void validate(Context& context, const Mesh& mesh) { require_valid(context, mesh, "validate"); }
-
 Mesh to_device(Context& context, const Mesh& mesh) { return copy_mesh(context, mesh, context); }
 
 Mesh to_host(Context& context, const Mesh& mesh, Context& host) {

@@ -4,9 +4,10 @@
 #include <cmath>
 #include <numbers>
 
+#include "trilume/mesh/options.h"
+
 #include "core/parallel/parallel.h"
 #include "core/parallel/primitives.h"
-#include "core/require.h"
 #include "mesh/checks.h"
 #include "mesh/duplicates.h"
 #include "mesh/normals_kernels.h"
@@ -33,9 +34,7 @@ Buffer<Vec3f> vertex_normals(Context& context, const Mesh& mesh) {
 
 Buffer<Vec3f> corner_normals(Context& context, const Mesh& mesh,
                              const CornerNormalOptions& options) {
-  require(options.crease_angle >= 0 && options.crease_angle <= 180,
-          "corner_normals: crease_angle must be from 0 to 180 degrees, not {}",
-          options.crease_angle);
+  require_in_range(options, "corner_normals");
   require_geometry(context, mesh, "corner_normals");
   const Index count = 3 * mesh.triangles.size();
   Buffer<FaceShape> faces(context, mesh.triangles.size());

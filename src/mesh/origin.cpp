@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/parallel/parallel.h"
+#include "core/require.h"
 #include "mesh/measure_kernels.h"
 #include "mesh/origin_kernels.h"
 
@@ -57,8 +58,12 @@ double file_coordinate(double origin, float position) {
 }
 
 void shift_to_origin(Context& context, Mesh& mesh, View<const Vec3d> coordinates) {
-  const Vec3d origin =
-      choose_origin(reduce(context, coordinates.size(), BoundPoints<double>{coordinates}));
+  const RowCheck rows{context, "shift_to_origin", "coordinates", coordinates.size()};
+  rows.require_all(coordinates, "coordinates");
+  rows.require_all(mesh.positions, "positions");
+  const Box3d box = reduce(context, coordinates.size(), BoundPoints<double>{coordinates});
+  require(box.empty() || is_finite(box.size()), "shift_to_origin: a coordinate is not finite");
+  const Vec3d origin = choose_origin(box);
   if (origin == Vec3d{}) return;
   subtract_origin(context, coordinates, origin, mesh.positions);
   mesh.origin = origin;

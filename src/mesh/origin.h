@@ -18,9 +18,7 @@ bool may_need_origin(const Box3f& box);
 /// Returns `origin + position`, with the fewest decimals that still give back `position`.
 double file_coordinate(double origin, float position);
 
-/// If a mesh's float64 `coordinates` need an origin, sets it and shifts them into `positions`.
-void shift_to_origin(Context& context, Mesh& mesh, View<const Vec3d> coordinates);
-
+/// Rounds each `coordinates[i] - origin` to float32.
 void subtract_origin(Context& context, View<const Vec3d> coordinates, Vec3d origin,
                      View<Vec3f> positions);
 

@@ -1,7 +1,6 @@
 #include "trilume/mesh/weld.h"
 
 #include "core/parallel/parallel.h"
-#include "mesh/checks.h"
 #include "mesh/duplicates.h"
 #include "mesh/index_fields.h"
 #include "mesh/weld_kernels.h"
@@ -9,7 +8,7 @@
 namespace trilume {
 
 Index weld(Context& context, Mesh& mesh) {
-  require_valid(context, mesh, "weld");
+  validate(context, mesh, "weld");
   const Buffer<std::uint32_t> firsts = first_equal_points(context, mesh.positions);
   const Ranks ranks = rank_firsts(context, firsts);
   const Index removed = mesh.positions.size() - ranks.count;

@@ -3,7 +3,6 @@
 #include "trilume/softbody/simulation.h"
 
 #include "core/require.h"
-#include "mesh/checks.h"
 #include "softbody/readouts.h"
 #include "softbody/setup/bonds.h"
 #include "softbody/setup/checks.h"
@@ -43,7 +42,7 @@ BodyState& usable_body(const Context& context, State& state, int body, std::stri
 Simulation::Simulation(Context& context, World world) {
   require_valid(world);
   for (int body = 0; body < std::ssize(world.bodies); ++body)
-    require_valid(context, *world.bodies[body].mesh, describe_body(world, body));
+    validate(context, *world.bodies[body].mesh, describe_body(world, body));
   state_ = std::make_unique<State>(State{.world = std::move(world), .device = context.device()});
   set_up(context, *state_);
 }

@@ -1,6 +1,9 @@
 #include "trilume/spatial/scene.h"
 
+#include <algorithm>
+
 #include "core/require.h"
+#include "mesh/origin.h"
 #include "spatial/scene_state.h"
 
 namespace trilume {
@@ -77,6 +80,35 @@ void Scene::refit(Context& context, std::int32_t mesh) {
           mesh, meshes().size());
   refit_mesh(context, *state_, mesh);
   place(context, *state_, instances());
+}
+
+void Scene::refit(Context& context, Mesh& mesh, View<const Vec3f> positions) {
+  require_scene_on_device(context, *this, "refit");
+  require(std::ranges::any_of(meshes(), [&](const auto& own) { return own.get() == &mesh; }),
+          "refit: the mesh is not one of the scene's");
+  RowCheck{context, "refit", "the mesh", mesh.positions.size()}.require_all(positions, "positions");
+  const auto move_to = [&](View<const Vec3f> values) {
+    if (values.data() != mesh.positions.data()) copy(context, values, mesh.positions.view());
+    // A mesh can be in the list twice.
+    for (std::size_t i = 0; i < meshes().size(); ++i) {
+      if (meshes()[i].get() == &mesh) refit_mesh(context, *state_, i);
+    }
+    place(context, *state_, instances());
+  };
+  const Buffer<Vec3f> before = to_device(context, mesh.positions);
+  try {
+    move_to(positions);
+  } catch (const ArgumentError&) {
+    move_to(before);
+    throw;
+  }
+}
+
+void Scene::refit(Context& context, Mesh& mesh, View<const Vec3d> coordinates) {
+  require_on_device(context, coordinates, "refit", "coordinates");
+  Buffer<Vec3f> positions(context, coordinates.size());
+  subtract_origin(context, coordinates, mesh.origin, positions);
+  refit(context, mesh, positions);
 }
 
 void Scene::set_transforms(Context& context, const std::vector<Matrix4>& transforms) {

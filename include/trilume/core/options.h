@@ -13,6 +13,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "trilume/core/context.h"
 #include "trilume/core/error.h"
 #include "trilume/core/vec.h"
 
@@ -172,5 +173,17 @@ void require_in_range(const Options& options, std::string_view function) {
   const std::string fault = range_fault(options);
   if (!fault.empty()) throw ArgumentError(std::string(function) + ": " + fault);
 }
+
+template <>
+struct OptionTable<ContextOptions> {
+  static void rows(ContextOptions& o, auto& row) {
+    row(o.threads, {.name = "threads", .range = range::not_negative});
+    row(o.memory_limit, {.name = "memory_limit"});
+    row(o.device, {.name = "device", .uses = 0});
+    row(o.stream, {.name = "stream", .uses = 0});
+    row(o.on_warning, {.name = "on_warning", .uses = 0});
+    row(o.on_progress, {.name = "on_progress", .uses = 0});
+  }
+};
 
 }  // namespace trilume

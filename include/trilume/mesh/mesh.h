@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "trilume/core/buffer.h"
@@ -126,8 +127,14 @@ Mesh make_mesh(Context& context, View<const Vec3f> positions, View<const Vec3i> 
 
 /// Throws ArgumentError, naming the array and its first bad row, unless every array is on the
 /// context's device and has the right size, every index is in range and every position is finite.
-/// Every function that takes a mesh does this check for the arrays that it reads.
-void validate(Context& context, const Mesh& mesh);
+/// Every function that takes a mesh does this check for the arrays that it reads. Messages start with
+/// `name`.
+void validate(Context& context, const Mesh& mesh, std::string_view name = "validate");
+
+/// Keeps the detail of a model that lies too far from zero for float32. `coordinates` are the
+/// mesh's positions in float64. If they need an origin, this sets the mesh's `origin` and makes its
+/// `positions` relative to it; otherwise it changes nothing.
+void shift_to_origin(Context& context, Mesh& mesh, View<const Vec3d> coordinates);
 
 /// Copies to the context's device a mesh that is there or on the CPU.
 Mesh to_device(Context& context, const Mesh& mesh);

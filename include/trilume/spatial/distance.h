@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstdint>
 
+#include "trilume/mesh/check.h"
 #include "trilume/spatial/scene.h"
 
 namespace trilume {
@@ -27,6 +28,8 @@ enum class SignRule : std::uint8_t {
 /// warns when the meshes have faults that no one rule covers, and when a few faults call for
 /// `visibility`.
 SignRule choose_sign_rule(Context& context, const Scene& scene);
+/// Returns the rule that `choose_sign_rule` would give for one mesh with these faults.
+SignRule sign_rule_for(const MeshCheck& check);
 
 struct DistanceOptions {
   /// Whether distances are negative inside. Naming a rule in `sign` also makes them signed.

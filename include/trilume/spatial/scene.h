@@ -51,6 +51,11 @@ class Scene {
   /// neighbouring triangles drift apart. After an ArgumentError, mend the mesh and refit again.
   void refit(Context& context);
   void refit(Context& context, std::int32_t mesh);
+  /// Copies new positions into `mesh`, which must be one of the scene's, and refits it. If they
+  /// are refused, the mesh and the scene are left as they were. Float32 positions are relative to
+  /// the mesh's origin, as its own are; float64 coordinates are those of its file.
+  void refit(Context& context, Mesh& mesh, View<const Vec3f> positions);
+  void refit(Context& context, Mesh& mesh, View<const Vec3d> coordinates);
   /// Moves the instances, with one transform for each. On an error the scene is left as it was.
   void set_transforms(Context& context, const std::vector<Matrix4>& transforms);
 

@@ -7,7 +7,6 @@
 
 #include "bindings/bindings.h"
 #include "core/require.h"
-#include "mesh/checks.h"
 #include "mesh/origin.h"
 
 namespace trilume::python {
@@ -161,7 +160,7 @@ void SceneCall::prepare_meshes() {
   for (std::size_t i = 0; i < handle_.meshes.size(); ++i) {
     if (!*handle_.meshes[i].has_shared_indices) continue;
     const std::string name = fmt::format("{}: mesh {}", function(), i);
-    run([&](Context& context) { require_valid(context, *scene().meshes()[i], name); });
+    run([&](Context& context) { validate(context, *scene().meshes()[i], name); });
   }
 }
 

@@ -116,7 +116,7 @@ MeshHandle mesh_from_fields(nb::handle device, const nb::kwargs& fields) {
   options.read("groups", mesh.groups);
   options.read("material_libraries", mesh.material_libraries);
   options.read("up", mesh.up);
-  call.run([&](Context& context) { require_valid(context, mesh, call.function()); });
+  call.run([&](Context& context) { validate(context, mesh, call.function()); });
   return {std::make_shared<Mesh>(std::move(mesh)), call.device()};
 }
 

@@ -5,7 +5,6 @@
 #include "io/mesh/mesh_formats.h"
 #include "io/mesh/mesh_writer.h"
 #include "io/text/text_windows.h"
-#include "mesh/checks.h"
 
 namespace trilume {
 
@@ -43,7 +42,7 @@ MeshFormat output_format(const OutputFile& file, const MeshSaveOptions& options)
 void write_mesh(Context& context, const Mesh& mesh, OutputFile& file,
                 const MeshSaveOptions& options) {
   const MeshFormat format = output_format(file, options);
-  require_valid(context, mesh, "save_mesh");
+  validate(context, mesh, "save_mesh");
   std::optional<Mesh> downloaded;
   if (context.device().is_cuda()) {
     Context host;

@@ -3,7 +3,6 @@
 #include "trilume/mesh/normals.h"
 
 #include "core/require.h"
-#include "mesh/checks.h"
 #include "spatial/scene_state.h"
 
 namespace trilume {
@@ -11,7 +10,7 @@ namespace trilume {
 Surfaces::Surfaces(Context& context, const Scene& scene, bool smooth) {
   std::vector<MeshSurface> surfaces;
   for (const std::shared_ptr<const Mesh>& mesh : scene.meshes()) {
-    require_valid(context, *mesh, fmt::format("render: mesh {}", surfaces.size()));
+    validate(context, *mesh, fmt::format("render: mesh {}", surfaces.size()));
     MeshSurface surface{.positions = mesh->positions, .triangles = mesh->triangles};
     if (smooth && mesh->normal_triangles.empty()) {
       surface.normals = normals_.emplace_back(corner_normals(context, *mesh));

@@ -1,0 +1,108 @@
+#include "trilume/spatial/batched.h"
+
+#include <algorithm>
+
+#include "core/parallel/batches.h"
+#include "core/require.h"
+
+namespace trilume {
+namespace {
+
+/// Calls `work(part)` for each batch, where `part(array, name)` gives the batch's rows of an array.
+template <class Work>
+void for_each_query_batch(Context& context, const RowCheck& rows, std::string_view stage,
+                          Index row_length, const Work& work) {
+  in_batches(context, stage, rows.count, row_length, [&](Index first, Index count) {
+    work([&](auto array, std::string_view name) {
+      rows.require_all_or_none(array, name);
+      return part_of(array, first, count);
+    });
+  });
+}
+
+/// Calls `cast(batch_of_rays, part)` for each batch. A picture is cut only between rows of tiles.
+template <class Real, class Cast>
+void for_each_ray_batch(Context& context, const BasicRays<Real>& rays, std::string_view function,
+                        const Cast& cast) {
+  constexpr Index tile_rows = 8;
+  for_each_query_batch(context, {context, function, "origins", rays.origins.size()}, "casting",
+                       std::max<Index>(tile_rows * rays.image_width, 1), [&](const auto& part) {
+                         BasicRays<Real> batch = rays;
+                         batch.origins = part(rays.origins, "origins");
+                         batch.directions = part(rays.directions, "directions");
+                         batch.intervals = part(rays.intervals, "intervals");
+                         batch.skip_triangles = part(rays.skip_triangles, "skip_triangles");
+                         batch.skip_instances = part(rays.skip_instances, "skip_instances");
+                         cast(batch, part);
+                       });
+}
+
+}  // namespace
+
+template <class Real>
+void raycast_batched(Context& context, const Scene& scene, const BasicRays<Real>& rays,
+                     const HitsView& hits) {
+  for_each_ray_batch(context, rays, "raycast", [&](const auto& batch, const auto& part) {
+    raycast(context, scene, batch,
+            {part(hits.t, "t"), part(hits.triangle, "triangle"), part(hits.instance, "instance"),
+             part(hits.uv, "uv")});
+  });
+}
+
+template <class Real>
+void raycast_any_batched(Context& context, const Scene& scene, const BasicRays<Real>& rays,
+                         View<std::uint8_t> hit) {
+  for_each_ray_batch(context, rays, "raycast_any", [&](const auto& batch, const auto& part) {
+    raycast_any(context, scene, batch, part(hit, "hit"));
+  });
+}
+
+template <class Real>
+void raycast_count_batched(Context& context, const Scene& scene, const BasicRays<Real>& rays,
+                           View<std::int32_t> crossings) {
+  for_each_ray_batch(context, rays, "raycast_count", [&](const auto& batch, const auto& part) {
+    raycast_count(context, scene, batch, part(crossings, "crossings"));
+  });
+}
+
+template <class Real>
+void distance_batched(Context& context, const Scene& scene, View<const Vec3<Real>> points,
+                      DistanceOptions options, const BasicDistancesView<Real>& results) {
+  // The rule is chosen once, so that its warnings are not repeated for each batch.
+  if (options.is_signed && options.sign == SignRule::automatic)
+    options.sign = choose_sign_rule(context, scene);
+  const RowCheck rows{context, "distance", "points", points.size()};
+  for_each_query_batch(context, rows, "measuring", 1, [&](const auto& part) {
+    distance(context, scene, part(points, "points"), options,
+             {part(results.distance, "distance"), part(results.triangle, "triangle"),
+              part(results.instance, "instance"), part(results.point, "point"),
+              part(results.uv, "uv")});
+  });
+}
+
+template <class Real>
+void contains_batched(Context& context, const Scene& scene, View<const Vec3<Real>> points,
+                      SignRule sign, View<std::uint8_t> inside) {
+  if (sign == SignRule::automatic) sign = choose_sign_rule(context, scene);
+  const RowCheck rows{context, "contains", "points", points.size()};
+  for_each_query_batch(context, rows, "measuring", 1, [&](const auto& part) {
+    contains(context, scene, part(points, "points"), sign, part(inside, "inside"));
+  });
+}
+
+template void raycast_batched(Context&, const Scene&, const Rays&, const HitsView&);
+template void raycast_batched(Context&, const Scene&, const Rays64&, const HitsView&);
+template void raycast_any_batched(Context&, const Scene&, const Rays&, View<std::uint8_t>);
+template void raycast_any_batched(Context&, const Scene&, const Rays64&, View<std::uint8_t>);
+template void raycast_count_batched(Context&, const Scene&, const Rays&, View<std::int32_t>);
+template void raycast_count_batched(Context&, const Scene&, const Rays64&, View<std::int32_t>);
+template void distance_batched(Context&, const Scene&, View<const Vec3f>, DistanceOptions,
+                               const DistancesView&);
+template void distance_batched(Context&, const Scene&, View<const Vec3d>, DistanceOptions,
+                               const DistancesView64&);
+template void contains_batched(Context&, const Scene&, View<const Vec3f>, SignRule,
+                               View<std::uint8_t>);
+template void contains_batched(Context&, const Scene&, View<const Vec3d>, SignRule,
+                               View<std::uint8_t>);
+
+}  // namespace trilume
