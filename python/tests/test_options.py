@@ -17,6 +17,8 @@ import trilume as tl
 # TypedDicts. A struct whose table names a `python_class` need not be listed.
 TAKERS = {
     "CameraOptions": ["Scene.make_camera", "Scene.make_cameras"],
+    "ContextOptions": ["configure"],
+    "CornerNormalOptions": ["Mesh.corner_normals"],
     "DistanceOptions": ["Scene.distance", "Scene.distance_grid"],
     "ImageLoadOptions": ["load_image"],
     "Lidar": ["lidar_rays"],

@@ -45,9 +45,9 @@ from ._mesh import Mesh
 from ._mesh_records import Material, MeshCheck, Part, VertexBuffer
 from ._progress import progress
 from ._rays import RayBundle, lidar_rays, orthographic_rays, pinhole_rays
-from ._render import Renderer, Rendering, RenderOptions
+from ._render import Rendering, RenderOptions
 from ._results import AllHits, Distances, Hits, MixedSamples, SurfaceSamples
-from ._scene import Scene
+from ._scene import Renderer, Scene
 from ._sighting import Calibration, Sighting, load_calibration
 from ._surfels import surfels
 from ._track import TrackResult, track

@@ -1,6 +1,5 @@
 """The twins of the `info` and `convert` commands."""
 
-from dataclasses import asdict
 from typing import Any
 
 from . import _core
@@ -8,7 +7,6 @@ from ._errors import ArgumentError
 from ._filter import small_matrix
 from ._loading import load
 from ._mesh import Mesh
-from ._mesh_records import MeshCheck
 from ._transforms import rotation, scaling, translation
 from ._types import ArrayLike, Device, FilePath, MeshFormat
 
@@ -22,7 +20,7 @@ def info(mesh: Mesh | FilePath, *, device: Device = "auto") -> dict[str, Any]:
     """
     if not isinstance(mesh, Mesh):
         mesh = load(mesh, device=device)
-    faults, sign_rule = mesh._native.check()
+    checked = mesh._native.check()
     extras = {
         name: getattr(mesh, name) for name in ("uvs", "normals", "colors", "segments", "points")
     }
@@ -39,8 +37,8 @@ def info(mesh: Mesh | FilePath, *, device: Device = "auto") -> dict[str, Any]:
         "groups": list(mesh.groups),
         "materials": [material.name for material in mesh.materials],
         "attributes": list(mesh.attributes),
-        **asdict(MeshCheck(*faults)),
-        "sign_rule": sign_rule,
+        **checked["faults"],
+        "sign_rule": checked["sign_rule"],
     }
 
 

@@ -55,12 +55,7 @@ def list_devices() -> DeviceList:
     >>> tl.list_devices().devices[0].name
     'cpu'
     """
-    found, cuda_built, cuda_problem = _core.list_devices()
-    devices = tuple(
-        DeviceInfo(name, model, memory, processors, capability or None, problem or None)
-        for name, model, memory, processors, capability, problem in found
-    )
-    return DeviceList(devices, cuda_built, cuda_problem or None)
+    return _core.list_devices()
 
 
 def best_device() -> str:
@@ -84,7 +79,7 @@ def configure(*, threads: int | None = None, memory_limit: int | None = None) ->
 
 def memory_usage(device: Device = "auto", *, reset_peak: bool = False) -> MemoryUsage:
     """The memory in use on a device since the last `configure`, apart from calls under way."""
-    return MemoryUsage(*_core.memory_usage(device, reset_peak))
+    return _core.memory_usage(device, reset_peak)
 
 
 def release_cached_memory() -> None:

@@ -8,10 +8,9 @@ import numpy as np
 
 from ._array import Array, dlpack_device_of, why_not_writable
 from ._errors import ArgumentError, warn
-from ._image import Image
 from ._progress import report_progress
 
-__all__ = ["Array", "Image", "NumpyArray", "dlpack_device_of", "report_progress", "warn"]
+__all__ = ["NumpyArray", "dlpack_device_of", "report_progress", "warn"]
 
 NumpyArray = np.ndarray
 

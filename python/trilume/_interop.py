@@ -1,21 +1,17 @@
 """Meshes to and from trimesh and Open3D, which are imported only to make one of theirs."""
 
-from __future__ import annotations
-
 import io
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from ._array import Array
 from ._errors import warn
 from ._mesh_records import Material
 
-if TYPE_CHECKING:
-    from ._mesh import Mesh
-
 
 def from_trimesh(mesh: Any) -> dict[str, Any]:
-    """The arguments of `Mesh`."""
+    """Returns the arguments that `Mesh` needs to make a copy."""
     if hasattr(mesh, "graph"):
         if not all(hasattr(each, "faces") for each in mesh.geometry.values()):
             warn("from_trimesh: the scene's point clouds and paths are left out")
@@ -65,21 +61,19 @@ def _to_png(picture: Any) -> bytes | None:
     return file.getvalue()
 
 
-def to_trimesh(mesh: Mesh) -> Any:
+def to_trimesh(positions: Array, triangles: Array, colors: Array | None) -> Any:
     import trimesh
 
-    positions = np.array(mesh.positions, np.float64)
-    colors = None
-    if mesh.colors is not None:
-        colors = np.rint(np.clip(mesh.colors.numpy(), 0, 1) * 255).astype(np.uint8)
-    if not len(mesh.triangles):
-        return trimesh.PointCloud(positions, colors)
-    faces = np.array(mesh.triangles, np.int64)
-    return trimesh.Trimesh(positions, faces, vertex_colors=colors, process=False)
+    vertices = np.array(positions, np.float64)
+    rgb = None if colors is None else np.rint(np.clip(colors.numpy(), 0, 1) * 255).astype(np.uint8)
+    if not len(triangles):
+        return trimesh.PointCloud(vertices, rgb)
+    faces = np.array(triangles, np.int64)
+    return trimesh.Trimesh(vertices, faces, vertex_colors=rgb, process=False)
 
 
 def from_open3d(mesh: Any) -> dict[str, Any]:
-    """The arguments of `Mesh`."""
+    """Returns the arguments that `Mesh` needs to make a copy."""
     if hasattr(mesh, "to_legacy"):
         fields = from_open3d(mesh.to_legacy())
         if hasattr(mesh, "vertex") and "colors" in mesh.vertex:
@@ -104,7 +98,16 @@ def from_open3d(mesh: Any) -> dict[str, Any]:
     }
 
 
-def to_open3d(mesh: Mesh) -> Any:
+def to_open3d(
+    positions: Array,
+    triangles: Array,
+    *,
+    colors: Array | None,
+    normals: Array | None,
+    normal_triangles: Array | None,
+    uvs: Array | None,
+    uv_triangles: Array | None,
+) -> Any:
     import open3d
 
     def vectors(rows: Any) -> Any:
@@ -112,26 +115,21 @@ def to_open3d(mesh: Mesh) -> Any:
             np.array(np.empty((0, 3)) if rows is None else rows, np.float64)
         )
 
-    positions = vectors(mesh.positions)
-    triangles = np.array(mesh.triangles)
-    if not len(triangles):
-        cloud = open3d.geometry.PointCloud(positions)
-        cloud.colors = vectors(mesh.colors)
-        if mesh.normals is not None and len(mesh.normals) == len(positions):
-            cloud.normals = vectors(mesh.normals)
+    has_vertex_normals = normals is not None and len(normals) == len(positions)
+    faces = np.array(triangles)
+    if not len(faces):
+        cloud = open3d.geometry.PointCloud(vectors(positions))
+        cloud.colors = vectors(colors)
+        if has_vertex_normals:
+            cloud.normals = vectors(normals)
         return cloud
 
-    result = open3d.geometry.TriangleMesh(positions, open3d.utility.Vector3iVector(triangles))
-    result.vertex_colors = vectors(mesh.colors)
-    normals, corners = mesh.normals, mesh.normal_triangles
-    if (
-        normals is not None
-        and len(normals) == len(positions)
-        and np.array_equal(np.asarray(corners), triangles)
-    ):
+    result = open3d.geometry.TriangleMesh(vectors(positions), open3d.utility.Vector3iVector(faces))
+    result.vertex_colors = vectors(colors)
+    if has_vertex_normals and np.array_equal(np.asarray(normal_triangles), faces):
         result.vertex_normals = vectors(normals)
-    if mesh.uvs is not None and mesh.uv_triangles is not None:
+    if uvs is not None and uv_triangles is not None:
         # The last row is for the corners whose index is -1.
-        uvs = np.vstack([mesh.uvs.numpy(), np.zeros(2)])
-        result.triangle_uvs = open3d.utility.Vector2dVector(uvs[mesh.uv_triangles.numpy().ravel()])
+        rows = np.vstack([uvs.numpy(), np.zeros(2)])
+        result.triangle_uvs = open3d.utility.Vector2dVector(rows[uv_triangles.numpy().ravel()])
     return result

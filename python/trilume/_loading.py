@@ -83,8 +83,9 @@ def _load_groups(
     for group in groups:
         loaded = _core.load_many(group, device or "auto", **options)
         while loaded:
-            result, warnings = loaded.pop(0)
-            for message in warnings:
+            entry = loaded.pop(0)
+            result: _core.Mesh | Error = entry["outcome"]
+            for message in entry["warnings"]:
                 warn(message)
             if isinstance(result, Error) and not yield_errors:
                 raise result

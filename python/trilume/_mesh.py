@@ -14,6 +14,7 @@ from . import _core, _interop
 from ._array import Array, asarray, gpu_of
 from ._errors import ArgumentError, warn
 from ._mesh_records import Material, MeshCheck, Part, VertexBuffer
+from ._render import preview
 from ._types import ArrayLike, Device, FilePath, Float64Array, MeshFormat, Vector
 
 _Self = TypeVar("_Self", bound="Mesh")
@@ -107,7 +108,7 @@ class Mesh:
         return mesh
 
     def _array(self, name: str) -> Array:
-        return Array(self._native.field(name))
+        return self._native.array(name)
 
     def _array_or_none(self, name: str) -> Array | None:
         array = self._array(name)
@@ -133,14 +134,12 @@ class Mesh:
     @property
     def origin(self) -> Vector:
         """What float32 is relative to: zero, unless the model lies too far away for that."""
-        x, y, z = self._native.field("origin")
-        return x, y, z
+        return self._native.origin
 
     @property
     def up(self) -> Vector:
         """The direction that stands it upright: +y from OBJ and glTF files, and otherwise +z."""
-        x, y, z = self._native.field("up")
-        return x, y, z
+        return self._native.up
 
     @property
     def triangles(self) -> Array:
@@ -185,28 +184,28 @@ class Mesh:
     @property
     def attributes(self) -> dict[str, Array]:
         """Further numbers for each position, such as a scan's intensity."""
-        return {name: Array(values) for name, values in self._native.field("attributes").items()}
+        return self._native.attributes
 
     @property
     def materials(self) -> tuple[Material, ...]:
-        return tuple(Material(**fields) for fields in self._native.field("materials"))
+        return tuple(Material(**fields) for fields in self._native.materials)
 
     @property
     def parts(self) -> tuple[Part, ...]:
-        return tuple(Part(**fields) for fields in self._native.field("parts"))
+        return tuple(Part(**fields) for fields in self._native.parts)
 
     @property
     def objects(self) -> tuple[str, ...]:
-        return tuple(self._native.field("objects"))
+        return self._native.objects
 
     @property
     def groups(self) -> tuple[str, ...]:
-        return tuple(self._native.field("groups"))
+        return self._native.groups
 
     @property
     def material_libraries(self) -> tuple[Path, ...]:
         """The MTL files that the mesh's file names, whether or not they exist."""
-        return tuple(self._native.field("material_libraries"))
+        return self._native.material_libraries
 
     def bounds(self) -> Float64Array:
         """The lowest and highest corner round all positions; +inf and -inf when there are none.
@@ -234,8 +233,7 @@ class Mesh:
         >>> cube.replace(triangles=cube.triangles[1:]).check().open_edges
         3
         """
-        counts, _sign_rule = self._native.check()
-        return MeshCheck(*counts)
+        return MeshCheck(**self._native.check()["faults"])
 
     def face_normals(self) -> Array:
         """(T, 3) unit normals; zero for a triangle with no area."""
@@ -251,8 +249,7 @@ class Mesh:
 
     def vertex_buffer(self) -> VertexBuffer:
         """One vertex for each distinct (position, uv, normal) corner, in order of first use."""
-        vertices, indices, colors = map(Array, self._native.vertex_buffer())
-        return VertexBuffer(vertices, indices, colors if len(colors) else None)
+        return self._native.vertex_buffer()
 
     def count_vertices(self) -> int:
         """How many vertices `vertex_buffer` would make."""
@@ -338,7 +335,7 @@ class Mesh:
 
     def to_trimesh(self) -> Any:
         """A `trimesh.Trimesh` or `PointCloud` of the positions, triangles and vertex colours."""
-        return _interop.to_trimesh(self)
+        return _interop.to_trimesh(self.positions, self.triangles, self.colors)
 
     @classmethod
     def from_open3d(cls: type[_Self], mesh: Any, *, device: Device = "auto") -> _Self:
@@ -347,7 +344,15 @@ class Mesh:
 
     def to_open3d(self) -> Any:
         """Open3D's `TriangleMesh` or `PointCloud`, with colours, uvs and per-vertex normals."""
-        return _interop.to_open3d(self)
+        return _interop.to_open3d(
+            self.positions,
+            self.triangles,
+            colors=self.colors,
+            normals=self.normals,
+            normal_triangles=self.normal_triangles,
+            uvs=self.uvs,
+            uv_triangles=self.uv_triangles,
+        )
 
     def _arguments(self) -> dict[str, Any]:
         fields = {name: getattr(self, name) for name in inspect.signature(Mesh).parameters}
@@ -363,13 +368,13 @@ class Mesh:
     def __repr__(self) -> str:
         counts = f"{len(self._array('positions')):,} positions, {len(self.triangles):,} triangles"
         extras = [name for name in ("colors", "uvs", "normals") if getattr(self, name) is not None]
-        extras += [name for name in ("materials", "attributes") if self._native.field(name)]
+        extras += [name for name in ("materials", "attributes") if getattr(self._native, name)]
         return f"<Mesh on {self.device}: {', '.join([counts, *extras])}>"
 
     def _repr_png_(self) -> bytes | None:
-        from ._scene import Scene
-
-        return Scene(self)._repr_png_() if len(self.triangles) else None
+        if not len(self.triangles):
+            return None
+        return preview(_core.make_scene([self._native], None, None, self.device))
 
 
 def _indices_by_position(name: str, values: Any, positions: Any, triangles: Any) -> Any:

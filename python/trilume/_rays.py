@@ -33,7 +33,7 @@ class RayBundle:
     def transformed(self, matrix: ArrayLike) -> RayBundle:
         """A copy moved by an affine 4x4 matrix, such as a sensor's pose."""
         device = gpu_of(self.origins) or "cpu"
-        return _bundle(_core.transform_rays(device, self.origins, self.directions, matrix))
+        return _core.transform_rays(device, self.origins, self.directions, matrix)
 
     def translated(self, offset: ArrayLike) -> RayBundle:
         """A copy moved by a vector."""
@@ -45,13 +45,9 @@ class RayBundle:
         return self.transformed(outward @ rotation(degrees) @ np.linalg.inv(outward))
 
 
-def _bundle(tensors: tuple[_core.Tensor, _core.Tensor]) -> RayBundle:
-    return RayBundle(*map(Array, tensors))
-
-
 def pinhole_rays(camera: Camera, *, device: Device = "auto") -> RayBundle:
     """The rays through a camera's pixel centres, top row first. Their t is depth."""
-    return _bundle(_core.pinhole_rays(device, fields_of(camera, "pinhole_rays")))
+    return _core.pinhole_rays(device, fields_of(camera, "pinhole_rays"))
 
 
 def orthographic_rays(
@@ -63,14 +59,12 @@ def orthographic_rays(
     device: Device = "auto",
 ) -> RayBundle:
     """Parallel rays along a camera's z axis, from its plane z = 0, centred on its origin."""
-    return _bundle(
-        _core.orthographic_rays(
-            device,
-            width=width,
-            height=height,
-            pixel_size=pixel_size,
-            world_to_camera=world_to_camera,
-        )
+    return _core.orthographic_rays(
+        device,
+        width=width,
+        height=height,
+        pixel_size=pixel_size,
+        world_to_camera=world_to_camera,
     )
 
 
@@ -91,13 +85,11 @@ def lidar_rays(
         elevations: Of each beam above the level, such as `np.linspace(-25, 15, 64)`.
         azimuth_sweep: From x toward y; a negative one spins clockwise.
     """
-    return _bundle(
-        _core.lidar_rays(
-            device,
-            elevations=asarray(elevations).tolist(),
-            azimuth_steps=azimuth_steps,
-            azimuth_start=azimuth_start,
-            azimuth_sweep=azimuth_sweep,
-            sensor_to_world=sensor_to_world,
-        )
+    return _core.lidar_rays(
+        device,
+        elevations=asarray(elevations).tolist(),
+        azimuth_steps=azimuth_steps,
+        azimuth_start=azimuth_start,
+        azimuth_sweep=azimuth_sweep,
+        sensor_to_world=sensor_to_world,
     )

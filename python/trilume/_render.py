@@ -1,21 +1,15 @@
-"""Rendering."""
+"""The options and results of rendering."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Generic, Literal, TypedDict, TypeVar, overload
+from typing import Generic, Literal, TypedDict, TypeVar
 
 from . import _core
-from ._camera import Camera, fields_of
-from ._errors import ArgumentError
+from ._camera import Camera
 from ._image import Image, ImageStack
 from ._types import ArrayLike
-
-if TYPE_CHECKING:
-    from typing_extensions import Unpack
-
-    from ._scene import Scene
 
 _Picture = TypeVar("_Picture", Image, ImageStack)
 
@@ -103,42 +97,8 @@ class Rendering(Generic[_Picture]):
         return next((image._repr_png_() for image in self._images.values()), None)
 
 
-class Renderer:
-    """Draws a scene many times, and keeps its smooth normals and decoded textures in between.
-
-    It follows the scene as that moves. The options are those of `RenderOptions`.
-
-    >>> renderer = tl.Renderer(scene, color=False, depth=True)
-    >>> renderer.render(scene.make_cameras(6, width=64, height=48))
-    <Rendering: depth (6, 48, 64)>
-    """
-
-    def __init__(self, scene: Scene, **options: Unpack[RenderOptions]) -> None:
-        if not isinstance(getattr(scene, "_native", None), _core.Scene):
-            raise TypeError(f"Renderer: scene must be a Scene, not {type(scene).__name__}")
-        if misplaced := sorted({"width", "height", "eye", "look_at", "fov"} & set(options)):
-            raise TypeError(f"render: give {misplaced[0]} to make_camera, and its camera to render")
-        self._scene = scene
-        self._options = options
-        self._native = _core.Renderer(scene._native, dict(options))
-
-    @overload
-    def render(self, camera: Camera | None = None) -> Rendering[Image]: ...
-    @overload
-    def render(self, camera: Iterable[Camera]) -> Rendering[ImageStack]: ...
-    def render(self, camera: Camera | Iterable[Camera] | None = None) -> Rendering[Any]:
-        """Draws one view, or several of one size. Without a camera, it frames the scene."""
-        if camera is None:
-            camera = self._scene.make_camera(up=self._options.get("up"))
-        is_many = isinstance(camera, Iterable)
-        cameras = tuple(camera) if isinstance(camera, Iterable) else (camera,)
-        if not cameras:
-            raise ArgumentError("render: there are no cameras")
-        tensors = self._native.render([fields_of(each, "render") for each in cameras], is_many)
-        kind: Any = ImageStack if is_many else Image
-        named = zip(("color", "depth", "normals", "ids"), tensors, strict=True)
-        return Rendering(cameras, {name: kind(each) for name, each in named if each is not None})
-
-    def __repr__(self) -> str:
-        options = "".join(f", {name}={value!r}" for name, value in self._options.items())
-        return f"Renderer({self._scene!r}{options})"
+def preview(scene: _core.Scene) -> bytes | None:
+    """Draws the small PNG picture that a notebook shows of a mesh or a scene."""
+    camera = _core.make_camera(scene, {"width": 480, "height": 360})
+    images = _core.Renderer(scene, {}).render([vars(camera)], False)
+    return Rendering((camera,), images)._repr_png_()

@@ -1,4 +1,4 @@
-"""Scenes, and the questions that they answer."""
+"""Scenes, with their queries and their renderer."""
 
 from __future__ import annotations
 
@@ -10,12 +10,12 @@ import numpy.typing as npt
 
 from . import _core
 from ._array import Array
-from ._camera import Camera
+from ._camera import Camera, fields_of
 from ._errors import ArgumentError
 from ._image import Image, ImageStack
 from ._mesh import Mesh
 from ._rays import RayBundle
-from ._render import Renderer, Rendering, RenderOptions
+from ._render import Rendering, RenderOptions, preview
 from ._results import AllHits, Distances, Hits, MixedSamples, SurfaceSamples
 from ._transforms import for_each_axis
 from ._types import ArrayLike, Device, Float64Array, SignRule, Vector
@@ -77,12 +77,12 @@ class Scene:
     @property
     def transforms(self) -> Float64Array:
         """(I, 4, 4), read-only: see `set_transforms`."""
-        return Array(self._native.instances()[0].read_only()).numpy()
+        return Array(self._native.transforms).numpy()
 
     @property
     def mesh_indices(self) -> npt.NDArray[np.int32]:
         """(I,), read-only."""
-        return Array(self._native.instances()[1].read_only()).numpy()
+        return Array(self._native.mesh_indices).numpy()
 
     @property
     def triangle_count(self) -> int:
@@ -158,7 +158,7 @@ class Scene:
         rays = _rays(origins, directions, t_min, t_max, intervals, skip_triangles, skip_instances)
         if out is not None:
             rays["out"] = _by_name(out, Hits, "raycast")
-        return Hits(*_core.raycast(self._native, rays))
+        return _core.raycast(self._native, rays)
 
     def raycast_any(
         self,
@@ -179,7 +179,7 @@ class Scene:
         """
         rays = _rays(origins, directions, t_min, t_max, intervals, skip_triangles, skip_instances)
         rays["out"] = {"out": out}
-        return _core.raycast_any(self._native, rays)[0]
+        return _core.raycast_any(self._native, rays)
 
     def raycast_count(
         self,
@@ -200,7 +200,7 @@ class Scene:
         """
         rays = _rays(origins, directions, t_min, t_max, intervals, skip_triangles, skip_instances)
         rays["out"] = {"out": out}
-        return _core.raycast_count(self._native, rays)[0]
+        return _core.raycast_count(self._native, rays)
 
     def raycast_all(
         self,
@@ -220,8 +220,7 @@ class Scene:
         ([0, 2, 3], [4.0, 6.0, 1.0])
         """
         rays = _rays(origins, directions, t_min, t_max, intervals, skip_triangles, skip_instances)
-        offsets, *hits = map(Array, _core.raycast_all(self._native, rays))
-        return AllHits(offsets, Hits(*hits))
+        return _core.raycast_all(self._native, rays)
 
     def distance(
         self,
@@ -244,11 +243,11 @@ class Scene:
         >>> scene.distance([[0, 0, 3], [0, 0, 0.5]], signed=True).distance.tolist()
         [2.0, -0.5]
         """
-        query: dict[str, object] = {"points": points, "max_distance": max_distance}
-        query["sign"] = _sign_rule(signed, sign)
+        query = _distance_options(signed, sign, max_distance)
+        query["points"] = points
         if out is not None:
             query["out"] = _by_name(out, Distances, "distance")
-        return Distances(*_core.distance(self._native, query))
+        return _core.distance(self._native, query)
 
     def contains(
         self, points: ArrayLike, *, sign: SignRule = "auto", out: ArrayLike | None = None
@@ -259,7 +258,7 @@ class Scene:
         [False, True]
         """
         query = {"points": points, "sign": sign, "out": {"out": out}}
-        return _core.contains(self._native, query)[0]
+        return _core.contains(self._native, query)
 
     def distance_grid(
         self,
@@ -280,7 +279,7 @@ class Scene:
         >>> scene.distance_grid((5, 1, 1), box=[[-2] * 3, [2] * 3], signed=True)[::2].ravel()
         array([ 1., -1.,  1.], dtype=float32)
         """
-        query = {"sign": _sign_rule(signed, sign), "max_distance": max_distance}
+        query = _distance_options(signed, sign, max_distance)
         return Array(_core.distance_grid(self._native, self._grid(size, box) | query))
 
     def grid_box(self, size: int | ArrayLike, *, padding: float = 0.05) -> Float64Array:
@@ -314,7 +313,7 @@ class Scene:
         (1000, 3)
         """
         draw = {"count": count, "seed": _seed(seed), "first": first}
-        return SurfaceSamples(*map(Array, _core.sample_surface(self._native, draw)))
+        return _core.sample_surface(self._native, draw)
 
     def sample_near_surface(
         self,
@@ -326,7 +325,7 @@ class Scene:
     ) -> SurfaceSamples:
         """Such points, each moved by a Gaussian whose deviation along each axis is `sigma`."""
         draw = {"count": count, "sigma": float(sigma), "seed": _seed(seed), "first": first}
-        return SurfaceSamples(*map(Array, _core.sample_near_surface(self._native, draw)))
+        return _core.sample_near_surface(self._native, draw)
 
     def sample_box(
         self,
@@ -351,7 +350,7 @@ class Scene:
         padding: SupportsFloat = 0.05,
         box: ArrayLike | None = None,
     ) -> MixedSamples:
-        """Random points on the surface, near it and in a box, as `trilume distance --samples` draws.
+        """Random points on and near the surface and in a box, as `trilume distance` draws them.
 
         Args:
             shares: The proportions of the three kinds.
@@ -367,7 +366,7 @@ class Scene:
         """
         draw = {"count": count, "seed": _seed(seed), "shares": shares, "spread": spread}
         rest = {"normals": normals, "padding": padding, "box": box}
-        return MixedSamples(**_core.sample_mix(self._native, {**draw, **rest}))
+        return _core.sample_mix(self._native, {**draw, **rest})
 
     def make_camera(
         self,
@@ -456,9 +455,46 @@ class Scene:
         return f"<Scene on {self.device}: {counts}, {self.triangle_count:,} triangles>"
 
     def _repr_png_(self) -> bytes | None:
-        if not self.triangle_count:
-            return None
-        return self.render(self.make_camera(width=480, height=360))._repr_png_()
+        return preview(self._native) if self.triangle_count else None
+
+
+class Renderer:
+    """Draws a scene many times, and keeps its smooth normals and decoded textures in between.
+
+    It follows the scene as that moves. The options are those of `RenderOptions`.
+
+    >>> renderer = tl.Renderer(scene, color=False, depth=True)
+    >>> renderer.render(scene.make_cameras(6, width=64, height=48))
+    <Rendering: depth (6, 48, 64)>
+    """
+
+    def __init__(self, scene: Scene, **options: Unpack[RenderOptions]) -> None:
+        if not isinstance(getattr(scene, "_native", None), _core.Scene):
+            raise TypeError(f"Renderer: scene must be a Scene, not {type(scene).__name__}")
+        if misplaced := sorted({"width", "height", "eye", "look_at", "fov"} & set(options)):
+            raise TypeError(f"render: give {misplaced[0]} to make_camera, and its camera to render")
+        self._scene = scene
+        self._options = options
+        self._native = _core.Renderer(scene._native, dict(options))
+
+    @overload
+    def render(self, camera: Camera | None = None) -> Rendering[Image]: ...
+    @overload
+    def render(self, camera: Iterable[Camera]) -> Rendering[ImageStack]: ...
+    def render(self, camera: Camera | Iterable[Camera] | None = None) -> Rendering[Any]:
+        """Draws one view, or several of one size. Without a camera, it frames the scene."""
+        if camera is None:
+            camera = self._scene.make_camera(up=self._options.get("up"))
+        is_many = isinstance(camera, Iterable)
+        cameras = tuple(camera) if isinstance(camera, Iterable) else (camera,)
+        if not cameras:
+            raise ArgumentError("render: there are no cameras")
+        fields = [fields_of(each, "render") for each in cameras]
+        return Rendering(cameras, self._native.render(fields, is_many))
+
+    def __repr__(self) -> str:
+        options = "".join(f", {name}={value!r}" for name, value in self._options.items())
+        return f"Renderer({self._scene!r}{options})"
 
 
 def _rays(
@@ -488,11 +524,13 @@ def _rays(
     }
 
 
-def _sign_rule(signed: bool | None, sign: SignRule | None) -> SignRule | None:
-    """None for distances without signs."""
+def _distance_options(
+    signed: bool | None, sign: SignRule | None, max_distance: SupportsFloat
+) -> dict[str, object]:
+    """Naming any rule, even "auto", asks for signs."""
     if sign is not None and signed is not None and not signed:
         raise ArgumentError(f"signed is False, but sign is {sign!r}")
-    return "auto" if signed and sign is None else sign
+    return {"signed": sign is not None or bool(signed), "sign": sign, "max_distance": max_distance}
 
 
 def _seed(seed: SupportsIndex | None) -> SupportsIndex:

@@ -179,10 +179,7 @@ struct OptionTable<ContextOptions> {
   static void rows(ContextOptions& o, auto& row) {
     row(o.threads, {.name = "threads", .range = range::not_negative});
     row(o.memory_limit, {.name = "memory_limit"});
-    row(o.device, {.name = "device", .uses = 0});
-    row(o.stream, {.name = "stream", .uses = 0});
-    row(o.on_warning, {.name = "on_warning", .uses = 0});
-    row(o.on_progress, {.name = "on_progress", .uses = 0});
+    // Only C++ can set o.device, o.stream, o.on_warning and o.on_progress, so they have no rows.
   }
 };
 

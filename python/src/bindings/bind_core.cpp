@@ -1,4 +1,4 @@
-// Devices, memory, arrays and matrices.
+// Binds devices, memory, arrays and matrices.
 
 #include <nanobind/stl/map.h>
 
@@ -12,9 +12,11 @@
 namespace trilume::python {
 namespace {
 
-using namespace nb::literals;
+nb::object text_or_none(std::string_view text) {
+  return text.empty() ? nb::none() : nb::object(to_text(text));
+}
 
-nb::tuple describe_devices() {
+PackageObject<"DeviceList"> describe_devices() {
   DeviceList list;
   {
     const WithoutGil released;
@@ -22,22 +24,22 @@ nb::tuple describe_devices() {
   }
   nb::list devices;
   for (const DeviceInfo& info : list.devices) {
-    devices.append(nb::make_tuple(info.device.name(), to_text(info.model), info.memory_bytes,
-                                  info.processors, info.compute_capability, info.problem));
+    devices.append(construct<"DeviceInfo">(
+        "name"_a = info.device.name(), "model"_a = to_text(info.model),
+        "memory_bytes"_a = info.memory_bytes, "processors"_a = info.processors,
+        "compute_capability"_a = text_or_none(info.compute_capability),
+        "problem"_a = text_or_none(info.problem)));
   }
-  return nb::make_tuple(devices, list.cuda_built, list.cuda_problem);
+  return construct<"DeviceList">("devices"_a = nb::tuple(devices), "cuda_built"_a = list.cuda_built,
+                                 "cuda_problem"_a = text_or_none(list.cuda_problem));
 }
 
 void configure(const nb::kwargs& values) {
-  Options options("configure", values);
-  std::optional<int> threads;
-  std::optional<std::size_t> memory_limit;
-  options.read("threads", threads);
-  options.read("memory_limit", memory_limit);
-  Runtime::get().configure(threads, memory_limit);
+  Runtime& runtime = Runtime::get();
+  runtime.configure(options_from("configure", values, runtime.settings()));
 }
 
-nb::tuple memory_usage(nb::handle name, bool reset_peak) {
+PackageObject<"MemoryUsage"> memory_usage(nb::handle name, bool reset_peak) {
   const Device device = device_of(name);
   MemoryUsage total;
   for (const auto& context : Runtime::get().idle_contexts()) {
@@ -46,7 +48,7 @@ nb::tuple memory_usage(nb::handle name, bool reset_peak) {
     total.peak_bytes += context->memory_usage().peak_bytes;
     if (reset_peak) context->reset_peak_memory();
   }
-  return nb::make_tuple(total.current_bytes, total.peak_bytes);
+  return construct<"MemoryUsage">("current_bytes"_a = total.current_bytes, "peak_bytes"_a = total.peak_bytes);
 }
 
 void release_cached_memory() {
@@ -57,7 +59,7 @@ void release_cached_memory() {
   }
 }
 
-/// It stays where it is, unless a device is named.
+/// Shares any library's array, or copies it if it must. It stays on its device unless one is named.
 Tensor as_tensor(nb::handle object, nb::handle device, std::string_view function,
                  std::string_view name) {
   Call finding(function, Device::cpu());
@@ -78,7 +80,7 @@ Tensor copy_tensor(const Tensor& tensor, nb::handle device) {
 
 void bind_tensor(nb::module_& module) {
   nb::class_<Tensor>(module, "Tensor")
-      .def_prop_ro("shape", [](const Tensor& t) { return nb::tuple(nb::cast(t.shape)); })
+      .def_prop_ro("shape", [](const Tensor& t) -> TupleOf<Index> { return nb::tuple(nb::cast(t.shape)); })
       .def_prop_ro("dtype", [](const Tensor& t) { return name_of(t.type); })
       .def_prop_ro("device", [](const Tensor& t) { return t.device().name(); })
       .def_prop_ro("address",

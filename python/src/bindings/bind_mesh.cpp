@@ -1,19 +1,18 @@
-// Meshes, their files and their kernels.
+// Binds meshes, their files and their kernels.
 
 #include "trilume/io/mesh_file.h"
 #include "trilume/io/options.h"
 #include "trilume/io/output_guard.h"
 #include "trilume/mesh/check.h"
 #include "trilume/mesh/measure.h"
-#include "trilume/mesh/normals.h"
+#include "trilume/mesh/options.h"
 #include "trilume/mesh/transform.h"
 #include "trilume/mesh/vertex_buffer.h"
 #include "trilume/mesh/weld.h"
-#include "trilume/render/surfels.h"
+#include "trilume/render/options.h"
 #include "trilume/spatial/options.h"
 
 #include "bindings/mesh_fields.h"
-#include "spatial/sign/sign_rule.h"
 #include "support/errors.h"
 #include "support/records.h"
 
@@ -21,7 +20,6 @@ namespace trilume::python {
 namespace {
 
 namespace fs = std::filesystem;
-using namespace nb::literals;
 
 /// Calls `work(context, mesh)` once other libraries' writes to the mesh have ended.
 template <class Work>
@@ -64,8 +62,8 @@ MeshHandle load(nb::handle file, nb::handle device, const nb::kwargs& values) {
   });
 }
 
-/// For each file, a mesh or an exception, and its warnings.
-nb::list load_many(nb::handle files, nb::handle device, const nb::kwargs& values) {
+/// Gives for each file its `warnings`, and as its `outcome` a mesh or an exception.
+std::vector<Record> load_many(nb::handle files, nb::handle device, const nb::kwargs& values) {
   const auto paths = value_of<std::vector<fs::path>>(files, {"load_many", "paths"});
   const auto options = options_from<MeshLoadOptions>("load_many", values);
   Call call("load_many", device_of(device));
@@ -74,15 +72,14 @@ nb::list load_many(nb::handle files, nb::handle device, const nb::kwargs& values
     load_meshes(
         context, paths, [&](LoadedMesh loaded) { all.push_back(std::move(loaded)); }, options);
   });
-  nb::list results;
+  std::vector<Record> results;
+  results.reserve(all.size());
   for (LoadedMesh& loaded : all) {
-    nb::list warnings;
-    for (const std::string& warning : loaded.warnings) warnings.append(to_text(warning));
-    results.append(nb::make_tuple(
+    const nb::object outcome =
         loaded.error
             ? to_exception(loaded.error)
-            : nb::cast(MeshHandle{std::make_shared<Mesh>(std::move(loaded.mesh)), call.device()}),
-        warnings));
+            : nb::cast(MeshHandle{std::make_shared<Mesh>(std::move(loaded.mesh)), call.device()});
+    results.push_back(named("outcome"_a = outcome, "warnings"_a = to_python(loaded.warnings)));
   }
   return results;
 }
@@ -94,18 +91,17 @@ void save(const MeshHandle& handle, nb::handle file, const nb::kwargs& values) {
           [&](Context& context, const Mesh& mesh) { save_mesh(context, mesh, path, chosen); });
 }
 
-/// The counts of faults, and the rule for signs that they call for.
-nb::tuple check_mesh(const MeshHandle& handle) {
+Record check_mesh(const MeshHandle& handle) {
   const MeshCheck found = on_mesh("check", handle, check);
-  const nb::tuple counts =
-      nb::make_tuple(found.open_edges, found.flipped_edges, found.non_manifold_edges,
-                     found.duplicate_faces, found.degenerate_faces);
-  return nb::make_tuple(counts, choice_name(sign_rule_for(found)));
+  return named("faults"_a = named("open_edges"_a = found.open_edges, "flipped_edges"_a = found.flipped_edges,
+                   "non_manifold_edges"_a = found.non_manifold_edges,
+                   "duplicate_faces"_a = found.duplicate_faces,
+                   "degenerate_faces"_a = found.degenerate_faces),
+               "sign_rule"_a = choice_name(sign_rule_for(found)));
 }
 
 Tensor smooth_corners(const MeshHandle& handle, const nb::kwargs& values) {
-  CornerNormalOptions options;
-  Options("corner_normals", values).read("crease_angle", options.crease_angle);
+  const auto options = options_from<CornerNormalOptions>("corner_normals", values);
   return on_mesh("corner_normals", handle, [&](Context& context, const Mesh& mesh) {
     return Tensor::adopt(corner_normals(context, mesh, options), handle.device,
                          {mesh.triangles.size(), 3});
@@ -113,14 +109,13 @@ Tensor smooth_corners(const MeshHandle& handle, const nb::kwargs& values) {
 }
 
 MeshHandle surfels(const MeshHandle& handle, const nb::kwargs& values) {
-  SurfelOptions options;
-  Options("surfels", values).read("radius", options.radius);
+  const auto options = options_from<SurfelOptions>("surfels", values);
   return on_mesh("surfels", handle, [&](Context& context, const Mesh& cloud) {
     return MeshHandle{std::make_shared<Mesh>(make_surfels(context, cloud, options)), handle.device};
   });
 }
 
-nb::tuple vertex_buffer(const MeshHandle& handle) {
+PackageObject<"VertexBuffer"> vertex_buffer(const MeshHandle& handle) {
   const auto made =
       std::make_shared<VertexBuffer>(on_mesh("vertex_buffer", handle, make_vertex_buffer));
   constexpr Index width = sizeof(Vertex) / sizeof(float);
@@ -128,9 +123,10 @@ nb::tuple vertex_buffer(const MeshHandle& handle) {
   const View<const float> numbers(reinterpret_cast<const float*>(made->vertices.data()),
                                   count * width, handle.device);
   const Index triangles = made->indices.size() / 3;
-  return nb::make_tuple(Tensor::over(made, numbers, {count, width}),
-                        Tensor::adopt(std::move(made->indices), handle.device, {triangles, 3}),
-                        Tensor::adopt(std::move(made->colors), handle.device));
+  return construct<"VertexBuffer">(
+      "vertices"_a = to_array(Tensor::over(made, numbers, {count, width})),
+      "indices"_a = to_array(Tensor::adopt(std::move(made->indices), handle.device, {triangles, 3})),
+      "colors"_a = made->colors.empty() ? nb::none() : nb::object(adopt_array(made->colors, handle.device)));
 }
 
 template <class Vector>
@@ -138,7 +134,7 @@ using TransformAll = void (*)(Context&, const Matrix4&, View<const Vector>, View
 
 /// Returns `out`, or else a new array.
 template <class Vector>
-nb::object transform_array(Call& call, TransformAll<Vector> transform_all, nb::handle matrix,
+ArrayObject transform_array(Call& call, TransformAll<Vector> transform_all, nb::handle matrix,
                            const Given& given, nb::handle out) {
   const auto by = value_of<Matrix4>(matrix, call.argument("matrix"));
   const Tensor input =
@@ -149,10 +145,10 @@ nb::object transform_array(Call& call, TransformAll<Vector> transform_all, nb::h
   call.run([&](Context& context) {
     transform_all(context, by, input.view<const Vector>(), output.view<Vector>());
   });
-  return out.is_none() ? to_array(output) : nb::borrow(out);
+  return out.is_none() ? nb::object(to_array(output)) : nb::borrow(out);
 }
 
-nb::object move_points(nb::handle device, nb::handle matrix, nb::handle points, nb::handle out) {
+ArrayObject move_points(nb::handle device, nb::handle matrix, nb::handle points, nb::handle out) {
   Call call("transform_points", device_of(device));
   const Given given = borrow(call, points, "points");
   const Shape& shape = given.tensor.shape;
@@ -163,13 +159,13 @@ nb::object move_points(nb::handle device, nb::handle matrix, nb::handle points, 
   });
 }
 
-nb::object turn_normals(nb::handle device, nb::handle matrix, nb::handle normals, nb::handle out) {
+ArrayObject turn_normals(nb::handle device, nb::handle matrix, nb::handle normals, nb::handle out) {
   Call call("transform_normals", device_of(device));
   return transform_array<Vec3f>(call, transform_normals, matrix, borrow(call, normals, "normals"),
                                 out);
 }
 
-/// For a function that takes nothing but the mesh.
+/// Binds, as a method, a function whose only argument is the mesh.
 template <class Result>
 void bind_measure(nb::class_<MeshHandle>& type, const char* name,
                   Result (*measure)(Context&, const Mesh&)) {
@@ -187,7 +183,6 @@ void bind_measure(nb::class_<MeshHandle>& type, const char* name,
 void bind_mesh(nb::module_& module) {
   nb::class_<MeshHandle> type(module, "Mesh");
   type.def_prop_ro("device", [](const MeshHandle& handle) { return handle.device.name(); })
-      .def("field", mesh_field)
       .def("copy_to", copy_to)
       .def("save", save)
       .def("check", check_mesh)
@@ -209,7 +204,7 @@ void bind_mesh(nb::module_& module) {
   bind_measure(type, "face_normals", face_normals);
   bind_measure(type, "vertex_normals", vertex_normals);
 
-  module.def("make_mesh", mesh_from_fields);
+  bind_mesh_fields(module, type);
   module.def("load", load);
   module.def("load_many", load_many);
   module.def("require_no_part",

@@ -1,40 +1,37 @@
-// Point queries and sampling.
+// Binds the point queries and the sampling of scenes.
 
-#include "trilume/spatial/distance.h"
+#include "trilume/spatial/batched.h"
 #include "trilume/spatial/options.h"
-#include "trilume/spatial/sample.h"
 
 #include "bindings/bindings.h"
-#include "core/parallel/batches.h"
 #include "core/require.h"
 
 namespace trilume::python {
 namespace {
 
-SignRule choose_rule(SceneCall& call) {
+/// Choosing a sign rule reads the meshes themselves, the first time after each refit.
+void prepare_sign_rule(SceneCall& call) {
   SceneHandle& handle = call.handle();
   if (std::exchange(handle.checked_at, handle.refits) != handle.refits) call.prepare_meshes();
-  return call.run([&](Context& context) { return choose_sign_rule(context, call.scene()); });
 }
 
-/// Chosen once, for all batches.
 SignRule read_sign(SceneCall& call, Options& options) {
   SignRule rule = SignRule::automatic;
   options.read("sign", rule);
-  return rule == SignRule::automatic ? choose_rule(call) : rule;
+  if (rule == SignRule::automatic) prepare_sign_rule(call);
+  return rule;
 }
 
 DistanceOptions read_distance_options(SceneCall& call, Options& options) {
-  DistanceOptions chosen;
-  options.read("max_distance", chosen.max_distance);
-  if (!options.find("sign").is_none()) chosen.sign = read_sign(call, options);
+  const auto chosen = read_keywords<DistanceOptions>(options);
+  if (chosen.is_signed && chosen.sign == SignRule::automatic) prepare_sign_rule(call);
   return chosen;
 }
 
 /// Calls `query(points, results)` with a view of the points, in the precision that they and the
 /// scene need.
 template <class Query>
-nb::list with_points(SceneCall& call, Options& options, const Query& query) {
+auto with_points(SceneCall& call, Options& options, const Query& query) {
   const Given given = borrow(call, options.find("points"), "points");
   const Shape rows = given.rows(call, {3});
   return with_real(given.needs_float64() || call.is_far(), [&]<class Real>(Real) {
@@ -44,7 +41,7 @@ nb::list with_points(SceneCall& call, Options& options, const Query& query) {
   });
 }
 
-nb::list measure(SceneCall& call, Options& options) {
+PackageObject<"Distances"> measure(SceneCall& call, Options& options) {
   const DistanceOptions chosen = read_distance_options(call, options);
   return with_points(
       call, options, [&]<class Real>(View<const Vec3<Real>> points, Results& results) {
@@ -52,42 +49,25 @@ nb::list measure(SceneCall& call, Options& options) {
             results.add<float>("distance"), results.add<std::int32_t>("triangle"),
             results.add<std::int32_t>("instance"), results.add<Vec3<Real>>("point"),
             results.add<Vec2f>("uv")};
-        nb::list all = results.finish();
-        call.run([&](Context& context) {
-          in_batches(context, "measuring", points.size(), 1, [&](Index first, Index count) {
-            distance(context, call.scene(), part_of(points, first, count), chosen,
-                     BasicDistancesView<Real>{part_of(found.distance, first, count),
-                                              part_of(found.triangle, first, count),
-                                              part_of(found.instance, first, count),
-                                              part_of(found.point, first, count),
-                                              part_of(found.uv, first, count)});
-          });
-        });
-        return all;
+        const nb::dict arrays = results.finish();
+        call.run([&](Context& context) { distance_batched(context, call.scene(), points, chosen, found); });
+        return construct<"Distances">(**arrays);
       });
 }
 
-nb::list test_points(SceneCall& call, Options& options) {
+ArrayObject test_points(SceneCall& call, Options& options) {
   const SignRule rule = read_sign(call, options);
   return with_points(call, options, [&](auto points, Results& results) {
     const View<std::uint8_t> inside = results.add<std::uint8_t>("out", number_type<bool>);
-    call.run([&](Context& context) {
-      in_batches(context, "measuring", points.size(), 1, [&](Index first, Index count) {
-        contains(context, call.scene(), part_of(points, first, count), rule,
-                 part_of(inside, first, count));
-      });
-    });
-    return results.finish();
+    call.run([&](Context& context) { contains_batched(context, call.scene(), points, rule, inside); });
+    return nb::object(results.finish()["out"]);
   });
 }
 
-Grid read_grid(SceneCall& call, Options& options) {
-  return {value_of<Box3d>(options.find("box"), call.argument("box")),
-          value_of<Vec3i>(options.find("size"), call.argument("size"))};
-}
+Grid read_grid(Options& options) { return {options.get<Box3d>("box"), options.get<Vec3i>("size")}; }
 
 Tensor measure_grid(SceneCall& call, Options& options) {
-  const Grid grid = read_grid(call, options);
+  const Grid grid = read_grid(options);
   const DistanceOptions chosen = read_distance_options(call, options);
   return call.run([&](Context& context) {
     return Tensor::adopt(distance(context, call.scene(), grid, chosen), call.device(),
@@ -96,7 +76,7 @@ Tensor measure_grid(SceneCall& call, Options& options) {
 }
 
 Tensor test_grid(SceneCall& call, Options& options) {
-  const Grid grid = read_grid(call, options);
+  const Grid grid = read_grid(options);
   const SignRule rule = read_sign(call, options);
   Tensor inside = call.run([&](Context& context) {
     return Tensor::adopt(contains(context, call.scene(), grid, rule), call.device(),
@@ -106,46 +86,37 @@ Tensor test_grid(SceneCall& call, Options& options) {
   return inside;
 }
 
-struct Draw {
-  Index count = 0;
-  SampleOptions sequence;
-
-  Draw(const Call& call, Options& options)
-      : count(value_of<Index>(options.find("count"), call.argument("count"))) {
-    options.read("seed", sequence.seed);
-    options.read("first", sequence.first);
-  }
-};
-
-nb::list draw_from_surface(SceneCall& call, Options& options) {
-  const Draw draw(call, options);
+PackageObject<"SurfaceSamples"> draw_from_surface(SceneCall& call, Options& options) {
+  const auto count = options.get<Index>("count");
+  const auto sequence = read_keywords<SampleOptions>(options);
   std::optional<double> sigma;
   options.read("sigma", sigma);
   call.prepare_meshes();
   return with_real(call.is_far(), [&]<class Real>(Real) {
-    BasicSurfaceSamples<Real> samples = call.run([&](Context& context) {
-      return sigma ? sample_near_surface<Real>(context, call.scene(), draw.count, *sigma,
-                                               draw.sequence)
-                   : sample_surface<Real>(context, call.scene(), draw.count, draw.sequence);
+    BasicSurfaceSamples<Real> drawn = call.run([&](Context& context) {
+      return sigma ? sample_near_surface<Real>(context, call.scene(), count, *sigma, sequence)
+                   : sample_surface<Real>(context, call.scene(), count, sequence);
     });
-    return adopt_all(call.device(), samples.point, samples.triangle, samples.instance, samples.uv,
-                     samples.normal);
+    const auto adopt = [&](auto& buffer) { return adopt_array(buffer, call.device()); };
+    return construct<"SurfaceSamples">(
+        "point"_a = adopt(drawn.point), "triangle"_a = adopt(drawn.triangle),
+        "instance"_a = adopt(drawn.instance), "uv"_a = adopt(drawn.uv), "normal"_a = adopt(drawn.normal));
   });
 }
 
 Tensor draw_from_box(SceneCall& call, Options& options) {
-  const Draw draw(call, options);
-  const auto box = value_of<Box3d>(options.find("box"), call.argument("box"));
+  const auto count = options.get<Index>("count");
+  const auto sequence = read_keywords<SampleOptions>(options);
+  const auto box = options.get<Box3d>("box");
   return with_real(call.is_far(), [&]<class Real>(Real) {
     return call.run([&](Context& context) {
-      return Tensor::adopt(sample_box<Real>(context, box, draw.count, draw.sequence),
-                           call.device());
+      return Tensor::adopt(sample_box<Real>(context, box, count, sequence), call.device());
     });
   });
 }
 
-Record draw_mix(SceneCall& call, Options& options) {
-  const auto count = value_of<Index>(options.find("count"), call.argument("count"));
+PackageObject<"MixedSamples"> draw_mix(SceneCall& call, Options& options) {
+  const auto count = options.get<Index>("count");
   const auto chosen = read_keywords<MixOptions>(options);
   const auto region = read_keywords<Region>(options);
   call.prepare_meshes();
@@ -153,31 +124,27 @@ Record draw_mix(SceneCall& call, Options& options) {
     BasicMixedSamples<Real> mix = call.run([&](Context& context) {
       return sample_mix<Real>(context, call.scene(), count, chosen, region);
     });
-    const auto adopt = [&](auto& buffer) {
-      return to_array(Tensor::adopt(std::move(buffer), call.device()));
-    };
-    return named(nb::arg("point") = adopt(mix.point),
-                 nb::arg("normal") = chosen.normals ? adopt(mix.normal) : nb::none(),
-                 nb::arg("counts") = nb::tuple(nb::cast(mix.counts)), nb::arg("box") = mix.box,
-                 nb::arg("sigma") = mix.sigma);
+    return construct<"MixedSamples">(
+        "point"_a = adopt_array(mix.point, call.device()),
+        "normal"_a = chosen.normals ? nb::object(adopt_array(mix.normal, call.device())) : nb::none(),
+        "counts"_a = nb::tuple(nb::cast(mix.counts)), "box"_a = mix.box, "sigma"_a = mix.sigma);
   });
 }
 
 Box3d padded_bounds(SceneCall& call, Options& options) {
-  const auto share = value_of<double>(options.find("padding"), call.argument("padding"));
+  const auto share = options.get<double>("padding");
   require(share >= 0 && std::isfinite(share), "padded_bounds: padding cannot be {}", share);
   require(!call.scene().bounds().empty(), "the scene has no triangles to put a box round");
   return padded(call.scene().bounds(), share);
 }
 
 Box3d grid_box(SceneCall& call, Options& options) {
-  return cubic_grid(padded_bounds(call, options),
-                    value_of<Vec3i>(options.find("size"), call.argument("size")))
-      .box;
+  return cubic_grid(padded_bounds(call, options), options.get<Vec3i>("size")).box;
 }
 
-std::string_view name_rule(SceneCall& call, Options& /*options*/) {
-  return choice_name(choose_rule(call));
+PackageObject<"SignRule"> name_rule(SceneCall& call, Options& /*options*/) {
+  prepare_sign_rule(call);
+  return to_python(call.run([&](Context& context) { return choose_sign_rule(context, call.scene()); }));
 }
 
 }  // namespace

@@ -1,16 +1,13 @@
-// Ray queries.
+// Binds the ray queries.
 
-#include <algorithm>
-
-#include "trilume/spatial/raycast.h"
+#include "trilume/spatial/batched.h"
 
 #include "bindings/bindings.h"
-#include "core/parallel/batches.h"
 
 namespace trilume::python {
 namespace {
 
-/// A call's rays, on the scene's device.
+/// Holds a call's rays on the scene's device.
 class RayArguments {
  public:
   RayArguments(SceneCall& call, Options& options) : call_(call) {
@@ -27,10 +24,7 @@ class RayArguments {
     options.read("t_min", t_min_);
     options.read("t_max", t_max_);
     out_ = options.find("out");
-    options.refuse_others();
   }
-
-  const Shape& rows() const { return rows_; }
 
   Results make_results() const {
     return {call_,
@@ -39,32 +33,19 @@ class RayArguments {
             {&origins_, &directions_, &intervals_, &skip_triangles_, &skip_instances_}};
   }
 
-  /// Calls `cast(rays)` with the rays from `first` on.
+  /// Calls `cast(context, rays)` through `Call::run`, with `Rays` or `Rays64`.
   template <class Cast>
-  auto with_rays(Index first, Index count, const Cast& cast) const {
+  auto run(const Cast& cast) const {
     return with_real(is_wide_, [&]<class Real>(Real) {
-      return cast(BasicRays<Real>{
-          .origins = part_of(origins_.view<const Vec3<Real>>(), first, count),
-          .directions = part_of(directions_.view<const Vec3f>(), first, count),
-          .t_min = t_min_,
-          .t_max = t_max_,
-          .image_width = image_width(),
-          .intervals = part_of(intervals_.view<const Vec2f>(), first, count),
-          .skip_triangles = part_of(skip_triangles_.view<const std::int32_t>(), first, count),
-          .skip_instances = part_of(skip_instances_.view<const std::int32_t>(), first, count)});
-    });
-  }
-
-  /// Calls `cast(context, rays, first, count)` until all have been cast.
-  template <class Cast>
-  void cast_in_batches(const Cast& cast) const {
-    constexpr Index tile_rows = 8;
-    call_.run([&](Context& context) {
-      in_batches(context, "casting", count_of(rows_), std::max<Index>(tile_rows * image_width(), 1),
-                 [&](Index first, Index count) {
-                   with_rays(first, count,
-                             [&](const auto& rays) { cast(context, rays, first, count); });
-                 });
+      const BasicRays<Real> rays{.origins = origins_.view<const Vec3<Real>>(),
+                                 .directions = directions_.view<const Vec3f>(),
+                                 .t_min = t_min_,
+                                 .t_max = t_max_,
+                                 .image_width = image_width(),
+                                 .intervals = intervals_.view<const Vec2f>(),
+                                 .skip_triangles = skip_triangles_.view<const std::int32_t>(),
+                                 .skip_instances = skip_instances_.view<const std::int32_t>()};
+      return call_.run([&](Context& context) { return cast(context, rays); });
     });
   }
 
@@ -78,7 +59,7 @@ class RayArguments {
     return conform<T>(call_, given, rows_);
   }
 
-  /// Rays with two axes or more are taken for pictures.
+  /// Rays with two leading axes or more are taken for pictures, whose rows are the last such axis.
   int image_width() const {
     constexpr Index widest = 1 << 16;
     return rows_.size() < 2 || rows_.back() > widest ? 0 : static_cast<int>(rows_.back());
@@ -93,49 +74,46 @@ class RayArguments {
   nb::handle out_;
 };
 
-nb::list closest_hits(SceneCall& call, Options& options) {
+PackageObject<"Hits"> closest_hits(SceneCall& call, Options& options) {
   const RayArguments arguments(call, options);
   Results results = arguments.make_results();
   const HitsView hits{results.add<float>("t"), results.add<std::int32_t>("triangle"),
                       results.add<std::int32_t>("instance"), results.add<Vec2f>("uv")};
-  nb::list all = results.finish();
-  arguments.cast_in_batches([&](Context& context, const auto& rays, Index first, Index count) {
-    raycast(context, call.scene(), rays,
-            {part_of(hits.t, first, count), part_of(hits.triangle, first, count),
-             part_of(hits.instance, first, count), part_of(hits.uv, first, count)});
-  });
-  return all;
+  const nb::dict arrays = results.finish();
+  arguments.run(
+      [&](Context& context, const auto& rays) { raycast_batched(context, call.scene(), rays, hits); });
+  return construct<"Hits">(**arrays);
 }
 
-nb::list any_hits(SceneCall& call, Options& options) {
+ArrayObject any_hits(SceneCall& call, Options& options) {
   const RayArguments arguments(call, options);
   Results results = arguments.make_results();
   const View<std::uint8_t> hit = results.add<std::uint8_t>("out", number_type<bool>);
-  arguments.cast_in_batches([&](Context& context, const auto& rays, Index first, Index count) {
-    raycast_any(context, call.scene(), rays, part_of(hit, first, count));
+  arguments.run([&](Context& context, const auto& rays) {
+    raycast_any_batched(context, call.scene(), rays, hit);
   });
-  return results.finish();
+  return nb::object(results.finish()["out"]);
 }
 
-nb::list crossing_counts(SceneCall& call, Options& options) {
+ArrayObject crossing_counts(SceneCall& call, Options& options) {
   const RayArguments arguments(call, options);
   Results results = arguments.make_results();
   const View<std::int32_t> crossings = results.add<std::int32_t>("out");
-  arguments.cast_in_batches([&](Context& context, const auto& rays, Index first, Index count) {
-    raycast_count(context, call.scene(), rays, part_of(crossings, first, count));
+  arguments.run([&](Context& context, const auto& rays) {
+    raycast_count_batched(context, call.scene(), rays, crossings);
   });
-  return results.finish();
+  return nb::object(results.finish()["out"]);
 }
 
-nb::list all_hits(SceneCall& call, Options& options) {
-  const RayArguments arguments(call, options);
-  AllHits all = call.run([&](Context& context) {
-    return arguments.with_rays(0, count_of(arguments.rows()), [&](const auto& rays) {
-      return raycast_all(context, call.scene(), rays);
-    });
+PackageObject<"AllHits"> all_hits(SceneCall& call, Options& options) {
+  auto [offsets, hits] = RayArguments(call, options).run([&](Context& context, const auto& rays) {
+    return raycast_all(context, call.scene(), rays);
   });
-  return adopt_all(call.device(), all.offsets, all.hits.t, all.hits.triangle, all.hits.instance,
-                   all.hits.uv);
+  const auto adopt = [&](auto& buffer) { return adopt_array(buffer, call.device()); };
+  return construct<"AllHits">(
+      "offsets"_a = adopt(offsets),
+      "hits"_a = construct<"Hits">("t"_a = adopt(hits.t), "triangle"_a = adopt(hits.triangle),
+                                   "instance"_a = adopt(hits.instance), "uv"_a = adopt(hits.uv)));
 }
 
 }  // namespace

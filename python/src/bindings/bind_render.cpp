@@ -1,4 +1,4 @@
-// Cameras, ray bundles and rendering.
+// Binds cameras, ray bundles and rendering.
 
 #include "trilume/render/options.h"
 
@@ -7,14 +7,14 @@
 namespace trilume::python {
 namespace {
 
-nb::object frame_scene(SceneCall& call, Options& options) {
+PythonOf<Camera> frame_scene(SceneCall& call, Options& options) {
   const auto camera = read_keywords<CameraOptions>(options);
   call.prepare_meshes();
   return to_python(
       call.run([&](Context& context) { return make_camera(context, call.scene(), camera); }));
 }
 
-nb::object orbit_scene(SceneCall& call, Options& options) {
+PythonOf<std::vector<Camera>> orbit_scene(SceneCall& call, Options& options) {
   const auto camera = read_keywords<CameraOptions>(options);
   const auto orbit = read_keywords<OrbitOptions>(options);
   call.prepare_meshes();
@@ -22,13 +22,7 @@ nb::object orbit_scene(SceneCall& call, Options& options) {
       [&](Context& context) { return make_cameras(context, call.scene(), camera, orbit); }));
 }
 
-/// None for one that was not asked for.
-template <class T>
-nb::object adopt_views(Image<T>& image, const Shape& pixels) {
-  return image.empty() ? nb::none() : nb::cast(adopt_image(std::move(image), pixels));
-}
-
-/// A renderer that follows its scene's refits.
+/// Holds a renderer, and makes a new one after each refit of its scene.
 class RendererHandle {
  public:
   RendererHandle(nb::handle scene, const nb::dict& values)
@@ -36,7 +30,8 @@ class RendererHandle {
     validate(options_);
   }
 
-  nb::tuple render(const nb::list& camera_fields, bool has_view_axis) {
+  /// Returns the images that the options ask for, by name.
+  Record render(const nb::list& camera_fields, bool has_view_axis) {
     std::vector<Camera> cameras;
     for (const nb::handle fields : camera_fields) cameras.push_back(camera_from(fields));
     auto& handle = nb::cast<SceneHandle&>(scene_);
@@ -53,8 +48,17 @@ class RendererHandle {
         call.run([&](Context& context) { return renderer->render_views(context, cameras); });
     Shape shape{cameras.at(0).height, cameras.at(0).width};
     if (has_view_axis) shape.insert(shape.begin(), std::ssize(cameras));
-    return nb::make_tuple(adopt_views(result.color, shape), adopt_views(result.depth, shape),
-                          adopt_views(result.normals, shape), adopt_views(result.ids, shape));
+    Record images;
+    const auto add = [&](const char* name, auto& image) {
+      if (image.empty()) return;
+      const nb::handle kind = has_view_axis ? PackageClass<"ImageStack">::get() : PackageClass<"Image">::get();
+      images[name] = kind(adopt_image(std::move(image), shape));
+    };
+    add("color", result.color);
+    add("depth", result.depth);
+    add("normals", result.normals);
+    add("ids", result.ids);
+    return images;
   }
 
  private:
@@ -64,13 +68,16 @@ class RendererHandle {
   int refits_ = 0;
 };
 
-nb::tuple adopt_bundle(RayBundle bundle, Device device, const Shape& rows) {
-  return nb::make_tuple(Tensor::adopt(std::move(bundle.origins), device, rows),
-                        Tensor::adopt(std::move(bundle.directions), device, rows));
+using BundleObject = PackageObject<"RayBundle">;
+
+BundleObject adopt_bundle(RayBundle bundle, Device device, const Shape& rows) {
+  return construct<"RayBundle">(
+      "origins"_a = to_array(Tensor::adopt(std::move(bundle.origins), device, rows)),
+      "directions"_a = to_array(Tensor::adopt(std::move(bundle.directions), device, rows)));
 }
 
 template <class Sensor>
-nb::tuple rays_of(std::string_view function, RayBundle (*make)(Context&, const Sensor&),
+BundleObject rays_of(std::string_view function, RayBundle (*make)(Context&, const Sensor&),
                   const Sensor& sensor, nb::handle device) {
   Call call(function, device_of(device));
   RayBundle bundle = call.run([&](Context& context) { return make(context, sensor); });
@@ -79,25 +86,25 @@ nb::tuple rays_of(std::string_view function, RayBundle (*make)(Context&, const S
   return adopt_bundle(std::move(bundle), call.device(), rows);
 }
 
-nb::tuple parallel_rays(nb::handle device, const nb::kwargs& values) {
+BundleObject parallel_rays(nb::handle device, const nb::kwargs& values) {
   const auto camera = options_from<OrthographicCamera>("orthographic_rays", values);
   return rays_of("orthographic_rays", orthographic_rays, camera, device);
 }
 
-nb::tuple spinning_rays(nb::handle device, const nb::kwargs& values) {
+BundleObject spinning_rays(nb::handle device, const nb::kwargs& values) {
   const auto lidar = options_from<Lidar>("lidar_rays", values);
   return rays_of("lidar_rays", lidar_rays, lidar, device);
 }
 
-nb::tuple move_rays(nb::handle device, nb::handle given_origins, nb::handle given_directions,
+BundleObject move_rays(nb::handle device, nb::handle origin_array, nb::handle direction_array,
                     nb::handle matrix) {
   Call call("transformed", device_of(device));
   const auto by = value_of<Matrix4>(matrix, call.argument("matrix"));
-  const Given starts = borrow(call, given_origins, "origins");
-  const Given ways = borrow(call, given_directions, "directions");
-  const Shape rows = common_rows(call, starts, ways, {3});
-  const Tensor origins = conform<Vec3d>(call, starts, rows);
-  const Tensor directions = conform<Vec3f>(call, ways, rows);
+  const Given given_origins = borrow(call, origin_array, "origins");
+  const Given given_directions = borrow(call, direction_array, "directions");
+  const Shape rows = common_rows(call, given_origins, given_directions, {3});
+  const Tensor origins = conform<Vec3d>(call, given_origins, rows);
+  const Tensor directions = conform<Vec3f>(call, given_directions, rows);
   RayBundle moved = call.run([&](Context& context) {
     RayBundle bundle{to_device(context, origins.view<const Vec3d>()),
                      to_device(context, directions.view<const Vec3f>())};
@@ -109,7 +116,11 @@ nb::tuple move_rays(nb::handle device, nb::handle given_origins, nb::handle give
 
 }  // namespace
 
-Camera camera_from(nb::handle fields) { return options_from<Camera>("Camera", fields); }
+Camera camera_from(nb::handle fields) {
+  // A subclass may have more fields.
+  Options keywords("Camera", fields);
+  return read_keywords<Camera>(keywords);
+}
 
 void bind_render(nb::module_& module) {
   bind_query(module, "make_camera", frame_scene);

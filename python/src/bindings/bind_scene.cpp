@@ -1,4 +1,4 @@
-// Building and moving scenes.
+// Binds the building and moving of scenes.
 
 #include <algorithm>
 
@@ -7,12 +7,9 @@
 
 #include "bindings/bindings.h"
 #include "core/require.h"
-#include "mesh/origin.h"
 
 namespace trilume::python {
 namespace {
-
-using namespace nb::literals;
 
 std::vector<Matrix4> read_transforms(std::string_view function, nb::handle object) {
   Call call(function, Device::cpu());
@@ -63,40 +60,14 @@ std::unique_ptr<SceneHandle> make_scene(const std::vector<MeshHandle>& meshes,
   return handle;
 }
 
-/// Relative to the mesh's origin.
-Buffer<Vec3f> read_new_positions(Call& call, nb::handle object, const Mesh& mesh) {
+void move_mesh(SceneCall& call, Mesh& mesh, nb::handle object) {
   const Given given = borrow(call, object, "positions");
   const Index count = given.list_length(call, {3});
-  require(count == mesh.positions.size(), "refit: positions has {} rows, but the mesh has {}",
-          count, mesh.positions.size());
-  if (mesh.origin == Vec3d{}) return copy_rows<Vec3f>(call, given);
-  const Tensor exact = conform<Vec3d>(call, given, {count});
-  Buffer<Vec3f> positions(call.context(), count);
-  call.run([&](Context& context) {
-    subtract_origin(context, exact.view<const Vec3d>(), mesh.origin, positions);
-  });
-  return positions;
-}
-
-/// When the new positions are refused, the old ones come back.
-void move_mesh(SceneCall& call, Mesh& mesh, std::int32_t index, nb::handle object) {
-  const Buffer<Vec3f> positions = read_new_positions(call, object, mesh);
-  call.run([&](Context& context) {
-    const Buffer<Vec3f> before = to_device(context, mesh.positions);
-    const auto move_to = [&](const Buffer<Vec3f>& values) {
-      copy(context, values, mesh.positions.view());
-      // A mesh can be in the list twice.
-      for (std::int32_t i = 0; i < std::ssize(call.scene().meshes()); ++i) {
-        if (call.scene().meshes()[i] == call.scene().meshes()[index])
-          call.scene().refit(context, i);
-      }
-    };
-    try {
-      move_to(positions);
-    } catch (const ArgumentError&) {
-      move_to(before);
-      throw;
-    }
+  with_real(mesh.origin != Vec3d{}, [&]<class Real>(Real) {
+    const Tensor positions = conform<Vec3<Real>>(call, given, {count});
+    call.run([&](Context& context) {
+      call.scene().refit(context, mesh, positions.view<const Vec3<Real>>());
+    });
   });
 }
 
@@ -114,7 +85,7 @@ void refit(SceneHandle& handle, nb::handle positions, nb::handle mesh) {
           count);
   if (positions.is_none())
     return call.run([&](Context& context) { call.scene().refit(context, index); });
-  move_mesh(call, *handle.meshes[index].mesh, index, positions);
+  move_mesh(call, *handle.meshes[index].mesh, positions);
 }
 
 void set_transforms(SceneHandle& handle, nb::handle transforms) {
@@ -123,19 +94,17 @@ void set_transforms(SceneHandle& handle, nb::handle transforms) {
   call.run([&](Context& context) { call.scene().set_transforms(context, matrices); });
 }
 
-/// Host arrays of the transforms, and of the meshes' indices.
-nb::tuple list_instances(SceneHandle& handle) {
+/// Copies one member of every instance into a new array on the CPU.
+template <class Number, auto member, Index... row>
+Tensor gather_instances(SceneHandle& handle) {
   SceneCall call("transforms", handle);
   const std::vector<Instance>& instances = call.scene().instances();
-  const Index count = std::ssize(instances);
-  Context& host = call.context_on(Device::cpu());
-  const Tensor transforms = Tensor::allocate(host, number_type<double>, {count, 4, 4});
-  const Tensor indices = Tensor::allocate(host, number_type<std::int32_t>, {count});
-  for (Index i = 0; i < count; ++i) {
-    transforms.view<Matrix4>().data()[i] = instances[i].transform;
-    indices.view<std::int32_t>().data()[i] = instances[i].mesh;
-  }
-  return nb::make_tuple(transforms, indices);
+  Tensor all = Tensor::allocate(call.context_on(Device::cpu()), number_type<Number>,
+                                {std::ssize(instances), row...});
+  using Member = std::remove_reference_t<decltype(Instance().*member)>;
+  std::ranges::transform(instances, all.view<Member>().data(), member);
+  all.is_read_only = true;
+  return all;
 }
 
 template <auto get>
@@ -174,7 +143,8 @@ void bind_scene(nb::module_& module) {
       .def_prop_ro("origin", property<&Scene::origin>)
       .def_prop_ro("triangle_count", property<&Scene::triangle_count>)
       .def_prop_ro("size_bytes", property<&Scene::size_bytes>)
-      .def("instances", list_instances)
+      .def_prop_ro("transforms", gather_instances<double, &Instance::transform, 4, 4>)
+      .def_prop_ro("mesh_indices", gather_instances<std::int32_t, &Instance::mesh>)
       .def("refit", refit, "positions"_a.none(), "mesh"_a.none())
       .def("set_transforms", set_transforms, "transforms"_a.none());
   module.def("make_scene", make_scene, "meshes"_a, "transforms"_a.none(), "mesh_indices"_a.none(),

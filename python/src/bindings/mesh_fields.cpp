@@ -2,23 +2,84 @@
 
 #include <algorithm>
 
-#include "bindings/materials.h"
 #include "core/require.h"
-#include "mesh/checks.h"
-#include "mesh/origin.h"
+
+namespace trilume {
+
+template <>
+inline const Choices choices<TextureWrap>{"repeat", "clamp", "mirror"};
+template <>
+inline const Choices choices<TextureAlpha>{"blend", "cut_out", "ignore"};
+
+/// A material's texture, which Python holds in one field as a path or as the bytes of a picture.
+struct TextureMembers {
+  std::filesystem::path& path;
+  std::shared_ptr<const std::string>& bytes;
+};
+
+template <>
+struct OptionTable<Material> {
+  static void rows(Material& o, auto& row) {
+    row(o.name, {.name = "name"});
+    row(o.color, {.name = "color"});
+    row(o.opacity, {.name = "opacity"});
+    row(TextureMembers{o.texture, o.embedded_texture}, {.name = "texture"});
+    row(o.texture_mapping.scale, {.name = "texture_scale"});
+    row(o.texture_mapping.offset, {.name = "texture_offset"});
+    row(o.texture_mapping.wrap_u, {.name = "wrap_u"});
+    row(o.texture_mapping.wrap_v, {.name = "wrap_v"});
+    row(o.texture_alpha, {.name = "texture_alpha"});
+    row(o.alpha_cutoff, {.name = "alpha_cutoff"});
+    row(o.multiply_colors, {.name = "multiply_colors"});
+    row(o.defined, {.name = "defined"});
+    row(o.library, {.name = "library"});
+    row(o.statements, {.name = "statements"});
+  }
+};
+
+template <>
+struct OptionTable<Part> {
+  static void rows(Part& o, auto& row) {
+    row(o.first_triangle, {.name = "first_triangle"});
+    row(o.object, {.name = "object"});
+    row(o.group, {.name = "group"});
+    row(o.material, {.name = "material"});
+    row(o.smoothing_group, {.name = "smoothing_group"});
+  }
+};
+
+}  // namespace trilume
 
 namespace trilume::python {
 namespace {
 
-/// In the order of `ScalarType`.
+/// Converts a material's texture and its paths, where Python has None for an empty path.
+struct MaterialFiles {
+  void operator()(nb::handle value, const Argument& argument, TextureMembers& texture) const {
+    if (!nb::isinstance<nb::bytes>(value)) return read_value(value, argument, texture.path);
+    const auto bytes = nb::borrow<nb::bytes>(value);
+    texture.bytes = std::make_shared<std::string>(bytes.c_str(), bytes.size());
+  }
+  nb::object operator()(const TextureMembers& texture) const {
+    if (!texture.bytes) return (*this)(texture.path);
+    return nb::bytes(texture.bytes->data(), texture.bytes->size());
+  }
+  template <std::same_as<std::filesystem::path> Path>
+  nb::object operator()(const Path& path) const {
+    return path.empty() ? nb::none() : nb::cast(path);
+  }
+};
+
+/// The types that an attribute can have, in the order of `ScalarType`.
 constexpr std::array attribute_types{number_type<std::int8_t>,  number_type<std::uint8_t>,
                                      number_type<std::int16_t>, number_type<std::uint16_t>,
                                      number_type<std::int32_t>, number_type<std::uint32_t>,
                                      number_type<float>,        number_type<double>};
 
-/// Calls `visit(name, buffer)` for each array but the positions.
+/// Calls `visit(name, buffer)` for each of a mesh's arrays.
 template <class Visit>
 void visit_arrays(Mesh& mesh, const Visit& visit) {
+  visit("positions", mesh.positions);
   visit("triangles", mesh.triangles);
   visit("colors", mesh.colors);
   visit("uvs", mesh.uvs);
@@ -29,15 +90,6 @@ void visit_arrays(Mesh& mesh, const Visit& visit) {
   visit("points", mesh.points);
 }
 
-void read_positions(Call& call, nb::handle object, Mesh& mesh) {
-  const Given given = borrow(call, object, "positions");
-  mesh.positions = copy_rows<Vec3f>(call, given);
-  call.run([&](Context& context) { require_geometry(context, mesh, call.function()); });
-  if (!given.needs_float64()) return;
-  const Tensor exact = conform<Vec3d>(call, given, {mesh.positions.size()});
-  call.run([&](Context& context) { shift_to_origin(context, mesh, exact.view<const Vec3d>()); });
-}
-
 Attribute read_attribute(Call& call, nb::handle name, nb::handle values, Index positions) {
   Attribute attribute{value_of<std::string>(name, call.argument("an attribute's name"))};
   const std::string label = fmt::format("attributes[{}]", nb::repr(name).c_str());
@@ -46,7 +98,7 @@ Attribute read_attribute(Call& call, nb::handle name, nb::handle values, Index p
   const Index length = given.list_length(call, {});
   require(length == positions, "{}: {} has {} rows, but positions has {}", call.function(), label,
           length, positions);
-  // Files hold no other types.
+  // Files hold no other types, so wider integers and other reals are converted.
   NumberType type = given.tensor.type;
   if (std::ranges::count(attribute_types, type) == 0)
     type = type.bytes == 8 ? number_type<std::int32_t> : number_type<float>;
@@ -58,12 +110,15 @@ Attribute read_attribute(Call& call, nb::handle name, nb::handle values, Index p
   return attribute;
 }
 
+/// Reads a list of dicts, each with the fields of a `Material` or a `Part`.
 template <class Item>
-std::vector<Item> read_records(nb::handle list, const char* name,
-                               Item (*read)(nb::handle, std::string_view)) {
+std::vector<Item> read_items(Options& options, const char* name) {
   std::vector<Item> items;
-  for (const nb::handle fields : list)
-    items.push_back(read(fields, fmt::format("Mesh: {}[{}]", name, items.size())));
+  for (const nb::handle fields : options.find(name)) {
+    const std::string place = fmt::format("Mesh: {}[{}]", name, items.size());
+    Options keywords(place, fields);
+    items.push_back(read_keywords<Item>(keywords, {}, MaterialFiles{}));
+  }
   return items;
 }
 
@@ -79,64 +134,70 @@ Tensor view_of(const MeshHandle& handle, const Buffer<T>& buffer) {
   return tensor;
 }
 
-nb::dict view_attributes(const MeshHandle& handle) {
+nb::typed<nb::dict, nb::str, ArrayObject> view_attributes(const MeshHandle& handle) {
   nb::dict all;
   for (const Attribute& attribute : handle.mesh->attributes) {
     Tensor tensor = view_of(handle, attribute.values);
     tensor.type = attribute_types[static_cast<int>(attribute.type)];
     tensor.shape = {handle.mesh->positions.size()};
-    all[to_text(attribute.name)] = tensor;
+    all[to_text(attribute.name)] = to_array(tensor);
   }
   return all;
 }
 
-template <class Item, class Convert>
-nb::list list_of(const std::vector<Item>& items, const Convert& convert) {
-  nb::list list;
-  for (const Item& item : items) list.append(convert(item));
-  return list;
+ArrayObject view_array(const MeshHandle& handle, std::string_view name) {
+  Tensor found;
+  visit_arrays(*handle.mesh, [&](std::string_view own_name, const auto& buffer) {
+    if (own_name == name) found = view_of(handle, buffer);
+  });
+  return to_array(found);
 }
-
-}  // namespace
 
 MeshHandle mesh_from_fields(nb::handle device, const nb::kwargs& fields) {
   Call call("Mesh", device_of(device));
   Options options(call.function(), fields);
   Mesh mesh;
-  read_positions(call, options.find("positions"), mesh);
-  visit_arrays(mesh, [&]<class T>(const char* name, Buffer<T>& buffer) {
+  const Given positions = borrow(call, options.find("positions"), "positions");
+  visit_arrays(mesh, [&]<class T>(std::string_view name, Buffer<T>& buffer) {
     if (const nb::handle object = options.find(name); !object.is_none())
-      buffer = copy_rows<T>(call, borrow(call, object, name));
+      buffer = copy_rows<T>(call, name == "positions" ? positions : borrow(call, object, name));
   });
   for (const auto [name, values] : nb::borrow<nb::dict>(options.find("attributes")))
     mesh.attributes.push_back(read_attribute(call, name, values, mesh.positions.size()));
-  mesh.parts = read_records(options.find("parts"), "parts", part_from);
-  mesh.materials = read_records(options.find("materials"), "materials", material_from);
+  mesh.parts = read_items<Part>(options, "parts");
+  mesh.materials = read_items<Material>(options, "materials");
   options.read("objects", mesh.objects);
   options.read("groups", mesh.groups);
   options.read("material_libraries", mesh.material_libraries);
   options.read("up", mesh.up);
   call.run([&](Context& context) { validate(context, mesh, call.function()); });
+  if (positions.needs_float64()) {
+    const Tensor exact = conform<Vec3d>(call, positions, {mesh.positions.size()});
+    call.run([&](Context& context) { shift_to_origin(context, mesh, exact.view<const Vec3d>()); });
+  }
   return {std::make_shared<Mesh>(std::move(mesh)), call.device()};
 }
 
-nb::object mesh_field(const MeshHandle& handle, std::string_view name) {
-  Mesh& mesh = *handle.mesh;
-  const auto fields_of = [](const auto& record) { return to_fields(record); };
-  if (name == "positions") return nb::cast(view_of(handle, mesh.positions));
-  if (name == "attributes") return view_attributes(handle);
-  if (name == "parts") return list_of(mesh.parts, fields_of);
-  if (name == "materials") return list_of(mesh.materials, fields_of);
-  if (name == "objects") return list_of(mesh.objects, to_text);
-  if (name == "groups") return list_of(mesh.groups, to_text);
-  if (name == "material_libraries") return nb::cast(mesh.material_libraries);
-  if (name == "origin") return nb::cast(mesh.origin);
-  if (name == "up") return nb::cast(mesh.up);
-  nb::object found = nb::none();
-  visit_arrays(mesh, [&](std::string_view own_name, const auto& buffer) {
-    if (own_name == name) found = nb::cast(view_of(handle, buffer));
-  });
-  return found;
+/// Returns a member of the mesh, which the stub shows as a `Shown`.
+template <class Shown, auto member>
+nb::typed<nb::object, Shown> mesh_member(const MeshHandle& handle) {
+  return to_python((*handle.mesh).*member, MaterialFiles{});
+}
+
+}  // namespace
+
+void bind_mesh_fields(nb::module_& module, nb::class_<MeshHandle>& type) {
+  module.def("make_mesh", mesh_from_fields);
+  type.def("array", view_array)
+      .def_prop_ro("attributes", view_attributes)
+      .def_prop_ro("origin", mesh_member<Vec3d, &Mesh::origin>)
+      .def_prop_ro("up", mesh_member<Vec3d, &Mesh::up>)
+      .def_prop_ro("parts", mesh_member<TupleOf<Record>, &Mesh::parts>)
+      .def_prop_ro("materials", mesh_member<TupleOf<Record>, &Mesh::materials>)
+      .def_prop_ro("objects", mesh_member<TupleOf<nb::str>, &Mesh::objects>)
+      .def_prop_ro("groups", mesh_member<TupleOf<nb::str>, &Mesh::groups>)
+      .def_prop_ro("material_libraries",
+                   mesh_member<TupleOf<std::filesystem::path>, &Mesh::material_libraries>);
 }
 
 }  // namespace trilume::python

@@ -1,15 +1,13 @@
 #pragma once
 
-// A mesh, to and from the keyword arguments of `trilume.Mesh`.
+// Carries a mesh's arrays, parts and materials to and from `trilume.Mesh`.
 
 #include "bindings/bindings.h"
 
 namespace trilume::python {
 
-/// Copies and validates them.
-MeshHandle mesh_from_fields(nb::handle device, const nb::kwargs& fields);
-
-/// Arrays are views of the mesh's own; those of indices are read-only.
-nb::object mesh_field(const MeshHandle& handle, std::string_view name);
+/// Binds `make_mesh`, which copies and validates the arguments of `trilume.Mesh`, and the properties
+/// that give them back. Arrays are views of the mesh's own, and those of indices are read-only.
+void bind_mesh_fields(nb::module_& module, nb::class_<MeshHandle>& type);
 
 }  // namespace trilume::python

@@ -234,7 +234,7 @@ const Tensor& Results::add_tensor(const char* name, NumberType type, Shape shape
   if (object.is_none()) {
     const Tensor& made =
         tensors_.emplace_back(Tensor::allocate(call_.context(), type, std::move(shape)));
-    objects_.append(to_array(made));
+    objects_[interned(name)] = to_array(made);
     return made;
   }
   const std::string label = std::string_view(name) == "out" ? name : fmt::format("out['{}']", name);
@@ -243,11 +243,11 @@ const Tensor& Results::add_tensor(const char* name, NumberType type, Shape shape
   require(std::ranges::none_of(tensors_, clashes) &&
               std::ranges::none_of(inputs_, [&](const Tensor* input) { return clashes(*input); }),
           "{}: {} overlaps another array of the call", call_.function(), label);
-  objects_.append(object);
+  objects_[interned(name)] = object;
   return tensors_.emplace_back(std::move(tensor));
 }
 
-nb::list Results::finish() {
+nb::dict Results::finish() {
   if (given_) given_->refuse_others();
   return objects_;
 }

@@ -23,7 +23,13 @@ struct Given {
   bool needs_float64() const { return tensor.type.bytes >= 4 && tensor.type != number_type<float>; }
 };
 
+/// Wraps a tensor in a `trilume.Array`.
 ArrayObject to_array(const Tensor& tensor);
+/// Moves a buffer into a new `trilume.Array`, with one row for each element.
+template <class T>
+ArrayObject adopt_array(Buffer<T>& buffer, Device device) {
+  return to_array(Tensor::adopt(std::move(buffer), device));
+}
 
 /// Takes anything that has DLPack or that NumPy takes.
 Given borrow(Call& call, nb::handle object, std::string_view name);
@@ -66,8 +72,9 @@ class Results {
         .template view<T>();
   }
 
-  /// The caller's own objects, and new `trilume.Array`s. Refuses names that have not been added.
-  nb::list finish();
+  /// Returns the arrays by name: the caller's own objects, and otherwise new `trilume.Array`s. It
+  /// refuses a given name that has not been added.
+  nb::dict finish();
 
  private:
   const Tensor& add_tensor(const char* name, NumberType type, Shape shape, std::size_t alignment);
@@ -77,7 +84,7 @@ class Results {
   Shape rows_;
   std::vector<const Tensor*> inputs_;
   std::vector<Tensor> tensors_;
-  nb::list objects_;
+  nb::dict objects_;
 };
 
 /// The caller's array, which must be just what the result needs.

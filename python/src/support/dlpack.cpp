@@ -209,9 +209,9 @@ nb::object export_dlpack(const Tensor& tensor, bool is_versioned) {
   return is_versioned ? make_capsule<VersionedTensor>(tensor) : make_capsule<PlainTensor>(tensor);
 }
 
-nb::tuple dlpack_device(Device device) {
+Vec2i dlpack_device(Device device) {
   const nb::dlpack::device place = device_to(device);
-  return nb::make_tuple(place.device_type, place.device_id);
+  return {place.device_type, place.device_id};
 }
 
 }  // namespace trilume::python

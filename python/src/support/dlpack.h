@@ -15,6 +15,6 @@ Tensor import_dlpack(Call& call, nb::handle object, std::string_view name);
 nb::object export_dlpack(const Tensor& tensor, bool is_versioned);
 
 /// What `__dlpack_device__` returns.
-nb::tuple dlpack_device(Device device);
+Vec2i dlpack_device(Device device);
 
 }  // namespace trilume::python

@@ -51,7 +51,7 @@ int choice_of(nb::handle value, const Argument& argument, Choices names) {
 
 nb::handle Options::find(std::string_view name) {
   known_.emplace_back(name);
-  PyObject* value = PyDict_GetItemString(values_.ptr(), std::string(name).c_str());
+  PyObject* value = PyDict_GetItem(values_.ptr(), interned(name).ptr());
   return value != nullptr ? value : Py_None;
 }
 

@@ -92,12 +92,19 @@ T value_of(nb::handle value, const Argument& argument) {
 /// Keyword arguments. One that is missing or None leaves the library's default.
 class Options {
  public:
-  Options(std::string_view function, nb::handle values) : function_(function), values_(values) {}
+  Options(std::string_view function, nb::handle values) : function_(function), values_(values) {
+    known_.reserve(32);
+  }
 
   std::string_view function() const { return function_; }
   /// Gives None for a keyword that is missing. The name must outlive this object.
   nb::handle find(std::string_view name);
 
+  /// Reads a keyword that must be given.
+  template <class T>
+  T get(const char* name) {
+    return value_of<T>(find(name), {function_, name});
+  }
   template <class T>
   void read(const char* name, T& target) {
     if (const nb::handle value = find(name); !value.is_none())

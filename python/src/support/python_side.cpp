@@ -1,7 +1,8 @@
 #include "support/python_side.h"
 
-namespace trilume::python {
+#include <unordered_map>
 
+namespace trilume::python {
 namespace {
 
 nb::handle& hooks() {
@@ -11,9 +12,18 @@ nb::handle& hooks() {
 
 }  // namespace
 
+nb::handle interned(std::string_view name) {
+  // Each key views the text of its own string.
+  static auto& known = *new std::unordered_map<std::string_view, nb::handle>;
+  if (const auto found = known.find(name); found != known.end()) return found->second;
+  PyObject* text = to_text(name).release().ptr();
+  PyUnicode_InternInPlace(&text);
+  return known[nb::borrow<nb::str>(text).c_str()] = text;
+}
+
 void set_hooks(nb::handle module) { hooks() = module.inc_ref(); }
 
-nb::object hook(const char* name) { return hooks().attr(name); }
+nb::object hook(const char* name) { return hooks().attr(interned(name)); }
 
 nb::str to_text(std::string_view bytes) {
   const auto size = static_cast<Py_ssize_t>(bytes.size());

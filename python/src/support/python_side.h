@@ -10,12 +10,19 @@
 namespace trilume::python {
 
 namespace nb = nanobind;
+using namespace nb::literals;
 
-/// The package gives its `_hooks` module as it is imported.
+/// Returns Python's interned string for a keyword or an attribute's name. It is made only once and
+/// never freed, so this is not for text that comes from callers.
+nb::handle interned(std::string_view name);
+
+/// The package passes its `_hooks` module to this as it is imported.
 void set_hooks(nb::handle module);
+/// Returns a member of that module.
 nb::object hook(const char* name);
 
-/// Names from files need not be UTF-8. Their other bytes cross as Python's paths have them.
+/// These convert between UTF-8 and `str`. Names from files need not be valid UTF-8, so other bytes
+/// cross as surrogate escapes, as they do in Python's paths.
 nb::str to_text(std::string_view bytes);
 std::string from_text(nb::handle text);
 

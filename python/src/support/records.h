@@ -17,6 +17,10 @@ namespace trilume::python {
 /// Values by their names. The stub shows it as `dict[str, Any]`.
 using Record = nb::typed<nb::dict, nb::str, nb::any>;
 
+/// A tuple of any length. The stub shows it as `tuple[T, ...]`.
+template <class T>
+using TupleOf = nb::typed<nb::object, nb::typed<nb::tuple, T, nb::ellipsis>>;
+
 /// Makes a result from keyword arguments: `named("t"_a = t, "triangle"_a = triangle)`.
 template <class... Keywords>
 Record named(Keywords&&... keywords) {
@@ -49,8 +53,7 @@ struct PythonType<std::optional<T>> {
 };
 template <HasOptionTable T>
 struct PythonType<std::vector<T>> {
-  using Type =
-      nb::typed<nb::object, nb::typed<nb::tuple, typename PythonType<T>::Type, nb::ellipsis>>;
+  using Type = TupleOf<typename PythonType<T>::Type>;
 };
 /// The return type for a binding that returns `to_python` of a `T`, such as `PythonOf<Camera>`.
 template <class T>
@@ -113,7 +116,7 @@ void read_record(nb::handle value, const Argument& argument, T& target, const Cu
     if (!nb::isinstance(value, PackageClass<class_name<T>>::get()))
       argument.refuse(fmt::format("a {}", OptionTable<T>::python_class), value);
     for_each_option(target, OptionUse::keyword, [&](auto& member, const Option& option) {
-      const nb::object field = nb::getattr(value, to_text(option.name));
+      const nb::object field = nb::getattr(value, interned(option.name));
       // As with keywords, None leaves a member as it is.
       if (field.is_none() && !option.is_required) return;
       const std::string path = fmt::format("{}.{}", argument.name, option.name);
@@ -166,7 +169,7 @@ template <HasOptionTable T, class Custom>
 Record to_record(const T& value, const Custom& custom) {
   Record fields;
   for_each_option(value, OptionUse::keyword, [&](const auto& member, const Option& option) {
-    fields[to_text(option.name)] = to_python(member, custom);
+    fields[interned(option.name)] = to_python(member, custom);
   });
   return fields;
 }

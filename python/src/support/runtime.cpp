@@ -4,8 +4,9 @@
 #include <atomic>
 #include <utility>
 
+#include "trilume/core/options.h"
+
 #include "core/cuda/queue.h"
-#include "core/require.h"
 
 namespace trilume::python {
 namespace {
@@ -50,10 +51,9 @@ void Runtime::give_back(std::unique_ptr<Context> context, int borrowed_in) {
   if (borrowed_in == generation_) idle_.push_back(std::move(context));
 }
 
-void Runtime::configure(std::optional<int> threads, std::optional<std::size_t> memory_limit) {
-  require(threads.value_or(0) >= 0, "configure: threads cannot be {}", threads.value_or(0));
-  settings_.threads = threads.value_or(settings_.threads);
-  settings_.memory_limit = memory_limit.value_or(settings_.memory_limit);
+void Runtime::configure(const ContextOptions& settings) {
+  require_in_range(settings, "configure");
+  settings_ = settings;
   ++generation_;
   idle_.clear();
 }

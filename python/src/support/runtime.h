@@ -27,7 +27,9 @@ class Runtime {
   void give_back(std::unique_ptr<Context> context, int borrowed_in);
   /// Counts the changes of settings, which outdate contexts.
   int generation() const { return generation_; }
-  void configure(std::optional<int> threads, std::optional<std::size_t> memory_limit);
+  const ContextOptions& settings() const { return settings_; }
+  /// Sets the options of the contexts that later calls borrow.
+  void configure(const ContextOptions& settings);
   const std::vector<std::unique_ptr<Context>>& idle_contexts() const { return idle_; }
 
   // These run on any thread.
