@@ -23,7 +23,7 @@ _NUMPY_MEMBERS = frozenset(
 
 
 class _HostMemory:
-    """Shows a tensor to NumPy, and keeps it alive."""
+    """Exposes a tensor on the CPU through NumPy's array interface, and keeps it alive."""
 
     def __init__(self, tensor: _core.Tensor) -> None:
         self.tensor = tensor
@@ -59,7 +59,7 @@ class Array(NDArrayOperatorsMixin):
     _source: object
 
     def __init__(self, tensor: _core.Tensor) -> None:
-        """Not for users, who call `asarray`."""
+        """This is for the package itself; use `asarray` to make an Array."""
         self._tensor = tensor
 
     @property
@@ -97,7 +97,7 @@ class Array(NDArrayOperatorsMixin):
         return type(self)(_core.as_tensor(self, device, "to", "the array"))
 
     def numpy(self) -> npt.NDArray[Any]:
-        """The same memory for an array on the CPU, and otherwise a copy."""
+        """A NumPy array that shares this one's memory on the CPU, and is a copy from a GPU."""
         if self.size == 0:
             return np.empty(self.shape, self.dtype)
         tensor = self._tensor
@@ -209,7 +209,7 @@ def _plain(value: Any) -> Any:
 
 
 def why_not_writable(array: Any) -> str | None:
-    """The reasons that DLPack does not show."""
+    """Says why an array must not be written to, where DLPack does not show that."""
     if getattr(array, "requires_grad", False):
         return "it requires gradients"
     if type(array).__module__.partition(".")[0] in ("jax", "jaxlib", "tensorflow"):
@@ -223,7 +223,7 @@ def dlpack_device_of(array: Any) -> tuple[int, int]:
 
 
 def gpu_of(array: object) -> str | None:
-    """The GPU that an array of any library is on."""
+    """Returns the GPU that an array of any library is on, or None."""
     if not hasattr(array, "__dlpack_device__"):
         return None
     kind, index = dlpack_device_of(array)
@@ -232,7 +232,7 @@ def gpu_of(array: object) -> str | None:
 
 
 def device_for(device: Device | None, *arrays: object) -> Device:
-    """The one that is named, or else the GPU that one of the arrays is on, or else the CPU."""
+    """Returns the named device, or else the GPU that one of the arrays is on, or else the CPU."""
     return next(filter(None, map(gpu_of, arrays)), "cpu") if device is None else device
 
 

@@ -58,7 +58,7 @@ class Camera:
     def from_intrinsics(
         cls, K: ArrayLike, world_to_camera: ArrayLike, *, width: int, height: int
     ) -> Camera:
-        """From OpenCV's 3x3 camera matrix, which must have no skew, and a 4x4 pose."""
+        """Makes a camera from OpenCV's 3x3 matrix K, which must have no skew, and a 4x4 pose."""
         intrinsics = _core.split_intrinsics(_matrix(K, "K", 3).tolist(), "Camera")
         return cls(width, height, **intrinsics, world_to_camera=world_to_camera)
 

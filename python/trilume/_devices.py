@@ -16,7 +16,7 @@ class DeviceInfo:
     Attributes:
         name: Either "cpu" or "cuda:N".
         processors: CPU threads that this process may use, or the GPU's multiprocessors.
-        problem: Why this build cannot run on it.
+        problem: Why this build cannot run on the device, or None.
     """
 
     name: str
@@ -67,9 +67,9 @@ def configure(*, threads: int | None = None, memory_limit: int | None = None) ->
     """Sets limits for later calls. Those that are left out stay as they are.
 
     Args:
-        threads: CPU threads for each call. 0, at the start, is all that the process may use.
+        threads: CPU threads for each call. The initial 0 means all that the process may use.
         memory_limit: The most bytes held on each device, for each thread that calls at the same
-            time. 0, at the start, is the device's memory. What is held already does not count.
+            time. The initial 0 means the device's memory. What is held already does not count.
 
     >>> tl.configure(threads=1)  # in a DataLoader's worker_init_fn, say
     >>> tl.configure(threads=0)

@@ -10,7 +10,7 @@ from typing import Any
 
 
 class Error(Exception):
-    """The base of Trilume's exceptions. The message names the culprit, and then the cause."""
+    """The base of Trilume's exceptions. The message names the file or argument, and then the cause."""
 
 
 class ArgumentError(Error, ValueError):
@@ -61,11 +61,11 @@ class ParseError(FileError, ValueError):
 
 
 class TrilumeWarning(UserWarning):
-    """A doubt that leaves the result usable, such as a missing texture."""
+    """Warns of a problem that leaves the result usable, such as a missing texture."""
 
 
 def file_error(message: str, path: Path) -> FileError:
-    """The class that suits a message of the library's."""
+    """Makes a `MissingFileError` if the library's message says so, and otherwise a `FileError`."""
     is_missing = message.lower().endswith(os.strerror(errno.ENOENT).lower())
     return (MissingFileError if is_missing else FileError)(message, path)
 

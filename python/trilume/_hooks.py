@@ -1,4 +1,4 @@
-"""What the compiled module calls."""
+"""The Python functions that the compiled module calls."""
 
 import reprlib
 import sys
@@ -16,7 +16,7 @@ NumpyArray = np.ndarray
 
 
 def describe(value: object) -> str:
-    """A bad value, for one line of a message."""
+    """Describes a bad value briefly, for an error message."""
     shape = getattr(value, "shape", ())
     if isinstance(shape, tuple) and shape:
         return f"an array of shape {tuple(shape)} and type {getattr(value, 'dtype', 'unknown')}"
@@ -33,7 +33,7 @@ def ask_for_capsule(array: Any, stream: int | None) -> object:
 
 
 def to_plain_numpy(value: Any, function: str, name: str) -> np.ndarray[Any, Any]:
-    """For lists, data frames, and NumPy's subclasses and rarer types."""
+    """Converts lists, data frames, and NumPy's subclasses and rarer types to a plain array."""
     if isinstance(value, np.ma.MaskedArray) and np.ma.count_masked(value):
         raise ArgumentError(f"{function}: {name} has masked values; fill them or leave them out")
     try:
@@ -46,7 +46,7 @@ def to_plain_numpy(value: Any, function: str, name: str) -> np.ndarray[Any, Any]
 
 
 def prepare_output(array: Any) -> object:
-    """The array to write to, or as text, why there is none."""
+    """Returns the array to write to, or text that says why it cannot be written."""
     if isinstance(array, str):
         return "it is text"
     if isinstance(array, np.ndarray):

@@ -93,7 +93,7 @@ def _load_groups(
 
 
 def _groups(paths: Iterable[FilePath]) -> Iterator[list[FilePath]]:
-    """Few and small enough to be held at once."""
+    """Splits the paths into groups whose meshes are few and small enough to be held at once."""
     most_files, most_bytes = 128, 256 << 20
     group: list[FilePath] = []
     size = 0

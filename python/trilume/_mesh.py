@@ -34,7 +34,7 @@ class Mesh:
         normals: (V, 3).
         uv_triangles: (T, 3) indices into `uvs`, with -1 for none. Without it, `uvs` must have one
             row for each position.
-        normal_triangles: The same for `normals`.
+        normal_triangles: (T, 3) indices into `normals`, by the same rules.
         attributes: One more number for each position, by name.
         segments: (S, 2) indices of line segments.
         points: (P,) indices of single points.
@@ -133,12 +133,12 @@ class Mesh:
 
     @property
     def origin(self) -> Vector:
-        """What float32 is relative to: zero, unless the model lies too far away for that."""
+        """The point that float32 positions are relative to; zero, unless the model is far away."""
         return self._native.origin
 
     @property
     def up(self) -> Vector:
-        """The direction that stands it upright: +y from OBJ and glTF files, and otherwise +z."""
+        """The model's upward direction: +y from OBJ and glTF files, and otherwise +z."""
         return self._native.up
 
     @property
@@ -216,7 +216,7 @@ class Mesh:
         return np.array(self._native.bounds())
 
     def triangle_bounds(self) -> Float64Array:
-        """The same, round the triangles alone."""
+        """Like `bounds`, but only of the positions that triangles use."""
         return np.array(self._native.triangle_bounds())
 
     def area(self) -> float:
@@ -228,7 +228,7 @@ class Mesh:
         return self._native.is_closed()
 
     def check(self) -> MeshCheck:
-        """Counts its faults.
+        """Counts the faults that keep the mesh from being the clean surface of a solid.
 
         >>> cube.replace(triangles=cube.triangles[1:]).check().open_edges
         3
@@ -293,7 +293,7 @@ class Mesh:
         return type(self)(**{**fields, **changes})
 
     def _keeps_indices(self, name: str, changes: Mapping[str, Any]) -> bool:
-        """If not, the new mesh has one of `name` for each position, or none."""
+        """Whether a copy keeps the indices into `name`; otherwise they follow the positions."""
         if name not in changes and "triangles" not in changes:
             return True
         label = f"{name[:-1]}_triangles"
@@ -330,7 +330,7 @@ class Mesh:
 
     @classmethod
     def from_trimesh(cls: type[_Self], mesh: Any, *, device: Device = "auto") -> _Self:
-        """From trimesh's mesh, point cloud or scene, with vertex colours, uvs and one texture."""
+        """Copies trimesh's mesh, point cloud or scene, with vertex colours, uvs and one texture."""
         return cls(**_interop.from_trimesh(mesh), device=device)
 
     def to_trimesh(self) -> Any:
@@ -339,7 +339,7 @@ class Mesh:
 
     @classmethod
     def from_open3d(cls: type[_Self], mesh: Any, *, device: Device = "auto") -> _Self:
-        """From Open3D's mesh or point cloud, legacy or tensor, with colours, normals and uvs."""
+        """Copies Open3D's mesh or point cloud, legacy or tensor, with colours, normals and uvs."""
         return cls(**_interop.from_open3d(mesh), device=device)
 
     def to_open3d(self) -> Any:
@@ -356,7 +356,7 @@ class Mesh:
 
     def _arguments(self) -> dict[str, Any]:
         fields = {name: getattr(self, name) for name in inspect.signature(Mesh).parameters}
-        # None would ask for one row for each position.
+        # Missing indices are given as empty arrays, since None would mean one row for each position.
         return fields | {name: self._array(name) for name in ("uv_triangles", "normal_triangles")}
 
     def __getstate__(self) -> dict[str, Any]:

@@ -21,9 +21,10 @@ class Material:
         texture_alpha: With "cut_out", the surface is only where alpha times opacity reaches
             `alpha_cutoff`.
         multiply_colors: Whether texture, vertex colours and `color` multiply. Otherwise the first
-            of them counts.
+            of them that a triangle has is its colour.
         defined: False when a mesh's file names the material but no library defines it.
-        statements: Its lines in that MTL file, which saving carries over.
+        library: The MTL file that defines the material.
+        statements: The material's lines in that file, which saving carries over.
 
     >>> red = cube.replace(materials=[tl.Material("red", color=(1, 0, 0))])
     >>> red.parts
@@ -51,7 +52,7 @@ class Part:
     """A run of triangles that lasts until the next part starts.
 
     Attributes:
-        material: This and the next two index the mesh's `materials`, `objects` and `groups`; -1 for
+        material, object, group: Indices into the mesh's `materials`, `objects` and `groups`; -1 for
             none.
     """
 

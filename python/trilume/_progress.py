@@ -12,7 +12,7 @@ _callback: ContextVar[Callback | None] = ContextVar("trilume_progress", default=
 
 
 class _Bar:
-    """One line on standard error, for each stage that lasts long enough to be seen."""
+    """Draws one line on standard error for each stage that lasts long enough to be seen."""
 
     _WIDTH = 30
     _DELAY = 0.2

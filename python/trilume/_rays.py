@@ -82,8 +82,8 @@ def lidar_rays(
     The sensor has x forward, y left and z up. Angles are in degrees.
 
     Args:
-        elevations: Of each beam above the level, such as `np.linspace(-25, 15, 64)`.
-        azimuth_sweep: From x toward y; a negative one spins clockwise.
+        elevations: Each beam's angle above the horizon, such as `np.linspace(-25, 15, 64)`.
+        azimuth_sweep: The angle that is swept, from x toward y. A negative one spins clockwise.
     """
     return _core.lidar_rays(
         device,

@@ -19,13 +19,13 @@ class RenderOptions(TypedDict, total=False):
 
     Attributes:
         color (True), depth, normals, ids (False): Which results to make.
-        samples (8): For each pixel of the colour picture.
+        samples (8): The number of samples for each pixel of the colour picture.
         shading ("studio"): Lights that turn with the camera; or "headlight" or "unlit".
-        shadows (True): Whether studio lights cast shadows, and surfaces darken each other.
+        shadows (True): Whether studio lights cast shadows, with ambient occlusion.
         floor_shadow (True): Whether the scene casts a soft shadow on an unseen floor.
-        floor_height (the lowest point's): Of that floor, along `up`.
+        floor_height (the lowest point's): The height of that floor, along `up`.
         up (the first mesh's): The direction away from that floor.
-        background (a light grey): In sRGB, from 0 to 1; or text such as "#ffffff".
+        background (a light grey): A colour in sRGB, from 0 to 1; or text such as "#ffffff".
         transparent (False): Whether an alpha channel takes the background's place.
         opacity (1): Multiplies that of every surface.
         layers (10): How many of the nearest surfaces along a ray are blended.

@@ -1,4 +1,4 @@
-"""What queries return. Each array has the leading axes of the rays or points."""
+"""The results of queries. Each array has the leading axes of the rays or points."""
 
 from dataclasses import dataclass
 
@@ -14,7 +14,8 @@ class Hits:
         t: float32: the hit is at `origin + t * direction`. Infinity for a miss.
         triangle: int32: the triangle within its mesh; -1 for a miss.
         instance: int32; -1 for a miss.
-        uv: float32, (..., 2): the weights of the triangle's second and third corner.
+        uv: float32, (..., 2): barycentric coordinates, the weights of the triangle's second and
+            third vertex.
     """
 
     t: Array
@@ -45,7 +46,8 @@ class Distances:
         triangle: int32: the triangle within its mesh; -1 for none.
         instance: int32; -1 for none.
         point: (..., 3); NaN for none. It is float64 for float64 points and for far scenes.
-        uv: float32, (..., 2): the weights of the triangle's second and third corner.
+        uv: float32, (..., 2): barycentric coordinates, the weights of the triangle's second and
+            third vertex.
     """
 
     distance: Array
@@ -61,7 +63,7 @@ class SurfaceSamples:
 
     Attributes:
         point: (N, 3): float32, or float64 for far scenes.
-        normal: float32, (N, 3): the triangle's own, of unit length.
+        normal: float32, (N, 3): the triangle's geometric normal, of unit length.
     """
 
     point: Array

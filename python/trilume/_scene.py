@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 
 class Scene:
-    """Meshes and their placements, with the hierarchy that rays and points are searched in.
+    """Meshes and their placements, with the bounding volume hierarchy (BVH) that queries use.
 
     Queries take arrays of any library, type and device, with any leading axes, which the results
     keep. Those on the scene's device that are float32 and contiguous are read in place. An `out`
@@ -37,7 +37,7 @@ class Scene:
             where it stands.
         mesh_indices: (I,): the mesh of each instance. Without it, all are of the only mesh, or
             else instance i is of mesh i.
-        device: Without it, the first mesh's. Meshes on another are copied.
+        device: The default is the first mesh's. Meshes on another are copied.
 
     >>> row = tl.Scene(cube, [tl.translation([x, 0, 0]) for x in (0, 3, 6)])
     >>> row.raycast([[3, 0, 5], [6, 0, 5]], [0, 0, -1]).instance.tolist()
@@ -76,27 +76,27 @@ class Scene:
 
     @property
     def transforms(self) -> Float64Array:
-        """(I, 4, 4), read-only: see `set_transforms`."""
+        """The (I, 4, 4) matrices of the instances. They are read-only: see `set_transforms`."""
         return Array(self._native.transforms).numpy()
 
     @property
     def mesh_indices(self) -> npt.NDArray[np.int32]:
-        """(I,), read-only."""
+        """The (I,) indices of the instances' meshes, read-only."""
         return Array(self._native.mesh_indices).numpy()
 
     @property
     def triangle_count(self) -> int:
-        """Over all instances."""
+        """The number of triangles, summed over all instances."""
         return self._native.triangle_count
 
     @property
     def origin(self) -> Vector:
-        """What float32 is relative to. Where it is not zero, give rays and points in float64."""
+        """The point that float32 is relative to. If it is not zero, query in float64."""
         return self._native.origin
 
     @property
     def nbytes(self) -> int:
-        """The memory of the hierarchy, apart from the meshes."""
+        """The memory that the BVH takes, apart from the meshes."""
         return self._native.size_bytes
 
     def bounds(self, *, padding: float | None = None) -> Float64Array:
@@ -172,7 +172,7 @@ class Scene:
         skip_instances: ArrayLike | None = None,
         out: ArrayLike | None = None,
     ) -> Array:
-        """Whether each ray hits anything, as bool. It is faster than `raycast`, and takes the same.
+        """Whether each ray hits anything, as bool. It takes `raycast`'s arguments, and is faster.
 
         >>> scene.raycast_any([0, 0, 5], [0, 0, -1], t_max=3).tolist()
         False
@@ -213,7 +213,7 @@ class Scene:
         skip_triangles: ArrayLike | None = None,
         skip_instances: ArrayLike | None = None,
     ) -> AllHits:
-        """The crossings that `raycast_count` counts.
+        """Lists the crossings that `raycast_count` counts.
 
         >>> found = scene.raycast_all([[0, 0, 5], [0, 0, 0]], [0, 0, -1])
         >>> found.offsets.tolist(), found.hits.t.tolist()
@@ -235,8 +235,8 @@ class Scene:
 
         Args:
             signed: Whether distances are negative inside.
-            sign: The same, by a rule: "crossings" for closed meshes, "winding" for open ones,
-                "visibility" for flipped or doubled faces, or "auto" for `choose_sign_rule()`.
+            sign: Makes them signed by a rule: "crossings" for closed meshes, "winding" for open
+                ones, "visibility" for flipped or doubled faces, or "auto" for `choose_sign_rule()`.
             max_distance: The search ends here, which makes far points much cheaper.
             out: Arrays to write some of the results to, by name; or earlier results, to reuse.
 
@@ -283,7 +283,7 @@ class Scene:
         return Array(_core.distance_grid(self._native, self._grid(size, box) | query))
 
     def grid_box(self, size: int | ArrayLike, *, padding: float = 0.05) -> Float64Array:
-        """The least box round `bounds(padding)` in which such a grid's cells are cubes.
+        """The smallest box round `bounds(padding)` in which a grid of `size` has cubic cells.
 
         >>> scene.grid_box((3, 3, 5), padding=0).tolist()
         [[-1.0, -1.0, -2.0], [1.0, 1.0, 2.0]]
@@ -294,7 +294,7 @@ class Scene:
     def contains_grid(
         self, size: int | ArrayLike, *, box: ArrayLike | None = None, sign: SignRule = "auto"
     ) -> Array:
-        """Whether each point of such a grid is inside, as bool."""
+        """Whether each point of a grid is inside, as bool. The grid is `distance_grid`'s."""
         return Array(_core.contains_grid(self._native, self._grid(size, box) | {"sign": sign}))
 
     def choose_sign_rule(self) -> SignRule:
@@ -323,7 +323,7 @@ class Scene:
         seed: SupportsIndex = 0,
         first: SupportsIndex = 0,
     ) -> SurfaceSamples:
-        """Such points, each moved by a Gaussian whose deviation along each axis is `sigma`."""
+        """Points as from `sample_surface`, with Gaussian noise of standard deviation `sigma`."""
         draw = {"count": count, "sigma": float(sigma), "seed": _seed(seed), "first": first}
         return _core.sample_near_surface(self._native, draw)
 
@@ -378,7 +378,7 @@ class Scene:
         up: ArrayLike | None = None,
         fov: SupportsFloat = 30,
     ) -> Camera:
-        """A camera. What is left out is chosen so that the scene fills the picture.
+        """Makes a camera. What is left out is chosen so that the scene fills the picture.
 
         `up` is the first mesh's by default, and `fov` is vertical, in degrees.
 
@@ -406,9 +406,9 @@ class Scene:
         """Upright cameras that all look at one point from one distance.
 
         Args:
-            orbit: Seeded directions that are evenly spread, or equal steps of one turn.
-            elevation: Degrees above the level: one angle, or the lowest and highest.
-            distance: Without it, as near as fits the scene from every side.
+            orbit: "scattered" spreads seeded directions evenly; "turntable" takes equal steps.
+            elevation: Degrees above the horizon: one angle, or the lowest and highest.
+            distance: The default is the nearest at which the scene fits from every side.
             eye: Where a turntable starts.
         """
         angles = (

@@ -1,4 +1,4 @@
-"""Point clouds as discs."""
+"""Point clouds as surfels, which are small oriented discs."""
 
 from ._mesh import Mesh
 from ._types import ArrayLike
@@ -12,7 +12,8 @@ def surfels(cloud: Mesh | ArrayLike, *, radius: float | None = None) -> Mesh:
 
     Args:
         cloud: A mesh, whose triangles are ignored, or (N, 3) positions.
-        radius: To a disc's corners. Without it, each disc is large enough to close the gaps.
+        radius: The distance from a disc's centre to its corners. Without it, each disc is large
+            enough to close the gaps.
 
     >>> discs = tl.surfels([[x, y, 0] for x in range(5) for y in range(5)])
     >>> len(discs.triangles)

@@ -31,7 +31,7 @@ def rotation(degrees: ArrayLike) -> Float64Array:
 
 
 def for_each_axis(value: object) -> object:
-    """A single number three times, and anything else as it is."""
+    """Repeats a single number three times, and returns anything else as it is."""
     is_single = not hasattr(value, "__len__") or getattr(value, "ndim", 1) == 0
     return (value,) * 3 if is_single else value
 

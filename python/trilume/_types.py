@@ -13,7 +13,7 @@ class HasDLPack(Protocol):
 
 
 class HasDeviceType(Protocol):
-    """Such as `torch.device`."""
+    """Another library's device, such as a `torch.device`."""
 
     @property
     def type(self) -> str: ...

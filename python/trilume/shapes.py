@@ -15,24 +15,24 @@ __all__ = ["box", "cone", "cylinder", "extrude", "icosphere", "revolve", "sphere
 
 
 def box(size: float | ArrayLike, *, device: Device = "auto") -> Mesh:
-    """With one length for all sides, or one for each axis."""
+    """A box, with one length for all sides or one for each axis."""
     return Mesh._wrap(_core.box(device, size=for_each_axis(size)))
 
 
 def sphere(
     radius: float, *, segments: int = 64, rings: int | None = None, device: Device = "auto"
 ) -> Mesh:
-    """With `rings` bands from pole to pole, which are otherwise half as many as the segments."""
+    """A UV sphere with `rings` bands from pole to pole; by default, half the segments."""
     return Mesh._wrap(_core.sphere(device, radius=radius, segments=segments, rings=rings or 0))
 
 
 def icosphere(radius: float, *, subdivisions: int = 4, device: Device = "auto") -> Mesh:
-    """Of 20 * 4 ** `subdivisions` triangles of nearly one size."""
+    """A subdivided icosahedron, with 20 * 4 ** `subdivisions` triangles of nearly one size."""
     return Mesh._wrap(_core.icosphere(device, radius=radius, subdivisions=subdivisions))
 
 
 def cylinder(radius: float, height: float, *, segments: int = 64, device: Device = "auto") -> Mesh:
-    """With flat ends."""
+    """A cylinder with flat ends."""
     return Mesh._wrap(_core.cylinder(device, radius=radius, height=height, segments=segments))
 
 
@@ -44,7 +44,7 @@ def cone(
     segments: int = 64,
     device: Device = "auto",
 ) -> Mesh:
-    """`radius` is that of its lower end."""
+    """A cone or a frustum. `radius` is that of its lower end."""
     return Mesh._wrap(
         _core.cone(device, radius=radius, height=height, top_radius=top_radius, segments=segments)
     )
@@ -58,7 +58,7 @@ def torus(
     tube_segments: int = 32,
     device: Device = "auto",
 ) -> Mesh:
-    """`radius` reaches to the middle of the tube."""
+    """A torus. `radius` reaches from its centre to the middle of the tube."""
     return Mesh._wrap(
         _core.torus(
             device,
@@ -71,7 +71,7 @@ def torus(
 
 
 def revolve(profile: ArrayLike, *, segments: int = 64, device: Device = "auto") -> Mesh:
-    """Turns (N, 2) points of radius and y about y, where they stand.
+    """A surface of revolution: (N, 2) points of radius and y are turned about y, uncentred.
 
     A profile that runs counter-clockwise, such as from the bottom up, gives outward triangles. The
     mesh is closed if the profile starts and ends on the axis, or ends where it starts.

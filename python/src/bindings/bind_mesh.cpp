@@ -132,7 +132,7 @@ PackageObject<"VertexBuffer"> vertex_buffer(const MeshHandle& handle) {
 template <class Vector>
 using TransformAll = void (*)(Context&, const Matrix4&, View<const Vector>, View<Vector>);
 
-/// Returns `out`, or else a new array.
+/// Transforms an array of vectors into `out`, or else into a new array, and returns that.
 template <class Vector>
 ArrayObject transform_array(Call& call, TransformAll<Vector> transform_all, nb::handle matrix,
                            const Given& given, nb::handle out) {

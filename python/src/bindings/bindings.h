@@ -15,11 +15,12 @@
 namespace trilume::python {
 
 struct MeshHandle {
-  /// Its arrays are never replaced, so views of them stay good.
+  /// The mesh's buffers are never replaced, so views of them stay valid.
   std::shared_ptr<Mesh> mesh;
-  /// An empty mesh does not know it.
+  /// The device is kept here because an empty mesh does not know its own.
   Device device;
-  /// Some libraries write to an array although it is read-only.
+  /// Whether another library has seen the indices. Some write to an array although it is read-only,
+  /// so the mesh is then validated again before it is read.
   std::shared_ptr<bool> has_shared_indices = std::make_shared<bool>(false);
 };
 
@@ -35,7 +36,7 @@ struct SceneHandle {
   int checked_at = -1;
 };
 
-/// A call on a scene, which refuses to change it under another thread's feet.
+/// A call on a scene. Several may read a scene at once, but one that changes it must be alone.
 class SceneCall : public Call {
  public:
   enum class Access : std::uint8_t { read, change };
@@ -47,9 +48,10 @@ class SceneCall : public Call {
 
   Scene& scene() const { return *handle_.scene; }
   SceneHandle& handle() const { return handle_; }
-  /// Before work that reads the meshes themselves, to which other libraries may have written.
+  /// Call this before work that reads the meshes themselves. It waits for other libraries' writes
+  /// to them, and validates the indices that those could have changed.
   void prepare_meshes();
-  /// Whether its coordinates need float64.
+  /// Whether the scene has an origin, so that its coordinates need float64.
   bool is_far() const { return scene().origin() != Vec3d{}; }
 
  private:
@@ -70,7 +72,8 @@ nb::list adopt_all(Device device, Buffers&... buffers) {
   return all;
 }
 
-/// `pixels` has the axes before that of the channels, which a single channel goes without.
+/// Moves an image into a tensor. `pixels` gives the axes before the channel axis, which is left out
+/// for a single channel.
 template <class T>
 Tensor adopt_image(Image<T> image, Shape pixels) {
   if (image.channels() > 1) pixels.push_back(image.channels());

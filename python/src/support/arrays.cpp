@@ -26,7 +26,7 @@ std::optional<Kind> kind_of_format(std::string_view format) {
 }
 
 /// Unlike DLPack, the buffer protocol gives read-only arrays and the fields of records in every
-/// version of NumPy. It gives nothing for numbers that need NumPy's help.
+/// version of NumPy. This gives nothing for types that NumPy must convert first.
 std::optional<Tensor> import_buffer(nb::handle array) {
   auto opened = std::make_unique<Py_buffer>();
   if (PyObject_GetBuffer(array.ptr(), opened.get(), PyBUF_RECORDS_RO) != 0) {
@@ -51,7 +51,7 @@ std::optional<Tensor> import_buffer(nb::handle array) {
   return tensor;
 }
 
-/// Only where it can be done in place.
+/// Imports an array without a copy, or gives nothing if that cannot be done.
 std::optional<Tensor> import_as_it_is(Call& call, nb::handle object, std::string_view name) {
   static const nb::handle numpy_array = hook("NumpyArray").release();
   if (object.type().is(numpy_array)) return import_buffer(object);
@@ -71,7 +71,7 @@ bool overlap(const Tensor& a, const Tensor& b) {
          before(a.data, b.data + b.size_bytes()) && before(b.data, a.data + a.size_bytes());
 }
 
-/// The array as if it had `shape`.
+/// Views the array as if it had `shape`, by NumPy's rules of broadcasting.
 StridedArray broadcast(const Call& call, const Given& given, const Shape& shape) {
   const Tensor& tensor = given.tensor;
   const int axes = static_cast<int>(shape.size());
@@ -95,7 +95,7 @@ StridedArray broadcast(const Call& call, const Given& given, const Shape& shape)
   return array;
 }
 
-/// On the array's own device.
+/// Makes a contiguous copy with the given type and shape, on the array's own device.
 Tensor pack(Call& call, const Given& given, NumberType type, const Shape& shape) {
   const StridedArray array = broadcast(call, given, shape);
   Context& there = call.context_on(given.tensor.device());
@@ -159,7 +159,7 @@ Tensor conform(Call& call, const Given& given, NumberType type, const Shape& sha
   const bool fits = tensor.type == type && tensor.shape == shape && tensor.is_packed(alignment);
   if (tensor.device() == call.device()) return fits ? tensor : pack(call, given, type, shape);
   if (fits) return copy_of(call, tensor);
-  // Repeats are made after the journey.
+  // The array is broadcast after the transfer, so that fewer bytes cross between devices.
   const Tensor moved = copy_of(call, pack(call, given, type, tensor.shape));
   return conform(call, {given.name, moved}, type, shape, alignment);
 }

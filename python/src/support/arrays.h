@@ -1,6 +1,6 @@
 #pragma once
 
-// Callers' arrays as the inputs and outputs of a call.
+// Turns callers' arrays into the inputs and outputs of a call.
 
 #include <vector>
 
@@ -15,9 +15,9 @@ struct Given {
   std::string_view name;
   Tensor tensor;
 
-  /// The axes before the last ones, which must be `row`. An empty list has no rows.
+  /// Returns the leading axes. The trailing ones must be `row`. An empty list has no rows.
   Shape rows(const Call& call, const Shape& row) const;
-  /// The same, where there must be just one such axis.
+  /// Returns the number of rows of an array that must have just one leading axis.
   Index list_length(const Call& call, const Shape& row) const;
   /// Whether float32 could round its numbers.
   bool needs_float64() const { return tensor.type.bytes >= 4 && tensor.type != number_type<float>; }
@@ -31,28 +31,28 @@ ArrayObject adopt_array(Buffer<T>& buffer, Device device) {
   return to_array(Tensor::adopt(std::move(buffer), device));
 }
 
-/// Takes anything that has DLPack or that NumPy takes.
+/// Imports anything that supports DLPack or that NumPy can make an array of.
 Given borrow(Call& call, nb::handle object, std::string_view name);
 
-/// Packed, on the call's device: the caller's own memory where that will do, and otherwise a copy,
-/// repeated to `shape` by NumPy's rules of broadcasting.
+/// Returns a contiguous tensor on the call's device. It is the caller's own memory where that will
+/// do, and otherwise a copy, broadcast to `shape` by NumPy's rules.
 Tensor conform(Call& call, const Given& given, NumberType type, const Shape& shape,
                std::size_t alignment);
 
-/// One `T` for each of `rows`.
+/// Conforms an array to the leading axes `rows`, with one `T` in each row.
 template <class T>
 Tensor conform(Call& call, const Given& given, const Shape& rows) {
   return conform(call, given, type_of_element<T>, joined(rows, ElementTraits<T>::shape()),
                  alignof(T));
 }
 
-/// A copy of a packed tensor on the call's device.
+/// Copies a contiguous tensor to the call's device.
 Tensor copy_of(Call& call, const Tensor& tensor);
 
-/// The shape that both broadcast to.
+/// Returns the leading axes that both arrays broadcast to.
 Shape common_rows(const Call& call, const Given& a, const Given& b, const Shape& row);
 
-/// A buffer of the call's own from a list of rows.
+/// Copies an array with one leading axis into a new buffer on the call's device.
 template <class T>
 Buffer<T> copy_rows(Call& call, const Given& given) {
   const Tensor tensor =
@@ -60,10 +60,10 @@ Buffer<T> copy_rows(Call& call, const Given& given) {
   return call.run([&](Context& context) { return to_device(context, tensor.view<const T>()); });
 }
 
-/// A call's results, each in the caller's array or else in a new one.
+/// Collects a call's results, each in the caller's `out` array or else in a new one.
 class Results {
  public:
-  /// `given` is a dict of arrays by name, or None. `inputs` must not be written.
+  /// `given` is a dict of arrays by name, or None. No result may overlap one of `inputs`.
   Results(Call& call, nb::handle given, Shape rows, std::vector<const Tensor*> inputs);
 
   template <class T>
@@ -87,7 +87,7 @@ class Results {
   nb::dict objects_;
 };
 
-/// The caller's array, which must be just what the result needs.
+/// Imports an `out` array, which must have just the device, type, shape and layout of the result.
 Tensor borrow_output(Call& call, nb::handle object, std::string_view name, NumberType type,
                      const Shape& shape, std::size_t alignment);
 

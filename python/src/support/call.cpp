@@ -70,7 +70,7 @@ void Call::give_warnings_so_far() {
   give_warnings();
 }
 
-/// They may say where a partial file is.
+/// A failed call still gives its warnings, because they may say where a partial file is.
 void Call::give_warnings_before_failure() {
   try {
     give_warnings();
@@ -103,7 +103,7 @@ void Call::run_to_end(FunctionRef<void(Context&)> work) {
 }
 
 bool Call::report(const Progress& progress) {
-  // Taking the GIL can mean a wait for another thread.
+  // Reports are throttled, because taking the GIL can mean a wait for another thread.
   constexpr std::chrono::milliseconds interval{30};
   const auto now = std::chrono::steady_clock::now();
   if (progress.fraction < 1 && now - last_report_ < interval) return true;

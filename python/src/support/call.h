@@ -30,10 +30,10 @@ class Call {
   Argument argument(std::string_view name) const { return {function_, name}; }
   Device device() const { return device_; }
   Context& context() { return context_on(device_); }
-  /// Needs the GIL the first time for a device.
+  /// Returns the call's context on a device. The first use of each device needs the GIL.
   Context& context_on(Device device);
 
-  /// The next `run` starts after what a caller's stream has queued, or without one, all streams.
+  /// Makes the next `run` wait for the work on a caller's stream or, without one, on all streams.
   void wait_for(Device device, std::optional<void*> stream = {});
 
   /// Calls `work(context)` without the GIL, waits for its end, and then gives its warnings.
@@ -49,7 +49,7 @@ class Call {
     }
   }
 
-  /// From within `run`, for those that should not wait for the end of long work.
+  /// From within `run`, raises the warnings so far, so that they need not wait for long work.
   void give_warnings_so_far();
   /// From within `run`, makes the work that follows wait for arrays that were borrowed there.
   void start_waits();
@@ -70,12 +70,12 @@ class Call {
   std::string_view function_;
   Device device_;
   int generation_;
-  /// The first is on `device_`.
+  /// The call has one context for each device that it uses. The first is on `device_`.
   std::vector<std::unique_ptr<Context>> contexts_;
   std::vector<Wait> waits_;
   std::vector<std::string> warnings_;
   std::chrono::steady_clock::time_point last_report_;
-  /// What a signal handler or the progress callback raised.
+  /// The exception that a signal handler or the progress callback raised, if any.
   std::exception_ptr interruption_;
 };
 

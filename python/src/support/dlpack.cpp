@@ -13,7 +13,7 @@ namespace {
 using nb::dlpack::dltensor;
 using Code = nb::dlpack::dtype_code;
 
-// The parts of the standard's ABI that nanobind does not declare.
+// These are the parts of DLPack's ABI that nanobind does not declare.
 
 struct Version {
   std::uint32_t major;
@@ -40,7 +40,7 @@ struct VersionedTensor {
   dltensor tensor;
 };
 
-/// `__dlpack_c_exchange_api__`, which is many times faster than calling `__dlpack__`.
+/// The table in `__dlpack_c_exchange_api__`, which is many times faster than calling `__dlpack__`.
 struct ExchangeApi {
   Version version;
   void* earlier_version;
@@ -51,7 +51,7 @@ struct ExchangeApi {
   int (*current_stream)(std::int32_t device_type, std::int32_t device, void** stream);
 };
 
-/// In the order of `NumberType::Kind`.
+/// DLPack's type codes, in the order of `NumberType::Kind`.
 constexpr std::array codes{Code::Bool, Code::Int, Code::UInt, Code::Float, Code::Bfloat};
 
 Device device_from(nb::dlpack::device place, const Argument& argument) {
@@ -67,7 +67,7 @@ nb::dlpack::device device_to(Device device) {
   return {device.is_cuda() ? nb::device::cuda::value : nb::device::cpu::value, device.index()};
 }
 
-/// Takes over the duty to delete it.
+/// Takes ownership of a managed tensor, whose deleter runs when the last view of it has gone.
 template <class Managed>
 Tensor adopt(Managed* managed, const Argument& argument) {
   std::shared_ptr<Managed> owner(managed, [](Managed* done) {
@@ -77,7 +77,7 @@ Tensor adopt(Managed* managed, const Argument& argument) {
   if constexpr (std::is_same_v<Managed, VersionedTensor>) {
     require(managed->version.major == 1, "{}: {} speaks DLPack {}, not 1", argument.function,
             argument.name, managed->version.major);
-    // What is written to a copy is lost.
+    // A copy cannot be an output, because the caller would not see what is written to it.
     tensor.is_read_only = (managed->flags & (Managed::read_only | Managed::copied)) != 0;
   }
   const dltensor& from = managed->tensor;
@@ -108,7 +108,7 @@ Tensor take_from(nb::handle capsule, const Argument& argument) {
   return adopt(managed, argument);
 }
 
-/// What a type of array offers.
+/// Describes how the arrays of one Python type are imported.
 struct Producer {
   const ExchangeApi* api = nullptr;
   /// PyTorch can negate a tensor by a flag, which DLPack drops.
@@ -150,7 +150,7 @@ Tensor import_by_protocol(Call& call, nb::handle object, const Argument& argumen
   if (device.is_cuda()) {
     void* ours = call.context_on(device).stream();
     stream = nb::int_(reinterpret_cast<std::uintptr_t>(ours));
-    // Uploads of ours can use other streams.
+    // A transfer to the call's device can use other streams, so the call waits for this one.
     if (device != call.device()) call.wait_for(device, ours);
   }
   static const nb::handle ask = hook("ask_for_capsule").release();

@@ -6,7 +6,7 @@
 
 namespace trilume::python {
 
-/// The Python exception for one of the library's. Any other is thrown again.
+/// Makes the Python exception for one of the library's errors. Any other exception is rethrown.
 nb::object to_exception(const std::exception_ptr& error);
 
 }  // namespace trilume::python

@@ -8,12 +8,12 @@
 
 namespace trilume::python {
 
-/// An object with state, which one call at a time may use, and only in the process that made it.
-/// The GIL guards this.
+/// Holds a stateful object that one call at a time may use, and only in the process that made it.
+/// The GIL guards the holder itself.
 template <class T>
 class Held {
  public:
-  /// The object, for as long as this lives.
+  /// Gives exclusive access to the object for as long as it lives.
   class Use {
    public:
     Use(Held& held, std::string_view function) : held_(held) {
@@ -36,7 +36,8 @@ class Held {
   explicit Held(std::unique_ptr<T> object) : object_(std::move(object)) {}
   Held(Held&&) noexcept = default;
   Held& operator=(Held&&) = delete;
-  /// A forked copy has none of the object's threads to wait for, and none of its files to remove.
+  /// A forked child leaks the object: it has none of its threads to wait for, and must not remove
+  /// its files.
   ~Held() {
     if (process_ != getpid()) std::ignore = object_.release();
   }

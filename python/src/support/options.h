@@ -1,6 +1,6 @@
 #pragma once
 
-// Python's values as the library's, with errors that name the argument.
+// Converts Python's values to the library's, with errors that name the argument.
 
 #include <limits>
 #include <string>
@@ -18,7 +18,7 @@
 
 namespace trilume::python {
 
-/// An argument's place, for messages.
+/// Names a function and one of its arguments, for messages.
 struct Argument {
   std::string_view function;
   std::string_view name;
@@ -44,10 +44,11 @@ std::string describe_type() {
   return "a sequence";
 }
 
-/// Any library's array as lists, in one step, and bytes as None.
+/// Turns any library's array into nested lists, in one step. Bytes become None, so that they are
+/// refused, and any other value is returned as it is.
 nb::object as_sequence(nb::handle value);
 
-/// The place of the value's text among the names.
+/// Returns the index of the value among the names, or refuses it.
 int choice_of(nb::handle value, const Argument& argument, Choices names);
 
 template <class Enum>
@@ -71,7 +72,7 @@ void read_value(nb::handle value, const Argument& argument, std::optional<T>& ta
   read_value(value, argument, target.emplace());
 }
 
-/// The items of anything that can be iterated but text.
+/// Returns the items of any iterable except text.
 std::vector<nb::object> items_of(nb::handle value, const Argument& argument);
 
 template <class T>
@@ -89,7 +90,7 @@ T value_of(nb::handle value, const Argument& argument) {
   return target;
 }
 
-/// Keyword arguments. One that is missing or None leaves the library's default.
+/// Reads keyword arguments. One that is missing or None leaves the library's default.
 class Options {
  public:
   Options(std::string_view function, nb::handle values) : function_(function), values_(values) {

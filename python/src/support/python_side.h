@@ -1,6 +1,6 @@
 #pragma once
 
-// What the module needs of Python, and of the package's own Python code.
+// The module's access to Python's strings, and to the package's own Python code.
 
 #include <string>
 #include <string_view>

@@ -99,7 +99,7 @@ T read_keywords(Options& keywords, T target = {}, const Custom& custom = {}) {
   return target;
 }
 
-/// The same, where the table's keywords are the only ones allowed.
+/// Reads keywords as `read_keywords` does, and refuses any that the table does not have.
 template <HasOptionTable T, class Custom = std::nullptr_t>
 T options_from(std::string_view function, nb::handle values, T target = {},
                const Custom& custom = {}) {

@@ -14,18 +14,18 @@ namespace trilume::python {
 
 class Runtime {
  public:
-  /// It is never destroyed, because CUDA may have shut down by then.
+  /// Returns the process's runtime. It is never destroyed, because CUDA may have shut down by then.
   static Runtime& get();
-  /// For a forked child, which must not touch its parent's streams, threads or locks.
+  /// Replaces the runtime in a forked child, which must not touch its parent's streams, threads or locks.
   static void start_afresh();
 
   // These need the GIL.
 
   Device best_device();
-  /// A context that no other call is using.
+  /// Takes from the pool, or makes, a context that no other call is using.
   std::unique_ptr<Context> borrow(Device device);
   void give_back(std::unique_ptr<Context> context, int borrowed_in);
-  /// Counts the changes of settings, which outdate contexts.
+  /// Counts the changes of settings. A context that was borrowed before a change is not reused.
   int generation() const { return generation_; }
   const ContextOptions& settings() const { return settings_; }
   /// Sets the options of the contexts that later calls borrow.
@@ -34,7 +34,7 @@ class Runtime {
 
   // These run on any thread.
 
-  /// Keeps GPU memory that another library has seen, whose kernels may still be queued on any
+  /// Defers the freeing of GPU memory that another library has seen, whose kernels may still be queued on any
   /// stream. It is freed in bulk, after one wait for the whole device.
   void retire(Device device, std::shared_ptr<const void> owner, std::size_t bytes);
   bool has_much_retired(Device device);
@@ -45,7 +45,7 @@ class Runtime {
     std::vector<std::shared_ptr<const void>> owners;
     std::size_t bytes = 0;
   };
-  /// Under the lock.
+  /// The caller must hold `lock_`.
   Retired& retired_on(Device device);
 
   ContextOptions settings_;

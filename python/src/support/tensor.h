@@ -18,7 +18,7 @@ using Shape = std::vector<Index>;
 
 Index count_of(const Shape& shape);
 Shape joined(Shape front, const Shape& back);
-/// As Python prints it.
+/// Formats a shape as Python prints a tuple.
 std::string describe_shape(const Shape& shape);
 
 template <class Number>
@@ -28,10 +28,10 @@ constexpr NumberType number_type{std::is_same_v<Number, bool>       ? NumberType
                                                             : NumberType::Kind::unsigned_integer,
                                  sizeof(Number)};
 
-/// Such as "float32".
+/// Returns NumPy's name for a type, such as "float32".
 std::string name_of(NumberType type);
 
-/// The numbers of an element, which is one of them or a vector of them.
+/// Gives the scalar type and the trailing axes of an element, which is a number or a vector.
 template <class T>
 struct ElementTraits {
   using Number = T;
@@ -55,7 +55,7 @@ struct Storage {
   Storage& operator=(const Storage&) = delete;
   ~Storage();
 
-  /// Another library is about to get its address.
+  /// Notes that another library is about to get the memory's address.
   void share() {
     is_shared = true;
     if (on_share) *on_share = true;
@@ -66,7 +66,7 @@ struct Storage {
   std::size_t bytes;
   /// Whether another library can reach it, and so may have work queued on it.
   std::atomic<bool> is_shared = false;
-  /// A flag that `share` sets; or null.
+  /// If this is not null, `share` also sets the flag that it points to.
   std::shared_ptr<bool> on_share;
 };
 
@@ -75,14 +75,15 @@ struct Tensor {
   std::byte* data = nullptr;
   NumberType type;
   Shape shape;
-  /// In bytes; empty when it is packed in C order, as every one that Python sees is.
+  /// The strides are in bytes. They are empty for a packed tensor, one that is contiguous in C
+  /// order, as every tensor that Python sees is.
   Shape strides;
   bool is_read_only = false;
 
-  /// Not initialised.
+  /// Allocates a packed tensor, whose values are not initialised.
   static Tensor allocate(Context& context, NumberType type, Shape shape);
 
-  /// `shape` leaves out the axis of a vector's numbers.
+  /// Views values that `owner` keeps alive. `shape` leaves out the axis of a vector's components.
   template <class T>
   static Tensor over(std::shared_ptr<const void> owner, View<const T> values, const Shape& shape) {
     return {.storage =
@@ -96,7 +97,8 @@ struct Tensor {
     const View<const T> values(buffer.data(), buffer.size(), device);
     return over(std::make_shared<Buffer<T>>(std::move(buffer)), values, shape);
   }
-  /// An empty `Buffer` need not know its device.
+  /// Takes over a buffer as one leading axis. The device is given because an empty buffer need not
+  /// know it.
   template <class T>
   static Tensor adopt(Buffer<T> buffer, Device device) {
     const Index size = buffer.size();
@@ -105,13 +107,13 @@ struct Tensor {
 
   Device device() const { return storage->device; }
   Index size_bytes() const { return count_of(shape) * type.bytes; }
-  /// In bytes, whether it is packed or not.
+  /// Returns the strides in bytes, whether the tensor is packed or not.
   Shape all_strides() const;
-  /// Keeps them only if they are not those of a packed array.
+  /// Stores the strides only if they are not those of a packed array.
   void set_strides(Shape byte_strides);
   bool is_packed(std::size_t alignment) const;
 
-  /// Of a packed tensor. One that holds nothing gives an empty view.
+  /// Views the values of a packed tensor. A tensor with no storage gives an empty view.
   template <class T>
   View<T> view() const {
     if (!storage) return {};
