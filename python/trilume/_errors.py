@@ -10,7 +10,7 @@ from typing import Any
 
 
 class Error(Exception):
-    """The base of Trilume's exceptions. The message names the file or argument, and then the cause."""
+    """The base of Trilume's exceptions. The message names the file or argument, then the cause."""
 
 
 class ArgumentError(Error, ValueError):

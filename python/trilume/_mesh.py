@@ -356,7 +356,7 @@ class Mesh:
 
     def _arguments(self) -> dict[str, Any]:
         fields = {name: getattr(self, name) for name in inspect.signature(Mesh).parameters}
-        # Missing indices are given as empty arrays, since None would mean one row for each position.
+        # Missing indices are empty arrays here, since None would mean one row for each position.
         return fields | {name: self._array(name) for name in ("uv_triangles", "normal_triangles")}
 
     def __getstate__(self) -> dict[str, Any]:

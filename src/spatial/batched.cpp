@@ -73,10 +73,10 @@ void distance_batched(Context& context, const Scene& scene, View<const Vec3<Real
     options.sign = choose_sign_rule(context, scene);
   const RowCheck rows{context, "distance", "points", points.size()};
   for_each_query_batch(context, rows, "measuring", 1, [&](const auto& part) {
-    distance(context, scene, part(points, "points"), options,
-             {part(results.distance, "distance"), part(results.triangle, "triangle"),
-              part(results.instance, "instance"), part(results.point, "point"),
-              part(results.uv, "uv")});
+    distance(
+        context, scene, part(points, "points"), options,
+        {part(results.distance, "distance"), part(results.triangle, "triangle"),
+         part(results.instance, "instance"), part(results.point, "point"), part(results.uv, "uv")});
   });
 }
 

@@ -112,6 +112,42 @@ TEST_P(Refit, ABadChangeIsNamedAndCanBeMended) {
   EXPECT_THAT([&] { scene.refit(context()); }, throws<ArgumentError>("was built with 12"));
 }
 
+TEST_P(Refit, TakesNewPositionsOrKeepsTheOldOnes) {
+  Shape shape = cube();
+  const auto mesh = std::make_shared<Mesh>(shape.on(context()));
+  Scene scene(context(), {mesh});
+  for (Vec3f& p : shape.positions) p.z *= 0.5f;
+  scene.refit(context(), *mesh, upload(shape.positions));
+  expect_like_new(scene, shape, {{}});
+
+  const Buffer<Vec3f> nans = upload(std::vector(8, Vec3f{NAN, 0, 0}));
+  EXPECT_THAT([&] { scene.refit(context(), *mesh, nans); }, throws<ArgumentError>("not finite"));
+  EXPECT_THAT([&] { scene.refit(context(), *mesh, nans.view().subview(0, 7)); },
+              throws<ArgumentError>("refit: positions has 7 rows, but the mesh has 8"));
+  Mesh other = shape.on(context());
+  EXPECT_THAT([&] { scene.refit(context(), other, other.positions); },
+              throws<ArgumentError>("not one of the scene's"));
+  EXPECT_EQ(download(mesh->positions), shape.positions);
+  expect_like_new(scene, shape, {{}});
+}
+
+TEST_P(Refit, TakesTheCoordinatesOfAFarMesh) {
+  const Vec3d center{5e6, 0, 0};
+  const Shape shape = cube();
+  const auto scaled = [&](double factor) {
+    std::vector<Vec3d> coordinates(shape.positions.size());
+    std::ranges::transform(shape.positions, coordinates.begin(),
+                           [&](Vec3f p) { return center + factor * cast<double>(p); });
+    return upload(coordinates);
+  };
+  const auto mesh = std::make_shared<Mesh>(shape.on(context()));
+  shift_to_origin(context(), *mesh, scaled(0x1p-6));
+  Scene scene(context(), {mesh});
+  EXPECT_EQ(scene.bounds().max.x, center.x + 0x1p-6);
+  scene.refit(context(), *mesh, scaled(0x1p-7));
+  EXPECT_EQ(scene.bounds().max.x, center.x + 0x1p-7);
+}
+
 TRILUME_ON_EACH_DEVICE(Refit);
 
 }  // namespace

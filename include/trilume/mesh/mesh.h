@@ -127,8 +127,8 @@ Mesh make_mesh(Context& context, View<const Vec3f> positions, View<const Vec3i> 
 
 /// Throws ArgumentError, naming the array and its first bad row, unless every array is on the
 /// context's device and has the right size, every index is in range and every position is finite.
-/// Every function that takes a mesh does this check for the arrays that it reads. Messages start with
-/// `name`.
+/// Every function that takes a mesh does this check for the arrays that it reads. Messages start
+/// with `name`.
 void validate(Context& context, const Mesh& mesh, std::string_view name = "validate");
 
 /// Keeps the detail of a model that lies too far from zero for float32. `coordinates` are the

@@ -48,7 +48,8 @@ PackageObject<"MemoryUsage"> memory_usage(nb::handle name, bool reset_peak) {
     total.peak_bytes += context->memory_usage().peak_bytes;
     if (reset_peak) context->reset_peak_memory();
   }
-  return construct<"MemoryUsage">("current_bytes"_a = total.current_bytes, "peak_bytes"_a = total.peak_bytes);
+  return construct<"MemoryUsage">("current_bytes"_a = total.current_bytes,
+                                  "peak_bytes"_a = total.peak_bytes);
 }
 
 void release_cached_memory() {
@@ -80,7 +81,8 @@ Tensor copy_tensor(const Tensor& tensor, nb::handle device) {
 
 void bind_tensor(nb::module_& module) {
   nb::class_<Tensor>(module, "Tensor")
-      .def_prop_ro("shape", [](const Tensor& t) -> TupleOf<Index> { return nb::tuple(nb::cast(t.shape)); })
+      .def_prop_ro("shape",
+                   [](const Tensor& t) -> TupleOf<Index> { return nb::tuple(nb::cast(t.shape)); })
       .def_prop_ro("dtype", [](const Tensor& t) { return name_of(t.type); })
       .def_prop_ro("device", [](const Tensor& t) { return t.device().name(); })
       .def_prop_ro("address",

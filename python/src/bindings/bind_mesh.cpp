@@ -93,11 +93,12 @@ void save(const MeshHandle& handle, nb::handle file, const nb::kwargs& values) {
 
 Record check_mesh(const MeshHandle& handle) {
   const MeshCheck found = on_mesh("check", handle, check);
-  return named("faults"_a = named("open_edges"_a = found.open_edges, "flipped_edges"_a = found.flipped_edges,
-                   "non_manifold_edges"_a = found.non_manifold_edges,
-                   "duplicate_faces"_a = found.duplicate_faces,
-                   "degenerate_faces"_a = found.degenerate_faces),
-               "sign_rule"_a = choice_name(sign_rule_for(found)));
+  return named(
+      "faults"_a = named("open_edges"_a = found.open_edges, "flipped_edges"_a = found.flipped_edges,
+                         "non_manifold_edges"_a = found.non_manifold_edges,
+                         "duplicate_faces"_a = found.duplicate_faces,
+                         "degenerate_faces"_a = found.degenerate_faces),
+      "sign_rule"_a = choice_name(sign_rule_for(found)));
 }
 
 Tensor smooth_corners(const MeshHandle& handle, const nb::kwargs& values) {
@@ -125,8 +126,10 @@ PackageObject<"VertexBuffer"> vertex_buffer(const MeshHandle& handle) {
   const Index triangles = made->indices.size() / 3;
   return construct<"VertexBuffer">(
       "vertices"_a = to_array(Tensor::over(made, numbers, {count, width})),
-      "indices"_a = to_array(Tensor::adopt(std::move(made->indices), handle.device, {triangles, 3})),
-      "colors"_a = made->colors.empty() ? nb::none() : nb::object(adopt_array(made->colors, handle.device)));
+      "indices"_a =
+          to_array(Tensor::adopt(std::move(made->indices), handle.device, {triangles, 3})),
+      "colors"_a =
+          made->colors.empty() ? nb::none() : nb::object(adopt_array(made->colors, handle.device)));
 }
 
 template <class Vector>
@@ -135,7 +138,7 @@ using TransformAll = void (*)(Context&, const Matrix4&, View<const Vector>, View
 /// Transforms an array of vectors into `out`, or else into a new array, and returns that.
 template <class Vector>
 ArrayObject transform_array(Call& call, TransformAll<Vector> transform_all, nb::handle matrix,
-                           const Given& given, nb::handle out) {
+                            const Given& given, nb::handle out) {
   const auto by = value_of<Matrix4>(matrix, call.argument("matrix"));
   const Tensor input =
       conform<Vector>(call, given, given.rows(call, ElementTraits<Vector>::shape()));

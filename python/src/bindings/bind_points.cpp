@@ -43,23 +43,26 @@ auto with_points(SceneCall& call, Options& options, const Query& query) {
 
 PackageObject<"Distances"> measure(SceneCall& call, Options& options) {
   const DistanceOptions chosen = read_distance_options(call, options);
-  return with_points(
-      call, options, [&]<class Real>(View<const Vec3<Real>> points, Results& results) {
-        const BasicDistancesView<Real> found{
-            results.add<float>("distance"), results.add<std::int32_t>("triangle"),
-            results.add<std::int32_t>("instance"), results.add<Vec3<Real>>("point"),
-            results.add<Vec2f>("uv")};
-        const nb::dict arrays = results.finish();
-        call.run([&](Context& context) { distance_batched(context, call.scene(), points, chosen, found); });
-        return construct<"Distances">(**arrays);
-      });
+  return with_points(call, options,
+                     [&]<class Real>(View<const Vec3<Real>> points, Results& results) {
+                       const BasicDistancesView<Real> found{
+                           results.add<float>("distance"), results.add<std::int32_t>("triangle"),
+                           results.add<std::int32_t>("instance"), results.add<Vec3<Real>>("point"),
+                           results.add<Vec2f>("uv")};
+                       const nb::dict arrays = results.finish();
+                       call.run([&](Context& context) {
+                         distance_batched(context, call.scene(), points, chosen, found);
+                       });
+                       return construct<"Distances">(**arrays);
+                     });
 }
 
 ArrayObject test_points(SceneCall& call, Options& options) {
   const SignRule rule = read_sign(call, options);
   return with_points(call, options, [&](auto points, Results& results) {
     const View<std::uint8_t> inside = results.add<std::uint8_t>("out", number_type<bool>);
-    call.run([&](Context& context) { contains_batched(context, call.scene(), points, rule, inside); });
+    call.run(
+        [&](Context& context) { contains_batched(context, call.scene(), points, rule, inside); });
     return nb::object(results.finish()["out"]);
   });
 }
@@ -98,9 +101,10 @@ PackageObject<"SurfaceSamples"> draw_from_surface(SceneCall& call, Options& opti
                    : sample_surface<Real>(context, call.scene(), count, sequence);
     });
     const auto adopt = [&](auto& buffer) { return adopt_array(buffer, call.device()); };
-    return construct<"SurfaceSamples">(
-        "point"_a = adopt(drawn.point), "triangle"_a = adopt(drawn.triangle),
-        "instance"_a = adopt(drawn.instance), "uv"_a = adopt(drawn.uv), "normal"_a = adopt(drawn.normal));
+    return construct<"SurfaceSamples">("point"_a = adopt(drawn.point),
+                                       "triangle"_a = adopt(drawn.triangle),
+                                       "instance"_a = adopt(drawn.instance),
+                                       "uv"_a = adopt(drawn.uv), "normal"_a = adopt(drawn.normal));
   });
 }
 
@@ -126,7 +130,8 @@ PackageObject<"MixedSamples"> draw_mix(SceneCall& call, Options& options) {
     });
     return construct<"MixedSamples">(
         "point"_a = adopt_array(mix.point, call.device()),
-        "normal"_a = chosen.normals ? nb::object(adopt_array(mix.normal, call.device())) : nb::none(),
+        "normal"_a =
+            chosen.normals ? nb::object(adopt_array(mix.normal, call.device())) : nb::none(),
         "counts"_a = nb::tuple(nb::cast(mix.counts)), "box"_a = mix.box, "sigma"_a = mix.sigma);
   });
 }
@@ -144,7 +149,8 @@ Box3d grid_box(SceneCall& call, Options& options) {
 
 PackageObject<"SignRule"> name_rule(SceneCall& call, Options& /*options*/) {
   prepare_sign_rule(call);
-  return to_python(call.run([&](Context& context) { return choose_sign_rule(context, call.scene()); }));
+  return to_python(
+      call.run([&](Context& context) { return choose_sign_rule(context, call.scene()); }));
 }
 
 }  // namespace

@@ -80,8 +80,9 @@ PackageObject<"Hits"> closest_hits(SceneCall& call, Options& options) {
   const HitsView hits{results.add<float>("t"), results.add<std::int32_t>("triangle"),
                       results.add<std::int32_t>("instance"), results.add<Vec2f>("uv")};
   const nb::dict arrays = results.finish();
-  arguments.run(
-      [&](Context& context, const auto& rays) { raycast_batched(context, call.scene(), rays, hits); });
+  arguments.run([&](Context& context, const auto& rays) {
+    raycast_batched(context, call.scene(), rays, hits);
+  });
   return construct<"Hits">(**arrays);
 }
 

@@ -51,7 +51,8 @@ class RendererHandle {
     Record images;
     const auto add = [&](const char* name, auto& image) {
       if (image.empty()) return;
-      const nb::handle kind = has_view_axis ? PackageClass<"ImageStack">::get() : PackageClass<"Image">::get();
+      const nb::handle kind =
+          has_view_axis ? PackageClass<"ImageStack">::get() : PackageClass<"Image">::get();
       images[name] = kind(adopt_image(std::move(image), shape));
     };
     add("color", result.color);
@@ -78,7 +79,7 @@ BundleObject adopt_bundle(RayBundle bundle, Device device, const Shape& rows) {
 
 template <class Sensor>
 BundleObject rays_of(std::string_view function, RayBundle (*make)(Context&, const Sensor&),
-                  const Sensor& sensor, nb::handle device) {
+                     const Sensor& sensor, nb::handle device) {
   Call call(function, device_of(device));
   RayBundle bundle = call.run([&](Context& context) { return make(context, sensor); });
   const Index width = bundle.image_width;
@@ -97,7 +98,7 @@ BundleObject spinning_rays(nb::handle device, const nb::kwargs& values) {
 }
 
 BundleObject move_rays(nb::handle device, nb::handle origin_array, nb::handle direction_array,
-                    nb::handle matrix) {
+                       nb::handle matrix) {
   Call call("transformed", device_of(device));
   const auto by = value_of<Matrix4>(matrix, call.argument("matrix"));
   const Given given_origins = borrow(call, origin_array, "origins");

@@ -16,7 +16,8 @@ class Runtime {
  public:
   /// Returns the process's runtime. It is never destroyed, because CUDA may have shut down by then.
   static Runtime& get();
-  /// Replaces the runtime in a forked child, which must not touch its parent's streams, threads or locks.
+  /// Replaces the runtime in a forked child, which must not touch its parent's streams, threads or
+  /// locks.
   static void start_afresh();
 
   // These need the GIL.
@@ -34,8 +35,8 @@ class Runtime {
 
   // These run on any thread.
 
-  /// Defers the freeing of GPU memory that another library has seen, whose kernels may still be queued on any
-  /// stream. It is freed in bulk, after one wait for the whole device.
+  /// Defers the freeing of GPU memory that another library has seen, whose kernels may still be
+  /// queued on any stream. It is freed in bulk, after one wait for the whole device.
   void retire(Device device, std::shared_ptr<const void> owner, std::size_t bytes);
   bool has_much_retired(Device device);
   void free_retired(Context& context);
