@@ -4,22 +4,30 @@
 
 #include <fmt/format.h>
 
+#include "trilume/photon/options.h"
+
 namespace trilume::cli {
 
-std::string report_summary(Job& job, const photon::Summary& summary) {
-  const photon::Fates& fates = summary.fates;
-  const Json counts{{"detected", fates.detected},
-                    {"surface_absorbed", fates.surface_absorbed},
-                    {"bulk_absorbed", fates.bulk_absorbed},
-                    {"escaped", fates.escaped},
-                    {"step_limit", fates.step_limit}};
-  job.result().update(Json{{"photons", summary.photons},
-                           {"fates", counts},
-                           {"mean_detection_time", summary.mean_detection_time},
-                           {"hits", summary.hits},
-                           {"detected_weight", summary.detected_weight},
-                           {"inconsistent", summary.inconsistent}});
+namespace {
 
+template <class Record>
+Json json_of_summary(const Record& record) {
+  Json json;
+  for_each_option(record, OptionUse::all, [&]<class T>(const T& member, const Option& option) {
+    if constexpr (HasOptionTable<T>) {
+      json[std::string(option.name)] = json_of_summary(member);
+    } else {
+      json[std::string(option.name)] = member;
+    }
+  });
+  return json;
+}
+
+}  // namespace
+
+std::string report_summary(Job& job, const photon::Summary& summary) {
+  job.result().update(json_of_summary(summary));
+  const Json counts = json_of_summary(summary.fates);
   std::string text = counted(summary.photons, "photon");
   const std::size_t width = std::to_string(summary.photons).size();
   for (const auto& [key, count] : counts.items()) {
@@ -29,7 +37,7 @@ std::string report_summary(Job& job, const photon::Summary& summary) {
         "\n  {:<17} {:>{}}  {:8.4f}%", name, count.get<Index>(), width,
         100 * count.get<double>() / std::max(static_cast<double>(summary.photons), 1.0));
   }
-  if (summary.detected_weight != static_cast<double>(fates.detected))
+  if (summary.detected_weight != static_cast<double>(summary.fates.detected))
     text +=
         fmt::format("\n{} of weight {:.8g}", counted(summary.hits, "hit"), summary.detected_weight);
   if (summary.hits > 0)

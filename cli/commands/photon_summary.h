@@ -6,7 +6,7 @@
 
 namespace trilume::cli {
 
-/// Adds its fields to the job's result, and returns it as lines of text.
+/// Adds the summary's fields to the job's result, and returns them as lines of text.
 std::string report_summary(Job& job, const photon::Summary& summary);
 
 }  // namespace trilume::cli

@@ -35,6 +35,13 @@ TAKERS = {
     "softbody/Overrides": ["simulate"],
     "softbody/World": ["softbody.World"],
     "SurfelOptions": ["surfels"],
+    "photon/DisplayOptions": ["photon.Detector.render_event"],
+    "photon/HybridOptions": ["photon.Detector.render_hybrid"],
+    "photon/Options": ["photon.RunOptions"],
+    "photon/OutputFiles": ["photon.Detector.propagate_to_files"],
+    "photon/PdfOptions": ["photon.likelihood"],
+    "photon/PmtOptions": ["photon.pmt"],
+    "photon/Solid": ["photon.Solid"],
 }
 
 HEADERS = {path: path.read_text() for path in sorted(ROOT.glob("include/trilume/*/*.h"))}

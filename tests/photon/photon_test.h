@@ -5,9 +5,9 @@
 #include <numeric>
 
 #include "trilume/mesh/shapes.h"
+#include "trilume/photon/fields.h"
 #include "trilume/photon/propagate.h"
 
-#include "photon/fields.h"
 #include "support/device_test.h"
 #include "support/shapes.h"
 

@@ -1,7 +1,8 @@
 #include <fmt/format.h>
 
+#include "trilume/io/image_file.h"
 #include "trilume/mesh/measure.h"
-#include "trilume/photon/files.h"
+#include "trilume/photon/scene_run.h"
 
 #include "photon/photon_test.h"
 #include "support/scratch_folder.h"
@@ -13,6 +14,8 @@ namespace {
 constexpr std::string_view box =
     "[[solids]]\nshape = { type = 'box', size = [2, 2, 2] }\ninside = 'vacuum'\noutside = "
     "'vacuum'\n";
+constexpr std::string_view flash_source =
+    "[[sources]]\ntype = 'isotropic'\nposition = [0, 0, 0]\nwavelength = 400\nphotons = 10\n";
 
 class PhotonSceneFile : public PhotonTest {
  protected:
@@ -155,6 +158,56 @@ TEST_P(PhotonSceneFile, ReadsEveryKindOfSource) {
   EXPECT_EQ(download(light.position)[1].z, 0.25);
   EXPECT_EQ(download(light.time)[3], 7);
   EXPECT_EQ(read.files.size(), 3);
+}
+
+TEST_P(PhotonSceneFile, RunsAWholeJobWithTheScenesOptionsUnlessOverridden) {
+  SceneJob job{.scene = folder.write("scene.toml",
+                                     fmt::format("seed = 3\nrepeats = 2\n{}{}", box, flash_source)),
+               .files = {.tracks = folder.path() / "tracks.csv"},
+               .options = {.seed = 8, .repeats = 5},
+               .overrides = {"seed"},
+               .photons = 150,
+               .display = folder.path() / "event.png",
+               .camera = {.width = 4, .height = 3}};
+  std::vector<std::string> stages;
+  const SceneResult result = SceneRun(job).run(context(), [&](std::string_view stage) {
+    stages.emplace_back(stage);
+    EXPECT_FALSE(std::filesystem::exists(job.display));
+  });
+  EXPECT_THAT(stages, ElementsAre("read", "build", "propagate", "draw"));
+  EXPECT_EQ(result.seed, 8);
+  EXPECT_EQ(result.summary.fates.escaped, 2 * 150);
+  // Each tracked photon has a row for its start, one at the box, and one as it escapes.
+  EXPECT_EQ(std::ranges::count(read_whole_file(job.files.tracks), '\n'), 1 + 2 * 100 * 3);
+  EXPECT_EQ(load_image(context(), job.display).width(), 4);
+
+  job.display = job.scene;
+  EXPECT_THAT([&] { SceneRun{job}; }, throws<FileError>("never overwritten"));
+  job.options.shard = {0, 2};
+  EXPECT_THAT([&] { SceneRun{job}; }, throws<ArgumentError>("needs a whole run"));
+}
+
+/// The first release wrote this fingerprint, and its shards must go on merging with new ones.
+TEST_P(PhotonSceneFile, KeepsTheFingerprintOfAShard) {
+  constexpr std::string_view settings =
+      "max_steps = 7\nweighted = true\nfirst_scatter = 'forbid'\nvelocity = 'phase'\n"
+      "repeats = 3\nreadouts = 4\nacceptance = 0.5\n";
+  SceneRun({.scene = folder.write("scene.toml", fmt::format("{}{}{}", settings, box, flash_source)),
+            .files = {.tracks = folder.path() / "tracks.csv"},
+            .options = {.shard = {0, 2}, .sparse = true, .track_count = 5}})
+      .run(context());
+  EXPECT_THAT(read_whole_file(folder.path() / "tracks.csv.shard.json"),
+              HasSubstr(R"("scene": "1e9025bde19377fe")"));
+}
+
+TEST(PhotonPlacement, TurnsBeforeItMoves) {
+  const auto moved = [](const std::vector<double>& numbers) {
+    return transform_point(placement_transform(numbers), {1, 0, 0});
+  };
+  EXPECT_EQ(moved({1, 2, 3}), (Vec3d{2, 2, 3}));
+  EXPECT_EQ(moved({1, 2, 3, 0, 0, 90}), (Vec3d{1, 3, 3}));
+  EXPECT_EQ(moved({0, -1, 0, 1, 1, 0, 0, 2, 0, 0, 1, 3, 0, 0, 0, 1}), (Vec3d{1, 3, 3}));
+  EXPECT_THAT([&] { moved({1, 2}); }, throws<ArgumentError>("3, 6 or 16 numbers"));
 }
 
 TEST_P(PhotonSceneFile, NamesTheLineOfAMistake) {

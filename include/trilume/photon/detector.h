@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -39,6 +40,11 @@ struct Placement {
   /// Multiplies the surface's `detect` probability, at the expense of absorption.
   double efficiency = 1;
 };
+
+/// A placement's transform from the numbers of one row, as scene files and Python give them: three
+/// for a position; six for a position and the degrees of a rotation about x, then y, then z, which
+/// is applied first; or sixteen for a matrix, row by row. Throws ArgumentError for any other count.
+Matrix4 placement_transform(std::span<const double> numbers);
 
 /// A mesh, whose counter-clockwise side is `outside`. It is stored once, however often it is
 /// placed.

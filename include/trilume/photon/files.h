@@ -2,6 +2,7 @@
 
 // Runs that start from a scene file, or end in files.
 
+#include <array>
 #include <filesystem>
 #include <vector>
 
@@ -21,6 +22,9 @@ struct Experiment {
 /// Throws FileError, which for a mistake in any of the files names its line.
 Experiment load_experiment(Context& context, const std::filesystem::path& path);
 
+/// How many of each event's photons the command and Python write tracks of, unless told otherwise.
+constexpr Index default_track_count = 100;
+
 /// The files that a run writes. Each is NPY or CSV, by its extension, or empty if it is not wanted.
 /// "-" is CSV on standard output.
 struct OutputFiles {
@@ -37,6 +41,10 @@ struct OutputFiles {
   /// Whether to replace finished shards. Otherwise a finished shard of this run is kept, and one of
   /// another run is an error.
   bool overwrite = false;
+
+  std::array<std::filesystem::path, 4> paths() const {
+    return {hits, channels, final_photons, tracks};
+  }
 };
 
 struct FileResult {

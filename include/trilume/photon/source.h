@@ -14,6 +14,9 @@
 
 namespace trilume::photon {
 
+/// The most photons in a run.
+constexpr Index max_photons = 1'000'000'000'000'000;
+
 /// Points that emit unpolarised light equally in all directions.
 struct Isotropic {
   /// Each position is an event of its own, numbered from `event`.

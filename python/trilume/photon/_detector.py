@@ -12,11 +12,10 @@ import numpy.typing as npt
 from .. import _core
 from .._camera import Camera
 from .._camera import fields_of as camera_fields
-from .._errors import ArgumentError
 from .._image import Image
 from .._types import ArrayLike, Device, FilePath, Float64Array
 from ._optics import Response
-from ._results import Channels, Photons, Result, Summary, summary_from
+from ._results import Channels, Photons, Result, Summary
 from ._solids import Names, Solid, fields_of
 from ._sources import Source, prepared, whole
 
@@ -60,11 +59,11 @@ class RunOptions(TypedDict, total=False):
 
 @dataclass(frozen=True, eq=False)
 class HybridPicture:
-    """Both are (H, W, 3).
+    """The picture of `Detector.render_hybrid`. Both arrays are (H, W, 3).
 
     Attributes:
         color: uint8 sRGB.
-        exitance: float32: the share of the light's photons that each square millimetre reflects.
+        exitance: float32: the fraction of the light's photons that each square millimetre reflects.
     """
 
     color: Image
@@ -123,16 +122,16 @@ class Detector:
     @property
     def channel_ids(self) -> npt.NDArray[np.int32]:
         """(C,), rising: the order of channels in every result."""
-        return np.array(self._native.channels()[0], np.int32)
+        return np.array(self._native.channel_ids, np.int32)
 
     @property
     def channel_types(self) -> npt.NDArray[np.int32]:
-        return np.array(self._native.channels()[1], np.int32)
+        return np.array(self._native.channel_types, np.int32)
 
     @property
     def channel_positions(self) -> Float64Array:
         """(C, 3): the middle of the box round the mesh of each channel's first placement."""
-        return np.array(self._native.channels()[2], np.float64).reshape(-1, 3)
+        return np.array(self._native.channel_positions, np.float64).reshape(-1, 3)
 
     def propagate(
         self,
@@ -152,13 +151,8 @@ class Detector:
         for name, flag in wanted.items():
             if not isinstance(flag, int | np.bool_):
                 raise TypeError(f"propagate: {name} must be True or False; see propagate_to_files")
-        summary, *parts = _core.propagate(
-            self._native, self._prepare(sources), _counts(options) | wanted
-        )
-        kinds: list[Any] = [Photons, Channels, Photons, Photons]
         return Result(
-            summary_from(summary),
-            *(part and kind(**part) for kind, part in zip(kinds, parts, strict=True)),
+            **_core.propagate(self._native, self._prepare(sources), _counts(options) | wanted)
         )
 
     def propagate_to_files(
@@ -179,23 +173,23 @@ class Detector:
         NAME.partial.EXT. With `shard`, each gets a record for `trilume.merge`.
 
         Args:
-            tracks: Of 100 photons in each event, unless `track_count` says otherwise.
+            tracks: Takes those of 100 photons in each event, unless `track_count` says otherwise.
             overwrite: Whether to replace a finished shard. Otherwise one of this run is skipped,
                 and one of another is an error.
             inputs: Files that must not be replaced.
         """
-        if tracks is not None:
-            options.setdefault("track_count", 100)
-        paths = {
-            "output": output,
-            "channels": channels,
-            "final_photons": final_photons,
-            "tracks": tracks,
-        }
-        files = paths | {"overwrite": overwrite, "inputs": inputs}
-        return summary_from(
-            _core.propagate_to_files(self._native, self._prepare(sources), _counts(options), files)
+        fields = _core.propagate_to_files(
+            self._native,
+            self._prepare(sources),
+            _counts(options),
+            output=output,
+            channels=channels,
+            final_photons=final_photons,
+            tracks=tracks,
+            overwrite=overwrite,
+            inputs=inputs,
         )
+        return Summary(**fields)
 
     def make_camera(
         self,
@@ -208,10 +202,8 @@ class Detector:
         fov: float = 30,
     ) -> Camera:
         """As `Scene.make_camera`, with z up."""
-        return Camera(
-            *self._native.make_camera(
-                width=width, height=height, eye=eye, look_at=look_at, up=up, fov=fov
-            )
+        return self._native.make_camera(
+            width=width, height=height, eye=eye, look_at=look_at, up=up, fov=fov
         )
 
     def render_event(
@@ -237,10 +229,6 @@ class Detector:
             tracks: A result's, which are drawn in the colours of their wavelengths.
             layers: How many of the nearest surfaces along a ray are blended.
         """
-        if color_by not in ("charge", "time"):
-            raise ArgumentError(
-                f"render_event: color_by must be 'charge' or 'time', not {color_by!r}"
-            )
         listed = [
             rows.event.numpy()
             for rows in (tracks, channels)
@@ -248,9 +236,6 @@ class Detector:
         ]
         if event is None:
             event = min((int(events.min()) for events in listed if events.size), default=0)
-        values = (
-            self._values(channels, event, color_by) if isinstance(channels, Channels) else channels
-        )
         if tracks is not None:
             shown = tracks.event.numpy() == event
             arrays: dict[str, Any] = {name: array[shown] for name, array in vars(tracks).items()}
@@ -259,7 +244,9 @@ class Detector:
             _core.render_event(
                 self._native,
                 camera_fields(camera or self.make_camera(), "render_event"),
-                values=[] if values is None else values,
+                channels=[] if channels is None else channels,
+                event=event,
+                color_by=color_by,
                 scale=scale,
                 tracks=None if tracks is None else prepared(tracks, {}, "render_event"),
                 track_width=track_width,
@@ -287,11 +274,11 @@ class Detector:
         reflection. A ray shows the light that its triangle reflects on that side.
 
         Args:
-            photons, samples: Photons, and rays for each pixel, at each wavelength.
-            wavelengths: For red, green and blue.
+            photons, samples: How many photons, and rays for each pixel, at each wavelength.
+            wavelengths: Those that are shown as red, green and blue.
             exposure: Multiplies a brightness at which the brightest hundredth is white.
         """
-        color, exitance = _core.render_hybrid(
+        pictures = _core.render_hybrid(
             self._native,
             camera_fields(camera or self.make_camera(), "render_hybrid"),
             light=light,
@@ -302,23 +289,11 @@ class Detector:
             seed=seed,
             exposure=exposure,
         )
-        return HybridPicture(Image(color), Image(exitance))
+        return HybridPicture(**{name: Image(pixels) for name, pixels in pictures.items()})
 
     def _prepare(self, sources: Source | Iterable[Source]) -> list[object]:
         given = sources if isinstance(sources, Iterable) else [sources]
         return [prepared(source, self._materials.of, "propagate") for source in given]
-
-    def _values(self, channels: Channels, event: int, color_by: str) -> Float64Array:
-        rows = channels.event.numpy() == event
-        if channels.event.ndim > 1 and rows.size and not rows.any():
-            raise ArgumentError(f"render_event: there is no event {event}")
-        rows &= (channels.readout.numpy() == 0) & channels.hit
-        ids, hit = self.channel_ids, channels.channel[rows]
-        if not np.isin(hit, ids).all():
-            raise ArgumentError("render_event: the channels are not this detector's")
-        values = np.full(len(ids), np.nan)
-        values[np.searchsorted(ids, hit)] = getattr(channels, color_by)[rows]
-        return values
 
     def __repr__(self) -> str:
         triangles = self._native.triangle_count

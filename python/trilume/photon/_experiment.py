@@ -12,8 +12,8 @@ from .. import _core
 from .._errors import ArgumentError
 from .._types import Device, FilePath
 from ._detector import Detector, RunOptions
-from ._results import Result, Summary, summary_from
-from ._sources import Source, source_from
+from ._results import Result, Summary
+from ._sources import Source
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -80,10 +80,8 @@ class Experiment:
 
 def load_experiment(path: FilePath, *, device: Device = "auto") -> Experiment:
     """Reads a scene file, and builds its detector. An error names the file and the line."""
-    detector, sources, options, files = _core.load_experiment(path, device)
-    return Experiment(
-        Detector._wrap(detector), [source_from(*each) for each in sources], options, files
-    )
+    parts = _core.load_experiment(path, device)
+    return Experiment(**parts | {"detector": Detector._wrap(parts["detector"])})
 
 
 def photons(
@@ -120,4 +118,4 @@ def merge(parts: Iterable[FilePath], output: FilePath) -> Summary:
     """
     if isinstance(parts, str | bytes | os.PathLike):
         raise TypeError("merge: parts must be several paths, such as Path().glob('hits_*.npy')")
-    return summary_from(_core.merge(parts, output))
+    return Summary(**_core.merge(parts, output))

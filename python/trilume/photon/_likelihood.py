@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -21,11 +21,11 @@ class Likelihood:
     """The negative logarithm of the likelihood, and what each channel adds to it.
 
     Attributes:
-        probability: The share of the simulated read-outs that hit it, kept half a read-out from 0
-            and from 1.
-        density: At the observed hit, and NaN without one. Where the simulation gives none, one over
-            the windows' size.
-        relative_error: Of the density: one over the root of the number of hits that it rests on.
+        probability: The fraction of the simulated read-outs that hit it, kept half a read-out from
+            0 and from 1.
+        density: The density at the observed hit, or NaN without one. Where the simulation gives
+            none, it is one over the windows' size.
+        relative_error: The density's relative error: 1 / sqrt(n), for the n hits that it rests on.
     """
 
     nll: float
@@ -34,20 +34,18 @@ class Likelihood:
     relative_error: Array
 
 
-def _arrays(
-    function: str, readouts: _Readouts, with_charge: bool
-) -> tuple[Array, ArrayLike | None]:
+def _arrays(function: str, readouts: _Readouts, with_charge: bool) -> dict[str, Any]:
     if isinstance(readouts, Channels):
         if readouts.time.ndim == 1:
             raise ArgumentError(f"{function}: the channels are sparse, but every channel is needed")
-        return readouts.time, readouts.charge
+        return {"time": readouts.time, "charge": readouts.charge}
     if not with_charge:
-        return asarray(readouts), None
+        return {"time": asarray(readouts)}
     if not isinstance(readouts, tuple) or len(readouts) != 2:
         raise TypeError(
             f"{function}: with a charge_window, give Channels or a tuple (times, charges)"
         )
-    return asarray(readouts[0]), readouts[1]
+    return {"time": asarray(readouts[0]), "charge": readouts[1]}
 
 
 def likelihood(
@@ -65,7 +63,7 @@ def likelihood(
     bandwidth_scale: float = 1,
     widen_tails: bool = False,
 ) -> Likelihood:
-    """Judges one read-out by many, on the device of those.
+    """Evaluates one read-out's likelihood from many simulated ones, on their device.
 
     Args:
         simulated: `Channels`, with all their events and read-outs. Or times, with channels as the
@@ -103,8 +101,7 @@ def likelihood(
         ids = [each.channel.numpy().ravel()[:count] for each in (simulated, observed)]
         if not np.array_equal(ids[0], ids[1]):
             raise ArgumentError("likelihood: simulated and observed have different channel ids")
-    nll, tensors = _core.likelihood(many[0].device, many, one, options)
-    return Likelihood(nll, *map(Array, tensors))
+    return Likelihood(**_core.likelihood(many["time"].device, many, one, **options))
 
 
 def histogram(
@@ -123,4 +120,4 @@ def histogram(
         "time_bins": time_bins,
         "charge_bins": charge_bins,
     }
-    return Array(_core.histogram(many[0].device, many, options))
+    return Array(_core.histogram(many["time"].device, many, **options))

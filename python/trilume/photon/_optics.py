@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import ClassVar, Literal, TypeAlias
+from typing import Literal, TypeAlias
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from .._errors import ArgumentError
 from .._types import ArrayLike, Float64Array
 
 Table: TypeAlias = float | ArrayLike
-"""A number, or (N, 2) rows of wavelength and value: linear between them, and level beyond."""
+"""A number, or (N, 2) rows of wavelength and value: linear between them, and constant beyond."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -31,7 +31,7 @@ class Distribution:
 
     @classmethod
     def _make(cls, kind: str, **values: object) -> Distribution:
-        return cls(*map(np.array, _core.make_distribution(kind, values)))
+        return cls(**_core.make_distribution(kind, values))
 
     @classmethod
     def from_cdf(cls, x: ArrayLike, cumulative: ArrayLike) -> Distribution:
@@ -40,7 +40,7 @@ class Distribution:
 
     @classmethod
     def from_density(cls, x: ArrayLike, density: ArrayLike) -> Distribution:
-        """Linear between its points and zero beyond them, in any scale."""
+        """From a density in any scale, which is linear between its points and zero beyond them."""
         return cls._make("density", x=x, density=density)
 
     @classmethod
@@ -56,14 +56,14 @@ class Distribution:
     def gaussian(
         cls, mean: float, sigma: float, low: float = -np.inf, high: float = np.inf
     ) -> Distribution:
-        """Cut off at `low` and `high`, and at six standard deviations."""
+        """A Gaussian that is truncated at `low` and `high`, and at six standard deviations."""
         return cls._make("gaussian", mean=mean, sigma=sigma, low=low, high=high)
 
     @classmethod
     def decay(
         cls, times: ArrayLike, shares: ArrayLike | None = None, *, rise: ArrayLike = 0
     ) -> Distribution:
-        """One or several parts, each with the density exp(-t / time) - exp(-t / rise)."""
+        """A decay of one or more parts, each with the density exp(-t / time) - exp(-t / rise)."""
         columns = [
             np.ravel(np.asarray(each)) for each in (times, 1 if shares is None else shares, rise)
         ]
@@ -77,9 +77,8 @@ class Distribution:
 
 @dataclass(frozen=True, eq=False)
 class Component:
-    """One absorber in a material. It emits again the share `reemit` of what it absorbs."""
+    """One absorber in a material. It re-emits the fraction `reemit` of what it absorbs."""
 
-    _kind: ClassVar[str] = "Component"
     absorption_length: Table
     _: KW_ONLY
     reemit: Table | None = None
@@ -91,7 +90,6 @@ class Component:
 class Scintillation:
     """`light_yield` is in photons for each MeV, before quenching, and `birks` in mm/MeV."""
 
-    _kind: ClassVar[str] = "Scintillation"
     light_yield: float
     spectrum: Distribution | float
     _: KW_ONLY
@@ -104,13 +102,13 @@ class Material:
     """A bulk medium. Its lengths are infinite when they are left out.
 
     Attributes:
-        absorption_length: Of the whole, components included. Without it, they are all that absorbs.
-        scattering_length: For Rayleigh scattering.
-        group_index: Without it, n - wavelength * dn/dwavelength.
-        name: For messages.
+        absorption_length: That of the whole material, components included. Without it, only the
+            components absorb.
+        scattering_length: The mean free path for Rayleigh scattering.
+        group_index: Sets the group velocity. Without it, n - wavelength * dn/dwavelength is used.
+        name: The name that warnings and errors use.
     """
 
-    _kind: ClassVar[str] = "Material"
     refractive_index: Table
     _: KW_ONLY
     absorption_length: Table | None = None
@@ -126,9 +124,8 @@ VACUUM = Material(1, name="vacuum")
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class PlainSurface:
-    """Four probabilities. What they leave meets the bare boundary."""
+    """A surface with four probabilities. A photon that meets none goes on to the bare boundary."""
 
-    _kind: ClassVar[str] = "PlainSurface"
     detect: Table | None = None
     absorb: Table | None = None
     diffuse: Table | None = None
@@ -142,12 +139,12 @@ class ThinFilm:
 
     Attributes:
         thickness_nm, thickness_mm: Give one of them.
-        detect_per: What `detect` is a share of: the light that is absorbed, or arrives head-on.
-        diffuse: The share of the reflected light that is diffuse.
+        detect_per: What `detect` is a fraction of: the light that is absorbed, or the light that
+            arrives at normal incidence.
+        diffuse: The fraction of the reflected light that is diffuse.
         opaque: Whether it absorbs what it would transmit.
     """
 
-    _kind: ClassVar[str] = "ThinFilm"
     refractive_index: Table
     extinction: Table | None = None
     thickness_nm: float | None = None
@@ -161,12 +158,11 @@ class ThinFilm:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class WavelengthShifter:
-    """With the probability `reemit`, what it absorbs is emitted again, to either side.
+    """A surface that re-emits what it absorbs, to either side, with the probability `reemit`.
 
-    What `absorb`, `diffuse` and `specular` leave meets the bare boundary.
+    A photon that it neither absorbs nor reflects goes on to the bare boundary.
     """
 
-    _kind: ClassVar[str] = "WavelengthShifter"
     absorb: Table | None = None
     diffuse: Table | None = None
     specular: Table | None = None
@@ -180,7 +176,6 @@ class WavelengthShifter:
 class DichroicRow:
     """A filter's probabilities at one angle of incidence."""
 
-    _kind: ClassVar[str] = "DichroicRow"
     degrees: float
     _: KW_ONLY
     reflect: Table | None = None
@@ -189,9 +184,11 @@ class DichroicRow:
 
 @dataclass(frozen=True, eq=False)
 class Dichroic:
-    """Linear in the angle between its rows. What it neither reflects nor transmits is absorbed."""
+    """A filter that is interpolated linearly in the angle between its rows.
 
-    _kind: ClassVar[str] = "Dichroic"
+    What it neither reflects nor transmits is absorbed.
+    """
+
     rows: Sequence[DichroicRow]
     _: KW_ONLY
     name: str = ""
@@ -199,9 +196,11 @@ class Dichroic:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class AngularSurface:
-    """Its tables run over the angle of incidence, in degrees. What they leave is absorbed."""
+    """A surface whose tables run over the angle of incidence, in degrees.
 
-    _kind: ClassVar[str] = "AngularSurface"
+    What it neither reflects nor transmits is absorbed.
+    """
+
     transmit: Table | None = None
     diffuse: Table | None = None
     specular: Table | None = None
@@ -215,6 +214,5 @@ Surface: TypeAlias = PlainSurface | ThinFilm | WavelengthShifter | Dichroic | An
 class Response:
     """What a type of channel makes of each photon that it accepts."""
 
-    _kind: ClassVar[str] = "Response"
     time_offset: Distribution | float = 0
     charge: Distribution | float = 1

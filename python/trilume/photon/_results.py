@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import enum
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 import numpy.typing as npt
@@ -51,7 +51,7 @@ class Summary:
     Attributes:
         hits, detected_weight: Both equal `fates.detected` when every weight is 1, and no photon
             was given that had been detected already.
-        mean_detection_time: Over the hits, by weight; NaN when there are none.
+        mean_detection_time: The weighted mean of the hits' times, or NaN when there are none.
         inconsistent: Photons that entered one material, and reached a triangle that has another on
             that side.
         skipped: Whether this is a shard that was found finished.
@@ -64,11 +64,6 @@ class Summary:
     mean_detection_time: float
     inconsistent: int
     skipped: bool = False
-
-
-def summary_from(fields: tuple[Any, ...]) -> Summary:
-    photons, fates, *rest = fields
-    return Summary(photons, Fates(*fates), *rest)
 
 
 class _Rows:
@@ -98,7 +93,7 @@ class Photons(_Rows):
         channel: The id of the channel that detected it; otherwise -1.
         time, position: float64.
         flags: uint32: bits of `Flag`.
-        step: How many it has taken.
+        step: How many steps it has taken.
         solid, placement, triangle: Where its last step ended; all -1 in the bulk.
     """
 
@@ -132,10 +127,10 @@ class Channels(_Rows):
     """Each array is (events, read-outs, channels); or, if sparse, lists those that were hit.
 
     Attributes:
-        channel: Its id.
-        time: float64: the earliest, or `UNHIT_TIME`.
+        channel: The channel's id.
+        time: float64: the time of the earliest accepted hit, or `UNHIT_TIME`.
         charge: float64.
-        count, flags: Of the photons accepted.
+        count, flags: The number of photons accepted, and the union of their flags.
     """
 
     event: Array

@@ -13,7 +13,6 @@ from .. import _core
 from .._array import asarray
 from .._errors import ArgumentError
 from .._mesh import Mesh
-from .._transforms import rotation, translation
 from .._types import ArrayLike, Device, Float64Array
 from ._optics import VACUUM, Material, Surface
 
@@ -32,8 +31,8 @@ class Solid:
         efficiencies: One, or (N,): factors on `detect`, at the expense of absorption.
         channel_type: The key of its channels' `Response`.
         sheet: Whether it is meant to be open, as a filter or a baffle may be.
-        colors: For pictures: one, or one for each triangle, as 0xAARRGGBB. AA is transparency.
-        name: For messages.
+        colors: One for pictures, or one for each triangle, as 0xAARRGGBB. AA is transparency.
+        name: The name that warnings and errors use.
     """
 
     mesh: Mesh
@@ -72,17 +71,26 @@ def pmt(
         photocathode, back: Between the glass and the vacuum: where y > 0, and elsewhere.
         fields: More of those of `Solid`, such as `placements`.
     """
-    mesh, kinds, colors = _core.pmt_parts(
-        device, profile, glass_thickness=glass_thickness, segments=segments
+    roles: dict[str, Any] = {
+        "outside": outside,
+        "glass": glass,
+        "vacuum": vacuum,
+        "photocathode": photocathode,
+        "back": back,
+    }
+    # The library assigns names to the triangles, so each role goes there under its own name.
+    parts = _core.pmt_parts(
+        device,
+        profile,
+        glass_thickness=glass_thickness,
+        segments=segments,
+        **{name: name for name in roles},
     )
-    roles: list[list[Any]] = [
-        [glass, vacuum, vacuum],
-        [outside, glass, glass],
-        [None, photocathode, back],
-    ]
-    inner, outer, surfaces = ([role[kind] for kind in kinds] for role in roles)
-    defaults: dict[str, Any] = {"sensor": True, "colors": colors, "name": "pmt"}
-    return Solid(Mesh._wrap(mesh), inner, outer, surfaces, **(defaults | fields))
+    sides: dict[str, Any] = {
+        side: [roles.get(name) for name in parts[side]] for side in ("inside", "outside", "surface")
+    }
+    defaults: dict[str, Any] = {"sensor": True, "colors": parts["colors"], "name": "pmt"}
+    return Solid(Mesh._wrap(parts["mesh"]), **sides, **(defaults | fields))
 
 
 class Names:
@@ -107,33 +115,28 @@ class Names:
             self.things[name], self.of[id(thing)] = thing, name
         return self.of[id(thing)]
 
-    def assign(self, given: Any, place: str) -> tuple[list[str], npt.NDArray[np.int32]]:
-        """The names, and an index into them for each triangle."""
+    def assign(self, given: Any, place: str) -> dict[str, object]:
+        """Returns the names, and an index into them for each triangle."""
         if isinstance(given, str) or not isinstance(given, Sequence | np.ndarray):
-            return [self.add(given, place)], np.empty(0, np.int32)
+            return {"names": [self.add(given, place)], "per_triangle": np.empty(0, np.int32)}
         distinct = {id(thing): thing for thing in given}
         index = {key: number for number, key in enumerate(distinct)}
-        return [self.add(thing, place) for thing in distinct.values()], np.array(
-            [index[id(thing)] for thing in given], np.int32
-        )
+        return {
+            "names": [self.add(thing, place) for thing in distinct.values()],
+            "per_triangle": np.array([index[id(thing)] for thing in given], np.int32),
+        }
 
 
-def _transforms(placements: ArrayLike | None, place: str) -> Float64Array:
+def _placement_rows(placements: ArrayLike | None, place: str) -> Float64Array:
+    """Returns one row of numbers for each placement, from which the library makes its matrix."""
     given = np.asarray(np.eye(4) if placements is None else asarray(placements), np.float64)
     if given.shape[-2:] == (4, 4) and given.ndim <= 3:
-        return given.reshape(-1, 4, 4)
-    if given.shape[-1:] == (6,) and given.ndim <= 2:
-        rows = given.reshape(-1, 6)
-        return np.array([translation(row[:3]) @ rotation(row[3:]) for row in rows]).reshape(
-            -1, 4, 4
-        )
-    if given.shape[-1:] != (3,) or given.ndim > 2:
+        return given.reshape(-1, 16)
+    if given.shape[-1:] not in ((3,), (6,)) or given.ndim > 2:
         raise ArgumentError(
             f"{place}: placements must be (N, 3), (N, 6) or (N, 4, 4), not {given.shape}"
         )
-    transforms = np.tile(np.eye(4), (given.size // 3, 1, 1))
-    transforms[:, :3, 3] = given
-    return transforms
+    return np.atleast_2d(given)
 
 
 def _for_each(values: ArrayLike, count: int, place: str) -> npt.NDArray[Any]:
@@ -151,14 +154,14 @@ def fields_of(
     place = f"Detector: solid {solid.name!r}" if solid.name else f"Detector: solid {index}"
     if not isinstance(solid.mesh, Mesh):
         raise TypeError(f"{place}: mesh must be a Mesh, not {type(solid.mesh).__name__}")
-    transforms = _transforms(solid.placements, place)
-    count = len(transforms)
+    rows = _placement_rows(solid.placements, place)
+    count = len(rows)
     return vars(solid) | {
         "mesh": solid.mesh.to(device)._native,
         "inside": materials.assign(solid.inside, f"{place}: inside"),
         "outside": materials.assign(solid.outside, f"{place}: outside"),
         "surface": surfaces.assign(solid.surface, f"{place}: surface"),
-        "transforms": transforms.reshape(-1, 4),
+        "placements": rows.ravel(),
         "channel_ids": []
         if solid.channel_ids is None
         else _for_each(solid.channel_ids, count, f"{place}: channel_ids"),

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import KW_ONLY, dataclass, fields, replace
-from typing import Any, ClassVar, TypeAlias
-
-import numpy as np
+from typing import Any, TypeAlias
 
 from .. import _core
 from .._errors import ArgumentError
@@ -20,10 +18,9 @@ class Isotropic:
 
     Attributes:
         position: (3,); or (N, 3), each an event of its own, numbered from `event`.
-        photons: From each position.
+        photons: How many each position emits.
     """
 
-    _kind: ClassVar[str] = "Isotropic"
     position: ArrayLike
     _: KW_ONLY
     photons: int | float
@@ -36,7 +33,6 @@ class Isotropic:
 class Beam:
     """Parallel light from a disc. Without a polarisation, each photon's is random."""
 
-    _kind: ClassVar[str] = "Beam"
     position: ArrayLike
     direction: ArrayLike
     _: KW_ONLY
@@ -54,14 +50,14 @@ class GivenPhotons:
 
     Attributes:
         position, direction: (N, 3). Directions may have any length.
-        polarization: Its part across the direction counts. Without it, each is random.
-        weight: From 0 to 1.
-        event: In any order.
+        polarization: Only the component perpendicular to the direction counts. Without it, each
+            photon's is random.
+        weight: Weights run from 0 to 1.
+        event: Event ids, which may come in any order.
         photon, step: With these, a photon that was stopped goes on as if it never had been.
         copies: How many times each is emitted.
     """
 
-    _kind: ClassVar[str] = "GivenPhotons"
     position: ArrayLike
     direction: ArrayLike
     wavelength: ArrayLike
@@ -82,15 +78,14 @@ class ParticleSteps:
 
     Attributes:
         start, end: (N, 3).
-        beta: Speed as a share of light's. Without it, a step takes no time.
-        energy: Deposited, in MeV.
-        time: At the start.
-        charge: In elementary charges; 1 without it.
-        material: One of the detector's. Without it, that at each step's middle.
+        beta: The speed as a fraction of light's. Without it, a step takes no time.
+        energy: The energy deposited, in MeV.
+        time: The time at the start of the step.
+        charge: The particle's charge, in elementary charges. It is 1 without this.
+        material: One of the detector's materials. Without it, each step has that at its midpoint.
         min_wavelength, max_wavelength: The range of Cherenkov light.
     """
 
-    _kind: ClassVar[str] = "ParticleSteps"
     start: ArrayLike
     end: ArrayLike
     _: KW_ONLY
@@ -109,12 +104,12 @@ Source: TypeAlias = Isotropic | Beam | GivenPhotons | ParticleSteps | Photons
 
 def load_photons(path: FilePath, *, device: Device = "auto") -> GivenPhotons:
     """Reads an NPY or CSV file of photons."""
-    return GivenPhotons(**_core.load_photons(path, device)[1])
+    return _core.load_photons(path, device)
 
 
 def load_steps(path: FilePath, *, device: Device = "auto") -> ParticleSteps:
     """Reads an NPY or CSV file of particle steps."""
-    return ParticleSteps(**_core.load_steps(path, device)[1])
+    return _core.load_steps(path, device)
 
 
 def whole(count: Any) -> Any:
@@ -122,19 +117,8 @@ def whole(count: Any) -> Any:
     return int(count) if isinstance(count, float) and count.is_integer() else count
 
 
-def source_from(kind: str, values: dict[str, Any]) -> Source:
-    kinds: dict[str, Any] = {
-        each._kind: each for each in (Isotropic, Beam, GivenPhotons, ParticleSteps)
-    }
-    for name in ("wavelength", "time") if "photons" in values else ():
-        x, cumulative = values[name]
-        values[name] = x[0] if x[0] == x[-1] else Distribution(np.array(x), np.array(cumulative))
-    source: Source = kinds[kind](**values)
-    return source
-
-
 def prepared(source: object, material_names: dict[int, str], function: str) -> object:
-    """In the form that the library reads."""
+    """Returns a source in the form that the library reads."""
     if isinstance(source, Photons):
         names = [field.name for field in fields(GivenPhotons) if field.name != "copies"]
         return GivenPhotons(**{name: getattr(source, name) for name in names})

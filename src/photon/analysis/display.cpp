@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <span>
 
+#include "trilume/photon/options.h"
+
 #include "core/require.h"
 #include "photon/geometry/detector_state.h"
 #include "render/camera/frame.h"
@@ -89,12 +91,7 @@ Mesh ribbons(Context& context, const PhotonView& tracks, const Camera& camera, d
 }
 
 Window scale_of(const DisplayOptions& options) {
-  if (options.scale) {
-    const auto [low, high] = *options.scale;
-    require(low < high && std::isfinite(high - low),
-            "render_event: scale must be finite and rise, not {} to {}", low, high);
-    return *options.scale;
-  }
+  if (options.scale) return *options.scale;
   Window scale{HUGE_VAL, -HUGE_VAL};
   for (const double value : options.channel_values) {
     if (std::isfinite(value)) scale = {std::min(scale.low, value), std::max(scale.high, value)};
@@ -137,9 +134,7 @@ Image<std::uint8_t> render_event(Context& context, const Detector& detector, con
   require(values.empty() || values.size() == detector.channel_ids().size(),
           "render_event: there are {} channel values, but {} channels", values.size(),
           detector.channel_ids().size());
-  require(options.track_width > 0 && options.track_width <= 1000,
-          "render_event: track_width must be above 0 and at most 1000, not {}",
-          options.track_width);
+  require_in_range(options, "render_event");
   const auto [low, high] = scale_of(options);
 
   RenderOptions look{.samples = options.samples,

@@ -4,36 +4,18 @@
 
 #include <algorithm>
 
-#include "trilume/photon/display.h"
+#include "trilume/photon/options.h"
 
 #include "core/parallel/parallel.h"
 #include "core/parallel/primitives.h"
-#include "core/require.h"
 #include "photon/analysis/hybrid_kernels.h"
 #include "photon/geometry/detector_state.h"
-#include "photon/optics/table_checks.h"
 #include "photon/source/emission.h"
 #include "photon/transport/transport.h"
 #include "render/camera/frame.h"
 
 namespace trilume::photon {
 namespace {
-
-void require_options(const HybridOptions& options) {
-  require(is_within_reach(options.light), "render_hybrid: light is not finite");
-  require(options.photons >= 1 && options.photons <= UINT32_MAX,
-          "render_hybrid: photons must be from 1 to {}, not {}", UINT32_MAX, options.photons);
-  require(options.samples >= 1 && options.samples <= max_render_samples,
-          "render_hybrid: samples must be from 1 to {}, not {}", max_render_samples,
-          options.samples);
-  require(options.max_steps >= 1, "render_hybrid: max_steps must be at least 1, not {}",
-          options.max_steps);
-  require(options.exposure > 0 && options.exposure < 1e30,
-          "render_hybrid: exposure must be above 0, not {}", options.exposure);
-  for (int k = 0; k < 3; ++k)
-    require(range::wavelength.holds(options.wavelengths[k]),
-            "render_hybrid: wavelengths must be {}", range::wavelength.words);
-}
 
 /// Returns the 99th percentile of the values that are lit, or 0 for a black picture.
 float white_level(std::vector<float> values) {
@@ -50,7 +32,7 @@ HybridPicture render_hybrid(Context& context, const Detector& detector, const Ca
                             const HybridOptions& options) {
   require_detector_on_device(context, detector, "render_hybrid");
   require_camera(camera, "render_hybrid");
-  require_options(options);
+  require_in_range(options, "render_hybrid");
   const Scene& scene = detector.scene();
   std::vector<Index> starts{0};
   for (const Instance& instance : scene.instances())

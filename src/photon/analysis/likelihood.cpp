@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "trilume/photon/options.h"
+
 #include "core/parallel/parallel.h"
 #include "core/parallel/primitives.h"
 #include "core/require.h"
@@ -9,17 +11,6 @@
 
 namespace trilume::photon {
 namespace {
-
-PdfAxis checked_axis(std::string_view function, std::string_view name, const PdfAxis& axis) {
-  const auto [low, high] = axis.window;
-  require(low < high && std::isfinite(high - low),
-          "{}: {}_window must be finite and rise, not {} to {}", function, name, low, high);
-  require(axis.bins >= 1 && axis.bins <= 1'000'000, "{}: {}_bins must be from 1 to 1000000, not {}",
-          function, name, axis.bins);
-  require(axis.min_width > 0 && std::isfinite(axis.min_width),
-          "{}: min_{}_width must be above 0, not {}", function, name, axis.min_width);
-  return axis;
-}
 
 SimulatedHits hits_of(const Context& context, std::string_view function, const Readouts& simulated,
                       const Readouts& observed, const PdfOptions& options) {
@@ -33,13 +24,11 @@ SimulatedHits hits_of(const Context& context, std::string_view function, const R
   require(options.time_window.low > unhit_time || options.time_window.high <= unhit_time,
           "{}: time_window cannot hold {}, the time of a channel that was not hit", function,
           unhit_time);
-  return {{checked_axis(function, "time",
-                        {simulated.time, observed.time, options.time_window, options.time_bins,
-                         options.min_time_width}),
-           checked_axis(
-               function, "charge",
-               {simulated.charge, observed.charge, options.charge_window.value_or(Window{0, 1}),
-                options.charge_bins, options.min_charge_width})},
+  require_in_range(options, function);
+  return {{{simulated.time, observed.time, options.time_window, options.time_bins,
+            options.min_time_width},
+           {simulated.charge, observed.charge, options.charge_window.value_or(Window{0, 1}),
+            options.charge_bins, options.min_charge_width}},
           options.charge_window ? 2 : 1,
           simulated.time.size() / channels,
           channels};
@@ -70,6 +59,12 @@ void warn_of_hits_outside(Context& context, const Readouts& observed, const PdfO
 
 }  // namespace
 
+std::string range_fault(const Window& window, const Option& option) {
+  const auto [low, high] = window;
+  if (low < high && std::isfinite(high - low)) return {};
+  return fmt::format("{} must be finite and rise, not {} to {}", option.name, low, high);
+}
+
 Readouts readouts_of(const Channels& channels) {
   require(!channels.sparse, "likelihood: the channels are sparse, but every channel is needed");
   return {channels.time, channels.charge, channels.channel_count};
@@ -82,10 +77,6 @@ Likelihood likelihood(Context& context, const Readouts& simulated, const Readout
   const RowCheck rows{context, "likelihood", "one simulated read-out", channels};
   rows.require_all(observed.time, "the observed time");
   if (options.charge_window) rows.require_all(observed.charge, "the observed charge");
-  require(options.neighbors >= 1, "likelihood: neighbors must be at least 1, not {}",
-          options.neighbors);
-  require(options.bandwidth_scale > 0 && std::isfinite(options.bandwidth_scale),
-          "likelihood: bandwidth_scale must be above 0, not {}", options.bandwidth_scale);
 
   warn_of_hits_outside(context, observed, options);
   const Index neighbors = std::min<Index>(options.neighbors, hits.readouts);

@@ -1,32 +1,12 @@
-// A whole scene file.
+// Reads a whole scene file.
 
 #include <charconv>
 
 #include "core/text.h"
 #include "photon/files/scene_reader.h"
-#include "photon/spellings.h"
-#include "photon/transport/run.h"
 
 namespace trilume::photon {
 namespace {
-
-Options read_options(const TomlValue& scene) {
-  Options options;
-  scene.take("seed", options.seed, [](const TomlValue& node) { return node.whole(0, INT64_MAX); });
-  scene.take("max_steps", options.max_steps);
-  scene.take("weighted", options.weighted);
-  scene.take("first_scatter", options.first_scatter, [](const TomlValue& node) {
-    return static_cast<FirstScatter>(node.choice(first_scatter_names));
-  });
-  scene.take("velocity", options.velocity, [](const TomlValue& node) {
-    return static_cast<Velocity>(node.choice(velocity_names));
-  });
-  scene.take("repeats", options.repeats);
-  scene.take("readouts", options.readouts);
-  scene.take("acceptance", options.acceptance);
-  if (const auto fault = find_fault(options)) scene.refuse_entry(*fault);
-  return options;
-}
 
 std::int32_t channel_type_of(const TomlValue& response) {
   const std::string& key = response.key();
@@ -57,10 +37,9 @@ std::vector<TomlValue> items_of(const TomlValue& scene, std::string_view key) {
 }  // namespace
 
 Experiment read_experiment(Context& context, const TomlValue& scene) {
-  scene.allow({"seed", "max_steps", "weighted", "first_scatter", "velocity", "repeats", "readouts",
-               "acceptance", "materials", "surfaces", "responses", "solids", "sources"});
   SceneReader reader{context};
-  reader.experiment.options = read_options(scene);
+  read_options(scene, reader.experiment.options, nullptr,
+               {"materials", "surfaces", "responses", "solids", "sources"});
   reader.files.paths = {scene.file()};
   Geometry& geometry = reader.experiment.geometry;
   geometry.materials["vacuum"] = {};
@@ -69,7 +48,7 @@ Experiment read_experiment(Context& context, const TomlValue& scene) {
   for (const TomlValue& node : entries_of(scene, "surfaces"))
     geometry.surfaces[node.key()] = read_surface(reader, node);
   for (const TomlValue& node : entries_of(scene, "responses"))
-    geometry.responses[channel_type_of(node)] = read_response(reader, node);
+    read_options(node, geometry.responses[channel_type_of(node)], OpticsParser{reader});
   for (const TomlValue& node : items_of(scene, "solids"))
     geometry.solids.push_back(read_solid(reader, node));
   for (const TomlValue& node : items_of(scene, "sources"))

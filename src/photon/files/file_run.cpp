@@ -27,7 +27,7 @@ std::vector<Output> list_outputs(const OutputFiles& files, const Options& option
   std::vector<Output> outputs;
   OutputGuard guard(files.inputs);
   int kind = 0;
-  for (const fs::path& path : {files.hits, files.channels, files.final_photons, files.tracks}) {
+  for (const fs::path& path : files.paths()) {
     const auto holds = static_cast<RowKind>(kind++);
     if (path.empty()) continue;
     guard.add_output_with_partial(path);
@@ -67,14 +67,14 @@ std::optional<Totals> find_finished(const Output& output) {
 
 template <class Rows>
 std::function<void(Rows)> sink_for(Context& context, std::vector<Output>& outputs, RowKind kind,
-                                   const std::function<void(const Rows&)>& watcher = {}) {
+                                   const std::function<void(const Rows&)>& observer = {}) {
   const auto output =
       std::ranges::find(outputs, kind, [](const Output& one) { return one.record.layout.kind; });
   RowFile* file = output == outputs.end() ? nullptr : output->file.get();
-  if (file == nullptr && !watcher) return {};
-  return [&context, file, watcher](const Rows& rows) {
+  if (file == nullptr && !observer) return {};
+  return [&context, file, observer](const Rows& rows) {
     if (file != nullptr) file->write(context, rows);
-    if (watcher) watcher(rows);
+    if (observer) observer(rows);
   };
 }
 
@@ -98,7 +98,7 @@ void commit(std::vector<Output>& outputs, bool is_shard, const Totals& totals) {
 
 FileResult propagate_to_files(Context& context, const Detector& detector,
                               const std::vector<Source>& sources, const Options& options,
-                              const OutputFiles& files, const Watchers& watchers) {
+                              const OutputFiles& files, const Observers& observers) {
   require_run(context, detector, options);
   require(files.tracks.empty() || options.track_count > 0,
           "propagate: a file of tracks needs a track_count above 0");
@@ -124,9 +124,9 @@ FileResult propagate_to_files(Context& context, const Detector& detector,
   try {
     const Totals totals = run(context, detector, emission, options,
                               {sink_for<Photons>(context, outputs, RowKind::hits),
-                               sink_for(context, outputs, RowKind::channels, watchers.channels),
+                               sink_for(context, outputs, RowKind::channels, observers.channels),
                                sink_for<Photons>(context, outputs, RowKind::final_photons),
-                               sink_for(context, outputs, RowKind::tracks, watchers.tracks)});
+                               sink_for(context, outputs, RowKind::tracks, observers.tracks)});
     commit(outputs, is_shard, totals);
     return {totals.summary()};
   } catch (...) {

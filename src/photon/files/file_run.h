@@ -6,14 +6,14 @@
 
 namespace trilume::photon {
 
-/// They see results on their way, whether or not those go to a file.
-struct Watchers {
+/// Functions that see results as they are made, whether or not those go to a file.
+struct Observers {
   std::function<void(const Channels&)> channels;
   std::function<void(const Photons&)> tracks;
 };
 
 FileResult propagate_to_files(Context& context, const Detector& detector,
                               const std::vector<Source>& sources, const Options& options,
-                              const OutputFiles& files, const Watchers& watchers);
+                              const OutputFiles& files, const Observers& observers);
 
 }  // namespace trilume::photon

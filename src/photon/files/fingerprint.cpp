@@ -1,6 +1,10 @@
 #include "photon/files/fingerprint.h"
 
+#include <map>
+
 #include <fmt/format.h>
+
+#include "trilume/photon/options.h"
 
 #include "core/parallel/parallel.h"
 #include "photon/files/fingerprint_kernels.h"
@@ -8,6 +12,14 @@
 
 namespace trilume::photon {
 namespace {
+
+/// Calls `visit(value, row)` for each option that goes into the fingerprint.
+template <class Visit>
+void for_each_hashed(const Options& options, const Visit& visit) {
+  for_each_option(options, OptionUse::manifest, [&]<class T>(const T& member, const Option& row) {
+    if constexpr (!std::is_same_v<T, Shard>) visit(static_cast<double>(member), row);
+  });
+}
 
 class Hash {
  public:
@@ -76,6 +88,21 @@ class Hash {
     std::visit([&](const auto& kind) { add(source.index(), kind); }, source);
   }
 
+  /// An option that is newer than the record's format counts only where it differs from its
+  /// default, so that older shards still match.
+  void add_one(const Options& options) {
+    std::map<std::string_view, double> defaults;
+    for_each_hashed(Options{},
+                    [&](double value, const Option& row) { defaults[row.name] = value; });
+    for_each_hashed(options, [&](double value, const Option& row) {
+      if (row.is_always_stored) {
+        add(value);
+      } else if (value != defaults[row.name]) {
+        add(row.name, value);
+      }
+    });
+  }
+
   Context& context_;
   std::uint64_t value_ = 0;
 };
@@ -90,9 +117,7 @@ std::string fingerprint(Context& context, const Detector& detector,
            optics.dichroic_rows, channels.curves.points, channels.records, solids.facets,
            solids.placed_solids, solids.starts, solids.scene.instances());
   for (const std::shared_ptr<const Mesh>& mesh : solids.scene.meshes()) hash.add(mesh->origin);
-  hash.add(sources, options.max_steps, options.weighted, options.first_scatter, options.velocity,
-           options.repeats, options.readouts, options.acceptance, options.sparse,
-           options.track_count);
+  hash.add(sources, options);
   return fmt::format("{:016x}", mix_bits(hash.value()));
 }
 

@@ -4,7 +4,7 @@
 
 #include <isa-l/crc.h>
 
-#include "photon/fields.h"
+#include "trilume/photon/fields.h"
 
 namespace trilume::photon {
 namespace {

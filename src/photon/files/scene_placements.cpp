@@ -1,6 +1,7 @@
 // Lists of placements and of positions in scene files.
 
 #include <algorithm>
+#include <array>
 
 #include <fmt/format.h>
 
@@ -54,11 +55,13 @@ Placement placement_at(const ColumnFile& file, const Columns& columns, Index row
   const Vec3d degrees = vector_at(columns, first_angle, row);
   if (!is_within_reach(position) || !is_finite(degrees))
     file.refuse_row(row, "the placement is not finite");
-  Matrix4 rotation = Matrix4::rotation(degrees);
+  Matrix4 rotation;
   for (int k = 0; k < 9 && file.has(first_element); ++k)
     rotation.rows[k / 3][k % 3] = columns[first_element + k][row];
   if (!is_rigid(rotation)) file.refuse_row(row, "r00 to r22 are not a rotation, to three decimals");
-  Placement placement{Matrix4::translation(position) * rotation};
+  // A file has either the angles or the matrix, so one of the two rotations is the identity.
+  const std::array numbers{position.x, position.y, position.z, degrees.x, degrees.y, degrees.z};
+  Placement placement{placement_transform(numbers) * rotation};
   if (file.has(id_column)) {
     const double id = columns[id_column][row];
     if (!(id >= 0 && id <= INT32_MAX && id == std::rint(id)))
@@ -67,7 +70,8 @@ Placement placement_at(const ColumnFile& file, const Columns& columns, Index row
     placement.channel_id = static_cast<std::int32_t>(id);
   }
   if (file.has(efficiency_column)) placement.efficiency = columns[efficiency_column][row];
-  if (!range::not_negative.holds(placement.efficiency) || placement.efficiency > max_efficiency) {
+  if (!quantity::not_negative.contains(placement.efficiency) ||
+      placement.efficiency > max_efficiency) {
     file.refuse_row(row, fmt::format("efficiency is {}, but the solid's surfaces allow 0 to {:.4g}",
                                      placement.efficiency, max_efficiency));
   }
@@ -97,12 +101,12 @@ std::vector<Placement> read_placements(SceneReader& reader, const TomlValue& nod
   double largest_angle = 0;
   if (!node.is_text()) {
     for (const TomlValue& row : rows_of(node)) {
-      std::vector<double> v = row.numbers();
-      if (v.size() != 3 && v.size() != 6) row.refuse_as_not("[x, y, z] or [x, y, z, rx, ry, rz]");
-      v.resize(6);
-      largest_angle = std::max(largest_angle, max_component(absolute(Vec3d{v[3], v[4], v[5]})));
-      placements.push_back(
-          {Matrix4::translation({v[0], v[1], v[2]}) * Matrix4::rotation({v[3], v[4], v[5]})});
+      const std::vector<double> numbers = row.numbers();
+      if (numbers.size() != 3 && numbers.size() != 6)
+        row.refuse_as_not("[x, y, z] or [x, y, z, rx, ry, rz]");
+      for (const double angle : std::span(numbers).subspan(first_angle))
+        largest_angle = std::max(largest_angle, std::fabs(angle));
+      placements.push_back({placement_transform(numbers)});
     }
     warn_of_radians(reader.context, node, largest_angle);
     return placements;
@@ -125,11 +129,12 @@ std::vector<Placement> read_placements(SceneReader& reader, const TomlValue& nod
   return placements;
 }
 
-std::vector<Vec3d> read_positions(SceneReader& reader, const TomlValue& node) {
-  std::vector<Vec3d> positions;
+void OpticsParser::operator()(const TomlValue& node, std::vector<Vec3d>& positions) const {
+  positions.clear();
+  if (node.key() == "position") return positions.push_back(node.vector());
   if (!node.is_text()) {
     std::ranges::transform(rows_of(node), std::back_inserter(positions), &TomlValue::vector);
-    return positions;
+    return;
   }
   ColumnFile file(reader.files.add(node), {.things = "positions",
                                            .required = point_columns(),
@@ -142,7 +147,6 @@ std::vector<Vec3d> read_positions(SceneReader& reader, const TomlValue& node) {
     positions.push_back(vector_at(columns, 0, row));
     if (!is_within_reach(positions.back())) file.refuse_row(row, "the position is not finite");
   }
-  return positions;
 }
 
 }  // namespace trilume::photon

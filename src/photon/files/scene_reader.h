@@ -6,6 +6,7 @@
 
 #include "core/text.h"
 #include "io/toml/scene_shapes.h"
+#include "io/toml/toml_options.h"
 #include "photon/optics/table_checks.h"
 
 namespace trilume::photon {
@@ -24,14 +25,22 @@ std::string known_name(const TomlValue& node, std::string_view kind, const Map& 
   return node.text();
 }
 
-/// Reads a table from a number, a list of pairs, or a file.
-Table read_table(SceneReader& reader, const TomlValue& node, const Range& values,
-                 const Range& along = range::wavelength);
-Distribution read_distribution(SceneReader& reader, const TomlValue& node, const Range& values);
+/// Reads the members of optics and sources that the option tables' own walker does not know.
+struct OpticsParser {
+  SceneReader& reader;
+
+  /// A table is a number, a list of pairs, or a file.
+  void operator()(const TomlValue& node, Table& table, const Option& option) const;
+  void operator()(const TomlValue& node, Distribution& distribution, const Option& option) const;
+  /// These two are checked as they are read, so that a fault gets the line of the list's item.
+  void operator()(const TomlValue& node, Component& component) const;
+  void operator()(const TomlValue& node, Dichroic::Row& row) const;
+  /// Reads `position`, or a list or a file of `positions`.
+  void operator()(const TomlValue& node, std::vector<Vec3d>& positions) const;
+};
 
 Material read_material(SceneReader& reader, const TomlValue& node);
 Surface read_surface(SceneReader& reader, const TomlValue& node);
-Response read_response(SceneReader& reader, const TomlValue& node);
 
 /// These two need the materials and surfaces to have been read.
 Solid read_solid(SceneReader& reader, const TomlValue& node);
@@ -40,10 +49,10 @@ Source read_source(SceneReader& reader, const TomlValue& node);
 /// Reads placements from a list of rows, or a file. Efficiencies may be at most `max_efficiency`.
 std::vector<Placement> read_placements(SceneReader& reader, const TomlValue& node,
                                        double max_efficiency);
-std::vector<Vec3d> read_positions(SceneReader& reader, const TomlValue& node);
 
 Experiment read_experiment(Context& context, const TomlValue& scene);
-/// Roughly, for the choice of a device before anything is loaded.
+/// Roughly how many photons a scene emits, so that a device can be chosen before anything is
+/// loaded.
 double estimate_photons(const TomlValue& scene, std::optional<Index> given_count);
 
 }  // namespace trilume::photon

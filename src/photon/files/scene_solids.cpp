@@ -34,15 +34,11 @@ class SolidReader {
       : reader_(reader), geometry_(reader.experiment.geometry), node_(node) {}
 
   Solid read() const {
-    node_.allow({"name", "mesh", "shape", "pmt", "scale", "rotate", "translate", "inside",
-                 "outside", "surface", "groups", "placements", "sensor", "channel_type", "sheet",
-                 "color"});
+    node_.allow(keys_of(Solid{}, {"mesh", "shape", "pmt", "scale", "rotate", "translate", "inside",
+                                  "outside", "surface", "groups", "placements", "color"}));
     const TomlValue& form = node_.one_of({"mesh", "shape", "pmt"});
     Solid solid = form.key() == "pmt" ? read_pmt(form) : read_plain(form);
-    node_.take("name", solid.name);
-    node_.take("sensor", solid.sensor);
-    node_.take("channel_type", solid.channel_type);
-    node_.take("sheet", solid.sheet);
+    read_rows(node_, solid);
     if (const TomlValue* placements = node_.find("placements"))
       solid.placements =
           read_placements(reader_, *placements, max_efficiency(solid.surface, geometry_.surfaces));
@@ -50,6 +46,7 @@ class SolidReader {
   }
 
  private:
+  /// These two return the name that a node gives, and refuse one that the scene does not define.
   std::string material(const TomlValue& node) const {
     return known_name(node, "material", geometry_.materials);
   }
@@ -68,15 +65,12 @@ class SolidReader {
         entry->refuse(fmt::format(
             "a pmt has its own materials, surfaces and colours, so it takes no {}", key));
     }
-    form.allow(
-        {"profile", "glass_thickness", "glass", "vacuum", "photocathode", "back", "segments"});
-    PmtOptions options{.outside = material(node_.at("outside")),
-                       .glass = material(form.at("glass")),
-                       .photocathode = surface(form.at("photocathode")),
-                       .back = surface(form.at("back"))};
-    if (const TomlValue* vacuum = form.find("vacuum")) options.vacuum = material(*vacuum);
-    form.take("glass_thickness", options.glass_thickness);
-    form.take("segments", options.segments);
+    PmtOptions options{.outside = material(node_.at("outside"))};
+    read_options(form, options, nullptr, {"profile"});
+    for (const TomlValue& entry : form.entries()) {
+      if (entry.key() == "glass" || entry.key() == "vacuum") material(entry);
+      if (entry.key() == "photocathode" || entry.key() == "back") surface(entry);
+    }
     const Outline profile = read_outline(reader_.context, form.at("profile"), reader_.files);
     Solid solid = at_line_of(form, [&] { return make_pmt(reader_.context, profile, options); });
     solid.name = fmt::format("pmt at line {}", node_.line());

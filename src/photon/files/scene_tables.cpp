@@ -1,13 +1,13 @@
 // Tables and distributions in scene files.
 
 #include <algorithm>
+#include <tuple>
 
 #include <fmt/format.h>
 
 #include "core/text.h"
 #include "io/table/column_file.h"
 #include "photon/files/scene_reader.h"
-#include "photon/optics/optics_checks.h"
 
 namespace trilume::photon {
 namespace {
@@ -17,34 +17,29 @@ using FindFault = std::function<std::optional<TableFault>(const Table&)>;
 struct TableForm {
   /// The property, as messages and headers name it.
   std::string name;
-  const Range& along;
-  const Range& values;
+  Range along;
+  Range values;
   FindFault find_fault;
 };
 
 std::vector<std::string_view> names_along(const Range& along) {
-  if (&along == &range::wavelength)
+  if (along.unit == "nm")
     return {"wavelength", "wavelengths", "lambda", "\xCE\xBB", "wl", "nm", "x"};
-  if (&along == &range::degrees) return {"degrees", "angle", "angle_deg", "theta", "x"};
-  if (along.unit != nullptr) return {"time", "t", "delay", "time_offset", "ns", "x"};
+  if (along.unit == "degrees") return {"degrees", "angle", "angle_deg", "theta", "x"};
+  if (along.unit == "ns") return {"time", "t", "delay", "time_offset", "ns", "x"};
   return {"charge", "q", "x"};
 }
 
+/// Whether a column has the name of some tabulated property.
 bool is_property(std::string_view name) {
-  constexpr std::string_view properties[] = {"refractive_index",
-                                             "group_index",
-                                             "absorption_length",
-                                             "scattering_length",
-                                             "detect",
-                                             "absorb",
-                                             "diffuse",
-                                             "specular",
-                                             "reflect",
-                                             "transmit",
-                                             "reemit",
-                                             "extinction",
-                                             "cdf"};
-  return std::ranges::count(properties, name) > 0;
+  bool is_found = name == "cdf";
+  const auto search = [&]<class T>(const T& /*member*/, const Option& option) {
+    is_found = is_found || (std::is_same_v<T, Table> && option.name == name);
+  };
+  std::apply([&](const auto&... optics) { (for_each_option(optics, OptionUse::all, search), ...); },
+             std::tuple<Material, Component, PlainSurface, ThinFilm, WavelengthShifter,
+                        Dichroic::Row, AngularSurface>());
+  return is_found;
 }
 
 Table read_table_file(SceneReader& reader, const TomlValue& node, const TableForm& form) {
@@ -69,13 +64,13 @@ Table read_table_file(SceneReader& reader, const TomlValue& node, const TableFor
                   "the column {} is not {}; if it is meant, give {{ file = ..., column = ... }}",
                   excerpt(file.name_of(1)), column));
   }
-  if (&form.values == &range::length && found.find("coef") != std::string::npos)
+  if (form.values.unit == "mm" && found.find("coef") != std::string::npos)
     file.refuse_header(
         fmt::format("the column {} must be a length, which is one over a coefficient",
                     excerpt(file.name_of(1))));
-  if (form.along.unit != nullptr) file.require_unit(0, 1, form.along.unit);
-  if (form.values.unit != nullptr) file.require_unit(1, 1, form.values.unit);
-  if (&form.values == &range::probability && file.name_of(1).find('%') != std::string::npos)
+  if (!form.along.unit.empty()) file.require_unit(0, 1, form.along.unit);
+  if (!form.values.unit.empty()) file.require_unit(1, 1, form.values.unit);
+  if (form.values.most == 1 && file.name_of(1).find('%') != std::string::npos)
     file.refuse_header(fmt::format("the column {} must be from 0 to 1, not in per cent",
                                    excerpt(file.name_of(1))));
   std::vector<std::vector<double>> columns = file.read_on_host(reader.context);
@@ -103,8 +98,8 @@ Table read_points(SceneReader& reader, const TomlValue& node, const TableForm& f
 Distribution read_density(SceneReader& reader, const TomlValue& node, const std::string& name,
                           const Range& along) {
   const Table table =
-      read_points(reader, node, {name, along, range::not_negative, [&](const Table& given) {
-                                   return find_fault(given, along, range::not_negative);
+      read_points(reader, node, {name, along, quantity::not_negative, [&](const Table& given) {
+                                   return find_fault(given, along, quantity::not_negative);
                                  }});
   if (node.key() != "density" && !find_cdf_fault(table, along))
     node.refuse(name +
@@ -151,32 +146,32 @@ Distribution read_named_distribution(SceneReader& reader, const TomlValue& node,
   node.allow({kind.key()});
   if (kind.key() == "uniform") return Distribution::uniform(kind.numbers(2)[0], kind.numbers(2)[1]);
   if (kind.key() == "density") return read_density(reader, kind, node.key(), values);
-  const Table table =
-      read_points(reader, kind, {node.key(), values, range::not_negative, [&](const Table& given) {
-                                   return find_cdf_fault(given, values);
-                                 }});
+  const Table table = read_points(
+      reader, kind, {node.key(), values, quantity::not_negative, [&](const Table& given) {
+                       return find_cdf_fault(given, values);
+                     }});
   return Distribution::from_cdf(table.x, table.y);
 }
 
 }  // namespace
 
-Table read_table(SceneReader& reader, const TomlValue& node, const Range& values,
-                 const Range& along) {
-  const FindFault find = [&](const Table& table) { return find_fault(table, along, values); };
-  if (!node.is_number()) return read_points(reader, node, {node.key(), along, values, find});
-  if (const auto fault = find(node.number())) node.refuse(node.key() + " " + fault->cause);
-  return node.number();
+void OpticsParser::operator()(const TomlValue& node, Table& table, const Option& option) const {
+  const Range along = option.axis.value_or(quantity::wavelength);
+  const Range values = option.range.value_or(quantity::finite);
+  const FindFault find = [&](const Table& given) { return find_fault(given, along, values); };
+  table = node.is_number() ? Table(node.number())
+                           : read_points(reader, node, {node.key(), along, values, find});
 }
 
-Distribution read_distribution(SceneReader& reader, const TomlValue& node, const Range& values) {
-  const Distribution read = at_line_of(node, [&]() -> Distribution {
+void OpticsParser::operator()(const TomlValue& node, Distribution& distribution,
+                              const Option& option) const {
+  const Range values = option.range.value_or(quantity::finite);
+  distribution = at_line_of(node, [&]() -> Distribution {
     if (node.is_number()) return node.number();
     if (node.is_table() && node.find("file") == nullptr)
       return read_named_distribution(reader, node, values);
     return read_density(reader, node, node.key(), values);
   });
-  if (const auto fault = find_fault(node.key(), read, values)) node.refuse(*fault);
-  return read;
 }
 
 }  // namespace trilume::photon

@@ -57,7 +57,7 @@ void require_solid(Context& context, const Geometry& geometry, Index index) {
     const auto row = &placement - solid.placements.data();
     require(is_rigid(placement.transform), "{}: placement {} is not a rotation and a translation",
             name, row);
-    require(range::not_negative.holds(placement.efficiency) && placement.efficiency <= most,
+    require(quantity::not_negative.contains(placement.efficiency) && placement.efficiency <= most,
             "{}: placement {} has the efficiency {}, but its surfaces allow 0 to {:.4g}", name, row,
             placement.efficiency, most);
     require(placement.channel_id.value_or(0) >= 0, "{}: placement {} has a negative channel_id",
@@ -66,6 +66,19 @@ void require_solid(Context& context, const Geometry& geometry, Index index) {
 }
 
 }  // namespace
+
+Matrix4 placement_transform(std::span<const double> numbers) {
+  const std::size_t count = numbers.size();
+  require(count == 3 || count == 6 || count == 16, "a placement has 3, 6 or 16 numbers, not {}",
+          count);
+  if (count == 16) {
+    Matrix4 matrix;
+    for (std::size_t k = 0; k < count; ++k) matrix.rows[k / 4][k % 4] = numbers[k];
+    return matrix;
+  }
+  const Vec3d degrees = count == 6 ? Vec3d{numbers[3], numbers[4], numbers[5]} : Vec3d{};
+  return Matrix4::translation({numbers[0], numbers[1], numbers[2]}) * Matrix4::rotation(degrees);
+}
 
 std::string describe_solid(const Geometry& geometry, Index solid) {
   const std::string& name = geometry.solids[solid].name;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "trilume/photon/options.h"
+
 #include "core/require.h"
 
 namespace trilume::photon {
@@ -113,8 +115,7 @@ Outline cut_at_equator(const Outline& profile) {
 }  // namespace
 
 Solid make_pmt(Context& context, const Outline& profile, const PmtOptions& options) {
-  require(options.glass_thickness > 0 && std::isfinite(options.glass_thickness),
-          "pmt: glass_thickness must be above 0, not {}", options.glass_thickness);
+  require_in_range(options, "pmt");
   const Outline outer_profile = closed_upward(profile);
   const Outline inner_profile = cut_at_equator(inset(outer_profile, options.glass_thickness));
   require(inner_profile.back().y > 0,

@@ -1,9 +1,9 @@
 #pragma once
 
-// What may be wrong with a material, a surface or a response. Each fault reads as a clause that
-// starts with the property's name.
+// The checks of materials and surfaces: the ranges of their option tables, and the rules that
+// relate several properties. Each returns a clause that starts with a property's name, or empty
+// text if nothing is wrong.
 
-#include <optional>
 #include <string>
 
 #include "trilume/photon/detector.h"
@@ -12,11 +12,10 @@
 
 namespace trilume::photon {
 
-std::optional<std::string> find_fault(const Material& material);
-std::optional<std::string> find_fault(const Surface& surface);
-std::optional<std::string> find_fault(const Response& response);
-std::optional<std::string> find_fault(std::string_view name, const Distribution& distribution,
-                                      const Range& range);
+std::string find_fault(const Component& component);
+std::string find_fault(const Material& material);
+std::string find_fault(const Dichroic::Row& row);
+std::string find_fault(const Surface& surface);
 
 /// The most by which a placement can multiply the `detect` of these surfaces; infinite if they
 /// detect nothing.

@@ -38,8 +38,8 @@ class OpticsBuilder {
   explicit OpticsBuilder(Context& context) : context_(context) {}
 
   void add(const std::string& name, const Material& material) {
-    if (const auto fault = find_fault(material))
-      throw ArgumentError(fmt::format("detector: material {}: {}", excerpt(name), *fault));
+    const std::string fault = find_fault(material);
+    require(fault.empty(), "detector: material {}: {}", excerpt(name), fault);
     require(material.components.size() <= UINT16_MAX,
             "detector: material {} has too many components", excerpt(name));
     const Scintillation light = material.scintillation.value_or(Scintillation{});
@@ -62,8 +62,8 @@ class OpticsBuilder {
   }
 
   void add(const std::string& name, const Surface& surface) {
-    if (const auto fault = find_fault(surface))
-      throw ArgumentError(fmt::format("detector: surface {}: {}", excerpt(name), *fault));
+    const std::string fault = find_fault(surface);
+    require(fault.empty(), "detector: surface {}: {}", excerpt(name), fault);
     coatings_.push_back(std::visit([&](const auto& model) { return coating_of(model); }, surface));
     coatings_.back().model = static_cast<SurfaceModel>(surface.index());
   }

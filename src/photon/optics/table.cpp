@@ -12,10 +12,7 @@ namespace trilume::photon {
 namespace {
 
 void refuse(const std::optional<TableFault>& fault, std::string_view what) {
-  if (!fault) return;
-  throw ArgumentError(fault->row < 0
-                          ? fmt::format("{} {}", what, fault->cause)
-                          : fmt::format("{}, in row {}, {}", what, fault->row, fault->cause));
+  if (fault) throw ArgumentError(fault->describe(what));
 }
 
 /// The cumulative distribution of the density exp(-t / time) - exp(-t / rise), with its limits
@@ -42,7 +39,7 @@ double Table::operator()(double at) const {
 
 Distribution Distribution::from_cdf(std::vector<double> x, std::vector<double> cumulative) {
   Table table(std::move(x), std::move(cumulative));
-  refuse(find_cdf_fault(table, range::finite), "distribution: the CDF");
+  refuse(find_cdf_fault(table, quantity::finite), "distribution: the CDF");
   const double total = table.y.back();
   for (double& value : table.y) value /= total;
   Distribution made;
@@ -53,7 +50,8 @@ Distribution Distribution::from_cdf(std::vector<double> x, std::vector<double> c
 
 Distribution Distribution::from_density(const std::vector<double>& x,
                                         const std::vector<double>& density) {
-  refuse(find_fault({x, density}, range::finite, range::not_negative), "distribution: the density");
+  refuse(find_fault({x, density}, quantity::finite, quantity::not_negative),
+         "distribution: the density");
   require(x.size() > 1, "distribution: the density needs at least two points");
   const Index pieces = std::max<Index>(1, 2048 / std::ssize(x));
   std::vector<double> points{x[0]};
@@ -79,7 +77,7 @@ Distribution Distribution::from_histogram(std::vector<double> edges,
           counts.size() + 1, edges.size());
   std::vector<double> cumulative = counts;
   cumulative.push_back(0);
-  refuse(find_fault({edges, cumulative}, range::finite, range::not_negative),
+  refuse(find_fault({edges, cumulative}, quantity::finite, quantity::not_negative),
          "distribution: the histogram");
   std::exclusive_scan(cumulative.begin(), cumulative.end(), cumulative.begin(), 0.0);
   require(cumulative.back() > 0, "distribution: the histogram is empty");
@@ -87,13 +85,13 @@ Distribution Distribution::from_histogram(std::vector<double> edges,
 }
 
 Distribution Distribution::uniform(double low, double high) {
-  require(range::finite.holds(low) && range::finite.holds(high) && low <= high,
+  require(quantity::finite.contains(low) && quantity::finite.contains(high) && low <= high,
           "distribution: uniform needs a low end and then a high one, not {} and {}", low, high);
   return from_cdf({low, high}, {0, 1});
 }
 
 Distribution Distribution::gaussian(double mean, double sigma, double low, double high) {
-  require(range::finite.holds(mean) && range::not_negative.holds(sigma),
+  require(quantity::finite.contains(mean) && quantity::not_negative.contains(sigma),
           "distribution: a Gaussian cannot have the mean {} and the sigma {}", mean, sigma);
   require(low <= mean + 6 * sigma && high >= mean - 6 * sigma && low < high,
           "distribution: a Gaussian of mean {} and sigma {} has nothing from {} to {}", mean, sigma,
@@ -117,11 +115,12 @@ Distribution Distribution::decay(const std::vector<Decay>& parts) {
   double longest = 0;
   double total = 0;
   for (const auto& [time, share, rise] : parts) {
-    require(range::delay.holds(time) && range::delay.holds(rise),
+    require(quantity::delay.contains(time) && quantity::delay.contains(rise),
             "distribution: a decay time of {} with a rise time of {}; both must be {}", time, rise,
-            range::delay.words);
-    require(range::not_negative.holds(share), "distribution: a decay's share is {}, but must be {}",
-            share, range::not_negative.words);
+            quantity::delay.wanted);
+    require(quantity::not_negative.contains(share),
+            "distribution: a decay's share is {}, but must be {}", share,
+            quantity::not_negative.wanted);
     for (const double scale : {time, rise})
       shortest = scale > 0 ? std::min(shortest, scale) : shortest;
     longest = std::max({longest, time, rise});

@@ -4,10 +4,10 @@
 #include <set>
 
 #include "trilume/mesh/measure.h"
+#include "trilume/photon/options.h"
 
 #include "core/require.h"
 #include "photon/geometry/detector_state.h"
-#include "photon/optics/optics_checks.h"
 
 namespace trilume::photon {
 namespace {
@@ -84,8 +84,7 @@ ChannelStore store_channels(Context& context, const Geometry& geometry) {
   const ChannelRecord plain = record_of({}, curves);
   std::map<std::int32_t, ChannelRecord> by_type;
   for (const auto& [type, response] : geometry.responses) {
-    if (const auto fault = find_fault(response))
-      throw ArgumentError(fmt::format("detector: the response of type {}: {}", type, *fault));
+    require_in_range(response, fmt::format("detector: the response of type {}", type));
     if (std::ranges::count(store.types, type) == 0)
       context.warn(fmt::format("no channel has the type {}, so its response is not used", type));
     by_type[type] = record_of(response, curves);

@@ -2,8 +2,8 @@
 
 #include "core/parallel/parallel.h"
 #include "core/parallel/primitives.h"
-#include "photon/fields.h"
 #include "photon/geometry/detector_state.h"
+#include "photon/transport/rows.h"
 
 namespace trilume::photon {
 

@@ -4,13 +4,12 @@
 
 #include "core/parallel/parallel.h"
 #include "core/require.h"
-#include "photon/optics/optics_checks.h"
 #include "photon/source/source_kernels.h"
 
 namespace trilume::photon {
 namespace {
 
-/// In the order of `RowFault`.
+/// The message for each `RowFault`, in its order.
 constexpr const char* row_causes[] = {
     "",
     "position is not finite",
@@ -41,17 +40,23 @@ Fault find_bad_row(Context& context, const Arrays& arrays, Index count) {
   return TableFault{found / 256, row_causes[found % 256]};
 }
 
+/// Checks the device and the length of each of a source's arrays.
+template <class Arrays>
+void require_arrays(const RowCheck& rows, const Arrays& source) {
+  for_each_option(source, OptionUse::all, [&]<class T>(const T& member, const Option& option) {
+    if constexpr (trilume::detail::is_instance<T, View>) {
+      if (option.is_required || !member.empty()) rows.require_all(member, option.name);
+    }
+  });
+}
+
 template <class Point>
 Fault common_fault(const Point& source, Index events) {
-  if (source.photons < 0 || source.photons > max_photons)
-    return whole(fmt::format("photons must be from 0 to 1e15, not {}", source.photons));
+  if (std::string fault = trilume::range_fault(source); !fault.empty()) return whole(fault);
   const Index event = source.event;
   if (event < 0 || event + events - 1 > INT32_MAX)
     return whole(
         fmt::format("event must be from 0 to {}, not {}", INT32_MAX - events + 1, source.event));
-  if (auto fault = find_fault("wavelength", source.wavelength, range::wavelength))
-    return whole(*fault);
-  if (auto fault = find_fault("time", source.time, range::time)) return whole(*fault);
   return std::nullopt;
 }
 
@@ -69,24 +74,13 @@ Fault fault_of(Context& /*context*/, const Beam& beam) {
   if (!(length(direction) > 0.5)) return whole("direction is zero or not finite");
   if (beam.polarization && !(length(cross(direction, normalized(*beam.polarization))) > 1e-5))
     return whole(row_causes[static_cast<int>(RowFault::polarization)]);
-  if (!(beam.radius >= 0 && beam.radius < 1e15))
-    return whole(fmt::format("radius must be finite and not negative, not {}", beam.radius));
   return common_fault(beam, 1);
 }
 
 Fault fault_of(Context& context, const GivenPhotons& source) {
   const PhotonView& given = source.photons;
   const RowCheck rows{context, "photons", "position", given.position.size()};
-  rows.require_all(given.position, "position");
-  rows.require_all(given.direction, "direction");
-  rows.require_all(given.wavelength, "wavelength");
-  rows.require_all_or_none(given.polarization, "polarization");
-  rows.require_all_or_none(given.time, "time");
-  rows.require_all_or_none(given.weight, "weight");
-  rows.require_all_or_none(given.flags, "flags");
-  rows.require_all_or_none(given.event, "event");
-  rows.require_all_or_none(given.photon, "photon");
-  rows.require_all_or_none(given.step, "step");
+  require_arrays(rows, source);
   if (rows.count > UINT32_MAX) return whole("position has more than 2^32 rows");
   if (source.copies < 1 || source.copies > max_photons / std::max<Index>(rows.count, 1))
     return whole(
@@ -98,20 +92,15 @@ Fault fault_of(Context& context, const GivenPhotons& source) {
 
 Fault fault_of(Context& context, const ParticleSteps& steps) {
   const RowCheck rows{context, "steps", "start", steps.start.size()};
-  rows.require_all(steps.start, "start");
-  rows.require_all(steps.end, "end");
-  rows.require_all_or_none(steps.beta, "beta");
-  rows.require_all_or_none(steps.energy, "energy");
-  rows.require_all_or_none(steps.time, "time");
-  rows.require_all_or_none(steps.charge, "charge");
-  rows.require_all_or_none(steps.event, "event");
+  require_arrays(rows, steps);
   if (rows.count > 0 && steps.beta.empty() && steps.energy.empty())
     return whole("beta or energy is needed: one for Cherenkov light, the other for scintillation");
-  if (!range::wavelength.holds(steps.min_wavelength) ||
-      !range::wavelength.holds(steps.max_wavelength) ||
+  if (!quantity::wavelength.contains(steps.min_wavelength) ||
+      !quantity::wavelength.contains(steps.max_wavelength) ||
       steps.min_wavelength >= steps.max_wavelength) {
     return whole(fmt::format("min_wavelength and max_wavelength are {} and {}, but must rise, {}",
-                             steps.min_wavelength, steps.max_wavelength, range::wavelength.words));
+                             steps.min_wavelength, steps.max_wavelength,
+                             quantity::wavelength.wanted));
   }
   return find_bad_row(context, arrays_of(steps), rows.count);
 }

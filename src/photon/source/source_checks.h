@@ -10,9 +10,6 @@
 
 namespace trilume::photon {
 
-/// The most photons in a run.
-constexpr Index max_photons = 1'000'000'000'000'000;
-
 GivenArrays arrays_of(const PhotonView& photons);
 StepArrays arrays_of(const ParticleSteps& steps);
 

@@ -1,6 +1,7 @@
 #include "trilume/photon/propagate.h"
 
-#include "photon/fields.h"
+#include "trilume/photon/fields.h"
+
 #include "photon/transport/run.h"
 
 namespace trilume::photon {

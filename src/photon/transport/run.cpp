@@ -3,14 +3,16 @@
 #include <algorithm>
 #include <bit>
 
+#include "trilume/photon/options.h"
+
 #include "core/context_state.h"
 #include "core/parallel/parallel.h"
 #include "core/parallel/primitives.h"
 #include "core/require.h"
-#include "photon/fields.h"
 #include "photon/geometry/detector_state.h"
 #include "photon/readout/readout.h"
 #include "photon/transport/results_kernels.h"
+#include "photon/transport/rows.h"
 #include "photon/transport/transport.h"
 
 namespace trilume::photon {
@@ -98,29 +100,21 @@ std::pair<Index, Index> range_of(const Shard& shard, Index photons) {
   return {start(shard.index), start(shard.index + 1)};
 }
 
-std::optional<std::string> find_fault(const Options& options) {
-  struct Bound {
-    std::string_view name;
-    Index value, least, most;
-  };
-  for (const auto& [name, value, least, most] :
-       {Bound{"max_steps", options.max_steps, 0, 1'000'000'000},
-        {"repeats", options.repeats, 1, INT32_MAX},
-        {"readouts", options.readouts, 1, 1'000'000},
-        {"track_count", options.track_count, 0, INT64_MAX},
-        {"the number of shards", options.shard.count, 1, INT32_MAX},
-        {"the shard", options.shard.index, 0, options.shard.count - 1}}) {
-    if (value < least) return fmt::format("{} must be at least {}, not {}", name, least, value);
-    if (value > most) return fmt::format("{} must be at most {}, not {}", name, most, value);
-  }
-  if (!(options.acceptance >= 0 && options.acceptance <= 1))
-    return fmt::format("acceptance must be from 0 to 1, not {}", options.acceptance);
-  return std::nullopt;
+std::string range_fault(const Shard& shard, const Option& /*option*/) {
+  const std::string fault =
+      trilume::range_fault(shard.count, {.name = "the number of shards",
+                                         .range = {{1, range::largest}},
+                                         .limits = {{-range::largest, INT32_MAX}}});
+  const auto last = static_cast<double>(shard.count - 1);
+  return !fault.empty() ? fault
+                        : trilume::range_fault(shard.index, {.name = "the shard",
+                                                             .range = {{0, range::largest}},
+                                                             .limits = {{-range::largest, last}}});
 }
 
 void require_run(const Context& context, const Detector& detector, const Options& options) {
   require_detector_on_device(context, detector, "propagate");
-  if (const auto fault = find_fault(options)) throw ArgumentError("propagate: " + *fault);
+  require_in_range(options, "propagate");
   require(options.readouts * std::ssize(detector.channel_ids()) <= INT32_MAX,
           "propagate: {} readouts of {} channels are more than {} rows for one event",
           options.readouts, detector.channel_ids().size(), INT32_MAX);

@@ -20,9 +20,6 @@ struct ResultSinks {
 /// The first photon of a shard, and the one after its last.
 std::pair<Index, Index> range_of(const Shard& shard, Index photons);
 
-/// The cause starts with the option's name.
-std::optional<std::string> find_fault(const Options& options);
-
 /// Throws ArgumentError for a bad option, or a detector on another device.
 void require_run(const Context& context, const Detector& detector, const Options& options);
 

@@ -1,15 +1,14 @@
 // Distributions, solids and detectors.
 
-#include "trilume/photon/pmt.h"
-
 #include "bindings/photon/photon_values.h"
 
 namespace trilume::python {
 namespace {
 
 using namespace photon;
+using namespace nb::literals;
 
-nb::tuple make_distribution(std::string_view kind, const nb::dict& values) {
+Record make_distribution(std::string_view kind, const nb::dict& values) {
   Options given("Distribution", values);
   const auto list = [&](const char* name) {
     return host_rows<double>("Distribution", given.find(name), name);
@@ -17,52 +16,48 @@ nb::tuple make_distribution(std::string_view kind, const nb::dict& values) {
   const auto number = [&](const char* name) {
     return value_of<double>(given.find(name), {"Distribution", name});
   };
-  if (kind == "cdf") return to_fields(Distribution::from_cdf(list("x"), list("cumulative")));
-  if (kind == "density") return to_fields(Distribution::from_density(list("x"), list("density")));
+  if (kind == "cdf") return fields_of(Distribution::from_cdf(list("x"), list("cumulative")));
+  if (kind == "density") return fields_of(Distribution::from_density(list("x"), list("density")));
   if (kind == "histogram")
-    return to_fields(Distribution::from_histogram(list("edges"), list("counts")));
-  if (kind == "uniform") return to_fields(Distribution::uniform(number("low"), number("high")));
+    return fields_of(Distribution::from_histogram(list("edges"), list("counts")));
+  if (kind == "uniform") return fields_of(Distribution::uniform(number("low"), number("high")));
   if (kind == "gaussian")
-    return to_fields(
+    return fields_of(
         Distribution::gaussian(number("mean"), number("sigma"), number("low"), number("high")));
   std::vector<Decay> parts;
   for (const auto& [time, share, rise] :
        host_rows<Vec3d>("Distribution", given.find("parts"), "times"))
     parts.push_back({time, share, rise});
-  return to_fields(Distribution::decay(parts));
+  return fields_of(Distribution::decay(parts));
 }
 
-/// From the names and an index for each triangle.
-Assignment assignment_from(nb::handle pair) {
-  return {value_of<std::vector<std::string>>(pair[0], {"Solid", "name"}),
-          host_rows<std::int32_t>("Solid", pair[1], "index")};
+Assignment assignment_from(nb::handle fields) {
+  return {value_of<std::vector<std::string>>(fields["names"], {"Solid", "name"}),
+          host_rows<std::int32_t>("Solid", fields["per_triangle"], "index")};
 }
 
-/// The package has given all of its arrays their types and lengths.
+/// The package has checked the lengths of the arrays, and flattened the placements' rows.
 Solid solid_from(nb::handle values) {
   Options given("Solid", values);
-  Solid solid{.mesh = nb::cast<const MeshHandle&>(given.find("mesh")).mesh,
-              .inside = assignment_from(given.find("inside")),
-              .outside = assignment_from(given.find("outside")),
-              .surface = assignment_from(given.find("surface")),
-              .placements = {},
-              .colors = host_rows<std::uint32_t>("Solid", given.find("colors"), "colors")};
-  const std::vector<Vec4d> rows = host_rows<Vec4d>("Solid", given.find("transforms"), "placements");
+  Solid solid = read_keywords(
+      given, Solid{.mesh = nb::cast<const MeshHandle&>(given.find("mesh")).mesh,
+                   .inside = assignment_from(given.find("inside")),
+                   .outside = assignment_from(given.find("outside")),
+                   .surface = assignment_from(given.find("surface")),
+                   .placements = {},
+                   .colors = host_rows<std::uint32_t>("Solid", given.find("colors"), "colors")});
+  const std::vector<double> numbers =
+      host_rows<double>("Solid", given.find("placements"), "placements");
   const std::vector<std::int32_t> ids =
       host_rows<std::int32_t>("Solid", given.find("channel_ids"), "channel_ids");
   const std::vector<double> efficiencies =
       host_rows<double>("Solid", given.find("efficiencies"), "efficiencies");
   for (std::size_t k = 0; k < efficiencies.size(); ++k) {
-    photon::Placement& placement = solid.placements.emplace_back();
-    for (std::size_t row = 0; row < 4; ++row)
-      placement.transform.rows[row] = bit_cast<std::array<double, 4>>(rows.at(4 * k + row));
-    if (!ids.empty()) placement.channel_id = ids.at(k);
-    placement.efficiency = efficiencies[k];
+    const std::size_t width = numbers.size() / efficiencies.size();
+    solid.placements.push_back({placement_transform(std::span(numbers).subspan(k * width, width)),
+                                ids.empty() ? std::nullopt : std::optional(ids.at(k)),
+                                efficiencies[k]});
   }
-  given.read("name", solid.name);
-  given.read("sensor", solid.sensor);
-  given.read("channel_type", solid.channel_type);
-  given.read("sheet", solid.sheet);
   return solid;
 }
 
@@ -70,13 +65,15 @@ DetectorHandle make_detector(nb::handle device, const nb::dict& materials, const
                              const nb::list& solids, const nb::dict& responses) {
   Geometry geometry;
   for (const auto& [name, material] : materials)
-    geometry.materials[from_text(name)] = material_from(material);
+    read_optics(material, "Detector", geometry.materials[from_text(name)]);
   for (const auto& [name, surface] : surfaces)
     geometry.surfaces[from_text(name)] = surface_from(surface);
   for (const nb::handle solid : solids) geometry.solids.push_back(solid_from(solid));
-  for (const auto& [type, response] : responses)
-    geometry.responses[value_of<std::int32_t>(type, {"Detector", "each key of responses"})] =
-        response_from(response);
+  for (const auto& [key, response] : responses) {
+    const auto type = value_of<std::int32_t>(key, {"Detector", "each key of responses"});
+    read_record(response, {"Detector", fmt::format("responses[{}]", type)},
+                geometry.responses[type], PhotonReader{});
+  }
   Call call("Detector", device_of(device));
   call.wait_for(call.device());
   return {call.run([&](Context& context) {
@@ -84,24 +81,27 @@ DetectorHandle make_detector(nb::handle device, const nb::dict& materials, const
   })};
 }
 
-/// The mesh; for each triangle, 0 on the glass, 1 on the photocathode and 2 on the back; and the
-/// colours.
-nb::tuple pmt_parts(nb::handle device, nb::handle profile, const nb::kwargs& values) {
+/// Returns the mesh and its colours, and the names of each triangle's materials and surface.
+Record pmt_parts(nb::handle device, nb::handle profile, const nb::kwargs& values) {
   const Outline outline = host_rows<Vec2<double>>("pmt", profile, "profile");
-  Options given("pmt", values);
-  PmtOptions options;
-  given.read("glass_thickness", options.glass_thickness);
-  given.read("segments", options.segments);
+  const auto options = options_from<PmtOptions>("pmt", values);
   Call call("pmt", device_of(device));
   Solid solid;
   const MeshHandle mesh = call.run([&](Context& context) {
     solid = make_pmt(context, outline, options);
     return MeshHandle{std::make_shared<Mesh>(to_device(context, *solid.mesh)), call.device()};
   });
-  return nb::make_tuple(mesh, solid.surface.per_triangle, solid.colors);
+  const auto names_of = [](const Assignment& role) {
+    std::vector<std::string> names;
+    names.reserve(role.per_triangle.size());
+    for (const std::int32_t index : role.per_triangle) names.push_back(role.names[index]);
+    return names;
+  };
+  return named("mesh"_a = mesh, "colors"_a = solid.colors, "inside"_a = names_of(solid.inside),
+               "outside"_a = names_of(solid.outside), "surface"_a = names_of(solid.surface));
 }
 
-nb::object frame_detector(const DetectorHandle& handle, const nb::kwargs& values) {
+PythonOf<Camera> frame_detector(const DetectorHandle& handle, const nb::kwargs& values) {
   Options given("make_camera", values);
   const CameraOptions options = read_keywords<CameraOptions>(given);
   Call call("make_camera", handle.detector->device());
@@ -121,12 +121,12 @@ void bind_detector(nb::module_& module) {
       .def_prop_ro(
           "triangle_count",
           [](const DetectorHandle& self) { return self.detector->scene().triangle_count(); })
-      .def("channels",
-           [](const DetectorHandle& self) {
-             const Detector& detector = *self.detector;
-             return nb::make_tuple(detector.channel_ids(), detector.channel_types(),
-                                   detector.channel_positions());
-           })
+      .def_prop_ro("channel_ids",
+                   [](const DetectorHandle& self) { return self.detector->channel_ids(); })
+      .def_prop_ro("channel_types",
+                   [](const DetectorHandle& self) { return self.detector->channel_types(); })
+      .def_prop_ro("channel_positions",
+                   [](const DetectorHandle& self) { return self.detector->channel_positions(); })
       .def("make_camera", frame_detector);
 }
 

@@ -1,15 +1,14 @@
 // Runs, scene files and shards.
 
-#include "trilume/photon/files.h"
+#include "trilume/photon/fields.h"
 
 #include "bindings/photon/photon_values.h"
-#include "photon/fields.h"
-#include "photon/spellings.h"
 
 namespace trilume::python {
 namespace {
 
 using namespace photon;
+using namespace nb::literals;
 namespace fs = std::filesystem;
 
 struct Run {
@@ -17,51 +16,19 @@ struct Run {
   photon::Options options;
 };
 
-/// All but which results to make.
-Run read_run(Call& call, const nb::list& sources, Options& given) {
+/// Reads the sources, and the keywords of `RunOptions` over the given defaults.
+Run read_run(Call& call, const nb::list& sources, Options& given, const photon::Options& defaults) {
   Run run;
   for (const nb::handle source : sources) run.sources.push_back(source_from(call, source));
   std::optional<Index> photons;
   given.read("photons", photons);
   if (photons) set_photon_count(run.sources, *photons);
-  photon::Options& options = run.options;
-  given.read("seed", options.seed);
-  given.read("max_steps", options.max_steps);
-  given.read("weighted", options.weighted);
-  given.choose("first_scatter", first_scatter_names, options.first_scatter);
-  given.choose("velocity", velocity_names, options.velocity);
-  given.read("repeats", options.repeats);
-  given.read("readouts", options.readouts);
-  given.read("acceptance", options.acceptance);
-  given.read("sparse", options.sparse);
-  given.read("track_count", options.track_count);
-  std::array<Index, 2> shard{0, 1};
-  given.read("shard", shard);
-  options.shard = {shard[0], shard[1]};
+  run.options = read_keywords(given, defaults, PhotonReader{});
+  given.refuse_others();
   return run;
 }
 
-nb::dict options_of(const photon::Options& options) {
-  nb::dict fields;
-  fields["seed"] = options.seed;
-  fields["max_steps"] = options.max_steps;
-  fields["weighted"] = options.weighted;
-  fields["first_scatter"] = spelling_of(options.first_scatter, first_scatter_names);
-  fields["velocity"] = spelling_of(options.velocity, velocity_names);
-  fields["repeats"] = options.repeats;
-  fields["readouts"] = options.readouts;
-  fields["acceptance"] = options.acceptance;
-  return fields;
-}
-
-nb::tuple summary_of(const Summary& summary, bool skipped = false) {
-  const auto [detected, surface, bulk, escaped, stopped] = summary.fates;
-  return nb::make_tuple(summary.photons, nb::make_tuple(detected, surface, bulk, escaped, stopped),
-                        summary.hits, summary.detected_weight, summary.mean_detection_time,
-                        summary.inconsistent, skipped);
-}
-
-/// None when they were not asked for.
+/// Moves the rows into their Python class, or gives None if they were not asked for.
 template <class Rows>
 nb::object adopt_rows(Rows& rows, bool is_wanted, Device device, const Shape& shape) {
   if (!is_wanted) return nb::none();
@@ -69,19 +36,20 @@ nb::object adopt_rows(Rows& rows, bool is_wanted, Device device, const Shape& sh
   for_each_field<Rows>([&](const char* name, auto field) {
     arrays[name] = to_array(Tensor::adopt(std::move(rows.*field), device, shape));
   });
-  return arrays;
+  return package_class(std::is_same_v<Rows, Channels> ? "photon.Channels"
+                                                      : "photon.Photons")(**arrays);
 }
 
-nb::tuple run_in_memory(const DetectorHandle& handle, const nb::list& sources,
-                        const nb::dict& values) {
+Record run_in_memory(const DetectorHandle& handle, const nb::list& sources,
+                     const nb::dict& values) {
   Call call("propagate", handle.detector->device());
   Options given("propagate", values);
-  Run run = read_run(call, sources, given);
-  photon::Options& options = run.options;
-  given.read("hits", options.hits);
-  given.read("channels", options.channels);
-  given.read("final_photons", options.final_photons);
-  given.refuse_others();
+  photon::Options wanted;
+  given.read("hits", wanted.hits);
+  given.read("channels", wanted.channels);
+  given.read("final_photons", wanted.final_photons);
+  const Run run = read_run(call, sources, given, wanted);
+  const photon::Options& options = run.options;
   Result result = call.run(
       [&](Context& context) { return propagate(context, *handle.detector, run.sources, options); });
   Channels& channels = result.channels;
@@ -91,33 +59,28 @@ nb::tuple run_in_memory(const DetectorHandle& handle, const nb::list& sources,
   const auto adopt = [&](Photons& photons, bool is_wanted) {
     return adopt_rows(photons, is_wanted, call.device(), {photons.size()});
   };
-  return nb::make_tuple(summary_of(result.summary), adopt(result.hits, options.hits),
-                        adopt_rows(channels, options.channels, call.device(), cells),
-                        adopt(result.final_photons, options.final_photons),
-                        adopt(result.tracks, options.track_count > 0));
+  return named("summary"_a = to_python(result.summary),
+               "_hits"_a = adopt(result.hits, options.hits),
+               "_channels"_a = adopt_rows(channels, options.channels, call.device(), cells),
+               "_final_photons"_a = adopt(result.final_photons, options.final_photons),
+               "_tracks"_a = adopt(result.tracks, options.track_count > 0));
 }
 
-nb::tuple run_to_files(const DetectorHandle& handle, const nb::list& sources,
-                       const nb::dict& values, const nb::dict& paths) {
+Record run_to_files(const DetectorHandle& handle, const nb::list& sources, const nb::dict& values,
+                    const nb::kwargs& paths) {
   Call call("propagate_to_files", handle.detector->device());
   Options given("propagate_to_files", values);
-  const Run run = read_run(call, sources, given);
-  given.refuse_others();
-  OutputFiles files{.as_shard = !given.find("shard").is_none()};
-  Options named("propagate_to_files", paths);
-  named.read("output", files.hits);
-  named.read("channels", files.channels);
-  named.read("final_photons", files.final_photons);
-  named.read("tracks", files.tracks);
-  named.read("inputs", files.inputs);
-  named.read("overwrite", files.overwrite);
+  auto files = options_from<OutputFiles>("propagate_to_files", paths);
+  const Run run = read_run(call, sources, given,
+                           {.track_count = files.tracks.empty() ? 0 : default_track_count});
+  files.as_shard = !given.find("shard").is_none();
   const FileResult result = call.run([&](Context& context) {
     return propagate_to_files(context, *handle.detector, run.sources, run.options, files);
   });
-  return summary_of(result.summary, result.skipped);
+  return named(**to_record(result.summary), "skipped"_a = result.skipped);
 }
 
-nb::tuple load_scene_file(nb::handle path, nb::handle device) {
+Record load_scene_file(nb::handle path, nb::handle device) {
   Call call("load_experiment", device_of(device));
   const auto file = value_of<fs::path>(path, call.argument("path"));
   Experiment experiment;
@@ -126,24 +89,30 @@ nb::tuple load_scene_file(nb::handle path, nb::handle device) {
     return std::make_shared<const Detector>(context, std::move(experiment.geometry));
   })};
   nb::list sources;
-  for (const Source& source : experiment.sources) sources.append(to_fields(source));
-  return nb::make_tuple(detector, sources, options_of(experiment.options), experiment.files);
+  for (const Source& source : experiment.sources) sources.append(source_to_python(source));
+  Record options;
+  for_each_option(experiment.options, OptionUse::scene_file,
+                  [&](const auto& member, const Option& option) {
+                    options[to_text(option.name)] = to_python(member);
+                  });
+  return named("detector"_a = detector, "sources"_a = sources, "options"_a = options,
+               "files"_a = experiment.files);
 }
 
 template <class Kind>
 void bind_loader(nb::module_& module, const char* name, Kind (*load)(Context&, const fs::path&)) {
-  module.def(name, [=](nb::handle path, nb::handle device) {
+  module.def(name, [=](nb::handle path, nb::handle device) -> PythonOf<Kind> {
     Call call(name, device_of(device));
     const auto file = value_of<fs::path>(path, call.argument("path"));
-    return to_fields(Source(call.run([&](Context& context) { return load(context, file); })));
+    return source_to_python(call.run([&](Context& context) { return load(context, file); }));
   });
 }
 
-nb::tuple merge_files(nb::handle parts, nb::handle output) {
+Record merge_files(nb::handle parts, nb::handle output) {
   Call call("merge", Device::cpu());
   const auto paths = value_of<std::vector<fs::path>>(parts, call.argument("parts"));
   const auto target = value_of<fs::path>(output, call.argument("output"));
-  return summary_of(call.run([&](Context& context) { return merge(context, paths, target); }));
+  return to_record(call.run([&](Context& context) { return merge(context, paths, target); }));
 }
 
 }  // namespace

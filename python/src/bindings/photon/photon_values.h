@@ -1,8 +1,8 @@
 #pragma once
 
-// The dataclasses of `trilume.photon` as the library's types, and back.
+// Converts the dataclasses of `trilume.photon` to the library's types, and back.
 
-#include "trilume/photon/propagate.h"
+#include "trilume/photon/options.h"
 
 #include "bindings/bindings.h"
 
@@ -12,34 +12,38 @@ struct DetectorHandle {
   std::shared_ptr<const photon::Detector> detector;
 };
 
-/// The fields of a dataclass.
-class Fields : public Options {
- public:
-  explicit Fields(nb::handle object);
-
-  /// The name of the class, among those that the package defines, that the object is of.
-  const std::string& kind() const { return *kind_; }
-
-  photon::Table table(const char* name);
-  std::optional<photon::Distribution> distribution(const char* name);
-
- private:
-  Fields(nb::handle object, std::unique_ptr<std::string> kind);
-
-  std::unique_ptr<std::string> kind_;
+/// Reads the members that the option tables' own walker does not know.
+struct PhotonReader {
+  /// A table is a number, or rows of wavelength and value.
+  void operator()(nb::handle value, const Argument& argument, photon::Table& table) const;
+  void operator()(nb::handle value, const Argument& argument,
+                  photon::Distribution& distribution) const;
+  void operator()(nb::handle value, const Argument& argument, photon::Window& window) const;
+  void operator()(nb::handle value, const Argument& argument, photon::Shard& shard) const;
+  /// Reads one point, or an array of them.
+  void operator()(nb::handle value, const Argument& argument, std::vector<Vec3d>& points) const;
+  /// Leaves a source's arrays to `source_from`, which broadcasts them against each other.
+  template <class T>
+  void operator()(nb::handle /*value*/, const Argument& /*argument*/,
+                  View<const T>& /*array*/) const {}
 };
 
-photon::Material material_from(nb::handle object);
+/// Reads a dataclass of optics or of a source. Messages call it by the name of its class.
+template <class T>
+void read_optics(nb::handle object, std::string_view function, T& target) {
+  constexpr std::string_view name = OptionTable<T>::python_class;
+  read_record(object, {function, name.substr(name.find('.') + 1)}, target, PhotonReader{});
+}
+
 photon::Surface surface_from(nb::handle object);
-photon::Response response_from(nb::handle object);
-nb::tuple to_fields(const photon::Distribution& distribution);
+/// The fields of a `Distribution`, as NumPy arrays.
+Record fields_of(const photon::Distribution& distribution);
 
-/// Its arrays are on the call's device, and it keeps them alive.
+/// The source's arrays are on the call's device, and it keeps them alive.
 photon::Source source_from(Call& call, nb::handle object);
-/// The name of its class, and its fields.
-nb::tuple to_fields(const photon::Source& source);
+nb::object source_to_python(const photon::Source& source);
 
-/// Any library's array, on the host.
+/// Copies any library's array to the host.
 template <class T>
 std::vector<T> host_rows(std::string_view function, nb::handle object, std::string_view name) {
   Call call(function, Device::cpu());

@@ -2,6 +2,8 @@
 
 // The arrays of the results, by name, for code that treats them all alike.
 
+#include <type_traits>
+
 #include "trilume/photon/propagate.h"
 
 namespace trilume::photon {
@@ -32,14 +34,6 @@ void for_each_field(const Visit& visit) {
     visit("placement", &Rows::placement);
     visit("triangle", &Rows::triangle);
   }
-}
-
-/// Not initialised.
-template <class Rows>
-Rows make_rows(Context& context, Index count) {
-  Rows rows;
-  for_each_field<Rows>([&](const char*, auto field) { rows.*field = {context, count}; });
-  return rows;
 }
 
 }  // namespace trilume::photon
