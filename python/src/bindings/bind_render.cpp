@@ -25,15 +25,16 @@ PythonOf<std::vector<Camera>> orbit_scene(SceneCall& call, Options& options) {
 /// Holds a renderer, and makes a new one after each refit of its scene.
 class RendererHandle {
  public:
-  RendererHandle(nb::handle scene, const nb::dict& values)
+  RendererHandle(nb::handle scene, const Record& values)
       : scene_(nb::borrow(scene)), options_(options_from<RenderOptions>("render", values)) {
     validate(options_);
   }
 
   /// Returns the images that the options ask for, by name.
-  Record render(const nb::list& camera_fields, bool has_view_axis) {
+  Record render(const std::vector<Record>& camera_fields, bool has_view_axis) {
     std::vector<Camera> cameras;
-    for (const nb::handle fields : camera_fields) cameras.push_back(camera_from(fields));
+    cameras.reserve(camera_fields.size());
+    for (const Record& fields : camera_fields) cameras.push_back(camera_from(fields));
     auto& handle = nb::cast<SceneHandle&>(scene_);
     SceneCall call("render", handle);
     call.prepare_meshes();
@@ -127,9 +128,9 @@ void bind_render(nb::module_& module) {
   bind_query(module, "make_camera", frame_scene);
   bind_query(module, "make_cameras", orbit_scene);
   nb::class_<RendererHandle>(module, "Renderer")
-      .def(nb::init<nb::handle, const nb::dict&>())
+      .def(nb::init<nb::handle, const Record&>())
       .def("render", &RendererHandle::render);
-  module.def("pinhole_rays", [](nb::handle device, const nb::dict& camera) {
+  module.def("pinhole_rays", [](nb::handle device, const Record& camera) {
     return rays_of("pinhole_rays", pinhole_rays, camera_from(camera), device);
   });
   module.def("orthographic_rays", parallel_rays);

@@ -84,7 +84,7 @@ Tensor adopt_image(Image<T> image, Shape pixels) {
 /// Binds a function of a scene and a dict of arguments.
 template <class Result>
 void bind_query(nb::module_& module, const char* name, Result (*query)(SceneCall&, Options&)) {
-  module.def(name, [=](SceneHandle& handle, const nb::dict& values) {
+  module.def(name, [=](SceneHandle& handle, const Record& values) {
     SceneCall call(name, handle);
     Options options(name, values);
     return query(call, options);
