@@ -178,13 +178,14 @@ TEST_P(Each, FaultsAreRefusedAtTheStart) {
 }
 
 TEST_P(Each, KeepsAnEarlierOutputThatAModelRefersTo) {
-  folder.write("list", "square.obj\n");
+  folder.write("list", "own.obj\n");
+  folder.write("own.obj", square);
   run_json("info --each list --out-dir .");
-  const std::string earlier = read_whole_file(folder.path() / "square.json");
-  folder.write("square.mtl", "newmtl m\nmap_Kd square.json\n");
-  folder.write("square.obj", "mtllib square.mtl\nusemtl m\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+  const std::string earlier = read_whole_file(folder.path() / "own.json");
+  folder.write("own.mtl", "newmtl m\nmap_Kd own.json\n");
+  folder.write("own.obj", "mtllib own.mtl\nusemtl m\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
   expect_failure("info --each list --out-dir .", 1, "a part of the input");
-  EXPECT_EQ(read_whole_file(folder.path() / "square.json"), earlier);
+  EXPECT_EQ(read_whole_file(folder.path() / "own.json"), earlier);
 }
 
 TEST_P(Each, KnowsAnInputThroughALinkedFolder) {
