@@ -77,8 +77,7 @@ class ArCommand final : public Command {
              take_number(options_.target_height)}}};
     add_noted(description, model_options(), model_option_);
     add_noted(description, soft_options(), soft_option_);
-    description.options.push_back(input_.fps_option());
-    description.options.push_back(input_.damage_option());
+    input_.add_flags(description.options);
     return description;
   }
 

@@ -1,8 +1,11 @@
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "trilume/core/error.h"
-#include "trilume/track/files.h"
+#include "trilume/track/options.h"
 
+#include "support/flags.h"
 #include "support/interruption.h"
 #include "support/job.h"
 #include "support/values.h"
@@ -16,50 +19,24 @@ namespace fs = std::filesystem;
 class TrackCommand final : public Command {
  public:
   Description describe() override {
-    const auto count = [](int& target) { return [&target](Text t) { target = parse_count(t); }; };
-    const auto number = [](double& target) {
-      return [&target](Text t) { target = parse_non_negative(t); };
-    };
-    return {
+    Description description{
         .name = "track",
         .summary = "Follow corners, or given points, through a video",
         .examples = {"track clip.mp4 -o tracks.csv --draw tracks.mp4",
                      "track frames/ -o tracks.npy --features 5000 --lost lost.csv",
                      "track left.png right.png -o tracks.csv --points start.csv --levels 5"},
-        .options = {
-            input_.inputs_option(),
-            {"-o,--output", "FILE", "frame,id,x,y,time as CSV or NPY; - for standard output",
-             take_path(files_.output)},
-            {"--lost", "FILE", "Where and why each track ended, as CSV", take_path(files_.lost)},
-            {"--draw", "VIDEO", "The tracks over the frames, as MP4, MOV, MKV, WebM or Y4M",
-             take_path(files_.draw)},
-            {"--features", "N", "How many tracks to keep alive (default 1000, or 0 with --points)",
-             [this](Text t) { features_ = parse_count(t); }},
-            {"--points", "FILE", "Follow these, from the columns x and y, as the ids 0, 1, ...",
-             take_path(points_)},
-            {"--mask", "PICTURE", "No track starts where it is black or transparent",
-             take_path(mask_)},
-            {"--quality", "Q", "The least score of a corner, as a share of the best (default 0.01)",
-             number(options_.corners.quality)},
-            {"--min-distance", "PIXELS", "Of a new corner from the others (default 7)",
-             number(options_.corners.min_distance)},
-            {"--block-size", "N", "The side that a corner is scored over: 3 (the default), 5 or 7",
-             count(options_.corners.block_size)},
-            {"--window", "N", "The side that is matched: odd, from 5 to 31 (default 21)",
-             count(options_.flow.window)},
-            {"--levels", "N",
-             "Of the pyramid; each doubles the motion that is followed (default 4)",
-             count(options_.flow.levels)},
-            {"--max-backward-error", "PIXELS",
-             "Of a track followed back (default 0.5; inf for no check)",
-             number(options_.flow.max_backward_error)},
-            {"--min-similarity", "R",
-             "A track's least correlation with its first look (default 0.8)",
-             number(options_.min_similarity)},
-            {"--no-appearance-check", "", "Keep tracks whose look changes, at the price of drift",
-             [this](Text) { options_.appearance_check = false; }},
-            input_.fps_option(),
-            input_.damage_option()}};
+        .options = {input_.inputs_option()}};
+    std::vector<Flag>& flags = description.options;
+    given_.add(flags, files_);
+    given_.add(flags, options_);
+    flags.insert(
+        std::ranges::find(flags, "--features", &Flag::names) + 1,
+        {{"--points", "FILE", "Follow these, from the columns x and y, as the ids 0, 1, ...",
+          take_path(points_)},
+         {"--mask", "PICTURE", "No track starts where it is black or transparent",
+          take_path(mask_)}});
+    input_.add_flags(flags);
+    return description;
   }
 
   void run(Job& job) override {
@@ -92,8 +69,7 @@ class TrackCommand final : public Command {
                       {"changed_appearance", summary.changed_appearance}}}};
     job.report(fmt::format(
         "{} through {} of {}x{}, {:.0f} in each on average\nLost: {} left the image, {} had too "
-        "little "
-        "texture, {} failed the backward check, {} changed appearance",
+        "little texture, {} failed the backward check, {} changed appearance",
         counted(summary.tracks, "track"), counted(summary.frames, "frame"), info.width, info.height,
         static_cast<double>(summary.rows) / static_cast<double>(summary.frames), summary.left_image,
         summary.too_little_texture, summary.failed_backward_check, summary.changed_appearance));
@@ -103,11 +79,12 @@ class TrackCommand final : public Command {
   void settle(Job& job) {
     if (files_.output.empty() && files_.lost.empty() && files_.draw.empty())
       throw UsageError("give --output, --lost or --draw");
-    if (features_ == 0 && points_.empty())
+    int& features = options_.corners.features;
+    if (!given_.has("features")) features = default_features(!points_.empty());
+    if (features == 0 && points_.empty())
       throw UsageError("--features must be at least 1 without --points");
-    options_.corners.features = features_.value_or(points_.empty() ? options_.corners.features : 0);
     try {
-      const Tracker trial(job.host(), options_);
+      validate(options_);
     } catch (const ArgumentError& error) {
       throw UsageError(as_flag_fault(error));
     }
@@ -124,7 +101,7 @@ class TrackCommand final : public Command {
   VideoInput input_;
   fs::path points_;
   fs::path mask_;
-  std::optional<int> features_;
+  GivenFlags given_;
   TrackFiles files_;
   TrackerOptions options_;
 };

@@ -28,6 +28,15 @@ Flag GivenFlags::make_flag(const Option& option, bool is_on, Text usual,
           }};
 }
 
+void check_each_flag(std::span<Flag> flags, const std::function<void()>& check) {
+  for (Flag& flag : flags) {
+    flag.take = [take = std::move(flag.take), check](Text text) {
+      take(text);
+      as_usage(check);
+    };
+  }
+}
+
 void remove_flag(std::vector<Flag>& flags, std::string_view name) {
   std::erase_if(flags, [&](const Flag& flag) { return flag.names == name; });
 }

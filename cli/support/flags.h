@@ -102,6 +102,10 @@ class GivenFlags {
   std::vector<Entry> given_;
 };
 
+/// Makes each flag call `check` once it has taken its value. An ArgumentError from `check` becomes
+/// a usage error that names the flag.
+void check_each_flag(std::span<Flag> flags, const std::function<void()>& check);
+
 /// Takes out the flag of this name, which a command does not offer.
 void remove_flag(std::vector<Flag>& flags, std::string_view name);
 

@@ -1,6 +1,6 @@
 #include "support/video_input.h"
 
-#include "support/values.h"
+#include "trilume/video/options.h"
 
 namespace trilume::cli {
 
@@ -15,18 +15,10 @@ Flag VideoInput::inputs_option() {
           true};
 }
 
-Flag VideoInput::fps_option() {
-  return {"--fps", "N", "In place of a video's own times, or of 30 for pictures",
-          [this](const std::string& text) {
-            const double rate = parse_number(text);
-            if (!(rate >= 1e-6 && rate <= 1e9)) throw UsageError("it must be from 1e-6 to 1e9");
-            options_.fps = rate;
-          }};
-}
-
-Flag VideoInput::damage_option() {
-  return {"--allow-damage", "", "Go on past damage that ffmpeg can patch up, with a warning",
-          [this](const std::string&) { options_.allow_damage = true; }};
+void VideoInput::add_flags(std::vector<Flag>& flags) {
+  const std::size_t first = flags.size();
+  given_.add(flags, options_);
+  check_each_flag(std::span(flags).subspan(first), [this] { require_in_range(options_, "video"); });
 }
 
 double VideoInput::estimate_frames() const {

@@ -2,7 +2,7 @@
 
 #include "trilume/video/video_reader.h"
 
-#include "support/command.h"
+#include "support/flags.h"
 
 namespace trilume::cli {
 
@@ -10,17 +10,18 @@ namespace trilume::cli {
 class VideoInput {
  public:
   Flag inputs_option();
-  Flag fps_option();
-  Flag damage_option();
+  /// Adds the flags of `VideoOptions`.
+  void add_flags(std::vector<Flag>& flags);
 
   const std::vector<std::filesystem::path>& paths() const { return paths_; }
-  /// From the inputs' sizes alone. A pipe may go on for any time.
+  /// Guesses the number of frames from the inputs' sizes alone. For a pipe it is infinite.
   double estimate_frames() const;
   VideoReader open(Context& context, bool color);
 
  private:
   std::vector<std::filesystem::path> paths_;
   VideoOptions options_;
+  GivenFlags given_;
 };
 
 }  // namespace trilume::cli

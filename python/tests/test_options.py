@@ -16,12 +16,17 @@ import trilume as tl
 # For each struct that has a table, what takes its keywords in Python: functions, classes or
 # TypedDicts. A struct whose table names a `python_class` need not be listed.
 TAKERS = {
+    "Border": ["filter", "image.box", "image.correlate", "image.gaussian", "image.warp"],
     "CameraOptions": ["Scene.make_camera", "Scene.make_cameras"],
     "ContextOptions": ["configure"],
     "CornerNormalOptions": ["Mesh.corner_normals"],
+    "CornerOptions": ["select_corners", "Tracker"],
     "DistanceOptions": ["Scene.distance", "Scene.distance_grid"],
+    "FilterChain": ["filter"],
+    "FlowOptions": ["track_points", "Tracker"],
     "ImageLoadOptions": ["load_image"],
     "Lidar": ["lidar_rays"],
+    "MatmulOptions": ["matmul"],
     "MixOptions": ["Scene.sample_mix"],
     "MeshLoadOptions": ["load", "load_many"],
     "MeshSaveOptions": ["Mesh.save", "convert"],
@@ -42,6 +47,9 @@ TAKERS = {
     "photon/PdfOptions": ["photon.likelihood"],
     "photon/PmtOptions": ["photon.pmt"],
     "photon/Solid": ["photon.Solid"],
+    "TrackFiles": ["track"],
+    "TrackerOptions": ["Tracker"],
+    "VideoOptions": ["VideoReader"],
 }
 
 HEADERS = {path: path.read_text() for path in sorted(ROOT.glob("include/trilume/*/*.h"))}
@@ -154,7 +162,7 @@ def test_the_render_keywords_are_the_tables_and_are_explained():
 @each_table
 def test_the_manual_shows_every_flag(table):
     pages = [page for page in manual.pages() if page != "docs/architecture.md"]
-    shown = set(re.findall(r"--[a-z][a-z-]*", "".join(map(manual.read, pages))))
+    shown = set(re.findall(r"--[a-z][a-z0-9-]*", "".join(map(manual.read, pages))))
     for row in table.rows():
         if ".help = " not in row.text:
             continue

@@ -116,7 +116,7 @@ def ar(
         allow_damage=allow_damage,
     )
     if isinstance(frames, _core.VideoReader):
-        options.setdefault("pixel_aspect", frames.describe()[5].pixel_aspect)
+        options.setdefault("pixel_aspect", frames.describe()["info"].pixel_aspect)
     augmenter, mesh = make_native("ar", target, model, device, options)
     count, found, losses, focal, rows = augmenter.record(
         frames,

@@ -1,4 +1,4 @@
-"""The twin of the `filter` command."""
+"""Python's counterpart of the `filter` command."""
 
 import os
 from typing import Any
@@ -14,7 +14,7 @@ from ._types import ArrayLike, BorderMode, Device, FilePath
 
 
 def small_matrix(function: str, name: str, values: ArrayLike) -> npt.NDArray[Any]:
-    """On the host, from any library and device."""
+    """Copies a matrix from any library and device to the host, as float64."""
     matrix = Array(_core.as_tensor(values, "cpu", function, name)).numpy().astype(np.float64)
     if matrix.ndim != 2 or matrix.size == 0:
         raise ArgumentError(f"{function}: {name} must be a matrix, not of shape {matrix.shape}")
@@ -53,7 +53,7 @@ def filter(
         gaussian: The sigma of a blur.
         sobel: Whether to take the magnitude of Sobel's gradient.
         kernel: Weights to correlate with, or their CSV or NPY file.
-        float32: Whether the result stays so, where otherwise it has the image's type.
+        float32: Whether the result stays float32. Otherwise it has the image's type.
         device: By default the array's own, and "auto" for a file.
 
     >>> tl.filter(np.array([[0, 90, 0]], np.uint8), box=3, border="replicate").tolist()
@@ -66,8 +66,8 @@ def filter(
         device_for(device, image),
         image,
         gray=gray,
-        box=None if box is None else _core.Filter.box(box, None),
-        gaussian=None if gaussian is None else _core.Filter.gaussian(gaussian, None, None),
+        box=box,
+        gaussian=gaussian,
         sobel=sobel,
         kernel=None if kernel is None else kernel_from("filter", kernel),
         transpose=transpose,

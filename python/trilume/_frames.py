@@ -1,4 +1,4 @@
-"""Whatever `track` and `ar` take as a video."""
+"""Opens whatever `track` and `ar` take as a video."""
 
 import itertools
 import os
@@ -34,7 +34,7 @@ def _timed(frames: Iterable[Any], color: bool) -> Iterator[_Frame]:
 def open_frames(
     function: str, inputs: Any, color: bool, **options: Any
 ) -> tuple[Any, tuple[int, int], list[Any]]:
-    """The frames as the module takes them, their width and height, and their files."""
+    """Returns the frames as `_core` takes them, their width and height, and their files."""
     if not is_path(inputs) and not isinstance(inputs, VideoReader):
         if len(getattr(inputs, "shape", ())) == 2:
             raise ArgumentError(

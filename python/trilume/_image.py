@@ -114,13 +114,11 @@ def load_image(
     >>> tl.load_image("black.png").shape
     (2, 4, 3)
     """
-    if dtype is None:
-        return Image(_core.load_any_image(source, device, bool(apply_orientation)))
-    readers = {"uint8": _core.load_image8, "uint16": _core.load_image16}
-    name = np.dtype(dtype).name
+    readers = {"uint8": _core.load_image8, "uint16": _core.load_image16, None: _core.load_any_image}
+    name = None if dtype is None else np.dtype(dtype).name
     if name not in readers:
         raise ArgumentError(f"load_image: dtype must be uint8, uint16 or None, not {name}")
-    return Image(readers[name](source, device, bool(apply_orientation)))
+    return Image(readers[name](source, device, apply_orientation=bool(apply_orientation)))
 
 
 def save_image(path: FilePath, image: ArrayLike) -> None:

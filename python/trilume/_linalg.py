@@ -20,9 +20,9 @@ def matmul(
 
     Args:
         tensor_cores: Whether a large product may use a Hopper GPU's. That is faster and no less
-            accurate. Without, all devices give the same bits.
+            accurate. With this off, all devices give the same bits.
 
     >>> tl.matmul([[1, 2], [3, 4]], [1, 1]).tolist()
     [3.0, 7.0]
     """
-    return _core.matmul(device_for(device, out, a, b), a, b, out, tensor_cores)
+    return _core.matmul(device_for(device, out, a, b), a, b, out, tensor_cores=tensor_cores)

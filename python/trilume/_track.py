@@ -1,4 +1,4 @@
-"""The twin of the `track` command."""
+"""Python's counterpart of the `track` command."""
 
 import os
 from collections.abc import Iterable
@@ -24,7 +24,7 @@ class TrackResult:
     """What `track` found. The tables are NumPy's records, which `pandas.DataFrame` takes.
 
     Attributes:
-        frames: How many there were.
+        frames: How many frames there were.
         tracks: How many ids there were.
         lost: How many tracks ended, by their reason.
     """
@@ -60,9 +60,10 @@ class TrackResult:
         return f"TrackResult(frames={self.frames}, tracks={self.tracks}, lost={self.lost})"
 
 
-def _table(frame: Any, ids: Any, positions: Any, **last: Any) -> npt.NDArray[Any]:
-    columns = {"frame": frame, "id": ids, "x": positions[:, 0], "y": positions[:, 1], **last}
-    table = np.empty(len(ids), [(name, column.dtype) for name, column in columns.items()])
+def _table(rows: dict[str, Array], **last: npt.NDArray[Any]) -> npt.NDArray[Any]:
+    x, y = rows["positions"].numpy().T
+    columns = {"frame": rows["frames"].numpy(), "id": rows["ids"].numpy(), "x": x, "y": y, **last}
+    table = np.empty(len(x), [(name, column.dtype) for name, column in columns.items()])
     for name, column in columns.items():
         table[name] = column
     return table
@@ -92,10 +93,10 @@ def track(
         output: A CSV or NPY file for the rows.
         lost: A CSV file for where and why each track ended.
         draw: A video of the tracks over the frames.
-        points: Those to follow, or a table with the columns x and y.
+        points: The points to follow, or a table with the columns x and y.
         mask: An array or a picture that is 0 where no track may start.
         keep: Whether the result holds the rows: by default, unless there is an `output`.
-        options: Those of a `Tracker`.
+        options: The options of a `Tracker`.
 
     >>> frame = np.random.default_rng(0).integers(0, 256, (99, 99), np.uint8)
     >>> result = tl.track([frame, np.roll(frame, 1, axis=0)], points=[[40, 50]])
@@ -119,13 +120,12 @@ def track(
         mask = Array(_core.load_track_mask(mask, *size))
     keep = output is None if keep is None else keep
     tracker = Tracker(features, points=points, mask=mask, device=device, **options)
-    counts, tensors = tracker._tracker.track_all(
+    result = tracker._tracker.track_all(
         frames, output=output, lost=lost, draw=draw, inputs=files, keep=keep, fps=fps
     )
-    frame, ids, places, time, last, lost_ids, lost_places, why = (Array(t).numpy() for t in tensors)
+    live, ended = result["rows"], result["lost_rows"]
     tables = (
-        _table(frame, ids, places, time=time),
-        _table(last, lost_ids, lost_places, reason=_REASONS[why]),
+        _table(live, time=live["last"].numpy()),
+        _table(ended, reason=_REASONS[ended["last"].numpy()]),
     )
-    reasons = dict(zip(_REASONS[1:].tolist(), counts[3:], strict=True))
-    return TrackResult(counts[0], counts[1], reasons, tables if keep else None)
+    return TrackResult(result["frames"], result["tracks"], result["lost"], tables if keep else None)

@@ -29,11 +29,11 @@ class TrackStatus(IntEnum):
 
 @dataclass(frozen=True, eq=False)
 class SelectedCorners:
-    """The best first.
+    """Corners in order of falling score.
 
     Attributes:
         positions: float32, (N, 2).
-        scores: float32: the smaller eigenvalue of the mean gradient matrix.
+        scores: float32: the smaller eigenvalue of the structure tensor.
     """
 
     positions: Array
@@ -45,10 +45,10 @@ class SelectedCorners:
 
 @dataclass(frozen=True, eq=False)
 class TrackedPoints:
-    """Each array has the leading axes of the points.
+    """Where points went. Each array has the leading axes of the points.
 
     Attributes:
-        positions: float32, (..., 2). For a point that was lost, the last guess.
+        positions: float32, (..., 2). A point that was lost has its last estimate.
         status: uint8: a `TrackStatus`.
         backward_errors: float32; NaN where the point was not tracked back.
     """
@@ -59,7 +59,7 @@ class TrackedPoints:
 
     @property
     def found(self) -> npt.NDArray[np.bool_]:
-        """Whether each was tracked, on the host."""
+        """Whether each point was tracked, as an array on the host."""
         return np.asarray(self.status.numpy() == TrackStatus.TRACKED)
 
 
@@ -68,9 +68,9 @@ class Tracks:
     """The live tracks of one frame, by rising id, and those that ended with the frame before.
 
     Attributes:
-        ids: int64. None is used twice.
+        ids: int64. No id is used twice.
         positions: float32, (N, 2).
-        previous: In the frame before; for a new track, its position.
+        previous: The positions in the frame before. A new track has its present position.
         ages: int32: in frames, and 0 for a new track.
         lost_reasons: uint8: a `TrackStatus`.
     """
@@ -109,17 +109,17 @@ def select_corners(
     mask: ArrayLike | None = None,
     device: Device | None = None,
 ) -> SelectedCorners:
-    """Shi and Tomasi's corners, as OpenCV's `goodFeaturesToTrack` finds them.
+    """Selects Shi-Tomasi corners, as OpenCV's `goodFeaturesToTrack` does.
 
     Args:
-        features: The most that there may be.
-        quality: The least score, as a share of the best one inside the mask.
+        features: The largest number of corners to select.
+        quality: The lowest score, as a fraction of the best score inside the mask.
         block_size: The side of the square that a score is taken over: 3, 5 or 7.
-        mask: (H, W): 0 where there must be none.
+        mask: An array of (H, W) that is 0 where there must be no corner.
         device: By default the frame's own.
     """
     frame = _pixels(frame)
-    arrays = _core.select_corners(
+    return _core.select_corners(
         device_for(device, frame),
         frame=frame,
         features=features,
@@ -128,7 +128,6 @@ def select_corners(
         block_size=block_size,
         mask=_as_mask(mask),
     )
-    return SelectedCorners(*map(Array, arrays))
 
 
 def track_points(
@@ -145,16 +144,19 @@ def track_points(
     min_texture: float = 0.1,
     device: Device | None = None,
 ) -> TrackedPoints:
-    """Where points of the first frame lie in the second, like OpenCV's `calcOpticalFlowPyrLK`.
+    """Finds where points of the first frame lie in the second, by pyramidal Lucas-Kanade.
+
+    It is the counterpart of OpenCV's `calcOpticalFlowPyrLK`, with a forward-backward check.
 
     Args:
         points: (..., 2).
         guesses: Where each search starts.
-        window: Its side: odd, from 5 to 31.
-        levels: Of the pyramid, the frame included. Each doubles the motion that can be followed.
-        precision: A step shorter than this, in pixels, is a level's last.
+        window: The side of the window that is matched: odd, from 5 to 31.
+        levels: The number of pyramid levels, counting the frame itself. Each doubles the motion
+            that can be followed.
+        precision: A level's search ends after a step shorter than this, in pixels.
         max_backward_error: How near to its start a point must return. Infinity skips the check.
-        min_texture: The least corner score over the window.
+        min_texture: The lowest corner score that the window may have.
         device: By default that of the arrays.
 
     >>> frame = tl.image.gaussian(np.random.default_rng(0).random((99, 99)), 2)
@@ -164,7 +166,7 @@ def track_points(
     """
     first, second = _pixels(first), _pixels(second)
     starts = points.positions if isinstance(points, SelectedCorners) else points
-    arrays = _core.track_points(
+    return _core.track_points(
         device_for(device, first, second, starts),
         first=first,
         second=second,
@@ -177,7 +179,6 @@ def track_points(
         max_backward_error=max_backward_error,
         min_texture=min_texture,
     )
-    return TrackedPoints(*map(Array, arrays))
 
 
 class Tracker:
@@ -190,8 +191,8 @@ class Tracker:
         points: Tracks to start in the first frame, with the ids 0, 1, ...
         appearance_check: Whether each track's first appearance is fitted to each frame by an affine
             map, which stops drift.
-        min_similarity: A track is lost if that fit has a lower correlation,
-        max_correction: or moves it by more pixels.
+        min_similarity: A track is lost if that fit has a lower correlation than this.
+        max_correction: A track is also lost if that fit moves it by more pixels than this.
 
     >>> frame = np.random.default_rng(0).integers(0, 256, (99, 99), np.uint8)
     >>> tracker = tl.Tracker(features=5)
@@ -246,10 +247,9 @@ class Tracker:
         return self._tracker.device()
 
     def set_mask(self, mask: ArrayLike | None) -> None:
-        """Where new tracks may start from now on; None for everywhere."""
+        """Sets where new tracks may start from now on. None allows them everywhere."""
         self._tracker.set_mask(_as_mask(mask))
 
     def update(self, frame: ArrayLike | VideoFrame) -> Tracks:
         """Takes the next frame, from any device. An error leaves the tracker as it was."""
-        index, arrays = self._tracker.update(_pixels(frame))
-        return Tracks(index, *map(Array, arrays))
+        return self._tracker.update(_pixels(frame))

@@ -83,19 +83,15 @@ class VideoReader:
             fps=fps,
             allow_damage=allow_damage,
         )
-        self.device, self.width, self.height, self.fps, self.files, self._info = (
-            self._reader.describe()
-        )
+        facts = self._reader.describe()
+        self.device, self.files, self._info = facts["device"], facts["files"], facts["info"]
+        self.width, self.height, self.fps = self._info.width, self._info.height, self._info.fps
 
     def __iter__(self) -> VideoReader:
         return self
 
     def __next__(self) -> VideoFrame:
-        frame = self._reader.read()
-        if frame is None:
-            raise StopIteration
-        index, time, image, luma = frame
-        return VideoFrame(index, time, Image(luma), None if image is None else Image(image))
+        return self._reader.read()
 
     def close(self) -> None:
         """Ends its thread, and ffmpeg, as dropping it does."""

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "trilume/core/error.h"
+#include "trilume/track/options.h"
 
 #include "core/text.h"
 #include "image/pixels.h"
@@ -16,11 +17,7 @@
 
 namespace trilume {
 
-std::string_view name_of(TrackStatus status) {
-  constexpr std::string_view names[] = {"tracked", "left_image", "too_little_texture",
-                                        "failed_backward_check", "changed_appearance"};
-  return names[static_cast<int>(status)];
-}
+std::string_view name_of(TrackStatus status) { return choice_name(status); }
 
 std::vector<Vec2f> load_track_points(Context& context, const std::filesystem::path& path, int width,
                                      int height) {

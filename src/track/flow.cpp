@@ -1,22 +1,21 @@
 #include "trilume/track/flow.h"
 
+#include "trilume/track/options.h"
+
 #include "core/require.h"
 #include "track/follow.h"
 #include "track/pyramid.h"
 
 namespace trilume {
 
+void track::require_options(const FlowOptions& options, std::string_view function) {
+  require_in_range(options, function);
+  require(options.window % 2 == 1, "{}: window must be odd, from 5 to {}, not {}", function,
+          max_flow_window, options.window);
+}
+
 track::FlowJob track::flow_job(const FlowOptions& options, std::string_view function) {
-  require(options.window >= 5 && options.window <= max_window && options.window % 2 == 1,
-          "{}: window must be odd, from 5 to {}, not {}", function, max_window, options.window);
-  require(options.levels >= 1 && options.levels <= max_levels,
-          "{}: levels must be from 1 to {}, not {}", function, max_levels, options.levels);
-  require(options.max_iterations >= 1 && options.max_iterations <= 1000,
-          "{}: max_iterations must be from 1 to 1000, not {}", function, options.max_iterations);
-  for (const auto& [value, name] : {std::pair(options.precision, "precision"),
-                                    {options.max_backward_error, "max_backward_error"},
-                                    {options.min_texture, "min_texture"}})
-    require(value >= 0, "{}: {} must be at least 0, not {}", function, name, value);
+  require_options(options, function);
   FlowJob job{.window = {options.window},
               .max_iterations = options.max_iterations,
               .precision = static_cast<float>(options.precision),

@@ -31,6 +31,9 @@ struct FlowJob {
   float* backward_errors;
 };
 
+/// Throws ArgumentError for an option that is out of range.
+void require_options(const FlowOptions& options, std::string_view function);
+
 /// Checks the options and makes a job that has no pyramids or points yet. Throws ArgumentError.
 FlowJob flow_job(const FlowOptions& options, std::string_view function);
 

@@ -2,11 +2,11 @@
 
 #include <cstdint>
 
+#include "trilume/track/flow.h"
+
 #include "core/math/bits.h"
 
 namespace trilume::track {
-
-constexpr int max_levels = 12;
 
 /// One level of an image pyramid, as 8-bit grey. A window that hangs over an edge reads past it,
 /// into the neighbouring rows or the margins above and below, and gives those samples no weight.
@@ -23,7 +23,7 @@ struct Level {
 
 /// A view of a pyramid, with the finest level first.
 struct Levels {
-  Level at[max_levels];
+  Level at[max_flow_levels];
   int count;
 };
 

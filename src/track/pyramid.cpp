@@ -34,7 +34,7 @@ std::pair<float, float> range_of(ValueStatistics& statistics) {
 
 Pyramid::Pyramid(Context& context, int width, int height, int most_levels) {
   constexpr int least_side = 8;
-  Index starts[max_levels]{};
+  Index starts[max_flow_levels]{};
   Index size = 0;
   do {
     // A pitch of an odd number of cache lines keeps a window's rows in different cache sets.

@@ -4,7 +4,7 @@
 
 #include "trilume/track/corners.h"
 
-#include "image/packed.h"
+#include "image/scratch_image.h"
 #include "track/level.h"
 #include "track/pyramid_kernels.h"
 

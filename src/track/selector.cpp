@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "trilume/track/options.h"
+
 #include "core/parallel/parallel.h"
 #include "core/parallel/primitives.h"
 #include "core/require.h"
@@ -11,15 +13,9 @@ namespace trilume {
 namespace track {
 
 void require_options(const CornerOptions& options, std::string_view function) {
-  require(options.features >= 0 && options.features <= max_track_features,
-          "{}: features must be from 0 to {}, not {}", function, max_track_features,
-          options.features);
-  require(options.quality >= 0 && options.quality <= 1, "{}: quality must be from 0 to 1, not {}",
-          function, options.quality);
-  require(options.min_distance >= 0, "{}: min_distance must be at least 0, not {}", function,
-          options.min_distance);
-  require(options.block_size == 3 || options.block_size == 5 || options.block_size == 7,
-          "{}: block_size must be 3, 5 or 7, not {}", function, options.block_size);
+  require_in_range(options, function);
+  require(options.block_size % 2 == 1, "{}: block_size must be 3, 5 or 7, not {}", function,
+          options.block_size);
 }
 
 Selector::Selector(Context& context, int width, int height, const CornerOptions& options)

@@ -8,7 +8,7 @@
 
 namespace trilume::track {
 
-/// Throws ArgumentError.
+/// Throws ArgumentError for an option that is out of range.
 void require_options(const CornerOptions& options, std::string_view function);
 
 /// The GPU's working memory: a grid for finding candidates' neighbours, and buckets for ranking the

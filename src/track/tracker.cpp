@@ -3,6 +3,8 @@
 #include <numeric>
 #include <optional>
 
+#include "trilume/track/options.h"
+
 #include "core/parallel/parallel.h"
 #include "core/parallel/primitives.h"
 #include "core/require.h"
@@ -53,17 +55,6 @@ struct FrameBuffers {
   Pyramid next;
   std::optional<Selector> selector;
 };
-
-void require_options(const TrackerOptions& options) {
-  track::require_options(options.corners, function);
-  require(std::ssize(options.points) <= max_track_features,
-          "Tracker: there are {} points, and the limit is {}", options.points.size(),
-          max_track_features);
-  require(options.min_similarity >= 0 && options.min_similarity <= 1,
-          "Tracker: min_similarity must be from 0 to 1, not {}", options.min_similarity);
-  require(options.max_correction >= 0, "Tracker: max_correction must be at least 0, not {}",
-          options.max_correction);
-}
 
 }  // namespace
 
@@ -230,8 +221,17 @@ class Tracker::State {
   std::int64_t next_id_ = 0;
 };
 
+void validate(const TrackerOptions& options) {
+  require_options(options.corners, function);
+  require_options(options.flow, function);
+  require(std::ssize(options.points) <= max_track_features,
+          "Tracker: there are {} points, and the limit is {}", options.points.size(),
+          max_track_features);
+  require_in_range(options, function);
+}
+
 Tracker::Tracker(Context& context, TrackerOptions options) {
-  require_options(options);
+  validate(options);
   state_ = std::make_unique<State>(context, std::move(options));
 }
 

@@ -20,7 +20,7 @@
 namespace trilume::track {
 
 constexpr int row_columns = 32;
-constexpr int max_window = 31;
+static_assert(max_flow_window < row_columns);
 
 struct Window {
   int side;
@@ -89,7 +89,7 @@ constexpr float mid_gray = 128;
 template <class Row, int Side>
 class WindowRows {
  public:
-  static constexpr int most = Side > 0 ? Side : max_window;
+  static constexpr int most = Side > 0 ? Side : max_flow_window;
 
   TRILUME_ROWS explicit WindowRows(const Window& window)
       : window_(window),

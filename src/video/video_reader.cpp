@@ -3,10 +3,11 @@
 #include <algorithm>
 
 #include "trilume/image/filter.h"
+#include "trilume/video/options.h"
 
 #include "core/require.h"
 #include "core/text.h"
-#include "image/packed.h"
+#include "image/scratch_image.h"
 #include "io/image/image_reader.h"
 #include "io/table/npy.h"
 #include "video/frame_list.h"
@@ -131,8 +132,7 @@ class VideoReader::State {
 VideoReader::VideoReader(Context& context, std::vector<fs::path> inputs,
                          const VideoOptions& options) {
   require(!inputs.empty(), "VideoReader: there are no inputs");
-  const double rate = options.fps.value_or(1);
-  require(rate >= 1e-6 && rate <= 1e9, "VideoReader: fps must be from 1e-6 to 1e9, not {}", rate);
+  require_in_range(options, "VideoReader");
   state_ = std::make_unique<State>(context, std::move(inputs), options);
 }
 

@@ -7,8 +7,8 @@
 
 #include "core/require.h"
 #include "core/text.h"
-#include "image/packed.h"
 #include "image/pixels.h"
+#include "image/scratch_image.h"
 #include "io/image/image_writer.h"
 #include "video/frame_encoder.h"
 #include "video/yuv.h"

@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "trilume/image/filter_chain.h"
+
 #include "image/image_test.h"
 
 namespace trilume {
@@ -187,6 +189,24 @@ TEST_P(ImageFilter, GivesTheSameBytesOnBothDevices) {
     };
     EXPECT_TRUE(run(context()) == run(cpu));
   }
+}
+
+TEST_P(ImageFilter, ChainsStepsWithoutRoundingBetweenThem) {
+  Image<std::uint8_t> row(context(), 3, 1, 1);
+  const std::vector<std::uint8_t> values{0, 1, 3};
+  copy(context(), host_view(values), row.values());
+  const FilterChain chain{
+      .box = 3, .kernel = Filter::kernel(1, {30}), .transpose = true, .border = Border::replicate};
+  Image<std::uint8_t> column(context(), 1, chain.result_of(row).height, 1);
+  chain.apply(context(), row, column);
+  EXPECT_THAT(to_host(context(), column.values()), testing::ElementsAre(10, 40, 70));
+  EXPECT_EQ(chain.weight_count(), 3 + 3 + 1);
+
+  const Image<float> with_alpha(context(), 1, 1, 4);
+  EXPECT_FALSE(chain.clears_alpha(with_alpha));
+  EXPECT_TRUE(FilterChain{.sobel = true}.clears_alpha(with_alpha));
+  EXPECT_FALSE((FilterChain{.gray = true, .sobel = true}.clears_alpha(with_alpha)));
+  EXPECT_THAT([] { validate(FilterChain{.gaussian = 0}); }, throws<ArgumentError>("sigma must be"));
 }
 
 TEST_P(ImageFilter, RefusesWhatDoesNotFit) {

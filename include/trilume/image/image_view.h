@@ -114,6 +114,17 @@ struct BasicImageView {
 using ImageView = BasicImageView<const std::byte>;
 using MutableImageView = BasicImageView<std::byte>;
 
+/// Views images that have no gaps in or between them, and whose type is known only at run time.
+inline MutableImageView packed_view(std::byte* data, ScalarType type, int width, int height,
+                                    int channels, Device device, Index count = 1) {
+  MutableImageView view(reinterpret_cast<std::uint8_t*>(data), width, height, channels, device);
+  view.type = type;
+  view.pitch = view.row_bytes();
+  view.image_pitch = view.pitch * height;
+  view.count = count;
+  return view;
+}
+
 /// Allocates an image whose pixels are not initialised. Throws ArgumentError for a type that is not
 /// a `PixelValue`, and OutOfMemory.
 AnyImage make_image(Context& context, ScalarType type, int width, int height, int channels);

@@ -6,6 +6,9 @@
 
 namespace trilume {
 
+constexpr int max_flow_window = 31;
+constexpr int max_flow_levels = 12;
+
 /// The options of pyramidal Lucas-Kanade optical flow. The window has Gaussian weights, and gain
 /// and bias are matched, so that a change of exposure does no harm.
 struct FlowOptions {

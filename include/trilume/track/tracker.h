@@ -26,6 +26,14 @@ struct TrackerOptions {
   double max_correction = 2;
 };
 
+/// The `features` of a user who has not chosen a number: one who gives points follows only those.
+constexpr int default_features(bool has_points) {
+  return has_points ? 0 : CornerOptions{}.features;
+}
+
+/// Throws ArgumentError for an option that is out of range.
+void validate(const TrackerOptions& options);
+
 /// One frame's tracks, in order of id. No id is used twice. The views are on the tracker's device,
 /// and are valid until its next `update`.
 struct Tracks {

@@ -1,18 +1,17 @@
-// Image kernels.
+// The bindings of image kernels and of their weights.
 
-#include "trilume/image/geometry.h"
+#include "trilume/image/options.h"
 #include "trilume/io/image_file.h"
 
 #include "core/require.h"
-#include "image/filter/filter_chain.h"
 #include "image/pixels.h"
-#include "image/spellings.h"
 #include "support/images.h"
+#include "support/records.h"
 
 namespace trilume::python {
 namespace {
 
-/// A kernel on one image or a batch.
+/// A call of a kernel on one image or a batch.
 class ImageCall : public Call {
  public:
   ImageCall(std::string_view function, nb::handle device, nb::handle image,
@@ -24,16 +23,14 @@ class ImageCall : public Call {
 
   /// Calls `kernel(context, in, out)`.
   template <class Kernel>
-  nb::object apply(const Kernel& kernel) {
+  ImageObject apply(const Kernel& kernel) {
     const ImageResult result = make_result(*this, in, like, options.find("out"));
     run([&](Context& context) { kernel(context, in.view, result.view); });
     return result.object;
   }
 
-  Border border() {
-    Border chosen;
-    options.choose("border", border_names, chosen.mode);
-    options.read("border_value", chosen.value);
+  /// Refuses a `border_value` that the border would not use.
+  Border checked(const Border& chosen) const {
     require(chosen.value == 0 || chosen.mode == Border::constant || chosen.mode == Border::ignore,
             "{}: border_value needs border='constant'", function());
     return chosen;
@@ -41,9 +38,8 @@ class ImageCall : public Call {
 
   void read_type() {
     constexpr ScalarType types[] = {ScalarType::uint8, ScalarType::uint16, ScalarType::float32};
-    int index = -1;
-    options.choose("dtype", {"uint8", "uint16", "float32"}, index);
-    if (index >= 0) like.type = types[index];
+    if (const nb::handle name = options.find("dtype"); !name.is_none())
+      like.type = types[choice_of(name, argument("dtype"), {"uint8", "uint16", "float32"})];
   }
 
   void read_size() {
@@ -59,7 +55,7 @@ class ImageCall : public Call {
 
   Interpolation interpolation() {
     Interpolation chosen = Interpolation::linear;
-    options.choose("interpolation", {"nearest", "linear", "cubic", "area"}, chosen);
+    options.read("interpolation", chosen);
     return chosen;
   }
 
@@ -78,24 +74,21 @@ void bind_kernel(nb::module_& module, const char* name, Work work) {
   });
 }
 
-nb::object apply_chain(ImageCall& call) {
-  FilterChain chain{.border = call.border()};
-  Options& options = call.options;
-  options.read("gray", chain.gray);
-  options.read("sobel", chain.sobel);
-  options.read("transpose", chain.transpose);
-  options.read("float32", chain.as_float);
-  for (const auto& [name, step] :
-       {std::pair{"box", &chain.box}, {"gaussian", &chain.gaussian}, {"kernel", &chain.kernel}})
-    *step = nb::cast<std::optional<Filter>>(options.find(name));
+ImageObject apply_chain(ImageCall& call) {
+  const FilterChain chain =
+      read_keywords(call.options, FilterChain{},
+                    [](nb::handle weights, const Argument&, std::optional<Filter>& kernel) {
+                      kernel = nb::cast<Filter>(weights);
+                    });
+  call.checked(chain.border);
   call.like = chain.result_of(call.in.view);
   return call.apply([&](auto&&... parts) { chain.apply(parts...); });
 }
 
-nb::object apply_filter(ImageCall& call) {
+ImageObject apply_filter(ImageCall& call) {
   const auto weights = nb::cast<Filter>(call.options.find("weights"));
   const auto second = nb::cast<std::optional<Filter>>(call.options.find("second"));
-  const Border border = call.border();
+  const Border border = call.checked(read_keywords<Border>(call.options));
   call.read_type();
   return call.apply([&](Context& context, const ImageView& in, const MutableImageView& out) {
     second ? gradient_magnitude(context, in, weights, *second, out, border)
@@ -103,9 +96,9 @@ nb::object apply_filter(ImageCall& call) {
   });
 }
 
-nb::object apply_warp(ImageCall& call) {
+ImageObject apply_warp(ImageCall& call) {
   const auto matrix = nb::cast<Homography>(call.options.find("matrix"));
-  const Border border = call.border();
+  const Border border = call.checked(read_keywords<Border>(call.options));
   const Interpolation interpolation = call.interpolation();
   call.read_size();
   return call.apply([&](Context& context, const ImageView& in, const MutableImageView& out) {
@@ -123,9 +116,7 @@ std::optional<T> optional_of(nb::handle value, std::string_view name) {
   return value.is_none() ? std::nullopt : std::optional(argument_of<T>(value, name));
 }
 
-ImageAxis axis_of(nb::handle name) {
-  return static_cast<ImageAxis>(choice_of(name, {"filter", "axis"}, {"x", "y"}));
-}
+ImageAxis axis_of(nb::handle name) { return argument_of<ImageAxis>(name, "axis"); }
 
 void bind_weights(nb::module_& module) {
   using nb::handle;

@@ -3,10 +3,12 @@
 #include <algorithm>
 
 #include "trilume/io/image_file.h"
+#include "trilume/io/options.h"
 
 #include "bindings/bindings.h"
 #include "core/require.h"
 #include "core/text.h"
+#include "support/records.h"
 
 namespace trilume::python {
 namespace {
@@ -21,8 +23,8 @@ Tensor adopt_picture(Image<T> image) {
 
 /// `source` is a path, or a file's bytes. A `T` of void is the file's own type.
 template <class T>
-Tensor load_as(nb::handle source, nb::handle device, bool apply_orientation) {
-  const ImageLoadOptions options{.apply_orientation = apply_orientation};
+Tensor load_as(nb::handle source, nb::handle device, const nb::kwargs& values) {
+  const auto options = options_from<ImageLoadOptions>("load_image", values);
   Call call("load_image", device_of(device));
   std::optional<std::string_view> bytes;
   if (nb::isinstance<nb::bytes>(source))

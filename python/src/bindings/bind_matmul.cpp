@@ -2,10 +2,11 @@
 
 #include <algorithm>
 
-#include "trilume/linalg/matmul.h"
+#include "trilume/linalg/options.h"
 
 #include "bindings/bindings.h"
 #include "core/require.h"
+#include "support/records.h"
 
 namespace trilume::python {
 namespace {
@@ -27,7 +28,8 @@ Operand read_operand(Call& call, nb::handle object, std::string_view name, bool 
   return {given, {shape.begin(), shape.end() - 2}, shape.end()[-2], shape.back()};
 }
 
-/// In place where its strides allow. `tensor` keeps the memory alive.
+/// Views an operand in place where its strides allow, and otherwise copies it. `tensor` keeps the
+/// memory alive.
 MatrixView view_of(Call& call, const Operand& operand, const Shape& batch, Tensor& tensor) {
   tensor = operand.given.tensor;
   const Index count = count_of(operand.batch) == 1 ? 1 : count_of(batch);
@@ -52,10 +54,10 @@ MatrixView view_of(Call& call, const Operand& operand, const Shape& batch, Tenso
   return view;
 }
 
-nb::object multiply(nb::handle device, nb::handle left, nb::handle right, nb::handle out,
-                    nb::handle tensor_cores) {
+ArrayObject multiply(nb::handle device, nb::handle left, nb::handle right, nb::handle out,
+                     const nb::kwargs& values) {
   Call call("matmul", device_of(device));
-  const MatmulOptions options{value_of<bool>(tensor_cores, call.argument("tensor_cores"))};
+  const auto options = options_from<MatmulOptions>(call.function(), values);
   const Operand a = read_operand(call, left, "a", true);
   const Operand b = read_operand(call, right, "b", false);
   const auto mismatch = [&] {
@@ -92,14 +94,14 @@ nb::object multiply(nb::handle device, nb::handle left, nb::handle right, nb::ha
              options);
     });
   }
-  return out.is_none() ? to_array(product) : nb::borrow(out);
+  return out.is_none() ? nb::object(to_array(product)) : nb::borrow(out);
 }
 
 }  // namespace
 
 void bind_matmul(nb::module_& module) {
   module.def("matmul", multiply, nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg().none(),
-             nb::arg().none());
+             nb::arg("options"));
 }
 
 }  // namespace trilume::python

@@ -1,14 +1,17 @@
 // Reading and writing video.
 
+#include "trilume/video/options.h"
 #include "trilume/video/video_writer.h"
 
 #include "support/held.h"
 #include "support/images.h"
+#include "support/records.h"
 
 namespace trilume::python {
 namespace {
 
 namespace fs = std::filesystem;
+using namespace nb::literals;
 using Reader = Held<VideoReader>;
 using Writer = Held<VideoWriter>;
 
@@ -16,23 +19,19 @@ Reader open_reader(nb::handle device, const nb::kwargs& values) {
   Call call("VideoReader", device_of(device));
   Options options(call.function(), values);
   std::vector<fs::path> inputs;
-  VideoOptions chosen;
   options.read("inputs", inputs);
-  options.read("color", chosen.color);
-  options.read("fps", chosen.fps);
-  options.read("allow_damage", chosen.allow_damage);
+  const auto chosen = read_keywords<VideoOptions>(options);
   return Reader(call.run(
       [&](Context& context) { return std::make_unique<VideoReader>(context, inputs, chosen); }));
 }
 
-nb::tuple describe(Reader& held) {
+Record describe(Reader& held) {
   const Reader::Use reader(held, "VideoReader");
-  const VideoInfo& info = reader->info();
-  return nb::make_tuple(reader->device().name(), info.width, info.height, info.fps, reader->files(),
-                        info);
+  return named("device"_a = reader->device().name(), "files"_a = reader->files(),
+               "info"_a = VideoInfo(reader->info()));
 }
 
-nb::object read_frame(Reader& held) {
+PackageObject<"VideoFrame"> read_frame(Reader& held) {
   const Reader::Use reader(held, "VideoReader");
   Call call("VideoReader", reader->device());
   std::optional<Tensor> image;
@@ -44,8 +43,10 @@ nb::object read_frame(Reader& held) {
     if (next->image.data != nullptr) image = copy_to_tensor(context, next->image);
     return next;
   });
-  if (!frame) return nb::none();
-  return nb::make_tuple(frame->index, frame->time, image, luma);
+  if (!frame) throw nb::stop_iteration();
+  return construct<"VideoFrame">(
+      "index"_a = frame->index, "time"_a = frame->time, "luma"_a = construct<"Image">(luma),
+      "_image"_a = image ? nb::object(construct<"Image">(*image)) : nb::none());
 }
 
 Writer open_writer(const nb::kwargs& values) {
@@ -78,7 +79,11 @@ void end_writing(Writer& held, bool is_whole) {
 }  // namespace
 
 void bind_video(nb::module_& module) {
-  nb::class_<VideoInfo>(module, "VideoInfo").def_ro("pixel_aspect", &VideoInfo::pixel_aspect);
+  nb::class_<VideoInfo>(module, "VideoInfo")
+      .def_ro("width", &VideoInfo::width)
+      .def_ro("height", &VideoInfo::height)
+      .def_ro("fps", &VideoInfo::fps)
+      .def_ro("pixel_aspect", &VideoInfo::pixel_aspect);
   nb::class_<Reader>(module, "VideoReader")
       .def_static("open", open_reader)
       .def("describe", describe)

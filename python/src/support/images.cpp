@@ -3,13 +3,12 @@
 #include <algorithm>
 
 #include "core/require.h"
-#include "image/packed.h"
 #include "image/pixels.h"
 
 namespace trilume::python {
 namespace {
 
-/// Images, rows, columns and channels.
+/// Expands the array's shape to four axes: images, rows, columns and channels.
 Shape four_axes(const Call& call, const Given& given) {
   Shape shape = given.tensor.shape;
   if (shape.size() == 2) shape.push_back(1);
@@ -23,7 +22,7 @@ Shape four_axes(const Call& call, const Given& given) {
   return shape;
 }
 
-/// Nothing unless the kernels can read it as it is.
+/// Views the tensor in place, or returns nothing if the kernels cannot read it as it is.
 std::optional<ImageView> with_own_pitches(const Tensor& tensor, const Shape& shape,
                                           ImageView view) {
   Shape strides = tensor.all_strides();
@@ -79,14 +78,13 @@ ImageArgument borrow_image(Call& call, nb::handle object, std::string_view name,
 
 ImageResult make_result(Call& call, const ImageArgument& in, const ImageView& like,
                         nb::handle out) {
-  static const nb::handle own_image = hook("Image").release();
   const NumberType type = number_type_of(like.type);
   const Shape shape = in.shape_of(like.width, like.height, like.channels);
   const Tensor tensor = out.is_none() ? Tensor::allocate(call.context(), type, shape)
                                       : borrow_output(call, out, "out", type, shape, type.bytes);
-  nb::object object = !out.is_none()      ? nb::borrow(out)
-                      : shape.size() == 4 ? to_array(tensor)
-                                          : own_image(tensor);
+  ImageObject object = !out.is_none()      ? nb::borrow(out)
+                       : shape.size() == 4 ? nb::object(to_array(tensor))
+                                           : nb::object(construct<"Image">(tensor));
   return {std::move(object), tensor,
           packed_view(tensor.data, like.type, like.width, like.height, like.channels, call.device(),
                       in.view.count)};

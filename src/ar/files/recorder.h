@@ -6,7 +6,7 @@
 #include "trilume/video/video_writer.h"
 
 #include "ar/files/pose_table.h"
-#include "image/packed.h"
+#include "image/scratch_image.h"
 #include "io/table/record_file.h"
 
 namespace trilume::ar {

@@ -1,41 +1,48 @@
-#include "image/filter/filter_chain.h"
+#include "trilume/image/filter_chain.h"
 
 #include <functional>
+#include <numeric>
 #include <span>
 
 #include "trilume/image/geometry.h"
 
 #include "core/require.h"
-#include "image/packed.h"
 #include "image/pixels.h"
+#include "image/scratch_image.h"
 
 namespace trilume {
 namespace {
 
 struct Step {
   std::function<void(const ImageView&, const MutableImageView&)> run;
-  /// Of what it writes, unless it is the last.
+  /// The type that it writes, unless it is the last step.
   ScalarType type;
-  /// 0 for as many as it is given.
+  /// How many channels it writes, or 0 for as many as it reads.
   int channels = 0;
 };
+
+/// Makes the weights of the box and of the Gaussian, for those that the chain has.
+std::vector<Filter> blurs_of(const FilterChain& chain) {
+  std::vector<Filter> blurs;
+  if (chain.box) blurs.push_back(Filter::box(*chain.box));
+  if (chain.gaussian) blurs.push_back(Filter::gaussian(*chain.gaussian));
+  return blurs;
+}
 
 std::vector<Step> list_steps(Context& context, const FilterChain& chain, ScalarType given,
                              ScalarType wanted) {
   using In = const ImageView&;
   using Out = const MutableImageView&;
   std::vector<Step> steps;
-  const auto add_filter = [&](const std::optional<Filter>& weights) {
-    if (!weights) return;
+  const auto add_filter = [&](const Filter& weights) {
     steps.push_back(
-        {[&, kept = *weights](In in, Out out) { filter(context, in, kept, out, chain.border); },
+        {[&, weights](In in, Out out) { filter(context, in, weights, out, chain.border); },
          ScalarType::float32});
   };
   const bool widens_first = chain.gray && wanted != given;
   if (widens_first) add_filter(Filter::box(1));
   if (chain.gray) steps.push_back({[&](In in, Out out) { gray(context, in, out); }, wanted, 1});
-  add_filter(chain.box);
-  add_filter(chain.gaussian);
+  for (const Filter& blur : blurs_of(chain)) add_filter(blur);
   if (chain.sobel) {
     const auto edges = [&](In in, Out out) {
       gradient_magnitude(context, in, Filter::sobel(ImageAxis::x), Filter::sobel(ImageAxis::y), out,
@@ -43,7 +50,7 @@ std::vector<Step> list_steps(Context& context, const FilterChain& chain, ScalarT
     };
     steps.push_back({edges, ScalarType::float32});
   }
-  add_filter(chain.kernel);
+  if (chain.kernel) add_filter(*chain.kernel);
   if (steps.empty() && wanted != given) add_filter(Filter::box(1));
   if (!steps.empty()) steps.back().type = wanted;
   if (chain.transpose)
@@ -57,7 +64,7 @@ std::vector<Step> list_steps(Context& context, const FilterChain& chain, ScalarT
 
 ImageView FilterChain::result_of(const ImageView& in) const {
   ImageView result;
-  result.type = as_float ? ScalarType::float32 : in.type;
+  result.type = float32 ? ScalarType::float32 : in.type;
   result.width = transpose ? in.height : in.width;
   result.height = transpose ? in.width : in.height;
   result.channels = gray ? 1 : in.channels;
@@ -81,5 +88,23 @@ void FilterChain::apply(Context& context, const ImageView& in, const MutableImag
   }
   steps.back().run(last, out);
 }
+
+bool FilterChain::clears_alpha(const ImageView& in) const {
+  const bool has_alpha = result_of(in).channels % 2 == 0;
+  const double gain =
+      kernel ? std::reduce(kernel->weights().begin(), kernel->weights().end(), 0.0) : 1;
+  return has_alpha && (sobel || gain < 0.5);
+}
+
+Index FilterChain::weight_count() const {
+  const auto count_of = [](const Filter& step) {
+    return std::ssize(step.weights()) + std::ssize(step.along_y());
+  };
+  Index count = kernel ? count_of(*kernel) : 0;
+  for (const Filter& blur : blurs_of(*this)) count += count_of(blur);
+  return count;
+}
+
+void validate(const FilterChain& chain) { blurs_of(chain); }
 
 }  // namespace trilume

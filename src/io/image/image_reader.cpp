@@ -7,7 +7,6 @@
 
 #include "trilume/core/error.h"
 
-#include "image/packed.h"
 #include "image/pixels.h"
 #include "io/image/npy_images.h"
 #include "io/table/npy.h"

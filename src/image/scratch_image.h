@@ -4,17 +4,6 @@
 
 namespace trilume {
 
-/// Views images that have no gaps in or between them, and whose type is known only at run time.
-inline MutableImageView packed_view(std::byte* data, ScalarType type, int width, int height,
-                                    int channels, Device device, Index count = 1) {
-  MutableImageView view(reinterpret_cast<std::uint8_t*>(data), width, height, channels, device);
-  view.type = type;
-  view.pitch = view.row_bytes();
-  view.image_pitch = view.pitch * height;
-  view.count = count;
-  return view;
-}
-
 /// Scratch memory that holds one image after another, and grows when it must.
 class ScratchImage {
  public:
