@@ -61,18 +61,5 @@ def filter(
     """
     if isinstance(image, str | os.PathLike):
         image = load_image(image, device=device or "auto", dtype=None)
-    return _core.filter_chain(
-        "filter",
-        device_for(device, image),
-        image,
-        gray=gray,
-        box=box,
-        gaussian=gaussian,
-        sobel=sobel,
-        kernel=None if kernel is None else kernel_from("filter", kernel),
-        transpose=transpose,
-        border=border,
-        border_value=border_value,
-        float32=float32,
-        out=out,
-    )
+    options = {**locals(), "kernel": None if kernel is None else kernel_from("filter", kernel)}
+    return _core.filter_chain("filter", device_for(device, image), image, **options)

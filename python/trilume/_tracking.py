@@ -92,6 +92,10 @@ def _pixels(frame: ArrayLike | VideoFrame) -> Any:
     return frame.luma if isinstance(frame, VideoFrame) else frame
 
 
+def _positions(points: ArrayLike | SelectedCorners | None) -> Any:
+    return points.positions if isinstance(points, SelectedCorners) else points
+
+
 def _as_mask(mask: ArrayLike | None) -> ArrayLike | None:
     if mask is None:
         return None
@@ -118,16 +122,8 @@ def select_corners(
         mask: An array of (H, W) that is 0 where there must be no corner.
         device: By default the frame's own.
     """
-    frame = _pixels(frame)
-    return _core.select_corners(
-        device_for(device, frame),
-        frame=frame,
-        features=features,
-        quality=quality,
-        min_distance=min_distance,
-        block_size=block_size,
-        mask=_as_mask(mask),
-    )
+    frame, mask = _pixels(frame), _as_mask(mask)
+    return _core.select_corners(device_for(device, frame), **locals())
 
 
 def track_points(
@@ -164,21 +160,8 @@ def track_points(
     >>> np.round(moved.positions, 1).tolist(), moved.found.tolist()
     ([[53.0, 50.0]], [True])
     """
-    first, second = _pixels(first), _pixels(second)
-    starts = points.positions if isinstance(points, SelectedCorners) else points
-    return _core.track_points(
-        device_for(device, first, second, starts),
-        first=first,
-        second=second,
-        points=starts,
-        guesses=guesses,
-        window=window,
-        levels=levels,
-        max_iterations=max_iterations,
-        precision=precision,
-        max_backward_error=max_backward_error,
-        min_texture=min_texture,
-    )
+    first, second, points = _pixels(first), _pixels(second), _positions(points)
+    return _core.track_points(device_for(device, first, second, points), **locals())
 
 
 class Tracker:
@@ -222,24 +205,8 @@ class Tracker:
         max_correction: float = 2,
         device: Device = "auto",
     ) -> None:
-        self._tracker = _core.Tracker.make(
-            "Tracker",
-            device,
-            features=features,
-            points=points.positions if isinstance(points, SelectedCorners) else points,
-            quality=quality,
-            min_distance=min_distance,
-            block_size=block_size,
-            window=window,
-            levels=levels,
-            max_iterations=max_iterations,
-            precision=precision,
-            max_backward_error=max_backward_error,
-            min_texture=min_texture,
-            appearance_check=appearance_check,
-            min_similarity=min_similarity,
-            max_correction=max_correction,
-        )
+        points = _positions(points)
+        self._tracker = _core.Tracker.make(device, **locals())
         self.set_mask(mask)
 
     @property

@@ -102,15 +102,8 @@ def gaussian(
     out: ArrayLike | None = None,
 ) -> Image:
     """A blur, out to `radius` or else to ceil(3 sigma)."""
-    return _filter(
-        "gaussian",
-        image,
-        _core.Filter.gaussian(sigma, radius, None),
-        border,
-        border_value,
-        dtype,
-        out,
-    )
+    weights = _core.Filter.gaussian(sigma, radius, None)
+    return _filter("gaussian", image, weights, border, border_value, dtype, out)
 
 
 def gaussian_derivative(
@@ -124,16 +117,9 @@ def gaussian_derivative(
     dtype: DTypeLike | None = np.float32,
     out: ArrayLike | None = None,
 ) -> Image:
-    """The slope of the blurred image, in its units for each pixel."""
-    return _filter(
-        "gaussian_derivative",
-        image,
-        _core.Filter.gaussian(sigma, radius, str(axis)),
-        border,
-        border_value,
-        dtype,
-        out,
-    )
+    """The derivative of the blurred image, in the image's units per pixel."""
+    weights = _core.Filter.gaussian(sigma, radius, str(axis))
+    return _filter("gaussian_derivative", image, weights, border, border_value, dtype, out)
 
 
 def sobel(
@@ -173,15 +159,8 @@ def separable(
     out: ArrayLike | None = None,
 ) -> Image:
     """Correlates along the rows and then the columns. Of n weights, number n // 2 is central."""
-    return _filter(
-        "separable",
-        image,
-        _core.Filter.separable(along_x, along_y),
-        border,
-        border_value,
-        dtype,
-        out,
-    )
+    weights = _core.Filter.separable(along_x, along_y)
+    return _filter("separable", image, weights, border, border_value, dtype, out)
 
 
 def correlate(
@@ -194,9 +173,8 @@ def correlate(
     out: ArrayLike | None = None,
 ) -> Image:
     """Weighs each pixel's neighbours by a matrix, which is neither flipped nor scaled."""
-    return _filter(
-        "correlate", image, kernel_from("correlate", kernel), border, border_value, dtype, out
-    )
+    weights = kernel_from("correlate", kernel)
+    return _filter("correlate", image, weights, border, border_value, dtype, out)
 
 
 def gradient_magnitude(
@@ -235,7 +213,7 @@ def resize(
 
 
 def halve(image: ArrayLike, *, out: ArrayLike | None = None) -> Image:
-    """A pyramid's next level: a blur by (1, 4, 6, 4, 1) / 16, at the even rows and columns."""
+    """A Gaussian pyramid's next level: a blur by (1, 4, 6, 4, 1) / 16, at the even rows and columns."""
     return _core.halve("halve", device_for(None, image), image, out=out)
 
 

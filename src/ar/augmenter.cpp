@@ -10,7 +10,6 @@
 #include "ar/overlay/placement.h"
 #include "ar/tracking/target.h"
 #include "core/require.h"
-#include "image/overlap.h"
 #include "image/pixels.h"
 
 namespace trilume::ar {
@@ -55,10 +54,7 @@ class Augmenter::State {
   ImageView receive(Context& context, const ImageView& frame) {
     track::require_frame(context, frame, "ar", "the frame");
     estimator_for(context, {frame.width, frame.height});
-    if (frame.device == device) return frame;
-    const MutableImageView copy = uploaded_.make_like(context, frame);
-    copy_image(context, frame, copy);
-    return copy;
+    return uploaded_.on_device(context, frame);
   }
 
   Sighting track(Context& context, const ImageView& frame) {

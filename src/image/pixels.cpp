@@ -3,7 +3,6 @@
 #include <cstring>
 
 #include "core/require.h"
-#include "image/overlap.h"
 
 namespace trilume {
 namespace {

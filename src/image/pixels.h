@@ -50,6 +50,9 @@ inline bool is_aligned(const ImageView& image, Index bytes) {
          (image.count <= 1 || image.image_pitch % bytes == 0);
 }
 
+/// Whether two images on one device share any byte.
+bool overlap(const ImageView& a, const ImageView& b);
+
 /// The border's value, as a pixel of that type holds it.
 float border_value(const Border& border, ScalarType type);
 

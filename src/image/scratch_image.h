@@ -1,6 +1,6 @@
 #pragma once
 
-#include "trilume/image/image_view.h"
+#include "image/pixels.h"
 
 namespace trilume {
 
@@ -14,8 +14,13 @@ class ScratchImage {
     if (bytes_.size() < size) bytes_ = {context, size};
     return packed_view(bytes_.data(), type, width, height, channels, context.device(), count);
   }
-  MutableImageView make_like(Context& context, const ImageView& other) {
-    return make(context, other.type, other.width, other.height, other.channels, other.count);
+  /// Returns the image if it is on the context's device, and otherwise a copy of it there.
+  ImageView on_device(Context& context, const ImageView& image) {
+    if (image.device == context.device()) return image;
+    const MutableImageView copy =
+        make(context, image.type, image.width, image.height, image.channels, image.count);
+    copy_image(context, image, copy);
+    return copy;
   }
 
  private:

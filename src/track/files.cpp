@@ -12,8 +12,6 @@
 #include "image/pixels.h"
 #include "io/image/image_reader.h"
 #include "io/table/column_file.h"
-#include "track/recorder.h"
-#include "video/record_video.h"
 
 namespace trilume {
 
@@ -73,20 +71,6 @@ Image<std::uint8_t> load_track_mask(const Context& context, const std::filesyste
     context.warn(printable(file.name().native()) +
                  ": the mask is all black, so no track can start");
   return mask;
-}
-
-TrackSummary track_video(Context& context, FrameSource& video, Tracker& tracker,
-                         const TrackFiles& files,
-                         const std::function<void(const VideoFrame&, const Tracks&)>& on_frame,
-                         TrackTables* tables) {
-  track::Recorder recorder(files, video, tables != nullptr);
-  record_video(context, video, recorder, [&](const VideoFrame& frame) {
-    const Tracks tracks = tracker.update(context, frame.luma);
-    recorder.add(context, frame, tracks);
-    if (on_frame) on_frame(frame, tracks);
-  });
-  if (tables != nullptr) *tables = std::move(recorder.tables);
-  return recorder.summary;
 }
 
 }  // namespace trilume

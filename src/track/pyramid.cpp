@@ -64,13 +64,6 @@ void Pyramid::build(Context& context) {
   for (int k = 1; k < levels_.count; ++k) halve(context, image(k - 1), image(k));
 }
 
-ImageView FrameConverter::on_device(Context& context, const ImageView& frame) {
-  if (frame.device == context.device()) return frame;
-  const MutableImageView copy = uploaded_.make_like(context, frame);
-  copy_image(context, frame, copy);
-  return copy;
-}
-
 void FrameConverter::measure(Context& context, const ImageView& frame) {
   if (frame.type == ScalarType::uint8) return;
   if (statistics_.empty()) statistics_ = {context, 1};

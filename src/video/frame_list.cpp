@@ -28,6 +28,23 @@ std::string_view without_leading_zeros(std::string_view run) {
   return run.substr(std::min(run.find_first_not_of('0'), run.size()));
 }
 
+/// Natural order: runs of digits compare as numbers, so f2 comes before f10.
+bool comes_naturally_before(std::string_view a, std::string_view b) {
+  while (!a.empty() && !b.empty()) {
+    if (starts_with_digit(a) && starts_with_digit(b)) {
+      const std::string_view left = without_leading_zeros(take_digits(a));
+      const std::string_view right = without_leading_zeros(take_digits(b));
+      if (left != right) return std::pair(left.size(), left) < std::pair(right.size(), right);
+    } else if (a[0] != b[0]) {
+      return a < b;
+    } else {
+      a.remove_prefix(1);
+      b.remove_prefix(1);
+    }
+  }
+  return !b.empty();
+}
+
 bool is_among(std::string_view text, std::initializer_list<std::string_view> all) {
   return std::ranges::count(all, text) > 0;
 }
@@ -131,22 +148,6 @@ void warn_of_shell_order(const Context& context, const std::vector<fs::path>& fi
 }
 
 }  // namespace
-
-bool comes_naturally_before(std::string_view a, std::string_view b) {
-  while (!a.empty() && !b.empty()) {
-    if (starts_with_digit(a) && starts_with_digit(b)) {
-      const std::string_view left = without_leading_zeros(take_digits(a));
-      const std::string_view right = without_leading_zeros(take_digits(b));
-      if (left != right) return std::pair(left.size(), left) < std::pair(right.size(), right);
-    } else if (a[0] != b[0]) {
-      return a < b;
-    } else {
-      a.remove_prefix(1);
-      b.remove_prefix(1);
-    }
-  }
-  return !b.empty();
-}
 
 std::vector<fs::path> list_frame_files(const Context& context, std::vector<fs::path> inputs) {
   std::error_code error;

@@ -110,11 +110,7 @@ class VideoWriter::State {
       uploaded_ = {};
       narrowed_ = {};
     }
-    if (image.device != context.device()) {
-      const MutableImageView here = uploaded_.make_like(context, image);
-      copy_image(context, image, here);
-      image = here;
-    }
+    image = uploaded_.on_device(context, image);
     if (image.type == ScalarType::uint16) {
       const MutableImageView bytes =
           narrowed_.make(context, ScalarType::uint8, image.width, image.height, image.channels);

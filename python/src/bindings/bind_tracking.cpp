@@ -1,4 +1,5 @@
-// Corners, flow, the tracker, and whole videos.
+// The bindings of corners, flow, the tracker, and whole videos. The package passes on all of a
+// function's arguments as keywords, of which these read the ones that the option tables name.
 
 #include "trilume/track/options.h"
 
@@ -66,11 +67,12 @@ PackageObject<"TrackedPoints"> flow_of(nb::handle device, const nb::kwargs& valu
           to_array(Tensor::adopt(std::move(found->backward_errors), call.device(), rows)));
 }
 
-HeldTracker make_tracker(std::string_view function, nb::handle device, const nb::kwargs& values) {
-  Call call(function, device_of(device));
-  const bool has_points = !Options(function, values).find("points").is_none();
-  const TrackerOptions chosen = options_from(
-      function, values, TrackerOptions{.corners = {.features = default_features(has_points)}},
+HeldTracker make_tracker(nb::handle device, const nb::kwargs& values) {
+  Call call("Tracker", device_of(device));
+  Options options(call.function(), values);
+  const bool has_points = !options.find("points").is_none();
+  const TrackerOptions chosen = read_keywords(
+      options, TrackerOptions{.corners = {.features = default_features(has_points)}},
       [&](nb::handle given, const Argument& argument, std::vector<Vec2f>& target) {
         const Tensor points = borrow_points(call, given, argument.name);
         target = call.run(

@@ -1,14 +1,18 @@
-#include "track/recorder.h"
-
 #include <algorithm>
+#include <optional>
 #include <span>
 
 #include "trilume/io/output_guard.h"
+#include "trilume/track/files.h"
+#include "trilume/track/painter.h"
+#include "trilume/video/video_writer.h"
 
 #include "core/require.h"
 #include "core/text.h"
+#include "io/table/record_file.h"
+#include "video/record_video.h"
 
-namespace trilume::track {
+namespace trilume {
 namespace {
 
 namespace fs = std::filesystem;
@@ -40,9 +44,11 @@ void append(Context& context, TrackRows& rows, Index frame, View<const std::int6
   rows.frames.resize(rows.ids.size(), frame);
 }
 
-}  // namespace
-
-Recorder::Recorder(const TrackFiles& files, const FrameSource& video, bool keeps_rows)
+/// Writes each frame's tracks to the files. Its methods throw FileError.
+class TrackRecorder {
+ public:
+/// With `keeps_rows`, rows stay in `tables` after they have been written.
+TrackRecorder(const TrackFiles& files, const FrameSource& video, bool keeps_rows)
     : keeps_rows_(keeps_rows) {
   std::vector<fs::path> inputs = video.files();
   inputs.insert(inputs.end(), files.other_inputs.begin(), files.other_inputs.end());
@@ -58,7 +64,7 @@ Recorder::Recorder(const TrackFiles& files, const FrameSource& video, bool keeps
   if (!files.draw.empty()) video_.emplace(files.draw, video.info());
 }
 
-void Recorder::add(Context& context, const VideoFrame& frame, const Tracks& tracks) {
+void add(Context& context, const VideoFrame& frame, const Tracks& tracks) {
   auto& [live, times, lost, reasons] = tables;
   const Index earlier = std::ssize(reasons);
   append(context, reasons, tracks.lost_reasons);
@@ -90,7 +96,36 @@ void Recorder::add(Context& context, const VideoFrame& frame, const Tracks& trac
   video_->write(context, painter_.draw(context, frame.image, tracks), frame.time);
 }
 
-void Recorder::write_live(Context& context, Index end) {
+void finish(Context& context) {
+  require(summary.frames > 0, "track: there are no frames");
+  flush(context);
+  if (summary.frames == 1) context.warn("there is only one frame, so nothing was followed");
+  if (video_) video_->finish();
+  for (std::optional<RecordFile>* file : {&live_file_, &lost_file_}) {
+    if (*file) (*file)->commit();
+  }
+}
+
+/// Call this in place of `finish` after a failure. It keeps the partial files, warns of them, and does not throw.
+void keep_partial(Context& context) {
+  try {
+    write_live_frames(context);
+    write_lost();
+  } catch (const Error& error) {
+    context.warn(error.what());
+  }
+  for (std::optional<RecordFile>* file : {&live_file_, &lost_file_}) {
+    if (*file) (*file)->keep_partial(context);
+  }
+  if (video_) video_->keep_partial(context);
+}
+
+  TrackSummary summary;
+  TrackTables tables;
+
+ private:
+/// Writes the live rows that come before the row `end`.
+void write_live(Context& context, Index end) {
   const TrackRows& live = tables.live;
   const Index count = end - written_live_;
   const auto part = [&](const auto& all) { return std::span(all).subspan(written_live_, count); };
@@ -112,7 +147,8 @@ void Recorder::write_live(Context& context, Index end) {
   written_live_ = end;
 }
 
-void Recorder::write_live_frames(Context& context) {
+/// Writes as many whole frames as the file will take, for a disk that may be full.
+void write_live_frames(Context& context) {
   if (!live_file_ || live_file_->is_stream()) return;
   live_file_->rewind();
   const TrackRows& live = tables.live;
@@ -121,7 +157,7 @@ void Recorder::write_live_frames(Context& context) {
                             live.frames.begin());
 }
 
-void Recorder::write_lost() {
+void write_lost() {
   const TrackRows& lost = tables.lost;
   const Index first = std::exchange(written_lost_, std::ssize(tables.reasons));
   if (!lost_file_) return;
@@ -134,7 +170,7 @@ void Recorder::write_lost() {
   lost_file_->end_rows(lost.size() - first);
 }
 
-void Recorder::flush(Context& context) {
+void flush(Context& context) {
   write_live(context, tables.live.size());
   write_lost();
   if (keeps_rows_) return;
@@ -142,27 +178,30 @@ void Recorder::flush(Context& context) {
   written_live_ = written_lost_ = 0;
 }
 
-void Recorder::finish(Context& context) {
-  require(summary.frames > 0, "track: there are no frames");
-  flush(context);
-  if (summary.frames == 1) context.warn("there is only one frame, so nothing was followed");
-  if (video_) video_->finish();
-  for (std::optional<RecordFile>* file : {&live_file_, &lost_file_}) {
-    if (*file) (*file)->commit();
-  }
+  bool keeps_rows_;
+  std::optional<RecordFile> live_file_;
+  std::optional<RecordFile> lost_file_;
+  std::optional<VideoWriter> video_;
+  TrackPainter painter_;
+  /// How many of the rows in memory have been written.
+  Index written_live_ = 0;
+  Index written_lost_ = 0;
+};
+
+}  // namespace
+
+TrackSummary track_video(Context& context, FrameSource& video, Tracker& tracker,
+                         const TrackFiles& files,
+                         const std::function<void(const VideoFrame&, const Tracks&)>& on_frame,
+                         TrackTables* tables) {
+  TrackRecorder recorder(files, video, tables != nullptr);
+  record_video(context, video, recorder, [&](const VideoFrame& frame) {
+    const Tracks tracks = tracker.update(context, frame.luma);
+    recorder.add(context, frame, tracks);
+    if (on_frame) on_frame(frame, tracks);
+  });
+  if (tables != nullptr) *tables = std::move(recorder.tables);
+  return recorder.summary;
 }
 
-void Recorder::keep_partial(Context& context) {
-  try {
-    write_live_frames(context);
-    write_lost();
-  } catch (const Error& error) {
-    context.warn(error.what());
-  }
-  for (std::optional<RecordFile>* file : {&live_file_, &lost_file_}) {
-    if (*file) (*file)->keep_partial(context);
-  }
-  if (video_) video_->keep_partial(context);
-}
-
-}  // namespace trilume::track
+}  // namespace trilume
