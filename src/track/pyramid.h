@@ -34,7 +34,9 @@ class FrameConverter {
   void convert(Context& context, const ImageView& frame, const MutableImageView& gray_bytes);
   /// Returns the frame if it is on the context's device, and otherwise a copy there that is valid
   /// until the next call.
-  ImageView on_device(Context& context, const ImageView& frame) { return uploaded_.on_device(context, frame); }
+  ImageView on_device(Context& context, const ImageView& frame) {
+    return uploaded_.on_device(context, frame);
+  }
 
  private:
   ScratchImage uploaded_;

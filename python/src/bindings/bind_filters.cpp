@@ -147,8 +147,8 @@ void bind_weights(nb::module_& module) {
                   })
       .def_static("kernel", &Filter::kernel)
       .def_static("read", [](const std::filesystem::path& path) {
-        return Call("filter", Device::cpu()).run([&](Context& context) {
-          return std::optional(load_kernel(context, path));
+        return *Call("filter", Device::cpu()).run([&](Context& context) {
+          return std::make_unique<Filter>(load_kernel(context, path));
         });
       });
 }

@@ -71,13 +71,14 @@ HeldTracker make_tracker(nb::handle device, const nb::kwargs& values) {
   Call call("Tracker", device_of(device));
   Options options(call.function(), values);
   const bool has_points = !options.find("points").is_none();
-  const TrackerOptions chosen = read_keywords(
-      options, TrackerOptions{.corners = {.features = default_features(has_points)}},
-      [&](nb::handle given, const Argument& argument, std::vector<Vec2f>& target) {
-        const Tensor points = borrow_points(call, given, argument.name);
-        target = call.run(
-            [&](Context& context) { return to_host(context, points.view<const Vec2f>()); });
-      });
+  const TrackerOptions chosen =
+      read_keywords(options, TrackerOptions{.corners = {.features = default_features(has_points)}},
+                    [&](nb::handle given, const Argument& argument, std::vector<Vec2f>& target) {
+                      const Tensor points = borrow_points(call, given, argument.name);
+                      target = call.run([&](Context& context) {
+                        return to_host(context, points.view<const Vec2f>());
+                      });
+                    });
   return HeldTracker(
       call.run([&](Context& context) { return std::make_unique<Tracker>(context, chosen); }));
 }
