@@ -213,7 +213,7 @@ def resize(
 
 
 def halve(image: ArrayLike, *, out: ArrayLike | None = None) -> Image:
-    """A Gaussian pyramid's next level: a blur by (1, 4, 6, 4, 1) / 16, at the even rows and columns."""
+    """A Gaussian pyramid's next level: the even rows and columns, blurred by (1, 4, 6, 4, 1)/16."""
     return _core.halve("halve", device_for(None, image), image, out=out)
 
 
