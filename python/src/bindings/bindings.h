@@ -64,14 +64,6 @@ auto with_real(bool is_wide, const Work& work) {
   return is_wide ? work(double{}) : work(float{});
 }
 
-/// Moves each buffer into a tensor.
-template <class... Buffers>
-nb::list adopt_all(Device device, Buffers&... buffers) {
-  nb::list all;
-  (all.append(Tensor::adopt(std::move(buffers), device)), ...);
-  return all;
-}
-
 /// Moves an image into a tensor. `pixels` gives the axes before the channel axis, which is left out
 /// for a single channel.
 template <class T>
