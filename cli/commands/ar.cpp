@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
-#include "trilume/ar/files.h"
+#include "trilume/ar/options.h"
 #include "trilume/core/error.h"
 
-#include "ar/spellings.h"
+#include "support/flags.h"
 #include "support/interruption.h"
 #include "support/job.h"
 #include "support/values.h"
@@ -21,22 +21,34 @@ TargetCorners parse_corners(Text text) {
   return {{{n[0], n[1]}, {n[2], n[3]}, {n[4], n[5]}, {n[6], n[7]}}};
 }
 
-softbody::Material parse_material(Text text) {
-  try {
-    return softbody::preset(text);
-  } catch (const ArgumentError& error) {
-    throw UsageError(error.what());
+/// Reads the flags whose types only this command has.
+struct ArValues {
+  fs::path& calibration_path;
+
+  /// A valid camera stands in for the file's, which is loaded once the job has started.
+  void operator()(Text text, Calibration& camera) const {
+    take_path(calibration_path)(text);
+    camera = {.fx = 1, .fy = 1};
   }
-}
+  void operator()(Text /*none*/, SoftModelOptions& /*filled_later*/) const {}
+  void operator()(Text text, softbody::Material& material) const {
+    try {
+      material = softbody::preset(text);
+    } catch (const ArgumentError& error) {
+      throw UsageError(error.what());
+    }
+  }
+};
 
-template <class Number>
-auto take_number(Number& target) {
-  return [&target](Text t) { target = parse_number(t); };
-}
-
-template <class Vector>
-auto take_vector(Vector& target) {
-  return [&target](Text t) { target = parse_vector(t); };
+/// Spells as flags the arguments that the library's rules for a target name.
+std::string with_target_flags(const ArgumentError& error) {
+  std::string cause = error.what();
+  for (std::string name : {" target ", " target,", " corners", " use_poses", " target_height"}) {
+    const std::size_t at = cause.find(name);
+    std::ranges::replace(name, '_', '-');
+    if (at != std::string::npos) cause.replace(at, name.size(), " --" + name.substr(1));
+  }
+  return cause.substr(cause.find(": ") + 2);
 }
 
 class ArCommand final : public Command {
@@ -50,43 +62,27 @@ class ArCommand final : public Command {
                      "ar clip.mp4 --corners 364,12,595,68,560,178,298,100 --model cow.obj --soft "
                      "-o out.mp4"},
         .reads_meshes = true,
-        .options = {
-            input_.inputs_option(),
-            {"--target", "PICTURE", "What to look for: a flat picture, cropped to its edges",
-             take_path(picture_)},
-            {"--corners", "X0,Y0,...,Y3",
-             "Or a rectangle in the first frame, clockwise from its top left",
-             [this](Text t) { corners_ = parse_corners(t); }},
-            {"--model", "MESH", "What to draw (default: the target's outline and axes)",
-             take_path(model_)},
-            {"-o,--output", "VIDEO",
-             "MP4, MOV, MKV, WebM or Y4M, or PNG or JPEG for one frame; - for standard output",
-             take_path(files_.output)},
-            {"--poses", "FILE",
-             "Each frame's corners, rvec and tvec, as CSV or NPY; - for standard output",
-             take_path(files_.poses)},
-            {"--use-poses", "FILE", "Draw at these poses, and do not track",
-             take_path(files_.use_poses)},
-            {"--focal", "PIXELS", "The focal length (default: estimated)",
-             take_number(options_.focal)},
-            {"--calibration", "FILE", "OpenCV's or ROS's camera matrix and distortion",
-             take_path(calibration_)},
-            {"--target-width", "M", "In metres (default 0.2)", take_number(options_.target_width)},
-            {"--target-height", "M",
-             "(default: by the picture's shape, or the corners' perspective)",
-             take_number(options_.target_height)}}};
-    add_noted(description, model_options(), model_option_);
-    add_noted(description, soft_options(), soft_option_);
+        .options = {input_.inputs_option(),
+                    {"--target", "PICTURE",
+                     "What to look for: a flat picture, cropped to its edges", take_path(picture_)},
+                    {"--corners", "X0,Y0,...,Y3",
+                     "Or a rectangle in the first frame, clockwise from its top left",
+                     [this](Text t) { corners_ = parse_corners(t); }},
+                    {"--model", "MESH", "What to draw (default: the target's outline and axes)",
+                     take_path(model_)}}};
+    given_.add(description.options, files_);
+    given_.add(description.options, options_, ArValues{calibration_});
+    given_.add(description.options, soft_, ArValues{calibration_});
     input_.add_flags(description.options);
     return description;
   }
 
   void run(Job& job) override {
     settle(job);
-    const double frame_seconds = files_.output.empty() ? 0.01 : is_soft_ ? 0.2 : 0.05;
+    const double frame_seconds = files_.output.empty() ? 0.01 : options_.model.soft ? 0.2 : 0.05;
     job.start(/*seconds_per_gigabyte=*/0, frame_seconds * input_.estimate_frames());
     Context& context = job.context();
-    if (!calibration_.empty()) options_.calibration = load_calibration(calibration_);
+    if (options_.calibration) options_.calibration = load_calibration(calibration_);
     const std::optional<Mesh> model =
         model_.empty() ? std::nullopt : std::optional(job.load(model_));
     VideoReader video = input_.open(context, /*color=*/!files_.output.empty());
@@ -94,8 +90,7 @@ class ArCommand final : public Command {
     job.end_stage("open");
 
     job.show_only_progress_of("reading frames");
-    const Target target = corners_ ? *corners_ : picture_.empty() ? Target() : picture_;
-    Augmenter augmenter(context, target, model ? &*model : nullptr, options_);
+    Augmenter augmenter(context, target_, model ? &*model : nullptr, options_);
     job.end_stage("prepare");
 
     defer_interruptions();
@@ -105,74 +100,23 @@ class ArCommand final : public Command {
   }
 
  private:
-  std::vector<Flag> model_options() {
-    ModelOptions& model = options_.model;
-    return {
-        {"--size", "M", "The model's longest side (default: 2/3 of the target's shorter one)",
-         take_number(model.size)},
-        {"--scale", "S", "Or the metres in one of its units", take_number(model.scale)},
-        {"--up", "X,Y,Z", "Its direction that is up (default: y for OBJ and glTF, and otherwise z)",
-         take_vector(model.up)},
-        {"--rotate", "X,Y,Z", "Degrees about the target's x, then y, then z, before it is set down",
-         take_vector(model.rotate)},
-        {"--translate", "X,Y,Z",
-         "Metres from the target's centre: right, to its top, and out of it",
-         take_vector(model.translate)},
-        {"--as-is", "", "Its coordinates are the target's: do not stand, fit or centre it",
-         [&model](Text) { model.as_is = true; }},
-        {"--color", "COLOR", "RRGGBB, or R,G,B from 0 to 1, in place of its own",
-         [&model](Text t) { model.color = parse_color(t); }},
-        {"--light", "X,Y,Z", "Toward the main light (default -0.7,-0.3,1)",
-         take_vector(model.light)},
-        {"--shadow", "WHERE", "It falls on the plane (the default), the target, or none",
-         [&model](Text t) { model.shadow = parse_choice<ShadowReach>(t, shadow_names); }},
-        {"--samples", "N", "For each pixel on an edge (default 8)",
-         [&model](Text t) { model.samples = parse_count(t); }},
-        {"--soft", "", "Make it a soft body, which feels gravity and the target's motion",
-         [this](Text) { is_soft_ = true; }}};
-  }
-
-  std::vector<Flag> soft_options() {
-    return {{"--material", "NAME",
-             "Such as jelly, rubber or clay (default: a jelly that suits its size)",
-             [this](Text t) { soft_.material = parse_material(t); }},
-            {"--young", "PA", "In place of the material's modulus", take_number(soft_.young)},
-            {"--spacing", "M", "Between its points (default: for a few thousand)",
-             take_number(soft_.spacing)},
-            {"--loose", "", "Let it slide, roll and fall over; otherwise its base is glued down",
-             [this](Text) { soft_.loose = true; }}};
-  }
-
-  /// Each leaves its name in `given`.
-  static void add_noted(Description& description, const std::vector<Flag>& options,
-                        std::string& given) {
-    for (const Flag& option : options) {
-      description.options.push_back(option);
-      description.options.back().take = [option, &given](Text t) {
-        given = option.names;
-        option.take(t);
-      };
-    }
-  }
-
   void settle(Job& job) {
-    const auto refuse_if = [](bool condition, Text cause) {
-      if (condition) throw UsageError(cause);
-    };
-    refuse_if(files_.output.empty() && files_.poses.empty(), "give --output or --poses");
-    refuse_if(corners_ && !picture_.empty(), "give --target or --corners, not both");
-    refuse_if(!corners_ && picture_.empty() && files_.use_poses.empty(),
-              "give --target, --corners or --use-poses");
-    refuse_if(corners_ && !files_.use_poses.empty(),
-              "--use-poses takes the place of --corners; give --target-height for the shape");
-    refuse_if(options_.focal && !calibration_.empty(), "give --focal or --calibration, not both");
-    refuse_if(!soft_option_.empty() && !is_soft_, soft_option_ + " needs --soft");
-    refuse_if(!model_option_.empty() && model_.empty(), model_option_ + " needs --model");
-    if (is_soft_) options_.model.soft = soft_;
+    if (files_.output.empty() && files_.poses.empty()) throw UsageError("give --output or --poses");
+    try {
+      target_ = choose_target(picture_.empty() ? Target() : picture_, corners_);
+      validate(files_, target_);
+    } catch (const ArgumentError& error) {
+      throw UsageError(with_target_flags(error));
+    }
+    if (const std::string flag = given_.last_that_needs("soft");
+        !flag.empty() && !given_.has("soft"))
+      throw UsageError(flag + " needs --soft");
+    if (const std::string flag = given_.last_that_needs("model"); !flag.empty() && model_.empty())
+      throw UsageError(flag + " needs --model");
+    if (options_.model.soft) options_.model.soft = soft_;
     options_.model.warn_of_missing_textures = false;
     try {
       validate(options_);
-      if (corners_) const Augmenter trial(job.host(), *corners_);
     } catch (const ArgumentError& error) {
       throw UsageError(as_flag_fault(error));
     }
@@ -214,11 +158,9 @@ class ArCommand final : public Command {
   fs::path calibration_;
   Files files_;
   AugmenterOptions options_;
-  bool is_soft_ = false;
   SoftModelOptions soft_;
-  /// The last of each kind that was given.
-  std::string model_option_;
-  std::string soft_option_;
+  GivenFlags given_;
+  Target target_;
 };
 
 }  // namespace

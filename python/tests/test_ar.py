@@ -113,6 +113,12 @@ def test_bad_arguments(picture, frames):
         tl.Augmenter(picture, size=1)
     with pytest.raises(tl.ArgumentError, match="target or corners, not both"):
         tl.Augmenter(picture, corners=np.zeros((4, 2)))
+    with pytest.raises(tl.ArgumentError, match="give target, corners or use_poses"):
+        tl.ar(frames)
+    with pytest.raises(tl.ArgumentError, match="use_poses takes the place of corners"):
+        tl.ar(frames, corners=np.zeros((4, 2)), use_poses="p.csv")
+    with pytest.raises(tl.ArgumentError, match="distortion must have 4, 5, 8"):
+        tl.Calibration(K, [0.1, 0, 0])
     with pytest.raises(tl.ArgumentError, match="K must be"):
         tl.Calibration(K.T)
     with pytest.raises(tl.ArgumentError, match="no image"):

@@ -17,6 +17,10 @@ import trilume as tl
 # TypedDicts. A struct whose table names a `python_class` need not be listed.
 TAKERS = {
     "Border": ["filter", "image.box", "image.correlate", "image.gaussian", "image.warp"],
+    "ar/AugmenterOptions": ["AugmenterOptions"],
+    "ar/Files": ["ar"],
+    "ar/ModelOptions": ["AugmenterOptions"],
+    "ar/SoftModelOptions": ["AugmenterOptions"],
     "CameraOptions": ["Scene.make_camera", "Scene.make_cameras"],
     "ContextOptions": ["configure"],
     "CornerNormalOptions": ["Mesh.corner_normals"],

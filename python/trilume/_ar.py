@@ -11,7 +11,6 @@ import numpy.typing as npt
 
 from . import _core
 from ._augmenter import AugmenterOptions, make_native
-from ._errors import ArgumentError
 from ._frames import is_path, open_frames
 from ._mesh import Mesh
 from ._types import ArrayLike, Device, FilePath, Float64Array
@@ -30,11 +29,11 @@ class ArResult:
     """What `ar` found. Where the target was not found, corners and poses are NaN.
 
     Attributes:
-        frames: How many there were.
-        frames_found: In how many the target was found,
-        losses: and how often it was then lost.
+        frames: The number of frames.
+        frames_found: The number of those in which the target was found.
+        losses: How often the target was lost after it had been found.
         focal: In pixels, as of the last frame with a pose.
-        target_size: In metres.
+        target_size: The target's width and height, in metres.
         rows: The columns of the `poses` file as NumPy's records, which `pandas.DataFrame` takes.
     """
 
@@ -100,14 +99,9 @@ def ar(
     >>> result.corners[:, 0].round().tolist()
     [[80.0, 60.0], [83.0, 60.0]]
     """
-    has_corners = options.get("corners") is not None
-    if target is None and not has_corners and use_poses is None:
-        raise ArgumentError("ar: give target, corners or use_poses")
-    if has_corners and use_poses is not None:
-        raise ArgumentError("ar: use_poses takes the place of corners; give target_height instead")
     if isinstance(inputs, VideoReader):
         device = inputs.device
-    frames, _, files = open_frames(
+    frames, _, _ = open_frames(
         "ar",
         inputs,
         output is not None,
@@ -117,16 +111,15 @@ def ar(
     )
     if isinstance(frames, _core.VideoReader):
         options.setdefault("pixel_aspect", frames.describe()["info"].pixel_aspect)
-    augmenter, mesh = make_native("ar", target, model, device, options)
-    count, found, losses, focal, rows = augmenter.record(
+    files = {"output": output, "poses": poses, "use_poses": use_poses}
+    augmenter, mesh = make_native("ar", target, model, device, options, files)
+    result = augmenter.record(
         frames,
-        output=output,
-        poses=poses,
-        use_poses=use_poses,
-        inputs=[*files, *filter(is_path, (target, model, options.get("calibration")))],
+        **files,
+        other_inputs=list(filter(is_path, (target, model, options.get("calibration")))),
         model=mesh,
         model_path=model if is_path(model) else None,
         fps=fps,
     )
-    table = np.frombuffer(rows, _ROW).copy()
-    return ArResult(count, found, losses, focal, augmenter.status()[1], table)
+    result["rows"] = np.frombuffer(result["rows"], _ROW).copy()
+    return ArResult(**result)

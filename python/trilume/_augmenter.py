@@ -77,32 +77,19 @@ class AugmenterOptions(TypedDict, total=False):
     loose: bool
 
 
-_NEED_NO_MODEL = {
-    "corners",
-    "target_width",
-    "target_height",
-    "focal",
-    "calibration",
-    "pixel_aspect",
-}
-
-
 def make_native(
     function: str,
     target: ArrayLike | FilePath | None,
     model: Mesh | FilePath | None,
     device: Device,
     options: AugmenterOptions,
+    files: dict[str, FilePath | None] | None = None,
 ) -> tuple[_core.Augmenter, _core.Mesh | None]:
-    """The module's augmenter, and its model."""
+    """Returns the module's augmenter and its model. The library checks `files` with the target."""
     for name in options.keys() - AugmenterOptions.__annotations__.keys():
         raise TypeError(f"{function}: there is no option {name!r}")
-    for name in options.keys() - _NEED_NO_MODEL if model is None else ():
-        raise ArgumentError(f"{function}: {name} needs a model")
     values: dict[str, Any] = dict(options)
     if (corners := values.get("corners")) is not None:
-        if target is not None:
-            raise ArgumentError(f"{function}: give target or corners, not both")
         points = np.squeeze(on_host(corners))
         if points.shape not in ((4, 2), (8,)):
             raise ArgumentError(f"{function}: corners must be of shape (4, 2), not {points.shape}")
@@ -111,8 +98,8 @@ def make_native(
         if not isinstance(camera, Calibration | str | os.PathLike):
             kind = type(camera).__name__
             raise TypeError(f"{function}: calibration must be a Calibration or a path, not {kind}")
-        loaded = camera if isinstance(camera, Calibration) else load_calibration(camera)
-        values["calibration"] = loaded._fields()
+        if not isinstance(camera, Calibration):
+            values["calibration"] = load_calibration(camera)
     values["path" if isinstance(target, str | os.PathLike) else "picture"] = target
     if isinstance(model, str | os.PathLike):
         model = load(model, device=device)
@@ -120,7 +107,7 @@ def make_native(
     if not isinstance(model, Mesh | None):
         raise TypeError(f"{function}: model must be a Mesh or a path, not {type(model).__name__}")
     mesh = None if model is None else model.to(device)._native
-    return _core.Augmenter.make(function, device, model=mesh, **values), mesh
+    return _core.Augmenter.make(function, device, model=mesh, files=files, **values), mesh
 
 
 class Augmenter:
@@ -164,22 +151,24 @@ class Augmenter:
 
     @property
     def device(self) -> str:
-        return self._native.status()[0]
+        device: str = self._native.status()["device"]
+        return device
 
     @property
     def target_size(self) -> tuple[float, float]:
-        """In metres. With corners, the height may be NaN until the first frame."""
-        return self._native.status()[1]
+        """Width and height in metres. With corners, the height may be NaN until the first frame."""
+        size: tuple[float, float] = self._native.status()["target_size"]
+        return size
 
     @property
     def knows_focal(self) -> bool:
-        """False while it is a guess: until frames have shown the target at a slant."""
-        return self._native.status()[2]
+        """Whether the focal length is given or measured. Measuring it takes views at a slant."""
+        return bool(self._native.status()["knows_focal"])
 
     def track(self, frame: ArrayLike | VideoFrame) -> Sighting:
         """Looks for the target in the next frame, and draws nothing."""
         pixels = frame.luma if isinstance(frame, VideoFrame) else frame
-        return Sighting._of(self._native.track(pixels))
+        return Sighting._of(**self._native.track(pixels))
 
     def update(
         self,
@@ -194,7 +183,7 @@ class Augmenter:
             time: In seconds, for a soft body. By default a `VideoFrame`'s own, or else the clock's.
             out: (H, W, 3) of uint8, on the CPU or on the device. It may be the frame itself.
         """
-        return Sighting._of(*self._native.update(**self._drawing(frame, time, out)))
+        return Sighting._of(**self._native.update(**self._drawing(frame, time, out)))
 
     def draw(
         self,
@@ -204,7 +193,7 @@ class Augmenter:
         *,
         out: ArrayLike | None = None,
     ) -> Image:
-        """As `update` draws, at a pose from anywhere.
+        """Draws as `update` does, at a pose from anywhere.
 
         Args:
             pose: A `Sighting`, (rvec, tvec), a 4x4 matrix, or None or NaN for no model.

@@ -40,33 +40,22 @@ class Calibration:
         size: tuple[int, int] | None = None,
     ) -> None:
         matrix = small_matrix("Calibration", "K", K)
-        if matrix.shape != (3, 3) or matrix.flat[[1, 3, 6, 7, 8]].tolist() != [0, 0, 0, 0, 1]:
-            raise ArgumentError("Calibration: K must be [[fx, 0, cx], [0, fy, cy], [0, 0, 1]]")
+        if matrix.shape != (3, 3):
+            raise ArgumentError(f"Calibration: K must be 3x3, not of shape {matrix.shape}")
         given = np.zeros(4) if distortion is None else on_host(distortion).ravel()
-        if len(given) not in (4, 5, 8, 12, 14) or given[12:].any():
-            raise ArgumentError(
-                "Calibration: distortion must have 4, 5, 8 or 12 numbers, or 14 that end in no tilt"
-            )
         if size is not None and (len(size) != 2 or not all(0 < n == int(n) < 2**31 for n in size)):
             raise ArgumentError(f"Calibration: size must be a width and a height, not {size}")
-        object.__setattr__(self, "K", matrix)
-        object.__setattr__(self, "distortion", np.pad(given, (0, 8))[:12])
-        object.__setattr__(self, "size", None if size is None else (int(size[0]), int(size[1])))
+        sides = None if size is None else (int(size[0]), int(size[1]))
+        self._set(**_core.make_calibration(matrix.tolist(), given.tolist(), sides))
+
+    def _set(self, K: Any, distortion: Any, size: tuple[int, int] | None) -> Calibration:
+        vars(self).update(K=np.array(K), distortion=np.array(distortion), size=size)
+        return self
 
     @classmethod
-    def _of(cls, fields: tuple[Any, ...]) -> Calibration:
-        width, height, fx, fy, cx, cy, distortion = fields
-        # It is made for every frame, and the library has checked it.
-        made = object.__new__(cls)
-        vars(made).update(
-            K=np.array([[fx, 0, cx], [0, fy, cy], [0, 0, 1]]),
-            distortion=np.array(distortion),
-            size=(width, height) if width else None,
-        )
-        return made
-
-    def _fields(self) -> tuple[Any, ...]:
-        return *(self.size or (0, 0)), *self.K.flat[[0, 4, 2, 5]].tolist(), self.distortion.tolist()
+    def _of(cls, fields: dict[str, Any]) -> Calibration:
+        # This skips the checks: one is made for every frame, and the library has checked it.
+        return object.__new__(cls)._set(**fields)
 
 
 def load_calibration(path: FilePath) -> Calibration:
@@ -98,10 +87,11 @@ class Sighting:
     _image: Image | None = field(default=None, repr=False)
 
     @classmethod
-    def _of(cls, fields: tuple[Any, ...], image: Image | None = None) -> Sighting:
-        found, corners, rvec, tvec, camera, inliers = fields
-        arrays = np.array(corners), np.array(rvec), np.array(tvec)
-        return cls(found, *arrays, Calibration._of(camera), inliers, image)
+    def _of(
+        cls, calibration: dict[str, Any], image: Image | None = None, **fields: Any
+    ) -> Sighting:
+        fields |= {name: np.array(fields[name]) for name in ("corners", "rvec", "tvec")}
+        return cls(**fields, calibration=Calibration._of(calibration), _image=image)
 
     @property
     def image(self) -> Image:

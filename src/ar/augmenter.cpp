@@ -131,7 +131,7 @@ class Augmenter::State {
     } else if (const auto* picture = std::get_if<ImageView>(&target)) {
       take_picture(context, *picture);
     } else if (const auto* corners = std::get_if<TargetCorners>(&target)) {
-      require_corners(*corners);
+      validate(*corners);
       corners_ = *corners;
       shape_.size = {options_.target_width, options_.target_height.value_or(NAN)};
     } else {

@@ -119,6 +119,10 @@ TEST_P(ArCommand, RefusesBadInput) {
   expect_failure(ar + "--target blank.pgm", 1, "blank.pgm: the target has too little texture");
   expect_failure("ar clip.y4m --target poster.png -o clip.y4m", 1, "never overwritten");
   expect_failure(ar, 2, "give --target, --corners or --use-poses");
+  const std::string corners = "--corners 9,9,99,9,99,99,9,99 ";
+  expect_failure(ar + corners + "--target poster.png", 2, "give --target or --corners, not both");
+  expect_failure(ar + corners + "--use-poses p.csv", 2,
+                 "--use-poses takes the place of --corners; give --target-height for the shape");
   expect_failure(ar + "--corners 1,2,3", 2, "eight numbers");
   expect_failure(ar + "--corners 9,9,9,99,99,99,99,9", 2, "--corners must run clockwise");
   expect_failure(ar + "--target poster.png --target-width -1", 2, "--target-width must be");

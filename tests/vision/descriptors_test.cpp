@@ -60,10 +60,10 @@ TEST_P(BinaryDescriptors, CornersAreMatchedThroughARotation) {
     if (nearest[i].distance > 72) continue;
     const Keypoint& found = after[nearest[i].index];
     if (length(widened(found.position) - motion.apply(widened(before[i].position))) > 2) continue;
-    ++right;
     const Vec2f direction = before[i].direction;
-    EXPECT_NEAR(std::atan2(cross(direction, found.direction), dot(direction, found.direction)),
-                motion.radians, 0.5);
+    const double angle =
+        std::atan2(cross(direction, found.direction), dot(direction, found.direction));
+    right += std::fabs(angle - motion.radians) < 0.3 ? 1 : 0;
   }
   EXPECT_GE(right, 15);
 }

@@ -17,6 +17,10 @@ namespace trilume::ar {
 /// first frame. With none, the augmenter can only draw at poses that it is given.
 using Target = std::variant<std::monostate, std::filesystem::path, ImageView, TargetCorners>;
 
+/// Returns the corners if there are any, and otherwise the picture, for a program that takes them
+/// as two arguments. Throws ArgumentError if it is given both.
+Target choose_target(Target picture, const std::optional<TargetCorners>& corners);
+
 /// Where the model's shadow may fall.
 enum class ShadowReach : std::uint8_t { plane, target, none };
 

@@ -2,6 +2,8 @@
 
 #include <array>
 #include <filesystem>
+#include <span>
+#include <string_view>
 
 #include "trilume/core/camera.h"
 
@@ -18,6 +20,12 @@ struct Calibration {
   double cy = 0;
   /// The coefficients in OpenCV's order: k1, k2, p1, p2, k3, k4, k5, k6, s1, s2, s3, s4.
   std::array<double, 12> distortion{};
+
+  /// Takes fx, fy, cx and cy from K, as `Camera::set_intrinsics` does.
+  void set_intrinsics(const CameraMatrix& k);
+  /// Takes a list of coefficients of any length that OpenCV gives: 4, 5, 8, 12, or 14 that end in
+  /// no tilt. Otherwise it throws an ArgumentError, which calls the list `name`.
+  void set_distortion(std::span<const double> coefficients, std::string_view name = "distortion");
 
   /// Returns this camera without its distortion, at a pose.
   Camera pinhole(const Matrix4& world_to_camera = {}) const {

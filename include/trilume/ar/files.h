@@ -1,14 +1,17 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <vector>
 
 #include "trilume/ar/augmenter.h"
 #include "trilume/video/video_reader.h"
 
 namespace trilume::ar {
 
-/// Any may be empty. The path "-" is standard output, as Y4M or CSV.
+/// The files of `augment_video`, of which any may be empty. The path "-" is standard output, as Y4M
+/// or CSV.
 struct Files {
   /// The frames with the model on them, as `VideoWriter` writes them.
   std::filesystem::path output;
@@ -22,25 +25,42 @@ struct Files {
   std::vector<std::filesystem::path> other_inputs;
 };
 
+/// Throws ArgumentError unless the poses have a source: a target to track, or `use_poses`. Corners
+/// must be valid, and cannot go with `use_poses`, since only tracking finds their shape.
+void validate(const Files& files, const Target& target);
+
+/// A row of the file `poses`, laid out as its NPY records are. Unless the target was found, the
+/// corners, the pose and the focal length are NaN.
+struct PoseRow {
+  std::int64_t frame;
+  std::int64_t found;
+  TargetCorners corners;
+  double time;
+  Pose pose;
+  double focal;
+  std::int64_t inliers;
+};
+
 struct Summary {
   Index frames = 0;
-  /// In how many the target was found, and how often it was then lost.
+  /// The number of frames in which the target was found, and how often it was then lost.
   Index frames_found = 0;
   Index losses = 0;
-  /// The last frame's; NaN if there is none.
+  /// The focal length of the last frame that had a pose, or NaN if none had.
   double focal = NAN;
-  /// In metres.
+  /// The target's width and height, in metres.
   Vec2<double> target_size{};
 };
 
-/// Takes the video to its end. `on_frame` sees each frame with its sighting. The reader needs
-/// `color` for `output`. It warns of a target that is never found, and of a focal length that
-/// stays a guess.
+/// Takes the video to its end. `on_frame` sees each frame with its sighting, and `rows`, if it is
+/// given, receives a row for each. To write `output`, a `VideoReader` needs the option `color`. It
+/// warns of a target that is never found, and of a focal length that stays a guess.
 ///
 /// The files appear whole at the end. On a failure, such as a damaged frame, or when it is
 /// cancelled, what was done is kept as "NAME.partial.EXT", with a warning, and it throws.
 Summary augment_video(Context& context, FrameSource& video, Augmenter& augmenter,
                       const Files& files,
-                      const std::function<void(const VideoFrame&, const Sighting&)>& on_frame = {});
+                      const std::function<void(const VideoFrame&, const Sighting&)>& on_frame = {},
+                      std::vector<PoseRow>* rows = nullptr);
 
 }  // namespace trilume::ar

@@ -14,6 +14,9 @@ namespace trilume::ar {
 /// The target's corners in a frame's pixels, clockwise from its top left.
 using TargetCorners = std::array<Vec2<double>, 4>;
 
+/// Throws ArgumentError unless the corners are finite, and run clockwise round a convex shape.
+void validate(const TargetCorners& corners);
+
 /// The transform from the target's coordinates to the camera's, as OpenCV's `solvePnP` gives it.
 struct Pose {
   /// The axis of the rotation, times its angle in radians.

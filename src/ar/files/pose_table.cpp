@@ -4,7 +4,8 @@
 
 #include <fmt/format.h>
 
-#include "ar/faults.h"
+#include "trilume/ar/options.h"
+
 #include "core/text.h"
 #include "io/table/column_file.h"
 
@@ -30,7 +31,7 @@ GivenPose pose_in(const ColumnFile& file, const std::vector<std::vector<double>>
                                      length(given.pose.rvec)));
   }
   if (file.has(focal)) {
-    if (const std::string fault = focal_fault(at(focal)); !fault.empty())
+    if (const std::string fault = range_fault(AugmenterOptions{.focal = at(focal)}); !fault.empty())
       file.refuse_row(row, fault);
     given.focal = at(focal);
   }

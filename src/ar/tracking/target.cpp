@@ -29,20 +29,6 @@ TargetShape shape_of_picture(const Context& context, const ImageView& picture,
           .inner = {1 - 1.0 / picture.width, 1 - 1.0 / picture.height}};
 }
 
-void require_corners(const TargetCorners& corners) {
-  int clockwise = 0;
-  int counterclockwise = 0;
-  for (int k = 0; k < 4; ++k) {
-    require(std::isfinite(squared_length(corners[k])), "ar: corners must be finite");
-    const Point next = corners[(k + 1) % 4];
-    const double bend = cross(next - corners[k], corners[(k + 2) % 4] - next);
-    clockwise += bend > 0 ? 1 : 0;
-    counterclockwise += bend < 0 ? 1 : 0;
-  }
-  require(clockwise == 4, "ar: corners must run clockwise from the target's top left, but these {}",
-          counterclockwise == 4 ? "run the other way" : "cross or make no convex shape");
-}
-
 Homography homography_of_corners(const TargetCorners& corners, const Calibration& camera) {
   const auto lens = Distortion<double>::of(camera.pinhole(), camera.distortion);
   Quad ideal;

@@ -12,8 +12,6 @@ TargetTemplate template_of_picture(Context& context, const ImageView& picture);
 TargetShape shape_of_picture(const Context& context, const ImageView& picture,
                              const AugmenterOptions& options);
 
-/// Checks that the corners are finite, and run clockwise round a convex shape.
-void require_corners(const TargetCorners& corners);
 /// Returns the homography from the unit target to ideal pixels.
 Homography homography_of_corners(const TargetCorners& corners, const Calibration& camera);
 

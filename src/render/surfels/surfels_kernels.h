@@ -74,7 +74,7 @@ struct FitDiscs {
         disc.radius = covering_radius({offsets, nearest.count}, disc.normal) / bvh_scale;
         neighbourhoods[place] = {
             nearest.places[last], length(offsets[last]),
-            dot(fitted, about_point.times(fitted)) <= max_flat_variance * about_point.trace()};
+            dot(fitted, about_point.times(fitted)) <= max_flat_variance * trace(about_point)};
       }
     }
     discs[row] = disc;

@@ -1,35 +1,40 @@
 // The augmenter, and whole videos.
 
+#include "trilume/ar/options.h"
 #include "trilume/io/mesh_file.h"
 
-#include "ar/files/recorder.h"
-#include "ar/spellings.h"
 #include "bindings/frames.h"
 #include "bindings/softbody/soft_world.h"
 #include "support/records.h"
-#include "video/record_video.h"
 
 namespace trilume::python {
 namespace {
 
 namespace fs = std::filesystem;
 using namespace ar;
+using namespace nb::literals;
 using HeldAugmenter = Held<Augmenter>;
 
-/// Its fields in their order, as `Calibration._fields` gives them.
-Calibration calibration_from(nb::handle fields) {
-  const auto number = [&](int k) { return nb::cast<double>(fields[k]); };
-  return {nb::cast<int>(fields[0]),
-          nb::cast<int>(fields[1]),
-          number(2),
-          number(3),
-          number(4),
-          number(5),
-          nb::cast<std::array<double, 12>>(fields[6])};
+using FrameSize = std::optional<std::array<int, 2>>;
+
+Calibration make_calibration(const CameraMatrix& k, const std::vector<double>& distortion,
+                             const FrameSize& size) {
+  Calibration camera{size ? (*size)[0] : 0, size ? (*size)[1] : 0};
+  camera.set_intrinsics(k);
+  camera.set_distortion(distortion, "Calibration: distortion");
+  return camera;
 }
 
-nb::tuple to_fields(const Calibration& c) {
-  return nb::make_tuple(c.width, c.height, c.fx, c.fy, c.cx, c.cy, c.distortion);
+Calibration calibration_from(nb::handle camera) {
+  return make_calibration(nb::cast<CameraMatrix>(as_sequence(camera.attr("K"))),
+                          nb::cast<std::vector<double>>(as_sequence(camera.attr("distortion"))),
+                          nb::cast<FrameSize>(camera.attr("size")));
+}
+
+Record calibration_fields(const Calibration& camera) {
+  return named(
+      "K"_a = camera.pinhole().intrinsics(), "distortion"_a = camera.distortion,
+      "size"_a = camera.width > 0 ? nb::cast(Vec2i{camera.width, camera.height}) : nb::none());
 }
 
 Pose pose_from(nb::handle rvec, nb::handle tvec) {
@@ -39,79 +44,77 @@ Pose pose_from(nb::handle rvec, nb::handle tvec) {
 Sighting sighting_from(nb::handle sighting) {
   return {.found = nb::cast<bool>(nb::bool_(sighting.attr("found"))),
           .pose = pose_from(sighting.attr("rvec"), sighting.attr("tvec")),
-          .calibration = calibration_from(sighting.attr("calibration").attr("_fields")())};
+          .calibration = calibration_from(sighting.attr("calibration"))};
 }
 
-nb::tuple to_fields(const Sighting& seen) {
-  return nb::make_tuple(seen.found, seen.corners, seen.pose.rvec, seen.pose.tvec,
-                        to_fields(seen.calibration), seen.inliers);
+Record sighting_fields(const Sighting& seen) {
+  return named("found"_a = seen.found, "corners"_a = seen.corners, "rvec"_a = seen.pose.rvec,
+               "tvec"_a = seen.pose.tvec, "calibration"_a = calibration_fields(seen.calibration),
+               "inliers"_a = seen.inliers);
 }
 
-ModelOptions read_model_options(Call& call, Options& options) {
-  ModelOptions model;
-  options.read("up", model.up);
-  options.read("rotate", model.rotate);
-  options.read("size", model.size);
-  options.read("scale", model.scale);
-  options.read("translate", model.translate);
-  options.read("as_is", model.as_is);
-  if (const nb::handle color = options.find("color"); !color.is_none())
-    model.color = color_of(color, {call.function(), "color"});
-  options.read("light", model.light);
-  options.choose("shadow", shadow_names, model.shadow);
-  options.read("samples", model.samples);
-  options.read("warn_of_missing_textures", model.warn_of_missing_textures);
+/// The `custom` of "support/records.h" for the augmenter's keywords.
+struct ArKeywords {
+  Call& call;
 
-  SoftModelOptions soft;
-  if (const nb::handle material = options.find("material"); !material.is_none())
-    soft.material = soft_part_from<softbody::Material>(call, material, "material");
-  options.read("young", soft.young);
-  options.read("spacing", soft.spacing);
-  options.read("loose", soft.loose);
-  bool is_soft = false;
-  options.read("soft", is_soft);
-  require(is_soft || !(soft.material || soft.young || soft.spacing || soft.loose),
+  void operator()(nb::handle value, const Argument& /*argument*/, Calibration& camera) const {
+    camera = calibration_from(value);
+  }
+  void operator()(nb::handle value, const Argument& argument, softbody::Material& material) const {
+    SoftValues{call}(value, argument, material);
+  }
+  void operator()(nb::handle value, const Argument& argument,
+                  std::optional<SoftModelOptions>& soft) const {
+    if (value_of<bool>(value, argument)) soft.emplace();
+  }
+};
+
+AugmenterOptions read_augmenter_options(Call& call, Options& keywords) {
+  const bool has_model = !keywords.find("model").is_none();
+  const auto refuse_unmet_needs = [&](const auto& /*member*/, const Option& option) {
+    require(has_model || option.needs.empty() || keywords.find(option.name).is_none(),
+            "{}: {} needs a model", call.function(), option.name);
+  };
+  for_each_option(ModelOptions{}, OptionUse::keyword, refuse_unmet_needs);
+  for_each_option(SoftModelOptions{}, OptionUse::keyword, refuse_unmet_needs);
+  auto options = read_keywords(keywords, AugmenterOptions{}, ArKeywords{call});
+  keywords.read("warn_of_missing_textures", options.model.warn_of_missing_textures);
+  const auto soft = read_keywords(keywords, SoftModelOptions{}, ArKeywords{call});
+  require(options.model.soft || !(soft.material || soft.young || soft.spacing || soft.loose),
           "{}: material, young, spacing and loose need soft=True", call.function());
-  if (is_soft) model.soft = soft;
-  return model;
+  if (options.model.soft) options.model.soft = soft;
+  return options;
 }
 
 HeldAugmenter make_augmenter(std::string_view function, nb::handle device,
                              const nb::kwargs& values) {
   Call call(function, device_of(device));
   Options options(function, values);
-  AugmenterOptions chosen{.model = read_model_options(call, options)};
-  options.read("target_width", chosen.target_width);
-  options.read("target_height", chosen.target_height);
-  options.read("focal", chosen.focal);
-  options.read("pixel_aspect", chosen.pixel_aspect);
-  if (const nb::handle fields = options.find("calibration"); !fields.is_none())
-    chosen.calibration = calibration_from(fields);
-
+  const AugmenterOptions chosen = read_augmenter_options(call, options);
   Target target;
   ImageArgument picture;
-  if (const nb::handle corners = options.find("corners"); !corners.is_none())
-    target = nb::cast<TargetCorners>(corners);
   if (const nb::handle path = options.find("path"); !path.is_none())
     target = value_of<fs::path>(path, call.argument("target"));
   if (const nb::handle array = options.find("picture"); !array.is_none()) {
     picture = borrow_frame(call, array, "target");
     target = picture.view;
   }
+  target = choose_target(target, nb::cast<std::optional<TargetCorners>>(options.find("corners")));
+  if (const nb::handle files = options.find("files"); !files.is_none())
+    validate(options_from<Files>(function, files), target);
   const nb::handle mesh = options.find("model");
   const Mesh* model = mesh.is_none() ? nullptr : nb::cast<MeshHandle&>(mesh).mesh.get();
-  options.refuse_others();
   call.wait_for(call.device());
   return HeldAugmenter(call.run([&](Context& context) {
     return std::make_unique<Augmenter>(context, target, model, chosen);
   }));
 }
 
-nb::tuple sight(HeldAugmenter& held, nb::handle object) {
+Record sight(HeldAugmenter& held, nb::handle object) {
   const HeldAugmenter::Use augmenter(held, "Augmenter");
   Call call("Augmenter", augmenter->device());
   const ImageArgument frame = borrow_frame(call, object, "frame");
-  return to_fields(
+  return sighting_fields(
       call.run([&](Context& context) { return augmenter->track(context, frame.view); }));
 }
 
@@ -122,8 +125,8 @@ struct Drawing {
     options.read("time", time);
     require(frame.tensor.shape.size() < 4, "Augmenter: frame must be one image, not a batch");
     const ImageArgument rgb{{},
-                            packed_view(nullptr, ScalarType::uint8, frame.view.width,
-                                        frame.view.height, 3, call.device())};
+                            {static_cast<std::uint8_t*>(nullptr), frame.view.width,
+                             frame.view.height, 3, call.device()}};
     bool is_on_cpu = false;
     options.read("out_is_on_cpu", is_on_cpu);
     if (is_on_cpu && call.device().is_cuda()) {
@@ -139,7 +142,7 @@ struct Drawing {
   ImageResult out;
 };
 
-nb::tuple update(HeldAugmenter& held, const nb::kwargs& values) {
+Record update(HeldAugmenter& held, const nb::kwargs& values) {
   const HeldAugmenter::Use augmenter(held, "Augmenter");
   Call call("Augmenter", augmenter->device());
   Options options(call.function(), values);
@@ -147,7 +150,9 @@ nb::tuple update(HeldAugmenter& held, const nb::kwargs& values) {
   const Sighting seen = call.run([&](Context& context) {
     return augmenter->update(context, drawing.frame.view, drawing.time, drawing.out.view);
   });
-  return nb::make_tuple(to_fields(seen), drawing.out.object);
+  Record fields = sighting_fields(seen);
+  fields["image"] = drawing.out.object;
+  return fields;
 }
 
 nb::object draw(HeldAugmenter& held, const nb::kwargs& values) {
@@ -170,41 +175,42 @@ nb::object draw(HeldAugmenter& held, const nb::kwargs& values) {
   return drawing.out.object;
 }
 
-nb::tuple record(HeldAugmenter& held, nb::handle frames, const nb::kwargs& values) {
+Record record(HeldAugmenter& held, nb::handle frames, const nb::kwargs& values) {
   const HeldAugmenter::Use augmenter(held, "ar");
   Call call("ar", augmenter->device());
   Options options(call.function(), values);
-  Files files;
-  std::vector<fs::path> inputs;
-  fs::path model_path;
-  options.read("output", files.output);
-  options.read("poses", files.poses);
-  options.read("use_poses", files.use_poses);
-  options.read("inputs", inputs);
-  options.read("model_path", model_path);
+  auto files = read_keywords<Files>(options);
+  options.read("other_inputs", files.other_inputs);
   if (const nb::handle mesh = options.find("model"); !mesh.is_none()) {
+    fs::path model_path;
+    options.read("model_path", model_path);
     for (const fs::path& path : companions_of(model_path, *nb::cast<MeshHandle&>(mesh).mesh))
-      inputs.push_back(path);
+      files.other_inputs.push_back(path);
   }
-  const auto recorder =
+  std::vector<PoseRow> rows;
+  const Summary summary =
       run_on_frames(call, frames, options, [&](Context& context, FrameSource& source) {
-        auto made = std::make_unique<ar::Recorder>(context, *augmenter, files, source.info(),
-                                                   inputs, /*keeps_rows=*/true);
-        record_video(context, source, *made,
-                     [&](const VideoFrame& frame) { made->add(context, frame); });
-        return made;
+        return augment_video(context, source, *augmenter, files, {}, &rows);
       });
-  const Summary& sum = recorder->summary;
-  return nb::make_tuple(sum.frames, sum.frames_found, sum.losses, sum.focal,
-                        nb::bytes(recorder->rows.data(), recorder->rows.size()));
+  return named("frames"_a = summary.frames, "frames_found"_a = summary.frames_found,
+               "losses"_a = summary.losses, "focal"_a = summary.focal,
+               "target_size"_a = summary.target_size,
+               "rows"_a = nb::bytes(rows.data(), rows.size() * sizeof(PoseRow)));
 }
 
 }  // namespace
 
 void bind_ar(nb::module_& module) {
   module.def("load_calibration", [](nb::handle path) {
-    return to_fields(load_calibration(value_of<fs::path>(path, {"load_calibration", "path"})));
+    return calibration_fields(
+        load_calibration(value_of<fs::path>(path, {"load_calibration", "path"})));
   });
+  module.def(
+      "make_calibration",
+      [](const CameraMatrix& k, const std::vector<double>& distortion, const FrameSize& size) {
+        return calibration_fields(make_calibration(k, distortion, size));
+      },
+      "k"_a, "distortion"_a, "size"_a.none());
   module.def("pose_matrix",
              [](nb::handle rvec, nb::handle tvec) { return pose_from(rvec, tvec).matrix(); });
   module.def("project", [](nb::handle sighting, const std::vector<Vec3d>& points) {
@@ -219,8 +225,9 @@ void bind_ar(nb::module_& module) {
       .def("status",
            [](HeldAugmenter& held) {
              const HeldAugmenter::Use augmenter(held, "Augmenter");
-             return nb::make_tuple(augmenter->device().name(), augmenter->target_size(),
-                                   augmenter->knows_focal());
+             return named("device"_a = augmenter->device().name(),
+                          "target_size"_a = augmenter->target_size(),
+                          "knows_focal"_a = augmenter->knows_focal());
            })
       .def("track", sight, nb::arg().none())
       .def("update", update)

@@ -1,13 +1,14 @@
+#include "trilume/ar/calibration.h"
+
 #include <algorithm>
 #include <charconv>
 
 #include <fmt/format.h>
 
-#include "trilume/ar/calibration.h"
 #include "trilume/core/error.h"
 
-#include "ar/faults.h"
 #include "ar/files/storage_file.h"
+#include "core/require.h"
 #include "core/text.h"
 
 namespace trilume::ar {
@@ -19,6 +20,22 @@ std::string plain(std::string_view name) {
   std::string letters = lower_case(name);
   std::erase_if(letters, [](char c) { return c == '_' || c == '-' || c == ' '; });
   return letters;
+}
+
+/// Says what is impossible about a calibration. The text is empty if nothing is.
+std::string calibration_fault(const Calibration& calibration) {
+  const auto& [width, height, fx, fy, cx, cy, distortion] = calibration;
+  if (!((width > 0 && height > 0) || (width == 0 && height == 0)))
+    return fmt::format("the width and height must both be positive or both 0, not {}x{}", width,
+                       height);
+  if (!(fx >= 1 && fx <= 1e7 && fy >= 1 && fy <= 1e7))
+    return fmt::format("fx and fy must be from 1 to 1e7 pixels, not {} and {}", fx, fy);
+  if (!(std::fabs(cx) <= 1e7 && std::fabs(cy) <= 1e7))
+    return fmt::format("cx and cy must be within 1e7 pixels, not {} and {}", cx, cy);
+  for (const double value : distortion) {
+    if (!(std::fabs(value) <= 1e6)) return fmt::format("the distortion holds {}", value);
+  }
+  return {};
 }
 
 class CalibrationFile {
@@ -105,14 +122,12 @@ class CalibrationFile {
     const std::vector<double> k = numbers_of(*entry);
     if (k.size() != 9)
       refuse(*entry, fmt::format("{} must have 9 numbers, not {}", excerpt(entry->name), k.size()));
-    Camera pinhole;
     try {
-      pinhole.set_intrinsics({{{k[0], k[1], k[2]}, {k[3], k[4], k[5]}, {k[6], k[7], k[8]}}});
+      camera.set_intrinsics({{{k[0], k[1], k[2]}, {k[3], k[4], k[5]}, {k[6], k[7], k[8]}}});
     } catch (const ArgumentError&) {
       refuse(*entry,
              fmt::format("{} must read fx, 0, cx, 0, fy, cy, 0, 0, 1", excerpt(entry->name)));
     }
-    camera = {.fx = pinhole.fx, .fy = pinhole.fy, .cx = pinhole.cx, .cy = pinhole.cy};
     return *entry;
   }
 
@@ -132,13 +147,11 @@ class CalibrationFile {
       }
       return;
     }
-    const std::vector<double> k = numbers_of(*entry);
-    if (k.size() != 4 && k.size() != 5 && k.size() != 8 && k.size() != 12 && k.size() != 14)
-      refuse(*entry, fmt::format("{} must have 4, 5, 8, 12 or 14 numbers, not {}",
-                                 excerpt(entry->name), k.size()));
-    if (k.size() == 14 && (k[12] != 0 || k[13] != 0))
-      refuse(*entry, "a tilted sensor is not supported: the last two of the 14 numbers must be 0");
-    std::copy_n(k.begin(), std::min(k.size(), camera.distortion.size()), camera.distortion.begin());
+    try {
+      camera.set_distortion(numbers_of(*entry), excerpt(entry->name));
+    } catch (const ArgumentError& error) {
+      refuse(*entry, error.what());
+    }
   }
 
   void read_size(Calibration& camera) const {
@@ -168,6 +181,27 @@ class CalibrationFile {
 };
 
 }  // namespace
+
+void Calibration::set_intrinsics(const CameraMatrix& k) {
+  Camera camera;
+  camera.set_intrinsics(k, "Calibration");
+  *this = {width, height, camera.fx, camera.fy, camera.cx, camera.cy, distortion};
+}
+
+void Calibration::set_distortion(std::span<const double> coefficients, std::string_view name) {
+  const std::size_t count = coefficients.size();
+  require(count == 4 || count == 5 || count == 8 || count == 12 || count == 14,
+          "{} must have 4, 5, 8, 12 or 14 numbers, not {}", name, count);
+  require(count < 14 || (coefficients[12] == 0 && coefficients[13] == 0),
+          "a tilted sensor is not supported: the last two of the 14 numbers must be 0");
+  distortion = {};
+  std::copy_n(coefficients.begin(), std::min(count, distortion.size()), distortion.begin());
+}
+
+void validate(const Calibration& calibration) {
+  const std::string fault = calibration_fault(calibration);
+  require(fault.empty(), "calibration: {}", fault);
+}
 
 Calibration load_calibration(const std::filesystem::path& path) {
   return CalibrationFile(path).read();

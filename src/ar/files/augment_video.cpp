@@ -1,26 +1,21 @@
-#include "ar/files/recorder.h"
+#include <optional>
 
 #include <fmt/ranges.h>
 
+#include "trilume/ar/files.h"
 #include "trilume/io/output_guard.h"
+#include "trilume/video/video_writer.h"
 
+#include "ar/files/pose_table.h"
 #include "core/require.h"
 #include "core/text.h"
+#include "image/scratch_image.h"
+#include "io/table/record_file.h"
 #include "video/record_video.h"
 
 namespace trilume::ar {
 namespace {
 
-/// As it lies in an NPY file.
-struct PoseRow {
-  std::int64_t frame;
-  std::int64_t found;
-  TargetCorners corners;
-  double time;
-  Pose pose;
-  double focal;
-  std::int64_t inliers;
-};
 static_assert(sizeof(PoseRow) == 19 * sizeof(double));
 
 std::vector<RecordField> pose_fields() {
@@ -42,21 +37,50 @@ std::string csv_line(const PoseRow& row) {
                             row.focal, row.inliers);
 }
 
-}  // namespace
+/// Takes each frame through an augmenter to the files, for `record_video`.
+class Recorder {
+ public:
+  Recorder(const Context& context, Augmenter& augmenter, const Files& files,
+           const FrameSource& video, std::vector<PoseRow>* rows);
+
+  Sighting add(Context& context, const VideoFrame& frame);
+  void finish(Context& context);
+  /// Takes the place of `finish` after a failure. It warns of what it keeps, and does not throw.
+  void keep_partial(Context& context);
+
+  Summary summary;
+
+ private:
+  Sighting sight(Context& context, const VideoFrame& frame);
+  void write_row(const Sighting& sighting, double time);
+  void warn_of_poses(const Context& context, const PoseTable& table) const;
+  void warn_of_tracking(const Context& context) const;
+
+  Augmenter& augmenter_;
+  std::filesystem::path poses_name_;
+  std::vector<PoseRow>* rows_;
+  std::optional<PoseTable> given_;
+  std::optional<RecordFile> poses_;
+  std::optional<VideoWriter> video_;
+  ScratchImage drawn_;
+  bool was_found_ = false;
+  /// Whether any given pose has shown the target, and the farthest that one has put a corner from
+  /// where its own row has it.
+  bool has_shown_target_ = false;
+  double worst_corner_ = 0;
+};
 
 Recorder::Recorder(const Context& context, Augmenter& augmenter, const Files& files,
-                   const VideoInfo& video, std::vector<std::filesystem::path> inputs,
-                   bool keeps_rows)
-    : augmenter_(augmenter), poses_name_(files.use_poses), keeps_rows_(keeps_rows) {
-  if (!files.use_poses.empty()) {
-    given_ = load_poses(context, files.use_poses);
-    inputs.push_back(files.use_poses);
-  }
+                   const FrameSource& video, std::vector<PoseRow>* rows)
+    : augmenter_(augmenter), poses_name_(files.use_poses), rows_(rows) {
+  if (!files.use_poses.empty()) given_ = load_poses(context, files.use_poses);
+  std::vector<std::filesystem::path> inputs = video.files();
+  inputs.push_back(files.use_poses);
   inputs.insert(inputs.end(), files.other_inputs.begin(), files.other_inputs.end());
   require_distinct({files.output, files.poses}, inputs);
   if (!files.poses.empty())
     poses_.emplace(files.poses, record_format_of(files.poses), pose_fields());
-  if (!files.output.empty()) video_.emplace(files.output, video);
+  if (!files.output.empty()) video_.emplace(files.output, video.info());
 }
 
 Sighting Recorder::sight(Context& context, const VideoFrame& frame) {
@@ -99,16 +123,16 @@ void Recorder::write_row(const Sighting& sighting, double time) {
                     sighting.corners, time,
                     sighting.pose,    sighting.found ? sighting.calibration.fy : NAN,
                     sighting.inliers};
-  const std::string record(reinterpret_cast<const char*>(&row), sizeof(row));
-  if (keeps_rows_) rows += record;
+  if (rows_ != nullptr) rows_->push_back(row);
   if (!poses_) return;
+  const std::string record(reinterpret_cast<const char*>(&row), sizeof(row));
   poses_->write_bytes(poses_->format() == RecordFormat::csv ? csv_line(row) : record);
   poses_->end_rows(1);
 }
 
 void Recorder::warn_of_poses(const Context& context, const PoseTable& table) const {
-  const auto warn = [&](const std::string& doubt) {
-    context.warn(printable(poses_name_.native()) + ": " + doubt);
+  const auto warn = [&](const std::string& warning) {
+    context.warn(printable(poses_name_.native()) + ": " + warning);
   };
   if (const Index last = table.rbegin()->first; last != summary.frames - 1)
     warn(fmt::format("its last row is of frame {}, but the last frame is {}", last,
@@ -155,10 +179,13 @@ void Recorder::keep_partial(Context& context) {
   if (video_) video_->keep_partial(context);
 }
 
+}  // namespace
+
 Summary augment_video(Context& context, FrameSource& video, Augmenter& augmenter,
                       const Files& files,
-                      const std::function<void(const VideoFrame&, const Sighting&)>& on_frame) {
-  Recorder recorder(context, augmenter, files, video.info(), video.files());
+                      const std::function<void(const VideoFrame&, const Sighting&)>& on_frame,
+                      std::vector<PoseRow>* rows) {
+  Recorder recorder(context, augmenter, files, video, rows);
   record_video(context, video, recorder, [&](const VideoFrame& frame) {
     const Sighting sighting = recorder.add(context, frame);
     if (on_frame) on_frame(frame, sighting);
