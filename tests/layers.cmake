@@ -15,6 +15,7 @@ set(layer_photon 5)
 set(layer_softbody 5)
 set(layer_vision 6)
 set(layer_ar 7)
+set(layer_pipeline 8)
 
 file(GLOB_RECURSE files RELATIVE ${ROOT} ${ROOT}/src/* ${ROOT}/include/*)
 if(NOT files)

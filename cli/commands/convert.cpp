@@ -1,32 +1,28 @@
-#include <fmt/format.h>
+#include "trilume/pipeline/options.h"
 
-#include "trilume/mesh/transform.h"
-#include "trilume/mesh/weld.h"
-
-#include "core/text.h"
-#include "io/mesh/mesh_writer.h"
-#include "support/batch.h"
-#include "support/job.h"
-#include "support/values.h"
+#include "support/batch_flags.h"
 
 namespace trilume::cli {
 namespace {
 
-Matrix4 parse_scale(const std::string& text) {
-  const double factor = is_number(text) ? parse_number(text) : 0;
-  return Matrix4::scaling(is_number(text) ? Vec3d{factor, factor, factor} : parse_vector(text));
-}
+struct ConvertParsers {
+  /// This vector alone may be written as one number.
+  const Vec3d* scale;
 
-Matrix4 parse_matrix(const std::string& text) {
-  const std::vector<double> numbers = parse_numbers(text);
-  if (numbers.size() != 12 && numbers.size() != 16) {
-    throw UsageError(
-        fmt::format("a matrix has 16 numbers, or 12 without its last row, not {}", numbers.size()));
+  void operator()(Text text, Vec3d& vector) const {
+    const bool is_factor = &vector == scale && is_number(text);
+    vector = is_factor ? Vec3d{1, 1, 1} * parse_number(text) : parse_vector(text);
   }
-  Matrix4 matrix;
-  for (std::size_t i = 0; i < numbers.size(); ++i) matrix.rows[i / 4][i % 4] = numbers[i];
-  return matrix;
-}
+
+  void operator()(Text text, MeshFormat& format) const { format = parse_format(text); }
+
+  void operator()(Text text, Matrix4& matrix) const {
+    const std::vector<double> numbers = parse_numbers(text);
+    refuse_if(numbers.size() != 12 && numbers.size() != 16,
+              fmt::format("a matrix has 16 numbers, or 12 without its last row, not {}", numbers.size()));
+    for (std::size_t i = 0; i < numbers.size(); ++i) matrix.rows[i / 4][i % 4] = numbers[i];
+  }
+};
 
 class ConvertCommand final : public Command {
  public:
@@ -39,99 +35,46 @@ class ConvertCommand final : public Command {
                      "convert left.stl -o right.obj --scale -1,1,1 --weld",
                      "convert --each list.txt --out-dir ply/ --format ply --shard 0/8"},
         .reads_meshes = true,
-        .options = {
-            {"IN", "FILE", "OBJ, PLY, STL, glTF, CSV or XYZ; - for standard input",
-             [this](Text t) { input_ = t; }},
-            {"-o,--output", "FILE", "OBJ, PLY, STL, CSV or XYZ; - for standard output",
-             [this](Text t) { output_ = t; }},
-            {"--format", "NAME",
-             "The output's format (default: by its name; with --each, the input's)",
-             [this](Text t) { save_.format = parse_format(t); }},
-            {"--ascii", "", "Write PLY and STL as text", [this](Text) { save_.ascii = true; }},
-            {"--scale", "S", "One factor, or x,y,z; mirroring keeps faces outward",
-             [this](Text t) { scale_ = parse_scale(t); }},
-            {"--rotate", "X,Y,Z", "Degrees about x, then y, then z",
-             [this](Text t) { rotate_ = Matrix4::rotation(parse_vector(t)); }},
-            {"--translate", "X,Y,Z", "An offset",
-             [this](Text t) { translate_ = Matrix4::translation(parse_vector(t)); }},
-            {"--matrix", "NUMBERS",
-             "An affine 4x4, row by row, with the translation in the last column",
-             [this](Text t) { matrix_ = parse_matrix(t); }},
-            {"--weld", "", "Merge positions of equal value", [this](Text) { weld_ = true; }}}};
-    batch_.add_options(description.options);
+        .options = {{"IN", "FILE", "OBJ, PLY, STL, glTF, CSV or XYZ; - for standard input",
+                     take_path(input_)},
+                    {"-o,--output", "FILE", "OBJ, PLY, STL, CSV or XYZ; - for standard output",
+                     take_path(output_)}}};
+    const ConvertParsers parsers{&request_.scale};
+    given_.add(description.options, request_.save, parsers);
+    given_.add(description.options, request_, parsers);
+    batch_.add_to(description.options);
     return description;
   }
 
   void run(Job& job) override {
-    const bool each = batch_.is_wanted(input_.has_value(), "IN");
-    if (each == output_.has_value()) {
-      throw UsageError(each ? "--each takes --out-dir and --format, not -o"
-                            : "give an output, as in -o model.ply");
-    }
-    if (save_.format == MeshFormat::gltf)
-      throw UsageError("--format: glTF can be read, but not written");
-    // Refuses a bad matrix before the long read.
-    Context host;
-    Mesh nothing;
-    as_usage([&] { transform(host, matrix(), nothing); });
-    each ? convert_each(job) : convert_one(job, input_.value_or(""), output_.value_or(""));
+    const bool each = batch_.is_wanted(!input_.empty(), "IN");
+    refuse_if(each != output_.empty(), each ? "--each takes --out-dir and --format, not -o"
+                                            : "give an output, as in -o model.ply");
+    if (!each) return convert_one(job);
+    batch_.run(job, [&](const auto&... batch) { return convert_each(batch..., request_); });
   }
 
  private:
-  static constexpr double seconds_per_gigabyte = 5;
-
-  Matrix4 matrix() const { return matrix_ * translate_ * rotate_ * scale_; }
-
-  /// Returns how many positions were merged.
-  Index convert(Job& job, Mesh& mesh, OutputFile& file) const {
-    transform(job.context(), matrix(), mesh);
-    job.end_stage("transform");
-    const Index welded = weld_ ? weld(job.context(), mesh) : 0;
-    if (weld_) job.end_stage("weld");
-    write_mesh(job.context(), mesh, file, save_);
-    job.end_stage("write");
-    return welded;
-  }
-
-  void convert_one(Job& job, const std::filesystem::path& input,
-                   const std::filesystem::path& output) const {
-    job.set_inputs({input});
-    OutputFile& file = job.open_output(output);
-    output_format(file, save_);
-    job.start(seconds_per_gigabyte);
-    Mesh mesh = job.load(input);
-    const Index welded = convert(job, mesh, file);
-    job.result() = {{"output", output.native()},
+  void convert_one(Job& job) const {
+    job.name_output(output_);
+    const auto [mesh, welded] = job.run([&](const JobContext& where) {
+      return convert(where, input_, output_, request_, job.load_options());
+    });
+    job.result() = {{"output", output_.native()},
                     {"positions", mesh.positions.size()},
                     {"triangles", mesh.triangles.size()},
                     {"welded", welded}};
-    job.report(fmt::format("Wrote {}: {}, {}{}", printable(output.native()),
+    job.report(fmt::format("Wrote {}: {}, {}{}", printable(output_.native()),
                            counted(mesh.positions.size(), "position"),
                            counted(mesh.triangles.size(), "triangle"),
-                           weld_ ? fmt::format(" ({} merged)", counted(welded, "position")) : ""));
+                           request_.weld ? fmt::format(" ({} merged)", counted(welded, "position")) : ""));
   }
 
-  void convert_each(Job& job) const {
-    const auto extension_for = [&](const std::filesystem::path& input) {
-      const MeshFormat format =
-          save_.format.value_or(format_from_extension(input).value_or(MeshFormat::obj));
-      return extension_of(format == MeshFormat::gltf ? MeshFormat::obj : format);
-    };
-    batch_.run(job, {.settings = {{"command", "convert"},
-                                  {"matrix", matrix().rows},
-                                  {"weld", weld_},
-                                  {"ascii", save_.ascii}},
-                     .seconds_per_gigabyte = seconds_per_gigabyte,
-                     .extension_for = extension_for,
-                     .process = [&](Mesh& mesh, OutputFile& file) { convert(job, mesh, file); }});
-  }
-
-  std::optional<std::filesystem::path> input_;
-  std::optional<std::filesystem::path> output_;
-  MeshSaveOptions save_;
-  Matrix4 scale_, rotate_, translate_, matrix_;
-  bool weld_ = false;
-  Batch batch_;
+  std::filesystem::path input_;
+  std::filesystem::path output_;
+  ConvertJob request_;
+  GivenFlags given_;
+  BatchFlags batch_;
 };
 
 }  // namespace

@@ -19,7 +19,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Nothing for `auto`.
+/// Gives no device for `auto`.
 std::optional<Device> parse_device(const std::string& name) {
   if (name == "auto") return std::nullopt;
   try {
@@ -34,13 +34,6 @@ int parse_threads(const std::string& text) {
   const int threads = parse_integer(text);
   if (threads >= 0 && threads <= most_threads) return threads;
   throw UsageError(fmt::format("{} is not from 0 to {}", excerpt(text), most_threads));
-}
-
-/// A stream counts as small: it arrives more slowly than the CPU parses it.
-double gigabytes_of(const fs::path& path) {
-  std::error_code error;
-  const std::uintmax_t size = fs::file_size(path, error);
-  return error ? 0 : static_cast<double>(size) / 1e9;
 }
 
 void print(const std::string& text) {
@@ -80,23 +73,23 @@ void Job::set_inputs(std::vector<fs::path> inputs) {
   inputs_ = std::move(inputs);
 }
 
-OutputFile& Job::open_output(const fs::path& path) {
-  claim_output(path);
-  return open_claimed_output(path);
+std::string Job::name_output(const fs::path& path) {
+  refuse_if(path.empty(), "an output's name is empty");
+  if (!is_standard_output(path)) return printable(path.native());
+  refuse_if(json_ || std::exchange(writes_standard_output_, true),
+            "standard output can take only one thing: one output, or --json");
+  return "standard output";
 }
 
 void Job::claim_output(const fs::path& path) {
-  if (path.empty()) throw UsageError("an output's name is empty");
-  if (is_standard_output(path)) {
-    if (json_ || writes_standard_output_) {
-      throw UsageError("standard output can take only one thing: one output, or --json");
-    }
-    writes_standard_output_ = true;
-  }
+  name_output(path);
   guard_.add_output(path);
 }
 
-OutputFile& Job::open_claimed_output(const fs::path& path) { return outputs_.emplace_back(path); }
+OutputFile& Job::open_output(const fs::path& path) {
+  claim_output(path);
+  return outputs_.emplace_back(path);
+}
 
 void Job::commit_outputs() {
   for (OutputFile& file : outputs_) file.finish();
@@ -105,8 +98,7 @@ void Job::commit_outputs() {
 }
 
 void Job::start(double seconds_per_gigabyte, double other_seconds) {
-  double seconds = other_seconds;
-  for (const fs::path& input : inputs_) seconds += seconds_per_gigabyte * gigabytes_of(input);
+  const double seconds = seconds_per_gigabyte * gigabytes_of(inputs_) + other_seconds;
   const int cores = threads_ == 0 ? available_threads() : std::min(threads_, available_threads());
   ContextOptions options{
       .device = device_ ? *device_ : best_device(seconds / cores),
@@ -128,6 +120,22 @@ void Job::start(double seconds_per_gigabyte, double other_seconds) {
     context_.emplace(options);
   }
   end_stage("start");
+}
+
+JobContext Job::job_context() {
+  JobContext where([this](double cpu_seconds) -> Context& {
+    start(0, cpu_seconds);
+    return context();
+  });
+  where.on_stage = [this](std::string_view stage) { end_stage(std::string(stage)); };
+  where.on_temporary_files = defer_interruptions;
+  where.on_model = [this](const fs::path&, const std::string& error) {
+    if (error.empty()) return;
+    progress_.clear();
+    std::cerr << error + '\n';
+    has_bad_models_ = true;
+  };
+  return where;
 }
 
 Context& Job::context() {
@@ -159,10 +167,9 @@ void Job::end_stage(const std::string& name) {
 }
 
 void Job::warn(const std::string& message) {
-  const bool is_named = subject_.empty() || message.starts_with(subject_ + ':');
-  warnings_.push_back(is_named ? message : subject_ + ": " + message);
+  warnings_.push_back(message);
   progress_.clear();
-  if (!quiet_) std::cerr << "warning: " + warnings_.back() + '\n';
+  if (!quiet_) std::cerr << "warning: " + message + '\n';
 }
 
 void Job::print_json() {
@@ -196,16 +203,6 @@ void Job::report_failure(const std::string& message) {
   std::cerr << message + '\n';
   result_ = {{"error", message}};
   if (json_ && std::cout) print_json();
-}
-
-void Job::report_bad_model(const std::string& message) {
-  progress_.clear();
-  std::cerr << message + '\n';
-  has_bad_models_ = true;
-}
-
-std::string json_line(const Json& value) {
-  return value.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
 }  // namespace trilume::cli

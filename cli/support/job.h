@@ -12,12 +12,15 @@
 #include "trilume/core/context.h"
 #include "trilume/io/mesh_file.h"
 #include "trilume/io/output_guard.h"
+#include "trilume/pipeline/job.h"
+#include "trilume/pipeline/json.h"
 
 #include "core/text.h"
 #include "io/file/output_file.h"
 #include "support/command.h"
 #include "support/flags.h"
 #include "support/progress_bar.h"
+#include "support/values.h"
 
 namespace trilume::cli {
 
@@ -27,18 +30,33 @@ using Json = nlohmann::ordered_json;
 class Job {
  public:
   std::vector<Flag> common_options();
-  /// For `load`.
+  /// The flags that set `load_options`.
   std::vector<Flag> mesh_options();
+  const MeshLoadOptions& load_options() const { return load_options_; }
+
+  /// Calls `work` with a context for one of the library's jobs, which guards its own files and starts
+  /// this job. An argument that it refuses before that start is bad usage.
+  template <class Work>
+  auto run(const Work& work) {
+    try {
+      return work(job_context());
+    } catch (const ArgumentError& error) {
+      if (context_) throw;
+      throw UsageError(as_flag_fault(error));
+    }
+  }
 
   /// Names the inputs, before any output is opened.
   void set_inputs(std::vector<std::filesystem::path> inputs);
   /// The guard of the job's files, for inputs that are found after its outputs are claimed.
   OutputGuard& guard() { return guard_; }
-  /// Refuses a path that is an input or another output.
-  OutputFile& open_output(const std::filesystem::path& path);
-  /// Its two halves, for more outputs than can be open at once.
+  /// Notes an output, so that nothing else is printed if it is standard output. Returns its name for
+  /// a report.
+  std::string name_output(const std::filesystem::path& path);
+  /// Also refuses a path that is an input or another output.
   void claim_output(const std::filesystem::path& path);
-  OutputFile& open_claimed_output(const std::filesystem::path& path);
+  /// Also opens the file.
+  OutputFile& open_output(const std::filesystem::path& path);
   /// Makes all outputs appear, once none of them can fail any more.
   void commit_outputs();
 
@@ -50,7 +68,6 @@ class Job {
   Context& context();
   /// A CPU context for results on their way to files, outside the memory limit.
   Context& host();
-  const MeshLoadOptions& load_options() const { return load_options_; }
   Mesh load(const std::filesystem::path& path);
 
   /// Keeps the progress bar to the whole, where steps within it report their own. The first call
@@ -66,21 +83,18 @@ class Job {
   /// Prints the JSON object or else, unless the job is quiet, what was done and how long it took.
   void report(const std::string& done);
   void report_failure(const std::string& message);
-  /// For a failure that does not stop the job, but makes its exit status 1.
-  void report_bad_model(const std::string& message);
+  /// Whether a model of a batch has failed, which makes the exit status 1.
   bool has_bad_models() const { return has_bad_models_; }
 
-  /// Warnings start with this name from now on; empty for none.
-  void set_subject(std::string name) { subject_ = std::move(name); }
   void warn(const std::string& message);
-  const std::vector<std::string>& warnings() const { return warnings_; }
 
  private:
   using Clock = std::chrono::steady_clock;
 
+  JobContext job_context();
   void print_json();
 
-  /// Nothing for `auto`.
+  /// It is empty for `auto`.
   std::optional<Device> device_;
   int threads_ = 0;
   std::size_t memory_limit_ = 0;
@@ -97,16 +111,12 @@ class Job {
   std::optional<Context> context_;
   std::optional<Context> host_;
   ProgressBar progress_;
-  /// Empty for all.
+  /// The only stage whose progress is shown, or empty text for all.
   std::string shown_stage_;
   Clock::time_point stage_start_ = Clock::now();
   Json milliseconds_ = Json::object();
-  std::string subject_;
   std::vector<std::string> warnings_;
   Json result_ = Json::object();
 };
-
-/// Bytes that are not UTF-8 become U+FFFD.
-std::string json_line(const Json& value);
 
 }  // namespace trilume::cli

@@ -30,6 +30,10 @@ void refuse(std::string_view text, std::string_view expected) {
   throw UsageError(fmt::format("{} is not {}", excerpt(text), expected));
 }
 
+void refuse_if(bool is_wrong, const std::string& cause) {
+  if (is_wrong) throw UsageError(cause);
+}
+
 bool is_number(std::string_view text) { return to_number(text).has_value(); }
 
 double parse_number(std::string_view text) {
@@ -127,24 +131,6 @@ MeshFormat parse_format(std::string_view text) {
   return *format;
 }
 
-std::string extension_of(MeshFormat format) {
-  switch (format) {
-    case MeshFormat::obj:
-      return ".obj";
-    case MeshFormat::ply:
-      return ".ply";
-    case MeshFormat::stl:
-      return ".stl";
-    case MeshFormat::gltf:
-      return ".gltf";
-    case MeshFormat::csv:
-      return ".csv";
-    case MeshFormat::xyz:
-      return ".xyz";
-  }
-  return {};
-}
-
 std::size_t find_choice(std::string_view text, std::span<const std::string_view> names) {
   const auto found = std::ranges::find(names, text);
   if (found != names.end()) return found - names.begin();
@@ -178,8 +164,20 @@ std::function<void(const std::string&)> take_path(std::filesystem::path& target)
 
 std::string as_flag_fault(const ArgumentError& error) {
   std::string cause = error.what();
-  cause.replace(0, cause.find(": ") + 2, "--");
-  std::replace(cause.begin(), std::ranges::find(cause, ' '), '_', '-');
+  const auto name_end = [&](std::size_t start) {
+    return std::min(cause.find_first_not_of("abcdefghijklmnopqrstuvwxyz_", start), cause.size());
+  };
+  if (cause.compare(name_end(0), 2, ": ") == 0) cause.erase(0, name_end(0) + 2);
+  for (const std::string_view verb : {" must ", " cannot ", " has "}) {
+    if (cause.compare(name_end(0), verb.size(), verb) == 0) cause.insert(name_end(0), "`").insert(0, "`");
+  }
+  for (std::size_t at = cause.find('`'); at != std::string::npos; at = cause.find('`', at + 1)) {
+    const std::size_t end = name_end(at + 1);
+    if (cause[end] != '`') continue;
+    std::string name = cause.substr(at + 1, end - at - 1);
+    std::ranges::replace(name, '_', '-');
+    cause.replace(at, end + 1 - at, "--" + name);
+  }
   return cause;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// The values of options. Each function throws UsageError.
+// Parsers of the values of flags. Each throws UsageError.
 
 #include <cstddef>
 #include <cstdint>
@@ -20,50 +20,50 @@
 
 namespace trilume::cli {
 
-/// With the message "'text' is not expected".
+/// Throws with the message "'TEXT' is not EXPECTED".
 [[noreturn]] void refuse(std::string_view text, std::string_view expected);
+void refuse_if(bool is_wrong, const std::string& cause);
 
 bool is_number(std::string_view text);
 double parse_number(std::string_view text);
-/// From 0 up.
+/// Reads a whole number from 0 up.
 int parse_count(std::string_view text);
-/// From 0 to infinity.
+/// Reads a number from 0 to infinity.
 double parse_non_negative(std::string_view text);
-/// Of either sign.
+/// Reads a whole number of either sign.
 int parse_integer(std::string_view text);
-/// From 0 to 2^53, as in 1e10.
+/// Reads a whole number from 0 to 2^53, which may be written as 1e10.
 Index parse_large_count(std::string_view text);
-/// "I/N".
+/// Reads "I/N".
 std::pair<int, int> parse_shard(std::string_view text);
-/// From 0 to 2^64 - 1.
+/// Reads a whole number from 0 to 2^64 - 1.
 std::uint64_t parse_seed(std::string_view text);
-/// Separated by commas or blanks.
+/// Reads numbers that are separated by commas or blanks.
 std::vector<double> parse_numbers(std::string_view text);
-/// "x,y,z".
+/// Reads "x,y,z".
 Vec3d parse_vector(std::string_view text);
 /// Clamps a number, so that one too large for a float stays finite.
 float to_float(double number);
 Vec3f to_floats(Vec3d vector);
-/// "RRGGBB", "white", "black", or "r,g,b" from 0 to 1. The advice ends the message of a refusal.
+/// Reads "RRGGBB", "white", "black", or "r,g,b" from 0 to 1. The advice ends the message of a refusal.
 Vec3f parse_color(std::string_view text, std::string_view advice = "");
-/// "WxH".
+/// Reads "WxH".
 Vec2i parse_size(std::string_view text);
-/// An extension, such as "ply".
+/// Reads an extension, such as "ply".
 MeshFormat parse_format(std::string_view text);
-/// With its dot.
-std::string extension_of(MeshFormat format);
-/// Its place among the names.
+/// Returns the text's place among the names.
 std::size_t find_choice(std::string_view text, std::span<const std::string_view> names);
 template <class Enum>
 Enum parse_choice(std::string_view text, Spellings names) {
   return static_cast<Enum>(find_choice(text, names));
 }
-/// Such as "1000000", "500MB" or "2GiB".
+/// Reads an amount such as "1000000", "500MB" or "2GiB".
 std::size_t parse_bytes(std::string_view text);
-/// For an option that names a file.
+/// Makes the action of a flag that names a file.
 std::function<void(const std::string&)> take_path(std::filesystem::path& target);
 
-/// "Tracker: min_distance must be" becomes "--min-distance must be".
+/// Words a library's error in terms of flags. "Tracker: min_distance must be" becomes "--min-distance
+/// must be", and so does the name of an option that stands between backquotes.
 std::string as_flag_fault(const ArgumentError& error);
 
 /// Calls the library with options' values alone, so that what it refuses is bad usage.

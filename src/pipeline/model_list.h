@@ -8,18 +8,20 @@
 #include <vector>
 
 #include "trilume/io/output_guard.h"
+#include "trilume/pipeline/job.h"
 
-namespace trilume::cli {
+namespace trilume {
 
-struct Model {
+/// One model of a batch.
+struct BatchItem {
   std::filesystem::path input;
-  /// Within the output folder.
+  /// The output's path within the output folder.
   std::filesystem::path output;
 };
 
-/// A seed of the model's own, from 0 to 2^31 - 1, so that the models of a data set differ in their
+/// Gives the model a seed of its own, from 0 to 2^31 - 1, so that the models of a data set differ in their
 /// random choices. It depends on `seed` and on the output's name, and not on any other model.
-std::uint64_t seed_for(const Model& model, std::uint64_t seed);
+std::uint64_t seed_for(const BatchItem& model, std::uint64_t seed);
 
 using ExtensionFor = std::function<std::string(const std::filesystem::path& input)>;
 
@@ -33,13 +35,12 @@ struct ListOptions {
   std::set<std::filesystem::path> earlier_roots;
 };
 
-/// The mesh files under a folder, sorted; or the lines of a list, in order. Outputs keep the
+/// Lists the mesh files under a folder, sorted, or those of a list, in order. Outputs keep the
 /// inputs' paths below that folder. Those of a list keep them below the deepest earlier root that
 /// holds the input, so that editing the list renames nothing, or else below the deepest folder that
 /// holds the whole list. Throws FileError when two outputs would collide, or one would replace an
 /// input.
-std::vector<Model> list_models(const std::filesystem::path& source,
-                               const std::filesystem::path& out_dir, const ListOptions& options,
+std::vector<BatchItem> list_models(const Batch& batch, const ListOptions& options,
                                OutputGuard& guard);
 
-}  // namespace trilume::cli
+}  // namespace trilume

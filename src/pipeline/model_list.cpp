@@ -1,4 +1,4 @@
-#include "support/model_list.h"
+#include "pipeline/model_list.h"
 
 #include <algorithm>
 #include <map>
@@ -14,7 +14,7 @@
 #include "io/file/output_file.h"
 #include "io/text/line_reader.h"
 
-namespace trilume::cli {
+namespace trilume {
 namespace {
 
 namespace fs = std::filesystem;
@@ -25,7 +25,7 @@ bool is_within(const fs::path& path, const fs::path& folder) {
   return std::ranges::mismatch(folder, path).in1 == folder.end();
 }
 
-/// A .txt is more often a licence than points.
+/// Says whether a file in a folder is a model. A .txt file is more often a licence than points.
 bool is_model_name(const fs::path& path, const ListOptions& options) {
   const std::optional<MeshFormat> format = format_from_extension(path);
   if (format && format != MeshFormat::csv && format != MeshFormat::xyz) return true;
@@ -35,7 +35,7 @@ bool is_model_name(const fs::path& path, const ListOptions& options) {
                 : extension == ".pts" || extension == ".asc" || extension == ".tsv";
 }
 
-/// A data set may have a manifest.jsonl of its own.
+/// Tells our manifests from a file of the same name that belongs to a data set.
 bool is_own_manifest(const fs::path& path) {
   return is_manifest_name(path) && fs::is_regular_file(path) &&
          InputFile(path).read_up_to(0, 32).starts_with("{\"trilume_manifest\"");
@@ -116,7 +116,7 @@ fs::path common_folder(const std::vector<fs::path>& paths) {
   return common;
 }
 
-/// The deepest of `roots` that holds the input, or else `fallback`.
+/// Returns the deepest of `roots` that holds the input, or else `fallback`.
 fs::path root_for(const fs::path& input, const std::set<fs::path>& roots,
                   const fs::path& fallback) {
   for (fs::path folder = full_path(input); folder.has_relative_path();) {
@@ -128,7 +128,7 @@ fs::path root_for(const fs::path& input, const std::set<fs::path>& roots,
 
 }  // namespace
 
-std::uint64_t seed_for(const Model& model, std::uint64_t seed) {
+std::uint64_t seed_for(const BatchItem& model, std::uint64_t seed) {
   std::uint64_t bits = mix_bits(seed);
   for (const unsigned char byte : model.output.native()) bits = mix_bits(bits + byte);
   return bits >> 33;
@@ -140,12 +140,13 @@ bool is_manifest_name(const fs::path& path) {
                                       name.find("-of-") != std::string::npos);
 }
 
-std::vector<Model> list_models(const fs::path& source, const fs::path& out_dir,
-                               const ListOptions& options, OutputGuard& guard) {
+std::vector<BatchItem> list_models(const Batch& batch, const ListOptions& options, OutputGuard& guard) {
+  const fs::path& source = batch.source;
+  const fs::path& out_dir = batch.out_dir;
   std::error_code error;
   const bool is_folder = fs::is_directory(source, error);
   const std::vector<fs::path> inputs =
-      is_folder ? files_in_folder(source, out_dir, options) : files_in_list(source);
+      is_folder ? files_in_folder(source, out_dir, options) : source.empty() ? batch.files : files_in_list(source);
   if (inputs.empty())
     throw FileError(source, is_folder ? "the folder holds no mesh files" : "the list is empty");
   const fs::path top = is_folder ? full_path(source) : common_folder(inputs);
@@ -153,7 +154,7 @@ std::vector<Model> list_models(const fs::path& source, const fs::path& out_dir,
   guard.add_inputs({source});
   guard.add_inputs(inputs);
   std::map<std::string, const fs::path*> taken;
-  std::vector<Model> models;
+  std::vector<BatchItem> models;
   for (const fs::path& input : inputs) {
     const fs::path root = is_folder ? top : root_for(input, options.earlier_roots, top);
     const fs::path output =
@@ -171,4 +172,4 @@ std::vector<Model> list_models(const fs::path& source, const fs::path& out_dir,
   return models;
 }
 
-}  // namespace trilume::cli
+}  // namespace trilume

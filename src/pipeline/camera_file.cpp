@@ -1,4 +1,4 @@
-#include "support/camera_file.h"
+#include "trilume/pipeline/camera_file.h"
 
 #include <algorithm>
 
@@ -8,14 +8,16 @@
 
 #include "core/require.h"
 #include "io/file/input_file.h"
+#include "pipeline/settings.h"
+#include "pipeline/view_writer.h"
 #include "render/camera/frame.h"
 
-namespace trilume::cli {
+namespace trilume {
 namespace {
 
 constexpr int cameras_version = 1;
 
-/// Null when it is not there.
+/// Gives null for a key that is missing.
 const Json& field(const Json& object, const char* key) {
   static const Json none;
   return object.contains(key) ? object[key] : none;
@@ -56,50 +58,51 @@ std::vector<Camera> cameras_in(const Json& root) {
     const Matrix4 pose{read_matrix<4>(given, "world_to_camera", name + ": ")};
     Camera camera{.width = width, .height = height, .world_to_camera = pose};
     camera.set_intrinsics(k, name);
-    require_camera(camera, name);
     cameras.push_back(camera);
   }
   return cameras;
 }
 
-/// Throws ArgumentError.
-Matrix4 normalization_in(const Json& root) {
-  if (field(root, "normalization").is_null()) return {};
-  const Matrix4 matrix{read_matrix<4>(root, "normalization", "")};
-  require(is_affine(matrix) && !is_singular(matrix),
-          "normalization must have an inverse, and a last row of 0, 0, 0, 1");
-  return matrix;
-}
-
 }  // namespace
 
-Json describe_camera(const Camera& camera) {
-  const Vec3d eye = camera.eye();
-  return {{"K", camera.intrinsics()},
-          {"world_to_camera", camera.world_to_camera.rows},
-          {"eye", {eye.x, eye.y, eye.z}}};
+void validate(const CameraSet& set) {
+  require(!set.cameras.empty(), "there are no cameras");
+  for (std::size_t i = 0; i < set.cameras.size(); ++i) {
+    const Camera& camera = set.cameras[i];
+    require_camera(camera, fmt::format("camera {}", i));
+    require(camera.width == set.cameras[0].width && camera.height == set.cameras[0].height,
+            "camera {}: its size is not that of camera 0", i);
+  }
+  require(is_affine(set.normalization) && !is_singular(set.normalization),
+          "normalization must have an inverse, and a last row of 0, 0, 0, 1");
 }
 
-Json describe_cameras(const std::vector<Camera>& cameras) {
-  Json list = Json::array();
-  for (const Camera& camera : cameras) list.push_back(describe_camera(camera));
-  return list;
+void write_cameras(const CameraSet& set, OutputFile& file) {
+  file.write(json_line(Json{{"trilume_cameras", cameras_version},
+                            {"width", set.cameras[0].width},
+                            {"height", set.cameras[0].height},
+                            {"normalization", set.normalization.rows},
+                            {"cameras", as_json<Json>(set.cameras)}}));
 }
 
-std::string format_cameras(const std::vector<Camera>& cameras, const Matrix4& normalization) {
-  return json_line({{"trilume_cameras", cameras_version},
-                    {"width", cameras[0].width},
-                    {"height", cameras[0].height},
-                    {"normalization", normalization.rows},
-                    {"cameras", describe_cameras(cameras)}});
+void save_cameras(const CameraSet& set, const std::filesystem::path& path) {
+  validate(set);
+  OutputFile file(path);
+  require_extension(file, ".json");
+  write_cameras(set, file);
+  file.commit();
 }
 
-SavedCameras read_cameras(const std::filesystem::path& path) {
+CameraSet load_cameras(const std::filesystem::path& path) {
   const InputFile file = open_text(path);
   const std::string text = file.read_up_to(0, file.size());
   try {
     const Json root = Json::parse(text);
-    return {cameras_in(root), normalization_in(root)};
+    CameraSet set{.cameras = cameras_in(root), .file = path};
+    if (!field(root, "normalization").is_null())
+      set.normalization = {read_matrix<4>(root, "normalization", "")};
+    validate(set);
+    return set;
   } catch (const Json::parse_error& error) {
     const std::string_view before = std::string_view(text).substr(0, error.byte - 1);
     throw ParseError(file.name(), 1 + std::ranges::count(before, '\n'), "the JSON is malformed");
@@ -110,4 +113,4 @@ SavedCameras read_cameras(const std::filesystem::path& path) {
   }
 }
 
-}  // namespace trilume::cli
+}  // namespace trilume

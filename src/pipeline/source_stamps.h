@@ -7,11 +7,11 @@
 #include <sys/stat.h>
 
 #include "core/text.h"
-#include "support/job.h"
+#include "pipeline/settings.h"
 
-namespace trilume::cli {
+namespace trilume {
 
-/// What tells that a file has changed; null when it is not there.
+/// The size and time that show whether a file has changed, or null if it is missing.
 inline Json stamp_of(const std::filesystem::path& path) {
   struct stat status{};
   if (stat(path.c_str(), &status) != 0) return nullptr;
@@ -19,7 +19,7 @@ inline Json stamp_of(const std::filesystem::path& path) {
           {"modified", fmt::format("{}.{:09}", status.st_mtim.tv_sec, status.st_mtim.tv_nsec)}};
 }
 
-/// What an output is made from, stamped so that any change after it was read shows.
+/// The stamps of the files that an output is made from, which show any change after they were read.
 class SourceStamps {
  public:
   SourceStamps() = default;
@@ -27,8 +27,8 @@ class SourceStamps {
   explicit SourceStamps(const std::filesystem::path& input)
       : folder_(input.parent_path()), input_(stamp_of(input)) {}
 
-  /// For a file that the input names, which is known only once it may have been read. If it has
-  /// changed since the input was stamped, it gets a stamp that matches no file.
+  /// Adds a file that the input names. It may already have been read, so if it has changed since the
+  /// input was stamped, it gets a stamp that matches no file.
   void add_companion(const std::filesystem::path& path) {
     const std::filesystem::path name =
         folder_.empty() || path.is_absolute() != folder_.is_absolute()
@@ -40,7 +40,7 @@ class SourceStamps {
   }
 
   const Json& input() const { return input_; }
-  /// By their paths from the input's folder, so that a data set can be moved.
+  /// The keys are paths from the input's folder, so that a data set can be moved.
   const Json& companions() const { return companions_; }
 
  private:
@@ -58,4 +58,4 @@ class SourceStamps {
   Json companions_ = Json::object();
 };
 
-}  // namespace trilume::cli
+}  // namespace trilume

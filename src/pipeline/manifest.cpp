@@ -1,4 +1,4 @@
-#include "support/manifest.h"
+#include "pipeline/manifest.h"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -8,17 +8,17 @@
 #include "core/text.h"
 #include "io/text/line_reader.h"
 
-namespace trilume::cli {
+namespace trilume {
 namespace {
 
 namespace fs = std::filesystem;
 
 constexpr int manifest_version = 1;
 
-/// As JSON can hold it.
-std::string key_of(const Model& model) { return printable(model.output.native()); }
+/// The output's name, in a form that JSON can hold.
+std::string key_of(const BatchItem& model) { return printable(model.output.native()); }
 
-/// The input's folder, less the folders that the output's name repeats.
+/// Returns the folder below which the output was named: the input's, less those that the name repeats.
 fs::path root_of(const fs::path& input, const fs::path& output) {
   fs::path root = input.lexically_normal();
   for (auto parts = std::distance(output.begin(), output.end()); parts > 0; --parts)
@@ -35,7 +35,7 @@ bool has_same_source(const Json& record, const fs::path& input) {
   return true;
 }
 
-/// Null when it is not there.
+/// Gives null for a file that is missing.
 Json size_of(const fs::path& path) {
   std::error_code error;
   const std::uintmax_t size = fs::file_size(path, error);
@@ -44,9 +44,8 @@ Json size_of(const fs::path& path) {
 
 }  // namespace
 
-Manifest::Manifest(const fs::path& folder, const std::string& name, const Json& settings)
-    : path_(folder / name),
-      header_{{"trilume_manifest", manifest_version}, {"settings", settings}} {
+Manifest::Manifest(const fs::path& folder, const std::string& name, const JobSettings& settings)
+    : path_(folder / name), settings_(settings) {
   std::error_code error;
   if (!fs::is_directory(folder, error)) return;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
@@ -72,7 +71,7 @@ void Manifest::read(const fs::path& path) {
     throw ParseError(path, 1, "this is not one of Trilume's manifests");
   if (header["trilume_manifest"] != manifest_version)
     throw ParseError(path, 1, "this manifest is from a later version of Trilume");
-  if (header != header_) {
+  if (!settings_.matches(header.value("settings", Json()))) {
     throw FileError(path,
                     "this folder's outputs were made by another command or with other options; "
                     "choose another --out-dir");
@@ -93,7 +92,7 @@ void Manifest::read(const fs::path& path) {
   }
 }
 
-bool Manifest::is_done(const Model& model) const {
+bool Manifest::is_done(const BatchItem& model) const {
   const fs::path output = path_.parent_path() / model.output;
   std::error_code error;
   if (!fs::exists(output, error)) return false;
@@ -118,9 +117,9 @@ bool Manifest::is_done(const Model& model) const {
          has_same_source(record, model.input);
 }
 
-void Manifest::record_start(const Model& model) { append(new_record(model, "started")); }
+void Manifest::record_start(const BatchItem& model) { append(new_record(model, "started")); }
 
-void Manifest::record_end(const Model& model, const SourceStamps& source, const std::string& error,
+void Manifest::record_end(const BatchItem& model, const SourceStamps& source, const std::string& error,
                           const std::vector<std::string>& warnings) {
   Json& record = new_record(model, error.empty() ? "done" : "failed");
   record["warnings"] = warnings;
@@ -134,7 +133,7 @@ void Manifest::record_end(const Model& model, const SourceStamps& source, const 
   append(record);
 }
 
-Json& Manifest::new_record(const Model& model, const char* status) {
+Json& Manifest::new_record(const BatchItem& model, const char* status) {
   return records_[key_of(model)] = {{"input", printable(model.input.native())},
                                     {"path", printable(fs::absolute(model.input).native())},
                                     {"output", key_of(model)},
@@ -146,13 +145,13 @@ void Manifest::append(const Json& record) {
     throw FileError(path_, "cannot write: " + system_cause());
 }
 
-void Manifest::tidy(const std::vector<Model>& models) {
-  std::string text = json_line(header_);
-  for (const Model& model : models) own_outputs_.insert(key_of(model));
+void Manifest::tidy(const std::vector<BatchItem>& models) {
+  std::string text = json_line(Json{{"trilume_manifest", manifest_version}, {"settings", settings_.stored()}});
+  for (const BatchItem& model : models) own_outputs_.insert(key_of(model));
   for (const std::string& output : own_outputs_) text += json_line(records_.at(output));
   OutputFile file(path_);
   file.write(text);
   file.commit();
 }
 
-}  // namespace trilume::cli
+}  // namespace trilume

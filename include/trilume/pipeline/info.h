@@ -1,0 +1,46 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "trilume/mesh/check.h"
+#include "trilume/pipeline/job.h"
+#include "trilume/spatial/distance.h"
+
+namespace trilume {
+
+/// The counts, measures and faults of a mesh.
+struct MeshInfo {
+  Index positions = 0;
+  Index triangles = 0;
+  /// The number of distinct corners, as `count_vertices` gives it.
+  Index vertices = 0;
+  /// The box round all positions, with the decimals of the file: 0.1, and not 0.10000000149.
+  Box3d bbox;
+  double area = 0;
+  bool closed = false;
+  /// The sizes of the mesh's arrays of these names.
+  Index uvs = 0;
+  Index normals = 0;
+  Index colors = 0;
+  Index segments = 0;
+  Index points = 0;
+  Vec3d origin{};
+  /// The names of the mesh's parts, materials and attributes.
+  std::vector<std::string> objects;
+  std::vector<std::string> groups;
+  std::vector<std::string> materials;
+  std::vector<std::string> attributes;
+  MeshCheck check;
+  /// The rule that `choose_sign_rule` would give.
+  SignRule sign_rule = SignRule::automatic;
+};
+
+MeshInfo mesh_info(Context& context, const Mesh& mesh);
+MeshInfo mesh_info(const JobContext& where, const std::filesystem::path& input,
+                   const MeshLoadOptions& load = {});
+
+/// Writes each model's `MeshInfo` as a JSON file.
+BatchResult info_each(const JobContext& where, const Batch& batch);
+
+}  // namespace trilume

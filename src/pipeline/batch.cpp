@@ -1,0 +1,219 @@
+#include "pipeline/batch.h"
+
+#include <deque>
+#include <future>
+
+#include <fmt/format.h>
+
+#include "trilume/core/error.h"
+#include "trilume/io/mesh_file.h"
+
+#include "core/cpu/host_limits.h"
+#include "core/function_ref.h"
+#include "core/require.h"
+#include "core/text.h"
+#include "pipeline/manifest.h"
+
+namespace trilume {
+namespace {
+
+namespace fs = std::filesystem;
+
+void make_folder(const fs::path& folder) {
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error && !fs::is_directory(folder))
+    throw FileError(folder, "cannot make the folder: " + system_cause(error.value()));
+}
+
+/// Runs a step for one model, and returns its error or empty text. It lets through only the errors
+/// that end the whole batch.
+std::string error_of(const BatchItem& model, FunctionRef<void()> step) {
+  try {
+    step();
+    return {};
+  } catch (const DeviceError&) {
+    throw;
+  } catch (const Cancelled&) {
+    throw;
+  } catch (const FileError& error) {
+    return error.what();
+  } catch (const std::bad_alloc&) {
+    return FileError(model.input, "out of memory on the host").what();
+  } catch (const std::exception& error) {
+    return FileError(model.input, error.what()).what();
+  }
+}
+
+/// Takes models through their work, and records them in order, each once its file is committed.
+class BatchRunner {
+ public:
+  BatchRunner(JobRun& run, const BatchWork& work, const fs::path& out_dir, Manifest& manifest)
+      : run_(run), work_(work), out_dir_(out_dir), manifest_(manifest) {}
+
+  void take(const BatchItem& model, SourceStamps source, LoadedMesh loaded) {
+    const std::set<fs::path> companions = companions_of(model.input, loaded.mesh);
+    run_.guard().add_companions(companions);
+    for (const fs::path& path : companions) source.add_companion(path);
+    manifest_.record_start(model);
+    run_.end_stage("read");
+    Unrecorded next{.model = &model, .source = std::move(source)};
+    next.error = error_of(model, [&] { start(loaded, next); });
+    unrecorded_.push_back(std::move(next));
+    while (!unrecorded_.empty() && (is_full() || !unrecorded_.front().is_being_written())) {
+      record_oldest();
+    }
+    run_.end_stage("write");
+  }
+
+  void finish() {
+    while (!unrecorded_.empty()) record_oldest();
+  }
+
+  Index failed() const { return failed_; }
+
+ private:
+  struct Unrecorded {
+    const BatchItem* model;
+    SourceStamps source;
+    std::string error;
+    std::vector<std::string> warnings;
+    std::future<void> writing;
+    std::size_t bytes = 0;
+
+    bool is_being_written() const {
+      return writing.valid() &&
+             writing.wait_for(std::chrono::seconds(0)) != std::future_status::ready;
+    }
+  };
+
+  void start(LoadedMesh& loaded, Unrecorded& next) {
+    const std::string name = printable(next.model->input.native()) + ':';
+    const CallbackFilter named(
+        run_.context().state().on_warning, [&](const WarningCallback& warn, const std::string& text) {
+          next.warnings.push_back(text.starts_with(name) ? text : name + ' ' + text);
+          if (warn) warn(next.warnings.back());
+        });
+    for (const std::string& warning : loaded.warnings) run_.context().warn(warning);
+    if (loaded.error) std::rethrow_exception(loaded.error);
+    const fs::path path = out_dir_ / next.model->output;
+    make_folder(path.parent_path());
+    auto file = std::make_unique<OutputFile>(path);
+    if (work_.write) return work_.write(run_, loaded.mesh, *file);
+    NpzArchive archive(run_.host());
+    work_.compute(run_, loaded.mesh, *next.model, archive);
+    next.bytes = archive.waiting_bytes();
+    next.writing = std::async(std::launch::async,
+                              [archive = std::move(archive), file = std::move(file)]() mutable {
+                                archive.write(*file);
+                                file->commit();
+                              });
+  }
+
+  /// One file is compressed on all threads but written by one, so a few are in flight at once.
+  bool is_full() const {
+    constexpr std::size_t most_models = 4;
+    std::size_t bytes = 0;
+    for (const Unrecorded& model : unrecorded_) bytes += model.bytes;
+    return unrecorded_.size() > most_models || bytes > most_bytes_;
+  }
+
+  void record_oldest() {
+    Unrecorded oldest = std::move(unrecorded_.front());
+    unrecorded_.pop_front();
+    if (oldest.writing.valid())
+      oldest.error = error_of(*oldest.model, [&] { oldest.writing.get(); });
+    if (!oldest.error.empty()) set_aside_earlier_output(oldest);
+    manifest_.record_end(*oldest.model, oldest.source, oldest.error, oldest.warnings);
+    if (!oldest.error.empty()) ++failed_;
+    if (const auto& on_model = run_.callbacks().on_model) {
+      on_model(oldest.model->input, oldest.error);
+    } else if (!oldest.error.empty()) {
+      run_.context().warn(oldest.error);
+    }
+  }
+
+  /// Renames a failed model's earlier output, so that it cannot pass for a good one. The file is
+  /// kept, because the failure may be only an unmounted disk.
+  void set_aside_earlier_output(Unrecorded& failed) {
+    const fs::path path = out_dir_ / failed.model->output;
+    std::error_code error;
+    if (!fs::is_regular_file(path, error)) return;
+    const fs::path stale = path.native() + ".stale";
+    fs::rename(path, stale, error);
+    if (error)
+      throw FileError(path, "cannot rename this stale output: " + system_cause(error.value()));
+    run_.context().warn(failed.warnings.emplace_back(fmt::format("{}: its earlier output is now {}",
+                                                       printable(failed.model->input.native()),
+                                                       printable(stale.native()))));
+  }
+
+  JobRun& run_;
+  const BatchWork& work_;
+  const fs::path& out_dir_;
+  Manifest& manifest_;
+  const std::size_t most_bytes_ = std::min(host_memory_bytes() / 8, std::size_t{4} << 30);
+  std::deque<Unrecorded> unrecorded_;
+  Index failed_ = 0;
+};
+
+}  // namespace
+
+BatchResult run_batch(const JobContext& where, std::string_view function, const Batch& batch,
+                      BatchWork work) {
+  const auto [shard, shards] = batch.shard;
+  require(batch.source.empty() != batch.files.empty(), "{}: give either a source or files", function);
+  require(!batch.out_dir.empty(), "{}: the name of `out_dir` is empty", function);
+  require(shard >= 0 && shard < shards, "{}: `shard` must be i of n, with i from 0 to n - 1",
+          function);
+  if (batch.load.format)
+    work.settings.set("input_format", fmt::format(".{}", choice_name(*batch.load.format)));
+  Manifest manifest(
+      batch.out_dir,
+      shards > 1 ? fmt::format("manifest-{}-of-{}.jsonl", shard, shards) : "manifest.jsonl",
+      work.settings);
+  JobRun run(where, function);
+  const std::vector<BatchItem> all = list_models(batch,
+                                                 {.extension_for = work.extension_for,
+                                                  .takes_point_lists = !work.compute,
+                                                  .earlier_roots = manifest.roots()},
+                                                 run.guard());
+  std::vector<BatchItem> own;
+  std::vector<BatchItem> waiting;
+  std::vector<fs::path> inputs;
+  std::vector<SourceStamps> stamps;
+  for (std::size_t i = shard; i < all.size(); i += shards) {
+    own.push_back(all[i]);
+    if (manifest.is_done(all[i])) continue;
+    waiting.push_back(all[i]);
+    inputs.push_back(all[i].input);
+    stamps.emplace_back(all[i].input);
+  }
+  make_folder(batch.out_dir);
+  manifest.open();
+  run.start(0, work.seconds_per_gigabyte * gigabytes_of(inputs) +
+                   work.seconds_per_model * static_cast<double>(inputs.size()));
+
+  const auto shown = report_only(run.context(), "files");
+  BatchRunner runner(run, work, batch.out_dir, manifest);
+  const auto take = [&](LoadedMesh loaded) {
+    const Index index = loaded.index;
+    runner.take(waiting[index], std::move(stamps[index]), std::move(loaded));
+  };
+  try {
+    load_meshes(run.context(), inputs, take, batch.load);
+  } catch (const Error&) {
+    runner.finish();  // What was computed before is still good.
+    throw;
+  }
+  runner.finish();
+  run.end_stage("write");
+  manifest.tidy(own);
+  return {.models = std::ssize(own),
+          .done = std::ssize(waiting) - runner.failed(),
+          .skipped = std::ssize(own) - std::ssize(waiting),
+          .failed = runner.failed(),
+          .manifest = manifest.path()};
+}
+
+}  // namespace trilume

@@ -1,0 +1,81 @@
+#include "trilume/pipeline/convert.h"
+
+#include "trilume/mesh/transform.h"
+#include "trilume/mesh/weld.h"
+
+#include "core/require.h"
+#include "io/mesh/mesh_writer.h"
+#include "pipeline/batch.h"
+
+namespace trilume {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr double convert_seconds_per_gigabyte = 5;
+
+Matrix4 whole_transform(const ConvertJob& job) {
+  return job.matrix * Matrix4::translation(job.translate) * Matrix4::rotation(job.rotate) *
+         Matrix4::scaling(job.scale);
+}
+
+void validate_job(const ConvertJob& job) {
+  require(job.save.format != MeshFormat::gltf, "convert: `format`: glTF can be read, but not written");
+  // Moving an empty mesh refuses a bad matrix before the long read.
+  Context host;
+  Mesh nothing;
+  transform(host, whole_transform(job), nothing);
+}
+
+/// Returns how many positions were merged.
+Index convert_mesh(JobRun& run, const ConvertJob& job, Mesh& mesh, OutputFile& file) {
+  transform(run.context(), whole_transform(job), mesh);
+  run.end_stage("transform");
+  const Index welded = job.weld ? weld(run.context(), mesh) : 0;
+  if (job.weld) run.end_stage("weld");
+  write_mesh(run.context(), mesh, file, job.save);
+  run.end_stage("write");
+  return welded;
+}
+
+}  // namespace
+
+JobSettings settings_of(const ConvertJob& job) {
+  JobSettings settings("convert");
+  settings.add(job);
+  settings.set("matrix", whole_transform(job).rows);
+  settings.add(job.save);
+  settings.set("ascii", job.save.ascii);
+  settings.erase("format");  // The outputs' names show it, so one folder can hold several.
+  return settings;
+}
+
+Conversion convert(const JobContext& where, const fs::path& input, const fs::path& output,
+                   const ConvertJob& job, const MeshLoadOptions& load) {
+  validate_job(job);
+  JobRun run(where, "convert", {input});
+  OutputFile& file = run.open_output(output);
+  output_format(file, job.save);
+  run.start(convert_seconds_per_gigabyte);
+  Conversion result{.mesh = run.load(input, load)};
+  result.welded = convert_mesh(run, job, result.mesh, file);
+  return result;
+}
+
+BatchResult convert_each(const JobContext& where, const Batch& batch, const ConvertJob& job) {
+  validate_job(job);
+  const auto extension_for = [&](const fs::path& input) {
+    const auto format = job.save.format.value_or(format_from_extension(input).value_or(MeshFormat::obj));
+    return fmt::format(".{}", choice_name(format == MeshFormat::gltf ? MeshFormat::obj : format));
+  };
+  const auto write = [&](JobRun& run, Mesh& mesh, OutputFile& file) {
+    convert_mesh(run, job, mesh, file);
+  };
+  return run_batch(where, "convert_each", batch,
+                   {.settings = settings_of(job),
+                    .seconds_per_gigabyte = convert_seconds_per_gigabyte,
+                    .extension_for = extension_for,
+                    .write = write});
+}
+
+}  // namespace trilume

@@ -1,0 +1,129 @@
+#include <algorithm>
+
+#include "trilume/pipeline/options.h"
+#include "trilume/spatial/batched.h"
+
+#include "core/require.h"
+#include "core/text.h"
+#include "io/table/query_file.h"
+#include "pipeline/query_output.h"
+
+namespace trilume {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<RecordField> hit_fields(const Hits& hits) {
+  return {RecordField::of<float>("t", hits.t),
+          RecordField::of<std::int32_t>("triangle", hits.triangle),
+          RecordField::of<std::int32_t>("instance", hits.instance),
+          RecordField::of<float>("uv", hits.uv)};
+}
+
+using TakeRecords = FunctionRef<void(const Records&)>;
+
+template <class Real>
+void find_closest_hits(Context& context, const Scene& scene, const BasicRays<Real>& rays,
+                       const std::vector<Index>& shape, bool with_count, TakeRecords take) {
+  const Index size = rays.origins.size();
+  Hits hits{{context, size}, {context, size}, {context, size}, {context, size}};
+  Buffer<std::int32_t> crossings(context, with_count ? size : 0);
+  raycast_batched(context, scene, rays, hits.view());
+  if (with_count) raycast_count_batched(context, scene, rays, crossings.view());
+  Records records{shape, hit_fields(hits)};
+  if (with_count) records.fields.push_back(RecordField::of<std::int32_t>("crossings", crossings));
+  take(records);
+}
+
+template <class Real>
+void find_any_hits(Context& context, const Scene& scene, const BasicRays<Real>& rays,
+                   const std::vector<Index>& shape, TakeRecords take) {
+  Buffer<std::uint8_t> hit(context, rays.origins.size());
+  raycast_any_batched(context, scene, rays, hit.view());
+  take({shape, {RecordField::of<bool>("hit", hit)}});
+}
+
+void list_all_hits(Context& context, const AllHits& all, TakeRecords take) {
+  const std::vector<Index> offsets = to_host(context, all.offsets);
+  std::vector<std::int32_t> ray_of_hit;
+  ray_of_hit.reserve(all.hits.t.size());
+  for (std::int32_t ray = 0; ray + 1 < std::ssize(offsets); ++ray)
+    ray_of_hit.resize(offsets[ray + 1], ray);
+  Records records{{all.hits.t.size()}, hit_fields(all.hits)};
+  records.fields.insert(records.fields.begin(),
+                        RecordField::of<std::int32_t>("ray", host_view(ray_of_hit)));
+  take(records);
+}
+
+SkipArray read_skips(Context& context, const Scene& scene, const SkipFile& file, Index rays,
+                     std::size_t read_budget) {
+  Index most_triangles = 0;
+  for (const auto& mesh : scene.meshes())
+    most_triangles = std::max(most_triangles, mesh->triangles.size());
+  SkipArray skip = file.read(context, read_budget, most_triangles, std::ssize(scene.instances()));
+  if (skip.triangles.size() == rays) return skip;
+  throw FileError(file.name(), fmt::format("it has {} for {}",
+                                           counted(skip.triangles.size(), "triangle"),
+                                           counted(rays, "ray")));
+}
+
+}  // namespace
+
+RaycastSummary save_hits(const JobContext& where, const SceneSource& source, const fs::path& output,
+                         const RaycastJob& job) {
+  require_in_range(job, "raycast");
+  require(int{job.count} + int{job.any} + int{job.all} <= 1,
+          "raycast: give only one of `count`, `any` and `all`");
+  require(job.t_min <= job.t_max, "raycast: `t_min` is greater than `t_max`");
+  JobRun run(where, "raycast", {job.rays.file, job.skip}, &source);
+  OutputFile& file = open_query_output(run, output);
+  std::optional<RayFile> ray_file;
+  std::optional<SkipFile> skip_file;
+  if (!job.rays.file.empty()) ray_file.emplace(job.rays.file);
+  if (!job.skip.empty() && !skip_file.emplace(job.skip).has_instances() && source.files.size() > 1)
+    throw FileError(skip_file->name(), "with several meshes, it needs an instance for each triangle");
+  const double seconds_per_ray = job.count || job.all ? 9e-7 : 3e-7;
+  run.start(scene_seconds_per_gigabyte,
+            ray_file ? seconds_per_ray * static_cast<double>(ray_file->expected_rows()) : 0);
+
+  Context& context = run.context();
+  const Scene& scene = run.scene_of(
+      source, [&](const fs::path& path, const Mesh& mesh) { warn_if_faceless(context, path, mesh); });
+  RaycastSummary summary{.triangles = scene.triangle_count()};
+  const auto write = [&](const Records& records) {
+    if (job.all) summary.hits = records.shape[0];
+    run.end_stage("raycast");
+    write_answers(run, records, file,
+                  [](NpzArchive& archive) { archive.add("format_version", npz_version); });
+  };
+  const auto cast = [&]<class Real>(BasicRays<Real> rays, const auto& given_shape) {
+    summary.rays = rays.origins.size();
+    const std::vector<Index> shape = shape_of_rows(given_shape, summary.rays);
+    // Rays with two axes or more are taken for pictures.
+    if (shape.size() >= 2) rays.image_width = static_cast<int>(shape.back());
+    rays.t_min = std::max(rays.t_min, job.t_min);
+    rays.t_max = std::min(rays.t_max, job.t_max);
+    SkipArray skip;
+    if (skip_file) {
+      skip = read_skips(context, scene, *skip_file, summary.rays, source.load.read_budget);
+      rays.skip_triangles = skip.triangles;
+      rays.skip_instances = skip.instances;
+    }
+    run.end_stage("read");
+    if (job.all) return list_all_hits(context, raycast_all(context, scene, rays), write);
+    if (job.any) return find_any_hits(context, scene, rays, shape, write);
+    find_closest_hits(context, scene, rays, shape, job.count, write);
+  };
+  if (!ray_file) {
+    std::visit([&](const auto& rays) { cast(rays, job.rays.shape); }, job.rays.arrays);
+    return summary;
+  }
+  with_coordinate_type(scene, [&]<class Real>(Real) {
+    const RayArray<Real> read = ray_file->read<Real>(context, source.load.read_budget);
+    cast(BasicRays<Real>{.origins = read.origins, .directions = read.directions, .intervals = read.intervals},
+         read.shape);
+  });
+  return summary;
+}
+
+}  // namespace trilume

@@ -1,0 +1,57 @@
+#include "pipeline/query_output.h"
+
+#include <algorithm>
+
+#include "core/require.h"
+#include "core/text.h"
+
+namespace trilume {
+
+OutputFile& open_query_output(JobRun& run, const std::filesystem::path& path) {
+  OutputFile& file = run.open_output(path);
+  const std::string extension = file.extension();
+  if (extension == ".npy" || extension == ".csv" || extension == ".npz") return file;
+  if (extension.empty() && file.is_stream()) return file;
+  throw FileError(file.name(), "the name must end in .npy, .csv or .npz");
+}
+
+void add_records(Context& context, const Records& records, NpzArchive& archive) {
+  for (const RecordField& field : records.fields) {
+    std::vector<Index> shape = records.shape;
+    if (field.width > 1) shape.push_back(field.width);
+    const auto add = [&]<class Number>(View<const Number> numbers) {
+      archive.add<Number>(context, field.name, shape, numbers);
+    };
+    std::visit(add, field.numbers);
+  }
+}
+
+void write_answers(JobRun& run, const Records& records, OutputFile& file,
+                   FunctionRef<void(NpzArchive&)> add_details) {
+  if (file.extension() == ".npz") {
+    NpzArchive archive(run.host());
+    add_records(run.context(), records, archive);
+    add_details(archive);
+    archive.write(file);
+  } else if (file.extension() == ".csv") {
+    write_csv_records(run.context(), records, file);
+  } else {
+    write_npy_records(run.context(), records, file);
+  }
+  run.commit();
+}
+
+void warn_if_faceless(const Context& context, const std::filesystem::path& path, const Mesh& mesh) {
+  if (mesh.triangles.empty())
+    context.warn(at_line(path, 0, "the file has no faces, and queries find only faces"));
+}
+
+std::vector<Index> shape_of_rows(const std::optional<std::vector<Index>>& shape, Index rows) {
+  if (!shape) return {rows};
+  require(std::ranges::all_of(*shape, [](Index side) { return side >= 0; }) &&
+              element_count(*shape) == rows,
+          "query: the shape {} does not have {}", describe_shape(*shape), counted(rows, "row"));
+  return *shape;
+}
+
+}  // namespace trilume

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include <nlohmann/json.hpp>
+
+#include "trilume/pipeline/json.h"
+#include "trilume/pipeline/options.h"
+
+namespace trilume {
+
+using Json = nlohmann::ordered_json;
+
+/// All that shapes the outputs of a batch, as its manifest holds it.
+///
+/// A setting that is not stored has its default. An option that is added later keeps results as they
+/// were at its default, so the folders of earlier releases still match.
+class JobSettings {
+ public:
+  explicit JobSettings(std::string_view command) : stored_{{"command", command}} {}
+
+  /// Adds the rows that a table has for manifests, except those whose `needs` switch is off.
+  template <HasOptionTable Options>
+  void add(const Options& options, const std::string& prefix = "") {
+    const Json defaults = values_of(Options{});
+    const Json values = values_of(options);
+    for_each_option(options, OptionUse::manifest, [&](const auto&, const Option& option) {
+      if (!option.needs.empty() && values[option.needs] == false) return;
+      const std::string name = prefix + std::string(option.name);
+      defaults_[name] = defaults[option.name];
+      if (option.is_always_stored || values[option.name] != defaults[option.name])
+        stored_[name] = values[option.name];
+    });
+  }
+
+  /// Stores a setting in a form that its table does not give.
+  void set(const std::string& name, Json value) { stored_[name] = std::move(value); }
+  /// Drops a row that another setting stands for.
+  void erase(const std::string& name);
+  /// Moves these settings to the front, in this order.
+  void put_first(std::initializer_list<const char*> names);
+
+  const Json& stored() const { return stored_; }
+  /// Whether a manifest's settings mean the same as these, in any order.
+  bool matches(const Json& other) const;
+
+  /// Each row's value. JSON has no infinity, so that becomes text.
+  template <HasOptionTable Options>
+  static Json values_of(const Options& options) {
+    Json values;
+    for_each_option(options, OptionUse::keyword | OptionUse::manifest,
+                    [&](const auto& member, const Option& option) {
+                      values[option.name] = spell_infinities(as_json<Json>(member));
+                    });
+    return values;
+  }
+
+ private:
+  static Json spell_infinities(Json value);
+
+  Json stored_;
+  Json defaults_ = Json::object();
+};
+
+/// The name of the first option that is not at its default, or empty text. If `needs` is given, only
+/// the options that need that switch count.
+template <HasOptionTable Options>
+std::string_view first_changed(const Options& options, std::string_view needs = {}) {
+  const Json defaults = JobSettings::values_of(Options{});
+  const Json values = JobSettings::values_of(options);
+  std::string_view name;
+  for_each_option(options, OptionUse::manifest, [&](const auto&, const Option& option) {
+    if (name.empty() && option.needs == needs && values[option.name] != defaults[option.name])
+      name = option.name;
+  });
+  return name;
+}
+
+/// These take a job whose options have been checked.
+JobSettings settings_of(const RenderJob& job);
+JobSettings settings_of(const DistanceJob& job);
+JobSettings settings_of(const ConvertJob& job);
+
+}  // namespace trilume
