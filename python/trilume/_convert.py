@@ -3,11 +3,10 @@
 from typing import Any
 
 from . import _core
-from ._errors import ArgumentError
-from ._filter import small_matrix
 from ._loading import load
 from ._mesh import Mesh
-from ._transforms import rotation, scaling, translation
+from ._pipeline import BatchResult, Models, batch_keywords
+from ._transforms import for_each_axis
 from ._types import ArrayLike, Device, FilePath, MeshFormat
 
 
@@ -20,26 +19,28 @@ def info(mesh: Mesh | FilePath, *, device: Device = "auto") -> dict[str, Any]:
     """
     if not isinstance(mesh, Mesh):
         mesh = load(mesh, device=device)
-    checked = mesh._native.check()
-    extras = {
-        name: getattr(mesh, name) for name in ("uvs", "normals", "colors", "segments", "points")
-    }
-    return {
-        "positions": len(mesh.positions),
-        "triangles": len(mesh.triangles),
-        "vertices": mesh.count_vertices(),
-        "bbox": mesh.bounds().tolist(),
-        "area": mesh.area(),
-        "closed": mesh.is_closed(),
-        **{name: 0 if array is None else len(array) for name, array in extras.items()},
-        "origin": list(mesh.origin),
-        "objects": list(mesh.objects),
-        "groups": list(mesh.groups),
-        "materials": [material.name for material in mesh.materials],
-        "attributes": list(mesh.attributes),
-        **checked["faults"],
-        "sign_rule": checked["sign_rule"],
-    }
+    found = _core.info(mesh._native) | {"bbox": mesh.bounds().tolist()}
+    return {name: list(each) if isinstance(each, tuple) else each for name, each in found.items()}
+
+
+def info_each(
+    source: Models,
+    out_dir: FilePath,
+    *,
+    shard: tuple[int, int] = (0, 1),
+    input_format: MeshFormat | None = None,
+    read_budget: int | None = None,
+    device: Device = "auto",
+) -> BatchResult:
+    """Writes the `info` of each of many models as JSON, as `trilume info --each` does.
+
+    The arguments, restarts and bad models are as for `render_each`.
+
+    >>> tl.info_each(["cube.obj"], "reports").done, tl.info_each(["cube.obj"], "reports").skipped
+    (1, 1)
+    """
+    batch = batch_keywords(source, out_dir, shard, input_format, read_budget)
+    return _core.info_each(device or "auto", batch)
 
 
 def convert(
@@ -62,20 +63,38 @@ def convert(
     >>> tl.convert("cube.obj", "cube.ply", scale=2, translate=[0, 0, 2]).bounds().tolist()
     [[-2.0, -2.0, 0.0], [2.0, 2.0, 4.0]]
     """
-    moves = translation(translate) @ rotation(rotate) @ scaling(scale)
-    mesh = load(input, device=device)
-    _core.require_no_part(output, input, mesh._native)
-    if matrix is not None:
-        moves = _four_by_four(matrix) @ moves
-    mesh = mesh.transformed(moves)
-    if weld:
-        mesh = mesh.welded()
-    mesh.save(output, format=format, ascii=ascii)
-    return mesh
+    moves = {"scale": for_each_axis(scale), "rotate": rotate, "translate": translate}
+    steps = {**moves, "matrix": matrix, "weld": weld, "format": format, "ascii": ascii}
+    return Mesh._wrap(_core.convert(device or "auto", {**steps, "input": input, "output": output}))
 
 
-def _four_by_four(matrix: ArrayLike) -> Any:
-    rows = small_matrix("convert", "matrix", matrix)
-    if rows.shape != (4, 4):
-        raise ArgumentError(f"convert: matrix must be 4x4, not of shape {rows.shape}")
-    return rows
+def convert_each(
+    source: Models,
+    out_dir: FilePath,
+    *,
+    scale: float | ArrayLike = 1,
+    rotate: ArrayLike = (0, 0, 0),
+    translate: ArrayLike = (0, 0, 0),
+    matrix: ArrayLike | None = None,
+    weld: bool = False,
+    format: MeshFormat | None = None,
+    ascii: bool = False,
+    shard: tuple[int, int] = (0, 1),
+    input_format: MeshFormat | None = None,
+    read_budget: int | None = None,
+    device: Device = "auto",
+) -> BatchResult:
+    """Does `convert` for each of many models, as `trilume convert --each` does.
+
+    Without a `format`, each output has that of its input, except that glTF becomes OBJ. The other
+    arguments, restarts and bad models are as for `render_each`.
+
+    >>> tl.convert_each(["cube.obj"], "metres", scale=0.001, format="ply").done
+    1
+    >>> tl.load("metres/cube.ply").triangles.shape
+    (12, 3)
+    """
+    moves = {"scale": for_each_axis(scale), "rotate": rotate, "translate": translate}
+    steps = {**moves, "matrix": matrix, "weld": weld, "format": format, "ascii": ascii}
+    batch = batch_keywords(source, out_dir, shard, input_format, read_budget)
+    return _core.convert_each(device or "auto", {**steps, **batch})

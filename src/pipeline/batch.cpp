@@ -162,7 +162,8 @@ class BatchRunner {
 BatchResult run_batch(const JobContext& where, std::string_view function, const Batch& batch,
                       BatchWork work) {
   const auto [shard, shards] = batch.shard;
-  require(batch.source.empty() != batch.files.empty(), "{}: give either a source or files", function);
+  require(!batch.source.empty() || !batch.files.empty(), "{}: there are no models", function);
+  require(batch.source.empty() || batch.files.empty(), "{}: give either a source or files", function);
   require(!batch.out_dir.empty(), "{}: the name of `out_dir` is empty", function);
   require(shard >= 0 && shard < shards, "{}: `shard` must be i of n, with i from 0 to n - 1",
           function);
