@@ -19,6 +19,7 @@ NB_MODULE(_core, module) {
   bind_rays(module);
   bind_points(module);
   bind_render(module);
+  bind_pipeline(module);
   bind_image(module);
   bind_filters(module);
   bind_matmul(module);

@@ -16,7 +16,8 @@ from ._ar import ArResult, ar
 from ._array import Array, asarray
 from ._augmenter import Augmenter, AugmenterOptions
 from ._camera import Camera
-from ._convert import convert, info
+from ._camera_file import CameraSet, load_cameras, save_cameras
+from ._convert import convert, convert_each, info, info_each
 from ._devices import (
     DeviceInfo,
     DeviceList,
@@ -43,6 +44,7 @@ from ._linalg import matmul
 from ._loading import load, load_many
 from ._mesh import Mesh
 from ._mesh_records import Material, MeshCheck, Part, VertexBuffer
+from ._pipeline import (BatchResult, DistanceOptions, ViewOptions, distance_each, render_each, save_distances, save_hits, save_views)
 from ._progress import progress
 from ._rays import RayBundle, lidar_rays, orthographic_rays, pinhole_rays
 from ._render import Rendering, RenderOptions
@@ -77,11 +79,14 @@ __all__ = [
     "Array",
     "Augmenter",
     "AugmenterOptions",
+    "BatchResult",
     "Calibration",
     "Camera",
+    "CameraSet",
     "DeviceError",
     "DeviceInfo",
     "DeviceList",
+    "DistanceOptions",
     "Distances",
     "Error",
     "FileError",
@@ -115,17 +120,22 @@ __all__ = [
     "VideoFrame",
     "VideoReader",
     "VideoWriter",
+    "ViewOptions",
     "ar",
     "asarray",
     "best_device",
     "configure",
     "convert",
+    "convert_each",
+    "distance_each",
     "filter",
     "info",
+    "info_each",
     "lidar_rays",
     "list_devices",
     "load",
     "load_calibration",
+    "load_cameras",
     "load_image",
     "load_many",
     "matmul",
@@ -136,8 +146,13 @@ __all__ = [
     "pinhole_rays",
     "progress",
     "release_cached_memory",
+    "render_each",
     "rotation",
+    "save_cameras",
+    "save_distances",
+    "save_hits",
     "save_image",
+    "save_views",
     "scaling",
     "select_corners",
     "simulate",

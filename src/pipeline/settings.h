@@ -45,14 +45,14 @@ class JobSettings {
   /// Whether a manifest's settings mean the same as these, in any order.
   bool matches(const Json& other) const;
 
-  /// Each row's value. JSON has no infinity, so that becomes text.
+  /// Gives the values of the switches and of the rows for manifests. JSON has no infinity, so that becomes text.
   template <HasOptionTable Options>
   static Json values_of(const Options& options) {
     Json values;
-    for_each_option(options, OptionUse::keyword | OptionUse::manifest,
-                    [&](const auto& member, const Option& option) {
-                      values[option.name] = spell_infinities(as_json<Json>(member));
-                    });
+    for_each_option(options, OptionUse::all, [&]<class T>(const T& member, const Option& option) {
+      if (std::is_same_v<T, bool> || (option.uses & OptionUse::manifest) != 0)
+        values[option.name] = spell_infinities(as_json<Json>(member));
+    });
     return values;
   }
 

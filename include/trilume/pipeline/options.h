@@ -89,12 +89,12 @@ template <>
 struct OptionTable<ConvertJob> {
   static void rows(ConvertJob& o, auto& row) {
     // A manifest holds only the product of the transforms.
-    constexpr int typed = OptionUse::all & ~OptionUse::manifest;
+    constexpr int flag_or_keyword = OptionUse::all & ~OptionUse::manifest;
     row(o.scale, {.name = "scale", .value = "S",
-        .help = "One factor, or x,y,z; mirroring keeps faces outward", .uses = typed});
+        .help = "One factor, or x,y,z; mirroring keeps faces outward", .uses = flag_or_keyword});
     row(o.rotate, {.name = "rotate", .value = "X,Y,Z", .help = "Degrees about x, then y, then z",
-        .uses = typed});
-    row(o.translate, {.name = "translate", .value = "X,Y,Z", .help = "An offset", .uses = typed});
+        .uses = flag_or_keyword});
+    row(o.translate, {.name = "translate", .value = "X,Y,Z", .help = "An offset", .uses = flag_or_keyword});
     row(o.matrix, {.name = "matrix", .value = "NUMBERS",
         .help = "An affine 4x4, row by row, with the translation in the last column",
         .is_always_stored = true});

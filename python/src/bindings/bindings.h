@@ -91,6 +91,7 @@ void bind_scene(nb::module_& module);
 void bind_rays(nb::module_& module);
 void bind_points(nb::module_& module);
 void bind_render(nb::module_& module);
+void bind_pipeline(nb::module_& module);
 void bind_image(nb::module_& module);
 void bind_filters(nb::module_& module);
 void bind_matmul(nb::module_& module);
