@@ -18,8 +18,9 @@ struct ConvertParsers {
 
   void operator()(Text text, Matrix4& matrix) const {
     const std::vector<double> numbers = parse_numbers(text);
-    refuse_if(numbers.size() != 12 && numbers.size() != 16,
-              fmt::format("a matrix has 16 numbers, or 12 without its last row, not {}", numbers.size()));
+    refuse_if(
+        numbers.size() != 12 && numbers.size() != 16,
+        fmt::format("a matrix has 16 numbers, or 12 without its last row, not {}", numbers.size()));
     for (std::size_t i = 0; i < numbers.size(); ++i) matrix.rows[i / 4][i % 4] = numbers[i];
   }
 };
@@ -64,10 +65,10 @@ class ConvertCommand final : public Command {
                     {"positions", mesh.positions.size()},
                     {"triangles", mesh.triangles.size()},
                     {"welded", welded}};
-    job.report(fmt::format("Wrote {}: {}, {}{}", printable(output_.native()),
-                           counted(mesh.positions.size(), "position"),
-                           counted(mesh.triangles.size(), "triangle"),
-                           request_.weld ? fmt::format(" ({} merged)", counted(welded, "position")) : ""));
+    job.report(fmt::format(
+        "Wrote {}: {}, {}{}", printable(output_.native()),
+        counted(mesh.positions.size(), "position"), counted(mesh.triangles.size(), "triangle"),
+        request_.weld ? fmt::format(" ({} merged)", counted(welded, "position")) : ""));
   }
 
   std::filesystem::path input_;

@@ -74,7 +74,8 @@ class DistanceCommand final : public Command {
     if (summary.normalization) result["normalization"] = summary.normalization->rows;
     if (summary.box) result["box"] = as_json<Json>(summary.box);
     if (request_.samples)
-      result.update({{"seed", request_.mix.seed}, {"counts", summary.counts}, {"sigma", summary.sigma}});
+      result.update(
+          {{"seed", request_.mix.seed}, {"counts", summary.counts}, {"sigma", summary.sigma}});
     std::string done = fmt::format("Wrote {}: {}, {}", name, counted(summary.points, "point"),
                                    counted(summary.triangles, "triangle"));
     if (request_.distance.is_signed) done += ", signed by " + summary.sign_rule;

@@ -24,14 +24,15 @@ class RaycastCommand final : public Command {
              take_path(request_.rays.file), true},
             {"-o,--output", "FILE", "t, triangle, instance and uv for each ray, as NPY, CSV or NPZ",
              take_path(output_), true}}};
-    given_.add(description.options, request_, [](Text text, float& t) { t = static_cast<float>(parse_number(text)); });
+    given_.add(description.options, request_,
+               [](Text text, float& t) { t = static_cast<float>(parse_number(text)); });
     return description;
   }
 
   void run(Job& job) override {
     const std::string name = job.name_output(output_);
-    const RaycastSummary summary =
-        job.run([&](const JobContext& where) { return save_hits(where, source_, output_, request_); });
+    const RaycastSummary summary = job.run(
+        [&](const JobContext& where) { return save_hits(where, source_, output_, request_); });
     job.result() = {
         {"output", output_.native()}, {"triangles", summary.triangles}, {"rays", summary.rays}};
     if (summary.hits) job.result()["hits"] = *summary.hits;

@@ -18,6 +18,13 @@ std::vector<std::string> split_list(std::string_view text) {
 }
 
 struct RenderParsers {
+  const Vec3f* background = nullptr;
+
+  void operator()(Text text, Vec3f& color) const {
+    color =
+        parse_color(text, &color == background ? "; for no background, give --transparent" : "");
+  }
+
   /// The file is read once the whole command line is known to be good.
   void operator()(Text text, CameraSet& set) const { take_path(set.file)(text); }
 
@@ -60,12 +67,15 @@ class RenderCommand final : public Command {
              [this](Text t) { meshes_.emplace_back(t); }, false, true},
             {"-o,--output", "FILE",
              "The picture, as PNG (view_%03d.png for many) or NPY; or an NPZ of maps and cameras",
-             [this](Text t) { take_path(lower_case(t).ends_with(".npz") ? files_.archive : files_.color)(t); }},
+             [this](Text t) {
+               take_path(lower_case(t).ends_with(".npz") ? files_.archive : files_.color)(t);
+             }},
             {"--depth", "FILE", "Distance along the camera's axis, as NPY or CSV; inf for none",
              take_path(files_.depth)},
             {"--normals", "FILE", "World normals, turned toward the camera; 0 for none",
              take_path(files_.normals)},
-            {"--ids", "FILE", "The mesh and triangle at each pixel; -1 for none", take_path(files_.ids)},
+            {"--ids", "FILE", "The mesh and triangle at each pixel; -1 for none",
+             take_path(files_.ids)},
             {"--cameras", "FILE", "Save each view's K and world_to_camera, as JSON",
              take_path(files_.cameras)}}};
     std::vector<Flag>& flags = description.options;
@@ -73,12 +83,14 @@ class RenderCommand final : public Command {
     given_.add(flags, request_.surfels);
     given_.add(flags, request_.camera);
     given_.add(flags, orbit_, RenderParsers{});
-    flags.push_back({"--turntable", "N", "Views at equal steps of one turn round the model", [this](Text t) {
-                       orbit_.orbit = Orbit::turntable;
-                       orbit_.views = parse_integer(t);
-                     }});
-    given_.add(flags, request_.render, RenderParsers{});
-    flags.push_back({"--see-through", "", "Show the inside: short for --shading headlight --opacity 0.3",
+    flags.push_back(
+        {"--turntable", "N", "Views at equal steps of one turn round the model", [this](Text t) {
+           orbit_.orbit = Orbit::turntable;
+           orbit_.views = parse_integer(t);
+         }});
+    given_.add(flags, request_.render, RenderParsers{&request_.render.background});
+    flags.push_back({"--see-through", "",
+                     "Show the inside: short for --shading headlight --opacity 0.3",
                      [this](Text) { see_through_ = true; }});
     batch_.add_to(flags);
     return description;
@@ -87,13 +99,15 @@ class RenderCommand final : public Command {
   void run(Job& job) override {
     const bool each = batch_.is_wanted(!meshes_.empty(), "MESH");
     std::string names;
-    for (const auto& path : {files_.archive, files_.color, files_.depth, files_.normals, files_.ids, files_.cameras}) {
+    for (const auto& path :
+         {files_.archive, files_.color, files_.depth, files_.normals, files_.ids, files_.cameras}) {
       if (path.empty()) continue;
       job.name_output(path);
       names += (names.empty() ? "" : ", ") + printable(path.native());
     }
-    refuse_if(each != names.empty(), each ? "--each takes --out-dir and --maps, not the names of outputs"
-                                          : "give an output, as in -o model.png");
+    refuse_if(each != names.empty(),
+              each ? "--each takes --out-dir and --maps, not the names of outputs"
+                   : "give an output, as in -o model.png");
     settle_picture(each || !files_.archive.empty());
     settle_cameras();
     if (!each) return render_one(job, names);
@@ -106,7 +120,8 @@ class RenderCommand final : public Command {
     refuse_if(given_.has("background") && request_.render.transparent,
               "give either --background or --transparent");
     const std::string flag = see_through_ ? "--see-through" : given_.last_that_needs("color");
-    refuse_if(!flag.empty() && files_.color.empty() && std::ranges::count(request_.maps, ViewMap::color) == 0,
+    refuse_if(!flag.empty() && files_.color.empty() &&
+                  std::ranges::count(request_.maps, ViewMap::color) == 0,
               fmt::format("{} shapes the colour picture, so it needs {}", flag,
                           has_archive ? "color in --maps" : "-o NAME.png"));
     if (see_through_ && !given_.has("shading")) request_.render.shading = Shading::headlight;

@@ -34,8 +34,8 @@ class Job {
   std::vector<Flag> mesh_options();
   const MeshLoadOptions& load_options() const { return load_options_; }
 
-  /// Calls `work` with a context for one of the library's jobs, which guards its own files and starts
-  /// this job. An argument that it refuses before that start is bad usage.
+  /// Calls `work` with a context for one of the library's jobs, which guards its own files and
+  /// starts this job. An argument that it refuses before that start is bad usage.
   template <class Work>
   auto run(const Work& work) {
     try {
@@ -50,8 +50,8 @@ class Job {
   void set_inputs(std::vector<std::filesystem::path> inputs);
   /// The guard of the job's files, for inputs that are found after its outputs are claimed.
   OutputGuard& guard() { return guard_; }
-  /// Notes an output, so that nothing else is printed if it is standard output. Returns its name for
-  /// a report.
+  /// Notes an output, so that nothing else is printed if it is standard output. Returns its name
+  /// for a report.
   std::string name_output(const std::filesystem::path& path);
   /// Also refuses a path that is an input or another output.
   void claim_output(const std::filesystem::path& path);

@@ -169,7 +169,8 @@ std::string as_flag_fault(const ArgumentError& error) {
   };
   if (cause.compare(name_end(0), 2, ": ") == 0) cause.erase(0, name_end(0) + 2);
   for (const std::string_view verb : {" must ", " cannot ", " has "}) {
-    if (cause.compare(name_end(0), verb.size(), verb) == 0) cause.insert(name_end(0), "`").insert(0, "`");
+    if (cause.compare(name_end(0), verb.size(), verb) == 0)
+      cause.insert(name_end(0), "`").insert(0, "`");
   }
   for (std::size_t at = cause.find('`'); at != std::string::npos; at = cause.find('`', at + 1)) {
     const std::size_t end = name_end(at + 1);

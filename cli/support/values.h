@@ -45,7 +45,8 @@ Vec3d parse_vector(std::string_view text);
 /// Clamps a number, so that one too large for a float stays finite.
 float to_float(double number);
 Vec3f to_floats(Vec3d vector);
-/// Reads "RRGGBB", "white", "black", or "r,g,b" from 0 to 1. The advice ends the message of a refusal.
+/// Reads "RRGGBB", "white", "black", or "r,g,b" from 0 to 1. The advice ends the message of a
+/// refusal.
 Vec3f parse_color(std::string_view text, std::string_view advice = "");
 /// Reads "WxH".
 Vec2i parse_size(std::string_view text);
@@ -62,8 +63,8 @@ std::size_t parse_bytes(std::string_view text);
 /// Makes the action of a flag that names a file.
 std::function<void(const std::string&)> take_path(std::filesystem::path& target);
 
-/// Words a library's error in terms of flags. "Tracker: min_distance must be" becomes "--min-distance
-/// must be", and so does the name of an option that stands between backquotes.
+/// Words a library's error in terms of flags. "Tracker: min_distance must be" becomes
+/// "--min-distance must be", and so does the name of an option that stands between backquotes.
 std::string as_flag_fault(const ArgumentError& error);
 
 /// Calls the library with options' values alone, so that what it refuses is bad usage.

@@ -14,29 +14,36 @@ from support import ROOT
 import trilume as tl
 
 # For each struct that has a table, what takes its keywords in Python: functions, classes or
-# TypedDicts. A struct whose table names a `python_class` need not be listed.
+# TypedDicts. A struct whose table names a `python_class` need not be listed, and a result that
+# Python gets as a dict has an empty list.
 TAKERS = {
+    "Batch": ["render_each", "distance_each", "convert_each", "info_each"],
     "Border": ["filter", "image.box", "image.correlate", "image.gaussian", "image.warp"],
+    "CameraOptions": ["Scene.make_camera", "Scene.make_cameras", "ViewOptions"],
     "ar/AugmenterOptions": ["AugmenterOptions"],
     "ar/Files": ["ar"],
     "ar/ModelOptions": ["AugmenterOptions"],
     "ar/SoftModelOptions": ["AugmenterOptions"],
-    "CameraOptions": ["Scene.make_camera", "Scene.make_cameras"],
     "ContextOptions": ["configure"],
+    "ConvertJob": ["convert", "convert_each"],
     "CornerNormalOptions": ["Mesh.corner_normals"],
     "CornerOptions": ["select_corners", "Tracker"],
-    "DistanceOptions": ["Scene.distance", "Scene.distance_grid"],
+    "DistanceJob": ["distance_each"],
+    "DistanceOptions": ["Scene.distance", "Scene.distance_grid", "DistanceOptions"],
     "FilterChain": ["filter"],
     "FlowOptions": ["track_points", "Tracker"],
     "ImageLoadOptions": ["load_image"],
     "Lidar": ["lidar_rays"],
     "MatmulOptions": ["matmul"],
-    "MixOptions": ["Scene.sample_mix"],
+    "MeshInfo": [],
+    "MixOptions": ["Scene.sample_mix", "DistanceOptions"],
     "MeshLoadOptions": ["load", "load_many"],
-    "MeshSaveOptions": ["Mesh.save", "convert"],
-    "OrbitOptions": ["Scene.make_cameras"],
+    "MeshSaveOptions": ["Mesh.save", "convert", "convert_each"],
+    "OrbitOptions": ["Scene.make_cameras", "ViewOptions"],
     "OrthographicCamera": ["orthographic_rays"],
-    "Region": ["Scene.sample_mix"],
+    "RaycastJob": ["save_hits"],
+    "Region": ["Scene.sample_mix", "DistanceOptions"],
+    "RenderJob": ["render_each"],
     "RenderOptions": ["RenderOptions"],
     "SampleOptions": ["Scene.sample_surface", "Scene.sample_near_surface", "Scene.sample_box"],
     "softbody/FilmOptions": ["softbody.FilmOptions"],
@@ -145,7 +152,9 @@ def test_every_field_has_a_row(table):
 @each_table
 def test_python_takes_every_keyword_with_the_librarys_default(table):
     rows = [row for row in table.rows() if row.has_use("keyword")]
-    assert table.takers() or not rows, "say in TAKERS what takes its keywords"
+    assert table.takers() or table.struct in TAKERS or not rows, (
+        "say in TAKERS what takes its keywords"
+    )
     for name in table.takers():
         keywords = keywords_of(name)
         assert {row.name for row in rows} - set(keywords) == set(), name

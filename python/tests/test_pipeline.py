@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -264,6 +265,7 @@ def test_the_sample_mix_is_the_commands(scene):
 
 @pytest.mark.parametrize("shift", [0, 4e8])
 def test_one_scenes_files_are_the_commands(device, shift):
+    warnings.filterwarnings("ignore", ".*too far from zero")
     tl.shapes.box(2, device="cpu").transformed(tl.translation([shift, 0, 0])).save("box.obj")
     scene = tl.Scene(tl.load("box.obj", device=device))
     points = np.random.default_rng(0).uniform(-2, 2, (3, 4, 3))

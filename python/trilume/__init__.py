@@ -44,7 +44,16 @@ from ._linalg import matmul
 from ._loading import load, load_many
 from ._mesh import Mesh
 from ._mesh_records import Material, MeshCheck, Part, VertexBuffer
-from ._pipeline import (BatchResult, DistanceOptions, ViewOptions, distance_each, render_each, save_distances, save_hits, save_views)
+from ._pipeline import (
+    BatchResult,
+    DistanceOptions,
+    ViewOptions,
+    distance_each,
+    render_each,
+    save_distances,
+    save_hits,
+    save_views,
+)
 from ._progress import progress
 from ._rays import RayBundle, lidar_rays, orthographic_rays, pinhole_rays
 from ._render import Rendering, RenderOptions

@@ -89,3 +89,8 @@ def fields_of(camera: object, function: str) -> dict[str, Any]:
     if not isinstance(camera, Camera):
         raise TypeError(f"{function}: camera must be a Camera, not {type(camera).__name__}")
     return vars(camera)
+
+
+def elevation_range(elevation: object) -> object:
+    """Repeats a single angle as the lowest and the highest, and leaves anything else as it is."""
+    return elevation if elevation is None or hasattr(elevation, "__len__") else (elevation,) * 2

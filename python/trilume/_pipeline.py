@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, SupportsFloat, SupportsIndex, TypeAlias, TypedDict
@@ -11,11 +11,10 @@ from typing import TYPE_CHECKING, Literal, SupportsFloat, SupportsIndex, TypeAli
 import numpy as np
 
 from . import _core
-from ._camera import Camera
-from ._errors import ArgumentError
+from ._camera import Camera, elevation_range
 from ._rays import RayBundle
 from ._render import RenderOptions
-from ._scene import Scene
+from ._scene import Scene, distance_options
 from ._transforms import for_each_axis
 from ._types import ArrayLike, Device, FilePath, MeshFormat, SignRule
 
@@ -243,20 +242,16 @@ def batch_keywords(
     return {**models, "out_dir": out_dir, "shard": shard, **reading}
 
 
-def _view_keywords(options: Mapping[str, object]) -> dict[str, object]:
-    angle = options.get("elevation")
-    is_single = angle is not None and np.ndim(angle) == 0  # type: ignore[arg-type]
-    return {**options, "elevation": (angle, angle) if is_single else angle}
+def _view_keywords(options: ViewOptions) -> dict[str, object]:
+    return {**options, "elevation": elevation_range(options.get("elevation"))}
 
 
 def _distance_keywords(
-    samples: SupportsIndex | None, grid: int | ArrayLike | None, options: Mapping[str, object]
+    samples: SupportsIndex | None, grid: int | ArrayLike | None, options: DistanceOptions
 ) -> dict[str, object]:
-    signed, sign = options.get("signed"), options.get("sign")
-    if sign is not None and signed is not None and not signed:
-        raise ArgumentError(f"signed is False, but sign is {sign!r}")
+    signs = distance_options(options.get("signed"), options.get("sign"), np.inf)
     points = {"samples": samples, "grid": None if grid is None else for_each_axis(grid)}
-    return {**options, **points, "signed": signed or sign is not None}
+    return {**options, **points, "signed": signs["signed"]}
 
 
 def _native(scene: Scene, function: str) -> _core.Scene:

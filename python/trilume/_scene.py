@@ -10,7 +10,7 @@ import numpy.typing as npt
 
 from . import _core
 from ._array import Array
-from ._camera import Camera, fields_of
+from ._camera import Camera, elevation_range, fields_of
 from ._errors import ArgumentError
 from ._image import Image, ImageStack
 from ._mesh import Mesh
@@ -243,7 +243,7 @@ class Scene:
         >>> scene.distance([[0, 0, 3], [0, 0, 0.5]], signed=True).distance.tolist()
         [2.0, -0.5]
         """
-        query = _distance_options(signed, sign, max_distance)
+        query = distance_options(signed, sign, max_distance)
         query["points"] = points
         if out is not None:
             query["out"] = _by_name(out, Distances, "distance")
@@ -279,7 +279,7 @@ class Scene:
         >>> scene.distance_grid((5, 1, 1), box=[[-2] * 3, [2] * 3], signed=True)[::2].ravel()
         array([ 1., -1.,  1.], dtype=float32)
         """
-        query = _distance_options(signed, sign, max_distance)
+        query = distance_options(signed, sign, max_distance)
         return Array(_core.distance_grid(self._native, self._grid(size, box) | query))
 
     def grid_box(self, size: int | ArrayLike, *, padding: float = 0.05) -> Float64Array:
@@ -411,11 +411,7 @@ class Scene:
             distance: The default is the nearest at which the scene fits from every side.
             eye: Where a turntable starts.
         """
-        angles = (
-            (elevation,) * 2
-            if elevation is not None and not hasattr(elevation, "__len__")
-            else elevation
-        )
+        angles = elevation_range(elevation)
         lens = {"width": width, "height": height, "up": up, "fov": fov}
         path = {"views": views, "orbit": orbit, "seed": _seed(seed), "elevation": angles}
         aim = {"distance": distance, "eye": eye, "look_at": look_at}
@@ -524,7 +520,7 @@ def _rays(
     }
 
 
-def _distance_options(
+def distance_options(
     signed: bool | None, sign: SignRule | None, max_distance: SupportsFloat
 ) -> dict[str, object]:
     """Naming any rule, even "auto", asks for signs."""

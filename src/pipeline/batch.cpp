@@ -89,11 +89,11 @@ class BatchRunner {
 
   void start(LoadedMesh& loaded, Unrecorded& next) {
     const std::string name = printable(next.model->input.native()) + ':';
-    const CallbackFilter named(
-        run_.context().state().on_warning, [&](const WarningCallback& warn, const std::string& text) {
-          next.warnings.push_back(text.starts_with(name) ? text : name + ' ' + text);
-          if (warn) warn(next.warnings.back());
-        });
+    const CallbackFilter named(run_.context().state().on_warning, [&](const WarningCallback& warn,
+                                                                      const std::string& text) {
+      next.warnings.push_back(text.starts_with(name) ? text : name + ' ' + text);
+      if (warn) warn(next.warnings.back());
+    });
     for (const std::string& warning : loaded.warnings) run_.context().warn(warning);
     if (loaded.error) std::rethrow_exception(loaded.error);
     const fs::path path = out_dir_ / next.model->output;
@@ -143,9 +143,9 @@ class BatchRunner {
     fs::rename(path, stale, error);
     if (error)
       throw FileError(path, "cannot rename this stale output: " + system_cause(error.value()));
-    run_.context().warn(failed.warnings.emplace_back(fmt::format("{}: its earlier output is now {}",
-                                                       printable(failed.model->input.native()),
-                                                       printable(stale.native()))));
+    run_.context().warn(failed.warnings.emplace_back(
+        fmt::format("{}: its earlier output is now {}", printable(failed.model->input.native()),
+                    printable(stale.native()))));
   }
 
   JobRun& run_;
@@ -163,7 +163,8 @@ BatchResult run_batch(const JobContext& where, std::string_view function, const 
                       BatchWork work) {
   const auto [shard, shards] = batch.shard;
   require(!batch.source.empty() || !batch.files.empty(), "{}: there are no models", function);
-  require(batch.source.empty() || batch.files.empty(), "{}: give either a source or files", function);
+  require(batch.source.empty() || batch.files.empty(), "{}: give either a source or files",
+          function);
   require(!batch.out_dir.empty(), "{}: the name of `out_dir` is empty", function);
   require(shard >= 0 && shard < shards, "{}: `shard` must be i of n, with i from 0 to n - 1",
           function);

@@ -19,8 +19,8 @@ struct BatchWork {
 
   /// Writes and commits the model's file.
   std::function<void(JobRun&, Mesh&, OutputFile&)> write;
-  /// Adds the model's arrays, which are compressed and written while later models are computed. Such
-  /// work needs faces, so a folder's point lists are passed over.
+  /// Adds the model's arrays, which are compressed and written while later models are computed.
+  /// Such work needs faces, so a folder's point lists are passed over.
   std::function<void(JobRun&, Mesh&, const BatchItem&, NpzArchive&)> compute;
 };
 

@@ -20,7 +20,8 @@ Matrix4 whole_transform(const ConvertJob& job) {
 }
 
 void validate_job(const ConvertJob& job) {
-  require(job.save.format != MeshFormat::gltf, "convert: `format`: glTF can be read, but not written");
+  require(job.save.format != MeshFormat::gltf,
+          "convert: `format`: glTF can be read, but not written");
   // Moving an empty mesh refuses a bad matrix before the long read.
   Context host;
   Mesh nothing;
@@ -65,7 +66,8 @@ Conversion convert(const JobContext& where, const fs::path& input, const fs::pat
 BatchResult convert_each(const JobContext& where, const Batch& batch, const ConvertJob& job) {
   validate_job(job);
   const auto extension_for = [&](const fs::path& input) {
-    const auto format = job.save.format.value_or(format_from_extension(input).value_or(MeshFormat::obj));
+    const auto format =
+        job.save.format.value_or(format_from_extension(input).value_or(MeshFormat::obj));
     return fmt::format(".{}", choice_name(format == MeshFormat::gltf ? MeshFormat::obj : format));
   };
   const auto write = [&](JobRun& run, Mesh& mesh, OutputFile& file) {

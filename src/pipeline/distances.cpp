@@ -22,8 +22,9 @@ double count_own_points(const DistanceJob& job) {
 }
 
 void validate_job(const DistanceJob& job) {
-  require(int{job.points.has_value()} + int{job.grid.has_value()} + int{job.samples.has_value()} == 1,
-          "distance: give one of `points`, `grid` and `samples`");
+  require(
+      int{job.points.has_value()} + int{job.grid.has_value()} + int{job.samples.has_value()} == 1,
+      "distance: give one of `points`, `grid` and `samples`");
   require(job.samples || first_changed(job.mix).empty(),
           "distance: `seed`, `shares`, `spread` and `normals` need `samples`");
   require(!job.points || first_changed(job.region).empty(),
@@ -47,7 +48,8 @@ class Measurement {
  public:
   using Take = FunctionRef<void(const Records&)>;
 
-  Measurement(JobRun& run, const Scene& scene, DistanceJob job, std::optional<Matrix4> normalization)
+  Measurement(JobRun& run, const Scene& scene, DistanceJob job,
+              std::optional<Matrix4> normalization)
       : run_(run), scene_(scene), job_(std::move(job)) {
     if (job_.distance.is_signed && job_.distance.sign == SignRule::automatic) {
       job_.distance.sign = choose_sign_rule(run.context(), scene);
@@ -172,7 +174,8 @@ DistanceSummary save_distances(const JobContext& where, const SceneSource& sourc
   });
   Measurement measurement(run, scene, job, normalization);
   const auto write = [&](const Records& records) {
-    write_answers(run, records, file, [&](NpzArchive& archive) { measurement.add_details(archive); });
+    write_answers(run, records, file,
+                  [&](NpzArchive& archive) { measurement.add_details(archive); });
   };
   if (point_file) {
     with_coordinate_type(scene, [&]<class Real>(Real) {
@@ -193,7 +196,7 @@ DistanceSummary save_distances(const JobContext& where, const SceneSource& sourc
 
 BatchResult distance_each(const JobContext& where, const Batch& batch, const DistanceJob& job) {
   validate_job(job);
-  require(!job.points, "distance_each: many models take `grid` or `samples`, not `points`");
+  require(!job.points, "distance_each: `each` takes `grid` or `samples`, not `points`");
   const auto compute = [&](JobRun& run, Mesh& mesh, const BatchItem& item, NpzArchive& archive) {
     if (mesh.triangles.empty()) throw FileError(item.input, "the file has no faces");
     std::optional<Matrix4> normalization;

@@ -62,9 +62,9 @@ SkipArray read_skips(Context& context, const Scene& scene, const SkipFile& file,
     most_triangles = std::max(most_triangles, mesh->triangles.size());
   SkipArray skip = file.read(context, read_budget, most_triangles, std::ssize(scene.instances()));
   if (skip.triangles.size() == rays) return skip;
-  throw FileError(file.name(), fmt::format("it has {} for {}",
-                                           counted(skip.triangles.size(), "triangle"),
-                                           counted(rays, "ray")));
+  throw FileError(file.name(),
+                  fmt::format("it has {} for {}", counted(skip.triangles.size(), "triangle"),
+                              counted(rays, "ray")));
 }
 
 }  // namespace
@@ -81,14 +81,16 @@ RaycastSummary save_hits(const JobContext& where, const SceneSource& source, con
   std::optional<SkipFile> skip_file;
   if (!job.rays.file.empty()) ray_file.emplace(job.rays.file);
   if (!job.skip.empty() && !skip_file.emplace(job.skip).has_instances() && source.files.size() > 1)
-    throw FileError(skip_file->name(), "with several meshes, it needs an instance for each triangle");
+    throw FileError(skip_file->name(),
+                    "with several meshes, it needs an instance for each triangle");
   const double seconds_per_ray = job.count || job.all ? 9e-7 : 3e-7;
   run.start(scene_seconds_per_gigabyte,
             ray_file ? seconds_per_ray * static_cast<double>(ray_file->expected_rows()) : 0);
 
   Context& context = run.context();
-  const Scene& scene = run.scene_of(
-      source, [&](const fs::path& path, const Mesh& mesh) { warn_if_faceless(context, path, mesh); });
+  const Scene& scene = run.scene_of(source, [&](const fs::path& path, const Mesh& mesh) {
+    warn_if_faceless(context, path, mesh);
+  });
   RaycastSummary summary{.triangles = scene.triangle_count()};
   const auto write = [&](const Records& records) {
     if (job.all) summary.hits = records.shape[0];
@@ -120,8 +122,10 @@ RaycastSummary save_hits(const JobContext& where, const SceneSource& source, con
   }
   with_coordinate_type(scene, [&]<class Real>(Real) {
     const RayArray<Real> read = ray_file->read<Real>(context, source.load.read_budget);
-    cast(BasicRays<Real>{.origins = read.origins, .directions = read.directions, .intervals = read.intervals},
-         read.shape);
+    cast(
+        BasicRays<Real>{
+            .origins = read.origins, .directions = read.directions, .intervals = read.intervals},
+        read.shape);
   });
   return summary;
 }

@@ -31,9 +31,12 @@ class JobRun {
   /// Refuses a path that is an input or another output.
   OutputFile& open_output(const std::filesystem::path& path);
   /// Opens a path that the guard has already been given.
-  OutputFile& open_guarded(const std::filesystem::path& path) { return outputs_.emplace_back(path); }
+  OutputFile& open_guarded(const std::filesystem::path& path) {
+    return outputs_.emplace_back(path);
+  }
 
-  /// Gets the context, with an estimate of one core's time for the inputs' bytes and the other work.
+  /// Gets the context, with an estimate of one core's time for the inputs' bytes and the other
+  /// work.
   void start(double seconds_per_gigabyte, double other_seconds = 0);
   Context& context() { return *context_; }
   /// A CPU context for results on their way to files, outside the memory limit.

@@ -18,7 +18,8 @@ constexpr int manifest_version = 1;
 /// The output's name, in a form that JSON can hold.
 std::string key_of(const BatchItem& model) { return printable(model.output.native()); }
 
-/// Returns the folder below which the output was named: the input's, less those that the name repeats.
+/// Returns the folder below which the output was named: the input's, less those that the name
+/// repeats.
 fs::path root_of(const fs::path& input, const fs::path& output) {
   fs::path root = input.lexically_normal();
   for (auto parts = std::distance(output.begin(), output.end()); parts > 0; --parts)
@@ -119,8 +120,8 @@ bool Manifest::is_done(const BatchItem& model) const {
 
 void Manifest::record_start(const BatchItem& model) { append(new_record(model, "started")); }
 
-void Manifest::record_end(const BatchItem& model, const SourceStamps& source, const std::string& error,
-                          const std::vector<std::string>& warnings) {
+void Manifest::record_end(const BatchItem& model, const SourceStamps& source,
+                          const std::string& error, const std::vector<std::string>& warnings) {
   Json& record = new_record(model, error.empty() ? "done" : "failed");
   record["warnings"] = warnings;
   record["source"] = source.input();
@@ -146,7 +147,8 @@ void Manifest::append(const Json& record) {
 }
 
 void Manifest::tidy(const std::vector<BatchItem>& models) {
-  std::string text = json_line(Json{{"trilume_manifest", manifest_version}, {"settings", settings_.stored()}});
+  std::string text =
+      json_line(Json{{"trilume_manifest", manifest_version}, {"settings", settings_.stored()}});
   for (const BatchItem& model : models) own_outputs_.insert(key_of(model));
   for (const std::string& output : own_outputs_) text += json_line(records_.at(output));
   OutputFile file(path_);

@@ -7,19 +7,21 @@
 #include <vector>
 
 #include "io/file/file_descriptor.h"
+#include "pipeline/model_list.h"
 #include "pipeline/settings.h"
 #include "pipeline/source_stamps.h"
-#include "pipeline/model_list.h"
 
 namespace trilume {
 
-/// The record of a batch, as JSON lines: first the settings, and then one line for each model. Lines
-/// are added as models finish, so a run that is killed loses nothing. Methods throw FileError.
+/// The record of a batch, as JSON lines: first the settings, and then one line for each model.
+/// Lines are added as models finish, so a run that is killed loses nothing. Methods throw
+/// FileError.
 class Manifest {
  public:
   /// Reads every manifest in the folder, and refuses one that was made with other settings. The
   /// settings must outlive this object.
-  Manifest(const std::filesystem::path& folder, const std::string& name, const JobSettings& settings);
+  Manifest(const std::filesystem::path& folder, const std::string& name,
+           const JobSettings& settings);
 
   const std::filesystem::path& path() const { return path_; }
 

@@ -140,13 +140,15 @@ bool is_manifest_name(const fs::path& path) {
                                       name.find("-of-") != std::string::npos);
 }
 
-std::vector<BatchItem> list_models(const Batch& batch, const ListOptions& options, OutputGuard& guard) {
+std::vector<BatchItem> list_models(const Batch& batch, const ListOptions& options,
+                                   OutputGuard& guard) {
   const fs::path& source = batch.source;
   const fs::path& out_dir = batch.out_dir;
   std::error_code error;
   const bool is_folder = fs::is_directory(source, error);
-  const std::vector<fs::path> inputs =
-      is_folder ? files_in_folder(source, out_dir, options) : source.empty() ? batch.files : files_in_list(source);
+  const std::vector<fs::path> inputs = is_folder        ? files_in_folder(source, out_dir, options)
+                                       : source.empty() ? batch.files
+                                                        : files_in_list(source);
   if (inputs.empty())
     throw FileError(source, is_folder ? "the folder holds no mesh files" : "the list is empty");
   const fs::path top = is_folder ? full_path(source) : common_folder(inputs);

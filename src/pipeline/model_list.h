@@ -19,8 +19,9 @@ struct BatchItem {
   std::filesystem::path output;
 };
 
-/// Gives the model a seed of its own, from 0 to 2^31 - 1, so that the models of a data set differ in their
-/// random choices. It depends on `seed` and on the output's name, and not on any other model.
+/// Gives the model a seed of its own, from 0 to 2^31 - 1, so that the models of a data set differ
+/// in their random choices. It depends on `seed` and on the output's name, and not on any other
+/// model.
 std::uint64_t seed_for(const BatchItem& model, std::uint64_t seed);
 
 using ExtensionFor = std::function<std::string(const std::filesystem::path& input)>;
@@ -41,6 +42,6 @@ struct ListOptions {
 /// holds the whole list. Throws FileError when two outputs would collide, or one would replace an
 /// input.
 std::vector<BatchItem> list_models(const Batch& batch, const ListOptions& options,
-                               OutputGuard& guard);
+                                   OutputGuard& guard);
 
 }  // namespace trilume

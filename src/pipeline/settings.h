@@ -14,8 +14,8 @@ using Json = nlohmann::ordered_json;
 
 /// All that shapes the outputs of a batch, as its manifest holds it.
 ///
-/// A setting that is not stored has its default. An option that is added later keeps results as they
-/// were at its default, so the folders of earlier releases still match.
+/// A setting that is not stored has its default. An option that is added later keeps results as
+/// they were at its default, so the folders of earlier releases still match.
 class JobSettings {
  public:
   explicit JobSettings(std::string_view command) : stored_{{"command", command}} {}
@@ -45,7 +45,8 @@ class JobSettings {
   /// Whether a manifest's settings mean the same as these, in any order.
   bool matches(const Json& other) const;
 
-  /// Gives the values of the switches and of the rows for manifests. JSON has no infinity, so that becomes text.
+  /// Gives the values of the switches and of the rows for manifests. JSON has no infinity, so that
+  /// becomes text.
   template <HasOptionTable Options>
   static Json values_of(const Options& options) {
     Json values;
@@ -63,8 +64,8 @@ class JobSettings {
   Json defaults_ = Json::object();
 };
 
-/// The name of the first option that is not at its default, or empty text. If `needs` is given, only
-/// the options that need that switch count.
+/// The name of the first option that is not at its default, or empty text. If `needs` is given,
+/// only the options that need that switch count.
 template <HasOptionTable Options>
 std::string_view first_changed(const Options& options, std::string_view needs = {}) {
   const Json defaults = JobSettings::values_of(Options{});

@@ -27,8 +27,8 @@ class SourceStamps {
   explicit SourceStamps(const std::filesystem::path& input)
       : folder_(input.parent_path()), input_(stamp_of(input)) {}
 
-  /// Adds a file that the input names. It may already have been read, so if it has changed since the
-  /// input was stamped, it gets a stamp that matches no file.
+  /// Adds a file that the input names. It may already have been read, so if it has changed since
+  /// the input was stamped, it gets a stamp that matches no file.
   void add_companion(const std::filesystem::path& path) {
     const std::filesystem::path name =
         folder_.empty() || path.is_absolute() != folder_.is_absolute()

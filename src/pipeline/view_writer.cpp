@@ -28,7 +28,8 @@ std::vector<Index> stack_shape(const Image<T>& image, const ViewRange& range) {
 
 }  // namespace
 
-void archive_cameras(JobRun& run, const CameraSet& views, const RenderJob& job, NpzArchive& archive) {
+void archive_cameras(JobRun& run, const CameraSet& views, const RenderJob& job,
+                     NpzArchive& archive) {
   std::vector<CameraMatrix> intrinsics;
   std::vector<Matrix4> poses;
   for (const Camera& camera : views.cameras) {
@@ -59,7 +60,8 @@ template <class T>
 void MapWriter::open(JobRun& run, const fs::path& path, std::optional<int> views) {
   numbered_ = NumberedName::parse(path);
   if (numbered_) {
-    for (int view = 0; view < views.value_or(1); ++view) run.guard().add_output(numbered_->with(view));
+    for (int view = 0; view < views.value_or(1); ++view)
+      run.guard().add_output(numbered_->with(view));
     // Opening a pipe would wait for its reader. Any other file shows that the folder can be
     // written.
     const fs::path first = numbered_->with(0);
@@ -69,8 +71,9 @@ void MapWriter::open(JobRun& run, const fs::path& path, std::optional<int> views
   }
   file_ = &run.open_output(path);
   is_stack_ = image_format<T>(*file_) == ImageFormat::npy && views;
-  require(is_stack_ || views.value_or(1) == 1, "render: {} holds one view; number the files, as in view_%03d{}, or use .npy",
-                  excerpt(path.native()), sizeof(T) == 1 ? ".png" : ".csv");
+  require(is_stack_ || views.value_or(1) == 1,
+          "render: {} holds one view; number the files, as in view_%03d{}, or use .npy",
+          excerpt(path.native()), sizeof(T) == 1 ? ".png" : ".csv");
 }
 
 template <class T>
@@ -88,7 +91,8 @@ void MapWriter::write(JobRun& run, const ViewRange& range, const Image<T>& image
     files[i] = &run.open_guarded(numbered_->with(range.first + i));
   // An open file has no name yet, so a killed run leaves nothing; but few can be open at once.
   const bool stay_open = range.total <= 200;
-  if (!stay_open && range.first == 0 && run.callbacks().on_temporary_files) run.callbacks().on_temporary_files();
+  if (!stay_open && range.first == 0 && run.callbacks().on_temporary_files)
+    run.callbacks().on_temporary_files();
   const Index size = values.size() / range.count;
   parallel_for(run.host(), range.count, 1, [&](Index begin, Index end) {
     for (Index i = begin; i < end; ++i) {

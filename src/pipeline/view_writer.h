@@ -27,7 +27,8 @@ void for_each_map(const Rendering& rendering, const Visit& visit) {
 }
 
 /// Starts an NPZ file of views with everything but their pixels.
-void archive_cameras(JobRun& run, const CameraSet& views, const RenderJob& job, NpzArchive& archive);
+void archive_cameras(JobRun& run, const CameraSet& views, const RenderJob& job,
+                     NpzArchive& archive);
 void archive_views(JobRun& run, const RenderJob& job, const ViewRange& range,
                    const Rendering& rendering, NpzArchive& archive);
 

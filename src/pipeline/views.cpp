@@ -36,7 +36,8 @@ RenderJob settled(RenderJob job, const SceneSource& source, const ViewFiles& fil
 
   require(!job.normalize || source.files.size() == 1, "render: `normalize` takes one mesh");
   const std::string_view unused = render.color ? "" : first_changed(render, "color");
-  require(unused.empty(), "render: `{}` shapes the colour picture, so it needs color in `maps`", unused);
+  require(unused.empty(), "render: `{}` shapes the colour picture, so it needs color in `maps`",
+          unused);
   auto& colors = render.instance_colors;
   const std::size_t meshes =
       source.scene != nullptr ? source.scene->instances().size() : source.files.size();
@@ -119,14 +120,16 @@ void warn_of_blank_views(const Context& context, const std::vector<Index>& blank
                                         blank.size() == 1 ? "is" : "are", list));
 }
 
-/// Draws the views a few at a time, and gives them to the archive, if there is one, and the writers.
+/// Draws the views a few at a time, and gives them to the archive, if there is one, and the
+/// writers.
 void draw_views(JobRun& run, const Scene& scene, const RenderJob& job, const CameraSet& views,
                 NpzArchive* archive, std::array<MapWriter, 4> writers = {}) {
   constexpr Index pixels_at_once = 1 << 23;
   Context& context = run.context();
   const std::vector<Camera>& cameras = views.cameras;
   const Index total = std::ssize(cameras);
-  const Index step = std::clamp<Index>(pixels_at_once / cameras[0].width / cameras[0].height, 1, 32);
+  const Index step =
+      std::clamp<Index>(pixels_at_once / cameras[0].width / cameras[0].height, 1, 32);
   const auto shown = report_only(context, total > step ? "views" : "rendering");
   if (archive != nullptr) archive_cameras(run, views, job, *archive);
   const Renderer renderer(context, scene, job.render);
@@ -136,7 +139,8 @@ void draw_views(JobRun& run, const Scene& scene, const RenderJob& job, const Cam
     const ViewRange range{first, std::min(step, total - first), total};
     const Rendering rendering = renderer.render_views(
         context, {cameras.begin() + first, cameras.begin() + first + range.count});
-    for (const int view : blank_views(context, rendering, job.render)) blank.push_back(first + view);
+    for (const int view : blank_views(context, rendering, job.render))
+      blank.push_back(first + view);
     run.end_stage("render");
     for_each_map(rendering, [&](ViewMap map, const auto& image) {
       writers[static_cast<int>(map)].write(run, range, image);

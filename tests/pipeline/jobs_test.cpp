@@ -16,7 +16,8 @@ class Jobs : public CommandTest {
   void SetUp() override {
     CommandTest::SetUp();
     fs::create_directory(at("models"));
-    for (const char* name : {"models/a.obj", "models/b.obj", "models/c.obj"}) folder.write(name, square);
+    for (const char* name : {"models/a.obj", "models/b.obj", "models/c.obj"})
+      folder.write(name, square);
   }
 
   fs::path at(const std::string& name) const { return folder.path() / name; }
@@ -47,7 +48,9 @@ TEST_P(Jobs, ABatchReportsEachModelAndCanBeCancelled) {
   const Batch batch{.source = at("models"), .out_dir = at("out")};
   std::vector<bool> failures;
   JobContext where(context());
-  where.on_model = [&](const fs::path&, const std::string& error) { failures.push_back(!error.empty()); };
+  where.on_model = [&](const fs::path&, const std::string& error) {
+    failures.push_back(!error.empty());
+  };
   context().on_progress([&](const Progress& progress) {
     EXPECT_EQ(progress.stage, "files");
     return progress.fraction < 0.5;
@@ -94,7 +97,8 @@ TEST_P(Jobs, ASceneAndArraysInMemoryServeAsFilesDo) {
 
 TEST_P(Jobs, AConvertedMeshHasTheMeasuresOfItsTransform) {
   const ConvertJob job{.scale = {2, 3, 1}, .translate = {0, 0, 0.1}};
-  EXPECT_EQ(convert_each(context(), {.files = {at("models/b.obj")}, .out_dir = at("out")}, job).done, 1);
+  EXPECT_EQ(
+      convert_each(context(), {.files = {at("models/b.obj")}, .out_dir = at("out")}, job).done, 1);
   convert(context(), at("models/a.obj"), at("a.obj"), job);
   EXPECT_TRUE(same_bytes("a.obj", "out/b.obj"));
   const MeshInfo info = mesh_info(context(), at("a.obj"));

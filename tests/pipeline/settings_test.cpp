@@ -45,7 +45,8 @@ std::set<std::string_view> rows_not_in_settings(const Job& job, const Part& part
       if (HasOptionTable<std::remove_cvref_t<T>> || place++ != wanted) return;
       change_option(member);
       const JobSettings after = settings_of(changed);
-      if (after.matches(before.stored()) || before.matches(after.stored())) names.insert(option.name);
+      if (after.matches(before.stored()) || before.matches(after.stored()))
+        names.insert(option.name);
     };
     auto& options = std::invoke(part, changed);
     OptionTable<std::remove_cvref_t<decltype(options)>>::rows(options, row);
@@ -64,7 +65,8 @@ TEST(JobSettings, HoldEveryOptionThatShapesViews) {
   // The job sets these itself, as it does `color`, which takes the picture's options with it.
   auto unstored = rows_not_in_settings(job, &RenderJob::render);
   unstored.erase("color");
-  EXPECT_THAT(unstored, UnorderedElementsAre("depth", "normals", "ids", "warn_of_missing_textures"));
+  EXPECT_THAT(unstored,
+              UnorderedElementsAre("depth", "normals", "ids", "warn_of_missing_textures"));
   job.orbit.emplace();
   const auto orbit = [](RenderJob& whole) -> auto& { return *whole.orbit; };
   EXPECT_THAT(rows_not_in_settings(job, orbit), IsEmpty());
@@ -82,7 +84,8 @@ TEST(JobSettings, HoldEveryOptionThatShapesDistances) {
 TEST(JobSettings, HoldEveryOptionThatShapesConversions) {
   EXPECT_THAT(rows_not_in_settings(ConvertJob{}, std::identity{}), IsEmpty());
   // The format shows in the outputs' names.
-  EXPECT_THAT(rows_not_in_settings(ConvertJob{}, &ConvertJob::save), UnorderedElementsAre("format"));
+  EXPECT_THAT(rows_not_in_settings(ConvertJob{}, &ConvertJob::save),
+              UnorderedElementsAre("format"));
 }
 
 }  // namespace

@@ -49,10 +49,10 @@ struct SceneSource {
 
 /// Many models, with one output each.
 ///
-/// A manifest in `out_dir` records the job's settings and each model, so that a later run skips what
-/// is done. A bad model does not stop the rest. The functions that take a batch throw FileError for
-/// names that collide, and for a folder that was filled with other settings. They report progress
-/// as "files", and start each warning with its model's path.
+/// A manifest in `out_dir` records the job's settings and each model, so that a later run skips
+/// what is done. A bad model does not stop the rest. The functions that take a batch throw
+/// FileError for names that collide, and for a folder that was filled with other settings. They
+/// report progress as "files", and start each warning with its model's path.
 struct Batch {
   /// A folder, which is searched to any depth, or a text file with one path on each line.
   std::filesystem::path source;

@@ -10,7 +10,6 @@
 #include "trilume/mesh/vertex_buffer.h"
 #include "trilume/mesh/weld.h"
 #include "trilume/render/options.h"
-#include "trilume/spatial/options.h"
 
 #include "bindings/mesh_fields.h"
 #include "support/errors.h"
@@ -93,12 +92,10 @@ void save(const MeshHandle& handle, nb::handle file, const nb::kwargs& values) {
 
 Record check_mesh(const MeshHandle& handle) {
   const MeshCheck found = on_mesh("check", handle, check);
-  return named(
-      "faults"_a = named("open_edges"_a = found.open_edges, "flipped_edges"_a = found.flipped_edges,
-                         "non_manifold_edges"_a = found.non_manifold_edges,
-                         "duplicate_faces"_a = found.duplicate_faces,
-                         "degenerate_faces"_a = found.degenerate_faces),
-      "sign_rule"_a = choice_name(sign_rule_for(found)));
+  return named("open_edges"_a = found.open_edges, "flipped_edges"_a = found.flipped_edges,
+               "non_manifold_edges"_a = found.non_manifold_edges,
+               "duplicate_faces"_a = found.duplicate_faces,
+               "degenerate_faces"_a = found.degenerate_faces);
 }
 
 Tensor smooth_corners(const MeshHandle& handle, const nb::kwargs& values) {
@@ -210,12 +207,6 @@ void bind_mesh(nb::module_& module) {
   bind_mesh_fields(module, type);
   module.def("load", load);
   module.def("load_many", load_many);
-  module.def("require_no_part",
-             [](const fs::path& output, const fs::path& input, const MeshHandle& held) {
-               OutputGuard guard({input});
-               guard.add_companions(companions_of(input, *held.mesh));
-               guard.add_output(output);
-             });
   module.def("require_distinct", require_distinct, "outputs"_a, "inputs"_a);
   module.def("transform_points", move_points, "device"_a, "matrix"_a.none(), "points"_a.none(),
              "out"_a.none());

@@ -17,16 +17,18 @@ void read_camera_set(nb::handle value, const Argument& argument, CameraSet& set)
 }
 
 RenderJob read_render_job(Options& options) {
-  auto job = read_keywords<RenderJob>(options, {}, [](nb::handle value, const Argument& argument, CameraSet& set) {
-    if (nb::isinstance<nb::str>(value) || nb::hasattr(value, "__fspath__")) {
-      set = load_cameras(value_of<FilePath>(value, argument));
-    } else {
-      read_camera_set(value, argument, set);
-    }
-  });
+  auto job = read_keywords<RenderJob>(
+      options, {}, [](nb::handle value, const Argument& argument, CameraSet& set) {
+        if (nb::isinstance<nb::str>(value) || nb::hasattr(value, "__fspath__")) {
+          set = load_cameras(value_of<FilePath>(value, argument));
+        } else {
+          read_camera_set(value, argument, set);
+        }
+      });
   for (const std::string_view map : choices<ViewMap>) {
     if (!options.find(map).is_none())
-      throw_type_error(fmt::format("{}: list '{}' in maps, or leave it out", options.function(), map));
+      throw_type_error(
+          fmt::format("{}: list '{}' in maps, or leave it out", options.function(), map));
   }
   job.camera = read_keywords<CameraOptions>(options);
   job.render = read_keywords<RenderOptions>(options);
@@ -97,7 +99,8 @@ void save_scene_hits(SceneCall& call, Options& options) {
   const Tensor directions = conform<Vec3f>(call, ways, rows);
   const Tensor origins = with_real(call.is_far(), [&]<class Real>(Real) {
     Tensor tensor = conform<Vec3<Real>>(call, starts, rows);
-    job.rays.arrays = BasicRays<Real>{tensor.view<const Vec3<Real>>(), directions.view<const Vec3f>()};
+    job.rays.arrays =
+        BasicRays<Real>{tensor.view<const Vec3<Real>>(), directions.view<const Vec3f>()};
     return tensor;
   });
   save_scene(call, options, [&](auto&&... given) { save_hits(given..., job); });
@@ -124,7 +127,8 @@ MeshHandle convert_file(nb::handle device, const nb::dict& values) {
   const auto output = value_of<FilePath>(options.find("output"), call.argument("output"));
   const ConvertJob job = read_convert_job(options);
   return call.run([&](Context& context) {
-    return MeshHandle{std::make_shared<Mesh>(convert(context, input, output, job).mesh), call.device()};
+    return MeshHandle{std::make_shared<Mesh>(convert(context, input, output, job).mesh),
+                      call.device()};
   });
 }
 
@@ -140,22 +144,32 @@ void bind_pipeline(nb::module_& module) {
   bind_each(module, "render_each", read_render_job, render_each);
   bind_each(module, "distance_each", read_distance_job, distance_each);
   bind_each(module, "convert_each", read_convert_job, convert_each);
-  bind_each<bool>(module, "info_each", [](Options&) { return true; },
-                  [](const JobContext& where, const Batch& batch, const bool&) { return info_each(where, batch); });
+  bind_each<bool>(
+      module, "info_each", [](Options&) { return true; },
+      [](const JobContext& where, const Batch& batch, const bool&) {
+        return info_each(where, batch);
+      });
   bind_query(module, "save_views", save_scene_views);
   bind_query(module, "save_hits", save_scene_hits);
   bind_query(module, "save_distances", save_scene_distances);
   module.def("convert", convert_file);
   module.def("info", describe_mesh);
-  module.def("load_cameras", [](nb::handle path) {
-    const CameraSet set = load_cameras(value_of<FilePath>(path, {"load_cameras", "path"}));
-    return named(nb::arg("cameras") = to_python(set.cameras), nb::arg("normalization") = set.normalization);
-  }, nb::arg("path").none());
-  module.def("save_cameras", [](nb::handle path, nb::handle cameras) {
-    CameraSet set;
-    read_camera_set(cameras, {"save_cameras", "cameras"}, set);
-    save_cameras(set, value_of<FilePath>(path, {"save_cameras", "path"}));
-  }, nb::arg("path").none(), nb::arg("cameras").none());
+  module.def(
+      "load_cameras",
+      [](nb::handle path) {
+        const CameraSet set = load_cameras(value_of<FilePath>(path, {"load_cameras", "path"}));
+        return named(nb::arg("cameras") = to_python(set.cameras),
+                     nb::arg("normalization") = set.normalization);
+      },
+      nb::arg("path").none());
+  module.def(
+      "save_cameras",
+      [](nb::handle path, nb::handle cameras) {
+        CameraSet set;
+        read_camera_set(cameras, {"save_cameras", "cameras"}, set);
+        save_cameras(set, value_of<FilePath>(path, {"save_cameras", "path"}));
+      },
+      nb::arg("path").none(), nb::arg("cameras").none());
 }
 
 }  // namespace trilume::python
