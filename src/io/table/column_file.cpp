@@ -5,10 +5,25 @@
 #include "trilume/core/error.h"
 
 #include "core/text.h"
+#include "io/table/array_kernels.h"
 #include "io/table/npy.h"
 #include "io/text/text_windows.h"
 
 namespace trilume {
+
+std::vector<Index> ColumnTargets::read(Context& context, const ArrayReader& reader,
+                                       std::size_t read_budget) {
+  const auto allocate = [&](Index earlier, Index rows) {
+    std::vector<Column> columns(max_array_columns);
+    for (const Target& target : targets_) target.allocate(context, earlier, rows, columns.data());
+    return columns;
+  };
+  std::vector<Index> shape =
+      reader.read(context, choose_window_bytes(context, read_budget), allocate);
+  for (const Target& target : std::exchange(targets_, {}))
+    target.finish(context, element_count(shape));
+  return shape;
+}
 
 void ColumnFile::require_unit(int first, int count, std::string_view unit) const {
   for (int column = first; column < first + count; ++column) {
@@ -33,14 +48,7 @@ bool ColumnFile::has_all_or_none(int first, int count) const {
 }
 
 Index ColumnFile::read(Context& context) {
-  const auto allocate = [&](Index earlier, Index rows) {
-    std::vector<Column> columns(column_count());
-    for (const Wanted& wanted : wanted_) wanted.allocate(context, earlier, rows, columns.data());
-    return columns;
-  };
-  const Index rows =
-      element_count(reader_->read(context, choose_window_bytes(context, 0), allocate));
-  for (const Wanted& wanted : std::exchange(wanted_, {})) wanted.finish(context, rows);
+  const Index rows = element_count(wanted_.read(context, *reader_, 0));
   if (rows == 0)
     refuse_row(-1, fmt::format("there are no {}: the table has no rows", form_.things));
   return rows;
@@ -49,8 +57,9 @@ Index ColumnFile::read(Context& context) {
 std::vector<std::vector<double>> ColumnFile::read_on_host(const Context& context) {
   Context host(
       {.threads = 1, .on_warning = [&](const std::string& message) { context.warn(message); }});
-  std::vector<Buffer<double>> buffers(column_count());
-  for (int column = 0; column < column_count(); ++column) want<double>(column, buffers[column]);
+  std::vector<Buffer<double>> buffers(form_.required.size() + form_.optional.size());
+  for (int column = 0; column < std::ssize(buffers); ++column)
+    want<double>(column, buffers[column]);
   read(host);
   std::vector<std::vector<double>> columns;
   columns.reserve(buffers.size());

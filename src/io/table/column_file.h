@@ -3,19 +3,64 @@
 // Reads the columns of an NPY or CSV file into arrays of any type, and reports bad values with
 // their lines.
 
+#include <filesystem>
 #include <functional>
+#include <memory>
+#include <optional>
 
-#include "io/table/query_file.h"
+#include "io/table/array_reader.h"
 #include "io/text/chunked_array.h"
 
 namespace trilume {
 
-/// All methods throw FileError.
-class ColumnFile : public QueryFile {
+/// The arrays that a file's columns are read into.
+class ColumnTargets {
+ public:
+  /// `read` will fill the target from the columns from `first` on. Where the file may lack one of
+  /// them, `missing` is the value that it takes.
+  template <class Number, class Element>
+  void add(int first, Buffer<Element>& target, std::optional<float> missing = {}) {
+    constexpr int element_bytes = sizeof(Element);
+    constexpr int width = element_bytes / sizeof(Number);
+    constexpr ScalarType type = std::is_same_v<Number, float>    ? ScalarType::float32
+                                : std::is_same_v<Number, double> ? ScalarType::float64
+                                : std::is_signed_v<Number>       ? ScalarType::int32
+                                                                 : ScalarType::uint32;
+    const auto chunks = std::make_shared<ChunkedArray<Element>>();
+    const auto allocate = [=](Context& context, Index earlier, Index rows, Column* columns) {
+      Element* room = chunks->add(context, earlier, rows).data();
+      if (missing) fill_fields(context, View<Element>(room, rows, context.device()), *missing);
+      for (int k = 0; k < width; ++k)
+        columns[first + k] = {reinterpret_cast<std::byte*>(room) + k * sizeof(Number),
+                              element_bytes, type};
+    };
+    targets_.push_back({allocate, [=, &target](Context& context, Index rows) {
+                          target = chunks->join(context, rows);
+                        }});
+  }
+
+  /// Returns the shape that the rows are laid out in. Every column that the file has needs a
+  /// target.
+  std::vector<Index> read(Context& context, const ArrayReader& reader, std::size_t read_budget);
+
+ private:
+  struct Target {
+    std::function<void(Context&, Index earlier, Index rows, Column* columns)> allocate;
+    std::function<void(Context&, Index rows)> finish;
+  };
+  std::vector<Target> targets_;
+};
+
+/// The constructor checks all that the file's start shows. All methods throw FileError.
+class ColumnFile {
  public:
   ColumnFile(const std::filesystem::path& path, ArrayForm form)
-      : QueryFile(path, std::move(form)) {}
+      : file_(open_text(path)), form_(std::move(form)), reader_(open_array(file_, form_)) {}
+  ColumnFile(const ColumnFile&) = delete;
+  ColumnFile& operator=(const ColumnFile&) = delete;
 
+  const std::filesystem::path& name() const { return file_.name(); }
+  Index expected_rows() const { return reader_->expected_rows(); }
   bool has(int column) const { return reader_->has(column); }
   std::string name_of(int column) const { return reader_->name_of(column); }
 
@@ -28,17 +73,7 @@ class ColumnFile : public QueryFile {
   template <class Number, class Element>
   void want(int first, Buffer<Element>& target) {
     constexpr int element_bytes = sizeof(Element);
-    constexpr int width = element_bytes / sizeof(Number);
-    if (!has_all_or_none(first, width)) return;
-    const auto chunks = std::make_shared<ChunkedArray<Element>>();
-    const auto allocate = [=](Context& context, Index earlier, Index rows, Column* columns) {
-      auto* room = reinterpret_cast<std::byte*>(chunks->add(context, earlier, rows).data());
-      for (int k = 0; k < width; ++k)
-        columns[first + k] = {room + k * sizeof(Number), sizeof(Element), type_of<Number>()};
-    };
-    wanted_.push_back({allocate, [=, &target](Context& context, Index rows) {
-                         target = chunks->join(context, rows);
-                       }});
+    if (has_all_or_none(first, element_bytes / sizeof(Number))) wanted_.add<Number>(first, target);
   }
 
   /// Every column that the file has must be wanted. Returns the number of rows.
@@ -52,23 +87,13 @@ class ColumnFile : public QueryFile {
   /// A row of -1 stands for the whole file.
   [[noreturn]] void refuse_row(Index row, const std::string& cause) const;
 
+ protected:
+  InputFile file_;
+  ArrayForm form_;
+  std::unique_ptr<ArrayReader> reader_;
+
  private:
-  template <class Number>
-  static constexpr ScalarType type_of() {
-    if (std::is_floating_point_v<Number>)
-      return sizeof(Number) == 4 ? ScalarType::float32 : ScalarType::float64;
-    return std::is_signed_v<Number> ? ScalarType::int32 : ScalarType::uint32;
-  }
-
-  int column_count() const {
-    return static_cast<int>(form_.required.size() + form_.optional.size());
-  }
-
-  struct Wanted {
-    std::function<void(Context&, Index earlier, Index rows, Column* columns)> allocate;
-    std::function<void(Context&, Index rows)> finish;
-  };
-  std::vector<Wanted> wanted_;
+  ColumnTargets wanted_;
 };
 
 }  // namespace trilume

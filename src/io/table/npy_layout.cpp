@@ -175,23 +175,13 @@ void require_whole_array(const InputFile& file, const NpyLayout& layout) {
 }  // namespace
 
 std::string NpyScalar::name() const {
-  switch (kind) {
-    case 'f':
-      return fmt::format("float{}", 8 * bytes);
-    case 'i':
-      return fmt::format("int{}", 8 * bytes);
-    case 'u':
-      return fmt::format("uint{}", 8 * bytes);
-    case 'c':
-      return fmt::format("complex{}", 8 * bytes);
-    case 'b':
-      return "bool";
-    case 'S':
-    case 'U':
-      return "text";
-    default:
-      return "not a number";
-  }
+  const char* number = kind == 'f'   ? "float"
+                       : kind == 'i' ? "int"
+                       : kind == 'u' ? "uint"
+                       : kind == 'c' ? "complex"
+                                     : nullptr;
+  if (number != nullptr) return fmt::format("{}{}", number, 8 * bytes);
+  return kind == 'b' ? "bool" : kind == 'S' || kind == 'U' ? "text" : "not a number";
 }
 
 bool is_npy(const InputFile& file) { return file.read_up_to(0, npy_magic.size()) == npy_magic; }

@@ -6,10 +6,7 @@
 
 #include "core/parallel/parallel.h"
 #include "io/mesh/mesh_reading.h"
-#include "io/table/npy.h"
 #include "io/table/query_file_kernels.h"
-#include "io/text/chunked_array.h"
-#include "io/text/text_windows.h"
 #include "mesh/checks_kernels.h"
 
 namespace trilume {
@@ -43,16 +40,6 @@ ArrayForm skip_form() {
           .numbers = ArrayForm::Numbers::whole};
 }
 
-template <class Vector>
-void add_columns(Span<Vector> room, std::vector<Column>& columns) {
-  for (int k = 0; k < static_cast<int>(sizeof(Vector) / sizeof(Vector::x)); ++k)
-    columns.push_back(Column::of(room.data(), k));
-}
-
-Column index_column(Span<std::int32_t> room) {
-  return {reinterpret_cast<std::byte*>(room.data()), sizeof(std::int32_t), ScalarType::int32};
-}
-
 template <class Real>
 void warn_of_invalid_rows(Context& context, const InputFile& file, std::string_view cause,
                           const CountInvalidRows<Real>& body) {
@@ -76,19 +63,14 @@ void require_indices(Context& context, const InputFile& file, View<const std::in
 
 }  // namespace
 
-PointFile::PointFile(const std::filesystem::path& path) : QueryFile(path, point_form()) {}
+PointFile::PointFile(const std::filesystem::path& path) : ColumnFile(path, point_form()) {}
 
 template <class Real>
 LoadedPoints<Real> PointFile::read(Context& context, std::size_t read_budget) const {
-  ChunkedArray<Vec3<Real>> points;
   LoadedPoints<Real> array;
-  array.shape = reader_->read(context, choose_window_bytes(context, read_budget),
-                              [&](Index earlier, Index rows) {
-                                std::vector<Column> columns;
-                                add_columns(points.add(context, earlier, rows), columns);
-                                return columns;
-                              });
-  array.points = points.join(context, element_count(array.shape));
+  ColumnTargets targets;
+  targets.add<Real>(0, array.points);
+  array.shape = targets.read(context, *reader_, read_budget);
   warn_of_invalid_rows<Real>(context, file_, "points are not finite, and get a distance of NaN",
                              {.points = array.points});
   return array;
@@ -97,31 +79,17 @@ LoadedPoints<Real> PointFile::read(Context& context, std::size_t read_budget) co
 template LoadedPoints<float> PointFile::read(Context&, std::size_t) const;
 template LoadedPoints<double> PointFile::read(Context&, std::size_t) const;
 
-RayFile::RayFile(const std::filesystem::path& path) : QueryFile(path, ray_form()) {}
+RayFile::RayFile(const std::filesystem::path& path) : ColumnFile(path, ray_form()) {}
 
 template <class Real>
 RayArray<Real> RayFile::read(Context& context, std::size_t read_budget) const {
-  const bool has_intervals = reader_->has(t_min_column) || reader_->has(t_max_column);
-  ChunkedArray<Vec3<Real>> origins;
-  ChunkedArray<Vec3f> directions;
-  ChunkedArray<Vec2f> intervals;
-  const auto allocate = [&](Index earlier, Index rows) {
-    std::vector<Column> columns;
-    add_columns(origins.add(context, earlier, rows), columns);
-    add_columns(directions.add(context, earlier, rows), columns);
-    if (!has_intervals) return columns;
-    const Span<Vec2f> room = intervals.add(context, earlier, rows);
-    const float missing_end = reader_->has(t_min_column) ? INFINITY : 0;
-    fill_fields(context, View<Vec2f>(room.data(), rows, context.device()), missing_end);
-    add_columns(room, columns);
-    return columns;
-  };
   RayArray<Real> array;
-  array.shape = reader_->read(context, choose_window_bytes(context, read_budget), allocate);
-  const Index count = element_count(array.shape);
-  array.origins = origins.join(context, count);
-  array.directions = directions.join(context, count);
-  array.intervals = intervals.join(context, has_intervals ? count : 0);
+  ColumnTargets targets;
+  targets.add<Real>(0, array.origins);
+  targets.add<float>(3, array.directions);
+  if (has(t_min_column) || has(t_max_column))
+    targets.add<float>(t_min_column, array.intervals, has(t_min_column) ? INFINITY : 0.0f);
+  array.shape = targets.read(context, *reader_, read_budget);
   warn_of_invalid_rows<Real>(context, file_, "rays are not finite or have no direction, and miss",
                              {array.origins, array.directions, array.intervals});
   return array;
@@ -130,21 +98,15 @@ RayArray<Real> RayFile::read(Context& context, std::size_t read_budget) const {
 template RayArray<float> RayFile::read(Context&, std::size_t) const;
 template RayArray<double> RayFile::read(Context&, std::size_t) const;
 
-SkipFile::SkipFile(const std::filesystem::path& path) : QueryFile(path, skip_form()) {}
+SkipFile::SkipFile(const std::filesystem::path& path) : ColumnFile(path, skip_form()) {}
 
 SkipArray SkipFile::read(Context& context, std::size_t read_budget, Index triangles,
                          Index instances) const {
-  ChunkedArray<std::int32_t> triangle_chunks;
-  ChunkedArray<std::int32_t> instance_chunks;
-  const auto allocate = [&](Index earlier, Index rows) {
-    return std::vector{
-        index_column(triangle_chunks.add(context, earlier, rows)),
-        index_column(instance_chunks.add(context, earlier, has_instances() ? rows : 0))};
-  };
-  const Index count =
-      element_count(reader_->read(context, choose_window_bytes(context, read_budget), allocate));
-  SkipArray array{triangle_chunks.join(context, count),
-                  instance_chunks.join(context, has_instances() ? count : 0)};
+  SkipArray array;
+  ColumnTargets targets;
+  targets.add<std::int32_t>(0, array.triangles);
+  if (has_instances()) targets.add<std::int32_t>(1, array.instances);
+  targets.read(context, *reader_, read_budget);
   require_indices(context, file_, array.triangles, triangles, "triangle");
   require_indices(context, file_, array.instances, instances, "instance");
   return array;

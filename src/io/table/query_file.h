@@ -6,32 +6,13 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <memory>
 #include <vector>
 
 #include "trilume/core/buffer.h"
 
-#include "io/table/array_reader.h"
+#include "io/table/column_file.h"
 
 namespace trilume {
-
-class QueryFile {
- public:
-  QueryFile(const QueryFile&) = delete;
-  QueryFile& operator=(const QueryFile&) = delete;
-
-  const std::filesystem::path& name() const { return file_.name(); }
-  Index expected_rows() const { return reader_->expected_rows(); }
-
- protected:
-  QueryFile(const std::filesystem::path& path, ArrayForm form)
-      : file_(open_text(path)), form_(std::move(form)), reader_(open_array(file_, form_)) {}
-  ~QueryFile() = default;
-
-  InputFile file_;
-  ArrayForm form_;
-  std::unique_ptr<ArrayReader> reader_;
-};
 
 template <class Real>
 struct LoadedPoints {
@@ -39,7 +20,7 @@ struct LoadedPoints {
   Buffer<Vec3<Real>> points;
 };
 
-class PointFile : public QueryFile {
+class PointFile : public ColumnFile {
  public:
   explicit PointFile(const std::filesystem::path& path);
 
@@ -57,7 +38,7 @@ struct RayArray {
   Buffer<Vec2f> intervals;
 };
 
-class RayFile : public QueryFile {
+class RayFile : public ColumnFile {
  public:
   explicit RayFile(const std::filesystem::path& path);
 
@@ -72,7 +53,7 @@ struct SkipArray {
   Buffer<std::int32_t> instances;
 };
 
-class SkipFile : public QueryFile {
+class SkipFile : public ColumnFile {
  public:
   explicit SkipFile(const std::filesystem::path& path);
 
