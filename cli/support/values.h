@@ -15,7 +15,6 @@
 #include "trilume/core/vec.h"
 #include "trilume/io/mesh_file.h"
 
-#include "core/spellings.h"
 #include "support/command.h"
 
 namespace trilume::cli {
@@ -54,10 +53,6 @@ Vec2i parse_size(std::string_view text);
 MeshFormat parse_format(std::string_view text);
 /// Returns the text's place among the names.
 std::size_t find_choice(std::string_view text, std::span<const std::string_view> names);
-template <class Enum>
-Enum parse_choice(std::string_view text, Spellings names) {
-  return static_cast<Enum>(find_choice(text, names));
-}
 /// Reads an amount such as "1000000", "500MB" or "2GiB".
 std::size_t parse_bytes(std::string_view text);
 /// Makes the action of a flag that names a file.

@@ -207,5 +207,4 @@ class Augmenter:
                 given = {}
         else:
             given = {"matrix": pose}
-        image: Image = self._native.draw(**self._drawing(frame, time, out), **given)
-        return image
+        return self._native.draw(**self._drawing(frame, time, out), **given)

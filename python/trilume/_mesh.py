@@ -233,7 +233,7 @@ class Mesh:
         >>> cube.replace(triangles=cube.triangles[1:]).check().open_edges
         3
         """
-        return MeshCheck(**self._native.check())
+        return self._native.check()
 
     def face_normals(self) -> Array:
         """(T, 3) unit normals; zero for a triangle with no area."""

@@ -146,7 +146,7 @@ void bind_weights(nb::module_& module) {
                                              argument_of<Numbers>(along_y, "along_y"));
                   })
       .def_static("kernel", &Filter::kernel)
-      .def_static("read", [](const std::filesystem::path& path) {
+      .def_static("read", [](const PathArgument& path) {
         return *Call("filter", Device::cpu()).run([&](Context& context) {
           return std::make_unique<Filter>(load_kernel(context, path));
         });

@@ -13,7 +13,6 @@
 
 #include "bindings/mesh_fields.h"
 #include "support/errors.h"
-#include "support/records.h"
 
 namespace trilume::python {
 namespace {
@@ -90,12 +89,12 @@ void save(const MeshHandle& handle, nb::handle file, const nb::kwargs& values) {
           [&](Context& context, const Mesh& mesh) { save_mesh(context, mesh, path, chosen); });
 }
 
-Record check_mesh(const MeshHandle& handle) {
+PackageObject<"MeshCheck"> check_mesh(const MeshHandle& handle) {
   const MeshCheck found = on_mesh("check", handle, check);
-  return named("open_edges"_a = found.open_edges, "flipped_edges"_a = found.flipped_edges,
-               "non_manifold_edges"_a = found.non_manifold_edges,
-               "duplicate_faces"_a = found.duplicate_faces,
-               "degenerate_faces"_a = found.degenerate_faces);
+  return construct<"MeshCheck">(
+      "open_edges"_a = found.open_edges, "flipped_edges"_a = found.flipped_edges,
+      "non_manifold_edges"_a = found.non_manifold_edges,
+      "duplicate_faces"_a = found.duplicate_faces, "degenerate_faces"_a = found.degenerate_faces);
 }
 
 Tensor smooth_corners(const MeshHandle& handle, const nb::kwargs& values) {
@@ -207,7 +206,12 @@ void bind_mesh(nb::module_& module) {
   bind_mesh_fields(module, type);
   module.def("load", load);
   module.def("load_many", load_many);
-  module.def("require_distinct", require_distinct, "outputs"_a, "inputs"_a);
+  module.def(
+      "require_distinct",
+      [](const std::vector<PathArgument>& outputs, const std::vector<PathArgument>& inputs) {
+        require_distinct({outputs.begin(), outputs.end()}, {inputs.begin(), inputs.end()});
+      },
+      "outputs"_a, "inputs"_a);
   module.def("transform_points", move_points, "device"_a, "matrix"_a.none(), "points"_a.none(),
              "out"_a.none());
   module.def("transform_normals", turn_normals, "device"_a, "matrix"_a.none(), "normals"_a.none(),

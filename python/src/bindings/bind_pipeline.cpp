@@ -55,7 +55,7 @@ ConvertJob read_convert_job(Options& options) {
 template <class Job>
 void bind_each(nb::module_& module, const char* name, Job (*read_job)(Options&),
                BatchResult (*each)(const JobContext&, const Batch&, const Job&)) {
-  module.def(name, [=](nb::handle device, const nb::dict& values) {
+  module.def(name, [=](nb::handle device, const Record& values) {
     Options options(name, values);
     auto batch = read_keywords<Batch>(options);
     options.read("files", batch.files);
@@ -76,7 +76,7 @@ void bind_each(nb::module_& module, const char* name, Job (*read_job)(Options&),
 /// Runs a job that writes the call's scene to the file that the keyword `path` names.
 template <class Save>
 void save_scene(SceneCall& call, Options& options, const Save& save) {
-  const auto path = value_of<FilePath>(options.find("path"), call.argument("path"));
+  const auto path = options.get<FilePath>("path");
   options.refuse_others();
   call.prepare_meshes();
   call.run([&](Context& context) { save(context, SceneSource{.scene = &call.scene()}, path); });
@@ -120,11 +120,11 @@ void save_scene_distances(SceneCall& call, Options& options) {
   save_scene(call, options, [&](auto&&... given) { save_distances(given..., job); });
 }
 
-MeshHandle convert_file(nb::handle device, const nb::dict& values) {
+MeshHandle convert_file(nb::handle device, const Record& values) {
   Options options("convert", values);
   Call call("convert", device_of(device));
-  const auto input = value_of<FilePath>(options.find("input"), call.argument("input"));
-  const auto output = value_of<FilePath>(options.find("output"), call.argument("output"));
+  const auto input = options.get<FilePath>("input");
+  const auto output = options.get<FilePath>("output");
   const ConvertJob job = read_convert_job(options);
   return call.run([&](Context& context) {
     return MeshHandle{std::make_shared<Mesh>(convert(context, input, output, job).mesh),

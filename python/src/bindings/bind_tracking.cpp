@@ -9,8 +9,6 @@
 namespace trilume::python {
 namespace {
 
-namespace fs = std::filesystem;
-using namespace nb::literals;
 using HeldTracker = Held<Tracker>;
 
 ImageArgument borrow_mask(Call& call, nb::handle object) {
@@ -149,13 +147,13 @@ Record track_all(HeldTracker& held, nb::handle frames, const nb::kwargs& values)
 void bind_tracking(nb::module_& module) {
   module.def("select_corners", corners_of);
   module.def("track_points", flow_of);
-  module.def("load_track_points", [](const fs::path& path, int width, int height) {
+  module.def("load_track_points", [](const PathArgument& path, int width, int height) {
     return Call("track", Device::cpu()).run([&](Context& context) {
       return Tensor::adopt(to_device(context, load_track_points(context, path, width, height)),
                            Device::cpu());
     });
   });
-  module.def("load_track_mask", [](const fs::path& path, int width, int height) {
+  module.def("load_track_mask", [](const PathArgument& path, int width, int height) {
     return Call("track", Device::cpu()).run([&](Context& context) {
       return adopt_image(load_track_mask(context, path, width, height), {height, width});
     });

@@ -11,7 +11,6 @@ namespace trilume::python {
 namespace {
 
 namespace fs = std::filesystem;
-using namespace nb::literals;
 using Reader = Held<VideoReader>;
 using Writer = Held<VideoWriter>;
 

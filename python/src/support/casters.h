@@ -17,18 +17,29 @@
 
 #include "core/math/bits.h"
 
+namespace trilume::python {
+
+/// A path as a binding's argument. The stub shows it as `str | os.PathLike[str]`.
+using PathArgument = nanobind::typed<std::filesystem::path, nanobind::str>;
+
+}  // namespace trilume::python
+
 namespace nanobind::detail {
 
 /// Converts a `Whole` that is laid out as `count` values of `Part`.
 template <class Whole, class Part, std::size_t count>
 struct PartsCaster {
   using Parts = std::array<Part, count>;
+  /// The stub shows a result as a tuple, and an argument that is a vector as any sequence.
   template <std::size_t... place>
-  static constexpr auto tuple_name(std::index_sequence<place...> /*places*/) {
-    return const_name("tuple[") + concat(((void)place, make_caster<Part>::Name)...) +
-           const_name("]");
+  static constexpr auto stub_name(std::index_sequence<place...> /*places*/) {
+    constexpr auto part = make_caster<Part>::Name;
+    constexpr auto tuple = const_name("tuple[") + concat(((void)place, part)...) + const_name("]");
+    return const_name<std::is_arithmetic_v<Part>>(const_name("@collections.abc.Sequence[") + part +
+                                                      const_name("]@") + tuple + const_name("@"),
+                                                  tuple);
   }
-  NB_TYPE_CASTER(Whole, tuple_name(std::make_index_sequence<count>()))
+  NB_TYPE_CASTER(Whole, stub_name(std::make_index_sequence<count>()))
 
   bool from_python(handle source, std::uint32_t flags, cleanup_list* cleanup) noexcept {
     make_caster<Parts> parts;

@@ -12,7 +12,6 @@
 
 #include "trilume/core/options.h"
 
-#include "core/spellings.h"
 #include "support/casters.h"
 #include "support/python_side.h"
 
@@ -110,11 +109,6 @@ class Options {
   void read(const char* name, T& target) {
     if (const nb::handle value = find(name); !value.is_none())
       read_value(value, {function_, name}, target);
-  }
-  template <class Enum>
-  void choose(const char* name, Spellings names, Enum& target) {
-    if (const nb::handle value = find(name); !value.is_none())
-      target = static_cast<Enum>(choice_of(value, {function_, name}, names));
   }
 
   /// Throws TypeError for a name that has not been asked for.

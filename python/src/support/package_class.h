@@ -18,9 +18,10 @@ struct ClassName {
   char text[size]{};
 };
 
-/// Imports the package's class of a dotted name. `PackageClass` does so only once.
+/// Imports the package's class of a dotted name. Bindings use `PackageClass`, which does so once.
 nb::object package_class(std::string_view name);
 
+/// Gives one of the package's classes, as in `PackageClass<"Array">::get()`.
 template <ClassName name>
 struct PackageClass {
   static nb::handle get() {

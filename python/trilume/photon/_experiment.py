@@ -81,7 +81,8 @@ class Experiment:
 def load_experiment(path: FilePath, *, device: Device = "auto") -> Experiment:
     """Reads a scene file, and builds its detector. An error names the file and the line."""
     parts = _core.load_experiment(path, device)
-    return Experiment(**parts | {"detector": Detector._wrap(parts["detector"])})
+    parts["detector"] = Detector._wrap(parts["detector"])
+    return Experiment(**parts)
 
 
 def photons(

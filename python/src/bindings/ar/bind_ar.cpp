@@ -12,7 +12,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using namespace ar;
-using namespace nb::literals;
 using HeldAugmenter = Held<Augmenter>;
 
 using FrameSize = std::optional<std::array<int, 2>>;
@@ -155,7 +154,7 @@ Record update(HeldAugmenter& held, const nb::kwargs& values) {
   return fields;
 }
 
-nb::object draw(HeldAugmenter& held, const nb::kwargs& values) {
+ImageObject draw(HeldAugmenter& held, const nb::kwargs& values) {
   const HeldAugmenter::Use augmenter(held, "Augmenter");
   Call call("Augmenter", augmenter->device());
   Options options(call.function(), values);

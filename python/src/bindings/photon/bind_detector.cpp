@@ -6,9 +6,8 @@ namespace trilume::python {
 namespace {
 
 using namespace photon;
-using namespace nb::literals;
 
-Record make_distribution(std::string_view kind, const nb::dict& values) {
+Record make_distribution(std::string_view kind, const Record& values) {
   Options given("Distribution", values);
   const auto list = [&](const char* name) {
     return host_rows<double>("Distribution", given.find(name), name);
@@ -61,14 +60,15 @@ Solid solid_from(nb::handle values) {
   return solid;
 }
 
-DetectorHandle make_detector(nb::handle device, const nb::dict& materials, const nb::dict& surfaces,
-                             const nb::list& solids, const nb::dict& responses) {
+DetectorHandle make_detector(nb::handle device, const Record& materials, const Record& surfaces,
+                             const std::vector<nb::object>& solids,
+                             const nb::typed<nb::dict, int, nb::any>& responses) {
   Geometry geometry;
   for (const auto& [name, material] : materials)
     read_optics(material, "Detector", geometry.materials[from_text(name)]);
   for (const auto& [name, surface] : surfaces)
     geometry.surfaces[from_text(name)] = surface_from(surface);
-  for (const nb::handle solid : solids) geometry.solids.push_back(solid_from(solid));
+  for (const nb::object& solid : solids) geometry.solids.push_back(solid_from(solid));
   for (const auto& [key, response] : responses) {
     const auto type = value_of<std::int32_t>(key, {"Detector", "each key of responses"});
     read_record(response, {"Detector", fmt::format("responses[{}]", type)},

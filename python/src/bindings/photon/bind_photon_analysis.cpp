@@ -9,14 +9,13 @@ namespace trilume::python {
 namespace {
 
 using namespace photon;
-using namespace nb::literals;
 
 /// Times and charges, whose last axis is the channels.
 struct HeldReadouts {
   Tensor time;
   Tensor charge;
 
-  HeldReadouts(Call& call, const nb::dict& arrays, std::string_view name) {
+  HeldReadouts(Call& call, const Record& arrays, std::string_view name) {
     const Given times = borrow(call, arrays["time"], name);
     require(!times.tensor.shape.empty(), "{}: {} needs an axis of channels", call.function(), name);
     time = conform<double>(call, times, times.tensor.shape);
@@ -29,7 +28,7 @@ struct HeldReadouts {
   }
 };
 
-Record evaluate_likelihood(nb::handle device, const nb::dict& simulated, const nb::dict& observed,
+Record evaluate_likelihood(nb::handle device, const Record& simulated, const Record& observed,
                            const nb::kwargs& values) {
   Call call("likelihood", device_of(device));
   const auto options = options_from("likelihood", values, PdfOptions{}, PhotonReader{});
@@ -45,7 +44,7 @@ Record evaluate_likelihood(nb::handle device, const nb::dict& simulated, const n
                "relative_error"_a = adopt(found.relative_error));
 }
 
-Tensor count_bins(nb::handle device, const nb::dict& simulated, const nb::kwargs& values) {
+Tensor count_bins(nb::handle device, const Record& simulated, const nb::kwargs& values) {
   Call call("histogram", device_of(device));
   const auto options = options_from("histogram", values, PdfOptions{}, PhotonReader{});
   const HeldReadouts many(call, simulated, "simulated");
@@ -72,7 +71,7 @@ std::vector<double> event_values(const DetectorHandle& handle, nb::handle rows, 
   return channel_values(call.context(), *handle.detector, channels, event, color_by);
 }
 
-Tensor draw_event(const DetectorHandle& handle, const nb::dict& camera_fields,
+Tensor draw_event(const DetectorHandle& handle, const Record& camera_fields,
                   const nb::kwargs& values) {
   Call call("render_event", handle.detector->device());
   const Camera camera = camera_from(camera_fields);
@@ -83,7 +82,7 @@ Tensor draw_event(const DetectorHandle& handle, const nb::dict& camera_fields,
   given.read("color_by", color_by);
   given.read("event", event);
   const nb::handle channels = given.find("channels");
-  options.channel_values = nb::isinstance(channels, package_class("photon.Channels"))
+  options.channel_values = nb::isinstance(channels, PackageClass<"photon.Channels">::get())
                                ? event_values(handle, channels, event, color_by)
                                : host_rows<double>("render_event", channels, "values");
   GivenPhotons tracks;
@@ -97,7 +96,7 @@ Tensor draw_event(const DetectorHandle& handle, const nb::dict& camera_fields,
                      {camera.height, camera.width});
 }
 
-Record draw_hybrid(const DetectorHandle& handle, const nb::dict& camera_fields,
+Record draw_hybrid(const DetectorHandle& handle, const Record& camera_fields,
                    const nb::kwargs& values) {
   Call call("render_hybrid", handle.detector->device());
   const Camera camera = camera_from(camera_fields);

@@ -8,7 +8,6 @@ namespace trilume::python {
 namespace {
 
 using namespace photon;
-using namespace nb::literals;
 namespace fs = std::filesystem;
 
 struct Run {
@@ -17,9 +16,10 @@ struct Run {
 };
 
 /// Reads the sources, and the keywords of `RunOptions` over the given defaults.
-Run read_run(Call& call, const nb::list& sources, Options& given, const photon::Options& defaults) {
+Run read_run(Call& call, const std::vector<nb::object>& sources, Options& given,
+             const photon::Options& defaults) {
   Run run;
-  for (const nb::handle source : sources) run.sources.push_back(source_from(call, source));
+  for (const nb::object& source : sources) run.sources.push_back(source_from(call, source));
   std::optional<Index> photons;
   given.read("photons", photons);
   if (photons) set_photon_count(run.sources, *photons);
@@ -36,12 +36,12 @@ nb::object adopt_rows(Rows& rows, bool is_wanted, Device device, const Shape& sh
   for_each_field<Rows>([&](const char* name, auto field) {
     arrays[name] = to_array(Tensor::adopt(std::move(rows.*field), device, shape));
   });
-  return package_class(std::is_same_v<Rows, Channels> ? "photon.Channels"
-                                                      : "photon.Photons")(**arrays);
+  return std::is_same_v<Rows, Channels> ? nb::object(construct<"photon.Channels">(**arrays))
+                                        : nb::object(construct<"photon.Photons">(**arrays));
 }
 
-Record run_in_memory(const DetectorHandle& handle, const nb::list& sources,
-                     const nb::dict& values) {
+Record run_in_memory(const DetectorHandle& handle, const std::vector<nb::object>& sources,
+                     const Record& values) {
   Call call("propagate", handle.detector->device());
   Options given("propagate", values);
   photon::Options wanted;
@@ -66,8 +66,8 @@ Record run_in_memory(const DetectorHandle& handle, const nb::list& sources,
                "_tracks"_a = adopt(result.tracks, options.track_count > 0));
 }
 
-Record run_to_files(const DetectorHandle& handle, const nb::list& sources, const nb::dict& values,
-                    const nb::kwargs& paths) {
+Record run_to_files(const DetectorHandle& handle, const std::vector<nb::object>& sources,
+                    const Record& values, const nb::kwargs& paths) {
   Call call("propagate_to_files", handle.detector->device());
   Options given("propagate_to_files", values);
   auto files = options_from<OutputFiles>("propagate_to_files", paths);

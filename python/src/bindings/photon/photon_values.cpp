@@ -13,7 +13,7 @@ using namespace photon;
 template <class... Kinds>
 void read_alternative(nb::handle object, const Argument& argument, std::variant<Kinds...>& target) {
   const auto read_as = [&]<class Kind>(std::type_identity<Kind>) {
-    const bool matches = nb::isinstance(object, package_class(OptionTable<Kind>::python_class));
+    const bool matches = nb::isinstance(object, PackageClass<class_name<Kind>>::get());
     if (matches) read_optics(object, argument.function, target.template emplace<Kind>());
     return matches;
   };

@@ -11,7 +11,6 @@ namespace {
 
 namespace fs = std::filesystem;
 namespace sb = softbody;
-using namespace nb::literals;
 
 /// A simulation, with the rest of its Python `World`.
 struct Run {
@@ -93,7 +92,7 @@ Record status_of(HeldRun& held) {
                "point_counts"_a = nb::tuple(counts));
 }
 
-nb::object world_of(HeldRun& held) {
+PackageObject<"softbody.World"> world_of(HeldRun& held) {
   const HeldRun::Use run(held, "world");
   Call call("world", run->simulation.device());
   return to_python(sb::WorldFile{run->simulation.world(), run->film, run->files}, SoftValues{call});
@@ -183,7 +182,7 @@ void cut_body(Method& call) {
   call.run([&](Context& context) { call.simulation.cut(context, body, cut); });
 }
 
-HeldFilm make_film(HeldRun& held, const nb::dict& values) {
+HeldFilm make_film(HeldRun& held, const Record& values) {
   const HeldRun::Use run(held, "Film");
   Method call("Film", *run, values);
   const sb::FilmOptions options = options_from("Film", values, run->film);
@@ -205,7 +204,7 @@ Record preset_material(nb::handle name) {
   return to_record(sb::preset(value_of<std::string>(name, {"preset", "name"})));
 }
 
-nb::object load_scene_file(nb::handle device, const nb::kwargs& values) {
+PackageObject<"softbody.World"> load_scene_file(nb::handle device, const nb::kwargs& values) {
   Call call("load_world", device_of(device));
   const auto path = value_of<fs::path>(values["path"], call.argument("path"));
   return to_python(call.run([&](Context& context) { return sb::load_world(context, path); }),
@@ -223,7 +222,7 @@ HeldRun run_to_files(nb::handle device, nb::handle scene, const Record& outputs,
     if (stage == "sample") call.give_warnings_so_far();
   };
 
-  if (!nb::isinstance(scene, package_class("softbody.World"))) {
+  if (!nb::isinstance(scene, PackageClass<"softbody.World">::get())) {
     const auto path = value_of<fs::path>(scene, call.argument("scene"));
     return HeldRun(call.run([&](Context& context) {
       sb::SceneFile file(path, overrides);

@@ -27,7 +27,7 @@ void SoftValues::operator()(nb::handle value, const Argument& argument,
 
 void SoftValues::operator()(nb::handle value, const Argument& argument,
                             std::shared_ptr<const Mesh>& mesh) const {
-  if (!nb::isinstance(value, package_class("Mesh"))) argument.refuse("a Mesh", value);
+  if (!nb::isinstance(value, PackageClass<"Mesh">::get())) argument.refuse("a Mesh", value);
   const nb::object here = value.attr("to")(call.device().name()).attr("_native");
   mesh = copy_of(call, *nb::cast<const MeshHandle&>(here).mesh);
 }
@@ -37,7 +37,7 @@ nb::object SoftValues::operator()(const std::array<bool, 3>& axes) const {
 }
 
 nb::object SoftValues::operator()(const std::shared_ptr<const Mesh>& mesh) const {
-  return package_class("Mesh").attr("_wrap")(MeshHandle{copy_of(call, *mesh), call.device()});
+  return PackageClass<"Mesh">::get().attr("_wrap")(MeshHandle{copy_of(call, *mesh), call.device()});
 }
 
 nb::object SoftValues::operator()(const softbody::FilmOptions& film) const {
