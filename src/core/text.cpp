@@ -50,7 +50,7 @@ std::string at_line(const std::filesystem::path& file, Index line, std::string_v
 
 std::string counted(Index count, std::string_view noun) {
   std::string digits = std::to_string(count);
-  for (Index i = std::ssize(digits) - 3; i > 0; i -= 3) digits.insert(i, ",");
+  for (Index i = std::ssize(digits) - 3; i > 0; i -= 3) digits.insert(i, 1, ',');
   return fmt::format("{} {}{}", digits, noun, count == 1 ? "" : "s");
 }
 
