@@ -2,6 +2,7 @@
 
 #include "trilume/image/options.h"
 #include "trilume/io/image_file.h"
+#include "trilume/io/output_file.h"
 
 #include "core/text.h"
 #include "image/pixels.h"
@@ -34,10 +35,11 @@ class FilterCommand final : public Command {
     if (given_.has("border_value") && chain_.border.mode != Border::constant)
       throw UsageError("--border-value needs --border constant");
     job.set_inputs(kernel_ ? std::vector{input_, *kernel_} : std::vector{input_});
-    OutputFile& output = job.open_output(output_);
+    job.claim_output(output_);
+    OutputFile output(output_);
     require_image_format(output, chain_.float32 ? ScalarType::float32 : ScalarType::uint8);
-    job.host().on_warning([&](const std::string& message) { job.warn(message); });
-    if (kernel_) chain_.kernel = load_kernel(job.host(), *kernel_);
+    Context host(ContextOptions{.on_warning = [&](const std::string& message) { job.warn(message); }});
+    if (kernel_) chain_.kernel = load_kernel(host, *kernel_);
     // A byte of a file is about three values, and a core multiplies 10^10 weights a second.
     job.start(/*seconds_per_gigabyte=*/0.3 * static_cast<double>(chain_.weight_count()));
     Context& context = job.context();
@@ -52,7 +54,7 @@ class FilterCommand final : public Command {
     chain_.apply(context, in, out);
     job.end_stage("filter");
     write_image(context, out, output);
-    job.commit_outputs();
+    output.commit();
     job.end_stage("write");
     job.result() = {{"width", shape.width},
                     {"height", shape.height},

@@ -1,7 +1,9 @@
+#include <algorithm>
+
 #include "trilume/photon/options.h"
+#include "trilume/render/options.h"
 
 #include "commands/photon_summary.h"
-#include "support/camera_flags.h"
 #include "support/flags.h"
 #include "support/interruption.h"
 
@@ -28,12 +30,9 @@ class PhotonsCommand final : public Command {
         .options = {{"SCENE", "FILE", "A TOML file of materials, surfaces, solids and sources",
                      [this](Text t) { request_.scene = t; }, true}}};
     given_.add(description.options, request_, PhotonFlagParser{});
-    add_camera_flags(description.options, "detector", request_.camera, camera_is_set_);
-    description.options.push_back(
-        {"--up", "X,Y,Z", "The direction that is up (default z)", [this](Text t) {
-           request_.camera.up = parse_vector(t);
-           camera_is_set_ = true;
-         }});
+    camera_given_.add(description.options, request_.camera);
+    std::ranges::find(description.options, "--up", &Flag::names)->help =
+        "The direction that is up (default z)";
     return description;
   }
 
@@ -76,7 +75,7 @@ class PhotonsCommand final : public Command {
     if (lacks("display")) throw UsageError("--event and --color-by need --display");
     if (lacks("hybrid")) throw UsageError("--light and --light-photons need --hybrid");
     if (has("hybrid") && !has("light")) throw UsageError("--hybrid needs --light");
-    if (camera_is_set_ && !has("display") && !has("hybrid"))
+    if (!camera_given_.last().empty() && !has("display") && !has("hybrid"))
       throw UsageError("a camera needs --display or --hybrid");
     if (has("shard") && has("display"))
       throw UsageError("--display needs a whole run, not a shard");
@@ -84,7 +83,7 @@ class PhotonsCommand final : public Command {
 
   photon::SceneJob request_;
   GivenFlags given_;
-  bool camera_is_set_ = false;
+  GivenFlags camera_given_;
 };
 
 }  // namespace

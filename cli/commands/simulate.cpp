@@ -1,12 +1,12 @@
 #include <fmt/format.h>
 
+#include "trilume/io/numbered_name.h"
 #include "trilume/softbody/options.h"
 
 #include "core/text.h"
 #include "support/flags.h"
 #include "support/interruption.h"
 #include "support/job.h"
-#include "support/numbered_name.h"
 
 namespace trilume::cli {
 namespace {
@@ -35,7 +35,7 @@ class SimulateCommand final : public Command {
                              [this](Text t) { scene_ = t; }, true}};
     given_.add(flags, files_, [](Text t, fs::path& path) {
       take_path(path)(t);
-      parse_numbered_name(t);
+      as_usage([&] { return NumberedName::parse(t); });
     });
     given_.add(flags, overrides_);
     // A value is checked as soon as it is read, so that the message names its flag.

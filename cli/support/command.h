@@ -12,7 +12,7 @@ namespace trilume::cli {
 
 class Job;
 
-/// The command line is malformed: exit status 2.
+/// Thrown for a malformed command line, which gives exit status 2.
 class UsageError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
@@ -22,12 +22,12 @@ class UsageError : public std::runtime_error {
 using Text = const std::string&;
 
 struct Flag {
-  /// Such as "-o,--output"; with no dash, the name of a positional argument.
+  /// The flag's names, such as "-o,--output". A name with no dash is a positional argument.
   std::string names;
-  /// What the value looks like, such as "X,Y,Z"; empty for a flag.
+  /// What the value looks like, such as "X,Y,Z". It is empty for a switch.
   std::string value;
   std::string help;
-  /// Called with each value. Throws UsageError.
+  /// It is called with each value, and throws UsageError for a bad one.
   std::function<void(const std::string&)> take;
   bool required = false;
   bool repeats = false;

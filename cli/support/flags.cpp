@@ -37,8 +37,4 @@ void check_each_flag(std::span<Flag> flags, const std::function<void()>& check) 
   }
 }
 
-void remove_flag(std::vector<Flag>& flags, std::string_view name) {
-  std::erase_if(flags, [&](const Flag& flag) { return flag.names == name; });
-}
-
 }  // namespace trilume::cli

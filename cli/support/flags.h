@@ -106,7 +106,4 @@ class GivenFlags {
 /// a usage error that names the flag.
 void check_each_flag(std::span<Flag> flags, const std::function<void()>& check);
 
-/// Takes out the flag of this name, which a command does not offer.
-void remove_flag(std::vector<Flag>& flags, std::string_view name);
-
 }  // namespace trilume::cli

@@ -11,8 +11,8 @@ namespace trilume::cli {
 /// The signal that has asked the process to end, or 0.
 inline std::atomic<int> deferred_signal{0};
 
-/// One that comes again after a second or two ends the process, which may be stuck on a full pipe.
-/// Sooner, it is the same request by another way, as from `timeout` or `mpirun`.
+/// Notes a signal. A second one, a second or two later, ends the process, which may be stuck on a full
+/// pipe. One that comes sooner is taken for the same request, as `timeout` and `mpirun` repeat it.
 inline void defer_signal(int number) {
   static std::atomic<std::time_t> first{0};
   if (deferred_signal.exchange(number) == 0) {
@@ -23,11 +23,11 @@ inline void defer_signal(int number) {
   }
 }
 
-/// From now on such a signal cancels the job at its next report of progress.
+/// From now on SIGINT, SIGTERM or SIGHUP cancels the job at its next report of progress.
 inline void defer_interruptions() {
   for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
     if (std::signal(number, defer_signal) == SIG_IGN)
-      std::signal(number, SIG_IGN);  // as under nohup
+      std::signal(number, SIG_IGN);  // An ignored signal stays so, as under nohup.
   }
 }
 

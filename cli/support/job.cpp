@@ -11,6 +11,7 @@
 #include "trilume/io/options.h"
 
 #include "core/text.h"
+#include "io/file/output_file.h"
 #include "support/interruption.h"
 #include "support/values.h"
 
@@ -68,7 +69,7 @@ std::vector<Flag> Job::mesh_options() {
 }
 
 void Job::set_inputs(std::vector<fs::path> inputs) {
-  if (std::ranges::count(inputs, "-") > 1) throw UsageError("standard input can be read only once");
+  refuse_if(std::ranges::count(inputs, "-") > 1, "standard input can be read only once");
   guard_.add_inputs(inputs);
   inputs_ = std::move(inputs);
 }
@@ -84,17 +85,6 @@ std::string Job::name_output(const fs::path& path) {
 void Job::claim_output(const fs::path& path) {
   name_output(path);
   guard_.add_output(path);
-}
-
-OutputFile& Job::open_output(const fs::path& path) {
-  claim_output(path);
-  return outputs_.emplace_back(path);
-}
-
-void Job::commit_outputs() {
-  for (OutputFile& file : outputs_) file.finish();
-  if (is_interrupted()) throw Cancelled("interrupted");
-  for (OutputFile& file : outputs_) file.commit();
 }
 
 void Job::start(double seconds_per_gigabyte, double other_seconds) {
@@ -141,11 +131,6 @@ JobContext Job::job_context() {
 Context& Job::context() {
   if (!context_) throw std::logic_error("the job has not been started");
   return *context_;
-}
-
-Context& Job::host() {
-  if (!host_) host_.emplace(ContextOptions{.threads = threads_});
-  return *host_;
 }
 
 Mesh Job::load(const fs::path& path) {

@@ -2,7 +2,6 @@
 
 #include <chrono>
 #include <filesystem>
-#include <list>
 #include <optional>
 #include <string>
 #include <vector>
@@ -16,7 +15,6 @@
 #include "trilume/pipeline/json.h"
 
 #include "core/text.h"
-#include "io/file/output_file.h"
 #include "support/command.h"
 #include "support/flags.h"
 #include "support/progress_bar.h"
@@ -48,17 +46,11 @@ class Job {
 
   /// Names the inputs, before any output is opened.
   void set_inputs(std::vector<std::filesystem::path> inputs);
-  /// The guard of the job's files, for inputs that are found after its outputs are claimed.
-  OutputGuard& guard() { return guard_; }
   /// Notes an output, so that nothing else is printed if it is standard output. Returns its name
   /// for a report.
   std::string name_output(const std::filesystem::path& path);
   /// Also refuses a path that is an input or another output.
   void claim_output(const std::filesystem::path& path);
-  /// Also opens the file.
-  OutputFile& open_output(const std::filesystem::path& path);
-  /// Makes all outputs appear, once none of them can fail any more.
-  void commit_outputs();
 
   /// Makes the context. `auto` weighs reading the inputs, at `seconds_per_gigabyte` on one core,
   /// and `other_seconds` of work on one core, against starting CUDA.
@@ -66,8 +58,7 @@ class Job {
   /// Whether the device is left to `start`, so that an estimate is worth making.
   bool chooses_device() const { return !device_; }
   Context& context();
-  /// A CPU context for results on their way to files, outside the memory limit.
-  Context& host();
+  /// Also refuses an output that would replace a file that the mesh is made from.
   Mesh load(const std::filesystem::path& path);
 
   /// Keeps the progress bar to the whole, where steps within it report their own. The first call
@@ -106,10 +97,8 @@ class Job {
 
   std::vector<std::filesystem::path> inputs_;
   OutputGuard guard_;
-  std::list<OutputFile> outputs_;
   bool writes_standard_output_ = false;
   std::optional<Context> context_;
-  std::optional<Context> host_;
   ProgressBar progress_;
   /// The only stage whose progress is shown, or empty text for all.
   std::string shown_stage_;

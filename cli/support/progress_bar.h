@@ -17,7 +17,7 @@ class ProgressBar {
  private:
   using Clock = std::chrono::steady_clock;
 
-  /// Empty while it is too early to say.
+  /// Gives empty text while it is too early to estimate.
   std::string time_left(double fraction) const;
 
   std::string stage_;

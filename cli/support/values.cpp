@@ -48,12 +48,6 @@ int parse_count(std::string_view text) {
   return count;
 }
 
-double parse_non_negative(std::string_view text) {
-  const double number = parse_number(text);
-  if (!(number >= 0)) refuse(text, "0 or more");
-  return number;
-}
-
 int parse_integer(std::string_view text) {
   const std::optional<double> number = to_number(text);
   if (!number || *number != std::floor(*number)) refuse(text, "a whole number");

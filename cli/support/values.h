@@ -27,8 +27,6 @@ bool is_number(std::string_view text);
 double parse_number(std::string_view text);
 /// Reads a whole number from 0 up.
 int parse_count(std::string_view text);
-/// Reads a number from 0 to infinity.
-double parse_non_negative(std::string_view text);
 /// Reads a whole number of either sign.
 int parse_integer(std::string_view text);
 /// Reads a whole number from 0 to 2^53, which may be written as 1e10.

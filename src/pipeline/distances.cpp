@@ -84,7 +84,7 @@ class Measurement {
 
   void at_own_points(Take take) {
     if (job_.grid) return on_grid(*job_.grid, take);
-    with_coordinate_type(scene_, [&]<class Real>(Real) { at_samples<Real>(*job_.samples, take); });
+    with_coordinate_type(scene_, [&]<class Real>(Real) { at_samples<Real>(take); });
   }
 
   /// Adds the arrays that say how the distances were made.
@@ -115,7 +115,8 @@ class Measurement {
   }
 
   template <class Real>
-  void at_samples(Index count, Take take) {
+  void at_samples(Take take) {
+    const Index count = job_.samples.value_or(0);
     const auto mix = sample_mix<Real>(run_.context(), scene_, count, job_.mix, job_.region);
     summary_.box = mix.box;
     summary_.counts = mix.counts;
@@ -158,11 +159,10 @@ DistanceSummary save_distances(const JobContext& where, const SceneSource& sourc
                                const fs::path& output, const DistanceJob& job) {
   validate_job(job);
   require(!job.normalize || source.files.size() == 1, "distance: `normalize` takes one mesh");
-  const fs::path points_path = job.points ? job.points->file : "";
-  JobRun run(where, "distance", {points_path}, &source);
+  const PointInput input = job.points.value_or(PointInput{});
+  JobRun run(where, "distance", {input.file}, &source);
   OutputFile& file = open_query_output(run, output);
-  std::optional<PointFile> point_file;
-  if (!points_path.empty()) point_file.emplace(points_path);
+  const auto point_file = input.file.empty() ? nullptr : std::make_unique<PointFile>(input.file);
   const double points =
       point_file ? static_cast<double>(point_file->expected_rows()) : count_own_points(job);
   run.start(scene_seconds_per_gigabyte, seconds_to_measure(job.distance, points));
@@ -185,9 +185,9 @@ DistanceSummary save_distances(const JobContext& where, const SceneSource& sourc
     });
   } else if (job.points) {
     const auto measure = [&](const auto& given) {
-      measurement.at_points(given, shape_of_rows(job.points->shape, given.size()), write);
+      measurement.at_points(given, shape_of_rows(input.shape, given.size()), write);
     };
-    std::visit(measure, job.points->arrays);
+    std::visit(measure, input.arrays);
   } else {
     measurement.at_own_points(write);
   }

@@ -77,10 +77,9 @@ RaycastSummary save_hits(const JobContext& where, const SceneSource& source, con
   require(job.t_min <= job.t_max, "raycast: `t_min` is greater than `t_max`");
   JobRun run(where, "raycast", {job.rays.file, job.skip}, &source);
   OutputFile& file = open_query_output(run, output);
-  std::optional<RayFile> ray_file;
-  std::optional<SkipFile> skip_file;
-  if (!job.rays.file.empty()) ray_file.emplace(job.rays.file);
-  if (!job.skip.empty() && !skip_file.emplace(job.skip).has_instances() && source.files.size() > 1)
+  const auto ray_file = job.rays.file.empty() ? nullptr : std::make_unique<RayFile>(job.rays.file);
+  const auto skip_file = job.skip.empty() ? nullptr : std::make_unique<SkipFile>(job.skip);
+  if (skip_file && !skip_file->has_instances() && source.files.size() > 1)
     throw FileError(skip_file->name(),
                     "with several meshes, it needs an instance for each triangle");
   const double seconds_per_ray = job.count || job.all ? 9e-7 : 3e-7;

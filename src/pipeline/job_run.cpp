@@ -30,7 +30,7 @@ OutputFile& JobRun::open_output(const fs::path& path) {
 
 void JobRun::start(double seconds_per_gigabyte, double other_seconds) {
   context_ = &where_.start(seconds_per_gigabyte * gigabytes_of(inputs_) + other_seconds);
-  host_.emplace(ContextOptions{.threads = context_->threads()});
+  host_ = std::make_unique<Context>(ContextOptions{.threads = context_->threads()});
 }
 
 void JobRun::end_stage(std::string_view name) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <list>
+#include <memory>
 #include <optional>
 #include <utility>
 
@@ -57,7 +58,7 @@ class JobRun {
   OutputGuard guard_;
   std::list<OutputFile> outputs_;
   Context* context_ = nullptr;
-  std::optional<Context> host_;
+  std::unique_ptr<Context> host_;
   std::optional<Scene> scene_;
 };
 
@@ -74,7 +75,7 @@ class CallbackFilter {
   template <class Filter>
   CallbackFilter(Callback& callback, Filter filter)
       : callback_(callback), earlier_(std::move(callback)) {
-    callback = [this, filter](const auto& argument) mutable { return filter(earlier_, argument); };
+    callback = [this, filter = std::move(filter)](const auto& argument) mutable { return filter(earlier_, argument); };
   }
   CallbackFilter(const CallbackFilter&) = delete;
   CallbackFilter& operator=(const CallbackFilter&) = delete;

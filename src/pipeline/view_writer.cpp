@@ -89,7 +89,7 @@ void MapWriter::write(JobRun& run, const ViewRange& range, const Image<T>& image
   std::vector<OutputFile*> files(range.count, file_);
   for (Index i = 0; numbered_ && i < range.count; ++i)
     files[i] = &run.open_guarded(numbered_->with(range.first + i));
-  // An open file has no name yet, so a killed run leaves nothing; but few can be open at once.
+  // An open file has no name yet, so a killed run leaves nothing. But few can be open at once.
   const bool stay_open = range.total <= 200;
   if (!stay_open && range.first == 0 && run.callbacks().on_temporary_files)
     run.callbacks().on_temporary_files();

@@ -4,7 +4,7 @@
 
 #include "trilume/pipeline/views.h"
 
-#include "io/file/numbered_name.h"
+#include "trilume/io/numbered_name.h"
 #include "io/table/npz.h"
 #include "pipeline/job_run.h"
 

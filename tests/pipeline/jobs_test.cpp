@@ -90,7 +90,7 @@ TEST_P(Jobs, ASceneAndArraysInMemoryServeAsFilesDo) {
   SavedArray distances = read_npz(at("d.npz"))["distance"];
   EXPECT_EQ(distances.form, "<f4 (2, 1)");
   EXPECT_THAT(distances.values<float>(), ElementsAre(3, 5));
-  job.points->shape = {{3}};
+  job.points = {.arrays = points.view(), .shape = {{3}}};
   EXPECT_THROW(save_distances(context(), {.scene = &scene}, at("d.npz"), job), ArgumentError);
   EXPECT_THROW(save_distances(context(), {}, at("d.npz"), {.samples = 1}), ArgumentError);
 }

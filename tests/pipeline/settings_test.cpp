@@ -68,7 +68,7 @@ TEST(JobSettings, HoldEveryOptionThatShapesViews) {
   EXPECT_THAT(unstored,
               UnorderedElementsAre("depth", "normals", "ids", "warn_of_missing_textures"));
   job.orbit.emplace();
-  const auto orbit = [](RenderJob& whole) -> auto& { return *whole.orbit; };
+  const auto orbit = [](RenderJob& whole) -> auto& { return whole.orbit.emplace(); };
   EXPECT_THAT(rows_not_in_settings(job, orbit), IsEmpty());
 }
 

@@ -3,9 +3,11 @@
 // Options and results in the JSON form that manifests, camera files and reports share. `Json` is
 // one of nlohmann's types, which the caller includes.
 
-#include <filesystem>
+#include <optional>
 #include <stdexcept>
+#include <string>
 #include <type_traits>
+#include <vector>
 
 #include "trilume/core/box.h"
 #include "trilume/core/camera.h"

@@ -1,4 +1,4 @@
-#include "io/file/numbered_name.h"
+#include "trilume/io/numbered_name.h"
 
 #include <fmt/format.h>
 

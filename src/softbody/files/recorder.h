@@ -6,7 +6,7 @@
 #include "trilume/softbody/files.h"
 #include "trilume/video/video_writer.h"
 
-#include "io/file/numbered_name.h"
+#include "trilume/io/numbered_name.h"
 #include "io/file/output_file.h"
 
 namespace trilume::softbody {

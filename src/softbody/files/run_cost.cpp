@@ -5,7 +5,7 @@
 #include "trilume/mesh/measure.h"
 #include "trilume/softbody/files.h"
 
-#include "io/file/numbered_name.h"
+#include "trilume/io/numbered_name.h"
 #include "io/toml/toml_value.h"
 #include "softbody/state.h"
 
