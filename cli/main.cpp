@@ -45,7 +45,8 @@ void add_option(CLI::App& app, const Flag& option, const std::string& group) {
   added->required(option.required)->group(group);
 }
 
-/// Lists the arguments in reverse, as CLI11 wants them. The numbers of a matrix may be separate arguments.
+/// Lists the arguments in reverse, as CLI11 wants them. The numbers of a matrix may be separate
+/// arguments.
 std::vector<std::string> collect_arguments(int count, char** values) {
   std::vector<std::string> arguments;
   for (int i = 1; i < count; ++i) {

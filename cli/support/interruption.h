@@ -11,8 +11,9 @@ namespace trilume::cli {
 /// The signal that has asked the process to end, or 0.
 inline std::atomic<int> deferred_signal{0};
 
-/// Notes a signal. A second one, a second or two later, ends the process, which may be stuck on a full
-/// pipe. One that comes sooner is taken for the same request, as `timeout` and `mpirun` repeat it.
+/// Notes a signal. A second one, a second or two later, ends the process, which may be stuck on a
+/// full pipe. One that comes sooner is taken for the same request, as `timeout` and `mpirun` repeat
+/// it.
 inline void defer_signal(int number) {
   static std::atomic<std::time_t> first{0};
   if (deferred_signal.exchange(number) == 0) {

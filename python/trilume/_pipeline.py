@@ -45,8 +45,8 @@ class BatchResult:
 class ViewOptions(RenderOptions, total=False):
     """The further keyword arguments of `render_each` and `save_views`.
 
-    They are those of `Scene.make_cameras` and of `RenderOptions`, except that `maps` takes the place
-    of `color`, `depth`, `normals` and `ids`. Any of `views`, `orbit`, `seed`, `elevation` and
+    They are those of `Scene.make_cameras` and of `RenderOptions`, except that `maps` takes the
+    place of `color`, `depth`, `normals` and `ids`. Any of `views`, `orbit`, `seed`, `elevation` and
     `distance` asks for an orbit. Without them there is one view, that of `Scene.make_camera`.
     """
 

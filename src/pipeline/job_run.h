@@ -75,7 +75,9 @@ class CallbackFilter {
   template <class Filter>
   CallbackFilter(Callback& callback, Filter filter)
       : callback_(callback), earlier_(std::move(callback)) {
-    callback = [this, filter = std::move(filter)](const auto& argument) mutable { return filter(earlier_, argument); };
+    callback = [this, filter = std::move(filter)](const auto& argument) mutable {
+      return filter(earlier_, argument);
+    };
   }
   CallbackFilter(const CallbackFilter&) = delete;
   CallbackFilter& operator=(const CallbackFilter&) = delete;

@@ -2,9 +2,9 @@
 
 // Writes views to their files, a few at a time.
 
+#include "trilume/io/numbered_name.h"
 #include "trilume/pipeline/views.h"
 
-#include "trilume/io/numbered_name.h"
 #include "io/table/npz.h"
 #include "pipeline/job_run.h"
 

@@ -2,11 +2,11 @@
 
 // Turns the frames of a run into its output files.
 
+#include "trilume/io/numbered_name.h"
 #include "trilume/io/output_guard.h"
 #include "trilume/softbody/files.h"
 #include "trilume/video/video_writer.h"
 
-#include "trilume/io/numbered_name.h"
 #include "io/file/output_file.h"
 
 namespace trilume::softbody {

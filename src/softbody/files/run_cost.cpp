@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "trilume/io/numbered_name.h"
 #include "trilume/mesh/measure.h"
 #include "trilume/softbody/files.h"
 
-#include "trilume/io/numbered_name.h"
 #include "io/toml/toml_value.h"
 #include "softbody/state.h"
 
