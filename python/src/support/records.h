@@ -4,7 +4,9 @@
 //
 // `custom` handles the types that are particular to a module. Wherever `custom(value, argument,
 // member)` can be called it reads that member, and wherever `custom(member)` can be called it makes
-// the member's Python value.
+// the member's Python value. A dataclass's field may be None only if its member is optional, unless
+// `custom` declares `none_is_default`: None then leaves a member as it is, as it does for a
+// keyword.
 
 #include "trilume/core/color.h"
 #include "trilume/core/options.h"
@@ -117,8 +119,8 @@ void read_record(nb::handle value, const Argument& argument, T& target, const Cu
       argument.refuse(fmt::format("a {}", OptionTable<T>::python_class), value);
     for_each_option(target, OptionUse::keyword, [&](auto& member, const Option& option) {
       const nb::object field = nb::getattr(value, interned(option.name));
-      // As with keywords, None leaves a member as it is.
-      if (field.is_none() && !option.is_required) return;
+      constexpr bool none_is_default = requires { Custom::none_is_default; };
+      if (none_is_default && field.is_none() && !option.is_required) return;
       const std::string path = fmt::format("{}.{}", argument.name, option.name);
       read_member(field, {argument.function, path}, member, option, custom);
     });

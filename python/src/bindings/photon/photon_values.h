@@ -14,6 +14,8 @@ struct DetectorHandle {
 
 /// Reads the members that the option tables' own walker does not know.
 struct PhotonReader {
+  static constexpr bool none_is_default = true;
+
   /// A table is a number, or rows of wavelength and value.
   void operator()(nb::handle value, const Argument& argument, photon::Table& table) const;
   void operator()(nb::handle value, const Argument& argument,
