@@ -34,10 +34,8 @@ SimulatedHits hits_of(const Context& context, std::string_view function, const R
           channels};
 }
 
-void warn_of_hits_outside(Context& context, const Readouts& observed, const PdfOptions& options) {
-  const auto holds = [](const Window& window, double value) {
-    return value >= window.low && value < window.high;
-  };
+void warn_of_hits_outside(Context& context, const PdfAxis (&axes)[2], const Readouts& observed,
+                          const PdfOptions& options) {
   const std::vector<double> times = to_host(context, observed.time);
   const std::vector<double> charges = to_host(context, observed.charge);
   Index hits = 0;
@@ -45,8 +43,7 @@ void warn_of_hits_outside(Context& context, const Readouts& observed, const PdfO
   for (std::size_t k = 0; k < times.size(); ++k) {
     if (!(times[k] < unhit_time)) continue;
     ++hits;
-    if (!holds(options.time_window, times[k]) ||
-        (options.charge_window && !holds(*options.charge_window, charges[k])))
+    if (!axes[0].holds(times[k]) || (options.charge_window && !axes[1].holds(charges[k])))
       ++outside;
   }
   // Windows are meant to cut off a few hits, so only a majority gets a warning.
@@ -78,7 +75,7 @@ Likelihood likelihood(Context& context, const Readouts& simulated, const Readout
   rows.require_all(observed.time, "the observed time");
   if (options.charge_window) rows.require_all(observed.charge, "the observed charge");
 
-  warn_of_hits_outside(context, observed, options);
+  warn_of_hits_outside(context, hits.axes, observed, options);
   const Index neighbors = std::min<Index>(options.neighbors, hits.readouts);
   Buffer<double> heaps(context, options.method == PdfMethod::adaptive ? neighbors * channels : 0);
   Buffer<double> terms(context, channels);

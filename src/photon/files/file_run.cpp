@@ -7,8 +7,6 @@
 #include "trilume/io/output_guard.h"
 
 #include "core/require.h"
-#include "core/text.h"
-#include "photon/files/fingerprint.h"
 #include "photon/files/shard_record.h"
 #include "photon/transport/run.h"
 

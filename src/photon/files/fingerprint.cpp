@@ -1,4 +1,4 @@
-#include "photon/files/fingerprint.h"
+// The hash by which a shard's record knows its run.
 
 #include <map>
 
@@ -8,6 +8,7 @@
 
 #include "core/parallel/parallel.h"
 #include "photon/files/fingerprint_kernels.h"
+#include "photon/files/shard_record.h"
 #include "photon/geometry/detector_state.h"
 
 namespace trilume::photon {

@@ -8,7 +8,6 @@
 #include "core/text.h"
 #include "io/table/column_file.h"
 #include "photon/files/scene_reader.h"
-#include "render/camera/frame.h"
 #include "spatial/ray/ray.h"
 
 namespace trilume::photon {

@@ -1,7 +1,7 @@
 #pragma once
 
-// The small file beside each shard, which says what run it is part of. All functions throw
-// FileError.
+// The small file beside each shard, which says what run it is part of. The functions that read
+// or write throw FileError.
 
 #include <optional>
 
@@ -24,6 +24,12 @@ struct ShardRecord {
   RowExtent extent;
   Totals totals;
 };
+
+/// Returns a hash of all that decides a run's results, except its seed and shard. Names, colours
+/// and the files that it came from play no part. Shard records store it, so what is hashed, and in
+/// which order, must never change.
+std::string fingerprint(Context& context, const Detector& detector,
+                        const std::vector<Source>& sources, const Options& options);
 
 ShardRecord read_record(const std::filesystem::path& shard);
 void write_record(const ShardRecord& record, OutputFile& file);

@@ -7,7 +7,6 @@
 #include "mesh/checks.h"
 #include "photon/geometry/detector_state.h"
 #include "photon/optics/optics_checks.h"
-#include "render/camera/frame.h"
 
 namespace trilume::photon {
 namespace {

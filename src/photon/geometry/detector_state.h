@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -8,14 +7,39 @@
 
 #include "photon/geometry/facet.h"
 #include "photon/geometry/traversal_hints.h"
-#include "photon/optics/optics_store.h"
+#include "photon/optics/curve_store.h"
+#include "photon/optics/optics_view.h"
 #include "photon/readout/channel_record.h"
+#include "photon/transport/photon.h"
 
 namespace trilume::photon {
 
 /// The colours of solids that have none of their own.
 constexpr std::uint32_t sensor_color = 0x00B4B9C3;
 constexpr std::uint32_t other_color = 0xF0B4C8E6;
+
+/// A geometry's materials and surfaces on the device. Both are numbered in the order of their
+/// names.
+struct OpticsStore {
+  CurveBuffers curves;
+  Buffer<Medium> media;
+  Buffer<Absorber> absorbers;
+  Buffer<Coating> coatings;
+  Buffer<DichroicRow> dichroic_rows;
+
+  OpticsView view() const {
+    return {curves.view(), media.data(), absorbers.data(), coatings.data(), dichroic_rows.data()};
+  }
+};
+
+/// Returns the number of a known material or surface, or `no_id` for an empty name.
+template <class Map>
+std::uint16_t id_of(const std::string& name, const Map& known) {
+  return name.empty() ? no_id : std::distance(known.begin(), known.find(name));
+}
+
+/// Throws ArgumentError for a bad material or surface.
+OpticsStore store_optics(Context& context, const Geometry& geometry);
 
 /// A detector's channels, in the order of their ids.
 struct ChannelStore {

@@ -28,8 +28,7 @@ Outline closed_upward(Outline profile) {
   require(profile.size() >= 3, "pmt: the profile needs a point off the axis");
   for (std::size_t k = 1; k + 1 < profile.size(); ++k) {
     require(profile[k].x > 0,
-            "pmt: the profile has the radius {} at y = {}; between its ends it "
-            "must be above 0",
+            "pmt: the profile has the radius {} at y = {}; between its ends it must be above 0",
             profile[k].x, profile[k].y);
   }
   return profile;

@@ -9,7 +9,6 @@
 #include "core/require.h"
 #include "photon/geometry/detector_state.h"
 #include "photon/geometry/solid_kernels.h"
-#include "photon/transport/photon.h"
 #include "spatial/scene_state.h"
 
 namespace trilume::photon {
@@ -75,30 +74,18 @@ std::vector<Group> group_solids(Context& context, const std::vector<Solid>& soli
   return groups;
 }
 
-/// An assignment on the device, with each name replaced by its id.
-class NumberedAssignment {
- public:
-  template <class Map>
-  NumberedAssignment(Context& context, const Assignment& given, const Map& known) {
-    std::vector<std::uint16_t> numbers;
-    numbers.reserve(given.names.size());
-    for (const std::string& name : given.names) {
-      numbers.push_back(name.empty() ? no_id
-                                     : static_cast<std::uint16_t>(
-                                           std::distance(known.begin(), known.find(name))));
-    }
-    std::vector<std::uint16_t> each(given.per_triangle.size());
-    std::ranges::transform(given.per_triangle, each.begin(), [&](auto k) { return numbers[k]; });
-    all_ = numbers[0];
-    each_ = to_device(context, each);
-  }
-
-  Choice choice() const { return {all_, each_}; }
-
- private:
-  std::uint16_t all_;
-  Buffer<std::uint16_t> each_;
-};
+/// Replaces each name of an assignment by its id. The result points into `storage`.
+template <class Map>
+Choice choice_of(Context& context, const Assignment& given, const Map& known,
+                 Buffer<std::uint16_t>& storage) {
+  std::vector<std::uint16_t> ids(given.names.size());
+  std::ranges::transform(given.names, ids.begin(),
+                         [&](const auto& name) { return id_of(name, known); });
+  std::vector<std::uint16_t> each(given.per_triangle.size());
+  std::ranges::transform(given.per_triangle, each.begin(), [&](auto k) { return ids[k]; });
+  storage = to_device(context, each);
+  return {ids[0], storage};
+}
 
 Mesh join_meshes(Context& context, const Geometry& geometry, const Group& group,
                  View<Facet> facets) {
@@ -113,12 +100,13 @@ Mesh join_meshes(Context& context, const Geometry& geometry, const Group& group,
     const Index count = mesh.triangles.size();
     copy(context, mesh.positions,
          shared.positions.view().subview(positions, mesh.positions.size()));
-    const NumberedAssignment inside(context, solid.inside, geometry.materials);
-    const NumberedAssignment outside(context, solid.outside, geometry.materials);
-    const NumberedAssignment surface(context, solid.surface, geometry.surfaces);
+    Buffer<std::uint16_t> ids[3];
     for_each(context, count,
-             MakeFacets{mesh.positions, mesh.triangles, inside.choice(), outside.choice(),
-                        surface.choice(), member++, static_cast<std::int32_t>(positions),
+             MakeFacets{mesh.positions, mesh.triangles,
+                        choice_of(context, solid.inside, geometry.materials, ids[0]),
+                        choice_of(context, solid.outside, geometry.materials, ids[1]),
+                        choice_of(context, solid.surface, geometry.surfaces, ids[2]), member++,
+                        static_cast<std::int32_t>(positions),
                         shared.triangles.view().subview(triangles, count),
                         facets.subview(triangles, count)});
     positions += mesh.positions.size();

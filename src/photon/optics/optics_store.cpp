@@ -1,9 +1,10 @@
-#include "photon/optics/optics_store.h"
+// Turns materials and surfaces into the records that kernels read.
 
 #include <algorithm>
 
 #include "core/require.h"
 #include "core/text.h"
+#include "photon/geometry/detector_state.h"
 #include "photon/optics/optics_checks.h"
 
 namespace trilume::photon {

@@ -12,7 +12,6 @@
 #include "photon/source/poisson.h"
 #include "photon/source/source_checks.h"
 #include "photon/source/source_kernels.h"
-#include "photon/source/source_warnings.h"
 #include "spatial/scene_state.h"
 
 namespace trilume::photon {
@@ -47,7 +46,7 @@ class Emission::Planner {
         add_event(static_cast<std::int32_t>(id), {first, last});
       first = last;
     }
-    emission_.device_event_ids_ = to_device(context_, emission_.event_ids_);
+    emission_.device_event_ids_ = to_device(context_, event_ids_);
     emission_.segments_ = to_device(context_, segments_);
     emission_.emitters_ = to_device(context_, emitters_);
     emission_.curves_ = curves_.upload(context_);
@@ -86,11 +85,11 @@ class Emission::Planner {
       }
       if (count == 0) continue;
       segments_.push_back({start + number, number, burst.item,
-                           static_cast<std::uint32_t>(emission_.event_ids_.size()), id,
-                           burst.emitter, burst.kind});
+                           static_cast<std::uint32_t>(event_ids_.size()), id, burst.emitter,
+                           burst.kind});
       number += count;
     }
-    emission_.event_ids_.push_back(id);
+    event_ids_.push_back(id);
     emission_.event_starts_.push_back(start + number);
   }
 
@@ -153,14 +152,10 @@ class Emission::Planner {
             .copies = source.copies};
   }
 
-  std::uint16_t medium_named(const std::string& name) const {
-    const auto& materials = detector_.geometry.materials;
-    if (name.empty()) return no_id;
-    if (!materials.contains(name)) refuse(describe_unknown("material", name, names_in(materials)));
-    return static_cast<std::uint16_t>(std::distance(materials.begin(), materials.find(name)));
-  }
-
   Emitter emitter_of(const ParticleSteps& steps) {
+    const auto& materials = detector_.geometry.materials;
+    if (!steps.material.empty() && !materials.contains(steps.material))
+      refuse(describe_unknown("material", steps.material, names_in(materials)));
     const Index count = steps.start.size();
     Buffer<StepYield>& yields = emission_.yields_.emplace_back(context_, count);
     const Scene& scene = detector_.solids.scene;
@@ -168,7 +163,7 @@ class Emission::Planner {
       for_each(context_, count,
                ComputeStepYields<View>{view, detector_.solids.view(), detector_.optics.view(),
                                        scene.origin(), arrays_of(steps),
-                                       medium_named(steps.material), yields});
+                                       id_of(steps.material, materials), yields});
     });
     const std::vector<StepYield> found = to_host(context_, yields);
     const std::vector<std::int32_t> events = to_host(context_, steps.event);
@@ -190,6 +185,7 @@ class Emission::Planner {
   std::vector<Emitter> emitters_;
   std::vector<Burst> bursts_;
   std::vector<Segment> segments_;
+  std::vector<std::int32_t> event_ids_;
 };
 
 Emission::Emission(Context& context, const Detector& detector, const std::vector<Source>& sources,

@@ -19,7 +19,6 @@ class Emission {
 
   Index photons() const { return event_starts_.back(); }
   /// The ids of the events, in rising order. An event may have no photons.
-  const std::vector<std::int32_t>& event_ids() const { return event_ids_; }
   View<const std::int32_t> device_event_ids() const { return device_event_ids_; }
   /// The index of each event's first photon, followed by the number of all photons.
   const std::vector<Index>& event_starts() const { return event_starts_; }
@@ -32,7 +31,6 @@ class Emission {
 
   const Detector& detector_;
   std::uint64_t seed_;
-  std::vector<std::int32_t> event_ids_;
   std::vector<Index> event_starts_;
   Buffer<std::int32_t> device_event_ids_;
   Buffer<Segment> segments_;

@@ -1,4 +1,4 @@
-#include "photon/source/source_warnings.h"
+// Warnings about sources that are allowed, but seldom meant.
 
 #include <algorithm>
 #include <set>
@@ -9,6 +9,7 @@
 
 #include "core/parallel/primitives.h"
 #include "core/text.h"
+#include "photon/source/source_checks.h"
 
 namespace trilume::photon {
 
@@ -25,8 +26,7 @@ void warn_of_points_on_faces(Context& context, const Detector& detector, View<co
   const auto others = std::count_if(first + 1, distances.end(), is_on_face);
   context.warn(
       fmt::format("the source at {},{},{}{} lies on a face, so its light may start on either side; "
-                  "move it {:.1g} mm "
-                  "or more to the side that is meant",
+                  "move it {:.1g} mm or more to the side that is meant",
                   point.x, point.y, point.z,
                   others > 0 ? fmt::format(", like {} more,", others) : "", 10 * rounding));
 }
@@ -74,8 +74,7 @@ void warn_of_steps(Context& context, const Geometry& geometry, const ParticleSte
       continue;
     context.warn(fmt::format(
         "Cherenkov light is made from {} to {} nm, but the refractive index of {} is given from {} "
-        "to {}; "
-        "set min_wavelength and max_wavelength",
+        "to {}; set min_wavelength and max_wavelength",
         steps.min_wavelength, steps.max_wavelength, excerpt(name), known.front(), known.back()));
   }
 }

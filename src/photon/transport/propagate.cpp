@@ -8,36 +8,29 @@ namespace trilume::photon {
 namespace {
 
 template <class Rows>
-class Collector {
- public:
-  std::function<void(Rows)> sink(bool is_wanted) {
-    if (!is_wanted) return {};
-    return [this](Rows piece) { pieces_.push_back(std::move(piece)); };
-  }
+std::function<void(Rows)> sink_into(std::vector<Rows>& pieces, bool is_wanted) {
+  if (!is_wanted) return {};
+  return [&pieces](Rows piece) { pieces.push_back(std::move(piece)); };
+}
 
-  const std::vector<Rows>& pieces() const { return pieces_; }
-
-  /// Joins the pieces one field at a time, so that little is held twice.
-  Rows join(Context& context) {
-    if (pieces_.size() == 1) return std::move(pieces_[0]);
-    Index count = 0;
-    for (const Rows& piece : pieces_) count += piece.size();
-    Rows all;
-    for_each_field<Rows>([&](const char*, auto field) {
-      all.*field = {context, count};
-      Index first = 0;
-      for (Rows& piece : pieces_) {
-        const auto part = std::move(piece.*field);
-        copy(context, part, (all.*field).view().subview(first, part.size()));
-        first += part.size();
-      }
-    });
-    return all;
-  }
-
- private:
-  std::vector<Rows> pieces_;
-};
+/// Joins the pieces one field at a time, so that little is held twice.
+template <class Rows>
+Rows join(Context& context, std::vector<Rows>& pieces) {
+  if (pieces.size() == 1) return std::move(pieces[0]);
+  Index count = 0;
+  for (const Rows& piece : pieces) count += piece.size();
+  Rows all;
+  for_each_field<Rows>([&](const char*, auto field) {
+    all.*field = {context, count};
+    Index first = 0;
+    for (Rows& piece : pieces) {
+      const auto part = std::move(piece.*field);
+      copy(context, part, (all.*field).view().subview(first, part.size()));
+      first += part.size();
+    }
+  });
+  return all;
+}
 
 }  // namespace
 
@@ -45,18 +38,18 @@ Result propagate(Context& context, const Detector& detector, const std::vector<S
                  const Options& options) {
   require_run(context, detector, options);
   const Emission emission(context, detector, sources, options);
-  Collector<Photons> hits;
-  Collector<Channels> channels;
-  Collector<Photons> ends;
-  Collector<Photons> tracks;
+  std::vector<Photons> hits;
+  std::vector<Channels> channels;
+  std::vector<Photons> ends;
+  std::vector<Photons> tracks;
   const Totals totals =
       run(context, detector, emission, options,
-          {hits.sink(options.hits), channels.sink(options.channels),
-           ends.sink(options.final_photons), tracks.sink(options.track_count > 0)});
+          {sink_into(hits, options.hits), sink_into(channels, options.channels),
+           sink_into(ends, options.final_photons), sink_into(tracks, options.track_count > 0)});
   Index events = 0;
-  for (const Channels& piece : channels.pieces()) events += piece.event_count;
-  Result result{totals.summary(), hits.join(context), channels.join(context), ends.join(context),
-                tracks.join(context)};
+  for (const Channels& piece : channels) events += piece.event_count;
+  Result result{totals.summary(), join(context, hits), join(context, channels), join(context, ends),
+                join(context, tracks)};
   result.channels.event_count = events;
   result.channels.readout_count = options.readouts;
   result.channels.channel_count = std::ssize(detector.channel_ids());
