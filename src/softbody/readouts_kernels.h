@@ -2,6 +2,7 @@
 
 #include "core/parallel/kernel.h"
 #include "softbody/solver/boundary_conditions.h"
+#include "softbody/solver/rigid.h"
 
 namespace trilume {
 namespace softbody {
@@ -118,9 +119,7 @@ struct SumPoints {
 
 /// Sums the force and torque with which a pin holds its points, per unit of a cell's volume.
 struct SumReaction {
-  struct Value {
-    Vec3d force{}, torque{};
-  };
+  using Value = Wrench;
   BodyView body;
   BoundaryConditions boundary;
   Span<const Field> u;
@@ -136,9 +135,7 @@ struct SumReaction {
                         body.rest[i].fill;
     return {force, cross(cast<double>(body.rest[i].position + u[i].value) - center, force)};
   }
-  TRILUME_HD static Value combine(const Value& a, const Value& b) {
-    return {a.force + b.force, a.torque + b.torque};
-  }
+  TRILUME_HD static Value combine(const Value& a, const Value& b) { return a + b; }
 };
 
 }  // namespace softbody

@@ -44,7 +44,7 @@ class Film {
                              const std::vector<std::shared_ptr<const Mesh>>& surfaces);
 
  private:
-  class State;
+  struct State;
   std::unique_ptr<State> state_;
 };
 

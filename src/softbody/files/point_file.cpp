@@ -1,9 +1,8 @@
-#include "softbody/files/point_file.h"
-
 #include <algorithm>
 
 #include "io/table/record_writer.h"
 #include "mesh/origin.h"
+#include "softbody/files/frame_files.h"
 
 namespace trilume::softbody {
 namespace {

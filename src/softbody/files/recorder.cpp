@@ -10,8 +10,7 @@
 #include "core/text.h"
 #include "io/image/image_writer.h"
 #include "io/mesh/mesh_writer.h"
-#include "softbody/files/point_file.h"
-#include "softbody/files/surface_file.h"
+#include "softbody/files/frame_files.h"
 #include "softbody/film/framing.h"
 #include "softbody/setup/checks.h"
 

@@ -1,11 +1,81 @@
 // A whole run, from a world or a scene file to its outputs.
 
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "core/context_state.h"
 #include "softbody/files/recorder.h"
-#include "softbody/files/run_reports.h"
 #include "softbody/files/scene_reader.h"
 
 namespace trilume::softbody {
 namespace {
+
+/// While it lives, whatever reports progress on the context is seen as a part of one whole run.
+class RunReports {
+ public:
+  explicit RunReports(Context& context)
+      : context_(context),
+        on_progress_(std::exchange(context.state().on_progress,
+                                   [this](const Progress& progress) { return report(progress); })),
+        on_warning_(std::exchange(context.state().on_warning,
+                                  [this](const std::string& message) { warn(message); })) {}
+
+  RunReports(const RunReports&) = delete;
+  RunReports& operator=(const RunReports&) = delete;
+  ~RunReports() {
+    context_.on_progress(std::move(on_progress_));
+    context_.on_warning(std::move(on_warning_));
+  }
+
+  /// Takes the fractions of the run at which the next `advance_to` starts and ends.
+  void begin_advance(double from, double to) {
+    from_ = from;
+    to_ = to;
+    is_writing_ = false;
+  }
+
+  /// Until the next advance, a warning is dropped if an earlier frame drew the same one.
+  void begin_output() {
+    from_ = to_;
+    is_writing_ = true;
+    earlier_warnings_.merge(frame_warnings_);
+    frame_warnings_.clear();
+  }
+
+  /// Lets outputs still be written after the run has been cancelled.
+  void stop_cancelling() { can_cancel_ = false; }
+
+ private:
+  bool report(const Progress& progress) {
+    if (!on_progress_ || !can_cancel_) return true;
+    const double share = progress.stage == "simulating" ? progress.fraction : 0;
+    done_ = std::max(done_, std::min(from_ + (to_ - from_) * share, to_));
+    return on_progress_({"simulating", done_});
+  }
+
+  void warn(const std::string& message) {
+    if (is_writing_) {
+      std::string words = message;
+      std::erase_if(words, [](char c) { return c >= '0' && c <= '9'; });
+      if (earlier_warnings_.contains(words)) return;
+      frame_warnings_.insert(std::move(words));
+    }
+    if (on_warning_) on_warning_(message);
+  }
+
+  Context& context_;
+  ProgressCallback on_progress_;
+  WarningCallback on_warning_;
+  double from_ = 0;
+  double to_ = 0;
+  double done_ = 0;
+  bool is_writing_ = false;
+  bool can_cancel_ = true;
+  /// Warnings are remembered without their digits, which hold the frame's number.
+  std::set<std::string> earlier_warnings_;
+  std::set<std::string> frame_warnings_;
+};
 
 void run_frames(Context& context, Simulation& simulation, Recorder& recorder,
                 const StageCallback& on_stage) {

@@ -1,24 +1,19 @@
-#include "softbody/files/surface_file.h"
-
 #include <algorithm>
-#include <span>
+#include <optional>
 
 #include <fmt/format.h>
 
 #include "trilume/mesh/measure.h"
 
 #include "core/require.h"
+#include "core/span.h"
 #include "core/text.h"
 #include "io/mesh/mesh_writer.h"
 #include "mesh/origin.h"
+#include "softbody/files/frame_files.h"
 
 namespace trilume::softbody {
 namespace {
-
-template <class T>
-std::span<const T> rows_of(const Buffer<T>& buffer) {
-  return {buffer.data(), static_cast<std::size_t>(buffer.size())};
-}
 
 /// An index of -1, which means none, is left as it is.
 std::int32_t shifted(std::int32_t index, std::int32_t first) {
@@ -48,9 +43,10 @@ class Joiner {
     joined_.triangles = indices(&Mesh::triangles, &Mesh::positions);
     joined_.segments = indices(&Mesh::segments, &Mesh::positions);
     joined_.points = indices(&Mesh::points, &Mesh::positions);
-    if (!joined_.uvs.empty()) joined_.uv_triangles = corners(&Mesh::uv_triangles, &Mesh::uvs);
+    const std::optional<Vec3i> none = Vec3i{-1, -1, -1};
+    if (!joined_.uvs.empty()) joined_.uv_triangles = indices(&Mesh::uv_triangles, &Mesh::uvs, none);
     if (!joined_.normals.empty())
-      joined_.normal_triangles = corners(&Mesh::normal_triangles, &Mesh::normals);
+      joined_.normal_triangles = indices(&Mesh::normal_triangles, &Mesh::normals, none);
     for (const Attribute& attribute : meshes_[0].attributes) join_attribute(attribute);
     Index first_triangle = 0;
     for (std::size_t i = 0; i < meshes_.size(); ++i) {
@@ -69,7 +65,7 @@ class Joiner {
     joined_.origin = share_origin ? meshes_[0].origin : choose_origin(box);
     std::vector<Vec3f> rows;
     for (const Mesh& mesh : meshes_) {
-      for (const Vec3f position : rows_of(mesh.positions))
+      for (const Vec3f position : Span<const Vec3f>(mesh.positions))
         rows.push_back(cast<float>(cast<double>(position) + (mesh.origin - joined_.origin)));
     }
     joined_.positions = to_device(host_, rows);
@@ -80,7 +76,7 @@ class Joiner {
     std::vector<Vec3f> rows;
     for (const Mesh& mesh : meshes_) {
       const std::size_t end = rows.size() + mesh.positions.size();
-      std::ranges::copy(rows_of(mesh.colors), std::back_inserter(rows));
+      std::ranges::copy(Span<const Vec3f>(mesh.colors), std::back_inserter(rows));
       rows.resize(end, trilume::Material{}.color);
     }
     joined_.colors = to_device(host_, rows);
@@ -92,7 +88,7 @@ class Joiner {
     for (const Mesh& mesh : meshes_) {
       const auto own = std::ranges::find(mesh.attributes, wanted.name, &Attribute::name);
       if (own == mesh.attributes.end() || own->type != wanted.type) return;
-      std::ranges::copy(rows_of(own->values), std::back_inserter(bytes));
+      std::ranges::copy(Span<const std::byte>(own->values), std::back_inserter(bytes));
     }
     joined_.attributes.push_back({wanted.name, wanted.type, to_device(host_, bytes)});
   }
@@ -101,38 +97,27 @@ class Joiner {
   Buffer<T> values(Buffer<T> Mesh::* array) const {
     std::vector<T> rows;
     for (const Mesh& mesh : meshes_)
-      std::ranges::copy(rows_of(mesh.*array), std::back_inserter(rows));
+      std::ranges::copy(Span<const T>(mesh.*array), std::back_inserter(rows));
     return to_device(host_, rows);
   }
 
-  /// `after_mesh` may add rows.
-  template <class T, class Target, class AfterMesh>
+  /// Joins an array of indices into `target`. With `missing`, each triangle of a mesh that lacks
+  /// the array gets that row.
+  template <class T, class Target>
   Buffer<T> indices(Buffer<T> Mesh::* array, Buffer<Target> Mesh::* target,
-                    const AfterMesh& after_mesh) const {
+                    std::optional<T> missing = {}) const {
     require((joined_.*target).size() <= max_mesh_elements,
             "the bodies' surfaces are too large to be joined in one mesh");
     std::vector<T> rows;
     std::int32_t first = 0;
     for (const Mesh& mesh : meshes_) {
-      for (const T row : rows_of(mesh.*array)) rows.push_back(shifted(row, first));
-      after_mesh(mesh, rows);
+      for (const T row : Span<const T>(mesh.*array)) rows.push_back(shifted(row, first));
+      if (missing && (mesh.*array).empty())
+        rows.resize(rows.size() + mesh.triangles.size(), *missing);
       first += static_cast<std::int32_t>((mesh.*target).size());
     }
     return to_device(host_, rows);
   }
-  template <class T, class Target>
-  Buffer<T> indices(Buffer<T> Mesh::* array, Buffer<Target> Mesh::* target) const {
-    return indices(array, target, [](const Mesh&, std::vector<T>&) {});
-  }
-
-  /// Joins the corners' indices, with -1 for the triangles of a mesh that has none.
-  template <class Target>
-  Buffer<Vec3i> corners(Buffer<Vec3i> Mesh::* array, Buffer<Target> Mesh::* target) const {
-    return indices(array, target, [&](const Mesh& mesh, std::vector<Vec3i>& rows) {
-      if ((mesh.*array).empty()) rows.resize(rows.size() + mesh.triangles.size(), {-1, -1, -1});
-    });
-  }
-
   void add_parts(const Mesh& mesh, const std::string& name, Index first_triangle) {
     if (mesh.triangles.empty()) return;
     const auto object = static_cast<std::int32_t>(joined_.objects.size());

@@ -7,56 +7,28 @@
 #include "softbody/film/stage.h"
 
 namespace trilume::softbody {
+namespace {
 
-class Film::State {
- public:
-  State(Context& context, const Simulation& simulation, const FilmOptions& options)
-      : world_(simulation.world()),
-        camera_options_(options.camera),
-        camera_(frame_motion(context, simulation, options.camera)),
-        stage_(world_) {
-    options_.samples = options.samples;
-    options_.up = Vec3d{0, 0, 1};
-    options_.floor_shadow = world_.ground.has_value();
-    if (world_.ground) options_.floor_height = world_.ground->height;
-  }
+void require_one_for_each_body(const Meshes& surfaces, const World& world) {
+  require(surfaces.size() == world.bodies.size(),
+          "Film: there are {} surfaces, but the film's world has {} bodies", surfaces.size(),
+          world.bodies.size());
+  for (std::size_t i = 0; i < surfaces.size(); ++i)
+    require(surfaces[i] != nullptr, "Film: surface {} is null", i);
+}
 
-  const Camera& camera() const { return camera_; }
+}  // namespace
 
-  void reframe(Context& context, const Meshes& surfaces) {
-    require_one_for_each_body(surfaces);
-    camera_ = frame_surfaces(context, world_, surfaces, camera_options_);
-  }
+struct Film::State {
+  explicit State(World filmed) : world(std::move(filmed)), stage(world) {}
 
-  Image<std::uint8_t> render(Context& context, const Meshes& surfaces) {
-    require_one_for_each_body(surfaces);
-    std::unique_ptr<Renderer> kept = std::move(renderer_);
-    if (stage_.show(context, surfaces) || !kept) {
-      kept.reset();
-      options_.instance_colors = stage_.colors();
-      kept = std::make_unique<Renderer>(context, stage_.scene(), options_);
-      options_.warn_of_missing_textures = false;
-    }
-    renderer_ = std::move(kept);
-    return renderer_->render(context, camera_).color;
-  }
-
- private:
-  void require_one_for_each_body(const Meshes& surfaces) const {
-    require(surfaces.size() == world_.bodies.size(),
-            "Film: there are {} surfaces, but the film's world has {} bodies", surfaces.size(),
-            world_.bodies.size());
-    for (std::size_t i = 0; i < surfaces.size(); ++i)
-      require(surfaces[i] != nullptr, "Film: surface {} is null", i);
-  }
-
-  World world_;
-  CameraOptions camera_options_;
-  Camera camera_;
-  Stage stage_;
-  RenderOptions options_;
+  World world;
+  Stage stage;
+  CameraOptions camera_options;
+  Camera camera;
+  RenderOptions look;
   /// This is null after a failure.
-  std::unique_ptr<Renderer> renderer_;
+  std::unique_ptr<Renderer> renderer;
 };
 
 void validate(const FilmOptions& options) {
@@ -69,16 +41,26 @@ Film::Film(Context& context, const Simulation& simulation, const FilmOptions& op
   require(simulation.device() == context.device(),
           "Film: the simulation is on {}, but the context is on {}", simulation.device().name(),
           context.device().name());
-  state_ = std::make_unique<State>(context, simulation, options);
+  const World& world = simulation.world();
+  state_ = std::make_unique<State>(world);
+  state_->camera_options = options.camera;
+  state_->camera = frame_motion(context, simulation, options.camera);
+  state_->look.samples = options.samples;
+  state_->look.up = Vec3d{0, 0, 1};
+  state_->look.floor_shadow = world.ground.has_value();
+  if (world.ground) state_->look.floor_height = world.ground->height;
 }
 
 Film::Film(Film&& other) noexcept = default;
 Film& Film::operator=(Film&& other) noexcept = default;
 Film::~Film() = default;
 
-const Camera& Film::camera() const { return state_->camera(); }
+const Camera& Film::camera() const { return state_->camera; }
 
-void Film::reframe(Context& context, const Meshes& surfaces) { state_->reframe(context, surfaces); }
+void Film::reframe(Context& context, const Meshes& surfaces) {
+  require_one_for_each_body(surfaces, state_->world);
+  state_->camera = frame_surfaces(context, state_->world, surfaces, state_->camera_options);
+}
 
 Image<std::uint8_t> Film::render(Context& context, Simulation& simulation) {
   Meshes surfaces;
@@ -88,7 +70,17 @@ Image<std::uint8_t> Film::render(Context& context, Simulation& simulation) {
 }
 
 Image<std::uint8_t> Film::render(Context& context, const Meshes& surfaces) {
-  return state_->render(context, surfaces);
+  State& film = *state_;
+  require_one_for_each_body(surfaces, film.world);
+  std::unique_ptr<Renderer> kept = std::move(film.renderer);
+  if (film.stage.show(context, surfaces) || !kept) {
+    kept.reset();
+    film.look.instance_colors = film.stage.colors();
+    kept = std::make_unique<Renderer>(context, film.stage.scene(), film.look);
+    film.look.warn_of_missing_textures = false;
+  }
+  film.renderer = std::move(kept);
+  return film.renderer->render(context, film.camera).color;
 }
 
 }  // namespace trilume::softbody

@@ -50,8 +50,7 @@ Filling fill_body(Context& context, const World& world, int number, const Solid&
     throw BodyError(
         world, number, "spacing", 0,
         fmt::format("spacing {:g} gives more points, in a mesh that is {:.3g} across, than fit in "
-                    "the {} that are free; "
-                    "{:g} would fit",
+                    "the {} that are free; {:g} would fit",
                     body.spacing, max_component(solid.bounds.size()),
                     describe_bytes(static_cast<std::size_t>(bytes)), two_digits(1.06 * finest)));
   }
@@ -151,7 +150,7 @@ template <class T>
 void require_finite(Context& context, View<const T> rows, std::string_view name) {
   constexpr Index width = std::is_same_v<T, Vec3f> ? 3 : 1;
   const Span<const float> values(reinterpret_cast<const float*>(rows.data()), rows.size() * width);
-  const Index place = reduce(context, values.size(), FirstNotFinite{values}).place;
+  const Index place = reduce(context, values.size(), FirstNotFinite{{}, values}).item;
   require(place >= values.size(), "set_points: row {} of {} is not finite", place / width, name);
 }
 

@@ -3,6 +3,7 @@
 // Gives points their initial values, and later ones from the caller.
 
 #include "core/parallel/kernel.h"
+#include "mesh/checks_kernels.h"
 #include "softbody/solver/boundary_conditions.h"
 
 namespace trilume {
@@ -56,16 +57,10 @@ struct StartPoints {
   }
 };
 
-struct FirstNotFinite {
-  struct Value {
-    Index place = INT64_MAX;
-  };
+struct FirstNotFinite : FindFirst {
   Span<const float> values;
 
-  TRILUME_HD Value operator()(Index i) const {
-    return std::isfinite(values[i]) ? Value{} : Value{i};
-  }
-  TRILUME_HD static Value combine(Value a, Value b) { return {minimum(a.place, b.place)}; }
+  TRILUME_HD Value operator()(Index i) const { return {std::isfinite(values[i]) ? none : i}; }
 };
 
 /// Writes the caller's values into a frame that has been put back where it started.

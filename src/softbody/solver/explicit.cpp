@@ -46,11 +46,7 @@ void kick_and_drift(Context& context, State& state, const BoundarySchedule& sche
                                      static_cast<float>(against_drag(leap.kick, body.given->drag)),
                                      static_cast<float>(leap.dt), leap.drifts});
     };
-    if (has_axial_forces(body)) {
-      run.operator()<true>();
-    } else {
-      run.operator()<false>();
-    }
+    has_axial_forces(body) ? run.operator()<true>() : run.operator()<false>();
   }
   state.step_forward();
 }

@@ -12,7 +12,6 @@
 #include "softbody/solver/bond_force.h"
 #include "softbody/solver/boundary_conditions.h"
 #include "softbody/solver/rigid.h"
-#include "softbody/solver/tangent.h"
 
 namespace trilume {
 namespace softbody {

@@ -38,14 +38,13 @@ PinPose PinTrack::pose(double time, Vec3d frame) const {
 
 double PinTrack::top_speed(double time, double radius) const {
   if (time > pin_.release) return 0;
-  double speed = length(pin_.velocity);
+  const double speed = length(pin_.velocity);
   const auto after = std::ranges::upper_bound(pin_.path, time, {}, &Keyframe::time);
   if (after == pin_.path.end()) return speed;
   const Keyframe& before = *std::prev(after);
   const double radians = length(after->rotate - before.rotate) * std::numbers::pi / 180;
-  speed += (length(after->translate - before.translate) + radians * radius) /
-           (after->time - before.time);
-  return speed;
+  return speed + (length(after->translate - before.translate) + radians * radius) /
+                     (after->time - before.time);
 }
 
 void PinTrack::redirect(double now, const Keyframe& target) { pin_.path = {on_path(now), target}; }

@@ -6,7 +6,6 @@
 #include "core/parallel/atomic.h"
 #include "core/parallel/kernel.h"
 #include "softbody/body_view.h"
-#include "softbody/solver/tangent.h"
 
 namespace trilume {
 namespace softbody {

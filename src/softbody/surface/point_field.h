@@ -9,9 +9,7 @@
 // The surface is where c is a half. All lengths here are in spacings.
 
 #include <cstdint>
-#include <string_view>
 
-#include "softbody/surface/point_surface.h"
 #include "spatial/neighbors/point_grid.h"
 
 namespace trilume::softbody {
@@ -64,20 +62,6 @@ struct PointFieldView {
     sample.excess += height * q * q * q;
     sample.gradient += to_point * (height * q * q * (6 / (reach * reach)));
   }
-};
-
-class PointField {
- public:
-  /// Throws ArgumentError, in the name of `function`, for points that are not valid.
-  PointField(Context& context, const MaterialPoints& points, std::string_view function);
-
-  PointFieldView view() const { return {grid_.view(), points_, sources_, depths_}; }
-
- private:
-  Buffer<GridPoint> points_;
-  PointGrid grid_;
-  Buffer<FieldSource> sources_;
-  Buffer<PointDepth> depths_;
 };
 
 }  // namespace trilume::softbody

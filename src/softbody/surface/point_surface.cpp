@@ -3,6 +3,7 @@
 #include "core/parallel/parallel.h"
 #include "core/parallel/primitives.h"
 #include "core/require.h"
+#include "softbody/surface/point_field_kernels.h"
 #include "softbody/surface/point_surface_kernels.h"
 
 namespace trilume::softbody {
@@ -13,6 +14,33 @@ constexpr int smoothing_steps = 24;
 /// Shards keep their edges, and material that may merge is rounded like a liquid.
 constexpr Smoothing shard_smoothing{.least = 0.02f, .sharp_turn = 0.05f};
 constexpr Smoothing liquid_smoothing{.least = 0.08f, .sharp_turn = 0.12f};
+
+/// Each point may request 27 blocks, and requests are counted in 32 bits.
+constexpr Index most_points = Index{1} << 27;
+
+Buffer<GridPoint> checked_and_scaled(Context& context, const MaterialPoints& points,
+                                     std::string_view function) {
+  const Index count = points.positions.size();
+  require(points.spacing >= 1e-12f && points.spacing <= 1e12f,
+          "{}: the spacing must be from 1e-12 to 1e12, not {}", function, points.spacing);
+  require(count <= most_points, "{}: there are {} points, and the limit is {}", function, count,
+          most_points);
+  require_on_device(context, points.positions, function, "positions");
+  const RowCheck rows{context, function, "positions", count};
+  rows.require_all(points.volumes, "volumes");
+  rows.require_all_or_none(points.pieces, "pieces");
+  const Index unfit =
+      reduce(context, count, FindUnfitPoint{{}, points.positions, points.volumes}).item;
+  if (unfit != FindFirst::none) {
+    require(is_finite(read_element(context, points.positions, unfit)),
+            "{}: row {} of positions is not finite", function, unfit);
+    throw ArgumentError(fmt::format("{}: row {} of volumes must be positive and finite, not {}",
+                                    function, unfit, read_element(context, points.volumes, unfit)));
+  }
+  Buffer<GridPoint> scaled(context, count);
+  for_each(context, count, ScaleToSpacings{points.positions, points.spacing, scaled});
+  return scaled;
+}
 
 /// A sparse grid round the points, and the field's signs on it. Each piece has blocks of its own.
 struct SampledField {
@@ -57,12 +85,20 @@ struct FieldSurface {
 
 FieldSurface surface_round(Context& context, const MaterialPoints& points,
                            std::string_view function) {
-  const PointField field(context, points, function);
-  const auto [grid, signs] = sample_field(context, field.view());
+  const Buffer<GridPoint> scaled = checked_and_scaled(context, points, function);
+  const PointGrid search(context, scaled, PointFieldView::reach);
+  Buffer<FieldSource> sources(context, scaled.size());
+  Buffer<PointDepth> depths(context, scaled.size());
+  for_each(context, scaled.size(),
+           WeighFieldPoints{search.view(), scaled, points.volumes, points.pieces, points.spacing,
+                            sources, depths});
+  const PointFieldView field{search.view(), scaled, sources, depths};
+
+  const auto [grid, signs] = sample_field(context, field);
   Isosurface surface = march_cubes(context, grid, signs, function);
   Buffer<SurfaceVertex> vertices(context, surface.vertex_edges.size());
   for_each(context, vertices.size(),
-           PlaceVertices{field.view(), grid.keys, surface.vertex_edges, vertices});
+           PlaceVertices{field, grid.keys, surface.vertex_edges, vertices});
   const Smoothing smoothing = points.pieces.empty() ? liquid_smoothing : shard_smoothing;
   return {smoothed(context, vertices, surface.neighbours, smoothing), std::move(surface.triangles)};
 }

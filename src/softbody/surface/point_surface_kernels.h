@@ -1,6 +1,6 @@
 #pragma once
 
-// Samples a `PointField` for marching cubes, places the vertices, and smooths the mesh.
+// Samples the points' field for marching cubes, places the vertices, and smooths the mesh.
 
 #include "core/parallel/atomic.h"
 #include "core/parallel/kernel.h"

@@ -1,5 +1,8 @@
 #pragma once
 
+// Writes the surfaces or the points of one frame to a file.
+
+#include <memory>
 #include <vector>
 
 #include "trilume/softbody/simulation.h"
@@ -7,6 +10,11 @@
 #include "io/file/output_file.h"
 
 namespace trilume::softbody {
+
+/// Writes and commits one surface for each body. Several are joined in order, each as an object
+/// that has its body's name.
+void write_surfaces(Context& context, const World& world,
+                    const std::vector<std::shared_ptr<const Mesh>>& surfaces, OutputFile& file);
 
 /// The format is NPY or CSV, by the file's name. Throws FileError for any other.
 void require_point_format(const OutputFile& file);
