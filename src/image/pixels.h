@@ -76,6 +76,9 @@ void require_images(const Context& context, std::string_view function, const Ima
 /// Copies between images of one shape and type, each on the CPU or on the context's device. When
 /// either is on the CPU, the copy is complete on return.
 void copy_image(Context& context, const ImageView& from, const MutableImageView& to);
+
+/// The GPU's schedules for `copy_image` and `transpose`.
 void copy_rows(Cuda on, const ImageView& from, const MutableImageView& to);
+void swap_axes(Cuda on, const ImageView& in, const MutableImageView& out);
 
 }  // namespace trilume

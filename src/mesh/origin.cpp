@@ -6,7 +6,7 @@
 #include "core/parallel/parallel.h"
 #include "core/require.h"
 #include "mesh/measure_kernels.h"
-#include "mesh/origin_kernels.h"
+#include "mesh/transform_kernels.h"
 
 namespace trilume {
 namespace {

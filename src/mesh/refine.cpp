@@ -8,8 +8,7 @@
 namespace trilume {
 namespace {
 
-Vec3f halfway(Vec3f a, Vec3f b) { return a * 0.5f + b * 0.5f; }
-Vec2f halfway(Vec2f a, Vec2f b) { return {a.x * 0.5f + b.x * 0.5f, a.y * 0.5f + b.y * 0.5f}; }
+auto halfway(auto a, auto b) { return a * 0.5f + b * 0.5f; }
 
 /// The values that corners refer to, which gain a midpoint for each edge that is split.
 template <class T>

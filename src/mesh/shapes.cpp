@@ -38,8 +38,8 @@ void require_size(std::string_view shape, std::string_view name, double size) {
           size);
 }
 
-void require_count(std::string_view shape, std::string_view name, int count, int least) {
-  constexpr int most = 1 << 20;
+void require_count(std::string_view shape, std::string_view name, int count, int least,
+                   int most = 1 << 20) {
   require(count >= least && count <= most, "{}: {} must be from {} to {}, not {}", shape, name,
           least, most, count);
 }
@@ -185,10 +185,8 @@ Mesh make_sphere(Context& context, double radius, int segments, int rings) {
 }
 
 Mesh make_icosphere(Context& context, double radius, int subdivisions) {
-  constexpr int most = 9;
   require_size("icosphere", "radius", radius);
-  require(subdivisions >= 0 && subdivisions <= most,
-          "icosphere: subdivisions must be from 0 to {}, not {}", most, subdivisions);
+  require_count("icosphere", "subdivisions", subdivisions, 0, 9);
   std::vector<Vec3d> corners;
   Builder mesh{.triangles = make_icosahedron(corners)};
   for (int level = 0; level < subdivisions; ++level) {

@@ -95,6 +95,15 @@ struct MovePoints {
 };
 TRILUME_KERNEL(MovePoints);
 
+struct SubtractOrigin {
+  Span<const Vec3d> coordinates;
+  Vec3d origin;
+  Span<Vec3f> positions;
+
+  TRILUME_HD void operator()(Index i) const { positions[i] = cast<float>(coordinates[i] - origin); }
+};
+TRILUME_KERNEL(SubtractOrigin);
+
 struct ReverseTriangles {
   Span<Vec3i> triangles;
 

@@ -6,7 +6,6 @@
 
 #include "trilume/image/geometry.h"
 
-#include "core/require.h"
 #include "image/pixels.h"
 #include "image/scratch_image.h"
 

@@ -2,7 +2,6 @@
 
 #include <cfloat>
 #include <cmath>
-#include <numeric>
 
 #include "trilume/image/filter.h"
 

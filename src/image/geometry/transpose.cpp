@@ -1,10 +1,9 @@
-#include "image/geometry/transpose.h"
-
 #include <array>
 #include <cstring>
 
 #include "trilume/image/geometry.h"
 
+#include "image/pixels.h"
 #include "image/rows.h"
 
 namespace trilume {

@@ -1,5 +1,5 @@
 #include "core/cuda/check.cuh"
-#include "image/geometry/transpose.h"
+#include "image/pixels.h"
 
 namespace trilume {
 namespace {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/math/mat3.h"
 #include "core/require.h"
 
 namespace trilume {
@@ -15,11 +16,9 @@ Homography adjugate(Homography m) {
     largest = std::max(largest, std::fabs(element));
   }
   for (double& element : m) element = largest > 0 ? std::ldexp(element, -std::ilogb(largest)) : 0;
-  const Vec3d rows[] = {{m[0], m[1], m[2]}, {m[3], m[4], m[5]}, {m[6], m[7], m[8]}};
-  const Vec3d a = cross(rows[1], rows[2]);
-  const Vec3d b = cross(rows[2], rows[0]);
-  const Vec3d c = cross(rows[0], rows[1]);
-  require(std::fabs(dot(rows[0], a)) > 1e-14 * dot(absolute(rows[0]), absolute(a)),
+  const Mat3d rows{{m[0], m[1], m[2]}, {m[3], m[4], m[5]}, {m[6], m[7], m[8]}};
+  const auto [a, b, c] = cofactors(rows);
+  require(std::fabs(dot(rows.x, a)) > 1e-14 * dot(absolute(rows.x), absolute(a)),
           "warp: the matrix is singular");
   return {a.x, b.x, c.x, a.y, b.y, c.y, a.z, b.z, c.z};
 }

@@ -181,7 +181,7 @@ class EarClipper {
     if (doubles_back(a, b, c)) {
       queue_.emplace(-1, corner, version);
     } else if (orient2d(a, b, c) > 0 && !obstacles_.any_within(a, b, c)) {
-      queue_.emplace((c.x - a.x) * (c.x - a.x) + (c.y - a.y) * (c.y - a.y), corner, version);
+      queue_.emplace(squared_length(c - a), corner, version);
     }
   }
 

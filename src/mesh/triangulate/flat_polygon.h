@@ -27,13 +27,11 @@ using Point = Vec2<double>;
 
 /// The orientation predicate: twice the signed area of abc, which is positive when `c` lies to the
 /// left of the line from `a` to `b`.
-inline double orient2d(Point a, Point b, Point c) {
-  return (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x);
-}
+inline double orient2d(Point a, Point b, Point c) { return cross(b - a, c - a); }
 
 /// Whether `b` repeats a neighbour, or is the tip of a spike with no width.
 inline bool doubles_back(Point a, Point b, Point c) {
-  return orient2d(a, b, c) == 0 && (b.x - a.x) * (c.x - b.x) + (b.y - a.y) * (c.y - b.y) <= 0;
+  return orient2d(a, b, c) == 0 && dot(b - a, c - b) <= 0;
 }
 
 /// Projects a polygon along the largest component of its normal, mirrored if need be so that it
