@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string>
+
 #include "trilume/core/context.h"
 
 struct CUstream_st;
@@ -30,6 +32,16 @@ class CudaScope {
  private:
   int previous_ = -1;
 };
+
+// These three find GPUs, and are defined only in a build with CUDA.
+
+/// Returns 0, and sets `problem`, when there is no GPU or no working driver.
+int count_cuda_devices(std::string& problem);
+
+/// Why this build cannot run on a GPU that exists; empty when it can.
+std::string cuda_device_problem(int index);
+
+DeviceInfo describe_cuda_device(int index);
 
 /// Calls `work(Cpu)` or `work(Cuda)`. With a generic lambda, a build without CUDA needs no
 /// definition of the CUDA overloads:

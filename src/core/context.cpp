@@ -1,7 +1,6 @@
 #include "trilume/core/context.h"
 
 #include "core/context_state.h"
-#include "core/cuda/device.h"
 #include "core/cuda/queue.h"
 #include "core/require.h"
 
@@ -30,6 +29,7 @@ std::string gpu_problem([[maybe_unused]] Device device) {
 detail::ContextState::ContextState(ContextOptions options)
     : device(options.device),
       threads(thread_count(options.threads)),
+      arena(make_thread_arena(threads)),
       on_warning(std::move(options.on_warning)),
       on_progress(std::move(options.on_progress)) {
   if (device.is_cpu()) {
@@ -58,7 +58,7 @@ Context& Context::operator=(Context&& other) noexcept = default;
 Context::~Context() = default;
 
 Device Context::device() const { return state_->device; }
-int Context::threads() const { return state_->threads.count(); }
+int Context::threads() const { return state_->threads; }
 void* Context::stream() const { return state_->stream; }
 
 void Context::synchronize() {

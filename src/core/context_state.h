@@ -22,7 +22,8 @@ struct ContextState {
   ~ContextState();
 
   Device device;
-  CpuThreads threads;
+  int threads;
+  std::shared_ptr<ThreadArena> arena;
   /// This is null when the stream is the caller's.
   std::shared_ptr<CUstream_st> own_stream;
   CUstream_st* stream = nullptr;

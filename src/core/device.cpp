@@ -6,7 +6,6 @@
 
 #include "core/backend.h"
 #include "core/cpu/host_limits.h"
-#include "core/cuda/device.h"
 #include "core/require.h"
 #include "core/text.h"
 

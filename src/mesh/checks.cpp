@@ -25,6 +25,7 @@ class MeshChecker {
   }
 
   void attributes() const {
+    geometry();
     array(mesh_.colors, "colors");
     array(mesh_.uvs, "uvs");
     array(mesh_.normals, "normals");
@@ -36,7 +37,8 @@ class MeshChecker {
     indices(mesh_.normal_triangles, "normal_triangles", -1, mesh_.normals.size(), "normals");
   }
 
-  void structure() const {
+  void everything() const {
+    attributes();
     for (const auto& [name, type, values] : mesh_.attributes) {
       require_on_device(context_, values, function_, "an attribute");
       require(values.size() == mesh_.positions.size() * size_of(type),
@@ -108,10 +110,7 @@ void require_attributes(Context& context, const Mesh& mesh, std::string_view fun
 }
 
 void validate(Context& context, const Mesh& mesh, std::string_view name) {
-  const MeshChecker checker(context, mesh, name);
-  checker.geometry();
-  checker.attributes();
-  checker.structure();
+  MeshChecker(context, mesh, name).everything();
 }
 
 }  // namespace trilume

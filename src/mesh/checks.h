@@ -12,7 +12,7 @@ namespace trilume {
 /// Checks `positions`, `origin` and `triangles`.
 void require_geometry(Context& context, const Mesh& mesh, std::string_view function);
 
-/// Checks `colors`, `uvs`, `normals` and their indices.
+/// Checks those, and then `colors`, `uvs`, `normals` and their indices.
 void require_attributes(Context& context, const Mesh& mesh, std::string_view function);
 
 }  // namespace trilume

@@ -1,6 +1,6 @@
 #pragma once
 
-// A triangle's points, for kernel bodies.
+// A triangle's points and normal, for kernel bodies.
 
 #include "trilume/core/box.h"
 
@@ -40,6 +40,13 @@ TRILUME_INLINE Vec2i side_of(Span<const Vec3i> triangles, Index i) {
 /// boxes cannot matter.
 TRILUME_INLINE Box3f box_of(const Corners<float>& p) {
   return {minimum(p.a, minimum(p.b, p.c)) + Vec3f{}, maximum(p.a, maximum(p.b, p.c)) + Vec3f{}};
+}
+
+/// Normalises a vector whose squares may be out of range. It returns zero for one that is not
+/// finite.
+TRILUME_INLINE Vec3f safely_normalized(Vec3f v) {
+  const float largest = max_component(absolute(v));
+  return is_finite(v) && largest > 0 ? normalized(v / largest) : Vec3f{};
 }
 
 /// A point's bits, with -0 as 0, so that equal points have equal keys.

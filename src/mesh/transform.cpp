@@ -114,7 +114,6 @@ void transform_normals(Context& context, const Matrix4& matrix, View<const Vec3f
 
 void transform(Context& context, const Matrix4& matrix, Mesh& mesh) {
   require_invertible_affine("transform", matrix);
-  require_geometry(context, mesh, "transform");
   require_attributes(context, mesh, "transform");
   if (matrix == Matrix4{}) return;
 

@@ -9,7 +9,6 @@
 namespace trilume {
 
 VertexBuffer make_vertex_buffer(Context& context, const Mesh& mesh) {
-  require_geometry(context, mesh, "make_vertex_buffer");
   require_attributes(context, mesh, "make_vertex_buffer");
   VertexBuffer result;
   result.indices = first_equal_corners(context, mesh);
@@ -29,7 +28,6 @@ VertexBuffer make_vertex_buffer(Context& context, const Mesh& mesh) {
 }
 
 Index count_vertices(Context& context, const Mesh& mesh) {
-  require_geometry(context, mesh, "count_vertices");
   require_attributes(context, mesh, "count_vertices");
   return count_firsts(context, first_equal_corners(context, mesh));
 }

@@ -52,10 +52,6 @@ auto values_of_view(Picture& image, Index view, Index count) {
   return image.values().subview(view * size, size);
 }
 
-bool has_maps(const RenderOptions& options) {
-  return options.depth || options.normals || options.ids;
-}
-
 bool needs_materials(const Scene& scene, const RenderOptions& options) {
   if (options.color) return true;
   if (options.solid_maps) return false;
@@ -178,7 +174,7 @@ Rendering Renderer::render_views(Context& context, const std::vector<Camera>& ca
   if (options.depth) result.depth = {context, width, rows, 1};
   if (options.normals) result.normals = {context, width, rows, 3};
   if (options.ids) result.ids = {context, width, rows, 2};
-  if (has_maps(options)) draw_maps(context, *state_, cameras, result);
+  if (options.depth || options.normals || options.ids) draw_maps(context, *state_, cameras, result);
   if (options.color && materials)
     draw_pictures(context, scene, surfaces, *materials, cameras, options, result.color);
   context.report_progress("rendering", 1);

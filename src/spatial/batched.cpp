@@ -1,23 +1,37 @@
 #include "trilume/spatial/batched.h"
 
 #include <algorithm>
+#include <chrono>
 
-#include "core/parallel/batches.h"
 #include "core/require.h"
 
 namespace trilume {
 namespace {
 
-/// Calls `work(part)` for each batch, where `part(array, name)` gives the batch's rows of an array.
+/// Calls `work(part)` for each batch, where `part(array, name)` gives the batch's rows of an array
+/// that may be empty. A batch is a multiple of `row_length` queries. Its size adapts to the elapsed
+/// time, so results must not depend on it.
 template <class Work>
 void for_each_query_batch(Context& context, const RowCheck& rows, std::string_view stage,
                           Index row_length, const Work& work) {
-  in_batches(context, stage, rows.count, row_length, [&](Index first, Index count) {
+  using Clock = std::chrono::steady_clock;
+  constexpr std::chrono::milliseconds short_batch{60};
+  constexpr Index max_items = 1 << 25;
+  Index wanted = context.device().is_cuda() ? max_items : Index{8192} * context.threads();
+  for (Index first = 0; first < rows.count;) {
+    const Clock::time_point start = Clock::now();
+    const Index size =
+        std::min(std::max<Index>(1, wanted / row_length) * row_length, rows.count - first);
     work([&](auto array, std::string_view name) {
       rows.require_all_or_none(array, name);
-      return part_of(array, first, count);
+      return array.empty() ? array : array.subview(first, size);
     });
-  });
+    if (size == rows.count) return;
+    first += size;
+    context.synchronize();
+    context.report_progress(stage, static_cast<double>(first) / static_cast<double>(rows.count));
+    if (Clock::now() - start < short_batch) wanted = std::min(4 * wanted, max_items);
+  }
 }
 
 /// Calls `cast(batch_of_rays, part)` for each batch. A picture is cut only between rows of tiles.

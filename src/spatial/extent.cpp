@@ -8,8 +8,9 @@
 
 namespace trilume {
 
+constexpr std::size_t max_exact_instances = 64;
+
 double extent_along(Context& context, const Scene& scene, Vec3d direction) {
-  constexpr std::size_t max_exact_instances = 64;
   double extent = -HUGE_VAL;
   for (const Instance& instance : scene.instances()) {
     const Box3f& box = scene.state().bvhs[instance.mesh].bounds;
@@ -27,6 +28,22 @@ double extent_along(Context& context, const Scene& scene, Vec3d direction) {
     extent = std::max(extent, largest + dot(direction, placement.offset - scene.origin()));
   }
   return extent;
+}
+
+double reach_from(Context& context, const Scene& scene, Vec3d center) {
+  const Box3d box = scene.bounds();
+  if (box.empty()) return 0;
+  if (scene.instances().size() > max_exact_instances) {
+    return length(maximum(absolute(box.min - center), absolute(box.max - center)));
+  }
+  double squared = 0;
+  for (const Instance& instance : scene.instances()) {
+    const Mesh& mesh = *scene.meshes()[instance.mesh];
+    const Matrix4 matrix = Matrix4::translation(-center) * placement_matrix(mesh, instance);
+    const FindReach search{mesh.positions, mesh.triangles, Affine<double>::from(matrix)};
+    squared = std::max(squared, reduce(context, mesh.triangles.size(), search));
+  }
+  return std::sqrt(squared);
 }
 
 }  // namespace trilume

@@ -9,4 +9,8 @@ namespace trilume {
 /// meshes' boxes stand in for them, so the answer may be a little too large.
 double extent_along(Context& context, const Scene& scene, Vec3d direction);
 
+/// The radius of a sphere about `center` that holds the scene. With many instances, the scene's box
+/// stands in for them.
+double reach_from(Context& context, const Scene& scene, Vec3d center);
+
 }  // namespace trilume

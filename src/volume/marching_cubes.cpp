@@ -20,7 +20,7 @@ Isosurface march_cubes(Context& context, const SparseGrid& grid, View<const std:
   Buffer<std::uint32_t> first_triangles(context, count);
   for_each(context, count,
            CountCuts{cases, grid.above, inside, cut_edges, first_vertices, first_triangles});
-  const Index triangles = reduce(context, count, SumCutTriangles{first_triangles});
+  const Index triangles = sum_counts(context, first_triangles);
   require(triangles <= max_mesh_elements, "{}: the surface has {} triangles, and the limit is {}",
           function, triangles, max_mesh_elements);
   exclusive_sum(context, first_triangles);

@@ -101,14 +101,6 @@ struct CountCuts {
   }
 };
 
-struct SumCutTriangles {
-  using Value = Index;
-  Span<const std::uint32_t> counts;
-
-  TRILUME_HD Value operator()(Index i) const { return counts[i]; }
-  TRILUME_HD static Value combine(Value a, Value b) { return a + b; }
-};
-
 /// Writes each block's part of an `Isosurface`.
 struct ConnectCuts {
   static constexpr Index grain = 256;
@@ -167,7 +159,6 @@ struct ConnectCuts {
 
 TRILUME_KERNEL(PackBlockSigns);
 TRILUME_KERNEL(CountCuts);
-TRILUME_REDUCTION(SumCutTriangles);
 TRILUME_KERNEL(ConnectCuts);
 
 }  // namespace trilume

@@ -73,15 +73,11 @@ struct Distortion {
     Vec2<Real> ideal{(pixel.x + center.x) / 2, (pixel.y + center.y) / 2};
     for (int step = 0; step < 30; ++step) {
       const Vec2<Real> at = distort(ideal);
-      const Vec2<Real> residual{pixel.x - at.x, pixel.y - at.y};
-      if (residual.x * residual.x + residual.y * residual.y < 1e-10 && covers(ideal)) return ideal;
-      const Vec2<Real> right = distort({ideal.x + h, ideal.y});
-      const Vec2<Real> below = distort({ideal.x, ideal.y + h});
-      const Vec2<Real> a{right.x - at.x, right.y - at.y};
-      const Vec2<Real> b{below.x - at.x, below.y - at.y};
-      const Real scale = h / (a.x * b.y - a.y * b.x);
-      ideal.x += scale * (residual.x * b.y - residual.y * b.x);
-      ideal.y += scale * (a.x * residual.y - a.y * residual.x);
+      const Vec2<Real> residual = pixel - at;
+      if (squared_length(residual) < 1e-10 && covers(ideal)) return ideal;
+      const Vec2<Real> a = distort({ideal.x + h, ideal.y}) - at;
+      const Vec2<Real> b = distort({ideal.x, ideal.y + h}) - at;
+      ideal = ideal + Vec2<Real>{cross(residual, b), cross(a, residual)} * (h / cross(a, b));
     }
     return {NAN, NAN};
   }

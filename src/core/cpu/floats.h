@@ -5,8 +5,6 @@
 
 #include <cmath>
 #include <cstdint>
-#include <cstring>
-#include <limits>
 
 #include "core/cpu/features.h"
 #include "core/math/rounding.h"

@@ -10,33 +10,25 @@
 
 namespace trilume {
 
-struct CpuThreads::Arena {
+struct ThreadArena {
   tbb::task_arena tasks;
 };
 
-// oneTBB prints a warning when it is asked for more threads than the machine has.
-CpuThreads::CpuThreads(int count)
-    : arena_(new Arena{tbb::task_arena(std::min(count, tbb::info::default_concurrency()))}),
-      count_(count) {}
-
-CpuThreads::~CpuThreads() = default;
-
-void CpuThreads::run(Index count, Index grain, FunctionRef<void(Index, Index)> work) {
-  if (count <= 0) return;
-  if (count <= grain || count_ == 1) {
-    work(0, count);
-    return;
-  }
-  arena_->tasks.execute([&] {
-    tbb::parallel_for(
-        tbb::blocked_range<Index>(0, count, static_cast<std::size_t>(grain)),
-        [&](const tbb::blocked_range<Index>& range) { work(range.begin(), range.end()); });
-  });
+std::shared_ptr<ThreadArena> make_thread_arena(int threads) {
+  // oneTBB prints a warning when it is asked for more threads than the machine has.
+  return std::shared_ptr<ThreadArena>(
+      new ThreadArena{tbb::task_arena(std::min(threads, tbb::info::default_concurrency()))});
 }
 
 void parallel_for(Context& context, Index count, Index grain,
                   FunctionRef<void(Index, Index)> work) {
-  context.state().threads.run(count, grain, work);
+  if (count <= 0) return;
+  if (count <= grain || context.threads() == 1) return work(0, count);
+  context.state().arena->tasks.execute([&] {
+    tbb::parallel_for(
+        tbb::blocked_range<Index>(0, count, static_cast<std::size_t>(grain)),
+        [&](const tbb::blocked_range<Index>& range) { work(range.begin(), range.end()); });
+  });
 }
 
 }  // namespace trilume

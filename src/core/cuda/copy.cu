@@ -10,7 +10,6 @@
 #include "core/cuda/early_launch.cuh"
 #include "core/cuda/queue.h"
 #include "core/cuda/staging_ring.cuh"
-#include "core/math/bits.h"
 
 namespace trilume {
 namespace {

@@ -6,7 +6,6 @@
 #include "trilume/core/error.h"
 
 #include "core/cuda/check.cuh"
-#include "core/cuda/device.h"
 
 namespace trilume {
 namespace {

@@ -9,13 +9,8 @@ namespace trilume {
 template <class Test>
 TRILUME_INLINE Index first_where(Index count, const Test& holds) {
   Index low = 0;
-  for (Index high = count; low < high;) {
-    const Index middle = (low + high) / 2;
-    if (holds(middle)) {
-      high = middle;
-    } else {
-      low = middle + 1;
-    }
+  for (Index rest = count + 1; rest > 1; rest -= rest / 2) {
+    if (!holds(low + rest / 2 - 1)) low += rest / 2;
   }
   return low;
 }

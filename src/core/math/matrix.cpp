@@ -34,16 +34,10 @@ Matrix4 rotation_about(int axis, double degrees) {
 
 }  // namespace
 
-Matrix4 Matrix4::translation(Vec3d offset) {
-  Matrix4 matrix;
-  for (int axis = 0; axis < 3; ++axis) matrix.rows[axis][3] = offset[axis];
-  return matrix;
-}
+Matrix4 Matrix4::translation(Vec3d offset) { return affine_matrix(Mat3d::diagonal(1), offset); }
 
 Matrix4 Matrix4::scaling(Vec3d factors) {
-  Matrix4 matrix;
-  for (int axis = 0; axis < 3; ++axis) matrix.rows[axis][axis] = factors[axis];
-  return matrix;
+  return affine_matrix({{factors.x, 0, 0}, {0, factors.y, 0}, {0, 0, factors.z}});
 }
 
 Matrix4 Matrix4::rotation(Vec3d degrees) {

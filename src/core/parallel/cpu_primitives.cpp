@@ -5,7 +5,7 @@
 
 #include "core/cpu/threads.h"
 #include "core/math/bits.h"
-#include "core/parallel/primitives_backends.h"
+#include "core/parallel/primitives.h"
 
 namespace trilume {
 namespace {

@@ -4,7 +4,7 @@
 #include <cub/device/device_scan.cuh>
 
 #include "core/cuda/check.cuh"
-#include "core/parallel/primitives_backends.h"
+#include "core/parallel/primitives.h"
 
 namespace trilume {
 namespace {

@@ -2,15 +2,26 @@
 
 // Parallel building blocks, on CUB and oneTBB. Arrays are on the context's device.
 
+#include <cassert>
 #include <cstdint>
 #include <cstring>
-#include <type_traits>
 
 #include "trilume/core/buffer.h"
 
+#include "core/backend.h"
 #include "core/span.h"
 
 namespace trilume {
+
+// The two schedules behind the scan and the sort below. No array is empty, and a key is a
+// `uint32_t` or a `uint64_t`.
+std::uint32_t exclusive_sum(Cpu on, View<std::uint32_t> values);
+std::uint32_t exclusive_sum(Cuda on, View<std::uint32_t> values);
+
+template <class Key>
+void sort_pairs(Cpu on, Buffer<Key>& keys, Buffer<std::uint32_t>& values, int key_bits);
+template <class Key>
+void sort_pairs(Cuda on, Buffer<Key>& keys, Buffer<std::uint32_t>& values, int key_bits);
 
 /// Sets every 32-bit word.
 void fill_words(Context& context, Span<std::uint32_t> words, std::uint32_t value);
@@ -32,16 +43,22 @@ void fill_sequence(Context& context, Span<std::uint32_t> values);
 /// A gather in place: replaces each index by the element of `table` that it names.
 void look_up(Context& context, Span<const std::uint32_t> table, Span<std::uint32_t> indices);
 
+/// Adds up counts, without wrapping at 2^32.
+Index sum_counts(Context& context, Span<const std::uint32_t> counts);
+
 /// An exclusive prefix sum (scan): replaces each value by the sum of those before it, and returns
 /// the sum of all, modulo 2^32.
 std::uint32_t exclusive_sum(Context& context, View<std::uint32_t> values);
 
 /// A stable radix sort of keys below 2^`key_bits`, with their values. Either buffer may be
 /// replaced by another.
-void sort_pairs(Context& context, Buffer<std::uint32_t>& keys, Buffer<std::uint32_t>& values,
-                int key_bits = 32);
-void sort_pairs(Context& context, Buffer<std::uint64_t>& keys, Buffer<std::uint32_t>& values,
-                int key_bits = 64);
+template <class Key>
+void sort_pairs(Context& context, Buffer<Key>& keys, Buffer<std::uint32_t>& values,
+                int key_bits = 8 * sizeof(Key)) {
+  assert(keys.size() == values.size() && keys.size() <= Index{UINT32_MAX});
+  if (keys.size() < 2 || key_bits == 0) return;
+  dispatch(context, [&](auto on) { sort_pairs(on, keys, values, key_bits); });
+}
 
 /// Reads one element of a `Buffer` or `View`, once queued work has ended.
 template <class Array, class T = typename Array::Element>

@@ -5,10 +5,9 @@
 
 #include "trilume/render/options.h"
 
-#include "core/parallel/parallel.h"
 #include "core/require.h"
 #include "render/camera/frame.h"
-#include "render/camera/orbit_kernels.h"
+#include "spatial/extent.h"
 #include "spatial/scene_state.h"
 
 namespace trilume {
@@ -16,24 +15,6 @@ namespace {
 
 /// The fraction of the picture's shorter side that the scene's bounding sphere fills.
 constexpr double sphere_fill = 0.95;
-
-/// The radius of a sphere about `center` that holds the scene.
-double reach_from(Context& context, const Scene& scene, Vec3d center) {
-  constexpr std::size_t max_exact_instances = 64;
-  const Box3d box = scene.bounds();
-  if (box.empty()) return 0;
-  if (scene.instances().size() > max_exact_instances) {
-    return length(maximum(absolute(box.min - center), absolute(box.max - center)));
-  }
-  double squared = 0;
-  for (const Instance& instance : scene.instances()) {
-    const Mesh& mesh = *scene.meshes()[instance.mesh];
-    const Matrix4 matrix = Matrix4::translation(-center) * placement_matrix(mesh, instance);
-    const FindReach search{mesh.positions, mesh.triangles, Affine<double>::from(matrix)};
-    squared = std::max(squared, reduce(context, mesh.triangles.size(), search));
-  }
-  return std::sqrt(squared);
-}
 
 double framing_distance(Context& context, const Scene& scene, const CameraOptions& camera,
                         Vec3d center) {

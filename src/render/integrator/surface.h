@@ -11,13 +11,6 @@
 
 namespace trilume {
 
-/// Normalises a vector whose squares may be out of range. It returns zero for one that is not
-/// finite.
-TRILUME_INLINE Vec3f safely_normalized(Vec3f v) {
-  const float largest = max_component(absolute(v));
-  return is_finite(v) && largest > 0 ? normalized(v / largest) : Vec3f{};
-}
-
 struct MeshSurface {
   Span<const Vec3f> positions;
   Span<const Vec3i> triangles;

@@ -5,6 +5,7 @@
 #include "core/parallel/parallel.h"
 #include "core/require.h"
 #include "mesh/checks.h"
+#include "render/surfels/discs.h"
 #include "render/surfels/surfels_kernels.h"
 
 namespace trilume {
@@ -13,7 +14,6 @@ void validate(const SurfelOptions& options) { require_in_range(options, "surfels
 
 Mesh make_surfels(Context& context, const Mesh& cloud, const SurfelOptions& options) {
   validate(options);
-  require_geometry(context, cloud, "surfels");
   require_attributes(context, cloud, "surfels");
   const Index count = cloud.positions.size();
   require(count <= max_discs, "surfels: the cloud has {} points, and the limit is {}", count,
@@ -37,6 +37,19 @@ Mesh make_surfels(Context& context, const Mesh& cloud, const SurfelOptions& opti
   Mesh mesh = mesh_of_discs(context, discs, cloud.colors);
   mesh.origin = cloud.origin;
   mesh.up = cloud.up;
+  return mesh;
+}
+
+Mesh mesh_of_discs(Context& context, View<const Disc> discs, View<const Vec3f> colors) {
+  Mesh mesh;
+  mesh.positions = Buffer<Vec3f>(context, discs.size() * disc_corners);
+  mesh.colors = Buffer<Vec3f>(context, colors.size() * disc_corners);
+  mesh.normals = Buffer<Vec3f>(context, discs.size());
+  mesh.triangles = Buffer<Vec3i>(context, discs.size() * triangles_per_surfel);
+  mesh.normal_triangles = Buffer<Vec3i>(context, mesh.triangles.size());
+  for_each(context, discs.size(),
+           WriteDiscs{discs, colors, mesh.positions, mesh.colors, mesh.normals, mesh.triangles,
+                      mesh.normal_triangles});
   return mesh;
 }
 

@@ -4,6 +4,7 @@
 
 #include "core/math/portable_math.h"
 #include "core/parallel/kernel.h"
+#include "mesh/corners.h"
 #include "render/surfels/discs.h"
 #include "spatial/neighbors/point_bvh.h"
 #include "spatial/neighbors/spread.h"
@@ -52,7 +53,8 @@ struct FitDiscs {
 
   TRILUME_HD void operator()(Index place) const {
     const Index row = rows[place];
-    Disc disc{positions[row], given_normal(row), given_radius};
+    Disc disc{positions[row], normals.empty() ? Vec3f{} : safely_normalized(normals[row]),
+              given_radius};
     if (place >= bvh.points.size()) {
       disc = {disc.center, {0, 0, 1}, 0};
     } else if (disc.normal == Vec3f{} || given_radius == 0) {
@@ -78,13 +80,6 @@ struct FitDiscs {
       }
     }
     discs[row] = disc;
-  }
-
-  /// Returns the point's own unit normal, or zero if it has none.
-  TRILUME_INLINE Vec3f given_normal(Index row) const {
-    if (normals.empty() || !is_finite(normals[row])) return {};
-    const float largest = max_component(absolute(normals[row]));
-    return largest > 0 ? normalized(normals[row] / largest) : Vec3f{};
   }
 
   /// Returns the radius of a hexagon that covers the point's Voronoi cell in its tangent plane. The

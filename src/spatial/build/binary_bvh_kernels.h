@@ -1,10 +1,24 @@
 #pragma once
 
 #include "core/parallel/kernel.h"
-#include "spatial/build/item_bounds.h"
+#include "spatial/build/binary_bvh.h"
+#include "spatial/build/bvh.h"
 #include "spatial/build/morton.h"
 
 namespace trilume {
+
+/// The base of a reduction over items' boxes.
+struct BoundsOfItems {
+  using Value = ItemBounds;
+
+  TRILUME_INLINE static Value of(Box3f box) {
+    return {box, {box.center(), box.center()}, half_area(box)};
+  }
+  TRILUME_HD static Value combine(const Value& a, const Value& b) {
+    return {merged(a.boxes, b.boxes), merged(a.centers, b.centers),
+            maximum(a.largest_area, b.largest_area)};
+  }
+};
 
 struct BoundItems : BoundsOfItems {
   Span<const Box3f> boxes;

@@ -135,17 +135,8 @@ void require_traceable(const Box3f& box, std::string_view name) {
           largest, max_scene_coordinate);
 }
 
-ItemBounds bound_items(Context& context, View<const Box3f> boxes) {
-  return reduce(context, boxes.size(), BoundItems{{}, boxes});
-}
-
-Bvh build_bvh(Context& context, Buffer<Box3f> boxes, const BvhOptions& options) {
-  const ItemBounds bounds = bound_items(context, boxes);
-  return build_bvh(context, std::move(boxes), bounds, options);
-}
-
-Bvh build_bvh(Context& context, Buffer<Box3f> boxes, const ItemBounds& bounds,
-              const BvhOptions& options) {
+Bvh build_bvh(Context& context, Buffer<Box3f> boxes, const BvhOptions& options,
+              const std::optional<ItemBounds>& known_bounds) {
   Bvh bvh;
   if (boxes.empty()) {
     const std::array<WideNode, 1> empty_root{};
@@ -153,6 +144,8 @@ Bvh build_bvh(Context& context, Buffer<Box3f> boxes, const ItemBounds& bounds,
     bvh.level_ends = {1};
     return bvh;
   }
+  const ItemBounds bounds =
+      known_bounds ? *known_bounds : reduce(context, boxes.size(), BoundItems{{}, boxes});
   bvh.bounds = bounds.boxes;
   BinaryBvh binary = build_binary_bvh(context, std::move(boxes), bounds.centers);
   if (!collapse(context, binary, options, bvh)) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -48,11 +49,9 @@ struct ItemBounds {
   float largest_area = 0;
 };
 
-ItemBounds bound_items(Context& context, View<const Box3f> boxes);
-
-/// Builds a BVH over boxes that pass `require_traceable`.
-Bvh build_bvh(Context& context, Buffer<Box3f> boxes, const ItemBounds& bounds,
-              const BvhOptions& options = {});
-Bvh build_bvh(Context& context, Buffer<Box3f> boxes, const BvhOptions& options = {});
+/// Builds a BVH over boxes that pass `require_traceable`. It finds their bounds, unless the caller
+/// knows them.
+Bvh build_bvh(Context& context, Buffer<Box3f> boxes, const BvhOptions& options = {},
+              const std::optional<ItemBounds>& known_bounds = {});
 
 }  // namespace trilume

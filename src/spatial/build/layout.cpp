@@ -64,9 +64,7 @@ struct PlacedInstance {
 };
 
 PlacedInstance place_instance(const Matrix4& matrix, const MeshBvh& bvh, std::int32_t mesh) {
-  Matrix4 linear = matrix;
-  for (int row = 0; row < 3; ++row) linear.rows[row][3] = 0;
-  const Matrix4 inverse = affine_inverse(linear);
+  const Matrix4 inverse = affine_inverse(affine_matrix(linear_part(matrix)));
   const auto forward = Affine<double>::from(matrix);
   const auto backward = Affine<double>::from(inverse);
   const double offset = max_component(absolute(forward.offset));

@@ -10,7 +10,6 @@
 #include "mesh/index_fields.h"
 #include "mesh/measure_kernels.h"
 #include "spatial/build/mesh_bvh_kernels.h"
-#include "spatial/build/refit_kernels.h"
 #include "spatial/build/split_kernels.h"
 
 namespace trilume {
@@ -50,13 +49,13 @@ MeshBvh build_mesh_bvh(Context& context, const Mesh& mesh, std::string_view name
   require_geometry(context, mesh, name);
   const Index count = mesh.triangles.size();
   Buffer<Box3f> boxes(context, count);
-  ItemBounds bounds =
+  const ItemBounds bounds =
       reduce(context, count, BoxTriangles{{}, mesh.positions, mesh.triangles, boxes});
   require_traceable(bounds.boxes, name);
   const Buffer<TrianglePiece> pieces = cut_slivers(context, mesh, bounds, boxes);
-  if (!pieces.empty()) bounds = bound_items(context, boxes);
+  const auto known_bounds = pieces.empty() ? std::optional(bounds) : std::nullopt;
   const Index items = boxes.size();
-  MeshBvh bvh{build_bvh(context, std::move(boxes), bounds), {context, 3 * items}, count};
+  MeshBvh bvh{build_bvh(context, std::move(boxes), {}, known_bounds), {context, 3 * items}, count};
   for_each(
       context, bvh.corners.size(),
       GatherCorners{mesh.positions, index_fields(mesh.triangles), bvh.items, pieces, bvh.corners});

@@ -4,6 +4,7 @@
 
 #include "trilume/spatial/options.h"
 
+#include "core/parallel/primitives.h"
 #include "core/require.h"
 #include "spatial/point/distance_kernels.h"
 #include "spatial/point/point_batch_kernels.h"
@@ -29,6 +30,19 @@ DistanceOptions resolved(Context& context, const Scene& scene, DistanceOptions o
   options.is_signed = options.is_signed || options.sign != SignRule::automatic;
   if (options.is_signed) options.sign = resolved(context, scene, options.sign, "distance");
   return options;
+}
+
+/// Returns the permutation that sorts the points along a Morton curve, or an empty one where
+/// sorting would not pay.
+Buffer<std::uint32_t> order_points(Context& context, const PointArray& points, Index count) {
+  const Index fewest = context.device().is_cuda() ? 1 << 16 : 1 << 12;
+  if (count < fewest || count > INT32_MAX) return {};
+  const MortonGrid grid(reduce(context, count, BoundQueryPoints{points}));
+  Buffer<std::uint32_t> codes(context, count);
+  Buffer<std::uint32_t> order(context, count);
+  for_each(context, count, CodeQueryPoints{points, grid, codes, order});
+  sort_pairs(context, codes, order, CodeQueryPoints::bits);
+  return order;
 }
 
 /// A `PointBatch` that owns its Morton order.

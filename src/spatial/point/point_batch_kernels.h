@@ -2,7 +2,7 @@
 
 #include "core/parallel/kernel.h"
 #include "spatial/build/morton.h"
-#include "spatial/point/point_array.h"
+#include "spatial/point/point_batch.h"
 #include "spatial/ray/ray.h"
 
 namespace trilume {

@@ -33,8 +33,9 @@ void cast_range(const Batch& batch, Index begin, Index end) {
 
 }  // namespace detail
 
+/// The CPU has one schedule, which finds out for itself whether rays are coherent.
 template <class Batch>
-void cast_rays(Cpu on, Index count, const Batch& batch) {
+void cast_tiles(Cpu on, Index count, const Batch& batch) {
   constexpr Index tile = PixelTiles::tile_pixels;
   parallel_for(on.context, divide_up(count, tile), 8, [&](Index begin, Index end) {
     with_best_instructions(
@@ -46,13 +47,7 @@ void cast_rays(Cpu on, Index count, const Batch& batch) {
 /// TRILUME_TILES.
 template <class Batch>
 void cast_picture(Context& context, Index count, const Batch& batch) {
-  dispatch(context, [&]<class On>(On on) {
-    if constexpr (std::is_same_v<On, Cpu>) {
-      cast_rays(on, count, batch);
-    } else {
-      cast_tiles(on, count, batch);
-    }
-  });
+  dispatch(context, [&](auto on) { cast_tiles(on, count, batch); });
 }
 
 /// Casts rays in any order. On the GPU, the batch needs TRILUME_SEARCH.
@@ -60,7 +55,7 @@ template <class Batch>
 void cast_rays(Context& context, Index count, const Batch& batch) {
   dispatch(context, [&]<class On>(On on) {
     if constexpr (std::is_same_v<On, Cpu>) {
-      cast_rays(on, count, batch);
+      cast_tiles(on, count, batch);
     } else {
       search_each(on, count, batch);
     }

@@ -87,10 +87,8 @@ class RayQuery {
   AllHits all() const {
     Buffer<std::uint32_t> starts(context_, rows_.count + 1);
     fill_words(context_, starts.view().subview(rows_.count, 1), 0);
-    const View<std::int32_t> counts(reinterpret_cast<std::int32_t*>(starts.data()), rows_.count,
-                                    starts.device());
-    count(counts);
-    const Index total = reduce(context_, counts.size(), SumCounts{counts});
+    count({reinterpret_cast<std::int32_t*>(starts.data()), rows_.count, starts.device()});
+    const Index total = sum_counts(context_, starts);
     require(total < INT32_MAX,
             "raycast_all: the rays have {} hits, and the limit is {}; cast fewer at a time", total,
             INT32_MAX - 1);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "spatial/point/point_array.h"
+#include "spatial/point/point_batch.h"
 #include "spatial/ray/ray_tiles.h"
 
 namespace trilume {
@@ -80,15 +80,6 @@ struct CrossingCounts {
 TRILUME_RAY_QUERY(HitArrays);
 TRILUME_RAY_QUERY(HitFlags);
 TRILUME_RAY_QUERY(CrossingCounts);
-
-struct SumCounts {
-  using Value = Index;
-  Span<const std::int32_t> counts;
-
-  TRILUME_HD Value operator()(Index i) const { return counts[i]; }
-  TRILUME_HD static Value combine(Value a, Value b) { return a + b; }
-};
-TRILUME_REDUCTION(SumCounts);
 
 /// Writes each ray's crossings where its count has made room, and heap-sorts them there.
 template <class SceneView>

@@ -6,6 +6,7 @@
 #include "trilume/core/box.h"
 
 #include "core/math/affine.h"
+#include "core/math/bisect.h"
 #include "core/math/random.h"
 #include "core/parallel/kernel.h"
 #include "mesh/corners.h"
@@ -24,21 +25,10 @@ struct SampleSequence {
   }
 };
 
-/// A binary search for the first of `count` items for which `is_past` holds. It must hold for the
-/// last item, and for every item after one for which it holds.
-template <class IsPast>
-TRILUME_INLINE Index first_past(Index count, const IsPast& is_past) {
-  Index low = 0;
-  for (Index rest = count; rest > 1; rest -= rest / 2) {
-    if (!is_past(low + rest / 2 - 1)) low += rest / 2;
-  }
-  return low;
-}
-
 /// Draws an index with a probability proportional to its weight, from the weights' cumulative sums.
 TRILUME_INLINE Index draw_by_weight(const double* sums, Index count, Random& random) {
   const double target = random.uniform() * sums[count - 1];
-  return first_past(count, [=](Index i) { return sums[i] > target; });
+  return first_where(count - 1, [=](Index i) { return sums[i] > target; });
 }
 
 /// The areas of a mesh's triangles under one transform. They are summed in fixed runs, and the runs
@@ -70,8 +60,8 @@ struct SumAreaRuns {
   Span<double> run_areas;
 
   TRILUME_HD void operator()(Index i) const {
-    const AreaTable& table = tables[first_past(
-        tables.size(), [&](Index t) { return tables[t].first_run + tables[t].runs() > i; })];
+    const AreaTable& table = tables[first_where(
+        tables.size() - 1, [&](Index t) { return tables[t].first_run + tables[t].runs() > i; })];
     const Index own_run = i - table.first_run;
     double sum = 0;
     for (Index k = 0; k < table.run_length(own_run); ++k) {

@@ -18,8 +18,6 @@
 
 namespace trilume {
 
-class Scene;
-
 /// The moments of the triangles under a node, with lengths in units of `radius`.
 struct alignas(16) Moment {
   /// The centre and radius of a bounding sphere of the triangles.
