@@ -6,7 +6,6 @@
 #include <fmt/format.h>
 
 #include "trilume/core/error.h"
-#include "trilume/io/mesh_file.h"
 
 #include "core/cpu/host_limits.h"
 #include "core/function_ref.h"
@@ -175,11 +174,7 @@ BatchResult run_batch(const JobContext& where, std::string_view function, const 
       shards > 1 ? fmt::format("manifest-{}-of-{}.jsonl", shard, shards) : "manifest.jsonl",
       work.settings);
   JobRun run(where, function);
-  const std::vector<BatchItem> all = list_models(batch,
-                                                 {.extension_for = work.extension_for,
-                                                  .takes_point_lists = !work.compute,
-                                                  .earlier_roots = manifest.roots()},
-                                                 run.guard());
+  const std::vector<BatchItem> all = list_models(batch, work, manifest.roots(), run.guard());
   std::vector<BatchItem> own;
   std::vector<BatchItem> waiting;
   std::vector<fs::path> inputs;

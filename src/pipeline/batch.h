@@ -4,10 +4,21 @@
 
 #include "io/table/npz.h"
 #include "pipeline/job_run.h"
-#include "pipeline/model_list.h"
 #include "pipeline/settings.h"
 
 namespace trilume {
+
+/// One model of a batch.
+struct BatchItem {
+  std::filesystem::path input;
+  /// The output's path within the output folder.
+  std::filesystem::path output;
+};
+
+/// Gives the model a seed of its own, from 0 to 2^31 - 1, so that the models of a data set differ
+/// in their random choices. It depends on `seed` and on the output's name, and not on any other
+/// model.
+std::uint64_t seed_for(const BatchItem& model, std::uint64_t seed);
 
 /// What a job does with each model of a batch. It has either `write` or `compute`.
 struct BatchWork {
@@ -15,7 +26,8 @@ struct BatchWork {
   /// Estimates of one core's time, by which the device is chosen.
   double seconds_per_gigabyte;
   double seconds_per_model = 0;
-  ExtensionFor extension_for = [](const std::filesystem::path&) { return ".npz"; };
+  std::function<std::string(const std::filesystem::path& input)> extension_for =
+      [](const std::filesystem::path&) { return ".npz"; };
 
   /// Writes and commits the model's file.
   std::function<void(JobRun&, Mesh&, OutputFile&)> write;
@@ -23,6 +35,17 @@ struct BatchWork {
   /// Such work needs faces, so a folder's point lists are passed over.
   std::function<void(JobRun&, Mesh&, const BatchItem&, NpzArchive&)> compute;
 };
+
+bool is_manifest_name(const std::filesystem::path& path);
+
+/// Lists the mesh files under a folder, sorted, or those of a list, in order. Outputs keep the
+/// inputs' paths below that folder. Those of a list keep them below the deepest of `earlier_roots`
+/// that holds the input, so that editing the list renames nothing, or else below the deepest folder
+/// that holds the whole list. Throws FileError when two outputs would collide, or one would replace
+/// an input.
+std::vector<BatchItem> list_models(const Batch& batch, const BatchWork& work,
+                                   const std::set<std::filesystem::path>& earlier_roots,
+                                   OutputGuard& guard);
 
 BatchResult run_batch(const JobContext& where, std::string_view function, const Batch& batch,
                       BatchWork work);

@@ -4,7 +4,7 @@
 #include "trilume/mesh/weld.h"
 
 #include "core/require.h"
-#include "io/mesh/mesh_writer.h"
+#include "io/mesh/mesh_formats.h"
 #include "pipeline/batch.h"
 
 namespace trilume {

@@ -35,14 +35,6 @@ void find_closest_hits(Context& context, const Scene& scene, const BasicRays<Rea
   take(records);
 }
 
-template <class Real>
-void find_any_hits(Context& context, const Scene& scene, const BasicRays<Real>& rays,
-                   const std::vector<Index>& shape, TakeRecords take) {
-  Buffer<std::uint8_t> hit(context, rays.origins.size());
-  raycast_any_batched(context, scene, rays, hit.view());
-  take({shape, {RecordField::of<bool>("hit", hit)}});
-}
-
 void list_all_hits(Context& context, const AllHits& all, TakeRecords take) {
   const std::vector<Index> offsets = to_host(context, all.offsets);
   std::vector<std::int32_t> ray_of_hit;
@@ -55,7 +47,7 @@ void list_all_hits(Context& context, const AllHits& all, TakeRecords take) {
   take(records);
 }
 
-SkipArray read_skips(Context& context, const Scene& scene, const SkipFile& file, Index rays,
+SkipArray read_skips(Context& context, const Scene& scene, SkipFile& file, Index rays,
                      std::size_t read_budget) {
   Index most_triangles = 0;
   for (const auto& mesh : scene.meshes())
@@ -112,8 +104,10 @@ RaycastSummary save_hits(const JobContext& where, const SceneSource& source, con
     }
     run.end_stage("read");
     if (job.all) return list_all_hits(context, raycast_all(context, scene, rays), write);
-    if (job.any) return find_any_hits(context, scene, rays, shape, write);
-    find_closest_hits(context, scene, rays, shape, job.count, write);
+    if (!job.any) return find_closest_hits(context, scene, rays, shape, job.count, write);
+    Buffer<std::uint8_t> hit(context, summary.rays);
+    raycast_any_batched(context, scene, rays, hit.view());
+    write({shape, {RecordField::of<bool>("hit", hit)}});
   };
   if (!ray_file) {
     std::visit([&](const auto& rays) { cast(rays, job.rays.shape); }, job.rays.arrays);
@@ -121,10 +115,9 @@ RaycastSummary save_hits(const JobContext& where, const SceneSource& source, con
   }
   with_coordinate_type(scene, [&]<class Real>(Real) {
     const RayArray<Real> read = ray_file->read<Real>(context, source.load.read_budget);
-    cast(
-        BasicRays<Real>{
-            .origins = read.origins, .directions = read.directions, .intervals = read.intervals},
-        read.shape);
+    const BasicRays<Real> rays{
+        .origins = read.origins, .directions = read.directions, .intervals = read.intervals};
+    cast(rays, read.shape);
   });
   return summary;
 }

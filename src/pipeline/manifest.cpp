@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/stat.h>
 
 #include "trilume/core/error.h"
 
@@ -27,6 +28,22 @@ fs::path root_of(const fs::path& input, const fs::path& output) {
   return root;
 }
 
+/// The size and time that show whether a file has changed, or null if it is missing.
+Json stamp_of(const fs::path& path) {
+  struct stat status{};
+  if (stat(path.c_str(), &status) != 0) return nullptr;
+  return {{"bytes", status.st_size},
+          {"modified", fmt::format("{}.{:09}", status.st_mtim.tv_sec, status.st_mtim.tv_nsec)}};
+}
+
+bool has_changed_since(const fs::path& path, std::chrono::system_clock::time_point time) {
+  struct stat status{};
+  if (stat(path.c_str(), &status) != 0) return false;
+  const auto [seconds, nanoseconds] = status.st_ctim;
+  return std::chrono::seconds(seconds) + std::chrono::nanoseconds(nanoseconds) >
+         time.time_since_epoch();
+}
+
 bool has_same_source(const Json& record, const fs::path& input) {
   if (record.value("source", Json()) != stamp_of(input)) return false;
   const Json companions = record.value("companions", Json::object());
@@ -45,6 +62,16 @@ Json size_of(const fs::path& path) {
 
 }  // namespace
 
+SourceStamps::SourceStamps(const fs::path& path)
+    : folder(path.parent_path()), input(stamp_of(path)) {}
+
+void SourceStamps::add_companion(const fs::path& path) {
+  const bool stays = folder.empty() || path.is_absolute() != folder.is_absolute();
+  const fs::path name = stays ? path : path.lexically_proximate(folder);
+  Json& stamp = companions[printable(name.native())] = stamp_of(path);
+  if (has_changed_since(path, time)) stamp = "changed during the run";
+}
+
 Manifest::Manifest(const fs::path& folder, const std::string& name, const JobSettings& settings)
     : path_(folder / name), settings_(settings) {
   std::error_code error;
@@ -61,7 +88,7 @@ void Manifest::open() {
   file_ = FileDescriptor(::open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
   if (!file_.is_open()) throw FileError(path_, "cannot write: " + system_cause());
   const InputFile so_far(path_);
-  if (so_far.read_up_to(so_far.size() - 1, 1) != "\n") write_all(file_, "\n");
+  if (so_far.read_up_to(so_far.size() - 1, 1) != "\n") write_all(file_.get(), "\n");
 }
 
 void Manifest::read(const fs::path& path) {
@@ -104,13 +131,12 @@ bool Manifest::is_done(const BatchItem& model) const {
   }
   const Json& record = records_.at(key_of(model));
   // An input that is no longer where it was is taken to have moved.
-  const Json earlier = record.value("path", Json());
-  if (earlier.is_string() && fs::exists(earlier.get<std::string>()) &&
-      !is_same_file(earlier.get<std::string>(), model.input)) {
-    throw FileError(
-        output,
-        fmt::format("the names collide: this was made from {}, and {} would replace it",
-                    printable(earlier.get<std::string>()), printable(model.input.native())));
+  const Json recorded = record.value("path", Json());
+  const fs::path earlier = recorded.is_string() ? recorded.get<std::string>() : "";
+  if (fs::exists(earlier) && !is_same_file(earlier, model.input)) {
+    throw FileError(output,
+                    fmt::format("the names collide: this was made from {}, and {} would replace it",
+                                printable(earlier.native()), printable(model.input.native())));
   }
   const bool is_whole =
       !record.contains("output_bytes") || record["output_bytes"] == size_of(output);
@@ -124,8 +150,8 @@ void Manifest::record_end(const BatchItem& model, const SourceStamps& source,
                           const std::string& error, const std::vector<std::string>& warnings) {
   Json& record = new_record(model, error.empty() ? "done" : "failed");
   record["warnings"] = warnings;
-  record["source"] = source.input();
-  if (!source.companions().empty()) record["companions"] = source.companions();
+  record["source"] = source.input;
+  if (!source.companions.empty()) record["companions"] = source.companions;
   if (error.empty()) {
     record["output_bytes"] = size_of(path_.parent_path() / model.output);
   } else {
@@ -142,7 +168,7 @@ Json& Manifest::new_record(const BatchItem& model, const char* status) {
 }
 
 void Manifest::append(const Json& record) {
-  if (!write_all(file_, json_line(record)))
+  if (!write_all(file_.get(), json_line(record)))
     throw FileError(path_, "cannot write: " + system_cause());
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <filesystem>
 #include <map>
 #include <set>
@@ -7,11 +8,25 @@
 #include <vector>
 
 #include "io/file/file_descriptor.h"
-#include "pipeline/model_list.h"
-#include "pipeline/settings.h"
-#include "pipeline/source_stamps.h"
+#include "pipeline/batch.h"
 
 namespace trilume {
+
+/// The sizes and times of the files that an output is made from, which show any later change.
+struct SourceStamps {
+  /// Call it before the input is read.
+  explicit SourceStamps(const std::filesystem::path& path);
+
+  /// Adds a file that the input names. It may already have been read, so if it has changed since
+  /// the input was stamped, it gets a stamp that matches no file.
+  void add_companion(const std::filesystem::path& path);
+
+  std::chrono::system_clock::time_point time = std::chrono::system_clock::now();
+  std::filesystem::path folder;
+  Json input;
+  /// The keys are paths from the input's folder, so that a data set can be moved.
+  Json companions = Json::object();
+};
 
 /// The record of a batch, as JSON lines: first the settings, and then one line for each model.
 /// Lines are added as models finish, so a run that is killed loses nothing. Methods throw

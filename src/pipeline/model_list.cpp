@@ -1,5 +1,3 @@
-#include "pipeline/model_list.h"
-
 #include <algorithm>
 #include <map>
 #include <set>
@@ -13,6 +11,7 @@
 #include "core/text.h"
 #include "io/file/output_file.h"
 #include "io/text/line_reader.h"
+#include "pipeline/batch.h"
 
 namespace trilume {
 namespace {
@@ -26,10 +25,10 @@ bool is_within(const fs::path& path, const fs::path& folder) {
 }
 
 /// Says whether a file in a folder is a model. A .txt file is more often a licence than points.
-bool is_model_name(const fs::path& path, const ListOptions& options) {
+bool is_model_name(const fs::path& path, const BatchWork& work) {
   const std::optional<MeshFormat> format = format_from_extension(path);
   if (format && format != MeshFormat::csv && format != MeshFormat::xyz) return true;
-  if (!options.takes_point_lists) return false;
+  if (work.compute) return false;
   const std::string extension = lower_case(path.extension().native());
   return format ? extension != ".txt"
                 : extension == ".pts" || extension == ".asc" || extension == ".tsv";
@@ -43,7 +42,7 @@ bool is_own_manifest(const fs::path& path) {
 
 /// Passes over hidden files, such as the "._name" ones of macOS, and the outputs of earlier runs.
 /// `ancestors` are the real paths of the folders above, to which a link must not lead back.
-void search_folder(const fs::path& folder, const fs::path& real_out_dir, const ListOptions& options,
+void search_folder(const fs::path& folder, const fs::path& real_out_dir, const BatchWork& work,
                    std::vector<fs::path> ancestors, std::vector<fs::path>& found) {
   const fs::path real = resolved_path(folder);
   if (std::ranges::count(ancestors, real) > 0) return;
@@ -54,8 +53,8 @@ void search_folder(const fs::path& folder, const fs::path& real_out_dir, const L
     std::error_code error;
     if (entry.path().filename().native().starts_with('.') || entry.is_other(error)) continue;
     if (entry.is_directory(error)) {
-      search_folder(entry.path(), real_out_dir, options, ancestors, found);
-    } else if (is_model_name(entry.path(), options)) {
+      search_folder(entry.path(), real_out_dir, work, ancestors, found);
+    } else if (is_model_name(entry.path(), work)) {
       if (is_within(real, real_out_dir) && !is_within(ancestors[0], real_out_dir)) {
         throw FileError(entry.path(),
                         "this input lies in the output folder; choose another --out-dir");
@@ -66,12 +65,12 @@ void search_folder(const fs::path& folder, const fs::path& real_out_dir, const L
 }
 
 std::vector<fs::path> files_in_folder(const fs::path& folder, const fs::path& out_dir,
-                                      const ListOptions& options) {
+                                      const BatchWork& work) {
   if (is_same_file(folder, out_dir))
     throw FileError(out_dir, "the output folder cannot be the input folder");
   std::vector<fs::path> paths;
   try {
-    search_folder(folder, resolved_path(out_dir / "x").parent_path(), options, {}, paths);
+    search_folder(folder, resolved_path(out_dir / "x").parent_path(), work, {}, paths);
   } catch (const fs::filesystem_error& error) {
     throw FileError(error.path1(), "cannot list the folder: " + system_cause(error.code().value()));
   }
@@ -140,13 +139,13 @@ bool is_manifest_name(const fs::path& path) {
                                       name.find("-of-") != std::string::npos);
 }
 
-std::vector<BatchItem> list_models(const Batch& batch, const ListOptions& options,
-                                   OutputGuard& guard) {
+std::vector<BatchItem> list_models(const Batch& batch, const BatchWork& work,
+                                   const std::set<fs::path>& earlier_roots, OutputGuard& guard) {
   const fs::path& source = batch.source;
   const fs::path& out_dir = batch.out_dir;
   std::error_code error;
   const bool is_folder = fs::is_directory(source, error);
-  const std::vector<fs::path> inputs = is_folder        ? files_in_folder(source, out_dir, options)
+  const std::vector<fs::path> inputs = is_folder        ? files_in_folder(source, out_dir, work)
                                        : source.empty() ? batch.files
                                                         : files_in_list(source);
   if (inputs.empty())
@@ -158,9 +157,9 @@ std::vector<BatchItem> list_models(const Batch& batch, const ListOptions& option
   std::map<std::string, const fs::path*> taken;
   std::vector<BatchItem> models;
   for (const fs::path& input : inputs) {
-    const fs::path root = is_folder ? top : root_for(input, options.earlier_roots, top);
+    const fs::path root = is_folder ? top : root_for(input, earlier_roots, top);
     const fs::path output =
-        full_path(input).lexically_relative(root).replace_extension(options.extension_for(input));
+        full_path(input).lexically_relative(root).replace_extension(work.extension_for(input));
     const auto [other, is_new] = taken.emplace(output, &input);
     if (!is_new) {
       throw FileError(out_dir / output,

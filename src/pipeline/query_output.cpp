@@ -33,10 +33,9 @@ void write_answers(JobRun& run, const Records& records, OutputFile& file,
     add_records(run.context(), records, archive);
     add_details(archive);
     archive.write(file);
-  } else if (file.extension() == ".csv") {
-    write_csv_records(run.context(), records, file);
   } else {
-    write_npy_records(run.context(), records, file);
+    const RecordFormat format = file.extension() == ".csv" ? RecordFormat::csv : RecordFormat::npy;
+    write_records(run.context(), records, format, file);
   }
   run.commit();
 }

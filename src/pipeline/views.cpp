@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <set>
+#include <span>
+
+#include <fmt/ranges.h>
 
 #include "trilume/mesh/measure.h"
 #include "trilume/mesh/transform.h"
@@ -111,13 +114,41 @@ std::vector<Camera> cameras_for(Context& context, const Scene& scene, const Rend
 void warn_of_blank_views(const Context& context, const std::vector<Index>& blank, Index total) {
   if (blank.empty()) return;
   constexpr std::size_t most_listed = 8;
-  std::string list;
-  for (std::size_t i = 0; i < std::min(blank.size(), most_listed); ++i)
-    list += fmt::format("{}{}", i == 0 ? "" : ", ", blank[i]);
+  const std::span listed(blank.data(), std::min(blank.size(), most_listed));
+  std::string list = fmt::format("{}", fmt::join(listed, ", "));
   if (blank.size() > most_listed) list += fmt::format(" and {} more", blank.size() - most_listed);
   context.warn(total == 1 ? "the view is blank: it shows only the background"
                           : fmt::format("{} of {} views {} blank: {}", blank.size(), total,
                                         blank.size() == 1 ? "is" : "are", list));
+}
+
+/// Starts an NPZ file of views with everything but their pixels.
+void archive_cameras(JobRun& run, const CameraSet& views, const RenderJob& job,
+                     NpzArchive& archive) {
+  std::vector<CameraMatrix> intrinsics;
+  std::vector<Matrix4> poses;
+  for (const Camera& camera : views.cameras) {
+    intrinsics.push_back(camera.intrinsics());
+    poses.push_back(camera.world_to_camera);
+  }
+  archive.add("format_version", npz_version);
+  archive.add<double>(run.host(), "K", {std::ssize(poses), 3, 3}, host_view(intrinsics));
+  archive.add<double>(run.host(), "world_to_camera", {std::ssize(poses), 4, 4}, host_view(poses));
+  archive.add("normalization", views.normalization);
+  if (job.orbit && job.orbit->orbit == Orbit::scattered) archive.add("seed", job.orbit->seed);
+}
+
+void archive_views(JobRun& run, const RenderJob& job, const ViewRange& range,
+                   const Rendering& rendering, NpzArchive& archive) {
+  constexpr std::size_t most_waiting_bytes = 512 << 20;
+  if (archive.waiting_bytes() > most_waiting_bytes) archive.compress();
+  for_each_map(rendering, [&]<class T>(ViewMap map, const Image<T>& image) {
+    if (std::ranges::count(job.maps, map) == 0) return;
+    const std::string name(choice_name(map));
+    range.first == 0
+        ? archive.add<T>(run.context(), name, stack_shape(image, range), image.values())
+        : archive.append(run.context(), name, image.values());
+  });
 }
 
 /// Draws the views a few at a time, and gives them to the archive, if there is one, and the

@@ -2,7 +2,6 @@
 
 #include <csignal>
 #include <cstdlib>
-#include <memory>
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -34,38 +33,6 @@ std::vector<char*> pointers_to(std::vector<std::string>& texts) {
   for (std::size_t i = 0; i < texts.size(); ++i) pointers[i] = texts[i].data();
   return pointers;
 }
-
-class SpawnSettings {
- public:
-  explicit SpawnSettings(const std::vector<int>& files) {
-    posix_spawn_file_actions_init(&actions);
-    posix_spawnattr_init(&attributes);
-    const int count = static_cast<int>(files.size());
-    for (int number = 0; number < count; ++number) {
-      if (files[number] < 0) {
-        posix_spawn_file_actions_addopen(&actions, number, "/dev/null", O_RDWR, 0);
-      } else {
-        // The copies lie above all the target numbers, so that none is replaced before its turn.
-        copies_.emplace_back(fcntl(files[number], F_DUPFD_CLOEXEC, count));
-        posix_spawn_file_actions_adddup2(&actions, copies_.back().get(), number);
-      }
-    }
-    // Ctrl-C does not reach a process group of its own, so ffmpeg can still finish a partial file.
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-  }
-  SpawnSettings(const SpawnSettings&) = delete;
-  SpawnSettings& operator=(const SpawnSettings&) = delete;
-  ~SpawnSettings() {
-    posix_spawn_file_actions_destroy(&actions);
-    posix_spawnattr_destroy(&attributes);
-  }
-
-  posix_spawn_file_actions_t actions{};
-  posix_spawnattr_t attributes{};
-
- private:
-  std::vector<FileDescriptor> copies_;
-};
 
 }  // namespace
 
@@ -125,9 +92,31 @@ Ffmpeg::Ffmpeg(const std::string& program, const std::vector<std::string>& argum
   std::vector<std::string> variables{"AV_LOG_FORCE_NOCOLOR=1"};
   for (char** variable = environ; *variable != nullptr; ++variable)
     variables.emplace_back(*variable);
-  const SpawnSettings settings(files);
-  const int error = posix_spawn(&process_, program.c_str(), &settings.actions, &settings.attributes,
-                                pointers_to(words).data(), pointers_to(variables).data());
+  const std::vector<char*> argv = pointers_to(words);
+  const std::vector<char*> envp = pointers_to(variables);
+  // The copies lie above all the target numbers, so that none is replaced before its turn.
+  const int count = static_cast<int>(files.size());
+  std::vector<FileDescriptor> copies(count);
+
+  // Nothing throws while the actions and the attributes exist.
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  for (int number = 0; number < count; ++number) {
+    if (files[number] < 0) {
+      posix_spawn_file_actions_addopen(&actions, number, "/dev/null", O_RDWR, 0);
+    } else {
+      copies[number] = FileDescriptor(fcntl(files[number], F_DUPFD_CLOEXEC, count));
+      posix_spawn_file_actions_adddup2(&actions, copies[number].get(), number);
+    }
+  }
+  // Ctrl-C does not reach a process group of its own, so ffmpeg can still finish a partial file.
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+  const int error =
+      posix_spawn(&process_, program.c_str(), &actions, &attributes, argv.data(), envp.data());
+  posix_spawn_file_actions_destroy(&actions);
+  posix_spawnattr_destroy(&attributes);
   if (error != 0) fail_to_start(error);
 }
 

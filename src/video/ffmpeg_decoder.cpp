@@ -8,7 +8,6 @@
 #include "core/text.h"
 #include "io/image/image_reader.h"
 #include "video/decoder_log.h"
-#include "video/truncation.h"
 
 namespace trilume::video {
 namespace {
@@ -165,9 +164,7 @@ class FfmpegDecoder final : public FrameDecoder {
     if (!std::exchange(has_warned_of_damage_, true)) warn(cause);
   }
 
-  void warn(const std::string& text) const {
-    setting_.warn(fmt::format("{}: {}", printable(stream_.name().native()), text));
-  }
+  void warn(const std::string& text) const { setting_.warn(at_line(stream_.name(), 0, text)); }
   [[noreturn]] void fail(const std::string& cause) const {
     throw ParseError(stream_.name(), 0, cause);
   }

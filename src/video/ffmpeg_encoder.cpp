@@ -11,7 +11,6 @@
 #include "core/text.h"
 #include "video/ffmpeg.h"
 #include "video/frame_encoder.h"
-#include "video/matroska.h"
 
 namespace trilume::video {
 namespace {
@@ -104,9 +103,8 @@ class FfmpegEncoder final : public FrameEncoder {
     }
     const auto [across, down] = to_rational(like_.pixel_aspect);
     text += fmt::format(
-        "-vf "
-        "setsar={}/"
-        "{}:max=65535,setparams=range=tv:colorspace=bt709:color_primaries=bt709:color_trc=bt709 "
+        "-vf setsar={}/{}:max=65535,"
+        "setparams=range=tv:colorspace=bt709:color_primaries=bt709:color_trc=bt709 "
         "{} -fps_mode passthrough -enc_time_base:v 1/{:.0f} -map_metadata -1 ",
         across, down, container_.video, ticks_per_second());
     // A browser wants the index first, and a pipe cannot go back to write one.

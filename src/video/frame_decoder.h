@@ -1,6 +1,6 @@
 #pragma once
 
-// Decoders, which run on a reader's own thread.
+// What a video reader is made of. The decoders run on the reader's own thread.
 
 #include <memory>
 
@@ -50,6 +50,14 @@ class FrameDecoder {
   /// Everything but the size is filled in once a frame has been read.
   VideoInfo info;
 };
+
+/// Lists the pictures in a single folder, or else returns the inputs as they are. Throws FileError.
+std::vector<std::filesystem::path> list_frame_files(const Context& context,
+                                                    std::vector<std::filesystem::path> inputs);
+
+/// Checks a file's size for signs that its end is missing, in the formats where ffmpeg may not
+/// report that. Returns the evidence in words, or nothing if there is none or the stream is a pipe.
+std::optional<std::string> find_truncation(const ByteStream& file);
 
 constexpr std::string_view y4m_magic = "YUV4MPEG2 ";
 

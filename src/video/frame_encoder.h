@@ -32,4 +32,11 @@ std::unique_ptr<FrameEncoder> make_ffmpeg_encoder(OutputFile& file, const VideoI
 /// Finds a simple numerator and denominator whose quotient is very nearly `ratio`.
 std::pair<Index, Index> to_rational(double ratio);
 
+// These two are just enough of Matroska to hand ffmpeg raw frames, each with its own time.
+
+std::string matroska_header(const FrameLayout& layout, double fps);
+
+/// The bytes that come before a frame's planes.
+std::string matroska_frame_header(Index microseconds, Index plane_bytes);
+
 }  // namespace trilume::video

@@ -1,5 +1,3 @@
-#include "video/frame_list.h"
-
 #include <algorithm>
 
 #include <fmt/format.h>
@@ -8,6 +6,7 @@
 
 #include "core/text.h"
 #include "io/file/file_descriptor.h"
+#include "video/frame_decoder.h"
 
 namespace trilume::video {
 namespace {
@@ -91,8 +90,7 @@ void sort_frames(const Context& context, const fs::path& folder, std::vector<fs:
     return;
   std::ranges::stable_sort(files, comes_naturally_before, as_decimal);
   if (!pattern_of(files[0]).starts_with("#.#"))
-    context.warn(printable(folder.native()) +
-                 ": the names are sorted as decimals, with .25 before .5");
+    context.warn(at_line(folder, 0, "the names are sorted as decimals, with .25 before .5"));
 }
 
 void warn_of_mixed_names(const Context& context, const fs::path& folder,
@@ -129,7 +127,7 @@ std::vector<fs::path> list_folder(const Context& context, const fs::path& folder
   if (files.empty())
     throw FileError(folder,
                     unread.empty() ? "it has no PNG, JPEG, PGM, PPM or NPY files" : passed_over);
-  if (!unread.empty()) context.warn(fmt::format("{}: {}", printable(folder.native()), passed_over));
+  if (!unread.empty()) context.warn(at_line(folder, 0, passed_over));
 
   sort_frames(context, folder, files);
   warn_of_mixed_names(context, folder, files);

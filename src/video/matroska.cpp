@@ -1,6 +1,6 @@
-#include "video/matroska.h"
-
 #include <cmath>
+
+#include "video/frame_encoder.h"
 
 namespace trilume::video {
 namespace {

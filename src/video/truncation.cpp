@@ -1,8 +1,8 @@
-#include "video/truncation.h"
-
 #include <algorithm>
 
 #include <fmt/format.h>
+
+#include "video/frame_decoder.h"
 
 namespace trilume::video {
 namespace {

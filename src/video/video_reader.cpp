@@ -1,6 +1,10 @@
 #include "trilume/video/video_reader.h"
 
 #include <algorithm>
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <thread>
 
 #include "trilume/image/filter.h"
 #include "trilume/video/options.h"
@@ -10,8 +14,7 @@
 #include "image/scratch_image.h"
 #include "io/image/image_reader.h"
 #include "io/table/npy.h"
-#include "video/frame_list.h"
-#include "video/frame_queue.h"
+#include "video/frame_decoder.h"
 #include "video/yuv.h"
 
 namespace trilume {
@@ -40,6 +43,122 @@ std::unique_ptr<FrameDecoder> open_decoder(const std::vector<fs::path>& files,
   return open_with_ffmpeg(std::move(stream), setting);
 }
 
+/// Decodes and uploads frames on a thread of its own, a few ahead of their use.
+class FrameQueue {
+ public:
+  struct Entry {
+    RawFrame raw;
+    /// The frame's copy on the GPU. It is empty when the reader is on the CPU.
+    Buffer<std::byte> uploaded;
+    /// Only the first frame's entry has this.
+    VideoInfo info;
+    std::vector<std::string> warnings;
+    /// At the end there is no frame, but there may be warnings or a failure.
+    bool is_end = false;
+    std::exception_ptr failure;
+
+    std::byte* data() {
+      return uploaded.empty() ? reinterpret_cast<std::byte*>(raw.bytes.get()) : uploaded.data();
+    }
+  };
+
+  /// The files must outlive the queue.
+  FrameQueue(const Context& context, const std::vector<fs::path>& files,
+             const VideoOptions& options) {
+    DecoderSetting setting{options, context.threads(), stop_,
+                           [this](const std::string& text) { warnings_.push_back(text); }};
+    thread_ = std::thread(&FrameQueue::produce, this, context.device(), std::cref(files),
+                          std::move(setting));
+  }
+  FrameQueue(const FrameQueue&) = delete;
+  FrameQueue& operator=(const FrameQueue&) = delete;
+  ~FrameQueue() {
+    {
+      const std::scoped_lock lock(mutex_);
+      is_closing_ = true;
+    }
+    changed_.notify_all();
+    stop_.raise();
+    thread_.join();
+  }
+
+  /// Waits for the next entry, and reports `progress` meanwhile so that the wait can be cancelled.
+  /// It must not be called after the end.
+  Entry take(const Context& context, double progress) {
+    while (true) {
+      context.report_progress("reading frames", progress);
+      std::unique_lock lock(mutex_);
+      if (!changed_.wait_for(lock, std::chrono::milliseconds(50), [&] { return !ready_.empty(); }))
+        continue;
+      Entry entry = std::move(ready_.front());
+      ready_.pop_front();
+      return entry;
+    }
+  }
+
+  /// Returns an entry to the queue, which reuses its memory for a later frame.
+  void give_back(Entry entry) {
+    const std::scoped_lock lock(mutex_);
+    spare_.push_back(std::move(entry));
+    changed_.notify_all();
+  }
+
+ private:
+  static void upload(Context& context, bool with_chroma, Entry& entry) {
+    const FrameLayout& layout = entry.raw.layout;
+    const Index size = with_chroma ? layout.bytes() : layout.image_bytes();
+    if (entry.uploaded.size() != size) entry.uploaded = {context, size};
+    copy(context, {reinterpret_cast<const std::byte*>(entry.raw.bytes.get()), size, Device::cpu()},
+         entry.uploaded.view());
+  }
+
+  void produce(Device device, const std::vector<fs::path>& files, const DecoderSetting& setting) {
+    std::unique_ptr<FrameDecoder> decoder;
+    // Uploads have a context of their own, so that their stream runs beside the consumer's.
+    std::optional<Context> uploader;
+    for (bool is_end = false; !is_end;) {
+      Entry entry;
+      if (!wait_for_spare(entry)) return;
+      try {
+        const bool is_first = !decoder;
+        if (is_first) decoder = open_decoder(files, setting);
+        if (is_first && !device.is_cpu()) uploader.emplace(ContextOptions{device, setting.threads});
+        entry.is_end = !decoder->read(entry.raw);
+        if (is_first) entry.info = decoder->info;
+        if (uploader && !entry.is_end) upload(*uploader, setting.options.color, entry);
+      } catch (...) {
+        entry.is_end = true;
+        entry.failure = std::current_exception();
+      }
+      entry.warnings = std::exchange(warnings_, {});
+      is_end = entry.is_end;
+      const std::scoped_lock lock(mutex_);
+      ready_.push_back(std::move(entry));
+      changed_.notify_all();
+    }
+  }
+
+  /// Returns false when the queue is closing.
+  bool wait_for_spare(Entry& entry) {
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [&] { return is_closing_ || !spare_.empty(); });
+    if (is_closing_) return false;
+    entry = std::move(spare_.front());
+    spare_.pop_front();
+    return true;
+  }
+
+  StopSignal stop_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::deque<Entry> ready_;
+  std::deque<Entry> spare_ = std::deque<Entry>(4);
+  bool is_closing_ = false;
+  /// Only the decoding thread touches these.
+  std::vector<std::string> warnings_;
+  std::thread thread_;
+};
+
 }  // namespace
 
 class VideoReader::State {
@@ -49,8 +168,7 @@ class VideoReader::State {
         device(context.device()),
         wants_color_(options.color),
         has_given_rate_(options.fps.has_value()),
-        queue_(context, options,
-               [this](const DecoderSetting& setting) { return open_decoder(files, setting); }) {
+        queue_(context, files, options) {
     advance(context);
     if (entry_->is_end)
       throw ParseError(files[0] == "-" ? "standard input" : files[0], 0, "it has no frames");

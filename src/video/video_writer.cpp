@@ -3,13 +3,13 @@
 #include <cmath>
 
 #include "trilume/image/filter.h"
+#include "trilume/io/image_file.h"
 #include "trilume/io/output_guard.h"
 
 #include "core/require.h"
 #include "core/text.h"
 #include "image/pixels.h"
 #include "image/scratch_image.h"
-#include "io/image/image_writer.h"
 #include "video/frame_encoder.h"
 #include "video/yuv.h"
 

@@ -25,10 +25,9 @@ class Y4mEncoder final : public FrameEncoder {
 
   void write(const Context& context, std::string_view planes, double time) override {
     const bool is_off_beat = std::fabs(time - next_time_) * like_.fps > 0.5;
-    if ((is_off_beat || !like_.sound_file.empty()) && !std::exchange(has_warned_, true)) {
-      context.warn(fmt::format("{}: Y4M has a fixed rate and no sound; MP4 would keep both",
-                               printable(file_.name().native())));
-    }
+    if ((is_off_beat || !like_.sound_file.empty()) && !std::exchange(has_warned_, true))
+      context.warn(
+          at_line(file_.name(), 0, "Y4M has a fixed rate and no sound; MP4 would keep both"));
     next_time_ += 1 / like_.fps;
     file_.write("FRAME\n");
     file_.write(planes);

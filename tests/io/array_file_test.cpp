@@ -34,7 +34,7 @@ class ArrayFile : public DeviceTest {
  protected:
   /// Also checks that a window for each row gives the same.
   std::vector<Vec3d> points_of(const std::string& bytes) {
-    const PointFile file(folder.write("array", bytes));
+    PointFile file(folder.write("array", bytes));
     const std::vector<Vec3d> narrow = download(file.read<double>(context(), 8).points);
     warnings().clear();
     const LoadedPoints<double> array = file.read<double>(context(), 0);
@@ -191,16 +191,16 @@ TEST_P(ArrayFile, RecordsAreWrittenPackedOrAsShortestText) {
       {1, 2},
       {RecordField::of<float>("t", t), RecordField::of<bool>("hit", hit),
        RecordField::of<float>("uv", uv), RecordField::of<double>("point", host_view(point))}};
-  const auto written = [&](const auto& write) {
+  const auto written = [&](RecordFormat format) {
     OutputFile file(folder.path() / "records");
-    write(context(), records, file);
+    write_records(context(), records, format, file);
     file.commit();
     return read_whole_file(file.name());
   };
-  EXPECT_EQ(written(write_csv_records),
+  EXPECT_EQ(written(RecordFormat::csv),
             "t,hit,u,v,point_x,point_y,point_z\n0.1,1,0.25,0.5,4500000.001,2,3\n"
             "inf,0,0,0,nan,-1,1e-09\n");
-  const std::string npy = written(write_npy_records);
+  const std::string npy = written(RecordFormat::npy);
   EXPECT_THAT(npy,
               HasSubstr("{'descr': [('t', '<f4'), ('hit', '|b1'), ('uv', '<f4', (2,)), "
                         "('point', '<f8', (3,))], 'fortran_order': False, 'shape': (1, 2), }"));
@@ -212,9 +212,9 @@ TEST_P(ArrayFile, ManyRecordsReadBack) {
   constexpr int count = 300001;
   const std::vector<float> numbers = counting<float>(3 * count);
   const Buffer<float> on_device = upload(numbers);
-  for (const auto& write : {write_npy_records, write_csv_records}) {
+  for (const RecordFormat format : {RecordFormat::npy, RecordFormat::csv}) {
     OutputFile file(folder.path() / "records");
-    write(context(), {{count}, {{"point", on_device.view(), 3}}}, file);
+    write_records(context(), {{count}, {{"point", on_device.view(), 3}}}, format, file);
     file.commit();
     const Buffer<Vec3f> points = PointFile(file.name()).read<float>(context(), 1 << 22).points;
     ASSERT_EQ(points.size(), count);

@@ -126,13 +126,13 @@ TEST_P(Frames, AnNpyStackIsAVideo) {
 TEST_P(Frames, AWaitForAPipeCanBeCancelledAndResumed) {
   ASSERT_EQ(mkfifo(at("pipe").c_str(), 0600), 0);
   const FileDescriptor pipe(open(at("pipe").c_str(), O_RDWR));
-  ASSERT_TRUE(write_all(pipe, "YUV4MPEG2 W1 H1 Cmono\nFRAME\na"));
+  ASSERT_TRUE(write_all(pipe.get(), "YUV4MPEG2 W1 H1 Cmono\nFRAME\na"));
   VideoReader reader(context(), {at("pipe")});
   EXPECT_TRUE(reader.read(context()));
   int reports = 0;
   context().on_progress([&](const Progress&) { return ++reports != 2; });
   EXPECT_THROW(reader.read(context()), Cancelled);
-  ASSERT_TRUE(write_all(pipe, "FRAME\nb"));
+  ASSERT_TRUE(write_all(pipe.get(), "FRAME\nb"));
   EXPECT_EQ(reader.read(context()).value_or(VideoFrame{}).index, 1);
 }
 

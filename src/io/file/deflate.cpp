@@ -92,9 +92,6 @@ void DeflateStream::append(Context& context, std::string_view bytes) {
   last_byte_ = bytes.back();
 }
 
-const std::vector<std::string>& DeflateStream::finish() {
-  parts_.push_back(stored_block("", true));
-  return parts_;
-}
+void DeflateStream::finish() { parts_.push_back(stored_block("", true)); }
 
 }  // namespace trilume

@@ -17,8 +17,9 @@ class DeflateStream {
   explicit DeflateStream(std::string_view start);
 
   void append(Context& context, std::string_view bytes);
-  /// Ends the stream, and returns its parts in order.
-  const std::vector<std::string>& finish();
+  /// Ends the stream, after which its parts are whole.
+  void finish();
+  const std::vector<std::string>& parts() const { return parts_; }
 
   /// The count and the CRC-32 of the bytes that went in.
   std::uint64_t size() const { return size_; }

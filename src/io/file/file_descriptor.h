@@ -42,10 +42,6 @@ inline bool write_all(int file, std::string_view bytes) {
   return true;
 }
 
-inline bool write_all(const FileDescriptor& file, std::string_view bytes) {
-  return write_all(file.get(), bytes);
-}
-
 /// Describes an `errno` value in lower case, such as "no such file or directory".
 inline std::string system_cause(int error = errno) {
   std::string cause = std::generic_category().message(error);

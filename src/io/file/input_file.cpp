@@ -12,11 +12,8 @@
 #include "trilume/core/error.h"
 
 namespace trilume {
-namespace {
 
 constexpr Index copy_block_bytes = 1 << 20;
-
-}  // namespace
 
 /// Collects bytes in memory, and in a temporary file once they are too many.
 class InputFile::Spool {
@@ -29,7 +26,7 @@ class InputFile::Spool {
     size += std::ssize(more);
     if (!file.is_open() && bytes.size() <= most_in_memory) return;
     if (!file.is_open()) open_temporary_file();
-    if (!write_all(file, bytes)) fail();
+    if (!write_all(file.get(), bytes)) fail();
     bytes.clear();
   }
 

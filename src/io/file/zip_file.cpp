@@ -45,22 +45,22 @@ struct ZipLayout {
 /// A member as libzip's source, which places the member's blocks in the layout when it is opened.
 struct ZipSource {
   ZipLayout& layout;
-  const ZipMember& member;
+  const DeflateStream& stream;
   zip_uint64_t unread = 0;
 
   static zip_int64_t handle(void* state, void* data, zip_uint64_t size, zip_source_cmd_t command) {
-    auto& [layout, member, unread] = *static_cast<ZipSource*>(state);
+    auto& [layout, stream, unread] = *static_cast<ZipSource*>(state);
     if (command == ZIP_SOURCE_SUPPORTS) return ZIP_SOURCE_SUPPORTS_READABLE;
     if (command == ZIP_SOURCE_STAT) {
       auto& stat = *static_cast<zip_stat_t*>(data);
       stat = {.valid = ZIP_STAT_SIZE | ZIP_STAT_COMP_SIZE | ZIP_STAT_CRC | ZIP_STAT_COMP_METHOD,
-              .size = member.size,
-              .crc = member.checksum,
+              .size = stream.size(),
+              .crc = stream.checksum(),
               .comp_method = ZIP_CM_DEFLATE};
-      for (const std::string& block : member.blocks) stat.comp_size += block.size();
+      for (const std::string& block : stream.parts()) stat.comp_size += block.size();
     } else if (command == ZIP_SOURCE_OPEN) {
       layout.is_in_member = true;
-      for (const std::string& block : member.blocks) {
+      for (const std::string& block : stream.parts()) {
         layout.place(block);
         unread += block.size();
       }
@@ -99,7 +99,7 @@ void write_zip(std::span<const ZipMember> members, OutputFile& file) {
       throw FileError(file.name(), std::string("cannot write: ") + zip_strerror(archive.get()));
   };
   for (const ZipMember& member : members) {
-    sources.push_back({layout, member});
+    sources.push_back({layout, member.stream});
     zip_source_t* source = zip_source_function(archive.get(), ZipSource::handle, &sources.back());
     const zip_int64_t index = zip_file_add(archive.get(), member.name.c_str(), source, 0);
     if (index < 0) zip_source_free(source);

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <cstdint>
 #include <span>
 #include <string>
 
+#include "io/file/deflate.h"
 #include "io/file/output_file.h"
 
 namespace trilume {
@@ -11,11 +11,8 @@ namespace trilume {
 /// A file of a ZIP archive, already compressed.
 struct ZipMember {
   std::string name;
-  /// The size and the CRC-32 of the file before it was compressed.
-  std::uint64_t size;
-  std::uint32_t checksum;
-  /// The consecutive parts of its raw DEFLATE stream.
-  std::span<const std::string> blocks;
+  /// The stream has been finished.
+  const DeflateStream& stream;
 };
 
 /// Writes an archive of at least one member from start to end, so the file may be a pipe. The

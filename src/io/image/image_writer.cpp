@@ -2,25 +2,13 @@
 
 #include <span>
 
-#include "trilume/io/image_file.h"
-
 #include "core/require.h"
 #include "image/pixels.h"
-#include "io/image/image_encoders.h"
 #include "io/table/npy.h"
 #include "io/text/text_rows.h"
 
 namespace trilume {
 namespace {
-
-template <class T>
-void write_csv(Context& context, std::span<const T> values, Index columns, OutputFile& file) {
-  const auto format = [&](std::string& text, Index i) {
-    append_number(text, values[i]);
-    text += (i + 1) % columns == 0 ? '\n' : ',';
-  };
-  write_rows(context, file, std::ssize(values), format, [](Index) {});
-}
 
 template <class T>
 void write_pnm(std::span<const T> values, const ImageShape& shape, int channels, OutputFile& file) {
@@ -110,7 +98,12 @@ void write_pixels(Context& context, View<const T> values, const ImageShape& shap
     file.write(npy_header(npy_type<T>(), shape.axes()));
     file.write({reinterpret_cast<const char*>(all.data()), all.size_bytes()});
   } else if (format == ImageFormat::csv) {
-    write_csv(context, all, Index{shape.width} * shape.channels, file);
+    const Index columns = Index{shape.width} * shape.channels;
+    const auto append = [&](std::string& text, Index i) {
+      append_number(text, all[i]);
+      text += (i + 1) % columns == 0 ? '\n' : ',';
+    };
+    write_rows(context, file, values.size(), append, [](Index) {});
   } else if constexpr (sizeof(T) <= 2) {
     write_picture(format, all, shape, file);
   }

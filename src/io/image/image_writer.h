@@ -32,4 +32,8 @@ template <class T>
 void write_pixels(Context& context, View<const T> values, const ImageShape& shape,
                   OutputFile& file);
 
+// These take one image on the CPU that their format can hold, and throw FileError.
+void write_png(const ImageView& image, OutputFile& file);
+void write_jpeg(const ImageView& image, OutputFile& file);
+
 }  // namespace trilume

@@ -9,7 +9,7 @@
 
 #include "trilume/core/error.h"
 
-#include "io/image/image_encoders.h"
+#include "io/image/image_writer.h"
 
 namespace trilume {
 namespace {

@@ -50,8 +50,7 @@ void NpyImages::read_type(const WarningCallback& warn) {
   if (stored_.kind == Kind::boolean) stored_.kind = Kind::unsigned_integer;
   if (stored_.kind == Kind::unsigned_integer && stored_.bytes <= 2) wanted_ = stored_;
   if (wanted_ != stored_)
-    warn(fmt::format("{}: its {} is read as float32", printable(file_.name().native()),
-                     scalar->name()));
+    warn(at_line(file_.name(), 0, fmt::format("its {} is read as float32", scalar->name())));
 }
 
 DecodedImage NpyImages::read(Index image) const {

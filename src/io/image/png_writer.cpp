@@ -7,7 +7,7 @@
 
 #include "trilume/core/error.h"
 
-#include "io/image/image_encoders.h"
+#include "io/image/image_writer.h"
 
 namespace trilume {
 namespace {

@@ -2,8 +2,8 @@
 
 #include "trilume/core/error.h"
 
+#include "core/text.h"
 #include "io/mesh/mesh_formats.h"
-#include "io/mesh/mesh_writer.h"
 #include "io/text/text_windows.h"
 
 namespace trilume {
@@ -28,6 +28,15 @@ Mesh load_mesh(Context& context, const std::filesystem::path& path,
     default:
       return read_points(context, file, window_bytes);
   }
+}
+
+std::set<std::filesystem::path> companions_of(const std::filesystem::path& path, const Mesh& mesh) {
+  std::set paths(mesh.material_libraries.begin(), mesh.material_libraries.end());
+  for (const Material& material : mesh.materials) {
+    if (!material.texture.empty()) paths.insert(material.texture);
+  }
+  if (lower_case(path.extension().native()) == ".gltf") paths.merge(gltf_buffer_files(path));
+  return paths;
 }
 
 MeshFormat output_format(const OutputFile& file, const MeshSaveOptions& options) {

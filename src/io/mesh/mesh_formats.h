@@ -17,8 +17,21 @@ Mesh read_stl(Context& context, const InputFile& file, Index window_bytes);
 Mesh read_points(Context& context, const InputFile& file, Index window_bytes);
 Mesh read_gltf(Context& context, const InputFile& file);
 
+/// Returns the other files in which a .gltf file keeps its geometry. There are none when it cannot
+/// be read.
+std::set<std::filesystem::path> gltf_buffer_files(const std::filesystem::path& path);
+
 /// Whether a file's size is what its count of facets says.
 bool is_binary_stl(const InputFile& file);
+
+// These two are `save_mesh` in steps, for a job that checks its output before it does long work.
+
+/// Returns the format that the file would get. Throws FileError when there is none.
+MeshFormat output_format(const OutputFile& file, const MeshSaveOptions& options);
+
+/// Writes the mesh, and commits the file.
+void write_mesh(Context& context, const Mesh& mesh, OutputFile& file,
+                const MeshSaveOptions& options);
 
 // The mesh must be valid and on the CPU. Each commits the file, and any that belong beside it.
 void write_obj(Context& context, const Mesh& mesh, OutputFile& file);

@@ -46,10 +46,7 @@ void require_within_limit(const InputFile& file, Index count, std::string_view t
 void settle_origin(Context& context, const InputFile& file, Mesh& mesh,
                    FunctionRef<Buffer<Vec3d>()> read_coordinates) {
   const Box3f box = bounds(context, mesh.positions);
-  if (!may_need_origin(box)) {
-    warn_of_stray_zero(context, file, mesh, box);
-    return;
-  }
+  if (!may_need_origin(box)) return warn_of_stray_zero(context, file, mesh, box);
   const Buffer<Vec3d> coordinates = read_coordinates();
   if (coordinates.size() != mesh.positions.size()) {
     throw FileError(file.name(), "the file changed while it was being read");
@@ -79,11 +76,6 @@ void finish_colors(Context& context, const InputFile& file, View<Vec3f> colors, 
             fmt::format("some colours lie outside the range from 0 to {}", full_scale));
   }
   for_each(context, colors.size(), ScaleColors{colors, full_scale});
-}
-
-void index_by_position(Context& context, Mesh& mesh) {
-  if (!mesh.uvs.empty()) mesh.uv_triangles = to_device(context, mesh.triangles);
-  if (!mesh.normals.empty()) mesh.normal_triangles = to_device(context, mesh.triangles);
 }
 
 }  // namespace trilume

@@ -35,7 +35,4 @@ Buffer<Vec3d> to_float64(Context& context, View<const Vec3f> positions);
 void finish_colors(Context& context, const InputFile& file, View<Vec3f> colors,
                    float full_scale = 0);
 
-/// Gives uvs and normals the positions' indices, for a file that has them for each vertex.
-void index_by_position(Context& context, Mesh& mesh);
-
 }  // namespace trilume

@@ -1,7 +1,6 @@
 #include "io/mesh/mesh_writing.h"
 
 #include <algorithm>
-#include <cstring>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

@@ -3,7 +3,6 @@
 // The writers of all mesh formats share these parts. Meshes are on the CPU.
 
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "trilume/mesh/mesh.h"

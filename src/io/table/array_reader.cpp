@@ -52,16 +52,14 @@ class ColumnChoice {
     for (const ColumnNames* columns : {&form.required, &form.optional}) {
       for (const int column : table.find_all(*columns)) found_.push_back(column);
     }
+    std::vector<TableColumn> used;
     for (const int column : found_) {
       const TableColumn named = column < 0 ? TableColumn() : table.columns[column];
       names_.push_back(named.unit.empty() ? named.name
                                           : fmt::format("{} ({})", named.name, named.unit));
+      if (column >= 0) used.push_back(named);
     }
-    std::vector<TableColumn> used;
     std::vector<TableColumn> unused;
-    for (const int column : found_) {
-      if (column >= 0) used.push_back(table.columns[column]);
-    }
     for (int column = 0; column < std::ssize(table.columns); ++column) {
       if (std::ranges::count(found_, column) == 0) unused.push_back(table.columns[column]);
     }

@@ -11,15 +11,14 @@
 
 namespace trilume {
 
-std::vector<Index> ColumnTargets::read(Context& context, const ArrayReader& reader,
-                                       std::size_t read_budget) {
+std::vector<Index> ColumnFile::read_targets(Context& context, std::size_t read_budget) {
   const auto allocate = [&](Index earlier, Index rows) {
     std::vector<Column> columns(max_array_columns);
     for (const Target& target : targets_) target.allocate(context, earlier, rows, columns.data());
     return columns;
   };
   std::vector<Index> shape =
-      reader.read(context, choose_window_bytes(context, read_budget), allocate);
+      reader_->read(context, choose_window_bytes(context, read_budget), allocate);
   for (const Target& target : std::exchange(targets_, {}))
     target.finish(context, element_count(shape));
   return shape;
@@ -48,7 +47,7 @@ bool ColumnFile::has_all_or_none(int first, int count) const {
 }
 
 Index ColumnFile::read(Context& context) {
-  const Index rows = element_count(wanted_.read(context, *reader_, 0));
+  const Index rows = element_count(read_targets(context, 0));
   if (rows == 0)
     refuse_row(-1, fmt::format("there are no {}: the table has no rows", form_.things));
   return rows;

@@ -13,44 +13,6 @@
 
 namespace trilume {
 
-/// The arrays that a file's columns are read into.
-class ColumnTargets {
- public:
-  /// `read` will fill the target from the columns from `first` on. Where the file may lack one of
-  /// them, `missing` is the value that it takes.
-  template <class Number, class Element>
-  void add(int first, Buffer<Element>& target, std::optional<float> missing = {}) {
-    constexpr int element_bytes = sizeof(Element);
-    constexpr int width = element_bytes / sizeof(Number);
-    constexpr ScalarType type = std::is_same_v<Number, float>    ? ScalarType::float32
-                                : std::is_same_v<Number, double> ? ScalarType::float64
-                                : std::is_signed_v<Number>       ? ScalarType::int32
-                                                                 : ScalarType::uint32;
-    const auto chunks = std::make_shared<ChunkedArray<Element>>();
-    const auto allocate = [=](Context& context, Index earlier, Index rows, Column* columns) {
-      Element* room = chunks->add(context, earlier, rows).data();
-      if (missing) fill_fields(context, View<Element>(room, rows, context.device()), *missing);
-      for (int k = 0; k < width; ++k)
-        columns[first + k] = {reinterpret_cast<std::byte*>(room) + k * sizeof(Number),
-                              element_bytes, type};
-    };
-    targets_.push_back({allocate, [=, &target](Context& context, Index rows) {
-                          target = chunks->join(context, rows);
-                        }});
-  }
-
-  /// Returns the shape that the rows are laid out in. Every column that the file has needs a
-  /// target.
-  std::vector<Index> read(Context& context, const ArrayReader& reader, std::size_t read_budget);
-
- private:
-  struct Target {
-    std::function<void(Context&, Index earlier, Index rows, Column* columns)> allocate;
-    std::function<void(Context&, Index rows)> finish;
-  };
-  std::vector<Target> targets_;
-};
-
 /// The constructor checks all that the file's start shows. All methods throw FileError.
 class ColumnFile {
  public:
@@ -73,7 +35,7 @@ class ColumnFile {
   template <class Number, class Element>
   void want(int first, Buffer<Element>& target) {
     constexpr int element_bytes = sizeof(Element);
-    if (has_all_or_none(first, element_bytes / sizeof(Number))) wanted_.add<Number>(first, target);
+    if (has_all_or_none(first, element_bytes / sizeof(Number))) add_target<Number>(first, target);
   }
 
   /// Every column that the file has must be wanted. Returns the number of rows.
@@ -88,12 +50,44 @@ class ColumnFile {
   [[noreturn]] void refuse_row(Index row, const std::string& cause) const;
 
  protected:
+  /// `read_targets` will fill the target from the columns from `first` on. Where the file may lack
+  /// one of them, `missing` is the value that it takes.
+  template <class Number, class Element>
+  void add_target(int first, Buffer<Element>& target, std::optional<float> missing = {}) {
+    constexpr int element_bytes = sizeof(Element);
+    constexpr int width = element_bytes / sizeof(Number);
+    constexpr ScalarType type = std::is_same_v<Number, float>    ? ScalarType::float32
+                                : std::is_same_v<Number, double> ? ScalarType::float64
+                                : std::is_signed_v<Number>       ? ScalarType::int32
+                                                                 : ScalarType::uint32;
+    const auto chunks = std::make_shared<ChunkedArray<Element>>();
+    const auto allocate = [=](Context& context, Index earlier, Index rows, Column* columns) {
+      Element* room = chunks->add(context, earlier, rows).data();
+      if (missing) fill_fields(context, View<Element>(room, rows, context.device()), *missing);
+      for (int k = 0; k < width; ++k)
+        columns[first + k] = {reinterpret_cast<std::byte*>(room) + k * sizeof(Number),
+                              element_bytes, type};
+    };
+    targets_.push_back({allocate, [=, &target](Context& context, Index rows) {
+                          target = chunks->join(context, rows);
+                        }});
+  }
+
+  /// Returns the shape that the rows are laid out in. Every column that the file has needs a
+  /// target.
+  std::vector<Index> read_targets(Context& context, std::size_t read_budget);
+
   InputFile file_;
-  ArrayForm form_;
-  std::unique_ptr<ArrayReader> reader_;
 
  private:
-  ColumnTargets wanted_;
+  struct Target {
+    std::function<void(Context&, Index earlier, Index rows, Column* columns)> allocate;
+    std::function<void(Context&, Index rows)> finish;
+  };
+
+  ArrayForm form_;
+  std::unique_ptr<ArrayReader> reader_;
+  std::vector<Target> targets_;
 };
 
 }  // namespace trilume

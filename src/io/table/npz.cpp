@@ -10,8 +10,7 @@ namespace trilume {
 void NpzArchive::add_member(const std::string& name, const std::string& type,
                             std::size_t number_bytes, const std::vector<Index>& shape) {
   const std::string header = npy_header(type, shape);
-  std::uint64_t bytes = number_bytes;
-  for (const Index side : shape) bytes *= side;
+  const std::uint64_t bytes = number_bytes * element_count(shape);
   members_.push_back({name, header.size() + bytes, DeflateStream(header)});
 }
 
@@ -55,10 +54,10 @@ void NpzArchive::write(OutputFile& file) {
   compress();
   std::vector<ZipMember> files;
   for (Member& member : members_) {
-    DeflateStream& stream = member.stream;
-    if (stream.size() != member.full_size)
+    if (member.stream.size() != member.full_size)
       throw std::logic_error("the values of " + member.name + " do not fill its shape");
-    files.push_back({member.name + ".npy", stream.size(), stream.checksum(), stream.finish()});
+    member.stream.finish();
+    files.push_back({member.name + ".npy", member.stream});
   }
   write_zip(files, file);
 }

@@ -66,47 +66,44 @@ void require_indices(Context& context, const InputFile& file, View<const std::in
 PointFile::PointFile(const std::filesystem::path& path) : ColumnFile(path, point_form()) {}
 
 template <class Real>
-LoadedPoints<Real> PointFile::read(Context& context, std::size_t read_budget) const {
+LoadedPoints<Real> PointFile::read(Context& context, std::size_t read_budget) {
   LoadedPoints<Real> array;
-  ColumnTargets targets;
-  targets.add<Real>(0, array.points);
-  array.shape = targets.read(context, *reader_, read_budget);
+  add_target<Real>(0, array.points);
+  array.shape = read_targets(context, read_budget);
   warn_of_invalid_rows<Real>(context, file_, "points are not finite, and get a distance of NaN",
                              {.points = array.points});
   return array;
 }
 
-template LoadedPoints<float> PointFile::read(Context&, std::size_t) const;
-template LoadedPoints<double> PointFile::read(Context&, std::size_t) const;
+template LoadedPoints<float> PointFile::read(Context&, std::size_t);
+template LoadedPoints<double> PointFile::read(Context&, std::size_t);
 
 RayFile::RayFile(const std::filesystem::path& path) : ColumnFile(path, ray_form()) {}
 
 template <class Real>
-RayArray<Real> RayFile::read(Context& context, std::size_t read_budget) const {
+RayArray<Real> RayFile::read(Context& context, std::size_t read_budget) {
   RayArray<Real> array;
-  ColumnTargets targets;
-  targets.add<Real>(0, array.origins);
-  targets.add<float>(3, array.directions);
+  add_target<Real>(0, array.origins);
+  add_target<float>(3, array.directions);
   if (has(t_min_column) || has(t_max_column))
-    targets.add<float>(t_min_column, array.intervals, has(t_min_column) ? INFINITY : 0.0f);
-  array.shape = targets.read(context, *reader_, read_budget);
+    add_target<float>(t_min_column, array.intervals, has(t_min_column) ? INFINITY : 0.0f);
+  array.shape = read_targets(context, read_budget);
   warn_of_invalid_rows<Real>(context, file_, "rays are not finite or have no direction, and miss",
                              {array.origins, array.directions, array.intervals});
   return array;
 }
 
-template RayArray<float> RayFile::read(Context&, std::size_t) const;
-template RayArray<double> RayFile::read(Context&, std::size_t) const;
+template RayArray<float> RayFile::read(Context&, std::size_t);
+template RayArray<double> RayFile::read(Context&, std::size_t);
 
 SkipFile::SkipFile(const std::filesystem::path& path) : ColumnFile(path, skip_form()) {}
 
 SkipArray SkipFile::read(Context& context, std::size_t read_budget, Index triangles,
-                         Index instances) const {
+                         Index instances) {
   SkipArray array;
-  ColumnTargets targets;
-  targets.add<std::int32_t>(0, array.triangles);
-  if (has_instances()) targets.add<std::int32_t>(1, array.instances);
-  targets.read(context, *reader_, read_budget);
+  add_target<std::int32_t>(0, array.triangles);
+  if (has_instances()) add_target<std::int32_t>(1, array.instances);
+  read_targets(context, read_budget);
   require_indices(context, file_, array.triangles, triangles, "triangle");
   require_indices(context, file_, array.instances, instances, "instance");
   return array;

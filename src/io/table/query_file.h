@@ -26,7 +26,7 @@ class PointFile : public ColumnFile {
 
   /// Warns of points that are not finite.
   template <class Real>
-  LoadedPoints<Real> read(Context& context, std::size_t read_budget) const;
+  LoadedPoints<Real> read(Context& context, std::size_t read_budget);
 };
 
 template <class Real>
@@ -44,7 +44,7 @@ class RayFile : public ColumnFile {
 
   /// Warns of rays that are not finite or have no direction.
   template <class Real>
-  RayArray<Real> read(Context& context, std::size_t read_budget) const;
+  RayArray<Real> read(Context& context, std::size_t read_budget);
 };
 
 struct SkipArray {
@@ -57,9 +57,9 @@ class SkipFile : public ColumnFile {
  public:
   explicit SkipFile(const std::filesystem::path& path);
 
-  bool has_instances() const { return reader_->has(1); }
+  bool has_instances() const { return has(1); }
   /// Each index must be -1, or below its count.
-  SkipArray read(Context& context, std::size_t read_budget, Index triangles, Index instances) const;
+  SkipArray read(Context& context, std::size_t read_budget, Index triangles, Index instances);
 };
 
 }  // namespace trilume

@@ -5,8 +5,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "core/function_ref.h"
-#include "io/table/npy.h"
 #include "io/text/text_rows.h"
 
 namespace trilume {
@@ -111,9 +109,7 @@ std::vector<NpyField> npy_fields(const std::vector<RecordField>& fields) {
 Index record_bytes(const std::vector<RecordField>& fields) {
   Index bytes = 0;
   for (const RecordField& field : fields) {
-    const auto number_bytes = []<class Number>(View<const Number>) {
-      return Index{sizeof(Number)};
-    };
+    const auto number_bytes = [](auto numbers) { return Index{sizeof(*numbers.data())}; };
     bytes += field.width * std::visit(number_bytes, field.numbers);
   }
   return bytes;
@@ -122,9 +118,7 @@ Index record_bytes(const std::vector<RecordField>& fields) {
 std::string csv_header(const std::vector<RecordField>& fields) {
   std::vector<std::string> names;
   for (const RecordField& field : fields) {
-    for (int k = 0; k < field.width; ++k) {
-      names.push_back(column_name(field, k));
-    }
+    for (int k = 0; k < field.width; ++k) names.push_back(column_name(field, k));
   }
   return fmt::format("{}\n", fmt::join(names, ","));
 }
@@ -145,16 +139,11 @@ void format_records(Context& context, const Records& records, RecordFormat forma
   });
 }
 
-void write_npy_records(Context& context, const Records& records, OutputFile& file) {
-  file.write(npy_header(npy_fields(records.fields), records.shape));
-  format_records(context, records, RecordFormat::npy,
-                 [&](std::string_view bytes) { file.write(bytes); });
-}
-
-void write_csv_records(Context& context, const Records& records, OutputFile& file) {
-  file.write(csv_header(records.fields));
-  format_records(context, records, RecordFormat::csv,
-                 [&](std::string_view bytes) { file.write(bytes); });
+void write_records(Context& context, const Records& records, RecordFormat format,
+                   OutputFile& file) {
+  file.write(format == RecordFormat::csv ? csv_header(records.fields)
+                                         : npy_header(npy_fields(records.fields), records.shape));
+  format_records(context, records, format, [&](std::string_view bytes) { file.write(bytes); });
 }
 
 }  // namespace trilume

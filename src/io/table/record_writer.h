@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "trilume/core/buffer.h"
-#include "trilume/core/vec.h"
 
 #include "core/function_ref.h"
 #include "io/file/output_file.h"
@@ -55,9 +54,7 @@ std::string csv_header(const std::vector<RecordField>& fields);
 void format_records(Context& context, const Records& records, RecordFormat format,
                     FunctionRef<void(std::string_view)> write);
 
-/// These write a whole file, with only a batch of records on the host at a time. Neither commits
-/// the file.
-void write_npy_records(Context& context, const Records& records, OutputFile& file);
-void write_csv_records(Context& context, const Records& records, OutputFile& file);
+/// Writes a whole file, with only a batch of records on the host at a time. It does not commit it.
+void write_records(Context& context, const Records& records, RecordFormat format, OutputFile& file);
 
 }  // namespace trilume

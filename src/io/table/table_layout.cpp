@@ -1,8 +1,6 @@
 #include "io/table/table_layout.h"
 
 #include <algorithm>
-#include <array>
-#include <optional>
 
 #include <fmt/format.h>
 
@@ -350,16 +348,11 @@ int TableLayout::find(std::string_view name) const {
   return found == columns.end() ? -1 : static_cast<int>(found - columns.begin());
 }
 
-int TableLayout::find_any(const std::vector<std::string_view>& names) const {
-  int column = -1;
-  for (const std::string_view name : names) column = column < 0 ? find(name) : column;
-  return column;
-}
-
 std::vector<int> TableLayout::find_all(const ColumnNames& wanted) const {
-  std::vector<int> found;
-  found.reserve(wanted.size());
-  for (const auto& names : wanted) found.push_back(find_any(names));
+  std::vector<int> found(wanted.size(), -1);
+  for (std::size_t k = 0; k < wanted.size(); ++k) {
+    for (const std::string_view name : wanted[k]) found[k] = found[k] < 0 ? find(name) : found[k];
+  }
   std::vector<int> others;
   for (int column = 0; column < std::ssize(columns); ++column) {
     if (!columns[column].name.empty() && std::ranges::count(found, column) == 0)

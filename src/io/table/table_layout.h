@@ -66,8 +66,7 @@ struct TableLayout {
   /// Returns the index of the column with this name, or -1. Case, and a unit as in "X (m)" or "x
   /// [mm]", do not matter.
   int find(std::string_view name) const;
-  /// Returns the column with the first of these names that any column has, or -1.
-  int find_any(const std::vector<std::string_view>& names) const;
+  /// Returns, for each wanted column, the one with the first of its names that any has, or -1.
   std::vector<int> find_all(const ColumnNames& wanted) const;
 };
 

@@ -12,7 +12,6 @@
 
 #include "core/cpu/threads.h"
 #include "core/math/bits.h"
-#include "io/file/output_file.h"
 #include "mesh/origin.h"
 
 namespace trilume {

@@ -12,9 +12,6 @@
 
 namespace trilume {
 
-/// Three numbers from 0 to 1, or text such as "#e07a5f".
-Vec3f color_from_toml(const TomlValue& value);
-
 /// Refuses a key that is neither a row of the table nor one of `other_keys`, which the caller
 /// reads.
 template <HasOptionTable Options, class Custom = std::nullptr_t>
@@ -49,7 +46,7 @@ void read_option(const TomlValue& value, T& member, const Option& option, const 
   } else if constexpr (std::is_same_v<T, Vec3d>) {
     member = value.vector();
   } else if constexpr (std::is_same_v<T, Vec3f>) {
-    member = option.is_color ? color_from_toml(value) : cast<float>(value.vector());
+    member = option.is_color ? value.color() : cast<float>(value.vector());
   } else if constexpr (std::is_same_v<T, SizeMembers>) {
     if (!value.is_list() || value.items().size() != 2)
       value.refuse_as_not("a width and a height, as in [1920, 1080]");

@@ -6,7 +6,7 @@
 #include <fmt/ranges.h>
 #include <toml++/toml.h>
 
-#include "trilume/core/error.h"
+#include "trilume/core/color.h"
 
 #include "core/text.h"
 #include "io/file/input_file.h"
@@ -94,8 +94,8 @@ const std::string& TomlValue::text() const {
 
 std::filesystem::path TomlValue::path() const {
   if (text().empty() || text().find('\0') != std::string::npos) refuse_as_not("a file's name");
-  const std::filesystem::path joined = file().parent_path() / text();
-  const std::filesystem::path named = joined == "-" ? "./-" : joined;
+  std::filesystem::path named = file().parent_path() / text();
+  if (named == "-") named = "./-";
   std::error_code error;
   if (!std::filesystem::exists(named, error))
     refuse(fmt::format("{}: there is no file {}", printable(key_), printable(named.native())));
@@ -129,6 +129,19 @@ std::vector<double> TomlValue::numbers(std::size_t count) const {
 Vec3d TomlValue::vector() const {
   const std::vector<double> values = numbers(3);
   return {values[0], values[1], values[2]};
+}
+
+Vec3f TomlValue::color() const {
+  constexpr std::string_view wanted = "three numbers from 0 to 1, or text such as \"#e07a5f\"";
+  if (is_list()) {
+    const Vec3d rgb = vector();
+    if (max_component(rgb) > 1 || max_component(-rgb) > 0)
+      refuse(fmt::format("{} must be {}, not [{}, {}, {}]", key_, wanted, rgb.x, rgb.y, rgb.z));
+    return cast<float>(rgb);
+  }
+  const std::optional<Vec3f> rgb = is_text() ? opaque_color_from_text(text()) : std::nullopt;
+  if (!rgb) refuse_as_not(wanted);
+  return *rgb;
 }
 
 const std::vector<TomlValue>& TomlValue::entries() const {
@@ -168,15 +181,6 @@ void TomlValue::take(std::string_view key, double& target) const {
 }
 void TomlValue::take(std::string_view key, int& target) const {
   if (const TomlValue* entry = find(key)) target = static_cast<int>(entry->whole(0, INT32_MAX));
-}
-void TomlValue::take(std::string_view key, Index& target) const {
-  if (const TomlValue* entry = find(key)) target = entry->whole(0, INT64_MAX);
-}
-void TomlValue::take(std::string_view key, bool& target) const {
-  if (const TomlValue* entry = find(key)) target = entry->flag();
-}
-void TomlValue::take(std::string_view key, std::string& target) const {
-  if (const TomlValue* entry = find(key)) target = entry->text();
 }
 
 void TomlValue::refuse(const std::string& cause) const { throw ParseError(file(), line_, cause); }

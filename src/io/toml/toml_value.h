@@ -24,7 +24,7 @@ class TomlValue {
 
   const std::filesystem::path& file() const { return *file_; }
   Index line() const { return line_; }
-  /// Its key; that of its list for an item.
+  /// The value's key. An item of a list has the list's key.
   const std::string& key() const { return key_; }
 
   bool is_number() const;
@@ -32,46 +32,41 @@ class TomlValue {
   bool is_list() const { return std::holds_alternative<List>(value_); }
   bool is_table() const { return std::holds_alternative<Keyed>(value_); }
 
-  /// May be infinite, but not NaN.
+  /// The number may be infinite, but not NaN.
   double number() const;
-  /// May be written as 1e7.
+  /// Reads a whole number, which may be written as 1e7.
   Index whole(Index least, Index most) const;
   bool flag() const;
   const std::string& text() const;
-  /// Relative to the scene file.
+  /// Resolves the text against the scene file's folder. The file that it names must exist.
   std::filesystem::path path() const;
-  /// Which of the names its text is.
+  /// Returns the index of the text among the names.
   int choice(const Names& names) const;
   const std::vector<TomlValue>& items() const;
-  /// A list of finite numbers; of `count` of them, unless that is 0.
+  /// Reads a list of `count` finite numbers, or of any length if `count` is 0.
   std::vector<double> numbers(std::size_t count = 0) const;
   Vec3d vector() const;
+  /// Reads three numbers from 0 to 1, or text such as "#e07a5f".
+  Vec3f color() const;
 
-  /// Of a table, in the file's order.
+  /// Returns a table's entries, in the file's order.
   const std::vector<TomlValue>& entries() const;
   /// Refuses any other key, naming the nearest.
   void allow(const Names& keys) const;
-  /// Null when it is left out.
+  /// Returns null when the table lacks the key.
   const TomlValue* find(std::string_view key) const;
   const TomlValue& at(std::string_view key) const;
-  /// The entry of whichever key it has, which must be just one.
+  /// Returns the entry with one of these keys, of which the table must have exactly one.
   const TomlValue& one_of(const Names& keys) const;
 
-  /// Sets `target` to `convert(entry)`, if there is such an entry.
-  template <class Target, class Convert>
-  void take(std::string_view key, Target& target, const Convert& convert) const {
-    if (const TomlValue* entry = find(key)) target = convert(*entry);
-  }
+  /// These set `target` to the entry's value, if the table has that key.
   void take(std::string_view key, double& target) const;
   void take(std::string_view key, int& target) const;
-  void take(std::string_view key, Index& target) const;
-  void take(std::string_view key, bool& target) const;
-  void take(std::string_view key, std::string& target) const;
 
   [[noreturn]] void refuse(const std::string& cause) const;
-  /// At the line of the entry whose key is the cause's first word, if there is one.
+  /// Refuses at the line of the entry whose key is the cause's first word, if there is one.
   [[noreturn]] void refuse_entry(const std::string& cause) const;
-  /// "KEY must be WANTED, not ..."
+  /// Refuses with the message "KEY must be WANTED, not ...".
   [[noreturn]] void refuse_as_not(std::string_view wanted) const;
 
  private:
@@ -86,7 +81,7 @@ class TomlValue {
   std::shared_ptr<const std::filesystem::path> file_;
   Index line_ = 0;
   std::string key_;
-  /// Nothing for a date or a time.
+  /// It is empty for a date or a time.
   std::variant<std::monostate, bool, std::int64_t, double, std::string, List, Keyed> value_;
 };
 

@@ -9,7 +9,7 @@
 
 #include "core/text.h"
 #include "io/image/image_writer.h"
-#include "io/mesh/mesh_writer.h"
+#include "io/mesh/mesh_formats.h"
 #include "softbody/files/frame_files.h"
 #include "softbody/film/framing.h"
 #include "softbody/setup/checks.h"

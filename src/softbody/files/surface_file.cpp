@@ -8,7 +8,7 @@
 #include "core/require.h"
 #include "core/span.h"
 #include "core/text.h"
-#include "io/mesh/mesh_writer.h"
+#include "io/mesh/mesh_formats.h"
 #include "mesh/origin.h"
 #include "softbody/files/frame_files.h"
 

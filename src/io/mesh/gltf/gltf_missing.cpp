@@ -2,7 +2,6 @@
 
 #include "trilume/core/error.h"
 
-#include "io/mesh/gltf/gltf_buffers.h"
 #include "io/mesh/mesh_formats.h"
 
 namespace trilume {
@@ -11,7 +10,7 @@ Mesh read_gltf(Context& /*context*/, const InputFile& file) {
   throw FileError(file.name(), "this build cannot read glTF; install tinygltf and build again");
 }
 
-std::vector<std::filesystem::path> gltf_buffer_files(const std::filesystem::path& /*path*/) {
+std::set<std::filesystem::path> gltf_buffer_files(const std::filesystem::path& /*path*/) {
   return {};
 }
 

@@ -11,7 +11,7 @@
 #include "trilume/core/error.h"
 
 #include "core/text.h"
-#include "io/mesh/gltf/gltf_buffers.h"
+#include "io/mesh/mesh_formats.h"
 #include "io/mesh/mesh_reading.h"
 #include "io/text/scalars.h"
 
@@ -387,8 +387,8 @@ GltfUvs gltf_uvs(const tinygltf::Model& model, int material, const InputFile& fi
   return material < 0 ? GltfUvs{} : base_color_of(model, material, file).uvs;
 }
 
-std::vector<fs::path> gltf_buffer_files(const fs::path& path) {
-  std::vector<fs::path> files;
+std::set<fs::path> gltf_buffer_files(const fs::path& path) {
+  std::set<fs::path> files;
   if (!is_regular_file(path)) return files;
   try {
     const InputFile file(path);
@@ -397,7 +397,7 @@ std::vector<fs::path> gltf_buffer_files(const fs::path& path) {
     Json root = Json::parse(text);
     for (const Json& buffer : root["buffers"]) {
       const std::string uri = buffer.value("uri", "data:");
-      if (!uri.starts_with("data:")) files.push_back(path.parent_path() / percent_decoded(uri));
+      if (!uri.starts_with("data:")) files.insert(path.parent_path() / percent_decoded(uri));
     }
   } catch (const FileError&) {
     return {};

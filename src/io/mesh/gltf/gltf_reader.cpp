@@ -156,11 +156,8 @@ class SceneFlattener {
         const int positions = attribute(primitive, "POSITION");
         if (positions < 0) continue;
         counts[positions] = item(model_.accessors, positions, "accessor").count;
-        elements += static_cast<double>(item(model_.accessors,
-                                             primitive.indices < 0 ? positions : primitive.indices,
-                                             "accessor")
-                                            .count) /
-                    3;
+        const int corners = primitive.indices < 0 ? positions : primitive.indices;
+        elements += static_cast<double>(item(model_.accessors, corners, "accessor").count) / 3;
       }
       for (const auto& [accessor, count] : counts) elements += static_cast<double>(count);
     }

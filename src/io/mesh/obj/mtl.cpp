@@ -1,7 +1,6 @@
 #include "io/mesh/obj/mtl.h"
 
 #include <algorithm>
-#include <cerrno>
 #include <optional>
 #include <set>
 #include <unordered_map>
@@ -111,10 +110,8 @@ class MaterialReader {
 
   void finish(Index mtllib_line) {
     for (Material& material : mesh_.materials) apply_statements(material);
-    if (unlisted_warnings_ > 0) {
-      context_.warn(at_line(obj_path_, 0,
-                            fmt::format("{} more warnings about materials", unlisted_warnings_)));
-    }
+    if (const Index more = warnings_ - max_listed_warnings; more > 0)
+      context_.warn(at_line(obj_path_, 0, fmt::format("{} more warnings about materials", more)));
     // A missing library already explains whatever is undefined.
     const auto first = std::ranges::find(mesh_.materials, false, &Material::defined);
     if (library_missing_ || first == mesh_.materials.end()) return;
@@ -127,12 +124,7 @@ class MaterialReader {
 
  private:
   void warn(const fs::path& file, Index line, const std::string& cause) {
-    if (listed_warnings_ == max_listed_warnings) {
-      ++unlisted_warnings_;
-      return;
-    }
-    ++listed_warnings_;
-    context_.warn(at_line(file, line, cause));
+    if (++warnings_ <= max_listed_warnings) context_.warn(at_line(file, line, cause));
   }
 
   void read_statements(const InputFile& file) {
@@ -175,10 +167,7 @@ class MaterialReader {
 
   void find_texture(const MtlStatement& statement, Index line, Material& material) {
     const std::string_view name = stated_texture(statement);
-    if (name.empty()) {
-      warn(material.library, line, "map_Kd names no file");
-      return;
-    }
+    if (name.empty()) return warn(material.library, line, "map_Kd names no file");
     material.texture = locate(material.library.parent_path(), name);
     std::error_code ignored;
     if (!fs::is_regular_file(material.texture, ignored) &&
@@ -195,8 +184,7 @@ class MaterialReader {
   std::set<fs::path> seen_libraries_;
   std::set<fs::path> missing_textures_;
   bool library_missing_ = false;
-  Index listed_warnings_ = 0;
-  Index unlisted_warnings_ = 0;
+  Index warnings_ = 0;
 };
 
 }  // namespace

@@ -33,41 +33,24 @@ std::vector<float> to_fractions(std::string_view words) {
   return fractions;
 }
 
-/// An option of a texture statement. It takes one word, and then up to `more_numbers` numbers.
-struct TextureOption {
-  std::string_view name;
-  int more_numbers = 0;
-};
-
-constexpr auto texture_options = std::to_array<TextureOption>({
-    {"-blendu"},
-    {"-blendv"},
-    {"-bm"},
-    {"-boost"},
-    {"-cc"},
-    {"-clamp"},
-    {"-colorspace"},
-    {"-imfchan"},
-    {"-mm", 1},
-    {"-o", 2},
-    {"-s", 2},
-    {"-t", 2},
-    {"-texres"},
-    {"-type"},
-});
+/// Each option of a texture statement takes one word. A few then take more numbers.
+constexpr auto texture_options = std::to_array<std::string_view>(
+    {"-blendu", "-blendv", "-bm", "-boost", "-cc", "-clamp", "-colorspace", "-imfchan", "-mm", "-o",
+     "-s", "-t", "-texres", "-type"});
 
 /// Removes one option from the front of `arguments`, and returns it with its values. The result is
 /// empty when there is none.
 std::string_view take_texture_option(std::string_view& arguments) {
   const std::string_view all = arguments;
   std::string_view rest = arguments;
-  const auto option =
-      std::ranges::find(texture_options, lower_case(take_word(rest)), &TextureOption::name);
-  if (option == texture_options.end()) return {};
+  const std::string option = lower_case(take_word(rest));
+  if (std::ranges::count(texture_options, option) == 0) return {};
+  const bool takes_vector = option == "-o" || option == "-s" || option == "-t";
+  const int more_numbers = takes_vector ? 2 : option == "-mm" ? 1 : 0;
   take_word(rest);
   arguments = rest;
   // The last word is the file's name, even when it looks like a number.
-  for (int i = 0; i < option->more_numbers && to_number(take_word(rest)) && !rest.empty(); ++i) {
+  for (int i = 0; i < more_numbers && to_number(take_word(rest)) && !rest.empty(); ++i) {
     arguments = rest;
   }
   return all.substr(0, all.size() - arguments.size());

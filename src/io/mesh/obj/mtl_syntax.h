@@ -13,8 +13,7 @@ namespace trilume {
 
 /// Returns the name in what follows a keyword of an OBJ or MTL file, without blanks or a comment. A
 /// comment starts with a word that starts with '#', but exporters write names like "Material #25"
-/// and
-/// "#FF0000".
+/// and "#FF0000".
 std::string_view name_in(std::string_view text);
 
 struct MtlStatement {

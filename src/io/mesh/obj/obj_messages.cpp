@@ -1,6 +1,5 @@
 #include "io/mesh/obj/obj_messages.h"
 
-#include <algorithm>
 #include <array>
 #include <string_view>
 

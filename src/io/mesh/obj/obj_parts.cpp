@@ -25,8 +25,8 @@ std::string join_lines(std::string_view text) {
 
 std::int32_t ObjParts::Names::index_of(const std::string& name) {
   if (name.empty()) return -1;
-  const auto [entry, is_new] = indices_.try_emplace(name, static_cast<std::int32_t>(names_.size()));
-  if (is_new) names_.push_back(name);
+  const auto [entry, is_new] = indices.try_emplace(name, static_cast<std::int32_t>(indices.size()));
+  if (is_new) in_order.push_back(name);
   return entry->second;
 }
 
@@ -63,9 +63,9 @@ void ObjParts::close_part(Index next_triangle) {
 void ObjParts::finish(Context& context, const std::filesystem::path& obj_path, Mesh& mesh) {
   close_part(mesh.triangles.size());
   if (parts_.size() > 1 || (!parts_.empty() && parts_[0] != Part{})) mesh.parts = std::move(parts_);
-  mesh.objects = objects_.take();
-  mesh.groups = groups_.take();
-  for (std::string& name : materials_.take()) mesh.materials.push_back({.name = std::move(name)});
+  mesh.objects = std::move(objects_.in_order);
+  mesh.groups = std::move(groups_.in_order);
+  for (const std::string& name : materials_.in_order) mesh.materials.push_back({.name = name});
   if (first_bad_smoothing_.line != 0) {
     context.warn(fmt::format("{}:{}: the smoothing group {} is not a number; it is read as off",
                              printable(obj_path.native()), first_bad_smoothing_.line,

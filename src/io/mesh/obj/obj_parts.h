@@ -20,15 +20,12 @@ class ObjParts {
   void finish(Context& context, const std::filesystem::path& obj_path, Mesh& mesh);
 
  private:
-  class Names {
-   public:
+  struct Names {
     /// Returns a name's index, adding the name if it is new, or -1 for an empty name.
     std::int32_t index_of(const std::string& name);
-    std::vector<std::string> take() { return std::move(names_); }
 
-   private:
-    std::vector<std::string> names_;
-    std::unordered_map<std::string, std::int32_t> indices_;
+    std::vector<std::string> in_order;
+    std::unordered_map<std::string, std::int32_t> indices;
   };
 
   std::uint32_t smoothing_group(const std::string& text, Index line);

@@ -5,8 +5,6 @@
 #include <array>
 #include <optional>
 
-#include <fmt/format.h>
-
 #include "trilume/core/error.h"
 
 #include "core/parallel/parallel.h"
@@ -98,14 +96,12 @@ class ObjPass {
   }
 
   void require_within_limits(const ObjTotals& totals) const {
-    const std::array<std::pair<Index, std::string_view>, 6> counts{
-        {{totals.positions, "positions"},
-         {totals.uvs, "texture coordinates"},
-         {totals.normals, "normals"},
-         {totals.triangles, "triangles"},
-         {totals.segments, "line segments"},
-         {totals.points, "points"}}};
-    for (const auto& [count, name] : counts) require_within_limit(file_, count, name);
+    require_within_limit(file_, totals.positions, "positions");
+    require_within_limit(file_, totals.uvs, "texture coordinates");
+    require_within_limit(file_, totals.normals, "normals");
+    require_within_limit(file_, totals.triangles, "triangles");
+    require_within_limit(file_, totals.segments, "line segments");
+    require_within_limit(file_, totals.points, "points");
   }
 
   bool is_ahead_of(const ObjTotals& totals) const {

@@ -4,7 +4,6 @@
 
 #include <fmt/format.h>
 
-#include "core/text.h"
 #include "io/image/image_reader.h"
 #include "io/mesh/mesh_formats.h"
 #include "io/mesh/mesh_writing.h"

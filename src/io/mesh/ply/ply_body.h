@@ -13,7 +13,7 @@ class PlyBody {
           Index window_bytes);
 
   /// Fills the fields' columns, and gathers the faces.
-  void read();
+  void read() { header_.ascii ? read_text() : read_binary(); }
   /// Gives the faces to a mesh that has its positions, and the warnings to the context.
   void finish(Mesh& mesh);
 

@@ -24,8 +24,6 @@ PlyBody::PlyBody(Context& context, const InputFile& file, const PlyHeader& heade
       end_offset_(header.bytes),
       lines_(header.lines) {}
 
-void PlyBody::read() { header_.ascii ? read_text() : read_binary(); }
-
 bool PlyBody::next_element() {
   if (element_ >= 0 && element().name == "face") faces_ = done_;
   done_ = {};
@@ -128,7 +126,9 @@ std::string PlyBody::describe(const Diagnostic<PlyProblem>& diagnostic) const {
 void PlyBody::finish(Mesh& mesh) {
   mesh.triangles = triangles_.join(context_, faces_.triangles);
   triangulate(context_, mesh, polygons_.join(context_, faces_.polygons));
-  index_by_position(context_, mesh);
+  // PLY has a uv and a normal for each vertex, so they share the positions' indices.
+  if (!mesh.uvs.empty()) mesh.uv_triangles = to_device(context_, mesh.triangles);
+  if (!mesh.normals.empty()) mesh.normal_triangles = to_device(context_, mesh.triangles);
   finish_colors(context_, file_, mesh.colors, fields_.color_scale);
   for (const PlyProblem warning : {PlyProblem::decimal_comma, PlyProblem::too_few_corners}) {
     if (const auto diagnostic = diagnostics_.first(warning))

@@ -73,15 +73,11 @@ bool PlyBody::read_fixed_size_records() {
   std::vector<PlyField> fixed = fields();
   RowCounts each{.rows = 1};
   const RecordWalker walker{file_, fields(), header_.big_endian, end_offset_, first};
-  const Index stride = walker
-                           .end_of_record(0,
-                                          [&](std::size_t field, std::uint32_t length) {
-                                            fixed[field].fixed_length =
-                                                static_cast<std::int32_t>(length);
-                                            if (fixed[field].use == PlyField::Use::corners)
-                                              each.add_face(length);
-                                          })
-                           .value_or(0);
+  const auto fix_length = [&](std::size_t field, std::uint32_t length) {
+    fixed[field].fixed_length = static_cast<std::int32_t>(length);
+    if (fixed[field].use == PlyField::Use::corners) each.add_face(length);
+  };
+  const Index stride = walker.end_of_record(0, fix_length).value_or(0);
   const Index rows = element().rows;
   if (stride == 0 || rows > (file_.size() - end_offset_) / stride ||
       rows * each.triangles > max_mesh_elements)
