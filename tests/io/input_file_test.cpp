@@ -40,9 +40,10 @@ TEST(TextFile, Utf16KeepsItsByteOrderAndSurrogatePairsAcrossBlocks) {
   EXPECT_TRUE(text_in(bytes) == narrow);
 }
 
-TEST(TextFile, RefusesALoneSurrogate) {
-  EXPECT_THAT([] { text_in(little_endian(u"\uFEFFx\xDC00y")); },
-              testing::ThrowsMessage<ParseError>(testing::HasSubstr("byte 4: this is not valid")));
+TEST(TextFile, ReplacesALoneSurrogateAndRefusesHalfAUnit) {
+  EXPECT_EQ(text_in(little_endian(u"\uFEFFx\xDC00y\xD800z\xD800")), "x\uFFFDy\uFFFDz\uFFFD");
+  EXPECT_THAT([] { text_in("\xFF\xFEx"); },
+              testing::ThrowsMessage<ParseError>(testing::HasSubstr("ends within a character")));
 }
 
 }  // namespace

@@ -5,7 +5,6 @@
 #include <memory>
 
 #include <fcntl.h>
-#include <fmt/format.h>
 #include <iconv.h>
 #include <sys/stat.h>
 
@@ -110,6 +109,7 @@ std::string InputFile::read_up_to(Index offset, Index count) const {
 }
 
 void InputFile::convert_utf16() {
+  if (size_ % 2 != 0) throw ParseError(name_, 0, "the UTF-16 text ends within a character");
   iconv_t opened = iconv_open("UTF-8", "UTF-16");
   if (reinterpret_cast<std::intptr_t>(opened) == -1)
     throw FileError(name_, "cannot convert UTF-16: " + system_cause());
@@ -123,11 +123,13 @@ void InputFile::convert_utf16() {
     std::size_t in_left = block.size();
     std::size_t out_left = text.size();
     // iconv stops before a character that the block cuts, and the next block starts there.
-    iconv(converter.get(), &in, &in_left, &out, &out_left);
-    if (in == block.data()) {
-      throw ParseError(name_, 0,
-                       errno == EINVAL ? "the UTF-16 text ends within a character"
-                                       : fmt::format("byte {}: this is not valid UTF-16", offset));
+    // A surrogate that lacks its partner becomes U+FFFD.
+    while (iconv(converter.get(), &in, &in_left, &out, &out_left) == SIZE_MAX &&
+           (errno == EILSEQ || in == block.data())) {
+      out = std::copy_n("\xEF\xBF\xBD", 3, out);
+      out_left -= 3;
+      in += 2;
+      in_left -= 2;
     }
     spool.append({text.data(), out});
     offset += in - block.data();
