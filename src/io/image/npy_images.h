@@ -2,7 +2,7 @@
 
 #include "core/parallel/strided.h"
 #include "io/image/image_reader.h"
-#include "io/table/npy_layout.h"
+#include "io/table/npy.h"
 
 namespace trilume {
 

@@ -12,7 +12,6 @@
 #include "io/mesh/mesh_reading.h"
 #include "io/table/array_kernels.h"
 #include "io/table/npy.h"
-#include "io/table/npy_layout.h"
 #include "io/table/table_reader.h"
 #include "io/text/line_reader.h"
 #include "io/text/text_windows.h"

@@ -1,4 +1,3 @@
-#include "io/table/npy_layout.h"
 
 #include <charconv>
 #include <set>

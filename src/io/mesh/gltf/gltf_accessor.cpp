@@ -1,13 +1,11 @@
-#include "io/mesh/gltf/gltf_accessor.h"
-
 #include <algorithm>
 #include <limits>
 
 #include <fmt/format.h>
-#include <tiny_gltf.h>
 
 #include "trilume/core/error.h"
 
+#include "io/mesh/gltf/gltf_model.h"
 #include "io/text/scalars.h"
 
 namespace trilume {

@@ -14,6 +14,20 @@ namespace trilume {
 /// Parses glTF or GLB and loads its buffers. Images keep their encoded bytes. Throws ParseError.
 tinygltf::Model load_gltf_model(const InputFile& file);
 
+/// An accessor's elements, with normalised integers scaled and sparse values substituted.
+struct GltfArray {
+  std::vector<double> values;
+  int components = 0;
+  Index count = 0;
+
+  const double* operator[](Index i) const { return &values[i * components]; }
+};
+
+/// Throws ParseError, naming `file`, when the accessor reaches outside its buffer or has fewer
+/// components than `least_components`.
+GltfArray read_accessor(const tinygltf::Model& model, int index, int least_components,
+                        const std::filesystem::path& file);
+
 /// Converts each of the model's materials, with a warning for a texture that is missing or out of
 /// reach.
 std::vector<Material> gltf_materials(const Context& context, const tinygltf::Model& model,

@@ -12,7 +12,6 @@
 #include "core/cpu/host_limits.h"
 #include "core/math/affine.h"
 #include "core/text.h"
-#include "io/mesh/gltf/gltf_accessor.h"
 #include "io/mesh/gltf/gltf_model.h"
 #include "io/mesh/mesh_formats.h"
 #include "io/mesh/mesh_reading.h"

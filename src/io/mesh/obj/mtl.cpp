@@ -10,7 +10,6 @@
 #include "trilume/core/error.h"
 
 #include "core/text.h"
-#include "io/mesh/obj/mtl_syntax.h"
 #include "io/text/line_reader.h"
 
 namespace trilume {

@@ -1,11 +1,10 @@
-#include "io/mesh/obj/mtl_syntax.h"
-
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <vector>
 
 #include "core/text.h"
+#include "io/mesh/obj/mtl.h"
 
 namespace trilume {
 namespace {

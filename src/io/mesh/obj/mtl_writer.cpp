@@ -1,4 +1,3 @@
-#include "io/mesh/obj/mtl_writer.h"
 
 #include <algorithm>
 #include <unordered_set>
@@ -6,7 +5,7 @@
 #include <fmt/format.h>
 
 #include "core/text.h"
-#include "io/mesh/obj/mtl_syntax.h"
+#include "io/mesh/obj/mtl.h"
 
 namespace trilume {
 namespace {

@@ -5,7 +5,6 @@
 #include <fmt/format.h>
 
 #include "core/text.h"
-#include "io/mesh/obj/mtl_syntax.h"
 
 namespace trilume {
 namespace {

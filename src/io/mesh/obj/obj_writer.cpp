@@ -7,7 +7,7 @@
 #include "io/image/image_reader.h"
 #include "io/mesh/mesh_formats.h"
 #include "io/mesh/mesh_writing.h"
-#include "io/mesh/obj/mtl_writer.h"
+#include "io/mesh/obj/mtl.h"
 
 namespace trilume {
 namespace {

@@ -1,5 +1,3 @@
-#include "io/mesh/ply/ply_fields.h"
-
 #include <algorithm>
 #include <initializer_list>
 
@@ -7,6 +5,7 @@
 
 #include "core/text.h"
 #include "io/mesh/mesh_reading.h"
+#include "io/mesh/ply/ply_body.h"
 
 namespace trilume {
 namespace {
