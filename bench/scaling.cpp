@@ -8,6 +8,7 @@
 #include "trilume/mesh/vertex_buffer.h"
 
 #include "harness.h"
+#include "io/file/output_file.h"
 #include "io/text/text_rows.h"
 #include "scan.h"
 

@@ -6,6 +6,7 @@
 
 #include "trilume/core/vec.h"
 
+#include "io/file/output_file.h"
 #include "io/text/text_rows.h"
 
 namespace trilume::bench {
