@@ -32,11 +32,7 @@ struct ArValues {
   }
   void operator()(Text /*none*/, SoftModelOptions& /*filled_later*/) const {}
   void operator()(Text text, softbody::Material& material) const {
-    try {
-      material = softbody::preset(text);
-    } catch (const ArgumentError& error) {
-      throw UsageError(error.what());
-    }
+    material = as_usage([&] { return softbody::preset(text); }, whole_fault);
   }
 };
 
@@ -101,33 +97,20 @@ class ArCommand final : public Command {
 
  private:
   void settle(Job& job) {
-    if (files_.output.empty() && files_.poses.empty()) throw UsageError("give --output or --poses");
-    try {
-      target_ = choose_target(picture_.empty() ? Target() : picture_, corners_);
-      validate(files_, target_);
-    } catch (const ArgumentError& error) {
-      throw UsageError(with_target_flags(error));
-    }
-    if (const std::string flag = given_.last_that_needs("soft");
-        !flag.empty() && !given_.has("soft"))
-      throw UsageError(flag + " needs --soft");
-    if (const std::string flag = given_.last_that_needs("model"); !flag.empty() && model_.empty())
-      throw UsageError(flag + " needs --model");
+    refuse_if(files_.output.empty() && files_.poses.empty(), "give --output or --poses");
+    const Target picture = picture_.empty() ? Target() : picture_;
+    target_ = as_usage([&] { return choose_target(picture, corners_); }, with_target_flags);
+    as_usage([&] { validate(files_, target_); }, with_target_flags);
+    const std::string soft_flag = given_.last_that_needs("soft");
+    refuse_if(!soft_flag.empty() && !given_.has("soft"), soft_flag + " needs --soft");
+    const std::string model_flag = given_.last_that_needs("model");
+    refuse_if(!model_flag.empty() && model_.empty(), model_flag + " needs --model");
     if (options_.model.soft) options_.model.soft = soft_;
     options_.model.warn_of_missing_textures = false;
-    try {
-      validate(options_);
-    } catch (const ArgumentError& error) {
-      throw UsageError(as_flag_fault(error));
-    }
-    std::vector<fs::path> all = input_.paths();
-    for (const fs::path& path : {picture_, model_, calibration_, files_.use_poses}) {
-      if (!path.empty()) all.push_back(path);
-    }
-    job.set_inputs(all);
-    for (const fs::path& path : {files_.output, files_.poses}) {
-      if (!path.empty()) job.claim_output(path);
-    }
+    as_usage([&] { validate(options_); }, as_flag_fault);
+
+    job.set_inputs(input_.paths_and({picture_, model_, calibration_, files_.use_poses}));
+    job.claim_outputs({files_.output, files_.poses});
     if (!model_.empty() && files_.output.empty()) {
       job.warn("--model has no effect without --output");
       model_.clear();

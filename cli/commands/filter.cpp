@@ -32,8 +32,8 @@ class FilterCommand final : public Command {
   }
 
   void run(Job& job) override {
-    if (given_.has("border_value") && chain_.border.mode != Border::constant)
-      throw UsageError("--border-value needs --border constant");
+    refuse_if(given_.has("border_value") && chain_.border.mode != Border::constant,
+              "--border-value needs --border constant");
     job.set_inputs(kernel_ ? std::vector{input_, *kernel_} : std::vector{input_});
     job.claim_output(output_);
     OutputFile output(output_);

@@ -8,26 +8,9 @@
 
 namespace trilume::cli {
 
-namespace {
-
-template <class Record>
-Json json_of_summary(const Record& record) {
-  Json json;
-  for_each_option(record, OptionUse::all, [&]<class T>(const T& member, const Option& option) {
-    if constexpr (HasOptionTable<T>) {
-      json[std::string(option.name)] = json_of_summary(member);
-    } else {
-      json[std::string(option.name)] = member;
-    }
-  });
-  return json;
-}
-
-}  // namespace
-
 std::string report_summary(Job& job, const photon::Summary& summary) {
-  job.result().update(json_of_summary(summary));
-  const Json counts = json_of_summary(summary.fates);
+  job.result().update(as_json<Json>(summary));
+  const Json counts = as_json<Json>(summary.fates);
   std::string text = counted(summary.photons, "photon");
   const std::size_t width = std::to_string(summary.photons).size();
   for (const auto& [key, count] : counts.items()) {

@@ -12,7 +12,10 @@ namespace {
 
 /// Parses the values that are particular to this command.
 struct PhotonFlagParser {
-  void operator()(Text text, int& count) const { count = parse_count(text); }
+  void operator()(Text text, int& count) const {
+    count = parse_integer(text);
+    if (count < 0) refuse(text, "0 or more");
+  }
   void operator()(Text text, photon::Shard& shard) const {
     std::tie(shard.index, shard.count) = parse_shard(text);
   }
@@ -67,18 +70,17 @@ class PhotonsCommand final : public Command {
     const auto lacks = [&](std::string_view name) {
       return !has(name) && !given_.last_that_needs(name).empty();
     };
-    if (has("sparse") && !has("channels")) throw UsageError("--sparse needs --channels");
-    if (has("track_count") && !has("tracks") && !has("display"))
-      throw UsageError("--track-count needs --tracks or --display");
-    if (has("track_count") && request_.options.track_count == 0)
-      throw UsageError("--track-count must be at least 1");
-    if (lacks("display")) throw UsageError("--event and --color-by need --display");
-    if (lacks("hybrid")) throw UsageError("--light and --light-photons need --hybrid");
-    if (has("hybrid") && !has("light")) throw UsageError("--hybrid needs --light");
-    if (!camera_given_.last().empty() && !has("display") && !has("hybrid"))
-      throw UsageError("a camera needs --display or --hybrid");
-    if (has("shard") && has("display"))
-      throw UsageError("--display needs a whole run, not a shard");
+    refuse_if(has("sparse") && !has("channels"), "--sparse needs --channels");
+    refuse_if(has("track_count") && !has("tracks") && !has("display"),
+              "--track-count needs --tracks or --display");
+    refuse_if(has("track_count") && request_.options.track_count == 0,
+              "--track-count must be at least 1");
+    refuse_if(lacks("display"), "--event and --color-by need --display");
+    refuse_if(lacks("hybrid"), "--light and --light-photons need --hybrid");
+    refuse_if(has("hybrid") && !has("light"), "--hybrid needs --light");
+    refuse_if(!camera_given_.last().empty() && !has("display") && !has("hybrid"),
+              "a camera needs --display or --hybrid");
+    refuse_if(has("shard") && has("display"), "--display needs a whole run, not a shard");
   }
 
   photon::SceneJob request_;

@@ -7,16 +7,6 @@
 namespace trilume::cli {
 namespace {
 
-std::vector<std::string> split_list(std::string_view text) {
-  std::vector<std::string> items;
-  for (std::size_t start = 0; start <= text.size();) {
-    const std::size_t end = std::min(text.find(',', start), text.size());
-    items.push_back(lower_case(trimmed(text.substr(start, end - start))));
-    start = end + 1;
-  }
-  return items;
-}
-
 struct RenderParsers {
   const Vec3f* background = nullptr;
 
@@ -30,12 +20,14 @@ struct RenderParsers {
 
   void operator()(Text text, std::vector<ViewMap>& maps) const {
     maps.clear();
-    for (const std::string& item : split_list(text))
-      maps.push_back(static_cast<ViewMap>(find_choice(item, choices<ViewMap>)));
+    for (const std::string_view item : split_list(text))
+      maps.push_back(
+          static_cast<ViewMap>(find_choice(lower_case(trimmed(item)), choices<ViewMap>)));
   }
 
   void operator()(Text text, std::vector<std::optional<InstanceColor>>& colors) const {
-    for (const std::string& item : split_list(text)) {
+    for (const std::string_view written : split_list(text)) {
+      const std::string item = lower_case(trimmed(written));
       if (!colors.emplace_back(color_from_text(item)) && item != "own")
         refuse(item, "RRGGBB, RRGGBBAA, white, black or own");
     }

@@ -15,15 +15,9 @@ namespace fs = std::filesystem;
 
 Json describe_body(const std::string& name, Index points, const softbody::Measures& measures) {
   Json body{{"name", name}, {"points", points}};
-  const auto list = [](Vec3d v) { return Json{v.x, v.y, v.z}; };
-  for_each_option(measures, OptionUse::all, [&]<class T>(const T& value, const Option& option) {
-    if constexpr (std::is_same_v<T, Box3d>) {
-      body["bbox"] = {list(value.min), list(value.max)};
-    } else if constexpr (std::is_same_v<T, Vec3d>) {
-      body[option.name] = list(value);
-    } else {
-      body[option.name] = value;
-    }
+
+  for_each_option(measures, OptionUse::all, [&](const auto& value, const Option& option) {
+    body[option.name == "bounds" ? "bbox" : option.name] = as_json<Json>(value);
   });
   return body;
 }
@@ -38,14 +32,7 @@ class SimulateCommand final : public Command {
       as_usage([&] { return NumberedName::parse(t); });
     });
     given_.add(flags, overrides_);
-    // A value is checked as soon as it is read, so that the message names its flag.
-    for (Flag& flag : flags) {
-      flag.take = [this, take = flag.take](Text t) {
-        take(t);
-        if (const std::string fault = range_fault(overrides_); !fault.empty())
-          throw UsageError(fault);
-      };
-    }
+    check_each_flag(flags, [this] { require_in_range(overrides_, "simulate"); });
     return {
         .name = "simulate",
         .summary = "Bend, dent, break and melt soft bodies",
@@ -69,20 +56,14 @@ class SimulateCommand final : public Command {
 
  private:
   void settle(Job& job) {
-    if (!given_.last_that_needs("picture").empty() && files_.picture.empty() &&
-        files_.video.empty())
-      throw UsageError("--size, --eye, --look-at, --fov and --samples need --picture or --video");
+    refuse_if(!given_.last_that_needs("picture").empty() && files_.picture.empty() &&
+                  files_.video.empty(),
+              "--size, --eye, --look-at, --fov and --samples need --picture or --video");
     softbody::FilmOptions film;
-    try {
-      softbody::apply_overrides(overrides_, film);
-    } catch (const ArgumentError& error) {
-      throw UsageError(error.what());
-    }
+    as_usage([&] { softbody::apply_overrides(overrides_, film); }, whole_fault);
     job.set_inputs({scene_});
     files_.inputs = {scene_};
-    for (const fs::path& path : {files_.surface, files_.points, files_.picture, files_.video}) {
-      if (!path.empty()) job.claim_output(path);
-    }
+    job.claim_outputs({files_.surface, files_.points, files_.picture, files_.video});
   }
 
   static void report(Job& job, softbody::Simulation& simulation) {

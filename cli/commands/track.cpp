@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "trilume/core/error.h"
 #include "trilume/track/options.h"
 
 #include "support/flags.h"
@@ -77,25 +76,14 @@ class TrackCommand final : public Command {
 
  private:
   void settle(Job& job) {
-    if (files_.output.empty() && files_.lost.empty() && files_.draw.empty())
-      throw UsageError("give --output, --lost or --draw");
+    refuse_if(files_.output.empty() && files_.lost.empty() && files_.draw.empty(),
+              "give --output, --lost or --draw");
     int& features = options_.corners.features;
     if (!given_.has("features")) features = default_features(!points_.empty());
-    if (features == 0 && points_.empty())
-      throw UsageError("--features must be at least 1 without --points");
-    try {
-      validate(options_);
-    } catch (const ArgumentError& error) {
-      throw UsageError(as_flag_fault(error));
-    }
-    std::vector<fs::path> all = input_.paths();
-    for (const fs::path& path : {points_, mask_}) {
-      if (!path.empty()) all.push_back(path);
-    }
-    job.set_inputs(all);
-    for (const fs::path& path : {files_.output, files_.lost, files_.draw}) {
-      if (!path.empty()) job.claim_output(path);
-    }
+    refuse_if(features == 0 && points_.empty(), "--features must be at least 1 without --points");
+    as_usage([&] { validate(options_); }, as_flag_fault);
+    job.set_inputs(input_.paths_and({points_, mask_}));
+    job.claim_outputs({files_.output, files_.lost, files_.draw});
   }
 
   VideoInput input_;

@@ -26,7 +26,7 @@ std::optional<Device> parse_device(const std::string& name) {
   try {
     return Device::parse(name);
   } catch (const ArgumentError&) {
-    throw UsageError(fmt::format("{} is not auto, cpu, cuda or cuda:N", excerpt(name)));
+    refuse(name, "auto, cpu, cuda or cuda:N");
   }
 }
 
@@ -34,7 +34,7 @@ int parse_threads(const std::string& text) {
   constexpr int most_threads = 65536;
   const int threads = parse_integer(text);
   if (threads >= 0 && threads <= most_threads) return threads;
-  throw UsageError(fmt::format("{} is not from 0 to {}", excerpt(text), most_threads));
+  refuse(text, fmt::format("from 0 to {}", most_threads));
 }
 
 void print(const std::string& text) {
@@ -49,15 +49,13 @@ std::vector<Flag> Job::common_options() {
   return {
       {"--device", "NAME",
        "auto, cpu, cuda or cuda:N (default auto: whichever should finish first)",
-       [this](const std::string& text) { device_ = parse_device(text); }},
+       [this](Text text) { device_ = parse_device(text); }},
       {"--threads", "N", "CPU threads (default: all that this process may use)",
-       [this](const std::string& text) { threads_ = parse_threads(text); }},
+       [this](Text text) { threads_ = parse_threads(text); }},
       {"--memory-limit", "BYTES", "Fail rather than hold more on the device, as in 4GB",
-       [this](const std::string& text) { memory_limit_ = parse_bytes(text); }},
-      {"-q,--quiet", "", "Print no progress, warnings or summary",
-       [this](const std::string&) { quiet_ = true; }},
-      {"--json", "", "Print the result as one JSON object",
-       [this](const std::string&) { json_ = true; }},
+       [this](Text text) { memory_limit_ = parse_bytes(text); }},
+      {"-q,--quiet", "", "Print no progress, warnings or summary", [this](Text) { quiet_ = true; }},
+      {"--json", "", "Print the result as one JSON object", [this](Text) { json_ = true; }},
   };
 }
 
@@ -85,6 +83,12 @@ std::string Job::name_output(const fs::path& path) {
 void Job::claim_output(const fs::path& path) {
   name_output(path);
   guard_.add_output(path);
+}
+
+void Job::claim_outputs(const std::vector<fs::path>& paths) {
+  for (const fs::path& path : paths) {
+    if (!path.empty()) claim_output(path);
+  }
 }
 
 void Job::start(double seconds_per_gigabyte, double other_seconds) {
@@ -140,10 +144,6 @@ Mesh Job::load(const fs::path& path) {
   return mesh;
 }
 
-void Job::show_only_progress_of(const std::string& stage) {
-  if (shown_stage_.empty()) shown_stage_ = stage;
-}
-
 void Job::end_stage(const std::string& name) {
   if (context_) context_->synchronize();
   const Clock::time_point now = Clock::now();
@@ -167,11 +167,7 @@ void Job::print_json() {
 
 void Job::answer(const std::string& text) {
   progress_.clear();
-  if (json_) {
-    print_json();
-  } else {
-    print(text);
-  }
+  json_ ? print_json() : print(text);
 }
 
 void Job::report(const std::string& done) {

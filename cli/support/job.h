@@ -44,13 +44,15 @@ class Job {
     }
   }
 
-  /// Names the inputs, before any output is opened.
+  /// Names the inputs, before any output is opened. An empty path stands for no file.
   void set_inputs(std::vector<std::filesystem::path> inputs);
   /// Notes an output, so that nothing else is printed if it is standard output. Returns its name
   /// for a report.
   std::string name_output(const std::filesystem::path& path);
   /// Also refuses a path that is an input or another output.
   void claim_output(const std::filesystem::path& path);
+  /// Claims the optional outputs, of which those that were not given are empty.
+  void claim_outputs(const std::vector<std::filesystem::path>& paths);
 
   /// Makes the context. `auto` weighs reading the inputs, at `seconds_per_gigabyte` on one core,
   /// and `other_seconds` of work on one core, against starting CUDA.
@@ -61,9 +63,8 @@ class Job {
   /// Also refuses an output that would replace a file that the mesh is made from.
   Mesh load(const std::filesystem::path& path);
 
-  /// Keeps the progress bar to the whole, where steps within it report their own. The first call
-  /// counts.
-  void show_only_progress_of(const std::string& stage);
+  /// Keeps the progress bar to the whole, where steps within it report their own.
+  void show_only_progress_of(const std::string& stage) { shown_stage_ = stage; }
   /// Adds the time since the previous stage ended, and waits for the device to include its work.
   void end_stage(const std::string& name);
 

@@ -42,12 +42,6 @@ double parse_number(std::string_view text) {
   return *number;
 }
 
-int parse_count(std::string_view text) {
-  const int count = parse_integer(text);
-  if (count < 0) refuse(text, "0 or more");
-  return count;
-}
-
 int parse_integer(std::string_view text) {
   const std::optional<double> number = to_number(text);
   if (!number || *number != std::floor(*number)) refuse(text, "a whole number");
@@ -77,16 +71,19 @@ std::uint64_t parse_seed(std::string_view text) {
   return seed;
 }
 
+std::vector<std::string_view> split_list(std::string_view text) {
+  std::vector<std::string_view> items;
+  for (std::size_t start = 0; start <= text.size(); start += items.back().size() + 1)
+    items.push_back(text.substr(start, text.find(',', start) - start));
+  return items;
+}
+
 std::vector<double> parse_numbers(std::string_view text) {
   std::vector<double> numbers;
   if (text.find(',') == std::string_view::npos) {
     for (text = trimmed(text); !text.empty();) numbers.push_back(parse_number(take_word(text)));
-    return numbers;
-  }
-  for (std::size_t start = 0; start <= text.size();) {
-    const std::size_t end = std::min(text.find(',', start), text.size());
-    numbers.push_back(parse_number(text.substr(start, end - start)));
-    start = end + 1;
+  } else {
+    for (const std::string_view item : split_list(text)) numbers.push_back(parse_number(item));
   }
   return numbers;
 }
@@ -154,6 +151,12 @@ std::function<void(const std::string&)> take_path(std::filesystem::path& target)
     if (text.empty()) throw UsageError("the name is empty");
     target = text;
   };
+}
+
+std::string bare_fault(const ArgumentError& error) {
+  const std::string cause = error.what();
+  const std::size_t colon = cause.find(": ");
+  return colon == std::string::npos ? cause : cause.substr(colon + 2);
 }
 
 std::string as_flag_fault(const ArgumentError& error) {

@@ -25,8 +25,6 @@ void refuse_if(bool is_wrong, const std::string& cause);
 
 bool is_number(std::string_view text);
 double parse_number(std::string_view text);
-/// Reads a whole number from 0 up.
-int parse_count(std::string_view text);
 /// Reads a whole number of either sign.
 int parse_integer(std::string_view text);
 /// Reads a whole number from 0 to 2^53, which may be written as 1e10.
@@ -35,6 +33,8 @@ Index parse_large_count(std::string_view text);
 std::pair<int, int> parse_shard(std::string_view text);
 /// Reads a whole number from 0 to 2^64 - 1.
 std::uint64_t parse_seed(std::string_view text);
+/// Splits text at its commas, and keeps the items that are empty.
+std::vector<std::string_view> split_list(std::string_view text);
 /// Reads numbers that are separated by commas or blanks.
 std::vector<double> parse_numbers(std::string_view text);
 /// Reads "x,y,z".
@@ -60,16 +60,18 @@ std::function<void(const std::string&)> take_path(std::filesystem::path& target)
 /// "--min-distance must be", and so does the name of an option that stands between backquotes.
 std::string as_flag_fault(const ArgumentError& error);
 
-/// Calls the library with options' values alone, so that what it refuses is bad usage.
+/// Gives an error's message as it is, and without its leading "FUNCTION: ".
+inline std::string whole_fault(const ArgumentError& error) { return error.what(); }
+std::string bare_fault(const ArgumentError& error);
+
+/// Calls the library with options' values alone, so that what it refuses is bad usage, which
+/// `describe` puts into words.
 template <class Call>
-auto as_usage(const Call& call) {
+auto as_usage(const Call& call, std::string (&describe)(const ArgumentError&) = bare_fault) {
   try {
     return call();
   } catch (const ArgumentError& error) {
-    const std::string_view cause = error.what();
-    const std::size_t colon = cause.find(": ");
-    throw UsageError(
-        std::string(colon == std::string_view::npos ? cause : cause.substr(colon + 2)));
+    throw UsageError(describe(error));
   }
 }
 

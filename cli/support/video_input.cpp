@@ -7,18 +7,19 @@ namespace trilume::cli {
 namespace fs = std::filesystem;
 
 Flag VideoInput::inputs_option() {
-  return {"INPUT",
-          "FILE",
-          "A video, a folder of frames, an NPY stack, or pictures; - for standard input",
-          [this](const std::string& text) { paths_.emplace_back(text); },
-          true,
-          true};
+  const char* help = "A video, a folder of frames, an NPY stack, or pictures; - for standard input";
+  return {"INPUT", "FILE", help, [this](Text text) { paths_.emplace_back(text); }, true, true};
 }
 
 void VideoInput::add_flags(std::vector<Flag>& flags) {
   const std::size_t first = flags.size();
   given_.add(flags, options_);
   check_each_flag(std::span(flags).subspan(first), [this] { require_in_range(options_, "video"); });
+}
+
+std::vector<fs::path> VideoInput::paths_and(std::vector<fs::path> others) const {
+  others.insert(others.begin(), paths_.begin(), paths_.end());
+  return others;
 }
 
 double VideoInput::estimate_frames() const {

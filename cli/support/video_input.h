@@ -13,7 +13,8 @@ class VideoInput {
   /// Adds the flags of `VideoOptions`.
   void add_flags(std::vector<Flag>& flags);
 
-  const std::vector<std::filesystem::path>& paths() const { return paths_; }
+  /// Returns the video's paths, followed by those of the command's other inputs.
+  std::vector<std::filesystem::path> paths_and(std::vector<std::filesystem::path> others) const;
   /// Guesses the number of frames from the inputs' sizes alone. For a pipe it is infinite.
   double estimate_frames() const;
   VideoReader open(Context& context, bool color);
