@@ -1,7 +1,6 @@
 #include "trilume/core/version.h"
 
 #include "bindings/bindings.h"
-#include "support/errors.h"
 
 NB_MODULE(_core, module) {
   using namespace trilume::python;

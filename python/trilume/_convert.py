@@ -63,9 +63,8 @@ def convert(
     >>> tl.convert("cube.obj", "cube.ply", scale=2, translate=[0, 0, 2]).bounds().tolist()
     [[-2.0, -2.0, 0.0], [2.0, 2.0, 4.0]]
     """
-    moves = {"scale": for_each_axis(scale), "rotate": rotate, "translate": translate}
-    steps = {**moves, "matrix": matrix, "weld": weld, "format": format, "ascii": ascii}
-    return Mesh._wrap(_core.convert(device or "auto", {**steps, "input": input, "output": output}))
+    job = {**locals(), "scale": for_each_axis(scale)}
+    return Mesh._wrap(_core.convert(device or "auto", job))
 
 
 def convert_each(

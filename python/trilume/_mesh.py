@@ -79,25 +79,11 @@ class Mesh:
             if len(materials) > 1:
                 raise ArgumentError("Mesh: give parts, to say which triangles have which material")
             parts = [Part(material=0)] if materials else []
-        self._native = _core.make_mesh(
-            (gpu_of(positions) or "auto") if device in ("auto", None) else device,
-            positions=positions,
-            triangles=triangles,
-            colors=_unit_colors(colors),
-            uvs=uvs,
-            normals=normals,
-            uv_triangles=uv_triangles,
-            normal_triangles=normal_triangles,
-            attributes=dict(attributes or {}),
-            segments=segments,
-            points=points,
-            materials=_fields_of(materials, Material, "materials"),
-            parts=_fields_of(parts, Part, "parts"),
-            objects=objects,
-            groups=groups,
-            material_libraries=material_libraries,
-            up=up,
-        )
+        fields = {**locals(), "colors": _unit_colors(colors), "attributes": dict(attributes or {})}
+        fields["materials"] = _fields_of(materials, Material, "materials")
+        fields["parts"] = _fields_of(parts, Part, "parts")
+        place = (gpu_of(positions) or "auto") if device in ("auto", None) else device
+        self._native = _core.make_mesh(place, **fields)
         for index, material in enumerate(self.materials):
             _warn_if_too_bright(np.asarray(material.color), f"the color of materials[{index}]")
 

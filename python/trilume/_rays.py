@@ -59,13 +59,7 @@ def orthographic_rays(
     device: Device = "auto",
 ) -> RayBundle:
     """Parallel rays along a camera's z axis, from its plane z = 0, centred on its origin."""
-    return _core.orthographic_rays(
-        device,
-        width=width,
-        height=height,
-        pixel_size=pixel_size,
-        world_to_camera=world_to_camera,
-    )
+    return _core.orthographic_rays(device, **locals())
 
 
 def lidar_rays(
@@ -85,11 +79,5 @@ def lidar_rays(
         elevations: Each beam's angle above the horizon, such as `np.linspace(-25, 15, 64)`.
         azimuth_sweep: The angle that is swept, from x toward y. A negative one spins clockwise.
     """
-    return _core.lidar_rays(
-        device,
-        elevations=asarray(elevations).tolist(),
-        azimuth_steps=azimuth_steps,
-        azimuth_start=azimuth_start,
-        azimuth_sweep=azimuth_sweep,
-        sensor_to_world=sensor_to_world,
-    )
+    elevations = asarray(elevations).tolist()
+    return _core.lidar_rays(device, **locals())

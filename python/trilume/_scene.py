@@ -364,9 +364,7 @@ class Scene:
         >>> mix.counts, scene.distance(mix.point, signed=True).distance.shape
         ((200, 600, 200), (1000,))
         """
-        draw = {"count": count, "seed": _seed(seed), "shares": shares, "spread": spread}
-        rest = {"normals": normals, "padding": padding, "box": box}
-        return _core.sample_mix(self._native, {**draw, **rest})
+        return _core.sample_mix(self._native, {**locals(), "seed": _seed(seed)})
 
     def make_camera(
         self,
@@ -385,8 +383,7 @@ class Scene:
         >>> scene.make_camera(eye=[0, -6, 0], up=[0, 0, 1]).eye.round(6).tolist()[1]
         -6.0
         """
-        lens = {"width": width, "height": height, "up": up, "fov": fov}
-        return _core.make_camera(self._native, lens | {"eye": eye, "look_at": look_at})
+        return _core.make_camera(self._native, locals())
 
     def make_cameras(
         self,
@@ -411,11 +408,8 @@ class Scene:
             distance: The default is the nearest at which the scene fits from every side.
             eye: Where a turntable starts.
         """
-        angles = elevation_range(elevation)
-        lens = {"width": width, "height": height, "up": up, "fov": fov}
-        path = {"views": views, "orbit": orbit, "seed": _seed(seed), "elevation": angles}
-        aim = {"distance": distance, "eye": eye, "look_at": look_at}
-        return list(_core.make_cameras(self._native, {**lens, **path, **aim}))
+        options = {**locals(), "elevation": elevation_range(elevation), "seed": _seed(seed)}
+        return list(_core.make_cameras(self._native, options))
 
     @overload
     def render(

@@ -76,13 +76,8 @@ class VideoReader:
         fps: float | None = None,
         allow_damage: bool = False,
     ) -> None:
-        self._reader = _core.VideoReader.open(
-            device,
-            inputs=[inputs] if isinstance(inputs, str | os.PathLike) else inputs,
-            color=color,
-            fps=fps,
-            allow_damage=allow_damage,
-        )
+        inputs = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
+        self._reader = _core.VideoReader.open(device, **locals())
         facts = self._reader.describe()
         self.device, self.files, self._info = facts["device"], facts["files"], facts["info"]
         self.width, self.height, self.fps = self._info.width, self._info.height, self._info.fps

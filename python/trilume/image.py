@@ -247,14 +247,5 @@ def warp(
     rows = small_matrix("warp", "matrix", matrix)
     if rows.shape not in ((3, 3), (2, 3)):
         raise ArgumentError(f"warp: matrix must be 3x3 or 2x3, not of shape {rows.shape}")
-    return _core.warp(
-        "warp",
-        device_for(None, image),
-        image,
-        matrix=[*rows.ravel().tolist(), 0.0, 0.0, 1.0][:9],
-        size=size,
-        interpolation=interpolation,
-        border=border,
-        border_value=border_value,
-        out=out,
-    )
+    matrix = [*rows.ravel().tolist(), 0.0, 0.0, 1.0][:9]
+    return _core.warp("warp", device_for(None, image), image, **locals())

@@ -28,12 +28,12 @@ def sphere(
 
 def icosphere(radius: float, *, subdivisions: int = 4, device: Device = "auto") -> Mesh:
     """A subdivided icosahedron, with 20 * 4 ** `subdivisions` triangles of nearly one size."""
-    return Mesh._wrap(_core.icosphere(device, radius=radius, subdivisions=subdivisions))
+    return Mesh._wrap(_core.icosphere(device, **locals()))
 
 
 def cylinder(radius: float, height: float, *, segments: int = 64, device: Device = "auto") -> Mesh:
     """A cylinder with flat ends."""
-    return Mesh._wrap(_core.cylinder(device, radius=radius, height=height, segments=segments))
+    return Mesh._wrap(_core.cylinder(device, **locals()))
 
 
 def cone(
@@ -45,9 +45,7 @@ def cone(
     device: Device = "auto",
 ) -> Mesh:
     """A cone or a frustum. `radius` is that of its lower end."""
-    return Mesh._wrap(
-        _core.cone(device, radius=radius, height=height, top_radius=top_radius, segments=segments)
-    )
+    return Mesh._wrap(_core.cone(device, **locals()))
 
 
 def torus(
@@ -59,15 +57,7 @@ def torus(
     device: Device = "auto",
 ) -> Mesh:
     """A torus. `radius` reaches from its centre to the middle of the tube."""
-    return Mesh._wrap(
-        _core.torus(
-            device,
-            radius=radius,
-            tube_radius=tube_radius,
-            segments=segments,
-            tube_segments=tube_segments,
-        )
-    )
+    return Mesh._wrap(_core.torus(device, **locals()))
 
 
 def revolve(profile: ArrayLike, *, segments: int = 64, device: Device = "auto") -> Mesh:
@@ -76,7 +66,7 @@ def revolve(profile: ArrayLike, *, segments: int = 64, device: Device = "auto") 
     A profile that runs counter-clockwise, such as from the bottom up, gives outward triangles. The
     mesh is closed if the profile starts and ends on the axis, or ends where it starts.
     """
-    return Mesh._wrap(_core.revolve(device, profile=profile, segments=segments))
+    return Mesh._wrap(_core.revolve(device, **locals()))
 
 
 def extrude(
@@ -86,4 +76,4 @@ def extrude(
 
     The polygon may be concave and run either way, but must not cross itself.
     """
-    return Mesh._wrap(_core.extrude(device, polygon=polygon, height=height, taper=taper))
+    return Mesh._wrap(_core.extrude(device, **locals()))

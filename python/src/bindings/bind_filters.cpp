@@ -43,20 +43,13 @@ class ImageCall : public Call {
   }
 
   void read_size() {
-    std::optional<Vec2i> size;
-    options.read("size", size);
+    const auto size = options.get_or<std::optional<Vec2i>>("size", {});
     if (!size) return;
     require(std::min(size->x, size->y) >= 1 && std::max(size->x, size->y) <= max_row_values / 4,
             "{}: size must be from 1 to {} on a side, not ({}, {})", function(), max_row_values / 4,
             size->x, size->y);
     like.width = size->x;
     like.height = size->y;
-  }
-
-  Interpolation interpolation() {
-    Interpolation chosen = Interpolation::linear;
-    options.read("interpolation", chosen);
-    return chosen;
   }
 
   Options options;
@@ -99,7 +92,7 @@ ImageObject apply_filter(ImageCall& call) {
 ImageObject apply_warp(ImageCall& call) {
   const auto matrix = nb::cast<Homography>(call.options.find("matrix"));
   const Border border = call.checked(read_keywords<Border>(call.options));
-  const Interpolation interpolation = call.interpolation();
+  const auto interpolation = call.options.get_or("interpolation", Interpolation::linear);
   call.read_size();
   return call.apply([&](Context& context, const ImageView& in, const MutableImageView& out) {
     warp(context, in, matrix, out, interpolation, border);
@@ -161,7 +154,7 @@ void bind_filters(nb::module_& module) {
   bind_kernel(module, "filter", apply_filter);
   bind_kernel(module, "warp", apply_warp);
   bind_kernel(module, "resize", [](ImageCall& call) {
-    const Interpolation interpolation = call.interpolation();
+    const auto interpolation = call.options.get_or("interpolation", Interpolation::linear);
     call.read_size();
     return call.apply([&](auto&&... parts) { resize(parts..., interpolation); });
   });

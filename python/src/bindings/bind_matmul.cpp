@@ -60,21 +60,13 @@ ArrayObject multiply(nb::handle device, nb::handle left, nb::handle right, nb::h
   const auto options = options_from<MatmulOptions>(call.function(), values);
   const Operand a = read_operand(call, left, "a", true);
   const Operand b = read_operand(call, right, "b", false);
-  const auto mismatch = [&] {
-    return ArgumentError(fmt::format("matmul: the shapes {} and {} do not fit",
-                                     describe_shape(a.given.tensor.shape),
-                                     describe_shape(b.given.tensor.shape)));
-  };
-  if (a.columns != b.rows) throw mismatch();
-  const auto& [shorter, longer] = std::minmax(
-      a.batch, b.batch, [](const Shape& x, const Shape& y) { return x.size() < y.size(); });
-  Shape batch = longer;
-  auto side = batch.end() - std::ssize(shorter);
-  for (const Index other : shorter) {
-    if (*side == 1) *side = other;
-    if (other != 1 && other != *side) throw mismatch();
-    ++side;
+  const std::optional<Shape> common = broadcast_shapes(a.batch, b.batch);
+  if (a.columns != b.rows || !common) {
+    throw ArgumentError(fmt::format("matmul: the shapes {} and {} do not fit",
+                                    describe_shape(a.given.tensor.shape),
+                                    describe_shape(b.given.tensor.shape)));
   }
+  const Shape& batch = *common;
   Shape shape = batch;
   if (a.given.tensor.shape.size() > 1) shape.push_back(a.rows);
   if (b.given.tensor.shape.size() > 1) shape.push_back(b.columns);
@@ -83,9 +75,7 @@ ArrayObject multiply(nb::handle device, nb::handle left, nb::handle right, nb::h
   Tensor held_b;
   const MatrixView a_view = view_of(call, a, batch, held_a);
   const MatrixView b_view = view_of(call, b, batch, held_b);
-  const Tensor product =
-      out.is_none() ? Tensor::allocate(call.context(), number_type<float>, shape)
-                    : borrow_output(call, out, "out", number_type<float>, shape, sizeof(float));
+  const Tensor product = make_output(call, out, number_type<float>, shape, sizeof(float));
   if (count_of(shape) > 0) {
     call.run([&](Context& context) {
       matmul(context, a_view, b_view,

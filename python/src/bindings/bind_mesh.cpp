@@ -11,8 +11,7 @@
 #include "trilume/mesh/weld.h"
 #include "trilume/render/options.h"
 
-#include "bindings/mesh_fields.h"
-#include "support/errors.h"
+#include "bindings/bindings.h"
 
 namespace trilume::python {
 namespace {
@@ -30,7 +29,7 @@ auto on_mesh(std::string_view function, const MeshHandle& handle, const Work& wo
 template <class Change>
 MeshHandle changed_copy(std::string_view function, const MeshHandle& handle, const Change& change) {
   return on_mesh(function, handle, [&](Context& context, const Mesh& mesh) {
-    MeshHandle copied{std::make_shared<Mesh>(to_device(context, mesh)), handle.device};
+    MeshHandle copied = make_handle(to_device(context, mesh), handle.device);
     change(context, *copied.mesh);
     return copied;
   });
@@ -47,7 +46,7 @@ MeshHandle copy_to(const MeshHandle& handle, nb::handle device) {
                   : handle.device.is_cpu() || handle.device == call.device()
                       ? to_device(context, mesh)
                       : to_device(context, to_host(source, mesh, host));
-    return MeshHandle{std::make_shared<Mesh>(std::move(copied)), call.device()};
+    return make_handle(std::move(copied), call.device());
   });
 }
 
@@ -56,7 +55,7 @@ MeshHandle load(nb::handle file, nb::handle device, const nb::kwargs& values) {
   const auto options = options_from<MeshLoadOptions>("load", values);
   Call call("load", device_of(device));
   return call.run([&](Context& context) {
-    return MeshHandle{std::make_shared<Mesh>(load_mesh(context, path, options)), call.device()};
+    return make_handle(load_mesh(context, path, options), call.device());
   });
 }
 
@@ -73,10 +72,9 @@ std::vector<Record> load_many(nb::handle files, nb::handle device, const nb::kwa
   std::vector<Record> results;
   results.reserve(all.size());
   for (LoadedMesh& loaded : all) {
-    const nb::object outcome =
-        loaded.error
-            ? to_exception(loaded.error)
-            : nb::cast(MeshHandle{std::make_shared<Mesh>(std::move(loaded.mesh)), call.device()});
+    const nb::object outcome = loaded.error
+                                   ? to_exception(loaded.error)
+                                   : nb::cast(make_handle(std::move(loaded.mesh), call.device()));
     results.push_back(named("outcome"_a = outcome, "warnings"_a = to_python(loaded.warnings)));
   }
   return results;
@@ -108,7 +106,7 @@ Tensor smooth_corners(const MeshHandle& handle, const nb::kwargs& values) {
 MeshHandle surfels(const MeshHandle& handle, const nb::kwargs& values) {
   const auto options = options_from<SurfelOptions>("surfels", values);
   return on_mesh("surfels", handle, [&](Context& context, const Mesh& cloud) {
-    return MeshHandle{std::make_shared<Mesh>(make_surfels(context, cloud, options)), handle.device};
+    return make_handle(make_surfels(context, cloud, options), handle.device);
   });
 }
 
@@ -138,9 +136,7 @@ ArrayObject transform_array(Call& call, TransformAll<Vector> transform_all, nb::
   const auto by = value_of<Matrix4>(matrix, call.argument("matrix"));
   const Tensor input =
       conform<Vector>(call, given, given.rows(call, ElementTraits<Vector>::shape()));
-  const Tensor output =
-      out.is_none() ? Tensor::allocate(call.context(), input.type, input.shape)
-                    : borrow_output(call, out, "out", input.type, input.shape, alignof(Vector));
+  const Tensor output = make_output(call, out, input.type, input.shape, alignof(Vector));
   call.run([&](Context& context) {
     transform_all(context, by, input.view<const Vector>(), output.view<Vector>());
   });

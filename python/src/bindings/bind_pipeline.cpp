@@ -127,8 +127,7 @@ MeshHandle convert_file(nb::handle device, const Record& values) {
   const auto output = options.get<FilePath>("output");
   const ConvertJob job = read_convert_job(options);
   return call.run([&](Context& context) {
-    return MeshHandle{std::make_shared<Mesh>(convert(context, input, output, job).mesh),
-                      call.device()};
+    return make_handle(convert(context, input, output, job).mesh, call.device());
   });
 }
 

@@ -16,8 +16,7 @@ void prepare_sign_rule(SceneCall& call) {
 }
 
 SignRule read_sign(SceneCall& call, Options& options) {
-  SignRule rule = SignRule::automatic;
-  options.read("sign", rule);
+  const SignRule rule = options.get_or("sign", SignRule::automatic);
   if (rule == SignRule::automatic) prepare_sign_rule(call);
   return rule;
 }
@@ -92,8 +91,7 @@ Tensor test_grid(SceneCall& call, Options& options) {
 PackageObject<"SurfaceSamples"> draw_from_surface(SceneCall& call, Options& options) {
   const auto count = options.get<Index>("count");
   const auto sequence = read_keywords<SampleOptions>(options);
-  std::optional<double> sigma;
-  options.read("sigma", sigma);
+  const auto sigma = options.get_or<std::optional<double>>("sigma", {});
   call.prepare_meshes();
   return with_real(call.is_far(), [&]<class Real>(Real) {
     BasicSurfaceSamples<Real> drawn = call.run([&](Context& context) {

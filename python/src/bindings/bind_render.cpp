@@ -88,14 +88,12 @@ BundleObject rays_of(std::string_view function, RayBundle (*make)(Context&, cons
   return adopt_bundle(std::move(bundle), call.device(), rows);
 }
 
-BundleObject parallel_rays(nb::handle device, const nb::kwargs& values) {
-  const auto camera = options_from<OrthographicCamera>("orthographic_rays", values);
-  return rays_of("orthographic_rays", orthographic_rays, camera, device);
-}
-
-BundleObject spinning_rays(nb::handle device, const nb::kwargs& values) {
-  const auto lidar = options_from<Lidar>("lidar_rays", values);
-  return rays_of("lidar_rays", lidar_rays, lidar, device);
+template <class Sensor>
+void bind_sensor(nb::module_& module, const char* name,
+                 RayBundle (*make)(Context&, const Sensor&)) {
+  module.def(name, [=](nb::handle device, const nb::kwargs& values) {
+    return rays_of(name, make, options_among<Sensor>(name, values), device);
+  });
 }
 
 BundleObject move_rays(nb::handle device, nb::handle origin_array, nb::handle direction_array,
@@ -118,12 +116,6 @@ BundleObject move_rays(nb::handle device, nb::handle origin_array, nb::handle di
 
 }  // namespace
 
-Camera camera_from(nb::handle fields) {
-  // A subclass may have more fields.
-  Options keywords("Camera", fields);
-  return read_keywords<Camera>(keywords);
-}
-
 void bind_render(nb::module_& module) {
   bind_query(module, "make_camera", frame_scene);
   bind_query(module, "make_cameras", orbit_scene);
@@ -133,8 +125,8 @@ void bind_render(nb::module_& module) {
   module.def("pinhole_rays", [](nb::handle device, const Record& camera) {
     return rays_of("pinhole_rays", pinhole_rays, camera_from(camera), device);
   });
-  module.def("orthographic_rays", parallel_rays);
-  module.def("lidar_rays", spinning_rays);
+  bind_sensor(module, "orthographic_rays", orthographic_rays);
+  bind_sensor(module, "lidar_rays", lidar_rays);
   module.def("transform_rays", move_rays);
 }
 

@@ -25,7 +25,7 @@ void bind_shape(nb::module_& module, const char* shape, Mesh (*make)(Context&, P
     return call.run([&](Context& context) {
       Mesh mesh =
           std::apply([&](const auto&... each) { return make(context, each...); }, arguments);
-      return MeshHandle{std::make_shared<Mesh>(std::move(mesh)), call.device()};
+      return make_handle(std::move(mesh), call.device());
     });
   });
 }

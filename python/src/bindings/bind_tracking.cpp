@@ -38,9 +38,8 @@ PackageObject<"SelectedCorners"> corners_of(nb::handle device, const nb::kwargs&
   const auto chosen = read_keywords<CornerOptions>(options);
   SelectedCorners corners = call.run(
       [&](Context& context) { return select_corners(context, frame.view, chosen, mask.view); });
-  return construct<"SelectedCorners">(
-      "positions"_a = to_array(Tensor::adopt(std::move(corners.positions), call.device())),
-      "scores"_a = to_array(Tensor::adopt(std::move(corners.scores), call.device())));
+  return construct<"SelectedCorners">("positions"_a = adopt_array(corners.positions, call.device()),
+                                      "scores"_a = adopt_array(corners.scores, call.device()));
 }
 
 PackageObject<"TrackedPoints"> flow_of(nb::handle device, const nb::kwargs& values) {
@@ -123,9 +122,8 @@ Record track_all(HeldTracker& held, nb::handle frames, const nb::kwargs& values)
   Call call("track", tracker->device());
   Options options(call.function(), values);
   auto files = read_keywords<TrackFiles>(options);
-  bool keeps_rows = true;
   options.read("inputs", files.other_inputs);
-  options.read("keep", keeps_rows);
+  const bool keeps_rows = options.get_or("keep", true);
   TrackTables tables;
   const TrackSummary sum =
       run_on_frames(call, frames, options, [&](Context& context, FrameSource& source) {

@@ -17,8 +17,7 @@ using Writer = Held<VideoWriter>;
 Reader open_reader(nb::handle device, const nb::kwargs& values) {
   Call call("VideoReader", device_of(device));
   Options options(call.function(), values);
-  std::vector<fs::path> inputs;
-  options.read("inputs", inputs);
+  const auto inputs = options.get_or<std::vector<fs::path>>("inputs", {});
   const auto chosen = read_keywords<VideoOptions>(options);
   return Reader(call.run(
       [&](Context& context) { return std::make_unique<VideoReader>(context, inputs, chosen); }));
@@ -52,15 +51,13 @@ Writer open_writer(const nb::kwargs& values) {
   Options options("VideoWriter", values);
   auto like = nb::cast<std::optional<VideoInfo>>(options.find("like")).value_or(VideoInfo{});
   options.read("fps", like.fps);
-  return Writer(std::make_unique<VideoWriter>(
-      value_of<fs::path>(options.find("path"), {"VideoWriter", "path"}), like));
+  return Writer(std::make_unique<VideoWriter>(options.get<fs::path>("path"), like));
 }
 
 void write_frame(Writer& held, nb::handle device, nb::handle image, const nb::kwargs& values) {
   const Writer::Use writer(held, "VideoWriter");
   Call call("VideoWriter", device_of(device));
-  std::optional<double> time;
-  Options(call.function(), values).read("time", time);
+  const auto time = Options(call.function(), values).get_or<std::optional<double>>("time", {});
   const ImageArgument frame = borrow_image(call, image, "image");
   call.run([&](Context& context) { writer->write(context, frame.view, time); });
 }

@@ -24,6 +24,10 @@ struct MeshHandle {
   std::shared_ptr<bool> has_shared_indices = std::make_shared<bool>(false);
 };
 
+inline MeshHandle make_handle(Mesh mesh, Device device) {
+  return {std::make_shared<Mesh>(std::move(mesh)), device};
+}
+
 struct SceneHandle {
   std::vector<MeshHandle> meshes;
   std::unique_ptr<Scene> scene;
@@ -83,10 +87,15 @@ void bind_query(nb::module_& module, const char* name, Result (*query)(SceneCall
   });
 }
 
-Camera camera_from(nb::handle fields);
+/// Reads the fields of a `trilume.Camera`, of which a subclass may have more.
+inline Camera camera_from(nb::handle fields) { return options_among<Camera>("Camera", fields); }
 
 void bind_core(nb::module_& module);
 void bind_mesh(nb::module_& module);
+/// Binds `make_mesh`, which copies and validates the arguments of `trilume.Mesh`, and the
+/// properties that give them back. Arrays are views of the mesh's own, and those of indices are
+/// read-only.
+void bind_mesh_fields(nb::module_& module, nb::class_<MeshHandle>& type);
 void bind_scene(nb::module_& module);
 void bind_rays(nb::module_& module);
 void bind_points(nb::module_& module);

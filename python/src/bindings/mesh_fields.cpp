@@ -1,7 +1,8 @@
-#include "bindings/mesh_fields.h"
+// Carries a mesh's arrays, parts and materials to and from `trilume.Mesh`.
 
 #include <algorithm>
 
+#include "bindings/bindings.h"
 #include "core/require.h"
 
 namespace trilume {
@@ -116,8 +117,7 @@ std::vector<Item> read_items(Options& options, const char* name) {
   std::vector<Item> items;
   for (const nb::handle fields : options.find(name)) {
     const std::string place = fmt::format("Mesh: {}[{}]", name, items.size());
-    Options keywords(place, fields);
-    items.push_back(read_keywords<Item>(keywords, {}, MaterialFiles{}));
+    items.push_back(options_among<Item>(place, fields, MaterialFiles{}));
   }
   return items;
 }
@@ -175,7 +175,7 @@ MeshHandle mesh_from_fields(nb::handle device, const nb::kwargs& fields) {
     const Tensor exact = conform<Vec3d>(call, positions, {mesh.positions.size()});
     call.run([&](Context& context) { shift_to_origin(context, mesh, exact.view<const Vec3d>()); });
   }
-  return {std::make_shared<Mesh>(std::move(mesh)), call.device()};
+  return make_handle(std::move(mesh), call.device());
 }
 
 /// Returns a member of the mesh, which the stub shows as a `Shown`.

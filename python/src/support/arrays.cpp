@@ -181,30 +181,23 @@ Tensor copy_of(Call& call, const Tensor& tensor) {
 }
 
 Shape common_rows(const Call& call, const Given& a, const Given& b, const Shape& row) {
-  Shape longer = a.rows(call, row);
-  Shape shorter = b.rows(call, row);
-  if (longer.size() < shorter.size()) std::swap(longer, shorter);
-  auto side = longer.end() - std::ssize(shorter);
-  for (const Index other : shorter) {
-    if (*side == 1) *side = other;
-    if (other != 1 && other != *side) {
-      throw ArgumentError(fmt::format("{}: {} has the shape {}, but {} has {}", call.function(),
-                                      a.name, describe_shape(a.tensor.shape), b.name,
-                                      describe_shape(b.tensor.shape)));
-    }
-    ++side;
-  }
-  return longer;
+  const Shape first = a.rows(call, row);
+  if (std::optional<Shape> rows = broadcast_shapes(first, b.rows(call, row)))
+    return *std::move(rows);
+  throw ArgumentError(fmt::format("{}: {} has the shape {}, but {} has {}", call.function(), a.name,
+                                  describe_shape(a.tensor.shape), b.name,
+                                  describe_shape(b.tensor.shape)));
 }
 
-Tensor borrow_output(Call& call, nb::handle object, std::string_view name, NumberType type,
-                     const Shape& shape, std::size_t alignment) {
+Tensor make_output(Call& call, nb::handle out, NumberType type, const Shape& shape,
+                   std::size_t alignment, std::string_view name) {
+  if (out.is_none()) return Tensor::allocate(call.context(), type, shape);
   const auto refuse = [&](const std::string& cause) {
     return ArgumentError(
         fmt::format("{}: {} cannot be written in place, because {}", call.function(), name, cause));
   };
   static const nb::handle prepare = hook("prepare_output").release();
-  const nb::object prepared = prepare(object);
+  const nb::object prepared = prepare(out);
   if (nb::isinstance<nb::str>(prepared)) throw refuse(from_text(prepared));
   std::optional<Tensor> found = import_as_it_is(call, prepared, name);
   if (!found) throw refuse("it is not a plain array of numbers");
@@ -238,7 +231,7 @@ const Tensor& Results::add_tensor(const char* name, NumberType type, Shape shape
     return made;
   }
   const std::string label = std::string_view(name) == "out" ? name : fmt::format("out['{}']", name);
-  Tensor tensor = borrow_output(call_, object, label, type, shape, alignment);
+  Tensor tensor = make_output(call_, object, type, shape, alignment, label);
   const auto clashes = [&](const Tensor& other) { return overlap(other, tensor); };
   require(std::ranges::none_of(tensors_, clashes) &&
               std::ranges::none_of(inputs_, [&](const Tensor* input) { return clashes(*input); }),

@@ -87,8 +87,9 @@ class Results {
   nb::dict objects_;
 };
 
-/// Imports an `out` array, which must have just the device, type, shape and layout of the result.
-Tensor borrow_output(Call& call, nb::handle object, std::string_view name, NumberType type,
-                     const Shape& shape, std::size_t alignment);
+/// Imports the array `out`, which must have just the device, type, shape and layout of the result.
+/// For None it allocates one. Messages call it `name`.
+Tensor make_output(Call& call, nb::handle out, NumberType type, const Shape& shape,
+                   std::size_t alignment, std::string_view name = "out");
 
 }  // namespace trilume::python

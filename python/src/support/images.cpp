@@ -1,7 +1,5 @@
 #include "support/images.h"
 
-#include <algorithm>
-
 #include "core/require.h"
 #include "image/pixels.h"
 
@@ -80,8 +78,7 @@ ImageResult make_result(Call& call, const ImageArgument& in, const ImageView& li
                         nb::handle out) {
   const NumberType type = number_type_of(like.type);
   const Shape shape = in.shape_of(like.width, like.height, like.channels);
-  const Tensor tensor = out.is_none() ? Tensor::allocate(call.context(), type, shape)
-                                      : borrow_output(call, out, "out", type, shape, type.bytes);
+  const Tensor tensor = make_output(call, out, type, shape, type.bytes);
   ImageObject object = !out.is_none()      ? nb::borrow(out)
                        : shape.size() == 4 ? nb::object(to_array(tensor))
                                            : nb::object(construct<"Image">(tensor));

@@ -111,6 +111,13 @@ class Options {
       read_value(value, {function_, name}, target);
   }
 
+  /// Reads a keyword that may be missing or None.
+  template <class T>
+  T get_or(const char* name, T usual) {
+    read(name, usual);
+    return usual;
+  }
+
   /// Throws TypeError for a name that has not been asked for.
   void refuse_others() const;
 

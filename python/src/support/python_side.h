@@ -1,7 +1,8 @@
 #pragma once
 
-// The module's access to Python's strings, and to the package's own Python code.
+// The module's access to Python's strings and exceptions, and to the package's own Python code.
 
+#include <exception>
 #include <string>
 #include <string_view>
 
@@ -27,5 +28,7 @@ nb::str to_text(std::string_view bytes);
 std::string from_text(nb::handle text);
 
 [[noreturn]] void throw_type_error(const std::string& message);
+/// Makes the Python exception for one of the library's errors. Any other exception is rethrown.
+nb::object to_exception(const std::exception_ptr& error);
 
 }  // namespace trilume::python

@@ -101,6 +101,14 @@ T read_keywords(Options& keywords, T target = {}, const Custom& custom = {}) {
   return target;
 }
 
+/// Picks the table's keywords out of all of a Python function's arguments, or of an object's
+/// fields.
+template <HasOptionTable T, class Custom = std::nullptr_t>
+T options_among(std::string_view function, nb::handle values, const Custom& custom = {}) {
+  Options keywords(function, values);
+  return read_keywords(keywords, T{}, custom);
+}
+
 /// Reads keywords as `read_keywords` does, and refuses any that the table does not have.
 template <HasOptionTable T, class Custom = std::nullptr_t>
 T options_from(std::string_view function, nb::handle values, T target = {},
@@ -129,13 +137,6 @@ void read_record(nb::handle value, const Argument& argument, T& target, const Cu
     target = options_from(fmt::format("{}: {}", argument.function, argument.name), value,
                           std::move(target), custom);
   }
-}
-
-template <HasOptionTable T, class Custom = std::nullptr_t>
-T record_from(nb::handle value, const Argument& argument, const Custom& custom = {}) {
-  T target{};
-  read_record(value, argument, target, custom);
-  return target;
 }
 
 template <HasOptionTable T, class Custom = std::nullptr_t>

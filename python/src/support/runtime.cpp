@@ -84,10 +84,7 @@ void Runtime::free_retired(Context& context) {
     const std::scoped_lock lock(lock_);
     taken = std::exchange(retired_on(context.device()), {});
   }
-  wait_for_all_streams(context);
-}
 
-void wait_for_all_streams(Context& context) {
   dispatch(context, []<class Backend>([[maybe_unused]] Backend on) {
     if constexpr (std::is_same_v<Backend, Cuda>) wait_for_device(on);
   });

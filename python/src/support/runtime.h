@@ -57,7 +57,4 @@ class Runtime {
   std::vector<Retired> retired_;
 };
 
-/// Waits for the work of all streams on the context's device.
-void wait_for_all_streams(Context& context);
-
 }  // namespace trilume::python

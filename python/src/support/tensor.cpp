@@ -24,6 +24,17 @@ Shape joined(Shape front, const Shape& back) {
   return front;
 }
 
+std::optional<Shape> broadcast_shapes(Shape a, Shape b) {
+  if (a.size() < b.size()) std::swap(a, b);
+  auto side = a.end() - std::ssize(b);
+  for (const Index other : b) {
+    if (*side == 1) *side = other;
+    if (other != 1 && other != *side) return {};
+    ++side;
+  }
+  return a;
+}
+
 std::string describe_shape(const Shape& shape) {
   return fmt::format("({}{})", fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
 }

@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <memory>
+#include <optional>
 #include <string>
 #include <type_traits>
 #include <vector>
@@ -18,6 +19,8 @@ using Shape = std::vector<Index>;
 
 Index count_of(const Shape& shape);
 Shape joined(Shape front, const Shape& back);
+/// Returns the shape that both broadcast to by NumPy's rules, if there is one.
+std::optional<Shape> broadcast_shapes(Shape a, Shape b);
 /// Formats a shape as Python prints a tuple.
 std::string describe_shape(const Shape& shape);
 

@@ -178,18 +178,10 @@ class Detector:
                 and one of another is an error.
             inputs: Files that must not be replaced.
         """
-        fields = _core.propagate_to_files(
-            self._native,
-            self._prepare(sources),
-            _counts(options),
-            output=output,
-            channels=channels,
-            final_photons=final_photons,
-            tracks=tracks,
-            overwrite=overwrite,
-            inputs=inputs,
+        given = self._prepare(sources)
+        return Summary(
+            **_core.propagate_to_files(self._native, given, _counts(options), **locals())
         )
-        return Summary(**fields)
 
     def make_camera(
         self,
@@ -202,9 +194,7 @@ class Detector:
         fov: float = 30,
     ) -> Camera:
         """As `Scene.make_camera`, with z up."""
-        return self._native.make_camera(
-            width=width, height=height, eye=eye, look_at=look_at, up=up, fov=fov
-        )
+        return self._native.make_camera(**locals())
 
     def render_event(
         self,
@@ -240,21 +230,10 @@ class Detector:
             shown = tracks.event.numpy() == event
             arrays: dict[str, Any] = {name: array[shown] for name, array in vars(tracks).items()}
             tracks = Photons(**arrays)
-        return Image(
-            _core.render_event(
-                self._native,
-                camera_fields(camera or self.make_camera(), "render_event"),
-                channels=[] if channels is None else channels,
-                event=event,
-                color_by=color_by,
-                scale=scale,
-                tracks=None if tracks is None else prepared(tracks, {}, "render_event"),
-                track_width=track_width,
-                background=background,
-                samples=samples,
-                layers=layers,
-            )
-        )
+        view = camera_fields(camera or self.make_camera(), "render_event")
+        options = {**locals(), "channels": [] if channels is None else channels}
+        options["tracks"] = None if tracks is None else prepared(tracks, {}, "render_event")
+        return Image(_core.render_event(self._native, view, **options))
 
     def render_hybrid(
         self,
@@ -278,17 +257,9 @@ class Detector:
             wavelengths: Those that are shown as red, green and blue.
             exposure: Multiplies a brightness at which the brightest hundredth is white.
         """
-        pictures = _core.render_hybrid(
-            self._native,
-            camera_fields(camera or self.make_camera(), "render_hybrid"),
-            light=light,
-            photons=whole(photons),
-            samples=samples,
-            wavelengths=wavelengths,
-            max_steps=max_steps,
-            seed=seed,
-            exposure=exposure,
-        )
+        view = camera_fields(camera or self.make_camera(), "render_hybrid")
+        photons = whole(photons)
+        pictures = _core.render_hybrid(self._native, view, **locals())
         return HybridPicture(**{name: Image(pixels) for name, pixels in pictures.items()})
 
     def _prepare(self, sources: Source | Iterable[Source]) -> list[object]:

@@ -83,25 +83,13 @@ def likelihood(
     ([0.75], [1.0])
     """
     many = _arrays("likelihood", simulated, charge_window is not None)
-    options = {
-        "method": method,
-        "time_window": time_window,
-        "charge_window": charge_window,
-        "time_bins": time_bins,
-        "charge_bins": charge_bins,
-        "min_time_width": min_time_width,
-        "min_charge_width": min_charge_width,
-        "neighbors": neighbors,
-        "bandwidth_scale": bandwidth_scale,
-        "widen_tails": widen_tails,
-    }
     one = _arrays("likelihood", observed, charge_window is not None)
     if isinstance(simulated, Channels) and isinstance(observed, Channels):
         count = simulated.channel.shape[-1]
         ids = [each.channel.numpy().ravel()[:count] for each in (simulated, observed)]
         if not np.array_equal(ids[0], ids[1]):
             raise ArgumentError("likelihood: simulated and observed have different channel ids")
-    return Likelihood(**_core.likelihood(many["time"].device, many, one, **options))
+    return Likelihood(**_core.likelihood(many["time"].device, many, one, **locals()))
 
 
 def histogram(
@@ -114,10 +102,4 @@ def histogram(
 ) -> Array:
     """Counts, as uint32, by channel and time bin, and with a `charge_window` by charge bin too."""
     many = _arrays("histogram", simulated, charge_window is not None)
-    options = {
-        "time_window": time_window,
-        "charge_window": charge_window,
-        "time_bins": time_bins,
-        "charge_bins": charge_bins,
-    }
-    return Array(_core.histogram(many["time"].device, many, **options))
+    return Array(_core.histogram(many["time"].device, many, **locals()))

@@ -126,9 +126,7 @@ struct Drawing {
     const ImageArgument rgb{{},
                             {static_cast<std::uint8_t*>(nullptr), frame.view.width,
                              frame.view.height, 3, call.device()}};
-    bool is_on_cpu = false;
-    options.read("out_is_on_cpu", is_on_cpu);
-    if (is_on_cpu && call.device().is_cuda()) {
+    if (options.get_or("out_is_on_cpu", false) && call.device().is_cuda()) {
       Call on_cpu(call.function(), Device::cpu());
       out = make_result(on_cpu, rgb, rgb.view, options.find("out"));
     } else {
@@ -181,8 +179,7 @@ Record record(HeldAugmenter& held, nb::handle frames, const nb::kwargs& values) 
   auto files = read_keywords<Files>(options);
   options.read("other_inputs", files.other_inputs);
   if (const nb::handle mesh = options.find("model"); !mesh.is_none()) {
-    fs::path model_path;
-    options.read("model_path", model_path);
+    const auto model_path = options.get_or<fs::path>("model_path", {});
     for (const fs::path& path : companions_of(model_path, *nb::cast<MeshHandle&>(mesh).mesh))
       files.other_inputs.push_back(path);
   }

@@ -12,9 +12,7 @@ Record make_distribution(std::string_view kind, const Record& values) {
   const auto list = [&](const char* name) {
     return host_rows<double>("Distribution", given.find(name), name);
   };
-  const auto number = [&](const char* name) {
-    return value_of<double>(given.find(name), {"Distribution", name});
-  };
+  const auto number = [&](const char* name) { return given.get<double>(name); };
   if (kind == "cdf") return fields_of(Distribution::from_cdf(list("x"), list("cumulative")));
   if (kind == "density") return fields_of(Distribution::from_density(list("x"), list("density")));
   if (kind == "histogram")
@@ -89,7 +87,7 @@ Record pmt_parts(nb::handle device, nb::handle profile, const nb::kwargs& values
   Solid solid;
   const MeshHandle mesh = call.run([&](Context& context) {
     solid = make_pmt(context, outline, options);
-    return MeshHandle{std::make_shared<Mesh>(to_device(context, *solid.mesh)), call.device()};
+    return make_handle(to_device(context, *solid.mesh), call.device());
   });
   const auto names_of = [](const Assignment& role) {
     std::vector<std::string> names;
@@ -102,8 +100,7 @@ Record pmt_parts(nb::handle device, nb::handle profile, const nb::kwargs& values
 }
 
 PythonOf<Camera> frame_detector(const DetectorHandle& handle, const nb::kwargs& values) {
-  Options given("make_camera", values);
-  const CameraOptions options = read_keywords<CameraOptions>(given);
+  const auto options = options_among<CameraOptions>("make_camera", values);
   Call call("make_camera", handle.detector->device());
   return to_python(call.run(
       [&](Context& context) { return make_camera(context, handle.detector->scene(), options); }));

@@ -31,14 +31,12 @@ struct HeldReadouts {
 Record evaluate_likelihood(nb::handle device, const Record& simulated, const Record& observed,
                            const nb::kwargs& values) {
   Call call("likelihood", device_of(device));
-  const auto options = options_from("likelihood", values, PdfOptions{}, PhotonReader{});
+  const auto options = options_among<PdfOptions>("likelihood", values, PhotonReader{});
   const HeldReadouts many(call, simulated, "simulated");
   const HeldReadouts one(call, observed, "observed");
   Likelihood found = call.run(
       [&](Context& context) { return likelihood(context, many.view(), one.view(), options); });
-  const auto adopt = [&](Buffer<double>& array) {
-    return to_array(Tensor::adopt(std::move(array), call.device()));
-  };
+  const auto adopt = [&](auto& buffer) { return adopt_array(buffer, call.device()); };
   return named("nll"_a = found.nll, "probability"_a = adopt(found.probability),
                "density"_a = adopt(found.density),
                "relative_error"_a = adopt(found.relative_error));
@@ -46,7 +44,7 @@ Record evaluate_likelihood(nb::handle device, const Record& simulated, const Rec
 
 Tensor count_bins(nb::handle device, const Record& simulated, const nb::kwargs& values) {
   Call call("histogram", device_of(device));
-  const auto options = options_from("histogram", values, PdfOptions{}, PhotonReader{});
+  const auto options = options_among<PdfOptions>("histogram", values, PhotonReader{});
   const HeldReadouts many(call, simulated, "simulated");
   Buffer<std::uint32_t> counts =
       call.run([&](Context& context) { return histogram(context, many.view(), options); });
@@ -77,10 +75,8 @@ Tensor draw_event(const DetectorHandle& handle, const Record& camera_fields,
   const Camera camera = camera_from(camera_fields);
   Options given("render_event", values);
   DisplayOptions options = read_keywords(given, DisplayOptions{}, PhotonReader{});
-  ColorBy color_by{};
-  std::int32_t event = 0;
-  given.read("color_by", color_by);
-  given.read("event", event);
+  const auto color_by = given.get_or("color_by", ColorBy{});
+  const auto event = given.get_or("event", 0);
   const nb::handle channels = given.find("channels");
   options.channel_values = nb::isinstance(channels, PackageClass<"photon.Channels">::get())
                                ? event_values(handle, channels, event, color_by)
@@ -100,7 +96,7 @@ Record draw_hybrid(const DetectorHandle& handle, const Record& camera_fields,
                    const nb::kwargs& values) {
   Call call("render_hybrid", handle.detector->device());
   const Camera camera = camera_from(camera_fields);
-  const auto options = options_from<HybridOptions>("render_hybrid", values);
+  const auto options = options_among<HybridOptions>("render_hybrid", values);
   HybridPicture picture = call.run(
       [&](Context& context) { return render_hybrid(context, *handle.detector, camera, options); });
   const Shape pixels{camera.height, camera.width};

@@ -20,9 +20,8 @@ Run read_run(Call& call, const std::vector<nb::object>& sources, Options& given,
              const photon::Options& defaults) {
   Run run;
   for (const nb::object& source : sources) run.sources.push_back(source_from(call, source));
-  std::optional<Index> photons;
-  given.read("photons", photons);
-  if (photons) set_photon_count(run.sources, *photons);
+  if (const auto photons = given.get_or<std::optional<Index>>("photons", {}))
+    set_photon_count(run.sources, *photons);
   run.options = read_keywords(given, defaults, PhotonReader{});
   given.refuse_others();
   return run;
@@ -70,7 +69,7 @@ Record run_to_files(const DetectorHandle& handle, const std::vector<nb::object>&
                     const Record& values, const nb::kwargs& paths) {
   Call call("propagate_to_files", handle.detector->device());
   Options given("propagate_to_files", values);
-  auto files = options_from<OutputFiles>("propagate_to_files", paths);
+  auto files = options_among<OutputFiles>("propagate_to_files", paths);
   const Run run = read_run(call, sources, given,
                            {.track_count = files.tracks.empty() ? 0 : default_track_count});
   files.as_shard = !given.find("shard").is_none();

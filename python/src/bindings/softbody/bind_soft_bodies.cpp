@@ -37,16 +37,11 @@ class Method : public Call {
         simulation(run.simulation),
         given(function, values) {}
 
-  template <class T>
-  T value(const char* name) {
-    return value_of<T>(given.find(name), argument(name));
-  }
-
   /// Reads the argument "body", which is a number or a name.
   int body() {
     const std::vector<sb::Body>& bodies = simulation.world().bodies;
-    if (!nb::isinstance<nb::str>(given.find("body"))) return value<int>("body");
-    const auto name = value<std::string>("body");
+    if (!nb::isinstance<nb::str>(given.find("body"))) return given.get<int>("body");
+    const auto name = given.get<std::string>("body");
     const auto found = std::ranges::find(bodies, name, &sb::Body::name);
     if (!name.empty() && found != bodies.end()) return static_cast<int>(found - bodies.begin());
     std::vector<std::string_view> names;
@@ -99,7 +94,7 @@ PackageObject<"softbody.World"> world_of(HeldRun& held) {
 }
 
 void advance_to(Method& call) {
-  const auto time = call.value<double>("time");
+  const auto time = call.given.get<double>("time");
   call.run([&](Context& context) { call.simulation.advance_to(context, time); });
 }
 
@@ -135,7 +130,7 @@ Record measure_body(Method& call) {
 
 Record reaction_of(Method& call) {
   const int body = call.body();
-  const auto pin = call.value<int>("pin");
+  const auto pin = call.given.get<int>("pin");
   const sb::Reaction reaction =
       call.run([&](Context& context) { return call.simulation.reaction(context, body, pin); });
   return named("force"_a = reaction.force, "torque"_a = reaction.torque);
@@ -146,7 +141,7 @@ MeshHandle surface_of(Method& call) {
   const int body = call.body();
   return call.run([&](Context& context) {
     const std::shared_ptr<const Mesh> surface = call.simulation.surface(context, body);
-    return MeshHandle{std::make_shared<Mesh>(to_device(context, *surface)), call.device()};
+    return make_handle(to_device(context, *surface), call.device());
   });
 }
 
@@ -169,10 +164,10 @@ void set_points(Method& call) {
   });
 }
 
-void set_gravity(Method& call) { call.simulation.set_gravity(call.value<Vec3d>("gravity")); }
+void set_gravity(Method& call) { call.simulation.set_gravity(call.given.get<Vec3d>("gravity")); }
 
 void move_pin(Method& call) {
-  call.simulation.move_pin(call.body(), call.value<int>("pin"),
+  call.simulation.move_pin(call.body(), call.given.get<int>("pin"),
                            soft_part_from<sb::Keyframe>(call, call.given.find("target"), "target"));
 }
 
