@@ -15,7 +15,7 @@ class NormalEquations {
   /// Adds the equation jacobian_row . x = residual.
   void add(const Vector& jacobian_row, double residual) {
     for (int i = 0; i < N; ++i) {
-      for (int j = 0; j < N; ++j) matrix_[i * N + j] += jacobian_row[i] * jacobian_row[j];
+      for (int j = i; j < N; ++j) matrix_[i * N + j] += jacobian_row[i] * jacobian_row[j];
       right_[i] += jacobian_row[i] * residual;
     }
   }
@@ -28,6 +28,7 @@ class NormalEquations {
   double variance(const Vector& row) const;
 
  private:
+  /// J^T J in column-major order. It is symmetric, so only its lower triangle is summed.
   std::array<double, std::size_t{N} * N> matrix_{};
   Vector right_{};
 };

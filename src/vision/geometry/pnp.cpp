@@ -8,12 +8,20 @@
 namespace trilume::vision {
 namespace {
 
-/// Sets the fit's cost, and returns the normal equations of a step that would lower it. The step
-/// (w, t) moves each point from R p + T to exp(w) R p + T + t.
-NormalEquations<6> linearize_pose(std::span<const Observation> observations, Point focal,
-                                  PoseFit& fit) {
+double reprojection_cost(std::span<const Observation> observations, Point focal, const PoseFit& fit) {
+  double cost = 0;
+  for (const Observation& seen : observations) {
+    const Vec3d at = fit.rotation * seen.point + fit.translation;
+    const Point error = seen.image - Point{at.x, at.y} * (1 / at.z);
+    for (const double residual : {focal.x * error.x, focal.y * error.y})
+      cost += at.z > 0 ? residual * residual : INFINITY;
+  }
+  return cost;
+}
+
+/// Returns the Gauss-Newton step (w, t), which moves each point from R p + T to exp(w) R p + T + t.
+auto pose_step(std::span<const Observation> observations, Point focal, const PoseFit& fit) {
   NormalEquations<6> equations;
-  fit.cost = 0;
   for (const Observation& seen : observations) {
     const Vec3d rotated = fit.rotation * seen.point;
     const Vec3d at = rotated + fit.translation;
@@ -21,34 +29,31 @@ NormalEquations<6> linearize_pose(std::span<const Observation> observations, Poi
     const auto add = [&](Vec3d by_t, double residual) {
       const Vec3d by_w = cross(rotated, by_t);
       equations.add({by_w.x, by_w.y, by_w.z, by_t.x, by_t.y, by_t.z}, residual);
-      fit.cost += at.z > 0 ? residual * residual : INFINITY;
     };
     add(Vec3d{1, 0, -image.x} * (focal.x / at.z), focal.x * (seen.image.x - image.x));
     add(Vec3d{0, 1, -image.y} * (focal.y / at.z), focal.y * (seen.image.y - image.y));
   }
-  return equations;
+  return equations.solve();
 }
 
 }  // namespace
 
 PoseFit refine_pose(std::span<const Observation> observations, Point focal, PoseFit fit) {
-  std::optional<NormalEquations<6>::Vector> step = linearize_pose(observations, focal, fit).solve();
+  fit.cost = reprojection_cost(observations, focal, fit);
+  auto step = pose_step(observations, focal, fit);
   // A step can overshoot, as it does for a plane that is seen head on. It is then halved.
   double step_size = 1;
   for (int trial = 0; trial < 30 && step; ++trial) {
     const auto& s = *step;
     PoseFit tried{rotation_matrix(Vec3d{s[0], s[1], s[2]} * step_size) * fit.rotation,
                   fit.translation + Vec3d{s[3], s[4], s[5]} * step_size};
-    NormalEquations<6> equations = linearize_pose(observations, focal, tried);
+    tried.cost = reprojection_cost(observations, focal, tried);
     const bool has_converged = std::fabs(tried.cost - fit.cost) < 1e-4 * fit.cost + 1e-9;
-    if (tried.cost < fit.cost) {
-      fit = tried;
-      step = equations.solve();
-      step_size = 1;
-    } else {
-      step_size /= 2;
-    }
+    const bool is_better = tried.cost < fit.cost;
+    if (is_better) fit = tried;
     if (has_converged) break;
+    if (is_better) step = pose_step(observations, focal, fit);
+    step_size = is_better ? 1 : step_size / 2;
   }
   if (std::isnan(fit.cost)) fit.cost = INFINITY;
   return fit;
