@@ -55,11 +55,8 @@ TrackedPoints track_points(Context& context, const ImageView& first, const Image
       {context, points.size()}, {context, points.size()}, {context, points.size()}};
   job.first = pyramids[0].levels();
   job.second = pyramids[1].levels();
-  job.count = points.size();
-  job.points = points.data();
+  job.set_points(points.size(), points.data(), result.positions.data(), result.status.data());
   job.guesses = guesses.empty() ? nullptr : guesses.data();
-  job.found = result.positions.data();
-  job.status = result.status.data();
   job.backward_errors = result.backward_errors.data();
   dispatch(context, [&](auto on) { follow(on, job); });
   return result;

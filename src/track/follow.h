@@ -29,6 +29,13 @@ struct FlowJob {
   /// The initial guesses and the forward-backward errors are optional, and may be null.
   const Vec2f* guesses;
   float* backward_errors;
+
+  void set_points(Index size, const Vec2f* starts, Vec2f* ends, TrackStatus* outcomes) {
+    count = size;
+    points = starts;
+    found = ends;
+    status = outcomes;
+  }
 };
 
 /// Throws ArgumentError for an option that is out of range.

@@ -60,8 +60,9 @@ MutableImageView Pyramid::image(int level) {
           at.pitch};
 }
 
-void Pyramid::build(Context& context) {
-  for (int k = 1; k < levels_.count; ++k) halve(context, image(k - 1), image(k));
+void Pyramid::build(Context& context, int most_levels) {
+  for (int k = 1; k < std::min(levels_.count, most_levels); ++k)
+    halve(context, image(k - 1), image(k));
 }
 
 void FrameConverter::measure(Context& context, const ImageView& frame) {

@@ -18,8 +18,8 @@ class Pyramid {
 
   const Levels& levels() const { return levels_; }
   MutableImageView image(int level);
-  /// Fills the other levels from the first.
-  void build(Context& context);
+  /// Fills the other levels from the first, up to `most_levels` in all.
+  void build(Context& context, int most_levels = max_flow_levels);
 
  private:
   Buffer<std::uint8_t> bytes_;

@@ -156,10 +156,7 @@ class Tracker::State {
   void follow_tracks(Context& context, const FrameBuffers& frames) {
     flow_.first = frames.last.levels();
     flow_.second = frames.next.levels();
-    flow_.count = count_;
-    flow_.points = tracks_.positions.data();
-    flow_.found = found_.data();
-    flow_.status = status_.data();
+    flow_.set_points(count_, tracks_.positions.data(), found_.data(), status_.data());
     const AppearanceJob appearance{.first = flow_.first.at[0],
                                    .second = flow_.second.at[0],
                                    .window = flow_.window,

@@ -41,20 +41,117 @@ std::string csv_line(const PoseRow& row) {
 class Recorder {
  public:
   Recorder(const Context& context, Augmenter& augmenter, const Files& files,
-           const FrameSource& video, std::vector<PoseRow>* rows);
+           const FrameSource& video, std::vector<PoseRow>* rows)
+      : augmenter_(augmenter), poses_name_(files.use_poses), rows_(rows) {
+    if (!files.use_poses.empty()) given_ = load_poses(context, files.use_poses);
+    std::vector<std::filesystem::path> inputs = video.files();
+    inputs.push_back(files.use_poses);
+    inputs.insert(inputs.end(), files.other_inputs.begin(), files.other_inputs.end());
+    require_distinct({files.output, files.poses}, inputs);
+    if (!files.poses.empty())
+      poses_.emplace(files.poses, record_format_of(files.poses), pose_fields());
+    if (!files.output.empty()) video_.emplace(files.output, video.info());
+  }
 
-  Sighting add(Context& context, const VideoFrame& frame);
-  void finish(Context& context);
+  Sighting add(Context& context, const VideoFrame& frame) {
+    const Sighting sighting = sight(context, frame);
+    if (video_) {
+      require(frame.image.data != nullptr,
+              "augment_video: to draw, the reader needs the option color");
+      const MutableImageView drawn =
+          drawn_.make(context, ScalarType::uint8, frame.image.width, frame.image.height, 3);
+      augmenter_.draw(context, frame.image, sighting, frame.time, drawn);
+      video_->write(context, drawn, frame.time);
+    }
+    write_row(sighting, frame.time);
+    ++summary.frames;
+    summary.frames_found += sighting.found ? 1 : 0;
+    summary.losses += std::exchange(was_found_, sighting.found) && !sighting.found ? 1 : 0;
+    if (sighting.found) summary.focal = sighting.calibration.fy;
+    return sighting;
+  }
+
+  void finish(Context& context) {
+    require(summary.frames > 0, "ar: there are no frames");
+    summary.target_size = augmenter_.target_size();
+    given_ ? warn_of_poses(context, *given_) : warn_of_tracking(context);
+    if (poses_) poses_->finish();
+    if (video_) video_->finish();
+    if (poses_) poses_->commit();
+  }
+
   /// Takes the place of `finish` after a failure. It warns of what it keeps, and does not throw.
-  void keep_partial(Context& context);
+  void keep_partial(Context& context) {
+    if (poses_) poses_->keep_partial(context);
+    if (video_) video_->keep_partial(context);
+  }
 
   Summary summary;
 
  private:
-  Sighting sight(Context& context, const VideoFrame& frame);
-  void write_row(const Sighting& sighting, double time);
-  void warn_of_poses(const Context& context, const PoseTable& table) const;
-  void warn_of_tracking(const Context& context) const;
+  Sighting sight(Context& context, const VideoFrame& frame) {
+    if (!given_) return augmenter_.track(context, frame.luma);
+    const auto row = given_->find(summary.frames);
+    const std::optional<GivenPose> given = row == given_->end() ? std::nullopt : row->second;
+    if (!given) return {};
+    const Sighting sighting = augmenter_.sighting_at(context, given->pose, frame.luma.width,
+                                                     frame.luma.height, given->focal);
+    // NaN, for what is behind the camera or not in the file, fails both comparisons.
+    const double span = length(sighting.corners[0] - sighting.corners[2]);
+    has_shown_target_ |= span > 4;
+    for (int k = 0; k < 4; ++k) {
+      const double distance = length(sighting.corners[k] - given->corners[k]);
+      if (distance > 2 + 0.015 * span) worst_corner_ = std::max(worst_corner_, distance);
+    }
+    return sighting;
+  }
+
+  void write_row(const Sighting& sighting, double time) {
+    const PoseRow row{summary.frames,   sighting.found ? 1 : 0,
+                      sighting.corners, time,
+                      sighting.pose,    sighting.found ? sighting.calibration.fy : NAN,
+                      sighting.inliers};
+    if (rows_ != nullptr) rows_->push_back(row);
+    if (!poses_) return;
+    const std::string record(reinterpret_cast<const char*>(&row), sizeof(row));
+    poses_->write_bytes(poses_->format() == RecordFormat::csv ? csv_line(row) : record);
+    poses_->end_rows(1);
+  }
+
+  void warn_of_poses(const Context& context, const PoseTable& table) const {
+    const auto warn = [&](const std::string& warning) {
+      context.warn(printable(poses_name_.native()) + ": " + warning);
+    };
+    if (const Index last = table.rbegin()->first; last != summary.frames - 1)
+      warn(fmt::format("its last row is of frame {}, but the last frame is {}", last,
+                       summary.frames - 1));
+    if (summary.frames_found == 0) {
+      warn("it has a pose for none of the frames");
+    } else if (!has_shown_target_) {
+      warn("the target is always tiny or behind the camera; tz must be positive, and in metres");
+    }
+    if (worst_corner_ > 0) {
+      warn(
+          fmt::format("its corners lie up to {:.0f} pixels from where its poses put them; give the "
+                      "calibration and the target's size that it was made with",
+                      worst_corner_));
+    }
+  }
+
+  void warn_of_tracking(const Context& context) const {
+    if (summary.frames_found == 0) {
+      context.warn(
+          fmt::format("the target was not found in any of the {} frames; it must be flat, "
+                      "not mirrored, and span 80 pixels and a twelfth of the frame",
+                      summary.frames));
+    } else if (!augmenter_.knows_focal()) {
+      context.warn(
+          fmt::format("the focal length of {:.0f} pixels is a guess, and so are distances and "
+                      "the shape of corners, because the target was never seen well at a "
+                      "slant; give it, or a calibration",
+                      summary.focal));
+    }
+  }
 
   Augmenter& augmenter_;
   std::filesystem::path poses_name_;
@@ -69,115 +166,6 @@ class Recorder {
   bool has_shown_target_ = false;
   double worst_corner_ = 0;
 };
-
-Recorder::Recorder(const Context& context, Augmenter& augmenter, const Files& files,
-                   const FrameSource& video, std::vector<PoseRow>* rows)
-    : augmenter_(augmenter), poses_name_(files.use_poses), rows_(rows) {
-  if (!files.use_poses.empty()) given_ = load_poses(context, files.use_poses);
-  std::vector<std::filesystem::path> inputs = video.files();
-  inputs.push_back(files.use_poses);
-  inputs.insert(inputs.end(), files.other_inputs.begin(), files.other_inputs.end());
-  require_distinct({files.output, files.poses}, inputs);
-  if (!files.poses.empty())
-    poses_.emplace(files.poses, record_format_of(files.poses), pose_fields());
-  if (!files.output.empty()) video_.emplace(files.output, video.info());
-}
-
-Sighting Recorder::sight(Context& context, const VideoFrame& frame) {
-  if (!given_) return augmenter_.track(context, frame.luma);
-  const auto row = given_->find(summary.frames);
-  const std::optional<GivenPose> given = row == given_->end() ? std::nullopt : row->second;
-  if (!given) return {};
-  const Sighting sighting = augmenter_.sighting_at(context, given->pose, frame.luma.width,
-                                                   frame.luma.height, given->focal);
-  // NaN, for what is behind the camera or not in the file, fails both comparisons.
-  const double span = length(sighting.corners[0] - sighting.corners[2]);
-  has_shown_target_ |= span > 4;
-  for (int k = 0; k < 4; ++k) {
-    const double distance = length(sighting.corners[k] - given->corners[k]);
-    if (distance > 2 + 0.015 * span) worst_corner_ = std::max(worst_corner_, distance);
-  }
-  return sighting;
-}
-
-Sighting Recorder::add(Context& context, const VideoFrame& frame) {
-  const Sighting sighting = sight(context, frame);
-  if (video_) {
-    require(frame.image.data != nullptr,
-            "augment_video: to draw, the reader needs the option color");
-    const MutableImageView drawn =
-        drawn_.make(context, ScalarType::uint8, frame.image.width, frame.image.height, 3);
-    augmenter_.draw(context, frame.image, sighting, frame.time, drawn);
-    video_->write(context, drawn, frame.time);
-  }
-  write_row(sighting, frame.time);
-  ++summary.frames;
-  summary.frames_found += sighting.found ? 1 : 0;
-  summary.losses += std::exchange(was_found_, sighting.found) && !sighting.found ? 1 : 0;
-  if (sighting.found) summary.focal = sighting.calibration.fy;
-  return sighting;
-}
-
-void Recorder::write_row(const Sighting& sighting, double time) {
-  const PoseRow row{summary.frames,   sighting.found ? 1 : 0,
-                    sighting.corners, time,
-                    sighting.pose,    sighting.found ? sighting.calibration.fy : NAN,
-                    sighting.inliers};
-  if (rows_ != nullptr) rows_->push_back(row);
-  if (!poses_) return;
-  const std::string record(reinterpret_cast<const char*>(&row), sizeof(row));
-  poses_->write_bytes(poses_->format() == RecordFormat::csv ? csv_line(row) : record);
-  poses_->end_rows(1);
-}
-
-void Recorder::warn_of_poses(const Context& context, const PoseTable& table) const {
-  const auto warn = [&](const std::string& warning) {
-    context.warn(printable(poses_name_.native()) + ": " + warning);
-  };
-  if (const Index last = table.rbegin()->first; last != summary.frames - 1)
-    warn(fmt::format("its last row is of frame {}, but the last frame is {}", last,
-                     summary.frames - 1));
-  if (summary.frames_found == 0) {
-    warn("it has a pose for none of the frames");
-  } else if (!has_shown_target_) {
-    warn("the target is always tiny or behind the camera; tz must be positive, and in metres");
-  }
-  if (worst_corner_ > 0) {
-    warn(
-        fmt::format("its corners lie up to {:.0f} pixels from where its poses put them; give the "
-                    "calibration and the target's size that it was made with",
-                    worst_corner_));
-  }
-}
-
-void Recorder::warn_of_tracking(const Context& context) const {
-  if (summary.frames_found == 0) {
-    context.warn(
-        fmt::format("the target was not found in any of the {} frames; it must be flat, "
-                    "not mirrored, and span 80 pixels and a twelfth of the frame",
-                    summary.frames));
-  } else if (!augmenter_.knows_focal()) {
-    context.warn(
-        fmt::format("the focal length of {:.0f} pixels is a guess, and so are distances and "
-                    "the shape of corners, because the target was never seen well at a "
-                    "slant; give it, or a calibration",
-                    summary.focal));
-  }
-}
-
-void Recorder::finish(Context& context) {
-  require(summary.frames > 0, "ar: there are no frames");
-  summary.target_size = augmenter_.target_size();
-  given_ ? warn_of_poses(context, *given_) : warn_of_tracking(context);
-  if (poses_) poses_->finish();
-  if (video_) video_->finish();
-  if (poses_) poses_->commit();
-}
-
-void Recorder::keep_partial(Context& context) {
-  if (poses_) poses_->keep_partial(context);
-  if (video_) video_->keep_partial(context);
-}
 
 }  // namespace
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "trilume/image/filter.h"
-#include "trilume/image/geometry.h"
 
 #include "core/parallel/parallel.h"
 #include "vision/geometry/homography_fit.h"
@@ -23,10 +22,6 @@ constexpr double heavy_blur = 8;
 double scale_of(const Reference& reference, const Homography& homography) {
   const double area = cross(homography.derivative({}, {1, 0}), homography.derivative({}, {0, 1}));
   return std::sqrt(area / determinant(reference.from_unit));
-}
-
-void fill_levels(Context& context, track::Pyramid& pyramid, int levels) {
-  for (int k = 1; k < levels; ++k) halve(context, pyramid.image(k - 1), pyramid.image(k));
 }
 
 /// Returns the least-squares estimate of the blur that the picture, already blurred as guessed,
@@ -115,7 +110,7 @@ const track::Pyramid& Aligner::blurred_picture(Context& context, std::size_t k, 
                         taps, out});
     picture = &blurred_[k];
   }
-  if (picture == &blurred_[k]) fill_levels(context, *picture, levels);
+  if (picture == &blurred_[k]) picture->build(context, levels);
   return *picture;
 }
 
@@ -134,12 +129,9 @@ std::optional<Alignment> Aligner::align_once(Context& context, const GrayFrameVi
   job_.first = blurred_picture(context, k, blur, levels).levels();
   job_.second = rectified_[k].levels();
   job_.first.count = job_.second.count = levels;
-  job_.count = count;
-  job_.points = reference.corners.data();
-  job_.found = found_.data();
-  job_.status = status_.data();
+  job_.set_points(count, reference.corners.data(), found_.data(), status_.data());
   rectify(context, frame, to_ideal, scale, rectified_[k].image(0));
-  fill_levels(context, rectified_[k], levels);
+  rectified_[k].build(context, levels);
   dispatch(context, [&](auto on) { follow(on, job_); });
   for_each(context, count,
            CompareWindows{job_.first.at[0], job_.second.at[0], job_.points, job_.found, job_.status,

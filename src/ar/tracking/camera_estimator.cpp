@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/require.h"
+#include "vision/geometry/pnp.h"
 #include "vision/geometry/rotation.h"
 
 namespace trilume::ar {
@@ -43,7 +44,71 @@ Calibration fitted_to(const Context& context, Calibration camera, Vec2i frame) {
   return camera;
 }
 
+/// Returns the inverse of K, which leads from ideal pixels to normalised coordinates.
+Homography from_pixels(const Calibration& camera) {
+  return inverse(Homography::stretch({camera.fx, camera.fy}, {camera.cx, camera.cy}));
+}
+
+/// Returns the two poses that a plane allows, each refined, the better first. `half_size` is where
+/// the unit target's corner lies, in metres.
+std::array<vision::PoseFit, 2> fit_poses(const PlaneView& view, Point half_size,
+                                         const Calibration& camera) {
+  const Homography to_metres = Homography::stretch({half_size.x, -half_size.y}, {});
+  const Homography to_image = from_pixels(camera) * view.homography;
+  std::array<vision::Observation, 9> observations{};
+  for (std::size_t i = 0; i < view.anchors.size(); ++i) {
+    const Point point = to_metres(view.anchors[i]);
+    observations[i] = {{point.x, point.y, 0}, to_image(view.anchors[i])};
+  }
+  auto fits = planar_poses(to_image * inverse(to_metres), to_metres(view.anchors[4]));
+  for (vision::PoseFit& fit : fits) fit = refine_pose(observations, {camera.fx, camera.fy}, fit);
+  if (fits[1].cost < fits[0].cost) std::swap(fits[0], fits[1]);
+  return fits;
+}
+
+/// Returns the pose that fits clearly better, or else the one whose normal is nearer to the last
+/// frame's.
+const vision::PoseFit& choose_pose(const std::array<vision::PoseFit, 2>& fits,
+                                   const PlaneView& view,
+                                   const std::optional<Mat3d>& last_rotation) {
+  if (!last_rotation || fits[1].cost > 2 * fits[0].cost + 16 * view.sigma * view.sigma)
+    return fits[0];
+  const auto agreement = [&](const vision::PoseFit& fit) {
+    return dot(fit.rotation.column(2), last_rotation->column(2));
+  };
+  return agreement(fits[1]) > agreement(fits[0]) ? fits[1] : fits[0];
+}
+
 }  // namespace
+
+PlaneView PlaneView::of(const Homography& homography, std::span<const Point> inliers,
+                        double sigma) {
+  const double share = 1 / static_cast<double>(inliers.size());
+  Point mean{};
+  for (const Point point : inliers) mean = mean + point * share;
+  Vec3d covariance{};
+  for (const Point point : inliers) {
+    const Point d = point - mean;
+    covariance += Vec3d{d.x * d.x, d.x * d.y, d.y * d.y} * share;
+  }
+  // Three points at -1, 0 and 1 have a variance of two thirds.
+  covariance = covariance * 1.5;
+  const Point across = Point{covariance.x, covariance.y} * (1 / std::sqrt(covariance.x));
+  const Point down{0, std::sqrt(std::max(covariance.z - across.y * across.y, 0.0))};
+  PlaneView view{homography, {}, sigma};
+  for (int row = 0; row < 3; ++row) {
+    for (int column = 0; column < 3; ++column)
+      view.anchors[3 * row + column] = mean + across * (column - 1) + down * (row - 1);
+  }
+  return view;
+}
+
+Point TargetShape::size_for(const Calibration& camera) const {
+  if (!std::isnan(size.y)) return size;
+  // In normalised coordinates, the first two columns are the rectangle's sides, up to one factor.
+  const Homography to_image = from_pixels(camera) * first_view;
+  return {size.x, size.x * (length(to_image.column(1)) / length(to_image.column(0)))};
+}
 
 CameraEstimator::CameraEstimator(const Context& context, const AugmenterOptions& options,
                                  Vec2i frame_size)

@@ -4,9 +4,22 @@
 
 #include "trilume/ar/augmenter.h"
 
-#include "ar/tracking/pose.h"
+#include "ar/tracking/unit_target.h"
 
 namespace trilume::ar {
+
+/// What one frame shows of the target. Nine points stand for all the inliers, so that fitting a
+/// pose is cheap enough to repeat for many focal lengths.
+struct PlaneView {
+  /// The homography from the unit target to ideal pixels.
+  Homography homography;
+  /// A 3x3 grid on the unit target, which has the inliers' mean and covariance.
+  std::array<Point, 9> anchors;
+  /// The standard error of an anchor's image, in pixels.
+  double sigma = 0;
+
+  static PlaneView of(const Homography& homography, std::span<const Point> inliers, double sigma);
+};
 
 /// The target's size.
 struct TargetShape {
@@ -17,9 +30,7 @@ struct TargetShape {
   /// The first frame's homography, for a target that was given by its corners.
   Homography first_view;
 
-  Point size_for(const Calibration& camera) const {
-    return {size.x, std::isnan(size.y) ? size.x * aspect_of(first_view, camera) : size.y};
-  }
+  Point size_for(const Calibration& camera) const;
   Point half_size_for(const Calibration& camera) const {
     const Point whole = size_for(camera);
     return {whole.x * inner.x / 2, whole.y * inner.y / 2};

@@ -9,6 +9,7 @@
 #include "trilume/image/geometry.h"
 
 #include "image/pixels.h"
+#include "vision/features/descriptors.h"
 
 namespace trilume::ar {
 namespace {
@@ -89,8 +90,7 @@ std::vector<Reference> make_references(Context& context, const ImageView& pictur
   std::vector<Reference> references;
   double scale = std::min(largest_side / std::max(whole.x, whole.y), 1.0);
   while (true) {
-    const Vec2i size{std::max(static_cast<int>(std::lround(whole.x * scale)), 1),
-                     std::max(static_cast<int>(std::lround(whole.y * scale)), 1)};
+    const Vec2i size = vision::rounded_size({whole.x * scale, whole.y * scale});
     if (!references.empty() && std::min(size.x, size.y) < least_side) return references;
     Reference& reference = references.emplace_back(
         Reference{size, Homography::resizing(whole, size) * from_unit,

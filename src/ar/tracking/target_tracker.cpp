@@ -77,11 +77,8 @@ std::optional<Homography> TargetTracker::predict(Context& context, const Alignme
   job_.second = pyramids_[now_].levels();
   while (job_.first.count > 2 && (job_.window.side << job_.first.count) > 1.5 * span)
     job_.second.count = --job_.first.count;
-  job_.count = count;
-  job_.points = points.data();
+  job_.set_points(count, points.data(), found_.data(), status_.data());
   job_.guesses = points.data() + count;
-  job_.found = found_.data();
-  job_.status = status_.data();
   dispatch(context, [&](auto on) { follow(on, job_); });
 
   // RANSAC throws out those that were lost, which saves fetching their status.

@@ -2,8 +2,9 @@
 
 // Follows the target from frame to frame, and searches for it when it is lost.
 
+#include "trilume/ar/calibration.h"
+
 #include "ar/tracking/aligner.h"
-#include "ar/tracking/pose.h"
 #include "ar/tracking/target_detector.h"
 
 namespace trilume::ar {

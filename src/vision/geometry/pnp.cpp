@@ -8,7 +8,8 @@
 namespace trilume::vision {
 namespace {
 
-double reprojection_cost(std::span<const Observation> observations, Point focal, const PoseFit& fit) {
+double reprojection_cost(std::span<const Observation> observations, Point focal,
+                         const PoseFit& fit) {
   double cost = 0;
   for (const Observation& seen : observations) {
     const Vec3d at = fit.rotation * seen.point + fit.translation;
