@@ -212,7 +212,7 @@ TEST_P(Render, ImpossibleCamerasAreNamed) {
   EXPECT_THAT(with({.eye = Vec3d{}, .look_at = Vec3d{}}), throws<ArgumentError>("the eye is at"));
   EXPECT_THAT(with({.eye = Vec3d{0, 5, 0}, .up = Vec3d{0, 1, 0}}),
               throws<ArgumentError>("up lies"));
-  EXPECT_THAT(with({.eye = Vec3d{NAN, 0, 0}}), throws<ArgumentError>("eye is not"));
+  EXPECT_THAT(with({.eye = Vec3d{NAN, 0, 0}}), throws<ArgumentError>("eye must be a finite point"));
   EXPECT_THAT(with({.eye = Vec3d{1e30, 0, 0}}), throws<ArgumentError>("too far"));
   Camera mirrored = make_camera(context(), scene);
   mirrored.world_to_camera = Matrix4::scaling({1, 1, -1});
