@@ -164,7 +164,8 @@ std::string as_flag_fault(const ArgumentError& error) {
   const auto name_end = [&](std::size_t start) {
     return std::min(cause.find_first_not_of("abcdefghijklmnopqrstuvwxyz_", start), cause.size());
   };
-  if (const std::size_t colon = cause.find(": "); colon < cause.find(' ')) cause.erase(0, colon + 2);
+  if (const std::size_t colon = cause.find(": "); colon < cause.find(' '))
+    cause.erase(0, colon + 2);
   for (const std::string_view verb : {" must ", " cannot ", " has "}) {
     if (cause.compare(name_end(0), verb.size(), verb) == 0)
       cause.insert(name_end(0), "`").insert(0, "`");

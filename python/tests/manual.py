@@ -21,7 +21,11 @@ class Block:
 
 def pages():
     """Paths from the repository's root."""
-    return ["README.md", *sorted(f"docs/{path.name}" for path in ROOT.glob("docs/*.md"))]
+    return [
+        "README.md",
+        "CHANGELOG.md",
+        *sorted(f"docs/{path.name}" for path in ROOT.glob("docs/*.md")),
+    ]
 
 
 def read(page):

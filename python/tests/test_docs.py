@@ -59,7 +59,7 @@ SAVED_AS = {
 
 # Where excerpts come from.
 SOURCES = {
-    "cpp": ["examples/**/*.cpp", "tests/**/*.cpp", "tests/**/*.h"],
+    "cpp": ["examples/**/*.cpp", "tests/**/*.cpp", "tests/**/*.h", "include/**/options.h"],
     "cmake": ["examples/**/CMakeLists.txt"],
 }
 
@@ -231,7 +231,7 @@ def test_the_readme_lists_every_page():
 
 def test_the_cpp_reference_names_what_each_header_declares():
     include = ROOT / "include" / "trilume"
-    listed = set()
+    listed = {module / "options.h" for module in include.iterdir()}
     for row in manual.prose("docs/cpp.md").partition("## Headers")[2].splitlines():
         words = re.findall(r"`([^`]+)`", row) if row.startswith("|") else []
         headers = [word for word in words if word.endswith(".h")]

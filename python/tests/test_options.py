@@ -174,7 +174,7 @@ def test_the_render_keywords_are_the_tables_and_are_explained():
 
 @each_table
 def test_the_manual_shows_every_flag(table):
-    pages = [page for page in manual.pages() if page != "docs/architecture.md"]
+    pages = [page for page in manual.pages() if not page.endswith(("architecture.md", "LOG.md"))]
     shown = set(re.findall(r"--[a-z][a-z0-9-]*", "".join(map(manual.read, pages))))
     for row in table.rows():
         if ".help = " not in row.text:
