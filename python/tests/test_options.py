@@ -104,7 +104,7 @@ class Table:
         return dict(re.findall(member, body, re.M))
 
     def takers(self):
-        named = re.findall(r'python_class = "([\w.]+)"', self.text)
+        named = re.findall(r'python_class.*return "([\w.]+)"', self.text)
         return named + TAKERS.get(str(self), TAKERS.get(self.struct, []))
 
 
@@ -112,7 +112,7 @@ TABLES = [
     Table(struct, path.parent.name, text)
     for path, header in HEADERS.items()
     for struct, text in re.findall(
-        r"^struct OptionTable<(?:\w+::)*(\w+)> \{\n((?:.*\n)*?)\};", header, re.M
+        r"^void option_rows\((?:\w+::)*(\w+)& o, (.*?)\n\n", header, re.M | re.S
     )
 ]
 each_table = pytest.mark.parametrize("table", TABLES, ids=str)
@@ -170,6 +170,8 @@ def test_the_render_keywords_are_the_tables_and_are_explained():
     names = {row.name for row in table.rows() if row.has_use("keyword")}
     assert set(keywords_of("RenderOptions")) == names
     assert names <= set(re.findall(r"\w+", tl.RenderOptions.__doc__))
+    page = manual.read("docs/rendering.md").replace("-", "_")
+    assert {name for name in names if not re.search(rf"(`|__|__no_){name}\b", page)} == set()
 
 
 @each_table

@@ -8,7 +8,7 @@ namespace trilume {
 
 void JobSettings::erase(const std::string& name) {
   stored_.erase(name);
-  defaults_.erase(name);
+  released_.erase(name);
 }
 
 void JobSettings::put_first(std::initializer_list<const char*> names) {
@@ -23,7 +23,7 @@ void JobSettings::put_first(std::initializer_list<const char*> names) {
 bool JobSettings::matches(const Json& other) const {
   // Going through text gives both sides a file's numbers, in objects that are sorted by key.
   const auto completed = [&](const Json& settings) {
-    Json all = defaults_;
+    Json all = released_;
     all.update(settings);
     return nlohmann::json::parse(json_line(all));
   };

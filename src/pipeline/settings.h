@@ -14,8 +14,8 @@ using Json = nlohmann::ordered_json;
 
 /// All that shapes the outputs of a batch, as its manifest holds it.
 ///
-/// A setting that is not stored has its default. An option that is added later keeps results as
-/// they were at its default, so the folders of earlier releases still match.
+/// A setting that is not stored has its released value, which is its default unless its row gives
+/// another. So the folders of earlier releases match just when their results would be the same.
 class JobSettings {
  public:
   explicit JobSettings(std::string_view command) : stored_{{"command", command}} {}
@@ -28,8 +28,9 @@ class JobSettings {
     for_each_option(options, OptionUse::manifest, [&](const auto&, const Option& option) {
       if (!option.needs.empty() && values[option.needs] == false) return;
       const std::string name = prefix + std::string(option.name);
-      defaults_[name] = defaults[option.name];
-      if (option.is_always_stored || values[option.name] != defaults[option.name])
+      released_[name] =
+          option.released.empty() ? defaults[option.name] : Json::parse(option.released);
+      if (option.is_always_stored || values[option.name] != released_[name])
         stored_[name] = values[option.name];
     });
   }
@@ -42,6 +43,7 @@ class JobSettings {
   void put_first(std::initializer_list<const char*> names);
 
   const Json& stored() const { return stored_; }
+  const Json& released() const { return released_; }
   /// Whether a manifest's settings mean the same as these, in any order.
   bool matches(const Json& other) const;
 
@@ -61,7 +63,7 @@ class JobSettings {
   static Json spell_infinities(Json value);
 
   Json stored_;
-  Json defaults_ = Json::object();
+  Json released_ = Json::object();
 };
 
 /// The name of the first option that is not at its default, or empty text. If `needs` is given,

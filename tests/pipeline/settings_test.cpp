@@ -49,7 +49,7 @@ std::set<std::string_view> rows_not_in_settings(const Job& job, const Part& part
         names.insert(option.name);
     };
     auto& options = std::invoke(part, changed);
-    OptionTable<std::remove_cvref_t<decltype(options)>>::rows(options, row);
+    option_rows(options, row);
     if (place <= wanted) return names;
   }
 }
@@ -86,6 +86,36 @@ TEST(JobSettings, HoldEveryOptionThatShapesConversions) {
   // The format shows in the outputs' names.
   EXPECT_THAT(rows_not_in_settings(ConvertJob{}, &ConvertJob::save),
               UnorderedElementsAre("format"));
+}
+
+struct LaterOptions {
+  int bounces = 4;
+};
+
+void option_rows(LaterOptions& o, auto& row) {
+  row(o.bounces, {.name = "bounces", .released = "0"});
+}
+
+TEST(JobSettings, AMissingSettingHasItsReleasedValueAndNotItsDefault) {
+  const auto resumes = [](const LaterOptions& options) {
+    JobSettings settings("render");
+    settings.add(options);
+    return settings.matches({{"command", "render"}});
+  };
+  EXPECT_TRUE(resumes({.bounces = 0}));
+  EXPECT_FALSE(resumes({}));
+}
+
+// These are the settings that the first release could leave out. If one's default changes, its row
+// must keep the value here as `released`.
+TEST(JobSettings, ReleasedValuesNeverChange) {
+  const Json render = settings_of(RenderJob{.orbit = OrbitOptions{}}).released();
+  EXPECT_EQ(render.at("solid_maps"), false);
+  EXPECT_EQ(render.at("instance_colors"), Json::array());
+  for (const char* name : {"floor_height", "point_radius", "elevation", "distance"})
+    EXPECT_EQ(render.at(name), nullptr) << name;
+  const Json distance = settings_of(DistanceJob{.samples = 1000}).released();
+  for (const char* name : {"grid", "samples", "box"}) EXPECT_EQ(distance.at(name), nullptr) << name;
 }
 
 }  // namespace

@@ -75,20 +75,19 @@ struct Option {
   bool is_required = false;
   /// The switch without which the option has no effect.
   std::string_view needs;
-  /// Whether a manifest holds it even at its default. A new option leaves this off, so that the
-  /// manifests that were written before it existed still match.
+  /// Whether a manifest holds it even at its released value. A new option leaves this off.
   bool is_always_stored = false;
+  /// The value, as JSON text, that a manifest means by leaving the option out. A row needs it only
+  /// once its default gives other results than the earlier releases did.
+  std::string_view released;
 };
 
-/// A specialisation has `static void rows(Options& o, auto& row)`, which calls
-/// `row(o.member, Option{...})` for each option. It may take in the rows of a member's table by
-/// calling that table's `rows`. If Python has a class for the struct, `python_class` names it, as
-/// in "softbody.Material".
-template <class Options>
-struct OptionTable;
-
+/// A struct's table is the function `void option_rows(Struct& o, auto& row)`, in the struct's
+/// namespace, which calls `row(o.member, Option{...})` for each option. It may take in a member's
+/// rows by calling that member's table. If Python has a class for the struct, an overload of
+/// `python_class` beside the table names it.
 template <class T>
-concept HasOptionTable = requires { sizeof(OptionTable<T>); };
+concept HasOptionTable = requires(T& options, int& row) { option_rows(options, row); };
 
 /// Calls `visit(member, option)` for each row that has the given use. A visitor must not change the
 /// members of const options.
@@ -97,7 +96,7 @@ void for_each_option(const Options& options, int use, Visit&& visit) {
   auto row = [&](auto&& member, const Option& option) {
     if ((option.uses & use) != 0) visit(member, option);
   };
-  OptionTable<Options>::rows(const_cast<Options&>(options), row);
+  option_rows(const_cast<Options&>(options), row);
 }
 
 /// A width and a height that one row sets together, as `--size 640x480` does.
@@ -174,13 +173,10 @@ void require_in_range(const Options& options, std::string_view function) {
   if (!fault.empty()) throw ArgumentError(std::string(function) + ": " + fault);
 }
 
-template <>
-struct OptionTable<ContextOptions> {
-  static void rows(ContextOptions& o, auto& row) {
-    row(o.threads, {.name = "threads", .range = range::not_negative});
-    row(o.memory_limit, {.name = "memory_limit"});
-    // Only C++ can set o.device, o.stream, o.on_warning and o.on_progress, so they have no rows.
-  }
-};
+void option_rows(ContextOptions& o, auto& row) {
+  row(o.threads, {.name = "threads", .range = range::not_negative});
+  row(o.memory_limit, {.name = "memory_limit"});
+  // Only C++ can set o.device, o.stream, o.on_warning and o.on_progress, so they have no rows.
+}
 
 }  // namespace trilume

@@ -12,33 +12,24 @@ template <>
 inline const Choices choices<MeshFormat>{"obj", "ply", "stl", "gltf", "csv", "xyz"};
 
 // clang-format off
-template <>
-struct OptionTable<MeshLoadOptions> {
-  static void rows(MeshLoadOptions& o, auto& row) {
-    row(o.read_budget, {.name = "read_budget", .value = "BYTES",
-        .help = "Device memory for a file's bytes, which stream through it",
-        .uses = OptionUse::flag | OptionUse::keyword});
-    row(o.format, {.name = "format", .flag = "--input-format", .value = "NAME",
-        .help = "obj, ply, stl, gltf, csv or xyz (default: by contents and name)",
-        .uses = OptionUse::flag | OptionUse::keyword});
-  }
-};
+void option_rows(MeshLoadOptions& o, auto& row) {
+  row(o.read_budget, {.name = "read_budget", .value = "BYTES",
+      .help = "Device memory for a file's bytes, which stream through it",
+      .uses = OptionUse::flag | OptionUse::keyword});
+  row(o.format, {.name = "format", .flag = "--input-format", .value = "NAME",
+      .help = "obj, ply, stl, gltf, csv or xyz (default: by contents and name)",
+      .uses = OptionUse::flag | OptionUse::keyword});
+}
 
-template <>
-struct OptionTable<MeshSaveOptions> {
-  static void rows(MeshSaveOptions& o, auto& row) {
-    row(o.format, {.name = "format", .value = "NAME",
-        .help = "The output's format (default: by its name; with --each, the input's)"});
-    row(o.ascii, {.name = "ascii", .help = "Write PLY and STL as text"});
-  }
-};
+void option_rows(MeshSaveOptions& o, auto& row) {
+  row(o.format, {.name = "format", .value = "NAME",
+      .help = "The output's format (default: by its name; with --each, the input's)"});
+  row(o.ascii, {.name = "ascii", .help = "Write PLY and STL as text"});
+}
 // clang-format on
 
-template <>
-struct OptionTable<ImageLoadOptions> {
-  static void rows(ImageLoadOptions& o, auto& row) {
-    row(o.apply_orientation, {.name = "apply_orientation"});
-  }
-};
+void option_rows(ImageLoadOptions& o, auto& row) {
+  row(o.apply_orientation, {.name = "apply_orientation"});
+}
 
 }  // namespace trilume

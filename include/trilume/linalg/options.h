@@ -7,9 +7,6 @@
 
 namespace trilume {
 
-template <>
-struct OptionTable<MatmulOptions> {
-  static void rows(MatmulOptions& o, auto& row) { row(o.tensor_cores, {.name = "tensor_cores"}); }
-};
+void option_rows(MatmulOptions& o, auto& row) { row(o.tensor_cores, {.name = "tensor_cores"}); }
 
 }  // namespace trilume

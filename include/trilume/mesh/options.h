@@ -7,11 +7,8 @@
 
 namespace trilume {
 
-template <>
-struct OptionTable<CornerNormalOptions> {
-  static void rows(CornerNormalOptions& o, auto& row) {
-    row(o.crease_angle, {.name = "crease_angle", .range = {{0, 180, "from 0 to 180 degrees"}}});
-  }
-};
+void option_rows(CornerNormalOptions& o, auto& row) {
+  row(o.crease_angle, {.name = "crease_angle", .range = {{0, 180, "from 0 to 180 degrees"}}});
+}
 
 }  // namespace trilume

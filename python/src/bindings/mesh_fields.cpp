@@ -18,36 +18,30 @@ struct TextureMembers {
   std::shared_ptr<const std::string>& bytes;
 };
 
-template <>
-struct OptionTable<Material> {
-  static void rows(Material& o, auto& row) {
-    row(o.name, {.name = "name"});
-    row(o.color, {.name = "color"});
-    row(o.opacity, {.name = "opacity"});
-    row(TextureMembers{o.texture, o.embedded_texture}, {.name = "texture"});
-    row(o.texture_mapping.scale, {.name = "texture_scale"});
-    row(o.texture_mapping.offset, {.name = "texture_offset"});
-    row(o.texture_mapping.wrap_u, {.name = "wrap_u"});
-    row(o.texture_mapping.wrap_v, {.name = "wrap_v"});
-    row(o.texture_alpha, {.name = "texture_alpha"});
-    row(o.alpha_cutoff, {.name = "alpha_cutoff"});
-    row(o.multiply_colors, {.name = "multiply_colors"});
-    row(o.defined, {.name = "defined"});
-    row(o.library, {.name = "library"});
-    row(o.statements, {.name = "statements"});
-  }
-};
+void option_rows(Material& o, auto& row) {
+  row(o.name, {.name = "name"});
+  row(o.color, {.name = "color"});
+  row(o.opacity, {.name = "opacity"});
+  row(TextureMembers{o.texture, o.embedded_texture}, {.name = "texture"});
+  row(o.texture_mapping.scale, {.name = "texture_scale"});
+  row(o.texture_mapping.offset, {.name = "texture_offset"});
+  row(o.texture_mapping.wrap_u, {.name = "wrap_u"});
+  row(o.texture_mapping.wrap_v, {.name = "wrap_v"});
+  row(o.texture_alpha, {.name = "texture_alpha"});
+  row(o.alpha_cutoff, {.name = "alpha_cutoff"});
+  row(o.multiply_colors, {.name = "multiply_colors"});
+  row(o.defined, {.name = "defined"});
+  row(o.library, {.name = "library"});
+  row(o.statements, {.name = "statements"});
+}
 
-template <>
-struct OptionTable<Part> {
-  static void rows(Part& o, auto& row) {
-    row(o.first_triangle, {.name = "first_triangle"});
-    row(o.object, {.name = "object"});
-    row(o.group, {.name = "group"});
-    row(o.material, {.name = "material"});
-    row(o.smoothing_group, {.name = "smoothing_group"});
-  }
-};
+void option_rows(Part& o, auto& row) {
+  row(o.first_triangle, {.name = "first_triangle"});
+  row(o.object, {.name = "object"});
+  row(o.group, {.name = "group"});
+  row(o.material, {.name = "material"});
+  row(o.smoothing_group, {.name = "smoothing_group"});
+}
 
 }  // namespace trilume
 

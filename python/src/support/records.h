@@ -34,11 +34,12 @@ Vec3f color_of(nb::handle value, const Argument& argument);
 void read_value(nb::handle value, const Argument& argument, InstanceColor& target);
 
 template <class T>
-concept HasPythonClass = requires { OptionTable<T>::python_class; };
+concept HasPythonClass = requires(const T* record) { python_class(record); };
 
 template <HasPythonClass T>
-constexpr ClassName<OptionTable<T>::python_class.size() + 1> class_name{
-    OptionTable<T>::python_class};
+constexpr std::string_view class_path = python_class(static_cast<const T*>(nullptr));
+template <HasPythonClass T>
+constexpr ClassName<class_path<T>.size() + 1> class_name{class_path<T>};
 
 /// The type that the stub shows for `to_python` of a `T`.
 template <class T>
@@ -124,7 +125,7 @@ template <HasOptionTable T, class Custom>
 void read_record(nb::handle value, const Argument& argument, T& target, const Custom& custom) {
   if constexpr (HasPythonClass<T>) {
     if (!nb::isinstance(value, PackageClass<class_name<T>>::get()))
-      argument.refuse(fmt::format("a {}", OptionTable<T>::python_class), value);
+      argument.refuse(fmt::format("a {}", class_path<T>), value);
     for_each_option(target, OptionUse::keyword, [&](auto& member, const Option& option) {
       const nb::object field = nb::getattr(value, interned(option.name));
       constexpr bool none_is_default = requires { Custom::none_is_default; };

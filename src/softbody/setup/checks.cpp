@@ -64,8 +64,8 @@ std::string find_fault(const Material& m) {
   if (m.solidus == INFINITY && m.liquidus == INFINITY) return check.fault();
   return check.that(m.solidus != INFINITY, "liquidus needs a solidus, which may be the same")
       .that(m.liquidus != INFINITY, "solidus needs a liquidus, which may be the same")
-      .also(range_fault(m.solidus, {"solidus", range::finite, limits::size}))
-      .also(range_fault(m.liquidus, {"liquidus", range::finite, limits::size}))
+      .also(range_fault(m.solidus, {"solidus", range::finite, limit::size}))
+      .also(range_fault(m.liquidus, {"liquidus", range::finite, limit::size}))
       .that(m.liquidus >= m.solidus,
             "liquidus must be no less than solidus, which is {:g}, not {:g}", m.solidus, m.liquidus)
       .that(m.fracture_strain == INFINITY,

@@ -33,7 +33,7 @@ struct PhotonReader {
 /// Reads a dataclass of optics or of a source. Messages call it by the name of its class.
 template <class T>
 void read_optics(nb::handle object, std::string_view function, T& target) {
-  constexpr std::string_view name = OptionTable<T>::python_class;
+  constexpr std::string_view name = class_path<T>;
   read_record(object, {function, name.substr(name.find('.') + 1)}, target, PhotonReader{});
 }
 
