@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <utility>
 
 #include "trilume/core/context.h"
 
@@ -10,8 +11,30 @@
 #include "core/memory_pool.h"
 
 namespace trilume {
+
 class StagingRing;
-}
+
+/// While it lives, one of a context's callbacks is `filter(earlier callback, argument)`.
+template <class Callback>
+class CallbackFilter {
+ public:
+  template <class Filter>
+  CallbackFilter(Callback& callback, Filter filter)
+      : callback_(callback), earlier_(std::move(callback)) {
+    callback = [this, filter = std::move(filter)](const auto& argument) mutable {
+      return filter(earlier_, argument);
+    };
+  }
+  CallbackFilter(const CallbackFilter&) = delete;
+  CallbackFilter& operator=(const CallbackFilter&) = delete;
+  ~CallbackFilter() { callback_ = std::move(earlier_); }
+
+ private:
+  Callback& callback_;
+  Callback earlier_;
+};
+
+}  // namespace trilume
 
 namespace trilume::detail {
 

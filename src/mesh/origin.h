@@ -17,6 +17,10 @@ bool may_need_origin(const Box3f& box);
 
 /// Returns `origin + position`, with the fewest decimals that still give back `position`.
 double file_coordinate(double origin, float position);
+inline Vec3d file_position(Vec3d origin, Vec3f p) {
+  return {file_coordinate(origin.x, p.x), file_coordinate(origin.y, p.y),
+          file_coordinate(origin.z, p.z)};
+}
 
 /// Rounds each `coordinates[i] - origin` to float32.
 void subtract_origin(Context& context, View<const Vec3d> coordinates, Vec3d origin,

@@ -13,10 +13,6 @@ namespace {
 constexpr double info_seconds_per_gigabyte = 10;
 
 MeshInfo inspect_mesh(Context& context, const Mesh& mesh, const JobRun& run) {
-  const auto in_file = [&](Vec3f p) {
-    return Vec3d{file_coordinate(mesh.origin.x, p.x), file_coordinate(mesh.origin.y, p.y),
-                 file_coordinate(mesh.origin.z, p.z)};
-  };
   MeshInfo info{.positions = mesh.positions.size(),
                 .triangles = mesh.triangles.size(),
                 .vertices = count_vertices(context, mesh),
@@ -32,7 +28,7 @@ MeshInfo inspect_mesh(Context& context, const Mesh& mesh, const JobRun& run) {
   for (const Attribute& attribute : mesh.attributes) info.attributes.push_back(attribute.name);
   run.end_stage("index");
   const Box3f box = bounds(context, mesh.positions);
-  info.bbox = {in_file(box.min), in_file(box.max)};
+  info.bbox = {file_position(mesh.origin, box.min), file_position(mesh.origin, box.max)};
   info.area = area(context, mesh);
   info.closed = is_closed(context, mesh);
   run.end_stage("measure");

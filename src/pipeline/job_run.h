@@ -3,7 +3,6 @@
 #include <list>
 #include <memory>
 #include <optional>
-#include <utility>
 
 #include "trilume/io/output_guard.h"
 #include "trilume/pipeline/job.h"
@@ -67,26 +66,6 @@ void require_extension(const OutputFile& file, std::string_view extension);
 
 /// Moves the mesh by its `normalizing_matrix`, and returns that.
 Matrix4 normalize_mesh(Context& context, Mesh& mesh);
-
-/// While it lives, one of a context's callbacks is `filter(earlier callback, argument)`.
-template <class Callback>
-class CallbackFilter {
- public:
-  template <class Filter>
-  CallbackFilter(Callback& callback, Filter filter)
-      : callback_(callback), earlier_(std::move(callback)) {
-    callback = [this, filter = std::move(filter)](const auto& argument) mutable {
-      return filter(earlier_, argument);
-    };
-  }
-  CallbackFilter(const CallbackFilter&) = delete;
-  CallbackFilter& operator=(const CallbackFilter&) = delete;
-  ~CallbackFilter() { callback_ = std::move(earlier_); }
-
- private:
-  Callback& callback_;
-  Callback earlier_;
-};
 
 /// While the result lives, the steps within a stage repeat that stage's last report in place of
 /// their own. A progress bar then shows the whole, and each step can still be cancelled.

@@ -23,8 +23,7 @@ std::vector<Vec2f> load_track_points(Context& context, const std::filesystem::pa
                          .required = {{"x", "u", "col", "column"}, {"y", "v", "row"}},
                          .optional = {{"frame"}},
                          .widths = {2},
-                         .wanted_shape = "N x 2",
-                         .numbers = ArrayForm::Numbers::any});
+                         .wanted_shape = "N x 2"});
   file.require_unit(0, 2, "pixels");
   const std::vector<std::vector<double>> columns = file.read_on_host(context);
   if (std::ssize(columns[0]) > max_track_features)

@@ -137,13 +137,9 @@ class TrackRecorder {
         xs.push_back(position.x);
         ys.push_back(position.y);
       }
-      format_records(
-          context,
-          {{count},
-           fields_of(field("time", part(tables.times)), part(live.frames), part(live.ids), xs, ys),
-           ""},
-          live_file_->format(), [&](std::string_view bytes) { live_file_->write_bytes(bytes); });
-      live_file_->end_rows(count);
+      const RecordField times = field("time", part(tables.times));
+      live_file_->write(context, fields_of(times, part(live.frames), part(live.ids), xs, ys),
+                        count);
     }
     written_live_ = end;
   }
@@ -167,8 +163,7 @@ class TrackRecorder {
       text += fmt::format("{},{},{},{},{}\n", lost.frames[i], lost.ids[i], lost.positions[i].x,
                           lost.positions[i].y, name_of(tables.reasons[i]));
     }
-    lost_file_->write_bytes(text);
-    lost_file_->end_rows(lost.size() - first);
+    lost_file_->write_bytes(text, lost.size() - first);
   }
 
   void flush(Context& context) {

@@ -114,8 +114,7 @@ class Recorder {
     if (rows_ != nullptr) rows_->push_back(row);
     if (!poses_) return;
     const std::string record(reinterpret_cast<const char*>(&row), sizeof(row));
-    poses_->write_bytes(poses_->format() == RecordFormat::csv ? csv_line(row) : record);
-    poses_->end_rows(1);
+    poses_->write_bytes(poses_->format() == RecordFormat::csv ? csv_line(row) : record, 1);
   }
 
   void warn_of_poses(const Context& context, const PoseTable& table) const {

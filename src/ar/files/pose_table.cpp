@@ -63,7 +63,6 @@ PoseTable load_poses(const Context& context, const std::filesystem::path& path) 
                                       {"y3"}},
                          .widths = {6},
                          .wanted_shape = "N x 6",
-                         .numbers = ArrayForm::Numbers::any,
                          .is_one_of_many = true,
                          .has_gaps = true});
   file.require_unit(rx, 3, "rad");

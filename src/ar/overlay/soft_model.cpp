@@ -16,19 +16,10 @@ constexpr double gravity = 9.81;
 /// A longer wait between frames is simulated as this, so that a slow machine does not fall behind.
 constexpr double longest_frame = 0.1;
 
-/// Keeps a context from warning while it lives.
-class MutedWarnings {
- public:
-  explicit MutedWarnings(Context& context)
-      : context_(context), callback_(std::exchange(context.state().on_warning, {})) {}
-  MutedWarnings(const MutedWarnings&) = delete;
-  MutedWarnings& operator=(const MutedWarnings&) = delete;
-  ~MutedWarnings() { context_.on_warning(std::move(callback_)); }
-
- private:
-  Context& context_;
-  WarningCallback callback_;
-};
+/// Keeps a context from warning while the result lives.
+CallbackFilter<WarningCallback> mute_warnings(Context& context) {
+  return {context.state().on_warning, [](const WarningCallback&, const std::string&) {}};
+}
 
 /// Scales the damping with the modulus, or the damping would soon set the time step.
 void set_young(softbody::Material& material, double young) {
@@ -70,7 +61,7 @@ softbody::World world_of(Context& context, const std::shared_ptr<const Mesh>& me
 /// Returns a pin that holds the body's lowest points. Feet that are too thin to have any points may
 /// reach lower.
 softbody::Pin glue_for(Context& context, const softbody::World& world) {
-  const MutedWarnings muted(context);
+  const auto muted = mute_warnings(context);
   const Box3d points = softbody::Simulation(context, world).measure(context, 0).bounds;
   softbody::Pin glue{softbody::everywhere};
   glue.box.max.z =
@@ -115,7 +106,7 @@ softbody::Simulation start(Context& context, const std::shared_ptr<const Mesh>& 
   softbody::Material& jelly = world.bodies[0].material;
   set_young(jelly, jelly.young * sag / wanted_sag);
   // The first simulation has already given the same warnings.
-  const MutedWarnings muted(context);
+  const auto muted = mute_warnings(context);
   return settled(context, std::move(world));
 }
 

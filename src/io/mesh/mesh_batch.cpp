@@ -24,16 +24,16 @@ constexpr std::size_t least_limit_per_worker = std::size_t{512} << 20;
 
 LoadedMesh try_to_load(Context& context, const fs::path& path, const MeshLoadOptions& options) {
   LoadedMesh result;
-  WarningCallback previous =
-      std::exchange(context.state().on_warning,
-                    [&](const std::string& message) { result.warnings.push_back(message); });
+  const auto keep = [&](const WarningCallback&, const std::string& text) {
+    result.warnings.push_back(text);
+  };
   try {
+    const CallbackFilter kept(context.state().on_warning, keep);
     result.mesh = load_mesh(context, path, options);
     context.synchronize();
   } catch (...) {
     result.error = std::current_exception();
   }
-  context.on_warning(std::move(previous));
   return result;
 }
 

@@ -36,52 +36,6 @@ std::string list_names(const std::vector<TableColumn>& columns) {
   return fmt::format("{}", fmt::join(names, ", "));
 }
 
-/// Maps each column of a form to a column of the file, or to -1 when the file lacks it.
-class ColumnChoice {
- public:
-  ColumnChoice() = default;
-
-  /// Maps `width` columns with no names, from `first` on.
-  ColumnChoice(const ArrayForm& form, int first, int width)
-      : found_(form.required.size() + form.optional.size(), -1) {
-    for (int k = 0; k < width; ++k) found_[k] = first + k;
-  }
-
-  ColumnChoice(const ArrayForm& form, const TableLayout& table) {
-    for (const ColumnNames* columns : {&form.required, &form.optional}) {
-      for (const int column : table.find_all(*columns)) found_.push_back(column);
-    }
-    std::vector<TableColumn> used;
-    for (const int column : found_) {
-      const TableColumn named = column < 0 ? TableColumn() : table.columns[column];
-      names_.push_back(named.unit.empty() ? named.name
-                                          : fmt::format("{} ({})", named.name, named.unit));
-      if (column >= 0) used.push_back(named);
-    }
-    std::vector<TableColumn> unused;
-    for (int column = 0; column < std::ssize(table.columns); ++column) {
-      if (std::ranges::count(found_, column) == 0) unused.push_back(table.columns[column]);
-    }
-    if (form.is_one_of_many || list_names(unused).empty()) return;
-    warning_ = fmt::format("the {} are read from {}, and not from {}", form.things,
-                           list_names(used), list_names(unused));
-  }
-
-  int operator[](int column) const { return found_[column]; }
-  int size() const { return static_cast<int>(found_.size()); }
-  std::string name_of(int column) const { return names_.empty() ? "" : names_[column]; }
-
-  /// A column that is left out may be one whose name is misspelt.
-  void warn_of_unused(const Context& context, const InputFile& file) const {
-    if (!warning_.empty()) warn_at(context, file, 0, warning_);
-  }
-
- private:
-  std::vector<int> found_;
-  std::vector<std::string> names_;
-  std::string warning_;
-};
-
 class NpyReader final : public ArrayReader {
  public:
   NpyReader(const InputFile& file, const ArrayForm& form)
@@ -94,19 +48,17 @@ class NpyReader final : public ArrayReader {
       refuse(file, fmt::format("a record is longer than {} MiB", max_line_bytes >> 20));
   }
 
-  bool has(int column) const override { return choice_[column] >= 0; }
-  std::string name_of(int column) const override { return choice_.name_of(column); }
   Index expected_rows() const override { return element_count(shape_); }
 
   std::vector<Index> read(Context& context, Index window_bytes, Allocate allocate) const override {
-    choice_.warn_of_unused(context, file_);
+    if (!warning_.empty()) warn_at(context, file_, 0, warning_);
     const Index rows = expected_rows();
     if (rows == 0) return shape_;
     const std::vector<Column> targets = allocate(0, rows);
     std::vector<RecordColumn> columns;
-    for (int k = 0; k < choice_.size(); ++k) {
+    for (int k = 0; k < std::ssize(found_); ++k) {
       if (!has(k)) continue;
-      const auto& [scalar, offset] = numbers_[choice_[k]];
+      const auto& [scalar, offset] = numbers_[found_[k]];
       columns.push_back({offset, scalar.kind, static_cast<std::uint8_t>(scalar.bytes),
                          scalar.big_endian, targets[k]});
     }
@@ -139,7 +91,7 @@ class NpyReader final : public ArrayReader {
     require_type(form, scalar, "the array");
     if (has_column_axis) shape_.pop_back();
     for (Index k = 0; k < width; ++k) numbers_.push_back({scalar, k * scalar.bytes});
-    choice_ = ColumnChoice(form, 0, static_cast<int>(width));
+    choose_columns(form, 0, static_cast<int>(width));
     record_bytes_ = scalar.bytes * (layout_.fortran_order ? 1 : width);
   }
 
@@ -156,10 +108,10 @@ class NpyReader final : public ArrayReader {
         numbers_.push_back({field.scalar, field.offset + k * field.scalar.bytes});
       }
     }
-    choice_ = ColumnChoice(form, table);
-    for (int k = 0; k < choice_.size(); ++k) {
+    choose_columns(form, table);
+    for (int k = 0; k < std::ssize(found_); ++k) {
       if (has(k)) {
-        require_type(form, numbers_[choice_[k]].scalar, excerpt(table.columns[choice_[k]].name));
+        require_type(form, numbers_[found_[k]].scalar, excerpt(table.columns[found_[k]].name));
       } else if (k < std::ssize(form.required)) {
         refuse(file_, fmt::format("{} need {}, but the array's fields give {}", form.things,
                                   form.required[k][0], list_names(table.columns)));
@@ -204,7 +156,6 @@ class NpyReader final : public ArrayReader {
   NpyLayout layout_;
   std::vector<Index> shape_;
   std::vector<Number> numbers_;
-  ColumnChoice choice_;
   Index record_bytes_ = 0;
 };
 
@@ -222,15 +173,12 @@ class TextReader final : public ArrayReader {
                                    "names their columns",
                                    width, form.things, form.wanted_shape));
     }
-    choice_ =
-        layout_.header_line == 0 ? ColumnChoice(form, first, width) : ColumnChoice(form, layout_);
-    for (int k = static_cast<int>(form.required.size()); k < choice_.size(); ++k) {
-      if (choice_[k] >= 0) layout_.required.push_back(choice_[k]);
+    layout_.header_line == 0 ? choose_columns(form, first, width) : choose_columns(form, layout_);
+    for (int k = static_cast<int>(form.required.size()); k < std::ssize(found_); ++k) {
+      if (found_[k] >= 0) layout_.required.push_back(found_[k]);
     }
   }
 
-  bool has(int column) const override { return choice_[column] >= 0; }
-  std::string name_of(int column) const override { return choice_.name_of(column); }
   Index header_line() const override { return layout_.header_line; }
   Index line_of(Index row) const override {
     LineReader lines(file_, file_.size());
@@ -251,10 +199,10 @@ class TextReader final : public ArrayReader {
         read_table(context, file_, layout_, window_bytes, [&](Index earlier, Index rows) {
           const std::vector<Column> columns = allocate(earlier, rows);
           std::vector<TableTarget> targets;
-          for (int k = 0; k < choice_.size(); ++k) {
+          for (int k = 0; k < std::ssize(found_); ++k) {
             if (!has(k)) continue;
             targets.push_back({.column = columns[k],
-                               .field = static_cast<std::uint16_t>(choice_[k]),
+                               .field = static_cast<std::uint16_t>(found_[k]),
                                .required = true,
                                .may_be_non_finite = true,
                                .may_be_empty = has_gaps_});
@@ -267,7 +215,7 @@ class TextReader final : public ArrayReader {
       warn_at(context, file_, table.empty_row_line,
               "the row has only empty fields; it and any others like it are skipped");
     }
-    choice_.warn_of_unused(context, file_);
+    if (!warning_.empty()) warn_at(context, file_, 0, warning_);
     return {table.rows};
   }
 
@@ -275,10 +223,34 @@ class TextReader final : public ArrayReader {
   const InputFile& file_;
   TableLayout layout_;
   bool has_gaps_;
-  ColumnChoice choice_;
 };
 
 }  // namespace
+
+void ArrayReader::choose_columns(const ArrayForm& form, int first, int width) {
+  found_.assign(form.required.size() + form.optional.size(), -1);
+  for (int k = 0; k < width; ++k) found_[k] = first + k;
+}
+
+void ArrayReader::choose_columns(const ArrayForm& form, const TableLayout& table) {
+  for (const ColumnNames* columns : {&form.required, &form.optional}) {
+    for (const int column : table.find_all(*columns)) found_.push_back(column);
+  }
+  std::vector<TableColumn> used;
+  for (const int column : found_) {
+    const TableColumn named = column < 0 ? TableColumn() : table.columns[column];
+    names_.push_back(named.unit.empty() ? named.name
+                                        : fmt::format("{} ({})", named.name, named.unit));
+    if (column >= 0) used.push_back(named);
+  }
+  std::vector<TableColumn> unused;
+  for (int column = 0; column < std::ssize(table.columns); ++column) {
+    if (std::ranges::count(found_, column) == 0) unused.push_back(table.columns[column]);
+  }
+  if (form.is_one_of_many || list_names(unused).empty()) return;
+  warning_ = fmt::format("the {} are read from {}, and not from {}", form.things, list_names(used),
+                         list_names(unused));
+}
 
 std::unique_ptr<ArrayReader> open_array(const InputFile& file, const ArrayForm& form) {
   assert(form.required.size() + form.optional.size() <= max_array_columns);

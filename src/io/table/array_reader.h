@@ -29,7 +29,7 @@ struct ArrayForm {
   std::string_view wanted_shape;
   /// The kinds of number that an NPY file may hold: floating point, integers, or either.
   enum class Numbers : std::uint8_t { real, whole, any };
-  Numbers numbers = Numbers::real;
+  Numbers numbers = Numbers::any;
   /// Whether a file is expected to have other columns too, which then draw no warning.
   bool is_one_of_many = false;
   /// Whether an empty field stands for NaN, as pandas and spreadsheets write it.
@@ -45,9 +45,9 @@ class ArrayReader {
 
   /// Whether the file has a column. Columns are numbered through the required and then the optional
   /// ones.
-  virtual bool has(int column) const = 0;
+  bool has(int column) const { return found_[column] >= 0; }
   /// Returns a column's name as the file spells it, or nothing when it has none.
-  virtual std::string name_of(int column) const = 0;
+  std::string name_of(int column) const { return names_.empty() ? "" : names_[column]; }
   /// These return the line of the header, or of a row, for a message. It is 0 in an NPY file.
   virtual Index header_line() const { return 0; }
   virtual Index line_of(Index /*row*/) const { return 0; }
@@ -56,6 +56,17 @@ class ArrayReader {
   /// Returns the shape that the rows are laid out in. Throws ParseError.
   virtual std::vector<Index> read(Context& context, Index window_bytes,
                                   Allocate allocate) const = 0;
+
+ protected:
+  /// Takes `width` columns with no names, from `first` on, for the form's first ones.
+  void choose_columns(const ArrayForm& form, int first, int width);
+  void choose_columns(const ArrayForm& form, const TableLayout& table);
+
+  /// The file's column for each of the form's, or -1 where the file lacks it.
+  std::vector<int> found_;
+  std::vector<std::string> names_;
+  /// Names the columns that are left out, if any are, since their names may be misspelt.
+  std::string warning_;
 };
 
 /// Checks all that the file's start shows, and throws ParseError. The file comes from

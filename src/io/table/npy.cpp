@@ -10,15 +10,13 @@
 #include "core/math/bits.h"
 
 namespace trilume {
-namespace {
 
-/// Makes a header of format version 1.0, which every reader knows.
-std::string header_with(std::string_view description, const std::vector<Index>& shape,
-                        Index spare_bytes = 0) {
+std::string npy_header(std::string_view type, const std::vector<Index>& shape, Index spare_bytes) {
+  // This is format version 1.0, which every reader knows.
   constexpr Index alignment = 64;
   constexpr Index prefix_bytes = npy_magic.size() + 4;
-  std::string text = fmt::format("{{'descr': {}, 'fortran_order': False, 'shape': {}, }}",
-                                 description, describe_shape(shape));
+  std::string text = fmt::format("{{'descr': {0}{1}{0}, 'fortran_order': False, 'shape': {2}, }}",
+                                 type.starts_with('[') ? "" : "'", type, describe_shape(shape));
   const Index length =
       divide_up(prefix_bytes + std::ssize(text) + spare_bytes + 1, alignment) * alignment -
       prefix_bytes;
@@ -26,32 +24,6 @@ std::string header_with(std::string_view description, const std::vector<Index>& 
   text.resize(length - 1, ' ');
   return std::string(npy_magic) + '\1' + '\0' + static_cast<char>(length & 0xFF) +
          static_cast<char>(length >> 8) + text + '\n';
-}
-
-std::string describe_fields(const std::vector<NpyField>& fields) {
-  std::vector<std::string> entries;
-  entries.reserve(fields.size());
-  for (const auto& [name, type, count] : fields) {
-    entries.push_back(fmt::format("('{}', '{}'{})", name, type,
-                                  count == 1 ? "" : ", " + describe_shape({count})));
-  }
-  return fmt::format("[{}]", fmt::join(entries, ", "));
-}
-
-}  // namespace
-
-std::string npy_header(std::string_view type, const std::vector<Index>& shape) {
-  return header_with(fmt::format("'{}'", type), shape);
-}
-
-std::string npy_header(const std::vector<NpyField>& fields, const std::vector<Index>& shape) {
-  return header_with(describe_fields(fields), shape);
-}
-
-std::string npy_list_header(const std::vector<NpyField>& fields, Index count) {
-  constexpr Index most_digits = 19;
-  return header_with(describe_fields(fields), {count},
-                     most_digits - std::ssize(std::to_string(count)));
 }
 
 Index element_count(const std::vector<Index>& shape) {

@@ -26,22 +26,11 @@ std::string npy_type() {
   return {sizeof(T) == 1 ? '|' : '<', kind, static_cast<char>('0' + sizeof(T))};
 }
 
-/// One field of a record.
-struct NpyField {
-  /// The name is ASCII, without quotes or backslashes.
-  std::string name;
-  std::string type;
-  /// More than one number make the field a vector.
-  int count = 1;
-};
-
-/// These return the header, which is everything before the values. Its length is a multiple of 64.
-/// An empty shape is one value.
-std::string npy_header(std::string_view type, const std::vector<Index>& shape);
-std::string npy_header(const std::vector<NpyField>& fields, const std::vector<Index>& shape);
-/// Returns a header for a list of records. Its length does not depend on their count, so it can be
-/// overwritten once the count is known.
-std::string npy_list_header(const std::vector<NpyField>& fields, Index count);
+/// Returns the header, which is everything before the values. Its length is a multiple of 64, and
+/// leaves room for at least `spare_bytes` more. `type` is a dtype string, or a Python list of a
+/// record's fields. An empty shape is one value.
+std::string npy_header(std::string_view type, const std::vector<Index>& shape,
+                       Index spare_bytes = 0);
 
 Index element_count(const std::vector<Index>& shape);
 

@@ -13,7 +13,11 @@ namespace trilume {
 namespace {
 
 ArrayForm point_form() {
-  return {.things = "points", .required = point_columns(), .widths = {3}, .wanted_shape = "N x 3"};
+  return {.things = "points",
+          .required = point_columns(),
+          .widths = {3},
+          .wanted_shape = "N x 3",
+          .numbers = ArrayForm::Numbers::real};
 }
 
 ArrayForm ray_form() {
@@ -26,7 +30,8 @@ ArrayForm ray_form() {
                        {"direction_z", "directions_z", "dz", "d_z", "dir_z"}},
           .optional = {{"t_min", "tmin"}, {"t_max", "tmax"}},
           .widths = {6, 8},
-          .wanted_shape = "N x 6 (origin, direction) or N x 8 (then t_min, t_max)"};
+          .wanted_shape = "N x 6 (origin, direction) or N x 8 (then t_min, t_max)",
+          .numbers = ArrayForm::Numbers::real};
 }
 constexpr int t_min_column = 6;
 constexpr int t_max_column = 7;

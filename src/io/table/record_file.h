@@ -11,7 +11,17 @@ namespace trilume {
 RecordFormat record_format_of(const std::filesystem::path& path);
 
 /// Returns a file's header, whose length does not depend on the number of rows.
-std::string record_header(RecordFormat format, const std::vector<RecordField>& fields, Index rows);
+std::string list_header(RecordFormat format, const std::vector<RecordField>& fields, Index rows);
+
+/// The size and the checksum of what follows a file's header.
+struct RowExtent {
+  Index rows = 0;
+  Index bytes = 0;
+  std::uint32_t crc = 0;
+
+  bool operator==(const RowExtent&) const = default;
+  void add_bytes(std::string_view more);
+};
 
 /// Writes records that arrive in batches. All methods throw FileError.
 class RecordFile {
@@ -23,12 +33,14 @@ class RecordFile {
   const std::filesystem::path& name() const { return file_.name(); }
   bool is_stream() const { return file_.is_stream(); }
   RecordFormat format() const { return format_; }
+  /// The extent of the rows that count, which are those of the writes that have succeeded.
+  const RowExtent& extent() const { return extent_; }
 
-  /// Appends formatted rows, in any pieces. They count once `end_rows` has said how many they were.
-  void write_bytes(std::string_view bytes);
-  void end_rows(Index rows);
-  /// Takes back the bytes that do not count yet. The file must not be a stream.
-  void rewind();
+  void write(Context& context, std::vector<RecordField> fields, Index rows);
+  /// Writes rows that are formatted already, in any pieces. Their count may come with any piece.
+  void write_bytes(std::string_view bytes, Index rows);
+  /// Takes back the bytes of a write that has failed. The file must not be a stream.
+  void rewind() { file_.cut(header_bytes_ + extent_.bytes); }
 
   /// These two do what those of `OutputFile` do.
   void finish();
@@ -41,9 +53,8 @@ class RecordFile {
   OutputFile file_;
   RecordFormat format_;
   std::vector<RecordField> fields_;
-  Index rows_ = 0;
-  Index written_bytes_ = 0;
-  Index counted_bytes_ = 0;
+  Index header_bytes_ = 0;
+  RowExtent extent_;
   bool is_finished_ = false;
 };
 

@@ -1,5 +1,6 @@
 #include "io/table/record_writer.h"
 
+#include <algorithm>
 #include <cstring>
 
 #include <fmt/format.h>
@@ -93,18 +94,14 @@ std::string column_name(const RecordField& field, int k) {
   return fmt::format("{}_{}", field.name, "xyz"[k]);
 }
 
-}  // namespace
-
-std::vector<NpyField> npy_fields(const std::vector<RecordField>& fields) {
-  std::vector<NpyField> described;
-  for (const RecordField& field : fields) {
-    const auto describe = [&]<class Number>(View<const Number>) {
-      described.push_back({field.name, npy_type<Number>(), field.width});
-    };
-    std::visit(describe, field.numbers);
-  }
-  return described;
+/// Describes a field as NumPy does, as in "('uv', '<f4', (2,))".
+std::string describe_field(const RecordField& field) {
+  const auto type_of = []<class Number>(View<const Number>) { return npy_type<Number>(); };
+  return fmt::format("('{}', '{}'{})", field.name, std::visit(type_of, field.numbers),
+                     field.width == 1 ? "" : ", " + describe_shape({field.width}));
 }
+
+}  // namespace
 
 Index record_bytes(const std::vector<RecordField>& fields) {
   Index bytes = 0;
@@ -115,12 +112,17 @@ Index record_bytes(const std::vector<RecordField>& fields) {
   return bytes;
 }
 
-std::string csv_header(const std::vector<RecordField>& fields) {
-  std::vector<std::string> names;
-  for (const RecordField& field : fields) {
-    for (int k = 0; k < field.width; ++k) names.push_back(column_name(field, k));
+std::string record_header(RecordFormat format, const std::vector<RecordField>& fields,
+                          const std::vector<Index>& shape, Index spare_bytes) {
+  std::vector<std::string> parts;
+  if (format == RecordFormat::npy) {
+    std::ranges::transform(fields, std::back_inserter(parts), describe_field);
+    return npy_header(fmt::format("[{}]", fmt::join(parts, ", ")), shape, spare_bytes);
   }
-  return fmt::format("{}\n", fmt::join(names, ","));
+  for (const RecordField& field : fields) {
+    for (int k = 0; k < field.width; ++k) parts.push_back(column_name(field, k));
+  }
+  return fmt::format("{}\n", fmt::join(parts, ","));
 }
 
 void format_records(Context& context, const Records& records, RecordFormat format,
@@ -141,8 +143,7 @@ void format_records(Context& context, const Records& records, RecordFormat forma
 
 void write_records(Context& context, const Records& records, RecordFormat format,
                    OutputFile& file) {
-  file.write(format == RecordFormat::csv ? csv_header(records.fields)
-                                         : npy_header(npy_fields(records.fields), records.shape));
+  file.write(record_header(format, records.fields, records.shape));
   format_records(context, records, format, [&](std::string_view bytes) { file.write(bytes); });
 }
 

@@ -16,6 +16,7 @@
 namespace trilume {
 
 struct RecordField {
+  /// The name is ASCII, without quotes or backslashes.
   std::string name;
   /// The values, `width` for each record, on the CPU or on the context's device.
   std::variant<View<const bool>, View<const std::int32_t>, View<const std::uint32_t>,
@@ -45,10 +46,10 @@ struct Records {
 
 enum class RecordFormat : std::uint8_t { npy, csv };
 
-std::vector<NpyField> npy_fields(const std::vector<RecordField>& fields);
 Index record_bytes(const std::vector<RecordField>& fields);
-/// Returns the line of column names, with its line end.
-std::string csv_header(const std::vector<RecordField>& fields);
+/// Returns the line of column names, or the header that `npy_header` makes.
+std::string record_header(RecordFormat format, const std::vector<RecordField>& fields,
+                          const std::vector<Index>& shape, Index spare_bytes = 0);
 
 /// Gives `write` the bytes of the records, with no header, in order and some at a time.
 void format_records(Context& context, const Records& records, RecordFormat format,

@@ -64,8 +64,7 @@ Outline read_outline(const Context& context, const TomlValue& node, SceneFiles& 
   ColumnFile file(files.add(node), {.things = "points",
                                     .required = {{"radius", "r", "x"}, {"y", "z", "height"}},
                                     .widths = {2},
-                                    .wanted_shape = "two columns",
-                                    .numbers = ArrayForm::Numbers::any});
+                                    .wanted_shape = "two columns"});
   file.require_unit(0, 2, files.length_unit);
   const std::vector<std::vector<double>> columns = file.read_on_host(context);
   for (Index row = 0; row < std::ssize(columns[0]); ++row) {

@@ -18,7 +18,7 @@ namespace fs = std::filesystem;
 struct Output {
   fs::path path;
   ShardRecord record;
-  std::unique_ptr<RowFile> file;
+  std::unique_ptr<RecordFile> file;
 };
 
 std::vector<Output> list_outputs(const OutputFiles& files, const Options& options, bool is_shard) {
@@ -68,10 +68,10 @@ std::function<void(Rows)> sink_for(Context& context, std::vector<Output>& output
                                    const std::function<void(const Rows&)>& observer = {}) {
   const auto output =
       std::ranges::find(outputs, kind, [](const Output& one) { return one.record.layout.kind; });
-  RowFile* file = output == outputs.end() ? nullptr : output->file.get();
-  if (file == nullptr && !observer) return {};
-  return [&context, file, observer](const Rows& rows) {
-    if (file != nullptr) file->write(context, rows);
+  const Output* to = output == outputs.end() ? nullptr : &*output;
+  if (to == nullptr && !observer) return {};
+  return [&context, to, observer](const Rows& rows) {
+    if (to != nullptr) to->file->write(context, to->record.layout.fields_of(rows), rows.size());
     if (observer) observer(rows);
   };
 }
@@ -88,7 +88,7 @@ void commit(std::vector<Output>& outputs, bool is_shard, const Totals& totals) {
     records.back().finish();
   }
   for (const Output& output : outputs) output.file->finish();
-  for (const Output& output : outputs) output.file->commit();
+  for (const Output& output : outputs) commit_rows(*output.file);
   for (OutputFile& record : records) record.commit();
 }
 
@@ -117,8 +117,8 @@ FileResult propagate_to_files(Context& context, const Detector& detector,
     if (finished.size() == outputs.size()) return {finished[0].summary(), true};
   }
 
-  for (Output& output : outputs)
-    output.file = std::make_unique<RowFile>(output.path, output.record.layout);
+  for (auto& [path, record, file] : outputs)
+    file = std::make_unique<RecordFile>(path, record.layout.format, record.layout.empty_fields());
   try {
     const Totals totals = run(context, detector, emission, options,
                               {sink_for<Photons>(context, outputs, RowKind::hits),

@@ -20,15 +20,14 @@ namespace fs = std::filesystem;
 /// channel's charges are whole multiples of a power of two.
 class ChannelMerger {
  public:
-  ChannelMerger(Context& context, RowFile& output)
-      : host_({.threads = context.threads()}), output_(output) {}
+  ChannelMerger(Context& context, const RowLayout& layout, RecordFile& output)
+      : host_({.threads = context.threads()}), layout_(layout), output_(output) {}
 
   /// Takes the bytes of each shard in turn, in pieces of any size. A malformed row is left out,
   /// because its shard's checksum will refuse it.
   void add(std::string_view bytes) {
-    const RowLayout& layout = output_.layout();
-    const bool is_text = layout.format == RecordFormat::csv;
-    const auto record_size = static_cast<std::size_t>(record_bytes(layout.fields_of(Channels{})));
+    const bool is_text = layout_.format == RecordFormat::csv;
+    const auto record_size = static_cast<std::size_t>(record_bytes(layout_.empty_fields()));
     unread_ += bytes;
     std::string_view rest = unread_;
     while (true) {
@@ -49,7 +48,7 @@ class ChannelMerger {
       };
       Row row{};
       if (take(row.event) && take(row.channel) && take(row.time) && take(row.charge) &&
-          take(row.count) && take(row.flags) && (!layout.has_readouts || take(row.readout)))
+          take(row.count) && take(row.flags) && (!layout_.has_readouts || take(row.readout)))
         add_row(row);
     }
     unread_.erase(0, unread_.size() - rest.size());
@@ -110,14 +109,16 @@ class ChannelMerger {
       std::ranges::transform(finished_, values.data(), field);
       return values;
     };
-    output_.write(host_, Channels{column(&Row::event), column(&Row::readout), column(&Row::channel),
-                                  column(&Row::time), column(&Row::charge), column(&Row::count),
-                                  column(&Row::flags)});
+    const Channels rows{column(&Row::event), column(&Row::readout), column(&Row::channel),
+                        column(&Row::time),  column(&Row::charge),  column(&Row::count),
+                        column(&Row::flags)};
+    output_.write(host_, layout_.fields_of(rows), rows.size());
     finished_.clear();
   }
 
   Context host_;
-  RowFile& output_;
+  RowLayout layout_;
+  RecordFile& output_;
   std::string unread_;
   /// The rows of the last event. The first `ordered_` are sorted, and a later shard's follow them.
   std::vector<Row> event_;
@@ -178,8 +179,8 @@ Summary merge(Context& context, const std::vector<fs::path>& parts, const fs::pa
   double all_bytes = 1;
   for (const ShardFile& part : ordered) all_bytes += static_cast<double>(part.record.extent.bytes);
 
-  RowFile file(output, layout);
-  ChannelMerger channels(context, file);
+  RecordFile file(output, layout.format, layout.empty_fields());
+  ChannelMerger channels(context, layout, file);
   const bool holds_channels = layout.kind == RowKind::channels;
   Totals totals;
   double done = 0;
@@ -193,7 +194,7 @@ Summary merge(Context& context, const std::vector<fs::path>& parts, const fs::pa
   }
   if (holds_channels) channels.finish();
   file.finish();
-  file.commit();
+  commit_rows(file);
   return totals.summary();
 }
 

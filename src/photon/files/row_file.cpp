@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include <isa-l/crc.h>
-
 #include "trilume/photon/fields.h"
 
 namespace trilume::photon {
@@ -47,34 +45,10 @@ std::filesystem::path record_path(const std::filesystem::path& shard) {
   return shard.native() + ".shard.json";
 }
 
-void RowExtent::add_bytes(std::string_view more) {
-  bytes += std::ssize(more);
-  crc = crc32_gzip_refl(crc, reinterpret_cast<const unsigned char*>(more.data()), more.size());
-}
-
-RowFile::RowFile(const std::filesystem::path& path, const RowLayout& layout)
-    : file_(path, layout.format, layout.empty_fields()), layout_(layout) {}
-
-void RowFile::write_fields(Context& context, std::vector<RecordField> fields, Index rows) {
-  format_records(context, {{rows}, std::move(fields), ""}, layout_.format,
-                 [&](std::string_view bytes) {
-                   file_.write_bytes(bytes);
-                   extent_.add_bytes(bytes);
-                 });
-  write_bytes({}, rows);
-}
-
-void RowFile::write_bytes(std::string_view bytes, Index rows) {
-  file_.write_bytes(bytes);
-  file_.end_rows(rows);
-  extent_.add_bytes(bytes);
-  extent_.rows += rows;
-}
-
-void RowFile::commit() {
+void commit_rows(RecordFile& file) {
   std::error_code error;
-  if (!file_.is_stream()) std::filesystem::remove(record_path(name()), error);
-  file_.commit();
+  if (!file.is_stream()) std::filesystem::remove(record_path(file.name()), error);
+  file.commit();
 }
 
 }  // namespace trilume::photon

@@ -38,8 +38,7 @@ ArrayForm placement_form() {
                        {"channel_id", "channel id", "channelid", "channel"},
                        {"efficiency"}},
           .widths = {3, 6},
-          .wanted_shape = "x, y, z, or those and rx, ry, rz",
-          .numbers = ArrayForm::Numbers::any};
+          .wanted_shape = "x, y, z, or those and rx, ry, rz"};
 }
 
 /// Reads three columns of a row as a vector, with zero for a column that is left out.
@@ -135,11 +134,9 @@ void OpticsParser::operator()(const TomlValue& node, std::vector<Vec3d>& positio
     std::ranges::transform(rows_of(node), std::back_inserter(positions), &TomlValue::vector);
     return;
   }
-  ColumnFile file(reader.files.add(node), {.things = "positions",
-                                           .required = point_columns(),
-                                           .widths = {3},
-                                           .wanted_shape = "N x 3",
-                                           .numbers = ArrayForm::Numbers::any});
+  ColumnFile file(
+      reader.files.add(node),
+      {.things = "positions", .required = point_columns(), .widths = {3}, .wanted_shape = "N x 3"});
   file.require_unit(0, 3, "mm");
   const Columns columns = file.read_on_host(reader.context);
   for (Index row = 0; row < std::ssize(columns[0]); ++row) {

@@ -53,7 +53,6 @@ Table read_table_file(SceneReader& reader, const TomlValue& node, const TableFor
                    .required = {names_along(form.along), names},
                    .widths = {2},
                    .wanted_shape = "two columns",
-                   .numbers = ArrayForm::Numbers::any,
                    .is_one_of_many = true});
   const std::string found = plain_column_name(file.name_of(1));
   if (found != column && (chosen != nullptr || is_property(found))) {

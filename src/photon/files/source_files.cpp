@@ -31,8 +31,7 @@ ArrayForm photon_form() {
                        {"placement"},
                        {"triangle"}},
           .widths = {7, 8},
-          .wanted_shape = "N x 7 (position, direction, wavelength) or N x 8 (then time)",
-          .numbers = ArrayForm::Numbers::any};
+          .wanted_shape = "N x 7 (position, direction, wavelength) or N x 8 (then time)"};
 }
 
 ArrayForm step_form() {
@@ -49,8 +48,7 @@ ArrayForm step_form() {
                        {"charge"},
                        {"event", "event_id"}},
           .widths = {7, 8, 9},
-          .wanted_shape = "N x 7 (start, end, beta), N x 8 (then energy) or N x 9 (then time)",
-          .numbers = ArrayForm::Numbers::any};
+          .wanted_shape = "N x 7 (start, end, beta), N x 8 (then energy) or N x 9 (then time)"};
 }
 
 struct StepBuffers {

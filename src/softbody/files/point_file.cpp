@@ -14,16 +14,6 @@ RecordFormat format_of(const OutputFile& file) {
   throw FileError(file.name(), "the name must end in .npy or .csv");
 }
 
-std::vector<Vec3d> file_coordinates(Context& context, const Buffer<Vec3f>& places, Vec3d origin) {
-  std::vector<Vec3d> coordinates;
-  coordinates.reserve(places.size());
-  for (const Vec3f p : to_host(context, places)) {
-    coordinates.push_back({file_coordinate(origin.x, p.x), file_coordinate(origin.y, p.y),
-                           file_coordinate(origin.z, p.z)});
-  }
-  return coordinates;
-}
-
 }  // namespace
 
 void require_point_format(const OutputFile& file) { format_of(file); }
@@ -42,7 +32,8 @@ void write_point_records(Context& context, const std::vector<Points>& bodies, Ou
     std::vector<Vec3d> far_rest;
     const auto places = [&](const char* name, const Buffer<Vec3f>& near, std::vector<Vec3d>& far) {
       if (!is_far) return RecordField::of<float>(name, near);
-      far = file_coordinates(context, near, points.origin);
+      far.reserve(near.size());
+      for (const Vec3f p : to_host(context, near)) far.push_back(file_position(points.origin, p));
       return RecordField::of<double>(name, host_view(far));
     };
     const Records records{
@@ -59,10 +50,7 @@ void write_point_records(Context& context, const std::vector<Points>& bodies, Ou
                    places("rest", points.rest, far_rest),
                    RecordField::of<float>("force", points.force),
                    RecordField::of<float>("volume", points.volume)}};
-    if (body == 0) {
-      file.write(format == RecordFormat::csv ? csv_header(records.fields)
-                                             : npy_header(npy_fields(records.fields), {total}));
-    }
+    if (body == 0) file.write(record_header(format, records.fields, {total}));
     format_records(context, records, format, [&](std::string_view bytes) { file.write(bytes); });
   }
   file.commit();

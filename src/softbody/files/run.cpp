@@ -1,6 +1,7 @@
 // A whole run, from a world or a scene file to its outputs.
 
 #include <algorithm>
+#include <functional>
 #include <set>
 #include <utility>
 
@@ -15,18 +16,8 @@ namespace {
 class RunReports {
  public:
   explicit RunReports(Context& context)
-      : context_(context),
-        on_progress_(std::exchange(context.state().on_progress,
-                                   [this](const Progress& progress) { return report(progress); })),
-        on_warning_(std::exchange(context.state().on_warning,
-                                  [this](const std::string& message) { warn(message); })) {}
-
-  RunReports(const RunReports&) = delete;
-  RunReports& operator=(const RunReports&) = delete;
-  ~RunReports() {
-    context_.on_progress(std::move(on_progress_));
-    context_.on_warning(std::move(on_warning_));
-  }
+      : on_progress_(context.state().on_progress, std::bind_front(&RunReports::report, this)),
+        on_warning_(context.state().on_warning, std::bind_front(&RunReports::warn, this)) {}
 
   /// Takes the fractions of the run at which the next `advance_to` starts and ends.
   void begin_advance(double from, double to) {
@@ -47,26 +38,25 @@ class RunReports {
   void stop_cancelling() { can_cancel_ = false; }
 
  private:
-  bool report(const Progress& progress) {
-    if (!on_progress_ || !can_cancel_) return true;
+  bool report(const ProgressCallback& earlier, const Progress& progress) {
+    if (!earlier || !can_cancel_) return true;
     const double share = progress.stage == "simulating" ? progress.fraction : 0;
     done_ = std::max(done_, std::min(from_ + (to_ - from_) * share, to_));
-    return on_progress_({"simulating", done_});
+    return earlier({"simulating", done_});
   }
 
-  void warn(const std::string& message) {
+  void warn(const WarningCallback& earlier, const std::string& message) {
     if (is_writing_) {
       std::string words = message;
       std::erase_if(words, [](char c) { return c >= '0' && c <= '9'; });
       if (earlier_warnings_.contains(words)) return;
       frame_warnings_.insert(std::move(words));
     }
-    if (on_warning_) on_warning_(message);
+    if (earlier) earlier(message);
   }
 
-  Context& context_;
-  ProgressCallback on_progress_;
-  WarningCallback on_warning_;
+  CallbackFilter<ProgressCallback> on_progress_;
+  CallbackFilter<WarningCallback> on_warning_;
   double from_ = 0;
   double to_ = 0;
   double done_ = 0;
