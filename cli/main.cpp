@@ -7,9 +7,8 @@
 #include "trilume/core/version.h"
 
 #include "core/text.h"
+#include "support/command.h"
 #include "support/interruption.h"
-#include "support/job.h"
-#include "support/values.h"
 
 namespace trilume::cli {
 namespace {
@@ -72,7 +71,7 @@ int run(Job& job, int count, char** values) {
                             make_info_command(),    make_convert_command(), make_devices_command()};
   std::vector<std::string> examples;
   for (const auto& command : commands) {
-    const Command::Description description = command->describe();
+    const Command::Description& description = command->description;
     CLI::App& parser = *app.add_subcommand(description.name, description.summary);
     for (const Flag& option : description.options) add_option(parser, option, "Options");
     if (description.reads_meshes) {

@@ -3,10 +3,8 @@
 #include "trilume/ar/options.h"
 #include "trilume/core/error.h"
 
-#include "support/flags.h"
+#include "support/command.h"
 #include "support/interruption.h"
-#include "support/job.h"
-#include "support/values.h"
 #include "support/video_input.h"
 
 namespace trilume::cli {
@@ -49,8 +47,8 @@ std::string with_target_flags(const ArgumentError& error) {
 
 class ArCommand final : public Command {
  public:
-  Description describe() override {
-    Description description{
+  ArCommand() {
+    description = {
         .name = "ar",
         .summary = "Stand a model, rigid or soft, on a picture in a video",
         .examples = {"ar clip.mp4 --target cover.jpg --model statue.obj -o out.mp4",
@@ -70,13 +68,12 @@ class ArCommand final : public Command {
     given_.add(description.options, options_, ArValues{calibration_});
     given_.add(description.options, soft_, ArValues{calibration_});
     input_.add_flags(description.options);
-    return description;
   }
 
   void run(Job& job) override {
     settle(job);
     const double frame_seconds = files_.output.empty() ? 0.01 : options_.model.soft ? 0.2 : 0.05;
-    job.start(/*seconds_per_gigabyte=*/0, frame_seconds * input_.estimate_frames());
+    job.start(frame_seconds * input_.estimate_frames());
     Context& context = job.context();
     if (options_.calibration) options_.calibration = load_calibration(calibration_);
     const std::optional<Mesh> model =
@@ -142,7 +139,6 @@ class ArCommand final : public Command {
   Files files_;
   AugmenterOptions options_;
   SoftModelOptions soft_;
-  GivenFlags given_;
   Target target_;
 };
 

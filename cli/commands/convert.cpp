@@ -14,8 +14,6 @@ struct ConvertParsers {
     vector = is_factor ? Vec3d{1, 1, 1} * parse_number(text) : parse_vector(text);
   }
 
-  void operator()(Text text, MeshFormat& format) const { format = parse_format(text); }
-
   void operator()(Text text, Matrix4& matrix) const {
     const std::vector<double> numbers = parse_numbers(text);
     refuse_if(
@@ -27,8 +25,8 @@ struct ConvertParsers {
 
 class ConvertCommand final : public Command {
  public:
-  Description describe() override {
-    Description description{
+  ConvertCommand() {
+    description = {
         .name = "convert",
         .summary = "Change a mesh's format; scale, rotate, translate and weld it, in that order",
         .examples = {"convert scan.obj -o scan_metres.ply --scale 0.001",
@@ -40,11 +38,9 @@ class ConvertCommand final : public Command {
                      take_path(input_)},
                     {"-o,--output", "FILE", "OBJ, PLY, STL, CSV or XYZ; - for standard output",
                      take_path(output_)}}};
-    const ConvertParsers parsers{&request_.scale};
-    given_.add(description.options, request_.save, parsers);
-    given_.add(description.options, request_, parsers);
+    given_.add(description.options, request_.save);
+    given_.add(description.options, request_, ConvertParsers{&request_.scale});
     batch_.add_to(description.options);
-    return description;
   }
 
   void run(Job& job) override {
@@ -74,7 +70,6 @@ class ConvertCommand final : public Command {
   std::filesystem::path input_;
   std::filesystem::path output_;
   ConvertJob request_;
-  GivenFlags given_;
   BatchFlags batch_;
 };
 

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "core/text.h"
-#include "support/job.h"
+#include "support/command.h"
 
 namespace trilume::cli {
 namespace {
@@ -19,14 +19,15 @@ Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json
 
 class DevicesCommand final : public Command {
  public:
-  Description describe() override {
-    return {.name = "devices",
-            .summary = "List the back ends and devices, and why one is missing",
-            .examples = {"devices", "devices --device cuda    # fails unless a GPU can be used"}};
+  DevicesCommand() {
+    description = {
+        .name = "devices",
+        .summary = "List the back ends and devices, and why one is missing",
+        .examples = {"devices", "devices --device cuda    # fails unless a GPU can be used"}};
   }
 
   void run(Job& job) override {
-    job.start(0, INFINITY);
+    job.start(INFINITY);
     const DeviceList list = list_devices();
     job.end_stage("list");
 

@@ -29,8 +29,8 @@ struct DistanceParsers {
 
 class DistanceCommand final : public Command {
  public:
-  Description describe() override {
-    Description description{
+  DistanceCommand() {
+    description = {
         .name = "distance",
         .summary = "Measure the distance to meshes at given points, on a grid or at random samples",
         .examples =
@@ -49,7 +49,6 @@ class DistanceCommand final : public Command {
     given_.add(description.options, request_.mix);
     given_.add(description.options, request_.region, DistanceParsers{});
     batch_.add_to(description.options);
-    return description;
   }
 
   void run(Job& job) override {
@@ -87,7 +86,6 @@ class DistanceCommand final : public Command {
   std::vector<std::filesystem::path> meshes_;
   std::filesystem::path output_;
   DistanceJob request_;
-  GivenFlags given_;
   BatchFlags batch_;
 };
 

@@ -6,16 +6,15 @@
 
 #include "core/text.h"
 #include "image/pixels.h"
-#include "support/flags.h"
-#include "support/job.h"
+#include "support/command.h"
 
 namespace trilume::cli {
 namespace {
 
 class FilterCommand final : public Command {
  public:
-  Description describe() override {
-    Description description{
+  FilterCommand() {
+    description = {
         .name = "filter",
         .summary = "Filter an image; the steps run in the order that they are listed in below",
         .examples = {"filter photo.jpg -o soft.png --gaussian 2",
@@ -28,13 +27,13 @@ class FilterCommand final : public Command {
     given_.add(description.options, chain_,
                [this](Text t, std::optional<Filter>& /*kernel*/) { kernel_ = t; });
     check_each_flag(description.options, [this] { validate(chain_); });
-    return description;
   }
 
   void run(Job& job) override {
     refuse_if(given_.has("border_value") && chain_.border.mode != Border::constant,
               "--border-value needs --border constant");
-    job.set_inputs(kernel_ ? std::vector{input_, *kernel_} : std::vector{input_});
+    const auto inputs = kernel_ ? std::vector{input_, *kernel_} : std::vector{input_};
+    job.set_inputs(inputs);
     job.claim_output(output_);
     OutputFile output(output_);
     require_image_format(output, chain_.float32 ? ScalarType::float32 : ScalarType::uint8);
@@ -42,7 +41,7 @@ class FilterCommand final : public Command {
         ContextOptions{.on_warning = [&](const std::string& message) { job.warn(message); }});
     if (kernel_) chain_.kernel = load_kernel(host, *kernel_);
     // A byte of a file is about three values, and a core multiplies 10^10 weights a second.
-    job.start(/*seconds_per_gigabyte=*/0.3 * static_cast<double>(chain_.weight_count()));
+    job.start(0.3 * static_cast<double>(chain_.weight_count()) * gigabytes_of(inputs));
     Context& context = job.context();
     const AnyImage in = load_any_image(context, input_);
     job.end_stage("read");
@@ -70,7 +69,6 @@ class FilterCommand final : public Command {
   std::filesystem::path input_;
   std::filesystem::path output_;
   std::optional<std::filesystem::path> kernel_;
-  GivenFlags given_;
   FilterChain chain_;
 };
 

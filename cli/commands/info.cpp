@@ -60,8 +60,8 @@ std::string format_info(const Json& info) {
 
 class InfoCommand final : public Command {
  public:
-  Description describe() override {
-    Description description{
+  InfoCommand() {
+    description = {
         .name = "info",
         .summary = "Count, measure and check a mesh or a list of points",
         .examples = {"info model.obj", "info scan.ply --json", "info - < model.stl",
@@ -70,7 +70,6 @@ class InfoCommand final : public Command {
         .options = {{"MESH", "FILE", "OBJ, PLY, STL, glTF, CSV or XYZ; - for standard input",
                      take_path(input_)}}};
     batch_.add_to(description.options);
-    return description;
   }
 
   void run(Job& job) override {

@@ -10,8 +10,8 @@ namespace {
 
 class MergeCommand final : public Command {
  public:
-  Description describe() override {
-    return {
+  MergeCommand() {
+    description = {
         .name = "merge",
         .summary = "Join the shards of a photon run into the file that one run would have written",
         .examples = {"merge hits_*.npy -o hits.npy",

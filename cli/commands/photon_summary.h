@@ -2,7 +2,7 @@
 
 #include "trilume/photon/propagate.h"
 
-#include "support/job.h"
+#include "support/command.h"
 
 namespace trilume::cli {
 

@@ -4,7 +4,6 @@
 #include "trilume/render/options.h"
 
 #include "commands/photon_summary.h"
-#include "support/flags.h"
 #include "support/interruption.h"
 
 namespace trilume::cli {
@@ -23,8 +22,8 @@ struct PhotonFlagParser {
 
 class PhotonsCommand final : public Command {
  public:
-  Description describe() override {
-    Description description{
+  PhotonsCommand() {
+    description = {
         .name = "photons",
         .summary = "Trace optical photons through a detector",
         .examples = {"photons tank.toml -o hits.npy --channels channels.csv",
@@ -36,7 +35,6 @@ class PhotonsCommand final : public Command {
     camera_given_.add(description.options, request_.camera);
     std::ranges::find(description.options, "--up", &Flag::names)->help =
         "The direction that is up (default z)";
-    return description;
   }
 
   void run(Job& job) override {
@@ -51,9 +49,9 @@ class PhotonsCommand final : public Command {
     request_.files.as_shard = given_.has("shard");
 
     photon::SceneRun scene(request_);
-    job.start(0, scene.cpu_seconds());
+    job.start(scene.cpu_seconds());
     const photon::SceneResult result = scene.run(job.context(), [&](std::string_view stage) {
-      job.end_stage(std::string(stage));
+      job.end_stage(stage);
       if (stage == "build") defer_interruptions();
       if (is_interrupted()) throw Cancelled("interrupted");
     });
@@ -84,7 +82,6 @@ class PhotonsCommand final : public Command {
   }
 
   photon::SceneJob request_;
-  GivenFlags given_;
   GivenFlags camera_given_;
 };
 

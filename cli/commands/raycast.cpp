@@ -1,15 +1,14 @@
 #include "trilume/pipeline/options.h"
 
-#include "support/flags.h"
-#include "support/job.h"
+#include "support/command.h"
 
 namespace trilume::cli {
 namespace {
 
 class RaycastCommand final : public Command {
  public:
-  Description describe() override {
-    Description description{
+  RaycastCommand() {
+    description = {
         .name = "raycast",
         .summary = "Find where rays hit meshes",
         .examples = {"raycast model.obj --rays rays.npy -o hits.npy",
@@ -26,7 +25,6 @@ class RaycastCommand final : public Command {
              take_path(output_), true}}};
     given_.add(description.options, request_,
                [](Text text, float& t) { t = static_cast<float>(parse_number(text)); });
-    return description;
   }
 
   void run(Job& job) override {
@@ -44,7 +42,6 @@ class RaycastCommand final : public Command {
   SceneSource source_;
   std::filesystem::path output_;
   RaycastJob request_;
-  GivenFlags given_;
 };
 
 }  // namespace

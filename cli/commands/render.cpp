@@ -42,8 +42,8 @@ struct RenderParsers {
 
 class RenderCommand final : public Command {
  public:
-  Description describe() override {
-    Description description{
+  RenderCommand() {
+    description = {
         .name = "render",
         .summary = "Draw meshes from one view or many, with depth, normal and id maps on request",
         .examples =
@@ -85,7 +85,6 @@ class RenderCommand final : public Command {
                      "Show the inside: short for --shading headlight --opacity 0.3",
                      [this](Text) { see_through_ = true; }});
     batch_.add_to(flags);
-    return description;
   }
 
   void run(Job& job) override {
@@ -157,7 +156,6 @@ class RenderCommand final : public Command {
   RenderJob request_;
   OrbitOptions orbit_;
   bool see_through_ = false;
-  GivenFlags given_;
   BatchFlags batch_;
 };
 

@@ -4,9 +4,8 @@
 #include "trilume/softbody/options.h"
 
 #include "core/text.h"
-#include "support/flags.h"
+#include "support/command.h"
 #include "support/interruption.h"
-#include "support/job.h"
 
 namespace trilume::cli {
 namespace {
@@ -24,33 +23,32 @@ Json describe_body(const std::string& name, Index points, const softbody::Measur
 
 class SimulateCommand final : public Command {
  public:
-  Description describe() override {
-    std::vector<Flag> flags{{"SCENE", "FILE", "A TOML file of bodies, obstacles and heaters",
-                             [this](Text t) { scene_ = t; }, true}};
-    given_.add(flags, files_, [](Text t, fs::path& path) {
-      take_path(path)(t);
-      as_usage([&] { return NumberedName::parse(t); });
-    });
-    given_.add(flags, overrides_);
-    check_each_flag(flags, [this] { require_in_range(overrides_, "simulate"); });
-    return {
+  SimulateCommand() {
+    description = {
         .name = "simulate",
         .summary = "Bend, dent, break and melt soft bodies",
         .examples = {"simulate bounce.toml -o final.obj --video bounce.mp4",
                      "simulate beam.toml -o beam_%04d.obj --points beam.csv --integrator implicit",
                      "simulate melt.toml --picture melt.png --duration 0.5 --size 1920x1080"},
-        .options = std::move(flags)};
+        .options = {{"SCENE", "FILE", "A TOML file of bodies, obstacles and heaters",
+                     [this](Text t) { scene_ = t; }, true}}};
+    given_.add(description.options, files_, [](Text t, fs::path& path) {
+      take_path(path)(t);
+      as_usage([&] { return NumberedName::parse(t); });
+    });
+    given_.add(description.options, overrides_);
+    check_each_flag(description.options, [this] { require_in_range(overrides_, "simulate"); });
   }
 
   void run(Job& job) override {
     settle(job);
     softbody::SceneFile scene(scene_, overrides_);
-    job.start(0, job.chooses_device() ? scene.estimate_seconds(files_) : 0);
+    job.start(job.chooses_device() ? scene.estimate_seconds(files_) : 0);
     // Until there are frames to keep, Ctrl-C ends the command at once.
     scene.load(job.context());
     defer_interruptions();
     softbody::Simulation simulation = scene.simulate(
-        job.context(), files_, [&](std::string_view stage) { job.end_stage(std::string(stage)); });
+        job.context(), files_, [&](std::string_view stage) { job.end_stage(stage); });
     report(job, simulation);
   }
 
@@ -100,7 +98,6 @@ class SimulateCommand final : public Command {
   }
 
   fs::path scene_;
-  GivenFlags given_;
   softbody::OutputFiles files_;
   softbody::Overrides overrides_;
 };

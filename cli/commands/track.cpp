@@ -4,10 +4,8 @@
 
 #include "trilume/track/options.h"
 
-#include "support/flags.h"
+#include "support/command.h"
 #include "support/interruption.h"
-#include "support/job.h"
-#include "support/values.h"
 #include "support/video_input.h"
 
 namespace trilume::cli {
@@ -17,8 +15,8 @@ namespace fs = std::filesystem;
 
 class TrackCommand final : public Command {
  public:
-  Description describe() override {
-    Description description{
+  TrackCommand() {
+    description = {
         .name = "track",
         .summary = "Follow corners, or given points, through a video",
         .examples = {"track clip.mp4 -o tracks.csv --draw tracks.mp4",
@@ -35,13 +33,11 @@ class TrackCommand final : public Command {
          {"--mask", "PICTURE", "No track starts where it is black or transparent",
           take_path(mask_)}});
     input_.add_flags(flags);
-    return description;
   }
 
   void run(Job& job) override {
     settle(job);
-    job.start(0,
-              0.02 * input_.estimate_frames() * std::max(1.0, options_.corners.features / 1000.0));
+    job.start(0.02 * input_.estimate_frames() * std::max(1.0, options_.corners.features / 1000.0));
     Context& context = job.context();
     VideoReader video = input_.open(context, /*color=*/!files_.draw.empty());
     const VideoInfo& info = video.info();
@@ -89,7 +85,6 @@ class TrackCommand final : public Command {
   VideoInput input_;
   fs::path points_;
   fs::path mask_;
-  GivenFlags given_;
   TrackFiles files_;
   TrackerOptions options_;
 };

@@ -3,8 +3,7 @@
 #include "trilume/pipeline/job.h"
 
 #include "core/function_ref.h"
-#include "support/flags.h"
-#include "support/job.h"
+#include "support/command.h"
 
 namespace trilume::cli {
 

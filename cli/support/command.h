@@ -1,41 +1,19 @@
 #pragma once
 
-// Commands describe themselves in these plain types, so that only main.cpp compiles CLI11.
+// Commands describe themselves in plain types, so that only main.cpp compiles CLI11.
 
-#include <functional>
 #include <memory>
-#include <stdexcept>
-#include <string>
-#include <vector>
+
+#include "support/flags.h"
+#include "support/job.h"
 
 namespace trilume::cli {
 
-class Job;
-
-/// Thrown for a malformed command line, which gives exit status 2.
-class UsageError : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
-
-/// One argument of the command line.
-using Text = const std::string&;
-
-struct Flag {
-  /// The flag's names, such as "-o,--output". A name with no dash is a positional argument.
-  std::string names;
-  /// What the value looks like, such as "X,Y,Z". It is empty for a switch.
-  std::string value;
-  std::string help;
-  /// It is called with each value, and throws UsageError for a bad one.
-  std::function<void(const std::string&)> take;
-  bool required = false;
-  bool repeats = false;
-};
-
+/// A command's constructor fills in its description, whose flags store their values in the command.
 class Command {
  public:
   virtual ~Command() = default;
+  virtual void run(Job& job) = 0;
 
   struct Description {
     std::string name;
@@ -45,9 +23,10 @@ class Command {
     bool reads_meshes = false;
     std::vector<Flag> options;
   };
-  /// The options store their values in this object.
-  virtual Description describe() = 0;
-  virtual void run(Job& job) = 0;
+  Description description;
+
+ protected:
+  GivenFlags given_;
 };
 
 std::unique_ptr<Command> make_devices_command();

@@ -1,6 +1,6 @@
 #pragma once
 
-// Makes a command's flags from an option table.
+// A command's flags, and how an option table gives them.
 
 #include <fmt/format.h>
 
@@ -10,6 +10,18 @@
 
 namespace trilume::cli {
 
+struct Flag {
+  /// The flag's names, such as "-o,--output". A name with no dash is a positional argument.
+  std::string names;
+  /// What the value looks like, such as "X,Y,Z". It is empty for a switch.
+  std::string value;
+  std::string help;
+  /// It is called with each value, and throws UsageError for a bad one.
+  std::function<void(const std::string&)> take;
+  bool required = false;
+  bool repeats = false;
+};
+
 /// Sets a member from its flag's text. Wherever `custom(text, member)` can be called, it is called
 /// in place of the rule here.
 template <class T, class Custom>
@@ -18,6 +30,8 @@ void parse_option(Text text, T& member, const Option& option, const Custom& cust
     custom(text, member);
   } else if constexpr (detail::is_instance<T, std::optional>) {
     parse_option(text, member.emplace(), option, custom);
+  } else if constexpr (std::is_same_v<T, MeshFormat>) {
+    member = parse_format(text);
   } else if constexpr (std::is_enum_v<T>) {
     member = static_cast<T>(find_choice(text, choices<T>));
   } else if constexpr (std::is_same_v<T, int>) {

@@ -61,15 +61,13 @@ std::vector<Flag> Job::common_options() {
 
 std::vector<Flag> Job::mesh_options() {
   std::vector<Flag> flags;
-  given_.add(flags, load_options_,
-             [](Text text, MeshFormat& format) { format = parse_format(text); });
+  given_.add(flags, load_options_);
   return flags;
 }
 
-void Job::set_inputs(std::vector<fs::path> inputs) {
+void Job::set_inputs(const std::vector<fs::path>& inputs) {
   refuse_if(std::ranges::count(inputs, "-") > 1, "standard input can be read only once");
   guard_.add_inputs(inputs);
-  inputs_ = std::move(inputs);
 }
 
 std::string Job::name_output(const fs::path& path) {
@@ -91,8 +89,7 @@ void Job::claim_outputs(const std::vector<fs::path>& paths) {
   }
 }
 
-void Job::start(double seconds_per_gigabyte, double other_seconds) {
-  const double seconds = seconds_per_gigabyte * gigabytes_of(inputs_) + other_seconds;
+void Job::start(double seconds) {
   const int cores = threads_ == 0 ? available_threads() : std::min(threads_, available_threads());
   ContextOptions options{
       .device = device_ ? *device_ : best_device(seconds / cores),
@@ -118,10 +115,10 @@ void Job::start(double seconds_per_gigabyte, double other_seconds) {
 
 JobContext Job::job_context() {
   JobContext where([this](double cpu_seconds) -> Context& {
-    start(0, cpu_seconds);
+    start(cpu_seconds);
     return context();
   });
-  where.on_stage = [this](std::string_view stage) { end_stage(std::string(stage)); };
+  where.on_stage = [this](std::string_view stage) { end_stage(stage); };
   where.on_temporary_files = defer_interruptions;
   where.on_model = [this](const fs::path&, const std::string& error) {
     if (error.empty()) return;
@@ -144,7 +141,7 @@ Mesh Job::load(const fs::path& path) {
   return mesh;
 }
 
-void Job::end_stage(const std::string& name) {
+void Job::end_stage(std::string_view name) {
   if (context_) context_->synchronize();
   const Clock::time_point now = Clock::now();
   const std::chrono::duration<double, std::milli> time = now - std::exchange(stage_start_, now);

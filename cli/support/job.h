@@ -15,7 +15,6 @@
 #include "trilume/pipeline/json.h"
 
 #include "core/text.h"
-#include "support/command.h"
 #include "support/flags.h"
 #include "support/progress_bar.h"
 #include "support/values.h"
@@ -45,7 +44,7 @@ class Job {
   }
 
   /// Names the inputs, before any output is opened. An empty path stands for no file.
-  void set_inputs(std::vector<std::filesystem::path> inputs);
+  void set_inputs(const std::vector<std::filesystem::path>& inputs);
   /// Notes an output, so that nothing else is printed if it is standard output. Returns its name
   /// for a report.
   std::string name_output(const std::filesystem::path& path);
@@ -54,9 +53,8 @@ class Job {
   /// Claims the optional outputs, of which those that were not given are empty.
   void claim_outputs(const std::vector<std::filesystem::path>& paths);
 
-  /// Makes the context. `auto` weighs reading the inputs, at `seconds_per_gigabyte` on one core,
-  /// and `other_seconds` of work on one core, against starting CUDA.
-  void start(double seconds_per_gigabyte, double other_seconds = 0);
+  /// Makes the context. `auto` weighs the job's time on one core against starting CUDA.
+  void start(double seconds);
   /// Whether the device is left to `start`, so that an estimate is worth making.
   bool chooses_device() const { return !device_; }
   Context& context();
@@ -66,7 +64,7 @@ class Job {
   /// Keeps the progress bar to the whole, where steps within it report their own.
   void show_only_progress_of(const std::string& stage) { shown_stage_ = stage; }
   /// Adds the time since the previous stage ended, and waits for the device to include its work.
-  void end_stage(const std::string& name);
+  void end_stage(std::string_view name);
 
   /// The command's own fields of the JSON object.
   Json& result() { return result_; }
@@ -96,7 +94,6 @@ class Job {
   bool quiet_ = false;
   bool json_ = false;
 
-  std::vector<std::filesystem::path> inputs_;
   OutputGuard guard_;
   bool writes_standard_output_ = false;
   std::optional<Context> context_;

@@ -11,7 +11,6 @@
 #include "trilume/core/color.h"
 
 #include "core/text.h"
-#include "support/command.h"
 
 namespace trilume::cli {
 namespace {

@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <functional>
 #include <span>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,9 +16,16 @@
 #include "trilume/core/vec.h"
 #include "trilume/io/mesh_file.h"
 
-#include "support/command.h"
-
 namespace trilume::cli {
+
+/// Thrown for a malformed command line, which gives exit status 2.
+class UsageError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// One argument of the command line.
+using Text = const std::string&;
 
 /// Throws with the message "'TEXT' is not EXPECTED".
 [[noreturn]] void refuse(std::string_view text, std::string_view expected);
