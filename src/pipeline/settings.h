@@ -1,8 +1,10 @@
 #pragma once
 
+#include <cmath>
 #include <string>
 #include <string_view>
 
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "trilume/pipeline/json.h"
@@ -38,14 +40,33 @@ class JobSettings {
   /// Stores a setting in a form that its table does not give.
   void set(const std::string& name, Json value) { stored_[name] = std::move(value); }
   /// Drops a row that another setting stands for.
-  void erase(const std::string& name);
+  void erase(const std::string& name) {
+    stored_.erase(name);
+    released_.erase(name);
+  }
+
   /// Moves these settings to the front, in this order.
-  void put_first(std::initializer_list<const char*> names);
+  void put_first(std::initializer_list<const char*> names) {
+    Json ordered = Json::object();
+    for (const char* name : names) {
+      if (stored_.contains(name)) ordered[name] = stored_[name];
+    }
+    ordered.update(stored_);
+    stored_ = ordered;
+  }
 
   const Json& stored() const { return stored_; }
   const Json& released() const { return released_; }
   /// Whether a manifest's settings mean the same as these, in any order.
-  bool matches(const Json& other) const;
+  bool matches(const Json& other) const {
+    // Going through text gives both sides a file's numbers, in objects that are sorted by key.
+    const auto completed = [&](const Json& settings) {
+      Json all = released_;
+      all.update(settings);
+      return nlohmann::json::parse(json_line(all));
+    };
+    return other.is_object() && completed(other) == completed(stored_);
+  }
 
   /// Gives the values of the switches and of the rows for manifests. JSON has no infinity, so that
   /// becomes text.
@@ -60,7 +81,13 @@ class JobSettings {
   }
 
  private:
-  static Json spell_infinities(Json value);
+  static Json spell_infinities(Json value) {
+    if (value.is_number_float() && !std::isfinite(value.get<double>()))
+      return fmt::to_string(value.get<double>());
+    if (!value.is_structured()) return value;
+    for (Json& part : value) part = spell_infinities(part);
+    return value;
+  }
 
   Json stored_;
   Json released_ = Json::object();

@@ -9,7 +9,7 @@
 
 #include "core/require.h"
 #include "core/text.h"
-#include "io/table/record_file.h"
+#include "io/table/record_writer.h"
 #include "video/record_video.h"
 
 namespace trilume {
@@ -101,9 +101,8 @@ class TrackRecorder {
     flush(context);
     if (summary.frames == 1) context.warn("there is only one frame, so nothing was followed");
     if (video_) video_->finish();
-    for (std::optional<RecordFile>* file : {&live_file_, &lost_file_}) {
-      if (*file) (*file)->commit();
-    }
+    if (live_file_) live_file_->commit();
+    if (lost_file_) lost_file_->commit();
   }
 
   /// Call this in place of `finish` after a failure. It keeps the partial files, warns of them, and
@@ -115,9 +114,8 @@ class TrackRecorder {
     } catch (const Error& error) {
       context.warn(error.what());
     }
-    for (std::optional<RecordFile>* file : {&live_file_, &lost_file_}) {
-      if (*file) (*file)->keep_partial(context);
-    }
+    if (live_file_) live_file_->keep_partial(context);
+    if (lost_file_) lost_file_->keep_partial(context);
     if (video_) video_->keep_partial(context);
   }
 

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <filesystem>
+#include <functional>
 #include <vector>
 
 #include "trilume/photon/propagate.h"
@@ -53,12 +54,18 @@ struct FileResult {
   bool skipped = false;
 };
 
+/// Functions that see results as they are made, whether or not those go to a file.
+struct Observers {
+  std::function<void(const Channels&)> channels;
+  std::function<void(const Photons&)> tracks;
+};
+
 /// Runs as `propagate` does, but in bounded memory. The files decide which results are made. They
 /// appear whole, or not at all; after a failure, what was finished is kept as "NAME.partial.EXT".
 /// Throws FileError and ArgumentError.
 FileResult propagate_to_files(Context& context, const Detector& detector,
                               const std::vector<Source>& sources, const Options& options,
-                              const OutputFiles& files);
+                              const OutputFiles& files, const Observers& observers = {});
 
 /// Joins all the shards of one file, given in any order, into the bytes that one run would have
 /// written. Throws FileError for a part that is missing, repeated, changed, or from another scene,

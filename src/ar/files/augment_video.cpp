@@ -10,7 +10,7 @@
 #include "core/require.h"
 #include "core/text.h"
 #include "image/scratch_image.h"
-#include "io/table/record_file.h"
+#include "io/table/record_writer.h"
 #include "video/record_video.h"
 
 namespace trilume::ar {

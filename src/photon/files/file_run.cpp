@@ -1,10 +1,9 @@
-#include "photon/files/file_run.h"
-
 #include <algorithm>
 #include <list>
 
 #include "trilume/core/version.h"
 #include "trilume/io/output_guard.h"
+#include "trilume/photon/files.h"
 
 #include "core/require.h"
 #include "photon/files/shard_record.h"
@@ -131,12 +130,6 @@ FileResult propagate_to_files(Context& context, const Detector& detector,
     for (const Output& output : outputs) output.file->keep_partial(context);
     throw;
   }
-}
-
-FileResult propagate_to_files(Context& context, const Detector& detector,
-                              const std::vector<Source>& sources, const Options& options,
-                              const OutputFiles& files) {
-  return propagate_to_files(context, detector, sources, options, files, {});
 }
 
 }  // namespace trilume::photon

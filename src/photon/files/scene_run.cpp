@@ -7,8 +7,7 @@
 #include "trilume/io/output_guard.h"
 
 #include "core/require.h"
-#include "io/table/record_file.h"
-#include "photon/files/file_run.h"
+#include "io/table/record_writer.h"
 #include "photon/files/scene_reader.h"
 
 namespace trilume::photon {

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "trilume/core/error.h"
+#include "trilume/photon/fields.h"
 
 #include "core/text.h"
 #include "io/file/input_file.h"
@@ -64,7 +65,49 @@ bool is_sound(const ShardRecord& record) {
   return record.totals.summary().photons == last - first;
 }
 
+template <class Rows>
+std::vector<RecordField> all_fields(const Rows& rows) {
+  std::vector<RecordField> fields;
+  for_each_field<Rows>([&]<class Element>(const char* name, Buffer<Element> Rows::* field) {
+    if constexpr (std::is_arithmetic_v<Element>) {
+      fields.push_back(RecordField::of<Element>(name, rows.*field));
+    } else {
+      fields.push_back(RecordField::of<decltype(Element::x)>(name, rows.*field));
+    }
+  });
+  return fields;
+}
+
 }  // namespace
+
+std::vector<RecordField> RowLayout::fields_of(const Photons& photons) const {
+  std::vector<RecordField> fields = all_fields(photons);
+  if (kind == RowKind::hits)
+    fields.erase(std::ranges::find(fields, "flags", &RecordField::name) + 1, fields.end());
+  return fields;
+}
+
+std::vector<RecordField> RowLayout::fields_of(const Channels& channels) const {
+  std::vector<RecordField> fields = all_fields(channels);
+  const auto readout = std::ranges::find(fields, "readout", &RecordField::name);
+  std::rotate(readout, readout + 1, fields.end());
+  if (!has_readouts) fields.pop_back();
+  return fields;
+}
+
+std::vector<RecordField> RowLayout::empty_fields() const {
+  return kind == RowKind::channels ? fields_of(Channels{}) : fields_of(Photons{});
+}
+
+std::filesystem::path record_path(const std::filesystem::path& shard) {
+  return shard.native() + ".shard.json";
+}
+
+void commit_rows(RecordFile& file) {
+  std::error_code error;
+  if (!file.is_stream()) std::filesystem::remove(record_path(file.name()), error);
+  file.commit();
+}
 
 ShardRecord read_record(const std::filesystem::path& shard) {
   const std::filesystem::path path = record_path(shard);

@@ -1,15 +1,41 @@
 #pragma once
 
-// The small file beside each shard, which says what run it is part of. The functions that read
-// or write throw FileError.
+// The layout of a run's files, and the small record beside each shard, which says what run it is
+// part of. The functions that read or write throw FileError.
 
+#include <filesystem>
 #include <optional>
 
+#include "trilume/photon/propagate.h"
+
 #include "core/function_ref.h"
-#include "photon/files/row_file.h"
+#include "io/table/record_writer.h"
 #include "photon/transport/totals.h"
 
 namespace trilume::photon {
+
+enum class RowKind : std::uint8_t { hits, channels, final_photons, tracks };
+constexpr std::string_view row_kind_names[] = {"hits", "channels", "final_photons", "tracks"};
+
+struct RowLayout {
+  RowKind kind = RowKind::hits;
+  RecordFormat format = RecordFormat::npy;
+  /// Whether channels have a last column for their read-out.
+  bool has_readouts = false;
+
+  bool operator==(const RowLayout&) const = default;
+
+  std::vector<RecordField> fields_of(const Photons& photons) const;
+  std::vector<RecordField> fields_of(const Channels& channels) const;
+  std::vector<RecordField> empty_fields() const;
+  std::string header(Index rows) const { return list_header(format, empty_fields(), rows); }
+};
+
+/// The path of the record that lies beside a shard.
+std::filesystem::path record_path(const std::filesystem::path& shard);
+
+/// Makes the file appear, and removes the record of an older shard of that name. Throws FileError.
+void commit_rows(RecordFile& file);
 
 struct ShardRecord {
   std::string version;
