@@ -7,7 +7,6 @@
 #include "trilume/io/image_file.h"
 
 #include "ar/overlay/overlay.h"
-#include "ar/overlay/placement.h"
 #include "ar/tracking/camera_estimator.h"
 #include "ar/tracking/target_kernels.h"
 #include "ar/tracking/target_tracker.h"

@@ -2,7 +2,7 @@
 
 #include "core/camera/distortion.h"
 #include "core/require.h"
-#include "vision/geometry/rotation.h"
+#include "vision/geometry/pose.h"
 
 namespace trilume::ar {
 Pose Pose::from_matrix(const Matrix4& target_to_camera) {

@@ -2,8 +2,8 @@
 
 #include "core/parallel/parallel.h"
 #include "core/parallel/primitives.h"
+#include "mesh/arrays.h"
 #include "mesh/check_kernels.h"
-#include "mesh/checks.h"
 #include "mesh/duplicates.h"
 
 namespace trilume {

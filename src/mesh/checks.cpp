@@ -1,11 +1,10 @@
-#include "mesh/checks.h"
 
 #include "core/parallel/parallel.h"
 #include "core/parallel/primitives.h"
 #include "core/require.h"
 #include "core/text.h"
+#include "mesh/arrays.h"
 #include "mesh/checks_kernels.h"
-#include "mesh/index_fields.h"
 
 namespace trilume {
 namespace {

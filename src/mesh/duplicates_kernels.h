@@ -1,5 +1,9 @@
 #pragma once
 
+#include <cstddef>
+
+#include "trilume/mesh/vertex_buffer.h"
+
 #include "core/parallel/atomic.h"
 #include "core/parallel/kernel.h"
 #include "mesh/corners.h"
@@ -138,5 +142,64 @@ struct CountFirsts {
   TRILUME_HD static Value combine(Value a, Value b) { return a + b; }
 };
 TRILUME_REDUCTION(CountFirsts);
+
+/// Compacts values of any type, keeping those of the positions that are the first of their value.
+struct KeepFirsts {
+  Span<const std::uint32_t> firsts;
+  Span<const std::uint32_t> ranks;
+  const std::byte* values;
+  std::byte* kept;
+  Index value_bytes;
+
+  TRILUME_HD void operator()(Index i) const {
+    if (firsts[i] == i)
+      memcpy(kept + ranks[i] * value_bytes, values + i * value_bytes, value_bytes);
+  }
+};
+TRILUME_KERNEL(KeepFirsts);
+
+struct RenumberPositions {
+  Span<const std::uint32_t> firsts;
+  Span<const std::uint32_t> ranks;
+  Span<std::int32_t> indices;
+
+  TRILUME_HD void operator()(Index i) const {
+    indices[i] = static_cast<std::int32_t>(ranks[firsts[indices[i]]]);
+  }
+};
+TRILUME_KERNEL(RenumberPositions);
+
+/// An attribute of a mesh, with its index at each corner.
+template <class T>
+struct CornerAttribute {
+  Span<const T> values;
+  Span<const std::int32_t> indices;
+
+  TRILUME_INLINE T at(Index corner) const {
+    return indices.empty() || indices[corner] < 0 ? T{} : values[indices[corner]];
+  }
+};
+
+struct GatherVertices {
+  CornerAttribute<Vec3f> positions;
+  CornerAttribute<Vec3f> normals;
+  CornerAttribute<Vec2f> uvs;
+  Span<const Vec3f> position_colors;
+  Span<const std::uint32_t> ranks;
+  /// On entry this holds each corner's first equal corner, and on return its vertex.
+  Span<std::uint32_t> indices;
+  Span<Vertex> vertices;
+  Span<Vec3f> colors;
+
+  TRILUME_HD void operator()(Index corner) const {
+    const std::uint32_t first = indices[corner];
+    const std::uint32_t vertex = ranks[first];
+    indices[corner] = vertex;
+    if (first != corner) return;
+    vertices[vertex] = {positions.at(corner), normals.at(corner), uvs.at(corner)};
+    if (!colors.empty()) colors[vertex] = position_colors[positions.indices[corner]];
+  }
+};
+TRILUME_KERNEL(GatherVertices);
 
 }  // namespace trilume

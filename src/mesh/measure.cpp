@@ -4,7 +4,7 @@
 
 #include "core/parallel/parallel.h"
 #include "core/require.h"
-#include "mesh/checks.h"
+#include "mesh/arrays.h"
 #include "mesh/measure_kernels.h"
 
 namespace trilume {

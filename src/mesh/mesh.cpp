@@ -1,7 +1,7 @@
 #include "trilume/mesh/mesh.h"
 
 #include "core/require.h"
-#include "mesh/checks.h"
+#include "mesh/arrays.h"
 
 namespace trilume {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "core/parallel/parallel.h"
 #include "core/parallel/primitives.h"
-#include "mesh/checks.h"
+#include "mesh/arrays.h"
 #include "mesh/duplicates.h"
 #include "mesh/normals_kernels.h"
 

@@ -7,7 +7,7 @@
 
 #include "core/parallel/parallel.h"
 #include "core/require.h"
-#include "mesh/checks.h"
+#include "mesh/arrays.h"
 #include "mesh/origin.h"
 #include "mesh/transform_kernels.h"
 

@@ -1,9 +1,9 @@
 #include "softbody/readouts.h"
 
 #include "softbody/readouts_kernels.h"
-#include "softbody/setup/bonds.h"
+#include "softbody/setup/setup.h"
 #include "softbody/solver/boundary_schedule.h"
-#include "softbody/solver/integrators.h"
+#include "softbody/solver/solver.h"
 #include "softbody/solver/step_kernels.h"
 #include "softbody/solver/sums.h"
 

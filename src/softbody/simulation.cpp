@@ -4,11 +4,9 @@
 
 #include "core/require.h"
 #include "softbody/readouts.h"
-#include "softbody/setup/bonds.h"
 #include "softbody/setup/checks.h"
 #include "softbody/setup/setup.h"
-#include "softbody/solver/advance.h"
-#include "softbody/solver/time_step.h"
+#include "softbody/solver/solver.h"
 #include "softbody/surface/surface.h"
 
 namespace trilume::softbody {

@@ -9,7 +9,7 @@
 #include "trilume/mesh/check.h"
 #include "trilume/spatial/scene.h"
 
-#include "spatial/build/layout.h"
+#include "spatial/build/scene_bvh.h"
 #include "spatial/ray/traverse.h"
 #include "spatial/sign/winding.h"
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "core/parallel/kernel.h"
-#include "volume/cube_cases.h"
 #include "volume/marching_cubes.h"
 
 namespace trilume {

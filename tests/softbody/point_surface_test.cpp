@@ -1,5 +1,3 @@
-#include "softbody/surface/point_surface.h"
-
 #include <algorithm>
 #include <numbers>
 
@@ -7,6 +5,7 @@
 #include "trilume/spatial/raycast.h"
 
 #include "core/math/random.h"
+#include "softbody/surface/surface.h"
 #include "support/device_test.h"
 
 namespace trilume::softbody {

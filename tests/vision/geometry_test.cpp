@@ -6,10 +6,8 @@
 
 #include "vision/geometry/homography_fit.h"
 #include "vision/geometry/least_squares.h"
-#include "vision/geometry/match_clustering.h"
-#include "vision/geometry/pnp.h"
+#include "vision/geometry/pose.h"
 #include "vision/geometry/ransac.h"
-#include "vision/geometry/rotation.h"
 
 namespace trilume::vision {
 namespace {

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "support/device_test.h"
-#include "volume/cube_cases.h"
 
 namespace trilume {
 namespace {

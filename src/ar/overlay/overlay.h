@@ -2,6 +2,8 @@
 
 // The model, rigid or soft, ready to be drawn.
 
+#include "trilume/ar/augmenter.h"
+
 #include "ar/overlay/compositor.h"
 #include "ar/overlay/soft_model.h"
 #include "softbody/film/stage.h"
@@ -37,5 +39,17 @@ class Overlay {
   Shadows shadows_;
   Compositor compositor_;
 };
+
+// These make meshes in the target's coordinates.
+
+/// Returns a copy with triangles, on the context's device. A point cloud becomes discs. Throws
+/// ArgumentError.
+Mesh drawable_copy(Context& context, const Mesh& model);
+
+/// Moves the model into the target's coordinates, as the options say. Throws ArgumentError.
+void place(Context& context, const ModelOptions& options, Vec2<double> target_size, Mesh& model);
+
+/// Returns a mesh of the target's outline, and of its axes in red, green and blue.
+Mesh make_marker(Context& context, Vec2<double> target_size);
 
 }  // namespace trilume::ar

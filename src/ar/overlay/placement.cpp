@@ -1,10 +1,9 @@
-#include "ar/overlay/placement.h"
-
 #include "trilume/mesh/measure.h"
 #include "trilume/mesh/shapes.h"
 #include "trilume/mesh/transform.h"
 #include "trilume/render/surfels.h"
 
+#include "ar/overlay/overlay.h"
 #include "core/require.h"
 #include "render/camera/frame.h"
 

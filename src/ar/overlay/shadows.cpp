@@ -4,7 +4,6 @@
 #include "core/math/random.h"
 #include "core/parallel/parallel.h"
 #include "core/parallel/primitives.h"
-#include "core/upload.h"
 #include "render/camera/frame.h"
 #include "render/integrator/studio.h"
 #include "spatial/scene_state.h"

@@ -7,7 +7,7 @@
 #include "ar/overlay/soft_model_kernels.h"
 #include "core/context_state.h"
 #include "core/parallel/parallel.h"
-#include "vision/geometry/rotation.h"
+#include "vision/geometry/pose.h"
 
 namespace trilume::ar {
 namespace {

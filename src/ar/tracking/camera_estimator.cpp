@@ -3,8 +3,7 @@
 #include <algorithm>
 
 #include "core/require.h"
-#include "vision/geometry/pnp.h"
-#include "vision/geometry/rotation.h"
+#include "vision/geometry/pose.h"
 
 namespace trilume::ar {
 namespace {

@@ -6,7 +6,7 @@
 #include "trilume/image/geometry.h"
 
 #include "core/parallel/primitives.h"
-#include "vision/geometry/match_clustering.h"
+#include "vision/geometry/homography_fit.h"
 
 namespace trilume::ar {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "trilume/core/error.h"
 
-#include "core/upload.h"
+#include "core/parallel/primitives.h"
 #include "vision/geometry/homography_fit.h"
 
 namespace trilume::ar {

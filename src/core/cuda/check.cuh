@@ -1,6 +1,6 @@
 #pragma once
 
-// What every `.cu` file needs: checked calls and checked launches.
+// What `.cu` files share: checked calls, checked launches and small device functions.
 
 #include <cuda_runtime.h>
 
@@ -9,6 +9,8 @@
 #include "core/backend.h"
 
 namespace trilume {
+
+// What every `.cu` file needs: checked calls and checked launches.
 
 constexpr unsigned whole_warp = 0xFFFFFFFFU;
 
@@ -29,5 +31,15 @@ void launch(Cuda on, void (*kernel)(Parameters...), Index blocks, int block_size
 }
 
 __device__ inline Index thread_index() { return Index{blockIdx.x} * blockDim.x + threadIdx.x; }
+
+/// Stores with the evict-first hint, so that a result does not push its sources out of the cache.
+template <class T>
+__device__ __forceinline__ void store_streaming(T* place, T value) {
+#ifdef __CUDA_ARCH__
+  __stcs(place, value);
+#else
+  *place = value;
+#endif
+}
 
 }  // namespace trilume

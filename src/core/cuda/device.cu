@@ -5,7 +5,9 @@
 
 #include "trilume/core/error.h"
 
+#include "core/context_state.h"
 #include "core/cuda/check.cuh"
+#include "core/cuda/early_launch.cuh"
 
 namespace trilume {
 namespace {
@@ -44,6 +46,9 @@ std::string describe_missing_gpu(cudaError_t status) {
   }
   return std::string("CUDA cannot start: ") + cudaGetErrorString(status);
 }
+
+/// All kernels are compiled for the same GPUs, so this one speaks for them.
+__global__ void sample_kernel() {}
 
 }  // namespace
 
@@ -109,6 +114,16 @@ DeviceInfo describe_cuda_device(int index) {
           .compute_capability =
               std::to_string(properties.major) + "." + std::to_string(properties.minor),
           .problem = cuda_device_problem(index)};
+}
+
+bool can_launch_early(Cuda on) {
+  std::optional<bool>& known = on.context.state().launches_early;
+  if (!known) {
+    cudaFuncAttributes kernel{};
+    check_cuda(cudaFuncGetAttributes(&kernel, sample_kernel), "starting a kernel");
+    known = kernel.ptxVersion >= 90;
+  }
+  return *known;
 }
 
 }  // namespace trilume

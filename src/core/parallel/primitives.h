@@ -5,10 +5,12 @@
 #include <cassert>
 #include <cstdint>
 #include <cstring>
+#include <vector>
 
 #include "trilume/core/buffer.h"
 
 #include "core/backend.h"
+#include "core/cuda/queue.h"
 #include "core/span.h"
 
 namespace trilume {
@@ -66,6 +68,21 @@ T read_element(Context& context, const Array& array, Index i) {
   T value{};
   copy(context, View<const T>(array).subview(i, 1), View<T>(&value, 1, Device::cpu()));
   return value;
+}
+
+/// Does `to_device` for a few values, without waiting for earlier work. The driver has taken its
+/// own copy of pageable host memory by the time the call returns.
+template <class T>
+Buffer<T> queue_upload(Context& context, const std::vector<T>& values) {
+  Buffer<T> buffer(context, std::ssize(values));
+  dispatch(context, [&]<class On>(On on) {
+    if constexpr (std::is_same_v<On, Cuda>) {
+      queue_copy(on, values.data(), buffer.data(), buffer.size_bytes());
+    } else {
+      copy(context, host_view(values), buffer.view());
+    }
+  });
+  return buffer;
 }
 
 }  // namespace trilume

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/cuda/check.cuh"
-#include "core/upload.h"
+#include "core/parallel/primitives.h"
 #include "image/filter/correlation.h"
 
 namespace trilume {

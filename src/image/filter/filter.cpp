@@ -4,8 +4,8 @@
 #include <span>
 
 #include "core/parallel/parallel.h"
+#include "core/parallel/primitives.h"
 #include "core/require.h"
-#include "core/upload.h"
 #include "image/filter/correlation.h"
 #include "image/filter/magnitude_kernels.h"
 

@@ -1,5 +1,5 @@
 #include "core/cuda/check.cuh"
-#include "image/geometry/halve.h"
+#include "image/geometry/interpolation.h"
 
 namespace trilume {
 namespace {

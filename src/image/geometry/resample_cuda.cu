@@ -1,6 +1,5 @@
 #include "core/cuda/check.cuh"
 #include "image/geometry/resample_kernels.h"
-#include "image/streaming.cuh"
 
 namespace trilume {
 namespace {

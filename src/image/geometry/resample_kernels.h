@@ -4,7 +4,6 @@
 // taken down the columns first and then along the rows.
 
 #include "core/parallel/kernel.h"
-#include "image/geometry/halve.h"
 #include "image/geometry/interpolation.h"
 
 namespace trilume {

@@ -1,6 +1,5 @@
 #include "core/cuda/check.cuh"
 #include "image/geometry/warp.h"
-#include "image/streaming.cuh"
 
 namespace trilume {
 namespace {

@@ -3,7 +3,6 @@
 #include "io/table/table_syntax.h"
 #include "io/text/line_kernel.h"
 #include "io/text/report.h"
-#include "io/text/row_counts.h"
 
 namespace trilume {
 

@@ -2,7 +2,7 @@
 
 #include "core/text.h"
 #include "photon/files/scene_reader.h"
-#include "photon/optics/optics_checks.h"
+#include "photon/optics/checks.h"
 
 namespace trilume::photon {
 namespace {

@@ -7,7 +7,7 @@
 #include "core/text.h"
 #include "io/toml/scene_shapes.h"
 #include "io/toml/toml_options.h"
-#include "photon/optics/table_checks.h"
+#include "photon/optics/checks.h"
 
 namespace trilume::photon {
 

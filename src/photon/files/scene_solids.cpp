@@ -13,7 +13,7 @@
 #include "io/toml/scene_shapes.h"
 #include "photon/files/scene_reader.h"
 #include "photon/geometry/detector_state.h"
-#include "photon/optics/optics_checks.h"
+#include "photon/optics/checks.h"
 
 namespace trilume::photon {
 namespace {

@@ -4,9 +4,9 @@
 
 #include "core/require.h"
 #include "core/text.h"
-#include "mesh/checks.h"
+#include "mesh/arrays.h"
 #include "photon/geometry/detector_state.h"
-#include "photon/optics/optics_checks.h"
+#include "photon/optics/checks.h"
 
 namespace trilume::photon {
 namespace {

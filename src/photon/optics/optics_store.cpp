@@ -5,7 +5,7 @@
 #include "core/require.h"
 #include "core/text.h"
 #include "photon/geometry/detector_state.h"
-#include "photon/optics/optics_checks.h"
+#include "photon/optics/checks.h"
 
 namespace trilume::photon {
 namespace {

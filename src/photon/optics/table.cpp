@@ -6,7 +6,7 @@
 #include <numeric>
 
 #include "core/require.h"
-#include "photon/optics/table_checks.h"
+#include "photon/optics/checks.h"
 
 namespace trilume::photon {
 namespace {

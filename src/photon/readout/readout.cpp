@@ -3,7 +3,6 @@
 #include "core/parallel/parallel.h"
 #include "core/parallel/primitives.h"
 #include "photon/geometry/detector_state.h"
-#include "photon/transport/rows.h"
 
 namespace trilume::photon {
 

@@ -1,9 +1,19 @@
 #pragma once
 
+#include "trilume/photon/fields.h"
+
 #include "photon/readout/readout_kernels.h"
 #include "photon/source/emission.h"
 
 namespace trilume::photon {
+
+/// Makes `Photons` or `Channels` whose arrays have `count` rows, which are not initialised.
+template <class Rows>
+Rows make_rows(Context& context, Index count) {
+  Rows rows;
+  for_each_field<Rows>([&](const char*, auto field) { rows.*field = {context, count}; });
+  return rows;
+}
 
 /// Gathers the hits of some consecutive events into their channels.
 class Readout {

@@ -6,7 +6,7 @@
 #include "trilume/photon/detector.h"
 #include "trilume/photon/source.h"
 
-#include "photon/optics/table_checks.h"
+#include "photon/optics/checks.h"
 #include "photon/source/emitter.h"
 
 namespace trilume::photon {

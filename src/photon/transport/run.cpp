@@ -12,7 +12,6 @@
 #include "photon/geometry/detector_state.h"
 #include "photon/readout/readout.h"
 #include "photon/transport/results_kernels.h"
-#include "photon/transport/rows.h"
 #include "photon/transport/transport.h"
 
 namespace trilume::photon {

@@ -4,7 +4,7 @@
 
 #include "core/parallel/parallel.h"
 #include "core/require.h"
-#include "mesh/checks.h"
+#include "mesh/arrays.h"
 #include "render/surfels/discs.h"
 #include "render/surfels/surfels_kernels.h"
 

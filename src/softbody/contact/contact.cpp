@@ -4,7 +4,6 @@
 
 #include "core/parallel/parallel.h"
 #include "core/parallel/primitives.h"
-#include "core/upload.h"
 #include "softbody/contact/contact_kernels.h"
 #include "softbody/setup/fill.h"
 #include "spatial/scene_state.h"

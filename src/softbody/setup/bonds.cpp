@@ -1,11 +1,10 @@
-#include "softbody/setup/bonds.h"
-
 #include "trilume/spatial/raycast.h"
 
 #include "core/parallel/parallel.h"
 #include "core/parallel/primitives.h"
 #include "mesh/duplicates.h"
 #include "softbody/setup/bonds_kernels.h"
+#include "softbody/setup/setup.h"
 #include "softbody/setup/shape_kernels.h"
 #include "softbody/solver/gather.h"
 

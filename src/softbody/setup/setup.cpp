@@ -8,15 +8,11 @@
 #include "core/require.h"
 #include "core/text.h"
 #include "softbody/contact/contact.h"
-#include "softbody/setup/bonds.h"
 #include "softbody/setup/checks.h"
 #include "softbody/setup/fill.h"
 #include "softbody/setup/setup_kernels.h"
-#include "softbody/setup/warnings.h"
-#include "softbody/solver/advance.h"
-#include "softbody/solver/heat.h"
+#include "softbody/solver/solver.h"
 #include "softbody/solver/sums.h"
-#include "softbody/solver/time_step.h"
 
 namespace trilume::softbody {
 namespace {

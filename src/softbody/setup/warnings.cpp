@@ -1,5 +1,3 @@
-#include "softbody/setup/warnings.h"
-
 #include <algorithm>
 
 #include <fmt/format.h>
@@ -9,9 +7,9 @@
 #include "softbody/contact/contact.h"
 #include "softbody/contact/contact_kernels.h"
 #include "softbody/setup/checks.h"
+#include "softbody/setup/setup.h"
 #include "softbody/setup/shape_kernels.h"
-#include "softbody/solver/heat.h"
-#include "softbody/solver/time_step.h"
+#include "softbody/solver/solver.h"
 
 namespace trilume::softbody {
 namespace {

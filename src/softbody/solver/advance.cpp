@@ -1,8 +1,6 @@
 // Time advances in blocks of steps, which the device takes without the host. After each block the
 // host gathers every body's `StepStatistics`, and acts on them.
 
-#include "softbody/solver/advance.h"
-
 #include <algorithm>
 
 #include <fmt/format.h>
@@ -10,12 +8,9 @@
 #include "core/parallel/parallel.h"
 #include "core/parallel/primitives.h"
 #include "softbody/contact/contact.h"
-#include "softbody/setup/bonds.h"
 #include "softbody/setup/checks.h"
-#include "softbody/setup/warnings.h"
-#include "softbody/solver/heat.h"
-#include "softbody/solver/integrators.h"
-#include "softbody/solver/time_step.h"
+#include "softbody/setup/setup.h"
+#include "softbody/solver/solver.h"
 #include "softbody/surface/surface.h"
 
 namespace trilume::softbody {

@@ -1,6 +1,6 @@
 #include "softbody/solver/boundary_schedule.h"
 
-#include "core/upload.h"
+#include "core/parallel/primitives.h"
 #include "softbody/contact/contact.h"
 
 namespace trilume::softbody {

@@ -3,10 +3,10 @@
 
 #include "core/parallel/parallel.h"
 #include "softbody/contact/contact.h"
-#include "softbody/setup/bonds.h"
+#include "softbody/setup/setup.h"
 #include "softbody/solver/boundary_schedule.h"
 #include "softbody/solver/gather.h"
-#include "softbody/solver/integrators.h"
+#include "softbody/solver/solver.h"
 #include "softbody/solver/step_kernels.h"
 
 namespace trilume::softbody {

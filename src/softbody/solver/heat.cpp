@@ -1,11 +1,10 @@
-#include "softbody/solver/heat.h"
-
 #include <algorithm>
 
 #include "core/parallel/parallel.h"
-#include "core/upload.h"
+#include "core/parallel/primitives.h"
 #include "softbody/contact/contact.h"
 #include "softbody/solver/heat_kernels.h"
+#include "softbody/solver/solver.h"
 
 namespace trilume::softbody {
 namespace {

@@ -5,15 +5,13 @@
 #include <algorithm>
 
 #include "core/parallel/primitives.h"
-#include "core/upload.h"
 #include "softbody/contact/contact.h"
-#include "softbody/setup/bonds.h"
+#include "softbody/setup/setup.h"
 #include "softbody/solver/boundary_schedule.h"
 #include "softbody/solver/gather.h"
 #include "softbody/solver/implicit_kernels.h"
-#include "softbody/solver/integrators.h"
+#include "softbody/solver/solver.h"
 #include "softbody/solver/sums.h"
-#include "softbody/solver/time_step.h"
 
 namespace trilume::softbody {
 namespace {

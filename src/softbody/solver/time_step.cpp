@@ -1,9 +1,7 @@
-#include "softbody/solver/time_step.h"
-
 #include <algorithm>
 
 #include "softbody/contact/contact.h"
-#include "softbody/solver/heat.h"
+#include "softbody/solver/solver.h"
 
 namespace trilume::softbody {
 namespace {

@@ -1,10 +1,9 @@
-#include "softbody/surface/point_surface.h"
-
 #include "core/parallel/parallel.h"
 #include "core/parallel/primitives.h"
 #include "core/require.h"
 #include "softbody/surface/point_field_kernels.h"
 #include "softbody/surface/point_surface_kernels.h"
+#include "softbody/surface/surface.h"
 
 namespace trilume::softbody {
 namespace {

@@ -2,9 +2,8 @@
 
 #include "render/material/texture_set.h"
 #include "softbody/readouts.h"
-#include "softbody/setup/bonds.h"
 #include "softbody/setup/checks.h"
-#include "softbody/surface/point_surface.h"
+#include "softbody/setup/setup.h"
 
 namespace trilume::softbody {
 namespace {

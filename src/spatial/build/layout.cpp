@@ -1,11 +1,10 @@
-#include "spatial/build/layout.h"
-
 #include <algorithm>
 
 #include "core/cpu/threads.h"
 #include "core/parallel/primitives.h"
 #include "core/require.h"
 #include "mesh/origin.h"
+#include "spatial/build/scene_bvh.h"
 
 namespace trilume {
 namespace {

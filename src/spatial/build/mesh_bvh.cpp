@@ -1,15 +1,13 @@
-#include "spatial/build/mesh_bvh.h"
-
 #include <algorithm>
 #include <cfloat>
 
 #include "core/parallel/parallel.h"
 #include "core/parallel/primitives.h"
 #include "core/require.h"
-#include "mesh/checks.h"
-#include "mesh/index_fields.h"
+#include "mesh/arrays.h"
 #include "mesh/measure_kernels.h"
 #include "spatial/build/mesh_bvh_kernels.h"
+#include "spatial/build/scene_bvh.h"
 #include "spatial/build/split_kernels.h"
 
 namespace trilume {

@@ -4,7 +4,6 @@
 
 #include "io/text/line_kernel.h"
 #include "io/text/report.h"
-#include "io/text/row_counts.h"
 #include "io/text/scalars.h"
 #include "mesh/triangulate/triangulate.h"
 

@@ -1,14 +1,24 @@
 #pragma once
 
-// Perspective-n-point (PnP): a camera's pose from known points and their images.
+// Rigid poses, and their estimation from images.
 
 #include <array>
 #include <cmath>
 #include <span>
 
+#include "core/math/mat3.h"
 #include "vision/geometry/homography.h"
 
 namespace trilume::vision {
+
+// A rotation vector is the axis of a rotation times its angle in radians, as OpenCV's rvec is.
+
+Mat3d rotation_matrix(Vec3d vector);
+
+/// The result's angle is from 0 to pi.
+Vec3d rotation_vector(const Mat3d& matrix);
+
+// Perspective-n-point (PnP): a camera's pose from known points and their images.
 
 struct Observation {
   Vec3d point;
