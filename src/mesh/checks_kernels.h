@@ -6,17 +6,6 @@
 
 namespace trilume {
 
-/// The base of reductions that look for the first item of some kind.
-struct FindFirst {
-  static constexpr Index grain = 1 << 16;
-  static constexpr Index none = INT64_MAX;
-  struct Value {
-    Index item = none;
-  };
-
-  TRILUME_HD static Value combine(Value a, Value b) { return {minimum(a.item, b.item)}; }
-};
-
 struct FindIndexOutOfRange : FindFirst {
   Span<const std::int32_t> indices;
   std::int32_t least;

@@ -135,11 +135,9 @@ struct FlagFirsts {
 TRILUME_KERNEL(FlagFirsts);
 
 struct CountFirsts {
-  using Value = Index;
   Span<const std::uint32_t> firsts;
 
-  TRILUME_HD Value operator()(Index i) const { return firsts[i] == i ? 1 : 0; }
-  TRILUME_HD static Value combine(Value a, Value b) { return a + b; }
+  TRILUME_HD Index operator()(Index i) const { return firsts[i] == i ? 1 : 0; }
 };
 TRILUME_REDUCTION(CountFirsts);
 

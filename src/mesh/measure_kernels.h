@@ -9,28 +9,24 @@ namespace trilume {
 
 template <class T>
 struct BoundPoints {
-  using Value = Box3<T>;
   static constexpr Index grain = 1 << 15;
   Span<const Vec3<T>> points;
 
-  TRILUME_HD Value operator()(Index i) const {
+  TRILUME_HD Box3<T> operator()(Index i) const {
     const Vec3<T> point = points[i] + Vec3<T>{};  // -0 becomes 0, so order cannot matter
     return {point, point};
   }
-  TRILUME_HD static Value combine(const Value& a, const Value& b) { return merged(a, b); }
 };
 TRILUME_REDUCTION(BoundPoints<float>);
 TRILUME_REDUCTION(BoundPoints<double>);
 
 struct BoundCorners {
-  using Value = Box3f;
   Span<const Vec3f> positions;
   Span<const Vec3i> triangles;
 
-  TRILUME_HD Value operator()(Index i) const {
+  TRILUME_HD Box3f operator()(Index i) const {
     return box_of(corners_of<float>(positions, triangles[i]));
   }
-  TRILUME_HD static Value combine(const Value& a, const Value& b) { return merged(a, b); }
 };
 TRILUME_REDUCTION(BoundCorners);
 

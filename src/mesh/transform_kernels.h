@@ -72,16 +72,14 @@ template <class Function>
 void map_packed(Cuda on, const MapVectors<Vec3f, Function>& body);
 
 struct BoundMovedPoints {
-  using Value = Box3d;
   Affine<double> matrix;
   Span<const Vec3f> points;
 
-  TRILUME_HD Value operator()(Index i) const {
+  TRILUME_HD Box3d operator()(Index i) const {
     const Vec3d point = matrix.point(cast<double>(points[i])) + Vec3d{};
-    if (!is_finite(point)) return {-Value{}.min, Value{}.min};
+    if (!is_finite(point)) return {-Box3d{}.min, Box3d{}.min};
     return {point, point};
   }
-  TRILUME_HD static Value combine(const Value& a, const Value& b) { return merged(a, b); }
 };
 TRILUME_REDUCTION(BoundMovedPoints);
 

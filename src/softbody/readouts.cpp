@@ -87,7 +87,7 @@ Reaction find_reaction(Context& context, State& state, BodyState& body, int pin)
   const Buffer<Vec3f> forces = bond_forces(context, view, motion);
   const Interval now{state.time, state.time};
   const BoundarySchedule schedule(context, state, {{now, now}});
-  const SumReaction::Value sum =
+  const Wrench sum =
       sum_in_order(context, body.count,
                    SumReaction{view, schedule.conditions(state, body, 0), motion.u, forces, pin,
                                body.pins[pin].center_at(state.time) - body.frame.at(state.time)});

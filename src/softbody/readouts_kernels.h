@@ -119,7 +119,6 @@ struct SumPoints {
 
 /// Sums the force and torque with which a pin holds its points, per unit of a cell's volume.
 struct SumReaction {
-  using Value = Wrench;
   BodyView body;
   BoundaryConditions boundary;
   Span<const Field> u;
@@ -127,7 +126,7 @@ struct SumReaction {
   int pin;
   Vec3d center;
 
-  TRILUME_HD Value operator()(Index i) const {
+  TRILUME_HD Wrench operator()(Index i) const {
     if (body.traits[i].pin != pin) return {};
     const Vec3f load = fused_add(forces[i] + boundary.pairs.force(boundary.first + i),
                                  boundary.acceleration(body, i), body.density);
@@ -135,7 +134,6 @@ struct SumReaction {
                         body.rest[i].fill;
     return {force, cross(cast<double>(body.rest[i].position + u[i].value) - center, force)};
   }
-  TRILUME_HD static Value combine(const Value& a, const Value& b) { return a + b; }
 };
 
 }  // namespace softbody

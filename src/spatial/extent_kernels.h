@@ -24,13 +24,11 @@ TRILUME_REDUCTION(FindExtent);
 
 /// The largest squared distance of a triangle's corner from zero, after a transform.
 struct FindReach {
-  using Value = double;
-
   Span<const Vec3f> positions;
   Span<const Vec3i> triangles;
   Affine<double> transform;
 
-  TRILUME_HD Value operator()(Index i) const {
+  TRILUME_HD double operator()(Index i) const {
     double largest = 0;
     for (int k = 0; k < 3; ++k) {
       const Vec3d point = transform.point(cast<double>(positions[triangles[i][k]]));
@@ -38,7 +36,7 @@ struct FindReach {
     }
     return largest;
   }
-  TRILUME_HD static Value combine(Value a, Value b) { return maximum(a, b); }
+  TRILUME_HD static double combine(double a, double b) { return maximum(a, b); }
 };
 TRILUME_REDUCTION(FindReach);
 

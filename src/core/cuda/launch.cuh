@@ -29,21 +29,21 @@ constexpr int reduce_block_size = 256;
 
 template <class Body>
 __global__ void __launch_bounds__(reduce_block_size)
-    reduce_kernel(Index count, const __grid_constant__ Body body, typename Body::Value* results) {
-  using Value = typename Body::Value;
+    reduce_kernel(Index count, const __grid_constant__ Body body, ValueOf<Body>* results) {
+  using Value = ValueOf<Body>;
   // The storage is raw bytes, because shared variables cannot have constructors.
   __shared__ alignas(Value) unsigned char storage[reduce_block_size * sizeof(Value)];
   Value* values = reinterpret_cast<Value*>(storage);
 
   Value value{};
   for (Index i = thread_index(); i < count; i += Index{gridDim.x} * reduce_block_size) {
-    value = Body::combine(value, body(i));
+    value = combine<Body>(value, body(i));
   }
   values[threadIdx.x] = value;
   for (unsigned half = reduce_block_size / 2; half > 0; half /= 2) {
     __syncthreads();
     if (threadIdx.x < half) {
-      values[threadIdx.x] = Body::combine(values[threadIdx.x], values[threadIdx.x + half]);
+      values[threadIdx.x] = combine<Body>(values[threadIdx.x], values[threadIdx.x + half]);
     }
   }
   if (threadIdx.x == 0) results[blockIdx.x] = values[0];
@@ -58,15 +58,15 @@ void for_each(Cuda on, Index count, const Body& body) {
 }
 
 template <class Body>
-typename Body::Value reduce(Cuda on, Index count, const Body& body) {
-  using Value = typename Body::Value;
+ValueOf<Body> reduce(Cuda on, Index count, const Body& body) {
+  using Value = ValueOf<Body>;
   const Index blocks =
       minimum(divide_up(count, detail::reduce_block_size), Index{8} * on.multiprocessors());
   Buffer<Value> results(on.context, blocks);
   launch(on, detail::reduce_kernel<Body>, blocks, detail::reduce_block_size, count, body,
          results.data());
   Value total{};
-  for (const Value& result : to_host(on.context, results)) total = Body::combine(total, result);
+  for (const Value& result : to_host(on.context, results)) total = combine<Body>(total, result);
   return total;
 }
 

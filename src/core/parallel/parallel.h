@@ -30,16 +30,16 @@ void for_each(Cpu on, Index count, const Body& body) {
 }
 
 template <class Body>
-typename Body::Value reduce(Cpu on, Index count, const Body& body) {
-  using Value = typename Body::Value;
+ValueOf<Body> reduce(Cpu on, Index count, const Body& body) {
+  using Value = ValueOf<Body>;
   Value total{};
   std::mutex mutex;
   parallel_for(on.context, count, detail::grain_of<Body>, [&](Index begin, Index end) {
     with_best_instructions([&] {
       Value value{};
-      for (Index i = begin; i < end; ++i) value = Body::combine(value, body(i));
+      for (Index i = begin; i < end; ++i) value = combine<Body>(value, body(i));
       const std::scoped_lock lock(mutex);
-      total = Body::combine(total, value);
+      total = combine<Body>(total, value);
     });
   });
   return total;
@@ -53,7 +53,7 @@ void for_each(Context& context, Index count, const Body& body) {
 
 /// Combines `body(i)` over [0, count), and waits for the result.
 template <class Body>
-typename Body::Value reduce(Context& context, Index count, const Body& body) {
+ValueOf<Body> reduce(Context& context, Index count, const Body& body) {
   return dispatch(context, [&](auto on) { return reduce(on, count, body); });
 }
 

@@ -30,11 +30,9 @@ struct LookUp {
 TRILUME_KERNEL(LookUp);
 
 struct SumCounts {
-  using Value = Index;
   Span<const std::uint32_t> counts;
 
-  TRILUME_HD Value operator()(Index i) const { return counts[i]; }
-  TRILUME_HD static Value combine(Value a, Value b) { return a + b; }
+  TRILUME_HD Index operator()(Index i) const { return counts[i]; }
 };
 TRILUME_REDUCTION(SumCounts);
 

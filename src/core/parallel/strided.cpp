@@ -27,7 +27,7 @@ std::optional<Index> pack_numbers(Context& context, const StridedArray& array, N
   Index count = 1;
   for (int axis = 0; axis < array.axes; ++axis) count *= array.shape[axis];
   const Index unfit =
-      reduce(context, count, PackNumbers{with_fewest_axes(array), type, packed}).place;
+      reduce(context, count, PackNumbers{{}, with_fewest_axes(array), type, packed}).item;
   return unfit < count ? std::optional(unfit) : std::nullopt;
 }
 

@@ -42,11 +42,8 @@ TRILUME_INLINE double value_of(std::uint64_t bits, NumberType type) {
 }
 
 /// Converts and packs each number, and reduces to the first index whose number does not fit.
-struct PackNumbers {
+struct PackNumbers : FindFirst {
   static constexpr Index grain = 1 << 15;
-  struct Value {
-    Index place = INT64_MAX;
-  };
   StridedArray array;
   NumberType type;
   std::byte* packed;
@@ -72,7 +69,6 @@ struct PackNumbers {
                     : store<std::uint32_t>(i, static_cast<std::int64_t>(value));
     return {};
   }
-  TRILUME_HD static Value combine(Value a, Value b) { return {minimum(a.place, b.place)}; }
 
   TRILUME_INLINE std::uint64_t bits_at(Index i) const {
     const std::byte* place = array.data;

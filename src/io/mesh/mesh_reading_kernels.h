@@ -16,14 +16,12 @@ TRILUME_KERNEL(Widen);
 
 /// Finds the bounding box of the vectors that are finite and not zero.
 struct BoundNonZero {
-  using Value = Box3f;
   Span<const Vec3f> vectors;
 
-  TRILUME_HD Value operator()(Index i) const {
+  TRILUME_HD Box3f operator()(Index i) const {
     const Vec3f v = vectors[i];
     return is_finite(v) && !(v == Vec3f{}) ? Box3f{v, v} : Box3f{};
   }
-  TRILUME_HD static Value combine(const Value& a, const Value& b) { return merged(a, b); }
 };
 TRILUME_REDUCTION(BoundNonZero);
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/parallel/kernel.h"
 #include "io/text/scalars.h"
-#include "mesh/checks_kernels.h"
 
 namespace trilume {
 

@@ -8,24 +8,17 @@ namespace trilume {
 /// no direction, or have NaN in their interval.
 template <class Real>
 struct CountInvalidRows {
-  struct Value {
-    Index count = 0;
-    Index first = INT64_MAX;
-  };
   static constexpr Index grain = 1 << 15;
   Span<const Vec3<Real>> points;
   Span<const Vec3f> directions;
   Span<const Vec2f> intervals;
 
-  TRILUME_HD Value operator()(Index i) const {
+  TRILUME_HD CountAndFirst operator()(Index i) const {
     const bool valid =
         is_finite(points[i]) &&
         (directions.empty() || (is_finite(directions[i]) && !(directions[i] == Vec3f{}))) &&
         (intervals.empty() || !(std::isnan(intervals[i].x) || std::isnan(intervals[i].y)));
-    return valid ? Value{} : Value{1, i};
-  }
-  TRILUME_HD static Value combine(Value a, Value b) {
-    return {a.count + b.count, minimum(a.first, b.first)};
+    return valid ? CountAndFirst{} : CountAndFirst{1, i};
   }
 };
 TRILUME_REDUCTION(CountInvalidRows<float>);

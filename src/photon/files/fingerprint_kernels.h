@@ -8,11 +8,11 @@ namespace photon {
 /// Sums a hash of each word and its index, so that the result does not depend on the order of
 /// adding.
 struct HashWords {
-  using Value = std::uint64_t;
   Span<const std::uint32_t> words;
 
-  TRILUME_HD Value operator()(Index i) const { return mix_bits(mix_bits(i + 1) + words[i]); }
-  TRILUME_HD static Value combine(Value a, Value b) { return a + b; }
+  TRILUME_HD std::uint64_t operator()(Index i) const {
+    return mix_bits(mix_bits(i + 1) + words[i]);
+  }
 };
 
 }  // namespace photon

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "core/parallel/kernel.h"
-#include "mesh/checks_kernels.h"
 #include "photon/geometry/facet.h"
 #include "spatial/ray/traverse.h"
 
@@ -49,19 +48,18 @@ struct MakeFacets {
 /// Sums the signed volumes of tetrahedra in fixed point. The sum has the sign of a closed mesh's
 /// volume.
 struct SignedVolume {
-  using Value = std::int64_t;
   Span<const Vec3f> positions;
   Span<const Vec3i> triangles;
   Vec3d middle;
   Vec3d per_size;
 
-  TRILUME_HD Value operator()(Index i) const {
+  TRILUME_HD std::int64_t operator()(Index i) const {
     const auto corner = [&](int k) {
       return (cast<double>(positions[triangles[i][k]]) - middle) * per_size;
     };
-    return static_cast<Value>(std::rint(0x1p32 * dot(corner(0), cross(corner(1), corner(2)))));
+    return static_cast<std::int64_t>(
+        std::rint(0x1p32 * dot(corner(0), cross(corner(1), corner(2)))));
   }
-  TRILUME_HD static Value combine(Value a, Value b) { return a + b; }
 };
 
 /// Casts short rays through some triangles of each placement of one solid, and finds the first

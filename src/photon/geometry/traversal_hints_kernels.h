@@ -9,12 +9,13 @@ namespace photon {
 
 /// Finds the radius of a mesh's bounding sphere round `middle`.
 struct FarthestVertex {
-  using Value = double;
   Span<const Vec3f> positions;
   Vec3d middle;
 
-  TRILUME_HD Value operator()(Index i) const { return length(cast<double>(positions[i]) - middle); }
-  TRILUME_HD static Value combine(Value a, Value b) { return maximum(a, b); }
+  TRILUME_HD double operator()(Index i) const {
+    return length(cast<double>(positions[i]) - middle);
+  }
+  TRILUME_HD static double combine(double a, double b) { return maximum(a, b); }
 };
 
 /// Finds the squared radius of the largest empty sphere round `middle`.

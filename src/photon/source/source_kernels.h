@@ -1,7 +1,6 @@
 #pragma once
 
 #include "core/parallel/kernel.h"
-#include "mesh/checks_kernels.h"
 #include "photon/geometry/facet.h"
 #include "photon/optics/optics_view.h"
 #include "photon/source/emitter.h"

@@ -10,12 +10,11 @@ namespace trilume {
 namespace photon {
 
 struct CountFates {
-  using Value = FateTotals;
   Span<const Photon> photons;
 
-  TRILUME_HD Value operator()(Index i) const {
+  TRILUME_HD FateTotals operator()(Index i) const {
     const std::uint32_t flags = photons[i].flags;
-    Value one{.inconsistent = photons[i].met_other_medium, .aborted = flags >> 31};
+    FateTotals one{.inconsistent = photons[i].met_other_medium, .aborted = flags >> 31};
     const auto has = [&](std::uint32_t any, std::uint32_t unless) -> Index {
       return (flags & any) != 0 && (flags & unless) == 0;
     };
@@ -27,20 +26,19 @@ struct CountFates {
                  1 - has(flag::terminal, 0)};
     return one;
   }
-  TRILUME_HD static Value combine(Value a, const Value& b) {
+  TRILUME_HD static FateTotals combine(FateTotals a, const FateTotals& b) {
     a += b;
     return a;
   }
 };
 
 struct SumHits {
-  using Value = HitTotals;
   Span<const Photon> hits;
 
-  TRILUME_HD Value operator()(Index i) const {
+  TRILUME_HD HitTotals operator()(Index i) const {
     return {1, ExactSum::of(hits[i].weight), ExactSum::of(hits[i].weight * hits[i].time)};
   }
-  TRILUME_HD static Value combine(Value a, const Value& b) {
+  TRILUME_HD static HitTotals combine(HitTotals a, const HitTotals& b) {
     a += b;
     return a;
   }

@@ -57,7 +57,6 @@ struct NextQueue {
 /// Makes sort keys from a photon's cell and direction, so that neighbouring rays are coherent.
 /// Photons that were given with a terminal flag sort last, and the others are counted.
 struct MakeCoherenceKeys {
-  using Value = Index;
   Stepper stepper;
   Span<const Photon> photons;
   /// The lowest corner of the scene's bounding box, and one over its longest side.
@@ -65,12 +64,11 @@ struct MakeCoherenceKeys {
   float per_size;
   Span<std::uint32_t> keys;
 
-  TRILUME_HD Value operator()(Index i) const {
+  TRILUME_HD Index operator()(Index i) const {
     const bool is_alive = stepper.goes_on(photons[i]);
     keys[i] = is_alive ? key_of(photons[i]) : UINT32_MAX;
     return is_alive ? 1 : 0;
   }
-  TRILUME_HD static Value combine(Value a, Value b) { return a + b; }
 
   TRILUME_INLINE std::uint32_t key_of(const Photon& photon) const {
     const auto cell = [](float fraction, float cells) {

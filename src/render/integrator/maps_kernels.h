@@ -83,7 +83,6 @@ TRILUME_KERNEL(TraceMapsThroughHoles<InstancesView>);
 
 /// Counts the pixels of a view that are not background, by the first of its results that it has.
 struct CountForeground {
-  using Value = Index;
   Span<const float> depth;
   Span<const std::int32_t> ids;
   Span<const float> normals;
@@ -105,8 +104,7 @@ struct CountForeground {
     return false;
   }
 
-  TRILUME_HD Value operator()(Index i) const { return is_foreground(i) ? 1 : 0; }
-  TRILUME_HD static Value combine(Value a, Value b) { return a + b; }
+  TRILUME_HD Index operator()(Index i) const { return is_foreground(i) ? 1 : 0; }
 };
 TRILUME_REDUCTION(CountForeground);
 

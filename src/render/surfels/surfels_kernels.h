@@ -107,11 +107,9 @@ TRILUME_KERNEL(FitDiscs);
 /// Sums the radii's bits. A float's bits are nearly linear in its logarithm, so their mean gives
 /// nearly the geometric mean.
 struct SumRadiusBits {
-  using Value = Index;
   Span<const Disc> discs;
 
-  TRILUME_HD Value operator()(Index i) const { return bit_cast<std::int32_t>(discs[i].radius); }
-  TRILUME_HD static Value combine(Value a, Value b) { return a + b; }
+  TRILUME_HD Index operator()(Index i) const { return bit_cast<std::int32_t>(discs[i].radius); }
 };
 TRILUME_REDUCTION(SumRadiusBits);
 

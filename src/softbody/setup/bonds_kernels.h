@@ -91,11 +91,9 @@ struct FindMoments {
 
 /// Counts the points that have no gradient, and so use springs.
 struct CountSprings {
-  using Value = Index;
   Span<const Moment> moments;
 
-  TRILUME_HD Value operator()(Index i) const { return moments[i].stress_weight > 0 ? 0 : 1; }
-  TRILUME_HD static Value combine(Value a, Value b) { return a + b; }
+  TRILUME_HD Index operator()(Index i) const { return moments[i].stress_weight > 0 ? 0 : 1; }
 };
 
 /// Breaks the bonds that a `Rule` picks. The rule must say the same at both ends of a bond.

@@ -105,14 +105,13 @@ struct SumOccupancy {
 /// Gives the samples of each cell that makes no point to the nearest that does, and counts those
 /// with none near. Sums are of places in the cell that takes them, and wrap round when negative.
 struct MergeSlivers {
-  using Value = Index;
   static constexpr int reach = 2;
   Cells cells;
   Span<const Occupancy> occupancy;
   Span<const std::uint32_t> ranks;
   Span<Vec4<std::uint32_t>> merged;
 
-  TRILUME_HD Value operator()(Index i) const {
+  TRILUME_HD Index operator()(Index i) const {
     const Occupancy own = occupancy[i];
     if (own.count == 0 || own.makes_point()) return 0;
     const Vec3i cell = cells.at(i);
@@ -139,7 +138,6 @@ struct MergeSlivers {
     atomic_add(total.w, own.count);
     return 0;
   }
-  TRILUME_HD static Value combine(Value a, Value b) { return a + b; }
 };
 
 /// Finds the Morton code of each chosen cell.

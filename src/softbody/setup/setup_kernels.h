@@ -3,7 +3,6 @@
 // Gives points their initial values, and later ones from the caller.
 
 #include "core/parallel/kernel.h"
-#include "mesh/checks_kernels.h"
 #include "softbody/solver/boundary_conditions.h"
 
 namespace trilume {

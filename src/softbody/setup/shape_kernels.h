@@ -24,7 +24,6 @@ struct CandidateRays {
 
 /// Counts the bonds that may leave the solid and, unless `listed` is null, lists them in any order.
 struct FindGapCandidates {
-  using Value = Index;
   static constexpr Index grain = 1024;
   BodyView body;
   Vec3d home;
@@ -32,7 +31,7 @@ struct FindGapCandidates {
   std::uint32_t* listed;
   Index first;
 
-  TRILUME_HD Value operator()(Index in_batch) const {
+  TRILUME_HD Index operator()(Index in_batch) const {
     const Index i = first + in_batch;
     if (body.start[i].depth >= support_radius * body.spacing) return 0;
     const NeighborList list = body.bonds.of(i);
@@ -54,7 +53,6 @@ struct FindGapCandidates {
     }
     return count;
   }
-  TRILUME_HD static Value combine(Value a, Value b) { return a + b; }
 };
 
 /// Returns whether a bond meets the surface at two places, from the hits of its rays.
@@ -111,21 +109,14 @@ struct FlagNearDeep {
 };
 
 struct CountThin {
-  struct Value {
-    Index count = 0;
-    Index first = INT64_MAX;
-  };
   NeighborListsView bonds;
   Span<const std::uint8_t> near_deep;
 
-  TRILUME_HD Value operator()(Index i) const {
+  TRILUME_HD CountAndFirst operator()(Index i) const {
     for (const std::uint32_t j : bonds.of(i)) {
       if (near_deep[j] != 0) return {};
     }
     return {1, i};
-  }
-  TRILUME_HD static Value combine(Value a, Value b) {
-    return {a.count + b.count, minimum(a.first, b.first)};
   }
 };
 

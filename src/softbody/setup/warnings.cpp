@@ -57,7 +57,7 @@ void warn_if_thin(Context& context, State& state, BodyState& body, double lost) 
   const BodyView view = state.view(body);
   Buffer<std::uint8_t> near_deep(context, body.count);
   for_each(context, body.count, FlagNearDeep{view, near_deep});
-  const CountThin::Value thin = reduce(context, body.count, CountThin{view.bonds, near_deep});
+  const CountAndFirst thin = reduce(context, body.count, CountThin{view.bonds, near_deep});
   const auto count = static_cast<double>(body.count);
   const std::string name = describe_body(state.world, body.number);
   if (static_cast<double>(thin.count) > 0.05 * count) {

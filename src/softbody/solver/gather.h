@@ -63,15 +63,15 @@ void for_each_gathered(Context& context, Index count, const Gather& gather, cons
 
 /// Does the same for `sum_in_order`.
 template <class Gather, class Terms>
-typename Terms::Value sum_gathered(Context& context, Index count, const Gather& gather,
-                                   const Terms& terms) {
+ValueOf<Terms> sum_gathered(Context& context, Index count, const Gather& gather,
+                            const Terms& terms) {
   if (context.device().is_cuda()) return reduce(context, count, terms);
   return sum_chunks<Terms>(context, count, [&](Chunk chunk) {
     typename Gather::Value values[Chunk::most];
     gather(chunk, values);
-    typename Terms::Value sum{};
+    ValueOf<Terms> sum{};
     for (Index i = chunk.begin; i < chunk.end; ++i)
-      sum = Terms::combine(sum, terms.finish(i, values[i - chunk.begin]));
+      sum = combine<Terms>(sum, terms.finish(i, values[i - chunk.begin]));
     return sum;
   });
 }

@@ -130,11 +130,10 @@ struct MoveIterate {
 /// Finds the change of velocity that brings each pinned point to its pin, and returns the largest
 /// such move, in spacings.
 struct FindPinLag {
-  using Value = float;
   Iterate iterate;
   Span<Field> lag;
 
-  TRILUME_HD Value operator()(Index i) const {
+  TRILUME_HD float operator()(Index i) const {
     Vec3f change{};
     if (const PinPose* pin = iterate.boundary.pin_of(iterate.body, i)) {
       const Vec3f way =
@@ -144,7 +143,7 @@ struct FindPinLag {
     lag[i] = {change, 0};
     return length(change) * iterate.dt / iterate.body.spacing;
   }
-  TRILUME_HD static Value combine(Value a, Value b) { return maximum(a, b); }
+  TRILUME_HD static float combine(float a, float b) { return maximum(a, b); }
 };
 
 /// The squared norms against which convergence is judged.
@@ -159,7 +158,6 @@ struct ResidualScales {
 };
 
 struct FindResidual {
-  using Value = ResidualScales;
   static constexpr Index grain = 256;
   Iterate iterate;
   /// `extra` receives each point's mass.
@@ -167,11 +165,11 @@ struct FindResidual {
   /// The part of the residual that is not from bonds.
   Span<Field> outer;
 
-  TRILUME_HD Value operator()(Index i) const {
+  TRILUME_HD ResidualScales operator()(Index i) const {
     return finish(i, bond_force<true>(iterate.body, iterate.after, i));
   }
 
-  TRILUME_INLINE Value finish(Index i, Vec3f from_bonds) const {
+  TRILUME_INLINE ResidualScales finish(Index i, Vec3f from_bonds) const {
     const BodyView& body = iterate.body;
     Vec3f contact{};
     iterate.visit_penalties(i, [&](const PenaltyContact& penalty) { contact += penalty.force(); });
@@ -197,24 +195,22 @@ struct FindResidual {
             mass * inertial_noise * inertial_noise,
             {moving, moving}};
   }
-  TRILUME_HD static Value combine(const Value& a, const Value& b) {
+  TRILUME_HD static ResidualScales combine(const ResidualScales& a, const ResidualScales& b) {
     return {a.load + b.load, a.noise + b.noise, a.inertial_noise + b.inertial_noise,
             merged(a.velocities, b.velocities)};
   }
 };
 
 struct SumRigid {
-  using Value = RigidSums;
   Iterate iterate;
   Span<const Field> residual;
   Span<const Field> outer;
 
-  TRILUME_HD Value operator()(Index i) const {
+  TRILUME_HD RigidSums operator()(Index i) const {
     const PinPose* pin = iterate.boundary.pin_of(iterate.body, i);
     return RigidSums::of_point(residual[i].extra, iterate.place(i), cast<double>(residual[i].value),
                                cast<double>(outer[i].value), pin == nullptr ? 0 : pin->axes);
   }
-  TRILUME_HD static Value combine(const Value& a, const Value& b) { return a + b; }
 };
 
 /// Subtracts the rigid acceleration that rounding has put into the residual. It sums the squares of
@@ -264,7 +260,6 @@ struct FindStressDifferential {
 
 /// Multiplies the search direction p by the matrix M, and sums p . M p.
 struct ApplyMatrix {
-  using Value = double;
   static constexpr Index grain = 256;
   Iterate iterate;
   /// The search direction of all bodies.
@@ -275,12 +270,12 @@ struct ApplyMatrix {
     return {direction.data() + iterate.boundary.first, iterate.body.size()};
   }
 
-  TRILUME_HD Value operator()(Index i) const {
+  TRILUME_HD double operator()(Index i) const {
     return finish(
         i, bond_force_differential(iterate.body, iterate.after, own_direction(), iterate.dt, i));
   }
 
-  TRILUME_INLINE Value finish(Index i, Vec3f force) const {
+  TRILUME_INLINE double finish(Index i, Vec3f force) const {
     const BodyView& body = iterate.body;
     const Vec3f own = own_direction()[i].value;
     iterate.visit_penalties(i, [&](const PenaltyContact& penalty) {
@@ -293,25 +288,22 @@ struct ApplyMatrix {
     product[i] = {result, 0};
     return iterate.mass * body.rest[i].fill * dot(cast<double>(own), cast<double>(result));
   }
-  TRILUME_HD static Value combine(Value a, Value b) { return a + b; }
 };
 
 /// The update of conjugate gradients, x += alpha p and r -= alpha M p. It sums r . r.
 struct UpdateSolution {
-  using Value = double;
   Span<const Field> direction;
   Span<const Field> product;
   float alpha;
   Span<Field> change;
   Span<Field> residual;
 
-  TRILUME_HD Value operator()(Index i) const {
+  TRILUME_HD double operator()(Index i) const {
     change[i].value = fused_add(change[i].value, direction[i].value, alpha);
     const Vec3f r = fused_add(residual[i].value, product[i].value, -alpha);
     residual[i].value = r;
     return residual[i].extra * dot(cast<double>(r), cast<double>(r));
   }
-  TRILUME_HD static Value combine(Value a, Value b) { return a + b; }
 };
 
 /// The next search direction of conjugate gradients, p = r + beta p.

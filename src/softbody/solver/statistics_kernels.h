@@ -26,7 +26,6 @@ struct StepStatistics {
 };
 
 struct GatherStatistics {
-  using Value = StepStatistics;
   static constexpr Index grain = 256;
   static constexpr float largest_stretch = 20;
   BodyView body;
@@ -34,7 +33,7 @@ struct GatherStatistics {
   PairsView pairs;
   Index first;
 
-  TRILUME_HD Value operator()(Index i) const {
+  TRILUME_HD StepStatistics operator()(Index i) const {
     const Field u = motion.u[i];
     const Vec3f v = motion.v[i].value;
     const Vec3f place = body.rest[i].position + u.value;
@@ -66,7 +65,7 @@ struct GatherStatistics {
     return stats;
   }
 
-  TRILUME_HD static Value combine(const Value& a, const Value& b) {
+  TRILUME_HD static StepStatistics combine(const StepStatistics& a, const StepStatistics& b) {
     return {merged(a.u, b.u),
             merged(a.v, b.v),
             merged(a.places, b.places),

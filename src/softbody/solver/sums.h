@@ -28,24 +28,24 @@ void for_each_chunk(Context& context, Index count, const Work& work) {
 
 /// Combines what `work(chunk)` returns, in order.
 template <class Terms, class Work>
-typename Terms::Value sum_chunks(Context& context, Index count, const Work& work) {
-  using Value = typename Terms::Value;
+ValueOf<Terms> sum_chunks(Context& context, Index count, const Work& work) {
+  using Value = ValueOf<Terms>;
   std::vector<Value> sums(divide_up(count, Chunk::most));
   for_each_chunk<Terms>(context, count,
                         [&](Chunk chunk) { sums[chunk.begin / Chunk::most] = work(chunk); });
   Value total{};
-  for (const Value& sum : sums) total = Terms::combine(total, sum);
+  for (const Value& sum : sums) total = combine<Terms>(total, sum);
   return total;
 }
 
 /// This is `reduce` for floating-point sums. Their order depends only on the device, not on its
 /// threads.
 template <class Terms>
-typename Terms::Value sum_in_order(Context& context, Index count, const Terms& terms) {
+ValueOf<Terms> sum_in_order(Context& context, Index count, const Terms& terms) {
   if (context.device().is_cuda()) return reduce(context, count, terms);
   return sum_chunks<Terms>(context, count, [&](Chunk chunk) {
-    typename Terms::Value sum{};
-    for (Index i = chunk.begin; i < chunk.end; ++i) sum = Terms::combine(sum, terms(i));
+    ValueOf<Terms> sum{};
+    for (Index i = chunk.begin; i < chunk.end; ++i) sum = combine<Terms>(sum, terms(i));
     return sum;
   });
 }

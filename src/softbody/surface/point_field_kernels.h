@@ -2,7 +2,6 @@
 
 #include "core/math/portable_math.h"
 #include "core/parallel/kernel.h"
-#include "mesh/checks_kernels.h"
 #include "softbody/surface/point_field.h"
 #include "spatial/neighbors/spread.h"
 

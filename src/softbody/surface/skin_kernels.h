@@ -33,13 +33,12 @@ struct StartVertices {
 
 /// Finds each vertex's nearest point, and counts the vertices that still have none within `radius`.
 struct FindAnchors {
-  using Value = Index;
   static constexpr Index grain = 256;
   PointGridView grid;
   float radius;
   Span<Vertex> vertices;
 
-  TRILUME_HD Value operator()(Index i) const {
+  TRILUME_HD Index operator()(Index i) const {
     Vertex& vertex = vertices[i];
     if (vertex.anchor != no_anchor) return 0;
     float nearest = INFINITY;
@@ -50,7 +49,6 @@ struct FindAnchors {
     });
     return vertex.anchor == no_anchor ? 1 : 0;
   }
-  TRILUME_HD static Value combine(Value a, Value b) { return a + b; }
 };
 
 /// Binds each vertex to the nearest among its anchor and the points bonded to that, so that it is

@@ -9,12 +9,10 @@ namespace trilume {
 
 /// The base of a reduction over items' boxes.
 struct BoundsOfItems {
-  using Value = ItemBounds;
-
-  TRILUME_INLINE static Value of(Box3f box) {
+  TRILUME_INLINE static ItemBounds of(Box3f box) {
     return {box, {box.center(), box.center()}, half_area(box)};
   }
-  TRILUME_HD static Value combine(const Value& a, const Value& b) {
+  TRILUME_HD static ItemBounds combine(const ItemBounds& a, const ItemBounds& b) {
     return {merged(a.boxes, b.boxes), merged(a.centers, b.centers),
             maximum(a.largest_area, b.largest_area)};
   }
@@ -23,7 +21,7 @@ struct BoundsOfItems {
 struct BoundItems : BoundsOfItems {
   Span<const Box3f> boxes;
 
-  TRILUME_HD Value operator()(Index i) const { return of(boxes[i]); }
+  TRILUME_HD ItemBounds operator()(Index i) const { return of(boxes[i]); }
 };
 TRILUME_REDUCTION(BoundItems);
 
@@ -44,14 +42,12 @@ TRILUME_KERNEL(FindMortonCodes);
 
 /// Counts the sorted Morton codes that many items share, which shows that the codes are too short.
 struct CountCrowded {
-  using Value = Index;
   static constexpr Index crowd = 8;
   Span<const std::uint64_t> codes;
 
-  TRILUME_HD Value operator()(Index i) const {
+  TRILUME_HD Index operator()(Index i) const {
     return i >= crowd && codes[i] == codes[i - crowd] ? 1 : 0;
   }
-  TRILUME_HD static Value combine(Value a, Value b) { return a + b; }
 };
 TRILUME_REDUCTION(CountCrowded);
 

@@ -14,7 +14,7 @@ struct BoxTriangles : BoundsOfItems {
   Span<const Vec3i> triangles;
   Span<Box3f> boxes;
 
-  TRILUME_HD Value operator()(Index i) const {
+  TRILUME_HD ItemBounds operator()(Index i) const {
     return of(boxes[i] = box_of(corners_of<float>(positions, triangles[i])));
   }
 };

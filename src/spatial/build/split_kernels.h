@@ -29,11 +29,9 @@ struct PieceRule {
 };
 
 struct SumPieces {
-  using Value = Index;
   PieceRule rule;
 
-  TRILUME_HD Value operator()(Index i) const { return rule.count(i); }
-  TRILUME_HD static Value combine(Value a, Value b) { return a + b; }
+  TRILUME_HD Index operator()(Index i) const { return rule.count(i); }
 };
 TRILUME_REDUCTION(SumPieces);
 

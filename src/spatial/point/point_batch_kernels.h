@@ -8,14 +8,12 @@
 namespace trilume {
 
 struct BoundQueryPoints {
-  using Value = Box3f;
   PointArray points;
 
-  TRILUME_HD Value operator()(Index i) const {
+  TRILUME_HD Box3f operator()(Index i) const {
     const Vec3f point = points.rounded(i);
     return is_within_reach(point) ? Box3f{point, point} : Box3f{};
   }
-  TRILUME_HD static Value combine(const Value& a, const Value& b) { return merged(a, b); }
 };
 TRILUME_REDUCTION(BoundQueryPoints);
 
