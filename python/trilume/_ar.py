@@ -114,7 +114,7 @@ def ar(
     files = {"output": output, "poses": poses, "use_poses": use_poses}
     augmenter, mesh = make_native("ar", target, model, device, options, files)
     result = augmenter.record(
-        frames,
+        frames=frames,
         **files,
         other_inputs=list(filter(is_path, (target, model, options.get("calibration")))),
         model=mesh,

@@ -168,7 +168,7 @@ class Augmenter:
     def track(self, frame: ArrayLike | VideoFrame) -> Sighting:
         """Looks for the target in the next frame, and draws nothing."""
         pixels = frame.luma if isinstance(frame, VideoFrame) else frame
-        return Sighting._of(**self._native.track(pixels))
+        return Sighting._of(**self._native.track(frame=pixels))
 
     def update(
         self,

@@ -37,7 +37,7 @@ def save_cameras(path: FilePath, cameras: Iterable[Camera]) -> None:
     >>> tl.load_cameras("cameras.json") == cameras
     True
     """
-    _core.save_cameras(path, cameras)
+    _core.save_cameras(path=path, cameras=cameras)
 
 
 def load_cameras(path: FilePath) -> CameraSet:
@@ -46,4 +46,4 @@ def load_cameras(path: FilePath) -> CameraSet:
     Raises:
         ParseError: The file is malformed, or holds a camera that cannot take a picture.
     """
-    return CameraSet(**_core.load_cameras(path))
+    return _core.load_cameras(path=path)

@@ -64,7 +64,7 @@ def convert(
     [[-2.0, -2.0, 0.0], [2.0, 2.0, 4.0]]
     """
     job = {**locals(), "scale": for_each_axis(scale)}
-    return Mesh._wrap(_core.convert(device or "auto", job))
+    return Mesh._wrap(_core.convert(device or "auto", **job))
 
 
 def convert_each(

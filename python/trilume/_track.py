@@ -121,7 +121,7 @@ def track(
     keep = output is None if keep is None else keep
     tracker = Tracker(features, points=points, mask=mask, device=device, **options)
     result = tracker._tracker.track_all(
-        frames, output=output, lost=lost, draw=draw, inputs=files, keep=keep, fps=fps
+        frames=frames, output=output, lost=lost, draw=draw, inputs=files, keep=keep, fps=fps
     )
     live, ended = result["rows"], result["lost_rows"]
     tables = (

@@ -215,8 +215,8 @@ class Tracker:
 
     def set_mask(self, mask: ArrayLike | None) -> None:
         """Sets where new tracks may start from now on. None allows them everywhere."""
-        self._tracker.set_mask(_as_mask(mask))
+        self._tracker.set_mask(mask=_as_mask(mask))
 
     def update(self, frame: ArrayLike | VideoFrame) -> Tracks:
         """Takes the next frame, from any device. An error leaves the tracker as it was."""
-        return self._tracker.update(_pixels(frame))
+        return self._tracker.update(frame=_pixels(frame))

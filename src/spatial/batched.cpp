@@ -35,26 +35,29 @@ void for_each_query_batch(Context& context, const RowCheck& rows, std::string_vi
 }
 
 /// Calls `cast(batch_of_rays, part)` for each batch. A picture is cut only between rows of tiles.
-template <class Real, class Cast>
-void for_each_ray_batch(Context& context, const BasicRays<Real>& rays, std::string_view function,
+template <class Cast>
+void for_each_ray_batch(Context& context, const AnyRays& given, std::string_view function,
                         const Cast& cast) {
   constexpr Index tile_rows = 8;
-  for_each_query_batch(context, {context, function, "origins", rays.origins.size()}, "casting",
-                       std::max<Index>(tile_rows * rays.image_width, 1), [&](const auto& part) {
-                         BasicRays<Real> batch = rays;
-                         batch.origins = part(rays.origins, "origins");
-                         batch.directions = part(rays.directions, "directions");
-                         batch.intervals = part(rays.intervals, "intervals");
-                         batch.skip_triangles = part(rays.skip_triangles, "skip_triangles");
-                         batch.skip_instances = part(rays.skip_instances, "skip_instances");
-                         cast(batch, part);
-                       });
+  const auto cast_all = [&](const auto& rays) {
+    const RowCheck rows{context, function, "origins", rays.origins.size()};
+    const Index row_length = std::max<Index>(tile_rows * rays.image_width, 1);
+    for_each_query_batch(context, rows, "casting", row_length, [&](const auto& part) {
+      auto batch = rays;
+      batch.origins = part(rays.origins, "origins");
+      batch.directions = part(rays.directions, "directions");
+      batch.intervals = part(rays.intervals, "intervals");
+      batch.skip_triangles = part(rays.skip_triangles, "skip_triangles");
+      batch.skip_instances = part(rays.skip_instances, "skip_instances");
+      cast(batch, part);
+    });
+  };
+  std::visit(cast_all, given);
 }
 
 }  // namespace
 
-template <class Real>
-void raycast_batched(Context& context, const Scene& scene, const BasicRays<Real>& rays,
+void raycast_batched(Context& context, const Scene& scene, const AnyRays& rays,
                      const HitsView& hits) {
   for_each_ray_batch(context, rays, "raycast", [&](const auto& batch, const auto& part) {
     raycast(context, scene, batch,
@@ -63,16 +66,14 @@ void raycast_batched(Context& context, const Scene& scene, const BasicRays<Real>
   });
 }
 
-template <class Real>
-void raycast_any_batched(Context& context, const Scene& scene, const BasicRays<Real>& rays,
+void raycast_any_batched(Context& context, const Scene& scene, const AnyRays& rays,
                          View<std::uint8_t> hit) {
   for_each_ray_batch(context, rays, "raycast_any", [&](const auto& batch, const auto& part) {
     raycast_any(context, scene, batch, part(hit, "hit"));
   });
 }
 
-template <class Real>
-void raycast_count_batched(Context& context, const Scene& scene, const BasicRays<Real>& rays,
+void raycast_count_batched(Context& context, const Scene& scene, const AnyRays& rays,
                            View<std::int32_t> crossings) {
   for_each_ray_batch(context, rays, "raycast_count", [&](const auto& batch, const auto& part) {
     raycast_count(context, scene, batch, part(crossings, "crossings"));
@@ -104,12 +105,6 @@ void contains_batched(Context& context, const Scene& scene, View<const Vec3<Real
   });
 }
 
-template void raycast_batched(Context&, const Scene&, const Rays&, const HitsView&);
-template void raycast_batched(Context&, const Scene&, const Rays64&, const HitsView&);
-template void raycast_any_batched(Context&, const Scene&, const Rays&, View<std::uint8_t>);
-template void raycast_any_batched(Context&, const Scene&, const Rays64&, View<std::uint8_t>);
-template void raycast_count_batched(Context&, const Scene&, const Rays&, View<std::int32_t>);
-template void raycast_count_batched(Context&, const Scene&, const Rays64&, View<std::int32_t>);
 template void distance_batched(Context&, const Scene&, View<const Vec3f>, DistanceOptions,
                                const DistancesView&);
 template void distance_batched(Context&, const Scene&, View<const Vec3d>, DistanceOptions,

@@ -7,20 +7,20 @@
 // `Real` is float or double.
 
 #include <cstdint>
+#include <variant>
 
 #include "trilume/spatial/distance.h"
 #include "trilume/spatial/raycast.h"
 
 namespace trilume {
 
-template <class Real>
-void raycast_batched(Context& context, const Scene& scene, const BasicRays<Real>& rays,
+using AnyRays = std::variant<Rays, Rays64>;
+
+void raycast_batched(Context& context, const Scene& scene, const AnyRays& rays,
                      const HitsView& hits);
-template <class Real>
-void raycast_any_batched(Context& context, const Scene& scene, const BasicRays<Real>& rays,
+void raycast_any_batched(Context& context, const Scene& scene, const AnyRays& rays,
                          View<std::uint8_t> hit);
-template <class Real>
-void raycast_count_batched(Context& context, const Scene& scene, const BasicRays<Real>& rays,
+void raycast_count_batched(Context& context, const Scene& scene, const AnyRays& rays,
                            View<std::int32_t> crossings);
 
 template <class Real>

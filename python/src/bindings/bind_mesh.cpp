@@ -18,14 +18,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Calls `work(context, mesh)` once other libraries' writes to the mesh have ended.
-template <class Work>
-auto on_mesh(std::string_view function, const MeshHandle& handle, const Work& work) {
-  Call call(function, handle.device);
-  call.wait_for(handle.device);
-  return call.run([&](Context& context) { return work(context, std::as_const(*handle.mesh)); });
-}
-
 template <class Change>
 MeshHandle changed_copy(std::string_view function, const MeshHandle& handle, const Change& change) {
   return on_mesh(function, handle, [&](Context& context, const Mesh& mesh) {
@@ -120,8 +112,7 @@ PackageObject<"VertexBuffer"> vertex_buffer(const MeshHandle& handle) {
   const Index triangles = made->indices.size() / 3;
   return construct<"VertexBuffer">(
       "vertices"_a = to_array(Tensor::over(made, numbers, {count, width})),
-      "indices"_a =
-          to_array(Tensor::adopt(std::move(made->indices), handle.device, {triangles, 3})),
+      "indices"_a = adopt_array(made->indices, handle.device, Shape{triangles, 3}),
       "colors"_a =
           made->colors.empty() ? nb::none() : nb::object(adopt_array(made->colors, handle.device)));
 }

@@ -95,13 +95,11 @@ void save_scene_hits(SceneCall& call, Options& options) {
   auto job = read_keywords<RaycastJob>(options);
   const Given starts = borrow(call, options.find("origins"), "origins");
   const Given ways = borrow(call, options.find("directions"), "directions");
-  const Shape& rows = job.rays.shape.emplace(common_rows(call, starts, ways, {3}));
-  const Tensor directions = conform<Vec3f>(call, ways, rows);
-  const Tensor origins = with_real(call.is_far(), [&]<class Real>(Real) {
-    Tensor tensor = conform<Vec3<Real>>(call, starts, rows);
-    job.rays.arrays =
-        BasicRays<Real>{tensor.view<const Vec3<Real>>(), directions.view<const Vec3f>()};
-    return tensor;
+  QueryArrays arrays(call, nb::none(),
+                     job.rays.shape.emplace(common_rows(call, starts, ways, {3})));
+  const View<const Vec3f> directions = arrays.input<Vec3f>(ways);
+  with_real(call.is_far(), [&]<class Real>(Real) {
+    job.rays.arrays = BasicRays<Real>{arrays.input<Vec3<Real>>(starts), directions};
   });
   save_scene(call, options, [&](auto&&... given) { save_hits(given..., job); });
 }
@@ -120,9 +118,7 @@ void save_scene_distances(SceneCall& call, Options& options) {
   save_scene(call, options, [&](auto&&... given) { save_distances(given..., job); });
 }
 
-MeshHandle convert_file(nb::handle device, const Record& values) {
-  Options options("convert", values);
-  Call call("convert", device_of(device));
+MeshHandle convert_file(Call& call, Options& options) {
   const auto input = options.get<FilePath>("input");
   const auto output = options.get<FilePath>("output");
   const ConvertJob job = read_convert_job(options);
@@ -132,9 +128,19 @@ MeshHandle convert_file(nb::handle device, const Record& values) {
 }
 
 Record describe_mesh(const MeshHandle& handle) {
-  Call call("info", handle.device);
-  call.wait_for(handle.device);
-  return to_record(call.run([&](Context& context) { return mesh_info(context, *handle.mesh); }));
+  return to_record(on_mesh("info", handle, [](auto&... given) { return mesh_info(given...); }));
+}
+
+PackageObject<"CameraSet"> load_camera_file(const nb::kwargs& values) {
+  const CameraSet set = load_cameras(Options("load_cameras", values).get<FilePath>("path"));
+  return construct<"CameraSet">(to_python(set.cameras), set.normalization);
+}
+
+void save_camera_file(const nb::kwargs& values) {
+  Options options("save_cameras", values);
+  CameraSet set;
+  read_camera_set(options.find("cameras"), {"save_cameras", "cameras"}, set);
+  save_cameras(set, options.get<FilePath>("path"));
 }
 
 }  // namespace
@@ -151,24 +157,10 @@ void bind_pipeline(nb::module_& module) {
   bind_query(module, "save_views", save_scene_views);
   bind_query(module, "save_hits", save_scene_hits);
   bind_query(module, "save_distances", save_scene_distances);
-  module.def("convert", convert_file);
+  module.def("convert", on_device("convert", convert_file));
   module.def("info", describe_mesh);
-  module.def(
-      "load_cameras",
-      [](nb::handle path) {
-        const CameraSet set = load_cameras(value_of<FilePath>(path, {"load_cameras", "path"}));
-        return named(nb::arg("cameras") = to_python(set.cameras),
-                     nb::arg("normalization") = set.normalization);
-      },
-      nb::arg("path").none());
-  module.def(
-      "save_cameras",
-      [](nb::handle path, nb::handle cameras) {
-        CameraSet set;
-        read_camera_set(cameras, {"save_cameras", "cameras"}, set);
-        save_cameras(set, value_of<FilePath>(path, {"save_cameras", "path"}));
-      },
-      nb::arg("path").none(), nb::arg("cameras").none());
+  module.def("load_cameras", load_camera_file);
+  module.def("save_cameras", save_camera_file);
 }
 
 }  // namespace trilume::python

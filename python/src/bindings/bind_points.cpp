@@ -27,42 +27,39 @@ DistanceOptions read_distance_options(SceneCall& call, Options& options) {
   return chosen;
 }
 
-/// Calls `query(points, results)` with a view of the points, in the precision that they and the
+/// Calls `query(points, arrays)` with a view of the points, in the precision that they and the
 /// scene need.
 template <class Query>
 auto with_points(SceneCall& call, Options& options, const Query& query) {
   const Given given = borrow(call, options.find("points"), "points");
-  const Shape rows = given.rows(call, {3});
+  QueryArrays arrays(call, options.find("out"), given.rows(call, {3}));
   return with_real(given.needs_float64() || call.is_far(), [&]<class Real>(Real) {
-    const Tensor points = conform<Vec3<Real>>(call, given, rows);
-    Results results(call, options.find("out"), rows, {&points});
-    return query(points.view<const Vec3<Real>>(), results);
+    return query(arrays.input<Vec3<Real>>(given), arrays);
   });
 }
 
 PackageObject<"Distances"> measure(SceneCall& call, Options& options) {
   const DistanceOptions chosen = read_distance_options(call, options);
-  return with_points(call, options,
-                     [&]<class Real>(View<const Vec3<Real>> points, Results& results) {
-                       const BasicDistancesView<Real> found{
-                           results.add<float>("distance"), results.add<std::int32_t>("triangle"),
-                           results.add<std::int32_t>("instance"), results.add<Vec3<Real>>("point"),
-                           results.add<Vec2f>("uv")};
-                       const nb::dict arrays = results.finish();
-                       call.run([&](Context& context) {
-                         distance_batched(context, call.scene(), points, chosen, found);
-                       });
-                       return construct<"Distances">(**arrays);
-                     });
+  const auto query = [&]<class Real>(View<const Vec3<Real>> points, QueryArrays& arrays) {
+    const BasicDistancesView<Real> found{
+        arrays.result<float>("distance"), arrays.result<std::int32_t>("triangle"),
+        arrays.result<std::int32_t>("instance"), arrays.result<Vec3<Real>>("point"),
+        arrays.result<Vec2f>("uv")};
+    const nb::dict results = arrays.finish();
+    call.run(
+        [&](Context& context) { distance_batched(context, call.scene(), points, chosen, found); });
+    return construct<"Distances">(**results);
+  };
+  return with_points(call, options, query);
 }
 
 ArrayObject test_points(SceneCall& call, Options& options) {
   const SignRule rule = read_sign(call, options);
-  return with_points(call, options, [&](auto points, Results& results) {
-    const View<std::uint8_t> inside = results.add<std::uint8_t>("out", number_type<bool>);
+  return with_points(call, options, [&](auto points, QueryArrays& arrays) {
+    const View<std::uint8_t> inside = arrays.result<std::uint8_t>("out", number_type<bool>);
     call.run(
         [&](Context& context) { contains_batched(context, call.scene(), points, rule, inside); });
-    return nb::object(results.finish()["out"]);
+    return nb::object(arrays.finish()["out"]);
   });
 }
 

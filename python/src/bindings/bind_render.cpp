@@ -73,9 +73,8 @@ class RendererHandle {
 using BundleObject = PackageObject<"RayBundle">;
 
 BundleObject adopt_bundle(RayBundle bundle, Device device, const Shape& rows) {
-  return construct<"RayBundle">(
-      "origins"_a = to_array(Tensor::adopt(std::move(bundle.origins), device, rows)),
-      "directions"_a = to_array(Tensor::adopt(std::move(bundle.directions), device, rows)));
+  return construct<"RayBundle">("origins"_a = adopt_array(bundle.origins, device, rows),
+                                "directions"_a = adopt_array(bundle.directions, device, rows));
 }
 
 template <class Sensor>

@@ -24,9 +24,7 @@ std::vector<Instance> read_instances(Index meshes, nb::handle transforms, nb::ha
   std::vector<std::int32_t> indices;
   if (!transforms.is_none()) matrices = read_transforms("Scene", transforms);
   if (!mesh_indices.is_none()) {
-    Call call("Scene", Device::cpu());
-    indices = to_host(call.context(),
-                      copy_rows<std::int32_t>(call, borrow(call, mesh_indices, "mesh_indices")));
+    indices = host_rows<std::int32_t>("Scene", mesh_indices, "mesh_indices");
   } else if (meshes == 1 && !transforms.is_none()) {
     indices.resize(matrices.size());
   } else {

@@ -11,7 +11,8 @@ namespace {
 
 using HeldTracker = Held<Tracker>;
 
-ImageArgument borrow_mask(Call& call, nb::handle object) {
+ImageArgument borrow_mask(Call& call, Options& options) {
+  const nb::handle object = options.find("mask");
   return object.is_none() ? ImageArgument{} : borrow_frame(call, object, "mask");
 }
 
@@ -21,20 +22,14 @@ Tensor borrow_points(Call& call, nb::handle object, std::string_view name) {
   return conform<Vec2f>(call, given, given.rows(call, {2}));
 }
 
-View<const std::uint8_t> as_bytes(View<const TrackStatus> reasons) {
-  return {reinterpret_cast<const std::uint8_t*>(reasons.data()), reasons.size(), reasons.device()};
-}
-
 template <class T>
 Tensor copy_values(Context& context, View<const T> values) {
   return Tensor::adopt(to_device(context, values), context.device());
 }
 
-PackageObject<"SelectedCorners"> corners_of(nb::handle device, const nb::kwargs& values) {
-  Call call("select_corners", device_of(device));
-  Options options(call.function(), values);
+PackageObject<"SelectedCorners"> corners_of(Call& call, Options& options) {
   const ImageArgument frame = borrow_frame(call, options.find("frame"), "frame");
-  const ImageArgument mask = borrow_mask(call, options.find("mask"));
+  const ImageArgument mask = borrow_mask(call, options);
   const auto chosen = read_keywords<CornerOptions>(options);
   SelectedCorners corners = call.run(
       [&](Context& context) { return select_corners(context, frame.view, chosen, mask.view); });
@@ -42,31 +37,25 @@ PackageObject<"SelectedCorners"> corners_of(nb::handle device, const nb::kwargs&
                                       "scores"_a = adopt_array(corners.scores, call.device()));
 }
 
-PackageObject<"TrackedPoints"> flow_of(nb::handle device, const nb::kwargs& values) {
-  Call call("track_points", device_of(device));
-  Options options(call.function(), values);
+PackageObject<"TrackedPoints"> flow_of(Call& call, Options& options) {
   const ImageArgument first = borrow_frame(call, options.find("first"), "first");
   const ImageArgument second = borrow_frame(call, options.find("second"), "second");
   const Tensor points = borrow_points(call, options.find("points"), "points");
   const nb::handle guessed = options.find("guesses");
   const Tensor guesses = guessed.is_none() ? Tensor{} : borrow_points(call, guessed, "guesses");
   const auto chosen = read_keywords<FlowOptions>(options);
-  auto found = std::make_shared<TrackedPoints>(call.run([&](Context& context) {
+  TrackedPoints found = call.run([&](Context& context) {
     return track_points(context, first.view, second.view, points.view<const Vec2f>(), chosen,
                         guesses.view<const Vec2f>());
-  }));
+  });
   const Shape rows(points.shape.begin(), points.shape.end() - 1);
-  const View<const TrackStatus> status(found->status.data(), found->status.size(), call.device());
-  return construct<"TrackedPoints">(
-      "positions"_a = to_array(Tensor::adopt(std::move(found->positions), call.device(), rows)),
-      "status"_a = to_array(Tensor::over(found, as_bytes(status), rows)),
-      "backward_errors"_a =
-          to_array(Tensor::adopt(std::move(found->backward_errors), call.device(), rows)));
+  const auto adopt = [&](auto& buffer) { return adopt_array(buffer, call.device(), rows); };
+  return construct<"TrackedPoints">("positions"_a = adopt(found.positions),
+                                    "status"_a = adopt(found.status),
+                                    "backward_errors"_a = adopt(found.backward_errors));
 }
 
-HeldTracker make_tracker(nb::handle device, const nb::kwargs& values) {
-  Call call("Tracker", device_of(device));
-  Options options(call.function(), values);
+HeldTracker make_tracker(Call& call, Options& options) {
   const bool has_points = !options.find("points").is_none();
   const TrackerOptions chosen =
       read_keywords(options, TrackerOptions{.corners = {.features = default_features(has_points)}},
@@ -80,20 +69,16 @@ HeldTracker make_tracker(nb::handle device, const nb::kwargs& values) {
       call.run([&](Context& context) { return std::make_unique<Tracker>(context, chosen); }));
 }
 
-void set_mask(HeldTracker& held, nb::handle object) {
-  const HeldTracker::Use tracker(held, "Tracker");
-  Call call("Tracker", tracker->device());
-  const ImageArgument mask = borrow_mask(call, object);
-  call.run([&](Context& context) { tracker->set_mask(context, mask.view); });
+void set_mask(Call& call, Tracker& tracker, Options& options) {
+  const ImageArgument mask = borrow_mask(call, options);
+  call.run([&](Context& context) { tracker.set_mask(context, mask.view); });
 }
 
-PackageObject<"Tracks"> update(HeldTracker& held, nb::handle object) {
-  const HeldTracker::Use tracker(held, "Tracker");
-  Call call("Tracker", tracker->device());
-  const ImageArgument frame = borrow_frame(call, object, "frame");
+PackageObject<"Tracks"> update(Call& call, Tracker& tracker, Options& options) {
+  const ImageArgument frame = borrow_frame(call, options.find("frame"), "frame");
   Tracks now;
   const auto arrays = call.run([&](Context& context) {
-    now = tracker->update(context, frame.view);
+    now = tracker.update(context, frame.view);
     return std::vector<std::pair<const char*, Tensor>>{
         {"ids", copy_values(context, now.ids)},
         {"positions", copy_values(context, now.positions)},
@@ -101,7 +86,7 @@ PackageObject<"Tracks"> update(HeldTracker& held, nb::handle object) {
         {"ages", copy_values(context, now.ages)},
         {"lost_ids", copy_values(context, now.lost_ids)},
         {"lost_positions", copy_values(context, now.lost_positions)},
-        {"lost_reasons", copy_values(context, as_bytes(now.lost_reasons))}};
+        {"lost_reasons", copy_values(context, now.lost_reasons)}};
   });
   Record tracks = named("frame"_a = now.frame);
   for (const auto& [name, tensor] : arrays) tracks[name] = to_array(tensor);
@@ -117,18 +102,14 @@ Record track_columns(Context& host, const TrackRows& rows, View<const T> last) {
                "positions"_a = column(host_view(rows.positions)), "last"_a = column(last));
 }
 
-Record track_all(HeldTracker& held, nb::handle frames, const nb::kwargs& values) {
-  const HeldTracker::Use tracker(held, "track");
-  Call call("track", tracker->device());
-  Options options(call.function(), values);
+Record track_all(Call& call, Tracker& tracker, Options& options) {
   auto files = read_keywords<TrackFiles>(options);
   options.read("inputs", files.other_inputs);
   const bool keeps_rows = options.get_or("keep", true);
   TrackTables tables;
-  const TrackSummary sum =
-      run_on_frames(call, frames, options, [&](Context& context, FrameSource& source) {
-        return track_video(context, source, *tracker, files, {}, keeps_rows ? &tables : nullptr);
-      });
+  const TrackSummary sum = run_on_frames(call, options, [&](Context& context, FrameSource& source) {
+    return track_video(context, source, tracker, files, {}, keeps_rows ? &tables : nullptr);
+  });
   Context& host = call.context_on(Device::cpu());
   const auto& [live, times, lost, reasons] = std::as_const(tables);
   return named("frames"_a = sum.frames, "tracks"_a = sum.tracks,
@@ -137,14 +118,14 @@ Record track_all(HeldTracker& held, nb::handle frames, const nb::kwargs& values)
                                 "failed_backward_check"_a = sum.failed_backward_check,
                                 "changed_appearance"_a = sum.changed_appearance),
                "rows"_a = track_columns(host, live, host_view(times)),
-               "lost_rows"_a = track_columns(host, lost, as_bytes(host_view(reasons))));
+               "lost_rows"_a = track_columns(host, lost, host_view(reasons)));
 }
 
 }  // namespace
 
 void bind_tracking(nb::module_& module) {
-  module.def("select_corners", corners_of);
-  module.def("track_points", flow_of);
+  module.def("select_corners", on_device("select_corners", corners_of));
+  module.def("track_points", on_device("track_points", flow_of));
   module.def("load_track_points", [](const PathArgument& path, int width, int height) {
     return Call("track", Device::cpu()).run([&](Context& context) {
       return Tensor::adopt(to_device(context, load_track_points(context, path, width, height)),
@@ -157,12 +138,12 @@ void bind_tracking(nb::module_& module) {
     });
   });
   nb::class_<HeldTracker>(module, "Tracker")
-      .def_static("make", make_tracker)
+      .def_static("make", on_device("Tracker", make_tracker))
       .def("device",
            [](HeldTracker& held) { return HeldTracker::Use(held, "Tracker")->device().name(); })
-      .def("set_mask", set_mask, nb::arg().none())
-      .def("update", update, nb::arg().none())
-      .def("track_all", track_all);
+      .def("set_mask", on_held("Tracker", set_mask))
+      .def("update", on_held("Tracker", update))
+      .def("track_all", on_held("track", track_all));
 }
 
 }  // namespace trilume::python

@@ -14,9 +14,7 @@ namespace fs = std::filesystem;
 using Reader = Held<VideoReader>;
 using Writer = Held<VideoWriter>;
 
-Reader open_reader(nb::handle device, const nb::kwargs& values) {
-  Call call("VideoReader", device_of(device));
-  Options options(call.function(), values);
+Reader open_reader(Call& call, Options& options) {
   const auto inputs = options.get_or<std::vector<fs::path>>("inputs", {});
   const auto chosen = read_keywords<VideoOptions>(options);
   return Reader(call.run(
@@ -29,13 +27,11 @@ Record describe(Reader& held) {
                "info"_a = VideoInfo(reader->info()));
 }
 
-PackageObject<"VideoFrame"> read_frame(Reader& held) {
-  const Reader::Use reader(held, "VideoReader");
-  Call call("VideoReader", reader->device());
+PackageObject<"VideoFrame"> read_frame(Call& call, VideoReader& reader, Options& /*options*/) {
   std::optional<Tensor> image;
   Tensor luma;
   const std::optional<VideoFrame> frame = call.run([&](Context& context) {
-    const std::optional<VideoFrame> next = reader->read(context);
+    const std::optional<VideoFrame> next = reader.read(context);
     if (!next) return next;
     luma = copy_to_tensor(context, next->luma);
     if (next->image.data != nullptr) image = copy_to_tensor(context, next->image);
@@ -81,9 +77,9 @@ void bind_video(nb::module_& module) {
       .def_ro("fps", &VideoInfo::fps)
       .def_ro("pixel_aspect", &VideoInfo::pixel_aspect);
   nb::class_<Reader>(module, "VideoReader")
-      .def_static("open", open_reader)
+      .def_static("open", on_device("VideoReader", open_reader))
       .def("describe", describe)
-      .def("read", read_frame)
+      .def("read", on_held("VideoReader", read_frame))
       .def("close", [](Reader& held) { held.close("VideoReader"); });
   nb::class_<Writer>(module, "VideoWriter")
       .def_static("open", open_writer)

@@ -3,6 +3,7 @@
 // The parts of `trilume._core`, which the package's Python code turns into the public API.
 
 #include <memory>
+#include <utility>
 
 #include <sys/types.h>
 
@@ -26,6 +27,14 @@ struct MeshHandle {
 
 inline MeshHandle make_handle(Mesh mesh, Device device) {
   return {std::make_shared<Mesh>(std::move(mesh)), device};
+}
+
+/// Calls `work(context, mesh)` once other libraries' writes to the mesh have ended.
+template <class Work>
+auto on_mesh(std::string_view function, const MeshHandle& handle, const Work& work) {
+  Call call(function, handle.device);
+  call.wait_for(handle.device);
+  return call.run([&](Context& context) { return work(context, std::as_const(*handle.mesh)); });
 }
 
 struct SceneHandle {

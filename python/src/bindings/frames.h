@@ -56,10 +56,11 @@ class IterableFrames final : public FrameSource {
   ImageArgument image_;
 };
 
-/// Calls `work(context, source)` through `Call::run`, where `frames` is a reader or an iterable. An
-/// iterable takes its rate from the option `fps`.
+/// Calls `work(context, source)` through `Call::run`, where the keyword `frames` is a reader or an
+/// iterable. An iterable takes its rate from the option `fps`.
 template <class Work>
-auto run_on_frames(Call& call, nb::handle frames, Options& options, const Work& work) {
+auto run_on_frames(Call& call, Options& options, const Work& work) {
+  const nb::handle frames = options.find("frames");
   const auto run = [&](FrameSource& source) {
     return call.run([&](Context& context) { return work(context, source); });
   };

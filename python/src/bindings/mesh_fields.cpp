@@ -147,9 +147,7 @@ ArrayObject view_array(const MeshHandle& handle, std::string_view name) {
   return to_array(found);
 }
 
-MeshHandle mesh_from_fields(nb::handle device, const nb::kwargs& fields) {
-  Call call("Mesh", device_of(device));
-  Options options(call.function(), fields);
+MeshHandle mesh_from_fields(Call& call, Options& options) {
   Mesh mesh;
   const Given positions = borrow(call, options.find("positions"), "positions");
   visit_arrays(mesh, [&]<class T>(std::string_view name, Buffer<T>& buffer) {
@@ -181,7 +179,7 @@ nb::typed<nb::object, Shown> mesh_member(const MeshHandle& handle) {
 }  // namespace
 
 void bind_mesh_fields(nb::module_& module, nb::class_<MeshHandle>& type) {
-  module.def("make_mesh", mesh_from_fields);
+  module.def("make_mesh", on_device("Mesh", mesh_from_fields));
   type.def("array", view_array)
       .def_prop_ro("attributes", view_attributes)
       .def_prop_ro("origin", mesh_member<Vec3d, &Mesh::origin>)

@@ -67,7 +67,7 @@ std::optional<Tensor> import_as_it_is(Call& call, nb::handle object, std::string
 
 bool overlap(const Tensor& a, const Tensor& b) {
   const std::less<const std::byte*> before;
-  return a.storage && a.device() == b.device() && a.size_bytes() > 0 && b.size_bytes() > 0 &&
+  return a.device() == b.device() && a.size_bytes() > 0 && b.size_bytes() > 0 &&
          before(a.data, b.data + b.size_bytes()) && before(b.data, a.data + a.size_bytes());
 }
 
@@ -216,13 +216,13 @@ Tensor make_output(Call& call, nb::handle out, NumberType type, const Shape& sha
   return *std::move(found);
 }
 
-Results::Results(Call& call, nb::handle given, Shape rows, std::vector<const Tensor*> inputs)
-    : call_(call), rows_(std::move(rows)), inputs_(std::move(inputs)) {
-  if (!given.is_none()) given_.emplace(call.function(), given);
+QueryArrays::QueryArrays(Call& call, nb::handle out, Shape rows)
+    : call_(call), rows_(std::move(rows)) {
+  if (!out.is_none()) given_.emplace(call.function(), out);
 }
 
-const Tensor& Results::add_tensor(const char* name, NumberType type, Shape shape,
-                                  std::size_t alignment) {
+const Tensor& QueryArrays::add_tensor(const char* name, NumberType type, Shape shape,
+                                      std::size_t alignment) {
   const nb::handle object = given_ ? given_->find(name) : nb::handle(Py_None);
   if (object.is_none()) {
     const Tensor& made =
@@ -232,15 +232,14 @@ const Tensor& Results::add_tensor(const char* name, NumberType type, Shape shape
   }
   const std::string label = std::string_view(name) == "out" ? name : fmt::format("out['{}']", name);
   Tensor tensor = make_output(call_, object, type, shape, alignment, label);
-  const auto clashes = [&](const Tensor& other) { return overlap(other, tensor); };
-  require(std::ranges::none_of(tensors_, clashes) &&
-              std::ranges::none_of(inputs_, [&](const Tensor* input) { return clashes(*input); }),
-          "{}: {} overlaps another array of the call", call_.function(), label);
+  require(
+      std::ranges::none_of(tensors_, [&](const Tensor& other) { return overlap(other, tensor); }),
+      "{}: {} overlaps another array of the call", call_.function(), label);
   objects_[interned(name)] = object;
   return tensors_.emplace_back(std::move(tensor));
 }
 
-nb::dict Results::finish() {
+nb::dict QueryArrays::finish() {
   if (given_) given_->refuse_others();
   return objects_;
 }

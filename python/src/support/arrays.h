@@ -25,10 +25,11 @@ struct Given {
 
 /// Wraps a tensor in a `trilume.Array`.
 ArrayObject to_array(const Tensor& tensor);
-/// Moves a buffer into a new `trilume.Array`, with one row for each element.
+/// Moves a buffer into a new `trilume.Array`, with the leading axes `rows` or else with just one.
 template <class T>
-ArrayObject adopt_array(Buffer<T>& buffer, Device device) {
-  return to_array(Tensor::adopt(std::move(buffer), device));
+ArrayObject adopt_array(Buffer<T>& buffer, Device device, const std::optional<Shape>& rows = {}) {
+  const Shape shape = rows.value_or(Shape{buffer.size()});
+  return to_array(Tensor::adopt(std::move(buffer), device, shape));
 }
 
 /// Imports anything that supports DLPack or that NumPy can make an array of.
@@ -60,19 +61,31 @@ Buffer<T> copy_rows(Call& call, const Given& given) {
   return call.run([&](Context& context) { return to_device(context, tensor.view<const T>()); });
 }
 
-/// Collects a call's results, each in the caller's `out` array or else in a new one.
-class Results {
+/// Copies any library's array, which has one leading axis, to the host.
+template <class T>
+std::vector<T> host_rows(std::string_view function, nb::handle object, std::string_view name) {
+  Call call(function, Device::cpu());
+  return to_host(call.context(), copy_rows<T>(call, borrow(call, object, name)));
+}
+
+/// Holds a query's inputs and results, which all have the leading axes `rows`. Each result is in
+/// the caller's `out` array or else in a new one, and may overlap no other array.
+class QueryArrays {
  public:
-  /// `given` is a dict of arrays by name, or None. No result may overlap one of `inputs`.
-  Results(Call& call, nb::handle given, Shape rows, std::vector<const Tensor*> inputs);
+  /// `out` is a dict of arrays by name, or None.
+  QueryArrays(Call& call, nb::handle out, Shape rows);
 
   template <class T>
-  View<T> add(const char* name, NumberType type = type_of_element<T>) {
+  View<const T> input(const Given& given) {
+    return tensors_.emplace_back(conform<T>(call_, given, rows_)).template view<const T>();
+  }
+  template <class T>
+  View<T> result(const char* name, NumberType type = type_of_element<T>) {
     return add_tensor(name, type, joined(rows_, ElementTraits<T>::shape()), alignof(T))
         .template view<T>();
   }
 
-  /// Returns the arrays by name: the caller's own objects, and otherwise new `trilume.Array`s. It
+  /// Returns the results by name: the caller's own objects, and otherwise new `trilume.Array`s. It
   /// refuses a given name that has not been added.
   nb::dict finish();
 
@@ -82,7 +95,6 @@ class Results {
   Call& call_;
   std::optional<Options> given_;
   Shape rows_;
-  std::vector<const Tensor*> inputs_;
   std::vector<Tensor> tensors_;
   nb::dict objects_;
 };

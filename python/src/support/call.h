@@ -79,4 +79,14 @@ class Call {
   std::exception_ptr interruption_;
 };
 
+/// Makes the binding of a function that takes a device and keywords.
+template <class Result>
+auto on_device(const char* function, Result (*work)(Call&, Options&)) {
+  return [=](nb::handle device, const nb::kwargs& values) {
+    Call call(function, device_of(device));
+    Options options(function, values);
+    return work(call, options);
+  };
+}
+
 }  // namespace trilume::python

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "core/require.h"
+#include "support/call.h"
 
 namespace trilume::python {
 
@@ -53,5 +54,16 @@ class Held {
   pid_t process_ = getpid();
   bool is_busy_ = false;
 };
+
+/// Makes the binding of a method that takes keywords, and runs on the held object's device.
+template <class T, class Result>
+auto on_held(const char* function, Result (*method)(Call&, T&, Options&)) {
+  return [=](Held<T>& held, const nb::kwargs& values) {
+    const typename Held<T>::Use object(held, function);
+    Call call(function, object->device());
+    Options options(function, values);
+    return method(call, *object, options);
+  };
+}
 
 }  // namespace trilume::python

@@ -32,12 +32,13 @@ void read_value(nb::handle value, const Argument& argument, std::string& target)
   target = from_text(value);
 }
 
-std::vector<nb::object> items_of(nb::handle value, const Argument& argument) {
+void for_each_item(nb::handle value, const Argument& argument,
+                   FunctionRef<void(nb::handle, const Argument&)> read) {
   if (nb::isinstance<nb::str>(value) || !nb::isinstance<nb::iterable>(value))
     argument.refuse("a sequence", value);
-  std::vector<nb::object> items;
-  for (const nb::handle item : value) items.push_back(nb::borrow(item));
-  return items;
+  int index = 0;
+  for (const nb::handle item : nb::list(value))
+    read(item, {argument.function, fmt::format("{}[{}]", argument.name, index++)});
 }
 
 int choice_of(nb::handle value, const Argument& argument, Choices names) {

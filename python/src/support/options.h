@@ -12,6 +12,7 @@
 
 #include "trilume/core/options.h"
 
+#include "core/function_ref.h"
 #include "support/casters.h"
 #include "support/python_side.h"
 
@@ -71,15 +72,14 @@ void read_value(nb::handle value, const Argument& argument, std::optional<T>& ta
   read_value(value, argument, target.emplace());
 }
 
-/// Returns the items of any iterable except text.
-std::vector<nb::object> items_of(nb::handle value, const Argument& argument);
+/// Calls `read` for each item of any iterable except text. Messages call the items "NAME[INDEX]".
+void for_each_item(nb::handle value, const Argument& argument,
+                   FunctionRef<void(nb::handle, const Argument&)> read);
 
 template <class T>
 void read_value(nb::handle value, const Argument& argument, std::vector<T>& target) {
-  for (const nb::object& item : items_of(value, argument)) {
-    const std::string name = fmt::format("{}[{}]", argument.name, target.size());
-    read_value(item, {argument.function, name}, target.emplace_back());
-  }
+  for_each_item(value, argument,
+                [&](auto&&... item) { read_value(item..., target.emplace_back()); });
 }
 
 template <class T>

@@ -77,10 +77,9 @@ void read_member(nb::handle value, const Argument& argument, T& member, const Op
     if (!value.is_none()) read_member(value, argument, member.emplace(), option, custom);
   } else if constexpr (detail::is_instance<T, std::vector>) {
     member.clear();
-    for (const nb::object& item : items_of(value, argument)) {
-      const std::string name = fmt::format("{}[{}]", argument.name, member.size());
-      read_member(item, {argument.function, name}, member.emplace_back(), option, custom);
-    }
+    for_each_item(value, argument, [&](auto&&... item) {
+      read_member(item..., member.emplace_back(), option, custom);
+    });
   } else if constexpr (std::is_same_v<T, SizeMembers>) {
     const auto size = value_of<Vec2i>(value, argument);
     member.width = size.x;

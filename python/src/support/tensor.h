@@ -2,6 +2,7 @@
 
 // An array whose type and shape are known only at run time: what `trilume.Array` wraps.
 
+#include <array>
 #include <atomic>
 #include <memory>
 #include <optional>
@@ -24,6 +25,7 @@ std::optional<Shape> broadcast_shapes(Shape a, Shape b);
 /// Formats a shape as Python prints a tuple.
 std::string describe_shape(const Shape& shape);
 
+/// An enumeration counts as an unsigned integer of its size.
 template <class Number>
 constexpr NumberType number_type{std::is_same_v<Number, bool>       ? NumberType::Kind::boolean
                                  : std::is_floating_point_v<Number> ? NumberType::Kind::real
@@ -45,6 +47,11 @@ template <class T>
 struct ElementTraits<T> {
   using Number = decltype(T::x);
   static Shape shape() { return {sizeof(T) / sizeof(Number)}; }
+};
+template <class T, std::size_t size>
+struct ElementTraits<std::array<T, size>> {
+  using Number = T;
+  static Shape shape() { return {size}; }
 };
 template <class T>
 constexpr NumberType type_of_element = number_type<typename ElementTraits<T>::Number>;

@@ -32,7 +32,7 @@ class Film:
             kind = type(simulation).__name__
             raise TypeError(f"Film: simulation must be a Simulation, not {kind}")
         self._simulation = simulation._native
-        self._native = _core.Film.make(self._simulation, dict(options))
+        self._native = _core.Film.make(self._simulation, **options)
 
     @property
     def camera(self) -> Camera:

@@ -109,12 +109,10 @@ HeldAugmenter make_augmenter(std::string_view function, nb::handle device,
   }));
 }
 
-Record sight(HeldAugmenter& held, nb::handle object) {
-  const HeldAugmenter::Use augmenter(held, "Augmenter");
-  Call call("Augmenter", augmenter->device());
-  const ImageArgument frame = borrow_frame(call, object, "frame");
+Record sight(Call& call, Augmenter& augmenter, Options& options) {
+  const ImageArgument frame = borrow_frame(call, options.find("frame"), "frame");
   return sighting_fields(
-      call.run([&](Context& context) { return augmenter->track(context, frame.view); }));
+      call.run([&](Context& context) { return augmenter.track(context, frame.view); }));
 }
 
 /// The arguments of a call that draws.
@@ -139,23 +137,17 @@ struct Drawing {
   ImageResult out;
 };
 
-Record update(HeldAugmenter& held, const nb::kwargs& values) {
-  const HeldAugmenter::Use augmenter(held, "Augmenter");
-  Call call("Augmenter", augmenter->device());
-  Options options(call.function(), values);
+Record update(Call& call, Augmenter& augmenter, Options& options) {
   const Drawing drawing(call, options);
   const Sighting seen = call.run([&](Context& context) {
-    return augmenter->update(context, drawing.frame.view, drawing.time, drawing.out.view);
+    return augmenter.update(context, drawing.frame.view, drawing.time, drawing.out.view);
   });
   Record fields = sighting_fields(seen);
   fields["image"] = drawing.out.object;
   return fields;
 }
 
-ImageObject draw(HeldAugmenter& held, const nb::kwargs& values) {
-  const HeldAugmenter::Use augmenter(held, "Augmenter");
-  Call call("Augmenter", augmenter->device());
-  Options options(call.function(), values);
+ImageObject draw(Call& call, Augmenter& augmenter, Options& options) {
   const Drawing drawing(call, options);
   const nb::handle given = options.find("sighting");
   Sighting seen = given.is_none() ? Sighting{} : sighting_from(given);
@@ -166,16 +158,13 @@ ImageObject draw(HeldAugmenter& held, const nb::kwargs& values) {
     pose = Pose::from_matrix(value_of<Matrix4>(matrix, call.argument("pose")));
   call.run([&](Context& context) {
     const ImageView& frame = drawing.frame.view;
-    if (pose) seen = augmenter->sighting_at(context, *pose, frame.width, frame.height);
-    augmenter->draw(context, frame, seen, drawing.time, drawing.out.view);
+    if (pose) seen = augmenter.sighting_at(context, *pose, frame.width, frame.height);
+    augmenter.draw(context, frame, seen, drawing.time, drawing.out.view);
   });
   return drawing.out.object;
 }
 
-Record record(HeldAugmenter& held, nb::handle frames, const nb::kwargs& values) {
-  const HeldAugmenter::Use augmenter(held, "ar");
-  Call call("ar", augmenter->device());
-  Options options(call.function(), values);
+Record record(Call& call, Augmenter& augmenter, Options& options) {
   auto files = read_keywords<Files>(options);
   options.read("other_inputs", files.other_inputs);
   if (const nb::handle mesh = options.find("model"); !mesh.is_none()) {
@@ -184,10 +173,9 @@ Record record(HeldAugmenter& held, nb::handle frames, const nb::kwargs& values) 
       files.other_inputs.push_back(path);
   }
   std::vector<PoseRow> rows;
-  const Summary summary =
-      run_on_frames(call, frames, options, [&](Context& context, FrameSource& source) {
-        return augment_video(context, source, *augmenter, files, {}, &rows);
-      });
+  const Summary summary = run_on_frames(call, options, [&](Context& context, FrameSource& source) {
+    return augment_video(context, source, augmenter, files, {}, &rows);
+  });
   return named("frames"_a = summary.frames, "frames_found"_a = summary.frames_found,
                "losses"_a = summary.losses, "focal"_a = summary.focal,
                "target_size"_a = summary.target_size,
@@ -225,10 +213,10 @@ void bind_ar(nb::module_& module) {
                           "target_size"_a = augmenter->target_size(),
                           "knows_focal"_a = augmenter->knows_focal());
            })
-      .def("track", sight, nb::arg().none())
-      .def("update", update)
-      .def("draw", draw)
-      .def("record", record);
+      .def("track", on_held("Augmenter", sight))
+      .def("update", on_held("Augmenter", update))
+      .def("draw", on_held("Augmenter", draw))
+      .def("record", on_held("ar", record));
 }
 
 }  // namespace trilume::python

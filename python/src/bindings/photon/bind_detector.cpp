@@ -58,9 +58,10 @@ Solid solid_from(nb::handle values) {
   return solid;
 }
 
-DetectorHandle make_detector(nb::handle device, const Record& materials, const Record& surfaces,
-                             const std::vector<nb::object>& solids,
-                             const nb::typed<nb::dict, int, nb::any>& responses) {
+std::unique_ptr<Detector> make_detector(nb::handle device, const Record& materials,
+                                        const Record& surfaces,
+                                        const std::vector<nb::object>& solids,
+                                        const nb::typed<nb::dict, int, nb::any>& responses) {
   Geometry geometry;
   for (const auto& [name, material] : materials)
     read_optics(material, "Detector", geometry.materials[from_text(name)]);
@@ -74,9 +75,8 @@ DetectorHandle make_detector(nb::handle device, const Record& materials, const R
   }
   Call call("Detector", device_of(device));
   call.wait_for(call.device());
-  return {call.run([&](Context& context) {
-    return std::make_shared<const Detector>(context, std::move(geometry));
-  })};
+  return call.run(
+      [&](Context& context) { return std::make_unique<Detector>(context, std::move(geometry)); });
 }
 
 /// Returns the mesh and its colours, and the names of each triangle's materials and surface.
@@ -99,11 +99,11 @@ Record pmt_parts(nb::handle device, nb::handle profile, const nb::kwargs& values
                "outside"_a = names_of(solid.outside), "surface"_a = names_of(solid.surface));
 }
 
-PythonOf<Camera> frame_detector(const DetectorHandle& handle, const nb::kwargs& values) {
+PythonOf<Camera> frame_detector(const Detector& detector, const nb::kwargs& values) {
   const auto options = options_among<CameraOptions>("make_camera", values);
-  Call call("make_camera", handle.detector->device());
-  return to_python(call.run(
-      [&](Context& context) { return make_camera(context, handle.detector->scene(), options); }));
+  Call call("make_camera", detector.device());
+  return to_python(
+      call.run([&](Context& context) { return make_camera(context, detector.scene(), options); }));
 }
 
 }  // namespace
@@ -112,18 +112,13 @@ void bind_detector(nb::module_& module) {
   module.def("make_distribution", make_distribution);
   module.def("make_detector", make_detector);
   module.def("pmt_parts", pmt_parts);
-  nb::class_<DetectorHandle>(module, "Detector")
-      .def_prop_ro("device",
-                   [](const DetectorHandle& self) { return self.detector->device().name(); })
-      .def_prop_ro(
-          "triangle_count",
-          [](const DetectorHandle& self) { return self.detector->scene().triangle_count(); })
-      .def_prop_ro("channel_ids",
-                   [](const DetectorHandle& self) { return self.detector->channel_ids(); })
-      .def_prop_ro("channel_types",
-                   [](const DetectorHandle& self) { return self.detector->channel_types(); })
-      .def_prop_ro("channel_positions",
-                   [](const DetectorHandle& self) { return self.detector->channel_positions(); })
+  nb::class_<Detector>(module, "Detector")
+      .def_prop_ro("device", [](const Detector& self) { return self.device().name(); })
+      .def_prop_ro("triangle_count",
+                   [](const Detector& self) { return self.scene().triangle_count(); })
+      .def_prop_ro("channel_ids", &Detector::channel_ids)
+      .def_prop_ro("channel_types", &Detector::channel_types)
+      .def_prop_ro("channel_positions", &Detector::channel_positions)
       .def("make_camera", frame_detector);
 }
 

@@ -54,7 +54,7 @@ Tensor count_bins(nb::handle device, const Record& simulated, const nb::kwargs& 
 }
 
 /// The values that colour an event's sensors, from the arrays of a `Channels`.
-std::vector<double> event_values(const DetectorHandle& handle, nb::handle rows, std::int32_t event,
+std::vector<double> event_values(const Detector& detector, nb::handle rows, std::int32_t event,
                                  ColorBy color_by) {
   Call call("render_event", Device::cpu());
   Channels channels;
@@ -66,12 +66,11 @@ std::vector<double> event_values(const DetectorHandle& handle, nb::handle rows, 
     require((channels.*field).size() == channels.size(),
             "render_event: {} has another size than event", name);
   });
-  return channel_values(call.context(), *handle.detector, channels, event, color_by);
+  return channel_values(call.context(), detector, channels, event, color_by);
 }
 
-Tensor draw_event(const DetectorHandle& handle, const Record& camera_fields,
-                  const nb::kwargs& values) {
-  Call call("render_event", handle.detector->device());
+Tensor draw_event(const Detector& detector, const Record& camera_fields, const nb::kwargs& values) {
+  Call call("render_event", detector.device());
   const Camera camera = camera_from(camera_fields);
   Options given("render_event", values);
   DisplayOptions options = read_keywords(given, DisplayOptions{}, PhotonReader{});
@@ -79,26 +78,25 @@ Tensor draw_event(const DetectorHandle& handle, const Record& camera_fields,
   const auto event = given.get_or("event", 0);
   const nb::handle channels = given.find("channels");
   options.channel_values = nb::isinstance(channels, PackageClass<"photon.Channels">::get())
-                               ? event_values(handle, channels, event, color_by)
+                               ? event_values(detector, channels, event, color_by)
                                : host_rows<double>("render_event", channels, "values");
   GivenPhotons tracks;
   if (const nb::handle object = given.find("tracks"); !object.is_none())
     tracks = std::get<GivenPhotons>(source_from(call, object));
   options.tracks = tracks.photons;
   call.wait_for(call.device());
-  return adopt_image(call.run([&](Context& context) {
-    return render_event(context, *handle.detector, camera, options);
-  }),
-                     {camera.height, camera.width});
+  return adopt_image(
+      call.run([&](Context& context) { return render_event(context, detector, camera, options); }),
+      {camera.height, camera.width});
 }
 
-Record draw_hybrid(const DetectorHandle& handle, const Record& camera_fields,
+Record draw_hybrid(const Detector& detector, const Record& camera_fields,
                    const nb::kwargs& values) {
-  Call call("render_hybrid", handle.detector->device());
+  Call call("render_hybrid", detector.device());
   const Camera camera = camera_from(camera_fields);
   const auto options = options_among<HybridOptions>("render_hybrid", values);
-  HybridPicture picture = call.run(
-      [&](Context& context) { return render_hybrid(context, *handle.detector, camera, options); });
+  HybridPicture picture =
+      call.run([&](Context& context) { return render_hybrid(context, detector, camera, options); });
   const Shape pixels{camera.height, camera.width};
   return named("color"_a = adopt_image(std::move(picture.color), pixels),
                "exitance"_a = adopt_image(std::move(picture.exitance), pixels));

@@ -33,15 +33,15 @@ nb::object adopt_rows(Rows& rows, bool is_wanted, Device device, const Shape& sh
   if (!is_wanted) return nb::none();
   nb::dict arrays;
   for_each_field<Rows>([&](const char* name, auto field) {
-    arrays[name] = to_array(Tensor::adopt(std::move(rows.*field), device, shape));
+    arrays[name] = adopt_array(rows.*field, device, shape);
   });
   return std::is_same_v<Rows, Channels> ? nb::object(construct<"photon.Channels">(**arrays))
                                         : nb::object(construct<"photon.Photons">(**arrays));
 }
 
-Record run_in_memory(const DetectorHandle& handle, const std::vector<nb::object>& sources,
+Record run_in_memory(const Detector& detector, const std::vector<nb::object>& sources,
                      const Record& values) {
-  Call call("propagate", handle.detector->device());
+  Call call("propagate", detector.device());
   Options given("propagate", values);
   photon::Options wanted;
   given.read("hits", wanted.hits);
@@ -50,7 +50,7 @@ Record run_in_memory(const DetectorHandle& handle, const std::vector<nb::object>
   const Run run = read_run(call, sources, given, wanted);
   const photon::Options& options = run.options;
   Result result = call.run(
-      [&](Context& context) { return propagate(context, *handle.detector, run.sources, options); });
+      [&](Context& context) { return propagate(context, detector, run.sources, options); });
   Channels& channels = result.channels;
   const Shape cells =
       channels.sparse ? Shape{channels.size()}
@@ -65,16 +65,16 @@ Record run_in_memory(const DetectorHandle& handle, const std::vector<nb::object>
                "_tracks"_a = adopt(result.tracks, options.track_count > 0));
 }
 
-Record run_to_files(const DetectorHandle& handle, const std::vector<nb::object>& sources,
+Record run_to_files(const Detector& detector, const std::vector<nb::object>& sources,
                     const Record& values, const nb::kwargs& paths) {
-  Call call("propagate_to_files", handle.detector->device());
+  Call call("propagate_to_files", detector.device());
   Options given("propagate_to_files", values);
   auto files = options_among<OutputFiles>("propagate_to_files", paths);
   const Run run = read_run(call, sources, given,
                            {.track_count = files.tracks.empty() ? 0 : default_track_count});
   files.as_shard = !given.find("shard").is_none();
   const FileResult result = call.run([&](Context& context) {
-    return propagate_to_files(context, *handle.detector, run.sources, run.options, files);
+    return propagate_to_files(context, detector, run.sources, run.options, files);
   });
   return named(**to_record(result.summary), "skipped"_a = result.skipped);
 }
@@ -83,10 +83,10 @@ Record load_scene_file(nb::handle path, nb::handle device) {
   Call call("load_experiment", device_of(device));
   const auto file = value_of<fs::path>(path, call.argument("path"));
   Experiment experiment;
-  const DetectorHandle detector{call.run([&](Context& context) {
+  const nb::object detector = nb::cast(call.run([&](Context& context) {
     experiment = load_experiment(context, file);
-    return std::make_shared<const Detector>(context, std::move(experiment.geometry));
-  })};
+    return std::make_unique<Detector>(context, std::move(experiment.geometry));
+  }));
   nb::list sources;
   for (const Source& source : experiment.sources) sources.append(source_to_python(source));
   Record options;

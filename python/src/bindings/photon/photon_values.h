@@ -2,15 +2,13 @@
 
 // Converts the dataclasses of `trilume.photon` to the library's types, and back.
 
+#include <nanobind/stl/unique_ptr.h>
+
 #include "trilume/photon/options.h"
 
 #include "bindings/bindings.h"
 
 namespace trilume::python {
-
-struct DetectorHandle {
-  std::shared_ptr<const photon::Detector> detector;
-};
 
 /// Reads the members that the option tables' own walker does not know.
 struct PhotonReader {
@@ -44,12 +42,5 @@ Record fields_of(const photon::Distribution& distribution);
 /// The source's arrays are on the call's device, and it keeps them alive.
 photon::Source source_from(Call& call, nb::handle object);
 nb::object source_to_python(const photon::Source& source);
-
-/// Copies any library's array to the host.
-template <class T>
-std::vector<T> host_rows(std::string_view function, nb::handle object, std::string_view name) {
-  Call call(function, Device::cpu());
-  return to_host(call.context(), copy_rows<T>(call, borrow(call, object, name)));
-}
 
 }  // namespace trilume::python

@@ -13,8 +13,7 @@ namespace fs = std::filesystem;
 namespace sb = softbody;
 
 /// A simulation, with the rest of its Python `World`.
-struct Run {
-  sb::Simulation simulation;
+struct Run : sb::Simulation {
   sb::FilmOptions film;
   std::vector<fs::path> files;
 };
@@ -29,39 +28,19 @@ HeldRun hold(Call& call, const sb::WorldFile& read, const Start& start) {
   }));
 }
 
-/// A call of a simulation's method, with its keyword arguments.
-class Method : public Call {
- public:
-  Method(std::string_view function, Run& run, nb::handle values)
-      : Call(function, run.simulation.device()),
-        simulation(run.simulation),
-        given(function, values) {}
-
-  /// Reads the argument "body", which is a number or a name.
-  int body() {
-    const std::vector<sb::Body>& bodies = simulation.world().bodies;
-    if (!nb::isinstance<nb::str>(given.find("body"))) return given.get<int>("body");
-    const auto name = given.get<std::string>("body");
-    const auto found = std::ranges::find(bodies, name, &sb::Body::name);
-    if (!name.empty() && found != bodies.end()) return static_cast<int>(found - bodies.begin());
-    std::vector<std::string_view> names;
-    for (const sb::Body& body : bodies) {
-      if (!body.name.empty()) names.push_back(body.name);
-    }
-    throw ArgumentError(fmt::format("{}: {}", function(), describe_unknown("body", name, names)));
+/// Reads the argument "body", which is a number or a name.
+int body_of(const Run& run, Options& given) {
+  const std::vector<sb::Body>& bodies = run.world().bodies;
+  if (!nb::isinstance<nb::str>(given.find("body"))) return given.get<int>("body");
+  const auto name = given.get<std::string>("body");
+  const auto found = std::ranges::find(bodies, name, &sb::Body::name);
+  if (!name.empty() && found != bodies.end()) return static_cast<int>(found - bodies.begin());
+  std::vector<std::string_view> names;
+  for (const sb::Body& body : bodies) {
+    if (!body.name.empty()) names.push_back(body.name);
   }
-
-  sb::Simulation& simulation;
-  Options given;
-};
-
-template <class Result>
-void bind_method(nb::class_<HeldRun>& type, const char* name, Result (*method)(Method&)) {
-  type.def(name, [=](HeldRun& held, const nb::kwargs& values) {
-    const HeldRun::Use run(held, name);
-    Method call(name, *run, values);
-    return method(call);
-  });
+  throw ArgumentError(
+      fmt::format("{}: {}", given.function(), describe_unknown("body", name, names)));
 }
 
 sb::WorldFile world_from(Call& call, nb::handle world) {
@@ -78,39 +57,25 @@ HeldRun make_simulation(nb::handle device, nb::handle world) {
 
 Record status_of(HeldRun& held) {
   const HeldRun::Use run(held, "Simulation");
-  const sb::Simulation& simulation = run->simulation;
   nb::list counts;
-  for (int body = 0; body < std::ssize(simulation.world().bodies); ++body)
-    counts.append(simulation.point_count(body));
-  return named("device"_a = simulation.device().name(), "time"_a = simulation.time(),
-               "steps"_a = simulation.steps(), "time_step"_a = simulation.time_step(),
-               "point_counts"_a = nb::tuple(counts));
+  for (int body = 0; body < std::ssize(run->world().bodies); ++body)
+    counts.append(run->point_count(body));
+  return named("device"_a = run->device().name(), "time"_a = run->time(), "steps"_a = run->steps(),
+               "time_step"_a = run->time_step(), "point_counts"_a = nb::tuple(counts));
 }
 
-PackageObject<"softbody.World"> world_of(HeldRun& held) {
-  const HeldRun::Use run(held, "world");
-  Call call("world", run->simulation.device());
-  return to_python(sb::WorldFile{run->simulation.world(), run->film, run->files}, SoftValues{call});
+PackageObject<"softbody.World"> world_of(Call& call, Run& run, Options& /*given*/) {
+  return to_python(sb::WorldFile{run.world(), run.film, run.files}, SoftValues{call});
 }
 
-void advance_to(Method& call) {
-  const auto time = call.given.get<double>("time");
-  call.run([&](Context& context) { call.simulation.advance_to(context, time); });
+void advance_to(Call& call, Run& run, Options& given) {
+  const auto time = given.get<double>("time");
+  call.run([&](Context& context) { run.advance_to(context, time); });
 }
 
-Tensor adopt_tensors(Buffer<sb::Symmetric3f> buffer, Device device) {
-  constexpr Index width = std::tuple_size_v<sb::Symmetric3f>;
-  const Index count = buffer.size();
-  const View<const float> numbers(reinterpret_cast<const float*>(buffer.data()), count * width,
-                                  device);
-  return Tensor::over(std::make_shared<Buffer<sb::Symmetric3f>>(std::move(buffer)), numbers,
-                      {count, width});
-}
-
-Record points_of(Method& call) {
-  const int body = call.body();
-  sb::Points points =
-      call.run([&](Context& context) { return call.simulation.points(context, body); });
+Record points_of(Call& call, Run& run, Options& given) {
+  const int body = body_of(run, given);
+  sb::Points points = call.run([&](Context& context) { return run.points(context, body); });
   const auto adopt = [&](auto& buffer) { return Tensor::adopt(std::move(buffer), call.device()); };
   return named("origin"_a = points.origin, "rest"_a = adopt(points.rest),
                "position"_a = adopt(points.position), "velocity"_a = adopt(points.velocity),
@@ -118,90 +83,84 @@ Record points_of(Method& call) {
                "von_mises"_a = adopt(points.von_mises),
                "plastic_strain"_a = adopt(points.plastic_strain),
                "temperature"_a = adopt(points.temperature), "piece"_a = adopt(points.piece),
-               "strain"_a = adopt_tensors(std::move(points.strain), call.device()),
-               "stress"_a = adopt_tensors(std::move(points.stress), call.device()));
+               "strain"_a = adopt(points.strain), "stress"_a = adopt(points.stress));
 }
 
-Record measure_body(Method& call) {
-  const int body = call.body();
-  return to_record(
-      call.run([&](Context& context) { return call.simulation.measure(context, body); }));
+Record measure_body(Call& call, Run& run, Options& given) {
+  const int body = body_of(run, given);
+  return to_record(call.run([&](Context& context) { return run.measure(context, body); }));
 }
 
-Record reaction_of(Method& call) {
-  const int body = call.body();
-  const auto pin = call.given.get<int>("pin");
+Record reaction_of(Call& call, Run& run, Options& given) {
+  const int body = body_of(run, given);
+  const auto pin = given.get<int>("pin");
   const sb::Reaction reaction =
-      call.run([&](Context& context) { return call.simulation.reaction(context, body, pin); });
+      call.run([&](Context& context) { return run.reaction(context, body, pin); });
   return named("force"_a = reaction.force, "torque"_a = reaction.torque);
 }
 
 /// Returns a copy, because the simulation moves its own.
-MeshHandle surface_of(Method& call) {
-  const int body = call.body();
+MeshHandle surface_of(Call& call, Run& run, Options& given) {
+  const int body = body_of(run, given);
   return call.run([&](Context& context) {
-    const std::shared_ptr<const Mesh> surface = call.simulation.surface(context, body);
+    const std::shared_ptr<const Mesh> surface = run.surface(context, body);
     return make_handle(to_device(context, *surface), call.device());
   });
 }
 
-template <class T>
-Tensor for_each_point(Method& call, const char* name, int body) {
-  const nb::handle values = call.given.find(name);
-  if (values.is_none()) return {};
-  return conform<T>(call, borrow(call, values, name), {call.simulation.point_count(body)});
-}
-
-void set_points(Method& call) {
-  const int body = call.body();
-  const Tensor displacement = for_each_point<Vec3f>(call, "displacement", body);
-  const Tensor velocity = for_each_point<Vec3f>(call, "velocity", body);
-  const Tensor temperature = for_each_point<float>(call, "temperature", body);
+void set_points(Call& call, Run& run, Options& given) {
+  const int body = body_of(run, given);
+  const auto for_each_point = [&]<class T>(const char* name, T /*type*/) {
+    const nb::handle values = given.find(name);
+    if (values.is_none()) return Tensor{};
+    return conform<T>(call, borrow(call, values, name), {run.point_count(body)});
+  };
+  const Tensor displacement = for_each_point("displacement", Vec3f{});
+  const Tensor velocity = for_each_point("velocity", Vec3f{});
+  const Tensor temperature = for_each_point("temperature", float{});
   call.run([&](Context& context) {
-    call.simulation.set_points(context, body,
-                               {displacement.view<const Vec3f>(), velocity.view<const Vec3f>(),
-                                temperature.view<const float>()});
+    run.set_points(context, body,
+                   {displacement.view<const Vec3f>(), velocity.view<const Vec3f>(),
+                    temperature.view<const float>()});
   });
 }
 
-void set_gravity(Method& call) { call.simulation.set_gravity(call.given.get<Vec3d>("gravity")); }
-
-void move_pin(Method& call) {
-  call.simulation.move_pin(call.body(), call.given.get<int>("pin"),
-                           soft_part_from<sb::Keyframe>(call, call.given.find("target"), "target"));
+void set_gravity(Call& /*call*/, Run& run, Options& given) {
+  run.set_gravity(given.get<Vec3d>("gravity"));
 }
 
-void cut_body(Method& call) {
-  const int body = call.body();
-  const auto cut = soft_part_from<sb::Cut>(call, call.given.find("cut"), "cut");
-  call.run([&](Context& context) { call.simulation.cut(context, body, cut); });
+void move_pin(Call& call, Run& run, Options& given) {
+  run.move_pin(body_of(run, given), given.get<int>("pin"),
+               soft_part_from<sb::Keyframe>(call, given.find("target"), "target"));
 }
 
-HeldFilm make_film(HeldRun& held, const Record& values) {
-  const HeldRun::Use run(held, "Film");
-  Method call("Film", *run, values);
-  const sb::FilmOptions options = options_from("Film", values, run->film);
-  return HeldFilm(call.run([&](Context& context) {
-    return std::make_unique<sb::Film>(context, call.simulation, options);
-  }));
+void cut_body(Call& call, Run& run, Options& given) {
+  const int body = body_of(run, given);
+  const auto cut = soft_part_from<sb::Cut>(call, given.find("cut"), "cut");
+  call.run([&](Context& context) { run.cut(context, body, cut); });
+}
+
+HeldFilm make_film(Call& call, Run& run, Options& given) {
+  const sb::FilmOptions options = read_keywords(given, run.film);
+  given.refuse_others();
+  return HeldFilm(call.run(
+      [&](Context& context) { return std::make_unique<sb::Film>(context, run, options); }));
 }
 
 Tensor render_frame(HeldFilm& held_film, HeldRun& held_run) {
   const HeldFilm::Use film(held_film, "render");
   const HeldRun::Use run(held_run, "render");
-  Call call("render", run->simulation.device());
-  return adopt_image(
-      call.run([&](Context& context) { return film->render(context, run->simulation); }),
-      {film->camera().height, film->camera().width});
+  Call call("render", run->device());
+  return adopt_image(call.run([&](Context& context) { return film->render(context, *run); }),
+                     {film->camera().height, film->camera().width});
 }
 
 Record preset_material(nb::handle name) {
   return to_record(sb::preset(value_of<std::string>(name, {"preset", "name"})));
 }
 
-PackageObject<"softbody.World"> load_scene_file(nb::handle device, const nb::kwargs& values) {
-  Call call("load_world", device_of(device));
-  const auto path = value_of<fs::path>(values["path"], call.argument("path"));
+PackageObject<"softbody.World"> load_scene_file(Call& call, Options& given) {
+  const auto path = given.get<fs::path>("path");
   return to_python(call.run([&](Context& context) { return sb::load_world(context, path); }),
                    SoftValues{call});
 }
@@ -238,36 +197,35 @@ HeldRun run_to_files(nb::handle device, nb::handle scene, const Record& outputs,
 }  // namespace
 
 void bind_soft_bodies(nb::module_& module) {
-  nb::class_<HeldRun> type(module, "Simulation");
-  type.def_static("make", make_simulation, "device"_a, "world"_a.none())
+  nb::class_<HeldRun>(module, "Simulation")
+      .def_static("make", make_simulation, "device"_a, "world"_a.none())
       .def("status", status_of)
-      .def("world", world_of)
+      .def("world", on_held("world", world_of))
       .def("frame_count",
-           [](HeldRun& held) {
-             return frame_count(HeldRun::Use(held, "frames")->simulation.world());
+           [](HeldRun& held) { return frame_count(HeldRun::Use(held, "frames")->world()); })
+      .def("frame_time",
+           [](HeldRun& held, Index frame) {
+             return frame_time(HeldRun::Use(held, "frames")->world(), frame);
            })
-      .def("frame_time", [](HeldRun& held, Index frame) {
-        return frame_time(HeldRun::Use(held, "frames")->simulation.world(), frame);
-      });
-  bind_method(type, "advance_to", advance_to);
-  bind_method(type, "points", points_of);
-  bind_method(type, "measure", measure_body);
-  bind_method(type, "reaction", reaction_of);
-  bind_method(type, "surface", surface_of);
-  bind_method(type, "set_points", set_points);
-  bind_method(type, "set_gravity", set_gravity);
-  bind_method(type, "move_pin", move_pin);
-  bind_method(type, "cut", cut_body);
+      .def("advance_to", on_held("advance_to", advance_to))
+      .def("points", on_held("points", points_of))
+      .def("measure", on_held("measure", measure_body))
+      .def("reaction", on_held("reaction", reaction_of))
+      .def("surface", on_held("surface", surface_of))
+      .def("set_points", on_held("set_points", set_points))
+      .def("set_gravity", on_held("set_gravity", set_gravity))
+      .def("move_pin", on_held("move_pin", move_pin))
+      .def("cut", on_held("cut", cut_body));
 
   nb::class_<HeldFilm>(module, "Film")
-      .def_static("make", make_film)
+      .def_static("make", on_held("Film", make_film))
       .def("camera",
            [](HeldFilm& held) { return to_python(HeldFilm::Use(held, "camera")->camera()); })
       .def("render", render_frame);
 
   module.def("preset_names", sb::preset_names);
   module.def("preset", preset_material, "name"_a.none());
-  module.def("load_world", load_scene_file);
+  module.def("load_world", on_device("load_world", load_scene_file));
   module.def("simulate", run_to_files, "device"_a, "scene"_a.none(), "outputs"_a, "overrides"_a);
 }
 
