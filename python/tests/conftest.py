@@ -34,3 +34,10 @@ def cube(device):
 @pytest.fixture
 def scene(cube):
     return tl.Scene(cube)
+
+
+@pytest.fixture
+def configure():
+    """`tl.configure`, whose limits last until the end of the test."""
+    yield tl.configure
+    tl.configure(threads=0, memory_limit=0)

@@ -3,6 +3,7 @@
 import importlib
 import itertools
 import os
+import shutil
 import subprocess
 import sys
 import textwrap
@@ -15,6 +16,14 @@ import pytest
 os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
 
 ROOT = Path(__file__).parents[2]
+
+# These let Open MPI run in a container, with more ranks than cores.
+OPEN_MPI = {
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_rmaps_base_oversubscribe": "1",
+    "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
+}
 
 # From -1 to 1, facing outward.
 CUBE_POSITIONS = list(itertools.product([-1.0, 1.0], repeat=3))
@@ -51,6 +60,11 @@ def framework(name):
         return importlib.import_module(name)
     except ImportError as error:
         return missing("TRILUME_REQUIRE_FRAMEWORKS", f"needs {name}: {error}")
+
+
+def need_program(name):
+    if shutil.which(name) is None:
+        missing("TRILUME_REQUIRE_FRAMEWORKS", f"needs {name}")
 
 
 def run_python(*arguments, status=0):

@@ -16,7 +16,7 @@ from pathlib import Path
 import manual
 import pytest
 from manual_inputs import shortened, write_inputs
-from support import ROOT, framework, missing
+from support import OPEN_MPI, ROOT, framework, need_program
 
 import trilume as tl
 
@@ -63,13 +63,7 @@ SOURCES = {
     "cmake": ["examples/**/CMakeLists.txt"],
 }
 
-ENVIRONMENT = {
-    "PATH": sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"],
-    "OMPI_ALLOW_RUN_AS_ROOT": "1",
-    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
-    "OMPI_MCA_rmaps_base_oversubscribe": "1",
-    "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
-}
+ENVIRONMENT = OPEN_MPI | {"PATH": sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]}
 
 
 def entry(table, block):
@@ -83,11 +77,6 @@ BLOCKS = [block for page in manual.pages() for block in manual.blocks(page)]
 DECLARED = [block for block in BLOCKS if entry(NOT_RUN, block)]
 EXCERPTS = [block for block in BLOCKS if block.language in SOURCES and block not in DECLARED]
 RUN = [block for block in BLOCKS if block not in DECLARED + EXCERPTS]
-
-
-def need_program(name):
-    if shutil.which(name) is None:
-        missing("TRILUME_REQUIRE_FRAMEWORKS", f"needs {name}")
 
 
 def shell(script):

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
-from support import ROOT, framework, missing
+from support import OPEN_MPI, ROOT, framework, need_program
 
 import trilume as tl
 from trilume import photon as ph
@@ -111,17 +111,10 @@ with open(f"rank{rank}.txt", "w") as file:
 def mpirun(ranks, device, failing_rank=-1, seed=7):
     """What each rank was told."""
     framework("mpi4py")
-    if shutil.which("mpirun") is None:
-        missing("TRILUME_REQUIRE_FRAMEWORKS", "needs mpirun")
+    need_program("mpirun")
     Path("program.py").write_text(PROGRAM)
-    open_mpi = {
-        "OMPI_ALLOW_RUN_AS_ROOT": "1",
-        "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
-        "OMPI_MCA_rmaps_base_oversubscribe": "1",
-        "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
-    }
     words = ["mpirun", "-n", ranks, sys.executable, "program.py", SCENE, device, failing_rank, seed]
-    subprocess.run(list(map(str, words)), env=os.environ | open_mpi, timeout=300, check=True)
+    subprocess.run(list(map(str, words)), env=os.environ | OPEN_MPI, timeout=300, check=True)
     return [Path(f"rank{rank}.txt").read_text().strip() for rank in range(ranks)]
 
 

@@ -16,8 +16,12 @@ from support import cube_distance, run_python, write_cube
 import trilume as tl
 
 
+@pytest.fixture(autouse=True)
+def _cube_file(tmp_path):
+    write_cube(tmp_path / "cube.obj")
+
+
 def test_importing_and_cpu_work_start_neither_cuda_nor_other_libraries():
-    write_cube("cube.obj")
     program = """
         import sys, trilume as tl
         tl.Scene(tl.load("cube.obj", device="cpu")).raycast([0, 0, 5], [0, 0, -1])
@@ -49,7 +53,6 @@ def test_the_wheel_carries_its_libraries():
 
 
 def test_the_command_is_installed():
-    write_cube("cube.obj")
     program = Path(sys.executable).with_name("trilume")
     assert json.loads(run_python("-m", "trilume", "info", "cube.obj", "--json"))["area"] == 24
     assert "no.obj" in run_python("-m", "trilume", "info", "no.obj", status=1)
@@ -62,7 +65,6 @@ def test_the_command_is_installed():
 
 def test_a_long_call_lets_other_threads_run(device):
     # The read cannot end until the main thread has written, which needs the GIL.
-    write_cube("cube.obj")
     program = """
         import concurrent.futures, os, sys, trilume as tl
         os.mkfifo("pipe.obj")
@@ -76,7 +78,6 @@ def test_a_long_call_lets_other_threads_run(device):
 
 
 def test_exit_is_clean_while_daemon_threads_are_in_calls(device):
-    write_cube("cube.obj")
     program = """
         import sys, threading, numpy as np, trilume as tl
         scene = tl.Scene(tl.load("cube.obj", device=sys.argv[1]))
@@ -109,7 +110,6 @@ def test_threads_share_a_scene(scene):
     ],
 )
 def test_ctrl_c_stops_a_call_and_leaves_all_usable(device, work):
-    write_cube("cube.obj")
     program = f"""
         import os, signal, sys, threading, trilume as tl
         signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -135,18 +135,14 @@ def test_progress_ends_at_one_and_can_stop_the_call(scene):
         scene.distance_grid(8)
 
 
-def test_large_batches_on_the_cpu_report_progress_and_keep_their_order():
-    write_cube("cube.obj")
+def test_large_batches_on_the_cpu_report_progress_and_keep_their_order(configure):
     scene = tl.Scene(tl.load("cube.obj", device="cpu"))
     points = np.random.default_rng(0).uniform(-2, 2, (40_000, 3))
     stages = set()
-    tl.configure(threads=1)
-    try:
-        with tl.progress(lambda stage, _: stages.add(stage)):
-            found = scene.distance(points, signed=True).distance
-            t = scene.raycast([0, 0, 0], points.reshape(400, 100, 3)).t
-    finally:
-        tl.configure(threads=0)
+    configure(threads=1)
+    with tl.progress(lambda stage, _: stages.add(stage)):
+        found = scene.distance(points, signed=True).distance
+        t = scene.raycast([0, 0, 0], points.reshape(400, 100, 3)).t
     assert stages == {"measuring", "casting"}
     assert_allclose(found, cube_distance(points), atol=1e-6)
     assert_allclose(t.numpy().ravel(), 1 / np.abs(points).max(axis=1), rtol=1e-5)
@@ -162,7 +158,6 @@ def test_a_scene_cannot_change_while_a_call_uses_it(scene):
 
 
 def test_in_a_forked_child_the_cpu_works_and_cuda_says_to_use_spawn(device):
-    write_cube("cube.obj")
     program = """
         import os, sys, trilume as tl
         parents = tl.Scene(tl.load("cube.obj", device=sys.argv[1]))
@@ -185,14 +180,11 @@ def test_in_a_forked_child_the_cpu_works_and_cuda_says_to_use_spawn(device):
     ]
 
 
-def test_running_out_of_memory_leaves_all_usable(scene):
-    tl.configure(memory_limit=1 << 20)
-    try:
-        with pytest.raises(MemoryError, match="the limit is"):
-            scene.distance_grid(200)
-        assert float(scene.distance([0, 0, 3]).distance) == 2
-    finally:
-        tl.configure(memory_limit=0)
+def test_running_out_of_memory_leaves_all_usable(scene, configure):
+    configure(memory_limit=1 << 20)
+    with pytest.raises(MemoryError, match="the limit is"):
+        scene.distance_grid(200)
+    assert float(scene.distance([0, 0, 3]).distance) == 2
 
 
 def test_a_missing_device_is_an_error():
@@ -244,7 +236,6 @@ def test_info_has_every_field_of_the_command(device):
 
 
 def test_the_commands_samples_are_three_calls():
-    write_cube("cube.obj")
     command("distance", "cube.obj", "--samples=100", "--seed=3", "-o", "samples.npy")
     scene = tl.Scene(tl.load("cube.obj"))
     parts = [
@@ -256,7 +247,6 @@ def test_the_commands_samples_are_three_calls():
 
 
 def test_the_commands_and_their_twins_agree():
-    write_cube("cube.obj")
     command("convert", "cube.obj", "-o", "a.obj", "--scale=5,1,0.5", "--rotate=0,0,90", "--weld")
     slab = tl.convert("cube.obj", "b.obj", scale=[5, 1, 0.5], rotate=[0, 0, 90], weld=True)
     assert Path("a.obj").read_bytes() == Path("b.obj").read_bytes()

@@ -56,14 +56,11 @@ def test_colours_may_be_text(cube):
         scene.render(CAMERA, instance_colors=["123"])
 
 
-def test_many_samples_cover_the_whole_picture():
+def test_many_samples_cover_the_whole_picture(configure):
     write_cube("cube.obj")
     scene = tl.Scene(tl.load("cube.obj", device="cpu"))
-    tl.configure(threads=1)  # so that it takes several slices
-    try:
-        color = scene.render(CAMERA, samples=4096, shading="unlit", transparent=True).color
-    finally:
-        tl.configure(threads=0)
+    configure(threads=1)  # so that it takes several slices
+    color = scene.render(CAMERA, samples=4096, shading="unlit", transparent=True).color
     alpha = np.zeros((30, 40))
     alpha[FACE] = 255
     assert_allclose(color[..., 3], alpha, atol=1)
