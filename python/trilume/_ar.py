@@ -101,14 +101,7 @@ def ar(
     """
     if isinstance(inputs, VideoReader):
         device = inputs.device
-    frames, _, _ = open_frames(
-        "ar",
-        inputs,
-        output is not None,
-        device=device,
-        fps=fps,
-        allow_damage=allow_damage,
-    )
+    frames, _, _ = open_frames("ar", inputs, output is not None, device, fps, allow_damage)
     if isinstance(frames, _core.VideoReader):
         options.setdefault("pixel_aspect", frames.describe()["info"].pixel_aspect)
     files = {"output": output, "poses": poses, "use_poses": use_poses}

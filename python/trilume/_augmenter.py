@@ -16,7 +16,7 @@ from ._loading import load
 from ._mesh import Mesh
 from ._sighting import Calibration, Sighting, load_calibration, on_host
 from ._types import ArrayLike, Device, FilePath
-from ._video import VideoFrame
+from ._video import VideoFrame, luma_of
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -167,8 +167,7 @@ class Augmenter:
 
     def track(self, frame: ArrayLike | VideoFrame) -> Sighting:
         """Looks for the target in the next frame, and draws nothing."""
-        pixels = frame.luma if isinstance(frame, VideoFrame) else frame
-        return Sighting._of(**self._native.track(frame=pixels))
+        return Sighting._of(**self._native.track(frame=luma_of(frame)))
 
     def update(
         self,

@@ -39,8 +39,7 @@ def info_each(
     >>> tl.info_each(["cube.obj"], "reports").done, tl.info_each(["cube.obj"], "reports").skipped
     (1, 1)
     """
-    batch = batch_keywords(source, out_dir, shard, input_format, read_budget)
-    return _core.info_each(device or "auto", batch)
+    return _core.info_each(device or "auto", batch_keywords(locals()))
 
 
 def convert(
@@ -93,7 +92,5 @@ def convert_each(
     >>> tl.load("metres/cube.ply").triangles.shape
     (12, 3)
     """
-    moves = {"scale": for_each_axis(scale), "rotate": rotate, "translate": translate}
-    steps = {**moves, "matrix": matrix, "weld": weld, "format": format, "ascii": ascii}
-    batch = batch_keywords(source, out_dir, shard, input_format, read_budget)
-    return _core.convert_each(device or "auto", {**steps, **batch})
+    job = batch_keywords(locals()) | {"scale": for_each_axis(scale)}
+    return _core.convert_each(device or "auto", job)

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ._errors import ArgumentError
-from ._video import VideoFrame, VideoReader
+from ._types import Device
+from ._video import VideoFrame, VideoReader, luma_of
 
 
 def is_path(value: object) -> bool:
@@ -32,7 +33,7 @@ def _timed(frames: Iterable[Any], color: bool) -> Iterator[_Frame]:
 
 
 def open_frames(
-    function: str, inputs: Any, color: bool, **options: Any
+    function: str, inputs: Any, color: bool, device: Device, fps: float | None, allow_damage: bool
 ) -> tuple[Any, tuple[int, int], list[Any]]:
     """Returns the frames as `_core` takes them, their width and height, and their files."""
     if not is_path(inputs) and not isinstance(inputs, VideoReader):
@@ -45,14 +46,13 @@ def open_frames(
         if first is None:
             raise ArgumentError(f"{function}: there are no frames")
         if not is_path(first):
-            shape = np.shape(first.luma if isinstance(first, VideoFrame) else first)
+            shape = np.shape(luma_of(first))
             if len(shape) < 2 or (len(shape) == 2 and shape[1] <= 4):
                 raise ArgumentError(
                     f"{function}: each frame must be an image, not of shape {shape}"
                 )
             return _timed(itertools.chain([first], items), color), (shape[1], shape[0]), []
         inputs = [first, *items]
-    video = (
-        inputs if isinstance(inputs, VideoReader) else VideoReader(inputs, color=color, **options)
-    )
-    return video._reader, (video.width, video.height), video.files
+    if not isinstance(inputs, VideoReader):
+        inputs = VideoReader(inputs, device=device, color=color, fps=fps, allow_damage=allow_damage)
+    return inputs._reader, (inputs.width, inputs.height), inputs.files

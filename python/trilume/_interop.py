@@ -1,13 +1,17 @@
 """Meshes to and from trimesh and Open3D, which are imported only to make one of theirs."""
 
+from __future__ import annotations
+
 import io
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ._array import Array
 from ._errors import warn
 from ._mesh_records import Material
+
+if TYPE_CHECKING:
+    from ._mesh import Mesh
 
 
 def from_trimesh(mesh: Any) -> dict[str, Any]:
@@ -61,14 +65,14 @@ def _to_png(picture: Any) -> bytes | None:
     return file.getvalue()
 
 
-def to_trimesh(positions: Array, triangles: Array, colors: Array | None) -> Any:
+def to_trimesh(mesh: Mesh) -> Any:
     import trimesh
 
-    vertices = np.array(positions, np.float64)
+    vertices, colors = np.array(mesh.positions, np.float64), mesh.colors
     rgb = None if colors is None else np.rint(np.clip(colors.numpy(), 0, 1) * 255).astype(np.uint8)
-    if not len(triangles):
+    if not len(mesh.triangles):
         return trimesh.PointCloud(vertices, rgb)
-    faces = np.array(triangles, np.int64)
+    faces = np.array(mesh.triangles, np.int64)
     return trimesh.Trimesh(vertices, faces, vertex_colors=rgb, process=False)
 
 
@@ -98,16 +102,7 @@ def from_open3d(mesh: Any) -> dict[str, Any]:
     }
 
 
-def to_open3d(
-    positions: Array,
-    triangles: Array,
-    *,
-    colors: Array | None,
-    normals: Array | None,
-    normal_triangles: Array | None,
-    uvs: Array | None,
-    uv_triangles: Array | None,
-) -> Any:
+def to_open3d(mesh: Mesh) -> Any:
     import open3d
 
     def vectors(rows: Any) -> Any:
@@ -115,21 +110,22 @@ def to_open3d(
             np.array(np.empty((0, 3)) if rows is None else rows, np.float64)
         )
 
+    positions, normals = mesh.positions, mesh.normals
     has_vertex_normals = normals is not None and len(normals) == len(positions)
-    faces = np.array(triangles)
+    faces = np.array(mesh.triangles)
     if not len(faces):
         cloud = open3d.geometry.PointCloud(vectors(positions))
-        cloud.colors = vectors(colors)
+        cloud.colors = vectors(mesh.colors)
         if has_vertex_normals:
             cloud.normals = vectors(normals)
         return cloud
 
     result = open3d.geometry.TriangleMesh(vectors(positions), open3d.utility.Vector3iVector(faces))
-    result.vertex_colors = vectors(colors)
-    if has_vertex_normals and np.array_equal(np.asarray(normal_triangles), faces):
+    result.vertex_colors = vectors(mesh.colors)
+    if has_vertex_normals and np.array_equal(np.asarray(mesh.normal_triangles), faces):
         result.vertex_normals = vectors(normals)
-    if uvs is not None and uv_triangles is not None:
+    if mesh.uvs is not None and mesh.uv_triangles is not None:
         # The last row is for the corners whose index is -1.
-        rows = np.vstack([uvs.numpy(), np.zeros(2)])
-        result.triangle_uvs = open3d.utility.Vector2dVector(rows[uv_triangles.numpy().ravel()])
+        rows = np.vstack([mesh.uvs.numpy(), np.zeros(2)])
+        result.triangle_uvs = open3d.utility.Vector2dVector(rows[mesh.uv_triangles.numpy().ravel()])
     return result

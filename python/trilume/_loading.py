@@ -3,7 +3,7 @@
 import contextlib
 import os
 from collections.abc import Iterable, Iterator
-from typing import Literal, overload
+from typing import Any, Literal, overload
 
 from . import _core
 from ._errors import Error, warn
@@ -72,16 +72,13 @@ def load_many(
         raise TypeError(
             "load_many: paths must be several paths, such as Path(folder).glob('*.obj')"
         )
-    return _load_groups(
-        _groups(paths), device, yield_errors, format=format, read_budget=read_budget
-    )
+    options = {"format": format, "read_budget": read_budget}
+    groups = (_core.load_many(group, device or "auto", **options) for group in _groups(paths))
+    return _outcomes(groups, yield_errors)
 
 
-def _load_groups(
-    groups: Iterable[list[FilePath]], device: Device, yield_errors: bool, **options: object
-) -> Iterator[Mesh | Error]:
-    for group in groups:
-        loaded = _core.load_many(group, device or "auto", **options)
+def _outcomes(groups: Iterable[list[dict[str, Any]]], yield_errors: bool) -> Iterator[Mesh | Error]:
+    for loaded in groups:
         while loaded:
             entry = loaded.pop(0)
             result: _core.Mesh | Error = entry["outcome"]

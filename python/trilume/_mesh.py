@@ -321,7 +321,7 @@ class Mesh:
 
     def to_trimesh(self) -> Any:
         """A `trimesh.Trimesh` or `PointCloud` of the positions, triangles and vertex colours."""
-        return _interop.to_trimesh(self.positions, self.triangles, self.colors)
+        return _interop.to_trimesh(self)
 
     @classmethod
     def from_open3d(cls: type[_Self], mesh: Any, *, device: Device = "auto") -> _Self:
@@ -330,15 +330,7 @@ class Mesh:
 
     def to_open3d(self) -> Any:
         """Open3D's `TriangleMesh` or `PointCloud`, with colours, uvs and per-vertex normals."""
-        return _interop.to_open3d(
-            self.positions,
-            self.triangles,
-            colors=self.colors,
-            normals=self.normals,
-            normal_triangles=self.normal_triangles,
-            uvs=self.uvs,
-            uv_triangles=self.uv_triangles,
-        )
+        return _interop.to_open3d(self)
 
     def _arguments(self) -> dict[str, Any]:
         fields = {name: getattr(self, name) for name in inspect.signature(Mesh).parameters}

@@ -6,13 +6,13 @@ import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, SupportsFloat, SupportsIndex, TypeAlias, TypedDict
+from typing import TYPE_CHECKING, Any, Literal, SupportsFloat, SupportsIndex, TypeAlias, TypedDict
 
 import numpy as np
 
 from . import _core
 from ._camera import Camera, elevation_range
-from ._rays import RayBundle
+from ._rays import RayBundle, unbundled
 from ._render import RenderOptions
 from ._scene import Scene, distance_options
 from ._transforms import for_each_axis
@@ -120,9 +120,7 @@ def render_each(
     >>> np.load("views/cube.npz")["depth"].shape
     (4, 48, 64)
     """
-    job = {"maps": maps, "cameras": cameras, "normalize": normalize, "point_radius": point_radius}
-    batch = batch_keywords(source, out_dir, shard, input_format, read_budget)
-    return _core.render_each(device or "auto", {**_view_keywords(options), **job, **batch})
+    return _core.render_each(device or "auto", _view_keywords(options) | batch_keywords(locals()))
 
 
 def distance_each(
@@ -148,9 +146,8 @@ def distance_each(
     >>> np.load("sdf/cube.npz")["counts"].tolist()
     [200, 600, 200]
     """
-    batch = batch_keywords(source, out_dir, shard, input_format, read_budget)
-    job = _distance_keywords(samples, grid, options)
-    return _core.distance_each(device or "auto", {**job, "normalize": normalize, **batch})
+    job = batch_keywords(locals()) | _distance_keywords(samples, grid, options)
+    return _core.distance_each(device or "auto", job)
 
 
 def save_views(
@@ -198,13 +195,9 @@ def save_hits(
     >>> np.load("hits.npz")["crossings"].tolist()
     [2, 0]
     """
-    if isinstance(origins, RayBundle) != (directions is None):
-        raise TypeError("give origins and directions, or a RayBundle alone")
-    if isinstance(origins, RayBundle):
-        origins, directions = origins.origins, origins.directions
-    rays = {"origins": origins, "directions": directions, "t_min": t_min, "t_max": t_max}
-    job = {"path": path, "skip": skip, "count": count, "any": any, "all": all}
-    _core.save_hits(_native(scene, "save_hits"), {**rays, **job})
+    job = unbundled(locals())
+    del job["scene"]
+    _core.save_hits(_native(scene, "save_hits"), job)
 
 
 def save_distances(
@@ -230,16 +223,12 @@ def save_distances(
     _core.save_distances(_native(scene, "save_distances"), job)
 
 
-def batch_keywords(
-    source: Models,
-    out_dir: FilePath,
-    shard: tuple[int, int],
-    input_format: MeshFormat | None,
-    read_budget: int | None,
-) -> dict[str, object]:
-    models = {"source" if isinstance(source, str | os.PathLike) else "files": source}
-    reading = {"input_format": input_format, "read_budget": read_budget}
-    return {**models, "out_dir": out_dir, "shard": shard, **reading}
+def batch_keywords(arguments: dict[str, Any]) -> dict[str, object]:
+    """Turns the named arguments of a function that runs a batch into the library's keywords."""
+    job = {name: value for name, value in arguments.items() if name not in ("device", "options")}
+    if not isinstance(job["source"], str | os.PathLike):
+        job["files"] = job.pop("source")
+    return job
 
 
 def _view_keywords(options: ViewOptions) -> dict[str, object]:

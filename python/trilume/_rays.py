@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -43,6 +44,16 @@ class RayBundle:
         """A copy turned about x, then y, then z, through `center`."""
         outward = translation(center)
         return self.transformed(outward @ rotation(degrees) @ np.linalg.inv(outward))
+
+
+def unbundled(arguments: dict[str, Any]) -> dict[str, Any]:
+    """Copies a function's arguments, with a `RayBundle`'s arrays as `origins` and `directions`."""
+    rays = arguments["origins"]
+    if isinstance(rays, RayBundle) != (arguments["directions"] is None):
+        raise TypeError("give origins and directions, or a RayBundle alone")
+    if isinstance(rays, RayBundle):
+        return {**arguments, "origins": rays.origins, "directions": rays.directions}
+    return arguments.copy()
 
 
 def pinhole_rays(camera: Camera, *, device: Device = "auto") -> RayBundle:

@@ -14,7 +14,7 @@ from ._camera import Camera, elevation_range, fields_of
 from ._errors import ArgumentError
 from ._image import Image, ImageStack
 from ._mesh import Mesh
-from ._rays import RayBundle
+from ._rays import RayBundle, unbundled
 from ._render import Rendering, RenderOptions, preview
 from ._results import AllHits, Distances, Hits, MixedSamples, SurfaceSamples
 from ._transforms import for_each_axis
@@ -155,7 +155,7 @@ class Scene:
         >>> hits.t.tolist()
         [4.0, 2.0, inf]
         """
-        rays = _rays(origins, directions, t_min, t_max, intervals, skip_triangles, skip_instances)
+        rays = _rays(locals())
         if out is not None:
             rays["out"] = _by_name(out, Hits, "raycast")
         return _core.raycast(self._native, rays)
@@ -177,7 +177,7 @@ class Scene:
         >>> scene.raycast_any([0, 0, 5], [0, 0, -1], t_max=3).tolist()
         False
         """
-        rays = _rays(origins, directions, t_min, t_max, intervals, skip_triangles, skip_instances)
+        rays = _rays(locals())
         rays["out"] = {"out": out}
         return _core.raycast_any(self._native, rays)
 
@@ -198,7 +198,7 @@ class Scene:
         >>> scene.raycast_count([[0, 0, 5], [0, 0, 0]], [0, 0, -1]).tolist()
         [2, 1]
         """
-        rays = _rays(origins, directions, t_min, t_max, intervals, skip_triangles, skip_instances)
+        rays = _rays(locals())
         rays["out"] = {"out": out}
         return _core.raycast_count(self._native, rays)
 
@@ -219,8 +219,7 @@ class Scene:
         >>> found.offsets.tolist(), found.hits.t.tolist()
         ([0, 2, 3], [4.0, 6.0, 1.0])
         """
-        rays = _rays(origins, directions, t_min, t_max, intervals, skip_triangles, skip_instances)
-        return _core.raycast_all(self._native, rays)
+        return _core.raycast_all(self._native, _rays(locals()))
 
     def distance(
         self,
@@ -336,7 +335,8 @@ class Scene:
         first: SupportsIndex = 0,
     ) -> Array:
         """Random points, spread evenly through a box; without one, `bounds(padding=0.05)`."""
-        draw = {"count": count, "box": self._box(box), "seed": _seed(seed), "first": first}
+        box = self.bounds(padding=0.05) if box is None else box
+        draw = {"count": count, "box": box, "seed": _seed(seed), "first": first}
         return Array(_core.sample_box(self._native, draw))
 
     def sample_mix(
@@ -431,9 +431,6 @@ class Scene:
         """
         return Renderer(self, **options).render(camera)
 
-    def _box(self, box: ArrayLike | None) -> ArrayLike:
-        return self.bounds(padding=0.05) if box is None else box
-
     def _grid(self, size: int | ArrayLike, box: ArrayLike | None) -> dict[str, Any]:
         return {"size": for_each_axis(size), "box": self.grid_box(size) if box is None else box}
 
@@ -487,31 +484,11 @@ class Renderer:
         return f"Renderer({self._scene!r}{options})"
 
 
-def _rays(
-    origins: ArrayLike | RayBundle,
-    directions: ArrayLike | None,
-    t_min: SupportsFloat,
-    t_max: SupportsFloat,
-    intervals: ArrayLike | None,
-    skip_triangles: ArrayLike | None,
-    skip_instances: ArrayLike | None,
-) -> dict[str, Any]:
-    if isinstance(origins, RayBundle) != (directions is None):
-        raise TypeError("give origins and directions, or a RayBundle alone")
-    if getattr(t_min, "ndim", 0) or getattr(t_max, "ndim", 0):
+def _rays(arguments: dict[str, Any]) -> dict[str, Any]:
+    rays = unbundled(arguments)
+    if getattr(rays["t_min"], "ndim", 0) or getattr(rays["t_max"], "ndim", 0):
         raise ArgumentError("t_min and t_max are single numbers; give each ray's own as intervals")
-    if isinstance(origins, RayBundle):
-        directions = origins.directions
-        origins = origins.origins
-    return {
-        "origins": origins,
-        "directions": directions,
-        "t_min": t_min,
-        "t_max": t_max,
-        "intervals": intervals,
-        "skip_triangles": skip_triangles,
-        "skip_instances": skip_instances,
-    }
+    return rays
 
 
 def distance_options(

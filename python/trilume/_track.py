@@ -105,14 +105,7 @@ def track(
     """
     if isinstance(inputs, VideoReader):
         device = inputs.device
-    frames, size, files = open_frames(
-        "track",
-        inputs,
-        draw is not None,
-        device=device,
-        fps=fps,
-        allow_damage=allow_damage,
-    )
+    frames, size, files = open_frames("track", inputs, draw is not None, device, fps, allow_damage)
     files = [*files, *filter(is_path, (points, mask))]
     if isinstance(points, str | os.PathLike):
         points = Array(_core.load_track_points(points, *size))

@@ -14,7 +14,7 @@ import numpy.typing as npt
 from . import _core
 from ._array import Array, asarray, device_for
 from ._types import ArrayLike, Device
-from ._video import VideoFrame
+from ._video import VideoFrame, luma_of
 
 
 class TrackStatus(IntEnum):
@@ -88,10 +88,6 @@ class Tracks:
         return len(self.ids)
 
 
-def _pixels(frame: ArrayLike | VideoFrame) -> Any:
-    return frame.luma if isinstance(frame, VideoFrame) else frame
-
-
 def _positions(points: ArrayLike | SelectedCorners | None) -> Any:
     return points.positions if isinstance(points, SelectedCorners) else points
 
@@ -122,7 +118,7 @@ def select_corners(
         mask: An array of (H, W) that is 0 where there must be no corner.
         device: By default the frame's own.
     """
-    frame, mask = _pixels(frame), _as_mask(mask)
+    frame, mask = luma_of(frame), _as_mask(mask)
     return _core.select_corners(device_for(device, frame), **locals())
 
 
@@ -160,7 +156,7 @@ def track_points(
     >>> np.round(moved.positions, 1).tolist(), moved.found.tolist()
     ([[53.0, 50.0]], [True])
     """
-    first, second, points = _pixels(first), _pixels(second), _positions(points)
+    first, second, points = luma_of(first), luma_of(second), _positions(points)
     return _core.track_points(device_for(device, first, second, points), **locals())
 
 
@@ -219,4 +215,4 @@ class Tracker:
 
     def update(self, frame: ArrayLike | VideoFrame) -> Tracks:
         """Takes the next frame, from any device. An error leaves the tracker as it was."""
-        return self._tracker.update(frame=_pixels(frame))
+        return self._tracker.update(frame=luma_of(frame))

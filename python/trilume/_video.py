@@ -6,7 +6,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from . import _core
 from ._array import device_for
@@ -39,6 +39,10 @@ class VideoFrame:
 
     def __array__(self, *_arguments: object, **_keywords: object) -> NoReturn:
         raise TypeError("a VideoFrame is not an array; take its .image or its .luma")
+
+
+def luma_of(frame: ArrayLike | VideoFrame) -> Any:
+    return frame.luma if isinstance(frame, VideoFrame) else frame
 
 
 class VideoReader:

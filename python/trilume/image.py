@@ -10,7 +10,7 @@ Common arguments:
     out: An array to write to, which must not overlap the image.
 """
 
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -45,27 +45,10 @@ Axis: TypeAlias = Literal["x", "y"]
 Interpolation: TypeAlias = Literal["nearest", "linear", "cubic", "area"]
 
 
-def _filter(
-    name: str,
-    image: ArrayLike,
-    weights: _core.Filter,
-    border: BorderMode,
-    border_value: float,
-    dtype: DTypeLike | None,
-    out: ArrayLike | None,
-    second: _core.Filter | None = None,
-) -> Image:
-    return _core.filter(
-        name,
-        device_for(None, image),
-        image,
-        weights=weights,
-        second=second,
-        border=border,
-        border_value=border_value,
-        dtype=None if dtype is None else np.dtype(dtype).name,
-        out=out,
-    )
+def _filter(name: str, weights: _core.Filter, arguments: dict[str, Any]) -> Image:
+    image, dtype = arguments["image"], arguments["dtype"]
+    options = {**arguments, "dtype": None if dtype is None else np.dtype(dtype).name}
+    return _core.filter(name, device_for(None, image), image, weights=weights, **options)
 
 
 def gray(image: ArrayLike, *, out: ArrayLike | None = None) -> Image:
@@ -88,7 +71,7 @@ def box(
     out: ArrayLike | None = None,
 ) -> Image:
     """The mean over a rectangle, or without a height over a square."""
-    return _filter("box", image, _core.Filter.box(width, height), border, border_value, dtype, out)
+    return _filter("box", _core.Filter.box(width, height), locals())
 
 
 def gaussian(
@@ -102,8 +85,7 @@ def gaussian(
     out: ArrayLike | None = None,
 ) -> Image:
     """A blur, out to `radius` or else to ceil(3 sigma)."""
-    weights = _core.Filter.gaussian(sigma, radius, None)
-    return _filter("gaussian", image, weights, border, border_value, dtype, out)
+    return _filter("gaussian", _core.Filter.gaussian(sigma, radius, None), locals())
 
 
 def gaussian_derivative(
@@ -118,8 +100,7 @@ def gaussian_derivative(
     out: ArrayLike | None = None,
 ) -> Image:
     """The derivative of the blurred image, in the image's units per pixel."""
-    weights = _core.Filter.gaussian(sigma, radius, str(axis))
-    return _filter("gaussian_derivative", image, weights, border, border_value, dtype, out)
+    return _filter("gaussian_derivative", _core.Filter.gaussian(sigma, radius, str(axis)), locals())
 
 
 def sobel(
@@ -132,7 +113,7 @@ def sobel(
     out: ArrayLike | None = None,
 ) -> Image:
     """Sobel's 3x3 derivative, for which a slope of 1 gives 8."""
-    return _filter("sobel", image, _core.Filter.sobel(axis), border, border_value, dtype, out)
+    return _filter("sobel", _core.Filter.sobel(axis), locals())
 
 
 def scharr(
@@ -145,7 +126,7 @@ def scharr(
     out: ArrayLike | None = None,
 ) -> Image:
     """Scharr's 3x3 derivative, for which a slope of 1 gives 32."""
-    return _filter("scharr", image, _core.Filter.scharr(axis), border, border_value, dtype, out)
+    return _filter("scharr", _core.Filter.scharr(axis), locals())
 
 
 def separable(
@@ -159,8 +140,7 @@ def separable(
     out: ArrayLike | None = None,
 ) -> Image:
     """Correlates along the rows and then the columns. Of n weights, number n // 2 is central."""
-    weights = _core.Filter.separable(along_x, along_y)
-    return _filter("separable", image, weights, border, border_value, dtype, out)
+    return _filter("separable", _core.Filter.separable(along_x, along_y), locals())
 
 
 def correlate(
@@ -173,8 +153,7 @@ def correlate(
     out: ArrayLike | None = None,
 ) -> Image:
     """Weighs each pixel's neighbours by a matrix, which is neither flipped nor scaled."""
-    weights = kernel_from("correlate", kernel)
-    return _filter("correlate", image, weights, border, border_value, dtype, out)
+    return _filter("correlate", kernel_from("correlate", kernel), locals())
 
 
 def gradient_magnitude(
@@ -186,8 +165,8 @@ def gradient_magnitude(
     out: ArrayLike | None = None,
 ) -> Image:
     """The length of Sobel's gradient."""
-    along_x, along_y = _core.Filter.sobel("x"), _core.Filter.sobel("y")
-    return _filter("gradient_magnitude", image, along_x, border, border_value, dtype, out, along_y)
+    arguments = {**locals(), "second": _core.Filter.sobel("y")}
+    return _filter("gradient_magnitude", _core.Filter.sobel("x"), arguments)
 
 
 def transpose(image: ArrayLike, *, out: ArrayLike | None = None) -> Image:

@@ -104,11 +104,6 @@ T argument_of(nb::handle value, std::string_view name) {
   return value_of<T>(value, {"filter", name});
 }
 
-template <class T>
-std::optional<T> optional_of(nb::handle value, std::string_view name) {
-  return value.is_none() ? std::nullopt : std::optional(argument_of<T>(value, name));
-}
-
 ImageAxis axis_of(nb::handle name) { return argument_of<ImageAxis>(name, "axis"); }
 
 void bind_weights(nb::module_& module) {
@@ -119,14 +114,14 @@ void bind_weights(nb::module_& module) {
           "box",
           [](handle width, handle height) {
             return Filter::box(argument_of<int>(width, "the box's side"),
-                               optional_of<int>(height, "height"));
+                               argument_of<std::optional<int>>(height, "height"));
           },
           nb::arg().none(), nb::arg().none())
       .def_static(
           "gaussian",
           [](handle sigma, handle radius, handle axis) {
             const auto spread = argument_of<double>(sigma, "sigma");
-            const std::optional<int> reach = optional_of<int>(radius, "radius");
+            const auto reach = argument_of<std::optional<int>>(radius, "radius");
             return axis.is_none() ? Filter::gaussian(spread, reach)
                                   : Filter::gaussian_derivative(axis_of(axis), spread, reach);
           },

@@ -69,7 +69,7 @@ void read_value(nb::handle value, const Argument& argument, bool& target);
 void read_value(nb::handle value, const Argument& argument, std::string& target);
 template <class T>
 void read_value(nb::handle value, const Argument& argument, std::optional<T>& target) {
-  read_value(value, argument, target.emplace());
+  if (!value.is_none()) read_value(value, argument, target.emplace());
 }
 
 /// Calls `read` for each item of any iterable except text. Messages call the items "NAME[INDEX]".
