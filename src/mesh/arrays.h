@@ -6,7 +6,6 @@
 #include <string_view>
 #include <type_traits>
 
-#include "trilume/core/buffer.h"
 #include "trilume/mesh/mesh.h"
 
 namespace trilume {

@@ -5,7 +5,6 @@
 
 #include "mesh/origin.h"
 #include "pipeline/batch.h"
-#include "spatial/sign/sign_rule.h"
 
 namespace trilume {
 namespace {

@@ -21,7 +21,7 @@
 #include "io/mesh/mesh_formats.h"
 #include "softbody/files/frame_files.h"
 #include "softbody/files/scene_reader.h"
-#include "softbody/film/framing.h"
+#include "softbody/film/stage.h"
 #include "softbody/setup/checks.h"
 
 namespace trilume::softbody {

@@ -3,7 +3,6 @@
 #include "trilume/softbody/options.h"
 
 #include "core/require.h"
-#include "softbody/film/framing.h"
 #include "softbody/film/stage.h"
 
 namespace trilume::softbody {

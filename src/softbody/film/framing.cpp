@@ -1,10 +1,10 @@
-#include "softbody/film/framing.h"
-
 #include <algorithm>
 #include <cmath>
 
 #include "trilume/mesh/measure.h"
 #include "trilume/mesh/shapes.h"
+
+#include "softbody/film/stage.h"
 
 namespace trilume::softbody {
 namespace {
