@@ -208,6 +208,20 @@ TEST_P(SoftSkin, ACutThroughLargeTrianglesWarnsOnce) {
                               testing::ContainsRegex("8 of its 12 .* 13 spacings; set refine")));
 }
 
+TEST_P(SoftSkin, TheWarningMeasuresTheTrianglesThatTheCutDrops) {
+  // Along one of the axes, the mesh starts with an end of the bar, which is short and is kept.
+  for (const Vec3d axis : {Vec3d{1, 0, 0}, Vec3d{0, 1, 0}, Vec3d{0, 0, 1}}) {
+    Body body = block({0, 0, 0}, Vec3d{4, 4, 4} + axis * 8);
+    body.surface = Surface::mesh;
+    body.refine = false;
+    Simulation simulation(context(), adrift(body));
+    simulation.cut(context(), 0, {.center = axis * 6 * cell, .normal = axis});
+    simulation.surface(context(), 0);
+  }
+  EXPECT_THAT(warnings(),
+              testing::AllOf(testing::SizeIs(3), testing::Each(testing::HasSubstr("13 spacings"))));
+}
+
 TEST_P(SoftSkin, AMeshStaysRoundABodyThatMelts) {
   Body body = body_of(fine_bar(4, 6));
   body.material = {.young = 1e5, .solidus = 0, .liquidus = 0};

@@ -50,15 +50,15 @@ Mesh with_normals(Context& context, const Mesh& source) {
   return mesh;
 }
 
-/// Returns the longest edge among the triangles whose flag is 0.
-double longest_dropped_edge(Context& context, const Mesh& mesh,
-                            const Buffer<std::uint32_t>& flags) {
-  const std::vector<std::uint32_t> is_kept = to_host(context, flags);
+/// Returns the longest edge among the triangles that are not listed in `kept`.
+double longest_dropped_edge(Context& context, const Mesh& mesh, const Buffer<std::uint32_t>& kept) {
+  std::vector<bool> is_kept(mesh.triangles.size());
+  for (const std::uint32_t t : to_host(context, kept)) is_kept[t] = true;
   const std::vector<Vec3i> triangles = to_host(context, mesh.triangles);
   const std::vector<Vec3f> positions = to_host(context, mesh.positions);
   float longest = 0;
   for (std::size_t t = 0; t < triangles.size(); ++t) {
-    if (is_kept[t] != 0) continue;
+    if (is_kept[t]) continue;
     for (int k = 0; k < 3; ++k) {
       const Vec3f edge = positions[triangles[t][k]] - positions[triangles[t][(k + 1) % 3]];
       longest = std::max(longest, length(edge));
@@ -129,7 +129,7 @@ Mesh Skin::in_pieces(Context& context, Span<const std::int32_t> pieces, const Bo
   const Buffer<std::uint32_t> kept = list_flagged(context, flags);
   const Index dropped = flags.size() - kept.size();
   if (!given.refine && !has_warned_ && std::exchange(dropped_count_, dropped) != dropped) {
-    const double spacings = longest_dropped_edge(context, *given.mesh, flags) / given.spacing;
+    const double spacings = longest_dropped_edge(context, *given.mesh, kept) / given.spacing;
     has_warned_ = spacings > long_edge;
     if (has_warned_) {
       context.warn(fmt::format(
