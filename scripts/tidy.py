@@ -82,8 +82,9 @@ class Linter:
 
     def flags(self, unit: Unit) -> list[str]:
         top = unit.name.split("/")[0]
-        own = {"bench": ["bench", "tests"], "python": ["python/src"]}.get(top, [top])
-        flags = ["-std=c++20", *(f"-I{ROOT / folder}" for folder in ["include", "src", *own])]
+        shared = {"bench": "tests", "python": "python/src"}.get(top, top)
+        flags = ["-std=c++20", *(f"-I{ROOT / folder}" for folder in ["include", "src", shared])]
+        flags += ["-iquote", str((ROOT / unit.name).parent)]
         for folder in [self.eigen, nanobind.include_dir(), sysconfig.get_path("include")]:
             flags += ["-isystem", folder]
         flags += ["-DNDEBUG", "-DEIGEN_MPL2_ONLY", "-DTOML_HEADER_ONLY=0", "-DTRILUME_WITH_CUDA=1"]
