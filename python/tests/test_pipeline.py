@@ -251,6 +251,10 @@ def test_camera_files_are_the_commands(scene):
     assert cameras.normalization.tolist() == tl.scaling(0.5).tolist()
     tl.save_cameras("b.json", cameras)
     assert same_bytes("a.json", "b.json")
+    tl.save_cameras("b.json", cameras[:1] + cameras.copy()[1:])
+    assert same_bytes("a.json", "b.json")
+    with pytest.raises(tl.ArgumentError, match="different normalizations"):
+        cameras + tl.CameraSet(cameras)
     moved = tl.Scene(scene.meshes[0].transformed(cameras.normalization))
     assert np.array_equal(moved.render(cameras, color=False, depth=True).depth, np.load("d.npy"))
 

@@ -1,12 +1,16 @@
 """Camera files."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
+from typing import Any, SupportsIndex, overload
 
 import numpy as np
 
 from . import _core
 from ._array import asarray
 from ._camera import Camera
+from ._errors import ArgumentError
 from ._types import ArrayLike, FilePath, Float64Array
 
 
@@ -15,7 +19,8 @@ class CameraSet(list[Camera]):
 
     Attributes:
         normalization: The 4x4 matrix from a model's coordinates to those that the cameras stand in.
-            A scene shows the saved views once its meshes have been moved by it.
+            A scene shows the saved views once its meshes have been moved by it. Slices, copies and
+            sums keep it. For any other selection, make a `CameraSet(chosen, normalization)`.
     """
 
     def __init__(
@@ -25,6 +30,23 @@ class CameraSet(list[Camera]):
         self.normalization: Float64Array = (
             np.eye(4) if normalization is None else np.array(asarray(normalization), np.float64)
         )
+
+    @overload
+    def __getitem__(self, index: SupportsIndex) -> Camera: ...
+    @overload
+    def __getitem__(self, index: slice) -> CameraSet: ...
+    def __getitem__(self, index: SupportsIndex | slice) -> Camera | CameraSet:
+        if isinstance(index, slice):
+            return CameraSet(super().__getitem__(index), self.normalization)
+        return super().__getitem__(index)
+
+    def __add__(self, other: list[Any]) -> CameraSet:
+        if not np.array_equal(getattr(other, "normalization", self.normalization), self.normalization):
+            raise ArgumentError("CameraSet: the two sets have different normalizations")
+        return CameraSet([*self, *other], self.normalization)
+
+    def copy(self) -> CameraSet:
+        return self[:]
 
 
 def save_cameras(path: FilePath, cameras: Iterable[Camera]) -> None:
