@@ -13,14 +13,6 @@ struct Vec2 {
   T x, y;
 
   TRILUME_HD friend constexpr bool operator==(Vec2 a, Vec2 b) { return a.x == b.x && a.y == b.y; }
-  TRILUME_HD friend constexpr Vec2 operator+(Vec2 a, Vec2 b) { return {a.x + b.x, a.y + b.y}; }
-  TRILUME_HD friend constexpr Vec2 operator-(Vec2 a, Vec2 b) { return {a.x - b.x, a.y - b.y}; }
-  TRILUME_HD friend constexpr Vec2 operator*(Vec2 a, T s) { return {a.x * s, a.y * s}; }
-  TRILUME_HD friend constexpr T dot(Vec2 a, Vec2 b) { return a.x * b.x + a.y * b.y; }
-  /// Positive when `b` is clockwise from `a` in an image, whose y runs down.
-  TRILUME_HD friend constexpr T cross(Vec2 a, Vec2 b) { return a.x * b.y - a.y * b.x; }
-  TRILUME_HD friend constexpr T squared_length(Vec2 v) { return dot(v, v); }
-  TRILUME_HD friend T length(Vec2 v) { return std::sqrt(dot(v, v)); }
 };
 
 template <class T>

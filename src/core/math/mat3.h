@@ -8,6 +8,7 @@
 #include "trilume/core/matrix.h"
 
 #include "core/math/bits.h"
+#include "core/math/vec2.h"
 
 namespace trilume {
 

@@ -33,6 +33,7 @@
 
 #include "core/backend.h"
 #include "core/math/bits.h"
+#include "core/math/vec2.h"
 #include "core/span.h"
 
 namespace trilume {
