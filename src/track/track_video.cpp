@@ -168,7 +168,9 @@ class TrackRecorder {
     write_live(context, tables.live.size());
     write_lost();
     if (keeps_rows_) return;
-    tables = {};
+    // Copying empty tables keeps the memory for the next rows, where moving them would free it.
+    const TrackTables empty;
+    tables = empty;
     written_live_ = written_lost_ = 0;
   }
 
