@@ -4,8 +4,11 @@ import ast
 import dataclasses
 import inspect
 import re
+import subprocess
 import textwrap
 import typing
+from pathlib import Path
+from subprocess import PIPE, STDOUT
 
 import manual
 import pytest
@@ -170,6 +173,8 @@ def test_the_render_keywords_are_the_tables_and_are_explained():
     names = {row.name for row in table.rows() if row.has_use("keyword")}
     assert set(keywords_of("RenderOptions")) == names
     assert names <= set(re.findall(r"\w+", tl.RenderOptions.__doc__))
+    for name, shown in re.findall(r"(\w+) \((True|False|[\d.]+)\)", tl.RenderOptions.__doc__):
+        assert shown.lower() == table.fields()[name], name
     page = manual.read("docs/rendering.md").replace("-", "_")
     assert {name for name in names if not re.search(rf"(`|__|__no_){name}\b", page)} == set()
 
@@ -184,3 +189,13 @@ def test_the_manual_shows_every_flag(table):
         given = re.search(r'\.flag = "(?:-\w,)?([^"]*)"', row.text)
         stem = row.name.replace("_", "-")
         assert shown & ({given[1]} if given else {f"--{stem}", f"--no-{stem}"}), row.name
+
+
+def test_every_flag_has_a_parser_for_its_type():
+    def output(*arguments):
+        command = [Path(tl.__file__).parent / "bin/trilume", *arguments]
+        return subprocess.run(command, stdout=PIPE, stderr=STDOUT, text=True, check=False).stdout
+
+    for name in re.findall(r"^  trilume (\w+)", output("--help"), re.M):
+        for flag in re.findall(r"^  (?:-\w,)?(--[\w-]+) [A-Z]", output(name, "--help"), re.M):
+            assert "has no parser" not in output(name, flag, "")

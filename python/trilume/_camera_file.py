@@ -41,7 +41,9 @@ class CameraSet(list[Camera]):
         return super().__getitem__(index)
 
     def __add__(self, other: list[Any]) -> CameraSet:
-        if not np.array_equal(getattr(other, "normalization", self.normalization), self.normalization):
+        if not np.array_equal(
+            getattr(other, "normalization", self.normalization), self.normalization
+        ):
             raise ArgumentError("CameraSet: the two sets have different normalizations")
         return CameraSet([*self, *other], self.normalization)
 

@@ -102,7 +102,7 @@ void Manifest::read(const fs::path& path) {
   if (!settings_.matches(header.value("settings", Json()))) {
     throw FileError(path,
                     "this folder's outputs were made by another command or with other options; "
-                    "choose another --out-dir");
+                    "choose another output folder");
   }
   std::map<std::string, Json> last_records;
   while (const std::optional<std::string> line = lines.next()) {
@@ -127,7 +127,7 @@ bool Manifest::is_done(const BatchItem& model) const {
   if (!written_outputs_.contains(key_of(model))) {
     throw FileError(output,
                     "no manifest here records this file, so it is not overwritten; move it, or "
-                    "choose another --out-dir");
+                    "choose another output folder");
   }
   const Json& record = records_.at(key_of(model));
   // An input that is no longer where it was is taken to have moved.

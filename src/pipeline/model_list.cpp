@@ -57,7 +57,7 @@ void search_folder(const fs::path& folder, const fs::path& real_out_dir, const B
     } else if (is_model_name(entry.path(), work)) {
       if (is_within(real, real_out_dir) && !is_within(ancestors[0], real_out_dir)) {
         throw FileError(entry.path(),
-                        "this input lies in the output folder; choose another --out-dir");
+                        "this input lies in the output folder; choose another output folder");
       }
       found.push_back(entry.path());
     }
@@ -85,7 +85,8 @@ std::vector<fs::path> files_in_list(const fs::path& list) {
   const MeshFormat named = format_from_extension(list).value_or(MeshFormat::csv);
   if ((named != MeshFormat::csv && named != MeshFormat::xyz) ||
       file.read_up_to(0, 4096).find('\0') != std::string::npos) {
-    throw FileError(list, "--each takes a folder, or a text file with one path on each line");
+    throw FileError(
+        list, "a run over many models takes a folder, or a text file with one path on each line");
   }
   std::vector<fs::path> paths;
   LineReader lines(file, file.size());

@@ -37,7 +37,8 @@ RenderJob settled(RenderJob job, const SceneSource& source, const ViewFiles& fil
   if (!render.up) render.up = job.camera.up;
   if (!job.camera.up) job.camera.up = render.up;
 
-  require(!job.normalize || source.files.size() == 1, "render: `normalize` takes one mesh");
+  require(!job.normalize || source.files.size() == 1, "render: `normalize` takes one mesh{}",
+          source.scene != nullptr ? "'s file, not a scene" : "");
   const std::string_view unused = render.color ? "" : first_changed(render, "color");
   require(unused.empty(), "render: `{}` shapes the colour picture, so it needs color in `maps`",
           unused);
@@ -227,9 +228,9 @@ JobSettings settings_of(const RenderJob& job) {
 }
 
 ViewSummary save_views(const JobContext& where, const SceneSource& source, const ViewFiles& files,
-                       const RenderJob& given) {
-  JobRun run(where, "render", {given.cameras ? given.cameras->file : ""}, &source);
-  const RenderJob job = settled(given, source, files);
+                       RenderJob job) {
+  JobRun run(where, "render", {job.cameras ? job.cameras->file : ""}, &source);
+  job = settled(std::move(job), source, files);
   const std::array paths{files.color, files.depth, files.normals, files.ids};
   std::array<MapWriter, 4> writers;
   for_each_map({}, [&]<class T>(ViewMap map, const Image<T>&) {
@@ -253,9 +254,9 @@ ViewSummary save_views(const JobContext& where, const SceneSource& source, const
   return {views, scene.triangle_count()};
 }
 
-BatchResult render_each(const JobContext& where, const Batch& batch, const RenderJob& given) {
+BatchResult render_each(const JobContext& where, const Batch& batch, RenderJob job) {
   // Each model is settled as one file that goes to an archive.
-  const RenderJob job = settled(given, {.files = {"model"}}, {.archive = "model.npz"});
+  job = settled(std::move(job), {.files = {"model"}}, {.archive = "model.npz"});
   const auto compute = [&](JobRun& run, Mesh& mesh, const BatchItem& item, NpzArchive& archive) {
     RenderJob own = job;
     if (own.orbit && own.orbit->orbit == Orbit::scattered)

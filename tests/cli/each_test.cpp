@@ -172,7 +172,7 @@ TEST_P(Each, FaultsAreRefusedAtTheStart) {
   folder.write("list", "in/a.obj\n");
   expect_failure("info --each in --out-dir out", 1, "collide: both in/a.obj and in/a.stl");
   expect_failure("convert --each list --out-dir in", 1, "never overwritten");
-  expect_failure("info --each square.obj --out-dir out", 1, "--each takes a folder");
+  expect_failure("info --each square.obj --out-dir out", 1, "many models takes a folder");
   expect_failure("info --each in", 2, "--out-dir");
   expect_failure("info --each in --out-dir out --shard 2/2", 2, "--shard");
 }

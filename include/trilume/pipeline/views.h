@@ -55,10 +55,10 @@ struct ViewSummary {
 /// Draws views a few at a time, so that the device's memory does not grow with their number, and
 /// warns of those that are blank. No file appears until all are written.
 ViewSummary save_views(const JobContext& where, const SceneSource& source, const ViewFiles& files,
-                       const RenderJob& job = {});
+                       RenderJob job = {});
 
 /// Writes an NPZ file of views for each model. A scattered orbit gets a seed for each model, which
 /// depends only on the job's seed and the output's name.
-BatchResult render_each(const JobContext& where, const Batch& batch, const RenderJob& job = {});
+BatchResult render_each(const JobContext& where, const Batch& batch, RenderJob job = {});
 
 }  // namespace trilume

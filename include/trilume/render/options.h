@@ -79,7 +79,7 @@ void option_rows(CameraOptions& o, auto& row) {
 void option_rows(OrbitOptions& o, auto& row) {
   row(o.orbit, {.name = "orbit", .uses = OptionUse::keyword});
   row(o.views, {.name = "views", .range = {{1, max_orbit_views, "from 1 to a million views"}},
-      .noun = "the orbit", .value = "N", .help = "Seeded views from all round the model"});
+      .value = "N", .help = "Seeded views from all round the model"});
   row(o.seed, {.name = "seed", .value = "S", .help = "For those views (default {})"});
   row(o.elevation, {.name = "elevation", .value = "DEG[,DEG]",
       .help = "Their angle above the level, or its range (default -90,90; for a turntable, 22)"});

@@ -59,8 +59,12 @@ nb::handle Options::find(std::string_view name) {
 void Options::refuse_others() const {
   for (const nb::handle key : values_) {
     if (std::ranges::count(known_, from_text(nb::str(key))) > 0) continue;
+    std::vector<std::string_view> names;
+    std::ranges::copy_if(known_, std::back_inserter(names), [&](std::string_view name) {
+      return std::ranges::count(names, name) == 0;
+    });
     throw_type_error(fmt::format("{}: there is no {}; the names are {}", function_,
-                                 nb::repr(key).c_str(), fmt::join(known_, ", ")));
+                                 nb::repr(key).c_str(), fmt::join(names, ", ")));
   }
 }
 

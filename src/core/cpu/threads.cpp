@@ -11,13 +11,14 @@
 namespace trilume {
 
 struct ThreadArena {
+  explicit ThreadArena(int threads) : tasks(threads) {}
+
   tbb::task_arena tasks;
 };
 
 std::shared_ptr<ThreadArena> make_thread_arena(int threads) {
   // oneTBB prints a warning when it is asked for more threads than the machine has.
-  return std::shared_ptr<ThreadArena>(
-      new ThreadArena{tbb::task_arena(std::min(threads, tbb::info::default_concurrency()))});
+  return std::make_shared<ThreadArena>(std::min(threads, tbb::info::default_concurrency()));
 }
 
 void parallel_for(Context& context, Index count, Index grain,

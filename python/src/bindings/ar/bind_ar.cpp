@@ -25,7 +25,8 @@ Calibration make_calibration(const CameraMatrix& k, const std::vector<double>& d
 }
 
 Calibration calibration_from(nb::handle camera) {
-  return make_calibration(nb::cast<CameraMatrix>(as_sequence(camera.attr("K"))),
+  const auto rows = nb::cast<std::array<Vec3d, 3>>(as_sequence(camera.attr("K")));
+  return make_calibration(bit_cast<CameraMatrix>(rows),
                           nb::cast<std::vector<double>>(as_sequence(camera.attr("distortion"))),
                           nb::cast<FrameSize>(camera.attr("size")));
 }
