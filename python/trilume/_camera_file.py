@@ -40,7 +40,7 @@ class CameraSet(list[Camera]):
             return CameraSet(super().__getitem__(index), self.normalization)
         return super().__getitem__(index)
 
-    def __add__(self, other: list[Any]) -> CameraSet:
+    def __add__(self, other: list[Any]) -> list[Any]:
         if not np.array_equal(
             getattr(other, "normalization", self.normalization), self.normalization
         ):

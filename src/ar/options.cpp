@@ -1,5 +1,6 @@
 #include "trilume/ar/options.h"
 
+#include "core/math/vec2.h"
 #include "core/require.h"
 #include "render/camera/frame.h"
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "core/math/vec2.h"
 #include "core/require.h"
 
 namespace trilume {

@@ -254,11 +254,11 @@ ViewSummary save_views(const JobContext& where, const SceneSource& source, const
   return {views, scene.triangle_count()};
 }
 
-BatchResult render_each(const JobContext& where, const Batch& batch, RenderJob job) {
+BatchResult render_each(const JobContext& where, const Batch& batch, const RenderJob& job) {
   // Each model is settled as one file that goes to an archive.
-  job = settled(std::move(job), {.files = {"model"}}, {.archive = "model.npz"});
+  const RenderJob common = settled(job, {.files = {"model"}}, {.archive = "model.npz"});
   const auto compute = [&](JobRun& run, Mesh& mesh, const BatchItem& item, NpzArchive& archive) {
-    RenderJob own = job;
+    RenderJob own = common;
     if (own.orbit && own.orbit->orbit == Orbit::scattered)
       own.orbit->seed = seed_for(item, own.orbit->seed);
     CameraSet views{.normalization = prepare_to_draw(run.context(), own, item.input, true, mesh)};
@@ -268,9 +268,9 @@ BatchResult render_each(const JobContext& where, const Batch& batch, RenderJob j
     draw_views(run, scene, own, views, &archive);
   };
   return run_batch(where, "render_each", batch,
-                   {.settings = settings_of(job),
+                   {.settings = settings_of(common),
                     .seconds_per_gigabyte = scene_seconds_per_gigabyte,
-                    .seconds_per_model = seconds_to_draw(job),
+                    .seconds_per_model = seconds_to_draw(common),
                     .compute = compute});
 }
 

@@ -59,6 +59,6 @@ ViewSummary save_views(const JobContext& where, const SceneSource& source, const
 
 /// Writes an NPZ file of views for each model. A scattered orbit gets a seed for each model, which
 /// depends only on the job's seed and the output's name.
-BatchResult render_each(const JobContext& where, const Batch& batch, RenderJob job = {});
+BatchResult render_each(const JobContext& where, const Batch& batch, const RenderJob& job = {});
 
 }  // namespace trilume

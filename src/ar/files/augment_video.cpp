@@ -7,6 +7,7 @@
 #include "trilume/video/video_writer.h"
 
 #include "ar/files/pose_table.h"
+#include "core/math/vec2.h"
 #include "core/require.h"
 #include "core/text.h"
 #include "image/scratch_image.h"

@@ -11,6 +11,8 @@
 
 #include "trilume/core/vec.h"
 
+#include "core/math/vec2.h"
+
 namespace trilume {
 
 /// Ear clipping gives well-shaped triangles, but can take quadratic time.

@@ -26,7 +26,7 @@ Calibration make_calibration(const CameraMatrix& k, const std::vector<double>& d
 
 Calibration calibration_from(nb::handle camera) {
   const auto rows = nb::cast<std::array<Vec3d, 3>>(as_sequence(camera.attr("K")));
-  return make_calibration(bit_cast<CameraMatrix>(rows),
+  return make_calibration(trilume::bit_cast<CameraMatrix>(rows),
                           nb::cast<std::vector<double>>(as_sequence(camera.attr("distortion"))),
                           nb::cast<FrameSize>(camera.attr("size")));
 }
