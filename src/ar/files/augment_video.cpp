@@ -34,8 +34,8 @@ std::string csv_line(const PoseRow& row) {
   for (const Vec2<double> corner : row.corners)
     line += fmt::format(",{:.3f},{:.3f}", corner.x, corner.y);
   const auto [r, t] = row.pose;
-  return line + fmt::format(",{},{},{}\n", fmt::join({row.time, r.x, r.y, r.z, t.x, t.y, t.z}, ","),
-                            row.focal, row.inliers);
+  const std::array numbers{row.time, r.x, r.y, r.z, t.x, t.y, t.z};
+  return line + fmt::format(",{},{},{}\n", fmt::join(numbers, ","), row.focal, row.inliers);
 }
 
 /// Takes each frame through an augmenter to the files, for `record_video`.
