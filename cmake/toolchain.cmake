@@ -13,9 +13,9 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 set(TRILUME_WITH_CUDA OFF)
-if(TRILUME_CUDA STREQUAL "AUTO")
-  # The toolkit's installer leaves nvcc off the path.
+if(TRILUME_CUDA)
   if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
+    # The toolkit's installer leaves nvcc off the path.
     find_program(TRILUME_NVCC nvcc PATHS $ENV{CUDA_HOME}/bin /usr/local/cuda/bin)
     execute_process(COMMAND ${TRILUME_NVCC} --version OUTPUT_VARIABLE nvcc_version)
     # C++20 needs CUDA 12.
@@ -23,26 +23,21 @@ if(TRILUME_CUDA STREQUAL "AUTO")
       set(CMAKE_CUDA_COMPILER ${TRILUME_NVCC} CACHE FILEPATH "The CUDA compiler" FORCE)
     endif()
   endif()
-  if(CMAKE_CUDA_COMPILER OR DEFINED ENV{CUDACXX})
+  if(CMAKE_CUDA_COMPILER OR DEFINED ENV{CUDACXX} OR NOT TRILUME_CUDA STREQUAL "AUTO")
     set(TRILUME_WITH_CUDA ON)
   endif()
-elseif(TRILUME_CUDA)
-  set(TRILUME_WITH_CUDA ON)
 endif()
 
 if(TRILUME_WITH_CUDA)
-  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-    # This machine's GPUs. A login node has none, and gets code that every GPU can run.
-    execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
-                    OUTPUT_VARIABLE capabilities ERROR_QUIET)
-    string(REGEX MATCHALL "[0-9]+\\.[0-9]\n" architectures "${capabilities}")
-    list(TRANSFORM architectures REPLACE "[.\n]" "")
-    list(REMOVE_DUPLICATES architectures)
-    if(NOT architectures)
-      set(architectures 75-virtual 90-real)
-    endif()
-    set(CMAKE_CUDA_ARCHITECTURES "${architectures}" CACHE STRING "GPU architectures to compile for")
+  include(${CMAKE_CURRENT_LIST_DIR}/gpu_architectures.cmake)
+  set(CMAKE_CUDA_ARCHITECTURES "$ENV{CUDAARCHS}" CACHE STRING
+      "GPU architectures to compile for; if empty, this machine's")
+  set(nvcc "${CMAKE_CUDA_COMPILER}")
+  if(NOT nvcc)
+    separate_arguments(nvcc UNIX_COMMAND "$ENV{CUDACXX}")
   endif()
+  choose_gpu_architectures(CMAKE_CUDA_ARCHITECTURES "${nvcc}" "${CMAKE_CUDA_ARCHITECTURES}")
+  list(JOIN CMAKE_CUDA_ARCHITECTURES " " TRILUME_GPU_CODE)
   enable_language(CUDA)
   # CMake before 3.25.2 does not know nvcc's flag for C++20.
   set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)

@@ -27,6 +27,9 @@ foreach(lanes 1 8)
 endforeach()
 add_test(NAME layers COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}
                              -P ${CMAKE_CURRENT_SOURCE_DIR}/layers.cmake)
+add_test(NAME gpu_architectures COMMAND ${CMAKE_COMMAND} -P ${CMAKE_CURRENT_SOURCE_DIR}/gpu_architectures.cmake)
+set_tests_properties(gpu_architectures PROPERTIES PASS_REGULAR_EXPRESSION
+                     "Leaving out sm_61.*Leaving out sm_120.*Leaving out sm_70.*All choices are right")
 add_test(NAME example COMMAND render_depth ${CMAKE_CURRENT_SOURCE_DIR}/io/cases/12_concave_quad.obj
                               example.png example.npy)
 add_test(NAME query_example COMMAND scan_and_measure ${CMAKE_CURRENT_SOURCE_DIR}/io/cases/12_concave_quad.obj)
