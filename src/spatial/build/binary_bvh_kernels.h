@@ -51,6 +51,14 @@ struct CountCrowded {
 };
 TRILUME_REDUCTION(CountCrowded);
 
+struct FindCenters {
+  Span<const Box3f> boxes;
+  Span<Vec3f> centers;
+
+  TRILUME_HD void operator()(Index i) const { centers[i] = boxes[i].center(); }
+};
+TRILUME_KERNEL(FindCenters);
+
 struct MakeLeaves {
   Span<const Box3f> boxes;
   Span<const std::uint32_t> items;

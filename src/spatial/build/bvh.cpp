@@ -10,6 +10,7 @@
 #include "core/require.h"
 #include "spatial/build/binary_bvh_kernels.h"
 #include "spatial/build/collapse_kernels.h"
+#include "spatial/build/crowded_cells.h"
 
 namespace trilume {
 namespace {
@@ -32,7 +33,15 @@ BinaryBvh build_binary_bvh(Context& context, Buffer<Box3f> boxes, const Box3f& c
     sort_pairs(context, codes, items, bits);
   };
   sort_by(short_bits);
-  if (reduce(context, count, CountCrowded{codes}) > 0) sort_by(MortonGrid::bits);
+  const auto is_crowded = [&] { return reduce(context, count, CountCrowded{codes}) > 0; };
+  if (is_crowded()) {
+    sort_by(MortonGrid::bits);
+    if (is_crowded()) {
+      Buffer<Vec3f> points(context, count);
+      for_each(context, count, FindCenters{boxes, points});
+      order_crowded_cells(context, points, codes, items);
+    }
+  }
 
   BinaryBvh bvh{Buffer<BinaryNode>(context, 2 * count)};
   for_each(context, count, MakeLeaves{boxes, items, bvh.nodes});

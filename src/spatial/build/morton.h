@@ -15,7 +15,7 @@ class MortonGrid {
  public:
   static constexpr int bits = 63;
 
-  explicit MortonGrid(const Box3f& box) : corner_(box.min) {
+  TRILUME_HD explicit MortonGrid(const Box3f& box) : corner_(box.min) {
     const float side = max_component(box.size());
     cells_per_unit_ = side > 0 ? minimum(last_cell / side, FLT_MAX) : 0;
   }

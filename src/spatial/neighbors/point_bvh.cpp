@@ -8,6 +8,7 @@
 #include "core/parallel/parallel.h"
 #include "core/parallel/primitives.h"
 #include "mesh/duplicates.h"
+#include "spatial/build/crowded_cells.h"
 #include "spatial/neighbors/point_bvh_kernels.h"
 
 namespace trilume {
@@ -26,6 +27,7 @@ PointBvh::PointBvh(Context& context, View<const Vec3f> points) : rows_(context, 
   sort_pairs(context, codes, rows_);
 
   points_ = Buffer<Vec3f>(context, count_firsts(context, firsts));
+  order_crowded_cells(context, points, codes.view().subview(0, size()), rows_.view().subview(0, size()));
   const auto leaves = static_cast<Index>(
       std::bit_ceil(static_cast<std::uint64_t>(divide_up(size(), PointBvhView::leaf_size))));
   boxes_ = Buffer<Box3f>(context, 2 * leaves);
