@@ -28,7 +28,7 @@ add_library(trilume::trilume ALIAS trilume)
 set_target_properties(trilume PROPERTIES DEFINE_SYMBOL "")
 target_compile_features(trilume PUBLIC cxx_std_20)
 target_include_directories(trilume PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-foreach(library trilume_internal Threads::Threads TBB::tbb fmt::fmt PNG::PNG JPEG::JPEG ZLIB::ZLIB
+foreach(library trilume_internal Threads::Threads ${CMAKE_DL_LIBS} fmt::fmt PNG::PNG JPEG::JPEG ZLIB::ZLIB
                 PkgConfig::ISAL nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus
                 PkgConfig::YAML PkgConfig::ZIP pugixml::pugixml Iconv::Iconv Eigen3::Eigen)
   target_link_libraries(trilume PRIVATE $<BUILD_INTERFACE:${library}>)
@@ -37,8 +37,11 @@ endforeach()
 target_compile_definitions(trilume PRIVATE EIGEN_MPL2_ONLY)
 # Compressed, the kernels take a third of the room.
 target_compile_options(trilume PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-Xfatbin=-compress-all>)
+target_compile_definitions(trilume PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:TRILUME_GPU_CODE="${TRILUME_GPU_CODE}">)
 # Its CUDA runtime stays its own, whatever other one the process has.
 target_link_options(trilume PRIVATE LINKER:--exclude-libs,ALL LINKER:-Bsymbolic-functions)
+# Its worker threads never end, so it must not be unloaded.
+target_link_options(trilume PRIVATE LINKER:-z,nodelete)
 
 if(TRILUME_WITH_GLTF)
   trilume_sources(trilume src EXCEPT gltf_missing)

@@ -29,7 +29,6 @@ dependencies:
   - libpng
   - libzip
   - nlohmann_json
-  - tbb-devel
   - tomlplusplus
   - yaml-cpp
   - pugixml

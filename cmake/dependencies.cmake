@@ -15,7 +15,6 @@ endmacro()
 
 find_package(Threads REQUIRED)
 find_package(Iconv REQUIRED)  # part of the C library, unless another iconv.h comes first
-find_or_note(TBB libtbb-dev tbb-devel)
 find_or_note(fmt libfmt-dev fmt)
 find_or_note(ZLIB zlib1g-dev zlib)
 find_or_note(PNG libpng-dev libpng)

@@ -1,6 +1,6 @@
 # The Debian and Ubuntu packages behind ./run.
 
-build_packages=(g++ cmake ninja-build ccache libtbb-dev libfmt-dev libpng-dev libcli11-dev
+build_packages=(g++ cmake ninja-build ccache libfmt-dev libpng-dev libcli11-dev
                 nlohmann-json3-dev libtinygltf-dev libjpeg-dev libisal-dev libtomlplusplus-dev
                 libyaml-cpp-dev libpugixml-dev libzip-dev libeigen3-dev pkg-config)
 test_packages=(libgtest-dev libgmock-dev ffmpeg)

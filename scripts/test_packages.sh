@@ -41,9 +41,9 @@ test_sdist() {
 
 test_missing_packages_are_named() {
   local log=$scratch/missing.log
-  if cmake -S . -B "$scratch/missing" -G Ninja -DTRILUME_CUDA=OFF -DCMAKE_DISABLE_FIND_PACKAGE_TBB=ON \
+  if cmake -S . -B "$scratch/missing" -G Ninja -DTRILUME_CUDA=OFF -DCMAKE_DISABLE_FIND_PACKAGE_Eigen3=ON \
        -DCMAKE_DISABLE_FIND_PACKAGE_CLI11=ON &>"$log" ||
-     ! grep -q 'apt-get install libtbb-dev libcli11-dev$' "$log"; then
+     ! grep -q 'apt-get install libeigen3-dev libcli11-dev$' "$log"; then
     cat "$log"
     exit 1
   fi

@@ -91,17 +91,16 @@ void Job::claim_outputs(const std::vector<fs::path>& paths) {
 
 void Job::start(double seconds) {
   const int cores = threads_ == 0 ? available_threads() : std::min(threads_, available_threads());
-  ContextOptions options{
-      .device = device_ ? *device_ : best_device(seconds / cores),
-      .threads = threads_,
-      .memory_limit = memory_limit_,
-      .on_warning = [this](const std::string& message) { warn(message); },
-      .on_progress =
-          [this](const Progress& progress) {
-            if (!quiet_ && (shown_stage_.empty() || progress.stage == shown_stage_))
-              progress_.show(progress);
-            return !is_interrupted();
-          }};
+  const WarningCallback on_warning = [this](const std::string& message) { warn(message); };
+  ContextOptions options{.device = device_ ? *device_ : best_device(seconds / cores, on_warning),
+                         .threads = threads_,
+                         .memory_limit = memory_limit_,
+                         .on_warning = on_warning,
+                         .on_progress = [this](const Progress& progress) {
+                           if (!quiet_ && (shown_stage_.empty() || progress.stage == shown_stage_))
+                             progress_.show(progress);
+                           return !is_interrupted();
+                         }};
   try {
     context_.emplace(options);
   } catch (const Error& error) {

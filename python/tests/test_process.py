@@ -41,7 +41,6 @@ def test_the_wheel_carries_its_libraries():
         if ".so" in word and "site-packages" not in word and "trilume" not in word
     }
     assert not outside & {
-        "libtbb",
         "libfmt",
         "libpng16",
         "libjpeg",
@@ -178,6 +177,47 @@ def test_in_a_forked_child_the_cpu_works_and_cuda_says_to_use_spawn(device):
         "0",
         "1.0",
     ]
+
+
+def test_a_forked_child_has_threads_although_its_parent_has_worked():
+    if tl.list_devices().devices[0].processors < 2:
+        pytest.skip("it needs two CPUs")
+    program = """
+        import os, numpy as np, trilume as tl
+        image = np.ones((1000, 1000), np.float32)
+        tl.image.gaussian(image, 3, device="cpu")
+        if os.fork() == 0:
+            tl.image.gaussian(image, 3, device="cpu")
+            print(len(os.listdir("/proc/self/task")) > 1)
+    """
+    assert run_python(program) == "True\n"
+
+
+def test_a_child_forked_while_threads_are_in_calls_does_not_hang():
+    program = """
+        import os, signal, threading, warnings, trilume as tl
+        warnings.simplefilter("ignore", DeprecationWarning)
+        ball = tl.shapes.sphere(1, segments=100, device="cpu")
+        scenes = [tl.Scene(ball)]
+        def work(name):
+            scene = scenes[-1]
+            assert float(scene.distance([0, 0, 0], signed=True).distance) < -0.99
+            tl.save_distances(name, scene, samples=10)
+        def keep_working():
+            while True:
+                scenes[0] = tl.Scene(ball)
+                work("parent.npz")
+        threading.Thread(target=keep_working, daemon=True).start()
+        statuses = set()
+        for _ in range(40):
+            if os.fork() == 0:
+                signal.alarm(60)
+                work("child.npz")
+                os._exit(0)
+            statuses.add(os.wait()[1])
+        print(statuses)
+    """
+    assert run_python(program) == "{0}\n"
 
 
 def test_running_out_of_memory_leaves_all_usable(scene, configure):

@@ -4,6 +4,7 @@
 
 #include "trilume/core/context.h"
 
+struct CUctx_st;
 struct CUstream_st;
 
 namespace trilume {
@@ -21,7 +22,9 @@ struct Cuda {
   int multiprocessors() const;
 };
 
-/// Makes a GPU the calling thread's current one, and puts the previous one back.
+/// Makes a GPU the calling thread's current one, and then puts back the CUDA context that was
+/// current, or none. Every CUDA call needs one, or it may start a context on GPU 0. Throws
+/// DeviceError, also in a process that was forked after CUDA had started.
 class CudaScope {
  public:
   explicit CudaScope(Device device);
@@ -30,16 +33,31 @@ class CudaScope {
   ~CudaScope();
 
  private:
-  int previous_ = -1;
+  CUctx_st* previous_ = nullptr;
+  bool has_switched_ = false;
 };
 
-// These three find GPUs, and are defined only in a build with CUDA.
+struct GpuCount {
+  int count = 0;
+  /// Why the count is 0.
+  std::string problem;
+  /// Whether there is a driver that does not work, where otherwise there is simply no GPU.
+  bool is_fault = false;
+};
 
-/// Returns 0, and sets `problem`, when there is no GPU or no working driver.
-int count_cuda_devices(std::string& problem);
+/// Returns the callback or, if that is empty, one that prints to standard error.
+WarningCallback or_standard_error(WarningCallback callback);
+
+// These find GPUs, and are defined only in a build with CUDA.
+
+GpuCount count_cuda_devices();
 
 /// Why this build cannot run on a GPU that exists; empty when it can.
 std::string cuda_device_problem(int index);
+
+/// Why a GPU that serves one process at a time cannot be had; empty when it has been taken for this
+/// one, or is not of that kind.
+std::string claim_exclusive_device(int index);
 
 DeviceInfo describe_cuda_device(int index);
 

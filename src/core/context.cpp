@@ -15,8 +15,7 @@ int thread_count(int requested) {
 /// Why a GPU cannot be used; empty when it can.
 std::string gpu_problem([[maybe_unused]] Device device) {
   if constexpr (cuda_built) {
-    std::string problem;
-    const int count = count_cuda_devices(problem);
+    const auto [count, problem, is_fault] = count_cuda_devices();
     if (count == 0) return problem;
     if (device.index() >= count) return fmt::format("the last GPU here is cuda:{}", count - 1);
     return cuda_device_problem(device.index());
@@ -29,8 +28,7 @@ std::string gpu_problem([[maybe_unused]] Device device) {
 detail::ContextState::ContextState(ContextOptions options)
     : device(options.device),
       threads(thread_count(options.threads)),
-      arena(make_thread_arena(threads)),
-      on_warning(std::move(options.on_warning)),
+      on_warning(or_standard_error(std::move(options.on_warning))),
       on_progress(std::move(options.on_progress)) {
   if (device.is_cpu()) {
     require(!options.stream, "context: a stream was given, but the device is the CPU");
@@ -75,12 +73,12 @@ void Context::release_cached_memory() {
   state_->staging.reset();
 }
 
-void Context::on_warning(WarningCallback callback) { state_->on_warning = std::move(callback); }
+void Context::on_warning(WarningCallback callback) {
+  state_->on_warning = or_standard_error(std::move(callback));
+}
 void Context::on_progress(ProgressCallback callback) { state_->on_progress = std::move(callback); }
 
-void Context::warn(const std::string& message) const {
-  if (state_->on_warning) state_->on_warning(message);
-}
+void Context::warn(const std::string& message) const { state_->on_warning(message); }
 
 void Context::report_progress(std::string_view stage, double fraction) const {
   if (state_->on_progress && !state_->on_progress({stage, fraction})) {

@@ -46,7 +46,6 @@ struct ContextState {
 
   Device device;
   int threads;
-  std::shared_ptr<ThreadArena> arena;
   /// This is null when the stream is the caller's.
   std::shared_ptr<CUstream_st> own_stream;
   CUstream_st* stream = nullptr;
@@ -55,6 +54,7 @@ struct ContextState {
   std::shared_ptr<StagingRing> staging;
   std::shared_ptr<std::byte> mailbox;
   std::optional<bool> launches_early;
+  /// This is never empty.
   WarningCallback on_warning;
   ProgressCallback on_progress;
 };

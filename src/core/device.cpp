@@ -1,6 +1,8 @@
 #include "trilume/core/device.h"
 
+#include <atomic>
 #include <charconv>
+#include <cstdio>
 
 #include "trilume/core/version.h"
 
@@ -43,28 +45,48 @@ DeviceList list_devices() {
                           .memory_bytes = host_memory_bytes(),
                           .processors = available_threads()});
   if constexpr (cuda_built) {
-    const int count = count_cuda_devices(list.cuda_problem);
-    for (int i = 0; i < count; ++i) list.devices.push_back(describe_cuda_device(i));
+    const GpuCount gpus = count_cuda_devices();
+    list.cuda_problem = gpus.problem;
+    for (int i = 0; i < gpus.count; ++i) list.devices.push_back(describe_cuda_device(i));
   } else {
     list.cuda_problem = "this build has no CUDA back end; install the CUDA toolkit and rebuild";
   }
   return list;
 }
 
-Device best_device() {
-  if constexpr (cuda_built) {
-    std::string problem;
-    const int count = count_cuda_devices(problem);
-    for (int i = 0; i < count; ++i) {
-      if (cuda_device_problem(i).empty()) return Device::cuda(i);
-    }
-  }
-  return Device::cpu();
+WarningCallback or_standard_error(WarningCallback callback) {
+  if (callback) return callback;
+  return [](const std::string& message) {
+    std::ignore = std::fputs(fmt::format("trilume: warning: {}\n", message).c_str(), stderr);
+  };
 }
 
-Device best_device(double cpu_seconds) {
+Device best_device([[maybe_unused]] const WarningCallback& on_warning) {
+  Device best;
+  if constexpr (cuda_built) {
+    const GpuCount gpus = count_cuda_devices();
+    std::string passed_over = gpus.is_fault ? "the GPU cannot be used: " + gpus.problem : "";
+    for (int i = 0; i < gpus.count && best.is_cpu(); ++i) {
+      std::string problem = cuda_device_problem(i);
+      if (problem.empty()) problem = claim_exclusive_device(i);
+      if (problem.empty()) {
+        best = Device::cuda(i);
+      } else if (passed_over.empty()) {
+        passed_over = fmt::format("cuda:{} cannot be used: {}", i, problem);
+      }
+    }
+    static std::atomic<bool> has_warned = false;
+    if (!passed_over.empty() && !has_warned.exchange(true)) {
+      or_standard_error(on_warning)(fmt::format(
+          "using {}, because {}", best.is_cpu() ? "the CPU" : best.name(), passed_over));
+    }
+  }
+  return best;
+}
+
+Device best_device(double cpu_seconds, const WarningCallback& on_warning) {
   constexpr double cuda_start_seconds = 0.35;
-  return cpu_seconds < cuda_start_seconds ? Device::cpu() : best_device();
+  return cpu_seconds < cuda_start_seconds ? Device::cpu() : best_device(on_warning);
 }
 
 }  // namespace trilume

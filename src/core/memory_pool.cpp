@@ -11,7 +11,7 @@
 namespace trilume::detail {
 
 void* MemoryPool::allocate(std::size_t bytes) {
-  const std::scoped_lock lock(mutex_);
+  const std::scoped_lock lock(mutex_.get());
   const bool within_limit = bytes <= limit_ - usage_.current_bytes;
   void* block = within_limit ? try_allocate(bytes) : nullptr;
   if (block == nullptr && within_limit) {
@@ -30,29 +30,29 @@ void* MemoryPool::allocate(std::size_t bytes) {
 }
 
 void MemoryPool::deallocate(void* block, std::size_t bytes) noexcept {
-  const std::scoped_lock lock(mutex_);
+  const std::scoped_lock lock(mutex_.get());
   usage_.current_bytes -= bytes;
   give_back(block, bytes);
 }
 
 void MemoryPool::release_cached() {
-  const std::scoped_lock lock(mutex_);
+  const std::scoped_lock lock(mutex_.get());
   trim();
 }
 
 void MemoryPool::detach() noexcept {
-  const std::scoped_lock lock(mutex_);
+  const std::scoped_lock lock(mutex_.get());
   trim();
   detached_ = true;
 }
 
 MemoryUsage MemoryPool::usage() const {
-  const std::scoped_lock lock(mutex_);
+  const std::scoped_lock lock(mutex_.get());
   return usage_;
 }
 
 void MemoryPool::reset_peak() {
-  const std::scoped_lock lock(mutex_);
+  const std::scoped_lock lock(mutex_.get());
   usage_.peak_bytes = usage_.current_bytes;
 }
 

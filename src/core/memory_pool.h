@@ -6,6 +6,8 @@
 
 #include "trilume/core/context.h"
 
+#include "core/cpu/per_process.h"
+
 namespace trilume::detail {
 
 /// A device's memory, with the accounts of what one context holds. Buffers share ownership of it,
@@ -41,7 +43,7 @@ class MemoryPool {
   std::size_t bytes_in_use() const { return usage_.current_bytes; }
 
  private:
-  mutable std::mutex mutex_;
+  PerProcess<std::mutex> mutex_;
   Device device_;
   std::size_t limit_;
   MemoryUsage usage_;

@@ -6,6 +6,7 @@
 
 #include "trilume/mesh/mesh.h"
 
+#include "core/cpu/per_process.h"
 #include "core/parallel/parallel.h"
 #include "core/parallel/primitives.h"
 #include "core/require.h"
@@ -75,16 +76,18 @@ CubeCase cut_cube(int inside) {
   return cut;
 }
 
+struct CubeCases {
+  CubeCases() {
+    for (int inside = 0; inside < 256; ++inside) all[inside] = cut_cube(inside);
+  }
+
+  std::array<CubeCase, 256> all{};
+};
+constinit const LastingPerProcess<CubeCases> cube_table;
+
 }  // namespace
 
-const std::array<CubeCase, 256>& cube_cases() {
-  static const std::array<CubeCase, 256> cases = [] {
-    std::array<CubeCase, 256> all{};
-    for (int inside = 0; inside < 256; ++inside) all[inside] = cut_cube(inside);
-    return all;
-  }();
-  return cases;
-}
+const std::array<CubeCase, 256>& cube_cases() { return cube_table.get().all; }
 
 Isosurface march_cubes(Context& context, const SparseGrid& grid, View<const std::uint8_t> signs,
                        std::string_view function) {

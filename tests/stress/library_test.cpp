@@ -1,6 +1,7 @@
 #include <cstdlib>
 #include <future>
 
+#include <dlfcn.h>
 #include <fmt/format.h>
 #include <malloc.h>
 
@@ -51,6 +52,25 @@ TEST_P(Stress, MemoryMayRunOutAnywhere) {
     EXPECT_EQ(step(), expected);
     step = {};
     EXPECT_EQ(tight.memory_usage().current_bytes, 0);
+  }
+}
+
+// A CUDA call that selects no GPU starts a context on GPU 0, and leaves it current. So a thread
+// that ends with no current context has made no such call.
+TEST_P(Stress, AThreadIsLeftWithNoCudaContext) {
+  if (GetParam().is_cpu()) GTEST_SKIP() << "It needs a GPU.";
+  const auto get_current = reinterpret_cast<int (*)(void**)>(
+      dlsym(dlopen("libcuda.so.1", RTLD_LAZY), "cuCtxGetCurrent"));
+  for (const Chore& chore : all_chores()) {
+    const auto work = [&] {
+      {
+        Context own(GetParam());
+        chore.prepare(own, folder.path())();
+      }
+      void* current = nullptr;
+      return get_current(&current) == 0 && current == nullptr;
+    };
+    EXPECT_TRUE(std::async(std::launch::async, work).get()) << chore.name;
   }
 }
 

@@ -22,9 +22,8 @@ struct Progress {
   double fraction = 0;
 };
 
-/// Callbacks run on the thread that called the library.
-using WarningCallback = std::function<void(const std::string& message)>;
-/// Returns false to stop the work, which then throws `Cancelled`.
+/// Callbacks run on the thread that called the library. This one returns false to stop the work,
+/// which then throws `Cancelled`.
 using ProgressCallback = std::function<bool(const Progress&)>;
 
 struct ContextOptions {
@@ -36,6 +35,7 @@ struct ContextOptions {
   /// A `cudaStream_t` to queue work on, which must outlive the context. Without one the context
   /// makes its own.
   std::optional<void*> stream;
+  /// Without one, warnings go to standard error.
   WarningCallback on_warning;
   ProgressCallback on_progress;
 };

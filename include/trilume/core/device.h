@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -56,13 +57,17 @@ struct DeviceList {
 /// Looks for devices. A missing driver or GPU is reported in the result, never thrown.
 DeviceList list_devices();
 
-/// The first usable GPU, or else the CPU.
-Device best_device();
+/// Takes a warning. Where an empty one is given, warnings go to standard error.
+using WarningCallback = std::function<void(const std::string& message)>;
+
+/// The first usable GPU, or else the CPU. The first call in a process that passes over a GPU warns
+/// of the cause, with its remedy.
+Device best_device(const WarningCallback& on_warning = {});
 
 /// Returns the device that finishes a job soonest in a process that has not started CUDA. That is
 /// the CPU when the job's estimated `cpu_seconds` are fewer than the start would take, and
 /// otherwise `best_device()`.
-Device best_device(double cpu_seconds);
+Device best_device(double cpu_seconds, const WarningCallback& on_warning = {});
 
 /// How many CPU threads this process may use, given its affinity mask and its container's quota.
 int available_threads();

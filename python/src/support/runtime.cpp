@@ -7,6 +7,7 @@
 #include "trilume/core/options.h"
 
 #include "core/cuda/queue.h"
+#include "support/python_side.h"
 
 namespace trilume::python {
 namespace {
@@ -28,7 +29,10 @@ void Runtime::start_afresh() {
 }
 
 Device Runtime::best_device() {
-  if (!best_) best_ = trilume::best_device();
+  if (best_) return *best_;
+  std::string warning;
+  best_ = trilume::best_device([&](const std::string& message) { warning = message; });
+  if (!warning.empty()) hook("warn")(to_text(warning));
   return *best_;
 }
 

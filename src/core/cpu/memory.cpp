@@ -38,10 +38,12 @@ class CpuPool final : public MemoryPool {
     if (!is_large(bytes)) return posix_memalign(&block, cache_line_bytes, bytes) ? nullptr : block;
 
     const std::size_t size = whole_huge_pages(bytes);
-    if (const auto kept = cache_.find(size); kept != cache_.end()) return take(kept);
+    Cache& cache = cache_.get();
+    if (const auto kept = cache.blocks.find(size); kept != cache.blocks.end())
+      return cache.take(kept);
     const std::size_t needed = bytes_in_use() + size;
     allowance_ = std::max({allowance_, needed, std::min(2 * needed, limit() / 2)});
-    while (needed + cached_bytes_ > allowance_) std::free(take(cache_.begin()));
+    cache.shrink_to(allowance_ - needed);
     if (posix_memalign(&block, huge_page_bytes, size) != 0) return nullptr;
     madvise(block, size, MADV_HUGEPAGE);  // only a hint
     return block;
@@ -53,25 +55,34 @@ class CpuPool final : public MemoryPool {
       return;
     }
     try {
-      cache_.emplace(whole_huge_pages(bytes), block);
-      cached_bytes_ += whole_huge_pages(bytes);
+      Cache& cache = cache_.get();
+      cache.blocks.emplace(whole_huge_pages(bytes), block);
+      cache.bytes += whole_huge_pages(bytes);
     } catch (const std::bad_alloc&) {
       std::free(block);
     }
   }
 
   void trim() noexcept override {
-    while (!cache_.empty()) std::free(take(cache_.begin()));
+    cache_.get().shrink_to(0);
     allowance_ = 0;
   }
 
-  void* take(std::multimap<std::size_t, void*>::iterator kept) {
-    cached_bytes_ -= kept->first;
-    return cache_.extract(kept).mapped();
-  }
+  /// The freed blocks that are kept, by their size.
+  struct Cache {
+    std::multimap<std::size_t, void*> blocks;
+    std::size_t bytes = 0;
 
-  std::multimap<std::size_t, void*> cache_;
-  std::size_t cached_bytes_ = 0;
+    void* take(std::multimap<std::size_t, void*>::iterator kept) {
+      bytes -= kept->first;
+      return blocks.extract(kept).mapped();
+    }
+    void shrink_to(std::size_t most_bytes) {
+      while (bytes > most_bytes) std::free(take(blocks.begin()));
+    }
+  };
+
+  PerProcess<Cache> cache_;
   std::size_t allowance_ = 0;
 };
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <memory>
-
 #include "trilume/core/context.h"
 #include "trilume/core/portable.h"
 
@@ -9,13 +7,9 @@
 
 namespace trilume {
 
-/// A context's share of the CPU. oneTBB stays behind this type, so only one file compiles it.
-struct ThreadArena;
-std::shared_ptr<ThreadArena> make_thread_arena(int threads);
-
 /// Calls `work(begin, end)` on ranges that cover [0, count), on the context's CPU threads whatever
 /// its device. Ranges are not split below about `grain` items. Calls may nest, and an exception
-/// reaches the caller.
+/// reaches the caller. One thread may be given all the ranges, so none may wait for another.
 void parallel_for(Context& context, Index count, Index grain,
                   FunctionRef<void(Index begin, Index end)> work);
 

@@ -2,21 +2,40 @@
 
 // What `.cu` files share: checked calls, checked launches and small device functions.
 
+#include <memory>
+
 #include <cuda_runtime.h>
 
+#include "trilume/core/error.h"
 #include "trilume/core/portable.h"
 
 #include "core/backend.h"
 
 namespace trilume {
 
-// What every `.cu` file needs: checked calls and checked launches.
-
 constexpr unsigned whole_warp = 0xFFFFFFFFU;
 
 /// Throws OutOfMemory or DeviceError unless `status` is success. `action` goes in the message, and
 /// is a phrase such as "copying memory".
 void check_cuda(cudaError_t status, const char* action);
+
+/// Runs `call` on a GPU, for a destructor. A failure is dropped: it comes from an earlier fault,
+/// from a fork, or from CUDA having shut down at exit, and a destructor can do nothing about those.
+template <class Call>
+void clean_up_on(Device device, const Call& call) noexcept {
+  try {
+    const CudaScope scope(device);
+    if (call() != cudaSuccess) cudaGetLastError();
+  } catch (const Error&) {
+    return;
+  }
+}
+
+/// Takes ownership of a stream, an event or pinned memory, which `destroy` ends.
+template <class T, class Handle>
+std::shared_ptr<T> own_on(Device device, T* handle, cudaError_t (*destroy)(Handle)) {
+  return {handle, [=](T* last) { clean_up_on(device, [=] { return destroy(last); }); }};
+}
 
 /// Queues a kernel on the context's stream. Nothing happens when there are no blocks.
 template <class... Parameters, class... Arguments>

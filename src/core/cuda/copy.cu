@@ -73,7 +73,7 @@ void copy_through_mailbox(Cuda on, View<const std::byte> from, View<std::byte> t
   if (!mailbox) {
     std::byte* memory = nullptr;
     check_cuda(cudaMallocHost(&memory, mailbox_bytes), "pinning host memory");
-    mailbox.reset(memory, cudaFreeHost);
+    mailbox = own_on(on.context.device(), memory, cudaFreeHost);
   }
   launch_early(on, post_kernel, 1, static_cast<int>(from.size()), from.data(), mailbox.get());
   wait_for_stream(on);

@@ -1,19 +1,48 @@
-#include <algorithm>
+#include <atomic>
 #include <string>
 
-#include <unistd.h>
+#include <dlfcn.h>
 
 #include "trilume/core/error.h"
 
 #include "core/context_state.h"
+#include "core/cpu/per_process.h"
 #include "core/cuda/check.cuh"
 #include "core/cuda/early_launch.cuh"
+#include "core/cuda/gpu_code.h"
 
 namespace trilume {
 namespace {
 
-std::string cuda_version(int encoded) {
-  return std::to_string(encoded / 1000) + "." + std::to_string(encoded % 1000 / 10);
+constexpr const char* forked_advice =
+    "CUDA cannot start, as in any process forked from one that had started it; start workers with "
+    "\"spawn\", or use the CPU in them";
+
+/// The `fork_depth` of the process that started CUDA, or -1. Its children must not call CUDA at
+/// all, since they may have inherited its locks.
+std::atomic<std::int64_t> starter_depth = -1;
+
+bool was_forked_from_starter() {
+  const std::int64_t depth = starter_depth;
+  return depth >= 0 && depth != fork_depth();
+}
+
+/// The driver's cuCtxGetCurrent and cuCtxSetCurrent. The runtime has neither, and its
+/// `cudaSetDevice` cannot put back "no context": it would start one.
+struct CurrentContext {
+  void* driver = dlopen("libcuda.so.1", RTLD_LAZY);
+  int (*get)(CUctx_st**) = reinterpret_cast<decltype(get)>(dlsym(driver, "cuCtxGetCurrent"));
+  int (*set)(CUctx_st*) = reinterpret_cast<decltype(set)>(dlsym(driver, "cuCtxSetCurrent"));
+};
+
+const CurrentContext& current_context() {
+  static const CurrentContext functions;
+  return functions;
+}
+
+int driver_version() {
+  int version = 0;
+  return cudaDriverGetVersion(&version) == cudaSuccess ? version : 0;
 }
 
 int device_attribute(cudaDeviceAttr attribute, int index) {
@@ -28,23 +57,18 @@ int architecture(int index) {
          device_attribute(cudaDevAttrComputeCapabilityMinor, index);
 }
 
-std::string describe_missing_gpu(cudaError_t status) {
-  int driver = 0;
-  if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0) {
-    return "no NVIDIA driver is installed";
-  }
-  if (status == cudaErrorInsufficientDriver) {
-    return "the NVIDIA driver supports CUDA " + cuda_version(driver) +
-           ", and this build needs CUDA " + cuda_version(CUDART_VERSION);
-  }
-  if (status == cudaErrorNoDevice || status == cudaSuccess) {
-    return "the NVIDIA driver shows no GPU (is CUDA_VISIBLE_DEVICES hiding it?)";
-  }
-  if (status == cudaErrorInitializationError) {
-    return "CUDA cannot start, as in any process forked from one that had started it; start "
-           "workers with \"spawn\", or use the CPU in them";
-  }
-  return std::string("CUDA cannot start: ") + cudaGetErrorString(status);
+GpuCount no_gpu(cudaError_t status) {
+  const int driver = driver_version();
+  if (driver == 0 || status == cudaErrorStubLibrary) return {0, "no NVIDIA driver is installed"};
+  if (status == cudaErrorInsufficientDriver)
+    return {0, describe_old_driver(driver, CUDART_VERSION), true};
+  if (status == cudaErrorNoDevice || status == cudaSuccess)
+    return {0, "the NVIDIA driver shows no GPU (is CUDA_VISIBLE_DEVICES hiding it?)"};
+  if (status == cudaErrorInitializationError) return {0, forked_advice};
+  return {0,
+          std::string("CUDA cannot start: ") + cudaGetErrorString(status) +
+              "; see that nvidia-smi works, and restart after updating the driver",
+          true};
 }
 
 /// All kernels are compiled for the same GPUs, so this one speaks for them.
@@ -62,46 +86,56 @@ void check_cuda(cudaError_t status, const char* action) {
 }
 
 CudaScope::CudaScope(Device device) {
-  int current = 0;
-  check_cuda(cudaGetDevice(&current), "selecting the GPU");
+  if (was_forked_from_starter())
+    throw DeviceError("cannot use " + device.name() + ": " + forked_advice);
+  int current = -1;
+  if (current_context().get(&previous_) == 0 && previous_ != nullptr)
+    check_cuda(cudaGetDevice(&current), "selecting the GPU");
   if (current == device.index()) return;
   check_cuda(cudaSetDevice(device.index()), "selecting the GPU");
-  previous_ = current;
+  has_switched_ = true;
 }
 
 CudaScope::~CudaScope() {
-  if (previous_ >= 0) cudaSetDevice(previous_);
+  if (has_switched_) current_context().set(previous_);
 }
 
 int Cuda::multiprocessors() const {
   return device_attribute(cudaDevAttrMultiProcessorCount, context.device().index());
 }
 
-int count_cuda_devices(std::string& problem) {
+GpuCount count_cuda_devices() {
+  if (was_forked_from_starter()) return {0, forked_advice};
+  starter_depth = fork_depth();
   int count = 0;
-  cudaError_t status = cudaGetDeviceCount(&count);
-  if (status == cudaSuccess && count > 0) {
-    // A forked child inherits the count, but cannot use the GPUs.
-    static const pid_t starter = getpid();
-    if (getpid() == starter) return count;
-    status = cudaErrorInitializationError;
-  }
+  const cudaError_t status = cudaGetDeviceCount(&count);
+  if (status == cudaSuccess && count > 0) return {count};
   cudaGetLastError();
-  problem = describe_missing_gpu(status);
-  return 0;
+  GpuCount none = no_gpu(status);
+  starter_depth = -1;
+  return none;
 }
 
 std::string cuda_device_problem(int index) {
-  const int oldest_built = std::min({__CUDA_ARCH_LIST__}) / 10;
-  const int needed = architecture(index);
-  if (needed < oldest_built) {
-    return "this build has no code for sm_" + std::to_string(needed) +
-           "; rebuild with CUDAARCHS=" + std::to_string(needed);
-  }
-  if (device_attribute(cudaDevAttrMemoryPoolsSupported, index) == 0) {
-    return "its driver has no stream-ordered memory pools";
-  }
+  const std::string problem =
+      missing_code({TRILUME_GPU_CODE, architecture(index), driver_version(), CUDART_VERSION});
+  if (!problem.empty()) return problem;
+  if (device_attribute(cudaDevAttrMemoryPoolsSupported, index) == 0)
+    return "its driver has no stream-ordered memory pools; update the driver, or on a virtual GPU "
+           "turn on unified memory";
+  if (device_attribute(cudaDevAttrComputeMode, index) == cudaComputeModeProhibited)
+    return "its compute mode is \"prohibited\"; nvidia-smi -c DEFAULT allows it";
   return {};
+}
+
+std::string claim_exclusive_device(int index) {
+  if (device_attribute(cudaDevAttrComputeMode, index) != cudaComputeModeExclusiveProcess) return {};
+  try {
+    const CudaScope scope(Device::cuda(index));
+    return {};
+  } catch (const Error&) {
+    return "it serves one process at a time, and another has it";
+  }
 }
 
 DeviceInfo describe_cuda_device(int index) {

@@ -6,8 +6,6 @@
 namespace trilume {
 namespace {
 
-/// Failures while freeing are dropped: they come from an earlier fault, or from CUDA having shut
-/// down at exit, and a destructor can do nothing about either.
 class CudaPool final : public detail::MemoryPool {
  public:
   CudaPool(Device gpu, cudaStream_t stream, std::size_t limit)
@@ -20,7 +18,9 @@ class CudaPool final : public detail::MemoryPool {
     check_cuda(keep_freed_bytes(UINT64_MAX), "making a memory pool");
   }
 
-  ~CudaPool() override { cudaMemPoolDestroy(pool_); }
+  ~CudaPool() override {
+    clean_up_on(device(), [&] { return cudaMemPoolDestroy(pool_); });
+  }
 
  private:
   void* try_allocate(std::size_t bytes) override {
@@ -36,7 +36,7 @@ class CudaPool final : public detail::MemoryPool {
   }
 
   void give_back(void* block, std::size_t /*bytes*/) noexcept override {
-    on_device([&] {
+    clean_up_on(device(), [&] {
       if (!detached()) return cudaFreeAsync(block, stream_);
       // Some other stream may still be reading the block, and there is no telling which.
       cudaDeviceSynchronize();
@@ -46,7 +46,7 @@ class CudaPool final : public detail::MemoryPool {
   }
 
   void trim() noexcept override {
-    on_device([&] {
+    clean_up_on(device(), [&] {
       cudaStreamSynchronize(stream_);
       return cudaMemPoolTrimTo(pool_, 0);
     });
@@ -54,16 +54,6 @@ class CudaPool final : public detail::MemoryPool {
 
   cudaError_t keep_freed_bytes(std::uint64_t bytes) {
     return cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold, &bytes);
-  }
-
-  template <class Call>
-  void on_device(const Call& call) noexcept {
-    int previous = 0;
-    if (cudaGetDevice(&previous) != cudaSuccess) return;
-    const bool switches = previous != device().index();
-    if (switches) cudaSetDevice(device().index());
-    if (call() != cudaSuccess) cudaGetLastError();
-    if (switches) cudaSetDevice(previous);
   }
 
   cudaStream_t stream_;
@@ -76,7 +66,7 @@ std::shared_ptr<CUstream_st> make_cuda_stream(Device device) {
   const CudaScope scope(device);
   cudaStream_t stream = nullptr;
   check_cuda(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "starting");
-  return {stream, cudaStreamDestroy};
+  return own_on(device, stream, cudaStreamDestroy);
 }
 
 std::shared_ptr<detail::MemoryPool> make_cuda_pool(Device device, CUstream_st* stream,

@@ -9,10 +9,10 @@ namespace {
 
 constexpr int max_streams = 4;
 
-std::shared_ptr<CUevent_st> make_event() {
+std::shared_ptr<CUevent_st> make_event(Device device) {
   cudaEvent_t event = nullptr;
   check_cuda(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "making an event");
-  return {event, cudaEventDestroy};
+  return own_on(device, event, cudaEventDestroy);
 }
 
 }  // namespace
@@ -31,11 +31,11 @@ std::shared_ptr<StagingRing> StagingRing::of(Cuda on, int lanes, std::size_t slo
 }
 
 StagingRing::StagingRing(Device device, int lanes, std::size_t slot_bytes)
-    : slot_bytes_(slot_bytes), lanes_(lanes), marker_(make_event()) {
+    : device_(device), slot_bytes_(slot_bytes), lanes_(lanes), marker_(make_event(device)) {
   char* memory = nullptr;
   check_cuda(cudaMallocHost(&memory, slot_bytes * slots_per_lane * lanes), "pinning host memory");
-  memory_.reset(memory, cudaFreeHost);
-  for (Lane& lane : lanes_) std::ranges::generate(lane.copied, make_event);
+  memory_ = own_on(device, memory, cudaFreeHost);
+  for (Lane& lane : lanes_) std::ranges::generate(lane.copied, [&] { return make_event(device); });
   for (int i = 0; i < std::min(lanes, max_streams); ++i)
     streams_.push_back(make_cuda_stream(device));
 }
@@ -75,7 +75,8 @@ void StagingRing::order_before(Cuda on) {
 }
 
 void StagingRing::drain() noexcept {
-  for (const auto& stream : streams_) cudaStreamSynchronize(stream.get());
+  for (const auto& stream : streams_)
+    clean_up_on(device_, [&] { return cudaStreamSynchronize(stream.get()); });
 }
 
 }  // namespace trilume

@@ -43,6 +43,7 @@ class StagingRing {
   char* slot_memory(int lane) const;
   void queue_slot_copy(int lane, void* to, const void* from, std::size_t bytes);
 
+  Device device_;
   std::size_t slot_bytes_;
   std::shared_ptr<char> memory_;
   std::vector<Lane> lanes_;

@@ -1,6 +1,6 @@
 #pragma once
 
-// Parallel building blocks, on CUB and oneTBB. Arrays are on the context's device.
+// Parallel building blocks, on CUB and the thread pool. Arrays are on the context's device.
 
 #include <cassert>
 #include <cstdint>

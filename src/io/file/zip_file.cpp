@@ -10,6 +10,7 @@
 #include <memory>
 #include <mutex>
 
+#include <pthread.h>
 #include <zip.h>
 
 #include "trilume/core/error.h"
@@ -75,9 +76,13 @@ struct ZipSource {
   }
 };
 
+/// One thread at a time uses libzip, whose version 1.7 fills a static table without a lock. A fork
+/// waits for that thread, which takes the C library's lock on the time zone.
+std::mutex libzip_mutex;
+[[maybe_unused]] const int libzip_fork_handlers = pthread_atfork(
+    [] { libzip_mutex.lock(); }, [] { libzip_mutex.unlock(); }, [] { libzip_mutex.unlock(); });
+
 zip_t* open_archive(ZipLayout& layout) {
-  static std::mutex mutex;  // libzip 1.7 fills a static table here, without a lock
-  const std::scoped_lock lock(mutex);
   zip_source_t* target = zip_source_function_create(ZipLayout::handle, &layout, nullptr);
   if (zip_t* archive = zip_open_from_source(target, ZIP_TRUNCATE, nullptr)) return archive;
   zip_source_free(target);
@@ -93,6 +98,7 @@ void write_zip(std::span<const ZipMember> members, OutputFile& file) {
   constexpr zip_uint16_t first_day = 1 << 5 | 1;
   ZipLayout layout;
   std::deque<ZipSource> sources;
+  std::unique_lock lock(libzip_mutex);
   std::unique_ptr<zip_t, void (*)(zip_t*)> archive(open_archive(layout), zip_discard);
   const auto check = [&](zip_int64_t result) {
     if (result < 0)
@@ -108,6 +114,7 @@ void write_zip(std::span<const ZipMember> members, OutputFile& file) {
   }
   check(zip_close(archive.get()));
   std::ignore = archive.release();  // closing it has freed it
+  lock.unlock();
   for (const auto& [offset, piece] : layout.pieces) file.write(piece);
 }
 

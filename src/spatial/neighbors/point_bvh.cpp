@@ -27,7 +27,8 @@ PointBvh::PointBvh(Context& context, View<const Vec3f> points) : rows_(context, 
   sort_pairs(context, codes, rows_);
 
   points_ = Buffer<Vec3f>(context, count_firsts(context, firsts));
-  order_crowded_cells(context, points, codes.view().subview(0, size()), rows_.view().subview(0, size()));
+  order_crowded_cells(context, points, codes.view().subview(0, size()),
+                      rows_.view().subview(0, size()));
   const auto leaves = static_cast<Index>(
       std::bit_ceil(static_cast<std::uint64_t>(divide_up(size(), PointBvhView::leaf_size))));
   boxes_ = Buffer<Box3f>(context, 2 * leaves);
