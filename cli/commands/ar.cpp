@@ -75,7 +75,7 @@ class ArCommand final : public Command {
     const double frame_seconds = files_.output.empty() ? 0.01 : options_.model.soft ? 0.2 : 0.05;
     job.start(frame_seconds * input_.estimate_frames());
     Context& context = job.context();
-    if (options_.calibration) options_.calibration = load_calibration(calibration_);
+    if (options_.calibration) options_.calibration = load_calibration(calibration_, options_.lens);
     const std::optional<Mesh> model =
         model_.empty() ? std::nullopt : std::optional(job.load(model_));
     VideoReader video = input_.open(context, /*color=*/!files_.output.empty());
@@ -104,6 +104,7 @@ class ArCommand final : public Command {
     refuse_if(!model_flag.empty() && model_.empty(), model_flag + " needs --model");
     if (options_.model.soft) options_.model.soft = soft_;
     options_.model.warn_of_missing_textures = false;
+    if (options_.calibration && options_.lens) options_.calibration->lens = *options_.lens;
     as_usage([&] { validate(options_); }, as_flag_fault);
 
     job.set_inputs(input_.paths_and({picture_, model_, calibration_, files_.use_poses}));

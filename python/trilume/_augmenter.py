@@ -36,6 +36,8 @@ class AugmenterOptions(TypedDict, total=False):
         target_height: By default from the picture's shape, or from the corners' perspective.
         focal: In pixels. Without it or a calibration, it is estimated from the frames so far.
         calibration: A `Calibration`, or its file.
+        lens: "pinhole" or "fisheye", for a calibration's file that does not say which it is. A
+            fisheye that has only `focal` is exactly equidistant.
         pixel_aspect (1): A pixel's width over its height, without a calibration.
         size: The model's longest side; by default two thirds of the target's shorter one.
         scale: Or the metres in one of its units.
@@ -59,6 +61,7 @@ class AugmenterOptions(TypedDict, total=False):
     target_height: float | None
     focal: float | None
     calibration: Calibration | FilePath | None
+    lens: Literal["pinhole", "fisheye"] | None
     pixel_aspect: float
     size: float | None
     scale: float | None
@@ -99,7 +102,7 @@ def make_native(
             kind = type(camera).__name__
             raise TypeError(f"{function}: calibration must be a Calibration or a path, not {kind}")
         if not isinstance(camera, Calibration):
-            values["calibration"] = load_calibration(camera)
+            values["calibration"] = load_calibration(camera, lens=options.get("lens"))
     values["path" if isinstance(target, str | os.PathLike) else "picture"] = target
     if isinstance(model, str | os.PathLike):
         model = load(model, device=device)

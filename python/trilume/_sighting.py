@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -21,23 +21,27 @@ def on_host(values: ArrayLike) -> Float64Array:
 
 @dataclass(frozen=True, eq=False, init=False)
 class Calibration:
-    """A camera as OpenCV's `calibrateCamera` gives it, for upright frames.
+    """A camera as OpenCV's `calibrateCamera` or `fisheye.calibrate` gives it, for upright frames.
 
     Attributes:
         K: The 3x3 camera matrix.
         distortion: k1, k2, p1, p2, k3, k4, k5, k6, s1, s2, s3 and s4. The first 4, 5 or 8 will do.
+            A fisheye has k1, k2, k3 and k4.
         size: The width and height of the frames that it was measured for, if that is known.
+        lens: "pinhole" for the model of `calibrateCamera`, or "fisheye".
     """
 
     K: Float64Array
     distortion: Float64Array
     size: tuple[int, int] | None
+    lens: Literal["pinhole", "fisheye"] = "pinhole"
 
     def __init__(
         self,
         K: ArrayLike,
         distortion: ArrayLike | None = None,
         size: tuple[int, int] | None = None,
+        lens: Literal["pinhole", "fisheye"] = "pinhole",
     ) -> None:
         matrix = small_matrix("Calibration", "K", K)
         if matrix.shape != (3, 3):
@@ -46,10 +50,11 @@ class Calibration:
         if size is not None and (len(size) != 2 or not all(0 < n == int(n) < 2**31 for n in size)):
             raise ArgumentError(f"Calibration: size must be a width and a height, not {size}")
         sides = None if size is None else (int(size[0]), int(size[1]))
-        self._set(**_core.make_calibration(matrix.tolist(), given.tolist(), sides))
+        self._set(**_core.make_calibration(matrix.tolist(), given.tolist(), sides, lens))
 
-    def _set(self, K: Any, distortion: Any, size: tuple[int, int] | None) -> Calibration:
-        vars(self).update(K=np.array(K), distortion=np.array(distortion), size=size)
+    def _set(self, K: Any, distortion: Any, size: tuple[int, int] | None, lens: str) -> Calibration:
+        coefficients = np.array(distortion[:4] if lens == "fisheye" else distortion)
+        vars(self).update(K=np.array(K), distortion=coefficients, size=size, lens=lens)
         return self
 
     @classmethod
@@ -58,9 +63,13 @@ class Calibration:
         return object.__new__(cls)._set(**fields)
 
 
-def load_calibration(path: FilePath) -> Calibration:
-    """Reads the YAML, XML or JSON that OpenCV's `FileStorage` writes, or a ROS camera file."""
-    return Calibration._of(_core.load_calibration(path))
+def load_calibration(path: FilePath, lens: Literal["pinhole", "fisheye"] | None = None) -> Calibration:
+    """Reads a camera as OpenCV's `FileStorage`, ROS, Kalibr, COLMAP, nerfstudio or MATLAB saves it.
+
+    Args:
+        lens: The model of a file that has four coefficients, and does not say which it is.
+    """
+    return Calibration._of(_core.load_calibration(path, lens))
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,7 +115,10 @@ class Sighting:
         return np.array(_core.pose_matrix(self.rvec, self.tvec))
 
     def project(self, points: ArrayLike) -> Float64Array:
-        """Where points (..., 3) of the target's space fall in the frame; NaN behind the camera."""
+        """Where points (..., 3) of the target's space fall in the frame.
+
+        A point behind the camera gives NaN, unless a fisheye sees it.
+        """
         given = on_host(points)
         if given.shape[-1:] != (3,):
             raise ArgumentError(f"project: points must be of shape (..., 3), not {given.shape}")

@@ -57,8 +57,7 @@ TargetShape shape_of_picture(const Context& context, const ImageView& picture,
 }
 
 /// Returns the homography from the unit target to ideal pixels.
-Homography homography_of_corners(const TargetCorners& corners, const Calibration& camera) {
-  const auto lens = Distortion<double>::of(camera.pinhole(), camera.distortion);
+Homography homography_of_corners(const TargetCorners& corners, const Calibration& camera, const Distortion<double>& lens) {
   Quad ideal;
   for (int k = 0; k < 4; ++k) {
     const auto [x, y] = corners[k];
@@ -107,7 +106,8 @@ class Augmenter::State {
     if (!tracker_) tracker_ = std::make_unique<TargetTracker>(context, camera);
     tracker_->take_frame(context, frame);
     if (!picture_ && corners_) {
-      shape_.first_view = homography_of_corners(*corners_, camera);
+      tracker_->turn_toward(*corners_);
+      shape_.first_view = homography_of_corners(*corners_, camera, tracker_->lens());
       picture_ = std::make_unique<TargetTemplate>(tracker_->cut_out(context, shape_.first_view));
     }
     const std::optional<Alignment> found = tracker_->locate(context, *picture_);
@@ -124,7 +124,7 @@ class Augmenter::State {
     sighting.found = true;
     for (int k = 0; k < 4; ++k)
       sighting.corners[k] = tracker_->lens().distort(found->homography(unit_corners[k]));
-    sighting.pose = *pose;
+    sighting.pose = tracker_->in_real_camera(*pose);
     sighting.inliers = static_cast<int>(found->inliers.size());
     return sighting;
   }

@@ -8,7 +8,15 @@ namespace trilume::ar {
 
 void validate(const AugmenterOptions& options) {
   require(!options.focal || !options.calibration, "ar: focal cannot be given with a calibration");
-  if (options.calibration) validate(*options.calibration);
+  if (options.calibration) {
+    validate(*options.calibration);
+    const LensModel own = options.calibration->lens;
+    require(options.lens.value_or(own) == own,
+            "ar: lens contradicts the Calibration, which is of a {}; set the lens there",
+            choice_name(own));
+  }
+  require(options.lens != LensModel::fisheye || options.calibration || options.focal,
+          "ar: lens cannot be a fisheye without a calibration or a focal length");
   const ModelOptions& model = options.model;
   require(!model.up || (is_finite(*model.up) && *model.up != Vec3d{}),
           "ar: up must be finite, and not zero");

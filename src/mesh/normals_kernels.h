@@ -5,29 +5,12 @@
 //
 //     n = normalize(sum over the incident triangles of angle_i * n_i).
 
+#include "core/math/portable_math.h"
 #include "core/parallel/atomic.h"
 #include "core/parallel/kernel.h"
 #include "mesh/corners.h"
 
 namespace trilume {
-
-/// Returns the angle between two vectors u and v, atan2(|u x v|, u . v), to 1e-7. It uses no
-/// library function, because those round differently on the two devices.
-TRILUME_INLINE float angle_from(double sine_part, double cosine_part) {
-  const double radius = std::sqrt(sine_part * sine_part + cosine_part * cosine_part);
-  if (radius == 0) return 0;
-  // Halving the acute angle twice leaves a tangent of at most 0.42, where the arctangent's series
-  // converges quickly.
-  const auto half = static_cast<float>(sine_part / (radius + std::fabs(cosine_part)));
-  const float t = half / (1 + std::sqrt(1 + half * half));
-  float series = 0;
-  TRILUME_UNROLL
-  for (int power = 17; power > 0; power -= 2) {
-    series = 1.0f / static_cast<float>(power) - t * t * series;
-  }
-  const float acute = 4 * t * series;
-  return cosine_part < 0 ? 3.14159265f - acute : acute;
-}
 
 struct FaceShape {
   Vec3f normal;
@@ -40,9 +23,10 @@ TRILUME_INLINE FaceShape face_shape(Span<const Vec3f> positions, Vec3i triangle)
   const Vec3d area = p.area_vector();
   const double size = length(area);
   if (size == 0) return {};
+  // The angle between two vectors u and v is atan2(|u x v|, u . v).
   return {cast<float>(area / size),
-          {angle_from(size, dot(p.b - p.a, p.c - p.a)), angle_from(size, dot(p.c - p.b, p.a - p.b)),
-           angle_from(size, dot(p.a - p.c, p.b - p.c))}};
+          {portable_atan2<float>(size, dot(p.b - p.a, p.c - p.a)), portable_atan2<float>(size, dot(p.c - p.b, p.a - p.b)),
+           portable_atan2<float>(size, dot(p.a - p.c, p.b - p.c))}};
 }
 
 struct FindFaceNormals {

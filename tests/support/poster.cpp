@@ -19,6 +19,12 @@ Vec2<double> bent(const ar::Calibration& camera, double x, double y) {
           y * radial + k[2] * (r + 2 * y * y) + 2 * k[3] * x * y};
 }
 
+double fisheye_radius(const ar::Calibration& camera, double angle) {
+  const auto& k = camera.distortion;
+  const double s = angle * angle;
+  return angle * (1 + k[0] * s + k[1] * s * s + k[2] * s * s * s + k[3] * s * s * s * s);
+}
+
 /// Interpolates the pose through the start, the middle and the end of an exposure, which are the
 /// moments -1, 0 and 1.
 Matrix4 pose_at(const Shot& shot, const Matrix4& middle, double moment) {
@@ -45,7 +51,15 @@ Poster::Poster(const ar::Calibration& camera, GrayFrame picture)
                                {.radians = 1, .zoom = camera.width / 800.0})) {}
 
 Vec3d Poster::ray_through(double x, double y) const {
-  const Vec2<double> seen{(x - camera_.cx) / camera_.fx, (y - camera_.cy) / camera_.fy};
+  const double down = (y - camera_.cy) / camera_.fy;
+  const Vec2<double> seen{(x - camera_.cx - camera_.skew * down) / camera_.fx, down};
+  if (camera_.lens == ar::LensModel::fisheye) {
+    const double radius = std::sqrt(seen.x * seen.x + seen.y * seen.y) + 1e-300;
+    double angle = radius;
+    for (int step = 0; step < 10; ++step) angle += radius - fisheye_radius(camera_, angle);
+    const double scale = std::sin(angle) / radius;
+    return {seen.x * scale, seen.y * scale, std::cos(angle)};
+  }
   Vec3d ray{seen.x, seen.y, 1};
   for (int step = 0; step < (camera_.distortion[0] == 0 ? 0 : 10); ++step) {
     const Vec2<double> now = bent(camera_, ray.x, ray.y);
@@ -56,13 +70,13 @@ Vec3d Poster::ray_through(double x, double y) const {
 
 std::optional<double> Poster::shade(const Matrix4& to_poster, Vec3d ray, double covered) const {
   const auto& [mx, my, mz, last] = to_poster.rows;
-  const double t = -mz[3] / (mz[0] * ray.x + mz[1] * ray.y + mz[2]);
+  const double t = -mz[3] / (mz[0] * ray.x + mz[1] * ray.y + mz[2] * ray.z);
   const double scale = picture_.width / poster_width;
   const double u =
-      (mx[3] + t * (mx[0] * ray.x + mx[1] * ray.y + mx[2])) * scale + picture_.width / 2.0;
+      (mx[3] + t * (mx[0] * ray.x + mx[1] * ray.y + mx[2] * ray.z)) * scale + picture_.width / 2.0;
   const double v =
-      picture_.height / 2.0 - (my[3] + t * (my[0] * ray.x + my[1] * ray.y + my[2])) * scale;
-  if (!(u >= covered * picture_.width && u <= picture_.width && v >= 0 && v <= picture_.height))
+      picture_.height / 2.0 - (my[3] + t * (my[0] * ray.x + my[1] * ray.y + my[2] * ray.z)) * scale;
+  if (!(t > 0 && u >= covered * picture_.width && u <= picture_.width && v >= 0 && v <= picture_.height))
     return std::nullopt;
   const double x = std::clamp(u - 0.5, 0.0, picture_.width - 1.001);
   const double y = std::clamp(v - 0.5, 0.0, picture_.height - 1.001);
@@ -85,7 +99,8 @@ GrayFrame Poster::frame(const Shot& shot) const {
     to_poster[k] = affine_inverse(pose);
     for (const Vec2<double> corner : corners(pose)) box = merged(box, Vec3d{corner.x, corner.y, 0});
   }
-  constexpr double margin = 10;
+  // A fisheye bends the poster's edges far outward.
+  const double margin = 10 + (camera_.lens == ar::LensModel::fisheye ? 0.15 * max_component(box.size()) : 0);
   std::minstd_rand random(shot.exposure.seed + 1);
   const auto uniform = [&] { return static_cast<double>(random()) / 0x1p31 - 0.5; };
   GrayFrame made = wall_;
@@ -113,8 +128,12 @@ GrayFrame Poster::frame(const Shot& shot) const {
 
 Vec2<double> Poster::project(const Matrix4& pose, Vec3d point) const {
   const Vec3d at = transform_point(pose, point);
-  const Vec2<double> seen = bent(camera_, at.x / at.z, at.y / at.z);
-  return {seen.x * camera_.fx + camera_.cx, seen.y * camera_.fy + camera_.cy};
+  Vec2<double> seen = bent(camera_, at.x / at.z, at.y / at.z);
+  if (camera_.lens == ar::LensModel::fisheye) {
+    const double radius = fisheye_radius(camera_, std::atan2(std::hypot(at.x, at.y), at.z));
+    seen = {radius * std::cos(std::atan2(at.y, at.x)), radius * std::sin(std::atan2(at.y, at.x))};
+  }
+  return {seen.x * camera_.fx + camera_.skew * seen.y + camera_.cx, seen.y * camera_.fy + camera_.cy};
 }
 
 ar::TargetCorners Poster::corners(const Matrix4& pose) const {

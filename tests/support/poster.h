@@ -25,7 +25,7 @@ struct Shot {
 /// The poster is 0.2 m wide, and hangs before a wall of shapes like its own.
 class Poster {
  public:
-  /// Of the distortion, only k1, k2, p1 and p2 count.
+  /// Of a pinhole's distortion, only k1, k2, p1 and p2 count.
   explicit Poster(const ar::Calibration& camera, int picture_width = 400);
   Poster(const ar::Calibration& camera, GrayFrame picture);
 
@@ -36,7 +36,7 @@ class Poster {
   ar::TargetCorners corners(const Matrix4& pose) const;
 
  private:
-  /// The ray through a pixel, at z = 1.
+  /// Returns the ray through a pixel.
   Vec3d ray_through(double x, double y) const;
   /// Where the ray meets the poster; nothing if it misses.
   std::optional<double> shade(const Matrix4& to_poster, Vec3d ray, double covered) const;

@@ -79,6 +79,9 @@ struct AugmenterOptions {
   /// frame's centre.
   std::optional<double> focal;
   std::optional<Calibration> calibration;
+  /// The lens's model, which must be the calibration's own if there is one. A fisheye that has only
+  /// `focal` is exactly equidistant.
+  std::optional<LensModel> lens;
   /// A pixel's width over its height, for use without a calibration. `focal` is in pixel heights.
   double pixel_aspect = 1;
 

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -9,7 +11,11 @@
 
 namespace trilume::ar {
 
-/// A real camera, in OpenCV's model and in pixels of the upright frame.
+/// OpenCV's two models of a lens: that of `cv::calibrateCamera`, and that of `cv::fisheye`, which is
+/// also called Kannala-Brandt or equidistant.
+enum class LensModel : std::uint8_t { pinhole, fisheye };
+
+/// A real camera, in one of OpenCV's models and in pixels of the upright frame.
 struct Calibration {
   /// The size of the frames that it was measured for, or 0 when that is not known.
   int width = 0;
@@ -18,16 +24,21 @@ struct Calibration {
   double fy = 0;
   double cx = 0;
   double cy = 0;
-  /// The coefficients in OpenCV's order: k1, k2, p1, p2, k3, k4, k5, k6, s1, s2, s3, s4.
+  /// The coefficients in OpenCV's order: k1, k2, p1, p2, k3, k4, k5, k6, s1, s2, s3, s4. A
+  /// fisheye has k1, k2, k3 and k4, and then zeros.
   std::array<double, 12> distortion{};
+  LensModel lens = LensModel::pinhole;
+  /// The second element of K's first row, which `cv::fisheye::calibrate` estimates by default.
+  double skew = 0;
 
-  /// Takes fx, fy, cx and cy from K, as `Camera::set_intrinsics` does.
+  CameraMatrix intrinsics() const;
+  /// Takes fx, fy, cx, cy and the skew from K. If K has another form, it throws an ArgumentError.
   void set_intrinsics(const CameraMatrix& k);
   /// Takes a list of coefficients of any length that OpenCV gives: 4, 5, 8, 12, or 14 that end in
-  /// no tilt. Otherwise it throws an ArgumentError, which calls the list `name`.
+  /// no tilt. A fisheye has 4. Otherwise it throws an ArgumentError, which calls the list `name`.
   void set_distortion(std::span<const double> coefficients, std::string_view name = "distortion");
 
-  /// Returns this camera without its distortion, at a pose.
+  /// Returns this camera without its distortion or skew, at a pose.
   Camera pinhole(const Matrix4& world_to_camera = {}) const {
     return {width, height, fx, fy, cx, cy, world_to_camera};
   }
@@ -38,8 +49,11 @@ struct Calibration {
 /// Throws ArgumentError, naming the field, for a value that is impossible whatever the frames.
 void validate(const Calibration& calibration);
 
-/// Reads the YAML, XML or JSON that OpenCV's `FileStorage` writes, or a ROS camera file. Throws
-/// FileError, and ParseError for a fisheye lens or a tilted sensor too.
-Calibration load_calibration(const std::filesystem::path& path);
+/// Reads a camera as OpenCV's `FileStorage`, ROS, Kalibr, COLMAP, nerfstudio or MATLAB writes it.
+///
+/// Four coefficients fit both models, so `lens` is needed unless the file names its model. Throws
+/// FileError, or ParseError, as for a `lens` that contradicts the file, a misspelt key, or
+/// distortion of any other model.
+Calibration load_calibration(const std::filesystem::path& path, std::optional<LensModel> lens = {});
 
 }  // namespace trilume::ar

@@ -9,6 +9,8 @@ namespace trilume {
 
 template <>
 inline const Choices choices<ar::ShadowReach>{"plane", "target", "none"};
+template <>
+inline const Choices choices<ar::LensModel>{"pinhole", "fisheye"};
 
 namespace ar {
 
@@ -66,7 +68,9 @@ void option_rows(AugmenterOptions& o, auto& row) {
       .range = {{60, 1e7, "from 60 to 1e7, in pixels and not millimetres"}}, .value = "PIXELS",
       .help = "The focal length (default: estimated)"});
   row(o.calibration, {.name = "calibration", .value = "FILE",
-      .help = "OpenCV's or ROS's camera matrix and distortion"});
+      .help = "The camera matrix and distortion, from OpenCV, ROS, Kalibr, COLMAP or MATLAB"});
+  row(o.lens, {.name = "lens", .value = "MODEL",
+      .help = "pinhole or fisheye, for a calibration that does not say which it is"});
   row(o.target_width, {.name = "target_width", .range = side, .value = "M",
       .help = "In metres (default {})"});
   row(o.target_height, {.name = "target_height", .range = side, .value = "M",

@@ -41,7 +41,7 @@ struct Sighting {
 };
 
 /// Returns where a point in the target's coordinates falls in the frame, or NaN if it is behind the
-/// camera.
+/// camera, where only a fisheye may see it.
 Vec2<double> project(const Sighting& sighting, Vec3d point);
 
 }  // namespace trilume::ar

@@ -1,5 +1,6 @@
 #include "ar/overlay/compositor.h"
 
+#include "ar/distortion_of.h"
 #include "core/parallel/parallel.h"
 #include "image/pixels.h"
 #include "render/camera/frame.h"
@@ -36,7 +37,7 @@ Compositor::Compositor(Context& context, const ModelOptions& options)
 void Compositor::fit_to(Context& context, const Calibration& camera, Vec2i frame_size) {
   if (fitted_ == std::pair(camera, frame_size)) return;
   fitted_.reset();
-  lens_ = Distortion<double>::of(camera.pinhole(), camera.distortion);
+  lens_ = distortion_of(camera);
   ideal_columns_ = frame_size.x / UndistortionMap::step + 2;
   ideal_nodes_ = {
       context,
@@ -51,6 +52,19 @@ void Compositor::fit_to(Context& context, const Calibration& camera, Vec2i frame
   fitted_ = {camera, frame_size};
 }
 
+Vec2<double> Compositor::bounding_pixel(Vec3d point, const Box3d& box, const Camera& camera) const {
+  if (lens_.is_fisheye) {
+    // From nearer than its own size, a box's edges bend too much between the points.
+    const Vec3d ray = transform_point(camera.world_to_camera, point);
+    if (length(ray) > length(box.size()) &&
+        Fisheye<double>::angle_of(ray) <= std::min(lens_.fisheye.max_angle, 135 * degree))
+      return lens_.fisheye_pixel(ray);
+  } else if (const Vec2<double> ideal = camera.project(point); lens_.covers(ideal)) {
+    return lens_.distort(ideal);
+  }
+  return {NAN, NAN};
+}
+
 Region Compositor::region_of(const Box3d& box, const Camera& camera) const {
   if (box.empty()) return {};
   // Distortion bends the box's edges.
@@ -59,9 +73,9 @@ Region Compositor::region_of(const Box3d& box, const Camera& camera) const {
   for (int k = 0; k < (steps + 1) * (steps + 1) * (steps + 1); ++k) {
     const Vec3i place{k % (steps + 1), k / (steps + 1) % (steps + 1),
                       k / (steps + 1) / (steps + 1)};
-    const Vec2<double> ideal = camera.project(box.min + box.size() * cast<double>(place) / steps);
-    if (std::isnan(ideal.x) || !lens_.covers(ideal)) return {0, 0, camera.width, camera.height};
-    const Vec2<double> pixel = lens_.distort(ideal);
+    const Vec2<double> pixel =
+        bounding_pixel(box.min + box.size() * cast<double>(place) / steps, box, camera);
+    if (std::isnan(pixel.x)) return {0, 0, camera.width, camera.height};
     seen = merged(seen, Vec3d{pixel.x, pixel.y, 0});
   }
   const double margin = 2 + (lens_.is_none ? 0 : 0.02 * max_component(seen.size()));
@@ -82,8 +96,10 @@ void Compositor::draw(Context& context, const ShadedModel& shaded, const Shadows
   const Camera camera{frame.width,    frame.height,   calibration.fx,        calibration.fy,
                       calibration.cx, calibration.cy, sighting.pose.matrix()};
   const Box3d bounds = shaded.scene.bounds();
+  const Camera unit_camera{.fx = 1, .fy = 1, .world_to_camera = camera.world_to_camera};
   const Canvas canvas{.out = frame,
-                      .lens = make_lens(camera, {}),
+                      .lens = make_lens(lens_.is_fisheye ? unit_camera : camera, {}),
+.is_fisheye = lens_.is_fisheye,
                       .ideal = {ideal_nodes_, ideal_columns_},
                       .shadows = shadows.view(target_size),
                       .region = region_of(bounds, camera),

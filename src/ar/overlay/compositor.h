@@ -23,6 +23,8 @@ class Compositor {
   void fit_to(Context& context, const Calibration& camera, Vec2i frame_size);
   /// Returns the pixels in which any part of the box may show.
   Region region_of(const Box3d& box, const Camera& camera) const;
+  /// Returns the pixel of one of a box's points, or NaN where such points do not bound its image.
+  Vec2<double> bounding_pixel(Vec3d point, const Box3d& box, const Camera& camera) const;
 
   Vec3f to_key_;
   Buffer<Sample> samples_;

@@ -18,7 +18,7 @@ namespace trilume {
 namespace ar {
 
 /// A bilinear lookup table of ideal pixels. It has a node at every fourth pixel of the frame,
-/// starting one pixel before the first.
+/// starting one pixel before the first. A fisheye's holds its rays' stereographic coordinates.
 struct UndistortionMap {
   static constexpr int step = 4;
 
@@ -39,6 +39,14 @@ struct UndistortionMap {
                  mixed(first[columns], first[columns + 1], across),
                  place.y - static_cast<float>(node.y));
   }
+
+  /// Returns the change from one pixel to the next, along a row for a `stride` of 1, and down a
+  /// column for one of `columns`.
+  TRILUME_INLINE Vec2f slope_at(float x, float y, int stride) const {
+    const Vec2f* first =
+        &nodes[static_cast<int>((y + 1) / step) * columns + static_cast<int>((x + 1) / step)];
+    return (first[stride] - first[0]) * (1.0f / step);
+  }
 };
 
 struct FillUndistortionMap {
@@ -49,8 +57,14 @@ struct FillUndistortionMap {
   TRILUME_HD void operator()(Index i) const {
     const int x = static_cast<int>(i) % map.columns * UndistortionMap::step - 1;
     const int y = static_cast<int>(i) / map.columns * UndistortionMap::step - 1;
-    const Vec2<double> ideal = lens.undistort({static_cast<double>(x), static_cast<double>(y)});
-    map.nodes[i] = {static_cast<float>(ideal.x), static_cast<float>(ideal.y)};
+    const Vec2<double> pixel{static_cast<double>(x), static_cast<double>(y)};
+    if (lens.is_fisheye) {
+      const Vec3f ray = cast<float>(lens.fisheye_ray(pixel));
+      map.nodes[i] = {ray.x, ray.y};
+    } else {
+      const Vec2<double> ideal = lens.undistort(pixel);
+      map.nodes[i] = {static_cast<float>(ideal.x), static_cast<float>(ideal.y)};
+    }
   }
 };
 
@@ -95,7 +109,9 @@ struct alignas(16) PremultipliedPixel {
 /// The frame, the camera and the buffers, which all passes share.
 struct Canvas {
   MutableImageView out;
+  /// A fisheye's has a focal length of 1, so that it holds the camera's axes.
   Lens lens;
+  bool is_fisheye;
   UndistortionMap ideal;
   ShadowsView shadows;
   /// The rectangle round the model, and the model's colour at each of its pixels.
@@ -106,7 +122,21 @@ struct Canvas {
 
   TRILUME_INLINE Ray ray_through(float x, float y) const {
     const Vec2f at = ideal.at(x, y);
-    return {lens.eye, lens.direction_through(at.x, at.y)};
+    if (!is_fisheye) return {lens.eye, lens.direction_through(at.x, at.y)};
+    return {lens.eye, from_camera(at, stereographic_depth(at))};
+  }
+
+  /// Returns how the ray's direction changes over `side` pixels.
+  TRILUME_INLINE RayDifferentials differentials_at(float x, float y, float side) const {
+    if (!is_fisheye) return {lens.per_column * side, lens.per_row * side};
+    const Vec2f at = ideal.at(x, y);
+    const Vec2f across = ideal.slope_at(x, y, 1) * side;
+    const Vec2f down = ideal.slope_at(x, y, ideal.columns) * side;
+    return {from_camera(across, -dot(at, across) / 2), from_camera(down, -dot(at, down) / 2)};
+  }
+
+  TRILUME_INLINE Vec3f from_camera(Vec2f xy, float z) const {
+    return lens.per_column * xy.x + lens.per_row * xy.y + lens.forward * z;
   }
 
   /// Returns the t at which a ray comes down on the target's plane, or infinity if it does not.
@@ -188,9 +218,11 @@ struct ModelTracer : Canvas {
   /// `side` is that of the square that the ray stands for, in pixels.
   TRILUME_INLINE PremultipliedPixel trace(float x, float y, float side) const {
     Ray ray = ray_through(x, y);
+    // No ray falls on a pixel beyond the lens's field.
+    if (std::isnan(ray.direction.x)) return {};
     // The plane hides what lies beneath it, but not what lies on it.
     ray.t_max = ground_distance(ray) * 1.0001f;
-    const RayDifferentials differentials{lens.per_column * side, lens.per_row * side};
+    const RayDifferentials differentials = differentials_at(x, y, side);
     PremultipliedPixel model{};
     blend_layers<see_through>(scene, materials, ray, differentials, layers,
                               [&](const Hit& hit, Vec3f color, float weight) {

@@ -27,6 +27,7 @@ Calibration fitted_to(const Context& context, Calibration camera, Vec2i frame) {
     context.warn(sizes + "; it is scaled, which is right only if they show the same view");
     const Point center = resize(Point{camera.cx, camera.cy});
     camera.fx *= resize.x.x;
+    camera.skew *= resize.x.x;
     camera.fy *= resize.y.y;
     camera.cx = center.x;
     camera.cy = center.y;
@@ -116,6 +117,7 @@ CameraEstimator::CameraEstimator(const Context& context, const AugmenterOptions&
       is_given_(options.focal || options.calibration) {
   camera_ = options.calibration ? fitted_to(context, *options.calibration, frame_size)
                                 : camera_with(options.focal.value_or(candidate(usual_candidate)));
+  camera_.lens = options.lens.value_or(camera_.lens);
   for (int k = 0; k < candidates; ++k)
     chi_squared_[k] = std::pow((k - usual_candidate) * candidate_step / prior_sigma, 2);
 }

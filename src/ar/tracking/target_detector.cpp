@@ -5,6 +5,7 @@
 
 #include "trilume/image/geometry.h"
 
+#include "ar/tracking/fisheye_views.h"
 #include "core/parallel/primitives.h"
 #include "vision/geometry/homography_fit.h"
 
@@ -105,7 +106,7 @@ std::vector<Homography> TargetDetector::detect(Context& context, const ImageView
       if (distance > most_distance) continue;
       const Homography& known = known_frames_[index];
       const Homography seen = to_frame * frame_of(keypoints[slot]);
-      const Point to = lens.undistort(seen(Point{}));
+      const Point to = lens.is_fisheye ? seen(Point{}) : lens.undistort(seen(Point{}));
       if (std::isnan(to.x)) continue;
       const Homography local = seen * inverse(known);
       matches.push_back({.from = known(Point{}),
@@ -116,7 +117,7 @@ std::vector<Homography> TargetDetector::detect(Context& context, const ImageView
                          .distance = distance});
     }
   }
-  return cluster_homographies(std::move(matches));
+  return lens.is_fisheye ? cluster_in_views(lens, matches) : cluster_homographies(std::move(matches));
 }
 
 }  // namespace trilume::ar

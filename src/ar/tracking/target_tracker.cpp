@@ -4,6 +4,8 @@
 
 #include "trilume/core/error.h"
 
+#include "ar/distortion_of.h"
+#include "ar/tracking/fisheye_views.h"
 #include "core/parallel/primitives.h"
 #include "vision/geometry/homography_fit.h"
 
@@ -31,14 +33,36 @@ TargetTemplate TargetTemplate::of(Context& context, const ImageView& picture,
 }
 
 TargetTracker::TargetTracker(Context& context, const Calibration& camera)
-    : lens_(Distortion<double>::of(camera.pinhole(), camera.distortion)),
-      float_lens_(Distortion<float>::of(camera.pinhole(), camera.distortion)),
+    : lens_(distortion_of(camera)),
+      float_lens_(distortion_of<float>(camera)),
       pyramids_{track::Pyramid(context, camera.width, camera.height, frame_levels),
                 track::Pyramid(context, camera.width, camera.height, frame_levels)},
       job_(track::flow_job(
           {.max_iterations = 12, .precision = 0.03, .max_backward_error = INFINITY}, "Augmenter")),
       found_(context, followed_points),
       status_(context, followed_points) {}
+
+Pose TargetTracker::in_real_camera(const Pose& pose) const {
+  return lens_.is_fisheye ? Pose::from_matrix(affine_matrix(lens_.view) * pose.matrix()) : pose;
+}
+
+void TargetTracker::turn_toward(const TargetCorners& corners) {
+  if (!lens_.is_fisheye) return;
+  Vec3d middle{};
+  for (const Point corner : corners) {
+    if (const Vec3d ray = lens_.fisheye_ray(corner); is_finite(ray)) middle += normalized(ray);
+  }
+  turn_to(lens_.facing(middle));
+}
+
+void TargetTracker::turn_to(const Distortion<double>& view) {
+  const Homography turn = between_views(lens_, view);
+  if (last_) last_->homography = turn * last_->homography;
+  if (before_last_) before_last_ = turn * *before_last_;
+  if (last_seen_) last_seen_ = turn * *last_seen_;
+  lens_ = view;
+  float_lens_.view = matrix_cast<float>(view.view);
+}
 
 void TargetTracker::take_frame(Context& context, const ImageView& frame) {
   converter_.convert(context, frame, pyramids_[1 - now_].image(0));
@@ -124,11 +148,25 @@ std::optional<Alignment> TargetTracker::follow_on(Context& context, TargetTempla
   return best;
 }
 
+std::optional<Alignment> TargetTracker::align_anywhere(Context& context, TargetTemplate& picture,
+                                                       Guess guess) {
+  if (!lens_.is_fisheye) return picture.aligner.align(context, present(), guess);
+  const Distortion<double> view = facing_target(lens_, guess.homography);
+  Distortion<float> float_view = float_lens_;
+  float_view.view = matrix_cast<float>(view.view);
+  guess.homography = between_views(lens_, view) * guess.homography;
+  if (!is_plausible(guess.homography)) return std::nullopt;
+  std::optional<Alignment> found =
+      picture.aligner.align(context, {pyramids_[now_].levels(), view, float_view}, guess);
+  if (found) found->homography = between_views(view, lens_) * found->homography;
+  return found;
+}
+
 std::optional<Alignment> TargetTracker::search(Context& context, TargetTemplate& picture) {
   std::optional<Alignment> best;
   const auto is_enough = [&](const Homography& start, const Blur& blur) {
     std::optional<Alignment> other =
-        picture.aligner.align(context, present(), {start, blur, /*is_rough=*/true});
+        align_anywhere(context, picture, {start, blur, /*is_rough=*/true});
     if (other && (!best || score_of(*other) > score_of(*best))) best = std::move(other);
     return best && best->inlier_ratio > 0.8;
   };
@@ -161,7 +199,8 @@ std::optional<Alignment> TargetTracker::locate(Context& context, TargetTemplate&
   before_last_ = has_followed && last_ ? std::optional(last_->homography) : std::nullopt;
   if (found) last_seen_ = found->homography;
   last_ = found;
-  return found;
+  if (found && lens_.is_fisheye) turn_to(facing_target(lens_, found->homography));
+  return last_;
 }
 
 }  // namespace trilume::ar

@@ -2,7 +2,7 @@
 
 // Follows the target from frame to frame, and searches for it when it is lost.
 
-#include "trilume/ar/calibration.h"
+#include "trilume/ar/sighting.h"
 
 #include "ar/tracking/aligner.h"
 #include "ar/tracking/target_detector.h"
@@ -24,7 +24,13 @@ class TargetTracker {
   /// The camera gives the frames' size and their distortion.
   TargetTracker(Context& context, const Calibration& camera);
 
+  /// All homographies lead to this lens's ideal pixels. A fisheye's ideal camera turns with the
+  /// target, so this changes in `locate`.
   const Distortion<double>& lens() const { return lens_; }
+  /// Converts a pose from the ideal camera's coordinates to the real one's.
+  Pose in_real_camera(const Pose& pose) const;
+  /// Turns a fisheye's ideal camera toward these pixels of the frame.
+  void turn_toward(const TargetCorners& corners);
 
   /// Makes this the present frame.
   void take_frame(Context& context, const ImageView& frame);
@@ -42,6 +48,10 @@ class TargetTracker {
                                     const Homography& guess);
   std::optional<Alignment> follow_on(Context& context, TargetTemplate& picture);
   std::optional<Alignment> search(Context& context, TargetTemplate& picture);
+  /// Aligns from a guess anywhere in the frame, which may be behind a fisheye's ideal camera.
+  std::optional<Alignment> align_anywhere(Context& context, TargetTemplate& picture, Guess guess);
+  /// Takes another view of the fisheye, and carries the homographies over to it.
+  void turn_to(const Distortion<double>& view);
 
   Distortion<double> lens_;
   Distortion<float> float_lens_;

@@ -81,4 +81,29 @@ TRILUME_INLINE float portable_acos(float x) {
                                        -0.0012624911f);
 }
 
+/// Returns atan2(y, x) for a y that is not negative, to the precision of `Result`.
+template <class Result, class Real>
+TRILUME_INLINE Result portable_atan2(Real y, Real x) {
+  const Real radius = std::sqrt(y * y + x * x);
+  if (radius == 0) return 0;
+  // Halving the acute angle twice leaves a tangent of at most 0.42, where the arctangent's series
+  // converges quickly.
+  const auto half = static_cast<Result>(y / (radius + std::fabs(x)));
+  const Result t = half / (1 + std::sqrt(1 + half * half));
+  constexpr int last_power = sizeof(Result) == sizeof(float) ? 17 : 39;
+  Result series = 0;
+  TRILUME_UNROLL
+  for (int power = last_power; power > 0; power -= 2)
+    series = 1 / static_cast<Result>(power) - t * t * series;
+  const Result acute = 4 * t * series;
+  return x < 0 ? static_cast<Result>(3.141592653589793) - acute : acute;
+}
+
+/// The tangent of an x within 1.4 of zero, in float64, by Lambert's continued fraction.
+TRILUME_INLINE double portable_tan(double x) {
+  double denominator = 23;
+  for (int odd = 21; odd > 0; odd -= 2) denominator = odd - x * x / denominator;
+  return x / denominator;
+}
+
 }  // namespace trilume

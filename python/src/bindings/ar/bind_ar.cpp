@@ -17,8 +17,9 @@ using HeldAugmenter = Held<Augmenter>;
 using FrameSize = std::optional<std::array<int, 2>>;
 
 Calibration make_calibration(const CameraMatrix& k, const std::vector<double>& distortion,
-                             const FrameSize& size) {
+                             const FrameSize& size, nb::handle lens) {
   Calibration camera{size ? (*size)[0] : 0, size ? (*size)[1] : 0};
+  camera.lens = value_of<LensModel>(lens, {"Calibration", "lens"});
   camera.set_intrinsics(k);
   camera.set_distortion(distortion, "Calibration: distortion");
   return camera;
@@ -28,12 +29,12 @@ Calibration calibration_from(nb::handle camera) {
   const auto rows = nb::cast<std::array<Vec3d, 3>>(as_sequence(camera.attr("K")));
   return make_calibration(trilume::bit_cast<CameraMatrix>(rows),
                           nb::cast<std::vector<double>>(as_sequence(camera.attr("distortion"))),
-                          nb::cast<FrameSize>(camera.attr("size")));
+                          nb::cast<FrameSize>(camera.attr("size")), camera.attr("lens"));
 }
 
 Record calibration_fields(const Calibration& camera) {
   return named(
-      "K"_a = camera.pinhole().intrinsics(), "distortion"_a = camera.distortion,
+      "K"_a = camera.intrinsics(), "distortion"_a = camera.distortion, "lens"_a = to_python(camera.lens),
       "size"_a = camera.width > 0 ? nb::cast(Vec2i{camera.width, camera.height}) : nb::none());
 }
 
@@ -186,16 +187,18 @@ Record record(Call& call, Augmenter& augmenter, Options& options) {
 }  // namespace
 
 void bind_ar(nb::module_& module) {
-  module.def("load_calibration", [](nb::handle path) {
+  module.def("load_calibration", [](nb::handle path, nb::handle lens) {
+    std::optional<LensModel> model;
+    if (!lens.is_none()) model = value_of<LensModel>(lens, {"load_calibration", "lens"});
     return calibration_fields(
-        load_calibration(value_of<fs::path>(path, {"load_calibration", "path"})));
-  });
+        load_calibration(value_of<fs::path>(path, {"load_calibration", "path"}), model));
+  }, "path"_a, "lens"_a.none());
   module.def(
       "make_calibration",
-      [](const CameraMatrix& k, const std::vector<double>& distortion, const FrameSize& size) {
-        return calibration_fields(make_calibration(k, distortion, size));
+      [](const CameraMatrix& k, const std::vector<double>& distortion, const FrameSize& size, nb::handle lens) {
+        return calibration_fields(make_calibration(k, distortion, size, lens));
       },
-      "k"_a, "distortion"_a, "size"_a.none());
+      "k"_a, "distortion"_a, "size"_a.none(), "lens"_a.none());
   module.def("pose_matrix",
              [](nb::handle rvec, nb::handle tvec) { return pose_from(rvec, tvec).matrix(); });
   module.def("project", [](nb::handle sighting, const std::vector<Vec3d>& points) {
