@@ -10,6 +10,7 @@
 
 #include "core/text.h"
 #include "io/file/input_file.h"
+#include "io/text/nesting.h"
 
 namespace trilume {
 
@@ -21,7 +22,8 @@ struct TomlValueBuilder {
     node.file_ = file;
     node.line_ = from.source().begin.line;
     node.key_ = key;
-    if (depth > 32) node.refuse("the keys are nested too deeply");
+    // The scan of the text cannot tell which parts of a header are arrays of tables.
+    if (!from.is_value() && depth > max_nesting) refuse_nesting(*file, node.line_);
     if (const toml::table* table = from.as_table()) {
       auto& entries = node.value_.emplace<TomlValue::Keyed>().entries;
       for (const auto& [name, value] : *table)
@@ -49,10 +51,12 @@ TomlValue TomlValue::read(const std::filesystem::path& path) {
   if (file.size() > most_bytes)
     throw ParseError(file.name(), 0,
                      "a scene file can have at most 64 MiB; put long tables in CSV files");
+  const std::string text = file.read_up_to(0, file.size());
+  require_shallow_toml(file.name(), text);
   try {
-    const toml::table table = toml::parse(file.read_up_to(0, file.size()));
+    const toml::table table = toml::parse(text);
     TomlValue root = TomlValueBuilder{std::make_shared<std::filesystem::path>(file.name())}.convert(
-        table, "the scene", 0);
+        table, "the scene", 1);
     root.line_ = 0;
     return root;
   } catch (const toml::parse_error& error) {
