@@ -63,7 +63,9 @@ class Calibration:
         return object.__new__(cls)._set(**fields)
 
 
-def load_calibration(path: FilePath, lens: Literal["pinhole", "fisheye"] | None = None) -> Calibration:
+def load_calibration(
+    path: FilePath, lens: Literal["pinhole", "fisheye"] | None = None
+) -> Calibration:
     """Reads a camera as OpenCV's `FileStorage`, ROS, Kalibr, COLMAP, nerfstudio or MATLAB saves it.
 
     Args:

@@ -57,7 +57,8 @@ TargetShape shape_of_picture(const Context& context, const ImageView& picture,
 }
 
 /// Returns the homography from the unit target to ideal pixels.
-Homography homography_of_corners(const TargetCorners& corners, const Calibration& camera, const Distortion<double>& lens) {
+Homography homography_of_corners(const TargetCorners& corners, const Calibration& camera,
+                                 const Distortion<double>& lens) {
   Quad ideal;
   for (int k = 0; k < 4; ++k) {
     const auto [x, y] = corners[k];

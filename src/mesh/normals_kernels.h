@@ -25,7 +25,8 @@ TRILUME_INLINE FaceShape face_shape(Span<const Vec3f> positions, Vec3i triangle)
   if (size == 0) return {};
   // The angle between two vectors u and v is atan2(|u x v|, u . v).
   return {cast<float>(area / size),
-          {portable_atan2<float>(size, dot(p.b - p.a, p.c - p.a)), portable_atan2<float>(size, dot(p.c - p.b, p.a - p.b)),
+          {portable_atan2<float>(size, dot(p.b - p.a, p.c - p.a)),
+           portable_atan2<float>(size, dot(p.c - p.b, p.a - p.b)),
            portable_atan2<float>(size, dot(p.a - p.c, p.b - p.c))}};
 }
 

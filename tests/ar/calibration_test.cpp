@@ -20,8 +20,8 @@ class CalibrationFile : public testing::Test {
   }
 
   const Calibration expected{640, 480, 535.5, 536, 342.25, 235, {-0.25, 0.04, 0.001, -2e-4, 0.2}};
-  const Calibration fisheye{640, 480, 535.5, 536, 342.25, 235, {-0.25, 0.04, 0.001, -2e-4},
-                            LensModel::fisheye};
+  const Calibration fisheye{
+      640, 480, 535.5, 536, 342.25, 235, {-0.25, 0.04, 0.001, -2e-4}, LensModel::fisheye};
   const std::string size = "image_width: 640\nimage_height: 480\n";
   const std::string four = "D: [-0.25, 0.04, 0.001, -2e-4]\n";
   const std::string five = "D: [-0.25, 0.04, 0.001, -2e-4, 0.2]\n";
@@ -108,8 +108,9 @@ TEST_F(CalibrationFile, FourCoefficientsNeedTheirModel) {
   EXPECT_EQ(read(matrix + "D: [0, 0, 0, 0]\n").lens, LensModel::pinhole);
   EXPECT_EQ(read(matrix + "D: [0, 0, 0, 0]\n", LensModel::fisheye).lens, LensModel::fisheye);
   const std::string unnamed = matrix + size + four;
-  for (const char* name : {"distortion_model: equidistant", "fisheye_model: 1", "is_fisheye: True",
-                           "model: OPENCV_FISHEYE", "lens: fisheye", "Camera.type: KannalaBrandt8"}) {
+  for (const char* name :
+       {"distortion_model: equidistant", "fisheye_model: 1", "is_fisheye: True",
+        "model: OPENCV_FISHEYE", "lens: fisheye", "Camera.type: KannalaBrandt8"}) {
     EXPECT_EQ(read(unnamed + name), fisheye) << name;
     EXPECT_EQ(read(unnamed + name, LensModel::fisheye), fisheye) << name;
     expect_refused(unnamed + name, "says that the lens is a fisheye", LensModel::pinhole);
@@ -133,7 +134,8 @@ TEST_F(CalibrationFile, ReadsKalibrColmapAndNerfstudio) {
   intrinsics: [535.5, 536, 342.25, 235]
   resolution: [640, 480]
   rostopic: /cam0/image_raw
-)"), fisheye);
+)"),
+            fisheye);
   // These two put the centre of the first pixel at 0.5.
   EXPECT_EQ(read("# Number of cameras: 1\n"
                  "1 OPENCV_FISHEYE 640 480 535.5 536 342.75 235.5 -0.25 0.04 0.001 -2e-4\n"),
@@ -204,7 +206,8 @@ square_dist: 0.025
 board: {width: 9, height: 6, d: 0.5}
 roi: {width: 0, height: 0}
 other: {K: [1, 0, 1, 0, 1, 1, 0, 0, 1], D: [0.5, 0, 0, 0, 0]}
-)"), expected);
+)"),
+            expected);
 }
 
 TEST_F(CalibrationFile, ReadsCommentsEscapesAndBase64) {
@@ -214,7 +217,8 @@ TEST_F(CalibrationFile, ReadsCommentsEscapesAndBase64) {
   EXPECT_EQ(read("{'rms': NaN, " + k + ",}"), plain);
   expect_refused("{\n" + k + ",\n\"D\": [1, null, 0, 0]}", "camera:3: 'D' holds 'null'");
   // These are "1f" and 22 blanks, and then the matrix in float32.
-  const std::string data = "MWYgICAgICAgICAgICAgICAgICAgICAgAAD6QwAAAAAAACBDAAAAAAAA+kMAALRCAAAAAAAAAAAAAIA/";
+  const std::string data =
+      "MWYgICAgICAgICAgICAgICAgICAgICAgAAD6QwAAAAAAACBDAAAAAAAA+kMAALRCAAAAAAAAAAAAAIA/";
   EXPECT_EQ(read("K: !!opencv-matrix\n  dt: f\n  data: !!binary |\n    " + data), plain);
   EXPECT_EQ(read(R"({"K": {"dt": "f", "data": "$base64$)" + data + "\"}}"), plain);
   EXPECT_EQ(read("<s><K><data type_id=\"binary\">\n  " + data + "\n</data></K></s>"), plain);

@@ -29,8 +29,8 @@ class FisheyeTracking : public DeviceTest {
     EXPECT_LT(length(project(seen, {0, 0, 0.03}) - poster.project(pose, {0, 0, 0.03})), 0.5);
   }
 
-  const Calibration camera{800, 480, 190, 192, 401, 238, {-0.02, 4e-3, -3e-4, 2e-5},
-                           LensModel::fisheye, 0.8};
+  const Calibration camera{
+      800, 480, 190, 192, 401, 238, {-0.02, 4e-3, -3e-4, 2e-5}, LensModel::fisheye, 0.8};
   const Poster poster{camera};
 };
 
@@ -62,8 +62,9 @@ TEST_P(FisheyeTracking, TakesCornersOnBothSidesOfARightAngle) {
 }
 
 TEST_P(FisheyeTracking, TheOptionsMustAgreeOnTheLens) {
-  EXPECT_THAT([&] { validate(AugmenterOptions{.calibration = camera, .lens = LensModel::pinhole}); },
-              throws<ArgumentError>("lens contradicts"));
+  EXPECT_THAT(
+      [&] { validate(AugmenterOptions{.calibration = camera, .lens = LensModel::pinhole}); },
+      throws<ArgumentError>("lens contradicts"));
   EXPECT_THAT([] { validate(AugmenterOptions{.lens = LensModel::fisheye}); },
               throws<ArgumentError>("without a calibration or a focal length"));
   Augmenter equidistant(context(), {}, nullptr, {.focal = 100, .lens = LensModel::fisheye});

@@ -76,7 +76,8 @@ std::optional<double> Poster::shade(const Matrix4& to_poster, Vec3d ray, double 
       (mx[3] + t * (mx[0] * ray.x + mx[1] * ray.y + mx[2] * ray.z)) * scale + picture_.width / 2.0;
   const double v =
       picture_.height / 2.0 - (my[3] + t * (my[0] * ray.x + my[1] * ray.y + my[2] * ray.z)) * scale;
-  if (!(t > 0 && u >= covered * picture_.width && u <= picture_.width && v >= 0 && v <= picture_.height))
+  if (!(t > 0 && u >= covered * picture_.width && u <= picture_.width && v >= 0 &&
+        v <= picture_.height))
     return std::nullopt;
   const double x = std::clamp(u - 0.5, 0.0, picture_.width - 1.001);
   const double y = std::clamp(v - 0.5, 0.0, picture_.height - 1.001);
@@ -100,7 +101,8 @@ GrayFrame Poster::frame(const Shot& shot) const {
     for (const Vec2<double> corner : corners(pose)) box = merged(box, Vec3d{corner.x, corner.y, 0});
   }
   // A fisheye bends the poster's edges far outward.
-  const double margin = 10 + (camera_.lens == ar::LensModel::fisheye ? 0.15 * max_component(box.size()) : 0);
+  const double margin =
+      10 + (camera_.lens == ar::LensModel::fisheye ? 0.15 * max_component(box.size()) : 0);
   std::minstd_rand random(shot.exposure.seed + 1);
   const auto uniform = [&] { return static_cast<double>(random()) / 0x1p31 - 0.5; };
   GrayFrame made = wall_;
@@ -133,7 +135,8 @@ Vec2<double> Poster::project(const Matrix4& pose, Vec3d point) const {
     const double radius = fisheye_radius(camera_, std::atan2(std::hypot(at.x, at.y), at.z));
     seen = {radius * std::cos(std::atan2(at.y, at.x)), radius * std::sin(std::atan2(at.y, at.x))};
   }
-  return {seen.x * camera_.fx + camera_.skew * seen.y + camera_.cx, seen.y * camera_.fy + camera_.cy};
+  return {seen.x * camera_.fx + camera_.skew * seen.y + camera_.cx,
+          seen.y * camera_.fy + camera_.cy};
 }
 
 ar::TargetCorners Poster::corners(const Matrix4& pose) const {

@@ -11,8 +11,8 @@
 
 namespace trilume::ar {
 
-/// OpenCV's two models of a lens: that of `cv::calibrateCamera`, and that of `cv::fisheye`, which is
-/// also called Kannala-Brandt or equidistant.
+/// OpenCV's two models of a lens: that of `cv::calibrateCamera`, and that of `cv::fisheye`, which
+/// is also called Kannala-Brandt or equidistant.
 enum class LensModel : std::uint8_t { pinhole, fisheye };
 
 /// A real camera, in one of OpenCV's models and in pixels of the upright frame.

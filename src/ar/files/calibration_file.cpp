@@ -12,7 +12,8 @@
 namespace trilume::ar {
 namespace {
 
-/// COLMAP's `params` are one focal length or two, cx and cy, and the first of OpenCV's coefficients.
+/// COLMAP's `params` are one focal length or two, cx and cy, and the first of OpenCV's
+/// coefficients.
 struct ColmapModel {
   std::string_view name;
   std::size_t focal_lengths;
@@ -262,7 +263,8 @@ class CalibrationFile {
       // Alone, k4 is the factor of r^8, as in nerfstudio, and not OpenCV's divisor.
       if (!is_fisheye && term_names[i] == "k4" && value != 0 && terms_[i + 1].key == nullptr &&
           list_.size() < 8)
-        keys_.refuse(key->line, "k4 is not understood without k5 and k6, except for a fisheye lens");
+        keys_.refuse(key->line,
+                     "k4 is not understood without k5 and k6, except for a fisheye lens");
       if (*place >= list_.size()) {
         joined.resize(std::max(joined.size(), term_names.size()));
         joined[*place] = value;

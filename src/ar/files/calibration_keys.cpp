@@ -100,8 +100,8 @@ bool is_of_a_pair(std::string_view key) {
          known_keys().contains(std::string(key.substr(0, key.size() - 1)));
 }
 
-/// Returns the known key that an entry may be a misspelling of, or null. Only such a value counts as
-/// that key could have. The intrinsics' other forms are left out, since their lack is an error.
+/// Returns the known key that an entry may be a misspelling of, or null. Only such a value counts
+/// as that key could have. The intrinsics' other forms are left out, since their lack is an error.
 const KnownKey* key_meant_by(const CalibrationKey& entry) {
   if (known_keys().contains(entry.key) || is_of_a_pair(entry.key)) return nullptr;
   const std::string value = entry.words.empty() ? "" : plain_key(entry.words[0]);
@@ -109,10 +109,9 @@ const KnownKey* key_meant_by(const CalibrationKey& entry) {
   for (const auto& [key, known] : known_keys()) {
     if (known.role > KeyRole::matrix && known.role < KeyRole::coefficients) continue;
     if (!nearly_matches(entry.key, key)) continue;
-    if (known.role == KeyRole::camera_model
-            ? lens_named(value) != NamedLens::unknown
-            : !is_text || known.role == KeyRole::distortion_model ||
-                  known.role == KeyRole::fisheye_switch)
+    if (known.role == KeyRole::camera_model ? lens_named(value) != NamedLens::unknown
+                                            : !is_text || known.role == KeyRole::distortion_model ||
+                                                  known.role == KeyRole::fisheye_switch)
       return &known;
   }
   return nullptr;
@@ -213,7 +212,8 @@ std::vector<double> CalibrationKeys::numbers_of(const CalibrationKey& key) const
     const char* first = word.data() + (word.starts_with('+') ? 1 : 0);
     const auto [end, error] =
         std::from_chars(first, word.data() + word.size(), numbers.emplace_back());
-    if (error != std::errc() || end != word.data() + word.size() || !std::isfinite(numbers.back())) {
+    if (error != std::errc() || end != word.data() + word.size() ||
+        !std::isfinite(numbers.back())) {
       refuse(key.line,
              fmt::format("{} holds {}, which is not a number", excerpt(key.name), excerpt(word)));
     }
@@ -221,7 +221,8 @@ std::vector<double> CalibrationKeys::numbers_of(const CalibrationKey& key) const
   return numbers;
 }
 
-std::vector<double> CalibrationKeys::numbers_of(const CalibrationKey& key, std::size_t count) const {
+std::vector<double> CalibrationKeys::numbers_of(const CalibrationKey& key,
+                                                std::size_t count) const {
   std::vector<double> numbers = numbers_of(key);
   if (numbers.size() != count) {
     refuse(key.line, fmt::format("{} must have {}, not {}", excerpt(key.name),
@@ -250,10 +251,11 @@ void CalibrationKeys::refuse_unread_distortion(bool has_distortion) const {
       continue;
     const DistortionHint hint = distortion_hint(entry.key, entry.words, entry.is_within_distortion);
     if (hint == DistortionHint::strong || (hint == DistortionHint::weak && !has_distortion)) {
-      refuse(entry.line,
-             fmt::format("{} is not understood; if it is the distortion, in one of OpenCV's models, "
-                         "call it distortion_coefficients and put it beside the camera matrix",
-                         excerpt(entry.name)));
+      refuse(
+          entry.line,
+          fmt::format("{} is not understood; if it is the distortion, in one of OpenCV's models, "
+                      "call it distortion_coefficients and put it beside the camera matrix",
+                      excerpt(entry.name)));
     }
   }
 }

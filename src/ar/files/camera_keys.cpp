@@ -26,8 +26,8 @@ bool is_within_edits(std::string_view a, std::string_view b, std::size_t edits) 
   const auto skipping = [&](std::size_t in_a, std::size_t in_b) {
     return is_within_edits(a.substr(same + in_a), b.substr(same + in_b), edits - 1);
   };
-  const bool is_swapped = same + 1 < std::min(a.size(), b.size()) && a[same] == b[same + 1] &&
-                          a[same + 1] == b[same];
+  const bool is_swapped =
+      same + 1 < std::min(a.size(), b.size()) && a[same] == b[same + 1] && a[same + 1] == b[same];
   return skipping(1, 1) || skipping(1, 0) || skipping(0, 1) || (is_swapped && skipping(2, 2));
 }
 
@@ -52,7 +52,8 @@ std::string plain_key(std::string_view name) {
 
 bool nearly_matches(std::string_view key, std::string_view known) {
   const std::size_t edits = known.size() >= 10 ? 2 : known.size() >= 5 ? 1 : 0;
-  return is_within_edits(key, known, edits) && !is_any(key, {"weight", "camera"}) && !is_about_other_things(key);
+  return is_within_edits(key, known, edits) && !is_any(key, {"weight", "camera"}) &&
+         !is_about_other_things(key);
 }
 
 bool is_about_other_things(std::string_view key) {

@@ -113,7 +113,9 @@ class StorageBuilder {
     std::size_t end_word = 0;
     std::size_t end_entry = 0;
   };
-  Extent start_extent() const { return {current_, entries_[current_].words.size(), entries_.size()}; }
+  Extent start_extent() const {
+    return {current_, entries_[current_].words.size(), entries_.size()};
+  }
   Extent finished(Extent extent) const {
     extent.end_word = entries_[extent.entry].words.size();
     extent.end_entry = entries_.size();
@@ -147,7 +149,8 @@ class StorageBuilder {
   /// A word that is cut short is no number, and no name that counts.
   static std::string cut_short(std::string_view word) {
     constexpr std::size_t longest = 100;
-    return word.size() <= longest ? std::string(word) : std::string(word.substr(0, longest)) + "...";
+    return word.size() <= longest ? std::string(word)
+                                  : std::string(word.substr(0, longest)) + "...";
   }
   std::size_t add_entry(StorageEntry entry) {
     entries_.push_back(std::move(entry));
@@ -227,7 +230,8 @@ std::vector<StorageEntry> read_yaml(const InputFile& file, std::string text) {
     YAML::Parser parser(stream);
     // On a stray comma, yaml-cpp gives empty documents for ever.
     for (std::size_t documents = 0; parser.HandleNextDocument(events); ++documents) {
-      if (documents > text.size()) throw YAML::ParserException(YAML::Mark::null_mark(), "a stray comma");
+      if (documents > text.size())
+        throw YAML::ParserException(YAML::Mark::null_mark(), "a stray comma");
     }
   } catch (const YAML::Exception& error) {
     throw ParseError(file.name(), error.mark.line + 1,
@@ -255,7 +259,8 @@ class JsonEvents {
   bool number_float(double /*value*/, const std::string& text) { return add(text); }
   bool string(const std::string& text) {
     constexpr std::string_view mark = "$base64$";
-    text.starts_with(mark) ? builder_.add_base64(text.substr(mark.size())) : builder_.add_word(text);
+    text.starts_with(mark) ? builder_.add_base64(text.substr(mark.size()))
+                           : builder_.add_word(text);
     return true;
   }
   bool binary(const nlohmann::json::binary_t& /*bytes*/) { return false; }

@@ -99,7 +99,7 @@ void Compositor::draw(Context& context, const ShadedModel& shaded, const Shadows
   const Camera unit_camera{.fx = 1, .fy = 1, .world_to_camera = camera.world_to_camera};
   const Canvas canvas{.out = frame,
                       .lens = make_lens(lens_.is_fisheye ? unit_camera : camera, {}),
-.is_fisheye = lens_.is_fisheye,
+                      .is_fisheye = lens_.is_fisheye,
                       .ideal = {ideal_nodes_, ideal_columns_},
                       .shadows = shadows.view(target_size),
                       .region = region_of(bounds, camera),

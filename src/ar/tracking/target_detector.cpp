@@ -117,7 +117,8 @@ std::vector<Homography> TargetDetector::detect(Context& context, const ImageView
                          .distance = distance});
     }
   }
-  return lens.is_fisheye ? cluster_in_views(lens, matches) : cluster_homographies(std::move(matches));
+  return lens.is_fisheye ? cluster_in_views(lens, matches)
+                         : cluster_homographies(std::move(matches));
 }
 
 }  // namespace trilume::ar

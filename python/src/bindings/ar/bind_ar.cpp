@@ -34,7 +34,8 @@ Calibration calibration_from(nb::handle camera) {
 
 Record calibration_fields(const Calibration& camera) {
   return named(
-      "K"_a = camera.intrinsics(), "distortion"_a = camera.distortion, "lens"_a = to_python(camera.lens),
+      "K"_a = camera.intrinsics(), "distortion"_a = camera.distortion,
+      "lens"_a = to_python(camera.lens),
       "size"_a = camera.width > 0 ? nb::cast(Vec2i{camera.width, camera.height}) : nb::none());
 }
 
@@ -187,15 +188,19 @@ Record record(Call& call, Augmenter& augmenter, Options& options) {
 }  // namespace
 
 void bind_ar(nb::module_& module) {
-  module.def("load_calibration", [](nb::handle path, nb::handle lens) {
-    std::optional<LensModel> model;
-    if (!lens.is_none()) model = value_of<LensModel>(lens, {"load_calibration", "lens"});
-    return calibration_fields(
-        load_calibration(value_of<fs::path>(path, {"load_calibration", "path"}), model));
-  }, "path"_a, "lens"_a.none());
+  module.def(
+      "load_calibration",
+      [](nb::handle path, nb::handle lens) {
+        std::optional<LensModel> model;
+        if (!lens.is_none()) model = value_of<LensModel>(lens, {"load_calibration", "lens"});
+        return calibration_fields(
+            load_calibration(value_of<fs::path>(path, {"load_calibration", "path"}), model));
+      },
+      "path"_a, "lens"_a.none());
   module.def(
       "make_calibration",
-      [](const CameraMatrix& k, const std::vector<double>& distortion, const FrameSize& size, nb::handle lens) {
+      [](const CameraMatrix& k, const std::vector<double>& distortion, const FrameSize& size,
+         nb::handle lens) {
         return calibration_fields(make_calibration(k, distortion, size, lens));
       },
       "k"_a, "distortion"_a, "size"_a.none(), "lens"_a.none());
