@@ -44,7 +44,9 @@ class PhotonsCommand final : public Command {
     for_each_option(request_, OptionUse::flag, [&]<class T>(const T& member, const Option& option) {
       if (!given_.has(option.name)) return;
       request_.overrides.emplace_back(option.name);
-      if constexpr (std::is_same_v<T, std::filesystem::path>) job.claim_output(member);
+      if constexpr (std::is_same_v<T, std::filesystem::path>) {
+        if (&member != &request_.asset_root) job.claim_output(member);
+      }
     });
     request_.files.as_shard = given_.has("shard");
 

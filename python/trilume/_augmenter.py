@@ -54,6 +54,7 @@ class AugmenterOptions(TypedDict, total=False):
         young: In place of the material's modulus.
         spacing: Between its points; by default for a few thousand.
         loose (False): Whether it may slide, roll and fall over. Otherwise its base is glued down.
+        asset_root: As for `load`, where the model is a file.
     """
 
     corners: ArrayLike | None
@@ -78,6 +79,7 @@ class AugmenterOptions(TypedDict, total=False):
     young: float | None
     spacing: float | None
     loose: bool
+    asset_root: FilePath | None
 
 
 def make_native(
@@ -92,6 +94,7 @@ def make_native(
     for name in options.keys() - AugmenterOptions.__annotations__.keys():
         raise TypeError(f"{function}: there is no option {name!r}")
     values: dict[str, Any] = dict(options)
+    asset_root = values.pop("asset_root", None)
     if (corners := values.get("corners")) is not None:
         points = np.squeeze(on_host(corners))
         if points.shape not in ((4, 2), (8,)):
@@ -105,7 +108,7 @@ def make_native(
             values["calibration"] = load_calibration(camera, lens=options.get("lens"))
     values["path" if isinstance(target, str | os.PathLike) else "picture"] = target
     if isinstance(model, str | os.PathLike):
-        model = load(model, device=device)
+        model = load(model, asset_root=asset_root, device=device)
         values["warn_of_missing_textures"] = False
     if not isinstance(model, Mesh | None):
         raise TypeError(f"{function}: model must be a Mesh or a path, not {type(model).__name__}")

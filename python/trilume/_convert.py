@@ -10,7 +10,9 @@ from ._transforms import for_each_axis
 from ._types import ArrayLike, Device, FilePath, MeshFormat
 
 
-def info(mesh: Mesh | FilePath, *, device: Device = "auto") -> dict[str, Any]:
+def info(
+    mesh: Mesh | FilePath, *, asset_root: FilePath | None = None, device: Device = "auto"
+) -> dict[str, Any]:
     """The counts, measures and faults of a mesh or its file, as `trilume info --json` gives them.
 
     >>> found = tl.info("cube.obj")
@@ -18,7 +20,7 @@ def info(mesh: Mesh | FilePath, *, device: Device = "auto") -> dict[str, Any]:
     (12, 24.0, True, 0)
     """
     if not isinstance(mesh, Mesh):
-        mesh = load(mesh, device=device)
+        mesh = load(mesh, asset_root=asset_root, device=device)
     found = _core.info(mesh._native) | {"bbox": mesh.bounds().tolist()}
     return {name: list(each) if isinstance(each, tuple) else each for name, each in found.items()}
 
@@ -30,6 +32,7 @@ def info_each(
     shard: tuple[int, int] = (0, 1),
     input_format: MeshFormat | None = None,
     read_budget: int | None = None,
+    asset_root: FilePath | None = None,
     device: Device = "auto",
 ) -> BatchResult:
     """Writes the `info` of each of many models as JSON, as `trilume info --each` does.
@@ -53,11 +56,13 @@ def convert(
     weld: bool = False,
     format: MeshFormat | None = None,
     ascii: bool = False,
+    asset_root: FilePath | None = None,
     device: Device = "auto",
 ) -> Mesh:
     """Scales, rotates, translates, transforms and welds a mesh file, and returns what it saved.
 
-    No file that the input is made from is overwritten. `format` and `ascii` are `Mesh.save`'s.
+    No file that the input is made from is overwritten. `format` and `ascii` are `Mesh.save`'s,
+    and `asset_root` is `load`'s.
 
     >>> tl.convert("cube.obj", "cube.ply", scale=2, translate=[0, 0, 2]).bounds().tolist()
     [[-2.0, -2.0, 0.0], [2.0, 2.0, 4.0]]
@@ -80,6 +85,7 @@ def convert_each(
     shard: tuple[int, int] = (0, 1),
     input_format: MeshFormat | None = None,
     read_budget: int | None = None,
+    asset_root: FilePath | None = None,
     device: Device = "auto",
 ) -> BatchResult:
     """Does `convert` for each of many models, as `trilume convert --each` does.

@@ -17,6 +17,7 @@ def load(
     device: Device = "auto",
     format: MeshFormat | None = None,
     read_budget: int | None = None,
+    asset_root: FilePath | None = None,
 ) -> Mesh:
     """Reads an OBJ, PLY, STL or glTF mesh, or a list of points, and parses it on the device.
 
@@ -24,6 +25,9 @@ def load(
         device: "cpu", "cuda", "cuda:N", or "auto" for the first GPU if there is one.
         format: Without it, the file's first bytes and its extension decide.
         read_budget: About the most device memory for the file's bytes, which pass in windows.
+        asset_root: One more folder from which the model may take materials, textures and buffers.
+            Otherwise they must lie in its own folder, or in a sibling of that called textures,
+            images or materials.
 
     Raises:
         FileError: The file cannot be read.
@@ -32,7 +36,8 @@ def load(
     >>> tl.load("cube.obj", device="cpu")
     <Mesh on cpu: 8 positions, 12 triangles>
     """
-    return Mesh._wrap(_core.load(path, device or "auto", format=format, read_budget=read_budget))
+    options = {"format": format, "read_budget": read_budget, "asset_root": asset_root}
+    return Mesh._wrap(_core.load(path, device or "auto", **options))
 
 
 @overload
@@ -42,6 +47,7 @@ def load_many(
     device: Device = ...,
     format: MeshFormat | None = ...,
     read_budget: int | None = ...,
+    asset_root: FilePath | None = ...,
     yield_errors: Literal[False] = ...,
 ) -> Iterator[Mesh]: ...
 @overload
@@ -51,6 +57,7 @@ def load_many(
     device: Device = ...,
     format: MeshFormat | None = ...,
     read_budget: int | None = ...,
+    asset_root: FilePath | None = ...,
     yield_errors: bool,
 ) -> Iterator[Mesh | Error]: ...
 def load_many(
@@ -59,6 +66,7 @@ def load_many(
     device: Device = "auto",
     format: MeshFormat | None = None,
     read_budget: int | None = None,
+    asset_root: FilePath | None = None,
     yield_errors: bool = False,
 ) -> Iterator[Mesh | Error]:
     """Yields the mesh of each file, in order. It reads several at a time, which is faster.
@@ -72,7 +80,7 @@ def load_many(
         raise TypeError(
             "load_many: paths must be several paths, such as Path(folder).glob('*.obj')"
         )
-    options = {"format": format, "read_budget": read_budget}
+    options = {"format": format, "read_budget": read_budget, "asset_root": asset_root}
     groups = (_core.load_many(group, device or "auto", **options) for group in _groups(paths))
     return _outcomes(groups, yield_errors)
 

@@ -33,6 +33,7 @@ Mesh copy_mesh(Context& copier, const Mesh& mesh, Context& owner) {
           .groups = mesh.groups,
           .materials = mesh.materials,
           .material_libraries = mesh.material_libraries,
+          .asset_paths = mesh.asset_paths,
           .up = mesh.up};
 }
 

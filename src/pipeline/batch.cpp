@@ -11,6 +11,7 @@
 #include "core/function_ref.h"
 #include "core/require.h"
 #include "core/text.h"
+#include "io/mesh/asset_finder.h"
 #include "pipeline/manifest.h"
 
 namespace trilume {
@@ -169,6 +170,9 @@ BatchResult run_batch(const JobContext& where, std::string_view function, const 
           function);
   if (batch.load.format)
     work.settings.set("input_format", fmt::format(".{}", choice_name(*batch.load.format)));
+  require_asset_root(batch.load.asset_root);
+  if (!batch.load.asset_root.empty())
+    work.settings.set("asset_root", resolved_path(batch.load.asset_root / ".").native());
   Manifest manifest(
       batch.out_dir,
       shards > 1 ? fmt::format("manifest-{}-of-{}.jsonl", shard, shards) : "manifest.jsonl",
@@ -197,8 +201,11 @@ BatchResult run_batch(const JobContext& where, std::string_view function, const 
     const Index index = loaded.index;
     runner.take(waiting[index], std::move(stamps[index]), std::move(loaded));
   };
+  MeshLoadOptions load = batch.load;
+  if (std::error_code error; fs::is_directory(batch.source, error))
+    load.batch_folder = batch.source;
   try {
-    load_meshes(run.context(), inputs, take, batch.load);
+    load_meshes(run.context(), inputs, take, load);
   } catch (const Error&) {
     runner.finish();  // What was computed before is still good.
     throw;

@@ -91,16 +91,19 @@ TEST_P(Gltf, ColoursBecomeSrgbAndAnEmbeddedTextureIsSaved) {
       R"({"images": [{"bufferView": 2, "mimeType": "image/png"}], "textures": [{"source": 0}],
       "materials": [{"name": "m", "alphaMode": "BLEND",
                      "pbrMetallicRoughness": {"baseColorFactor": [0.214041, 0, 1, 0.5], "baseColorTexture": {"index": 0}}}]})"));
-  const Mesh mesh = read(glb(model));
+  Mesh mesh = read(glb(model));
   EXPECT_EQ(download(mesh.colors)[0], (Vec3f{1, 0, 0}));
   EXPECT_NEAR(download(mesh.colors)[2].z, 0.7366, 1e-4);
   EXPECT_EQ(download(mesh.uvs)[1], (Vec2f{1, 1}));
   EXPECT_NEAR(mesh.materials.at(0).color.x, 0.5, 1e-5);
   EXPECT_EQ(mesh.materials[0].opacity, 0.5);
+  EXPECT_THAT(mesh.materials[0].embedded_texture, testing::Pointee(std::string("\x89PNG")));
+  const std::string picture = "P5 1 1 255 a";
+  mesh.materials[0].embedded_texture = std::make_shared<std::string>(picture);
   save_mesh(context(), mesh, folder.path() / "out.obj");
   EXPECT_EQ(
       read_whole_file(load_mesh(context(), folder.path() / "out.obj").materials.at(0).texture),
-      "\x89PNG");
+      picture);
 }
 
 TEST_P(Gltf, ATextureTransformMovesTheUvsOfItsOwnMaterial) {

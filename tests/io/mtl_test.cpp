@@ -21,7 +21,8 @@ class Mtl : public testing::Test {
     Context context({.on_warning = [&](const std::string& text) { warnings.push_back(text); }});
     Mesh mesh;
     for (const std::string& name : names) mesh.materials.push_back({.name = name});
-    read_materials(context, folder.path() / "model.obj", {{libraries, 3}}, mesh);
+    AssetFinder assets(folder.path() / "model.obj");
+    read_materials(context, folder.path() / "model.obj", assets, {{libraries, 3}}, mesh);
     return mesh;
   }
 
@@ -122,6 +123,19 @@ TEST_F(Mtl, ManyMissingTexturesAreSummarised) {
   ASSERT_EQ(warnings.size(), 6U);
   EXPECT_THAT(warnings.front(), HasSubstr("a.mtl:2: cannot find the texture"));
   EXPECT_THAT(warnings.back(), EndsWith("95 more warnings about materials"));
+}
+
+TEST_F(Mtl, AFaultOfEveryMaterialIsOneWarning) {
+  std::string library;
+  std::vector<std::string> names;
+  for (int i = 0; i < 100; ++i) {
+    library += fmt::format("newmtl {0}\nKd x\nmap_Kd lost.png\nbump /elsewhere/{0}.png\n", i);
+    names.push_back(std::to_string(i));
+  }
+  folder.write("a.mtl", library);
+  read("a.mtl", names);
+  EXPECT_THAT(warnings, ElementsAre(EndsWith("numbers (and 99 more like it)"), EndsWith("lost.png"),
+                                    EndsWith("program) (and 99 more like it)")));
 }
 
 TEST_F(Mtl, OpensOnlyRegularTextFilesOfASaneSize) {

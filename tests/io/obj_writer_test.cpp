@@ -18,6 +18,11 @@ class ObjWriter : public MeshFileTest {
     save_mesh(context(), mesh, output());
     return read_whole_file(output());
   }
+  /// What follows the first line of a library, which is a comment.
+  std::string statements_in(const fs::path& library) const {
+    const std::string text = read_whole_file(folder.path() / library);
+    return text.substr(text.find('\n') + 1);
+  }
 };
 
 TEST_P(ObjWriter, ShortestTextComesBackUnchanged) {
@@ -57,16 +62,18 @@ TEST_P(ObjWriter, RandomMeshesReadBackBitForBit) {
 }
 
 TEST_P(ObjWriter, MaterialsAndTheirTexturesAreFoundFromTheNewFolder) {
-  folder.write("old wood.png", "");
+  folder.write("old wood.png", "P5 1 1 255 a");
   folder.write("lib.mtl", "newmtl wood\nKd 1 0 0\nNs 40\nmap_Kd -s 2 2 1 old wood.png\n");
   Mesh mesh = load_text("mtllib lib.mtl\nv 0 0 0\nusemtl wood\nf 1 1 1\n");
   mesh.materials[0].opacity = 0.5f;
   fs::create_directory(folder.path() / "new");
   save_mesh(context(), mesh, folder.path() / "new/a.obj");
-  EXPECT_EQ(read_whole_file(folder.path() / "new/a.mtl"),
-            "newmtl wood\nKd 1 0 0\nNs 40\nmap_Kd -s 2 2 1 ../old wood.png\nd 0.5\n");
+  EXPECT_EQ(statements_in("new/a.mtl"),
+            "newmtl wood\nKd 1 0 0\nNs 40\nmap_Kd -s 2 2 1 old_wood-09cfd498.pnm\nd 0.5\n");
   const Mesh again = load_mesh(context(), folder.path() / "new/a.obj");
-  EXPECT_TRUE(fs::equivalent(again.materials.at(0).texture, folder.path() / "old wood.png"));
+  EXPECT_EQ(read_whole_file(again.materials.at(0).texture), "P5 1 1 255 a");
+  saved(mesh);
+  EXPECT_THAT(statements_in("out.mtl"), HasSubstr("map_Kd -s 2 2 1 old wood.png\n"));
   EXPECT_THAT(warnings(), testing::IsEmpty());
 }
 
@@ -87,7 +94,7 @@ TEST_P(ObjWriter, OnlyItsOwnOlderLibraryIsReplaced) {
     EXPECT_THAT(saved(mesh), HasSubstr("mtllib out-2.mtl\n"));
   }
   EXPECT_EQ(read_whole_file(folder.path() / "out.mtl"), "another model's");
-  EXPECT_EQ(read_whole_file(folder.path() / "out-2.mtl"), "newmtl a\nKd 1 0 0\n");
+  EXPECT_EQ(statements_in("out-2.mtl"), "newmtl a\nKd 1 0 0\n");
 }
 
 TEST_P(ObjWriter, NamesStayNames) {
@@ -99,6 +106,14 @@ TEST_P(ObjWriter, NamesStayNames) {
   const Mesh again = load_text(text);
   EXPECT_EQ(again.positions.size(), 8);
   EXPECT_THAT(again.objects, ElementsAre("a_v 9 9 9", "a_v 9 9 9_1", "b _ c_"));
+}
+
+TEST_P(ObjWriter, RepeatedNamesAreOneWarning) {
+  Mesh mesh = cube().on(context());
+  mesh.objects.assign(1000, "bolt");
+  mesh.groups = {"nut", "nut"};
+  saved(mesh);
+  EXPECT_THAT(warnings(), ElementsAre(HasSubstr("'bolt_1' (and 999 more like it)")));
 }
 
 TEST_P(ObjWriter, AFailedSaveLeavesTheOldFile) {

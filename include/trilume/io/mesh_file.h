@@ -35,6 +35,13 @@ struct MeshLoadOptions {
   /// must always fit. 0 picks the fastest amount that suits the context's memory limit. The result
   /// does not depend on it.
   std::size_t read_budget = 0;
+  /// One more folder in which the model may name files, at any depth. Without it, MTL files,
+  /// textures and buffers are read only from the model's own folder, and from a sibling of that
+  /// called textures, images or materials.
+  std::filesystem::path asset_root;
+  /// The folder that a batch takes its models from, which counts as an asset root too. The jobs
+  /// that take a `Batch` set it.
+  std::filesystem::path batch_folder;
 };
 
 /// Reads a mesh or a list of points, parsing it on the context's device. The path "-" is standard
@@ -47,7 +54,7 @@ Mesh load_mesh(Context& context, const std::filesystem::path& path,
                const MeshLoadOptions& options = {});
 
 /// Returns the other files that a mesh loaded from `path` is made from, whether or not they exist:
-/// its MTL files, its diffuse textures and the buffers of a .gltf file. The path may be empty.
+/// its MTL files, its textures and the buffers of a glTF file. The path may be empty.
 std::set<std::filesystem::path> companions_of(const std::filesystem::path& path, const Mesh& mesh);
 
 struct LoadedMesh {
@@ -75,9 +82,11 @@ struct MeshSaveOptions {
   bool ascii = false;
 };
 
-/// Writes a mesh, with an MTL file beside an OBJ file that has materials. Text is the shortest that
-/// reads back to the same numbers. What the format cannot hold is named in a warning. The path "-"
-/// is standard output.
+/// Writes a mesh. Text is the shortest that reads back to the same numbers. What the format cannot
+/// hold is named in a warning. The path "-" is standard output.
+///
+/// An OBJ file that has materials gets an MTL file beside it, and copies of the textures that it
+/// could not name from there. These never replace a file that Trilume did not write.
 ///
 /// The file appears whole or not at all. Throws FileError.
 void save_mesh(Context& context, const Mesh& mesh, const std::filesystem::path& path,

@@ -11,6 +11,9 @@ namespace trilume {
 template <>
 inline const Choices choices<MeshFormat>{"obj", "ply", "stl", "gltf", "csv", "xyz"};
 
+constexpr std::string_view asset_root_help =
+    "One more folder from which a model may take its materials, textures and buffers";
+
 // clang-format off
 void option_rows(MeshLoadOptions& o, auto& row) {
   row(o.read_budget, {.name = "read_budget", .value = "BYTES",
@@ -19,6 +22,9 @@ void option_rows(MeshLoadOptions& o, auto& row) {
   row(o.format, {.name = "format", .flag = "--input-format", .value = "NAME",
       .help = "obj, ply, stl, gltf, csv or xyz (default: by contents and name)",
       .uses = OptionUse::flag | OptionUse::keyword});
+  row(o.asset_root, {.name = "asset_root", .value = "DIR", .help = asset_root_help,
+      .uses = OptionUse::flag | OptionUse::keyword});
+  row(o.batch_folder, {.name = "batch_folder", .uses = 0});
 }
 
 void option_rows(MeshSaveOptions& o, auto& row) {

@@ -114,6 +114,8 @@ struct Mesh {
   std::vector<Material> materials;
   /// The MTL files that the mesh's file names, whether or not they exist.
   std::vector<std::filesystem::path> material_libraries;
+  /// Every other file that loading read or looked for; see `companions_of`.
+  std::vector<std::filesystem::path> asset_paths;
 
   /// The direction that stands the model upright: +y for OBJ and glTF, and +z otherwise.
   Vec3d up{0, 0, 1};

@@ -20,8 +20,10 @@ struct Experiment {
   std::vector<std::filesystem::path> files;
 };
 
-/// Throws FileError, which for a mistake in any of the files names its line.
-Experiment load_experiment(Context& context, const std::filesystem::path& path);
+/// Throws FileError, which for a mistake in any of the files names its line. The meshes are loaded
+/// with this `MeshLoadOptions::asset_root`.
+Experiment load_experiment(Context& context, const std::filesystem::path& path,
+                           const std::filesystem::path& asset_root = {});
 
 /// How many of each event's photons the command and Python write tracks of, unless told otherwise.
 constexpr Index default_track_count = 100;

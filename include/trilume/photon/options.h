@@ -5,6 +5,7 @@
 #include <string>
 
 #include "trilume/core/options.h"
+#include "trilume/io/options.h"
 #include "trilume/photon/display.h"
 #include "trilume/photon/pmt.h"
 #include "trilume/photon/scene_run.h"
@@ -275,6 +276,7 @@ void option_rows(SceneJob& o, auto& row) {
       .uses = flag, .needs = "hybrid"});
   row(o.hybrid_options.photons, {.name = "light_photons", .value = "N",
       .help = "Its photons of each colour (default 1e6)", .uses = flag, .needs = "hybrid"});
+  row(o.asset_root, {.name = "asset_root", .value = "DIR", .help = asset_root_help, .uses = flag});
 }
 
 void option_rows(PdfOptions& o, auto& row) {

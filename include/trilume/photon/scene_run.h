@@ -37,6 +37,9 @@ struct SceneJob {
   HybridOptions hybrid_options;
   /// The camera of both pictures.
   CameraOptions camera;
+
+  /// The `MeshLoadOptions::asset_root` of the scene's meshes.
+  std::filesystem::path asset_root;
 };
 
 struct SceneResult : FileResult {

@@ -30,6 +30,7 @@ void option_rows(Batch& o, auto& row) {
       .help = "Take only every Nth model, from number I, counted from 0"});
   row(o.load.format, {.name = "input_format"});
   row(o.load.read_budget, {.name = "read_budget"});
+  row(o.load.asset_root, {.name = "asset_root"});
 }
 
 void option_rows(RenderJob& o, auto& row) {

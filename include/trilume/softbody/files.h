@@ -26,8 +26,10 @@ struct WorldFile {
   std::vector<std::filesystem::path> files;
 };
 
-/// Throws FileError, which for a mistake in any of the files names its line.
-WorldFile load_world(Context& context, const std::filesystem::path& path);
+/// Throws FileError, which for a mistake in any of the files names its line. The meshes are loaded
+/// with this `MeshLoadOptions::asset_root`.
+WorldFile load_world(Context& context, const std::filesystem::path& path,
+                     const std::filesystem::path& asset_root = {});
 
 /// The files that a run writes. Any may be empty, and "-" is standard output. Each of the first
 /// three shows the last frame, or every frame if its name has a place for a number, as in
@@ -60,6 +62,9 @@ struct Overrides {
   std::optional<Vec3d> look_at;
   std::optional<double> fov;
   std::optional<int> samples;
+
+  /// The `MeshLoadOptions::asset_root` of the scene file's meshes.
+  std::filesystem::path asset_root;
 };
 
 /// Each takes the values that concern it, and throws ArgumentError for one that cannot work.

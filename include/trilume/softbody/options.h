@@ -7,6 +7,7 @@
 #include <optional>
 #include <string_view>
 
+#include "trilume/io/options.h"
 #include "trilume/render/options.h"
 #include "trilume/softbody/files.h"
 
@@ -211,6 +212,7 @@ void option_rows(Overrides& o, auto& row) {
       .help = "The vertical field of view (default: the scene's, or 30)", .needs = "picture"});
   row(o.samples, {.name = "samples", .value = "N",
       .help = "For each pixel of a picture (default: the scene's, or 8)", .needs = "picture"});
+  row(o.asset_root, {.name = "asset_root", .value = "DIR", .help = asset_root_help});
 }
 // clang-format on
 

@@ -122,8 +122,10 @@ MeshHandle convert_file(Call& call, Options& options) {
   const auto input = options.get<FilePath>("input");
   const auto output = options.get<FilePath>("output");
   const ConvertJob job = read_convert_job(options);
+  MeshLoadOptions load;
+  options.read("asset_root", load.asset_root);
   return call.run([&](Context& context) {
-    return make_handle(convert(context, input, output, job).mesh, call.device());
+    return make_handle(convert(context, input, output, job, load).mesh, call.device());
   });
 }
 

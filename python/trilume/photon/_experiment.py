@@ -78,9 +78,14 @@ class Experiment:
         return merged
 
 
-def load_experiment(path: FilePath, *, device: Device = "auto") -> Experiment:
-    """Reads a scene file, and builds its detector. An error names the file and the line."""
-    parts = _core.load_experiment(path, device)
+def load_experiment(
+    path: FilePath, *, asset_root: FilePath | None = None, device: Device = "auto"
+) -> Experiment:
+    """Reads a scene file, and builds its detector. An error names the file and the line.
+
+    Its meshes are loaded with `asset_root`, as by `trilume.load`.
+    """
+    parts = _core.load_experiment(path, device, asset_root=asset_root)
     parts["detector"] = Detector._wrap(parts["detector"])
     return Experiment(**parts)
 
@@ -93,6 +98,7 @@ def photons(
     final_photons: FilePath | None = None,
     tracks: FilePath | None = None,
     overwrite: bool = False,
+    asset_root: FilePath | None = None,
     device: Device = "auto",
     **options: Unpack[RunOptions],
 ) -> Summary:
@@ -101,7 +107,7 @@ def photons(
     See `photon.Detector.propagate_to_files` and `photon.RunOptions`. For results in memory, use
     `photon.load_experiment(scene).propagate()`.
     """
-    return load_experiment(scene, device=device).propagate_to_files(
+    return load_experiment(scene, asset_root=asset_root, device=device).propagate_to_files(
         output,
         channels=channels,
         final_photons=final_photons,

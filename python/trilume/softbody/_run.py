@@ -24,6 +24,7 @@ def simulate(
     fps: float | None = None,
     integrator: Integrator | None = None,
     time_step: float | None = None,
+    asset_root: FilePath | None = None,
     device: Device = "auto",
     **camera: Unpack[FilmOptions],
 ) -> Simulation:
@@ -38,6 +39,7 @@ def simulate(
         output: A mesh file for the surface. Several bodies are joined, as named objects.
         points: An NPY or CSV file for each point's place, strain, stress and more.
         duration, fps, integrator, time_step: These take the place of the scene's.
+        asset_root: As for `softbody.load_world`.
         camera: `softbody.FilmOptions`, which take the place of the scene's.
 
     >>> world = tl.softbody.World([tl.softbody.Body(cube, 0.5, "rubber")], duration=0.5)
@@ -45,6 +47,12 @@ def simulate(
     0.5
     """
     outputs = {"output": output, "points": points, "picture": picture, "video": video}
-    overrides = {"duration": duration, "fps": fps, "integrator": integrator, "time_step": time_step}
+    overrides = {
+        "duration": duration,
+        "fps": fps,
+        "integrator": integrator,
+        "time_step": time_step,
+        "asset_root": asset_root,
+    }
     native = _core.simulate(device_for(scene, device), scene, outputs, {**overrides, **camera})
     return Simulation._wrap(native)

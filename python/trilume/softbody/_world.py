@@ -192,9 +192,14 @@ class World:
         object.__setattr__(self, "bodies", tuple(bodies))
 
 
-def load_world(path: FilePath, *, device: Device = "auto") -> World:
-    """Reads a scene file and its meshes. An error names the file and the line."""
-    return _core.load_world(device, path=path)
+def load_world(
+    path: FilePath, *, asset_root: FilePath | None = None, device: Device = "auto"
+) -> World:
+    """Reads a scene file and its meshes. An error names the file and the line.
+
+    The meshes are loaded with `asset_root`, as by `trilume.load`.
+    """
+    return _core.load_world(device, path=path, asset_root=asset_root)
 
 
 def device_for(world: object, device: Device) -> Device:

@@ -2,15 +2,14 @@
 
 #include "trilume/core/error.h"
 
-#include "core/text.h"
 #include "io/mesh/mesh_formats.h"
 #include "io/text/text_windows.h"
 
 namespace trilume {
+namespace {
 
-Mesh load_mesh(Context& context, const std::filesystem::path& path,
-               const MeshLoadOptions& options) {
-  InputFile file(path);
+Mesh read_mesh(Context& context, InputFile file, const MeshLoadOptions& options,
+               AssetFinder& assets) {
   const Index window_bytes = choose_window_bytes(context, options.read_budget);
   // The header of binary STL may hold any bytes, even those of a byte-order mark.
   if (options.format.value_or(MeshFormat::stl) == MeshFormat::stl && is_binary_stl(file))
@@ -18,16 +17,27 @@ Mesh load_mesh(Context& context, const std::filesystem::path& path,
   file = as_text(std::move(file));
   switch (detect_format(file, options.format)) {
     case MeshFormat::obj:
-      return read_obj(context, file, window_bytes);
+      return read_obj(context, file, window_bytes, assets);
     case MeshFormat::ply:
       return read_ply(context, file, window_bytes);
     case MeshFormat::stl:
       return read_stl(context, file, window_bytes);
     case MeshFormat::gltf:
-      return read_gltf(context, file);
+      return read_gltf(context, file, assets);
     default:
       return read_points(context, file, window_bytes);
   }
+}
+
+}  // namespace
+
+Mesh load_mesh(Context& context, const std::filesystem::path& path,
+               const MeshLoadOptions& options) {
+  require_asset_root(options.asset_root);
+  AssetFinder assets(path, options);
+  Mesh mesh = read_mesh(context, InputFile(path), options, assets);
+  mesh.asset_paths = assets.paths_tried();
+  return mesh;
 }
 
 std::set<std::filesystem::path> companions_of(const std::filesystem::path& path, const Mesh& mesh) {
@@ -35,7 +45,8 @@ std::set<std::filesystem::path> companions_of(const std::filesystem::path& path,
   for (const Material& material : mesh.materials) {
     if (!material.texture.empty()) paths.insert(material.texture);
   }
-  if (lower_case(path.extension().native()) == ".gltf") paths.merge(gltf_buffer_files(path));
+  paths.insert(mesh.asset_paths.begin(), mesh.asset_paths.end());
+  paths.erase(path);
   return paths;
 }
 

@@ -4,6 +4,7 @@
 
 #include "io/file/input_file.h"
 #include "io/file/output_file.h"
+#include "io/mesh/asset_finder.h"
 
 namespace trilume {
 
@@ -11,15 +12,11 @@ namespace trilume {
 /// ParseError for a file that is empty or plainly something else.
 MeshFormat detect_format(const InputFile& file, std::optional<MeshFormat> given);
 
-Mesh read_obj(Context& context, const InputFile& file, Index window_bytes);
+Mesh read_obj(Context& context, const InputFile& file, Index window_bytes, AssetFinder& assets);
 Mesh read_ply(Context& context, const InputFile& file, Index window_bytes);
 Mesh read_stl(Context& context, const InputFile& file, Index window_bytes);
 Mesh read_points(Context& context, const InputFile& file, Index window_bytes);
-Mesh read_gltf(Context& context, const InputFile& file);
-
-/// Returns the other files in which a .gltf file keeps its geometry. There are none when it cannot
-/// be read.
-std::set<std::filesystem::path> gltf_buffer_files(const std::filesystem::path& path);
+Mesh read_gltf(Context& context, const InputFile& file, AssetFinder& assets);
 
 /// Whether a file's size is what its count of facets says.
 bool is_binary_stl(const InputFile& file);

@@ -13,6 +13,8 @@ namespace trilume {
 struct SceneFiles {
   /// The scene's unit of length, such as "mm", which a table's header must not contradict.
   std::string_view length_unit;
+  /// The `MeshLoadOptions::asset_root` of the scene's meshes.
+  std::filesystem::path asset_root;
   std::vector<std::filesystem::path> paths;
 
   /// Records and returns the path that a value names.

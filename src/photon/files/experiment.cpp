@@ -36,10 +36,12 @@ std::vector<TomlValue> items_of(const TomlValue& scene, std::string_view key) {
 
 }  // namespace
 
-Experiment read_experiment(Context& context, const TomlValue& scene) {
+Experiment read_experiment(Context& context, const TomlValue& scene,
+                           const std::filesystem::path& asset_root) {
   SceneReader reader{context};
   read_options(scene, reader.experiment.options, nullptr,
                {"materials", "surfaces", "responses", "solids", "sources"});
+  reader.files.asset_root = asset_root;
   reader.files.paths = {scene.file()};
   Geometry& geometry = reader.experiment.geometry;
   geometry.materials["vacuum"] = {};
@@ -58,8 +60,9 @@ Experiment read_experiment(Context& context, const TomlValue& scene) {
   return std::move(reader.experiment);
 }
 
-Experiment load_experiment(Context& context, const std::filesystem::path& path) {
-  return read_experiment(context, TomlValue::read(path));
+Experiment load_experiment(Context& context, const std::filesystem::path& path,
+                           const std::filesystem::path& asset_root) {
+  return read_experiment(context, TomlValue::read(path), asset_root);
 }
 
 double estimate_photons(const TomlValue& scene, std::optional<Index> given_count) {

@@ -50,7 +50,8 @@ Source read_source(SceneReader& reader, const TomlValue& node);
 std::vector<Placement> read_placements(SceneReader& reader, const TomlValue& node,
                                        double max_efficiency);
 
-Experiment read_experiment(Context& context, const TomlValue& scene);
+Experiment read_experiment(Context& context, const TomlValue& scene,
+                           const std::filesystem::path& asset_root);
 /// Roughly how many photons a scene emits, so that a device can be chosen before anything is
 /// loaded.
 double estimate_photons(const TomlValue& scene, std::optional<Index> given_count);

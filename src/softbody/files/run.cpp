@@ -330,8 +330,9 @@ Simulation simulate(Context& context, const std::filesystem::path& scene,
   return SceneFile(scene, overrides).simulate(context, outputs, on_stage);
 }
 
-WorldFile load_world(Context& context, const std::filesystem::path& path) {
-  return read_world(context, TomlValue::read(path));
+WorldFile load_world(Context& context, const std::filesystem::path& path,
+                     const std::filesystem::path& asset_root) {
+  return read_world(context, TomlValue::read(path), asset_root);
 }
 
 SceneFile::SceneFile(const std::filesystem::path& path, const Overrides& overrides)
@@ -339,7 +340,7 @@ SceneFile::SceneFile(const std::filesystem::path& path, const Overrides& overrid
 
 const WorldFile& SceneFile::load(Context& context) {
   if (loaded_) return *loaded_;
-  WorldFile read = read_world(context, *root_);
+  WorldFile read = read_world(context, *root_, overrides_.asset_root);
   apply_overrides(overrides_, read.world);
   apply_overrides(overrides_, read.film);
   return loaded_.emplace(std::move(read));

@@ -7,7 +7,8 @@
 
 namespace trilume::softbody {
 
-WorldFile read_world(Context& context, const TomlValue& scene);
+WorldFile read_world(Context& context, const TomlValue& scene,
+                     const std::filesystem::path& asset_root);
 
 /// Refuses the line that the error is about.
 [[noreturn]] void refuse_body(const TomlValue& scene, const BodyError& error);

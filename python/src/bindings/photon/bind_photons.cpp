@@ -79,12 +79,13 @@ Record run_to_files(const Detector& detector, const std::vector<nb::object>& sou
   return named(**to_record(result.summary), "skipped"_a = result.skipped);
 }
 
-Record load_scene_file(nb::handle path, nb::handle device) {
+Record load_scene_file(nb::handle path, nb::handle device, const nb::kwargs& values) {
   Call call("load_experiment", device_of(device));
   const auto file = value_of<fs::path>(path, call.argument("path"));
+  const auto load = options_from<MeshLoadOptions>("load_experiment", values);
   Experiment experiment;
   const nb::object detector = nb::cast(call.run([&](Context& context) {
-    experiment = load_experiment(context, file);
+    experiment = load_experiment(context, file, load.asset_root);
     return std::make_unique<Detector>(context, std::move(experiment.geometry));
   }));
   nb::list sources;

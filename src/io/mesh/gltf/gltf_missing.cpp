@@ -6,12 +6,8 @@
 
 namespace trilume {
 
-Mesh read_gltf(Context& /*context*/, const InputFile& file) {
+Mesh read_gltf(Context& /*context*/, const InputFile& file, AssetFinder& /*assets*/) {
   throw FileError(file.name(), "this build cannot read glTF; install tinygltf and build again");
-}
-
-std::set<std::filesystem::path> gltf_buffer_files(const std::filesystem::path& /*path*/) {
-  return {};
 }
 
 }  // namespace trilume

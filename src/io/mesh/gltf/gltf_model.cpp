@@ -1,18 +1,18 @@
 #include "io/mesh/gltf/gltf_model.h"
 
 #include <algorithm>
-#include <charconv>
 #include <climits>
 #include <cmath>
+#include <deque>
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "trilume/core/error.h"
 
+#include "core/function_ref.h"
 #include "core/text.h"
-#include "io/mesh/mesh_formats.h"
-#include "io/mesh/mesh_reading.h"
+#include "io/mesh/warning_list.h"
 #include "io/text/scalars.h"
 
 namespace trilume {
@@ -71,9 +71,9 @@ void check_transform(const InputFile& file, const Json& node) {
   }
 }
 
-/// Validates the JSON first, because tinygltf trusts some indices, and passes over values of the
-/// wrong type.
-void check_json(const InputFile& file, std::string_view text) {
+/// Parses and validates the JSON first, because tinygltf trusts some indices, and passes over
+/// values of the wrong type.
+Json check_json(const InputFile& file, std::string_view text) {
   require_shallow(file, text);
   Json root;
   try {
@@ -132,25 +132,13 @@ void check_json(const InputFile& file, std::string_view text) {
       }
     }
   }
+  return root;
 }
 
 bool keep_encoded(tinygltf::Image* image, int, std::string*, std::string*, int, int,
                   const unsigned char* bytes, int size, void*) {
   if (image->uri.empty() && size > 0) image->image.assign(bytes, bytes + size);
   return true;
-}
-
-/// Only regular files are read, since a pipe could block for ever.
-bool is_regular_file(const std::string& path) {
-  std::error_code error;
-  return fs::is_regular_file(path, error);
-}
-
-/// tinygltf reads a plus sign in a name as a space.
-std::string restore_plus_signs(const std::string& path, void*) {
-  std::string other = path;
-  std::replace(other.begin() + static_cast<Index>(path.rfind('/') + 1), other.end(), ' ', '+');
-  return is_regular_file(path) ? path : other;
 }
 
 /// Later versions of tinygltf have one more callback.
@@ -165,16 +153,43 @@ void add_size_callback([[maybe_unused]] Callbacks& files) {
   }
 }
 
-std::string percent_decoded(const std::string& uri) {
-  std::string text;
-  for (std::size_t i = 0; i < uri.size(); ++i) {
-    unsigned char byte = 0;
-    const bool escaped = uri[i] == '%' && i + 2 < uri.size() &&
-                         std::from_chars(&uri[i + 1], &uri[i + 3], byte, 16).ptr == &uri[i + 3];
-    text += escaped ? static_cast<char>(byte) : uri[i];
-    if (escaped) i += 2;
+/// tinygltf asks for the buffers' files in order, and then for the images'. Whatever name it gives,
+/// it gets the next of `waiting`, and nothing once those are used up.
+tinygltf::FsCallbacks callbacks_that_read(std::deque<fs::path>& waiting) {
+  tinygltf::FsCallbacks files{};
+  files.user_data = &waiting;
+  files.ExpandFilePath = [](const std::string&, void* data) {
+    const auto& paths = *static_cast<std::deque<fs::path>*>(data);
+    return paths.empty() ? std::string() : paths.front().native();
+  };
+  files.FileExists = [](const std::string& path, void*) { return !path.empty(); };
+  files.ReadWholeFile = [](std::vector<unsigned char>* bytes, std::string* error,
+                           const std::string& path, void* data) {
+    static_cast<std::deque<fs::path>*>(data)->pop_front();
+    return tinygltf::ReadWholeFile(bytes, error, path, nullptr);
+  };
+  files.WriteWholeFile = tinygltf::WriteWholeFile;
+  add_size_callback(files);
+  return files;
+}
+
+/// Returns the files of the buffers that are not embedded, in order, with an empty path for one
+/// that is missing. Throws ParseError.
+std::deque<fs::path> find_buffers(const Context& context, const InputFile& file, const Json& root,
+                                  AssetFinder& assets) {
+  std::deque<fs::path> paths;
+  if (!root.contains("buffers")) return paths;
+  WarningList warnings;
+  for (const Json& buffer : root["buffers"]) {
+    const std::string uri = buffer.value("uri", "");
+    if (uri.empty() || tinygltf::IsDataURI(uri)) continue;
+    const Asset& asset = assets.find_uri(uri);
+    if (asset.refused) fail(file, describe_refusal("buffer", uri));
+    if (asset.is_guess) warnings.add("guess", at_line(file.name(), 0, describe_guess(uri, asset)));
+    paths.push_back(asset.found ? asset.path : "");
   }
-  return text;
+  warnings.give(context, file.name(), "buffers");
+  return paths;
 }
 
 TextureMapping mapping_of(const tinygltf::Model& model, int texture) {
@@ -277,24 +292,36 @@ BaseColor base_color_of(const tinygltf::Model& model, int material, const InputF
   return base;
 }
 
-std::string why_no_texture(const tinygltf::Model& model, int texture, const Material& material) {
+/// Sets the texture of a material whose image is not embedded, or says why it has none.
+void find_image_file(const tinygltf::Model& model, int texture, const std::string& uri,
+                     AssetFinder& assets, Material& material,
+                     FunctionRef<void(const std::string&, const std::string&)> warn) {
+  const Asset& asset = assets.find_uri(uri);
+  material.texture = asset.path;
+  if (asset.is_guess) warn("guess", describe_guess(uri, asset));
+  if (asset.found) return;
+  if (asset.refused) return warn("refused", describe_refusal("texture", uri));
   if (texture < std::ssize(model.textures) && model.textures[texture].source < 0 &&
       !model.textures[texture].extensions.empty()) {
-    return fmt::format("the texture of {} needs the extension {}, which is not supported",
-                       excerpt(material.name),
-                       excerpt(model.textures[texture].extensions.begin()->first));
+    const std::string& extension = model.textures[texture].extensions.begin()->first;
+    return warn(extension,
+                fmt::format("the texture of {} needs the extension {}, which is not supported",
+                            excerpt(material.name), excerpt(extension)));
   }
-  return fmt::format("cannot find the texture of {}", excerpt(material.name));
+  warn("missing", fmt::format("cannot find the texture of {}", excerpt(material.name)));
 }
 
 }  // namespace
 
-tinygltf::Model load_gltf_model(const InputFile& file) {
+tinygltf::Model load_gltf_model(const Context& context, const InputFile& file,
+                                AssetFinder& assets) {
   if (file.size() > INT_MAX) fail(file, "glTF files of more than 2 GiB cannot be read");
   const std::string bytes = file.read_up_to(0, file.size());
   const bool binary = bytes.starts_with("glTF");
+  std::deque<fs::path> buffers;
   try {
-    check_json(file, binary ? json_chunk(file, bytes) : bytes);
+    const Json root = check_json(file, binary ? json_chunk(file, bytes) : bytes);
+    buffers = find_buffers(context, file, root, assets);
   } catch (const Json::exception& error) {
     const std::string_view message = error.what();
     fail(file, "this is not valid glTF:" + printable(message.substr(message.find(']') + 1)));
@@ -302,29 +329,18 @@ tinygltf::Model load_gltf_model(const InputFile& file) {
 
   tinygltf::TinyGLTF loader;
   loader.SetImageLoader(keep_encoded, nullptr);
-  tinygltf::FsCallbacks files{};
-  // tinygltf also tries the working folder, where a file of the same name is some other model's.
-  files.FileExists = [](const std::string& path, void*) {
-    return path.starts_with('/') && is_regular_file(path);
-  };
-  files.ExpandFilePath = restore_plus_signs;
-  files.ReadWholeFile = tinygltf::ReadWholeFile;
-  files.WriteWholeFile = tinygltf::WriteWholeFile;
-  add_size_callback(files);
-  loader.SetFsCallbacks(files);
+  loader.SetFsCallbacks(callbacks_that_read(buffers));
 
   tinygltf::Model model;
   std::string error;
   std::string warning;
   const auto size = static_cast<unsigned>(bytes.size());
-  const std::string folder = fs::absolute(file.name()).parent_path();
   bool loaded = false;
   try {
-    loaded = binary
-                 ? loader.LoadBinaryFromMemory(&model, &error, &warning,
-                                               reinterpret_cast<const unsigned char*>(bytes.data()),
-                                               size, folder)
-                 : loader.LoadASCIIFromString(&model, &error, &warning, bytes.data(), size, folder);
+    loaded = binary ? loader.LoadBinaryFromMemory(
+                          &model, &error, &warning,
+                          reinterpret_cast<const unsigned char*>(bytes.data()), size)
+                    : loader.LoadASCIIFromString(&model, &error, &warning, bytes.data(), size, "");
   } catch (const std::logic_error&) {
     error = "a buffer is empty or malformed";
   }
@@ -335,7 +351,11 @@ tinygltf::Model load_gltf_model(const InputFile& file) {
 }
 
 std::vector<Material> gltf_materials(const Context& context, const tinygltf::Model& model,
-                                     const InputFile& file) {
+                                     const InputFile& file, AssetFinder& assets) {
+  WarningList warnings;
+  const auto warn = [&](const std::string& cause, const std::string& message) {
+    warnings.add(cause, at_line(file.name(), 0, message));
+  };
   std::vector<std::shared_ptr<const std::string>> embedded(model.images.size());
   std::vector<Material> materials;
   for (const tinygltf::Material& source : model.materials) {
@@ -364,11 +384,9 @@ std::vector<Material> gltf_materials(const Context& context, const tinygltf::Mod
       material.embedded_texture = embedded[index];
       continue;
     }
-    if (image != nullptr && !image->uri.empty())
-      material.texture = file.name().parent_path() / percent_decoded(image->uri);
-    if (!is_regular_file(material.texture))
-      warn_at(context, file, 0, why_no_texture(model, texture, material));
+    find_image_file(model, texture, image == nullptr ? "" : image->uri, assets, material, warn);
   }
+  warnings.give(context, file.name(), "textures");
   return materials;
 }
 
@@ -385,26 +403,6 @@ Vec2f GltfUvs::place(const double* uv) const {
 
 GltfUvs gltf_uvs(const tinygltf::Model& model, int material, const InputFile& file) {
   return material < 0 ? GltfUvs{} : base_color_of(model, material, file).uvs;
-}
-
-std::set<fs::path> gltf_buffer_files(const fs::path& path) {
-  std::set<fs::path> files;
-  if (!is_regular_file(path)) return files;
-  try {
-    const InputFile file(path);
-    const std::string text = file.read_up_to(0, file.size());
-    require_shallow(file, text);
-    Json root = Json::parse(text);
-    for (const Json& buffer : root["buffers"]) {
-      const std::string uri = buffer.value("uri", "data:");
-      if (!uri.starts_with("data:")) files.insert(path.parent_path() / percent_decoded(uri));
-    }
-  } catch (const FileError&) {
-    return {};
-  } catch (const Json::exception&) {
-    return {};
-  }
-  return files;
 }
 
 Vec3f linear_to_srgb(const double* rgb) {

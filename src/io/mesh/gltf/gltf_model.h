@@ -8,11 +8,13 @@
 #include "trilume/mesh/mesh.h"
 
 #include "io/file/input_file.h"
+#include "io/mesh/asset_finder.h"
 
 namespace trilume {
 
-/// Parses glTF or GLB and loads its buffers. Images keep their encoded bytes. Throws ParseError.
-tinygltf::Model load_gltf_model(const InputFile& file);
+/// Parses glTF or GLB and loads its buffers. Embedded images keep their encoded bytes, and the
+/// files of others are not opened. Throws ParseError.
+tinygltf::Model load_gltf_model(const Context& context, const InputFile& file, AssetFinder& assets);
 
 /// An accessor's elements, with normalised integers scaled and sparse values substituted.
 struct GltfArray {
@@ -31,7 +33,7 @@ GltfArray read_accessor(const tinygltf::Model& model, int index, int least_compo
 /// Converts each of the model's materials, with a warning for a texture that is missing or out of
 /// reach.
 std::vector<Material> gltf_materials(const Context& context, const tinygltf::Model& model,
-                                     const InputFile& file);
+                                     const InputFile& file, AssetFinder& assets);
 
 /// How a material's base colour reads its texture, with KHR_texture_transform.
 struct GltfUvs {

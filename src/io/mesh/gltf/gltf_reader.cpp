@@ -47,8 +47,11 @@ struct PlacedNode {
 
 class SceneFlattener {
  public:
-  SceneFlattener(Context& context, const InputFile& file)
-      : context_(context), file_(file), model_(load_gltf_model(file)) {}
+  SceneFlattener(Context& context, const InputFile& file, AssetFinder& assets)
+      : context_(context),
+        file_(file),
+        assets_(assets),
+        model_(load_gltf_model(context, file, assets)) {}
 
   Mesh flatten() {
     const std::vector<PlacedNode> nodes = placed_meshes();
@@ -67,7 +70,7 @@ class SceneFlattener {
     mesh_.uvs = upload_padded(uvs_, coordinates_.size(), {});
     mesh_.normal_triangles = upload_padded(normal_triangles_, triangles_.size(), no_corners);
     mesh_.uv_triangles = upload_padded(uv_triangles_, triangles_.size(), no_corners);
-    mesh_.materials = gltf_materials(context_, model_, file_);
+    mesh_.materials = gltf_materials(context_, model_, file_, assets_);
     if (uses_default_material_) {
       mesh_.materials.push_back(
           {.name = "default", .defined = true, .color = {1, 1, 1}, .multiply_colors = true});
@@ -325,8 +328,8 @@ class SceneFlattener {
     };
     if (std::ranges::any_of(nodes, is_posed))
       warn_at(context_, file_, 0, "skins and morph targets are not applied");
-    for (const std::string& name : model_.extensionsUsed) {
-      if (name == "EXT_mesh_gpu_instancing" || name == "CESIUM_RTC") {
+    for (const char* name : {"EXT_mesh_gpu_instancing", "CESIUM_RTC"}) {
+      if (std::ranges::count(model_.extensionsUsed, name) > 0) {
         warn_at(context_, file_, 0, fmt::format("the extension {} is not applied", excerpt(name)));
       }
     }
@@ -334,6 +337,7 @@ class SceneFlattener {
 
   Context& context_;
   const InputFile& file_;
+  AssetFinder& assets_;
   tinygltf::Model model_;
   Mesh mesh_;
   bool uses_default_material_ = false;
@@ -347,8 +351,8 @@ class SceneFlattener {
 
 }  // namespace
 
-Mesh read_gltf(Context& context, const InputFile& file) {
-  return SceneFlattener(context, file).flatten();
+Mesh read_gltf(Context& context, const InputFile& file, AssetFinder& assets) {
+  return SceneFlattener(context, file, assets).flatten();
 }
 
 }  // namespace trilume

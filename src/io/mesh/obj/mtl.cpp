@@ -4,6 +4,7 @@
 #include <optional>
 #include <set>
 #include <unordered_map>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -17,10 +18,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// A library of a hundred thousand materials takes about 20 MB.
-constexpr std::uintmax_t max_library_bytes = 256'000'000;
-constexpr Index max_listed_warnings = 5;
-
 /// Reads an MTL file, or throws FileError. Anything but a regular file is refused unopened: a pipe
 /// could block for ever.
 std::string read_library_text(const fs::path& path) {
@@ -31,7 +28,7 @@ std::string read_library_text(const fs::path& path) {
   if (!fs::is_regular_file(status)) throw FileError(path, "not a regular file");
   const std::uintmax_t size = fs::file_size(path, error);
   if (error) throw FileError(path, error.message());
-  if (size > max_library_bytes) {
+  if (std::cmp_greater(size, max_library_bytes)) {
     throw FileError(path, fmt::format("larger than {}", describe_bytes(max_library_bytes)));
   }
   const InputFile file = open_text(path == "-" ? "./-" : path);
@@ -64,66 +61,88 @@ std::optional<std::string> next_statement(LineReader& lines) {
   return std::string(trimmed(statement));
 }
 
-/// Returns the files that one `mtllib` statement names: one whose name has blanks, or several.
-std::vector<fs::path> libraries_named(const fs::path& folder, std::string_view text) {
-  std::error_code ignored;
-  const fs::path whole = locate(folder, trimmed(text));
-  if (fs::is_regular_file(whole, ignored)) return {whole};
+/// Returns the names in one `mtllib` statement: one that has blanks, or several.
+std::vector<std::string_view> libraries_named(AssetFinder& assets, std::string_view text) {
+  const auto is_file = [&, folder = assets.folder()](std::string_view name) {
+    return assets.find(folder, name).found;
+  };
+  std::string_view name_onward = trimmed(text);
+  if (is_file(name_onward)) return {name_onward};
 
   // A name ends at a word that ends in ".mtl" or that is a file by itself.
-  std::vector<fs::path> paths;
-  std::string_view name_onward = trimmed(text);
+  std::vector<std::string_view> names;
   for (std::string_view rest = name_onward; !rest.empty();) {
     const bool first_word = rest.size() == name_onward.size();
     const std::string_view word = take_word(rest);
-    if (rest.empty() || lower_case(word).ends_with(".mtl") ||
-        (first_word && fs::is_regular_file(locate(folder, word), ignored))) {
-      paths.push_back(
-          locate(folder, trimmed(name_onward.substr(0, name_onward.size() - rest.size()))));
+    if (rest.empty() || lower_case(word).ends_with(".mtl") || (first_word && is_file(word))) {
+      names.push_back(trimmed(name_onward.substr(0, name_onward.size() - rest.size())));
       name_onward = rest;
     }
   }
-  return paths;
+  return names;
+}
+
+/// Returns a texture statement that names `path` from `folder`, or empty text when the syntax
+/// cannot say that.
+std::string with_texture(const std::string& text, const fs::path& folder, const fs::path& path) {
+  const std::string_view stated = stated_texture(split_statement(text));
+  if (folder / stated == path) return text;
+  const std::string name = path_from(folder, path);
+  std::string changed = text.substr(0, stated.data() - text.data()) + name;
+  return stated_texture(split_statement(changed)) == name ? changed : "";
 }
 
 class MaterialReader {
  public:
-  MaterialReader(Context& context, const fs::path& obj_path, Mesh& mesh)
-      : context_(context), obj_path_(obj_path), mesh_(mesh) {
+  MaterialReader(const fs::path& obj_path, AssetFinder& assets, Mesh& mesh)
+      : obj_path_(obj_path), assets_(assets), mesh_(mesh) {
     for (Material& material : mesh.materials) undefined_.emplace(material.name, &material);
   }
 
-  void read_library(const fs::path& library, Index mtllib_line) {
-    if (!seen_libraries_.insert(library.lexically_normal()).second) return;
+  void read_library(std::string_view name, Index mtllib_line) {
+    const Asset& asset = find("material library", assets_.folder(), name, obj_path_, mtllib_line);
+    library_missing_ = library_missing_ || asset.refused;
+    const fs::path& library = asset.path;
+    if (library.empty() || !seen_libraries_.insert(library.lexically_normal()).second) return;
     mesh_.material_libraries.push_back(library);
+    if (asset.refused) return;
     std::string text;
     try {
       text = read_library_text(library);
     } catch (const FileError& error) {
       library_missing_ = true;
-      warn(obj_path_, mtllib_line,
+      warn(library, obj_path_, mtllib_line,
            fmt::format("cannot read the material library {}", error.what()));
     }
     read_statements(InputFile(library, std::move(text)));
   }
 
-  void finish(Index mtllib_line) {
+  void finish(const Context& context, Index mtllib_line) {
     for (Material& material : mesh_.materials) apply_statements(material);
-    if (const Index more = warnings_ - max_listed_warnings; more > 0)
-      context_.warn(at_line(obj_path_, 0, fmt::format("{} more warnings about materials", more)));
+    warnings_.give(context, obj_path_, "materials");
     // A missing library already explains whatever is undefined.
     const auto first = std::ranges::find(mesh_.materials, false, &Material::defined);
     if (library_missing_ || first == mesh_.materials.end()) return;
     const std::string others =
         undefined_.size() > 1 ? fmt::format(" or {} more", undefined_.size() - 1) : "";
-    context_.warn(
+    context.warn(
         at_line(obj_path_, mtllib_line,
                 fmt::format("no library defines the material {}{}", excerpt(first->name), others)));
   }
 
  private:
-  void warn(const fs::path& file, Index line, const std::string& cause) {
-    if (++warnings_ <= max_listed_warnings) context_.warn(at_line(file, line, cause));
+  void warn(const std::string& cause, const fs::path& file, Index line, const std::string& text) {
+    warnings_.add(cause, at_line(file, line, text));
+  }
+
+  /// Finds what a line of `file` names, and warns if that lies outside the allowed folders.
+  const Asset& find(std::string_view kind, const fs::path& folder, std::string_view name,
+                    const fs::path& file, Index line) {
+    const Asset& asset = assets_.find(folder, name);
+    if (!(asset.refused || asset.is_guess) || !explained_.insert(&asset).second) return asset;
+    if (asset.refused) warn("refused", file, line, describe_refusal(kind, name));
+    if (asset.is_guess) warn("guess", file, line, describe_guess(name, asset));
+    return asset;
   }
 
   void read_statements(const InputFile& file) {
@@ -135,9 +154,10 @@ class MaterialReader {
       if (statement.keyword == "newmtl") {
         material = start_material(statement.arguments, library);
       } else if (material != nullptr && !text->empty()) {
-        material->statements.push_back(*text);
         check_values(statement, library, line);
-        if (statement.keyword == "map_kd") find_texture(statement, line, *material);
+        std::string kept =
+            stated_texture(statement).empty() ? *text : find_texture(*text, line, *material);
+        if (!kept.empty()) material->statements.push_back(std::move(kept));
       }
     }
   }
@@ -156,55 +176,57 @@ class MaterialReader {
   void check_values(const MtlStatement& statement, const fs::path& library, Index line) {
     const std::string& keyword = statement.keyword;
     if (keyword == "kd" && !stated_color(statement)) {
-      warn(library, line,
+      warn("colour", library, line,
            fmt::format("the colour {} is not one or three numbers", excerpt(statement.arguments)));
     } else if ((keyword == "d" || keyword == "tr") && !stated_opacity(statement)) {
-      warn(library, line,
+      warn("opacity", library, line,
            fmt::format("the opacity {} is not a number", excerpt(statement.arguments)));
+    } else if (keyword == "map_kd" && stated_texture(statement).empty()) {
+      warn("no name", library, line, "map_Kd names no file");
     }
   }
 
-  void find_texture(const MtlStatement& statement, Index line, Material& material) {
+  /// Returns the statement as it is to be kept, or empty text to drop it.
+  std::string find_texture(const std::string& text, Index line, Material& material) {
+    const MtlStatement statement = split_statement(text);
     const std::string_view name = stated_texture(statement);
-    if (name.empty()) return warn(material.library, line, "map_Kd names no file");
-    material.texture = locate(material.library.parent_path(), name);
-    std::error_code ignored;
-    if (!fs::is_regular_file(material.texture, ignored) &&
-        missing_textures_.insert(material.texture).second) {
-      warn(material.library, line,
-           fmt::format("cannot find the texture {}", printable(material.texture.native())));
+    const fs::path folder = material.library.parent_path();
+    const Asset& asset = find("texture", folder, name, material.library, line);
+    if (statement.keyword == "map_kd") {
+      material.texture = asset.path;
+      if (!asset.found && explained_.insert(&asset).second) {
+        warn(asset.path, material.library, line,
+             fmt::format("cannot find the texture {}",
+                         asset.path.empty() ? excerpt(name) : printable(asset.path.native())));
+      }
     }
+    return asset.path.empty() ? "" : with_texture(text, folder, asset.path);
   }
 
-  Context& context_;
   const fs::path& obj_path_;
+  AssetFinder& assets_;
   Mesh& mesh_;
   std::unordered_map<std::string_view, Material*> undefined_;
   std::set<fs::path> seen_libraries_;
-  std::set<fs::path> missing_textures_;
+  /// The assets that a warning already tells of.
+  std::set<const Asset*> explained_;
   bool library_missing_ = false;
-  Index warnings_ = 0;
+  WarningList warnings_;
 };
 
 }  // namespace
 
-void read_materials(Context& context, const fs::path& obj_path,
+void read_materials(Context& context, const fs::path& obj_path, AssetFinder& assets,
                     const std::vector<NameAtLine>& libraries, Mesh& mesh) {
-  MaterialReader reader(context, obj_path, mesh);
-  // A stream lies in no folder of its own.
-  std::error_code ignored;
-  const bool is_stream = obj_path.native().starts_with("/dev/") &&
-                         (obj_path == "/dev/stdin" || fs::is_other(obj_path, ignored));
-  const fs::path folder = is_stream ? "" : obj_path.parent_path();
+  MaterialReader reader(obj_path, assets, mesh);
   // Concatenated files repeat one statement many times, and each look-up costs system calls.
   std::set<std::string_view> seen;
   for (const auto& [text, line] : libraries) {
     if (!seen.insert(text).second) continue;
-    for (const fs::path& library : libraries_named(folder, text)) {
-      reader.read_library(library, line);
-    }
+    for (const std::string_view name : libraries_named(assets, text))
+      reader.read_library(name, line);
   }
-  reader.finish(libraries.empty() ? 0 : libraries.front().line);
+  reader.finish(context, libraries.empty() ? 0 : libraries.front().line);
 }
 
 }  // namespace trilume

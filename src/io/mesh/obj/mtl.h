@@ -10,7 +10,15 @@
 
 #include "trilume/mesh/mesh.h"
 
+#include "io/mesh/asset_finder.h"
+#include "io/mesh/warning_list.h"
+
 namespace trilume {
+
+class SideFileWriter;
+
+/// A library of a hundred thousand materials takes about 20 MB.
+constexpr Index max_library_bytes = 256'000'000;
 
 /// A name from an OBJ file that must be looked up, and the line that gives it.
 struct NameAtLine {
@@ -21,7 +29,10 @@ struct NameAtLine {
 /// Finds the libraries that the `mtllib` statements of `obj_path` name (each the statement's whole
 /// text), records them in `mesh.material_libraries`, and completes `mesh.materials`, which hold
 /// only names so far. Whatever is missing or malformed is a warning, never an error.
-void read_materials(Context& context, const std::filesystem::path& obj_path,
+///
+/// Each texture statement that is kept names an allowed path, exactly and from its library's
+/// folder.
+void read_materials(Context& context, const std::filesystem::path& obj_path, AssetFinder& assets,
                     const std::vector<NameAtLine>& libraries, Mesh& mesh);
 
 // Both reading and writing parse statements with these.
@@ -51,28 +62,32 @@ void apply_statements(Material& material);
 /// for any other statement.
 std::string_view stated_texture(const MtlStatement& statement);
 
-/// Finds the file that `name` means in a file that lies in `folder`. Exporters write backslashes
-/// and their own machine's folders, so the name is tried as it is, with slashes, and without
-/// folders. When none of these exists, the result is the one with slashes.
-std::filesystem::path locate(const std::filesystem::path& folder, std::string_view name);
+/// Returns the relative path that leads from `folder` to `path`.
+std::filesystem::path path_from(const std::filesystem::path& folder,
+                                const std::filesystem::path& path);
 
 // These serve the OBJ writer.
 
-/// Returns the names as OBJ and MTL files can hold them. Line breaks, and whatever else would end a
-/// name or start a statement, become '_', with a warning; names that differed still do.
-std::vector<std::string> writable_names(const Context& context,
-                                        const std::vector<std::string>& names);
+/// Returns a name as OBJ and MTL files can hold it. Line breaks, and whatever else would end a name
+/// or start a statement, become '_'.
+std::string writable_name(std::string_view wanted);
+
+/// Returns each `writable_name`, with a number added to one that is taken.
+std::vector<std::string> writable_names(const std::vector<std::string>& names,
+                                        WarningList& warnings);
 
 /// Returns the relative path by which a file in `folder` refers to `path`.
-std::string writable_path(const Context& context, const std::filesystem::path& path,
-                          const std::filesystem::path& folder);
+std::string writable_path(const std::filesystem::path& path, const std::filesystem::path& folder,
+                          WarningList& warnings);
 
 /// Whether the material has anything to say in a library.
 bool has_definition(const Material& material);
 
-/// Returns the text of an MTL library in `folder`. `names` are the materials' writable names.
-std::string format_library(const Context& context, const std::vector<Material>& materials,
+/// Returns the text of an MTL library in `folder`, whose textures it adds to `side_files`. `names`
+/// are the materials' writable names.
+std::string format_library(const std::vector<Material>& materials,
                            const std::vector<std::string>& names,
-                           const std::filesystem::path& folder);
+                           const std::filesystem::path& folder, SideFileWriter& side_files,
+                           WarningList& warnings);
 
 }  // namespace trilume

@@ -138,18 +138,15 @@ std::string_view stated_texture(const MtlStatement& statement) {
   return name;
 }
 
-std::filesystem::path locate(const std::filesystem::path& folder, std::string_view name) {
-  if (name.size() > 2 && name.front() == '"' && name.back() == '"') {
-    name = name.substr(1, name.size() - 2);
-  }
-  std::string with_slashes(name);
-  std::ranges::replace(with_slashes, '\\', '/');
-  std::filesystem::path usual = folder / with_slashes;
-  for (const auto& candidate : {folder / name, usual, folder / usual.filename()}) {
-    std::error_code ignored;
-    if (std::filesystem::is_regular_file(candidate, ignored)) return candidate;
-  }
-  return usual;
+std::filesystem::path path_from(const std::filesystem::path& folder,
+                                const std::filesystem::path& path) {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  const fs::path from =
+      fs::weakly_canonical(fs::absolute(folder.empty() ? "." : folder, error), error);
+  const fs::path to =
+      fs::weakly_canonical(fs::absolute(path, error).parent_path(), error) / path.filename();
+  return error ? path : to.lexically_proximate(from);
 }
 
 }  // namespace trilume

@@ -6,6 +6,7 @@
 
 #include "core/text.h"
 #include "io/mesh/obj/mtl.h"
+#include "io/mesh/obj/side_file_writer.h"
 
 namespace trilume {
 namespace {
@@ -18,22 +19,23 @@ std::string on_one_line(std::string text) {
   return text;
 }
 
-std::string as_name(std::string_view wanted) {
-  std::string name = on_one_line(std::string(trimmed(wanted)));
-  if (name_in(name) != name) std::ranges::replace(name, '#', '_');
-  return name.empty() ? "_" : name;
-}
-
-void warn_if_changed(const Context& context, std::string_view wanted, std::string_view written) {
+void warn_if_changed(std::string_view wanted, std::string_view written, WarningList& warnings) {
   if (wanted == written) return;
-  context.warn(fmt::format("OBJ cannot hold the name {}, so it is written as {}", excerpt(wanted),
-                           excerpt(written)));
+  const bool is_taken = writable_name(wanted) == wanted;
+  const bool is_one_line = wanted.find_first_of("\r\n") == std::string_view::npos;
+  warnings.add(is_taken      ? "taken name"
+               : is_one_line ? "name"
+                             : "name of several lines",
+               fmt::format("OBJ cannot hold the name {}{}, so it is written as {}", excerpt(wanted),
+                           is_taken ? " twice" : "", excerpt(written)));
 }
 
 /// Returns the material's own lines, with the files that they name found from `folder`, and with
 /// its colour, opacity and texture wherever a program has changed them.
-std::string format_statements(const Context& context, const Material& material,
-                              const fs::path& folder) {
+std::string format_statements(const Material& material, const fs::path& folder,
+                              SideFileWriter& side_files, WarningList& warnings) {
+  const fs::path texture = material.embedded_texture ? side_files.add_embedded_texture(material)
+                                                     : side_files.add_texture(material.texture);
   Material stated{.statements = material.statements};
   apply_statements(stated);
   const bool new_color = stated.color != material.color;
@@ -45,52 +47,55 @@ std::string format_statements(const Context& context, const Material& material,
     const std::string& keyword = statement.keyword;
     if (keyword == "newmtl" || (keyword == "kd" && new_color) ||
         ((keyword == "d" || keyword == "tr") && new_opacity) ||
-        (keyword == "map_kd" && material.texture.empty())) {
+        (keyword == "map_kd" && texture.empty())) {
       continue;
     }
     std::string written = line;
     if (const std::string_view picture = stated_texture(statement); !picture.empty()) {
       has_texture = has_texture || keyword == "map_kd";
-      const fs::path path =
-          keyword == "map_kd" ? material.texture : locate(material.library.parent_path(), picture);
+      const fs::path path = keyword == "map_kd"
+                                ? texture
+                                : side_files.add_texture(material.library.parent_path() / picture);
+      if (path.empty()) continue;
       written.replace(picture.data() - line.data(), std::string::npos,
-                      writable_path(context, path, folder));
+                      writable_path(path, folder, warnings));
     }
     text += on_one_line(written) + '\n';
   }
   const Vec3f color = material.color;
   if (new_color || text.empty()) text += fmt::format("Kd {} {} {}\n", color.x, color.y, color.z);
   if (new_opacity) text += fmt::format("d {}\n", material.opacity);
-  if (!has_texture && !material.texture.empty()) {
-    text += fmt::format("map_Kd {}\n", writable_path(context, material.texture, folder));
+  if (!has_texture && !texture.empty()) {
+    text += fmt::format("map_Kd {}\n", writable_path(texture, folder, warnings));
   }
   return text;
 }
 
 }  // namespace
 
-std::vector<std::string> writable_names(const Context& context,
-                                        const std::vector<std::string>& names) {
+std::string writable_name(std::string_view wanted) {
+  std::string name = on_one_line(std::string(trimmed(wanted)));
+  if (name_in(name) != name) std::ranges::replace(name, '#', '_');
+  return name.empty() ? "_" : name;
+}
+
+std::vector<std::string> writable_names(const std::vector<std::string>& names,
+                                        WarningList& warnings) {
   std::unordered_set<std::string> taken;
   std::vector<std::string> result;
   for (const std::string& wanted : names) {
-    std::string name = as_name(wanted);
+    std::string name = writable_name(wanted);
     while (!taken.insert(name).second) name += fmt::format("_{}", result.size());
-    warn_if_changed(context, wanted, name);
+    warn_if_changed(wanted, name, warnings);
     result.push_back(std::move(name));
   }
   return result;
 }
 
-std::string writable_path(const Context& context, const fs::path& path, const fs::path& folder) {
-  std::error_code error;
-  const fs::path from =
-      fs::weakly_canonical(fs::absolute(folder.empty() ? "." : folder, error), error);
-  const fs::path to =
-      fs::weakly_canonical(fs::absolute(path, error).parent_path(), error) / path.filename();
-  const std::string wanted = (error ? path : to.lexically_proximate(from)).native();
-  std::string written = as_name(wanted);
-  warn_if_changed(context, wanted, written);
+std::string writable_path(const fs::path& path, const fs::path& folder, WarningList& warnings) {
+  const std::string wanted = path_from(folder, path);
+  std::string written = writable_name(wanted);
+  warn_if_changed(wanted, written, warnings);
   return written;
 }
 
@@ -100,13 +105,14 @@ bool has_definition(const Material& material) {
          !material.texture.empty() || material.embedded_texture;
 }
 
-std::string format_library(const Context& context, const std::vector<Material>& materials,
-                           const std::vector<std::string>& names, const fs::path& folder) {
+std::string format_library(const std::vector<Material>& materials,
+                           const std::vector<std::string>& names, const fs::path& folder,
+                           SideFileWriter& side_files, WarningList& warnings) {
   std::string text;
   for (std::size_t i = 0; i < materials.size(); ++i) {
     if (!has_definition(materials[i])) continue;
     text += fmt::format("{}newmtl {}\n{}", text.empty() ? "" : "\n", names[i],
-                        format_statements(context, materials[i], folder));
+                        format_statements(materials[i], folder, side_files, warnings));
   }
   return text;
 }

@@ -70,7 +70,6 @@ void ObjParts::finish(Context& context, const std::filesystem::path& obj_path, M
                              printable(obj_path.native()), first_bad_smoothing_.line,
                              excerpt(first_bad_smoothing_.name)));
   }
-  read_materials(context, obj_path, libraries_, mesh);
 }
 
 }  // namespace trilume

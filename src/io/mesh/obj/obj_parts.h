@@ -16,8 +16,11 @@ class ObjParts {
   /// `text` is all that follows the keyword.
   void add(ObjKeyword keyword, std::string_view text, Index line, Index next_triangle);
 
-  /// Gives a mesh that has its triangles the parts and their names, and reads its materials.
+  /// Gives a mesh that has its triangles the parts and their names.
   void finish(Context& context, const std::filesystem::path& obj_path, Mesh& mesh);
+
+  /// The `mtllib` statements.
+  const std::vector<NameAtLine>& libraries() const { return libraries_; }
 
  private:
   struct Names {

@@ -122,7 +122,7 @@ class ObjPass {
   Buffer<Vec3d> take_coordinates() { return coordinates_.join(context_, totals_.positions); }
 
   /// Adds all else to a mesh that has its positions, and gives the warnings.
-  void finish(Mesh& mesh) {
+  void finish(Mesh& mesh, AssetFinder& assets) {
     mesh.triangles = triangles_.join(context_, totals_.triangles);
     mesh.uvs = uvs_.join(context_, totals_.uvs);
     mesh.normals = normals_.join(context_, totals_.normals);
@@ -145,6 +145,7 @@ class ObjPass {
       warn_at(context_, file_, warning.line, describe(warning, file_, totals_));
     }
     parts_.finish(context_, file_.name(), mesh);
+    read_materials(context_, file_.name(), assets, parts_.libraries(), mesh);
   }
 
  private:
@@ -288,7 +289,7 @@ class ObjPass {
 
 }  // namespace
 
-Mesh read_obj(Context& context, const InputFile& file, Index window_bytes) {
+Mesh read_obj(Context& context, const InputFile& file, Index window_bytes, AssetFinder& assets) {
   const WindowPlan plan = plan_windows(file, window_bytes);
 
   std::optional<ObjPass> pass(std::in_place, context, file, plan, PassOptions{});
@@ -306,7 +307,7 @@ Mesh read_obj(Context& context, const InputFile& file, Index window_bytes) {
     read_again(true);
     return pass->take_coordinates();
   });
-  pass->finish(mesh);
+  pass->finish(mesh, assets);
   return mesh;
 }
 

@@ -1,25 +1,16 @@
 #include <algorithm>
-#include <list>
-#include <map>
 
 #include <fmt/format.h>
 
-#include "io/image/image_reader.h"
 #include "io/mesh/mesh_formats.h"
 #include "io/mesh/mesh_writing.h"
 #include "io/mesh/obj/mtl.h"
+#include "io/mesh/obj/side_file_writer.h"
 
 namespace trilume {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// Returns a file's first bytes, or nothing for anything but a regular file that can be read.
-std::string start_of(const fs::path& path, Index bytes) {
-  std::error_code error;
-  if (!fs::is_regular_file(path, error) || access(path.c_str(), R_OK) != 0) return {};
-  return InputFile(path).read_up_to(0, bytes);
-}
 
 class ObjWriter {
  public:
@@ -27,15 +18,16 @@ class ObjWriter {
       : context_(context),
         mesh_(mesh),
         file_(file),
-        objects_(writable_names(context, mesh.objects)),
-        groups_(writable_names(context, mesh.groups)),
+        side_files_(mesh, file, warnings_),
+        objects_(writable_names(mesh.objects, warnings_)),
+        groups_(writable_names(mesh.groups, warnings_)),
         sections_(context, file,
                   mesh.positions.size() + mesh.uvs.size() + mesh.normals.size() +
                       mesh.triangles.size() + mesh.segments.size() + mesh.points.size()) {
     std::vector<std::string> names;
     names.reserve(mesh.materials.size());
     for (const Material& material : mesh.materials) names.push_back(material.name);
-    materials_ = writable_names(context, names);
+    materials_ = writable_names(names, warnings_);
   }
 
   void write() {
@@ -47,6 +39,7 @@ class ObjWriter {
                     .segments = true,
                     .parts = true});
     write_library();
+    warnings_.give(context_, file_.name(), "names and textures");
     write_section("v", mesh_.positions,
                   [&](std::string& text, Vec3f p, Index i) { append_vertex(text, p, i); });
     write_section("vt", mesh_.uvs,
@@ -59,9 +52,8 @@ class ObjWriter {
                   [](std::string& text, std::int32_t p, Index) { append_fields(text, p + 1); });
     sections_.write(mesh_.triangles.size(),
                     [&](std::string& text, Index i) { append_face(text, i); });
-    for (OutputFile& companion : companions_) companion.finish();
     file_.finish();
-    for (OutputFile& companion : companions_) companion.commit();
+    side_files_.commit();
     file_.commit();
   }
 
@@ -71,54 +63,14 @@ class ObjWriter {
     const fs::path folder = file_.is_stream() ? "" : file_.name().parent_path();
     std::vector<fs::path> paths = mesh_.material_libraries;
     if (!file_.is_stream() && std::ranges::any_of(mesh_.materials, has_definition)) {
-      paths = {write_companion(
-          "mtl", format_library(context_, with_textures_as_files(), materials_, folder))};
+      paths = {side_files_.add_library(
+          format_library(mesh_.materials, materials_, folder, side_files_, warnings_))};
     } else if (paths.empty() && std::ranges::any_of(mesh_.materials, has_definition)) {
       context_.warn("a stream has no MTL file beside it, so only the materials' names are kept");
     }
     for (const fs::path& path : paths) {
-      file_.write(fmt::format("mtllib {}\n", writable_path(context_, path, folder)));
+      file_.write(fmt::format("mtllib {}\n", writable_path(path, folder, warnings_)));
     }
-  }
-
-  /// Writes a file beside the OBJ file and named after it. The user did not name this file, so it
-  /// takes a number rather than replace anything but the library of the OBJ file that is being
-  /// replaced.
-  fs::path write_companion(const std::string& extension, const std::string& contents) {
-    const std::string older_obj = start_of(file_.name(), 4096);
-    for (int n = 1;; ++n) {
-      const std::string name = fmt::format("{}{}.{}", file_.name().stem().native(),
-                                           n == 1 ? "" : fmt::format("-{}", n), extension);
-      fs::path path = file_.name().parent_path() / name;
-      if (start_of(path, std::ssize(contents) + 1) == contents) return path;
-      std::error_code error;
-      const fs::file_status status = fs::symlink_status(path, error);
-      const bool is_older_library =
-          fs::is_regular_file(status) && older_obj.starts_with(fmt::format("mtllib {}\n", name)) &&
-          std::ranges::none_of(mesh_.material_libraries,
-                               [&](const fs::path& read) { return is_same_file(read, path); });
-      if (fs::exists(status) && !is_older_library) continue;
-      companions_.emplace_back(path).write(contents);
-      return path;
-    }
-  }
-
-  /// Writes embedded pictures beside the OBJ file.
-  std::vector<Material> with_textures_as_files() {
-    std::vector<Material> materials = mesh_.materials;
-    std::map<const std::string*, fs::path> written;
-    for (Material& material : materials) {
-      const std::string* picture = material.embedded_texture.get();
-      if (picture == nullptr) continue;
-      fs::path& path = written[picture];
-      if (path.empty()) {
-        path = write_companion(
-            fmt::format("texture{}.{}", written.size(), is_jpeg(*picture) ? "jpg" : "png"),
-            *picture);
-      }
-      material.texture = path;
-    }
-    return materials;
   }
 
   template <class T, class Format>
@@ -180,7 +132,8 @@ class ObjWriter {
   Context& context_;
   const Mesh& mesh_;
   OutputFile& file_;
-  std::list<OutputFile> companions_;
+  WarningList warnings_;
+  SideFileWriter side_files_;
   std::vector<std::string> objects_;
   std::vector<std::string> groups_;
   std::vector<std::string> materials_;

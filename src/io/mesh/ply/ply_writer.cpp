@@ -7,17 +7,18 @@
 #include "io/mesh/mesh_formats.h"
 #include "io/mesh/mesh_writing.h"
 #include "io/mesh/ply/ply_header.h"
+#include "io/mesh/warning_list.h"
 
 namespace trilume {
 namespace {
 
 /// A header has no quoting, so a name must be one word.
-std::string as_word(const Context& context, const std::string& name) {
+std::string as_word(const std::string& name, WarningList& warnings) {
   std::string word = name.empty() ? "_" : name;
   std::ranges::replace_if(word, [](unsigned char c) { return c <= ' '; }, '_');
   if (word != name)
-    context.warn(fmt::format("PLY cannot hold the name {}, so it is written as {}", excerpt(name),
-                             excerpt(word)));
+    warnings.add("name", fmt::format("PLY cannot hold the name {}, so it is written as {}",
+                                     excerpt(name), excerpt(word)));
   return word;
 }
 
@@ -34,8 +35,10 @@ void write_ply(Context& context, const Mesh& mesh, OutputFile& file, bool ascii)
                   .attributes = true});
   std::string header = fmt::format("ply\nformat {} 1.0\nelement vertex {}\n",
                                    ascii ? "ascii" : "binary_little_endian", mesh.positions.size());
+  WarningList warnings;
   for (const auto& [name, type] : table.fields())
-    header += fmt::format("property {} {}\n", ply_type_name(type), as_word(context, name));
+    header += fmt::format("property {} {}\n", ply_type_name(type), as_word(name, warnings));
+  warnings.give(context, file.name(), "names");
   if (!mesh.triangles.empty()) {
     header += fmt::format("element face {}\nproperty list uchar int vertex_indices\n",
                           mesh.triangles.size());

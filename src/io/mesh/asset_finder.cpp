@@ -1,0 +1,285 @@
+#include "io/mesh/asset_finder.h"
+
+#include <algorithm>
+#include <charconv>
+#include <climits>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "trilume/core/error.h"
+
+#include "core/text.h"
+#include "io/file/output_file.h"
+
+namespace trilume {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A folder may hold a whole data set, and each of its models may lack a texture, so a search by
+/// name lists no more entries than this.
+constexpr std::size_t most_listed_entries = 10'000;
+
+bool is_asset_folder_name(const fs::path& name) {
+  const std::string lower = lower_case(name.native());
+  return lower == "textures" || lower == "images" || lower == "materials";
+}
+
+bool lies_in(const fs::path& path, const fs::path& folder) {
+  return std::ranges::mismatch(folder, path).in1 == folder.end();
+}
+
+/// Resolves every link in the path of a folder. The result is empty when there is no such folder.
+fs::path real_folder(const fs::path& folder) {
+  std::error_code error;
+  return fs::canonical(folder.empty() ? "." : folder, error);
+}
+
+bool is_stream_name(const fs::path& path) {
+  std::error_code error;
+  return path == "-" || path == "/dev/stdin" ||
+         (path.native().starts_with("/dev/") && fs::is_other(path, error));
+}
+
+std::string percent_decoded(std::string_view uri) {
+  std::string text;
+  for (std::size_t i = 0; i < uri.size(); ++i) {
+    unsigned char byte = 0;
+    const char* digits = uri.data() + i + 1;
+    const bool escaped = uri[i] == '%' && i + 2 < uri.size() &&
+                         std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
+    text += escaped ? static_cast<char>(byte) : uri[i];
+    if (escaped) i += 2;
+  }
+  return text;
+}
+
+/// Turns backslashes into slashes, and a file: URI into its path.
+std::string as_posix_path(std::string name) {
+  std::ranges::replace(name, '\\', '/');
+  for (const std::string_view scheme : {"file://localhost", "file://", "file:"}) {
+    if (lower_case(name).starts_with(scheme)) return percent_decoded(name.substr(scheme.size()));
+  }
+  return name;
+}
+
+/// Whether a path starts with a drive's letter or a URI's scheme.
+bool is_on_another_machine(std::string_view path) {
+  const std::size_t slash = path.find('/');
+  return slash != std::string_view::npos && slash > 0 && path[slash - 1] == ':';
+}
+
+/// Appends a folder's entries, and returns false once there are too many.
+bool list_folder(const fs::path& folder, std::vector<fs::directory_entry>& entries) {
+  std::error_code error;
+  for (fs::directory_iterator next(folder, error); !error && next != fs::directory_iterator();
+       next.increment(error)) {
+    if (entries.size() == most_listed_entries) return false;
+    entries.push_back(*next);
+  }
+  return true;
+}
+
+/// Lists the files below a folder by name, breadth first, and passes over hidden folders and links
+/// to folders. Only whole levels are kept, so the result does not depend on the order of entries.
+std::multimap<std::string, fs::path> files_below(const fs::path& top) {
+  std::multimap<std::string, fs::path> files;
+  std::vector<fs::directory_entry> entries;
+  for (std::vector<fs::path> level{top}; !level.empty();) {
+    const std::size_t first = entries.size();
+    for (const fs::path& folder : std::exchange(level, {})) {
+      if (!list_folder(folder, entries)) return files;
+    }
+    for (std::size_t i = first; i < entries.size(); ++i) {
+      std::error_code error;
+      const std::string name = entries[i].path().filename();
+      if (entries[i].is_symlink(error) || !entries[i].is_directory(error)) {
+        files.emplace(name, entries[i].path());
+      } else if (!name.starts_with('.')) {
+        level.push_back(entries[i].path());
+      }
+    }
+  }
+  return files;
+}
+
+/// Returns the folders in `parent` that are called textures, images or materials.
+std::set<fs::path> asset_folders_in(const fs::path& parent) {
+  std::vector<fs::directory_entry> entries;
+  if (!list_folder(parent, entries)) {
+    entries.clear();
+    for (const char* name :
+         {"textures", "Textures", "images", "Images", "materials", "Materials"}) {
+      std::error_code error;
+      entries.emplace_back(parent / name, error);
+    }
+  }
+  std::set<fs::path> folders;
+  for (const fs::directory_entry& entry : entries) {
+    std::error_code error;
+    if (is_asset_folder_name(entry.path().filename()) && !entry.is_symlink(error) &&
+        entry.is_directory(error)) {
+      folders.insert(entry.path());
+    }
+  }
+  return folders;
+}
+
+/// Returns the last few parts of a path, longest first, as in "b/c/d.png", "c/d.png" and "d.png".
+std::vector<fs::path> tails_of(const fs::path& path) {
+  constexpr std::size_t most_parts = 6;
+  std::vector<fs::path> tails;
+  for (fs::path rest = path; rest.has_filename() && rest.filename() != ".." &&
+                             rest.filename() != "." && tails.size() < most_parts;
+       rest = rest.parent_path()) {
+    tails.push_back(tails.empty() ? rest.filename() : rest.filename() / tails.back());
+  }
+  std::ranges::reverse(tails);
+  return tails;
+}
+
+}  // namespace
+
+AssetFinder::AssetFinder(const fs::path& model, const MeshLoadOptions& options)
+    : model_(model), given_roots_{options.asset_root, options.batch_folder} {}
+
+fs::path AssetFinder::folder() const { return is_stream_name(model_) ? "" : model_.parent_path(); }
+
+const std::vector<fs::path>& AssetFinder::own_folders() {
+  if (!own_folders_.empty()) return own_folders_;
+  own_folders_ = {real_folder(folder())};
+  // A model that is itself a link also belongs to the folder in which it really lies.
+  std::error_code error;
+  if (!is_stream_name(model_) && fs::is_symlink(model_, error))
+    own_folders_.push_back(fs::canonical(model_, error).parent_path());
+  std::erase(own_folders_, fs::path());
+  return own_folders_;
+}
+
+const std::vector<fs::path>& AssetFinder::roots() {
+  for (const fs::path& given : std::exchange(given_roots_, {})) {
+    if (!given.empty()) roots_.push_back(real_folder(given));
+  }
+  std::erase(roots_, fs::path());
+  return roots_;
+}
+
+std::vector<AssetFinder::Place>& AssetFinder::places() {
+  if (!places_.empty()) return places_;
+  for (const fs::path& own : own_folders()) {
+    places_.push_back({own});
+    for (const fs::path& parent : {own, own.parent_path()}) {
+      for (const fs::path& folder : asset_folders_in(parent)) places_.push_back({folder});
+    }
+  }
+  for (const fs::path& root : roots()) places_.push_back({root, true});
+  return places_;
+}
+
+bool AssetFinder::allows(const fs::path& path) {
+  std::error_code error;
+  fs::path real = fs::canonical(path, error);
+  // Nothing can be read there. Its ".." may follow a folder that is missing, and then hide a link.
+  if (error) real = resolved_path(resolved_path(path).lexically_normal());
+  const auto holds = [&](const fs::path& folder) { return lies_in(real, folder); };
+  const auto sibling_holds = [&](const fs::path& own) {
+    const fs::path parent = own.parent_path();
+    const auto [end, sibling] = std::ranges::mismatch(parent, real);
+    return end == parent.end() && sibling != real.end() && is_asset_folder_name(*sibling) &&
+           std::next(sibling) != real.end();
+  };
+  return std::ranges::any_of(own_folders(), holds) ||
+         std::ranges::any_of(own_folders(), sibling_holds) || std::ranges::any_of(roots(), holds);
+}
+
+const Asset& AssetFinder::find(const fs::path& from, std::string_view name) {
+  if (name.size() > 2 && name.front() == '"' && name.back() == '"')
+    name = name.substr(1, name.size() - 2);
+  const std::string text(name);
+  return find_any(from, {as_posix_path(text), text, as_posix_path(percent_decoded(text))});
+}
+
+const Asset& AssetFinder::find_uri(std::string_view uri) {
+  const std::string text(uri);
+  const bool has_scheme = lower_case(uri.substr(0, 5)) == "file:";
+  const std::string path = as_posix_path(has_scheme ? text : percent_decoded(text));
+  // Some exporters escape nothing, and some write a blank as a plus sign.
+  std::string with_blanks = path;
+  std::ranges::replace(with_blanks, '+', ' ');
+  return find_any(folder(), {path, text, with_blanks});
+}
+
+const Asset& AssetFinder::find_any(const fs::path& from,
+                                   const std::vector<std::string>& spellings) {
+  const auto [entry, is_new] = known_.try_emplace({from.native(), spellings});
+  if (is_new) entry->second = look_for(from, spellings);
+  return entry->second;
+}
+
+/// The first spelling is the usual one.
+Asset AssetFinder::look_for(const fs::path& from, const std::vector<std::string>& spellings) {
+  // The system would cut a name at a NUL, and so open another file than the one that was checked.
+  const auto is_name = [](const std::string& text) {
+    return !text.empty() && text.size() < PATH_MAX && text.find('\0') == std::string::npos;
+  };
+  if (!is_name(spellings[0])) return {};
+  for (const std::string& spelling : spellings) {
+    if (is_name(spelling) && try_file(from / spelling)) return {from / spelling, true};
+  }
+  const auto outside = std::ranges::find_if(spellings, [&](const std::string& spelling) {
+    return is_name(spelling) && (is_on_another_machine(spelling) || !allows(from / spelling));
+  });
+  const fs::path name = outside == spellings.end() ? spellings[0] : *outside;
+  const fs::path beside = from / name.filename();
+  if (try_file(beside)) return {beside, true};
+  if (outside == spellings.end()) return {*tried_.insert(from / name).first};
+  if (const std::optional<Asset> namesake = find_by_name(name)) return *namesake;
+  return {.path = name.has_filename() && allows(beside) ? *tried_.insert(beside).first : "",
+          .refused = true};
+}
+
+bool AssetFinder::try_file(const fs::path& path) {
+  std::error_code error;
+  if (!fs::is_regular_file(path, error) || !allows(path)) return false;
+  tried_.insert(path);
+  return true;
+}
+
+std::optional<Asset> AssetFinder::find_by_name(const fs::path& name) {
+  const std::vector<fs::path> tails = tails_of(name);
+  if (tails.empty()) return std::nullopt;
+  for (Place& place : places()) {
+    for (const fs::path& tail : tails) {
+      if (try_file(place.folder / tail)) return Asset{place.folder / tail, true};
+    }
+    if (const fs::path usual = place.folder / tails.back(); allows(usual)) tried_.insert(usual);
+    if (!place.files) place.files = files_below(place.folder);
+    // Of several files with the name, any could be the wrong one.
+    const auto [first, end] = place.files->equal_range(tails.back());
+    if (first != end && std::next(first) == end && try_file(first->second))
+      return Asset{.path = first->second, .found = true, .is_guess = place.is_root};
+  }
+  return std::nullopt;
+}
+
+void require_asset_root(const fs::path& root) {
+  std::error_code error;
+  if (!root.empty() && !fs::is_directory(root, error))
+    throw FileError(root, "the asset root must be a folder");
+}
+
+std::string describe_refusal(std::string_view kind, std::string_view name) {
+  constexpr std::size_t longest_shown = 200;
+  return fmt::format(
+      "the {} '{}' is not read, because it lies outside the model's folder; if you trust the "
+      "model, give a folder that holds the file as --asset-root (asset_root in a program)",
+      kind, printable(name.substr(0, longest_shown)));
+}
+
+std::string describe_guess(std::string_view name, const Asset& asset) {
+  return fmt::format("{} lies outside the model's folder, so {} is read in its place",
+                     excerpt(name), printable(asset.path.native()));
+}
+
+}  // namespace trilume

@@ -1,0 +1,95 @@
+#pragma once
+
+// The rule for which files a model may name. A model may come from anyone, so it must not be able
+// to pull one of the user's other files into an output.
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "trilume/io/mesh_file.h"
+
+namespace trilume {
+
+/// The result of looking for a file that a model names.
+struct Asset {
+  /// The file. If it is missing, this is an allowed path where it could have been, or is empty.
+  std::filesystem::path path;
+  /// Whether `path` is a regular file. Nothing else may be opened, since a pipe could block.
+  bool found = false;
+  /// Whether the name leads out of the allowed folders, and no file in them stands in for it.
+  bool refused = false;
+  /// Whether only its name ties the file to the model, in a folder that other models share.
+  bool is_guess = false;
+};
+
+/// Finds the MTL files, textures and buffers of one model.
+///
+/// They may lie in the model's folder, in a sibling of it that is called textures, images or
+/// materials, or in a root that the options give, at any depth and after links are resolved.
+class AssetFinder {
+ public:
+  /// Touches no file until it is asked for one.
+  explicit AssetFinder(const std::filesystem::path& model, const MeshLoadOptions& options = {});
+
+  /// The folder from which the model's own names start. A stream's is the working folder.
+  std::filesystem::path folder() const;
+
+  /// Whether the model may name this path.
+  bool allows(const std::filesystem::path& path);
+
+  /// Finds what `name` means in a file that lies in `from`. Exporters write quotes, backslashes,
+  /// URIs and their own machine's folders, so a name is tried in several spellings, and one that
+  /// leads out of the allowed folders is looked for by its last parts within them.
+  const Asset& find(const std::filesystem::path& from, std::string_view name);
+
+  /// Finds what a URI means, whose percent escapes are decoded first.
+  const Asset& find_uri(std::string_view uri);
+
+  /// Every allowed path that was found, or whose appearing would change a result.
+  std::vector<std::filesystem::path> paths_tried() const { return {tried_.begin(), tried_.end()}; }
+
+ private:
+  struct Place {
+    std::filesystem::path folder;
+    /// Whether it is one of the options' roots, and so may hold the files of other models.
+    bool is_root = false;
+    /// The files below it by name, from the time of the first search.
+    std::optional<std::multimap<std::string, std::filesystem::path>> files;
+  };
+
+  const std::vector<std::filesystem::path>& own_folders();
+  const std::vector<std::filesystem::path>& roots();
+  std::vector<Place>& places();
+
+  const Asset& find_any(const std::filesystem::path& from,
+                        const std::vector<std::string>& spellings);
+  Asset look_for(const std::filesystem::path& from, const std::vector<std::string>& spellings);
+  bool try_file(const std::filesystem::path& path);
+  std::optional<Asset> find_by_name(const std::filesystem::path& name);
+
+  std::filesystem::path model_;
+  std::vector<std::filesystem::path> given_roots_;
+  // These three have their links resolved, and are filled when they are first needed.
+  std::vector<std::filesystem::path> own_folders_;
+  std::vector<std::filesystem::path> roots_;
+  std::vector<Place> places_;
+
+  std::map<std::pair<std::string, std::vector<std::string>>, Asset> known_;
+  std::set<std::filesystem::path> tried_;
+};
+
+/// Throws FileError unless the path is empty or a folder.
+void require_asset_root(const std::filesystem::path& root);
+
+/// Says why a file was refused, and how to allow it. `kind` is a noun such as "texture".
+std::string describe_refusal(std::string_view kind, std::string_view name);
+
+/// Says which file stands in for a name, for an asset that `is_guess`.
+std::string describe_guess(std::string_view name, const Asset& asset);
+
+}  // namespace trilume
