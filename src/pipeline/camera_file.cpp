@@ -45,7 +45,7 @@ auto read_matrix(const CameraJson& object, const char* key, std::string_view pre
 
 int read_side(const CameraJson& root, const char* key) {
   const CameraJson& side = field(root, key);
-  require(side.is_number_integer() && side >= 1 && side <= max_camera_side,
+  require(side.is_number() && side >= 1 && side <= max_camera_side && side == side.get<int>(),
           "{} must be a whole number from 1 to {}", key, max_camera_side);
   return side.get<int>();
 }

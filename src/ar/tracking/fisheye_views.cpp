@@ -7,6 +7,10 @@
 namespace trilume::ar {
 namespace {
 
+/// A fit needs its whole unit square in front of the ideal camera, but a near target may reach behind
+/// every view that is tried. So the square that is fitted is the target's middle, magnified by this.
+constexpr double middle_zoom = 3;
+
 /// Returns the axes of views that leave no direction more than 35 degrees from the nearest.
 std::vector<Vec3d> view_axes() {
   std::vector<Vec3d> axes{{0, 0, 1}};
@@ -32,9 +36,10 @@ std::vector<vision::AffineMatch> matches_in_view(const Distortion<double>& view,
     // These are the columns of the Jacobian of `undistort`.
     const Point by_x = view.undistort(match.to + Point{1, 0}) - ideal;
     const Point by_y = view.undistort(match.to + Point{0, 1}) - ideal;
+    match.from = match.from * middle_zoom;
     match.to = ideal;
-    match.across = by_x * match.across.x + by_y * match.across.y;
-    match.down = by_x * match.down.x + by_y * match.down.y;
+    match.across = (by_x * match.across.x + by_y * match.across.y) * (1 / middle_zoom);
+    match.down = (by_x * match.down.x + by_y * match.down.y) * (1 / middle_zoom);
     match.pixel *= std::sqrt(cross(by_x, by_y));
     if (std::isfinite(match.pixel)) seen.push_back(match);
   }
@@ -87,11 +92,12 @@ std::vector<Homography> cluster_in_views(const Distortion<double>& lens,
   unit_rays.reserve(matches.size());
   for (const vision::AffineMatch& match : matches)
     unit_rays.push_back(normalized(lens.fisheye_ray(match.to)));
+  const Homography to_middle = Homography::stretch({middle_zoom, middle_zoom}, {});
   std::vector<Homography> candidates;
   for (const Vec3d axis : view_axes()) {
     const Distortion<double> view = lens.facing(axis);
     for (const Homography& found : cluster_homographies(matches_in_view(view, matches, unit_rays)))
-      candidates.push_back(between_views(view, lens) * found);
+      candidates.push_back(between_views(view, lens) * found * to_middle);
   }
   return distinct_homographies(lens, candidates, matches);
 }

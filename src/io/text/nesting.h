@@ -10,8 +10,9 @@
 
 namespace trilume {
 
-/// The most lists and tables that may lie within each other. The outermost one counts.
-constexpr int max_nesting = 100;
+/// The most lists and tables that may lie within each other. The outermost one counts. At this
+/// depth, the hungriest parser still fits in a stack of 128 KiB.
+constexpr int max_nesting = 64;
 
 /// Throws the ParseError for a file that passes the limit at this line.
 [[noreturn]] void refuse_nesting(const std::filesystem::path& file, Index line);
