@@ -20,8 +20,9 @@ class CameraFile : public testing::Test {
 };
 
 TEST_F(CameraFile, PassesOverOtherProgramsKeys) {
-  const CameraSet set = read(R"("name": "rig", "camera_model": "OPENCV", "k1": 0.0,)",
-                             R"("frame": 3, "dist": 2.5, "D": [0, 0, 0, 0], "weight": 0.5, "width": 8,)");
+  const CameraSet set =
+      read(R"("name": "rig", "camera_model": "OPENCV", "k1": 0.0,)",
+           R"("frame": 3, "dist": 2.5, "D": [0, 0, 0, 0], "weight": 0.5, "width": 8,)");
   EXPECT_EQ(set.cameras.at(0).width, 8);
   EXPECT_EQ(set.cameras.at(0).fx, 9);
 }

@@ -7,8 +7,9 @@
 namespace trilume::ar {
 namespace {
 
-/// A fit needs its whole unit square in front of the ideal camera, but a near target may reach behind
-/// every view that is tried. So the square that is fitted is the target's middle, magnified by this.
+/// A fit needs its whole unit square in front of the ideal camera, but a near target may reach
+/// behind every view that is tried. So the square that is fitted is the target's middle, magnified
+/// by this.
 constexpr double middle_zoom = 3;
 
 /// Returns the axes of views that leave no direction more than 35 degrees from the nearest.
