@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "trilume/io/numbered_name.h"
 #include "trilume/pipeline/options.h"
 
 #include "support/batch_flags.h"
@@ -89,23 +90,35 @@ class RenderCommand final : public Command {
 
   void run(Job& job) override {
     const bool each = batch_.is_wanted(!meshes_.empty(), "MESH");
-    std::string names;
-    for (const auto& path :
-         {files_.archive, files_.color, files_.depth, files_.normals, files_.ids, files_.cameras}) {
-      if (path.empty()) continue;
-      job.name_output(path);
-      names += (names.empty() ? "" : ", ") + printable(path.native());
-    }
-    refuse_if(each != names.empty(),
+    for (const auto& path : outputs()) job.name_output(path);
+    refuse_if(each != outputs().empty(),
               each ? "--each takes --out-dir and --maps, not the names of outputs"
                    : "give an output, as in -o model.png");
     settle_picture(each || !files_.archive.empty());
     settle_cameras();
-    if (!each) return render_one(job, names);
+    if (!each) return render_one(job);
     batch_.run(job, [&](const auto&... batch) { return render_each(batch..., request_); });
   }
 
  private:
+  std::vector<std::filesystem::path> outputs() const {
+    std::vector paths{files_.archive, files_.color, files_.depth,
+                      files_.normals, files_.ids,   files_.cameras};
+    std::erase(paths, "");
+    return paths;
+  }
+
+  /// Lists the files that were written, with the first and last of a numbered series.
+  std::string describe_outputs(Index views) const {
+    std::string names;
+    for (const auto& path : outputs()) {
+      const std::optional<NumberedName> numbered = NumberedName::parse(path);
+      names += (names.empty() ? "" : ", ") + (numbered ? numbered->with(0) : path).native();
+      if (numbered && views > 1) names += " to " + numbered->with(views - 1).native();
+    }
+    return printable(names);
+  }
+
   void settle_picture(bool has_archive) {
     refuse_if(given_.has("maps") && !has_archive, "--maps needs -o NAME.npz or --each");
     refuse_if(given_.has("background") && request_.render.transparent,
@@ -133,7 +146,7 @@ class RenderCommand final : public Command {
     request_.cameras = load_cameras(request_.cameras->file);
   }
 
-  void render_one(Job& job, const std::string& names) const {
+  void render_one(Job& job) const {
     const auto [views, triangles] = job.run([&](const JobContext& where) {
       return save_views(where, {meshes_, job.load_options()}, files_, request_);
     });
@@ -146,7 +159,7 @@ class RenderCommand final : public Command {
     if (has_many) job.result()["cameras"] = as_json<Json>(views.cameras);
     if (request_.normalize || views.normalization != Matrix4{})
       job.result()["normalization"] = views.normalization.rows;
-    job.report(fmt::format("Wrote {}: {}{}x{}, {}", names,
+    job.report(fmt::format("Wrote {}: {}{}x{}, {}", describe_outputs(std::ssize(views.cameras)),
                            has_many ? counted(std::ssize(views.cameras), "view") + " of " : "",
                            camera.width, camera.height, counted(triangles, "triangle")));
   }

@@ -1,10 +1,12 @@
 #pragma once
 
-// Ctrl-C and its like end the process at once, unless it has temporary files to remove first.
+// Ctrl-C and its like end the process at once, unless it has partial files to keep first.
 
 #include <atomic>
 #include <csignal>
 #include <ctime>
+
+#include "trilume/io/output_file.h"
 
 namespace trilume::cli {
 
@@ -19,6 +21,7 @@ inline void defer_signal(int number) {
   if (deferred_signal.exchange(number) == 0) {
     first = std::time(nullptr);
   } else if (first != 0 && std::time(nullptr) - first >= 2) {
+    remove_temporary_files();
     std::signal(number, SIG_DFL);
     std::raise(number);
   }

@@ -1,4 +1,5 @@
 #include "trilume/core/version.h"
+#include "trilume/io/output_file.h"
 
 #include "bindings/bindings.h"
 
@@ -10,6 +11,8 @@ NB_MODULE(_core, module) {
     const nb::object exception = to_exception(error);
     PyErr_SetObject(exception.type().ptr(), exception.ptr());
   });
+  // After an uncaught KeyboardInterrupt, Python ends by a signal, while daemon threads still write.
+  Py_AtExit(trilume::remove_temporary_files);
   module.attr("version") = trilume::version();
   module.def("set_hooks", set_hooks);
   bind_core(module);

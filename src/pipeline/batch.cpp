@@ -78,7 +78,9 @@ class BatchRunner {
     SourceStamps source;
     std::string error;
     std::vector<std::string> warnings;
-    std::future<void> writing;
+    /// The stamps of the files that were written. `writing` gives them, where there is one.
+    Json written;
+    std::future<Json> writing;
     std::size_t bytes = 0;
 
     bool is_being_written() const {
@@ -98,16 +100,25 @@ class BatchRunner {
     if (loaded.error) std::rethrow_exception(loaded.error);
     const fs::path path = out_dir_ / next.model->output;
     make_folder(path.parent_path());
+    // An earlier output may have become a link, as into an archive, whose target must stay.
+    if (std::error_code error; fs::is_symlink(path, error) && fs::is_regular_file(path, error))
+      fs::remove(path);
     auto file = std::make_unique<OutputFile>(path);
-    if (work_.write) return work_.write(run_, loaded.mesh, *file);
+    if (work_.write) {
+      work_.write(run_, loaded.mesh, *file);
+      next.written = stamp_written(path, next.source.time);
+      return;
+    }
     NpzArchive archive(run_.host());
     work_.compute(run_, loaded.mesh, *next.model, archive);
     next.bytes = archive.waiting_bytes();
-    next.writing = std::async(std::launch::async,
-                              [archive = std::move(archive), file = std::move(file)]() mutable {
-                                archive.write(*file);
-                                file->commit();
-                              });
+    next.writing = std::async(
+        std::launch::async,
+        [archive = std::move(archive), file = std::move(file), start = next.source.time]() mutable {
+          archive.write(*file);
+          file->commit();
+          return stamp_written(file->name(), start);
+        });
   }
 
   /// One file is compressed on all threads but written by one, so a few are in flight at once.
@@ -122,9 +133,10 @@ class BatchRunner {
     Unrecorded oldest = std::move(unrecorded_.front());
     unrecorded_.pop_front();
     if (oldest.writing.valid())
-      oldest.error = error_of(*oldest.model, [&] { oldest.writing.get(); });
+      oldest.error = error_of(*oldest.model, [&] { oldest.written = oldest.writing.get(); });
     if (!oldest.error.empty()) set_aside_earlier_output(oldest);
-    manifest_.record_end(*oldest.model, oldest.source, oldest.error, oldest.warnings);
+    manifest_.record_end(*oldest.model, oldest.source, std::move(oldest.written), oldest.error,
+                         oldest.warnings);
     if (!oldest.error.empty()) ++failed_;
     if (const auto& on_model = run_.callbacks().on_model) {
       on_model(oldest.model->input, oldest.error);
@@ -139,10 +151,12 @@ class BatchRunner {
     const fs::path path = out_dir_ / failed.model->output;
     std::error_code error;
     if (!fs::is_regular_file(path, error)) return;
-    const fs::path stale = path.native() + ".stale";
-    fs::rename(path, stale, error);
-    if (error)
-      throw FileError(path, "cannot rename this stale output: " + system_cause(error.value()));
+    fs::path stale = path.native() + ".stale";
+    for (int number = 2; !rename_without_replacing(path, stale); ++number) {
+      if (errno != EEXIST)
+        throw FileError(path, "cannot rename this stale output: " + system_cause());
+      stale = fmt::format("{}.stale-{}", path.native(), number);
+    }
     run_.context().warn(failed.warnings.emplace_back(
         fmt::format("{}: its earlier output is now {}", printable(failed.model->input.native()),
                     printable(stale.native()))));
@@ -173,12 +187,14 @@ BatchResult run_batch(const JobContext& where, std::string_view function, const 
   require_asset_root(batch.load.asset_root);
   if (!batch.load.asset_root.empty())
     work.settings.set("asset_root", resolved_path(batch.load.asset_root / ".").native());
-  Manifest manifest(
-      batch.out_dir,
-      shards > 1 ? fmt::format("manifest-{}-of-{}.jsonl", shard, shards) : "manifest.jsonl",
-      work.settings);
+  Manifest manifest(batch.out_dir, batch.shard, work.settings);
+  // A missing folder is made only once the list of models is known to be good.
+  if (std::error_code error; fs::is_directory(batch.out_dir, error)) manifest.claim();
   JobRun run(where, function);
+  run.guard().add_inputs({work.settings.file()});
   const std::vector<BatchItem> all = list_models(batch, work, manifest.roots(), run.guard());
+  make_folder(batch.out_dir);
+  manifest.claim();
   std::vector<BatchItem> own;
   std::vector<BatchItem> waiting;
   std::vector<fs::path> inputs;
@@ -190,7 +206,6 @@ BatchResult run_batch(const JobContext& where, std::string_view function, const 
     inputs.push_back(all[i].input);
     stamps.emplace_back(all[i].input);
   }
-  make_folder(batch.out_dir);
   manifest.open();
   run.start(0, work.seconds_per_gigabyte * gigabytes_of(inputs) +
                    work.seconds_per_model * static_cast<double>(inputs.size()));

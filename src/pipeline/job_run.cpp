@@ -5,6 +5,7 @@
 #include "trilume/mesh/transform.h"
 
 #include "core/require.h"
+#include "io/file/temporary_name.h"
 
 namespace trilume {
 
@@ -64,7 +65,10 @@ const Scene& JobRun::scene_of(const SceneSource& source,
 void JobRun::commit() {
   for (OutputFile& file : outputs_) file.finish();
   context().report_progress("writing", 1);  // This is the last chance to cancel.
-  for (OutputFile& file : outputs_) file.commit();
+  {
+    const SignalFence fence;  // A signal then leaves all of the outputs or none.
+    for (OutputFile& file : outputs_) file.commit();
+  }
   end_stage("write");
 }
 

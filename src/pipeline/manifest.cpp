@@ -1,12 +1,17 @@
 #include "pipeline/manifest.h"
 
+#include <algorithm>
+#include <numeric>
+#include <sstream>
+
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/stat.h>
+#include <fmt/ranges.h>
 
 #include "trilume/core/error.h"
 
 #include "core/text.h"
+#include "io/file/checksum.h"
 #include "io/text/line_reader.h"
 
 namespace trilume {
@@ -28,54 +33,56 @@ fs::path root_of(const fs::path& input, const fs::path& output) {
   return root;
 }
 
-/// The size and time that show whether a file has changed, or null if it is missing.
-Json stamp_of(const fs::path& path) {
-  struct stat status{};
-  if (stat(path.c_str(), &status) != 0) return nullptr;
-  return {{"bytes", status.st_size},
-          {"modified", fmt::format("{}.{:09}", status.st_mtim.tv_sec, status.st_mtim.tv_nsec)}};
-}
+/// What a run holds of an output folder: a shard, and a checksum of its settings.
+struct FolderShare {
+  std::array<std::int64_t, 3> numbers;
 
-bool has_changed_since(const fs::path& path, std::chrono::system_clock::time_point time) {
-  struct stat status{};
-  if (stat(path.c_str(), &status) != 0) return false;
-  const auto [seconds, nanoseconds] = status.st_ctim;
-  return std::chrono::seconds(seconds) + std::chrono::nanoseconds(nanoseconds) >
-         time.time_since_epoch();
-}
-
-bool has_same_source(const Json& record, const fs::path& input) {
-  if (record.value("source", Json()) != stamp_of(input)) return false;
-  const Json companions = record.value("companions", Json::object());
-  for (const auto& [name, stamp] : companions.items()) {
-    if (stamp != stamp_of(input.parent_path() / name)) return false;
+  static std::optional<FolderShare> parse(std::string_view text) {
+    if (!text.starts_with("each")) return std::nullopt;
+    std::istringstream stream{std::string(text.substr(4))};
+    FolderShare share{};
+    for (std::int64_t& number : share.numbers) stream.ignore() >> number;
+    return stream && share.numbers[1] > 0 ? std::optional(share) : std::nullopt;
   }
-  return true;
-}
 
-/// Gives null for a file that is missing.
-Json size_of(const fs::path& path) {
-  std::error_code error;
-  const std::uintmax_t size = fs::file_size(path, error);
-  return error ? Json() : Json(size);
-}
+  std::string text() const { return fmt::format("each_{}", fmt::join(numbers, "_")); }
+
+  /// Says what the other run is doing, if the two cannot go together.
+  std::optional<std::string> conflict_with(const FolderShare& other) const {
+    const auto [shard, shards, settings] = numbers;
+    const auto [other_shard, other_shards, other_settings] = other.numbers;
+    // By the Chinese remainder theorem, this is when the two shards have a model in common.
+    if ((shard - other_shard) % std::gcd(shards, other_shards) == 0) {
+      return other_shards == 1
+                 ? "writing this folder"
+                 : fmt::format("writing shard {}/{} of this folder", other_shard, other_shards);
+    }
+    if (settings != other_settings) return "writing this folder with other options";
+    return std::nullopt;
+  }
+};
 
 }  // namespace
 
-SourceStamps::SourceStamps(const fs::path& path)
-    : folder(path.parent_path()), input(stamp_of(path)) {}
-
-void SourceStamps::add_companion(const fs::path& path) {
-  const bool stays = folder.empty() || path.is_absolute() != folder.is_absolute();
-  const fs::path name = stays ? path : path.lexically_proximate(folder);
-  Json& stamp = companions[printable(name.native())] = stamp_of(path);
-  if (has_changed_since(path, time)) stamp = "changed during the run";
+Manifest::Manifest(const fs::path& folder, std::array<int, 2> shard, const JobSettings& settings)
+    : path_(folder / (shard[1] > 1 ? fmt::format("manifest-{}-of-{}.jsonl", shard[0], shard[1])
+                                   : "manifest.jsonl")),
+      shard_(shard),
+      settings_(settings) {
+  if (const fs::path& file = settings.file(); !file.empty())
+    settings_file_ = {{"path", printable(resolved_path(file).native())},
+                      {"source", stamp_of(file)}};
 }
 
-Manifest::Manifest(const fs::path& folder, const std::string& name, const JobSettings& settings)
-    : path_(folder / name), settings_(settings) {
-  std::error_code error;
-  if (!fs::is_directory(folder, error)) return;
+void Manifest::claim() {
+  if (lock_) return;
+  const fs::path folder = path_.parent_path();
+  const FolderShare own{{shard_[0], shard_[1], crc32_of(json_line(settings_.stored()))}};
+  const auto conflict = [&](std::string_view text) {
+    const std::optional<FolderShare> other = FolderShare::parse(text);
+    return other ? own.conflict_with(*other) : std::nullopt;
+  };
+  lock_.emplace(folder, own.text(), conflict, folder);
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
     const fs::path& path = entry.path();
     if (is_manifest_name(path) && path != path_) read(path);
@@ -83,8 +90,14 @@ Manifest::Manifest(const fs::path& folder, const std::string& name, const JobSet
   if (fs::exists(path_)) read(path_);
 }
 
+bool Manifest::is_from_older_settings_file(const Json& record) const {
+  const Json file = record.value("settings_file", Json());
+  return file.is_object() && settings_file_.is_object() && file != settings_file_ &&
+         file.value("path", Json()) == settings_file_["path"];
+}
+
 void Manifest::open() {
-  if (!fs::exists(path_)) tidy({});
+  if (!has_header_) tidy({});
   file_ = FileDescriptor(::open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
   if (!file_.is_open()) throw FileError(path_, "cannot write: " + system_cause());
   const InputFile so_far(path_);
@@ -99,11 +112,6 @@ void Manifest::read(const fs::path& path) {
     throw ParseError(path, 1, "this is not one of Trilume's manifests");
   if (header["trilume_manifest"] != manifest_version)
     throw ParseError(path, 1, "this manifest is from a later version of Trilume");
-  if (!settings_.matches(header.value("settings", Json()))) {
-    throw FileError(path,
-                    "this folder's outputs were made by another command or with other options; "
-                    "choose another output folder");
-  }
   std::map<std::string, Json> last_records;
   while (const std::optional<std::string> line = lines.next()) {
     // A line that was cut short is no record, and its model is done again.
@@ -111,7 +119,19 @@ void Manifest::read(const fs::path& path) {
     if (record.contains("output") && record["output"].is_string())
       last_records[record["output"]] = record;
   }
+  // If the settings differ only because their file has changed, every model is done again.
+  const Json settings = header.value("settings", Json());
+  const bool is_current = settings_.matches(settings);
+  const auto is_older = [&](const auto& last) { return is_from_older_settings_file(last.second); };
+  if (!is_current &&
+      !(settings_.matches_but_for_file(settings) && std::ranges::any_of(last_records, is_older))) {
+    throw FileError(path,
+                    "this folder's outputs were made by another command or with other options; "
+                    "choose another output folder");
+  }
+  if (path == path_) has_header_ = is_current;
   for (auto& [output, record] : last_records) {
+    if (!is_current && record.value("status", Json()) == "done") record["status"] = "started";
     if (path == path_) own_outputs_.insert(output);
     if (record.value("status", Json()) != "failed") written_outputs_.insert(output);
     if (const Json input = record.value("path", Json()); input.is_string())
@@ -138,22 +158,21 @@ bool Manifest::is_done(const BatchItem& model) const {
                     fmt::format("the names collide: this was made from {}, and {} would replace it",
                                 printable(earlier.native()), printable(model.input.native())));
   }
-  const bool is_whole =
-      !record.contains("output_bytes") || record["output_bytes"] == size_of(output);
-  return record.value("status", Json()) == "done" && is_whole &&
-         has_same_source(record, model.input);
+  return record.value("status", Json()) == "done" && has_same_source(record, model.input) &&
+         has_same_output(record, output);
 }
 
 void Manifest::record_start(const BatchItem& model) { append(new_record(model, "started")); }
 
-void Manifest::record_end(const BatchItem& model, const SourceStamps& source,
+void Manifest::record_end(const BatchItem& model, const SourceStamps& source, Json written,
                           const std::string& error, const std::vector<std::string>& warnings) {
   Json& record = new_record(model, error.empty() ? "done" : "failed");
   record["warnings"] = warnings;
   record["source"] = source.input;
   if (!source.companions.empty()) record["companions"] = source.companions;
   if (error.empty()) {
-    record["output_bytes"] = size_of(path_.parent_path() / model.output);
+    record["output_bytes"] = written[printable(model.output.filename().native())]["bytes"];
+    record["written"] = std::move(written);
   } else {
     record["error"] = error;
   }
@@ -161,10 +180,12 @@ void Manifest::record_end(const BatchItem& model, const SourceStamps& source,
 }
 
 Json& Manifest::new_record(const BatchItem& model, const char* status) {
-  return records_[key_of(model)] = {{"input", printable(model.input.native())},
-                                    {"path", printable(fs::absolute(model.input).native())},
-                                    {"output", key_of(model)},
-                                    {"status", status}};
+  Json& record = records_[key_of(model)] = {{"input", printable(model.input.native())},
+                                            {"path", printable(fs::absolute(model.input).native())},
+                                            {"output", key_of(model)},
+                                            {"status", status}};
+  if (!settings_file_.is_null()) record["settings_file"] = settings_file_;
+  return record;
 }
 
 void Manifest::append(const Json& record) {

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cmath>
+#include <filesystem>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -45,6 +47,12 @@ class JobSettings {
     released_.erase(name);
   }
 
+  /// Says that these settings come from a file. When it changes, the models are done again.
+  void set_file(std::filesystem::path file, std::vector<std::string> names) {
+    file_ = std::move(file);
+    names_from_file_ = std::move(names);
+  }
+
   /// Moves these settings to the front, in this order.
   void put_first(std::initializer_list<const char*> names) {
     Json ordered = Json::object();
@@ -57,6 +65,7 @@ class JobSettings {
 
   const Json& stored() const { return stored_; }
   const Json& released() const { return released_; }
+  const std::filesystem::path& file() const { return file_; }
   /// Whether a manifest's settings mean the same as these, in any order.
   bool matches(const Json& other) const {
     // Going through text gives both sides a file's numbers, in objects that are sorted by key.
@@ -66,6 +75,15 @@ class JobSettings {
       return nlohmann::json::parse(json_line(all));
     };
     return other.is_object() && completed(other) == completed(stored_);
+  }
+
+  bool matches_but_for_file(Json other) const {
+    if (!other.is_object()) return false;
+    for (const std::string& name : names_from_file_) {
+      other.erase(name);
+      if (stored_.contains(name)) other[name] = stored_[name];
+    }
+    return matches(other);
   }
 
   /// Gives the values of the switches and of the rows for manifests. JSON has no infinity, so that
@@ -91,6 +109,8 @@ class JobSettings {
 
   Json stored_;
   Json released_ = Json::object();
+  std::filesystem::path file_;
+  std::vector<std::string> names_from_file_;
 };
 
 /// The name of the first option that is not at its default, or empty text. If `needs` is given,

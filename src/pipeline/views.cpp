@@ -216,6 +216,7 @@ JobSettings settings_of(const RenderJob& job) {
     settings.set("cameras", as_json<Json>(job.cameras->cameras));
     const Matrix4& normalization = job.cameras->normalization;
     if (normalization != Matrix4{}) settings.set("normalization", normalization.rows);
+    settings.set_file(job.cameras->file, {"cameras", "normalization", "size"});
   }
   // This is the order of the first release, which compares them in order. Later ones follow these.
   // clang-format off

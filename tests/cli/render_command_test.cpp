@@ -107,6 +107,17 @@ TEST_P(RenderCommand, AnInterruptedRunLeavesNoFiles) {
   EXPECT_TRUE(fs::is_empty(folder.path() / "out"));
 }
 
+TEST_P(RenderCommand, FilesAreNamedAsTheReportSays) {
+  const std::string command = "render square.obj --size 8x8 ";
+  EXPECT_THAT(run(command + "-o 50%done.png --cameras 50%done.json").out,
+              HasSubstr("Wrote 50%done.png, 50%done.json:"));
+  EXPECT_THAT(run(command + "--views 2 -o 50%done_%02d.png").out,
+              HasSubstr("Wrote 50%done_00.png to 50%done_01.png:"));
+  for (const char* name : {"50%done.png", "50%done.json", "50%done_00.png", "50%done_01.png"})
+    EXPECT_TRUE(fs::exists(folder.path() / name)) << name;
+  expect_failure(command + "--views 2 -o 9%done.png", 2, "holds one view; number the files");
+}
+
 TEST_P(RenderCommand, BlankViewsAreNamed) {
   // Views 1 and 3 see the square edge on, from between the pixels' centres.
   for (const char* output : {"--depth", "--normals", "--ids", "--no-floor-shadow -o",

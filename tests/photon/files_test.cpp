@@ -176,6 +176,30 @@ TEST_P(PhotonFiles, AFailedRunKeepsItsRowsAsAPartialFile) {
   EXPECT_EQ(kept.back(), '\n');
 }
 
+TEST_P(PhotonFiles, OneRunAtATimeWritesAShard) {
+  const Detector detector(context(), geometry);
+  bool has_tried = false;
+  options.shard = {0, 2};
+  const Observers observers{.channels = [&](const Channels&) {
+    if (std::exchange(has_tried, true)) return;
+    EXPECT_THAT([&] { write({.hits = at("0.csv"), .overwrite = true}, {0, 2}); },
+                throws<FileError>("0.csv: another run is writing this shard"));
+  }};
+  propagate_to_files(context(), detector, sources, options, {at("0.csv")}, observers);
+  EXPECT_TRUE(has_tried);
+  write({at("1.csv")}, {1, 2});
+  folder.write("1.partial-2.csv", "left by a run that was stopped");
+  EXPECT_EQ(merging({"0.csv", "1.csv", "1.partial-2.csv"})().photons, 2800);
+}
+
+TEST_P(PhotonFiles, AFileWithARecordsNameIsNeitherReplacedNorRemoved) {
+  folder.write("0.csv.shard.json", "{\"mine\": true}");
+  EXPECT_THAT([&] { write({.hits = at("0.csv"), .overwrite = true}, {0, 2}); },
+              throws<FileError>("this is no shard's record"));
+  write({at("0.csv")});
+  EXPECT_EQ(bytes("0.csv.shard.json"), "{\"mine\": true}");
+}
+
 TEST_P(PhotonFiles, StoppedPhotonsGoOnFromTheirFile) {
   const std::vector<Source> original = sources;
   for (const std::string name : {"stopped.npy", "stopped.csv"}) {

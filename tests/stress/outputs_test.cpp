@@ -1,12 +1,14 @@
 // The commands' outputs, when the writing is cut short.
 
 #include <map>
+#include <thread>
 
 #include "trilume/io/image_file.h"
 #include "trilume/mesh/shapes.h"
 #include "trilume/video/video_writer.h"
 
 #include "cli/command_fixture.h"
+#include "support/child_process.h"
 #include "support/poster.h"
 
 namespace trilume {
@@ -102,6 +104,46 @@ kill -$signal $writer; wait $writer)sh");
       EXPECT_EQ(fs::exists(folder.path() / "out/a.partial.y4m"), signal != "KILL");
     }
   }
+}
+
+TEST_P(CutOutput, ASecondFailureKeepsTheFirstsPartialFiles) {
+  const std::string clip = read_whole_file(folder.path() / "clip.y4m");
+  folder.write("cut.y4m", clip.substr(0, clip.size() - 1));
+  const std::map<std::string, std::string> commands{
+      {"t.csv", "track cut.y4m -o"},
+      {"t.y4m", "track cut.y4m --draw"},
+      {"p.npy", "ar cut.y4m --target poster.png --poses"}};
+  for (const auto& [name, command] : commands) {
+    const fs::path first = fs::path(name).replace_extension(".partial" + name.substr(1));
+    const fs::path second = fs::path(name).replace_extension(".partial-2" + name.substr(1));
+    folder.write(first, "earlier");
+    EXPECT_THAT(run(command + ' ' + name).error, HasSubstr("kept in " + second.native()));
+    EXPECT_EQ(read_whole_file(folder.path() / first), "earlier");
+    EXPECT_GT(file_size(folder.path() / second), 100U);
+  }
+}
+
+TEST_P(CutOutput, ASignalLeavesNoHiddenFileWhereEveryFileNeedsAName) {
+  // The signal comes once the output is open, while the command waits for a pipe.
+  folder.write("cut.sh", R"sh(signal=$1; shift; rm -f pipe.obj; mkfifo pipe.obj
+env --default-signal "$@" & writer=$!
+while kill -0 $writer && ! ls -A out | grep -q '^[.]trilume'; do sleep 0.01; done
+kill -$signal $writer; wait $writer)sh");
+  folder.write("list", "pipe.obj\n");
+  const std::map<std::string, std::string> commands{{"TERM", "convert pipe.obj -o out/a.obj"},
+                                                    {"HUP", "render pipe.obj -o out/a.png"},
+                                                    {"INT", "info --each list --out-dir out"}};
+  // The filter holds for this thread and its children alone.
+  std::jthread([&] {
+    if (!refuse_unnamed_files()) return;
+    for (const auto& [signal, command] : commands) {
+      SCOPED_TRACE(command);
+      start_with("a.obj");
+      EXPECT_GT(run(command, "sh cut.sh " + signal).status, 128);
+      fs::remove(folder.path() / "out/manifest.jsonl");
+      expect_only_the_older("a.obj");
+    }
+  }).join();
 }
 
 TRILUME_ON_EACH_DEVICE(CutOutput);

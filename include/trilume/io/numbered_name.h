@@ -9,7 +9,8 @@
 namespace trilume {
 
 /// A path whose file name has a place for a number: `%d`, or `%03d` for at least three digits. Any
-/// other percent sign is literal.
+/// other percent sign is literal, and so is a `%d` that a letter or digit follows, as in
+/// "50%done.png". Write `%01d` for a number there.
 class NumberedName {
  public:
   /// Returns nothing when the name has no such place. Throws ArgumentError when it has several.

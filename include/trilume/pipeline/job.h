@@ -31,8 +31,8 @@ struct JobContext {
   /// Called once each model of a batch is recorded, in order, with an empty error if it is done.
   /// Without it, each error becomes a warning.
   std::function<void(const std::filesystem::path& input, const std::string& error)> on_model;
-  /// Called before the job makes temporary files that a killed process would leave. From then on, a
-  /// program should answer a signal by cancelling the job, through the progress callback.
+  /// Called before the job makes many hidden files. From then on, a program that handles a signal
+  /// itself should answer it by cancelling the job, through the progress callback.
   std::function<void()> on_temporary_files;
 };
 
@@ -51,8 +51,9 @@ struct SceneSource {
 ///
 /// A manifest in `out_dir` records the job's settings and each model, so that a later run skips
 /// what is done. A bad model does not stop the rest. The functions that take a batch throw
-/// FileError for names that collide, and for a folder that was filled with other settings. They
-/// report progress as "files", and start each warning with its model's path.
+/// FileError for names that collide, for a folder that was filled with other settings, and for a
+/// shard that another run is writing. They report progress as "files", and start each warning with
+/// its model's path.
 struct Batch {
   /// A folder, which is searched to any depth, or a text file with one path on each line.
   std::filesystem::path source;

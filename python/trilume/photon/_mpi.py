@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from .. import _core
 from .._devices import list_devices
-from .._errors import ArgumentError, DeviceError, Error
+from .._errors import ArgumentError, DeviceError, Error, FileError
 from .._types import Device, FilePath
 from ._detector import RunOptions
 from ._experiment import Experiment, load_experiment, merge
@@ -75,6 +75,8 @@ def run_shards(
             paths: dict[str, Any] = {
                 name: _shard_path(path, index, count) for name, path in targets.items()
             }
+            for path in paths.values():
+                _require_shard_or_nothing(path, overwrite)
             options["shard"] = (index, count)
             experiment.propagate_to_files(**paths, overwrite=overwrite, **options)
 
@@ -91,6 +93,12 @@ def run_shards(
 
 def _shard_path(path: Path, index: int, count: int) -> Path:
     return path.with_name(f"{path.stem}.shard-{index:0{len(str(count))}}-of-{count}{path.suffix}")
+
+
+def _require_shard_or_nothing(path: Path, overwrite: bool) -> None:
+    """The caller did not choose this name, so only a shard may be replaced under it."""
+    if not overwrite and path.exists() and not Path(f"{path}.shard.json").exists():
+        raise FileError(f"{path}: this is no finished shard; move it, or give overwrite=True", path)
 
 
 def _device_for(device: Device, local_rank: int) -> str:

@@ -8,21 +8,17 @@
 #include <memory>
 #include <stdexcept>
 
-#include <isa-l/crc.h>
 #include <isa-l/igzip_lib.h>
 #include <zlib.h>
 
 #include "core/cpu/threads.h"
 #include "core/math/bits.h"
+#include "io/file/checksum.h"
 
 namespace trilume {
 namespace {
 
 constexpr Index block_bytes = 1 << 19;
-
-std::uint32_t checksum_of(std::string_view bytes) {
-  return crc32_gzip_refl(0, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
-}
 
 std::string stored_block(std::string_view bytes, bool is_last) {
   const auto low = static_cast<char>(bytes.size());
@@ -66,7 +62,7 @@ class BlockCompressor {
 DeflateStream::DeflateStream(std::string_view start)
     : parts_{stored_block(start, false)},
       size_(start.size()),
-      checksum_(checksum_of(start)),
+      checksum_(crc32_of(start)),
       last_byte_(start.back()) {
   assert(start.size() <= UINT16_MAX);
 }
@@ -81,7 +77,7 @@ void DeflateStream::append(Context& context, std::string_view bytes) {
   parallel_for(context, count, 1, [&](Index begin, Index end) {
     const auto compressor = std::make_unique_for_overwrite<BlockCompressor>();
     for (Index i = begin; i < end; ++i) {
-      checksums[i] = checksum_of(block(i));
+      checksums[i] = crc32_of(block(i));
       parts_[first + i] = compressor->compress(i == 0 ? last_byte_ : block(i - 1).back(), block(i));
     }
   });

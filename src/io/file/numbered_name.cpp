@@ -7,6 +7,19 @@
 #include "core/text.h"
 
 namespace trilume {
+namespace {
+
+/// Whether the text starts with a digit or a Latin letter, as what follows the "%d" of "50%done",
+/// of "5%détail" or of a URL's "%d0%b0" does. Other scripts set no blank between number and word.
+bool continues_word(std::string_view text) {
+  if (text.empty()) return false;
+  const auto c = static_cast<unsigned char>(text[0]);
+  const bool starts_accented_letter = c >= 0xC3 && c <= 0xC9;
+  return (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') ||
+         starts_accented_letter;
+}
+
+}  // namespace
 
 std::optional<NumberedName> NumberedName::parse(const std::filesystem::path& path) {
   const std::string& text = path.native();
@@ -15,7 +28,7 @@ std::optional<NumberedName> NumberedName::parse(const std::filesystem::path& pat
     const std::string_view rest = std::string_view(text).substr(at);
     const bool is_padded = rest.size() >= 4 && rest.starts_with("%0") && rest[2] >= '1' &&
                            rest[2] <= '9' && rest[3] == 'd';
-    if (!is_padded && !rest.starts_with("%d")) continue;
+    if (!is_padded && (!rest.starts_with("%d") || continues_word(rest.substr(2)))) continue;
     if (name) throw ArgumentError(fmt::format("{} has two places for a number", excerpt(text)));
     name = NumberedName();
     name->before_ = text.substr(0, at);

@@ -1,6 +1,6 @@
 #include "io/file/output_file.h"
 
-#include <random>
+#include <cstdlib>
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -9,16 +9,12 @@
 #include "trilume/core/error.h"
 
 #include "core/text.h"
+#include "io/file/temporary_name.h"
 
 namespace trilume {
 namespace {
 
 namespace fs = std::filesystem;
-
-fs::path temporary_name_beside(const fs::path& target) {
-  std::random_device random;
-  return target.parent_path() / fmt::format(".trilume-{:08x}{:08x}.tmp", random(), random());
-}
 
 std::string descriptor_path(int file) { return fmt::format("/proc/self/fd/{}", file); }
 
@@ -43,17 +39,16 @@ OutputFile::OutputFile(const fs::path& path) : name_(path) {
 
 OutputFile::~OutputFile() {
   if (file_ >= 0) close(file_);
-  if (!temporary_.empty()) unlink(temporary_.c_str());
 }
 
 void OutputFile::open_beside_target() {
   file_ = open(target_.parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
   if (file_ >= 0 && access(descriptor_path(file_).c_str(), F_OK) == 0) return;
   if (file_ >= 0) close(file_);
-  const fs::path temporary = temporary_name_beside(target_);
-  file_ = open(temporary.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
+  temporary_ = std::make_unique<TemporaryName>(TemporaryName::random_in(target_.parent_path()));
+  file_ = temporary_->create(
+      [](const char* path) { return open(path, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666); });
   if (file_ < 0) fail();
-  temporary_ = temporary;
 }
 
 std::string OutputFile::extension() const { return lower_case(name_.extension().native()); }
@@ -74,32 +69,71 @@ void OutputFile::cut(Index bytes) {
 
 void OutputFile::make_partial(std::optional<Index> bytes) {
   if (bytes) cut(*bytes);
-  for (fs::path* path : {&name_, &target_}) *path = partial_path(*path);
+  // The file lies beside a link's target, and the link's extension gives its format.
+  std::error_code error;
+  whole_name_ =
+      fs::is_symlink(name_, error) ? fs::path(target_).replace_extension(name_.extension()) : name_;
+  take_next_partial_name();
+}
+
+void OutputFile::take_next_partial_name() {
+  std::error_code error;
+  do {
+    name_ = partial_path(whole_name_, ++partial_number_);
+    target_.replace_filename(name_.filename());
+  } while (fs::exists(fs::symlink_status(target_, error)));
 }
 
 void OutputFile::finish() {
   if (file_ < 0) return;
-  if (!is_stream() && temporary_.empty()) {
-    const fs::path temporary = temporary_name_beside(target_);
-    if (linkat(AT_FDCWD, descriptor_path(file_).c_str(), AT_FDCWD, temporary.c_str(),
-               AT_SYMLINK_FOLLOW) != 0) {
-      fail();
-    }
-    temporary_ = temporary;
+  if (!is_stream() && !temporary_) {
+    auto name = std::make_unique<TemporaryName>(TemporaryName::random_in(target_.parent_path()));
+    const std::string unnamed = descriptor_path(file_);
+    const auto give_name = [&](const char* path) {
+      return linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, path, AT_SYMLINK_FOLLOW);
+    };
+    if (name->create(give_name) != 0) fail();
+    temporary_ = std::move(name);
   }
-  // Network file systems report a full disk only now.
-  if (close(std::exchange(file_, -1)) != 0) fail();
+  // Network file systems report a full disk only now, and the file then lacks some of its bytes.
+  if (close(std::exchange(file_, -1)) != 0) {
+    const std::unique_ptr<TemporaryName> discarded = std::move(temporary_);
+    fail();
+  }
 }
 
 void OutputFile::commit() {
   finish();
-  if (!is_stream() && rename(temporary_.c_str(), target_.c_str()) != 0) fail();
-  temporary_.clear();
+  if (is_stream()) return;
+  if (!is_pending()) throw FileError(name_, "cannot write: it has been committed, or has failed");
+  if (partial_number_ == 0) {
+    if (rename(temporary_->path().c_str(), target_.c_str()) != 0) fail();
+  } else {
+    while (!rename_without_replacing(temporary_->path(), target_))
+      errno == EEXIST ? take_next_partial_name() : fail();
+  }
+  temporary_->release();
 }
 
-void OutputFile::fail() const {
+bool OutputFile::is_pending() const {
+  return file_ >= 0 || (temporary_ && !temporary_->is_released());
+}
+
+void OutputFile::fail() const { throw cannot_write(name_); }
+
+FileError cannot_write(const fs::path& name) {
   const std::string cause = errno == ENOENT ? "its folder does not exist" : system_cause();
-  throw FileError(name_, "cannot write: " + cause);
+  return {name, "cannot write: " + cause};
+}
+
+bool rename_without_replacing(const fs::path& from, const fs::path& to) {
+  // A hard link is atomic on NFS too, which lacks RENAME_NOREPLACE.
+  if (link(from.c_str(), to.c_str()) == 0) return unlink(from.c_str()) == 0;
+  struct stat status{};
+  if (errno != EEXIST && lstat(to.c_str(), &status) != 0)
+    return rename(from.c_str(), to.c_str()) == 0;  // FAT has no hard links.
+  errno = EEXIST;
+  return false;
 }
 
 fs::path resolved_path(const fs::path& path) {
@@ -113,8 +147,19 @@ fs::path resolved_path(const fs::path& path) {
   return error ? target : canonical;
 }
 
-fs::path partial_path(fs::path path) {
-  return path.replace_extension(".partial" + path.extension().native());
+fs::path partial_path(fs::path path, int number) {
+  const std::string count = number == 1 ? "" : fmt::format("-{}", number);
+  return path.replace_extension(".partial" + count + path.extension().native());
+}
+
+fs::path whole_path(const fs::path& partial) {
+  constexpr std::string_view numbered = ".partial-";
+  const std::string mark = partial.stem().extension();
+  const auto number =
+      mark.starts_with(numbered) ? std::strtol(&mark[numbered.size()], nullptr, 10) : 1;
+  fs::path whole = partial;
+  whole.replace_filename(partial.stem().stem().native() + partial.extension().native());
+  return partial_path(whole, static_cast<int>(number)) == partial ? whole : fs::path();
 }
 
 bool is_standard_output(const fs::path& path) { return path == "-" || path == "/dev/stdout"; }

@@ -5,11 +5,11 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <isa-l/crc.h>
 
 #include "trilume/core/error.h"
 
 #include "core/text.h"
+#include "io/file/checksum.h"
 #include "io/text/text_rows.h"
 
 namespace trilume {
@@ -169,7 +169,7 @@ std::string list_header(RecordFormat format, const std::vector<RecordField>& fie
 
 void RowExtent::add_bytes(std::string_view more) {
   bytes += std::ssize(more);
-  crc = crc32_gzip_refl(crc, reinterpret_cast<const unsigned char*>(more.data()), more.size());
+  crc = crc32_of(more, crc);
 }
 
 RecordFile::RecordFile(const std::filesystem::path& path, RecordFormat format,
@@ -196,9 +196,10 @@ void RecordFile::write_bytes(std::string_view bytes, Index rows) {
 }
 
 void RecordFile::finish() {
-  if (std::exchange(is_finished_, true)) return;
+  if (is_finished_) return;
   if (format_ == RecordFormat::npy) file_.overwrite(0, list_header(format_, fields_, extent_.rows));
   file_.finish();
+  is_finished_ = true;
 }
 
 void RecordFile::commit() {
@@ -207,9 +208,10 @@ void RecordFile::commit() {
 }
 
 void RecordFile::keep_partial(const Context& context) {
-  if (is_stream() || extent_.rows == 0 || is_finished_) return;
+  if (is_stream() || extent_.rows == 0 || !file_.is_pending()) return;
   try {
-    file_.make_partial(header_bytes_ + extent_.bytes);
+    if (!is_finished_) rewind();
+    file_.make_partial();
     commit();
     context.warn(
         fmt::format("the {} rows so far are kept in {}", extent_.rows, printable(name().native())));

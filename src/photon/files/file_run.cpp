@@ -6,6 +6,8 @@
 #include "trilume/photon/files.h"
 
 #include "core/require.h"
+#include "io/file/checksum.h"
+#include "io/file/output_lock.h"
 #include "photon/files/shard_record.h"
 #include "photon/transport/run.h"
 
@@ -32,6 +34,10 @@ std::vector<Output> list_outputs(const OutputFiles& files, const Options& option
     if (is_shard && (is_standard_output(path) || fs::is_other(path, error)))
       throw FileError(path, "a shard must be a file, not a pipe");
     if (is_shard) guard.add_output(record_path(path));
+    if (is_shard && is_record_path_taken(path))
+      throw FileError(record_path(path),
+                      "this is no shard's record, so it is not overwritten; move it, or choose "
+                      "another name for the shard");
     outputs.push_back({path,
                        {.layout = {holds, record_format_of(path),
                                    holds == RowKind::channels && options.readouts > 1}}});
@@ -60,6 +66,29 @@ std::optional<Totals> find_finished(const Output& output) {
     return std::nullopt;
   }
   return found.totals;
+}
+
+/// The totals of the run, if all of its outputs are finished shards.
+std::optional<Totals> find_all_finished(const std::vector<Output>& outputs) {
+  std::vector<Totals> finished;
+  for (const Output& output : outputs) {
+    if (const std::optional<Totals> totals = find_finished(output)) finished.push_back(*totals);
+  }
+  return finished.size() == outputs.size() ? std::optional(finished[0]) : std::nullopt;
+}
+
+/// Keeps other runs from writing these shards and their records.
+std::list<OutputLock> lock_shards(const std::vector<Output>& outputs) {
+  std::list<OutputLock> locks;
+  for (const Output& output : outputs) {
+    const fs::path target = resolved_path(output.path);
+    const std::string share = fmt::format("photons-{:08x}", crc32_of(target.filename().native()));
+    const auto conflict = [&](std::string_view other) {
+      return other == share ? std::optional<std::string>("writing this shard") : std::nullopt;
+    };
+    locks.emplace_back(target.parent_path(), share, conflict, output.path);
+  }
+  return locks;
 }
 
 template <class Rows>
@@ -103,17 +132,20 @@ FileResult propagate_to_files(Context& context, const Detector& detector,
   std::vector<Output> outputs = list_outputs(files, options, is_shard);
   const Emission emission(context, detector, sources, options);
 
+  std::list<OutputLock> locks;
   if (is_shard && !outputs.empty()) {
     const std::string scene = fingerprint(context, detector, sources, options);
-    std::vector<Totals> finished;
     for (Output& output : outputs) {
       output.record = {std::string(version()), scene,         options.seed,
                        output.record.layout,   options.shard, emission.photons(),
                        context.device().name()};
-      if (const auto totals = files.overwrite ? std::nullopt : find_finished(output))
-        finished.push_back(*totals);
     }
-    if (finished.size() == outputs.size()) return {finished[0].summary(), true};
+    // A finished shard needs no lock, so its folder may be read-only. Another run may finish it
+    // before this one has the locks, so it is looked for twice.
+    const auto find = [&] { return files.overwrite ? std::nullopt : find_all_finished(outputs); };
+    if (const std::optional<Totals> totals = find()) return {totals->summary(), true};
+    locks = lock_shards(outputs);
+    if (const std::optional<Totals> totals = find()) return {totals->summary(), true};
   }
 
   for (auto& [path, record, file] : outputs)

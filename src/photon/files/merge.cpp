@@ -136,11 +136,12 @@ std::vector<ShardFile> complete_set(const std::vector<fs::path>& paths) {
   std::vector<ShardFile> parts;
   for (const fs::path& path : paths) {
     // A pattern such as "hits_*" also matches records, and what a run that was stopped has kept.
+    const fs::path whole = whole_path(path);
     const auto owns_it = [&](const fs::path& other) {
-      return record_path(other) == path || partial_path(other) == path;
+      return record_path(other) == path || other == whole;
     };
-    const bool is_companion = path.extension() == ".json" || path.stem().extension() == ".partial";
-    if (is_companion && std::ranges::any_of(paths, owns_it)) continue;
+    if ((path.extension() == ".json" || !whole.empty()) && std::ranges::any_of(paths, owns_it))
+      continue;
     parts.push_back({path, read_record(path)});
     if (const auto difference = describe_difference(parts.back().record, parts[0].record))
       throw FileError(path, fmt::format("this shard does not go with {}: it is from {}",

@@ -18,6 +18,7 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 constexpr int record_format = 1;
+constexpr Index most_record_bytes = 1 << 16;
 
 /// Calls `visit(key, field)` for each field that is stored as it is.
 template <class Record, class Visit>
@@ -103,9 +104,21 @@ std::filesystem::path record_path(const std::filesystem::path& shard) {
   return shard.native() + ".shard.json";
 }
 
+bool is_record_path_taken(const std::filesystem::path& shard) {
+  const std::filesystem::path path = record_path(shard);
+  std::error_code error;
+  if (!std::filesystem::exists(path, error)) return false;
+  if (!std::filesystem::is_regular_file(path, error) || access(path.c_str(), R_OK) != 0)
+    return true;
+  // A power cut can leave a record empty.
+  const std::string text = InputFile(path).read_up_to(0, most_record_bytes);
+  return !text.empty() && text.find("\"record_format\"") == std::string::npos;
+}
+
 void commit_rows(RecordFile& file) {
   std::error_code error;
-  if (!file.is_stream()) std::filesystem::remove(record_path(file.name()), error);
+  if (!file.is_stream() && !is_record_path_taken(file.name()))
+    std::filesystem::remove(record_path(file.name()), error);
   file.commit();
 }
 
@@ -122,7 +135,7 @@ ShardRecord read_record(const std::filesystem::path& shard) {
   };
   ShardRecord record;
   try {
-    const Json json = Json::parse(InputFile(path).read_up_to(0, 1 << 16));
+    const Json json = Json::parse(InputFile(path).read_up_to(0, most_record_bytes));
     if (json.at("record_format") != record_format)
       throw ParseError(path, 0,
                        "the record is of a later format; use the version of Trilume that wrote it");

@@ -34,6 +34,9 @@ struct RowLayout {
 /// The path of the record that lies beside a shard.
 std::filesystem::path record_path(const std::filesystem::path& shard);
 
+/// Whether a file that is no shard's record lies where this shard's record belongs.
+bool is_record_path_taken(const std::filesystem::path& shard);
+
 /// Makes the file appear, and removes the record of an older shard of that name. Throws FileError.
 void commit_rows(RecordFile& file);
 

@@ -9,6 +9,7 @@
 
 #include "trilume/io/mesh_file.h"
 #include "trilume/io/numbered_name.h"
+#include "trilume/io/output_file.h"
 #include "trilume/io/output_guard.h"
 #include "trilume/mesh/measure.h"
 #include "trilume/softbody/files.h"
@@ -16,7 +17,6 @@
 
 #include "core/context_state.h"
 #include "core/text.h"
-#include "io/file/output_file.h"
 #include "io/image/image_writer.h"
 #include "io/mesh/mesh_formats.h"
 #include "softbody/files/frame_files.h"
@@ -100,7 +100,8 @@ class Recorder {
     for (const Still& still : stills_) {
       if (!still.file || still.file->is_stream()) continue;
       try {
-        OutputFile file(partial_path(still.path));
+        OutputFile file(still.path);
+        file.make_partial();
         write(context, still.kind, frame, file);
         context.warn(fmt::format("the last good frame, at {:.6g} s, is kept in {}", frame.time,
                                  printable(file.name().native())));
