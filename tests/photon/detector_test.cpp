@@ -139,6 +139,22 @@ TEST_P(PhotonDetector, WarnsOfBadSolidsByName) {
                                                      HasSubstr("solid 1"))));
 }
 
+TEST_P(PhotonDetector, WarnsOnceOfAPileOfSolids) {
+  add(cube().on(context()), "water", "vacuum").placements.resize(5000);
+  building()();
+  EXPECT_THAT(warnings(), ElementsAre(HasSubstr("others of its own (placement 1)")));
+
+  geometry.solids.clear();
+  warnings().clear();
+  Shape open = cube();
+  open.triangles.pop_back();
+  for (int k = 0; k < 20; ++k) add(open.on(context()), "water", "vacuum");
+  building()();
+  EXPECT_THAT(warnings(),
+              ElementsAre(testing::AllOf(HasSubstr("is open"), HasSubstr("19 more solids")),
+                          testing::AllOf(HasSubstr("those of solid 1"), HasSubstr("18 more solids"))));
+}
+
 TEST_P(PhotonDetector, CountsPhotonsThatMeetInconsistentMedia) {
   add_catcher("glass", 100);
   add(cube().on(context()), "water", "water");

@@ -47,10 +47,6 @@ void require_solid(Context& context, const Geometry& geometry, Index index) {
           triangles);
 
   const double most = max_efficiency(solid.surface, geometry.surfaces);
-  if (std::isfinite(most) && !solid.sensor) {
-    context.warn(describe_solid(geometry, index) +
-                 " detects light but is not a sensor, so its hits have the channel -1");
-  }
   require(!solid.placements.empty(), "{} has no placements", name);
   for (const Placement& placement : solid.placements) {
     const auto row = &placement - solid.placements.data();

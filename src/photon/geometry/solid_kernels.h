@@ -63,18 +63,25 @@ struct SignedVolume {
 };
 
 /// Casts short rays through some triangles of each placement of one solid, and finds the first
-/// placed solid that has a face in the same place.
+/// probe that meets another face in the same place.
 template <class View>
 struct FindCoincidence : FindFirst {
   static constexpr Index grain = 1024;
+  /// A probe takes a few dozen steps, unless a pile of placements overlaps there. The limit keeps
+  /// the work linear in such a pile.
+  static constexpr int most_steps = 512;
   View scene;
   GeometryView geometry;
   std::int32_t first_instance;
   std::int32_t first_triangle;
   Index triangles;
   Index probes_each;
+  /// When this names a probe, only that one is cast, and the result is the first placed solid that
+  /// it meets.
+  Index only_probe = none;
 
-  TRILUME_HD Value operator()(Index i) const {
+  TRILUME_HD Value operator()(Index item) const {
+    const Index i = only_probe == none ? item : only_probe;
     const Index placement = i / probes_each;
     const auto instance = static_cast<std::int32_t>(first_instance + placement);
     const auto triangle = static_cast<std::int32_t>(
@@ -88,13 +95,25 @@ struct FindCoincidence : FindFirst {
 
     const Ray probe{point - normal * (2 * clearance), normal, 0, 4 * clearance, triangle, instance};
     Index placed = none;
-    visit_hits(scene, probe, probe.t_max, [&](const Hit& hit) {
+    const auto visit = [&](const Hit& hit) {
       const Facet& other = geometry.facet(hit.instance, hit.triangle);
       const Vec3f its_normal = geometry.placements[hit.instance].to_scene.vector(other.normal);
       if (std::fabs(dot(normal, its_normal)) > 0.999f)
         placed = minimum<Index>(placed, geometry.placed_index(hit.instance, other));
-      return false;
-    });
+      return placed != none && only_probe == none;
+    };
+    typename RayTraversal<View>::Memory memory;
+    RayTraversal<View> traversal;
+    traversal.start(scene, probe, memory);
+    for (int step = 0; only_probe != none || step < most_steps; ++step) {
+      if (traversal.at_item()) {
+        if (traversal.visit_item(scene, probe.t_max, memory, visit)) return {i};
+      } else if (traversal.done()) {
+        break;
+      } else {
+        traversal.visit_node(scene, probe.t_max, memory);
+      }
+    }
     return {placed};
   }
 };

@@ -75,6 +75,8 @@ class Emission::Planner {
   }
 
   void finish(int repeats) {
+    if (!points_.empty())
+      warn_of_points_on_faces(context_, emission_.detector_, to_device(context_, points_));
     if (!std::ranges::is_sorted(bursts_, {}, &Burst::event))
       std::ranges::stable_sort(bursts_, {}, &Burst::event);
     emission_.event_starts_ = {0};
@@ -142,7 +144,7 @@ class Emission::Planner {
     for (Index k = 0; k < std::ssize(positions); ++k)
       add_burst(source.event + k, kind, k, static_cast<double>(source.photons));
     const Buffer<Vec3d>& places = emission_.positions_.emplace_back(to_device(context_, positions));
-    warn_of_points_on_faces(context_, emission_.detector_, places);
+    points_.insert(points_.end(), positions.begin(), positions.end());
     const double first_time = source.time.x().front();
     return {.wavelength = curves_.add_inverse(source.wavelength),
             .time = curves_.add_inverse(source.time, first_time),
@@ -226,6 +228,8 @@ class Emission::Planner {
   const detail::DetectorState& detector_;
   CurveStore curves_;
   std::vector<Emitter> emitters_;
+  /// Where the isotropic sources and the beams are.
+  std::vector<Vec3d> points_;
   std::vector<Burst> bursts_;
   std::vector<Segment> segments_;
   std::vector<std::int32_t> event_ids_;
