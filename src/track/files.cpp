@@ -20,11 +20,10 @@ std::string_view name_of(TrackStatus status) { return choice_name(status); }
 std::vector<Vec2f> load_track_points(Context& context, const std::filesystem::path& path, int width,
                                      int height) {
   ColumnFile file(path, {.things = "points",
-                         .required = {{"x", "u", "col", "column"}, {"y", "v", "row"}},
-                         .optional = {{"frame"}},
+                         .required = pixel_columns(),
+                         .optional = {number_column({"frame"})},
                          .widths = {2},
                          .wanted_shape = "N x 2"});
-  file.require_unit(0, 2, "pixels");
   const std::vector<std::vector<double>> columns = file.read_on_host(context);
   if (std::ssize(columns[0]) > max_track_features)
     file.refuse_row(-1, fmt::format("there are {} points, and the limit is {}", columns[0].size(),

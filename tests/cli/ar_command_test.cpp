@@ -88,6 +88,17 @@ TEST_P(ArCommand, WarnsOfATargetThatNeverAppears) {
   EXPECT_THAT(result["warnings"].dump(), HasSubstr("not found in any of the 4 frames"));
 }
 
+TEST_P(ArCommand, ReadsPosesByTheirCommonNamesAndUnits) {
+  const auto poses_from = [&](const std::string& table) {
+    folder.write("p.csv", table);
+    run_json("ar clip.y4m --use-poses p.csv --focal 400 --poses q.csv");
+    return file("q.csv");
+  };
+  EXPECT_EQ(poses_from("frame_id,valid,rot_x [deg],rot_y [deg],rot_z [deg],tx_mm,ty_mm,tz_mm\n"
+                       "1,True,180,0,0,0,0,500\n2,FALSE,180,0,0,0,0,500\n"),
+            poses_from("frame,rx,ry,rz,tx,ty,tz\n1,3.141592653589793,0,0,0,0,0.5\n"));
+}
+
 TEST_P(ArCommand, WarnsOfPosesThatCannotBeMeant) {
   const auto warnings_for = [&](const std::string& table) {
     folder.write("p.csv", table);
@@ -139,7 +150,9 @@ TEST_P(ArCommand, RefusesBadInput) {
   expect_refused(header + "0,180,0,0,0,0,1\n", "p.csv:2: the rotation is 180 radians");
   expect_refused(header + "0,3,0,0,0,0,1\n0,3,0,0,0,0,1\n", "p.csv:3: frame 0 has had a row");
   expect_refused(header + "0,3,0,0,0,nan,1\n", "p.csv:2: 'ty' is nan");
-  expect_refused("rx,ry,rz,tx [mm],ty,tz\n3,0,0,0,0,1\n", "must be in m");
+  expect_refused("rx,ry,rz,tx [px],ty,tz\n3,0,0,0,0,1\n", "must be in m");
+  expect_refused("frmae,rx,ry,rz,tx,ty,tz\n2,3,0,0,0,0,1\n", "may be meant for frame");
+  expect_refused("lost,rx,ry,rz,tx,ty,tz\n1,3,0,0,0,0,1\n", "may be meant for found");
 }
 
 TRILUME_ON_EACH_DEVICE(ArCommand);

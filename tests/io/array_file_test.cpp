@@ -142,6 +142,35 @@ TEST_P(ArrayFile, RowsThatAreNotFiniteKeepTheirPlaceAndAreCounted) {
   EXPECT_THAT(warnings(), ElementsAre(HasSubstr("no direction, and miss; the first is row 1")));
 }
 
+TEST_P(ArrayFile, TotalsAreNotPoints) {
+  for (const char* text : {
+           "name,x,y,z\na,1,2,3\nb,4,5,6\nTotal,5,7,9\n",
+           "id;x;y;z\n1;1;2;3\n2;4;5;6\n;;;\n\"Grand Total:\";5;7;9\nMean;2,5;3,5;4,5",
+           "x,y,z,name\n1,2,3,Total station\n1,2,3,North Total\n4,5,6,sum1\n5,7,9,SUM\n",
+           "x y z\n1 2 3\n4 5 6\nTotal 5 7 9\n",
+           "a,1,2,3\nb,4,5,6\nTotal (2 points),,,9\n",
+           "name,x,y,z\r\nmin,1,2,3\r\nmax,4,5,6\r\n,5,7,9\r\n",
+       }) {
+    EXPECT_THAT(points_of(text), ElementsAre(Vec3d{1, 2, 3}, Vec3d{4, 5, 6})) << text;
+    EXPECT_THAT(warnings(), testing::Contains(HasSubstr("skipped"))) << text;
+  }
+  EXPECT_EQ(points_of("x,y,z\n1,2,3\n4,5,6\n5,7,9\n").size(), 3);
+  EXPECT_EQ(points_of("name,x,y,z\na,1,2,3\nb,4,5,6\n,5,7,8\n").size(), 3);
+  EXPECT_EQ(points_of("name,x,y,z\nmean,1,2,3\n").size(), 1);
+  EXPECT_EQ(points_of("name,x,y,z\na,1,2,3\nMax,1,2,3\nSum of all,1,2,3\nMin,1,2,3\n").size(), 1);
+  EXPECT_EQ(points_of("grade,x,y,z\naverage,1,2,3\ngood,1,2,3\naverage,1,2,3\n").size(), 3);
+}
+
+TEST_P(ArrayFile, PointsKeepTheirUnitButDoNotMixTwo) {
+  EXPECT_THAT(points_of("z [cm] y [cm] x [cm]\n3 2 \u22121.5e\u22121\n"),
+              ElementsAre(Vec3d{-0.15, 2, 3}));
+  EXPECT_THAT(points_of("1.234;5.678;9.012\n"), ElementsAre(Vec3d{1.234, 5.678, 9.012}));
+  EXPECT_THAT(points_of("# z is up\n1 2 3\n"), ElementsAre(Vec3d{1, 2, 3}));
+  EXPECT_THAT(points_of("x0,x1,x2\n1,2,3\n"), ElementsAre(Vec3d{1, 2, 3}));
+  expect_bad_points("x_m,y_m,z_ft\n1,2,3\n", "1: the column 'x_m' is in m, but the column 'z_ft'");
+  expect_bad_points("Z1,Y1,X1\n1,2,3\n", "1: the header does not fit");
+}
+
 TEST_P(ArrayFile, RaysMayHaveIntervals) {
   for (const std::string& bytes :
        {npy_file("'<f8'", "(1, 8)", counting<double>(8)), std::string("0 1 2 3 4 5 6 7"),
@@ -160,8 +189,10 @@ TEST_P(ArrayFile, RaysMayHaveIntervals) {
   };
   EXPECT_THAT(with_column("t_min"), ElementsAre(Vec2f{5, INFINITY}));
   EXPECT_THAT(with_column("t_max"), ElementsAre(Vec2f{0, 5}));
-  EXPECT_THAT(with_column("max_t"), IsEmpty());
-  EXPECT_THAT(warnings(), ElementsAre(HasSubstr("not from 'max_t'")));
+  EXPECT_THAT(with_column("maxT"), ElementsAre(Vec2f{0, 5}));
+  EXPECT_THAT(with_column("intensity"), IsEmpty());
+  EXPECT_THAT(warnings(), ElementsAre(HasSubstr("not from 'intensity'")));
+  EXPECT_THAT([&] { with_column("t_mx"); }, throws<ParseError>("may be meant for t_max"));
   EXPECT_THAT([&] { rays_of("0,1,2,3,4,5,6\n"); }, throws<ParseError>("the row has 7 fields"));
 }
 

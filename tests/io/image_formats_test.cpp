@@ -114,6 +114,7 @@ TEST(KernelFile, ReadsTheWaysThatPeopleWriteAMatrix) {
        {"0.5,-1,2\n0,1e1,4\n"s, "\xEF\xBB\xBF# blur\r\n 1/2, -1, +2\r\n,,\r\n0,\"10\",4"s,
         "0,5;-1;2\r0;10;4\r"s, "0,5\t-1\t2\n0\t10\t4\n"s, "0.5\t,-1\t,2\n0\t,10\t,4\n"s,
         "1/2\t\u22121\t\"4/2\"\n0\t10\t4"s, ".5  -1 2\n0 10   4 # end"s,
+        "// blur\n0.5,-1,2,\n0,10,4,\n"s, "sep=;\n;0,5;-1;2;;\n;0;10;4;;\n"s,
         npy_file<double>("'<f8'", "(2, 3)", {0.5, -1, 2, 0, 10, 4})}) {
     const Filter kernel = load_kernel(Context(), folder.write("k.csv", text));
     EXPECT_EQ(kernel.width(), 3) << text;
@@ -127,7 +128,8 @@ TEST(KernelFile, RefusesWhatItCouldMisread) {
        {std::pair{"1,2\n3\n", "k.csv:2: this row has 1 weights"},
         {"a,b\n1,2\n", "k.csv:1: 'a' is not a finite number; a kernel has no header"},
         {"1,,2\n", "a weight is missing"},
-        {"1,2,\n3,4,\n", "a weight is missing"},
+        {"1,2,3\n3,4,\n", "k.csv:2: this row has 2 weights"},
+        {"1;2\n#WERT!;3\n", "k.csv:2: '#WERT!'"},
         {"1,2\n#DIV/0!,3\n", "k.csv:2: '#DIV/0!'"},
         {"1,#N/A\n", "'#N/A'"},
         {"0,25\n0,5\n0,25\n", "write points"},

@@ -14,13 +14,42 @@ namespace {
 
 enum PoseColumn : std::uint8_t { rx, ry, rz, tx, ty, tz, frame, found, focal, x0 };
 
+ArrayForm pose_form() {
+  WantedColumns required = concatenated(
+      {vector_columns({"r?", "rvec_?", "rot_?", "rotation_?", "rotvec_?"}, "rad"),
+       vector_columns({"t?", "tvec_?", "trans_?", "translation_?"}, "m")});
+  for (int k = 0; k < 6; ++k) {
+    required[k].names.push_back(fmt::format("{}vec_{}", k < 3 ? 'r' : 't', k % 3));
+    required[k].lookalikes = {"roll", "pitch", "yaw", "euler"};
+  }
+  required[rx].lookalikes.emplace_back("x");
+  WantedColumn number = number_column({"frame"});
+  number.lookalikes = {"framecount", "imageid", "imageindex"};
+  WantedColumns optional{
+      number,
+      {.names = {"found", "is_found", "valid", "is_valid", "tracked", "is_tracked", "detected",
+                 "is_detected", "visible", "success", "ok"},
+       .lookalikes = {"lost", "invalid", "missing", "status", "tracking"},
+       .is_flag = true},
+      {.names = {"focal", "focal_length", "fy"}, .unit = "pixels", .is_minor = true}};
+  for (int k = 0; k < 8; ++k)
+    optional.push_back({.names = {fmt::format("{}{}", "xy"[k % 2], k / 2)}, .is_minor = true});
+  return {.things = "poses",
+          .required = std::move(required),
+          .optional = std::move(optional),
+          .widths = {6},
+          .wanted_shape = "N x 6",
+          .is_one_of_many = true,
+          .has_gaps = true};
+}
+
 /// Reads and checks the pose in a row whose target was found.
 GivenPose pose_in(const ColumnFile& file, const std::vector<std::vector<double>>& columns,
                   Index row) {
   const auto at = [&](int column) { return columns[column][row]; };
   for (int column = rx; column <= tz; ++column) {
     if (std::fabs(at(column)) < 1e12) continue;
-    const std::string name = file.name_of(column);
+    const std::string& name = file.name_of(column);
     file.refuse_row(row, fmt::format("{} is {}, in a frame that has a pose",
                                      name.empty() ? "a number" : excerpt(name), at(column)));
   }
@@ -43,31 +72,7 @@ GivenPose pose_in(const ColumnFile& file, const std::vector<std::vector<double>>
 }  // namespace
 
 PoseTable load_poses(const Context& context, const std::filesystem::path& path) {
-  ColumnFile file(path, {.things = "poses",
-                         .required = {{"rx", "rvec_x"},
-                                      {"ry", "rvec_y"},
-                                      {"rz", "rvec_z"},
-                                      {"tx", "tvec_x"},
-                                      {"ty", "tvec_y"},
-                                      {"tz", "tvec_z"}},
-                         .optional = {{"frame"},
-                                      {"found"},
-                                      {"focal"},
-                                      {"x0"},
-                                      {"y0"},
-                                      {"x1"},
-                                      {"y1"},
-                                      {"x2"},
-                                      {"y2"},
-                                      {"x3"},
-                                      {"y3"}},
-                         .widths = {6},
-                         .wanted_shape = "N x 6",
-                         .is_one_of_many = true,
-                         .has_gaps = true});
-  file.require_unit(rx, 3, "rad");
-  file.require_unit(tx, 3, "m");
-  file.require_unit(focal, 1, "pixels");
+  ColumnFile file(path, pose_form());
   const std::vector<std::vector<double>> columns = file.read_on_host(context);
   PoseTable table;
   for (Index row = 0; row < std::ssize(columns[rx]); ++row) {

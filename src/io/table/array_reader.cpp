@@ -13,7 +13,6 @@
 #include "io/table/array_kernels.h"
 #include "io/table/npy.h"
 #include "io/table/table_reader.h"
-#include "io/text/line_reader.h"
 #include "io/text/text_windows.h"
 
 namespace trilume {
@@ -56,9 +55,9 @@ class NpyReader final : public ArrayReader {
     if (rows == 0) return shape_;
     const std::vector<Column> targets = allocate(0, rows);
     std::vector<RecordColumn> columns;
-    for (int k = 0; k < std::ssize(found_); ++k) {
+    for (int k = 0; k < std::ssize(choices_); ++k) {
       if (!has(k)) continue;
-      const auto& [scalar, offset] = numbers_[found_[k]];
+      const auto& [scalar, offset] = numbers_[choices_[k].column];
       columns.push_back({offset, scalar.kind, static_cast<std::uint8_t>(scalar.bytes),
                          scalar.big_endian, targets[k]});
     }
@@ -91,30 +90,38 @@ class NpyReader final : public ArrayReader {
     require_type(form, scalar, "the array");
     if (has_column_axis) shape_.pop_back();
     for (Index k = 0; k < width; ++k) numbers_.push_back({scalar, k * scalar.bytes});
-    choose_columns(form, 0, static_cast<int>(width));
+    choices_.resize(form.required.size() + form.optional.size());
+    for (int k = 0; k < width; ++k) choices_[k].column = k;
     record_bytes_ = scalar.bytes * (layout_.fortran_order ? 1 : width);
   }
 
   void choose_named(const ArrayForm& form) {
-    TableLayout table;
+    std::vector<TableColumn> columns;
     for (const NpyLayout::Field& field : layout_.fields) {
       const bool is_vector = field.shape == std::vector<Index>{3};
+      const bool is_single = std::ranges::all_of(field.shape, [](Index n) { return n == 1; });
+      const ColumnName name(field.name);
       for (int k = 0; k < (is_vector ? 3 : 1); ++k) {
-        const bool is_single = std::ranges::all_of(field.shape, [](Index n) { return n == 1; });
-        table.columns.push_back({is_vector ? fmt::format("{}_{}", field.name, "xyz"[k])
-                                 : is_single
-                                     ? field.name
-                                     : field.name + " of shape " + describe_shape(field.shape)});
+        columns.push_back(
+            {.name = is_vector   ? fmt::format("{}_{}", fmt::join(name.words, "_"), "xyz"[k])
+                     : is_single ? field.name
+                                 : field.name + " of shape " + describe_shape(field.shape),
+             .unit = is_vector ? name.unit : ""});
         numbers_.push_back({field.scalar, field.offset + k * field.scalar.bytes});
       }
     }
-    choose_columns(form, table);
-    for (int k = 0; k < std::ssize(found_); ++k) {
+    try {
+      choices_ = ColumnChooser(form.required, form.optional).choose_by_name(columns);
+    } catch (const ArgumentError& error) {
+      refuse(file_, error.what());
+    }
+    note_unused_columns(form, columns);
+    for (int k = 0; k < std::ssize(choices_); ++k) {
       if (has(k)) {
-        require_type(form, numbers_[found_[k]].scalar, excerpt(table.columns[found_[k]].name));
+        require_type(form, numbers_[choices_[k].column].scalar, excerpt(choices_[k].name));
       } else if (k < std::ssize(form.required)) {
         refuse(file_, fmt::format("{} need {}, but the array's fields give {}", form.things,
-                                  form.required[k][0], list_names(table.columns)));
+                                  form.required[k].names[0], list_names(columns)));
       }
     }
     record_bytes_ = layout_.element_bytes;
@@ -125,6 +132,7 @@ class NpyReader final : public ArrayReader {
         (scalar.kind == 'i' || scalar.kind == 'u') && scalar.bytes >= 1 && scalar.bytes <= 8;
     const bool is_real = scalar.kind == 'f' && (scalar.bytes == 4 || scalar.bytes == 8);
     using enum ArrayForm::Numbers;
+    if (scalar.kind == 'b' && scalar.bytes == 1 && form.numbers == any && layout_.has_names) return;
     if ((is_whole && form.numbers != real) || (is_real && form.numbers != whole)) return;
     refuse(file_, fmt::format("{} is {}, but {} must be {}", what, scalar.name(), form.things,
                               form.numbers == whole  ? "integers"
@@ -163,8 +171,8 @@ class TextReader final : public ArrayReader {
  public:
   TextReader(const InputFile& file, const ArrayForm& form)
       : file_(file),
-        layout_(find_table_layout(file, form.required, form.widths.back())),
-        has_gaps_(form.has_gaps) {
+        layout_(find_table_layout(file, form.required, form.widths.back(), form.optional)),
+        form_(form) {
     const int first = layout_.required[0];
     const int width = static_cast<int>(layout_.columns.size()) - first;
     if (layout_.header_line == 0 && std::ranges::count(form.widths, width) == 0) {
@@ -173,21 +181,17 @@ class TextReader final : public ArrayReader {
                                    "names their columns",
                                    width, form.things, form.wanted_shape));
     }
-    layout_.header_line == 0 ? choose_columns(form, first, width) : choose_columns(form, layout_);
-    for (int k = static_cast<int>(form.required.size()); k < std::ssize(found_); ++k) {
-      if (found_[k] >= 0) layout_.required.push_back(found_[k]);
+    choices_ = layout_.choices;
+    note_unused_columns(form, layout_.columns);
+    for (int k = static_cast<int>(form.required.size()); k < std::ssize(choices_); ++k) {
+      if (has(k)) layout_.required.push_back(choices_[k].column);
     }
   }
 
   Index header_line() const override { return layout_.header_line; }
-  Index line_of(Index row) const override {
-    LineReader lines(file_, file_.size());
-    while (std::optional<std::string> line = lines.next()) {
-      if (lines.line() > layout_.earlier_lines &&
-          FieldCursor(line->append(16, '\n').data(), layout_.delimiter).is_row() && row-- == 0)
-        return lines.line();
-    }
-    return 0;
+  Index line_of(Index row) const override { return line_of_row(file_, layout_, row); }
+  std::vector<GroupedNumber> grouped_numbers() const override {
+    return find_grouped_numbers(file_, layout_);
   }
   Index expected_rows() const override {
     constexpr Index bytes_per_field = 10;
@@ -199,13 +203,14 @@ class TextReader final : public ArrayReader {
         read_table(context, file_, layout_, window_bytes, [&](Index earlier, Index rows) {
           const std::vector<Column> columns = allocate(earlier, rows);
           std::vector<TableTarget> targets;
-          for (int k = 0; k < std::ssize(found_); ++k) {
+          for (int k = 0; k < std::ssize(choices_); ++k) {
             if (!has(k)) continue;
             targets.push_back({.column = columns[k],
-                               .field = static_cast<std::uint16_t>(found_[k]),
+                               .field = static_cast<std::uint16_t>(choices_[k].column),
                                .required = true,
                                .may_be_non_finite = true,
-                               .may_be_empty = has_gaps_});
+                               .may_be_empty = form_.has_gaps,
+.may_be_flag = form_.column(k).is_flag});
           }
           return targets;
         });
@@ -222,30 +227,19 @@ class TextReader final : public ArrayReader {
  private:
   const InputFile& file_;
   TableLayout layout_;
-  bool has_gaps_;
+  const ArrayForm& form_;
 };
 
 }  // namespace
 
-void ArrayReader::choose_columns(const ArrayForm& form, int first, int width) {
-  found_.assign(form.required.size() + form.optional.size(), -1);
-  for (int k = 0; k < width; ++k) found_[k] = first + k;
-}
-
-void ArrayReader::choose_columns(const ArrayForm& form, const TableLayout& table) {
-  for (const ColumnNames* columns : {&form.required, &form.optional}) {
-    for (const int column : table.find_all(*columns)) found_.push_back(column);
-  }
+void ArrayReader::note_unused_columns(const ArrayForm& form,
+                                      const std::vector<TableColumn>& columns) {
   std::vector<TableColumn> used;
-  for (const int column : found_) {
-    const TableColumn named = column < 0 ? TableColumn() : table.columns[column];
-    names_.push_back(named.unit.empty() ? named.name
-                                        : fmt::format("{} ({})", named.name, named.unit));
-    if (column >= 0) used.push_back(named);
-  }
+  for (const ColumnChoice& choice : choices_) used.push_back({choice.name});
   std::vector<TableColumn> unused;
-  for (int column = 0; column < std::ssize(table.columns); ++column) {
-    if (std::ranges::count(found_, column) == 0) unused.push_back(table.columns[column]);
+  for (int column = 0; column < std::ssize(columns); ++column) {
+    if (std::ranges::count(choices_, column, &ColumnChoice::column) == 0)
+      unused.push_back(columns[column]);
   }
   if (form.is_one_of_many || list_names(unused).empty()) return;
   warning_ = fmt::format("the {} are read from {}, and not from {}", form.things, list_names(used),

@@ -10,7 +10,7 @@
 #include "trilume/core/context.h"
 
 #include "core/function_ref.h"
-#include "io/table/table_layout.h"
+#include "io/table/table_rows.h"
 #include "io/text/scalars.h"
 
 namespace trilume {
@@ -21,8 +21,8 @@ struct ArrayForm {
   std::string_view things;
   /// The columns, in the order that a file without names has them. A field `v` of three numbers
   /// counts as the columns `v_x`, `v_y` and `v_z`.
-  ColumnNames required;
-  ColumnNames optional;
+  WantedColumns required;
+  WantedColumns optional;
   /// How many columns there may be without names. An NPY array with one has no axis for it.
   std::vector<int> widths;
   /// The shape as messages give it, such as "N x 3".
@@ -34,6 +34,11 @@ struct ArrayForm {
   bool is_one_of_many = false;
   /// Whether an empty field stands for NaN, as pandas and spreadsheets write it.
   bool has_gaps = false;
+
+  /// Columns are numbered through the required and then the optional ones.
+  const WantedColumn& column(std::size_t k) const {
+    return k < required.size() ? required[k] : optional[k - required.size()];
+  }
 };
 
 class ArrayReader {
@@ -43,14 +48,14 @@ class ArrayReader {
 
   virtual ~ArrayReader() = default;
 
-  /// Whether the file has a column. Columns are numbered through the required and then the optional
-  /// ones.
-  bool has(int column) const { return found_[column] >= 0; }
-  /// Returns a column's name as the file spells it, or nothing when it has none.
-  std::string name_of(int column) const { return names_.empty() ? "" : names_[column]; }
+  /// Whether the file has one of the form's columns.
+  bool has(int column) const { return choices_[column].column >= 0; }
+  const ColumnChoice& choice(int column) const { return choices_[column]; }
   /// These return the line of the header, or of a row, for a message. It is 0 in an NPY file.
   virtual Index header_line() const { return 0; }
   virtual Index line_of(Index /*row*/) const { return 0; }
+  /// Returns the numbers that may have a mark for thousands, as in "io/table/table_rows.h".
+  virtual std::vector<GroupedNumber> grouped_numbers() const { return {}; }
   /// Returns the number of rows, which is exact for NPY and an estimate for text.
   virtual Index expected_rows() const = 0;
   /// Returns the shape that the rows are laid out in. Throws ParseError.
@@ -58,13 +63,10 @@ class ArrayReader {
                                   Allocate allocate) const = 0;
 
  protected:
-  /// Takes `width` columns with no names, from `first` on, for the form's first ones.
-  void choose_columns(const ArrayForm& form, int first, int width);
-  void choose_columns(const ArrayForm& form, const TableLayout& table);
+  void note_unused_columns(const ArrayForm& form, const std::vector<TableColumn>& columns);
 
-  /// The file's column for each of the form's, or -1 where the file lacks it.
-  std::vector<int> found_;
-  std::vector<std::string> names_;
+  /// What the file has for each of the form's columns.
+  std::vector<ColumnChoice> choices_;
   /// Names the columns that are left out, if any are, since their names may be misspelt.
   std::string warning_;
 };

@@ -4,9 +4,11 @@
 
 #include "trilume/core/error.h"
 
+#include "core/parallel/parallel.h"
 #include "core/text.h"
 #include "io/table/array_kernels.h"
 #include "io/table/npy.h"
+#include "io/table/unit_kernels.h"
 #include "io/text/text_windows.h"
 
 namespace trilume {
@@ -24,15 +26,9 @@ std::vector<Index> ColumnFile::read_targets(Context& context, std::size_t read_b
   return shape;
 }
 
-void ColumnFile::require_unit(int first, int count, std::string_view unit) const {
-  for (int column = first; column < first + count; ++column) {
-    const std::string given = unit_of_column(name_of(column));
-    const bool is_degrees = unit == "degrees" && (given.starts_with("deg") || given == "\xC2\xB0");
-    const bool is_pixels = unit == "pixels" && (given == "px" || given.starts_with("pix"));
-    if (given.empty() || given == "-" || given == lower_case(unit) || is_degrees || is_pixels)
-      continue;
-    refuse_header(fmt::format("the column {} must be in {}", excerpt(name_of(column)), unit));
-  }
+void ColumnFile::convert_unit(Context& context, int column, Column values, Index rows) const {
+  const UnitConversion& conversion = choice(column).conversion;
+  if (conversion.changes_values()) for_each(context, rows, ConvertUnit{values, conversion});
 }
 
 bool ColumnFile::has_all_or_none(int first, int count) const {
@@ -41,7 +37,7 @@ bool ColumnFile::has_all_or_none(int first, int count) const {
     const auto [present, missing] =
         has(first) ? std::pair(first, column) : std::pair(column, first);
     refuse_header(fmt::format("there is a column {}, but none called {}", excerpt(name_of(present)),
-                              form_.optional[missing - form_.required.size()][0]));
+                              form_.column(missing).names[0]));
   }
   return has(first);
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-// Reads the columns of an NPY or CSV file into arrays of any type, and reports bad values with
-// their lines.
+// Reads the columns of an NPY or CSV file into arrays of any type, in the units that their form
+// asks for, and reports bad values with their lines.
 
 #include <filesystem>
 #include <functional>
@@ -24,10 +24,11 @@ class ColumnFile {
   const std::filesystem::path& name() const { return file_.name(); }
   Index expected_rows() const { return reader_->expected_rows(); }
   bool has(int column) const { return reader_->has(column); }
-  std::string name_of(int column) const { return reader_->name_of(column); }
+  /// Returns a column's name as the file spells it, or nothing when it has none.
+  const std::string& name_of(int column) const { return choice(column).name; }
+  const ColumnChoice& choice(int column) const { return reader_->choice(column); }
+  std::vector<GroupedNumber> grouped_numbers() const { return reader_->grouped_numbers(); }
 
-  /// Refuses a header that gives any of `count` columns another unit.
-  void require_unit(int first, int count, std::string_view unit) const;
   /// Returns whether it has the columns, and refuses it if it has only some.
   bool has_all_or_none(int first, int count) const;
 
@@ -61,16 +62,20 @@ class ColumnFile {
                                 : std::is_signed_v<Number>       ? ScalarType::int32
                                                                  : ScalarType::uint32;
     const auto chunks = std::make_shared<ChunkedArray<Element>>();
+    const auto column_in = [](Element* elements, int k) {
+      return Column{reinterpret_cast<std::byte*>(elements) + k * sizeof(Number), element_bytes, type};
+    };
     const auto allocate = [=](Context& context, Index earlier, Index rows, Column* columns) {
       Element* room = chunks->add(context, earlier, rows).data();
       if (missing) fill_fields(context, View<Element>(room, rows, context.device()), *missing);
-      for (int k = 0; k < width; ++k)
-        columns[first + k] = {reinterpret_cast<std::byte*>(room) + k * sizeof(Number),
-                              element_bytes, type};
+      for (int k = 0; k < width; ++k) columns[first + k] = column_in(room, k);
     };
-    targets_.push_back({allocate, [=, &target](Context& context, Index rows) {
-                          target = chunks->join(context, rows);
-                        }});
+    const auto finish = [=, this, &target](Context& context, Index rows) {
+      target = chunks->join(context, rows);
+      for (int k = 0; k < width && rows > 0; ++k)
+        convert_unit(context, first + k, column_in(target.data(), k), rows);
+    };
+    targets_.push_back({allocate, finish});
   }
 
   /// Returns the shape that the rows are laid out in. Every column that the file has needs a
@@ -84,6 +89,8 @@ class ColumnFile {
     std::function<void(Context&, Index earlier, Index rows, Column* columns)> allocate;
     std::function<void(Context&, Index rows)> finish;
   };
+
+  void convert_unit(Context& context, int column, Column values, Index rows) const;
 
   ArrayForm form_;
   std::unique_ptr<ArrayReader> reader_;

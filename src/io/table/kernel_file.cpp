@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cfloat>
 #include <cmath>
+#include <limits>
 #include <numeric>
 #include <ranges>
 
@@ -14,76 +15,36 @@
 #include "core/text.h"
 #include "image/pixels.h"
 #include "io/image/npy_images.h"
-#include "io/table/table_layout.h"
-#include "io/text/line_reader.h"
+#include "io/table/table_lines.h"
 
 namespace trilume {
 namespace {
 
 /// Reads a finite number, or a fraction such as 1/9.
-std::optional<double> to_weight(std::string text) {
-  if (text.starts_with("\xE2\x88\x92")) text.replace(0, 3, "-");  // a typeset minus sign
-  const char* at = text.append(16, '\n').data();
-  double top = 0;
-  double bottom = 1;
-  char separator = 0;
-  const auto read = [&](double& value) {
-    return read_number(at, ScalarType::float64, /*decimal_comma=*/true, value, separator);
-  };
-  at = past_blanks(at);
-  if (!read(top) || (skip_word(at, "/") && !read(bottom)) || !is_line_end(*past_blanks(at)) ||
-      !(std::fabs(top / bottom) <= FLT_MAX))
-    return std::nullopt;
-  return top / bottom;
+std::optional<double> to_weight(std::string_view text) {
+  const std::size_t slash = text.find('/');
+  const double weight =
+      number_in(text.substr(0, slash)).value_or(NAN) /
+      (slash == std::string_view::npos ? 1 : number_in(text.substr(slash + 1)).value_or(NAN));
+  return std::fabs(weight) <= FLT_MAX ? std::optional(weight) : std::nullopt;
 }
 
-struct WeightLine {
-  Index number;
-  std::string text;
-
-  /// A delimiter at the end of the line is followed by an empty field.
-  std::vector<std::string> fields(char delimiter) const {
-    const std::string padded = text + std::string(16, '\n');
-    std::vector<std::string> found;
-    for (FieldCursor cursor(padded.data(), delimiter); !cursor.at_line_end();) {
-      const std::optional<std::string> field = take_field(cursor, delimiter);
-      found.push_back(field.value_or("\""));
-      if (!field) break;
-    }
-    if (text[text.find_last_not_of(' ')] == delimiter) found.emplace_back();
-    return found;
-  }
-};
-
-/// Drops comments and rows that hold nothing. A spreadsheet's #N/A or #DIV/0! is no comment.
-std::vector<WeightLine> read_lines(const InputFile& file) {
-  std::vector<WeightLine> lines;
+/// Returns the lines that are rows, without any comments at their ends.
+std::vector<TableLine> read_lines(const InputFile& file) {
+  std::vector<TableLine> lines;
   LineReader reader(file, file.size() + 1);
-  while (std::optional<std::string> text = reader.next()) {
-    const std::size_t mark = text->find('#');
-    const std::string next = mark == text->npos ? "" : text->substr(mark + 1, 2);
-    const bool is_cell =
-        next.size() == 2 && next.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ/") == next.npos;
-    if (mark != text->npos && !is_cell) text->resize(mark);
-    if (text->find_first_not_of(" \t,;\x1A") != text->npos) lines.push_back({reader.line(), *text});
+  while (std::optional<TableLine> line = next_table_line(reader)) {
+    const auto starts_row = [&](std::size_t at) {
+      return std::ranges::any_of(table_delimiters, [&](char delimiter) {
+        return FieldCursor(&line->text[at], delimiter).is_row();
+      });
+    };
+    if (const std::size_t mark = line->text.find('#'); mark != line->text.npos && !starts_row(mark))
+      line->text[mark] = '\n';
+    const bool is_title = lines.empty() && (line->text[0] == '%' || line->text.starts_with("sep="));
+    if (!is_title && starts_row(0)) lines.push_back(std::move(*line));
   }
   return lines;
-}
-
-/// Of the delimiters that the lines hold, picks the first that leaves the fewest bad fields.
-char delimiter_of(const std::vector<WeightLine>& lines) {
-  std::string held;
-  std::ranges::copy_if(table_delimiters, std::back_inserter(held), [&](char delimiter) {
-    return delimiter != blanks_delimiter && std::ranges::any_of(lines, [&](const WeightLine& line) {
-             return trimmed(line.text).find(delimiter) != std::string_view::npos;
-           });
-  });
-  return held.empty() ? blanks_delimiter : std::ranges::min(held, {}, [&](char delimiter) {
-    Index bad = 0;
-    for (const WeightLine& line : lines)
-      bad += std::ranges::count(line.fields(delimiter), std::optional<double>(), to_weight);
-    return bad;
-  });
 }
 
 /// Refuses, or warns of, weights that parse but are hardly what their writer meant.
@@ -110,18 +71,32 @@ void check_meaning(const Context& context, const InputFile& file, Index first_li
 }
 
 Filter read_text(const Context& context, const InputFile& file) {
-  const std::vector<WeightLine> lines = read_lines(file);
+  const std::vector<TableLine> lines = read_lines(file);
   if (lines.empty()) throw ParseError(file.name(), 0, "the kernel has no weights");
-  const char delimiter = delimiter_of(lines);
-  const Index width = std::ssize(lines[0].fields(delimiter));
+  const char delimiter = best_delimiter([&](char candidate) {
+    Index count = 0;
+    for (const TableLine& line : lines) {
+      for (const TableColumn& field : line.fields(candidate)) count += to_weight(field.name) ? 1 : 0;
+    }
+    return count;
+  });
+  // Spreadsheets keep empty columns on the left.
+  Index margin = std::numeric_limits<Index>::max();
+  for (const TableLine& line : lines) {
+    const std::vector<TableColumn> fields = line.fields(delimiter);
+    const auto is_filled = [](const TableColumn& field) { return !field.name.empty(); };
+    margin = std::min(margin, std::ranges::find_if(fields, is_filled) - fields.begin());
+  }
+  const Index width = std::ssize(lines[0].fields(delimiter)) - margin;
   std::vector<double> weights;
-  for (const WeightLine& line : lines) {
-    const std::vector<std::string> fields = line.fields(delimiter);
-    for (const std::string& field : fields) {
+  for (const TableLine& line : lines) {
+    std::vector<TableColumn> fields = line.fields(delimiter);
+    fields.erase(fields.begin(), fields.begin() + margin);
+    if (fields.empty()) throw ParseError(file.name(), line.number, "the row has no weights");
+    for (const TableColumn& cell : fields) {
+      const std::string& field = cell.name;
       const std::optional<double> weight = to_weight(field);
-      if (field.empty())
-        throw ParseError(file.name(), line.number,
-                         "a weight is missing, or the line ends with a separator");
+      if (field.empty()) throw ParseError(file.name(), line.number, "a weight is missing");
       if (!weight) {
         throw ParseError(file.name(), line.number,
                          fmt::format("{} is not a finite number{}", excerpt(field),

@@ -22,13 +22,13 @@ ArrayForm point_form() {
 
 ArrayForm ray_form() {
   return {.things = "rays",
-          .required = {{"origin_x", "origins_x", "ox", "o_x", "x", "position_x", "pos_x"},
-                       {"origin_y", "origins_y", "oy", "o_y", "y", "position_y", "pos_y"},
-                       {"origin_z", "origins_z", "oz", "o_z", "z", "position_z", "pos_z"},
-                       {"direction_x", "directions_x", "dx", "d_x", "dir_x"},
-                       {"direction_y", "directions_y", "dy", "d_y", "dir_y"},
-                       {"direction_z", "directions_z", "dz", "d_z", "dir_z"}},
-          .optional = {{"t_min", "tmin"}, {"t_max", "tmax"}},
+          .required = concatenated(
+              {vector_columns({"origin_?", "origins_?", "o?", "?", "position_?", "pos_?", "org_?",
+                               "orig_?", "ray_origin_?"},
+                              model_unit),
+               direction_columns()}),
+          .optional = {{{"t_min", "t_near", "near", "min_distance"}, model_unit},
+                       {{"t_max", "t_far", "far", "max_distance", "max_range"}, model_unit}},
           .widths = {6, 8},
           .wanted_shape = "N x 6 (origin, direction) or N x 8 (then t_min, t_max)",
           .numbers = ArrayForm::Numbers::real};
@@ -38,8 +38,8 @@ constexpr int t_max_column = 7;
 
 ArrayForm skip_form() {
   return {.things = "triangles to skip",
-          .required = {{"triangle", "skip_triangle"}},
-          .optional = {{"instance", "skip_instance"}},
+          .required = {number_column({"triangle", "skip_triangle", "face", "primitive"})},
+          .optional = {number_column({"instance", "skip_instance"})},
           .widths = {1},
           .wanted_shape = "one for each ray",
           .numbers = ArrayForm::Numbers::whole};

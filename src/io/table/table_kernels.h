@@ -13,6 +13,7 @@ enum class TableProblem : std::uint8_t {
   text_in_optional,
   row_as_comment,
   empty_row,
+  totals_row,
   first_error,
   not_a_number = first_error,
   empty_field,
@@ -35,6 +36,8 @@ struct TableTarget {
   bool may_be_non_finite = false;
   /// Lets a required field be empty, which reads as NaN.
   bool may_be_empty = false;
+  /// Lets the field be a word such as True or False.
+  bool may_be_flag = false;
 };
 
 struct TableLines {
@@ -44,13 +47,15 @@ struct TableLines {
   int fields;
   /// Rows must reach this field, and should reach the last.
   int least_fields;
+  TotalsRule totals;
   /// The targets are sorted by field.
   TableTarget targets[max_table_targets];
   int target_count;
 
   TRILUME_INLINE void count(const char* line, Counts& counts) const {
     ++counts.lines;
-    counts.rows += FieldCursor(line, delimiter).is_row() ? 1 : 0;
+    const FieldCursor cursor(line, delimiter);
+    counts.rows += cursor.is_row() && !totals.matches(cursor) ? 1 : 0;
   }
 
   TRILUME_INLINE void parse(const char* text, Counts& next) const {
@@ -60,6 +65,10 @@ struct TableLines {
       if (looks_like_row(cursor)) report(TableProblem::row_as_comment, text, line);
       if (!cursor.at_line_end() && cursor.only_empty_fields())
         report(TableProblem::empty_row, text, line);
+      return;
+    }
+    if (totals.matches(cursor)) {
+      report(TableProblem::totals_row, text, line);
       return;
     }
     const std::uint32_t row = next.rows++;
@@ -117,7 +126,8 @@ struct TableLines {
     const char* start = cursor.at();
     double value = 0;
     char separator = 0;
-    if (!cursor.take_number(target.column.type, value, separator)) {
+    if (!cursor.take_number(target.column.type, value, separator) &&
+        !(target.may_be_flag && cursor.take_flag(value))) {
       const bool empty = cursor.field_is_empty();
       if (target.required && !(empty && target.may_be_empty))
         return report(empty ? TableProblem::empty_field : TableProblem::not_a_number, start, line);

@@ -49,6 +49,8 @@ std::string describe(const TableDiagnostic& diagnostic, const InputFile& file,
       return fmt::format("{} is not a number; it and any others like it become NaN", field);
     case TableProblem::row_as_comment:
       return "the line looks like a row, but starts with #; it and any others like it are skipped";
+    case TableProblem::totals_row:
+      return "the row is labelled as a total; it and any others like it are skipped";
     case TableProblem::empty_field:
       return "a field that needs a number is empty";
     case TableProblem::non_finite:
@@ -86,6 +88,17 @@ void throw_first_error(const DiagnosticLog<TableProblem>& diagnostics, const Inp
   if (error) throw ParseError(file.name(), error->line, describe(*error, file, layout));
 }
 
+/// Plans the windows of a table's rows, which end before its footer.
+WindowPlan plan_rows(const InputFile& file, const TableLayout& layout, Index window_bytes) {
+  WindowPlan plan = plan_windows(file, window_bytes, layout.offset);
+  if (layout.footer_offset < 0) return plan;
+  std::erase_if(plan.windows,
+                [&](const TextWindow& window) { return window.offset >= layout.footer_offset; });
+  for (TextWindow& window : plan.windows)
+    window.size = std::min(window.size, layout.footer_offset - window.offset);
+  return plan;
+}
+
 }  // namespace
 
 TableRead read_table(Context& context, const InputFile& file, const TableLayout& layout,
@@ -95,11 +108,11 @@ TableRead read_table(Context& context, const InputFile& file, const TableLayout&
   // With no delimiter or no header, a short row does not show which field it lacks.
   const bool may_be_ragged = layout.header_line > 0 && layout.delimiter != blanks_delimiter;
   const int least_fields = may_be_ragged ? std::ranges::max(layout.required) + 1 : fields;
-  const WindowPlan plan = plan_windows(file, window_bytes, layout.offset);
+  const WindowPlan plan = plan_rows(file, layout, window_bytes);
   DiagnosticLog<TableProblem> diagnostics(context);
   RowTotals totals{.lines = layout.earlier_lines};
   for_each_window(context, file, plan, [&](const TextWindow& window, Span<const char> text) {
-    TableLines parser{diagnostics.start_window(text), layout.delimiter, fields, least_fields};
+    TableLines parser{diagnostics.start_window(text), layout.delimiter, fields, least_fields, layout.totals};
     const CountedLines lines(context, text, parser);
     require_within_limit(file, totals.rows + lines.total().rows, "rows");
     std::vector<TableTarget> targets;
@@ -119,9 +132,13 @@ TableRead read_table(Context& context, const InputFile& file, const TableLayout&
   if (const auto empty = diagnostics.first(TableProblem::empty_row))
     result.empty_row_line = empty->line;
   if (!layout.warning.empty()) result.warnings.push_back(at_line(file.name(), 0, layout.warning));
+  if (layout.footer_offset >= 0) {
+    result.warnings.push_back(at_line(file.name(), totals.lines + 1,
+                                      "the rows from here on hold totals or other statistics, and are skipped"));
+  }
   for (const TableProblem warning :
        {TableProblem::decimal_comma, TableProblem::missing_optional, TableProblem::text_in_optional,
-        TableProblem::row_as_comment}) {
+        TableProblem::row_as_comment, TableProblem::totals_row}) {
     const auto diagnostic = diagnostics.first(warning);
     // Semicolons are there to leave the comma free.
     if (!diagnostic || (warning == TableProblem::decimal_comma && layout.delimiter == ';'))

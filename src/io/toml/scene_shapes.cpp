@@ -62,10 +62,9 @@ Outline read_outline(const Context& context, const TomlValue& node, SceneFiles& 
     return outline;
   }
   ColumnFile file(files.add(node), {.things = "points",
-                                    .required = {{"radius", "r", "x"}, {"y", "z", "height"}},
+                                    .required = outline_columns(files.length_unit),
                                     .widths = {2},
                                     .wanted_shape = "two columns"});
-  file.require_unit(0, 2, files.length_unit);
   const std::vector<std::vector<double>> columns = file.read_on_host(context);
   for (Index row = 0; row < std::ssize(columns[0]); ++row) {
     outline.push_back({columns[0][row], columns[1][row]});

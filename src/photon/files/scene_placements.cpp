@@ -21,22 +21,14 @@ constexpr int id_column = 15;
 constexpr int efficiency_column = 16;
 
 ArrayForm placement_form() {
+  WantedColumns optional = angle_columns();
+  for (int k = 0; k < 9; ++k)
+    optional.push_back({.names = {fmt::format("r{}{}", k / 3, k % 3)}, .is_minor = true});
+  optional.push_back(number_column({"channel", "chan", "ch"}));
+  optional.push_back({{"efficiency", "eff", "relative_efficiency", "rel_eff"}, "1"});
   return {.things = "placements",
-          .required = point_columns(),
-          .optional = {{"rx"},
-                       {"ry"},
-                       {"rz"},
-                       {"r00"},
-                       {"r01"},
-                       {"r02"},
-                       {"r10"},
-                       {"r11"},
-                       {"r12"},
-                       {"r20"},
-                       {"r21"},
-                       {"r22"},
-                       {"channel_id", "channel id", "channelid", "channel"},
-                       {"efficiency"}},
+          .required = point_columns("mm"),
+          .optional = std::move(optional),
           .widths = {3, 6},
           .wanted_shape = "x, y, z, or those and rx, ry, rz"};
 }
@@ -110,10 +102,6 @@ std::vector<Placement> read_placements(SceneReader& reader, const TomlValue& nod
     return placements;
   }
   ColumnFile file(reader.files.add(node), placement_form());
-  file.require_unit(0, 3, "mm");
-  file.require_unit(first_angle, 3, "degrees");
-  if (file.name_of(efficiency_column).find('%') != std::string::npos)
-    file.refuse_header("efficiency is a factor, not in per cent");
   if (file.has_all_or_none(first_element, 9) &&
       (file.has(first_angle) || file.has(first_angle + 1) || file.has(first_angle + 2)))
     file.refuse_header("give the angles rx, ry, rz or the matrix r00 to r22, not both");
@@ -123,7 +111,9 @@ std::vector<Placement> read_placements(SceneReader& reader, const TomlValue& nod
     largest_angle =
         std::max(largest_angle, max_component(absolute(vector_at(columns, first_angle, row))));
   }
-  warn_of_radians(reader.context, node, largest_angle);
+  const auto gives_unit = [&](int k) { return !file.choice(first_angle + k).unit.empty(); };
+  if (!gives_unit(0) && !gives_unit(1) && !gives_unit(2))
+    warn_of_radians(reader.context, node, largest_angle);
   return placements;
 }
 
@@ -136,8 +126,7 @@ void OpticsParser::operator()(const TomlValue& node, std::vector<Vec3d>& positio
   }
   ColumnFile file(
       reader.files.add(node),
-      {.things = "positions", .required = point_columns(), .widths = {3}, .wanted_shape = "N x 3"});
-  file.require_unit(0, 3, "mm");
+      {.things = "positions", .required = point_columns("mm"), .widths = {3}, .wanted_shape = "N x 3"});
   const Columns columns = file.read_on_host(reader.context);
   for (Index row = 0; row < std::ssize(columns[0]); ++row) {
     positions.push_back(vector_at(columns, 0, row));

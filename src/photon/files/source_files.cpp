@@ -6,47 +6,45 @@
 namespace trilume::photon {
 namespace {
 
+WantedColumn time_column() { return {{"time", "t", "t0", "global_time", "start_time", "pre_time"}, "ns"}; }
+
+WantedColumn event_column() {
+  WantedColumn event = number_column({"event", "evt"});
+  event.names.insert(event.names.end(), {"evidx", "ev_id", "i_event"});
+  return event;
+}
+
 ArrayForm photon_form() {
+  WantedColumns optional = concatenated(
+      {{time_column()},
+       vector_columns({"polarization_?", "polarisation_?", "pol_?"}, any_scale),
+       {{{"weight", "weights"}, "1"}, {{"flags"}}, event_column()}});
+  // The last four are known so that a file of final photons can be read without a warning.
+  for (const char* name : {"photon", "step", "channel", "solid", "placement", "triangle"})
+    optional.push_back({.names = {name}, .is_minor = true});
   return {.things = "photons",
-          .required = {{"position_x", "pos_x", "x"},
-                       {"position_y", "pos_y", "y"},
-                       {"position_z", "pos_z", "z"},
-                       {"direction_x", "dir_x", "dx"},
-                       {"direction_y", "dir_y", "dy"},
-                       {"direction_z", "dir_z", "dz"},
-                       {"wavelength", "wavelengths"}},
-          .optional = {{"time", "t"},
-                       {"polarization_x", "pol_x"},
-                       {"polarization_y", "pol_y"},
-                       {"polarization_z", "pol_z"},
-                       {"weight", "weights"},
-                       {"flags"},
-                       {"event", "event_id", "evidx"},
-                       {"photon"},
-                       {"step"},
-                       // These are known so that a file of final photons can be read without a
-                       // warning.
-                       {"channel"},
-                       {"solid"},
-                       {"placement"},
-                       {"triangle"}},
+          .required = concatenated({vector_columns({"position_?", "pos_?", "?"}, "mm"),
+                                    direction_columns(),
+                                    {wavelength_column()}}),
+          .optional = std::move(optional),
           .widths = {7, 8},
           .wanted_shape = "N x 7 (position, direction, wavelength) or N x 8 (then time)"};
 }
 
 ArrayForm step_form() {
+  // Where the start is x1, the end is x2.
   return {.things = "particle steps",
-          .required = {{"start_x", "x0"},
-                       {"start_y", "y0"},
-                       {"start_z", "z0"},
-                       {"end_x", "x1"},
-                       {"end_y", "y1"},
-                       {"end_z", "z1"}},
-          .optional = {{"beta"},
-                       {"edep", "energy"},
-                       {"time", "t", "t0"},
-                       {"charge"},
-                       {"event", "event_id"}},
+          .required = concatenated(
+              {vector_columns({"start_?", "?0", "pre_?", "pre_pos_?", "pre_step_?", "?1"}, "mm"),
+               vector_columns({"end_?", "?1", "post_?", "post_pos_?", "post_step_?", "stop_?", "?2"},
+                              "mm")}),
+          .optional = {{{"beta"}, "1"},
+                       {{"edep", "energy_deposit", "energy_deposited", "deposited_energy",
+                         "total_energy_deposit", "energy", "de"},
+                        "MeV"},
+                       time_column(),
+                       {{"charge", "pdg_charge", "particle_charge"}, "e"},
+                       event_column()},
           .widths = {7, 8, 9},
           .wanted_shape = "N x 7 (start, end, beta), N x 8 (then energy) or N x 9 (then time)"};
 }
@@ -69,9 +67,6 @@ Kind checked(Context& context, const ColumnFile& file, Kind source) {
 
 GivenPhotons load_photons(Context& context, const std::filesystem::path& path) {
   ColumnFile file(path, photon_form());
-  file.require_unit(0, 3, "mm");
-  file.require_unit(6, 1, "nm");
-  file.require_unit(7, 1, "ns");
   const auto photons = std::make_shared<Photons>();
   Buffer<double> numbers;
   file.want<double>(0, photons->position);
@@ -102,9 +97,6 @@ GivenPhotons load_photons(Context& context, const std::filesystem::path& path) {
 
 ParticleSteps load_steps(Context& context, const std::filesystem::path& path) {
   ColumnFile file(path, step_form());
-  file.require_unit(0, 6, "mm");
-  file.require_unit(7, 1, "MeV");
-  file.require_unit(8, 1, "ns");
   const auto steps = std::make_shared<StepBuffers>();
   file.want<double>(0, steps->start);
   file.want<double>(3, steps->end);
