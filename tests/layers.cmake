@@ -17,6 +17,7 @@ set(front_end_headers
   core/text.h
   image/pixels.h
   io/file/output_file.h
+  io/table/column_chooser.h
 )
 
 set(most_files_in_a_folder 45)

@@ -45,6 +45,34 @@ def to_plain_numpy(value: Any, function: str, name: str) -> np.ndarray[Any, Any]
     return array.astype(np.float64 if array.itemsize > 8 else array.dtype.type, copy=False)
 
 
+def column_labels(value: Any) -> list[str]:
+    """Returns the labels of a data frame's columns or of a series, if they are text."""
+    if hasattr(value, "columns"):
+        labels = list(getattr(value, "column_names", value.columns))
+    else:
+        labels = [getattr(value, "name", None)] if getattr(value, "ndim", 1) == 1 else []
+    return labels if all(isinstance(label, str) for label in labels) else []
+
+
+def take_columns(
+    array: np.ndarray[Any, Any], columns: list[tuple[int, float, float, bool]]
+) -> np.ndarray[Any, Any]:
+    """Each of `columns` is an index, and the `UnitConversion` of that column."""
+    if columns == [(k, 1, 1, False) for k in range(len(columns))]:
+        return array
+    table = array.reshape(len(array), len(columns))[:, [column[0] for column in columns]]
+    for k, (_, times, per, is_reciprocal) in enumerate(columns):
+        if is_reciprocal or times != per:
+            table = table.astype(np.float64, copy=False)
+            with np.errstate(divide="ignore"):
+                values = table[:, k]
+                table[:, k] = times / (values * per) if is_reciprocal else values * times / per
+    # A table over rising energies has falling wavelengths.
+    if len(columns) == 2 and columns[0][3] and len(table) and table[0, 0] > table[-1, 0]:
+        table = table[::-1]
+    return table.reshape(array.shape)
+
+
 def prepare_output(array: Any) -> object:
     """Returns the array to write to, or text that says why it cannot be written."""
     if isinstance(array, str):

@@ -150,9 +150,10 @@ TEST_P(PhotonDetector, WarnsOnceOfAPileOfSolids) {
   open.triangles.pop_back();
   for (int k = 0; k < 20; ++k) add(open.on(context()), "water", "vacuum");
   building()();
-  EXPECT_THAT(warnings(),
-              ElementsAre(testing::AllOf(HasSubstr("is open"), HasSubstr("19 more solids")),
-                          testing::AllOf(HasSubstr("those of solid 1"), HasSubstr("18 more solids"))));
+  EXPECT_THAT(
+      warnings(),
+      ElementsAre(testing::AllOf(HasSubstr("is open"), HasSubstr("19 more solids")),
+                  testing::AllOf(HasSubstr("those of solid 1"), HasSubstr("18 more solids"))));
 }
 
 TEST_P(PhotonDetector, CountsPhotonsThatMeetInconsistentMedia) {

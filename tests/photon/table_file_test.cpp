@@ -93,7 +93,8 @@ TEST_P(PhotonTableFile, RefusesPlacementsThatItCouldMisread) {
            {"x,y,z [cm]\n1,2,3\n", "the column 'x' gives no unit"},
            {"x [m],y [m],z [m]\ncm,cm,cm\n1,2,3\n", "is also said to be in 'cm'"},
            {"# The tubes' places in cm\n1 2 3\n", "mentions cm"},
-           {"x,y,z,efficency\n1,2,3,1\n", "'efficency' is not read, but may be meant for efficiency"},
+           {"x,y,z,efficency\n1,2,3,1\n",
+            "'efficency' is not read, but may be meant for efficiency"},
            {"x,y,z,roll,pitch,yaw\n1,2,3,0,0,9\n", "'roll' is not read"},
            {"# x y z efficiency channel\n1 2 3 1 1 0\n", "'efficiency' is where rx would be"},
            {"cz,cy,cx\n1,2,3\n", "'cz' is where x would be"},
@@ -153,9 +154,9 @@ TEST_P(PhotonTableFile, RefusesOpticsThatMayHaveThousands) {
 
 TEST_P(PhotonTableFile, ReadsStepsByTheirNames) {
   std::string geant4 = "#class tools::wcsv::ntuple\n#title steps\n#separator 59\n";
-  for (const char* column : {"int eventID", "int trackID", "std::string particle", "double x0",
-                             "double y0", "double z0", "double x1", "double y1", "double z1",
-                             "double Edep", "double time"})
+  for (const char* column :
+       {"int eventID", "int trackID", "std::string particle", "double x0", "double y0", "double z0",
+        "double x1", "double y1", "double z1", "double Edep", "double time"})
     geant4 += fmt::format("#column {}\n", column);
   for (const std::string& rows : std::vector<std::string>{
            geant4 + "4;1;e-;10;0;0;20;0;0;0.5;12\n",

@@ -6,6 +6,7 @@
 #include "core/require.h"
 #include "support/dlpack.h"
 #include "support/gil.h"
+#include "support/labelled_columns.h"
 
 namespace trilume::python {
 namespace {
@@ -144,9 +145,9 @@ ArrayObject to_array(const Tensor& tensor) { return construct<"Array">(tensor); 
 Given borrow(Call& call, nb::handle object, std::string_view name) {
   if (std::optional<Tensor> tensor = import_as_it_is(call, object, name))
     return {name, *std::move(tensor)};
-  if (std::optional<Tensor> tensor =
-          import_buffer(hook("to_plain_numpy")(object, call.function(), name)))
-    return {name, *std::move(tensor)};
+  const nb::object plain = arrange_by_labels(
+      object, hook("to_plain_numpy")(object, call.function(), name), call.function(), name);
+  if (std::optional<Tensor> tensor = import_buffer(plain)) return {name, *std::move(tensor)};
   throw_type_error(fmt::format("{}: {} must hold real numbers", call.function(), name));
 }
 

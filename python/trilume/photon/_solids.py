@@ -10,7 +10,7 @@ import numpy as np
 import numpy.typing as npt
 
 from .. import _core
-from .._array import asarray
+from .._array import Array, asarray
 from .._errors import ArgumentError
 from .._mesh import Mesh
 from .._types import ArrayLike, Device, Float64Array
@@ -129,7 +129,8 @@ class Names:
 
 def _placement_rows(placements: ArrayLike | None, place: str) -> Float64Array:
     """Returns one row of numbers for each placement, from which the library makes its matrix."""
-    given = np.asarray(np.eye(4) if placements is None else asarray(placements), np.float64)
+    rows = np.eye(4) if placements is None else placements
+    given = np.asarray(Array(_core.as_tensor(rows, None, place, "placements")), np.float64)
     if given.shape[-2:] == (4, 4) and given.ndim <= 3:
         return given.reshape(-1, 16)
     if given.shape[-1:] not in ((3,), (6,)) or given.ndim > 2:

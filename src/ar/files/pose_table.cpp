@@ -15,9 +15,9 @@ namespace {
 enum PoseColumn : std::uint8_t { rx, ry, rz, tx, ty, tz, frame, found, focal, x0 };
 
 ArrayForm pose_form() {
-  WantedColumns required = concatenated(
-      {vector_columns({"r?", "rvec_?", "rot_?", "rotation_?", "rotvec_?"}, "rad"),
-       vector_columns({"t?", "tvec_?", "trans_?", "translation_?"}, "m")});
+  WantedColumns required =
+      concatenated({vector_columns({"r?", "rvec_?", "rot_?", "rotation_?", "rotvec_?"}, "rad"),
+                    vector_columns({"t?", "tvec_?", "trans_?", "translation_?"}, "m")});
   for (int k = 0; k < 6; ++k) {
     required[k].names.push_back(fmt::format("{}vec_{}", k < 3 ? 'r' : 't', k % 3));
     required[k].lookalikes = {"roll", "pitch", "yaw", "euler"};

@@ -210,7 +210,7 @@ class TextReader final : public ArrayReader {
                                .required = true,
                                .may_be_non_finite = true,
                                .may_be_empty = form_.has_gaps,
-.may_be_flag = form_.column(k).is_flag});
+                               .may_be_flag = form_.column(k).is_flag});
           }
           return targets;
         });

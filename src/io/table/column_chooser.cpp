@@ -63,8 +63,9 @@ bool is_lookalike(const ColumnName& name, const WantedColumn& wanted) {
 bool nearly_matches(const ColumnName& name, const std::vector<std::string>& keys) {
   // With one of these words, a name is of another thing: "frame_rate" is no frame.
   constexpr auto other_things = std::to_array<std::string_view>(
-      {"type", "kind", "name", "fname", "label", "file", "path", "rate", "size", "width", "height",
-       "length", "count", "error", "err", "sigma", "std", "kinetic", "kin", "parent", "tile", "area", "points", "ratio", "evis"});
+      {"type",  "kind",   "name",   "fname", "label",  "file",  "path",  "rate", "size",
+       "width", "height", "length", "count", "error",  "err",   "sigma", "std",  "kinetic",
+       "kin",   "parent", "tile",   "area",  "points", "ratio", "evis"});
   const auto is_other = [&](const std::string& word) {
     return lists(other_things, word) && !lists(keys, word);
   };
@@ -103,7 +104,8 @@ std::vector<std::string> mentioned_units(std::string text) {
                               !lists(common_words, lower_case(word)) &&
                               (before.empty() || !is_digit(before[0]));
     const bool is_preposition = lower_case(word) == "in" && before != "[";
-    if ((has_cue || stands_alone) && !is_preposition && is_bare_unit(word)) units.emplace_back(word);
+    if ((has_cue || stands_alone) && !is_preposition && is_bare_unit(word))
+      units.emplace_back(word);
     before = lower_case(word);
   }
   return units;
@@ -187,15 +189,16 @@ std::vector<int> ColumnChooser::find_required(Columns columns) const {
 
 bool ColumnChooser::knows(const ColumnName& name) const {
   return std::ranges::any_of(wanted_, [&](const Wanted& wanted) {
-    return std::ranges::any_of(
-        wanted.keys, [&](const std::string& key) { return match_key(name, key, wanted).has_value(); });
+    return std::ranges::any_of(wanted.keys, [&](const std::string& key) {
+      return match_key(name, key, wanted).has_value();
+    });
   });
 }
 
 bool ColumnChooser::is_telling(const ColumnName& name) const {
   return knows(name) || name.axis() != 0 || find_unit(name.unit) ||
-         (!name.unit.empty() && !is_digit(name.unit[0])) ||
-         is_lookalike(name, wanted_[0]) || name.stem == "r";
+         (!name.unit.empty() && !is_digit(name.unit[0])) || is_lookalike(name, wanted_[0]) ||
+         name.stem == "r";
 }
 
 std::vector<ColumnChoice> ColumnChooser::choose_by_name(Columns columns, Notes notes) const {
@@ -213,16 +216,16 @@ std::vector<ColumnChoice> ColumnChooser::choose_by_name(Columns columns, Notes n
 std::vector<ColumnChoice> ColumnChooser::choose_by_position(Columns columns, int first, int most,
                                                             Notes notes) const {
   // The x in each of x0, x1 and x2 is no axis.
-  const bool names_axes = std::ranges::any_of(columns, [](const TableColumn& column) {
-    return ColumnName(column.name).axis() > 'x';
-  });
+  const bool names_axes = std::ranges::any_of(
+      columns, [](const TableColumn& column) { return ColumnName(column.name).axis() > 'x'; });
   std::vector<ColumnChoice> choices(wanted_.size());
   for (int k = 0; k < std::min<Index>(most, std::ssize(columns) - first); ++k) {
     const std::string& given = columns[first + k].name;
     const ColumnName name(given);
     const Wanted& wanted = wanted_[k];
-    const bool is_its_own = std::ranges::any_of(
-        wanted.keys, [&](const std::string& key) { return match_key(name, key, wanted).has_value(); });
+    const bool is_its_own = std::ranges::any_of(wanted.keys, [&](const std::string& key) {
+      return match_key(name, key, wanted).has_value();
+    });
     const char axis = ColumnName(wanted.names[0]).axis();
     const bool is_another = (knows(name) && !name.stem.empty()) || is_lookalike(name, wanted) ||
                             (names_axes && axis != 0 && name.axis() != 0 && name.axis() != axis);
@@ -305,9 +308,10 @@ void ColumnChooser::take_note(const std::string& note, std::vector<ColumnChoice>
       const auto can_have_it = [&](const std::string& other) {
         return conversion_for(wanted_[k], other).has_value();
       };
-      require(lower_case(note).starts_with("unit") && std::ranges::count_if(units, can_have_it) == 1,
-              "the note {} mentions {}, but {} gives no unit; give it in a header, as in '{} [{}]'",
-              excerpt(note), unit, describe(choices, k), wanted_[k].names[0], unit);
+      require(
+          lower_case(note).starts_with("unit") && std::ranges::count_if(units, can_have_it) == 1,
+          "the note {} mentions {}, but {} gives no unit; give it in a header, as in '{} [{}]'",
+          excerpt(note), unit, describe(choices, k), wanted_[k].names[0], unit);
       choices[k].unit = unit;
     }
   }

@@ -63,7 +63,8 @@ class ColumnFile {
                                                                  : ScalarType::uint32;
     const auto chunks = std::make_shared<ChunkedArray<Element>>();
     const auto column_in = [](Element* elements, int k) {
-      return Column{reinterpret_cast<std::byte*>(elements) + k * sizeof(Number), element_bytes, type};
+      return Column{reinterpret_cast<std::byte*>(elements) + k * sizeof(Number), element_bytes,
+                    type};
     };
     const auto allocate = [=](Context& context, Index earlier, Index rows, Column* columns) {
       Element* room = chunks->add(context, earlier, rows).data();

@@ -58,7 +58,8 @@ std::string take_marked_unit(std::string& label) {
     const bool is_inverse = label == "1" || label.ends_with(" 1") || label.ends_with("_1");
     if (is_inverse) label.pop_back();
     std::string_view unit = trimmed(std::string_view(rest).substr(1));
-    if (unit.size() > 2 && (unit[0] == '(' || unit[0] == '[')) unit = unit.substr(1, unit.size() - 2);
+    if (unit.size() > 2 && (unit[0] == '(' || unit[0] == '['))
+      unit = unit.substr(1, unit.size() - 2);
     return (is_inverse ? "1/" : "") + std::string(unit);
   }
   std::string unit;
@@ -144,8 +145,9 @@ bool is_bare_unit(std::string_view word) {
   constexpr auto ambiguous = std::to_array<std::string_view>({"min", "1", "a", "aa", "h", "j"});
   // These have no conversion, but must not be taken for a part of the name and dropped.
   constexpr auto foreign = std::to_array<std::string_view>(
-      {"mil", "mils", "thou", "mi", "mile", "miles", "furlong", "furlongs", "fm", "pc", "parsec",
-       "bohr", "grad", "gon", "turns", "arcmin", "arcsec", "hz", "ghz", "thz", "erg", "db"});
+      {"mil",    "mils", "thou",   "mi",   "mile", "miles", "furlong", "furlongs",
+       "fm",     "pc",   "parsec", "bohr", "grad", "gon",   "turns",   "arcmin",
+       "arcsec", "hz",   "ghz",    "thz",  "erg",  "db"});
   const std::string plain = lower_case(word);
   return std::ranges::count(foreign, plain) > 0 ||
          (std::ranges::count(ambiguous, plain) == 0 && find_unit(word));

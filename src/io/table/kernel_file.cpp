@@ -76,7 +76,8 @@ Filter read_text(const Context& context, const InputFile& file) {
   const char delimiter = best_delimiter([&](char candidate) {
     Index count = 0;
     for (const TableLine& line : lines) {
-      for (const TableColumn& field : line.fields(candidate)) count += to_weight(field.name) ? 1 : 0;
+      for (const TableColumn& field : line.fields(candidate))
+        count += to_weight(field.name) ? 1 : 0;
     }
     return count;
   });

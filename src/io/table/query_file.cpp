@@ -21,17 +21,17 @@ ArrayForm point_form() {
 }
 
 ArrayForm ray_form() {
-  return {.things = "rays",
-          .required = concatenated(
-              {vector_columns({"origin_?", "origins_?", "o?", "?", "position_?", "pos_?", "org_?",
-                               "orig_?", "ray_origin_?"},
-                              model_unit),
-               direction_columns()}),
-          .optional = {{{"t_min", "t_near", "near", "min_distance"}, model_unit},
-                       {{"t_max", "t_far", "far", "max_distance", "max_range"}, model_unit}},
-          .widths = {6, 8},
-          .wanted_shape = "N x 6 (origin, direction) or N x 8 (then t_min, t_max)",
-          .numbers = ArrayForm::Numbers::real};
+  return {
+      .things = "rays",
+      .required = concatenated({vector_columns({"origin_?", "origins_?", "o?", "?", "position_?",
+                                                "pos_?", "org_?", "orig_?", "ray_origin_?"},
+                                               model_unit),
+                                direction_columns()}),
+      .optional = {{{"t_min", "t_near", "near", "min_distance"}, model_unit},
+                   {{"t_max", "t_far", "far", "max_distance", "max_range"}, model_unit}},
+      .widths = {6, 8},
+      .wanted_shape = "N x 6 (origin, direction) or N x 8 (then t_min, t_max)",
+      .numbers = ArrayForm::Numbers::real};
 }
 constexpr int t_min_column = 6;
 constexpr int t_max_column = 7;

@@ -339,7 +339,8 @@ class LayoutFinder {
     for (const char delimiter : table_delimiters) {
       const std::vector<int> found =
           chooser_.find_required(split_header(line, delimiter, 0, chooser_));
-      if (std::ranges::count(found, -1) == 1 && found.size() > 1) refuse_missing(found, line.number);
+      if (std::ranges::count(found, -1) == 1 && found.size() > 1)
+        refuse_missing(found, line.number);
     }
   }
 
@@ -351,7 +352,9 @@ class LayoutFinder {
     }
     for (const char delimiter : table_delimiters) {
       std::vector<TableColumn> names = split_header(line, delimiter, width, chooser_);
-      const auto tells = [&](const TableColumn& c) { return chooser_.is_telling(ColumnName(c.name)); };
+      const auto tells = [&](const TableColumn& c) {
+        return chooser_.is_telling(ColumnName(c.name));
+      };
       if (names.size() == width && count_numbers(names) == 0 &&
           std::ranges::count_if(names, tells) >= std::ssize(required_))
         return names;
@@ -365,7 +368,8 @@ class LayoutFinder {
     const auto is_damaged_row = [](const TableLine& line) {
       return starts_like_number(line) && !is_count(line);
     };
-    const std::ranges::subrange preamble(lines_.begin(), lines_.begin() + static_cast<Index>(first_row));
+    const std::ranges::subrange preamble(lines_.begin(),
+                                         lines_.begin() + static_cast<Index>(first_row));
     const auto damaged_rows = std::ranges::count_if(preamble, is_damaged_row);
     std::vector<TableColumn> names(layout.columns.size());
     const TableLine* header = nullptr;
@@ -418,7 +422,8 @@ class LayoutFinder {
     for (Index i = layout.required.back() + 1; i < end; ++i)
       is_doubtful = is_doubtful || !chooser_.knows(ColumnName(names[i].name));
     if (is_doubtful)
-      refuse(header.number, fmt::format("the header does not name the columns {}", required_names()));
+      refuse(header.number,
+             fmt::format("the header does not name the columns {}", required_names()));
   }
 
   TableLayout finish_by_position(TableLayout layout, const std::vector<TableColumn>& names,

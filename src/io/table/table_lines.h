@@ -55,8 +55,8 @@ char best_delimiter(FunctionRef<Index(char)> count_numbers);
 std::vector<TableColumn> split_header(const TableLine& line, char delimiter, std::size_t width,
                                       const ColumnChooser& chooser);
 
-/// Splits a row of units, such as "nm,m" or "[nm] [-]". Each field's `unit` is without its brackets,
-/// and is empty where the row says that there is none.
+/// Splits a row of units, such as "nm,m" or "[nm] [-]". Each field's `unit` is without its
+/// brackets, and is empty where the row says that there is none.
 std::vector<TableColumn> split_units(const TableLine& line, char delimiter);
 
 }  // namespace trilume

@@ -112,7 +112,8 @@ TableRead read_table(Context& context, const InputFile& file, const TableLayout&
   DiagnosticLog<TableProblem> diagnostics(context);
   RowTotals totals{.lines = layout.earlier_lines};
   for_each_window(context, file, plan, [&](const TextWindow& window, Span<const char> text) {
-    TableLines parser{diagnostics.start_window(text), layout.delimiter, fields, least_fields, layout.totals};
+    TableLines parser{diagnostics.start_window(text), layout.delimiter, fields, least_fields,
+                      layout.totals};
     const CountedLines lines(context, text, parser);
     require_within_limit(file, totals.rows + lines.total().rows, "rows");
     std::vector<TableTarget> targets;
@@ -133,8 +134,9 @@ TableRead read_table(Context& context, const InputFile& file, const TableLayout&
     result.empty_row_line = empty->line;
   if (!layout.warning.empty()) result.warnings.push_back(at_line(file.name(), 0, layout.warning));
   if (layout.footer_offset >= 0) {
-    result.warnings.push_back(at_line(file.name(), totals.lines + 1,
-                                      "the rows from here on hold totals or other statistics, and are skipped"));
+    result.warnings.push_back(
+        at_line(file.name(), totals.lines + 1,
+                "the rows from here on hold totals or other statistics, and are skipped"));
   }
   for (const TableProblem warning :
        {TableProblem::decimal_comma, TableProblem::missing_optional, TableProblem::text_in_optional,

@@ -24,18 +24,17 @@ WantedColumns vector_columns(const std::vector<std::string_view>& patterns, std:
 WantedColumn number_column(std::initializer_list<std::string_view> nouns) {
   WantedColumn column;
   for (const std::string_view noun : nouns) {
-    for (const std::string_view ending : {"", "_id", "_index", "_idx", "_number", "_num", "_no",
-                                          "_nr", "_nb"})
+    for (const std::string_view ending :
+         {"", "_id", "_index", "_idx", "_number", "_num", "_no", "_nr", "_nb"})
       column.names.push_back(fmt::format("{}{}", noun, ending));
   }
   return column;
 }
 
 WantedColumns point_columns(std::string_view unit) {
-  WantedColumns columns =
-      vector_columns({"?", "query_?", "point_?", "points_?", "pos_?", "position_?", "coord_?",
-                      "coordinate_?"},
-                     unit);
+  WantedColumns columns = vector_columns(
+      {"?", "query_?", "point_?", "points_?", "pos_?", "position_?", "coord_?", "coordinate_?"},
+      unit);
   const std::vector<std::string> others[] = {
       {"points_0", "easting", "east"},
       {"points_1", "northing", "north"},
@@ -63,7 +62,8 @@ WantedColumns angle_columns() {
       vector_columns({"r?", "rot_?", "rotation_?", "rotate_?", "angle_?", "theta_?"}, "degrees");
   // A rotation in any other form must not be dropped.
   for (WantedColumn& column : columns)
-    column.lookalikes = {"roll", "pitch", "yaw", "euler", "quat", "quaternion", "qw", "r33", "gamma", "psi"};
+    column.lookalikes = {"roll",       "pitch", "yaw", "euler", "quat",
+                         "quaternion", "qw",    "r33", "gamma", "psi"};
   return columns;
 }
 

@@ -124,9 +124,10 @@ void OpticsParser::operator()(const TomlValue& node, std::vector<Vec3d>& positio
     std::ranges::transform(rows_of(node), std::back_inserter(positions), &TomlValue::vector);
     return;
   }
-  ColumnFile file(
-      reader.files.add(node),
-      {.things = "positions", .required = point_columns("mm"), .widths = {3}, .wanted_shape = "N x 3"});
+  ColumnFile file(reader.files.add(node), {.things = "positions",
+                                           .required = point_columns("mm"),
+                                           .widths = {3},
+                                           .wanted_shape = "N x 3"});
   const Columns columns = file.read_on_host(reader.context);
   for (Index row = 0; row < std::ssize(columns[0]); ++row) {
     positions.push_back(vector_at(columns, 0, row));

@@ -60,9 +60,9 @@ WantedColumn column_of_values(const TomlValue& node, const TomlValue* chosen,
   column.names = {node.key(), form.name, "value", "y"};
   // These are Geant4's names, and the usual short ones.
   constexpr std::pair<std::string_view, std::string_view> others[] = {
-      {"refractive_index", "rindex"},    {"refractive_index", "n"},
+      {"refractive_index", "rindex"},      {"refractive_index", "n"},
       {"absorption_length", "abs_length"}, {"scattering_length", "rayleigh"},
-      {"detect", "quantum_efficiency"},  {"detect", "qe"}};
+      {"detect", "quantum_efficiency"},    {"detect", "qe"}};
   for (const auto& [property, other] : others) {
     if (property == form.name) column.names.emplace_back(other);
   }
@@ -90,9 +90,9 @@ void check_name(const ColumnFile& file, const TomlValue& node, const TomlValue* 
   if (chosen != nullptr && !found.starts_with(ColumnName(chosen->text()).stem))
     file.refuse_header(fmt::format("no header names the column {}", excerpt(chosen->text())));
   if (chosen == nullptr && found != ColumnName(node.key()).key && is_property(found)) {
-    file.refuse_header(fmt::format(
-        "the column {} is not {}; if it is meant, give {{ file = ..., column = ... }}", quoted,
-        node.key()));
+    file.refuse_header(
+        fmt::format("the column {} is not {}; if it is meant, give {{ file = ..., column = ... }}",
+                    quoted, node.key()));
   }
   if (form.values.unit != "mm") return;
   const auto says = [&](std::string_view word) { return found.find(word) != std::string::npos; };
@@ -155,12 +155,14 @@ Points read_table_file(SceneReader& reader, const TomlValue& node, const TableFo
     std::ranges::reverse(table.x);
     std::ranges::reverse(table.y);
     // What is below an energy is above its wavelength.
-    if (const double total = table.y.front(); form.kind == TableForm::Kind::cdf && table.y.back() == 0)
+    if (const double total = table.y.front();
+        form.kind == TableForm::Kind::cdf && table.y.back() == 0)
       std::ranges::transform(table.y, table.y.begin(), [&](double y) { return total - y; });
   }
   if (const auto fault = form.find_fault(table)) {
-    file.refuse_row(is_reversed && fault->row >= 0 ? std::ssize(table.x) - 1 - fault->row : fault->row,
-                    form.name + " " + fault->cause);
+    file.refuse_row(
+        is_reversed && fault->row >= 0 ? std::ssize(table.x) - 1 - fault->row : fault->row,
+        form.name + " " + fault->cause);
   }
   const bool is_per_wavelength = file.choice(1).unit.find("nm") != std::string::npos;
   return {std::move(table), is_over_energy && !is_per_wavelength};
@@ -197,8 +199,8 @@ Distribution read_density(SceneReader& reader, const TomlValue& node, const std:
   const FindFault find = [&](const Table& given) {
     return find_fault(given, along, quantity::not_negative);
   };
-  const Points points =
-      read_points(reader, node, {name, along, quantity::not_negative, find, TableForm::Kind::density});
+  const Points points = read_points(
+      reader, node, {name, along, quantity::not_negative, find, TableForm::Kind::density});
   const Table& table = points.table;
   Table as_given = table;
   if (points.was_over_energy) std::ranges::reverse(as_given.y);
@@ -252,7 +254,9 @@ Distribution read_named_distribution(SceneReader& reader, const TomlValue& node,
   if (kind.key() == "density") return read_density(reader, kind, node.key(), values);
   const FindFault find = [&](const Table& given) { return find_cdf_fault(given, values); };
   const Table table =
-      read_points(reader, kind, {node.key(), values, quantity::not_negative, find, TableForm::Kind::cdf}).table;
+      read_points(reader, kind,
+                  {node.key(), values, quantity::not_negative, find, TableForm::Kind::cdf})
+          .table;
   return Distribution::from_cdf(table.x, table.y);
 }
 

@@ -6,7 +6,9 @@
 namespace trilume::photon {
 namespace {
 
-WantedColumn time_column() { return {{"time", "t", "t0", "global_time", "start_time", "pre_time"}, "ns"}; }
+WantedColumn time_column() {
+  return {{"time", "t", "t0", "global_time", "start_time", "pre_time"}, "ns"};
+}
 
 WantedColumn event_column() {
   WantedColumn event = number_column({"event", "evt"});
@@ -15,10 +17,10 @@ WantedColumn event_column() {
 }
 
 ArrayForm photon_form() {
-  WantedColumns optional = concatenated(
-      {{time_column()},
-       vector_columns({"polarization_?", "polarisation_?", "pol_?"}, any_scale),
-       {{{"weight", "weights"}, "1"}, {{"flags"}}, event_column()}});
+  WantedColumns optional =
+      concatenated({{time_column()},
+                    vector_columns({"polarization_?", "polarisation_?", "pol_?"}, any_scale),
+                    {{{"weight", "weights"}, "1"}, {{"flags"}}, event_column()}});
   // The last four are known so that a file of final photons can be read without a warning.
   for (const char* name : {"photon", "step", "channel", "solid", "placement", "triangle"})
     optional.push_back({.names = {name}, .is_minor = true});
@@ -36,8 +38,8 @@ ArrayForm step_form() {
   return {.things = "particle steps",
           .required = concatenated(
               {vector_columns({"start_?", "?0", "pre_?", "pre_pos_?", "pre_step_?", "?1"}, "mm"),
-               vector_columns({"end_?", "?1", "post_?", "post_pos_?", "post_step_?", "stop_?", "?2"},
-                              "mm")}),
+               vector_columns(
+                   {"end_?", "?1", "post_?", "post_pos_?", "post_step_?", "stop_?", "?2"}, "mm")}),
           .optional = {{{"beta"}, "1"},
                        {{"edep", "energy_deposit", "energy_deposited", "deposited_energy",
                          "total_energy_deposit", "energy", "de"},

@@ -32,10 +32,10 @@ class SolidFaults {
   void warn(const Context& context) const {
     for (int kind = 0; kind < kinds; ++kind) {
       if (counts_[kind] == 0) continue;
-      context.warn(messages_[kind] +
-                   (counts_[kind] == 1 ? ""
-                                       : fmt::format(" (the same goes for {})",
-                                                     counted(counts_[kind] - 1, "more solid"))));
+      context.warn(messages_[kind] + (counts_[kind] == 1
+                                          ? ""
+                                          : fmt::format(" (the same goes for {})",
+                                                        counted(counts_[kind] - 1, "more solid"))));
     }
   }
 
@@ -54,22 +54,25 @@ bool is_inverted(Context& context, const Mesh& mesh) {
                              {1 / size.x, 1 / size.y, 1 / size.z}}) < 0;
 }
 
-void check_shape(Context& context, const Solid& solid, const std::string& name, SolidFaults& found) {
+void check_shape(Context& context, const Solid& solid, const std::string& name,
+                 SolidFaults& found) {
   const MeshCheck faults = check(context, *solid.mesh);
   if (faults.open_edges > 0 && !solid.sheet) {
-    found.add(SolidFaults::open, fmt::format(
-        "{} is open: {} edges have no neighbour, and photons can slip in and out there; if that "
-        "is meant, mark it as a sheet",
-        name, faults.open_edges));
+    found.add(SolidFaults::open, fmt::format("{} is open: {} edges have no neighbour, and photons "
+                                             "can slip in and out there; if that "
+                                             "is meant, mark it as a sheet",
+                                             name, faults.open_edges));
   }
   if (faults.flipped_edges > 0) {
-    found.add(SolidFaults::flipped, fmt::format(
-        "{} has faces that are inverted against their neighbours, along {} edges; inside and "
-        "outside are swapped there",
-        name, faults.flipped_edges));
+    found.add(
+        SolidFaults::flipped,
+        fmt::format(
+            "{} has faces that are inverted against their neighbours, along {} edges; inside and "
+            "outside are swapped there",
+            name, faults.flipped_edges));
   } else if (faults.open_edges == 0 && is_inverted(context, *solid.mesh)) {
-    found.add(SolidFaults::inverted, name +
-                 " is inverted: its faces point inward, so `outside` names what it encloses");
+    found.add(SolidFaults::inverted,
+              name + " is inverted: its faces point inward, so `outside` names what it encloses");
   }
 }
 
@@ -89,7 +92,8 @@ Index find_coincidence(Context& context, const detail::DetectorState& detector, 
   with_scene_view(store.scene, [&]<class View>(const View& view) {
     const SolidPlace& place = store.places[index];
     const FindCoincidence<View> body{
-        {}, view, store.view(), place.first_instance, place.first_triangle, triangles, each, only_probe};
+        {},        view, store.view(), place.first_instance, place.first_triangle,
+        triangles, each, only_probe};
     found = reduce(context, count, body).item;
   });
   return found;
@@ -107,14 +111,17 @@ std::optional<Index> check_coincidence(Context& context, const detail::DetectorS
   const Geometry& geometry = detector.geometry;
   const PlacedSolid other = read_element(context, detector.solids.placed_solids,
                                          find_coincidence(context, detector, index, probe));
-  found.add(SolidFaults::coincident, fmt::format(
-      "{} has faces that coincide with {}{}; a photon meets only one of the two, so give a "
-      "shared face once, with a material on each side",
-      describe_solid(geometry, index),
-      other.solid == index ? "others of its own" : "those of " + describe_solid(geometry, other.solid),
-      geometry.solids[other.solid].placements.size() > 1
-          ? fmt::format(" (placement {})", other.placement)
-          : ""));
+  found.add(
+      SolidFaults::coincident,
+      fmt::format(
+          "{} has faces that coincide with {}{}; a photon meets only one of the two, so give a "
+          "shared face once, with a material on each side",
+          describe_solid(geometry, index),
+          other.solid == index ? "others of its own"
+                               : "those of " + describe_solid(geometry, other.solid),
+          geometry.solids[other.solid].placements.size() > 1
+              ? fmt::format(" (placement {})", other.placement)
+              : ""));
   return other.solid;
 }
 
@@ -142,7 +149,8 @@ std::optional<std::string> find_excess(const ThinFilm& film, const Table& inside
   return std::nullopt;
 }
 
-void check_films(const Geometry& geometry, const Solid& solid, const std::string& name, SolidFaults& found) {
+void check_films(const Geometry& geometry, const Solid& solid, const std::string& name,
+                 SolidFaults& found) {
   const auto name_at = [](const Assignment& role, Index triangle) -> const std::string& {
     return role.names[role.per_triangle.empty() ? 0 : role.per_triangle[triangle]];
   };
@@ -157,8 +165,9 @@ void check_films(const Geometry& geometry, const Solid& solid, const std::string
     if (const auto excess = find_excess(
             *film, geometry.materials.at(name_at(solid.inside, triangle)).refractive_index,
             geometry.materials.at(name_at(solid.outside, triangle)).refractive_index)) {
-      return found.add(SolidFaults::film, fmt::format("{}: the film {} {}, and detects no more than that", name,
-                               excerpt(surface), *excess));
+      return found.add(SolidFaults::film,
+                       fmt::format("{}: the film {} {}, and detects no more than that", name,
+                                   excerpt(surface), *excess));
     }
   }
 }
@@ -179,7 +188,8 @@ void diagnose(Context& context, const detail::DetectorState& detector) {
                 name + " detects light but is not a sensor, so its hits have the channel -1");
     }
     if (index == already_named) continue;
-    if (const auto other = check_coincidence(context, detector, index, found)) already_named = other;
+    if (const auto other = check_coincidence(context, detector, index, found))
+      already_named = other;
   }
   found.warn(context);
 }
