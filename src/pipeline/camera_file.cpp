@@ -71,7 +71,7 @@ void refuse_distortion(const std::string& name, const CameraJson& value, std::st
   std::vector<std::string> words;
   std::vector<const CameraJson*> objects;
   flatten_value(value, words, objects);
-  const bool names_model = key.ends_with("model") || key.ends_with("type") || key == "lens";
+  const bool names_model = key.ends_with("model") || key.ends_with("type") || key == "lens" || key == "projection";
   const ar::NamedLens lens = names_model && words.size() == 1
                                  ? ar::lens_named(ar::plain_key(words[0]))
                                  : ar::NamedLens::unknown;
@@ -79,8 +79,8 @@ void refuse_distortion(const std::string& name, const CameraJson& value, std::st
   if (is_fisheye || lens == ar::NamedLens::fisheye || lens == ar::NamedLens::other ||
       ar::distortion_hint(key, words, is_within_distortion) != ar::DistortionHint::none) {
     throw ArgumentError(fmt::format(
-        "{}{} describes a lens's distortion, but views are drawn with none; remove the key for "
-        "undistorted views",
+        "{}{} describes a lens's distortion or projection, but views are drawn through a "
+        "plain pinhole; remove the key to accept that",
         prefix, excerpt(name)));
   }
   const bool holds_distortion = is_within_distortion || key == "d" || key == "dist" ||

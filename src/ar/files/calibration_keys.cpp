@@ -47,10 +47,10 @@ const std::map<std::string, KnownKey>& known_keys() {
     add(KeyRole::tangential, "tangential_distortion tangential");
     for (const std::string_view name : term_names) add(KeyRole::term, name);
     add(KeyRole::distortion_model, "distortion_model distortion_type dist_model");
-    add(KeyRole::camera_model, "camera_model model lens_model lens");
+    add(KeyRole::camera_model, "camera_model model lens_model lens projection");
     add(KeyRole::fisheye_switch, "fisheye_model fisheye is_fisheye use_fisheye");
-    add(KeyRole::width, "image_width img_width width");
-    add(KeyRole::height, "image_height img_height height");
+    add(KeyRole::width, "image_width img_width frame_width width");
+    add(KeyRole::height, "image_height img_height frame_height height");
     add(KeyRole::size, "image_size img_size camera_resolution resolution");
     return known;
   }();
@@ -70,6 +70,7 @@ KeyRole role_of(const CalibrationKey& entry, const CalibrationKey& parent, bool 
   if (entry.is_within_distortion) {
     // The `type` of a matrix may be that of its elements.
     if (key == "model" || (key == "type" && parent.words.empty())) return KeyRole::distortion_model;
+    if (key == "name") return KeyRole::camera_model;
     if (key == "k" && entry.words.size() != 9) return KeyRole::none;
     for (const char* name : {"coefficients", "coeffs", "parameters", "params", "values"}) {
       if (key == name) return is_distortion(parent.role) ? parent.role : KeyRole::coefficients;

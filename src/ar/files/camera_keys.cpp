@@ -36,6 +36,13 @@ bool is_numbered(std::string_view key, std::string_view letters) {
   return key.size() == 2 && letters.find(key[0]) != letters.npos && key[1] >= '0' && key[1] <= '9';
 }
 
+/// Whether a key is that of a single coefficient, such as "k1", "xi" or "dist_k1".
+bool is_coefficient(std::string_view key) {
+  const std::size_t start = std::max<std::size_t>(key.size(), 2) - 2;
+  return key == "xi" || (is_numbered(key.substr(start), "kps") &&
+                         (start == 0 || holds_any(key, {"dist", "lens", "cam", "coef", "fisheye"})));
+}
+
 /// Text such as "[0.1, 0.2]" counts too.
 bool is_nonzero_number(std::string_view word) {
   return word.find_first_of("+-.0123456789[(") == 0 &&
@@ -73,7 +80,7 @@ DistortionHint distortion_hint(std::string_view key) {
       (holds_any(key, {"dist", "coef", "fisheye", "kannala", "lens"}) &&
        !holds_any(key, {"distan"})) ||
       is_within_edits(key, "dist", 1) || is_numbered(key, "d") ||
-      is_any(key, {"d", "dl", "dr", "dleft", "dright", "leftd", "rightd", "params", "parameters"});
+      is_any(key, {"d", "dc", "ks", "dl", "dr", "dleft", "dright", "leftd", "rightd", "params", "parameters"});
   return is_weak ? DistortionHint::weak : DistortionHint::none;
 }
 
@@ -82,7 +89,7 @@ DistortionHint distortion_hint(std::string_view key, std::span<const std::string
   if (std::ranges::none_of(words, is_nonzero_number) || is_about_other_things(key))
     return DistortionHint::none;
   const bool is_single = words.size() == 1;
-  if (is_single && (is_numbered(key, "kps") || key == "xi")) return DistortionHint::strong;
+  if (is_single && is_coefficient(key)) return DistortionHint::strong;
   if (is_single && words[0].find_first_not_of("0123456789") == std::string::npos)
     return DistortionHint::none;
   const DistortionHint hint = is_within_distortion ? DistortionHint::strong : distortion_hint(key);
@@ -102,7 +109,7 @@ NamedLens lens_named(std::string_view name) {
     return NamedLens::fisheye;
   const bool is_other =
       holds_any(name, {"fisheye", "equirect", "equisolid", "equidist", "kannala", "omni",
-                       "scaramuzza", "doublesphere", "stereographic", "inversebrown", "ftheta"}) ||
+                       "scaramuzza", "doublesphere", "stereographic", "inversebrown", "ftheta", "orthographic"}) ||
       is_any(name, {"fov", "pinholefov", "ds", "ucm", "eucm", "mei", "division", "spherical"});
   return is_other ? NamedLens::other : NamedLens::unknown;
 }
