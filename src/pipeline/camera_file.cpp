@@ -71,7 +71,8 @@ void refuse_distortion(const std::string& name, const CameraJson& value, std::st
   std::vector<std::string> words;
   std::vector<const CameraJson*> objects;
   flatten_value(value, words, objects);
-  const bool names_model = key.ends_with("model") || key.ends_with("type") || key == "lens" || key == "projection";
+  const bool names_model =
+      key.ends_with("model") || key.ends_with("type") || key == "lens" || key == "projection";
   const ar::NamedLens lens = names_model && words.size() == 1
                                  ? ar::lens_named(ar::plain_key(words[0]))
                                  : ar::NamedLens::unknown;

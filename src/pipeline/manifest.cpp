@@ -13,6 +13,7 @@
 #include "core/text.h"
 #include "io/file/checksum.h"
 #include "io/text/line_reader.h"
+#include "io/text/nesting.h"
 
 namespace trilume {
 namespace {
@@ -107,7 +108,11 @@ void Manifest::open() {
 void Manifest::read(const fs::path& path) {
   const InputFile file = open_text(path);
   LineReader lines(file, file.size());
-  const Json header = Json::parse(lines.next().value_or(""), nullptr, false);
+  const auto parse = [&](const std::string& line) {
+    require_shallow_json(path, line, lines.line());
+    return Json::parse(line, nullptr, false);
+  };
+  const Json header = parse(lines.next().value_or(""));
   if (!header.contains("trilume_manifest"))
     throw ParseError(path, 1, "this is not one of Trilume's manifests");
   if (header["trilume_manifest"] != manifest_version)
@@ -115,7 +120,7 @@ void Manifest::read(const fs::path& path) {
   std::map<std::string, Json> last_records;
   while (const std::optional<std::string> line = lines.next()) {
     // A line that was cut short is no record, and its model is done again.
-    const Json record = Json::parse(*line, nullptr, false);
+    const Json record = parse(*line);
     if (record.contains("output") && record["output"].is_string())
       last_records[record["output"]] = record;
   }

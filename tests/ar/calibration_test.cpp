@@ -181,13 +181,15 @@ TEST_F(CalibrationFile, NeverDropsDistortionOrAMisspeltKey) {
   for (const char* distortion :
        {"kc: [0.1, 0.2, 0, 0, 0]", "D1: [0.1, 0, 0, 0, 0]", "dsit: [0.1, 0, 0, 0, 0]", "xi: 1",
         "best_dist_coeffs: [0.1, 0, 0, 0, 0]", "barrel_distortion: 0.1", "distortion: {a: 0.1}",
-        "results: {dist: [0.1, 0, 0, 0, 0]}", "lens_dist: '0.1, 0.2'", "extra: [{k1: 0.1}]", "dist_k1: 0.1"})
+        "results: {dist: [0.1, 0, 0, 0, 0]}", "lens_dist: '0.1, 0.2'", "extra: [{k1: 0.1}]",
+        "dist_k1: 0.1"})
     expect_refused(matrix + distortion, "is not understood");
   const std::string camera = matrix + five;
   expect_refused(camera + "thin_prism: [0.1, 0, 0, 0]", "camera:3: 'thin_prism' is not understood");
   expect_refused(camera + "k1: 0.3", "'k1' contradicts 'D'");
-  for (const char* model : {"distortion_model: fov", "camera_model: omni", "distortion_model: mine",
-                            "model: THIN_PRISM_FISHEYE", "projection: omnidirectional", "distortion: {name: division}"})
+  for (const char* model :
+       {"distortion_model: fov", "camera_model: omni", "distortion_model: mine",
+        "model: THIN_PRISM_FISHEYE", "projection: omnidirectional", "distortion: {name: division}"})
     expect_refused(camera + model, "is not supported");
   expect_refused(camera + "image_widht: 640", "if it means 'image_width'");
   expect_refused(camera + "distortion_modle: equidistant", "if it means 'distortion_model'");

@@ -39,8 +39,9 @@ bool is_numbered(std::string_view key, std::string_view letters) {
 /// Whether a key is that of a single coefficient, such as "k1", "xi" or "dist_k1".
 bool is_coefficient(std::string_view key) {
   const std::size_t start = std::max<std::size_t>(key.size(), 2) - 2;
-  return key == "xi" || (is_numbered(key.substr(start), "kps") &&
-                         (start == 0 || holds_any(key, {"dist", "lens", "cam", "coef", "fisheye"})));
+  return key == "xi" ||
+         (is_numbered(key.substr(start), "kps") &&
+          (start == 0 || holds_any(key, {"dist", "lens", "cam", "coef", "fisheye"})));
 }
 
 /// Text such as "[0.1, 0.2]" counts too.
@@ -76,11 +77,11 @@ DistortionHint distortion_hint(std::string_view key) {
     // Some programs write the inverse map beside the distortion.
     return holds_any(key, {"undist", "inverse"}) ? DistortionHint::weak : DistortionHint::strong;
   }
-  const bool is_weak =
-      (holds_any(key, {"dist", "coef", "fisheye", "kannala", "lens"}) &&
-       !holds_any(key, {"distan"})) ||
-      is_within_edits(key, "dist", 1) || is_numbered(key, "d") ||
-      is_any(key, {"d", "dc", "ks", "dl", "dr", "dleft", "dright", "leftd", "rightd", "params", "parameters"});
+  const bool is_weak = (holds_any(key, {"dist", "coef", "fisheye", "kannala", "lens"}) &&
+                        !holds_any(key, {"distan"})) ||
+                       is_within_edits(key, "dist", 1) || is_numbered(key, "d") ||
+                       is_any(key, {"d", "dc", "ks", "dl", "dr", "dleft", "dright", "leftd",
+                                    "rightd", "params", "parameters"});
   return is_weak ? DistortionHint::weak : DistortionHint::none;
 }
 
@@ -108,8 +109,9 @@ NamedLens lens_named(std::string_view name) {
                     "kb4", "kb8", "simpleradialfisheye", "radialfisheye"}))
     return NamedLens::fisheye;
   const bool is_other =
-      holds_any(name, {"fisheye", "equirect", "equisolid", "equidist", "kannala", "omni",
-                       "scaramuzza", "doublesphere", "stereographic", "inversebrown", "ftheta", "orthographic"}) ||
+      holds_any(name,
+                {"fisheye", "equirect", "equisolid", "equidist", "kannala", "omni", "scaramuzza",
+                 "doublesphere", "stereographic", "inversebrown", "ftheta", "orthographic"}) ||
       is_any(name, {"fov", "pinholefov", "ds", "ucm", "eucm", "mei", "division", "spherical"});
   return is_other ? NamedLens::other : NamedLens::unknown;
 }

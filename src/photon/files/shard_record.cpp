@@ -10,6 +10,7 @@
 
 #include "core/text.h"
 #include "io/file/input_file.h"
+#include "io/text/nesting.h"
 #include "photon/transport/run.h"
 
 namespace trilume::photon {
@@ -135,7 +136,9 @@ ShardRecord read_record(const std::filesystem::path& shard) {
   };
   ShardRecord record;
   try {
-    const Json json = Json::parse(InputFile(path).read_up_to(0, most_record_bytes));
+    const std::string text = InputFile(path).read_up_to(0, most_record_bytes);
+    require_shallow_json(path, text);
+    const Json json = Json::parse(text);
     if (json.at("record_format") != record_format)
       throw ParseError(path, 0,
                        "the record is of a later format; use the version of Trilume that wrote it");

@@ -13,6 +13,7 @@
 #include "core/function_ref.h"
 #include "core/text.h"
 #include "io/mesh/warning_list.h"
+#include "io/text/nesting.h"
 #include "io/text/scalars.h"
 
 namespace trilume {
@@ -48,20 +49,6 @@ std::string_view json_chunk(const InputFile& file, std::string_view bytes) {
   return bytes.substr(start, word(12));
 }
 
-/// Refuses deep nesting, on which the recursive JSON parsers would overflow the stack.
-void require_shallow(const InputFile& file, std::string_view text) {
-  constexpr int deepest = 100;
-  int depth = 0;
-  bool in_string = false;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const char c = text[i];
-    if (c == '\\') ++i;
-    if (c == '"') in_string = !in_string;
-    if (!in_string) depth += c == '[' || c == '{' ? 1 : c == ']' || c == '}' ? -1 : 0;
-    if (depth > deepest) fail(file, fmt::format("the JSON is nested more than {} deep", deepest));
-  }
-}
-
 void check_transform(const InputFile& file, const Json& node) {
   for (const auto& [key, size] :
        {std::pair{"translation", 3U}, {"scale", 3U}, {"rotation", 4U}, {"matrix", 16U}}) {
@@ -74,7 +61,7 @@ void check_transform(const InputFile& file, const Json& node) {
 /// Parses and validates the JSON first, because tinygltf trusts some indices, and passes over
 /// values of the wrong type.
 Json check_json(const InputFile& file, std::string_view text) {
-  require_shallow(file, text);
+  require_shallow_json(file.name(), text);
   Json root;
   try {
     root = Json::parse(text);
