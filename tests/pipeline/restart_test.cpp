@@ -136,6 +136,28 @@ TEST_P(Restart, AMissingLibraryIsSeenWhenItAppearsUnderAnyName) {
   EXPECT_EQ(info_each(context(), batch()).done, 0);
 }
 
+TEST_P(Restart, AMissingLibraryIsSeenWhereverItWouldNowBeFound) {
+  context().on_warning([](const std::string&) {});
+  const std::pair<std::string, fs::path> cases[] = {{"lost/a.mtl", "in/a.mtl"},
+                                                    {"b%20b.mtl", "in/b b.mtl"},
+                                                    {"C:/work/c.mtl", "in/work/c.mtl"},
+                                                    {"C:/work/d.mtl", "materials/d.mtl"}};
+  for (const auto& [name, place] : cases) {
+    SCOPED_TRACE(name);
+    folder.write("in/a.obj", "mtllib " + name + "\nusemtl m\n" + std::string(square));
+    convert_all();
+    EXPECT_EQ(convert_all(), 0);
+    fs::create_directories(at(place).parent_path());
+    folder.write(place, "newmtl m\nKd 1 0 0\n");
+    EXPECT_EQ(convert_all(), 1);
+    EXPECT_EQ(load_mesh(context(), at("out/a.obj")).materials.at(0).color, (Vec3f{1, 0, 0}));
+  }
+  // The data set can still be moved.
+  fs::create_directory(at("moved"));
+  for (const std::string name : {"in", "materials"}) fs::rename(at(name), at("moved/" + name));
+  EXPECT_EQ(convert_each(context(), {.source = at("moved/in"), .out_dir = at("out")}).done, 0);
+}
+
 TEST_P(Restart, ChangedCamerasRedoEveryModelButOtherCamerasAreRefused) {
   const auto save = [&](const std::string& name, int width) {
     save_cameras({{Camera{width, 1, 2, 2, 0, 0, Matrix4::translation({0, 0, 3})}}}, at(name));

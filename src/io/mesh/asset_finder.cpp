@@ -21,6 +21,9 @@ namespace fs = std::filesystem;
 /// name lists no more entries than this.
 constexpr std::size_t most_listed_entries = 10'000;
 
+constexpr const char* usual_asset_folders[] = {"textures", "Textures",  "images",
+                                               "Images",   "materials", "Materials"};
+
 bool is_asset_folder_name(const fs::path& name) {
   const std::string lower = lower_case(name.native());
   return lower == "textures" || lower == "images" || lower == "materials";
@@ -109,8 +112,7 @@ std::set<fs::path> asset_folders_in(const fs::path& parent) {
   std::vector<fs::directory_entry> entries;
   if (!list_folder(parent, entries)) {
     entries.clear();
-    for (const char* name :
-         {"textures", "Textures", "images", "Images", "materials", "Materials"}) {
+    for (const char* name : usual_asset_folders) {
       std::error_code error;
       entries.emplace_back(parent / name, error);
     }
@@ -241,9 +243,11 @@ Asset AssetFinder::look_for(const fs::path& from, const std::vector<std::string>
 
 bool AssetFinder::try_file(const fs::path& path) {
   std::error_code error;
-  if (!fs::is_regular_file(path, error) || !allows(path)) return false;
+  const fs::file_status status = fs::status(path, error);
+  // A path with no file is noted too, because one that appeared there would be taken.
+  if ((fs::exists(status) && !fs::is_regular_file(status)) || !allows(path)) return false;
   tried_.insert(path);
-  return true;
+  return fs::is_regular_file(status);
 }
 
 std::optional<Asset> AssetFinder::find_by_name(const fs::path& name) {
@@ -253,12 +257,20 @@ std::optional<Asset> AssetFinder::find_by_name(const fs::path& name) {
     for (const fs::path& tail : tails) {
       if (try_file(place.folder / tail)) return Asset{place.folder / tail, true};
     }
-    if (const fs::path usual = place.folder / tails.back(); allows(usual)) tried_.insert(usual);
     if (!place.files) place.files = files_below(place.folder);
     // Of several files with the name, any could be the wrong one.
     const auto [first, end] = place.files->equal_range(tails.back());
     if (first != end && std::next(first) == end && try_file(first->second))
       return Asset{.path = first->second, .found = true, .is_guess = place.is_root};
+  }
+  // The file may yet be put in a folder that does not exist so far.
+  for (const fs::path& own : own_folders()) {
+    for (const char* folder : usual_asset_folders) {
+      for (const fs::path& parent : {own, own.parent_path()}) {
+        const fs::path path = parent / folder / tails.back();
+        if (allows(path)) tried_.insert(path);
+      }
+    }
   }
   return std::nullopt;
 }
