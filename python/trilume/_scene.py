@@ -234,8 +234,9 @@ class Scene:
 
         Args:
             signed: Whether distances are negative inside.
-            sign: Makes them signed by a rule: "crossings" for closed meshes, "winding" for open
-                ones, "visibility" for flipped or doubled faces, or "auto" for `choose_sign_rule()`.
+            sign: Makes them signed by a rule. "auto" gives the answers of "shells", which decides
+                each part of any mesh on its own. "crossings", "winding" and "visibility" take the
+                triangles as they are.
             max_distance: The search ends here, which makes far points much cheaper.
             out: Arrays to write some of the results to, by name; or earlier results, to reuse.
 
@@ -297,7 +298,7 @@ class Scene:
         return Array(_core.contains_grid(self._native, self._grid(size, box) | {"sign": sign}))
 
     def choose_sign_rule(self) -> SignRule:
-        """The rule that suits the `check` of the meshes. It warns of faults that none covers."""
+        """The rule that "auto" stands for: "crossings" for clean closed meshes, else "shells"."""
         return _core.choose_sign_rule(self._native, {})
 
     def sample_surface(

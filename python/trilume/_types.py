@@ -26,5 +26,5 @@ Device: TypeAlias = str | HasDeviceType
 FilePath: TypeAlias = str | os.PathLike[str]
 Float64Array: TypeAlias = npt.NDArray[np.float64]
 MeshFormat: TypeAlias = Literal["obj", "ply", "stl", "gltf", "csv", "xyz"]
-SignRule: TypeAlias = Literal["auto", "crossings", "winding", "visibility"]
+SignRule: TypeAlias = Literal["auto", "crossings", "winding", "visibility", "shells"]
 Vector: TypeAlias = tuple[float, float, float]

@@ -9,13 +9,6 @@
 namespace trilume {
 namespace {
 
-Buffer<Vec3i> welded_triangles(Context& context, const Mesh& mesh) {
-  const Buffer<std::uint32_t> firsts = first_equal_points(context, mesh.positions);
-  Buffer<Vec3i> welded(context, mesh.triangles.size());
-  for_each(context, welded.size(), WeldCorners{mesh.triangles, firsts, welded});
-  return welded;
-}
-
 CountEdgeFaults::Value count_edge_faults(Context& context, View<const Vec3i> triangles,
                                          View<const std::uint32_t> first_faces, Index positions) {
   const Buffer<std::uint32_t> firsts = first_equal_sides(context, triangles, positions);
@@ -30,6 +23,13 @@ CountEdgeFaults::Value count_edge_faults(Context& context, View<const Vec3i> tri
 }
 
 }  // namespace
+
+Buffer<Vec3i> welded_triangles(Context& context, const Mesh& mesh) {
+  const Buffer<std::uint32_t> firsts = first_equal_points(context, mesh.positions);
+  Buffer<Vec3i> welded(context, mesh.triangles.size());
+  for_each(context, welded.size(), WeldCorners{mesh.triangles, firsts, welded});
+  return welded;
+}
 
 MeshCheck check(Context& context, const Mesh& mesh) {
   require_geometry(context, mesh, "check");

@@ -12,6 +12,10 @@ namespace trilume {
 /// Returns, for each point, the index of the first point of equal value (-0 equals 0).
 Buffer<std::uint32_t> first_equal_points(Context& context, View<const Vec3f> points);
 
+/// Returns a mesh's triangles with each index replaced by that of the first equal position. Those
+/// that then repeat a corner become (0, 0, 0).
+Buffer<Vec3i> welded_triangles(Context& context, const Mesh& mesh);
+
 /// Returns, for each corner of each triangle, the first corner with the same position, uv and
 /// normal indices.
 Buffer<std::uint32_t> first_equal_corners(Context& context, const Mesh& mesh);

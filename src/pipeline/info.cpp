@@ -33,6 +33,8 @@ MeshInfo inspect_mesh(Context& context, const Mesh& mesh, const JobRun& run) {
   run.end_stage("measure");
   info.check = check(context, mesh);
   info.sign_rule = sign_rule_for(info.check);
+  // A mesh with no faults can still have shells that face inward.
+  if (info.sign_rule == SignRule::crossings) info.sign_rule = choose_sign_rule(context, mesh);
   run.end_stage("check");
   return info;
 }

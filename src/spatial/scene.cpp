@@ -14,6 +14,7 @@ using detail::SceneState;
 void place(Context& context, SceneState& scene, const std::vector<Instance>& instances) {
   static_cast<Layout&>(scene) = lay_out(context, scene.meshes, scene.bvhs, instances);
   scene.moments.top_level = {};
+  scene.shells.reset();
 }
 
 std::unique_ptr<SceneState> build_scene(Context& context,
@@ -28,7 +29,7 @@ std::unique_ptr<SceneState> build_scene(Context& context,
     require(mesh != nullptr, "{} is null", name);
     scene->bvhs.push_back(build_mesh_bvh(context, *mesh, name));
   }
-  scene->checks.resize(scene->meshes.size());
+  scene->mesh_shells.resize(scene->meshes.size());
   scene->moments.meshes.resize(scene->meshes.size());
   place(context, *scene, scene->instances);
   return scene;
@@ -37,7 +38,8 @@ std::unique_ptr<SceneState> build_scene(Context& context,
 void refit_mesh(Context& context, SceneState& scene, std::size_t mesh) {
   refit_mesh_bvh(context, *scene.meshes[mesh], fmt::format("refit: mesh {}", mesh),
                  scene.bvhs[mesh]);
-  scene.checks[mesh].reset();
+  scene.mesh_shells[mesh].reset();
+  scene.shells.reset();
   scene.moments.meshes[mesh] = {};
   scene.moments.top_level = {};
 }

@@ -2,11 +2,9 @@
 
 #include <memory>
 #include <mutex>
-#include <optional>
 #include <string_view>
 #include <vector>
 
-#include "trilume/mesh/check.h"
 #include "trilume/spatial/scene.h"
 
 #include "spatial/build/scene_bvh.h"
@@ -14,6 +12,10 @@
 #include "spatial/sign/winding.h"
 
 namespace trilume {
+
+struct MeshShells;
+struct SceneShells;
+
 namespace detail {
 
 struct SceneState : Layout {
@@ -26,8 +28,8 @@ struct SceneState : Layout {
   // The data that only the sign rules need is made on first use, under the lock, and dropped when
   // its mesh moves.
   mutable std::mutex lock;
-  /// The cached `check` of each mesh.
-  mutable std::vector<std::optional<MeshCheck>> checks;
+  mutable std::vector<std::shared_ptr<const MeshShells>> mesh_shells;
+  mutable std::shared_ptr<const SceneShells> shells;
   mutable SceneMoments moments;
 };
 

@@ -97,7 +97,7 @@ TEST_P(Query, DistancesAtGivenPointsAreThoseOfACube) {
     int triangle;
     Vec3f point;
   };
-  for (const std::string rule : {"auto", "crossings", "winding", "visibility"}) {
+  for (const std::string rule : {"auto", "crossings", "winding", "visibility", "shells"}) {
     result = run_json("distance cube.obj --points points.npy -o d.npy --sign " + rule);
     EXPECT_EQ(result["sign_rule"], rule == "auto" ? "crossings" : rule);
     const std::vector<Record> records = parse_npy(contents("d.npy")).values<Record>();
@@ -225,7 +225,7 @@ TEST_P(Query, InfoChecksTheMesh) {
   result = run_json("info open.obj");
   EXPECT_EQ(result["open_edges"], 3);
   EXPECT_EQ(result["flipped_edges"], 0);
-  EXPECT_EQ(result["sign_rule"], "winding");
+  EXPECT_EQ(result["sign_rule"], "shells");
   EXPECT_THAT(run("info cube.obj").out, testing::ContainsRegex("\ncheck +no faults\n"));
   EXPECT_THAT(run("info open.obj").out, testing::ContainsRegex("\ncheck +3 open edges\n"));
 }

@@ -37,7 +37,8 @@ class Sign : public DeviceTest {
   void expect_brute_force(const Shape& shape, const std::vector<Vec3f>& points,
                           const std::vector<Instance>& instances = {{}},
                           const std::vector<SignRule>& rules = {
-                              SignRule::crossings, SignRule::winding, SignRule::visibility}) {
+                              SignRule::crossings, SignRule::winding, SignRule::visibility,
+                              SignRule::shells}) {
     const Scene scene = make_scene(context(), shape, instances);
     std::vector<Vec3f> clear;
     std::vector<std::uint8_t> expected;
@@ -52,12 +53,16 @@ class Sign : public DeviceTest {
       EXPECT_EQ(inside(scene, clear, rule), expected) << static_cast<int>(rule);
   }
 
+  /// Checks the default rule, and a named `rule` that suits the shape.
   void expect_centre_inside(const Shape& shape, SignRule rule) {
     const Scene scene = make_scene(context(), shape);
-    EXPECT_EQ(choose_sign_rule(context(), scene), rule);
-    const Distances found =
-        distance(context(), scene, upload<Vec3f>({{0, 0, 0}, {-1.5f, 0, 0}}), {.is_signed = true});
-    EXPECT_THAT(download(found.distance), ElementsAre(testing::Lt(0), 0.5f));
+    EXPECT_EQ(choose_sign_rule(context(), scene),
+              rule == SignRule::crossings ? rule : SignRule::shells);
+    for (const SignRule sign : {rule, SignRule::automatic}) {
+      const Distances found = distance(context(), scene, upload<Vec3f>({{0, 0, 0}, {-1.5f, 0, 0}}),
+                                       {.is_signed = true, .sign = sign});
+      EXPECT_THAT(download(found.distance), ElementsAre(testing::Lt(0), 0.5f));
+    }
     EXPECT_THAT(warnings(), testing::IsEmpty());
   }
 };
@@ -89,7 +94,7 @@ TEST_P(Sign, PointsRoundTheAxisOfAVeryLongPipe) {
     for (Vec3f& p : points)
       p = Vec3f{0.9f, 0.9f, 0.9f} * p.z + Vec3f{p.x, p.y, 0} * (1.5f * radius);
     expect_brute_force(diagonal_rod(8, radius), points, {{}},
-                       {SignRule::crossings, SignRule::winding});
+                       {SignRule::crossings, SignRule::winding, SignRule::shells});
   }
 }
 
@@ -97,7 +102,7 @@ TEST_P(Sign, AGridRoundASphere) { expect_brute_force(sphere(8), lattice(5, 0.25f
 
 TEST_P(Sign, OverlappingStretchedAndMirroredInstancesFormAUnion) {
   expect_brute_force(sphere(4), random_points(600, 0.7f), scattered_instances(30),
-                     {SignRule::crossings, SignRule::winding});
+                     {SignRule::crossings, SignRule::winding, SignRule::shells});
 }
 
 TEST_P(Sign, ACubeWithOneFaceMissing) {
@@ -143,26 +148,13 @@ TEST_P(Sign, ACavityIsOutsideExceptByVisibility) {
   EXPECT_THAT(inside(scene, points, SignRule::winding), ElementsAre(0, 1));
   EXPECT_THAT(inside(scene, points, SignRule::visibility), ElementsAre(1, 1));
   EXPECT_THAT(warnings(), testing::IsEmpty());
-
-  hollow.triangles[0] = flipped(hollow.triangles[0]);
-  EXPECT_THAT(inside(make_scene(context(), hollow), points), ElementsAre(1, 1));
-  EXPECT_THAT(warnings(), ElementsAre(HasSubstr("fills cavities")));
 }
 
-TEST_P(Sign, FaultsThatNoRuleCoversGetAWarning) {
+TEST_P(Sign, ACubeWithOneFaceMissingAndOneTriangleFlipped) {
   Shape shape = cube();
   shape.triangles.resize(10);
   shape.triangles[0] = flipped(shape.triangles[0]);
-  EXPECT_EQ(choose_sign_rule(context(), make_scene(context(), shape)), SignRule::winding);
-  EXPECT_THAT(warnings(), ElementsAre(HasSubstr("signs may be wrong")));
-}
-
-TEST_P(Sign, DoublingEveryFaceDoesNotHideAHole) {
-  Shape shape = cube();
-  shape.triangles.resize(10);
-  for (int k = 0; k < 10; ++k) shape.triangles.push_back(flipped(shape.triangles[k]));
-  choose_sign_rule(context(), make_scene(context(), shape));
-  EXPECT_THAT(warnings(), ElementsAre(HasSubstr("both open edges (4)")));
+  expect_centre_inside(shape, SignRule::shells);
 }
 
 TEST_P(Sign, NamingARuleSignsTheDistance) {

@@ -22,13 +22,18 @@ enum class SignRule : std::uint8_t {
   /// A point is inside if none of 128 rays in fixed directions escapes from it. This rule suits
   /// flipped or doubled faces, but it fills cavities.
   visibility,
+  /// Each shell, or connected piece of surface, is decided on its own: cracks are joined, duplicate
+  /// faces are dropped, and faces are turned to agree. A shell that lies wholly within another and
+  /// faces the other way is a cavity, and all others form a union. This rule suits any mesh.
+  shells,
 };
 
-/// Returns the rule that suits the `check` of the scene's meshes, which is made once and kept. It
-/// warns when the meshes have faults that no one rule covers, and when a few faults call for
-/// `visibility`.
+/// Returns `crossings` where that gives the answers of `shells`, as it does for closed shells that
+/// all face outward, and otherwise `shells`. A scene keeps what this finds until it changes.
 SignRule choose_sign_rule(Context& context, const Scene& scene);
-/// Returns the rule that `choose_sign_rule` would give for one mesh with these faults.
+/// Returns the rule for a scene of this one mesh, without building the scene.
+SignRule choose_sign_rule(Context& context, const Mesh& mesh);
+/// Returns the rule for a mesh of one shell that has these faults.
 SignRule sign_rule_for(const MeshCheck& check);
 
 struct DistanceOptions {

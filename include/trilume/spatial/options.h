@@ -9,13 +9,13 @@
 namespace trilume {
 
 template <>
-inline const Choices choices<SignRule>{"auto", "crossings", "winding", "visibility"};
+inline const Choices choices<SignRule>{"auto", "crossings", "winding", "visibility", "shells"};
 
 // clang-format off
 void option_rows(DistanceOptions& o, auto& row) {
   row(o.is_signed, {.name = "signed", .help = "Make distances negative inside"});
   row(o.sign, {.name = "sign", .value = "RULE",
-      .help = "The same, by crossings, winding or visibility (default {}: by the mesh check)"});
+      .help = "The same, by shells, crossings, winding or visibility (default {}: as shells)"});
   row(o.max_distance, {.name = "max_distance", .range = {{0, INFINITY, "0 or more"}}, .value = "D",
       .help = "Search no farther, which is faster; farther points get inf"});
 }

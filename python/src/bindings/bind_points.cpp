@@ -9,7 +9,9 @@
 namespace trilume::python {
 namespace {
 
-/// Choosing a sign rule reads the meshes themselves, the first time after each refit.
+bool reads_meshes(SignRule rule) { return rule == SignRule::automatic || rule == SignRule::shells; }
+
+/// Finding the shells reads the meshes themselves, the first time after each refit.
 void prepare_sign_rule(SceneCall& call) {
   SceneHandle& handle = call.handle();
   if (std::exchange(handle.checked_at, handle.refits) != handle.refits) call.prepare_meshes();
@@ -17,13 +19,14 @@ void prepare_sign_rule(SceneCall& call) {
 
 SignRule read_sign(SceneCall& call, Options& options) {
   const SignRule rule = options.get_or("sign", SignRule::automatic);
-  if (rule == SignRule::automatic) prepare_sign_rule(call);
+  if (reads_meshes(rule)) prepare_sign_rule(call);
   return rule;
 }
 
 DistanceOptions read_distance_options(SceneCall& call, Options& options) {
   const auto chosen = read_keywords<DistanceOptions>(options);
-  if (chosen.is_signed && chosen.sign == SignRule::automatic) prepare_sign_rule(call);
+  const bool is_signed = chosen.is_signed || chosen.sign != SignRule::automatic;
+  if (is_signed && reads_meshes(chosen.sign)) prepare_sign_rule(call);
   return chosen;
 }
 

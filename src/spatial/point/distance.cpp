@@ -18,8 +18,7 @@ namespace {
 constexpr Index max_grid_points = Index{1} << 40;
 
 SignRule resolved(Context& context, const Scene& scene, SignRule rule, std::string_view function) {
-  require(rule <= SignRule::visibility, "{}: {} is not a sign rule", function,
-          static_cast<int>(rule));
+  require(rule <= SignRule::shells, "{}: {} is not a sign rule", function, static_cast<int>(rule));
   return rule == SignRule::automatic ? choose_sign_rule(context, scene) : rule;
 }
 

@@ -3,6 +3,8 @@
 #include "core/parallel/kernel.h"
 #include "spatial/point/point_batch.h"
 #include "spatial/ray/traverse.h"
+#include "spatial/sign/crossings.h"
+#include "spatial/sign/scene_shells.h"
 #include "spatial/sign/winding.h"
 
 namespace trilume {
@@ -18,20 +20,8 @@ struct ByCrossings {
 
   template <class SceneView>
   TRILUME_INLINE bool operator()(const SceneView& scene, Vec3f point) const {
-    // The triangle test rounds least along an axis, and the shortest way out of the box meets the
-    // fewest triangles.
-    const Vec3f down = point - box.min;
-    const Vec3f up = box.max - point;
-    const Vec3f way = minimum(down, up);
-    const int axis = way.x <= way.y && way.x <= way.z ? 0 : way.y <= way.z ? 1 : 2;
-    Vec3f direction{};
-    direction.set(axis, down[axis] < up[axis] ? -1.0f : 1.0f);
-    const float t_max = FLT_MAX;
     std::int32_t sum = 0;
-    visit_hits(scene, Ray{point, direction}, t_max, [&](const Hit& hit) {
-      sum += hit.crossing;
-      return false;
-    });
+    visit_way_out(scene, box, point, FLT_MAX, [&](const Hit& hit) { sum += hit.crossing; });
     return sum != 0;
   }
 };
@@ -41,13 +31,9 @@ struct ByWinding {
 
   template <class SceneView>
   TRILUME_INLINE bool operator()(const SceneView& scene, Vec3f point) const {
-    // A rough winding number, good to a few hundredths, settles most points.
-    float size = 0.5f;
-    TRILUME_NO_UNROLL
-    for (int pass = 0; pass < 2 && std::fabs(size - 0.5f) < 0.15f; ++pass) {
-      size = std::fabs(winding_number(scene, moments, point, pass == 0 ? 2.0f : 8.0f));
-    }
-    return size > 0.5f;
+    return std::fabs(settled_winding_number([&](float far_radii) {
+             return winding_number(scene, moments, point, far_radii);
+           })) > 0.5f;
   }
 };
 
@@ -78,6 +64,25 @@ struct ByVisibility {
   }
 };
 
+struct ByShells {
+  SceneShellsView shells;
+
+  TRILUME_INLINE bool operator()(const MeshView& /*scene*/, Vec3f point) const {
+    return shells.whole.contains(point);
+  }
+
+  TRILUME_INLINE bool operator()(const InstancesView& scene, Vec3f point) const {
+    if (shells.whole.contains(point)) return true;
+    const Box3f at{point, point};
+    return visit_overlaps(scene.nodes, at, [&](std::uint32_t item) {
+      const std::uint32_t instance = scene.instances[item];
+      if (shells.is_merged != nullptr && shells.is_merged[instance] != 0) return false;
+      const Placement& placement = scene.placements[instance];
+      return shells.meshes[placement.mesh].contains(placement.point_to_mesh(point));
+    });
+  }
+};
+
 template <class SceneView, class Rule>
 struct FindInside {
   static constexpr int block_size = 128;
@@ -99,8 +104,10 @@ struct FindInside {
 TRILUME_KERNEL(FindInside<MeshView, ByCrossings>);
 TRILUME_KERNEL(FindInside<MeshView, ByWinding>);
 TRILUME_KERNEL(FindInside<MeshView, ByVisibility>);
+TRILUME_KERNEL(FindInside<MeshView, ByShells>);
 TRILUME_KERNEL(FindInside<InstancesView, ByCrossings>);
 TRILUME_KERNEL(FindInside<InstancesView, ByWinding>);
 TRILUME_KERNEL(FindInside<InstancesView, ByVisibility>);
+TRILUME_KERNEL(FindInside<InstancesView, ByShells>);
 
 }  // namespace trilume

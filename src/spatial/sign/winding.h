@@ -13,6 +13,7 @@
 
 #include "trilume/core/buffer.h"
 
+#include "core/math/portable_math.h"
 #include "spatial/ray/ray.h"
 #include "spatial/scene_view.h"
 
@@ -100,7 +101,9 @@ TRILUME_INLINE float solid_angle(const Corners<float>& triangle, Vec3f point, co
   // Beside a long edge both sums cancel, beyond what float32 can follow.
   if (std::fabs(half.numerator) + std::fabs(half.denominator) < 0x1p-6f * half.size)
     half = half_angle(triangle.widened(), cast<double>(point), double{scale}, shape.widened());
-  return half.numerator == 0 ? 0 : 2 * std::atan2(half.numerator, half.denominator);
+  if (half.numerator == 0) return 0;
+  const auto angle = portable_atan2<float>(std::fabs(half.numerator), half.denominator);
+  return 2 * std::copysign(angle, half.numerator);
 }
 
 template <class Shape>
@@ -166,6 +169,17 @@ TRILUME_INLINE float sum_solid_angles(const WideNode* nodes, const Moment* momen
 }  // namespace detail
 
 constexpr float whole_solid_angle = 12.566370614f;
+
+/// Returns the winding number that `number_at(far_radii)` gives, finely enough to compare its
+/// magnitude with a half. A rough one, good to a few hundredths, settles most points.
+template <class NumberAt>
+TRILUME_INLINE float settled_winding_number(const NumberAt& number_at) {
+  float number = 0.5f;
+  TRILUME_NO_UNROLL
+  for (int pass = 0; pass < 2 && std::fabs(std::fabs(number) - 0.5f) < 0.15f; ++pass)
+    number = number_at(pass == 0 ? 2.0f : 8.0f);
+  return number;
+}
 
 /// `point` is relative to the scene's origin, and within reach. A node is far when its centre is
 /// more than `far_radii` away, and the error falls as the square of that.

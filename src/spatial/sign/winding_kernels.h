@@ -23,6 +23,23 @@ struct MomentSum {
              widened(moment.area_by[2]) * radius}};
   }
 
+  TRILUME_INLINE static MomentSum of(const Corners<float>& triangle) {
+    const Corners<double> p = triangle.widened();
+    return {(p.a + p.b + p.c) / 3.0, p.area_vector() * 0.5, {}};
+  }
+
+  /// `center` must be a float32 point, and everything summed must lie within `reach` of it.
+  TRILUME_INLINE Moment narrowed(double reach) const {
+    const float radius = maximum(static_cast<float>(reach), FLT_MIN);
+    const double per_radius = 1.0 / radius;
+    const auto scaled = [&](Vec3d part) { return cast<float>(part * (per_radius * per_radius)); };
+    return {cast<float>(center),
+            radius,
+            scaled(area),
+            {scaled(area_by[0] * per_radius), scaled(area_by[1] * per_radius),
+             scaled(area_by[2] * per_radius)}};
+  }
+
   TRILUME_INLINE void add(const MomentSum& part) {
     area += part.area;
     TRILUME_UNROLL
@@ -35,10 +52,8 @@ TRILUME_INLINE MomentSum moment_of_item(const MeshView& bvh, const Moment* const
                                         std::uint32_t item) {
   const BvhTriangle triangle = bvh.triangle(item);
   MomentSum sum{cast<double>(triangle.corners.a), {}, {}};
-  triangle.piece.cover(triangle.corners, [&](const Corners<float>& part) {
-    const Corners<double> p = part.widened();
-    sum.add({(p.a + p.b + p.c) / 3.0, p.area_vector() * 0.5, {}});
-  });
+  triangle.piece.cover(triangle.corners,
+                       [&](const Corners<float>& part) { sum.add(MomentSum::of(part)); });
   return sum;
 }
 
@@ -78,22 +93,13 @@ struct SumMoments {
     // match.
     const Vec3d shift =
         cast<double>(center) - cast<double>(node.corner) - cast<double>(box.center());
-    const auto radius = maximum(
-        static_cast<float>(length(cast<double>(box.size()) * 0.5 + absolute(shift))), FLT_MIN);
 
     MomentSum sum{cast<double>(center), {}, {}};
     for (int k = 0; k < count_bits(node.child_slots()); ++k)
       sum.add(MomentSum::of(moments[node.first_child + k]));
     for (PendingItems items = PendingItems::of(node, node.contents); !items.empty();)
       sum.add(moment_of_item(bvh, meshes, items.take()));
-    const double per_radius = 1.0 / radius;
-    const auto narrowed = [&](Vec3d part) { return cast<float>(part * (per_radius * per_radius)); };
-    moments[first + i] = {
-        center,
-        radius,
-        narrowed(sum.area),
-        {narrowed(sum.area_by[0] * per_radius), narrowed(sum.area_by[1] * per_radius),
-         narrowed(sum.area_by[2] * per_radius)}};
+    moments[first + i] = sum.narrowed(length(cast<double>(box.size()) * 0.5 + absolute(shift)));
   }
 };
 TRILUME_KERNEL(SumMoments<MeshView>);
