@@ -32,7 +32,7 @@ class ArResult:
         frames: The number of frames.
         frames_found: The number of those in which the target was found.
         losses: How often the target was lost after it had been found.
-        focal: In pixels, as of the last frame with a pose.
+        focal: In pixels. For a live stream, it is that of the last frame with a pose.
         target_size: The target's width and height, in metres.
         rows: The columns of the `poses` file as NumPy's records, which `pandas.DataFrame` takes.
     """
@@ -82,6 +82,9 @@ def ar(
     **options: Unpack[AugmenterOptions],
 ) -> ArResult:
     """Stands a model on a picture through a whole video, as `trilume ar` does.
+
+    A file, an array or a list of frames gets one focal length. A pipe or an iterator is a live
+    stream, whose frames each get the estimate so far.
 
     If it fails or is interrupted, what was done is kept as NAME.partial.EXT.
 

@@ -2,7 +2,8 @@
 
 import itertools
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,6 +33,17 @@ def _timed(frames: Iterable[Any], color: bool) -> Iterator[_Frame]:
             yield _Frame(frame)
 
 
+@dataclass(frozen=True)
+class _Recording:
+    """The frames of an array or a list, which can be read more than once."""
+
+    frames: Iterable[Any]
+    color: bool
+
+    def __iter__(self) -> Iterator[_Frame]:
+        return _timed(self.frames, self.color)
+
+
 def open_frames(
     function: str, inputs: Any, color: bool, device: Device, fps: float | None, allow_damage: bool
 ) -> tuple[Any, tuple[int, int], list[Any]]:
@@ -51,7 +63,10 @@ def open_frames(
                 raise ArgumentError(
                     f"{function}: each frame must be an image, not of shape {shape}"
                 )
-            return _timed(itertools.chain([first], items), color), (shape[1], shape[0]), []
+            size = (shape[1], shape[0])
+            if items is not inputs and (isinstance(inputs, Sequence) or hasattr(inputs, "shape")):
+                return _Recording(inputs, color), size, []
+            return _timed(itertools.chain([first], items), color), size, []
         inputs = [first, *items]
     if not isinstance(inputs, VideoReader):
         inputs = VideoReader(inputs, device=device, color=color, fps=fps, allow_damage=allow_damage)

@@ -90,9 +90,8 @@ class Augmenter::State {
   Point target_size() const {
     return picture_ && estimator_ ? shape_.size_for(estimator_->camera()) : shape_.size;
   }
-  bool knows_focal() const {
-    return estimator_ ? estimator_->knows_focal() : options_.focal || options_.calibration;
-  }
+  bool estimates_focal() const { return !options_.focal && !options_.calibration; }
+  bool knows_focal() const { return estimator_ ? estimator_->knows_focal() : !estimates_focal(); }
 
   /// Checks a frame, and returns it on the context's device.
   ImageView receive(Context& context, const ImageView& frame) {
@@ -102,32 +101,21 @@ class Augmenter::State {
   }
 
   Sighting track(Context& context, const ImageView& frame) {
-    require(picture_ || corners_, "ar: there is no target to look for");
-    const Calibration& camera = estimator_->camera();
-    if (!tracker_) tracker_ = std::make_unique<TargetTracker>(context, camera);
-    tracker_->take_frame(context, frame);
-    if (!picture_ && corners_) {
-      tracker_->turn_toward(*corners_);
-      shape_.first_view = homography_of_corners(*corners_, camera, tracker_->lens());
-      picture_ = std::make_unique<TargetTemplate>(tracker_->cut_out(context, shape_.first_view));
-    }
-    const std::optional<Alignment> found = tracker_->locate(context, *picture_);
-    // Neighbouring windows overlap, so their errors are not independent.
-    const std::optional<Pose> pose =
-        found ? estimator_->pose_for(
-                    PlaneView::of(found->homography, found->inliers, 2 * found->sigma), shape_)
-              : std::nullopt;
-    Sighting sighting{.calibration = camera};
-    if (!found || !pose) {
-      estimator_->forget_pose();
-      return sighting;
-    }
-    sighting.found = true;
-    for (int k = 0; k < 4; ++k)
-      sighting.corners[k] = tracker_->lens().distort(found->homography(unit_corners[k]));
-    sighting.pose = tracker_->in_real_camera(*pose);
-    sighting.inliers = static_cast<int>(found->inliers.size());
-    return sighting;
+    return sighting_of(locate(context, frame));
+  }
+
+  void track_ahead(Context& context, const ImageView& frame) {
+    views_ahead_.push_back(locate(context, frame));
+  }
+
+  std::vector<Sighting> take_sightings() {
+    const std::vector<std::optional<PlaneView>> views = std::exchange(views_ahead_, {});
+    if (views.empty()) return {};
+    estimator_->refine_focal(views, shape_);
+    std::vector<Sighting> sightings;
+    sightings.reserve(views.size());
+    for (const std::optional<PlaneView>& view : views) sightings.push_back(sighting_of(view));
+    return sightings;
   }
 
   /// The frame is what `receive` gave.
@@ -165,6 +153,40 @@ class Augmenter::State {
   const Device device;
 
  private:
+  /// Finds the target in the next frame, and improves the focal length with that view.
+  std::optional<PlaneView> locate(Context& context, const ImageView& frame) {
+    require(picture_ || corners_, "ar: there is no target to look for");
+    const Calibration& camera = estimator_->camera();
+    if (!tracker_) tracker_ = std::make_unique<TargetTracker>(context, camera);
+    tracker_->take_frame(context, frame);
+    if (!picture_ && corners_) {
+      tracker_->turn_toward(*corners_);
+      shape_.first_view = homography_of_corners(*corners_, camera, tracker_->lens());
+      picture_ = std::make_unique<TargetTemplate>(tracker_->cut_out(context, shape_.first_view));
+    }
+    const std::optional<Alignment> found = tracker_->locate(context, *picture_);
+    if (!found) return std::nullopt;
+    // Neighbouring windows overlap, so their errors are not independent.
+    const PlaneView view = PlaneView::of(found->homography, found->inliers, 2 * found->sigma);
+    estimator_->update_focal(view, shape_);
+    return view;
+  }
+
+  Sighting sighting_of(const std::optional<PlaneView>& view) {
+    const std::optional<Pose> pose = view ? estimator_->pose_for(*view, shape_) : std::nullopt;
+    Sighting sighting{.calibration = estimator_->camera()};
+    if (!view || !pose) {
+      estimator_->forget_pose();
+      return sighting;
+    }
+    sighting.found = true;
+    for (int k = 0; k < 4; ++k)
+      sighting.corners[k] = tracker_->lens().distort(view->homography(unit_corners[k]));
+    sighting.pose = tracker_->in_real_camera(*pose);
+    sighting.inliers = view->inliers;
+    return sighting;
+  }
+
   void take_target(Context& context, const Target& target) {
     if (const auto* path = std::get_if<std::filesystem::path>(&target)) {
       const AnyImage picture = load_any_image(context, *path);
@@ -230,6 +252,7 @@ class Augmenter::State {
   /// These two are made at the first frame.
   std::unique_ptr<CameraEstimator> estimator_;
   std::unique_ptr<TargetTracker> tracker_;
+  std::vector<std::optional<PlaneView>> views_ahead_;
   /// The model waits here until the target's size is known, and then becomes the overlay.
   std::unique_ptr<Mesh> unplaced_;
   std::unique_ptr<Overlay> overlay_;
@@ -279,12 +302,20 @@ Augmenter::~Augmenter() = default;
 
 Device Augmenter::device() const { return state_->device; }
 Vec2<double> Augmenter::target_size() const { return state_->target_size(); }
+bool Augmenter::estimates_focal() const { return state_->estimates_focal(); }
 bool Augmenter::knows_focal() const { return state_->knows_focal(); }
 
 Sighting Augmenter::track(Context& context, const ImageView& frame) {
   require_device(context, device());
   return state_->track(context, state_->receive(context, frame));
 }
+
+void Augmenter::track_ahead(Context& context, const ImageView& frame) {
+  require_device(context, device());
+  state_->track_ahead(context, state_->receive(context, frame));
+}
+
+std::vector<Sighting> Augmenter::take_sightings() { return state_->take_sightings(); }
 
 void Augmenter::draw(Context& context, const ImageView& frame, const Sighting& sighting,
                      double time, const MutableImageView& out) {

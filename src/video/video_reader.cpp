@@ -168,7 +168,8 @@ class VideoReader::State {
         device(context.device()),
         wants_color_(options.color),
         has_given_rate_(options.fps.has_value()),
-        queue_(context, files, options) {
+        options_(options),
+        queue_(std::make_unique<FrameQueue>(context, files, options)) {
     advance(context);
     if (entry_->is_end)
       throw ParseError(files[0] == "-" ? "standard input" : files[0], 0, "it has no frames");
@@ -198,6 +199,15 @@ class VideoReader::State {
     return frame;
   }
 
+  void rewind(Context& context) {
+    context.synchronize();
+    entry_.reset();
+    queue_ = std::make_unique<FrameQueue>(context, files, options_);
+    is_unread_ = false;
+    index_ = warnings_met_ = 0;
+    progress_ = 0;
+  }
+
   const std::vector<fs::path> files;
   const Device device;
   VideoInfo info;
@@ -207,11 +217,15 @@ class VideoReader::State {
     if (entry_ && !entry_->is_end) {
       context.synchronize();
       progress_ = std::clamp(entry_->raw.progress, progress_, 0.999);
-      queue_.give_back(std::move(*std::exchange(entry_, nullptr)));
+      queue_->give_back(std::move(*std::exchange(entry_, nullptr)));
     }
-    if (!entry_) entry_ = std::make_unique<FrameQueue::Entry>(queue_.take(context, progress_));
+    if (!entry_) entry_ = std::make_unique<FrameQueue::Entry>(queue_->take(context, progress_));
     is_unread_ = !entry_->is_end;
-    for (const std::string& text : std::exchange(entry_->warnings, {})) context.warn(text);
+    for (const std::string& text : std::exchange(entry_->warnings, {})) {
+      if (++warnings_met_ <= warnings_given_) continue;
+      ++warnings_given_;
+      context.warn(text);
+    }
     if (entry_->failure) std::rethrow_exception(entry_->failure);
     if (entry_->is_end) context.report_progress("reading frames", 1);
   }
@@ -238,13 +252,17 @@ class VideoReader::State {
 
   bool wants_color_;
   bool has_given_rate_;
-  FrameQueue queue_;
+  VideoOptions options_;
+  std::unique_ptr<FrameQueue> queue_;
   /// The current entry, which is null after a wait that was cancelled.
   std::unique_ptr<FrameQueue::Entry> entry_;
   bool is_unread_ = false;
   ScratchImage scratch_;
   Index index_ = 0;
   double progress_ = 0;
+  /// The number of the decoder's warnings since frame 0, and the most that there have ever been.
+  Index warnings_met_ = 0;
+  Index warnings_given_ = 0;
 };
 
 VideoReader::VideoReader(Context& context, std::vector<fs::path> inputs,
@@ -263,5 +281,16 @@ const VideoInfo& VideoReader::info() const { return state_->info; }
 const std::vector<fs::path>& VideoReader::files() const { return state_->files; }
 
 std::optional<VideoFrame> VideoReader::read(Context& context) { return state_->read(context); }
+
+bool VideoReader::can_rewind() const {
+  return std::ranges::all_of(files(), [](const fs::path& path) {
+    std::error_code error;
+    return path != "-" && fs::is_regular_file(path, error);
+  });
+}
+
+void VideoReader::rewind(Context& context) {
+  can_rewind() ? state_->rewind(context) : FrameSource::rewind(context);
+}
 
 }  // namespace trilume

@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <variant>
+#include <vector>
 
 #include "trilume/ar/sighting.h"
 #include "trilume/image/image_view.h"
@@ -75,7 +76,7 @@ struct AugmenterOptions {
   std::optional<double> target_height;
 
   /// At most one of these may be set. With neither, the focal length, in pixels, is estimated from
-  /// the frames so far. Without a calibration, the lens has no distortion and its axis is at the
+  /// the frames. Without a calibration, the lens has no distortion and its axis is at the
   /// frame's centre.
   std::optional<double> focal;
   std::optional<Calibration> calibration;
@@ -114,11 +115,19 @@ class Augmenter {
   /// Returns the target's width and height in metres. With corners, the height may be NaN until the
   /// first frame.
   Vec2<double> target_size() const;
+  /// Whether the options give neither a focal length nor a calibration.
+  bool estimates_focal() const;
   /// The focal length is only a guess until frames have shown the target at a slant.
   bool knows_focal() const;
 
-  /// Looks for the target in the next frame.
+  /// Looks for the target in the next frame. An estimated focal length is that of the frames so far.
   Sighting track(Context& context, const ImageView& frame);
+
+  /// These two take the place of `track` for a recording. The first looks for the target in the next
+  /// frame, and keeps what it finds. The second returns a sighting for each frame that the first has
+  /// had since the last call, all with the one focal length that fits those frames best.
+  void track_ahead(Context& context, const ImageView& frame);
+  std::vector<Sighting> take_sightings();
 
   /// Copies the frame, with the model on it if the target was found. On a GPU, only an `out` that
   /// is on the CPU is waited for.

@@ -46,7 +46,7 @@ struct Summary {
   /// The number of frames in which the target was found, and how often it was then lost.
   Index frames_found = 0;
   Index losses = 0;
-  /// The focal length of the last frame that had a pose, or NaN if none had.
+  /// The focal length, or NaN if no frame had a pose. For a live stream, it is the last pose's.
   double focal = NAN;
   /// The target's width and height, in metres.
   Vec2<double> target_size{};
@@ -55,6 +55,9 @@ struct Summary {
 /// Takes the video to its end. `on_frame` sees each frame with its sighting, and `rows`, if it is
 /// given, receives a row for each. To write `output`, a `VideoReader` needs the option `color`. It
 /// warns of a target that is never found, and of a focal length that stays a guess.
+///
+/// If the focal length is to be estimated, a source that can be rewound gets one for all its frames.
+/// It is tracked to its end first, and is read again only for `output` or `on_frame`.
 ///
 /// The files appear whole at the end. On a failure, such as a damaged frame, or when it is
 /// cancelled, what was done is kept as "NAME.partial.EXT", with a warning, and it throws.

@@ -34,7 +34,8 @@ struct Sighting {
   /// Where the centres of the picture's corner pixels fall. They are not smoothed over frames.
   TargetCorners corners{{{NAN, NAN}, {NAN, NAN}, {NAN, NAN}, {NAN, NAN}}};
   Pose pose{{NAN, NAN, NAN}, {NAN, NAN, NAN}};
-  /// The camera that the pose goes with. An estimated focal length changes as frames come.
+  /// The camera that the pose goes with. In a live stream, an estimated focal length changes as
+  /// frames come.
   Calibration calibration;
   /// How many of the target's features agree with the homography.
   int inliers = 0;

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "trilume/core/error.h"
 #include "trilume/image/image_view.h"
 
 namespace trilume {
@@ -55,6 +56,13 @@ class FrameSource {
   /// Returns the next frame, or nothing at the end. Work that is queued on the context may still be
   /// using the last frame, so synchronize the context before reusing that frame's memory.
   virtual std::optional<VideoFrame> read(Context& context) = 0;
+
+  /// A recording can be read again, and a live stream cannot. Override both methods for the former.
+  virtual bool can_rewind() const { return false; }
+  /// Makes frame 0 the next, even after a failure. Throws ArgumentError for a live stream.
+  virtual void rewind(Context& /*context*/) {
+    throw ArgumentError("a live stream cannot be rewound");
+  }
 };
 
 }  // namespace trilume

@@ -44,6 +44,11 @@ class VideoReader final : public FrameSource {
   /// context's work, which may be using the last frame.
   std::optional<VideoFrame> read(Context& context) override;
 
+  /// Whether the inputs are files, and not standard input or a pipe.
+  bool can_rewind() const override;
+  /// Decodes the files again, without repeating their warnings.
+  void rewind(Context& context) override;
+
  private:
   class State;
   std::unique_ptr<State> state_;

@@ -18,7 +18,7 @@ inline ImageArgument borrow_frame(Call& call, nb::handle object, std::string_vie
 class IterableFrames final : public FrameSource {
  public:
   IterableFrames(Call& call, nb::handle frames, Options& options)
-      : call_(call), items_(nb::iter(frames)) {
+      : call_(call), frames_(frames), items_(nb::iter(frames)) {
     options.read("fps", info_.fps);
     require(info_.fps > 0, "{}: fps must be above 0, not {}", call.function(), info_.fps);
   }
@@ -30,6 +30,15 @@ class IterableFrames final : public FrameSource {
     const std::optional<VideoFrame> frame = borrow_next();
     call_.start_waits();
     return frame;
+  }
+
+  /// An iterator is its own iterator, and so can be read only once.
+  bool can_rewind() const override { return !items_.is(frames_); }
+
+  void rewind(Context& /*context*/) override {
+    const WithGil held;
+    items_ = nb::iter(frames_);
+    index_ = 0;
   }
 
  private:
@@ -49,6 +58,7 @@ class IterableFrames final : public FrameSource {
   }
 
   Call& call_;
+  nb::handle frames_;
   nb::object items_;
   VideoInfo info_;
   Index index_ = 0;

@@ -1,3 +1,4 @@
+#include <exception>
 #include <optional>
 
 #include <fmt/ranges.h>
@@ -54,22 +55,31 @@ class Recorder {
     if (!files.output.empty()) video_.emplace(files.output, video.info());
   }
 
-  Sighting add(Context& context, const VideoFrame& frame) {
-    const Sighting sighting = sight(context, frame);
-    if (video_) {
-      require(frame.image.data != nullptr,
-              "augment_video: to draw, the reader needs the option color");
-      const MutableImageView drawn =
-          drawn_.make(context, ScalarType::uint8, frame.image.width, frame.image.height, 3);
-      augmenter_.draw(context, frame.image, sighting, frame.time, drawn);
-      video_->write(context, drawn, frame.time);
-    }
-    write_row(sighting, frame.time);
+  /// Throws unless the frame has what `draw` needs.
+  void check(const VideoFrame& frame) const {
+    require(!video_ || frame.image.data != nullptr,
+            "augment_video: to draw, the reader needs the option color");
+  }
+
+  /// Tracks the next frame, or looks its pose up.
+  Sighting sight(Context& context, const VideoFrame& frame) {
+    return given_ ? look_up(context, *given_, frame) : augmenter_.track(context, frame.luma);
+  }
+
+  void draw(Context& context, const VideoFrame& frame, const Sighting& sighting) {
+    if (!video_) return;
+    const MutableImageView drawn =
+        drawn_.make(context, ScalarType::uint8, frame.image.width, frame.image.height, 3);
+    augmenter_.draw(context, frame.image, sighting, frame.time, drawn);
+    video_->write(context, drawn, frame.time);
+  }
+
+  void add_row(const Sighting& sighting, double time) {
+    write_row(sighting, time);
     ++summary.frames;
     summary.frames_found += sighting.found ? 1 : 0;
     summary.losses += std::exchange(was_found_, sighting.found) && !sighting.found ? 1 : 0;
     if (sighting.found) summary.focal = sighting.calibration.fy;
-    return sighting;
   }
 
   void finish(Context& context) {
@@ -90,10 +100,9 @@ class Recorder {
   Summary summary;
 
  private:
-  Sighting sight(Context& context, const VideoFrame& frame) {
-    if (!given_) return augmenter_.track(context, frame.luma);
-    const auto row = given_->find(summary.frames);
-    const std::optional<GivenPose> given = row == given_->end() ? std::nullopt : row->second;
+  Sighting look_up(Context& context, const PoseTable& table, const VideoFrame& frame) {
+    const auto row = table.find(summary.frames);
+    const std::optional<GivenPose> given = row == table.end() ? std::nullopt : row->second;
     if (!given) return {};
     const Sighting sighting = augmenter_.sighting_at(context, given->pose, frame.luma.width,
                                                      frame.luma.height, given->focal);
@@ -167,6 +176,65 @@ class Recorder {
   double worst_corner_ = 0;
 };
 
+/// A recording that has been tracked to its end. As a source, it gives those frames again, and then
+/// throws whatever ended the tracking. Unless their pixels are wanted, it decodes nothing.
+class TrackedRecording final : public FrameSource {
+ public:
+  TrackedRecording(Context& context, FrameSource& video, Augmenter& augmenter,
+                   const Recorder& recorder, bool wants_pixels)
+      : video_(video), has_pixels_(wants_pixels) {
+    try {
+      while (const std::optional<VideoFrame> frame = video.read(context)) {
+        recorder.check(*frame);
+        augmenter.track_ahead(context, frame->luma);
+        if (times_.empty()) first_index_ = frame->index;
+        times_.push_back(frame->time);
+      }
+    } catch (const FileError&) {
+      failure_ = std::current_exception();
+    } catch (const ArgumentError&) {
+      failure_ = std::current_exception();
+    } catch (...) {
+      // The frames before a bad one are still drawn, but a job that is cancelled must end at once.
+      failure_ = std::current_exception();
+      has_pixels_ = false;
+    }
+    sightings_ = augmenter.take_sightings();
+  }
+
+  const VideoInfo& info() const override { return video_.info(); }
+  bool has_pixels() const { return has_pixels_; }
+  /// Returns the sighting in the frame that was read last.
+  const Sighting& sighting() const { return sightings_[next_ - 1]; }
+
+  std::optional<VideoFrame> read(Context& context) override {
+    if (next_ == std::ssize(times_)) {
+      if (failure_) std::rethrow_exception(failure_);
+      // This leaves the source at its end, and completes its progress.
+      if (has_pixels_ && next_ > 0) video_.read(context);
+      return std::nullopt;
+    }
+    const Index k = next_++;
+    if (!has_pixels_) return VideoFrame{first_index_ + k, times_[k]};
+    if (k == 0) video_.rewind(context);
+    std::optional<VideoFrame> frame = video_.read(context);
+    // The caller may have read some frames before the job began.
+    while (k == 0 && frame && frame->index < first_index_) frame = video_.read(context);
+    require(frame.has_value(), "ar: the video changed while it was read, and now ends at frame {}",
+            first_index_ + k);
+    return frame;
+  }
+
+ private:
+  FrameSource& video_;
+  bool has_pixels_;
+  Index first_index_ = 0;
+  std::vector<double> times_;
+  std::vector<Sighting> sightings_;
+  std::exception_ptr failure_;
+  Index next_ = 0;
+};
+
 }  // namespace
 
 Summary augment_video(Context& context, FrameSource& video, Augmenter& augmenter,
@@ -174,10 +242,24 @@ Summary augment_video(Context& context, FrameSource& video, Augmenter& augmenter
                       const std::function<void(const VideoFrame&, const Sighting&)>& on_frame,
                       std::vector<PoseRow>* rows) {
   Recorder recorder(context, augmenter, files, video, rows);
-  record_video(context, video, recorder, [&](const VideoFrame& frame) {
-    const Sighting sighting = recorder.add(context, frame);
+  const auto add = [&](const VideoFrame& frame, const Sighting& sighting) {
+    recorder.draw(context, frame, sighting);
+    recorder.add_row(sighting, frame.time);
     if (on_frame) on_frame(frame, sighting);
-  });
+  };
+  if (files.use_poses.empty() && augmenter.estimates_focal() && video.can_rewind()) {
+    TrackedRecording tracked(context, video, augmenter, recorder,
+                             /*wants_pixels=*/!files.output.empty() || on_frame);
+    record_video(context, tracked, recorder, [&](const VideoFrame& frame) {
+      tracked.has_pixels() ? add(frame, tracked.sighting())
+                           : recorder.add_row(tracked.sighting(), frame.time);
+    });
+  } else {
+    record_video(context, video, recorder, [&](const VideoFrame& frame) {
+      recorder.check(frame);
+      add(frame, recorder.sight(context, frame));
+    });
+  }
   return recorder.summary;
 }
 

@@ -79,6 +79,29 @@ const vision::PoseFit& choose_pose(const std::array<vision::PoseFit, 2>& fits,
   return agreement(fits[1]) > agreement(fits[0]) ? fits[1] : fits[0];
 }
 
+/// Whether the target has moved far enough between two views for their errors to be independent.
+bool has_moved(const Homography& before, const Homography& now) {
+  const double span = length(now(unit_corners[0]) - now(unit_corners[2]));
+  return corner_distance(before, now) > 0.04 * span;
+}
+
+/// A residual that even the best focal length leaves, as a bent sheet does, makes the view count for
+/// less.
+double variance_of(const PlaneView& view, double least_cost) {
+  return view.sigma * view.sigma + least_cost + 0.01;
+}
+
+/// The parabola through three values at -1, 0 and 1.
+struct Parabola {
+  Parabola(double before, double middle, double after)
+      : curvature(before - 2 * middle + after),
+        lowest(curvature > 0 ? std::clamp((before - after) / (2 * curvature), -1.0, 1.0) : 0) {}
+
+  double curvature;
+  /// The place of its minimum, within that range.
+  double lowest;
+};
+
 }  // namespace
 
 PlaneView PlaneView::of(const Homography& homography, std::span<const Point> inliers,
@@ -95,7 +118,7 @@ PlaneView PlaneView::of(const Homography& homography, std::span<const Point> inl
   covariance = covariance * 1.5;
   const Point across = Point{covariance.x, covariance.y} * (1 / std::sqrt(covariance.x));
   const Point down{0, std::sqrt(std::max(covariance.z - across.y * across.y, 0.0))};
-  PlaneView view{homography, {}, sigma};
+  PlaneView view{homography, {}, sigma, static_cast<int>(inliers.size())};
   for (int row = 0; row < 3; ++row) {
     for (int column = 0; column < 3; ++column)
       view.anchors[3 * row + column] = mean + across * (column - 1) + down * (row - 1);
@@ -132,16 +155,26 @@ double CameraEstimator::candidate(double index) const {
   return usual * std::exp((index - usual_candidate) * candidate_step);
 }
 
-void CameraEstimator::add_view(const PlaneView& view, const TargetShape& shape) {
+/// From nearly straight ahead, noise would pass for a long lens.
+bool CameraEstimator::is_slanted(const PlaneView& view, const TargetShape& shape) const {
+  return std::fabs(fit_poses(view, shape.half_size_for(camera_), camera_)[0].rotation.z.z) < 0.985;
+}
+
+double CameraEstimator::cost_of(const PlaneView& view, const TargetShape& shape,
+                                double focal) const {
+  const Calibration camera = camera_with(focal);
+  return fit_poses(view, shape.half_size_for(camera), camera)[0].cost;
+}
+
+void CameraEstimator::update_focal(const PlaneView& view, const TargetShape& shape) {
+  if (is_given_ || (last_view_used_ && !has_moved(*last_view_used_, view.homography)) ||
+      !is_slanted(view, shape))
+    return;
+  last_view_used_ = view.homography;
   std::array<double, candidates> costs{};
-  for (int k = 0; k < candidates; ++k) {
-    const Calibration camera = camera_with(candidate(k));
-    costs[k] = fit_poses(view, shape.half_size_for(camera), camera)[0].cost;
-  }
-  // A residual that even the best candidate leaves, as a bent sheet does, makes the view count for
-  // less.
+  for (int k = 0; k < candidates; ++k) costs[k] = cost_of(view, shape, candidate(k));
   const double least = std::ranges::min(costs);
-  const double variance = view.sigma * view.sigma + least + 0.01;
+  const double variance = variance_of(view, least);
   if (!std::isfinite(variance)) return;
   for (int k = 0; k < candidates; ++k)
     chi_squared_[k] += std::min((costs[k] - least) / variance, 1e9);
@@ -149,24 +182,48 @@ void CameraEstimator::add_view(const PlaneView& view, const TargetShape& shape) 
   const int lowest =
       static_cast<int>(std::ranges::min_element(chi_squared_) - chi_squared_.begin());
   const int best = std::clamp(lowest, 1, candidates - 2);
-  const double curvature = chi_squared_[best - 1] - 2 * chi_squared_[best] + chi_squared_[best + 1];
-  const double shift =
-      curvature > 0 ? (chi_squared_[best - 1] - chi_squared_[best + 1]) / (2 * curvature) : 0;
-  camera_ = camera_with(candidate(best + std::clamp(shift, -1.0, 1.0)));
-  is_measured_ = best == lowest && candidate_step * std::sqrt(2 / curvature) < 0.05;
+  const Parabola parabola(chi_squared_[best - 1], chi_squared_[best], chi_squared_[best + 1]);
+  camera_ = camera_with(candidate(best + parabola.lowest));
+  is_measured_ = best == lowest && candidate_step * std::sqrt(2 / parabola.curvature) < 0.05;
+}
+
+void CameraEstimator::refine_focal(std::span<const std::optional<PlaneView>> views,
+                                   const TargetShape& shape) {
+  if (!last_view_used_) return;
+  // The frames of a pause share their systematic errors, so together they count as one view.
+  std::vector<std::vector<const PlaneView*>> pauses;
+  for (const std::optional<PlaneView>& view : views) {
+    if (!view || !is_slanted(*view, shape)) continue;
+    if (pauses.empty() || has_moved(pauses.back()[0]->homography, view->homography))
+      pauses.emplace_back();
+    pauses.back().push_back(&*view);
+  }
+  // These are Newton's steps in the focal length's logarithm, with weights that each step renews.
+  for (int round = 0; round < 6 && !pauses.empty(); ++round) {
+    constexpr double step = 0.02;
+    const double from_usual = std::log(camera_.fy / candidate(usual_candidate));
+    Vec3d totals = Vec3d{std::pow(from_usual - step, 2), std::pow(from_usual, 2),
+                         std::pow(from_usual + step, 2)} /
+                   (prior_sigma * prior_sigma);
+    for (const std::vector<const PlaneView*>& pause : pauses) {
+      for (const PlaneView* view : pause) {
+        const auto cost = [&](int k) {
+          return cost_of(*view, shape, camera_.fy * std::exp(k * step));
+        };
+        const Vec3d costs{cost(-1), cost(0), cost(1)};
+        if (is_finite(costs))
+          totals += costs / (variance_of(*view, costs.y) * static_cast<double>(pause.size()));
+      }
+    }
+    const double change = step * Parabola(totals.x, totals.y, totals.z).lowest;
+    camera_ = camera_with(camera_.fy * std::exp(change));
+    if (std::fabs(change) < 2e-4) break;
+  }
 }
 
 std::optional<Pose> CameraEstimator::pose_for(const PlaneView& view, const TargetShape& shape) {
-  std::array<vision::PoseFit, 2> fits = fit_poses(view, shape.half_size_for(camera_), camera_);
-  // From nearly straight ahead, noise would pass for a long lens.
-  const bool is_slanted = std::fabs(fits[0].rotation.z.z) < 0.985;
-  const double span = length(view.homography(unit_corners[0]) - view.homography(unit_corners[2]));
-  if (!is_given_ && is_slanted &&
-      (!last_view_used_ || corner_distance(*last_view_used_, view.homography) > 0.04 * span)) {
-    last_view_used_ = view.homography;
-    add_view(view, shape);
-    fits = fit_poses(view, shape.half_size_for(camera_), camera_);
-  }
+  const std::array<vision::PoseFit, 2> fits =
+      fit_poses(view, shape.half_size_for(camera_), camera_);
   const vision::PoseFit& fit = choose_pose(fits, view, last_rotation_);
   if (!std::isfinite(fit.cost)) return std::nullopt;
   last_rotation_ = fit.rotation;

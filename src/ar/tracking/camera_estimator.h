@@ -17,6 +17,7 @@ struct PlaneView {
   std::array<Point, 9> anchors;
   /// The standard error of an anchor's image, in pixels.
   double sigma = 0;
+  int inliers = 0;
 
   static PlaneView of(const Homography& homography, std::span<const Point> inliers, double sigma);
 };
@@ -50,7 +51,13 @@ class CameraEstimator {
   bool is_given() const { return is_given_; }
   bool knows_focal() const { return is_given_ || is_measured_; }
 
-  /// Improves the focal length with the view, and then returns its pose, or nothing if none fits.
+  /// Improves the running estimate of the focal length with the next view.
+  void update_focal(const PlaneView& view, const TargetShape& shape);
+  /// Moves the focal length from the running estimate, which has had these views, to the value that
+  /// fits them all best. Unlike that estimate, it lies on no grid and leaves out no frame.
+  void refine_focal(std::span<const std::optional<PlaneView>> views, const TargetShape& shape);
+
+  /// Returns the pose of the next view, or nothing if none fits.
   std::optional<Pose> pose_for(const PlaneView& view, const TargetShape& shape);
   /// Lets the next pose be far from the last.
   void forget_pose() { last_rotation_.reset(); }
@@ -59,7 +66,9 @@ class CameraEstimator {
   static constexpr int candidates = 61;
 
   double candidate(double index) const;
-  void add_view(const PlaneView& view, const TargetShape& shape);
+  bool is_slanted(const PlaneView& view, const TargetShape& shape) const;
+  /// Returns the least sum of squared reprojection errors that the view has with this focal length.
+  double cost_of(const PlaneView& view, const TargetShape& shape, double focal) const;
 
   Calibration camera_;
   double pixel_aspect_;
