@@ -93,6 +93,24 @@ def test_a_whole_video_from_arrays_and_from_files(picture, frames, device):
         tl.ar("clip.npy", target="target.png", poses="clip.npy")
 
 
+def test_a_recording_gets_one_focal_length_and_an_iterator_a_running_one(picture, frames, device):
+    # The first frame faces the camera, and so shows nothing of the focal length.
+    ahead = np.dstack([np.pad(picture, ((45, 45), (60, 60)))] * 3)
+    clip = np.array([ahead, *frames])
+    np.save("clip.npy", clip)
+    for inputs in ("clip.npy", clip, list(clip)):
+        result = tl.ar(inputs, "a.y4m", target=picture, device=device)
+        assert result.focal == pytest.approx(400, rel=0.01)
+        assert_array_equal(result.rows["focal"], [result.focal] * 4)
+    assert tl.ar(iter(clip), target=picture, device=device).rows["focal"][0] == 0.9 * 320
+
+    reader = tl.VideoReader("clip.npy", device=device)
+    next(reader)
+    assert tl.ar(reader, "rest.y4m", target=picture).frames == 3
+    tl.ar(frames, "same.y4m", target=picture, device=device)
+    assert Path("rest.y4m").read_bytes() == Path("same.y4m").read_bytes()
+
+
 def test_corners_a_calibration_and_a_soft_body(frames, cube):
     soft = {"soft": True, "material": tl.softbody.preset("foam", young=2e3), "spacing": 0.02}
     corners = pixels_of(CORNERS, RVECS[0])

@@ -8,9 +8,7 @@
 
 #include "ar/overlay/overlay.h"
 #include "ar/tracking/camera_estimator.h"
-#include "ar/tracking/target_kernels.h"
 #include "ar/tracking/target_tracker.h"
-#include "core/parallel/parallel.h"
 #include "core/require.h"
 #include "image/pixels.h"
 
@@ -32,16 +30,10 @@ void warn_if_too_bright(Context& context, const ImageView& frame) {
   }
 }
 
-/// Whatever is transparent counts as white, as it does in print.
 TargetTemplate template_of_picture(Context& context, const ImageView& picture) {
-  track::FrameConverter converter;
-  const ImageView here = converter.on_device(context, picture);
-  Image<std::uint8_t> gray(context, picture.width, picture.height, 1);
-  converter.convert(context, here, gray);
-  if (picture.channels % 2 == 0)
-    for_each(context, gray.values().size(), CompositeOverWhite{here, gray});
   const Point half{(picture.width - 1) / 2., (picture.height - 1) / 2.};
-  return TargetTemplate::of(context, gray, Homography::stretch(half, half));
+  return TargetTemplate::of(context, make_prints(context, picture),
+                            Homography::stretch(half, half));
 }
 
 TargetShape shape_of_picture(const Context& context, const ImageView& picture,

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <functional>
+#include <map>
 #include <numbers>
 #include <random>
 
@@ -218,7 +219,7 @@ TEST_P(TargetTracking, TellsLinesAndPagesOfTextApart) {
   }
 }
 
-TEST_P(TargetTracking, TakesAnyTypeOfPixelAndCountsTransparencyAsWhite) {
+TEST_P(TargetTracking, TakesAnyTypeOfPixelAndOpacity) {
   // Black ink of varying opacity.
   std::vector<std::uint16_t> ink;
   for (const std::uint8_t gray : poster.picture().pixels)
@@ -228,6 +229,103 @@ TEST_P(TargetTracking, TakesAnyTypeOfPixelAndCountsTransparencyAsWhite) {
   const std::vector<float> floats(frame.pixels.begin(), frame.pixels.end());
   const Sighting seen = augmenter.track(context(), {floats.data(), 640, 480, 1, Device::cpu()});
   EXPECT_LT(mean_distance(seen.corners, poster.corners(waving_pose(0))), 0.1);
+}
+
+GrayFrame painted(const std::function<double(int, int)>& shade) {
+  GrayFrame picture{400, 300};
+  for (int i = 0; i < 400 * 300; ++i)
+    picture.pixels.push_back(static_cast<std::uint8_t>(std::lround(shade(i % 400, i / 400))));
+  return picture;
+}
+
+TEST_P(TargetTracking, LeavesATransparentGroundOut) {
+  GrayFrame page = page_of(1);
+  GrayFrame texture = Scenery(350).frame(400, 300, {.radians = 2});
+  const Matrix4 pose = facing_pose({-20, 15, 30}, {0, 0, 0.36});
+  // Each ground is a plain grey, plus a share of the texture.
+  const auto expect_found = [&](int ink, const std::vector<std::pair<int, double>>& grounds) {
+    std::vector<std::uint16_t> target;
+    for (std::size_t i = 0; i < page.pixels.size(); ++i) {
+      const bool is_ink = page.pixels[i] < 128;
+      target.push_back(static_cast<std::uint16_t>(257 * (is_ink ? ink : texture.pixels[i])));
+      target.push_back(is_ink ? 65535 : 0);
+    }
+    Augmenter augmenter(context(), ImageView(target.data(), 400, 300, 2, Device::cpu()));
+    for (const auto& ground : grounds) {
+      const Poster print(
+          plain_camera(480, 360, 640), painted([&](int x, int y) {
+            return page.at(x, y) < 128 ? ink : ground.first + ground.second * texture.at(x, y);
+          }));
+      const Sighting seen = augmenter.track(context(), print.frame(shot_at(pose, 0)));
+      EXPECT_LT(mean_distance(seen.corners, print.corners(pose)), 0.3)
+          << ink << " on " << ground.first;
+    }
+    const Poster other(plain_camera(480, 360, 640), page_of(2));
+    EXPECT_FALSE(augmenter.track(context(), other.frame({pose})).found);
+  };
+  expect_found(255, {{0, 0.7}, {20, 0}, {200, 0}});
+  expect_found(0, {{70, 0.7}, {255, 0}, {60, 0}});
+  expect_found(128, {{20, 0}, {240, 0}});
+}
+
+TEST_P(TargetTracking, IsLostWhileWhatShowsLeavesThePoseOpen) {
+  GrayFrame scene = poster.picture();
+  const auto smooth_step = [](double x) { return 30 + 200 * std::clamp(x + 0.5, 0.0, 1.0); };
+  const std::map<std::string, std::function<double(int, int)>> patterns{
+      {"an ellipse",
+       [&](int x, int y) { return smooth_step(std::hypot(x - 280, 1.3 * (y - 150)) - 100); }},
+      {"rings",
+       [](int x, int y) { return 128 + 100 * std::sin(std::hypot(x - 280, y - 150) / 3); }},
+      {"stripes", [](int x, int y) { return 128 + 100 * std::sin((x + 0.3 * y) / 3); }},
+      {"dots", [&](int x, int y) {
+         return smooth_step(std::hypot(std::fmod(x, 29.5) - 15, std::fmod(y, 29.5) - 15) - 7);
+       }}};
+  for (const auto& [name, pattern] : patterns) {
+    SCOPED_TRACE(name);
+    // The scene at the left fixes the pose, until it is hidden. The shift is the dots' period.
+    const auto print = [&](bool has_scene) {
+      return Poster(plain_camera(400, 300, 640), painted([&](int x, int y) {
+                      return x >= 150 ? pattern(x, y) : has_scene ? scene.at(x, y) : 230;
+                    }));
+    };
+    const Poster whole = print(true);
+    const Matrix4 first = facing_pose({}, {0, 0, 0.42});
+    const Matrix4 shifted = facing_pose({}, {-0.01475, 0, 0.42});
+    Augmenter augmenter(context(), whole.corners(first));
+    EXPECT_TRUE(augmenter.track(context(), whole.frame(shot_at(first, 0))).found);
+    EXPECT_FALSE(augmenter.track(context(), print(false).frame(shot_at(shifted, 1))).found);
+    const Sighting seen = augmenter.track(context(), whole.frame(shot_at(shifted, 2)));
+    EXPECT_LT(mean_distance(seen.corners, whole.corners(shifted)), 0.3);
+  }
+}
+
+TEST_P(TargetTracking, ASymmetricPictureKeepsItsWayUp) {
+  GrayFrame half = poster.picture();
+  poster = Poster(plain_camera(400, 300, 500), painted([&](int x, int y) {
+                    return y < 150 ? half.at(x, y) : half.at(399 - x, 299 - y);
+                  }));
+  // Each step is a jump, after which the target has to be searched for.
+  const Errors errors = follow(tracker({.focal = 500}), 5, [](int k) {
+    return shot_at(facing_pose({0, 0, 60.0 * k}, {k % 2 * 0.06 - 0.03, 0, 0.5}), k);
+  });
+  EXPECT_LT(std::ranges::max(errors.corners), 0.3);
+}
+
+TEST_P(TargetTracking, ARecordingGetsOneFocalLengthFromAllItsFrames) {
+  poster = Poster(plain_camera(400, 300, 700));
+  const auto pose_of = [](int k) { return facing_pose({-8.0 * k, 0, 0}, {0, 0, 0.5}); };
+  Augmenter augmenter = tracker({});
+  for (int k = 0; k < 5; ++k)
+    augmenter.track_ahead(context(), poster.frame(k == 2 ? Shot{} : shot_at(pose_of(k), k)));
+  const std::vector<Sighting> sightings = augmenter.take_sightings();
+  ASSERT_EQ(sightings.size(), 5);
+  EXPECT_FALSE(sightings[2].found);
+  EXPECT_NEAR(sightings[0].calibration.fy, 700, 4);
+  for (const int k : {0, 1, 3, 4}) {
+    EXPECT_EQ(sightings[k].calibration, sightings[0].calibration);
+    EXPECT_NEAR(sightings[k].pose.tvec.z, 0.5, 0.003);
+  }
+  EXPECT_TRUE(augmenter.take_sightings().empty());
 }
 
 TEST_P(TargetTracking, RefusesATargetThatCannotBeTracked) {

@@ -80,6 +80,29 @@ TEST_P(ArCommand, WorksThroughPipesWithCornersAndACalibration) {
   EXPECT_LT(degrees_between(Pose{{r[11], r[12], r[13]}}.matrix(), waving_pose(3)), 0.2);
 }
 
+TEST_P(ArCommand, AFileGetsOneFocalLengthAndAPipeARunningEstimate) {
+  VideoWriter clip(folder.path() / "tilt.y4m", {.fps = 25});
+  for (int k = 0; k < 3; ++k)
+    clip.write(context(), poster.frame({facing_pose({-15.0 * k, 0, 0}, {0, 0, 0.4})}));
+  clip.finish();
+  const std::string model =
+      " --target poster.png --model square.obj --up 0,0,1 --translate 0,0,0.05";
+  const json result = run_json("ar tilt.y4m --poses p.csv -o a.y4m" + model);
+  EXPECT_NEAR(result["focal"], 400, 2);
+  for (const std::vector<double>& row : rows_of(file("p.csv"))) {
+    EXPECT_EQ(row.at(17), result["focal"]);
+    EXPECT_NEAR(row.at(16), 0.4, 0.002);
+  }
+  run_json("ar tilt.y4m --target poster.png --poses q.csv");
+  EXPECT_EQ(file("q.csv"), file("p.csv"));
+  run_json("ar tilt.y4m --use-poses p.csv -o b.y4m" + model);
+  EXPECT_TRUE(file("a.y4m") == file("b.y4m"));
+
+  EXPECT_EQ(run("ar - --target poster.png --poses r.csv", "cat tilt.y4m |").status, 0);
+  EXPECT_DOUBLE_EQ(rows_of(file("r.csv")).at(0).at(17), 0.9 * 320);
+  EXPECT_NEAR(rows_of(file("r.csv")).at(2).at(17), 400, 4);
+}
+
 TEST_P(ArCommand, WarnsOfATargetThatNeverAppears) {
   save_image(context(), Scenery(200).frame(200, 150, {.radians = 2}), folder.path() / "other.png");
   const json result = run_json("ar clip.y4m --target other.png --poses p.csv");

@@ -120,12 +120,13 @@ class Augmenter {
   /// The focal length is only a guess until frames have shown the target at a slant.
   bool knows_focal() const;
 
-  /// Looks for the target in the next frame. An estimated focal length is that of the frames so far.
+  /// Looks for the target in the next frame. An estimated focal length is that of the frames so
+  /// far.
   Sighting track(Context& context, const ImageView& frame);
 
-  /// These two take the place of `track` for a recording. The first looks for the target in the next
-  /// frame, and keeps what it finds. The second returns a sighting for each frame that the first has
-  /// had since the last call, all with the one focal length that fits those frames best.
+  /// These two take the place of `track` for a recording. The first looks for the target in the
+  /// next frame, and keeps what it finds. The second returns a sighting for each frame that the
+  /// first has had since the last call, all with the one focal length that fits those frames best.
   void track_ahead(Context& context, const ImageView& frame);
   std::vector<Sighting> take_sightings();
 

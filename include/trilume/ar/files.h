@@ -56,8 +56,8 @@ struct Summary {
 /// given, receives a row for each. To write `output`, a `VideoReader` needs the option `color`. It
 /// warns of a target that is never found, and of a focal length that stays a guess.
 ///
-/// If the focal length is to be estimated, a source that can be rewound gets one for all its frames.
-/// It is tracked to its end first, and is read again only for `output` or `on_frame`.
+/// If the focal length is to be estimated, a source that can be rewound gets one for all its
+/// frames. It is tracked to its end first, and is read again only for `output` or `on_frame`.
 ///
 /// The files appear whole at the end. On a failure, such as a damaged frame, or when it is
 /// cancelled, what was done is kept as "NAME.partial.EXT", with a warning, and it throws.

@@ -5,6 +5,7 @@
 #include "trilume/image/filter.h"
 
 #include "core/parallel/parallel.h"
+#include "vision/geometry/alignment_information.h"
 #include "vision/geometry/homography_fit.h"
 
 namespace trilume::ar {
@@ -17,6 +18,8 @@ constexpr double match_tolerance = 1.5;
 /// the windows bear.
 constexpr double slight_blur = 0.5;
 constexpr double heavy_blur = 8;
+/// The share of the gradients' energy that noise and pixelation may turn along an edge.
+constexpr double false_gradient_share = 0.01;
 
 /// Returns how many of the frame's pixels lie along one of the reference's, at the target's centre.
 double scale_of(const Reference& reference, const Homography& homography) {
@@ -38,13 +41,39 @@ Blur further_blur(const std::vector<const Comparison*>& comparisons) {
   return is_finite(solved) ? Blur{solved.x, solved.y, solved.z} : Blur{};
 }
 
-bool is_convincing(const Alignment& alignment, bool is_rough) {
+/// Returns the largest standard error that a corner may have, in the frame's pixels.
+double max_sigma_for(const Alignment& alignment) {
   const Quad corners = alignment.homography(unit_corners);
   const double span = std::max(length(corners[0] - corners[2]), length(corners[1] - corners[3]));
   // An error that is small beside the blur does not show. The unit target's diagonal is 2.8.
-  const double max_sigma = 0.4 + span * (0.002 + 0.1 * std::sqrt(alignment.blur.widest()));
+  return 0.4 + span * (0.002 + 0.1 * std::sqrt(alignment.blur.widest()));
+}
+
+bool is_convincing(const Alignment& alignment, bool is_rough) {
   return alignment.inliers.size() >= 10 && alignment.inlier_ratio >= (is_rough ? 0.25 : 0.15) &&
-         alignment.gradient_correlation >= 0.55 && alignment.sigma <= max_sigma;
+         alignment.gradient_correlation >= 0.55 && alignment.sigma <= max_sigma_for(alignment);
+}
+
+/// Whether the gradients in the inliers' windows hold each of the picture's corners to `max_sigma`,
+/// in the reference's pixels and for residuals of unit variance.
+bool holds_corners(const Reference& reference, std::span<const Comparison> comparisons,
+                   std::span<const CornerMatch> inliers, double max_sigma) {
+  // More windows only add information, so a few dozen usually settle it.
+  const std::size_t stride = inliers.size() / 32 + 1;
+  vision::AlignmentInformation information(reference.size);
+  for (std::size_t first = 0; first < stride; ++first) {
+    for (std::size_t i = first; i < inliers.size(); i += stride) {
+      const Comparison& seen = comparisons[inliers[i].corner];
+      // A window that matches by chance must not be what holds the rest.
+      if (seen.gradient_correlation < least_correlation) continue;
+      vision::TensorMoments moments;
+      std::ranges::transform(seen.moments, moments.begin(),
+                             [](Vec3f m) { return cast<double>(m); });
+      information.add_window(vision::widened(reference.host_corners[inliers[i].corner]), moments);
+    }
+    if (information.corner_sigma(false_gradient_share) <= max_sigma) return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -134,13 +163,13 @@ std::optional<Alignment> Aligner::align_once(Context& context, const GrayFrameVi
   rectified_[k].build(context, levels);
   dispatch(context, [&](auto on) { follow(on, job_); });
   for_each(context, count,
-           CompareWindows{job_.first.at[0], job_.second.at[0], job_.points, job_.found, job_.status,
-                          comparisons_});
+           CompareWindows{job_.first.at[0], reference.coverage.levels().at[0], job_.second.at[0],
+                          job_.points, job_.found, job_.status, comparisons_});
   const std::vector<Comparison> comparisons =
       to_host(context, comparisons_.view().subview(0, count));
 
   std::vector<vision::Match> matches;
-  std::vector<const Comparison*> matched;
+  std::vector<int> matched;
   int shown = 0;
   for (Index i = 0; i < count; ++i) {
     const Point corner = vision::widened(reference.host_corners[i]);
@@ -150,7 +179,7 @@ std::optional<Alignment> Aligner::align_once(Context& context, const GrayFrameVi
     if (seen.correlation < least_correlation) continue;
     matches.push_back(
         {to_unit(corner), vision::widened(seen.found), cast<double>(seen.information)});
-    matched.push_back(&seen);
+    matched.push_back(static_cast<int>(i));
   }
   const std::optional<vision::HomographyFit> fit =
       fit_homography(matches, match_tolerance, reference.from_unit);
@@ -161,15 +190,22 @@ std::optional<Alignment> Aligner::align_once(Context& context, const GrayFrameVi
                    .sigma = fit->sigma * scale,
                    .is_blurred = blur.widest() > 0};
   std::vector<const Comparison*> agreeing;
+  std::vector<CornerMatch> inliers;
   for (const int i : fit->inliers) {
     result.inliers.push_back(matches[i].from);
-    agreeing.push_back(matched[i]);
+    agreeing.push_back(&comparisons[matched[i]]);
+    inliers.push_back({matched[i], agreeing.back()->correlation});
   }
   result.blur = (blur + further_blur(agreeing)).clamped(4 * heavy_blur).under(to_unit);
   const auto middle = agreeing.begin() + std::ssize(agreeing) / 2;
   std::ranges::nth_element(agreeing, middle, {}, &Comparison::gradient_correlation);
   result.gradient_correlation = (*middle)->gradient_correlation;
-  return is_plausible(result.homography) ? std::optional(result) : std::nullopt;
+  if (!is_plausible(result.homography)) return std::nullopt;
+  const double max_sigma = max_sigma_for(result) / (scale * std::sqrt(fit->variance));
+  result.is_certain = is_convincing(result, guess.is_rough) &&
+                      holds_corners(reference, comparisons, inliers, max_sigma) &&
+                      !reference.repeats.could_slip(inliers);
+  return result;
 }
 
 std::optional<Alignment> Aligner::align(Context& context, const GrayFrameView& frame,
@@ -181,7 +217,7 @@ std::optional<Alignment> Aligner::align(Context& context, const GrayFrameView& f
     const std::size_t k = reference_for(now.homography, now.blur);
     const std::optional<Alignment> result = align_once(context, frame, k, now, levels);
     if (!result || result->inlier_ratio < 0.08) break;
-    if (is_convincing(*result, guess.is_rough)) best = result;
+    if (result->is_certain || !best || !best->is_certain) best = result;
 
     const Reference& reference = references_[k];
     const double moved =
@@ -189,7 +225,7 @@ std::optional<Alignment> Aligner::align(Context& context, const GrayFrameView& f
     const Blur change = (result->blur + now.blur * -1).under(reference.from_unit);
     const double allowed = slight_blur + 0.15 * result->blur.under(reference.from_unit).widest();
     if (moved < 0.75 && std::max(change.widest(), -change.narrowest()) < allowed) break;
-    now = {result->homography, result->blur};
+    now = {result->homography, result->blur, guess.is_rough};
     levels = moved < 3 ? 1 : 2;
   }
   return best;

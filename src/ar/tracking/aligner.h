@@ -40,6 +40,10 @@ struct Alignment {
   double sigma = 0;
   /// Whether the picture was blurred to match.
   bool is_blurred = false;
+  /// Whether enough of the picture matches, and in such a way as to leave no other pose open.
+  bool is_certain = false;
+  /// The index of the picture's print that was matched.
+  std::size_t print = 0;
 };
 
 struct Guess {
@@ -53,7 +57,7 @@ class Aligner {
  public:
   Aligner(Context& context, std::vector<Reference> references);
 
-  /// Returns nothing unless enough of the picture matches to be sure of the result.
+  /// Returns the last pass that is certain, or else the last that fits at all.
   std::optional<Alignment> align(Context& context, const GrayFrameView& frame, const Guess& guess);
 
  private:

@@ -76,6 +76,9 @@ struct Comparison {
   float gradient_correlation;
   /// The information matrix of `found`: the picture's structure tensor over the residual variance.
   Vec3f information;
+  /// The moments of `vision::TensorMoments`, on the scale of `information`. Each product is of the
+  /// picture's gradient and the frame's, so that noise in either adds nothing on average.
+  Vec3f moments[6];
   /// The normal equations for the xx, xy and yy of the further blur that would make the picture's
   /// window like the frame's. A blur of covariance C changes an image I by (Cxx Ixx + 2 Cxy Ixy +
   /// Cyy Iyy) / 2.
@@ -89,8 +92,12 @@ struct CompareWindows {
   static constexpr int reach = 6;
   /// The step of the second differences. A wider one lets the finest detail count for less.
   static constexpr int stencil = 2;
+  /// This leaves out what lies more than about two pixels into a transparent ground.
+  static constexpr int least_coverage = 8;
 
   track::Level picture;
+  /// It has no pixels for an opaque picture.
+  track::Level coverage;
   track::Level rectified;
   const Vec2f* corners;
   const Vec2f* found;
@@ -104,6 +111,7 @@ struct CompareWindows {
     Vec3f c, ca, cb, cx, cy, cz;
     /// The xx, xy and yy of three structure tensors: the picture's, the mixed one, and the frame's.
     Vec3f tensor, mixed_tensor, frame_tensor;
+    Vec3f moments[6];
   };
 
   TRILUME_INLINE static Vec3f products_of(Vec2f a, Vec2f b) {
@@ -133,8 +141,10 @@ struct CompareWindows {
         seen);
     Sums sums{};
     for (int y = top; y <= bottom; ++y) {
+      Vec3f row_moments[3]{};
       // It takes every other pixel, as on a chessboard.
       for (int x = left + (y - top) % 2; x <= right; x += 2) {
+        if (coverage.pixels != nullptr && *coverage.at(x, y) < least_coverage) continue;
         const auto at = [&](int dx, int dy) {
           return float_from(*picture.at(x + dx, y + dy)) - 128;
         };
@@ -165,7 +175,25 @@ struct CompareWindows {
         sums.tensor += products_of(gradient, gradient);
         sums.mixed_tensor += products_of(gradient, other);
         sums.frame_tensor += products_of(other, other);
+        // Scharr's operator gets a sharp edge's direction right, where plain differences are some
+        // degrees off, and would seem to hold a curve from sliding along itself.
+        const float falling = at(1, 1) - at(-1, -1);
+        const float rising = at(1, -1) - at(-1, 1);
+        const Vec3f mixed = products_of(
+            {gradient.x + 0.3f * (falling + rising), gradient.y + 0.3f * (falling - rising)},
+            other);
+        const float dx = static_cast<float>(x) - corner.x;
+        row_moments[0] += mixed;
+        row_moments[1] += mixed * dx;
+        row_moments[2] += mixed * (dx * dx);
       }
+      const float dy = static_cast<float>(y) - corner.y;
+      sums.moments[0] += row_moments[0];
+      sums.moments[1] += row_moments[1];
+      sums.moments[2] += row_moments[0] * dy;
+      sums.moments[3] += row_moments[2];
+      sums.moments[4] += row_moments[1] * dy;
+      sums.moments[5] += row_moments[0] * (dy * dy);
     }
     return sums;
   }
@@ -189,12 +217,17 @@ struct CompareWindows {
     const auto row = [&](Vec3f products, int k) {
       return (products - mean * s.c[k] - ca * (ca[k] / aa)) * weight;
     };
-    comparisons[i] = {found[i],
-                      correlation,
-                      gradient_correlation_of(s),
-                      s.tensor * weight,
-                      {row(s.cx, 0), row(s.cy, 1), row(s.cz, 2)},
-                      ((s.cb - mean * s.b) * (aa / ab) - ca) * weight};
+    const float mixed_trace = s.moments[0].x + s.moments[0].z;
+    const float gain = mixed_trace > 0 ? (s.tensor.x + s.tensor.z) * weight / mixed_trace : 0;
+    const Vec3f(&m)[6] = s.moments;
+    comparisons[i] = {
+        found[i],
+        correlation,
+        gradient_correlation_of(s),
+        s.tensor * weight,
+        {m[0] * gain, m[1] * gain, m[2] * gain, m[3] * gain, m[4] * gain, m[5] * gain},
+        {row(s.cx, 0), row(s.cy, 1), row(s.cz, 2)},
+        ((s.cb - mean * s.b) * (aa / ab) - ca) * weight};
   }
 };
 

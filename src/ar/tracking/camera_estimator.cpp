@@ -85,8 +85,8 @@ bool has_moved(const Homography& before, const Homography& now) {
   return corner_distance(before, now) > 0.04 * span;
 }
 
-/// A residual that even the best focal length leaves, as a bent sheet does, makes the view count for
-/// less.
+/// A residual that even the best focal length leaves, as a bent sheet does, makes the view count
+/// for less.
 double variance_of(const PlaneView& view, double least_cost) {
   return view.sigma * view.sigma + least_cost + 0.01;
 }

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <numbers>
-#include <numeric>
 
 #include <fmt/format.h>
 
+#include "trilume/image/filter.h"
 #include "trilume/image/geometry.h"
 
-#include "image/pixels.h"
+#include "ar/tracking/patches.h"
 #include "vision/features/descriptors.h"
 
 namespace trilume::ar {
@@ -53,38 +53,29 @@ double narrowest_spread(const Reference& reference, const std::vector<Vec2f>& co
 
 /// Counts the corners whose surroundings correlate with those of at most one other corner.
 Index count_distinct(Context& context, Reference& reference, const std::vector<Vec2f>& corners) {
-  std::vector<std::uint8_t> pixels(static_cast<std::size_t>(reference.size.x) * reference.size.y);
-  copy_image(context, reference.picture.image(0),
-             {pixels.data(), reference.size.x, reference.size.y, 1, Device::cpu()});
-  constexpr int reach = 8;
-  constexpr int stride = 3;
-  std::vector<std::vector<float>> patches;
-  for (const Vec2f corner : corners) {
-    std::vector<float>& patch = patches.emplace_back();
-    for (int dy = -reach; dy <= reach; ++dy) {
-      const int y = std::clamp(static_cast<int>(corner.y) + stride * dy, 0, reference.size.y - 1);
-      for (int dx = -reach; dx <= reach; ++dx) {
-        const int x = std::clamp(static_cast<int>(corner.x) + stride * dx, 0, reference.size.x - 1);
-        patch.push_back(pixels[Index{y} * reference.size.x + x]);
-      }
-    }
-    const float mean = std::reduce(patch.begin(), patch.end()) / static_cast<float>(patch.size());
-    for (float& value : patch) value -= mean;
-    const float size =
-        std::sqrt(std::transform_reduce(patch.begin(), patch.end(), patch.begin(), 1.0f));
-    for (float& value : patch) value /= size;
-  }
-  return std::ranges::count_if(patches, [&](const std::vector<float>& patch) {
-    const auto is_alike = [&](const std::vector<float>& other) {
-      return std::transform_reduce(patch.begin(), patch.end(), other.begin(), 0.0f) > 0.85f;
-    };
+  const Patches source(context, reference.picture.image(0), /*reach=*/8, /*stride=*/3);
+  std::vector<Patch> patches;
+  patches.reserve(corners.size());
+  for (const Vec2f corner : corners)
+    patches.push_back(source.at({static_cast<int>(corner.x), static_cast<int>(corner.y)}));
+  return std::ranges::count_if(patches, [&](const Patch& patch) {
+    const auto is_alike = [&](const Patch& other) { return correlation(patch, other) > 0.85f; };
     return std::ranges::count_if(patches, is_alike) <= 2;
   });
+}
+
+track::Pyramid coverage_of(Context& context, const ImageView& alpha, Vec2i size) {
+  Image<std::uint8_t> resized(context, size.x, size.y, 1);
+  resize(context, alpha, resized);
+  track::Pyramid coverage(context, size.x, size.y, 1);
+  filter(context, resized, Filter::gaussian(1), coverage.image(0));
+  return coverage;
 }
 
 }  // namespace
 
 std::vector<Reference> make_references(Context& context, const ImageView& picture,
+                                       const Image<std::uint8_t>& alpha,
                                        const Homography& from_unit) {
   const Vec2i whole{picture.width, picture.height};
   std::vector<Reference> references;
@@ -99,6 +90,8 @@ std::vector<Reference> make_references(Context& context, const ImageView& pictur
     reference.picture.build(context);
     reference.host_corners = corners_of(context, reference, least_score / 2);
     reference.corners = to_device(context, reference.host_corners);
+    reference.repeats = {context, reference.picture.image(0), reference.host_corners};
+    if (!alpha.empty()) reference.coverage = coverage_of(context, alpha, size);
     scale /= std::numbers::sqrt2;
   }
 }

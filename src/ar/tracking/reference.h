@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "ar/tracking/repeats.h"
 #include "ar/tracking/unit_target.h"
 #include "track/pyramid.h"
 
@@ -21,11 +22,17 @@ struct Reference {
   /// The corners lie at whole pixels, and are kept on both the device and the host.
   Buffer<Vec2f> corners;
   std::vector<Vec2f> host_corners;
+  Repeats repeats;
+  /// The picture's alpha, blurred so that it reaches just past each edge. It has no levels for an
+  /// opaque picture.
+  track::Pyramid coverage;
 };
 
 /// Returns references from the largest down, each with half the area of the one before. The picture
-/// is grey bytes on the context's device, and `from_unit` leads from the unit target to its pixels.
+/// and its alpha, which may be empty, are bytes on the context's device. `from_unit` leads from the
+/// unit target to their pixels.
 std::vector<Reference> make_references(Context& context, const ImageView& picture,
+                                       const Image<std::uint8_t>& alpha,
                                        const Homography& from_unit);
 
 /// Returns the smallest reference whose longer side has at least `side` pixels, or else the

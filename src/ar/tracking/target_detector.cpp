@@ -18,9 +18,15 @@ constexpr std::uint32_t most_distance = 72;
 
 }  // namespace
 
-TargetDetector::TargetDetector(Context& context, std::vector<Reference>& references)
+TargetDetector::TargetDetector(Context& context, std::vector<std::vector<Reference>>& prints)
     : pattern_(vision::make_pattern(context)) {
   std::vector<vision::Descriptor> descriptors;
+  for (std::vector<Reference>& references : prints) add_print(context, references, descriptors);
+  known_ = to_device(context, descriptors);
+}
+
+void TargetDetector::add_print(Context& context, std::vector<Reference>& references,
+                               std::vector<vision::Descriptor>& descriptors) {
   // Sizes are the root of the area, so that a long picture keeps its detail.
   const Vec2i largest = references[0].size;
   const double whole = std::sqrt(static_cast<double>(largest.x) * largest.y);
@@ -38,7 +44,6 @@ TargetDetector::TargetDetector(Context& context, std::vector<Reference>& referen
   add_views(440, 50, 1.3, 1, 1);
   // A descriptor bears about 45 degrees of slant. These views, from 58, take that to about 70.
   add_views(280, 70, 1.5, 1.9, 6);
-  known_ = to_device(context, descriptors);
 }
 
 /// Describes the picture with a longer side of `side`, rotated by `angle`, and then narrowed by the

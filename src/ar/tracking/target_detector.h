@@ -15,7 +15,8 @@ class TargetDetector {
  public:
   /// Describes simulated views of the picture at several sizes and tilts, as ASIFT does (Morel and
   /// Yu 2009, "ASIFT: a new framework for fully affine invariant image comparison").
-  TargetDetector(Context& context, std::vector<Reference>& references);
+  /// Each print of the picture has its own references.
+  TargetDetector(Context& context, std::vector<std::vector<Reference>>& prints);
 
   /// Returns a few rough homographies from the unit target to ideal pixels, the likeliest first.
   /// All frames must be grey bytes of one size.
@@ -23,6 +24,8 @@ class TargetDetector {
                                  const Distortion<double>& lens);
 
  private:
+  void add_print(Context& context, std::vector<Reference>& references,
+                 std::vector<vision::Descriptor>& descriptors);
   void add_view(Context& context, Reference& reference, double side, double slant, double angle,
                 std::vector<vision::Descriptor>& descriptors);
 

@@ -21,15 +21,68 @@ double score_of(const Alignment& alignment) {
   return alignment.inlier_ratio * alignment.gradient_correlation;
 }
 
+/// Returns the unit vector in the frame that leads from the target's centre toward its top.
+Point top_direction(const Homography& homography) {
+  const Point step = homography.derivative({}, {0, -1});
+  return step * (1 / length(step));
+}
+
 }  // namespace
 
-TargetTemplate TargetTemplate::of(Context& context, const ImageView& picture,
+TargetTemplate TargetTemplate::of(Context& context, const Prints& prints,
                                   const Homography& from_unit) {
-  std::vector<Reference> references = make_references(context, picture, from_unit);
-  if (const std::string weakness = find_weakness(context, references); !weakness.empty())
-    throw ArgumentError("the target " + weakness);
-  TargetDetector detector(context, references);
-  return {std::move(detector), Aligner(context, std::move(references))};
+  std::vector<std::vector<Reference>> usable;
+  std::string first_weakness;
+  for (const Image<std::uint8_t>& print : prints.images) {
+    std::vector<Reference> references = make_references(context, print, prints.alpha, from_unit);
+    const std::string weakness = find_weakness(context, references);
+    if (weakness.empty()) usable.push_back(std::move(references));
+    if (first_weakness.empty()) first_weakness = weakness;
+  }
+  if (usable.empty()) throw ArgumentError("the target " + first_weakness);
+  TargetTemplate made{TargetDetector(context, usable), {}};
+  for (std::vector<Reference>& references : usable)
+    made.aligners.emplace_back(context, std::move(references));
+  return made;
+}
+
+std::optional<Alignment> TargetTemplate::align(Context& context, const GrayFrameView& frame,
+                                               const Guess& guess, std::size_t print) {
+  std::optional<Alignment> result = aligners[print].align(context, frame, guess);
+  if (!result || !result->is_certain) return std::nullopt;
+  result->print = print;
+  return result;
+}
+
+std::optional<Alignment> TargetTemplate::align_best(Context& context, const GrayFrameView& frame,
+                                                    const Guess& guess) {
+  std::optional<Alignment> best;
+  for (std::size_t print = 0; print < aligners.size(); ++print) {
+    std::optional<Alignment> other = align(context, frame, guess, print);
+    if (other && (!best || other->sigma < best->sigma)) best = std::move(other);
+  }
+  return best;
+}
+
+std::optional<Alignment> TargetTemplate::choose_way_up(Context& context, const GrayFrameView& frame,
+                                                       const Alignment& found, Point up) {
+  std::vector<Alignment> ways{found};
+  Homography turned = found.homography;
+  for (int turns = 1; turns < 4; ++turns) {
+    turned = turned * Homography::affine({0, -1, 0}, {1, 0, 0});
+    const std::optional<Alignment> way =
+        aligners[found.print].align(context, frame, {turned, {}, /*is_rough=*/true});
+    if (way && way->gradient_correlation > 0.9 * found.gradient_correlation) ways.push_back(*way);
+  }
+  // A few inliers more or fewer are a matter of chance.
+  const double one_inlier = found.inlier_ratio / static_cast<double>(found.inliers.size());
+  const double least_ratio = std::ranges::max(ways, {}, &Alignment::inlier_ratio).inlier_ratio -
+                             std::max(4.5 * one_inlier, 0.02);
+  std::erase_if(ways, [&](const Alignment& way) { return way.inlier_ratio < least_ratio; });
+  Alignment chosen = std::ranges::max(
+      ways, {}, [&](const Alignment& way) { return dot(top_direction(way.homography), up); });
+  chosen.print = found.print;
+  return chosen.is_certain ? std::optional(chosen) : std::nullopt;
 }
 
 TargetTracker::TargetTracker(Context& context, const Calibration& camera)
@@ -77,8 +130,9 @@ TargetTemplate TargetTracker::cut_out(Context& context, const Homography& homogr
   const Vec2i size{static_cast<int>(sides.x / scale) + 2, static_cast<int>(sides.y / scale) + 2};
   const Point half{(size.x - 1) / 2., (size.y - 1) / 2.};
   const Homography from_unit = Homography::stretch(half, half);
-  Image<std::uint8_t> picture(context, size.x, size.y, 1);
-  rectify(context, present(), homography * inverse(from_unit), scale, picture);
+  Prints picture;
+  rectify(context, present(), homography * inverse(from_unit), scale,
+          picture.images.emplace_back(context, size.x, size.y, 1));
   last_seen_ = homography;
   return TargetTemplate::of(context, picture, from_unit);
 }
@@ -132,7 +186,7 @@ std::optional<Alignment> TargetTracker::follow_on(Context& context, TargetTempla
   // Too much blur makes anything look alike, so the winner is the one with the least standard
   // error.
   const auto is_enough = [&](const Homography& start, const Blur& blur) {
-    std::optional<Alignment> other = picture.aligner.align(context, present(), {start, blur});
+    std::optional<Alignment> other = picture.align(context, present(), {start, blur}, last.print);
     if (other && (!best || other->sigma < best->sigma)) best = std::move(other);
     return best && best->inlier_ratio > 0.7 * last.inlier_ratio &&
            (!best->is_blurred || best->sigma < 0.2);
@@ -150,14 +204,14 @@ std::optional<Alignment> TargetTracker::follow_on(Context& context, TargetTempla
 
 std::optional<Alignment> TargetTracker::align_anywhere(Context& context, TargetTemplate& picture,
                                                        Guess guess) {
-  if (!lens_.is_fisheye) return picture.aligner.align(context, present(), guess);
+  if (!lens_.is_fisheye) return picture.align_best(context, present(), guess);
   const Distortion<double> view = facing_target(lens_, guess.homography);
   Distortion<float> float_view = float_lens_;
   float_view.view = matrix_cast<float>(view.view);
   guess.homography = between_views(lens_, view) * guess.homography;
   if (!is_plausible(guess.homography)) return std::nullopt;
   std::optional<Alignment> found =
-      picture.aligner.align(context, {pyramids_[now_].levels(), view, float_view}, guess);
+      picture.align_best(context, {pyramids_[now_].levels(), view, float_view}, guess);
   if (found) found->homography = between_views(view, lens_) * found->homography;
   return found;
 }
@@ -181,6 +235,17 @@ std::optional<Alignment> TargetTracker::search(Context& context, TargetTemplate&
   return best;
 }
 
+std::optional<Alignment> TargetTracker::with_way_up(Context& context, TargetTemplate& picture,
+                                                    Alignment found) {
+  if (lens_.is_fisheye) {
+    const Distortion<double> view = facing_target(lens_, found.homography);
+    found.homography = between_views(lens_, view) * found.homography;
+    turn_to(view);
+  }
+  return picture.choose_way_up(context, present(), found,
+                               last_seen_ ? top_direction(*last_seen_) : Point{0, -1});
+}
+
 std::optional<Alignment> TargetTracker::locate(Context& context, TargetTemplate& picture) {
   std::optional<Alignment> found = follow_on(context, picture);
   bool has_followed = found.has_value();
@@ -192,7 +257,7 @@ std::optional<Alignment> TargetTracker::locate(Context& context, TargetTemplate&
   if (!found || has_worsened || poor_frames_ % 10 == 9) {
     std::optional<Alignment> other = search(context, picture);
     if (other && score_of(*other) > 1.2 * score) {
-      found = std::move(other);
+      found = with_way_up(context, picture, *other);
       has_followed = false;
     }
   }

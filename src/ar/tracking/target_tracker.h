@@ -5,18 +5,32 @@
 #include "trilume/ar/sighting.h"
 
 #include "ar/tracking/aligner.h"
+#include "ar/tracking/prints.h"
 #include "ar/tracking/target_detector.h"
 
 namespace trilume::ar {
 
 /// The target's picture, in the forms that searching and aligning need.
 struct TargetTemplate {
-  /// The picture is grey bytes on the context's device. If it cannot be tracked, this throws an
-  /// ArgumentError whose message starts with "the target".
-  static TargetTemplate of(Context& context, const ImageView& picture, const Homography& from_unit);
+  /// It keeps the prints that can be tracked. If there are none, this throws an ArgumentError whose
+  /// message starts with "the target".
+  static TargetTemplate of(Context& context, const Prints& prints, const Homography& from_unit);
+
+  /// Aligns one print with the frame. Like the next two, it returns only a result that is certain.
+  std::optional<Alignment> align(Context& context, const GrayFrameView& frame, const Guess& guess,
+                                 std::size_t print);
+  /// Aligns each print, and returns the result with the least standard error.
+  std::optional<Alignment> align_best(Context& context, const GrayFrameView& frame,
+                                      const Guess& guess);
+  /// Tries `found` turned by each quarter turn, and returns the way up that matches best. Among
+  /// those that match equally, as a symmetric picture's do, it takes the one whose top is nearest
+  /// to `up`.
+  std::optional<Alignment> choose_way_up(Context& context, const GrayFrameView& frame,
+                                         const Alignment& found, Point up);
 
   TargetDetector detector;
-  Aligner aligner;
+  /// There is one for each print.
+  std::vector<Aligner> aligners;
 };
 
 class TargetTracker {
@@ -50,6 +64,9 @@ class TargetTracker {
   std::optional<Alignment> search(Context& context, TargetTemplate& picture);
   /// Aligns from a guess anywhere in the frame, which may be behind a fisheye's ideal camera.
   std::optional<Alignment> align_anywhere(Context& context, TargetTemplate& picture, Guess guess);
+  /// Gives a symmetric picture that a search has found the way up that it last had, or else stands
+  /// it upright.
+  std::optional<Alignment> with_way_up(Context& context, TargetTemplate& picture, Alignment found);
   /// Takes another view of the fisheye, and carries the homographies over to it.
   void turn_to(const Distortion<double>& view);
 

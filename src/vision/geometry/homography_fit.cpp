@@ -92,6 +92,7 @@ bool refine_homography(std::span<const Match> matches, double tolerance, Homogra
   homography.x += {step[0], step[1], step[2]};
   homography.y += {step[3], step[4], step[5]};
   homography.z += {step[6], step[7], 0};
+  fit.variance = variance;
   fit.sigma = 0;
   for (const Point corner : unit_corners) {
     const double sum = equations.variance(jacobian_row(homography, corner, {1, 0})) +

@@ -27,6 +27,8 @@ struct HomographyFit {
   /// The largest standard error among the images of the unit square's corners, if the matches'
   /// errors are independent.
   double sigma = 0;
+  /// The common factor by which the matches' errors exceed their covariances.
+  double variance = 0;
 };
 
 /// Runs RANSAC, which tries the guess first, and then iteratively reweighted least squares. An

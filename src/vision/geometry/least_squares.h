@@ -12,6 +12,16 @@ class NormalEquations {
  public:
   using Vector = std::array<double, N>;
 
+  /// Makes equations whose J^T J has the elements `element(row, column)`, and whose J^T r is zero.
+  template <class Element>
+  static NormalEquations with_matrix(const Element& element) {
+    NormalEquations equations;
+    for (int i = 0; i < N; ++i) {
+      for (int j = i; j < N; ++j) equations.matrix_[i * N + j] = element(j, i);
+    }
+    return equations;
+  }
+
   /// Adds the equation jacobian_row . x = residual.
   void add(const Vector& jacobian_row, double residual) {
     for (int i = 0; i < N; ++i) {
