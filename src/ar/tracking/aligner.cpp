@@ -49,9 +49,21 @@ double max_sigma_for(const Alignment& alignment) {
   return 0.4 + span * (0.002 + 0.1 * std::sqrt(alignment.blur.widest()));
 }
 
-bool is_convincing(const Alignment& alignment, bool is_rough) {
+bool is_convincing(const Alignment& alignment, const Reference& reference, bool is_rough) {
+  // With the ground left out, nothing counts against ink where there should be none, so other
+  // lettering correlates better by chance.
+  const double least_gradient_correlation = reference.coverage.levels().count > 0 ? 0.7 : 0.55;
   return alignment.inliers.size() >= 10 && alignment.inlier_ratio >= (is_rough ? 0.25 : 0.15) &&
-         alignment.gradient_correlation >= 0.55 && alignment.sigma <= max_sigma_for(alignment);
+         alignment.gradient_correlation >= least_gradient_correlation &&
+         alignment.sigma <= max_sigma_for(alignment);
+}
+
+/// Returns how much more strong perspective magnifies an error at the nearest corner than one at the
+/// centre. The limit on the standard error already allows for a factor of two.
+double extra_magnification(const Homography& homography) {
+  const Vec3d depths = homography.z;
+  const double nearest = 1 - (std::fabs(depths.x) + std::fabs(depths.y)) / depths.z;
+  return std::max(0.5 / (nearest * nearest), 1.0);
 }
 
 /// Whether the gradients in the inliers' windows hold each of the picture's corners to `max_sigma`,
@@ -201,8 +213,8 @@ std::optional<Alignment> Aligner::align_once(Context& context, const GrayFrameVi
   std::ranges::nth_element(agreeing, middle, {}, &Comparison::gradient_correlation);
   result.gradient_correlation = (*middle)->gradient_correlation;
   if (!is_plausible(result.homography)) return std::nullopt;
-  const double max_sigma = max_sigma_for(result) / (scale * std::sqrt(fit->variance));
-  result.is_certain = is_convincing(result, guess.is_rough) &&
+  const double max_sigma = max_sigma_for(result) / (scale * extra_magnification(result.homography) * std::sqrt(fit->variance));
+  result.is_certain = is_convincing(result, reference, guess.is_rough) &&
                       holds_corners(reference, comparisons, inliers, max_sigma) &&
                       !reference.repeats.could_slip(inliers);
   return result;

@@ -91,9 +91,10 @@ Prints make_prints(Context& context, const ImageView& picture) {
     copy_image(context, {bytes.data(), picture.width, picture.height, 1, Device::cpu()}, image);
     return image;
   };
-  prints.alpha = uploaded(ink.alpha);
+  const std::vector<int> grounds = grounds_for(ink);
+  if (grounds.size() > 1) prints.alpha = uploaded(ink.alpha);
   std::vector<std::uint8_t> print(ink.alpha.size());
-  for (const int ground : grounds_for(ink)) {
+  for (const int ground : grounds) {
     for (std::size_t i = 0; i < print.size(); ++i) {
       const int sum = ink.gray[i] * ink.alpha[i] + ground * (255 - ink.alpha[i]);
       print[i] = static_cast<std::uint8_t>((sum + 127) / 255);
