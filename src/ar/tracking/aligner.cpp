@@ -58,8 +58,8 @@ bool is_convincing(const Alignment& alignment, const Reference& reference, bool 
          alignment.sigma <= max_sigma_for(alignment);
 }
 
-/// Returns how much more strong perspective magnifies an error at the nearest corner than one at the
-/// centre. The limit on the standard error already allows for a factor of two.
+/// Returns how much more strong perspective magnifies an error at the nearest corner than one at
+/// the centre. The limit on the standard error already allows for a factor of two.
 double extra_magnification(const Homography& homography) {
   const Vec3d depths = homography.z;
   const double nearest = 1 - (std::fabs(depths.x) + std::fabs(depths.y)) / depths.z;
@@ -213,7 +213,8 @@ std::optional<Alignment> Aligner::align_once(Context& context, const GrayFrameVi
   std::ranges::nth_element(agreeing, middle, {}, &Comparison::gradient_correlation);
   result.gradient_correlation = (*middle)->gradient_correlation;
   if (!is_plausible(result.homography)) return std::nullopt;
-  const double max_sigma = max_sigma_for(result) / (scale * extra_magnification(result.homography) * std::sqrt(fit->variance));
+  const double max_sigma = max_sigma_for(result) / (scale * extra_magnification(result.homography) *
+                                                    std::sqrt(fit->variance));
   result.is_certain = is_convincing(result, reference, guess.is_rough) &&
                       holds_corners(reference, comparisons, inliers, max_sigma) &&
                       !reference.repeats.could_slip(inliers);

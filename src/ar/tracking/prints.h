@@ -16,7 +16,8 @@ namespace trilume::ar {
 
 /// All the images are grey bytes of the picture's size, on the context's device.
 struct Prints {
-  /// A picture that is opaque, or nearly all so, has one print. Otherwise the first is the one with the most contrast.
+  /// A picture that is opaque, or nearly all so, has one print. Otherwise the first is the one with
+  /// the most contrast.
   std::vector<Image<std::uint8_t>> images;
   /// It is empty if there is one print.
   Image<std::uint8_t> alpha;
