@@ -8,7 +8,8 @@ import pytest
 import trilume as tl
 
 SCENES = {
-    "soft.toml": 'duration = 0\n[[bodies]]\nmesh = "in/a.obj"\nspacing = 0.5\nmaterial = "rubber"\n',
+    "soft.toml": 'duration = 0\n[[bodies]]\nmesh = "in/a.obj"\n'
+    'spacing = 0.5\nmaterial = "rubber"\n',
     "light.toml": '[[solids]]\nmesh = "in/a.obj"\ninside = "vacuum"\noutside = "vacuum"\n'
     '[[sources]]\ntype = "isotropic"\nposition = [0, 0, 0]\nphotons = 1\nwavelength = 400\n',
 }

@@ -108,7 +108,7 @@ def make_native(
             values["calibration"] = load_calibration(camera, lens=options.get("lens"))
     values["path" if isinstance(target, str | os.PathLike) else "picture"] = target
     if isinstance(model, str | os.PathLike):
-        model = load(model, asset_root=asset_root, device=device)
+        model = load(model, asset_root=asset_root, precision="float32", device=device)
         values["warn_of_missing_textures"] = False
     if not isinstance(model, Mesh | None):
         raise TypeError(f"{function}: model must be a Mesh or a path, not {type(model).__name__}")

@@ -20,7 +20,7 @@ def info(
     (12, 24.0, True, 0)
     """
     if not isinstance(mesh, Mesh):
-        mesh = load(mesh, asset_root=asset_root, device=device)
+        mesh = load(mesh, asset_root=asset_root, precision="float32", device=device)
     found = _core.info(mesh._native) | {"bbox": mesh.bounds().tolist()}
     return {name: list(each) if isinstance(each, tuple) else each for name, each in found.items()}
 

@@ -8,7 +8,7 @@ from typing import Any, Literal, overload
 from . import _core
 from ._errors import Error, warn
 from ._mesh import Mesh
-from ._types import Device, FilePath, MeshFormat
+from ._types import Device, FilePath, MeshFormat, MeshPrecision
 
 
 def load(
@@ -18,6 +18,7 @@ def load(
     format: MeshFormat | None = None,
     read_budget: int | None = None,
     asset_root: FilePath | None = None,
+    precision: MeshPrecision = "survey",
 ) -> Mesh:
     """Reads an OBJ, PLY, STL or glTF mesh, or a list of points, and parses it on the device.
 
@@ -28,6 +29,8 @@ def load(
         asset_root: One more folder from which the model may take materials, textures and buffers.
             Otherwise they must lie in its own folder, or in a sibling of that called textures,
             images or materials.
+        precision: Which digits the mesh keeps for saving, beyond its float32 arrays: none, those
+            of a survey's coordinates and of long timestamps, or all, as `convert` does.
 
     Raises:
         FileError: The file cannot be read.
@@ -36,7 +39,12 @@ def load(
     >>> tl.load("cube.obj", device="cpu")
     <Mesh on cpu: 8 positions, 12 triangles>
     """
-    options = {"format": format, "read_budget": read_budget, "asset_root": asset_root}
+    options = {
+        "format": format,
+        "read_budget": read_budget,
+        "asset_root": asset_root,
+        "precision": precision,
+    }
     return Mesh._wrap(_core.load(path, device or "auto", **options))
 
 
@@ -48,6 +56,7 @@ def load_many(
     format: MeshFormat | None = ...,
     read_budget: int | None = ...,
     asset_root: FilePath | None = ...,
+    precision: MeshPrecision = ...,
     yield_errors: Literal[False] = ...,
 ) -> Iterator[Mesh]: ...
 @overload
@@ -58,6 +67,7 @@ def load_many(
     format: MeshFormat | None = ...,
     read_budget: int | None = ...,
     asset_root: FilePath | None = ...,
+    precision: MeshPrecision = ...,
     yield_errors: bool,
 ) -> Iterator[Mesh | Error]: ...
 def load_many(
@@ -67,6 +77,7 @@ def load_many(
     format: MeshFormat | None = None,
     read_budget: int | None = None,
     asset_root: FilePath | None = None,
+    precision: MeshPrecision = "survey",
     yield_errors: bool = False,
 ) -> Iterator[Mesh | Error]:
     """Yields the mesh of each file, in order. It reads several at a time, which is faster.
@@ -80,7 +91,12 @@ def load_many(
         raise TypeError(
             "load_many: paths must be several paths, such as Path(folder).glob('*.obj')"
         )
-    options = {"format": format, "read_budget": read_budget, "asset_root": asset_root}
+    options = {
+        "format": format,
+        "read_budget": read_budget,
+        "asset_root": asset_root,
+        "precision": precision,
+    }
     groups = (_core.load_many(group, device or "auto", **options) for group in _groups(paths))
     return _outcomes(groups, yield_errors)
 

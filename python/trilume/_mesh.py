@@ -11,7 +11,7 @@ import numpy as np
 import numpy.typing as npt
 
 from . import _core, _interop
-from ._array import Array, asarray, gpu_of
+from ._array import Array, gpu_of
 from ._errors import ArgumentError, warn
 from ._mesh_records import Material, MeshCheck, Part, VertexBuffer
 from ._render import preview
@@ -111,11 +111,11 @@ class Mesh:
 
         Where `origin` is not zero, it is a read-only float64 copy.
         """
-        held = self._array("positions")
-        if not any(self.origin):
-            return held
-        coordinates = held.numpy() + np.array(self.origin)
-        return Array(asarray(coordinates, device=self.device)._tensor.read_only())
+        return self.coordinates() if any(self.origin) else self._array("positions")
+
+    def coordinates(self) -> Array:
+        """(N, 3): a read-only float64 copy of the positions, with all the digits that are saved."""
+        return Array(self._native.coordinates().read_only())
 
     @property
     def origin(self) -> Vector:
@@ -276,7 +276,9 @@ class Mesh:
                 del fields["parts"]
             elif "triangles" in changes and len(self.parts) > 1:
                 raise ArgumentError("replace: with new triangles, give parts too, or parts=()")
-        return type(self)(**{**fields, **changes})
+        copy = type(self)(**{**fields, **changes})
+        copy._native.take_long_numbers(self._native.long_numbers)
+        return copy
 
     def _keeps_indices(self, name: str, changes: Mapping[str, Any]) -> bool:
         """Whether a copy keeps the indices into `name`; otherwise they follow the positions."""
@@ -334,14 +336,18 @@ class Mesh:
 
     def _arguments(self) -> dict[str, Any]:
         fields = {name: getattr(self, name) for name in inspect.signature(Mesh).parameters}
+        if self._native.has_exact_positions:
+            fields["positions"] = self.coordinates()
         # Missing indices are empty arrays here, since None would mean one row for each position.
         return fields | {name: self._array(name) for name in ("uv_triangles", "normal_triangles")}
 
     def __getstate__(self) -> dict[str, Any]:
-        return self._arguments()
+        return self._arguments() | {"long_numbers": self._native.long_numbers}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
+        long_numbers = state.pop("long_numbers", {})
         Mesh.__init__(self, **state)
+        self._native.take_long_numbers(long_numbers)
 
     def __repr__(self) -> str:
         counts = f"{len(self._array('positions')):,} positions, {len(self.triangles):,} triangles"

@@ -44,6 +44,10 @@ class MeshChecker {
               "{}: the attribute {} has {} bytes, which is not {} for each position", function_,
               excerpt(name), values.size(), size_of(type));
     }
+    array(mesh_.exact.positions, "exact.positions");
+    array(mesh_.exact.normals, "exact.normals");
+    array(mesh_.exact.uvs, "exact.uvs");
+    for (const auto& [name, texts] : mesh_.exact.attributes) array(texts, "exact.attributes");
     indices(mesh_.segments, "segments", 0, mesh_.positions.size(), "positions");
     indices(mesh_.points, "points", 0, mesh_.positions.size(), "positions");
     require(is_finite(mesh_.up) && mesh_.up != Vec3d{}, "{}: the mesh's up is not a direction",

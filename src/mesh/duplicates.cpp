@@ -3,6 +3,7 @@
 #include "mesh/duplicates.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "trilume/mesh/vertex_buffer.h"
 #include "trilume/mesh/weld.h"
@@ -11,6 +12,8 @@
 #include "core/parallel/primitives.h"
 #include "mesh/arrays.h"
 #include "mesh/duplicates_kernels.h"
+#include "mesh/exact.h"
+#include "mesh/origin.h"
 
 namespace trilume {
 namespace {
@@ -33,6 +36,16 @@ Buffer<std::uint32_t> find_firsts_by_position(Context& context, Index count, Ind
   const Index table_size = table_size_for(count);
   const Keys keys{{static_cast<std::uint64_t>((table_size << 16) / positions)}, arrays...};
   return find_firsts<ClaimSlots<Keys>>(context, count, table_size, keys);
+}
+
+/// A survey's positions that round to one float32 may still be millimetres apart.
+Buffer<std::uint32_t> first_equal_positions(Context& context, const Mesh& mesh) {
+  Buffer<std::uint32_t> coarse = first_equal_points(context, mesh.positions);
+  if (!has_exact_positions(mesh) || !is_survey(box_of_positions(context, mesh))) return coarse;
+  const Buffer<std::uint32_t> fine = first_equal_points(context, position_residuals(context, mesh));
+  return find_firsts_by_position<CornerKeys>(context, coarse.size(), coarse.size(),
+                                             index_fields(std::as_const(coarse)),
+                                             index_fields(fine), View<const std::int32_t>());
 }
 
 }  // namespace
@@ -75,7 +88,7 @@ Index count_firsts(Context& context, View<const std::uint32_t> firsts) {
 
 Index weld(Context& context, Mesh& mesh) {
   validate(context, mesh, "weld");
-  const Buffer<std::uint32_t> firsts = first_equal_points(context, mesh.positions);
+  const Buffer<std::uint32_t> firsts = first_equal_positions(context, mesh);
   const Ranks ranks = rank_firsts(context, firsts);
   const Index removed = mesh.positions.size() - ranks.count;
   if (removed == 0) return 0;
@@ -101,7 +114,19 @@ Index weld(Context& context, Mesh& mesh) {
   attributes.reserve(mesh.attributes.size());
   for (const auto& [name, type, values] : mesh.attributes)
     attributes.push_back({name, type, kept(values)});
+  const auto kept_if_whole = [&]<class T>(const Buffer<T>& values) {
+    return values.size() == count ? kept(values) : Buffer<T>();
+  };
+  ExactNumbers exact{.positions = kept_if_whole(mesh.exact.positions),
+                     .normals = kept_if_per_position(mesh.exact.normals),
+                     .uvs = kept_if_per_position(mesh.exact.uvs)};
+  for (const auto& [name, texts] : mesh.exact.attributes)
+    exact.attributes[name] = kept_if_whole(texts);
 
+  mesh.exact.positions = std::move(exact.positions);
+  mesh.exact.attributes = std::move(exact.attributes);
+  if (!normals.empty()) mesh.exact.normals = std::move(exact.normals);
+  if (!uvs.empty()) mesh.exact.uvs = std::move(exact.uvs);
   mesh.positions = std::move(positions);
   mesh.colors = std::move(colors);
   mesh.attributes = std::move(attributes);

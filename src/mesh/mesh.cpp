@@ -17,6 +17,12 @@ Mesh copy_mesh(Context& copier, const Mesh& mesh, Context& owner) {
   attributes.reserve(mesh.attributes.size());
   for (const auto& [name, type, values] : mesh.attributes)
     attributes.push_back({name, type, copied(values)});
+  ExactNumbers exact{.positions = copied(mesh.exact.positions),
+                     .normals = copied(mesh.exact.normals),
+                     .uvs = copied(mesh.exact.uvs),
+                     .are_decimal = mesh.exact.are_decimal,
+                     .color_scale = mesh.exact.color_scale};
+  for (const auto& [name, texts] : mesh.exact.attributes) exact.attributes[name] = copied(texts);
   return {.positions = copied(mesh.positions),
           .origin = mesh.origin,
           .triangles = copied(mesh.triangles),
@@ -34,7 +40,8 @@ Mesh copy_mesh(Context& copier, const Mesh& mesh, Context& owner) {
           .materials = mesh.materials,
           .material_libraries = mesh.material_libraries,
           .asset_paths = mesh.asset_paths,
-          .up = mesh.up};
+          .up = mesh.up,
+          .exact = std::move(exact)};
 }
 
 }  // namespace

@@ -11,11 +11,13 @@
 namespace trilume {
 namespace {
 
+double float32_step(double size) { return size == 0 ? 0 : std::ldexp(1.0, std::ilogb(size) - 23); }
+
 /// Whether a box is too far from zero for float32. A `slack` above 1 errs toward yes.
 bool is_far(const Box3d& box, double slack) {
   const double largest = max_component(maximum(absolute(box.min), absolute(box.max)));
   if (box.empty() || largest == 0) return false;
-  const double step = slack * std::ldexp(1.0, std::ilogb(largest) - 23);
+  const double step = slack * float32_step(largest);
   const double diagonal = length(box.size());
   const bool loses_shape = diagonal > 0 && step > 1e-5 * diagonal;
   const bool gains_four_bits = slack * largest >= 16 * max_component(box.size()) / 2;
@@ -46,27 +48,37 @@ bool may_need_origin(const Box3f& box) {
   return collapsed || is_far({cast<double>(box.min), cast<double>(box.max)}, 1.1);
 }
 
-double file_coordinate(double origin, float position) {
-  const double sum = origin + position;
-  double power = 1;
-  for (int decimals = 0; decimals <= 22 && std::fabs(sum) * power < 0x1p53; ++decimals) {
-    const double rounded = std::round(sum * power) / power;
-    if (static_cast<float>(rounded - origin) == position) return rounded;
-    power *= 10;
-  }
-  return sum;
+bool is_coarse(const Box3d& box) {
+  return !box.empty() &&
+         (is_far(box, 1) ||
+          max_component(maximum(absolute(box.min), absolute(box.max))) >= coarse_coordinate);
 }
 
-void shift_to_origin(Context& context, Mesh& mesh, View<const Vec3d> coordinates) {
+bool is_survey(const Box3d& box) {
+  if (box.empty()) return false;
+  const Vec3d largest = maximum(absolute(box.min), absolute(box.max));
+  const Vec3d size = box.size();
+  const auto is_offset = [&](int axis) { return float32_step(largest[axis]) > 1e-6 * size[axis]; };
+  return is_coarse(box) || (is_offset(0) && is_offset(1) && size.x + size.y > 0);
+}
+
+Box3d shift_positions(Context& context, Mesh& mesh, View<const Vec3d> coordinates) {
   const RowCheck rows{context, "shift_to_origin", "coordinates", coordinates.size()};
   rows.require_all(coordinates, "coordinates");
   rows.require_all(mesh.positions, "positions");
   const Box3d box = reduce(context, coordinates.size(), BoundPoints<double>{coordinates});
   require(box.empty() || is_finite(box.size()), "shift_to_origin: a coordinate is not finite");
   const Vec3d origin = choose_origin(box);
-  if (origin == Vec3d{}) return;
+  if (origin == Vec3d{}) return box;
   subtract_origin(context, coordinates, origin, mesh.positions);
   mesh.origin = origin;
+  return box;
+}
+
+void shift_to_origin(Context& context, Mesh& mesh, View<const Vec3d> coordinates) {
+  if (!is_survey(shift_positions(context, mesh, coordinates))) return;
+  mesh.exact.positions = to_device(context, coordinates);
+  mesh.exact.are_decimal = false;
 }
 
 void subtract_origin(Context& context, View<const Vec3d> coordinates, Vec3d origin,

@@ -8,6 +8,7 @@
 #include "core/parallel/parallel.h"
 #include "core/require.h"
 #include "mesh/arrays.h"
+#include "mesh/exact.h"
 #include "mesh/origin.h"
 #include "mesh/transform_kernels.h"
 
@@ -75,6 +76,16 @@ void map_vectors(Context& context, const Function& function, View<const Vec3f> i
   dispatch(context, [&](auto on) { map_packed(on, body); });
 }
 
+/// Whether float32 is too coarse for the result, whose box is `moved`.
+bool moves_exactly(Context& context, const Mesh& mesh, const Affine<double>& move,
+                   const Box3d& moved) {
+  if (has_exact_positions(mesh))
+    return is_coarse(moved) || is_survey(box_of_positions(context, mesh));
+  // Positions that float32 did hold are moved far, but are too widely spread for an origin.
+  return max_component(absolute(move.offset)) >= coarse_coordinate && is_coarse(moved) &&
+         choose_origin(moved) == Vec3d{};
+}
+
 }  // namespace
 
 void transform_points(Context& context, const Matrix4& matrix, View<const Vec3f> input,
@@ -121,13 +132,21 @@ void transform(Context& context, const Matrix4& matrix, Mesh& mesh) {
   const Box3d box = reduce(context, mesh.positions.size(), BoundMovedPoints{move, mesh.positions});
   require(box.empty() || max_component(maximum(absolute(box.min), absolute(box.max))) <= FLT_MAX,
           "transform: the result has coordinates beyond the range of float32");
+  mesh.exact.positions = moves_exactly(context, mesh, move, box)
+                             ? moved_coordinates(context, mesh, matrix)
+                             : Buffer<Vec3d>();
   mesh.origin = choose_origin(box);
-  move.offset = move.offset - mesh.origin;
-  for_each(context, mesh.positions.size(), MovePoints{move, mesh.positions});
+  if (mesh.exact.positions.empty()) {
+    move.offset = move.offset - mesh.origin;
+    for_each(context, mesh.positions.size(), MovePoints{move, mesh.positions});
+  } else {
+    subtract_origin(context, mesh.exact.positions, mesh.origin, mesh.positions);
+  }
 
   // A shift leaves the normals exactly as they are.
   if (move.x != Vec3d{1, 0, 0} || move.y != Vec3d{0, 1, 0} || move.z != Vec3d{0, 0, 1}) {
     map_vectors(context, to_normal_matrix(matrix), mesh.normals, mesh.normals);
+    mesh.exact.normals = {};
   }
   if (linear_determinant(matrix) < 0) {
     for (Buffer<Vec3i>* rows : {&mesh.triangles, &mesh.uv_triangles, &mesh.normal_triangles}) {

@@ -217,6 +217,7 @@ BatchResult run_batch(const JobContext& where, std::string_view function, const 
     runner.take(waiting[index], std::move(stamps[index]), std::move(loaded));
   };
   MeshLoadOptions load = batch.load;
+  load.precision = load.precision.value_or(MeshPrecision::float32);
   if (std::error_code error; fs::is_directory(batch.source, error))
     load.batch_folder = batch.source;
   try {

@@ -28,6 +28,11 @@ void validate_job(const ConvertJob& job) {
   transform(host, whole_transform(job), nothing);
 }
 
+MeshLoadOptions keeping_all_digits(MeshLoadOptions load) {
+  load.precision = load.precision.value_or(MeshPrecision::exact);
+  return load;
+}
+
 /// Returns how many positions were merged.
 Index convert_mesh(JobRun& run, const ConvertJob& job, Mesh& mesh, OutputFile& file) {
   transform(run.context(), whole_transform(job), mesh);
@@ -58,7 +63,7 @@ Conversion convert(const JobContext& where, const fs::path& input, const fs::pat
   OutputFile& file = run.open_output(output);
   output_format(file, job.save);
   run.start(convert_seconds_per_gigabyte);
-  Conversion result{.mesh = run.load(input, load)};
+  Conversion result{.mesh = run.load(input, keeping_all_digits(load))};
   result.welded = convert_mesh(run, job, result.mesh, file);
   return result;
 }
@@ -73,7 +78,9 @@ BatchResult convert_each(const JobContext& where, const Batch& batch, const Conv
   const auto write = [&](JobRun& run, Mesh& mesh, OutputFile& file) {
     convert_mesh(run, job, mesh, file);
   };
-  return run_batch(where, "convert_each", batch,
+  Batch exact = batch;
+  exact.load = keeping_all_digits(batch.load);
+  return run_batch(where, "convert_each", exact,
                    {.settings = settings_of(job),
                     .seconds_per_gigabyte = convert_seconds_per_gigabyte,
                     .extension_for = extension_for,

@@ -39,7 +39,9 @@ void JobRun::end_stage(std::string_view name) const {
 }
 
 Mesh JobRun::load(const fs::path& path, const MeshLoadOptions& options) {
-  Mesh mesh = load_mesh(context(), path, options);
+  MeshLoadOptions load = options;
+  load.precision = options.precision.value_or(MeshPrecision::float32);
+  Mesh mesh = load_mesh(context(), path, load);
   guard_.add_companions(companions_of(path, mesh));
   end_stage("read");
   return mesh;

@@ -28,6 +28,18 @@ enum class MeshFormat : std::uint8_t {
 /// Returns the format that a file's extension names, in any letter case.
 std::optional<MeshFormat> format_from_extension(const std::filesystem::path& path);
 
+/// Which numbers a loaded mesh keeps in `Mesh::exact`, beside its float32 arrays, for saving.
+enum class MeshPrecision : std::uint8_t {
+  /// None, as suits a mesh that will not be saved.
+  float32,
+  /// A survey's coordinates, and attributes that have more digits than float64 holds. No other file
+  /// pays for this.
+  survey,
+  /// Also the positions, normals and texture coordinates of any file that could hold more than
+  /// float32 does. The float32 arrays may then be rounded from these, and not from the text.
+  exact,
+};
+
 struct MeshLoadOptions {
   /// The file's format. Without it, the file's first bytes and its extension decide.
   std::optional<MeshFormat> format;
@@ -42,6 +54,9 @@ struct MeshLoadOptions {
   /// The folder that a batch takes its models from, which counts as an asset root too. The jobs
   /// that take a `Batch` set it.
   std::filesystem::path batch_folder;
+  /// Without it, `load_mesh` takes `survey`, the jobs that convert take `exact`, and other jobs
+  /// take `float32`.
+  std::optional<MeshPrecision> precision;
 };
 
 /// Reads a mesh or a list of points, parsing it on the context's device. The path "-" is standard

@@ -10,6 +10,8 @@ namespace trilume {
 
 template <>
 inline const Choices choices<MeshFormat>{"obj", "ply", "stl", "gltf", "csv", "xyz"};
+template <>
+inline const Choices choices<MeshPrecision>{"float32", "survey", "exact"};
 
 constexpr std::string_view asset_root_help =
     "One more folder from which a model may take its materials, textures and buffers";
@@ -25,6 +27,7 @@ void option_rows(MeshLoadOptions& o, auto& row) {
   row(o.asset_root, {.name = "asset_root", .value = "DIR", .help = asset_root_help,
       .uses = OptionUse::flag | OptionUse::keyword});
   row(o.batch_folder, {.name = "batch_folder", .uses = 0});
+  row(o.precision, {.name = "precision", .uses = OptionUse::keyword});
 }
 
 void option_rows(MeshSaveOptions& o, auto& row) {

@@ -23,4 +23,7 @@ double area(Context& context, const Mesh& mesh);
 /// edge. The direction of faces does not matter.
 bool is_closed(Context& context, const Mesh& mesh);
 
+/// Returns the positions in the file's coordinates, with all the digits that the mesh has kept.
+Buffer<Vec3d> file_coordinates(Context& context, const Mesh& mesh);
+
 }  // namespace trilume

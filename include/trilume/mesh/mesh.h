@@ -1,8 +1,10 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -80,6 +82,26 @@ struct Attribute {
   Buffer<std::byte> values;
 };
 
+/// A number as a text file gave it, with a decimal point, and padded with NULs.
+using NumberText = std::array<char, 40>;
+
+/// The numbers that a mesh was given, where its own arrays would round them. Each array is empty,
+/// or has a row for each of the mesh's. Saving takes a number from here only while it still rounds
+/// to the mesh's own, so a program that changes a mesh can ignore all of this.
+struct ExactNumbers {
+  /// These are in the file's coordinates, and not relative to the mesh's `origin`.
+  Buffer<Vec3d> positions;
+  Buffer<Vec3d> normals;
+  Buffer<Vec2<double>> uvs;
+  /// Whether those three came from text, and so claim no more than the digits that were written.
+  bool are_decimal = false;
+  /// The float64 attributes, by name, that have more digits than float64 holds, as timestamps in
+  /// nanoseconds do. A row that float64 does hold may be empty.
+  std::map<std::string, Buffer<NumberText>> attributes;
+  /// The value of full brightness in the point list that the colours came from.
+  float color_scale = 1;
+};
+
 /// Triangles on a device. Positions keep their file's order, unused and repeated ones included.
 struct Mesh {
   /// The positions are relative to `origin`: a point's coordinates in the file are `origin +
@@ -120,6 +142,8 @@ struct Mesh {
   /// The direction that stands the model upright: +y for OBJ and glTF, and +z otherwise.
   Vec3d up{0, 0, 1};
 
+  ExactNumbers exact;
+
   Device device() const { return positions.device(); }
 };
 
@@ -135,7 +159,7 @@ void validate(Context& context, const Mesh& mesh, std::string_view name = "valid
 
 /// Keeps the detail of a model that lies too far from zero for float32. `coordinates` are the
 /// mesh's positions in float64. If they need an origin, this sets the mesh's `origin` and makes its
-/// `positions` relative to it; otherwise it changes nothing.
+/// `positions` relative to it. If they are those of a survey, it also keeps them in `exact`.
 void shift_to_origin(Context& context, Mesh& mesh, View<const Vec3d> coordinates);
 
 /// Copies to the context's device a mesh that is there or on the CPU.

@@ -28,7 +28,8 @@ void transform_normals(Context& context, const Matrix4& matrix, View<const Vec3f
 
 /// Moves a mesh by an affine matrix, in the file's coordinates and in float64. Normals follow, a
 /// matrix that mirrors reverses the triangles so that outward stays outward, and `origin` changes
-/// as the new place requires. On an error the mesh is left as it was.
+/// as the new place requires. Exact positions are kept if the mesh is a survey before or after. On
+/// an error the mesh is left as it was.
 void transform(Context& context, const Matrix4& matrix, Mesh& mesh);
 
 /// The matrix that centres the box round a mesh's triangles at zero, and scales its longest side to

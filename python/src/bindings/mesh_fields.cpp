@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "trilume/mesh/measure.h"
+
 #include "bindings/bindings.h"
 #include "core/require.h"
 
@@ -139,6 +141,32 @@ nb::typed<nb::dict, nb::str, ArrayObject> view_attributes(const MeshHandle& hand
   return all;
 }
 
+/// The text of the attributes' long numbers, as bytes, for a copy of the mesh to take over.
+nb::typed<nb::dict, nb::str, ArrayObject> view_long_numbers(const MeshHandle& handle) {
+  nb::dict all;
+  for (const auto& [name, texts] : handle.mesh->exact.attributes) {
+    const View<const std::uint8_t> bytes(reinterpret_cast<const std::uint8_t*>(texts.data()),
+                                         static_cast<Index>(texts.size_bytes()), handle.device);
+    all[to_text(name)] = to_array(Tensor::over(handle.mesh, bytes, {bytes.size()}));
+  }
+  return all;
+}
+
+void take_long_numbers(const MeshHandle& handle, const Record& all) {
+  Call call("Mesh", handle.device);
+  for (const auto [name, values] : all) {
+    const Given given = borrow(call, values, "long numbers");
+    const Tensor bytes =
+        conform(call, given, number_type<std::uint8_t>, {given.list_length(call, {})}, 1);
+    const View<const std::byte> all_bytes = bytes.view<const std::byte>();
+    const View<const NumberText> texts(reinterpret_cast<const NumberText*>(all_bytes.data()),
+                                       all_bytes.size() / Index{sizeof(NumberText)},
+                                       all_bytes.device());
+    handle.mesh->exact.attributes[value_of<std::string>(name, call.argument("a name"))] =
+        call.run([&](Context& context) { return to_device(context, texts); });
+  }
+}
+
 ArrayObject view_array(const MeshHandle& handle, std::string_view name) {
   Tensor found;
   visit_arrays(*handle.mesh, [&](std::string_view own_name, const auto& buffer) {
@@ -182,6 +210,14 @@ void bind_mesh_fields(nb::module_& module, nb::class_<MeshHandle>& type) {
   module.def("make_mesh", on_device("Mesh", mesh_from_fields));
   type.def("array", view_array)
       .def_prop_ro("attributes", view_attributes)
+      .def_prop_ro("long_numbers", view_long_numbers)
+      .def("take_long_numbers", take_long_numbers)
+      .def_prop_ro("has_exact_positions",
+                   [](const MeshHandle& handle) { return !handle.mesh->exact.positions.empty(); })
+      .def("coordinates",
+           [](const MeshHandle& handle) {
+             return Tensor::adopt(on_mesh("coordinates", handle, file_coordinates), handle.device);
+           })
       .def_prop_ro("origin", mesh_member<Vec3d, &Mesh::origin>)
       .def_prop_ro("up", mesh_member<Vec3d, &Mesh::up>)
       .def_prop_ro("parts", mesh_member<TupleOf<Record>, &Mesh::parts>)

@@ -30,6 +30,7 @@ def run_shards(
     device: Device = "auto",
     comm: Any = None,
     overwrite: bool = False,
+    asset_root: FilePath | None = None,
     **options: Unpack[RunOptions],
 ) -> Summary:
     """Shares a run among MPI ranks, and merges it into the files that one run would have written.
@@ -44,6 +45,7 @@ def run_shards(
         shards: Without it, one for each rank. Give it for a restart with another number of ranks.
         device: "auto" and "cuda" give the ranks on one machine its GPUs in turn.
         comm: Without it, `MPI.COMM_WORLD`.
+        asset_root: As for `load_experiment`.
         options: Those of `RunOptions`.
     """
     try:
@@ -69,7 +71,11 @@ def run_shards(
         if comm.rank >= count:
             return
         own = _device_for(device, local_rank)
-        experiment = scene(own) if callable(scene) else load_experiment(scene, device=own)
+        experiment = (
+            scene(own)
+            if callable(scene)
+            else load_experiment(scene, asset_root=asset_root, device=own)
+        )
         _core.require_distinct(list(targets.values()), experiment.files)
         for index in range(comm.rank, count, comm.size):
             paths: dict[str, Any] = {

@@ -11,21 +11,22 @@ namespace {
 Mesh read_mesh(Context& context, InputFile file, const MeshLoadOptions& options,
                AssetFinder& assets) {
   const Index window_bytes = choose_window_bytes(context, options.read_budget);
+  const MeshPrecision precision = options.precision.value_or(MeshPrecision::survey);
   // The header of binary STL may hold any bytes, even those of a byte-order mark.
   if (options.format.value_or(MeshFormat::stl) == MeshFormat::stl && is_binary_stl(file))
-    return read_stl(context, file, window_bytes);
+    return read_stl(context, file, window_bytes, precision);
   file = as_text(std::move(file));
   switch (detect_format(file, options.format)) {
     case MeshFormat::obj:
-      return read_obj(context, file, window_bytes, assets);
+      return read_obj(context, file, window_bytes, precision, assets);
     case MeshFormat::ply:
-      return read_ply(context, file, window_bytes);
+      return read_ply(context, file, window_bytes, precision);
     case MeshFormat::stl:
-      return read_stl(context, file, window_bytes);
+      return read_stl(context, file, window_bytes, precision);
     case MeshFormat::gltf:
-      return read_gltf(context, file, assets);
+      return read_gltf(context, file, precision, assets);
     default:
-      return read_points(context, file, window_bytes);
+      return read_points(context, file, window_bytes, precision);
   }
 }
 

@@ -12,11 +12,14 @@ namespace trilume {
 /// ParseError for a file that is empty or plainly something else.
 MeshFormat detect_format(const InputFile& file, std::optional<MeshFormat> given);
 
-Mesh read_obj(Context& context, const InputFile& file, Index window_bytes, AssetFinder& assets);
-Mesh read_ply(Context& context, const InputFile& file, Index window_bytes);
-Mesh read_stl(Context& context, const InputFile& file, Index window_bytes);
-Mesh read_points(Context& context, const InputFile& file, Index window_bytes);
-Mesh read_gltf(Context& context, const InputFile& file, AssetFinder& assets);
+Mesh read_obj(Context& context, const InputFile& file, Index window_bytes, MeshPrecision precision,
+              AssetFinder& assets);
+Mesh read_ply(Context& context, const InputFile& file, Index window_bytes, MeshPrecision precision);
+Mesh read_stl(Context& context, const InputFile& file, Index window_bytes, MeshPrecision precision);
+Mesh read_points(Context& context, const InputFile& file, Index window_bytes,
+                 MeshPrecision precision);
+Mesh read_gltf(Context& context, const InputFile& file, MeshPrecision precision,
+               AssetFinder& assets);
 
 /// Whether a file's size is what its count of facets says.
 bool is_binary_stl(const InputFile& file);

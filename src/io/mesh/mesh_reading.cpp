@@ -16,13 +16,12 @@ namespace {
 /// Scanners write 0,0,0 for a point that they did not measure.
 void warn_of_stray_zero(Context& context, const InputFile& file, const Mesh& mesh,
                         const Box3f& box) {
-  constexpr float coarse = 1 << 14;  // float32's step is 0.002 from here on
-  if (max_component(maximum(absolute(box.min), absolute(box.max))) < coarse) return;
+  if (max_component(maximum(absolute(box.min), absolute(box.max))) < coarse_coordinate) return;
   const Box3f rest = reduce(context, mesh.positions.size(), BoundNonZero{mesh.positions});
   if (rest.min == rest.max || !may_need_origin(rest)) return;
   warn_at(context, file, 0,
-          "a position at 0,0,0 keeps this far model from being shifted toward zero, so float32 may "
-          "lose its detail");
+          "a position at 0,0,0 keeps this far model from being shifted toward zero, so queries and "
+          "pictures may lose its detail");
 }
 
 }  // namespace
@@ -43,15 +42,23 @@ void require_within_limit(const InputFile& file, Index count, std::string_view t
       fmt::format("the file has more {} than the limit of {}", things, max_mesh_elements));
 }
 
-void settle_origin(Context& context, const InputFile& file, Mesh& mesh,
-                   FunctionRef<Buffer<Vec3d>()> read_coordinates) {
+void settle_positions(Context& context, const InputFile& file, Mesh& mesh, MeshPrecision precision,
+                      FunctionRef<Buffer<Vec3d>()> read_coordinates) {
   const Box3f box = bounds(context, mesh.positions);
-  if (!may_need_origin(box)) return warn_of_stray_zero(context, file, mesh, box);
-  const Buffer<Vec3d> coordinates = read_coordinates();
+  const bool may_be_far = may_need_origin(box);
+  if (!may_be_far && precision != MeshPrecision::exact) {
+    warn_of_stray_zero(context, file, mesh, box);
+    if (precision == MeshPrecision::float32 ||
+        !is_survey({cast<double>(box.min), cast<double>(box.max)}))
+      return;
+  }
+  Buffer<Vec3d>& coordinates = mesh.exact.positions;
+  if (coordinates.empty()) coordinates = read_coordinates();
   if (coordinates.size() != mesh.positions.size()) {
     throw FileError(file.name(), "the file changed while it was being read");
   }
-  shift_to_origin(context, mesh, coordinates);
+  if (may_be_far) shift_positions(context, mesh, coordinates);
+  if (precision == MeshPrecision::float32) coordinates = {};
   if (mesh.origin == Vec3d{}) return;
   warn_at(context, file, 0,
           fmt::format("the model lies too far from zero for float32, so its positions are held "
@@ -59,14 +66,33 @@ void settle_origin(Context& context, const InputFile& file, Mesh& mesh,
                       mesh.origin.x, mesh.origin.y, mesh.origin.z));
 }
 
-Buffer<Vec3d> to_float64(Context& context, View<const Vec3f> positions) {
-  Buffer<Vec3d> coordinates(context, positions.size());
-  for_each(context, positions.size(), Widen{positions, coordinates});
-  return coordinates;
+void settle_float32_positions(Context& context, const InputFile& file, Mesh& mesh,
+                              MeshPrecision precision) {
+  // Only subtracting an origin can round the file's numbers.
+  Buffer<Vec3d> coordinates;
+  settle_positions(context, file, mesh, MeshPrecision::float32, [&] {
+    coordinates = Buffer<Vec3d>(context, mesh.positions.size());
+    for_each(context, coordinates.size(), Widen{mesh.positions, coordinates});
+    return precision == MeshPrecision::float32 ? std::move(coordinates)
+                                               : to_device(context, coordinates);
+  });
+  if (mesh.origin != Vec3d{}) mesh.exact.positions = std::move(coordinates);
 }
 
-void finish_colors(Context& context, const InputFile& file, View<Vec3f> colors, float full_scale) {
-  if (colors.empty()) return;
+void round_exact_numbers(Context& context, Mesh& mesh) {
+  const auto round = [&]<class Wide, class Held>(const Buffer<Wide>& exact, Buffer<Held>& held) {
+    if (exact.empty()) return;
+    held = Buffer<Held>(context, exact.size());
+    const auto count = static_cast<Index>(held.size_bytes() / sizeof(float));
+    for_each(context, count, Narrow{{&exact.data()->x, count}, {&held.data()->x, count}});
+  };
+  round(mesh.exact.positions, mesh.positions);
+  round(mesh.exact.normals, mesh.normals);
+  round(mesh.exact.uvs, mesh.uvs);
+}
+
+float finish_colors(Context& context, const InputFile& file, View<Vec3f> colors, float full_scale) {
+  if (colors.empty()) return 1;
   const Box3f range = reduce(context, colors.size(), BoundNonZero{colors});
   const float largest = max_component(range.max);
   // Lighting that was baked in can take a colour a little past 1.
@@ -76,6 +102,7 @@ void finish_colors(Context& context, const InputFile& file, View<Vec3f> colors, 
             fmt::format("some colours lie outside the range from 0 to {}", full_scale));
   }
   for_each(context, colors.size(), ScaleColors{colors, full_scale});
+  return full_scale;
 }
 
 }  // namespace trilume

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "trilume/mesh/mesh.h"
+#include "trilume/io/mesh_file.h"
 
 #include "core/function_ref.h"
 #include "io/file/input_file.h"
@@ -21,18 +21,24 @@ std::string quote_at(const InputFile& file, Index offset, std::string_view ends 
 /// Throws ParseError when `count` is more than a mesh can have.
 void require_within_limit(const InputFile& file, Index count, std::string_view things);
 
-/// Shifts a model that lies too far from zero for float32 to a local origin, with a warning.
-/// `read_coordinates` is called only when the model may be far, and returns the positions as
-/// float64.
-void settle_origin(Context& context, const InputFile& file, Mesh& mesh,
-                   FunctionRef<Buffer<Vec3d>()> read_coordinates);
+/// Finishes the positions of a file that could hold more than float32. It shifts a model that lies
+/// too far from zero to a local origin, with a warning, and keeps the coordinates in `mesh.exact`
+/// if `precision` asks for that. `read_coordinates` returns them as float64, and is called only
+/// when they are needed and are not in `mesh.exact` yet.
+void settle_positions(Context& context, const InputFile& file, Mesh& mesh, MeshPrecision precision,
+                      FunctionRef<Buffer<Vec3d>()> read_coordinates);
 
-/// Converts positions to float64, for `settle_origin` with a file that holds no more than float32.
-Buffer<Vec3d> to_float64(Context& context, View<const Vec3f> positions);
+/// Does the same for a file that holds float32.
+void settle_float32_positions(Context& context, const InputFile& file, Mesh& mesh,
+                              MeshPrecision precision);
+
+/// Rounds each array of `mesh.exact` that has rows, to make the mesh's own.
+void round_exact_numbers(Context& context, Mesh& mesh);
 
 /// Brings colours to the range from 0 to 1, and makes those that are not finite white. Without a
-/// `full_scale`, the largest value decides between 1, 255 and 65535. Warns of any left outside.
-void finish_colors(Context& context, const InputFile& file, View<Vec3f> colors,
-                   float full_scale = 0);
+/// `full_scale`, the largest value decides between 1, 255 and 65535. Warns of any left outside, and
+/// returns the scale.
+float finish_colors(Context& context, const InputFile& file, View<Vec3f> colors,
+                    float full_scale = 0);
 
 }  // namespace trilume

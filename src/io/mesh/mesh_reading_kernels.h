@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+
 #include "trilume/core/box.h"
 
 #include "core/parallel/kernel.h"
@@ -13,6 +15,17 @@ struct Widen {
   TRILUME_HD void operator()(Index i) const { wide[i] = cast<double>(narrow[i]); }
 };
 TRILUME_KERNEL(Widen);
+
+struct Narrow {
+  Span<const double> wide;
+  Span<float> narrow;
+
+  /// Every NaN becomes the canonical one, because the devices convert the others differently.
+  TRILUME_HD void operator()(Index i) const {
+    narrow[i] = std::isnan(wide[i]) ? NAN : static_cast<float>(wide[i]);
+  }
+};
+TRILUME_KERNEL(Narrow);
 
 /// Finds the bounding box of the vectors that are finite and not zero.
 struct BoundNonZero {

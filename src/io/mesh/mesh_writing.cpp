@@ -1,6 +1,8 @@
 #include "io/mesh/mesh_writing.h"
 
 #include <algorithm>
+#include <charconv>
+#include <optional>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -8,34 +10,32 @@
 #include "core/span.h"
 #include "core/text.h"
 #include "io/text/scalars.h"
-#include "mesh/origin.h"
 
 namespace trilume {
 namespace {
 
-/// Converts values indexed by corner to one for each position. The result is empty when some
-/// position has two different values, and a position that has none gets zero.
+/// Converts indices by corner to one for each position, with -1 for a position that has none. The
+/// list is empty when the values are in order already, and missing when some position has two
+/// different ones.
 template <class T>
-std::vector<T> per_position(const Mesh& mesh, const Buffer<T>& values,
-                            const Buffer<Vec3i>& indices) {
+std::optional<std::vector<std::int32_t>> rows_by_position(const Mesh& mesh, const Buffer<T>& values,
+                                                          const Buffer<Vec3i>& indices) {
   const Index count = mesh.positions.size();
   const bool in_order =
-      values.size() == count && indices.size() == mesh.triangles.size() &&
+      count > 0 && values.size() == count && indices.size() == mesh.triangles.size() &&
       std::equal(indices.data(), indices.data() + indices.size(), mesh.triangles.data());
-  if (in_order) return {values.data(), values.data() + count};
-  if (indices.empty()) return {};
-  std::vector<T> result(count);
-  std::vector<bool> seen(count);
+  if (in_order) return std::vector<std::int32_t>();
+  if (indices.empty()) return std::nullopt;
+  std::vector<std::int32_t> rows(count, -1);
   for (Index corner = 0; corner < 3 * indices.size(); ++corner) {
     const int c = static_cast<int>(corner % 3);
-    const std::int32_t position = mesh.triangles.data()[corner / 3][c];
+    std::int32_t& row = rows[mesh.triangles.data()[corner / 3][c]];
     const std::int32_t index = indices.data()[corner / 3][c];
     if (index < 0) continue;
-    if (seen[position] && !(result[position] == values.data()[index])) return {};
-    seen[position] = true;
-    result[position] = values.data()[index];
+    if (row >= 0 && !(values.data()[row] == values.data()[index])) return std::nullopt;
+    row = index;
   }
-  return result;
+  return rows;
 }
 
 std::uint8_t to_byte(float value) { return static_cast<std::uint8_t>(std::lround(255 * value)); }
@@ -47,58 +47,131 @@ bool is_byte_color(Vec3f color) {
   return is_byte(color.x) && is_byte(color.y) && is_byte(color.z);
 }
 
-}  // namespace
-
-VertexTable::VertexTable(const Mesh& mesh, bool for_ply)
-    : mesh_(mesh),
-      normals_(per_position(mesh, mesh.normals, mesh.normal_triangles)),
-      uvs_(per_position(mesh, mesh.uvs, mesh.uv_triangles)),
-      byte_colors_(for_ply && std::ranges::all_of(Span<const Vec3f>(mesh.colors), is_byte_color)) {
-  const auto add = [&](std::initializer_list<const char*> names, ScalarType type) {
-    for (const char* name : names) fields_.push_back({name, type});
+/// Returns the scale of the point list that the colours came from, if a reader would find it again.
+float color_scale_of(const Mesh& mesh) {
+  const float scale = mesh.exact.color_scale;
+  const auto shows_scale = [&](Vec3f color) {
+    return max_component(color) * scale > (scale > 255 ? 255 : 2);
   };
-  add({"x", "y", "z"}, mesh.origin == Vec3d{} ? ScalarType::float32 : ScalarType::float64);
-  if (has_normals()) add({"nx", "ny", "nz"}, ScalarType::float32);
-  if (has_uvs())
-    add({for_ply ? "s" : "texture_u", for_ply ? "t" : "texture_v"}, ScalarType::float32);
-  if (!mesh.colors.empty())
-    add({"red", "green", "blue"}, byte_colors_ ? ScalarType::uint8 : ScalarType::float32);
-  for (const Attribute& attribute : mesh.attributes)
-    fields_.push_back({attribute.name, attribute.type});
+  return scale > 1 && std::ranges::any_of(Span<const Vec3f>(mesh.colors), shows_scale) ? scale : 1;
 }
 
-template <class Put>
-void VertexTable::put_row(Index row, const Put& put) const {
-  for (int axis = 0; axis < 3; ++axis) {
-    const float position = mesh_.positions.data()[row][axis];
-    mesh_.origin == Vec3d{} ? put(position) : put(file_coordinate(mesh_.origin[axis], position));
+/// Returns the number with the fewest decimals that gives `color` when it is divided by `scale`.
+float scaled_color(float color, float scale) {
+  if (scale == 1) return color;
+  for (const double power : {1.0, 1e1, 1e2, 1e3, 1e4}) {
+    const auto rounded = static_cast<float>(round_to_power(double{color} * scale, power));
+    if (rounded / scale == color) return rounded;
   }
-  for (int axis = 0; axis < 3 && has_normals(); ++axis) put(normals_[row][axis]);
-  if (has_uvs()) {
-    put(uvs_[row].x);
-    put(uvs_[row].y);
+  return color * scale;
+}
+
+/// Whether all of the text is a number that is read as `value`.
+bool reads_as(std::string_view text, double value) {
+  double read = 0;
+  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), read);
+  return error == std::errc{} && stop == text.data() + text.size() && read == value;
+}
+
+/// Returns what `value` lacks of the number. `long double` holds any 64-bit integer.
+double remainder_of(std::string_view text, double value) {
+  long double whole = value;
+  std::from_chars(text.data(), text.data() + text.size(), whole);
+  return static_cast<double>(whole - value);
+}
+
+}  // namespace
+
+VertexTable::VertexTable(Context& context, const Mesh& mesh, bool for_ply)
+    : mesh_(mesh),
+      for_ply_(for_ply),
+      byte_colors_(for_ply && std::ranges::all_of(Span<const Vec3f>(mesh.colors), is_byte_color)),
+      color_scale_(for_ply ? 1 : color_scale_of(mesh)) {
+  using Names = std::initializer_list<const char*>;
+  const auto add = [&](Names names, ScalarType type) {
+    for (const char* name : names) fields_.push_back({name, type});
+  };
+  const auto add_vectors = [&](Names names, const SavedVectors& values,
+                               std::optional<std::vector<std::int32_t>> rows) {
+    if (!rows) return false;
+    vectors_.push_back(
+        {values, std::move(*rows), for_ply ? values.type(context) : ScalarType::float64});
+    add(names, vectors_.back().type);
+    return true;
+  };
+  add_vectors({"x", "y", "z"}, SavedVectors::positions(mesh), std::vector<std::int32_t>());
+  has_normals_ = add_vectors({"nx", "ny", "nz"}, SavedVectors::normals(mesh),
+                             rows_by_position(mesh, mesh.normals, mesh.normal_triangles));
+  has_uvs_ =
+      add_vectors({for_ply ? "s" : "texture_u", for_ply ? "t" : "texture_v"},
+                  SavedVectors::uvs(mesh), rows_by_position(mesh, mesh.uvs, mesh.uv_triangles));
+  if (!mesh.colors.empty())
+    add({"red", "green", "blue"}, byte_colors_ ? ScalarType::uint8 : ScalarType::float32);
+  for (const Attribute& attribute : mesh.attributes) {
+    fields_.push_back({attribute.name, attribute.type});
+    const auto kept = mesh.exact.attributes.find(attribute.name);
+    const bool is_long = kept != mesh.exact.attributes.end() &&
+                         attribute.type == ScalarType::float64 &&
+                         kept->second.size() == mesh.positions.size();
+    texts_.push_back(is_long ? kept->second.data() : nullptr);
+    if (texts_.back() == nullptr || !for_ply) continue;
+    split_attributes_.push_back(attribute.name);
+    fields_.push_back({attribute.name + "_remainder", ScalarType::float64});
+  }
+}
+
+template <bool Binary, class Put>
+void VertexTable::put_row(Index row, const Put& put) const {
+  for (const Vectors& vectors : vectors_) {
+    const Index from = vectors.rows.empty() ? row : vectors.rows[row];
+    for (int k = 0; k < vectors.values.components(); ++k) {
+      if (Binary && vectors.type == ScalarType::float32) {
+        put(from < 0 ? 0 : vectors.values.as_float32(from, k));
+      } else if (from < 0) {
+        put(0.0);
+      } else {
+        vectors.values.put(from, k, [&](auto value) { Binary ? put(double{value}) : put(value); });
+      }
+    }
   }
   for (int channel = 0; channel < 3 && !mesh_.colors.empty(); ++channel) {
     const float value = mesh_.colors.data()[row][channel];
-    byte_colors_ ? put(to_byte(value)) : put(value);
+    byte_colors_ ? put(to_byte(value)) : put(scaled_color(value, color_scale_));
   }
-  for (const Attribute& attribute : mesh_.attributes) {
-    const char* values = reinterpret_cast<const char*>(attribute.values.data());
-    with_scalar_type(attribute.type,
-                     [&]<class T>(T) { put(load_as<T>(values + row * sizeof(T))); });
-  }
+  for (std::size_t i = 0; i < texts_.size(); ++i) put_attribute(i, row, put);
+}
+
+template <class Put>
+void VertexTable::put_attribute(std::size_t attribute, Index row, const Put& put) const {
+  const Attribute& source = mesh_.attributes[attribute];
+  const char* at = reinterpret_cast<const char*>(source.values.data()) + row * size_of(source.type);
+  if (texts_[attribute] == nullptr)
+    return with_scalar_type(source.type, [&]<class T>(T) { put(load_as<T>(at)); });
+  const auto value = load_as<double>(at);
+  const NumberText& padded = texts_[attribute][row];
+  const std::string_view text(padded.begin(), std::ranges::find(padded, '\0'));
+  const bool is_current = reads_as(text, value);
+  if (is_current && !for_ply_) return put(text);
+  put(value);
+  if (for_ply_) put(is_current ? remainder_of(text, value) : 0.0);
 }
 
 void VertexTable::append_text(std::string& text, Index row, char delimiter) const {
-  put_row(row, [&](auto value) {
-    append_number(text, value);
+  put_row<false>(row, [&]<class T>(T value) {
+    if constexpr (std::is_arithmetic_v<T>) {
+      append_number(text, value);
+    } else {
+      text += value;
+    }
     text += delimiter;
   });
   text.pop_back();
 }
 
 void VertexTable::append_bytes(std::string& bytes, Index row) const {
-  put_row(row, [&](auto value) { trilume::append_bytes(bytes, value); });
+  put_row<true>(row, [&]<class T>(T value) {
+    if constexpr (std::is_arithmetic_v<T>) trilume::append_bytes(bytes, value);
+  });
 }
 
 void warn_of_losses(const Context& context, const Mesh& mesh, const OutputFile& file,

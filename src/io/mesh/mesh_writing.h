@@ -8,6 +8,7 @@
 #include "trilume/mesh/mesh.h"
 
 #include "io/file/output_file.h"
+#include "io/mesh/saved_vectors.h"
 #include "io/text/text_rows.h"
 
 namespace trilume {
@@ -22,25 +23,45 @@ class VertexTable {
   };
 
   /// For PLY, colours are uint8 where that loses nothing, and uvs have their customary names s and
-  /// t, which in a point list would suggest time.
-  VertexTable(const Mesh& mesh, bool for_ply);
+  /// t, which in a point list would suggest time. Only PLY's fields have true types.
+  VertexTable(Context& context, const Mesh& mesh, bool for_ply);
 
   const std::vector<Field>& fields() const { return fields_; }
-  bool has_normals() const { return !normals_.empty(); }
-  bool has_uvs() const { return !uvs_.empty(); }
+  bool has_normals() const { return has_normals_; }
+  bool has_uvs() const { return has_uvs_; }
+
+  /// PLY has no type for a number with more digits than float64. These are the attributes that are
+  /// followed by a field "NAME_remainder" with the rest.
+  const std::vector<std::string>& split_attributes() const { return split_attributes_; }
 
   /// Appends the values of a row, with no line end.
   void append_text(std::string& text, Index row, char delimiter) const;
   void append_bytes(std::string& bytes, Index row) const;
 
  private:
-  template <class Put>
+  struct Vectors {
+    SavedVectors values;
+    /// Each position's row among the values, or -1 for zero. It is empty when they are in order.
+    std::vector<std::int32_t> rows;
+    ScalarType type;
+  };
+
+  /// `put` takes numbers, and the text of a long one. Vectors get their field's type if `Binary`.
+  template <bool Binary, class Put>
   void put_row(Index row, const Put& put) const;
+  template <class Put>
+  void put_attribute(std::size_t attribute, Index row, const Put& put) const;
 
   const Mesh& mesh_;
-  std::vector<Vec3f> normals_;
-  std::vector<Vec2f> uvs_;
+  bool for_ply_;
+  std::vector<Vectors> vectors_;
+  bool has_normals_ = false;
+  bool has_uvs_ = false;
   bool byte_colors_;
+  float color_scale_;
+  /// The long numbers of each attribute, or null.
+  std::vector<const NumberText*> texts_;
+  std::vector<std::string> split_attributes_;
   std::vector<Field> fields_;
 };
 

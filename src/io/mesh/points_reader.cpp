@@ -4,6 +4,7 @@
 
 #include "trilume/core/error.h"
 
+#include "core/parallel/primitives.h"
 #include "core/text.h"
 #include "io/mesh/mesh_formats.h"
 #include "io/mesh/mesh_reading.h"
@@ -72,18 +73,45 @@ Buffer<Vec3d> read_coordinates(Context& context, const InputFile& file, const Ta
   return coordinates.join(context, table.rows);
 }
 
-}  // namespace
+/// Reads again, as text, the columns whose digits float64 has lost.
+void keep_long_numbers(Context& context, const InputFile& file, const TableLayout& layout,
+                       Index window_bytes, const std::vector<ExtraColumn>& extras,
+                       const std::vector<std::uint32_t>& lost_digits, Mesh& mesh) {
+  std::vector<const ExtraColumn*> columns;
+  for (std::size_t i = 0; i < lost_digits.size(); ++i) {
+    if (lost_digits[i] != 0) columns.push_back(&extras[i]);
+  }
+  if (columns.empty()) return;
+  std::vector<ChunkedArray<NumberText>> texts(columns.size());
+  const TableRead table =
+      read_table(context, file, layout, window_bytes, [&](Index earlier, Index rows) {
+        std::vector<TableTarget> targets;
+        for (std::size_t i = 0; i < columns.size(); ++i) {
+          NumberText* room = texts[i].add(context, earlier, rows).data();
+          targets.push_back({.column = {reinterpret_cast<std::byte*>(room), sizeof(NumberText)},
+                             .field = static_cast<std::uint16_t>(columns[i]->field),
+                             .required = false,
+                             .keeps_text = true});
+        }
+        return targets;
+      });
+  for (std::size_t i = 0; i < columns.size(); ++i)
+    mesh.exact.attributes[columns[i]->name] = texts[i].join(context, table.rows);
+}
 
-Mesh read_points(Context& context, const InputFile& file, Index window_bytes) {
+/// `Real` is the type in which positions, normals and texture coordinates are parsed.
+template <class Real>
+Mesh read_points_as(Context& context, const InputFile& file, Index window_bytes,
+                    MeshPrecision precision) {
   const TableLayout layout = find_table_layout(file, point_columns(), 3);
   if (!layout.has_rows)
     throw ParseError(file.name(), layout.header_line, "the header is followed by no rows");
-  VectorColumns<Vec3f> positions(layout.required, true);
-  VectorColumns<Vec3f> normals(
+  VectorColumns<Vec3<Real>> positions(layout.required, true);
+  VectorColumns<Vec3<Real>> normals(
       find_columns(layout, {{"nx", "ny", "nz"}, {"normal_x", "normal_y", "normal_z"}}), false);
   VectorColumns<Vec3f> colors(find_columns(layout, {{"red", "green", "blue"}, {"r", "g", "b"}}),
                               false);
-  VectorColumns<Vec2f> uvs(find_columns(layout, {{"texture_u", "texture_v"}}), false);
+  VectorColumns<Vec2<Real>> uvs(find_columns(layout, {{"texture_u", "texture_v"}}), false);
   constexpr std::size_t most_extras = max_table_targets - 11;
   std::vector<ExtraColumn> extras;
   std::vector<std::string> skipped;
@@ -100,31 +128,47 @@ Mesh read_points(Context& context, const InputFile& file, Index window_bytes) {
     }
   }
 
+  Buffer<std::uint32_t> lost_digits(context,
+                                    precision == MeshPrecision::float32 ? 0 : std::ssize(extras));
+  fill_words(context, lost_digits, 0);
   constexpr Index size = sizeof(double);
   const TableRead table =
       read_table(context, file, layout, window_bytes, [&](Index earlier, Index rows) {
         std::vector<TableTarget> targets;
-        for (auto* columns : {&positions, &normals, &colors})
+        for (auto* columns : {&positions, &normals})
           columns->add_targets(context, earlier, rows, targets);
+        colors.add_targets(context, earlier, rows, targets);
         uvs.add_targets(context, earlier, rows, targets);
         for (ExtraColumn& extra : extras) {
           const Column column{extra.bytes.add(context, earlier * size, rows * size).data(), size,
                               ScalarType::float64};
           targets.push_back({column, static_cast<std::uint16_t>(extra.field), false});
+          if (!lost_digits.empty())
+            targets.back().lost_digits = lost_digits.data() + (&extra - extras.data());
         }
         return targets;
       });
-  Mesh mesh{.positions = positions.join(context, table.rows),
-            .colors = colors.join(context, table.rows),
-            .uvs = uvs.join(context, table.rows),
-            .normals = normals.join(context, table.rows)};
+  Mesh mesh{.colors = colors.join(context, table.rows), .exact = {.are_decimal = true}};
+  const auto join_vectors = [&](auto& arrays) {
+    arrays.positions = positions.join(context, table.rows);
+    arrays.normals = normals.join(context, table.rows);
+    arrays.uvs = uvs.join(context, table.rows);
+  };
+  if constexpr (std::is_same_v<Real, float>) {
+    join_vectors(mesh);
+  } else {
+    join_vectors(mesh.exact);
+    round_exact_numbers(context, mesh);
+  }
   for (ExtraColumn& extra : extras) {
     mesh.attributes.push_back(
         {extra.name, ScalarType::float64, extra.bytes.join(context, table.rows * size)});
   }
-  finish_colors(context, file, mesh.colors);
-  settle_origin(context, file, mesh,
-                [&] { return read_coordinates(context, file, layout, window_bytes); });
+  keep_long_numbers(context, file, layout, window_bytes, extras, to_host(context, lost_digits),
+                    mesh);
+  mesh.exact.color_scale = finish_colors(context, file, mesh.colors);
+  settle_positions(context, file, mesh, precision,
+                   [&] { return read_coordinates(context, file, layout, window_bytes); });
 
   for (const std::string& warning : table.warnings) context.warn(warning);
   if (!skipped.empty()) {
@@ -137,6 +181,15 @@ Mesh read_points(Context& context, const InputFile& file, Index window_bytes) {
                     : fmt::format(" or being past the {} extra ones that are kept", most_extras)));
   }
   return mesh;
+}
+
+}  // namespace
+
+Mesh read_points(Context& context, const InputFile& file, Index window_bytes,
+                 MeshPrecision precision) {
+  return precision == MeshPrecision::exact
+             ? read_points_as<double>(context, file, window_bytes, precision)
+             : read_points_as<float>(context, file, window_bytes, precision);
 }
 
 }  // namespace trilume

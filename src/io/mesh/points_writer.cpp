@@ -21,7 +21,7 @@ std::string as_header_field(std::string name) {
 }  // namespace
 
 void write_points(Context& context, const Mesh& mesh, OutputFile& file, char delimiter) {
-  const VertexTable table(mesh, false);
+  const VertexTable table(context, mesh, false);
   warn_of_losses(
       context, mesh, file,
       {.normals = table.has_normals(), .uvs = table.has_uvs(), .colors = true, .attributes = true});

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/parallel/atomic.h"
+#include "io/table/long_numbers.h"
 #include "io/table/table_syntax.h"
 #include "io/text/line_kernel.h"
 #include "io/text/report.h"
@@ -38,6 +40,10 @@ struct TableTarget {
   bool may_be_empty = false;
   /// Lets the field be a word such as True or False.
   bool may_be_flag = false;
+  /// Stores the text of a long number, in as many characters as the column's stride.
+  bool keeps_text = false;
+  /// Where to set a 1 when float64 loses digits of the field, or null.
+  std::uint32_t* lost_digits = nullptr;
 };
 
 struct TableLines {
@@ -124,6 +130,13 @@ struct TableLines {
   TRILUME_INLINE bool read_field(FieldCursor& cursor, const TableTarget& target, std::uint32_t row,
                                  std::uint32_t line, Separators& separators) const {
     const char* start = cursor.at();
+    if (target.keeps_text) {
+      const Column& column = target.column;
+      copy_long_number(start, delimiter,
+                       reinterpret_cast<char*>(column.first) + Index{row} * column.stride,
+                       column.stride);
+      return skip_field(cursor, line);
+    }
     double value = 0;
     char separator = 0;
     if (!cursor.take_number(target.column.type, value, separator) &&
@@ -140,6 +153,9 @@ struct TableLines {
         return report(TableProblem::non_finite, start, line);
       if (separator == '.') separators.point = start;
       if (separator == ',') separators.comma = start;
+    } else if (target.lost_digits != nullptr && cursor.at() - start >= long_number_characters &&
+               loses_digits(start, delimiter, value)) {
+      atomic_max(*target.lost_digits, 1);
     }
     return target.column.store(row, value) || report(TableProblem::not_an_index, start, line);
   }

@@ -12,7 +12,6 @@
 
 #include "core/cpu/threads.h"
 #include "core/math/bits.h"
-#include "mesh/origin.h"
 
 namespace trilume {
 
@@ -31,14 +30,6 @@ void append_number(std::string& text, Number number) {
 template <class... Numbers>
 void append_fields(std::string& text, Numbers... numbers) {
   ((text += ' ', append_number(text, numbers)), ...);
-}
-
-/// Appends a position in the file's coordinates, with a space before each number.
-inline void append_position(std::string& text, Vec3d origin, Vec3f position) {
-  for (int axis = 0; axis < 3; ++axis) {
-    origin == Vec3d{} ? append_fields(text, position[axis])
-                      : append_fields(text, file_coordinate(origin[axis], position[axis]));
-  }
 }
 
 /// Calls `format(text, row)` to append each row, `file.write(text)` with the rows in order, and

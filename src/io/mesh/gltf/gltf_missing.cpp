@@ -6,7 +6,8 @@
 
 namespace trilume {
 
-Mesh read_gltf(Context& /*context*/, const InputFile& file, AssetFinder& /*assets*/) {
+Mesh read_gltf(Context& /*context*/, const InputFile& file, MeshPrecision /*precision*/,
+               AssetFinder& /*assets*/) {
   throw FileError(file.name(), "this build cannot read glTF; install tinygltf and build again");
 }
 

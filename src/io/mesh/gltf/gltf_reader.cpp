@@ -53,7 +53,7 @@ class SceneFlattener {
         assets_(assets),
         model_(load_gltf_model(context, file, assets)) {}
 
-  Mesh flatten() {
+  Mesh flatten(MeshPrecision precision) {
     const std::vector<PlacedNode> nodes = placed_meshes();
     require_room(nodes);
     for (const PlacedNode& node : nodes) add_node(node);
@@ -76,7 +76,13 @@ class SceneFlattener {
           {.name = "default", .defined = true, .color = {1, 1, 1}, .multiply_colors = true});
     }
     mesh_.up = {0, 1, 0};
-    settle_origin(context_, file_, mesh_, [&] { return to_device(context_, coordinates_); });
+    // The file holds float32, so only a node that moves it far can give it more digits.
+    if (std::ranges::equal(coordinates_, positions, {}, {}, cast<double, float>)) {
+      settle_float32_positions(context_, file_, mesh_, precision);
+    } else {
+      settle_positions(context_, file_, mesh_, std::min(precision, MeshPrecision::survey),
+                       [&] { return to_device(context_, coordinates_); });
+    }
     warn_of_what_is_not_applied(nodes);
     return std::move(mesh_);
   }
@@ -351,8 +357,9 @@ class SceneFlattener {
 
 }  // namespace
 
-Mesh read_gltf(Context& context, const InputFile& file, AssetFinder& assets) {
-  return SceneFlattener(context, file, assets).flatten();
+Mesh read_gltf(Context& context, const InputFile& file, MeshPrecision precision,
+               AssetFinder& assets) {
+  return SceneFlattener(context, file, assets).flatten(precision);
 }
 
 }  // namespace trilume

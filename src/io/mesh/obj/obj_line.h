@@ -33,6 +33,8 @@ TRILUME_INLINE void count_obj_line(const char* window, const char* line, ObjCoun
   }
 }
 
+/// The `Wide` parser also stores float64. It is a kernel of its own, so the usual one pays nothing.
+template <bool Wide>
 class ObjLineParser {
  public:
   TRILUME_INLINE ObjLineParser(const char* window, const char* line, const ObjOutput& output,
@@ -59,6 +61,7 @@ class ObjLineParser {
   struct Values {
     Vec3f first{};
     Vec3f color{};
+    Vec3d wide{};
     int count = 0;
     bool has_point = false;
     /// The first number that has a comma.
@@ -118,9 +121,7 @@ class ObjLineParser {
       value = round_decimal<float>(number);
       values.has_point |= number.separator == '.';
       if (number.separator == ',' && values.comma.at == nullptr) values.comma = cursor_;
-      if (is_position && values.count < 3 && !output_.coordinates.empty()) {
-        output_.coordinates[next_.positions].set(values.count, round_decimal<double>(number));
-      }
+      if (Wide && values.count < 3) values.wide.set(values.count, round_decimal<double>(number));
     } else {
       const bool stops_at_comma = *end == ',';
       end = cursor_.at;
@@ -145,22 +146,26 @@ class ObjLineParser {
   /// The fast path for the usual line: ordinary numbers, each after one space, and nothing else.
   TRILUME_INLINE bool parse_plain_vertex(ObjKeyword keyword) {
     const char* at = cursor_.at;
-    const auto read = [&](float& value) {
+    const auto read = [&](float& value, double& wide_value) {
       Decimal number;
       if (*at != ' ') return false;
       ++at;
       if (!scan_decimal(at, number) || number.separator == ',') return false;
       value = round_decimal<float>(number);
+      if (Wide) wide_value = round_decimal<double>(number);
       return std::isfinite(value);
     };
     Vec3f v{};
-    if (!read(v.x) || !read(v.y) || (keyword != ObjKeyword::uv && !read(v.z)) || !is_line_end(*at))
+    Vec3d wide{};
+    if (!read(v.x, wide.x) || !read(v.y, wide.y) ||
+        (keyword != ObjKeyword::uv && !read(v.z, wide.z)) || !is_line_end(*at))
       return false;
+    store_wide(keyword, wide);
     if (keyword == ObjKeyword::uv) {
       output_.uvs[next_.uvs++] = {v.x, v.y};
     } else if (keyword == ObjKeyword::normal) {
       output_.normals[next_.normals++] = v;
-    } else if (output_.colors.empty() && output_.coordinates.empty()) {
+    } else if (output_.colors.empty()) {
       output_.positions[next_.positions++] = v;
     } else {
       return false;
@@ -185,6 +190,7 @@ class ObjLineParser {
       report(ambiguous ? ObjProblem::comma_may_separate : ObjProblem::decimal_comma, values.comma);
       if (ambiguous) return;
     }
+    store_wide(keyword, values.wide);
     if (!fits) {
       report(is_position                 ? ObjProblem::position_fields
              : keyword == ObjKeyword::uv ? ObjProblem::uv_fields
@@ -197,6 +203,17 @@ class ObjLineParser {
       output_.uvs[next_.uvs++] = {values.first.x, values.first.y};
     } else {
       output_.normals[next_.normals++] = values.first;
+    }
+  }
+
+  TRILUME_INLINE void store_wide(ObjKeyword keyword, Vec3d values) const {
+    if (!Wide) return;
+    if (keyword == ObjKeyword::position) {
+      output_.wide_positions[next_.positions] = values;
+    } else if (keyword == ObjKeyword::uv && !output_.wide_uvs.empty()) {
+      output_.wide_uvs[next_.uvs] = {values.x, values.y};
+    } else if (keyword == ObjKeyword::normal && !output_.wide_normals.empty()) {
+      output_.wide_normals[next_.normals] = values;
     }
   }
 

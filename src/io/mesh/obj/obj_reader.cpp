@@ -1,5 +1,5 @@
 // An OBJ file is normally read in one pass. It takes a second in two rare cases: to find the line
-// of an index that turned out to be past the end, and to read a far model's coordinates as float64.
+// of an index that turned out to be past the end, and to read a survey's coordinates as float64.
 
 #include <algorithm>
 #include <array>
@@ -96,7 +96,8 @@ std::string describe(const ObjDiagnostic& diagnostic, const InputFile& file,
 struct PassOptions {
   /// The whole file's counts, from an earlier pass. With them every error is found at its own line.
   std::optional<ObjTotals> totals;
-  bool keep_coordinates = false;
+  /// Which numbers are also read as float64: none, the positions, or all.
+  MeshPrecision precision = MeshPrecision::float32;
 };
 
 class ObjPass {
@@ -108,7 +109,7 @@ class ObjPass {
   /// Throws ParseError for the first bad line; or returns false when there is one, but it takes
   /// the file's totals to tell which.
   bool run() {
-    read_windows();
+    options_.precision == MeshPrecision::float32 ? read_windows<false>() : read_windows<true>();
     require_no_long_line(file_, plan_, totals_.lines);
     if (error_ || is_ahead_of(totals_)) return false;
     if (totals_.positions == 0) {
@@ -119,13 +120,17 @@ class ObjPass {
 
   const ObjTotals& totals() const { return totals_; }
   Buffer<Vec3f> take_positions() { return positions_.join(context_, totals_.positions); }
-  Buffer<Vec3d> take_coordinates() { return coordinates_.join(context_, totals_.positions); }
+  Buffer<Vec3d> take_coordinates() { return wide_positions_.join(context_, totals_.positions); }
 
   /// Adds all else to a mesh that has its positions, and gives the warnings.
   void finish(Mesh& mesh, AssetFinder& assets) {
     mesh.triangles = triangles_.join(context_, totals_.triangles);
     mesh.uvs = uvs_.join(context_, totals_.uvs);
     mesh.normals = normals_.join(context_, totals_.normals);
+    if (options_.precision == MeshPrecision::exact) {
+      mesh.exact.uvs = wide_uvs_.join(context_, totals_.uvs);
+      mesh.exact.normals = wide_normals_.join(context_, totals_.normals);
+    }
     mesh.segments = segments_.join(context_, totals_.segments);
     mesh.points = points_.join(context_, totals_.points);
     if (seen_.has_uv_corners)
@@ -149,9 +154,10 @@ class ObjPass {
   }
 
  private:
+  template <bool Wide>
   void read_windows() {
     for_each_window(context_, file_, plan_, [&](const TextWindow& window, Span<const char> text) {
-      const CountedLines lines(context_, text, ObjLines{text.data()});
+      const CountedLines lines(context_, text, ObjLines<Wide>{text.data()});
       const ObjCounts& counts = lines.total();
       require_within_limits(totals_ + counts);
       if (!error_) parse_window(window, text, lines);
@@ -184,8 +190,9 @@ class ObjPass {
     return !index_may_be_first && error.problem < ObjProblem::past_positions;
   }
 
+  template <class Lines>
   void parse_window(const TextWindow& window, Span<const char> text,
-                    const CountedLines<ObjLines>& lines) {
+                    const CountedLines<Lines>& lines) {
     const ObjCounts& counts = lines.total();
     Buffer<ObjStatement> statements(context_, counts.statements);
     Buffer<char> statement_text(context_, counts.statement_bytes);
@@ -219,8 +226,11 @@ class ObjPass {
                      .segments = segments_.add(context_, totals_.segments, counts.segments),
                      .points = points_.add(context_, totals_.points, counts.points),
                      .findings = findings_.data()};
-    if (options_.keep_coordinates) {
-      output.coordinates = coordinates_.add(context_, totals_.positions, counts.positions);
+    if (options_.precision != MeshPrecision::float32)
+      output.wide_positions = wide_positions_.add(context_, totals_.positions, counts.positions);
+    if (options_.precision == MeshPrecision::exact) {
+      output.wide_uvs = wide_uvs_.add(context_, totals_.uvs, counts.uvs);
+      output.wide_normals = wide_normals_.add(context_, totals_.normals, counts.normals);
     }
     for (int target = 0; target < obj_targets; ++target) {
       output.earlier[target] = static_cast<std::uint32_t>(target_counts(totals_)[target]);
@@ -279,7 +289,8 @@ class ObjPass {
   std::vector<ObjDiagnostic> warnings_;
   ObjParts parts_;
   ChunkedArray<Vec3f> positions_, colors_, normals_;
-  ChunkedArray<Vec3d> coordinates_;
+  ChunkedArray<Vec3d> wide_positions_, wide_normals_;
+  ChunkedArray<Vec2<double>> wide_uvs_;
   ChunkedArray<Vec2f> uvs_;
   ChunkedArray<Vec3i> triangles_, uv_triangles_, normal_triangles_;
   ChunkedArray<Polygon> polygons_;
@@ -289,22 +300,27 @@ class ObjPass {
 
 }  // namespace
 
-Mesh read_obj(Context& context, const InputFile& file, Index window_bytes, AssetFinder& assets) {
+Mesh read_obj(Context& context, const InputFile& file, Index window_bytes, MeshPrecision precision,
+              AssetFinder& assets) {
   const WindowPlan plan = plan_windows(file, window_bytes);
 
-  std::optional<ObjPass> pass(std::in_place, context, file, plan, PassOptions{});
-  const auto read_again = [&](bool keep_coordinates) {
-    const PassOptions again{pass->totals(), keep_coordinates};
+  const bool is_exact = precision == MeshPrecision::exact;
+  const MeshPrecision at_first = is_exact ? precision : MeshPrecision::float32;
+  std::optional<ObjPass> pass(std::in_place, context, file, plan,
+                              PassOptions{.precision = at_first});
+  const auto read_again = [&](MeshPrecision wanted) {
+    const PassOptions again{pass->totals(), wanted};
     if (!pass.emplace(context, file, plan, again).run()) {
       throw FileError(file.name(), "the file changed while it was being read");
     }
   };
-  if (!pass->run()) read_again(false);
+  if (!pass->run()) read_again(at_first);
 
   Mesh mesh;
   mesh.positions = pass->take_positions();
-  settle_origin(context, file, mesh, [&] {
-    read_again(true);
+  mesh.exact.are_decimal = true;
+  settle_positions(context, file, mesh, precision, [&] {
+    if (!is_exact) read_again(MeshPrecision::survey);
     return pass->take_coordinates();
   });
   pass->finish(mesh, assets);

@@ -5,6 +5,7 @@
 
 namespace trilume {
 
+template <bool Wide>
 struct ObjLines {
   using Counts = ObjCounts;
   const char* window;
@@ -14,10 +15,11 @@ struct ObjLines {
     count_obj_line(window, line, counts);
   }
   TRILUME_INLINE void parse(const char* line, Counts& next) const {
-    ObjLineParser(window, line, output, next).parse();
+    ObjLineParser<Wide>(window, line, output, next).parse();
   }
 };
-TRILUME_LINE_KERNEL(ObjLines);
+TRILUME_LINE_KERNEL(ObjLines<false>);
+TRILUME_LINE_KERNEL(ObjLines<true>);
 
 /// Resets the findings in a kernel, because a copy from the host would have to queue behind the
 /// text that is being uploaded.

@@ -105,12 +105,17 @@ struct ObjOutput {
   Span<ObjStatement> statements;
   Span<char> statement_text;
   // These may be empty. A position with no colour gets NaN.
-  Span<Vec3d> coordinates;
   Span<Vec3f> colors;
   Span<Vec3i> uv_triangles;
   Span<Vec3i> normal_triangles;
 
   ObjFindings* findings;
+
+  // These take the same numbers as float64. Only the wide parser fills them, and the last two may
+  // be empty.
+  Span<Vec3d> wide_positions;
+  Span<Vec2<double>> wide_uvs;
+  Span<Vec3d> wide_normals;
 };
 
 }  // namespace trilume

@@ -40,12 +40,17 @@ class ObjWriter {
                     .parts = true});
     write_library();
     warnings_.give(context_, file_.name(), "names and textures");
-    write_section("v", mesh_.positions,
-                  [&](std::string& text, Vec3f p, Index i) { append_vertex(text, p, i); });
+    const SavedVectors positions = SavedVectors::positions(mesh_);
+    const SavedVectors uvs = SavedVectors::uvs(mesh_);
+    const SavedVectors normals = SavedVectors::normals(mesh_);
+    write_section("v", mesh_.positions, [&](std::string& text, Vec3f, Index i) {
+      positions.append_fields(text, i);
+      append_color(text, i);
+    });
     write_section("vt", mesh_.uvs,
-                  [](std::string& text, Vec2f uv, Index) { append_fields(text, uv.x, uv.y); });
+                  [&](std::string& text, Vec2f, Index i) { uvs.append_fields(text, i); });
     write_section("vn", mesh_.normals,
-                  [](std::string& text, Vec3f n, Index) { append_fields(text, n.x, n.y, n.z); });
+                  [&](std::string& text, Vec3f, Index i) { normals.append_fields(text, i); });
     write_section("l", mesh_.segments,
                   [](std::string& text, Vec2i l, Index) { append_fields(text, l.x + 1, l.y + 1); });
     write_section("p", mesh_.points,
@@ -82,8 +87,7 @@ class ObjWriter {
     });
   }
 
-  void append_vertex(std::string& text, Vec3f position, Index i) const {
-    append_position(text, mesh_.origin, position);
+  void append_color(std::string& text, Index i) const {
     if (mesh_.colors.empty()) return;
     const Vec3f color = mesh_.colors.data()[i];
     append_fields(text, color.x, color.y, color.z);

@@ -22,10 +22,11 @@ struct PlyFields {
   std::vector<std::string_view> skipped;
 };
 
-/// Allocates the mesh's arrays that have a row for each vertex. Throws ParseError when the header
-/// does not describe a mesh.
+/// Allocates the mesh's arrays that have a row for each vertex. With `exact`, vectors that can hold
+/// more than float32 go to `mesh.exact` instead. Throws ParseError when the header does not
+/// describe a mesh.
 PlyFields fields_into_mesh(Context& context, const InputFile& file, const PlyHeader& header,
-                           Mesh& mesh);
+                           bool exact, Mesh& mesh);
 
 /// Returns the same fields, with the coordinates going to `coordinates` and all else skipped.
 PlyFields fields_into_coordinates(PlyFields fields, const Mesh& mesh, Buffer<Vec3d>& coordinates);

@@ -22,53 +22,69 @@ int find_property(const PlyElement& element, std::string_view name, bool is_list
                                            : static_cast<int>(found - element.properties.begin());
 }
 
-/// Sends the first of several sets of names that the element has in full to a new array. Returns
-/// the first property's type, or nothing.
-template <class Vector>
-std::optional<ScalarType> store_vectors(Context& context, const PlyElement& element,
-                                        std::initializer_list<Names> choices, Use use,
-                                        Buffer<Vector>& array, std::vector<PlyField>& fields) {
+/// Returns the fields of the first of several sets of names that the element has in full.
+std::vector<PlyField*> find_vector(const PlyElement& element, std::initializer_list<Names> choices,
+                                   std::vector<PlyField>& fields) {
   for (const Names names : choices) {
-    if (std::ranges::any_of(
-            names, [&](std::string_view name) { return find_property(element, name, false) < 0; }))
-      continue;
-    array = Buffer<Vector>(context, element.rows);
-    int k = 0;
+    std::vector<PlyField*> found;
     for (const std::string_view name : names) {
-      PlyField& field = fields[find_property(element, name, false)];
-      field.use = use;
-      field.column = Column::of(array.data(), k++);
+      if (const int index = find_property(element, name, false); index >= 0)
+        found.push_back(&fields[index]);
     }
-    return fields[find_property(element, *names.begin(), false)].type;
+    if (found.size() == names.size()) return found;
   }
-  return std::nullopt;
+  return {};
 }
 
-void store_vertices(Context& context, const InputFile& file, const PlyElement& element, Mesh& mesh,
-                    PlyFields& result) {
+/// Sends the fields, if there are any, to a new array.
+template <class Vector>
+void store_vectors(Context& context, Index rows, const std::vector<PlyField*>& fields, Use use,
+                   Buffer<Vector>& array) {
+  if (fields.empty()) return;
+  array = Buffer<Vector>(context, rows);
+  for (int k = 0; k < std::ssize(fields); ++k) {
+    fields[k]->use = use;
+    fields[k]->column = Column::of(array.data(), k);
+  }
+}
+
+void store_vertices(Context& context, const InputFile& file, const PlyElement& element, bool ascii,
+                    bool exact, Mesh& mesh, PlyFields& result) {
   require_within_limit(file, element.rows, "positions");
   std::vector<PlyField>& fields = result.elements.back();
-  if (!store_vectors(context, element, {{"x", "y", "z"}}, Use::store_coordinate, mesh.positions,
-                     fields)) {
+  const auto is_float32 = [](const PlyField* field) { return field->type == ScalarType::float32; };
+  const auto is_wide = [&](const std::vector<PlyField*>& vector) {
+    return ascii || !std::ranges::all_of(vector, is_float32);
+  };
+  const auto store = [&](const std::vector<PlyField*>& vector, Use use, auto& held, auto& wide) {
+    exact&& is_wide(vector) ? store_vectors(context, element.rows, vector, use, wide)
+                            : store_vectors(context, element.rows, vector, use, held);
+  };
+  const std::vector<PlyField*> position = find_vector(element, {{"x", "y", "z"}}, fields);
+  if (position.empty()) {
     throw ParseError(file.name(), element.line,
                      "the element vertex needs the properties x, y and z");
   }
-  store_vectors(context, element, {{"nx", "ny", "nz"}, {"normal_x", "normal_y", "normal_z"}},
-                Use::store, mesh.normals, fields);
-  store_vectors(context, element,
-                {{"s", "t"}, {"u", "v"}, {"texture_u", "texture_v"}, {"texture_s", "texture_t"}},
-                Use::store, mesh.uvs, fields);
-  const std::optional<ScalarType> color_type = store_vectors(
-      context, element,
+  result.wide_coordinates = is_wide(position);
+  mesh.exact.are_decimal = ascii && std::ranges::all_of(position, is_float32);
+  store(position, Use::store_coordinate, mesh.positions, mesh.exact.positions);
+  store(find_vector(element, {{"nx", "ny", "nz"}, {"normal_x", "normal_y", "normal_z"}}, fields),
+        Use::store, mesh.normals, mesh.exact.normals);
+  store(
+      find_vector(element,
+                  {{"s", "t"}, {"u", "v"}, {"texture_u", "texture_v"}, {"texture_s", "texture_t"}},
+                  fields),
+      Use::store, mesh.uvs, mesh.exact.uvs);
+  const std::vector<PlyField*> color = find_vector(
+      element,
       {{"red", "green", "blue"}, {"diffuse_red", "diffuse_green", "diffuse_blue"}, {"r", "g", "b"}},
-      Use::store, mesh.colors, fields);
-  result.color_scale = color_type == ScalarType::uint8 ? 255 : 0;
+      fields);
+  store_vectors(context, element.rows, color, Use::store, mesh.colors);
+  result.color_scale = !color.empty() && color[0]->type == ScalarType::uint8 ? 255 : 0;
   result.vertex_count = element.rows;
 
   for (std::size_t i = 0; i < fields.size(); ++i) {
     PlyField& field = fields[i];
-    if (field.use == Use::store_coordinate && field.type != ScalarType::float32)
-      result.wide_coordinates = true;
     if (field.use != Use::skip || field.is_list) continue;
     mesh.attributes.push_back(
         {element.properties[i].name, field.type, {context, element.rows * size_of(field.type)}});
@@ -81,8 +97,8 @@ void store_vertices(Context& context, const InputFile& file, const PlyElement& e
 }  // namespace
 
 PlyFields fields_into_mesh(Context& context, const InputFile& file, const PlyHeader& header,
-                           Mesh& mesh) {
-  PlyFields result{.wide_coordinates = header.ascii};
+                           bool exact, Mesh& mesh) {
+  PlyFields result;
   for (const PlyElement& element : header.elements) {
     std::vector<PlyField>& fields = result.elements.emplace_back();
     for (const PlyProperty& property : element.properties) {
@@ -91,7 +107,8 @@ PlyFields fields_into_mesh(Context& context, const InputFile& file, const PlyHea
                         .length_type = property.length_type.value_or(property.type)});
     }
     if (element.rows == 0) continue;
-    if (element.name == "vertex") store_vertices(context, file, element, mesh, result);
+    if (element.name == "vertex")
+      store_vertices(context, file, element, header.ascii, exact, mesh, result);
     if (element.name == "tristrips")
       throw ParseError(file.name(), element.line, "triangle strips cannot be read from PLY");
     if (element.name == "edge") result.skipped.emplace_back("edges");

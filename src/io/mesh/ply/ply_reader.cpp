@@ -141,19 +141,23 @@ void PlyBody::finish(Mesh& mesh) {
             "the file holds more than its header declares; the rest is skipped");
 }
 
-Mesh read_ply(Context& context, const InputFile& file, Index window_bytes) {
+Mesh read_ply(Context& context, const InputFile& file, Index window_bytes,
+              MeshPrecision precision) {
   const PlyHeader header = read_ply_header(file);
   Mesh mesh;
-  const PlyFields fields = fields_into_mesh(context, file, header, mesh);
+  const PlyFields fields =
+      fields_into_mesh(context, file, header, precision == MeshPrecision::exact, mesh);
   PlyBody body(context, file, header, fields, window_bytes);
   body.read();
-  settle_origin(context, file, mesh, [&] {
-    if (!fields.wide_coordinates) return to_float64(context, mesh.positions);
+  round_exact_numbers(context, mesh);
+  const auto read_coordinates = [&] {
     Buffer<Vec3d> coordinates(context, mesh.positions.size());
     PlyBody(context, file, header, fields_into_coordinates(fields, mesh, coordinates), window_bytes)
         .read();
     return coordinates;
-  });
+  };
+  fields.wide_coordinates ? settle_positions(context, file, mesh, precision, read_coordinates)
+                          : settle_float32_positions(context, file, mesh, precision);
   body.finish(mesh);
   return mesh;
 }

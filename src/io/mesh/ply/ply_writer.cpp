@@ -26,7 +26,7 @@ std::string as_word(const std::string& name, WarningList& warnings) {
 
 void write_ply(Context& context, const Mesh& mesh, OutputFile& file, bool ascii) {
   static_assert(std::endian::native == std::endian::little);
-  const VertexTable table(mesh, true);
+  const VertexTable table(context, mesh, true);
   warn_of_losses(context, mesh, file,
                  {.triangles = true,
                   .normals = table.has_normals(),
@@ -38,6 +38,13 @@ void write_ply(Context& context, const Mesh& mesh, OutputFile& file, bool ascii)
   WarningList warnings;
   for (const auto& [name, type] : table.fields())
     header += fmt::format("property {} {}\n", ply_type_name(type), as_word(name, warnings));
+  for (const std::string& name : table.split_attributes()) {
+    warnings.add("digits",
+                 at_line(file.name(), 0,
+                         fmt::format("no type of PLY holds all the digits of {}, so it is rounded "
+                                     "to a double, and {} has the rest; CSV keeps it whole",
+                                     excerpt(name), excerpt(name + "_remainder"))));
+  }
   warnings.give(context, file.name(), "names");
   if (!mesh.triangles.empty()) {
     header += fmt::format("element face {}\nproperty list uchar int vertex_indices\n",

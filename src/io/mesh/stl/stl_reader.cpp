@@ -160,19 +160,27 @@ bool is_binary_stl(const InputFile& file) {
          file.size() == stl_header_bytes + declared_facets(file) * stl_facet_bytes;
 }
 
-Mesh read_stl(Context& context, const InputFile& file, Index window_bytes) {
+Mesh read_stl(Context& context, const InputFile& file, Index window_bytes,
+              MeshPrecision precision) {
   Mesh mesh;
   if (!is_text_stl(file)) {
     mesh.positions = read_binary_positions(context, file, window_bytes);
     add_triangles(context, file, mesh);
-    settle_origin(context, file, mesh, [&] { return to_float64(context, mesh.positions); });
+    settle_float32_positions(context, file, mesh, precision);
     return mesh;
   }
   const WindowPlan plan = plan_windows(file, window_bytes);
   TextStl text(context, file);
-  mesh.positions = text.read<Vec3f>(plan);
+  mesh.exact.are_decimal = true;
+  if (precision == MeshPrecision::exact) {
+    mesh.exact.positions = text.read<Vec3d>(plan);
+    round_exact_numbers(context, mesh);
+  } else {
+    mesh.positions = text.read<Vec3f>(plan);
+  }
   add_triangles(context, file, mesh);
-  settle_origin(context, file, mesh, [&] { return TextStl(context, file).read<Vec3d>(plan); });
+  settle_positions(context, file, mesh, precision,
+                   [&] { return TextStl(context, file).read<Vec3d>(plan); });
   text.finish(mesh);
   return mesh;
 }

@@ -4,6 +4,7 @@
 #include "io/mesh/mesh_formats.h"
 #include "io/mesh/mesh_writing.h"
 #include "mesh/corners.h"
+#include "mesh/exact.h"
 
 namespace trilume {
 namespace {
@@ -14,23 +15,9 @@ Vec3f facet_normal(const Mesh& mesh, Index i) {
          Vec3f{};
 }
 
-Vec3f corner(const Mesh& mesh, Index i, int c) {
-  return mesh.positions.data()[mesh.triangles.data()[i][c]];
-}
-
-Vec3f in_file(const Mesh& mesh, Vec3f position) {
-  return mesh.origin == Vec3d{} ? position : cast<float>(mesh.origin + cast<double>(position));
-}
-
-bool loses_detail_in_float32(const Mesh& mesh) {
-  return mesh.origin != Vec3d{} &&
-         std::ranges::any_of(Span<const Vec3f>(mesh.positions), [&](Vec3f position) {
-           return cast<float>(cast<double>(in_file(mesh, position)) - mesh.origin) != position;
-         });
-}
-
 void write_text(Context& context, const Mesh& mesh, OutputFile& file) {
   file.write("solid mesh\n");
+  const SavedVectors positions = SavedVectors::positions(mesh);
   const Index rows = mesh.triangles.size();
   SectionWriter(context, file, rows).write(rows, [&](std::string& text, Index i) {
     const Vec3f normal = facet_normal(mesh, i);
@@ -39,7 +26,7 @@ void write_text(Context& context, const Mesh& mesh, OutputFile& file) {
     text += "\nouter loop";
     for (int c = 0; c < 3; ++c) {
       text += "\nvertex";
-      append_position(text, mesh.origin, corner(mesh, i, c));
+      positions.append_fields(text, mesh.triangles.data()[i][c]);
     }
     text += "\nendloop\nendfacet\n";
   });
@@ -51,12 +38,22 @@ void write_binary(Context& context, const Mesh& mesh, OutputFile& file) {
   header.resize(80, ' ');
   append_bytes(header, static_cast<std::uint32_t>(mesh.triangles.size()));
   file.write(header);
+  const SavedVectors positions = SavedVectors::positions(mesh);
   const Index rows = mesh.triangles.size();
   SectionWriter(context, file, rows).write(rows, [&](std::string& bytes, Index i) {
     append_bytes(bytes, facet_normal(mesh, i));
-    for (int c = 0; c < 3; ++c) append_bytes(bytes, in_file(mesh, corner(mesh, i, c)));
+    for (int c = 0; c < 3; ++c) {
+      const Index row = mesh.triangles.data()[i][c];
+      append_bytes(bytes, Vec3f{positions.as_float32(row, 0), positions.as_float32(row, 1),
+                                positions.as_float32(row, 2)});
+    }
     append_bytes(bytes, std::uint16_t{0});
   });
+}
+
+bool lies_far_out(const Mesh& mesh) {
+  Context host({.threads = 1});
+  return mesh.origin != Vec3d{} || is_coarse(box_of_positions(host, mesh));
 }
 
 }  // namespace
@@ -65,13 +62,16 @@ void write_stl(Context& context, const Mesh& mesh, OutputFile& file, bool ascii)
   if (mesh.triangles.empty())
     throw FileError(file.name(), "STL holds only faces, and the mesh has none");
   warn_of_losses(context, mesh, file, {.triangles = true});
-  const bool is_far = loses_detail_in_float32(mesh);
-  if (is_far && !ascii) {
-    context.warn(printable(file.name().native()) +
-                 ": written as text, because binary STL's float32 would lose the detail of a model "
-                 "so far from zero");
+  const bool rounds = !ascii && SavedVectors::positions(mesh).exceed_float32(context);
+  const bool needs_text = rounds && lies_far_out(mesh);
+  if (rounds) {
+    context.warn(at_line(file.name(), 0,
+                         needs_text ? "written as text, because binary STL's float32 would lose "
+                                      "the detail of a model so far from zero"
+                                    : "binary STL rounds the positions to float32, which has about "
+                                      "7 digits; text STL and the other formats keep them all"));
   }
-  ascii || is_far ? write_text(context, mesh, file) : write_binary(context, mesh, file);
+  ascii || needs_text ? write_text(context, mesh, file) : write_binary(context, mesh, file);
   file.commit();
 }
 
