@@ -156,6 +156,14 @@ TEST_P(PhotonDetector, WarnsOnceOfAPileOfSolids) {
                   testing::AllOf(HasSubstr("those of solid 1"), HasSubstr("18 more solids"))));
 }
 
+TEST_P(PhotonDetector, WarnsOnceOfManySourcesOnAFace) {
+  add(make_box(context(), {2, 2, 2}), "water", "vacuum");
+  run(std::vector<Source>(20,
+                          Isotropic{.positions = {{1, 0, 0}}, .photons = 1, .wavelength = 400}));
+  EXPECT_THAT(warnings(), testing::Contains(HasSubstr("like 19 more")));
+  EXPECT_THAT(warnings(), testing::Contains(HasSubstr("lies on a face")).Times(1));
+}
+
 TEST_P(PhotonDetector, CountsPhotonsThatMeetInconsistentMedia) {
   add_catcher("glass", 100);
   add(cube().on(context()), "water", "water");

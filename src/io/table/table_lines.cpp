@@ -91,7 +91,7 @@ Fields split_at_wide_gaps(std::string text) {
 }
 
 Fields split_at_blanks(const char* text, std::size_t width, const ColumnChooser& chooser) {
-  const Fields words = regrouped(split_fields(text, blanks_delimiter), count_marked_unit);
+  Fields words = regrouped(split_fields(text, blanks_delimiter), count_marked_unit);
   if (words.size() == width || std::ranges::any_of(words, &TableColumn::numeric)) return words;
   const auto count_known = [&](const std::string& name, Words next) {
     return ColumnName(name).unit.empty() && !is_bare_unit(next[0].name) &&
@@ -102,7 +102,7 @@ Fields split_at_blanks(const char* text, std::size_t width, const ColumnChooser&
   const auto count_up_to_unit = [](const std::string& name, Words /*next*/) {
     return ColumnName(name).unit.empty() ? 1 : 0;
   };
-  const Fields with_units = regrouped(words, count_bare_unit);
+  Fields with_units = regrouped(words, count_bare_unit);
   for (const Fields& names :
        {split_at_wide_gaps(text), regrouped(words, count_known), with_units,
         regrouped(with_units, count_known), regrouped(with_units, count_up_to_unit)}) {

@@ -24,8 +24,8 @@ TRILUME_INLINE bool skip_any_word(const char*& at, const char* words) {
       at = end;
       return true;
     }
-    while (*words != '\0' && *words++ != '|') {
-    }
+    while (*words != '\0' && *words != '|') ++words;
+    if (*words == '|') ++words;
   }
   return false;
 }
@@ -124,8 +124,8 @@ class FieldCursor {
     const bool quoted = *at_ == '"';
     const char* at = quoted ? at_ + 1 : at_;
     value = skip_any_word(at, "true|yes|t|y|wahr|vrai") ? 1 : 0;
-    return (value == 1 || skip_any_word(at, "false|no|f|n|falsch|faux")) &&
-           (!quoted || *at++ == '"') && end_field(at);
+    if (value == 0 && !skip_any_word(at, "false|no|f|n|falsch|faux")) return false;
+    return quoted ? *at == '"' && end_field(at + 1) : end_field(at);
   }
 
   /// Moves to the next field, whatever this one holds. Returns false for a quote that its line does

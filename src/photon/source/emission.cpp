@@ -75,8 +75,7 @@ class Emission::Planner {
   }
 
   void finish(int repeats) {
-    if (!points_.empty())
-      warn_of_points_on_faces(context_, emission_.detector_, to_device(context_, points_));
+    warnings_.warn(context_, emission_.detector_);
     if (!std::ranges::is_sorted(bursts_, {}, &Burst::event))
       std::ranges::stable_sort(bursts_, {}, &Burst::event);
     emission_.event_starts_ = {0};
@@ -144,7 +143,7 @@ class Emission::Planner {
     for (Index k = 0; k < std::ssize(positions); ++k)
       add_burst(source.event + k, kind, k, static_cast<double>(source.photons));
     const Buffer<Vec3d>& places = emission_.positions_.emplace_back(to_device(context_, positions));
-    points_.insert(points_.end(), positions.begin(), positions.end());
+    warnings_.add(positions);
     const double first_time = source.time.x().front();
     return {.wavelength = curves_.add_inverse(source.wavelength),
             .time = curves_.add_inverse(source.time, first_time),
@@ -167,7 +166,7 @@ class Emission::Planner {
   }
 
   Emitter emitter_of(const GivenPhotons& source) {
-    warn_of_ended_photons(context_, source.photons);
+    warnings_.add(context_, source.photons);
     const Index count = source.photons.position.size();
     const std::vector<std::int32_t> events = to_host(context_, source.photons.event);
     std::vector<std::uint32_t> order;
@@ -219,7 +218,7 @@ class Emission::Planner {
       if (found[row].scintillation > 0)
         add_burst(event, EmissionKind::scintillation, row, found[row].scintillation);
     }
-    warn_of_steps(context_, detector_.geometry, steps, found);
+    warnings_.add(detector_.geometry, steps, found);
     return {.steps = arrays_of(steps), .yields = yields.data()};
   }
 
@@ -228,8 +227,7 @@ class Emission::Planner {
   const detail::DetectorState& detector_;
   CurveStore curves_;
   std::vector<Emitter> emitters_;
-  /// Where the isotropic sources and the beams are.
-  std::vector<Vec3d> points_;
+  SourceWarnings warnings_;
   std::vector<Burst> bursts_;
   std::vector<Segment> segments_;
   std::vector<std::int32_t> event_ids_;

@@ -160,7 +160,7 @@ void set_photon_count(std::vector<Source>& sources, Index photons) {
   }
 }
 
-// Warnings about sources that are allowed, but seldom meant.
+namespace {
 
 void warn_of_points_on_faces(Context& context, const Detector& detector, View<const Vec3d> points) {
   const Scene& scene = detector.scene();
@@ -180,36 +180,30 @@ void warn_of_points_on_faces(Context& context, const Detector& detector, View<co
                   others > 0 ? fmt::format(", like {} more,", others) : "", 10 * rounding));
 }
 
-void warn_of_ended_photons(Context& context, const PhotonView& photons) {
-  const auto has_ended = [](std::uint32_t flags) { return (flags & flag::terminal) != 0; };
-  if (photons.flags.empty() || !has_ended(read_element(context, photons.flags, 0)) ||
-      !std::ranges::all_of(to_host(context, photons.flags), has_ended))
-    return;
-  context.warn(
-      "the given photons' flags say that all have ended, so none moves; leave the flags out to "
-      "start them again");
+}  // namespace
+
+void SourceWarnings::add(const std::vector<Vec3d>& points) {
+  points_.insert(points_.end(), points.begin(), points.end());
 }
 
-void warn_of_steps(Context& context, const Geometry& geometry, const ParticleSteps& steps,
-                   const std::vector<StepYield>& yields) {
+void SourceWarnings::add(Context& context, const PhotonView& photons) {
+  const auto has_ended = [](std::uint32_t flags) { return (flags & flag::terminal) != 0; };
+  if (!photons.flags.empty() && has_ended(read_element(context, photons.flags, 0)) &&
+      std::ranges::all_of(to_host(context, photons.flags), has_ended))
+    has_ended_photons_ = true;
+}
+
+void SourceWarnings::add(const Geometry& geometry, const ParticleSteps& steps,
+                         const std::vector<StepYield>& yields) {
   const auto count = [&](const auto& test) { return std::ranges::count_if(yields, test); };
   const auto outside = count([](const StepYield& yield) { return yield.medium == no_id; });
-  if (outside > 0) {
-    context.warn(
-        fmt::format("{} of the {} particle steps lie outside every solid, and make no light",
-                    outside, yields.size()));
-  } else if (!yields.empty() && count([](const StepYield& yield) {
-                                  return yield.cherenkov + yield.scintillation > 0;
-                                }) == 0) {
-    context.warn(
-        "the particle steps make no light: that needs a beta above 1 / refractive_index, or an "
-        "energy in a material with scintillation");
-  }
-  if (const auto unquenched =
-          count([](const StepYield& yield) { return yield.is_unquenched != 0; }))
-    context.warn(fmt::format(
-        "{} of the {} particle steps have no length, so Birks's law does not quench their light",
-        unquenched, yields.size()));
+  const auto shines = [](const StepYield& yield) {
+    return yield.cherenkov + yield.scintillation > 0;
+  };
+  steps_ += std::ssize(yields);
+  steps_outside_ += outside;
+  steps_unquenched_ += count([](const StepYield& yield) { return yield.is_unquenched != 0; });
+  if (outside == 0 && !yields.empty() && count(shines) == 0) has_dark_steps_ = true;
 
   std::set<std::uint16_t> radiating;
   for (const StepYield& yield : yields) {
@@ -221,11 +215,37 @@ void warn_of_steps(Context& context, const Geometry& geometry, const ParticleSte
     if (known.size() < 2 ||
         (known.front() <= steps.min_wavelength && known.back() >= steps.max_wavelength))
       continue;
-    context.warn(fmt::format(
-        "Cherenkov light is made from {} to {} nm, but the refractive index of {} is given from {} "
-        "to {}; set min_wavelength and max_wavelength",
-        steps.min_wavelength, steps.max_wavelength, excerpt(name), known.front(), known.back()));
+    short_indices_.try_emplace(medium, fmt::format("Cherenkov light is made from {} to {} nm, but "
+                                                   "the refractive index of {} is given from {} "
+                                                   "to {}; set min_wavelength and max_wavelength",
+                                                   steps.min_wavelength, steps.max_wavelength,
+                                                   excerpt(name), known.front(), known.back()));
   }
+}
+
+void SourceWarnings::warn(Context& context, const Detector& detector) const {
+  if (!points_.empty()) warn_of_points_on_faces(context, detector, to_device(context, points_));
+  if (has_ended_photons_) {
+    context.warn(
+        "the given photons' flags say that all have ended, so none moves; leave the flags out to "
+        "start them again");
+  }
+  if (steps_outside_ > 0) {
+    context.warn(
+        fmt::format("{} of the {} particle steps lie outside every solid, and make no light",
+                    steps_outside_, steps_));
+  }
+  if (has_dark_steps_) {
+    context.warn(
+        "the particle steps make no light: that needs a beta above 1 / refractive_index, or an "
+        "energy in a material with scintillation");
+  }
+  if (steps_unquenched_ > 0) {
+    context.warn(fmt::format(
+        "{} of the {} particle steps have no length, so Birks's law does not quench their light",
+        steps_unquenched_, steps_));
+  }
+  for (const auto& [medium, warning] : short_indices_) context.warn(warning);
 }
 
 }  // namespace trilume::photon

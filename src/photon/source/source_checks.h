@@ -1,6 +1,8 @@
 #pragma once
 
+#include <map>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "trilume/photon/detector.h"
@@ -18,14 +20,26 @@ StepArrays arrays_of(const ParticleSteps& steps);
 /// the source's arrays, or -1.
 std::optional<TableFault> find_fault(Context& context, const Source& source);
 
-// These warn of sources that are allowed, but seldom meant.
+/// Gathers what is allowed in sources but seldom meant, to give one warning for each cause.
+class SourceWarnings {
+ public:
+  /// Adds the places of isotropic sources or beams, which should not lie on a face.
+  void add(const std::vector<Vec3d>& points);
+  void add(Context& context, const PhotonView& photons);
+  void add(const Geometry& geometry, const ParticleSteps& steps,
+           const std::vector<StepYield>& yields);
 
-/// Warns of points that lie on a face, where rounding decides on which side they are.
-void warn_of_points_on_faces(Context& context, const Detector& detector, View<const Vec3d> points);
+  void warn(Context& context, const Detector& detector) const;
 
-void warn_of_ended_photons(Context& context, const PhotonView& photons);
-
-void warn_of_steps(Context& context, const Geometry& geometry, const ParticleSteps& steps,
-                   const std::vector<StepYield>& yields);
+ private:
+  std::vector<Vec3d> points_;
+  bool has_ended_photons_ = false;
+  bool has_dark_steps_ = false;
+  Index steps_ = 0;
+  Index steps_outside_ = 0;
+  Index steps_unquenched_ = 0;
+  /// The warning for each medium whose refractive index does not cover its Cherenkov light.
+  std::map<std::uint16_t, std::string> short_indices_;
+};
 
 }  // namespace trilume::photon
