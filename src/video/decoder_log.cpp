@@ -54,10 +54,10 @@ void keep_first(std::string& kept, std::string_view text) {
 
 void DecoderLog::add(std::string_view bytes) {
   unread_ += bytes;
-  std::size_t start = 0;
-  for (std::size_t end = 0; (end = unread_.find('\n', start)) != unread_.npos; start = end + 1)
-    read_line(std::string_view(unread_).substr(start, end - start));
-  unread_.erase(0, start);
+  std::size_t begin = 0;
+  for (std::size_t end = 0; (end = unread_.find('\n', begin)) != unread_.npos; begin = end + 1)
+    read_line(std::string_view(unread_).substr(begin, end - begin));
+  unread_.erase(0, begin);
 }
 
 /// Once decoding has begun, one thread's message can land within another's line, and lose its tags,
@@ -67,6 +67,7 @@ void DecoderLog::read_line(std::string_view line) {
   if (message.is_error || message.is_warning || is_decoding_) read_problem(message);
   if (!is_decoding_) return read_header(message.text);
   read_ratio(word_after(line, "config in time_base:"), tick_);
+  if (has_had_frame_ && has_any(line, {"config in time_base:"})) has_changed_ = true;
   if (!has_had_frame_) read_ratio(word_after(line, ", frame_rate:"), info.fps);
   if (has_any(line, {" pts_time:"})) read_frame(line);
   if (awaits_colors_) read_colors(line);
@@ -79,8 +80,8 @@ void DecoderLog::read_header(std::string_view text) {
     double seconds = 0;
     for (int part = 0; part < 3; ++part) seconds = 60 * seconds + take_number(clock);
     duration = seconds > 0 ? seconds : 0;
-    std::string_view start = word_after(text, ", start:");
-    if (!start.empty()) start_ = take_number(start);
+    std::string_view first = word_after(text, ", start:");
+    if (!first.empty()) start = take_number(first);
   }
   if (text.starts_with("Input #0, mpeg")) may_jump = true;
   if (trimmed(text).starts_with("Stream #0:") && info.sound_codec.empty()) {
@@ -91,6 +92,8 @@ void DecoderLog::read_header(std::string_view text) {
 
 void DecoderLog::read_problem(const FfmpegMessage& message) {
   const std::string_view text = message.text;
+  // This is about the raw frames' own timestamps, which start again whenever the format changes.
+  if (has_any(text, {"increasing dts to muxer"})) return;
   if (message.is_error) keep_first(failure, text);
   const auto from_any = [&](std::initializer_list<std::string_view> parts) {
     std::size_t first = text.size();
@@ -119,8 +122,8 @@ void DecoderLog::read_frame(std::string_view text) {
   std::string_view ticks = word_after(text, " pts:");
   const double time = take_number(ticks) / (1 / tick_);
   frames.push_back({layout_of(format, word_after(text, " s:")), std::string(format),
-                    start_ == 0 ? time : std::round(1e6 * (time - start_)) / 1e6,
-                    std::exchange(damage, {})});
+                    start == 0 ? time : std::round(1e6 * (time - start)) / 1e6,
+                    std::exchange(damage, {}), has_changed_});
   if (!std::exchange(has_had_frame_, true))
     read_ratio(word_after(text, " sar:"), info.pixel_aspect);
   awaits_colors_ = true;

@@ -24,6 +24,8 @@ class DecoderLog {
     double time = 0;
     /// ffmpeg's message, if this frame or one just before it was lost or patched up.
     std::string damage;
+    /// Whether the decoder's frames have changed their size or format, here or before.
+    bool follows_change = false;
   };
 
   void add(std::string_view bytes);
@@ -34,6 +36,8 @@ class DecoderLog {
   std::deque<Frame> frames;
   /// The video's duration in seconds, or 0 if it is not known.
   double duration = 0;
+  /// The time of the file's start by its own clock, in seconds.
+  double start = 0;
   /// Whether it is an MPEG program or transport stream, whose timestamps may jump.
   bool may_jump = false;
   /// Everything but the size and `sound_file` is filled in.
@@ -58,9 +62,9 @@ class DecoderLog {
 
   std::string unread_;
   double tick_ = 0;
-  double start_ = 0;
   bool is_decoding_ = false;
   bool has_had_frame_ = false;
+  bool has_changed_ = false;
   bool awaits_colors_ = false;
 };
 

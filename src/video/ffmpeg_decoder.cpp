@@ -14,16 +14,22 @@ namespace {
 
 std::vector<std::string> decoder_arguments(bool from_pipe, int threads) {
   constexpr int most_threads = 16;
+  // The log must describe the bytes that are written, but ffmpeg converts every frame to the first
+  // one's format, and from 7.1 on to its matrix and range. So a change of format is left to a
+  // scaler before `showinfo`, there is none after it, and the colours' tags are made constant once
+  // they have been logged. The timestamps are replaced too, so that ffmpeg does not drop frames
+  // that share one.
+  const std::string filters = fmt::format(
+      "scale,format=pix_fmts={},showinfo=checksum=0,setparams=range=pc:colorspace=unknown,"
+      "setpts=N/TB",
+      raw_formats);
   return {"-loglevel", "repeat+level+info", "-protocol_whitelist", from_pipe ? "pipe" : "file",
           // Without this, ffmpeg would count some files' times from their first picture.
           "-copyts", "-threads", std::to_string(std::min(threads, most_threads)), "-i",
           from_pipe ? "pipe:0" : ffmpeg_file(3),
           // This takes the first video stream that is not a cover picture.
-          "-map", "0:V:0", "-map_metadata", "-1", "-map_chapters", "-1",
-          // The timestamps are replaced once they have been logged, so that ffmpeg does not drop
-          // frames that share one.
-          "-vf", fmt::format("format=pix_fmts={},showinfo=checksum=0,setpts=N/TB", raw_formats),
-          "-fps_mode", "passthrough", "-threads", "1", "-f", "rawvideo", "pipe:1"};
+          "-map", "0:V:0", "-map_metadata", "-1", "-map_chapters", "-1", "-vf", filters,
+          "-noautoscale", "-fps_mode", "passthrough", "-threads", "1", "-f", "rawvideo", "pipe:1"};
 }
 
 class FfmpegDecoder final : public FrameDecoder {
@@ -32,11 +38,9 @@ class FfmpegDecoder final : public FrameDecoder {
       : stream_(std::move(stream)),
         setting_(setting),
         feed_(stream_.is_pipe() ? open_socket() : Channel{FileDescriptor(), FileDescriptor()}),
-        ffmpeg_(
-            find_ffmpeg(stream_.name(), "Y4M files and folders of pictures can be read without it"),
-            decoder_arguments(stream_.is_pipe(), setting.threads),
-            {feed_.theirs.get(), pixels_.theirs.get(), messages_.theirs.get(),
-             stream_.is_pipe() ? -1 : stream_.descriptor()}) {
+        ffmpeg_(program_, decoder_arguments(stream_.is_pipe(), setting.threads),
+                {feed_.theirs.get(), pixels_.theirs.get(), messages_.theirs.get(),
+                 stream_.is_pipe() ? -1 : stream_.descriptor()}) {
     for (Channel* channel : {&feed_, &pixels_, &messages_}) channel->theirs = FileDescriptor();
   }
 
@@ -66,6 +70,7 @@ class FfmpegDecoder final : public FrameDecoder {
   void start(const DecoderLog::Frame& first) {
     info = log_.info;
     format_ = first.format;
+    first_layout_ = first.layout;
     std::error_code error;
     if (!info.sound_codec.empty() && !stream_.is_pipe())
       info.sound_file =
@@ -88,6 +93,10 @@ class FfmpegDecoder final : public FrameDecoder {
     if (!logged.damage.empty()) report_damage(fmt::format("at frame {}", index_), logged.damage);
     if (logged.layout.image_values() == 0 || logged.format != format_)
       fail(fmt::format("frame {} is {}, but the first is {}", index_, logged.format, format_));
+    // ffmpeg would drop the colours without a word. A change of size has a message of its own.
+    if (format_.starts_with("gray") && logged.follows_change &&
+        logged.layout.width == first_layout_.width && logged.layout.height == first_layout_.height)
+      fail(fmt::format("frame {} has another format than the first, which is grey", index_));
     require_image_size(stream_.name(), logged.layout.width, logged.layout.height);
   }
 
@@ -144,10 +153,25 @@ class FfmpegDecoder final : public FrameDecoder {
     if (has_warned_of_damage_) return;
     if (!log_.complaint.empty()) warn("ffmpeg decoded it, but said: " + log_.complaint);
     const double end = time_ + jumps_ + 1 / info.fps;
-    if (log_.duration - end > std::max(1.0, 0.02 * log_.duration)) {
+    if (!reaches_duration(log_.start + end) && !has_longer_stream()) {
       warn(fmt::format("its frames end at {:.1f} s, but it lasts {:.1f} s, so it may be cut short",
                        end, log_.duration));
     }
+  }
+
+  /// Whether a time by the file's own clock is near its stated end. Most formats count the duration
+  /// from the file's start, but some, such as Matroska, count it from zero.
+  bool reaches_duration(double time) const {
+    const double slack = std::max(1.0, 0.02 * log_.duration);
+    return log_.duration == 0 || time - log_.start >= log_.duration - slack ||
+           std::fabs(time - log_.duration) <= slack;
+  }
+
+  /// Whether the duration is that of the sound, of subtitles or of a last frame that is held. A
+  /// pipe cannot be read again, so there any sound is taken to be the reason.
+  bool has_longer_stream() const {
+    if (stream_.is_pipe()) return !info.sound_codec.empty();
+    return reaches_duration(end_of_streams(program_, stream_, setting_.stop));
   }
 
   [[noreturn]] void fail_within_frame() {
@@ -176,9 +200,12 @@ class FfmpegDecoder final : public FrameDecoder {
   std::string unfed_ = stream_.read_some();
   Channel pixels_ = open_pipe();
   Channel messages_ = open_pipe();
+  std::string program_ =
+      find_ffmpeg(stream_.name(), "Y4M files and folders of pictures can be read without it");
   Ffmpeg ffmpeg_;
   DecoderLog log_;
   std::string format_;
+  FrameLayout first_layout_;
   Index index_ = 0;
   double time_ = 0;
   double jumps_ = 0;
@@ -188,6 +215,11 @@ class FfmpegDecoder final : public FrameDecoder {
 }  // namespace
 
 std::unique_ptr<FrameDecoder> open_with_ffmpeg(ByteStream stream, const DecoderSetting& setting) {
+  if (is_playlist(stream)) {
+    throw ParseError(stream.name(), 0,
+                     "this is a playlist, and the files that it names are not opened; if you trust "
+                     "it, have ffmpeg join them into one video first");
+  }
   return std::make_unique<FfmpegDecoder>(std::move(stream), setting);
 }
 

@@ -59,6 +59,14 @@ std::vector<std::filesystem::path> list_frame_files(const Context& context,
 /// report that. Returns the evidence in words, or nothing if there is none or the stream is a pipe.
 std::optional<std::string> find_truncation(const ByteStream& file);
 
+/// Has ffmpeg list the packets of all of a file's streams, without decoding them, and returns the
+/// time at which the last one ends, by the file's own clock. Throws Cancelled.
+double end_of_streams(const std::string& program, const ByteStream& file, const StopSignal& stop);
+
+/// Whether it is an HLS, DASH, IMF or concat playlist, or another file that names the files to
+/// read.
+bool is_playlist(ByteStream& stream);
+
 constexpr std::string_view y4m_magic = "YUV4MPEG2 ";
 
 std::unique_ptr<FrameDecoder> open_y4m(ByteStream stream);

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "support/picture_files.h"
 #include "video/decoder_log.h"
 #include "video_fixture.h"
 
@@ -58,6 +59,70 @@ TEST_P(ThroughFfmpeg, ColoursFollowTheMatrixTheRangeAndTheDepth) {
     read_all({at("a.mkv")});
     ASSERT_EQ(frames.size(), 1);
     EXPECT_THAT(frames[0].rgb(9, 9), is_near(orange, 2)) << matrix << range << format;
+  }
+}
+
+TEST_P(ThroughFfmpeg, ColoursFollowAChangeOnTheWay) {
+  const auto pixels = flat(32 * 16, orange);
+  folder.write("a.ppm", "P6 32 16 255\n" + std::string(pixels.begin(), pixels.end()));
+  std::vector<std::string> parts;
+  for (const auto& [matrix, tag, range, format] :
+       {std::array{"bt601", "smpte170m", "tv", "yuv420p"},
+        {"bt709", "bt709", "tv", "yuv420p"},
+        {"bt709", "bt709", "pc", "yuvj420p"},
+        {"bt2020", "bt2020nc", "tv", "yuv444p10le"}}) {
+    ffmpeg(
+        fmt::format("-loop 1 -i a.ppm -frames:v 2 -vf scale=out_color_matrix={}:out_range={},"
+                    "format={} -colorspace {} -color_range {} -qp 0 a.h264",
+                    matrix, range, format, tag, range));
+    parts.push_back(read_whole_file(at("a.h264")));
+  }
+  for (const std::size_t first : {0, 2, 3}) {
+    std::string joined;
+    for (std::size_t k = 0; k < parts.size(); ++k) joined += parts[(first + k) % parts.size()];
+    read_all({folder.write("all.h264", joined)});
+    ASSERT_EQ(frames.size(), 8);
+    EXPECT_THAT(warnings(), testing::IsEmpty());
+    for (std::size_t k = 0; k < frames.size(); ++k)
+      EXPECT_THAT(frames[k].rgb(9, 9), is_near(orange, 3)) << first << ' ' << k;
+  }
+}
+
+TEST_P(ThroughFfmpeg, AWholeFileThatStartsLateOrHasLongerSoundIsNotCutShort) {
+  for (const std::string name : {"a.mkv", "a.mp4", "a.flv", "a.ts"}) {
+    for (const std::string rest : {"", "-f lavfi -i sine=d=4 "}) {
+      make_moving(rest + "-s 32x24 -output_ts_offset 5 " + name);
+      read_all({at(name)});
+      EXPECT_GE(frames.size(), 50);
+      EXPECT_THAT(warnings(), testing::IsEmpty()) << name << rest;
+    }
+  }
+}
+
+TEST_P(ThroughFfmpeg, ACutBetweenPacketsIsNoticedByTheStatedLength) {
+  ffmpeg("-f lavfi -i testsrc2=s=32x24:r=10:d=6 -output_ts_offset 5 a.flv");
+  const std::string places = probe("-show_entries packet=pos a.flv");
+  const std::size_t middle = places.find('\n', places.size() / 2);
+  fs::resize_file(at("a.flv"), std::stoul(places.substr(middle + 1)));
+  read_all({at("a.flv")});
+  EXPECT_THAT(warnings(), testing::ElementsAre(HasSubstr("may be cut short")));
+  warnings().clear();
+}
+
+TEST_P(ThroughFfmpeg, APlaylistIsRefusedUnderAnyName) {
+  make_moving("-frames:v 2 part.ts");
+  const std::string part = at("part.ts");
+  const std::string hls =
+      "#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\n" + part + "\n#EXT-X-ENDLIST\n";
+  const std::string dash =
+      "<?xml version='1.0'?><!--" + std::string(9000, ' ') +
+      "--><MPD profiles='urn:mpeg:dash:profile:isoff-on-demand:2011'><Period><AdaptationSet>"
+      "<Representation><BaseURL>" +
+      part + "</BaseURL></Representation></AdaptationSet></Period></MPD>";
+  for (const std::string& text : {hls, std::string("ID3\3\0\0\0\0\0\2\0\0", 12) + hls, dash,
+                                  "ffconcat version 1.0\nfile " + part + "\n"}) {
+    EXPECT_THAT([&] { read_all({folder.write("x.mp4", text)}); },
+                throws<ParseError>("x.mp4: this is a playlist"));
   }
 }
 
@@ -193,6 +258,9 @@ TEST_P(ThroughFfmpeg, OtherFaultsAreNamed) {
   folder.write("both.h264", read_whole_file(at("large.h264")) + read_whole_file(at("small.h264")));
   EXPECT_THAT(reading("both.h264"),
               throws<ParseError>("frame 3 is 80x60, but the first is 160x120"));
+  const std::string jpeg = JpegPicture{8, 8, 1, false, std::vector<std::uint8_t>(64)}.encode();
+  folder.write("dawn.mjpg", jpeg + jpeg + JpegPicture{8, 8, 3, false, flat(64, orange)}.encode());
+  EXPECT_THAT(reading("dawn.mjpg"), throws<ParseError>("frame 2 has another format"));
 }
 
 TEST(DecoderLog, ReadsLinesThatRunIntoEachOtherButNotAFilesOwnText) {
