@@ -48,9 +48,10 @@ class FilterCommand final : public Command {
 
     const ImageView shape = chain_.result_of(in);
     AnyImage out = make_image(context, shape.type, shape.width, shape.height, shape.channels);
-    if (chain_.clears_alpha(in))
-      job.warn(
-          "alpha is filtered too, which leaves most of the result transparent; --gray drops it");
+    if (output.extension() == ".png" && chain_.clears_alpha(in))
+      job.warn(shape.has_alpha ? "the kernel's small sum leaves most of the result transparent"
+                               : "PNG shows the last channel as alpha, so most of the result is "
+                                 "transparent; --alpha keeps that channel as it is");
     chain_.apply(context, in, out);
     job.end_stage("filter");
     write_image(context, out, output);

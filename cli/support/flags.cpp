@@ -14,6 +14,13 @@ std::string GivenFlags::last_that_needs(std::string_view name) const {
   return found == given_.rend() ? "" : found->flag;
 }
 
+void GivenFlags::add_switches(std::vector<Flag>& flags, std::optional<bool>& member,
+                              Option option) {
+  flags.push_back(make_flag(option, false, "", [&member](Text) { member = true; }));
+  option.help = "The opposite of {}";
+  flags.push_back(make_flag(option, true, flags.back().names, [&member](Text) { member = false; }));
+}
+
 Flag GivenFlags::make_flag(const Option& option, bool is_on, Text usual,
                            std::function<void(Text)> take) {
   std::string names(option.flag);

@@ -84,6 +84,10 @@ class GivenFlags {
   void add(std::vector<Flag>& flags, Options& options, const Custom& custom = {}) {
     for_each_option(options, OptionUse::flag, [&]<class T>(T& member, const Option& option) {
       if (option.help.empty()) return;
+      if constexpr (std::is_same_v<T, std::optional<bool>>) {
+        add_switches(flags, member, option);
+        return;
+      }
       std::function<void(Text)> take;
       bool is_on = false;
       if constexpr (std::is_same_v<T, bool>) {
@@ -111,6 +115,8 @@ class GivenFlags {
     std::string flag;
   };
 
+  /// Adds `--name` and `--no-name`, for a switch whose default depends on the input.
+  void add_switches(std::vector<Flag>& flags, std::optional<bool>& member, Option option);
   Flag make_flag(const Option& option, bool is_on, Text usual, std::function<void(Text)> take);
 
   std::vector<Entry> given_;

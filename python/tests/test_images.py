@@ -1,7 +1,10 @@
 """Image kernels and the matrix product, against SciPy and NumPy in float64."""
 
+import pickle
+
 import numpy as np
 import PIL.Image
+import PIL.ImageOps
 import pytest
 from scipy import ndimage
 
@@ -108,6 +111,56 @@ def test_files_agree_with_pillow(device, name, shape, dtype):
     loaded = tl.load_image(name, dtype=None, device=device)
     assert loaded.dtype == dtype
     assert np.array_equal(loaded, pixels)
+
+
+def test_a_picture_with_alpha_is_weighted_by_it_and_a_bare_array_on_request(device):
+    pixels = noise((20, 30, 4), np.uint8)
+    PIL.Image.fromarray(pixels).save("a.png")
+    alpha = pixels[..., 3:].astype(float)
+
+    def blur(values):
+        return ndimage.gaussian_filter(values, (1, 1, 0), radius=3, mode="mirror")
+
+    truth = np.dstack([blur(pixels[..., :3] * alpha) / blur(alpha), blur(alpha)])
+    picture = tl.load_image("a.png", device=device)
+    with tl.VideoReader("a.png", device=device) as video:
+        frame = next(video).image
+    for same in (
+        picture,
+        frame,
+        picture.to("cpu"),
+        pickle.loads(pickle.dumps(picture)),
+        tl.image.transpose(tl.image.transpose(picture)),
+        tl.image.pyramid(pixels, 2, alpha=True)[0],
+        tl.image.box(pixels[None], 1, alpha=True)[0],
+        tl.image.resize(picture, (30, 20), out=tl.asarray(pixels * 0, device=device)),
+    ):
+        assert_near(tl.image.gaussian(same, 1), truth)
+    assert_near(tl.filter("a.png", gaussian=1, device=device), truth)
+    assert_near(tl.image.gaussian(pixels, 1, alpha=True), truth)
+    for plain in (tl.image.gaussian(pixels, 1), tl.filter(picture, gaussian=1, alpha=False)):
+        assert not plain.has_alpha
+        assert_near(plain, blur(pixels.astype(float)))
+    assert tl.image.halve(tl.image.warp(picture, np.eye(3))).has_alpha
+    assert not tl.image.gray(picture).has_alpha
+
+
+def test_a_rendering_knows_that_it_has_alpha(device):
+    scene = tl.Scene(tl.shapes.box(1, device=device))
+    camera = scene.make_camera(width=8, height=8)
+    assert scene.render(camera, transparent=True).color.has_alpha
+    assert scene.render([camera], transparent=True).color[0].has_alpha
+    assert not scene.render(camera).color.has_alpha
+
+
+def test_a_png_is_turned_upright_as_pillow_turns_it():
+    picture = PIL.Image.fromarray(noise((3, 5, 3), np.uint8))
+    for turn in range(1, 9):
+        exif = PIL.Image.Exif()
+        exif[0x112] = turn
+        picture.save("a.png", exif=exif)
+        with PIL.Image.open("a.png") as stored:
+            assert np.array_equal(tl.load_image("a.png"), PIL.ImageOps.exif_transpose(stored))
 
 
 def test_bad_images_are_refused():

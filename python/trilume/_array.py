@@ -188,11 +188,15 @@ class Array(NDArrayOperatorsMixin):
         return format(self.numpy(), specification) if specification else str(self)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self)._restore, (self.numpy(), self.device)
+        return type(self)._restore, (self.numpy(), self.device, self._tensor.has_alpha)
 
     @classmethod
-    def _restore(cls: type[_Self], values: npt.NDArray[Any], device: str) -> _Self:
-        return cls(asarray(values)._tensor.copy(device))
+    def _restore(
+        cls: type[_Self], values: npt.NDArray[Any], device: str, has_alpha: bool = False
+    ) -> _Self:
+        tensor = asarray(values)._tensor.copy(device)
+        tensor.has_alpha = has_alpha
+        return cls(tensor)
 
     def __repr__(self) -> str:
         name = type(self).__name__

@@ -40,6 +40,7 @@ def filter(
     border: BorderMode = "reflect",
     border_value: float = 0,
     float32: bool = False,
+    alpha: bool | None = None,
     device: Device | None = None,
     out: ArrayLike | None = None,
 ) -> Image:
@@ -54,6 +55,7 @@ def filter(
         sobel: Whether to take the magnitude of Sobel's gradient.
         kernel: Weights to correlate with, or their CSV or NPY file.
         float32: Whether the result stays float32. Otherwise it has the image's type.
+        alpha: Whether the last of 2 or 4 channels is alpha, as in `trilume.image`.
         device: By default the array's own, and "auto" for a file.
 
     >>> tl.filter(np.array([[0, 90, 0]], np.uint8), box=3, border="replicate").tolist()

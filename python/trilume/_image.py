@@ -20,6 +20,11 @@ class Image(Array):
 
     __slots__ = ()
 
+    @property
+    def has_alpha(self) -> bool:
+        """Whether its last channel is alpha, by which `trilume.image` weights the colours."""
+        return self._tensor.has_alpha
+
     def save(self, path: FilePath) -> None:
         """As `save_image` does."""
         save_image(path, self)
@@ -38,17 +43,18 @@ class ImageStack(Array):
 
     def __getitem__(self, index: Any) -> Any:
         values = super().__getitem__(index)
-        return _host_image(values) if isinstance(index, int | np.integer) else values
+        return self._host_image(values) if isinstance(index, int | np.integer) else values
 
     def __iter__(self) -> Iterator[Image]:
-        return map(_host_image, self.numpy())
+        return map(self._host_image, self.numpy())
 
     def _repr_png_(self) -> bytes:
         return _to_png(self.numpy())
 
-
-def _host_image(values: npt.NDArray[Any]) -> Image:
-    return Image(asarray(values)._tensor)
+    def _host_image(self, values: npt.NDArray[Any]) -> Image:
+        tensor = asarray(values)._tensor
+        tensor.has_alpha = self._tensor.has_alpha
+        return Image(tensor)
 
 
 def _to_png(views: npt.NDArray[Any]) -> bytes:
@@ -108,7 +114,7 @@ def load_image(
     Args:
         dtype: uint8 or uint16. Values are scaled to its whole range. None is the type that the
             file has, and also reads NPY.
-        apply_orientation: Whether a JPEG is turned upright by its EXIF orientation.
+        apply_orientation: Whether a JPEG or a PNG is turned upright by its EXIF orientation.
 
     >>> tl.save_image("black.png", np.zeros((2, 4, 3), np.uint8))
     >>> tl.load_image("black.png").shape

@@ -7,6 +7,9 @@ Common arguments:
     border: What lies beyond the edges. "reflect" does not repeat the edge pixel, and "ignore"
         averages over the pixels that exist. "constant" is `border_value`.
     dtype: The result's type; None for that of the image.
+    alpha: Whether the last of 2 or 4 channels is alpha, by which the colours are then weighted. By
+        default it is so in pictures from `load_image`, a `VideoReader` or the renderer, and in
+        these kernels' results for them. Other arrays, slices of those among them, need True.
     out: An array to write to, which must not overlap the image.
 """
 
@@ -68,6 +71,7 @@ def box(
     border: BorderMode = "reflect",
     border_value: float = 0,
     dtype: DTypeLike | None = None,
+    alpha: bool | None = None,
     out: ArrayLike | None = None,
 ) -> Image:
     """The mean over a rectangle, or without a height over a square."""
@@ -82,6 +86,7 @@ def gaussian(
     border: BorderMode = "reflect",
     border_value: float = 0,
     dtype: DTypeLike | None = None,
+    alpha: bool | None = None,
     out: ArrayLike | None = None,
 ) -> Image:
     """A blur, out to `radius` or else to ceil(3 sigma)."""
@@ -97,6 +102,7 @@ def gaussian_derivative(
     border: BorderMode = "reflect",
     border_value: float = 0,
     dtype: DTypeLike | None = np.float32,
+    alpha: bool | None = None,
     out: ArrayLike | None = None,
 ) -> Image:
     """The derivative of the blurred image, in the image's units per pixel."""
@@ -110,6 +116,7 @@ def sobel(
     border: BorderMode = "reflect",
     border_value: float = 0,
     dtype: DTypeLike | None = np.float32,
+    alpha: bool | None = None,
     out: ArrayLike | None = None,
 ) -> Image:
     """Sobel's 3x3 derivative, for which a slope of 1 gives 8."""
@@ -123,6 +130,7 @@ def scharr(
     border: BorderMode = "reflect",
     border_value: float = 0,
     dtype: DTypeLike | None = np.float32,
+    alpha: bool | None = None,
     out: ArrayLike | None = None,
 ) -> Image:
     """Scharr's 3x3 derivative, for which a slope of 1 gives 32."""
@@ -137,6 +145,7 @@ def separable(
     border: BorderMode = "reflect",
     border_value: float = 0,
     dtype: DTypeLike | None = None,
+    alpha: bool | None = None,
     out: ArrayLike | None = None,
 ) -> Image:
     """Correlates along the rows and then the columns. Of n weights, number n // 2 is central."""
@@ -150,6 +159,7 @@ def correlate(
     border: BorderMode = "reflect",
     border_value: float = 0,
     dtype: DTypeLike | None = None,
+    alpha: bool | None = None,
     out: ArrayLike | None = None,
 ) -> Image:
     """Weighs each pixel's neighbours by a matrix, which is neither flipped nor scaled."""
@@ -162,6 +172,7 @@ def gradient_magnitude(
     border: BorderMode = "reflect",
     border_value: float = 0,
     dtype: DTypeLike | None = np.float32,
+    alpha: bool | None = None,
     out: ArrayLike | None = None,
 ) -> Image:
     """The length of Sobel's gradient."""
@@ -179,6 +190,7 @@ def resize(
     size: tuple[int, int],
     *,
     interpolation: Interpolation = "area",
+    alpha: bool | None = None,
     out: ArrayLike | None = None,
 ) -> Image:
     """Stretches it to (width, height). "area" averages where it shrinks, and is otherwise linear.
@@ -186,21 +198,19 @@ def resize(
     >>> tl.image.resize([[0, 2, 4, 6]], (2, 1)).tolist()
     [[1.0, 5.0]]
     """
-    return _core.resize(
-        "resize", device_for(None, image), image, size=size, interpolation=interpolation, out=out
-    )
+    return _core.resize("resize", device_for(None, image), image, **locals())
 
 
-def halve(image: ArrayLike, *, out: ArrayLike | None = None) -> Image:
+def halve(image: ArrayLike, *, alpha: bool | None = None, out: ArrayLike | None = None) -> Image:
     """A Gaussian pyramid's next level: the even rows and columns, blurred by (1, 4, 6, 4, 1)/16."""
-    return _core.halve("halve", device_for(None, image), image, out=out)
+    return _core.halve("halve", device_for(None, image), image, alpha=alpha, out=out)
 
 
-def pyramid(image: ArrayLike, levels: int) -> list[Image]:
+def pyramid(image: ArrayLike, levels: int, *, alpha: bool | None = None) -> list[Image]:
     """A copy of the image, and the levels above it: `levels` in all."""
     if levels < 1:
         raise ArgumentError(f"pyramid: levels must be at least 1, not {levels}")
-    images = [_core.filter_chain("pyramid", device_for(None, image), image)]
+    images = [_core.filter_chain("pyramid", device_for(None, image), image, alpha=alpha)]
     while len(images) < levels:
         images.append(halve(images[-1]))
     return images
@@ -214,6 +224,7 @@ def warp(
     interpolation: Literal["nearest", "linear", "cubic"] = "linear",
     border: BorderMode = "constant",
     border_value: float = 0,
+    alpha: bool | None = None,
     out: ArrayLike | None = None,
 ) -> Image:
     """Moves each pixel (x, y, 1) to where a 3x3 or 2x3 matrix takes it.

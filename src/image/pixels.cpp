@@ -39,12 +39,14 @@ std::string_view name_of(ScalarType type) {
   return names[static_cast<int>(type)];
 }
 
-AnyImage make_image(Context& context, ScalarType type, int width, int height, int channels) {
+AnyImage make_image(Context& context, ScalarType type, int width, int height, int channels,
+                    bool has_alpha) {
   require_pixel_type(type, "make_image", "an image");
   require(width >= 0 && height >= 0 && channels >= 0, "make_image: {}x{}x{} is no size", width,
           height, channels);
   AnyImage image;
-  with_pixel_type(type, [&]<class T>(T) { image = Image<T>(context, width, height, channels); });
+  with_pixel_type(
+      type, [&]<class T>(T) { image = Image<T>(context, width, height, channels, has_alpha); });
   return image;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/cpu/floats.h"
 #include "core/cpu/threads.h"
 #include "image/pixels.h"
 
@@ -23,6 +24,15 @@ void for_row_ranges(Context& context, const ImageView& images, int band, Index c
       work(image, static_cast<int>(std::max<Index>(begin - image * bands, 0) * band),
            static_cast<int>(std::min<Index>((end - image * bands) * band, images.height)));
     }
+  });
+}
+
+/// Converts a row's values to or from float, rounding and clamping them.
+template <class From, class To>
+void convert_values(const From* from, int values, To* to) {
+  with_floats([=]<class Widest>() {
+    for_each_block<Widest, 1>(
+        values, [=]<class Vector, int Count>(int x) { Vector::load(from + x).store(to + x); });
   });
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "image/pixels.h"
+#include "image/alpha.h"
 
 namespace trilume {
 
@@ -17,10 +17,20 @@ class ScratchImage {
   /// Returns the image if it is on the context's device, and otherwise a copy of it there.
   ImageView on_device(Context& context, const ImageView& image) {
     if (image.device == context.device()) return image;
-    const MutableImageView copy =
+    MutableImageView copy =
         make(context, image.type, image.width, image.height, image.channels, image.count);
+    copy.has_alpha = image.has_alpha;
     copy_image(context, image, copy);
     return copy;
+  }
+  /// Returns an image that is on the context's device if it has no alpha, and otherwise a copy that
+  /// `flatten` has composited over a grey.
+  ImageView flattened(Context& context, const ImageView& image, float grey) {
+    if (!has_alpha_channel(image)) return image;
+    const MutableImageView flat =
+        make(context, image.type, image.width, image.height, image.channels - 1, image.count);
+    flatten(context, image, grey, flat);
+    return flat;
   }
 
  private:

@@ -170,7 +170,8 @@ Rendering Renderer::render_views(Context& context, const std::vector<Camera>& ca
   const int rows = cameras[0].height * static_cast<int>(cameras.size());
   Rendering result;
   result.view_count = static_cast<int>(cameras.size());
-  if (options.color) result.color = {context, width, rows, options.transparent ? 4 : 3};
+  if (options.color)
+    result.color = {context, width, rows, options.transparent ? 4 : 3, options.transparent};
   if (options.depth) result.depth = {context, width, rows, 1};
   if (options.normals) result.normals = {context, width, rows, 3};
   if (options.ids) result.ids = {context, width, rows, 2};

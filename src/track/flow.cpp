@@ -42,15 +42,13 @@ TrackedPoints track_points(Context& context, const ImageView& first, const Image
   require_on_device(context, points, function, "points");
   RowCheck{context, function, "points", points.size()}.require_all_or_none(guesses, "guesses");
 
-  track::FrameConverter converter;
-  converter.measure(context, second);
-  const auto pyramid_of = [&](const ImageView& frame) {
-    track::Pyramid pyramid(context, frame.width, frame.height, options.levels);
-    converter.convert(context, frame, pyramid.image(0));
-    pyramid.build(context);
-    return pyramid;
-  };
-  const track::Pyramid pyramids[] = {pyramid_of(first), pyramid_of(second)};
+  track::Pyramid pyramids[] = {{context, first.width, first.height, options.levels},
+                               {context, first.width, first.height, options.levels}};
+  track::FrameConverter converters[2];
+  converters[0].convert_pair(context, converters[0].visible(context, first),
+                             converters[1].visible(context, second), pyramids[0].image(0),
+                             pyramids[1].image(0));
+  for (track::Pyramid& pyramid : pyramids) pyramid.build(context);
   TrackedPoints result{
       {context, points.size()}, {context, points.size()}, {context, points.size()}};
   job.first = pyramids[0].levels();

@@ -12,22 +12,12 @@
 namespace trilume::track {
 namespace {
 
-/// The range from the least value to the greatest, leaving out a few outliers that lie far from all
-/// the rest, such as hot pixels and marks for missing data.
-std::pair<float, float> range_of(ValueStatistics& statistics) {
-  const float least = -from_ordered(statistics.extremes[1]);
-  const float greatest = from_ordered(statistics.extremes[0]);
-  float* const begin = statistics.samples;
-  float* const end = std::partition(begin, begin + ValueStatistics::sample_count,
-                                    [](float value) { return is_usable(value); });
-  const Index few = (end - begin) / 200;
-  if (few == 0) return {least, greatest};
-  std::nth_element(begin, begin + few, end);
-  const float low = begin[few];
-  std::nth_element(begin, end - 1 - few, end);
-  const float high = end[-1 - few];
-  if (low == high) return {least, greatest};
-  return {std::max(least, low - 2 * (high - low)), std::min(greatest, high + 2 * (high - low))};
+void scale_to_bytes(Context& context, const ImageView& frame, ValueRange range,
+                    const MutableImageView& gray_bytes) {
+  // A minimum width of the range keeps a flat frame's rounding noise from looking like texture.
+  const float high = std::max(range.high, range.low + std::fabs(range.low) * 0x1p-14f);
+  for_each(context, Index{frame.width} * frame.height,
+           ScaleToBytes{frame, range.low, high, gray_bytes});
 }
 
 }  // namespace
@@ -65,28 +55,31 @@ void Pyramid::build(Context& context, int most_levels) {
     halve(context, image(k - 1), image(k));
 }
 
-void FrameConverter::measure(Context& context, const ImageView& frame) {
-  if (frame.type == ScalarType::uint8) return;
+ValueStatistics FrameConverter::measure(Context& context, const ImageView& frame) {
   if (statistics_.empty()) statistics_ = {context, 1};
   fill_words(context, {reinterpret_cast<std::uint32_t*>(statistics_.data()), 2}, 0);
-  const MeasureValues kernel{on_device(context, frame), statistics_.data()};
+  const MeasureValues kernel{frame, statistics_.data()};
   for_each(context, kernel.size(), kernel);
-  ValueStatistics statistics = read_element(context, statistics_, 0);
-  if (statistics.extremes[0] == 0) return;
-  const auto [low, high] = range_of(statistics);
-  low_ = std::min(low_, low);
-  high_ = std::max(high_, high);
+  return read_element(context, statistics_, 0);
 }
 
 void FrameConverter::convert(Context& context, const ImageView& frame,
                              const MutableImageView& gray_bytes) {
   const ImageView here = on_device(context, frame);
   if (frame.type == ScalarType::uint8) return gray(context, here, gray_bytes);
-  measure(context, here);
-  // A minimum width of the range keeps a flat frame's rounding noise from looking like texture.
-  for_each(
-      context, Index{frame.width} * frame.height,
-      ScaleToBytes{here, low_, std::max(high_, low_ + std::fabs(low_) * 0x1p-14f), gray_bytes});
+  scale_to_bytes(context, here, gain_.next(measure(context, here)), gray_bytes);
+}
+
+void FrameConverter::convert_pair(Context& context, const ImageView& first, const ImageView& second,
+                                  const MutableImageView& first_bytes,
+                                  const MutableImageView& second_bytes) {
+  if (first.type == ScalarType::uint8 || second.type == ScalarType::uint8) {
+    convert(context, first, first_bytes);
+    return convert(context, second, second_bytes);
+  }
+  const auto [earlier, later] = gain_.start(measure(context, first), measure(context, second));
+  scale_to_bytes(context, first, earlier, first_bytes);
+  scale_to_bytes(context, second, later, second_bytes);
 }
 
 void require_frame(const Context& context, const ImageView& frame, std::string_view function,

@@ -6,7 +6,7 @@
 
 #include "image/scratch_image.h"
 #include "track/level.h"
-#include "track/pyramid_kernels.h"
+#include "track/value_range.h"
 
 namespace trilume::track {
 
@@ -29,21 +29,31 @@ class Pyramid {
 /// Turns frames into grey bytes.
 class FrameConverter {
  public:
-  /// Widens the range to cover a frame's values, before that frame is converted.
-  void measure(Context& context, const ImageView& frame);
+  /// Converts the next frame of a sequence.
   void convert(Context& context, const ImageView& frame, const MutableImageView& gray_bytes);
+  /// Starts a sequence with two frames on the context's device, so that the second can show what is
+  /// amiss in the first.
+  void convert_pair(Context& context, const ImageView& first, const ImageView& second,
+                    const MutableImageView& first_bytes, const MutableImageView& second_bytes);
   /// Returns the frame if it is on the context's device, and otherwise a copy there that is valid
   /// until the next call.
   ImageView on_device(Context& context, const ImageView& frame) {
     return uploaded_.on_device(context, frame);
   }
 
+  /// Does the same, and composites a frame that has alpha over grey, so that the colours of its
+  /// transparent pixels are not tracked.
+  ImageView visible(Context& context, const ImageView& frame) {
+    return flat_.flattened(context, on_device(context, frame), tracking_ground);
+  }
+
  private:
+  ValueStatistics measure(Context& context, const ImageView& frame);
+
   ScratchImage uploaded_;
+  ScratchImage flat_;
   Buffer<ValueStatistics> statistics_;
-  /// The values that become 0 and 255. The range only grows, so that it soon settles.
-  float low_ = INFINITY;
-  float high_ = -INFINITY;
+  GainControl gain_;
 };
 
 /// These checks throw ArgumentError, with `function` and `name` in the message.

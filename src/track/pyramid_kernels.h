@@ -36,6 +36,8 @@ struct ValueStatistics {
   std::uint32_t extremes[2];
   /// The values of randomly chosen pixels, from which the host estimates quantiles.
   float samples[sample_count];
+  /// The value of a pixel beside each of those.
+  float neighbors[sample_count];
 };
 
 /// Each row has `ways` items, which each take every `ways`-th pixel. One item for each random
@@ -51,8 +53,10 @@ struct MeasureValues {
   TRILUME_HD void operator()(Index i) const {
     if (const Index sample = i - Index{frame.height} * ways; sample >= 0) {
       const auto pixel = static_cast<Index>(mix_bits(sample) % (Index{frame.width} * frame.height));
-      statistics->samples[sample] = gray_at(frame, static_cast<int>(pixel % frame.width),
-                                            static_cast<int>(pixel / frame.width));
+      const auto x = static_cast<int>(pixel % frame.width);
+      const auto y = static_cast<int>(pixel / frame.width);
+      statistics->samples[sample] = gray_at(frame, x, y);
+      statistics->neighbors[sample] = gray_at(frame, minimum(x + 1, frame.width - 1), y);
       return;
     }
     std::uint32_t extremes[2] = {};

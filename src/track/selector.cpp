@@ -78,7 +78,8 @@ SelectedCorners select_corners(Context& context, const ImageView& frame,
   if (!allowed.empty())
     track::require_size(mask, frame.width, frame.height, function, "the mask", "the frame");
   track::Pyramid pyramid(context, frame.width, frame.height, 1);
-  track::FrameConverter().convert(context, frame, pyramid.image(0));
+  track::FrameConverter converter;
+  converter.convert(context, converter.visible(context, frame), pyramid.image(0));
   track::Selector selector(context, frame.width, frame.height, options);
   selector.select(context, pyramid.levels().at[0], allowed);
   const Index found = read_element(context, selector.found(), 0);

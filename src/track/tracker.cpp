@@ -100,8 +100,7 @@ class Tracker::State {
     require_next(context, frame);
     if (frame_ < 0) frames_.emplace(context, frame.width, frame.height, options_);
     FrameBuffers& frames = *frames_;  // NOLINT(bugprone-unchecked-optional-access)
-    converter_.convert(context, frame, frames.next.image(0));
-    frames.next.build(context);
+    build_pyramid(context, converter_.visible(context, frame), frames);
     frame_ < 0 ? start_points(context) : follow_tracks(context, frames);
     if (frames.selector) start_corners(context, *frames.selector, frames.next.levels().at[0]);
     std::swap(frames.last, frames.next);
@@ -139,6 +138,23 @@ class Tracker::State {
               "Tracker: point {}, at {},{}, is outside the frame of {}x{}", i, point.x, point.y,
               frame.width, frame.height);
     }
+  }
+
+  /// A first frame that is not of bytes is kept, and converted again once the second has shown
+  /// whether it was a flash.
+  void build_pyramid(Context& context, const ImageView& frame, FrameBuffers& frames) {
+    if (first_frame_) {
+      converter_.convert_pair(context, *first_frame_, frame, frames.last.image(0),
+                              frames.next.image(0));
+      frames.last.build(context);
+      first_frame_.reset();
+    } else {
+      converter_.convert(context, frame, frames.next.image(0));
+    }
+    frames.next.build(context);
+    if (frame_ >= 0 || frame.type == ScalarType::uint8) return;
+    first_frame_ = make_image(context, frame.type, frame.width, frame.height, frame.channels);
+    copy_image(context, frame, *first_frame_);
   }
 
   void start_points(Context& context) {
@@ -212,6 +228,7 @@ class Tracker::State {
   Buffer<TrackCounts> counts_;
   Image<std::uint8_t> mask_;
   FrameConverter converter_;
+  std::optional<AnyImage> first_frame_;
   std::optional<FrameBuffers> frames_;
   Index frame_ = -1;
   Index count_ = 0;

@@ -12,6 +12,7 @@ struct FrameLayout {
   int height = 0;
   int channels = 1;
   ScalarType type = ScalarType::uint8;
+  bool has_alpha = false;
 
   bool has_chroma = false;
   /// The chroma subsampling: a sample covers 2^shift_x columns and 2^shift_y rows.

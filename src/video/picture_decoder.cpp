@@ -12,7 +12,8 @@ namespace {
 namespace fs = std::filesystem;
 
 void take_picture(DecodedImage picture, RawFrame& frame) {
-  frame.layout = {picture.width, picture.height, picture.channels, picture.view().type};
+  frame.layout = {picture.width, picture.height, picture.channels, picture.view().type,
+                  picture.has_alpha};
   frame.bytes = std::move(picture.bytes);
   frame.capacity = frame.layout.bytes();
 }

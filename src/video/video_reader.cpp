@@ -232,8 +232,9 @@ class VideoReader::State {
 
   VideoFrame convert(Context& context, FrameQueue::Entry& entry) {
     const FrameLayout& layout = entry.raw.layout;
-    const ImageView stored = packed_view(entry.data(), layout.type, layout.width, layout.height,
-                                         layout.channels, device);
+    ImageView stored = packed_view(entry.data(), layout.type, layout.width, layout.height,
+                                   layout.channels, device);
+    stored.has_alpha = layout.has_alpha;
     const double time = has_given_rate_ ? static_cast<double>(index_) / info.fps : entry.raw.time;
     VideoFrame frame{index_, time, wants_color_ ? stored : ImageView(), stored};
     if (layout.has_chroma && wants_color_) {
@@ -244,7 +245,7 @@ class VideoReader::State {
     } else if (layout.channels > 1) {
       const MutableImageView luma =
           scratch_.make(context, layout.type, layout.width, layout.height, 1);
-      gray(context, stored, luma);
+      gray(context, flat_.flattened(context, stored, tracking_ground), luma);
       frame.luma = luma;
     }
     return frame;
@@ -258,6 +259,7 @@ class VideoReader::State {
   std::unique_ptr<FrameQueue::Entry> entry_;
   bool is_unread_ = false;
   ScratchImage scratch_;
+  ScratchImage flat_;
   Index index_ = 0;
   double progress_ = 0;
   /// The number of the decoder's warnings since frame 0, and the most that there have ever been.

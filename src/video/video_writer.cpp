@@ -108,9 +108,10 @@ class VideoWriter::State {
     if (on_device_.device() != context.device() || on_device_.empty()) {
       on_device_ = {context, layout_.bytes()};
       uploaded_ = {};
+      flat_ = {};
       narrowed_ = {};
     }
-    image = uploaded_.on_device(context, image);
+    image = flat_.flattened(context, uploaded_.on_device(context, image), 0);
     if (image.type == ScalarType::uint16) {
       const MutableImageView bytes =
           narrowed_.make(context, ScalarType::uint8, image.width, image.height, image.channels);
@@ -133,6 +134,7 @@ class VideoWriter::State {
   std::unique_ptr<FrameEncoder> encoder_;
   FrameLayout layout_;
   ScratchImage uploaded_;
+  ScratchImage flat_;
   ScratchImage narrowed_;
   Buffer<std::byte> on_device_;
   std::vector<std::byte> on_host_;

@@ -109,6 +109,23 @@ TEST_P(ImageReader, ExifTurnsAJpegUpright) {
   }
 }
 
+TEST_P(ImageReader, ExifTurnsAPngUprightFromBeforeOrAfterItsPixels) {
+  const std::string plain = PngPicture{3, 2, 0, 16, false, {0, 1, 2, 3, 4, 5}}.encode();
+  const std::string tiff = "MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0"s;
+  for (const std::string& data : {tiff, "Exif\0\0"s + tiff, tiff.substr(0, 12)}) {
+    for (const char* next_chunk : {"IDAT", "IEND"}) {
+      std::string file = plain;
+      const std::size_t at = file.find(next_chunk);
+      file.insert(at - 4, "\0\0\0"s + static_cast<char>(data.size()) + "eXIf" + data + "....");
+      mend_chunk(file, at, data.size());
+      EXPECT_THAT(values_of<std::uint16_t>(file, {false}), ElementsAre(0, 1, 2, 3, 4, 5));
+      EXPECT_THAT(values_of<std::uint16_t>(file), data.size() < tiff.size()
+                                                      ? ElementsAre(0, 1, 2, 3, 4, 5)
+                                                      : ElementsAre(3, 0, 4, 1, 5, 2));
+    }
+  }
+}
+
 TEST_P(ImageReader, AFileCutAnywhereIsAnError) {
   const auto values = noise<std::uint8_t>(9 * 9 * 3, 8);
   for (const std::string& file :

@@ -153,6 +153,21 @@ TEST_P(Frames, WritesY4mByBt601) {
   EXPECT_THAT([&] { const VideoWriter other(at("a.avi")); }, throws<FileError>("must end in .mp4"));
 }
 
+TEST_P(Frames, AVideoShowsAlphaOverBlackAndLumaIsOverGrey) {
+  const std::vector<std::uint8_t> pixels{255, 255, 255, 51, 255, 0};
+  ImageView frame(pixels.data(), 3, 1, 2, Device::cpu());
+  frame.has_alpha = true;
+  for (const char* name : {"a.y4m", "a.png"}) {
+    VideoWriter writer(at(name));
+    writer.write(context(), frame);
+    writer.finish();
+  }
+  read_all({at("a.y4m")});
+  EXPECT_THAT(frames.at(0).luma, testing::ElementsAre(235, 60, 16));
+  read_all({at("a.png")});
+  EXPECT_THAT(frames.at(0).luma, testing::ElementsAre(255, 153, 128));
+}
+
 TEST_P(Frames, APictureHoldsOneFrame) {
   const std::vector<std::uint8_t> pixels{255, 0, 0, 1, 2, 3, 40, 50, 60};
   const auto held = upload(pixels);

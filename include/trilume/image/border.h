@@ -24,7 +24,7 @@ struct Border {
 
   Mode mode;
   /// The value of every channel beyond the edge, for `constant`. It is first rounded to the image's
-  /// type.
+  /// type. It is also a picture's alpha there, so 0 is transparent.
   double value;
 };
 

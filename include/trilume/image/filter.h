@@ -2,7 +2,11 @@
 
 // Linear filters. Each function takes images on the context's device, writes an image that must not
 // overlap its input, and throws ArgumentError. Sums are float32, and integer results are rounded to
-// nearest and clamped. Each channel is filtered by itself. Both devices give the same bytes.
+// nearest and clamped. Both devices give the same bytes.
+//
+// Each channel is filtered by itself, unless the input `has_alpha`. Then colours are weighted by
+// alpha, so that those of transparent pixels do not show, and the call waits for the device to
+// find out whether the picture is opaque.
 
 #include <cstdint>
 #include <optional>
@@ -42,6 +46,11 @@ class Filter {
   const std::vector<float>& weights() const { return weights_; }
   /// The weights along y of a separable filter. It is empty for any other.
   const std::vector<float>& along_y() const { return along_y_; }
+  /// The sum of the weights, which is the factor by which it scales a flat image.
+  double gain() const;
+  /// Whether it averages, as a blur or a sharpening does. Derivatives do not, nor does any other
+  /// filter that has a negative weight and a gain below 1/2.
+  bool is_average() const;
 
  private:
   Filter() = default;
@@ -54,7 +63,8 @@ class Filter {
 
 /// Correlates `in` with the weights. `out` has the shape of `in`, and any type. The border `ignore`
 /// needs weights whose sum over the pixels that exist never changes sign, which rules out
-/// derivatives.
+/// derivatives. A filter that is not an average works on a picture's premultiplied colours, and
+/// leaves its alpha as it is.
 void filter(Context& context, const ImageView& in, const Filter& weights,
             const MutableImageView& out, const Border& border = {});
 
@@ -72,7 +82,7 @@ void gray(Context& context, const ImageView& in, const MutableImageView& out);
 template <PixelValue T>
 Image<T> filter(Context& context, const Image<T>& in, const Filter& weights,
                 const Border& border = {}) {
-  Image<T> out(context, in.width(), in.height(), in.channels());
+  Image<T> out(context, in.width(), in.height(), in.channels(), in.has_alpha());
   filter(context, in, weights, out, border);
   return out;
 }

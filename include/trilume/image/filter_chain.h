@@ -24,14 +24,16 @@ struct FilterChain {
   Border border;
   /// Whether the result stays float32. Otherwise it has the input's type.
   bool float32 = false;
+  /// Whether the last of two or four channels is alpha, if not as the input's `has_alpha` says.
+  std::optional<bool> alpha;
 
-  /// The size and the type of the result, as a view with no data.
+  /// The size and the type of the result, and whether it has alpha, as a view with no data.
   ImageView result_of(const ImageView& in) const;
   /// Runs the steps. `in` and `out` are on the context's device. Throws ArgumentError.
   void apply(Context& context, const ImageView& in, const MutableImageView& out) const;
 
-  /// Whether the result has an alpha channel that the steps leave mostly transparent, as any
-  /// derivative does.
+  /// Whether the result is mostly transparent if its last channel is shown as alpha. A derivative
+  /// makes it so when the input is not known to have alpha.
   bool clears_alpha(const ImageView& in) const;
   /// How many weights the box, the Gaussian and the kernel multiply for each value, as a measure of
   /// their cost.

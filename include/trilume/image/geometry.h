@@ -46,7 +46,7 @@ void warp(Context& context, const ImageView& in, const Homography& matrix,
 
 template <PixelValue T>
 Image<T> transpose(Context& context, const Image<T>& in) {
-  Image<T> out(context, in.height(), in.width(), in.channels());
+  Image<T> out(context, in.height(), in.width(), in.channels(), in.has_alpha());
   transpose(context, in, out);
   return out;
 }
@@ -54,8 +54,17 @@ Image<T> transpose(Context& context, const Image<T>& in) {
 template <PixelValue T>
 Image<T> resize(Context& context, const Image<T>& in, int width, int height,
                 Interpolation interpolation = Interpolation::area) {
-  Image<T> out(context, width, height, in.channels());
+  Image<T> out(context, width, height, in.channels(), in.has_alpha());
   resize(context, in, out, interpolation);
+  return out;
+}
+
+template <PixelValue T>
+Image<T> warp(Context& context, const Image<T>& in, const Homography& matrix, int width, int height,
+              Interpolation interpolation = Interpolation::linear,
+              const Border& border = Border::constant) {
+  Image<T> out(context, width, height, in.channels(), in.has_alpha());
+  warp(context, in, matrix, out, interpolation, border);
   return out;
 }
 
@@ -66,7 +75,8 @@ std::vector<Image<T>> pyramid(Context& context, Image<T> image, int levels) {
   all.push_back(std::move(image));
   while (std::ssize(all) < levels) {
     const Image<T>& last = all.back();
-    Image<T> next(context, (last.width() + 1) / 2, (last.height() + 1) / 2, last.channels());
+    Image<T> next(context, (last.width() + 1) / 2, (last.height() + 1) / 2, last.channels(),
+                  last.has_alpha());
     halve(context, last, next);
     all.push_back(std::move(next));
   }

@@ -33,6 +33,9 @@ struct BasicImageView {
 
   Byte* data = nullptr;
   ScalarType type = ScalarType::uint8;
+  /// Whether the last of two or four channels is straight alpha, by which kernels weight the
+  /// colours. A view of an `Image` takes this from it.
+  bool has_alpha = false;
   int width = 0;
   int height = 0;
   int channels = 0;
@@ -60,12 +63,16 @@ struct BasicImageView {
   template <PixelValue T>
   BasicImageView(Image<T>& image)
       : BasicImageView(image.values().data(), image.width(), image.height(), image.channels(),
-                       image.device()) {}
+                       image.device()) {
+    has_alpha = image.has_alpha();
+  }
   template <PixelValue T>
     requires std::is_const_v<Byte>
   BasicImageView(const Image<T>& image)
       : BasicImageView(image.values().data(), image.width(), image.height(), image.channels(),
-                       image.device()) {}
+                       image.device()) {
+    has_alpha = image.has_alpha();
+  }
   BasicImageView(Like<AnyImage>& image)
       : BasicImageView(std::visit([](auto& held) { return BasicImageView(held); }, image)) {}
   /// A writable view converts to a read-only one.
@@ -74,6 +81,7 @@ struct BasicImageView {
   BasicImageView(const BasicImageView<Other>& other)
       : data(other.data),
         type(other.type),
+        has_alpha(other.has_alpha),
         width(other.width),
         height(other.height),
         channels(other.channels),
@@ -127,6 +135,7 @@ inline MutableImageView packed_view(std::byte* data, ScalarType type, int width,
 
 /// Allocates an image whose pixels are not initialised. Throws ArgumentError for a type that is not
 /// a `PixelValue`, and OutOfMemory.
-AnyImage make_image(Context& context, ScalarType type, int width, int height, int channels);
+AnyImage make_image(Context& context, ScalarType type, int width, int height, int channels,
+                    bool has_alpha = false);
 
 }  // namespace trilume

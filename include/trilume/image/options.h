@@ -34,6 +34,8 @@ void option_rows(FilterChain& o, auto& row) {
   option_rows(o.border, row);
   row(o.float32, {.name = "float32",
       .help = "Write float32, not rounded and clamped to the input's type"});
+  row(o.alpha, {.name = "alpha",
+      .help = "Weight colours by the last of 2 or 4 channels (default: yes, but not for NPY)"});
 }
 // clang-format on
 

@@ -20,17 +20,17 @@ template <class T>
 concept ImageFileValue = std::same_as<T, std::uint8_t> || std::same_as<T, std::uint16_t>;
 
 struct ImageLoadOptions {
-  /// Whether a JPEG is turned upright by its EXIF orientation.
+  /// Whether a JPEG or a PNG is turned upright by its EXIF orientation.
   bool apply_orientation = true;
 };
 
 /// Reads a PNG, JPEG, PGM, PPM or PBM picture, whatever its name, onto the context's device. The
 /// path "-" is standard input.
 ///
-/// The image has the file's channels: grey, grey and alpha, RGB or RGBA, with straight alpha. A
-/// palette and CMYK become RGB, and a PNG's transparent colours become alpha. Values are scaled to
-/// the whole range of `T`, so `std::uint16_t` keeps a 16-bit PNG exact. Gamma and colour profiles
-/// are not applied.
+/// The image has the file's channels: grey, grey and alpha, RGB or RGBA. Alpha is straight, and
+/// sets `has_alpha`. A palette and CMYK become RGB, and a PNG's transparent colours become alpha.
+/// Values are scaled to the whole range of `T`, so `std::uint16_t` keeps a 16-bit PNG exact. Gamma
+/// and colour profiles are not applied.
 ///
 /// Throws FileError when the file cannot be read, and ParseError when it is damaged, cut short or
 /// over the limits.
@@ -45,7 +45,7 @@ Image<T> decode_image(Context& context, std::string_view bytes, const std::files
 
 /// Reads a picture as uint8 or uint16, whichever it holds, or an NPY file of height by width, and
 /// by 1 to 4 channels if it has a third axis. NPY of other types than these and float32 becomes
-/// float32, with a warning.
+/// float32, with a warning. NPY does not set `has_alpha`.
 AnyImage load_any_image(Context& context, const std::filesystem::path& path,
                         const ImageLoadOptions& options = {});
 AnyImage decode_any_image(Context& context, std::string_view bytes,

@@ -34,7 +34,8 @@ struct VideoFrame {
   /// the type that the file has.
   ImageView image;
   /// The pixels to track. A `VideoReader` gives one channel: a video's luma, in the range and the
-  /// depth that it is stored in, or else the image converted to grey.
+  /// depth that it is stored in, or else the image converted to grey, over mid-grey if it has
+  /// alpha.
   ImageView luma;
 };
 

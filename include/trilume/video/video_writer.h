@@ -23,7 +23,8 @@ class VideoWriter {
   ~VideoWriter();
 
   /// Writes a frame of uint8 or uint16, grey or RGB, that is on the CPU or on the context's device.
-  /// Video formats drop alpha. Without a time in seconds, the frame follows the last at the frame
+  /// A video shows a picture that `has_alpha` over black, and drops any other second or fourth
+  /// channel. Without a time in seconds, the frame follows the last at the frame
   /// rate.
   void write(Context& context, const ImageView& image, std::optional<double> time = {});
 

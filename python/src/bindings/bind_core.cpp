@@ -70,13 +70,17 @@ Tensor as_tensor(nb::handle object, nb::handle device, std::string_view function
   Call call(function, device.is_none() ? given.tensor.device() : device_of(device));
   const bool numpy_lacks_type = given.tensor.type.kind == NumberType::Kind::bfloat;
   const NumberType type = numpy_lacks_type ? number_type<float> : given.tensor.type;
-  return conform(call, given, type, given.tensor.shape, type.bytes);
+  Tensor tensor = conform(call, given, type, given.tensor.shape, type.bytes);
+  tensor.has_alpha = given.tensor.has_alpha;
+  return tensor;
 }
 
 Tensor copy_tensor(const Tensor& tensor, nb::handle device) {
   Call call("copy", device_of(device));
   if (tensor.storage->is_shared) call.wait_for(tensor.device());
-  return copy_of(call, tensor);
+  Tensor copied = copy_of(call, tensor);
+  copied.has_alpha = tensor.has_alpha;
+  return copied;
 }
 
 void bind_tensor(nb::module_& module) {
@@ -88,6 +92,7 @@ void bind_tensor(nb::module_& module) {
       .def_prop_ro("address",
                    [](const Tensor& t) { return reinterpret_cast<std::uintptr_t>(t.data); })
       .def_ro("is_read_only", &Tensor::is_read_only)
+      .def_rw("has_alpha", &Tensor::has_alpha)
       .def("read_only",
            [](Tensor t) {
              t.is_read_only = true;

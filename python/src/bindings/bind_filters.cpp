@@ -18,8 +18,11 @@ class ImageCall : public Call {
             const nb::kwargs& values)
       : Call(function, device_of(device)),
         options(function, values),
-        in(borrow_image(*this, image, "image")),
-        like(in.view) {}
+        in(borrow_image(*this, image, "image")) {
+    const auto alpha = options.get_or<std::optional<bool>>("alpha", {});
+    in.view.has_alpha = alpha.value_or(in.view.has_alpha) && in.view.channels % 2 == 0;
+    like = in.view;
+  }
 
   /// Calls `kernel(context, in, out)`.
   template <class Kernel>
@@ -53,7 +56,7 @@ class ImageCall : public Call {
   }
 
   Options options;
-  const ImageArgument in;
+  ImageArgument in;
   /// The result's size and type.
   ImageView like;
 };

@@ -83,7 +83,10 @@ template <class T>
 Tensor adopt_image(Image<T> image, Shape pixels) {
   if (image.channels() > 1) pixels.push_back(image.channels());
   const View<const T> values = image.values();
-  return Tensor::over(std::make_shared<Image<T>>(std::move(image)), values, pixels);
+  const bool has_alpha = image.has_alpha();
+  Tensor tensor = Tensor::over(std::make_shared<Image<T>>(std::move(image)), values, pixels);
+  tensor.has_alpha = has_alpha;
+  return tensor;
 }
 
 /// Binds a function of a scene and a dict of arguments.

@@ -64,6 +64,7 @@ ImageArgument borrow_image(Call& call, nb::handle object, std::string_view name,
   ImageView view =
       packed_view(nullptr, type, static_cast<int>(shape[2]), static_cast<int>(shape[1]),
                   static_cast<int>(shape[3]), call.device(), shape[0]);
+  view.has_alpha = tensor.has_alpha;
   const bool is_in_place = tensor.device() == call.device() ||
                            (place == Place::device_or_cpu && tensor.device().is_cpu());
   if (is_in_place && tensor.type == number_type_of(type)) {
@@ -78,10 +79,15 @@ ImageResult make_result(Call& call, const ImageArgument& in, const ImageView& li
                         nb::handle out) {
   const NumberType type = number_type_of(like.type);
   const Shape shape = in.shape_of(like.width, like.height, like.channels);
-  const Tensor tensor = make_output(call, out, type, shape, type.bytes);
-  ImageObject object = !out.is_none()      ? nb::borrow(out)
-                       : shape.size() == 4 ? nb::object(to_array(tensor))
-                                           : nb::object(construct<"Image">(tensor));
+  Tensor tensor = make_output(call, out, type, shape, type.bytes);
+  tensor.has_alpha = like.has_alpha;
+  if (nb::isinstance(out, PackageClass<"Array">::get()))
+    out.attr("_tensor").attr("has_alpha") = like.has_alpha;
+  // A stack's views know that they have alpha, as a plain array's items do not.
+  ImageObject object = !out.is_none()     ? nb::borrow(out)
+                       : shape.size() < 4 ? nb::object(construct<"Image">(tensor))
+                       : like.has_alpha   ? nb::object(construct<"ImageStack">(tensor))
+                                          : nb::object(to_array(tensor));
   return {std::move(object), tensor,
           packed_view(tensor.data, like.type, like.width, like.height, like.channels, call.device(),
                       in.view.count)};
@@ -91,6 +97,7 @@ Tensor copy_to_tensor(Context& context, const ImageView& image) {
   Shape shape{image.height, image.width};
   if (image.channels > 1) shape.push_back(image.channels);
   Tensor tensor = Tensor::allocate(context, number_type_of(image.type), shape);
+  tensor.has_alpha = image.has_alpha;
   copy_image(context, image,
              packed_view(tensor.data, image.type, image.width, image.height, image.channels,
                          context.device()));

@@ -34,7 +34,8 @@ struct ImageResult {
   Tensor tensor;
   MutableImageView view;
 };
-/// Makes the result, or checks the caller's `out`. `like` gives the size and the type.
+/// Makes the result, or checks the caller's `out`. `like` gives the size, the type and
+/// whether there is alpha.
 ImageResult make_result(Call& call, const ImageArgument& in, const ImageView& like, nb::handle out);
 
 /// Copies one image, which is on the context's device, to a new tensor.

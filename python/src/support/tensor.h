@@ -89,6 +89,8 @@ struct Tensor {
   /// order, as every tensor that Python sees is.
   Shape strides;
   bool is_read_only = false;
+  /// Whether it holds pictures whose last channel is alpha.
+  bool has_alpha = false;
 
   /// Allocates a packed tensor, whose values are not initialised.
   static Tensor allocate(Context& context, NumberType type, Shape shape);

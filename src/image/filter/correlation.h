@@ -7,7 +7,7 @@
 #include "trilume/image/filter.h"
 
 #include "core/backend.h"
-#include "image/pixels.h"
+#include "image/alpha.h"
 
 namespace trilume {
 
@@ -45,9 +45,14 @@ struct Correlation {
   ImageView in;
   MutableImageView out;
   Border::Mode border;
-  /// The value of a pixel beyond the edge.
+  /// The value of a pixel beyond the edge, which is never premultiplied.
   float outside;
   EdgeFactors edges;
+  /// Whether pixels are premultiplied as they are read, and whether sums are divided by their alpha
+  /// as they are written.
+  bool premultiplies = false;
+  bool unpremultiplies = false;
+  AlphaWeighting weighting;
 };
 
 /// The result of a separable filter's vertical pass on a column that holds only `value`.

@@ -1,6 +1,7 @@
 // Filters on the CPU. Rows pass through a few line buffers of floats, which stay in the cache and
 // are padded with the border at both ends.
 
+#include <optional>
 #include <vector>
 
 #include "core/cpu/floats.h"
@@ -110,40 +111,45 @@ void sum_across(const float* const* lines, const std::vector<float>& weights, in
   });
 }
 
-template <class From, class To>
-void convert(const From* from, int values, To* to) {
-  with_floats([=]<class Widest>() {
-    for_each_block<Widest, 1>(
-        values, [=]<class Vector, int Count>(int x) { Vector::load(from + x).store(to + x); });
-  });
-}
-
 /// Makes a row of the result from its lines.
 void finish_row(const Correlation& job, const Filter& filter, const float* const* lines, int y,
                 Index image, std::vector<float>& spare) {
   const int values = job.in.row_values();
   const int channels = job.in.channels;
+  if (job.edges.values == nullptr && !job.unpremultiplies) {
+    return with_pixel_type(job.out.type, [&]<class Out>(Out) {
+      sum_across(lines, filter.weights(), filter.width(), channels, values,
+                 job.out.row<Out>(y, image));
+    });
+  }
+  spare.resize(values);
+  sum_across(lines, filter.weights(), filter.width(), channels, values, spare.data());
+  for (int x = 0; job.edges.values != nullptr && x < job.in.width; ++x) {
+    const float factor = job.edges.at(x, y);
+    for (int c = 0; c < channels; ++c) spare[x * channels + c] *= factor;
+  }
+  if (job.unpremultiplies)
+    return store_unpremultiplied(spare.data(), job.weighting, job.out, y, image);
   with_pixel_type(job.out.type, [&]<class Out>(Out) {
-    Out* results = job.out.row<Out>(y, image);
-    if (job.edges.values == nullptr)
-      return sum_across(lines, filter.weights(), filter.width(), channels, values, results);
-    spare.resize(values);
-    sum_across(lines, filter.weights(), filter.width(), channels, values, spare.data());
-    for (int x = 0; x < job.in.width; ++x) {
-      const float factor = job.edges.at(x, y);
-      for (int c = 0; c < channels; ++c) spare[x * channels + c] *= factor;
-    }
-    convert(spare.data(), values, results);
+    convert_values(spare.data(), values, job.out.row<Out>(y, image));
   });
 }
 
+/// The rows of the input and of its border. `In` is float where they are premultiplied.
 template <class In>
 class SourceRows {
  public:
-  SourceRows(const Correlation& job, Index image) : job_(job), image_(image) {}
+  /// The last `count` rows stay valid.
+  SourceRows(Context& context, const Correlation& job, Index image, int count)
+      : job_(job), image_(image) {
+    if (job.premultiplies) premultiplied_.emplace(context, job.in, image, count, job.weighting);
+  }
 
   const In* at(int y) {
     const int from = border_index(y, job_.in.height, job_.border);
+    if constexpr (std::is_same_v<In, float>) {
+      if (from >= 0 && premultiplied_) return premultiplied_->at(from, y);
+    }
     if (from >= 0) return job_.in.row<In>(from, image_);
     outside_.resize(job_.in.row_values(), static_cast<In>(job_.outside));
     return outside_.data();
@@ -153,12 +159,13 @@ class SourceRows {
   const Correlation& job_;
   Index image_;
   std::vector<In> outside_;
+  std::optional<PremultipliedRows> premultiplied_;
 };
 
 template <class In>
 void filter_separably(Context& context, const Correlation& job, const Filter& filter, Index image,
                       int first, int last) {
-  SourceRows<In> source(job, image);
+  SourceRows<In> source(context, job, image, filter.height() + band_rows - 1);
   Lines lines(context, job, band_rows, filter.width());
   std::vector<const In*> rows(filter.height() + band_rows - 1);
   std::vector<float> spare;
@@ -178,12 +185,13 @@ template <class In>
 void filter_nonseparably(Context& context, const Correlation& job, const Filter& filter,
                          Index image, int first, int last) {
   const int height = filter.height();
-  SourceRows<In> source(job, image);
+  SourceRows<In> source(context, job, image, 1);
   Lines ring(context, job, height, filter.width());
   std::vector<const float*> starts(height);
   std::vector<float> spare;
   for (int read = 0; read < last - first + height - 1; ++read) {
-    convert(source.at(first + read - height / 2), job.in.row_values(), ring.row(read % height));
+    convert_values(source.at(first + read - height / 2), job.in.row_values(),
+                   ring.row(read % height));
     ring.fill_border(read % height, job.outside);
     if (read < height - 1) continue;
     for (int k = 0; k < height; ++k) starts[k] = ring.start((read + 1 + k) % height);
@@ -195,7 +203,7 @@ void filter_nonseparably(Context& context, const Correlation& job, const Filter&
 
 void correlate(Cpu on, const Correlation& job, const Filter& filter) {
   const Index cost = std::ssize(filter.weights()) + std::ssize(filter.along_y());
-  with_pixel_type(job.in.type, [&]<class In>(In) {
+  with_pixel_type(job.premultiplies ? ScalarType::float32 : job.in.type, [&]<class In>(In) {
     const auto work = filter.is_separable() ? filter_separably<In> : filter_nonseparably<In>;
     for_row_ranges(on.context, job.in, band_rows, cost, [&](Index image, int first, int last) {
       work(on.context, job, filter, image, first, last);

@@ -68,8 +68,36 @@ __device__ __noinline__ int far_index(int i, int size, Border::Mode border) {
   return border_index(i, size, border);
 }
 
+/// Calls `work` on each pixel of a quad, which holds one pixel of four channels or two of two.
+/// `work` takes the pixel's values, and their number as a type.
+template <class Work>
+__device__ __forceinline__ float4 with_pixels(float4 quad, int channels, const Work& work) {
+  float v[] = {quad.x, quad.y, quad.z, quad.w};
+  if (channels == 4) {
+    work(v, std::integral_constant<int, 4>());
+  } else {
+    work(v, std::integral_constant<int, 2>());
+    work(v + 2, std::integral_constant<int, 2>());
+  }
+  return {v[0], v[1], v[2], v[3]};
+}
+
+__device__ __forceinline__ float4 premultiplied(const Correlation& job, float4 quad) {
+  if (!job.premultiplies) return quad;
+  return with_pixels(quad, job.in.channels, [&](float* pixel, auto channels) {
+    job.weighting.premultiply<decltype(channels)::value>(pixel);
+  });
+}
+
+__device__ __forceinline__ float4 unpremultiplied(const Correlation& job, float4 quad) {
+  if (!job.unpremultiplies) return quad;
+  return with_pixels(quad, job.in.channels, [&](float* pixel, auto channels) {
+    job.weighting.unpremultiply<decltype(channels)::value>(pixel);
+  });
+}
+
 /// Loads a thread's four columns. All threads of a warp must call it together.
-template <class In>
+template <class In, bool WithAlpha>
 class Columns {
  public:
   __device__ Columns(const Plan& plan, const Tile& tile, int shift)
@@ -101,9 +129,11 @@ class Columns {
         if (j < count) raw[j] = *reinterpret_cast<const Vec4<In>*>(first + j * job_.in.pitch);
       }
 #pragma unroll
-      for (int j = 0; j < tile_rows; ++j)
+      for (int j = 0; j < tile_rows; ++j) {
         quads[j] = {float_from(raw[j].x), float_from(raw[j].y), float_from(raw[j].z),
                     float_from(raw[j].w)};
+        if constexpr (WithAlpha) quads[j] = premultiplied(job_, quads[j]);
+      }
       return;
     }
     const int own_row =
@@ -116,6 +146,15 @@ class Columns {
         return j < count && (from | at_[k]) >= 0 ? float_from(row[at_[k]]) : job_.outside;
       };
       quads[j] = {value(0), value(1), value(2), value(3)};
+      if constexpr (WithAlpha) {
+        // The border's value stays as it is.
+        const float4 weighted = premultiplied(job_, quads[j]);
+        const auto inner = [&](int k, float own) {
+          return (from | at_[k]) >= 0 ? own : job_.outside;
+        };
+        quads[j] = {inner(0, weighted.x), inner(1, weighted.y), inner(2, weighted.z),
+                    inner(3, weighted.w)};
+      }
     }
   }
 
@@ -217,6 +256,7 @@ __device__ __forceinline__ void store_as(const Plan& plan, const Tile& tile, con
   }
 }
 
+template <bool WithAlpha>
 __device__ __forceinline__ void store(const Plan& plan, const Tile& tile, Quads& sums) {
   if (plan.job.edges.values != nullptr) {
 #pragma unroll
@@ -226,17 +266,21 @@ __device__ __forceinline__ void store(const Plan& plan, const Tile& tile, Quads&
                  sums[j].w * factor(3)};
     }
   }
+  if constexpr (WithAlpha) {
+#pragma unroll
+    for (int j = 0; j < tile_rows; ++j) sums[j] = unpremultiplied(plan.job, sums[j]);
+  }
   if (plan.job.out.type == ScalarType::float32) return store_as<float>(plan, tile, sums);
   if (plan.job.out.type == ScalarType::uint8) return store_as<std::uint8_t>(plan, tile, sums);
   store_as<std::uint16_t>(plan, tile, sums);
 }
 
-template <class In>
+template <class In, bool WithAlpha>
 __global__ void __launch_bounds__(block_threads, 4)
     separable_kernel(const __grid_constant__ Plan plan) {
   __shared__ alignas(16) float rows[tile_rows * tile_pitch];
   const Tile tile(plan);
-  const Columns<In> columns(plan, tile, 0);
+  const Columns<In, WithAlpha> columns(plan, tile, 0);
   const int top = tile.y - plan.height / 2;
   float4 window[2 * tile_rows];
   Quads column_sums = {};
@@ -259,15 +303,16 @@ __global__ void __launch_bounds__(block_threads, 4)
   if (!tile.has_results) return;
   Quads sums = {};
   sum_across(plan.job.in.channels, rows, plan.across, plan.lead, plan.end, sums);
-  store(plan, tile, sums);
+  store<WithAlpha>(plan, tile, sums);
 }
 
-template <class In>
+template <class In, bool WithAlpha>
 __global__ void __launch_bounds__(block_threads, 4)
     nonseparable_kernel(const __grid_constant__ Plan plan) {
   __shared__ alignas(16) float rows[2 * tile_rows * tile_pitch];
   const Tile tile(plan);
   const int channels = plan.job.in.channels;
+  if constexpr (WithAlpha) __builtin_assume(channels == 2 || channels == 4);
   // The sum must run row by row, to give the CPU's bits.
   const int rows_at_once = plan.end <= plan.stretch ? most_rows_at_once : 1;
   Quads sums = {};
@@ -275,7 +320,7 @@ __global__ void __launch_bounds__(block_threads, 4)
     const int top = tile.y + row - plan.height / 2;
     const int count = min(rows_at_once, plan.height - row);
     for (int first = 0; first < plan.end; first += plan.stretch) {
-      const Columns<In> columns(plan, tile, first * channels);
+      const Columns<In, WithAlpha> columns(plan, tile, first * channels);
       float4 quads[2 * tile_rows];
       columns.load(top, tile_rows, quads);
       columns.load(top + tile_rows, count - 1, quads + tile_rows);
@@ -293,7 +338,7 @@ __global__ void __launch_bounds__(block_threads, 4)
       }
     }
   }
-  if (tile.has_results) store(plan, tile, sums);
+  if (tile.has_results) store<WithAlpha>(plan, tile, sums);
 }
 
 int rounded_up(Index count, int multiple) {
@@ -336,7 +381,11 @@ void run_tiles(Cuda on, const Correlation& job, const Filter& filter) {
   plan.across = uploaded.data();
   plan.down = plan.across + plan.across_pitch;
   with_pixel_type(job.in.type, [&]<class In>(In) {
-    launch(on, filter.is_separable() ? separable_kernel<In> : nonseparable_kernel<In>,
+    const auto plain =
+        filter.is_separable() ? separable_kernel<In, false> : nonseparable_kernel<In, false>;
+    const auto with_alpha =
+        filter.is_separable() ? separable_kernel<In, true> : nonseparable_kernel<In, true>;
+    launch(on, job.premultiplies || job.unpremultiplies ? with_alpha : plain,
            job.in.count * plan.tiles_x * plan.tiles_y, block_threads, plan);
   });
 }
@@ -349,9 +398,11 @@ void run_in_two_passes(Cuda on, const Correlation& job, const Filter& filter) {
   MutableImageView between(sums.data(), in.width, in.height, in.channels, in.device, 4 * pitch);
   between.count = in.count;
   const std::vector<float>& down = filter.along_y();
-  run_tiles(on, {in, between, job.border, job.outside},
+  run_tiles(on, {in, between, job.border, job.outside, {}, job.premultiplies, false, job.weighting},
             Filter::separable({1}, {down.begin(), down.end()}));
-  run_tiles(on, {between, job.out, job.border, column_sum(filter, job.outside), job.edges},
+  run_tiles(on,
+            {between, job.out, job.border, column_sum(filter, job.outside), job.edges, false,
+             job.unpremultiplies, job.weighting},
             Filter::kernel(filter.width(), {filter.weights().begin(), filter.weights().end()}));
 }
 

@@ -58,6 +58,24 @@ std::vector<float> edge_factors(const Filter& weights, EdgeZones x, EdgeZones y)
   return factors;
 }
 
+/// Turns on what a picture with alpha needs. One whose alpha is the same everywhere needs nothing.
+void weight_by_alpha(Context& context, const Filter& weights, Correlation& job) {
+  const bool is_average = weights.is_average();
+  if (is_average && weights.width() == 1 && weights.height() == 1) return;
+  AlphaRange range = alpha_range(context, job.in);
+  if (is_average && job.border == Border::constant) {
+    const float outside = valid_alpha(job.outside);
+    range = {std::min(range.least, outside), std::max(range.greatest, outside)};
+  }
+  if (range.is_uniform()) return;
+  job.premultiplies = true;
+  job.unpremultiplies = is_average;
+  if (is_average) job.outside = valid_alpha(job.outside);
+  // In an average the unit cancels, so it can be one that leaves the border's value as it is.
+  const float unit = is_average && job.outside > 0 ? job.outside : range.greatest;
+  job.weighting = {1 / unit, static_cast<float>(weights.gain() * unit)};
+}
+
 }  // namespace
 
 void filter(Context& context, const ImageView& in, const Filter& weights,
@@ -68,12 +86,14 @@ void filter(Context& context, const ImageView& in, const Filter& weights,
   const Buffer<float> factors = border.mode == Border::ignore
                                     ? queue_upload(context, edge_factors(weights, x, y))
                                     : Buffer<float>();
-  const Correlation job{in,
-                        out,
-                        border.mode,
-                        border.mode == Border::constant ? border_value(border, in.type) : 0,
-                        {factors.data(), x, y, weights.is_separable()}};
+  Correlation job{in,
+                  out,
+                  border.mode,
+                  border.mode == Border::constant ? border_value(border, in.type) : 0,
+                  {factors.data(), x, y, weights.is_separable()}};
+  if (has_alpha_channel(in)) weight_by_alpha(context, weights, job);
   dispatch(context, [&](auto on) { correlate(on, job, weights); });
+  if (has_alpha_channel(in) && !weights.is_average()) copy_alpha(context, in, out);
 }
 
 void gradient_magnitude(Context& context, const ImageView& in, const Filter& along_x,
@@ -89,6 +109,7 @@ void gradient_magnitude(Context& context, const ImageView& in, const Filter& alo
   with_pixel_type(out.type, [&]<class T>(T) {
     for_each(context, gradients[0].size(), Magnitude<T>{gradients[0], gradients[1], out});
   });
+  if (has_alpha_channel(in)) copy_alpha(context, in, out);
 }
 
 }  // namespace trilume

@@ -1,7 +1,6 @@
 #include "trilume/image/filter_chain.h"
 
 #include <functional>
-#include <numeric>
 #include <span>
 
 #include "trilume/image/geometry.h"
@@ -68,6 +67,7 @@ ImageView FilterChain::result_of(const ImageView& in) const {
   result.height = transpose ? in.width : in.height;
   result.channels = gray ? 1 : in.channels;
   result.count = in.count;
+  result.has_alpha = alpha.value_or(in.has_alpha) && result.channels % 2 == 0;
   return result;
 }
 
@@ -76,11 +76,12 @@ void FilterChain::apply(Context& context, const ImageView& in, const MutableImag
   const std::vector<Step> steps = list_steps(context, *this, in.type, out.type);
   ScratchImage held;
   ImageView last = in;
+  last.has_alpha = result_of(in).has_alpha;
   for (const Step& step : std::span(steps).first(steps.size() - 1)) {
     ScratchImage room;
-    const MutableImageView next =
-        room.make(context, step.type, in.width, in.height,
-                  step.channels > 0 ? step.channels : last.channels, in.count);
+    MutableImageView next = room.make(context, step.type, in.width, in.height,
+                                      step.channels > 0 ? step.channels : last.channels, in.count);
+    next.has_alpha = last.has_alpha;
     step.run(last, next);
     held = std::move(room);
     last = next;
@@ -89,10 +90,10 @@ void FilterChain::apply(Context& context, const ImageView& in, const MutableImag
 }
 
 bool FilterChain::clears_alpha(const ImageView& in) const {
-  const bool has_alpha = result_of(in).channels % 2 == 0;
-  const double gain =
-      kernel ? std::reduce(kernel->weights().begin(), kernel->weights().end(), 0.0) : 1;
-  return has_alpha && (sobel || gain < 0.5);
+  const ImageView result = result_of(in);
+  const bool fades = kernel && kernel->gain() < 0.5;
+  if (result.has_alpha) return fades && kernel->is_average();
+  return result.channels % 2 == 0 && (sobel || fades);
 }
 
 Index FilterChain::weight_count() const {

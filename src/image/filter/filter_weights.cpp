@@ -1,7 +1,9 @@
 // The weights of the named filters.
 
+#include <algorithm>
 #include <cfloat>
 #include <cmath>
+#include <numeric>
 
 #include "trilume/image/filter.h"
 
@@ -95,6 +97,20 @@ Filter Filter::kernel(int width, const std::vector<double>& weights) {
   made.height_ = static_cast<int>(std::ssize(weights) / width);
   made.weights_ = narrowed(weights);
   return made;
+}
+
+double Filter::gain() const {
+  const auto sum = [](const std::vector<float>& all) {
+    return std::accumulate(all.begin(), all.end(), 0.0);
+  };
+  return sum(weights_) * (is_separable() ? sum(along_y_) : 1);
+}
+
+bool Filter::is_average() const {
+  const auto has_negative = [](const std::vector<float>& all) {
+    return std::ranges::any_of(all, [](float weight) { return weight < 0; });
+  };
+  return gain() >= 0.5 || (gain() > 0 && !has_negative(weights_) && !has_negative(along_y_));
 }
 
 }  // namespace trilume

@@ -2,6 +2,7 @@
 #include <array>
 #include <numeric>
 #include <span>
+#include <vector>
 
 #include "core/cpu/features.h"
 #include "core/cpu/floats.h"
@@ -57,16 +58,16 @@ struct ValueTaps {
   Buffer<float> weights;
 };
 
-template <class Widest, class T>
-void sum_down(const Resampling& job, Index image, int y, float* line) {
-  const ImageView in = job.in;
+/// The vertical pass. `row_of(k, tap)` gives the row of the input for tap number k.
+template <class Widest, class RowOf>
+void sum_down(const Resampling& job, int y, RowOf row_of, float* line) {
   const AxisTaps down = job.y;
-  for_each_block<Widest, 4>(in.row_values(), [=]<class Vector, int Count>(int x) {
+  for_each_block<Widest, 4>(job.in.row_values(), [=]<class Vector, int Count>(int x) {
     Vector sums[Count];
     for (Vector& each : sums) each = 0.0f;
     for (int k = 0; k < down.count; ++k) {
       const Tap tap = down.at(y, k);
-      const T* from = in.row<T>(tap.pixel, image) + x;
+      const auto* from = row_of(k, tap) + x;
       for (int n = 0; n < Count; ++n)
         sums[n] = fma(Vector(tap.weight), Vector::load(from + n * Vector::lanes), sums[n]);
     }
@@ -114,16 +115,36 @@ AxisTaps taps_for(int from, int to, Interpolation interpolation) {
   return {from, to, 2, Interpolation::linear};
 }
 
-void run(Context& context, Resampling job) {
+void run(Context& context, Resampling job, bool is_weighted) {
   Buffer<Tap> taps(context, job.x.size() + job.y.size());
   job.x.taps = taps.data();
   job.y.taps = taps.data() + job.x.size();
   for_each(context, taps.size(), MakeTaps{job.x, job.y});
-  dispatch(context, [&](auto on) { resample(on, job); });
+  dispatch(context,
+           [&](auto on) { is_weighted ? resample_with_alpha(on, job) : resample(on, job); });
+}
+
+Resampling halving(const ImageView& in, const MutableImageView& out) {
+  return {in, out, {in.width, out.width, 5}, {in.height, out.height, 5}};
 }
 
 void halve_any(Cpu on, const ImageView& in, const MutableImageView& out) {
-  run(on.context, {in, out, {in.width, out.width, 5}, {in.height, out.height, 5}});
+  run(on.context, halving(in, out), false);
+}
+
+/// Calls `work(image, first, last, across, lines, pitch)` on the CPU's threads for ranges of the
+/// output's rows, each with a band of line buffers that lie `pitch` floats apart.
+template <class Work>
+void for_bands(Context& context, const Resampling& job, const Work& work) {
+  const ValueTaps across(context, job.x, job.in.channels,
+                         job.out.row_values() < float_lanes() ? 1 : float_lanes());
+  const Index cost = job.x.count + divide_up(Index{job.y.count} * job.x.from, job.x.to);
+  for_row_ranges(context, job.out, band_rows, cost, [&](Index image, int first, int last) {
+    const Index pitch = 16 * (divide_up(job.in.row_values(), 16) | 1);
+    Buffer<float> lines(context, band_rows * pitch + 3 * float_lanes());
+    std::fill_n(lines.data(), lines.size(), 0.0f);
+    work(image, first, last, across, lines.data(), pitch);
+  });
 }
 
 constexpr int run_length = 1024;
@@ -150,37 +171,65 @@ void halve_run(const std::uint8_t* const* rows, int width, int first, int count,
 }  // namespace
 
 void resample(Cpu on, const Resampling& job) {
-  const ValueTaps across(on.context, job.x, job.in.channels,
-                         job.out.row_values() < float_lanes() ? 1 : float_lanes());
-  const Index cost = job.x.count + divide_up(Index{job.y.count} * job.x.from, job.x.to);
   with_pixel_type(job.in.type, [&]<class T>(T) {
-    for_row_ranges(on.context, job.out, band_rows, cost, [&](Index image, int first, int last) {
-      const Index pitch = 16 * (divide_up(job.in.row_values(), 16) | 1);
-      Buffer<float> lines(on.context, band_rows * pitch + 3 * float_lanes());
-      std::fill_n(lines.data(), lines.size(), 0.0f);
-      with_floats([&]<class Widest>() {
-        for (int y = first; y < last; y += band_rows) {
-          std::array<T*, band_rows> results{};
-          for (int j = 0; j < band_rows; ++j) {
-            results[j] = job.out.row<T>(std::min(y + j, last - 1), image);
-            if (y + j < last) sum_down<Widest, T>(job, image, y + j, lines.data() + j * pitch);
-          }
-          sum_across<Widest>(job, across, lines.data(), pitch, results);
-        }
-      });
-    });
+    for_bands(
+        on.context, job,
+        [&](Index image, int first, int last, const ValueTaps& across, float* lines, Index pitch) {
+          with_floats([&]<class Widest>() {
+            const auto row_of = [in = job.in, image](int /*k*/, Tap tap) {
+              return in.row<T>(tap.pixel, image);
+            };
+            for (int y = first; y < last; y += band_rows) {
+              std::array<T*, band_rows> results{};
+              for (int j = 0; j < band_rows; ++j) {
+                results[j] = job.out.row<T>(std::min(y + j, last - 1), image);
+                if (y + j < last) sum_down<Widest>(job, y + j, row_of, lines + j * pitch);
+              }
+              sum_across<Widest>(job, across, lines, pitch, results);
+            }
+          });
+        });
   });
+}
+
+void resample_with_alpha(Cpu on, const Resampling& job) {
+  for_bands(
+      on.context, job,
+      [&](Index image, int first, int last, const ValueTaps& across, float* lines, Index pitch) {
+        PremultipliedRows source(on.context, job.in, image, job.y.count, {});
+        std::vector<const float*> rows(job.y.count);
+        const auto row_of = [all = rows.data()](int k, Tap /*tap*/) { return all[k]; };
+        Buffer<float> sums(on.context, Index{band_rows} * job.out.row_values());
+        std::array<float*, band_rows> results{};
+        for (int j = 0; j < band_rows; ++j)
+          results[j] = sums.data() + Index{j} * job.out.row_values();
+        with_floats([&]<class Widest>() {
+          for (int y = first; y < last; y += band_rows) {
+            const int count = std::min(band_rows, last - y);
+            for (int j = 0; j < count; ++j) {
+              for (int k = 0; k < job.y.count; ++k)
+                rows[k] = source.at(job.y.at(y + j, k).pixel, job.y.at(y + j, k).pixel);
+              sum_down<Widest>(job, y + j, row_of, lines + j * pitch);
+            }
+            sum_across<Widest>(job, across, lines, pitch, results);
+            for (int j = 0; j < count; ++j)
+              store_unpremultiplied(results[j], {}, job.out, y + j, image);
+          }
+        });
+      });
 }
 
 void resize(Context& context, const ImageView& in, const MutableImageView& out,
             Interpolation interpolation) {
   require_images(context, "resize", in, out, {out.width, out.height, in.channels});
-  run(context, {in, out, taps_for(in.width, out.width, interpolation),
-                taps_for(in.height, out.height, interpolation)});
+  const AxisTaps x = taps_for(in.width, out.width, interpolation);
+  const AxisTaps y = taps_for(in.height, out.height, interpolation);
+  run(context, {in, out, x, y}, (x.count > 1 || y.count > 1) && needs_weighting(context, in));
 }
 
 void halve(Context& context, const ImageView& in, const MutableImageView& out) {
   require_images(context, "halve", in, out, {(in.width + 1) / 2, (in.height + 1) / 2, in.channels});
+  if (needs_weighting(context, in)) return run(context, halving(in, out), true);
   const bool is_of_bytes = in.type == ScalarType::uint8 && in.channels == 1;
   dispatch(context,
            [&](auto on) { is_of_bytes ? halve_bytes(on, in, out) : halve_any(on, in, out); });

@@ -61,4 +61,11 @@ void resample(Cuda on, const Resampling& job) {
   });
 }
 
+void resample_with_alpha(Cuda on, const Resampling& job) {
+  const PixelRuns runs(job.out);
+  with_alpha_layout(job.in, [&]<class T, int Channels>() {
+    for_each(on, runs.size(), ResampleWithAlpha<T, Channels>{job, runs});
+  });
+}
+
 }  // namespace trilume

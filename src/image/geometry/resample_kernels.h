@@ -4,7 +4,9 @@
 // taken down the columns first and then along the rows.
 
 #include "core/parallel/kernel.h"
+#include "image/alpha.h"
 #include "image/geometry/interpolation.h"
+#include "image/pixel_runs.h"
 
 namespace trilume {
 
@@ -77,7 +79,42 @@ struct Resampling {
   AxisTaps y;
 };
 
+/// Resamples a picture with alpha a pixel at a time, which is the GPU's schedule for it.
+template <class T, int Channels>
+struct ResampleWithAlpha {
+  Resampling job;
+  PixelRuns runs;
+
+  TRILUME_HD void operator()(Index i) const {
+    const PixelRun run = runs.at(i);
+    for (int x = run.begin; x < run.end; ++x) resample(x, run.y, run.image);
+  }
+
+  TRILUME_INLINE void resample(int x, int y, Index image) const {
+    const AlphaWeighting weighting;
+    float totals[Channels] = {};
+    for (int i = 0; i < job.x.count; ++i) {
+      const Tap across = job.x.at(x, i);
+      float sums[Channels] = {};
+      for (int k = 0; k < job.y.count; ++k) {
+        const Tap down = job.y.at(y, k);
+        const T* stored = job.in.row<T>(down.pixel, image) + across.pixel * Channels;
+        float pixel[Channels];
+        for (int c = 0; c < Channels; ++c) pixel[c] = float_from(stored[c]);
+        weighting.premultiply<Channels>(pixel);
+        for (int c = 0; c < Channels; ++c) sums[c] = std::fma(down.weight, pixel[c], sums[c]);
+      }
+      for (int c = 0; c < Channels; ++c) totals[c] = std::fma(across.weight, sums[c], totals[c]);
+    }
+    weighting.unpremultiply<Channels>(totals);
+    T* result = job.out.row<T>(y, image) + x * Channels;
+    for (int c = 0; c < Channels; ++c) result[c] = rounded_to<T>(totals[c]);
+  }
+};
+
 void resample(Cpu on, const Resampling& job);
 void resample(Cuda on, const Resampling& job);
+void resample_with_alpha(Cpu on, const Resampling& job);
+void resample_with_alpha(Cuda on, const Resampling& job);
 
 }  // namespace trilume

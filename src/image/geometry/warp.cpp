@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "core/math/mat3.h"
+#include "core/parallel/parallel.h"
 #include "core/require.h"
+#include "image/geometry/warp_kernels.h"
 
 namespace trilume {
 namespace {
@@ -37,6 +39,11 @@ void warp(Context& context, const ImageView& in, const Homography& matrix,
            .outside = border_value(border, in.type)};
   std::ranges::copy(adjugate(matrix), job.matrix);
   dispatch(context, [&](auto on) { run_warp(on, job); });
+  if (!has_alpha_channel(in) || job.taps == 1) return;
+  const PixelRuns runs(out);
+  with_alpha_layout(in, [&]<class T, int Channels>() {
+    for_each(context, runs.size(), WarpWithAlpha<T, Channels>{job, runs});
+  });
 }
 
 }  // namespace trilume

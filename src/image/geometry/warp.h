@@ -110,6 +110,24 @@ struct Warp {
                                                                      is_missed(row, in.height));
   }
 
+  /// Finds the pixel that stands for each tap along each axis, or -1 for the border's value.
+  template <int Taps>
+  TRILUME_INLINE void find_taps(SourceCoordinate column, SourceCoordinate row, int* columns,
+                                int* rows) const {
+    const Border::Mode mode = border == Border::ignore ? Border::replicate : border;
+    for (int k = 0; k < Taps; ++k) {
+      columns[k] = border_index(column.before + k - (Taps - 1) / 2, in.width, mode);
+      rows[k] = border_index(row.before + k - (Taps - 1) / 2, in.height, mode);
+    }
+  }
+
+  template <class T>
+  TRILUME_INLINE float value_at(const std::byte* image, int column, int row, int channels,
+                                int channel) const {
+    if (column < 0 || row < 0) return outside;
+    return reinterpret_cast<const T*>(image + row * in.pitch)[column * channels + channel];
+  }
+
   template <class T, int Taps>
   TRILUME_NOINLINE void sample_outer(const std::byte* image, SourceCoordinate column,
                                      SourceCoordinate row, T* pixel) const {
@@ -117,17 +135,12 @@ struct Warp {
       for (int c = 0; c < in.channels; ++c) pixel[c] = static_cast<T>(outside);
       return;
     }
-    const Border::Mode mode = border == Border::ignore ? Border::replicate : border;
     int columns[Taps];
     int rows[Taps];
-    for (int k = 0; k < Taps; ++k) {
-      columns[k] = border_index(column.before + k - (Taps - 1) / 2, in.width, mode);
-      rows[k] = border_index(row.before + k - (Taps - 1) / 2, in.height, mode);
-    }
+    find_taps<Taps>(column, row, columns, rows);
     for (int c = 0; c < in.channels; ++c) {
-      pixel[c] = rounded_to<T>(blend<Taps, T>(column, row, [&](int i, int j) -> float {
-        if (columns[i] < 0 || rows[j] < 0) return outside;
-        return reinterpret_cast<const T*>(image + rows[j] * in.pitch)[columns[i] * in.channels + c];
+      pixel[c] = rounded_to<T>(blend<Taps, T>(column, row, [&](int i, int j) {
+        return value_at<T>(image, columns[i], rows[j], in.channels, c);
       }));
     }
   }

@@ -35,7 +35,8 @@ AnyImage load_any(Context& context, const InputFile& file, const ImageLoadOption
   const DecodedImage decoded =
       decode_any_pixels(file, options, [&](const std::string& message) { context.warn(message); });
   const ImageView view = decoded.view();
-  AnyImage image = make_image(context, view.type, view.width, view.height, view.channels);
+  AnyImage image =
+      make_image(context, view.type, view.width, view.height, view.channels, view.has_alpha);
   copy_image(context, view, image);
   return image;
 }
@@ -84,8 +85,10 @@ ImageView DecodedImage::view() const {
   const ScalarType type = value_bytes == 1   ? ScalarType::uint8
                           : value_bytes == 2 ? ScalarType::uint16
                                              : ScalarType::float32;
-  return packed_view(reinterpret_cast<std::byte*>(bytes.get()), type, width, height, channels,
-                     Device::cpu());
+  ImageView pixels = packed_view(reinterpret_cast<std::byte*>(bytes.get()), type, width, height,
+                                 channels, Device::cpu());
+  pixels.has_alpha = has_alpha;
+  return pixels;
 }
 
 bool is_picture(std::string_view start) { return is_png(start) || is_jpeg(start) || is_pnm(start); }
@@ -114,6 +117,7 @@ DecodedImage decode_pixels(std::string_view bytes, const fs::path& name, int val
                                         : decode_pnm(bytes, name, value_bytes);
   if (options.apply_orientation && image.orientation != 1) image = with_orientation_applied(image);
   if (image.value_bytes < value_bytes) image = to_16_bits(image);
+  image.has_alpha = image.channels % 2 == 0;
   return image;
 }
 
@@ -137,7 +141,7 @@ template <ImageFileValue T>
 Image<T> decode_image(Context& context, std::string_view bytes, const fs::path& name,
                       const ImageLoadOptions& options) {
   const DecodedImage decoded = decode_pixels(bytes, name, sizeof(T), options);
-  Image<T> image(context, decoded.width, decoded.height, decoded.channels);
+  Image<T> image(context, decoded.width, decoded.height, decoded.channels, decoded.has_alpha);
   copy(context, {reinterpret_cast<const T*>(decoded.row(0)), image.values().size(), Device::cpu()},
        image.values());
   return image;

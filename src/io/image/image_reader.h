@@ -24,6 +24,8 @@ struct DecodedImage {
   int value_bytes = 1;
   /// The EXIF orientation that remains to be applied, from 1 (upright) to 8.
   int orientation = 1;
+  /// Whether the last channel is alpha, which it is not known to be in an NPY array.
+  bool has_alpha = false;
   std::unique_ptr<unsigned char[]> bytes;
 
   std::size_t row_bytes() const { return std::size_t{1} * width * channels * value_bytes; }
@@ -45,6 +47,11 @@ std::string read_image_bytes(const std::filesystem::path& path);
 /// as the file has.
 DecodedImage decode_pixels(std::string_view bytes, const std::filesystem::path& name,
                            int value_bytes, const ImageLoadOptions& options);
+
+/// What comes before EXIF's TIFF structure in a JPEG, and by mistake in some PNGs.
+constexpr std::string_view exif_prefix("Exif\0\0", 6);
+/// Reads the orientation from EXIF data. Returns 1 (upright) when there is no valid one.
+int exif_orientation(std::string_view tiff);
 
 DecodedImage decode_png(std::string_view bytes, const std::filesystem::path& name, int value_bytes);
 /// Decodes a JPEG, whose values always take one byte.

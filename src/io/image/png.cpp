@@ -18,6 +18,20 @@
 namespace trilume {
 namespace {
 
+/// Finds the orientation in the eXIf chunk, which may lie before or after the image data.
+int png_orientation(std::string_view bytes) {
+  constexpr std::size_t signature_bytes = 8;
+  // A chunk is its data's length, its type, its data and a checksum.
+  for (std::size_t at = signature_bytes; at + 12 <= bytes.size();) {
+    const std::size_t length = png_get_uint_32(reinterpret_cast<png_const_bytep>(&bytes[at]));
+    const std::string_view type = bytes.substr(at + 4, 4);
+    if (type == "eXIf") return exif_orientation(bytes.substr(at + 8, length));
+    if (type == "IEND") break;
+    at += 12 + length;
+  }
+  return 1;
+}
+
 class PngDecoder {
  public:
   PngDecoder(std::string_view bytes, const std::filesystem::path& name)
@@ -167,7 +181,9 @@ class PngEncoder {
 
 DecodedImage decode_png(std::string_view bytes, const std::filesystem::path& name,
                         int value_bytes) {
-  return PngDecoder(bytes, name).decode(value_bytes);
+  DecodedImage image = PngDecoder(bytes, name).decode(value_bytes);
+  image.orientation = png_orientation(bytes);
+  return image;
 }
 
 void write_png(const ImageView& image, OutputFile& file) { PngEncoder(file).encode(image); }
