@@ -112,14 +112,15 @@ ValueRange own_range(const ValueStatistics& frame, double fraction = outlier_fra
   return without_flat_areas(without_outliers(all, samples, fraction), frame, samples, fraction);
 }
 
-using Histogram = std::array<int, 64>;
+constexpr int histogram_bins = 64;
+using Histogram = std::array<int, histogram_bins>;
 
 /// Values that the range would clip are not counted.
 Histogram histogram_of(const std::vector<float>& samples, ValueRange range) {
   Histogram counts{};
   for (const float value : samples) {
     const float place = (value - range.low) / range.width();
-    if (place >= 0 && place <= 1) ++counts[std::lround(place * (counts.size() - 1))];
+    if (place >= 0 && place <= 1) ++counts[std::lround(place * float{histogram_bins - 1})];
   }
   return counts;
 }
