@@ -296,6 +296,20 @@ TEST_P(ShellSigns, PartsThatShareFacesAndEdges) {
   }
 }
 
+TEST_P(ShellSigns, ATriangleMissingFromStackedSlabs) {
+  const auto slab = [](float z) { return block({{-1, -1, z}, {1, 1, z + 0.25f}}); };
+  const Box3f stack{{-1, -1, -0.25f}, {1, 1, 0.5f}};
+  // Mirroring the middle slab changes the diagonals of the faces that it shares.
+  for (const Shape& middle : {slab(0), inverted(moved(slab(0), {1, -1, 1}))}) {
+    for (int k = 0; k < 36; ++k) {
+      Shape shape = slab(-0.25f) + middle + slab(0.25f);
+      shape.triangles.erase(shape.triangles.begin() + k);
+      ASSERT_TRUE(gives(shape, [&](Vec3f p) { return within(stack, p); })) << k;
+      ASSERT_TRUE(gives(inverted(shape), [&](Vec3f p) { return within(stack, p); })) << k;
+    }
+  }
+}
+
 TEST_P(ShellSigns, RoomsHoldAirAndBowlsAreSolid) {
   const Shape bowl = open_above(cube(), 1);
   const Box3f table{{-0.5f, -0.5f, -1}, {0.5f, 0.5f, 0}};

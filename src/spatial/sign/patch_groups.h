@@ -91,9 +91,9 @@ struct PatchGroups {
     std::vector<std::uint32_t> kept;
     const std::size_t count = patches.loose_sides.size();
     for (std::uint32_t i = 0; i < count;) {
-      const Vec2i ends = side(i).ends;
+      const LooseSide& first = side(i);
       kept.clear();
-      for (; i < count && (side(i).ends == ends || side(i).ends == Vec2i{ends.y, ends.x}); ++i) {
+      for (; i < count && side(i).shares_edge_with(first); ++i) {
         if (keep(i)) kept.push_back(i);
       }
       if (!kept.empty()) visit(kept);

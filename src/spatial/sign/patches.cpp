@@ -1,6 +1,9 @@
 #include "spatial/sign/patches.h"
 
+#include <algorithm>
+#include <array>
 #include <bit>
+#include <utility>
 
 #include "core/parallel/parallel.h"
 #include "core/parallel/primitives.h"
@@ -21,6 +24,48 @@ Buffer<std::uint8_t> drop_duplicates(Context& context, View<Vec3i> triangles, In
   Buffer<std::uint8_t> is_double_sided(context, triangles.size());
   for_each(context, triangles.size(), DropFaceCopies{firsts, copies, triangles, is_double_sided});
   return is_double_sided;
+}
+
+/// Returns the missing triangles: three edges in a ring, at each of which an odd number of triangles
+/// meet. Where parts share a wall, a hole would leave the wall to one of them and the other open.
+std::vector<Vec3i> find_fillings(const std::vector<LooseSide>& sides) {
+  using Link = std::pair<std::int32_t, std::int32_t>;
+  std::vector<Link> links;
+  std::vector<std::pair<std::size_t, std::size_t>> odd_edges;
+  for (std::size_t begin = 0, end = 0; begin < sides.size(); begin = end) {
+    while (end < sides.size() && sides[end].shares_edge_with(sides[begin])) ++end;
+    if ((end - begin) % 2 == 0) continue;
+    const auto [a, b] = sides[begin].ends;
+    links.insert(links.end(), {{a, b}, {b, a}});
+    odd_edges.emplace_back(begin, end);
+  }
+  std::ranges::sort(links);
+  const auto links_of = [&](std::int32_t vertex) { return std::ranges::equal_range(links, vertex, {}, &Link::first); };
+  std::vector<std::array<std::int32_t, 3>> rings;
+  for (const auto& [begin, end] : odd_edges) {
+    auto [a, b] = sides[begin].ends;
+    if (links_of(b).size() < links_of(a).size()) std::swap(a, b);
+    std::vector<std::int32_t> thirds;
+    for (std::size_t i = begin; i < end; ++i) thirds.push_back(sides[i].third);
+    std::ranges::sort(thirds);
+    for (const Link& link : links_of(a)) {
+      if (std::ranges::binary_search(links, Link{b, link.second}) && !std::ranges::binary_search(thirds, link.second))
+        std::ranges::sort(rings.emplace_back(std::array{a, b, link.second}));
+    }
+  }
+  std::ranges::sort(rings);
+  std::vector<Vec3i> fillings;
+  for (const auto& [a, b, c] : rings) {
+    if (fillings.empty() || !(fillings.back() == Vec3i{a, b, c})) fillings.push_back({a, b, c});
+  }
+  return fillings;
+}
+
+Buffer<Vec3i> appended(Context& context, View<const Vec3i> first, const std::vector<Vec3i>& second) {
+  Buffer<Vec3i> both(context, first.size() + std::ssize(second));
+  copy(context, first, both.view().subview(0, first.size()));
+  copy(context, host_view(second), both.view().subview(first.size(), std::ssize(second)));
+  return both;
 }
 
 /// The connected components of welded triangles.
@@ -47,9 +92,14 @@ class Connectivity {
   /// A duplicate makes sides loose, unless it and its reverse are a patch of their own.
   bool may_have_duplicates() const { return faults_.loose_sides + faults_.twins > 0; }
 
-  Patches describe(Context& context, View<const Vec3i> originals,
+  std::vector<Vec3i> list_fillings(Context& context) {
+    if (faults_.junction_sides == 0) return {};
+    return find_fillings(list_loose_sides(context));
+  }
+
+  Patches describe(Context& context, View<const Vec3i> originals, bool is_welded,
                    View<const std::uint8_t> is_double_sided) && {
-    return {.sums = sum_patches(context, originals, is_double_sided),
+    return {.sums = sum_patches(context, originals, is_welded, is_double_sided),
             .loose_sides = list_loose_sides(context),
             .of_triangles = std::move(patches_),
             .has_duplicates = !is_double_sided.empty()};
@@ -73,7 +123,7 @@ class Connectivity {
     return to_host(context, starts);
   }
 
-  std::vector<SurfaceSums> sum_patches(Context& context, View<const Vec3i> originals,
+  std::vector<SurfaceSums> sum_patches(Context& context, View<const Vec3i> originals, bool is_welded,
                                        View<const std::uint8_t> is_double_sided) const {
     Buffer<std::uint32_t> order;
     const std::vector<std::uint32_t> starts = sort_by_patch(context, order);
@@ -85,7 +135,7 @@ class Connectivity {
     Buffer<SurfaceSums> runs(context, std::ssize(run_starts));
     run_starts.push_back(starts.back());
     for_each(context, runs.size(),
-             SumPatchRuns{positions_, triangles_, originals, is_double_sided, order,
+             SumPatchRuns{positions_, triangles_, originals, is_welded, is_double_sided, order,
                           to_device(context, run_starts), runs});
     std::vector<SurfaceSums> sums(patch_count_);
     std::size_t run = 0;
@@ -127,18 +177,17 @@ class Connectivity {
 Patches find_patches(Context& context, const Mesh& mesh, const std::vector<std::uint32_t>& welds) {
   if (mesh.triangles.empty()) return {};
   Buffer<Vec3i> triangles = welded_triangles(context, mesh);
-  View<const Vec3i> originals;
-  if (!welds.empty()) {
-    for_each(context, triangles.size(),
-             WeldCorners{triangles, to_device(context, welds), triangles});
-    originals = mesh.triangles;
-  }
+  if (!welds.empty())
+    for_each(context, triangles.size(), WeldCorners{triangles, to_device(context, welds), triangles});
   Connectivity connectivity(context, mesh.positions, triangles);
+  const std::vector<Vec3i> fillings = connectivity.list_fillings(context);
+  if (!fillings.empty()) triangles = appended(context, triangles, fillings);
   Buffer<std::uint8_t> is_double_sided;
   if (connectivity.may_have_duplicates())
     is_double_sided = drop_duplicates(context, triangles, mesh.positions.size());
-  if (!is_double_sided.empty()) connectivity = Connectivity(context, mesh.positions, triangles);
-  return std::move(connectivity).describe(context, originals, is_double_sided);
+  if (!fillings.empty() || !is_double_sided.empty())
+    connectivity = Connectivity(context, mesh.positions, triangles);
+  return std::move(connectivity).describe(context, mesh.triangles, !welds.empty(), is_double_sided);
 }
 
 }  // namespace trilume

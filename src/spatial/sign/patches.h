@@ -31,8 +31,8 @@ struct SurfaceSums {
   Index agreement = 0;
   /// The same for the double-sided triangles, by the first copy of each.
   Index first_copy_agreement = 0;
-  /// Whether a corner was welded to another position, so that the real surface has a crack there.
-  bool has_moved = false;
+  /// Whether a corner was welded or a hole was filled, so that the real surface has a gap there.
+  bool has_gap = false;
 
   /// Adds a surface, which is reversed if `sign` is -1.
   TRILUME_INLINE void add(const SurfaceSums& other, int sign = 1) {
@@ -45,7 +45,7 @@ struct SurfaceSums {
     double_sided += other.double_sided;
     agreement += other.agreement * sign;
     first_copy_agreement += other.first_copy_agreement * sign;
-    has_moved = has_moved || other.has_moved;
+    has_gap = has_gap || other.has_gap;
   }
 };
 
@@ -53,20 +53,24 @@ struct SurfaceSums {
 struct LooseSide {
   /// The side runs from `a` to `b`, and `c` is the triangle's third corner.
   Corners<float> corners;
-  /// The indices of `a` and `b`. Equal positions have one index.
+  /// The indices of `a` and `b`, and that of `c`. Equal positions have one index.
   Vec2i ends;
+  std::int32_t third;
   std::uint32_t triangle;
   std::uint32_t patch;
 
   /// Returns 1 if the side runs from its edge's lower index to the higher, and otherwise -1.
   int direction() const { return ends.x < ends.y ? 1 : -1; }
+  bool shares_edge_with(const LooseSide& other) const {
+    return ends == other.ends || ends == Vec2i{other.ends.y, other.ends.x};
+  }
 };
 
 struct Patches {
   std::vector<SurfaceSums> sums;
   /// The sides of one edge are consecutive.
   std::vector<LooseSide> loose_sides;
-  /// Each triangle's patch. Duplicates, and triangles that repeat a corner, get `sums.size()`.
+  /// Each triangle's patch, and then those of any fillings. Duplicates, and triangles that repeat a corner, get `sums.size()`.
   Buffer<std::uint32_t> of_triangles;
   bool has_duplicates = false;
 };

@@ -58,12 +58,17 @@ TRILUME_KERNEL(DropFaceCopies);
 struct PatchEdges {
   Span<const Vec3i> triangles;
   Span<const std::uint32_t> first_sides;
-  /// At each edge's first side, the sum of 1 for each later side that runs against it and 2 for
-  /// each that runs with it.
+  /// At each edge's first side, the number of later sides: in the low half those that run against
+  /// it, and in the high half those that run with it.
   Span<std::uint32_t> later_sides;
 
   TRILUME_INLINE bool joins_triangles(Index side) const {
     return later_sides[first_sides[side]] == 1;
+  }
+  /// Whether three or more triangles meet at a side's edge.
+  TRILUME_INLINE bool is_junction(Index side) const {
+    const std::uint32_t later = later_sides[first_sides[side]];
+    return (later & 0xFFFFU) + (later >> 16) > 1;
   }
   TRILUME_INLINE bool is_loose(Index side) const {
     const Vec2i ends = side_of(triangles, side);
@@ -78,7 +83,7 @@ struct CountLaterSides {
     const std::uint32_t first = edges.first_sides[i];
     const Vec2i ends = side_of(edges.triangles, i);
     if (first == i || ends.x == ends.y) return;
-    atomic_add(edges.later_sides[first], ends.x == side_of(edges.triangles, first).x ? 2U : 1U);
+    atomic_add(edges.later_sides[first], ends.x == side_of(edges.triangles, first).x ? 0x10000U : 1U);
   }
 };
 TRILUME_KERNEL(CountLaterSides);
@@ -127,11 +132,12 @@ TRILUME_KERNEL(StartPatches);
 struct GrowPatches {
   struct Value {
     Index loose_sides = 0;
+    Index junction_sides = 0;
     /// The triangles whose only neighbour is their own reverse.
     Index twins = 0;
 
     TRILUME_HD Value operator+(Value other) const {
-      return {loose_sides + other.loose_sides, twins + other.twins};
+      return {loose_sides + other.loose_sides, junction_sides + other.junction_sides, twins + other.twins};
     }
   };
   PatchEdges edges;
@@ -140,10 +146,11 @@ struct GrowPatches {
   TRILUME_HD Value operator()(Index i) const {
     if (is_left_out(edges.triangles[i])) return {};
     const auto neighbour = [&](int k) { return edges.first_sides[3 * i + k] / 3; };
-    Value found{0, neighbour(0) != i && neighbour(0) == neighbour(1) ? 1 : 0};
+    Value found{0, 0, neighbour(0) != i && neighbour(0) == neighbour(1) ? 1 : 0};
     for (int k = 0; k < 3; ++k) {
       if (!edges.joins_triangles(3 * i + k)) {
         ++found.loose_sides;
+        found.junction_sides += edges.is_junction(3 * i + k) ? 1 : 0;
       } else if (neighbour(k) != i) {
         sets.join(static_cast<std::uint32_t>(i), neighbour(k));
       }
@@ -196,8 +203,10 @@ struct SumPatchRuns {
   static constexpr Index grain = 32;
   Span<const Vec3f> positions;
   Span<const Vec3i> triangles;
-  /// The mesh's own triangles. It is empty unless cracks have been welded.
+  /// The mesh's own triangles. Any beyond them are fillings, which count only toward the integrals.
   Span<const Vec3i> originals;
+  /// Whether cracks have been welded, so that the corners of `triangles` may have moved.
+  bool is_welded;
   /// Each of these two may be empty: for no double-sided triangles, and for the mesh's own order.
   Span<const std::uint8_t> is_double_sided;
   Span<const std::uint32_t> order;
@@ -213,12 +222,12 @@ struct SumPatchRuns {
       const Corners<double> p = corners.widened();
       const Vec3d area_vector = p.area_vector() * 0.5;
       const double area = length(area_vector);
+      const Index real = t < originals.size() ? 1 : 0;
       const Index both = is_double_sided.empty() ? 0 : is_double_sided[t];
-      const Corners<float> real =
-          originals.empty() ? corners : corners_of<float>(positions, originals[t]);
-      const bool has_moved = !(real.a == corners.a && real.b == corners.b && real.c == corners.c);
-      sum.add({box_of(real), area, area_vector, (p.a + p.b + p.c) * (area * (1.0 / 3)),
-               dot(p.a, area_vector) * (1.0 / 3), 1, both, 1 - both, both, has_moved});
+      const Corners<float> own = is_welded && real != 0 ? corners_of<float>(positions, originals[t]) : corners;
+      const bool has_gap = real == 0 || !(own.a == corners.a && own.b == corners.b && own.c == corners.c);
+      sum.add({box_of(own), area, area_vector, (p.a + p.b + p.c) * (area * (1.0 / 3)),
+               dot(p.a, area_vector) * (1.0 / 3), real, both, real - both, both, has_gap});
     }
     sums[i] = sum;
   }
@@ -259,7 +268,7 @@ struct DescribeLooseSides {
     const Vec3i t = triangles[triangle];
     const Vec2i ends = side_of(triangles, sides[i]);
     const std::int32_t third = t.x ^ t.y ^ t.z ^ ends.x ^ ends.y;
-    described[i] = {corners_of<float>(positions, {ends.x, ends.y, third}), ends, triangle,
+    described[i] = {corners_of<float>(positions, {ends.x, ends.y, third}), ends, third, triangle,
                     patches[triangle]};
   }
 };

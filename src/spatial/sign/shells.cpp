@@ -136,7 +136,7 @@ std::vector<Shell> measure_groups(PatchGroups& groups) {
   std::vector<Shell> shells(sums.size());
   for (std::size_t i = 0; i < sums.size(); ++i)
     shells[i] = {sums[i].box,       sums[i].area,    sums[i].volume,
-                 sums[i].triangles, Facing::outward, !sums[i].has_moved};
+                 sums[i].triangles, Facing::outward, !sums[i].has_gap};
   const auto holes = find_holes(groups);
   std::vector<std::uint32_t> sides;
   for (std::size_t k = 0; k < holes.size(); ++k) {
@@ -153,7 +153,7 @@ std::vector<Shell> measure_groups(PatchGroups& groups) {
         shell.is_double_sided
             ? facing_of(sums[i].double_sided, outward * sums[i].first_copy_agreement)
             : facing_of(shell.triangles - sums[i].double_sided, outward * sums[i].agreement);
-    shell.is_flat = !shell.is_closed && length(sums[i].area_vector) >= 0.9999 * shell.area;
+    shell.is_flat = !shell.is_closed && (shell.triangles == 0 || length(sums[i].area_vector) >= 0.9999 * shell.area);
   }
   return shells;
 }
