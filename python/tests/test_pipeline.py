@@ -145,8 +145,15 @@ def test_a_released_manifest_resumes_and_is_written_again(name):
     shutil.copy(released, "old/manifest.jsonl")
     Path("old", json.loads(record)["output"]).write_bytes(bytes(json.loads(record)["output_bytes"]))
 
-    assert each(name, "in", "old", device="cpu").skipped == 1
-    assert same_bytes("old/manifest.jsonl", released)
+    if name == "distance_samples":
+        # That release's default signs could be wrong, so its models are done again, once.
+        assert each(name, "in", "old", device="cpu").skipped == 0
+        assert np.load("old/cube.npz")["distance"].min() < 0
+        assert each(name, "in", "old", device="cpu").skipped == 1
+        header = header.replace('"auto"', '"shells"')
+    else:
+        assert each(name, "in", "old", device="cpu").skipped == 1
+        assert same_bytes("old/manifest.jsonl", released)
     assert each(name, "in", "new", device="cpu").manifest.read_text().splitlines()[0] == header
     with pytest.raises(tl.FileError, match="other options"):
         each(name, "in", "old", input_format="stl", device="cpu")

@@ -140,7 +140,10 @@ class Measurement {
 JobSettings settings_of(const DistanceJob& job) {
   JobSettings settings("distance");
   settings.set("format_version", npz_version);
-  settings.set("sign_rule", sign_rule_name(job.distance));
+  // The automatic rule gives the answers of `shells`. In 0.1.0 it chose one of the other rules.
+  const std::string rule = sign_rule_name(job.distance);
+  settings.set("sign_rule", rule == "auto" ? "shells" : rule);
+  if (rule == "auto") settings.supersede("sign_rule", "auto");
   settings.add(job.distance);
   settings.set("max_distance", fmt::format("{}", job.distance.max_distance));
   settings.add(job);

@@ -124,11 +124,11 @@ void Manifest::read(const fs::path& path) {
     if (record.contains("output") && record["output"].is_string())
       last_records[record["output"]] = record;
   }
-  // If the settings differ only because their file has changed, every model is done again.
+  // If the settings differ only because their file has changed, or one has been superseded, every model is done again.
   const Json settings = header.value("settings", Json());
   const bool is_current = settings_.matches(settings);
   const auto is_older = [&](const auto& last) { return is_from_older_settings_file(last.second); };
-  if (!is_current &&
+  if (!is_current && !settings_.supersedes(settings) &&
       !(settings_.matches_but_for_file(settings) && std::ranges::any_of(last_records, is_older))) {
     throw FileError(path,
                     "this folder's outputs were made by another command or with other options; "

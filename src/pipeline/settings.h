@@ -53,6 +53,10 @@ class JobSettings {
     names_from_file_ = std::move(names);
   }
 
+  /// Says that an earlier release stored this value for a setting, and that its results could be
+  /// wrong. The models of such a manifest are done again.
+  void supersede(const std::string& name, Json earlier) { superseded_[name] = std::move(earlier); }
+
   /// Moves these settings to the front, in this order.
   void put_first(std::initializer_list<const char*> names) {
     Json ordered = Json::object();
@@ -86,6 +90,13 @@ class JobSettings {
     return matches(other);
   }
 
+  bool supersedes(Json other) const {
+    for (const auto& [name, earlier] : superseded_.items()) {
+      if (other.contains(name) && other[name] == earlier) other[name] = stored_[name];
+    }
+    return matches(other);
+  }
+
   /// Gives the values of the switches and of the rows for manifests. JSON has no infinity, so that
   /// becomes text.
   template <HasOptionTable Options>
@@ -109,6 +120,7 @@ class JobSettings {
 
   Json stored_;
   Json released_ = Json::object();
+  Json superseded_ = Json::object();
   std::filesystem::path file_;
   std::vector<std::string> names_from_file_;
 };
