@@ -265,7 +265,7 @@ def test_info_has_every_field_of_the_command(device):
     assert [flag[name] for name in ("uvs", "normals", "segments", "points")] == [2, 1, 2, 1]
     assert (flag["materials"], flag["sign_rule"], cloud["attributes"]) == (
         ["red"],
-        "winding",
+        "shells",
         ["heat"],
     )
     for name, found in (("a.obj", flag), ("a.csv", cloud)):

@@ -124,7 +124,8 @@ void Manifest::read(const fs::path& path) {
     if (record.contains("output") && record["output"].is_string())
       last_records[record["output"]] = record;
   }
-  // If the settings differ only because their file has changed, or one has been superseded, every model is done again.
+  // If the settings differ only because their file has changed, or one has been superseded, every
+  // model is done again.
   const Json settings = header.value("settings", Json());
   const bool is_current = settings_.matches(settings);
   const auto is_older = [&](const auto& last) { return is_from_older_settings_file(last.second); };

@@ -26,8 +26,9 @@ Buffer<std::uint8_t> drop_duplicates(Context& context, View<Vec3i> triangles, In
   return is_double_sided;
 }
 
-/// Returns the missing triangles: three edges in a ring, at each of which an odd number of triangles
-/// meet. Where parts share a wall, a hole would leave the wall to one of them and the other open.
+/// Returns the missing triangles: three edges in a ring, at each of which an odd number of
+/// triangles meet. Where parts share a wall, a hole would leave the wall to one of them and the
+/// other open.
 std::vector<Vec3i> find_fillings(const std::vector<LooseSide>& sides) {
   using Link = std::pair<std::int32_t, std::int32_t>;
   std::vector<Link> links;
@@ -40,7 +41,9 @@ std::vector<Vec3i> find_fillings(const std::vector<LooseSide>& sides) {
     odd_edges.emplace_back(begin, end);
   }
   std::ranges::sort(links);
-  const auto links_of = [&](std::int32_t vertex) { return std::ranges::equal_range(links, vertex, {}, &Link::first); };
+  const auto links_of = [&](std::int32_t vertex) {
+    return std::ranges::equal_range(links, vertex, {}, &Link::first);
+  };
   std::vector<std::array<std::int32_t, 3>> rings;
   for (const auto& [begin, end] : odd_edges) {
     auto [a, b] = sides[begin].ends;
@@ -49,7 +52,8 @@ std::vector<Vec3i> find_fillings(const std::vector<LooseSide>& sides) {
     for (std::size_t i = begin; i < end; ++i) thirds.push_back(sides[i].third);
     std::ranges::sort(thirds);
     for (const Link& link : links_of(a)) {
-      if (std::ranges::binary_search(links, Link{b, link.second}) && !std::ranges::binary_search(thirds, link.second))
+      if (std::ranges::binary_search(links, Link{b, link.second}) &&
+          !std::ranges::binary_search(thirds, link.second))
         std::ranges::sort(rings.emplace_back(std::array{a, b, link.second}));
     }
   }
@@ -61,7 +65,8 @@ std::vector<Vec3i> find_fillings(const std::vector<LooseSide>& sides) {
   return fillings;
 }
 
-Buffer<Vec3i> appended(Context& context, View<const Vec3i> first, const std::vector<Vec3i>& second) {
+Buffer<Vec3i> appended(Context& context, View<const Vec3i> first,
+                       const std::vector<Vec3i>& second) {
   Buffer<Vec3i> both(context, first.size() + std::ssize(second));
   copy(context, first, both.view().subview(0, first.size()));
   copy(context, host_view(second), both.view().subview(first.size(), std::ssize(second)));
@@ -123,7 +128,8 @@ class Connectivity {
     return to_host(context, starts);
   }
 
-  std::vector<SurfaceSums> sum_patches(Context& context, View<const Vec3i> originals, bool is_welded,
+  std::vector<SurfaceSums> sum_patches(Context& context, View<const Vec3i> originals,
+                                       bool is_welded,
                                        View<const std::uint8_t> is_double_sided) const {
     Buffer<std::uint32_t> order;
     const std::vector<std::uint32_t> starts = sort_by_patch(context, order);
@@ -178,7 +184,8 @@ Patches find_patches(Context& context, const Mesh& mesh, const std::vector<std::
   if (mesh.triangles.empty()) return {};
   Buffer<Vec3i> triangles = welded_triangles(context, mesh);
   if (!welds.empty())
-    for_each(context, triangles.size(), WeldCorners{triangles, to_device(context, welds), triangles});
+    for_each(context, triangles.size(),
+             WeldCorners{triangles, to_device(context, welds), triangles});
   Connectivity connectivity(context, mesh.positions, triangles);
   const std::vector<Vec3i> fillings = connectivity.list_fillings(context);
   if (!fillings.empty()) triangles = appended(context, triangles, fillings);

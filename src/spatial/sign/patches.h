@@ -70,7 +70,8 @@ struct Patches {
   std::vector<SurfaceSums> sums;
   /// The sides of one edge are consecutive.
   std::vector<LooseSide> loose_sides;
-  /// Each triangle's patch, and then those of any fillings. Duplicates, and triangles that repeat a corner, get `sums.size()`.
+  /// Each triangle's patch, and then those of any fillings. Duplicates, and triangles that repeat a
+  /// corner, get `sums.size()`.
   Buffer<std::uint32_t> of_triangles;
   bool has_duplicates = false;
 };

@@ -83,7 +83,8 @@ struct CountLaterSides {
     const std::uint32_t first = edges.first_sides[i];
     const Vec2i ends = side_of(edges.triangles, i);
     if (first == i || ends.x == ends.y) return;
-    atomic_add(edges.later_sides[first], ends.x == side_of(edges.triangles, first).x ? 0x10000U : 1U);
+    atomic_add(edges.later_sides[first],
+               ends.x == side_of(edges.triangles, first).x ? 0x10000U : 1U);
   }
 };
 TRILUME_KERNEL(CountLaterSides);
@@ -137,7 +138,8 @@ struct GrowPatches {
     Index twins = 0;
 
     TRILUME_HD Value operator+(Value other) const {
-      return {loose_sides + other.loose_sides, junction_sides + other.junction_sides, twins + other.twins};
+      return {loose_sides + other.loose_sides, junction_sides + other.junction_sides,
+              twins + other.twins};
     }
   };
   PatchEdges edges;
@@ -224,8 +226,10 @@ struct SumPatchRuns {
       const double area = length(area_vector);
       const Index real = t < originals.size() ? 1 : 0;
       const Index both = is_double_sided.empty() ? 0 : is_double_sided[t];
-      const Corners<float> own = is_welded && real != 0 ? corners_of<float>(positions, originals[t]) : corners;
-      const bool has_gap = real == 0 || !(own.a == corners.a && own.b == corners.b && own.c == corners.c);
+      const Corners<float> own =
+          is_welded && real != 0 ? corners_of<float>(positions, originals[t]) : corners;
+      const bool has_gap =
+          real == 0 || !(own.a == corners.a && own.b == corners.b && own.c == corners.c);
       sum.add({box_of(own), area, area_vector, (p.a + p.b + p.c) * (area * (1.0 / 3)),
                dot(p.a, area_vector) * (1.0 / 3), real, both, real - both, both, has_gap});
     }

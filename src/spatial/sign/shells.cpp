@@ -153,7 +153,8 @@ std::vector<Shell> measure_groups(PatchGroups& groups) {
         shell.is_double_sided
             ? facing_of(sums[i].double_sided, outward * sums[i].first_copy_agreement)
             : facing_of(shell.triangles - sums[i].double_sided, outward * sums[i].agreement);
-    shell.is_flat = !shell.is_closed && (shell.triangles == 0 || length(sums[i].area_vector) >= 0.9999 * shell.area);
+    shell.is_flat = !shell.is_closed &&
+                    (shell.triangles == 0 || length(sums[i].area_vector) >= 0.9999 * shell.area);
   }
   return shells;
 }
