@@ -179,7 +179,7 @@ def save_hits(
     origins: ArrayLike | RayBundle,
     directions: ArrayLike | None = None,
     *,
-    t_min: SupportsFloat = 0,
+    t_min: SupportsFloat | None = None,
     t_max: SupportsFloat = np.inf,
     skip: FilePath | None = None,
     count: bool = False,

@@ -21,6 +21,8 @@ class RayBundle:
     Attributes:
         origins: float64, (rows, columns, 3).
         directions: float32, (rows, columns, 3).
+        direction_residuals: float32, (rows, columns, 3), or None: what rounding has taken from
+            `directions`, which matters for a sensor that is far from what it sees.
 
     >>> rays = tl.lidar_rays(elevations=[-10, 0, 10], azimuth_steps=360).translated([-3, 0, 0])
     >>> t = scene.raycast(rays).t
@@ -30,11 +32,14 @@ class RayBundle:
 
     origins: Array
     directions: Array
+    direction_residuals: Array | None = None
 
     def transformed(self, matrix: ArrayLike) -> RayBundle:
         """A copy moved by an affine 4x4 matrix, such as a sensor's pose."""
         device = gpu_of(self.origins) or "cpu"
-        return _core.transform_rays(device, self.origins, self.directions, matrix)
+        residuals = self.direction_residuals
+        given = np.zeros(3, np.float32) if residuals is None else residuals
+        return _core.transform_rays(device, self.origins, self.directions, given, matrix)
 
     def translated(self, offset: ArrayLike) -> RayBundle:
         """A copy moved by a vector."""
@@ -47,12 +52,12 @@ class RayBundle:
 
 
 def unbundled(arguments: dict[str, Any]) -> dict[str, Any]:
-    """Copies a function's arguments, with a `RayBundle`'s arrays as `origins` and `directions`."""
+    """Copies a function's arguments, with a `RayBundle`'s arrays under their own names."""
     rays = arguments["origins"]
     if isinstance(rays, RayBundle) != (arguments["directions"] is None):
         raise TypeError("give origins and directions, or a RayBundle alone")
     if isinstance(rays, RayBundle):
-        return {**arguments, "origins": rays.origins, "directions": rays.directions}
+        return {**arguments, **vars(rays)}
     return arguments.copy()
 
 

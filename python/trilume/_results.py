@@ -11,7 +11,8 @@ class Hits:
     """The closest hit of each ray.
 
     Attributes:
-        t: float32: the hit is at `origin + t * direction`. Infinity for a miss.
+        t: float32: the hit is at `origin + t * direction`. Infinity for a miss. From far
+            away it is coarse, but `triangle` and `uv` keep their precision.
         triangle: int32: the triangle within its mesh; -1 for a miss.
         instance: int32; -1 for a miss.
         uv: float32, (..., 2): barycentric coordinates, the weights of the triangle's second and

@@ -91,8 +91,16 @@ class Scene:
 
     @property
     def origin(self) -> Vector:
-        """The point that float32 is relative to. If it is not zero, query in float64."""
+        """The point that float32 is relative to. See `needs_float64`."""
         return self._native.origin
+
+    @property
+    def needs_float64(self) -> bool:
+        """Whether float32 is too coarse, as it is with an `origin` or with meshes far apart.
+
+        Rays and points should then be given in float64, and points come back in float64.
+        """
+        return self._native.needs_float64
 
     @property
     def nbytes(self) -> int:
@@ -129,7 +137,7 @@ class Scene:
         origins: ArrayLike | RayBundle,
         directions: ArrayLike | None = None,
         *,
-        t_min: SupportsFloat = 0,
+        t_min: SupportsFloat | None = None,
         t_max: SupportsFloat = np.inf,
         intervals: ArrayLike | None = None,
         skip_triangles: ArrayLike | None = None,
@@ -145,9 +153,9 @@ class Scene:
             origins: (..., 3); or a `RayBundle`, with no `directions`.
             directions: (..., 3), of any length. A ray that is not finite or has none misses.
             t_min, t_max: Hits count between these, both included, in units of the direction.
-            intervals: (..., 2): each ray's own t_min and t_max, within those.
-            skip_triangles: A triangle for each ray to pass through, such as the one that it starts
-                on; -1 for none.
+                Without a t_min, a ray passes the surface that it starts on; 0 counts that too.
+            intervals: (..., 2): each ray's own explicit t_min and t_max, within those.
+            skip_triangles: A triangle for each ray to pass through, or -1 for none.
             skip_instances: That triangle's instance, where the scene has several.
             out: Arrays to write some of the results to, by name; or earlier hits, to reuse.
 
@@ -165,7 +173,7 @@ class Scene:
         origins: ArrayLike | RayBundle,
         directions: ArrayLike | None = None,
         *,
-        t_min: SupportsFloat = 0,
+        t_min: SupportsFloat | None = None,
         t_max: SupportsFloat = np.inf,
         intervals: ArrayLike | None = None,
         skip_triangles: ArrayLike | None = None,
@@ -186,7 +194,7 @@ class Scene:
         origins: ArrayLike | RayBundle,
         directions: ArrayLike | None = None,
         *,
-        t_min: SupportsFloat = 0,
+        t_min: SupportsFloat | None = None,
         t_max: SupportsFloat = np.inf,
         intervals: ArrayLike | None = None,
         skip_triangles: ArrayLike | None = None,
@@ -207,7 +215,7 @@ class Scene:
         origins: ArrayLike | RayBundle,
         directions: ArrayLike | None = None,
         *,
-        t_min: SupportsFloat = 0,
+        t_min: SupportsFloat | None = None,
         t_max: SupportsFloat = np.inf,
         intervals: ArrayLike | None = None,
         skip_triangles: ArrayLike | None = None,

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include "trilume/pipeline/options.h"
 #include "trilume/spatial/batched.h"
@@ -94,7 +95,9 @@ RaycastSummary save_hits(const JobContext& where, const SceneSource& source, con
     const std::vector<Index> shape = shape_of_rows(given_shape, summary.rays);
     // Rays with two axes or more are taken for pictures.
     if (shape.size() >= 2) rays.image_width = static_cast<int>(shape.back());
-    rays.t_min = std::max(rays.t_min, job.t_min);
+    // An explicit 0 takes the place of `past_own_surface`, which equals it.
+    if (job.t_min > rays.t_min || (job.t_min == rays.t_min && !std::signbit(job.t_min)))
+      rays.t_min = job.t_min;
     rays.t_max = std::min(rays.t_max, job.t_max);
     SkipArray skip;
     if (skip_file) {
@@ -113,12 +116,10 @@ RaycastSummary save_hits(const JobContext& where, const SceneSource& source, con
     std::visit([&](const auto& rays) { cast(rays, job.rays.shape); }, job.rays.arrays);
     return summary;
   }
-  with_coordinate_type(scene, [&]<class Real>(Real) {
-    const RayArray<Real> read = ray_file->read<Real>(context, source.load.read_budget);
-    const BasicRays<Real> rays{
-        .origins = read.origins, .directions = read.directions, .intervals = read.intervals};
-    cast(rays, read.shape);
-  });
+  const RayArray read = ray_file->read(context, source.load.read_budget);
+  cast(
+      Rays64{.origins = read.origins, .intervals = read.intervals, .directions64 = read.directions},
+      read.shape);
   return summary;
 }
 

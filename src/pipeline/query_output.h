@@ -26,7 +26,7 @@ std::vector<Index> shape_of_rows(const std::optional<std::vector<Index>>& shape,
 /// Calls `work` with a float or, if the scene's coordinates need one, with a double.
 template <class Work>
 void with_coordinate_type(const Scene& scene, const Work& work) {
-  scene.origin() == Vec3d{} ? work(float{}) : work(double{});
+  scene.needs_float64() ? work(double{}) : work(float{});
 }
 
 }  // namespace trilume

@@ -46,6 +46,8 @@ void for_each_ray_batch(Context& context, const AnyRays& given, std::string_view
       auto batch = rays;
       batch.origins = part(rays.origins, "origins");
       batch.directions = part(rays.directions, "directions");
+      batch.directions64 = part(rays.directions64, "directions64");
+      batch.direction_residuals = part(rays.direction_residuals, "direction_residuals");
       batch.intervals = part(rays.intervals, "intervals");
       batch.skip_triangles = part(rays.skip_triangles, "skip_triangles");
       batch.skip_instances = part(rays.skip_instances, "skip_instances");

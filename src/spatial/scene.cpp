@@ -129,6 +129,7 @@ const std::vector<std::shared_ptr<const Mesh>>& Scene::meshes() const { return s
 const std::vector<Instance>& Scene::instances() const { return state_->instances; }
 Box3d Scene::bounds() const { return state_->bounds; }
 Vec3d Scene::origin() const { return state_->origin; }
+bool Scene::needs_float64() const { return origin() != Vec3d{} || state_->has_far_instances; }
 
 Index Scene::triangle_count() const {
   Index count = 0;
@@ -138,7 +139,7 @@ Index Scene::triangle_count() const {
 
 std::size_t Scene::size_bytes() const {
   std::size_t bytes = state_->placements.size_bytes() + state_->top_level.nodes.size_bytes() +
-                      state_->top_level.items.size_bytes();
+                      state_->top_level.items.size_bytes() + state_->frames.size_bytes();
   for (const MeshBvh& bvh : state_->bvhs) {
     bytes += bvh.nodes.size_bytes() + bvh.corners.size_bytes();
   }

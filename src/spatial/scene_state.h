@@ -35,16 +35,20 @@ struct SceneState : Layout {
 
 }  // namespace detail
 
-/// Calls `work` with the cheapest view that shows the whole scene.
+/// Calls `work` with the cheapest view that shows the whole scene, in one of its layouts.
 template <class Work>
-void with_scene_view(const Scene& scene, const Work& work) {
+void with_scene_view(const Scene& scene, const Layout& layout, const Work& work) {
   const detail::SceneState& state = scene.state();
-  if (state.top_level.nodes.empty()) {
+  if (layout.top_level.nodes.empty()) {
     work(state.bvhs[state.instances[0].mesh].view());
   } else {
-    work(InstancesView{state.top_level.nodes.data(), state.top_level.items.data(),
-                       state.placements.data(), state.top_level_slack});
+    work(layout.instances_view());
   }
+}
+
+template <class Work>
+void with_scene_view(const Scene& scene, const Work& work) {
+  with_scene_view(scene, scene.state(), work);
 }
 
 /// Throws ArgumentError unless the scene is on the context's device.

@@ -76,6 +76,22 @@ struct alignas(16) Placement {
   }
 };
 
+struct ExactSphere {
+  Vec3d center;
+  double radius;
+};
+
+/// Where an instance is, in float64. Rounding the linear part of its transform costs no more than
+/// its mesh's own rounding, so only the translation needs more than the `Placement` has.
+struct InstanceFrame {
+  /// The translation, relative to the scene's origin.
+  Vec3d offset;
+  /// The bounding sphere, relative to `offset`.
+  ExactSphere sphere;
+  /// Whether float32 would lose the instance's detail, so far from the scene's origin.
+  bool is_far;
+};
+
 /// A two-level BVH: the top-level nodes, and the placements that lead to the bottom-level BVHs.
 struct InstancesView {
   const WideNode* nodes;
@@ -84,7 +100,17 @@ struct InstancesView {
   const Placement* placements;
   /// `box_slack`, raised to cover the errors of carrying a ray into the most distorted instance.
   float slack;
+  /// There is one frame for each instance. It is null where float32 holds them all well enough.
+  const InstanceFrame* frames;
+
+  TRILUME_INLINE Vec3d offset_of(std::int32_t instance) const {
+    return frames != nullptr ? frames[instance].offset
+                             : cast<double>(placements[instance].to_scene.offset);
+  }
 };
+
+/// A two-level BVH that has `frames`, for "spatial/ray/exact_traversal.h".
+struct ExactView : InstancesView {};
 
 struct alignas(16) BoundingSphere {
   Vec3f center;

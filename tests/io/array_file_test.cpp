@@ -45,9 +45,9 @@ class ArrayFile : public DeviceTest {
     return points;
   }
 
-  RayArray<float> rays_of(const std::string& bytes) {
+  RayArray rays_of(const std::string& bytes) {
     warnings().clear();
-    return RayFile(folder.write("array", bytes)).read<float>(context(), 0);
+    return RayFile(folder.write("array", bytes)).read(context(), 0);
   }
 
   SkipArray skips_of(const std::string& bytes) {
@@ -178,9 +178,9 @@ TEST_P(ArrayFile, RaysMayHaveIntervals) {
         npy_file("[('origin', '<f4', (3,)), ('direction', '<f4', (3,)), ('t_min', '<f4'), "
                  "('t_max', '<f4')]",
                  "(1,)", counting<float>(8))}) {
-    const RayArray<float> rays = rays_of(bytes);
-    EXPECT_THAT(download(rays.origins), ElementsAre(Vec3f{0, 1, 2}));
-    EXPECT_THAT(download(rays.directions), ElementsAre(Vec3f{3, 4, 5}));
+    const RayArray rays = rays_of(bytes);
+    EXPECT_THAT(download(rays.origins), ElementsAre(Vec3d{0, 1, 2}));
+    EXPECT_THAT(download(rays.directions), ElementsAre(Vec3d{3, 4, 5}));
     EXPECT_THAT(download(rays.intervals), ElementsAre(Vec2f{6, 7}));
     EXPECT_THAT(warnings(), IsEmpty());
   }

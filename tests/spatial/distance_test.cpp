@@ -179,7 +179,7 @@ TEST_P(Distance, TheSearchEndsAtTheLargestDistance) {
 TEST_P(Distance, BrokenPointsAndEmptyScenes) {
   for (const SignRule rule : {SignRule::automatic, SignRule::winding, SignRule::visibility}) {
     const DistanceList broken =
-        to(cube(), {{NAN, 0, 0}, {0, INFINITY, 0}, {0, 0, 1e30f}}, {true, rule});
+        to(cube(), {{NAN, 0, 0}, {0, INFINITY, 0}, {0, 0, -INFINITY}}, {true, rule});
     EXPECT_THAT(broken.distance, Each(IsNan()));
     EXPECT_THAT(broken.triangle, Each(-1));
     EXPECT_THAT(to({}, {{0, 0, 0}}, {true, rule}).distance, ElementsAre(INFINITY));

@@ -133,17 +133,17 @@ TEST_P(Raycast, ARayThatLeavesASurfaceSkipsItsOwnTriangle) {
     own.push_back(static_cast<std::int32_t>(own.size()));
   }
   const Buffer<std::int32_t> triangles = upload(own);
-  EXPECT_THAT(cast(shape, rays).triangle, testing::Contains(testing::Ge(0)));
-  EXPECT_THAT(cast(shape, rays, {.skip_triangles = triangles}).triangle, Each(-1));
+  EXPECT_THAT(cast(shape, rays, {.t_min = 0}).triangle, testing::Contains(testing::Ge(0)));
+  EXPECT_THAT(cast(shape, rays, {.t_min = 0, .skip_triangles = triangles}).triangle, Each(-1));
 
   // The same triangle of another instance is still hit.
   for (Vec3f& origin : rays.origins) origin += {0.1f, 0.2f, 0.3f};
   const Scene scene(context(), {std::make_shared<Mesh>(shape.on(context()))}, twice);
   const Buffer<std::int32_t> instances = upload(std::vector(own.size(), 0));
-  EXPECT_THAT(
-      cast_rays(context(), scene, rays, {.skip_triangles = triangles, .skip_instances = instances})
-          .instance,
-      Each(1));
+  EXPECT_THAT(cast_rays(context(), scene, rays,
+                        {.t_min = 0, .skip_triangles = triangles, .skip_instances = instances})
+                  .instance,
+              Each(1));
   EXPECT_THAT([&] { cast_rays(context(), scene, rays, {.skip_triangles = triangles}); },
               throws<ArgumentError>("needs skip_instances"));
 }

@@ -54,7 +54,7 @@ void option_rows(RaycastJob& o, auto& row) {
   row(o.any, {.name = "any", .help = "Write only whether each ray hits anything, which is faster"});
   row(o.all, {.name = "all", .help = "Write every hit, in order, with the number of its ray"});
   row(o.t_min, {.name = "t_min", .range = not_negative, .value = "T",
-      .help = "Ignore nearer hits, in units of the direction (default {})"});
+      .help = "Ignore nearer hits, in units of the direction (default: only the surface that a ray starts on)"});
   row(o.t_max, {.name = "t_max", .range = not_negative, .value = "T",
       .help = "Ignore farther hits"});
   row(o.skip, {.name = "skip", .value = "FILE",

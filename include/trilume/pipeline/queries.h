@@ -36,7 +36,7 @@ struct RaycastJob {
   /// Whether the output has every crossing, with the number of its ray.
   bool all = false;
   /// Hits count from `t_min` to `t_max`, and within the rays' own interval.
-  float t_min = 0;
+  float t_min = past_own_surface;
   float t_max = INFINITY;
   /// A file with a triangle for each ray to pass through.
   std::filesystem::path skip;

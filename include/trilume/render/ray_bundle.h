@@ -18,12 +18,18 @@ struct RayBundle {
   Buffer<Vec3f> directions;
   /// The rays are the rows of a picture this wide.
   int image_width = 0;
+  /// What rounding to float32 has taken from each direction, which matters for a sensor that is far
+  /// from what it sees. It may be empty.
+  Buffer<Vec3f> direction_residuals;
 
   Index size() const { return origins.size(); }
 
   /// Views the bundle as rays, for `raycast` and its relatives, or for setting an interval.
   operator Rays64() const {
-    return {.origins = origins, .directions = directions, .image_width = image_width};
+    return {.origins = origins,
+            .directions = directions,
+            .image_width = image_width,
+            .direction_residuals = direction_residuals};
   }
 };
 
@@ -66,8 +72,7 @@ RayBundle orthographic_rays(Context& context, const OrthographicCamera& camera);
 /// Makes a row of rays for each beam, and a column for each step. A hit's t is its range.
 RayBundle lidar_rays(Context& context, const Lidar& lidar);
 
-// These move a bundle in place. They allocate nothing and wait for nothing. Each rotation rounds
-// the directions to float32 again.
+// These move a bundle in place. They allocate nothing and wait for nothing.
 
 /// The matrix must be affine, and not singular.
 void transform(Context& context, const Matrix4& matrix, RayBundle& bundle);

@@ -7,6 +7,10 @@
 
 namespace trilume {
 
+/// The default `t_min`: hits count from 0, except on the surface that the ray starts on, to within
+/// rounding. It is a negative zero, so it compares equal to the explicit 0 that counts every hit.
+inline constexpr float past_own_surface = -0.0f;
+
 /// A batch of rays, `origin + t * direction`, in the coordinates of the scene's files.
 template <class Real>
 struct BasicRays {
@@ -14,28 +18,37 @@ struct BasicRays {
   /// Directions may have any length: t is in units of that length.
   View<const Vec3f> directions;
   /// Hits count from `t_min` to `t_max`, both included. `t_min` cannot be negative.
-  float t_min = 0;
+  float t_min = past_own_surface;
   float t_max = INFINITY;
   /// When the rays are the rows of a picture, its width. It only makes them faster.
   int image_width = 0;
 
   // Each of these is empty, or has one element for each ray.
 
-  /// Each ray's own `t_min` and `t_max`, which are clamped to those of the batch.
+  /// Each ray's own `t_min` and `t_max`, which are clamped to those of the batch. The ray passes
+  /// its own surface only if both `t_min` are `past_own_surface`.
   View<const Vec2f> intervals;
   /// A triangle that the ray ignores, such as the one it starts on; -1 for none.
   View<const std::int32_t> skip_triangles;
   /// The instance of the ignored triangle. A scene of one instance does not need it.
   View<const std::int32_t> skip_instances;
+
+  // A ray that starts far from what it hits needs a finer direction than float32 holds.
+
+  /// Directions in float64, in place of `directions`, which must then be empty.
+  View<const Vec3d> directions64;
+  /// What rounding to float32 has taken from each of `directions`, as a `RayBundle` has it.
+  View<const Vec3f> direction_residuals;
 };
 
 using Rays = BasicRays<float>;
-/// Rays with float64 origins are for scenes whose origin is not zero.
+/// Rays with float64 origins are for scenes that need float64, and for rays from far away.
 using Rays64 = BasicRays<double>;
 
 /// Where `raycast` writes, one element for each ray. An array that is not wanted may be empty.
 struct HitsView {
-  /// The ray parameter of the hit; infinity for a miss.
+  /// The ray parameter of the hit, rounded to float32; infinity for a miss. However coarse it is
+  /// for a ray from far away, `triangle` and `uv` have their full precision.
   View<float> t;
   /// The triangle within its mesh, and the instance; -1 for a miss.
   View<std::int32_t> triangle;

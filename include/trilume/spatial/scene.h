@@ -15,8 +15,8 @@ namespace detail {
 struct SceneState;
 }
 
-/// The largest coordinate of a scene's triangles and of its rays' origins, measured from the
-/// scene's origin. Larger triangles are refused, and rays from farther away miss.
+/// The largest coordinate of a scene's triangles, measured from the scene's origin. Larger
+/// triangles are refused.
 constexpr double max_scene_coordinate = 1e18;
 
 /// One placement of a mesh.
@@ -67,8 +67,11 @@ class Scene {
   Index triangle_count() const;
   /// Returns a bounding box of all triangles, which is tight unless an instance is rotated.
   Box3d bounds() const;
-  /// The point that float32 arithmetic is relative to. Where it is not zero, give rays in float64.
+  /// The point that float32 arithmetic is relative to.
   Vec3d origin() const;
+  /// Whether float32 coordinates are too coarse for the scene, because it has an origin or because
+  /// its instances lie far apart. Rays and points should then be given in float64.
+  bool needs_float64() const;
   /// The device memory that the hierarchy takes, apart from the meshes and from what the winding
   /// rule adds.
   std::size_t size_bytes() const;

@@ -2,7 +2,7 @@
 
 #include "trilume/pipeline/options.h"
 
-#include "bindings/bindings.h"
+#include "bindings/given_rays.h"
 
 namespace trilume::python {
 namespace {
@@ -89,18 +89,11 @@ void save_scene_views(SceneCall& call, Options& options) {
   });
 }
 
-// As in the command's files, points and origins are float32 unless the scene needs float64.
-
 void save_scene_hits(SceneCall& call, Options& options) {
   auto job = read_keywords<RaycastJob>(options);
-  const Given starts = borrow(call, options.find("origins"), "origins");
-  const Given ways = borrow(call, options.find("directions"), "directions");
-  QueryArrays arrays(call, nb::none(),
-                     job.rays.shape.emplace(common_rows(call, starts, ways, {3})));
-  const View<const Vec3f> directions = arrays.input<Vec3f>(ways);
-  with_real(call.is_far(), [&]<class Real>(Real) {
-    job.rays.arrays = BasicRays<Real>{arrays.input<Vec3<Real>>(starts), directions};
-  });
+  const GivenRays rays(call, options);
+  QueryArrays arrays(call, nb::none(), job.rays.shape.emplace(rays.rows()));
+  job.rays.arrays = rays.place_in(arrays);
   save_scene(call, options, [&](auto&&... given) { save_hits(given..., job); });
 }
 
@@ -110,6 +103,7 @@ void save_scene_distances(SceneCall& call, Options& options) {
   if (const nb::handle value = options.find("points"); !value.is_none()) {
     const Given given = borrow(call, value, "points");
     const Shape rows = given.rows(call, {3});
+    // As in the command's files, points are float32 unless the scene needs float64.
     with_real(call.is_far(), [&]<class Real>(Real) {
       points = conform<Vec3<Real>>(call, given, rows);
       job.points = {.arrays = points.view<const Vec3<Real>>(), .shape = rows};

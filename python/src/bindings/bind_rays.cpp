@@ -2,7 +2,7 @@
 
 #include "trilume/spatial/batched.h"
 
-#include "bindings/bindings.h"
+#include "bindings/given_rays.h"
 
 namespace trilume::python {
 namespace {
@@ -14,9 +14,8 @@ struct RayQuery {
 };
 
 RayQuery read_rays(SceneCall& call, Options& options) {
-  const Given origins = borrow(call, options.find("origins"), "origins");
-  const Given directions = borrow(call, options.find("directions"), "directions");
-  const Shape rows = common_rows(call, origins, directions, {3});
+  const GivenRays given_rays(call, options);
+  const Shape& rows = given_rays.rows();
   RayQuery query{{call, options.find("out"), rows}};
   const auto read_optional = [&]<class T>(const char* name, View<const T>& view) {
     const nb::handle object = options.find(name);
@@ -25,9 +24,8 @@ RayQuery read_rays(SceneCall& call, Options& options) {
     given.rows(call, ElementTraits<T>::shape());
     view = query.arrays.input<T>(given);
   };
-  with_real(origins.needs_float64() || call.is_far(), [&]<class Real>(Real) {
-    BasicRays<Real> rays{query.arrays.input<Vec3<Real>>(origins),
-                         query.arrays.input<Vec3f>(directions)};
+  query.rays = given_rays.place_in(query.arrays);
+  const auto read_options = [&](auto& rays) {
     read_optional("intervals", rays.intervals);
     read_optional("skip_triangles", rays.skip_triangles);
     read_optional("skip_instances", rays.skip_instances);
@@ -36,8 +34,8 @@ RayQuery read_rays(SceneCall& call, Options& options) {
     // Rays with two leading axes or more are taken for pictures, whose rows are the last such axis.
     constexpr Index widest = 1 << 16;
     if (rows.size() >= 2 && rows.back() <= widest) rays.image_width = static_cast<int>(rows.back());
-    query.rays = rays;
-  });
+  };
+  std::visit(read_options, query.rays);
   return query;
 }
 

@@ -73,8 +73,10 @@ class RendererHandle {
 using BundleObject = PackageObject<"RayBundle">;
 
 BundleObject adopt_bundle(RayBundle bundle, Device device, const Shape& rows) {
-  return construct<"RayBundle">("origins"_a = adopt_array(bundle.origins, device, rows),
-                                "directions"_a = adopt_array(bundle.directions, device, rows));
+  return construct<"RayBundle">(
+      "origins"_a = adopt_array(bundle.origins, device, rows),
+      "directions"_a = adopt_array(bundle.directions, device, rows),
+      "direction_residuals"_a = adopt_array(bundle.direction_residuals, device, rows));
 }
 
 template <class Sensor>
@@ -96,7 +98,7 @@ void bind_sensor(nb::module_& module, const char* name,
 }
 
 BundleObject move_rays(nb::handle device, nb::handle origin_array, nb::handle direction_array,
-                       nb::handle matrix) {
+                       nb::handle residual_array, nb::handle matrix) {
   Call call("transformed", device_of(device));
   const auto by = value_of<Matrix4>(matrix, call.argument("matrix"));
   const Given given_origins = borrow(call, origin_array, "origins");
@@ -104,9 +106,12 @@ BundleObject move_rays(nb::handle device, nb::handle origin_array, nb::handle di
   const Shape rows = common_rows(call, given_origins, given_directions, {3});
   const Tensor origins = conform<Vec3d>(call, given_origins, rows);
   const Tensor directions = conform<Vec3f>(call, given_directions, rows);
+  const Tensor residuals =
+      conform<Vec3f>(call, borrow(call, residual_array, "direction_residuals"), rows);
   RayBundle moved = call.run([&](Context& context) {
     RayBundle bundle{to_device(context, origins.view<const Vec3d>()),
-                     to_device(context, directions.view<const Vec3f>())};
+                     to_device(context, directions.view<const Vec3f>()), 0,
+                     to_device(context, residuals.view<const Vec3f>())};
     transform(context, by, bundle);
     return bundle;
   });

@@ -139,6 +139,7 @@ void bind_scene(nb::module_& module) {
                    [](const SceneHandle& handle) { return handle.scene->device().name(); })
       .def_prop_ro("bounds", property<&Scene::bounds>)
       .def_prop_ro("origin", property<&Scene::origin>)
+      .def_prop_ro("needs_float64", property<&Scene::needs_float64>)
       .def_prop_ro("triangle_count", property<&Scene::triangle_count>)
       .def_prop_ro("size_bytes", property<&Scene::size_bytes>)
       .def_prop_ro("transforms", gather_instances<double, &Instance::transform, 4, 4>)

@@ -85,21 +85,17 @@ template LoadedPoints<double> PointFile::read(Context&, std::size_t);
 
 RayFile::RayFile(const std::filesystem::path& path) : ColumnFile(path, ray_form()) {}
 
-template <class Real>
-RayArray<Real> RayFile::read(Context& context, std::size_t read_budget) {
-  RayArray<Real> array;
-  add_target<Real>(0, array.origins);
-  add_target<float>(3, array.directions);
+RayArray RayFile::read(Context& context, std::size_t read_budget) {
+  RayArray array;
+  add_target<double>(0, array.origins);
+  add_target<double>(3, array.directions);
   if (has(t_min_column) || has(t_max_column))
-    add_target<float>(t_min_column, array.intervals, has(t_min_column) ? INFINITY : 0.0f);
+    add_target<float>(t_min_column, array.intervals, has(t_min_column) ? INFINITY : -0.0f);
   array.shape = read_targets(context, read_budget);
-  warn_of_invalid_rows<Real>(context, file_, "rays are not finite or have no direction, and miss",
-                             {array.origins, array.directions, array.intervals});
+  warn_of_invalid_rows<double>(context, file_, "rays are not finite or have no direction, and miss",
+                               {array.origins, array.directions, array.intervals});
   return array;
 }
-
-template RayArray<float> RayFile::read(Context&, std::size_t);
-template RayArray<double> RayFile::read(Context&, std::size_t);
 
 SkipFile::SkipFile(const std::filesystem::path& path) : ColumnFile(path, skip_form()) {}
 

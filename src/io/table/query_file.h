@@ -29,12 +29,13 @@ class PointFile : public ColumnFile {
   LoadedPoints<Real> read(Context& context, std::size_t read_budget);
 };
 
-template <class Real>
+/// Rays are read as float64, because one from far away needs it whatever the scene is.
 struct RayArray {
   std::vector<Index> shape;
-  Buffer<Vec3<Real>> origins;
-  Buffer<Vec3f> directions;
-  /// Each ray's t_min and t_max. It is empty when the file has neither.
+  Buffer<Vec3d> origins;
+  Buffer<Vec3d> directions;
+  /// Each ray's t_min and t_max. It is empty when the file has neither. A file without t_min gives
+  /// the negative zero that stands for the default.
   Buffer<Vec2f> intervals;
 };
 
@@ -43,8 +44,7 @@ class RayFile : public ColumnFile {
   explicit RayFile(const std::filesystem::path& path);
 
   /// Warns of rays that are not finite or have no direction.
-  template <class Real>
-  RayArray<Real> read(Context& context, std::size_t read_budget);
+  RayArray read(Context& context, std::size_t read_budget);
 };
 
 struct SkipArray {

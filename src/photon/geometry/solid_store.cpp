@@ -2,6 +2,7 @@
 // placement.
 
 #include <algorithm>
+#include <cmath>
 
 #include "trilume/mesh/measure.h"
 
@@ -115,6 +116,20 @@ Mesh join_meshes(Context& context, const Geometry& geometry, const Group& group,
   return shared;
 }
 
+/// Photons are followed in float32 about one origin, which cannot suit solids that lie far apart.
+void warn_of_lost_detail(Context& context, const Scene& scene) {
+  for (const InstanceFrame& frame : to_host(context, scene.state().frames)) {
+    const double size = 2 * frame.sphere.radius;
+    const double reach = max_component(absolute(frame.offset + frame.sphere.center));
+    const double step = std::ldexp(1.0, std::ilogb(reach + frame.sphere.radius) - 23);
+    if (!frame.is_far || step <= 1e-4 * size) continue;
+    return context.warn(fmt::format(
+        "a solid is {:.3g} across and lies {:.3g} from the detector's origin, where a photon's "
+        "position has a step of {:.2g}; for its full detail, simulate it apart from what is far",
+        size, reach, step));
+  }
+}
+
 }  // namespace
 
 GeometryView SolidStore::view() const {
@@ -164,6 +179,7 @@ SolidStore store_solids(Context& context, const Geometry& geometry, const Channe
     enclosure = place.first_instance;
   }
   Scene scene(context, std::move(meshes), std::move(instances));
+  warn_of_lost_detail(context, scene);
   TraversalHints hints(context, scene, enclosure);
   return {std::move(scene),
           places,

@@ -96,6 +96,13 @@ double focal_length(const CameraOptions& options) {
   return options.height / (2 * std::tan(options.fov * degree / 2));
 }
 
+Matrix4 pixel_to_camera(const Camera& camera) {
+  Matrix4 matrix = Matrix4::scaling({1 / camera.fx, 1 / camera.fy, 1});
+  matrix.rows[0][2] = -camera.cx / camera.fx;
+  matrix.rows[1][2] = -camera.cy / camera.fy;
+  return matrix;
+}
+
 Vec3d target_of(const Scene& scene, const CameraOptions& options) {
   return options.look_at.value_or(scene.bounds().empty() ? Vec3d{} : scene.bounds().center());
 }

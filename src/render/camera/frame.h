@@ -36,6 +36,10 @@ Axes axes_for(Vec3d forward, Vec3d up);
 /// Returns the focal length in pixels.
 double focal_length(const CameraOptions& options);
 
+/// Returns the inverse of K, which takes (x, y, 1) to the direction through that pixel in the
+/// camera's frame.
+Matrix4 pixel_to_camera(const Camera& camera);
+
 /// What the camera is told to look at, or else the middle of the scene.
 Vec3d target_of(const Scene& scene, const CameraOptions& options);
 

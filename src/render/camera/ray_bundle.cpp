@@ -9,11 +9,13 @@ namespace trilume {
 namespace {
 
 RayBundle allocate_bundle(Context& context, int width, Index height) {
-  return {{context, width * height}, {context, width * height}, width};
+  return {{context, width * height}, {context, width * height}, width, {context, width * height}};
 }
 
 BundleView view_of(RayBundle& bundle) {
-  return {bundle.origins, bundle.directions, static_cast<std::uint32_t>(bundle.image_width)};
+  return {bundle.origins,
+          {bundle.directions, bundle.direction_residuals},
+          static_cast<std::uint32_t>(bundle.image_width)};
 }
 
 /// The results are exact at multiples of 90 degrees.
@@ -47,13 +49,16 @@ void move_bundle(Context& context, const Matrix4& matrix, RayBundle& bundle,
   require(bundle.origins.size() == bundle.directions.size(),
           "{}: the bundle has {} origins, but {} directions", function, bundle.origins.size(),
           bundle.directions.size());
+  RowCheck{context, function, "origins", bundle.size()}.require_all_or_none(
+      bundle.direction_residuals.view(), "direction_residuals");
   require(is_finite(matrix), "{}: the movement is not finite", function);
   require(is_affine(matrix), "{}: the matrix's last row must be 0, 0, 0, 1", function);
   require(!is_singular(matrix), "{}: the matrix is singular", function);
   const auto move = Affine<double>::from(matrix);
   const bool only_shifts = matrix == Matrix4::translation(move.offset);
-  for_each(context, bundle.size(),
-           MoveRays{move, bundle.origins, only_shifts ? View<Vec3f>() : bundle.directions.view()});
+  for_each(
+      context, bundle.size(),
+      MoveRays{move, bundle.origins, only_shifts ? DirectionArrays{} : view_of(bundle).directions});
 }
 
 }  // namespace
@@ -69,8 +74,10 @@ std::vector<double> even_elevations(double first, double last, int beams) {
 RayBundle pinhole_rays(Context& context, const Camera& camera) {
   require_camera(camera, "pinhole_rays");
   RayBundle bundle = allocate_bundle(context, camera.width, camera.height);
+  const Matrix4 pixel_to_world = affine_inverse(camera.world_to_camera) * pixel_to_camera(camera);
   for_each(context, bundle.size(),
-           MakePinholeRays{camera.eye(), make_lens(camera, camera.eye()), view_of(bundle)});
+           MakePinholeRays{camera.eye(), make_lens(camera, camera.eye()),
+                           Affine<double>::from(pixel_to_world), view_of(bundle)});
   return bundle;
 }
 
@@ -88,8 +95,8 @@ RayBundle orthographic_rays(Context& context, const OrthographicCamera& camera) 
       Matrix4::translation({(1 - camera.width) / 2.0, (1 - camera.height) / 2.0, 0});
   RayBundle bundle = allocate_bundle(context, camera.width, camera.height);
   for_each(context, bundle.size(),
-           MakeParallelRays{Affine<double>::from(to_world),
-                            cast<float>(transform_vector(to_world, {0, 0, 1})), view_of(bundle)});
+           MakeParallelRays{Affine<double>::from(to_world), transform_vector(to_world, {0, 0, 1}),
+                            view_of(bundle)});
   return bundle;
 }
 

@@ -39,7 +39,8 @@ void mark_across_gaps(Context& context, const BodyView& body, Vec3d home, const 
   reduce(context, points, FindGapCandidates{body, home, rays, listed.data(), first});
 
   Buffer<float> t(context, 2 * count);
-  raycast(context, mesh, Rays64{.origins = origins, .directions = directions, .t_max = 1},
+  raycast(context, mesh,
+          Rays64{.origins = origins, .directions = directions, .t_min = 0, .t_max = 1},
           HitsView{.t = t});
   Buffer<Vec3d> places(context, count);
   for_each(context, count, PlaceBetweenHits{rays, t, places});

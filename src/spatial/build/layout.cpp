@@ -5,6 +5,7 @@
 #include "core/require.h"
 #include "mesh/origin.h"
 #include "spatial/build/scene_bvh.h"
+#include "spatial/ray/exact_ray.h"
 
 namespace trilume {
 namespace {
@@ -60,18 +61,41 @@ struct PlacedInstance {
   double reach = 0;
   /// The length of the diagonal of the instance's box.
   double size = 0;
+  InstanceFrame frame{};
 };
 
-PlacedInstance place_instance(const Matrix4& matrix, const MeshBvh& bvh, std::int32_t mesh) {
+/// Returns the step between float32's numbers at a coordinate.
+double float_step(double coordinate) { return power_of_two_below(coordinate) * 0x1p-23; }
+
+/// A box with no size gets a sphere that is large enough to compute with.
+ExactSphere sphere_round(const Box3d& box) {
+  if (box.empty()) return {{}, 1};
+  const double radius = length(box.size()) / 2;
+  return {box.center(), radius > 0 ? radius : 1};
+}
+
+/// Whether float32 loses the detail of an instance in this box, which is relative to the scene's
+/// origin. A mesh that needed an origin of its own keeps all that it gained by it.
+bool is_far_instance(const PlacedInstance& placed, const Box3d& box, const Mesh& mesh) {
+  const double step = float_step(placed.reach);
+  if (!(placed.size > 0)) return false;
+  return step > 1e-4 * placed.size ||
+         ((mesh.origin != Vec3d{} || step > 0.001) && choose_origin(box) != Vec3d{});
+}
+
+PlacedInstance place_instance(const Matrix4& matrix, const Mesh& source, const MeshBvh& bvh,
+                              std::int32_t mesh) {
   const Matrix4 inverse = affine_inverse(affine_matrix(linear_part(matrix)));
   const auto forward = Affine<double>::from(matrix);
   const auto backward = Affine<double>::from(inverse);
   const double offset = max_component(absolute(forward.offset));
-  const Box3d box = placed_box(bvh.bounds, forward);
+  const Box3d own_box = placed_box(bvh.bounds, Affine<double>(forward.x, forward.y, forward.z));
+  const Box3d box =
+      own_box.empty() ? own_box : Box3d{own_box.min + forward.offset, own_box.max + forward.offset};
   PlacedInstance placed{
       .transform_size = std::max({largest_row_sum(forward), largest_row_sum(backward), offset}),
       .reach = box.empty() ? 0 : max_component(maximum(absolute(box.min), absolute(box.max))),
-      .size = box.empty() ? 0 : length(box.size())};
+      .size = box.empty() ? 0 : length(own_box.size())};
   if (!(placed.transform_size <= largest_transform && placed.reach <= max_scene_coordinate))
     return placed;
 
@@ -84,6 +108,7 @@ PlacedInstance place_instance(const Matrix4& matrix, const MeshBvh& bvh, std::in
                       mesh,
                       static_cast<float>(least_stretch),
                       static_cast<float>(most_stretch(forward))};
+  placed.frame = {forward.offset, sphere_round(own_box), is_far_instance(placed, box, source)};
   if (box.empty()) return placed;
   placed.slack = static_cast<float>(slack);
   // This pads for the errors that grow with the instance's offset. Traversal pads for those of the
@@ -94,19 +119,39 @@ PlacedInstance place_instance(const Matrix4& matrix, const MeshBvh& bvh, std::in
   return placed;
 }
 
-/// All instances share one origin, which cannot suit those that lie far apart.
-void warn_of_lost_detail(Context& context, const std::vector<PlacedInstance>& placed) {
-  const auto step_at = [](const PlacedInstance& one) {
-    return std::ldexp(1.0, std::ilogb(one.reach) - 23);
-  };
-  const auto first = std::ranges::find_if(placed, [&](const PlacedInstance& one) {
-    return one.size > 0 && step_at(one) > 1e-4 * one.size;
-  });
-  if (first == placed.end()) return;
-  context.warn(fmt::format(
-      "instance {} is {:.3g} across and lies {:.3g} from the scene's origin, where float32 has a "
-      "step of {:.2g}; for its full detail, keep it apart from what lies far from it",
-      first - placed.begin(), first->size, first->reach, step_at(*first)));
+/// Sets the members of the layout that say how well float32 holds its instances.
+void measure_precision(const std::vector<PlacedInstance>& placed, Layout& layout) {
+  if (layout.bounds.empty()) return;
+  layout.sphere =
+      sphere_round({layout.bounds.min - layout.origin, layout.bounds.max - layout.origin});
+  double least_radius = INFINITY;
+  double reach = 0;
+  for (const PlacedInstance& one : placed) {
+    if (one.box.empty()) continue;
+    reach = std::max(reach, one.reach);
+    if (one.size > 0) {
+      least_radius = std::min(least_radius, one.size / 2);
+      // Far enough out, the scene's box rounds to less than its instances.
+      layout.sphere.radius = std::max(layout.sphere.radius, one.size / 2);
+    }
+    if (one.frame.is_far) {
+      layout.has_far_instances = true;
+    } else {
+      layout.near_reach =
+          std::max({layout.near_reach, one.reach, max_component(absolute(one.frame.offset))});
+    }
+  }
+  layout.coarseness = float_step(reach) / (2 * least_radius);
+  const double radius = layout.sphere.radius;
+  // From 128 times an instance's radius away, float32 rounds its corners by 1e-5 of that radius.
+  layout.plain_distance = std::clamp(128 * least_radius, 8 * radius, 128 * radius);
+}
+
+Buffer<InstanceFrame> upload_frames(Context& context, const std::vector<PlacedInstance>& placed) {
+  std::vector<InstanceFrame> frames;
+  frames.reserve(placed.size());
+  for (const PlacedInstance& one : placed) frames.push_back(one.frame);
+  return to_device(context, frames);
 }
 
 Bvh build_top_level_bvh(Context& context, const std::vector<PlacedInstance>& placed) {
@@ -130,7 +175,8 @@ Matrix4 placement_matrix(const Mesh& mesh, const Instance& instance) {
 }
 
 Layout lay_out(Context& context, const std::vector<std::shared_ptr<const Mesh>>& meshes,
-               const std::vector<MeshBvh>& bvhs, const std::vector<Instance>& instances) {
+               const std::vector<MeshBvh>& bvhs, const std::vector<Instance>& instances,
+               const std::optional<Vec3d>& origin) {
   require(std::ssize(instances) <= max_mesh_elements, "scene: the limit is {} instances",
           max_mesh_elements);
   Layout layout;
@@ -141,7 +187,8 @@ Layout lay_out(Context& context, const std::vector<std::shared_ptr<const Mesh>>&
     layout.bounds = merged(layout.bounds, placed_box(bvhs[instance.mesh].bounds, placement));
   }
   const bool in_place = instances.size() == 1 && instances[0].transform == Matrix4{};
-  layout.origin = in_place ? meshes[instances[0].mesh]->origin : choose_origin(layout.bounds);
+  layout.origin =
+      in_place ? meshes[instances[0].mesh]->origin : origin.value_or(choose_origin(layout.bounds));
 
   std::vector<PlacedInstance> placed(instances.size());
   parallel_for(context, std::ssize(instances), 512, [&](Index begin, Index end) {
@@ -149,7 +196,7 @@ Layout lay_out(Context& context, const std::vector<std::shared_ptr<const Mesh>>&
       const std::int32_t mesh = instances[i].mesh;
       Matrix4 matrix = placement_matrix(*meshes[mesh], instances[i]);
       for (int row = 0; row < 3; ++row) matrix.rows[row][3] -= layout.origin[row];
-      placed[i] = place_instance(matrix, bvhs[mesh], mesh);
+      placed[i] = place_instance(matrix, *meshes[mesh], bvhs[mesh], mesh);
     }
   });
   std::vector<Placement> placements;
@@ -165,9 +212,15 @@ Layout lay_out(Context& context, const std::vector<std::shared_ptr<const Mesh>>&
     placements.push_back(one.placement);
   }
   layout.placements = to_device(context, placements);
-  if (in_place) return layout;
+  if (in_place) placed[0].frame.is_far = false;
+  measure_precision(placed, layout);
+  if (in_place) {
+    layout.coarseness = 0;
+    return layout;
+  }
   layout.top_level = build_top_level_bvh(context, placed);
-  warn_of_lost_detail(context, placed);
+  if (layout.has_far_instances || layout.coarseness > 1e-5)
+    layout.frames = upload_frames(context, placed);
   return layout;
 }
 

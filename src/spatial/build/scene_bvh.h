@@ -2,6 +2,7 @@
 
 // The two levels of a scene's BVH.
 
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -37,11 +38,31 @@ struct Layout {
   /// It has no nodes when the scene is one mesh with no transform.
   Bvh top_level;
   float top_level_slack = box_slack;
+
+  /// The bounding sphere, relative to `origin`. Its radius is not zero.
+  ExactSphere sphere{{}, 1};
+  /// How far from the sphere's centre a ray can start without being advanced.
+  double plain_distance = 1;
+  /// Float32's step at the scene's largest coordinate, as a fraction of the smallest instance. It
+  /// is zero for one mesh with no transform.
+  double coarseness = 0;
+  /// Whether any instance `is_far`, and the largest coordinate or offset of those that are not.
+  bool has_far_instances = false;
+  double near_reach = 0;
+  /// It is empty unless an instance is far or the coarseness exceeds 1e-5.
+  Buffer<InstanceFrame> frames;
+
+  InstancesView instances_view() const {
+    return {top_level.nodes.data(), top_level.items.data(), placements.data(), top_level_slack,
+            frames.empty() ? nullptr : frames.data()};
+  }
 };
 
-/// `bvhs[i]` is the BVH of `meshes[i]`. Throws ArgumentError for the first bad instance.
+/// `bvhs[i]` is the BVH of `meshes[i]`. An `origin` that is given replaces the usual choice, except
+/// for one mesh with no transform. Throws ArgumentError for the first bad instance.
 Layout lay_out(Context& context, const std::vector<std::shared_ptr<const Mesh>>& meshes,
-               const std::vector<MeshBvh>& bvhs, const std::vector<Instance>& instances);
+               const std::vector<MeshBvh>& bvhs, const std::vector<Instance>& instances,
+               const std::optional<Vec3d>& origin = {});
 
 /// Returns the transform from a mesh's `positions`, through an instance of it, to the coordinates
 /// of the scene's files.

@@ -83,9 +83,12 @@ void measure(Context& context, const Scene& scene, View<const Vec3<Real>> points
   } else {
     arrays.point64 = results.point;
   }
+  const Box3d box = scene.bounds();
+  const Horizon horizon({box.min - scene.origin(), box.max - scene.origin()}, scene.state().sphere);
   with_scene_view(scene, [&]<class SceneView>(const SceneView& view) {
     search_each(context, points.size(),
-                FindClosest<SceneView>{view, sorted.batch, options.max_distance, arrays});
+                FindClosest<SceneView>{
+                    view, sorted.batch, options.max_distance, arrays, horizon});
   });
 }
 

@@ -32,6 +32,45 @@ struct DistanceArrays {
   }
 };
 
+/// From very far away, even float64 gives all of a scene one distance. A point beyond the horizon is
+/// therefore pulled in toward the scene's box, and its closest point is sought from there.
+class Horizon {
+ public:
+  /// Both are relative to the scene's origin.
+  Horizon(const Box3d& box, const ExactSphere& sphere)
+      : box_(box.empty() ? Box3d{{}, {}} : box),
+        center_(sphere.center),
+        limit_(0x1p20 * sphere.radius),
+        pulled_gap_(0x1p16 * sphere.radius) {}
+
+  TRILUME_INLINE bool holds(Vec3d point) const {
+    const Vec3d size = absolute(point - center_);
+    return size.x <= limit_ && size.y <= limit_ && size.z <= limit_;
+  }
+  /// Returns a lower bound on a point's distance.
+  TRILUME_INLINE double gap_to(Vec3d point) const {
+    return max_component(absolute(point - nearest_to(point)));
+  }
+  TRILUME_INLINE Vec3d pulled_in(Vec3d point) const {
+    const Vec3d nearest = nearest_to(point);
+    return nearest + (point - nearest) * (pulled_gap_ / gap_to(point));
+  }
+  /// Whether a search that has found this squared distance may have been pulled in.
+  TRILUME_INLINE bool may_have_pulled(double squared) const {
+    return squared > pulled_gap_ * pulled_gap_ / 2;
+  }
+
+ private:
+  TRILUME_INLINE Vec3d nearest_to(Vec3d point) const {
+    return minimum(maximum(point, box_.min), box_.max);
+  }
+
+  Box3d box_;
+  Vec3d center_;
+  double limit_;
+  double pulled_gap_;
+};
+
 template <class SceneView>
 struct FindClosest {
   static constexpr Index grain = 256;
@@ -49,16 +88,23 @@ struct FindClosest {
   PointBatch batch;
   double max_distance;
   DistanceArrays results;
+  Horizon horizon;
 
   TRILUME_INLINE void start(Index i, State& state, Memory& memory) const {
     state.place = batch.place(i);
-    const Vec3d point = batch.points.exact(state.place);
-    if (is_within_reach(point)) {
-      state.traversal.start(scene, point, max_distance, memory);
-    } else {
-      results.store(state.place, {.at = {NAN, {}}});
-      state.place = -1;
+    Vec3d point = batch.points.exact(state.place);
+    double reach = max_distance;
+    if (!horizon.holds(point)) {
+      const bool is_valid = is_finite(point);
+      if (!is_valid || horizon.gap_to(point) > max_distance) {
+        results.store(state.place, {.at = {is_valid ? INFINITY : NAN, {}}});
+        state.place = -1;
+        return;
+      }
+      point = horizon.pulled_in(point);
+      reach = INFINITY;
     }
+    state.traversal.start(scene, point, reach, memory);
   }
   TRILUME_INLINE void visit_node(State& state, Memory& memory) const {
     state.traversal.visit_node(scene, memory);
@@ -67,7 +113,14 @@ struct FindClosest {
     state.traversal.visit_item(scene, memory);
   }
   TRILUME_INLINE void finish(const State& state, Memory& memory) const {
-    if (state.place >= 0) results.store(state.place, state.traversal.result(scene, memory));
+    if (state.place < 0) return;
+    Closest closest = state.traversal.result(scene, memory);
+    if (closest.triangle >= 0 && horizon.may_have_pulled(closest.at.squared_distance)) {
+      const Vec3d way = batch.points.exact(state.place) - closest.point;
+      closest.at.squared_distance = dot(way, way);
+      if (closest.at.squared_distance > max_distance * max_distance) closest = {};
+    }
+    results.store(state.place, closest);
   }
 };
 TRILUME_SEARCH(FindClosest<MeshView>);

@@ -26,7 +26,7 @@ TRILUME_INLINE PlacedTriangle placed_triangle(const InstancesView& scene, std::i
                                               std::uint32_t item) {
   const Placement& placement = scene.placements[instance];
   const auto [p, index] = placed_triangle(placement.bvh, 0, item);
-  const Affine<double> m = placement.to_scene.widened();
+  const Affine<double> m(matrix_cast<double>(placement.to_scene), scene.offset_of(instance));
   return {{m.point(p.a), m.point(p.b), m.point(p.c)}, index};
 }
 
@@ -87,7 +87,7 @@ class PointTraversal {
     PendingItems top_level_items;
   };
 
-  /// `point` is relative to the scene's origin, and within reach.
+  /// `point` is relative to the scene's origin, and no coordinate of it exceeds 1e30.
   TRILUME_INLINE void start(const SceneView& scene, Vec3d point, double max_distance,
                             Memory& memory) {
     const Vec3f rounded = cast<float>(point);
@@ -266,7 +266,7 @@ class PointTraversal {
                                      Memory& memory) {
     const Placement& placement = scene.placements[instance];
     const Affine<float>& back = placement.to_mesh;
-    const Vec3d exact_offset = memory.point - cast<double>(placement.to_scene.offset);
+    const Vec3d exact_offset = memory.point - scene.offset_of(static_cast<std::int32_t>(instance));
     const Vec3f offset = cast<float>(exact_offset);
     const Vec3f point = back.vector(offset);
     // `to_mesh` is the inverse of `to_scene` only to within the rounding of both.

@@ -16,7 +16,8 @@
 
 namespace trilume {
 
-/// `origin + t * direction`, relative to the scene's origin. `t_min` cannot be negative.
+/// `origin + t * direction`, relative to the scene's origin. Nothing behind the origin is sure to
+/// be found, even if `t_min` is negative.
 struct Ray {
   Vec3f origin;
   Vec3f direction;
@@ -42,6 +43,16 @@ struct Hit {
   TRILUME_INLINE bool found() const { return triangle >= 0; }
 };
 
+/// A hit as the triangle test reports it, with what the test for self-intersection needs.
+struct TriangleHit : Hit {
+  /// The item of the bottom-level BVH.
+  std::uint32_t item = 0;
+  /// The least t at which the ray comes level with a corner, along its major axis.
+  float t_corner = 0;
+  /// The ray's origin, in the coordinates of the mesh.
+  Vec3f origin{};
+};
+
 /// The order of hits: by t, then instance, then triangle.
 TRILUME_INLINE bool comes_before(const Hit& a, const Hit& b) {
   if (a.t != b.t) return a.t < b.t;
@@ -58,8 +69,13 @@ TRILUME_INLINE bool is_within_reach(Vec3<Real> point) {
   return size.x <= limit && size.y <= limit && size.z <= limit;
 }
 
+/// The largest coordinate of a ray's origin, which leaves room round the largest scene.
+constexpr float max_ray_coordinate = 8 * max_scene_coordinate;
+
 TRILUME_INLINE bool can_hit(Vec3f origin, Vec3f direction) {
-  return is_within_reach(origin) && is_finite(direction) && !(direction == Vec3f{});
+  const Vec3f size = absolute(origin);
+  return size.x <= max_ray_coordinate && size.y <= max_ray_coordinate &&
+         size.z <= max_ray_coordinate && is_finite(direction) && !(direction == Vec3f{});
 }
 
 /// Returns the exponent field of the largest power of two up to `size`, clamped so that both the

@@ -100,7 +100,7 @@ class RayBeam {
       const auto corner = [&](int c) {
         return Vec3f{projected[c][0][k], projected[c][1][k], projected[c][2][k]};
       };
-      Hit hit;
+      TriangleHit hit;
       if (intersect_item(rays_[k], triangle, {corner(0), corner(1), corner(2)}, hit)) visit(k, hit);
     }
   }

@@ -26,7 +26,7 @@ class RayPacket {
     if (!beam.gather([&](int k) { return load(first, k); }) || !traverse(batch_.scene, beam))
       return false;
     for (int k = 0; k < size; ++k)
-      batch_.output.store(lanes_[k].place, lanes_[k].collector.result());
+      batch_.store(lanes_[k].place, lanes_[k].collector, lanes_[k].caller_t);
     return true;
   }
 
@@ -41,16 +41,19 @@ class RayPacket {
     Index place;
     Ray ray;
     HitCollector collector;
+    CallerT caller_t;
   };
 
   /// Loads ray k of the packet. It returns a ray with no direction when there is none to cast.
   Ray load(Index first, int k) {
     const Index place = batch_.source.place(first + k);
     if (place < 0) return {};
-    const Ray ray = batch_.source.ray(place);
-    lanes_[k] = {place, ray, collector_for<HitCollector>(ray)};
+    Lane& lane = lanes_[k];
+    lane.place = place;
+    const Ray ray = lane.ray = batch_.load(place, lane.caller_t);
+    lane.collector = collector_for<HitCollector>(ray);
     t_max_[k] = std::fabs(lanes_[k].collector.t_max());
-    return ray.t_min <= ray.t_max ? ray : Ray{};
+    return ray.t_min <= ray.t_max && ray.t_max >= 0 ? ray : Ray{};
   }
 
   TRILUME_AVX2 bool traverse(const InstancesView& scene, const RayBeam& beam) {
@@ -68,11 +71,13 @@ class RayPacket {
 
   TRILUME_AVX2 bool traverse(const MeshView& bvh, const RayBeam& beam, std::int32_t instance = 0) {
     return traverse_bvh(bvh, beam, box_slack, [&](std::uint32_t item) TRILUME_AVX2 {
-      beam.intersect(bvh.triangle(item), [&](int k, Hit& hit) {
-        auto& [place, ray, collector] = lanes_[k];
+      beam.intersect(bvh.triangle(item), [&](int k, TriangleHit& hit) {
+        auto& [place, ray, collector, caller_t] = lanes_[k];
         hit.instance = instance;
+        hit.item = item;
         if (hit.t < ray.t_min || !(hit.t <= t_max_[k]) ||
-            (hit.triangle == ray.skip_triangle && instance == ray.skip_instance))
+            (hit.triangle == ray.skip_triangle && instance == ray.skip_instance) ||
+            !batch_.counts(ray.t_min, hit))
           return;
         t_max_[k] = collector.add(hit) ? -1 : collector.t_max();
       });

@@ -38,8 +38,7 @@ __device__ void cast_patch(const Batch& batch, WarpBeam::SharedState& shared) {
       if (__all_sync(whole_warp, traversal.done())) break;
       if (!traversal.done() && !traversal.at_item())
         traversal.visit_node(batch.scene, collector.t_max(), memory);
-      const auto add = [&](const Hit& hit) { return collector.add(hit); };
-      if (traversal.at_item() && traversal.visit_item(batch.scene, collector.t_max(), memory, add))
+      if (traversal.at_item() && batch.template visit_item<false>(state, memory))
         wants_hits = false;
     }
   } while (!beam.done());

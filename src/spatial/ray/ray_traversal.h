@@ -160,6 +160,7 @@ class RayTraversal {
   }
 
   TRILUME_INLINE const PreparedRay& ray() const { return ray_; }
+  TRILUME_INLINE float t_min() const { return t_min_; }
   TRILUME_INLINE bool done() const { return cursor_.done(); }
   TRILUME_INLINE bool at_item() const { return !cursor_.items.empty(); }
 
@@ -180,7 +181,7 @@ class RayTraversal {
   TRILUME_INLINE bool visit_item(const SceneView& scene, const float& t_max, Memory& memory,
                                  const Visit& visit) {
     const std::uint32_t item = cursor_.items.take();
-    Hit hit{.instance = 0};
+    TriangleHit hit{{.instance = 0}, item};
     if constexpr (has_instances<SceneView>) {
       if (instance_ < 0) {
         if (should_enter(scene, item, t_max, memory))

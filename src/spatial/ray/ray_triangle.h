@@ -81,9 +81,9 @@ TRILUME_AVX2 inline bool misses_avx2(const PreparedRay& ray, const BvhCorner* co
 }  // namespace detail
 
 /// Whether the ray's line crosses a triangle whose corners have been through `ray.project`, edges
-/// included. If so, it sets the hit's `t`, `uv` and `crossing`.
+/// included. If so, it sets all of the hit but its triangle, instance and item.
 TRILUME_INLINE bool intersect_projected(const PreparedRay& ray, const Corners<float>& projected,
-                                        Hit& hit) {
+                                        TriangleHit& hit) {
   const Vec3d a = cast<double>(projected.a);
   const Vec3d b = cast<double>(projected.b);
   const Vec3d c = cast<double>(projected.c);
@@ -97,6 +97,10 @@ TRILUME_INLINE bool intersect_projected(const PreparedRay& ray, const Corners<fl
   // Adding zero turns -0 into 0.
   hit.t = static_cast<float>((u * a.z + v * b.z + w * c.z) * per_t) + 0.0f;
   hit.uv = {static_cast<float>(v * per_weight) + 0.0f, static_cast<float>(w * per_weight) + 0.0f};
+  const auto per_major = static_cast<float>(per_t * sum);
+  hit.t_corner = minimum(projected.a.z * per_major,
+                         minimum(projected.b.z * per_major, projected.c.z * per_major));
+  hit.origin = ray.origin;
   const int signs = detail::perturbed_sign(u, projected.b, projected.c) +
                     detail::perturbed_sign(v, projected.c, projected.a) +
                     detail::perturbed_sign(w, projected.a, projected.b);
@@ -107,13 +111,14 @@ TRILUME_INLINE bool intersect_projected(const PreparedRay& ray, const Corners<fl
 /// Does `intersect_projected` for an item of a BVH, which may be only a piece of a triangle. It
 /// also sets the hit's `triangle`.
 TRILUME_INLINE bool intersect_item(const PreparedRay& ray, const BvhTriangle& triangle,
-                                   const Corners<float>& projected, Hit& hit) {
+                                   const Corners<float>& projected, TriangleHit& hit) {
   hit.triangle = triangle.index;
   return intersect_projected(ray, projected, hit) && triangle.piece.holds(hit.uv);
 }
 
 /// Runs the whole test on the item whose corners start at `corners`.
-TRILUME_INLINE bool intersect_triangle(const PreparedRay& ray, const BvhCorner* corners, Hit& hit) {
+TRILUME_INLINE bool intersect_triangle(const PreparedRay& ray, const BvhCorner* corners,
+                                       TriangleHit& hit) {
   Corners<float> projected;
 #if TRILUME_HAS_AVX2_PATH
   if (cpu_has_avx2()) {

@@ -1,5 +1,7 @@
 #include "trilume/spatial/raycast.h"
 
+#include <algorithm>
+
 #include "core/parallel/primitives.h"
 #include "core/require.h"
 #include "spatial/ray/cast_rays.h"
@@ -8,6 +10,49 @@
 
 namespace trilume {
 namespace {
+
+PlainRange plain_range(const Layout& layout) {
+  const double radius = layout.sphere.radius;
+  return {
+      .center = cast<float>(layout.sphere.center),
+      .max_offset = static_cast<float>(std::min(layout.plain_distance, 4 * max_scene_coordinate)),
+      .shortest = static_cast<float>(std::max(0x1p-60 * radius, 0x1p-100)),
+      .longest = static_cast<float>(std::min(0x1p60 * radius, 0x1p100))};
+}
+
+template <class Real>
+RayArrays arrays_of(const BasicRays<Real>& rays, const Layout& layout) {
+  // Float32 rounds an origin once. A float64 one has seen a few operations, at no cost in detail.
+  constexpr double rounding = std::is_same_v<Real, float> ? 0x1p-24 : 0x1p-50;
+  const bool is_picture = rays.image_width >= PixelTiles::tile_width &&
+                          rays.origins.size() / rays.image_width >= PixelTiles::tile_height;
+  return {.origins = {rays.origins, layout.origin},
+          .directions = rays.directions,
+          .directions64 = rays.directions64,
+          .direction_residuals = rays.direction_residuals,
+          .count = rays.origins.size(),
+          .t_min = rays.t_min,
+          .t_max = rays.t_max,
+          .intervals = rays.intervals,
+          .skip_triangles = rays.skip_triangles,
+          .skip_instances = rays.skip_instances,
+          .width = is_picture ? static_cast<std::uint32_t>(rays.image_width) : 0,
+          .tiles = PixelTiles(rays.image_width),
+          .sphere = layout.sphere,
+          .plain = plain_range(layout),
+          .self_hit = {static_cast<float>(layout.near_reach),
+                       cast<float>(absolute(layout.origin) * rounding)},
+          .scene_origin = layout.origin,
+          .origin_rounding = rounding};
+}
+
+/// Whether the rays must enter each instance in float64. Short of a far instance, only rays that
+/// start far from a small one lose its detail, and those in float32 have little to lose.
+template <class Real>
+bool needs_exact_traversal(const Layout& layout) {
+  return layout.has_far_instances ||
+         layout.coarseness > (std::is_same_v<Real, float> ? 1e-2 : 1e-4);
+}
 
 /// Checks and holds the rays of one call. Its methods are the queries.
 class RayQuery {
@@ -18,18 +63,17 @@ class RayQuery {
       : context_(context),
         scene_(scene),
         rows_{context, function, "origins", rays.origins.size()},
-        rays_{.origins = {rays.origins, scene.origin()},
-              .directions = rays.directions,
-              .t_min = rays.t_min,
-              .t_max = rays.t_max,
-              .intervals = rays.intervals,
-              .skip_triangles = rays.skip_triangles,
-              .skip_instances = rays.skip_instances,
-              .width = 0,
-              .tiles = PixelTiles(rays.image_width)} {
+        rays_(arrays_of(rays, scene.state())),
+        is_exact_(needs_exact_traversal<Real>(scene.state())) {
     require_scene_on_device(context, scene, function);
     rows_.require_all(rays.origins, "origins");
-    rows_.require_all(rays.directions, "directions");
+    if (rays.directions64.empty()) {
+      rows_.require_all(rays.directions, "directions");
+    } else {
+      require(rays.directions.empty(), "{}: give either directions or directions64", function);
+      rows_.require_all(rays.directions64, "directions64");
+    }
+    rows_.require_all_or_none(rays.direction_residuals, "direction_residuals");
     rows_.require_all_or_none(rays.intervals, "intervals");
     rows_.require_all_or_none(rays.skip_triangles, "skip_triangles");
     rows_.require_all_or_none(rays.skip_instances, "skip_instances");
@@ -42,10 +86,6 @@ class RayQuery {
             "{}: t_min and t_max must be in order from 0 up, not {} and {}", function, rays.t_min,
             rays.t_max);
     require(rays.image_width >= 0, "{}: image_width cannot be {}", function, rays.image_width);
-    if (rays.image_width >= PixelTiles::tile_width &&
-        rows_.count / rays.image_width >= PixelTiles::tile_height) {
-      rays_.width = static_cast<std::uint32_t>(rays.image_width);
-    }
   }
 
   void closest(const HitsView& hits) const {
@@ -96,9 +136,10 @@ class RayQuery {
 
     AllHits result{{context_, starts.size()}, make_hits(total)};
     const HitArrays hits{result.hits.t, result.hits.triangle, result.hits.instance, result.hits.uv};
-    with_scene_view(scene_, [&]<class SceneView>(const SceneView& view) {
+    Buffer<double> exact_t(context_, is_exact_ ? total : 0);
+    with_view([&]<class SceneView>(const SceneView& view) {
       for_each(context_, starts.size(),
-               ListCrossings<SceneView>{view, rays_, starts, result.offsets, hits});
+               ListCrossings<SceneView>{view, rays_, starts, result.offsets, hits, exact_t});
     });
     return result;
   }
@@ -108,14 +149,26 @@ class RayQuery {
     return {{context_, size}, {context_, size}, {context_, size}, {context_, size}};
   }
 
+  template <class Work>
+  void with_view(const Work& work) const {
+    if (is_exact_) {
+      work(ExactView{scene_.state().instances_view()});
+    } else {
+      with_scene_view(scene_, work);
+    }
+  }
+
   template <class Output>
   void cast_into(const Output& output) const {
-    with_scene_view(scene_, [&]<class SceneView>(const SceneView& view) {
-      const RayBatch<SceneView, RayArrays, Output> batch{view, rays_, output};
-      if (rays_.width > 0) {
-        cast_picture(context_, rays_.tiles.count(divide_up(rows_.count, rays_.width)), batch);
+    const bool is_picture = rays_.width > 0;
+    const Index count =
+        is_picture ? rays_.tiles.count(divide_up(rows_.count, rays_.width)) : rows_.count;
+    with_view([&]<class SceneView>(const SceneView& view) {
+      if constexpr (std::is_same_v<SceneView, ExactView>) {
+        for_each(context_, count, CastExactly<Output>{view, rays_, output});
       } else {
-        cast_rays(context_, rows_.count, batch);
+        const RayBatch<SceneView, RayArrays, Output> batch{view, rays_, output};
+        is_picture ? cast_picture(context_, count, batch) : cast_rays(context_, count, batch);
       }
     });
   }
@@ -124,6 +177,7 @@ class RayQuery {
   const Scene& scene_;
   RowCheck rows_;
   RayArrays rays_;
+  bool is_exact_;
 };
 
 }  // namespace

@@ -1,43 +1,9 @@
 #pragma once
 
-#include "spatial/point/point_batch.h"
+#include "spatial/ray/ray_arrays.h"
 #include "spatial/ray/ray_tiles.h"
 
 namespace trilume {
-
-/// The caller's `BasicRays`, as kernels see them.
-struct RayArrays {
-  PointArray origins;
-  Span<const Vec3f> directions;
-  float t_min;
-  float t_max;
-  Span<const Vec2f> intervals;
-  Span<const std::int32_t> skip_triangles;
-  Span<const std::int32_t> skip_instances;
-  /// The picture's width, or 0 when the rays are not a picture.
-  std::uint32_t width;
-  PixelTiles tiles;
-
-  TRILUME_INLINE Index place(Index i) const {
-    if (width == 0) return i;
-    const Vec2<std::uint32_t> pixel = tiles.pixel(i);
-    i = Index{pixel.y} * width + pixel.x;
-    return pixel.x < width && i < directions.size() ? i : -1;
-  }
-
-  TRILUME_INLINE Ray ray(Index i) const {
-    Ray ray{origins.rounded(i), directions[i], t_min, t_max};
-    if (!intervals.empty()) {
-      // These comparisons keep a NaN, which makes the ray miss.
-      const Vec2f own = intervals[i];
-      ray.t_min = own.x < t_min ? t_min : own.x;
-      ray.t_max = own.y > t_max ? t_max : own.y;
-    }
-    if (!skip_triangles.empty()) ray.skip_triangle = skip_triangles[i];
-    if (!skip_instances.empty()) ray.skip_instance = skip_instances[i];
-    return ray;
-  }
-};
 
 /// The caller's `HitsView`, as kernels see it. An array that is not wanted is empty.
 struct HitArrays {
@@ -72,11 +38,39 @@ struct CrossingCounts {
   }
 };
 
-#define TRILUME_RAY_QUERY(Output)                            \
-  TRILUME_TILES(RayBatch<MeshView, RayArrays, Output>);      \
-  TRILUME_TILES(RayBatch<InstancesView, RayArrays, Output>); \
-  TRILUME_SEARCH(RayBatch<MeshView, RayArrays, Output>);     \
-  TRILUME_SEARCH(RayBatch<InstancesView, RayArrays, Output>)
+/// Does the work of a `RayBatch` in a scene that needs "spatial/ray/exact_traversal.h".
+template <class Output>
+struct CastExactly {
+  using HitCollector = typename Output::HitCollector;
+  static constexpr int block_size = PixelTiles::tile_pixels;
+  static constexpr Index grain = 256;
+  ExactView scene;
+  RayArrays rays;
+  Output output;
+
+  TRILUME_INLINE void operator()(Index i) const {
+    const Index place = rays.place(i);
+    if (place < 0) return;
+    auto collector = HitCollector::up_to(INFINITY);
+    double t_limit = 0;
+    rays.visit_exactly(scene, place, t_limit, [&](const Hit& hit, [[maybe_unused]] double t) {
+      if constexpr (std::is_same_v<HitCollector, ClosestHitCollector>) {
+        // The collector knows only the rounded t, so it is left to settle true ties.
+        if (t < t_limit) collector = HitCollector::up_to(INFINITY);
+        t_limit = t;
+      }
+      return collector.add(hit);
+    });
+    output.store(place, collector.result());
+  }
+};
+
+#define TRILUME_RAY_QUERY(Output)                             \
+  TRILUME_TILES(RayBatch<MeshView, RayArrays, Output>);       \
+  TRILUME_TILES(RayBatch<InstancesView, RayArrays, Output>);  \
+  TRILUME_SEARCH(RayBatch<MeshView, RayArrays, Output>);      \
+  TRILUME_SEARCH(RayBatch<InstancesView, RayArrays, Output>); \
+  TRILUME_KERNEL(CastExactly<Output>)
 TRILUME_RAY_QUERY(HitArrays);
 TRILUME_RAY_QUERY(HitFlags);
 TRILUME_RAY_QUERY(CrossingCounts);
@@ -91,38 +85,74 @@ struct ListCrossings {
   Span<const std::uint32_t> starts;
   Span<Index> offsets;
   HitArrays hits;
+  /// For an `ExactView`, this has room for the t that orders each hit.
+  Span<double> exact_t;
+
+  static constexpr bool is_exact = std::is_same_v<SceneView, ExactView>;
+
+  struct Crossing {
+    Hit hit;
+    double t;
+
+    TRILUME_INLINE bool precedes(const Crossing& other) const {
+      return t != other.t ? t < other.t : comes_before(hit, other.hit);
+    }
+  };
 
   TRILUME_INLINE void operator()(Index i) const {
     const Index first = offsets[i] = starts[i];
     if (i + 1 == starts.size() || starts[i + 1] == first) return;
-    const Ray ray = rays.ray(i);
     Index count = 0;
-    visit_crossings(scene, ray, minimum(ray.t_max, FLT_MAX), [&](const Hit& hit) {
-      hits.store(first + count++, hit);
+    const auto add = [&](const Hit& hit, double t) {
+      if (hit.crossing != 0) store(first + count++, {hit, t});
       return false;
-    });
-    for (Index root = count / 2; root-- > 0;)
-      sift_down(first, count, root, hits.load(first + root));
+    };
+    if constexpr (is_exact) {
+      double t_limit = 0;
+      rays.visit_exactly(scene, i, t_limit, add);
+      sort(first, count);
+    } else {
+      CallerT caller_t{};
+      const Ray ray = rays.ray(i, caller_t);
+      visit_hits(scene, ray, minimum(ray.t_max, FLT_MAX), [&](const TriangleHit& hit) {
+        return !rays.is_self_hit(scene, ray.t_min, hit) && add(hit, hit.t);
+      });
+      sort(first, count);
+      for (Index k = first; k < first + count; ++k) hits.t[k] = caller_t(hits.t[k]);
+    }
+  }
+
+  TRILUME_INLINE Crossing load(Index k) const {
+    return {hits.load(k), is_exact ? exact_t[k] : hits.t[k]};
+  }
+  TRILUME_INLINE void store(Index k, const Crossing& crossing) const {
+    hits.store(k, crossing.hit);
+    if constexpr (is_exact) exact_t[k] = crossing.t;
+  }
+
+  TRILUME_INLINE void sort(Index first, Index count) const {
+    for (Index root = count / 2; root-- > 0;) sift_down(first, count, root, load(first + root));
     while (--count > 0) {
-      const Hit last = hits.load(first + count);
-      hits.store(first + count, hits.load(first));
+      const Crossing last = load(first + count);
+      store(first + count, load(first));
       sift_down(first, count, 0, last);
     }
   }
 
-  /// Sifts `hit` down from the vacant `place` in the heap of `count` hits that starts at `first`.
-  TRILUME_INLINE void sift_down(Index first, Index count, Index place, const Hit& hit) const {
+  /// Sifts `crossing` down from the vacant `place` in the heap of `count` that starts at `first`.
+  TRILUME_INLINE void sift_down(Index first, Index count, Index place,
+                                const Crossing& crossing) const {
     for (Index child = 2 * place + 1; child < count; place = child, child = 2 * place + 1) {
-      if (child + 1 < count && comes_before(hits.load(first + child), hits.load(first + child + 1)))
-        ++child;
-      const Hit later = hits.load(first + child);
-      if (!comes_before(hit, later)) break;
-      hits.store(first + place, later);
+      if (child + 1 < count && load(first + child).precedes(load(first + child + 1))) ++child;
+      const Crossing later = load(first + child);
+      if (!crossing.precedes(later)) break;
+      store(first + place, later);
     }
-    hits.store(first + place, hit);
+    store(first + place, crossing);
   }
 };
 TRILUME_KERNEL(ListCrossings<MeshView>);
 TRILUME_KERNEL(ListCrossings<InstancesView>);
+TRILUME_KERNEL(ListCrossings<ExactView>);
 
 }  // namespace trilume

@@ -12,8 +12,9 @@
 
 namespace trilume {
 
-/// Calls `visit(const Hit&)` for each hit from `ray.t_min` to `t_max`, in no fixed order. `visit`
-/// may lower `t_max`. It may also return true to stop the traversal, and then this returns true.
+/// Calls `visit(const TriangleHit&)` for each hit from `ray.t_min` to `t_max`, in no fixed order.
+/// `visit` may lower `t_max`. It may also return true to stop the traversal, and then this returns
+/// true.
 template <class SceneView, class Visit>
 TRILUME_INLINE bool visit_hits(const SceneView& scene, const Ray& ray, const float& t_max,
                                const Visit& visit) {
