@@ -9,6 +9,7 @@
 #include "core/parallel/parallel.h"
 #include "core/require.h"
 #include "render/camera/frame.h"
+#include "render/camera/viewpoint.h"
 #include "render/integrator/maps_kernels.h"
 #include "render/integrator/picture.h"
 #include "spatial/ray/cast_rays.h"
@@ -67,20 +68,21 @@ void draw_maps(Context& context, const detail::RendererState& state,
       !state.options.solid_maps && state.materials && state.materials->has_holes();
   for (Index i = 0; i < count; ++i) {
     const Camera& camera = cameras[i];
-    const PixelRays rays{make_lens(camera, state.scene.origin()),
-                         static_cast<std::uint32_t>(camera.width),
+    const Viewpoint viewpoint(context, state.scene, camera);
+    const PixelRays rays{viewpoint.rays(), static_cast<std::uint32_t>(camera.width),
                          static_cast<std::uint32_t>(camera.height), PixelTiles(camera.width)};
     const MapArrays maps{.rays = rays,
-                         .surfaces = state.surfaces.view(state.scene),
+                         .surfaces = viewpoint.placed(state.surfaces.view(state.scene)),
                          .smooth_normals = state.options.smooth_normals,
                          .depth = values_of_view(result.depth, i, count),
                          .normals = values_of_view(result.normals, i, count),
                          .ids = values_of_view(result.ids, i, count)};
-    with_scene_view(state.scene, [&]<class SceneView>(const SceneView& view) {
+    with_scene_view(state.scene, viewpoint.layout(), [&]<class SceneView>(const SceneView& view) {
       const Index pixels = rays.tiles.count(camera.height);
       if (has_holes) {
         for_each(context, pixels,
-                 TraceMapsThroughHoles<SceneView>{view, state.materials->view(state.scene), maps});
+                 TraceMapsThroughHoles<SceneView>{
+                     view, viewpoint.placed(state.materials->view(state.scene)), maps});
       } else {
         cast_picture(context, pixels, RayBatch<SceneView, PixelRays, MapArrays>{view, rays, maps});
       }

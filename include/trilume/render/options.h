@@ -68,7 +68,7 @@ void option_rows(CameraOptions& o, auto& row) {
       .is_always_stored = true});
   row(o.look_at, {.name = "look_at", .range = coordinates, .value = "X,Y,Z",
       .help = "What it looks at (default: the scene's middle)", .is_always_stored = true});
-  row(o.fov, {.name = "fov", .range = {{1e-3, 179.9, "from 0.001 to 179.9 degrees"}},
+  row(o.fov, {.name = "fov", .range = {{1e-9, 179.9, "from 1e-9 to 179.9 degrees"}},
       .noun = "the field of view", .value = "DEG",
       .help = "The vertical field of view (default {})", .is_always_stored = true});
   row(o.up, {.name = "up", .value = "X,Y,Z",

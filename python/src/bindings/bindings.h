@@ -64,8 +64,8 @@ class SceneCall : public Call {
   /// Call this before work that reads the meshes themselves. It waits for other libraries' writes
   /// to them, and validates the indices that those could have changed.
   void prepare_meshes();
-  /// Whether the scene has an origin, so that its coordinates need float64.
-  bool is_far() const { return scene().origin() != Vec3d{}; }
+  /// Whether the scene's coordinates need float64.
+  bool is_far() const { return scene().needs_float64(); }
 
  private:
   SceneHandle& handle_;

@@ -13,7 +13,7 @@ namespace trilume {
 struct alignas(16) TracedPixel {
   Lighting lighting;
   Vec3f normal;
-  /// The position relative to the eye.
+  /// The position relative to the eye, or to the middle of the near plane.
   Vec3f position;
   /// The weight of the samples that hit the scene.
   float on_model;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/camera/lens.h"
+#include "render/camera/camera_rays.h"
 #include "render/integrator/surface.h"
 #include "render/material/material.h"
 #include "spatial/ray/ray_tiles.h"
@@ -9,7 +9,7 @@ namespace trilume {
 
 /// The ray through the centre of each pixel.
 struct PixelRays {
-  Lens lens;
+  CameraRays camera;
   std::uint32_t width;
   std::uint32_t height;
   PixelTiles tiles;
@@ -21,7 +21,7 @@ struct PixelRays {
   TRILUME_INLINE Ray ray(Index pixel) const {
     const std::uint32_t x = static_cast<std::uint32_t>(pixel) % width;
     const std::uint32_t y = static_cast<std::uint32_t>(pixel) / width;
-    return {lens.eye, lens.direction_through(static_cast<float>(x), static_cast<float>(y))};
+    return camera.through(static_cast<float>(x), static_cast<float>(y));
   }
 };
 
@@ -36,7 +36,7 @@ struct MapArrays {
   Span<std::int32_t> ids;
 
   TRILUME_INLINE void store(Index pixel, const Hit& hit) const {
-    if (!depth.empty()) depth[pixel] = hit.t;
+    if (!depth.empty()) depth[pixel] = rays.camera.depth_at(hit.t);
     if (!ids.empty()) {
       ids[2 * pixel] = hit.instance;
       ids[2 * pixel + 1] = hit.triangle;

@@ -1,8 +1,10 @@
 #include "render/integrator/picture.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/parallel/parallel.h"
+#include "render/camera/viewpoint.h"
 #include "render/integrator/resolve_kernels.h"
 #include "render/integrator/trace_kernels.h"
 #include "spatial/scene_state.h"
@@ -18,8 +20,8 @@ int rows_per_band(const Context& context, int width, int samples) {
 
 /// With many samples even the smallest band takes long, so it is traced in slices, between which
 /// `report` gets the fraction that is done.
-void trace_band(Context& context, const Scene& scene, bool see_through, const TraceSetup& setup,
-                FunctionRef<void(double)> report) {
+void trace_band(Context& context, const Scene& scene, const Layout& layout, bool see_through,
+                const TraceSetup& setup, FunctionRef<void(double)> report) {
   const Index slice_samples = context.device().is_cuda() ? 1 << 28 : Index{context.threads()} << 21;
   const Index slice =
       slice_samples / setup.samples_per_pixel / PixelTiles::tile_pixels * PixelTiles::tile_pixels;
@@ -27,9 +29,14 @@ void trace_band(Context& context, const Scene& scene, bool see_through, const Tr
   for (Index first = 0; first < all; first += slice) {
     if (first > 0) report(static_cast<double>(first) / static_cast<double>(all));
     const Index count = std::min(slice, all - first);
-    with_scene_view(scene, [&]<class SceneView>(const SceneView& view) {
-      see_through ? for_each(context, count, TraceBand<SceneView, true>{setup, view, first})
-                  : for_each(context, count, TraceBand<SceneView, false>{setup, view, first});
+    with_scene_view(scene, layout, [&]<class SceneView>(const SceneView& view) {
+      if (setup.camera.near_depth != 0) {
+        for_each(context, count, TraceBand<SceneView, true, true>{setup, view, first});
+      } else if (see_through) {
+        for_each(context, count, TraceBand<SceneView, true>{setup, view, first});
+      } else {
+        for_each(context, count, TraceBand<SceneView, false>{setup, view, first});
+      }
     });
   }
 }
@@ -57,8 +64,13 @@ void draw_pictures(Context& context, const Scene& scene, const Surfaces& surface
     rows_reported = rows_done;
   };
   for (const Camera& camera : cameras) {
-    const Lens lens = make_lens(camera, scene.origin());
-    const Studio studio = make_studio(scene, floor, camera);
+    const Viewpoint viewpoint(context, scene, camera);
+    const CameraRays& rays = viewpoint.rays();
+    Studio studio = make_studio(scene, floor, camera);
+    if (!std::isnan(studio.floor_height)) {
+      const Vec3d shift = viewpoint.layout().origin - scene.origin();
+      studio.floor_height = static_cast<float>(floor.height - dot(shift, floor.up));
+    }
     const View<std::uint8_t> picture =
         pictures.values().subview(rows_done / height * values_per_view, values_per_view);
     for (int first = 0; first < height; first += rows) {
@@ -68,26 +80,28 @@ void draw_pictures(Context& context, const Scene& scene, const Surfaces& surface
       const int bottom = std::min(end + ResolveBand::apron, height);
       const Band band{static_cast<std::uint32_t>(width), static_cast<std::uint32_t>(top),
                       static_cast<std::uint32_t>(bottom - top), pixels};
-      trace_band(context, scene, materials.is_see_through(),
-                 {.surfaces = surfaces.view(scene),
-                  .materials = materials.view(scene),
-                  .lens = lens,
-                  .differentials = differentials_of_sample(lens, options.samples),
-                  .studio = studio,
-                  .shading = options.shading,
-                  .shadows = options.shadows,
-                  .layers = options.layers,
-                  .samples = samples,
-                  .samples_per_pixel = options.samples,
-                  .tiles = PixelTiles(width),
-                  .band = band},
-                 [&](double fraction) { report(fraction * (end - first)); });
+      trace_band(
+          context, scene, viewpoint.layout(), materials.is_see_through(),
+          {.surfaces = viewpoint.placed(surfaces.view(scene)),
+           .materials = viewpoint.placed(materials.view(scene)),
+           .camera = rays,
+           .differentials = differentials_of_sample(rays.lens, options.samples, rays.near_depth),
+           .studio = studio,
+           .shading = options.shading,
+           .shadows = options.shadows,
+           .layers = options.layers,
+           .samples = samples,
+           .samples_per_pixel = options.samples,
+           .tiles = PixelTiles(width),
+           .band = band},
+          [&](double fraction) { report(fraction * (end - first)); });
       for_each(context, Index{width} * (end - first),
                ResolveBand{.band = band,
                            .first_row = static_cast<std::uint32_t>(first),
                            .height = static_cast<std::uint32_t>(height),
                            .samples = static_cast<float>(options.samples),
                            .pixel_angle = static_cast<float>(1 / camera.fy),
+                           .near_depth = static_cast<float>(rays.near_depth),
                            .in_studio = options.shading == Shading::studio,
                            .transparent = options.transparent,
                            .background = srgb_to_linear(options.background),

@@ -20,6 +20,7 @@ struct ResolveBand {
   float samples;
   /// A pixel's width at distance 1.
   float pixel_angle;
+  float near_depth;
   bool in_studio;
   bool transparent;
   /// The background's colour, in linear light.
@@ -94,7 +95,8 @@ struct ResolveBand {
     const TracedPixel& own = band.at(x, y);
     const Vec3f normal = normalized(own.normal);
     const Vec3f position = own.position / own.on_model;
-    const float tolerance = plane_tolerance * pixel_angle * max_component(absolute(position));
+    const float tolerance =
+        plane_tolerance * pixel_angle * (max_component(absolute(position)) + near_depth);
     float sky_visibility = 0;
     float on_model = 0;
     float key_visibility = 0;

@@ -3,8 +3,8 @@
 // The first pass of "render/integrator/band.h". Each sample traces a camera ray, and from each
 // surface that it sees, an ambient occlusion ray and a shadow ray.
 
-#include "core/camera/lens.h"
 #include "core/parallel/kernel.h"
+#include "render/camera/camera_rays.h"
 #include "render/integrator/band.h"
 #include "render/integrator/layers.h"
 #include "spatial/ray/pixel_tiles.h"
@@ -12,15 +12,16 @@
 namespace trilume {
 
 /// Returns ray differentials that make each sample filter textures over its own part of the pixel.
-inline RayDifferentials differentials_of_sample(const Lens& lens, int samples) {
+inline RayDifferentials differentials_of_sample(const Lens& lens, int samples,
+                                                double near_depth = 0) {
   const float side = 1 / std::sqrt(static_cast<float>(samples));
-  return {lens.per_column * side, lens.per_row * side};
+  return {lens.per_column * side, lens.per_row * side, static_cast<float>(near_depth)};
 }
 
 struct TraceSetup {
   SurfacesView surfaces;
   MaterialsView materials;
-  Lens lens;
+  CameraRays camera;
   RayDifferentials differentials;
   Studio studio;
   Shading shading;
@@ -32,8 +33,9 @@ struct TraceSetup {
   Band band;
 };
 
-/// Without `see_through`, every surface is opaque, and rays stop at their first hit.
-template <class SceneView, bool see_through>
+/// Without `see_through`, every surface is opaque, and rays stop at their first hit. Without
+/// `has_near_plane`, they all start at the eye, which saves the GPU registers.
+template <class SceneView, bool see_through, bool has_near_plane = false>
 struct TraceBand : TraceSetup {
   static constexpr int block_size = PixelTiles::tile_pixels;
   static constexpr Index grain = 128;
@@ -56,9 +58,9 @@ struct TraceBand : TraceSetup {
     TracedPixel pixel{};
     for (Index s = first; s < first + samples_per_pixel; ++s) {
       const Vec2f offset = samples[s].offset;
-      trace({lens.eye, lens.direction_through(static_cast<float>(x) + offset.x,
-                                              static_cast<float>(y) + offset.y)},
-            samples[s], pixel);
+      const Vec2f at{static_cast<float>(x) + offset.x, static_cast<float>(y) + offset.y};
+      trace(has_near_plane ? camera.through(at.x, at.y) : camera.from_eye(at.x, at.y), samples[s],
+            pixel);
     }
     band.at(x, y) = pixel;
   }
@@ -90,7 +92,8 @@ struct TraceBand : TraceSetup {
   TRILUME_INLINE void shade(const Ray& ray, const Hit& hit, Vec3f color, float weight,
                             const Sample& sample, TracedPixel& pixel) const {
     const float t = hit.found() ? hit.t : floor_distance(ray);
-    if (!(t >= 0 && t < INFINITY)) return;
+    const float depth = has_near_plane ? camera.depth_at(t) : t;
+    if (!(depth >= 0 && depth < INFINITY)) return;
 
     Vec3f start = ray.origin + ray.direction * t;
     Vec3f normal = studio.up;
@@ -108,14 +111,14 @@ struct TraceBand : TraceSetup {
       pixel.lighting.ambient += lighting.ambient * weight;
       pixel.lighting.key += lighting.key * weight;
       pixel.normal += point.smooth_normal * weight;
-      pixel.position += (point.position - ray.origin) * weight;
+      pixel.position += (point.position - camera.lens.eye) * weight;
       start = point.lifted;
       normal = point.smooth_normal;
       face = point.face_normal;
     }
 
     Ray to_sky{start, turned_to(normal, sample.sky_direction), 0,
-               studio.occlusion_radius(t) * sample.sky_reach};
+               studio.occlusion_radius(depth) * sample.sky_reach};
     to_sky.direction += face * (-2 * minimum(dot(to_sky.direction, face), 0.0f));
     // The key light has an area, but the cosine term already dims it near the surface's own
     // horizon. So samples below that horizon are left out, not counted as shadowed.
@@ -143,16 +146,18 @@ struct TraceBand : TraceSetup {
     }
   }
 
-  /// Returns the t at which the ray comes down on the floor. It is NaN or negative if it never
-  /// does.
+  /// Returns the t at which the ray comes down on the floor. It is NaN if it never does, and
+  /// negative if it has already.
   TRILUME_INLINE float floor_distance(const Ray& ray) const {
     const float rise = dot(ray.direction, studio.up);
-    return rise < 0 ? (studio.floor_height - dot(ray.origin, studio.up)) / rise : -1;
+    return rise < 0 ? (studio.floor_height - dot(ray.origin, studio.up)) / rise : NAN;
   }
 };
 TRILUME_KERNEL(TraceBand<MeshView, false>);
 TRILUME_KERNEL(TraceBand<MeshView, true>);
 TRILUME_KERNEL(TraceBand<InstancesView, false>);
 TRILUME_KERNEL(TraceBand<InstancesView, true>);
+TRILUME_KERNEL(TraceBand<MeshView, true, true>);
+TRILUME_KERNEL(TraceBand<InstancesView, true, true>);
 
 }  // namespace trilume

@@ -73,6 +73,8 @@ struct MeshMaterials {
 struct RayDifferentials {
   Vec3f across{};
   Vec3f down{};
+  /// The t from the eye to the ray's origin, for a ray that starts on a near plane.
+  float t_before = 0;
 };
 
 struct MaterialsView {
@@ -143,7 +145,7 @@ struct MaterialsView {
     const auto transferred = [&](Vec3f differential) {
       const Vec3f shift = (differential - ray.direction * (dot(differential, normal) /
                                                            dot(ray.direction, normal))) *
-                          (hit.t / size / dot(normal, normal));
+                          ((hit.t + differentials.t_before) / size / dot(normal, normal));
       return uv_step(dot(cross(shift, to_c), normal), dot(cross(to_b, shift), normal));
     };
     const Vec2f step = uv_step(hit.uv.x, hit.uv.y);
