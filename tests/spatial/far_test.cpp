@@ -123,10 +123,12 @@ TEST_P(FarQueries, TheLargestSceneIsHitFromBeyondIt) {
 
 TEST_P(FarQueries, AFarPointHasADistanceAndAClosestPoint) {
   const Scene scene = make_scene(context(), cube());
-  const auto points = upload<Vec3d>({{0.5, 0.25, 1e19}, {-3e30, 4e30, 1e25}, {1e300, 1e300, -1e300}});
+  const auto points =
+      upload<Vec3d>({{0.5, 0.25, 1e19}, {-3e30, 4e30, 1e25}, {1e300, 1e300, -1e300}});
   const Distances64 found = distance(context(), scene, points, {.is_signed = true});
   EXPECT_THAT(download(found.distance), ElementsAre(1e19f, 5e30f, INFINITY));
-  EXPECT_THAT(download(found.point), ElementsAre(Vec3d{0.5, 0.25, 1}, Vec3d{-1, 1, 1}, Vec3d{1, 1, -1}));
+  EXPECT_THAT(download(found.point),
+              ElementsAre(Vec3d{0.5, 0.25, 1}, Vec3d{-1, 1, 1}, Vec3d{1, 1, -1}));
   EXPECT_THAT(download(distance(context(), scene, points, {.max_distance = 4.5e30}).distance),
               ElementsAre(1e19f, INFINITY, INFINITY));
   EXPECT_THAT(download(contains(context(), scene, points)), Each(0));

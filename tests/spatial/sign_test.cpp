@@ -163,11 +163,19 @@ TEST_P(Sign, NamingARuleSignsTheDistance) {
   EXPECT_THAT(download(found.distance), ElementsAre(-0.75f));
 }
 
-TEST_P(Sign, InstancesTooFarApartForFloat32GetAWarning) {
-  make_scene(context(), cube(), {{}, {0, Matrix4::translation({1000, 0, 0})}});
+TEST_P(Sign, InstancesFarApartKeepTheirSigns) {
+  const Vec3d center{5e6 + 0.123, 4e7 + 0.456, 0.789};
+  const Scene scene = make_scene(context(), cube(), {{}, {0, Matrix4::translation(center)}});
+  std::vector<Vec3d> points;
+  std::vector<std::uint8_t> expected;
+  for (const Vec3f p : random_points(200)) {
+    points.push_back(cast<double>(p) + (points.size() % 4 == 0 ? Vec3d{} : center));
+    expected.push_back(max_component(absolute(p)) < 1 ? 1 : 0);
+  }
+  for (const SignRule rule :
+       {SignRule::crossings, SignRule::winding, SignRule::visibility, SignRule::shells})
+    EXPECT_EQ(download(contains(context(), scene, upload(points), rule)), expected);
   EXPECT_THAT(warnings(), testing::IsEmpty());
-  make_scene(context(), cube(), {{}, {0, Matrix4::translation({5e6, 0, 0})}});
-  EXPECT_THAT(warnings(), ElementsAre(HasSubstr("instance 1 is 3.46 across")));
 }
 
 TEST_P(Sign, WindingNumbersOfOpenSurfacesMatchBruteForce) {

@@ -87,8 +87,7 @@ void measure(Context& context, const Scene& scene, View<const Vec3<Real>> points
   const Horizon horizon({box.min - scene.origin(), box.max - scene.origin()}, scene.state().sphere);
   with_scene_view(scene, [&]<class SceneView>(const SceneView& view) {
     search_each(context, points.size(),
-                FindClosest<SceneView>{
-                    view, sorted.batch, options.max_distance, arrays, horizon});
+                FindClosest<SceneView>{view, sorted.batch, options.max_distance, arrays, horizon});
   });
 }
 

@@ -32,8 +32,8 @@ struct DistanceArrays {
   }
 };
 
-/// From very far away, even float64 gives all of a scene one distance. A point beyond the horizon is
-/// therefore pulled in toward the scene's box, and its closest point is sought from there.
+/// From very far away, even float64 gives all of a scene one distance. A point beyond the horizon
+/// is therefore pulled in toward the scene's box, and its closest point is sought from there.
 class Horizon {
  public:
   /// Both are relative to the scene's origin.

@@ -29,9 +29,14 @@ void find_inside(Context& context, const Scene& scene, const PointBatch& batch, 
   const Box3f box{cast<float>(bounds.min - scene.origin()),
                   cast<float>(bounds.max - scene.origin())};
   const auto find = [&]<class Rule>(const Rule& body) {
-    with_scene_view(scene, [&]<class SceneView>(const SceneView& view) {
+    const auto find_in = [&]<class SceneView>(const SceneView& view) {
       for_each(context, batch.count, FindInside<SceneView, Rule>{view, body, box, batch, inside});
-    });
+    };
+    if (scene.state().has_far_instances) {
+      find_in(ExactView{scene.state().instances_view()});
+    } else {
+      with_scene_view(scene, find_in);
+    }
   };
   if (rule == SignRule::crossings) find(ByCrossings{box});
   if (rule == SignRule::winding) find(ByWinding{prepare_moments(context, scene)});

@@ -19,7 +19,7 @@ struct ByCrossings {
   Box3f box;
 
   template <class SceneView>
-  TRILUME_INLINE bool operator()(const SceneView& scene, Vec3f point) const {
+  TRILUME_INLINE bool operator()(const SceneView& scene, QueryPoint<SceneView> point) const {
     std::int32_t sum = 0;
     visit_way_out(scene, box, point, FLT_MAX, [&](const Hit& hit) { sum += hit.crossing; });
     return sum != 0;
@@ -30,7 +30,7 @@ struct ByWinding {
   MomentsView moments;
 
   template <class SceneView>
-  TRILUME_INLINE bool operator()(const SceneView& scene, Vec3f point) const {
+  TRILUME_INLINE bool operator()(const SceneView& scene, QueryPoint<SceneView> point) const {
     return std::fabs(settled_winding_number([&](float far_radii) {
              return winding_number(scene, moments, point, far_radii);
            })) > 0.5f;
@@ -41,11 +41,13 @@ struct ByVisibility {
   static constexpr int rays = 128;
 
   template <class SceneView>
-  TRILUME_INLINE bool operator()(const SceneView& scene, Vec3f point) const {
+  TRILUME_INLINE bool operator()(const SceneView& scene, QueryPoint<SceneView> point) const {
     TRILUME_NO_UNROLL
     for (int k = 0; k < rays; ++k) {
       const Vec3f line = direction(k / 2);
-      if (!any_hit(scene, Ray{point, k % 2 == 0 ? line : -line})) return false;
+      if (!visit_hits_from(scene, point, k % 2 == 0 ? line : -line, FLT_MAX,
+                           [](const Hit& /*hit*/) { return true; }))
+        return false;
     }
     return true;
   }
@@ -71,14 +73,15 @@ struct ByShells {
     return shells.whole.contains(point);
   }
 
-  TRILUME_INLINE bool operator()(const InstancesView& scene, Vec3f point) const {
-    if (shells.whole.contains(point)) return true;
-    const Box3f at{point, point};
+  template <class Real>
+  TRILUME_INLINE bool operator()(const InstancesView& scene, Vec3<Real> point) const {
+    const Box3f at{cast<float>(point), cast<float>(point)};
+    if (shells.whole.contains(at.min)) return true;
     return visit_overlaps(scene.nodes, at, [&](std::uint32_t item) {
       const std::uint32_t instance = scene.instances[item];
       if (shells.is_merged != nullptr && shells.is_merged[instance] != 0) return false;
       const Placement& placement = scene.placements[instance];
-      return shells.meshes[placement.mesh].contains(placement.point_to_mesh(point));
+      return shells.meshes[placement.mesh].contains(point_in_mesh(scene, instance, point));
     });
   }
 };
@@ -98,7 +101,11 @@ struct FindInside {
     const Index place = batch.place(i);
     const Vec3f point = batch.points.rounded(place);
     const bool in_box = is_within_reach(point) && merged(box, point) == box;
-    inside[place] = in_box && rule(scene, point) ? 1 : 0;
+    if constexpr (std::is_same_v<SceneView, ExactView>) {
+      inside[place] = in_box && rule(scene, batch.points.exact(place)) ? 1 : 0;
+    } else {
+      inside[place] = in_box && rule(scene, point) ? 1 : 0;
+    }
   }
 };
 TRILUME_KERNEL(FindInside<MeshView, ByCrossings>);
@@ -109,5 +116,9 @@ TRILUME_KERNEL(FindInside<InstancesView, ByCrossings>);
 TRILUME_KERNEL(FindInside<InstancesView, ByWinding>);
 TRILUME_KERNEL(FindInside<InstancesView, ByVisibility>);
 TRILUME_KERNEL(FindInside<InstancesView, ByShells>);
+TRILUME_KERNEL(FindInside<ExactView, ByCrossings>);
+TRILUME_KERNEL(FindInside<ExactView, ByWinding>);
+TRILUME_KERNEL(FindInside<ExactView, ByVisibility>);
+TRILUME_KERNEL(FindInside<ExactView, ByShells>);
 
 }  // namespace trilume

@@ -16,6 +16,7 @@
 #include "core/math/portable_math.h"
 #include "spatial/ray/ray.h"
 #include "spatial/scene_view.h"
+#include "spatial/sign/query_point.h"
 
 namespace trilume {
 
@@ -194,15 +195,16 @@ TRILUME_INLINE float winding_number(const MeshView& scene, const MomentsView& mo
 }
 
 /// The same over a two-level BVH. The outside of a mirrored instance stays outside.
+template <class Real>
 TRILUME_INLINE float winding_number(const InstancesView& scene, const MomentsView& moments,
-                                    Vec3f point, float far_radii) {
+                                    Vec3<Real> point, float far_radii) {
   const auto of_instance = [&](std::uint32_t item) {
     const Placement& placement = scene.placements[scene.instances[item]];
     const Affine<float>& m = placement.to_scene;
     const Affine<float> shape{m.x / placement.most_stretch, m.y / placement.most_stretch,
                               m.z / placement.most_stretch};
     const float volume = dot(shape.x, cross(shape.y, shape.z));
-    const Vec3f local = placement.point_to_mesh(point);
+    const Vec3f local = point_in_mesh(scene, scene.instances[item], point);
     if (!is_within_reach(local)) return 0.0f;
     return detail::sum_solid_angles(placement.bvh.nodes, moments.meshes[placement.mesh], local,
                                     far_radii, shape, std::fabs(volume), [&](std::uint32_t k) {
@@ -211,8 +213,8 @@ TRILUME_INLINE float winding_number(const InstancesView& scene, const MomentsVie
                                       return volume < 0 ? -angle : angle;
                                     });
   };
-  return detail::sum_solid_angles(scene.nodes, moments.top, point, far_radii, detail::IdentityMap{},
-                                  1, of_instance) /
+  return detail::sum_solid_angles(scene.nodes, moments.top, cast<float>(point), far_radii,
+                                  detail::IdentityMap{}, 1, of_instance) /
          whole_solid_angle;
 }
 
