@@ -4,7 +4,7 @@ import numpy as np
 import PIL.Image
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from support import write_cube
+from support import run_python, write_cube
 
 import trilume as tl
 
@@ -112,6 +112,18 @@ def test_image_files(device):
         tl.save_image("real.png", np.zeros((2, 2)))
     with pytest.raises(tl.ParseError, match="the bytes"):
         tl.load_image(b"not a picture", device=device)
+
+
+def test_a_scene_of_a_cloud_is_drawn_as_the_command_draws_it(device):
+    points = np.random.default_rng(0).normal(size=(300, 3)).astype(np.float32)
+    np.savetxt("cloud.xyz", points)
+    run_python("-m", "trilume", "render", "cloud.xyz", "--size=32x24", "--depth=depth.npy")
+    scene = tl.Scene(tl.load("cloud.xyz", device=device))
+    depth = np.asarray(scene.render(scene.make_camera(width=32, height=24), depth=True).depth)
+    assert np.isfinite(depth).any()
+    assert np.array_equal(depth, np.load("depth.npy"))
+    nearest = np.linalg.norm(points - [0, 0, 9], axis=1).min()
+    assert float(scene.distance([0, 0, 9]).distance) == pytest.approx(nearest)
 
 
 def test_surfels_show_a_cloud_in_its_colours(device):

@@ -34,7 +34,7 @@ class AugmenterOptions(TypedDict, total=False):
             top left.
         target_width (0.2): Between a picture's outer edges, or between the corners.
         target_height: By default from the picture's shape, or from the corners' perspective.
-        focal: In pixels. Without it or a calibration, it is estimated from the frames so far.
+        focal: In pixels. Without it or a calibration, it is estimated from the frames.
         calibration: A `Calibration`, or its file.
         lens: "pinhole" or "fisheye", for a calibration's file that does not say which it is. A
             fisheye that has only `focal` is exactly equidistant.

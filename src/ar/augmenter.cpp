@@ -97,6 +97,8 @@ class Augmenter::State {
   }
 
   void track_ahead(Context& context, const ImageView& frame) {
+    require(estimates_focal(),
+            "ar: track_ahead is for a focal length that is estimated; use track");
     views_ahead_.push_back(locate(context, frame));
   }
 

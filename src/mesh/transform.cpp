@@ -156,10 +156,10 @@ void transform(Context& context, const Matrix4& matrix, Mesh& mesh) {
 }
 
 Matrix4 normalizing_matrix(Context& context, const Mesh& mesh) {
-  const Box3d box = triangle_bounds(context, mesh);
+  const Box3d box = is_point_cloud(mesh) ? bounds(context, mesh) : triangle_bounds(context, mesh);
   require(!box.empty(), "normalize: the model has no faces");
   const double side = max_component(box.size());
-  require(side > 0, "normalize: all of the model's faces lie in one point");
+  require(side > 0, "normalize: all of the model lies in one point");
   return Matrix4::scaling(Vec3d{1, 1, 1} / side) * Matrix4::translation(Vec3d{} - box.center());
 }
 

@@ -1,3 +1,4 @@
+#include "trilume/mesh/measure.h"
 #include "trilume/pipeline/queries.h"
 #include "trilume/spatial/batched.h"
 
@@ -173,7 +174,7 @@ DistanceSummary save_distances(const JobContext& where, const SceneSource& sourc
   std::optional<Matrix4> normalization;
   const Scene& scene = run.scene_of(source, [&](const fs::path& path, Mesh& mesh) {
     if (job.normalize) normalization = normalize_mesh(run.context(), mesh);
-    warn_if_faceless(run.context(), path, mesh);
+    leave_out_if_only_lines(run.context(), path, mesh);
   });
   Measurement measurement(run, scene, job, normalization);
   const auto write = [&](const Records& records) {
@@ -201,7 +202,8 @@ BatchResult distance_each(const JobContext& where, const Batch& batch, const Dis
   validate_job(job);
   require(!job.points, "distance_each: `each` takes `grid` or `samples`, not `points`");
   const auto compute = [&](JobRun& run, Mesh& mesh, const BatchItem& item, NpzArchive& archive) {
-    if (mesh.triangles.empty()) throw FileError(item.input, "the file has no faces");
+    if (mesh.triangles.empty() && !is_point_cloud(mesh))
+      throw FileError(item.input, "the file has no faces");
     std::optional<Matrix4> normalization;
     if (job.normalize) normalization = normalize_mesh(run.context(), mesh);
     const Scene scene(run.context(), std::move(mesh));

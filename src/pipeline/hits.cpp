@@ -8,6 +8,7 @@
 #include "core/text.h"
 #include "io/table/query_file.h"
 #include "pipeline/query_output.h"
+#include "spatial/cloud/cloud.h"
 
 namespace trilume {
 namespace {
@@ -51,7 +52,7 @@ void list_all_hits(Context& context, const AllHits& all, TakeRecords take) {
 SkipArray read_skips(Context& context, const Scene& scene, SkipFile& file, Index rays,
                      std::size_t read_budget) {
   Index most_triangles = 0;
-  for (const auto& mesh : scene.meshes())
+  for (const auto& mesh : with_discs(context, scene).meshes())
     most_triangles = std::max(most_triangles, mesh->triangles.size());
   SkipArray skip = file.read(context, read_budget, most_triangles, std::ssize(scene.instances()));
   if (skip.triangles.size() == rays) return skip;
@@ -80,8 +81,8 @@ RaycastSummary save_hits(const JobContext& where, const SceneSource& source, con
             ray_file ? seconds_per_ray * static_cast<double>(ray_file->expected_rows()) : 0);
 
   Context& context = run.context();
-  const Scene& scene = run.scene_of(source, [&](const fs::path& path, const Mesh& mesh) {
-    warn_if_faceless(context, path, mesh);
+  const Scene& scene = run.scene_of(source, [&](const fs::path& path, Mesh& mesh) {
+    leave_out_if_only_lines(context, path, mesh);
   });
   RaycastSummary summary{.triangles = scene.triangle_count()};
   const auto write = [&](const Records& records) {

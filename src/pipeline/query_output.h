@@ -18,7 +18,8 @@ void add_records(Context& context, const Records& records, NpzArchive& archive);
 void write_answers(JobRun& run, const Records& records, OutputFile& file,
                    FunctionRef<void(NpzArchive&)> add_details);
 
-void warn_if_faceless(const Context& context, const std::filesystem::path& path, const Mesh& mesh);
+/// Warns of a file that has nothing for a query to find, and empties its mesh.
+void leave_out_if_only_lines(const Context& context, const std::filesystem::path& path, Mesh& mesh);
 
 /// The shape of `rows` rows that a caller has given as arrays. Throws ArgumentError.
 std::vector<Index> shape_of_rows(const std::optional<std::vector<Index>>& shape, Index rows);

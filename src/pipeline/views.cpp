@@ -84,8 +84,7 @@ double seconds_to_draw(const RenderJob& job) {
 const char* make_drawable(Context& context, const SurfelOptions& options, Mesh& mesh) {
   if (!mesh.triangles.empty()) return nullptr;
   if (mesh.positions.empty()) return "the file has no faces and no points";
-  if (!mesh.segments.empty() && mesh.points.empty())
-    return "the file has no faces, and lines are not drawn";
+  if (!is_point_cloud(mesh)) return "the file has no faces, and lines are not drawn";
   if (const Box3f box = bounds(context, mesh.positions); !options.radius && box.min == box.max)
     return "the file has no faces, and a single point needs --point-radius";
   mesh = make_surfels(context, mesh, options);
@@ -99,6 +98,7 @@ Matrix4 prepare_to_draw(Context& context, const RenderJob& job, const fs::path& 
   if (const char* fault = make_drawable(context, job.surfels, mesh)) {
     if (is_alone) throw FileError(path, fault);
     context.warn(at_line(path, 0, fault));
+    mesh = {.up = mesh.up};
   }
   if (job.normalize) return normalize_mesh(context, mesh);
   if (!job.cameras || job.cameras->normalization == Matrix4{}) return {};

@@ -12,6 +12,7 @@
 #include "render/camera/viewpoint.h"
 #include "render/integrator/maps_kernels.h"
 #include "render/integrator/picture.h"
+#include "spatial/cloud/cloud.h"
 #include "spatial/ray/cast_rays.h"
 #include "spatial/scene_state.h"
 
@@ -148,9 +149,10 @@ Renderer::Renderer(Context& context, const Scene& scene, const RenderOptions& op
           scene.instances().size());
   const bool smooth = (options.color && options.shading == Shading::studio) ||
                       (options.normals && options.smooth_normals);
+  const Scene& seen = with_discs(context, scene);
   state_ = std::make_unique<detail::RendererState>(
-      detail::RendererState{scene, options, Surfaces(context, scene, smooth)});
-  if (needs_materials(scene, options)) state_->materials.emplace(context, scene, options);
+      detail::RendererState{seen, options, Surfaces(context, seen, smooth)});
+  if (needs_materials(seen, options)) state_->materials.emplace(context, seen, options);
 }
 
 Renderer::Renderer(Renderer&& other) noexcept = default;

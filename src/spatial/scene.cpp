@@ -2,8 +2,11 @@
 
 #include <algorithm>
 
+#include "trilume/mesh/measure.h"
+
 #include "core/require.h"
 #include "mesh/origin.h"
+#include "spatial/cloud/cloud.h"
 #include "spatial/scene_state.h"
 
 namespace trilume {
@@ -17,6 +20,15 @@ void place(Context& context, SceneState& scene, const std::vector<Instance>& ins
   scene.shells.reset();
 }
 
+void warn_of_lines(const Context& context, const std::vector<std::shared_ptr<const Mesh>>& meshes) {
+  const auto found = std::ranges::find_if(meshes, [](const auto& mesh) {
+    return mesh->triangles.empty() && !mesh->positions.empty() && !is_point_cloud(*mesh);
+  });
+  if (found == meshes.end()) return;
+  context.warn(fmt::format("mesh {} has only lines, which are neither drawn nor found by queries",
+                           found - meshes.begin()));
+}
+
 std::unique_ptr<SceneState> build_scene(Context& context,
                                         std::vector<std::shared_ptr<const Mesh>> meshes,
                                         std::vector<Instance> instances) {
@@ -28,7 +40,9 @@ std::unique_ptr<SceneState> build_scene(Context& context,
     const std::string name = fmt::format("scene: mesh {}", scene->bvhs.size());
     require(mesh != nullptr, "{} is null", name);
     scene->bvhs.push_back(build_mesh_bvh(context, *mesh, name));
+    scene->has_clouds |= is_point_cloud(*mesh);
   }
+  warn_of_lines(context, scene->meshes);
   scene->mesh_shells.resize(scene->meshes.size());
   scene->moments.meshes.resize(scene->meshes.size());
   place(context, *scene, scene->instances);
@@ -74,6 +88,7 @@ void Scene::refit(Context& context) {
   require_scene_on_device(context, *this, "refit");
   for (std::size_t mesh = 0; mesh < meshes().size(); ++mesh) refit_mesh(context, *state_, mesh);
   place(context, *state_, instances());
+  refit_discs(context, *this, 0, meshes().size());
 }
 
 void Scene::refit(Context& context, std::int32_t mesh) {
@@ -82,6 +97,7 @@ void Scene::refit(Context& context, std::int32_t mesh) {
           mesh, meshes().size());
   refit_mesh(context, *state_, mesh);
   place(context, *state_, instances());
+  refit_discs(context, *this, mesh, mesh + 1);
 }
 
 void Scene::refit(Context& context, Mesh& mesh, View<const Vec3f> positions) {
@@ -96,6 +112,9 @@ void Scene::refit(Context& context, Mesh& mesh, View<const Vec3f> positions) {
       if (meshes()[i].get() == &mesh) refit_mesh(context, *state_, i);
     }
     place(context, *state_, instances());
+    for (std::size_t i = 0; i < meshes().size(); ++i) {
+      if (meshes()[i].get() == &mesh) refit_discs(context, *this, i, i + 1);
+    }
   };
   const Buffer<Vec3f> before = to_device(context, mesh.positions);
   try {
@@ -120,6 +139,7 @@ void Scene::set_transforms(Context& context, const std::vector<Matrix4>& transfo
           instances().size());
   std::vector<Instance> moved = instances();
   for (std::size_t i = 0; i < moved.size(); ++i) moved[i].transform = transforms[i];
+  if (state_->discs) state_->discs->scene.set_transforms(context, transforms);
   place(context, *state_, moved);
   state_->instances = std::move(moved);
 }

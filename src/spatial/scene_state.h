@@ -7,6 +7,7 @@
 
 #include "trilume/spatial/scene.h"
 
+#include "core/cpu/per_process.h"
 #include "spatial/build/scene_bvh.h"
 #include "spatial/ray/traverse.h"
 #include "spatial/sign/winding.h"
@@ -16,6 +17,13 @@ namespace trilume {
 struct MeshShells;
 struct SceneShells;
 
+/// A scene with discs in place of another's clouds; see "spatial/cloud/cloud.h".
+struct DiscScene {
+  /// These are null for the meshes that are not clouds.
+  std::vector<std::shared_ptr<Mesh>> meshes;
+  Scene scene;
+};
+
 namespace detail {
 
 struct SceneState : Layout {
@@ -24,10 +32,13 @@ struct SceneState : Layout {
   /// The bottom-level BVH of each mesh.
   std::vector<MeshBvh> bvhs;
   std::vector<Instance> instances;
+  bool has_clouds = false;
 
-  // The data that only the sign rules need is made on first use, under the lock, and dropped when
-  // its mesh moves.
-  mutable std::mutex lock;
+  // The data that only signs and clouds need is made on first use, under the lock. A forked child
+  // has a new lock, so each part is put in place whole, by setting a pointer.
+  PerProcess<std::mutex> lock;
+  mutable std::unique_ptr<DiscScene> discs;
+  /// This and what follows are dropped when their mesh moves.
   mutable std::vector<std::shared_ptr<const MeshShells>> mesh_shells;
   mutable std::shared_ptr<const SceneShells> shells;
   mutable SceneMoments moments;

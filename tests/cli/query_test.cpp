@@ -173,7 +173,7 @@ TEST_P(Query, ATrainingSetDoesNotDependOnShards) {
   EXPECT_EQ(contents("out.npz"), contents("whole/b.npz"));
   EXPECT_EQ(run(command + " --out-dir whole --spread 0.5").status, 1);
 
-  folder.write("in/d.obj", "v 0 0 0\n");
+  folder.write("in/d.obj", "v 0 0 0\nv 1 0 0\nl 1 2\n");
   const Outcome outcome = run(command + " --out-dir whole");
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(outcome.error, HasSubstr("d.obj: the file has no faces"));
@@ -186,12 +186,25 @@ TEST_P(Query, EmptyBatchesAndScenesAreFine) {
     EXPECT_EQ(arrays_from("raycast cube.obj --rays no_rays.npy " + mode)["uv"].form, "<f4 (0, 2)");
   EXPECT_EQ(run_json("distance cube.obj --points no_points.csv -o d.npy --signed")["points"], 0);
   EXPECT_EQ(run_json("distance cube.obj --samples 0 -o d.csv")["points"], 0);
-  folder.write("dot.obj", "v 0 0 0\n");
+  folder.write("line.obj", "v 0 0 0\nv 1 0 0\nl 1 2\n");
   folder.write("point.csv", "1,2,3\n");
   EXPECT_THAT(
-      arrays_from("distance dot.obj --points point.csv --signed")["distance"].values<float>(),
+      arrays_from("distance line.obj --points point.csv --signed")["distance"].values<float>(),
       ElementsAre(INFINITY));
   EXPECT_THAT(result["warnings"].dump(), HasSubstr("no faces"));
+}
+
+TEST_P(Query, ACloudIsMeasuredToItsPointsAndHitOnItsDiscs) {
+  folder.write("cloud.xyz", "0 0 0\n1 0 0\n0 1 0\n1 1 0\n");
+  folder.write("point.csv", "1,4,4\n");
+  folder.write("ray.csv", "0.1,0,2,0,0,-1\n");
+  auto found = arrays_from("distance cloud.xyz --points point.csv");
+  EXPECT_THAT(found["distance"].values<float>(), ElementsAre(5));
+  EXPECT_THAT(found["triangle"].values<int>(), ElementsAre(3));
+  EXPECT_THAT(arrays_from("raycast cloud.xyz --rays ray.csv")["t"].values<float>(),
+              ElementsAre(testing::FloatNear(2, 1e-5f)));
+  EXPECT_THAT(run("distance cloud.xyz --points point.csv --signed -o d.csv").error,
+              HasSubstr("a point cloud has no inside"));
 }
 
 TEST_P(Query, FaultsAreRefusedBeforeTheMeshIsRead) {

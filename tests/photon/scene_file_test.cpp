@@ -258,6 +258,15 @@ TEST_P(PhotonSceneFile, WarnsOfAnglesThatLookLikeRadians) {
               ElementsAre(HasSubstr("scene.toml:5: the placements' angles reach only 3.1416")));
 }
 
+TEST_P(PhotonSceneFile, ATableOfSuchAnglesMustGiveTheirUnit) {
+  const std::string scene = std::string(box) + "placements = 'at.csv'";
+  folder.write("at.csv", "x,y,z,rx,ry,rz\n0,0,0,3.1416,0,0\n");
+  EXPECT_THAT(fault_of(scene), HasSubstr("give their unit in a header"));
+  folder.write("at.csv", "x,y,z,rx [deg],ry [deg],rz [deg]\n0,0,0,3.1416,0,0\n");
+  load(scene);
+  EXPECT_THAT(warnings(), IsEmpty());
+}
+
 TEST_P(PhotonSceneFile, NamesTheLineOfAMistakeInATable) {
   const std::string table = "[materials.a]\nrefractive_index = 1\nabsorption_length = 't.csv'";
   const std::string placed = std::string(box) + "placements = 't.csv'";

@@ -127,6 +127,7 @@ class Augmenter {
   /// These two take the place of `track` for a recording. The first looks for the target in the
   /// next frame, and keeps what it finds. The second returns a sighting for each frame that the
   /// first has had since the last call, all with the one focal length that fits those frames best.
+  /// Throws ArgumentError unless `estimates_focal()`.
   void track_ahead(Context& context, const ImageView& frame);
   std::vector<Sighting> take_sightings();
 

@@ -15,6 +15,12 @@ Box3d bounds(Context& context, const Mesh& mesh);
 /// there are none.
 Box3d triangle_bounds(Context& context, const Mesh& mesh);
 
+/// Whether the mesh is points alone: it has positions, and neither triangles nor only lines.
+inline bool is_point_cloud(const Mesh& mesh) {
+  return mesh.triangles.empty() && !mesh.positions.empty() &&
+         (mesh.segments.empty() || !mesh.points.empty());
+}
+
 /// The sum of the triangles' areas, computed in float64.
 double area(Context& context, const Mesh& mesh);
 

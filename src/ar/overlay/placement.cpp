@@ -24,8 +24,7 @@ Mesh drawable_copy(Context& context, const Mesh& model) {
   require(!model.positions.empty(), "the model is empty");
   Mesh copy = to_device(context, model);
   if (copy.triangles.empty()) {
-    require(copy.segments.empty() || !copy.points.empty(),
-            "the model has only lines, which are not drawn");
+    require(is_point_cloud(copy), "the model has only lines, which are not drawn");
     require(max_component(bounds(context, copy).size()) > 0, "the model is a single point");
     copy = make_surfels(context, copy);
   }

@@ -68,10 +68,13 @@ Placement placement_at(const ColumnFile& file, const Columns& columns, Index row
   return placement;
 }
 
-/// Warns if the largest angle would be a quarter turn or more in radians, but is slight in degrees.
+/// Whether the largest angle would be a quarter turn or more in radians, but is slight in degrees.
+bool looks_like_radians(double largest_angle) {
+  return largest_angle >= 1.5 && largest_angle <= 6.3 && std::fmod(largest_angle, 0.25) != 0;
+}
+
 void warn_of_radians(const Context& context, const TomlValue& node, double largest_angle) {
-  if (largest_angle < 1.5 || largest_angle > 6.3 || largest_angle == std::rint(largest_angle))
-    return;
+  if (!looks_like_radians(largest_angle)) return;
   context.warn(fmt::format(
       "{}:{}: the placements' angles reach only {:.5g}, as radians would, and are read as degrees",
       printable(node.file().native()), node.line(), largest_angle));
@@ -112,8 +115,11 @@ std::vector<Placement> read_placements(SceneReader& reader, const TomlValue& nod
         std::max(largest_angle, max_component(absolute(vector_at(columns, first_angle, row))));
   }
   const auto gives_unit = [&](int k) { return !file.choice(first_angle + k).unit.empty(); };
-  if (!gives_unit(0) && !gives_unit(1) && !gives_unit(2))
-    warn_of_radians(reader.context, node, largest_angle);
+  if (!gives_unit(0) && !gives_unit(1) && !gives_unit(2) && looks_like_radians(largest_angle)) {
+    file.refuse_row(-1, fmt::format("the angles reach only {:.5g}, as radians would; give their "
+                                    "unit in a header, as in rx [rad] or rx [deg]",
+                                    largest_angle));
+  }
   return placements;
 }
 

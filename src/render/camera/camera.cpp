@@ -7,6 +7,7 @@
 
 #include "core/require.h"
 #include "render/camera/frame.h"
+#include "spatial/cloud/cloud.h"
 #include "spatial/extent.h"
 #include "spatial/scene_state.h"
 
@@ -148,6 +149,8 @@ void validate(const CameraOptions& options) {
 Camera make_camera(Context& context, const Scene& scene, const CameraOptions& options) {
   validate(options);
   require_scene_on_device(context, scene, "make_camera");
+  if (const Scene& seen = with_discs(context, scene); &seen != &scene)
+    return make_camera(context, seen, options);
   const Vec3d up = up_direction(scene, options.up, "camera");
   Vec3d forward = -direction_at(up, default_azimuth, default_elevation);
   if (options.eye) {

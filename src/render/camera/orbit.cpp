@@ -7,6 +7,7 @@
 
 #include "core/require.h"
 #include "render/camera/frame.h"
+#include "spatial/cloud/cloud.h"
 #include "spatial/extent.h"
 #include "spatial/scene_state.h"
 
@@ -74,6 +75,8 @@ std::vector<Camera> make_cameras(Context& context, const Scene& scene, const Cam
                                  const OrbitOptions& options) {
   validate(camera, options);
   require_scene_on_device(context, scene, "make_cameras");
+  if (const Scene& seen = with_discs(context, scene); &seen != &scene)
+    return make_cameras(context, seen, camera, options);
   const Vec3d up = up_direction(scene, camera.up, "cameras");
   const Vec3d center = target_of(scene, camera);
   require(camera.eye != center, "cameras: the eye is at the point that it looks at");

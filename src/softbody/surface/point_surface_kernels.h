@@ -4,8 +4,8 @@
 
 #include "core/parallel/atomic.h"
 #include "core/parallel/kernel.h"
-#include "render/surfels/discs.h"
 #include "softbody/surface/point_field.h"
+#include "spatial/cloud/discs.h"
 #include "volume/marching_cubes.h"
 
 namespace trilume::softbody {

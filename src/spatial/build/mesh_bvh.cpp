@@ -9,6 +9,7 @@
 #include "spatial/build/mesh_bvh_kernels.h"
 #include "spatial/build/scene_bvh.h"
 #include "spatial/build/split_kernels.h"
+#include "spatial/cloud/cloud.h"
 
 namespace trilume {
 namespace {
@@ -45,35 +46,39 @@ Buffer<TrianglePiece> cut_slivers(Context& context, const Mesh& mesh, const Item
 
 MeshBvh build_mesh_bvh(Context& context, const Mesh& mesh, std::string_view name) {
   require_geometry(context, mesh, name);
-  const Index count = mesh.triangles.size();
+  const Buffer<Vec3i> points = point_triangles(context, mesh);
+  const View<const Vec3i> triangles = (points.empty() ? mesh.triangles : points).view();
+  const Index count = triangles.size();
   Buffer<Box3f> boxes(context, count);
   const ItemBounds bounds =
-      reduce(context, count, BoxTriangles{{}, mesh.positions, mesh.triangles, boxes});
+      reduce(context, count, BoxTriangles{{}, mesh.positions, triangles, boxes});
   require_traceable(bounds.boxes, name);
-  const Buffer<TrianglePiece> pieces = cut_slivers(context, mesh, bounds, boxes);
+  const Buffer<TrianglePiece> pieces =
+      points.empty() ? cut_slivers(context, mesh, bounds, boxes) : Buffer<TrianglePiece>();
   const auto known_bounds = pieces.empty() ? std::optional(bounds) : std::nullopt;
   const Index items = boxes.size();
   MeshBvh bvh{build_bvh(context, std::move(boxes), {}, known_bounds), {context, 3 * items}, count};
-  for_each(
-      context, bvh.corners.size(),
-      GatherCorners{mesh.positions, index_fields(mesh.triangles), bvh.items, pieces, bvh.corners});
+  for_each(context, bvh.corners.size(),
+           GatherCorners{mesh.positions, index_fields(triangles), bvh.items, pieces, bvh.corners});
   bvh.items = {};
   return bvh;
 }
 
 void refit_mesh_bvh(Context& context, const Mesh& mesh, std::string_view name, MeshBvh& bvh) {
   require_geometry(context, mesh, name);
-  const Index count = mesh.triangles.size();
+  const Buffer<Vec3i> points = point_triangles(context, mesh);
+  const View<const Vec3i> triangles = (points.empty() ? mesh.triangles : points).view();
+  const Index count = triangles.size();
   require(count == bvh.triangles, "{}: there are {} triangles, but the scene was built with {}",
           name, count, bvh.triangles);
   if (count == 0) return;
-  const Box3f bounds = reduce(context, count, BoundCorners{mesh.positions, mesh.triangles});
+  const Box3f bounds = reduce(context, count, BoundCorners{mesh.positions, triangles});
   require_traceable(bounds, name);
   Buffer<Box3f> boxes(context, bvh.nodes.size());
 
   bvh.bounds = bounds;
   for_each(context, bvh.corners.size(),
-           MoveCorners{mesh.positions, index_fields(mesh.triangles), bvh.corners});
+           MoveCorners{mesh.positions, index_fields(triangles), bvh.corners});
   for_each_level_upward(bvh, [&](Index first, Index size) {
     for_each(context, size, RefitLevel{bvh.view(), first, bvh.nodes, boxes});
   });

@@ -4,6 +4,7 @@
 
 #include "core/parallel/primitives.h"
 #include "core/require.h"
+#include "spatial/cloud/cloud.h"
 #include "spatial/ray/cast_rays.h"
 #include "spatial/ray/raycast_kernels.h"
 #include "spatial/scene_state.h"
@@ -61,10 +62,10 @@ class RayQuery {
   RayQuery(Context& context, const Scene& scene, const BasicRays<Real>& rays,
            std::string_view function)
       : context_(context),
-        scene_(scene),
+        scene_(with_discs(context, scene)),
         rows_{context, function, "origins", rays.origins.size()},
-        rays_(arrays_of(rays, scene.state())),
-        is_exact_(needs_exact_traversal<Real>(scene.state())) {
+        rays_(arrays_of(rays, scene_.state())),
+        is_exact_(needs_exact_traversal<Real>(scene_.state())) {
     require_scene_on_device(context, scene, function);
     rows_.require_all(rays.origins, "origins");
     if (rays.directions64.empty()) {

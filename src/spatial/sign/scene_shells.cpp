@@ -128,7 +128,7 @@ SceneShells place_shells(Context& context, const detail::SceneState& scene) {
 
 bool crossings_suffice(Context& context, const Scene& scene) {
   const detail::SceneState& state = scene.state();
-  const std::scoped_lock lock(state.lock);
+  const std::scoped_lock lock(state.lock.get());
   return std::ranges::all_of(state.instances, [&](const Instance& one) {
     const MeshShells& shells = shells_of_mesh(context, state, one.mesh);
     return shells.is_clean || (shells.is_inverted_shell && state.instances.size() == 1);
@@ -137,7 +137,7 @@ bool crossings_suffice(Context& context, const Scene& scene) {
 
 SceneShellsView prepare_shells(Context& context, const Scene& scene) {
   const detail::SceneState& state = scene.state();
-  const std::scoped_lock lock(state.lock);
+  const std::scoped_lock lock(state.lock.get());
   if (!state.shells)
     state.shells = std::make_shared<const SceneShells>(place_shells(context, state));
   return state.shells->view;

@@ -2,6 +2,7 @@
 
 #include "core/parallel/parallel.h"
 #include "mesh/arrays.h"
+#include "spatial/cloud/cloud.h"
 #include "spatial/scene_state.h"
 #include "spatial/sign/sign_rule_kernels.h"
 
@@ -25,6 +26,7 @@ SignRule choose_sign_rule(Context& context, const Mesh& mesh) {
 
 void find_inside(Context& context, const Scene& scene, const PointBatch& batch, SignRule rule,
                  Span<std::uint8_t> inside) {
+  require_faces_for_signs(scene);
   const Box3d bounds = scene.bounds();
   const Box3f box{cast<float>(bounds.min - scene.origin()),
                   cast<float>(bounds.max - scene.origin())};

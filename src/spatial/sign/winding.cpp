@@ -23,22 +23,25 @@ Buffer<Moment> sum_moments(Context& context, const Bvh& bvh, const SceneView& vi
 
 MomentsView prepare_moments(Context& context, const Scene& scene) {
   const detail::SceneState& state = scene.state();
-  const std::scoped_lock lock(state.lock);
+  const std::scoped_lock lock(state.lock.get());
   SceneMoments& moments = state.moments;
   std::vector<const Moment*> starts;
   for (const MeshBvh& bvh : state.bvhs) {
-    Buffer<Moment>& own = moments.meshes[starts.size()];
-    if (own.empty()) own = sum_moments(context, bvh, bvh.view(), nullptr);
-    starts.push_back(own.data());
+    std::unique_ptr<Buffer<Moment>>& own = moments.meshes[starts.size()];
+    if (!own)
+      own = std::make_unique<Buffer<Moment>>(sum_moments(context, bvh, bvh.view(), nullptr));
+    starts.push_back(own->data());
   }
   MomentsView result{};
   with_scene_view(scene, [&]<class SceneView>(const SceneView& view) {
     if constexpr (has_instances<SceneView>) {
-      if (moments.top_level.empty()) {
-        moments.mesh_starts = to_device(context, starts);
-        moments.top_level = sum_moments(context, state.top_level, view, moments.mesh_starts.data());
+      if (!moments.top_level) {
+        auto top = std::make_unique<SceneMoments::TopLevel>();
+        top->mesh_starts = to_device(context, starts);
+        top->moments = sum_moments(context, state.top_level, view, top->mesh_starts.data());
+        moments.top_level = std::move(top);
       }
-      result = {moments.top_level.data(), moments.mesh_starts.data()};
+      result = {moments.top_level->moments.data(), moments.top_level->mesh_starts.data()};
     } else {
       result.top = starts[state.instances[0].mesh];
     }

@@ -34,11 +34,15 @@ struct alignas(16) Moment {
 
 /// A scene's cached moments. Each buffer is empty until it is needed.
 struct SceneMoments {
+  struct TopLevel {
+    /// One moment for each node of the top-level BVH, and a pointer to each mesh's moments.
+    Buffer<Moment> moments;
+    Buffer<const Moment*> mesh_starts;
+  };
+
   /// For each mesh, one moment for each node of its BVH.
-  std::vector<Buffer<Moment>> meshes;
-  /// One moment for each node of the top-level BVH, and a pointer to each mesh's moments.
-  Buffer<Moment> top_level;
-  Buffer<const Moment*> mesh_starts;
+  std::vector<std::unique_ptr<Buffer<Moment>>> meshes;
+  std::unique_ptr<TopLevel> top_level;
 };
 
 struct MomentsView {

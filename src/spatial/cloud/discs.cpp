@@ -1,35 +1,29 @@
-#include "trilume/render/surfels.h"
-
-#include "trilume/render/options.h"
+#include "spatial/cloud/discs.h"
 
 #include "core/parallel/parallel.h"
 #include "core/require.h"
 #include "mesh/arrays.h"
-#include "render/surfels/discs.h"
-#include "render/surfels/surfels_kernels.h"
+#include "spatial/cloud/discs_kernels.h"
 
 namespace trilume {
 
-void validate(const SurfelOptions& options) { require_in_range(options, "surfels"); }
-
-Mesh make_surfels(Context& context, const Mesh& cloud, const SurfelOptions& options) {
-  validate(options);
+Mesh fit_discs(Context& context, const Mesh& cloud, std::optional<double> radius) {
   require_attributes(context, cloud, "surfels");
   const Index count = cloud.positions.size();
   require(count <= max_discs, "surfels: the cloud has {} points, and the limit is {}", count,
           max_discs);
   const PointBvh bvh(context, cloud.positions);
-  require(options.radius || bvh.size() != 1,
+  require(radius || bvh.size() != 1,
           "surfels: the points all lie in one place, so they need a given radius");
 
   const bool has_normals = cloud.normal_triangles.empty() && cloud.normals.size() == count;
   Buffer<Disc> discs(context, count);
-  Buffer<Neighbourhood> neighbourhoods(context, options.radius ? 0 : bvh.size());
+  Buffer<Neighbourhood> neighbourhoods(context, radius ? 0 : bvh.size());
   for_each(context, count,
            FitDiscs{bvh.view(), bvh.rows(), bvh.scale(), cloud.positions,
                     has_normals ? cloud.normals.view() : View<const Vec3f>(),
-                    static_cast<float>(options.radius.value_or(0)), discs, neighbourhoods});
-  if (!options.radius && count > 0) {
+                    static_cast<float>(radius.value_or(0)), discs, neighbourhoods});
+  if (!radius && count > 0) {
     const Index bits = reduce(context, count, SumRadiusBits{discs}) / bvh.size();
     const float usual_radius = bit_cast<float>(static_cast<std::int32_t>(bits));
     for_each(context, bvh.size(), LimitDiscs{usual_radius, bvh.rows(), neighbourhoods, discs});
@@ -45,7 +39,7 @@ Mesh mesh_of_discs(Context& context, View<const Disc> discs, View<const Vec3f> c
   mesh.positions = Buffer<Vec3f>(context, discs.size() * disc_corners);
   mesh.colors = Buffer<Vec3f>(context, colors.size() * disc_corners);
   mesh.normals = Buffer<Vec3f>(context, discs.size());
-  mesh.triangles = Buffer<Vec3i>(context, discs.size() * triangles_per_surfel);
+  mesh.triangles = Buffer<Vec3i>(context, discs.size() * disc_triangles);
   mesh.normal_triangles = Buffer<Vec3i>(context, mesh.triangles.size());
   for_each(context, discs.size(),
            WriteDiscs{discs, colors, mesh.positions, mesh.colors, mesh.normals, mesh.triangles,

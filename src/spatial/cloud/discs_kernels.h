@@ -1,11 +1,9 @@
 #pragma once
 
-#include "trilume/render/surfels.h"
-
 #include "core/math/portable_math.h"
 #include "core/parallel/kernel.h"
 #include "mesh/corners.h"
-#include "render/surfels/discs.h"
+#include "spatial/cloud/discs.h"
 #include "spatial/neighbors/point_bvh.h"
 #include "spatial/neighbors/spread.h"
 
@@ -132,8 +130,6 @@ struct LimitDiscs {
 TRILUME_KERNEL(LimitDiscs);
 
 struct WriteDiscs {
-  static_assert(triangles_per_surfel == disc_corners - 2);
-
   Span<const Disc> discs;
   Span<const Vec3f> disc_colors;
   Span<Vec3f> positions;
@@ -152,9 +148,9 @@ struct WriteDiscs {
       positions[first + k] = disc.center + tangents.direction(k, disc_corners) * disc.radius;
       if (!colors.empty()) colors[first + k] = disc_colors[i];
     }
-    for (int k = 0; k < triangles_per_surfel; ++k) {
-      triangles[i * triangles_per_surfel + k] = {first, first + k + 1, first + k + 2};
-      normal_triangles[i * triangles_per_surfel + k] = {number, number, number};
+    for (int k = 0; k < disc_triangles; ++k) {
+      triangles[i * disc_triangles + k] = {first, first + k + 1, first + k + 2};
+      normal_triangles[i * disc_triangles + k] = {number, number, number};
     }
   }
 };
