@@ -47,7 +47,8 @@ struct Placement {
 Matrix4 placement_transform(std::span<const double> numbers);
 
 /// A mesh, whose counter-clockwise side is `outside`. It is stored once, however often it is
-/// placed.
+/// placed. A detector turns the faces that are flipped against their shell, and the parts that are
+/// inside out among others.
 struct Solid {
   /// The name that warnings and errors use.
   std::string name;
@@ -88,6 +89,7 @@ class Detector {
   ~Detector();
 
   Device device() const;
+  /// A solid whose faces were turned has a new mesh here, of only positions and triangles.
   const Geometry& geometry() const;
   /// The ids of the channels, in rising order.
   const std::vector<std::int32_t>& channel_ids() const;

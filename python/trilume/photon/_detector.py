@@ -76,7 +76,8 @@ class HybridPicture:
 class Detector:
     """Solids, checked and made ready on a device.
 
-    It warns of solids that are open or inside out, and of faces that coincide.
+    It turns flipped faces and mirrored parts. It warns of solids that are open or wholly inside
+    out, and of faces that coincide.
 
     Args:
         responses: By channel type, or one for all. With none, a hit has its time and charge 1.

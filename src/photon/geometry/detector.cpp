@@ -92,11 +92,15 @@ Detector::Detector(Context& context, Geometry geometry) {
   OpticsStore optics = store_optics(context, geometry);
   for (Index solid = 0; solid < std::ssize(geometry.solids); ++solid)
     require_solid(context, geometry, solid);
+  std::vector<Orientation> orientations;
+  orientations.reserve(geometry.solids.size());
+  for (Solid& solid : geometry.solids)
+    orientations.push_back(orient_solid(context, geometry.materials, solid));
   ChannelStore channels = store_channels(context, geometry);
   SolidStore solids = store_solids(context, geometry, channels);
   state_ = std::make_unique<detail::DetectorState>(detail::DetectorState{
       std::move(geometry), std::move(optics), std::move(channels), std::move(solids)});
-  diagnose(context, *state_);
+  diagnose(context, *state_, orientations);
 }
 
 Detector::Detector(Detector&& other) noexcept = default;

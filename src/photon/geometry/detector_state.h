@@ -6,6 +6,7 @@
 #include "trilume/photon/detector.h"
 
 #include "photon/geometry/facet.h"
+#include "photon/geometry/orientation.h"
 #include "photon/geometry/traversal_hints.h"
 #include "photon/optics/curve_store.h"
 #include "photon/optics/optics_view.h"
@@ -36,6 +37,11 @@ struct OpticsStore {
 template <class Map>
 std::uint16_t id_of(const std::string& name, const Map& known) {
   return name.empty() ? no_id : std::distance(known.begin(), known.find(name));
+}
+
+/// Returns which of an assignment's names a triangle has.
+inline std::int32_t name_index(const Assignment& role, Index triangle) {
+  return role.per_triangle.empty() ? 0 : role.per_triangle[triangle];
 }
 
 /// Throws ArgumentError for a bad material or surface.
@@ -85,8 +91,9 @@ struct DetectorState {
 /// Names a solid for messages, as in `solid 'tank'`, or `solid 3` for one with no name.
 std::string describe_solid(const Geometry& geometry, Index solid);
 
-/// Warns of open and inverted solids, and of faces that coincide.
-void diagnose(Context& context, const detail::DetectorState& detector);
+/// Warns of open and inverted solids, and of faces that coincide. Each solid has an orientation.
+void diagnose(Context& context, const detail::DetectorState& detector,
+              const std::vector<Orientation>& orientations);
 
 void require_detector_on_device(const Context& context, const Detector& detector,
                                 std::string_view function);

@@ -6,7 +6,6 @@
 #include <fmt/format.h>
 
 #include "trilume/mesh/check.h"
-#include "trilume/mesh/measure.h"
 
 #include "core/parallel/parallel.h"
 #include "core/parallel/primitives.h"
@@ -44,18 +43,13 @@ class SolidFaults {
   std::array<std::string, kinds> messages_;
 };
 
-bool is_inverted(Context& context, const Mesh& mesh) {
-  const Box3f box = bounds(context, mesh.positions);
-  const Vec3d size = maximum(cast<double>(box.size()), {1e-30, 1e-30, 1e-30});
-  return reduce(context, mesh.triangles.size(),
-                SignedVolume{mesh.positions,
-                             mesh.triangles,
-                             cast<double>(box.center()),
-                             {1 / size.x, 1 / size.y, 1 / size.z}}) < 0;
-}
-
-void check_shape(Context& context, const Solid& solid, const std::string& name,
-                 SolidFaults& found) {
+void check_shape(Context& context, const Solid& solid, Orientation orientation,
+                 const std::string& name, SolidFaults& found) {
+  if (orientation.is_inverted) {
+    found.add(SolidFaults::inverted,
+              name + " is inverted: its faces point inward, so `outside` names what it encloses");
+  }
+  if (orientation.is_clean) return;
   const MeshCheck faults = check(context, *solid.mesh);
   if (faults.open_edges > 0 && !solid.sheet) {
     found.add(SolidFaults::open, fmt::format("{} is open: {} edges have no neighbour, and photons "
@@ -64,15 +58,11 @@ void check_shape(Context& context, const Solid& solid, const std::string& name,
                                              name, faults.open_edges));
   }
   if (faults.flipped_edges > 0) {
-    found.add(
-        SolidFaults::flipped,
-        fmt::format(
-            "{} has faces that are inverted against their neighbours, along {} edges; inside and "
-            "outside are swapped there",
-            name, faults.flipped_edges));
-  } else if (faults.open_edges == 0 && is_inverted(context, *solid.mesh)) {
-    found.add(SolidFaults::inverted,
-              name + " is inverted: its faces point inward, so `outside` names what it encloses");
+    found.add(SolidFaults::flipped,
+              fmt::format("{} has faces that are inverted against their neighbours, along {} edges "
+                          "where it does not tell which are right; each has `outside` on its own "
+                          "counter-clockwise side",
+                          name, faults.flipped_edges));
   }
 }
 
@@ -152,7 +142,7 @@ std::optional<std::string> find_excess(const ThinFilm& film, const Table& inside
 void check_films(const Geometry& geometry, const Solid& solid, const std::string& name,
                  SolidFaults& found) {
   const auto name_at = [](const Assignment& role, Index triangle) -> const std::string& {
-    return role.names[role.per_triangle.empty() ? 0 : role.per_triangle[triangle]];
+    return role.names[name_index(role, triangle)];
   };
   for (std::size_t k = 0; k < solid.surface.names.size(); ++k) {
     const std::string& surface = solid.surface.names[k];
@@ -174,14 +164,15 @@ void check_films(const Geometry& geometry, const Solid& solid, const std::string
 
 }  // namespace
 
-void diagnose(Context& context, const detail::DetectorState& detector) {
+void diagnose(Context& context, const detail::DetectorState& detector,
+              const std::vector<Orientation>& orientations) {
   const Geometry& geometry = detector.geometry;
   SolidFaults found;
   std::optional<Index> already_named;
   for (Index index = 0; index < std::ssize(geometry.solids); ++index) {
     const Solid& solid = geometry.solids[index];
     const std::string name = describe_solid(geometry, index);
-    check_shape(context, solid, name, found);
+    check_shape(context, solid, orientations[index], name, found);
     check_films(geometry, solid, name, found);
     if (!solid.sensor && std::isfinite(max_efficiency(solid.surface, geometry.surfaces))) {
       found.add(SolidFaults::no_sensor,

@@ -45,23 +45,6 @@ struct MakeFacets {
   }
 };
 
-/// Sums the signed volumes of tetrahedra in fixed point. The sum has the sign of a closed mesh's
-/// volume.
-struct SignedVolume {
-  Span<const Vec3f> positions;
-  Span<const Vec3i> triangles;
-  Vec3d middle;
-  Vec3d per_size;
-
-  TRILUME_HD std::int64_t operator()(Index i) const {
-    const auto corner = [&](int k) {
-      return (cast<double>(positions[triangles[i][k]]) - middle) * per_size;
-    };
-    return static_cast<std::int64_t>(
-        std::rint(0x1p32 * dot(corner(0), cross(corner(1), corner(2)))));
-  }
-};
-
 /// Casts short rays through some triangles of each placement of one solid, and finds the first
 /// probe that meets another face in the same place.
 template <class View>
@@ -121,7 +104,6 @@ struct FindCoincidence : FindFirst {
 }  // namespace photon
 
 TRILUME_KERNEL(photon::MakeFacets);
-TRILUME_REDUCTION(photon::SignedVolume);
 TRILUME_REDUCTION(photon::FindCoincidence<MeshView>);
 TRILUME_REDUCTION(photon::FindCoincidence<InstancesView>);
 

@@ -124,6 +124,19 @@ bool find_inverted_limbs(Context& context, const ShellsView& solid,
 
 }  // namespace
 
+ShellNesting nest_shells(Context& context, const Mesh& mesh, const MeshBvh& bvh,
+                         const Shells& found) {
+  const Buffer<PatchPlace> places_of_patches = to_device(context, found.places);
+  const TrianglePlaces places{found.patches, places_of_patches};
+  ShellNesting nesting{.trees = number_trees(found.shells)};
+  nesting.forest = build_winding_forest(context, mesh, places, found.shells, nesting.trees);
+  const ShellGeometry geometry{mesh.positions, mesh.triangles, bvh.view(), places,
+                               nesting.forest.view()};
+  nesting.hosts = find_hosts(context, geometry, found.shells, nesting.trees);
+  nesting.roles = assign_roles(found.shells, nesting.hosts);
+  return nesting;
+}
+
 MeshShells prepare_mesh_shells(Context& context, const Mesh& mesh, const MeshBvh& bvh) {
   require_geometry(context, mesh, "sign");
   const Shells found = find_shells(context, mesh);
@@ -133,13 +146,8 @@ MeshShells prepare_mesh_shells(Context& context, const Mesh& mesh, const MeshBvh
                     .has_closed_shells = std::ranges::any_of(shells, &Shell::is_closed)};
   if (found.is_clean) return result;
 
-  const Buffer<PatchPlace> places_of_patches = to_device(context, found.places);
-  const TrianglePlaces places{found.patches, places_of_patches};
-  const std::vector<std::int32_t> trees = number_trees(shells);
-  result.forest = build_winding_forest(context, mesh, places, shells, trees);
-  const ShellGeometry geometry{mesh.positions, mesh.triangles, bvh.view(), places,
-                               result.forest.view()};
-  std::vector<ShellRole> roles = assign_roles(shells, find_hosts(context, geometry, shells, trees));
+  auto [hosts, roles, trees, forest] = nest_shells(context, mesh, bvh, found);
+  result.forest = std::move(forest);
   if (result.has_closed_shells) result.weights = weigh_triangles(context, found, roles);
   place_open_shells(context, shells, trees, roles, result);
   if (find_inverted_limbs(context, result.view(bvh), shells, roles))

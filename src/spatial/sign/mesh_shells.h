@@ -102,6 +102,19 @@ struct MeshShells {
   }
 };
 
+/// The outcome of steps 3 and 4. Each vector has an entry for each shell.
+struct ShellNesting {
+  std::vector<std::int32_t> hosts;
+  std::vector<ShellRole> roles;
+  /// The trees of the open shells in `forest`.
+  std::vector<std::int32_t> trees;
+  WindingForest forest;
+};
+
+/// `bvh` and `found` are the mesh's. Every shell that looks like a room gets no role.
+ShellNesting nest_shells(Context& context, const Mesh& mesh, const MeshBvh& bvh,
+                         const Shells& found);
+
 /// `bvh` is the mesh's. This waits for the result, because another context may use it next.
 MeshShells prepare_mesh_shells(Context& context, const Mesh& mesh, const MeshBvh& bvh);
 

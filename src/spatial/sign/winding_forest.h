@@ -39,14 +39,14 @@ struct ForestView {
 
  private:
   TRILUME_INLINE float sum_angles(std::uint32_t root, Vec3f point, float far_radii) const {
-    struct Range {
+    struct ChildRange {
       std::uint32_t next;
       std::uint32_t end;
     };
     const detail::IdentityMap shape;
-    Range stack[ForestLinks::most_levels];
+    ChildRange stack[ForestLinks::most_levels];
     int depth = 0;
-    Range range{root, root + 1};
+    ChildRange range{root, root + 1};
     float sum = 0;
     while (true) {
       while (range.next < range.end &&
