@@ -53,7 +53,7 @@ TEST_P(PhotonHints, ChangeNoHit) {
     photons[i].instance = i % 7 == 0 ? near - 1 : near;
   }
   ASSERT_EQ(scene.origin(), Vec3d{});
-  const Hits plain = raycast(context(), scene, Rays{upload(origins), upload(directions)});
+  const Hits plain = raycast(context(), scene, Rays{upload(origins), upload(directions), 0});
 
   const TraversalHints hints(context(), scene, 0);
   Buffer<Photon> flying = upload(photons);
