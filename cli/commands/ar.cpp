@@ -75,7 +75,8 @@ class ArCommand final : public Command {
     const double frame_seconds = files_.output.empty() ? 0.01 : options_.model.soft ? 0.2 : 0.05;
     job.start(frame_seconds * input_.estimate_frames());
     Context& context = job.context();
-    if (options_.calibration) options_.calibration = load_calibration(calibration_, options_.lens);
+    if (options_.calibration)
+      options_.calibration = load_calibration(calibration_, options_.lens, job.memory_limit());
     const std::optional<Mesh> model =
         model_.empty() ? std::nullopt : std::optional(job.load(model_));
     VideoReader video = input_.open(context, /*color=*/!files_.output.empty());

@@ -38,7 +38,8 @@ class FilterCommand final : public Command {
     OutputFile output(output_);
     require_image_format(output, chain_.float32 ? ScalarType::float32 : ScalarType::uint8);
     Context host(
-        ContextOptions{.on_warning = [&](const std::string& message) { job.warn(message); }});
+        ContextOptions{.memory_limit = job.memory_limit(),
+                       .on_warning = [&](const std::string& message) { job.warn(message); }});
     if (kernel_) chain_.kernel = load_kernel(host, *kernel_);
     // A byte of a file is about three values, and a core multiplies 10^10 weights a second.
     job.start(0.3 * static_cast<double>(chain_.weight_count()) * gigabytes_of(inputs));

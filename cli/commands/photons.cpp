@@ -50,7 +50,7 @@ class PhotonsCommand final : public Command {
     });
     request_.files.as_shard = given_.has("shard");
 
-    photon::SceneRun scene(request_);
+    photon::SceneRun scene(request_, job.memory_limit());
     job.start(scene.cpu_seconds());
     const photon::SceneResult result = scene.run(job.context(), [&](std::string_view stage) {
       job.end_stage(stage);

@@ -95,7 +95,7 @@ class RenderCommand final : public Command {
               each ? "--each takes --out-dir and --maps, not the names of outputs"
                    : "give an output, as in -o model.png");
     settle_picture(each || !files_.archive.empty());
-    settle_cameras();
+    settle_cameras(job);
     if (!each) return render_one(job);
     batch_.run(job, [&](const auto&... batch) { return render_each(batch..., request_); });
   }
@@ -132,7 +132,7 @@ class RenderCommand final : public Command {
     if (see_through_ && !given_.has("opacity")) request_.render.opacity = 0.3f;
   }
 
-  void settle_cameras() {
+  void settle_cameras(const Job& job) {
     const int orbits = int{given_.has("views")} + int{orbit_.orbit == Orbit::turntable};
     refuse_if(orbits + int{given_.has("cameras")} > 1,
               "give only one of --views, --turntable and --use-cameras");
@@ -143,7 +143,7 @@ class RenderCommand final : public Command {
     if (!request_.cameras) return;
     for (const char* name : {"size", "fov", "eye", "look_at"})
       refuse_if(given_.has(name), "--use-cameras already sets --size, --fov, --eye and --look-at");
-    request_.cameras = load_cameras(request_.cameras->file);
+    request_.cameras = load_cameras(request_.cameras->file, job.memory_limit());
   }
 
   void render_one(Job& job) const {

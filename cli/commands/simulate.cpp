@@ -42,7 +42,7 @@ class SimulateCommand final : public Command {
 
   void run(Job& job) override {
     settle(job);
-    softbody::SceneFile scene(scene_, overrides_);
+    softbody::SceneFile scene(scene_, overrides_, job.memory_limit());
     job.start(job.chooses_device() ? scene.estimate_seconds(files_) : 0);
     // Until there are frames to keep, Ctrl-C ends the command at once.
     scene.load(job.context());

@@ -29,6 +29,8 @@ class Job {
   std::vector<Flag> common_options();
   /// The flags that set `load_options`.
   std::vector<Flag> mesh_options();
+  /// This is for what is read before there is a context.
+  std::size_t memory_limit() const { return memory_limit_; }
   const MeshLoadOptions& load_options() const { return load_options_; }
 
   /// Calls `work` with a context for one of the library's jobs, which guards its own files and

@@ -69,7 +69,8 @@ def configure(*, threads: int | None = None, memory_limit: int | None = None) ->
     Args:
         threads: CPU threads for each call. The initial 0 means all that the process may use.
         memory_limit: The most bytes held on each device, for each thread that calls at the same
-            time. The initial 0 means the device's memory. What is held already does not count.
+            time. What is read from files on the host counts too, such as a decoded texture. The
+            initial 0 means the device's memory. What is held already does not count.
 
     >>> tl.configure(threads=1)  # in a DataLoader's worker_init_fn, say
     >>> tl.configure(threads=0)

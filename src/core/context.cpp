@@ -1,6 +1,9 @@
 #include "trilume/core/context.h"
 
+#include <algorithm>
+
 #include "core/context_state.h"
+#include "core/cpu/host_limits.h"
 #include "core/cuda/queue.h"
 #include "core/require.h"
 
@@ -32,7 +35,7 @@ detail::ContextState::ContextState(ContextOptions options)
       on_progress(std::move(options.on_progress)) {
   if (device.is_cpu()) {
     require(!options.stream, "context: a stream was given, but the device is the CPU");
-    pool = make_cpu_pool(options.memory_limit);
+    host_pool = pool = make_cpu_pool(options.memory_limit);
     return;
   }
   if (const std::string problem = gpu_problem(device); !problem.empty()) {
@@ -42,6 +45,7 @@ detail::ContextState::ContextState(ContextOptions options)
     if (!options.stream) own_stream = make_cuda_stream(device);
     stream = static_cast<CUstream_st*>(options.stream.value_or(own_stream.get()));
     pool = make_cuda_pool(device, stream, options.memory_limit);
+    host_pool = make_cpu_pool(std::min(options.memory_limit, host_memory_bytes()));
   }
 }
 

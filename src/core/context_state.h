@@ -50,6 +50,8 @@ struct ContextState {
   std::shared_ptr<CUstream_st> own_stream;
   CUstream_st* stream = nullptr;
   std::shared_ptr<MemoryPool> pool;
+  /// This counts what is reserved on the host. On the CPU it is `pool`.
+  std::shared_ptr<MemoryPool> host_pool;
   /// These three are made on first use. The mailbox is pinned memory for a few bytes from the GPU.
   std::shared_ptr<StagingRing> staging;
   std::shared_ptr<std::byte> mailbox;

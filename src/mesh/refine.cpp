@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "core/host_memory.h"
 #include "core/math/vec2.h"
 #include "core/require.h"
 
@@ -42,7 +43,8 @@ class Splitter {
       : positions{to_host(context, mesh.positions)},
         uvs{to_host(context, mesh.uvs)},
         normals{to_host(context, mesh.normals)},
-        longest_(longest) {}
+        longest_(longest),
+        room_(context) {}
 
   /// Whether an edge is split depends on that edge alone, so neighbours agree.
   void add(const Face& face) {
@@ -60,6 +62,8 @@ class Splitter {
     if (side_length(from) <= longest_ || is_too_fine) {
       require(std::ssize(faces) < max_mesh_elements,
               "refine: the mesh would have too many triangles");
+      // Each face brings about half a position, with its entry in a hash table.
+      room_.add(3 * sizeof(Face));
       faces.push_back(face);
       return;
     }
@@ -82,6 +86,7 @@ class Splitter {
 
  private:
   double longest_;
+  GrowingReservation room_;
 };
 
 void extend_to_new_positions(Context& context, const std::vector<Vec2i>& ends, Mesh& mesh) {

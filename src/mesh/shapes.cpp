@@ -6,6 +6,7 @@
 
 #include "trilume/core/matrix.h"
 
+#include "core/host_memory.h"
 #include "core/require.h"
 #include "mesh/triangulate/flat_polygon.h"
 
@@ -17,6 +18,14 @@ constexpr Index max_triangles = 1 << 27;
 struct Builder {
   std::vector<Vec3f> positions;
   std::vector<Vec3i> triangles;
+  Reservation room;
+
+  /// A closed shape has about half as many positions as triangles, and an open strip as many.
+  void reserve(const Context& context, Index triangle_count) {
+    room = HostMemory(context).reserve(triangle_count, sizeof(Vec3i) + sizeof(Vec3f));
+    positions.reserve(triangle_count / 2 + 2);
+    triangles.reserve(triangle_count);
+  }
 
   int add(Vec3d point) {
     positions.push_back(cast<float>(point));
@@ -81,6 +90,7 @@ Mesh revolve_as(Context& context, std::string_view shape, const Outline& given, 
   Outline circle(segments);
   for (int k = 0; k < segments; ++k) circle[k] = on_circle(k, segments);
   Builder mesh;
+  mesh.reserve(context, 2 * std::ssize(profile) * segments);
   std::vector<int> firsts;
   for (const auto& [radius, y] : std::span(profile).first(profile.size() - (is_loop ? 1 : 0))) {
     firsts.push_back(static_cast<int>(mesh.positions.size()));
@@ -118,7 +128,10 @@ Mesh extrude_as(Context& context, std::string_view shape, const Outline& given, 
   const double area = signed_area(polygon);
   if (area < 0) std::ranges::reverse(polygon);
 
+  const Reservation cap_room =
+      HostMemory(context).reserve(polygon.size(), triangulation_bytes_per_corner);
   Builder mesh;
+  mesh.reserve(context, 4 * std::ssize(polygon));
   const int count = static_cast<int>(polygon.size());
   for (const auto& [x, y] : polygon) mesh.add({x, y, -height / 2});
   std::vector<Vec3i> cap(count - 2);
@@ -187,6 +200,8 @@ Mesh make_sphere(Context& context, double radius, int segments, int rings) {
 Mesh make_icosphere(Context& context, double radius, int subdivisions) {
   require_size("icosphere", "radius", radius);
   require_count("icosphere", "subdivisions", subdivisions, 0, 9);
+  // The last level holds the triangles before it, and each corner in float64 too.
+  const Reservation room = HostMemory(context).reserve(Index{20} << 2 * subdivisions, 48);
   std::vector<Vec3d> corners;
   Builder mesh{.triangles = make_icosahedron(corners)};
   for (int level = 0; level < subdivisions; ++level) {

@@ -7,10 +7,11 @@
 
 #include "trilume/core/error.h"
 
-#include "core/cpu/host_limits.h"
 #include "core/function_ref.h"
+#include "core/host_memory.h"
 #include "core/require.h"
 #include "core/text.h"
+#include "core/warning_list.h"
 #include "io/mesh/asset_finder.h"
 #include "pipeline/manifest.h"
 
@@ -38,6 +39,10 @@ std::string error_of(const BatchItem& model, FunctionRef<void()> step) {
     throw;
   } catch (const FileError& error) {
     return error.what();
+  } catch (const OutOfMemory& error) {
+    const std::string_view message = error.what();
+    const bool names_model = message.starts_with(printable(model.input.native()) + ':');
+    return names_model ? error.what() : at_line(model.input, 0, message);
   } catch (const std::bad_alloc&) {
     return FileError(model.input, "out of memory on the host").what();
   } catch (const std::exception& error) {
@@ -68,6 +73,7 @@ class BatchRunner {
 
   void finish() {
     while (!unrecorded_.empty()) record_oldest();
+    std::exchange(warnings_, {}).give(run_.context());
   }
 
   Index failed() const { return failed_; }
@@ -91,11 +97,11 @@ class BatchRunner {
 
   void start(LoadedMesh& loaded, Unrecorded& next) {
     const std::string name = printable(next.model->input.native()) + ':';
-    const CallbackFilter named(run_.context().state().on_warning, [&](const WarningCallback& warn,
-                                                                      const std::string& text) {
-      next.warnings.push_back(text.starts_with(name) ? text : name + ' ' + text);
-      if (warn) warn(next.warnings.back());
-    });
+    const CallbackFilter named(
+        run_.context().state().on_warning, [&](const WarningCallback&, const std::string& text) {
+          next.warnings.push_back(text.starts_with(name) ? text : name + ' ' + text);
+          warnings_.add(next.warnings.back());
+        });
     for (const std::string& warning : loaded.warnings) run_.context().warn(warning);
     if (loaded.error) std::rethrow_exception(loaded.error);
     const fs::path path = out_dir_ / next.model->output;
@@ -157,18 +163,21 @@ class BatchRunner {
         throw FileError(path, "cannot rename this stale output: " + system_cause());
       stale = fmt::format("{}.stale-{}", path.native(), number);
     }
-    run_.context().warn(failed.warnings.emplace_back(
-        fmt::format("{}: its earlier output is now {}", printable(failed.model->input.native()),
-                    printable(stale.native()))));
+    warnings_.add(failed.warnings.emplace_back(fmt::format("{}: its earlier output is now {}",
+                                                           printable(failed.model->input.native()),
+                                                           printable(stale.native()))));
   }
 
   JobRun& run_;
   const BatchWork& work_;
   const fs::path& out_dir_;
   Manifest& manifest_;
-  const std::size_t most_bytes_ = std::min(host_memory_bytes() / 8, std::size_t{4} << 30);
+  const std::size_t most_bytes_ =
+      std::min(HostMemory(run_.host()).limit() / 8, std::size_t{4} << 30);
   std::deque<Unrecorded> unrecorded_;
   Index failed_ = 0;
+  /// Each cause gives one warning at the end. The manifest has each model's own.
+  WarningList warnings_;
 };
 
 }  // namespace

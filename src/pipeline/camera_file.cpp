@@ -11,6 +11,7 @@
 #include "core/text.h"
 #include "io/file/input_file.h"
 #include "io/text/nesting.h"
+#include "io/text/whole_text.h"
 #include "pipeline/settings.h"
 #include "pipeline/view_writer.h"
 #include "render/camera/frame.h"
@@ -23,10 +24,11 @@ constexpr int cameras_version = 1;
 /// An object that keeps its order is searched key by key, which is slow for a file with many.
 using CameraJson = nlohmann::json;
 
+const CameraJson no_field;
+
 /// Gives null for a key that is missing.
 const CameraJson& field(const CameraJson& object, const char* key) {
-  static const CameraJson none;
-  return object.contains(key) ? object[key] : none;
+  return object.contains(key) ? object[key] : no_field;
 }
 
 template <std::size_t side>
@@ -171,9 +173,10 @@ void save_cameras(const CameraSet& set, const std::filesystem::path& path) {
   file.commit();
 }
 
-CameraSet load_cameras(const std::filesystem::path& path) {
+CameraSet load_cameras(const std::filesystem::path& path, std::size_t memory_limit) {
   const InputFile file = open_text(path);
-  const std::string text = file.read_up_to(0, file.size());
+  const WholeText whole(HostMemory(memory_limit), file, {.per_word = 64, .per_container = 64});
+  const std::string& text = whole.text;
   require_shallow_json(file.name(), text);
   try {
     const CameraJson root = CameraJson::parse(text);

@@ -22,7 +22,7 @@ Matrix4 whole_transform(const ConvertJob& job) {
 void validate_job(const ConvertJob& job) {
   require(job.save.format != MeshFormat::gltf,
           "convert: `format`: glTF can be read, but not written");
-  // Moving an empty mesh refuses a bad matrix before the long read.
+  // Moving an empty mesh refuses a bad matrix before the long read, and gives no warning.
   Context host;
   Mesh nothing;
   transform(host, whole_transform(job), nothing);

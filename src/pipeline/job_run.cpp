@@ -4,7 +4,9 @@
 
 #include "trilume/mesh/transform.h"
 
+#include "core/host_memory.h"
 #include "core/require.h"
+#include "core/warning_gatherer.h"
 #include "io/file/temporary_name.h"
 
 namespace trilume {
@@ -31,7 +33,7 @@ OutputFile& JobRun::open_output(const fs::path& path) {
 
 void JobRun::start(double seconds_per_gigabyte, double other_seconds) {
   context_ = &where_.start(seconds_per_gigabyte * gigabytes_of(inputs_) + other_seconds);
-  host_ = std::make_unique<Context>(ContextOptions{.threads = context_->threads()});
+  host_ = std::make_unique<Context>(make_host_context(*context_, context_->threads()));
 }
 
 void JobRun::end_stage(std::string_view name) const {
@@ -54,11 +56,13 @@ const Scene& JobRun::scene_of(const SceneSource& source,
     return *source.scene;
   }
   std::vector<std::shared_ptr<const Mesh>> meshes;
-  for (const fs::path& path : source.files) {
-    Mesh mesh = load(path, source.load);
-    prepare(path, mesh);
-    meshes.push_back(std::make_shared<Mesh>(std::move(mesh)));
-  }
+  gather_warnings(context(), [&] {
+    for (const fs::path& path : source.files) {
+      Mesh mesh = load(path, source.load);
+      prepare(path, mesh);
+      meshes.push_back(std::make_shared<Mesh>(std::move(mesh)));
+    }
+  });
   const Scene& scene = scene_.emplace(context(), std::move(meshes));
   end_stage("build");
   return scene;

@@ -9,6 +9,7 @@
 #include "trilume/mesh/measure.h"
 #include "trilume/mesh/transform.h"
 
+#include "core/host_memory.h"
 #include "core/require.h"
 #include "core/text.h"
 #include "pipeline/batch.h"
@@ -141,7 +142,8 @@ void archive_cameras(JobRun& run, const CameraSet& views, const RenderJob& job,
 
 void archive_views(JobRun& run, const RenderJob& job, const ViewRange& range,
                    const Rendering& rendering, NpzArchive& archive) {
-  constexpr std::size_t most_waiting_bytes = 512 << 20;
+  const std::size_t most_waiting_bytes =
+      std::min<std::size_t>(512 << 20, HostMemory(run.host()).limit() / 16);
   if (archive.waiting_bytes() > most_waiting_bytes) archive.compress();
   for_each_map(rendering, [&]<class T>(ViewMap map, const Image<T>& image) {
     if (std::ranges::count(job.maps, map) == 0) return;

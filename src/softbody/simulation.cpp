@@ -42,7 +42,7 @@ Simulation::Simulation(Context& context, World world) {
   for (int body = 0; body < std::ssize(world.bodies); ++body)
     validate(context, *world.bodies[body].mesh, describe_body(world, body));
   state_ = std::make_unique<State>(State{.world = std::move(world), .device = context.device()});
-  set_up(context, *state_);
+  state_->warnings.during(context, [&] { set_up(context, *state_); });
 }
 
 Simulation::Simulation(Simulation&& other) noexcept = default;
@@ -54,7 +54,7 @@ void Simulation::advance_to(Context& context, double time) {
   require(std::isfinite(time) && time >= state_->time,
           "advance_to: time must be finite and no earlier than the present {:g}, not {:g}",
           state_->time, time);
-  advance(context, *state_, time);
+  state_->warnings.during(context, [&] { advance(context, *state_, time); });
 }
 
 const World& Simulation::world() const { return state_->world; }

@@ -8,6 +8,7 @@
 #include "trilume/softbody/simulation.h"
 #include "trilume/spatial/scene.h"
 
+#include "core/warning_gatherer.h"
 #include "softbody/solver/boundary_conditions.h"
 #include "softbody/solver/pin_track.h"
 #include "softbody/solver/statistics_kernels.h"
@@ -124,6 +125,7 @@ struct State {
   double first_step = 0;
   /// The message that says why the run cannot go on. It is empty until the run diverges.
   std::string divergence;
+  WarningGatherer warnings;
 
   std::vector<BodyState> bodies;
   Buffer<Rest> rest;

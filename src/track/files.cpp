@@ -46,13 +46,14 @@ std::vector<Vec2f> load_track_points(Context& context, const std::filesystem::pa
 Image<std::uint8_t> load_track_mask(const Context& context, const std::filesystem::path& path,
                                     int width, int height) {
   const InputFile file(path);
-  const DecodedImage decoded = decode_any_pixels(file, {}, [](const std::string&) {});
+  const DecodedImage decoded =
+      decode_any_pixels(HostMemory(context), file, {}, [](const std::string&) {});
   if (decoded.width != width || decoded.height != height) {
     throw ParseError(file.name(), 0,
                      fmt::format("the mask is {}x{}, but the frames are {}x{}", decoded.width,
                                  decoded.height, width, height));
   }
-  Context host({.threads = 1});
+  Context host = make_host_context(context);
   Image<std::uint8_t> mask(host, width, height, 1);
   const std::span<std::uint8_t> marks(mask.values().data(), mask.values().size());
   const int channels = decoded.channels;

@@ -95,6 +95,8 @@ void DecoderLog::read_problem(const FfmpegMessage& message) {
   // This is about the raw frames' own timestamps, which start again whenever the format changes.
   if (has_any(text, {"increasing dts to muxer"})) return;
   if (message.is_error) keep_first(failure, text);
+  if (message.is_error && has_any(text, {"exceeds specified max pixel count"}))
+    has_refused_size = true;
   const auto from_any = [&](std::initializer_list<std::string_view> parts) {
     std::size_t first = text.size();
     for (const std::string_view part : parts) first = std::min(first, text.find(part));
@@ -118,6 +120,7 @@ void DecoderLog::read_problem(const FfmpegMessage& message) {
 }
 
 void DecoderLog::read_frame(std::string_view text) {
+  has_refused_size = false;
   const std::string_view format = word_after(text, " fmt:");
   std::string_view ticks = word_after(text, " pts:");
   const double time = take_number(ticks) / (1 / tick_);

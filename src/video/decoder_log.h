@@ -43,6 +43,8 @@ class DecoderLog {
   /// Everything but the size and `sound_file` is filled in.
   VideoInfo info;
   bool is_hdr = false;
+  /// Whether ffmpeg has passed over a picture of more than `-max_pixels` since its last frame.
+  bool has_refused_size = false;
   /// The first message that bytes are missing. It comes ahead of the frames, which may all be
   /// whole.
   std::string missing_bytes;

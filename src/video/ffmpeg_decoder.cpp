@@ -12,7 +12,9 @@
 namespace trilume::video {
 namespace {
 
-std::vector<std::string> decoder_arguments(bool from_pipe, int threads) {
+std::vector<std::string> decoder_arguments(bool from_pipe, int threads, std::size_t memory_limit) {
+  // ffmpeg holds several frames, and has made one before it describes any.
+  const std::size_t most_pixels = std::min<std::size_t>(memory_limit / 4, INT32_MAX);
   constexpr int most_threads = 16;
   // The log must describe the bytes that are written, but ffmpeg converts every frame to the first
   // one's format, and from 7.1 on to its matrix and range. So a change of format is left to a
@@ -25,8 +27,8 @@ std::vector<std::string> decoder_arguments(bool from_pipe, int threads) {
       raw_formats);
   return {"-loglevel", "repeat+level+info", "-protocol_whitelist", from_pipe ? "pipe" : "file",
           // Without this, ffmpeg would count some files' times from their first picture.
-          "-copyts", "-threads", std::to_string(std::min(threads, most_threads)), "-i",
-          from_pipe ? "pipe:0" : ffmpeg_file(3),
+          "-copyts", "-threads", std::to_string(std::min(threads, most_threads)), "-max_pixels",
+          std::to_string(most_pixels), "-i", from_pipe ? "pipe:0" : ffmpeg_file(3),
           // This takes the first video stream that is not a cover picture.
           "-map", "0:V:0", "-map_metadata", "-1", "-map_chapters", "-1", "-vf", filters,
           "-noautoscale", "-fps_mode", "passthrough", "-threads", "1", "-f", "rawvideo", "pipe:1"};
@@ -38,7 +40,8 @@ class FfmpegDecoder final : public FrameDecoder {
       : stream_(std::move(stream)),
         setting_(setting),
         feed_(stream_.is_pipe() ? open_socket() : Channel{FileDescriptor(), FileDescriptor()}),
-        ffmpeg_(program_, decoder_arguments(stream_.is_pipe(), setting.threads),
+        ffmpeg_(program_,
+                decoder_arguments(stream_.is_pipe(), setting.threads, setting.memory.limit()),
                 {feed_.theirs.get(), pixels_.theirs.get(), messages_.theirs.get(),
                  stream_.is_pipe() ? -1 : stream_.descriptor()}) {
     for (Channel* channel : {&feed_, &pixels_, &messages_}) channel->theirs = FileDescriptor();
@@ -55,7 +58,7 @@ class FfmpegDecoder final : public FrameDecoder {
     if (index_ == 0) start(logged);
     check(logged);
     frame.layout = logged.layout;
-    for (std::span<char> room = frame.reserve_bytes(); !room.empty();) {
+    for (std::span<char> room = frame.reserve_bytes(setting_.memory); !room.empty();) {
       if (!pixels_.ours.is_open()) fail_within_frame();
       room = room.subspan(exchange(room));
     }
@@ -137,6 +140,11 @@ class FfmpegDecoder final : public FrameDecoder {
 
   void finish() {
     const bool succeeded = ffmpeg_.wait();
+    if (log_.has_refused_size) {
+      throw OutOfMemory(
+          fmt::format("out of memory on cpu: its frames are too large to decode (the limit is {})",
+                      describe_bytes(setting_.memory.limit())));
+    }
     const std::string said = log_.failure.empty() ? "it gave no reason" : log_.failure;
     if (said.starts_with("Unrecognized option")) fail("this needs ffmpeg 5.1 or later");
     if (said.find("matches no streams") != std::string::npos) fail("it has no video");

@@ -6,6 +6,7 @@
 
 #include "trilume/video/video_reader.h"
 
+#include "core/host_memory.h"
 #include "video/byte_stream.h"
 #include "video/frame_layout.h"
 
@@ -19,12 +20,21 @@ struct RawFrame {
   double progress = 0;
   /// The file that it is from, as messages give it.
   std::filesystem::path name;
+  Reservation room;
   std::unique_ptr<unsigned char[]> bytes;
   Index capacity = 0;
 
+  void free_bytes() {
+    bytes.reset();
+    room = {};
+    capacity = 0;
+  }
+
   /// Returns memory for the layout's bytes, and reuses the frame's own if that is large enough.
-  std::span<char> reserve_bytes() {
+  std::span<char> reserve_bytes(const HostMemory& memory) {
     if (capacity < layout.bytes()) {
+      free_bytes();
+      room = memory.reserve(layout.bytes());
       bytes = std::make_unique_for_overwrite<unsigned char[]>(layout.bytes());
       capacity = layout.bytes();
     }
@@ -36,6 +46,7 @@ struct RawFrame {
 struct DecoderSetting {
   VideoOptions options;
   int threads;
+  HostMemory memory;
   const StopSignal& stop;
   WarningCallback warn;
 };
@@ -44,7 +55,7 @@ class FrameDecoder {
  public:
   virtual ~FrameDecoder() = default;
 
-  /// Returns false at the end. Throws FileError and Cancelled.
+  /// Returns false at the end. Throws FileError, OutOfMemory and Cancelled.
   virtual bool read(RawFrame& frame) = 0;
 
   /// Everything but the size is filled in once a frame has been read.
@@ -69,7 +80,7 @@ bool is_playlist(ByteStream& stream);
 
 constexpr std::string_view y4m_magic = "YUV4MPEG2 ";
 
-std::unique_ptr<FrameDecoder> open_y4m(ByteStream stream);
+std::unique_ptr<FrameDecoder> open_y4m(ByteStream stream, const DecoderSetting& setting);
 std::unique_ptr<FrameDecoder> open_with_ffmpeg(ByteStream stream, const DecoderSetting& setting);
 std::unique_ptr<FrameDecoder> open_pictures(std::vector<std::filesystem::path> paths,
                                             const DecoderSetting& setting);

@@ -15,6 +15,7 @@ void take_picture(DecodedImage picture, RawFrame& frame) {
   frame.layout = {picture.width, picture.height, picture.channels, picture.view().type,
                   picture.has_alpha};
   frame.bytes = std::move(picture.bytes);
+  frame.room = std::move(picture.room);
   frame.capacity = frame.layout.bytes();
 }
 
@@ -30,8 +31,10 @@ class PictureDecoder final : public FrameDecoder {
       : paths_(std::move(paths)), setting_(setting) {}
 
   bool read(RawFrame& frame) override {
+    frame.free_bytes();
     while (std::ssize(started_) < at_once_ && index_ + std::ssize(started_) < std::ssize(paths_))
-      started_.push_back(std::async(std::launch::async, decode, paths_[index_ + started_.size()]));
+      started_.push_back(std::async(std::launch::async, decode, setting_.memory,
+                                    paths_[index_ + started_.size()]));
     if (started_.empty()) return false;
     Decoded decoded = started_.front().get();
     started_.pop_front();
@@ -40,7 +43,9 @@ class PictureDecoder final : public FrameDecoder {
     take_picture(std::move(decoded.picture), frame);
     frame.name = paths_[index_];
     place_in_list(index_++, std::ssize(paths_), info, frame);
-    constexpr Index most_bytes = 512 << 20;
+    // A picture can take several times its own size to decode.
+    const auto most_bytes =
+        static_cast<Index>(std::min<std::size_t>(512 << 20, setting_.memory.limit() / 16));
     at_once_ = std::clamp<Index>(most_bytes / frame.capacity, 1, std::min(setting_.threads, 32));
     return true;
   }
@@ -51,9 +56,9 @@ class PictureDecoder final : public FrameDecoder {
     std::string warning;
   };
 
-  static Decoded decode(const fs::path& path) {
+  static Decoded decode(const HostMemory& memory, const fs::path& path) {
     Decoded decoded;
-    decoded.picture = decode_any_pixels(InputFile(path), {},
+    decoded.picture = decode_any_pixels(memory, InputFile(path), {},
                                         [&](const std::string& text) { decoded.warning = text; });
     return decoded;
   }
@@ -69,17 +74,21 @@ class PictureDecoder final : public FrameDecoder {
 class StackDecoder final : public FrameDecoder {
  public:
   StackDecoder(InputFile file, const DecoderSetting& setting)
-      : file_(std::move(file)), images_(file_, NpyImages::Holds::one_or_stack, setting.warn) {}
+      : memory_(setting.memory),
+        file_(std::move(file)),
+        images_(file_, NpyImages::Holds::one_or_stack, setting.warn) {}
 
   bool read(RawFrame& frame) override {
     if (index_ == images_.count()) return false;
-    take_picture(images_.read(index_), frame);
+    frame.free_bytes();
+    take_picture(images_.read(memory_, index_), frame);
     frame.name = file_.name();
     place_in_list(index_++, images_.count(), info, frame);
     return true;
   }
 
  private:
+  HostMemory memory_;
   InputFile file_;
   NpyImages images_;
   Index index_ = 0;
@@ -95,9 +104,8 @@ std::unique_ptr<FrameDecoder> open_pictures(std::vector<fs::path> paths,
 std::unique_ptr<FrameDecoder> open_stack(const fs::path& path, ByteStream stream,
                                          const DecoderSetting& setting) {
   if (!stream.is_pipe()) return std::make_unique<StackDecoder>(InputFile(path), setting);
-  std::string bytes;
-  for (std::string more; !(more = stream.read_some()).empty();) bytes += more;
-  return std::make_unique<StackDecoder>(InputFile(stream.name(), std::move(bytes)), setting);
+  return std::make_unique<StackDecoder>(
+      InputFile::spooled(stream.name(), [&] { return stream.read_some(); }), setting);
 }
 
 }  // namespace trilume::video

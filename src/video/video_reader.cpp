@@ -32,7 +32,7 @@ std::unique_ptr<FrameDecoder> open_decoder(const std::vector<fs::path>& files,
   ByteStream stream(path, setting.stop);
   const std::string_view start = stream.peek(stream.is_pipe() ? y4m_magic.size() : 4096);
   if (start.empty()) throw ParseError(stream.name(), 0, "the file is empty");
-  if (start.starts_with(y4m_magic)) return open_y4m(std::move(stream));
+  if (start.starts_with(y4m_magic)) return open_y4m(std::move(stream), setting);
   if (start.starts_with(npy_magic)) return open_stack(path, std::move(stream), setting);
   const std::string extension = lower_case(path.extension().native());
   const bool is_animated =
@@ -65,10 +65,10 @@ class FrameQueue {
   /// The files must outlive the queue.
   FrameQueue(const Context& context, const std::vector<fs::path>& files,
              const VideoOptions& options) {
-    DecoderSetting setting{options, context.threads(), stop_,
+    DecoderSetting setting{options, context.threads(), HostMemory(context), stop_,
                            [this](const std::string& text) { warnings_.push_back(text); }};
-    thread_ = std::thread(&FrameQueue::produce, this, context.device(), std::cref(files),
-                          std::move(setting));
+    if (!context.device().is_cpu()) uploader_ = make_worker_context(context, context.threads());
+    thread_ = std::thread(&FrameQueue::produce, this, std::cref(files), std::move(setting));
   }
   FrameQueue(const FrameQueue&) = delete;
   FrameQueue& operator=(const FrameQueue&) = delete;
@@ -112,20 +112,18 @@ class FrameQueue {
          entry.uploaded.view());
   }
 
-  void produce(Device device, const std::vector<fs::path>& files, const DecoderSetting& setting) {
+  void produce(const std::vector<fs::path>& files, const DecoderSetting& setting) {
     std::unique_ptr<FrameDecoder> decoder;
-    // Uploads have a context of their own, so that their stream runs beside the consumer's.
-    std::optional<Context> uploader;
     for (bool is_end = false; !is_end;) {
       Entry entry;
       if (!wait_for_spare(entry)) return;
       try {
         const bool is_first = !decoder;
         if (is_first) decoder = open_decoder(files, setting);
-        if (is_first && !device.is_cpu()) uploader.emplace(ContextOptions{device, setting.threads});
         entry.is_end = !decoder->read(entry.raw);
         if (is_first) entry.info = decoder->info;
-        if (uploader && !entry.is_end) upload(*uploader, setting.options.color, entry);
+        if (is_first && !entry.is_end) shorten_for(entry.raw, setting.memory);
+        if (uploader_ && !entry.is_end) upload(*uploader_, setting.options.color, entry);
       } catch (...) {
         entry.is_end = true;
         entry.failure = std::current_exception();
@@ -138,6 +136,12 @@ class FrameQueue {
     }
   }
 
+  /// Reads less far ahead, so that the frames that wait take a small part of the memory limit.
+  void shorten_for(const RawFrame& first, const HostMemory& memory) {
+    const std::scoped_lock lock(mutex_);
+    spare_.resize(std::min<std::size_t>(spare_.size(), memory.limit() / 16 / first.capacity));
+  }
+
   /// Returns false when the queue is closing.
   bool wait_for_spare(Entry& entry) {
     std::unique_lock lock(mutex_);
@@ -148,6 +152,8 @@ class FrameQueue {
     return true;
   }
 
+  /// Uploads have a context of their own, so that their stream runs beside the consumer's.
+  std::optional<Context> uploader_;
   StopSignal stop_;
   std::mutex mutex_;
   std::condition_variable changed_;
@@ -171,8 +177,7 @@ class VideoReader::State {
         options_(options),
         queue_(std::make_unique<FrameQueue>(context, files, options)) {
     advance(context);
-    if (entry_->is_end)
-      throw ParseError(files[0] == "-" ? "standard input" : files[0], 0, "it has no frames");
+    if (entry_->is_end) throw ParseError(name(), 0, "it has no frames");
     info = entry_->info;
     info.width = entry_->raw.layout.width;
     info.height = entry_->raw.layout.height;
@@ -213,6 +218,8 @@ class VideoReader::State {
   VideoInfo info;
 
  private:
+  fs::path name() const { return files[0] == "-" ? "standard input" : files[0]; }
+
   void advance(Context& context) {
     if (entry_ && !entry_->is_end) {
       context.synchronize();
@@ -226,7 +233,7 @@ class VideoReader::State {
       ++warnings_given_;
       context.warn(text);
     }
-    if (entry_->failure) std::rethrow_exception(entry_->failure);
+    if (entry_->failure) on_behalf_of(name(), [&] { std::rethrow_exception(entry_->failure); });
     if (entry_->is_end) context.report_progress("reading frames", 1);
   }
 

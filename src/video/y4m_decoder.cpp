@@ -24,7 +24,8 @@ int to_count(std::string_view text) {
 
 class Y4mDecoder final : public FrameDecoder {
  public:
-  explicit Y4mDecoder(ByteStream stream) : stream_(std::move(stream)) {
+  Y4mDecoder(ByteStream stream, HostMemory memory)
+      : stream_(std::move(stream)), memory_(std::move(memory)) {
     read_sampling("420");
     const std::string header = read_line("the header");
     for (std::string_view tags = std::string_view(header).substr(y4m_magic.size() - 1);
@@ -47,7 +48,7 @@ class Y4mDecoder final : public FrameDecoder {
                       index_));
     read_line(fmt::format("frame {}", index_));
     frame.layout = layout_;
-    const std::span<char> bytes = frame.reserve_bytes();
+    const std::span<char> bytes = frame.reserve_bytes(memory_);
     const std::size_t count = stream_.read(bytes);
     if (count < bytes.size())
       fail(fmt::format("the video is cut short: frame {} has {} of its {} bytes", index_, count,
@@ -117,14 +118,15 @@ class Y4mDecoder final : public FrameDecoder {
   }
 
   ByteStream stream_;
+  HostMemory memory_;
   FrameLayout layout_;
   Index index_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<FrameDecoder> open_y4m(ByteStream stream) {
-  return std::make_unique<Y4mDecoder>(std::move(stream));
+std::unique_ptr<FrameDecoder> open_y4m(ByteStream stream, const DecoderSetting& setting) {
+  return std::make_unique<Y4mDecoder>(std::move(stream), setting.memory);
 }
 
 }  // namespace trilume::video

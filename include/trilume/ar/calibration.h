@@ -54,6 +54,8 @@ void validate(const Calibration& calibration);
 /// Four coefficients fit both models, so `lens` is needed unless the file names its model. Throws
 /// FileError, or ParseError, as for a `lens` that contradicts the file, a misspelt key, or
 /// distortion of any other model.
-Calibration load_calibration(const std::filesystem::path& path, std::optional<LensModel> lens = {});
+/// `memory_limit` bounds the reading, as a context's would.
+Calibration load_calibration(const std::filesystem::path& path, std::optional<LensModel> lens = {},
+                             std::size_t memory_limit = 0);
 
 }  // namespace trilume::ar

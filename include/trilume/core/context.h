@@ -30,7 +30,9 @@ struct ContextOptions {
   Device device;
   /// CPU threads for kernels and for reading files; 0 means `available_threads()`.
   int threads = 0;
-  /// The most bytes that this context's buffers may hold at once; 0 means the device's memory.
+  /// The most bytes that this context may hold at once, in its buffers and in what it reads from
+  /// files on the host. With a GPU, the device and the host may each hold this much. 0 means the
+  /// memory that each has.
   std::size_t memory_limit = 0;
   /// A `cudaStream_t` to queue work on, which must outlive the context. Without one the context
   /// makes its own.

@@ -51,8 +51,9 @@ struct SceneResult : FileResult {
 class SceneRun {
  public:
   /// Checks the outputs' names and parses the scene file, but loads none of the files that it
-  /// names. Throws FileError and ArgumentError.
-  explicit SceneRun(SceneJob job);
+  /// names. `memory_limit` bounds the parsing, as a context's would. Throws FileError and
+  /// ArgumentError.
+  explicit SceneRun(SceneJob job, std::size_t memory_limit = 0);
   SceneRun(SceneRun&& other) noexcept;
   SceneRun& operator=(SceneRun&& other) noexcept;
   ~SceneRun();

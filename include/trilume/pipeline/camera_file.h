@@ -20,7 +20,8 @@ struct CameraSet {
 void validate(const CameraSet& set);
 
 /// Reads a JSON camera file. Throws FileError.
-CameraSet load_cameras(const std::filesystem::path& path);
+/// `memory_limit` bounds the reading, as a context's would.
+CameraSet load_cameras(const std::filesystem::path& path, std::size_t memory_limit = 0);
 /// Writes a JSON camera file, whose name must end in ".json". Throws FileError.
 void save_cameras(const CameraSet& set, const std::filesystem::path& path);
 

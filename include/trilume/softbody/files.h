@@ -93,8 +93,10 @@ Simulation simulate(Context& context, const std::filesystem::path& scene,
 /// the file says as well as the result. The file itself is read only once, so it may be a pipe.
 class SceneFile {
  public:
-  /// Reads the file, but not yet its meshes. Throws FileError.
-  explicit SceneFile(const std::filesystem::path& path, const Overrides& overrides = {});
+  /// Reads the file, but not yet its meshes. `memory_limit` bounds that and `estimate_seconds`, as
+  /// a context's would. Throws FileError.
+  explicit SceneFile(const std::filesystem::path& path, const Overrides& overrides = {},
+                     std::size_t memory_limit = 0);
 
   /// Returns roughly how many seconds the run would take on one core. It reads the meshes if they
   /// are small, and is infinite if they are not. It is 0 for a scene that `load` would refuse.
@@ -110,6 +112,7 @@ class SceneFile {
  private:
   std::shared_ptr<const TomlValue> root_;
   Overrides overrides_;
+  std::size_t memory_limit_;
   std::optional<WorldFile> loaded_;
 };
 

@@ -3,6 +3,7 @@
 #include "trilume/pipeline/options.h"
 
 #include "bindings/given_rays.h"
+#include "support/runtime.h"
 
 namespace trilume::python {
 namespace {
@@ -20,7 +21,8 @@ RenderJob read_render_job(Options& options) {
   auto job = read_keywords<RenderJob>(
       options, {}, [](nb::handle value, const Argument& argument, CameraSet& set) {
         if (nb::isinstance<nb::str>(value) || nb::hasattr(value, "__fspath__")) {
-          set = load_cameras(value_of<FilePath>(value, argument));
+          set = load_cameras(value_of<FilePath>(value, argument),
+                             Runtime::get().settings().memory_limit);
         } else {
           read_camera_set(value, argument, set);
         }
@@ -128,7 +130,8 @@ Record describe_mesh(const MeshHandle& handle) {
 }
 
 PackageObject<"CameraSet"> load_camera_file(const nb::kwargs& values) {
-  const CameraSet set = load_cameras(Options("load_cameras", values).get<FilePath>("path"));
+  const CameraSet set = load_cameras(Options("load_cameras", values).get<FilePath>("path"),
+                                     Runtime::get().settings().memory_limit);
   return construct<"CameraSet">(to_python(set.cameras), set.normalization);
 }
 

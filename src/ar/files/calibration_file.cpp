@@ -35,7 +35,8 @@ std::string model_name_in(const CalibrationKey& key) {
 
 class CalibrationFile {
  public:
-  explicit CalibrationFile(const std::filesystem::path& path) : keys_(path) {}
+  CalibrationFile(const HostMemory& memory, const std::filesystem::path& path)
+      : keys_(memory, path) {}
 
   Calibration read(std::optional<LensModel> given) {
     read_model();
@@ -323,8 +324,9 @@ class CalibrationFile {
 
 }  // namespace
 
-Calibration load_calibration(const std::filesystem::path& path, std::optional<LensModel> lens) {
-  return CalibrationFile(path).read(lens);
+Calibration load_calibration(const std::filesystem::path& path, std::optional<LensModel> lens,
+                             std::size_t memory_limit) {
+  return CalibrationFile(HostMemory(memory_limit), path).read(lens);
 }
 
 }  // namespace trilume::ar

@@ -22,40 +22,39 @@ struct KnownKey {
 };
 
 /// Returns the known keys by their plain forms.
-const std::map<std::string, KnownKey>& known_keys() {
-  static const auto keys = [] {
-    std::map<std::string, KnownKey> known;
-    const auto add = [&](KeyRole role, std::string_view names) {
-      while (!names.empty()) {
-        const std::string_view name = take_word(names);
-        known[plain_key(name)] = {role, name};
-      }
-    };
-    add(KeyRole::matrix, "camera_matrix K mtx intrinsic_matrix intrinsics intrinsic");
-    add(KeyRole::fx, "fx fl_x");
-    add(KeyRole::fy, "fy fl_y");
-    add(KeyRole::cx, "cx ppx");
-    add(KeyRole::cy, "cy ppy");
-    add(KeyRole::skew, "skew");
-    add(KeyRole::focal_lengths, "focal_length");
-    add(KeyRole::principal_point, "principal_point");
-    add(KeyRole::params, "params");
-    add(KeyRole::coefficients,
-        "distortion_coefficients distortion_coeffs dist_coeffs dist_coeff dist_coefs dist_coef "
-        "dist_coefficients distortion_parameters distortion_params distortion dist D");
-    add(KeyRole::radial, "radial_distortion radial");
-    add(KeyRole::tangential, "tangential_distortion tangential");
-    for (const std::string_view name : term_names) add(KeyRole::term, name);
-    add(KeyRole::distortion_model, "distortion_model distortion_type dist_model");
-    add(KeyRole::camera_model, "camera_model model lens_model lens projection");
-    add(KeyRole::fisheye_switch, "fisheye_model fisheye is_fisheye use_fisheye");
-    add(KeyRole::width, "image_width img_width frame_width width");
-    add(KeyRole::height, "image_height img_height frame_height height");
-    add(KeyRole::size, "image_size img_size camera_resolution resolution");
-    return known;
-  }();
-  return keys;
+std::map<std::string, KnownKey> list_known_keys() {
+  std::map<std::string, KnownKey> known;
+  const auto add = [&](KeyRole role, std::string_view names) {
+    while (!names.empty()) {
+      const std::string_view name = take_word(names);
+      known[plain_key(name)] = {role, name};
+    }
+  };
+  add(KeyRole::matrix, "camera_matrix K mtx intrinsic_matrix intrinsics intrinsic");
+  add(KeyRole::fx, "fx fl_x");
+  add(KeyRole::fy, "fy fl_y");
+  add(KeyRole::cx, "cx ppx");
+  add(KeyRole::cy, "cy ppy");
+  add(KeyRole::skew, "skew");
+  add(KeyRole::focal_lengths, "focal_length");
+  add(KeyRole::principal_point, "principal_point");
+  add(KeyRole::params, "params");
+  add(KeyRole::coefficients,
+      "distortion_coefficients distortion_coeffs dist_coeffs dist_coeff dist_coefs dist_coef "
+      "dist_coefficients distortion_parameters distortion_params distortion dist D");
+  add(KeyRole::radial, "radial_distortion radial");
+  add(KeyRole::tangential, "tangential_distortion tangential");
+  for (const std::string_view name : term_names) add(KeyRole::term, name);
+  add(KeyRole::distortion_model, "distortion_model distortion_type dist_model");
+  add(KeyRole::camera_model, "camera_model model lens_model lens projection");
+  add(KeyRole::fisheye_switch, "fisheye_model fisheye is_fisheye use_fisheye");
+  add(KeyRole::width, "image_width img_width frame_width width");
+  add(KeyRole::height, "image_height img_height frame_height height");
+  add(KeyRole::size, "image_size img_size camera_resolution resolution");
+  return known;
 }
+
+const std::map<std::string, KnownKey> known_keys = list_known_keys();
 
 bool is_distortion(KeyRole role) { return role >= KeyRole::coefficients && role <= KeyRole::term; }
 bool is_size(KeyRole role) { return role >= KeyRole::width; }
@@ -78,8 +77,8 @@ KeyRole role_of(const CalibrationKey& entry, const CalibrationKey& parent, bool 
   }
   if (is_nerfstudio && (key == "w" || key == "h"))
     return key == "w" ? KeyRole::width : KeyRole::height;
-  const auto known = known_keys().find(key);
-  if (known == known_keys().end())
+  const auto known = known_keys.find(key);
+  if (known == known_keys.end())
     return key.ends_with("model") || key.ends_with("type") ? KeyRole::camera_model : KeyRole::none;
   const KeyRole role = known->second.role;
   // A stereo pair's K1 and P2 are matrices, and a single word under "radial" is a switch.
@@ -98,16 +97,16 @@ bool gives_intrinsics(const CalibrationKey& entry) {
 bool is_of_a_pair(std::string_view key) {
   if (key.find("left") != key.npos || key.find("right") != key.npos) return true;
   return key.size() > 2 && std::string_view("012lr").find(key.back()) != key.npos &&
-         known_keys().contains(std::string(key.substr(0, key.size() - 1)));
+         known_keys.contains(std::string(key.substr(0, key.size() - 1)));
 }
 
 /// Returns the known key that an entry may be a misspelling of, or null. Only such a value counts
 /// as that key could have. The intrinsics' other forms are left out, since their lack is an error.
 const KnownKey* key_meant_by(const CalibrationKey& entry) {
-  if (known_keys().contains(entry.key) || is_of_a_pair(entry.key)) return nullptr;
+  if (known_keys.contains(entry.key) || is_of_a_pair(entry.key)) return nullptr;
   const std::string value = entry.words.empty() ? "" : plain_key(entry.words[0]);
   const bool is_text = !value.empty() && value.find_first_of("+0123456789") != 0;
-  for (const auto& [key, known] : known_keys()) {
+  for (const auto& [key, known] : known_keys) {
     if (known.role > KeyRole::matrix && known.role < KeyRole::coefficients) continue;
     if (!nearly_matches(entry.key, key)) continue;
     if (known.role == KeyRole::camera_model ? lens_named(value) != NamedLens::unknown
@@ -120,8 +119,9 @@ const KnownKey* key_meant_by(const CalibrationKey& entry) {
 
 }  // namespace
 
-CalibrationKeys::CalibrationKeys(const std::filesystem::path& path) : path_(path) {
-  for (StorageEntry& entry : read_storage(path)) {
+CalibrationKeys::CalibrationKeys(const HostMemory& memory, const std::filesystem::path& path)
+    : path_(path) {
+  for (StorageEntry& entry : read_storage(memory, path)) {
     std::string key = key_of(entry.name);
     keys_.push_back({std::move(entry), std::move(key)});
   }

@@ -55,7 +55,7 @@ struct CalibrationKey : StorageEntry {
 /// All methods throw ParseError.
 class CalibrationKeys {
  public:
-  explicit CalibrationKeys(const std::filesystem::path& path);
+  CalibrationKeys(const HostMemory& memory, const std::filesystem::path& path);
 
   /// Returns the camera's keys that have a role, but not those that only hold other keys.
   std::vector<const CalibrationKey*> all(KeyRole role) const;

@@ -18,6 +18,7 @@
 #include "io/file/input_file.h"
 #include "io/text/nesting.h"
 #include "io/text/scalars.h"
+#include "io/text/whole_text.h"
 
 namespace trilume::ar {
 namespace {
@@ -368,11 +369,13 @@ std::vector<StorageEntry> read_colmap(const InputFile& file, std::string_view te
 
 }  // namespace
 
-std::vector<StorageEntry> read_storage(const std::filesystem::path& path) {
+std::vector<StorageEntry> read_storage(const HostMemory& memory,
+                                       const std::filesystem::path& path) {
   const InputFile file = open_text(path);
   // A calibration that keeps every view's points has a few megabytes.
   if (file.size() > 64 << 20) throw FileError(file.name(), "it is too large for a calibration");
-  std::string text = file.read_up_to(0, file.size());
+  WholeText whole(memory, file, {.per_byte = 4, .per_word = 192, .per_container = 256});
+  std::string& text = whole.text;
   if (text.find('\0') != std::string::npos) {
     throw ParseError(file.name(), 0,
                      "it is not text; save the calibration with OpenCV's FileStorage, or as JSON");

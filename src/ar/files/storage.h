@@ -9,6 +9,8 @@
 
 #include "trilume/core/portable.h"
 
+#include "core/host_memory.h"
+
 namespace trilume::ar {
 
 struct StorageEntry {
@@ -28,6 +30,6 @@ struct StorageEntry {
 
 /// Returns the entries in the file's order. The first stands for the whole file. Time and memory
 /// are linear in the file's size. Throws FileError.
-std::vector<StorageEntry> read_storage(const std::filesystem::path& path);
+std::vector<StorageEntry> read_storage(const HostMemory& memory, const std::filesystem::path& path);
 
 }  // namespace trilume::ar

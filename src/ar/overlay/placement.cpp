@@ -4,6 +4,7 @@
 #include "trilume/render/surfels.h"
 
 #include "ar/overlay/overlay.h"
+#include "core/host_memory.h"
 #include "core/require.h"
 #include "render/camera/frame.h"
 
@@ -72,7 +73,7 @@ Mesh make_marker(Context& context, Vec2<double> target_size) {
   std::vector<Vec3f> positions;
   std::vector<Vec3f> colors;
   std::vector<Vec3i> triangles;
-  Context host({.threads = 1});
+  Context host = make_host_context(context);
   const auto add = [&](Mesh part, const Matrix4& matrix, Vec3f color) {
     transform(host, matrix, part);
     const auto first = static_cast<std::int32_t>(positions.size());

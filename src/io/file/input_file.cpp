@@ -20,12 +20,14 @@ class InputFile::Spool {
   explicit Spool(std::filesystem::path name) : name_(std::move(name)) {}
 
   void append(std::string_view more) {
-    constexpr std::size_t most_in_memory = std::size_t{64} << 20;
+    constexpr std::size_t most_in_memory = std::size_t{2} << 20;
+    constexpr std::size_t most_without_folder = std::size_t{64} << 20;
     bytes += more;
     size += std::ssize(more);
     if (!file.is_open() && bytes.size() <= most_in_memory) return;
     if (!file.is_open()) open_temporary_file();
-    if (!write_all(file.get(), bytes)) fail();
+    if (!file.is_open() && bytes.size() <= most_without_folder) return;
+    if (!file.is_open() || !write_all(file.get(), bytes)) fail();
     bytes.clear();
   }
 
@@ -47,8 +49,7 @@ class InputFile::Spool {
     std::error_code error;
     std::string path = std::filesystem::temp_directory_path(error) / "trilume-XXXXXX";
     if (!error) file = FileDescriptor(mkostemp(path.data(), O_CLOEXEC));
-    if (!file.is_open()) fail();
-    unlink(path.c_str());
+    if (file.is_open()) unlink(path.c_str());
   }
 
   [[noreturn]] void fail() const {
@@ -76,6 +77,15 @@ InputFile::InputFile(const std::filesystem::path& path)
   Spool spool(name_);
   spool.append_stream(path == "-" ? STDIN_FILENO : file_.get());
   take(std::move(spool));
+}
+
+InputFile InputFile::spooled(const std::filesystem::path& name,
+                             FunctionRef<std::string()> read_some) {
+  Spool spool(name);
+  for (std::string more; !(more = read_some()).empty();) spool.append(more);
+  InputFile file(name, {});
+  file.take(std::move(spool));
+  return file;
 }
 
 void InputFile::take(Spool spool) {

@@ -6,6 +6,7 @@
 
 #include "trilume/core/portable.h"
 
+#include "core/function_ref.h"
 #include "io/file/file_descriptor.h"
 
 namespace trilume {
@@ -18,6 +19,9 @@ class InputFile {
   explicit InputFile(const std::filesystem::path& path);
   InputFile(std::filesystem::path name, std::string bytes)
       : name_(std::move(name)), bytes_(std::move(bytes)), size_(std::ssize(bytes_)) {}
+
+  /// Copies a stream, whose next bytes `read_some` gives until it gives none. Throws FileError.
+  static InputFile spooled(const std::filesystem::path& name, FunctionRef<std::string()> read_some);
 
   /// The name that messages give the file.
   const std::filesystem::path& name() const { return name_; }

@@ -33,15 +33,17 @@ void require_known_format(std::string_view bytes, const fs::path& name,
 
 AnyImage load_any(Context& context, const InputFile& file, const ImageLoadOptions& options) {
   const DecodedImage decoded =
-      decode_any_pixels(file, options, [&](const std::string& message) { context.warn(message); });
+      decode_any_pixels(HostMemory(context), file, options,
+                        [&](const std::string& message) { context.warn(message); });
   const ImageView view = decoded.view();
-  AnyImage image =
-      make_image(context, view.type, view.width, view.height, view.channels, view.has_alpha);
+  AnyImage image = on_behalf_of(file.name(), [&] {
+    return make_image(context, view.type, view.width, view.height, view.channels, view.has_alpha);
+  });
   copy_image(context, view, image);
   return image;
 }
 
-DecodedImage with_orientation_applied(const DecodedImage& stored) {
+DecodedImage with_orientation_applied(const HostMemory& memory, const DecodedImage& stored) {
   const int turn = stored.orientation;
   const bool transposed = turn >= 5;
   const bool from_right = turn == 2 || turn == 3 || turn == 7 || turn == 8;
@@ -50,7 +52,7 @@ DecodedImage with_orientation_applied(const DecodedImage& stored) {
                        .height = transposed ? stored.width : stored.height,
                        .channels = stored.channels,
                        .value_bytes = stored.value_bytes};
-  upright.allocate();
+  upright.allocate(memory);
   const int pixel_bytes = stored.channels * stored.value_bytes;
   // The copy goes in strips, so that reading down a column stays in the cache.
   constexpr int strip = 64;
@@ -70,16 +72,29 @@ DecodedImage with_orientation_applied(const DecodedImage& stored) {
 }
 
 /// Scales 8-bit values to 16 bits by repeating each byte, which multiplies it by 257.
-DecodedImage to_16_bits(const DecodedImage& narrow) {
+DecodedImage to_16_bits(const HostMemory& memory, const DecodedImage& narrow) {
   DecodedImage wide{narrow.width, narrow.height, narrow.channels, 2, narrow.orientation};
-  wide.allocate();
+  wide.allocate(memory);
   for (std::size_t i = 0; i < narrow.row_bytes() * narrow.height; ++i) {
     wide.bytes[2 * i] = wide.bytes[2 * i + 1] = narrow.bytes[i];
   }
   return wide;
 }
 
+DecodedImage decode_as_stored(std::string_view bytes, const Decoding& how) {
+  require_known_format(bytes, how.name);
+  return is_png(bytes)    ? decode_png(bytes, how)
+         : is_jpeg(bytes) ? decode_jpeg(bytes, how)
+                          : decode_pnm(bytes, how);
+}
+
 }  // namespace
+
+void DecodedImage::allocate(const HostMemory& memory) {
+  const std::size_t size = row_bytes() * (keeps_pixels ? height : 1);
+  room = memory.reserve(size);
+  bytes = std::make_unique_for_overwrite<unsigned char[]>(size);
+}
 
 ImageView DecodedImage::view() const {
   const ScalarType type = value_bytes == 1   ? ScalarType::uint8
@@ -103,29 +118,36 @@ void require_image_size(const fs::path& name, Index width, Index height) {
                                width, height, max_image_file_pixels, max_image_file_side));
 }
 
-std::string read_image_bytes(const fs::path& path) {
-  const InputFile file(path);
+EncodedImage read_image_bytes(const HostMemory& memory, const InputFile& file) {
   require_known_format(file.read_up_to(0, 8), file.name());
-  return file.read_up_to(0, file.size());
+  return on_behalf_of(file.name(), [&] {
+    return EncodedImage{memory.reserve(file.size()), file.read_up_to(0, file.size())};
+  });
 }
 
-DecodedImage decode_pixels(std::string_view bytes, const fs::path& name, int value_bytes,
-                           const ImageLoadOptions& options) {
-  require_known_format(bytes, name);
-  DecodedImage image = is_png(bytes)    ? decode_png(bytes, name, value_bytes)
-                       : is_jpeg(bytes) ? decode_jpeg(bytes, name)
-                                        : decode_pnm(bytes, name, value_bytes);
-  if (options.apply_orientation && image.orientation != 1) image = with_orientation_applied(image);
-  if (image.value_bytes < value_bytes) image = to_16_bits(image);
-  image.has_alpha = image.channels % 2 == 0;
-  return image;
+void check_picture(const HostMemory& memory, std::string_view bytes, const fs::path& name) {
+  on_behalf_of(name, [&] {
+    decode_as_stored(bytes, {.memory = memory, .name = name, .keeps_pixels = false});
+  });
 }
 
-DecodedImage decode_any_pixels(const InputFile& file, const ImageLoadOptions& options,
-                               const WarningCallback& warn) {
-  if (is_npy(file)) return NpyImages(file, NpyImages::Holds::one, warn).read(0);
+DecodedImage decode_pixels(const HostMemory& memory, std::string_view bytes, const fs::path& name,
+                           int value_bytes, const ImageLoadOptions& options) {
+  return on_behalf_of(name, [&] {
+    DecodedImage image = decode_as_stored(bytes, {memory, name, value_bytes});
+    if (options.apply_orientation && image.orientation != 1)
+      image = with_orientation_applied(memory, image);
+    if (image.value_bytes < value_bytes) image = to_16_bits(memory, image);
+    image.has_alpha = image.channels % 2 == 0;
+    return image;
+  });
+}
+
+DecodedImage decode_any_pixels(const HostMemory& memory, const InputFile& file,
+                               const ImageLoadOptions& options, const WarningCallback& warn) {
+  if (is_npy(file)) return NpyImages(file, NpyImages::Holds::one, warn).read(memory, 0);
   require_known_format(file.read_up_to(0, 8), file.name(), ", or an NPY array");
-  return decode_pixels(file.read_up_to(0, file.size()), file.name(), 0, options);
+  return decode_pixels(memory, read_image_bytes(memory, file).bytes, file.name(), 0, options);
 }
 
 AnyImage load_any_image(Context& context, const fs::path& path, const ImageLoadOptions& options) {
@@ -140,8 +162,10 @@ AnyImage decode_any_image(Context& context, std::string_view bytes, const fs::pa
 template <ImageFileValue T>
 Image<T> decode_image(Context& context, std::string_view bytes, const fs::path& name,
                       const ImageLoadOptions& options) {
-  const DecodedImage decoded = decode_pixels(bytes, name, sizeof(T), options);
-  Image<T> image(context, decoded.width, decoded.height, decoded.channels, decoded.has_alpha);
+  const DecodedImage decoded = decode_pixels(HostMemory(context), bytes, name, sizeof(T), options);
+  Image<T> image = on_behalf_of(name, [&] {
+    return Image<T>(context, decoded.width, decoded.height, decoded.channels, decoded.has_alpha);
+  });
   copy(context, {reinterpret_cast<const T*>(decoded.row(0)), image.values().size(), Device::cpu()},
        image.values());
   return image;
@@ -149,7 +173,8 @@ Image<T> decode_image(Context& context, std::string_view bytes, const fs::path& 
 
 template <ImageFileValue T>
 Image<T> load_image(Context& context, const fs::path& path, const ImageLoadOptions& options) {
-  return decode_image<T>(context, read_image_bytes(path), path == "-" ? "standard input" : path,
+  const InputFile file(path);
+  return decode_image<T>(context, read_image_bytes(HostMemory(context), file).bytes, file.name(),
                          options);
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 // Decodes pictures on the host. Any number of threads may do so at once. Every function throws
-// ParseError, and takes a `name` for its messages.
+// ParseError, or OutOfMemory when `memory` has no room, and takes a `name` for its messages.
 
 #include <cstddef>
 #include <filesystem>
@@ -11,9 +11,20 @@
 
 #include "trilume/io/image_file.h"
 
+#include "core/host_memory.h"
 #include "io/file/input_file.h"
 
 namespace trilume {
+
+/// How a picture is to be decoded.
+struct Decoding {
+  const HostMemory& memory;
+  const std::filesystem::path& name;
+  /// This is 1 or 2, or 0 for as many as the file has.
+  int value_bytes = 0;
+  /// Without this, each row overwrites the last, which only checks the picture.
+  bool keeps_pixels = true;
+};
 
 /// Pixels in host memory, laid out as those of an `Image` are.
 struct DecodedImage {
@@ -26,11 +37,13 @@ struct DecodedImage {
   int orientation = 1;
   /// Whether the last channel is alpha, which it is not known to be in an NPY array.
   bool has_alpha = false;
+  bool keeps_pixels = true;
+  Reservation room;
   std::unique_ptr<unsigned char[]> bytes;
 
   std::size_t row_bytes() const { return std::size_t{1} * width * channels * value_bytes; }
-  unsigned char* row(int y) const { return bytes.get() + y * row_bytes(); }
-  void allocate() { bytes = std::make_unique_for_overwrite<unsigned char[]>(row_bytes() * height); }
+  unsigned char* row(int y) const { return bytes.get() + (keeps_pixels ? y * row_bytes() : 0); }
+  void allocate(const HostMemory& memory);
   /// Returns a view that is valid as long as `bytes` is.
   ImageView view() const;
 };
@@ -40,27 +53,37 @@ inline bool is_png(std::string_view start) { return start.starts_with("\x89PNG")
 inline bool is_jpeg(std::string_view start) { return start.starts_with("\xFF\xD8"); }
 bool is_picture(std::string_view start);
 
+struct EncodedImage {
+  Reservation room;
+  std::string bytes;
+};
+
 /// Reads a whole file, but refuses it by its first bytes if it is not a picture. Throws FileError.
-std::string read_image_bytes(const std::filesystem::path& path);
+EncodedImage read_image_bytes(const HostMemory& memory, const InputFile& file);
+
+/// Decodes all of a picture, but keeps none of it.
+void check_picture(const HostMemory& memory, std::string_view bytes,
+                   const std::filesystem::path& name);
 
 /// Decodes a picture in the format that its bytes show. `value_bytes` is 1 or 2, or 0 for as many
 /// as the file has.
-DecodedImage decode_pixels(std::string_view bytes, const std::filesystem::path& name,
-                           int value_bytes, const ImageLoadOptions& options);
+DecodedImage decode_pixels(const HostMemory& memory, std::string_view bytes,
+                           const std::filesystem::path& name, int value_bytes,
+                           const ImageLoadOptions& options);
 
 /// What comes before EXIF's TIFF structure in a JPEG, and by mistake in some PNGs.
 constexpr std::string_view exif_prefix("Exif\0\0", 6);
 /// Reads the orientation from EXIF data. Returns 1 (upright) when there is no valid one.
 int exif_orientation(std::string_view tiff);
 
-DecodedImage decode_png(std::string_view bytes, const std::filesystem::path& name, int value_bytes);
+DecodedImage decode_png(std::string_view bytes, const Decoding& how);
 /// Decodes a JPEG, whose values always take one byte.
-DecodedImage decode_jpeg(std::string_view bytes, const std::filesystem::path& name);
-DecodedImage decode_pnm(std::string_view bytes, const std::filesystem::path& name, int value_bytes);
+DecodedImage decode_jpeg(std::string_view bytes, const Decoding& how);
+DecodedImage decode_pnm(std::string_view bytes, const Decoding& how);
 
 /// Decodes a picture or an NPY array in its own type, and calls `warn` with each warning.
-DecodedImage decode_any_pixels(const InputFile& file, const ImageLoadOptions& options,
-                               const WarningCallback& warn);
+DecodedImage decode_any_pixels(const HostMemory& memory, const InputFile& file,
+                               const ImageLoadOptions& options, const WarningCallback& warn);
 
 void require_image_size(const std::filesystem::path& name, Index width, Index height);
 

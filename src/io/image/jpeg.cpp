@@ -6,6 +6,7 @@
 #include <csetjmp>
 #include <cstdio>
 #include <exception>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -24,8 +25,11 @@ namespace {
 
 class JpegDecoder {
  public:
-  JpegDecoder(std::string_view bytes, const std::filesystem::path& name)
-      : bytes_(bytes), name_(name) {
+  JpegDecoder(std::string_view bytes, const Decoding& how)
+      : bytes_(bytes),
+        memory_(how.memory),
+        name_(how.name),
+        image_{.keeps_pixels = how.keeps_pixels} {
     jpeg_.err = jpeg_std_error(&errors_);
     jpeg_.client_data = this;
     errors_.error_exit = on_error;
@@ -61,11 +65,12 @@ class JpegDecoder {
   void read_rows() {
     if (jpeg_.out_color_space == JCS_UNKNOWN) fail("its colours are not grey, RGB or CMYK");
     const bool is_cmyk = jpeg_.out_color_space == JCS_CMYK;
+    if (jpeg_has_multiple_scans(&jpeg_) != 0) reserve_coefficients();
     jpeg_start_decompress(&jpeg_);
     image_.width = static_cast<int>(jpeg_.output_width);
     image_.height = static_cast<int>(jpeg_.output_height);
     image_.channels = is_cmyk ? 3 : jpeg_.output_components;
-    image_.allocate();
+    image_.allocate(memory_);
     if (is_cmyk) inks_.resize(4 * jpeg_.output_width);
     for (int y = 0; y < image_.height; ++y) {
       unsigned char* row = is_cmyk ? inks_.data() : image_.row(y);
@@ -73,6 +78,15 @@ class JpegDecoder {
       if (is_cmyk) convert_inks(image_.row(y));
     }
     jpeg_finish_decompress(&jpeg_);
+  }
+
+  /// libjpeg holds all the coefficients of a picture that has several scans, as a progressive one
+  /// does.
+  void reserve_coefficients() {
+    std::size_t blocks = 0;
+    for (const jpeg_component_info& component : std::span(jpeg_.comp_info, jpeg_.num_components))
+      blocks += std::size_t{component.width_in_blocks} * component.height_in_blocks;
+    coefficients_ = memory_.reserve(blocks, sizeof(JBLOCK));
   }
 
   void convert_inks(unsigned char* rgb) const {
@@ -122,8 +136,10 @@ class JpegDecoder {
   }
 
   std::string_view bytes_;
+  const HostMemory& memory_;
   const std::filesystem::path& name_;
   DecodedImage image_;
+  Reservation coefficients_;
   std::vector<unsigned char> inks_;
   std::string cause_;
   std::jmp_buf on_failure_{};
@@ -209,8 +225,8 @@ class JpegEncoder {
 
 }  // namespace
 
-DecodedImage decode_jpeg(std::string_view bytes, const std::filesystem::path& name) {
-  return JpegDecoder(bytes, name).decode();
+DecodedImage decode_jpeg(std::string_view bytes, const Decoding& how) {
+  return JpegDecoder(bytes, how).decode();
 }
 
 void write_jpeg(const ImageView& image, OutputFile& file) { JpegEncoder(file).encode(image); }

@@ -53,10 +53,10 @@ void NpyImages::read_type(const WarningCallback& warn) {
     warn(at_line(file_.name(), 0, fmt::format("its {} is read as float32", scalar->name())));
 }
 
-DecodedImage NpyImages::read(Index image) const {
+DecodedImage NpyImages::read(const HostMemory& memory, Index image) const {
   DecodedImage decoded{static_cast<int>(shape_[2]), static_cast<int>(shape_[1]),
                        static_cast<int>(shape_[3]), wanted_.bytes};
-  decoded.allocate();
+  on_behalf_of(file_.name(), [&] { decoded.allocate(memory); });
   const Index size = shape_[1] * shape_[2] * shape_[3] * stored_.bytes;
   const Index offset = layout_.offset + image * size;
   const bool is_swapped = layout_.fields[0].scalar.big_endian;
@@ -64,6 +64,7 @@ DecodedImage NpyImages::read(Index image) const {
     file_.read(offset, {reinterpret_cast<char*>(decoded.row(0)), static_cast<std::size_t>(size)});
     return decoded;
   }
+  const Reservation room = on_behalf_of(file_.name(), [&] { return memory.reserve(size); });
   std::string bytes = file_.read_up_to(offset, size);
   for (auto value = bytes.begin(); is_swapped && value != bytes.end(); value += stored_.bytes)
     std::reverse(value, value + stored_.bytes);
@@ -74,7 +75,7 @@ DecodedImage NpyImages::read(Index image) const {
     array.shape[axis] = shape_[1 + axis];
     array.strides[axis] = std::exchange(stride, stride * shape_[1 + axis]);
   }
-  Context host({.threads = 1});
+  Context host({.threads = 1});  // Packing gives no warnings, and needs no buffers.
   if (const auto unfit =
           pack_numbers(host, array, wanted_, reinterpret_cast<std::byte*>(decoded.row(0)))) {
     throw ParseError(file_.name(), 0,

@@ -15,7 +15,7 @@ class NpyImages {
   NpyImages(const InputFile& file, Holds holds, const WarningCallback& warn);
 
   Index count() const { return shape_[0]; }
-  DecodedImage read(Index image) const;
+  DecodedImage read(const HostMemory& memory, Index image) const;
 
  private:
   void read_type(const WarningCallback& warn);

@@ -34,18 +34,19 @@ int png_orientation(std::string_view bytes) {
 
 class PngDecoder {
  public:
-  PngDecoder(std::string_view bytes, const std::filesystem::path& name)
+  PngDecoder(std::string_view bytes, const Decoding& how)
       : unread_(bytes),
-        name_(name),
+        memory_(how.memory),
+        name_(how.name),
+        image_{.value_bytes = how.value_bytes, .keeps_pixels = how.keeps_pixels},
         png_(png_create_read_struct(PNG_LIBPNG_VER_STRING, this, on_error, on_warning)),
         info_(png_create_info_struct(png_)) {}
   PngDecoder(const PngDecoder&) = delete;
   PngDecoder& operator=(const PngDecoder&) = delete;
   ~PngDecoder() { png_destroy_read_struct(&png_, &info_, nullptr); }
 
-  DecodedImage decode(int value_bytes) {
+  DecodedImage decode() {
     if (info_ == nullptr) throw std::bad_alloc();
-    image_.value_bytes = value_bytes;
     if (setjmp(png_jmpbuf(png_)) != 0) std::rethrow_exception(failure_);
     read_header();
     read_rows();
@@ -79,7 +80,7 @@ class PngDecoder {
     image_.width = static_cast<int>(png_get_image_width(png_, info_));
     image_.height = static_cast<int>(png_get_image_height(png_, info_));
     image_.channels = png_get_channels(png_, info_);
-    image_.allocate();
+    image_.allocate(memory_);
     for (int pass = 0; pass < passes; ++pass) {
       for (int y = 0; y < image_.height; ++y) png_read_row(png_, image_.row(y), nullptr);
     }
@@ -107,6 +108,7 @@ class PngDecoder {
   }
 
   std::string_view unread_;
+  const HostMemory& memory_;
   const std::filesystem::path& name_;
   DecodedImage image_;
   std::exception_ptr failure_;
@@ -179,9 +181,8 @@ class PngEncoder {
 
 }  // namespace
 
-DecodedImage decode_png(std::string_view bytes, const std::filesystem::path& name,
-                        int value_bytes) {
-  DecodedImage image = PngDecoder(bytes, name).decode(value_bytes);
+DecodedImage decode_png(std::string_view bytes, const Decoding& how) {
+  DecodedImage image = PngDecoder(bytes, how).decode();
   image.orientation = png_orientation(bytes);
   return image;
 }

@@ -23,10 +23,11 @@ class PnmDecoder {
         is_text_(bytes[1] <= '3'),
         is_bitmap_(bytes[1] == '1' || bytes[1] == '4') {}
 
-  DecodedImage decode(int value_bytes) {
+  DecodedImage decode(const Decoding& how) {
     read_header();
-    image_.value_bytes = value_bytes != 0 ? value_bytes : stored_bytes();
-    image_.allocate();
+    image_.value_bytes = how.value_bytes != 0 ? how.value_bytes : stored_bytes();
+    image_.keeps_pixels = how.keeps_pixels;
+    image_.allocate(how.memory);
     image_.value_bytes == 1 ? read_values<std::uint8_t>() : read_values<std::uint16_t>();
     skip_blanks();
     if (at_ < bytes_.size())
@@ -142,9 +143,8 @@ class PnmDecoder {
 
 }  // namespace
 
-DecodedImage decode_pnm(std::string_view bytes, const std::filesystem::path& name,
-                        int value_bytes) {
-  return PnmDecoder(bytes, name).decode(value_bytes);
+DecodedImage decode_pnm(std::string_view bytes, const Decoding& how) {
+  return PnmDecoder(bytes, how.name).decode(how);
 }
 
 }  // namespace trilume

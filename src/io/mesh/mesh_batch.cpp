@@ -11,6 +11,7 @@
 #include "trilume/io/mesh_file.h"
 
 #include "core/context_state.h"
+#include "core/host_memory.h"
 
 namespace trilume {
 namespace {
@@ -19,7 +20,8 @@ namespace fs = std::filesystem;
 
 constexpr std::uintmax_t largest_small_file = 16 << 20;
 constexpr int most_gpu_workers = 8;
-/// Workers' memory is not counted against a context's limit, so a tight one gets no workers.
+/// The workers share an eighth of a context's limit, so a tight one gets none.
+constexpr std::size_t shares_per_worker = 8;
 constexpr std::size_t least_limit_per_worker = std::size_t{512} << 20;
 
 LoadedMesh try_to_load(Context& context, const fs::path& path, const MeshLoadOptions& options) {
@@ -50,6 +52,17 @@ void stop_if_fatal(const std::exception_ptr& error) {
   }
 }
 
+bool is_out_of_memory(const std::exception_ptr& error) {
+  try {
+    if (error) std::rethrow_exception(error);
+  } catch (const OutOfMemory&) {
+    return true;
+  } catch (const std::exception&) {
+    return false;
+  }
+  return false;
+}
+
 class Prefetcher {
  public:
   Prefetcher(const std::vector<fs::path>& paths, const MeshLoadOptions& options)
@@ -64,10 +77,10 @@ class Prefetcher {
     has_room_.notify_all();
   }
 
-  void start(Device device, int workers) {
+  void start(const Context& parent, int workers) {
     most_ahead_ = 2 * Index{workers};
     for (int i = 0; i < workers; ++i)
-      contexts_.emplace_back(ContextOptions{.device = device, .threads = 1});
+      contexts_.push_back(make_worker_context(parent, 1, shares_per_worker * workers));
     for (Context& context : contexts_) threads_.emplace_back([&] { work(context); });
   }
 
@@ -95,6 +108,8 @@ class Prefetcher {
       std::optional<LoadedMesh> result;
       if (paths_[index] != "-" && fs::file_size(paths_[index], error) <= largest_small_file) {
         result = try_to_load(context, paths_[index], options_);
+        // It may yet fit in the whole limit.
+        if (is_out_of_memory(result->error)) result.reset();
       }
       lock.lock();
       results_.emplace(index, std::move(result));
@@ -122,7 +137,7 @@ int count_workers(const Context& context, std::size_t files) {
   const std::size_t useful =
       context.device().is_cuda() ? std::min(threads, most_gpu_workers) : threads;
   const std::size_t workers =
-      std::min({useful, files / 2, context.state().pool->limit() / least_limit_per_worker});
+      std::min({useful, files / 2, HostMemory(context).limit() / least_limit_per_worker});
   return workers < 2 ? 0 : static_cast<int>(workers);
 }
 
@@ -142,7 +157,7 @@ void adopt(Context& context, LoadedMesh& loaded) {
 void load_meshes(Context& context, const std::vector<fs::path>& paths,
                  const std::function<void(LoadedMesh)>& take, const MeshLoadOptions& options) {
   Prefetcher prefetcher(paths, options);
-  prefetcher.start(context.device(), count_workers(context, paths.size()));
+  prefetcher.start(context, count_workers(context, paths.size()));
   for (Index index = 0; index < std::ssize(paths); ++index) {
     std::optional<LoadedMesh> loaded = prefetcher.take();
     if (loaded) {

@@ -2,6 +2,7 @@
 
 #include "trilume/core/error.h"
 
+#include "core/host_memory.h"
 #include "io/mesh/mesh_formats.h"
 #include "io/text/text_windows.h"
 
@@ -36,7 +37,10 @@ Mesh load_mesh(Context& context, const std::filesystem::path& path,
                const MeshLoadOptions& options) {
   require_asset_root(options.asset_root);
   AssetFinder assets(path, options);
-  Mesh mesh = read_mesh(context, InputFile(path), options, assets);
+  InputFile file(path);
+  const std::filesystem::path name = file.name();
+  Mesh mesh =
+      on_behalf_of(name, [&] { return read_mesh(context, std::move(file), options, assets); });
   mesh.asset_paths = assets.paths_tried();
   return mesh;
 }
@@ -66,7 +70,7 @@ void write_mesh(Context& context, const Mesh& mesh, OutputFile& file,
   validate(context, mesh, "save_mesh");
   std::optional<Mesh> downloaded;
   if (context.device().is_cuda()) {
-    Context host;
+    Context host = make_host_context(context);
     downloaded = to_host(context, mesh, host);
   }
   const Mesh& on_host = downloaded ? *downloaded : mesh;

@@ -4,6 +4,7 @@
 
 #include "trilume/core/error.h"
 
+#include "core/host_memory.h"
 #include "core/parallel/parallel.h"
 #include "core/text.h"
 #include "io/table/array_kernels.h"
@@ -19,11 +20,13 @@ std::vector<Index> ColumnFile::read_targets(Context& context, std::size_t read_b
     for (const Target& target : targets_) target.allocate(context, earlier, rows, columns.data());
     return columns;
   };
-  std::vector<Index> shape =
-      reader_->read(context, choose_window_bytes(context, read_budget), allocate);
-  for (const Target& target : std::exchange(targets_, {}))
-    target.finish(context, element_count(shape));
-  return shape;
+  return on_behalf_of(name(), [&] {
+    std::vector<Index> shape =
+        reader_->read(context, choose_window_bytes(context, read_budget), allocate);
+    for (const Target& target : std::exchange(targets_, {}))
+      target.finish(context, element_count(shape));
+    return shape;
+  });
 }
 
 void ColumnFile::convert_unit(Context& context, int column, Column values, Index rows) const {
@@ -50,15 +53,18 @@ Index ColumnFile::read(Context& context) {
 }
 
 std::vector<std::vector<double>> ColumnFile::read_on_host(const Context& context) {
-  Context host(
-      {.threads = 1, .on_warning = [&](const std::string& message) { context.warn(message); }});
+  Context host = make_host_context(context);
   std::vector<Buffer<double>> buffers(form_.required.size() + form_.optional.size());
   for (int column = 0; column < std::ssize(buffers); ++column)
     want<double>(column, buffers[column]);
   read(host);
   std::vector<std::vector<double>> columns;
   columns.reserve(buffers.size());
-  for (const Buffer<double>& buffer : buffers) columns.push_back(to_host(host, buffer));
+  for (Buffer<double>& buffer : buffers) {
+    columns.push_back(to_host(host, buffer));
+    buffer = {};
+    host.release_cached_memory();
+  }
   return columns;
 }
 

@@ -16,6 +16,7 @@
 #include "image/pixels.h"
 #include "io/image/npy_images.h"
 #include "io/table/table_lines.h"
+#include "io/text/whole_text.h"
 
 namespace trilume {
 namespace {
@@ -71,6 +72,7 @@ void check_meaning(const Context& context, const InputFile& file, Index first_li
 }
 
 Filter read_text(const Context& context, const InputFile& file) {
+  const WholeText whole(HostMemory(context), file, {.per_word = 128});
   const std::vector<TableLine> lines = read_lines(file);
   if (lines.empty()) throw ParseError(file.name(), 0, "the kernel has no weights");
   const char delimiter = best_delimiter([&](char candidate) {
@@ -115,12 +117,15 @@ Filter read_text(const Context& context, const InputFile& file) {
   return Filter::kernel(static_cast<int>(width), weights);
 }
 
-Filter read_array(const InputFile& file) {
+Filter read_array(const HostMemory& memory, const InputFile& file) {
   const std::size_t axes = read_npy_layout(file).shape.size();
   if (axes != 2)
     throw ParseError(file.name(), 0, fmt::format("a kernel has two axes, not {}", axes));
   const DecodedImage matrix =
-      NpyImages(file, NpyImages::Holds::one, [](const std::string&) {}).read(0);
+      NpyImages(file, NpyImages::Holds::one, [](const std::string&) {}).read(memory, 0);
+  const Reservation room = on_behalf_of(file.name(), [&] {
+    return memory.reserve(Index{matrix.width} * matrix.height, 2 * sizeof(double));
+  });
   std::vector<double> weights;
   with_pixel_type(matrix.view().type, [&]<class T>(T) {
     weights.assign(matrix.view().row<T>(0), matrix.view().row<T>(matrix.height));
@@ -135,7 +140,7 @@ Filter load_kernel(const Context& context, const std::filesystem::path& path) {
   const InputFile file = open_text(path);
   if (file.size() > most_bytes) throw ParseError(file.name(), 0, "this is too large for a kernel");
   try {
-    return is_npy(file) ? read_array(file) : read_text(context, file);
+    return is_npy(file) ? read_array(HostMemory(context), file) : read_text(context, file);
   } catch (const ArgumentError& error) {
     throw ParseError(file.name(), 0, error.what());
   }

@@ -23,13 +23,14 @@ class LineReader {
   /// What ended the line last read: "\n", "\r\n", "\r", or nothing at the end of the file.
   std::string_view last_line_end() const { return last_line_end_; }
   /// Where the next line starts.
-  Index offset() const { return static_cast<Index>(offset_); }
+  Index offset() const { return start_ + static_cast<Index>(offset_); }
 
  private:
   const InputFile& file_;
   Index most_bytes_;
-  /// The part of the file that has been read so far.
+  /// The bytes that have been read from `start_` on. Earlier lines are not kept.
   std::string text_;
+  Index start_ = 0;
   std::size_t offset_ = 0;
   Index line_ = 0;
   std::string_view last_line_end_;

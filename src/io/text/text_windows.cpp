@@ -28,19 +28,23 @@ bool can_cut_at(std::string_view text, Index i, bool from_line_start) {
 /// Finds a place near `target` where the window that starts at `begin` can end.
 std::optional<Index> find_cut(const InputFile& file, Index begin, Index target) {
   const Index last = std::min(file.size(), begin + max_line_bytes + 1);
-  for (Index reach = 256;; reach *= 16) {
-    const Index from = std::max(begin, target - reach);
-    const Index to = std::min(last, target + reach);
-    const std::string text = file.read_up_to(from, to - from);
-    for (Index i = target - from; i > 0; --i) {
+  // The search goes outward in blocks, so that a long line takes no memory. They overlap, because
+  // a cut depends on the bytes before it.
+  constexpr Index overlap = 256;
+  for (Index near = 0, far = overlap; target - near > begin || target + near < last;
+       near = far, far = std::min(16 * far, far + (1 << 20))) {
+    Index from = std::max(begin, target - far - overlap);
+    std::string text = file.read_up_to(from, std::max<Index>(target - near + 1 - from, 0));
+    for (Index i = std::ssize(text) - 1; i > 0; --i) {
       if (can_cut_at(text, i, from == begin)) return from + i;
     }
-    for (Index i = target - from + 1; i < to - from; ++i) {
+    from = std::max(begin, target + near - overlap);
+    text = file.read_up_to(from, std::max<Index>(std::min(last, target + far) - from, 0));
+    for (Index i = std::max<Index>(target + near - from, 1); i < std::ssize(text); ++i) {
       if (can_cut_at(text, i, from == begin)) return from + i;
     }
-    if (from > begin || to < last) continue;
-    return file.size() - begin <= max_line_bytes ? std::optional(file.size()) : std::nullopt;
   }
+  return file.size() - begin <= max_line_bytes ? std::optional(file.size()) : std::nullopt;
 }
 
 class CpuWindowFeed final : public WindowFeed {
@@ -78,7 +82,7 @@ Index WindowPlan::longest() const {
 Index choose_window_bytes(const Context& context, std::size_t budget) {
   if (budget == 0) {
     // The windows take a quarter of the free memory at most, since the mesh needs the rest.
-    const std::size_t free = context.state().pool->limit() - context.memory_usage().current_bytes;
+    const std::size_t free = context.state().pool->bytes_left();
     const Index fastest = context.device().is_cuda() ? max_line_bytes : Index{16} << 20;
     budget = std::clamp<std::size_t>(free / 4, 1 << 16, windows_in_flight * fastest);
   }

@@ -11,6 +11,7 @@
 #include "core/text.h"
 #include "io/file/input_file.h"
 #include "io/text/nesting.h"
+#include "io/text/whole_text.h"
 
 namespace trilume {
 
@@ -31,7 +32,10 @@ struct TomlValueBuilder {
       std::ranges::stable_sort(entries, {}, &TomlValue::line_);
     } else if (const toml::array* array = from.as_array()) {
       auto& items = node.value_.emplace<TomlValue::List>().items;
-      for (const toml::node& item : *array) items.push_back(convert(item, key, depth + 1));
+      items.reserve(array->size());
+      // Each item has a copy of the key, so one that no scene could mean is cut short.
+      const std::string item_key = key.substr(0, 64);
+      for (const toml::node& item : *array) items.push_back(convert(item, item_key, depth + 1));
     } else if (from.is_string()) {
       node.value_ = from.as_string()->get();
     } else if (from.is_integer()) {
@@ -45,13 +49,14 @@ struct TomlValueBuilder {
   }
 };
 
-TomlValue TomlValue::read(const std::filesystem::path& path) {
+TomlValue TomlValue::read(const HostMemory& memory, const std::filesystem::path& path) {
   constexpr Index most_bytes = 64 << 20;
   const InputFile file = open_text(path);
   if (file.size() > most_bytes)
     throw ParseError(file.name(), 0,
                      "a scene file can have at most 64 MiB; put long tables in CSV files");
-  const std::string text = file.read_up_to(0, file.size());
+  const WholeText whole(memory, file, {.per_byte = 3, .per_word = 256, .per_container = 256});
+  const std::string& text = whole.text;
   require_shallow_toml(file.name(), text);
   try {
     const toml::table table = toml::parse(text);

@@ -13,14 +13,16 @@
 #include "trilume/core/error.h"
 #include "trilume/core/vec.h"
 
+#include "core/host_memory.h"
+
 namespace trilume {
 
 class TomlValue {
  public:
   using Names = std::vector<std::string_view>;
 
-  /// The path "-" is standard input. Throws FileError.
-  static TomlValue read(const std::filesystem::path& path);
+  /// The path "-" is standard input. Throws FileError and OutOfMemory.
+  static TomlValue read(const HostMemory& memory, const std::filesystem::path& path);
 
   const std::filesystem::path& file() const { return *file_; }
   Index line() const { return line_; }
@@ -85,13 +87,15 @@ class TomlValue {
   std::variant<std::monostate, bool, std::int64_t, double, std::string, List, Keyed> value_;
 };
 
-/// Returns `make()`, and gives any ArgumentError the node's line.
+/// Returns `make()`, and gives any ArgumentError or OutOfMemory the node's line.
 template <class Make>
 auto at_line_of(const TomlValue& node, const Make& make) {
   try {
     return make();
   } catch (const ArgumentError& error) {
     node.refuse(error.what());
+  } catch (const OutOfMemory& error) {
+    blame_file(error, node.file(), node.line());
   }
 }
 

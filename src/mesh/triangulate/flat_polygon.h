@@ -15,6 +15,9 @@
 
 namespace trilume {
 
+/// The most host memory that either method needs for each corner of a polygon.
+constexpr std::size_t triangulation_bytes_per_corner = 192;
+
 /// Ear clipping gives well-shaped triangles, but can take quadratic time.
 void clip_ears(std::span<const Vec3f> points, std::span<Vec3i> triangles);
 

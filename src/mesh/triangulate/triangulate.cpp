@@ -1,5 +1,6 @@
 #include "mesh/triangulate/triangulate.h"
 
+#include "core/host_memory.h"
 #include "core/parallel/parallel.h"
 #include "core/parallel/primitives.h"
 #include "mesh/triangulate/flat_polygon.h"
@@ -10,7 +11,17 @@ namespace {
 
 void triangulate_on_host(Context& context, Span<const Vec3f> positions,
                          const TriangleArrays& arrays, const std::vector<Polygon>& polygons) {
+  std::size_t all_corners = 0;
+  std::size_t most_corners = 0;
+  for (const Polygon polygon : polygons) {
+    all_corners += polygon.corners;
+    most_corners = std::max<std::size_t>(most_corners, polygon.corners);
+  }
+  const Reservation room = HostMemory(context).reserve(
+      all_corners * (sizeof(PolygonCorner) + sizeof(Vec3f) + sizeof(Vec3i)) +
+      std::min(all_corners, most_corners * context.threads()) * triangulation_bytes_per_corner);
   std::vector<PolygonCorner> host_corners;
+  host_corners.reserve(all_corners);
   std::vector<std::size_t> starts;
   for (const Polygon polygon : polygons) {
     starts.push_back(host_corners.size());

@@ -8,6 +8,7 @@
 
 #include "core/parallel/parallel.h"
 #include "core/parallel/primitives.h"
+#include "core/warning_gatherer.h"
 #include "photon/analysis/hybrid_kernels.h"
 #include "photon/geometry/detector_state.h"
 #include "photon/source/emission.h"
@@ -52,14 +53,17 @@ HybridPicture render_hybrid(Context& context, const Detector& detector, const Ca
   Transporter camera_paths(context, detector, weighted, StopAt::first_diffuse);
   const Lens lens = make_lens(camera, scene.origin());
   const float scale = 1 / static_cast<float>(options.photons * options.samples);
+  WarningGatherer warnings;
   for (int channel = 0; channel < 3; ++channel) {
     const float wavelength = options.wavelengths[channel];
     const auto report = [&](double done) {
       context.report_progress("rendering", (channel + done) / 3);
     };
     // All three wavelengths use the same random numbers, so that their noise has no colour.
-    const Emission light(context, detector,
-                         {Isotropic{{options.light}, options.photons, wavelength}}, transport);
+    const Emission light = warnings.during(context, [&] {
+      return Emission(context, detector, {Isotropic{{options.light}, options.photons, wavelength}},
+                      transport);
+    });
     fill_fields(context, counts.view(), 0);
     light_paths.run(
         0, options.photons,

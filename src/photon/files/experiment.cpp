@@ -3,6 +3,7 @@
 #include <charconv>
 
 #include "core/text.h"
+#include "core/warning_gatherer.h"
 #include "photon/files/scene_reader.h"
 
 namespace trilume::photon {
@@ -45,16 +46,18 @@ Experiment read_experiment(Context& context, const TomlValue& scene,
   reader.files.paths = {scene.file()};
   Geometry& geometry = reader.experiment.geometry;
   geometry.materials["vacuum"] = {};
-  for (const TomlValue& node : entries_of(scene, "materials"))
-    geometry.materials[node.key()] = read_material(reader, node);
-  for (const TomlValue& node : entries_of(scene, "surfaces"))
-    geometry.surfaces[node.key()] = read_surface(reader, node);
-  for (const TomlValue& node : entries_of(scene, "responses"))
-    read_options(node, geometry.responses[channel_type_of(node)], OpticsParser{reader});
-  for (const TomlValue& node : items_of(scene, "solids"))
-    geometry.solids.push_back(read_solid(reader, node));
-  for (const TomlValue& node : items_of(scene, "sources"))
-    reader.experiment.sources.push_back(read_source(reader, node));
+  gather_warnings(context, [&] {
+    for (const TomlValue& node : entries_of(scene, "materials"))
+      geometry.materials[node.key()] = read_material(reader, node);
+    for (const TomlValue& node : entries_of(scene, "surfaces"))
+      geometry.surfaces[node.key()] = read_surface(reader, node);
+    for (const TomlValue& node : entries_of(scene, "responses"))
+      read_options(node, geometry.responses[channel_type_of(node)], OpticsParser{reader});
+    for (const TomlValue& node : items_of(scene, "solids"))
+      geometry.solids.push_back(read_solid(reader, node));
+    for (const TomlValue& node : items_of(scene, "sources"))
+      reader.experiment.sources.push_back(read_source(reader, node));
+  });
   if (geometry.solids.empty()) scene.refuse("the scene has no [[solids]]");
   reader.experiment.files = std::move(reader.files.paths);
   return std::move(reader.experiment);
@@ -62,7 +65,7 @@ Experiment read_experiment(Context& context, const TomlValue& scene,
 
 Experiment load_experiment(Context& context, const std::filesystem::path& path,
                            const std::filesystem::path& asset_root) {
-  return read_experiment(context, TomlValue::read(path), asset_root);
+  return read_experiment(context, TomlValue::read(HostMemory(context), path), asset_root);
 }
 
 double estimate_photons(const TomlValue& scene, std::optional<Index> given_count) {

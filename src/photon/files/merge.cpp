@@ -7,6 +7,7 @@
 #include "trilume/io/output_guard.h"
 #include "trilume/photon/files.h"
 
+#include "core/host_memory.h"
 #include "core/require.h"
 #include "core/text.h"
 #include "photon/files/shard_record.h"
@@ -21,7 +22,7 @@ namespace fs = std::filesystem;
 class ChannelMerger {
  public:
   ChannelMerger(Context& context, const RowLayout& layout, RecordFile& output)
-      : host_({.threads = context.threads()}), layout_(layout), output_(output) {}
+      : host_(make_host_context(context, context.threads())), layout_(layout), output_(output) {}
 
   /// Takes the bytes of each shard in turn, in pieces of any size. A malformed row is left out,
   /// because its shard's checksum will refuse it.

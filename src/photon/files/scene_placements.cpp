@@ -109,6 +109,11 @@ std::vector<Placement> read_placements(SceneReader& reader, const TomlValue& nod
       (file.has(first_angle) || file.has(first_angle + 1) || file.has(first_angle + 2)))
     file.refuse_header("give the angles rx, ry, rz or the matrix r00 to r22, not both");
   const Columns columns = file.read_on_host(reader.context);
+  // A detector makes about this much of each placement on the host, before any buffer holds it.
+  const Reservation room = on_behalf_of(file.name(), [&] {
+    return HostMemory(reader.context).reserve(columns[0].size(), 4 * sizeof(Placement));
+  });
+  placements.reserve(columns[0].size());
   for (Index row = 0; row < std::ssize(columns[0]); ++row) {
     placements.push_back(placement_at(file, columns, row, max_efficiency));
     largest_angle =

@@ -96,7 +96,7 @@ struct SceneRun::State {
   TomlValue scene;
 };
 
-SceneRun::SceneRun(SceneJob job) : state_(std::make_unique<State>()) {
+SceneRun::SceneRun(SceneJob job, std::size_t memory_limit) : state_(std::make_unique<State>()) {
   require(job.display.empty() || (!job.files.as_shard && job.options.shard.count == 1),
           "photons: display needs a whole run, not a shard");
   validate(job.camera);
@@ -113,7 +113,7 @@ SceneRun::SceneRun(SceneJob job) : state_(std::make_unique<State>()) {
   };
   open(job.display, state.display);
   open(job.hybrid, state.hybrid);
-  state.scene = TomlValue::read(job.scene);
+  state.scene = TomlValue::read(HostMemory(memory_limit), job.scene);
   state.job = std::move(job);
 }
 

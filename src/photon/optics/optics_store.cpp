@@ -4,6 +4,7 @@
 
 #include "core/require.h"
 #include "core/text.h"
+#include "core/warning_gatherer.h"
 #include "photon/geometry/detector_state.h"
 #include "photon/optics/checks.h"
 
@@ -152,7 +153,9 @@ OpticsStore store_optics(Context& context, const Geometry& geometry) {
   require(geometry.materials.size() < UINT16_MAX && geometry.surfaces.size() < UINT16_MAX,
           "detector: the limit is {} materials and as many surfaces", UINT16_MAX - 1);
   OpticsBuilder builder(context);
-  for (const auto& [name, material] : geometry.materials) builder.add(name, material);
+  gather_warnings(context, [&] {
+    for (const auto& [name, material] : geometry.materials) builder.add(name, material);
+  });
   for (const auto& [name, surface] : geometry.surfaces) builder.add(name, surface);
   return builder.upload();
 }

@@ -7,6 +7,7 @@
 #include "trilume/photon/options.h"
 
 #include "core/require.h"
+#include "core/warning_list.h"
 #include "photon/geometry/detector_state.h"
 
 namespace trilume::photon {
@@ -83,12 +84,14 @@ ChannelStore store_channels(Context& context, const Geometry& geometry) {
   CurveStore curves;
   const ChannelRecord plain = record_of({}, curves);
   std::map<std::int32_t, ChannelRecord> by_type;
+  WarningList warnings;
   for (const auto& [type, response] : geometry.responses) {
     require_in_range(response, fmt::format("detector: the response of type {}", type));
     if (std::ranges::count(store.types, type) == 0)
-      context.warn(fmt::format("no channel has the type {}, so its response is not used", type));
+      warnings.add(fmt::format("no channel has the type {}, so its response is not used", type));
     by_type[type] = record_of(response, curves);
   }
+  warnings.give(context);
   std::vector<ChannelRecord> records;
   for (std::size_t channel = 0; channel < store.ids.size(); ++channel) {
     const auto found = by_type.find(store.types[channel]);

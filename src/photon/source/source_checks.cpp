@@ -11,6 +11,7 @@
 #include "core/parallel/primitives.h"
 #include "core/require.h"
 #include "core/text.h"
+#include "core/warning_list.h"
 #include "photon/source/source_kernels.h"
 
 namespace trilume::photon {
@@ -245,7 +246,9 @@ void SourceWarnings::warn(Context& context, const Detector& detector) const {
         "{} of the {} particle steps have no length, so Birks's law does not quench their light",
         steps_unquenched_, steps_));
   }
-  for (const auto& [medium, warning] : short_indices_) context.warn(warning);
+  WarningList media;
+  for (const auto& [medium, warning] : short_indices_) media.add(warning);
+  media.give(context);
 }
 
 }  // namespace trilume::photon

@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "core/warning_list.h"
 #include "spatial/scene_state.h"
 
 namespace trilume {
@@ -47,15 +48,17 @@ std::vector<const Material*> textured_materials(const Scene& scene, const Render
 /// Exporters disagree on which way opacity runs, and a blank picture would not say so.
 void warn_of_invisible_meshes(const Context& context, const Scene& scene,
                               const RenderOptions& options) {
+  WarningList warnings;
   for (const std::int32_t index : meshes_with_own_colors(scene, options)) {
     const Mesh& mesh = *scene.meshes()[index];
     const auto is_clear = [&](const Part& part) {
       return part.material >= 0 && mesh.materials[part.material].opacity == 0;
     };
     if (mesh.parts.empty() || !std::ranges::all_of(mesh.parts, is_clear)) continue;
-    context.warn(
+    warnings.add(
         fmt::format("mesh {} is invisible: all its materials have an opacity of 0", index));
   }
+  warnings.give(context);
 }
 
 }  // namespace

@@ -2,14 +2,14 @@
 
 #include <algorithm>
 #include <array>
-
-#include <fmt/format.h>
+#include <span>
 
 #include "trilume/core/error.h"
 
 #include "core/function_ref.h"
 #include "core/parallel/parallel.h"
 #include "core/text.h"
+#include "core/warning_list.h"
 #include "io/file/input_file.h"
 #include "io/image/image_reader.h"
 #include "render/material/texture_kernels.h"
@@ -66,19 +66,50 @@ bool declares_alpha(FunctionRef<std::string(Index, Index)> read) {
   }
 }
 
-/// Throws FileError.
-DecodedImage decode_texture(const Material& material) {
+fs::path texture_name(const Material& material) {
+  return material.embedded_texture ? fs::path("the texture of " + excerpt(material.name))
+                                   : file_of(material);
+}
+
+/// Throws FileError and OutOfMemory.
+DecodedImage decode_texture(const HostMemory& memory, const Material& material) {
   // Texture coordinates refer to the pixels as they are stored.
   const ImageLoadOptions options{.apply_orientation = false};
-  if (material.embedded_texture) {
-    return decode_pixels(*material.embedded_texture, "the texture of " + excerpt(material.name), 1,
-                         options);
-  }
-  const fs::path path = file_of(material);
+  const fs::path path = texture_name(material);
+  if (material.embedded_texture)
+    return decode_pixels(memory, *material.embedded_texture, path, 1, options);
   std::error_code error;
   if (is_missing(material))
     throw FileError(path, fs::exists(path, error) ? "not a regular file" : "no such file");
-  return decode_pixels(read_image_bytes(path), path, 1, options);
+  return decode_pixels(memory, read_image_bytes(memory, InputFile(path)).bytes, path, 1, options);
+}
+
+/// A picture, or why it cannot be read.
+struct DecodedTexture {
+  DecodedImage image;
+  std::string error;
+};
+
+DecodedTexture try_to_decode(const HostMemory& memory, const Material& material) {
+  try {
+    return {decode_texture(memory, material)};
+  } catch (const FileError& error) {
+    return {.error = error.what()};
+  }
+}
+
+/// Decodes the pictures at once. Returns nothing if they do not fit in memory together.
+std::vector<DecodedTexture> decode_together(Context& context, std::span<const Users> groups) {
+  const HostMemory memory(context);
+  std::vector<DecodedTexture> decoded(groups.size());
+  try {
+    parallel_for(context, std::ssize(groups), 1, [&](Index begin, Index end) {
+      for (Index i = begin; i < end; ++i) decoded[i] = try_to_decode(memory, *groups[i][0]);
+    });
+  } catch (const OutOfMemory&) {
+    return {};
+  }
+  return decoded;
 }
 
 bool has_alpha(const DecodedImage& image) {
@@ -119,8 +150,7 @@ TextureSet::TextureSet(Context& context, const std::vector<const Material*>& mat
   for (int i = 0; i < 256; ++i) linear[i] = srgb_to_linear(static_cast<float>(i) / 255);
   linear_ = to_device(context, linear);
 
-  constexpr Index max_warnings = 5;
-  Index failures = 0;
+  WarningList warnings;
   std::vector<Users> groups = group_by_picture(materials);
   if (!warn_of_missing)
     std::erase_if(groups, [](const Users& users) { return is_missing(*users[0]); });
@@ -128,27 +158,20 @@ TextureSet::TextureSet(Context& context, const std::vector<const Material*>& mat
   const Index batch = std::min(context.threads(), 8);
   for (Index first = 0; first < std::ssize(groups); first += batch) {
     const Index count = std::min(batch, std::ssize(groups) - first);
-    std::vector<DecodedImage> images(count);
-    std::vector<std::string> errors(count);
-    parallel_for(context, count, 1, [&](Index begin, Index end) {
-      for (Index i = begin; i < end; ++i) {
-        try {
-          images[i] = decode_texture(*groups[first + i][0]);
-        } catch (const FileError& error) {
-          errors[i] = error.what();
-        }
-      }
-    });
+    std::vector<DecodedTexture> together =
+        decode_together(context, std::span(groups).subspan(first, count));
     for (Index i = 0; i < count; ++i) {
-      if (errors[i].empty()) {
-        add(context, images[i], groups[first + i]);
-      } else if (++failures <= max_warnings) {
-        context.warn(errors[i] + "; drawing without this texture");
+      const Users& users = groups[first + i];
+      const DecodedTexture texture =
+          together.empty() ? try_to_decode(HostMemory(context), *users[0]) : std::move(together[i]);
+      if (texture.error.empty()) {
+        on_behalf_of(texture_name(*users[0]), [&] { add(context, texture.image, users); });
+      } else {
+        warnings.add(texture.error + "; drawing without this texture");
       }
     }
   }
-  if (failures > max_warnings)
-    context.warn(fmt::format("{} more textures cannot be read", failures - max_warnings));
+  warnings.give(context);
 }
 
 void TextureSet::add(Context& context, const DecodedImage& image, const Users& users) {

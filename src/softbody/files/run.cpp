@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <functional>
-#include <set>
 #include <utility>
 
 #include <fmt/format.h>
@@ -17,6 +16,7 @@
 
 #include "core/context_state.h"
 #include "core/text.h"
+#include "core/warning_gatherer.h"
 #include "io/image/image_writer.h"
 #include "io/mesh/mesh_formats.h"
 #include "softbody/files/frame_files.h"
@@ -229,23 +229,15 @@ class Recorder {
 class RunReports {
  public:
   explicit RunReports(Context& context)
-      : on_progress_(context.state().on_progress, std::bind_front(&RunReports::report, this)),
-        on_warning_(context.state().on_warning, std::bind_front(&RunReports::warn, this)) {}
+      : on_progress_(context.state().on_progress, std::bind_front(&RunReports::report, this)) {}
 
   /// Takes the fractions of the run at which the next `advance_to` starts and ends.
   void begin_advance(double from, double to) {
     from_ = from;
     to_ = to;
-    is_writing_ = false;
   }
 
-  /// Until the next advance, a warning is dropped if an earlier frame drew the same one.
-  void begin_output() {
-    from_ = to_;
-    is_writing_ = true;
-    earlier_warnings_.merge(frame_warnings_);
-    frame_warnings_.clear();
-  }
+  void begin_output() { from_ = to_; }
 
   /// Lets outputs still be written after the run has been cancelled.
   void stop_cancelling() { can_cancel_ = false; }
@@ -258,26 +250,11 @@ class RunReports {
     return earlier({"simulating", done_});
   }
 
-  void warn(const WarningCallback& earlier, const std::string& message) {
-    if (is_writing_) {
-      std::string words = message;
-      std::erase_if(words, [](char c) { return c >= '0' && c <= '9'; });
-      if (earlier_warnings_.contains(words)) return;
-      frame_warnings_.insert(std::move(words));
-    }
-    if (earlier) earlier(message);
-  }
-
   CallbackFilter<ProgressCallback> on_progress_;
-  CallbackFilter<WarningCallback> on_warning_;
   double from_ = 0;
   double to_ = 0;
   double done_ = 0;
-  bool is_writing_ = false;
   bool can_cancel_ = true;
-  /// Warnings are remembered without their digits, which hold the frame's number.
-  std::set<std::string> earlier_warnings_;
-  std::set<std::string> frame_warnings_;
 };
 
 void run_frames(Context& context, Simulation& simulation, Recorder& recorder,
@@ -286,6 +263,7 @@ void run_frames(Context& context, Simulation& simulation, Recorder& recorder,
   const Index frames = frame_count(world);
   const auto share_at = [&](double time) { return frames > 1 ? time / world.duration : 1; };
   RunReports reports(context);
+  WarningGatherer warnings;
   try {
     for (Index frame = 0; frame < frames; ++frame) {
       const double time = frame_time(world, frame);
@@ -293,10 +271,10 @@ void run_frames(Context& context, Simulation& simulation, Recorder& recorder,
       if (frame > 0) simulation.advance_to(context, time);
       if (on_stage) on_stage("simulate");
       reports.begin_output();
-      recorder.record(context, simulation);
+      warnings.during(context, [&] { recorder.record(context, simulation); });
       context.report_progress("simulating", 1);
     }
-    recorder.finish(context);
+    warnings.during(context, [&] { recorder.finish(context); });
   } catch (...) {
     reports.stop_cancelling();
     reports.begin_output();
@@ -328,16 +306,20 @@ Simulation simulate(Context& context, World world, const OutputFiles& outputs,
 Simulation simulate(Context& context, const std::filesystem::path& scene,
                     const OutputFiles& outputs, const Overrides& overrides,
                     const StageCallback& on_stage) {
-  return SceneFile(scene, overrides).simulate(context, outputs, on_stage);
+  return SceneFile(scene, overrides, HostMemory(context).limit())
+      .simulate(context, outputs, on_stage);
 }
 
 WorldFile load_world(Context& context, const std::filesystem::path& path,
                      const std::filesystem::path& asset_root) {
-  return read_world(context, TomlValue::read(path), asset_root);
+  return read_world(context, TomlValue::read(HostMemory(context), path), asset_root);
 }
 
-SceneFile::SceneFile(const std::filesystem::path& path, const Overrides& overrides)
-    : root_(std::make_shared<const TomlValue>(TomlValue::read(path))), overrides_(overrides) {}
+SceneFile::SceneFile(const std::filesystem::path& path, const Overrides& overrides,
+                     std::size_t memory_limit)
+    : root_(std::make_shared<const TomlValue>(TomlValue::read(HostMemory(memory_limit), path))),
+      overrides_(overrides),
+      memory_limit_(memory_limit) {}
 
 const WorldFile& SceneFile::load(Context& context) {
   if (loaded_) return *loaded_;

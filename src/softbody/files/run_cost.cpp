@@ -60,7 +60,8 @@ double SceneFile::estimate_seconds(const OutputFiles& outputs) const {
   // The run itself will name any fault, and the CPU gets there soonest.
   try {
     if (!has_only_small_files(*root_)) return INFINITY;
-    Context host({.threads = 1, .on_warning = [](const std::string&) {}});
+    Context host(
+        {.threads = 1, .memory_limit = memory_limit_, .on_warning = [](const std::string&) {}});
     SceneFile on_host = *this;
     on_host.loaded_.reset();
     const WorldFile& read = on_host.load(host);

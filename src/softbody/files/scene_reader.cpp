@@ -8,6 +8,7 @@
 #include "trilume/mesh/transform.h"
 
 #include "core/text.h"
+#include "core/warning_gatherer.h"
 #include "io/toml/scene_shapes.h"
 #include "io/toml/toml_options.h"
 
@@ -166,7 +167,7 @@ WorldFile read_world(Context& context, const TomlValue& scene,
   if (const TomlValue* materials = scene.find("materials")) {
     for (const TomlValue& node : materials->entries()) reader.add_material(node);
   }
-  read_rows(scene, read, reader);
+  gather_warnings(context, [&] { read_rows(scene, read, reader); });
   if (read.world.bodies.empty()) scene.refuse("the scene has no [[bodies]]");
   require_distinct_names(scene, read.world.bodies);
   check_part(scene, read.world);

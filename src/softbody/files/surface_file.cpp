@@ -5,6 +5,7 @@
 
 #include "trilume/mesh/measure.h"
 
+#include "core/host_memory.h"
 #include "core/require.h"
 #include "core/span.h"
 #include "core/text.h"
@@ -184,13 +185,11 @@ void write_surfaces(Context& context, const World& world,
     if (keeps_normals) return write_mesh(context, *surfaces[0], file, {});
     return write_mesh(context, without_normals(to_device(context, *surfaces[0])), file, {});
   }
-  Context host({.threads = context.threads(),
-                .on_warning = [&](const std::string& message) { context.warn(message); },
-                .on_progress =
-                    [&](const Progress& progress) {
-                      context.report_progress(progress.stage, progress.fraction);
-                      return true;
-                    }});
+  Context host = make_host_context(context, context.threads());
+  host.on_progress([&](const Progress& progress) {
+    context.report_progress(progress.stage, progress.fraction);
+    return true;
+  });
   std::vector<Mesh> meshes;
   std::vector<std::string> names;
   for (std::size_t i = 0; i < surfaces.size(); ++i) {

@@ -4,6 +4,7 @@
 #include "trilume/mesh/measure.h"
 #include "trilume/mesh/shapes.h"
 
+#include "core/host_memory.h"
 #include "softbody/film/stage.h"
 
 namespace trilume::softbody {
@@ -115,7 +116,7 @@ Camera frame_with_obstacles(Context& context, const World& world, std::vector<In
     const Box3d box = triangle_bounds(context, *obstacle.mesh);
     if (!box.empty()) boxes.push_back(instance_filling(box));
   }
-  Context host({.threads = 1});
+  Context host = make_host_context(context);
   Mesh cube = make_box(host, {1, 1, 1});
   cube.up = {0, 0, 1};
   const Scene scene(host, {std::make_shared<const Mesh>(std::move(cube))}, std::move(boxes));

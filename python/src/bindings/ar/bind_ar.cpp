@@ -6,6 +6,7 @@
 #include "bindings/frames.h"
 #include "bindings/softbody/soft_world.h"
 #include "support/records.h"
+#include "support/runtime.h"
 
 namespace trilume::python {
 namespace {
@@ -194,7 +195,8 @@ void bind_ar(nb::module_& module) {
         std::optional<LensModel> model;
         if (!lens.is_none()) model = value_of<LensModel>(lens, {"load_calibration", "lens"});
         return calibration_fields(
-            load_calibration(value_of<fs::path>(path, {"load_calibration", "path"}), model));
+            load_calibration(value_of<fs::path>(path, {"load_calibration", "path"}), model,
+                             Runtime::get().settings().memory_limit));
       },
       "path"_a, "lens"_a.none());
   module.def(

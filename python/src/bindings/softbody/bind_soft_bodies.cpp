@@ -5,6 +5,7 @@
 #include "bindings/softbody/soft_world.h"
 #include "core/text.h"
 #include "support/held.h"
+#include "support/runtime.h"
 
 namespace trilume::python {
 namespace {
@@ -180,8 +181,9 @@ HeldRun run_to_files(nb::handle device, nb::handle scene, const Record& outputs,
 
   if (!nb::isinstance(scene, PackageClass<"softbody.World">::get())) {
     const auto path = value_of<fs::path>(scene, call.argument("scene"));
+    const std::size_t memory_limit = Runtime::get().settings().memory_limit;
     return HeldRun(call.run([&](Context& context) {
-      sb::SceneFile file(path, overrides);
+      sb::SceneFile file(path, overrides, memory_limit);
       const sb::WorldFile& read = file.load(context);
       return std::make_unique<Run>(
           Run{file.simulate(context, files, warn_early), read.film, read.files});

@@ -12,9 +12,10 @@
 
 #include "core/function_ref.h"
 #include "core/text.h"
-#include "io/mesh/warning_list.h"
+#include "core/warning_list.h"
 #include "io/text/nesting.h"
 #include "io/text/scalars.h"
+#include "io/text/whole_text.h"
 
 namespace trilume {
 namespace {
@@ -24,6 +25,9 @@ using Json = nlohmann::json;
 
 constexpr const char* specular_glossiness = "KHR_materials_pbrSpecularGlossiness";
 constexpr const char* texture_transform = "KHR_texture_transform";
+
+const Json no_items = Json::array();
+const tinygltf::Value no_value;
 
 [[noreturn]] void fail(const InputFile& file, const std::string& cause) {
   throw ParseError(file.name(), 0, cause);
@@ -74,8 +78,7 @@ Json check_json(const InputFile& file, std::string_view text) {
                                                        : excerpt(text.substr(before.size(), 20))));
   }
   const auto list = [](const Json& object, const char* key) -> const Json& {
-    static const Json none = Json::array();
-    return object.contains(key) ? object[key] : none;
+    return object.contains(key) ? object[key] : no_items;
   };
   if (!root.value("/asset/version"_json_pointer, std::string()).starts_with('2'))
     fail(file, "only glTF version 2 can be read");
@@ -179,6 +182,57 @@ std::deque<fs::path> find_buffers(const Context& context, const InputFile& file,
   return paths;
 }
 
+/// Counts the bytes of tinygltf's structures, which are far larger than their JSON.
+std::size_t count_model_bytes(const Json& value, std::size_t bytes_each = 0) {
+  std::size_t bytes = bytes_each;
+  if (value.is_array()) {
+    for (const Json& item : value) {
+      bytes += count_model_bytes(item, bytes_each);
+      if (item.is_object()) bytes += sizeof(tinygltf::Accessor);
+    }
+  } else if (value.is_object()) {
+    for (const auto& [key, field] : value.items()) {
+      const bool is_free_form = key == "extras" || key == "extensions";
+      bytes += count_model_bytes(field, is_free_form ? 2 * sizeof(tinygltf::Value) : bytes_each);
+      if (key == "materials")
+        bytes += field.size() * (sizeof(tinygltf::Material) + sizeof(Material));
+    }
+  }
+  return bytes;
+}
+
+/// Counts what tinygltf copies: each buffer, and each image in one, however many share their bytes.
+std::size_t count_copied_bytes(const InputFile& file, const Json& root,
+                               const std::deque<fs::path>& buffer_files) {
+  const auto length_of = [](const Json& object, std::size_t most) {
+    const double length = object.value("byteLength", 0.0);
+    return static_cast<std::size_t>(std::clamp(length, 0.0, static_cast<double>(most)));
+  };
+  const auto list = [&](const char* key) -> const Json& {
+    return root.contains(key) ? root[key] : no_items;
+  };
+  std::size_t bytes = 0;
+  std::size_t largest = file.size();
+  for (const fs::path& path : buffer_files) {
+    std::error_code error;
+    const std::size_t size = fs::file_size(path, error);
+    bytes += error ? 0 : size;
+    largest = std::max(largest, error ? 0 : size);
+  }
+  for (const Json& buffer : list("buffers")) {
+    const auto uri = buffer.find("uri");
+    if (uri == buffer.end() || *uri == "") bytes += length_of(buffer, file.size());
+  }
+  const Json& views = list("bufferViews");
+  for (const Json& image : list("images")) {
+    const auto view = image.find("bufferView");
+    // A material makes a second copy.
+    if (view != image.end() && view->is_number_unsigned() && *view < views.size())
+      bytes += 2 * length_of(views.at(view->get<std::size_t>()), largest);
+  }
+  return bytes;
+}
+
 TextureMapping mapping_of(const tinygltf::Model& model, int texture) {
   const int sampler = texture < std::ssize(model.textures) ? model.textures[texture].sampler : -1;
   if (sampler < 0 || sampler >= std::ssize(model.samplers)) return {};
@@ -200,8 +254,7 @@ class ExtensionFields {
   bool has(const char* key) const { return object_.Has(key); }
 
   ExtensionFields within(const char* key) const {
-    static const tinygltf::Value none;
-    return {has(key) ? object_.Get(key) : none, material_, file_};
+    return {has(key) ? object_.Get(key) : no_value, material_, file_};
   }
 
   // These leave the value as it is when the field is not there.
@@ -300,15 +353,23 @@ void find_image_file(const tinygltf::Model& model, int texture, const std::strin
 
 }  // namespace
 
-tinygltf::Model load_gltf_model(const Context& context, const InputFile& file,
-                                AssetFinder& assets) {
+tinygltf::Model load_gltf_model(const Context& context, const InputFile& file, AssetFinder& assets,
+                                Reservation& room) {
   if (file.size() > INT_MAX) fail(file, "glTF files of more than 2 GiB cannot be read");
+  const HostMemory memory(context);
+  const Reservation file_room = memory.reserve(file.size());
   const std::string bytes = file.read_up_to(0, file.size());
   const bool binary = bytes.starts_with("glTF");
+  const std::string_view text = binary ? json_chunk(file, bytes) : bytes;
+  // While it is parsed, base64 is held in the lexer, the tree and tinygltf's own strings.
+  const Reservation parser_room =
+      reserve_for_parser(memory, text, {.per_byte = 4, .per_word = 48, .per_container = 64});
   std::deque<fs::path> buffers;
   try {
-    const Json root = check_json(file, binary ? json_chunk(file, bytes) : bytes);
+    const Json root = check_json(file, text);
     buffers = find_buffers(context, file, root, assets);
+    room = memory.reserve(count_copied_bytes(file, root, buffers) + count_model_bytes(root) +
+                          text.size());
   } catch (const Json::exception& error) {
     const std::string_view message = error.what();
     fail(file, "this is not valid glTF:" + printable(message.substr(message.find(']') + 1)));

@@ -7,14 +7,17 @@
 
 #include "trilume/mesh/mesh.h"
 
+#include "core/host_memory.h"
 #include "io/file/input_file.h"
 #include "io/mesh/asset_finder.h"
 
 namespace trilume {
 
 /// Parses glTF or GLB and loads its buffers. Embedded images keep their encoded bytes, and the
-/// files of others are not opened. Throws ParseError.
-tinygltf::Model load_gltf_model(const Context& context, const InputFile& file, AssetFinder& assets);
+/// files of others are not opened. `room` is given the memory that the model holds. Throws
+/// ParseError and OutOfMemory.
+tinygltf::Model load_gltf_model(const Context& context, const InputFile& file, AssetFinder& assets,
+                                Reservation& room);
 
 /// An accessor's elements, with normalised integers scaled and sparse values substituted.
 struct GltfArray {
@@ -52,6 +55,10 @@ struct GltfUvs {
 
 /// Returns how a material reads its texture. The material may be -1, for none. Throws ParseError.
 GltfUvs gltf_uvs(const tinygltf::Model& model, int material, const InputFile& file);
+
+/// Returns a primitive's accessors of positions, normals, uvs and colours, with -1 for any that it
+/// lacks.
+std::array<int, 4> vertex_accessors(const tinygltf::Primitive& primitive, const GltfUvs& uvs);
 
 /// Encodes one of glTF's linear colours with the sRGB transfer function.
 Vec3f linear_to_srgb(const double* rgb);

@@ -9,10 +9,10 @@
 #include "trilume/core/error.h"
 #include "trilume/core/matrix.h"
 
-#include "core/cpu/host_limits.h"
 #include "core/math/affine.h"
 #include "core/text.h"
 #include "io/mesh/gltf/gltf_model.h"
+#include "io/mesh/gltf/gltf_size.h"
 #include "io/mesh/mesh_formats.h"
 #include "io/mesh/mesh_reading.h"
 #include "io/text/scalars.h"
@@ -51,11 +51,11 @@ class SceneFlattener {
       : context_(context),
         file_(file),
         assets_(assets),
-        model_(load_gltf_model(context, file, assets)) {}
+        model_(load_gltf_model(context, file, assets, model_room_)) {}
 
   Mesh flatten(MeshPrecision precision) {
     const std::vector<PlacedNode> nodes = placed_meshes();
-    require_room(nodes);
+    const Reservation room = make_room(nodes);
     for (const PlacedNode& node : nodes) add_node(node);
     if (coordinates_.empty()) fail("the default scene has no vertices");
 
@@ -153,32 +153,23 @@ class SceneFlattener {
     return placed;
   }
 
-  /// Refuses a scene that cannot fit in memory. A small file can instance a large mesh many times.
-  void require_room(const std::vector<PlacedNode>& nodes) const {
-    constexpr double bytes_per_element = 64;
-    double elements = 0;
-    for (const PlacedNode& node : nodes) {
-      std::map<int, std::size_t> counts;
-      for (const tinygltf::Primitive& primitive :
-           item(model_.meshes, model_.nodes[node.index].mesh, "mesh").primitives) {
-        const int positions = attribute(primitive, "POSITION");
-        if (positions < 0) continue;
-        counts[positions] = item(model_.accessors, positions, "accessor").count;
-        const int corners = primitive.indices < 0 ? positions : primitive.indices;
-        elements += static_cast<double>(item(model_.accessors, corners, "accessor").count) / 3;
-      }
-      for (const auto& [accessor, count] : counts) elements += static_cast<double>(count);
-    }
-    if (elements * bytes_per_element > static_cast<double>(host_memory_bytes())) {
-      fail(fmt::format(
-          "the scene declares {:.3g} vertices and triangles, which do not fit in memory",
-          elements));
-    }
-  }
-
-  static int attribute(const tinygltf::Primitive& primitive, const std::string& name) {
-    const auto found = primitive.attributes.find(name);
-    return found == primitive.attributes.end() ? -1 : found->second;
+  /// Sizes the arrays once, and refuses a scene that does not fit in memory.
+  Reservation make_room(const std::vector<PlacedNode>& nodes) {
+    std::vector<int> meshes;
+    for (const PlacedNode& node : nodes)
+      item(model_.meshes, meshes.emplace_back(model_.nodes[node.index].mesh), "mesh");
+    const GltfSize size = flattened_size(model_, meshes, file_);
+    Reservation room = HostMemory(context_).reserve(size.bytes());
+    const auto vertices = static_cast<std::size_t>(size.vertices);
+    const auto triangles = static_cast<std::size_t>(size.triangles);
+    coordinates_.reserve(vertices);
+    normals_.reserve(size.has_normals ? vertices : 0);
+    uvs_.reserve(size.has_uvs ? vertices : 0);
+    colors_.reserve(size.has_colors ? vertices : 0);
+    triangles_.reserve(triangles);
+    normal_triangles_.reserve(size.has_normals ? triangles : 0);
+    uv_triangles_.reserve(size.has_uvs ? triangles : 0);
+    return room;
   }
 
   void add_node(const PlacedNode& placed) {
@@ -193,9 +184,7 @@ class SceneFlattener {
     for (const tinygltf::Primitive& primitive : source.primitives) {
       if (primitive.material >= 0) item(model_.materials, primitive.material, "material");
       const GltfUvs uvs = gltf_uvs(model_, primitive.material, file_);
-      const std::array accessors{attribute(primitive, "POSITION"), attribute(primitive, "NORMAL"),
-                                 attribute(primitive, fmt::format("TEXCOORD_{}", uvs.set)),
-                                 attribute(primitive, "COLOR_0")};
+      const std::array accessors = vertex_accessors(primitive, uvs);
       if (accessors[0] < 0) continue;
       std::vector<Vertices>& added = shared[accessors];
       auto vertices = std::ranges::find(added, uvs, &Vertices::uvs);
@@ -214,7 +203,7 @@ class SceneFlattener {
   /// has none gets glTF's default one, which follows the file's own.
   std::int32_t material_of(const tinygltf::Primitive& primitive) {
     if (primitive.material >= 0) return primitive.material;
-    if (attribute(primitive, "COLOR_0") < 0) return -1;
+    if (!primitive.attributes.contains("COLOR_0")) return -1;
     uses_default_material_ = true;
     return static_cast<std::int32_t>(model_.materials.size());
   }
@@ -344,6 +333,7 @@ class SceneFlattener {
   Context& context_;
   const InputFile& file_;
   AssetFinder& assets_;
+  Reservation model_room_;
   tinygltf::Model model_;
   Mesh mesh_;
   bool uses_default_material_ = false;

@@ -10,6 +10,7 @@
 
 #include "trilume/core/error.h"
 
+#include "core/host_memory.h"
 #include "core/text.h"
 #include "io/text/line_reader.h"
 
@@ -20,7 +21,7 @@ namespace fs = std::filesystem;
 
 /// Reads an MTL file, or throws FileError. Anything but a regular file is refused unopened: a pipe
 /// could block for ever.
-std::string read_library_text(const fs::path& path) {
+std::string read_library_text(const fs::path& path, GrowingReservation& room) {
   std::error_code error;
   const fs::file_status status = fs::status(path, error);
   if (status.type() == fs::file_type::not_found) throw FileError(path, "no such file");
@@ -32,6 +33,7 @@ std::string read_library_text(const fs::path& path) {
     throw FileError(path, fmt::format("larger than {}", describe_bytes(max_library_bytes)));
   }
   const InputFile file = open_text(path == "-" ? "./-" : path);
+  on_behalf_of(path, [&] { room.add(file.size()); });
   std::string text = file.read_up_to(0, file.size());
   if (text.find('\0') != std::string::npos) throw FileError(path, "not text");
   return text;
@@ -94,8 +96,8 @@ std::string with_texture(const std::string& text, const fs::path& folder, const 
 
 class MaterialReader {
  public:
-  MaterialReader(const fs::path& obj_path, AssetFinder& assets, Mesh& mesh)
-      : obj_path_(obj_path), assets_(assets), mesh_(mesh) {
+  MaterialReader(const Context& context, const fs::path& obj_path, AssetFinder& assets, Mesh& mesh)
+      : room_(context), obj_path_(obj_path), assets_(assets), mesh_(mesh) {
     for (Material& material : mesh.materials) undefined_.emplace(material.name, &material);
   }
 
@@ -108,13 +110,13 @@ class MaterialReader {
     if (asset.refused) return;
     std::string text;
     try {
-      text = read_library_text(library);
+      text = read_library_text(library, room_);
     } catch (const FileError& error) {
       library_missing_ = true;
       warn(library, obj_path_, mtllib_line,
            fmt::format("cannot read the material library {}", error.what()));
     }
-    read_statements(InputFile(library, std::move(text)));
+    on_behalf_of(library, [&] { read_statements(InputFile(library, std::move(text))); });
   }
 
   void finish(const Context& context, Index mtllib_line) {
@@ -154,6 +156,7 @@ class MaterialReader {
       if (statement.keyword == "newmtl") {
         material = start_material(statement.arguments, library);
       } else if (material != nullptr && !text->empty()) {
+        room_.add(2 * sizeof(std::string) + text->size());
         check_values(statement, library, line);
         std::string kept =
             stated_texture(statement).empty() ? *text : find_texture(*text, line, *material);
@@ -203,6 +206,7 @@ class MaterialReader {
     return asset.path.empty() ? "" : with_texture(text, folder, asset.path);
   }
 
+  GrowingReservation room_;
   const fs::path& obj_path_;
   AssetFinder& assets_;
   Mesh& mesh_;
@@ -218,7 +222,7 @@ class MaterialReader {
 
 void read_materials(Context& context, const fs::path& obj_path, AssetFinder& assets,
                     const std::vector<NameAtLine>& libraries, Mesh& mesh) {
-  MaterialReader reader(obj_path, assets, mesh);
+  MaterialReader reader(context, obj_path, assets, mesh);
   // Concatenated files repeat one statement many times, and each look-up costs system calls.
   std::set<std::string_view> seen;
   for (const auto& [text, line] : libraries) {

@@ -10,8 +10,8 @@
 
 #include "trilume/mesh/mesh.h"
 
+#include "core/warning_list.h"
 #include "io/mesh/asset_finder.h"
-#include "io/mesh/warning_list.h"
 
 namespace trilume {
 

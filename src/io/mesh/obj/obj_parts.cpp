@@ -22,21 +22,27 @@ std::string join_lines(std::string_view text) {
 
 }  // namespace
 
-std::int32_t ObjParts::Names::index_of(const std::string& name) {
+std::int32_t ObjParts::Names::index_of(const std::string& name, GrowingReservation& room) {
   if (name.empty()) return -1;
   const auto [entry, is_new] = indices.try_emplace(name, static_cast<std::int32_t>(indices.size()));
-  if (is_new) in_order.push_back(name);
+  if (is_new) {
+    room.add(bytes_each + 3 * name.size());
+    in_order.push_back(name);
+  }
   return entry->second;
 }
 
 void ObjParts::add(ObjKeyword keyword, std::string_view text, Index line, Index next_triangle) {
   const std::string name(name_in(join_lines(text)));
   close_part(next_triangle);
-  if (keyword == ObjKeyword::object) current_.object = objects_.index_of(name);
-  if (keyword == ObjKeyword::group) current_.group = groups_.index_of(name);
-  if (keyword == ObjKeyword::material) current_.material = materials_.index_of(name);
+  if (keyword == ObjKeyword::object) current_.object = objects_.index_of(name, room_);
+  if (keyword == ObjKeyword::group) current_.group = groups_.index_of(name, room_);
+  if (keyword == ObjKeyword::material) current_.material = materials_.index_of(name, room_);
   if (keyword == ObjKeyword::smoothing) current_.smoothing_group = smoothing_group(name, line);
-  if (keyword == ObjKeyword::library && !name.empty()) libraries_.push_back({name, line});
+  if (keyword == ObjKeyword::library && !name.empty()) {
+    room_.add(2 * sizeof(NameAtLine) + name.size());
+    libraries_.push_back({name, line});
+  }
 }
 
 std::uint32_t ObjParts::smoothing_group(const std::string& text, Index line) {
@@ -55,7 +61,10 @@ void ObjParts::close_part(Index next_triangle) {
   if (next_triangle == current_.first_triangle) return;
   Part as_previous = current_;
   if (!parts_.empty()) as_previous.first_triangle = parts_.back().first_triangle;
-  if (parts_.empty() || as_previous != parts_.back()) parts_.push_back(current_);
+  if (parts_.empty() || as_previous != parts_.back()) {
+    room_.add(2 * sizeof(Part));
+    parts_.push_back(current_);
+  }
   current_.first_triangle = next_triangle;
 }
 

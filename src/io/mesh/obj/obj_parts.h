@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "core/host_memory.h"
 #include "io/mesh/obj/mtl.h"
 #include "io/mesh/obj/obj_syntax.h"
 
@@ -13,6 +14,7 @@ namespace trilume {
 /// Follows an OBJ file's `o`, `g`, `s`, `usemtl` and `mtllib` statements, in order.
 class ObjParts {
  public:
+  explicit ObjParts(const Context& context) : room_(context) {}
   /// `text` is all that follows the keyword.
   void add(ObjKeyword keyword, std::string_view text, Index line, Index next_triangle);
 
@@ -25,7 +27,10 @@ class ObjParts {
  private:
   struct Names {
     /// Returns a name's index, adding the name if it is new, or -1 for an empty name.
-    std::int32_t index_of(const std::string& name);
+    std::int32_t index_of(const std::string& name, GrowingReservation& room);
+
+    /// The memory that each name takes, beside its letters.
+    std::size_t bytes_each = 192;
 
     std::vector<std::string> in_order;
     std::unordered_map<std::string, std::int32_t> indices;
@@ -35,11 +40,12 @@ class ObjParts {
   /// Ends the current part, if it has triangles before `next_triangle`.
   void close_part(Index next_triangle);
 
+  GrowingReservation room_;
   Part current_;
   std::vector<Part> parts_;
   Names objects_;
   Names groups_;
-  Names materials_;
+  Names materials_{.bytes_each = 192 + 2 * sizeof(Material)};
   std::vector<NameAtLine> libraries_;
   NameAtLine first_bad_smoothing_{};
 };

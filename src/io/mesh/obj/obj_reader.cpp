@@ -287,7 +287,7 @@ class ObjPass {
   ObjFindings seen_;
   std::optional<ObjDiagnostic> error_;
   std::vector<ObjDiagnostic> warnings_;
-  ObjParts parts_;
+  ObjParts parts_{context_};
   ChunkedArray<Vec3f> positions_, colors_, normals_;
   ChunkedArray<Vec3d> wide_positions_, wide_normals_;
   ChunkedArray<Vec2<double>> wide_uvs_;

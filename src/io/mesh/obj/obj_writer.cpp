@@ -18,7 +18,7 @@ class ObjWriter {
       : context_(context),
         mesh_(mesh),
         file_(file),
-        side_files_(mesh, file, warnings_),
+        side_files_(HostMemory(context), mesh, file, warnings_),
         objects_(writable_names(mesh.objects, warnings_)),
         groups_(writable_names(mesh.groups, warnings_)),
         sections_(context, file,

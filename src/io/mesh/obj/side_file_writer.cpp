@@ -43,8 +43,9 @@ bool is_signed_library(const fs::path& path) {
 }
 
 /// Returns the extension that suits a picture. Throws ParseError unless all of it decodes.
-std::string_view picture_extension(std::string_view bytes, const fs::path& name) {
-  decode_pixels(bytes, name, 1, {.apply_orientation = false});
+std::string_view picture_extension(const HostMemory& memory, std::string_view bytes,
+                                   const fs::path& name) {
+  check_picture(memory, bytes, name);
   return is_png(bytes) ? "png" : is_jpeg(bytes) ? "jpg" : "pnm";
 }
 
@@ -66,8 +67,13 @@ std::string stem_of_copy(const fs::path& original, std::string_view bytes) {
 
 }  // namespace
 
-SideFileWriter::SideFileWriter(const Mesh& mesh, const OutputFile& obj, WarningList& warnings)
-    : mesh_(mesh), obj_path_(obj.name()), warnings_(warnings), reach_(obj.name()) {}
+SideFileWriter::SideFileWriter(HostMemory memory, const Mesh& mesh, const OutputFile& obj,
+                               WarningList& warnings)
+    : memory_(std::move(memory)),
+      mesh_(mesh),
+      obj_path_(obj.name()),
+      warnings_(warnings),
+      reach_(obj.name()) {}
 
 fs::path SideFileWriter::add_library(const std::string& statements) {
   return add(obj_path_.stem(), "mtl", signature_of(statements) + statements);
@@ -80,7 +86,7 @@ fs::path SideFileWriter::add_embedded_texture(const Material& material) {
   try {
     entry->second =
         add(fmt::format("{}.texture{}", obj_path_.stem().native(), embedded_textures_.size()),
-            picture_extension(bytes, "the texture of " + excerpt(material.name)), bytes);
+            picture_extension(memory_, bytes, "the texture of " + excerpt(material.name)), bytes);
   } catch (const ParseError& error) {
     warnings_.add("not a picture", fmt::format("{}; it is left out", error.what()));
   }
@@ -96,11 +102,11 @@ fs::path SideFileWriter::add_texture(const fs::path& path) {
 }
 
 fs::path SideFileWriter::copy_texture(const fs::path& path) {
-  std::string bytes;
+  EncodedImage picture;
   std::string_view extension;
   try {
-    bytes = read_image_bytes(path == "-" ? "./-" : path);
-    extension = picture_extension(bytes, path);
+    picture = read_image_bytes(memory_, InputFile(path == "-" ? "./-" : path));
+    extension = picture_extension(memory_, picture.bytes, path);
   } catch (const FileError& error) {
     if (names_other_picture(path)) {
       warnings_.add("not copied",
@@ -110,7 +116,7 @@ fs::path SideFileWriter::copy_texture(const fs::path& path) {
     warnings_.add("not a picture", fmt::format("{}; it is left out", error.what()));
     return {};
   }
-  return add(stem_of_copy(path, bytes), extension, bytes);
+  return add(stem_of_copy(path, picture.bytes), extension, picture.bytes);
 }
 
 fs::path SideFileWriter::add(const std::string& stem, std::string_view extension,

@@ -6,9 +6,10 @@
 #include <map>
 #include <string>
 
+#include "core/host_memory.h"
+#include "core/warning_list.h"
 #include "io/file/output_file.h"
 #include "io/mesh/asset_finder.h"
-#include "io/mesh/warning_list.h"
 
 namespace trilume {
 
@@ -19,7 +20,7 @@ namespace trilume {
 /// Trilume wrote it. A file that already has the right contents is used as it is.
 class SideFileWriter {
  public:
-  SideFileWriter(const Mesh& mesh, const OutputFile& obj, WarningList& warnings);
+  SideFileWriter(HostMemory memory, const Mesh& mesh, const OutputFile& obj, WarningList& warnings);
 
   /// Adds the library, and returns its path.
   std::filesystem::path add_library(const std::string& statements);
@@ -40,6 +41,7 @@ class SideFileWriter {
                             const std::string& contents);
   bool is_older_library(const std::filesystem::path& path) const;
 
+  HostMemory memory_;
   const Mesh& mesh_;
   std::filesystem::path obj_path_;
   WarningList& warnings_;

@@ -6,6 +6,7 @@
 
 #include "trilume/core/error.h"
 
+#include "core/host_memory.h"
 #include "core/parallel/parallel.h"
 #include "core/text.h"
 #include "io/mesh/ply/ply_body.h"
@@ -127,6 +128,8 @@ void PlyBody::read_variable_size_records() {
   Index block_bytes = std::min(window_bytes_, cached_bytes);
   std::vector<PlyRecordPlace> places;
   while (done_.rows < element().rows) {
+    const Reservation room =
+        HostMemory(context_).reserve(std::min(block_bytes, file_.size() - end_offset_));
     const std::string block = file_.read_up_to(end_offset_, block_bytes);
     const RecordWalker walker{file_, fields(), header_.big_endian, end_offset_, block};
     places.clear();

@@ -4,10 +4,10 @@
 #include <fmt/format.h>
 
 #include "core/text.h"
+#include "core/warning_list.h"
 #include "io/mesh/mesh_formats.h"
 #include "io/mesh/mesh_writing.h"
 #include "io/mesh/ply/ply_header.h"
-#include "io/mesh/warning_list.h"
 
 namespace trilume {
 namespace {

@@ -94,7 +94,7 @@ class TextStl {
   const InputFile& file_;
   DiagnosticLog<StlProblem> diagnostics_;
   BasicStlCounts<Index> totals_{};
-  ObjParts solids_;
+  ObjParts solids_{context_};
 };
 
 Buffer<Vec3f> read_binary_positions(Context& context, const InputFile& file, Index window_bytes) {

@@ -1,5 +1,6 @@
 #include "trilume/core/error.h"
 
+#include "core/host_memory.h"
 #include "core/text.h"
 #include "io/mesh/mesh_formats.h"
 #include "io/mesh/mesh_writing.h"
@@ -51,8 +52,8 @@ void write_binary(Context& context, const Mesh& mesh, OutputFile& file) {
   });
 }
 
-bool lies_far_out(const Mesh& mesh) {
-  Context host({.threads = 1});
+bool lies_far_out(const Context& context, const Mesh& mesh) {
+  Context host = make_host_context(context);
   return mesh.origin != Vec3d{} || is_coarse(box_of_positions(host, mesh));
 }
 
@@ -63,7 +64,7 @@ void write_stl(Context& context, const Mesh& mesh, OutputFile& file, bool ascii)
     throw FileError(file.name(), "STL holds only faces, and the mesh has none");
   warn_of_losses(context, mesh, file, {.triangles = true});
   const bool rounds = !ascii && SavedVectors::positions(mesh).exceed_float32(context);
-  const bool needs_text = rounds && lies_far_out(mesh);
+  const bool needs_text = rounds && lies_far_out(context, mesh);
   if (rounds) {
     context.warn(at_line(file.name(), 0,
                          needs_text ? "written as text, because binary STL's float32 would lose "
