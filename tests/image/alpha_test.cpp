@@ -220,6 +220,16 @@ TEST_P(PicturesWithAlpha, ADerivativeIsOfPremultipliedColoursAndKeepsAlpha) {
   EXPECT_FALSE(edges.clears_alpha(in));
 }
 
+TEST_P(PicturesWithAlpha, AFilterOfGreySeesNoHiddenColours) {
+  const Image<std::uint8_t> in =
+      picture<std::uint8_t>(3, 4, {255, 0, 0, 0, 254, 254, 254, 255, 0, 0, 9, 0});
+  Image<std::uint8_t> out(context(), 3, 1, 1);
+  FilterChain{.gray = true, .box = 3, .border = Border::replicate}.apply(context(), in, out);
+  EXPECT_THAT(download(out.values()), testing::Each((128 + 254 + 128) / 3));
+  FilterChain{.gray = true}.apply(context(), in, out);
+  EXPECT_THAT(download(out.values()), ElementsAre(76, 254, 1));
+}
+
 TEST_P(PicturesWithAlpha, AFileSaysWhetherItHasAlpha) {
   for (const auto& [type, channels] : {std::pair{0, 1}, {4, 2}, {2, 3}, {6, 4}}) {
     const std::string file =

@@ -9,7 +9,7 @@ namespace trilume {
 /// The steps of `trilume filter`, which run in the order of these members. Values stay float32
 /// between the filters.
 struct FilterChain {
-  /// Whether to convert to grey.
+  /// Whether to convert to grey. If a filter follows, a picture with alpha is put over mid-grey.
   bool gray = false;
   /// The side of a square to average over.
   std::optional<int> box;

@@ -27,16 +27,23 @@ std::vector<Filter> blurs_of(const FilterChain& chain) {
   return blurs;
 }
 
-std::vector<Step> list_steps(Context& context, const FilterChain& chain, ScalarType given,
+std::vector<Step> list_steps(Context& context, const FilterChain& chain, const ImageView& image,
                              ScalarType wanted) {
   using In = const ImageView&;
   using Out = const MutableImageView&;
+  const ScalarType given = image.type;
   std::vector<Step> steps;
   const auto add_filter = [&](const Filter& weights) {
     steps.push_back(
         {[&, weights](In in, Out out) { filter(context, in, weights, out, chain.border); },
          ScalarType::float32});
   };
+  // Grey has no alpha to weight by, and no filter may mix in the colours of transparent pixels.
+  const bool mixes = chain.box || chain.gaussian || chain.sobel || chain.kernel;
+  if (chain.gray && mixes && has_alpha_channel(image)) {
+    steps.push_back({[&](In in, Out out) { flatten(context, in, tracking_ground, out); }, given,
+                     image.channels - 1});
+  }
   const bool widens_first = chain.gray && wanted != given;
   if (widens_first) add_filter(Filter::box(1));
   if (chain.gray) steps.push_back({[&](In in, Out out) { gray(context, in, out); }, wanted, 1});
@@ -73,10 +80,10 @@ ImageView FilterChain::result_of(const ImageView& in) const {
 
 void FilterChain::apply(Context& context, const ImageView& in, const MutableImageView& out) const {
   require_image(context, in, "filter", "the image");
-  const std::vector<Step> steps = list_steps(context, *this, in.type, out.type);
-  ScratchImage held;
   ImageView last = in;
-  last.has_alpha = result_of(in).has_alpha;
+  last.has_alpha = alpha.value_or(in.has_alpha);
+  const std::vector<Step> steps = list_steps(context, *this, last, out.type);
+  ScratchImage held;
   for (const Step& step : std::span(steps).first(steps.size() - 1)) {
     ScratchImage room;
     MutableImageView next = room.make(context, step.type, in.width, in.height,
