@@ -21,6 +21,8 @@ def test_points_and_rays_go_by_their_axes(device):
     assert_allclose(hits.t.numpy(), [2])
     assert_array_equal(tl.Mesh(points, device=device).positions.numpy(), [[0, 0, 5]])
     assert_array_equal(tl.asarray(points).numpy(), [[5, 0, 0]])
+    numbered = frame({"x0": [0.0], "x1": [0.0], "x2": [5.0]})
+    assert_allclose(scene.distance(numbered).distance.numpy(), [2])
     with pytest.raises(tl.ArgumentError, match="give them in one unit"):
         scene.distance(frame({"x_m": [1.0], "y_m": [1.0], "z_ft": [1.0]}))
 

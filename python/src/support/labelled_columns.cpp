@@ -14,7 +14,12 @@ WantedColumns columns_of_vector(const std::vector<TableColumn>& labels, std::str
   WantedColumns columns = labels.size() == 2 ? pixel_columns() : point_columns(unit);
   for (const TableColumn& label : labels) {
     const ColumnName name(label.name);
-    if (name.axis() != 0 && name.axis() - 'x' < std::ssize(columns))
+    // The x in each of x0, x1 and x2 is no axis.
+    const auto has_its_axis = [&](const TableColumn& other) {
+      return ColumnName(other.name).axis() == name.axis();
+    };
+    if (name.axis() != 0 && name.axis() - 'x' < std::ssize(columns) &&
+        std::ranges::count_if(labels, has_its_axis) == 1)
       columns[name.axis() - 'x'].names.push_back(name.stem);
   }
   return columns;
