@@ -182,7 +182,7 @@ TEST_F(CalibrationFile, NeverDropsDistortionOrAMisspeltKey) {
        {"kc: [0.1, 0.2, 0, 0, 0]", "D1: [0.1, 0, 0, 0, 0]", "dsit: [0.1, 0, 0, 0, 0]", "xi: 1",
         "best_dist_coeffs: [0.1, 0, 0, 0, 0]", "barrel_distortion: 0.1", "distortion: {a: 0.1}",
         "results: {dist: [0.1, 0, 0, 0, 0]}", "lens_dist: '0.1, 0.2'", "extra: [{k1: 0.1}]",
-        "dist_k1: 0.1"})
+        "dist_k1: 0.1", "d0: 0.1"})
     expect_refused(matrix + distortion, "is not understood");
   const std::string camera = matrix + five;
   expect_refused(camera + "thin_prism: [0.1, 0, 0, 0]", "camera:3: 'thin_prism' is not understood");

@@ -95,6 +95,7 @@ TEST_P(PhotonTableFile, RefusesPlacementsThatItCouldMisread) {
            {"# The tubes' places in cm\n1 2 3\n", "mentions cm"},
            {"x,y,z,efficency\n1,2,3,1\n",
             "'efficency' is not read, but may be meant for efficiency"},
+           {"x,y,z,eficiensy\n1,2,3,1\n", "may be meant for efficiency"},
            {"x,y,z,roll,pitch,yaw\n1,2,3,0,0,9\n", "'roll' is not read"},
            {"# x y z efficiency channel\n1 2 3 1 1 0\n", "'efficiency' is where rx would be"},
            {"cz,cy,cx\n1,2,3\n", "'cz' is where x would be"},
@@ -162,6 +163,7 @@ TEST_P(PhotonTableFile, ReadsStepsByTheirNames) {
            geant4 + "4;1;e-;10;0;0;20;0;0;0.5;12\n",
            "Event No,preX_cm,preY_cm,preZ_cm,postX_cm,postY_cm,postZ_cm,edepKeV,globalTime/ps\n"
            "4,1,0,0,2,0,0,500,12000\nTotal,1,0,0,2,0,0,500,12000\n",
+           "x0,y0,z0,x1,y1,z1,energyDep,time,evt\n10,0,0,20,0,0,0.5,12,4\n",
            "# x1 y1 z1 x2 y2 z2 dE [GeV] t [us] evt\n10 0 0 20 0 0 0.0005 0.012 4\n",
            npy_file("[('start_cm', '<f8', (3,)), ('end [m]', '<f8', (3,)), ('edep_keV', '<f8'), "
                     "('time', '<f8'), ('eventID', '<f8')]",
@@ -177,9 +179,15 @@ TEST_P(PhotonTableFile, ReadsStepsByTheirNames) {
   for (const auto& [rows, message] :
        {std::pair{"x0,y0,z0,x1,y1,z1,edep,evnet\n0,0,0,1,0,0,1,4\n", "may be meant for event"},
         {"x0,y0,z0,x1,y1,z1,edep,hit_time\n0,0,0,1,0,0,1,4\n", "may be meant for time"},
+        {"x0,y0,z0,x1,y1,z1,edep,hittime\n0,0,0,1,0,0,1,4\n", "may be meant for time"},
+        {"x0,y0,z0,x1,y1,z1,edep,mcevent\n0,0,0,1,0,0,1,4\n", "may be meant for event"},
+        {"x1,y1,z1,t1,x2,y2,z2,t2,edep\n0,0,0,4,1,0,0,5,1\n", "'t1' is not read"},
+        {"x0,y0,z0,x1,y1,z1,beta,Eloss\n0,0,0,1,0,0,1,4\n", "may be meant for edep"},
         {"# xs ys zs xe ye ze edep\n0,0,0,1,0,0,1\n", "'edep' is where beta would be"},
         {"#column double a\n#column double b\n0,0,0,1,0,0,1\n", "has no column start_x"}})
     EXPECT_THAT([&] { steps_of(rows); }, throws<ParseError>(message)) << rows;
+  EXPECT_TRUE(
+      steps_of("x0,y0,z0,x1,y1,z1,beta,lifetime,kineticenergy\n0,0,0,1,0,0,1,4,4\n").time.empty());
 }
 
 TEST_P(PhotonTableFile, ReadsPhotonsByTheirEnergy) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/text.h"
+#include "io/text/spelling.h"
 
 namespace trilume::ar {
 namespace {
@@ -17,29 +18,15 @@ bool holds_any(std::string_view key, Spellings parts) {
   return std::ranges::any_of(parts, [&](auto part) { return key.find(part) != key.npos; });
 }
 
-/// Whether the Damerau-Levenshtein distance is at most `edits`.
-bool is_within_edits(std::string_view a, std::string_view b, std::size_t edits) {
-  if (a.size() > b.size() + edits || b.size() > a.size() + edits) return false;
-  const std::size_t same = std::ranges::mismatch(a, b).in1 - a.begin();
-  if (same == std::min(a.size(), b.size())) return true;
-  if (edits == 0) return false;
-  const auto skipping = [&](std::size_t in_a, std::size_t in_b) {
-    return is_within_edits(a.substr(same + in_a), b.substr(same + in_b), edits - 1);
-  };
-  const bool is_swapped =
-      same + 1 < std::min(a.size(), b.size()) && a[same] == b[same + 1] && a[same + 1] == b[same];
-  return skipping(1, 1) || skipping(1, 0) || skipping(0, 1) || (is_swapped && skipping(2, 2));
-}
-
 /// Whether a key is one of these letters and a digit, as the coefficient k1 is.
 bool is_numbered(std::string_view key, std::string_view letters) {
   return key.size() == 2 && letters.find(key[0]) != letters.npos && key[1] >= '0' && key[1] <= '9';
 }
 
-/// Whether a key is that of a single coefficient, such as "k1", "xi" or "dist_k1".
+/// Whether a key is that of a single coefficient, such as "k1", "d0", "xi" or "dist_k1".
 bool is_coefficient(std::string_view key) {
   const std::size_t start = std::max<std::size_t>(key.size(), 2) - 2;
-  return key == "xi" ||
+  return key == "xi" || is_numbered(key, "d") ||
          (is_numbered(key.substr(start), "kps") &&
           (start == 0 || holds_any(key, {"dist", "lens", "cam", "coef", "fisheye"})));
 }

@@ -59,24 +59,39 @@ bool is_lookalike(const ColumnName& name, const WantedColumn& wanted) {
   });
 }
 
+/// Returns a name's words, of which the last is parted if it ends in a key, as "hittime" does.
+std::vector<std::string> parted_words(const ColumnName& name,
+                                      const std::vector<std::string>& keys) {
+  std::vector<std::string> words = name.words;
+  const auto key = std::ranges::find_if(keys, [&](const std::string& ending) {
+    return ending.size() >= 4 && !words.empty() && words.back().size() > ending.size() &&
+           words.back().ends_with(ending);
+  });
+  if (key == keys.end()) return words;
+  words.back().resize(words.back().size() - key->size());
+  words.push_back(*key);
+  return words;
+}
+
 /// Whether a name is a known one with a slip in it, or with words added, as in "global_time".
 bool nearly_matches(const ColumnName& name, const std::vector<std::string>& keys) {
   // With one of these words, a name is of another thing: "frame_rate" is no frame.
   constexpr auto other_things = std::to_array<std::string_view>(
-      {"type",  "kind",   "name",   "fname", "label",  "file",  "path",  "rate", "size",
-       "width", "height", "length", "count", "error",  "err",   "sigma", "std",  "kinetic",
-       "kin",   "parent", "tile",   "area",  "points", "ratio", "evis"});
+      {"type",   "kind",   "name",   "fname", "label", "file",  "path", "rate",    "size", "width",
+       "height", "length", "count",  "error", "err",   "sigma", "std",  "kinetic", "kin",  "parent",
+       "tile",   "area",   "points", "ratio", "evis",  "life",  "key",  "cpu"});
   const auto is_other = [&](const std::string& word) {
     return lists(other_things, word) && !lists(keys, word);
   };
   if (std::ranges::any_of(keys, [&](const auto& key) { return is_misspelling(name.stem, key); }))
     return !is_other(name.stem);
-  if (name.words.empty() || std::ranges::any_of(name.words, is_other)) return false;
+  const std::vector<std::string> words = parted_words(name, keys);
+  if (std::ranges::any_of(words, is_other)) return false;
   std::string start;
-  for (const std::string& word : name.words) {
+  for (const std::string& word : words) {
     start += word;
     if ((word.size() >= 4 && lists(keys, word)) || (start.size() >= 3 && lists(keys, start)))
-      return lists(keys, "time") || name.words.back() != "time";
+      return lists(keys, "time") || words.back() != "time";
   }
   return false;
 }

@@ -7,6 +7,7 @@
 #include "core/text.h"
 #include "io/table/units.h"
 #include "io/text/characters.h"
+#include "io/text/spelling.h"
 
 namespace trilume {
 namespace {
@@ -160,17 +161,7 @@ bool is_misspelling(std::string_view stem, std::string_view other) {
     single.erase(std::unique(single.begin(), single.end()), single.end());
     return single == other;
   }
-  // What is left between the common start and the common end is one slip, or two in a long name.
-  const std::size_t slips = other.size() < 9 ? 1 : 2;
-  const auto [here, there] = std::ranges::mismatch(stem, other);
-  stem = {here, stem.end()};
-  other = {there, other.end()};
-  while (!stem.empty() && !other.empty() && stem.back() == other.back()) {
-    stem.remove_suffix(1);
-    other.remove_suffix(1);
-  }
-  return std::max(stem.size(), other.size()) <= slips ||
-         (stem.size() <= slips + 1 && std::ranges::is_permutation(stem, other));
+  return is_within_edits(stem, other, other.size() < 9 ? 1 : 2);
 }
 
 }  // namespace trilume

@@ -248,9 +248,10 @@ class LayoutFinder {
       if (layout.columns[i].numeric || required_[0].unit == model_unit) continue;
       const std::vector<std::string> words = ColumnName(layout.columns[i].name).words;
       if (!words.empty() && words.back().starts_with("unit") && find_unit(row[i].name)) {
-        refuse(layout.header_line,
-               fmt::format("the column {} is not read; give units in the header, as in '{} [{}]'",
-                           excerpt(layout.columns[i].name), required_[0].names[0], row[i].name));
+        refuse(
+            layout.header_line,
+            fmt::format("the column {} is not read; give units in the header, as in '{} [{}]'",
+                        excerpt(layout.columns[i].name), required_.back().names[0], row[i].name));
       }
     }
   }

@@ -7,7 +7,9 @@ namespace trilume::photon {
 namespace {
 
 WantedColumn time_column() {
-  return {{"time", "t", "t0", "global_time", "start_time", "pre_time"}, "ns"};
+  return {.names = {"time", "t", "t0", "global_time", "start_time", "pre_time"},
+          .unit = "ns",
+          .lookalikes = {"t1", "tof", "thit", "tglobal", "tstart", "tpre"}};
 }
 
 WantedColumn event_column() {
@@ -41,9 +43,10 @@ ArrayForm step_form() {
                vector_columns(
                    {"end_?", "?1", "post_?", "post_pos_?", "post_step_?", "stop_?", "?2"}, "mm")}),
           .optional = {{{"beta"}, "1"},
-                       {{"edep", "energy_deposit", "energy_deposited", "deposited_energy",
-                         "total_energy_deposit", "energy", "de"},
-                        "MeV"},
+                       {.names = {"edep", "energy_deposit", "energy_deposited", "deposited_energy",
+                                  "total_energy_deposit", "energy_dep", "energy", "de"},
+                        .unit = "MeV",
+                        .lookalikes = {"eloss", "dedx"}},
                        time_column(),
                        {{"charge", "pdg_charge", "particle_charge"}, "e"},
                        event_column()},
