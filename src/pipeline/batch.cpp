@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <future>
+#include <map>
 
 #include <fmt/format.h>
 
@@ -50,6 +51,17 @@ std::string error_of(const BatchItem& model, FunctionRef<void()> step) {
   }
 }
 
+/// A cause that few models have names each of them. Any other gives one warning, with a count.
+void give_warnings(const Context& context, const std::vector<std::string>& warnings) {
+  constexpr Index most_named = 3;
+  std::map<std::string, Index> counts;
+  for (const std::string& warning : warnings) ++counts[cause_of(warning)];
+  WarningList common;
+  for (const std::string& warning : warnings)
+    counts[cause_of(warning)] <= most_named ? context.warn(warning) : common.add(warning);
+  common.give(context);
+}
+
 /// Takes models through their work, and records them in order, each once its file is committed.
 class BatchRunner {
  public:
@@ -73,7 +85,7 @@ class BatchRunner {
 
   void finish() {
     while (!unrecorded_.empty()) record_oldest();
-    std::exchange(warnings_, {}).give(run_.context());
+    give_warnings(run_.context(), std::exchange(warnings_, {}));
   }
 
   Index failed() const { return failed_; }
@@ -100,7 +112,7 @@ class BatchRunner {
     const CallbackFilter named(
         run_.context().state().on_warning, [&](const WarningCallback&, const std::string& text) {
           next.warnings.push_back(text.starts_with(name) ? text : name + ' ' + text);
-          warnings_.add(next.warnings.back());
+          warnings_.push_back(next.warnings.back());
         });
     for (const std::string& warning : loaded.warnings) run_.context().warn(warning);
     if (loaded.error) std::rethrow_exception(loaded.error);
@@ -163,9 +175,9 @@ class BatchRunner {
         throw FileError(path, "cannot rename this stale output: " + system_cause());
       stale = fmt::format("{}.stale-{}", path.native(), number);
     }
-    warnings_.add(failed.warnings.emplace_back(fmt::format("{}: its earlier output is now {}",
-                                                           printable(failed.model->input.native()),
-                                                           printable(stale.native()))));
+    warnings_.push_back(failed.warnings.emplace_back(
+        fmt::format("{}: its earlier output is now {}", printable(failed.model->input.native()),
+                    printable(stale.native()))));
   }
 
   JobRun& run_;
@@ -176,8 +188,8 @@ class BatchRunner {
       std::min(HostMemory(run_.host()).limit() / 8, std::size_t{4} << 30);
   std::deque<Unrecorded> unrecorded_;
   Index failed_ = 0;
-  /// Each cause gives one warning at the end. The manifest has each model's own.
-  WarningList warnings_;
+  /// These are given at the end. The manifest has each model's own.
+  std::vector<std::string> warnings_;
 };
 
 }  // namespace
