@@ -3,6 +3,7 @@
 #include "trilume/mesh/shapes.h"
 #include "trilume/mesh/transform.h"
 
+#include "softbody/film/stage.h"
 #include "support/device_test.h"
 #include "support/scratch_folder.h"
 
@@ -39,6 +40,15 @@ class Films : public DeviceTest {
   }
 };
 TRILUME_ON_EACH_DEVICE(Films);
+
+TEST_P(Films, ASurfaceThatHasLostItsTrianglesIsNoCloud) {
+  const World world{.bodies = {body_at({0, 0, 0})}};
+  const auto bare = std::make_shared<Mesh>();
+  bare->positions = to_device(context(), world.bodies[0].mesh->positions);
+  Stage stage(world);
+  stage.show(context(), {bare});
+  EXPECT_TRUE(stage.scene().bounds().empty());
+}
 
 TEST_P(Films, FollowsAFallWithAFixedCamera) {
   World world{.duration = 0.7, .bodies = {body_at({0, 0, 0})}};

@@ -100,6 +100,10 @@ std::optional<InstanceColor> Stage::color_of_body(Context& context, std::size_t 
 
 void Stage::build(Context& context, const Meshes& surfaces) {
   Meshes meshes = surfaces;
+  // A surface that has lost all its triangles keeps its positions, but is no cloud to draw.
+  for (std::shared_ptr<const Mesh>& mesh : meshes) {
+    if (mesh->triangles.empty()) mesh = std::make_shared<const Mesh>(Mesh{.up = mesh->up});
+  }
   colors_.clear();
   for (std::size_t i = 0; i < surfaces.size(); ++i)
     colors_.push_back(color_of_body(context, i, *surfaces[i]));
