@@ -151,6 +151,55 @@ TEST_P(ShellSigns, OneBadTriangleChangesNoFarSign) {
   }
 }
 
+TEST_P(ShellSigns, OneWrongCornerChangesNoFarSign) {
+  const Shape good = hollow_cube();
+  const std::vector<Vec3f> points{{0.01f, 0.02f, 0.03f}, {0.7f, 0.72f, 0.1f}, {1.5f, 0, 0}};
+  for (int k = 0; k < std::ssize(good.triangles); ++k) {
+    // The corner goes to each other vertex in turn, and then to a distant one.
+    for (int vertex = 0; vertex <= 16; ++vertex) {
+      Shape shape = good;
+      shape.positions.push_back({5, 3, 1});
+      shape.triangles[k].x = vertex;
+      EXPECT_THAT(download(contains(context(), make_scene(context(), shape), upload(points))),
+                  testing::ElementsAre(0, 1, 0))
+          << k << " " << vertex;
+    }
+  }
+
+  const Shape round = ball(1.4f) + inverted(ball(0.8f));
+  const auto in_round = [](Vec3f p) { return length(p) < 1.4f && length(p) > 0.8f; };
+  for (int k = 30; k < std::ssize(round.triangles); k += 97) {
+    Shape shape = round;
+    shape.positions.push_back(shape.positions[shape.triangles[k].y] * -3.0f);
+    shape.triangles[k].y = static_cast<std::int32_t>(round.positions.size());
+    EXPECT_TRUE(gives(shape, in_round, 0.04f)) << k;
+  }
+}
+
+TEST_P(ShellSigns, AShiftedCopyIsNoCavity) {
+  for (const float shift : {1e-6f, 1e-5f, 1e-4f, 1e-3f}) {
+    const auto shifted = [&](const Shape& shape) { return moved(shape, {1, 1, 1}, {shift, 0, 0}); };
+    EXPECT_TRUE(gives(cube() + inverted(shifted(cube())), in_cube)) << shift;
+    EXPECT_TRUE(gives(hollow_cube() + shifted(hollow_cube()), in_hollow_cube)) << shift;
+    EXPECT_TRUE(gives(cube() + inverted(block(cube_of(1 - shift))), in_nothing, 0.01f, [](Vec3f p) {
+      return within(cube_of(0.99f), p);
+    })) << shift;
+  }
+}
+
+TEST_P(ShellSigns, AScanWithNoBaseIsSolidWhicheverWayItFaces) {
+  const Shape scan = open_above(ball(1.5f, 24), 0.8f);
+  const auto in_ball = [](Vec3f p) { return length(p) < 1.5f; };
+  for (const Shape& shape : {scan, inverted(scan), inverted(scan + ball(0.4f)),
+                             scan + inverted(scan), inverted(scan) + scan})
+    EXPECT_TRUE(gives(shape, in_ball, 0.04f, [](Vec3f p) { return p.z < 0.7f; }));
+
+  // With something in it, or as open as a dome, the same shell holds air.
+  const Box3f table = cube_of(0.4f);
+  EXPECT_TRUE(gives(inverted(scan) + block(table), [&](Vec3f p) { return within(table, p); }));
+  EXPECT_TRUE(gives(inverted(open_above(ball(1.5f), -0.01f)), in_nothing));
+}
+
 TEST_P(ShellSigns, ACavityOutlastsEveryKindOfDamage) {
   const Shape good = hollow_cube();
   EXPECT_TRUE(gives(inverted(good), in_hollow_cube));

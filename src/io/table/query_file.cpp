@@ -75,8 +75,10 @@ LoadedPoints<Real> PointFile::read(Context& context, std::size_t read_budget) {
   LoadedPoints<Real> array;
   add_target<Real>(0, array.points);
   array.shape = read_targets(context, read_budget);
-  warn_of_invalid_rows<Real>(context, file_, "points are not finite, and get a distance of NaN",
-                             {.points = array.points});
+  warn_of_invalid_rows<Real>(
+      context, file_,
+      fmt::format("points are not finite in float{}, and get a distance of NaN", 8 * sizeof(Real)),
+      {.points = array.points});
   return array;
 }
 

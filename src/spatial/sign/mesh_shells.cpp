@@ -6,17 +6,10 @@
 #include "mesh/arrays.h"
 #include "spatial/sign/mesh_shells_kernels.h"
 #include "spatial/sign/nesting.h"
+#include "spatial/sign/rooms.h"
 
 namespace trilume {
 namespace {
-
-/// A room is wide open, and its faces look at the air in it. An empty one must be twice as open, to
-/// be told from an inverted solid with a hole.
-bool looks_like_room(const Shell& shell, bool is_furnished) {
-  if (!shell.is_wide_open()) return false;
-  return shell.is_double_sided || (shell.facing == Facing::inward &&
-                                   (is_furnished || shell.opening > 2 * Shell::wide_opening));
-}
 
 /// Numbers the open shells that can enclose something.
 std::vector<std::int32_t> number_trees(const std::vector<Shell>& shells) {
@@ -36,12 +29,9 @@ bool is_cavity_in(const Shell& guest, const Shell& host) {
 }
 
 std::vector<ShellRole> assign_roles(const std::vector<Shell>& shells,
-                                    const std::vector<std::int32_t>& hosts) {
+                                    const std::vector<std::int32_t>& hosts,
+                                    const std::vector<bool>& is_room) {
   std::vector<ShellRole> roles(shells.size(), ShellRole::none);
-  std::vector<bool> is_host(shells.size());
-  for (const std::int32_t host : hosts) {
-    if (host != no_shell) is_host[host] = true;
-  }
   // A host is larger than its guests, so its role is known before theirs.
   for (std::size_t i = shells.size(); i-- > 0;) {
     if (shells[i].is_flat) continue;
@@ -49,7 +39,7 @@ std::vector<ShellRole> assign_roles(const std::vector<Shell>& shells,
     if (host != no_shell && roles[host] == ShellRole::part &&
         is_cavity_in(shells[i], shells[host])) {
       roles[i] = ShellRole::cavity;
-    } else if (!looks_like_room(shells[i], is_host[i])) {
+    } else if (!is_room[i]) {
       roles[i] = ShellRole::part;
     }
   }
@@ -133,7 +123,8 @@ ShellNesting nest_shells(Context& context, const Mesh& mesh, const MeshBvh& bvh,
   const ShellGeometry geometry{mesh.positions, mesh.triangles, bvh.view(), places,
                                nesting.forest.view()};
   nesting.hosts = find_hosts(context, geometry, found.shells, nesting.trees);
-  nesting.roles = assign_roles(found.shells, nesting.hosts);
+  nesting.roles =
+      assign_roles(found.shells, nesting.hosts, find_rooms(context, mesh, found, nesting.hosts));
   return nesting;
 }
 

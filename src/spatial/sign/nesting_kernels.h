@@ -21,15 +21,23 @@ struct NestedShell {
 
 /// The search for one shell's host.
 struct HostSearch {
-  /// The bits of `findings`.
+  /// The bits of `findings`. The last two are for points within the guest's tolerance of the host.
   static constexpr std::uint32_t sticks_out = 1;
   static constexpr std::uint32_t reaches_inside = 2;
+  static constexpr std::uint32_t is_just_inside = 4;
+  static constexpr std::uint32_t is_just_outside = 8;
 
   /// The shell that is being tried, which starts as the guest itself. When the search has ended, it
   /// is the host or `no_shell`.
   std::int32_t host;
   std::uint32_t findings;
   bool has_ended;
+
+  /// A thin wall makes a host, but a slightly shifted copy of the guest does not.
+  TRILUME_INLINE bool has_found_host() const {
+    return (findings & (sticks_out | reaches_inside)) == reaches_inside ||
+           findings == is_just_inside;
+  }
 };
 
 /// Ends the searches whose last try found a host. It moves the others on to the next larger shell
@@ -45,7 +53,7 @@ struct TryNextHosts {
 
   TRILUME_HD Index operator()(Index i) const {
     HostSearch& search = searches[i];
-    if (search.findings == HostSearch::reaches_inside) search.has_ended = true;
+    if (search.has_found_host()) search.has_ended = true;
     if (search.has_ended) return 0;
     const std::int32_t next = is_last_round ? no_shell : next_host(shells[i], search.host);
     search = {next, 0, next == no_shell};
@@ -166,10 +174,11 @@ struct TestNesting {
       return false;
     });
     const double gap = std::sqrt(squared_gap);
-    if (!encloses(around, host, point)) return gap > guest.tolerance ? HostSearch::sticks_out : 0;
-    const bool is_exact = guest.tree == no_tree && around.tree == no_tree;
-    return gap > (is_exact ? rounding_in(guest.box) : guest.tolerance) ? HostSearch::reaches_inside
-                                                                       : 0;
+    const bool is_inside = encloses(around, host, point);
+    if (gap > guest.tolerance)
+      return is_inside ? HostSearch::reaches_inside : HostSearch::sticks_out;
+    if (guest.tree != no_tree || around.tree != no_tree || gap <= rounding_in(guest.box)) return 0;
+    return is_inside ? HostSearch::is_just_inside : HostSearch::is_just_outside;
   }
 
   TRILUME_INLINE bool encloses(const NestedShell& around, std::int32_t host, Vec3f point) const {

@@ -10,6 +10,7 @@
 #include "mesh/check_kernels.h"
 #include "mesh/duplicates.h"
 #include "spatial/sign/patches_kernels.h"
+#include "spatial/sign/strays.h"
 
 namespace trilume {
 namespace {
@@ -33,13 +34,11 @@ std::vector<Vec3i> find_fillings(const std::vector<LooseSide>& sides) {
   using Link = std::pair<std::int32_t, std::int32_t>;
   std::vector<Link> links;
   std::vector<std::pair<std::size_t, std::size_t>> odd_edges;
-  for (std::size_t begin = 0, end = 0; begin < sides.size(); begin = end) {
-    while (end < sides.size() && sides[end].shares_edge_with(sides[begin])) ++end;
-    if ((end - begin) % 2 == 0) continue;
+  for_each_odd_edge(sides, [&](std::size_t begin, std::size_t end) {
     const auto [a, b] = sides[begin].ends;
     links.insert(links.end(), {{a, b}, {b, a}});
     odd_edges.emplace_back(begin, end);
-  }
+  });
   std::ranges::sort(links);
   const auto links_of = [&](std::int32_t vertex) {
     return std::ranges::equal_range(links, vertex, {}, &Link::first);
@@ -194,7 +193,17 @@ Patches find_patches(Context& context, const Mesh& mesh, const std::vector<std::
     is_double_sided = drop_duplicates(context, triangles, mesh.positions.size());
   if (!fillings.empty() || !is_double_sided.empty())
     connectivity = Connectivity(context, mesh.positions, triangles);
-  return std::move(connectivity).describe(context, mesh.triangles, !welds.empty(), is_double_sided);
+  const auto describe = [&](Connectivity found) {
+    return std::move(found).describe(context, mesh.triangles, !welds.empty(), is_double_sided);
+  };
+  Patches patches = describe(std::move(connectivity));
+  const std::vector<std::uint32_t> strays =
+      find_stray_triangles(patches.loose_sides, triangles.size(), mesh.positions.size());
+  if (strays.empty()) return patches;
+  std::vector<Vec3i> kept = to_host(context, triangles);
+  for (const std::uint32_t stray : strays) kept[stray] = {};
+  triangles = to_device(context, kept);
+  return describe({context, mesh.positions, triangles});
 }
 
 }  // namespace trilume

@@ -66,12 +66,22 @@ struct LooseSide {
   }
 };
 
+/// Calls `visit(begin, end)` with the range of sides of each edge at which an odd number of
+/// triangles meet. The sides of one edge must be consecutive.
+template <class Visit>
+void for_each_odd_edge(const std::vector<LooseSide>& sides, const Visit& visit) {
+  for (std::size_t begin = 0, end = 0; begin < sides.size(); begin = end) {
+    while (end < sides.size() && sides[end].shares_edge_with(sides[begin])) ++end;
+    if ((end - begin) % 2 != 0) visit(begin, end);
+  }
+}
+
 struct Patches {
   std::vector<SurfaceSums> sums;
   /// The sides of one edge are consecutive.
   std::vector<LooseSide> loose_sides;
-  /// Each triangle's patch, and then those of any fillings. Duplicates, and triangles that repeat a
-  /// corner, get `sums.size()`.
+  /// Each triangle's patch, and then those of any fillings. Duplicates, strays, and triangles that
+  /// repeat a corner get `sums.size()`.
   Buffer<std::uint32_t> of_triangles;
   bool has_duplicates = false;
 };
