@@ -80,6 +80,7 @@ TEST_P(PhotonTableFile, ConvertsPlacementsHoweverTheirUnitIsWritten) {
   EXPECT_LT(length(transform_point(turned.transform, {1, 0, 0}) - Vec3d{25.4, 305.8, 0.5}), 1e-12);
   EXPECT_EQ(turned.channel_id, 7);
   EXPECT_EQ(turned.efficiency, 0.5);
+  EXPECT_EQ(placements_of("pmt_id,pmt_type,channel,x,y,z\n1,2,7,0,0,0\n")[0].channel_id, 7);
 }
 
 TEST_P(PhotonTableFile, RefusesPlacementsThatItCouldMisread) {
@@ -96,6 +97,8 @@ TEST_P(PhotonTableFile, RefusesPlacementsThatItCouldMisread) {
            {"x,y,z,efficency\n1,2,3,1\n",
             "'efficency' is not read, but may be meant for efficiency"},
            {"x,y,z,eficiensy\n1,2,3,1\n", "may be meant for efficiency"},
+           {"pmt_id,x,y,z\n7,1,2,3\n", "'pmt_id' is not read, but may be meant for channel"},
+           {"x,y,z,copyNo\n1,2,3,7\n", "may be meant for channel"},
            {"x,y,z,roll,pitch,yaw\n1,2,3,0,0,9\n", "'roll' is not read"},
            {"# x y z efficiency channel\n1 2 3 1 1 0\n", "'efficiency' is where rx would be"},
            {"cz,cy,cx\n1,2,3\n", "'cz' is where x would be"},

@@ -24,7 +24,14 @@ ArrayForm placement_form() {
   WantedColumns optional = angle_columns();
   for (int k = 0; k < 9; ++k)
     optional.push_back({.names = {fmt::format("r{}{}", k / 3, k % 3)}, .is_minor = true});
-  optional.push_back(number_column({"channel", "chan", "ch"}));
+  WantedColumn channel = number_column({"channel", "chan", "ch"});
+  // These are not read, since they may start again in each solid's table, as channels do not.
+  for (const char* noun : {"pmt", "sipm", "tube", "sensor", "det", "detector", "copy"}) {
+    for (const std::string& name : number_column({noun}).names) {
+      if (name != noun) channel.lookalikes.push_back(ColumnName(name).stem);
+    }
+  }
+  optional.push_back(std::move(channel));
   optional.push_back({{"efficiency", "eff", "relative_efficiency", "rel_eff"}, "1"});
   return {.things = "placements",
           .required = point_columns("mm"),
