@@ -80,6 +80,12 @@ TEST_F(CalibrationFile, ReadsXmlJsonAndRos) {
   EXPECT_EQ(read(matrix), (Calibration{0, 0, 535.5, 536, 342.25, 235}));
 }
 
+TEST_F(CalibrationFile, ReadsTheSizeByItsShortNames) {
+  for (const char* sides : {"img_w: 640\nimg_h: 480", "imageW: 640\nimageH: 480\nimages: 20",
+                            "DIM: [640, 480]", "frame_size: [640, 480]"})
+    EXPECT_EQ(read(matrix + five + sides), expected) << sides;
+}
+
 TEST_F(CalibrationFile, RefusesWhatItWouldMisread) {
   expect_refused("", "there is no camera_matrix");
   expect_refused("M1: [1]\nM2: [1]\n", "of a stereo pair");
@@ -186,6 +192,8 @@ TEST_F(CalibrationFile, NeverDropsDistortionOrAMisspeltKey) {
     expect_refused(matrix + distortion, "is not understood");
   const std::string camera = matrix + five;
   expect_refused(camera + "thin_prism: [0.1, 0, 0, 0]", "camera:3: 'thin_prism' is not understood");
+  expect_refused(camera + "distortion_model: none", "'distortion_model' contradicts 'D'");
+  EXPECT_EQ(read(matrix + "D: [0, 0, 0, 0, 0]\ndistortion_model: none"), read(matrix));
   expect_refused(camera + "k1: 0.3", "'k1' contradicts 'D'");
   for (const char* model :
        {"distortion_model: fov", "camera_model: omni", "distortion_model: mine",

@@ -47,6 +47,7 @@ class CalibrationFile {
     keys_.refuse_unread_distortion(/*has_distortion=*/distortion_key_ != nullptr);
     camera_.lens = choose_lens(given);
     if (distortion_key_ != nullptr) set_distortion();
+    refuse_denied_distortion();
     read_size();
     try {
       validate(camera_);
@@ -277,6 +278,14 @@ class CalibrationFile {
       if (!joined.empty()) camera_.set_distortion(joined, excerpt(distortion_key_->name));
     } catch (const ArgumentError& error) {
       keys_.refuse(distortion_key_->line, error.what());
+    }
+  }
+
+  void refuse_denied_distortion() const {
+    for (const CalibrationKey* key : keys_.all(KeyRole::distortion_model)) {
+      if (plain_key(model_name_in(*key)) == "none" &&
+          std::ranges::any_of(camera_.distortion, is_nonzero))
+        keys_.refuse_contradiction(*key, *distortion_key_);
     }
   }
 

@@ -75,8 +75,10 @@ KeyRole role_of(const CalibrationKey& entry, const CalibrationKey& parent, bool 
       if (key == name) return is_distortion(parent.role) ? parent.role : KeyRole::coefficients;
     }
   }
-  if (is_nerfstudio && (key == "w" || key == "h"))
-    return key == "w" ? KeyRole::width : KeyRole::height;
+  // These are not among the known keys, since others would pass for misspellings of them.
+  if (key == "imagew" || key == "imgw" || (is_nerfstudio && key == "w")) return KeyRole::width;
+  if (key == "imageh" || key == "imgh" || (is_nerfstudio && key == "h")) return KeyRole::height;
+  if ((entry.name == "DIM" || key == "framesize") && entry.words.size() == 2) return KeyRole::size;
   const auto known = known_keys.find(key);
   if (known == known_keys.end())
     return key.ends_with("model") || key.ends_with("type") ? KeyRole::camera_model : KeyRole::none;
