@@ -59,6 +59,14 @@ TEST_F(ControlGroups, Version1LimitsAJobAndItsSteps) {
   EXPECT_EQ(host_memory_bytes(root()), 5'000'000U);
 }
 
+TEST_F(ControlGroups, TheKernelMayListControllersInAnotherOrderThanTheirFolder) {
+  write("proc/self/cgroup", "4:cpuacct,cpu:/job");
+  write("sys/fs/cgroup/cpu,cpuacct/job/cpu.cfs_quota_us", "200000");
+  write("sys/fs/cgroup/cpu,cpuacct/job/cpu.cfs_period_us", "100000");
+  std::filesystem::create_directory_symlink("cpu,cpuacct", root() / "sys/fs/cgroup/cpu");
+  EXPECT_EQ(cpu_quota(root()), 2);
+}
+
 TEST_F(ControlGroups, AContainerHasItsOwnGroupAtTheTop) {
   write("proc/self/cgroup", "2:cpuacct,cpu:/docker/abc");
   write("sys/fs/cgroup/cpu/cpu.cfs_quota_us", "50000");

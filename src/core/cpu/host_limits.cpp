@@ -4,6 +4,7 @@
 #include <cmath>
 #include <filesystem>
 #include <fstream>
+#include <set>
 #include <thread>
 #include <vector>
 
@@ -29,9 +30,12 @@ std::vector<fs::path> control_groups(const fs::path& root, const std::string& co
     if (!controllers.empty() &&
         (',' + controllers + ',').find(',' + controller + ',') == std::string::npos)
       continue;
-    folders.push_back(top / controllers);
-    for (const auto& name : fs::path(group).relative_path())
-      folders.push_back(folders.back() / name);
+    // Red Hat's kernel lists "cpuacct,cpu" for the folder "cpu,cpuacct", which "cpu" links to.
+    for (const std::string& mount : std::set{controllers, controllers.empty() ? "" : controller}) {
+      folders.push_back(top / mount);
+      for (const auto& name : fs::path(group).relative_path())
+        folders.push_back(folders.back() / name);
+    }
   }
   return folders;
 }
