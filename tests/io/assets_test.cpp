@@ -191,6 +191,18 @@ TEST_P(Assets, ALibraryThatSomeoneElseWroteOrEditedIsKept) {
   EXPECT_EQ(count_files("out"), 5);
 }
 
+TEST_P(Assets, ABatchListsAFolderOnce) {
+  folder.write("set/a.mtl", "newmtl m\nmap_Kd C:\\work\\wood.png\n");
+  const std::vector<fs::path> models(2, folder.write("set/a.obj", obj_naming("a.mtl")));
+  std::vector<bool> found;
+  const auto take = [&](const LoadedMesh& loaded) {
+    found.push_back(loaded.mesh.materials.at(0).texture.native().ends_with("er/wood.png"));
+    folder.write("set/deep/er/wood.png", picture);
+  };
+  for (int batch = 0; batch < 2; ++batch) load_meshes(context(), models, take);
+  EXPECT_THAT(found, ElementsAre(false, false, true, true));
+}
+
 TRILUME_ON_EACH_DEVICE(Assets);
 
 }  // namespace

@@ -143,8 +143,38 @@ std::vector<fs::path> tails_of(const fs::path& path) {
 
 }  // namespace
 
-AssetFinder::AssetFinder(const fs::path& model, const MeshLoadOptions& options)
-    : model_(model), given_roots_{options.asset_root, options.batch_folder} {}
+std::set<fs::path> FolderListings::asset_folders(const fs::path& parent) {
+  const std::scoped_lock lock(mutex_);
+  if (!asset_folders_.contains(parent)) {
+    make_room(0);
+    asset_folders_.emplace(parent, asset_folders_in(parent));
+  }
+  return asset_folders_.at(parent);
+}
+
+fs::path FolderListings::only_file(const fs::path& top, const std::string& name) {
+  const std::scoped_lock lock(mutex_);
+  if (!files_.contains(top)) {
+    std::multimap<std::string, fs::path> files = files_below(top);
+    make_room(files.size());
+    files_.emplace(top, std::move(files));
+  }
+  const auto [first, end] = files_.at(top).equal_range(name);
+  return first != end && std::next(first) == end ? first->second : fs::path();
+}
+
+void FolderListings::make_room(std::size_t entries) {
+  if (entries_ > 8 * most_listed_entries) {
+    asset_folders_.clear();
+    files_.clear();
+    entries_ = 0;
+  }
+  entries_ += 1 + entries;
+}
+
+AssetFinder::AssetFinder(const fs::path& model, const MeshLoadOptions& options,
+                         std::shared_ptr<FolderListings> listings)
+    : model_(model), listings_(std::move(listings)), given_roots_{options.asset_root, options.batch_folder} {}
 
 fs::path AssetFinder::folder() const { return is_stream_name(model_) ? "" : model_.parent_path(); }
 
@@ -167,12 +197,12 @@ const std::vector<fs::path>& AssetFinder::roots() {
   return roots_;
 }
 
-std::vector<AssetFinder::Place>& AssetFinder::places() {
+const std::vector<AssetFinder::Place>& AssetFinder::places() {
   if (!places_.empty()) return places_;
   for (const fs::path& own : own_folders()) {
     places_.push_back({own});
     for (const fs::path& parent : {own, own.parent_path()}) {
-      for (const fs::path& folder : asset_folders_in(parent)) places_.push_back({folder});
+      for (const fs::path& folder : listings_->asset_folders(parent)) places_.push_back({folder});
     }
   }
   for (const fs::path& root : roots()) places_.push_back({root, true});
@@ -253,15 +283,14 @@ bool AssetFinder::try_file(const fs::path& path) {
 std::optional<Asset> AssetFinder::find_by_name(const fs::path& name) {
   const std::vector<fs::path> tails = tails_of(name);
   if (tails.empty()) return std::nullopt;
-  for (Place& place : places()) {
+  for (const Place& place : places()) {
     for (const fs::path& tail : tails) {
       if (try_file(place.folder / tail)) return Asset{place.folder / tail, true};
     }
-    if (!place.files) place.files = files_below(place.folder);
     // Of several files with the name, any could be the wrong one.
-    const auto [first, end] = place.files->equal_range(tails.back());
-    if (first != end && std::next(first) == end && try_file(first->second))
-      return Asset{.path = first->second, .found = true, .is_guess = place.is_root};
+    const fs::path only = listings_->only_file(place.folder, tails.back());
+    if (!only.empty() && try_file(only))
+      return Asset{.path = only, .found = true, .is_guess = place.is_root};
   }
   // The file may yet be put in a folder that does not exist so far.
   for (const fs::path& own : own_folders()) {

@@ -5,6 +5,8 @@
 
 #include <filesystem>
 #include <map>
+#include <memory>
+#include <mutex>
 #include <optional>
 #include <set>
 #include <string>
@@ -27,6 +29,26 @@ struct Asset {
   bool is_guess = false;
 };
 
+/// What searches by name have seen of some folders. The models of a batch share one, so that a
+/// folder is not listed again for each. Any thread may use it.
+class FolderListings {
+ public:
+  /// Returns the folders in `parent` that are called textures, images or materials.
+  std::set<std::filesystem::path> asset_folders(const std::filesystem::path& parent);
+
+  /// Returns the file of this name below a folder, or an empty path if there are none or several.
+  std::filesystem::path only_file(const std::filesystem::path& top, const std::string& name);
+
+ private:
+  /// Counts a listing that is about to be kept, and forgets the others if there are too many.
+  void make_room(std::size_t entries);
+
+  std::mutex mutex_;
+  std::map<std::filesystem::path, std::set<std::filesystem::path>> asset_folders_;
+  std::map<std::filesystem::path, std::multimap<std::string, std::filesystem::path>> files_;
+  std::size_t entries_ = 0;
+};
+
 /// Finds the MTL files, textures and buffers of one model.
 ///
 /// They may lie in the model's folder, in a sibling of it that is called textures, images or
@@ -34,7 +56,8 @@ struct Asset {
 class AssetFinder {
  public:
   /// Touches no file until it is asked for one.
-  explicit AssetFinder(const std::filesystem::path& model, const MeshLoadOptions& options = {});
+  explicit AssetFinder(const std::filesystem::path& model, const MeshLoadOptions& options = {},
+ std::shared_ptr<FolderListings> listings = std::make_shared<FolderListings>());
 
   /// The folder from which the model's own names start. A stream's is the working folder.
   std::filesystem::path folder() const;
@@ -58,13 +81,11 @@ class AssetFinder {
     std::filesystem::path folder;
     /// Whether it is one of the options' roots, and so may hold the files of other models.
     bool is_root = false;
-    /// The files below it by name, from the time of the first search.
-    std::optional<std::multimap<std::string, std::filesystem::path>> files;
   };
 
   const std::vector<std::filesystem::path>& own_folders();
   const std::vector<std::filesystem::path>& roots();
-  std::vector<Place>& places();
+  const std::vector<Place>& places();
 
   const Asset& find_any(const std::filesystem::path& from,
                         const std::vector<std::string>& spellings);
@@ -73,6 +94,7 @@ class AssetFinder {
   std::optional<Asset> find_by_name(const std::filesystem::path& name);
 
   std::filesystem::path model_;
+  std::shared_ptr<FolderListings> listings_;
   std::vector<std::filesystem::path> given_roots_;
   // These three have their links resolved, and are filled when they are first needed.
   std::vector<std::filesystem::path> own_folders_;

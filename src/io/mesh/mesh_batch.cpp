@@ -12,6 +12,7 @@
 
 #include "core/context_state.h"
 #include "core/host_memory.h"
+#include "io/mesh/mesh_formats.h"
 
 namespace trilume {
 namespace {
@@ -24,14 +25,20 @@ constexpr int most_gpu_workers = 8;
 constexpr std::size_t shares_per_worker = 8;
 constexpr std::size_t least_limit_per_worker = std::size_t{512} << 20;
 
-LoadedMesh try_to_load(Context& context, const fs::path& path, const MeshLoadOptions& options) {
+/// What all the loads of a batch share.
+struct BatchLoading {
+  const MeshLoadOptions& options;
+  std::shared_ptr<FolderListings> listings = std::make_shared<FolderListings>();
+};
+
+LoadedMesh try_to_load(Context& context, const fs::path& path, const BatchLoading& loading) {
   LoadedMesh result;
   const auto keep = [&](const WarningCallback&, const std::string& text) {
     result.warnings.push_back(text);
   };
   try {
     const CallbackFilter kept(context.state().on_warning, keep);
-    result.mesh = load_mesh(context, path, options);
+    result.mesh = load_mesh(context, path, loading.options, loading.listings);
     context.synchronize();
   } catch (...) {
     result.error = std::current_exception();
@@ -65,8 +72,8 @@ bool is_out_of_memory(const std::exception_ptr& error) {
 
 class Prefetcher {
  public:
-  Prefetcher(const std::vector<fs::path>& paths, const MeshLoadOptions& options)
-      : paths_(paths), options_(options) {}
+  Prefetcher(const std::vector<fs::path>& paths, const BatchLoading& loading)
+      : paths_(paths), loading_(loading) {}
   Prefetcher(const Prefetcher&) = delete;
   Prefetcher& operator=(const Prefetcher&) = delete;
   ~Prefetcher() {
@@ -107,7 +114,7 @@ class Prefetcher {
       std::error_code error;
       std::optional<LoadedMesh> result;
       if (paths_[index] != "-" && fs::file_size(paths_[index], error) <= largest_small_file) {
-        result = try_to_load(context, paths_[index], options_);
+        result = try_to_load(context, paths_[index], loading_);
         // It may yet fit in the whole limit.
         if (is_out_of_memory(result->error)) result.reset();
       }
@@ -118,7 +125,7 @@ class Prefetcher {
   }
 
   const std::vector<fs::path>& paths_;
-  const MeshLoadOptions& options_;
+  const BatchLoading& loading_;
   Index most_ahead_ = 0;
   std::vector<Context> contexts_;
 
@@ -156,14 +163,15 @@ void adopt(Context& context, LoadedMesh& loaded) {
 
 void load_meshes(Context& context, const std::vector<fs::path>& paths,
                  const std::function<void(LoadedMesh)>& take, const MeshLoadOptions& options) {
-  Prefetcher prefetcher(paths, options);
+  const BatchLoading loading{options};
+  Prefetcher prefetcher(paths, loading);
   prefetcher.start(context, count_workers(context, paths.size()));
   for (Index index = 0; index < std::ssize(paths); ++index) {
     std::optional<LoadedMesh> loaded = prefetcher.take();
     if (loaded) {
       adopt(context, *loaded);
     } else {
-      loaded = try_to_load(context, paths[index], options);
+      loaded = try_to_load(context, paths[index], loading);
     }
     stop_if_fatal(loaded->error);
     loaded->index = index;

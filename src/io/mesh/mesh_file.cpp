@@ -35,8 +35,13 @@ Mesh read_mesh(Context& context, InputFile file, const MeshLoadOptions& options,
 
 Mesh load_mesh(Context& context, const std::filesystem::path& path,
                const MeshLoadOptions& options) {
+  return load_mesh(context, path, options, std::make_shared<FolderListings>());
+}
+
+Mesh load_mesh(Context& context, const std::filesystem::path& path, const MeshLoadOptions& options,
+               std::shared_ptr<FolderListings> listings) {
   require_asset_root(options.asset_root);
-  AssetFinder assets(path, options);
+  AssetFinder assets(path, options, std::move(listings));
   InputFile file(path);
   const std::filesystem::path name = file.name();
   Mesh mesh =

@@ -12,6 +12,10 @@ namespace trilume {
 /// ParseError for a file that is empty or plainly something else.
 MeshFormat detect_format(const InputFile& file, std::optional<MeshFormat> given);
 
+/// Loads one model of a batch, whose models share `listings`.
+Mesh load_mesh(Context& context, const std::filesystem::path& path, const MeshLoadOptions& options,
+               std::shared_ptr<FolderListings> listings);
+
 Mesh read_obj(Context& context, const InputFile& file, Index window_bytes, MeshPrecision precision,
               AssetFinder& assets);
 Mesh read_ply(Context& context, const InputFile& file, Index window_bytes, MeshPrecision precision);

@@ -4,11 +4,11 @@
 #include <array>
 
 #include <fmt/format.h>
-#include <zlib.h>
 
 #include "trilume/core/error.h"
 
 #include "core/text.h"
+#include "io/file/checksum.h"
 #include "io/image/image_reader.h"
 #include "io/mesh/obj/mtl.h"
 #include "io/text/characters.h"
@@ -25,15 +25,11 @@ std::string start_of(const fs::path& path, Index bytes) {
   return InputFile(path).read_up_to(0, bytes);
 }
 
-std::uint32_t checksum_of(std::string_view bytes) {
-  return crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
-}
-
 constexpr std::string_view signature_start = "# Written by Trilume";
 
 /// Returns a library's first line, which shows later that nobody has edited the rest.
 std::string signature_of(std::string_view statements) {
-  return fmt::format("{} (CRC-32 {:08x})\n", signature_start, checksum_of(statements));
+  return fmt::format("{} (CRC-32 {:08x})\n", signature_start, crc32_of(statements));
 }
 
 bool is_signed_library(const fs::path& path) {
@@ -62,7 +58,7 @@ std::string stem_of_copy(const fs::path& original, std::string_view bytes) {
   std::string stem = original.stem().native().substr(0, 64);
   std::ranges::replace_if(
       stem, [](char c) { return !is_digit(c) && (to_lower(c) < 'a' || to_lower(c) > 'z'); }, '_');
-  return fmt::format("{}-{:08x}", stem, checksum_of(bytes));
+  return fmt::format("{}-{:08x}", stem, crc32_of(bytes));
 }
 
 }  // namespace
@@ -121,7 +117,7 @@ fs::path SideFileWriter::copy_texture(const fs::path& path) {
 
 fs::path SideFileWriter::add(const std::string& stem, std::string_view extension,
                              const std::string& contents) {
-  const std::uint32_t checksum = checksum_of(contents);
+  const std::uint32_t checksum = crc32_of(contents);
   for (int n = 1;; ++n) {
     fs::path path = obj_path_.parent_path() /
                     fmt::format("{}{}.{}", stem, n == 1 ? "" : fmt::format("-{}", n), extension);
