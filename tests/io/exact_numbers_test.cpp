@@ -136,6 +136,47 @@ TEST_P(ExactDigits, TimestampsAndIdsKeepTheirLastDigit) {
   EXPECT_THAT(warnings(), ElementsAre(HasSubstr("'t_remainder' has the rest")));
 }
 
+TEST_P(ExactDigits, TimestampsComeBackFromPly) {
+  std::string text = "x,y,z,t,seconds\n0,0,0,18446744073709551615,1700000000.1\n0,0,0,-7,0\n";
+  std::mt19937 random(1);
+  // One of these in 2,048 has no remainder.
+  for (int i = 0; i < 5000; ++i) {
+    const auto digits = random() % 100'000'000;
+    text += fmt::format("1,2,3,17000000000{0:08},1700000000.{0:08}1\n", digits);
+  }
+  for (const bool ascii : {false, true})
+    EXPECT_TRUE(converted(text, {"csv", "ply", "ply", "csv"}, {.save = {.ascii = ascii}}) == text);
+}
+
+TEST_P(ExactDigits, ATextPlyKeepsDigitsThatItsTypesWouldNot) {
+  const std::string ply =
+      "ply\nformat ascii 1.0\nelement vertex 2\nproperty float x\nproperty float y\n"
+      "property float z\nproperty float gps\nproperty double ns\nproperty float both\n"
+      "property float plain\nproperty double n\nproperty double n_remainder\n"
+      "element face 1\nproperty list uchar int vertex_indices\nend_header\n"
+      "1 2 3 1700000000.123 1700000000123456789 1700000000123456789 0.100000001 7 1\n"
+      "4 5 6 nan 5 0.25 0.333333 9 0\n3 0 1 1\n";
+  EXPECT_EQ(converted(ply, {"ply", "csv"}),
+            "x,y,z,gps,ns,both,plain,n,n_remainder\n"
+            "1,2,3,1700000000.123,1700000000123456789,1700000000123456789,0.1,7,1\n"
+            "4,5,6,nan,5,0.25,0.333333,9,0\n");
+  EXPECT_THAT(converted(ply, {"ply", "ply"}), HasSubstr("property float plain"));
+  EXPECT_EQ(load_mesh(context(), folder.write("a.ply", ply)).attributes[0].type,
+            ScalarType::float32);
+}
+
+TEST_P(ExactDigits, WarnsWhenDistantPositionsKeepASurveyCoarse) {
+  const std::string site = "500000.123,4000000.456,10\n500010.124,4000010.556,12\n";
+  for (const char* other : {"-9999,-9999,-9999\n", "1,2,3\n4,5,6\n", "9e6,0,0\n"}) {
+    warnings().clear();
+    loaded(site + other);
+    EXPECT_THAT(warnings(), ElementsAre(HasSubstr("positions far from the rest"))) << other;
+  }
+  warnings().clear();
+  loaded("0,0,0\n0,20000,0\n30000,0,0\n30000,20000,5\n");
+  EXPECT_THAT(warnings(), IsEmpty());
+}
+
 TEST_P(ExactDigits, APointListKeepsTheScaleOfItsColours) {
   for (const char* colors : {"255,51,127.5", "65535,1,300", "1,0.2,0"}) {
     const std::string text = fmt::format("x,y,z,red,green,blue\n0,0,0,{}\n", colors);

@@ -13,15 +13,23 @@
 namespace trilume {
 namespace {
 
-/// Scanners write 0,0,0 for a point that they did not measure.
-void warn_of_stray_zero(Context& context, const InputFile& file, const Mesh& mesh,
-                        const Box3f& box) {
+/// Warns when one half of the box would have been shifted, were it not for what lies in the other.
+/// Scanners write 0,0,0 or -9999 for a point that they did not measure.
+void warn_of_distant_parts(Context& context, const InputFile& file, const Mesh& mesh,
+                           const Box3f& box) {
   if (max_component(maximum(absolute(box.min), absolute(box.max))) < coarse_coordinate) return;
-  const Box3f rest = reduce(context, mesh.positions.size(), BoundNonZero{mesh.positions});
-  if (rest.min == rest.max || !may_need_origin(rest)) return;
+  const Vec3f size = box.size();
+  const int axis = size.x == max_component(size) ? 0 : size.y == max_component(size) ? 1 : 2;
+  const auto is_far_part = [&](bool upper) {
+    const Box3f half = reduce(context, mesh.positions.size(),
+                              BoundHalf{mesh.positions, axis, box.center()[axis], upper});
+    return half.min != half.max && may_need_origin(half);
+  };
+  if (!is_far_part(true) && !is_far_part(false)) return;
   warn_at(context, file, 0,
-          "a position at 0,0,0 keeps this far model from being shifted toward zero, so queries and "
-          "pictures may lose its detail");
+          "positions far from the rest, such as 0,0,0 or -9999 for no data, keep this far model "
+          "from being shifted toward zero, so queries and pictures may lose its detail; remove "
+          "them, or give each part a file of its own");
 }
 
 }  // namespace
@@ -47,7 +55,7 @@ void settle_positions(Context& context, const InputFile& file, Mesh& mesh, MeshP
   const Box3f box = bounds(context, mesh.positions);
   const bool may_be_far = may_need_origin(box);
   if (!may_be_far && precision != MeshPrecision::exact) {
-    warn_of_stray_zero(context, file, mesh, box);
+    warn_of_distant_parts(context, file, mesh, box);
     if (precision == MeshPrecision::float32 ||
         !is_survey({cast<double>(box.min), cast<double>(box.max)}))
       return;

@@ -38,6 +38,20 @@ struct BoundNonZero {
 };
 TRILUME_REDUCTION(BoundNonZero);
 
+/// Finds the bounding box of the positions on one side of a plane across an axis.
+struct BoundHalf {
+  Span<const Vec3f> positions;
+  int axis;
+  float middle;
+  bool upper;
+
+  TRILUME_HD Box3f operator()(Index i) const {
+    const Vec3f p = positions[i];
+    return (p[axis] > middle) == upper ? Box3f{p, p} : Box3f{};
+  }
+};
+TRILUME_REDUCTION(BoundHalf);
+
 struct ScaleColors {
   Span<Vec3f> colors;
   float full_scale;

@@ -73,8 +73,12 @@ bool reads_as(std::string_view text, double value) {
   return error == std::errc{} && stop == text.data() + text.size() && read == value;
 }
 
-/// Returns what `value` lacks of the number. `long double` holds any 64-bit integer.
+/// Returns what `value` lacks of the number, which without a text is its shortest decimal. `long
+/// double` holds any 64-bit integer.
 double remainder_of(std::string_view text, double value) {
+  if (!std::isnormal(value)) return 0;
+  NumberText shortest;
+  if (text.empty()) text = {shortest.data(), std::to_chars(shortest.data(), shortest.data() + shortest.size(), value).ptr};
   long double whole = value;
   std::from_chars(text.data(), text.data() + text.size(), whole);
   return static_cast<double>(whole - value);
@@ -153,7 +157,7 @@ void VertexTable::put_attribute(std::size_t attribute, Index row, const Put& put
   const bool is_current = reads_as(text, value);
   if (is_current && !for_ply_) return put(text);
   put(value);
-  if (for_ply_) put(is_current ? remainder_of(text, value) : 0.0);
+  if (for_ply_) put(remainder_of(is_current ? text : "", value));
 }
 
 void VertexTable::append_text(std::string& text, Index row, char delimiter) const {

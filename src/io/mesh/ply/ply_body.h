@@ -13,6 +13,8 @@ namespace trilume {
 struct PlyFields {
   /// The fields of each element, one for each property.
   std::vector<std::vector<PlyField>> elements;
+  /// The element and the property of each of the mesh's attributes.
+  std::vector<std::pair<std::size_t, std::size_t>> attributes;
   Index vertex_count = 0;
   /// Whether the coordinates can hold more than float32 does.
   bool wide_coordinates = false;
@@ -20,6 +22,8 @@ struct PlyFields {
   float color_scale = 0;
   /// The skipped data that would have changed the model's looks, for a warning.
   std::vector<std::string_view> skipped;
+
+  PlyField& attribute(std::size_t i) { return elements[attributes[i].first][attributes[i].second]; }
 };
 
 /// Allocates the mesh's arrays that have a row for each vertex. With `exact`, vectors that can hold

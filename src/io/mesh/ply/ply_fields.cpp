@@ -88,6 +88,7 @@ void store_vertices(Context& context, const InputFile& file, const PlyElement& e
     if (field.use != Use::skip || field.is_list) continue;
     mesh.attributes.push_back(
         {element.properties[i].name, field.type, {context, element.rows * size_of(field.type)}});
+    result.attributes.emplace_back(result.elements.size() - 1, i);
     field.use = Use::store;
     field.column = {mesh.attributes.back().values.data(),
                     static_cast<std::uint16_t>(size_of(field.type)), field.type};

@@ -2,6 +2,7 @@
 
 // One row parser serves two sources of values: a line of text, and a binary record.
 
+#include "io/table/long_numbers.h"
 #include "io/text/line_kernel.h"
 #include "io/text/report.h"
 #include "io/text/scalars.h"
@@ -26,7 +27,8 @@ enum class PlyProblem : std::uint8_t {
 
 /// What to do with one property.
 struct PlyField {
-  enum class Use : std::uint8_t { skip, store, store_coordinate, corners };
+  /// `store_text` is for a long number of a text file, which gets the column's whole stride.
+  enum class Use : std::uint8_t { skip, store, store_coordinate, store_text, corners };
 
   Use use = Use::skip;
   bool is_list = false;
@@ -35,6 +37,8 @@ struct PlyField {
   /// The length that a list must have, or -1 for any.
   std::int32_t fixed_length = -1;
   Column column;
+  /// Where to set a 1 when the column's type loses digits of the text, or null.
+  std::uint32_t* lost_digits = nullptr;
 };
 
 struct PlyRows {
@@ -70,6 +74,16 @@ struct PlyRows {
     if (field.use == PlyField::Use::store_coordinate && !fits_float(value)) {
       return source.report(PlyProblem::non_finite_position);
     }
+    if constexpr (Source::is_text) {
+      const Column& column = field.column;
+      if (field.use == PlyField::Use::store_text) {
+        copy_long_number(source.last_value, ' ',
+                         reinterpret_cast<char*>(column.first + row * column.stride), column.stride);
+        return true;
+      }
+      if (field.lost_digits != nullptr && source.has_lost_digits(column.type, value))
+        atomic_max(*field.lost_digits, 1);
+    }
     return field.column.store(row, value) || source.report(PlyProblem::does_not_fit);
   }
 
@@ -101,6 +115,8 @@ struct PlyRows {
 };
 
 struct PlyRecord {
+  static constexpr bool is_text = false;
+
   const Reporter<PlyProblem>& reporter;
   bool big_endian;
   const char* at;
@@ -147,6 +163,8 @@ struct DecodePlyRecords {
 TRILUME_KERNEL(DecodePlyRecords);
 
 struct PlyLine {
+  static constexpr bool is_text = true;
+
   const Reporter<PlyProblem>& reporter;
   std::uint32_t line;
   /// The cursor, which is at a value or at the line's end.
@@ -170,6 +188,14 @@ struct PlyLine {
     if (skip_words(at, count) == count) return true;
     last_value = at;
     return report(PlyProblem::short_row);
+  }
+
+  /// Whether `value`, which was just read for the type, lacks digits of its text.
+  TRILUME_INLINE bool has_lost_digits(ScalarType type, double value) const {
+    constexpr int long_float32_characters = 8;
+    return at - last_value >=
+               (type == ScalarType::float32 ? long_float32_characters : long_number_characters) &&
+           std::isfinite(value) && loses_digits(last_value, ' ', value);
   }
 
   /// Returns how many there were to skip.

@@ -8,6 +8,7 @@
 #include "io/mesh/mesh_formats.h"
 #include "io/mesh/mesh_reading.h"
 #include "io/mesh/ply/ply_body.h"
+#include "io/mesh/ply/ply_digits.h"
 #include "io/text/line_schedule.h"
 #include "io/text/text_windows.h"
 
@@ -145,19 +146,26 @@ Mesh read_ply(Context& context, const InputFile& file, Index window_bytes,
               MeshPrecision precision) {
   const PlyHeader header = read_ply_header(file);
   Mesh mesh;
-  const PlyFields fields =
+  PlyFields fields =
       fields_into_mesh(context, file, header, precision == MeshPrecision::exact, mesh);
+  const bool keeps_digits = precision != MeshPrecision::float32;
+  Buffer<std::uint32_t> lost_digits;
+  if (keeps_digits && header.ascii) lost_digits = watch_digits(context, precision, fields);
   PlyBody body(context, file, header, fields, window_bytes);
   body.read();
   round_exact_numbers(context, mesh);
+  const auto read_again = [&](PlyFields some) {
+    PlyBody(context, file, header, std::move(some), window_bytes).read();
+  };
   const auto read_coordinates = [&] {
     Buffer<Vec3d> coordinates(context, mesh.positions.size());
-    PlyBody(context, file, header, fields_into_coordinates(fields, mesh, coordinates), window_bytes)
-        .read();
+    read_again(fields_into_coordinates(fields, mesh, coordinates));
     return coordinates;
   };
   fields.wide_coordinates ? settle_positions(context, file, mesh, precision, read_coordinates)
                           : settle_float32_positions(context, file, mesh, precision);
+  recover_digits(context, fields, lost_digits, read_again, mesh);
+  if (keeps_digits) join_remainders(context, mesh);
   body.finish(mesh);
   return mesh;
 }
