@@ -174,7 +174,9 @@ void FolderListings::make_room(std::size_t entries) {
 
 AssetFinder::AssetFinder(const fs::path& model, const MeshLoadOptions& options,
                          std::shared_ptr<FolderListings> listings)
-    : model_(model), listings_(std::move(listings)), given_roots_{options.asset_root, options.batch_folder} {}
+    : model_(model),
+      listings_(std::move(listings)),
+      given_roots_{options.asset_root, options.batch_folder} {}
 
 fs::path AssetFinder::folder() const { return is_stream_name(model_) ? "" : model_.parent_path(); }
 

@@ -56,8 +56,9 @@ class FolderListings {
 class AssetFinder {
  public:
   /// Touches no file until it is asked for one.
-  explicit AssetFinder(const std::filesystem::path& model, const MeshLoadOptions& options = {},
- std::shared_ptr<FolderListings> listings = std::make_shared<FolderListings>());
+  explicit AssetFinder(
+      const std::filesystem::path& model, const MeshLoadOptions& options = {},
+      std::shared_ptr<FolderListings> listings = std::make_shared<FolderListings>());
 
   /// The folder from which the model's own names start. A stream's is the working folder.
   std::filesystem::path folder() const;

@@ -78,7 +78,9 @@ bool reads_as(std::string_view text, double value) {
 double remainder_of(std::string_view text, double value) {
   if (!std::isnormal(value)) return 0;
   NumberText shortest;
-  if (text.empty()) text = {shortest.data(), std::to_chars(shortest.data(), shortest.data() + shortest.size(), value).ptr};
+  if (text.empty())
+    text = {shortest.data(),
+            std::to_chars(shortest.data(), shortest.data() + shortest.size(), value).ptr};
   long double whole = value;
   std::from_chars(text.data(), text.data() + text.size(), whole);
   return static_cast<double>(whole - value);

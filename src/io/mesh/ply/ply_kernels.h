@@ -78,7 +78,8 @@ struct PlyRows {
       const Column& column = field.column;
       if (field.use == PlyField::Use::store_text) {
         copy_long_number(source.last_value, ' ',
-                         reinterpret_cast<char*>(column.first + row * column.stride), column.stride);
+                         reinterpret_cast<char*>(column.first + row * column.stride),
+                         column.stride);
         return true;
       }
       if (field.lost_digits != nullptr && source.has_lost_digits(column.type, value))
