@@ -16,6 +16,8 @@ enum class TableProblem : std::uint8_t {
   row_as_comment,
   empty_row,
   totals_row,
+  /// The plain parser has met something that only the full one reads.
+  not_plain,
   first_error,
   not_a_number = first_error,
   empty_field,
@@ -46,8 +48,7 @@ struct TableTarget {
   std::uint32_t* lost_digits = nullptr;
 };
 
-struct TableLines {
-  using Counts = RowCounts;
+struct TableRules {
   Reporter<TableProblem> report;
   char delimiter;
   int fields;
@@ -57,23 +58,36 @@ struct TableLines {
   /// The targets are sorted by field.
   TableTarget targets[max_table_targets];
   int target_count;
+};
+
+/// The `Plain` parser is for rows that start with a number, and whose wanted fields are ordinary
+/// numbers or empty. Leaving out the rest makes it a lighter kernel. It reports `not_plain` for any
+/// other line, and then the full parser must do the window again. The full one counts for both.
+template <bool Plain>
+struct TableLines : TableRules {
+  using Counts = RowCounts;
 
   TRILUME_INLINE void count(const char* line, Counts& counts) const {
     ++counts.lines;
     const FieldCursor cursor(line, delimiter);
-    counts.rows += cursor.is_row() && !totals.matches(cursor) ? 1 : 0;
+    const bool is_row = Plain ? cursor.starts_number() : cursor.is_row() && !totals.matches(cursor);
+    counts.rows += is_row ? 1 : 0;
   }
 
   TRILUME_INLINE void parse(const char* text, Counts& next) const {
     const std::uint32_t line = next.lines++;
     FieldCursor cursor(text, delimiter);
-    if (!cursor.is_row()) {
+    if (Plain && !cursor.starts_number()) {
+      if (!cursor.at_line_end()) report(TableProblem::not_plain, text, line);
+      return;
+    }
+    if (!Plain && !cursor.is_row()) {
       if (looks_like_row(cursor)) report(TableProblem::row_as_comment, text, line);
       if (!cursor.at_line_end() && cursor.only_empty_fields())
         report(TableProblem::empty_row, text, line);
       return;
     }
-    if (totals.matches(cursor)) {
+    if (!Plain && totals.matches(cursor)) {
       report(TableProblem::totals_row, text, line);
       return;
     }
@@ -130,7 +144,7 @@ struct TableLines {
   TRILUME_INLINE bool read_field(FieldCursor& cursor, const TableTarget& target, std::uint32_t row,
                                  std::uint32_t line, Separators& separators) const {
     const char* start = cursor.at();
-    if (target.keeps_text) {
+    if (!Plain && target.keeps_text) {
       const Column& column = target.column;
       copy_long_number(start, delimiter,
                        reinterpret_cast<char*>(column.first) + Index{row} * column.stride,
@@ -139,9 +153,11 @@ struct TableLines {
     }
     double value = 0;
     char separator = 0;
-    if (!cursor.take_number(target.column.type, value, separator) &&
-        !(target.may_be_flag && cursor.take_flag(value))) {
+    const bool is_read = cursor.take_number<Plain>(target.column.type, value, separator) ||
+        (!Plain && target.may_be_flag && cursor.take_flag(value));
+    if (!is_read) {
       const bool empty = cursor.field_is_empty();
+      if (Plain && !empty) return report(TableProblem::not_plain, start, line);
       if (target.required && !(empty && target.may_be_empty))
         return report(empty ? TableProblem::empty_field : TableProblem::not_a_number, start, line);
       if (!empty) report(TableProblem::text_in_optional, start, line);
@@ -153,13 +169,14 @@ struct TableLines {
         return report(TableProblem::non_finite, start, line);
       if (separator == '.') separators.point = start;
       if (separator == ',') separators.comma = start;
-    } else if (target.lost_digits != nullptr && cursor.at() - start >= long_number_characters &&
-               loses_digits(start, delimiter, value)) {
-      atomic_max(*target.lost_digits, 1);
+    } else if (target.lost_digits != nullptr && cursor.at() - start >= long_number_characters) {
+      if (Plain) return report(TableProblem::not_plain, start, line);
+      if (loses_digits(start, delimiter, value)) atomic_max(*target.lost_digits, 1);
     }
     return target.column.store(row, value) || report(TableProblem::not_an_index, start, line);
   }
 };
-TRILUME_LINE_KERNEL(TableLines);
+TRILUME_LINE_KERNEL(TableLines<false>);
+TRILUME_LINE_KERNEL(TableLines<true>);
 
 }  // namespace trilume

@@ -111,19 +111,29 @@ TableRead read_table(Context& context, const InputFile& file, const TableLayout&
   const WindowPlan plan = plan_rows(file, layout, window_bytes);
   DiagnosticLog<TableProblem> diagnostics(context);
   RowTotals totals{.lines = layout.earlier_lines};
+  // A window that turns out not to be plain is parsed twice, which only a long file can make up for.
+  bool is_plain = plan.windows.size() > 1 && layout.totals.label_field <= 0;
   for_each_window(context, file, plan, [&](const TextWindow& window, Span<const char> text) {
-    TableLines parser{diagnostics.start_window(text), layout.delimiter, fields, least_fields,
-                      layout.totals};
-    const CountedLines lines(context, text, parser);
+    TableRules rules{diagnostics.start_window(text), layout.delimiter, fields, least_fields,
+                     layout.totals};
+    const CountedLines lines(context, text, TableLines<false>{rules});
     require_within_limit(file, totals.rows + lines.total().rows, "rows");
     std::vector<TableTarget> targets;
     if (lines.total().rows > 0) targets = allocate(totals.rows, lines.total().rows);
     assert(targets.size() <= max_table_targets);
     std::ranges::sort(targets, {}, &TableTarget::field);
-    std::ranges::copy(targets, parser.targets);
-    parser.target_count = static_cast<int>(targets.size());
-    lines.parse(parser);
-    diagnostics.end_window(window.offset, totals.lines);
+    std::ranges::copy(targets, rules.targets);
+    rules.target_count = static_cast<int>(targets.size());
+    is_plain = is_plain && std::ranges::none_of(targets, &TableTarget::keeps_text);
+    if (is_plain) {
+      lines.parse(TableLines<true>{rules});
+      is_plain = diagnostics.end_window_unless(TableProblem::not_plain, window.offset, totals.lines);
+    }
+    // The full parser makes every report that the plain one has made, so those can stay.
+    if (!is_plain) {
+      lines.parse(TableLines<false>{rules});
+      diagnostics.end_window(window.offset, totals.lines);
+    }
     throw_first_error(diagnostics, file, layout);
     totals = totals + lines.total();
   });

@@ -80,10 +80,11 @@ class FieldCursor {
   TRILUME_INLINE const char* at() const { return at_; }
   TRILUME_INLINE char delimiter() const { return delimiter_; }
   TRILUME_INLINE bool at_line_end() const { return is_line_end(*at_); }
+  TRILUME_INLINE bool starts_number() const { return is_digit(*at_) || *at_ == '-'; }
 
   /// A line of empty fields, or a comment, is not a row. Spreadsheets write errors as "#N/A".
   TRILUME_INLINE bool is_row() const {
-    if (is_digit(*at_) || *at_ == '-') return true;
+    if (starts_number()) return true;
     if (at_[0] == '/' && at_[1] == '/') return false;
     if (*at_ == '#') return detail::is_error_cell(at_, delimiter_);
     return !only_empty_fields();
@@ -99,13 +100,15 @@ class FieldCursor {
     return at_line_end() || *at_ == delimiter_ || (at_[0] == '"' && at_[1] == '"');
   }
 
-  /// If the field is one number, reads it and moves to the next field.
+  /// If the field is one number, reads it and moves to the next field. A `Plain` number has no
+  /// typeset minus sign.
+  template <bool Plain = false>
   TRILUME_INLINE bool take_number(ScalarType target, double& value, char& separator) {
     const bool quoted = *at_ == '"';
     const char* at = quoted ? past_blanks(at_ + 1) : at_;
     const bool decimal_comma = quoted || delimiter_ != ',';
     if (!read_number(at, target, decimal_comma, value, separator)) {
-      if (field_is_empty()) return false;
+      if (Plain || field_is_empty()) return false;
       const detail::TypesetNumber number = detail::read_typeset_number(at, target, decimal_comma);
       if (number.end == nullptr) return false;
       at = number.end;
@@ -203,7 +206,7 @@ struct TotalsRule {
 
   TRILUME_INLINE bool matches(FieldCursor row) const {
     if (label_field < 0) return false;
-    if (!is_digit(*row.at()) && *row.at() != '-') {
+    if (!row.starts_number()) {
       const char* at = row.at();
       while (*at == row.delimiter()) ++at;
       if (detail::is_totals_label(at, row.delimiter())) return true;

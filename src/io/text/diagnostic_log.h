@@ -36,12 +36,15 @@ class DiagnosticLog {
 
   /// Waits for the window's kernels, and collects their reports.
   void end_window(Index offset, Index earlier_lines = 0) {
+    collect(to_host(context_, slots_), offset, earlier_lines);
+  }
+
+  /// Does the same, but collects nothing and returns false if this warning was reported.
+  bool end_window_unless(Problem warning, Index offset, Index earlier_lines) {
     const std::vector<Report> reports = to_host(context_, slots_);
-    for (int slot = 0; slot <= error_slot; ++slot) {
-      const Report report = reports[slot];
-      if (firsts_[slot] || !report.found()) continue;
-      firsts_[slot] = Diagnostic<Problem>::of(report, offset, earlier_lines);
-    }
+    if (reports[static_cast<int>(warning)].found()) return false;
+    collect(reports, offset, earlier_lines);
+    return true;
   }
 
   std::optional<Diagnostic<Problem>> error() const { return firsts_[error_slot]; }
@@ -52,6 +55,14 @@ class DiagnosticLog {
 
  private:
   static constexpr int error_slot = Reporter<Problem>::error_slot;
+
+  void collect(const std::vector<Report>& reports, Index offset, Index earlier_lines) {
+    for (int slot = 0; slot <= error_slot; ++slot) {
+      const Report report = reports[slot];
+      if (firsts_[slot] || !report.found()) continue;
+      firsts_[slot] = Diagnostic<Problem>::of(report, offset, earlier_lines);
+    }
+  }
 
   Context& context_;
   Buffer<Report> slots_;

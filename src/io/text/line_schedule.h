@@ -90,9 +90,10 @@ class CountedLines {
 
   const Counts& total() const { return total_; }
 
-  /// Parses the window. `lines` must give the same counts as the parser that counted it. On a GPU
-  /// this only queues the work.
-  void parse(const Lines& lines) const {
+  /// Parses the window. `lines` must count no more than the parser that counted it, and its results
+  /// are in place only if it counts the same. On a GPU this only queues the work.
+  template <class Parser = Lines>
+  void parse(const Parser& lines) const {
     dispatch(*context_, [&](auto on) { parse_tiles(on, text_, tiles_.data(), lines); });
   }
 
