@@ -15,6 +15,9 @@ inline bool has_exact_positions(const Mesh& mesh) {
 /// Returns the box round all of a mesh's positions, in the file's coordinates.
 Box3d box_of_positions(Context& context, const Mesh& mesh);
 
+/// Whether float32 is too coarse for the positions once they are moved by an affine matrix.
+bool is_moved_far(Context& context, const Mesh& mesh, const Matrix4& matrix);
+
 /// Returns the file's coordinates, moved by an affine matrix. They keep 15 significant digits of
 /// the largest number in the sums, so that 100000.123 less 100000 is 0.123, and not
 /// 0.12300000000687.

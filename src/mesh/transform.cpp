@@ -123,6 +123,12 @@ void transform_normals(Context& context, const Matrix4& matrix, View<const Vec3f
   map_vectors(context, to_normal_matrix(matrix), input, output);
 }
 
+bool is_moved_far(Context& context, const Mesh& mesh, const Matrix4& matrix) {
+  if (matrix == Matrix4{}) return false;
+  const auto move = Affine<double>::from(matrix * Matrix4::translation(mesh.origin));
+  return is_coarse(reduce(context, mesh.positions.size(), BoundMovedPoints{move, mesh.positions}));
+}
+
 void transform(Context& context, const Matrix4& matrix, Mesh& mesh) {
   require_invertible_affine("transform", matrix);
   require_attributes(context, mesh, "transform");

@@ -13,7 +13,7 @@
 #include "core/require.h"
 #include "core/text.h"
 #include "core/warning_list.h"
-#include "io/mesh/asset_finder.h"
+#include "io/mesh/mesh_formats.h"
 #include "pipeline/manifest.h"
 
 namespace trilume {
@@ -242,7 +242,7 @@ BatchResult run_batch(const JobContext& where, std::string_view function, const 
   if (std::error_code error; fs::is_directory(batch.source, error))
     load.batch_folder = batch.source;
   try {
-    load_meshes(run.context(), inputs, take, load);
+    load_meshes(run.context(), inputs, take, load, Widening::when_needed);
   } catch (const Error&) {
     runner.finish();  // What was computed before is still good.
     throw;

@@ -5,6 +5,8 @@
 
 #include "core/require.h"
 #include "io/mesh/mesh_formats.h"
+#include "io/mesh/saved_vectors.h"
+#include "mesh/exact.h"
 #include "pipeline/batch.h"
 
 namespace trilume {
@@ -34,8 +36,14 @@ MeshLoadOptions keeping_all_digits(MeshLoadOptions load) {
 }
 
 /// Returns how many positions were merged.
-Index convert_mesh(JobRun& run, const ConvertJob& job, Mesh& mesh, OutputFile& file) {
-  transform(run.context(), whole_transform(job), mesh);
+Index convert_mesh(JobRun& run, const ConvertJob& job, const MeshLoadOptions& load, Mesh& mesh,
+                   OutputFile& file) {
+  const Matrix4 matrix = whole_transform(job);
+  // Text that float32 gives back is read without its float64 arrays.
+  if (keeping_all_digits(load).precision == MeshPrecision::exact && mesh.exact.are_decimal &&
+      !has_exact_positions(mesh) && is_moved_far(run.context(), mesh, matrix))
+    restore_exact_positions(run.context(), mesh);
+  transform(run.context(), matrix, mesh);
   run.end_stage("transform");
   const Index welded = job.weld ? weld(run.context(), mesh) : 0;
   if (job.weld) run.end_stage("weld");
@@ -64,7 +72,7 @@ Conversion convert(const JobContext& where, const fs::path& input, const fs::pat
   output_format(file, job.save);
   run.start(convert_seconds_per_gigabyte);
   Conversion result{.mesh = run.load(input, keeping_all_digits(load))};
-  result.welded = convert_mesh(run, job, result.mesh, file);
+  result.welded = convert_mesh(run, job, load, result.mesh, file);
   return result;
 }
 
@@ -76,7 +84,7 @@ BatchResult convert_each(const JobContext& where, const Batch& batch, const Conv
     return fmt::format(".{}", choice_name(format == MeshFormat::gltf ? MeshFormat::obj : format));
   };
   const auto write = [&](JobRun& run, Mesh& mesh, OutputFile& file) {
-    convert_mesh(run, job, mesh, file);
+    convert_mesh(run, job, batch.load, mesh, file);
   };
   Batch exact = batch;
   exact.load = keeping_all_digits(batch.load);

@@ -8,6 +8,7 @@
 #include "core/require.h"
 #include "core/warning_gatherer.h"
 #include "io/file/temporary_name.h"
+#include "io/mesh/mesh_formats.h"
 
 namespace trilume {
 
@@ -43,7 +44,8 @@ void JobRun::end_stage(std::string_view name) const {
 Mesh JobRun::load(const fs::path& path, const MeshLoadOptions& options) {
   MeshLoadOptions load = options;
   load.precision = options.precision.value_or(MeshPrecision::float32);
-  Mesh mesh = load_mesh(context(), path, load);
+  Mesh mesh =
+      load_mesh(context(), path, load, std::make_shared<FolderListings>(), Widening::when_needed);
   guard_.add_companions(companions_of(path, mesh));
   end_stage("read");
   return mesh;

@@ -1,4 +1,5 @@
 #include <bit>
+#include <cmath>
 #include <cstdlib>
 #include <random>
 
@@ -6,6 +7,7 @@
 
 #include "core/parallel/parallel.h"
 #include "io/decimal_kernels.h"
+#include "io/text/shortest.h"
 #include "support/device_test.h"
 
 namespace trilume {
@@ -105,6 +107,29 @@ TEST_P(DecimalText, AtAndBesideHalfwayPoints) {
 }
 
 TRILUME_ON_EACH_DEVICE(DecimalText);
+
+TEST(ShortestFloat32, AgreesWithPrinting) {
+  std::mt19937 random(3);
+  std::uniform_real_distribution<float> exponent(-60, 13.9F);
+  for (int i = 0; i < 20000; ++i) {
+    // Floats with few bits lie halfway between two decimals, or are powers of two.
+    const std::uint32_t mask = ~0U << (i % 2 == 0 ? 0 : random() % 24);
+    const auto source =
+        std::bit_cast<float>(std::bit_cast<std::uint32_t>(std::exp2(exponent(random))) & mask);
+    for (const std::string& text :
+         {fmt::format("{}", source), fmt::format("{:.6f}", -source), fmt::format("{:.6e}", source),
+          fmt::format("{:.7e}", source), fmt::format("{:.8e}", source)}) {
+      const std::string padded = text + std::string(8, ' ');
+      const char* at = padded.data();
+      Decimal number;
+      ASSERT_TRUE(scan_decimal(at, number));
+      const float nearest = std::strtof(text.c_str(), nullptr);
+      const bool comes_back = std::stod(fmt::format("{}", nearest)) == std::stod(text);
+      const bool is_shortest = is_shortest_float32(number, nearest);
+      ASSERT_TRUE(is_shortest == comes_back || (comes_back && std::fabs(nearest) < 1e-4F)) << text;
+    }
+  }
+}
 
 }  // namespace
 }  // namespace trilume

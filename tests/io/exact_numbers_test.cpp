@@ -215,6 +215,35 @@ TEST_P(ExactDigits, WhatAProgramChangesIsSavedAsChanged) {
   EXPECT_EQ(saved(mesh), "x,y,z,t\n100000.123,0,0,1700000000123456789\n2,0,0,4\n");
 }
 
+TEST_P(ExactDigits, ShortNumbersAreConvertedWithoutFloat64UnlessALongOneFollows) {
+  for (const std::string last : {"1.0039062", "1.00390625", "0.123456789012"}) {
+    std::string rows, obj, stl = "solid\n";
+    for (int i = 0; i < 6000; ++i) {
+      const std::string row = fmt::format("{}.123 -0.5 {}\n", i % 9, i == 5999 ? last : "1e-07");
+      rows += row;
+      obj += "v " + row;
+      stl += (i % 3 == 0 ? "facet\nvertex " : "vertex ") + row + (i % 3 == 2 ? "endfacet\n" : "");
+    }
+    const std::string ply =
+        "ply\nformat ascii 1.0\nelement vertex 6000\nproperty float x\nproperty float y\n"
+        "property float z\nend_header\n";
+    for (const fs::path& input :
+         {folder.write("a.xyz", rows), folder.write("a.obj", obj),
+          folder.write("a.ply", ply + rows), folder.write("a.stl", stl + "endsolid\n")}) {
+      const fs::path output = folder.path() / "out.xyz";
+      const Mesh mesh = convert(context(), input, output, {}).mesh;
+      EXPECT_EQ(mesh.exact.positions.empty(), last == "1.0039062") << input;
+      EXPECT_TRUE(read_whole_file(output).ends_with(rows)) << input << last;
+    }
+  }
+}
+
+TEST_P(ExactDigits, ShortNumbersAreMovedFarWithAllTheirDigits) {
+  EXPECT_EQ(converted("x,y,z\n0.1,1.0039062,0\n-3.3,0,1\n", {"csv", "csv"},
+                      {.translate = {500000, 4000000, 0}}),
+            "x,y,z\n500000.1,4000001.0039062,0\n499996.7,4e+06,1\n");
+}
+
 TRILUME_ON_EACH_DEVICE(ExactDigits);
 
 }  // namespace

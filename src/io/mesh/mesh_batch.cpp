@@ -28,6 +28,7 @@ constexpr std::size_t least_limit_per_worker = std::size_t{512} << 20;
 /// What all the loads of a batch share.
 struct BatchLoading {
   const MeshLoadOptions& options;
+  Widening widening;
   std::shared_ptr<FolderListings> listings = std::make_shared<FolderListings>();
 };
 
@@ -38,7 +39,7 @@ LoadedMesh try_to_load(Context& context, const fs::path& path, const BatchLoadin
   };
   try {
     const CallbackFilter kept(context.state().on_warning, keep);
-    result.mesh = load_mesh(context, path, loading.options, loading.listings);
+    result.mesh = load_mesh(context, path, loading.options, loading.listings, loading.widening);
     context.synchronize();
   } catch (...) {
     result.error = std::current_exception();
@@ -163,7 +164,13 @@ void adopt(Context& context, LoadedMesh& loaded) {
 
 void load_meshes(Context& context, const std::vector<fs::path>& paths,
                  const std::function<void(LoadedMesh)>& take, const MeshLoadOptions& options) {
-  const BatchLoading loading{options};
+  load_meshes(context, paths, take, options, Widening::always);
+}
+
+void load_meshes(Context& context, const std::vector<fs::path>& paths,
+                 const std::function<void(LoadedMesh)>& take, const MeshLoadOptions& options,
+                 Widening widening) {
+  const BatchLoading loading{options, widening};
   Prefetcher prefetcher(paths, loading);
   prefetcher.start(context, count_workers(context, paths.size()));
   for (Index index = 0; index < std::ssize(paths); ++index) {

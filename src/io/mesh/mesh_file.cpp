@@ -9,25 +9,33 @@
 namespace trilume {
 namespace {
 
-Mesh read_mesh(Context& context, InputFile file, const MeshLoadOptions& options,
+Mesh read_mesh(Context& context, InputFile file, const MeshLoadOptions& options, Widening widening,
                AssetFinder& assets) {
   const Index window_bytes = choose_window_bytes(context, options.read_budget);
   const MeshPrecision precision = options.precision.value_or(MeshPrecision::survey);
   // The header of binary STL may hold any bytes, even those of a byte-order mark.
   if (options.format.value_or(MeshFormat::stl) == MeshFormat::stl && is_binary_stl(file))
-    return read_stl(context, file, window_bytes, precision);
+    return read_stl(context, file, window_bytes, precision, {});
   file = as_text(std::move(file));
-  switch (detect_format(file, options.format)) {
-    case MeshFormat::obj:
-      return read_obj(context, file, window_bytes, precision, assets);
-    case MeshFormat::ply:
-      return read_ply(context, file, window_bytes, precision);
-    case MeshFormat::stl:
-      return read_stl(context, file, window_bytes, precision);
-    case MeshFormat::gltf:
-      return read_gltf(context, file, precision, assets);
-    default:
-      return read_points(context, file, window_bytes, precision);
+  const MeshFormat format = detect_format(file, options.format);
+  if (format == MeshFormat::gltf) return read_gltf(context, file, precision, assets);
+  const auto read = [&](MeshPrecision kept, const Float32Watch& watch) {
+    switch (format) {
+      case MeshFormat::obj:
+        return read_obj(context, file, window_bytes, kept, watch, assets);
+      case MeshFormat::ply:
+        return read_ply(context, file, window_bytes, kept, watch);
+      case MeshFormat::stl:
+        return read_stl(context, file, window_bytes, kept, watch);
+      default:
+        return read_points(context, file, window_bytes, kept, watch);
+    }
+  };
+  if (precision != MeshPrecision::exact || widening == Widening::always) return read(precision, {});
+  try {
+    return read(MeshPrecision::survey, Float32Watch(context));
+  } catch (const NeedsFloat64&) {
+    return read(precision, {});
   }
 }
 
@@ -35,17 +43,17 @@ Mesh read_mesh(Context& context, InputFile file, const MeshLoadOptions& options,
 
 Mesh load_mesh(Context& context, const std::filesystem::path& path,
                const MeshLoadOptions& options) {
-  return load_mesh(context, path, options, std::make_shared<FolderListings>());
+  return load_mesh(context, path, options, std::make_shared<FolderListings>(), Widening::always);
 }
 
 Mesh load_mesh(Context& context, const std::filesystem::path& path, const MeshLoadOptions& options,
-               std::shared_ptr<FolderListings> listings) {
+               std::shared_ptr<FolderListings> listings, Widening widening) {
   require_asset_root(options.asset_root);
   AssetFinder assets(path, options, std::move(listings));
   InputFile file(path);
   const std::filesystem::path name = file.name();
-  Mesh mesh =
-      on_behalf_of(name, [&] { return read_mesh(context, std::move(file), options, assets); });
+  Mesh mesh = on_behalf_of(
+      name, [&] { return read_mesh(context, std::move(file), options, widening, assets); });
   mesh.asset_paths = assets.paths_tried();
   return mesh;
 }

@@ -5,6 +5,7 @@
 #include "io/file/input_file.h"
 #include "io/file/output_file.h"
 #include "io/mesh/asset_finder.h"
+#include "io/text/float32_watch.h"
 
 namespace trilume {
 
@@ -12,16 +13,32 @@ namespace trilume {
 /// ParseError for a file that is empty or plainly something else.
 MeshFormat detect_format(const InputFile& file, std::optional<MeshFormat> given);
 
-/// Loads one model of a batch, whose models share `listings`.
-Mesh load_mesh(Context& context, const std::filesystem::path& path, const MeshLoadOptions& options,
-               std::shared_ptr<FolderListings> listings);
+/// When a load with `MeshPrecision::exact` fills the float64 arrays of a text file's mesh.
+enum class Widening : std::uint8_t {
+  always,
+  /// Only for a survey, or if some number is not the shortest text of its float32. The mesh saves
+  /// the same either way, but needs `restore_exact_positions` before it is moved far.
+  when_needed,
+};
 
+/// The models of a batch share `listings`.
+Mesh load_mesh(Context& context, const std::filesystem::path& path, const MeshLoadOptions& options,
+               std::shared_ptr<FolderListings> listings, Widening widening);
+void load_meshes(Context& context, const std::vector<std::filesystem::path>& paths,
+                 const std::function<void(LoadedMesh)>& take, const MeshLoadOptions& options,
+                 Widening widening);
+
+// A watch that is on goes with `MeshPrecision::survey`. The two give what `exact` does, but for the
+// float64 arrays, or throw NeedsFloat64 before any warning is given.
 Mesh read_obj(Context& context, const InputFile& file, Index window_bytes, MeshPrecision precision,
-              AssetFinder& assets);
-Mesh read_ply(Context& context, const InputFile& file, Index window_bytes, MeshPrecision precision);
-Mesh read_stl(Context& context, const InputFile& file, Index window_bytes, MeshPrecision precision);
+              const Float32Watch& watch, AssetFinder& assets);
+Mesh read_ply(Context& context, const InputFile& file, Index window_bytes, MeshPrecision precision,
+              const Float32Watch& watch);
+Mesh read_stl(Context& context, const InputFile& file, Index window_bytes, MeshPrecision precision,
+              const Float32Watch& watch);
 Mesh read_points(Context& context, const InputFile& file, Index window_bytes,
-                 MeshPrecision precision);
+                 MeshPrecision precision, const Float32Watch& watch);
+
 Mesh read_gltf(Context& context, const InputFile& file, MeshPrecision precision,
                AssetFinder& assets);
 

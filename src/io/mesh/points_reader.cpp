@@ -23,11 +23,15 @@ class VectorColumns {
 
   bool has(int field) const { return std::ranges::count(fields_, field) > 0; }
 
-  void add_targets(Context& context, Index earlier, Index rows, std::vector<TableTarget>& targets) {
+  void add_targets(Context& context, Index earlier, Index rows, std::vector<TableTarget>& targets,
+                   bool is_watched = false) {
     if (fields_.empty()) return;
     Vector* room = chunks_.add(context, earlier, rows).data();
     for (int k = 0; k < std::ssize(fields_); ++k) {
-      targets.push_back({Column::of(room, k), static_cast<std::uint16_t>(fields_[k]), required_});
+      targets.push_back({.column = Column::of(room, k),
+                         .field = static_cast<std::uint16_t>(fields_[k]),
+                         .required = required_,
+                         .is_watched = is_watched});
     }
   }
 
@@ -102,7 +106,7 @@ void keep_long_numbers(Context& context, const InputFile& file, const TableLayou
 /// `Real` is the type in which positions, normals and texture coordinates are parsed.
 template <class Real>
 Mesh read_points_as(Context& context, const InputFile& file, Index window_bytes,
-                    MeshPrecision precision) {
+                    MeshPrecision precision, const Float32Watch& watch) {
   const TableLayout layout = find_table_layout(file, point_columns(), 3);
   if (!layout.has_rows)
     throw ParseError(file.name(), layout.header_line, "the header is followed by no rows");
@@ -132,13 +136,14 @@ Mesh read_points_as(Context& context, const InputFile& file, Index window_bytes,
                                     precision == MeshPrecision::float32 ? 0 : std::ssize(extras));
   fill_words(context, lost_digits, 0);
   constexpr Index size = sizeof(double);
-  const TableRead table =
-      read_table(context, file, layout, window_bytes, [&](Index earlier, Index rows) {
+  const TableRead table = read_table(
+      context, file, layout, window_bytes,
+      [&](Index earlier, Index rows) {
         std::vector<TableTarget> targets;
         for (auto* columns : {&positions, &normals})
-          columns->add_targets(context, earlier, rows, targets);
+          columns->add_targets(context, earlier, rows, targets, true);
         colors.add_targets(context, earlier, rows, targets);
-        uvs.add_targets(context, earlier, rows, targets);
+        uvs.add_targets(context, earlier, rows, targets, true);
         for (ExtraColumn& extra : extras) {
           const Column column{extra.bytes.add(context, earlier * size, rows * size).data(), size,
                               ScalarType::float64};
@@ -147,7 +152,8 @@ Mesh read_points_as(Context& context, const InputFile& file, Index window_bytes,
             targets.back().lost_digits = lost_digits.data() + (&extra - extras.data());
         }
         return targets;
-      });
+      },
+      watch);
   Mesh mesh{.colors = colors.join(context, table.rows), .exact = {.are_decimal = true}};
   const auto join_vectors = [&](auto& arrays) {
     arrays.positions = positions.join(context, table.rows);
@@ -186,10 +192,10 @@ Mesh read_points_as(Context& context, const InputFile& file, Index window_bytes,
 }  // namespace
 
 Mesh read_points(Context& context, const InputFile& file, Index window_bytes,
-                 MeshPrecision precision) {
+                 MeshPrecision precision, const Float32Watch& watch) {
   return precision == MeshPrecision::exact
-             ? read_points_as<double>(context, file, window_bytes, precision)
-             : read_points_as<float>(context, file, window_bytes, precision);
+             ? read_points_as<double>(context, file, window_bytes, precision, watch)
+             : read_points_as<float>(context, file, window_bytes, precision, watch);
 }
 
 }  // namespace trilume

@@ -85,4 +85,14 @@ ScalarType SavedVectors::type(Context& context) const {
                                                           : ScalarType::float32;
 }
 
+void restore_exact_positions(Context& context, Mesh& mesh) {
+  const std::vector<Vec3f> held = to_host(context, mesh.positions);
+  std::vector<Vec3d> exact(held.size());
+  parallel_for(context, std::ssize(held), 1 << 14, [&](Index begin, Index end) {
+    for (Index i = begin; i < end; ++i)
+      exact[i] = {through_text(held[i].x), through_text(held[i].y), through_text(held[i].z)};
+  });
+  mesh.exact.positions = to_device(context, exact);
+}
+
 }  // namespace trilume

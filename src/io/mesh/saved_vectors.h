@@ -70,4 +70,7 @@ class SavedVectors {
   bool are_decimal_;
 };
 
+/// Fills `mesh.exact.positions` with the shortest decimals of the positions, which have no origin.
+void restore_exact_positions(Context& context, Mesh& mesh);
+
 }  // namespace trilume

@@ -44,6 +44,8 @@ struct TableTarget {
   bool may_be_flag = false;
   /// Stores the text of a long number, in as many characters as the column's stride.
   bool keeps_text = false;
+  /// Whether the table's `Float32Watch` covers the field.
+  bool is_watched = false;
   /// Where to set a 1 when float64 loses digits of the field, or null.
   std::uint32_t* lost_digits = nullptr;
 };
@@ -55,39 +57,51 @@ struct TableRules {
   /// Rows must reach this field, and should reach the last.
   int least_fields;
   TotalsRule totals;
+  /// The flag of a `Float32Watch`, for the watching parser.
+  std::uint32_t* watch;
   /// The targets are sorted by field.
   TableTarget targets[max_table_targets];
   int target_count;
 };
 
-/// The `Plain` parser is for rows that start with a number, and whose wanted fields are ordinary
-/// numbers or empty. Leaving out the rest makes it a lighter kernel. It reports `not_plain` for any
-/// other line, and then the full parser must do the window again. The full one counts for both.
-template <bool Plain>
+/// Each is a kernel of its own, since what a parser leaves out makes it lighter.
+enum class TableParser : std::uint8_t {
+  /// For rows that start with a number, and whose wanted fields are ordinary numbers or empty. It
+  /// reports `not_plain` for any other line, and then the full parser must do the window again.
+  plain,
+  /// This one also counts for the others.
+  full,
+  /// The full parser, under a `Float32Watch`.
+  watching,
+};
+
+template <TableParser Kind>
 struct TableLines : TableRules {
+  static constexpr bool is_plain = Kind == TableParser::plain;
   using Counts = RowCounts;
 
   TRILUME_INLINE void count(const char* line, Counts& counts) const {
     ++counts.lines;
     const FieldCursor cursor(line, delimiter);
-    const bool is_row = Plain ? cursor.starts_number() : cursor.is_row() && !totals.matches(cursor);
+    const bool is_row =
+        is_plain ? cursor.starts_number() : cursor.is_row() && !totals.matches(cursor);
     counts.rows += is_row ? 1 : 0;
   }
 
   TRILUME_INLINE void parse(const char* text, Counts& next) const {
     const std::uint32_t line = next.lines++;
     FieldCursor cursor(text, delimiter);
-    if (Plain && !cursor.starts_number()) {
+    if (is_plain && !cursor.starts_number()) {
       if (!cursor.at_line_end()) report(TableProblem::not_plain, text, line);
       return;
     }
-    if (!Plain && !cursor.is_row()) {
+    if (!is_plain && !cursor.is_row()) {
       if (looks_like_row(cursor)) report(TableProblem::row_as_comment, text, line);
       if (!cursor.at_line_end() && cursor.only_empty_fields())
         report(TableProblem::empty_row, text, line);
       return;
     }
-    if (!Plain && totals.matches(cursor)) {
+    if (!is_plain && totals.matches(cursor)) {
       report(TableProblem::totals_row, text, line);
       return;
     }
@@ -144,7 +158,7 @@ struct TableLines : TableRules {
   TRILUME_INLINE bool read_field(FieldCursor& cursor, const TableTarget& target, std::uint32_t row,
                                  std::uint32_t line, Separators& separators) const {
     const char* start = cursor.at();
-    if (!Plain && target.keeps_text) {
+    if (!is_plain && target.keeps_text) {
       const Column& column = target.column;
       copy_long_number(start, delimiter,
                        reinterpret_cast<char*>(column.first) + Index{row} * column.stride,
@@ -153,11 +167,14 @@ struct TableLines : TableRules {
     }
     double value = 0;
     char separator = 0;
-    const bool is_read = cursor.take_number<Plain>(target.column.type, value, separator) ||
-        (!Plain && target.may_be_flag && cursor.take_flag(value));
+    const bool is_read =
+        cursor.take_number<is_plain>(
+            target.column.type, value, separator,
+            Kind == TableParser::watching && target.is_watched ? watch : nullptr) ||
+        (!is_plain && target.may_be_flag && cursor.take_flag(value));
     if (!is_read) {
       const bool empty = cursor.field_is_empty();
-      if (Plain && !empty) return report(TableProblem::not_plain, start, line);
+      if (is_plain && !empty) return report(TableProblem::not_plain, start, line);
       if (target.required && !(empty && target.may_be_empty))
         return report(empty ? TableProblem::empty_field : TableProblem::not_a_number, start, line);
       if (!empty) report(TableProblem::text_in_optional, start, line);
@@ -170,13 +187,14 @@ struct TableLines : TableRules {
       if (separator == '.') separators.point = start;
       if (separator == ',') separators.comma = start;
     } else if (target.lost_digits != nullptr && cursor.at() - start >= long_number_characters) {
-      if (Plain) return report(TableProblem::not_plain, start, line);
+      if (is_plain) return report(TableProblem::not_plain, start, line);
       if (loses_digits(start, delimiter, value)) atomic_max(*target.lost_digits, 1);
     }
     return target.column.store(row, value) || report(TableProblem::not_an_index, start, line);
   }
 };
-TRILUME_LINE_KERNEL(TableLines<false>);
-TRILUME_LINE_KERNEL(TableLines<true>);
+TRILUME_LINE_KERNEL(TableLines<TableParser::plain>);
+TRILUME_LINE_KERNEL(TableLines<TableParser::full>);
+TRILUME_LINE_KERNEL(TableLines<TableParser::watching>);
 
 }  // namespace trilume

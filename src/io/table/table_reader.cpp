@@ -89,8 +89,9 @@ void throw_first_error(const DiagnosticLog<TableProblem>& diagnostics, const Inp
 }
 
 /// Plans the windows of a table's rows, which end before its footer.
-WindowPlan plan_rows(const InputFile& file, const TableLayout& layout, Index window_bytes) {
-  WindowPlan plan = plan_windows(file, window_bytes, layout.offset);
+WindowPlan plan_rows(const InputFile& file, const TableLayout& layout, Index window_bytes,
+                     const Float32Watch& watch) {
+  WindowPlan plan = watch.plan(file, window_bytes, layout.offset);
   if (layout.footer_offset < 0) return plan;
   std::erase_if(plan.windows,
                 [&](const TextWindow& window) { return window.offset >= layout.footer_offset; });
@@ -103,20 +104,26 @@ WindowPlan plan_rows(const InputFile& file, const TableLayout& layout, Index win
 
 TableRead read_table(Context& context, const InputFile& file, const TableLayout& layout,
                      Index window_bytes,
-                     FunctionRef<std::vector<TableTarget>(Index, Index)> allocate) {
+                     FunctionRef<std::vector<TableTarget>(Index, Index)> allocate,
+                     const Float32Watch& watch) {
   const int fields = static_cast<int>(layout.columns.size());
   // With no delimiter or no header, a short row does not show which field it lacks.
   const bool may_be_ragged = layout.header_line > 0 && layout.delimiter != blanks_delimiter;
   const int least_fields = may_be_ragged ? std::ranges::max(layout.required) + 1 : fields;
-  const WindowPlan plan = plan_rows(file, layout, window_bytes);
+  const WindowPlan plan = plan_rows(file, layout, window_bytes, watch);
   DiagnosticLog<TableProblem> diagnostics(context);
   RowTotals totals{.lines = layout.earlier_lines};
-  // A window that turns out not to be plain is parsed twice, which only a long file can make up for.
-  bool is_plain = plan.windows.size() > 1 && layout.totals.label_field <= 0;
+  // A window that turns out not to be plain is parsed twice, which only a long file can make up
+  // for.
+  bool is_plain = plan.windows.size() > 1 && layout.totals.label_field <= 0 && !watch.is_on();
   for_each_window(context, file, plan, [&](const TextWindow& window, Span<const char> text) {
-    TableRules rules{diagnostics.start_window(text), layout.delimiter, fields, least_fields,
-                     layout.totals};
-    const CountedLines lines(context, text, TableLines<false>{rules});
+    TableRules rules{diagnostics.start_window(text),
+                     layout.delimiter,
+                     fields,
+                     least_fields,
+                     layout.totals,
+                     watch.flag()};
+    const CountedLines lines(context, text, TableLines<TableParser::full>{rules});
     require_within_limit(file, totals.rows + lines.total().rows, "rows");
     std::vector<TableTarget> targets;
     if (lines.total().rows > 0) targets = allocate(totals.rows, lines.total().rows);
@@ -126,14 +133,17 @@ TableRead read_table(Context& context, const InputFile& file, const TableLayout&
     rules.target_count = static_cast<int>(targets.size());
     is_plain = is_plain && std::ranges::none_of(targets, &TableTarget::keeps_text);
     if (is_plain) {
-      lines.parse(TableLines<true>{rules});
-      is_plain = diagnostics.end_window_unless(TableProblem::not_plain, window.offset, totals.lines);
+      lines.parse(TableLines<TableParser::plain>{rules});
+      is_plain =
+          diagnostics.end_window_unless(TableProblem::not_plain, window.offset, totals.lines);
     }
     // The full parser makes every report that the plain one has made, so those can stay.
     if (!is_plain) {
-      lines.parse(TableLines<false>{rules});
+      watch.is_on() ? lines.parse(TableLines<TableParser::watching>{rules})
+                    : lines.parse(TableLines<TableParser::full>{rules});
       diagnostics.end_window(window.offset, totals.lines);
     }
+    watch.check();
     throw_first_error(diagnostics, file, layout);
     totals = totals + lines.total();
   });

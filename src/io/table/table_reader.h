@@ -10,6 +10,7 @@
 #include "core/function_ref.h"
 #include "io/table/table_kernels.h"
 #include "io/table/table_layout.h"
+#include "io/text/float32_watch.h"
 
 namespace trilume {
 
@@ -22,9 +23,10 @@ struct TableRead {
 };
 
 /// For each window, `allocate(earlier rows, rows)` says where the wanted fields go. Throws
-/// ParseError.
+/// ParseError, and NeedsFloat64 under a watch.
 TableRead read_table(Context& context, const InputFile& file, const TableLayout& layout,
                      Index window_bytes,
-                     FunctionRef<std::vector<TableTarget>(Index, Index)> allocate);
+                     FunctionRef<std::vector<TableTarget>(Index, Index)> allocate,
+                     const Float32Watch& watch = {});
 
 }  // namespace trilume

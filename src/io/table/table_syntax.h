@@ -101,16 +101,18 @@ class FieldCursor {
   }
 
   /// If the field is one number, reads it and moves to the next field. A `Plain` number has no
-  /// typeset minus sign.
+  /// typeset minus sign. `watch` is that of `read_number`.
   template <bool Plain = false>
-  TRILUME_INLINE bool take_number(ScalarType target, double& value, char& separator) {
+  TRILUME_INLINE bool take_number(ScalarType target, double& value, char& separator,
+                                  std::uint32_t* watch = nullptr) {
     const bool quoted = *at_ == '"';
     const char* at = quoted ? past_blanks(at_ + 1) : at_;
     const bool decimal_comma = quoted || delimiter_ != ',';
-    if (!read_number(at, target, decimal_comma, value, separator)) {
+    if (!read_number(at, target, decimal_comma, value, separator, watch)) {
       if (Plain || field_is_empty()) return false;
       const detail::TypesetNumber number = detail::read_typeset_number(at, target, decimal_comma);
       if (number.end == nullptr) return false;
+      if (watch != nullptr) atomic_max(*watch, 1);
       at = number.end;
       value = number.value;
       separator = number.separator;

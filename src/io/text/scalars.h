@@ -7,7 +7,8 @@
 
 #include "trilume/core/scalar_type.h"
 
-#include "io/text/decimal.h"
+#include "core/parallel/atomic.h"
+#include "io/text/shortest.h"
 
 namespace trilume {
 
@@ -92,14 +93,17 @@ struct Column {
 TRILUME_INLINE bool fits_float(double value) { return std::fabs(value) < 0x1.ffffffp127; }
 
 /// Reads a decimal number, NaN or infinity, and moves past it. It is rounded once, to float32 if
-/// that is the `target`. `separator` becomes '.', ',' or 0.
+/// that is the `target`. `separator` becomes '.', ',' or 0. `watch` is null, or the flag of a
+/// `Float32Watch`.
 TRILUME_INLINE bool read_number(const char*& at, ScalarType target, bool decimal_comma,
-                                double& value, char& separator) {
+                                double& value, char& separator, std::uint32_t* watch = nullptr) {
   const char* end = at;
   Decimal number;
   if (scan_decimal(end, number, decimal_comma) && *end != '#') {
     value = target == ScalarType::float32 ? round_decimal<float>(number)
                                           : round_decimal<double>(number);
+    if (watch != nullptr && !is_shortest_float32(number, static_cast<float>(value)))
+      atomic_max(*watch, 1);
     separator = number.separator;
     at = end;
     return true;

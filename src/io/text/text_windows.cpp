@@ -89,6 +89,15 @@ Index choose_window_bytes(const Context& context, std::size_t budget) {
   return static_cast<Index>(std::clamp<std::size_t>(budget / windows_in_flight, 1, max_line_bytes));
 }
 
+void split_first_window(const InputFile& file, Index bytes, WindowPlan& plan) {
+  if (plan.windows.empty() || plan.windows[0].size < 4 * bytes) return;
+  const auto [begin, size] = plan.windows[0];
+  const std::optional<Index> cut = find_cut(file, begin, begin + bytes);
+  if (!cut || *cut >= begin + size) return;
+  plan.windows[0] = {*cut, begin + size - *cut};
+  plan.windows.insert(plan.windows.begin(), {begin, *cut - begin});
+}
+
 WindowPlan plan_records(Index start, Index count, Index record_bytes, Index window_bytes) {
   const Index step = std::max<Index>(1, window_bytes / record_bytes);
   WindowPlan plan;

@@ -42,6 +42,9 @@ Index choose_window_bytes(const Context& context, std::size_t budget);
 /// starts, but never after a line that ends in a backslash.
 WindowPlan plan_windows(const InputFile& file, Index window_bytes, Index start = 0);
 
+/// Cuts about so many bytes off the first window, as a window of their own, if it is much longer.
+void split_first_window(const InputFile& file, Index bytes, WindowPlan& plan);
+
 /// Divides `count` binary records of one size into windows.
 WindowPlan plan_records(Index start, Index count, Index record_bytes, Index window_bytes);
 

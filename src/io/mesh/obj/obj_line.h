@@ -4,7 +4,7 @@
 
 #include "core/parallel/atomic.h"
 #include "io/mesh/obj/obj_window.h"
-#include "io/text/decimal.h"
+#include "io/text/shortest.h"
 
 namespace trilume {
 
@@ -33,8 +33,11 @@ TRILUME_INLINE void count_obj_line(const char* window, const char* line, ObjCoun
   }
 }
 
-/// The `Wide` parser also stores float64. It is a kernel of its own, so the usual one pays nothing.
-template <bool Wide>
+/// What a parser does beside storing float32: nothing, serving a `Float32Watch`, or storing float64
+/// too. Each is a kernel of its own, so the usual one pays nothing.
+enum class ObjParser : std::uint8_t { plain, watching, wide };
+
+template <ObjParser Kind>
 class ObjLineParser {
  public:
   TRILUME_INLINE ObjLineParser(const char* window, const char* line, const ObjOutput& output,
@@ -112,6 +115,13 @@ class ObjLineParser {
            (*word == '/' && word[1] != '/' && word[1] != '*');
   }
 
+  /// Returns a number as float64. Under a watch, the result is not stored.
+  TRILUME_INLINE double widen(const Decimal& number, float nearest) const {
+    if (Kind == ObjParser::wide) return round_decimal<double>(number);
+    if (!is_shortest_float32(number, nearest)) atomic_max(*output_.watch, 1);
+    return 0;
+  }
+
   TRILUME_INLINE bool read_value(bool is_position, Values& values) {
     const char* end = cursor_.at;
     Decimal number;
@@ -121,7 +131,8 @@ class ObjLineParser {
       value = round_decimal<float>(number);
       values.has_point |= number.separator == '.';
       if (number.separator == ',' && values.comma.at == nullptr) values.comma = cursor_;
-      if (Wide && values.count < 3) values.wide.set(values.count, round_decimal<double>(number));
+      if (Kind != ObjParser::plain && values.count < 3)
+        values.wide.set(values.count, widen(number, value));
     } else {
       const bool stops_at_comma = *end == ',';
       end = cursor_.at;
@@ -152,7 +163,7 @@ class ObjLineParser {
       ++at;
       if (!scan_decimal(at, number) || number.separator == ',') return false;
       value = round_decimal<float>(number);
-      if (Wide) wide_value = round_decimal<double>(number);
+      if (Kind != ObjParser::plain) wide_value = widen(number, value);
       return std::isfinite(value);
     };
     Vec3f v{};
@@ -207,7 +218,7 @@ class ObjLineParser {
   }
 
   TRILUME_INLINE void store_wide(ObjKeyword keyword, Vec3d values) const {
-    if (!Wide) return;
+    if (Kind != ObjParser::wide) return;
     if (keyword == ObjKeyword::position) {
       output_.wide_positions[next_.positions] = values;
     } else if (keyword == ObjKeyword::uv && !output_.wide_uvs.empty()) {

@@ -98,6 +98,7 @@ struct PassOptions {
   std::optional<ObjTotals> totals;
   /// Which numbers are also read as float64: none, the positions, or all.
   MeshPrecision precision = MeshPrecision::float32;
+  const Float32Watch* watch = nullptr;
 };
 
 class ObjPass {
@@ -109,7 +110,13 @@ class ObjPass {
   /// Throws ParseError for the first bad line; or returns false when there is one, but it takes
   /// the file's totals to tell which.
   bool run() {
-    options_.precision == MeshPrecision::float32 ? read_windows<false>() : read_windows<true>();
+    if (options_.precision != MeshPrecision::float32) {
+      read_windows<ObjParser::wide>();
+    } else if (options_.watch != nullptr) {
+      read_windows<ObjParser::watching>();
+    } else {
+      read_windows<ObjParser::plain>();
+    }
     require_no_long_line(file_, plan_, totals_.lines);
     if (error_ || is_ahead_of(totals_)) return false;
     if (totals_.positions == 0) {
@@ -154,10 +161,10 @@ class ObjPass {
   }
 
  private:
-  template <bool Wide>
+  template <ObjParser Kind>
   void read_windows() {
     for_each_window(context_, file_, plan_, [&](const TextWindow& window, Span<const char> text) {
-      const CountedLines lines(context_, text, ObjLines<Wide>{text.data()});
+      const CountedLines lines(context_, text, ObjLines<Kind>{text.data()});
       const ObjCounts& counts = lines.total();
       require_within_limits(totals_ + counts);
       if (!error_) parse_window(window, text, lines);
@@ -206,6 +213,7 @@ class ObjPass {
       for_each(context_, 1, ClearFindings{findings_});
       lines.parse({text.data(), output});
       record_findings(window, read_element(context_, findings_, 0));
+      if (options_.watch != nullptr) options_.watch->check();
     } while (!error_ && add_optional_arrays(counts, output));
     if (error_) return;
 
@@ -226,6 +234,7 @@ class ObjPass {
                      .segments = segments_.add(context_, totals_.segments, counts.segments),
                      .points = points_.add(context_, totals_.points, counts.points),
                      .findings = findings_.data()};
+    if (options_.watch != nullptr) output.watch = options_.watch->flag();
     if (options_.precision != MeshPrecision::float32)
       output.wide_positions = wide_positions_.add(context_, totals_.positions, counts.positions);
     if (options_.precision == MeshPrecision::exact) {
@@ -301,13 +310,14 @@ class ObjPass {
 }  // namespace
 
 Mesh read_obj(Context& context, const InputFile& file, Index window_bytes, MeshPrecision precision,
-              AssetFinder& assets) {
-  const WindowPlan plan = plan_windows(file, window_bytes);
+              const Float32Watch& watch, AssetFinder& assets) {
+  const WindowPlan plan = watch.plan(file, window_bytes);
 
   const bool is_exact = precision == MeshPrecision::exact;
   const MeshPrecision at_first = is_exact ? precision : MeshPrecision::float32;
-  std::optional<ObjPass> pass(std::in_place, context, file, plan,
-                              PassOptions{.precision = at_first});
+  std::optional<ObjPass> pass(
+      std::in_place, context, file, plan,
+      PassOptions{.precision = at_first, .watch = watch.is_on() ? &watch : nullptr});
   const auto read_again = [&](MeshPrecision wanted) {
     const PassOptions again{pass->totals(), wanted};
     if (!pass.emplace(context, file, plan, again).run()) {

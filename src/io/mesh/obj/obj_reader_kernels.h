@@ -5,7 +5,7 @@
 
 namespace trilume {
 
-template <bool Wide>
+template <ObjParser Kind>
 struct ObjLines {
   using Counts = ObjCounts;
   const char* window;
@@ -15,11 +15,12 @@ struct ObjLines {
     count_obj_line(window, line, counts);
   }
   TRILUME_INLINE void parse(const char* line, Counts& next) const {
-    ObjLineParser<Wide>(window, line, output, next).parse();
+    ObjLineParser<Kind>(window, line, output, next).parse();
   }
 };
-TRILUME_LINE_KERNEL(ObjLines<false>);
-TRILUME_LINE_KERNEL(ObjLines<true>);
+TRILUME_LINE_KERNEL(ObjLines<ObjParser::plain>);
+TRILUME_LINE_KERNEL(ObjLines<ObjParser::watching>);
+TRILUME_LINE_KERNEL(ObjLines<ObjParser::wide>);
 
 /// Resets the findings in a kernel, because a copy from the host would have to queue behind the
 /// text that is being uploaded.

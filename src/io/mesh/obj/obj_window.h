@@ -116,6 +116,8 @@ struct ObjOutput {
   Span<Vec3d> wide_positions;
   Span<Vec2<double>> wide_uvs;
   Span<Vec3d> wide_normals;
+  /// The flag of a `Float32Watch`, for the watching parser.
+  std::uint32_t* watch = nullptr;
 };
 
 }  // namespace trilume

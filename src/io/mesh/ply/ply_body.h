@@ -6,6 +6,7 @@
 #include "io/mesh/ply/ply_kernels.h"
 #include "io/text/chunked_array.h"
 #include "io/text/diagnostic_log.h"
+#include "io/text/float32_watch.h"
 
 namespace trilume {
 
@@ -27,10 +28,10 @@ struct PlyFields {
 };
 
 /// Allocates the mesh's arrays that have a row for each vertex. With `exact`, vectors that can hold
-/// more than float32 go to `mesh.exact` instead. Throws ParseError when the header does not
-/// describe a mesh.
+/// more than float32 go to `mesh.exact` instead, unless the watch is on and the positions are text
+/// of `float`. Throws ParseError when the header does not describe a mesh.
 PlyFields fields_into_mesh(Context& context, const InputFile& file, const PlyHeader& header,
-                           bool exact, Mesh& mesh);
+                           bool exact, const Float32Watch& watch, Mesh& mesh);
 
 /// Returns the same fields, with the coordinates going to `coordinates` and all else skipped.
 PlyFields fields_into_coordinates(PlyFields fields, const Mesh& mesh, Buffer<Vec3d>& coordinates);
@@ -42,12 +43,12 @@ class PlyBody {
           Index window_bytes);
 
   /// Fills the fields' columns, and gathers the faces.
-  void read() { header_.ascii ? read_text() : read_binary(); }
+  void read(const Float32Watch& watch = {}) { header_.ascii ? read_text(watch) : read_binary(); }
   /// Gives the faces to a mesh that has its positions, and the warnings to the context.
   void finish(Mesh& mesh);
 
  private:
-  void read_text();
+  void read_text(const Float32Watch& watch);
   /// Returns where the element's rows end, if that is before the end of the window.
   const char* read_text_rows(Span<const char> text, Index offset, PlyLines parser);
 

@@ -49,7 +49,7 @@ void store_vectors(Context& context, Index rows, const std::vector<PlyField*>& f
 }
 
 void store_vertices(Context& context, const InputFile& file, const PlyElement& element, bool ascii,
-                    bool exact, Mesh& mesh, PlyFields& result) {
+                    bool exact, const Float32Watch& watch, Mesh& mesh, PlyFields& result) {
   require_within_limit(file, element.rows, "positions");
   std::vector<PlyField>& fields = result.elements.back();
   const auto is_float32 = [](const PlyField* field) { return field->type == ScalarType::float32; };
@@ -57,8 +57,12 @@ void store_vertices(Context& context, const InputFile& file, const PlyElement& e
     return ascii || !std::ranges::all_of(vector, is_float32);
   };
   const auto store = [&](const std::vector<PlyField*>& vector, Use use, auto& held, auto& wide) {
-    exact&& is_wide(vector) ? store_vectors(context, element.rows, vector, use, wide)
-                            : store_vectors(context, element.rows, vector, use, held);
+    if (watch.is_on() && mesh.exact.are_decimal) {
+      for (PlyField* field : vector) field->watch = watch.flag();
+    } else if (exact && is_wide(vector)) {
+      return store_vectors(context, element.rows, vector, use, wide);
+    }
+    store_vectors(context, element.rows, vector, use, held);
   };
   const std::vector<PlyField*> position = find_vector(element, {{"x", "y", "z"}}, fields);
   if (position.empty()) {
@@ -98,7 +102,7 @@ void store_vertices(Context& context, const InputFile& file, const PlyElement& e
 }  // namespace
 
 PlyFields fields_into_mesh(Context& context, const InputFile& file, const PlyHeader& header,
-                           bool exact, Mesh& mesh) {
+                           bool exact, const Float32Watch& watch, Mesh& mesh) {
   PlyFields result;
   for (const PlyElement& element : header.elements) {
     std::vector<PlyField>& fields = result.elements.emplace_back();
@@ -109,7 +113,7 @@ PlyFields fields_into_mesh(Context& context, const InputFile& file, const PlyHea
     }
     if (element.rows == 0) continue;
     if (element.name == "vertex")
-      store_vertices(context, file, element, header.ascii, exact, mesh, result);
+      store_vertices(context, file, element, header.ascii, exact, watch, mesh, result);
     if (element.name == "tristrips")
       throw ParseError(file.name(), element.line, "triangle strips cannot be read from PLY");
     if (element.name == "edge") result.skipped.emplace_back("edges");

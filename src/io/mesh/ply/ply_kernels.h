@@ -39,6 +39,8 @@ struct PlyField {
   Column column;
   /// Where to set a 1 when the column's type loses digits of the text, or null.
   std::uint32_t* lost_digits = nullptr;
+  /// The flag of a `Float32Watch`, or null.
+  std::uint32_t* watch = nullptr;
 };
 
 struct PlyRows {
@@ -70,7 +72,11 @@ struct PlyRows {
   TRILUME_INLINE bool parse_scalar(Source& source, const PlyField& field, Index row) const {
     if (field.use == PlyField::Use::skip) return source.skip(field.type, 1);
     double value = 0;
-    if (!source.read(field.type, field.column.type, value)) return false;
+    if constexpr (Source::is_text) {
+      if (!source.read(field.type, field.column.type, value, field.watch)) return false;
+    } else {
+      if (!source.read(field.type, field.column.type, value)) return false;
+    }
     if (field.use == PlyField::Use::store_coordinate && !fits_float(value)) {
       return source.report(PlyProblem::non_finite_position);
     }
@@ -175,10 +181,11 @@ struct PlyLine {
   TRILUME_INLINE bool report(PlyProblem problem) const {
     return reporter(problem, last_value, line);
   }
-  TRILUME_INLINE bool read(ScalarType /*type*/, ScalarType target, double& value) {
+  TRILUME_INLINE bool read(ScalarType /*type*/, ScalarType target, double& value,
+                           std::uint32_t* watch = nullptr) {
     last_value = at;
     char separator = 0;
-    if (!read_number(at, target, true, value, separator) || !ends_word(*at)) {
+    if (!read_number(at, target, true, value, separator, watch) || !ends_word(*at)) {
       return report(is_line_end(*last_value) ? PlyProblem::short_row : PlyProblem::not_a_number);
     }
     if (separator == ',') report(PlyProblem::decimal_comma);

@@ -42,9 +42,9 @@ PlyRows PlyBody::make_rows(Index triangles, Index polygons) {
           polygons_.add(context_, done_.polygons, polygons)};
 }
 
-void PlyBody::read_text() {
+void PlyBody::read_text(const Float32Watch& watch) {
   bool has_element = next_element();
-  const WindowPlan plan = plan_windows(file_, window_bytes_, header_.bytes);
+  const WindowPlan plan = watch.plan(file_, window_bytes_, header_.bytes);
   for_each_window(context_, file_, plan, [&](const TextWindow& window, Span<const char> text) {
     const char* begin = text.begin();
     while (has_element && begin != nullptr) {
@@ -53,6 +53,7 @@ void PlyBody::read_text() {
       begin = read_text_rows(
           text, window.offset,
           {diagnostics_.start_window(text), begin, text.end(), {device_fields_}, has_corners});
+      watch.check();
       if (done_.rows == element().rows) has_element = next_element();
     }
     if (begin == nullptr) return;
@@ -142,17 +143,20 @@ void PlyBody::finish(Mesh& mesh) {
             "the file holds more than its header declares; the rest is skipped");
 }
 
-Mesh read_ply(Context& context, const InputFile& file, Index window_bytes,
-              MeshPrecision precision) {
+Mesh read_ply(Context& context, const InputFile& file, Index window_bytes, MeshPrecision precision,
+              const Float32Watch& watch) {
   const PlyHeader header = read_ply_header(file);
   Mesh mesh;
+  // The watch stands in for `exact` only in the fields that it covers.
+  const MeshPrecision unwatched = watch.is_on() ? MeshPrecision::exact : precision;
   PlyFields fields =
-      fields_into_mesh(context, file, header, precision == MeshPrecision::exact, mesh);
+      fields_into_mesh(context, file, header, unwatched == MeshPrecision::exact, watch, mesh);
+  if (!mesh.exact.are_decimal) precision = unwatched;
   const bool keeps_digits = precision != MeshPrecision::float32;
   Buffer<std::uint32_t> lost_digits;
-  if (keeps_digits && header.ascii) lost_digits = watch_digits(context, precision, fields);
+  if (keeps_digits && header.ascii) lost_digits = watch_digits(context, unwatched, fields);
   PlyBody body(context, file, header, fields, window_bytes);
-  body.read();
+  body.read(watch);
   round_exact_numbers(context, mesh);
   const auto read_again = [&](PlyFields some) {
     PlyBody(context, file, header, std::move(some), window_bytes).read();

@@ -63,6 +63,8 @@ struct StlLines {
   /// The type and place of x; y and z follow it.
   Column positions;
   Span<StlSolid> solids;
+  /// The flag of a `Float32Watch`, or null.
+  std::uint32_t* watch = nullptr;
 
   TRILUME_INLINE void count(const char* line, Counts& counts) const { read<false>(line, counts); }
   TRILUME_INLINE void parse(const char* line, Counts& next) const { read<true>(line, next); }
@@ -155,7 +157,7 @@ struct StlLines {
       const char* start = at;
       double value = 0;
       char separator = 0;
-      if (!read_number(at, column.type, true, value, separator) || !ends_word(*at)) {
+      if (!read_number(at, column.type, true, value, separator, watch) || !ends_word(*at)) {
         report(is_line_end(*start) ? StlProblem::too_few_numbers : StlProblem::not_a_number, start,
                line);
         return;

@@ -47,7 +47,7 @@ class TextStl {
 
   /// `Point` is `Vec3f` or `Vec3d`.
   template <class Point>
-  Buffer<Point> read(const WindowPlan& plan) {
+  Buffer<Point> read(const WindowPlan& plan, const Float32Watch& watch = {}) {
     ChunkedArray<Point> points;
     for_each_window(context_, file_, plan, [&](const TextWindow& window, Span<const char> text) {
       StlLines parser{diagnostics_.start_window(text), totals_};
@@ -57,7 +57,9 @@ class TextStl {
       Buffer<StlSolid> solids(context_, lines.total().solids);
       parser.positions = Column::of(room.data(), 0);
       parser.solids = solids;
+      parser.watch = watch.flag();
       lines.parse(parser);
+      watch.check();
       diagnostics_.end_window(window.offset, totals_.lines);
       if (const auto error = diagnostics_.error())
         throw ParseError(file_.name(), error->line, describe(*error, file_));
@@ -160,8 +162,8 @@ bool is_binary_stl(const InputFile& file) {
          file.size() == stl_header_bytes + declared_facets(file) * stl_facet_bytes;
 }
 
-Mesh read_stl(Context& context, const InputFile& file, Index window_bytes,
-              MeshPrecision precision) {
+Mesh read_stl(Context& context, const InputFile& file, Index window_bytes, MeshPrecision precision,
+              const Float32Watch& watch) {
   Mesh mesh;
   if (!is_text_stl(file)) {
     mesh.positions = read_binary_positions(context, file, window_bytes);
@@ -169,14 +171,14 @@ Mesh read_stl(Context& context, const InputFile& file, Index window_bytes,
     settle_float32_positions(context, file, mesh, precision);
     return mesh;
   }
-  const WindowPlan plan = plan_windows(file, window_bytes);
+  const WindowPlan plan = watch.plan(file, window_bytes);
   TextStl text(context, file);
   mesh.exact.are_decimal = true;
   if (precision == MeshPrecision::exact) {
     mesh.exact.positions = text.read<Vec3d>(plan);
     round_exact_numbers(context, mesh);
   } else {
-    mesh.positions = text.read<Vec3f>(plan);
+    mesh.positions = text.read<Vec3f>(plan, watch);
   }
   add_triangles(context, file, mesh);
   settle_positions(context, file, mesh, precision,
