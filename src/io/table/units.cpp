@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
 #include <numbers>
 #include <string>
 
@@ -68,16 +69,18 @@ std::optional<Unit> find_simple_unit(std::string_view text) {
   if (text == "meV") return Unit{Dimension::energy, 1, -3};
   std::string plain = lower_case(text);
   std::erase(plain, ' ');
-  const bool may_be_plural = plain.size() > 4 && plain.ends_with('s');
-  for (auto [words, unit] : known_units) {
-    while (!words.empty()) {
-      const std::string_view word = take_word(words);
-      if (word == plain ||
-          (may_be_plural && word == std::string_view(plain).substr(0, plain.size() - 1)))
-        return unit;
+  // Reading one header asks hundreds of times, so the spellings are split only once.
+  static const std::map<std::string_view, Unit> by_spelling = [] {
+    std::map<std::string_view, Unit> units;
+    for (auto [words, unit] : known_units) {
+      while (!words.empty()) units.emplace(take_word(words), unit);
     }
-  }
-  return std::nullopt;
+    return units;
+  }();
+  auto found = by_spelling.find(plain);
+  if (found == by_spelling.end() && plain.size() > 4 && plain.ends_with('s'))
+    found = by_spelling.find(std::string_view(plain).substr(0, plain.size() - 1));
+  return found == by_spelling.end() ? std::nullopt : std::optional(found->second);
 }
 
 /// Returns the conversion whose factor is `times / per` times 10^`exponent`.
