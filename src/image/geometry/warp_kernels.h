@@ -41,9 +41,11 @@ struct WarpWithAlpha {
   TRILUME_INLINE bool has_one_alpha(const std::byte* source, SourceCoordinate column,
                                     SourceCoordinate row) const {
     constexpr int lead = (Taps - 1) / 2;
+    // In 32 bits, nvcc 13.0 moves the bias of `Warp::split` out of this product, which overflows.
+    const Index first = (Index{column.before} - lead) * Channels;
     const auto alpha = [&](int k) {
       const std::byte* line = source + (row.before - lead + k / Taps) * job.in.pitch;
-      return reinterpret_cast<const T*>(line)[(column.before - lead + k % Taps + 1) * Channels - 1];
+      return reinterpret_cast<const T*>(line)[first + (k % Taps * Channels + Channels - 1)];
     };
     bool is_same = true;
     TRILUME_UNROLL
