@@ -32,4 +32,13 @@ TRILUME_INLINE T rounded_to(float value) {
   }
 }
 
+/// Returns what a rounding to float32 has taken from `exact`.
+TRILUME_INLINE Vec3d rounding_error(Vec3d exact, Vec3f rounded) {
+#ifndef __CUDA_ARCH__
+  // GCC 12's vectoriser takes a conversion to float and back for none, unless it loses sight of it.
+  asm("" : "+m"(rounded));
+#endif
+  return exact - cast<double>(rounded);
+}
+
 }  // namespace trilume

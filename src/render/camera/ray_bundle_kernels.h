@@ -2,6 +2,7 @@
 
 #include "core/camera/lens.h"
 #include "core/math/affine.h"
+#include "core/math/rounding.h"
 #include "core/parallel/kernel.h"
 
 namespace trilume {
@@ -14,7 +15,7 @@ struct DirectionArrays {
 
   TRILUME_INLINE void store(Index i, Vec3f nearby, Vec3d exact) const {
     rounded[i] = nearby;
-    if (!residuals.empty()) residuals[i] = cast<float>(exact - cast<double>(nearby));
+    if (!residuals.empty()) residuals[i] = cast<float>(rounding_error(exact, nearby));
   }
   TRILUME_INLINE void store(Index i, Vec3d exact) const { store(i, cast<float>(exact), exact); }
 };

@@ -5,6 +5,7 @@
 
 #include <cfloat>
 
+#include "core/math/rounding.h"
 #include "spatial/point/point_box.h"
 #include "spatial/point/point_triangle.h"
 
@@ -91,7 +92,7 @@ class PointTraversal {
   TRILUME_INLINE void start(const SceneView& scene, Vec3d point, double max_distance,
                             Memory& memory) {
     const Vec3f rounded = cast<float>(point);
-    const auto error = static_cast<float>(max_component(absolute(cast<double>(rounded) - point)));
+    const auto error = static_cast<float>(max_component(absolute(rounding_error(point, rounded))));
     probe_ = {rounded, unit_for(scene.nodes[0], rounded), 2 * error, 1};
     memory.point = point;
     memory.unit = probe_.scale;
