@@ -29,7 +29,8 @@ TRILUME_INLINE bool visit_exact_hits_in(const ExactView& scene, std::uint32_t in
     if (t < ray.t_min || t > t_max) return false;
     hit.instance = static_cast<std::int32_t>(instance);
     hit.t = static_cast<float>(t);
-    hit.t_corner = static_cast<float>(near.given_t(hit.t_corner));
+    hit.corner_ahead = static_cast<float>(near.given_t(hit.corner_ahead / hit.speed));
+    hit.speed = 1;
     hit.origin = placement.to_mesh.vector(cast<float>(ray.origin - frame.offset));
     const bool stops = visit(hit, t);
     limit = own_limit();

@@ -48,6 +48,8 @@ struct RayArrays {
   /// The scene's bounding sphere, relative to its origin.
   ExactSphere sphere;
   PlainRange plain;
+  /// An origin that is farther than this from `plain.center` along an axis is on no surface.
+  Vec3f surface_extent;
   SelfHitTest self_hit;
   /// The scene's origin, and the relative error of an origin in the caller's number format.
   Vec3d scene_origin;
@@ -77,7 +79,10 @@ struct RayArrays {
       caller_t = {true, near};
       skips = skips && near.advance == 0;
     }
-    if (skips) ray.t_min = -self_hit.t_reach(ray.origin, ray.direction);
+    if (skips) {
+      const bool is_near = max_component(absolute(ray.origin - plain.center) - surface_extent) <= 0;
+      ray.t_min = is_near ? -self_hit.t_reach(ray.origin, ray.direction) : 0;
+    }
     return ray;
   }
 
@@ -85,7 +90,7 @@ struct RayArrays {
   template <class SceneView>
   TRILUME_INLINE bool is_self_hit(const SceneView& scene, float own_t_min,
                                   const TriangleHit& hit) const {
-    return own_t_min < 0 && hit.t_corner < -own_t_min &&
+    return own_t_min < 0 && hit.has_corner_before(-own_t_min) &&
            (hit.t < 0 || self_hit.starts_on(scene, hit));
   }
 
@@ -157,7 +162,7 @@ struct RayArrays {
       origin = origin - frame.offset;
       offset = 0;
     }
-    return hit.t_corner < test.t_reach(cast<float>(origin), cast<float>(ray.direction)) &&
+    return hit.has_corner_before(test.t_reach(cast<float>(origin), cast<float>(ray.direction))) &&
            test.starts_on(placement, offset, hit);
   }
 };

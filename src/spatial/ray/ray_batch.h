@@ -35,10 +35,10 @@ template <class View, class Source, class Output>
 struct RayBatch {
   static constexpr int block_size = PixelTiles::tile_pixels;
   static constexpr int resident_blocks = 8;
-  static constexpr int refill_lanes = 12;
   using SceneView = View;
   using HitCollector = typename Output::HitCollector;
   static constexpr bool is_callers = requires { &Source::self_hit; };
+  static constexpr int refill_lanes = is_callers ? 10 : 12;
 
   /// What is needed only when the ray ends is here too, and not in registers.
   struct Memory : RayTraversal<SceneView>::Memory {
@@ -73,12 +73,13 @@ struct RayBatch {
   TRILUME_INLINE void visit_node(State& state, Memory& memory) const {
     state.traversal.template visit_node<true>(scene, state.collector.t_max(), memory);
   }
-  /// Returns true when the ray needs no more hits.
-  template <bool incoherent = true>
+  /// Returns true when the ray needs no more hits. The test for a self-hit may be left out for a ray
+  /// whose `t_min` is not negative.
+  template <bool incoherent = true, bool tests_self_hits = true>
   TRILUME_INLINE bool visit_item(State& state, Memory& memory) const {
     return state.traversal.template visit_item<incoherent>(
         scene, state.collector.t_max(), memory, [&](const TriangleHit& hit) {
-          return counts(state.traversal.t_min(), hit) && state.collector.add(hit);
+          return (!tests_self_hits || counts(state.traversal.t_min(), hit)) && state.collector.add(hit);
         });
   }
   TRILUME_INLINE void finish(const State& state, const Memory& memory) const {

@@ -8,14 +8,13 @@
 namespace trilume {
 namespace detail {
 
-template <class Batch>
-__device__ void cast_patch(const Batch& batch, WarpBeam::SharedState& shared) {
+template <bool tests_self_hits, class Batch>
+__device__ __forceinline__ void cast_patch(const Batch& batch, typename Batch::State& state,
+                                           typename Batch::Memory& memory,
+                                           WarpBeam::SharedState& shared) {
   static_assert(!has_hints<typename Batch::SceneView>, "a hinted ray may start in an instance");
-  typename Batch::State state;
-  typename Batch::Memory memory;
   auto& traversal = state.traversal;
   auto& collector = state.collector;
-  batch.start(thread_index(), state, memory);
   bool wants_hits = !traversal.done();
   const auto limit = [&] {
     return wants_hits ? std::fabs(collector.t_max() * traversal.ray().t_scale) : -1;
@@ -38,18 +37,28 @@ __device__ void cast_patch(const Batch& batch, WarpBeam::SharedState& shared) {
       if (__all_sync(whole_warp, traversal.done())) break;
       if (!traversal.done() && !traversal.at_item())
         traversal.visit_node(batch.scene, collector.t_max(), memory);
-      if (traversal.at_item() && batch.template visit_item<false>(state, memory))
+      if (traversal.at_item() && batch.template visit_item<false, tests_self_hits>(state, memory))
         wants_hits = false;
     }
   } while (!beam.done());
-  batch.finish(state, memory);
 }
 
 template <class Batch>
 __global__ void __launch_bounds__(PixelTiles::tile_pixels, Batch::resident_blocks)
     tiles_kernel(const __grid_constant__ Batch batch) {
   __shared__ WarpBeam::SharedState shared[PixelTiles::tile_pixels / WarpBeam::lanes];
-  cast_patch(batch, shared[threadIdx.x / WarpBeam::lanes]);
+  WarpBeam::SharedState& own = shared[threadIdx.x / WarpBeam::lanes];
+  typename Batch::State state;
+  typename Batch::Memory memory;
+  batch.start(thread_index(), state, memory);
+  // A camera is seldom near a surface, and the mere presence of the test costs the loop 3%.
+  if (Batch::is_callers &&
+      __any_sync(whole_warp, !state.traversal.done() && state.traversal.t_min() < 0)) {
+    cast_patch<true>(batch, state, memory, own);
+  } else {
+    cast_patch<false>(batch, state, memory, own);
+  }
+  batch.finish(state, memory);
 }
 
 }  // namespace detail

@@ -97,9 +97,10 @@ TRILUME_INLINE bool intersect_projected(const PreparedRay& ray, const Corners<fl
   // Adding zero turns -0 into 0.
   hit.t = static_cast<float>((u * a.z + v * b.z + w * c.z) * per_t) + 0.0f;
   hit.uv = {static_cast<float>(v * per_weight) + 0.0f, static_cast<float>(w * per_weight) + 0.0f};
-  const auto per_major = static_cast<float>(per_t * sum);
-  hit.t_corner = minimum(projected.a.z * per_major,
-                         minimum(projected.b.z * per_major, projected.c.z * per_major));
+  const float sense = std::copysign(1.0f, ray.major_component);
+  hit.corner_ahead =
+      minimum(projected.a.z * sense, minimum(projected.b.z * sense, projected.c.z * sense));
+  hit.speed = std::fabs(ray.major_component);
   hit.origin = ray.origin;
   const int signs = detail::perturbed_sign(u, projected.b, projected.c) +
                     detail::perturbed_sign(v, projected.c, projected.a) +

@@ -21,6 +21,15 @@ PlainRange plain_range(const Layout& layout) {
       .longest = static_cast<float>(std::min(0x1p60 * radius, 0x1p100))};
 }
 
+/// Returns how far the scene's box reaches from its centre, with ample room for rounding.
+Vec3f surface_extent(const Layout& layout, double rounding) {
+  if (layout.bounds.empty()) return {};
+  const Vec3d center = layout.origin + layout.sphere.center;
+  const double margin = 0x1p-7 * layout.near_reach + 16 * rounding * length(layout.origin);
+  return cast<float>(maximum(layout.bounds.max - center, center - layout.bounds.min) +
+                     Vec3d{margin, margin, margin});
+}
+
 template <class Real>
 RayArrays arrays_of(const BasicRays<Real>& rays, const Layout& layout) {
   // Float32 rounds an origin once. A float64 one has seen a few operations, at no cost in detail.
@@ -41,6 +50,7 @@ RayArrays arrays_of(const BasicRays<Real>& rays, const Layout& layout) {
           .tiles = PixelTiles(rays.image_width),
           .sphere = layout.sphere,
           .plain = plain_range(layout),
+          .surface_extent = surface_extent(layout, rounding),
           .self_hit = {static_cast<float>(layout.near_reach),
                        cast<float>(absolute(layout.origin) * rounding)},
           .scene_origin = layout.origin,

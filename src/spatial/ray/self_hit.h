@@ -19,7 +19,7 @@ class SelfHitTest {
         origin_error_(origin_error),
         least_reach_(4 * (tolerance * size + origin_error.x + origin_error.y + origin_error.z)) {}
 
-  /// Only a triangle whose `t_corner` is less than this needs the test. That takes in the one that
+  /// Only a triangle that has a corner before this t needs the test. That takes in the one that
   /// the ray starts on at any angle, and the neighbours that it skims.
   TRILUME_INLINE float t_reach(Vec3f origin, Vec3f direction) const {
     const float reach = minimum(size_ * 0x1p-8f, max_component(absolute(origin)) * 0x1p-5f);
