@@ -184,10 +184,10 @@ def test_a_forked_child_has_threads_although_its_parent_has_worked():
         pytest.skip("it needs two CPUs")
     program = """
         import os, numpy as np, trilume as tl
-        image = np.ones((1000, 1000), np.float32)
-        tl.image.gaussian(image, 3, device="cpu")
+        image = tl.asarray(np.ones((1000, 1000), np.float32), device="cpu")
+        tl.image.gaussian(image, 3)
         if os.fork() == 0:
-            tl.image.gaussian(image, 3, device="cpu")
+            tl.image.gaussian(image, 3)
             print(len(os.listdir("/proc/self/task")) > 1)
     """
     assert run_python(program) == "True\n"
