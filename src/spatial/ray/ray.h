@@ -47,15 +47,17 @@ struct Hit {
 struct TriangleHit : Hit {
   /// The item of the bottom-level BVH.
   std::uint32_t item = 0;
-  /// Along the ray's major axis, the least distance ahead to a corner, and the distance that the ray
-  /// covers in a unit of t.
+  /// Along the ray's major axis, the least distance ahead to a corner, and the distance that the
+  /// ray covers in a unit of t.
   float corner_ahead = 0;
   float speed = 1;
   /// The ray's origin, in the coordinates of the mesh.
   Vec3f origin{};
 
   /// Whether the ray comes level with a corner before `t_limit`.
-  TRILUME_INLINE bool has_corner_before(float t_limit) const { return corner_ahead < t_limit * speed; }
+  TRILUME_INLINE bool has_corner_before(float t_limit) const {
+    return corner_ahead < t_limit * speed;
+  }
 };
 
 /// The order of hits: by t, then instance, then triangle.

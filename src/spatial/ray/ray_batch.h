@@ -73,13 +73,14 @@ struct RayBatch {
   TRILUME_INLINE void visit_node(State& state, Memory& memory) const {
     state.traversal.template visit_node<true>(scene, state.collector.t_max(), memory);
   }
-  /// Returns true when the ray needs no more hits. The test for a self-hit may be left out for a ray
-  /// whose `t_min` is not negative.
+  /// Returns true when the ray needs no more hits. The test for a self-hit may be left out for a
+  /// ray whose `t_min` is not negative.
   template <bool incoherent = true, bool tests_self_hits = true>
   TRILUME_INLINE bool visit_item(State& state, Memory& memory) const {
     return state.traversal.template visit_item<incoherent>(
         scene, state.collector.t_max(), memory, [&](const TriangleHit& hit) {
-          return (!tests_self_hits || counts(state.traversal.t_min(), hit)) && state.collector.add(hit);
+          return (!tests_self_hits || counts(state.traversal.t_min(), hit)) &&
+                 state.collector.add(hit);
         });
   }
   TRILUME_INLINE void finish(const State& state, const Memory& memory) const {
