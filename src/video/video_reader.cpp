@@ -261,9 +261,11 @@ class VideoReader::State {
   bool wants_color_;
   bool has_given_rate_;
   VideoOptions options_;
-  std::unique_ptr<FrameQueue> queue_;
-  /// The current entry, which is null after a wait that was cancelled.
+  /// The current entry, which is null after a wait that was cancelled. The caller's kernels may
+  /// still be reading it at the end, so it must outlive the queue: a buffer whose context has gone
+  /// waits for the whole device before it is freed.
   std::unique_ptr<FrameQueue::Entry> entry_;
+  std::unique_ptr<FrameQueue> queue_;
   bool is_unread_ = false;
   ScratchImage scratch_;
   ScratchImage flat_;

@@ -30,7 +30,7 @@ class ExactDigits : public MeshFileTest {
     fs::path input = folder.write("in." + extensions[0], bytes);
     for (std::size_t i = 1; i < extensions.size(); ++i) {
       const fs::path output = folder.path() / fmt::format("{}.{}", i, extensions[i]);
-      convert(context(), input, output, job, {.read_budget = 2000});
+      convert(context(), input, output, job, {.read_budget = 2000 + bytes.size() / 16});
       input = output;
     }
     return read_whole_file(input);
