@@ -92,6 +92,7 @@ class Linter:
         if unit.name.endswith(".cu"):
             flags += ["-x", "cuda", f"--cuda-path={self.toolkit}", "--cuda-host-only", "-nocudalib"]
             flags += ["-Wno-unknown-cuda-version", "-isystem", f"{self.toolkit}/include/cccl"]
+            flags += ['-DTRILUME_GPU_CODE="90"']
         return flags
 
     def check(self, unit: Unit) -> str:

@@ -41,7 +41,8 @@ TEST(LensDistortion, AFisheyeFollowsItsClosedFormOnBothSidesOfARightAngle) {
   Camera camera;
   camera.set_intrinsics(some_intrinsics);
   const auto lens = Distortion<double>::of(camera, {-0.02, 4e-3, -3e-4, 2e-5}, true, 3);
-  for (double t = 0; t < 2.6; t += 0.037) {
+  for (int step = 0; step <= 70; ++step) {
+    const double t = 0.037 * step;
     const Vec3d ray{std::sin(t) * std::cos(7 * t), std::sin(t) * std::sin(7 * t), std::cos(t)};
     const double d = t - 0.02 * std::pow(t, 3) + 4e-3 * std::pow(t, 5) - 3e-4 * std::pow(t, 7) +
                      2e-5 * std::pow(t, 9);

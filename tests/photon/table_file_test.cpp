@@ -164,8 +164,8 @@ TEST_P(PhotonTableFile, ReadsStepsByTheirNames) {
     geant4 += fmt::format("#column {}\n", column);
   for (const std::string& rows : std::vector<std::string>{
            geant4 + "4;1;e-;10;0;0;20;0;0;0.5;12\n",
-           "Event No,preX_cm,preY_cm,preZ_cm,postX_cm,postY_cm,postZ_cm,edepKeV,globalTime/ps\n"
-           "4,1,0,0,2,0,0,500,12000\nTotal,1,0,0,2,0,0,500,12000\n",
+           ("Event No,preX_cm,preY_cm,preZ_cm,postX_cm,postY_cm,postZ_cm,edepKeV,globalTime/ps\n"
+            "4,1,0,0,2,0,0,500,12000\nTotal,1,0,0,2,0,0,500,12000\n"),
            "x0,y0,z0,x1,y1,z1,energyDep,time,evt\n10,0,0,20,0,0,0.5,12,4\n",
            "# x1 y1 z1 x2 y2 z2 dE [GeV] t [us] evt\n10 0 0 20 0 0 0.0005 0.012 4\n",
            npy_file("[('start_cm', '<f8', (3,)), ('end [m]', '<f8', (3,)), ('edep_keV', '<f8'), "

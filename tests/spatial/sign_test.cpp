@@ -10,7 +10,6 @@ namespace trilume {
 namespace {
 
 using testing::ElementsAre;
-using testing::HasSubstr;
 
 Vec3i flipped(Vec3i t) { return {t.x, t.z, t.y}; }
 

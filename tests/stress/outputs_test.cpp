@@ -3,6 +3,8 @@
 #include <map>
 #include <thread>
 
+#include <fmt/format.h>
+
 #include "trilume/io/image_file.h"
 #include "trilume/mesh/shapes.h"
 #include "trilume/video/video_writer.h"
@@ -117,7 +119,8 @@ TEST_P(CutOutput, ASecondFailureKeepsTheFirstsPartialFiles) {
     const fs::path first = fs::path(name).replace_extension(".partial" + name.substr(1));
     const fs::path second = fs::path(name).replace_extension(".partial-2" + name.substr(1));
     folder.write(first, "earlier");
-    EXPECT_THAT(run(command + ' ' + name).error, HasSubstr("kept in " + second.native()));
+    EXPECT_THAT(run(fmt::format("{} {}", command, name)).error,
+                HasSubstr("kept in " + second.native()));
     EXPECT_EQ(read_whole_file(folder.path() / first), "earlier");
     EXPECT_GT(file_size(folder.path() / second), 100U);
   }

@@ -91,7 +91,7 @@ TEST_P(ThroughFfmpeg, ColoursFollowAChangeOnTheWay) {
 TEST_P(ThroughFfmpeg, AWholeFileThatStartsLateOrHasLongerSoundIsNotCutShort) {
   for (const std::string name : {"a.mkv", "a.mp4", "a.flv", "a.ts"}) {
     for (const std::string rest : {"", "-f lavfi -i sine=d=4 "}) {
-      make_moving(rest + "-s 32x24 -output_ts_offset 5 " + name);
+      make_moving(fmt::format("{}-s 32x24 -output_ts_offset 5 {}", rest, name));
       read_all({at(name)});
       EXPECT_GE(frames.size(), 50);
       EXPECT_THAT(warnings(), testing::IsEmpty()) << name << rest;

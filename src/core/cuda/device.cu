@@ -117,7 +117,7 @@ GpuCount count_cuda_devices() {
 }
 
 std::string cuda_device_problem(int index) {
-  const std::string problem =
+  std::string problem =
       missing_code({TRILUME_GPU_CODE, architecture(index), driver_version(), CUDART_VERSION});
   if (!problem.empty()) return problem;
   if (device_attribute(cudaDevAttrMemoryPoolsSupported, index) == 0)

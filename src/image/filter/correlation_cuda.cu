@@ -268,7 +268,7 @@ __device__ __forceinline__ void store(const Plan& plan, const Tile& tile, Quads&
   }
   if constexpr (WithAlpha) {
 #pragma unroll
-    for (int j = 0; j < tile_rows; ++j) sums[j] = unpremultiplied(plan.job, sums[j]);
+    for (float4& sum : sums) sum = unpremultiplied(plan.job, sum);
   }
   if (plan.job.out.type == ScalarType::float32) return store_as<float>(plan, tile, sums);
   if (plan.job.out.type == ScalarType::uint8) return store_as<std::uint8_t>(plan, tile, sums);

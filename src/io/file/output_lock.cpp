@@ -173,8 +173,8 @@ void renew_lease(const std::stop_token& stop, int file) {
 
 OutputLock::OutputLock(const fs::path& folder, std::string_view share, Conflict conflict,
                        const fs::path& culprit) {
-  const std::string own_time = publish(fs::absolute(folder), share, culprit);
-  const fs::path& own = name_->path();
+  const fs::path own = publish(fs::absolute(folder), share, culprit);
+  const std::string own_time = LockName::parse(own).value_or(LockName{}).time;
   const std::chrono::seconds now = time_of_change(file_.get());
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(2);
   std::error_code error;
@@ -198,8 +198,8 @@ OutputLock::OutputLock(const fs::path& folder, std::string_view share, Conflict 
     throw FileError(folder, "cannot list the folder: " + system_cause(error.value()));
 }
 
-std::string OutputLock::publish(const fs::path& folder, std::string_view share,
-                                const fs::path& culprit) {
+fs::path OutputLock::publish(const fs::path& folder, std::string_view share,
+                             const fs::path& culprit) {
   const LockOwner self = LockOwner::self();
   TemporaryName draft(TemporaryName::random_in(folder));
   file_ = FileDescriptor(draft.create(
@@ -220,7 +220,7 @@ std::string OutputLock::publish(const fs::path& folder, std::string_view share,
     throw cannot_write(culprit);
   draft.release();
   if (!is_locked) renewer_ = std::jthread(renew_lease, file_.get());
-  return name.time;
+  return folder / name.text();
 }
 
 }  // namespace trilume

@@ -30,10 +30,10 @@ class OutputLock {
              const std::filesystem::path& culprit);
 
  private:
-  /// Makes the file, and returns the time in its name. It gets that name only once it is filled and
+  /// Makes the file, and returns its path. It gets that name only once it is filled and
   /// locked, so that no other run takes it for a dead one's.
-  std::string publish(const std::filesystem::path& folder, std::string_view share,
-                      const std::filesystem::path& culprit);
+  std::filesystem::path publish(const std::filesystem::path& folder, std::string_view share,
+                                const std::filesystem::path& culprit);
 
   std::optional<TemporaryName> name_;
   FileDescriptor file_;

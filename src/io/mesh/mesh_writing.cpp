@@ -51,7 +51,7 @@ bool is_byte_color(Vec3f color) {
 float color_scale_of(const Mesh& mesh) {
   const float scale = mesh.exact.color_scale;
   const auto shows_scale = [&](Vec3f color) {
-    return max_component(color) * scale > (scale > 255 ? 255 : 2);
+    return max_component(color) * scale > (scale > 255 ? 255.0f : 2.0f);
   };
   return scale > 1 && std::ranges::any_of(Span<const Vec3f>(mesh.colors), shows_scale) ? scale : 1;
 }

@@ -235,6 +235,7 @@ class TextReader final : public ArrayReader {
 void ArrayReader::note_unused_columns(const ArrayForm& form,
                                       const std::vector<TableColumn>& columns) {
   std::vector<TableColumn> used;
+  used.reserve(choices_.size());
   for (const ColumnChoice& choice : choices_) used.push_back({choice.name});
   std::vector<TableColumn> unused;
   for (int column = 0; column < std::ssize(columns); ++column) {

@@ -63,6 +63,7 @@ Buffer<Vec3i> point_triangles(Context& context, const Mesh& mesh) {
 const Scene& with_discs(Context& context, const Scene& scene) {
   const detail::SceneState& state = scene.state();
   // The caller goes on to refuse a scene that is on another device.
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): no caller passes a temporary.
   if (!state.has_clouds || scene.device() != context.device()) return scene;
   const std::scoped_lock lock(state.lock.get());
   if (!state.discs) state.discs = make_disc_scene(context, state);

@@ -221,7 +221,7 @@ std::size_t count_copied_bytes(const InputFile& file, const Json& root,
   }
   for (const Json& buffer : list("buffers")) {
     const auto uri = buffer.find("uri");
-    if (uri == buffer.end() || *uri == "") bytes += length_of(buffer, file.size());
+    if (uri == buffer.end() || *uri == Json("")) bytes += length_of(buffer, file.size());
   }
   const Json& views = list("bufferViews");
   for (const Json& image : list("images")) {
