@@ -87,6 +87,9 @@ def _write_pictures(folder):
             pose = np.column_stack([axes, [0.01, 0.02, 0.42]])
             clip.write(tl.image.warp(cover, lens @ pose @ to_metres, (320, 240)))
     shutil.copy(folder / "clip.mp4", folder / "clip.mov")
+    # With the series of the tangent for its coefficients, a fisheye is that pinhole.
+    series = [1 / 3, 2 / 15, 17 / 315, 62 / 2835]
+    (folder / "camera.yml").write_text(f"K: {lens.ravel().tolist()}\nD: {series}\n")
 
 
 def _write_scenes(folder):

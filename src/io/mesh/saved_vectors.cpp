@@ -36,8 +36,8 @@ bool float32_keeps_digits(double decimal) {
   char* end =
       std::to_chars(text.data(), text.data() + text.size(), decimal, std::chars_format::scientific)
           .ptr;
-  const auto digits =
-      static_cast<int>(std::count_if(text.data(), std::find(text.data(), end, 'e'), [](char c) { return is_digit(c); }));
+  const auto digits = static_cast<int>(std::count_if(text.data(), std::find(text.data(), end, 'e'),
+                                                     [](char c) { return is_digit(c); }));
   return through_text(nearest, std::chars_format::scientific, digits - 1) == decimal ||
          through_text(nearest) == decimal;
 }
