@@ -193,6 +193,19 @@ def test_a_forked_child_has_threads_although_its_parent_has_worked():
     assert run_python(program) == "True\n"
 
 
+def test_calls_import_nothing_whose_lock_a_forked_child_could_inherit():
+    program = """
+        import sys, trilume as tl
+        before = set(sys.modules)
+        scene = tl.Scene(tl.load("cube.obj", device="cpu"))
+        scene.distance([[0, 0, 3]], signed=True)
+        scene.raycast(tl.pinhole_rays(scene.make_camera(width=4, height=4), device="cpu"))
+        tl.save_image("a.png", tl.image.gaussian(scene.render(samples=1).color, 1))
+        print(set(sys.modules) - before)
+    """
+    assert run_python(program) == "set()\n"
+
+
 def test_a_child_forked_while_threads_are_in_calls_does_not_hang():
     program = """
         import os, signal, threading, warnings, trilume as tl

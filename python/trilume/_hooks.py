@@ -6,6 +6,9 @@ from typing import Any
 
 import numpy as np
 
+# NumPy would import this on first use, and a child forked meanwhile would inherit the lock on it.
+import numpy.ma
+
 from ._array import Array, dlpack_device_of, why_not_writable
 from ._errors import ArgumentError, warn
 from ._progress import report_progress
