@@ -28,6 +28,8 @@ struct Result {
   /// This is 0 when refitting was not measured.
   double refit_ms;
   Traced camera, incoherent, leaks;
+  /// The share of incoherent rays that hit when those that start on the surface count too.
+  double every_hit_percent = 0;
 };
 
 double mrays_per_second(const HostRays& rays, double ms) {
@@ -41,6 +43,14 @@ Traced trace(Context& context, const Scene& scene, const HostRays& host) {
   Hits hits = raycast(context, scene, rays);
   const double ms = median_ms(context, [&] { raycast(context, scene, rays, hits.view()); });
   return {mrays_per_second(host, ms), to_host(context, hits.t), to_host(context, hits.triangle)};
+}
+
+double percent_of_every_hit(Context& context, const Scene& scene, const HostRays& host) {
+  const Buffer<Vec3f> origins = to_device(context, host.origins);
+  const Buffer<Vec3f> directions = to_device(context, host.directions);
+  const Hits hits =
+      raycast(context, scene, Rays{.origins = origins, .directions = directions, .t_min = 0});
+  return Traced{.t = to_host(context, hits.t)}.hit_percent();
 }
 
 Index count_leaks(const Traced& traced) {
@@ -61,8 +71,12 @@ Result run_trilume(Context& context, const Workload& work) {
   const double build_ms = median_ms(context, [&] { Scene(context, {mesh}, work.instances); });
   Scene scene(context, {mesh}, work.instances);
   const double refit_ms = median_ms(context, [&] { scene.refit(context); });
-  Result result{build_ms, refit_ms, trace(context, scene, work.camera),
-                trace(context, scene, work.incoherent), trace(context, scene, work.leaks)};
+  Result result{build_ms,
+                refit_ms,
+                trace(context, scene, work.camera),
+                trace(context, scene, work.incoherent),
+                trace(context, scene, work.leaks),
+                percent_of_every_hit(context, scene, work.incoherent)};
   print_result("Trilume, " + context.device().name(), result,
                fmt::format("{:.0f}", static_cast<double>(scene.size_bytes()) / 1e6));
   return result;
@@ -107,7 +121,8 @@ Result run_workload(Setup& setup, const Workload& work) {
 void run_rays(Setup& setup) {
   const Result result = run_workload(setup, torus_workload());
   check(std::fabs(result.camera.hit_percent() - 61.7343) < 1e-4 &&
-            std::fabs(result.incoherent.hit_percent() - 60.7552) < 1e-4,
+            std::fabs(result.every_hit_percent - 60.7552) < 1e-4 &&
+            std::fabs(result.incoherent.hit_percent() - 60.7549) < 1e-4,
         "the share of rays that hit");
   check(count_leaks(result.leaks) == 0, "rays leaked");
 }
