@@ -21,14 +21,20 @@ dependencies:
   - cuda-version=13.0
   - cuda-nvcc
   - cuda-cudart-static
+  - assimp
   - cli11
+  - draco
   - eigen
   - fmt
   - isa-l
   - libjpeg-turbo
   - libpng
+  - libtiff
+  - libwebp-base
   - libzip
+  - meshoptimizer
   - nlohmann_json
+  - openexr
   - tomlplusplus
   - yaml-cpp
   - pugixml

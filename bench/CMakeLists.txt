@@ -1,5 +1,4 @@
 find_package(tinyobjloader REQUIRED)
-find_package(meshoptimizer REQUIRED)
 find_package(embree NAMES embree embree3 embree4 REQUIRED)
 
 add_executable(trilume_bench)

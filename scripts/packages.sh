@@ -2,12 +2,13 @@
 
 build_packages=(g++ cmake ninja-build ccache libfmt-dev libpng-dev libcli11-dev
                 nlohmann-json3-dev libtinygltf-dev libjpeg-dev libisal-dev libtomlplusplus-dev
-                libyaml-cpp-dev libpugixml-dev libzip-dev libeigen3-dev pkg-config)
+                libyaml-cpp-dev libpugixml-dev libzip-dev libeigen3-dev libdraco-dev libassimp-dev
+                libmeshoptimizer-dev libwebp-dev libtiff-dev libopenexr-dev pkg-config)
 test_packages=(libgtest-dev libgmock-dev ffmpeg)
 mpi_packages=(openmpi-bin libopenmpi-dev)
 python_packages=(python3-dev python3-venv)
 open3d_packages=(libegl1 libgl1 libgomp1 libusb-1.0-0)
-bench_packages=(libtinyobjloader-dev libmeshoptimizer-dev libembree-dev xz-utils)
+bench_packages=(libtinyobjloader-dev libembree-dev xz-utils)
 
 has_apt() { command -v apt-get >/dev/null; }
 

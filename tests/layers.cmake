@@ -4,7 +4,7 @@
 cmake_minimum_required(VERSION 3.22)
 
 # A module may include only those of earlier layers.
-set(layers "core" "image linalg" "mesh" "io spatial" "render video volume" "track"
+set(layers "core" "image linalg" "mesh" "model" "io spatial" "render video volume" "track"
            "photon softbody" "vision" "ar" "pipeline" "cli python")
 
 # The front ends include these private headers, and otherwise only the library's public ones.

@@ -24,7 +24,8 @@ auto index_fields(Rows& rows) {
 /// Checks `positions`, `origin` and `triangles`.
 void require_geometry(Context& context, const Mesh& mesh, std::string_view function);
 
-/// Checks those, and then `colors`, `uvs`, `normals` and their indices.
+/// Checks those, and then the colours, texture coordinates, normals and tangents, and their
+/// indices.
 void require_attributes(Context& context, const Mesh& mesh, std::string_view function);
 
 }  // namespace trilume

@@ -34,16 +34,22 @@ class MeshChecker {
     one_for_each(mesh_.normal_triangles.size(), "normal_triangles", triangles, "triangles");
     indices(mesh_.uv_triangles, "uv_triangles", -1, mesh_.uvs.size(), "uvs");
     indices(mesh_.normal_triangles, "normal_triangles", -1, mesh_.normals.size(), "normals");
+    companion(mesh_.alphas, "alphas", mesh_.colors.size(), "colors");
+    companion(mesh_.face_colors, "face_colors", triangles, "triangles");
+    companion(mesh_.tangents, "tangents", mesh_.normals.size(), "normals");
+    for (const Buffer<Vec2f>& uvs : mesh_.extra_uvs) {
+      array(uvs, "extra_uvs");
+      require(uvs.size() == mesh_.uvs.size(), "{}: a set of extra_uvs has {} rows, but uvs has {}",
+              function_, uvs.size(), mesh_.uvs.size());
+    }
   }
 
   void everything() const {
     attributes();
-    for (const auto& [name, type, values] : mesh_.attributes) {
-      require_on_device(context_, values, function_, "an attribute");
-      require(values.size() == mesh_.positions.size() * size_of(type),
-              "{}: the attribute {} has {} bytes, which is not {} for each position", function_,
-              excerpt(name), values.size(), size_of(type));
-    }
+    columns(mesh_.attributes, mesh_.positions.size(), "position");
+    columns(mesh_.face_attributes, mesh_.triangles.size(), "triangle");
+    runs(mesh_.segment_materials, "segment_materials", mesh_.segments.size());
+    runs(mesh_.point_materials, "point_materials", mesh_.points.size());
     array(mesh_.exact.positions, "exact.positions");
     array(mesh_.exact.normals, "exact.normals");
     array(mesh_.exact.uvs, "exact.uvs");
@@ -76,6 +82,33 @@ class MeshChecker {
                     std::string_view other) const {
     require(rows == 0 || rows == expected, "{}: {} has {} rows, but {} has {}", function_, name,
             rows, other, expected);
+  }
+
+  template <class T>
+  void companion(const Buffer<T>& rows, std::string_view name, Index expected,
+                 std::string_view other) const {
+    array(rows, name);
+    one_for_each(rows.size(), name, expected, other);
+  }
+
+  void columns(const std::vector<Attribute>& list, Index rows, std::string_view owner) const {
+    for (const auto& [name, type, values] : list) {
+      require_on_device(context_, values, function_, "an attribute");
+      require(values.size() == rows * size_of(type),
+              "{}: the attribute {} has {} bytes, which is not {} for each {}", function_,
+              excerpt(name), values.size(), size_of(type), owner);
+    }
+  }
+
+  void runs(const std::vector<ElementRun>& list, std::string_view name, Index elements) const {
+    for (std::size_t i = 0; i < list.size(); ++i) {
+      const auto [first, material] = list[i];
+      require(i == 0 ? first == 0 : first >= list[i - 1].first && first <= elements,
+              "{}: row {} of {} cannot start at {}", function_, i, name, first);
+      require(material >= -1 && material < std::ssize(mesh_.materials),
+              "{}: row {} of {} has the index {}, but there are {} materials", function_, i, name,
+              material, mesh_.materials.size());
+    }
   }
 
   template <class T>

@@ -13,10 +13,15 @@ Mesh copy_mesh(Context& copier, const Mesh& mesh, Context& owner) {
     copy(copier, from, to.view());
     return to;
   };
-  std::vector<Attribute> attributes;
-  attributes.reserve(mesh.attributes.size());
-  for (const auto& [name, type, values] : mesh.attributes)
-    attributes.push_back({name, type, copied(values)});
+  const auto copied_attributes = [&](const std::vector<Attribute>& from) {
+    std::vector<Attribute> to;
+    to.reserve(from.size());
+    for (const auto& [name, type, values] : from) to.push_back({name, type, copied(values)});
+    return to;
+  };
+  std::vector<Buffer<Vec2f>> extra_uvs;
+  extra_uvs.reserve(mesh.extra_uvs.size());
+  for (const Buffer<Vec2f>& uvs : mesh.extra_uvs) extra_uvs.push_back(copied(uvs));
   ExactNumbers exact{.positions = copied(mesh.exact.positions),
                      .normals = copied(mesh.exact.normals),
                      .uvs = copied(mesh.exact.uvs),
@@ -31,7 +36,7 @@ Mesh copy_mesh(Context& copier, const Mesh& mesh, Context& owner) {
           .normals = copied(mesh.normals),
           .uv_triangles = copied(mesh.uv_triangles),
           .normal_triangles = copied(mesh.normal_triangles),
-          .attributes = std::move(attributes),
+          .attributes = copied_attributes(mesh.attributes),
           .segments = copied(mesh.segments),
           .points = copied(mesh.points),
           .parts = mesh.parts,
@@ -41,7 +46,14 @@ Mesh copy_mesh(Context& copier, const Mesh& mesh, Context& owner) {
           .material_libraries = mesh.material_libraries,
           .asset_paths = mesh.asset_paths,
           .up = mesh.up,
-          .exact = std::move(exact)};
+          .exact = std::move(exact),
+          .alphas = copied(mesh.alphas),
+          .face_colors = copied(mesh.face_colors),
+          .face_attributes = copied_attributes(mesh.face_attributes),
+          .extra_uvs = std::move(extra_uvs),
+          .tangents = copied(mesh.tangents),
+          .segment_materials = mesh.segment_materials,
+          .point_materials = mesh.point_materials};
 }
 
 }  // namespace

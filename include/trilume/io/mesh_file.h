@@ -8,6 +8,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "trilume/mesh/mesh.h"
@@ -18,11 +19,19 @@ enum class MeshFormat : std::uint8_t {
   obj,
   ply,
   stl,
-  /// glTF and its binary form, GLB. It can be read but not written.
+  /// glTF and its binary form, GLB. In writing, a name that ends in .glb picks the latter.
   gltf,
   /// Point lists. All that `csv` and `xyz` differ in is writing: commas and a header, or blanks.
   csv,
   xyz,
+  /// This reads as `gltf` does, and always writes the binary form.
+  glb,
+  // The rest can be read, but not written.
+  pcd,
+  fbx,
+  collada,
+  three_mf,
+  off,
 };
 
 /// Returns the format that a file's extension names, in any letter case.
@@ -57,16 +66,25 @@ struct MeshLoadOptions {
   /// Without it, `load_mesh` takes `survey`, the jobs that convert take `exact`, and other jobs
   /// take `float32`.
   std::optional<MeshPrecision> precision;
+  /// Poses the model as its first animation has it after this many seconds. Without it, the model
+  /// is at rest.
+  std::optional<double> time;
 };
 
-/// Reads a mesh or a list of points, parsing it on the context's device. The path "-" is standard
-/// input.
+/// Reads a mesh or a list of points, parsing it on the context's device. A file that has a scene is
+/// flattened; `load_model` keeps its structure. The path "-" is standard input.
 ///
 /// Throws FileError when the file cannot be read, and ParseError with the first bad line or byte
 /// when it is malformed. Problems that leave the geometry sound go to the context's warning
 /// callback.
 Mesh load_mesh(Context& context, const std::filesystem::path& path,
                const MeshLoadOptions& options = {});
+
+/// Does what `load_mesh` does with a file's bytes in host memory. `name` is for messages, and its
+/// extension tells the format where the bytes do not. Such a file has no folder of its own, so the
+/// files that it names are looked for only in the `asset_root`.
+Mesh decode_mesh(Context& context, std::string_view bytes, const std::filesystem::path& name,
+                 const MeshLoadOptions& options = {});
 
 /// Returns the other files that a mesh loaded from `path` is made from, whether or not they exist:
 /// its MTL files, its textures and the buffers of a glTF file. The path may be empty.

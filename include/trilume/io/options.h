@@ -9,7 +9,8 @@
 namespace trilume {
 
 template <>
-inline const Choices choices<MeshFormat>{"obj", "ply", "stl", "gltf", "csv", "xyz"};
+inline const Choices choices<MeshFormat>{"obj", "ply", "stl", "gltf", "csv", "xyz",
+                                         "glb", "pcd", "fbx", "dae",  "3mf", "off"};
 template <>
 inline const Choices choices<MeshPrecision>{"float32", "survey", "exact"};
 
@@ -22,12 +23,15 @@ void option_rows(MeshLoadOptions& o, auto& row) {
       .help = "Device memory for a file's bytes, which stream through it",
       .uses = OptionUse::flag | OptionUse::keyword});
   row(o.format, {.name = "format", .flag = "--input-format", .value = "NAME",
-      .help = "obj, ply, stl, gltf, csv or xyz (default: by contents and name)",
+      .help = "obj, ply, stl, gltf, fbx, dae, 3mf, off, pcd, csv or xyz (default: by contents and name)",
       .uses = OptionUse::flag | OptionUse::keyword});
   row(o.asset_root, {.name = "asset_root", .value = "DIR", .help = asset_root_help,
       .uses = OptionUse::flag | OptionUse::keyword});
   row(o.batch_folder, {.name = "batch_folder", .uses = 0});
   row(o.precision, {.name = "precision", .uses = OptionUse::keyword});
+  row(o.time, {.name = "time", .range = range::finite, .value = "SECONDS",
+      .help = "Pose the model as its first animation has it then (default: at rest)",
+      .uses = OptionUse::flag | OptionUse::keyword});
 }
 
 void option_rows(MeshSaveOptions& o, auto& row) {

@@ -13,53 +13,12 @@
 #include "trilume/core/buffer.h"
 #include "trilume/core/scalar_type.h"
 #include "trilume/core/vec.h"
+#include "trilume/mesh/material.h"
 
 namespace trilume {
 
 /// The most positions, texture coordinates, normals or triangles that a mesh can have, each.
 constexpr Index max_mesh_elements = Index{1} << 30;
-
-/// What a texture shows outside 0 to 1: itself again, its edge, or its mirror image.
-enum class TextureWrap : std::uint8_t { repeat, clamp, mirror };
-
-/// A texture is read at `uv * scale + offset`.
-struct TextureMapping {
-  Vec2f scale{1, 1};
-  Vec2f offset{0, 0};
-  TextureWrap wrap_u = TextureWrap::repeat;
-  TextureWrap wrap_v = TextureWrap::repeat;
-};
-
-enum class TextureAlpha : std::uint8_t {
-  /// The texture's alpha multiplies the material's opacity.
-  blend,
-  /// An alpha test: the surface is opaque where that product reaches the material's `alpha_cutoff`,
-  /// and is missing elsewhere.
-  cut_out,
-  ignore,
-};
-
-struct Material {
-  std::string name;
-  /// False when the mesh names the material but no library defines it.
-  bool defined = false;
-  /// The diffuse colour in sRGB, from 0 to 1.
-  Vec3f color{0.8f, 0.8f, 0.8f};
-  float opacity = 1;
-  /// The picture that gives the diffuse colour; empty when there is none.
-  std::filesystem::path texture;
-  /// In place of `texture`, the PNG or JPEG bytes of a picture that the mesh's file holds itself.
-  std::shared_ptr<const std::string> embedded_texture;
-  TextureMapping texture_mapping;
-  TextureAlpha texture_alpha = TextureAlpha::blend;
-  float alpha_cutoff = 0.5f;
-  /// Whether the texture, the vertex colours and `color` multiply, as in glTF. Otherwise the first
-  /// of them that a triangle has is its colour.
-  bool multiply_colors = false;
-  /// The MTL file that defines the material, and its lines there, which saving carries over.
-  std::filesystem::path library;
-  std::vector<std::string> statements;
-};
 
 /// A run of triangles that lasts until the next part starts.
 struct Part {
@@ -74,7 +33,16 @@ struct Part {
   bool operator==(const Part&) const = default;
 };
 
-/// One more number for each position, such as a scan's intensity.
+/// The material of the segments or points from `first` to the start of the next run.
+struct ElementRun {
+  Index first = 0;
+  /// An index into the mesh's `materials`; -1 for none.
+  std::int32_t material = -1;
+
+  bool operator==(const ElementRun&) const = default;
+};
+
+/// One more number for each position or each triangle, such as a scan's intensity.
 struct Attribute {
   std::string name;
   ScalarType type = ScalarType::float32;
@@ -143,6 +111,20 @@ struct Mesh {
   Vec3d up{0, 0, 1};
 
   ExactNumbers exact;
+
+  /// One opacity for each of `colors`; or empty.
+  Buffer<float> alphas;
+  /// One sRGB colour and opacity for each triangle; or empty. Vertex colours come before these.
+  Buffer<Vec4f> face_colors;
+  std::vector<Attribute> face_attributes;
+  /// Further sets of texture coordinates. Each has a row for each of `uvs`, and shares its indices.
+  std::vector<Buffer<Vec2f>> extra_uvs;
+  /// One tangent for each of `normals`, or empty. As in glTF, w is 1 or -1, and the bitangent is
+  /// `cross(normal, tangent) * w`. A row of zeros means none.
+  Buffer<Vec4f> tangents;
+  /// These are in order, and the first starts at 0. There are none if no element has a material.
+  std::vector<ElementRun> segment_materials;
+  std::vector<ElementRun> point_materials;
 
   Device device() const { return positions.device(); }
 };

@@ -2,9 +2,9 @@
 
 // How much of the sky and of the key light reaches the model and the ground.
 
+#include "core/math/srgb.h"
 #include "core/parallel/atomic.h"
 #include "core/span.h"
-#include "render/material/srgb.h"
 
 namespace trilume::ar {
 

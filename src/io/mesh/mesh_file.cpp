@@ -24,7 +24,7 @@ Mesh read_mesh(Context& context, InputFile file, const MeshLoadOptions& options,
       case MeshFormat::obj:
         return read_obj(context, file, window_bytes, kept, watch, assets);
       case MeshFormat::ply:
-        return read_ply(context, file, window_bytes, kept, watch);
+        return read_ply(context, file, window_bytes, kept, watch, assets);
       case MeshFormat::stl:
         return read_stl(context, file, window_bytes, kept, watch);
       default:

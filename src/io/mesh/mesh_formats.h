@@ -1,6 +1,8 @@
 #pragma once
 
-#include "trilume/io/mesh_file.h"
+#include <variant>
+
+#include "trilume/io/model_file.h"
 
 #include "io/file/input_file.h"
 #include "io/file/output_file.h"
@@ -21,7 +23,18 @@ enum class Widening : std::uint8_t {
   when_needed,
 };
 
-/// The models of a batch share `listings`.
+/// What a file holds: a model if its format has a scene, and otherwise a mesh.
+using FileContents = std::variant<Mesh, Model>;
+
+/// Loads a file, and poses a model at the options' time. The files of a batch share `listings`.
+FileContents load_contents(Context& context, const std::filesystem::path& path,
+                           const MeshLoadOptions& options, std::shared_ptr<FolderListings> listings,
+                           Widening widening);
+/// Gives a mesh as it is, and flattens a model. `name` is the file's, for messages.
+Mesh as_mesh(Context& context, FileContents contents, const std::filesystem::path& name,
+             MeshPrecision precision);
+Model as_model(FileContents contents);
+
 Mesh load_mesh(Context& context, const std::filesystem::path& path, const MeshLoadOptions& options,
                std::shared_ptr<FolderListings> listings, Widening widening);
 void load_meshes(Context& context, const std::vector<std::filesystem::path>& paths,
@@ -33,6 +46,8 @@ void load_meshes(Context& context, const std::vector<std::filesystem::path>& pat
 Mesh read_obj(Context& context, const InputFile& file, Index window_bytes, MeshPrecision precision,
               const Float32Watch& watch, AssetFinder& assets);
 Mesh read_ply(Context& context, const InputFile& file, Index window_bytes, MeshPrecision precision,
+              const Float32Watch& watch, AssetFinder& assets);
+Mesh read_pcd(Context& context, const InputFile& file, Index window_bytes, MeshPrecision precision,
               const Float32Watch& watch);
 Mesh read_stl(Context& context, const InputFile& file, Index window_bytes, MeshPrecision precision,
               const Float32Watch& watch);
@@ -41,6 +56,9 @@ Mesh read_points(Context& context, const InputFile& file, Index window_bytes,
 
 Mesh read_gltf(Context& context, const InputFile& file, MeshPrecision precision,
                AssetFinder& assets);
+/// Reads FBX, COLLADA, 3MF or OFF.
+FileContents read_with_assimp(Context& context, const InputFile& file, MeshFormat format,
+                              AssetFinder& assets);
 
 /// Whether a file's size is what its count of facets says.
 bool is_binary_stl(const InputFile& file);
@@ -53,11 +71,15 @@ MeshFormat output_format(const OutputFile& file, const MeshSaveOptions& options)
 /// Writes the mesh, and commits the file.
 void write_mesh(Context& context, const Mesh& mesh, OutputFile& file,
                 const MeshSaveOptions& options);
+void write_model(Context& context, const Model& model, OutputFile& file,
+                 const MeshSaveOptions& options);
 
-// The mesh must be valid and on the CPU. Each commits the file, and any that belong beside it.
+// The mesh or model must be valid and on the CPU. Each commits the file, and any that belong beside
+// it.
 void write_obj(Context& context, const Mesh& mesh, OutputFile& file);
 void write_ply(Context& context, const Mesh& mesh, OutputFile& file, bool ascii);
 void write_stl(Context& context, const Mesh& mesh, OutputFile& file, bool ascii);
 void write_points(Context& context, const Mesh& mesh, OutputFile& file, char delimiter);
+void write_gltf(Context& context, const Model& model, OutputFile& file, bool binary);
 
 }  // namespace trilume

@@ -1,10 +1,10 @@
 #pragma once
 
 #include "core/camera/lens.h"
+#include "core/math/srgb.h"
 #include "core/parallel/kernel.h"
 #include "photon/geometry/facet.h"
 #include "photon/transport/photon.h"
-#include "render/material/srgb.h"
 
 namespace trilume {
 namespace photon {

@@ -3,9 +3,9 @@
 // The second pass of "render/integrator/band.h": denoising, tone mapping, and compositing over the
 // background.
 
+#include "core/math/srgb.h"
 #include "core/parallel/kernel.h"
 #include "render/integrator/band.h"
-#include "render/material/srgb.h"
 
 namespace trilume {
 

@@ -5,8 +5,8 @@
 
 #include "trilume/mesh/mesh.h"
 
+#include "core/math/srgb.h"
 #include "core/span.h"
-#include "render/material/srgb.h"
 
 namespace trilume {
 

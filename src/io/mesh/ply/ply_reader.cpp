@@ -144,7 +144,7 @@ void PlyBody::finish(Mesh& mesh) {
 }
 
 Mesh read_ply(Context& context, const InputFile& file, Index window_bytes, MeshPrecision precision,
-              const Float32Watch& watch) {
+              const Float32Watch& watch, AssetFinder& /*assets*/) {
   const PlyHeader header = read_ply_header(file);
   Mesh mesh;
   // The watch stands in for `exact` only in the fields that it covers.
