@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "trilume/io/image_file.h"
@@ -35,5 +36,9 @@ void write_pixels(Context& context, View<const T> values, const ImageShape& shap
 // These take one image on the CPU that their format can hold, and throw FileError.
 void write_png(const ImageView& image, OutputFile& file);
 void write_jpeg(const ImageView& image, OutputFile& file);
+
+/// Returns the bytes of a PNG file for 8-bit or 16-bit pixels on the CPU, such as a
+/// `DecodedImage`'s view. Throws a FileError that has the `name`.
+std::string encode_png(const ImageView& image, const std::filesystem::path& name);
 
 }  // namespace trilume

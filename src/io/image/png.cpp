@@ -11,6 +11,7 @@
 
 #include "trilume/core/error.h"
 
+#include "core/function_ref.h"
 #include "core/text.h"
 #include "io/image/image_reader.h"
 #include "io/image/image_writer.h"
@@ -118,8 +119,9 @@ class PngDecoder {
 
 class PngEncoder {
  public:
-  explicit PngEncoder(OutputFile& file)
-      : file_(file),
+  PngEncoder(const std::filesystem::path& name, FunctionRef<void(std::string_view)> write)
+      : name_(name),
+        write_(write),
         png_(png_create_write_struct(PNG_LIBPNG_VER_STRING, this, on_error,
                                      [](png_structp, png_const_charp) {})),
         info_(png_create_info_struct(png_)) {}
@@ -158,7 +160,7 @@ class PngEncoder {
   static void on_bytes(png_structp png, png_bytep bytes, std::size_t count) {
     auto& self = *static_cast<PngEncoder*>(png_get_io_ptr(png));
     try {
-      self.file_.write({reinterpret_cast<const char*>(bytes), count});
+      self.write_({reinterpret_cast<const char*>(bytes), count});
       return;
     } catch (...) {
       self.failure_ = std::current_exception();
@@ -169,11 +171,12 @@ class PngEncoder {
   static void on_error(png_structp png, png_const_charp message) {
     auto& self = *static_cast<PngEncoder*>(png_get_error_ptr(png));
     self.failure_ = std::make_exception_ptr(
-        FileError(self.file_.name(), std::string("cannot encode the PNG: ") + message));
+        FileError(self.name_, std::string("cannot encode the PNG: ") + message));
     png_longjmp(png, 1);
   }
 
-  OutputFile& file_;
+  const std::filesystem::path& name_;
+  FunctionRef<void(std::string_view)> write_;
   std::exception_ptr failure_;
   png_structp png_;
   png_infop info_;
@@ -187,6 +190,16 @@ DecodedImage decode_png(std::string_view bytes, const Decoding& how) {
   return image;
 }
 
-void write_png(const ImageView& image, OutputFile& file) { PngEncoder(file).encode(image); }
+void write_png(const ImageView& image, OutputFile& file) {
+  const auto write = [&](std::string_view bytes) { file.write(bytes); };
+  PngEncoder(file.name(), write).encode(image);
+}
+
+std::string encode_png(const ImageView& image, const std::filesystem::path& name) {
+  std::string encoded;
+  const auto append = [&](std::string_view bytes) { encoded += bytes; };
+  PngEncoder(name, append).encode(image);
+  return encoded;
+}
 
 }  // namespace trilume
