@@ -22,6 +22,18 @@ Model decode_model(Context& context, std::string_view bytes, const std::filesyst
 std::set<std::filesystem::path> companions_of(const std::filesystem::path& path,
                                               const Model& model);
 
+/// This has the meaning of `LoadedMesh`.
+struct LoadedModel {
+  Index index = 0;
+  Model model;
+  std::exception_ptr error;
+  std::vector<std::string> warnings;
+};
+
+/// Does what `load_meshes` does, with `load_model` for each file.
+void load_models(Context& context, const std::vector<std::filesystem::path>& paths,
+                 const std::function<void(LoadedModel)>& take, const MeshLoadOptions& options = {});
+
 /// Writes a model: whole as glTF or GLB, and flattened in any other format. What the format cannot
 /// hold is named in a warning. The file appears whole or not at all. Throws FileError.
 void save_model(Context& context, const Model& model, const std::filesystem::path& path,

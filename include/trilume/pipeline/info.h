@@ -37,6 +37,8 @@ struct MeshInfo {
 };
 
 MeshInfo mesh_info(Context& context, const Mesh& mesh);
+/// Describes the model's scene, with every instance counted.
+MeshInfo mesh_info(Context& context, const Model& model);
 MeshInfo mesh_info(const JobContext& where, const std::filesystem::path& input,
                    const MeshLoadOptions& load = {});
 

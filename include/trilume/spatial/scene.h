@@ -11,6 +11,8 @@
 
 namespace trilume {
 
+struct Model;
+
 namespace detail {
 struct SceneState;
 }
@@ -42,6 +44,10 @@ class Scene {
   Scene(Context& context, std::vector<std::shared_ptr<const Mesh>> meshes);
   Scene(Context& context, std::vector<std::shared_ptr<const Mesh>> meshes,
         std::vector<Instance> instances);
+  /// Makes a scene of a model, with one instance for each placement of `place_meshes`, in order.
+  /// Each mesh is there once, in the order of `place_meshes`. After those comes a moved copy for
+  /// each placement that is singular, as an instance cannot be.
+  Scene(Context& context, const Model& model);
   Scene(Scene&& other) noexcept;
   Scene& operator=(Scene&& other) noexcept;
   ~Scene();
