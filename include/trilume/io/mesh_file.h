@@ -5,6 +5,8 @@
 #include <exception>
 #include <filesystem>
 #include <functional>
+#include <map>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -69,6 +71,9 @@ struct MeshLoadOptions {
   /// Poses the model as its first animation has it after this many seconds. Without it, the model
   /// is at rest.
   std::optional<double> time;
+  /// The contents of MTL files, textures and buffers by their names, as from an archive. These are
+  /// taken before any file on disk, and such a texture becomes an embedded one.
+  std::map<std::string, std::shared_ptr<const std::string>> files;
 };
 
 /// Reads a mesh or a list of points, parsing it on the context's device. A file that has a scene is
@@ -82,7 +87,7 @@ Mesh load_mesh(Context& context, const std::filesystem::path& path,
 
 /// Does what `load_mesh` does with a file's bytes in host memory. `name` is for messages, and its
 /// extension tells the format where the bytes do not. Such a file has no folder of its own, so the
-/// files that it names are looked for only in the `asset_root`.
+/// files that it names are looked for only in the options' `files` and `asset_root`.
 Mesh decode_mesh(Context& context, std::string_view bytes, const std::filesystem::path& name,
                  const MeshLoadOptions& options = {});
 

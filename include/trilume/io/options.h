@@ -32,6 +32,7 @@ void option_rows(MeshLoadOptions& o, auto& row) {
   row(o.time, {.name = "time", .range = range::finite, .value = "SECONDS",
       .help = "Pose the model as its first animation has it then (default: at rest)",
       .uses = OptionUse::flag | OptionUse::keyword});
+  // No flag or manifest can hold the bytes in o.files, so it has no row.
 }
 
 void option_rows(MeshSaveOptions& o, auto& row) {

@@ -1,6 +1,7 @@
 #include "io/mesh/asset_finder.h"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <climits>
 #include <utility>
@@ -84,7 +85,16 @@ bool list_folder(const fs::path& folder, std::vector<fs::directory_entry>& entri
   return true;
 }
 
-/// Lists the files below a folder by name, breadth first, and passes over hidden folders and links
+std::multimap<std::string, fs::path> entries_in(const fs::path& folder) {
+  std::multimap<std::string, fs::path> by_name;
+  std::vector<fs::directory_entry> entries;
+  if (!list_folder(folder, entries)) return by_name;
+  for (const fs::directory_entry& entry : entries)
+    by_name.emplace(lower_case(entry.path().filename().native()), entry.path());
+  return by_name;
+}
+
+/// Lists the files below a folder by stem, breadth first, and passes over hidden folders and links
 /// to folders. Only whole levels are kept, so the result does not depend on the order of entries.
 std::multimap<std::string, fs::path> files_below(const fs::path& top) {
   std::multimap<std::string, fs::path> files;
@@ -98,7 +108,7 @@ std::multimap<std::string, fs::path> files_below(const fs::path& top) {
       std::error_code error;
       const std::string name = entries[i].path().filename();
       if (entries[i].is_symlink(error) || !entries[i].is_directory(error)) {
-        files.emplace(name, entries[i].path());
+        files.emplace(lower_case(entries[i].path().stem().native()), entries[i].path());
       } else if (!name.starts_with('.')) {
         level.push_back(entries[i].path());
       }
@@ -141,6 +151,37 @@ std::vector<fs::path> tails_of(const fs::path& path) {
   return tails;
 }
 
+/// Counts the last parts that two paths share in any letter case. Each counts more in the same
+/// case.
+int likeness(fs::path a, fs::path b) {
+  constexpr int per_part = 1000;
+  int score = 0;
+  for (; a.has_filename() && lower_case(a.filename().native()) == lower_case(b.filename().native());
+       a = a.parent_path(), b = b.parent_path()) {
+    score += per_part + (a.filename() == b.filename() ? 1 : 0);
+  }
+  return score;
+}
+
+/// Returns the path that ends most like `name`. It is empty if there are none or several, of which
+/// any could be the wrong one.
+fs::path best_match(const std::vector<fs::path>& paths, const fs::path& name) {
+  fs::path best;
+  int best_score = 0;
+  for (const fs::path& path : paths) {
+    if (path == name) return path;
+    const int score = likeness(path, name);
+    if (score >= best_score) best = score > best_score ? path : "";
+    best_score = std::max(best_score, score);
+  }
+  return best;
+}
+
+/// The system would cut a name at a NUL, and so open another file than the one that was checked.
+bool is_file_name(const std::string& text) {
+  return !text.empty() && text.size() < PATH_MAX && text.find('\0') == std::string::npos;
+}
+
 }  // namespace
 
 std::set<fs::path> FolderListings::asset_folders(const fs::path& parent) {
@@ -152,21 +193,36 @@ std::set<fs::path> FolderListings::asset_folders(const fs::path& parent) {
   return asset_folders_.at(parent);
 }
 
-fs::path FolderListings::only_file(const fs::path& top, const std::string& name) {
+std::vector<fs::path> FolderListings::entries_named(const fs::path& folder,
+                                                    const std::string& name) {
+  return look_up(folders_, folder, entries_in, name);
+}
+
+std::vector<fs::path> FolderListings::files_with_stem(const fs::path& top,
+                                                      const std::string& stem) {
+  return look_up(trees_, top, files_below, stem);
+}
+
+std::vector<fs::path> FolderListings::look_up(Listings& listings, const fs::path& folder,
+                                              Listing (*list)(const fs::path&),
+                                              const std::string& name) {
   const std::scoped_lock lock(mutex_);
-  if (!files_.contains(top)) {
-    std::multimap<std::string, fs::path> files = files_below(top);
-    make_room(files.size());
-    files_.emplace(top, std::move(files));
+  if (!listings.contains(folder)) {
+    Listing listing = list(folder);
+    make_room(listing.size());
+    listings.emplace(folder, std::move(listing));
   }
-  const auto [first, end] = files_.at(top).equal_range(name);
-  return first != end && std::next(first) == end ? first->second : fs::path();
+  std::vector<fs::path> paths;
+  for (auto [next, end] = listings.at(folder).equal_range(lower_case(name)); next != end; ++next)
+    paths.push_back(next->second);
+  return paths;
 }
 
 void FolderListings::make_room(std::size_t entries) {
   if (entries_ > 8 * most_listed_entries) {
     asset_folders_.clear();
-    files_.clear();
+    folders_.clear();
+    trees_.clear();
     entries_ = 0;
   }
   entries_ += 1 + entries;
@@ -175,13 +231,21 @@ void FolderListings::make_room(std::size_t entries) {
 AssetFinder::AssetFinder(const fs::path& model, const MeshLoadOptions& options,
                          std::shared_ptr<FolderListings> listings)
     : model_(model),
+      folder_(model.empty()           ? options.asset_root
+              : is_stream_name(model) ? ""
+                                      : model.parent_path()),
       listings_(std::move(listings)),
-      given_roots_{options.asset_root, options.batch_folder} {}
-
-fs::path AssetFinder::folder() const { return is_stream_name(model_) ? "" : model_.parent_path(); }
+      given_roots_{options.asset_root, options.batch_folder} {
+  for (const auto& [name, bytes] : options.files) {
+    const fs::path path = (folder_ / as_posix_path(name)).lexically_normal();
+    if (!bytes) continue;
+    in_memory_.emplace(lower_case(path.filename().native()),
+                       Asset{.path = path, .found = true, .bytes = bytes});
+  }
+}
 
 const std::vector<fs::path>& AssetFinder::own_folders() {
-  if (!own_folders_.empty()) return own_folders_;
+  if (!own_folders_.empty() || model_.empty()) return own_folders_;
   own_folders_ = {real_folder(folder())};
   // A model that is itself a link also belongs to the folder in which it really lies.
   std::error_code error;
@@ -253,24 +317,40 @@ const Asset& AssetFinder::find_any(const fs::path& from,
 
 /// The first spelling is the usual one.
 Asset AssetFinder::look_for(const fs::path& from, const std::vector<std::string>& spellings) {
-  // The system would cut a name at a NUL, and so open another file than the one that was checked.
-  const auto is_name = [](const std::string& text) {
-    return !text.empty() && text.size() < PATH_MAX && text.find('\0') == std::string::npos;
-  };
-  if (!is_name(spellings[0])) return {};
-  for (const std::string& spelling : spellings) {
-    if (is_name(spelling) && try_file(from / spelling)) return {from / spelling, true};
+  if (!is_file_name(spellings[0])) return {};
+  std::vector<std::string> names;
+  std::ranges::copy_if(spellings, std::back_inserter(names), is_file_name);
+  for (const std::string& name : names) {
+    if (const std::optional<Asset> given = find_in_memory(from / name)) return *given;
   }
-  const auto outside = std::ranges::find_if(spellings, [&](const std::string& spelling) {
-    return is_name(spelling) && (is_on_another_machine(spelling) || !allows(from / spelling));
+  for (const std::string& name : names) {
+    if (try_file(from / name)) return {from / name, true};
+  }
+  for (const std::string& name : names) {
+    if (const std::optional<Asset> alike = find_in_any_case(from, name)) return *alike;
+  }
+  const auto outside = std::ranges::find_if(names, [&](const std::string& name) {
+    return is_on_another_machine(name) || !allows(from / name);
   });
-  const fs::path name = outside == spellings.end() ? spellings[0] : *outside;
+  const fs::path name = outside == names.end() ? names[0] : *outside;
   const fs::path beside = from / name.filename();
   if (try_file(beside)) return {beside, true};
-  if (outside == spellings.end()) return {*tried_.insert(from / name).first};
   if (const std::optional<Asset> namesake = find_by_name(name)) return *namesake;
+  if (const std::optional<Asset> converted = find_in_other_format(name)) return *converted;
+  if (outside == names.end()) return {*tried_.insert(from / name).first};
   return {.path = name.has_filename() && allows(beside) ? *tried_.insert(beside).first : "",
           .refused = true};
+}
+
+std::optional<Asset> AssetFinder::find_in_memory(const fs::path& path) const {
+  const auto [first, end] = in_memory_.equal_range(lower_case(path.filename().native()));
+  std::vector<fs::path> names;
+  for (auto next = first; next != end; ++next) names.push_back(next->second.path);
+  const fs::path best = best_match(names, path.lexically_normal());
+  for (auto next = first; next != end; ++next) {
+    if (next->second.path == best) return next->second;
+  }
+  return std::nullopt;
 }
 
 bool AssetFinder::try_file(const fs::path& path) {
@@ -282,6 +362,23 @@ bool AssetFinder::try_file(const fs::path& path) {
   return fs::is_regular_file(status);
 }
 
+/// Follows a relative name as Windows and macOS would, where letter case does not matter.
+std::optional<Asset> AssetFinder::find_in_any_case(const fs::path& from, const fs::path& name) {
+  if (name.is_absolute() || places().empty()) return std::nullopt;
+  fs::path path = from;
+  for (const fs::path& part : name) {
+    if (std::error_code error; fs::exists(path / part, error)) {
+      path /= part;
+      continue;
+    }
+    const std::vector<fs::path> entries = listings_->entries_named(real_folder(path), part);
+    if (entries.size() != 1) return std::nullopt;
+    path /= entries[0].filename();
+  }
+  if (!try_file(path)) return std::nullopt;
+  return Asset{path, true};
+}
+
 std::optional<Asset> AssetFinder::find_by_name(const fs::path& name) {
   const std::vector<fs::path> tails = tails_of(name);
   if (tails.empty()) return std::nullopt;
@@ -289,10 +386,9 @@ std::optional<Asset> AssetFinder::find_by_name(const fs::path& name) {
     for (const fs::path& tail : tails) {
       if (try_file(place.folder / tail)) return Asset{place.folder / tail, true};
     }
-    // Of several files with the name, any could be the wrong one.
-    const fs::path only = listings_->only_file(place.folder, tails.back());
-    if (!only.empty() && try_file(only))
-      return Asset{.path = only, .found = true, .is_guess = place.is_root};
+    const fs::path best = best_match(listings_->files_with_stem(place.folder, name.stem()), name);
+    if (!best.empty() && try_file(best))
+      return Asset{.path = best, .found = true, .is_guess = place.is_root};
   }
   // The file may yet be put in a folder that does not exist so far.
   for (const fs::path& own : own_folders()) {
@@ -304,6 +400,46 @@ std::optional<Asset> AssetFinder::find_by_name(const fs::path& name) {
     }
   }
   return std::nullopt;
+}
+
+/// Sites that share models convert their pictures, and leave the old names in the models.
+std::optional<Asset> AssetFinder::find_in_other_format(const fs::path& name) {
+  if (!has_picture_extension(name)) return std::nullopt;
+  for (const Place& place : places()) {
+    if (place.is_root) break;
+    std::vector<fs::path> pictures = listings_->files_with_stem(place.folder, name.stem());
+    std::erase_if(pictures, [](const fs::path& path) { return !has_picture_extension(path); });
+    if (pictures.size() == 1 && try_file(pictures[0]))
+      return Asset{.path = pictures[0], .found = true, .is_guess = true};
+  }
+  return std::nullopt;
+}
+
+Texture AssetFinder::texture(const Asset& asset, std::string_view name, const fs::path& file,
+                             Index line, WarningList& warnings) {
+  if (asset.bytes) return {.bytes = asset.bytes};
+  if ((asset.found && !asset.is_guess) || !explained_.insert(&asset).second) return {asset.path};
+  if (asset.refused) {
+    warnings.add("refused", at_line(file, line, describe_refusal("texture", name)));
+  } else if (asset.is_guess) {
+    warnings.add("guess", at_line(file, line, describe_guess(name, asset)));
+  } else {
+    const std::string shown = asset.path.empty() ? excerpt(name) : printable(asset.path.native());
+    warnings.add(asset.path, at_line(file, line, "cannot find the texture " + shown));
+  }
+  return {asset.path};
+}
+
+InputFile open_asset(const Asset& asset) {
+  if (asset.bytes) return {asset.path, *asset.bytes};
+  return InputFile(asset.path == "-" ? "./-" : asset.path);
+}
+
+bool has_picture_extension(const fs::path& path) {
+  constexpr auto extensions = std::to_array<std::string_view>(
+      {".avif", ".bmp", ".dds", ".exr", ".gif", ".hdr", ".jpeg", ".jpg", ".ktx", ".ktx2", ".png",
+       ".psd", ".rgb", ".sgi", ".tga", ".tif", ".tiff", ".tx", ".webp"});
+  return std::ranges::count(extensions, lower_case(path.extension().native())) > 0;
 }
 
 void require_asset_root(const fs::path& root) {
@@ -321,8 +457,8 @@ std::string describe_refusal(std::string_view kind, std::string_view name) {
 }
 
 std::string describe_guess(std::string_view name, const Asset& asset) {
-  return fmt::format("{} lies outside the model's folder, so {} is read in its place",
-                     excerpt(name), printable(asset.path.native()));
+  return fmt::format("{} is not in the model's folder, so {} is read in its place", excerpt(name),
+                     printable(asset.path.native()));
 }
 
 }  // namespace trilume

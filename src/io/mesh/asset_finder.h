@@ -15,19 +15,29 @@
 
 #include "trilume/io/mesh_file.h"
 
+#include "core/warning_list.h"
+#include "io/file/input_file.h"
+
 namespace trilume {
 
 /// The result of looking for a file that a model names.
 struct Asset {
   /// The file. If it is missing, this is an allowed path where it could have been, or is empty.
   std::filesystem::path path;
-  /// Whether `path` is a regular file. Nothing else may be opened, since a pipe could block.
+  /// Whether there are `bytes`, or `path` is a regular file. Nothing else may be opened, since a
+  /// pipe could block.
   bool found = false;
   /// Whether the name leads out of the allowed folders, and no file in them stands in for it.
   bool refused = false;
-  /// Whether only its name ties the file to the model, in a folder that other models share.
+  /// Whether only its name ties the file to the model, in a folder that other models share or
+  /// with another extension.
   bool is_guess = false;
+  /// The contents, if it is one of the options' `files`. Its `path` is then only a name.
+  std::shared_ptr<const std::string> bytes;
 };
+
+/// Opens an asset that was `found`, on disk or in memory. Throws FileError.
+InputFile open_asset(const Asset& asset);
 
 /// What searches by name have seen of some folders. The models of a batch share one, so that a
 /// folder is not listed again for each. Any thread may use it.
@@ -36,16 +46,30 @@ class FolderListings {
   /// Returns the folders in `parent` that are called textures, images or materials.
   std::set<std::filesystem::path> asset_folders(const std::filesystem::path& parent);
 
-  /// Returns the file of this name below a folder, or an empty path if there are none or several.
-  std::filesystem::path only_file(const std::filesystem::path& top, const std::string& name);
+  /// Returns the entries of a folder that have this name in any letter case.
+  std::vector<std::filesystem::path> entries_named(const std::filesystem::path& folder,
+                                                   const std::string& name);
+
+  /// Returns the files below a folder that have this stem in any letter case.
+  std::vector<std::filesystem::path> files_with_stem(const std::filesystem::path& top,
+                                                     const std::string& stem);
 
  private:
+  /// Paths by their names, or by their stems, in lower case.
+  using Listing = std::multimap<std::string, std::filesystem::path>;
+  using Listings = std::map<std::filesystem::path, Listing>;
+
+  std::vector<std::filesystem::path> look_up(Listings& listings,
+                                             const std::filesystem::path& folder,
+                                             Listing (*list)(const std::filesystem::path&),
+                                             const std::string& name);
   /// Counts a listing that is about to be kept, and forgets the others if there are too many.
   void make_room(std::size_t entries);
 
   std::mutex mutex_;
   std::map<std::filesystem::path, std::set<std::filesystem::path>> asset_folders_;
-  std::map<std::filesystem::path, std::multimap<std::string, std::filesystem::path>> files_;
+  Listings folders_;
+  Listings trees_;
   std::size_t entries_ = 0;
 };
 
@@ -55,24 +79,32 @@ class FolderListings {
 /// materials, or in a root that the options give, at any depth and after links are resolved.
 class AssetFinder {
  public:
-  /// Touches no file until it is asked for one.
+  /// Touches no file until it is asked for one. The path is empty for a model that is loaded from
+  /// bytes, which has no folder of its own.
   explicit AssetFinder(
       const std::filesystem::path& model, const MeshLoadOptions& options = {},
       std::shared_ptr<FolderListings> listings = std::make_shared<FolderListings>());
 
-  /// The folder from which the model's own names start. A stream's is the working folder.
-  std::filesystem::path folder() const;
+  /// The folder from which the model's own names start. A stream's is the working folder, and
+  /// that of a model from bytes is the asset root.
+  const std::filesystem::path& folder() const { return folder_; }
 
   /// Whether the model may name this path.
   bool allows(const std::filesystem::path& path);
 
   /// Finds what `name` means in a file that lies in `from`. Exporters write quotes, backslashes,
-  /// URIs and their own machine's folders, so a name is tried in several spellings, and one that
-  /// leads out of the allowed folders is looked for by its last parts within them.
+  /// URIs and their own machine's folders, so a name is tried in several spellings, and in any
+  /// letter case. One that leads nowhere is looked for by its last parts in the allowed folders.
   const Asset& find(const std::filesystem::path& from, std::string_view name);
 
   /// Finds what a URI means, whose percent escapes are decoded first.
   const Asset& find_uri(std::string_view uri);
+
+  /// Makes a texture of what `find` or `find_uri` gave for `name`, which a `line` of `file` states
+  /// (0 for none). It warns, once for each picture, if that is missing, refused or a guess. The
+  /// texture of a missing picture has the path where it should be, or else is empty.
+  Texture texture(const Asset& asset, std::string_view name, const std::filesystem::path& file,
+                  Index line, WarningList& warnings);
 
   /// Every allowed path that was found, or whose appearing would change a result.
   std::vector<std::filesystem::path> paths_tried() const { return {tried_.begin(), tried_.end()}; }
@@ -91,10 +123,17 @@ class AssetFinder {
   const Asset& find_any(const std::filesystem::path& from,
                         const std::vector<std::string>& spellings);
   Asset look_for(const std::filesystem::path& from, const std::vector<std::string>& spellings);
+  std::optional<Asset> find_in_memory(const std::filesystem::path& path) const;
   bool try_file(const std::filesystem::path& path);
+  std::optional<Asset> find_in_any_case(const std::filesystem::path& from,
+                                        const std::filesystem::path& name);
   std::optional<Asset> find_by_name(const std::filesystem::path& name);
+  std::optional<Asset> find_in_other_format(const std::filesystem::path& name);
 
   std::filesystem::path model_;
+  std::filesystem::path folder_;
+  /// The options' `files`, by the last parts of their names in lower case.
+  std::multimap<std::string, Asset> in_memory_;
   std::shared_ptr<FolderListings> listings_;
   std::vector<std::filesystem::path> given_roots_;
   // These three have their links resolved, and are filled when they are first needed.
@@ -104,7 +143,12 @@ class AssetFinder {
 
   std::map<std::pair<std::string, std::vector<std::string>>, Asset> known_;
   std::set<std::filesystem::path> tried_;
+  /// The textures that a warning already tells of.
+  std::set<const Asset*> explained_;
 };
+
+/// Whether a name is that of a picture, even one that only other programs can decode.
+bool has_picture_extension(const std::filesystem::path& path);
 
 /// Throws FileError unless the path is empty or a folder.
 void require_asset_root(const std::filesystem::path& root);
