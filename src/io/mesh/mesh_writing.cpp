@@ -186,10 +186,21 @@ void warn_of_losses(const Context& context, const Mesh& mesh, const OutputFile& 
   if (!holds.triangles && !mesh.triangles.empty()) lost.emplace_back("faces");
   if (!holds.normals && !mesh.normals.empty()) lost.emplace_back("normals");
   if (!holds.uvs && !mesh.uvs.empty()) lost.emplace_back("texture coordinates");
+  if (!mesh.extra_uvs.empty() && holds.uvs)
+    lost.emplace_back("further sets of texture coordinates");
+  if (!mesh.tangents.empty()) lost.emplace_back("tangents");
   if (!holds.colors && !mesh.colors.empty()) lost.emplace_back("colours");
+  const auto is_clear = [](float alpha) { return alpha < 1; };
+  if (!holds.alphas && std::ranges::any_of(Span<const float>(mesh.alphas), is_clear))
+    lost.emplace_back("vertex alpha");
+  if (!holds.face_colors && !mesh.face_colors.empty()) lost.emplace_back("face colours");
   if (!holds.attributes && !mesh.attributes.empty()) lost.emplace_back("attributes");
+  if (!holds.face_attributes && !mesh.face_attributes.empty()) lost.emplace_back("face attributes");
   if (!holds.segments && !mesh.segments.empty()) lost.emplace_back("lines");
   if (!holds.parts && !mesh.materials.empty()) lost.emplace_back("materials");
+  if (holds.parts && !holds.element_materials &&
+      !(mesh.segment_materials.empty() && mesh.point_materials.empty()))
+    lost.emplace_back("materials of lines and points");
   if (!holds.parts && (mesh.objects.size() > 1 || mesh.groups.size() > 1))
     lost.emplace_back("objects and groups");
   if (lost.empty()) return;

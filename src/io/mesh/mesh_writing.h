@@ -75,6 +75,11 @@ struct FormatFeatures {
   bool segments = false;
   /// Whether it holds materials, objects and groups.
   bool parts = false;
+  bool alphas = false;
+  bool face_colors = false;
+  bool face_attributes = false;
+  /// Whether it holds the materials of lines and points, if it holds `parts`.
+  bool element_materials = false;
 };
 
 /// Names, in one warning, whatever the mesh has and the file will not.
