@@ -12,6 +12,7 @@
 
 #include "core/host_memory.h"
 #include "core/text.h"
+#include "io/mesh/side_file_writer.h"
 #include "io/text/line_reader.h"
 
 namespace trilume {

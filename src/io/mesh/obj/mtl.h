@@ -62,10 +62,6 @@ void apply_statements(Material& material);
 /// for any other statement.
 std::string_view stated_texture(const MtlStatement& statement);
 
-/// Returns the relative path that leads from `folder` to `path`.
-std::filesystem::path path_from(const std::filesystem::path& folder,
-                                const std::filesystem::path& path);
-
 // These serve the OBJ writer.
 
 /// Returns a name as OBJ and MTL files can hold it. Line breaks, and whatever else would end a name
@@ -89,5 +85,12 @@ std::string format_library(const std::vector<Material>& materials,
                            const std::vector<std::string>& names,
                            const std::filesystem::path& folder, SideFileWriter& side_files,
                            WarningList& warnings);
+
+/// Adds a library beside an OBJ file, and returns its path. It replaces only the library of the OBJ
+/// file that is being replaced, if that is still exactly as Trilume wrote it and is not one of
+/// those that were `read`.
+std::filesystem::path add_library(SideFileWriter& side_files, const std::filesystem::path& obj_path,
+                                  const std::string& statements,
+                                  const std::vector<std::filesystem::path>& read);
 
 }  // namespace trilume

@@ -138,15 +138,4 @@ std::string_view stated_texture(const MtlStatement& statement) {
   return name;
 }
 
-std::filesystem::path path_from(const std::filesystem::path& folder,
-                                const std::filesystem::path& path) {
-  namespace fs = std::filesystem;
-  std::error_code error;
-  const fs::path from =
-      fs::weakly_canonical(fs::absolute(folder.empty() ? "." : folder, error), error);
-  const fs::path to =
-      fs::weakly_canonical(fs::absolute(path, error).parent_path(), error) / path.filename();
-  return error ? path : to.lexically_proximate(from);
-}
-
 }  // namespace trilume

@@ -5,8 +5,9 @@
 #include <fmt/format.h>
 
 #include "core/text.h"
+#include "io/file/checksum.h"
 #include "io/mesh/obj/mtl.h"
-#include "io/mesh/obj/side_file_writer.h"
+#include "io/mesh/side_file_writer.h"
 
 namespace trilume {
 namespace {
@@ -34,8 +35,8 @@ void warn_if_changed(std::string_view wanted, std::string_view written, WarningL
 /// its colour, opacity and texture wherever a program has changed them.
 std::string format_statements(const Material& material, const fs::path& folder,
                               SideFileWriter& side_files, WarningList& warnings) {
-  const fs::path texture = material.embedded_texture ? side_files.add_embedded_texture(material)
-                                                     : side_files.add_texture(material.texture);
+  const fs::path texture =
+      side_files.add_texture({material.texture, material.embedded_texture}, material.name);
   Material stated{.statements = material.statements};
   apply_statements(stated);
   const bool new_color = stated.color != material.color;
@@ -53,9 +54,10 @@ std::string format_statements(const Material& material, const fs::path& folder,
     std::string written = line;
     if (const std::string_view picture = stated_texture(statement); !picture.empty()) {
       has_texture = has_texture || keyword == "map_kd";
-      const fs::path path = keyword == "map_kd"
-                                ? texture
-                                : side_files.add_texture(material.library.parent_path() / picture);
+      const fs::path path =
+          keyword == "map_kd"
+              ? texture
+              : side_files.add_texture({material.library.parent_path() / picture}, material.name);
       if (path.empty()) continue;
       written.replace(picture.data() - line.data(), std::string::npos,
                       writable_path(path, folder, warnings));
@@ -69,6 +71,19 @@ std::string format_statements(const Material& material, const fs::path& folder,
     text += fmt::format("map_Kd {}\n", writable_path(texture, folder, warnings));
   }
   return text;
+}
+
+constexpr std::string_view signature_start = "# Written by Trilume";
+
+/// Returns a library's first line, which shows later that nobody has edited the rest.
+std::string signature_of(std::string_view statements) {
+  return fmt::format("{} (CRC-32 {:08x})\n", signature_start, crc32_of(statements));
+}
+
+bool is_signed_library(const fs::path& path) {
+  if (start_of(path, std::ssize(signature_start)) != signature_start) return false;
+  const std::string text = start_of(path, max_library_bytes);
+  return text.starts_with(signature_of(std::string_view(text).substr(text.find('\n') + 1)));
 }
 
 }  // namespace
@@ -115,6 +130,17 @@ std::string format_library(const std::vector<Material>& materials,
                         format_statements(materials[i], folder, side_files, warnings));
   }
   return text;
+}
+
+fs::path add_library(SideFileWriter& side_files, const fs::path& obj_path,
+                     const std::string& statements, const std::vector<fs::path>& read) {
+  const auto is_older_library = [&](const fs::path& path) {
+    const std::string first = fmt::format("mtllib {}\n", writable_name(path.filename().native()));
+    return start_of(obj_path, std::ssize(first)) == first && is_signed_library(path) &&
+           std::ranges::none_of(read, [&](const fs::path& one) { return is_same_file(one, path); });
+  };
+  return side_files.add(obj_path.stem(), "mtl", signature_of(statements) + statements,
+                        is_older_library);
 }
 
 }  // namespace trilume

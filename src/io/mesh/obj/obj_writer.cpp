@@ -5,7 +5,7 @@
 #include "io/mesh/mesh_formats.h"
 #include "io/mesh/mesh_writing.h"
 #include "io/mesh/obj/mtl.h"
-#include "io/mesh/obj/side_file_writer.h"
+#include "io/mesh/side_file_writer.h"
 
 namespace trilume {
 namespace {
@@ -18,7 +18,7 @@ class ObjWriter {
       : context_(context),
         mesh_(mesh),
         file_(file),
-        side_files_(HostMemory(context), mesh, file, warnings_),
+        side_files_(HostMemory(context), file, warnings_),
         objects_(writable_names(mesh.objects, warnings_)),
         groups_(writable_names(mesh.groups, warnings_)),
         sections_(context, file,
@@ -68,8 +68,9 @@ class ObjWriter {
     const fs::path folder = file_.is_stream() ? "" : file_.name().parent_path();
     std::vector<fs::path> paths = mesh_.material_libraries;
     if (!file_.is_stream() && std::ranges::any_of(mesh_.materials, has_definition)) {
-      paths = {side_files_.add_library(
-          format_library(mesh_.materials, materials_, folder, side_files_, warnings_))};
+      paths = {add_library(
+          side_files_, file_.name(),
+          format_library(mesh_.materials, materials_, folder, side_files_, warnings_), paths)};
     } else if (paths.empty() && std::ranges::any_of(mesh_.materials, has_definition)) {
       context_.warn("a stream has no MTL file beside it, so only the materials' names are kept");
     }
