@@ -1,14 +1,16 @@
 #include "io/image/image_reader.h"
 
-#include <algorithm>
-#include <cstring>
+#include <array>
 
 #include <fmt/format.h>
+#include <sys/mman.h>
 
 #include "trilume/core/error.h"
 
+#include "core/text.h"
 #include "image/pixels.h"
 #include "io/image/npy_images.h"
+#include "io/image/pixel_conversion.h"
 #include "io/table/npy.h"
 
 namespace trilume {
@@ -16,25 +18,28 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool is_pnm(std::string_view bytes) {
-  return bytes.size() > 2 && bytes[0] == 'P' && bytes[1] >= '1' && bytes[1] <= '6' &&
-         std::string_view(" \t\r\n#").find(bytes[2]) != std::string_view::npos;
-}
-
-void require_known_format(std::string_view bytes, const fs::path& name,
-                          std::string_view otherwise = "") {
-  if (is_picture(bytes)) return;
+PictureFormat require_known_format(std::string_view bytes, const fs::path& name,
+                                   std::string_view otherwise = "") {
+  if (const auto format = picture_format(bytes)) return *format;
   if (bytes.empty()) throw ParseError(name, 0, "the file is empty");
   if (bytes.starts_with(npy_magic))
     throw ParseError(name, 0, "this is an NPY array, which is read only in its own type");
+  if (const std::string_view unread = unread_picture_format(bytes); !unread.empty()) {
+    throw ParseError(
+        name, 0,
+        fmt::format("this picture's format is {}, which is not read; convert it to PNG", unread));
+  }
   throw ParseError(name, 0,
-                   fmt::format("this is not a PNG, JPEG, PGM or PPM picture{}", otherwise));
+                   fmt::format("this is not a {} picture{}", picture_format_names, otherwise));
+}
+
+WarningCallback warnings_to(const Context& context) {
+  return [&context](const std::string& message) { context.warn(message); };
 }
 
 AnyImage load_any(Context& context, const InputFile& file, const ImageLoadOptions& options) {
   const DecodedImage decoded =
-      decode_any_pixels(HostMemory(context), file, options,
-                        [&](const std::string& message) { context.warn(message); });
+      decode_any_pixels(HostMemory(context), file, options, warnings_to(context));
   const ImageView view = decoded.view();
   AnyImage image = on_behalf_of(file.name(), [&] {
     return make_image(context, view.type, view.width, view.height, view.channels, view.has_alpha);
@@ -43,49 +48,19 @@ AnyImage load_any(Context& context, const InputFile& file, const ImageLoadOption
   return image;
 }
 
-DecodedImage with_orientation_applied(const HostMemory& memory, const DecodedImage& stored) {
-  const int turn = stored.orientation;
-  const bool transposed = turn >= 5;
-  const bool from_right = turn == 2 || turn == 3 || turn == 7 || turn == 8;
-  const bool from_bottom = turn == 3 || turn == 4 || turn == 6 || turn == 7;
-  DecodedImage upright{.width = transposed ? stored.height : stored.width,
-                       .height = transposed ? stored.width : stored.height,
-                       .channels = stored.channels,
-                       .value_bytes = stored.value_bytes};
-  upright.allocate(memory);
-  const int pixel_bytes = stored.channels * stored.value_bytes;
-  // The copy goes in strips, so that reading down a column stays in the cache.
-  constexpr int strip = 64;
-  for (int left = 0; left < upright.width; left += strip) {
-    for (int y = 0; y < upright.height; ++y) {
-      for (int x = left; x < std::min(left + strip, upright.width); ++x) {
-        const int column = transposed ? y : x;
-        const int row = transposed ? x : y;
-        std::memcpy(upright.row(y) + x * pixel_bytes,
-                    stored.row(from_bottom ? stored.height - 1 - row : row) +
-                        (from_right ? stored.width - 1 - column : column) * pixel_bytes,
-                    pixel_bytes);
-      }
-    }
-  }
-  return upright;
-}
-
-/// Scales 8-bit values to 16 bits by repeating each byte, which multiplies it by 257.
-DecodedImage to_16_bits(const HostMemory& memory, const DecodedImage& narrow) {
-  DecodedImage wide{narrow.width, narrow.height, narrow.channels, 2, narrow.orientation};
-  wide.allocate(memory);
-  for (std::size_t i = 0; i < narrow.row_bytes() * narrow.height; ++i) {
-    wide.bytes[2 * i] = wide.bytes[2 * i + 1] = narrow.bytes[i];
-  }
-  return wide;
-}
-
 DecodedImage decode_as_stored(std::string_view bytes, const Decoding& how) {
-  require_known_format(bytes, how.name);
-  return is_png(bytes)    ? decode_png(bytes, how)
-         : is_jpeg(bytes) ? decode_jpeg(bytes, how)
-                          : decode_pnm(bytes, how);
+  // These are in the order of `PictureFormat`.
+  constexpr std::array decoders{decode_png, decode_jpeg, decode_pnm, decode_webp, decode_tiff,
+                                decode_bmp, decode_exr,  decode_hdr, decode_tga};
+  return decoders[static_cast<std::size_t>(require_known_format(bytes, how.name))](bytes, how);
+}
+
+/// Touching fresh pages of the usual size takes a good part of the time of a large picture.
+void ask_for_huge_pages(unsigned char* bytes, std::size_t size) {
+  constexpr std::size_t huge_page_bytes = std::size_t{2} << 20;
+  void* start = bytes;
+  if (std::align(huge_page_bytes, huge_page_bytes, start, size) != nullptr)
+    madvise(start, size - size % huge_page_bytes, MADV_HUGEPAGE);
 }
 
 }  // namespace
@@ -94,6 +69,7 @@ void DecodedImage::allocate(const HostMemory& memory) {
   const std::size_t size = row_bytes() * (keeps_pixels ? height : 1);
   room = memory.reserve(size);
   bytes = std::make_unique_for_overwrite<unsigned char[]>(size);
+  ask_for_huge_pages(bytes.get(), size);
 }
 
 ImageView DecodedImage::view() const {
@@ -106,7 +82,23 @@ ImageView DecodedImage::view() const {
   return pixels;
 }
 
-bool is_picture(std::string_view start) { return is_png(start) || is_jpeg(start) || is_pnm(start); }
+void Decoding::fail(const std::string& cause) const { throw ParseError(name, 0, cause); }
+
+void Decoding::warn(std::string_view cause) const {
+  if (on_warning) on_warning(at_line(name, 0, cause));
+}
+
+DecodedImage Decoding::allocate(Index width, Index height, int channels, int bytes_each) const {
+  if (width <= 0 || height <= 0) fail(fmt::format("the picture is {}x{}", width, height));
+  require_image_size(name, width, height);
+  DecodedImage image{.width = static_cast<int>(width),
+                     .height = static_cast<int>(height),
+                     .channels = channels,
+                     .value_bytes = bytes_each,
+                     .has_alpha = channels % 2 == 0};
+  image.allocate(memory);
+  return image;
+}
 
 void require_image_size(const fs::path& name, Index width, Index height) {
   if (width <= max_image_file_side && height <= max_image_file_side &&
@@ -119,7 +111,7 @@ void require_image_size(const fs::path& name, Index width, Index height) {
 }
 
 EncodedImage read_image_bytes(const HostMemory& memory, const InputFile& file) {
-  require_known_format(file.read_up_to(0, 8), file.name());
+  require_known_format(file.read_up_to(0, picture_signature_bytes), file.name());
   return on_behalf_of(file.name(), [&] {
     return EncodedImage{memory.reserve(file.size()), file.read_up_to(0, file.size())};
   });
@@ -131,23 +123,29 @@ void check_picture(const HostMemory& memory, std::string_view bytes, const fs::p
   });
 }
 
+DecodedImage decode_pixels(std::string_view bytes, const Decoding& how) {
+  return on_behalf_of(how.name, [&] { return as_asked(decode_as_stored(bytes, how), how); });
+}
+
 DecodedImage decode_pixels(const HostMemory& memory, std::string_view bytes, const fs::path& name,
-                           int value_bytes, const ImageLoadOptions& options) {
-  return on_behalf_of(name, [&] {
-    DecodedImage image = decode_as_stored(bytes, {memory, name, value_bytes});
-    if (options.apply_orientation && image.orientation != 1)
-      image = with_orientation_applied(memory, image);
-    if (image.value_bytes < value_bytes) image = to_16_bits(memory, image);
-    image.has_alpha = image.channels % 2 == 0;
-    return image;
-  });
+                           int value_bytes, const ImageLoadOptions& options, bool holds_color) {
+  return decode_pixels(bytes, {.memory = memory,
+                               .name = name,
+                               .value_bytes = value_bytes,
+                               .applies_orientation = options.apply_orientation || is_tiff(bytes),
+                               .holds_color = holds_color});
 }
 
 DecodedImage decode_any_pixels(const HostMemory& memory, const InputFile& file,
                                const ImageLoadOptions& options, const WarningCallback& warn) {
   if (is_npy(file)) return NpyImages(file, NpyImages::Holds::one, warn).read(memory, 0);
-  require_known_format(file.read_up_to(0, 8), file.name(), ", or an NPY array");
-  return decode_pixels(memory, read_image_bytes(memory, file).bytes, file.name(), 0, options);
+  require_known_format(file.read_up_to(0, picture_signature_bytes), file.name(),
+                       ", or an NPY array");
+  return decode_pixels(read_image_bytes(memory, file).bytes,
+                       {.memory = memory,
+                        .name = file.name(),
+                        .applies_orientation = options.apply_orientation,
+                        .on_warning = warn});
 }
 
 AnyImage load_any_image(Context& context, const fs::path& path, const ImageLoadOptions& options) {
@@ -162,7 +160,13 @@ AnyImage decode_any_image(Context& context, std::string_view bytes, const fs::pa
 template <ImageFileValue T>
 Image<T> decode_image(Context& context, std::string_view bytes, const fs::path& name,
                       const ImageLoadOptions& options) {
-  const DecodedImage decoded = decode_pixels(HostMemory(context), bytes, name, sizeof(T), options);
+  const HostMemory memory(context);
+  const DecodedImage decoded =
+      decode_pixels(bytes, {.memory = memory,
+                            .name = name,
+                            .value_bytes = sizeof(T),
+                            .applies_orientation = options.apply_orientation,
+                            .on_warning = warnings_to(context)});
   Image<T> image = on_behalf_of(name, [&] {
     return Image<T>(context, decoded.width, decoded.height, decoded.channels, decoded.has_alpha);
   });

@@ -1,5 +1,6 @@
 #include "io/image/image_writer.h"
 
+#include <optional>
 #include <span>
 
 #include "core/require.h"
@@ -26,22 +27,51 @@ void write_pnm(std::span<const T> values, const ImageShape& shape, int channels,
   file.write(block);
 }
 
-template <class T>
-void write_picture(ImageFormat format, std::span<const T> values, const ImageShape& shape,
-                   OutputFile& file) {
+void require_picture_shape(ImageFormat format, const ImageShape& shape, const OutputFile& file) {
+  using enum ImageFormat;
   const auto refuse = [&](std::string_view counts) {
     throw FileError(file.name(), fmt::format("this format holds {}, and the image has {}", counts,
                                              shape.channels));
   };
-  if (values.empty()) throw FileError(file.name(), "a picture needs at least one pixel");
-  if (format == ImageFormat::png && shape.channels > 4) refuse("1 to 4 channels");
-  if (format == ImageFormat::pgm && shape.channels != 1) refuse("1 channel");
-  if (format != ImageFormat::png && shape.channels != 1 && shape.channels != 3)
+  if (shape.width == 0 || shape.height == 0 || shape.channels == 0)
+    throw FileError(file.name(), "a picture needs at least one pixel");
+  if (format == pgm && shape.channels != 1) refuse("1 channel");
+  if ((format == jpeg || format == ppm || format == pnm) && shape.channels != 1 &&
+      shape.channels != 3)
     refuse("1 or 3 channels");
-  const ImageView image(values.data(), shape.width, shape.height, shape.channels, Device::cpu());
-  if (format == ImageFormat::png) return write_png(image, file);
-  if (format == ImageFormat::jpeg) return write_jpeg(image, file);
-  write_pnm(values, shape, format == ImageFormat::ppm ? 3 : shape.channels, file);
+  if (shape.channels > 4) refuse("1 to 4 channels");
+}
+
+template <class T>
+void write_picture(ImageFormat format, std::span<const T> values, const ImageShape& shape,
+                   const HostMemory& memory, OutputFile& file) {
+  require_picture_shape(format, shape, file);
+  const std::string_view bytes(reinterpret_cast<const char*>(values.data()), values.size_bytes());
+  if constexpr (std::is_same_v<T, std::int32_t>) {
+    write_tiff(bytes, ScalarType::int32, shape, memory, file);
+  } else {
+    ImageView image(values.data(), shape.width, shape.height, shape.channels, Device::cpu());
+    image.has_alpha = shape.has_alpha && shape.channels % 2 == 0;
+    if (format == ImageFormat::tiff) return write_tiff(bytes, image.type, shape, memory, file);
+    if (format == ImageFormat::exr) return write_exr(image, memory, file);
+    if (format == ImageFormat::webp) return write_webp(image, memory, file);
+    if (format == ImageFormat::png) return write_png(image, file);
+    if (format == ImageFormat::jpeg) return write_jpeg(image, file);
+  }
+  if constexpr (sizeof(T) <= 2)
+    write_pnm(values, shape, format == ImageFormat::ppm ? 3 : shape.channels, file);
+}
+
+std::optional<ImageFormat> format_of_extension(std::string_view extension) {
+  using enum ImageFormat;
+  constexpr std::pair<std::string_view, ImageFormat> formats[] = {
+      {".png", png},  {".jpg", jpeg},  {".jpeg", jpeg}, {".webp", webp},
+      {".tif", tiff}, {".tiff", tiff}, {".exr", exr},   {".pgm", pgm},
+      {".ppm", ppm},  {".pnm", pnm},   {".npy", npy},   {".csv", csv}};
+  for (const auto& [name, format] : formats) {
+    if (name == extension) return format;
+  }
+  return std::nullopt;
 }
 
 template <class T>
@@ -50,7 +80,7 @@ void save_any_image(Context& context, const Image<T>& image, const std::filesyst
   const std::vector<T> downloaded =
       image.device().is_cpu() ? std::vector<T>() : to_host(context, image.values());
   write_pixels(context, downloaded.empty() ? image.values() : host_view(downloaded),
-               {image.width(), image.height(), image.channels()}, file);
+               {image.width(), image.height(), image.channels(), image.has_alpha()}, file);
   file.commit();
 }
 
@@ -62,30 +92,30 @@ std::vector<Index> ImageShape::axes() const {
 }
 
 ImageFormat named_image_format(const OutputFile& file) {
-  using enum ImageFormat;
-  constexpr std::pair<std::string_view, ImageFormat> formats[] = {
-      {".png", png}, {".jpg", jpeg}, {".jpeg", jpeg}, {".pgm", pgm},
-      {".ppm", ppm}, {".pnm", pnm},  {".npy", npy},   {".csv", csv}};
-  const std::string extension = file.extension();
-  if (extension.empty() && file.is_stream()) return png;
-  for (const auto& [name, format] : formats) {
-    if (name == extension) return format;
-  }
-  throw FileError(file.name(), "the name must end in .png, .jpg, .pgm, .ppm, .npy or .csv");
+  if (file.extension().empty() && file.is_stream()) return ImageFormat::png;
+  if (const auto format = format_of_extension(file.extension())) return *format;
+  throw FileError(file.name(),
+                  "the name must end in .png, .jpg, .webp, .tif, .exr, .pgm, .ppm, .npy or .csv");
 }
 
 template <class T>
 ImageFormat image_format(const OutputFile& file) {
+  using enum ImageFormat;
   if constexpr (sizeof(T) > 2) {
-    const std::string extension = file.extension();
-    if (extension == ".npy" || (extension.empty() && file.is_stream())) return ImageFormat::npy;
-    if (extension == ".csv") return ImageFormat::csv;
-    throw FileError(file.name(), fmt::format("the name must end in .npy or .csv, to hold {}32",
-                                             std::is_integral_v<T> ? "int" : "float"));
+    constexpr bool is_float = std::is_floating_point_v<T>;
+    if (file.extension().empty() && file.is_stream()) return npy;
+    const ImageFormat format = format_of_extension(file.extension()).value_or(png);
+    if (format == npy || format == csv || format == tiff || (is_float && format == exr))
+      return format;
+    throw FileError(file.name(), fmt::format("the name must end in .npy or .csv, or in {}",
+                                             is_float ? ".tif or .exr, to hold float32"
+                                                      : ".tif, to hold int32"));
   } else {
     const ImageFormat format = named_image_format(file);
-    if (sizeof(T) == 1 || format != ImageFormat::jpeg) return format;
-    throw FileError(file.name(), "JPEG cannot hold 16 bits; PNG, PGM, PPM and NPY can");
+    if (sizeof(T) == 1 || (format != jpeg && format != webp)) return format;
+    throw FileError(file.name(),
+                    fmt::format("{} cannot hold 16 bits; PNG, TIFF, PGM, PPM and NPY can",
+                                format == jpeg ? "JPEG" : "WebP"));
   }
 }
 
@@ -104,8 +134,8 @@ void write_pixels(Context& context, View<const T> values, const ImageShape& shap
       text += (i + 1) % columns == 0 ? '\n' : ',';
     };
     write_rows(context, file, values.size(), append, [](Index) {});
-  } else if constexpr (sizeof(T) <= 2) {
-    write_picture(format, all, shape, file);
+  } else {
+    write_picture(format, all, shape, HostMemory(context), file);
   }
 }
 
@@ -121,7 +151,8 @@ void write_image(Context& context, const ImageView& image, OutputFile& file) {
     std::vector<T> values(Index{image.row_values()} * image.height);
     copy_image(context, image,
                {values.data(), image.width, image.height, image.channels, Device::cpu()});
-    write_pixels<T>(context, host_view(values), {image.width, image.height, image.channels}, file);
+    write_pixels<T>(context, host_view(values),
+                    {image.width, image.height, image.channels, image.has_alpha}, file);
   });
 }
 

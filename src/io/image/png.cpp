@@ -81,6 +81,7 @@ class PngDecoder {
     image_.width = static_cast<int>(png_get_image_width(png_, info_));
     image_.height = static_cast<int>(png_get_image_height(png_, info_));
     image_.channels = png_get_channels(png_, info_);
+    image_.has_alpha = image_.channels % 2 == 0;
     image_.allocate(memory_);
     for (int pass = 0; pass < passes; ++pass) {
       for (int y = 0; y < image_.height; ++y) png_read_row(png_, image_.row(y), nullptr);
