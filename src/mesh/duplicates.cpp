@@ -55,14 +55,19 @@ Buffer<std::uint32_t> first_equal_points(Context& context, View<const Vec3f> poi
                                             PointKeys{points});
 }
 
+Buffer<std::uint32_t> first_equal_keys(Context& context, Index positions,
+                                       View<const std::int32_t> first,
+                                       View<const std::int32_t> second,
+                                       View<const std::int32_t> third) {
+  if (second.empty() && third.empty())
+    return find_firsts<ClaimPositions>(context, first.size(), positions, first);
+  return find_firsts_by_position<CornerKeys>(context, first.size(), positions, first, second,
+                                             third);
+}
+
 Buffer<std::uint32_t> first_equal_corners(Context& context, const Mesh& mesh) {
-  const View<const std::int32_t> corners = index_fields(mesh.triangles);
-  if (mesh.uv_triangles.empty() && mesh.normal_triangles.empty()) {
-    return find_firsts<ClaimPositions>(context, corners.size(), mesh.positions.size(), corners);
-  }
-  return find_firsts_by_position<CornerKeys>(context, corners.size(), mesh.positions.size(),
-                                             corners, index_fields(mesh.uv_triangles),
-                                             index_fields(mesh.normal_triangles));
+  return first_equal_keys(context, mesh.positions.size(), index_fields(mesh.triangles),
+                          index_fields(mesh.uv_triangles), index_fields(mesh.normal_triangles));
 }
 
 Buffer<std::uint32_t> first_equal_sides(Context& context, View<const Vec3i> triangles,

@@ -16,6 +16,13 @@ Buffer<std::uint32_t> first_equal_points(Context& context, View<const Vec3f> poi
 /// that then repeat a corner become (0, 0, 0).
 Buffer<Vec3i> welded_triangles(Context& context, const Mesh& mesh);
 
+/// Returns, for each row of three arrays, the first row with the same numbers. Those of `first` are
+/// below `positions`, and each other array may be empty.
+Buffer<std::uint32_t> first_equal_keys(Context& context, Index positions,
+                                       View<const std::int32_t> first,
+                                       View<const std::int32_t> second,
+                                       View<const std::int32_t> third);
+
 /// Returns, for each corner of each triangle, the first corner with the same position, uv and
 /// normal indices.
 Buffer<std::uint32_t> first_equal_corners(Context& context, const Mesh& mesh);
