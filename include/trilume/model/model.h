@@ -184,6 +184,10 @@ struct Model {
   Vec3d up{0, 1, 0};
   std::optional<double> meters_per_unit;
 
+  /// Whether the model was read from glTF. Saving as glTF then keeps each alpha mode, and leaves a
+  /// surface that has no material to that format's default, which is a metal.
+  bool is_from_gltf = false;
+
   std::string copyright;
   /// The extras of glTF's `asset`, where sites put a model's author and licence.
   std::string asset_extras;

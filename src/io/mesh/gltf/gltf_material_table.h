@@ -36,7 +36,19 @@ struct GltfTextureRow {
 };
 
 constexpr std::string_view gltf_pbr = "pbrMetallicRoughness";
+constexpr std::string_view gltf_unlit = "KHR_materials_unlit";
+constexpr std::string_view gltf_glossiness = "KHR_materials_pbrSpecularGlossiness";
 constexpr float gltf_unbounded = std::numeric_limits<float>::infinity();
+
+/// It is a material that makes vertex colours follow glTF's rules, so the reader gives this one to
+/// coloured primitives that have none.
+inline Material gltf_color_material() {
+  return {.name = "default",
+          .defined = true,
+          .color = {1, 1, 1},
+          .texture_alpha = TextureAlpha::ignore,
+          .multiply_colors = true};
+}
 
 // clang-format off
 constexpr auto gltf_numbers = std::to_array<GltfFactor<float>>({
@@ -89,7 +101,7 @@ constexpr auto gltf_textures = std::to_array<GltfTextureRow>({
     {{"KHR_materials_iridescence", "iridescenceTexture"}, TextureSlot::iridescence},
     {{"KHR_materials_iridescence", "iridescenceThicknessTexture"}, TextureSlot::iridescence_thickness},
     {{"KHR_materials_anisotropy", "anisotropyTexture"}, TextureSlot::anisotropy},
-    {{"KHR_materials_pbrSpecularGlossiness", "specularGlossinessTexture"}, TextureSlot::specular_glossiness},
+    {{gltf_glossiness, "specularGlossinessTexture"}, TextureSlot::specular_glossiness},
 });
 // clang-format on
 
