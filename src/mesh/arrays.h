@@ -28,4 +28,10 @@ void require_geometry(Context& context, const Mesh& mesh, std::string_view funct
 /// indices.
 void require_attributes(Context& context, const Mesh& mesh, std::string_view function);
 
+/// Checks all but the values in the arrays, and so waits for nothing.
+void require_array_sizes(Context& context, const Mesh& mesh, std::string_view function);
+
+/// Turns every triangle to face the other way.
+void reverse_triangles(Context& context, Mesh& mesh);
+
 }  // namespace trilume

@@ -11,14 +11,17 @@ namespace {
 
 class MeshChecker {
  public:
-  MeshChecker(Context& context, const Mesh& mesh, std::string_view function)
-      : context_(context), mesh_(mesh), function_(function) {}
+  MeshChecker(Context& context, const Mesh& mesh, std::string_view function,
+              bool reads_values = true)
+      : context_(context), mesh_(mesh), function_(function), reads_values_(reads_values) {}
 
   void geometry() const {
     array(mesh_.positions, "positions");
     require(is_finite(mesh_.origin), "{}: the mesh's origin is not finite", function_);
     const Index row =
-        reduce(context_, mesh_.positions.size(), FindNonFinitePoint{{}, mesh_.positions}).item;
+        reads_values_
+            ? reduce(context_, mesh_.positions.size(), FindNonFinitePoint{{}, mesh_.positions}).item
+            : FindFirst::none;
     require(row == FindFirst::none, "{}: row {} of positions is not finite", function_, row);
     indices(mesh_.triangles, "triangles", 0, mesh_.positions.size(), "positions");
   }
@@ -115,6 +118,7 @@ class MeshChecker {
   void indices(const Buffer<T>& rows, std::string_view name, std::int32_t least, Index count,
                std::string_view target) const {
     array(rows, name);
+    if (!reads_values_) return;
     const View<const std::int32_t> fields = index_fields(rows);
     const FindIndexOutOfRange search{{}, fields, least, static_cast<std::int32_t>(count)};
     const Index field = reduce(context_, fields.size(), search).item;
@@ -133,6 +137,7 @@ class MeshChecker {
   Context& context_;
   const Mesh& mesh_;
   std::string_view function_;
+  bool reads_values_;
 };
 
 }  // namespace
@@ -143,6 +148,10 @@ void require_geometry(Context& context, const Mesh& mesh, std::string_view funct
 
 void require_attributes(Context& context, const Mesh& mesh, std::string_view function) {
   MeshChecker(context, mesh, function).attributes();
+}
+
+void require_array_sizes(Context& context, const Mesh& mesh, std::string_view function) {
+  MeshChecker(context, mesh, function, false).everything();
 }
 
 void validate(Context& context, const Mesh& mesh, std::string_view name) {

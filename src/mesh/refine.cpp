@@ -6,11 +6,17 @@
 #include "core/host_memory.h"
 #include "core/math/vec2.h"
 #include "core/require.h"
+#include "mesh/picked_rows.h"
 
 namespace trilume {
 namespace {
 
 auto halfway(auto a, auto b) { return a * 0.5f + b * 0.5f; }
+
+/// The midpoint of two tangents keeps the first one's handedness.
+Vec4f halfway(Vec4f a, Vec4f b) {
+  return {halfway(a.x, b.x), halfway(a.y, b.y), halfway(a.z, b.z), a.w};
+}
 
 /// The values that corners refer to, which gain a midpoint for each edge that is split.
 template <class T>
@@ -89,12 +95,18 @@ class Splitter {
   GrowingReservation room_;
 };
 
+/// Adds the midpoints to an array that goes with a table, unless it is empty.
+template <class T>
+void add_midpoints(Context& context, const std::vector<Vec2i>& ends, Buffer<T>& array) {
+  if (array.empty()) return;
+  std::vector<T> values = to_host(context, array);
+  for (const Vec2i end : ends) values.push_back(halfway(values[end.x], values[end.y]));
+  array = to_device(context, values);
+}
+
 void extend_to_new_positions(Context& context, const std::vector<Vec2i>& ends, Mesh& mesh) {
-  if (!mesh.colors.empty()) {
-    std::vector<Vec3f> colors = to_host(context, mesh.colors);
-    for (const Vec2i end : ends) colors.push_back(halfway(colors[end.x], colors[end.y]));
-    mesh.colors = to_device(context, colors);
-  }
+  add_midpoints(context, ends, mesh.colors);
+  add_midpoints(context, ends, mesh.alphas);
   for (Attribute& attribute : mesh.attributes) {
     std::vector<std::byte> bytes = to_host(context, attribute.values);
     const Index old = mesh.positions.size();
@@ -115,14 +127,19 @@ Mesh split_long_edges(Context& context, const Mesh& mesh, double longest) {
   constexpr Vec3i none{-1, -1, -1};
   Splitter splitter(context, mesh, longest);
   std::vector<Index> firsts{0};
+  std::vector<std::uint32_t> sources;
   for (std::size_t t = 0; t < triangles.size(); ++t) {
     splitter.add({triangles[t], uvs.empty() ? none : uvs[t], normals.empty() ? none : normals[t]});
     firsts.push_back(std::ssize(splitter.faces));
+    sources.resize(splitter.faces.size(), static_cast<std::uint32_t>(t));
   }
 
   Mesh fine = to_device(context, mesh);
   for (Part& part : fine.parts) part.first_triangle = firsts[part.first_triangle];
   extend_to_new_positions(context, splitter.positions.ends, fine);
+  add_midpoints(context, splitter.normals.ends, fine.tangents);
+  for (Buffer<Vec2f>& set : fine.extra_uvs) add_midpoints(context, splitter.uvs.ends, set);
+  pick_face_values(context, fine, to_device(context, sources));
   fine.positions = to_device(context, splitter.positions.values);
   fine.uvs = to_device(context, splitter.uvs.values);
   fine.normals = to_device(context, splitter.normals.values);

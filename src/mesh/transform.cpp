@@ -153,12 +153,14 @@ void transform(Context& context, const Matrix4& matrix, Mesh& mesh) {
   if (move.x != Vec3d{1, 0, 0} || move.y != Vec3d{0, 1, 0} || move.z != Vec3d{0, 0, 1}) {
     map_vectors(context, to_normal_matrix(matrix), mesh.normals, mesh.normals);
     mesh.exact.normals = {};
+    for_each(context, mesh.tangents.size(), MoveTangents{move, mesh.tangents});
   }
-  if (linear_determinant(matrix) < 0) {
-    for (Buffer<Vec3i>* rows : {&mesh.triangles, &mesh.uv_triangles, &mesh.normal_triangles}) {
-      for_each(context, rows->size(), ReverseTriangles{*rows});
-    }
-  }
+  if (linear_determinant(matrix) < 0) reverse_triangles(context, mesh);
+}
+
+void reverse_triangles(Context& context, Mesh& mesh) {
+  for (Buffer<Vec3i>* rows : {&mesh.triangles, &mesh.uv_triangles, &mesh.normal_triangles})
+    for_each(context, rows->size(), ReverseTriangles{*rows});
 }
 
 Matrix4 normalizing_matrix(Context& context, const Mesh& mesh) {

@@ -4,6 +4,7 @@
 
 #include "core/math/affine.h"
 #include "core/parallel/kernel.h"
+#include "mesh/surface_frame.h"
 
 namespace trilume {
 
@@ -92,6 +93,14 @@ struct MovePoints {
   }
 };
 TRILUME_KERNEL(MovePoints);
+
+struct MoveTangents {
+  Mat3<double> matrix;
+  Span<Vec4f> tangents;
+
+  TRILUME_HD void operator()(Index i) const { tangents[i] = moved_tangent(matrix, tangents[i]); }
+};
+TRILUME_KERNEL(MoveTangents);
 
 struct SubtractOrigin {
   Span<const Vec3d> coordinates;

@@ -15,6 +15,11 @@ namespace trilume {
 /// ParseError for a file that is empty or plainly something else.
 MeshFormat detect_format(const InputFile& file, std::optional<MeshFormat> given);
 
+inline bool is_gltf(MeshFormat format) {
+  return format == MeshFormat::gltf || format == MeshFormat::glb;
+}
+inline bool is_writable(MeshFormat format) { return format <= MeshFormat::glb; }
+
 /// When a load with `MeshPrecision::exact` fills the float64 arrays of a text file's mesh.
 enum class Widening : std::uint8_t {
   always,
@@ -63,7 +68,7 @@ FileContents read_with_assimp(Context& context, const InputFile& file, MeshForma
 /// Whether a file's size is what its count of facets says.
 bool is_binary_stl(const InputFile& file);
 
-// These two are `save_mesh` in steps, for a job that checks its output before it does long work.
+// These are `save_mesh` in steps, for a job that checks its output before it does long work.
 
 /// Returns the format that the file would get. Throws FileError when there is none.
 MeshFormat output_format(const OutputFile& file, const MeshSaveOptions& options);
@@ -73,6 +78,9 @@ void write_mesh(Context& context, const Mesh& mesh, OutputFile& file,
                 const MeshSaveOptions& options);
 void write_model(Context& context, const Model& model, OutputFile& file,
                  const MeshSaveOptions& options);
+/// Writes a mesh that was made from a model, and names what it lacks of that.
+void write_flattened(Context& context, const Model& model, const Mesh& flattened, OutputFile& file,
+                     const MeshSaveOptions& options);
 
 // The mesh or model must be valid and on the CPU. Each commits the file, and any that belong beside
 // it.

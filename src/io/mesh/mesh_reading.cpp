@@ -67,7 +67,12 @@ void settle_positions(Context& context, const InputFile& file, Mesh& mesh, MeshP
   }
   if (may_be_far) shift_positions(context, mesh, coordinates);
   if (precision == MeshPrecision::float32) coordinates = {};
-  if (mesh.origin == Vec3d{}) return;
+  if (mesh.origin != Vec3d{}) warn_of_far_positions(context, file, mesh);
+}
+
+void warn_of_far_positions(Context& context, const InputFile& file, const Mesh& mesh) {
+  if (mesh.origin == Vec3d{})
+    return warn_of_distant_parts(context, file, mesh, bounds(context, mesh.positions));
   warn_at(context, file, 0,
           fmt::format("the model lies too far from zero for float32, so its positions are held "
                       "relative to the origin {},{},{}",

@@ -32,6 +32,9 @@ void settle_positions(Context& context, const InputFile& file, Mesh& mesh, MeshP
 void settle_float32_positions(Context& context, const InputFile& file, Mesh& mesh,
                               MeshPrecision precision);
 
+/// Warns that a mesh has an origin, or that parts of it lie too far apart for it to have one.
+void warn_of_far_positions(Context& context, const InputFile& file, const Mesh& mesh);
+
 /// Rounds each array of `mesh.exact` that has rows, to make the mesh's own.
 void round_exact_numbers(Context& context, Mesh& mesh);
 

@@ -1,0 +1,97 @@
+#include "model/graph.h"
+
+#include <numeric>
+
+#include "trilume/model/edit.h"
+#include "trilume/model/pose.h"
+
+#include "core/require.h"
+
+namespace trilume {
+
+Matrix4 NodeTransform::matrix() const {
+  const auto [x, y, z, w] = rotation;
+  const double squared = x * x + y * y + z * z + w * w;
+  const double s = squared > 0 ? 2 / squared : 0;
+  Matrix4 result;
+  result.rows[0] = {1 - s * (y * y + z * z), s * (x * y - z * w), s * (x * z + y * w), 0};
+  result.rows[1] = {s * (x * y + z * w), 1 - s * (x * x + z * z), s * (y * z - x * w), 0};
+  result.rows[2] = {s * (x * z - y * w), s * (y * z + x * w), 1 - s * (x * x + y * y), 0};
+  for (int row = 0; row < 3; ++row) {
+    for (int column = 0; column < 3; ++column) result.rows[row][column] *= scale[column];
+    result.rows[row][3] = translation[row];
+  }
+  return result;
+}
+
+std::vector<std::int32_t> root_nodes(const Model& model) {
+  std::vector<std::int32_t> roots(model.nodes.size());
+  std::iota(roots.begin(), roots.end(), 0);
+  for (const ModelNode& node : model.nodes) {
+    for (const std::int32_t child : node.children) roots[child] = -1;
+  }
+  std::erase(roots, -1);
+  return roots;
+}
+
+std::vector<std::int32_t> depth_first(const Model& model, const std::vector<std::int32_t>& roots) {
+  std::vector<std::int32_t> order;
+  std::vector<std::int32_t> waiting(roots.rbegin(), roots.rend());
+  while (!waiting.empty()) {
+    const auto& children = model.nodes[order.emplace_back(waiting.back())].children;
+    waiting.pop_back();
+    waiting.insert(waiting.end(), children.rbegin(), children.rend());
+  }
+  return order;
+}
+
+std::vector<std::int32_t> scene_nodes(const Model& model) {
+  return depth_first(model,
+                     model.scenes.empty() ? root_nodes(model) : model.scenes[model.scene].nodes);
+}
+
+std::vector<Matrix4> world_transforms(const Model& model) {
+  require_structure(model, "world_transforms");
+  std::vector<Matrix4> world(model.nodes.size());
+  for (const std::int32_t index : depth_first(model, root_nodes(model))) {
+    world[index] = world[index] * local_transform(model.nodes[index]);
+    for (const std::int32_t child : model.nodes[index].children) world[child] = world[index];
+  }
+  return world;
+}
+
+void transform(const Matrix4& matrix, Model& model) {
+  require(is_finite(matrix) && is_affine(matrix) && !is_singular(matrix),
+          "transform: the matrix must be finite and affine, and not singular");
+  require_structure(model, "transform");
+  if (matrix == Matrix4{}) return;
+
+  // Scenes may share nodes, and a node has one parent. So the roots that lie in the same scenes get
+  // a parent together, which is one parent in all for most models.
+  std::vector<std::vector<std::size_t>> scenes_of(model.nodes.size());
+  for (std::size_t scene = 0; scene < model.scenes.size(); ++scene) {
+    for (const std::int32_t node : model.scenes[scene].nodes) scenes_of[node].push_back(scene);
+  }
+  std::vector<std::int32_t> roots;
+  for (ModelScene& scene : model.scenes) {
+    for (const std::int32_t node : std::exchange(scene.nodes, {})) {
+      if (&scene == &model.scenes[scenes_of[node].front()]) roots.push_back(node);
+    }
+  }
+  // A skin's joints may lie outside every scene.
+  for (const std::int32_t node : root_nodes(model)) {
+    if (scenes_of[node].empty()) roots.push_back(node);
+  }
+  std::map<std::vector<std::size_t>, std::int32_t> parents;
+  for (const std::int32_t node : roots) {
+    const auto [parent, is_new] = parents.emplace(scenes_of[node], model.nodes.size());
+    if (is_new) {
+      model.nodes.push_back({.matrix = matrix});
+      for (const std::size_t scene : scenes_of[node])
+        model.scenes[scene].nodes.push_back(parent->second);
+    }
+    model.nodes[parent->second].children.push_back(node);
+  }
+}
+
+}  // namespace trilume

@@ -1,0 +1,132 @@
+#include <algorithm>
+#include <tuple>
+
+#include "trilume/model/pose.h"
+
+#include "core/host_memory.h"
+#include "core/parallel/parallel.h"
+#include "core/parallel/primitives.h"
+#include "core/require.h"
+#include "mesh/arrays.h"
+#include "mesh/origin.h"
+#include "model/deform_kernels.h"
+#include "model/graph.h"
+
+namespace trilume {
+namespace {
+
+/// All that decides the shape of a node's mesh.
+struct MeshShape {
+  std::int32_t mesh;
+  std::int32_t skin;
+  /// There is one for each morph target, or none if all are 0.
+  std::vector<float> weights;
+
+  bool is_at_rest() const { return skin < 0 && weights.empty(); }
+  bool operator<(const MeshShape& other) const {
+    return std::tie(mesh, skin, weights) < std::tie(other.mesh, other.skin, other.weights);
+  }
+};
+
+MeshShape shape_of(const Model& model, const ModelNode& node) {
+  const ModelMesh& entry = model.meshes[node.mesh];
+  if (!entry.deformation) return {node.mesh, -1};
+  std::vector<float> weights =
+      node.morph_weights.empty() ? entry.morph_weights : node.morph_weights;
+  if (!weights.empty()) weights.resize(entry.deformation->targets.size());
+  if (std::ranges::count(weights, 0.0f) == std::ssize(weights)) weights.clear();
+  return {node.mesh, entry.deformation->influences > 0 ? node.skin : -1, std::move(weights)};
+}
+
+/// Returns the matrices that take a mesh's positions to its posed ones, and sets the origin that
+/// those will have.
+std::vector<Affine<double>> joint_matrices(const ModelSkin& skin, const std::vector<Matrix4>& world,
+                                           Vec3d& origin) {
+  const Matrix4 from_positions = Matrix4::translation(origin);
+  const Vec3d root = translation_part(world[skin.joints.front()]);
+  origin = max_component(absolute(root)) < coarse_coordinate ? Vec3d{} : root;
+  std::vector<Affine<double>> matrices;
+  matrices.reserve(skin.joints.size());
+  for (std::size_t k = 0; k < skin.joints.size(); ++k) {
+    matrices.push_back(Affine<double>::from(Matrix4::translation(-origin) * world[skin.joints[k]] *
+                                            skin.inverse_bind_matrices[k] * from_positions));
+  }
+  return matrices;
+}
+
+void deform(Context& context, const Model& model, const MeshShape& shape,
+            const std::vector<Matrix4>& world, Mesh& mesh) {
+  const Index joints = shape.skin < 0 ? 0 : std::ssize(model.skins[shape.skin].joints);
+  require_deformation(context, model, shape.mesh, joints, "place_meshes");
+  const Deformation& deformation = *model.meshes[shape.mesh].deformation;
+  std::vector<WeightedTarget> targets;
+  for (std::size_t k = 0; k < shape.weights.size(); ++k) {
+    const MorphTarget& target = deformation.targets[k];
+    if (shape.weights[k] != 0)
+      targets.push_back({target.positions, target.normals, target.tangents, shape.weights[k]});
+  }
+  std::vector<Affine<double>> matrices;
+  if (joints > 0) matrices = joint_matrices(model.skins[shape.skin], world, mesh.origin);
+  const Buffer<WeightedTarget> device_targets = queue_upload(context, targets);
+  const Buffer<Affine<double>> device_matrices = queue_upload(context, matrices);
+  for_each(context, mesh.positions.size(),
+           DeformVertices{device_targets, device_matrices, deformation.joints, deformation.weights,
+                          deformation.influences, mesh.positions, mesh.normals, mesh.tangents});
+  mesh.exact.positions = {};
+  mesh.exact.normals = {};
+  const auto mirrors = [](const Affine<double>& matrix) { return determinant(matrix) < 0; };
+  if (2 * std::ranges::count_if(matrices, mirrors) > joints) reverse_triangles(context, mesh);
+}
+
+std::shared_ptr<const Mesh> shaped_mesh(Context& context, const Model& model,
+                                        const MeshShape& shape, const std::vector<Matrix4>& world) {
+  const ModelMesh& entry = model.meshes[shape.mesh];
+  const auto of_model = [&](std::int32_t index) -> const Material& {
+    return model.materials[index];
+  };
+  if (shape.is_at_rest() && entry.mesh->up == model.up &&
+      std::ranges::equal(entry.mesh->materials, entry.materials, {}, {}, of_model))
+    return entry.mesh;
+  require_array_sizes(context, *entry.mesh, "place_meshes");
+  Mesh mesh = to_device(context, *entry.mesh);
+  std::ranges::transform(entry.materials, mesh.materials.begin(), of_model);
+  mesh.up = model.up;
+  if (!shape.is_at_rest()) deform(context, model, shape, world, mesh);
+  return std::make_shared<Mesh>(std::move(mesh));
+}
+
+}  // namespace
+
+PlacedMeshes place_meshes(Context& context, const Model& model) {
+  const std::vector<Matrix4> world = world_transforms(model);
+  std::vector<std::int32_t> nodes = scene_nodes(model);
+  std::erase_if(nodes, [&](std::int32_t node) { return model.nodes[node].mesh < 0; });
+  Index count = 0;
+  for (const std::int32_t node : nodes)
+    count += std::max<Index>(std::ssize(model.nodes[node].instances), 1);
+  require(count <= max_model_instances,
+          "place_meshes: the scene has {} instances, and the limit is {}", count,
+          max_model_instances);
+  const Reservation room = HostMemory(context).reserve(count, sizeof(MeshPlacement));
+
+  PlacedMeshes placed;
+  placed.placements.reserve(count);
+  std::map<MeshShape, std::int32_t> known;
+  for (const std::int32_t index : nodes) {
+    const ModelNode& node = model.nodes[index];
+    const auto [found, is_new] = known.emplace(shape_of(model, node), known.size());
+    const auto& [shape, mesh] = *found;
+    if (is_new) {
+      placed.meshes.push_back(shaped_mesh(context, model, shape, world));
+      placed.sources.push_back(node.mesh);
+    }
+    const Matrix4 transform = shape.skin < 0 ? world[index] : Matrix4{};
+    require(is_finite(transform), "place_meshes: the transforms above node {} overflow", index);
+    if (node.instances.empty()) placed.placements.push_back({mesh, index, transform});
+    for (const NodeTransform& instance : node.instances)
+      placed.placements.push_back({mesh, index, transform * instance.matrix()});
+  }
+  return placed;
+}
+
+}  // namespace trilume
