@@ -12,6 +12,7 @@
 
 #include "core/host_memory.h"
 #include "core/text.h"
+#include "io/mesh/obj/mtl_material.h"
 #include "io/mesh/side_file_writer.h"
 #include "io/text/line_reader.h"
 
@@ -20,20 +21,25 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Reads an MTL file, or throws FileError. Anything but a regular file is refused unopened: a pipe
+/// Opens an MTL file, or throws FileError. Anything but a regular file is refused unopened: a pipe
 /// could block for ever.
-std::string read_library_text(const fs::path& path, GrowingReservation& room) {
+InputFile open_library(const Asset& asset) {
+  if (asset.bytes) return open_asset(asset);
+  const fs::path& path = asset.path;
   std::error_code error;
   const fs::file_status status = fs::status(path, error);
   if (status.type() == fs::file_type::not_found) throw FileError(path, "no such file");
   if (error) throw FileError(path, error.message());
   if (!fs::is_regular_file(status)) throw FileError(path, "not a regular file");
-  const std::uintmax_t size = fs::file_size(path, error);
-  if (error) throw FileError(path, error.message());
-  if (std::cmp_greater(size, max_library_bytes)) {
+  return open_asset(asset);
+}
+
+std::string read_library_text(const Asset& asset, GrowingReservation& room) {
+  const fs::path& path = asset.path;
+  InputFile file = open_library(asset);
+  if (file.size() > max_library_bytes)
     throw FileError(path, fmt::format("larger than {}", describe_bytes(max_library_bytes)));
-  }
-  const InputFile file = open_text(path == "-" ? "./-" : path);
+  file = as_text(std::move(file));
   on_behalf_of(path, [&] { room.add(file.size()); });
   std::string text = file.read_up_to(0, file.size());
   if (text.find('\0') != std::string::npos) throw FileError(path, "not text");
@@ -43,6 +49,7 @@ std::string read_library_text(const fs::path& path, GrowingReservation& room) {
 std::string_view without_comment(std::string_view line) {
   line = trimmed(line);
   const MtlStatement statement = split_statement(line);
+  if (statement.keyword == note_keyword) return line;
   if (statement.keyword == "newmtl" || statement.keyword.starts_with("map_")) {
     const std::size_t comment = statement.arguments.size() - name_in(statement.arguments).size();
     return line.substr(0, line.size() - comment);
@@ -103,15 +110,15 @@ class MaterialReader {
   }
 
   void read_library(std::string_view name, Index mtllib_line) {
-    const Asset& asset = find("material library", assets_.folder(), name, obj_path_, mtllib_line);
+    const Asset& asset = find_library(name, mtllib_line);
     library_missing_ = library_missing_ || asset.refused;
     const fs::path& library = asset.path;
     if (library.empty() || !seen_libraries_.insert(library.lexically_normal()).second) return;
-    mesh_.material_libraries.push_back(library);
+    if (!asset.bytes) mesh_.material_libraries.push_back(library);
     if (asset.refused) return;
     std::string text;
     try {
-      text = read_library_text(library, room_);
+      text = read_library_text(asset, room_);
     } catch (const FileError& error) {
       library_missing_ = true;
       warn(library, obj_path_, mtllib_line,
@@ -121,7 +128,6 @@ class MaterialReader {
   }
 
   void finish(const Context& context, Index mtllib_line) {
-    for (Material& material : mesh_.materials) apply_statements(material);
     warnings_.give(context, obj_path_, "materials");
     // A missing library already explains whatever is undefined.
     const auto first = std::ranges::find(mesh_.materials, false, &Material::defined);
@@ -138,32 +144,47 @@ class MaterialReader {
     warnings_.add(cause, at_line(file, line, text));
   }
 
-  /// Finds what a line of `file` names, and warns if that lies outside the allowed folders.
-  const Asset& find(std::string_view kind, const fs::path& folder, std::string_view name,
-                    const fs::path& file, Index line) {
-    const Asset& asset = assets_.find(folder, name);
-    if (!(asset.refused || asset.is_guess) || !explained_.insert(&asset).second) return asset;
-    if (asset.refused) warn("refused", file, line, describe_refusal(kind, name));
-    if (asset.is_guess) warn("guess", file, line, describe_guess(name, asset));
+  /// Finds what an `mtllib` statement names, and warns if that lies outside the allowed folders.
+  const Asset& find_library(std::string_view name, Index line) {
+    const Asset& asset = assets_.find(assets_.folder(), name);
+    if (asset.refused) warn("refused", obj_path_, line, describe_refusal("material library", name));
+    if (asset.is_guess) warn("guess", obj_path_, line, describe_guess(name, asset));
     return asset;
   }
 
   void read_statements(const InputFile& file) {
     const fs::path& library = file.name();
     LineReader lines(file, file.size());
+    ExporterHabits habits(file.read_up_to(0, ExporterHabits::header_bytes));
+    std::vector<Material*> defined;
     Material* material = nullptr;
     for (Index line = 1; const auto text = next_statement(lines); line = lines.line() + 1) {
       const MtlStatement statement = split_statement(*text);
+      habits.observe(statement);
       if (statement.keyword == "newmtl") {
         material = start_material(statement.arguments, library);
+        if (material != nullptr) defined.push_back(material);
       } else if (material != nullptr && !text->empty()) {
         room_.add(2 * sizeof(std::string) + text->size());
         check_values(statement, library, line);
         std::string kept =
-            stated_texture(statement).empty() ? *text : find_texture(*text, line, *material);
+            stated_texture(statement).empty() ? *text : find_texture(*text, library, line);
         if (!kept.empty()) material->statements.push_back(std::move(kept));
       }
     }
+    for (Material* each : defined) complete(*each, habits);
+    pictures_.clear();
+  }
+
+  void complete(Material& material, const ExporterHabits& habits) const {
+    const auto picture_named = [&](std::string_view name) { return pictures_.find(name)->second; };
+    habits.undo(material.statements);
+    apply_statements(material, picture_named);
+    // Saving would take the name of a picture in memory for that of a file.
+    std::erase_if(material.statements, [&](const std::string& text) {
+      const std::string_view name = stated_texture(split_statement(text));
+      return !name.empty() && picture_named(name).bytes;
+    });
   }
 
   /// Returns the material to define, or null when the mesh does not use the name, or an earlier
@@ -182,7 +203,7 @@ class MaterialReader {
     if (keyword == "kd" && !stated_color(statement)) {
       warn("colour", library, line,
            fmt::format("the colour {} is not one or three numbers", excerpt(statement.arguments)));
-    } else if ((keyword == "d" || keyword == "tr") && !stated_opacity(statement)) {
+    } else if ((keyword == "d" || keyword == "tr") && !stated_number(statement)) {
       warn("opacity", library, line,
            fmt::format("the opacity {} is not a number", excerpt(statement.arguments)));
     } else if (keyword == "map_kd" && stated_texture(statement).empty()) {
@@ -191,20 +212,21 @@ class MaterialReader {
   }
 
   /// Returns the statement as it is to be kept, or empty text to drop it.
-  std::string find_texture(const std::string& text, Index line, Material& material) {
+  std::string find_texture(const std::string& text, const fs::path& library, Index line) {
     const MtlStatement statement = split_statement(text);
     const std::string_view name = stated_texture(statement);
-    const fs::path folder = material.library.parent_path();
-    const Asset& asset = find("texture", folder, name, material.library, line);
-    if (statement.keyword == "map_kd") {
-      material.texture = asset.path;
-      if (!asset.found && explained_.insert(&asset).second) {
-        warn(asset.path, material.library, line,
-             fmt::format("cannot find the texture {}",
-                         asset.path.empty() ? excerpt(name) : printable(asset.path.native())));
-      }
-    }
-    return asset.path.empty() ? "" : with_texture(text, folder, asset.path);
+    const fs::path folder = library.parent_path();
+    const Asset& asset = assets_.find(folder, name);
+    // Downloads often lack the pictures that give no colour or shape.
+    const bool may_be_missing = statement.keyword != "map_kd" && statement.keyword != "map_d";
+    const Texture picture = may_be_missing && !asset.found && !asset.refused
+                                ? Texture{asset.path}
+                                : assets_.texture(asset, name, library, line, warnings_);
+    if (asset.path.empty()) return "";
+    std::string kept = asset.bytes ? text : with_texture(text, folder, asset.path);
+    room_.add(3 * sizeof(Texture) + 3 * asset.path.native().size());
+    pictures_.emplace(stated_texture(split_statement(kept)), picture);
+    return kept;
   }
 
   GrowingReservation room_;
@@ -213,8 +235,8 @@ class MaterialReader {
   Mesh& mesh_;
   std::unordered_map<std::string_view, Material*> undefined_;
   std::set<fs::path> seen_libraries_;
-  /// The assets that a warning already tells of.
-  std::set<const Asset*> explained_;
+  /// The pictures of the library that is being read, by the names in its kept statements.
+  std::map<std::string, Texture, std::less<>> pictures_;
   bool library_missing_ = false;
   WarningList warnings_;
 };

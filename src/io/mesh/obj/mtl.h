@@ -50,13 +50,14 @@ struct MtlStatement {
 
 MtlStatement split_statement(std::string_view statement);
 
-/// These return the colour of a `Kd` statement, or the opacity of a `d` or `Tr` statement, clamped
-/// to [0, 1]. They return nothing when the statement is malformed.
+/// The result is empty when a word is not a number.
+std::vector<float> stated_numbers(std::string_view words);
+/// These return nothing when the statement is malformed.
 std::optional<Vec3f> stated_color(const MtlStatement& statement);
-std::optional<float> stated_opacity(const MtlStatement& statement);
+std::optional<float> stated_number(const MtlStatement& statement);
 
-/// Sets a material's colour, opacity and texture mapping from its statements.
-void apply_statements(Material& material);
+/// Applies the options `-s`, `-o`, `-clamp` and `-bm` of a texture statement.
+void apply_texture_options(const MtlStatement& statement, Texture& texture);
 
 /// Returns the picture's name from a statement such as `map_Kd -s 2 2 1 old wood.png`. It is empty
 /// for any other statement.

@@ -21,17 +21,6 @@ std::optional<double> to_number(std::string_view word) {
   return value;
 }
 
-/// Reads every word as a number clamped to [0, 1]. The result is empty when a word is not a number.
-std::vector<float> to_fractions(std::string_view words) {
-  std::vector<float> fractions;
-  while (!words.empty()) {
-    const std::optional<double> number = to_number(take_word(words));
-    if (!number) return {};
-    fractions.push_back(static_cast<float>(std::clamp(*number, 0.0, 1.0)));
-  }
-  return fractions;
-}
-
 /// Each option of a texture statement takes one word. A few then take more numbers.
 constexpr auto texture_options = std::to_array<std::string_view>(
     {"-blendu", "-blendv", "-bm", "-boost", "-cc", "-clamp", "-colorspace", "-imfchan", "-mm", "-o",
@@ -55,24 +44,7 @@ std::string_view take_texture_option(std::string_view& arguments) {
   return all.substr(0, all.size() - arguments.size());
 }
 
-TextureMapping stated_mapping(std::string_view arguments) {
-  TextureMapping mapping;
-  while (true) {
-    std::string_view values = take_texture_option(arguments);
-    if (values.empty()) return mapping;
-    const std::string name = lower_case(take_word(values));
-    if (name == "-clamp" && lower_case(take_word(values)) == "on")
-      mapping.wrap_u = mapping.wrap_v = TextureWrap::clamp;
-    if (name != "-o" && name != "-s") continue;
-    Vec2f& pair = name == "-o" ? mapping.offset : mapping.scale;
-    for (float* value : {&pair.x, &pair.y}) {
-      *value = static_cast<float>(
-          std::clamp(to_number(take_word(values)).value_or(*value), -1e30, 1e30));
-    }
-  }
-}
-
-bool names_texture(std::string_view keyword) {
+bool is_texture_keyword(std::string_view keyword) {
   if (keyword.starts_with("map_")) return keyword != "map_aat";  // that one is a switch
   return keyword == "bump" || keyword == "decal" || keyword == "disp" || keyword == "norm" ||
          keyword == "refl";
@@ -96,42 +68,50 @@ MtlStatement split_statement(std::string_view statement) {
   return {std::move(keyword), statement};
 }
 
+std::vector<float> stated_numbers(std::string_view words) {
+  std::vector<float> numbers;
+  while (!words.empty()) {
+    const std::optional<double> number = to_number(take_word(words));
+    if (!number) return {};
+    numbers.push_back(static_cast<float>(std::clamp(*number, -1e30, 1e30)));
+  }
+  return numbers;
+}
+
 std::optional<Vec3f> stated_color(const MtlStatement& statement) {
-  const std::vector<float> values = to_fractions(statement.arguments);
+  const std::vector<float> values = stated_numbers(statement.arguments);
   if (values.size() == 1) return Vec3f{values[0], values[0], values[0]};
   // Some exporters add an alpha, which the `d` statement repeats.
   if (values.size() == 3 || values.size() == 4) return Vec3f{values[0], values[1], values[2]};
   return std::nullopt;
 }
 
-std::optional<float> stated_opacity(const MtlStatement& statement) {
+std::optional<float> stated_number(const MtlStatement& statement) {
   std::string_view words = statement.arguments;
   if (lower_case(words).starts_with("-halo")) take_word(words);
-  const std::vector<float> values = to_fractions(words);
-  if (values.empty()) return std::nullopt;
-  return statement.keyword == "tr" ? 1 - values[0] : values[0];
+  const std::vector<float> values = stated_numbers(words);
+  return values.empty() ? std::nullopt : std::optional(values[0]);
 }
 
-void apply_statements(Material& material) {
-  // Exporters disagree on which way `Tr` runs, so `d` wins where a material has both.
-  std::optional<float> from_d;
-  for (const std::string& text : material.statements) {
-    const MtlStatement statement = split_statement(text);
-    if (statement.keyword == "kd") {
-      material.color = stated_color(statement).value_or(material.color);
-    } else if (statement.keyword == "map_kd") {
-      material.texture_mapping = stated_mapping(statement.arguments);
-    } else if (statement.keyword == "tr") {
-      material.opacity = stated_opacity(statement).value_or(material.opacity);
-    } else if (statement.keyword == "d") {
-      if (const std::optional<float> opacity = stated_opacity(statement)) from_d = opacity;
-    }
+void apply_texture_options(const MtlStatement& statement, Texture& texture) {
+  TextureMapping& mapping = texture.mapping;
+  for (std::string_view arguments = statement.arguments;;) {
+    std::string_view values = take_texture_option(arguments);
+    if (values.empty()) return;
+    const std::string name = lower_case(take_word(values));
+    const std::vector<float> numbers = stated_numbers(values);
+    if (name == "-clamp" && lower_case(take_word(values)) == "on")
+      mapping.wrap_u = mapping.wrap_v = TextureWrap::clamp;
+    if (numbers.empty()) continue;
+    if (name == "-bm") texture.strength = numbers[0];
+    if (name != "-o" && name != "-s") continue;
+    Vec2f& pair = name == "-o" ? mapping.offset : mapping.scale;
+    pair = {numbers[0], numbers.size() > 1 ? numbers[1] : pair.y};
   }
-  material.opacity = from_d.value_or(material.opacity);
 }
 
 std::string_view stated_texture(const MtlStatement& statement) {
-  if (!names_texture(statement.keyword)) return {};
+  if (!is_texture_keyword(statement.keyword)) return {};
   std::string_view name = statement.arguments;
   while (!take_texture_option(name).empty()) {
   }

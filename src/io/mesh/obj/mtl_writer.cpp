@@ -7,6 +7,7 @@
 #include "core/text.h"
 #include "io/file/checksum.h"
 #include "io/mesh/obj/mtl.h"
+#include "io/mesh/obj/mtl_format.h"
 #include "io/mesh/side_file_writer.h"
 
 namespace trilume {
@@ -29,48 +30,6 @@ void warn_if_changed(std::string_view wanted, std::string_view written, WarningL
                              : "name of several lines",
                fmt::format("OBJ cannot hold the name {}{}, so it is written as {}", excerpt(wanted),
                            is_taken ? " twice" : "", excerpt(written)));
-}
-
-/// Returns the material's own lines, with the files that they name found from `folder`, and with
-/// its colour, opacity and texture wherever a program has changed them.
-std::string format_statements(const Material& material, const fs::path& folder,
-                              SideFileWriter& side_files, WarningList& warnings) {
-  const fs::path texture =
-      side_files.add_texture({material.texture, material.embedded_texture}, material.name);
-  Material stated{.statements = material.statements};
-  apply_statements(stated);
-  const bool new_color = stated.color != material.color;
-  const bool new_opacity = stated.opacity != material.opacity;
-  bool has_texture = false;
-  std::string text;
-  for (const std::string& line : material.statements) {
-    const MtlStatement statement = split_statement(line);
-    const std::string& keyword = statement.keyword;
-    if (keyword == "newmtl" || (keyword == "kd" && new_color) ||
-        ((keyword == "d" || keyword == "tr") && new_opacity) ||
-        (keyword == "map_kd" && texture.empty())) {
-      continue;
-    }
-    std::string written = line;
-    if (const std::string_view picture = stated_texture(statement); !picture.empty()) {
-      has_texture = has_texture || keyword == "map_kd";
-      const fs::path path =
-          keyword == "map_kd"
-              ? texture
-              : side_files.add_texture({material.library.parent_path() / picture}, material.name);
-      if (path.empty()) continue;
-      written.replace(picture.data() - line.data(), std::string::npos,
-                      writable_path(path, folder, warnings));
-    }
-    text += on_one_line(written) + '\n';
-  }
-  const Vec3f color = material.color;
-  if (new_color || text.empty()) text += fmt::format("Kd {} {} {}\n", color.x, color.y, color.z);
-  if (new_opacity) text += fmt::format("d {}\n", material.opacity);
-  if (!has_texture && !texture.empty()) {
-    text += fmt::format("map_Kd {}\n", writable_path(texture, folder, warnings));
-  }
-  return text;
 }
 
 constexpr std::string_view signature_start = "# Written by Trilume";
@@ -115,9 +74,7 @@ std::string writable_path(const fs::path& path, const fs::path& folder, WarningL
 }
 
 bool has_definition(const Material& material) {
-  const Material blank;
-  return material.defined || material.color != blank.color || material.opacity != blank.opacity ||
-         !material.texture.empty() || material.embedded_texture;
+  return material != Material{.name = material.name};
 }
 
 std::string format_library(const std::vector<Material>& materials,
@@ -126,9 +83,15 @@ std::string format_library(const std::vector<Material>& materials,
   std::string text;
   for (std::size_t i = 0; i < materials.size(); ++i) {
     if (!has_definition(materials[i])) continue;
-    text += fmt::format("{}newmtl {}\n{}", text.empty() ? "" : "\n", names[i],
-                        format_statements(materials[i], folder, side_files, warnings));
+    const auto name_of = [&](const Texture& texture) {
+      const fs::path path = side_files.add_texture(texture, materials[i].name);
+      return path.empty() ? "" : writable_path(path, folder, warnings);
+    };
+    text += fmt::format("{}newmtl {}\n", text.empty() ? "" : "\n", names[i]);
+    for (const std::string& line : format_statements(materials[i], name_of, warnings))
+      text += on_one_line(line) + '\n';
   }
+  warn_of_lost_properties(materials, warnings);
   return text;
 }
 

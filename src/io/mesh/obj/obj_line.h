@@ -148,6 +148,8 @@ class ObjLineParser {
       values.first.set(values.count, value);
     } else if (values.count < 6) {
       values.color.set(values.count - 3, value);
+    } else if (is_position && !output_.alphas.empty()) {
+      output_.alphas[next_.positions] = value;
     }
     ++values.count;
     cursor_.at = end;
@@ -234,6 +236,24 @@ class ObjLineParser {
       output_.colors[next_.positions] = has_color ? values.color : Vec3f{NAN, NAN, NAN};
     }
     if (has_color) atomic_max(output_.findings->has_colors, 1);
+    if (values.count == 7) {
+      atomic_max(output_.findings->has_alphas, 1);
+    } else if (!output_.alphas.empty()) {
+      output_.alphas[next_.positions] = NAN;
+    }
+  }
+
+  /// Whether to pass over an index that comes before any uv or normal, because the file may have
+  /// none at all. Until that is known, a bad index only asks for another pass.
+  TRILUME_INLINE bool may_lack(ObjTarget target, std::uint32_t number) const {
+    const std::uint32_t limit = output_.limits[target];
+    if (limit == 0) {
+      report(target == to_uvs ? ObjProblem::no_uvs : ObjProblem::no_normals);
+      return true;
+    }
+    if (limit != max_mesh_elements || number - 1 < limit) return false;
+    atomic_max(output_.findings->farthest_ahead[target], UINT32_MAX);
+    return true;
   }
 
   /// Turns the number at `at` into an index from 0. `in_window` is how many precede this line.
@@ -255,6 +275,8 @@ class ObjLineParser {
       const auto for_target = [&](ObjProblem first) {
         return static_cast<ObjProblem>(static_cast<int>(first) + target);
       };
+      if (known == 0 && target != to_positions && may_lack(target, backward ? 0 : number))
+        return true;
       if (number == 0) return report(ObjProblem::index_zero);
       if (backward) return report(for_target(ObjProblem::before_positions));
       if (number > output_.limits[target]) return report(for_target(ObjProblem::past_positions));
@@ -329,9 +351,9 @@ class ObjLineParser {
 
   TRILUME_INLINE void copy_statement(ObjKeyword keyword) {
     const std::uint32_t length = cursor_.rest_length();
-    output_.statements[next_.statements++] = {keyword, cursor_.line,
-                                              output_.earlier_triangles + next_.triangles,
-                                              next_.statement_bytes, length};
+    output_.statements[next_.statements++] = {keyword,        cursor_.line, next_.triangles,
+                                              next_.segments, next_.points, next_.statement_bytes,
+                                              length};
     for (std::uint32_t i = 0; i < length; ++i) {
       output_.statement_text[next_.statement_bytes++] = cursor_.at[i];
     }

@@ -20,6 +20,13 @@ std::string join_lines(std::string_view text) {
   return joined.append(text);
 }
 
+/// Drops a last run that has none of the `count` elements, and all if none has a material.
+std::vector<ElementRun> finished_runs(std::vector<ElementRun> runs, Index count) {
+  if (runs.back().first == count) runs.pop_back();
+  if (runs.size() == 1 && runs[0].material < 0) runs.clear();
+  return runs;
+}
+
 }  // namespace
 
 std::int32_t ObjParts::Names::index_of(const std::string& name, GrowingReservation& room) {
@@ -32,12 +39,17 @@ std::int32_t ObjParts::Names::index_of(const std::string& name, GrowingReservati
   return entry->second;
 }
 
-void ObjParts::add(ObjKeyword keyword, std::string_view text, Index line, Index next_triangle) {
+void ObjParts::add(ObjKeyword keyword, std::string_view text, Index line,
+                   const NextElements& next) {
   const std::string name(name_in(join_lines(text)));
-  close_part(next_triangle);
+  close_part(next.triangle);
   if (keyword == ObjKeyword::object) current_.object = objects_.index_of(name, room_);
   if (keyword == ObjKeyword::group) current_.group = groups_.index_of(name, room_);
-  if (keyword == ObjKeyword::material) current_.material = materials_.index_of(name, room_);
+  if (keyword == ObjKeyword::material) {
+    current_.material = materials_.index_of(name, room_);
+    start_run(segment_runs_, next.segment);
+    start_run(point_runs_, next.point);
+  }
   if (keyword == ObjKeyword::smoothing) current_.smoothing_group = smoothing_group(name, line);
   if (keyword == ObjKeyword::library && !name.empty()) {
     room_.add(2 * sizeof(NameAtLine) + name.size());
@@ -68,9 +80,21 @@ void ObjParts::close_part(Index next_triangle) {
   current_.first_triangle = next_triangle;
 }
 
+void ObjParts::start_run(std::vector<ElementRun>& runs, Index first) {
+  if (runs.back().first == first) {
+    runs.pop_back();
+  } else {
+    room_.add(2 * sizeof(ElementRun));
+  }
+  if (runs.empty() || runs.back().material != current_.material)
+    runs.push_back({first, current_.material});
+}
+
 void ObjParts::finish(Context& context, const std::filesystem::path& obj_path, Mesh& mesh) {
   close_part(mesh.triangles.size());
   if (parts_.size() > 1 || (!parts_.empty() && parts_[0] != Part{})) mesh.parts = std::move(parts_);
+  mesh.segment_materials = finished_runs(std::move(segment_runs_), mesh.segments.size());
+  mesh.point_materials = finished_runs(std::move(point_runs_), mesh.points.size());
   mesh.objects = std::move(objects_.in_order);
   mesh.groups = std::move(groups_.in_order);
   for (const std::string& name : materials_.in_order) mesh.materials.push_back({.name = name});

@@ -11,14 +11,21 @@
 
 namespace trilume {
 
+/// The index of the next element of each kind.
+struct NextElements {
+  Index triangle;
+  Index segment;
+  Index point;
+};
+
 /// Follows an OBJ file's `o`, `g`, `s`, `usemtl` and `mtllib` statements, in order.
 class ObjParts {
  public:
   explicit ObjParts(const Context& context) : room_(context) {}
   /// `text` is all that follows the keyword.
-  void add(ObjKeyword keyword, std::string_view text, Index line, Index next_triangle);
+  void add(ObjKeyword keyword, std::string_view text, Index line, const NextElements& next);
 
-  /// Gives a mesh that has its triangles the parts and their names.
+  /// Gives a mesh that has its elements the parts and their names.
   void finish(Context& context, const std::filesystem::path& obj_path, Mesh& mesh);
 
   /// The `mtllib` statements.
@@ -39,10 +46,14 @@ class ObjParts {
   std::uint32_t smoothing_group(const std::string& text, Index line);
   /// Ends the current part, if it has triangles before `next_triangle`.
   void close_part(Index next_triangle);
+  /// Gives the current material to the elements from `first` on.
+  void start_run(std::vector<ElementRun>& runs, Index first);
 
   GrowingReservation room_;
   Part current_;
   std::vector<Part> parts_;
+  std::vector<ElementRun> segment_runs_ = {{}};
+  std::vector<ElementRun> point_runs_ = {{}};
   Names objects_;
   Names groups_;
   Names materials_{.bytes_each = 192 + 2 * sizeof(Material)};

@@ -62,6 +62,11 @@ std::string describe(const ObjDiagnostic& diagnostic, const InputFile& file,
     case ObjProblem::unsupported_geometry:
       return fmt::format("the geometry of {} is not supported; it and any more like it is left out",
                          field);
+    case ObjProblem::no_uvs:
+    case ObjProblem::no_normals:
+      return fmt::format(
+          "corners such as {} name {}, but the file has none, so it is read without them", field,
+          diagnostic.problem == ObjProblem::no_uvs ? "texture coordinates" : "normals");
     case ObjProblem::not_a_statement:
       if (file.read_up_to(diagnostic.offset, 1).starts_with('\0'))
         return "the line holds NUL bytes, as a file does that was padded or not fully written";
@@ -91,6 +96,18 @@ std::string describe(const ObjDiagnostic& diagnostic, const InputFile& file,
     default:
       return describe_index(diagnostic.problem, field, totals);
   }
+}
+
+/// Brings alphas to the range from 0 to 1. There are none if all are 1, or if all are 0, which is
+/// what exporters write that do not use them.
+Buffer<float> finish_alphas(Context& context, const Buffer<float>& stated, float color_scale) {
+  std::vector<float> alphas = to_host(context, stated);
+  float largest = 0;
+  for (const float alpha : alphas) largest = std::fmax(largest, alpha);
+  const float scale = largest <= 1 ? 1 : largest <= 2 ? color_scale : std::max(color_scale, 255.0f);
+  for (float& alpha : alphas) alpha = std::isnan(alpha) ? 1 : std::clamp(alpha / scale, 0.0f, 1.0f);
+  if (largest == 0 || std::ranges::min(alphas) == 1) return {};
+  return to_device(context, alphas);
 }
 
 struct PassOptions {
@@ -147,7 +164,10 @@ class ObjPass {
     }
     if (seen_.has_colors) {
       mesh.colors = colors_.join(context_, totals_.positions, NAN);
-      finish_colors(context_, file_, mesh.colors);
+      const float scale = finish_colors(context_, file_, mesh.colors);
+      if (seen_.has_alphas)
+        mesh.alphas =
+            finish_alphas(context_, alphas_.join(context_, totals_.positions, NAN), scale);
     }
     triangulate(context_, mesh, polygons_.join(context_, totals_.polygons));
     mesh.up = {0, 1, 0};
@@ -219,8 +239,11 @@ class ObjPass {
 
     const std::vector<char> names = to_host(context_, statement_text);
     for (const ObjStatement& statement : to_host(context_, statements)) {
-      parts_.add(statement.keyword, {names.data() + statement.text_offset, statement.text_length},
-                 totals_.lines + statement.line + 1, statement.next_triangle);
+      parts_.add(
+          statement.keyword, {names.data() + statement.text_offset, statement.text_length},
+          totals_.lines + statement.line + 1,
+          {totals_.triangles + statement.next_triangle, totals_.segments + statement.next_segment,
+           totals_.points + statement.next_point});
     }
   }
 
@@ -259,6 +282,7 @@ class ObjPass {
       added = true;
     };
     add(seen_.has_colors, output.colors, colors_, totals_.positions, counts.positions);
+    add(seen_.has_alphas, output.alphas, alphas_, totals_.positions, counts.positions);
     add(seen_.has_uv_corners || totals_.uvs + counts.uvs > 0, output.uv_triangles, uv_triangles_,
         totals_.triangles, counts.triangles);
     add(seen_.has_normal_corners || totals_.normals + counts.normals > 0, output.normal_triangles,
@@ -283,6 +307,7 @@ class ObjPass {
     seen_.has_uv_corners |= found.has_uv_corners;
     seen_.has_normal_corners |= found.has_normal_corners;
     seen_.has_colors |= found.has_colors;
+    seen_.has_alphas |= found.has_alphas;
   }
 
   Context& context_;
@@ -300,6 +325,7 @@ class ObjPass {
   ChunkedArray<Vec3f> positions_, colors_, normals_;
   ChunkedArray<Vec3d> wide_positions_, wide_normals_;
   ChunkedArray<Vec2<double>> wide_uvs_;
+  ChunkedArray<float> alphas_;
   ChunkedArray<Vec2f> uvs_;
   ChunkedArray<Vec3i> triangles_, uv_triangles_, normal_triangles_;
   ChunkedArray<Polygon> polygons_;

@@ -44,6 +44,9 @@ enum class ObjProblem : std::uint8_t {
   non_finite_attribute,
   unknown_statement,
   unsupported_geometry,
+  // An index of what the file has none of.
+  no_uvs,
+  no_normals,
   // Errors.
   not_a_statement,
   not_a_number,
@@ -64,7 +67,7 @@ enum class ObjProblem : std::uint8_t {
   past_uvs,
   past_normals,
 };
-constexpr int obj_warning_kinds = 4;
+constexpr int obj_warning_kinds = 6;
 
 /// What the parser found in a window. The flags are 0 or 1.
 struct ObjFindings {
@@ -75,14 +78,17 @@ struct ObjFindings {
   std::uint32_t has_uv_corners = 0;
   std::uint32_t has_normal_corners = 0;
   std::uint32_t has_colors = 0;
+  std::uint32_t has_alphas = 0;
 };
 
 /// An `o`, `g`, `s`, `usemtl` or `mtllib` statement, whose text the host reads.
 struct ObjStatement {
   ObjKeyword keyword;
   std::uint32_t line;
-  /// The index, in the whole file, of the first triangle after the statement.
+  /// The index, in the window, of the first element of each kind after the statement.
   std::uint32_t next_triangle;
+  std::uint32_t next_segment;
+  std::uint32_t next_point;
   std::uint32_t text_offset;
   std::uint32_t text_length;
 };
@@ -92,7 +98,7 @@ struct ObjOutput {
   /// The counts of the windows before this one.
   std::uint32_t earlier[obj_targets];
   std::uint32_t earlier_triangles;
-  /// An index above these is an error.
+  /// An index above these is an error. They are `max_mesh_elements` until the counts are known.
   std::uint32_t limits[obj_targets];
 
   Span<Vec3f> positions;
@@ -104,8 +110,9 @@ struct ObjOutput {
   Span<std::int32_t> points;
   Span<ObjStatement> statements;
   Span<char> statement_text;
-  // These may be empty. A position with no colour gets NaN.
+  // These may be empty. A position with no colour or no alpha gets NaN.
   Span<Vec3f> colors;
+  Span<float> alphas;
   Span<Vec3i> uv_triangles;
   Span<Vec3i> normal_triangles;
 
