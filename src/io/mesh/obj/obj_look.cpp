@@ -280,6 +280,8 @@ class LookMaker {
   void bake_textures(TextureBaker& baker, Material& material, const Use& use) {
     const bool ignores = material.texture_alpha == TextureAlpha::ignore;
     if (ignores) material.maps.erase(TextureSlot::opacity);
+    // A reader would take a black Ke beside a map for a placeholder.
+    if (material.emissive == Vec3f{}) material.maps.erase(TextureSlot::emissive);
     const bool has_other_alpha = (use.has_alphas && !(ignores && are_colors_baked_)) ||
                                  material.maps.contains(TextureSlot::opacity);
     const bool is_textured = has_base_texture(material);
