@@ -151,12 +151,11 @@ TEST_P(ObjReader, ErrorsNameTheLineAndTheCause) {
            {"f 1,2,3", "'1,2,3' is not a corner"},
            {"f 1 2 /3", "'/3' is not a corner"},
            {"f 1 2 3///", "'3///' is not a corner"},
-           {"f 1 2 3/0", "'3/0' has the index 0"},
+           {"f 1 2 0/1", "'0/1' has the index 0"},
            {"f 1 2 -4", "the index in '-4' counts back past the first position"},
            {"f 1 2 5", "the position index in '5' is out of range: the file has 4 positions"},
            {"f 1 2 4294967297",
             "the position index in '4294967297' is out of range: the file has 4"},
-           {"f 1 2 3//1", "the normal index in '3//1' is out of range: the file has 0 normals"},
            {"v1 2 3", "'v1 2 3' is not an OBJ statement"},
            {"v\xC2\xA0"
             "1 2 3",

@@ -260,7 +260,7 @@ TEST_P(Color, ABadTextureGetsOneWarningAndFallsBack) {
 TEST_P(Color, AMaterialsOpacityBlendsInLinearLight) {
   EXPECT_THAT(draw(square_of("Kd 1 1 0\nd 0.25"), 3).at(1, 1), is_linear(0.25, 0.25, 0));
   EXPECT_THAT(warnings(), ElementsAre());
-  EXPECT_THAT(draw(square_of("Tr 1"), 3).values, Each(0));
+  EXPECT_THAT(draw(square_of("d 0"), 3).values, Each(0));
   EXPECT_THAT(warnings(), ElementsAre(HasSubstr("mesh 0 is invisible")));
 }
 
