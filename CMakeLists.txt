@@ -1,14 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
 project(trilume VERSION 0.1.0 LANGUAGES CXX)
 
-# conda-forge has no tinygltf.
-set(gltf_by_default ON)
-if(DEFINED ENV{CONDA_PREFIX})
-  set(gltf_by_default AUTO)
-endif()
-
 set(TRILUME_CUDA AUTO CACHE STRING "Build the CUDA back end: ON, OFF, or AUTO (where nvcc is found)")
-set(TRILUME_GLTF ${gltf_by_default} CACHE STRING "Read glTF: ON, OFF, or AUTO (where tinygltf is found)")
 option(TRILUME_PYTHON "Build the Python module; pip turns this on" OFF)
 option(TRILUME_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(TRILUME_BENCHMARKS "Build the benchmarks" OFF)
@@ -44,12 +37,7 @@ target_link_options(trilume PRIVATE LINKER:--exclude-libs,ALL LINKER:-Bsymbolic-
 # Its worker threads never end, so it must not be unloaded.
 target_link_options(trilume PRIVATE LINKER:-z,nodelete)
 
-if(TRILUME_WITH_GLTF)
-  trilume_sources(trilume src EXCEPT gltf_missing)
-  target_link_libraries(trilume PRIVATE $<BUILD_INTERFACE:TinyGLTF::TinyGLTF>)
-else()
-  trilume_sources(trilume src EXCEPT "gltf_(accessor|model|reader)")
-endif()
+trilume_sources(trilume src)
 
 add_subdirectory(cli)
 if(TRILUME_PYTHON)

@@ -1,7 +1,7 @@
 # The Debian and Ubuntu packages behind ./run.
 
 build_packages=(g++ cmake ninja-build ccache libfmt-dev libpng-dev libcli11-dev
-                nlohmann-json3-dev libtinygltf-dev libjpeg-dev libisal-dev libtomlplusplus-dev
+                nlohmann-json3-dev libjpeg-dev libisal-dev libtomlplusplus-dev
                 libyaml-cpp-dev libpugixml-dev libzip-dev libeigen3-dev libdraco-dev libassimp-dev
                 libmeshoptimizer-dev libwebp-dev libtiff-dev libopenexr-dev pkg-config)
 test_packages=(libgtest-dev libgmock-dev ffmpeg)

@@ -30,7 +30,7 @@ tools=$PWD/build/python-tools
 collect_notices() {
   local folder=$1 package
   mkdir -p "$folder"
-  for package in libfmt-dev libpng-dev libjpeg-dev libisal-dev libtinygltf-dev libstb0 \
+  for package in libfmt-dev libpng-dev libjpeg-dev libisal-dev libdraco-dev libmeshoptimizer-dev \
                  libcli11-dev nlohmann-json3-dev libtomlplusplus-dev libyaml-cpp-dev libpugixml-dev \
                  libzip-dev libeigen3-dev libbz2-1.0 libssl3; do
     [[ ! -f /usr/share/doc/$package/copyright ]] ||

@@ -28,7 +28,7 @@ PASSES = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "tri
 SETTINGS = [".clang-tidy", "tests/.clang-tidy", "scripts/tidy.py"]
 
 # Each of these defines what another file of its folder defines too.
-ALONE = re.compile(r"^examples/|gltf_missing|\.cu$")
+ALONE = re.compile(r"^examples/|\.cu$")
 
 
 @dataclass

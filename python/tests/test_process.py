@@ -46,7 +46,7 @@ def test_the_wheel_carries_its_libraries():
         "libjpeg",
         "libisal",
         "libzip",
-        "libtinygltf",
+        "libdraco",
         "libcudart",
     }
 
