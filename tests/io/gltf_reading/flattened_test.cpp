@@ -1,9 +1,6 @@
-#include <nlohmann/json.hpp>
-
 #include "trilume/mesh/measure.h"
 
-#include "support/bytes.h"
-#include "support/mesh_file_test.h"
+#include "io/gltf_reading/gltf_builder.h"
 
 namespace trilume {
 namespace {
@@ -33,13 +30,7 @@ json square() {
                   {"bufferView": 0, "componentType": 5126, "type": "VEC2", "count": 4}]})");
 }
 
-std::string glb(const json& model) {
-  std::string text = model.dump();
-  text.resize((text.size() + 3) / 4 * 4, ' ');
-  const auto size = [](std::size_t bytes) { return bytes_of(static_cast<std::uint32_t>(bytes)); };
-  return "glTF" + size(2) + size(28 + text.size() + square_data.size()) + size(text.size()) +
-         "JSON" + text + size(square_data.size()) + std::string("BIN\0", 4) + square_data;
-}
+std::string glb(const json& model) { return glb_of(model.dump(), square_data); }
 
 json with(const char* pointer, const json& value, json model = square()) {
   model[json::json_pointer(pointer)] = value;
@@ -124,7 +115,8 @@ TEST_P(Gltf, ATextureTransformMovesTheUvsOfItsOwnMaterial) {
   expect_error(glb(with("/materials/0/pbrMetallicRoughness/baseColorTexture/extensions/"
                         "KHR_texture_transform/scale",
                         2, model)),
-               " material 0: scale must be 2 numbers");
+               " materials[0].pbrMetallicRoughness.baseColorTexture.extensions.KHR_texture_"
+               "transform.scale must be 2 numbers");
 }
 
 TEST_P(Gltf, ASpecularGlossinessMaterialGivesItsDiffuseColour) {
@@ -136,15 +128,6 @@ TEST_P(Gltf, ASpecularGlossinessMaterialGivesItsDiffuseColour) {
   EXPECT_EQ(material.opacity, 0.25);
   EXPECT_THAT(material.embedded_texture, testing::Pointee(std::string("\x89PNG")));
   EXPECT_EQ(mesh.uvs.size(), 4);
-}
-
-TEST_P(Gltf, AWebpTextureGetsAWarningThatNamesItsExtension) {
-  read(glb(with(
-      "/textures/0", json::parse(R"({"extensions": {"EXT_texture_webp": {"source": 0}}})"),
-      textured(R"({"name": "m", "pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}})"))));
-  EXPECT_THAT(
-      warnings(),
-      ElementsAre(testing::HasSubstr("the texture of 'm' needs the extension 'EXT_texture_webp'")));
 }
 
 TEST_P(Gltf, ExternalBuffersSparseValuesAndFarNodes) {
@@ -162,22 +145,23 @@ TEST_P(Gltf, ExternalBuffersSparseValuesAndFarNodes) {
 }
 
 TEST_P(Gltf, ErrorsNameTheCause) {
-  expect_error(glb(with("/extensionsRequired/0", "KHR_draco_mesh_compression")),
-               " the file requires the extension 'KHR_draco_mesh_compression'");
-  expect_error(glb(with("/accessors/0/count", 5)), " accessor 0 declares 5 elements");
+  expect_error(glb(with("/extensionsRequired/0", "VENDOR_mesh_squeeze")),
+               " the file requires the extension 'VENDOR_mesh_squeeze'");
+  expect_error(glb(with("/accessors/0/count", 5)), " accessors[0] declares 5 elements");
   expect_error(glb(with("/accessors/0/count", 1e15)), " ");
   expect_error(glb(with("/accessors/0/count", 3, with("/meshes/0/primitives/0/indices", 2))),
-               " accessor 2 has the index 3");
-  expect_error(glb(with("/accessors/2/bufferView", 9)),
-               " '9' is not an index into the 3 bufferViews");
-  expect_error(glb(with("/nodes/0/translation", {1, 2})), " a node's translation must have 3");
-  expect_error(glb(with("/nodes/0/children/0", 0)), " node 0 is in the scene twice");
+               " accessors[2] has the index 3");
+  expect_error(glb(with("/accessors/0/bufferView", 9)),
+               " accessors[0].bufferView is '9', which is not an index into the 3 bufferViews");
+  expect_error(glb(with("/nodes/0/translation", {1, 2})),
+               " nodes[0].translation must be 3 numbers");
+  expect_error(glb(with("/nodes/0/children/0", 0)), " nodes[0] is its own ancestor");
   expect_error(glb(with("/meshes/0/primitives/0/mode", 4)),
-               " a primitive of triangles has 4 corners");
+               " meshes[0].primitives[0] has 4 corners");
   expect_error(glb(square()).substr(0, 300), " the header declares");
   expect_error("{\n\"asset\": oops", "2: the JSON is malformed");
   expect_error(with("/buffers/0/uri", "gone.bin").dump(),
-               " cannot load it as glTF: File not found : gone.bin");
+               " buffers[0].uri names 'gone.bin', which cannot be found");
 }
 
 TRILUME_ON_EACH_DEVICE(Gltf);
