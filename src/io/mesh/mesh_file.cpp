@@ -22,7 +22,7 @@ FileContents read_contents(Context& context, InputFile file, const MeshLoadOptio
     return read_stl(context, file, window_bytes, precision, {});
   file = as_text(std::move(file));
   const MeshFormat format = detect_format(file, options.format);
-  if (is_gltf(format)) return read_gltf(context, file, precision, assets);
+  if (is_gltf(format)) return read_gltf(context, file, assets);
   if (format > MeshFormat::pcd) return read_with_assimp(context, file, format, assets);
   const auto read = [&](MeshPrecision kept, const Float32Watch& watch) {
     switch (format) {

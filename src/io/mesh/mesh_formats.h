@@ -59,8 +59,7 @@ Mesh read_stl(Context& context, const InputFile& file, Index window_bytes, MeshP
 Mesh read_points(Context& context, const InputFile& file, Index window_bytes,
                  MeshPrecision precision, const Float32Watch& watch);
 
-Mesh read_gltf(Context& context, const InputFile& file, MeshPrecision precision,
-               AssetFinder& assets);
+Model read_gltf(Context& context, const InputFile& file, AssetFinder& assets);
 /// Reads FBX, COLLADA, 3MF or OFF.
 FileContents read_with_assimp(Context& context, const InputFile& file, MeshFormat format,
                               AssetFinder& assets);

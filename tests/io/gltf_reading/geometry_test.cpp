@@ -126,10 +126,10 @@ TEST_P(GltfGeometry, AnApplicationsAttributesKeepTheirTypes) {
   const Model model = load();
   const std::vector<Attribute>& attributes = model.meshes.at(0).mesh->attributes;
   ASSERT_EQ(attributes.size(), 5U);
-  EXPECT_EQ(attributes[0].name, "ID");
+  EXPECT_EQ(attributes[0].name, "id");
   EXPECT_THAT(values_in<std::uint32_t>(download(attributes[0].values)),
               ElementsAre(1, 2, 4'000'000'001));
-  EXPECT_EQ(attributes[3].name, "M_2");
+  EXPECT_EQ(attributes[3].name, "m_2");
   EXPECT_THAT(values_in<char>(download(attributes[3].values)), ElementsAre('c', 'g', 'k'));
   EXPECT_THAT(model.omissions, ElementsAre("the attribute 'COLOR_1'"));
 }

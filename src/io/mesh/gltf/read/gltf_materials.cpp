@@ -11,9 +11,6 @@
 namespace trilume {
 namespace {
 
-constexpr std::string_view unlit_extension = "KHR_materials_unlit";
-constexpr std::string_view glossiness_extension = "KHR_materials_pbrSpecularGlossiness";
-
 GltfValue value_at(const GltfValue& material, const GltfPlace& place) {
   if (place.block.empty()) return material[place.key];
   return (place.block == gltf_pbr ? material[gltf_pbr]
@@ -74,11 +71,11 @@ Material read_material(const GltfValue& source, std::size_t index, GltfTextureRe
                     .defined = true,
                     .multiply_colors = true,
                     .double_sided = source["doubleSided"].flag(),
-                    .unlit = static_cast<bool>(source.extension(unlit_extension)),
+                    .unlit = static_cast<bool>(source.extension(gltf_unlit)),
                     .extras = source["extras"].to_json()};
   if (material.name.empty()) material.name = fmt::format("material{}", index);
   read_factors(source, material);
-  const GltfValue glossy = source.extension(glossiness_extension);
+  const GltfValue glossy = source.extension(gltf_glossiness);
   read_base_color(source, glossy ? glossy["diffuseFactor"] : source[gltf_pbr]["baseColorFactor"],
                   material);
   if (glossy) read_glossiness(source, glossy, material);
@@ -113,7 +110,7 @@ std::vector<Material> read_gltf_materials(GltfDocument& document, GltfBuffers& b
 
 bool is_material_extension(std::string_view name) {
   const auto is_block = [&](const auto& row) { return row.place.block == name; };
-  return name == unlit_extension || std::ranges::any_of(gltf_numbers, is_block) ||
+  return name == gltf_unlit || std::ranges::any_of(gltf_numbers, is_block) ||
          std::ranges::any_of(gltf_textures, is_block);
 }
 

@@ -1,6 +1,7 @@
 #include <deque>
 #include <set>
 
+#include "io/mesh/gltf/gltf_material_table.h"
 #include "io/mesh/gltf/read/gltf_arrays.h"
 #include "io/mesh/gltf/read/gltf_sections.h"
 
@@ -9,17 +10,10 @@ namespace {
 
 constexpr std::string_view variants_extension = "KHR_materials_variants";
 
-/// It is a material that makes vertex colours follow glTF's rules, so coloured triangles that have
-/// none get a white one, which follows the file's own.
+/// The material of coloured triangles that have none follows the file's own.
 std::int32_t default_material(const GltfDocument& document, Model& model) {
   const std::int32_t index = document["materials"].size();
-  if (std::ssize(model.materials) == index) {
-    model.materials.push_back({.name = "default",
-                               .defined = true,
-                               .color = {1, 1, 1},
-                               .texture_alpha = TextureAlpha::ignore,
-                               .multiply_colors = true});
-  }
+  if (std::ssize(model.materials) == index) model.materials.push_back(gltf_color_material());
   return index;
 }
 

@@ -92,6 +92,7 @@ void read_node_transform(const GltfValue& source, ModelNode& node) {
                                 rotation_from(source["rotation"].numbers<4>({0, 0, 0, 1}).data()),
                                 source["scale"].vector({1, 1, 1})};
   if (!source["matrix"]) {
+    if (!is_finite(transform.matrix())) source.fail("has a transform that is not finite");
     node.transform = transform;
   } else if (const Matrix4 matrix = matrix_from_columns(source["matrix"].numbers<16>({}).data());
              matrix != Matrix4{}) {
@@ -232,6 +233,7 @@ void read_gltf_skins(GltfDocument& document, GltfBuffers& buffers, Model& model)
                    .skeleton = source["skeleton"].optional_index_into(nodes)};
     for (const GltfValue& joint : source.at("joints"))
       skin.joints.push_back(joint.index_into(nodes));
+    if (skin.joints.empty()) source.fail("has no joints");
     skin.inverse_bind_matrices =
         read_inverse_bind_matrices(document, buffers, source, std::ssize(skin.joints));
     model.skins.push_back(std::move(skin));

@@ -1,7 +1,7 @@
 #include "io/mesh/gltf/read/gltf_primitives.h"
 
+#include <algorithm>
 #include <charconv>
-#include <tuple>
 
 #include <fmt/format.h>
 
@@ -117,6 +117,13 @@ class VertexFinder {
     return set >= 0 && set < std::ssize(vertices_.influences);
   }
 
+  /// Names are in capitals by custom, so _INTENSITY is what other formats call intensity.
+  std::string own_name(const std::string& name) const {
+    const bool is_capitals =
+        std::ranges::none_of(name, [](char c) { return c >= 'a' && c <= 'z'; });
+    return (is_capitals && !attributes_[lower_case(name)] ? lower_case(name) : name).substr(1);
+  }
+
   void add_attribute(const std::string& name) {
     if (name == "POSITION" || is_influence(name) || attributes_[name].number() == -1) return;
     if (name == "NORMAL") {
@@ -134,7 +141,7 @@ class VertexFinder {
       if (auto uvs = find_dispensable(name, 2)) vertices_.uvs.emplace(set, std::move(*uvs));
     } else if (name.starts_with('_') && name.size() > 1) {
       if (auto own = find_dispensable(name, 1))
-        vertices_.custom.emplace(name.substr(1), std::move(*own));
+        vertices_.custom.emplace(own_name(name), std::move(*own));
     } else {
       document_.omit("the attribute " + excerpt(name));
     }

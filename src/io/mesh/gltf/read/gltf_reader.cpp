@@ -85,7 +85,7 @@ void move_to_center(const GltfDocument& document, Model& model) {
 Model read_gltf_on_host(Context& host, GltfDocument& document, AssetFinder& assets) {
   check_extensions(document);
   GltfBuffers buffers(document, assets);
-  Model model;
+  Model model{.is_from_gltf = true};
   read_asset(document, model);
   model.materials = read_gltf_materials(document, buffers, assets);
   read_gltf_meshes(host, document, buffers, model);
