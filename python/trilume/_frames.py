@@ -69,5 +69,7 @@ def open_frames(
             return _timed(itertools.chain([first], items), color), size, []
         inputs = [first, *items]
     if not isinstance(inputs, VideoReader):
-        inputs = VideoReader(inputs, device=device, color=color, fps=fps, allow_damage=allow_damage)
+        inputs = VideoReader(
+            inputs, device=device, color=color, fps=fps, allow_damage=allow_damage, srgb=True
+        )
     return inputs._reader, (inputs.width, inputs.height), inputs.files

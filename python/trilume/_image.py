@@ -109,12 +109,16 @@ def load_image(
     dtype: npt.DTypeLike | None = np.uint8,
     apply_orientation: bool = True,
 ) -> Image:
-    """Reads a PNG, JPEG, PGM or PPM file, or its bytes, with its own channels, in RGB order.
+    """Reads a picture's file, or its bytes, with its own channels, in RGB order.
+
+    It may be PNG, JPEG, WebP, TIFF, BMP, TGA, EXR, Radiance HDR, PGM or PPM. A TIFF stack is read
+    by `VideoReader`.
 
     Args:
-        dtype: uint8 or uint16. Values are scaled to its whole range. None is the type that the
-            file has, and also reads NPY.
-        apply_orientation: Whether a JPEG or a PNG is turned upright by its EXIF orientation.
+        dtype: uint8 or uint16. Integers are scaled to its whole range, and floats, as linear light,
+            are clipped to 0 to 1 and encoded as sRGB. None is the type that the file has, which
+            keeps floats as they are, and also reads NPY.
+        apply_orientation: Whether the picture is turned upright by its EXIF orientation.
 
     >>> tl.save_image("black.png", np.zeros((2, 4, 3), np.uint8))
     >>> tl.load_image("black.png").shape
@@ -128,9 +132,11 @@ def load_image(
 
 
 def save_image(path: FilePath, image: ArrayLike) -> None:
-    """Writes (H, W) or (H, W, C) values as PNG, JPEG, PGM, PPM, NPY or CSV, by the extension.
+    """Writes (H, W) or (H, W, C) values in the format that the path's extension names.
 
-    Pictures take uint8, and all but JPEG uint16. Other integers are written as int32, and real
-    numbers as float32. The file appears whole or not at all.
+    That is PNG, JPEG, WebP, TIFF, EXR, PGM, PPM, NPY or CSV, of which only JPEG is lossy. All take
+    uint8, and all but JPEG and WebP uint16; EXR stores those as linear light. TIFF, NPY and CSV
+    take other integers as int32, and with EXR take real numbers as float32. The file appears whole
+    or not at all.
     """
     _core.save_image(path, image)

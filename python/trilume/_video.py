@@ -49,11 +49,13 @@ class VideoReader:
     """An iterator over every `VideoFrame`. A thread of its own decodes and uploads the next few.
 
     Args:
-        inputs: A Y4M file, a folder of pictures, a list of pictures, an NPY stack, or anything that
-            the program ffmpeg reads. "-" is standard input.
+        inputs: A Y4M file, a folder of pictures, a list of pictures, a TIFF or NPY stack, an
+            animated WebP, or anything that the program ffmpeg reads. "-" is standard input.
         color: Whether frames come with their `image`.
         fps: In place of a video's own times and sound, or of 30 for pictures and arrays.
         allow_damage: Whether damage that ffmpeg can patch up draws a warning in place of an error.
+        srgb: Whether the colours of EXR and HDR pictures, which are linear light, become 8-bit
+            sRGB, as tracking, drawing and `VideoWriter` need them.
 
     Attributes:
         files: The inputs, with a folder's pictures in its place.
@@ -79,6 +81,7 @@ class VideoReader:
         color: bool = True,
         fps: float | None = None,
         allow_damage: bool = False,
+        srgb: bool = False,
     ) -> None:
         inputs = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
         self._reader = _core.VideoReader.open(device, **locals())
@@ -109,7 +112,7 @@ class VideoReader:
 class VideoWriter:
     """Writes Y4M, or through the program ffmpeg MP4, MOV, MKV or WebM, by the extension.
 
-    A PNG or JPEG file takes a single frame.
+    A PNG, JPEG, WebP, TIFF or EXR file takes a single frame.
 
     The file appears at `close`, or at the end of a `with` block. If that block raises, the frames
     so far are kept as NAME.partial.EXT.

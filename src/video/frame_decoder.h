@@ -84,6 +84,7 @@ std::unique_ptr<FrameDecoder> open_y4m(ByteStream stream, const DecoderSetting& 
 std::unique_ptr<FrameDecoder> open_with_ffmpeg(ByteStream stream, const DecoderSetting& setting);
 std::unique_ptr<FrameDecoder> open_pictures(std::vector<std::filesystem::path> paths,
                                             const DecoderSetting& setting);
+/// Opens a file that holds many pictures: NPY, TIFF or an animated WebP.
 std::unique_ptr<FrameDecoder> open_stack(const std::filesystem::path& path, ByteStream stream,
                                          const DecoderSetting& setting);
 

@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include <fmt/format.h>
 
@@ -6,6 +8,7 @@
 
 #include "core/text.h"
 #include "io/file/file_descriptor.h"
+#include "io/image/picture_format.h"
 #include "video/frame_decoder.h"
 
 namespace trilume::video {
@@ -106,6 +109,48 @@ void warn_of_mixed_names(const Context& context, const fs::path& folder,
                            excerpt(other->filename().native())));
 }
 
+/// Returns the kind of picture that a name shows, or nothing. The kinds that frames are most often
+/// kept in count as one, which is the least.
+std::string kind_of_frame(const fs::path& path) {
+  const std::string extension = lower_case(path.extension().native());
+  if (is_among(extension, {".png", ".jpg", ".jpeg", ".pgm", ".ppm", ".pbm", ".pnm", ".npy"}))
+    return ".";
+  if (extension == ".tiff") return ".tif";
+  return is_among(extension, {".tif", ".webp", ".bmp", ".tga", ".exr", ".hdr"}) ? extension : "";
+}
+
+/// A renderer writes depth as EXR beside its PNG frames, and a preview may lie among TIFF files. So
+/// a file that is not of the commonest kind is a frame only if it fills a gap in their names.
+void keep_one_sequence(const Context& context, const fs::path& folder,
+                       std::vector<fs::path>& files) {
+  std::map<std::string, Index> counts;
+  for (const fs::path& file : files) ++counts[kind_of_frame(file)];
+  if (counts.size() == 1) return;
+  const std::string kind =
+      std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; })->first;
+  std::set<fs::path> stems;
+  std::set<std::string> patterns;
+  for (const fs::path& file : files) {
+    if (kind_of_frame(file) != kind) continue;
+    stems.insert(file.stem());
+    patterns.insert(pattern_of(file.stem()));
+  }
+  fs::path example;
+  std::ranges::sort(files);
+  std::erase_if(files, [&](const fs::path& file) {
+    if (kind_of_frame(file) == kind ||
+        (patterns.contains(pattern_of(file.stem())) && stems.insert(file.stem()).second))
+      return false;
+    if (example.empty()) example = file.filename();
+    return true;
+  });
+  if (example.empty()) return;
+  context.warn(
+      at_line(folder, 0,
+              fmt::format("pictures such as {} are not of the frames' format, and are passed over",
+                          excerpt(example.native()))));
+}
+
 std::vector<fs::path> list_folder(const Context& context, const fs::path& folder) {
   std::vector<fs::path> files;
   fs::path unread;
@@ -116,19 +161,20 @@ std::vector<fs::path> list_folder(const Context& context, const fs::path& folder
     const std::string extension = lower_case(path.extension().native());
     std::error_code ignored;
     if (path.filename().native().starts_with('.') || entry->is_directory(ignored)) continue;
-    if (is_among(extension, {".png", ".jpg", ".jpeg", ".pgm", ".ppm", ".pbm", ".pnm", ".npy"}))
-      files.push_back(path);
-    if (is_among(extension, {".tif", ".tiff", ".bmp", ".webp", ".gif", ".exr", ".heic", ".avif"}))
+    if (!kind_of_frame(path).empty()) files.push_back(path);
+    if (is_among(extension, {".gif", ".heic", ".avif", ".jxl", ".jp2", ".psd", ".dds", ".ktx2"}))
       unread = std::max(unread, path.filename());
   }
   if (error) throw FileError(folder, "cannot list: " + system_cause(error.value()));
   const std::string passed_over = fmt::format(
       "pictures such as {} cannot be read; convert them to PNG", excerpt(unread.native()));
   if (files.empty())
-    throw FileError(folder,
-                    unread.empty() ? "it has no PNG, JPEG, PGM, PPM or NPY files" : passed_over);
+    throw FileError(folder, unread.empty() ? fmt::format("it has no {} pictures, or NPY files",
+                                                         picture_format_names)
+                                           : passed_over);
   if (!unread.empty()) context.warn(at_line(folder, 0, passed_over));
 
+  keep_one_sequence(context, folder, files);
   sort_frames(context, folder, files);
   warn_of_mixed_names(context, folder, files);
   return files;

@@ -30,10 +30,14 @@ std::unique_ptr<FrameDecoder> open_decoder(const std::vector<fs::path>& files,
   if (files.size() > 1) return open_pictures(files, setting);
   const fs::path& path = files[0];
   ByteStream stream(path, setting.stop);
-  const std::string_view start = stream.peek(stream.is_pipe() ? y4m_magic.size() : 4096);
+  // A live stream may pause after a few bytes, but not within a RIFF header.
+  const std::string_view start = stream.peek(!stream.is_pipe()          ? 4096
+                                             : stream.peek(4) == "RIFF" ? picture_signature_bytes
+                                                                        : y4m_magic.size());
   if (start.empty()) throw ParseError(stream.name(), 0, "the file is empty");
   if (start.starts_with(y4m_magic)) return open_y4m(std::move(stream), setting);
-  if (start.starts_with(npy_magic)) return open_stack(path, std::move(stream), setting);
+  if (start.starts_with(npy_magic) || is_tiff(start) || is_animated_webp(start))
+    return open_stack(path, std::move(stream), setting);
   const std::string extension = lower_case(path.extension().native());
   const bool is_animated =
       is_png(start) && start.find(std::string_view("\0\0\0\bacTL", 8)) < start.find("IDAT");

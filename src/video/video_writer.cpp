@@ -10,6 +10,7 @@
 #include "core/text.h"
 #include "image/pixels.h"
 #include "image/scratch_image.h"
+#include "io/image/image_writer.h"
 #include "video/frame_encoder.h"
 #include "video/yuv.h"
 
@@ -22,7 +23,9 @@ namespace {
 constexpr std::string_view video_names = "the name must end in .mp4, .mov, .mkv, .webm or .y4m";
 
 bool names_picture(const OutputFile& file) {
-  return file.extension() == ".png" || file.extension() == ".jpg" || file.extension() == ".jpeg";
+  using enum ImageFormat;
+  const std::optional<ImageFormat> format = format_of_extension(file.extension());
+  return format == png || format == jpeg || format == webp || format == tiff || format == exr;
 }
 
 }  // namespace
@@ -35,7 +38,8 @@ class VideoWriter::State {
         file_.extension() == ".y4m" || (file_.extension().empty() && file_.is_stream());
     encoder_ = is_y4m ? make_y4m_encoder(file_, like_) : make_ffmpeg_encoder(file_, like_);
     if (!encoder_)
-      throw FileError(path, fmt::format("{}, or in .png or .jpg for one frame", video_names));
+      throw FileError(path, fmt::format("{}, or in .png, .jpg, .webp, .tif or .exr for one frame",
+                                        video_names));
   }
 
   void write(Context& context, const ImageView& image, std::optional<double> given_time) {

@@ -20,20 +20,21 @@ template <class T>
 concept ImageFileValue = std::same_as<T, std::uint8_t> || std::same_as<T, std::uint16_t>;
 
 struct ImageLoadOptions {
-  /// Whether a JPEG or a PNG is turned upright by its EXIF orientation.
+  /// Whether a JPEG, PNG, WebP or TIFF is turned upright by its EXIF orientation.
   bool apply_orientation = true;
 };
 
-/// Reads a PNG, JPEG, PGM, PPM or PBM picture, whatever its name, onto the context's device. The
-/// path "-" is standard input.
+/// Reads a PNG, JPEG, WebP, TIFF, BMP, TGA, EXR, Radiance HDR, PGM, PPM or PBM picture, whatever
+/// its name, onto the context's device. The path "-" is standard input.
 ///
 /// The image has the file's channels: grey, grey and alpha, RGB or RGBA. Alpha is straight, and
 /// sets `has_alpha`. A palette and CMYK become RGB, and a PNG's transparent colours become alpha.
-/// Values are scaled to the whole range of `T`, so `std::uint16_t` keeps a 16-bit PNG exact. Gamma
-/// and colour profiles are not applied.
+/// Values are scaled to the whole range of `T`, so `std::uint16_t` keeps a 16-bit PNG exact. Floats
+/// are taken for linear light: they are clipped to 0 to 1, with a warning, and encoded as sRGB.
+/// Gamma and colour profiles are not applied.
 ///
 /// Throws FileError when the file cannot be read, and ParseError when it is damaged, cut short or
-/// over the limits.
+/// over the limits, or is a TIFF stack, which `VideoReader` reads.
 template <ImageFileValue T = std::uint8_t>
 Image<T> load_image(Context& context, const std::filesystem::path& path,
                     const ImageLoadOptions& options = {});
@@ -43,9 +44,9 @@ template <ImageFileValue T = std::uint8_t>
 Image<T> decode_image(Context& context, std::string_view bytes, const std::filesystem::path& name,
                       const ImageLoadOptions& options = {});
 
-/// Reads a picture as uint8 or uint16, whichever it holds, or an NPY file of height by width, and
-/// by 1 to 4 channels if it has a third axis. NPY of other types than these and float32 becomes
-/// float32, with a warning. NPY does not set `has_alpha`.
+/// Reads a picture as uint8, uint16 or float32, whichever it holds, or an NPY file of height by
+/// width, and by 1 to 4 channels if it has a third axis. Other types become float32, with a warning
+/// in NPY. NPY does not set `has_alpha`.
 AnyImage load_any_image(Context& context, const std::filesystem::path& path,
                         const ImageLoadOptions& options = {});
 AnyImage decode_any_image(Context& context, std::string_view bytes,
@@ -61,6 +62,11 @@ Filter load_kernel(const Context& context, const std::filesystem::path& path);
 ///
 /// - `.png`: uint8 or uint16, with 1 to 4 channels.
 /// - `.jpg` or `.jpeg`: uint8, with 1 or 3 channels, at quality 95.
+/// - `.webp`: uint8, with 1 to 4 channels, without loss. Grey is stored as RGB.
+/// - `.tif` or `.tiff`: any type, with 1 to 4 channels, without loss.
+/// - `.exr`: float32, with 1 to 4 channels, premultiplied if it has alpha. The sRGB colours of
+/// uint8
+///   and uint16 become linear light from 0 to 1.
 /// - `.pgm`, `.ppm` or `.pnm`: uint8 or uint16, with 1 channel or, but for `.pgm`, 3.
 /// - `.npy`: height by width, and by channels when there are several.
 /// - `.csv`: one line for each row of pixels, with the channels side by side.
@@ -75,6 +81,9 @@ void save_image(Context& context, const Image<std::uint16_t>& image,
 void save_image(Context& context, const Image<std::int32_t>& image,
                 const std::filesystem::path& path);
 void save_image(Context& context, const Image<float>& image, const std::filesystem::path& path);
+
+/// Whether the file's name asks for a format that can hold float32.
+bool holds_floats(const OutputFile& file);
 
 /// Throws FileError unless the file's name asks for a format that can hold values of this type.
 void require_image_format(const OutputFile& file, ScalarType type);

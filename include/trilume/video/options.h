@@ -14,6 +14,7 @@ void option_rows(VideoOptions& o, auto& row) {
       .help = "In place of a video's own times, or of 30 for pictures"});
   row(o.allow_damage, {.name = "allow_damage",
       .help = "Go on past damage that ffmpeg can patch up, with a warning"});
+  row(o.srgb, {.name = "srgb"});
 }
 // clang-format on
 

@@ -17,6 +17,9 @@ struct VideoOptions {
   std::optional<double> fps;
   /// Whether damage that ffmpeg can decode past draws a warning in place of an error.
   bool allow_damage = false;
+  /// Whether the colours of EXR and HDR pictures, which are linear light, become 8-bit sRGB, as
+  /// tracking, drawing and `VideoWriter` need them. Otherwise they are float32, as they are stored.
+  bool srgb = false;
 };
 
 /// Reads every frame once, turned upright. A thread of its own decodes and uploads the next few.
@@ -27,8 +30,8 @@ struct VideoOptions {
 class VideoReader final : public FrameSource {
  public:
   /// The inputs are pictures in their order, or one of these: a Y4M file; a folder of pictures, in
-  /// natural order; an NPY stack; anything else that the program ffmpeg reads. The path "-" is
-  /// standard input. It waits for the first frame.
+  /// natural order; a TIFF or NPY stack; an animated WebP; anything else that the program ffmpeg
+  /// reads. The path "-" is standard input. It waits for the first frame.
   VideoReader(Context& context, std::vector<std::filesystem::path> inputs,
               const VideoOptions& options = {});
   VideoReader(VideoReader&& other) noexcept;

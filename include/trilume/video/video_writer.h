@@ -9,7 +9,7 @@ namespace trilume {
 /// - `.y4m`, or "-" for standard output: uncompressed, at a fixed rate, with no sound.
 /// - `.mp4`, `.m4v`, `.mov` and `.mkv` as H.264, and `.webm` as VP9, through the program ffmpeg.
 ///   An odd width or height gains a copy of the last column or row.
-/// - `.png` and `.jpg`: a single frame, as `save_image` writes it.
+/// - `.png`, `.jpg`, `.webp`, `.tif` and `.exr`: a single frame, as `save_image` writes it.
 ///
 /// The file appears at `finish`, whole, or not at all. Its methods throw FileError and
 /// ArgumentError.

@@ -48,7 +48,7 @@ void save_as(Call& call, const Given& given, const fs::path& path) {
   const Tensor values = conform<T>(call, given, shape);
   call.run([&](Context& context) {
     Image<T> image(context, static_cast<int>(shape[1]), static_cast<int>(shape[0]),
-                   shape.size() == 3 ? static_cast<int>(shape[2]) : 1);
+                   shape.size() == 3 ? static_cast<int>(shape[2]) : 1, given.tensor.has_alpha);
     copy(context, values.view<const T>(), image.values());
     save_image(context, image, path);
   });
@@ -66,10 +66,10 @@ void save_picture(nb::handle file, nb::handle image) {
   const NumberType type = given.tensor.type;
   if (type == number_type<std::uint8_t>) return save_as<std::uint8_t>(call, given, path);
   if (type == number_type<std::uint16_t>) return save_as<std::uint16_t>(call, given, path);
-  require(
-      lower_case(path.extension().native()) != ".png",
-      "save_image: PNG takes uint8 or uint16, not {}; scale the image to that, or save it as NPY",
-      name_of(type));
+  require(lower_case(path.extension().native()) != ".png",
+          "save_image: PNG takes uint8 or uint16, not {}; scale the image to that, or save it as "
+          "TIFF or NPY",
+          name_of(type));
   const bool is_real = type.kind == NumberType::Kind::real || type.kind == NumberType::Kind::bfloat;
   is_real ? save_as<float>(call, given, path) : save_as<std::int32_t>(call, given, path);
 }

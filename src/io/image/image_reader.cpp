@@ -37,9 +37,10 @@ WarningCallback warnings_to(const Context& context) {
   return [&context](const std::string& message) { context.warn(message); };
 }
 
-AnyImage load_any(Context& context, const InputFile& file, const ImageLoadOptions& options) {
+AnyImage load_any(Context& context, const InputFile& file, const ImageLoadOptions& options,
+                  bool as_srgb = false) {
   const DecodedImage decoded =
-      decode_any_pixels(HostMemory(context), file, options, warnings_to(context));
+      decode_any_pixels(HostMemory(context), file, options, warnings_to(context), as_srgb);
   const ImageView view = decoded.view();
   AnyImage image = on_behalf_of(file.name(), [&] {
     return make_image(context, view.type, view.width, view.height, view.channels, view.has_alpha);
@@ -137,15 +138,24 @@ DecodedImage decode_pixels(const HostMemory& memory, std::string_view bytes, con
 }
 
 DecodedImage decode_any_pixels(const HostMemory& memory, const InputFile& file,
-                               const ImageLoadOptions& options, const WarningCallback& warn) {
+                               const ImageLoadOptions& options, const WarningCallback& warn,
+                               bool as_srgb) {
   if (is_npy(file)) return NpyImages(file, NpyImages::Holds::one, warn).read(memory, 0);
-  require_known_format(file.read_up_to(0, picture_signature_bytes), file.name(),
-                       ", or an NPY array");
-  return decode_pixels(read_image_bytes(memory, file).bytes,
-                       {.memory = memory,
-                        .name = file.name(),
-                        .applies_orientation = options.apply_orientation,
-                        .on_warning = warn});
+  const PictureFormat format = require_known_format(file.read_up_to(0, picture_signature_bytes),
+                                                    file.name(), ", or an NPY array");
+  Decoding how{.memory = memory,
+               .name = file.name(),
+               .applies_orientation = options.apply_orientation,
+               .on_warning = warn};
+  DecodedImage image = decode_pixels(read_image_bytes(memory, file).bytes, how);
+  const bool is_light = format == PictureFormat::exr || format == PictureFormat::hdr;
+  if (!as_srgb || !is_light || image.channels < 3) return image;
+  how.value_bytes = 1;
+  return on_behalf_of(file.name(), [&] { return as_asked(std::move(image), how); });
+}
+
+AnyImage load_image_as_srgb(Context& context, const fs::path& path) {
+  return load_any(context, InputFile(path), {}, /*as_srgb=*/true);
 }
 
 AnyImage load_any_image(Context& context, const fs::path& path, const ImageLoadOptions& options) {

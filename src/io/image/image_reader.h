@@ -102,9 +102,14 @@ DecodedImage decode_tga(std::string_view bytes, const Decoding& how);
 DecodedImage decode_exr(std::string_view bytes, const Decoding& how);
 DecodedImage decode_hdr(std::string_view bytes, const Decoding& how);
 
-/// Decodes a picture or an NPY array in its own type, and calls `warn` with each warning.
+/// Decodes a picture or an NPY array in its own type, and calls `warn` with each warning. With
+/// `as_srgb`, the colours of EXR and HDR, which are linear light, become 8-bit sRGB instead.
 DecodedImage decode_any_pixels(const HostMemory& memory, const InputFile& file,
-                               const ImageLoadOptions& options, const WarningCallback& warn);
+                               const ImageLoadOptions& options, const WarningCallback& warn,
+                               bool as_srgb = false);
+
+/// Does what `load_any_image` does, but with `as_srgb`.
+AnyImage load_image_as_srgb(Context& context, const std::filesystem::path& path);
 
 void require_image_size(const std::filesystem::path& name, Index width, Index height);
 

@@ -1,6 +1,5 @@
 #include "io/image/image_writer.h"
 
-#include <optional>
 #include <span>
 
 #include "core/require.h"
@@ -62,18 +61,6 @@ void write_picture(ImageFormat format, std::span<const T> values, const ImageSha
     write_pnm(values, shape, format == ImageFormat::ppm ? 3 : shape.channels, file);
 }
 
-std::optional<ImageFormat> format_of_extension(std::string_view extension) {
-  using enum ImageFormat;
-  constexpr std::pair<std::string_view, ImageFormat> formats[] = {
-      {".png", png},  {".jpg", jpeg},  {".jpeg", jpeg}, {".webp", webp},
-      {".tif", tiff}, {".tiff", tiff}, {".exr", exr},   {".pgm", pgm},
-      {".ppm", ppm},  {".pnm", pnm},   {".npy", npy},   {".csv", csv}};
-  for (const auto& [name, format] : formats) {
-    if (name == extension) return format;
-  }
-  return std::nullopt;
-}
-
 template <class T>
 void save_any_image(Context& context, const Image<T>& image, const std::filesystem::path& path) {
   OutputFile file(path);
@@ -91,6 +78,18 @@ std::vector<Index> ImageShape::axes() const {
   return {height, width, channels};
 }
 
+std::optional<ImageFormat> format_of_extension(std::string_view extension) {
+  using enum ImageFormat;
+  constexpr std::pair<std::string_view, ImageFormat> formats[] = {
+      {".png", png},  {".jpg", jpeg},  {".jpeg", jpeg}, {".webp", webp},
+      {".tif", tiff}, {".tiff", tiff}, {".exr", exr},   {".pgm", pgm},
+      {".ppm", ppm},  {".pnm", pnm},   {".npy", npy},   {".csv", csv}};
+  for (const auto& [name, format] : formats) {
+    if (name == extension) return format;
+  }
+  return std::nullopt;
+}
+
 ImageFormat named_image_format(const OutputFile& file) {
   if (file.extension().empty() && file.is_stream()) return ImageFormat::png;
   if (const auto format = format_of_extension(file.extension())) return *format;
@@ -105,8 +104,7 @@ ImageFormat image_format(const OutputFile& file) {
     constexpr bool is_float = std::is_floating_point_v<T>;
     if (file.extension().empty() && file.is_stream()) return npy;
     const ImageFormat format = format_of_extension(file.extension()).value_or(png);
-    if (format == npy || format == csv || format == tiff || (is_float && format == exr))
-      return format;
+    if (holds_floats(file) && (is_float || format != exr)) return format;
     throw FileError(file.name(), fmt::format("the name must end in .npy or .csv, or in {}",
                                              is_float ? ".tif or .exr, to hold float32"
                                                       : ".tif, to hold int32"));
@@ -137,6 +135,13 @@ void write_pixels(Context& context, View<const T> values, const ImageShape& shap
   } else {
     write_picture(format, all, shape, HostMemory(context), file);
   }
+}
+
+bool holds_floats(const OutputFile& file) {
+  using enum ImageFormat;
+  if (file.extension().empty()) return file.is_stream();
+  const ImageFormat format = format_of_extension(file.extension()).value_or(png);
+  return format == npy || format == csv || format == tiff || format == exr;
 }
 
 void require_image_format(const OutputFile& file, ScalarType type) {

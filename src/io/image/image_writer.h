@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,9 @@
 namespace trilume {
 
 enum class ImageFormat : std::uint8_t { png, jpeg, webp, tiff, exr, pgm, ppm, pnm, npy, csv };
+
+/// Returns the format that is written for an extension, which is in lower case and has its dot.
+std::optional<ImageFormat> format_of_extension(std::string_view extension);
 
 /// Returns the format that the name asks for, whatever the pixels. Throws FileError.
 ImageFormat named_image_format(const OutputFile& file);

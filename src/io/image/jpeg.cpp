@@ -5,8 +5,8 @@
 #include <array>
 #include <csetjmp>
 #include <cstdio>
+#include <deque>
 #include <exception>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -22,6 +22,27 @@
 
 namespace trilume {
 namespace {
+
+/// The DCT blocks of one component. Each row is zeroed when it is first used.
+struct Coefficients {
+  Coefficients(int width, int height, const HostMemory& memory)
+      : blocks{width, height, DCTSIZE2, sizeof(JCOEF)} {
+    blocks.allocate(memory);
+    rows.reserve(height);
+  }
+
+  JBLOCKARRAY rows_from(std::size_t first, std::size_t count) {
+    while (rows.size() < first + count) {
+      unsigned char* row = blocks.row(static_cast<int>(rows.size()));
+      std::fill_n(row, blocks.row_bytes(), 0);
+      rows.push_back(reinterpret_cast<JBLOCKROW>(row));
+    }
+    return &rows[first];
+  }
+
+  DecodedImage blocks;
+  std::vector<JBLOCKROW> rows;
+};
 
 class JpegDecoder {
  public:
@@ -40,7 +61,7 @@ class JpegDecoder {
   ~JpegDecoder() { jpeg_destroy_decompress(&jpeg_); }
 
   DecodedImage decode() {
-    if (setjmp(on_failure_) != 0) throw ParseError(name_, 0, "cannot decode the JPEG: " + cause_);
+    if (setjmp(on_failure_) != 0) std::rethrow_exception(failure_);
     read_header();
     read_rows();
     return std::move(image_);
@@ -65,7 +86,8 @@ class JpegDecoder {
   void read_rows() {
     if (jpeg_.out_color_space == JCS_UNKNOWN) fail("its colours are not grey, RGB or CMYK");
     const bool is_cmyk = jpeg_.out_color_space == JCS_CMYK;
-    if (jpeg_has_multiple_scans(&jpeg_) != 0) reserve_coefficients();
+    jpeg_.mem->request_virt_barray = on_coefficients;
+    jpeg_.mem->access_virt_barray = on_coefficient_rows;
     jpeg_start_decompress(&jpeg_);
     image_.width = static_cast<int>(jpeg_.output_width);
     image_.height = static_cast<int>(jpeg_.output_height);
@@ -80,13 +102,28 @@ class JpegDecoder {
     jpeg_finish_decompress(&jpeg_);
   }
 
-  /// libjpeg holds all the coefficients of a picture that has several scans, as a progressive one
-  /// does.
-  void reserve_coefficients() {
-    std::size_t blocks = 0;
-    for (const jpeg_component_info& component : std::span(jpeg_.comp_info, jpeg_.num_components))
-      blocks += std::size_t{component.width_in_blocks} * component.height_in_blocks;
-    coefficients_ = memory_.reserve(blocks, sizeof(JBLOCK));
+  /// libjpeg needs all the coefficients of a picture that has several scans, as a progressive one
+  /// does. We hold them for it, so that they are counted, and lie in huge pages.
+  static jvirt_barray_ptr on_coefficients(j_common_ptr jpeg, int /*pool*/, boolean /*is_zeroed*/,
+                                          JDIMENSION width, JDIMENSION height,
+                                          JDIMENSION /*most*/) {
+    JpegDecoder& decoder = self(jpeg);
+    try {
+      return reinterpret_cast<jvirt_barray_ptr>(&decoder.coefficients_.emplace_back(
+          static_cast<int>(width), static_cast<int>(height), decoder.memory_));
+    } catch (...) {
+      decoder.failure_ = std::current_exception();
+    }
+    std::longjmp(decoder.on_failure_, 1);
+  }
+
+  static JBLOCKARRAY on_coefficient_rows(j_common_ptr jpeg, jvirt_barray_ptr array,
+                                         JDIMENSION first, JDIMENSION count,
+                                         boolean /*is_written*/) {
+    auto& coefficients = *reinterpret_cast<Coefficients*>(array);
+    if (first + count > static_cast<JDIMENSION>(coefficients.blocks.height))
+      self(jpeg).fail("a scan goes past the picture");
+    return coefficients.rows_from(first, count);
   }
 
   void convert_inks(unsigned char* rgb) const {
@@ -111,7 +148,8 @@ class JpegDecoder {
   }
 
   [[noreturn]] void fail(const char* cause) {
-    cause_ = printable(cause);
+    failure_ = std::make_exception_ptr(
+        ParseError(name_, 0, "cannot decode the JPEG: " + printable(cause)));
     std::longjmp(on_failure_, 1);
   }
 
@@ -139,9 +177,9 @@ class JpegDecoder {
   const HostMemory& memory_;
   const std::filesystem::path& name_;
   DecodedImage image_;
-  Reservation coefficients_;
+  std::deque<Coefficients> coefficients_;
   std::vector<unsigned char> inks_;
-  std::string cause_;
+  std::exception_ptr failure_;
   std::jmp_buf on_failure_{};
   jpeg_error_mgr errors_{};
   jpeg_progress_mgr progress_{.progress_monitor = on_progress};

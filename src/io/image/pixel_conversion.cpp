@@ -1,6 +1,7 @@
 #include "io/image/pixel_conversion.h"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <limits>
 
@@ -41,22 +42,49 @@ DecodedImage with_orientation_applied(const HostMemory& memory, const DecodedIma
   return upright;
 }
 
-template <class T>
-void quantize_floats(const DecodedImage& image, std::span<T> integers, const Decoding& how) {
-  constexpr float full = std::numeric_limits<T>::max();
-  const std::span<const float> floats = image.values<float>();
-  const int colors = !how.holds_color ? 0 : image.channels - (image.has_alpha ? 1 : 0);
-  bool is_clipped = false;
-  for (std::size_t i = 0; i < floats.size(); i += image.channels) {
-    for (int c = 0; c < image.channels; ++c) {
-      const float value = floats[i + c];
-      is_clipped |= !(value > -0.5f / full && value < 1 + 0.5f / full);
-      integers[i + c] =
-          static_cast<T>(std::rint(full * (c < colors ? encode_srgb(value) : ramp(value))));
+/// Rounds linear light to 8-bit sRGB by tables, which are far faster than the power function.
+class SrgbBytes {
+ public:
+  SrgbBytes() {
+    for (int code = 0; code < 255; ++code)
+      ends_[code] = static_cast<float>(decode_srgb((static_cast<float>(code) + 0.5f) / 255));
+    ends_[255] = 2;
+    for (int bin = 0, code = 0; bin <= bins; ++bin) {
+      if (static_cast<float>(bin) / bins >= ends_[code]) ++code;
+      codes_[bin] = static_cast<std::uint8_t>(code);
     }
   }
-  if (is_clipped)
-    how.warn("its floats outside 0 to 1 are clipped; read it in its own type to keep them");
+
+  /// `light` is from 0 to 1.
+  int operator()(float light) const {
+    const int code = codes_[static_cast<int>(light * bins)];
+    return code + (light >= ends_[code] ? 1 : 0);
+  }
+
+ private:
+  /// A bin is narrower than any code's range of light, so it meets at most two codes.
+  static constexpr int bins = 4096;
+  std::array<float, 256> ends_{};
+  std::array<std::uint8_t, bins + 1> codes_{};
+};
+
+template <class T, class Encode>
+void quantize_floats(const DecodedImage& image, std::span<T> integers, const Encode& encode,
+                     const Decoding& how) {
+  constexpr float full = std::numeric_limits<T>::max();
+  const std::span<const float> floats = image.values<float>();
+  const int channels = image.channels;
+  const int colors = !how.holds_color ? 0 : channels - (image.has_alpha ? 1 : 0);
+  bool is_clipped = false;
+  for (std::size_t i = 0; i < floats.size(); i += channels) {
+    for (int c = 0; c < channels; ++c) {
+      const float value = ramp(floats[i + c]);
+      is_clipped |= !(std::abs(value - floats[i + c]) < 0.5f / full);
+      integers[i + c] =
+          c < colors ? static_cast<T>(encode(value)) : static_cast<T>(std::rint(full * value));
+    }
+  }
+  if (is_clipped) how.warn("its floats are clipped to the range from 0 to 1");
 }
 
 DecodedImage with_type_changed(const DecodedImage& image, const Decoding& how) {
@@ -70,9 +98,10 @@ DecodedImage with_type_changed(const DecodedImage& image, const Decoding& how) {
         image.values<std::uint16_t>(), result.values<std::uint8_t>().begin(),
         [](int value) { return static_cast<std::uint8_t>((value + 128) / 257); });
   } else if (how.value_bytes == 1) {
-    quantize_floats(image, result.values<std::uint8_t>(), how);
+    quantize_floats(image, result.values<std::uint8_t>(), SrgbBytes(), how);
   } else {
-    quantize_floats(image, result.values<std::uint16_t>(), how);
+    const auto encode = [](float light) { return std::rint(UINT16_MAX * encode_srgb(light)); };
+    quantize_floats(image, result.values<std::uint16_t>(), encode, how);
   }
   return result;
 }

@@ -15,20 +15,17 @@
 #include "core/text.h"
 #include "io/image/image_reader.h"
 #include "io/image/image_writer.h"
+#include "io/image/png_direct.h"
 
 namespace trilume {
 namespace {
 
 /// Finds the orientation in the eXIf chunk, which may lie before or after the image data.
 int png_orientation(std::string_view bytes) {
-  constexpr std::size_t signature_bytes = 8;
-  // A chunk is its data's length, its type, its data and a checksum.
-  for (std::size_t at = signature_bytes; at + 12 <= bytes.size();) {
-    const std::size_t length = png_get_uint_32(reinterpret_cast<png_const_bytep>(&bytes[at]));
-    const std::string_view type = bytes.substr(at + 4, 4);
-    if (type == "eXIf") return exif_orientation(bytes.substr(at + 8, length));
-    if (type == "IEND") break;
-    at += 12 + length;
+  bytes.remove_prefix(png_signature.size());
+  for (auto chunk = take_png_chunk(bytes); chunk && chunk->type != "IEND";
+       chunk = take_png_chunk(bytes)) {
+    if (chunk->type == "eXIf") return exif_orientation(chunk->data);
   }
   return 1;
 }
@@ -186,7 +183,9 @@ class PngEncoder {
 }  // namespace
 
 DecodedImage decode_png(std::string_view bytes, const Decoding& how) {
-  DecodedImage image = PngDecoder(bytes, how).decode();
+  std::optional<DecodedImage> direct =
+      how.keeps_pixels ? decode_png_directly(bytes, how) : std::nullopt;
+  DecodedImage image = direct ? std::move(*direct) : PngDecoder(bytes, how).decode();
   image.orientation = png_orientation(bytes);
   return image;
 }

@@ -118,7 +118,8 @@ class TiffPageDecoder {
     }
   }
 
-  /// Grey with several samples is data, such as a flow field, unless the page says it has alpha.
+  /// An extra sample of no stated kind is alpha beside integer RGB, where Photoshop puts it so.
+  /// Otherwise it is data, as in a flow field.
   DecodedImage read_channels(int colors) {
     const TiffSamples samples(file_);
     require_readable(samples, colors);
@@ -128,8 +129,9 @@ class TiffPageDecoder {
       invert_first_channel(image);
     const int extra = first_extra().value_or(EXTRASAMPLE_UNSPECIFIED);
     const int extras = samples.per_pixel - colors;
-    image.has_alpha = extras > 0 && (colors == 3 || extra != EXTRASAMPLE_UNSPECIFIED);
-    if (colors == 1 && !image.has_alpha) return image;
+    image.has_alpha =
+        extras > 0 && (extra != EXTRASAMPLE_UNSPECIFIED || (colors == 3 && samples.fit_integers()));
+    if (!image.has_alpha && colors < 4 && image.channels <= 4) return image;
     const int alphas = image.has_alpha ? 1 : 0;
     if (extras > alphas) how_.warn("the channels after its colours and alpha are left out");
     if (extras > alphas) keep_channels(image, colors + alphas);

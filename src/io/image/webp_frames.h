@@ -1,5 +1,8 @@
 #pragma once
 
+#include <memory>
+#include <vector>
+
 #include "io/image/image_reader.h"
 
 struct WebPAnimDecoder;
