@@ -20,9 +20,10 @@ class FilterCommand final : public Command {
         .examples = {"filter photo.jpg -o soft.png --gaussian 2",
                      "filter photo.jpg -o edges.png --gray --gaussian 1 --sobel",
                      "filter scan.png -o response.npy --kernel laplace.csv --float32"},
-        .options = {{"IN", "FILE", "PNG, JPEG, PGM, PPM or NPY; - for standard input",
+        .options = {{"IN", "FILE", "A picture or an NPY array; - for standard input",
                      [this](Text t) { input_ = t; }, true},
-                    {"-o,--output", "FILE", "One of those, or CSV; - for standard output",
+                    {"-o,--output", "FILE",
+                     "PNG, JPEG, WebP, TIFF, EXR, PGM, PPM, NPY or CSV; - for standard output",
                      [this](Text t) { output_ = t; }, true}}};
     given_.add(description.options, chain_,
                [this](Text t, std::optional<Filter>& /*kernel*/) { kernel_ = t; });
@@ -44,11 +45,12 @@ class FilterCommand final : public Command {
     // A byte of a file is about three values, and a core multiplies 10^10 weights a second.
     job.start(0.3 * static_cast<double>(chain_.weight_count()) * gigabytes_of(inputs));
     Context& context = job.context();
-    const AnyImage in = load_any_image(context, input_);
+    const AnyImage in = load_input(context, output);
     job.end_stage("read");
 
     const ImageView shape = chain_.result_of(in);
-    AnyImage out = make_image(context, shape.type, shape.width, shape.height, shape.channels);
+    AnyImage out =
+        make_image(context, shape.type, shape.width, shape.height, shape.channels, shape.has_alpha);
     if (output.extension() == ".png" && chain_.clears_alpha(in))
       job.warn(shape.has_alpha ? "the kernel's small sum leaves most of the result transparent"
                                : "PNG shows the last channel as alpha, so most of the result is "
@@ -68,6 +70,14 @@ class FilterCommand final : public Command {
   }
 
  private:
+  /// Linear light becomes 8-bit sRGB where the output could not hold it.
+  AnyImage load_input(Context& context, const OutputFile& output) const {
+    const std::string extension = lower_case(input_.extension().native());
+    if ((extension == ".exr" || extension == ".hdr") && !holds_floats(output))
+      return load_image(context, input_);
+    return load_any_image(context, input_);
+  }
+
   std::filesystem::path input_;
   std::filesystem::path output_;
   std::optional<std::filesystem::path> kernel_;

@@ -55,22 +55,23 @@ class RenderCommand final : public Command {
              "render model.glb --turntable 36 -o turn_%03d.png --cameras cameras.json",
              "render --each models/ --out-dir views/ --views 24 --size 512x512 --normalize"},
         .reads_meshes = true,
-        .options = {
-            {"MESH", "FILE", "Meshes or point clouds, drawn together; - for standard input",
-             [this](Text t) { meshes_.emplace_back(t); }, false, true},
-            {"-o,--output", "FILE",
-             "The picture, as PNG (view_%03d.png for many) or NPY; or an NPZ of maps and cameras",
-             [this](Text t) {
-               take_path(lower_case(t).ends_with(".npz") ? files_.archive : files_.color)(t);
-             }},
-            {"--depth", "FILE", "Distance along the camera's axis, as NPY or CSV; inf for none",
-             take_path(files_.depth)},
-            {"--normals", "FILE", "World normals, turned toward the camera; 0 for none",
-             take_path(files_.normals)},
-            {"--ids", "FILE", "The mesh and triangle at each pixel; -1 for none",
-             take_path(files_.ids)},
-            {"--cameras", "FILE", "Save each view's K and world_to_camera, as JSON",
-             take_path(files_.cameras)}}};
+        .options = {{"MESH", "FILE", "Meshes or point clouds, drawn together; - for standard input",
+                     [this](Text t) { meshes_.emplace_back(t); }, false, true},
+                    {"-o,--output", "FILE",
+                     "The picture (view_%03d.png for many) or NPY; or an NPZ of maps and cameras",
+                     [this](Text t) {
+                       take_path(lower_case(t).ends_with(".npz") ? files_.archive
+                                                                 : files_.color)(t);
+                     }},
+                    {"--depth", "FILE",
+                     "Distance along the camera's axis, as NPY, EXR, TIFF or CSV; inf for none",
+                     take_path(files_.depth)},
+                    {"--normals", "FILE", "World normals, turned toward the camera; 0 for none",
+                     take_path(files_.normals)},
+                    {"--ids", "FILE", "The mesh and triangle at each pixel; -1 for none",
+                     take_path(files_.ids)},
+                    {"--cameras", "FILE", "Save each view's K and world_to_camera, as JSON",
+                     take_path(files_.cameras)}}};
     std::vector<Flag>& flags = description.options;
     given_.add(flags, request_, RenderParsers{});
     given_.add(flags, request_.surfels);

@@ -2,12 +2,15 @@
 
 #include "trilume/video/options.h"
 
+#include "core/text.h"
+
 namespace trilume::cli {
 
 namespace fs = std::filesystem;
 
 Flag VideoInput::inputs_option() {
-  const char* help = "A video, a folder of frames, an NPY stack, or pictures; - for standard input";
+  const char* help =
+      "A video, a TIFF or NPY stack, or pictures or their folder; - for standard input";
   return {"INPUT", "FILE", help, [this](Text text) { paths_.emplace_back(text); }, true, true};
 }
 
@@ -32,12 +35,14 @@ double VideoInput::estimate_frames() const {
     return static_cast<double>(std::distance(fs::directory_iterator(first, error), {}));
   const auto bytes = fs::file_size(first, error);
   if (error || paths_.size() > 1) return static_cast<double>(paths_.size());
-  const bool is_raw = first.extension() == ".y4m" || first.extension() == ".npy";
+  const std::string extension = lower_case(first.extension().native());
+  const bool is_raw = extension == ".y4m" || extension == ".npy" || extension.starts_with(".tif");
   return static_cast<double>(bytes) / (is_raw ? raw_frame_bytes : compressed_frame_bytes);
 }
 
 VideoReader VideoInput::open(Context& context, bool color) {
   options_.color = color;
+  options_.srgb = true;
   return {context, paths_, options_};
 }
 

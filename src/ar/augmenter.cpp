@@ -4,13 +4,12 @@
 
 #include <fmt/format.h>
 
-#include "trilume/io/image_file.h"
-
 #include "ar/overlay/overlay.h"
 #include "ar/tracking/camera_estimator.h"
 #include "ar/tracking/target_tracker.h"
 #include "core/require.h"
 #include "image/pixels.h"
+#include "io/image/image_reader.h"
 
 namespace trilume::ar {
 namespace {
@@ -183,7 +182,7 @@ class Augmenter::State {
 
   void take_target(Context& context, const Target& target) {
     if (const auto* path = std::get_if<std::filesystem::path>(&target)) {
-      const AnyImage picture = load_any_image(context, *path);
+      const AnyImage picture = load_image_as_srgb(context, *path);
       try {
         take_picture(context, picture);
       } catch (const ArgumentError& error) {

@@ -72,7 +72,7 @@ TEST_P(ImageCommands, FilterRefusesBadInput) {
   folder.write("cut.pgm", "P5 9 9 255\nabc");
   expect_failure("filter cut.pgm -o b.png", 1, "cut short");
   expect_failure("filter a.pgm -o a.pgm", 1, "never overwritten");
-  expect_failure("filter a.pgm -o b.tif", 1, "must end in .png");
+  expect_failure("filter a.pgm -o b.gif", 1, "must end in .png");
   expect_failure("filter a.pgm -o b.png --float32", 1, "must end in .npy");
   expect_failure("filter a.pgm -o b.png --gaussian 0", 2, "--gaussian: sigma must be above 0");
   expect_failure("filter a.pgm -o b.png --border mirror", 2, "'mirror' is not reflect");

@@ -81,7 +81,7 @@ void option_rows(AugmenterOptions& o, auto& row) {
 
 void option_rows(Files& o, auto& row) {
   row(o.output, {.name = "output", .flag = "-o,--output", .value = "VIDEO",
-      .help = "MP4, MOV, MKV, WebM or Y4M, or PNG or JPEG for one frame; - for standard output"});
+      .help = "MP4, MOV, MKV, WebM or Y4M, or a picture for one frame; - for standard output"});
   row(o.poses, {.name = "poses", .value = "FILE",
       .help = "Each frame's corners, rvec and tvec, as CSV or NPY; - for standard output"});
   row(o.use_poses, {.name = "use_poses", .value = "FILE",
