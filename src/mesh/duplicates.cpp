@@ -113,6 +113,11 @@ Index weld(Context& context, Mesh& mesh) {
   };
   Buffer<Vec3f> positions = kept(mesh.positions);
   Buffer<Vec3f> colors = kept(mesh.colors);
+  Buffer<float> alphas = kept(mesh.alphas);
+  Buffer<Vec4f> tangents = kept_if_per_position(mesh.tangents);
+  std::vector<Buffer<Vec2f>> extra_uvs;
+  extra_uvs.reserve(mesh.extra_uvs.size());
+  for (const Buffer<Vec2f>& set : mesh.extra_uvs) extra_uvs.push_back(kept_if_per_position(set));
   Buffer<Vec3f> normals = kept_if_per_position(mesh.normals);
   Buffer<Vec2f> uvs = kept_if_per_position(mesh.uvs);
   std::vector<Attribute> attributes;
@@ -134,7 +139,10 @@ Index weld(Context& context, Mesh& mesh) {
   if (!uvs.empty()) mesh.exact.uvs = std::move(exact.uvs);
   mesh.positions = std::move(positions);
   mesh.colors = std::move(colors);
+  mesh.alphas = std::move(alphas);
   mesh.attributes = std::move(attributes);
+  if (!tangents.empty()) mesh.tangents = std::move(tangents);
+  if (!uvs.empty()) mesh.extra_uvs = std::move(extra_uvs);
   if (!normals.empty()) mesh.normals = std::move(normals);
   if (!uvs.empty()) mesh.uvs = std::move(uvs);
   for (const View<std::int32_t> indices :
