@@ -89,7 +89,7 @@ class TextStl {
     const std::string text = file_.read_up_to(window.offset + solid.name_offset, longest_name);
     const std::size_t end =
         std::min(text.find_first_of("\r\n"), lower_case(text).find("facet normal"));
-    solids_.add(ObjKeyword::object, text.substr(0, end), 0, solid.first_triangle);
+    solids_.add(ObjKeyword::object, text.substr(0, end), 0, {solid.first_triangle});
   }
 
   Context& context_;
