@@ -1,5 +1,7 @@
 #include "io/mesh/mesh_reading.h"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "trilume/core/error.h"
@@ -9,6 +11,7 @@
 #include "core/text.h"
 #include "io/mesh/mesh_reading_kernels.h"
 #include "mesh/origin.h"
+#include "mesh/splats.h"
 
 namespace trilume {
 namespace {
@@ -116,6 +119,35 @@ float finish_colors(Context& context, const InputFile& file, View<Vec3f> colors,
   }
   for_each(context, colors.size(), ScaleColors{colors, full_scale});
   return full_scale;
+}
+
+Buffer<float> opacities_in(Context& context, const Attribute& alpha) {
+  const ScalarArray values{reinterpret_cast<const char*>(alpha.values.data()), alpha.type};
+  const Index rows = alpha.values.size() / size_of(alpha.type);
+  const Box3f range = reduce(context, rows, BoundScalars{values});
+  const float largest = range.max.x;
+  const float full_scale = largest <= 1 ? 1.0f : largest <= 255 ? 255.0f : 65535.0f;
+  if (largest <= 0 || largest > full_scale || range.min.x < 0 || range.min.x == full_scale)
+    return {};
+  Buffer<float> opacities(context, rows);
+  for_each(context, rows, ScaleOpacities{values, full_scale, opacities});
+  return opacities;
+}
+
+const Attribute* find_alpha(const Mesh& mesh) {
+  const auto found = std::ranges::find_if(mesh.attributes, [](const Attribute& attribute) {
+    const std::string name = lower_case(attribute.name);
+    return name == "alpha" || name == "diffuse_alpha";
+  });
+  return found == mesh.attributes.end() ? nullptr : &*found;
+}
+
+void derive_colors(Context& context, Mesh& mesh) {
+  if (mesh.colors.empty()) {
+    mesh.colors = splat_colors(context, mesh);
+  } else if (const Attribute* alpha = find_alpha(mesh)) {
+    mesh.alphas = opacities_in(context, *alpha);
+  }
 }
 
 }  // namespace trilume

@@ -44,4 +44,15 @@ void round_exact_numbers(Context& context, Mesh& mesh);
 float finish_colors(Context& context, const InputFile& file, View<Vec3f> colors,
                     float full_scale = 0);
 
+/// Returns the opacities from 0 to 1 that a column of alpha stands for; its largest value decides
+/// between the scales 1, 255 and 65535. There are none if all are opaque, if all are 0, which is
+/// what many exporters write for opaque, or if the numbers cannot be alpha.
+Buffer<float> opacities_in(Context& context, const Attribute& alpha);
+
+/// Returns the attribute that goes with a mesh's vertex colours as their alpha, or null.
+const Attribute* find_alpha(const Mesh& mesh);
+
+/// Fills `alphas`, and the colours of Gaussian splats, from the attributes, which stay as they are.
+void derive_colors(Context& context, Mesh& mesh);
+
 }  // namespace trilume

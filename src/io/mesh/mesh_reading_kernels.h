@@ -5,6 +5,7 @@
 #include "trilume/core/box.h"
 
 #include "core/parallel/kernel.h"
+#include "io/text/scalars.h"
 
 namespace trilume {
 
@@ -61,5 +62,37 @@ struct ScaleColors {
   }
 };
 TRILUME_KERNEL(ScaleColors);
+
+/// The values of an attribute, of any type.
+struct ScalarArray {
+  const char* bytes;
+  ScalarType type;
+
+  TRILUME_INLINE float operator[](Index i) const {
+    return static_cast<float>(load_scalar(bytes + i * size_of(type), type));
+  }
+};
+
+/// Finds the range of the values that are numbers, along x.
+struct BoundScalars {
+  ScalarArray values;
+
+  TRILUME_HD Box3f operator()(Index i) const {
+    const Vec3f point{values[i] + 0.0f, 0, 0};
+    return std::isnan(point.x) ? Box3f{} : Box3f{point, point};
+  }
+};
+TRILUME_REDUCTION(BoundScalars);
+
+struct ScaleOpacities {
+  ScalarArray values;
+  float full_scale;
+  Span<float> opacities;
+
+  TRILUME_HD void operator()(Index i) const {
+    opacities[i] = std::isnan(values[i]) ? 1 : values[i] / full_scale;
+  }
+};
+TRILUME_KERNEL(ScaleOpacities);
 
 }  // namespace trilume

@@ -7,9 +7,12 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "core/host_memory.h"
+#include "core/math/srgb.h"
 #include "core/span.h"
 #include "core/text.h"
-#include "io/text/scalars.h"
+#include "io/mesh/mesh_reading.h"
+#include "mesh/splats.h"
 
 namespace trilume {
 namespace {
@@ -38,13 +41,9 @@ std::optional<std::vector<std::int32_t>> rows_by_position(const Mesh& mesh, cons
   return rows;
 }
 
-std::uint8_t to_byte(float value) { return static_cast<std::uint8_t>(std::lround(255 * value)); }
-
-bool is_byte_color(Vec3f color) {
-  const auto is_byte = [](float x) {
-    return x >= 0 && x <= 1 && static_cast<float>(to_byte(x)) / 255 == x;
-  };
-  return is_byte(color.x) && is_byte(color.y) && is_byte(color.z);
+template <class T>
+bool are_equal(Span<const T> a, const Buffer<T>& b) {
+  return std::ranges::equal(a, Span<const T>(b));
 }
 
 /// Returns the scale of the point list that the colours came from, if a reader would find it again.
@@ -88,11 +87,14 @@ double remainder_of(std::string_view text, double value) {
 
 }  // namespace
 
-VertexTable::VertexTable(Context& context, const Mesh& mesh, bool for_ply)
-    : mesh_(mesh),
-      for_ply_(for_ply),
-      byte_colors_(for_ply && std::ranges::all_of(Span<const Vec3f>(mesh.colors), is_byte_color)),
-      color_scale_(for_ply ? 1 : color_scale_of(mesh)) {
+bool are_bytes(Span<const float> values) {
+  return std::ranges::all_of(values,
+                             [](float x) { return static_cast<float>(to_byte(x)) / 255 == x; });
+}
+
+VertexTable::VertexTable(Context& context, const Mesh& mesh, const BakedColors& baked, bool for_ply,
+                         bool with_uvs)
+    : mesh_(mesh), for_ply_(for_ply) {
   using Names = std::initializer_list<const char*>;
   const auto add = [&](Names names, ScalarType type) {
     for (const char* name : names) fields_.push_back({name, type});
@@ -108,11 +110,10 @@ VertexTable::VertexTable(Context& context, const Mesh& mesh, bool for_ply)
   add_vectors({"x", "y", "z"}, SavedVectors::positions(mesh), std::vector<std::int32_t>());
   has_normals_ = add_vectors({"nx", "ny", "nz"}, SavedVectors::normals(mesh),
                              rows_by_position(mesh, mesh.normals, mesh.normal_triangles));
-  has_uvs_ =
+  has_uvs_ = with_uvs &&
       add_vectors({for_ply ? "s" : "texture_u", for_ply ? "t" : "texture_v"},
                   SavedVectors::uvs(mesh), rows_by_position(mesh, mesh.uvs, mesh.uv_triangles));
-  if (!mesh.colors.empty())
-    add({"red", "green", "blue"}, byte_colors_ ? ScalarType::uint8 : ScalarType::float32);
+  add_colors(context, baked);
   for (const Attribute& attribute : mesh.attributes) {
     fields_.push_back({attribute.name, attribute.type});
     const auto kept = mesh.exact.attributes.find(attribute.name);
@@ -126,34 +127,44 @@ VertexTable::VertexTable(Context& context, const Mesh& mesh, bool for_ply)
   }
 }
 
+void VertexTable::add_colors(Context& context, const BakedColors& baked) {
+  if (baked.colors.empty()) return;
+  // What a reader will derive from the attributes is not written twice.
+  Context host = make_host_context(context, context.threads());
+  if (for_ply_ && baked.alphas.empty() && are_equal(baked.colors, splat_colors(host, mesh_))) return;
+  colors_ = baked.colors;
+  if (const Attribute* alpha = find_alpha(mesh_)) {
+    keeps_alphas_ = baked.alphas.empty() || are_equal(baked.alphas, opacities_in(host, *alpha));
+  } else if (std::ranges::any_of(baked.alphas, [](float opacity) { return opacity != 1; })) {
+    alphas_ = baked.alphas;
+  }
+  byte_colors_ = for_ply_ && are_bytes({&colors_[0].x, 3 * colors_.size()}) && are_bytes(alphas_);
+  color_scale_ = for_ply_ ? 1 : color_scale_of(mesh_);
+  const ScalarType type = byte_colors_ ? ScalarType::uint8 : ScalarType::float32;
+  for (const char* name : {"red", "green", "blue"}) fields_.push_back({name, type});
+  if (!alphas_.empty()) fields_.push_back({"alpha", type});
+}
+
 template <bool Binary, class Put>
 void VertexTable::put_row(Index row, const Put& put) const {
   for (const Vectors& vectors : vectors_) {
-    const Index from = vectors.rows.empty() ? row : vectors.rows[row];
-    for (int k = 0; k < vectors.values.components(); ++k) {
-      if (Binary && vectors.type == ScalarType::float32) {
-        put(from < 0 ? 0 : vectors.values.as_float32(from, k));
-      } else if (from < 0) {
-        put(0.0);
-      } else {
-        vectors.values.put(from, k, [&](auto value) { Binary ? put(double{value}) : put(value); });
-      }
-    }
+    put_vector<Binary>(vectors.values, vectors.type, vectors.rows.empty() ? row : vectors.rows[row],
+                       put);
   }
-  for (int channel = 0; channel < 3 && !mesh_.colors.empty(); ++channel) {
-    const float value = mesh_.colors.data()[row][channel];
+  const auto put_color = [&](float value) {
     byte_colors_ ? put(to_byte(value)) : put(scaled_color(value, color_scale_));
-  }
+  };
+  for (int channel = 0; channel < 3 && !colors_.empty(); ++channel) put_color(colors_[row][channel]);
+  if (!alphas_.empty()) put_color(alphas_[row]);
   for (std::size_t i = 0; i < texts_.size(); ++i) put_attribute(i, row, put);
 }
 
 template <class Put>
 void VertexTable::put_attribute(std::size_t attribute, Index row, const Put& put) const {
   const Attribute& source = mesh_.attributes[attribute];
-  const char* at = reinterpret_cast<const char*>(source.values.data()) + row * size_of(source.type);
-  if (texts_[attribute] == nullptr)
-    return with_scalar_type(source.type, [&]<class T>(T) { put(load_as<T>(at)); });
-  const auto value = load_as<double>(at);
+  if (texts_[attribute] == nullptr) return put_value(source, row, put);
+  const auto value =
+      load_as<double>(reinterpret_cast<const char*>(source.values.data()) + row * sizeof(double));
   const NumberText& padded = texts_[attribute][row];
   const std::string_view text(padded.begin(), std::ranges::find(padded, '\0'));
   const bool is_current = reads_as(text, value);
@@ -197,7 +208,8 @@ void warn_of_losses(const Context& context, const Mesh& mesh, const OutputFile& 
   if (!holds.attributes && !mesh.attributes.empty()) lost.emplace_back("attributes");
   if (!holds.face_attributes && !mesh.face_attributes.empty()) lost.emplace_back("face attributes");
   if (!holds.segments && !mesh.segments.empty()) lost.emplace_back("lines");
-  if (!holds.parts && !mesh.materials.empty()) lost.emplace_back("materials");
+  if (!holds.parts && !holds.materials && !mesh.materials.empty())
+    lost.emplace_back(holds.material_colors ? "materials (other than their base colours and textures)" : "materials");
   if (holds.parts && !holds.element_materials &&
       !(mesh.segment_materials.empty() && mesh.point_materials.empty()))
     lost.emplace_back("materials of lines and points");

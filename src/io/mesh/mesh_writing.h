@@ -8,10 +8,38 @@
 #include "trilume/mesh/mesh.h"
 
 #include "io/file/output_file.h"
+#include "io/mesh/baked_colors.h"
 #include "io/mesh/saved_vectors.h"
+#include "io/text/scalars.h"
 #include "io/text/text_rows.h"
 
 namespace trilume {
+
+/// Calls `put` with each component of a vector, or with zeros for the row -1. They get the `type` if
+/// `Binary`, and are otherwise as short as keeps their digits.
+template <bool Binary, class Put>
+void put_vector(const SavedVectors& values, ScalarType type, Index row, const Put& put) {
+  for (int k = 0; k < values.components(); ++k) {
+    if (Binary && type == ScalarType::float32) {
+      put(row < 0 ? 0 : values.as_float32(row, k));
+    } else if (row < 0) {
+      put(0.0);
+    } else {
+      values.put(row, k, [&](auto value) { Binary ? put(double{value}) : put(value); });
+    }
+  }
+}
+
+/// Calls `put` with a value in the attribute's own type.
+template <class Put>
+void put_value(const Attribute& attribute, Index row, const Put& put) {
+  const char* at =
+      reinterpret_cast<const char*>(attribute.values.data()) + row * size_of(attribute.type);
+  with_scalar_type(attribute.type, [&]<class T>(T) { put(load_as<T>(at)); });
+}
+
+/// Whether 8 bits hold each of these values from 0 to 1 exactly.
+bool are_bytes(Span<const float> values);
 
 /// A mesh as a table with one row for each position. Normals and uvs are in it when no position has
 /// two different ones.
@@ -23,12 +51,16 @@ class VertexTable {
   };
 
   /// For PLY, colours are uint8 where that loses nothing, and uvs have their customary names s and
-  /// t, which in a point list would suggest time. Only PLY's fields have true types.
-  VertexTable(Context& context, const Mesh& mesh, bool for_ply);
+  /// t, which in a point list would suggest time. Only PLY's fields have true types. `baked` takes
+  /// the place of the mesh's colours, and must outlive the table.
+  VertexTable(Context& context, const Mesh& mesh, const BakedColors& baked, bool for_ply,
+              bool with_uvs = true);
 
   const std::vector<Field>& fields() const { return fields_; }
   bool has_normals() const { return has_normals_; }
   bool has_uvs() const { return has_uvs_; }
+  /// This is false if the mesh has an attribute of that name with other values than its `alphas`.
+  bool keeps_alphas() const { return keeps_alphas_; }
 
   /// PLY has no type for a number with more digits than float64. These are the attributes that are
   /// followed by a field "NAME_remainder" with the rest.
@@ -46,6 +78,8 @@ class VertexTable {
     ScalarType type;
   };
 
+  void add_colors(Context& context, const BakedColors& baked);
+
   /// `put` takes numbers, and the text of a long one. Vectors get their field's type if `Binary`.
   template <bool Binary, class Put>
   void put_row(Index row, const Put& put) const;
@@ -57,8 +91,11 @@ class VertexTable {
   std::vector<Vectors> vectors_;
   bool has_normals_ = false;
   bool has_uvs_ = false;
-  bool byte_colors_;
-  float color_scale_;
+  Span<const Vec3f> colors_;
+  Span<const float> alphas_;
+  bool keeps_alphas_ = true;
+  bool byte_colors_ = false;
+  float color_scale_ = 1;
   /// The long numbers of each attribute, or null.
   std::vector<const NumberText*> texts_;
   std::vector<std::string> split_attributes_;
@@ -80,6 +117,10 @@ struct FormatFeatures {
   bool face_attributes = false;
   /// Whether it holds the materials of lines and points, if it holds `parts`.
   bool element_materials = false;
+  /// Whether it holds what there is to this mesh's materials, even without `parts`.
+  bool materials = false;
+  /// Whether it holds the colours and textures of materials, even without `parts`.
+  bool material_colors = false;
 };
 
 /// Names, in one warning, whatever the mesh has and the file will not.

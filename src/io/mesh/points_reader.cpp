@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -8,8 +9,11 @@
 #include "core/text.h"
 #include "io/mesh/mesh_formats.h"
 #include "io/mesh/mesh_reading.h"
+#include "io/mesh/pts_layout.h"
+#include "io/mesh/unmeasured_points.h"
 #include "io/table/table_reader.h"
 #include "io/text/chunked_array.h"
+#include "mesh/picked_rows.h"
 
 namespace trilume {
 namespace {
@@ -107,9 +111,11 @@ void keep_long_numbers(Context& context, const InputFile& file, const TableLayou
 template <class Real>
 Mesh read_points_as(Context& context, const InputFile& file, Index window_bytes,
                     MeshPrecision precision, const Float32Watch& watch) {
-  const TableLayout layout = find_table_layout(file, point_columns(), 3);
+  TableLayout layout = find_table_layout(file, point_columns(), 3);
   if (!layout.has_rows)
     throw ParseError(file.name(), layout.header_line, "the header is followed by no rows");
+  layout.allows_unmeasured = true;
+  const std::uint64_t first_count = adopt_pts_layout(file, layout);
   VectorColumns<Vec3<Real>> positions(layout.required, true);
   VectorColumns<Vec3<Real>> normals(
       find_columns(layout, {{"nx", "ny", "nz"}, {"normal_x", "normal_y", "normal_z"}}), false);
@@ -172,10 +178,22 @@ Mesh read_points_as(Context& context, const InputFile& file, Index window_bytes,
   }
   keep_long_numbers(context, file, layout, window_bytes, extras, to_host(context, lost_digits),
                     mesh);
+  Buffer<std::uint32_t> measured;
+  if (table.has_unmeasured) measured = drop_unmeasured_points(context, file, mesh);
   mesh.exact.color_scale = finish_colors(context, file, mesh.colors);
-  settle_positions(context, file, mesh, precision,
-                   [&] { return read_coordinates(context, file, layout, window_bytes); });
+  derive_colors(context, mesh);
+  settle_positions(context, file, mesh, precision, [&] {
+    Buffer<Vec3d> all = read_coordinates(context, file, layout, window_bytes);
+    return measured.empty() || all.size() != table.rows ? std::move(all)
+                                                        : picked_rows(context, all, measured);
+  });
 
+  if (const std::uint64_t declared = first_count + table.sum_of_counts;
+      layout.has_counts && std::cmp_not_equal(declared, table.rows)) {
+    warn_at(context, file, 0,
+            fmt::format("the lines that count the points add up to {}, but the file has {}",
+                        declared, table.rows));
+  }
   for (const std::string& warning : table.warnings) context.warn(warning);
   if (!skipped.empty()) {
     warn_at(context, file, 0,

@@ -21,10 +21,15 @@ std::string as_header_field(std::string name) {
 }  // namespace
 
 void write_points(Context& context, const Mesh& mesh, OutputFile& file, char delimiter) {
-  const VertexTable table(context, mesh, false);
-  warn_of_losses(
-      context, mesh, file,
-      {.normals = table.has_normals(), .uvs = table.has_uvs(), .colors = true, .attributes = true});
+  // A list gains no columns for the colours of materials.
+  const BakedColors baked = mesh.colors.empty() ? BakedColors() : bake_colors(context, mesh, {});
+  const VertexTable table(context, mesh, baked, false);
+  warn_of_losses(context, mesh, file,
+                 {.normals = table.has_normals(),
+                  .uvs = table.has_uvs(),
+                  .colors = true,
+                  .attributes = true,
+                  .alphas = table.keeps_alphas()});
   // Most readers of XYZ expect bare numbers, and skip a comment.
   if (delimiter == ',' || table.fields().size() > 3) {
     std::string header = delimiter == ',' ? "" : "# ";

@@ -16,6 +16,8 @@ enum class TableProblem : std::uint8_t {
   row_as_comment,
   empty_row,
   totals_row,
+  /// None of a row's required fields is finite, in a table that allows that.
+  unmeasured_row,
   /// The plain parser has met something that only the full one reads.
   not_plain,
   first_error,
@@ -59,6 +61,10 @@ struct TableRules {
   TotalsRule totals;
   /// The flag of a `Float32Watch`, for the watching parser.
   std::uint32_t* watch;
+  /// If this is set, a line of one whole number is no row, and the full parser adds it to this.
+  std::uint64_t* sum_of_counts;
+  /// How many required fields make a row unmeasured if they are all not finite, or 0.
+  int unmeasured_fields;
   /// The targets are sorted by field.
   TableTarget targets[max_table_targets];
   int target_count;
@@ -84,17 +90,18 @@ struct TableLines : TableRules {
     ++counts.lines;
     const FieldCursor cursor(line, delimiter);
     const bool is_row =
-        is_plain ? cursor.starts_number() : cursor.is_row() && !totals.matches(cursor);
+        is_plain ? cursor.starts_number() : cursor.is_row() && !totals.matches(cursor) && !is_count(cursor);
     counts.rows += is_row ? 1 : 0;
   }
 
   TRILUME_INLINE void parse(const char* text, Counts& next) const {
     const std::uint32_t line = next.lines++;
     FieldCursor cursor(text, delimiter);
-    if (is_plain && !cursor.starts_number()) {
+    if (is_plain && (!cursor.starts_number() || is_count(cursor))) {
       if (!cursor.at_line_end()) report(TableProblem::not_plain, text, line);
       return;
     }
+    if (!is_plain && is_count(cursor)) return add_count(cursor.at());
     if (!is_plain && !cursor.is_row()) {
       if (looks_like_row(cursor)) report(TableProblem::row_as_comment, text, line);
       if (!cursor.at_line_end() && cursor.only_empty_fields())
@@ -106,7 +113,7 @@ struct TableLines : TableRules {
       return;
     }
     const std::uint32_t row = next.rows++;
-    Separators separators;
+    Findings findings;
     for (int field = 0, target = 0; field < fields; ++field) {
       const bool wanted = target < target_count && targets[target].field == field;
       const bool may_end = wanted && targets[target].may_be_empty && field == fields - 1;
@@ -116,21 +123,39 @@ struct TableLines : TableRules {
                cursor.at(), line);
         if (field < least_fields) return;
       }
-      if (wanted ? !read_field(cursor, targets[target++], row, line, separators)
+      if (wanted ? !read_field(cursor, targets[target++], row, line, findings)
                  : !skip_field(cursor, line))
         return;
     }
+    if (!is_plain && findings.non_finite != nullptr) {
+      report(findings.non_finite_count == unmeasured_fields ? TableProblem::unmeasured_row
+                                                            : TableProblem::non_finite,
+             findings.non_finite, line);
+    }
     if (!cursor.only_empty_fields()) report(TableProblem::long_row, cursor.at(), line);
-    if (separators.point != nullptr) report(TableProblem::decimal_point, separators.point, line);
-    if (separators.comma != nullptr) report(TableProblem::decimal_comma, separators.comma, line);
+    if (findings.point != nullptr) report(TableProblem::decimal_point, findings.point, line);
+    if (findings.comma != nullptr) report(TableProblem::decimal_comma, findings.comma, line);
   }
 
  private:
-  /// Points to a required number of the row that has each decimal mark.
-  struct Separators {
+  /// Points to a required number of the row that has each decimal mark, and to the first that is
+  /// not finite.
+  struct Findings {
     const char* point = nullptr;
     const char* comma = nullptr;
+    const char* non_finite = nullptr;
+    int non_finite_count = 0;
   };
+
+  TRILUME_INLINE bool is_count(const FieldCursor& cursor) const {
+    return sum_of_counts != nullptr && cursor.is_count();
+  }
+
+  TRILUME_INLINE void add_count(const char* at) const {
+    std::uint64_t count = 0;
+    for (; is_digit(*at); ++at) count = 10 * count + (*at - '0');
+    atomic_add(*sum_of_counts, count);
+  }
 
   /// A label such as "#12" makes a comment of its row.
   TRILUME_INLINE bool looks_like_row(FieldCursor cursor) const {
@@ -156,7 +181,7 @@ struct TableLines : TableRules {
   }
 
   TRILUME_INLINE bool read_field(FieldCursor& cursor, const TableTarget& target, std::uint32_t row,
-                                 std::uint32_t line, Separators& separators) const {
+                                 std::uint32_t line, Findings& findings) const {
     const char* start = cursor.at();
     if (!is_plain && target.keeps_text) {
       const Column& column = target.column;
@@ -182,10 +207,13 @@ struct TableLines : TableRules {
       return skip_field(cursor, line);
     }
     if (target.required) {
-      if (!target.may_be_non_finite && !fits_float(value))
-        return report(TableProblem::non_finite, start, line);
-      if (separator == '.') separators.point = start;
-      if (separator == ',') separators.comma = start;
+      if (!target.may_be_non_finite && !fits_float(value)) {
+        if (unmeasured_fields == 0) return report(TableProblem::non_finite, start, line);
+        if (is_plain) return report(TableProblem::not_plain, start, line);
+        if (findings.non_finite_count++ == 0) findings.non_finite = start;
+      }
+      if (separator == '.') findings.point = start;
+      if (separator == ',') findings.comma = start;
     } else if (target.lost_digits != nullptr && cursor.at() - start >= long_number_characters) {
       if (is_plain) return report(TableProblem::not_plain, start, line);
       if (loses_digits(start, delimiter, value)) atomic_max(*target.lost_digits, 1);

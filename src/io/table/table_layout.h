@@ -29,6 +29,10 @@ struct TableLayout {
   TotalsRule totals;
   /// The byte offset of the last rows, if they hold statistics of the others, or else -1.
   Index footer_offset = -1;
+  /// Whether lines of one whole number stand among the rows, to count those that follow.
+  bool has_counts = false;
+  /// Whether a row may have no finite number in any of its required columns.
+  bool allows_unmeasured = false;
   /// This is false for a header with nothing below it.
   bool has_rows = true;
   /// A warning that says what was assumed about the layout. It is empty when nothing was.

@@ -112,6 +112,8 @@ TableRead read_table(Context& context, const InputFile& file, const TableLayout&
   const int least_fields = may_be_ragged ? std::ranges::max(layout.required) + 1 : fields;
   const WindowPlan plan = plan_rows(file, layout, window_bytes, watch);
   DiagnosticLog<TableProblem> diagnostics(context);
+  Buffer<std::uint64_t> sum_of_counts(context, layout.has_counts ? 1 : 0);
+  fill_fields(context, sum_of_counts.view(), 0);
   RowTotals totals{.lines = layout.earlier_lines};
   // A window that turns out not to be plain is parsed twice, which only a long file can make up
   // for.
@@ -122,7 +124,9 @@ TableRead read_table(Context& context, const InputFile& file, const TableLayout&
                      fields,
                      least_fields,
                      layout.totals,
-                     watch.flag()};
+                     watch.flag(),
+                     layout.has_counts ? sum_of_counts.data() : nullptr,
+                     layout.allows_unmeasured ? static_cast<int>(layout.required.size()) : 0};
     const CountedLines lines(context, text, TableLines<TableParser::full>{rules});
     require_within_limit(file, totals.rows + lines.total().rows, "rows");
     std::vector<TableTarget> targets;
@@ -149,7 +153,9 @@ TableRead read_table(Context& context, const InputFile& file, const TableLayout&
   });
   require_no_long_line(file, plan, totals.lines);
 
-  TableRead result{.rows = totals.rows};
+  TableRead result{.rows = totals.rows,
+                   .has_unmeasured = diagnostics.first(TableProblem::unmeasured_row).has_value()};
+  if (layout.has_counts) result.sum_of_counts = read_element(context, sum_of_counts, 0);
   if (const auto empty = diagnostics.first(TableProblem::empty_row))
     result.empty_row_line = empty->line;
   if (!layout.warning.empty()) result.warnings.push_back(at_line(file.name(), 0, layout.warning));

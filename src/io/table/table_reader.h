@@ -18,6 +18,9 @@ struct TableRead {
   Index rows = 0;
   /// The first line that was skipped for holding only delimiters, or 0 if none was.
   Index empty_row_line = 0;
+  /// These two are for a layout that `has_counts`, and one that `allows_unmeasured`.
+  std::uint64_t sum_of_counts = 0;
+  bool has_unmeasured = false;
   /// Each warning reads "file:line: cause".
   std::vector<std::string> warnings;
 };

@@ -90,6 +90,15 @@ class FieldCursor {
     return !only_empty_fields();
   }
 
+  /// Whether the line is one whole number, as that before each scan of a PTS file is.
+  TRILUME_INLINE bool is_count() const {
+    const char* at = at_;
+    while (is_digit(*at)) ++at;
+    if (at == at_) return false;
+    while (*at == delimiter_ || is_blank(*at)) ++at;
+    return is_line_end(*at);
+  }
+
   TRILUME_INLINE bool only_empty_fields() const {
     const char* at = at_;
     while (*at == delimiter_ || *at == '"' || is_blank(*at)) ++at;

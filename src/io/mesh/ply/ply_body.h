@@ -1,40 +1,11 @@
 #pragma once
 
-#include "trilume/mesh/mesh.h"
-
-#include "io/mesh/ply/ply_header.h"
-#include "io/mesh/ply/ply_kernels.h"
+#include "io/mesh/ply/ply_fields.h"
 #include "io/text/chunked_array.h"
 #include "io/text/diagnostic_log.h"
 #include "io/text/float32_watch.h"
 
 namespace trilume {
-
-/// Where each of a file's properties goes in a mesh.
-struct PlyFields {
-  /// The fields of each element, one for each property.
-  std::vector<std::vector<PlyField>> elements;
-  /// The element and the property of each of the mesh's attributes.
-  std::vector<std::pair<std::size_t, std::size_t>> attributes;
-  Index vertex_count = 0;
-  /// Whether the coordinates can hold more than float32 does.
-  bool wide_coordinates = false;
-  /// The value of full brightness, or 0 when the colours' type does not tell.
-  float color_scale = 0;
-  /// The skipped data that would have changed the model's looks, for a warning.
-  std::vector<std::string_view> skipped;
-
-  PlyField& attribute(std::size_t i) { return elements[attributes[i].first][attributes[i].second]; }
-};
-
-/// Allocates the mesh's arrays that have a row for each vertex. With `exact`, vectors that can hold
-/// more than float32 go to `mesh.exact` instead, unless the watch is on and the positions are text
-/// of `float`. Throws ParseError when the header does not describe a mesh.
-PlyFields fields_into_mesh(Context& context, const InputFile& file, const PlyHeader& header,
-                           bool exact, const Float32Watch& watch, Mesh& mesh);
-
-/// Returns the same fields, with the coordinates going to `coordinates` and all else skipped.
-PlyFields fields_into_coordinates(PlyFields fields, const Mesh& mesh, Buffer<Vec3d>& coordinates);
 
 /// One pass over the rows that follow a PLY header. Its methods throw ParseError.
 class PlyBody {
@@ -44,8 +15,19 @@ class PlyBody {
 
   /// Fills the fields' columns, and gathers the faces.
   void read(const Float32Watch& watch = {}) { header_.ascii ? read_text(watch) : read_binary(); }
-  /// Gives the faces to a mesh that has its positions, and the warnings to the context.
-  void finish(Mesh& mesh);
+
+  /// These two return the faces as fans, once.
+  Buffer<Vec3i> take_triangles() { return triangles_.join(context_, faces_.triangles); }
+  Buffer<Polygon> take_polygons() { return polygons_.join(context_, faces_.polygons); }
+
+  /// Whether a warning of this kind, or this error, has been met.
+  bool has(PlyProblem problem) const;
+  /// Throws the first warning of this kind as an error, if there was one.
+  void refuse(PlyProblem warning) const;
+  void give_warnings() const;
+
+  /// The element that is being read, or in which there was an error.
+  Index element_index() const { return element_; }
 
  private:
   void read_text(const Float32Watch& watch);

@@ -6,7 +6,9 @@
 
 #include "core/cpu/threads.h"
 #include "core/host_memory.h"
+#include "core/parallel/parallel.h"
 #include "core/parallel/primitives.h"
+#include "io/mesh/ply/ply_digits_kernels.h"
 
 namespace trilume {
 namespace {
@@ -56,14 +58,12 @@ Buffer<std::uint32_t> watch_digits(Context& context, MeshPrecision precision, Pl
 }
 
 void recover_digits(Context& context, PlyFields fields, Buffer<std::uint32_t>& lost_digits,
-                    FunctionRef<void(PlyFields)> read_again, Mesh& mesh) {
+                    ReadPlyAgain read_again, Mesh& mesh) {
   const Index rows = fields.vertex_count;
   while (!lost_digits.empty()) {
     const std::vector<std::uint32_t> is_lost = to_host(context, lost_digits);
     if (std::ranges::count(is_lost, 1U) == 0) return;
-    for (std::vector<PlyField>& element : fields.elements) {
-      for (PlyField& field : element) field.use = PlyField::Use::skip;
-    }
+    fields.skip_all();
     for (std::size_t i = 0; i < is_lost.size(); ++i) {
       if (is_lost[i] == 0) continue;
       Attribute& attribute = mesh.attributes[i];
@@ -84,7 +84,26 @@ void recover_digits(Context& context, PlyFields fields, Buffer<std::uint32_t>& l
   }
 }
 
-void join_remainders(Context& context, Mesh& mesh) {
+void convert_wide_integers(Context& context, const PlyHeader& header, const PlyFields& fields,
+                           bool keeps_digits, Mesh& mesh) {
+  for (std::size_t i = 0; i < fields.attributes.size(); ++i) {
+    const auto [element, property] = fields.attributes[i];
+    const PlyProperty::Kind kind = header.elements[element].properties[property].kind;
+    if (header.ascii || kind == PlyProperty::Kind::ordinary) continue;
+    Attribute& attribute = mesh.attributes[i];
+    const Span<std::uint64_t> bits(reinterpret_cast<std::uint64_t*>(attribute.values.data()),
+                                   fields.vertex_count);
+    const bool is_signed = kind == PlyProperty::Kind::int64;
+    Span<char> texts;
+    if (keeps_digits && reduce(context, bits.size(), CountLongIntegers{bits, is_signed}) > 0) {
+      Buffer<NumberText>& kept = mesh.exact.attributes[attribute.name] = {context, bits.size()};
+      texts = {reinterpret_cast<char*>(kept.data()), static_cast<Index>(kept.size_bytes())};
+    }
+    for_each(context, bits.size(), ConvertWideIntegers{bits, is_signed, texts, sizeof(NumberText)});
+  }
+}
+
+void join_remainders(Context& context, Index rows, Mesh& mesh) {
   std::vector<Attribute>& attributes = mesh.attributes;
   for (Index i = std::ssize(attributes) - 2; i >= 0; --i) {
     const Attribute& rounded = attributes[i];
@@ -93,7 +112,7 @@ void join_remainders(Context& context, Mesh& mesh) {
         rest.name != rounded.name + "_remainder")
       continue;
     const Reservation room =
-        HostMemory(context).reserve(mesh.positions.size(), 2 * sizeof(double) + sizeof(NumberText));
+        HostMemory(context).reserve(rows, 2 * sizeof(double) + sizeof(NumberText));
     const std::vector<NumberText> texts = joined_numbers(context, rounded, rest);
     if (texts.empty()) continue;
     mesh.exact.attributes[rounded.name] = to_device(context, texts);

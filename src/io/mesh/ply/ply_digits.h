@@ -4,8 +4,7 @@
 
 #include "trilume/io/mesh_file.h"
 
-#include "core/function_ref.h"
-#include "io/mesh/ply/ply_body.h"
+#include "io/mesh/ply/ply_fields.h"
 
 namespace trilume {
 
@@ -15,9 +14,13 @@ Buffer<std::uint32_t> watch_digits(Context& context, MeshPrecision precision, Pl
 
 /// Reads the flagged attributes again: as float64, and where that too loses digits, as text.
 void recover_digits(Context& context, PlyFields fields, Buffer<std::uint32_t>& lost_digits,
-                    FunctionRef<void(PlyFields)> read_again, Mesh& mesh);
+                    ReadPlyAgain read_again, Mesh& mesh);
+
+/// Turns the 64-bit integers of a binary file, which were copied as they are, into float64.
+void convert_wide_integers(Context& context, const PlyHeader& header, const PlyFields& fields,
+                           bool keeps_digits, Mesh& mesh);
 
 /// Makes one attribute again of each that the writer split into NAME and NAME_remainder.
-void join_remainders(Context& context, Mesh& mesh);
+void join_remainders(Context& context, Index rows, Mesh& mesh);
 
 }  // namespace trilume

@@ -14,9 +14,6 @@
 namespace trilume {
 namespace {
 
-constexpr Index max_header_bytes = 16 << 20;
-constexpr std::size_t max_declarations = 4096;
-
 /// PLY's names for its types, in the order of `ScalarType`.
 constexpr std::array<std::string_view, 8> type_names{"char", "uchar", "short", "ushort",
                                                      "int",  "uint",  "float", "double"};
@@ -25,7 +22,7 @@ constexpr std::array<std::string_view, 8> sized_type_names{"int8",  "uint8",  "i
 
 class HeaderParser {
  public:
-  explicit HeaderParser(const InputFile& file) : file_(file), lines_(file, max_header_bytes) {}
+  explicit HeaderParser(const InputFile& file) : file_(file), lines_(file, max_ply_header_bytes) {}
 
   PlyHeader parse() {
     std::optional<std::string> first = lines_.next();
@@ -40,7 +37,7 @@ class HeaderParser {
     header_.lines = lines_.line();
     header_.bytes = lines_.offset() -
                     (ends_in_cr && !header_.ascii && lines_.last_line_end() == "\r\n" ? 1 : 0);
-    require_room();
+    require_room_for_rows(file_, header_);
     return std::move(header_);
   }
 
@@ -58,9 +55,18 @@ class HeaderParser {
     if (keyword == "format" && !has_format_) parse_format(rest);
     if (keyword == "element") parse_element(rest);
     if (keyword == "property") parse_property(rest);
-    if (declarations_ > max_declarations)
-      fail(fmt::format("the limit is {} elements and properties", max_declarations));
+    if (keyword == "comment" || keyword == "obj_info") parse_comment(rest);
+    if (declarations_ > max_ply_declarations)
+      fail(fmt::format("the limit is {} elements, properties and textures", max_ply_declarations));
     return keyword == "end_header";
+  }
+
+  void parse_comment(std::string_view rest) {
+    const std::string word = lower_case(take_word(rest));
+    if (word == "vcglib") header_.is_from_vcglib = true;
+    if (word != "texturefile" && word != "texturefile:") return;
+    header_.textures.push_back({std::string(trimmed(rest)), lines_.line()});
+    ++declarations_;
   }
 
   void parse_format(std::string_view rest) {
@@ -80,7 +86,8 @@ class HeaderParser {
     if (error != std::errc{} || stop != count.end() || element.rows < 0) {
       fail(fmt::format("{} is not a count of rows", excerpt(count)));
     }
-    if ((element.name == "vertex" || element.name == "face") &&
+    constexpr std::array<std::string_view, 4> read{"vertex", "face", "edge", "tristrips"};
+    if (std::ranges::count(read, element.name) > 0 &&
         std::ranges::count(header_.elements, element.name, &PlyElement::name) > 0) {
       fail(fmt::format("the element {} is declared twice", element.name));
     }
@@ -111,23 +118,6 @@ class HeaderParser {
     fail(fmt::format("{} is not a PLY type", excerpt(word)));
   }
 
-  void require_room() const {
-    Index room = file_.size() - header_.bytes;
-    for (const PlyElement& element : header_.elements) {
-      Index least_row = 0;
-      for (const PlyProperty& property : element.properties) {
-        least_row += header_.ascii ? 1 : size_of(property.length_type.value_or(property.type));
-      }
-      if (least_row > 0 && element.rows > room / least_row) {
-        throw ParseError(file_.name(), element.line,
-                         fmt::format("the header declares {} rows of {}, but the file ends at byte "
-                                     "{}, too soon to hold them",
-                                     element.rows, excerpt(element.name), file_.size()));
-      }
-      room -= element.rows * least_row;
-    }
-  }
-
   const InputFile& file_;
   LineReader lines_;
   PlyHeader header_;
@@ -138,6 +128,23 @@ class HeaderParser {
 }  // namespace
 
 PlyHeader read_ply_header(const InputFile& file) { return HeaderParser(file).parse(); }
+
+  void require_room_for_rows(const InputFile& file, const PlyHeader& header) {
+    Index room = file.size() - header.bytes;
+    for (const PlyElement& element : header.elements) {
+      Index least_row = 0;
+      for (const PlyProperty& property : element.properties) {
+        least_row += header.ascii ? 1 : size_of(property.length_type.value_or(property.type));
+      }
+      if (least_row > 0 && element.rows > room / least_row) {
+        throw ParseError(file.name(), element.line,
+                         fmt::format("the header declares {} rows of {}, but the file ends at byte "
+                                     "{}, too soon to hold them",
+                                     element.rows, excerpt(element.name), file.size()));
+      }
+      room -= element.rows * least_row;
+    }
+  }
 
 std::string_view ply_type_name(ScalarType type) { return type_names[static_cast<int>(type)]; }
 

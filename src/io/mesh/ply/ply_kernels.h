@@ -13,11 +13,13 @@ namespace trilume {
 enum class PlyProblem : std::uint8_t {
   decimal_comma,
   too_few_corners,
+  /// Whether this one is an error depends on the point's other coordinates.
+  infinite_position,
+  nan_position,
   first_error,
   not_a_number = first_error,
   short_row,
   long_row,
-  non_finite_position,
   does_not_fit,
   bad_length,
   bad_index,
@@ -27,8 +29,24 @@ enum class PlyProblem : std::uint8_t {
 
 /// What to do with one property.
 struct PlyField {
-  /// `store_text` is for a long number of a text file, which gets the column's whole stride.
-  enum class Use : std::uint8_t { skip, store, store_coordinate, store_text, corners };
+  enum class Use : std::uint8_t {
+    skip,
+    /// Copies a value of a binary file to the column as it is.
+    copy_bits,
+    store,
+    store_coordinate,
+    /// Stores the index of a vertex.
+    store_index,
+    /// Stores a long number of a text file, which gets the column's whole stride.
+    store_text,
+    /// Stores the 32 bits of a packed colour in a text file. The column's type is float64.
+    store_packed,
+    /// Makes triangles of a list of indices.
+    corners,
+    /// Stores a list's values, and those of a list of triangle strips.
+    values,
+    strips,
+  };
 
   Use use = Use::skip;
   bool is_list = false;
@@ -41,6 +59,12 @@ struct PlyField {
   std::uint32_t* lost_digits = nullptr;
   /// The flag of a `Float32Watch`, or null.
   std::uint32_t* watch = nullptr;
+  /// Where a list's length goes for each row, or null.
+  std::uint32_t* lengths = nullptr;
+  /// Where each row's values start in the column, and where the last end. If this is null, each row
+  /// has room for `width` values. A list of any other length than its room is skipped.
+  const std::uint32_t* starts = nullptr;
+  std::uint32_t width = 0;
 };
 
 struct PlyRows {
@@ -57,7 +81,7 @@ struct PlyRows {
   TRILUME_INLINE bool parse(Source& source, RowCounts& next) const {
     const Index row = earlier.rows + next.rows++;
     for (const PlyField& field : fields) {
-      if (!(field.is_list ? parse_list(source, field, next) : parse_scalar(source, field, row)))
+      if (!(field.is_list ? parse_list(source, field, row, next) : parse_scalar(source, field, row)))
         return false;
     }
     return true;
@@ -68,41 +92,62 @@ struct PlyRows {
   }
 
  private:
+  using Use = PlyField::Use;
+
   template <class Source>
   TRILUME_INLINE bool parse_scalar(Source& source, const PlyField& field, Index row) const {
-    if (field.use == PlyField::Use::skip) return source.skip(field.type, 1);
-    double value = 0;
-    if constexpr (Source::is_text) {
-      if (!source.read(field.type, field.column.type, value, field.watch)) return false;
-    } else {
-      if (!source.read(field.type, field.column.type, value)) return false;
-    }
-    if (field.use == PlyField::Use::store_coordinate && !fits_float(value)) {
-      return source.report(PlyProblem::non_finite_position);
-    }
-    if constexpr (Source::is_text) {
-      const Column& column = field.column;
-      if (field.use == PlyField::Use::store_text) {
-        copy_long_number(source.last_value, ' ',
-                         reinterpret_cast<char*>(column.first + row * column.stride),
-                         column.stride);
-        return true;
+    if (field.use <= Use::copy_bits) {
+      if constexpr (!Source::is_text) {
+        if (field.use == Use::copy_bits)
+          memcpy(field.column.first + row * field.column.stride, source.at, size_of(field.type));
       }
-      if (field.lost_digits != nullptr && source.has_lost_digits(column.type, value))
+      return source.skip(field.type, 1);
+    }
+    double value = 0;
+    if (!source.read(field.type, field.column.type, value, field.watch)) return false;
+    if (field.use == Use::store_coordinate) {
+      if (!fits_float(value))
+        source.report(std::isnan(value) ? PlyProblem::nan_position : PlyProblem::infinite_position);
+    } else if (field.use == Use::store_index) {
+      if (!is_whole_below(value, vertex_count)) return source.report(PlyProblem::bad_index);
+    } else if constexpr (Source::is_text) {
+      if (field.use != Use::store) return source.store_as_written(field, row, value);
+      if (field.lost_digits != nullptr && source.has_lost_digits(field.column.type, value))
         atomic_max(*field.lost_digits, 1);
     }
     return field.column.store(row, value) || source.report(PlyProblem::does_not_fit);
   }
 
   template <class Source>
-  TRILUME_INLINE bool parse_list(Source& source, const PlyField& field, RowCounts& next) const {
+  TRILUME_INLINE bool parse_values(Source& source, const PlyField& field, Index row,
+                                   std::uint32_t length) const {
+    const Index first = field.starts == nullptr ? row * field.width : field.starts[row];
+    const Index room = field.starts == nullptr ? field.width : field.starts[row + 1] - first;
+    if (length != room) return source.skip(field.type, length);
+    for (std::uint32_t k = 0; k < length; ++k) {
+      double value = 0;
+      if (!source.read(field.type, field.column.type, value, field.watch)) return false;
+      if (field.use == Use::strips && !is_whole_below(value, vertex_count)) {
+        if (value != -1 && value != UINT32_MAX) return source.report(PlyProblem::bad_index);
+        value = -1;
+      }
+      field.column.store(first + k, value);
+    }
+    return true;
+  }
+
+  template <class Source>
+  TRILUME_INLINE bool parse_list(Source& source, const PlyField& field, Index row,
+                                 RowCounts& next) const {
     double value = 0;
     if (!source.read(field.length_type, ScalarType::float64, value)) return false;
     if (field.fixed_length >= 0 && value != field.fixed_length)
       return source.report(PlyProblem::varying_lists);
     if (!is_whole_below(value, INT32_MAX)) return source.report(PlyProblem::bad_length);
     const auto length = static_cast<std::uint32_t>(value);
-    if (field.use == PlyField::Use::skip) return source.skip(field.type, length);
+    if (field.use == Use::skip) return source.skip(field.type, length);
+    if (field.lengths != nullptr) field.lengths[row] = length;
+    if (field.use != Use::corners) return parse_values(source, field, row, length);
     if (length < 3) source.report(PlyProblem::too_few_corners);
 
     Vec3i fan{};
@@ -130,7 +175,8 @@ struct PlyRecord {
   const char* last_value = nullptr;
 
   TRILUME_INLINE bool report(PlyProblem problem) const { return reporter(problem, last_value); }
-  TRILUME_INLINE bool read(ScalarType type, ScalarType /*target*/, double& value) {
+  TRILUME_INLINE bool read(ScalarType type, ScalarType /*target*/, double& value,
+ std::uint32_t* /*watch*/ = nullptr) {
     last_value = at;
     value = load_scalar(at, type, big_endian);
     return skip(type, 1);
@@ -196,6 +242,24 @@ struct PlyLine {
     if (skip_words(at, count) == count) return true;
     last_value = at;
     return report(PlyProblem::short_row);
+  }
+
+  /// Stores `value`, which was just read, for the two uses that look at its text.
+  TRILUME_INLINE bool store_as_written(const PlyField& field, Index row, double value) const {
+    std::byte* target = field.column.first + row * field.column.stride;
+    if (field.use == PlyField::Use::store_text) {
+      copy_long_number(last_value, ' ', reinterpret_cast<char*>(target), field.column.stride);
+      return true;
+    }
+    // Writers print a packed colour as an integer or as a float, whichever type they declare.
+    const char* end = last_value + 1;
+    while (is_digit(*end)) ++end;
+    const bool is_integer = ends_word(*end) && std::fabs(value) <= UINT32_MAX;
+    *reinterpret_cast<std::uint32_t*>(target) =
+        is_integer          ? static_cast<std::uint32_t>(static_cast<std::int64_t>(value))
+        : fits_float(value) ? bit_cast<std::uint32_t>(static_cast<float>(value))
+                            : UINT32_MAX;
+    return true;
   }
 
   /// Whether `value`, which was just read for the type, lacks digits of its text.

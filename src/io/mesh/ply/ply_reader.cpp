@@ -1,176 +1,195 @@
+#include "io/mesh/ply/ply_reader.h"
+
 #include <algorithm>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "trilume/core/error.h"
 
-#include "core/text.h"
 #include "io/mesh/mesh_formats.h"
 #include "io/mesh/mesh_reading.h"
+#include "io/mesh/ply/ply_arrays.h"
 #include "io/mesh/ply/ply_body.h"
 #include "io/mesh/ply/ply_digits.h"
-#include "io/text/line_schedule.h"
-#include "io/text/text_windows.h"
+#include "io/mesh/unmeasured_points.h"
+#include "mesh/picked_rows.h"
 
 namespace trilume {
+namespace {
 
-PlyBody::PlyBody(Context& context, const InputFile& file, const PlyHeader& header, PlyFields fields,
-                 Index window_bytes)
-    : context_(context),
-      file_(file),
-      header_(header),
-      fields_(std::move(fields)),
-      window_bytes_(window_bytes),
-      diagnostics_(context),
-      end_offset_(header.bytes),
-      lines_(header.lines) {}
+class PlyReader {
+ public:
+  PlyReader(Context& context, const InputFile& file, const PlyHeader& header, Index window_bytes,
+            MeshPrecision precision, const Float32Watch& watch)
+      : context_(context),
+        file_(file),
+        header_(header),
+        window_bytes_(window_bytes),
+        watch_(watch),
+        is_exact_(is_for_saving(precision, watch)),
+        contents_(prepare_contents(context, file, header, is_exact_, watch)),
+        // The watch stands in for `exact` only in the fields that it covers.
+        precision_(is_exact_ && !contents_.mesh.exact.are_decimal ? MeshPrecision::exact
+                                                                  : precision),
+        lost_digits_(keeps_digits() && header.ascii
+                         ? watch_digits(context, is_exact_ ? MeshPrecision::exact : precision,
+                                        contents_.fields)
+                         : Buffer<std::uint32_t>()),
+        body_(context, file, header, contents_.fields, window_bytes) {}
 
-bool PlyBody::next_element() {
-  if (element_ >= 0 && element().name == "face") faces_ = done_;
-  done_ = {};
-  do {
-    if (++element_ == std::ssize(header_.elements)) return false;
-  } while (element().rows == 0 || fields().empty());
-  device_fields_ = to_device(context_, fields());
-  return true;
-}
+  /// Makes the first pass.
+  void read() { body_.read(watch_); }
+  const PlyBody& body() const { return body_; }
 
-PlyRows PlyBody::make_rows(Index triangles, Index polygons) {
-  require_within_limit(file_, done_.triangles + triangles, "triangles");
-  return {device_fields_, fields_.vertex_count, done_,
-          triangles_.add(context_, done_.triangles, triangles),
-          polygons_.add(context_, done_.polygons, polygons)};
-}
+  Mesh finish() {
+    const Index misfits = read_whole_lists(
+        context_, file_, [&](PlyFields fields) { read_again(std::move(fields), watch_); },
+        contents_);
+    Mesh& mesh = contents_.mesh;
+    finish_attributes();
+    mesh.triangles = body_.take_triangles();
+    Buffer<Polygon> polygons = body_.take_polygons();
+    if (contents_.strips) add_strips(context_, file_, *contents_.strips, mesh);
+    add_face_data(context_, file_, std::move(contents_.faces), mesh);
+    round_exact_numbers(context_, mesh);
+    finish_positions(polygons);
+    // The uvs and normals of vertices share the positions' indices.
+    const bool shares_uvs = !mesh.uvs.empty() && mesh.uv_triangles.empty();
+    const bool shares_normals = !mesh.normals.empty() && mesh.normal_triangles.empty();
+    triangulate(context_, mesh, polygons);
+    if (shares_uvs) mesh.uv_triangles = to_device(context_, mesh.triangles);
+    if (shares_normals) mesh.normal_triangles = to_device(context_, mesh.triangles);
+    if (mesh.triangles.empty() && !mesh.segments.empty()) list_all_points();
+    finish_colors(context_, file_, mesh.colors, contents_.color_scale);
+    derive_colors(context_, mesh);
+    give_warnings(misfits);
+    return std::move(mesh);
+  }
 
-void PlyBody::read_text(const Float32Watch& watch) {
-  bool has_element = next_element();
-  const WindowPlan plan = watch.plan(file_, window_bytes_, header_.bytes);
-  for_each_window(context_, file_, plan, [&](const TextWindow& window, Span<const char> text) {
-    const char* begin = text.begin();
-    while (has_element && begin != nullptr) {
-      const bool has_corners =
-          std::ranges::count(fields(), PlyField::Use::corners, &PlyField::use) > 0;
-      begin = read_text_rows(
-          text, window.offset,
-          {diagnostics_.start_window(text), begin, text.end(), {device_fields_}, has_corners});
-      watch.check();
-      if (done_.rows == element().rows) has_element = next_element();
+ private:
+  bool keeps_digits() const { return precision_ != MeshPrecision::float32; }
+
+  void read_again(PlyFields fields, const Float32Watch& watch = {}) const {
+    PlyBody(context_, file_, header_, std::move(fields), window_bytes_).read(watch);
+  }
+
+  void finish_attributes() {
+    Mesh& mesh = contents_.mesh;
+    recover_digits(
+        context_, contents_.fields, lost_digits_,
+        [&](PlyFields fields) { read_again(std::move(fields)); }, mesh);
+    convert_wide_integers(context_, header_, contents_.fields, keeps_digits(), mesh);
+    if (keeps_digits()) join_remainders(context_, contents_.fields.vertex_count, mesh);
+    unpack_colors(context_, contents_);
+  }
+
+  void finish_positions(View<Polygon> polygons) {
+    Mesh& mesh = contents_.mesh;
+    const bool has_infinity = body_.has(PlyProblem::infinite_position);
+    // PCL takes any point that is not finite for one that was not measured.
+    if (has_infinity && !header_.is_pcd && has_partly_infinite_point(context_, mesh.positions))
+      body_.refuse(PlyProblem::infinite_position);
+    Buffer<std::uint32_t> measured;
+    if (has_infinity || body_.has(PlyProblem::nan_position))
+      measured = drop_unmeasured_points(context_, file_, mesh, polygons);
+    if (!contents_.wide_coordinates)
+      return settle_float32_positions(context_, file_, mesh, precision_);
+    settle_positions(context_, file_, mesh, precision_, [&] {
+      Buffer<Vec3d> coordinates(context_, contents_.fields.vertex_count);
+      read_again(fields_into_coordinates(contents_.fields, coordinates));
+      return measured.empty() ? std::move(coordinates) : picked_rows(context_, coordinates, measured);
+    });
+  }
+
+  /// Vertices with no faces are a point cloud, even if edges join some of them.
+  void list_all_points() {
+    Mesh& mesh = contents_.mesh;
+    mesh.points = {context_, mesh.positions.size()};
+    fill_sequence(context_,
+                  {reinterpret_cast<std::uint32_t*>(mesh.points.data()), mesh.points.size()});
+  }
+
+  void give_warnings(Index misfits) {
+    body_.give_warnings();
+    if (misfits > 0) {
+      warn_at(context_, file_, 0,
+              fmt::format("the texture coordinates or normals of {} of the faces do not match their "
+                          "corners in number, and are skipped",
+                          misfits));
     }
-    if (begin == nullptr) return;
-    // Every element has been read, and this window has lines to spare.
-    const RowCounts rest =
-        CountedLines(context_, text, PlyLines{{text.data()}, begin, text.end()}).total();
-    has_leftover_ = has_leftover_ || rest.rows > 0;
-  });
-  require_no_long_line(file_, plan, lines_);
-  if (!has_element) return;
-  throw ParseError(file_.name(), lines_ + 1,
-                   fmt::format("the file ends after {} of the {} rows of {}", done_.rows,
-                               element().rows, excerpt(element().name)));
-}
-
-const char* PlyBody::read_text_rows(Span<const char> text, Index offset, PlyLines parser) {
-  CountedLines lines(context_, text, parser);
-  const Index wanted = element().rows - done_.rows;
-  const bool ends_early = lines.total().rows > wanted;
-  if (ends_early) {
-    Buffer<std::uint32_t> found(context_, 1);
-    PlyLines finder = parser;
-    finder.found_offset = found.data();
-    finder.row_to_find = static_cast<std::uint32_t>(wanted);
-    lines.parse(finder);
-    parser.end = text.data() + read_element(context_, found, 0);
-    lines = CountedLines(context_, text, parser);
+    std::vector<std::string>& skipped = contents_.skipped;
+    if (skipped.empty() || !(is_exact_ || contents_.skips_looks)) return;
+    constexpr std::size_t most_named = 8;
+    if (skipped.size() > most_named + 1) {
+      skipped[most_named] = fmt::format("and {} more", skipped.size() - most_named);
+      skipped.resize(most_named + 1);
+    }
+    warn_at(context_, file_, 0, fmt::format("this data is skipped: {}", fmt::join(skipped, ", ")));
   }
-  parser.rows = make_rows(lines.total().triangles, lines.total().polygons);
-  lines.parse(parser);
-  diagnostics_.end_window(offset, lines_);
-  throw_any_error();
-  done_ = done_ + lines.total();
-  if (ends_early) return parser.end;
-  lines_ += lines.total().lines;
-  return nullptr;
-}
 
-void PlyBody::throw_any_error() const {
-  if (const auto error = diagnostics_.error())
-    throw ParseError(file_.name(), header_.ascii ? error->line : 0, describe(*error));
-}
+  Context& context_;
+  const InputFile& file_;
+  const PlyHeader& header_;
+  Index window_bytes_;
+  const Float32Watch& watch_;
+  bool is_exact_;
+  PlyContents contents_;
+  MeshPrecision precision_;
+  Buffer<std::uint32_t> lost_digits_;
+  PlyBody body_;
+};
 
-std::string PlyBody::describe(const Diagnostic<PlyProblem>& diagnostic) const {
-  const std::string place = header_.ascii ? "" : fmt::format("byte {}: ", diagnostic.offset);
-  const std::string value = header_.ascii ? quote_at(file_, diagnostic.offset) : "there";
-  switch (diagnostic.problem) {
-    case PlyProblem::decimal_comma:
-      return fmt::format("commas are read as decimal points, as in {}", value);
-    case PlyProblem::too_few_corners:
-      return place + "a face has fewer than 3 corners; it and any others like it are skipped";
-    case PlyProblem::short_row:
-      return fmt::format("the row has fewer values than the header declares for {}",
-                         excerpt(element().name));
-    case PlyProblem::long_row:
-      return fmt::format("the row has more values than the header declares for {}, from {} on",
-                         excerpt(element().name), value);
-    case PlyProblem::non_finite_position:
-      return fmt::format("{}the coordinate {} is not a finite float32", place, value);
-    case PlyProblem::does_not_fit:
-      return fmt::format("{} does not fit the type that the header gives it", value);
-    case PlyProblem::bad_length:
-      return fmt::format("{}the value {} is not the length of a list", place, value);
-    case PlyProblem::bad_index:
-      return fmt::format("{}the index {} is out of range: the file has {} vertices, counted from 0",
-                         place, value, fields_.vertex_count);
-    default:
-      return fmt::format("{} is not a number", value);
+/// Returns the header that an exporter should have written, if the error that ended a pass over its
+/// text is that of a known fault.
+std::optional<PlyHeader> corrected_header(PlyHeader header, const PlyBody& failed) {
+  if (!failed.has(PlyProblem::long_row) && !failed.has(PlyProblem::short_row)) return std::nullopt;
+  PlyElement& element = header.elements[failed.element_index()];
+  std::vector<PlyProperty>& properties = element.properties;
+  if (failed.has(PlyProblem::short_row)) {
+    // The vertices are declared with a list that only faces have.
+    if (element.name != "vertex" || !properties.back().length_type ||
+        !properties.back().name.starts_with("vertex_ind"))
+      return std::nullopt;
+    properties.pop_back();
+    return header;
   }
+  // MeshLab declares one colour for a face, but writes a list with one for each corner.
+  const auto red = std::ranges::find(properties, "red", &PlyProperty::name);
+  if (!header.is_from_vcglib || element.name != "face" || properties.end() - red < 4)
+    return std::nullopt;
+  *red = {"color", ScalarType::float32, ScalarType::uint8};
+  properties.erase(red + 1, red + 4);
+  return header;
 }
 
-void PlyBody::finish(Mesh& mesh) {
-  mesh.triangles = triangles_.join(context_, faces_.triangles);
-  triangulate(context_, mesh, polygons_.join(context_, faces_.polygons));
-  // PLY has a uv and a normal for each vertex, so they share the positions' indices.
-  if (!mesh.uvs.empty()) mesh.uv_triangles = to_device(context_, mesh.triangles);
-  if (!mesh.normals.empty()) mesh.normal_triangles = to_device(context_, mesh.triangles);
-  finish_colors(context_, file_, mesh.colors, fields_.color_scale);
-  for (const PlyProblem warning : {PlyProblem::decimal_comma, PlyProblem::too_few_corners}) {
-    if (const auto diagnostic = diagnostics_.first(warning))
-      warn_at(context_, file_, header_.ascii ? diagnostic->line : 0, describe(*diagnostic));
+}  // namespace
+
+Mesh read_ply_rows(Context& context, const InputFile& file, const PlyHeader& header,
+                   Index window_bytes, MeshPrecision precision, const Float32Watch& watch) {
+  std::optional<PlyHeader> corrected;
+  std::optional<PlyReader> reader(std::in_place, context, file, header, window_bytes, precision,
+                                  watch);
+  try {
+    reader->read();
+  } catch (const ParseError&) {
+    const std::exception_ptr first_error = std::current_exception();
+    corrected = corrected_header(header, reader->body());
+    if (!corrected) throw;
+    try {
+      reader.emplace(context, file, *corrected, window_bytes, precision, watch).read();
+    } catch (const ParseError&) {
+      std::rethrow_exception(first_error);
+    }
   }
-  for (const std::string_view what : fields_.skipped)
-    warn_at(context_, file_, 0, fmt::format("the {} are skipped", what));
-  if (has_leftover_)
-    warn_at(context_, file_, 0,
-            "the file holds more than its header declares; the rest is skipped");
+  return reader->finish();
 }
 
 Mesh read_ply(Context& context, const InputFile& file, Index window_bytes, MeshPrecision precision,
-              const Float32Watch& watch, AssetFinder& /*assets*/) {
+              const Float32Watch& watch, AssetFinder& assets) {
   const PlyHeader header = read_ply_header(file);
-  Mesh mesh;
-  // The watch stands in for `exact` only in the fields that it covers.
-  const MeshPrecision unwatched = watch.is_on() ? MeshPrecision::exact : precision;
-  PlyFields fields =
-      fields_into_mesh(context, file, header, unwatched == MeshPrecision::exact, watch, mesh);
-  if (!mesh.exact.are_decimal) precision = unwatched;
-  const bool keeps_digits = precision != MeshPrecision::float32;
-  Buffer<std::uint32_t> lost_digits;
-  if (keeps_digits && header.ascii) lost_digits = watch_digits(context, unwatched, fields);
-  PlyBody body(context, file, header, fields, window_bytes);
-  body.read(watch);
-  round_exact_numbers(context, mesh);
-  const auto read_again = [&](PlyFields some) {
-    PlyBody(context, file, header, std::move(some), window_bytes).read();
-  };
-  const auto read_coordinates = [&] {
-    Buffer<Vec3d> coordinates(context, mesh.positions.size());
-    read_again(fields_into_coordinates(fields, mesh, coordinates));
-    return coordinates;
-  };
-  fields.wide_coordinates ? settle_positions(context, file, mesh, precision, read_coordinates)
-                          : settle_float32_positions(context, file, mesh, precision);
-  recover_digits(context, fields, lost_digits, read_again, mesh);
-  if (keeps_digits) join_remainders(context, mesh);
-  body.finish(mesh);
+  Mesh mesh = read_ply_rows(context, file, header, window_bytes, precision, watch);
+  add_textures(context, file, header, assets, mesh);
   return mesh;
 }
 

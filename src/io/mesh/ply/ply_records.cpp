@@ -58,6 +58,12 @@ void PlyBody::read_binary() {
   while (next_element()) {
     if (!read_fixed_size_records()) read_variable_size_records();
   }
+  if (header_.is_pcd) {
+    // PCL pads its files with a page of zeros.
+    has_leftover_ = std::ranges::any_of(file_.read_up_to(end_offset_, 4096),
+                                        [](char c) { return c != '\0' && !ends_word(c); });
+    return;
+  }
   const std::string rest = file_.read_up_to(end_offset_, 16);
   has_leftover_ = rest.size() == 16 || !std::ranges::all_of(rest, ends_word);
   if (has_leftover_ &&

@@ -1,0 +1,41 @@
+#pragma once
+
+// Gives the colours of materials to vertices or faces, for the formats that have no materials.
+
+#include <cstdint>
+#include <vector>
+
+#include "trilume/mesh/mesh.h"
+
+#include "core/span.h"
+
+namespace trilume {
+
+/// What takes the place of a mesh's arrays of these names. The spans view the mesh's own arrays
+/// where its materials change nothing.
+struct BakedColors {
+  Span<const Vec3f> colors;
+  Span<const float> alphas;
+  Span<const Vec4f> face_colors;
+  /// This is false if some position needs two colours, or has one that multiplies a texture.
+  bool is_faithful = true;
+  /// Only the three arrays of colours are used.
+  Mesh storage;
+};
+
+/// Bakes the colours of a mesh on the CPU, and rounds the new ones to 8 bits. They go to the
+/// vertices, which more programs draw, unless one would need two. The materials for which
+/// `is_textured` holds are left to their textures; that list may be empty.
+BakedColors bake_colors(Context& context, const Mesh& mesh, const std::vector<bool>& is_textured);
+
+/// Returns the material of a triangle, or -1.
+std::int32_t material_of_triangle(const Mesh& mesh, Index triangle);
+
+/// Whether all the corners of a triangle have texture coordinates.
+inline bool has_all_uvs(const Mesh& mesh, Index triangle) {
+  if (mesh.uv_triangles.empty()) return false;
+  const Vec3i corners = mesh.uv_triangles.data()[triangle];
+  return corners.x >= 0 && corners.y >= 0 && corners.z >= 0;
+}
+
+}  // namespace trilume
