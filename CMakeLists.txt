@@ -22,11 +22,12 @@ set_target_properties(trilume PROPERTIES DEFINE_SYMBOL "")
 target_compile_features(trilume PUBLIC cxx_std_20)
 target_include_directories(trilume PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 foreach(library trilume_internal Threads::Threads ${CMAKE_DL_LIBS} fmt::fmt PNG::PNG JPEG::JPEG ZLIB::ZLIB
-                PkgConfig::ISAL nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus
+                PkgConfig::ISAL ${LZF_LIBRARY} nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus
                 PkgConfig::YAML PkgConfig::ZIP pugixml::pugixml Iconv::Iconv Eigen3::Eigen
                 PkgConfig::DRACO meshoptimizer::meshoptimizer PkgConfig::WEBP PkgConfig::TIFF PkgConfig::EXR)
   target_link_libraries(trilume PRIVATE $<BUILD_INTERFACE:${library}>)
 endforeach()
+target_include_directories(trilume SYSTEM PRIVATE ${LZF_INCLUDE_DIR})
 # Eigen must not bring in its few LGPL parts.
 target_compile_definitions(trilume PRIVATE EIGEN_MPL2_ONLY)
 # Compressed, the kernels take a third of the room.

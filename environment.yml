@@ -32,6 +32,7 @@ dependencies:
   - libtiff
   - libwebp-base
   - libzip
+  - liblzf
   - meshoptimizer
   - nlohmann_json
   - openexr

@@ -3,7 +3,7 @@
 build_packages=(g++ cmake ninja-build ccache libfmt-dev libpng-dev libcli11-dev
                 nlohmann-json3-dev libjpeg-dev libisal-dev libtomlplusplus-dev
                 libyaml-cpp-dev libpugixml-dev libzip-dev libeigen3-dev libdraco-dev libassimp-dev
-                libmeshoptimizer-dev libwebp-dev libtiff-dev libopenexr-dev pkg-config)
+                libmeshoptimizer-dev libwebp-dev libtiff-dev libopenexr-dev liblzf-dev pkg-config)
 test_packages=(libgtest-dev libgmock-dev ffmpeg)
 mpi_packages=(openmpi-bin libopenmpi-dev)
 python_packages=(python3-dev python3-venv)

@@ -17,8 +17,8 @@ namespace {
 std::vector<RealColumn> numbered_columns(const Mesh& mesh, std::string_view prefix) {
   std::vector<RealColumn> columns;
   while (true) {
-    const auto found = std::ranges::find(mesh.attributes, fmt::format("{}{}", prefix, columns.size()),
-                                         &Attribute::name);
+    const auto found = std::ranges::find(
+        mesh.attributes, fmt::format("{}{}", prefix, columns.size()), &Attribute::name);
     if (found == mesh.attributes.end() || found->type < ScalarType::float32 ||
         found->values.size() != mesh.positions.size() * size_of(found->type) ||
         found->values.device() != mesh.device())
@@ -28,7 +28,9 @@ std::vector<RealColumn> numbered_columns(const Mesh& mesh, std::string_view pref
   }
 }
 
-double distance_between(const Mat3d& a, const Mat3d& b) { return std::sqrt(contract(a - b, a - b)); }
+double distance_between(const Mat3d& a, const Mat3d& b) {
+  return std::sqrt(contract(a - b, a - b));
+}
 
 /// Returns the rotation or reflection of a polar decomposition, by Newton's iteration with scaling
 /// (Higham 1986).
@@ -44,9 +46,8 @@ Mat3d orthogonal_factor(Mat3d m) {
 double real_harmonic(int degree, int order, Vec3d direction) {
   const double polar = std::atan2(std::hypot(direction.x, direction.y), direction.z);
   const double azimuth = std::abs(order) * std::atan2(direction.y, direction.x);
-  const double wave = order == 0 ? 1
-                                 : std::numbers::sqrt2 *
-                                       (order < 0 ? std::sin(azimuth) : std::cos(azimuth));
+  const double wave =
+      order == 0 ? 1 : std::numbers::sqrt2 * (order < 0 ? std::sin(azimuth) : std::cos(azimuth));
   return std::sph_legendre(degree, std::abs(order), polar) * wave;
 }
 

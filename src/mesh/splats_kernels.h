@@ -67,7 +67,8 @@ struct SplatRotation {
   }
 };
 
-/// The shapes of splats. A flat one has two scales, and a round one has one and may lack a rotation.
+/// The shapes of splats. A flat one has two scales, and a round one has one and may lack a
+/// rotation.
 struct SplatShapes {
   RealColumn scales[3];
   int scale_count = 0;

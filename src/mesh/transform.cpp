@@ -10,6 +10,7 @@
 #include "mesh/arrays.h"
 #include "mesh/exact.h"
 #include "mesh/origin.h"
+#include "mesh/splats.h"
 #include "mesh/transform_kernels.h"
 
 namespace trilume {
@@ -155,6 +156,7 @@ void transform(Context& context, const Matrix4& matrix, Mesh& mesh) {
     mesh.exact.normals = {};
     for_each(context, mesh.tangents.size(), MoveTangents{move, mesh.tangents});
   }
+  transform_splats(context, matrix, mesh);
   if (linear_determinant(matrix) < 0) reverse_triangles(context, mesh);
 }
 

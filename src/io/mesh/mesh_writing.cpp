@@ -110,9 +110,9 @@ VertexTable::VertexTable(Context& context, const Mesh& mesh, const BakedColors& 
   add_vectors({"x", "y", "z"}, SavedVectors::positions(mesh), std::vector<std::int32_t>());
   has_normals_ = add_vectors({"nx", "ny", "nz"}, SavedVectors::normals(mesh),
                              rows_by_position(mesh, mesh.normals, mesh.normal_triangles));
-  has_uvs_ = with_uvs &&
-      add_vectors({for_ply ? "s" : "texture_u", for_ply ? "t" : "texture_v"},
-                  SavedVectors::uvs(mesh), rows_by_position(mesh, mesh.uvs, mesh.uv_triangles));
+  has_uvs_ = with_uvs && add_vectors({for_ply ? "s" : "texture_u", for_ply ? "t" : "texture_v"},
+                                     SavedVectors::uvs(mesh),
+                                     rows_by_position(mesh, mesh.uvs, mesh.uv_triangles));
   add_colors(context, baked);
   for (const Attribute& attribute : mesh.attributes) {
     fields_.push_back({attribute.name, attribute.type});
@@ -131,7 +131,8 @@ void VertexTable::add_colors(Context& context, const BakedColors& baked) {
   if (baked.colors.empty()) return;
   // What a reader will derive from the attributes is not written twice.
   Context host = make_host_context(context, context.threads());
-  if (for_ply_ && baked.alphas.empty() && are_equal(baked.colors, splat_colors(host, mesh_))) return;
+  if (for_ply_ && baked.alphas.empty() && are_equal(baked.colors, splat_colors(host, mesh_)))
+    return;
   colors_ = baked.colors;
   if (const Attribute* alpha = find_alpha(mesh_)) {
     keeps_alphas_ = baked.alphas.empty() || are_equal(baked.alphas, opacities_in(host, *alpha));
@@ -154,7 +155,8 @@ void VertexTable::put_row(Index row, const Put& put) const {
   const auto put_color = [&](float value) {
     byte_colors_ ? put(to_byte(value)) : put(scaled_color(value, color_scale_));
   };
-  for (int channel = 0; channel < 3 && !colors_.empty(); ++channel) put_color(colors_[row][channel]);
+  for (int channel = 0; channel < 3 && !colors_.empty(); ++channel)
+    put_color(colors_[row][channel]);
   if (!alphas_.empty()) put_color(alphas_[row]);
   for (std::size_t i = 0; i < texts_.size(); ++i) put_attribute(i, row, put);
 }
@@ -209,7 +211,9 @@ void warn_of_losses(const Context& context, const Mesh& mesh, const OutputFile& 
   if (!holds.face_attributes && !mesh.face_attributes.empty()) lost.emplace_back("face attributes");
   if (!holds.segments && !mesh.segments.empty()) lost.emplace_back("lines");
   if (!holds.parts && !holds.materials && !mesh.materials.empty())
-    lost.emplace_back(holds.material_colors ? "materials (other than their base colours and textures)" : "materials");
+    lost.emplace_back(holds.material_colors
+                          ? "materials (other than their base colours and textures)"
+                          : "materials");
   if (holds.parts && !holds.element_materials &&
       !(mesh.segment_materials.empty() && mesh.point_materials.empty()))
     lost.emplace_back("materials of lines and points");

@@ -15,8 +15,8 @@
 
 namespace trilume {
 
-/// Calls `put` with each component of a vector, or with zeros for the row -1. They get the `type` if
-/// `Binary`, and are otherwise as short as keeps their digits.
+/// Calls `put` with each component of a vector, or with zeros for the row -1. They get the `type`
+/// if `Binary`, and are otherwise as short as keeps their digits.
 template <bool Binary, class Put>
 void put_vector(const SavedVectors& values, ScalarType type, Index row, const Put& put) {
   for (int k = 0; k < values.components(); ++k) {

@@ -33,7 +33,8 @@ ScanStart read_scan_start(const InputFile& file, const TableLayout& layout) {
     if (line->offset < layout.offset) {
       if (line->is_comment()) continue;
       start.count.reset();
-      if (cursor.is_count()) std::from_chars(cursor.at(), &line->text.back(), start.count.emplace());
+      if (cursor.is_count())
+        std::from_chars(cursor.at(), &line->text.back(), start.count.emplace());
       continue;
     }
     std::vector<double> row;
@@ -105,7 +106,8 @@ std::uint64_t adopt_pts_layout(const InputFile& file, TableLayout& layout) {
       start.rows.empty())
     return count;
   // The usual forms come first, and 8-bit colours before 16-bit ones.
-  constexpr std::array forms{"i", "c", "n", "ic", "in", "ci", "cn", "nc", "icn", "inc", "cin", "nic"};
+  constexpr std::array forms{"i",  "c",  "n",   "ic",  "in",  "ci",
+                             "cn", "nc", "icn", "inc", "cin", "nic"};
   for (const double brightest : {255.0, 65535.0}) {
     for (const std::string_view form : forms) {
       const std::optional<std::vector<std::string>> names =

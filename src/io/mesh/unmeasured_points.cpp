@@ -52,7 +52,7 @@ bool has_partly_infinite_point(Context& context, View<const Vec3f> positions) {
 }
 
 Buffer<std::uint32_t> drop_unmeasured_points(Context& context, const InputFile& file, Mesh& mesh,
-                                    View<Polygon> polygons) {
+                                             View<Polygon> polygons) {
   Buffer<std::uint32_t> finite(context, mesh.positions.size());
   for_each(context, finite.size(), SelectFinitePoints{mesh.positions, finite});
   RowSelection points(context, std::move(finite));
@@ -69,12 +69,12 @@ Buffer<std::uint32_t> drop_unmeasured_points(Context& context, const InputFile& 
   if (has_corner_normals && mesh.triangles.empty()) pick_normals(context, mesh, {});
   if (has_corner_uvs && mesh.triangles.empty()) pick_uvs(context, mesh, {});
   warn_at(context, file, 0,
-          fmt::format("{} of the {} {} not finite, as where a camera measured nothing, and {} "
-                      "dropped{}",
-                      points.dropped(), counted(points.firsts.size(), "point"),
-                      points.dropped() == 1 ? "is" : "are", points.dropped() == 1 ? "is" : "are",
-                      elements == 0 ? ""
-                                    : fmt::format(", with {} of the triangles and lines", elements)));
+          fmt::format(
+              "{} of the {} {} not finite, as where a camera measured nothing, and {} "
+              "dropped{}",
+              points.dropped(), counted(points.firsts.size(), "point"),
+              points.dropped() == 1 ? "is" : "are", points.dropped() == 1 ? "is" : "are",
+              elements == 0 ? "" : fmt::format(", with {} of the triangles and lines", elements)));
   return std::move(points.rows);
 }
 

@@ -89,8 +89,8 @@ struct TableLines : TableRules {
   TRILUME_INLINE void count(const char* line, Counts& counts) const {
     ++counts.lines;
     const FieldCursor cursor(line, delimiter);
-    const bool is_row =
-        is_plain ? cursor.starts_number() : cursor.is_row() && !totals.matches(cursor) && !is_count(cursor);
+    const bool is_row = is_plain ? cursor.starts_number()
+                                 : cursor.is_row() && !totals.matches(cursor) && !is_count(cursor);
     counts.rows += is_row ? 1 : 0;
   }
 

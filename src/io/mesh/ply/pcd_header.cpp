@@ -34,7 +34,8 @@ class PcdHeaderParser {
     header_.rows.ascii = encoding == "ascii";
     header_.is_compressed = encoding == "binary_compressed";
     if (!header_.rows.ascii && !header_.is_compressed && encoding != "binary")
-      fail(data.line, fmt::format("{} is not ascii, binary or binary_compressed", excerpt(encoding)));
+      fail(data.line,
+           fmt::format("{} is not ascii, binary or binary_compressed", excerpt(encoding)));
     const PcdEntry& names = entries_[entries_.contains("fields") ? "fields" : "columns"];
     if (names.words.empty()) fail(data.line, "the header has no FIELDS");
     header_.rows.elements.push_back({"points", count_points(), names.line});
@@ -42,7 +43,8 @@ class PcdHeaderParser {
     const PcdEntry& viewpoint = entries_["viewpoint"];
     for (std::size_t i = 0; i < viewpoint.words.size(); ++i) {
       // A translation comes first, and then a quaternion with w first.
-      if (number_in(viewpoint.words[i]) != (i == 3 ? 1 : 0)) header_.viewpoint_line = viewpoint.line;
+      if (number_in(viewpoint.words[i]) != (i == 3 ? 1 : 0))
+        header_.viewpoint_line = viewpoint.line;
     }
     return std::move(header_);
   }

@@ -26,8 +26,9 @@ Index scan_lengths(Context& context, const InputFile& file, PlyList& list, Index
 
 /// Fills `held` or `wide`, whichever has the list's type, with its distinct vectors.
 template <class Held, class Wide>
-void add_corner_vectors(Context& context, const FaceFans& fans, const PlyList& list, Index triangles,
-                        Buffer<Held>& held, Buffer<Wide>& wide, Buffer<Vec3i>& indices) {
+void add_corner_vectors(Context& context, const FaceFans& fans, const PlyList& list,
+                        Index triangles, Buffer<Held>& held, Buffer<Wide>& wide,
+                        Buffer<Vec3i>& indices) {
   if (list.values.empty()) return;
   constexpr int components = sizeof(Held) / sizeof(float);
   const Index row_bytes = Index{components} * size_of(list.type);
@@ -61,7 +62,8 @@ std::vector<Part> parts_by_texture(Context& context, const Attribute& numbers, I
   const Index size = size_of(numbers.type);
   std::vector<Part> parts;
   for (Index i = 0; i < std::ssize(bytes) / size; ++i) {
-    const double number = load_scalar(reinterpret_cast<const char*>(&bytes[i * size]), numbers.type);
+    const double number =
+        load_scalar(reinterpret_cast<const char*>(&bytes[i * size]), numbers.type);
     const auto material =
         PlyRows::is_whole_below(number, textures) ? static_cast<std::int32_t>(number) : -1;
     if (!parts.empty() && parts.back().material == material) continue;
@@ -134,7 +136,8 @@ void add_face_data(Context& context, const InputFile& file, PlyFaceData faces, M
   }
   if (!faces.colors.empty()) {
     finish_colors(context, file, faces.colors, faces.color_scale);
-    const Buffer<float> alphas = faces.alpha ? opacities_in(context, *faces.alpha) : Buffer<float>();
+    const Buffer<float> alphas =
+        faces.alpha ? opacities_in(context, *faces.alpha) : Buffer<float>();
     mesh.face_colors = {context, count};
     for_each(context, count, JoinFaceColors{faces.colors, alphas, mesh.face_colors});
   }
@@ -147,10 +150,9 @@ void add_strips(Context& context, const InputFile& file, const PlyList& strips, 
   const Reservation room = HostMemory(context).reserve(
       count + strips.extents.size() + mesh.triangles.size(), sizeof(std::int32_t) + sizeof(Vec3i));
   const std::vector<std::uint32_t> starts = to_host(context, strips.extents);
-  const std::vector<std::int32_t> indices =
-      to_host(context, View<const std::int32_t>(
-                           reinterpret_cast<const std::int32_t*>(strips.values.data()), count,
-                           strips.values.device()));
+  const std::vector<std::int32_t> indices = to_host(
+      context, View<const std::int32_t>(reinterpret_cast<const std::int32_t*>(strips.values.data()),
+                                        count, strips.values.device()));
   std::vector<Vec3i> triangles = to_host(context, mesh.triangles);
   triangles.reserve(triangles.size() + count);
   for (std::size_t row = 0; row + 1 < starts.size(); ++row) {
@@ -173,9 +175,8 @@ void unpack_colors(Context& context, PlyContents& contents) {
   Mesh& mesh = contents.mesh;
   mesh.colors = {context, packed.size()};
   contents.color_scale = 255;
-  Attribute alpha{"alpha",
-                  ScalarType::uint8,
-                  {context, contents.has_packed_alpha ? packed.size() : 0}};
+  Attribute alpha{
+      "alpha", ScalarType::uint8, {context, contents.has_packed_alpha ? packed.size() : 0}};
   for_each(context, packed.size(), UnpackColors{packed, mesh.colors, alpha.values});
   if (find_alpha(mesh) == nullptr && !opacities_in(context, alpha).empty())
     mesh.attributes.push_back(std::move(alpha));

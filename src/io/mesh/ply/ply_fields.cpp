@@ -144,7 +144,8 @@ class ContentsPlanner {
 
   Attribute store_attribute(PlyField& field) {
     const PlyProperty& property = property_of(field);
-    Attribute attribute{property.name, field.type, {context_, element().rows * size_of(field.type)}};
+    Attribute attribute{
+        property.name, field.type, {context_, element().rows * size_of(field.type)}};
     const bool is_wide_integer = property.kind != PlyProperty::Kind::ordinary;
     field.use = is_wide_integer && !header_.ascii ? Use::copy_bits : Use::store;
     field.column = {attribute.values.data(), static_cast<std::uint16_t>(size_of(field.type)),
@@ -191,9 +192,9 @@ class ContentsPlanner {
     mesh.exact.are_decimal = header_.ascii && std::ranges::all_of(position, is_float32);
     store(position, mesh.positions, mesh.exact.positions);
     for (PlyField* field : position) {
- field->use = Use::store_coordinate;
- result_.fields.coordinates.push_back(place_of(*field));
-}
+      field->use = Use::store_coordinate;
+      result_.fields.coordinates.push_back(place_of(*field));
+    }
     store(find_normal(), mesh.normals, mesh.exact.normals);
     // In PCD, u and v are a camera's pixels.
     if (!header_.is_pcd) {
@@ -238,7 +239,8 @@ class ContentsPlanner {
     faces.corner_uvs = store_corner_vectors({"texcoord", "texcoords"}, 2);
     faces.corner_normals = store_corner_vectors({"normals"}, 3);
     faces.color_scale = store_color(find_color(), faces.colors);
-    if (PlyField* alpha = find({"alpha", "diffuse_alpha"}); alpha != nullptr && !faces.colors.empty())
+    if (PlyField* alpha = find({"alpha", "diffuse_alpha"});
+        alpha != nullptr && !faces.colors.empty())
       faces.alpha = store_attribute(*alpha);
     // As attributes, normals would not turn with the mesh, so those that are not used are skipped.
     const Components normal = find_normal();

@@ -129,22 +129,22 @@ class HeaderParser {
 
 PlyHeader read_ply_header(const InputFile& file) { return HeaderParser(file).parse(); }
 
-  void require_room_for_rows(const InputFile& file, const PlyHeader& header) {
-    Index room = file.size() - header.bytes;
-    for (const PlyElement& element : header.elements) {
-      Index least_row = 0;
-      for (const PlyProperty& property : element.properties) {
-        least_row += header.ascii ? 1 : size_of(property.length_type.value_or(property.type));
-      }
-      if (least_row > 0 && element.rows > room / least_row) {
-        throw ParseError(file.name(), element.line,
-                         fmt::format("the header declares {} rows of {}, but the file ends at byte "
-                                     "{}, too soon to hold them",
-                                     element.rows, excerpt(element.name), file.size()));
-      }
-      room -= element.rows * least_row;
+void require_room_for_rows(const InputFile& file, const PlyHeader& header) {
+  Index room = file.size() - header.bytes;
+  for (const PlyElement& element : header.elements) {
+    Index least_row = 0;
+    for (const PlyProperty& property : element.properties) {
+      least_row += header.ascii ? 1 : size_of(property.length_type.value_or(property.type));
     }
+    if (least_row > 0 && element.rows > room / least_row) {
+      throw ParseError(file.name(), element.line,
+                       fmt::format("the header declares {} rows of {}, but the file ends at byte "
+                                   "{}, too soon to hold them",
+                                   element.rows, excerpt(element.name), file.size()));
+    }
+    room -= element.rows * least_row;
   }
+}
 
 std::string_view ply_type_name(ScalarType type) { return type_names[static_cast<int>(type)]; }
 

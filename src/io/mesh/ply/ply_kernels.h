@@ -81,7 +81,8 @@ struct PlyRows {
   TRILUME_INLINE bool parse(Source& source, RowCounts& next) const {
     const Index row = earlier.rows + next.rows++;
     for (const PlyField& field : fields) {
-      if (!(field.is_list ? parse_list(source, field, row, next) : parse_scalar(source, field, row)))
+      if (!(field.is_list ? parse_list(source, field, row, next)
+                          : parse_scalar(source, field, row)))
         return false;
     }
     return true;
@@ -176,7 +177,7 @@ struct PlyRecord {
 
   TRILUME_INLINE bool report(PlyProblem problem) const { return reporter(problem, last_value); }
   TRILUME_INLINE bool read(ScalarType type, ScalarType /*target*/, double& value,
- std::uint32_t* /*watch*/ = nullptr) {
+                           std::uint32_t* /*watch*/ = nullptr) {
     last_value = at;
     value = load_scalar(at, type, big_endian);
     return skip(type, 1);

@@ -98,7 +98,8 @@ class PlyReader {
     settle_positions(context_, file_, mesh, precision_, [&] {
       Buffer<Vec3d> coordinates(context_, contents_.fields.vertex_count);
       read_again(fields_into_coordinates(contents_.fields, coordinates));
-      return measured.empty() ? std::move(coordinates) : picked_rows(context_, coordinates, measured);
+      return measured.empty() ? std::move(coordinates)
+                              : picked_rows(context_, coordinates, measured);
     });
   }
 
@@ -113,10 +114,11 @@ class PlyReader {
   void give_warnings(Index misfits) {
     body_.give_warnings();
     if (misfits > 0) {
-      warn_at(context_, file_, 0,
-              fmt::format("the texture coordinates or normals of {} of the faces do not match their "
-                          "corners in number, and are skipped",
-                          misfits));
+      warn_at(
+          context_, file_, 0,
+          fmt::format("the texture coordinates or normals of {} of the faces do not match their "
+                      "corners in number, and are skipped",
+                      misfits));
     }
     std::vector<std::string>& skipped = contents_.skipped;
     if (skipped.empty() || !(is_exact_ || contents_.skips_looks)) return;

@@ -76,7 +76,9 @@ DecodedImage painted(const HostMemory& memory, const DecodedImage& image, const 
                                 : uses_alpha ? from[image.channels - 1]
                                              : 255;
       const float alpha = static_cast<float>(own) / 255 * paint.opacity;
-      to[3] = paint.mode != TextureAlpha::cut_out ? to_byte(alpha) : alpha >= paint.cutoff ? 255 : 0;
+      to[3] = paint.mode != TextureAlpha::cut_out ? to_byte(alpha)
+              : alpha >= paint.cutoff             ? 255
+                                                  : 0;
     }
   }
   return result;
@@ -145,8 +147,10 @@ std::int32_t PlyTextures::add_name(const std::filesystem::path& picture) {
   if (picture.empty()) return -1;
   const std::string name = path_from(folder_, picture);
   if (std::ranges::any_of(name, [](unsigned char c) { return c < ' '; })) {
-    warnings_.add("texture name", fmt::format("PLY cannot hold the name {}, so that texture is left "
-                                              "out", excerpt(name)));
+    warnings_.add("texture name",
+                  fmt::format("PLY cannot hold the name {}, so that texture is left "
+                              "out",
+                              excerpt(name)));
     return -1;
   }
   const auto number = static_cast<std::int32_t>(std::ranges::find(names_, name) - names_.begin());

@@ -140,7 +140,8 @@ class FaceTable {
 std::string format_header(const Mesh& mesh, const OutputFile& file, bool ascii,
                           const PlyTextures& textures, const VertexTable& vertices,
                           const FaceTable& faces, WarningList& warnings) {
-  std::string header = fmt::format("ply\nformat {} 1.0\n", ascii ? "ascii" : "binary_little_endian");
+  std::string header =
+      fmt::format("ply\nformat {} 1.0\n", ascii ? "ascii" : "binary_little_endian");
   for (const std::string& name : textures.names())
     header += fmt::format("comment TextureFile {}\n", name);
   header += fmt::format("element vertex {}\n", mesh.positions.size());
@@ -206,18 +207,19 @@ void write_ply(Context& context, const Mesh& mesh, OutputFile& file, bool ascii)
   const VertexTable vertices(context, mesh, baked, true, !has_numbers && !textures.moves_uvs());
   const FaceTable faces(context, mesh, vertices, textures, has_numbers, baked.face_colors);
   const bool keeps_looks = textures.is_faithful() && baked.is_faithful;
-  warn_of_losses(context, mesh, file,
-                 {.triangles = true,
-                  .normals = vertices.has_normals() || faces.has_normals(),
-                  .uvs = vertices.has_uvs() || faces.has_uvs(),
-                  .colors = true,
-                  .attributes = true,
-                  .segments = true,
-                  .alphas = vertices.keeps_alphas(),
-                  .face_colors = true,
-                  .face_attributes = true,
-                  .materials = keeps_looks && std::ranges::all_of(mesh.materials, is_only_a_texture),
-                  .material_colors = keeps_looks});
+  warn_of_losses(
+      context, mesh, file,
+      {.triangles = true,
+       .normals = vertices.has_normals() || faces.has_normals(),
+       .uvs = vertices.has_uvs() || faces.has_uvs(),
+       .colors = true,
+       .attributes = true,
+       .segments = true,
+       .alphas = vertices.keeps_alphas(),
+       .face_colors = true,
+       .face_attributes = true,
+       .materials = keeps_looks && std::ranges::all_of(mesh.materials, is_only_a_texture),
+       .material_colors = keeps_looks});
   file.write(format_header(mesh, file, ascii, textures, vertices, faces, warnings));
   warnings.give(context, file.name(), "names and textures");
   write_ply_rows(context, mesh, file, ascii, vertices, faces);
