@@ -10,9 +10,12 @@
 namespace trilume::cli {
 namespace {
 
+std::string format_line(std::string_view name, std::string_view value) {
+  return fmt::format("{:<11}{}\n", name, value);
+}
+
 /// Writes a value for people to read. Long lists of names are cut short.
 std::string format_value(const Json& value) {
-  constexpr std::size_t most_names = 8;
   if (value.is_boolean()) return value.get<bool>() ? "yes" : "no";
   if (value.is_number_float()) return fmt::format("{:.7g}", value.get<double>());
   if (value.is_string()) return value.get<std::string>();
@@ -20,11 +23,25 @@ std::string format_value(const Json& value) {
   if (value[0].is_array()) return format_value(value[0]) + " to " + format_value(value[1]);
   if (value[0].is_number())
     return fmt::format("{}", fmt::join(value.get<std::vector<double>>(), ","));
-  std::string text;
-  for (std::size_t i = 0; i < std::min(value.size(), most_names); ++i) {
-    text += (i == 0 ? "" : ", ") + printable(value[i].get<std::string>());
+  return format_names(value.get<std::vector<std::string>>());
+}
+
+/// Gives a line for each thing that the model has.
+std::string format_model(const ModelInfo& model) {
+  Json fields = as_json<Json>(model);
+  for (Json& animation : fields["animations"]) {
+    const std::string name = animation["name"];
+    animation = fmt::format("{} ({} s)", name.empty() ? "unnamed" : name,
+                            format_value(animation["duration"]));
   }
-  return value.size() > most_names ? fmt::format("{}, ... ({} in all)", text, value.size()) : text;
+  std::string text;
+  for (const auto& [name, value] : fields.items()) {
+    if (value.empty() || value == 0) continue;
+    text += name == "meters_per_unit" ? format_line("unit", format_value(value) + " m")
+                                      : format_line(name == "morph_targets" ? "morphs" : name,
+                                                    format_value(value));
+  }
+  return text;
 }
 
 /// Describes a count of faults, as in "3 non-manifold edges".
@@ -42,6 +59,7 @@ std::string format_info(const Json& info) {
   std::vector<std::string> faults;
   bool is_extra = false;
   for (const auto& [name, value] : info.items()) {
+    if (name == "model") continue;
     if (name.ends_with("_edges") || name.ends_with("_faces")) {
       if (value > 0) faults.push_back(format_fault(name, value));
       continue;
@@ -49,10 +67,10 @@ std::string format_info(const Json& info) {
     if (name == "sign_rule") {
       if (info["triangles"] == 0) continue;
       if (faults.empty()) faults = {"no faults"};
-      text += fmt::format("{:<11}{}\n", "check", fmt::join(faults, ", "));
+      text += format_line("check", format_names(faults));
     }
     if (!is_extra || of_empty_mesh[name] != value)
-      text += fmt::format("{:<11}{}\n", name, format_value(value));
+      text += format_line(name, format_value(value));
     is_extra |= name == "closed";
   }
   return text;
@@ -63,11 +81,11 @@ class InfoCommand final : public Command {
   InfoCommand() {
     description = {
         .name = "info",
-        .summary = "Count, measure and check a mesh or a list of points",
+        .summary = "Count, measure and check a model or a list of points",
         .examples = {"info model.obj", "info scan.ply --json", "info - < model.stl",
                      "info --each models/ --out-dir reports/"},
         .reads_meshes = true,
-        .options = {{"MESH", "FILE", "OBJ, PLY, STL, glTF, CSV or XYZ; - for standard input",
+        .options = {{"MESH", "FILE", "A model, mesh or point list in any format; - for standard input",
                      take_path(input_)}}};
     batch_.add_to(description.options);
   }
@@ -75,10 +93,11 @@ class InfoCommand final : public Command {
   void run(Job& job) override {
     if (batch_.is_wanted(!input_.empty(), "MESH"))
       return batch_.run(job, [](const auto&... batch) { return info_each(batch...); });
-    job.result() = as_json<Json>(job.run(
-        [&](const JobContext& where) { return mesh_info(where, input_, job.load_options()); }));
-    job.answer(format_info(job.result()) +
-               fmt::format("{:<11}{}\n", "device", job.context().device().name()));
+    const MeshInfo info = job.run(
+        [&](const JobContext& where) { return mesh_info(where, input_, job.load_options()); });
+    job.result() = as_json<Json>(info);
+    job.answer(format_info(job.result()) + (info.model ? format_model(*info.model) : "") +
+               format_line("device", job.context().device().name()));
   }
 
  private:

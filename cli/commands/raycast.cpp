@@ -15,6 +15,7 @@ class RaycastCommand final : public Command {
                      "raycast room.obj chair.obj --rays rays.csv -o hits.csv --count",
                      "raycast model.obj --rays to_light.npy --skip hits.npy --t-max 1 --any -o "
                      "shadow.npy"},
+        .reads_meshes = true,
         .options = {
             {"MESH", "FILE", "Mesh files, which become instances 0, 1, ...; - for standard input",
              [this](Text t) { source_.files.emplace_back(t); }, true, true},
@@ -29,6 +30,7 @@ class RaycastCommand final : public Command {
 
   void run(Job& job) override {
     const std::string name = job.name_output(output_);
+    source_.load = job.load_options();
     const RaycastSummary summary = job.run(
         [&](const JobContext& where) { return save_hits(where, source_, output_, request_); });
     job.result() = {

@@ -3,6 +3,16 @@
 #include "trilume/pipeline/options.h"
 
 namespace trilume::cli {
+namespace {
+
+std::string describe_unread(const std::vector<std::filesystem::path>& paths) {
+  if (paths.empty()) return {};
+  const std::vector<std::string> names(paths.begin(), paths.end());
+  return fmt::format("\nPassed over {} whose format is not read: {}",
+                     counted(std::ssize(paths), "file"), format_names(names));
+}
+
+}  // namespace
 
 void BatchFlags::add_to(std::vector<Flag>& flags) {
   given_.add(flags, batch_, [](Text text, std::array<int, 2>& shard) {
@@ -22,9 +32,10 @@ void BatchFlags::run(Job& job, FunctionRef<BatchResult(const JobContext&, const 
   batch_.load = job.load_options();
   const BatchResult result = job.run([&](const JobContext& where) { return work(where, batch_); });
   job.result() = as_json<Json>(result);
-  job.report(fmt::format("{}: {} done, {} done before, {} failed; see {}",
+  job.report(fmt::format("{}: {} done, {} done before, {} failed; see {}{}",
                          counted(result.models, "model"), result.done, result.skipped,
-                         result.failed, printable(result.manifest.native())));
+                         result.failed, printable(result.manifest.native()),
+                         describe_unread(result.unread)));
 }
 
 }  // namespace trilume::cli

@@ -179,4 +179,12 @@ std::string as_flag_fault(const ArgumentError& error) {
   return cause;
 }
 
+std::string format_names(const std::vector<std::string>& names) {
+  constexpr std::size_t most_names = 8;
+  std::string text;
+  for (std::size_t i = 0; i < std::min(names.size(), most_names); ++i)
+    text += (i == 0 ? "" : ", ") + printable(names[i]);
+  return names.size() > most_names ? fmt::format("{}, ... ({} in all)", text, names.size()) : text;
+}
+
 }  // namespace trilume::cli

@@ -83,4 +83,7 @@ auto as_usage(const Call& call, std::string (&describe)(const ArgumentError&) = 
   }
 }
 
+/// Joins names with commas. A long list is cut short.
+std::string format_names(const std::vector<std::string>& names);
+
 }  // namespace trilume::cli

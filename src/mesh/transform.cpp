@@ -166,7 +166,11 @@ void reverse_triangles(Context& context, Mesh& mesh) {
 }
 
 Matrix4 normalizing_matrix(Context& context, const Mesh& mesh) {
-  const Box3d box = is_point_cloud(mesh) ? bounds(context, mesh) : triangle_bounds(context, mesh);
+  return normalizing_matrix(is_point_cloud(mesh) ? bounds(context, mesh)
+                                                 : triangle_bounds(context, mesh));
+}
+
+Matrix4 normalizing_matrix(const Box3d& box) {
   require(!box.empty(), "normalize: the model has no faces");
   const double side = max_component(box.size());
   require(side > 0, "normalize: all of the model lies in one point");

@@ -13,8 +13,9 @@
 #include "core/require.h"
 #include "core/text.h"
 #include "core/warning_list.h"
-#include "io/mesh/mesh_formats.h"
-#include "pipeline/manifest.h"
+#include "io/mesh/format_detection.h"
+#include "io/mesh/mesh_batch.h"
+#include "pipeline/model_list.h"
 
 namespace trilume {
 namespace {
@@ -62,14 +63,40 @@ void give_warnings(const Context& context, const std::vector<std::string>& warni
   common.give(context);
 }
 
+/// Gives one warning for each format.
+void warn_of_unread(const Context& context, const std::vector<fs::path>& paths) {
+  std::map<std::string_view, WarningList> formats;
+  for (const fs::path& path : paths) {
+    const std::string_view format = unread_format_name(path).value_or("");
+    formats[format].add(
+        at_line(path, 0, fmt::format("{} is not read, so this file was passed over", format)));
+  }
+  for (auto& [format, warnings] : formats) warnings.give(context);
+}
+
+template <class T>
+std::vector<T> shard_of(const std::vector<T>& all, std::array<int, 2> shard) {
+  std::vector<T> own;
+  for (std::size_t i = shard[0]; i < all.size(); i += shard[1]) own.push_back(all[i]);
+  return own;
+}
+
+/// Adds the options for loading that shape the outputs.
+void add_load_settings(const MeshLoadOptions& load, JobSettings& settings) {
+  if (load.format) settings.set("input_format", fmt::format(".{}", choice_name(*load.format)));
+  if (!load.asset_root.empty())
+    settings.set("asset_root", resolved_path(load.asset_root / ".").native());
+  if (load.time) settings.set("time", *load.time);
+}
+
 /// Takes models through their work, and records them in order, each once its file is committed.
 class BatchRunner {
  public:
   BatchRunner(JobRun& run, const BatchWork& work, const fs::path& out_dir, Manifest& manifest)
       : run_(run), work_(work), out_dir_(out_dir), manifest_(manifest) {}
 
-  void take(const BatchItem& model, SourceStamps source, LoadedMesh loaded) {
-    const std::set<fs::path> companions = companions_of(model.input, loaded.mesh);
+  void take(const BatchItem& model, SourceStamps source, LoadedFile loaded) {
+    const std::set<fs::path> companions = companions_of(model.input, loaded.contents);
     run_.guard().add_companions(companions);
     for (const fs::path& path : companions) source.add_companion(path);
     manifest_.record_start(model);
@@ -107,7 +134,7 @@ class BatchRunner {
     }
   };
 
-  void start(LoadedMesh& loaded, Unrecorded& next) {
+  void start(LoadedFile& loaded, Unrecorded& next) {
     const std::string name = printable(next.model->input.native()) + ':';
     const CallbackFilter named(
         run_.context().state().on_warning, [&](const WarningCallback&, const std::string& text) {
@@ -123,12 +150,13 @@ class BatchRunner {
       fs::remove(path);
     auto file = std::make_unique<OutputFile>(path);
     if (work_.write) {
-      work_.write(run_, loaded.mesh, *file);
+      work_.write(run_, std::move(loaded.contents), *next.model, *file);
       next.written = stamp_written(path, next.source.time);
       return;
     }
     NpzArchive archive(run_.host());
-    work_.compute(run_, loaded.mesh, *next.model, archive);
+    FileGeometry geometry(run_.context(), std::move(loaded.contents), next.model->input);
+    work_.compute(run_, std::move(geometry), *next.model, archive);
     next.bytes = archive.waiting_bytes();
     next.writing = std::async(
         std::launch::async,
@@ -203,29 +231,26 @@ BatchResult run_batch(const JobContext& where, std::string_view function, const 
   require(!batch.out_dir.empty(), "{}: the name of `out_dir` is empty", function);
   require(shard >= 0 && shard < shards, "{}: `shard` must be i of n, with i from 0 to n - 1",
           function);
-  if (batch.load.format)
-    work.settings.set("input_format", fmt::format(".{}", choice_name(*batch.load.format)));
+  require_in_range(batch.load, function);
   require_asset_root(batch.load.asset_root);
-  if (!batch.load.asset_root.empty())
-    work.settings.set("asset_root", resolved_path(batch.load.asset_root / ".").native());
+  add_load_settings(batch.load, work.settings);
   Manifest manifest(batch.out_dir, batch.shard, work.settings);
   // A missing folder is made only once the list of models is known to be good.
   if (std::error_code error; fs::is_directory(batch.out_dir, error)) manifest.claim();
   JobRun run(where, function);
   run.guard().add_inputs({work.settings.file()});
-  const std::vector<BatchItem> all = list_models(batch, work, manifest.roots(), run.guard());
+  const auto [all, unread] = list_models(batch, work, manifest, run.guard());
   make_folder(batch.out_dir);
   manifest.claim();
-  std::vector<BatchItem> own;
+  const std::vector<BatchItem> own = shard_of(all, batch.shard);
   std::vector<BatchItem> waiting;
   std::vector<fs::path> inputs;
   std::vector<SourceStamps> stamps;
-  for (std::size_t i = shard; i < all.size(); i += shards) {
-    own.push_back(all[i]);
-    if (manifest.is_done(all[i])) continue;
-    waiting.push_back(all[i]);
-    inputs.push_back(all[i].input);
-    stamps.emplace_back(all[i].input);
+  for (const BatchItem& model : own) {
+    if (manifest.is_done(model)) continue;
+    waiting.push_back(model);
+    inputs.push_back(model.input);
+    stamps.emplace_back(model.input);
   }
   manifest.open();
   run.start(0, work.seconds_per_gigabyte * gigabytes_of(inputs) +
@@ -233,7 +258,7 @@ BatchResult run_batch(const JobContext& where, std::string_view function, const 
 
   const auto shown = report_only(run.context(), "files");
   BatchRunner runner(run, work, batch.out_dir, manifest);
-  const auto take = [&](LoadedMesh loaded) {
+  const auto take = [&](LoadedFile loaded) {
     const Index index = loaded.index;
     runner.take(waiting[index], std::move(stamps[index]), std::move(loaded));
   };
@@ -242,7 +267,7 @@ BatchResult run_batch(const JobContext& where, std::string_view function, const 
   if (std::error_code error; fs::is_directory(batch.source, error))
     load.batch_folder = batch.source;
   try {
-    load_meshes(run.context(), inputs, take, load, Widening::when_needed);
+    load_files(run.context(), inputs, take, load, Widening::when_needed);
   } catch (const Error&) {
     runner.finish();  // What was computed before is still good.
     throw;
@@ -250,11 +275,14 @@ BatchResult run_batch(const JobContext& where, std::string_view function, const 
   runner.finish();
   run.end_stage("write");
   manifest.tidy(own);
+  const std::vector<fs::path> own_unread = shard_of(unread, batch.shard);
+  warn_of_unread(run.context(), own_unread);
   return {.models = std::ssize(own),
           .done = std::ssize(waiting) - runner.failed(),
           .skipped = std::ssize(own) - std::ssize(waiting),
           .failed = runner.failed(),
-          .manifest = manifest.path()};
+          .manifest = manifest.path(),
+          .unread = own_unread};
 }
 
 }  // namespace trilume

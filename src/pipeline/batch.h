@@ -30,22 +30,13 @@ struct BatchWork {
       [](const std::filesystem::path&) { return ".npz"; };
 
   /// Writes and commits the model's file.
-  std::function<void(JobRun&, Mesh&, OutputFile&)> write;
+  std::function<void(JobRun&, FileContents, const BatchItem&, OutputFile&)> write;
   /// Adds the model's arrays, which are compressed and written while later models are computed.
   /// Such work needs faces, so a folder's point lists are passed over.
-  std::function<void(JobRun&, Mesh&, const BatchItem&, NpzArchive&)> compute;
+  std::function<void(JobRun&, FileGeometry, const BatchItem&, NpzArchive&)> compute;
 };
 
 bool is_manifest_name(const std::filesystem::path& path);
-
-/// Lists the mesh files under a folder, sorted, or those of a list, in order. Outputs keep the
-/// inputs' paths below that folder. Those of a list keep them below the deepest of `earlier_roots`
-/// that holds the input, so that editing the list renames nothing, or else below the deepest folder
-/// that holds the whole list. Throws FileError when two outputs would collide, or one would replace
-/// an input.
-std::vector<BatchItem> list_models(const Batch& batch, const BatchWork& work,
-                                   const std::set<std::filesystem::path>& earlier_roots,
-                                   OutputGuard& guard);
 
 BatchResult run_batch(const JobContext& where, std::string_view function, const Batch& batch,
                       BatchWork work);

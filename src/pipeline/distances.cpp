@@ -49,14 +49,15 @@ class Measurement {
  public:
   using Take = FunctionRef<void(const Records&)>;
 
-  Measurement(JobRun& run, const Scene& scene, DistanceJob job,
+  Measurement(JobRun& run, const JobScene& files, DistanceJob job,
               std::optional<Matrix4> normalization)
-      : run_(run), scene_(scene), job_(std::move(job)) {
+      : run_(run), files_(files), scene_(files.scene()), job_(std::move(job)) {
+    if (!job_.grid) files.require_ids();
     if (job_.distance.is_signed && job_.distance.sign == SignRule::automatic) {
-      job_.distance.sign = choose_sign_rule(run.context(), scene);
+      job_.distance.sign = choose_sign_rule(run.context(), scene_);
       run.end_stage("check");
     }
-    summary_ = {.triangles = scene.triangle_count(),
+    summary_ = {.triangles = scene_.triangle_count(),
                 .sign_rule = sign_rule_name(job_.distance),
                 .normalization = normalization};
   }
@@ -67,12 +68,13 @@ class Measurement {
   void at_points(View<const Vec3<Real>> points, const std::vector<Index>& shape, Take take) {
     Context& context = run_.context();
     const Index size = summary_.points = points.size();
-    const bool has_instances = scene_.instances().size() > 1;
+    const bool has_instances = files_.file_count() > 1;
     BasicDistances<Real> found{.distance = {context, size},
                                .triangle = {context, size},
-                               .instance = {context, has_instances ? size : 0},
+                               .instance = {context, has_instances || files_.renumbers() ? size : 0},
                                .point = {context, size}};
     distance_batched(context, scene_, points, job_.distance, found.view());
+    files_.number_by_file(context, found.instance, found.triangle);
     run_.end_stage("distance");
     Records records{shape,
                     {RecordField::of<float>("distance", found.distance),
@@ -85,7 +87,7 @@ class Measurement {
 
   void at_own_points(Take take) {
     if (job_.grid) return on_grid(*job_.grid, take);
-    with_coordinate_type(scene_, [&]<class Real>(Real) { at_samples<Real>(take); });
+    with_coordinate_type(files_, [&]<class Real>(Real) { at_samples<Real>(take); });
   }
 
   /// Adds the arrays that say how the distances were made.
@@ -131,6 +133,7 @@ class Measurement {
   }
 
   JobRun& run_;
+  const JobScene& files_;
   const Scene& scene_;
   DistanceJob job_;
   DistanceSummary summary_;
@@ -172,9 +175,9 @@ DistanceSummary save_distances(const JobContext& where, const SceneSource& sourc
   run.start(scene_seconds_per_gigabyte, seconds_to_measure(job.distance, points));
 
   std::optional<Matrix4> normalization;
-  const Scene& scene = run.scene_of(source, [&](const fs::path& path, Mesh& mesh) {
-    if (job.normalize) normalization = normalize_mesh(run.context(), mesh);
-    leave_out_if_only_lines(run.context(), path, mesh);
+  const JobScene scene = run.scene_of(source, [&](FileGeometry& one) {
+    if (job.normalize) normalization = one.normalize(run.context());
+    leave_out_if_only_lines(run.context(), one);
   });
   Measurement measurement(run, scene, job, normalization);
   const auto write = [&](const Records& records) {
@@ -201,12 +204,13 @@ DistanceSummary save_distances(const JobContext& where, const SceneSource& sourc
 BatchResult distance_each(const JobContext& where, const Batch& batch, const DistanceJob& job) {
   validate_job(job);
   require(!job.points, "distance_each: `each` takes `grid` or `samples`, not `points`");
-  const auto compute = [&](JobRun& run, Mesh& mesh, const BatchItem& item, NpzArchive& archive) {
-    if (mesh.triangles.empty() && !is_point_cloud(mesh))
+  const auto compute = [&](JobRun& run, FileGeometry file, const BatchItem& item,
+                           NpzArchive& archive) {
+    if (const Mesh* mesh = file.mesh(); mesh && mesh->triangles.empty() && !is_point_cloud(*mesh))
       throw FileError(item.input, "the file has no faces");
     std::optional<Matrix4> normalization;
-    if (job.normalize) normalization = normalize_mesh(run.context(), mesh);
-    const Scene scene(run.context(), std::move(mesh));
+    if (job.normalize) normalization = file.normalize(run.context());
+    const JobScene scene(run.context(), std::move(file));
     run.end_stage("build");
     DistanceJob own = job;
     own.mix.seed = seed_for(item, job.mix.seed);

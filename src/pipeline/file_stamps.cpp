@@ -96,6 +96,14 @@ void SourceStamps::add_companion(const fs::path& path) {
   if (has_changed_since(path, time)) stamp = "changed during the run";
 }
 
+std::vector<fs::path> companions_in(const Json& record, const fs::path& input) {
+  const Json companions = record.value("companions", Json::object());
+  std::vector<fs::path> paths;
+  for (const auto& [key, stamp] : companions.items())
+    paths.push_back(input.parent_path() / path_from_key(key));
+  return paths;
+}
+
 bool has_same_source(const Json& record, const fs::path& input) {
   if (record.value("source", Json()) != stamp_of(input)) return false;
   const Json companions = record.value("companions", Json::object());

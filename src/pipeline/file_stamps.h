@@ -28,6 +28,10 @@ struct SourceStamps {
   Json companions = Json::object();
 };
 
+/// Returns the paths of the companions that a manifest's record has.
+std::vector<std::filesystem::path> companions_in(const Json& record,
+                                                 const std::filesystem::path& input);
+
 /// Whether the input and its companions are as a manifest's record has them.
 bool has_same_source(const Json& record, const std::filesystem::path& input);
 

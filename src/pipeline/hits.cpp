@@ -8,7 +8,6 @@
 #include "core/text.h"
 #include "io/table/query_file.h"
 #include "pipeline/query_output.h"
-#include "spatial/cloud/cloud.h"
 
 namespace trilume {
 namespace {
@@ -25,19 +24,21 @@ std::vector<RecordField> hit_fields(const Hits& hits) {
 using TakeRecords = FunctionRef<void(const Records&)>;
 
 template <class Real>
-void find_closest_hits(Context& context, const Scene& scene, const BasicRays<Real>& rays,
+void find_closest_hits(Context& context, const JobScene& files, const BasicRays<Real>& rays,
                        const std::vector<Index>& shape, bool with_count, TakeRecords take) {
   const Index size = rays.origins.size();
   Hits hits{{context, size}, {context, size}, {context, size}, {context, size}};
   Buffer<std::int32_t> crossings(context, with_count ? size : 0);
-  raycast_batched(context, scene, rays, hits.view());
-  if (with_count) raycast_count_batched(context, scene, rays, crossings.view());
+  raycast_batched(context, files.scene(), rays, hits.view());
+  files.number_by_file(context, hits.instance, hits.triangle, hits.uv);
+  if (with_count) raycast_count_batched(context, files.scene(), rays, crossings.view());
   Records records{shape, hit_fields(hits)};
   if (with_count) records.fields.push_back(RecordField::of<std::int32_t>("crossings", crossings));
   take(records);
 }
 
-void list_all_hits(Context& context, const AllHits& all, TakeRecords take) {
+void list_all_hits(Context& context, const JobScene& files, AllHits all, TakeRecords take) {
+  files.number_by_file(context, all.hits.instance, all.hits.triangle, all.hits.uv);
   const std::vector<Index> offsets = to_host(context, all.offsets);
   std::vector<std::int32_t> ray_of_hit;
   ray_of_hit.reserve(all.hits.t.size());
@@ -49,16 +50,17 @@ void list_all_hits(Context& context, const AllHits& all, TakeRecords take) {
   take(records);
 }
 
-SkipArray read_skips(Context& context, const Scene& scene, SkipFile& file, Index rays,
+SkipArray read_skips(Context& context, const JobScene& files, SkipFile& file, Index rays,
                      std::size_t read_budget) {
-  Index most_triangles = 0;
-  for (const auto& mesh : with_discs(context, scene).meshes())
-    most_triangles = std::max(most_triangles, mesh->triangles.size());
-  SkipArray skip = file.read(context, read_budget, most_triangles, std::ssize(scene.instances()));
-  if (skip.triangles.size() == rays) return skip;
-  throw FileError(file.name(),
-                  fmt::format("it has {} for {}", counted(skip.triangles.size(), "triangle"),
-                              counted(rays, "ray")));
+  SkipArray skip =
+      file.read(context, read_budget, files.most_triangles(context), files.file_count());
+  if (skip.triangles.size() != rays) {
+    throw FileError(file.name(),
+                    fmt::format("it has {} for {}", counted(skip.triangles.size(), "triangle"),
+                                counted(rays, "ray")));
+  }
+  files.number_by_instance(context, skip.instances, skip.triangles);
+  return skip;
 }
 
 }  // namespace
@@ -81,9 +83,10 @@ RaycastSummary save_hits(const JobContext& where, const SceneSource& source, con
             ray_file ? seconds_per_ray * static_cast<double>(ray_file->expected_rows()) : 0);
 
   Context& context = run.context();
-  const Scene& scene = run.scene_of(source, [&](const fs::path& path, Mesh& mesh) {
-    leave_out_if_only_lines(context, path, mesh);
-  });
+  const JobScene files =
+      run.scene_of(source, [&](FileGeometry& one) { leave_out_if_only_lines(context, one); });
+  if (!job.any || skip_file) files.require_ids();
+  const Scene& scene = files.scene();
   RaycastSummary summary{.triangles = scene.triangle_count()};
   const auto write = [&](const Records& records) {
     if (job.all) summary.hits = records.shape[0];
@@ -102,13 +105,13 @@ RaycastSummary save_hits(const JobContext& where, const SceneSource& source, con
     rays.t_max = std::min(rays.t_max, job.t_max);
     SkipArray skip;
     if (skip_file) {
-      skip = read_skips(context, scene, *skip_file, summary.rays, source.load.read_budget);
+      skip = read_skips(context, files, *skip_file, summary.rays, source.load.read_budget);
       rays.skip_triangles = skip.triangles;
       rays.skip_instances = skip.instances;
     }
     run.end_stage("read");
-    if (job.all) return list_all_hits(context, raycast_all(context, scene, rays), write);
-    if (!job.any) return find_closest_hits(context, scene, rays, shape, job.count, write);
+    if (job.all) return list_all_hits(context, files, raycast_all(context, scene, rays), write);
+    if (!job.any) return find_closest_hits(context, files, rays, shape, job.count, write);
     Buffer<std::uint8_t> hit(context, summary.rays);
     raycast_any_batched(context, scene, rays, hit.view());
     write({shape, {RecordField::of<bool>("hit", hit)}});

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "trilume/mesh/transform.h"
-
 #include "core/host_memory.h"
 #include "core/require.h"
 #include "core/warning_gatherer.h"
@@ -41,31 +39,27 @@ void JobRun::end_stage(std::string_view name) const {
   if (where_.on_stage) where_.on_stage(name);
 }
 
-Mesh JobRun::load(const fs::path& path, const MeshLoadOptions& options) {
+FileContents JobRun::load(const fs::path& path, const MeshLoadOptions& options) {
   MeshLoadOptions load = options;
   load.precision = options.precision.value_or(MeshPrecision::float32);
-  Mesh mesh =
-      load_mesh(context(), path, load, std::make_shared<FolderListings>(), Widening::when_needed);
-  guard_.add_companions(companions_of(path, mesh));
+  FileContents contents = load_contents(context(), path, load, std::make_shared<FolderListings>(),
+                                        Widening::when_needed);
+  guard_.add_companions(companions_of(path, contents));
   end_stage("read");
-  return mesh;
+  return contents;
 }
 
-const Scene& JobRun::scene_of(const SceneSource& source,
-                              FunctionRef<void(const fs::path&, Mesh&)> prepare) {
+JobScene JobRun::scene_of(const SceneSource& source, FunctionRef<void(FileGeometry&)> prepare) {
   if (source.scene != nullptr) {
     for (const auto& mesh : source.scene->meshes()) guard_.add_companions(companions_of("", *mesh));
-    return *source.scene;
+    return JobScene(*source.scene);
   }
-  std::vector<std::shared_ptr<const Mesh>> meshes;
+  std::vector<FileGeometry> files;
   gather_warnings(context(), [&] {
-    for (const fs::path& path : source.files) {
-      Mesh mesh = load(path, source.load);
-      prepare(path, mesh);
-      meshes.push_back(std::make_shared<Mesh>(std::move(mesh)));
-    }
+    for (const fs::path& path : source.files)
+      prepare(files.emplace_back(context(), load(path, source.load), path));
   });
-  const Scene& scene = scene_.emplace(context(), std::move(meshes));
+  JobScene scene(context(), std::move(files));
   end_stage("build");
   return scene;
 }
@@ -95,10 +89,8 @@ void require_extension(const OutputFile& file, std::string_view extension) {
     throw FileError(file.name(), fmt::format("the name must end in {}", extension));
 }
 
-Matrix4 normalize_mesh(Context& context, Mesh& mesh) {
-  const Matrix4 matrix = normalizing_matrix(context, mesh);
-  transform(context, matrix, mesh);
-  return matrix;
+std::set<fs::path> companions_of(const fs::path& path, const FileContents& contents) {
+  return std::visit([&](const auto& held) { return companions_of(path, held); }, contents);
 }
 
 CallbackFilter<ProgressCallback> report_only(Context& context, std::string_view stage) {

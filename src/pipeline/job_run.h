@@ -2,7 +2,6 @@
 
 #include <list>
 #include <memory>
-#include <optional>
 
 #include "trilume/io/output_guard.h"
 #include "trilume/pipeline/job.h"
@@ -10,6 +9,7 @@
 #include "core/context_state.h"
 #include "core/function_ref.h"
 #include "io/file/output_file.h"
+#include "pipeline/job_scene.h"
 
 namespace trilume {
 
@@ -43,11 +43,10 @@ class JobRun {
   Context& host() { return *host_; }
   void end_stage(std::string_view name) const;
 
-  /// Also refuses an output that would replace a file that the mesh is made from.
-  Mesh load(const std::filesystem::path& path, const MeshLoadOptions& options);
-  /// Gives the source's scene, or builds one from its files, after `prepare` has seen each mesh.
-  const Scene& scene_of(const SceneSource& source,
-                        FunctionRef<void(const std::filesystem::path&, Mesh&)> prepare);
+  /// Also refuses an output that would replace a file that the model is made from.
+  FileContents load(const std::filesystem::path& path, const MeshLoadOptions& options);
+  /// Gives the source's scene, or builds one from its files, after `prepare` has seen each.
+  JobScene scene_of(const SceneSource& source, FunctionRef<void(FileGeometry&)> prepare);
   /// Makes all outputs appear, once none of them can fail any more.
   void commit();
 
@@ -58,14 +57,13 @@ class JobRun {
   std::list<OutputFile> outputs_;
   Context* context_ = nullptr;
   std::unique_ptr<Context> host_;
-  std::optional<Scene> scene_;
 };
 
 /// Throws FileError unless the file is a stream or has this extension.
 void require_extension(const OutputFile& file, std::string_view extension);
 
-/// Moves the mesh by its `normalizing_matrix`, and returns that.
-Matrix4 normalize_mesh(Context& context, Mesh& mesh);
+std::set<std::filesystem::path> companions_of(const std::filesystem::path& path,
+                                              const FileContents& contents);
 
 /// While the result lives, the steps within a stage repeat that stage's last report in place of
 /// their own. A progress bar then shows the whole, and each step can still be cancelled.

@@ -14,6 +14,7 @@
 #include "io/file/checksum.h"
 #include "io/text/line_reader.h"
 #include "io/text/nesting.h"
+#include "pipeline/misread_models.h"
 
 namespace trilume {
 namespace {
@@ -146,7 +147,13 @@ void Manifest::read(const fs::path& path) {
   }
 }
 
-bool Manifest::is_done(const BatchItem& model) const {
+fs::path Manifest::input_of(const fs::path& output) const {
+  const auto record = records_.find(printable(output.native()));
+  const Json path = record == records_.end() ? Json() : record->second.value("path", Json());
+  return path.is_string() ? path.get<std::string>() : "";
+}
+
+bool Manifest::is_done(const BatchItem& model) {
   const fs::path output = path_.parent_path() / model.output;
   std::error_code error;
   if (!fs::exists(output, error)) return false;
@@ -155,17 +162,22 @@ bool Manifest::is_done(const BatchItem& model) const {
                     "no manifest here records this file, so it is not overwritten; move it, or "
                     "choose another output folder");
   }
-  const Json& record = records_.at(key_of(model));
   // An input that is no longer where it was is taken to have moved.
-  const Json recorded = record.value("path", Json());
-  const fs::path earlier = recorded.is_string() ? recorded.get<std::string>() : "";
+  const fs::path earlier = input_of(model.output);
   if (fs::exists(earlier) && !is_same_file(earlier, model.input)) {
     throw FileError(output,
                     fmt::format("the names collide: this was made from {}, and {} would replace it",
                                 printable(earlier.native()), printable(model.input.native())));
   }
-  return record.value("status", Json()) == "done" && has_same_source(record, model.input) &&
-         has_same_output(record, output);
+  Json& record = records_.at(key_of(model));
+  if (record.value("status", Json()) != "done" || !has_same_source(record, model.input) ||
+      !has_same_output(record, output))
+    return false;
+  if (record.contains("readers")) return true;
+  const bool sees_looks = settings_.stored()["command"] != "distance";
+  if (was_misread(model.input, companions_in(record, model.input), sees_looks)) return false;
+  record["readers"] = readers_revision;
+  return true;
 }
 
 void Manifest::record_start(const BatchItem& model) { append(new_record(model, "started")); }
@@ -179,6 +191,7 @@ void Manifest::record_end(const BatchItem& model, const SourceStamps& source, Js
   if (error.empty()) {
     record["output_bytes"] = written[printable(model.output.filename().native())]["bytes"];
     record["written"] = std::move(written);
+    record["readers"] = readers_revision;
   } else {
     record["error"] = error;
   }

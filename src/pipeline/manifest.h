@@ -33,11 +33,13 @@ class Manifest {
 
   /// The folders below which the recorded outputs were named.
   const std::set<std::filesystem::path>& roots() const { return roots_; }
+  /// Returns the input that an output is recorded for, or an empty path.
+  std::filesystem::path input_of(const std::filesystem::path& output) const;
 
   /// Says whether an earlier run made the model's output, which is still there as it was written,
   /// from the present input and the files that it names. It throws if the file there was made from
   /// another input, or by another program.
-  bool is_done(const BatchItem& model) const;
+  bool is_done(const BatchItem& model);
 
   /// Creates the file. Call it after `claim`, and before the methods below.
   void open();

@@ -1,5 +1,8 @@
+#include "pipeline/model_list.h"
+
 #include <algorithm>
 #include <map>
+#include <numeric>
 #include <set>
 
 #include <fmt/format.h>
@@ -10,8 +13,8 @@
 #include "core/math/bits.h"
 #include "core/text.h"
 #include "io/file/output_file.h"
+#include "io/mesh/format_detection.h"
 #include "io/text/line_reader.h"
-#include "pipeline/batch.h"
 
 namespace trilume {
 namespace {
@@ -60,10 +63,13 @@ void search_folder(const fs::path& folder, const fs::path& real_out_dir, const B
                         "this input lies in the output folder; choose another output folder");
       }
       found.push_back(entry.path());
+    } else if (unread_format_name(entry.path())) {
+      found.push_back(entry.path());
     }
   }
 }
 
+/// Lists the models of all formats, whether or not they are read.
 std::vector<fs::path> files_in_folder(const fs::path& folder, const fs::path& out_dir,
                                       const BatchWork& work) {
   if (is_same_file(folder, out_dir))
@@ -126,6 +132,67 @@ fs::path root_for(const fs::path& input, const std::set<fs::path>& roots,
   return fallback;
 }
 
+/// The names that a model's output can have. For "a.obj" they could be "a.npz" and "a.obj.npz".
+struct OutputNames {
+  fs::path plain;
+  fs::path full;
+};
+
+/// Returns the name that an earlier run gave the model, or an empty one.
+fs::path recorded_name(const fs::path& input, const OutputNames& names, const Manifest& manifest) {
+  for (const fs::path& name : {names.plain, names.full}) {
+    if (manifest.input_of(name).filename() == printable(input.filename().native())) return name;
+  }
+  return {};
+}
+
+/// A model keeps the name that an earlier run gave it. Any other gets its plain name, unless
+/// another model wants that too, or has it.
+std::vector<BatchItem> name_outputs(const std::vector<fs::path>& inputs,
+                                    const std::vector<OutputNames>& names,
+                                    const Manifest& manifest) {
+  std::vector<BatchItem> models;
+  std::multiset<std::string> wanted;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    models.push_back({inputs[i], recorded_name(inputs[i], names[i], manifest)});
+    wanted.insert(models[i].output.empty() ? names[i].plain : models[i].output);
+  }
+  // The full name of "a.obj" is the plain one of "a.obj.ply", so the shorter chooses first.
+  std::vector<std::size_t> order(inputs.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](std::size_t i) { return names[i].plain.native().size(); });
+  for (const std::size_t i : order) {
+    if (!models[i].output.empty()) continue;
+    std::error_code error;
+    const bool is_free = wanted.count(names[i].plain) == 1 &&
+                         !fs::exists(manifest.input_of(names[i].plain), error);
+    models[i].output = is_free ? names[i].plain : names[i].full;
+    if (!is_free) wanted.insert(names[i].full);
+  }
+  return models;
+}
+
+void require_distinct_outputs(const std::vector<BatchItem>& models, const fs::path& out_dir) {
+  std::map<std::string, const fs::path*> taken;
+  for (const auto& [input, output] : models) {
+    const auto [other, is_new] = taken.emplace(output, &input);
+    if (is_new) continue;
+    throw FileError(out_dir / output,
+                    fmt::format("the names collide: both {} and {} would be written here; list "
+                                "one of them for a run of its own",
+                                printable(other->second->native()), printable(input.native())));
+  }
+}
+
+[[noreturn]] void refuse_folder(const fs::path& folder, const std::vector<fs::path>& unread) {
+  if (unread.empty()) throw FileError(folder, "the folder holds no mesh files");
+  throw FileError(folder,
+                  fmt::format("the folder holds no mesh files, but {} whose format is not read, "
+                              "such as {} ({})",
+                              counted(std::ssize(unread), "file"), printable(unread[0].native()),
+                              unread_format_name(unread[0]).value_or("")));
+}
+
 }  // namespace
 
 std::uint64_t seed_for(const BatchItem& model, std::uint64_t seed) {
@@ -140,38 +207,36 @@ bool is_manifest_name(const fs::path& path) {
                                       name.find("-of-") != std::string::npos);
 }
 
-std::vector<BatchItem> list_models(const Batch& batch, const BatchWork& work,
-                                   const std::set<fs::path>& earlier_roots, OutputGuard& guard) {
+ModelList list_models(const Batch& batch, const BatchWork& work, const Manifest& manifest,
+                      OutputGuard& guard) {
   const fs::path& source = batch.source;
-  const fs::path& out_dir = batch.out_dir;
   std::error_code error;
   const bool is_folder = fs::is_directory(source, error);
-  const std::vector<fs::path> inputs = is_folder        ? files_in_folder(source, out_dir, work)
-                                       : source.empty() ? batch.files
-                                                        : files_in_list(source);
-  if (inputs.empty())
-    throw FileError(source, is_folder ? "the folder holds no mesh files" : "the list is empty");
+  ModelList list;
+  std::vector<fs::path> inputs;
+  if (is_folder) {
+    for (fs::path& path : files_in_folder(source, batch.out_dir, work))
+      (is_model_name(path, work) ? inputs : list.unread).push_back(std::move(path));
+    if (inputs.empty()) refuse_folder(source, list.unread);
+  } else {
+    inputs = source.empty() ? batch.files : files_in_list(source);
+    if (inputs.empty()) throw FileError(source, "the list is empty");
+  }
   const fs::path top = is_folder ? full_path(source) : common_folder(inputs);
+  std::vector<OutputNames> names;
+  for (const fs::path& input : inputs) {
+    const fs::path root = is_folder ? top : root_for(input, manifest.roots(), top);
+    const fs::path below = full_path(input).lexically_relative(root);
+    const std::string extension = work.extension_for(input);
+    names.push_back({fs::path(below).replace_extension(extension), below.native() + extension});
+  }
+  list.models = name_outputs(inputs, names, manifest);
+  require_distinct_outputs(list.models, batch.out_dir);
 
   guard.add_inputs({source});
   guard.add_inputs(inputs);
-  std::map<std::string, const fs::path*> taken;
-  std::vector<BatchItem> models;
-  for (const fs::path& input : inputs) {
-    const fs::path root = is_folder ? top : root_for(input, earlier_roots, top);
-    const fs::path output =
-        full_path(input).lexically_relative(root).replace_extension(work.extension_for(input));
-    const auto [other, is_new] = taken.emplace(output, &input);
-    if (!is_new) {
-      throw FileError(out_dir / output,
-                      fmt::format("the names collide: both {} and {} would be written here; list "
-                                  "one of them for a run of its own",
-                                  printable(other->second->native()), printable(input.native())));
-    }
-    guard.add_output(out_dir / output);
-    models.push_back({input, output});
-  }
-  return models;
+  for (const BatchItem& model : list.models) guard.add_output(batch.out_dir / model.output);
+  return list;
 }
 
 }  // namespace trilume

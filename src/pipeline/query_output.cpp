@@ -42,12 +42,12 @@ void write_answers(JobRun& run, const Records& records, OutputFile& file,
   run.commit();
 }
 
-void leave_out_if_only_lines(const Context& context, const std::filesystem::path& path,
-                             Mesh& mesh) {
-  if (!mesh.triangles.empty() || is_point_cloud(mesh)) return;
-  context.warn(
-      at_line(path, 0, "the file has no faces and no points, which are all that queries find"));
-  mesh = {};
+void leave_out_if_only_lines(const Context& context, FileGeometry& file) {
+  Mesh* mesh = file.mesh();
+  if (mesh == nullptr || !mesh->triangles.empty() || is_point_cloud(*mesh)) return;
+  context.warn(at_line(file.name(), 0,
+                       "the file has no faces and no points, which are all that queries find"));
+  *mesh = {};
 }
 
 std::vector<Index> shape_of_rows(const std::optional<std::vector<Index>>& shape, Index rows) {

@@ -19,14 +19,14 @@ void write_answers(JobRun& run, const Records& records, OutputFile& file,
                    FunctionRef<void(NpzArchive&)> add_details);
 
 /// Warns of a file that has nothing for a query to find, and empties its mesh.
-void leave_out_if_only_lines(const Context& context, const std::filesystem::path& path, Mesh& mesh);
+void leave_out_if_only_lines(const Context& context, FileGeometry& file);
 
 /// The shape of `rows` rows that a caller has given as arrays. Throws ArgumentError.
 std::vector<Index> shape_of_rows(const std::optional<std::vector<Index>>& shape, Index rows);
 
 /// Calls `work` with a float or, if the scene's coordinates need one, with a double.
 template <class Work>
-void with_coordinate_type(const Scene& scene, const Work& work) {
+void with_coordinate_type(const JobScene& scene, const Work& work) {
   scene.needs_float64() ? work(double{}) : work(float{});
 }
 

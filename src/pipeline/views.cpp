@@ -7,7 +7,6 @@
 #include <fmt/ranges.h>
 
 #include "trilume/mesh/measure.h"
-#include "trilume/mesh/transform.h"
 
 #include "core/host_memory.h"
 #include "core/require.h"
@@ -92,19 +91,27 @@ const char* make_drawable(Context& context, const SurfelOptions& options, Mesh& 
   return nullptr;
 }
 
-/// Makes a mesh drawable, and moves it to the cameras' coordinates by the matrix that it returns.
-/// Having nothing to draw is an error for a mesh that is alone, and otherwise a warning.
-Matrix4 prepare_to_draw(Context& context, const RenderJob& job, const fs::path& path, bool is_alone,
-                        Mesh& mesh) {
-  if (const char* fault = make_drawable(context, job.surfels, mesh)) {
-    if (is_alone) throw FileError(path, fault);
-    context.warn(at_line(path, 0, fault));
-    mesh = {.up = mesh.up};
+/// Makes a file drawable, and moves it to the cameras' coordinates by the matrix that it returns.
+/// Having nothing to draw is an error for a file that is alone, and otherwise a warning.
+Matrix4 prepare_to_draw(Context& context, const RenderJob& job, bool is_alone, FileGeometry& file) {
+  Mesh* mesh = file.mesh();
+  if (const char* fault = mesh != nullptr ? make_drawable(context, job.surfels, *mesh) : nullptr) {
+    if (is_alone) throw FileError(file.name(), fault);
+    context.warn(at_line(file.name(), 0, fault));
+    *mesh = {.up = mesh->up};
   }
-  if (job.normalize) return normalize_mesh(context, mesh);
+  if (job.normalize) return file.normalize(context);
   if (!job.cameras || job.cameras->normalization == Matrix4{}) return {};
-  transform(context, job.cameras->normalization, mesh);
+  file.transform(context, job.cameras->normalization);
   return job.cameras->normalization;
+}
+
+/// Gives each instance the colour of its file.
+RenderOptions colored_by_file(const JobScene& files, RenderOptions options) {
+  const auto of_files = std::exchange(options.instance_colors, {});
+  for (std::size_t i = 0; !of_files.empty() && i < files.scene().instances().size(); ++i)
+    options.instance_colors.push_back(of_files[files.file_of(i)]);
+  return options;
 }
 
 std::vector<Camera> cameras_for(Context& context, const Scene& scene, const RenderJob& job) {
@@ -156,7 +163,7 @@ void archive_views(JobRun& run, const RenderJob& job, const ViewRange& range,
 
 /// Draws the views a few at a time, and gives them to the archive, if there is one, and the
 /// writers.
-void draw_views(JobRun& run, const Scene& scene, const RenderJob& job, const CameraSet& views,
+void draw_views(JobRun& run, const JobScene& files, const RenderJob& job, const CameraSet& views,
                 NpzArchive* archive, std::array<MapWriter, 4> writers = {}) {
   constexpr Index pixels_at_once = 1 << 23;
   Context& context = run.context();
@@ -166,13 +173,15 @@ void draw_views(JobRun& run, const Scene& scene, const RenderJob& job, const Cam
       std::clamp<Index>(pixels_at_once / cameras[0].width / cameras[0].height, 1, 32);
   const auto shown = report_only(context, total > step ? "views" : "rendering");
   if (archive != nullptr) archive_cameras(run, views, job, *archive);
-  const Renderer renderer(context, scene, job.render);
+  if (job.render.ids) files.require_ids();
+  const Renderer renderer(context, files.scene(), colored_by_file(files, job.render));
   std::vector<Index> blank;
   for (Index first = 0; first < total; first += step) {
     context.report_progress("views", static_cast<double>(first) / static_cast<double>(total));
     const ViewRange range{first, std::min(step, total - first), total};
-    const Rendering rendering = renderer.render_views(
+    Rendering rendering = renderer.render_views(
         context, {cameras.begin() + first, cameras.begin() + first + range.count});
+    files.number_map_by_file(context, rendering.ids.values());
     for (const int view : blank_views(context, rendering, job.render))
       blank.push_back(first + view);
     run.end_stage("render");
@@ -245,29 +254,29 @@ ViewSummary save_views(const JobContext& where, const SceneSource& source, const
   run.start(scene_seconds_per_gigabyte, seconds_to_draw(job));
 
   CameraSet views{.normalization = job.cameras ? job.cameras->normalization : Matrix4{}};
-  const Scene& scene = run.scene_of(source, [&](const fs::path& path, Mesh& mesh) {
-    views.normalization = prepare_to_draw(run.context(), job, path, source.files.size() == 1, mesh);
+  const JobScene scene = run.scene_of(source, [&](FileGeometry& file) {
+    views.normalization = prepare_to_draw(run.context(), job, source.files.size() == 1, file);
   });
-  views.cameras = cameras_for(run.context(), scene, job);
+  views.cameras = cameras_for(run.context(), scene.scene(), job);
   NpzArchive archive(run.host());
   draw_views(run, scene, job, views, archive_file != nullptr ? &archive : nullptr, writers);
   if (archive_file != nullptr) archive.write(*archive_file);
   if (camera_file != nullptr) write_cameras(views, *camera_file);
   run.commit();
-  return {views, scene.triangle_count()};
+  return {views, scene.scene().triangle_count()};
 }
 
 BatchResult render_each(const JobContext& where, const Batch& batch, const RenderJob& job) {
   // Each model is settled as one file that goes to an archive.
   const RenderJob common = settled(job, {.files = {"model"}}, {.archive = "model.npz"});
-  const auto compute = [&](JobRun& run, Mesh& mesh, const BatchItem& item, NpzArchive& archive) {
+  const auto compute = [&](JobRun& run, FileGeometry file, const BatchItem& item, NpzArchive& archive) {
     RenderJob own = common;
     if (own.orbit && own.orbit->orbit == Orbit::scattered)
       own.orbit->seed = seed_for(item, own.orbit->seed);
-    CameraSet views{.normalization = prepare_to_draw(run.context(), own, item.input, true, mesh)};
-    const Scene scene(run.context(), std::move(mesh));
+    CameraSet views{.normalization = prepare_to_draw(run.context(), own, true, file)};
+    const JobScene scene(run.context(), std::move(file));
     run.end_stage("build");
-    views.cameras = cameras_for(run.context(), scene, own);
+    views.cameras = cameras_for(run.context(), scene.scene(), own);
     draw_views(run, scene, own, views, &archive);
   };
   return run_batch(where, "render_each", batch,

@@ -1,16 +1,27 @@
 #pragma once
 
-#include "trilume/spatial/scene.h"
+// How far placed meshes reach. The answers are exact, unless that would take over 2^30 visits to
+// triangles. The meshes' boxes then stand in for them, so an answer may be a little too large.
+
+#include <cstdint>
+#include <vector>
+
+#include "spatial/scene_parts.h"
 
 namespace trilume {
 
+enum class CountedPoints : std::uint8_t { corners, all_positions };
+
+/// These return the tight box round instances, however they are rotated.
+Box3d tight_bounds(Context& context, const SceneParts& parts, CountedPoints counted);
+Box3d tight_bounds(Context& context, const detail::SceneState& scene,
+                   const std::vector<Instance>& instances);
+
 /// The scene's support function: the largest dot product of `direction` with a point of the scene,
-/// relative to the scene's origin, or minus infinity for an empty scene. With many instances, their
-/// meshes' boxes stand in for them, so the answer may be a little too large.
+/// relative to the scene's origin, or minus infinity for an empty scene.
 double extent_along(Context& context, const Scene& scene, Vec3d direction);
 
-/// The radius of a sphere about `center` that holds the scene. With many instances, the scene's box
-/// stands in for them.
+/// The radius of the smallest sphere about `center` that holds the scene.
 double reach_from(Context& context, const Scene& scene, Vec3d center);
 
 }  // namespace trilume

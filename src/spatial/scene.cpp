@@ -3,10 +3,12 @@
 #include <algorithm>
 
 #include "trilume/mesh/measure.h"
+#include "trilume/model/pose.h"
 
 #include "core/require.h"
 #include "mesh/origin.h"
 #include "spatial/cloud/cloud.h"
+#include "spatial/extent.h"
 #include "spatial/scene_state.h"
 
 namespace trilume {
@@ -16,6 +18,7 @@ using detail::SceneState;
 
 void place(Context& context, SceneState& scene, const std::vector<Instance>& instances) {
   static_cast<Layout&>(scene) = lay_out(context, scene.meshes, scene.bvhs, instances);
+  if (!scene.models.empty()) scene.bounds = tight_bounds(context, scene, instances);
   scene.moments.top_level = {};
   scene.shells.reset();
 }
@@ -29,19 +32,13 @@ void warn_of_lines(const Context& context, const std::vector<std::shared_ptr<con
                            found - meshes.begin()));
 }
 
-std::unique_ptr<SceneState> build_scene(Context& context,
-                                        std::vector<std::shared_ptr<const Mesh>> meshes,
-                                        std::vector<Instance> instances) {
+std::unique_ptr<SceneState> build_scene(Context& context, SceneParts parts) {
   auto scene = std::make_unique<SceneState>();
   scene->device = context.device();
-  scene->meshes = std::move(meshes);
-  scene->instances = std::move(instances);
-  for (const std::shared_ptr<const Mesh>& mesh : scene->meshes) {
-    const std::string name = fmt::format("scene: mesh {}", scene->bvhs.size());
-    require(mesh != nullptr, "{} is null", name);
-    scene->bvhs.push_back(build_mesh_bvh(context, *mesh, name));
-    scene->has_clouds |= is_point_cloud(*mesh);
-  }
+  static_cast<SceneParts&>(*scene) = std::move(parts);
+  scene->bvhs = build_mesh_bvhs(context, scene->meshes);
+  scene->has_clouds =
+      std::ranges::any_of(scene->meshes, [](const auto& mesh) { return is_point_cloud(*mesh); });
   warn_of_lines(context, scene->meshes);
   scene->mesh_shells.resize(scene->meshes.size());
   scene->moments.meshes.resize(scene->meshes.size());
@@ -73,12 +70,18 @@ Scene::Scene(Context& context, Mesh mesh)
 Scene::Scene(Context& context, std::vector<std::shared_ptr<const Mesh>> meshes) {
   std::vector<Instance> instances(meshes.size());
   for (std::size_t i = 0; i < meshes.size(); ++i) instances[i].mesh = static_cast<std::int32_t>(i);
-  state_ = build_scene(context, std::move(meshes), std::move(instances));
+  state_ = build_scene(context, {std::move(meshes), std::move(instances)});
 }
 
 Scene::Scene(Context& context, std::vector<std::shared_ptr<const Mesh>> meshes,
              std::vector<Instance> instances)
-    : state_(build_scene(context, std::move(meshes), std::move(instances))) {}
+    : state_(build_scene(context, {std::move(meshes), std::move(instances)})) {}
+
+Scene::Scene(Context& context, const Model& model)
+    : Scene(context, parts_of_model(context, model, place_meshes(context, model))) {}
+
+Scene::Scene(Context& context, SceneParts&& parts)
+    : state_(build_scene(context, std::move(parts))) {}
 
 Scene::Scene(Scene&& other) noexcept = default;
 Scene& Scene::operator=(Scene&& other) noexcept = default;

@@ -10,6 +10,7 @@
 #include "core/cpu/per_process.h"
 #include "spatial/build/scene_bvh.h"
 #include "spatial/ray/traverse.h"
+#include "spatial/scene_parts.h"
 #include "spatial/sign/winding.h"
 
 namespace trilume {
@@ -26,12 +27,10 @@ struct DiscScene {
 
 namespace detail {
 
-struct SceneState : Layout {
+struct SceneState : Layout, SceneParts {
   Device device;
-  std::vector<std::shared_ptr<const Mesh>> meshes;
   /// The bottom-level BVH of each mesh.
   std::vector<MeshBvh> bvhs;
-  std::vector<Instance> instances;
   bool has_clouds = false;
 
   // The data that only signs and clouds need is made on first use, under the lock. A forked child

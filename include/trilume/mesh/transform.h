@@ -1,5 +1,6 @@
 #pragma once
 
+#include "trilume/core/box.h"
 #include "trilume/core/matrix.h"
 #include "trilume/mesh/mesh.h"
 
@@ -35,5 +36,7 @@ void transform(Context& context, const Matrix4& matrix, Mesh& mesh);
 /// The matrix that centres the box round a mesh's triangles at zero, and scales its longest side to
 /// 1. Throws ArgumentError when that box is empty or a point.
 Matrix4 normalizing_matrix(Context& context, const Mesh& mesh);
+/// Does the same for any box.
+Matrix4 normalizing_matrix(const Box3d& box);
 
 }  // namespace trilume

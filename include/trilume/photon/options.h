@@ -277,6 +277,8 @@ void option_rows(SceneJob& o, auto& row) {
   row(o.hybrid_options.photons, {.name = "light_photons", .value = "N",
       .help = "Its photons of each colour (default 1e6)", .uses = flag, .needs = "hybrid"});
   row(o.asset_root, {.name = "asset_root", .value = "DIR", .help = asset_root_help, .uses = flag});
+  row(o.time, {.name = "time", .range = range::finite, .value = "SECONDS",
+      .help = "Pose the scene's animated models as they are then (default: at rest)", .uses = flag});
 }
 
 void option_rows(PdfOptions& o, auto& row) {

@@ -38,8 +38,9 @@ struct SceneJob {
   /// The camera of both pictures.
   CameraOptions camera;
 
-  /// The `MeshLoadOptions::asset_root` of the scene's meshes.
+  /// The `MeshLoadOptions` of these names, for the scene's meshes.
   std::filesystem::path asset_root;
+  std::optional<double> time;
 };
 
 struct SceneResult : FileResult {

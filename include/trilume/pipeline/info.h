@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -8,6 +9,28 @@
 #include "trilume/spatial/distance.h"
 
 namespace trilume {
+
+struct AnimationInfo {
+  std::string name;
+  /// In seconds.
+  double duration = 0;
+};
+
+/// What a model has beside its geometry.
+struct ModelInfo {
+  Index nodes = 0;
+  Index meshes = 0;
+  /// The placements of meshes in the model's scene.
+  Index instances = 0;
+  Index skins = 0;
+  /// Those of all meshes together.
+  Index morph_targets = 0;
+  std::vector<AnimationInfo> animations;
+  Index lights = 0;
+  Index cameras = 0;
+  Vec3d up{0, 1, 0};
+  std::optional<double> meters_per_unit;
+};
 
 /// The counts, measures and faults of a mesh.
 struct MeshInfo {
@@ -34,10 +57,13 @@ struct MeshInfo {
   MeshCheck check;
   /// The rule that `choose_sign_rule` would give.
   SignRule sign_rule = SignRule::automatic;
+  /// This is empty for a mesh, and for a file in a format that has no scene.
+  std::optional<ModelInfo> model;
 };
 
 MeshInfo mesh_info(Context& context, const Mesh& mesh);
-/// Describes the model's scene, with every instance counted.
+/// Describes the model's flattened mesh. Where that would be large, meshes that are placed many
+/// times are not flattened but checked once, alone, and their faults count for each placement.
 MeshInfo mesh_info(Context& context, const Model& model);
 MeshInfo mesh_info(const JobContext& where, const std::filesystem::path& input,
                    const MeshLoadOptions& load = {});

@@ -40,7 +40,9 @@ struct JobContext {
 /// more slowly than the CPU parses it.
 double gigabytes_of(const std::vector<std::filesystem::path>& paths);
 
-/// The geometry of a job: either files, of which each becomes one instance, or a scene.
+/// The geometry of a job: either files or a scene. In the ids of its outputs, each file is one
+/// instance, whose triangles are those of `load_mesh`. A model's own instances are still kept where
+/// that saves much memory.
 struct SceneSource {
   std::vector<std::filesystem::path> files;
   MeshLoadOptions load;
@@ -72,6 +74,9 @@ struct BatchResult {
   Index skipped = 0;
   Index failed = 0;
   std::filesystem::path manifest;
+  /// This shard's part of a folder's files in model formats that are not read, such as USD. They
+  /// are not among the `models`.
+  std::vector<std::filesystem::path> unread;
 };
 
 }  // namespace trilume

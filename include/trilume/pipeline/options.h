@@ -31,6 +31,7 @@ void option_rows(Batch& o, auto& row) {
   row(o.load.format, {.name = "input_format"});
   row(o.load.read_budget, {.name = "read_budget"});
   row(o.load.asset_root, {.name = "asset_root"});
+  row(o.load.time, {.name = "time"});
 }
 
 void option_rows(RenderJob& o, auto& row) {
@@ -97,8 +98,27 @@ void option_rows(BatchResult& o, auto& row) {
   row(o.skipped, {.name = "skipped"});
   row(o.failed, {.name = "failed"});
   row(o.manifest, {.name = "manifest"});
+  row(o.unread, {.name = "unread"});
 }
 constexpr std::string_view python_class(const BatchResult*) { return "BatchResult"; }
+
+void option_rows(AnimationInfo& o, auto& row) {
+  row(o.name, {.name = "name"});
+  row(o.duration, {.name = "duration"});
+}
+
+void option_rows(ModelInfo& o, auto& row) {
+  row(o.nodes, {.name = "nodes"});
+  row(o.meshes, {.name = "meshes"});
+  row(o.instances, {.name = "instances"});
+  row(o.skins, {.name = "skins"});
+  row(o.morph_targets, {.name = "morph_targets"});
+  row(o.animations, {.name = "animations"});
+  row(o.lights, {.name = "lights"});
+  row(o.cameras, {.name = "cameras"});
+  row(o.up, {.name = "up"});
+  row(o.meters_per_unit, {.name = "meters_per_unit"});
+}
 
 void option_rows(MeshInfo& o, auto& row) {
   row(o.positions, {.name = "positions"});
@@ -123,6 +143,7 @@ void option_rows(MeshInfo& o, auto& row) {
   row(o.check.duplicate_faces, {.name = "duplicate_faces"});
   row(o.check.degenerate_faces, {.name = "degenerate_faces"});
   row(o.sign_rule, {.name = "sign_rule"});
+  row(o.model, {.name = "model"});
 }
 
 }  // namespace trilume

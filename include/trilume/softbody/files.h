@@ -63,8 +63,9 @@ struct Overrides {
   std::optional<double> fov;
   std::optional<int> samples;
 
-  /// The `MeshLoadOptions::asset_root` of the scene file's meshes.
+  /// The `MeshLoadOptions` of these names, for the scene file's meshes.
   std::filesystem::path asset_root;
+  std::optional<double> time;
 };
 
 /// Each takes the values that concern it, and throws ArgumentError for one that cannot work.

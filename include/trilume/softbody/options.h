@@ -213,6 +213,9 @@ void option_rows(Overrides& o, auto& row) {
   row(o.samples, {.name = "samples", .value = "N",
       .help = "For each pixel of a picture (default: the scene's, or 8)", .needs = "picture"});
   row(o.asset_root, {.name = "asset_root", .value = "DIR", .help = asset_root_help});
+  row(o.time, {.name = "time", .range = range::finite, .value = "SECONDS",
+      .help = "Start from the shapes that animated models have then (default: at rest)",
+      .uses = OptionUse::flag});
 }
 // clang-format on
 

@@ -12,6 +12,7 @@
 namespace trilume {
 
 struct Model;
+struct SceneParts;
 
 namespace detail {
 struct SceneState;
@@ -44,9 +45,9 @@ class Scene {
   Scene(Context& context, std::vector<std::shared_ptr<const Mesh>> meshes);
   Scene(Context& context, std::vector<std::shared_ptr<const Mesh>> meshes,
         std::vector<Instance> instances);
-  /// Makes a scene of a model, with one instance for each placement of `place_meshes`, in order.
-  /// Each mesh is there once, in the order of `place_meshes`. After those comes a moved copy for
-  /// each placement that is singular, as an instance cannot be.
+  /// Makes a scene of a model, which draws and measures as its flattened mesh does. It has one
+  /// instance for each placement of `place_meshes`, and each of those meshes once, both in order.
+  /// After the meshes come stretched copies for the placements that are singular, or nearly so.
   Scene(Context& context, const Model& model);
   Scene(Scene&& other) noexcept;
   Scene& operator=(Scene&& other) noexcept;
@@ -71,7 +72,8 @@ class Scene {
 
   /// Counts the triangles of all instances.
   Index triangle_count() const;
-  /// Returns a bounding box of all triangles, which is tight unless an instance is rotated.
+  /// Returns a bounding box of all triangles, which is tight for a model, and otherwise unless an
+  /// instance is rotated.
   Box3d bounds() const;
   /// The point that float32 arithmetic is relative to.
   Vec3d origin() const;
@@ -82,7 +84,8 @@ class Scene {
   /// rule adds.
   std::size_t size_bytes() const;
 
-  /// For the library's own use.
+  /// These two are for the library's own use.
+  Scene(Context& context, SceneParts&& parts);
   const detail::SceneState& state() const { return *state_; }
 
  private:

@@ -1,6 +1,8 @@
 // A small file keeps neither a GPU nor many cores busy: its time goes in waiting between steps. So
 // workers, each with a context and a stream of its own, load the small files that come next.
 
+#include "io/mesh/mesh_batch.h"
+
 #include <algorithm>
 #include <condition_variable>
 #include <map>
@@ -8,11 +10,9 @@
 #include <thread>
 
 #include "trilume/core/error.h"
-#include "trilume/io/mesh_file.h"
 
 #include "core/context_state.h"
 #include "core/host_memory.h"
-#include "io/mesh/mesh_formats.h"
 
 namespace trilume {
 namespace {
@@ -29,17 +29,26 @@ constexpr std::size_t least_limit_per_worker = std::size_t{512} << 20;
 struct BatchLoading {
   const MeshLoadOptions& options;
   Widening widening;
+  /// Whether every file is to give a mesh.
+  bool flattens = false;
   std::shared_ptr<FolderListings> listings = std::make_shared<FolderListings>();
 };
 
-LoadedMesh try_to_load(Context& context, const fs::path& path, const BatchLoading& loading) {
-  LoadedMesh result;
+LoadedFile try_to_load(Context& context, const fs::path& path, const BatchLoading& loading) {
+  LoadedFile result;
   const auto keep = [&](const WarningCallback&, const std::string& text) {
     result.warnings.push_back(text);
   };
   try {
     const CallbackFilter kept(context.state().on_warning, keep);
-    result.mesh = load_mesh(context, path, loading.options, loading.listings, loading.widening);
+    const MeshLoadOptions& options = loading.options;
+    FileContents contents =
+        load_contents(context, path, options, loading.listings, loading.widening);
+    if (loading.flattens) {
+      contents = as_mesh(context, std::move(contents), path,
+                         options.precision.value_or(MeshPrecision::survey));
+    }
+    result.contents = std::move(contents);
     context.synchronize();
   } catch (...) {
     result.error = std::current_exception();
@@ -92,13 +101,13 @@ class Prefetcher {
     for (Context& context : contexts_) threads_.emplace_back([&] { work(context); });
   }
 
-  /// Returns the next file's mesh, in a worker's memory, or nothing when it is left for the caller
+  /// Returns the next file's contents, in a worker's memory, or nothing when it is left for the caller
   /// to load.
-  std::optional<LoadedMesh> take() {
+  std::optional<LoadedFile> take() {
     if (threads_.empty()) return std::nullopt;
     std::unique_lock lock(mutex_);
     has_result_.wait(lock, [&] { return results_.contains(taken_); });
-    std::optional<LoadedMesh> result = std::move(results_.extract(taken_++).mapped());
+    std::optional<LoadedFile> result = std::move(results_.extract(taken_++).mapped());
     has_room_.notify_one();
     return result;
   }
@@ -113,7 +122,7 @@ class Prefetcher {
       const Index index = next_++;
       lock.unlock();
       std::error_code error;
-      std::optional<LoadedMesh> result;
+      std::optional<LoadedFile> result;
       if (paths_[index] != "-" && fs::file_size(paths_[index], error) <= largest_small_file) {
         result = try_to_load(context, paths_[index], loading_);
         // It may yet fit in the whole limit.
@@ -135,7 +144,7 @@ class Prefetcher {
   std::condition_variable has_result_;
   Index next_ = 0;
   Index taken_ = 0;
-  std::map<Index, std::optional<LoadedMesh>> results_;
+  std::map<Index, std::optional<LoadedFile>> results_;
   /// The threads come last, so that they are joined before what they use is destroyed.
   std::vector<std::jthread> threads_;
 };
@@ -149,32 +158,23 @@ int count_workers(const Context& context, std::size_t files) {
   return workers < 2 ? 0 : static_cast<int>(workers);
 }
 
-/// Moves a worker's mesh into the context's own memory, whose frees follow the context's stream.
-void adopt(Context& context, LoadedMesh& loaded) {
-  const Mesh original = std::exchange(loaded.mesh, {});
+/// Moves a worker's arrays into the context's own memory, whose frees follow the context's stream.
+void adopt(Context& context, LoadedFile& loaded) {
+  const FileContents original = std::exchange(loaded.contents, {});
   try {
-    loaded.mesh = to_device(context, original);
+    std::visit([&](const auto& held) { loaded.contents = to_device(context, held); }, original);
   } catch (const OutOfMemory&) {
     loaded.error = std::current_exception();
   }
   context.synchronize();
 }
 
-}  // namespace
-
-void load_meshes(Context& context, const std::vector<fs::path>& paths,
-                 const std::function<void(LoadedMesh)>& take, const MeshLoadOptions& options) {
-  load_meshes(context, paths, take, options, Widening::always);
-}
-
-void load_meshes(Context& context, const std::vector<fs::path>& paths,
-                 const std::function<void(LoadedMesh)>& take, const MeshLoadOptions& options,
-                 Widening widening) {
-  const BatchLoading loading{options, widening};
+void load_batch(Context& context, const std::vector<fs::path>& paths,
+                const std::function<void(LoadedFile)>& take, const BatchLoading& loading) {
   Prefetcher prefetcher(paths, loading);
   prefetcher.start(context, count_workers(context, paths.size()));
   for (Index index = 0; index < std::ssize(paths); ++index) {
-    std::optional<LoadedMesh> loaded = prefetcher.take();
+    std::optional<LoadedFile> loaded = prefetcher.take();
     if (loaded) {
       adopt(context, *loaded);
     } else {
@@ -186,6 +186,32 @@ void load_meshes(Context& context, const std::vector<fs::path>& paths,
     context.report_progress("files",
                             static_cast<double>(index + 1) / static_cast<double>(paths.size()));
   }
+}
+
+}  // namespace
+
+void load_files(Context& context, const std::vector<fs::path>& paths,
+                const std::function<void(LoadedFile)>& take, const MeshLoadOptions& options,
+                Widening widening) {
+  load_batch(context, paths, take, {options, widening});
+}
+
+void load_meshes(Context& context, const std::vector<fs::path>& paths,
+                 const std::function<void(LoadedMesh)>& take, const MeshLoadOptions& options) {
+  const auto take_mesh = [&](LoadedFile file) {
+    take({file.index, std::get<Mesh>(std::move(file.contents)), file.error,
+          std::move(file.warnings)});
+  };
+  load_batch(context, paths, take_mesh, {options, Widening::always, /*flattens=*/true});
+}
+
+void load_models(Context& context, const std::vector<fs::path>& paths,
+                 const std::function<void(LoadedModel)>& take, const MeshLoadOptions& options) {
+  const auto take_model = [&](LoadedFile file) {
+    take({file.index, file.error ? Model{} : as_model(std::move(file.contents)), file.error,
+          std::move(file.warnings)});
+  };
+  load_files(context, paths, take_model, options, Widening::always);
 }
 
 }  // namespace trilume

@@ -3,6 +3,8 @@
 // Reads the meshes of any kind of scene file. All of these functions throw FileError, and add any
 // file that they read to `files`.
 
+#include <optional>
+
 #include "trilume/core/matrix.h"
 #include "trilume/mesh/shapes.h"
 
@@ -13,8 +15,9 @@ namespace trilume {
 struct SceneFiles {
   /// The scene's unit of length, such as "mm", which a table's header must not contradict.
   std::string_view length_unit;
-  /// The `MeshLoadOptions::asset_root` of the scene's meshes.
+  /// The `MeshLoadOptions` of these names, for the scene's meshes.
   std::filesystem::path asset_root;
+  std::optional<double> time;
   std::vector<std::filesystem::path> paths;
 
   /// Records and returns the path that a value names.

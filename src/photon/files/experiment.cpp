@@ -38,11 +38,12 @@ std::vector<TomlValue> items_of(const TomlValue& scene, std::string_view key) {
 }  // namespace
 
 Experiment read_experiment(Context& context, const TomlValue& scene,
-                           const std::filesystem::path& asset_root) {
+                           const std::filesystem::path& asset_root, std::optional<double> time) {
   SceneReader reader{context};
   read_options(scene, reader.experiment.options, nullptr,
                {"materials", "surfaces", "responses", "solids", "sources"});
   reader.files.asset_root = asset_root;
+  reader.files.time = time;
   reader.files.paths = {scene.file()};
   Geometry& geometry = reader.experiment.geometry;
   geometry.materials["vacuum"] = {};

@@ -70,7 +70,7 @@ class EventRecorder {
 
 /// Reads the scene, and gives it the job's options and count of photons.
 Experiment read_job(Context& context, const TomlValue& scene, const SceneJob& job) {
-  Experiment experiment = read_experiment(context, scene, job.asset_root);
+  Experiment experiment = read_experiment(context, scene, job.asset_root, job.time);
   if (experiment.sources.empty() && job.display.empty() && job.hybrid.empty())
     scene.refuse("the scene has no [[sources]]");
   if (job.photons) at_line_of(scene, [&] { set_photon_count(experiment.sources, *job.photons); });

@@ -75,7 +75,8 @@ Vec3d unit(Vec3d vector) {
 
 Vec3d up_direction(const Scene& scene, const std::optional<Vec3d>& given,
                    std::string_view function) {
-  const Vec3d up = given.value_or(scene.meshes().empty() ? Mesh{}.up : scene.meshes()[0]->up);
+  const Vec3d first = scene.meshes().empty() ? Mesh{}.up : scene.meshes()[0]->up;
+  const Vec3d up = given.value_or(scene.state().up.value_or(first));
   require_up(up, function);
   return unit(up);
 }

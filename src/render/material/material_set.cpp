@@ -48,15 +48,21 @@ std::vector<const Material*> textured_materials(const Scene& scene, const Render
 /// Exporters disagree on which way opacity runs, and a blank picture would not say so.
 void warn_of_invisible_meshes(const Context& context, const Scene& scene,
                               const RenderOptions& options) {
-  WarningList warnings;
+  std::map<std::int32_t, bool> is_visible;
   for (const std::int32_t index : meshes_with_own_colors(scene, options)) {
     const Mesh& mesh = *scene.meshes()[index];
+    if (mesh.triangles.empty()) continue;
     const auto is_clear = [&](const Part& part) {
       return part.material >= 0 && mesh.materials[part.material].opacity == 0;
     };
-    if (mesh.parts.empty() || !std::ranges::all_of(mesh.parts, is_clear)) continue;
+    is_visible[scene.state().model_of(index)] |=
+        mesh.parts.empty() || !std::ranges::all_of(mesh.parts, is_clear);
+  }
+  WarningList warnings;
+  for (const auto& [model, shows] : is_visible) {
+    if (shows) continue;
     warnings.add(
-        fmt::format("mesh {} is invisible: all its materials have an opacity of 0", index));
+        fmt::format("mesh {} is invisible: all its materials have an opacity of 0", model));
   }
   warnings.give(context);
 }
@@ -72,7 +78,8 @@ MaterialSet::MaterialSet(Context& context, const Scene& scene, const RenderOptio
   std::vector<RenderMaterial> materials;
   std::vector<MeshMaterials> meshes;
   for (const std::shared_ptr<const Mesh>& mesh : scene.meshes()) {
-    const Vec3f default_color = default_colors[meshes.size() % default_colors.size()];
+    const Vec3f default_color =
+        default_colors[scene.state().model_of(meshes.size()) % default_colors.size()];
     // This maps the index of each of the mesh's materials to its index in `materials`.
     std::map<std::int32_t, std::int32_t> places;
     std::vector<MaterialRun> runs;

@@ -323,7 +323,7 @@ SceneFile::SceneFile(const std::filesystem::path& path, const Overrides& overrid
 
 const WorldFile& SceneFile::load(Context& context) {
   if (loaded_) return *loaded_;
-  WorldFile read = read_world(context, *root_, overrides_.asset_root);
+  WorldFile read = read_world(context, *root_, overrides_.asset_root, overrides_.time);
   apply_overrides(overrides_, read.world);
   apply_overrides(overrides_, read.film);
   return loaded_.emplace(std::move(read));

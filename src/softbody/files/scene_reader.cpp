@@ -157,11 +157,11 @@ void require_distinct_names(const TomlValue& scene, const std::vector<Body>& bod
 }  // namespace
 
 WorldFile read_world(Context& context, const TomlValue& scene,
-                     const std::filesystem::path& asset_root) {
+                     const std::filesystem::path& asset_root, std::optional<double> time) {
   WorldFile read;
   scene.allow(keys_of(read, {"materials"}));
   refuse_stray_keys(scene);
-  SceneFiles files{"m", asset_root};
+  SceneFiles files{"m", asset_root, time};
   files.paths = {scene.file()};
   SceneReader reader(context, files);
   if (const TomlValue* materials = scene.find("materials")) {

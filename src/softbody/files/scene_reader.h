@@ -8,7 +8,7 @@
 namespace trilume::softbody {
 
 WorldFile read_world(Context& context, const TomlValue& scene,
-                     const std::filesystem::path& asset_root);
+                     const std::filesystem::path& asset_root, std::optional<double> time = {});
 
 /// Refuses the line that the error is about.
 [[noreturn]] void refuse_body(const TomlValue& scene, const BodyError& error);

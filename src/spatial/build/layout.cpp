@@ -12,6 +12,8 @@ namespace {
 
 /// The largest factor or offset of a transform, or of its inverse, that float32 can work with.
 constexpr double largest_transform = 1e30;
+/// Past this condition number, the padding that an instance needs slows all rays in its scene.
+constexpr double most_distortion = 1e4;
 
 void require_instance(const Instance& instance, std::size_t index, std::size_t meshes) {
   const auto& [mesh, transform] = instance;
@@ -21,20 +23,6 @@ void require_instance(const Instance& instance, std::size_t index, std::size_t m
   require(is_affine(transform), "scene: the transform of instance {} must end in 0, 0, 0, 1",
           index);
   require(!is_singular(transform), "scene: the transform of instance {} is singular", index);
-}
-
-Box3d placed_box(const Box3f& box, const Affine<double>& placement) {
-  if (box.empty()) return {};
-  Box3d placed;
-  int axis = 0;
-  for (const Vec3d row : {placement.x, placement.y, placement.z}) {
-    const Vec3d low = row * cast<double>(box.min);
-    const Vec3d high = row * cast<double>(box.max);
-    placed.min.set(axis, dot(minimum(low, high), {1, 1, 1}) + placement.offset[axis]);
-    placed.max.set(axis, dot(maximum(low, high), {1, 1, 1}) + placement.offset[axis]);
-    ++axis;
-  }
-  return placed;
 }
 
 /// The matrix's infinity norm: the most that it stretches any vector, measured by the largest
@@ -168,6 +156,28 @@ Bvh build_top_level_bvh(Context& context, const std::vector<PlacedInstance>& pla
 }
 
 }  // namespace
+
+Box3d placed_box(const Box3f& box, const Affine<double>& placement) {
+  if (box.empty()) return {};
+  Box3d placed;
+  int axis = 0;
+  for (const Vec3d row : {placement.x, placement.y, placement.z}) {
+    const Vec3d low = row * cast<double>(box.min);
+    const Vec3d high = row * cast<double>(box.max);
+    placed.min.set(axis, dot(minimum(low, high), {1, 1, 1}) + placement.offset[axis]);
+    placed.max.set(axis, dot(maximum(low, high), {1, 1, 1}) + placement.offset[axis]);
+    ++axis;
+  }
+  return placed;
+}
+
+bool suits_an_instance(const Matrix4& transform) {
+  if (is_singular(transform)) return false;
+  const Matrix4 linear = affine_matrix(linear_part(transform));
+  const double backward = largest_row_sum(Affine<double>::from(affine_inverse(linear)));
+  return backward <= largest_transform &&
+         backward * largest_row_sum(Affine<double>::from(linear)) <= most_distortion;
+}
 
 Matrix4 placement_matrix(const Mesh& mesh, const Instance& instance) {
   return mesh.origin == Vec3d{} ? instance.transform

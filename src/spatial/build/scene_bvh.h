@@ -28,6 +28,10 @@ struct MeshBvh : Bvh {
 MeshBvh build_mesh_bvh(Context& context, const Mesh& mesh, std::string_view name);
 void refit_mesh_bvh(Context& context, const Mesh& mesh, std::string_view name, MeshBvh& bvh);
 
+/// Builds the BVHs of a scene's meshes. Throws ArgumentError for the first that is null or invalid.
+std::vector<MeshBvh> build_mesh_bvhs(Context& context,
+                                     const std::vector<std::shared_ptr<const Mesh>>& meshes);
+
 /// The placements of a scene's instances and the top-level BVH (TLAS) over them. It is all that
 /// changes when they move.
 struct Layout {
@@ -63,6 +67,12 @@ struct Layout {
 Layout lay_out(Context& context, const std::vector<std::shared_ptr<const Mesh>>& meshes,
                const std::vector<MeshBvh>& bvhs, const std::vector<Instance>& instances,
                const std::optional<Vec3d>& origin = {});
+
+/// Returns the box round a box that has been transformed.
+Box3d placed_box(const Box3f& box, const Affine<double>& placement);
+
+/// Whether a finite transform is far enough from singular for an instance to be traced well.
+bool suits_an_instance(const Matrix4& transform);
 
 /// Returns the transform from a mesh's `positions`, through an instance of it, to the coordinates
 /// of the scene's files.

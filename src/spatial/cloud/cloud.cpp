@@ -25,7 +25,8 @@ Mesh discs_of(Context& context, const detail::SceneState& scene, std::size_t mes
 }
 
 std::unique_ptr<DiscScene> make_disc_scene(Context& context, const detail::SceneState& scene) {
-  std::vector<std::shared_ptr<const Mesh>> meshes = scene.meshes;
+  SceneParts parts = static_cast<const SceneParts&>(scene);
+  std::vector<std::shared_ptr<const Mesh>>& meshes = parts.meshes;
   std::vector<std::shared_ptr<Mesh>> discs(meshes.size());
   std::size_t single_points = 0;
   for (std::size_t i = 0; i < meshes.size(); ++i) {
@@ -46,7 +47,7 @@ std::unique_ptr<DiscScene> make_disc_scene(Context& context, const detail::Scene
     context.warn(message);
   }
   auto made = std::make_unique<DiscScene>(
-      DiscScene{std::move(discs), Scene(context, std::move(meshes), scene.instances)});
+      DiscScene{std::move(discs), Scene(context, std::move(parts))});
   context.synchronize();  // another context may use it next
   return made;
 }

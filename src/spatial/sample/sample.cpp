@@ -8,6 +8,7 @@
 
 #include "core/parallel/parallel.h"
 #include "core/require.h"
+#include "spatial/sample/placed_area.h"
 #include "spatial/sample/sample_kernels.h"
 #include "spatial/scene_state.h"
 
@@ -40,19 +41,19 @@ struct SamplingPlan {
   Index runs = 0;
 };
 
-SamplingPlan plan_sampling(const Scene& scene) {
+SamplingPlan plan_sampling(const SceneParts& scene) {
   SamplingPlan plan;
   std::map<std::pair<std::int32_t, std::array<double, 9>>, std::int32_t> known;
-  for (const Instance& instance : scene.instances()) {
+  for (const Instance& instance : scene.instances) {
     const auto place =
-        Affine<double>::from(placement_matrix(*scene.meshes()[instance.mesh], instance));
+        Affine<double>::from(placement_matrix(*scene.meshes[instance.mesh], instance));
     const std::optional<double> scale = even_area_scale(place);
     const Affine<double> m = scale ? Affine<double>{} : place;
     const auto [entry, is_new] = known.try_emplace(
         {instance.mesh, {m.x.x, m.x.y, m.x.z, m.y.x, m.y.y, m.y.z, m.z.x, m.z.y, m.z.z}},
         static_cast<std::int32_t>(plan.tables.size()));
     if (is_new) {
-      const Mesh& mesh = *scene.meshes()[instance.mesh];
+      const Mesh& mesh = *scene.meshes[instance.mesh];
       plan.tables.push_back({mesh.positions, mesh.triangles, m, plan.runs});
       plan.runs += plan.tables.back().runs();
     }
@@ -86,7 +87,7 @@ BasicSurfaceSamples<Real> draw_from_surface(Context& context, const Scene& scene
   require_scene_on_device(context, scene, function);
   require_range(count, options, function);
   if (count == 0) return {};
-  const SamplingPlan plan = plan_sampling(scene);
+  const SamplingPlan plan = plan_sampling(scene.state());
   const Buffer<AreaTable> tables = to_device(context, plan.tables);
   Buffer<double> triangle_sums(context, plan.runs * AreaTable::run);
   Buffer<double> run_sums(context, plan.runs);
@@ -117,6 +118,15 @@ BasicSurfaceSamples<Real> draw_from_surface(Context& context, const Scene& scene
 }
 
 }  // namespace
+
+double placed_area(Context& context, const SceneParts& parts) {
+  const SamplingPlan plan = plan_sampling(parts);
+  Buffer<double> run_areas(context, plan.runs);
+  for_each(context, plan.runs, SumAreaRuns{to_device(context, plan.tables), {}, run_areas});
+  std::vector<double> runs = to_host(context, run_areas);
+  const std::vector<double> sums = sum_runs_and_instances(plan, runs);
+  return sums.empty() ? 0 : sums.back() / 2;
+}
 
 template <class Real>
 BasicSurfaceSamples<Real> sample_surface(Context& context, const Scene& scene, Index count,

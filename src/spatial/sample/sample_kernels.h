@@ -55,7 +55,7 @@ TRILUME_INLINE Vec3d stretched_area_vector(const Affine<double>& stretch,
 struct SumAreaRuns {
   static constexpr Index grain = 64;
   Span<const AreaTable> tables;
-  /// The triangles' cumulative areas, which restart with each run.
+  /// The triangles' cumulative areas, which restart with each run. It may be empty.
   Span<double> triangle_sums;
   Span<double> run_areas;
 
@@ -68,7 +68,7 @@ struct SumAreaRuns {
       const Vec3i triangle = table.triangles[own_run * AreaTable::run + k];
       sum += length(
           stretched_area_vector(table.stretch, corners_of<double>(table.positions, triangle)));
-      triangle_sums[i * AreaTable::run + k] = sum;
+      if (!triangle_sums.empty()) triangle_sums[i * AreaTable::run + k] = sum;
     }
     run_areas[i] = sum;
   }

@@ -148,7 +148,9 @@ MeshShells prepare_mesh_shells(Context& context, const Mesh& mesh, const MeshBvh
   for (std::size_t i = 0; i < shells.size(); ++i) {
     const Shell& shell = shells[i];
     result.has_inverted_part |= roles[i] == ShellRole::part && shell.facing == Facing::inward;
-    open_excess += shell.is_wide_open() || shell.is_flat ? shell.area : -shell.area;
+    const bool is_open = shell.is_wide_open() || shell.is_flat;
+    result.is_partly_open |= is_open;
+    open_excess += is_open ? shell.area : -shell.area;
   }
   result.is_mostly_open = open_excess > 0;
   context.synchronize();

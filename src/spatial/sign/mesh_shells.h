@@ -84,6 +84,8 @@ struct MeshShells {
   bool has_inverted_part = false;
   /// Whether most of the surface is wide open, and so could be closed by another mesh.
   bool is_mostly_open = false;
+  /// Whether any of it is.
+  bool is_partly_open = false;
   bool has_closed_shells = false;
   Buffer<std::int8_t> weights;
   Buffer<OpenShell> open_shells;
