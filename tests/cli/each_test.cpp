@@ -168,9 +168,9 @@ TEST_P(Each, CommandsThatNeedFacesPassOverAFoldersPointLists) {
 }
 
 TEST_P(Each, FaultsAreRefusedAtTheStart) {
-  folder.write("in/a.stl", "");
+  folder.write("twice", "in/a.obj\nin/a.obj\n");
   folder.write("list", "in/a.obj\n");
-  expect_failure("info --each in --out-dir out", 1, "collide: both in/a.obj and in/a.stl");
+  expect_failure("info --each twice --out-dir out", 1, "collide: both in/a.obj and in/a.obj");
   expect_failure("convert --each list --out-dir in", 1, "never overwritten");
   expect_failure("info --each square.obj --out-dir out", 1, "many models takes a folder");
   expect_failure("info --each in", 2, "--out-dir");
