@@ -37,9 +37,9 @@ std::string format_model(const ModelInfo& model) {
   std::string text;
   for (const auto& [name, value] : fields.items()) {
     if (value.empty() || value == 0) continue;
-    text += name == "meters_per_unit" ? format_line("unit", format_value(value) + " m")
-                                      : format_line(name == "morph_targets" ? "morphs" : name,
-                                                    format_value(value));
+    text += name == "meters_per_unit"
+                ? format_line("unit", format_value(value) + " m")
+                : format_line(name == "morph_targets" ? "morphs" : name, format_value(value));
   }
   return text;
 }
@@ -69,8 +69,7 @@ std::string format_info(const Json& info) {
       if (faults.empty()) faults = {"no faults"};
       text += format_line("check", format_names(faults));
     }
-    if (!is_extra || of_empty_mesh[name] != value)
-      text += format_line(name, format_value(value));
+    if (!is_extra || of_empty_mesh[name] != value) text += format_line(name, format_value(value));
     is_extra |= name == "closed";
   }
   return text;
@@ -79,14 +78,14 @@ std::string format_info(const Json& info) {
 class InfoCommand final : public Command {
  public:
   InfoCommand() {
-    description = {
-        .name = "info",
-        .summary = "Count, measure and check a model or a list of points",
-        .examples = {"info model.obj", "info scan.ply --json", "info - < model.stl",
-                     "info --each models/ --out-dir reports/"},
-        .reads_meshes = true,
-        .options = {{"MESH", "FILE", "A model, mesh or point list in any format; - for standard input",
-                     take_path(input_)}}};
+    description = {.name = "info",
+                   .summary = "Count, measure and check a model or a list of points",
+                   .examples = {"info model.obj", "info scan.ply --json", "info - < model.stl",
+                                "info --each models/ --out-dir reports/"},
+                   .reads_meshes = true,
+                   .options = {{"MESH", "FILE",
+                                "A model, mesh or point list in any format; - for standard input",
+                                take_path(input_)}}};
     batch_.add_to(description.options);
   }
 

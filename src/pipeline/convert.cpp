@@ -71,7 +71,9 @@ Conversion convert(const JobContext& where, const fs::path& input, const fs::pat
   OutputFile& file = run.open_output(output);
   output_format(file, job.save);
   run.start(convert_seconds_per_gigabyte);
-  Conversion result{.mesh = run.load(input, keeping_all_digits(load))};
+  FileContents contents = run.load(input, keeping_all_digits(load));
+  Conversion result{.mesh =
+                        as_mesh(run.context(), std::move(contents), input, MeshPrecision::exact)};
   result.welded = convert_mesh(run, job, load, result.mesh, file);
   return result;
 }
@@ -83,7 +85,9 @@ BatchResult convert_each(const JobContext& where, const Batch& batch, const Conv
         job.save.format.value_or(format_from_extension(input).value_or(MeshFormat::obj));
     return fmt::format(".{}", choice_name(format == MeshFormat::gltf ? MeshFormat::obj : format));
   };
-  const auto write = [&](JobRun& run, Mesh& mesh, OutputFile& file) {
+  const auto write = [&](JobRun& run, FileContents contents, const BatchItem& item,
+                         OutputFile& file) {
+    Mesh mesh = as_mesh(run.context(), std::move(contents), item.input, MeshPrecision::exact);
     convert_mesh(run, job, batch.load, mesh, file);
   };
   Batch exact = batch;

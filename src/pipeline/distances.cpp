@@ -69,10 +69,11 @@ class Measurement {
     Context& context = run_.context();
     const Index size = summary_.points = points.size();
     const bool has_instances = files_.file_count() > 1;
-    BasicDistances<Real> found{.distance = {context, size},
-                               .triangle = {context, size},
-                               .instance = {context, has_instances || files_.renumbers() ? size : 0},
-                               .point = {context, size}};
+    BasicDistances<Real> found{
+        .distance = {context, size},
+        .triangle = {context, size},
+        .instance = {context, has_instances || files_.renumbers() ? size : 0},
+        .point = {context, size}};
     distance_batched(context, scene_, points, job_.distance, found.view());
     files_.number_by_file(context, found.instance, found.triangle);
     run_.end_stage("distance");

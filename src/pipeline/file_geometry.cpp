@@ -6,8 +6,6 @@
 
 #include "trilume/mesh/transform.h"
 
-#include "core/host_memory.h"
-#include "model/merge.h"
 #include "spatial/extent.h"
 
 namespace trilume {
@@ -21,25 +19,32 @@ PlacedMeshes merge_runs(Context& context, const Model& model, const PlacedMeshes
                         const std::vector<bool>& is_instanced) {
   PlacedMeshes result;
   std::vector<std::int32_t> new_numbers(placed.meshes.size(), -1);
-  const auto add_mesh = [&](std::shared_ptr<const Mesh> mesh) {
+  const auto append = [&](std::shared_ptr<const Mesh> mesh, std::int32_t source) {
     result.meshes.push_back(std::move(mesh));
+    result.sources.push_back(source);
     return static_cast<std::int32_t>(result.meshes.size() - 1);
   };
   const auto stays = [&](const MeshPlacement& one) { return is_instanced[one.mesh]; };
   for (auto next = placed.placements.begin(); next != placed.placements.end();) {
     const std::span run(next, std::find_if(next, placed.placements.end(), stays));
     if (run.size() > 1) {
-      const auto merged = std::make_shared<Mesh>(MERGE(context, model, placed, run));
-      result.placements.push_back({.mesh = add_mesh(merged)});
+      result.placements.push_back({.mesh = append(merge_piece(context, model, placed, run), -1)});
       next += std::ssize(run);
       continue;
     }
     std::int32_t& number = new_numbers[next->mesh];
-    if (number < 0) number = add_mesh(placed.meshes[next->mesh]);
+    if (number < 0) number = append(placed.meshes[next->mesh], placed.sources[next->mesh]);
     result.placements.push_back({number, next->node, next->transform});
     ++next;
   }
   return result;
+}
+
+bool has_repeated_meshes(const Model& model) {
+  std::set<std::int32_t> seen;
+  return std::ranges::any_of(model.nodes, [&](const ModelNode& node) {
+    return node.mesh >= 0 && (node.instances.size() > 1 || !seen.insert(node.mesh).second);
+  });
 }
 
 /// Returns nothing for a model that is better flattened.
@@ -78,18 +83,11 @@ std::vector<bool> choose_instanced(const PlacedMeshes& placed, Index allowance) 
   return is_instanced;
 }
 
-bool has_repeated_meshes(const Model& model) {
-  std::set<std::int32_t> seen;
-  return std::ranges::any_of(model.nodes, [&](const ModelNode& node) {
-    return node.mesh >= 0 && (node.instances.size() > 1 || !seen.insert(node.mesh).second);
-  });
-}
-
 FileGeometry::FileGeometry(Context& context, FileContents contents,
                            const std::filesystem::path& name)
     : name_(name) {
   if (const Model* model = std::get_if<Model>(&contents)) {
-    if (auto parts = on_behalf_of(name, [&] { return keep_instances(context, *model); })) {
+    if (auto parts = blaming_model(name, [&] { return keep_instances(context, *model); })) {
       held_ = std::move(*parts);
       return;
     }
@@ -105,10 +103,10 @@ void FileGeometry::transform(Context& context, const Matrix4& matrix) {
 
 Matrix4 FileGeometry::normalize(Context& context) {
   const Mesh* whole = mesh();
-  const Matrix4 matrix =
-      whole != nullptr
-          ? normalizing_matrix(context, *whole)
-          : normalizing_matrix(tight_bounds(context, std::get<SceneParts>(held_), CountedPoints::corners));
+  const Matrix4 matrix = whole != nullptr
+                             ? normalizing_matrix(context, *whole)
+                             : normalizing_matrix(tight_bounds(context, std::get<SceneParts>(held_),
+                                                               CountedPoints::corners));
   transform(context, matrix);
   return matrix;
 }
@@ -117,7 +115,8 @@ SceneParts FileGeometry::into_parts() && {
   Mesh* whole = mesh();
   if (whole == nullptr) return std::get<SceneParts>(std::move(held_));
   const Vec3d up = whole->up;
-  return {.meshes = {std::make_shared<Mesh>(std::move(*whole))}, .instances = {Instance{}}, .up = up};
+  return {
+      .meshes = {std::make_shared<Mesh>(std::move(*whole))}, .instances = {Instance{}}, .up = up};
 }
 
 }  // namespace trilume

@@ -7,6 +7,7 @@
 
 #include "trilume/model/pose.h"
 
+#include "core/host_memory.h"
 #include "io/mesh/mesh_formats.h"
 #include "spatial/scene_parts.h"
 
@@ -16,8 +17,16 @@ namespace trilume {
 /// most `allowance` positions and triangles, or else half as many as the meshes hold.
 std::vector<bool> choose_instanced(const PlacedMeshes& placed, Index allowance);
 
-/// Whether any mesh of a model may be placed more than once.
-bool has_repeated_meshes(const Model& model);
+/// Returns `work()` on a file's model, and names the file in any fault that it finds there.
+template <class Work>
+auto blaming_model(const std::filesystem::path& path, const Work& work) {
+  const std::filesystem::path name = path == "-" ? "standard input" : path;
+  try {
+    return on_behalf_of(name, work);
+  } catch (const ArgumentError& error) {
+    throw ParseError(name, 0, error.what());
+  }
+}
 
 /// What a job draws or queries of one file: a mesh, or else instances whose triangles, in order,
 /// are those of the flattened mesh.

@@ -95,7 +95,8 @@ void JobScene::number_by_instance(Context& context, Buffer<std::int32_t>& instan
   if (!renumbers()) return;
   const Buffer<std::int32_t> files = std::exchange(instance, {context, triangle.size()});
   const View<const std::int32_t> given = files_ > 1 ? files.view() : View<const std::int32_t>();
-  for_each(context, triangle.size(), NumberByInstance{places_on_device_, given, instance, triangle});
+  for_each(context, triangle.size(),
+           NumberByInstance{places_on_device_, given, instance, triangle});
 }
 
 }  // namespace trilume

@@ -160,12 +160,13 @@ std::vector<BatchItem> name_outputs(const std::vector<fs::path>& inputs,
   // The full name of "a.obj" is the plain one of "a.obj.ply", so the shorter chooses first.
   std::vector<std::size_t> order(inputs.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](std::size_t i) { return names[i].plain.native().size(); });
+  std::ranges::stable_sort(order, {},
+                           [&](std::size_t i) { return names[i].plain.native().size(); });
   for (const std::size_t i : order) {
     if (!models[i].output.empty()) continue;
     std::error_code error;
-    const bool is_free = wanted.count(names[i].plain) == 1 &&
-                         !fs::exists(manifest.input_of(names[i].plain), error);
+    const bool is_free =
+        wanted.count(names[i].plain) == 1 && !fs::exists(manifest.input_of(names[i].plain), error);
     models[i].output = is_free ? names[i].plain : names[i].full;
     if (!is_free) wanted.insert(names[i].full);
   }

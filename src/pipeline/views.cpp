@@ -269,7 +269,8 @@ ViewSummary save_views(const JobContext& where, const SceneSource& source, const
 BatchResult render_each(const JobContext& where, const Batch& batch, const RenderJob& job) {
   // Each model is settled as one file that goes to an archive.
   const RenderJob common = settled(job, {.files = {"model"}}, {.archive = "model.npz"});
-  const auto compute = [&](JobRun& run, FileGeometry file, const BatchItem& item, NpzArchive& archive) {
+  const auto compute = [&](JobRun& run, FileGeometry file, const BatchItem& item,
+                           NpzArchive& archive) {
     RenderJob own = common;
     if (own.orbit && own.orbit->orbit == Orbit::scattered)
       own.orbit->seed = seed_for(item, own.orbit->seed);

@@ -102,7 +102,7 @@ std::vector<MeshPoints> points_of(const detail::SceneState& scene) {
 }
 
 Box3d box_of_instances(Context& context, const std::vector<MeshPoints>& meshes,
-                   const std::vector<Instance>& instances) {
+                       const std::vector<Instance>& instances) {
   Box3d box;
   for (int axis = 0; axis < 3; ++axis) {
     Vec3d direction{};

@@ -23,13 +23,31 @@ std::vector<std::shared_ptr<const Mesh>> meshes_to_trace(
 
 }  // namespace
 
+std::shared_ptr<const Mesh> merge_piece(Context& context, const Model& model,
+                                        const PlacedMeshes& placed,
+                                        std::span<const MeshPlacement> placements) {
+  auto piece = std::make_shared<Mesh>(merge_meshes(context, model, placed, placements));
+  // There can be thousands of pieces, so each keeps only the materials of its own triangles.
+  const std::vector<Material> all = std::exchange(piece->materials, {});
+  piece->segment_materials.clear();
+  piece->point_materials.clear();
+  std::map<std::int32_t, std::int32_t> numbers;
+  for (Part& part : piece->parts) {
+    if (part.material < 0) continue;
+    const auto [number, is_new] = numbers.emplace(part.material, numbers.size());
+    if (is_new) piece->materials.push_back(all[part.material]);
+    part.material = number->second;
+  }
+  return piece;
+}
+
 SceneParts parts_of_model(Context& context, const Model& model, const PlacedMeshes& placed) {
   SceneParts parts{.meshes = meshes_to_trace(placed.meshes), .up = model.up};
   // Placements that differ only in their translations share a stretched copy.
   std::map<std::pair<std::int32_t, decltype(Matrix4::rows)>, std::int32_t> copies;
   parts.instances.reserve(placed.placements.size());
   for (const auto& [mesh, node, transform] : placed.placements) {
-    if (!is_finite(transform) || suits_an_instance(transform)) {
+    if (suits_an_instance(transform)) {
       parts.instances.push_back({mesh, transform});
       continue;
     }
@@ -38,7 +56,7 @@ SceneParts parts_of_model(Context& context, const Model& model, const PlacedMesh
     if (is_new && !parts.meshes[mesh]->positions.empty()) {
       const MeshPlacement stretched{mesh, node, stretch};
       copy->second = static_cast<std::int32_t>(parts.meshes.size());
-      parts.meshes.push_back(std::make_shared<Mesh>(MERGE(context, model, placed, {&stretched, 1})));
+      parts.meshes.push_back(merge_piece(context, model, placed, {&stretched, 1}));
     }
     parts.instances.push_back({copy->second, Matrix4::translation(translation_part(transform))});
   }

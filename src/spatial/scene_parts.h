@@ -2,12 +2,14 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "trilume/spatial/scene.h"
 
 namespace trilume {
 
+struct MeshPlacement;
 struct PlacedMeshes;
 
 /// What a scene is built from.
@@ -24,6 +26,11 @@ struct SceneParts {
     return models.empty() ? static_cast<std::int32_t>(mesh) : models[mesh];
   }
 };
+
+/// Merges some of a model's placements into one mesh of its scene.
+std::shared_ptr<const Mesh> merge_piece(Context& context, const Model& model,
+                                        const PlacedMeshes& placed,
+                                        std::span<const MeshPlacement> placements);
 
 /// Returns the parts of a scene of one model, as `Scene`'s constructor describes them.
 SceneParts parts_of_model(Context& context, const Model& model, const PlacedMeshes& placed);

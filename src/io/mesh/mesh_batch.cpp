@@ -101,8 +101,8 @@ class Prefetcher {
     for (Context& context : contexts_) threads_.emplace_back([&] { work(context); });
   }
 
-  /// Returns the next file's contents, in a worker's memory, or nothing when it is left for the caller
-  /// to load.
+  /// Returns the next file's contents, in a worker's memory, or nothing when it is left for the
+  /// caller to load.
   std::optional<LoadedFile> take() {
     if (threads_.empty()) return std::nullopt;
     std::unique_lock lock(mutex_);

@@ -45,8 +45,9 @@ Mesh make_shape(Context& context, const TomlValue& node, SceneFiles& files) {
 
 Mesh read_mesh_file(Context& context, const TomlValue& node, SceneFiles& files) {
   const std::filesystem::path path = files.add(node);
-  Mesh mesh = load_mesh(context, path,
-                        {.asset_root = files.asset_root, .precision = MeshPrecision::float32, .time = files.time});
+  Mesh mesh = load_mesh(
+      context, path,
+      {.asset_root = files.asset_root, .precision = MeshPrecision::float32, .time = files.time});
   for (const auto& companion : companions_of(path, mesh)) files.paths.push_back(companion);
   return mesh;
 }

@@ -51,7 +51,8 @@ std::vector<Placement> read_placements(SceneReader& reader, const TomlValue& nod
                                        double max_efficiency);
 
 Experiment read_experiment(Context& context, const TomlValue& scene,
-                           const std::filesystem::path& asset_root, std::optional<double> time = {});
+                           const std::filesystem::path& asset_root,
+                           std::optional<double> time = {});
 /// Roughly how many photons a scene emits, so that a device can be chosen before anything is
 /// loaded.
 double estimate_photons(const TomlValue& scene, std::optional<Index> given_count);

@@ -46,8 +46,8 @@ std::unique_ptr<DiscScene> make_disc_scene(Context& context, const detail::Scene
     require(single_points < meshes.size(), "scene: {}", message);
     context.warn(message);
   }
-  auto made = std::make_unique<DiscScene>(
-      DiscScene{std::move(discs), Scene(context, std::move(parts))});
+  auto made =
+      std::make_unique<DiscScene>(DiscScene{std::move(discs), Scene(context, std::move(parts))});
   context.synchronize();  // another context may use it next
   return made;
 }

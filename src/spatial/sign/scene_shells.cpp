@@ -74,8 +74,10 @@ std::vector<std::uint8_t> find_dependent(Context& context, const detail::SceneSt
     instances.push_back(i);
     boxes.push_back(grown_box(box, gap + rounding_in(box)));
     const int if_open = shells.*is_open ? open : 0;
-    flags.push_back(static_cast<std::uint8_t>(if_open | any | (shells.has_inverted_part ? inverted : 0)));
-    wanted.push_back(static_cast<std::uint8_t>(if_open | (shells.has_inverted_part ? any : inverted)));
+    flags.push_back(
+        static_cast<std::uint8_t>(if_open | any | (shells.has_inverted_part ? inverted : 0)));
+    wanted.push_back(
+        static_cast<std::uint8_t>(if_open | (shells.has_inverted_part ? any : inverted)));
   }
   const Bvh bvh = build_bvh(context, to_device(context, boxes));
   Buffer<std::uint8_t> found(context, std::ssize(boxes));

@@ -146,7 +146,8 @@ TEST_P(ModelJobs, SamplesSpreadByAreaAndNameTheirTriangles) {
 TEST_P(ModelJobs, ThousandsOfInstancesTakeLittleMemoryAndIdsHaveALimit) {
   PlacedShapes placed{{sphere(16)}, {}};
   placed.shapes[0].triangles.resize(500);
-  for (int i = 0; i < 6000; ++i) placed.placements.push_back({0, Matrix4::translation({3.0 * i, 0, 0})});
+  for (int i = 0; i < 6000; ++i)
+    placed.placements.push_back({0, Matrix4::translation({3.0 * i, 0, 0})});
   Context limited({.device = GetParam(), .memory_limit = 32 << 20});
   const DistanceJob job{.grid = Vec3i{4, 2, 2}, .distance = {.is_signed = true}};
   const SceneSource source{.files = {placed.write(folder, "m")}};
@@ -203,7 +204,8 @@ TEST_P(ModelJobs, ABatchTakesTheNewFormatsAndNamesThoseThatAreNotRead) {
   const BatchResult result = render_each(context(), batch, job);
   EXPECT_THAT((std::array{result.models, result.done}), ElementsAre(2, 2));
   EXPECT_THAT(result.unread, ElementsAre(at("in/c.usda"), at("in/d.usdz"), at("in/e.blend")));
-  EXPECT_THAT(warnings(), ElementsAre(HasSubstr("e.blend: "), HasSubstr("c.usda: USD is not read")));
+  EXPECT_THAT(warnings(),
+              ElementsAre(HasSubstr("e.blend: "), HasSubstr("c.usda: USD is not read")));
 
   batch.load.time = 1;
   EXPECT_THAT([&] { render_each(context(), batch, job); }, throws<FileError>("other options"));

@@ -72,8 +72,8 @@ TEST_P(ModelScenes, PointsCountOnlyWithoutFacesAndFarModelsKeepTheirDetail) {
   PlacedShapes placed{{cloud, cube()}, {{0, turn}, {0, turn * Matrix4::translation({0, 0, 5})}}};
   const Buffer<Vec3d> above = upload(std::vector{far + Vec3d{0, 0, 6.25}});
   const auto distance_above = [&] {
-    return download(distance(context(), Scene(context(), placed.model(context())), above.view())
-                        .distance)[0];
+    return download(
+        distance(context(), Scene(context(), placed.model(context())), above.view()).distance)[0];
   };
   EXPECT_NEAR(distance_above(), std::sqrt(2.0625), 1e-5);
   placed.placements.push_back({1, turn});
@@ -98,9 +98,14 @@ TEST_P(ModelScenes, OpenOverlappingAndInvertedInstancesMakeSolids) {
   placed.placements.push_back(
       {3, Matrix4::translation({12, 0, 0}) * Matrix4::scaling({0.5, 0.5, 0.5})});
   placed.placements.push_back({0, Matrix4::translation({20, 0, 0})});
-  const Buffer<Vec3f> points = upload(std::vector<Vec3f>{
-      {0, 0, 0}, {0.9f, 0.9f, 0.98f}, {0, 0, 2}, {0, 0, 4}, {5.5f, 0, 0}, {12, 0, 0},
-      {12.8f, 0, 0}, {20, 0, 0.9f}});
+  const Buffer<Vec3f> points = upload(std::vector<Vec3f>{{0, 0, 0},
+                                                         {0.9f, 0.9f, 0.98f},
+                                                         {0, 0, 2},
+                                                         {0, 0, 4},
+                                                         {5.5f, 0, 0},
+                                                         {12, 0, 0},
+                                                         {12.8f, 0, 0},
+                                                         {20, 0, 0.9f}});
   const Scene scene(context(), placed.model(context()));
   EXPECT_THAT(download(contains(context(), scene, points.view())),
               testing::ElementsAre(1, 1, 0, 1, 1, 0, 1, 0));
@@ -112,7 +117,8 @@ TEST_P(ModelScenes, InfoCountsEveryPlacementWithoutFlatteningThem) {
   for (const int count : {12, 800}) {
     PlacedShapes placed = ellipsoids(count);
     placed.shapes[1] = bowl;
-    std::erase_if(placed.placements, [](const Instance& one) { return is_singular(one.transform); });
+    std::erase_if(placed.placements,
+                  [](const Instance& one) { return is_singular(one.transform); });
     Model model = placed.model(context());
     model.up = {0, 0, 1};
     Context limited({.device = GetParam(), .memory_limit = 16 << 20});
