@@ -33,6 +33,7 @@ class BatchResult:
         models: How many models this shard has.
         done, skipped, failed: How many of them were done now, had been done before, and failed.
         manifest: The file that records each model, with its warnings and its error.
+        unread: The folder's files in model formats that are not read, such as USD.
     """
 
     models: int
@@ -40,6 +41,7 @@ class BatchResult:
     skipped: int
     failed: int
     manifest: Path
+    unread: tuple[Path, ...] = ()
 
 
 class ViewOptions(RenderOptions, total=False):
