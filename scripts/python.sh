@@ -32,7 +32,8 @@ collect_notices() {
   mkdir -p "$folder"
   for package in libfmt-dev libpng-dev libjpeg-dev libisal-dev libdraco-dev libmeshoptimizer-dev \
                  libcli11-dev nlohmann-json3-dev libtomlplusplus-dev libyaml-cpp-dev libpugixml-dev \
-                 libzip-dev libeigen3-dev libbz2-1.0 libssl3; do
+                 libzip-dev libeigen3-dev libbz2-1.0 libssl3 libwebp-dev libtiff-dev libopenexr-dev \
+                 libimath-dev libzstd-dev liblzma-dev liblerc-dev libdeflate-dev; do
     [[ ! -f /usr/share/doc/$package/copyright ]] ||
       cp "/usr/share/doc/$package/copyright" "$folder/${package%-dev}.txt"
   done
@@ -47,6 +48,29 @@ shared_cmake_args() {
     "-DCMAKE_CUDA_COMPILER_LAUNCHER=$launcher ${TRILUME_CMAKE_ARGS:-}"
 }
 
+# Debian's libtiff links libjbig, which is under the GPL, for a fax compression that Trilume refuses
+# before libtiff meets it. This puts a copy of libtiff that does without it in a folder, where
+# auditwheel is to find it first.
+copy_libtiff_without_jbig() {
+  local folder=$1 library copy
+  rm -rf "$folder"
+  mkdir -p "$folder"
+  library=$(ldd build/wheel/libtrilume.so | awk '$1 ~ /^libtiff\.so/ { print $3 }')
+  copy=$folder/${library##*/}
+  cp "$library" "$copy"
+  nm -D --undefined-only "$copy" | awk '$2 ~ /^jbg_/ { print $2, "abort" }' >"$folder/symbols"
+  [[ -s $folder/symbols ]] || return 0
+  "$tools/bin/patchelf" --rename-dynamic-symbols "$folder/symbols" "$copy"
+  "$tools/bin/patchelf" --remove-needed libjbig.so.0 "$copy"
+}
+
+require_no_jbig() {
+  [[ $("$tools/bin/python" -m zipfile -l "$1") == *libjbig* ]] || return 0
+  rm "$1"
+  echo "The wheel would carry libjbig, which is under the GPL." >&2
+  exit 1
+}
+
 # build_wheel FOLDER ARCHITECTURES
 build_wheel() {
   local plain=build/wheel/plain
@@ -57,8 +81,11 @@ build_wheel() {
   PATH=$tools/bin:$PATH CMAKE_ARGS="$(shared_cmake_args) -DTRILUME_NOTICES=$PWD/build/wheel/notices" \
     python -m build -q --wheel --no-isolation -o "$plain" -C build-dir=build/wheel \
     -C cmake.define.CMAKE_CUDA_ARCHITECTURES="$2"
-  PATH=$tools/bin:$PATH auditwheel repair -w "$1" "$plain"/*.whl 2>build/wheel/repair.log ||
+  copy_libtiff_without_jbig build/wheel/libtiff
+  PATH=$tools/bin:$PATH LD_LIBRARY_PATH=$PWD/build/wheel/libtiff${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} \
+    auditwheel repair -w "$1" "$plain"/*.whl 2>build/wheel/repair.log ||
     { cat build/wheel/repair.log; exit 1; }
+  require_no_jbig "$1"/trilume-*.whl
 }
 
 build_sdist() { "$tools/bin/python" -m build -q --sdist --no-isolation -o "$1"; }
