@@ -7,9 +7,7 @@
 #include <string>
 #include <vector>
 
-#include <sys/types.h>
-
-#include "io/file/file_descriptor.h"
+#include "io/file/subprocess.h"
 
 namespace trilume::video {
 
@@ -29,33 +27,12 @@ struct FfmpegMessage {
   std::string_view text;
 };
 
-struct Channel {
-  FileDescriptor ours;
-  FileDescriptor theirs;
-};
-/// Opens a channel for ffmpeg's output.
-Channel open_pipe();
-/// Opens a channel for ffmpeg's input. Unlike a pipe, a socket can be written without the risk of
-/// SIGPIPE.
-Channel open_socket();
-
-class Ffmpeg {
+/// Ctrl-C does not reach it, so it can still finish a partial file.
+class Ffmpeg : public Subprocess {
  public:
   /// Starts the process with `files` as its descriptors 0, 1, 2 and so on. -1 stands for /dev/null.
   Ffmpeg(const std::string& program, const std::vector<std::string>& arguments,
          const std::vector<int>& files);
-  Ffmpeg(const Ffmpeg&) = delete;
-  Ffmpeg& operator=(const Ffmpeg&) = delete;
-  /// Kills the process if it has not been waited for.
-  ~Ffmpeg();
-
-  /// Waits for the process to end, and returns whether it succeeded.
-  bool wait();
-
- private:
-  pid_t process_ = 0;
-  /// A forked copy of this object leaves the process alone.
-  pid_t parent_ = getpid();
 };
 
 }  // namespace trilume::video

@@ -76,8 +76,6 @@ struct ZipSource {
   }
 };
 
-/// One thread at a time uses libzip, whose version 1.7 fills a static table without a lock. A fork
-/// waits for that thread, which takes the C library's lock on the time zone.
 std::mutex libzip_mutex;
 [[maybe_unused]] const int libzip_fork_handlers = pthread_atfork(
     [] { libzip_mutex.lock(); }, [] { libzip_mutex.unlock(); }, [] { libzip_mutex.unlock(); });
@@ -91,6 +89,8 @@ zip_t* open_archive(ZipLayout& layout) {
 
 }  // namespace
 
+std::unique_lock<std::mutex> lock_libzip() { return std::unique_lock(libzip_mutex); }
+
 void write_zip(std::span<const ZipMember> members, OutputFile& file) {
   // Members are dated noon on 1 January 1980. libzip 1.7 passes the date through local time, and
   // that hour exists in every time zone.
@@ -98,7 +98,7 @@ void write_zip(std::span<const ZipMember> members, OutputFile& file) {
   constexpr zip_uint16_t first_day = 1 << 5 | 1;
   ZipLayout layout;
   std::deque<ZipSource> sources;
-  std::unique_lock lock(libzip_mutex);
+  std::unique_lock lock = lock_libzip();
   std::unique_ptr<zip_t, void (*)(zip_t*)> archive(open_archive(layout), zip_discard);
   const auto check = [&](zip_int64_t result) {
     if (result < 0)

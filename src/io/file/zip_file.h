@@ -1,5 +1,6 @@
 #pragma once
 
+#include <mutex>
 #include <span>
 #include <string>
 
@@ -18,5 +19,10 @@ struct ZipMember {
 /// Writes an archive of at least one member from start to end, so the file may be a pipe. The
 /// bytes depend on the members alone. It does not commit the file. Throws FileError.
 void write_zip(std::span<const ZipMember> members, OutputFile& file);
+
+/// One thread at a time opens or writes an archive with libzip, whose version 1.7 fills a static
+/// table without a lock. A fork waits for that thread, which takes the C library's lock on the time
+/// zone.
+std::unique_lock<std::mutex> lock_libzip();
 
 }  // namespace trilume
