@@ -38,7 +38,8 @@ target_link_options(trilume PRIVATE LINKER:--exclude-libs,ALL LINKER:-Bsymbolic-
 # Its worker threads never end, so it must not be unloaded.
 target_link_options(trilume PRIVATE LINKER:-z,nodelete)
 
-trilume_sources(trilume src)
+trilume_sources(trilume src EXCEPT /assimp/program/)
+include(cmake/assimp.cmake)
 
 add_subdirectory(cli)
 if(TRILUME_PYTHON)

@@ -12,6 +12,7 @@ set_target_properties(trilume trilume_cli PROPERTIES INSTALL_RPATH_USE_LINK_PATH
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/trilume)
 install(TARGETS trilume EXPORT trilume INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(TARGETS trilume_cli)
+install(TARGETS trilume_assimp DESTINATION ${CMAKE_INSTALL_LIBDIR})
 install(DIRECTORY include/trilume TYPE INCLUDE)
 install(EXPORT trilume NAMESPACE trilume:: FILE trilumeConfig.cmake DESTINATION ${package_folder})
 write_basic_package_version_file(trilumeConfigVersion.cmake COMPATIBILITY AnyNewerVersion)

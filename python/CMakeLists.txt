@@ -20,6 +20,7 @@ set_target_properties(_core trilume trilume_cli PROPERTIES INSTALL_RPATH_USE_LIN
 install(TARGETS _core LIBRARY DESTINATION trilume)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/_core.pyi DESTINATION trilume)
 install(TARGETS trilume trilume_cli LIBRARY DESTINATION trilume/lib RUNTIME DESTINATION trilume/bin)
+install(TARGETS trilume_assimp DESTINATION trilume/lib)
 install(FILES _trilume_command.py DESTINATION .)
 if(TRILUME_NOTICES)
   install(DIRECTORY ${TRILUME_NOTICES}/ DESTINATION trilume/notices)

@@ -30,7 +30,8 @@ tools=$PWD/build/python-tools
 collect_notices() {
   local folder=$1 package
   mkdir -p "$folder"
-  for package in libfmt-dev libpng-dev libjpeg-dev libisal-dev libdraco-dev libmeshoptimizer-dev \
+  for package in libassimp5 libminizip1 \
+                 libfmt-dev libpng-dev libjpeg-dev libisal-dev libdraco-dev libmeshoptimizer-dev \
                  libcli11-dev nlohmann-json3-dev libtomlplusplus-dev libyaml-cpp-dev libpugixml-dev \
                  libzip-dev libeigen3-dev libbz2-1.0 libssl3 libwebp-dev libtiff-dev libopenexr-dev \
                  libimath-dev libzstd-dev liblzma-dev liblerc-dev libdeflate-dev; do

@@ -31,7 +31,8 @@ ZipReader::ZipReader(const Context& context, const InputFile& file)
     throw ParseError(name_, 0, "this should be a ZIP archive, but it is damaged or cut short");
   }
   for (zip_int64_t i = 0; i < zip_get_num_entries(archive_.get(), 0); ++i) {
-    if (const char* name = zip_get_name(archive_.get(), i, 0)) members_.emplace(member_key(name), i);
+    if (const char* name = zip_get_name(archive_.get(), i, 0))
+      members_.emplace(member_key(name), i);
   }
 }
 

@@ -46,19 +46,6 @@ bool is_stream_name(const fs::path& path) {
          (path.native().starts_with("/dev/") && fs::is_other(path, error));
 }
 
-std::string percent_decoded(std::string_view uri) {
-  std::string text;
-  for (std::size_t i = 0; i < uri.size(); ++i) {
-    unsigned char byte = 0;
-    const char* digits = uri.data() + i + 1;
-    const bool escaped = uri[i] == '%' && i + 2 < uri.size() &&
-                         std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
-    text += escaped ? static_cast<char>(byte) : uri[i];
-    if (escaped) i += 2;
-  }
-  return text;
-}
-
 /// Turns backslashes into slashes, and a file: URI into its path.
 std::string as_posix_path(std::string name) {
   std::ranges::replace(name, '\\', '/');
@@ -440,6 +427,19 @@ bool has_picture_extension(const fs::path& path) {
       {".avif", ".bmp", ".dds", ".exr", ".gif", ".hdr", ".jpeg", ".jpg", ".ktx", ".ktx2", ".png",
        ".psd", ".rgb", ".sgi", ".tga", ".tif", ".tiff", ".tx", ".webp"});
   return std::ranges::count(extensions, lower_case(path.extension().native())) > 0;
+}
+
+std::string percent_decoded(std::string_view uri) {
+  std::string text;
+  for (std::size_t i = 0; i < uri.size(); ++i) {
+    unsigned char byte = 0;
+    const char* digits = uri.data() + i + 1;
+    const bool escaped = uri[i] == '%' && i + 2 < uri.size() &&
+                         std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
+    text += escaped ? static_cast<char>(byte) : uri[i];
+    if (escaped) i += 2;
+  }
+  return text;
 }
 
 void require_asset_root(const fs::path& root) {

@@ -150,6 +150,9 @@ class AssetFinder {
 /// Whether a name is that of a picture, even one that only other programs can decode.
 bool has_picture_extension(const std::filesystem::path& path);
 
+/// Replaces the percent escapes of a URI.
+std::string percent_decoded(std::string_view uri);
+
 /// Throws FileError unless the path is empty or a folder.
 void require_asset_root(const std::filesystem::path& root);
 

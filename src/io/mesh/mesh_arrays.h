@@ -54,7 +54,8 @@ struct MeshArrays {
 };
 
 /// Copies the arrays to the context's device, and triangulates the polygons. It leaves out alphas
-/// that are all 1. The mesh has no materials yet. Throws ArgumentError if the geometry is not valid.
+/// that are all 1. The mesh has no materials yet. Throws ArgumentError if the geometry is not
+/// valid.
 Mesh upload_mesh(Context& context, const MeshArrays& arrays);
 
 }  // namespace trilume

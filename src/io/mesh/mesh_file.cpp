@@ -23,7 +23,10 @@ FileContents read_contents(Context& context, InputFile file, const MeshLoadOptio
   file = as_text(std::move(file));
   const MeshFormat format = detect_format(file, options.format);
   if (is_gltf(format)) return read_gltf(context, file, assets);
-  if (format > MeshFormat::pcd) return read_with_assimp(context, file, format, assets);
+  if (format == MeshFormat::fbx || format == MeshFormat::collada)
+    return read_with_assimp(context, file, format, assets);
+  if (format == MeshFormat::three_mf) return read_3mf(context, file);
+  if (format == MeshFormat::off) return read_off(context, file, precision);
   const auto read = [&](MeshPrecision kept, const Float32Watch& watch) {
     switch (format) {
       case MeshFormat::obj:

@@ -58,11 +58,13 @@ Mesh read_stl(Context& context, const InputFile& file, Index window_bytes, MeshP
               const Float32Watch& watch);
 Mesh read_points(Context& context, const InputFile& file, Index window_bytes,
                  MeshPrecision precision, const Float32Watch& watch);
+Mesh read_off(Context& context, const InputFile& file, MeshPrecision precision);
 
 Model read_gltf(Context& context, const InputFile& file, AssetFinder& assets);
-/// Reads FBX, COLLADA, 3MF or OFF.
-FileContents read_with_assimp(Context& context, const InputFile& file, MeshFormat format,
-                              AssetFinder& assets);
+Model read_3mf(Context& context, const InputFile& file);
+/// Reads FBX or COLLADA.
+Model read_with_assimp(Context& context, const InputFile& file, MeshFormat format,
+                       AssetFinder& assets);
 
 /// Whether a file's size is what its count of facets says.
 bool is_binary_stl(const InputFile& file);

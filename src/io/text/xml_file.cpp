@@ -14,8 +14,8 @@ XmlFile::XmlFile(const Context& context, std::filesystem::path name, std::string
       text_(std::move(text)),
       room_(reserve_for_parser(HostMemory(context), text_,
                                {.per_byte = 2, .per_word = 20, .per_container = 64})) {
-  const pugi::xml_parse_result result = 
-      document_.load_buffer(text_.data(), text_.size(), pugi::parse_default | pugi::parse_trim_pcdata);
+  const pugi::xml_parse_result result = document_.load_buffer(
+      text_.data(), text_.size(), pugi::parse_default | pugi::parse_trim_pcdata);
   if (!result) {
     throw ParseError(name_, line_at(result.offset),
                      "the XML is damaged or cut short: " + lower_case(result.description()));

@@ -20,10 +20,10 @@ class AssimpProcess {
   AssimpProcess(const Context& context, const AssimpJob& job, std::size_t memory_limit)
       : context_(context),
         job_(job),
-        process_({.command = {job.program, std::string(job.importer),
-                              std::to_string(job.bytes.size()), std::to_string(memory_limit),
-                              std::to_string(getpid())},
-                  .files = {channel_.theirs.get(), channel_.theirs.get(), -1}}) {
+        process_(
+            {.command = {job.program, std::string(job.importer), std::to_string(job.bytes.size()),
+                         std::to_string(memory_limit), std::to_string(getpid())},
+             .files = {channel_.theirs.get(), channel_.theirs.get(), -1}}) {
     channel_.theirs = FileDescriptor();
   }
 

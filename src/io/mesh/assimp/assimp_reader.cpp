@@ -14,8 +14,8 @@ ImportedScene import_fbx(const Context& context, const InputFile& file, GrowingR
 
 }  // namespace
 
-FileContents read_with_assimp(Context& context, const InputFile& file, MeshFormat format,
-                              AssetFinder& assets) {
+Model read_with_assimp(Context& context, const InputFile& file, MeshFormat format,
+                       AssetFinder& assets) {
   GrowingReservation room(context);
   ImportedScene scene = format == MeshFormat::fbx ? import_fbx(context, file, room)
                                                   : import_collada(context, file, room);

@@ -108,7 +108,8 @@ std::vector<ThreeMfMeshes::Property> ThreeMfMeshes::read_mixtures(const ThreeMfP
   const pugi::xml_node base = part.resource(element, element.attribute("matid").value());
   if (!is_plain_group(base)) part.refuse(element, "matid names no materials");
   const std::vector<Property>& choices = group(part, base);
-  const std::vector<double> indices = part.numbers(element, element.attribute("matindices").value());
+  const std::vector<double> indices =
+      part.numbers(element, element.attribute("matindices").value());
   std::vector<Property> properties;
   for (const pugi::xml_node entry : element) {
     const std::vector<double> shares = part.numbers(entry, entry.attribute("values").value());

@@ -50,7 +50,8 @@ double ThreeMfPart::number(pugi::xml_node element, const char* attribute) const 
   const char* text = element.attribute(attribute).value();
   const std::optional<double> value = xml_number(text);
   if (!value || std::fabs(*value) > std::numeric_limits<float>::max())
-    refuse(element, fmt::format("{} is {}, which is not a finite number", attribute, excerpt(text)));
+    refuse(element,
+           fmt::format("{} is {}, which is not a finite number", attribute, excerpt(text)));
   return *value;
 }
 

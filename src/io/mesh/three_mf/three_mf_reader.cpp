@@ -14,9 +14,7 @@ namespace {
 class ThreeMfReader {
  public:
   ThreeMfReader(Context& context, const InputFile& file)
-      : context_(context),
-        package_(context, file),
-        meshes_(context, package_, model_.materials) {}
+      : context_(context), package_(context, file), meshes_(context, package_, model_.materials) {}
 
   Model read() {
     const ThreeMfPart& root = package_.root();
@@ -61,7 +59,8 @@ class ThreeMfReader {
                                     max_nesting));
     }
     // A list is counted once for each depth, so that the limit holds on every path to it.
-    if (const auto known = counts_.find({list, depth}); known != counts_.end()) return known->second;
+    if (const auto known = counts_.find({list, depth}); known != counts_.end())
+      return known->second;
     Index count = 0;
     for (const pugi::xml_node reference : list) {
       if (!is_reference(reference)) continue;

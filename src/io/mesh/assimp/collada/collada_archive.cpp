@@ -30,10 +30,12 @@ std::string find_collada_member(const Context& context, const std::filesystem::p
                                counted(std::ssize(names), "COLLADA document")));
 }
 
-void embed_archived_pictures(ZipReader& archive, const std::string& document, ImportedScene& scene) {
+void embed_archived_pictures(ZipReader& archive, const std::string& document,
+                             ImportedScene& scene) {
   namespace fs = std::filesystem;
   std::multimap<std::string, std::string> by_last_part;
-  for (const std::string_view name : archive.names()) by_last_part.emplace(fs::path(name).filename(), name);
+  for (const std::string_view name : archive.names())
+    by_last_part.emplace(fs::path(name).filename(), name);
   const auto member_for = [&](const std::string& uri) -> std::string {
     for (std::string name : {percent_decoded(uri), uri}) {
       std::ranges::replace(name, '\\', '/');

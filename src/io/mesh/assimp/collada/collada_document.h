@@ -79,7 +79,8 @@ void rewrite_geometry(const ColladaDocument& document, pugi::xml_node geometry);
 /// Adds the vertex colours from which `ImportedMesh::file_indices` is filled.
 void add_index_marker(const ColladaDocument& document, pugi::xml_node geometry);
 
-/// Fills the scene's materials and pictures, and returns the index of each binding's material, or -1.
+/// Fills the scene's materials and pictures, and returns the index of each binding's material, or
+/// -1.
 std::vector<std::int32_t> read_materials(const ColladaDocument& document,
                                          const std::vector<MaterialBinding>& bindings,
                                          ImportedScene& scene);

@@ -54,8 +54,9 @@ Ring ring_of(const ColladaDocument& document, pugi::xml_node list, pugi::xml_nod
              const std::vector<double>& positions) {
   const std::vector<double> indices = document.numbers(list, list.child_value());
   const std::size_t width = corner_width(primitive);
-  const std::size_t offset =
-      primitive.find_child_by_attribute("input", "semantic", "VERTEX").attribute("offset").as_uint();
+  const std::size_t offset = primitive.find_child_by_attribute("input", "semantic", "VERTEX")
+                                 .attribute("offset")
+                                 .as_uint();
   const std::size_t count = positions.size() / 3;
   Ring ring;
   for (std::size_t at = 0; at + width <= indices.size(); at += width) {
@@ -97,12 +98,13 @@ bool faces(const Ring& ring, std::size_t corner, Vec3d point, Vec3d normal) {
                                          : is_left_of_in || is_left_of_out;
 }
 
-/// Joins holes to an outline by slits. The hole that reaches farthest along an axis goes first, from
-/// its farthest corner, so that no other hole is in the way (Eberly, "Triangulation by Ear Clipping").
+/// Joins holes to an outline by slits. The hole that reaches farthest along an axis goes first,
+/// from its farthest corner, so that no other hole is in the way (Eberly, "Triangulation by Ear
+/// Clipping").
 void join_holes(Ring& outline, std::vector<Ring> holes) {
   const Vec3d normal = area_vector(outline);
-  const Vec3d axis = cross(normal, std::fabs(normal.x) > std::fabs(normal.y) ? Vec3d{0, 1, 0}
-                                                                             : Vec3d{1, 0, 0});
+  const Vec3d axis =
+      cross(normal, std::fabs(normal.x) > std::fabs(normal.y) ? Vec3d{0, 1, 0} : Vec3d{1, 0, 0});
   const auto reach = [&](const RingCorner& corner) { return dot(corner.position, axis); };
   for (Ring& hole : holes) {
     if (dot(area_vector(hole), normal) > 0) std::ranges::reverse(hole);
@@ -211,7 +213,8 @@ std::vector<pugi::xml_node> primitives_of(pugi::xml_node geometry) {
 
 void rewrite_geometry(const ColladaDocument& document, pugi::xml_node geometry) {
   pugi::xml_node mesh = geometry.child("mesh");
-  for (const pugi::xml_node source : mesh.children("source")) require_whole_source(document, source);
+  for (const pugi::xml_node source : mesh.children("source"))
+    require_whole_source(document, source);
   while (mesh.remove_child("extra") || mesh.child("vertices").remove_child("extra")) {
   }
   std::vector<double> positions;

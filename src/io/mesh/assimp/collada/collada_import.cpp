@@ -33,7 +33,8 @@ void read_asset(pugi::xml_node asset, ImportedScene& scene) {
 /// A camera states any two of its width, its height and their ratio.
 ModelCamera camera_of(pugi::xml_node element) {
   const pugi::xml_node optics = element.child("optics").child("technique_common");
-  ModelCamera camera{.name = label_of(element), .orthographic = !optics.child("orthographic").empty()};
+  ModelCamera camera{.name = label_of(element),
+                     .orthographic = !optics.child("orthographic").empty()};
   const pugi::xml_node lens = optics.child(camera.orthographic ? "orthographic" : "perspective");
   const auto half_extent = [&](const char* magnification, const char* angle) {
     return camera.orthographic ? number_in(lens.child(magnification), 0)
@@ -66,7 +67,8 @@ void add_morph_targets(const ColladaDocument& document, const ColladaNotes::Node
     const pugi::xml_node geometry = document.find("geometry", id);
     const std::vector<double> moved = positions_of(geometry);
     if (moved.size() != base.size())
-      document.refuse(targets, "the target " + excerpt(id) + " lacks its mesh's count of positions");
+      document.refuse(targets,
+                      "the target " + excerpt(id) + " lacks its mesh's count of positions");
     room.add(mesh.file_indices.size() * sizeof(Vec3f));
     ImportedTarget& target = mesh.targets.emplace_back(ImportedTarget{label_of(geometry)});
     for (const std::int32_t index : mesh.file_indices) {
@@ -114,7 +116,8 @@ void restore_materials(const ColladaDocument& document, const ColladaNotes& note
   const auto renumber = [&](auto& runs) {
     for (auto& run : runs) {
       const bool is_known = run.material >= 0 && run.material < std::ssize(stand_ins);
-      const std::int32_t* index = is_known ? numbered(indices, stand_ins[run.material].name) : nullptr;
+      const std::int32_t* index =
+          is_known ? numbered(indices, stand_ins[run.material].name) : nullptr;
       run.material = index == nullptr ? -1 : *index;
     }
     runs.erase(std::unique(runs.begin(), runs.end(),

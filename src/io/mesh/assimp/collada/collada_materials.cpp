@@ -36,7 +36,8 @@ std::string bytes_of_hex(std::string_view text) {
 class Effect {
  public:
   Effect(const ColladaDocument& document, pugi::xml_node material)
-      : effect_(document.find("effect", material.child("instance_effect").attribute("url").value())),
+      : effect_(
+            document.find("effect", material.child("instance_effect").attribute("url").value())),
         shader_(effect_.child("profile_COMMON").child("technique").find_child(is_shader)) {
     for (const pugi::xml_node value : descendants(material, "setparam"))
       parameters_.emplace(value.attribute("ref").value(), value);
@@ -54,7 +55,9 @@ class Effect {
     return found == parameters_.end() ? pugi::xml_node() : found->second;
   }
 
-  float number(const char* name, float fallback) const { return float_in(value_of(name), fallback); }
+  float number(const char* name, float fallback) const {
+    return float_in(value_of(name), fallback);
+  }
 
   /// Numbers that are missing or unreadable are those of `fallback`.
   Vec4f color(const char* name, Vec4f fallback) const {
@@ -93,7 +96,8 @@ class Effect {
 
   pugi::xml_node value_of(const char* name) const {
     pugi::xml_node holder = shader_.child(name);
-    if (const pugi::xml_node link = holder.child("param")) holder = parameter(link.attribute("ref").value());
+    if (const pugi::xml_node link = holder.child("param"))
+      holder = parameter(link.attribute("ref").value());
     return holder.find_child([](pugi::xml_node child) {
       const std::string_view kind = child.name();
       return kind == "color" || kind.starts_with("float");
@@ -171,7 +175,8 @@ class ColladaMaterials {
     }
     add(shader.child("specular"), TextureSlot::specular_color);
     add(shader.child("transparent"), TextureSlot::opacity);
-    const bool is_height = effect.bump().attribute("bumptype").value() == std::string_view("HEIGHTFIELD");
+    const bool is_height =
+        effect.bump().attribute("bumptype").value() == std::string_view("HEIGHTFIELD");
     add(effect.bump(), is_height ? TextureSlot::height : TextureSlot::normal);
     return material;
   }
@@ -180,7 +185,8 @@ class ColladaMaterials {
   /// A texture names a sampler, which names a surface, which names an image. Writers skip steps.
   pugi::xml_node image_of(const Effect& effect, std::string_view name) const {
     if (const pugi::xml_node sampler = effect.parameter(name).child("sampler2D")) {
-      name = sampler.child("instance_image").attribute("url").as_string(sampler.child_value("source"));
+      name =
+          sampler.child("instance_image").attribute("url").as_string(sampler.child_value("source"));
     }
     if (const pugi::xml_node surface = effect.parameter(name).child("surface"))
       name = surface.child_value("init_from");
@@ -196,7 +202,8 @@ class ColladaMaterials {
     ImportedTexture texture{
         .slot = slot,
         .name = source.child("ref").empty() ? source.child_value() : source.child_value("ref"),
-        .picture = picture_of(image.child("data").empty() ? source.child("hex") : image.child("data")),
+        .picture =
+            picture_of(image.child("data").empty() ? source.child("hex") : image.child("data")),
         .mapping = mapping_of(element, effect.parameter(name).child("sampler2D"))};
     if (texture.name.empty() && texture.picture < 0) {
       scene_.warnings.push_back("the texture " + excerpt(name) + " has no picture");

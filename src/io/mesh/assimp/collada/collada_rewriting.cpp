@@ -84,7 +84,8 @@ class ColladaRewriter {
   }
 
   void warn_of_missing(const std::string& url) {
-    notes_.warnings.push_back(excerpt(url) + " is skipped, since it is no mesh or node of this file");
+    notes_.warnings.push_back(excerpt(url) +
+                              " is skipped, since it is no mesh or node of this file");
   }
 
   Shape shape_of(pugi::xml_node instance) const {
@@ -97,7 +98,8 @@ class ColladaRewriter {
       const bool is_skin = !controller.child("skin").empty();
       pugi::xml_node& found = is_skin ? shape.skin : shape.morph;
       found = controller.child(is_skin ? "skin" : "morph");
-      url = found.attribute(found.attribute("file_source").empty() ? "source" : "file_source").value();
+      url = found.attribute(found.attribute("file_source").empty() ? "source" : "file_source")
+                .value();
     }
     return shape;
   }
@@ -116,7 +118,8 @@ class ColladaRewriter {
     if (shape.skin.empty()) {
       set_attribute(instance, "url", geometry_url);
     } else {
-      set_attribute(instance, "url", fmt::format("#{}", shape.skin.parent().attribute("id").value()));
+      set_attribute(instance, "url",
+                    fmt::format("#{}", shape.skin.parent().attribute("id").value()));
       rewrite_skin(shape.skin, instance, geometry_url);
     }
     rebind_materials(instance, shape);
@@ -143,15 +146,15 @@ class ColladaRewriter {
       if (node.empty() && joints_.contains(name)) node = joints_[name];
       numbers += node.empty() ? fmt::format("#{} ", name) : fmt::format("{} ", numbers_[node]);
     }
-    pugi::xml_node array = source.find_child([](pugi::xml_node child) {
-      return std::string_view(child.name()).ends_with("_array");
-    });
+    pugi::xml_node array = source.find_child(
+        [](pugi::xml_node child) { return std::string_view(child.name()).ends_with("_array"); });
     array.set_name("Name_array");
     array.text().set(numbers.c_str());
     set_attribute(array, "count", std::to_string(names.size()));
     // assimp wants both lists of joints to be one source.
-    set_attribute(skin.child("vertex_weights").find_child_by_attribute("input", "semantic", "JOINT"),
-                  "source", fmt::format("#{}", source.attribute("id").value()));
+    set_attribute(
+        skin.child("vertex_weights").find_child_by_attribute("input", "semantic", "JOINT"),
+        "source", fmt::format("#{}", source.attribute("id").value()));
   }
 
   MaterialBinding binding_of(pugi::xml_node primitive,
@@ -161,7 +164,8 @@ class ColladaRewriter {
     if (given == bound.end() && bound.size() == 1 && !symbol.empty()) given = bound.begin();
     if (given == bound.end()) {
       const pugi::xml_node by_id = document_.find("material", symbol);
-      return {by_id.empty() && materials_by_name_.contains(symbol) ? materials_by_name_[symbol] : by_id};
+      return {by_id.empty() && materials_by_name_.contains(symbol) ? materials_by_name_[symbol]
+                                                                   : by_id};
     }
     MaterialBinding binding{document_.find("material", given->second.attribute("target").value())};
     for (const pugi::xml_node link : given->second.children("bind_vertex_input")) {
@@ -169,7 +173,8 @@ class ColladaRewriter {
         if (input.attribute("semantic").value() == std::string_view("TEXCOORD") &&
             input.attribute("file_set").as_int() == link.attribute("input_set").as_int() &&
             input.attribute("set").as_int() > 0)
-          binding.uv_sets.emplace(link.attribute("semantic").value(), input.attribute("set").as_int());
+          binding.uv_sets.emplace(link.attribute("semantic").value(),
+                                  input.attribute("set").as_int());
       }
     }
     return binding;
@@ -224,9 +229,11 @@ class ColladaRewriter {
 
   /// Each clip becomes an animation. Without clips, all channels play together.
   void rewrite_animations() {
-    const std::vector<pugi::xml_node> animations = document_.library("library_animations", "animation");
+    const std::vector<pugi::xml_node> animations =
+        document_.library("library_animations", "animation");
     pugi::xml_node library = document_.root().append_child("library_animations");
-    for (const pugi::xml_node clip : document_.library("library_animation_clips", "animation_clip")) {
+    for (const pugi::xml_node clip :
+         document_.library("library_animation_clips", "animation_clip")) {
       const pugi::xml_node flat = library.append_child("animation");
       set_attribute(flat, "name", label_of(clip));
       for (const pugi::xml_node use : clip.children("instance_animation"))
@@ -238,7 +245,8 @@ class ColladaRewriter {
     }
     pugi::xml_node sources = library.append_child("animation");
     for (const pugi::xml_node animation : animations) {
-      for (const pugi::xml_node source : descendants(animation, "source")) sources.append_move(source);
+      for (const pugi::xml_node source : descendants(animation, "source"))
+        sources.append_move(source);
       animation.parent().remove_child(animation);
     }
   }

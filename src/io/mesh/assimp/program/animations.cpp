@@ -85,7 +85,8 @@ ImportedAnimation convert_animation(const aiAnimation& given, const NodesByName&
           channel_of(translation, std::span(keys->mPositionKeys, keys->mNumPositionKeys), rate));
       add(at->second,
           channel_of(rotation, std::span(keys->mRotationKeys, keys->mNumRotationKeys), rate));
-      add(at->second, channel_of(scale, std::span(keys->mScalingKeys, keys->mNumScalingKeys), rate));
+      add(at->second,
+          channel_of(scale, std::span(keys->mScalingKeys, keys->mNumScalingKeys), rate));
     }
   }
   for (const aiMeshMorphAnim* keys :

@@ -96,20 +96,21 @@ void add_textures(const aiScene& scene, const aiMaterial& given, bool is_from_bl
 /// Colours are in linear light. The properties of Maya's and 3ds Max's physical materials come
 /// before the Phong ones that stand in for them.
 ImportedMaterial material_of(const aiMaterial& given, bool is_from_blender) {
-  const Vec3f linear = first_color(given,
-                                   {"$clr.base", "$raw.Maya|baseColor", "$raw.3dsMax|main|basecolor",
-                                    "$raw.3dsMax|Parameters|base_color", "$clr.diffuse"},
-                                   0.8f);
+  const Vec3f linear =
+      first_color(given,
+                  {"$clr.base", "$raw.Maya|baseColor", "$raw.3dsMax|main|basecolor",
+                   "$raw.3dsMax|Parameters|base_color", "$clr.diffuse"},
+                  0.8f);
   ImportedMaterial material{
       .name = given.GetName().C_Str(),
       .color = {encode_srgb(linear.x), encode_srgb(linear.y), encode_srgb(linear.z)},
       .opacity = first_property(given, {"$mat.opacity"}, 1.0f),
       .emissive = first_color(given, {"$clr.emissive"}, 0)};
-  material.metallic = first_property(
-      given,
-      {"$mat.metallicFactor", "$raw.Maya|metalness", "$raw.3dsMax|main|metalness",
-       "$raw.3dsMax|Parameters|metalness"},
-      is_from_blender ? first_property(given, {"$mat.reflectivity"}, 0.0f) : 0.0f);
+  material.metallic =
+      first_property(given,
+                     {"$mat.metallicFactor", "$raw.Maya|metalness", "$raw.3dsMax|main|metalness",
+                      "$raw.3dsMax|Parameters|metalness"},
+                     is_from_blender ? first_property(given, {"$mat.reflectivity"}, 0.0f) : 0.0f);
   // Blender's formula, which it reverses when it writes.
   const float shininess = first_property(given, {"$mat.shininess", "$raw.Shininess"}, 0.0f);
   material.roughness = first_property(
@@ -117,7 +118,8 @@ ImportedMaterial material_of(const aiMaterial& given, bool is_from_blender) {
       is_from_blender ? 1 - std::sqrt(shininess) / 10 : roughness_of_exponent(shininess));
   if (first_property(given, {"$mat.metallicFactor"}, -1.0f) >= 0)
     material.roughness = first_property(given, {"$mat.roughnessFactor"}, material.roughness);
-  if (is_from_blender) material.opacity = 1 - first_property(given, {"$mat.transparencyfactor"}, 0.0f);
+  if (is_from_blender)
+    material.opacity = 1 - first_property(given, {"$mat.transparencyfactor"}, 0.0f);
   return material;
 }
 

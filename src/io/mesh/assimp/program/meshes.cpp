@@ -25,8 +25,9 @@ struct Piece {
 
 /// Some programs give every mesh white vertices, which would hide its material's colour.
 bool is_all_white(const aiColor4D* colors, unsigned count) {
-  return std::all_of(colors, colors + count,
-                     [](const aiColor4D& c) { return c.r == 1 && c.g == 1 && c.b == 1 && c.a == 1; });
+  return std::all_of(colors, colors + count, [](const aiColor4D& c) {
+    return c.r == 1 && c.g == 1 && c.b == 1 && c.a == 1;
+  });
 }
 
 Piece piece_of(const aiScene& scene, const aiMesh& mesh, bool is_fbx) {
@@ -190,7 +191,8 @@ class MeshJoiner {
     if (k >= piece.targets.size()) return {};
     const aiAnimMesh& target = *piece.targets[k];
     std::pair<Vec3f, Vec3f> change{};
-    if (target.HasPositions()) change.first = vector_of(target.mVertices[v] - piece.mesh.mVertices[v]);
+    if (target.HasPositions())
+      change.first = vector_of(target.mVertices[v] - piece.mesh.mVertices[v]);
     if (target.HasNormals())
       change.second = finite_or_zero(target.mNormals, v) - finite_or_zero(piece.mesh.mNormals, v);
     return change;

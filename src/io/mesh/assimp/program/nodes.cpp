@@ -8,8 +8,8 @@
 namespace trilume {
 namespace {
 
-/// An FBX node's transform has up to 17 steps. assimp puts a chain of nodes above such a node, whose
-/// names are its own, this tag and the step's.
+/// An FBX node's transform has up to 17 steps. assimp puts a chain of nodes above such a node,
+/// whose names are its own, this tag and the step's.
 struct PivotName {
   explicit PivotName(const aiString& name) : owner(name.C_Str()) {
     constexpr std::string_view tag = "_$AssimpFbx$_";
@@ -20,7 +20,9 @@ struct PivotName {
   }
 
   /// Such a step lies below its owner, and keeps a mesh's own offset from the children.
-  bool undoes_geometry() const { return step.starts_with("Geometric") && step.ends_with("Inverse"); }
+  bool undoes_geometry() const {
+    return step.starts_with("Geometric") && step.ends_with("Inverse");
+  }
 
   std::string owner;
   std::string step;

@@ -12,7 +12,8 @@ namespace trilume {
 /// Numbers distinct rows of one width in the order of their coming, by open addressing.
 class RowSet {
  public:
-  explicit RowSet(std::size_t most_rows) : slots_(std::bit_ceil(most_rows + most_rows / 2 + 1), -1) {}
+  explicit RowSet(std::size_t most_rows)
+      : slots_(std::bit_ceil(most_rows + most_rows / 2 + 1), -1) {}
 
   /// Returns the row's number, which is `size() - 1` if it is new. -0 equals 0.
   std::int32_t insert(std::span<float> row) {
