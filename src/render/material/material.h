@@ -16,13 +16,22 @@ struct Rgba {
   float opacity;
 };
 
+/// A texture, and the set of a mesh's texture coordinates that it is read at.
+struct BoundTexture {
+  TextureView view;
+  Span<const Vec2f> uvs;
+};
+
 /// A `Material` in the form that kernels read.
 struct RenderMaterial {
   Rgba rgba;
-  TextureView texture;
+  /// The base colour's texture, and then one of which only the alpha counts.
+  BoundTexture textures[2];
   /// This means the same as in `Material`. Vertex colours that multiply are also interpolated as
   /// glTF says.
   bool multiply_colors;
+  /// Whether the alpha of vertex and face colours counts, and may be less than 1.
+  bool takes_color_alpha;
   /// The threshold of the alpha test. It is negative unless the material is cut out.
   float alpha_cutoff;
 };
@@ -37,7 +46,9 @@ struct MeshMaterials {
   Span<const Vec3f> positions;
   Span<const Vec3i> triangles;
   Span<const Vec3f> colors;
-  Span<const Vec2f> uvs;
+  Span<const float> alphas;
+  /// This is empty if there are vertex colours.
+  Span<const Vec4f> face_colors;
   Span<const Vec3i> uv_triangles;
   /// The runs are sorted, and the first starts at triangle 0.
   Span<const MaterialRun> runs;
@@ -65,6 +76,15 @@ struct MeshMaterials {
     };
     return in_linear_light ? mix(srgb_to_linear(c.a), srgb_to_linear(c.b), srgb_to_linear(c.c))
                            : srgb_to_linear(mix(c.a, c.b, c.c));
+  }
+
+  /// Returns the alpha of the vertex colours, or else that of the face's colour.
+  TRILUME_INLINE float color_alpha(const Hit& hit) const {
+    if (alphas.empty()) return ramp(face_colors[hit.triangle].w);
+    const Vec3i corners = triangles[hit.triangle];
+    const float first = alphas[corners.x];
+    return ramp(first + (alphas[corners.y] - first) * hit.uv.x +
+                (alphas[corners.z] - first) * hit.uv.y);
   }
 };
 
@@ -99,18 +119,30 @@ struct MaterialsView {
                                      const Hit& hit) const {
     const MeshMaterials& mesh = meshes[placements[hit.instance].mesh];
     const RenderMaterial& material = materials[mesh.material_of(hit.triangle)];
-    const bool textured = !material.texture.levels.empty() && mesh.has_uvs(hit.triangle);
     Rgba rgba = material.rgba;
     const auto apply = [&](Vec3f color) {
       rgba.color = material.multiply_colors ? rgba.color * color : color;
     };
-    if (textured) {
-      const PremultipliedRgba texel = look_up(material.texture, mesh, ray, differentials, hit);
-      apply(texel.straight_color());
+    bool shows_colors = true;
+    // A loop keeps one copy of the filter in each kernel.
+    TRILUME_NO_UNROLL
+    for (int k = 0; k < 2; ++k) {
+      const BoundTexture& texture = material.textures[k];
+      if (texture.view.levels.empty() || !mesh.has_uvs(hit.triangle)) continue;
+      const PremultipliedRgba texel = look_up(texture, mesh, ray, differentials, hit);
       rgba.opacity *= minimum(texel.alpha, 1.0f);
+      if (k > 0) break;
+      apply(texel.straight_color());
+      shows_colors = material.multiply_colors;
     }
-    if (!mesh.colors.empty() && (material.multiply_colors || !textured))
-      apply(mesh.vertex_color(hit, material.multiply_colors));
+    if (shows_colors) {
+      if (!mesh.colors.empty()) apply(mesh.vertex_color(hit, material.multiply_colors));
+      if (!mesh.face_colors.empty()) {
+        const Vec4f face = mesh.face_colors[hit.triangle];
+        apply(srgb_to_linear(Vec3f{face.x, face.y, face.z}));
+      }
+      if (material.takes_color_alpha) rgba.opacity *= mesh.color_alpha(hit);
+    }
     if (material.alpha_cutoff >= 0) rgba.opacity = rgba.opacity >= material.alpha_cutoff ? 1 : 0;
     return rgba;
   }
@@ -121,13 +153,13 @@ struct MaterialsView {
   ///     dP = t (dD - D (dD . N) / (D . N)),
   ///
   /// and from there, through barycentric coordinates, to texture coordinates.
-  TRILUME_INLINE PremultipliedRgba look_up(const TextureView& texture, const MeshMaterials& mesh,
+  TRILUME_INLINE PremultipliedRgba look_up(const BoundTexture& texture, const MeshMaterials& mesh,
                                            const Ray& ray, const RayDifferentials& differentials,
                                            const Hit& hit) const {
     const Vec3i corners = mesh.uv_triangles[hit.triangle];
-    const Vec2f a = mesh.uvs[corners.x];
-    const Vec2f b = mesh.uvs[corners.y];
-    const Vec2f c = mesh.uvs[corners.z];
+    const Vec2f a = texture.uvs[corners.x];
+    const Vec2f b = texture.uvs[corners.y];
+    const Vec2f c = texture.uvs[corners.z];
     const auto uv_step = [&](float toward_b, float toward_c) {
       return Vec2f{(b.x - a.x) * toward_b + (c.x - a.x) * toward_c,
                    (b.y - a.y) * toward_b + (c.y - a.y) * toward_c};
@@ -149,8 +181,8 @@ struct MaterialsView {
       return uv_step(dot(cross(shift, to_c), normal), dot(cross(to_b, shift), normal));
     };
     const Vec2f step = uv_step(hit.uv.x, hit.uv.y);
-    return texture.filtered({a.x + step.x, a.y + step.y}, transferred(differentials.across),
-                            transferred(differentials.down));
+    return texture.view.filtered({a.x + step.x, a.y + step.y}, transferred(differentials.across),
+                                 transferred(differentials.down));
   }
 };
 

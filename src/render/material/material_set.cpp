@@ -6,7 +6,9 @@
 
 #include <fmt/format.h>
 
+#include "core/parallel/parallel.h"
 #include "core/warning_list.h"
+#include "render/material/texture_kernels.h"
 #include "spatial/scene_state.h"
 
 namespace trilume {
@@ -37,7 +39,8 @@ std::vector<const Material*> textured_materials(const Scene& scene, const Render
     for (const Part& part : mesh.parts) {
       if (part.material < 0 || mesh.uv_triangles.empty()) continue;
       const Material* material = &mesh.materials[part.material];
-      if (names_texture(*material) && seen.insert(material).second) materials.push_back(material);
+      if (has_drawn_texture(*material) && seen.insert(material).second)
+        materials.push_back(material);
     }
   }
   if (!options.color)
@@ -67,6 +70,16 @@ void warn_of_invisible_meshes(const Context& context, const Scene& scene,
   warnings.give(context);
 }
 
+Span<const Vec4f> drawn_face_colors(const Mesh& mesh) {
+  return mesh.colors.empty() ? Span<const Vec4f>(mesh.face_colors) : Span<const Vec4f>();
+}
+
+float most_transparency(Context& context, const Mesh& mesh) {
+  const MostTransparency body{mesh.alphas, drawn_face_colors(mesh)};
+  const Index count = body.alphas.size() + body.face_colors.size();
+  return count == 0 ? 0 : reduce(context, count, body);
+}
+
 }  // namespace
 
 MaterialSet::MaterialSet(Context& context, const Scene& scene, const RenderOptions& options)
@@ -83,18 +96,21 @@ MaterialSet::MaterialSet(Context& context, const Scene& scene, const RenderOptio
     // This maps the index of each of the mesh's materials to its index in `materials`.
     std::map<std::int32_t, std::int32_t> places;
     std::vector<MaterialRun> runs;
+    const float transparency = most_transparency(context, *mesh);
     const auto add_run = [&](const Part& part) {
       const auto [place, is_new] = places.emplace(part.material, materials.size());
       const Material none;
       if (is_new)
-        materials.push_back(convert_material(
-            part.material < 0 ? none : mesh->materials[part.material], default_color));
+        materials.push_back(
+            convert_material(*mesh, part.material < 0 ? none : mesh->materials[part.material],
+                             default_color, transparency));
       if (runs.empty() || runs.back().material != place->second)
         runs.push_back({static_cast<std::int32_t>(part.first_triangle), place->second});
     };
     add_run({});
     std::ranges::for_each(mesh->parts, add_run);
-    meshes.push_back({mesh->positions, mesh->triangles, mesh->colors, mesh->uvs, mesh->uv_triangles,
+    meshes.push_back({mesh->positions, mesh->triangles, mesh->colors, mesh->alphas,
+                      drawn_face_colors(*mesh), mesh->uv_triangles,
                       runs_.emplace_back(to_device(context, runs))});
   }
   materials_ = to_device(context, materials);
@@ -109,23 +125,34 @@ MaterialSet::MaterialSet(Context& context, const Scene& scene, const RenderOptio
   instance_colors_ = to_device(context, overrides);
 }
 
-RenderMaterial MaterialSet::convert_material(const Material& material, Vec3f default_color) {
+RenderMaterial MaterialSet::convert_material(const Mesh& mesh, const Material& material,
+                                             Vec3f default_color, float transparency) {
   const TextureSet::Texture texture = textures_.of(material);
   const Vec3f color = material.color;
-  // Beside a texture, exporters write black or white, which is no colour to fall back on.
-  const bool is_blank = names_texture(material) &&
-                        (texture.levels.empty() || !material.multiply_colors) &&
-                        (color == Vec3f{0, 0, 0} || color == Vec3f{1, 1, 1});
+  // Beside a texture, white only means that there is no tint, so it is no colour to fall back on.
+  const bool is_blank = names_texture(material) && color == Vec3f{1, 1, 1} &&
+                        !(material.multiply_colors && !texture.levels.empty());
   const bool has_color = (material.defined || color != Material{}.color) && is_finite(color);
   const float opacity = ramp(material.opacity);
-  if (opacity < 1 || texture.has_alpha) is_see_through_ = true;
+  const bool takes_color_alpha = transparency > 0 && material.texture_alpha != TextureAlpha::ignore;
+  const float least_opacity = opacity * (takes_color_alpha ? 1 - transparency : 1);
   const float cutoff =
-      material.texture_alpha == TextureAlpha::cut_out ? ramp(material.alpha_cutoff) : -1;
-  if (opacity == 0 || opacity < cutoff || texture.has_alpha) has_holes_ = true;
-  return {.rgba = {srgb_to_linear(has_color && !is_blank ? color : default_color), opacity},
-          .texture = {texture.levels, material.texture_mapping},
-          .multiply_colors = material.multiply_colors,
-          .alpha_cutoff = cutoff};
+      material.texture_alpha == TextureAlpha::cut_out ? std::fmax(material.alpha_cutoff, 0.0f) : -1;
+  if (least_opacity == 0 || least_opacity < cutoff) has_holes_ = true;
+  if (least_opacity < 1 || least_opacity < cutoff) is_see_through_ = true;
+  return {
+      .rgba = {srgb_to_linear(has_color && !is_blank ? color : default_color), opacity},
+      .textures = {bind(mesh, texture), bind(mesh, textures_.of(material, TextureSlot::opacity))},
+      .multiply_colors = material.multiply_colors,
+      .takes_color_alpha = takes_color_alpha,
+      .alpha_cutoff = cutoff};
+}
+
+BoundTexture MaterialSet::bind(const Mesh& mesh, const TextureSet::Texture& texture) {
+  if (texture.has_alpha) is_see_through_ = has_holes_ = true;
+  const std::int32_t set = texture.mapping.uv_set;
+  const bool is_extra = set > 0 && set <= std::ssize(mesh.extra_uvs);
+  return {texture.view(), is_extra ? mesh.extra_uvs[set - 1] : mesh.uvs};
 }
 
 MaterialsView MaterialSet::view(const Scene& scene) const {

@@ -22,7 +22,10 @@ class MaterialSet {
   bool has_holes() const { return has_holes_; }
 
  private:
-  RenderMaterial convert_material(const Material& material, Vec3f default_color);
+  /// `transparency` is the most that the mesh's vertex or face colours have.
+  RenderMaterial convert_material(const Mesh& mesh, const Material& material, Vec3f default_color,
+                                  float transparency);
+  BoundTexture bind(const Mesh& mesh, const TextureSet::Texture& texture);
 
   TextureSet textures_;
   std::vector<Buffer<MaterialRun>> runs_;

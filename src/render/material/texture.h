@@ -15,6 +15,9 @@ struct alignas(4) Texel {
   std::uint8_t red, green, blue, alpha;
 };
 
+/// What a texture takes from its picture.
+enum class TexelForm : std::uint8_t { color, color_and_alpha, grey_as_alpha };
+
 /// A colour in linear light with premultiplied alpha, in which transparent texels cannot bleed into
 /// their neighbours.
 struct PremultipliedRgba {
@@ -43,13 +46,14 @@ struct MipLevel {
   }
 };
 
-/// The two texels on either side of a coordinate, and the weight of the second.
+/// The two texels on either side of a coordinate, and the weight of the second. A pair that snaps
+/// gives all the weight to the nearer one.
 struct TexelPair {
   int first;
   int second;
   float weight;
 
-  TRILUME_INLINE TexelPair(float coordinate, int size, TextureWrap wrap) {
+  TRILUME_INLINE TexelPair(float coordinate, int size, TextureWrap wrap, bool snaps) {
     const bool repeats = wrap == TextureWrap::repeat;
     if (repeats) coordinate -= std::floor(coordinate);
     if (wrap == TextureWrap::mirror)
@@ -59,13 +63,25 @@ struct TexelPair {
     first = before >= 0 ? before : repeats ? size - 1 : 0;
     second = before + 1 < size ? before + 1 : repeats ? 0 : size - 1;
     weight = place - static_cast<float>(before);
+    if (snaps) weight = weight < 0.5f ? 0 : 1;
   }
 };
 
 struct TextureView {
   /// The mipmap's levels, finest first. It is empty when there is no texture.
   Span<const MipLevel> levels;
-  TextureMapping mapping;
+  /// A `TextureMapping` as an affine map: where it takes the u and v axes, and the origin.
+  Vec2f u_axis;
+  Vec2f v_axis;
+  Vec2f offset;
+  TextureWrap wrap_u;
+  TextureWrap wrap_v;
+  /// Whether a texel that is larger than the footprint has sharp edges.
+  bool is_nearest;
+
+  TRILUME_INLINE Vec2f mapped(Vec2f step) const {
+    return {u_axis.x * step.x + v_axis.x * step.y, u_axis.y * step.x + v_axis.y * step.y};
+  }
 
   /// Anisotropic filtering: the mean over the footprint about `uv`, a parallelogram whose sides are
   /// `across` and `down`. A row of trilinear probes runs along the longer side, so that a slanted
@@ -88,10 +104,12 @@ struct TextureView {
     TRILUME_NO_UNROLL
     for (int probe = 0; probe < static_cast<int>(probes); ++probe) {
       const float step = (static_cast<float>(probe) + 0.5f) / probes - 0.5f;
-      const Vec2f place = probes == 1 ? uv : Vec2f{uv.x + longer.x * step, uv.y + longer.y * step};
+      const Vec2f place =
+          mapped(probes == 1 ? uv : Vec2f{uv.x + longer.x * step, uv.y + longer.y * step});
       TRILUME_NO_UNROLL
       for (int k = 0; k < (coarser > 0 ? 2 : 1); ++k) {
-        mean.add(bilinear(levels[level + k], place), (k == 0 ? 1 - coarser : coarser) / probes);
+        mean.add(bilinear(levels[level + k], place, is_nearest && lod == 0),
+                 (k == 0 ? 1 - coarser : coarser) / probes);
       }
     }
     return mean;
@@ -99,16 +117,16 @@ struct TextureView {
 
   /// Returns a side's length in texels of the finest level. It is at least 1, and finite.
   TRILUME_INLINE float texels_along(Vec2f side) const {
-    const float x = side.x * mapping.scale.x * static_cast<float>(levels[0].width);
-    const float y = side.y * mapping.scale.y * static_cast<float>(levels[0].height);
+    const float x = mapped(side).x * static_cast<float>(levels[0].width);
+    const float y = mapped(side).y * static_cast<float>(levels[0].height);
     const float texels = std::sqrt(x * x + y * y);
     return texels > 1 ? minimum(texels, 1e9f) : 1;
   }
 
-  TRILUME_INLINE PremultipliedRgba bilinear(const MipLevel& level, Vec2f uv) const {
-    const TexelPair x(uv.x * mapping.scale.x + mapping.offset.x, level.width, mapping.wrap_u);
-    const TexelPair y(1 - (uv.y * mapping.scale.y + mapping.offset.y), level.height,
-                      mapping.wrap_v);
+  /// `place` has been mapped, but for the offset.
+  TRILUME_INLINE PremultipliedRgba bilinear(const MipLevel& level, Vec2f place, bool snaps) const {
+    const TexelPair x(place.x + offset.x, level.width, wrap_u, snaps);
+    const TexelPair y(1 - (place.y + offset.y), level.height, wrap_v, snaps);
     PremultipliedRgba mean;
     mean.add(level.at(x.first, y.first), (1 - x.weight) * (1 - y.weight));
     mean.add(level.at(x.second, y.first), x.weight * (1 - y.weight));

@@ -9,14 +9,17 @@ namespace trilume {
 struct MakeTexels {
   Span<const std::uint8_t> values;
   int channels;
-  bool keep_alpha;
+  TexelForm form;
   Span<Texel> texels;
 
   TRILUME_HD void operator()(Index i) const {
     const std::uint8_t* pixel = &values[i * channels];
     const int step = channels < 3 ? 0 : 1;
-    texels[i] = {pixel[0], pixel[step], pixel[2 * step],
-                 keep_alpha ? pixel[channels - 1] : std::uint8_t{255}};
+    Texel texel{pixel[0], pixel[step], pixel[2 * step], pixel[channels - 1]};
+    if (form == TexelForm::color) texel.alpha = 255;
+    if (form == TexelForm::grey_as_alpha)
+      texel.alpha = static_cast<std::uint8_t>((texel.red + texel.green + texel.blue + 1) / 3);
+    texels[i] = texel;
   }
 };
 TRILUME_KERNEL(MakeTexels);
@@ -53,5 +56,17 @@ struct MakeMipLevel {
   }
 };
 TRILUME_KERNEL(MakeMipLevel);
+
+/// Finds the most transparency, which is 1 - alpha, in vertex alphas or else in face colours.
+struct MostTransparency {
+  Span<const float> alphas;
+  Span<const Vec4f> face_colors;
+
+  TRILUME_HD float operator()(Index i) const {
+    return 1 - ramp(alphas.empty() ? face_colors[i].w : alphas[i]);
+  }
+  TRILUME_HD static float combine(float a, float b) { return maximum(a, b); }
+};
+TRILUME_REDUCTION(MostTransparency);
 
 }  // namespace trilume

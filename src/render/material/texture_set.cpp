@@ -2,16 +2,14 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <span>
 
 #include "trilume/core/error.h"
 
-#include "core/function_ref.h"
 #include "core/parallel/parallel.h"
-#include "core/text.h"
 #include "core/warning_list.h"
-#include "io/file/input_file.h"
-#include "io/image/image_reader.h"
+#include "io/mesh/texture_pixels.h"
 #include "render/material/texture_kernels.h"
 
 namespace trilume {
@@ -19,69 +17,31 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The materials that share one picture.
-using Users = std::vector<const Material*>;
+/// The textures that share one picture.
+using Users = std::vector<TextureSet::Use>;
+
+/// The result has neither a file nor bytes if the texture is not drawn.
+Texture drawn_texture(const Material& material, TextureSlot slot) {
+  if (slot == TextureSlot::opacity && material.texture_alpha == TextureAlpha::ignore) return {};
+  return texture_of(material, slot).value_or(Texture{});
+}
+
+Texture picture_of(const Users& users) { return drawn_texture(*users[0].first, users[0].second); }
 
 std::vector<Users> group_by_picture(const std::vector<const Material*>& materials) {
   std::map<std::pair<const void*, fs::path>, std::size_t> places;
   std::vector<Users> groups;
   for (const Material* material : materials) {
-    const auto [place, is_new] = places.emplace(
-        std::pair{material->embedded_texture.get(), material->texture.lexically_normal()},
-        groups.size());
-    if (is_new) groups.emplace_back();
-    groups[place->second].push_back(material);
+    for (const TextureSlot slot : {TextureSlot::base_color, TextureSlot::opacity}) {
+      const Texture texture = drawn_texture(*material, slot);
+      if (!texture.bytes && texture.file.empty()) continue;
+      const auto [place, is_new] = places.emplace(
+          std::pair{texture.bytes.get(), texture.file.lexically_normal()}, groups.size());
+      if (is_new) groups.emplace_back();
+      groups[place->second].emplace_back(material, slot);
+    }
   }
   return groups;
-}
-
-fs::path file_of(const Material& material) {
-  return material.texture == "-" ? "./-" : material.texture;
-}
-
-/// A pipe counts as missing, because it could block for ever.
-bool is_missing(const Material& material) {
-  std::error_code error;
-  return !material.embedded_texture && !fs::is_regular_file(file_of(material), error);
-}
-
-/// Whether a picture's header declares alpha. A PNG does so by its colour type, or by a tRNS chunk
-/// before its pixels; a JPEG never does. `read(offset, count)` gives fewer bytes at the end of the
-/// picture.
-bool declares_alpha(FunctionRef<std::string(Index, Index)> read) {
-  constexpr Index color_type_offset = 25;
-  constexpr int alpha_bit = 4;
-  const std::string start = read(0, color_type_offset + 1);
-  if (is_jpeg(start)) return false;
-  // Any other format may have alpha, for all that is known here. Decoding will report it.
-  if (!is_png(start) || std::ssize(start) <= color_type_offset) return true;
-  if ((start[color_type_offset] & alpha_bit) != 0) return true;
-  for (Index offset = 8;;) {
-    const std::string chunk = read(offset, 8);
-    if (chunk.size() < 8 || chunk.ends_with("tRNS")) return true;
-    if (chunk.ends_with("IDAT")) return false;
-    Index length = 0;
-    for (int i = 0; i < 4; ++i) length = length << 8 | static_cast<unsigned char>(chunk[i]);
-    offset += 12 + length;
-  }
-}
-
-fs::path texture_name(const Material& material) {
-  return material.embedded_texture ? fs::path("the texture of " + excerpt(material.name))
-                                   : file_of(material);
-}
-
-/// Throws FileError and OutOfMemory.
-DecodedImage decode_texture(const HostMemory& memory, const Material& material) {
-  // Texture coordinates refer to the pixels as they are stored.
-  const ImageLoadOptions options{.apply_orientation = false};
-  const fs::path path = texture_name(material);
-  if (material.embedded_texture)
-    return decode_pixels(memory, *material.embedded_texture, path, 1, options);
-  std::error_code error;
-  if (is_missing(material))
-    throw FileError(path, fs::exists(path, error) ? "not a regular file" : "no such file");
-  return decode_pixels(memory, read_image_bytes(memory, InputFile(path)).bytes, path, 1, options);
 }
 
 /// A picture, or why it cannot be read.
@@ -90,9 +50,9 @@ struct DecodedTexture {
   std::string error;
 };
 
-DecodedTexture try_to_decode(const HostMemory& memory, const Material& material) {
+DecodedTexture try_to_decode(const HostMemory& memory, const Users& users) {
   try {
-    return {decode_texture(memory, material)};
+    return {decode_texture(memory, picture_of(users), users[0].first->name)};
   } catch (const FileError& error) {
     return {.error = error.what()};
   }
@@ -104,7 +64,7 @@ std::vector<DecodedTexture> decode_together(Context& context, std::span<const Us
   std::vector<DecodedTexture> decoded(groups.size());
   try {
     parallel_for(context, std::ssize(groups), 1, [&](Index begin, Index end) {
-      for (Index i = begin; i < end; ++i) decoded[i] = try_to_decode(memory, *groups[i][0]);
+      for (Index i = begin; i < end; ++i) decoded[i] = try_to_decode(memory, groups[i]);
     });
   } catch (const OutOfMemory&) {
     return {};
@@ -112,13 +72,12 @@ std::vector<DecodedTexture> decode_together(Context& context, std::span<const Us
   return decoded;
 }
 
-bool has_alpha(const DecodedImage& image) {
-  if (image.channels % 2 != 0) return false;
-  const std::size_t size = image.row_bytes() * image.height;
-  for (std::size_t i = image.channels - 1; i < size; i += image.channels) {
-    if (image.bytes[i] != 255) return true;
-  }
-  return false;
+TexelForm form_for(const Material& material, TextureSlot slot, bool has_alpha) {
+  if (slot == TextureSlot::opacity)
+    return has_alpha ? TexelForm::color_and_alpha : TexelForm::grey_as_alpha;
+  const bool takes_alpha = has_alpha && material.texture_alpha != TextureAlpha::ignore &&
+                           is_missing(drawn_texture(material, TextureSlot::opacity));
+  return takes_alpha ? TexelForm::color_and_alpha : TexelForm::color;
 }
 
 }  // namespace
@@ -127,20 +86,30 @@ bool names_texture(const Material& material) {
   return material.embedded_texture || !material.texture.empty();
 }
 
+bool has_drawn_texture(const Material& material) {
+  return names_texture(material) || material.maps.contains(TextureSlot::opacity);
+}
+
 bool may_have_alpha(const Material& material) {
-  if (material.texture_alpha == TextureAlpha::ignore || is_missing(material)) return false;
-  if (const auto& bytes = material.embedded_texture) {
-    return declares_alpha([&](Index offset, Index count) {
-      return bytes->substr(std::min(offset, std::ssize(*bytes)), count);
-    });
-  }
-  try {
-    const InputFile file(file_of(material));
-    return declares_alpha(
-        [&](Index offset, Index count) { return file.read_up_to(offset, count); });
-  } catch (const FileError&) {
-    return true;  // decoding then warns of the cause
-  }
+  return material.texture_alpha != TextureAlpha::ignore &&
+         (!is_missing(drawn_texture(material, TextureSlot::opacity)) ||
+          may_have_alpha(drawn_texture(material, TextureSlot::base_color)));
+}
+
+TextureView TextureSet::Texture::view() const {
+  const float cosine = std::cos(mapping.rotation);
+  const float sine = std::sin(mapping.rotation);
+  // A palette is sampled this way, so that its colours never run together.
+  const bool is_never_blended =
+      mapping.min_filter == TextureFilter::nearest && mapping.mipmap_filter == MipmapFilter::none;
+  return {.levels = {levels.data(),
+                     is_never_blended ? std::min<Index>(levels.size(), 1) : levels.size()},
+          .u_axis = {cosine * mapping.scale.x, sine * mapping.scale.x},
+          .v_axis = {-sine * mapping.scale.y, cosine * mapping.scale.y},
+          .offset = mapping.offset,
+          .wrap_u = mapping.wrap_u,
+          .wrap_v = mapping.wrap_v,
+          .is_nearest = mapping.mag_filter == TextureFilter::nearest};
 }
 
 TextureSet::TextureSet(Context& context, const std::vector<const Material*>& materials,
@@ -153,7 +122,7 @@ TextureSet::TextureSet(Context& context, const std::vector<const Material*>& mat
   WarningList warnings;
   std::vector<Users> groups = group_by_picture(materials);
   if (!warn_of_missing)
-    std::erase_if(groups, [](const Users& users) { return is_missing(*users[0]); });
+    std::erase_if(groups, [](const Users& users) { return is_missing(picture_of(users)); });
   // Pictures are decoded a few at a time, to bound the host's memory.
   const Index batch = std::min(context.threads(), 8);
   for (Index first = 0; first < std::ssize(groups); first += batch) {
@@ -163,9 +132,10 @@ TextureSet::TextureSet(Context& context, const std::vector<const Material*>& mat
     for (Index i = 0; i < count; ++i) {
       const Users& users = groups[first + i];
       const DecodedTexture texture =
-          together.empty() ? try_to_decode(HostMemory(context), *users[0]) : std::move(together[i]);
+          together.empty() ? try_to_decode(HostMemory(context), users) : std::move(together[i]);
       if (texture.error.empty()) {
-        on_behalf_of(texture_name(*users[0]), [&] { add(context, texture.image, users); });
+        on_behalf_of(texture_name(picture_of(users), users[0].first->name),
+                     [&] { add(context, texture.image, users); });
       } else {
         warnings.add(texture.error + "; drawing without this texture");
       }
@@ -176,17 +146,18 @@ TextureSet::TextureSet(Context& context, const std::vector<const Material*>& mat
 
 void TextureSet::add(Context& context, const DecodedImage& image, const Users& users) {
   const bool any_alpha = has_alpha(image);
-  std::array<Span<const MipLevel>, 2> mipmaps;
-  for (const Material* material : users) {
-    const bool keep_alpha = any_alpha && material->texture_alpha != TextureAlpha::ignore;
-    Span<const MipLevel>& levels = mipmaps[keep_alpha ? 1 : 0];
-    if (levels.empty()) levels = make_mipmap(context, image, keep_alpha);
-    textures_[material] = {levels, keep_alpha};
+  std::map<TexelForm, Span<const MipLevel>> mipmaps;
+  for (const auto& [material, slot] : users) {
+    const TexelForm form = form_for(*material, slot, any_alpha);
+    Span<const MipLevel>& levels = mipmaps[form];
+    if (levels.empty()) levels = make_mipmap(context, image, form);
+    textures_[{material, slot}] = {levels, form != TexelForm::color,
+                                   drawn_texture(*material, slot).mapping};
   }
 }
 
 Span<const MipLevel> TextureSet::make_mipmap(Context& context, const DecodedImage& image,
-                                             bool keep_alpha) {
+                                             TexelForm form) {
   std::vector<MipLevel> levels;
   const auto add_level = [&](int width, int height) {
     const Span<Texel> texels = texels_.emplace_back(context, Index{width} * height);
@@ -197,7 +168,7 @@ Span<const MipLevel> TextureSet::make_mipmap(Context& context, const DecodedImag
   const Buffer<std::uint8_t> values = to_device(
       context,
       View<const std::uint8_t>(image.row(0), finest.size() * image.channels, Device::cpu()));
-  for_each(context, finest.size(), MakeTexels{values, image.channels, keep_alpha, finest});
+  for_each(context, finest.size(), MakeTexels{values, image.channels, form, finest});
   while (levels.back().width > 1 || levels.back().height > 1) {
     const MipLevel from = levels.back();
     const int width = std::max(from.width / 2, 1);
@@ -208,8 +179,8 @@ Span<const MipLevel> TextureSet::make_mipmap(Context& context, const DecodedImag
   return mipmaps_.emplace_back(to_device(context, levels));
 }
 
-TextureSet::Texture TextureSet::of(const Material& material) const {
-  const auto found = textures_.find(&material);
+TextureSet::Texture TextureSet::of(const Material& material, TextureSlot slot) const {
+  const auto found = textures_.find({&material, slot});
   return found == textures_.end() ? Texture{} : found->second;
 }
 

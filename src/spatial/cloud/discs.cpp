@@ -6,6 +6,26 @@
 #include "spatial/cloud/discs_kernels.h"
 
 namespace trilume {
+namespace {
+
+/// Gives each position's disc the material of its point.
+std::vector<Part> parts_of_discs(Context& context, const Mesh& cloud) {
+  const std::vector<ElementRun>& runs = cloud.point_materials;
+  const std::vector<std::int32_t> points = to_host(context, cloud.points);
+  std::vector<std::int32_t> materials(cloud.positions.size(), -1);
+  for (std::size_t run = 0; run < runs.size(); ++run) {
+    const Index end = run + 1 < runs.size() ? runs[run + 1].first : std::ssize(points);
+    for (Index i = runs[run].first; i < end; ++i) materials[points[i]] = runs[run].material;
+  }
+  std::vector<Part> parts;
+  for (Index i = 0; i < std::ssize(materials); ++i) {
+    if (i == 0 || materials[i] != materials[i - 1])
+      parts.push_back({.first_triangle = i * disc_triangles, .material = materials[i]});
+  }
+  return parts;
+}
+
+}  // namespace
 
 Mesh fit_discs(Context& context, const Mesh& cloud, std::optional<double> radius) {
   require_attributes(context, cloud, "surfels");
@@ -29,6 +49,11 @@ Mesh fit_discs(Context& context, const Mesh& cloud, std::optional<double> radius
     for_each(context, bvh.size(), LimitDiscs{usual_radius, bvh.rows(), neighbourhoods, discs});
   }
   Mesh mesh = mesh_of_discs(context, discs, cloud.colors);
+  if (!cloud.point_materials.empty()) {
+    validate(context, cloud, "surfels");
+    mesh.materials = cloud.materials;
+    mesh.parts = parts_of_discs(context, cloud);
+  }
   mesh.origin = cloud.origin;
   mesh.up = cloud.up;
   return mesh;
