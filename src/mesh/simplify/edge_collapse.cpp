@@ -5,6 +5,7 @@
 
 #include <meshoptimizer.h>
 
+#include "core/require.h"
 #include "mesh/simplify/vertex_graph.h"
 
 namespace trilume {
@@ -67,10 +68,27 @@ class Collapser {
           sizeof(Vec3f), 3 * share_of(std::ssize(local) / 3, total), FLT_MAX, nullptr));
       for (const std::uint32_t index : kept) all.push_back(first + index);
     }
-    return all;
+    return all.empty() ? largest_triangle() : all;
   }
 
  private:
+  /// A closed surface collapses to nothing before it comes to a few triangles.
+  std::vector<std::uint32_t> largest_triangle() const {
+    const std::vector<std::uint32_t>& given = graph_.indices();
+    const auto corner = [&](std::size_t i) { return cast<double>(graph_.positions()[given[i]]); };
+    std::vector<std::uint32_t> largest;
+    double most_area = -1;
+    for (std::size_t i = 0; i < given.size(); i += 3) {
+      const double area = length(cross(corner(i + 1) - corner(i), corner(i + 2) - corner(i)));
+      if (area <= most_area || meshes_[graph_.mesh_of(given[i])].copies > most_) continue;
+      most_area = area;
+      largest = {given[i], given[i + 1], given[i + 2]};
+    }
+    require(!largest.empty(),
+            "simplify: every mesh is placed more than {} times, so no triangle could remain", most_);
+    return largest;
+  }
+
   /// Returns how many of these triangles may stay, when they are a part of what counts `count`.
   Index share_of(Index triangles, Index count) const {
     return static_cast<Index>(static_cast<double>(triangles) * static_cast<double>(most_) /
