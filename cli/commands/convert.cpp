@@ -28,16 +28,18 @@ class ConvertCommand final : public Command {
   ConvertCommand() {
     description = {
         .name = "convert",
-        .summary = "Change a mesh's format; scale, rotate, translate and weld it, in that order",
+        .summary = "Change a model's format; scale, rotate, translate, weld and simplify it",
         .examples = {"convert scan.obj -o scan_metres.ply --scale 0.001",
                      "convert y_up.glb -o z_up.obj --rotate 90,0,0 --translate 0,0,-1.5",
+                     "convert figure.fbx -o figure.glb --simplify 20000",
                      "convert left.stl -o right.obj --scale -1,1,1 --weld",
                      "convert --each list.txt --out-dir ply/ --format ply --shard 0/8"},
         .reads_meshes = true,
-        .options = {{"IN", "FILE", "OBJ, PLY, STL, glTF, CSV or XYZ; - for standard input",
-                     take_path(input_)},
-                    {"-o,--output", "FILE", "OBJ, PLY, STL, CSV or XYZ; - for standard output",
-                     take_path(output_)}}};
+        .options = {
+            {"IN", "FILE", "OBJ, PLY, STL, glTF, CSV or XYZ; - for standard input",
+             take_path(input_)},
+            {"-o,--output", "FILE", "GLB, glTF, OBJ, PLY, STL, CSV or XYZ; - for standard output",
+             take_path(output_)}}};
     given_.add(description.options, request_.save);
     given_.add(description.options, request_, ConvertParsers{&request_.scale});
     batch_.add_to(description.options);
@@ -54,17 +56,17 @@ class ConvertCommand final : public Command {
  private:
   void convert_one(Job& job) const {
     job.name_output(output_);
-    const auto [mesh, welded] = job.run([&](const JobContext& where) {
+    const Conversion done = job.run([&](const JobContext& where) {
       return convert(where, input_, output_, request_, job.load_options());
     });
     job.result() = {{"output", output_.native()},
-                    {"positions", mesh.positions.size()},
-                    {"triangles", mesh.triangles.size()},
-                    {"welded", welded}};
+                    {"positions", done.positions},
+                    {"triangles", done.triangles},
+                    {"welded", done.welded}};
     job.report(fmt::format(
-        "Wrote {}: {}, {}{}", printable(output_.native()),
-        counted(mesh.positions.size(), "position"), counted(mesh.triangles.size(), "triangle"),
-        request_.weld ? fmt::format(" ({} merged)", counted(welded, "position")) : ""));
+        "Wrote {}: {}, {}{}", printable(output_.native()), counted(done.positions, "position"),
+        counted(done.triangles, "triangle"),
+        request_.weld ? fmt::format(" ({} merged)", counted(done.welded, "position")) : ""));
   }
 
   std::filesystem::path input_;

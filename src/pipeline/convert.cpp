@@ -1,12 +1,15 @@
 #include "trilume/pipeline/convert.h"
 
+#include "trilume/mesh/simplify.h"
 #include "trilume/mesh/transform.h"
 #include "trilume/mesh/weld.h"
+#include "trilume/model/edit.h"
 
 #include "core/require.h"
 #include "io/mesh/mesh_formats.h"
 #include "io/mesh/saved_vectors.h"
 #include "mesh/exact.h"
+#include "model/graph.h"
 #include "pipeline/batch.h"
 
 namespace trilume {
@@ -22,8 +25,10 @@ Matrix4 whole_transform(const ConvertJob& job) {
 }
 
 void validate_job(const ConvertJob& job) {
-  require(job.save.format != MeshFormat::gltf,
-          "convert: `format`: glTF can be read, but not written");
+  require_in_range(job, "convert");
+  const MeshFormat format = job.save.format.value_or(MeshFormat::obj);
+  require(is_writable(format), "convert: `format`: {} files can be read, but not written",
+          choice_name(format));
   // Moving an empty mesh refuses a bad matrix before the long read, and gives no warning.
   Context host;
   Mesh nothing;
@@ -35,21 +40,85 @@ MeshLoadOptions keeping_all_digits(MeshLoadOptions load) {
   return load;
 }
 
-/// Returns how many positions were merged.
-Index convert_mesh(JobRun& run, const ConvertJob& job, const MeshLoadOptions& load, Mesh& mesh,
-                   OutputFile& file) {
+Conversion change_mesh(JobRun& run, const ConvertJob& job, MeshPrecision precision, Mesh mesh) {
   const Matrix4 matrix = whole_transform(job);
   // Text that float32 gives back is read without its float64 arrays.
-  if (keeping_all_digits(load).precision == MeshPrecision::exact && mesh.exact.are_decimal &&
-      !has_exact_positions(mesh) && is_moved_far(run.context(), mesh, matrix))
+  if (precision == MeshPrecision::exact && mesh.exact.are_decimal && !has_exact_positions(mesh) &&
+      is_moved_far(run.context(), mesh, matrix))
     restore_exact_positions(run.context(), mesh);
   transform(run.context(), matrix, mesh);
   run.end_stage("transform");
   const Index welded = job.weld ? weld(run.context(), mesh) : 0;
   if (job.weld) run.end_stage("weld");
-  write_mesh(run.context(), mesh, file, job.save);
-  run.end_stage("write");
+  if (job.simplify) {
+    simplify(run.context(), mesh, *job.simplify);
+    run.end_stage("simplify");
+  }
+  const Index positions = mesh.positions.size();
+  const Index triangles = mesh.triangles.size();
+  return {std::move(mesh), std::nullopt, positions, triangles, welded};
+}
+
+/// Equal positions may part when a mesh changes its shape, so such a mesh is left as it is.
+Index weld_rigid_meshes(Context& context, Model& model) {
+  Index welded = 0;
+  for (ModelMesh& entry : model.meshes) {
+    if (entry.deformation) continue;
+    Mesh mesh = to_device(context, *entry.mesh);
+    welded += weld(context, mesh);
+    entry.mesh = std::make_shared<Mesh>(std::move(mesh));
+  }
   return welded;
+}
+
+Conversion change_model(JobRun& run, const ConvertJob& job, Model model) {
+  transform(whole_transform(job), model);
+  run.end_stage("transform");
+  Conversion result;
+  if (job.weld) {
+    result.welded = weld_rigid_meshes(run.context(), model);
+    run.end_stage("weld");
+  }
+  if (job.simplify) {
+    simplify(run.context(), model, *job.simplify);
+    run.end_stage("simplify");
+  }
+  for (const std::int32_t index : scene_nodes(model)) {
+    const ModelNode& node = model.nodes[index];
+    if (node.mesh < 0) continue;
+    const Index copies = std::max<Index>(std::ssize(node.instances), 1);
+    result.positions += copies * model.meshes[node.mesh].mesh->positions.size();
+    result.triangles += copies * model.meshes[node.mesh].mesh->triangles.size();
+  }
+  result.model = std::move(model);
+  return result;
+}
+
+Conversion convert_contents(JobRun& run, const ConvertJob& job, const MeshLoadOptions& load,
+                            FileContents contents, const fs::path& input, OutputFile& file) {
+  const MeshPrecision precision = load.precision.value_or(MeshPrecision::exact);
+  Model* model = std::get_if<Model>(&contents);
+  Conversion result;
+  if (model == nullptr) {
+    result = change_mesh(run, job, precision, std::get<Mesh>(std::move(contents)));
+    write_mesh(run.context(), result.mesh, file, job.save);
+  } else if (is_gltf(output_format(file, job.save))) {
+    result = change_model(run, job, std::move(*model));
+    if (result.model) write_model(run.context(), *result.model, file, job.save);
+  } else {
+    result = change_mesh(run, job, precision, as_mesh(run.context(), *model, input, precision));
+    write_flattened(run.context(), *model, result.mesh, file, job.save);
+  }
+  run.end_stage("write");
+  return result;
+}
+
+/// The format that a batch writes when it is given none.
+MeshFormat default_format_for(const fs::path& input) {
+  const MeshFormat format = format_from_extension(input).value_or(MeshFormat::obj);
+  if (is_gltf(format)) return MeshFormat::obj;
+  if (is_writable(format)) return format;
+  return format == MeshFormat::pcd || format == MeshFormat::off ? MeshFormat::ply : MeshFormat::glb;
 }
 
 }  // namespace
@@ -71,24 +140,17 @@ Conversion convert(const JobContext& where, const fs::path& input, const fs::pat
   OutputFile& file = run.open_output(output);
   output_format(file, job.save);
   run.start(convert_seconds_per_gigabyte);
-  FileContents contents = run.load(input, keeping_all_digits(load));
-  Conversion result{.mesh =
-                        as_mesh(run.context(), std::move(contents), input, MeshPrecision::exact)};
-  result.welded = convert_mesh(run, job, load, result.mesh, file);
-  return result;
+  return convert_contents(run, job, load, run.load(input, keeping_all_digits(load)), input, file);
 }
 
 BatchResult convert_each(const JobContext& where, const Batch& batch, const ConvertJob& job) {
   validate_job(job);
   const auto extension_for = [&](const fs::path& input) {
-    const auto format =
-        job.save.format.value_or(format_from_extension(input).value_or(MeshFormat::obj));
-    return fmt::format(".{}", choice_name(format == MeshFormat::gltf ? MeshFormat::obj : format));
+    return fmt::format(".{}", choice_name(job.save.format.value_or(default_format_for(input))));
   };
   const auto write = [&](JobRun& run, FileContents contents, const BatchItem& item,
                          OutputFile& file) {
-    Mesh mesh = as_mesh(run.context(), std::move(contents), item.input, MeshPrecision::exact);
-    convert_mesh(run, job, batch.load, mesh, file);
+    convert_contents(run, job, batch.load, std::move(contents), item.input, file);
   };
   Batch exact = batch;
   exact.load = keeping_all_digits(batch.load);

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <optional>
+
+#include "trilume/model/model.h"
 #include "trilume/pipeline/job.h"
 
 namespace trilume {
@@ -12,12 +15,18 @@ struct ConvertJob {
   Vec3d translate{};
   Matrix4 matrix;
   bool weld = false;
+  /// The most triangles that remain, with every instance counted.
+  std::optional<Index> simplify;
   MeshSaveOptions save;
 };
 
 struct Conversion {
-  /// The mesh that was saved.
+  /// What was saved: a model if both files have a scene, and otherwise a mesh.
   Mesh mesh;
+  std::optional<Model> model;
+  /// These count every instance.
+  Index positions = 0;
+  Index triangles = 0;
   /// How many positions were merged into others.
   Index welded = 0;
 };
@@ -26,7 +35,8 @@ Conversion convert(const JobContext& where, const std::filesystem::path& input,
                    const std::filesystem::path& output, const ConvertJob& job = {},
                    const MeshLoadOptions& load = {});
 
-/// Without a format, each output has that of its input, except that glTF becomes OBJ.
+/// Without a format, each output has that of its input, except that glTF becomes OBJ, that PCD and
+/// OFF become PLY, and that FBX, COLLADA and 3MF become GLB.
 BatchResult convert_each(const JobContext& where, const Batch& batch, const ConvertJob& job = {});
 
 }  // namespace trilume

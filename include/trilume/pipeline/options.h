@@ -88,6 +88,8 @@ void option_rows(ConvertJob& o, auto& row) {
       .help = "An affine 4x4, row by row, with the translation in the last column",
       .is_always_stored = true});
   row(o.weld, {.name = "weld", .help = "Merge positions of equal value", .is_always_stored = true});
+  row(o.simplify, {.name = "simplify", .range = {{1, range::largest, "1 or more"}}, .value = "N",
+      .help = "Collapse edges until at most N triangles remain"});
   row(o.save, {.name = "save", .uses = 0});
 }
 // clang-format on

@@ -85,7 +85,8 @@ class Collapser {
       largest = {given[i], given[i + 1], given[i + 2]};
     }
     require(!largest.empty(),
-            "simplify: every mesh is placed more than {} times, so no triangle could remain", most_);
+            "simplify: every mesh is placed more than {} times, so no triangle could remain",
+            most_);
     return largest;
   }
 
