@@ -178,10 +178,22 @@ void MaterialWriter::put_glossiness(Json& item, const SpecularGlossiness& glossy
   own["glossinessFactor"] = fraction(glossy.glossiness);
 }
 
+Material MaterialWriter::material_of(const Look& look) const {
+  if (look.material < 0) return {.name = "default"};
+  Material material = with_gltf_factors(materials_[look.material].material);
+  // Beside a texture, exporters write black or white, which is no colour to fall back on.
+  const std::optional<Texture> base = texture_of(material, TextureSlot::base_color);
+  if (base && !shows(*base, look.uv_sets) &&
+      !(material.multiply_colors && textures_.can_show(*base)) &&
+      (material.color == Vec3f{} || material.color == Vec3f{1, 1, 1})) {
+    material.defined = false;
+    material.color = Material{}.color;
+  }
+  return material;
+}
+
 Json MaterialWriter::describe(const Look& look) {
-  const Material material = look.material < 0
-                                ? Material{.name = "default"}
-                                : with_gltf_factors(materials_[look.material].material);
+  const Material material = material_of(look);
   Json item = document_.named(material.name, material.extras);
   put_factors(item, material);
   put_textures(item, material, look.uv_sets);

@@ -51,6 +51,7 @@ class MaterialWriter {
   bool shows(const Texture& texture, int uv_sets) const;
   bool shows_base_picture(std::int32_t material, int uv_sets) const;
   Look look_of(std::int32_t material, const Surface& surface) const;
+  Material material_of(const Look& look) const;
   Json& block(Json& item, std::string_view name);
   void put_factors(Json& item, const Material& material);
   void put_textures(Json& item, const Material& material, int uv_sets);

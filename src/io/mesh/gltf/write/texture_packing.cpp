@@ -13,6 +13,7 @@
 #include "core/math/vec2.h"
 #include "core/text.h"
 #include "io/image/image_writer.h"
+#include "io/mesh/obj/mtl_material.h"
 #include "io/mesh/texture_pixels.h"
 
 namespace trilume::gltf_writing {
@@ -149,6 +150,19 @@ void make_picture(Context& context, Recipe& recipe, const std::filesystem::path&
   recipe.room = memory.reserve(recipe.png->size());
 }
 
+/// Whether a material's MTL statements name a picture that none of its slots has.
+bool has_unread_maps(const Material& material) {
+  const bool from_blender = is_from_blender(material.statements);
+  std::set<std::string_view> read;
+  std::set<std::string_view> named;
+  for (const std::string& line : material.statements) {
+    const MtlStatement statement = split_statement(line);
+    if (const std::string_view name = stated_texture(statement); !name.empty())
+      (slot_of(statement, from_blender) ? read : named).insert(name);
+  }
+  return !std::ranges::includes(read, named);
+}
+
 class TexturePacker {
  public:
   TexturePacker(Document& document, const std::vector<Material>& materials)
@@ -188,6 +202,7 @@ class TexturePacker {
     if (material.maps.contains(metallic) || material.maps.contains(roughness))
       order(packed, {metallic_roughness, metallic, roughness});
     if (material.maps.contains(height)) document_.loss("bump maps").raise();
+    if (has_unread_maps(material)) document_.loss("ambient, reflection and other MTL maps").raise();
     for (const TextureSlot slot : {opacity, metallic, roughness, height}) material.maps.erase(slot);
   }
 

@@ -7,9 +7,8 @@
 
 #include "core/cpu/threads.h"
 #include "core/math/srgb.h"
-#include "core/text.h"
+#include "io/mesh/gltf/write/custom_attributes.h"
 #include "io/mesh/gltf/write/joint_weights.h"
-#include "io/text/scalars.h"
 #include "mesh/corners.h"
 
 namespace trilume::gltf_writing {
@@ -60,7 +59,7 @@ class AttributeWriter {
     if (has.normals && has_tangents()) add_tangents();
     if (has.uvs) add_uvs();
     if (has.colors) add_colors();
-    for (const Attribute& attribute : mesh_.attributes) add_custom(attribute);
+    add_custom_attributes(document_, source_, attributes_);
     Json targets;
     if (const Deformation* deformation = source_.model_mesh.deformation.get()) {
       add_joints(*deformation);
@@ -187,35 +186,6 @@ class AttributeWriter {
     };
     const bool is_opaque = !mesh_.colors.empty() && mesh_.alphas.empty();
     attributes_["COLOR_0"] = is_opaque ? add(3, rgb) : add(4, rgba);
-  }
-
-  void add_custom(const Attribute& attribute) {
-    std::string semantic = '_' + document_.text(attribute.name);
-    while (attributes_.contains(semantic)) semantic += fmt::format("_{}", attributes_.size());
-    const auto* bytes = reinterpret_cast<const char*>(attribute.values.data());
-    const ScalarType type = attribute.type;
-    if (size_of(type) < 4) {
-      const auto padded = [bytes, type](const Vertices& vertices, Index vertex) {
-        const Index i = vertices.position(vertex);
-        return size_of(type) == 1 ? std::uint32_t{load_as<std::uint8_t>(bytes + i)}
-                                  : std::uint32_t{load_as<std::uint16_t>(bytes + 2 * i)};
-      };
-      attributes_[semantic] = add(1, padded, type);
-      return;
-    }
-    Notice& rounded =
-        document_.loss(fmt::format("digits of {} beyond float32", excerpt(attribute.name)));
-    attributes_[semantic] = add(1, [bytes, type, &rounded, &bad = document_.not_finite()](
-                                       const Vertices& vertices, Index vertex) {
-      const double value = load_scalar(bytes + vertices.position(vertex) * size_of(type), type);
-      if (!fits_float(value)) return bad.finite(INFINITY);
-      const auto nearest = static_cast<float>(value);
-      if (nearest != value && !rounded.is_raised() &&
-          (type != ScalarType::float64 || shortest(nearest) != value)) {
-        rounded.raise();
-      }
-      return nearest;
-    });
   }
 
   void add_joints(const Deformation& deformation) {
