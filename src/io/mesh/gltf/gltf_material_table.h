@@ -40,6 +40,9 @@ constexpr std::string_view gltf_unlit = "KHR_materials_unlit";
 constexpr std::string_view gltf_glossiness = "KHR_materials_pbrSpecularGlossiness";
 constexpr float gltf_unbounded = std::numeric_limits<float>::infinity();
 
+/// The extras of a material that only stands in for one that its model lacked or did not define.
+constexpr std::string_view gltf_stand_in_extras = R"({"trilume":{"defined":false}})";
+
 /// It is a material that makes vertex colours follow glTF's rules, so the reader gives this one to
 /// coloured primitives that have none.
 inline Material gltf_color_material() {

@@ -74,6 +74,10 @@ Material read_material(const GltfValue& source, std::size_t index, GltfTextureRe
                     .unlit = static_cast<bool>(source.extension(gltf_unlit)),
                     .extras = source["extras"].to_json()};
   if (material.name.empty()) material.name = fmt::format("material{}", index);
+  if (material.extras == gltf_stand_in_extras) {
+    material.defined = false;
+    material.extras.clear();
+  }
   read_factors(source, material);
   const GltfValue glossy = source.extension(gltf_glossiness);
   read_base_color(source, glossy ? glossy["diffuseFactor"] : source[gltf_pbr]["baseColorFactor"],

@@ -203,7 +203,7 @@ Json MaterialWriter::describe(const Look& look) {
   if (material.double_sided) item["doubleSided"] = true;
   if (!material.defined && !look.is_white && material.color == Material{}.color &&
       material.extras.empty()) {
-    item["extras"]["trilume"]["defined"] = false;
+    item["extras"] = Json::parse(gltf_stand_in_extras);
   }
   return item;
 }
