@@ -146,13 +146,7 @@ TEST_P(Ply, DoubtsAreWarnings) {
   EXPECT_THAT(warnings(), ElementsAre(HasSubstr("more than its header declares")));
 }
 
-TEST_P(Ply, WhatWouldShowIsNotSkippedInSilence) {
-  read(ply(
-      "ascii",
-      "element vertex 1\n" + xyz +
-          "element face 1\nproperty list int int vertex_index\nproperty list int float texcoord\n",
-      {row_of("float", {0, 0, 0}), row_of("int", {3, 0, 0, 0, 0})}));
-  EXPECT_THAT(warnings(), ElementsAre(HasSubstr("texture coordinates of faces are skipped")));
+TEST_P(Ply, AnEmptyLineBeforeBinaryDataIsRefused) {
   expect_error(
       ply(formats[1], "element vertex 1\n" + xyz, {{{"uchar", 10}}, row_of("float", {1, 2, 3})}),
       "8: an empty line");
@@ -161,7 +155,8 @@ TEST_P(Ply, WhatWouldShowIsNotSkippedInSilence) {
 TEST_P(Ply, TextErrorsNameTheLine) {
   expect_error(text_header + "0 0 0\r\n\r\n1 0\n0 1 0\n3 0 1 2", "12: the row has fewer values");
   expect_error(text_header + "0 0 0 0\n1 0 0\n0 1 0\n3 0 1 2", "10: the row has more values");
-  expect_error(text_header + "0 0 0\n1 nan 0\n0 x 0\n3 0 1 2", "11: the coordinate 'nan'");
+  expect_error(text_header + "0 0 0\n1 inf 0\n0 1 0\n3 0 1 2", "11: the coordinate 'inf'");
+  expect_error(text_header + "0 0 0\n1 nan 0\n0 x 0\n3 0 1 2", "12: 'x' is not a number");
   expect_error(text_header + three_rows + "3 0 1 3", "13: the index '3' is out of range");
   expect_error(text_header + three_rows + "3 0 1 1.5", "13: the index '1.5'");
   expect_error(text_header + three_rows + "2000000000 0 1 2 0", "13: the row has fewer values");

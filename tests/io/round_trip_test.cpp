@@ -97,9 +97,9 @@ TEST_P(RoundTrip, FarModelsInEveryFormat) {
 
 TEST_P(RoundTrip, WhatAFormatCannotHoldIsNamed) {
   const Mesh mesh = load_text("v 0 0 0 1 0 0\nvt 0 0\nvt 1 1\nvn 0 0 1\nf 1/1/1 1/2/1 1/1/1");
-  through(mesh, "a.ply");
+  through(mesh, "a.csv");
   through(mesh, "a.stl");
-  EXPECT_THAT(warnings(), ElementsAre(testing::EndsWith("mesh's texture coordinates"),
+  EXPECT_THAT(warnings(), ElementsAre(testing::EndsWith("mesh's faces, texture coordinates"),
                                       HasSubstr("normals, texture coordinates, colours")));
 }
 

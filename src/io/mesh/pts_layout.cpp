@@ -56,7 +56,7 @@ bool are_normals(const SampleRows& rows, std::size_t first) {
   bool has_unit = false;
   for (const std::vector<double>& row : rows) {
     const double size = length(triple_at(row, first));
-    if (size != 0 && std::fabs(size - 1) > 0.02) return false;
+    if (size != 0 && std::fabs(size - 1) > 0.01) return false;
     has_unit = has_unit || size != 0;
   }
   return has_unit;

@@ -31,7 +31,7 @@ enum class PlyProblem : std::uint8_t {
 struct PlyField {
   enum class Use : std::uint8_t {
     skip,
-    /// Copies a value of a binary file to the column as it is.
+    /// Copies a value of a binary file to the column, with no conversion but of its byte order.
     copy_bits,
     store,
     store_coordinate,
@@ -99,8 +99,7 @@ struct PlyRows {
   TRILUME_INLINE bool parse_scalar(Source& source, const PlyField& field, Index row) const {
     if (field.use <= Use::copy_bits) {
       if constexpr (!Source::is_text) {
-        if (field.use == Use::copy_bits)
-          memcpy(field.column.first + row * field.column.stride, source.at, size_of(field.type));
+        if (field.use == Use::copy_bits) source.copy_bits(field, row);
       }
       return source.skip(field.type, 1);
     }
@@ -181,6 +180,12 @@ struct PlyRecord {
     last_value = at;
     value = load_scalar(at, type, big_endian);
     return skip(type, 1);
+  }
+  TRILUME_INLINE void copy_bits(const PlyField& field, Index row) const {
+    const int size = size_of(field.type);
+    std::byte* target = field.column.first + row * field.column.stride;
+    for (int i = 0; i < size; ++i)
+      target[i] = static_cast<std::byte>(at[big_endian ? size - 1 - i : i]);
   }
   TRILUME_INLINE bool skip(ScalarType type, Index count) {
     at += size_of(type) * count;
