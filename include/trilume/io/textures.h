@@ -18,6 +18,7 @@ class PictureList {
   struct FirstUse {
     std::int32_t material = 0;
     Texture texture;
+    TextureSlot slot = TextureSlot::base_color;
   };
 
   explicit PictureList(const std::vector<Material>& materials);
@@ -32,8 +33,8 @@ class PictureList {
 };
 
 /// Decodes the pictures of a model's materials, several at a time, onto the context's device. They
-/// are in the order of `PictureList(model.materials)`, with their files' channels and their top rows
-/// first. One that is missing or cannot be decoded gives a warning and an empty image.
+/// are in the order of `PictureList(model.materials)`, with their files' channels and their top
+/// rows first. One that is missing or cannot be decoded gives a warning and an empty image.
 std::vector<Image<std::uint8_t>> load_textures(Context& context, const Model& model);
 
 }  // namespace trilume

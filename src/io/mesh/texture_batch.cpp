@@ -20,7 +20,7 @@ struct DecodedTexture {
 
 DecodedTexture try_to_decode(const HostMemory& memory, const NamedTexture& named) {
   try {
-    return {decode_texture(memory, named.texture, named.material)};
+    return {decode_texture(memory, named.texture, named.material, named.slot)};
   } catch (const FileError& error) {
     return {.error = error.what()};
   }

@@ -12,6 +12,7 @@ struct NamedTexture {
   Texture texture;
   /// The name of a material that shows it, for messages.
   std::string_view material;
+  TextureSlot slot = TextureSlot::base_color;
 };
 
 /// Decodes `at_once` pictures at a time in parallel, or one at a time if those do not fit in memory

@@ -33,6 +33,12 @@ bool declares_alpha(FunctionRef<std::string(Index, Index)> read) {
   }
 }
 
+bool holds_color(TextureSlot slot) {
+  using enum TextureSlot;
+  return slot == base_color || slot == emissive || slot == specular_color || slot == sheen_color ||
+         slot == diffuse_transmission_color || slot == specular_glossiness;
+}
+
 }  // namespace
 
 fs::path texture_name(const Texture& texture, std::string_view material) {
@@ -54,13 +60,14 @@ InputFile open_texture_file(const Texture& texture) {
 }
 
 DecodedImage decode_texture(const HostMemory& memory, const Texture& texture,
-                            std::string_view material) {
+                            std::string_view material, TextureSlot slot) {
   // Texture coordinates refer to the pixels as they are stored.
   const ImageLoadOptions options{.apply_orientation = false};
   const fs::path name = texture_name(texture, material);
-  if (texture.bytes) return decode_pixels(memory, *texture.bytes, name, 1, options);
+  if (texture.bytes)
+    return decode_pixels(memory, *texture.bytes, name, 1, options, holds_color(slot));
   return decode_pixels(memory, read_image_bytes(memory, open_texture_file(texture)).bytes, name, 1,
-                       options);
+                       options, holds_color(slot));
 }
 
 bool may_have_alpha(const Texture& texture) {

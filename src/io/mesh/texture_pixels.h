@@ -21,9 +21,9 @@ bool is_missing(const Texture& texture);
 InputFile open_texture_file(const Texture& texture);
 
 /// Decodes the pixels as they are stored, with 8 bits for each value. Throws FileError and
-/// OutOfMemory.
+/// OutOfMemory. The slot tells whether floats are linear light, which becomes sRGB.
 DecodedImage decode_texture(const HostMemory& memory, const Texture& texture,
-                            std::string_view material);
+                            std::string_view material, TextureSlot slot = TextureSlot::base_color);
 
 /// Whether the picture's header allows it to have alpha. It is true if that cannot be told.
 bool may_have_alpha(const Texture& texture);

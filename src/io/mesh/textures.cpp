@@ -16,7 +16,7 @@ PictureList::PictureList(const std::vector<Material>& materials) {
     for (const auto& [slot, texture] : textures_of(materials[material])) {
       const auto next = static_cast<std::int32_t>(first_uses_.size());
       if (indices_.emplace(identity_of_picture(texture), next).second)
-        first_uses_.push_back({static_cast<std::int32_t>(material), texture});
+        first_uses_.push_back({static_cast<std::int32_t>(material), texture, slot});
     }
   }
 }
@@ -30,7 +30,7 @@ std::vector<Image<std::uint8_t>> load_textures(Context& context, const Model& mo
   const PictureList pictures(model.materials);
   std::vector<NamedTexture> textures;
   for (const PictureList::FirstUse& use : pictures.first_uses())
-    textures.push_back({use.texture, model.materials[use.material].name});
+    textures.push_back({use.texture, model.materials[use.material].name, use.slot});
   std::vector<Image<std::uint8_t>> images(textures.size());
   const auto keep = [&](Index i, const DecodedImage& decoded) {
     images[i] = {context, decoded.width, decoded.height, decoded.channels, decoded.has_alpha};

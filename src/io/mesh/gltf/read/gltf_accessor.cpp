@@ -67,7 +67,7 @@ Index stride_of(const GltfValue& view, Index bytes_each) {
 
 GltfAccessor::Sparse find_sparse(GltfBuffers& buffers, const GltfValue& sparse,
                                  const GltfAccessor& accessor) {
-  const Index count = sparse.at("count").count();
+  const Index count = sparse["count"].count();
   if (count > accessor.count) sparse.fail("has more elements than its accessor");
   const GltfValue indices = sparse.at("indices");
   const ScalarType index_type = component_type_of(indices);
@@ -185,8 +185,10 @@ GltfAccessor find_accessor(GltfDocument& document, GltfBuffers& buffers,
     accessor.stride = stride_of(views.item(view), element_bytes(accessor));
     accessor.bytes =
         locate_elements(buffers, source, accessor.count, element_bytes(accessor), accessor.stride);
+    // Reading takes time for the bytes between the elements too.
+    document.count_output(source, accessor.bytes.size / 16);
   }
-  if (const GltfValue sparse = source["sparse"])
+  if (const GltfValue sparse = source["sparse"]; sparse["count"].count() > 0)
     accessor.sparse = find_sparse(buffers, sparse, accessor);
   return accessor;
 }

@@ -4,7 +4,6 @@
 
 #include <fmt/format.h>
 
-#include "core/text.h"
 #include "io/mesh/gltf/read/gltf_accessor.h"
 #include "io/mesh/gltf/read/gltf_sections.h"
 
@@ -45,13 +44,11 @@ std::optional<AnimatedProperty> property_named(std::string_view name) {
   return {};
 }
 
-KeyframeInterpolation interpolation_of(const GltfValue& sampler) {
-  const GltfValue name = sampler["interpolation"];
-  if (name.text() == "STEP") return KeyframeInterpolation::step;
-  if (name.text() == "CUBICSPLINE") return KeyframeInterpolation::cubic_spline;
-  if (name.text("LINEAR") != "LINEAR")
-    name.fail(fmt::format("is {}, and must be LINEAR, STEP or CUBICSPLINE", excerpt(name.text())));
-  return KeyframeInterpolation::linear;
+std::optional<KeyframeInterpolation> interpolation_named(std::string_view name) {
+  if (name == "LINEAR") return KeyframeInterpolation::linear;
+  if (name == "STEP") return KeyframeInterpolation::step;
+  if (name == "CUBICSPLINE") return KeyframeInterpolation::cubic_spline;
+  return {};
 }
 
 struct AnimationTarget {
@@ -127,13 +124,14 @@ class GltfAnimationReader {
     ModelNode& node = model_.nodes[target.node];
     const std::size_t width = width_of(node, *target.property);
     if (width == 0) return;
-    const KeyframeInterpolation interpolation = interpolation_of(sampler);
+    const auto interpolation = interpolation_named(sampler["interpolation"].text("LINEAR"));
     const Numbers& times = numbers_of(sampler["input"]);
     const Numbers& values = numbers_of(sampler["output"]);
     const std::size_t sets = interpolation == KeyframeInterpolation::cubic_spline ? 3 : 1;
     const auto skip = [&](const char* fault) {
       document_.warn(sampler, fmt::format("has {}, so its channel is left out", fault));
     };
+    if (!interpolation) return skip("an unknown interpolation");
     if (times.values->empty()) return skip("no keyframes");
     if (!times.are_finite || !values.are_finite) return skip("a number that is not finite");
     if (!times.are_sorted) return skip("times that are out of order");
@@ -144,7 +142,7 @@ class GltfAnimationReader {
       node.matrix.reset();
     }
     animation.channels.push_back(
-        {target.node, *target.property, interpolation, times.values, values.values});
+        {target.node, *target.property, *interpolation, times.values, values.values});
   }
 
   GltfDocument& document_;

@@ -177,8 +177,8 @@ void GltfDocument::omit(const std::string& thing) {
 }
 
 void GltfDocument::omit_extras(const GltfValue& object, std::string_view kind) {
-  const GltfValue extras = object["extras"];
-  if (extras && extras.to_json() != "{}") omit(fmt::format("the extras of {}", kind));
+  const std::string extras = object["extras"].to_json("targetNames");
+  if (!extras.empty() && extras != "{}") omit(fmt::format("the extras of {}", kind));
 }
 
 }  // namespace trilume

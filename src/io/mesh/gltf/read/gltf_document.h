@@ -63,6 +63,7 @@ class GltfDocument {
   /// Notes something that a model cannot hold.
   void omit(const std::string& thing);
   /// Notes the extras of an object of a kind, such as "skins", that has no place for them.
+  /// The names of morph targets do not count.
   void omit_extras(const GltfValue& object, std::string_view kind);
   std::vector<std::string> omissions() const { return {omissions_.begin(), omissions_.end()}; }
 

@@ -73,13 +73,14 @@ void make_room_for_materials(GltfDocument& document, const GltfValue& source,
   }
 }
 
-/// Names the morph targets from the mesh's extras, and returns the rest of those.
-std::string take_target_names(const GltfValue& extras, std::vector<MorphTarget>& targets) {
-  if (targets.empty() || !extras.is_object() || !extras["targetNames"].is_list())
-    return extras.to_json();
+/// Names the morph targets from an object's extras, and returns whether those have the names.
+bool read_target_names(const GltfValue& owner, std::vector<MorphTarget>& targets) {
+  if (targets.empty() || !owner["extras"].is_object()) return false;
+  const GltfValue names = owner["extras"]["targetNames"];
+  if (!names.is_list()) return false;
   for (std::size_t i = 0; i < targets.size(); ++i)
-    targets[i].name = extras["targetNames"].item(static_cast<std::int32_t>(i)).label();
-  return extras.to_json("targetNames");
+    targets[i].name = names.item(static_cast<std::int32_t>(i)).label();
+  return true;
 }
 
 void add_gltf_mesh(GltfDocument& document, const GltfValue& source, GltfMeshArrays& arrays,
@@ -89,7 +90,10 @@ void add_gltf_mesh(GltfDocument& document, const GltfValue& source, GltfMeshArra
   Deformation& deformation = arrays.deformation;
   added.name = source["name"].label();
   added.variants = std::move(variants);
-  added.extras = take_target_names(source["extras"], deformation.targets);
+  const bool has_names = read_target_names(source, deformation.targets);
+  // VRM's exporters put the names in each primitive.
+  if (!has_names) read_target_names(source["primitives"].item(0), deformation.targets);
+  added.extras = source["extras"].to_json(has_names ? "targetNames" : "");
   added.morph_weights = read_morph_weights(document, source, deformation.targets.size());
   if (deformation.influences > 0 || !deformation.targets.empty())
     added.deformation = std::make_shared<Deformation>(std::move(deformation));

@@ -72,8 +72,10 @@ std::vector<Matrix4> read_inverse_bind_matrices(GltfDocument& document, GltfBuff
   accessor.read(values.data(), 16);
   for (Index i = 0; i < joints; ++i) {
     matrices[i] = matrix_from_columns(&values[16 * i]);
-    if (!is_finite(matrices[i]))
-      accessor.source.fail(fmt::format("has a matrix that is not finite, at element {}", i));
+    if (is_finite(matrices[i])) continue;
+    // Exporters come to this by inverting the matrix of a joint whose scale is 0.
+    document.warn(reference, "has a matrix that is not finite, which is taken as the identity");
+    matrices[i] = {};
   }
   return matrices;
 }
