@@ -41,8 +41,8 @@ class ModelJobs : public MeshFileTest {
       EXPECT_EQ(found[name].form, array.form) << name;
       if (found[name].form != array.form) continue;
       const auto compare = [&]<class T>(T tolerance) {
-        const std::vector<T> a = found[name].values<T>();
-        const std::vector<T> b = array.values<T>();
+        const std::vector<T> a = found[name].template values<T>();
+        const std::vector<T> b = array.template values<T>();
         std::size_t differing = 0;
         for (std::size_t i = 0; i < a.size(); ++i)
           differing += a[i] == b[i] || std::abs(a[i] - b[i]) <= tolerance ? 0 : 1;
