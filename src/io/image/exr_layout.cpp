@@ -18,6 +18,7 @@ class ExrHeaders {
  public:
   ExrHeaders(std::string_view bytes, const Decoding& how) : bytes_(bytes), how_(how) {
     exr_context_initializer_t setup = EXR_DEFAULT_CONTEXT_INITIALIZER;
+    setup.flags = EXR_CONTEXT_FLAG_STRICT_HEADER;
     setup.user_data = this;
     setup.read_fn = on_read;
     setup.size_fn = [](exr_const_context_t, void* self) {

@@ -129,14 +129,20 @@ void apply_palette_to(std::span<T> indices, const DecodedImage& palette, Decoded
   look_up(indices, palette.row(0), image.row(0));
 }
 
+/// Swaps the whole pixels in each 16 bytes at once. Returns how many of the `size` bytes it has
+/// done.
 template <int channels>
-void swap_red_and_blue(const unsigned char* __restrict stored, Index count,
-                       unsigned char* __restrict pixels) {
-  with_best_instructions([&] {
-    for (Index i = 0; i < count * channels; i += channels) {
-      for (int c = 0; c < channels; ++c) pixels[i + c] = stored[i + (c < 3 ? 2 - c : c)];
-    }
-  });
+Index swap_red_and_blue(const unsigned char* stored, Index size, unsigned char* pixels) {
+  using Block = std::uint8_t __attribute__((vector_size(16)));
+  Index at = 0;
+  for (Block b; at + 16 <= size; at += 16 / channels * channels) {
+    std::memcpy(&b, stored + at, sizeof(b));
+    b = channels == 3
+            ? __builtin_shufflevector(b, b, 2, 1, 0, 5, 4, 3, 8, 7, 6, 11, 10, 9, 14, 13, 12, 15)
+            : __builtin_shufflevector(b, b, 2, 1, 0, 3, 6, 5, 4, 7, 10, 9, 8, 11, 14, 13, 12, 15);
+    std::memcpy(pixels + at, &b, sizeof(b));
+  }
+  return at;
 }
 
 }  // namespace
@@ -227,8 +233,15 @@ void xyz_to_rgb(DecodedImage& image) {
 }
 
 void copy_bgr(const unsigned char* stored, int channels, Index count, unsigned char* pixels) {
-  channels == 3 ? swap_red_and_blue<3>(stored, count, pixels)
-                : swap_red_and_blue<4>(stored, count, pixels);
+  const Index size = count * channels;
+  Index at = 0;
+  with_best_instructions([&] {
+    at = channels == 3 ? swap_red_and_blue<3>(stored, size, pixels)
+                       : swap_red_and_blue<4>(stored, size, pixels);
+  });
+  for (; at < size; at += channels) {
+    for (int c = 0; c < channels; ++c) pixels[at + c] = stored[at + (c < 3 ? 2 - c : c)];
+  }
 }
 
 }  // namespace trilume
