@@ -3,6 +3,7 @@
 // What the program trilume-assimp makes of a file, and the bytes in which it sends that to the
 // library. The program does not link the library, so both use only what headers define.
 
+#include <algorithm>
 #include <cmath>
 #include <optional>
 #include <string>
@@ -97,6 +98,23 @@ struct ImportedScene {
   Vec3d up{0, 1, 0};
   double meters_per_unit = 1;
 };
+
+/// Replaces each material of the meshes by its entry in `indices`, or by none if it has no entry.
+inline void renumber_materials(ImportedScene& scene, const std::vector<std::int32_t>& indices) {
+  const auto renumber = [&](auto& runs) {
+    for (auto& run : runs) {
+      const bool is_known = run.material >= 0 && run.material < std::ssize(indices);
+      run.material = is_known ? indices[run.material] : -1;
+    }
+    const auto is_same = [](const auto& a, const auto& b) { return a.material == b.material; };
+    runs.erase(std::unique(runs.begin(), runs.end(), is_same), runs.end());
+  };
+  for (ImportedMesh& mesh : scene.meshes) {
+    renumber(mesh.arrays.parts);
+    renumber(mesh.arrays.segment_materials);
+    renumber(mesh.arrays.point_materials);
+  }
+}
 
 /// Gives the fields of a record to `visit`, or returns false for a value that is plain bytes.
 template <class T, class Visit>

@@ -113,22 +113,12 @@ void restore_materials(const ColladaDocument& document, const ColladaNotes& note
                        ImportedScene& scene) {
   const std::vector<ImportedMaterial> stand_ins = std::exchange(scene.materials, {});
   const std::vector<std::int32_t> indices = read_materials(document, notes.bindings, scene);
-  const auto renumber = [&](auto& runs) {
-    for (auto& run : runs) {
-      const bool is_known = run.material >= 0 && run.material < std::ssize(stand_ins);
-      const std::int32_t* index =
-          is_known ? numbered(indices, stand_ins[run.material].name) : nullptr;
-      run.material = index == nullptr ? -1 : *index;
-    }
-    runs.erase(std::unique(runs.begin(), runs.end(),
-                           [](const auto& a, const auto& b) { return a.material == b.material; }),
-               runs.end());
-  };
-  for (ImportedMesh& mesh : scene.meshes) {
-    renumber(mesh.arrays.parts);
-    renumber(mesh.arrays.segment_materials);
-    renumber(mesh.arrays.point_materials);
+  std::vector<std::int32_t> replacements;
+  for (const ImportedMaterial& stand_in : stand_ins) {
+    const std::int32_t* index = numbered(indices, stand_in.name);
+    replacements.push_back(index == nullptr ? -1 : *index);
   }
+  renumber_materials(scene, replacements);
 }
 
 ImportedScene import_document(const Context& context, const std::filesystem::path& name,

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <iterator>
 #include <set>
 
 #include <fmt/format.h>
@@ -17,6 +18,11 @@ struct Shape {
   pugi::xml_node morph;
 };
 
+bool is_mesh_instance(pugi::xml_node element) {
+  const std::string_view kind = element.name();
+  return kind == "instance_geometry" || kind == "instance_controller";
+}
+
 class ColladaRewriter {
  public:
   ColladaRewriter(ColladaDocument& document, GrowingReservation& room)
@@ -27,7 +33,12 @@ class ColladaRewriter {
       rewrite_geometry(document_, geometry);
     for (const pugi::xml_node material : document_.library("library_materials", "material"))
       materials_by_name_.emplace(label_of(material), material);
-    std::vector<pugi::xml_node> nodes = gather_nodes();
+    for (const pugi::xml_node controller : document_.library("library_controllers", "controller")) {
+      if (const pugi::xml_node morph = controller.child("morph"))
+        morphs_.emplace(document_.find("geometry", morph.attribute("source").value()), morph);
+    }
+    const std::vector<pugi::xml_node> nodes = gather_nodes();
+    for (const pugi::xml_node node : nodes) count_expanded(node, 0);
     for (const pugi::xml_node node : nodes) rewrite_contents(node);
     rewrite_animations();
     // assimp takes a node for another whose id is its name, and a dot in an id for a member.
@@ -40,13 +51,18 @@ class ColladaRewriter {
   }
 
  private:
-  /// Numbers the nodes. A controller gets a node of its own, so that it joins no other mesh.
+  /// Numbers the nodes. What is skinned or morphed gets a node of its own, so that it joins no
+  /// other mesh.
   std::vector<pugi::xml_node> gather_nodes() {
-    for (const pugi::xml_node instance : descendants(document_.root(), "instance_controller")) {
-      pugi::xml_node parent = instance.parent();
-      if (!parent.child("instance_geometry").empty() ||
-          !instance.next_sibling("instance_controller").empty())
-        parent.append_child("node").append_move(instance);
+    for (pugi::xml_node node : descendants(document_.root(), "node")) {
+      std::vector<pugi::xml_node> instances;
+      std::copy_if(node.begin(), node.end(), std::back_inserter(instances), is_mesh_instance);
+      if (instances.size() < 2) continue;
+      for (const pugi::xml_node instance : instances) {
+        const Shape shape = shape_of(instance);
+        if (!shape.skin.empty() || !shape.morph.empty())
+          node.append_child("node").append_move(instance);
+      }
     }
     const std::vector<pugi::xml_node> nodes = descendants(document_.root(), "node");
     room_.add(nodes.size() * 512);
@@ -60,13 +76,34 @@ class ColladaRewriter {
     return nodes;
   }
 
+  /// Counts the nodes that a node becomes once each instance in it is a copy.
+  Index count_expanded(pugi::xml_node node, int depth) {
+    constexpr int most_depth = 512;
+    const auto [known, is_new] = expanded_.emplace(node, 0);
+    if (!is_new && known->second == 0) document_.refuse(node, "this node contains itself");
+    if (!is_new) return known->second;
+    if (depth > most_depth)
+      document_.refuse(node, fmt::format("nodes nest more than {} deep", most_depth));
+    Index count = 1;
+    for (const pugi::xml_node child : node.children("node"))
+      count += count_expanded(child, depth + 1);
+    for (const pugi::xml_node instance : node.children("instance_node")) {
+      if (const pugi::xml_node target = document_.find("node", instance.attribute("url").value()))
+        count += count_expanded(target, depth + 1);
+    }
+    if (count > max_model_instances)
+      document_.refuse(node,
+                       fmt::format("this node holds more than {} instances", max_model_instances));
+    return known->second = count;
+  }
+
   void rewrite_contents(pugi::xml_node node) {
     ColladaNotes::Node& note = notes_.nodes[numbers_[node]];
     for (pugi::xml_node child : std::vector(node.begin(), node.end())) {
       const std::string_view kind = child.name();
       const std::string url = child.attribute("url").value();
       bool is_kept = true;
-      if (kind == "instance_geometry" || kind == "instance_controller") {
+      if (is_mesh_instance(child)) {
         is_kept = rewrite_instance(child, note);
       } else if (kind == "instance_node") {
         const pugi::xml_node target = document_.find("node", url);
@@ -101,6 +138,9 @@ class ColladaRewriter {
       url = found.attribute(found.attribute("file_source").empty() ? "source" : "file_source")
                 .value();
     }
+    // Blender writes a morph, and then places only the geometry under it.
+    if (shape.morph.empty() && morphs_.contains(shape.geometry))
+      shape.morph = morphs_.at(shape.geometry);
     return shape;
   }
 
@@ -131,6 +171,9 @@ class ColladaRewriter {
     if (!skin.attribute("file_source").empty()) return;
     set_attribute(skin, "file_source", skin.attribute("source").value());
     set_attribute(skin, "source", geometry_url);
+    // Without this element, assimp takes a matrix of zeros.
+    if (skin.child("bind_shape_matrix").empty())
+      skin.prepend_child("bind_shape_matrix").text() = "1 0 0 0 0 1 0 0 0 0 1 0 0 0 0 1";
     std::map<std::string, pugi::xml_node> scoped;
     for (const pugi::xml_node skeleton : instance.children("skeleton")) {
       const pugi::xml_node top = document_.find("node", trimmed(skeleton.child_value()));
@@ -257,6 +300,9 @@ class ColladaRewriter {
   std::map<pugi::xml_node, std::size_t> numbers_;
   std::map<std::string, pugi::xml_node> joints_;
   std::map<std::string, pugi::xml_node> materials_by_name_;
+  std::map<pugi::xml_node, Index> expanded_;
+  /// The first morph of each geometry.
+  std::map<pugi::xml_node, pugi::xml_node> morphs_;
   std::set<pugi::xml_node> marked_;
   /// The first number of each list of materials, for each morph.
   std::map<std::pair<std::size_t, std::vector<MaterialBinding>>, std::size_t> lists_;

@@ -55,9 +55,11 @@ ImportedChannel morph_channel(const aiMeshMorphAnim& given, const ImportedMesh& 
       if (key.mValues[i] < curves.size()) curves[key.mValues[i]][key.mTime] = key.mWeights[i];
     }
   }
+  // If no node moves and the file states no start, assimp counts from its first guess at one.
+  const double start = !keys.empty() && keys[0].mTime < -1e9 ? keys[0].mTime : 0;
   ImportedChannel channel{.property = AnimatedProperty::morph_weights};
   for (const aiMeshMorphKey& key : keys) {
-    if (!append_time(channel.times, key.mTime / rate))
+    if (!append_time(channel.times, (key.mTime - start) / rate))
       channel.values.resize(channel.values.size() - curves.size());
     for (std::size_t i = 0; i < curves.size(); ++i) {
       const float at_rest = mesh.morph_weights.empty() ? 0 : mesh.morph_weights[i];

@@ -39,10 +39,10 @@ struct JoinedMesh {
 };
 
 /// assimp splits a mesh by material, and gives each corner a vertex. This undoes both.
-JoinedMesh join_meshes(const aiScene& scene, const std::vector<unsigned>& pieces, bool is_fbx);
+JoinedMesh join_meshes(const aiScene& scene, const std::vector<unsigned>& pieces);
 
 /// Adds the nodes, with their meshes and skins.
-NodesByName add_nodes(const aiScene& scene, bool is_fbx, ImportedScene& result);
+NodesByName add_nodes(const aiScene& scene, ImportedScene& result);
 void add_animations(const aiScene& scene, const NodesByName& nodes, ImportedScene& result);
 void add_lights(const aiScene& scene, const NodesByName& nodes, ImportedScene& result);
 

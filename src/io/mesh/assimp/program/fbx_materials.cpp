@@ -131,10 +131,16 @@ void add_fbx_materials(const aiScene& scene, ImportedScene& result) {
   const bool is_from_blender = std::string_view(generator.C_Str()).starts_with("Blender");
   for (const aiTexture* picture : std::span(scene.mTextures, scene.mNumTextures))
     result.pictures.emplace_back(reinterpret_cast<const char*>(picture->pcData), picture->mWidth);
+  std::vector<std::int32_t> indices;
   for (const aiMaterial* given : std::span(scene.mMaterials, scene.mNumMaterials)) {
+    // assimp makes this one for the faces that have none.
+    const bool is_stand_in = given->GetName() == aiString(AI_DEFAULT_MATERIAL_NAME);
+    indices.push_back(is_stand_in ? -1 : static_cast<std::int32_t>(result.materials.size()));
+    if (is_stand_in) continue;
     result.materials.push_back(material_of(*given, is_from_blender));
     add_textures(scene, *given, is_from_blender, result.materials.back(), result);
   }
+  renumber_materials(result, indices);
 }
 
 }  // namespace trilume

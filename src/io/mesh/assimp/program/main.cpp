@@ -31,23 +31,26 @@ class LossLog : public Assimp::LogStream {
     constexpr auto harmless = std::to_array<std::string_view>(
         {"no material assigned", "material index out of bounds", "ignoring additional",
          "failed to resolve vertex layer element", "Unexpected effect input mapping"});
-    constexpr auto losses = std::to_array<std::string_view>(
-        {"unrecognized geometry", "Unable to find geometry", "failed to read source object"});
+    constexpr auto losses =
+        std::to_array<std::string_view>({"unrecognized geometry", "Unable to find geometry"});
     std::string_view text = line;
     const auto is_in_text = [&](std::string_view part) { return has_text(text, part); };
+    // After a fault, this says that it has cost a node, a mesh or a material.
+    if (is_in_text("Model link") && result_.error.empty()) result_.error = last_fault_;
+    last_fault_.clear();
     if (text.starts_with("Error") ? std::ranges::any_of(harmless, is_in_text)
                                   : std::ranges::none_of(losses, is_in_text))
       return;
     text.remove_prefix(std::min(text.size(), text.find(": ") + 2));
     text = text.substr(0, text.find('\n'));
     result_.is_out_of_memory = result_.is_out_of_memory || is_in_text("bad_alloc");
-    // These are objects whose data is damaged.
-    if (is_in_text("failed to read object") && result_.error.empty()) result_.error = text;
+    if (text.starts_with("FBX-")) last_fault_ = text;
     if (result_.warnings.size() < 1000) result_.warnings.emplace_back(text);
   }
 
  private:
   ImportedScene& result_;
+  std::string last_fault_;
 };
 
 void record_fbx_axes(const aiMetadata& settings, ImportedScene& result) {
@@ -66,7 +69,7 @@ void record_fbx_axes(const aiMetadata& settings, ImportedScene& result) {
 }
 
 void convert(const aiScene& scene, std::string_view file, bool is_fbx, ImportedScene& result) {
-  const NodesByName nodes = add_nodes(scene, is_fbx, result);
+  const NodesByName nodes = add_nodes(scene, result);
   if (is_fbx) {
     add_fbx_materials(scene, result);
     add_fbx_cameras(scene, nodes, result);

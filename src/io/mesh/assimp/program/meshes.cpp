@@ -3,8 +3,6 @@
 #include <span>
 #include <stdexcept>
 
-#include <assimp/material.h>
-
 #include "io/mesh/assimp/program/convert.h"
 #include "io/mesh/assimp/program/row_set.h"
 
@@ -30,10 +28,8 @@ bool is_all_white(const aiColor4D* colors, unsigned count) {
   });
 }
 
-Piece piece_of(const aiScene& scene, const aiMesh& mesh, bool is_fbx) {
-  Piece piece{mesh};
-  if (!is_fbx || scene.mMaterials[mesh.mMaterialIndex]->GetName() != aiString("DefaultMaterial"))
-    piece.material = static_cast<std::int32_t>(mesh.mMaterialIndex);
+Piece piece_of(const aiMesh& mesh) {
+  Piece piece{mesh, static_cast<std::int32_t>(mesh.mMaterialIndex)};
   for (const aiColor4D* colors : mesh.mColors) {
     if (colors == nullptr) continue;
     if (colors->a == index_marker_alpha) {
@@ -286,11 +282,11 @@ class MeshJoiner {
 
 }  // namespace
 
-JoinedMesh join_meshes(const aiScene& scene, const std::vector<unsigned>& pieces, bool is_fbx) {
+JoinedMesh join_meshes(const aiScene& scene, const std::vector<unsigned>& pieces) {
   std::vector<Piece> parts;
   std::size_t vertices = 0;
   for (const unsigned index : pieces) {
-    parts.push_back(piece_of(scene, *scene.mMeshes[index], is_fbx));
+    parts.push_back(piece_of(*scene.mMeshes[index]));
     vertices += scene.mMeshes[index]->mNumVertices;
   }
   return MeshJoiner(std::move(parts), vertices).join();

@@ -41,8 +41,7 @@ NodeTransform decomposed(const aiMatrix4x4& matrix) {
 
 class NodeConverter {
  public:
-  NodeConverter(const aiScene& scene, bool is_fbx, ImportedScene& result)
-      : scene_(scene), is_fbx_(is_fbx), result_(result) {
+  NodeConverter(const aiScene& scene, ImportedScene& result) : scene_(scene), result_(result) {
     for (const aiAnimation* animation : std::span(scene.mAnimations, scene.mNumAnimations)) {
       for (const aiNodeAnim* channel : std::span(animation->mChannels, animation->mNumChannels))
         animated_.emplace(channel->mNodeName.C_Str());
@@ -116,7 +115,7 @@ class NodeConverter {
       node.skin = result_.nodes[known->second].skin;
       return;
     }
-    JoinedMesh joined = join_meshes(scene_, pieces, is_fbx_);
+    JoinedMesh joined = join_meshes(scene_, pieces);
     node.mesh = static_cast<std::int32_t>(result_.meshes.size());
     if (joined.mesh.influences > 0) {
       node.skin = static_cast<std::int32_t>(skinned_.size());
@@ -169,7 +168,7 @@ class NodeConverter {
   }
 
   const aiScene& scene_;
-  bool is_fbx_;
+
   ImportedScene& result_;
   std::set<std::string> animated_;
   NodesByName names_;
@@ -179,8 +178,8 @@ class NodeConverter {
 
 }  // namespace
 
-NodesByName add_nodes(const aiScene& scene, bool is_fbx, ImportedScene& result) {
-  return NodeConverter(scene, is_fbx, result).convert();
+NodesByName add_nodes(const aiScene& scene, ImportedScene& result) {
+  return NodeConverter(scene, result).convert();
 }
 
 }  // namespace trilume
