@@ -34,7 +34,7 @@ collect_notices() {
                  libfmt-dev libpng-dev libjpeg-dev libisal-dev libdraco-dev libmeshoptimizer-dev \
                  libcli11-dev nlohmann-json3-dev libtomlplusplus-dev libyaml-cpp-dev libpugixml-dev \
                  libzip-dev libeigen3-dev libbz2-1.0 libssl3 libwebp-dev libtiff-dev libopenexr-dev \
-                 libimath-dev libzstd-dev liblzma-dev liblerc-dev libdeflate-dev; do
+                 libimath-dev libzstd-dev liblzma-dev liblerc-dev libdeflate-dev liblzf-dev; do
     [[ ! -f /usr/share/doc/$package/copyright ]] ||
       cp "/usr/share/doc/$package/copyright" "$folder/${package%-dev}.txt"
   done

@@ -12,16 +12,23 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   using namespace trilume;
   static Context context(
       {.threads = 1, .memory_limit = 64 << 20, .on_warning = [](const std::string&) {}});
+  Model model;
+  Mesh mesh;
   try {
-    Model model = decode_model(context, {reinterpret_cast<const char*>(data), size}, "input.gltf",
-                               {.format = MeshFormat::gltf});
-    validate(context, model);
-    if (!model.animations.empty()) pose(model, 0.5);
-    validate(context, flatten(context, model));
+    model = decode_model(context, {reinterpret_cast<const char*>(data), size}, "input.gltf",
+                         {.format = MeshFormat::gltf});
   } catch (const ParseError&) {
     return 0;
   } catch (const OutOfMemory&) {
     return 0;
   }
+  validate(context, model);
+  if (!model.animations.empty()) pose(model, 0.5);
+  try {
+    mesh = flatten(context, model);
+  } catch (const Error&) {
+    return 0;  // transforms can take a position past float32, and instances can fill the memory
+  }
+  validate(context, mesh);
   return 0;
 }

@@ -3,13 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <span>
-
-#include "trilume/core/error.h"
 
 #include "core/parallel/parallel.h"
-#include "core/warning_list.h"
-#include "io/mesh/texture_pixels.h"
+#include "io/mesh/texture_batch.h"
 #include "render/material/texture_kernels.h"
 
 namespace trilume {
@@ -42,34 +38,6 @@ std::vector<Users> group_by_picture(const std::vector<const Material*>& material
     }
   }
   return groups;
-}
-
-/// A picture, or why it cannot be read.
-struct DecodedTexture {
-  DecodedImage image;
-  std::string error;
-};
-
-DecodedTexture try_to_decode(const HostMemory& memory, const Users& users) {
-  try {
-    return {decode_texture(memory, picture_of(users), users[0].first->name)};
-  } catch (const FileError& error) {
-    return {.error = error.what()};
-  }
-}
-
-/// Decodes the pictures at once. Returns nothing if they do not fit in memory together.
-std::vector<DecodedTexture> decode_together(Context& context, std::span<const Users> groups) {
-  const HostMemory memory(context);
-  std::vector<DecodedTexture> decoded(groups.size());
-  try {
-    parallel_for(context, std::ssize(groups), 1, [&](Index begin, Index end) {
-      for (Index i = begin; i < end; ++i) decoded[i] = try_to_decode(memory, groups[i]);
-    });
-  } catch (const OutOfMemory&) {
-    return {};
-  }
-  return decoded;
 }
 
 TexelForm form_for(const Material& material, TextureSlot slot, bool has_alpha) {
@@ -119,29 +87,16 @@ TextureSet::TextureSet(Context& context, const std::vector<const Material*>& mat
   for (int i = 0; i < 256; ++i) linear[i] = srgb_to_linear(static_cast<float>(i) / 255);
   linear_ = to_device(context, linear);
 
-  WarningList warnings;
   std::vector<Users> groups = group_by_picture(materials);
   if (!warn_of_missing)
     std::erase_if(groups, [](const Users& users) { return is_missing(picture_of(users)); });
+  std::vector<NamedTexture> pictures;
+  pictures.reserve(groups.size());
+  for (const Users& users : groups)
+    pictures.push_back({picture_of(users), users[0].first->name, users[0].second});
   // Pictures are decoded a few at a time, to bound the host's memory.
-  const Index batch = std::min(context.threads(), 8);
-  for (Index first = 0; first < std::ssize(groups); first += batch) {
-    const Index count = std::min(batch, std::ssize(groups) - first);
-    std::vector<DecodedTexture> together =
-        decode_together(context, std::span(groups).subspan(first, count));
-    for (Index i = 0; i < count; ++i) {
-      const Users& users = groups[first + i];
-      const DecodedTexture texture =
-          together.empty() ? try_to_decode(HostMemory(context), users) : std::move(together[i]);
-      if (texture.error.empty()) {
-        on_behalf_of(texture_name(picture_of(users), users[0].first->name),
-                     [&] { add(context, texture.image, users); });
-      } else {
-        warnings.add(texture.error + "; drawing without this texture");
-      }
-    }
-  }
-  warnings.give(context);
+  decode_textures(context, pictures, std::min(context.threads(), 8), "drawing without this texture",
+                  [&](Index i, const DecodedImage& image) { add(context, image, groups[i]); });
 }
 
 void TextureSet::add(Context& context, const DecodedImage& image, const Users& users) {

@@ -91,6 +91,9 @@ TEST_P(Gltf, ColoursBecomeSrgbAndAnEmbeddedTextureIsSaved) {
   EXPECT_THAT(mesh.materials[0].embedded_texture, testing::Pointee(std::string("\x89PNG")));
   const std::string picture = "P5 1 1 255 a";
   mesh.materials[0].embedded_texture = std::make_shared<std::string>(picture);
+  // With no factor and no vertex colours to multiply it, the picture is saved as it is.
+  mesh.materials[0].color = {1, 1, 1};
+  mesh.colors = {};
   save_mesh(context(), mesh, folder.path() / "out.obj");
   EXPECT_EQ(
       read_whole_file(load_mesh(context(), folder.path() / "out.obj").materials.at(0).texture),

@@ -27,7 +27,7 @@ constexpr auto words_of_harmless_extensions = std::to_array<std::string_view>(
     {"material",   "texture",     "light",    "image", "shad",     "technique",
      "blend",      "environment", "packing",  "audio", "physics",  "collision",
      "interactiv", "hoverab",     "selectab", "xmp",   "metadata", "features",
-     "outline",    "vrm",         "ngon",     "_lod"});
+     "outline",    "vrm",         "ngon",     "_lod",  "splatting"});
 
 bool is_extension_read(std::string_view name) {
   return std::ranges::count(extensions_read, name) > 0 || is_material_extension(name);
