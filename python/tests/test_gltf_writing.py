@@ -186,6 +186,7 @@ def ply_text(vertex_properties, rows, face_properties=(), faces=()):
     return "\n".join([*lines, "end_header", *rows, *faces, ""])
 
 
+@pytest.mark.filterwarnings("ignore:.*too far from zero")
 def test_a_survey_keeps_its_millimetres_colours_and_attributes(written):
     properties = [f"uchar {c}" for c in ("red", "green", "blue", "alpha")]
     properties += ["short level_0", "short level_1", "double time"]

@@ -95,7 +95,7 @@ Json Document::named(const std::string& item_name, const std::string& extras) {
 }
 
 double Document::in_range(double value, double least, double most, std::string_view what) {
-  const double largest = shortest(std::numeric_limits<float>::max());
+  constexpr double largest = std::numeric_limits<float>::max();
   const double nearest =
       std::clamp(std::isnan(value) ? 0 : value, std::max(least, -largest), std::min(most, largest));
   if (nearest != value) {
