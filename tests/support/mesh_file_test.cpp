@@ -18,7 +18,7 @@ std::string fingerprint(Context& context, const Mesh& mesh) {
     (add_one(buffers), ...);
   };
   add(mesh.positions, mesh.triangles, mesh.colors, mesh.uvs, mesh.normals, mesh.uv_triangles,
-      mesh.normal_triangles, mesh.segments, mesh.points);
+      mesh.normal_triangles, mesh.segments, mesh.points, mesh.alphas, mesh.face_colors);
   for (const Part& part : mesh.parts) {
     bytes += fmt::format(" {} {} {} {} {}", part.first_triangle, part.object, part.group,
                          part.material, part.smoothing_group);

@@ -1,11 +1,10 @@
 #include "io/mesh/baked_colors.h"
 
-#include <algorithm>
 #include <optional>
 
 #include "core/host_memory.h"
 #include "core/math/srgb.h"
-#include "mesh/arrays.h"
+#include "io/mesh/surface_look.h"
 
 namespace trilume {
 namespace {
@@ -47,10 +46,15 @@ class ColorBaker {
   }
 
  private:
-  Finish finish_of(Index triangle) const {
-    const std::int32_t material = material_of_triangle(mesh_, triangle);
-    return {material, material >= 0 && material < std::ssize(is_textured_) &&
-                          is_textured_[material] && has_all_uvs(mesh_, triangle)};
+  /// Calls `visit(finish, triangle)` for each triangle.
+  template <class Visit>
+  void visit_triangles(const Visit& visit) const {
+    visit_runs(mesh_.parts, &Part::first_triangle, mesh_.triangles.size(),
+               [&](std::int32_t material, Index i) {
+                 const bool has_picture =
+                     material >= 0 && material < std::ssize(is_textured_) && is_textured_[material];
+                 visit(Finish{material, has_picture && has_all_uvs(mesh_, i)}, i);
+               });
   }
 
   /// Returns the colour and the opacity that are seen where a vertex or a face has `own`.
@@ -65,9 +69,8 @@ class ColorBaker {
       if (!own) {
         color = material.color;
         is_changed_ = is_changed_ || material.defined || color != plain_.color;
-      } else if (material.multiply_colors && material.color != white) {
-        for (int k = 0; k < 3; ++k)
-          color.set(k, encode_srgb(decode_srgb(color[k]) * decode_srgb(material.color[k])));
+      } else if (material.multiply_colors) {
+        color = product_of_lights(color, material.color);
       }
       alpha *= ramp(material.opacity);
       if (material.texture_alpha == TextureAlpha::cut_out)
@@ -107,19 +110,19 @@ class ColorBaker {
       color = {seen.x, seen.y, seen.z};
       alpha = seen.w;
     };
-    for (Index i = 0; i < mesh_.triangles.size(); ++i) {
-      const Finish finish = finish_of(i);
+    visit_triangles([&](Finish finish, Index i) {
       for (int c = 0; c < 3; ++c) paint(mesh_.triangles.data()[i][c], finish);
-    }
-    const auto paint_runs = [&](const std::vector<ElementRun>& runs,
-                                Span<const std::int32_t> indices, Index corners) {
-      for (std::size_t k = 0; k < runs.size(); ++k) {
-        const Index end = k + 1 < runs.size() ? runs[k + 1].first * corners : indices.size();
-        for (Index i = runs[k].first * corners; i < end; ++i) paint(indices[i], {runs[k].material});
-      }
-    };
-    paint_runs(mesh_.segment_materials, index_fields(mesh_.segments), 2);
-    paint_runs(mesh_.point_materials, index_fields(mesh_.points), 1);
+    });
+    visit_runs(mesh_.segment_materials, &ElementRun::first, mesh_.segments.size(),
+               [&](std::int32_t material, Index i) {
+                 if (material < 0) return;
+                 paint(mesh_.segments.data()[i].x, {material});
+                 paint(mesh_.segments.data()[i].y, {material});
+               });
+    visit_runs(mesh_.point_materials, &ElementRun::first, mesh_.points.size(),
+               [&](std::int32_t material, Index i) {
+                 if (material >= 0) paint(mesh_.points.data()[i], {material});
+               });
     for (Index i = 0; i < count; ++i) {
       if (!finishes[i]) paint(i, {});
     }
@@ -128,11 +131,10 @@ class ColorBaker {
 
   void bake_faces(Mesh& baked) {
     baked.face_colors = {host_, mesh_.triangles.size()};
-    for (Index i = 0; i < mesh_.triangles.size(); ++i) {
+    visit_triangles([&](Finish finish, Index i) {
       baked.face_colors.data()[i] = shade(
-          finish_of(i),
-          mesh_.face_colors.empty() ? std::nullopt : std::optional(mesh_.face_colors.data()[i]));
-    }
+          finish, mesh_.face_colors.empty() ? std::nullopt : std::optional(mesh_.face_colors.data()[i]));
+    });
   }
 
   Context host_;
@@ -147,11 +149,6 @@ class ColorBaker {
 
 BakedColors bake_colors(Context& context, const Mesh& mesh, const std::vector<bool>& is_textured) {
   return ColorBaker(context, mesh, is_textured).bake();
-}
-
-std::int32_t material_of_triangle(const Mesh& mesh, Index triangle) {
-  const auto next = std::ranges::upper_bound(mesh.parts, triangle, {}, &Part::first_triangle);
-  return next == mesh.parts.begin() ? -1 : std::prev(next)->material;
 }
 
 }  // namespace trilume

@@ -2,7 +2,6 @@
 
 // Gives the colours of materials to vertices or faces, for the formats that have no materials.
 
-#include <cstdint>
 #include <vector>
 
 #include "trilume/mesh/mesh.h"
@@ -27,15 +26,5 @@ struct BakedColors {
 /// vertices, which more programs draw, unless one would need two. The materials for which
 /// `is_textured` holds are left to their textures; that list may be empty.
 BakedColors bake_colors(Context& context, const Mesh& mesh, const std::vector<bool>& is_textured);
-
-/// Returns the material of a triangle, or -1.
-std::int32_t material_of_triangle(const Mesh& mesh, Index triangle);
-
-/// Whether all the corners of a triangle have texture coordinates.
-inline bool has_all_uvs(const Mesh& mesh, Index triangle) {
-  if (mesh.uv_triangles.empty()) return false;
-  const Vec3i corners = mesh.uv_triangles.data()[triangle];
-  return corners.x >= 0 && corners.y >= 0 && corners.z >= 0;
-}
 
 }  // namespace trilume

@@ -56,7 +56,8 @@ Buffer<std::uint32_t> drop_unmeasured_points(Context& context, const InputFile& 
   Buffer<std::uint32_t> finite(context, mesh.positions.size());
   for_each(context, finite.size(), SelectFinitePoints{mesh.positions, finite});
   RowSelection points(context, std::move(finite));
-  if (points.ranks.count == 0)
+  if (points.dropped() == 0) return {};
+  if (points.rows.empty())
     throw ParseError(file.name(), 0, "none of the file's points is finite");
 
   const bool has_corner_normals = !mesh.normal_triangles.empty();

@@ -107,6 +107,13 @@ TEST_P(PlyWriting, FactorsMultiplyInLinearLight) {
   EXPECT_EQ(at_corners(again.uvs, again.uv_triangles).at(0), (Vec2f{2.5f, 3}));
   EXPECT_THAT(again.parts, ElementsAre(Part{.material = 0}, Part{.first_triangle = 1}));
   EXPECT_EQ(download(again.face_colors).at(1), (Vec4f{0, 0, 1, 1}));
+
+  Material& masked = mesh.materials[0];
+  masked.texture_alpha = TextureAlpha::blend;
+  masked.opacity = 0.5f;
+  set_texture(masked, TextureSlot::opacity,
+              {.file = write_picture("mask.png", {100, 100, 100, 255}), .mapping = masked.texture_mapping});
+  EXPECT_THAT(pixel_of(through(mesh).materials.at(0)), ElementsAre(137, 77, 0, 50));
 }
 
 TEST_P(PlyWriting, AlphaIsKeptOrNamed) {

@@ -9,7 +9,8 @@
 #include "core/math/srgb.h"
 #include "core/text.h"
 #include "io/mesh/obj/mtl_format.h"
-#include "io/mesh/obj/texture_baker.h"
+#include "io/mesh/surface_look.h"
+#include "io/mesh/texture_baker.h"
 
 namespace trilume {
 namespace {
@@ -18,42 +19,12 @@ constexpr Vec3f full_white{1, 1, 1};
 /// More colours than this would make a library that other programs take minutes to read.
 constexpr std::size_t most_face_colors = 65'536;
 
-/// Multiplies two sRGB colours in linear light.
-Vec3f product_of_lights(Vec3f a, Vec3f b) {
-  if (a == full_white || b == full_white) return a == full_white ? b : a;
-  const auto product = [&](int c) { return encode_srgb(decode_srgb(a[c]) * decode_srgb(b[c])); };
-  return {product(0), product(1), product(2)};
-}
-
-/// Calls `visit(material, i)` for each of `count` elements, whose runs start at the member `first`.
-template <class Run, class Visit>
-void visit_runs(const std::vector<Run>& runs, Index Run::* first, Index count, const Visit& visit) {
-  std::size_t next = 0;
-  for (Index i = 0; i < count; ++i) {
-    while (next < runs.size() && runs[next].*first <= i) ++next;
-    visit(next == 0 ? -1 : runs[next - 1].material, i);
-  }
-}
-
 bool has_base_texture(const Material& material) {
   return material.embedded_texture || !material.texture.empty();
 }
 
 /// Whether a material comes from an MTL file, and so is in a form that OBJ can hold.
 bool has_statements(const Material& material) { return !material.statements.empty(); }
-
-bool moves_alike(const TextureMapping& a, const TextureMapping& b) {
-  return a.scale == b.scale && a.offset == b.offset && a.rotation == b.rotation &&
-         a.uv_set == b.uv_set;
-}
-
-Vec2f mapped(Vec2f uv, const TextureMapping& mapping) {
-  const float u = uv.x * mapping.scale.x;
-  const float v = uv.y * mapping.scale.y;
-  const float cosine = std::cos(mapping.rotation);
-  const float sine = std::sin(mapping.rotation);
-  return {u * cosine - v * sine + mapping.offset.x, u * sine + v * cosine + mapping.offset.y};
-}
 
 /// Returns the mapping that reads the same texels once `baked` has been applied to the texture
 /// coordinates, if `-s` and `-o` can say that.
@@ -130,12 +101,6 @@ class LookMaker {
                [&](std::int32_t material, Index i) { visit(material, mesh_.points.data()[i]); });
   }
 
-  bool has_uvs(Index triangle) const {
-    if (mesh_.uv_triangles.empty()) return false;
-    const Vec3i corners = mesh_.uv_triangles.data()[triangle];
-    return std::min({corners.x, corners.y, corners.z}) >= 0;
-  }
-
   static Material with_face_color(Material material, Vec4f face, std::uint32_t code) {
     const Vec3f color{face.x, face.y, face.z};
     material.name = fmt::format("{}_{:08x}", material.name, code);
@@ -161,7 +126,7 @@ class LookMaker {
       const Vec4f face = mesh_.face_colors.data()[i];
       std::uint32_t code = 0;
       for (const float value : {face.x, face.y, face.z, face.w}) code = code << 8 | to_byte(value);
-      if (has_base_texture(own) && has_uvs(i)) {
+      if (has_base_texture(own) && has_all_uvs(mesh_, i)) {
         is_whole = is_whole && code == UINT32_MAX;
       } else {
         const auto [entry, is_new] =
@@ -211,8 +176,7 @@ class LookMaker {
     std::unordered_map<Index, std::int32_t> repeats;
     visit_triangles([&](std::int32_t material, Index i) {
       const TextureMapping& mapping = mappings[material + 1];
-      const bool is_extra = mapping.uv_set > 0 && mapping.uv_set <= std::ssize(mesh_.extra_uvs);
-      const Vec2f* from = (is_extra ? mesh_.extra_uvs[mapping.uv_set - 1] : mesh_.uvs).data();
+      const Vec2f* from = uvs_of(mesh_, mapping);
       Vec3i& corners = look_.uv_triangles[i];
       for (std::int32_t* row : {&corners.x, &corners.y, &corners.z}) {
         if (*row < 0) continue;
@@ -231,7 +195,7 @@ class LookMaker {
   void find_uses() {
     uses_.resize(look_.materials.size());
     visit_triangles([&](std::int32_t material, Index i) {
-      if (material >= 0 && !has_uvs(i)) uses_[material].lacks_uvs = true;
+      if (material >= 0 && !has_all_uvs(mesh_, i)) uses_[material].lacks_uvs = true;
     });
     if (mesh_.colors.empty()) return;
     visit_corners([&](std::int32_t material, std::int32_t position) {

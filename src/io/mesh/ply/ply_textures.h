@@ -1,6 +1,6 @@
 #pragma once
 
-#include <optional>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -33,20 +33,20 @@ class PlyTextures {
   bool is_faithful() const { return is_faithful_; }
 
   /// Makes the pictures appear; see `SideFileWriter::commit`.
-  void commit();
+  void commit() { side_files_.commit(); }
 
  private:
   /// Returns the index that the picture has among the names, or -1 if it cannot be named.
   std::int32_t add_name(const std::filesystem::path& picture);
-  std::filesystem::path add_picture(const Material& material, const Texture& texture,
-                                    SideFileWriter& side_files);
+  /// Returns the material of a triangle, or -1.
+  std::int32_t material_of(Index triangle) const;
 
-  Context& context_;
   const Mesh& mesh_;
   std::filesystem::path folder_;
   WarningList& warnings_;
-  std::optional<SideFileWriter> side_files_;
+  SideFileWriter side_files_;
   std::vector<std::string> names_;
+  std::map<std::filesystem::path, std::int32_t> number_of_picture_;
   /// The index among the names for each material, or -1.
   std::vector<std::int32_t> numbers_;
   bool moves_uvs_ = false;

@@ -1,4 +1,4 @@
-#include "io/mesh/obj/texture_baker.h"
+#include "io/mesh/texture_baker.h"
 
 #include "trilume/core/error.h"
 
@@ -17,11 +17,7 @@ void TextureBaker::bake_base_color(Material& material, bool tints, bool has_othe
   const bool with_alpha = texture && uses_alpha(*texture);
   const Vec3f tint = tints ? material.color : Vec3f{1, 1, 1};
   if (texture && (tint != Vec3f{1, 1, 1} || (with_alpha && (ignores || cuts)))) {
-    std::vector<Channel> channels(3);
-    for (int c = 0; c < 3; ++c) {
-      channels[c] = channel(
-          c, [&](float x) { return to_srgb_byte(srgb_to_linear(x) * srgb_to_linear(tint[c])); });
-    }
+    std::vector<Channel> channels = tinted_channels(tint);
     if (with_alpha && !ignores)
       channels.push_back(channel(3, [&](float x) { return to_byte(cuts ? cut(x) : x); }));
     const std::optional<Texture> baked = remapped(*texture, channels);
@@ -41,6 +37,25 @@ void TextureBaker::bake_base_color(Material& material, bool tints, bool has_othe
         TextureSlot::opacity,
         Texture{material.texture, material.embedded_texture, material.texture_mapping});
   }
+}
+
+std::optional<Texture> TextureBaker::self_contained(const Material& material, const Texture& texture,
+                                                    const std::optional<Texture>& mask) {
+  const Vec3f tint = material.multiply_colors ? material.color : Vec3f{1, 1, 1};
+  const TextureAlpha mode = material.texture_alpha;
+  const bool is_plain = tint == Vec3f{1, 1, 1} && material.opacity >= 1 && !mask;
+  if (is_plain && (mode == TextureAlpha::blend || !uses_alpha(texture))) return texture;
+  const bool reads_alpha = mode != TextureAlpha::ignore && (mask || uses_alpha(texture));
+  std::vector<Channel> channels = tinted_channels(tint);
+  if (reads_alpha || material.opacity < 1) {
+    const bool is_grey_mask = mask && !uses_alpha(*mask);
+    channels.push_back(channel(is_grey_mask ? 0 : 3, [&](float x) {
+      const float alpha = (reads_alpha ? x : 1) * material.opacity;
+      return to_byte(mode != TextureAlpha::cut_out ? alpha : alpha >= material.alpha_cutoff ? 1 : 0);
+    }));
+    if (mask) channels.back().other = {mask->bytes, mask->file};
+  }
+  return remapped(texture, channels);
 }
 
 void TextureBaker::split_metallic_roughness(Material& material) {
@@ -65,6 +80,15 @@ TextureBaker::Channel TextureBaker::channel(int source, FunctionRef<std::uint8_t
   Channel result{.source = source};
   for (int i = 0; i < 256; ++i) result.values[i] = function(static_cast<float>(i) / 255);
   return result;
+}
+
+std::vector<TextureBaker::Channel> TextureBaker::tinted_channels(Vec3f tint) {
+  std::vector<Channel> channels(3);
+  for (int c = 0; c < 3; ++c) {
+    channels[c] = channel(
+        c, [&](float x) { return to_srgb_byte(srgb_to_linear(x) * srgb_to_linear(tint[c])); });
+  }
+  return channels;
 }
 
 const DecodedImage* TextureBaker::pixels_of(const Texture& texture) {
@@ -98,10 +122,20 @@ std::optional<Texture> TextureBaker::remapped(const Texture& texture,
     DecodedImage to{from->width, from->height, static_cast<int>(channels.size())};
     to.allocate(memory_);
     for (int c = 0; c < to.channels; ++c) {
-      const auto& [wanted, values] = channels[c];
+      const auto& [wanted, values, other] = channels[c];
+      from = pixels_of(other ? Texture{other->second, other->first} : texture);
+      if (from == nullptr) return std::nullopt;
       const int source = wanted == 3 ? from->channels - 1 : from->channels < 3 ? 0 : wanted;
-      for (Index i = 0; i < Index{to.width} * to.height; ++i)
-        to.bytes[i * to.channels + c] = values[from->bytes[i * from->channels + source]];
+      const auto nearest = [](Index i, int size, int from_size) {
+        return size == from_size ? i : (2 * i + 1) * from_size / (2 * Index{size});
+      };
+      for (int y = 0; y < to.height; ++y) {
+        const unsigned char* row = from->row(static_cast<int>(nearest(y, to.height, from->height)));
+        for (Index x = 0; x < to.width; ++x) {
+          to.row(y)[x * to.channels + c] =
+              values[row[nearest(x, to.width, from->width) * from->channels + source]];
+        }
+      }
     }
     path = side_files_.add_png(texture, encode_png(to.view(), texture_name(texture, "")));
   }
