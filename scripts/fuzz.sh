@@ -1,7 +1,7 @@
 # The parsers' fuzzers, for ./run. Each grows its corpus in build/fuzz/EXTENSION from the tests' files.
 
 run_fuzzers() {
-  local seconds=$1 extensions=(obj mtl ply stl csv gltf picture) extension jobs=() failed=0 i
+  local seconds=$1 extensions=(obj mtl ply pcd stl csv gltf picture) extension jobs=() failed=0 i
   configure build/fuzz -DCMAKE_CXX_COMPILER=clang++-22 -DTRILUME_CUDA=OFF -DTRILUME_TESTS=OFF \
     -DTRILUME_SANITIZE=ON -DTRILUME_FUZZ=ON -DCMAKE_BUILD_TYPE=Debug \
     -DCMAKE_CXX_FLAGS_DEBUG="-O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS"

@@ -13,20 +13,27 @@
 namespace trilume {
 namespace {
 
-/// Returns the attributes PREFIX0, PREFIX1 and so on, as far as they exist and are floats.
-std::vector<RealColumn> numbered_columns(const Mesh& mesh, std::string_view prefix) {
-  std::vector<RealColumn> columns;
-  while (true) {
-    const auto found = std::ranges::find(
-        mesh.attributes, fmt::format("{}{}", prefix, columns.size()), &Attribute::name);
-    if (found == mesh.attributes.end() || found->type < ScalarType::float32 ||
-        found->values.size() != mesh.positions.size() * size_of(found->type) ||
-        found->values.device() != mesh.device())
-      return columns;
-    columns.push_back(
-        {const_cast<std::byte*>(found->values.data()), found->type == ScalarType::float64});
+/// A run of a mesh's positions.
+struct SplatRows {
+  const Mesh& mesh;
+  Index first;
+  Index count;
+
+  /// Returns the attributes PREFIX0, PREFIX1 and so on, as far as they exist and are floats.
+  std::vector<RealColumn> columns(std::string_view prefix) const {
+    std::vector<RealColumn> list;
+    while (true) {
+      const auto found = std::ranges::find(
+          mesh.attributes, fmt::format("{}{}", prefix, list.size()), &Attribute::name);
+      if (found == mesh.attributes.end() || found->type < ScalarType::float32 ||
+          found->values.size() != mesh.positions.size() * size_of(found->type) ||
+          found->values.device() != mesh.device())
+        return list;
+      list.push_back({const_cast<std::byte*>(found->values.data()) + first * size_of(found->type),
+                      found->type == ScalarType::float64});
+    }
   }
-}
+};
 
 double distance_between(const Mat3d& a, const Mat3d& b) {
   return std::sqrt(contract(a - b, a - b));
@@ -80,8 +87,8 @@ TurnHarmonics harmonic_rotation(const Mat3d& turn, int degree) {
 }
 
 /// The coefficients are all those of red, by degree and then by order, then green's and blue's.
-void turn_harmonics(Context& context, const Mat3d& turn, Mesh& mesh) {
-  const std::vector<RealColumn> columns = numbered_columns(mesh, "f_rest_");
+void turn_harmonics(Context& context, const Mat3d& turn, const SplatRows& rows) {
+  const std::vector<RealColumn> columns = rows.columns("f_rest_");
   if (columns.empty() || distance_between(turn, Mat3d::diagonal(1)) < 1e-12) return;
   const auto per_channel = static_cast<int>(columns.size() / 3);
   const int highest = static_cast<int>(std::lround(std::sqrt(per_channel + 1))) - 1;
@@ -97,17 +104,18 @@ void turn_harmonics(Context& context, const Mat3d& turn, Mesh& mesh) {
     for (int channel = 0; channel < 3; ++channel) {
       std::copy_n(&columns[channel * per_channel + degree * degree - 1], band.size,
                   band.coefficients);
-      for_each(context, mesh.positions.size(), band);
+      for_each(context, rows.count, band);
     }
   }
 }
 
-void transform_shapes(Context& context, const Mat3d& linear, const Mat3d& turn, Mesh& mesh) {
-  const std::vector<RealColumn> scales = numbered_columns(mesh, "scale_");
-  const std::vector<RealColumn> rotation = numbered_columns(mesh, "rot_");
+void transform_shapes(Context& context, const Mat3d& linear, const Mat3d& turn,
+                      const SplatRows& rows) {
+  const std::vector<RealColumn> scales = rows.columns("scale_");
+  const std::vector<RealColumn> rotation = rows.columns("rot_");
   // Other data may have one of these names.
   const bool has_rotation = rotation.size() == 4;
-  if (scales.empty() || (!has_rotation && numbered_columns(mesh, "f_dc_").empty())) return;
+  if (scales.empty() || (!has_rotation && rows.columns("f_dc_").empty())) return;
   if (scales.size() > 3 || (!has_rotation && scales.size() > 1)) {
     context.warn(
         "the splats need up to 3 scale attributes and 4 rot attributes, so their shapes are not "
@@ -120,29 +128,32 @@ void transform_shapes(Context& context, const Mat3d& linear, const Mat3d& turn, 
   const double scale = std::cbrt(std::fabs(determinant(linear)));
   const bool is_uniform = distance_between(linear / scale, turn) < 1e-7;
   if (!is_uniform && scales.size() > 1)
-    return for_each(context, mesh.positions.size(), StretchSplats{shapes, linear});
+    return for_each(context, rows.count, StretchSplats{shapes, linear});
   if (!is_uniform) context.warn("round splats cannot be stretched, so only their volume is scaled");
   // A Gaussian is symmetric about its centre, so a reflection does what its negative does.
   const SplatRotation proper = SplatRotation::of(determinant(turn) < 0 ? turn * -1.0 : turn);
-  for_each(context, mesh.positions.size(), TurnSplats{shapes, proper, std::log(scale)});
+  for_each(context, rows.count, TurnSplats{shapes, proper, std::log(scale)});
 }
 
 }  // namespace
 
 Buffer<Vec3f> splat_colors(Context& context, const Mesh& mesh) {
-  const std::vector<RealColumn> terms = numbered_columns(mesh, "f_dc_");
+  const std::vector<RealColumn> terms = SplatRows{mesh, 0, mesh.positions.size()}.columns("f_dc_");
   if (terms.size() != 3) return {};
   Buffer<Vec3f> colors(context, mesh.positions.size());
   for_each(context, colors.size(), ColorSplats{{terms[0], terms[1], terms[2]}, colors});
   return colors;
 }
 
-void transform_splats(Context& context, const Matrix4& matrix, Mesh& mesh) {
+void transform_splats(Context& context, const Matrix4& matrix, Mesh& mesh, Index first,
+                      Index count) {
   const Mat3d linear = linear_part(matrix);
-  if (mesh.attributes.empty() || distance_between(linear, Mat3d::diagonal(1)) == 0) return;
+  if (mesh.attributes.empty() || distance_between(linear, Mat3d::diagonal(1)) == 0 ||
+      is_singular(matrix))
+    return;
   const Mat3d turn = orthogonal_factor(linear);
-  transform_shapes(context, linear, turn, mesh);
-  turn_harmonics(context, turn, mesh);
+  transform_shapes(context, linear, turn, {mesh, first, count});
+  turn_harmonics(context, turn, {mesh, first, count});
 }
 
 }  // namespace trilume

@@ -156,7 +156,7 @@ void transform(Context& context, const Matrix4& matrix, Mesh& mesh) {
     mesh.exact.normals = {};
     for_each(context, mesh.tangents.size(), MoveTangents{move, mesh.tangents});
   }
-  transform_splats(context, matrix, mesh);
+  transform_splats(context, matrix, mesh, 0, mesh.positions.size());
   if (linear_determinant(matrix) < 0) reverse_triangles(context, mesh);
 }
 

@@ -5,6 +5,8 @@
 #include <fmt/format.h>
 
 #include "core/host_memory.h"
+#include "core/warning_gatherer.h"
+#include "mesh/splats.h"
 #include "model/merge.h"
 
 namespace trilume {
@@ -112,6 +114,19 @@ class PartMerger {
   bool has_own_objects_ = false;
 };
 
+void place_splats(Context& context, const PlacedMeshes& placed,
+                  std::span<const MeshPlacement> placements, Mesh& merged) {
+  gather_warnings(context, [&] {
+    Index first = 0;
+    for (const MeshPlacement& placement : placements) {
+      const Mesh& source = *placed.meshes[placement.mesh];
+      if (!source.attributes.empty())
+        transform_splats(context, placement.transform, merged, first, source.positions.size());
+      first += source.positions.size();
+    }
+  });
+}
+
 }  // namespace
 
 bool is_bare_mesh(const Model& model) {
@@ -128,6 +143,7 @@ bool is_bare_mesh(const Model& model) {
 Mesh merge_meshes(Context& context, const Model& model, const PlacedMeshes& placed,
                   std::span<const MeshPlacement> placements) {
   Mesh mesh = merge_arrays(context, placed, placements);
+  if (!mesh.attributes.empty()) place_splats(context, placed, placements, mesh);
   mesh.materials = model.materials;
   mesh.up = model.up;
   mesh.asset_paths = model.asset_paths;

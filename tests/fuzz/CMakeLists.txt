@@ -7,7 +7,7 @@ if(NOT TRILUME_FUZZ)
 endif()
 
 target_compile_options(trilume PRIVATE -fsanitize=fuzzer-no-link)
-foreach(extension obj mtl ply stl csv)
+foreach(extension obj mtl ply pcd stl csv)
   add_executable(fuzz_${extension} fuzz_parser.cpp)
   target_compile_definitions(fuzz_${extension} PRIVATE TRILUME_FUZZ_EXTENSION="${extension}")
   target_link_libraries(fuzz_${extension} PRIVATE trilume)

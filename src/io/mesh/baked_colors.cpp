@@ -132,8 +132,9 @@ class ColorBaker {
   void bake_faces(Mesh& baked) {
     baked.face_colors = {host_, mesh_.triangles.size()};
     visit_triangles([&](Finish finish, Index i) {
-      baked.face_colors.data()[i] = shade(
-          finish, mesh_.face_colors.empty() ? std::nullopt : std::optional(mesh_.face_colors.data()[i]));
+      baked.face_colors.data()[i] =
+          shade(finish, mesh_.face_colors.empty() ? std::nullopt
+                                                  : std::optional(mesh_.face_colors.data()[i]));
     });
   }
 

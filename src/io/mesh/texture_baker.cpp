@@ -39,7 +39,8 @@ void TextureBaker::bake_base_color(Material& material, bool tints, bool has_othe
   }
 }
 
-std::optional<Texture> TextureBaker::self_contained(const Material& material, const Texture& texture,
+std::optional<Texture> TextureBaker::self_contained(const Material& material,
+                                                    const Texture& texture,
                                                     const std::optional<Texture>& mask) {
   const Vec3f tint = material.multiply_colors ? material.color : Vec3f{1, 1, 1};
   const TextureAlpha mode = material.texture_alpha;
@@ -51,7 +52,9 @@ std::optional<Texture> TextureBaker::self_contained(const Material& material, co
     const bool is_grey_mask = mask && !uses_alpha(*mask);
     channels.push_back(channel(is_grey_mask ? 0 : 3, [&](float x) {
       const float alpha = (reads_alpha ? x : 1) * material.opacity;
-      return to_byte(mode != TextureAlpha::cut_out ? alpha : alpha >= material.alpha_cutoff ? 1 : 0);
+      return to_byte(mode != TextureAlpha::cut_out    ? alpha
+                     : alpha >= material.alpha_cutoff ? 1
+                                                      : 0);
     }));
     if (mask) channels.back().other = {mask->bytes, mask->file};
   }

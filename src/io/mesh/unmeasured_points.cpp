@@ -57,8 +57,7 @@ Buffer<std::uint32_t> drop_unmeasured_points(Context& context, const InputFile& 
   for_each(context, finite.size(), SelectFinitePoints{mesh.positions, finite});
   RowSelection points(context, std::move(finite));
   if (points.dropped() == 0) return {};
-  if (points.rows.empty())
-    throw ParseError(file.name(), 0, "none of the file's points is finite");
+  if (points.rows.empty()) throw ParseError(file.name(), 0, "none of the file's points is finite");
 
   const bool has_corner_normals = !mesh.normal_triangles.empty();
   const bool has_corner_uvs = !mesh.uv_triangles.empty();

@@ -111,8 +111,9 @@ TEST_P(PlyWriting, FactorsMultiplyInLinearLight) {
   Material& masked = mesh.materials[0];
   masked.texture_alpha = TextureAlpha::blend;
   masked.opacity = 0.5f;
-  set_texture(masked, TextureSlot::opacity,
-              {.file = write_picture("mask.png", {100, 100, 100, 255}), .mapping = masked.texture_mapping});
+  set_texture(
+      masked, TextureSlot::opacity,
+      {.file = write_picture("mask.png", {100, 100, 100, 255}), .mapping = masked.texture_mapping});
   EXPECT_THAT(pixel_of(through(mesh).materials.at(0)), ElementsAre(137, 77, 0, 50));
 }
 

@@ -5,7 +5,10 @@
 
 #include <fmt/format.h>
 
+#include "trilume/io/model_file.h"
 #include "trilume/mesh/transform.h"
+#include "trilume/model/edit.h"
+#include "trilume/model/pose.h"
 
 #include "core/math/mat3.h"
 #include "io/ply/ply_forms.h"
@@ -154,6 +157,15 @@ TEST_P(Splats, ShapesAndHarmonicsFollowAnyMatrix) {
       EXPECT_THAT(warnings(), IsEmpty());
     }
   }
+}
+
+TEST_P(Splats, FollowTheNodesOfAModel) {
+  const Matrix4 matrix = Matrix4::rotation({10, 20, 30}) * Matrix4::scaling({1, 2, 3});
+  Mesh mesh = load_text(random_file(3));
+  Model model = load_model(context(), folder.path() / file_name);
+  transform(context(), matrix, mesh);
+  transform(matrix, model);
+  EXPECT_EQ(splats_of(flatten(context(), model)), splats_of(mesh));
 }
 
 TEST_P(Splats, WhatCannotBeTransformedIsNamed) {

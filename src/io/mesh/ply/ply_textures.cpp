@@ -89,8 +89,7 @@ Vec2f PlyTextures::moved_uv(Index triangle, int corner) const {
   const std::int32_t row = mesh_.uv_triangles.data()[triangle][corner];
   if (row < 0) return {};
   if (number_of(triangle) < 0) return mesh_.uvs.data()[row];
-  const TextureMapping& mapping =
-      mesh_.materials[material_of(triangle)].texture_mapping;
+  const TextureMapping& mapping = mesh_.materials[material_of(triangle)].texture_mapping;
   return mapped(uvs_of(mesh_, mapping)[row], mapping);
 }
 
