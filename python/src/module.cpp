@@ -18,6 +18,8 @@ NB_MODULE(_core, module) {
   bind_core(module);
   bind_mesh(module);
   bind_scene(module);
+  bind_model(module);
+  bind_model_files(module);
   bind_rays(module);
   bind_points(module);
   bind_render(module);

@@ -41,9 +41,12 @@ from ._errors import (
 from ._filter import filter
 from ._image import Image, ImageStack, load_image, save_image
 from ._linalg import matmul
-from ._loading import load, load_many
+from ._loading import load, load_many, load_model, load_models
+from ._material import Material, SpecularGlossiness, Texture
 from ._mesh import Mesh
-from ._mesh_records import Material, MeshCheck, Part, VertexBuffer
+from ._mesh_records import ElementRun, MeshCheck, Part, VertexBuffer
+from ._model import Model
+from ._model_records import Animation, AnimationChannel, Instances, Light, MeshDetails, ModelCamera, ModelScene, MorphTarget, Node, Placements, Skin, VariantMaterial
 from ._pipeline import (
     BatchResult,
     DistanceOptions,
@@ -83,6 +86,8 @@ __version__: str = _core.version
 
 __all__ = [
     "AllHits",
+    "Animation",
+    "AnimationChannel",
     "ArResult",
     "ArgumentError",
     "Array",
@@ -97,20 +102,30 @@ __all__ = [
     "DeviceList",
     "DistanceOptions",
     "Distances",
+    "ElementRun",
     "Error",
     "FileError",
     "Hits",
     "Image",
     "ImageStack",
+    "Instances",
+    "Light",
     "Material",
     "MemoryUsage",
     "Mesh",
     "MeshCheck",
+    "MeshDetails",
     "MissingFileError",
     "MixedSamples",
+    "Model",
+    "ModelCamera",
+    "ModelScene",
+    "MorphTarget",
+    "Node",
     "OutOfMemory",
     "ParseError",
     "Part",
+    "Placements",
     "RayBundle",
     "RenderOptions",
     "Renderer",
@@ -118,13 +133,17 @@ __all__ = [
     "Scene",
     "SelectedCorners",
     "Sighting",
+    "Skin",
+    "SpecularGlossiness",
     "SurfaceSamples",
+    "Texture",
     "TrackResult",
     "TrackStatus",
     "TrackedPoints",
     "Tracker",
     "Tracks",
     "TrilumeWarning",
+    "VariantMaterial",
     "VertexBuffer",
     "VideoFrame",
     "VideoReader",
@@ -147,6 +166,8 @@ __all__ = [
     "load_cameras",
     "load_image",
     "load_many",
+    "load_model",
+    "load_models",
     "matmul",
     "memory_usage",
     "merge",

@@ -13,6 +13,7 @@ from . import _core
 from ._augmenter import AugmenterOptions, make_native
 from ._frames import is_path, open_frames
 from ._mesh import Mesh
+from ._model import Model
 from ._types import ArrayLike, Device, FilePath, Float64Array
 from ._video import VideoReader
 
@@ -73,7 +74,7 @@ def ar(
     output: FilePath | None = None,
     *,
     target: ArrayLike | FilePath | None = None,
-    model: Mesh | FilePath | None = None,
+    model: Mesh | Model | FilePath | None = None,
     poses: FilePath | None = None,
     use_poses: FilePath | None = None,
     fps: float | None = None,

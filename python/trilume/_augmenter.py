@@ -14,6 +14,7 @@ from ._errors import ArgumentError
 from ._image import Image
 from ._loading import load
 from ._mesh import Mesh
+from ._model import Model, flattened
 from ._sighting import Calibration, Sighting, load_calibration, on_host
 from ._types import ArrayLike, Device, FilePath
 from ._video import VideoFrame, luma_of
@@ -54,7 +55,7 @@ class AugmenterOptions(TypedDict, total=False):
         young: In place of the material's modulus.
         spacing: Between its points; by default for a few thousand.
         loose (False): Whether it may slide, roll and fall over. Otherwise its base is glued down.
-        asset_root: As for `load`, where the model is a file.
+        asset_root, time: As for `load`, where the model is a file.
     """
 
     corners: ArrayLike | None
@@ -80,12 +81,13 @@ class AugmenterOptions(TypedDict, total=False):
     spacing: float | None
     loose: bool
     asset_root: FilePath | None
+    time: float | None
 
 
 def make_native(
     function: str,
     target: ArrayLike | FilePath | None,
-    model: Mesh | FilePath | None,
+    model: Mesh | Model | FilePath | None,
     device: Device,
     options: AugmenterOptions,
     files: dict[str, FilePath | None] | None = None,
@@ -94,7 +96,7 @@ def make_native(
     for name in options.keys() - AugmenterOptions.__annotations__.keys():
         raise TypeError(f"{function}: there is no option {name!r}")
     values: dict[str, Any] = dict(options)
-    asset_root = values.pop("asset_root", None)
+    loading = {name: values.pop(name, None) for name in ("asset_root", "time")}
     if (corners := values.get("corners")) is not None:
         points = np.squeeze(on_host(corners))
         if points.shape not in ((4, 2), (8,)):
@@ -108,11 +110,14 @@ def make_native(
             values["calibration"] = load_calibration(camera, lens=options.get("lens"))
     values["path" if isinstance(target, str | os.PathLike) else "picture"] = target
     if isinstance(model, str | os.PathLike):
-        model = load(model, asset_root=asset_root, precision="float32", device=device)
+        model = load(model, precision="float32", device=device, **loading)
         values["warn_of_missing_textures"] = False
-    if not isinstance(model, Mesh | None):
-        raise TypeError(f"{function}: model must be a Mesh or a path, not {type(model).__name__}")
-    mesh = None if model is None else model.to(device)._native
+    elif loading["time"] is not None:
+        raise ArgumentError(f"{function}: time is for a model's file; see Model.posed")
+    if not isinstance(model, Mesh | Model | None):
+        kind = type(model).__name__
+        raise TypeError(f"{function}: model must be a Mesh or a path, or a Model, not {kind}")
+    mesh = None if model is None else flattened(model).to(device)._native
     return _core.Augmenter.make(function, device, model=mesh, files=files, **values), mesh
 
 
@@ -123,7 +128,8 @@ class Augmenter:
 
     Args:
         target: A picture, or its file. One that cannot be tracked is refused, with the reason.
-        model: A mesh or a point cloud, or its file. Without one, the target's outline and axes.
+        model: A mesh, a model or a point cloud, or its file. Without one, the target's outline
+            and axes.
         options: See `AugmenterOptions`.
 
     >>> picture = np.kron(np.random.default_rng(0).random((15, 20)), np.ones((8, 8)))
@@ -136,7 +142,7 @@ class Augmenter:
     def __init__(
         self,
         target: ArrayLike | FilePath | None = None,
-        model: Mesh | FilePath | None = None,
+        model: Mesh | Model | FilePath | None = None,
         *,
         device: Device = "auto",
         **options: Unpack[AugmenterOptions],

@@ -3,25 +3,30 @@
 from typing import Any
 
 from . import _core
-from ._loading import load
+from ._errors import ArgumentError
+from ._loading import load_model
 from ._mesh import Mesh
+from ._model import Model
 from ._pipeline import BatchResult, Models, batch_keywords
 from ._transforms import for_each_axis
 from ._types import ArrayLike, Device, FilePath, MeshFormat
 
 
 def info(
-    mesh: Mesh | FilePath, *, asset_root: FilePath | None = None, device: Device = "auto"
+    mesh: Mesh | Model | FilePath, *, asset_root: FilePath | None = None, time: float | None = None, device: Device = "auto"
 ) -> dict[str, Any]:
-    """The counts, measures and faults of a mesh or its file, as `trilume info --json` gives them.
+    """The counts, measures and faults of a mesh, a model or a file, as `trilume info --json` has.
 
     >>> found = tl.info("cube.obj")
     >>> found["triangles"], found["area"], found["closed"], found["open_edges"]
     (12, 24.0, True, 0)
     """
-    if not isinstance(mesh, Mesh):
-        mesh = load(mesh, asset_root=asset_root, precision="float32", device=device)
-    found = _core.info(mesh._native) | {"bbox": mesh.bounds().tolist()}
+    if not isinstance(mesh, Mesh | Model):
+        mesh = load_model(mesh, asset_root=asset_root, time=time, precision="float32", device=device)
+    elif time is not None:
+        raise ArgumentError("info: time is for a file; see Model.posed")
+    measured = mesh._native.info() if isinstance(mesh, Model) else _core.info(mesh._native)
+    found = measured | {"bbox": mesh.bounds().tolist()}
     return {name: list(each) if isinstance(each, tuple) else each for name, each in found.items()}
 
 
@@ -33,6 +38,7 @@ def info_each(
     input_format: MeshFormat | None = None,
     read_budget: int | None = None,
     asset_root: FilePath | None = None,
+    time: float | None = None,
     device: Device = "auto",
 ) -> BatchResult:
     """Writes the `info` of each of many models as JSON, as `trilume info --each` does.
@@ -54,15 +60,18 @@ def convert(
     translate: ArrayLike = (0, 0, 0),
     matrix: ArrayLike | None = None,
     weld: bool = False,
+    simplify: int | None = None,
     format: MeshFormat | None = None,
     ascii: bool = False,
     asset_root: FilePath | None = None,
+    time: float | None = None,
     device: Device = "auto",
 ) -> Mesh:
-    """Scales, rotates, translates, transforms and welds a mesh file, and returns what it saved.
+    """Scales, rotates, translates, transforms, welds and simplifies a model's file.
 
-    No file that the input is made from is overwritten. `format` and `ascii` are `Mesh.save`'s,
-    and `asset_root` is `load`'s.
+    It returns what it saved, as one mesh. No file that the input is made from is overwritten.
+    `simplify` is the most triangles that remain. `format` and `ascii` are `Mesh.save`'s, and
+    `asset_root` and `time` are `load`'s.
 
     >>> tl.convert("cube.obj", "cube.ply", scale=2, translate=[0, 0, 2]).bounds().tolist()
     [[-2.0, -2.0, 0.0], [2.0, 2.0, 4.0]]
@@ -80,12 +89,14 @@ def convert_each(
     translate: ArrayLike = (0, 0, 0),
     matrix: ArrayLike | None = None,
     weld: bool = False,
+    simplify: int | None = None,
     format: MeshFormat | None = None,
     ascii: bool = False,
     shard: tuple[int, int] = (0, 1),
     input_format: MeshFormat | None = None,
     read_budget: int | None = None,
     asset_root: FilePath | None = None,
+    time: float | None = None,
     device: Device = "auto",
 ) -> BatchResult:
     """Does `convert` for each of many models, as `trilume convert --each` does.

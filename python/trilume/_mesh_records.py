@@ -1,50 +1,8 @@
 """The plain records that a mesh holds or gives."""
 
-from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Literal
+from dataclasses import dataclass
 
 from ._array import Array
-from ._types import ArrayLike, FilePath, Vector
-
-TextureWrap = Literal["repeat", "clamp", "mirror"]
-
-
-@dataclass(frozen=True)
-class Material:
-    """How a part of a mesh looks.
-
-    Attributes:
-        color: The diffuse colour in sRGB, from 0 to 1.
-        texture: A PNG or JPEG file, or its bytes. It is read at `uv * texture_scale +
-            texture_offset`.
-        texture_alpha: With "cut_out", the surface is only where alpha times opacity reaches
-            `alpha_cutoff`.
-        multiply_colors: Whether texture, vertex colours and `color` multiply. Otherwise the first
-            of them that a triangle has is its colour.
-        defined: False when a mesh's file names the material but no library defines it.
-        library: The MTL file that defines the material.
-        statements: The material's lines in that file, which saving carries over.
-
-    >>> red = cube.replace(materials=[tl.Material("red", color=(1, 0, 0))])
-    >>> red.parts
-    (Part(first_triangle=0, material=0, object=-1, group=-1, smoothing_group=0),)
-    """
-
-    name: str = "material"
-    color: Vector | ArrayLike = (0.8, 0.8, 0.8)
-    opacity: float = 1.0
-    texture: FilePath | bytes | None = field(default=None, repr=False)
-    texture_scale: tuple[float, float] = field(default=(1, 1), repr=False)
-    texture_offset: tuple[float, float] = field(default=(0, 0), repr=False)
-    wrap_u: TextureWrap = field(default="repeat", repr=False)
-    wrap_v: TextureWrap = field(default="repeat", repr=False)
-    texture_alpha: Literal["blend", "cut_out", "ignore"] = field(default="blend", repr=False)
-    alpha_cutoff: float = field(default=0.5, repr=False)
-    multiply_colors: bool = field(default=False, repr=False)
-    defined: bool = field(default=True, repr=False)
-    library: Path | None = field(default=None, repr=False)
-    statements: tuple[str, ...] = field(default=(), repr=False)
 
 
 @dataclass(frozen=True)
@@ -61,6 +19,14 @@ class Part:
     object: int = -1
     group: int = -1
     smoothing_group: int = 0
+
+
+@dataclass(frozen=True)
+class ElementRun:
+    """The material of a mesh's segments or points, from `first` to the start of the next run."""
+
+    first: int = 0
+    material: int = -1
 
 
 @dataclass(frozen=True)

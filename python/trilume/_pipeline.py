@@ -96,6 +96,7 @@ def render_each(
     input_format: MeshFormat | None = None,
     read_budget: int | None = None,
     asset_root: FilePath | None = None,
+    time: float | None = None,
     device: Device = "auto",
     **options: Unpack[ViewOptions],
 ) -> BatchResult:
@@ -113,8 +114,8 @@ def render_each(
         normalize: Whether each model is centred at zero, with a longest side of 1.
         point_radius: The radius of the discs that show a point cloud.
         shard: With (i, n), this call takes the models i, i + n, i + 2n and so on.
-        input_format, read_budget, asset_root: As `format` and the same names are for `load`. A
-            `source` that is a folder is an asset root too.
+        input_format, read_budget, asset_root, time: As `format` and the same names are for `load`.
+            A `source` that is a folder is an asset root too.
 
     Raises:
         FileError: Outputs would collide, or the folder was filled with other options.
@@ -138,6 +139,7 @@ def distance_each(
     input_format: MeshFormat | None = None,
     read_budget: int | None = None,
     asset_root: FilePath | None = None,
+    time: float | None = None,
     device: Device = "auto",
     **options: Unpack[DistanceOptions],
 ) -> BatchResult:

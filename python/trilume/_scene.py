@@ -14,6 +14,7 @@ from ._camera import Camera, elevation_range, fields_of
 from ._errors import ArgumentError
 from ._image import Image, ImageStack
 from ._mesh import Mesh
+from ._model import Model, meshes_among
 from ._rays import RayBundle, unbundled
 from ._render import Rendering, RenderOptions, preview
 from ._results import AllHits, Distances, Hits, MixedSamples, SurfaceSamples
@@ -32,7 +33,8 @@ class Scene:
     array must be contiguous there, with the result's own type and shape, and is itself returned.
 
     Args:
-        meshes: One mesh or several. The scene shares them.
+        meshes: One mesh or several, which the scene shares. Or a `Model`, which takes no
+            `transforms`: the instances are its `placements()`.
         transforms: (I, 4, 4): an affine matrix for each instance. Without it, each mesh stays
             where it stands.
         mesh_indices: (I,): the mesh of each instance. Without it, all are of the only mesh, or
@@ -46,19 +48,21 @@ class Scene:
 
     def __init__(
         self,
-        meshes: Mesh | Iterable[Mesh],
+        meshes: Model | Mesh | Iterable[Mesh],
         transforms: ArrayLike | None = None,
         mesh_indices: ArrayLike | None = None,
         *,
         device: Device | None = None,
     ) -> None:
-        given = tuple(meshes) if isinstance(meshes, Iterable) else (meshes,)
-        for mesh in given:
-            if not isinstance(mesh, Mesh):
-                raise TypeError(
-                    f"Scene: meshes must be Trilume's, not {type(mesh).__name__};"
-                    " see load, Mesh.from_trimesh and Mesh.from_open3d"
+        if isinstance(meshes, Model):
+            if transforms is not None or mesh_indices is not None:
+                raise ArgumentError(
+                    "Scene: a Model places its own meshes; move it with transformed, or flatten it"
                 )
+            self._native = meshes.to(device or meshes.device)._native.scene()
+            self._meshes = tuple(map(Mesh._wrap, self._native.meshes))
+            return
+        given = meshes_among(meshes, "Scene")
         if device is None:
             device = given[0].device if given else "auto"
         self._meshes = tuple(mesh.to(device) for mesh in given)

@@ -1,11 +1,10 @@
-// Binds meshes, their files and their kernels.
+// Binds meshes and their kernels.
 
-#include "trilume/io/mesh_file.h"
-#include "trilume/io/options.h"
 #include "trilume/io/output_guard.h"
 #include "trilume/mesh/check.h"
 #include "trilume/mesh/measure.h"
 #include "trilume/mesh/options.h"
+#include "trilume/mesh/simplify.h"
 #include "trilume/mesh/transform.h"
 #include "trilume/mesh/vertex_buffer.h"
 #include "trilume/mesh/weld.h"
@@ -15,8 +14,6 @@
 
 namespace trilume::python {
 namespace {
-
-namespace fs = std::filesystem;
 
 template <class Change>
 MeshHandle changed_copy(std::string_view function, const MeshHandle& handle, const Change& change) {
@@ -28,55 +25,14 @@ MeshHandle changed_copy(std::string_view function, const MeshHandle& handle, con
 }
 
 MeshHandle copy_to(const MeshHandle& handle, nb::handle device) {
-  Call call("to", device_of(device));
-  call.wait_for(handle.device);
-  Context& source = call.context_on(handle.device);
-  Context& host = call.context_on(Device::cpu());
-  return call.run([&](Context& context) {
-    const Mesh& mesh = *handle.mesh;
-    Mesh copied = call.device().is_cpu() ? to_host(source, mesh, host)
-                  : handle.device.is_cpu() || handle.device == call.device()
-                      ? to_device(context, mesh)
-                      : to_device(context, to_host(source, mesh, host));
-    return make_handle(std::move(copied), call.device());
-  });
+  const Device to = device_of(device);
+  return make_handle(copy_between(*handle.mesh, handle.device, to), to);
 }
 
-MeshHandle load(nb::handle file, nb::handle device, const nb::kwargs& values) {
-  const auto path = value_of<fs::path>(file, {"load", "path"});
-  const auto options = options_from<MeshLoadOptions>("load", values);
-  Call call("load", device_of(device));
-  return call.run([&](Context& context) {
-    return make_handle(load_mesh(context, path, options), call.device());
-  });
-}
-
-/// Gives for each file its `warnings`, and as its `outcome` a mesh or an exception.
-std::vector<Record> load_many(nb::handle files, nb::handle device, const nb::kwargs& values) {
-  const auto paths = value_of<std::vector<fs::path>>(files, {"load_many", "paths"});
-  const auto options = options_from<MeshLoadOptions>("load_many", values);
-  Call call("load_many", device_of(device));
-  std::vector<LoadedMesh> all;
-  call.run([&](Context& context) {
-    load_meshes(
-        context, paths, [&](LoadedMesh loaded) { all.push_back(std::move(loaded)); }, options);
-  });
-  std::vector<Record> results;
-  results.reserve(all.size());
-  for (LoadedMesh& loaded : all) {
-    const nb::object outcome = loaded.error
-                                   ? to_exception(loaded.error)
-                                   : nb::cast(make_handle(std::move(loaded.mesh), call.device()));
-    results.push_back(named("outcome"_a = outcome, "warnings"_a = to_python(loaded.warnings)));
-  }
-  return results;
-}
-
-void save(const MeshHandle& handle, nb::handle file, const nb::kwargs& values) {
-  const auto path = value_of<fs::path>(file, {"save", "path"});
-  const auto chosen = options_from<MeshSaveOptions>("save", values);
-  on_mesh("save", handle,
-          [&](Context& context, const Mesh& mesh) { save_mesh(context, mesh, path, chosen); });
+MeshHandle simplified(const MeshHandle& handle, nb::handle triangles) {
+  const auto most = value_of<Index>(triangles, {"simplified", "triangles"});
+  return changed_copy("simplified", handle,
+                      [&](Context& context, Mesh& mesh) { simplify(context, mesh, most); });
 }
 
 PackageObject<"MeshCheck"> check_mesh(const MeshHandle& handle) {
@@ -170,7 +126,7 @@ void bind_mesh(nb::module_& module) {
   nb::class_<MeshHandle> type(module, "Mesh");
   type.def_prop_ro("device", [](const MeshHandle& handle) { return handle.device.name(); })
       .def("copy_to", copy_to)
-      .def("save", save)
+      .def("simplified", simplified, "triangles"_a.none())
       .def("check", check_mesh)
       .def("corner_normals", smooth_corners)
       .def("surfels", surfels)
@@ -191,8 +147,6 @@ void bind_mesh(nb::module_& module) {
   bind_measure(type, "vertex_normals", vertex_normals);
 
   bind_mesh_fields(module, type);
-  module.def("load", load);
-  module.def("load_many", load_many);
   module.def(
       "require_distinct",
       [](const std::vector<PathArgument>& outputs, const std::vector<PathArgument>& inputs) {

@@ -120,6 +120,7 @@ MeshHandle convert_file(Call& call, Options& options) {
   const ConvertJob job = read_convert_job(options);
   MeshLoadOptions load;
   options.read("asset_root", load.asset_root);
+  options.read("time", load.time);
   return call.run([&](Context& context) {
     return make_handle(convert(context, input, output, job, load).mesh, call.device());
   });

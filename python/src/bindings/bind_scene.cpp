@@ -137,6 +137,7 @@ void bind_scene(nb::module_& module) {
   nb::class_<SceneHandle>(module, "Scene")
       .def_prop_ro("device",
                    [](const SceneHandle& handle) { return handle.scene->device().name(); })
+      .def_ro("meshes", &SceneHandle::meshes, nb::rv_policy::copy)
       .def_prop_ro("bounds", property<&Scene::bounds>)
       .def_prop_ro("origin", property<&Scene::origin>)
       .def_prop_ro("needs_float64", property<&Scene::needs_float64>)

@@ -37,6 +37,20 @@ auto on_mesh(std::string_view function, const MeshHandle& handle, const Work& wo
   return call.run([&](Context& context) { return work(context, std::as_const(*handle.mesh)); });
 }
 
+/// Copies a mesh or a model from one device to another.
+template <class Geometry>
+Geometry copy_between(const Geometry& geometry, Device from, Device to) {
+  Call call("to", to);
+  call.wait_for(from);
+  Context& source = call.context_on(from);
+  Context& host = call.context_on(Device::cpu());
+  return call.run([&](Context& context) {
+    return to.is_cpu()                   ? to_host(source, geometry, host)
+           : from.is_cpu() || from == to ? to_device(context, geometry)
+                                         : to_device(context, to_host(source, geometry, host));
+  });
+}
+
 struct SceneHandle {
   std::vector<MeshHandle> meshes;
   std::unique_ptr<Scene> scene;
@@ -109,6 +123,8 @@ void bind_mesh(nb::module_& module);
 /// read-only.
 void bind_mesh_fields(nb::module_& module, nb::class_<MeshHandle>& type);
 void bind_scene(nb::module_& module);
+void bind_model(nb::module_& module);
+void bind_model_files(nb::module_& module);
 void bind_rays(nb::module_& module);
 void bind_points(nb::module_& module);
 void bind_render(nb::module_& module);

@@ -5,37 +5,10 @@
 #include "trilume/mesh/measure.h"
 
 #include "bindings/bindings.h"
+#include "bindings/model/material_fields.h"
 #include "core/require.h"
 
 namespace trilume {
-
-template <>
-inline const Choices choices<TextureWrap>{"repeat", "clamp", "mirror"};
-template <>
-inline const Choices choices<TextureAlpha>{"blend", "cut_out", "ignore"};
-
-/// A material's texture, which Python holds in one field as a path or as the bytes of a picture.
-struct TextureMembers {
-  std::filesystem::path& path;
-  std::shared_ptr<const std::string>& bytes;
-};
-
-void option_rows(Material& o, auto& row) {
-  row(o.name, {.name = "name"});
-  row(o.color, {.name = "color"});
-  row(o.opacity, {.name = "opacity"});
-  row(TextureMembers{o.texture, o.embedded_texture}, {.name = "texture"});
-  row(o.texture_mapping.scale, {.name = "texture_scale"});
-  row(o.texture_mapping.offset, {.name = "texture_offset"});
-  row(o.texture_mapping.wrap_u, {.name = "wrap_u"});
-  row(o.texture_mapping.wrap_v, {.name = "wrap_v"});
-  row(o.texture_alpha, {.name = "texture_alpha"});
-  row(o.alpha_cutoff, {.name = "alpha_cutoff"});
-  row(o.multiply_colors, {.name = "multiply_colors"});
-  row(o.defined, {.name = "defined"});
-  row(o.library, {.name = "library"});
-  row(o.statements, {.name = "statements"});
-}
 
 void option_rows(Part& o, auto& row) {
   row(o.first_triangle, {.name = "first_triangle"});
@@ -45,27 +18,15 @@ void option_rows(Part& o, auto& row) {
   row(o.smoothing_group, {.name = "smoothing_group"});
 }
 
+void option_rows(ElementRun& o, auto& row) {
+  row(o.first, {.name = "first"});
+  row(o.material, {.name = "material"});
+}
+
 }  // namespace trilume
 
 namespace trilume::python {
 namespace {
-
-/// Converts a material's texture and its paths, where Python has None for an empty path.
-struct MaterialFiles {
-  void operator()(nb::handle value, const Argument& argument, TextureMembers& texture) const {
-    if (!nb::isinstance<nb::bytes>(value)) return read_value(value, argument, texture.path);
-    const auto bytes = nb::borrow<nb::bytes>(value);
-    texture.bytes = std::make_shared<std::string>(bytes.c_str(), bytes.size());
-  }
-  nb::object operator()(const TextureMembers& texture) const {
-    if (!texture.bytes) return (*this)(texture.path);
-    return nb::bytes(texture.bytes->data(), texture.bytes->size());
-  }
-  template <std::same_as<std::filesystem::path> Path>
-  nb::object operator()(const Path& path) const {
-    return path.empty() ? nb::none() : nb::cast(path);
-  }
-};
 
 /// The types that an attribute can have, in the order of `ScalarType`.
 constexpr std::array attribute_types{number_type<std::int8_t>,  number_type<std::uint8_t>,
@@ -85,16 +46,27 @@ void visit_arrays(Mesh& mesh, const Visit& visit) {
   visit("normal_triangles", mesh.normal_triangles);
   visit("segments", mesh.segments);
   visit("points", mesh.points);
+  visit("alphas", mesh.alphas);
+  visit("face_colors", mesh.face_colors);
+  visit("tangents", mesh.tangents);
 }
 
-Attribute read_attribute(Call& call, nb::handle name, nb::handle values, Index positions) {
+/// An array that attributes follow: the field that holds them, its name, and its number of rows.
+struct AttributeOwner {
+  const char* field;
+  const char* name;
+  Index rows;
+};
+
+Attribute read_attribute(Call& call, nb::handle name, nb::handle values,
+                         const AttributeOwner& owner) {
   Attribute attribute{value_of<std::string>(name, call.argument("an attribute's name"))};
-  const std::string label = fmt::format("attributes[{}]", nb::repr(name).c_str());
+  const std::string label = fmt::format("{}[{}]", owner.field, nb::repr(name).c_str());
   Given given = borrow(call, values, label);
   if (given.tensor.type == number_type<bool>) given.tensor.type = number_type<std::uint8_t>;
   const Index length = given.list_length(call, {});
-  require(length == positions, "{}: {} has {} rows, but positions has {}", call.function(), label,
-          length, positions);
+  require(length == owner.rows, "{}: {} has {} rows, but {} has {}", call.function(), label, length,
+          owner.name, owner.rows);
   // Files hold no other types, so wider integers and other reals are converted.
   NumberType type = given.tensor.type;
   if (std::ranges::count(attribute_types, type) == 0)
@@ -107,13 +79,20 @@ Attribute read_attribute(Call& call, nb::handle name, nb::handle values, Index p
   return attribute;
 }
 
-/// Reads a list of dicts, each with the fields of a `Material` or a `Part`.
+std::vector<Attribute> read_attributes(Call& call, Options& options, const AttributeOwner& owner) {
+  std::vector<Attribute> all;
+  for (const auto [name, values] : nb::borrow<nb::dict>(options.find(owner.field)))
+    all.push_back(read_attribute(call, name, values, owner));
+  return all;
+}
+
+/// Reads a list of dicts, each with the fields of a `Part` or an `ElementRun`.
 template <class Item>
 std::vector<Item> read_items(Options& options, const char* name) {
   std::vector<Item> items;
   for (const nb::handle fields : options.find(name)) {
     const std::string place = fmt::format("Mesh: {}[{}]", name, items.size());
-    items.push_back(options_among<Item>(place, fields, MaterialFiles{}));
+    items.push_back(options_among<Item>(place, fields));
   }
   return items;
 }
@@ -130,14 +109,21 @@ Tensor view_of(const MeshHandle& handle, const Buffer<T>& buffer) {
   return tensor;
 }
 
+template <auto member, auto owner>
 nb::typed<nb::dict, nb::str, ArrayObject> view_attributes(const MeshHandle& handle) {
   nb::dict all;
-  for (const Attribute& attribute : handle.mesh->attributes) {
+  for (const Attribute& attribute : (*handle.mesh).*member) {
     Tensor tensor = view_of(handle, attribute.values);
     tensor.type = attribute_types[static_cast<int>(attribute.type)];
-    tensor.shape = {handle.mesh->positions.size()};
+    tensor.shape = {((*handle.mesh).*owner).size()};
     all[to_text(attribute.name)] = to_array(tensor);
   }
+  return all;
+}
+
+std::vector<Tensor> view_extra_uvs(const MeshHandle& handle) {
+  std::vector<Tensor> all;
+  for (const Buffer<Vec2f>& uvs : handle.mesh->extra_uvs) all.push_back(view_of(handle, uvs));
   return all;
 }
 
@@ -175,6 +161,16 @@ ArrayObject view_array(const MeshHandle& handle, std::string_view name) {
   return to_array(found);
 }
 
+void read_materials(Call& call, Options& options, Mesh& mesh) {
+  mesh.parts = read_items<Part>(options, "parts");
+  mesh.segment_materials = read_items<ElementRun>(options, "segment_materials");
+  mesh.point_materials = read_items<ElementRun>(options, "point_materials");
+  MaterialConverter converter;
+  for_each_item(options.find("materials"), call.argument("materials"),
+                [&](auto&&... item) { mesh.materials.push_back(converter.read(item...)); });
+  options.read("material_libraries", mesh.material_libraries);
+}
+
 MeshHandle mesh_from_fields(Call& call, Options& options) {
   Mesh mesh;
   const Given positions = borrow(call, options.find("positions"), "positions");
@@ -182,13 +178,18 @@ MeshHandle mesh_from_fields(Call& call, Options& options) {
     if (const nb::handle object = options.find(name); !object.is_none())
       buffer = copy_rows<T>(call, name == "positions" ? positions : borrow(call, object, name));
   });
-  for (const auto [name, values] : nb::borrow<nb::dict>(options.find("attributes")))
-    mesh.attributes.push_back(read_attribute(call, name, values, mesh.positions.size()));
-  mesh.parts = read_items<Part>(options, "parts");
-  mesh.materials = read_items<Material>(options, "materials");
+  for_each_item(
+      options.find("extra_uvs"), call.argument("extra_uvs"),
+      [&](nb::handle uvs, const Argument& argument) {
+        mesh.extra_uvs.push_back(copy_rows<Vec2f>(call, borrow(call, uvs, argument.name)));
+      });
+  mesh.attributes =
+      read_attributes(call, options, {"attributes", "positions", mesh.positions.size()});
+  mesh.face_attributes =
+      read_attributes(call, options, {"face_attributes", "triangles", mesh.triangles.size()});
+  read_materials(call, options, mesh);
   options.read("objects", mesh.objects);
   options.read("groups", mesh.groups);
-  options.read("material_libraries", mesh.material_libraries);
   options.read("up", mesh.up);
   call.run([&](Context& context) { validate(context, mesh, call.function()); });
   if (positions.needs_float64()) {
@@ -201,7 +202,7 @@ MeshHandle mesh_from_fields(Call& call, Options& options) {
 /// Returns a member of the mesh, which the stub shows as a `Shown`.
 template <class Shown, auto member>
 nb::typed<nb::object, Shown> mesh_member(const MeshHandle& handle) {
-  return to_python((*handle.mesh).*member, MaterialFiles{});
+  return to_python((*handle.mesh).*member);
 }
 
 }  // namespace
@@ -209,7 +210,9 @@ nb::typed<nb::object, Shown> mesh_member(const MeshHandle& handle) {
 void bind_mesh_fields(nb::module_& module, nb::class_<MeshHandle>& type) {
   module.def("make_mesh", on_device("Mesh", mesh_from_fields));
   type.def("array", view_array)
-      .def_prop_ro("attributes", view_attributes)
+      .def_prop_ro("attributes", view_attributes<&Mesh::attributes, &Mesh::positions>)
+      .def_prop_ro("face_attributes", view_attributes<&Mesh::face_attributes, &Mesh::triangles>)
+      .def_prop_ro("extra_uvs", view_extra_uvs)
       .def_prop_ro("long_numbers", view_long_numbers)
       .def("take_long_numbers", take_long_numbers)
       .def_prop_ro("has_exact_positions",
@@ -221,7 +224,14 @@ void bind_mesh_fields(nb::module_& module, nb::class_<MeshHandle>& type) {
       .def_prop_ro("origin", mesh_member<Vec3d, &Mesh::origin>)
       .def_prop_ro("up", mesh_member<Vec3d, &Mesh::up>)
       .def_prop_ro("parts", mesh_member<TupleOf<Record>, &Mesh::parts>)
-      .def_prop_ro("materials", mesh_member<TupleOf<Record>, &Mesh::materials>)
+      .def_prop_ro("segment_materials", mesh_member<TupleOf<Record>, &Mesh::segment_materials>)
+      .def_prop_ro("point_materials", mesh_member<TupleOf<Record>, &Mesh::point_materials>)
+      .def_prop_ro("material_count",
+                   [](const MeshHandle& handle) { return handle.mesh->materials.size(); })
+      .def_prop_ro("materials",
+                   [](const MeshHandle& handle) {
+                     return MaterialConverter().to_tuple(handle.mesh->materials);
+                   })
       .def_prop_ro("objects", mesh_member<TupleOf<nb::str>, &Mesh::objects>)
       .def_prop_ro("groups", mesh_member<TupleOf<nb::str>, &Mesh::groups>)
       .def_prop_ro("material_libraries",

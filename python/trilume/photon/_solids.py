@@ -13,6 +13,7 @@ from .. import _core
 from .._array import Array, asarray
 from .._errors import ArgumentError
 from .._mesh import Mesh
+from .._model import Model, flattened
 from .._types import ArrayLike, Device, Float64Array
 from ._optics import VACUUM, Material, Surface
 
@@ -24,6 +25,7 @@ class Solid:
     """A mesh, whose counter-clockwise side is `outside`. It is stored once for all placements.
 
     Attributes:
+        mesh: A `Model` is flattened.
         inside, outside, surface: One, or one for each triangle. No surface is a bare boundary.
         placements: (N, 3) positions; (N, 6), with degrees about x, y and z; or (N, 4, 4) matrices.
         sensor: Whether each placement has a channel.
@@ -35,7 +37,7 @@ class Solid:
         name: The name that warnings and errors use.
     """
 
-    mesh: Mesh
+    mesh: Mesh | Model
     inside: Material | Sequence[Material] | _Objects
     outside: Material | Sequence[Material] | _Objects
     surface: Surface | Sequence[Surface | None] | _Objects | None = None
@@ -153,12 +155,12 @@ def fields_of(
     solid: Solid, index: int, materials: Names, surfaces: Names, device: str
 ) -> dict[str, object]:
     place = f"Detector: solid {solid.name!r}" if solid.name else f"Detector: solid {index}"
-    if not isinstance(solid.mesh, Mesh):
+    if not isinstance(solid.mesh, Mesh | Model):
         raise TypeError(f"{place}: mesh must be a Mesh, not {type(solid.mesh).__name__}")
     rows = _placement_rows(solid.placements, place)
     count = len(rows)
     return vars(solid) | {
-        "mesh": solid.mesh.to(device)._native,
+        "mesh": flattened(solid.mesh).to(device)._native,
         "inside": materials.assign(solid.inside, f"{place}: inside"),
         "outside": materials.assign(solid.outside, f"{place}: outside"),
         "surface": surfaces.assign(solid.surface, f"{place}: surface"),

@@ -7,6 +7,7 @@ from typing import Literal, TypeAlias, TypedDict
 
 from .. import _core
 from .._mesh import Mesh
+from .._model import Model
 from .._types import ArrayLike, Device, FilePath
 from ._material import Material
 
@@ -79,6 +80,7 @@ class Body:
     """A mesh, where it stands, to be filled with points.
 
     Attributes:
+        mesh: A `Model` is flattened.
         spacing: The distance between the points that fill the mesh.
         material: One of your own, or one of `preset_names()`.
         drag: Linear drag, in 1/s. It adds a force of -drag * mass * velocity.
@@ -93,7 +95,7 @@ class Body:
             such as "#e07a5f".
     """
 
-    mesh: Mesh
+    mesh: Mesh | Model
     spacing: float
     material: Material | str
     _: KW_ONLY
@@ -126,7 +128,7 @@ class Ground:
 class Obstacle:
     """A mesh that stays put. It may be open, and both of its sides are solid."""
 
-    mesh: Mesh
+    mesh: Mesh | Model
     _: KW_ONLY
     friction: float = 0.3
     temperature: float | None = None
@@ -206,5 +208,5 @@ def device_for(world: object, device: Device) -> Device:
     """For a world, "auto" is where its first body's mesh is."""
     if device == "auto" and isinstance(world, World) and world.bodies:
         mesh = getattr(world.bodies[0], "mesh", None)
-        return mesh.device if isinstance(mesh, Mesh) else device
+        return mesh.device if isinstance(mesh, Mesh | Model) else device
     return device

@@ -27,8 +27,11 @@ void SoftValues::operator()(nb::handle value, const Argument& argument,
 
 void SoftValues::operator()(nb::handle value, const Argument& argument,
                             std::shared_ptr<const Mesh>& mesh) const {
-  if (!nb::isinstance(value, PackageClass<"Mesh">::get())) argument.refuse("a Mesh", value);
-  const nb::object here = value.attr("to")(call.device().name()).attr("_native");
+  const bool is_model = nb::isinstance(value, PackageClass<"Model">::get());
+  if (!is_model && !nb::isinstance(value, PackageClass<"Mesh">::get()))
+    argument.refuse("a Mesh or a Model", value);
+  const nb::object whole = is_model ? value.attr("flatten")() : nb::borrow(value);
+  const nb::object here = whole.attr("to")(call.device().name()).attr("_native");
   mesh = copy_of(call, *nb::cast<const MeshHandle&>(here).mesh);
 }
 

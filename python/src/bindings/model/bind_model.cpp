@@ -1,0 +1,143 @@
+// Binds the poses, measures and changes of a model.
+
+#include <unordered_map>
+
+#include <nanobind/stl/unique_ptr.h>
+
+#include "trilume/io/textures.h"
+#include "trilume/model/edit.h"
+#include "trilume/model/pose.h"
+#include "trilume/pipeline/options.h"
+
+#include "bindings/model/model_handle.h"
+
+namespace trilume::python {
+namespace {
+
+/// Calls `change(context, model)` on a copy, which shares what that leaves alone.
+template <class Change>
+ModelHandle changed_model(std::string_view function, const ModelHandle& handle,
+                          const Change& change) {
+  return on_model(function, handle, [&](Context& context, Model model) {
+    change(context, model);
+    return make_handle(std::move(model), handle.device, handle.meshes);
+  });
+}
+
+ModelHandle posed(const ModelHandle& handle, nb::handle time, std::int32_t animation) {
+  const auto seconds = value_of<double>(time, {"posed", "time"});
+  return changed_model("posed", handle,
+                       [&](Context&, Model& model) { pose(model, seconds, animation); });
+}
+
+ModelHandle transformed_model(const ModelHandle& handle, nb::handle matrix) {
+  const auto by = value_of<Matrix4>(matrix, {"transformed", "matrix"});
+  return changed_model("transformed", handle,
+                       [&](Context&, Model& model) { transform(by, model); });
+}
+
+ModelHandle simplified_model(const ModelHandle& handle, nb::handle triangles) {
+  const auto most = value_of<Index>(triangles, {"simplified", "triangles"});
+  return changed_model("simplified", handle,
+                       [&](Context& context, Model& model) { simplify(context, model, most); });
+}
+
+MeshHandle flattened(const ModelHandle& handle) {
+  return on_model("flatten", handle, [&](Context& context, const Model& model) {
+    return make_handle(flatten(context, model), handle.device);
+  });
+}
+
+/// Gives the fields of `trilume.Placements`.
+Record placements(const ModelHandle& handle) {
+  const PlacedMeshes placed = on_model("placements", handle, place_meshes);
+  std::vector<std::int32_t> meshes;
+  std::vector<std::int32_t> nodes;
+  std::vector<Matrix4> transforms;
+  for (const MeshPlacement& placement : placed.placements) {
+    meshes.push_back(placement.mesh);
+    nodes.push_back(placement.node);
+    transforms.push_back(placement.transform);
+  }
+  return named("meshes"_a = handles_of(placed.meshes, handle.device, handle.meshes),
+               "sources"_a = placed.sources, "mesh_indices"_a = meshes, "nodes"_a = nodes,
+               "transforms"_a = to_matrices(std::move(transforms)));
+}
+
+auto local_transforms(const ModelHandle& handle) {
+  std::vector<Matrix4> all;
+  all.reserve(handle.model->nodes.size());
+  for (const ModelNode& node : handle.model->nodes)
+    all.push_back(node.matrix.value_or(node.transform.matrix()));
+  return to_matrices(std::move(all));
+}
+
+/// Gives each picture of `PictureList`, or None for one that cannot be read.
+std::vector<std::optional<Tensor>> decoded_pictures(const ModelHandle& handle) {
+  std::vector<std::optional<Tensor>> all;
+  for (Image<std::uint8_t>& image : on_model("images", handle, load_textures)) {
+    const Shape pixels{image.height(), image.width()};
+    all.emplace_back();
+    if (count_of(pixels) > 0) all.back() = adopt_image(std::move(image), pixels);
+  }
+  return all;
+}
+
+std::unique_ptr<SceneHandle> scene_of(const ModelHandle& handle) {
+  auto made = std::make_unique<SceneHandle>();
+  made->scene = on_model("Scene", handle, [](Context& context, const Model& model) {
+    return std::make_unique<Scene>(context, model);
+  });
+  made->meshes = handles_of(made->scene->meshes(), handle.device, handle.meshes);
+  return made;
+}
+
+}  // namespace
+
+std::vector<MeshHandle> handles_of(const std::vector<std::shared_ptr<const Mesh>>& meshes,
+                                   Device device, const std::vector<MeshHandle>& known) {
+  std::unordered_map<const Mesh*, MeshHandle> by_address;
+  for (const MeshHandle& handle : known) by_address.try_emplace(handle.mesh.get(), handle);
+  std::vector<MeshHandle> handles;
+  handles.reserve(meshes.size());
+  for (const std::shared_ptr<const Mesh>& mesh : meshes) {
+    const MeshHandle fresh{std::const_pointer_cast<Mesh>(mesh), device};
+    handles.push_back(by_address.try_emplace(mesh.get(), fresh).first->second);
+  }
+  return handles;
+}
+
+ModelHandle make_handle(Model model, Device device, const std::vector<MeshHandle>& known) {
+  std::vector<std::shared_ptr<const Mesh>> meshes;
+  meshes.reserve(model.meshes.size());
+  for (const ModelMesh& mesh : model.meshes) meshes.push_back(mesh.mesh);
+  return {std::make_shared<Model>(std::move(model)), device, handles_of(meshes, device, known)};
+}
+
+void bind_model(nb::module_& module) {
+  nb::class_<ModelHandle> type(module, "Model");
+  type.def_prop_ro("device", [](const ModelHandle& handle) { return handle.device.name(); })
+      .def_ro("meshes", &ModelHandle::meshes, nb::rv_policy::copy)
+      .def("copy_to",
+           [](const ModelHandle& handle, nb::handle device) {
+             const Device to = device_of(device);
+             return make_handle(copy_between(*handle.model, handle.device, to), to);
+           })
+      .def("posed", posed, "time"_a.none(), "animation"_a)
+      .def("transformed", transformed_model, "matrix"_a.none())
+      .def("simplified", simplified_model, "triangles"_a.none())
+      .def("flatten", flattened)
+      .def("placements", placements)
+      .def("local_transforms", local_transforms)
+      .def("world_transforms",
+           [](const ModelHandle& handle) { return to_matrices(world_transforms(*handle.model)); })
+      .def("images", decoded_pictures)
+      .def("scene", scene_of)
+      .def("info", [](const ModelHandle& handle) {
+        return to_record(
+            on_model("info", handle, [](auto&... given) { return mesh_info(given...); }));
+      });
+  bind_model_fields(module, type);
+}
+
+}  // namespace trilume::python
