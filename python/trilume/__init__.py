@@ -46,7 +46,20 @@ from ._material import Material, SpecularGlossiness, Texture
 from ._mesh import Mesh
 from ._mesh_records import ElementRun, MeshCheck, Part, VertexBuffer
 from ._model import Model
-from ._model_records import Animation, AnimationChannel, Instances, Light, MeshDetails, ModelCamera, ModelScene, MorphTarget, Node, Placements, Skin, VariantMaterial
+from ._model_records import (
+    Animation,
+    AnimationChannel,
+    Instances,
+    Light,
+    MeshDetails,
+    ModelCamera,
+    ModelScene,
+    MorphTarget,
+    Node,
+    Placements,
+    Skin,
+    VariantMaterial,
+)
 from ._pipeline import (
     BatchResult,
     DistanceOptions,

@@ -4,7 +4,6 @@ from typing import Any
 
 from . import _core
 from ._errors import ArgumentError
-from ._loading import load_model
 from ._mesh import Mesh
 from ._model import Model
 from ._pipeline import BatchResult, Models, batch_keywords
@@ -13,7 +12,11 @@ from ._types import ArrayLike, Device, FilePath, MeshFormat
 
 
 def info(
-    mesh: Mesh | Model | FilePath, *, asset_root: FilePath | None = None, time: float | None = None, device: Device = "auto"
+    mesh: Mesh | Model | FilePath,
+    *,
+    asset_root: FilePath | None = None,
+    time: float | None = None,
+    device: Device = "auto",
 ) -> dict[str, Any]:
     """The counts, measures and faults of a mesh, a model or a file, as `trilume info --json` has.
 
@@ -22,12 +25,18 @@ def info(
     (12, 24.0, True, 0)
     """
     if not isinstance(mesh, Mesh | Model):
-        mesh = load_model(mesh, asset_root=asset_root, time=time, precision="float32", device=device)
+        found = _core.file_info(device or "auto", path=mesh, asset_root=asset_root, time=time)
     elif time is not None:
         raise ArgumentError("info: time is for a file; see Model.posed")
-    measured = mesh._native.info() if isinstance(mesh, Model) else _core.info(mesh._native)
-    found = measured | {"bbox": mesh.bounds().tolist()}
-    return {name: list(each) if isinstance(each, tuple) else each for name, each in found.items()}
+    else:
+        found = _core.info(mesh._native)
+    return {name: _with_lists(value) for name, value in found.items()}
+
+
+def _with_lists(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _with_lists(each) for name, each in value.items()}
+    return list(map(_with_lists, value)) if isinstance(value, tuple) else value
 
 
 def info_each(
@@ -101,8 +110,9 @@ def convert_each(
 ) -> BatchResult:
     """Does `convert` for each of many models, as `trilume convert --each` does.
 
-    Without a `format`, each output has that of its input, except that glTF becomes OBJ. The other
-    arguments, restarts and bad models are as for `render_each`.
+    Without a `format`, each output has that of its input, except that glTF becomes OBJ, that PCD
+    and OFF become PLY, and that FBX, COLLADA and 3MF become GLB. The other arguments, restarts
+    and bad models are as for `render_each`.
 
     >>> tl.convert_each(["cube.obj"], "metres", scale=0.001, format="ply").done
     1

@@ -90,7 +90,9 @@ class Mesh:
         if normal_triangles is None:
             normal_triangles = _indices_by_position("normals", normals, positions, triangles)
         if parts is None:
-            if len(materials) > 1 and (triangles is not None or not (segment_materials or point_materials)):
+            if len(materials) > 1 and (
+                triangles is not None or not (segment_materials or point_materials)
+            ):
                 raise ArgumentError("Mesh: give parts, to say which triangles have which material")
             parts = [Part(material=0)] if len(materials) == 1 else []
         fields = dict(locals())
@@ -365,7 +367,9 @@ class Mesh:
         if of_faces and "triangles" in changes and not self._has_faces(changes["triangles"]):
             (outdated if changes["triangles"] is None else unsure).update(of_faces)
         if lost := sorted(unsure - changes.keys()):
-            warn(f"replace: the old {' and '.join(lost)} do not fit, and are left out; give new ones")
+            warn(
+                f"replace: the old {' and '.join(lost)} do not fit, and are left out; give new ones"
+            )
         return outdated | unsure
 
     def _has_faces(self, triangles: Any) -> bool:

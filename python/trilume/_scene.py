@@ -54,12 +54,15 @@ class Scene:
         *,
         device: Device | None = None,
     ) -> None:
+        self._model: Model | None = None
+        self._has_refitted = False
         if isinstance(meshes, Model):
             if transforms is not None or mesh_indices is not None:
                 raise ArgumentError(
                     "Scene: a Model places its own meshes; move it with transformed, or flatten it"
                 )
-            self._native = meshes.to(device or meshes.device)._native.scene()
+            self._model = meshes.to(device or meshes.device)
+            self._native = self._model._native.scene()
             self._meshes = tuple(map(Mesh._wrap, self._native.meshes))
             return
         given = meshes_among(meshes, "Scene")
@@ -112,9 +115,10 @@ class Scene:
         return self._native.size_bytes
 
     def bounds(self, *, padding: float | None = None) -> Float64Array:
-        """The lowest and highest corner of a box round all triangles; tight unless one is turned.
+        """The lowest and highest corner of a box round all triangles.
 
-        `padding` grows it on every side by that share of its longest side.
+        It is tight for a model, and otherwise unless an instance is turned. `padding` grows it on
+        every side by that share of its longest side.
         """
         if padding is None:
             return np.array(self._native.bounds)
@@ -131,6 +135,7 @@ class Scene:
         3.0
         """
         self._native.refit(positions, mesh)
+        self._has_refitted = True
 
     def set_transforms(self, transforms: ArrayLike) -> None:
         """Moves the instances, with (I, 4, 4) matrices. On an error, the scene stays as it was."""
@@ -448,7 +453,17 @@ class Scene:
         return {"size": for_each_axis(size), "box": self.grid_box(size) if box is None else box}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.meshes, self.transforms, self.mesh_indices)
+        if self._model is None:
+            return type(self), (self.meshes, self.transforms, self.mesh_indices)
+        positions = [mesh.positions for mesh in self.meshes] if self._has_refitted else []
+        return type(self), (self._model,), (self.transforms, positions)
+
+    def __setstate__(self, state: tuple[Float64Array, list[Array]]) -> None:
+        transforms, positions = state
+        if not np.array_equal(transforms, self.transforms):
+            self.set_transforms(transforms)
+        for index, each in enumerate(positions):
+            self.refit(each, mesh=index)
 
     def __repr__(self) -> str:
         counts = f"{len(self.meshes):,} meshes, {len(self.mesh_indices):,} instances"

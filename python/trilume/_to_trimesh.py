@@ -202,12 +202,16 @@ class _Maker:
             pieces = map(whole.with_faces, groups) if len(groups) > 1 else [whole]
             made += [self.surface(piece, splits_normals=True) for piece in pieces]
         if mesh.segments is not None:
-            self.losses.add("the colours of lines", mesh.colors is not None or mesh.segment_materials)
+            self.losses.add(
+                "the colours of lines", mesh.colors is not None or mesh.segment_materials
+            )
             used, pairs = np.unique(mesh.segments.numpy(), return_inverse=True)
             lines = [trimesh.path.entities.Line(pair) for pair in pairs.reshape(-1, 2)]
             made.append(trimesh.path.Path3D(lines, mesh.positions[used], process=False))
         if mesh.points is not None or (not made and len(mesh.positions)):
-            made.append(self.cloud(mesh, slice(None) if mesh.points is None else mesh.points.numpy()))
+            made.append(
+                self.cloud(mesh, slice(None) if mesh.points is None else mesh.points.numpy())
+            )
         return made
 
     def cloud(self, mesh: Mesh, rows: Rows | slice) -> Any:
@@ -240,11 +244,15 @@ class _Maker:
         made = trimesh.Trimesh(surface.vertices, surface.faces, process=False)
         made.vertex_attributes.update(surface.vertex_attributes)
         made.face_attributes.update(surface.face_attributes)
-        self._set_look(made, surface, None if uvs is None else at_vertices(uvs, surface.faces, count))
+        self._set_look(
+            made, surface, None if uvs is None else at_vertices(uvs, surface.faces, count)
+        )
         if normals is not None:
             given = at_vertices(normals, surface.faces, count)
             is_given = given.any(axis=1, keepdims=True)
-            made.vertex_normals = given if is_given.all() else np.where(is_given, given, made.vertex_normals)
+            made.vertex_normals = (
+                given if is_given.all() else np.where(is_given, given, made.vertex_normals)
+            )
         return made
 
     def _mapped_uvs(self, surface: _Surface) -> Rows | None:
@@ -402,7 +410,9 @@ def to_linear(srgb: Rows) -> Rows:
 
 
 def to_srgb(linear: Rows) -> Rows:
-    return np.where(linear <= 0.0031308, 12.92 * linear, 1.055 * np.abs(linear) ** (1 / 2.4) - 0.055)
+    return np.where(
+        linear <= 0.0031308, 12.92 * linear, 1.055 * np.abs(linear) ** (1 / 2.4) - 0.055
+    )
 
 
 def _to_bytes(values: Rows) -> Rows:

@@ -25,7 +25,9 @@ Device: TypeAlias = str | HasDeviceType
 """One of "auto", "cpu", "cuda" and "cuda:N"."""
 FilePath: TypeAlias = str | os.PathLike[str]
 Float64Array: TypeAlias = npt.NDArray[np.float64]
-MeshFormat: TypeAlias = Literal["obj", "ply", "stl", "gltf", "csv", "xyz", "glb", "pcd", "fbx", "dae", "3mf", "off"]
+MeshFormat: TypeAlias = Literal[
+    "obj", "ply", "stl", "gltf", "csv", "xyz", "glb", "pcd", "fbx", "dae", "3mf", "off"
+]
 SignRule: TypeAlias = Literal["auto", "crossings", "winding", "visibility", "shells"]
 MeshPrecision: TypeAlias = Literal["float32", "survey", "exact"]
 Vector: TypeAlias = tuple[float, float, float]

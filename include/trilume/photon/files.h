@@ -5,6 +5,7 @@
 #include <array>
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <vector>
 
 #include "trilume/photon/propagate.h"
@@ -21,9 +22,10 @@ struct Experiment {
 };
 
 /// Throws FileError, which for a mistake in any of the files names its line. The meshes are loaded
-/// with this `MeshLoadOptions::asset_root`.
+/// with the `MeshLoadOptions` of these names.
 Experiment load_experiment(Context& context, const std::filesystem::path& path,
-                           const std::filesystem::path& asset_root = {});
+                           const std::filesystem::path& asset_root = {},
+                           std::optional<double> time = {});
 
 /// How many of each event's photons the command and Python write tracks of, unless told otherwise.
 constexpr Index default_track_count = 100;

@@ -27,9 +27,9 @@ struct WorldFile {
 };
 
 /// Throws FileError, which for a mistake in any of the files names its line. The meshes are loaded
-/// with this `MeshLoadOptions::asset_root`.
+/// with the `MeshLoadOptions` of these names.
 WorldFile load_world(Context& context, const std::filesystem::path& path,
-                     const std::filesystem::path& asset_root = {});
+                     const std::filesystem::path& asset_root = {}, std::optional<double> time = {});
 
 /// The files that a run writes. Any may be empty, and "-" is standard output. Each of the first
 /// three shows the last frame, or every frame if its name has a place for a number, as in

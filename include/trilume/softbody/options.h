@@ -215,7 +215,7 @@ void option_rows(Overrides& o, auto& row) {
   row(o.asset_root, {.name = "asset_root", .value = "DIR", .help = asset_root_help});
   row(o.time, {.name = "time", .range = range::finite, .value = "SECONDS",
       .help = "Start from the shapes that animated models have then (default: at rest)",
-      .uses = OptionUse::flag});
+      .uses = OptionUse::flag | OptionUse::keyword});
 }
 // clang-format on
 

@@ -3,6 +3,7 @@
 #include "trilume/pipeline/options.h"
 
 #include "bindings/given_rays.h"
+#include "bindings/model/model_handle.h"
 #include "support/runtime.h"
 
 namespace trilume::python {
@@ -130,6 +131,16 @@ Record describe_mesh(const MeshHandle& handle) {
   return to_record(on_mesh("info", handle, [](auto&... given) { return mesh_info(given...); }));
 }
 
+Record describe_model(const ModelHandle& handle) {
+  return to_record(on_model("info", handle, [](auto&... given) { return mesh_info(given...); }));
+}
+
+Record describe_file(Call& call, Options& options) {
+  const auto path = options.get<FilePath>("path");
+  const auto load = read_keywords<MeshLoadOptions>(options);
+  return to_record(call.run([&](Context& context) { return mesh_info(context, path, load); }));
+}
+
 PackageObject<"CameraSet"> load_camera_file(const nb::kwargs& values) {
   const CameraSet set = load_cameras(Options("load_cameras", values).get<FilePath>("path"),
                                      Runtime::get().settings().memory_limit);
@@ -159,6 +170,8 @@ void bind_pipeline(nb::module_& module) {
   bind_query(module, "save_distances", save_scene_distances);
   module.def("convert", on_device("convert", convert_file));
   module.def("info", describe_mesh);
+  module.def("info", describe_model);
+  module.def("file_info", on_device("info", describe_file));
   module.def("load_cameras", load_camera_file);
   module.def("save_cameras", save_camera_file);
 }

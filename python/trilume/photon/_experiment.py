@@ -79,13 +79,17 @@ class Experiment:
 
 
 def load_experiment(
-    path: FilePath, *, asset_root: FilePath | None = None, device: Device = "auto"
+    path: FilePath,
+    *,
+    asset_root: FilePath | None = None,
+    time: float | None = None,
+    device: Device = "auto",
 ) -> Experiment:
     """Reads a scene file, and builds its detector. An error names the file and the line.
 
-    Its meshes are loaded with `asset_root`, as by `trilume.load`.
+    Its meshes are loaded with `asset_root` and `time`, as by `trilume.load`.
     """
-    parts = _core.load_experiment(path, device, asset_root=asset_root)
+    parts = _core.load_experiment(path, device, asset_root=asset_root, time=time)
     parts["detector"] = Detector._wrap(parts["detector"])
     return Experiment(**parts)
 
@@ -99,6 +103,7 @@ def photons(
     tracks: FilePath | None = None,
     overwrite: bool = False,
     asset_root: FilePath | None = None,
+    time: float | None = None,
     device: Device = "auto",
     **options: Unpack[RunOptions],
 ) -> Summary:
@@ -107,7 +112,9 @@ def photons(
     See `photon.Detector.propagate_to_files` and `photon.RunOptions`. For results in memory, use
     `photon.load_experiment(scene).propagate()`.
     """
-    return load_experiment(scene, asset_root=asset_root, device=device).propagate_to_files(
+    return load_experiment(
+        scene, asset_root=asset_root, time=time, device=device
+    ).propagate_to_files(
         output,
         channels=channels,
         final_photons=final_photons,

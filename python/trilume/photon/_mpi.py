@@ -31,6 +31,7 @@ def run_shards(
     comm: Any = None,
     overwrite: bool = False,
     asset_root: FilePath | None = None,
+    time: float | None = None,
     **options: Unpack[RunOptions],
 ) -> Summary:
     """Shares a run among MPI ranks, and merges it into the files that one run would have written.
@@ -45,7 +46,7 @@ def run_shards(
         shards: Without it, one for each rank. Give it for a restart with another number of ranks.
         device: "auto" and "cuda" give the ranks on one machine its GPUs in turn.
         comm: Without it, `MPI.COMM_WORLD`.
-        asset_root: As for `load_experiment`.
+        asset_root, time: As for `load_experiment`.
         options: Those of `RunOptions`.
     """
     try:
@@ -74,7 +75,7 @@ def run_shards(
         experiment = (
             scene(own)
             if callable(scene)
-            else load_experiment(scene, asset_root=asset_root, device=own)
+            else load_experiment(scene, asset_root=asset_root, time=time, device=own)
         )
         _core.require_distinct(list(targets.values()), experiment.files)
         for index in range(comm.rank, count, comm.size):

@@ -25,6 +25,7 @@ def simulate(
     integrator: Integrator | None = None,
     time_step: float | None = None,
     asset_root: FilePath | None = None,
+    time: float | None = None,
     device: Device = "auto",
     **camera: Unpack[FilmOptions],
 ) -> Simulation:
@@ -39,7 +40,7 @@ def simulate(
         output: A mesh file for the surface. Several bodies are joined, as named objects.
         points: An NPY or CSV file for each point's place, strain, stress and more.
         duration, fps, integrator, time_step: These take the place of the scene's.
-        asset_root: As for `softbody.load_world`.
+        asset_root, time: As for `softbody.load_world`.
         camera: `softbody.FilmOptions`, which take the place of the scene's.
 
     >>> world = tl.softbody.World([tl.softbody.Body(cube, 0.5, "rubber")], duration=0.5)
@@ -53,6 +54,7 @@ def simulate(
         "integrator": integrator,
         "time_step": time_step,
         "asset_root": asset_root,
+        "time": time,
     }
     native = _core.simulate(device_for(scene, device), scene, outputs, {**overrides, **camera})
     return Simulation._wrap(native)

@@ -195,13 +195,17 @@ class World:
 
 
 def load_world(
-    path: FilePath, *, asset_root: FilePath | None = None, device: Device = "auto"
+    path: FilePath,
+    *,
+    asset_root: FilePath | None = None,
+    time: float | None = None,
+    device: Device = "auto",
 ) -> World:
     """Reads a scene file and its meshes. An error names the file and the line.
 
-    The meshes are loaded with `asset_root`, as by `trilume.load`.
+    The meshes are loaded with `asset_root` and `time`, as by `trilume.load`.
     """
-    return _core.load_world(device, path=path, asset_root=asset_root)
+    return _core.load_world(device, path=path, asset_root=asset_root, time=time)
 
 
 def device_for(world: object, device: Device) -> Device:

@@ -65,8 +65,8 @@ Experiment read_experiment(Context& context, const TomlValue& scene,
 }
 
 Experiment load_experiment(Context& context, const std::filesystem::path& path,
-                           const std::filesystem::path& asset_root) {
-  return read_experiment(context, TomlValue::read(HostMemory(context), path), asset_root);
+                           const std::filesystem::path& asset_root, std::optional<double> time) {
+  return read_experiment(context, TomlValue::read(HostMemory(context), path), asset_root, time);
 }
 
 double estimate_photons(const TomlValue& scene, std::optional<Index> given_count) {

@@ -311,8 +311,8 @@ Simulation simulate(Context& context, const std::filesystem::path& scene,
 }
 
 WorldFile load_world(Context& context, const std::filesystem::path& path,
-                     const std::filesystem::path& asset_root) {
-  return read_world(context, TomlValue::read(HostMemory(context), path), asset_root);
+                     const std::filesystem::path& asset_root, std::optional<double> time) {
+  return read_world(context, TomlValue::read(HostMemory(context), path), asset_root, time);
 }
 
 SceneFile::SceneFile(const std::filesystem::path& path, const Overrides& overrides,

@@ -7,9 +7,9 @@
 #include "trilume/io/textures.h"
 #include "trilume/model/edit.h"
 #include "trilume/model/pose.h"
-#include "trilume/pipeline/options.h"
 
 #include "bindings/model/model_handle.h"
+#include "spatial/extent.h"
 
 namespace trilume::python {
 namespace {
@@ -64,6 +64,25 @@ Record placements(const ModelHandle& handle) {
                "transforms"_a = to_matrices(std::move(transforms)));
 }
 
+Box3d model_bounds(const ModelHandle& handle) {
+  return on_model("bounds", handle, [](Context& context, const Model& model) {
+    const PlacedMeshes placed = place_meshes(context, model);
+    SceneParts parts{placed.meshes};
+    for (const MeshPlacement& one : placed.placements)
+      parts.instances.push_back({one.mesh, one.transform});
+    return tight_bounds(context, parts, CountedPoints::all_positions);
+  });
+}
+
+/// Gives the lengths of the model's lists, by the name of one item.
+Record list_lengths(const ModelHandle& handle) {
+  const Model& model = *handle.model;
+  return named("node"_a = model.nodes.size(), "mesh"_a = model.meshes.size(),
+               "material"_a = model.materials.size(), "skin"_a = model.skins.size(),
+               "animation"_a = model.animations.size(), "light"_a = model.lights.size(),
+               "camera"_a = model.cameras.size());
+}
+
 auto local_transforms(const ModelHandle& handle) {
   std::vector<Matrix4> all;
   all.reserve(handle.model->nodes.size());
@@ -79,6 +98,18 @@ std::vector<std::optional<Tensor>> decoded_pictures(const ModelHandle& handle) {
     const Shape pixels{image.height(), image.width()};
     all.emplace_back();
     if (count_of(pixels) > 0) all.back() = adopt_image(std::move(image), pixels);
+  }
+  return all;
+}
+
+/// Gives for each material the pictures of its textures, in the order of their slots.
+std::vector<std::vector<std::int32_t>> picture_indices(const ModelHandle& handle) {
+  const PictureList pictures(handle.model->materials);
+  std::vector<std::vector<std::int32_t>> all;
+  for (const Material& material : handle.model->materials) {
+    all.emplace_back();
+    for (const auto& [slot, texture] : textures_of(material))
+      all.back().push_back(pictures.index_of(texture));
   }
   return all;
 }
@@ -132,11 +163,10 @@ void bind_model(nb::module_& module) {
       .def("world_transforms",
            [](const ModelHandle& handle) { return to_matrices(world_transforms(*handle.model)); })
       .def("images", decoded_pictures)
-      .def("scene", scene_of)
-      .def("info", [](const ModelHandle& handle) {
-        return to_record(
-            on_model("info", handle, [](auto&... given) { return mesh_info(given...); }));
-      });
+      .def("image_indices", picture_indices)
+      .def("bounds", model_bounds)
+      .def("counts", list_lengths)
+      .def("scene", scene_of);
   bind_model_fields(module, type);
 }
 

@@ -85,7 +85,7 @@ Record load_scene_file(nb::handle path, nb::handle device, const nb::kwargs& val
   const auto load = options_from<MeshLoadOptions>("load_experiment", values);
   Experiment experiment;
   const nb::object detector = nb::cast(call.run([&](Context& context) {
-    experiment = load_experiment(context, file, load.asset_root);
+    experiment = load_experiment(context, file, load.asset_root, load.time);
     return std::make_unique<Detector>(context, std::move(experiment.geometry));
   }));
   nb::list sources;

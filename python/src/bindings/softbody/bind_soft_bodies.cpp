@@ -163,9 +163,10 @@ Record preset_material(nb::handle name) {
 PackageObject<"softbody.World"> load_scene_file(Call& call, Options& given) {
   const auto path = given.get<fs::path>("path");
   const auto load = read_keywords<MeshLoadOptions>(given);
-  return to_python(
-      call.run([&](Context& context) { return sb::load_world(context, path, load.asset_root); }),
-      SoftValues{call});
+  return to_python(call.run([&](Context& context) {
+    return sb::load_world(context, path, load.asset_root, load.time);
+  }),
+                   SoftValues{call});
 }
 
 /// Runs `scene`, which is a `World` or the path of a scene file.
