@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 import struct
+import tarfile
 from pathlib import Path
 
 import numpy as np
@@ -72,6 +73,19 @@ def _write_models(folder):
     np.save(folder / "rays.npy", np.hstack(rays_from_above(4)[:2]))
 
 
+def _write_robot_and_shard(folder):
+    tl.save_image(folder / "skin.png", np.full((2, 2, 3), 200, np.uint8))
+    ball = tl.shapes.icosphere(1, subdivisions=2, device="cpu")
+    skin = tl.Material("skin", texture=folder / "skin.png", multiply_colors=True)
+    ball = ball.replace(uvs=ball.positions[:, :2], materials=[skin], up=(0, 1, 0))
+    wave = tl.AnimationChannel(1, "translation", [0, 1], [[3, 0, 0], [3, 1, 0]])
+    nodes = [tl.Node("body", mesh=0), tl.Node("hand", mesh=0, translation=(3, 0, 0))]
+    tl.Model(ball, nodes, animations=[tl.Animation("wave", [wave])]).save(folder / "robot.glb")
+    with tarfile.open(folder / "shard.tar", "w") as shard:
+        shard.add(folder / "robot.glb", "robot.glb")
+        shard.add(folder / "models/chair.obj", "chair.obj")
+
+
 def _write_pictures(folder):
     """A cover of random blocks, and clips that see it from a slant."""
     blocks = np.kron(np.random.default_rng(0).random((15, 20, 3)), np.ones((10, 10, 1)))
@@ -104,5 +118,6 @@ def _write_scenes(folder):
 
 def write_inputs(folder):
     _write_models(folder)
+    _write_robot_and_shard(folder)
     _write_pictures(folder)
     _write_scenes(folder)

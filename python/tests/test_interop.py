@@ -1,5 +1,6 @@
 """Meshes to and from trimesh and Open3D, and answers beside trimesh's."""
 
+import io
 import os
 import warnings
 from pathlib import Path
@@ -58,6 +59,64 @@ def test_trimesh_pbr_materials_follow_gltf(device, factor, texel, seen):
         scene.render(scene.make_camera(width=9, height=9), shading="unlit").color[4, 4].tolist()
         == seen
     )
+
+
+def test_trimesh_keeps_the_meaning_and_the_vertices(cube):
+    far = np.add(CUBE_POSITIONS, [500_000.125, 4_000_000.25, 0])
+    given = {
+        "colors": COLORS / 255,
+        "alphas": np.arange(8) / 255,
+        "face_colors": np.eye(12, 4),
+        "normals": cube.vertex_normals(),
+        "uvs": np.arange(16).reshape(8, 2) / 16,
+    }
+    labels = {"attributes": {"heat": np.arange(8.0)}, "face_attributes": {"part": np.arange(12)}}
+    theirs = cube.replace(positions=far, **given, **labels).to_trimesh()
+    assert_array_equal(theirs.vertices, far)
+    assert_array_equal(theirs.faces, CUBE_TRIANGLES)
+    assert theirs.visual.vertex_colors[3].tolist() == [90, 100, 110, 3]
+    back = tl.Mesh.from_trimesh(theirs, device=cube.device)
+    for name, rows in given.items():
+        assert_allclose(getattr(back, name), rows, rtol=1e-6)
+    assert (back.attributes["heat"][7], back.face_attributes["part"][11]) == (7, 11)
+
+
+def test_trimesh_gets_copies_of_the_vertices_on_seams(cube):
+    corners = np.arange(36).reshape(12, 3)
+    uvs = np.random.default_rng(0).integers(0, 2, (36, 2))
+    picture = io.BytesIO()
+    PIL.Image.new("RGB", (2, 2), (255, 0, 51)).save(picture, format="PNG")
+    paint = tl.Material(texture=picture.getvalue(), texture_scale=(2, 1), metallic=0.5)
+    theirs = cube.replace(uvs=uvs, uv_triangles=corners, materials=[paint]).to_trimesh()
+    assert_array_equal(theirs.vertices[:8], CUBE_POSITIONS)
+    assert len(theirs.vertices) == len(set(zip(np.ravel(CUBE_TRIANGLES), *uvs.T, strict=True)))
+    assert_array_equal(theirs.triangles, np.array(CUBE_POSITIONS)[np.array(CUBE_TRIANGLES)])
+    assert_array_equal(theirs.visual.uv[theirs.faces], uvs[corners] * [2, 1])
+    assert theirs.visual.to_color().vertex_colors[0].tolist() == [255, 0, 51, 255]
+    assert theirs.visual.material.metallicFactor == 0.5
+
+
+def test_several_materials_reach_trimesh(cube):
+    paints = [tl.Material("red", (1, 0, 0)), tl.Material("blue", (0, 0, 1), clearcoat=1)]
+    mesh = cube.replace(materials=paints, parts=[tl.Part(0, 0), tl.Part(4, 1)])
+    with pytest.warns(tl.TrilumeWarning, match="materials, but for their colours"):
+        assert mesh.to_trimesh().visual.face_colors[3:5, :3].tolist() == [[255, 0, 0], [0, 0, 255]]
+    nodes = [tl.Node("pair", children=[1], translation=(0, 5, 0), mesh=0)]
+    nodes += [tl.Node("pair", mesh=0, instances=tl.Instances([[3, 0, 0], [6, 0, 0]]))]
+    with pytest.warns(tl.TrilumeWarning, match="clearcoat"):
+        scene = tl.Model(mesh, nodes).to_trimesh()
+    pieces = {each.visual.material.name: len(each.faces) for each in scene.geometry.values()}
+    assert (pieces, scene.bounds.tolist()) == ({"red": 4, "blue": 8}, [[-1, 4, -1], [7, 6, 1]])
+    back = tl.Model.from_trimesh(scene, device=cube.device)
+    assert (len(back.meshes), back.triangle_count) == (2, 36)
+    assert_array_equal(back.bounds(), scene.bounds)
+    assert_allclose([each.color for each in back.materials], [[1, 0, 0], [0, 0, 1]], atol=1e-6)
+
+
+def test_open3d_names_what_it_drops(cube):
+    framework("open3d")
+    with pytest.warns(tl.TrilumeWarning, match="materials; face colors"):
+        cube.replace(face_colors=np.ones((12, 3)), materials=[tl.Material()]).to_open3d()
 
 
 def test_what_trimesh_cannot_flatten_gets_a_warning():

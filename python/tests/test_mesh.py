@@ -108,6 +108,49 @@ def test_replace_keeps_each_corner_with_its_uv(cube):
         cube.replace(parts=[tl.Part(0), tl.Part(6)]).replace(triangles=flipped)
 
 
+@pytest.fixture
+def adorned(cube):
+    return cube.replace(
+        colors=np.ones((8, 3)),
+        alphas=np.uint8([51] * 8),
+        face_colors=np.eye(12, 3),
+        face_attributes={"label": np.arange(12, dtype=np.uint8)},
+        uvs=np.zeros((8, 2)),
+        extra_uvs=[np.ones((8, 2))],
+        normals=cube.vertex_normals(),
+        tangents=[[1, 0, 0, -1]] * 8,
+        segments=[[0, 1], [1, 2]],
+        points=[3],
+        materials=[tl.Material()],
+        segment_materials=[tl.ElementRun(0, -1), tl.ElementRun(1, 0)],
+        point_materials=[tl.ElementRun(0, 0)],
+    )
+
+
+def test_copies_keep_the_rarer_arrays(adorned):
+    flipped = adorned.replace(triangles=np.fliplr(CUBE_TRIANGLES))
+    for mesh in pickle.loads(pickle.dumps(adorned)), adorned.to("cpu"), flipped:
+        assert_allclose(mesh.alphas, [0.2] * 8)
+        assert mesh.face_colors[1].tolist() == [0, 1, 0, 1]
+        assert mesh.face_attributes["label"].tolist() == list(range(12))
+        assert (mesh.extra_uvs[0].sum(), mesh.tangents[7].tolist()) == (16, [1, 0, 0, -1])
+        assert (mesh.segment_materials[1].first, mesh.point_materials[0].material) == (1, 0)
+
+
+def test_replace_drops_an_array_with_its_owner(adorned):
+    bare = adorned.replace(colors=None, uvs=None, materials=())
+    assert (bare.alphas, bare.extra_uvs, bare.tangents, bare.point_materials) == (
+        None,
+        (),
+        None,
+        (),
+    )
+    with pytest.warns(tl.TrilumeWarning, match="face_attributes and face_colors"):
+        assert adorned.replace(triangles=CUBE_TRIANGLES[::-1]).face_colors is None
+    with pytest.warns(tl.TrilumeWarning, match="segment_materials"):
+        assert adorned.replace(segments=[[4, 5]]).segment_materials == ()
+
+
 def test_unused_uvs_and_materials_stay_unused_in_a_copy(cube):
     mesh = cube.replace(uvs=np.zeros((8, 2)), uv_triangles=[], materials=[tl.Material()], parts=())
     copy = pickle.loads(pickle.dumps(mesh))

@@ -39,9 +39,12 @@ TAKERS = {
     "Lidar": ["lidar_rays"],
     "MatmulOptions": ["matmul"],
     "MeshInfo": [],
+    "AnimationInfo": [],
+    "ModelInfo": [],
+    "model/Model": ["Model"],
     "MixOptions": ["Scene.sample_mix", "DistanceOptions"],
-    "MeshLoadOptions": ["load", "load_many"],
-    "MeshSaveOptions": ["Mesh.save", "convert", "convert_each"],
+    "MeshLoadOptions": ["load", "load_many", "load_model", "load_models"],
+    "MeshSaveOptions": ["Mesh.save", "Model.save", "convert", "convert_each"],
     "OrbitOptions": ["Scene.make_cameras", "ViewOptions"],
     "OrthographicCamera": ["orthographic_rays"],
     "RaycastJob": ["save_hits"],
@@ -67,6 +70,8 @@ TAKERS = {
 }
 
 HEADERS = {path: path.read_text() for path in sorted(ROOT.glob("include/trilume/*/*.h"))}
+# The tables of materials and models, which only Python needs, are beside their bindings.
+BINDINGS = {path: path.read_text() for path in sorted(ROOT.glob("python/src/**/*_tables.h"))}
 pytestmark = pytest.mark.skipif(not HEADERS, reason="it needs the checkout's headers")
 
 
@@ -113,7 +118,7 @@ class Table:
 
 TABLES = [
     Table(struct, path.parent.name, text)
-    for path, header in HEADERS.items()
+    for path, header in (HEADERS | BINDINGS).items()
     for struct, text in re.findall(
         r"^void option_rows\((?:\w+::)*(\w+)& o, (.*?)\n\n", header, re.M | re.S
     )

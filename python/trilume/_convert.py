@@ -1,5 +1,6 @@
 """The twins of the `info` and `convert` commands."""
 
+from functools import cached_property
 from typing import Any
 
 from . import _core
@@ -86,7 +87,22 @@ def convert(
     [[-2.0, -2.0, 0.0], [2.0, 2.0, 4.0]]
     """
     job = {**locals(), "scale": for_each_axis(scale)}
-    return Mesh._wrap(_core.convert(device or "auto", **job))
+    saved: Any = _core.convert(device or "auto", **job)
+    if isinstance(saved, _core.Mesh):
+        return Mesh._wrap(saved)
+    mesh = _FlattenedOnUse.__new__(_FlattenedOnUse)
+    mesh._model = saved
+    return mesh
+
+
+class _FlattenedOnUse(Mesh):
+    """A model as one mesh, whose instances take no memory unless the caller looks at it."""
+
+    _model: _core.Model
+
+    @cached_property
+    def _native(self) -> _core.Mesh:  # type: ignore[override]
+        return self._model.flatten()
 
 
 def convert_each(

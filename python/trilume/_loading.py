@@ -164,9 +164,8 @@ def _load_all(
 ) -> Iterator[_Loaded | Error]:
     paths, device = arguments["paths"], arguments["device"] or "auto"
     if isinstance(paths, str | bytes | os.PathLike):
-        raise TypeError(
-            f"{load_group.__name__}: paths must be several paths, such as Path(folder).glob('*.obj')"
-        )
+        example = "Path(folder).glob('*.obj')"
+        raise TypeError(f"{load_group.__name__}: paths must be several paths, such as {example}")
     groups = (load_group(group, device, _options(arguments)) for group in _groups(paths))
     return _outcomes(groups, wrap, arguments["yield_errors"])
 

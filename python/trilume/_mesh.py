@@ -10,9 +10,10 @@ from typing import Any, SupportsIndex, TypeVar
 import numpy as np
 import numpy.typing as npt
 
-from . import _core, _from_trimesh, _open3d, _streams, _to_trimesh
+from . import _core, _streams
 from ._array import Array, gpu_of
 from ._errors import ArgumentError, warn
+from ._interop import from_trimesh, open3d_meshes, to_trimesh
 from ._material import Material
 from ._mesh_records import ElementRun, MeshCheck, Part, VertexBuffer
 from ._render import preview
@@ -423,7 +424,7 @@ class Mesh:
     @classmethod
     def from_trimesh(cls: type[_Self], mesh: Any, *, device: Device = "auto") -> _Self:
         """Copies trimesh's mesh, point cloud or path, with its look; or its scene, as one mesh."""
-        return cls(**_from_trimesh.mesh_fields(mesh), device=device)
+        return cls(**from_trimesh.mesh_fields(mesh), device=device)
 
     def to_trimesh(self) -> Any:
         """A `trimesh.Trimesh` or `PointCloud`, with the look and attributes that it can hold.
@@ -431,19 +432,19 @@ class Mesh:
         The positions keep their indices, and a seam in the uvs adds copies after them. A warning
         names what is left out.
         """
-        return _to_trimesh.make_mesh(self)
+        return to_trimesh.make_mesh(self)
 
     @classmethod
     def from_open3d(cls: type[_Self], mesh: Any, *, device: Device = "auto") -> _Self:
         """Copies Open3D's mesh or point cloud, legacy or tensor, with colours, normals and uvs."""
-        return cls(**_open3d.from_open3d(mesh), device=device)
+        return cls(**open3d_meshes.from_open3d(mesh), device=device)
 
     def to_open3d(self) -> Any:
         """Open3D's `TriangleMesh` or `PointCloud`, with colours, uvs and per-vertex normals.
 
         A warning names what is left out.
         """
-        return _open3d.to_open3d(self)
+        return open3d_meshes.to_open3d(self)
 
     def _arguments(self, **known: Any) -> dict[str, Any]:
         names = inspect.signature(Mesh).parameters

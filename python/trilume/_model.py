@@ -11,9 +11,10 @@ from typing import Any, Generic, SupportsFloat, SupportsIndex, TypeVar
 
 import numpy as np
 
-from . import _core, _from_trimesh, _streams, _to_trimesh
+from . import _core, _streams
 from ._errors import ArgumentError
 from ._image import Image
+from ._interop import from_trimesh, trimesh_scenes
 from ._material import Material
 from ._mesh import Mesh
 from ._model_records import (
@@ -288,7 +289,7 @@ class Model:
     @classmethod
     def from_trimesh(cls, scene: Any, *, device: Device = "auto") -> Model:
         """Copies trimesh's scene, with its nodes and instances, or one of its meshes."""
-        geometries, nodes = _from_trimesh.scene_fields(scene)
+        geometries, nodes = from_trimesh.scene_fields(scene)
         return cls(
             [Mesh(**fields, device=device) for fields in geometries.values()],
             [Node(**fields) for fields in nodes],
@@ -301,7 +302,7 @@ class Model:
 
         It has a geometry for each material of each mesh. A warning names what it cannot hold.
         """
-        return _to_trimesh.make_scene(self)
+        return trimesh_scenes.make_scene(self)
 
     def __getstate__(self) -> dict[str, Any]:
         fields = {name: getattr(self, name) for name in inspect.signature(Model).parameters}

@@ -115,16 +115,18 @@ void save_scene_distances(SceneCall& call, Options& options) {
   save_scene(call, options, [&](auto&&... given) { save_distances(given..., job); });
 }
 
-MeshHandle convert_file(Call& call, Options& options) {
+/// Gives the handle of the model or the mesh that was saved.
+nb::object convert_file(Call& call, Options& options) {
   const auto input = options.get<FilePath>("input");
   const auto output = options.get<FilePath>("output");
   const ConvertJob job = read_convert_job(options);
   MeshLoadOptions load;
   options.read("asset_root", load.asset_root);
   options.read("time", load.time);
-  return call.run([&](Context& context) {
-    return make_handle(convert(context, input, output, job, load).mesh, call.device());
-  });
+  Conversion saved =
+      call.run([&](Context& context) { return convert(context, input, output, job, load); });
+  return saved.model ? nb::cast(make_handle(*std::move(saved.model), call.device()))
+                     : nb::cast(make_handle(std::move(saved.mesh), call.device()));
 }
 
 Record describe_mesh(const MeshHandle& handle) {

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 import numpy.typing as npt
 
-from ._errors import warn
+from .._errors import warn
 
 if TYPE_CHECKING:
-    from ._array import Array
-    from ._mesh import Mesh
+    from .._array import Array
+    from .._mesh import Mesh
 
 Rows: TypeAlias = npt.NDArray[Any]
 

@@ -1,4 +1,4 @@
-"""Meshes to and from Open3D, which is imported only to make one of its own."""
+"""Meshes to and from Open3D."""
 
 from __future__ import annotations
 
@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ._corners import Losses, are_flat, at_corners, at_vertices, on_seams
+from .corners import Losses, are_flat, at_corners, at_vertices, on_seams
 
 if TYPE_CHECKING:
-    from ._mesh import Mesh
+    from .._mesh import Mesh
 
 
 def from_open3d(mesh: Any) -> dict[str, Any]:

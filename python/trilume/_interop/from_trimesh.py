@@ -1,16 +1,14 @@
 """The arguments that make meshes and models of trimesh's objects."""
 
-import io
 import itertools
 from typing import Any
 
 import numpy as np
 import numpy.typing as npt
 
-from ._errors import warn
-from ._material import Material, Texture
-from ._mesh_records import Part
-from ._to_trimesh import ALPHA_MODES, PICTURE_FIELDS, to_srgb
+from .._errors import warn
+from .._mesh_records import Part
+from .trimesh_materials import material_from_trimesh
 
 
 def mesh_fields(mesh: Any) -> dict[str, Any]:
@@ -122,53 +120,9 @@ def _columns(arrays: dict[str, Any], count: int) -> dict[str, npt.NDArray[Any]]:
 
 def _material_fields(visual: Any, pictures: dict[int, bytes]) -> dict[str, Any]:
     if not hasattr(visual.material, "materials"):
-        return {"materials": [_material(visual.material, pictures)]}
+        return {"materials": [material_from_trimesh(visual.material, pictures)]}
     of_faces = np.asarray([0] if visual.face_materials is None else visual.face_materials)
-    materials = [_material(each, pictures) for each in visual.material.materials]
+    materials = [material_from_trimesh(each, pictures) for each in visual.material.materials]
     starts = np.flatnonzero(np.diff(of_faces, prepend=-2)) if materials else []
     parts = [Part(int(first), int(of_faces[first])) for first in starts]
     return {"materials": materials, "parts": parts}
-
-
-def _material(material: Any, pictures: dict[int, bytes]) -> Material:
-    name = getattr(material, "name", None) or "material"
-    if not hasattr(material, "baseColorFactor"):
-        *color, opacity = (np.asarray(material.main_color) / 255).tolist()
-        picture = getattr(material, "image", None)
-        return Material(name, color, opacity, picture and _to_png(picture, pictures))
-
-    def field(name: str, default: Any) -> Any:
-        return default if (value := getattr(material, name)) is None else value
-
-    # glTF's factor is linear, and multiplies the texture.
-    factor = np.asarray(field("baseColorFactor", [255] * 4)) / 255
-    alpha = next(ours for ours, mode in ALPHA_MODES.items() if mode == field("alphaMode", "OPAQUE"))
-    sources = {
-        slot: _to_png(picture, pictures)
-        for slot, theirs in PICTURE_FIELDS.items()
-        if (picture := getattr(material, theirs)) is not None
-    }
-    return Material(
-        name,
-        to_srgb(factor[:3]).clip(0, 1),
-        1 if alpha == "ignore" else float(factor[3]),
-        sources.pop("base_color", None),
-        texture_alpha=alpha,
-        alpha_cutoff=field("alphaCutoff", 0.5),
-        multiply_colors=True,
-        maps={slot: Texture(source) for slot, source in sources.items()},
-        metallic=field("metallicFactor", 1),
-        roughness=field("roughnessFactor", 1),
-        emissive=field("emissiveFactor", (0, 0, 0)),
-        double_sided=bool(material.doubleSided),
-    )
-
-
-def _to_png(picture: Any, pictures: dict[int, bytes]) -> bytes:
-    """Encodes a picture of Pillow's, unless it is among `pictures`, which are by their ids."""
-    if id(picture) not in pictures:
-        file = io.BytesIO()
-        encodable = picture if picture.mode == "RGB" else picture.convert("RGBA")
-        encodable.save(file, format="PNG", compress_level=1)
-        pictures[id(picture)] = file.getvalue()
-    return pictures[id(picture)]
