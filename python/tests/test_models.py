@@ -127,7 +127,7 @@ def test_a_scene_keeps_the_instances(robot):
 
 
 def test_a_soft_body_may_be_a_model(cube):
-    body = tl.softbody.Body(tl.Model(cube).transformed(tl.translation([0, 0, 5])), 1, "rubber")
+    body = tl.softbody.Body(tl.Model(cube).transformed(tl.translation([0, 0, 5])), 0.5, "rubber")
     surface = tl.softbody.Simulation(tl.softbody.World([body])).surface()
     assert_allclose(surface.bounds()[:, 2], [4, 6])
 

@@ -69,6 +69,9 @@ TAKERS = {
     "VideoOptions": ["VideoReader"],
 }
 
+# A material that a program makes is defined, though one that a reader starts from is not yet.
+OWN_DEFAULTS = {("Material", "defined")}
+
 HEADERS = {path: path.read_text() for path in sorted(ROOT.glob("include/trilume/*/*.h"))}
 # The tables of materials and models, which only Python needs, are beside their bindings.
 BINDINGS = {path: path.read_text() for path in sorted(ROOT.glob("python/src/**/*_tables.h"))}
@@ -169,6 +172,8 @@ def test_python_takes_every_keyword_with_the_librarys_default(table):
         for row in rows:
             default = table.fields().get(row.member.removeprefix("o."), "")
             shown = keywords[row.name]
+            if (table.struct, row.name) in OWN_DEFAULTS:
+                continue
             if isinstance(shown, int | float) and re.fullmatch(r"true|false|[-\d.e]+f?", default):
                 assert shown == ast.literal_eval(default.removesuffix("f").capitalize()), row.name
 

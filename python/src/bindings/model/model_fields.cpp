@@ -203,7 +203,7 @@ class ModelReader {
     call_.wait_for(call_.device());
     call_.run([&](Context& context) {
       validate(context, model_, call_.function());
-      for (ModelMesh& mesh : model_.meshes) update_materials(context, mesh);
+      for (ModelMesh& mesh : model_.meshes) bring_up_to_date(context, mesh);
     });
     return make_handle(std::move(model_), call_.device(), meshes);
   }
@@ -246,15 +246,15 @@ class ModelReader {
     return static_cast<std::int32_t>(index);
   }
 
-  /// Replaces a mesh whose copies of the model's materials are out of date.
-  void update_materials(Context& context, ModelMesh& mesh) {
+  /// Replaces a mesh whose materials or upward direction are not the model's.
+  void bring_up_to_date(Context& context, ModelMesh& mesh) {
     std::vector<Material> wanted;
     wanted.reserve(mesh.materials.size());
     for (const std::int32_t index : mesh.materials) wanted.push_back(model_.materials[index]);
-    const auto shared = [&](const Material& own) { return converter_.with_shared_pictures(own); };
-    if (std::ranges::equal(mesh.mesh->materials, wanted, {}, shared)) return;
+    if (mesh.mesh->materials == wanted && mesh.mesh->up == model_.up) return;
     auto updated = std::make_shared<Mesh>(to_device(context, *mesh.mesh));
     updated->materials = std::move(wanted);
+    updated->up = model_.up;
     mesh.mesh = std::move(updated);
   }
 
