@@ -1,4 +1,4 @@
-// The manual's C++ snippets for images, views and soft bodies, on files that it first writes.
+// The manual's C++ snippets for images, models, views and soft bodies, on files that it first writes.
 
 #include <fstream>
 #include <iostream>
@@ -7,7 +7,9 @@
 #include "trilume/image/filter.h"
 #include "trilume/io/image_file.h"
 #include "trilume/io/mesh_file.h"
+#include "trilume/io/model_file.h"
 #include "trilume/mesh/shapes.h"
+#include "trilume/model/pose.h"
 #include "trilume/render/orbit.h"
 #include "trilume/render/render.h"
 #include "trilume/softbody/files.h"
@@ -19,6 +21,7 @@ namespace {
 void write_inputs(Context& context) {
   save_mesh(context, make_box(context, {0.2, 0.05, 0.05}), "beam.obj");
   save_mesh(context, make_box(context, {1, 1, 1}), "model.obj");
+  save_mesh(context, make_box(context, {1, 1, 1}), "model.glb");
   const Scene scene(context, load_mesh(context, "model.obj"));
   const Camera camera = make_camera(context, scene, {.width = 64, .height = 48});
   save_image(context, render(context, scene, camera).color, "photo.jpg");
@@ -34,6 +37,15 @@ material = "jelly"
 void blur(Context& context) {
   const Image<std::uint8_t> photo = load_image(context, "photo.jpg");
   save_image(context, filter(context, photo, Filter::gaussian(1.5)), "soft.png");
+}
+
+void polish(Context& context) {
+  Model model = load_model(context, "model.glb");
+  if (!model.animations.empty()) pose(model, 0.5);
+  model.materials.at(0).roughness = 0.3f;
+  const Scene scene(context, model);  // with one instance for each placement
+  save_model(context, model, "polished.glb");
+  std::cout << scene.instances().size() << " instances\n";
 }
 
 void draw_views(Context& context) {
@@ -76,6 +88,7 @@ int main() {
     Context context(best_device());
     write_inputs(context);
     blur(context);
+    polish(context);
     draw_views(context);
     bend(context);
     film_a_ball(context);
