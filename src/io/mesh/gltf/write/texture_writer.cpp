@@ -58,9 +58,9 @@ TextureWriter::TextureWriter(Document& document, const std::vector<Material>& ma
   }
   parallel_for(document.context(), std::ssize(pictures_), 1, [&](Index begin, Index end) {
     for (Index i = begin; i < end; ++i) {
-      const auto& [material, texture] = list_.first_uses()[i];
+      const PictureList::FirstUse& use = list_.first_uses()[i];
       try {
-        prepare(pictures_[i], texture, materials[material].name);
+        prepare(pictures_[i], use.texture, materials[use.material].name);
       } catch (const FileError& error) {
         pictures_[i] = {.error = error.what()};
       }
