@@ -261,8 +261,8 @@ void ExporterHabits::undo_opacity(std::vector<std::string>& statements) const {
   const bool d_is_unused = d == 0 && !is_from_trilume_ && (tr == 0 || has_map || all_are_clear);
   if (!tr_is_opacity && !d_is_unused) return;
   std::erase_if(statements, [](const std::string& text) {
-    const std::string keyword = split_statement(text).keyword;
-    return keyword == "d" || keyword == "tr";
+    const auto statement = split_statement(text);
+    return statement.keyword == "d" || statement.keyword == "tr";
   });
   statements.push_back(fmt::format("d {}", d ? 1 : tr.value_or(1)));
 }
