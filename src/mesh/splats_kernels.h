@@ -2,6 +2,7 @@
 
 #include "core/math/mat3.h"
 #include "core/math/portable_math.h"
+#include "core/math/quaternion.h"
 #include "core/math/srgb.h"
 #include "core/parallel/kernel.h"
 
@@ -44,18 +45,9 @@ struct SplatRotation {
   double w;
   Vec3d v;
 
-  /// Uses the largest of the four components as the pivot (Shepperd 1978).
   TRILUME_INLINE static SplatRotation of(const Mat3d& m) {
-    const double t = trace(m);
-    const Vec3d skew{m.z.y - m.y.z, m.x.z - m.z.x, m.y.x - m.x.y};
-    SplatRotation q{1 + t, skew};
-    const int k = m.x.x >= m.y.y && m.x.x >= m.z.z ? 0 : m.y.y >= m.z.z ? 1 : 2;
-    if (m.column(k)[k] > t) {
-      q = {skew[k], m.column(k) + transpose(m).column(k)};
-      q.v.set(k, q.v[k] + 1 - t);
-    }
-    const double norm = std::sqrt(q.squared_norm()) * (q.w < 0 ? -1 : 1);
-    return {q.w / norm, q.v / norm};
+    const Vec4d q = quaternion_of(m);
+    return {q.w, {q.x, q.y, q.z}};
   }
 
   TRILUME_INLINE double squared_norm() const { return w * w + dot(v, v); }

@@ -4,35 +4,21 @@
 
 #include <fmt/format.h>
 
+#include "core/math/quaternion.h"
 #include "io/mesh/gltf/read/gltf_accessor.h"
 #include "io/mesh/gltf/read/gltf_sections.h"
 
 namespace trilume {
 namespace {
 
-/// Splits a matrix that has no shear. The quaternion is by Shepperd's method, which starts from its
-/// largest component.
+/// Splits a matrix that has no shear. As in viewers, a mirror goes into the scale along x.
 NodeTransform decompose_node_matrix(const Matrix4& matrix) {
-  const auto column = [&](int k) {
-    return Vec3d{matrix.rows[0][k], matrix.rows[1][k], matrix.rows[2][k]};
-  };
-  const double sign = linear_determinant(matrix) < 0 ? -1 : 1;
-  const Vec3d x = normalized(column(0)) * sign;
-  const Vec3d y = normalized(column(1));
-  const Vec3d z = normalized(column(2));
-  // Row i is the quaternion, times four times its component i.
-  const std::array<std::array<double, 4>, 4> products{
-      {{1 + x.x - y.y - z.z, x.y + y.x, z.x + x.z, y.z - z.y},
-       {x.y + y.x, 1 - x.x + y.y - z.z, y.z + z.y, z.x - x.z},
-       {z.x + x.z, y.z + z.y, 1 - x.x - y.y + z.z, x.y - y.x},
-       {y.z - z.y, z.x - x.z, x.y - y.x, 1 + x.x + y.y + z.z}}};
-  int best = 0;
-  for (int i = 1; i < 4; ++i) best = products[i][i] > products[best][best] ? i : best;
-  const std::array<double, 4>& q = products[best];
-  const double size = std::hypot(std::hypot(q[0], q[1]), std::hypot(q[2], q[3]));
-  const auto scale = [&](int k) { return double{clamp_to_float(length(column(k)))}; };
-  return {column(3),
-          {q[0] / size, q[1] / size, q[2] / size, q[3] / size},
+  const Mat3d linear = linear_part(matrix);
+  const double sign = determinant(linear) < 0 ? -1 : 1;
+  const auto axis = [&](int k) { return normalized(linear.column(k)); };
+  const auto scale = [&](int k) { return double{clamp_to_float(length(linear.column(k)))}; };
+  return {translation_part(matrix),
+          quaternion_of(Mat3d::from_columns(axis(0) * sign, axis(1), axis(2))),
           {sign * scale(0), scale(1), scale(2)}};
 }
 

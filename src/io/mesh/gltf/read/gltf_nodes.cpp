@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "core/math/quaternion.h"
 #include "core/text.h"
 #include "io/mesh/gltf/read/gltf_accessor.h"
 #include "io/mesh/gltf/read/gltf_sections.h"
@@ -81,13 +82,7 @@ std::vector<Matrix4> read_inverse_bind_matrices(GltfDocument& document, GltfBuff
 }
 
 /// Viewers take a quaternion of zeros as no rotation.
-Vec4d rotation_from(const double* q) {
-  const double size = std::hypot(std::hypot(q[0], q[1]), std::hypot(q[2], q[3]));
-  if (!(size > 0 && std::isfinite(size))) return {0, 0, 0, 1};
-  // One that is a unit but for its rounding keeps its digits.
-  const double divisor = std::abs(size - 1) < 1e-6 ? 1 : size;
-  return {q[0] / divisor, q[1] / divisor, q[2] / divisor, q[3] / divisor};
-}
+Vec4d rotation_from(const double* q) { return unit_quaternion({q[0], q[1], q[2], q[3]}); }
 
 void read_node_transform(const GltfValue& source, ModelNode& node) {
   const NodeTransform transform{source["translation"].vector({}),

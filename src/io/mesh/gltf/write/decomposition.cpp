@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "core/math/mat3.h"
-
 namespace trilume::gltf_writing {
 namespace {
 
@@ -63,17 +61,6 @@ Columns axes_along(const Columns& columns) {
   return axes;
 }
 
-/// Uses Shepperd's method: the largest component divides the others.
-Vec4d quaternion_of(const Mat3d& m) {
-  const std::array<Vec4d, 4> candidates{
-      {{1 + m.x.x - m.y.y - m.z.z, m.x.y + m.y.x, m.x.z + m.z.x, m.z.y - m.y.z},
-       {m.x.y + m.y.x, 1 - m.x.x + m.y.y - m.z.z, m.y.z + m.z.y, m.x.z - m.z.x},
-       {m.x.z + m.z.x, m.y.z + m.z.y, 1 - m.x.x - m.y.y + m.z.z, m.y.x - m.x.y},
-       {m.z.y - m.y.z, m.x.z - m.z.x, m.y.x - m.x.y, 1 + trace(m)}}};
-  const std::array squares{candidates[0].x, candidates[1].y, candidates[2].z, candidates[3].w};
-  return unit_quaternion(candidates[std::ranges::max_element(squares) - squares.begin()]);
-}
-
 }  // namespace
 
 bool is_decomposable(const Matrix4& matrix) {
@@ -93,14 +80,6 @@ Decomposition decompose(const Matrix4& matrix) {
   result.outer.rotation = quaternion_of(Mat3d::from_columns(axes[0], axes[1], axes[2]));
   for (int i = 0; i < 3; ++i) result.outer.scale.set(i, dot(axes[i], columns[i]));
   return result;
-}
-
-Vec4d unit_quaternion(Vec4d q) {
-  const double size = std::hypot(std::hypot(q.x, q.y), std::hypot(q.z, q.w));
-  if (!(size > 0) || !std::isfinite(size)) return {0, 0, 0, 1};
-  const double largest = std::max({std::fabs(q.x), std::fabs(q.y), std::fabs(q.z), std::fabs(q.w)});
-  if (std::fabs(size - 1) < 1e-6 && largest <= 1) return q;
-  return {q.x / size, q.y / size, q.z / size, q.w / size};
 }
 
 }  // namespace trilume::gltf_writing

@@ -4,6 +4,8 @@
 
 #include "trilume/model/model.h"
 
+#include "core/math/quaternion.h"
+
 namespace trilume::gltf_writing {
 
 /// An affine matrix as `outer.matrix() * inner.matrix()`, where `inner` only rotates.
@@ -18,10 +20,6 @@ bool is_decomposable(const Matrix4& matrix);
 
 /// Takes any finite affine matrix.
 Decomposition decompose(const Matrix4& matrix);
-
-/// Returns a quaternion of unit length. One that is so to within float32 stays as it is, and one
-/// that has no direction becomes the identity.
-Vec4d unit_quaternion(Vec4d q);
 
 inline Vec4f narrowed(Vec4d q) {
   const Vec3f axis = cast<float>(Vec3d{q.x, q.y, q.z});
