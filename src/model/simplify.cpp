@@ -68,7 +68,10 @@ void simplify(Context& context, Model& model, Index most_triangles) {
       const auto turned = [](std::uint32_t corner) {
         return corner / 3 * 3 + (3 - corner % 3) % 3;
       };
-      for (auto& [face, c] : kept[i]) c = {turned(c.x), turned(c.z), turned(c.y)};
+      for (KeptTriangle& triangle : kept[i]) {
+        for (Vec3<std::uint32_t>* c : {&triangle.corners, &triangle.uv_corners})
+          *c = {turned(c->x), turned(c->z), turned(c->y)};
+      }
     }
     Mesh mesh = to_device(context, *entry.mesh);
     const Buffer<std::uint32_t> rows = keep_triangles(context, mesh, kept[i]);

@@ -69,6 +69,46 @@ TEST_P(Simplifying, ACubeKeepsItsHardEdgesAndItsMaterials) {
   }
 }
 
+TEST_P(Simplifying, ATriangleThatCrossesSeamsStaysWithinOneChart) {
+  // Each cell of a grid is a chart, which shows x and y, and lies 10 along u from the one before.
+  const Shape ball = sphere(40);
+  std::vector<Vec2f> uvs;
+  std::vector<Vec3i> corners;
+  for (const Vec3i t : ball.triangles) {
+    const Vec3f cell =
+        (ball.positions[t.x] + ball.positions[t.y] + ball.positions[t.z]) + Vec3f{3, 3, 3};
+    const float chart = std::floor(cell.x) + 7 * std::floor(cell.y) + 49 * std::floor(cell.z);
+    const auto row = static_cast<int>(uvs.size());
+    corners.push_back({row, row + 1, row + 2});
+    for (int k = 0; k < 3; ++k)
+      uvs.push_back({10 * chart + ball.positions[t[k]].x, ball.positions[t[k]].y});
+  }
+  Mesh mesh = ball.on(context());
+  mesh.uvs = upload(uvs);
+  mesh.uv_triangles = upload(corners);
+  simplify(context(), mesh, 200);
+  validate(context(), mesh);
+  EXPECT_THAT(warnings(), testing::ElementsAre(testing::HasSubstr("cannot follow the seams")));
+  EXPECT_TRUE(is_closed(context(), mesh));
+
+  const std::vector<Vec3f> positions = download(mesh.positions);
+  const std::vector<Vec3i> triangles = download(mesh.triangles);
+  uvs = download(mesh.uvs);
+  corners = download(mesh.uv_triangles);
+  double gaps = 0;
+  for (std::size_t i = 0; i < triangles.size(); ++i) {
+    const float start = 10 * std::round(uvs[corners[i].x].x / 10);
+    for (int k = 0; k < 3; ++k) {
+      const Vec2f uv = uvs[corners[i][k]];
+      const Vec3f position = positions[triangles[i][k]];
+      ASSERT_LT(std::fabs(uv.x - start), 1.01) << i;
+      gaps += std::hypot(uv.x - start - position.x, uv.y - position.y);
+    }
+  }
+  // The edges that remain are about 0.4 long.
+  EXPECT_LT(gaps / (3.0 * static_cast<double>(triangles.size())), 0.15);
+}
+
 TEST_P(Simplifying, NoLimitIsPassedWhateverTheShape) {
   for (const Index most : {1, 7, 100}) {
     for (const Shape& shape : {random_triangles(500, 0.2f, 1), sphere(10)}) {

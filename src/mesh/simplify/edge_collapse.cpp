@@ -6,7 +6,7 @@
 #include <meshoptimizer.h>
 
 #include "core/require.h"
-#include "mesh/simplify/vertex_graph.h"
+#include "mesh/simplify/corner_matcher.h"
 
 namespace trilume {
 namespace {
@@ -130,18 +130,21 @@ std::vector<std::vector<KeptTriangle>> collapse_edges(Context& context,
   const Collapser seamed(context, meshes, most_triangles, true);
   const Collapsed careful = seamed.search();
   const bool has_seams = seamed.graph().has_seams();
+  const auto match = [&](const Collapser& collapser, const std::vector<std::uint32_t>& triangles) {
+    return match_corners(collapser.graph(), seamed.graph().charts(), triangles);
+  };
   if (fits(careful) && (careful.error <= noticeable_error || !has_seams))
-    return seamed.graph().match(careful.indices);
-  if (!has_seams) return seamed.graph().match(seamed.cluster());
+    return match(seamed, careful.indices);
+  if (!has_seams) return match(seamed, seamed.cluster());
 
   const Collapser welded(context, meshes, most_triangles, false);
   const Collapsed free = welded.search();
   if (fits(careful) && !(fits(free) && 4 * free.error < careful.error))
-    return seamed.graph().match(careful.indices);
+    return match(seamed, careful.indices);
   context.warn(
       "simplify: so few triangles cannot follow the seams between textures or materials, which may "
-      "now be smeared");
-  return welded.graph().match(fits(free) ? free.indices : welded.cluster());
+      "now be stretched");
+  return match(welded, fits(free) ? free.indices : welded.cluster());
 }
 
 }  // namespace trilume

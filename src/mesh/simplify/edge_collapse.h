@@ -24,6 +24,8 @@ struct KeptTriangle {
   std::uint32_t face;
   /// Each is 3 t + k, for corner k of triangle t.
   Vec3<std::uint32_t> corners;
+  /// The corners whose texture coordinates it has, which are others where it crosses a seam.
+  Vec3<std::uint32_t> uv_corners;
 };
 
 /// Simplifies meshes together, until they count at most so many triangles. Returns what remains of

@@ -40,24 +40,30 @@ Buffer<std::uint32_t> keep_triangles(Context& context, Mesh& mesh,
                                      const std::vector<KeptTriangle>& kept) {
   std::vector<std::uint32_t> faces;
   std::vector<std::uint32_t> corners;
-  for (const auto& [face, three] : kept) {
+  std::vector<std::uint32_t> uv_corners;
+  for (const auto& [face, own, uv] : kept) {
     faces.push_back(face);
-    corners.insert(corners.end(), {three.x, three.y, three.z});
+    corners.insert(corners.end(), {own.x, own.y, own.z});
+    uv_corners.insert(uv_corners.end(), {uv.x, uv.y, uv.z});
   }
-  const Buffer<std::uint32_t> device_corners = to_device(context, corners);
-  for (Buffer<Vec3i>* rows : {&mesh.triangles, &mesh.uv_triangles, &mesh.normal_triangles}) {
-    if (rows->empty()) continue;
+  const auto pick_corners = [&](Buffer<Vec3i>& rows, const std::vector<std::uint32_t>& list) {
+    if (rows.empty()) return;
     Buffer<Vec3i> picked(context, std::ssize(kept));
-    pick_bytes(context, rows->data(), sizeof(std::int32_t), device_corners, picked.data());
-    *rows = std::move(picked);
-  }
+    const Buffer<std::uint32_t> on_device = to_device(context, list);
+    pick_bytes(context, rows.data(), sizeof(std::int32_t), on_device, picked.data());
+    rows = std::move(picked);
+  };
+  pick_corners(mesh.triangles, corners);
+  pick_corners(mesh.normal_triangles, corners);
+  pick_corners(mesh.uv_triangles, uv_corners);
   pick_face_values(context, mesh, to_device(context, faces));
   for (Part& part : mesh.parts)
     part.first_triangle = std::ranges::lower_bound(faces, part.first_triangle) - faces.begin();
 
   const Index count = mesh.positions.size();
   const bool normals_follow = mesh.normals.size() == count;
-  const bool uvs_follow = mesh.uvs.size() == count;
+  const bool uvs_follow =
+      mesh.uvs.size() == count && (mesh.uv_triangles.empty() || uv_corners == corners);
   std::vector lists{index_fields(mesh.triangles), index_fields(mesh.segments),
                     index_fields(mesh.points)};
   if (normals_follow) lists.push_back(index_fields(mesh.normal_triangles));

@@ -5,6 +5,9 @@
 
 namespace trilume {
 
+/// Searches round one position stop here, so that the tip of a fine cone takes no longer.
+constexpr std::uint32_t most_candidates = 32;
+
 /// The triangles of some meshes, over one list of vertices. Corners of one mesh are one vertex when
 /// their positions are equal and, with seams, when their texture coordinates, material and object
 /// are too. Normals never part them, or no edge of a faceted mesh could collapse.
@@ -19,11 +22,14 @@ class VertexGraph {
     return std::span(indices_).subspan(first_corners_[mesh],
                                        first_corners_[mesh + 1] - first_corners_[mesh]);
   }
+  std::size_t mesh_count() const { return first_corners_.size() - 1; }
+  std::size_t first_corner(std::size_t mesh) const { return first_corners_[mesh]; }
   std::size_t mesh_of(std::uint32_t vertex) const;
   bool has_seams() const { return has_seams_; }
 
-  /// For triangles over these vertices, finds the original faces and corners that fit them best.
-  std::vector<std::vector<KeptTriangle>> match(const std::vector<std::uint32_t>& triangles) const;
+  /// Returns a number for each triangle, which is equal for those that shared vertices connect.
+  /// With seams, these are the charts of the texture, each of one material and object.
+  std::vector<std::uint32_t> charts() const;
 
  private:
   void add_mesh(Context& context, const WeighedMesh& weighed, Vec3d center, bool with_seams);
@@ -31,8 +37,6 @@ class VertexGraph {
   Reservation room_;
   std::vector<Vec3f> positions_;
   std::vector<std::uint32_t> indices_;
-  /// For each triangle, a number that stands for its material and object.
-  std::vector<std::uint32_t> surfaces_;
   /// These have an entry for each mesh, and then the total.
   std::vector<std::size_t> first_vertices_{0};
   std::vector<std::size_t> first_corners_{0};
