@@ -49,6 +49,25 @@ TEST_P(GltfWriter, KeepsTheUpTheUnitAndTheLackOfAMaterial) {
   EXPECT_THAT(warnings(), IsEmpty());
 }
 
+TEST_P(GltfWriter, AClearCoatsNormalMapGetsTheTangentSpaceThatItNeeds) {
+  Mesh mesh = triangle();
+  mesh.uvs = upload<Vec2f>({{0, 0}, {1, 0}, {0, 1}});
+  mesh.normals = upload(std::vector<Vec3f>(3, {0, 0, 1}));
+  mesh.uv_triangles = upload<Vec3i>({{0, 1, 2}});
+  mesh.normal_triangles = upload<Vec3i>({{0, 1, 2}});
+  mesh.parts = {{.material = 0}};
+  mesh.materials = {{.defined = true, .clearcoat = 1}};
+  set_texture(mesh.materials[0], TextureSlot::clearcoat_normal,
+              {.bytes = std::make_shared<std::string>("P6 1 1 255 abz")});
+  const auto maps = [&] {
+    return round_trip(make_model(to_device(context(), mesh))).materials.at(0).maps;
+  };
+  EXPECT_EQ(maps().at(TextureSlot::normal).strength, 0);
+  EXPECT_EQ(maps().at(TextureSlot::clearcoat_normal).strength, 1);
+  mesh.tangents = upload(std::vector<Vec4f>(3, {1, 0, 0, 1}));
+  EXPECT_FALSE(maps().contains(TextureSlot::normal));
+}
+
 TEST_P(GltfWriter, LeavesOutAnEmptyMesh) {
   Model model = make_model(Mesh{});
   add_mesh(model, triangle());

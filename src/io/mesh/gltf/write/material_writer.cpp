@@ -85,6 +85,12 @@ MaterialWriter::Look MaterialWriter::look_of(std::int32_t material, const Surfac
                   (surface.has_colors || shows_base_picture(material, surface.uv_sets));
   look.blends = source.texture_alpha != TextureAlpha::cut_out &&
                 (source.opacity < 1 || (has_alpha && source.texture_alpha == TextureAlpha::blend));
+  const auto shows_map = [&](TextureSlot slot) {
+    const std::optional<Texture> texture = texture_of(source, slot);
+    return texture && shows(*texture, surface.uv_sets);
+  };
+  look.needs_flat_normal_map = !surface.has_tangents && shows_map(TextureSlot::clearcoat_normal) &&
+                               !shows_map(TextureSlot::normal);
   return look;
 }
 
@@ -103,7 +109,8 @@ Index MaterialWriter::use(std::int32_t material, const Surface& surface) {
 
 void MaterialWriter::finish() {
   for (std::int32_t i = 0; i < std::ssize(materials_); ++i) {
-    if (document_.root()["materials"][i].is_null()) use(i, {.uv_sets = INT32_MAX});
+    if (document_.root()["materials"][i].is_null())
+      use(i, {.uv_sets = INT32_MAX, .has_tangents = true});
   }
 }
 
@@ -188,6 +195,11 @@ Material MaterialWriter::material_of(const Look& look) const {
       (material.color == Vec3f{} || material.color == Vec3f{1, 1, 1})) {
     material.defined = false;
     material.color = Material{}.color;
+  }
+  if (look.needs_flat_normal_map) {
+    Texture flat = material.maps.at(TextureSlot::clearcoat_normal);
+    flat.strength = 0;
+    set_texture(material, TextureSlot::normal, std::move(flat));
   }
   return material;
 }

@@ -17,6 +17,7 @@ struct Surface {
   bool has_alpha = false;
   /// Viewers do not light the lines and points that have no normals.
   bool is_lit = true;
+  bool has_tangents = false;
 };
 
 /// Writes the model's materials, under their own indices. glTF has no switch for whether colours
@@ -44,6 +45,8 @@ class MaterialWriter {
     /// Whether a texture or vertex colours take the place of the base colour.
     bool is_white = false;
     bool blends = false;
+    /// Whether a clear coat's normal map needs the tangents that only the base's can call for.
+    bool needs_flat_normal_map = false;
 
     auto operator<=>(const Look&) const = default;
   };

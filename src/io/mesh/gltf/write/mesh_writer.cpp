@@ -138,7 +138,8 @@ class MeshWriter {
   }
 
   void add_materials(Json& item, const Primitive& primitive) {
-    const Surface surface = surface_of(primitive);
+    Surface surface = surface_of(primitive);
+    surface.has_tangents = item["attributes"].contains("TANGENT");
     if (const Index own = materials_.use(primitive.material, surface); own >= 0)
       item["material"] = own;
     const auto variants = variants_.find(primitive.part);
