@@ -10,6 +10,7 @@
 #include "core/parallel/primitives.h"
 #include "core/require.h"
 #include "mesh/arrays.h"
+#include "mesh/checks_kernels.h"
 #include "mesh/origin.h"
 #include "model/merge.h"
 #include "model/merge_kernels.h"
@@ -27,6 +28,7 @@ class ArrayMerger {
   ArrayMerger(Context& context, const PlacedMeshes& placed,
               std::span<const MeshPlacement> placements)
       : context_(context),
+        given_(placements),
         room_(HostMemory(context).reserve(placements.size(),
                                           sizeof(MergedPlacement) + sizeof(Index))) {
     std::vector<std::int32_t> places(placed.meshes.size(), -1);
@@ -85,8 +87,8 @@ class ArrayMerger {
     for (const MergedPlacement& placement : placements_)
       starts.push_back(starts.back() + count_of(*meshes_[placement.mesh]));
     require(starts.back() <= max_mesh_elements,
-            "flatten: as one mesh, the model would have {} {}, and the limit is {}", starts.back(),
-            name, max_mesh_elements);
+            "as one mesh, the model would have {} {}, and the limit is {}", starts.back(), name,
+            max_mesh_elements);
     return {queue_upload(context_, starts), starts.back()};
   }
 
@@ -132,12 +134,22 @@ class ArrayMerger {
     return merged;
   }
 
+  void require_finite_positions(const Layout& layout, const Mesh& mesh) const {
+    const Index row = reduce(context_, layout.count, FindNonFinitePoint{{}, mesh.positions}).item;
+    if (row == FindFirst::none) return;
+    const std::vector<Index> starts = to_host(context_, layout.starts);
+    const Index placement = std::ranges::upper_bound(starts, row) - starts.begin() - 1;
+    throw ArgumentError(
+        fmt::format("position {} of node {} is not finite in float32, once it is posed and placed",
+                    row - starts[placement], given_[placement].node));
+  }
+
   void merge_positions(const Layout& layout, Mesh& mesh) const {
     const auto sources = table<FileCoordinates>(
         [](const Mesh& m) { return FileCoordinates{m.positions, m.origin, m.exact.positions}; });
     mesh.positions = Buffer<Vec3f>(context_, layout.count);
     for_each(context_, layout.count, MergePositions{rows_of(layout), sources, mesh.positions, {}});
-    require_geometry(context_, mesh, "flatten");
+    require_finite_positions(layout, mesh);
     const Box3f box = bounds(context_, mesh.positions);
     const bool has_more_digits = is_moved_ || std::ranges::any_of(meshes_, [](const Mesh* m) {
                                    return m->origin != Vec3d{} || !m->exact.positions.empty();
@@ -221,6 +233,7 @@ class ArrayMerger {
   }
 
   Context& context_;
+  std::span<const MeshPlacement> given_;
   Reservation room_;
   std::vector<const Mesh*> meshes_;
   std::vector<MergedPlacement> placements_;

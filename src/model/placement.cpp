@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cfloat>
 #include <tuple>
 
 #include "trilume/model/pose.h"
@@ -95,6 +96,12 @@ std::shared_ptr<const Mesh> shaped_mesh(Context& context, const Model& model,
   return std::make_shared<Mesh>(std::move(mesh));
 }
 
+bool fits_float32(const Matrix4& matrix) {
+  return std::ranges::all_of(matrix.rows, [](const auto& row) {
+    return std::ranges::all_of(row, [](double value) { return std::fabs(value) <= FLT_MAX; });
+  });
+}
+
 }  // namespace
 
 PlacedMeshes place_meshes(Context& context, const Model& model) {
@@ -104,8 +111,7 @@ PlacedMeshes place_meshes(Context& context, const Model& model) {
   Index count = 0;
   for (const std::int32_t node : nodes)
     count += std::max<Index>(std::ssize(model.nodes[node].instances), 1);
-  require(count <= max_model_instances,
-          "place_meshes: the scene has {} instances, and the limit is {}", count,
+  require(count <= max_model_instances, "the scene has {} instances, and the limit is {}", count,
           max_model_instances);
   const Reservation room = HostMemory(context).reserve(count, sizeof(MeshPlacement));
 
@@ -121,10 +127,13 @@ PlacedMeshes place_meshes(Context& context, const Model& model) {
       placed.sources.push_back(node.mesh);
     }
     const Matrix4 transform = shape.skin < 0 ? world[index] : Matrix4{};
-    require(is_finite(transform), "place_meshes: the transforms above node {} overflow", index);
     if (node.instances.empty()) placed.placements.push_back({mesh, index, transform});
     for (const NodeTransform& instance : node.instances)
       placed.placements.push_back({mesh, index, transform * instance.matrix()});
+  }
+  for (const MeshPlacement& placement : placed.placements) {
+    require(fits_float32(placement.transform),
+            "the transforms that place node {} are beyond the range of float32", placement.node);
   }
   return placed;
 }

@@ -148,6 +148,15 @@ TEST_P(GltfGeometry, LinesAndPointsHaveMaterials) {
   EXPECT_THAT(mesh.point_materials, ElementsAre(ElementRun{0, 0}));
 }
 
+TEST_P(GltfGeometry, AMeshWhoseCornersMakeNothingIsNoPointCloud) {
+  set("/meshes/1/primitives", R"([{"attributes": {"POSITION": 0}, "mode": 5}])");
+  set("/meshes/1/primitives/0/indices", accessor(u8, "SCALAR", 2, "\1\2"));
+  set("/nodes", R"([{"mesh": 0, "children": [1]}, {"mesh": 1}])");
+  const Mesh mesh = read(file());
+  EXPECT_EQ(mesh.positions.size(), 3);
+  EXPECT_TRUE(mesh.points.empty());
+}
+
 TEST_P(GltfGeometry, DracoMeshesAndPoints) {
   for (const auto& [method, as_points] : {std::pair{0, true}, {0, false}, {1, false}}) {
     use_draco_square(method, as_points);

@@ -143,6 +143,14 @@ TEST_P(GltfScene, EachVisibleNodeIsPlacedOnce) {
   expect_refusal("/nodes/3/children", {1}, "nodes[1] is a child twice, of nodes 0 and 3");
 }
 
+TEST_P(GltfScene, ANodeThatPlacesItsMeshTooFarIsNamed) {
+  set("/nodes", R"([{"mesh": 0, "scale": [2e38, 1, 1], "children": [1]}, {"mesh": 0}])");
+  expect_refusal("/nodes/1/scale", {2, 1, 1},
+                 "the transforms that place node 1 are beyond the range of float32");
+  expect_refusal("/nodes/1/translation", {1, 0, 0},
+                 "position 1 of node 1 is not finite in float32, once it is posed and placed");
+}
+
 TEST_P(GltfScene, VersionsAreNamed) {
   expect_refusal("/asset/version", R"("1.0")", "this is glTF 1.0");
   expect_refusal("/asset/version", R"("3.0")", "asset.version is '3.0', and only glTF 2.0");

@@ -68,9 +68,10 @@ class VertexFinder {
     positions.require_components(3, 4);
     if (positions.bytes.file != nullptr || positions.sparse || positions.count == 0)
       return positions;
-    if (const auto extensions = primitive_["extensions"].keys(); !extensions.empty()) {
+    for (const std::string& extension : primitive_["extensions"].keys()) {
+      if (extension.starts_with("KHR_materials_")) continue;
       positions.source.fail(
-          fmt::format("holds no positions; they may be compressed, by {}", excerpt(extensions[0])));
+          fmt::format("holds no positions; they may be compressed, by {}", excerpt(extension)));
     }
     if (!primitive_["targets"])
       document_.warn(positions.source, "has no buffer view, so its positions are all zero");
@@ -261,6 +262,9 @@ GltfMeshLayout find_mesh_layout(GltfDocument& document, GltfBuffers& buffers,
     find_corners(document, buffers, compression ? &draco.arrays_of(compression) : nullptr,
                  layout.vertices[run->second].count(), layout.primitives.back());
   }
+  // A mesh that had positions and no elements would be taken for a point cloud.
+  const auto is_empty = [](const GltfPrimitive& primitive) { return primitive.elements() == 0; };
+  if (std::ranges::all_of(layout.primitives, is_empty)) return {};
   return layout;
 }
 
