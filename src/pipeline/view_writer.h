@@ -68,7 +68,7 @@ class MapWriter {
     is_stack_ = image_format<T>(*file_) == ImageFormat::npy && views;
     require(is_stack_ || views.value_or(1) == 1,
             "render: {} holds one view; number the files, as in view_%03d{}, or use .npy",
-            excerpt(path.native()), sizeof(T) == 1 ? ".png" : ".csv");
+            excerpt(path.native()), path.has_extension() ? path.extension().native() : ".png");
   }
 
   /// Does nothing unless the writer was opened.

@@ -119,15 +119,28 @@ std::string kind_of_frame(const fs::path& path) {
   return is_among(extension, {".tif", ".webp", ".bmp", ".tga", ".exr", ".hdr"}) ? extension : "";
 }
 
-/// A renderer writes depth as EXR beside its PNG frames, and a preview may lie among TIFF files. So
-/// a file that is not of the commonest kind is a frame only if it fills a gap in their names.
+/// Returns the kind that has the longest series of names that are alike. The usual kind has the
+/// benefit of the doubt: its files count twice, but it loses a tie.
+std::string main_kind(const std::vector<fs::path>& files) {
+  std::map<std::pair<std::string, std::string>, Index> scores;
+  for (const fs::path& file : files) {
+    const std::string kind = kind_of_frame(file);
+    const std::string pattern = pattern_of(file.stem());
+    // Names without numbers are one series.
+    scores[{kind, pattern.find('#') == pattern.npos ? "" : pattern}] += kind == "." ? 2 : 1;
+  }
+  const auto rank = [](const auto& entry) {
+    return std::pair(entry.second, entry.first.first != ".");
+  };
+  return std::ranges::max_element(scores, {}, rank)->first.first;
+}
+
+/// A renderer writes depth and normals as EXR beside its PNG frames, and a preview may lie among
+/// TIFF files. So a file that is not of the main kind is a frame only if it fills a gap in their
+/// names.
 void keep_one_sequence(const Context& context, const fs::path& folder,
                        std::vector<fs::path>& files) {
-  std::map<std::string, Index> counts;
-  for (const fs::path& file : files) ++counts[kind_of_frame(file)];
-  if (counts.size() == 1) return;
-  const std::string kind =
-      std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; })->first;
+  const std::string kind = main_kind(files);
   std::set<fs::path> stems;
   std::set<std::string> patterns;
   for (const fs::path& file : files) {
