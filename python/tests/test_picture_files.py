@@ -62,6 +62,13 @@ def test_converted_colors_are_pillows(format, mode, options):
         tl.load_image(file[: len(file) // 2])
 
 
+def test_a_tiff_whose_palette_is_cut_off_is_refused():
+    # libtiff writes the palette last.
+    file = encoded(picture("P"), "tiff", compression="tiff_lzw")
+    with pytest.raises(tl.ParseError, match="cut short"):
+        tl.load_image(file[:-100])
+
+
 @pytest.mark.parametrize("format", ["webp", "tiff"])
 def test_pictures_are_turned_upright(format):
     exif = Image.Exif()
@@ -91,7 +98,7 @@ def test_tiff_holds_every_type(dtype):
 
 
 def test_a_renders_maps_are_written_as_exr_and_tiff(scene):
-    views = scene.render(width=16, height=12, depth=True, transparent=True)
+    views = scene.render(scene.make_camera(width=16, height=12), depth=True, transparent=True)
     for name in ("depth.exr", "depth.tif"):
         views.depth.save(name)
         assert np.array_equal(tl.load_image(name, dtype=None).numpy(), views.depth.numpy())

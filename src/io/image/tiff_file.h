@@ -39,6 +39,8 @@ class TiffFile {
 
   /// Whether libtiff has reported an error, or pixels that it made up, since the last `forget`.
   bool has_failed() const { return !cause_.empty(); }
+  /// Whether a read has gone past the end of the file since the last `forget`.
+  bool is_cut_short() const { return is_cut_short_; }
   /// Returns why a call failed, or throws what `transfer` threw.
   std::string cause() const;
   void forget();

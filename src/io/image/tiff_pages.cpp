@@ -1,6 +1,7 @@
 #include "io/image/tiff_pages.h"
 
 #include <charconv>
+#include <cmath>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -10,13 +11,43 @@
 namespace trilume {
 namespace {
 
+/// Returns the rest of the line that follows `key` in a description, or else nothing.
+std::string_view text_after(std::string_view text, std::string_view key) {
+  const std::size_t at = text.find(key);
+  if (at == text.npos) return {};
+  text.remove_prefix(at + key.size());
+  return text.substr(0, text.find('\n'));
+}
+
 /// Returns the positive number that follows `key` in a description, or else 0.
 template <class T>
 T number_after(std::string_view text, std::string_view key) {
+  const std::string_view rest = text_after(text, key);
   T number = 0;
-  if (const std::size_t at = text.find(key); at != text.npos)
-    std::from_chars(text.data() + at + key.size(), text.data() + text.size(), number);
+  std::from_chars(rest.data(), rest.data() + rest.size(), number);
   return number > 0 ? number : 0;
+}
+
+/// Returns how many values a shape holds that tifffile wrote as, for example, "[5, 480, 640]".
+double values_in_shape(std::string_view description) {
+  std::string_view shape = text_after(description, "\"shape\": ");
+  shape = shape.substr(0, shape.find(']'));
+  double count = number_after<double>(shape, "[");
+  for (; shape.find(", ") != shape.npos; shape = text_after(shape, ", "))
+    count *= number_after<double>(shape, ", ");
+  return count;
+}
+
+/// Returns 0 for a unit that is not known. ImageJ takes any text, and escapes the sign for micro.
+double seconds_in_unit(std::string_view unit) {
+  constexpr std::pair<std::string_view, double> starts[] = {
+      {"s", 1},     {"ms", 1e-3},    {"milli", 1e-3}, {"us", 1e-6}, {"\\u00b5s", 1e-6},
+      {"µs", 1e-6}, {"micro", 1e-6}, {"min", 60},     {"h", 3600}};
+  const std::string name = lower_case(unit);
+  for (const auto& [start, seconds] : starts) {
+    if (name.starts_with(start)) return seconds;
+  }
+  return name.empty() ? 1 : 0;
 }
 
 }  // namespace
@@ -28,7 +59,8 @@ void fail_in_tiff(const TiffFile& file, const Decoding& how) {
 // The mode turns off memory mapping, and libtiff's cutting of large strips into small ones.
 TiffPages::TiffPages(Index size, TiffFile::Transfer read, const Decoding& how)
     : how_(how), file_("rmc", size, std::move(read), how.memory.limit()) {
-  if (file_.get() == nullptr) fail_in_tiff(file_, how_);
+  // libtiff passes over a tag that is cut off, even a palette.
+  if (file_.get() == nullptr || file_.is_cut_short()) fail_in_tiff(file_, how_);
   pass_leading_extras();
   width_ = file_.tag<std::uint32_t>(TIFFTAG_IMAGEWIDTH);
   height_ = file_.tag<std::uint32_t>(TIFFTAG_IMAGELENGTH);
@@ -39,7 +71,7 @@ TiffPages::TiffPages(Index size, TiffFile::Transfer read, const Decoding& how)
 bool TiffPages::read_directory() {
   if (TIFFLastDirectory(file_.get()) != 0) return false;
   file_.forget();
-  if (TIFFReadDirectory(file_.get()) == 0)
+  if (TIFFReadDirectory(file_.get()) == 0 || file_.is_cut_short())
     how_.fail(fmt::format("cannot read what follows page {}: {}", index_, file_.cause()));
   return true;
 }
@@ -75,23 +107,28 @@ void TiffPages::read_description() {
   }
   if (is_imagej) {
     stated_count_ = number_after<Index>(text, "\nimages=");
-    const auto seconds = number_after<double>(text, "\nfinterval=");
-    const bool is_in_seconds =
-        text.find("\ntunit=") == text.npos || text.find("\ntunit=s") != text.npos;
-    if (seconds >= 1e-6 && seconds <= 1e6 && is_in_seconds && axes_.size() <= 1)
-      interval_ = seconds;
+    read_interval(text);
   }
+  count_raw_pages(text);
+}
+
+void TiffPages::read_interval(std::string_view description) {
+  const double seconds = number_after<double>(description, "\nfinterval=") *
+                         seconds_in_unit(text_after(description, "\ntunit="));
+  if (seconds >= 1e-6 && seconds <= 1e6 && axes_.size() <= 1) interval_ = seconds;
+}
+
+void TiffPages::count_raw_pages(std::string_view description) {
   if (TIFFLastDirectory(file_.get()) == 0 || TIFFIsTiled(file_.get()) != 0 ||
       file_.tag<std::uint16_t>(TIFFTAG_COMPRESSION, COMPRESSION_NONE) != COMPRESSION_NONE)
     return;
+  const int samples = file_.tag<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL, 1);
   const bool is_planar = file_.tag<std::uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE;
   raw_page_bytes_ = TIFFVStripSize(file_.get(), height_) * (is_planar ? samples : 1);
-  // tifffile can store a stack in the same way, and its pages then fill the file.
-  if (text.find("\"truncated\": true") != text.npos && raw_page_bytes_ > 0) {
-    const auto start = static_cast<Index>(
-        std::min<std::uint64_t>(TIFFGetStrileOffset(file_.get(), 0), file_.size()));
-    stated_count_ = (file_.size() - start) / raw_page_bytes_;
-  }
+  // tifffile can store a stack as ImageJ does. No file has more pages than bytes.
+  if (description.find("\"truncated\": true") == description.npos) return;
+  const double count = values_in_shape(description) / width_ / height_ / samples;
+  stated_count_ = static_cast<Index>(std::fmin(count, static_cast<double>(file_.size())));
 }
 
 bool TiffPages::advance() {

@@ -34,6 +34,8 @@ class TiffPages {
   bool is_marked_as_extra() const;
   void pass_leading_extras();
   void read_description();
+  void read_interval(std::string_view description);
+  void count_raw_pages(std::string_view description);
 
   const Decoding& how_;
   TiffFile file_;

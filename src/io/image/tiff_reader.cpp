@@ -64,6 +64,8 @@ class TiffPageDecoder {
     // The wheel does without JBIG's library, which is under the GPL.
     if (compression_ == COMPRESSION_JBIG || TIFFIsCODECConfigured(compression_) == 0)
       how_.fail(fmt::format("a TIFF with compression {} is not read", compression_));
+    if (const auto depth = file_.tag<std::uint32_t>(TIFFTAG_IMAGEDEPTH); depth > 1)
+      how_.fail(fmt::format("its page is a volume of {} slices; save a page for each", depth));
     file_.forget();
     DecodedImage image = read_colors();
     image.orientation = std::clamp<int>(file_.tag<std::uint16_t>(TIFFTAG_ORIENTATION, 1), 1, 8);
@@ -86,7 +88,8 @@ class TiffPageDecoder {
       case PHOTOMETRIC_YCBCR:
         return read_ycbcr();
       case PHOTOMETRIC_CIELAB:
-        return read_through_rgba();
+        // libtiff would give colours that are far from sRGB's.
+        how_.fail("a TIFF with Lab colours is not read; convert it to RGB");
       case PHOTOMETRIC_LOGL:
       case PHOTOMETRIC_LOGLUV:
         return read_logarithms();

@@ -32,7 +32,8 @@ enum TiffTag : std::uint16_t {
   tile_offsets,
   tile_sizes,
   extra_samples = 338,
-  sample_format
+  sample_format,
+  image_depth = 32997
 };
 
 struct TiffPage {
@@ -135,6 +136,8 @@ TEST_P(Tiff, ReadsEveryKindOfColor) {
                 "\x80")),
       (Bytes{1, 2, 255}));
   EXPECT_THAT(reading(tiff({{samples, {7}}}, "1234567")), throws<ParseError>("7 samples"));
+  EXPECT_THAT(reading(tiff({{samples, {3}}, {photometric, {8}}}, "abc")),
+              throws<ParseError>("Lab"));
 }
 
 TEST_P(Tiff, GathersTilesAndPlanesAndTurnsThem) {
@@ -161,6 +164,7 @@ TEST_P(Tiff, RefusesDamageAndHugeClaimsInSilence) {
               throws<ParseError>("65520x65520"));
   EXPECT_THAT(reading(tiff({{compression, {8}}}, "junk")), throws<ParseError>("cannot decode"));
   EXPECT_THAT(reading(tiff({{compression, {34661}}}, "junk")), throws<ParseError>("is not read"));
+  EXPECT_THAT(reading(tiff({{image_depth, {2}}}, "ab")), throws<ParseError>("2 slices"));
   EXPECT_EQ(testing::internal::GetCapturedStderr(), "");
 }
 
@@ -192,6 +196,34 @@ TEST_P(Tiff, ImageJsLargeStacksHaveOneDirectory) {
   play(folder.write("a.tif",
                     tiff({{{}, {"a"}, "ImageJ=1.54\nimages=4\nchannels=2\nframes=2\n"}}) + "bcd"));
   EXPECT_THAT(warnings(), ElementsAre(HasSubstr("2 channels and 2 times")));
+}
+
+TEST_P(Tiff, ImageJsIntervalHasAUnit) {
+  const std::pair<std::string, double> rates[] = {
+      {"sec", 0.25}, {"ms", 250}, {"\\u00B5s", 250000}, {"min", 1.0 / 240}, {"frame", 30}};
+  for (const auto& [unit, rate] : rates) {
+    play(folder.write("a.tif", tiff({{{}, {"a"}, "ImageJ=1\nfinterval=4\ntunit=" + unit + "\n"}})));
+    EXPECT_DOUBLE_EQ(fps, rate) << unit;
+  }
+}
+
+TEST_P(Tiff, TifffilesLargeStacksHaveTheirStatedShape) {
+  const std::string first =
+      tiff({{{{image_width, {2}}}, {"aa"}, R"({"shape": [3, 1, 2], "truncated": true})"}});
+  play(folder.write("a.tif", first + "bbcc and more"));
+  EXPECT_EQ(raw(frames), "abc");
+  EXPECT_THAT([&] { play(folder.write("a.tif", first + "bb")); }, throws<ParseError>("cut short"));
+}
+
+TEST_P(Tiff, MapsBesideAFoldersFramesAreNotFrames) {
+  for (const std::string frame : {"1", "2", "3"}) {
+    folder.write("f" + frame + ".pgm", "P5 1 1 255\n" + frame);
+    for (const char* map : {"depth", "ids", "normals"})
+      folder.write(map + frame + ".tif", tiff({}, "x"));
+  }
+  folder.write("depth4.tif", tiff({}, "x"));
+  play(folder.path());
+  EXPECT_EQ(raw(frames), "123");
 }
 
 TEST_P(Tiff, AFolderGivesOneSequence) {
