@@ -165,7 +165,7 @@ TEST_P(ImageReader, TheContentsDecideTheFormat) {
   const ScratchFolder folder;
   const auto path = folder.write("a.jpg", PngPicture{1, 1, 0, 8, false, {7}}.encode());
   EXPECT_THAT(download(load_image(context(), path).values()), ElementsAre(7));
-  EXPECT_THAT([&] { load_image(context(), folder.write("b.png", "GIF89a")); },
+  EXPECT_THAT([&] { load_image(context(), folder.write("b.png", "<html>")); },
               throws<ParseError>("b.png: this is not a PNG, JPEG"));
   EXPECT_THAT([&] { load_image(context(), folder.path() / "c.png"); }, throws<FileError>("c.png"));
 }

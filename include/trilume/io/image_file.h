@@ -46,7 +46,7 @@ Image<T> decode_image(Context& context, std::string_view bytes, const std::files
 
 /// Reads a picture as uint8, uint16 or float32, whichever it holds, or an NPY file of height by
 /// width, and by 1 to 4 channels if it has a third axis. Other types become float32, with a warning
-/// in NPY. NPY does not set `has_alpha`.
+/// in NPY. NPY does not set `has_alpha`, nor does EXR, whose floats stay premultiplied.
 AnyImage load_any_image(Context& context, const std::filesystem::path& path,
                         const ImageLoadOptions& options = {});
 AnyImage decode_any_image(Context& context, std::string_view bytes,
@@ -64,9 +64,9 @@ Filter load_kernel(const Context& context, const std::filesystem::path& path);
 /// - `.jpg` or `.jpeg`: uint8, with 1 or 3 channels, at quality 95.
 /// - `.webp`: uint8, with 1 to 4 channels, without loss. Grey is stored as RGB.
 /// - `.tif` or `.tiff`: any type, with 1 to 4 channels, without loss.
-/// - `.exr`: float32, with 1 to 4 channels, premultiplied if it has alpha. The sRGB colours of
-/// uint8
-///   and uint16 become linear light from 0 to 1.
+/// - `.exr`: float32, with 1 to 4 channels. The sRGB colours of uint8 and uint16 become linear
+///   light from 0 to 1. An image that has alpha is premultiplied, unless it is floats on the scale
+///   of those integers.
 /// - `.pgm`, `.ppm` or `.pnm`: uint8 or uint16, with 1 channel or, but for `.pgm`, 3.
 /// - `.npy`: height by width, and by channels when there are several.
 /// - `.csv`: one line for each row of pixels, with the channels side by side.

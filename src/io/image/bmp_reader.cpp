@@ -18,10 +18,6 @@ class BmpDecoder {
 
   DecodedImage decode() {
     read_header();
-    if (compression_ == embedded_jpeg || compression_ == embedded_png) {
-      in_.seek(pixels_offset_);
-      return (compression_ == embedded_png ? decode_png : decode_jpeg)(in_.rest(), how_);
-    }
     require_known_layout();
     if (bits_ > 8) return read_colors();
     const DecodedImage palette = read_palette();
@@ -29,8 +25,8 @@ class BmpDecoder {
   }
 
  private:
-  static constexpr std::uint32_t plain = 0, rle8 = 1, rle4 = 2, bit_fields = 3, embedded_jpeg = 4,
-                                 embedded_png = 5, alpha_bit_fields = 6;
+  static constexpr std::uint32_t plain = 0, rle8 = 1, rle4 = 2, bit_fields = 3,
+                                 alpha_bit_fields = 6;
   static constexpr std::uint32_t file_header_bytes = 14, core_header_bytes = 12;
   using Masks = std::array<std::uint32_t, 4>;
   static constexpr Masks byte_masks{0xFF0000, 0xFF00, 0xFF, 0xFF000000};

@@ -10,7 +10,6 @@
 #include <ImfHeader.h>
 #include <ImfIO.h>
 #include <ImfInputPart.h>
-#include <ImfIntAttribute.h>
 #include <ImfMultiPartInputFile.h>
 #include <ImfOutputFile.h>
 #include <ImfRgbaFile.h>
@@ -115,8 +114,21 @@ DecodedImage read_exr_pixels(ExrInput& input, const ExrLayout& layout, const Dec
     part.setFrameBuffer(exr_frame(image.values<float>().data(), layout.channels, window));
     part.readPixels(header.dataWindow().min.y, header.dataWindow().max.y);
   }
-  image.has_alpha = layout.has_alpha && header.find(exr_no_alpha_attribute) == header.end();
+  image.has_alpha = false;
+  image.is_premultiplied = layout.is_premultiplied;
   return image;
+}
+
+/// Floats that were filtered from integers keep the integers' scale, and so are not light.
+bool has_unit_alpha(const ImageView& image) {
+  if (!image.has_alpha) return false;
+  const std::span values(image.row<float>(0), Index{image.row_values()} * image.height);
+  // A sharp filter may overshoot 1 a little.
+  constexpr float most = 2;
+  for (std::size_t i = image.channels - 1; i < values.size(); i += image.channels) {
+    if (values[i] > most) return false;
+  }
+  return true;
 }
 
 DecodedImage premultiplied(const ImageView& image, const HostMemory& memory) {
@@ -143,8 +155,6 @@ void encode_exr(const ImageView& image, const float* values, ExrOutput& output) 
   header.compression() = Imf::ZIP_COMPRESSION;
   const std::vector<std::string> channels = exr_channel_names(image);
   for (const std::string& name : channels) header.channels().insert(name, Imf::Channel(Imf::FLOAT));
-  if (image.channels == 4 && !image.has_alpha)
-    header.insert(exr_no_alpha_attribute, Imf::IntAttribute(1));
   Imf::OutputFile file(output, header, 0);
   file.setFrameBuffer(exr_frame(values, channels, header.dataWindow()));
   file.writePixels(image.height);
@@ -164,18 +174,18 @@ DecodedImage decode_exr(std::string_view bytes, const Decoding& how) {
   }
   if (layout.has_integers && std::ranges::max(image.values<float>()) > 1 << 24)
     how.warn("some of its integers are too large for float32, and are rounded");
-  if (image.has_alpha) unpremultiply(image);
   return image;
 }
 
 void write_exr(const ImageView& image, const HostMemory& memory, OutputFile& file) {
   if (image.type != ScalarType::float32)
     return write_exr(to_linear_light(image, memory).view(), memory, file);
-  const DecodedImage product = image.has_alpha ? premultiplied(image, memory) : DecodedImage();
+  const DecodedImage product =
+      has_unit_alpha(image) ? premultiplied(image, memory) : DecodedImage();
   const Reservation room = memory.reserve(Index{image.row_values()} * image.height, sizeof(float));
   ExrOutput output;
   try {
-    encode_exr(image, (image.has_alpha ? product.view() : image).row<float>(0), output);
+    encode_exr(image, (product.bytes ? product.view() : image).row<float>(0), output);
   } catch (const Iex::BaseExc& error) {
     throw FileError(file.name(), "cannot encode the EXR: " + printable(error.what()));
   }

@@ -6,10 +6,12 @@
 #include <algorithm>
 #include <map>
 
+#include <OpenEXRConfig.h>
 #include <fmt/format.h>
 #include <openexr.h>
 
 #include "core/text.h"
+#include "io/image/byte_cursor.h"
 
 namespace trilume {
 namespace {
@@ -17,16 +19,12 @@ namespace {
 class ExrHeaders {
  public:
   ExrHeaders(std::string_view bytes, const Decoding& how) : bytes_(bytes), how_(how) {
-    exr_context_initializer_t setup = EXR_DEFAULT_CONTEXT_INITIALIZER;
-    setup.flags = EXR_CONTEXT_FLAG_STRICT_HEADER;
-    setup.user_data = this;
-    setup.read_fn = on_read;
-    setup.size_fn = [](exr_const_context_t, void* self) {
-      return std::ssize(static_cast<ExrHeaders*>(self)->bytes_);
-    };
-    // The handler is called with the context locked, so it could not find its way back to us.
-    setup.error_handler_fn = [](exr_const_context_t, exr_result_t, const char*) {};
-    check(exr_start_read(&context_, "EXR", &setup));
+    exr_result_t result = start(EXR_CONTEXT_FLAG_STRICT_HEADER);
+    // ffmpeg leaves out attributes that have defaults. By then the strict check has passed all the
+    // others, unless more parts follow.
+    if (result == EXR_ERR_MISSING_REQ_ATTR && !has_several_parts()) result = start(0);
+    if (result == EXR_ERR_INVALID_ATTR) require_known_compression();
+    check(result);
   }
   ExrHeaders(const ExrHeaders&) = delete;
   ExrHeaders& operator=(const ExrHeaders&) = delete;
@@ -52,6 +50,34 @@ class ExrHeaders {
   }
 
  private:
+  exr_result_t start(int flags) {
+    exr_context_initializer_t setup = EXR_DEFAULT_CONTEXT_INITIALIZER;
+    setup.flags = flags;
+    setup.user_data = this;
+    setup.read_fn = on_read;
+    setup.size_fn = [](exr_const_context_t, void* self) {
+      return std::ssize(static_cast<ExrHeaders*>(self)->bytes_);
+    };
+    // The handler is called with the context locked, so it could not find its way back to us.
+    setup.error_handler_fn = [](exr_const_context_t, exr_result_t, const char*) {};
+    return exr_start_read(&context_, "EXR", &setup);
+  }
+
+  bool has_several_parts() const { return (little_endian(bytes_.substr(4, 4)) & 0x1000) != 0; }
+
+  /// OpenEXR takes a compression that is newer than itself for damage.
+  void require_known_compression() const {
+    using namespace std::string_view_literals;
+    constexpr std::string_view attribute = "compression\0compression\0\1\0\0\0"sv;
+    const std::size_t at = bytes_.find(attribute);
+    if (at == bytes_.npos) return;
+    const std::uint32_t number = little_endian(bytes_.substr(at + attribute.size(), 1));
+    if (number < EXR_COMPRESSION_LAST_TYPE) return;
+    how_.fail(
+        fmt::format("an EXR with compression {} is not read by OpenEXR {}.{}; save it with ZIP",
+                    number, OPENEXR_VERSION_MAJOR, OPENEXR_VERSION_MINOR));
+  }
+
   void check(exr_result_t result) const {
     if (result == EXR_ERR_SUCCESS) return;
     how_.fail(fmt::format("cannot decode the EXR: its header is damaged or cut short ({})",
@@ -82,14 +108,15 @@ struct ExrLayer {
 
   bool has(std::string_view channel) const { return channels.contains(channel); }
   bool has_colors() const { return has("r") || has("g") || has("b"); }
+  bool is_visible() const { return has_colors() || (has("y") && !has("x")); }
 
   /// The picture is the first of the layers that rank highest.
   int rank() const {
-    const bool is_visible = has_colors() || (has("y") && !has("x"));
-    if (!is_visible) return name.empty() ? 1 : 0;
+    if (!is_visible()) return name.empty() ? 1 : 0;
     const auto is_titled = [&](std::string_view word) { return title.find(word) != title.npos; };
-    return 2 + (name.empty() ? 2 : 0) +
-           (is_titled("combined") || is_titled("beauty") || is_titled("rgba") ? 1 : 0);
+    const bool is_main = is_titled("combined") || is_titled("beauty") || is_titled("rgb") ||
+                         title == "color" || title == "image";
+    return 2 + (name.empty() ? 2 : 0) + (is_main ? 1 : 0);
   }
 
   /// Returns the short names of the picture's channels, before any alpha.
@@ -149,11 +176,12 @@ ExrLayout layout_of_layer(const ExrLayer& layer, const Decoding& how) {
   std::vector<std::string> wanted = layer.colors();
   if (wanted.size() > 4)
     how.fail(fmt::format("it has {} channels, and none of them is a colour", wanted.size()));
+  const bool has_alpha = layer.has("a") && wanted.size() % 2 == 1 && wanted[0] != "a";
   ExrLayout layout{.part = layer.part,
                    .layer = layer.name,
-                   .has_alpha = layer.has("a") && wanted.size() % 2 == 1 && wanted[0] != "a",
+                   .is_premultiplied = has_alpha && layer.is_visible(),
                    .has_chroma = layer.has("ry") && !layer.has_colors()};
-  if (layout.has_alpha) wanted.emplace_back("a");
+  if (has_alpha) wanted.emplace_back("a");
   for (const std::string& channel : wanted) {
     const auto found = layer.channels.find(channel);
     const bool is_there = found != layer.channels.end();

@@ -9,17 +9,14 @@
 
 namespace trilume {
 
-/// The attribute that marks an EXR of ours whose fourth channel is data, and not an alpha by which
-/// the others have been multiplied.
-constexpr const char* exr_no_alpha_attribute = "trilume:noAlpha";
-
 struct ExrLayout {
   int part = 0;
   /// The name of each of the picture's channels. The file may lack some colours, which are zero.
   std::vector<std::string> channels;
   /// The layer's name, which is empty for the default one.
   std::string layer;
-  bool has_alpha = false;
+  /// Whether the channels are colours and the alpha that they have been multiplied by.
+  bool is_premultiplied = false;
   /// Whether the colours are stored as luminance and subsampled chroma.
   bool has_chroma = false;
   bool has_integers = false;

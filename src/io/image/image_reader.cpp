@@ -149,7 +149,7 @@ DecodedImage decode_any_pixels(const HostMemory& memory, const InputFile& file,
                .on_warning = warn};
   DecodedImage image = decode_pixels(read_image_bytes(memory, file).bytes, how);
   const bool is_light = format == PictureFormat::exr || format == PictureFormat::hdr;
-  if (!as_srgb || !is_light || image.channels < 3) return image;
+  if (!as_srgb || !is_light || (image.channels < 3 && !image.is_premultiplied)) return image;
   how.value_bytes = 1;
   return on_behalf_of(file.name(), [&] { return as_asked(std::move(image), how); });
 }

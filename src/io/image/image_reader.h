@@ -29,6 +29,9 @@ struct DecodedImage {
   int orientation = 1;
   /// Whether the last channel is alpha, which it is not known to be in an NPY array.
   bool has_alpha = false;
+  /// Whether the floats are colours that have been multiplied by an alpha, which follows them. They
+  /// filter rightly as plain channels, so `has_alpha` is false until they become integers.
+  bool is_premultiplied = false;
   bool keeps_pixels = true;
   Reservation room;
   std::unique_ptr<unsigned char[]> bytes;

@@ -7,7 +7,6 @@
 
 #include <fmt/format.h>
 
-#include "core/cpu/features.h"
 #include "core/math/srgb.h"
 
 namespace trilume {
@@ -129,28 +128,16 @@ void apply_palette_to(std::span<T> indices, const DecodedImage& palette, Decoded
   look_up(indices, palette.row(0), image.row(0));
 }
 
-/// Swaps the whole pixels in each 16 bytes at once. Returns how many of the `size` bytes it has
-/// done.
-template <int channels>
-Index swap_red_and_blue(const unsigned char* stored, Index size, unsigned char* pixels) {
-  using Block = std::uint8_t __attribute__((vector_size(16)));
-  Index at = 0;
-  for (Block b; at + 16 <= size; at += 16 / channels * channels) {
-    std::memcpy(&b, stored + at, sizeof(b));
-    b = channels == 3
-            ? __builtin_shufflevector(b, b, 2, 1, 0, 5, 4, 3, 8, 7, 6, 11, 10, 9, 14, 13, 12, 15)
-            : __builtin_shufflevector(b, b, 2, 1, 0, 3, 6, 5, 4, 7, 10, 9, 8, 11, 14, 13, 12, 15);
-    std::memcpy(pixels + at, &b, sizeof(b));
-  }
-  return at;
-}
-
 }  // namespace
 
 DecodedImage as_asked(DecodedImage stored, const Decoding& how) {
   if (how.applies_orientation && stored.orientation != 1)
     stored = with_orientation_applied(how.memory, stored);
   if (how.value_bytes == 0 || how.value_bytes == stored.value_bytes) return stored;
+  if (stored.is_premultiplied) {
+    unpremultiply(stored);
+    stored.has_alpha = true;
+  }
   return with_type_changed(stored, how);
 }
 
@@ -233,14 +220,11 @@ void xyz_to_rgb(DecodedImage& image) {
 }
 
 void copy_bgr(const unsigned char* stored, int channels, Index count, unsigned char* pixels) {
-  const Index size = count * channels;
-  Index at = 0;
-  with_best_instructions([&] {
-    at = channels == 3 ? swap_red_and_blue<3>(stored, size, pixels)
-                       : swap_red_and_blue<4>(stored, size, pixels);
-  });
-  for (; at < size; at += channels) {
-    for (int c = 0; c < channels; ++c) pixels[at + c] = stored[at + (c < 3 ? 2 - c : c)];
+  for (Index at = 0; at < count * channels; at += channels) {
+    pixels[at] = stored[at + 2];
+    pixels[at + 1] = stored[at + 1];
+    pixels[at + 2] = stored[at];
+    if (channels == 4) pixels[at + 3] = stored[at + 3];
   }
 }
 

@@ -42,9 +42,8 @@ class Exr : public PictureTest {};
 TRILUME_ON_EACH_DEVICE(Exr);
 
 TEST_P(Exr, ChoosesThePicturesChannels) {
-  EXPECT_EQ(read<float>(exr({{"R", {1}}, {"G", {2}}, {"B", {3}}, {"A", {0.5}}})),
-            (Reals{2, 4, 6, 0.5}));
-  EXPECT_TRUE(has_alpha);
+  EXPECT_EQ(read<float>(exr({{"R", {1}}, {"G", {2}}, {"B", {3}}, {"A", {4}}})),
+            (Reals{1, 2, 3, 4}));
   EXPECT_EQ(read<float>(exr({{"Y", {3}}, {"A", {0}}})), (Reals{3, 0}));
   EXPECT_EQ(read<float>(exr({{"Z", {INFINITY}}})), Reals{INFINITY});
   EXPECT_EQ(read<float>(exr({{"R", {1}}, {"G", {2}}})), (Reals{1, 2}));
@@ -54,6 +53,27 @@ TEST_P(Exr, ChoosesThePicturesChannels) {
   EXPECT_TRUE(warnings().empty());
   EXPECT_EQ(read<float>(exr({{"V.AO.Y", {1}}, {"V.Combined.Y", {2}}, {"Z", {3}}})), Reals{2});
   EXPECT_THAT(warnings(), ElementsAre(HasSubstr("'V.Combined' is read, without 2 other channels")));
+  EXPECT_EQ(read<float>(exr({{"albedo.Y", {1}}, {"color.Y", {2}}})), Reals{2});
+}
+
+TEST_P(Exr, OnlyColorsThatBecomeIntegersAreDividedByAlpha) {
+  const std::string faint = exr({{"Y", {0.05f}}, {"A", {0.2f}}});
+  EXPECT_EQ(read<float>(faint), (Reals{0.05f, 0.2f}));
+  EXPECT_FALSE(has_alpha);
+  const Image<std::uint8_t> straight = decode_image(context(), faint, "a");
+  EXPECT_EQ(download(straight.values()), (Bytes{137, 51}));
+  EXPECT_TRUE(straight.has_alpha());
+  EXPECT_EQ(read<float>(exr({{"Z", {3}}, {"A", {0.5}}})), (Reals{3, 0.5}));
+}
+
+TEST_P(Exr, AHeaderMayLackWhatHasADefault) {
+  const auto without = [](const std::string& name) {
+    std::string file = exr({{"Y", {7}}});
+    file[file.find(name)] = 'x';
+    return file;
+  };
+  EXPECT_EQ(read<float>(without("pixelAspectRatio")), Reals{7});
+  EXPECT_THAT(reading(without("channels")), throws<ParseError>("header is damaged"));
 }
 
 TEST_P(Exr, ShowsTheDisplayWindowUnlessThatLosesData) {
@@ -68,6 +88,9 @@ TEST_P(Exr, RefusesDamageAndHugeClaimsInSilence) {
   EXPECT_THAT(reading(exr({{"Y", {7}}}, {0, 0, 9000, 9000})), throws<ParseError>("cut short"));
   EXPECT_THAT(reading(exr({{"Y", {7}}}, {0, 0, 0, 0}, {0, 0, 1 << 20, 0})),
               throws<ParseError>("the limit is"));
+  std::string newer = exr({{"Y", {7}}});
+  newer[newer.find("dataWindow") - 1] = 99;
+  EXPECT_THAT(reading(newer), throws<ParseError>("compression 99 is not read"));
   EXPECT_EQ(testing::internal::GetCapturedStderr(), "");
 }
 
@@ -80,6 +103,10 @@ TEST_P(Exr, WritingKeepsDataAndPremultipliesAlpha) {
   // One pixel is too little to compress, so its channels end the file, in the order of their names.
   EXPECT_TRUE(
       saved(Reals{2, 4, 6, 0.5}, 1, 4, "a.exr", true).ends_with(packed(Reals{0.5, 3, 2, 1})));
+  const Reals filtered{10, 20, 30, 255};
+  EXPECT_EQ(read<float>(saved(filtered, 1, 4, "a.exr", true)), filtered);
+  EXPECT_EQ(read<float>(saved(Bytes{255, 0, 255, 51}, 1, 4, "a.exr")),
+            (Reals{0.2f, 0, 0.2f, 0.2f}));
   Bytes grays(256);
   std::iota(grays.begin(), grays.end(), 0);
   const std::string light = saved(grays, 16, 1, "a.exr");
