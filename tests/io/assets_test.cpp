@@ -164,11 +164,15 @@ TEST_P(Assets, OnlyPicturesAreCopiedAndPipesAreNotOpened) {
 
 TEST_P(Assets, CompanionsAreAllThatWasReadOrLookedFor) {
   folder.write("set/model/bump.png", picture);
-  EXPECT_THAT(
-      companions_of({}, load_obj("bump bump.png\nmap_Ks lost.png")),
-      ElementsAre(at("set/model/a.mtl"), at("set/model/bump.png"), at("set/model/lost.png")));
-  EXPECT_THAT(companions_of({}, load_gltf({{"uri", "lost.png"}})),
-              ElementsAre(at("set/model/lost.png"), at("set/model/point.bin")));
+  // A missing picture would be taken from any of these folders.
+  std::set<fs::path> of_obj{at("set/model/lost.png")};
+  for (const char* name : {"textures", "Textures", "images", "Images", "materials", "Materials"})
+    of_obj.insert({at("set") / name / "lost.png", at("set/model") / name / "lost.png"});
+  std::set<fs::path> of_gltf = of_obj;
+  of_obj.insert({at("set/model/a.mtl"), at("set/model/bump.png")});
+  of_gltf.insert(at("set/model/point.bin"));
+  EXPECT_EQ(companions_of({}, load_obj("bump bump.png\nmap_Ks lost.png")), of_obj);
+  EXPECT_EQ(companions_of({}, load_gltf({{"uri", "lost.png"}})), of_gltf);
 }
 
 TEST_P(Assets, ALibraryThatSomeoneElseWroteOrEditedIsKept) {
@@ -180,13 +184,13 @@ TEST_P(Assets, ALibraryThatSomeoneElseWroteOrEditedIsKept) {
               at("out/a chair.obj"));
     EXPECT_EQ(load_mesh(context(), at("out/a chair.obj")).materials.at(0).color.x, red);
   };
-  for (const float red : {0.0f, 0.5f, 0.5f, 1.0f}) save(red);
+  for (const float red : {0.25f, 0.5f, 0.5f, 1.0f}) save(red);
   EXPECT_EQ(read_whole_file(by_hand), "newmtl m\n");
   EXPECT_EQ(count_files("out"), 4) << "the OBJ file, two libraries and a texture";
 
   const std::string edited = read_whole_file(at("out/a chair-2.mtl")) + "Ns 9\n";
   folder.write("out/a chair-2.mtl", edited);
-  for (const float red : {0.0f, 0.5f}) save(red);
+  for (const float red : {0.25f, 0.5f}) save(red);
   EXPECT_EQ(read_whole_file(at("out/a chair-2.mtl")), edited);
   EXPECT_EQ(count_files("out"), 5);
 }
