@@ -117,8 +117,8 @@ Conversion convert_contents(JobRun& run, const ConvertJob& job, const MeshLoadOp
 MeshFormat default_format_for(const fs::path& input) {
   const MeshFormat format = format_from_extension(input).value_or(MeshFormat::obj);
   if (is_gltf(format)) return MeshFormat::obj;
-  if (is_writable(format)) return format;
-  return format == MeshFormat::pcd || format == MeshFormat::off ? MeshFormat::ply : MeshFormat::glb;
+  if (format == MeshFormat::pcd || format == MeshFormat::off) return MeshFormat::ply;
+  return is_writable(format) ? format : MeshFormat::glb;
 }
 
 }  // namespace

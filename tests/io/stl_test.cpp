@@ -44,6 +44,18 @@ TEST_P(Stl, AFarBinaryModelKeepsItsCoordinates) {
     EXPECT_LT(length(mesh.origin + cast<double>(positions[k]) - cast<double>(corners[k])), 1e-7);
 }
 
+TEST_P(Stl, ALoadForSavingNamesTheColoursThatItSkips) {
+  std::string viscam = binary("", 1, 1);
+  viscam.back() = '\x80';
+  for (const std::string& bytes : {binary("STLB COLOR=abcd", 1, 1), viscam, binary("", 1, 1)}) {
+    read(bytes);
+    EXPECT_TRUE(warnings().empty());
+    load_mesh(context(), folder.write(file_name, bytes), {.precision = MeshPrecision::exact});
+    EXPECT_EQ(warnings().size(), bytes == binary("", 1, 1) ? 0U : 1U);
+    EXPECT_THAT(warnings(), testing::Each(HasSubstr("the colours of the facets")));
+  }
+}
+
 TEST_P(Stl, AMissingCountAndPaddingAreWarnings) {
   for (const std::string& bytes : {binary("", 0, 2), binary("", 2, 2) + std::string(300, '\0')}) {
     EXPECT_EQ(read(bytes).triangles.size(), 2);

@@ -41,7 +41,8 @@ class ColorBaker {
       result.is_faithful = mesh_.segment_materials.empty() && mesh_.point_materials.empty();
       if (is_changed_) result.face_colors = baked.face_colors;
     }
-    result.is_faithful = result.is_faithful && !tints_texture_;
+    result.multiply_textures = tints_texture_ && !is_hidden_by_texture_;
+    result.is_faithful = result.is_faithful && !(tints_texture_ && is_hidden_by_texture_);
     return result;
   }
 
@@ -64,7 +65,8 @@ class ColorBaker {
     Vec3f color = own ? Vec3f{own->x, own->y, own->z} : white;
     float alpha = own && material.texture_alpha != TextureAlpha::ignore ? own->w : 1;
     if (finish.is_textured) {
-      tints_texture_ = tints_texture_ || (material.multiply_colors && color != white);
+      if (color != white || alpha != 1)
+        (material.multiply_colors ? tints_texture_ : is_hidden_by_texture_) = true;
     } else {
       if (!own) {
         color = material.color;
@@ -144,6 +146,7 @@ class ColorBaker {
   const Material plain_;
   bool is_changed_ = false;
   bool tints_texture_ = false;
+  bool is_hidden_by_texture_ = false;
 };
 
 }  // namespace

@@ -16,7 +16,10 @@ struct BakedColors {
   Span<const Vec3f> colors;
   Span<const float> alphas;
   Span<const Vec4f> face_colors;
-  /// This is false if some position needs two colours, or has one that multiplies a texture.
+  /// Whether some of these colours multiply a texture, and no texture hides others.
+  bool multiply_textures = false;
+  /// This is false if some position needs two colours, or if one texture hides colours while
+  /// another multiplies them.
   bool is_faithful = true;
   /// Only the three arrays of colours are used.
   Mesh storage;

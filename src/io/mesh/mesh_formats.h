@@ -18,7 +18,7 @@ MeshFormat detect_format(const InputFile& file, std::optional<MeshFormat> given)
 inline bool is_gltf(MeshFormat format) {
   return format == MeshFormat::gltf || format == MeshFormat::glb;
 }
-inline bool is_writable(MeshFormat format) { return format <= MeshFormat::glb; }
+inline bool is_writable(MeshFormat format) { return format <= MeshFormat::pcd; }
 
 /// When a load with `MeshPrecision::exact` fills the float64 arrays of a text file's mesh.
 enum class Widening : std::uint8_t {
@@ -89,6 +89,8 @@ void write_obj(Context& context, const Mesh& mesh, OutputFile& file);
 void write_ply(Context& context, const Mesh& mesh, OutputFile& file, bool ascii);
 void write_stl(Context& context, const Mesh& mesh, OutputFile& file, bool ascii);
 void write_points(Context& context, const Mesh& mesh, OutputFile& file, char delimiter);
+void write_pcd(Context& context, const Mesh& mesh, OutputFile& file, bool ascii);
+void write_pts(Context& context, const Mesh& mesh, OutputFile& file);
 void write_gltf(Context& context, const Model& model, OutputFile& file, bool binary);
 
 }  // namespace trilume

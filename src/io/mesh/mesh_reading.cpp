@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "trilume/core/error.h"
 #include "trilume/mesh/measure.h"
@@ -44,6 +45,15 @@ void warn_at(const Context& context, const InputFile& file, Index line, std::str
 std::string quote_at(const InputFile& file, Index offset, std::string_view ends) {
   const std::string text = file.read_up_to(offset, 80);
   return excerpt(trimmed(text.substr(0, text.find_first_of(std::string(ends) + "\r\n"))));
+}
+
+std::string short_list(std::vector<std::string> items) {
+  constexpr std::size_t most_named = 8;
+  if (items.size() > most_named + 1) {
+    items[most_named] = fmt::format("and {} more", items.size() - most_named);
+    items.resize(most_named + 1);
+  }
+  return fmt::format("{}", fmt::join(items, ", "));
 }
 
 void require_within_limit(const InputFile& file, Index count, std::string_view things) {

@@ -9,14 +9,24 @@
 
 #include "core/function_ref.h"
 #include "io/file/input_file.h"
+#include "io/text/float32_watch.h"
 
 namespace trilume {
+
+/// Whether a load keeps all digits, and so is for saving. It then also warns of the data that it
+/// skips and that no picture or query would miss.
+inline bool is_for_saving(MeshPrecision precision, const Float32Watch& watch) {
+  return precision == MeshPrecision::exact || watch.is_on();
+}
 
 /// Warns with "file:line: message". A `line` of 0 is left out.
 void warn_at(const Context& context, const InputFile& file, Index line, std::string_view message);
 
 /// Returns the text from `offset` up to a line end or one of `ends`, quoted for a message.
 std::string quote_at(const InputFile& file, Index offset, std::string_view ends = " \t");
+
+/// Joins the first few items with commas, and counts the rest.
+std::string short_list(std::vector<std::string> items);
 
 /// Throws ParseError when `count` is more than a mesh can have.
 void require_within_limit(const InputFile& file, Index count, std::string_view things);

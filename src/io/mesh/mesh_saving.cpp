@@ -53,7 +53,7 @@ MeshFormat output_format(const OutputFile& file, const MeshSaveOptions& options)
       options.format ? options.format : format_from_extension(file.name());
   if (!format) {
     throw FileError(file.name(),
-                    "the name must end in .obj, .ply, .stl, .glb, .gltf, .csv or .xyz");
+                    "the name must end in .obj, .ply, .stl, .glb, .gltf, .pcd, .pts, .csv or .xyz");
   }
   if (!is_writable(*format)) {
     throw FileError(file.name(), fmt::format("{} files can be read, but not written; write .glb",
@@ -83,6 +83,10 @@ void write_mesh(Context& context, const Mesh& mesh, OutputFile& file,
     write_ply(context, on_host, file, options.ascii);
   } else if (format == MeshFormat::stl) {
     write_stl(context, on_host, file, options.ascii);
+  } else if (format == MeshFormat::pcd) {
+    write_pcd(context, on_host, file, options.ascii);
+  } else if (format == MeshFormat::xyz && file.extension() == ".pts") {
+    write_pts(context, on_host, file);
   } else {
     write_points(context, on_host, file, format == MeshFormat::csv ? ',' : ' ');
   }

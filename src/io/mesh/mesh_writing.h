@@ -7,6 +7,7 @@
 
 #include "trilume/mesh/mesh.h"
 
+#include "core/warning_list.h"
 #include "io/file/output_file.h"
 #include "io/mesh/baked_colors.h"
 #include "io/mesh/saved_vectors.h"
@@ -38,6 +39,11 @@ void put_value(const Attribute& attribute, Index row, const Put& put) {
   with_scalar_type(attribute.type, [&]<class T>(T) { put(load_as<T>(at)); });
 }
 
+/// A header has no quoting, so a name must be one word. `format` is the name of the file's.
+std::string as_header_word(const std::string& name, std::string_view format, WarningList& warnings);
+
+class SectionWriter;
+
 /// Whether 8 bits hold each of these values from 0 to 1 exactly.
 bool are_bytes(Span<const float> values);
 
@@ -50,10 +56,18 @@ class VertexTable {
     ScalarType type;
   };
 
-  /// For PLY, colours are uint8 where that loses nothing, and uvs have their customary names s and
-  /// t, which in a point list would suggest time. Only PLY's fields have true types. `baked` takes
-  /// the place of the mesh's colours, and must outlive the table.
-  VertexTable(Context& context, const Mesh& mesh, const BakedColors& baked, bool for_ply,
+  enum class Style : std::uint8_t {
+    /// Text, whose fields have no true types.
+    list,
+    /// Colours are uint8 where that loses nothing. The uvs have their customary names s and t,
+    /// which in a list would suggest time.
+    ply,
+    /// Colours are packed in one uint32, and normals have PCL's names.
+    pcd,
+  };
+
+  /// `baked` takes the place of the mesh's colours, and must outlive the table.
+  VertexTable(Context& context, const Mesh& mesh, const BakedColors& baked, Style style,
               bool with_uvs = true);
 
   const std::vector<Field>& fields() const { return fields_; }
@@ -62,13 +76,12 @@ class VertexTable {
   /// This is false if the mesh has an attribute of that name with other values than its `alphas`.
   bool keeps_alphas() const { return keeps_alphas_; }
 
-  /// PLY has no type for a number with more digits than float64. These are the attributes that are
-  /// followed by a field "NAME_remainder" with the rest.
-  const std::vector<std::string>& split_attributes() const { return split_attributes_; }
+  /// A number with more digits than float64 is followed by a field "NAME_remainder" with the rest,
+  /// unless the table is a list. This warns of each.
+  void warn_of_remainders(const OutputFile& file, WarningList& warnings) const;
 
-  /// Appends the values of a row, with no line end.
-  void append_text(std::string& text, Index row, char delimiter) const;
-  void append_bytes(std::string& bytes, Index row) const;
+  /// Writes the rows as text with this delimiter, or as bytes if it is 0.
+  void write(SectionWriter& sections, char delimiter) const;
 
  private:
   struct Vectors {
@@ -79,6 +92,7 @@ class VertexTable {
   };
 
   void add_colors(Context& context, const BakedColors& baked);
+  std::uint32_t packed_color(Index row) const;
 
   /// `put` takes numbers, and the text of a long one. Vectors get their field's type if `Binary`.
   template <bool Binary, class Put>
@@ -87,7 +101,7 @@ class VertexTable {
   void put_attribute(std::size_t attribute, Index row, const Put& put) const;
 
   const Mesh& mesh_;
-  bool for_ply_;
+  Style style_;
   std::vector<Vectors> vectors_;
   bool has_normals_ = false;
   bool has_uvs_ = false;
@@ -108,20 +122,25 @@ struct FormatFeatures {
   bool normals = false;
   bool uvs = false;
   bool colors = false;
+  /// Whether it rounds them to 8 bits.
+  bool rounds_colors = false;
   bool attributes = false;
+  /// Whether it holds the one attribute that `find_intensity` gives, even without `attributes`.
+  bool intensity = false;
   bool segments = false;
-  /// Whether it holds materials, objects and groups.
+  /// Whether it holds materials, objects and groups, and single points beside faces.
   bool parts = false;
   bool alphas = false;
   bool face_colors = false;
   bool face_attributes = false;
-  /// Whether it holds the materials of lines and points, if it holds `parts`.
-  bool element_materials = false;
   /// Whether it holds what there is to this mesh's materials, even without `parts`.
   bool materials = false;
   /// Whether it holds the colours and textures of materials, even without `parts`.
   bool material_colors = false;
 };
+
+/// Returns the attribute that is called intensity in any letter case, or null.
+const Attribute* find_intensity(const Mesh& mesh);
 
 /// Names, in one warning, whatever the mesh has and the file will not.
 void warn_of_losses(const Context& context, const Mesh& mesh, const OutputFile& file,

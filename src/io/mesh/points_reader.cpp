@@ -117,10 +117,16 @@ Mesh read_points_as(Context& context, const InputFile& file, Index window_bytes,
   layout.allows_unmeasured = true;
   const std::uint64_t first_count = adopt_pts_layout(file, layout);
   VectorColumns<Vec3<Real>> positions(layout.required, true);
-  VectorColumns<Vec3<Real>> normals(
-      find_columns(layout, {{"nx", "ny", "nz"}, {"normal_x", "normal_y", "normal_z"}}), false);
-  VectorColumns<Vec3f> colors(find_columns(layout, {{"red", "green", "blue"}, {"r", "g", "b"}}),
-                              false);
+  VectorColumns<Vec3<Real>> normals(find_columns(layout, {{"nx", "ny", "nz"},
+                                                          {"normal_x", "normal_y", "normal_z"},
+                                                          {"norm_x", "norm_y", "norm_z"}}),
+                                    false);
+  VectorColumns<Vec3f> colors(
+      find_columns(layout, {{"red", "green", "blue"},
+                            {"diffuse_red", "diffuse_green", "diffuse_blue"},
+                            {"r", "g", "b"},
+                            {"color_r", "color_g", "color_b"}}),
+      false);
   VectorColumns<Vec2<Real>> uvs(find_columns(layout, {{"texture_u", "texture_v"}}), false);
   constexpr std::size_t most_extras = max_table_targets - 11;
   std::vector<ExtraColumn> extras;

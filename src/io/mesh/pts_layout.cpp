@@ -5,6 +5,9 @@
 #include <charconv>
 #include <cmath>
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include "trilume/core/vec.h"
 
 #include "core/text.h"
@@ -94,29 +97,38 @@ std::optional<std::vector<std::string>> names_of_form(std::string_view form, con
   return 3 + names.size() == rows[0].size() ? std::optional(names) : std::nullopt;
 }
 
-}  // namespace
-
-std::uint64_t adopt_pts_layout(const InputFile& file, TableLayout& layout) {
-  const bool is_named_pts = lower_case(file.name().extension().native()) == ".pts";
-  if (!is_named_pts && layout.earlier_lines == 0) return 0;
-  const ScanStart start = read_scan_start(file, layout);
-  layout.has_counts = start.count.has_value();
-  const std::uint64_t count = start.count.value_or(0);
-  if (!(is_named_pts || start.count) || layout.header_line > 0 || layout.required[0] != 0 ||
-      start.rows.empty())
-    return count;
+/// Returns the names of the columns after z, by the first form that fits.
+std::optional<std::vector<std::string>> names_for(const SampleRows& rows) {
   // The usual forms come first, and 8-bit colours before 16-bit ones.
   constexpr std::array forms{"i",  "c",  "n",   "ic",  "in",  "ci",
                              "cn", "nc", "icn", "inc", "cin", "nic"};
   for (const double brightest : {255.0, 65535.0}) {
     for (const std::string_view form : forms) {
-      const std::optional<std::vector<std::string>> names =
-          names_of_form(form, start.rows, brightest);
-      if (!names) continue;
-      for (std::size_t i = 0; i < names->size(); ++i) layout.columns[3 + i].name = (*names)[i];
-      if (layout.warning.starts_with("no header names")) layout.warning.clear();
-      return count;
+      if (auto names = names_of_form(form, rows, brightest)) return names;
     }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::uint64_t adopt_pts_layout(const InputFile& file, TableLayout& layout) {
+  const bool is_named_pts = lower_case(file.name().extension().native()) == ".pts";
+  const bool lacks_names = layout.warning.starts_with("no header names");
+  if (!is_named_pts && layout.earlier_lines == 0 && !lacks_names) return 0;
+  const ScanStart start = read_scan_start(file, layout);
+  layout.has_counts = start.count.has_value();
+  const std::uint64_t count = start.count.value_or(0);
+  if (layout.header_line > 0 || layout.required[0] != 0 || start.rows.empty()) return count;
+  const std::optional<std::vector<std::string>> names = names_for(start.rows);
+  if (!names) return count;
+  if (is_named_pts || start.count) {
+    for (std::size_t i = 0; i < names->size(); ++i) layout.columns[3 + i].name = (*names)[i];
+    if (lacks_names) layout.warning.clear();
+  } else if (lacks_names && names->size() > 1) {
+    // Outside PTS, three whole numbers may as well be labels.
+    layout.warning += fmt::format("; if the rest are {}, add a header or end the name in .pts",
+                                  fmt::join(*names, ", "));
   }
   return count;
 }

@@ -17,6 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr std::size_t most_open_files = 16;
 constexpr auto replace_nothing = [](const fs::path&) { return false; };
 
 bool is_webp_file(const fs::path& path) {
@@ -119,6 +120,8 @@ fs::path SideFileWriter::add(const std::string& stem, std::string_view extension
     if (!is_plain || start_of(path, std::ssize(contents) + 1) != contents) {
       if (fs::exists(status) && !(is_plain && is_replaceable(path))) continue;
       files_.emplace_back(path).write(contents);
+      // Even a killed process leaves nothing of a file that is still open, but only so many can be.
+      if (files_.size() > most_open_files) files_.back().finish();
       waiting_.emplace(path, checksum);
     }
     return path;

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "trilume/io/image_file.h"
 
 #include "io/ply/ply_forms.h"
@@ -117,6 +119,58 @@ TEST_P(PlyWriting, FactorsMultiplyInLinearLight) {
   EXPECT_THAT(pixel_of(through(mesh).materials.at(0)), ElementsAre(137, 77, 0, 50));
 }
 
+TEST_P(PlyWriting, VertexColoursStillMultiplyTheirTexture) {
+  Material painted{.color = {1, 1, 1}, .texture = write_picture("a.png", {9, 99, 199, 255})};
+  for (const bool multiplies : {false, true}) {
+    painted.multiply_colors = multiplies;
+    Mesh mesh = two_triangles(painted, painted);
+    mesh.colors = upload(std::vector<Vec3f>(6, {1, 0.2f, 0}));
+    mesh.uvs = upload<Vec2f>({{0, 0}});
+    mesh.uv_triangles = upload<Vec3i>({{0, 0, 0}, {0, 0, 0}});
+    const Mesh again = through(mesh);
+    EXPECT_EQ(again.materials.at(0).multiply_colors, multiplies);
+    EXPECT_EQ(download(again.colors), download(mesh.colors));
+  }
+}
+
+TEST_P(PlyWriting, AColourStandsInForAMissingTexture) {
+  const Material red{.defined = true, .color = {1, 0, 0}, .texture = folder.path() / "gone.png"};
+  Mesh mesh = two_triangles(red, red);
+  mesh.uvs = upload<Vec2f>({{0, 0}});
+  mesh.uv_triangles = upload<Vec3i>({{0, 0, 0}, {0, 0, 0}});
+  const Mesh again = through(mesh);
+  EXPECT_EQ(download(again.colors).at(0), red.color);
+  EXPECT_EQ(again.materials.at(0).texture, red.texture);
+}
+
+TEST_P(PlyWriting, ManyTexturesAreNotAllOpenAtOnce) {
+  constexpr int count = 200;
+  Mesh mesh{.positions = upload<Vec3f>({{0, 0, 0}, {1, 0, 0}, {1, 1, 0}}),
+            .triangles = upload(std::vector<Vec3i>(count, {0, 1, 2})),
+            .uvs = upload<Vec2f>({{0, 0}}),
+            .uv_triangles = upload(std::vector<Vec3i>(count))};
+  for (std::uint16_t i = 0; i < count; ++i) {
+    mesh.materials.push_back({.texture = write_picture(fmt::format("{}.png", i), {i, 0, 0, 255})});
+    mesh.parts.push_back({.first_triangle = i, .material = i});
+  }
+  const auto open_files = [] {
+    return std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {});
+  };
+  const auto before = open_files();
+  std::ptrdiff_t most = 0;
+  context().on_progress([&](const Progress&) {
+    most = std::max(most, open_files());
+    return true;
+  });
+  std::filesystem::create_directories(folder.path() / "else/where");
+  save_mesh(context(), mesh, folder.path() / "else/where/out.ply");
+  context().on_progress({});
+  EXPECT_GT(most, before);
+  EXPECT_LT(most, before + count / 4);
+  const Mesh again = load_mesh(context(), folder.path() / "else/where/out.ply");
+  EXPECT_THAT(pixel_of(again.materials.at(count - 1)), ElementsAre(count - 1, 0, 0, 255));
+}
+
 TEST_P(PlyWriting, AlphaIsKeptOrNamed) {
   Mesh mesh = two_triangles({}, {});
   mesh.materials.clear();
@@ -126,13 +180,15 @@ TEST_P(PlyWriting, AlphaIsKeptOrNamed) {
   mesh.face_colors = upload(std::vector<Vec4f>(2, {1, 0, 0, 1}));
   mesh.face_attributes.push_back({"id", ScalarType::uint8, upload(std::vector<std::byte>(2))});
   EXPECT_EQ(download(through(mesh, "out.csv").alphas), download(mesh.alphas));
-  EXPECT_THAT(warnings(), ElementsAre(HasSubstr("faces, face colours, face attributes")));
+  EXPECT_THAT(warnings(), ElementsAre(HasSubstr("faces, face colours, face attributes ('id')")));
   through(mesh, "out.stl");
   EXPECT_THAT(warnings(), ElementsAre(HasSubstr("colours, vertex alpha, face colours")));
 
   Mesh again = through(mesh);
   EXPECT_EQ(download(again.alphas), download(mesh.alphas));
   EXPECT_THAT(warnings(), IsEmpty());
+  EXPECT_EQ(download(through(again, "out.obj").alphas), download(mesh.alphas));
+  EXPECT_THAT(warnings(), ElementsAre(HasSubstr("mesh's face colours, face attributes")));
   again.alphas = upload(std::vector<float>(6, 0.5f));
   through(again);
   EXPECT_THAT(warnings(), ElementsAre(HasSubstr("vertex alpha")));

@@ -158,6 +158,9 @@ TEST_P(Pts, DoubtsAreWarnings) {
   EXPECT_TRUE(read("1\n1 2 3 4 -5 6.5 7\n").colors.empty());
   EXPECT_THAT(warnings(), ElementsAre(HasSubstr("no header names the 7 columns")));
   expect_error("1 2 3\n7\n4 5 6\n", "2: the row has too few");
+  file_name = "scan.xyz";
+  EXPECT_TRUE(read("1.5 2 3 117 73 49\n").colors.empty());
+  EXPECT_THAT(warnings(), ElementsAre(HasSubstr("if the rest are red, green, blue, add a header")));
 }
 
 TEST_P(Pts, RowsOfNaNAreUnmeasured) {

@@ -53,8 +53,7 @@ class ObjWriter {
                     .segments = true,
                     .parts = true,
                     .alphas = true,
-                    .face_colors = look_.has_face_colors,
-                    .element_materials = true});
+                    .face_colors = look_.has_face_colors});
     write_library();
     warnings_.give(context_, file_.name(), "names and materials");
     const SavedVectors positions = SavedVectors::positions(mesh_);

@@ -182,10 +182,11 @@ void unpack_colors(Context& context, PlyContents& contents) {
     mesh.attributes.push_back(std::move(alpha));
 }
 
-Material ply_material(Texture texture) {
+Material ply_material(Texture texture, bool multiply_colors) {
   Material material{.name = texture.file.empty() ? "texture" : texture.file.stem().string(),
                     .defined = true,
-                    .color = {1, 1, 1}};
+                    .color = {1, 1, 1},
+                    .multiply_colors = multiply_colors};
   set_texture(material, TextureSlot::base_color, std::move(texture));
   return material;
 }
@@ -199,7 +200,8 @@ void add_textures(Context& context, const InputFile& file, const PlyHeader& head
     if (const std::size_t at = name.find("<this>"); at != std::string::npos)
       name.replace(at, 6, file.name().stem().string());
     mesh.materials.push_back(ply_material(
-        assets.texture(assets.find(assets.folder(), name), name, file.name(), line, warnings)));
+        assets.texture(assets.find(assets.folder(), name), name, file.name(), line, warnings),
+        header.multiplies_colors));
     // A picture that may not be read leaves a surface with no colour of its own.
     if (!texture_of(mesh.materials.back(), TextureSlot::base_color))
       mesh.materials.back() = {.name = "texture"};

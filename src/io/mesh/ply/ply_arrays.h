@@ -30,6 +30,6 @@ void add_textures(Context& context, const InputFile& file, const PlyHeader& head
                   AssetFinder& assets, Mesh& mesh);
 
 /// Returns the material that stands for a texture of a PLY file.
-Material ply_material(Texture texture);
+Material ply_material(Texture texture, bool multiply_colors);
 
 }  // namespace trilume

@@ -62,6 +62,7 @@ class HeaderParser {
   }
 
   void parse_comment(std::string_view rest) {
+    if (rest == ply_multiply_note) header_.multiplies_colors = true;
     const std::string word = lower_case(take_word(rest));
     if (word == "vcglib") header_.is_from_vcglib = true;
     if (word != "texturefile" && word != "texturefile:") return;

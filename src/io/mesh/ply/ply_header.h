@@ -36,11 +36,16 @@ struct PlyTextureName {
   Index line = 0;
 };
 
+/// The comment which says that the colours of vertices or faces multiply the textures.
+constexpr std::string_view ply_multiply_note = "trilume multiply";
+
 /// The layout of a PLY file. That of a PCD file is one element of points.
 struct PlyHeader {
   bool is_pcd = false;
   /// Whether MeshLab's library wrote the file.
   bool is_from_vcglib = false;
+  /// Whether it has the `ply_multiply_note`.
+  bool multiplies_colors = false;
   bool ascii = false;
   bool big_endian = false;
   std::vector<PlyElement> elements;

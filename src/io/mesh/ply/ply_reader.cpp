@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include "trilume/core/error.h"
 
@@ -120,14 +119,8 @@ class PlyReader {
                       "corners in number, and are skipped",
                       misfits));
     }
-    std::vector<std::string>& skipped = contents_.skipped;
-    if (skipped.empty() || !(is_exact_ || contents_.skips_looks)) return;
-    constexpr std::size_t most_named = 8;
-    if (skipped.size() > most_named + 1) {
-      skipped[most_named] = fmt::format("and {} more", skipped.size() - most_named);
-      skipped.resize(most_named + 1);
-    }
-    warn_at(context_, file_, 0, fmt::format("this data is skipped: {}", fmt::join(skipped, ", ")));
+    if (!contents_.skipped.empty() && (is_exact_ || contents_.skips_looks))
+      warn_at(context_, file_, 0, "this data is skipped: " + short_list(contents_.skipped));
   }
 
   Context& context_;

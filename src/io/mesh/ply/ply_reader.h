@@ -12,10 +12,4 @@ namespace trilume {
 Mesh read_ply_rows(Context& context, const InputFile& file, const PlyHeader& header,
                    Index window_bytes, MeshPrecision precision, const Float32Watch& watch);
 
-/// Whether a load keeps all digits, and so is for saving. It then also warns of the data that it
-/// skips and that no picture or query would miss.
-inline bool is_for_saving(MeshPrecision precision, const Float32Watch& watch) {
-  return precision == MeshPrecision::exact || watch.is_on();
-}
-
 }  // namespace trilume

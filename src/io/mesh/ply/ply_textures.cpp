@@ -16,7 +16,8 @@ PlyTextures::PlyTextures(Context& context, const Mesh& mesh, const OutputFile& f
       folder_(file.name().parent_path()),
       warnings_(warnings),
       side_files_(HostMemory(context), file, warnings),
-      numbers_(mesh.materials.size(), -1) {
+      numbers_(mesh.materials.size(), -1),
+      is_textured_(mesh.materials.size()) {
   if (mesh.uvs.empty()) return;
   std::vector<bool> is_used(mesh.materials.size(), mesh.triangles.empty());
   for (const Part& part : mesh.parts) {
@@ -37,6 +38,9 @@ PlyTextures::PlyTextures(Context& context, const Mesh& mesh, const OutputFile& f
         file.is_stream() ? std::nullopt : baker.self_contained(material, *texture, mask);
     if (!file.is_stream())
       numbers_[i] = add_name(side_files_.add_texture(baked.value_or(*texture), material.name));
+    // A material's colour stands in for a missing picture, unless it is only the white of no tint.
+    is_textured_[i] =
+        numbers_[i] >= 0 && (!is_missing(*texture) || material.color == Vec3f{1, 1, 1});
     const TextureMapping& mapping = texture->mapping;
     moves_uvs_ =
         moves_uvs_ || (numbers_[i] >= 0 && !mesh.triangles.empty() && !moves_alike(mapping, {}));
@@ -65,12 +69,6 @@ std::int32_t PlyTextures::add_name(const std::filesystem::path& picture) {
 std::int32_t PlyTextures::material_of(Index triangle) const {
   const auto next = std::ranges::upper_bound(mesh_.parts, triangle, {}, &Part::first_triangle);
   return next == mesh_.parts.begin() ? -1 : std::prev(next)->material;
-}
-
-std::vector<bool> PlyTextures::textured_materials() const {
-  std::vector<bool> is_textured(numbers_.size());
-  for (std::size_t i = 0; i < numbers_.size(); ++i) is_textured[i] = numbers_[i] >= 0;
-  return is_textured;
 }
 
 std::int32_t PlyTextures::number_of(Index triangle) const {

@@ -17,8 +17,8 @@ class PlyTextures {
 
   /// The names for the header, from the file's folder.
   const std::vector<std::string>& names() const { return names_; }
-  /// Whether each of the mesh's materials has one of them.
-  std::vector<bool> textured_materials() const;
+  /// Whether each of the mesh's materials is shown by one of them.
+  const std::vector<bool>& textured_materials() const { return is_textured_; }
   /// Returns the index of a triangle's picture among the names, or -1.
   std::int32_t number_of(Index triangle) const;
   /// Whether not all triangles have the first picture, if there are any.
@@ -49,6 +49,7 @@ class PlyTextures {
   std::map<std::filesystem::path, std::int32_t> number_of_picture_;
   /// The index among the names for each material, or -1.
   std::vector<std::int32_t> numbers_;
+  std::vector<bool> is_textured_;
   bool moves_uvs_ = false;
   bool is_faithful_ = true;
 };

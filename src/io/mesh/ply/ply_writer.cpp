@@ -4,7 +4,6 @@
 #include <fmt/format.h>
 
 #include "core/math/srgb.h"
-#include "core/text.h"
 #include "core/warning_list.h"
 #include "io/mesh/mesh_formats.h"
 #include "io/mesh/mesh_writing.h"
@@ -14,18 +13,9 @@
 namespace trilume {
 namespace {
 
-/// A header has no quoting, so a name must be one word.
-std::string as_word(const std::string& name, WarningList& warnings) {
-  std::string word = name.empty() ? "_" : name;
-  std::ranges::replace_if(word, [](unsigned char c) { return c <= ' '; }, '_');
-  if (word != name)
-    warnings.add("name", fmt::format("PLY cannot hold the name {}, so it is written as {}",
-                                     excerpt(name), excerpt(word)));
-  return word;
-}
-
 std::string declare(ScalarType type, const std::string& name, WarningList& warnings) {
-  return fmt::format("property {} {}\n", ply_type_name(type), as_word(name, warnings));
+  return fmt::format("property {} {}\n", ply_type_name(type),
+                     as_header_word(name, "PLY", warnings));
 }
 
 /// Whether the corners of each triangle have equal normals.
@@ -42,7 +32,7 @@ bool is_flat_shaded(const Mesh& mesh) {
 /// Whether reading the file gives a material back.
 bool is_only_a_texture(const Material& material) {
   const std::optional<Texture> texture = texture_of(material, TextureSlot::base_color);
-  return texture && material == ply_material(*texture);
+  return texture && material == ply_material(*texture, material.multiply_colors);
 }
 
 /// What follows the corners in each row of the element `face`: all that the vertices do not hold.
@@ -138,21 +128,17 @@ class FaceTable {
 };
 
 std::string format_header(const Mesh& mesh, const OutputFile& file, bool ascii,
-                          const PlyTextures& textures, const VertexTable& vertices,
-                          const FaceTable& faces, WarningList& warnings) {
+                          const PlyTextures& textures, bool multiply_textures,
+                          const VertexTable& vertices, const FaceTable& faces,
+                          WarningList& warnings) {
   std::string header =
       fmt::format("ply\nformat {} 1.0\n", ascii ? "ascii" : "binary_little_endian");
   for (const std::string& name : textures.names())
     header += fmt::format("comment TextureFile {}\n", name);
+  if (multiply_textures) header += fmt::format("comment {}\n", ply_multiply_note);
   header += fmt::format("element vertex {}\n", mesh.positions.size());
   for (const auto& [name, type] : vertices.fields()) header += declare(type, name, warnings);
-  for (const std::string& name : vertices.split_attributes()) {
-    warnings.add("digits",
-                 at_line(file.name(), 0,
-                         fmt::format("no type of PLY holds all the digits of {}, so it is rounded "
-                                     "to a double, and {} has the rest; CSV keeps it whole",
-                                     excerpt(name), excerpt(name + "_remainder"))));
-  }
+  vertices.warn_of_remainders(file, warnings);
   if (!mesh.triangles.empty()) {
     header += fmt::format("element face {}\nproperty list uchar int vertex_indices\n{}",
                           mesh.triangles.size(), faces.declarations(warnings));
@@ -168,11 +154,7 @@ void write_ply_rows(Context& context, const Mesh& mesh, OutputFile& file, bool a
                     const VertexTable& vertices, const FaceTable& faces) {
   SectionWriter sections(context, file,
                          mesh.positions.size() + mesh.triangles.size() + mesh.segments.size());
-  sections.write(mesh.positions.size(), [&](std::string& out, Index i) {
-    if (!ascii) return vertices.append_bytes(out, i);
-    vertices.append_text(out, i, ' ');
-    out += '\n';
-  });
+  vertices.write(sections, ascii ? ' ' : '\0');
   const bool has_more = !faces.is_empty();
   sections.write(mesh.triangles.size(), [&](std::string& out, Index i) {
     const Vec3i triangle = mesh.triangles.data()[i];
@@ -204,7 +186,8 @@ void write_ply(Context& context, const Mesh& mesh, OutputFile& file, bool ascii)
   const BakedColors baked = bake_colors(context, mesh, textures.textured_materials());
   // MeshLab takes a face's texnumber only with its texcoord.
   const bool has_numbers = textures.needs_numbers();
-  const VertexTable vertices(context, mesh, baked, true, !has_numbers && !textures.moves_uvs());
+  const VertexTable vertices(context, mesh, baked, VertexTable::Style::ply,
+                             !has_numbers && !textures.moves_uvs());
   const FaceTable faces(context, mesh, vertices, textures, has_numbers, baked.face_colors);
   const bool keeps_looks = textures.is_faithful() && baked.is_faithful;
   warn_of_losses(
@@ -220,7 +203,8 @@ void write_ply(Context& context, const Mesh& mesh, OutputFile& file, bool ascii)
        .face_attributes = true,
        .materials = keeps_looks && std::ranges::all_of(mesh.materials, is_only_a_texture),
        .material_colors = keeps_looks});
-  file.write(format_header(mesh, file, ascii, textures, vertices, faces, warnings));
+  file.write(format_header(mesh, file, ascii, textures, baked.multiply_textures, vertices, faces,
+                           warnings));
   warnings.give(context, file.name(), "names and textures");
   write_ply_rows(context, mesh, file, ascii, vertices, faces);
   file.finish();

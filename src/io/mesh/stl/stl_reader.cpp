@@ -139,6 +139,12 @@ Buffer<Vec3f> read_binary_positions(Context& context, const InputFile& file, Ind
   return positions;
 }
 
+/// Magics marks its colours in the header, and VisCAM by the last bit of each facet.
+bool has_facet_colors(const InputFile& file) {
+  const std::string start = file.read_up_to(0, stl_header_bytes + stl_facet_bytes);
+  return start.find("COLOR=") < std::size_t{stl_header_bytes} || (start.back() & 0x80) != 0;
+}
+
 /// A binary file of the wrong size may start with "solid" too, but its numbers hold NUL bytes.
 bool is_text_stl(const InputFile& file) {
   const std::string start = file.read_up_to(0, 512);
@@ -169,6 +175,8 @@ Mesh read_stl(Context& context, const InputFile& file, Index window_bytes, MeshP
     mesh.positions = read_binary_positions(context, file, window_bytes);
     add_triangles(context, file, mesh);
     settle_float32_positions(context, file, mesh, precision);
+    if (is_for_saving(precision, watch) && has_facet_colors(file))
+      warn_at(context, file, 0, "this data is skipped: the colours of the facets");
     return mesh;
   }
   const WindowPlan plan = watch.plan(file, window_bytes);
