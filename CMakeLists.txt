@@ -24,7 +24,7 @@ target_include_directories(trilume PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR
 foreach(library trilume_internal Threads::Threads ${CMAKE_DL_LIBS} fmt::fmt PNG::PNG JPEG::JPEG ZLIB::ZLIB
                 PkgConfig::ISAL ${LZF_LIBRARY} nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus
                 PkgConfig::YAML PkgConfig::ZIP pugixml::pugixml Iconv::Iconv Eigen3::Eigen
-                PkgConfig::DRACO meshoptimizer::meshoptimizer PkgConfig::WEBP PkgConfig::TIFF PkgConfig::EXR)
+                draco::draco meshoptimizer::meshoptimizer PkgConfig::WEBP PkgConfig::TIFF PkgConfig::EXR)
   target_link_libraries(trilume PRIVATE $<BUILD_INTERFACE:${library}>)
 endforeach()
 target_include_directories(trilume SYSTEM PRIVATE ${LZF_INCLUDE_DIR})

@@ -4,7 +4,7 @@ find_package(GTest REQUIRED)
 add_executable(trilume_tests)
 target_include_directories(trilume_tests PRIVATE .)
 target_link_libraries(trilume_tests PRIVATE trilume trilume_internal fmt::fmt PNG::PNG JPEG::JPEG ZLIB::ZLIB
-                      nlohmann_json::nlohmann_json PkgConfig::DRACO meshoptimizer::meshoptimizer
+                      nlohmann_json::nlohmann_json draco::draco meshoptimizer::meshoptimizer
                       GTest::gmock GTest::gtest_main)
 # Tests spend their time in the library, and compile twice as fast this way.
 target_compile_options(trilume_tests PRIVATE
