@@ -9,11 +9,12 @@ namespace {
 
 class LimitsTest : public CommandTest {
  protected:
-  void expect_refusal(const std::string& arguments, const std::string& file) {
+  void expect_refusal(const std::string& arguments, const std::string& file,
+                      Device device = Device::cpu()) {
     const Outcome outcome = run(arguments + " --memory-limit 3MB");
     EXPECT_EQ(outcome.status, 1) << arguments;
-    EXPECT_THAT(outcome.error, testing::ContainsRegex(
-                                   file + "(:[0-9]+)?: out of memory on cpu: .*the limit is 3 MB"));
+    EXPECT_THAT(outcome.error, testing::ContainsRegex(file + "(:[0-9]+)?: out of memory on " +
+                                                      device.name() + ": .*the limit is 3 MB"));
   }
 
   static std::string repeated(std::string_view pattern, int count) {
@@ -75,7 +76,7 @@ TEST_P(LimitsTest, ATextureIsCountedWhenDrawnButNotWhenCopied) {
 
 TEST_P(LimitsTest, ModelsAndSceneFilesAreCounted) {
   write_instances("many.gltf", 100);
-  expect_refusal("info many.gltf", "many.gltf");
+  expect_refusal("info many.gltf", "many.gltf", GetParam());
   folder.write("names.obj", repeated("usemtl m{}\n", 20'000) + std::string(square));
   expect_refusal("info names.obj", "names.obj");
   folder.write("list.toml", "a = [" + repeated("0,", 50'000) + "]\n");
