@@ -292,6 +292,8 @@ class Gltf:
             for key, info in members(material):
                 if key and key.endswith("Texture"):
                     assert f"TEXCOORD_{info.get('texCoord', 0)}" in primitive["attributes"]
+                if key == "clearcoatNormalTexture":
+                    assert "normalTexture" in material or "TANGENT" in primitive["attributes"]
 
     def ancestors(self, node):
         """A node, and then its parents up to its root."""

@@ -186,13 +186,15 @@ def ply_text(vertex_properties, rows, face_properties=(), faces=()):
     return "\n".join([*lines, "end_header", *rows, *faces, ""])
 
 
-@pytest.mark.filterwarnings("ignore:.*too far from zero")
 def test_a_survey_keeps_its_millimetres_colours_and_attributes(written):
     properties = [f"uchar {c}" for c in ("red", "green", "blue", "alpha")]
     properties += ["short level_0", "short level_1", "double time"]
     rows = ["500000.001 4000000.002 7 255 128 0 51 -3 1 0.5", "500010 4000000 9 0 1 2 255 4 2 1e9"]
     rows += ["500000 4000020.125 8 3 4 5 255 5 3 1000000000.25"]
-    with pytest.warns(tl.TrilumeWarning, match="digits of 'time'"):
+    with (
+        pytest.warns(tl.TrilumeWarning, match="too far from zero"),
+        pytest.warns(tl.TrilumeWarning, match="digits of 'time'"),
+    ):
         gltf = written("a.ply", ply_text(properties, rows))
     (points,), table = primitives(gltf), np.loadtxt(rows)
     assert np.abs(gltf.world_corners() - table[:, :3]).max() < 1e-5
@@ -260,6 +262,7 @@ def test_a_careless_rig_is_mended_and_keeps_its_pose(written, device):
 
 def test_a_whole_scene_comes_back_as_it_was(written):
     save_picture("a.jpg", (4, 4, 3))
+    picture = base64.b64encode(Path("a.jpg").read_bytes()).decode()
     transform = {"offset": [0.1, 0.2], "rotation": 0.3, "scale": [2, 3]}
     texture = {"index": 0, "texCoord": 1, "extensions": {"KHR_texture_transform": transform}}
     materials = [
@@ -301,7 +304,7 @@ def test_a_whole_scene_comes_back_as_it_was(written):
             {"mesh": 0, "camera": 0, "extensions": {"KHR_lights_punctual": {"light": 0}}},
             {"mesh": 1},
         ],
-        images=[{"uri": "a.jpg"}],
+        images=[{"uri": f"data:image/jpeg;base64,{picture}"}],
         textures=[{"source": 0, "sampler": 0}],
         **same,
     )
