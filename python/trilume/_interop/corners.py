@@ -46,7 +46,8 @@ def at_corners(values: Array | None, indices: Array | None) -> Rows | None:
     """(T, 3, C): the row that each corner indexes, or zeros where its index is -1."""
     if values is None or indices is None:
         return None
-    return np.pad(values.numpy(), ((0, 1), (0, 0))).take(indices.numpy(), axis=0)
+    padded = np.pad(values.numpy(), ((0, 1), (0, 0)))
+    return np.asarray(padded[indices.numpy()])
 
 
 def at_vertices(corners: Rows, faces: Rows, count: int) -> Rows:

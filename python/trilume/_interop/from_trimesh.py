@@ -96,12 +96,12 @@ def _take_rows(
 def _unit_range(colors: npt.NDArray[Any]) -> npt.NDArray[Any]:
     if colors.dtype.kind == "f":
         return colors
-    return colors / np.float32(65535 if colors.dtype == np.uint16 else 255)
+    return np.asarray(colors / np.float32(65535 if colors.dtype == np.uint16 else 255))
 
 
 def _columns(arrays: dict[str, Any], count: int) -> dict[str, npt.NDArray[Any]]:
     """Splits each array into attributes, which have one number a row: NAME_0, NAME_1 and on."""
-    columns = {}
+    columns: dict[str, npt.NDArray[Any]] = {}
     for name, given in arrays.items():
         values = np.asarray(given)
         if not count or not values.size:
@@ -123,6 +123,6 @@ def _material_fields(visual: Any, pictures: dict[int, bytes]) -> dict[str, Any]:
         return {"materials": [material_from_trimesh(visual.material, pictures)]}
     of_faces = np.asarray([0] if visual.face_materials is None else visual.face_materials)
     materials = [material_from_trimesh(each, pictures) for each in visual.material.materials]
-    starts = np.flatnonzero(np.diff(of_faces, prepend=-2)) if materials else []
+    starts = np.flatnonzero(np.diff(of_faces, prepend=-2))
     parts = [Part(int(first), int(of_faces[first])) for first in starts]
-    return {"materials": materials, "parts": parts}
+    return {"materials": materials, "parts": parts if materials else []}
