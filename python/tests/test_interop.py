@@ -148,6 +148,13 @@ def test_open3d_both_ways(cube):
     assert_array_equal(tl.Mesh.from_open3d(cloud).normals, normals)
 
 
+def test_a_texture_without_uvs_leaves_its_colour(cube):
+    tl.save_image("a.png", np.zeros((2, 2, 3), np.uint8))
+    with pytest.warns(tl.TrilumeWarning, match="textures that have no uvs"):
+        theirs = cube.replace(materials=[tl.Material("m", (0, 0, 1), texture="a.png")]).to_trimesh()
+    assert theirs.visual.material.main_color.tolist() == [0, 0, 255, 255]
+
+
 @pytest.fixture(
     params=[
         "torus.stl",

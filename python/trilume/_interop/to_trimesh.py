@@ -15,6 +15,10 @@ if TYPE_CHECKING:
     from .._mesh import Mesh
 
 
+# This is what loading gives to a glTF primitive that has vertex colours and no material.
+_OF_VERTEX_COLORS = Material("default", (1, 1, 1), texture_alpha="ignore", multiply_colors=True)
+
+
 def make_mesh(mesh: Mesh) -> Any:
     """Returns a `Trimesh` of all triangles, or a `PointCloud` if there are none."""
     maker = GeometryMaker()
@@ -198,9 +202,12 @@ class GeometryMaker:
             self._set_colors(made, surface, groups)
             made.vertex_attributes.update({} if uvs is None else {"uv": uvs})
             return
-        theirs = [
-            self._materials.make(surface.materials.get(index, Material())) for index in groups
-        ]
+        ours = [surface.materials.get(index, Material()) for index in groups]
+        if uvs is None:
+            # The colour is what shows, and trimesh would take it for a tint.
+            self.losses.add("textures that have no uvs", any(each.textures for each in ours))
+            ours = [dataclasses.replace(each, texture=None, maps={}) for each in ours]
+        theirs = [self._materials.make(each) for each in ours]
         made.visual = trimesh.visual.TextureVisuals(uvs, theirs[0])
         if len(theirs) > 1:
             made.visual.material = trimesh.visual.material.MultiMaterial(theirs)
@@ -219,7 +226,8 @@ class GeometryMaker:
     def _set_colors(self, made: Any, surface: _Surface, groups: dict[int, Rows]) -> None:
         """Gives the mesh vertex colours or face colours, which take in those of its materials."""
         used = {index: surface.materials[index] for index in groups if index >= 0}
-        self.losses.add("materials, but for their colours", used)
+        is_lost = any(each != _OF_VERTEX_COLORS for each in used.values())
+        self.losses.add("materials, but for their colours", is_lost)
         if surface.colors is None and surface.face_colors is None and not used:
             return
         tints = np.ones((len(surface.faces), 4))
