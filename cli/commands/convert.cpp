@@ -36,7 +36,7 @@ class ConvertCommand final : public Command {
                      "convert --each list.txt --out-dir ply/ --format ply --shard 0/8"},
         .reads_meshes = true,
         .options = {
-            {"IN", "FILE", "OBJ, PLY, STL, glTF, CSV or XYZ; - for standard input",
+            {"IN", "FILE", "A model, mesh or point list in any format; - for standard input",
              take_path(input_)},
             {"-o,--output", "FILE", "GLB, glTF, OBJ, PLY, STL, CSV or XYZ; - for standard output",
              take_path(output_)}}};

@@ -314,3 +314,38 @@ def test_one_scenes_files_are_the_commands(device, shift):
     check("distance --samples 20 --sign auto", tl.save_distances, samples=20, sign="auto")
     check("distance --points points.npy --signed", tl.save_distances, origins, signed=True)
     assert np.allclose(np.load("out.npz")["distance"], cube_distance(points), atol=1e-6)
+
+
+def test_a_restart_does_again_only_what_the_first_release_got_wrong():
+    warnings.filterwarnings("ignore", ".*does not keep")
+    Path("in").mkdir()
+    tl.save_image("in/a.png", np.zeros((2, 2, 3), np.uint8))
+    libraries = {
+        "plain": "Kd 1 0 0\nnewmtl n\nKd 0.8 0.8 0.8\nmap_Kd a.png\nTr 0",
+        "tinted": "map_Kd a.png\nKd 1 0 0",
+        "scan": "\ttr  1.000",
+        "masked": "map_d a.png",
+        "cased": "map_Kd A.PNG",
+    }
+    for name, statements in libraries.items():
+        Path(f"in/{name}.mtl").write_text(f"newmtl m\n{statements}\n")
+        corners = "v 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\n"
+        Path(f"in/{name}.obj").write_text(f"mtllib {name}.mtl\n{corners}usemtl m\nf 1/1 2/1 3/1\n")
+    box = tl.shapes.box([1, 1, 1])
+    box.save("in/box.ply")
+    box.replace(face_attributes={"label": np.arange(12)}).save("in/labels.ply")
+    assert tl.convert_each("in", "out", format="ply").done == 7
+
+    manifest = Path("out/manifest.jsonl")
+    records = [json.loads(line) for line in manifest.read_text().splitlines()]
+    for record in records[1:]:
+        del record["readers"], record["written"]
+        if record["output"] == "cased.ply":
+            record["warnings"] = ["in/cased.mtl:2: cannot find the texture in/A.PNG"]
+    manifest.write_text("".join(json.dumps(each, separators=(",", ":")) + "\n" for each in records))
+    outputs = [Path("out", record["output"]) for record in records[1:]]
+    for path in outputs:
+        os.utime(path, (1, 1))
+    assert tl.convert_each("in", "out", format="ply").done == 5
+    assert [path.stem for path in outputs if path.stat().st_mtime == 1] == ["box", "plain"]
+    assert tl.convert_each("in", "out", format="ply").done == 0

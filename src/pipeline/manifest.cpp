@@ -169,15 +169,12 @@ bool Manifest::is_done(const BatchItem& model) {
                     fmt::format("the names collide: this was made from {}, and {} would replace it",
                                 printable(earlier.native()), printable(model.input.native())));
   }
-  Json& record = records_.at(key_of(model));
+  const Json& record = records_.at(key_of(model));
   if (record.value("status", Json()) != "done" || !has_same_source(record, model.input) ||
       !has_same_output(record, output))
     return false;
-  if (record.contains("readers")) return true;
-  const bool sees_looks = settings_.stored()["command"] != "distance";
-  if (was_misread(model.input, companions_in(record, model.input), sees_looks)) return false;
-  record["readers"] = readers_revision;
-  return true;
+  return record.contains("readers") ||
+         !was_misread(model.input, record, settings_.stored()["command"].get<std::string>());
 }
 
 void Manifest::record_start(const BatchItem& model) { append(new_record(model, "started")); }

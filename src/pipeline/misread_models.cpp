@@ -7,6 +7,9 @@
 
 #include "core/text.h"
 #include "io/file/input_file.h"
+#include "io/mesh/obj/mtl.h"
+#include "io/text/line_reader.h"
+#include "pipeline/file_stamps.h"
 
 namespace trilume {
 namespace {
@@ -28,7 +31,6 @@ Index description_bytes(const InputFile& file) {
 bool mentions(const fs::path& path, std::initializer_list<std::string_view> words) {
   constexpr Index block = 1 << 20;
   constexpr Index longest_word = 32;
-  if (std::error_code error; !fs::is_regular_file(path, error)) return false;
   const InputFile file(path);
   const Index size = description_bytes(file);
   for (Index offset = 0; offset < size; offset += block) {
@@ -39,23 +41,68 @@ bool mentions(const fs::path& path, std::initializer_list<std::string_view> word
   return false;
 }
 
-bool has_misread_part(const fs::path& path, bool sees_looks) {
+/// Whether a library has an opacity map, a material that was taken to be invisible, or a colour
+/// that may tint a texture.
+bool has_misread_material(const fs::path& path) {
+  const InputFile file = open_text(path);
+  LineReader lines(file, file.size());
+  bool is_colored = false;
+  bool is_textured = false;
+  while (const std::optional<std::string> line = lines.next()) {
+    const MtlStatement statement = split_statement(trimmed(*line));
+    const std::string& keyword = statement.keyword;
+    if (keyword == "newmtl") is_colored = is_textured = false;
+    if (keyword == "map_kd") is_textured = true;
+    if (keyword == "kd") {
+      const Vec3f color = stated_color(statement).value_or(Vec3f{});
+      is_colored = color.x != color.y || color.y != color.z;
+    }
+    if (keyword == "map_d" || (keyword == "tr" && stated_number(statement) >= 1) ||
+        (keyword == "d" && stated_number(statement) == 0) || (is_colored && is_textured))
+      return true;
+  }
+  return false;
+}
+
+/// Whether a PLY file has any property but those of its vertices and the corners of its faces.
+bool has_face_properties(const fs::path& path) {
+  const InputFile file(path);
+  const std::string header = file.read_up_to(0, std::min<Index>(description_bytes(file), 1 << 16));
+  const std::size_t corners = header.find("property", header.find("element face"));
+  return corners != header.npos && header.find("property", corners + 1) != header.npos;
+}
+
+bool has_misread_part(const fs::path& path, std::string_view command) {
+  if (std::error_code error; !fs::is_regular_file(path, error)) return false;
   const std::string extension = lower_case(path.extension().native());
-  if (extension == ".gltf" || extension == ".glb")
-    return mentions(path, {"\"skins\"", "\"weights\"", "EXT_mesh_gpu_instancing"});
-  if (!sees_looks) return false;
-  if (extension == ".mtl") return mentions(path, {"map_d ", "map_d\t", "Tr 1"});
-  if (extension == ".ply")
-    return mentions(path, {"TextureFile", " texcoord", "f_dc_0", "normal_x", "normalx"});
+  if (extension == ".gltf" || extension == ".glb") {
+    return mentions(path, {"\"skins\"", "\"weights\"", "EXT_mesh_gpu_instancing"}) ||
+           (command == "convert" && mentions(path, {"baseColorTexture", "diffuseTexture"}));
+  }
+  if (command == "distance") return false;
+  if (extension == ".mtl") return command != "info" && has_misread_material(path);
+  if (extension == ".ply") {
+    return mentions(path, {"TextureFile", "f_dc_0", "normal_x", "normalx", " rgb"}) ||
+           has_face_properties(path);
+  }
   return extension == ".pts";
+}
+
+/// Whether a record warns of a file that could not be found or decoded then, and now may be.
+bool lacked_assets(const Json& record) {
+  const std::string warnings = json_line(record.value("warnings", Json()));
+  return std::ranges::any_of(
+      std::array{"the texture", "this texture", "the material library"},
+      [&](const char* words) { return warnings.find(words) != warnings.npos; });
 }
 
 }  // namespace
 
-bool was_misread(const fs::path& input, const std::vector<fs::path>& companions, bool sees_looks) {
-  const auto is_misread = [&](const fs::path& path) { return has_misread_part(path, sees_looks); };
+bool was_misread(const fs::path& input, const Json& record, std::string_view command) {
+  if ((command == "render" || command == "convert") && lacked_assets(record)) return true;
+  const auto is_misread = [&](const fs::path& path) { return has_misread_part(path, command); };
   try {
-    return is_misread(input) || std::ranges::any_of(companions, is_misread);
+    return is_misread(input) || std::ranges::any_of(companions_in(record, input), is_misread);
   } catch (const FileError&) {
     return true;  // Loading the model will say what is wrong with it.
   }

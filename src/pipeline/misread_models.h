@@ -4,16 +4,17 @@
 // a folder does not mix right outputs with wrong ones.
 
 #include <filesystem>
-#include <vector>
+#include <string_view>
+
+#include "pipeline/settings.h"
 
 namespace trilume {
 
 /// What a manifest records of a model that was read rightly.
 constexpr int readers_revision = 1;
 
-/// Whether a model's files have a word that calls for something that readers before that revision
-/// ignored. What changes only colours, normals or opacity counts if `sees_looks`.
-bool was_misread(const std::filesystem::path& input,
-                 const std::vector<std::filesystem::path>& companions, bool sees_looks);
+/// Whether a command's output may be wrong, to judge by the record that an earlier revision made of
+/// it, and by words in the model's files that call for something which that revision ignored.
+bool was_misread(const std::filesystem::path& input, const Json& record, std::string_view command);
 
 }  // namespace trilume
