@@ -61,11 +61,9 @@ ImportedChannel morph_channel(const aiMeshMorphAnim& given, const ImportedMesh& 
   for (const aiMeshMorphKey& key : keys) {
     if (!append_time(channel.times, (key.mTime - start) / rate))
       channel.values.resize(channel.values.size() - curves.size());
-    for (std::size_t i = 0; i < curves.size(); ++i) {
-      const float at_rest = mesh.morph_weights.empty() ? 0 : mesh.morph_weights[i];
-      channel.values.push_back(
-          curves[i].empty() ? at_rest : static_cast<float>(weight_at(curves[i], key.mTime)));
-    }
+    for (const std::map<double, double>& curve : curves)
+      channel.values.push_back(curve.empty() ? NAN
+                                             : static_cast<float>(weight_at(curve, key.mTime)));
   }
   return channel;
 }

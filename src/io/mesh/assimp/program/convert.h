@@ -28,7 +28,8 @@ inline Matrix4 matrix_of(const aiMatrix4x4& given) {
   return matrix;
 }
 
-/// assimp refers to nodes by name, and several may share one.
+/// assimp refers to nodes by name. Each has its own in the file that assimp gets, and so those that
+/// share one are instances of one node.
 using NodesByName = std::multimap<std::string, std::int32_t>;
 
 /// A mesh, with the bones that its joints index. A null bone stands for the mesh's own node, which
@@ -43,12 +44,11 @@ JoinedMesh join_meshes(const aiScene& scene, const std::vector<unsigned>& pieces
 
 /// Adds the nodes, with their meshes and skins.
 NodesByName add_nodes(const aiScene& scene, ImportedScene& result);
+/// A morph target that an animation does not move has the weight NaN there.
 void add_animations(const aiScene& scene, const NodesByName& nodes, ImportedScene& result);
 void add_lights(const aiScene& scene, const NodesByName& nodes, ImportedScene& result);
 
 void add_fbx_cameras(const aiScene& scene, const NodesByName& nodes, ImportedScene& result);
 void add_fbx_materials(const aiScene& scene, ImportedScene& result);
-/// assimp drops the weights that blend shapes have at rest, so this finds them in the file.
-void add_fbx_morph_weights(std::string_view file, ImportedScene& result);
 
 }  // namespace trilume

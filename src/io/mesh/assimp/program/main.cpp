@@ -8,6 +8,7 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <span>
 
 #include <assimp/DefaultLogger.hpp>
 #include <assimp/Importer.hpp>
@@ -16,6 +17,7 @@
 #include <unistd.h>
 
 #include "io/mesh/assimp/program/convert.h"
+#include "io/mesh/assimp/program/fbx_objects.h"
 
 namespace trilume {
 namespace {
@@ -68,40 +70,53 @@ void record_fbx_axes(const aiMetadata& settings, ImportedScene& result) {
   result.meters_per_unit = std::strtod(digits.data(), nullptr);
 }
 
-void convert(const aiScene& scene, std::string_view file, bool is_fbx, ImportedScene& result) {
-  const NodesByName nodes = add_nodes(scene, result);
-  if (is_fbx) {
-    add_fbx_materials(scene, result);
-    add_fbx_cameras(scene, nodes, result);
-    add_fbx_morph_weights(file, result);
-    if (scene.mMetaData != nullptr) record_fbx_axes(*scene.mMetaData, result);
-  } else {
-    // The library reads COLLADA's materials itself, and finds them by these names.
-    for (unsigned i = 0; i < scene.mNumMaterials; ++i)
-      result.materials.push_back({.name = scene.mMaterials[i]->GetName().C_Str()});
-  }
-  add_lights(scene, nodes, result);
-  add_animations(scene, nodes, result);
-}
-
-void import(const std::string& importer_name, std::size_t size, ImportedScene& result) {
-  std::string file(size, '\0');
-  if (std::fread(file.data(), 1, size, stdin) != size) std::_Exit(EXIT_FAILURE);
+/// Returns null after an error.
+const aiScene* read_scene(Assimp::Importer& importer, std::string_view file, const char* extension,
+                          ImportedScene& result) {
   Assimp::DefaultLogger::create(nullptr, Assimp::Logger::NORMAL, 0)
       ->attachStream(new LossLog(result), Assimp::Logger::Warn | Assimp::Logger::Err);
-  Assimp::Importer importer;
   importer.SetPropertyBool(AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
   importer.SetPropertyBool(AI_CONFIG_IMPORT_REMOVE_EMPTY_BONES, false);
   // Only one importer claims each of our extensions, so no other sees the bytes.
-  const aiScene* scene = importer.ReadFileFromMemory(file.data(), size, 0, importer_name.c_str());
+  const aiScene* scene = importer.ReadFileFromMemory(file.data(), file.size(), 0, extension);
   if (scene == nullptr || scene->mRootNode == nullptr) {
     result.error = importer.GetErrorString();
     if (has_text(result.error, "old format version"))
       result.error = "FBX from before 2011 cannot be read; export it again in a newer version";
     if (result.error.empty()) result.error = "the file has no scene";
-  } else if (result.error.empty()) {
-    convert(*scene, file, importer_name == "fbx", result);
   }
+  return result.error.empty() ? scene : nullptr;
+}
+
+void read_fbx(std::string_view file, ImportedScene& result) {
+  FbxObjects objects(file);
+  rewrite_fbx(objects, result);
+  Assimp::Importer importer;
+  const aiScene* scene = read_scene(importer, objects.records().written(), "fbx", result);
+  if (scene == nullptr) {
+    result.error = objects.with_names(result.error);
+    return;
+  }
+  restore_fbx_bind_matrices(objects, *scene);
+  const NodesByName nodes = add_nodes(*scene, result);
+  add_fbx_materials(*scene, result);
+  add_fbx_cameras(*scene, nodes, result);
+  add_lights(*scene, nodes, result);
+  add_animations(*scene, nodes, result);
+  if (scene->mMetaData != nullptr) record_fbx_axes(*scene->mMetaData, result);
+  restore_fbx(objects, result);
+}
+
+void read_collada(std::string_view file, ImportedScene& result) {
+  Assimp::Importer importer;
+  const aiScene* scene = read_scene(importer, file, "dae", result);
+  if (scene == nullptr) return;
+  const NodesByName nodes = add_nodes(*scene, result);
+  // The library reads the materials itself, and finds them by these names.
+  for (const aiMaterial* material : std::span(scene->mMaterials, scene->mNumMaterials))
+    result.materials.push_back({.name = material->GetName().C_Str()});
+  add_lights(*scene, nodes, result);
+  add_animations(*scene, nodes, result);
 }
 
 /// The process ends with its parent, leaves no core file, and can open nothing.
@@ -135,7 +150,9 @@ int main(int count, char** arguments) {
   confine(number(3), static_cast<pid_t>(number(4)));
   ImportedScene scene;
   try {
-    import(arguments[1], number(2), scene);
+    std::string file(number(2), '\0');
+    if (std::fread(file.data(), 1, file.size(), stdin) != file.size()) return EXIT_FAILURE;
+    (arguments[1] == std::string_view("fbx") ? read_fbx : read_collada)(file, scene);
   } catch (const std::bad_alloc&) {
     scene.is_out_of_memory = true;
   } catch (const std::exception& error) {

@@ -43,8 +43,8 @@ class NodeConverter {
  public:
   NodeConverter(const aiScene& scene, ImportedScene& result) : scene_(scene), result_(result) {
     for (const aiAnimation* animation : std::span(scene.mAnimations, scene.mNumAnimations)) {
-      for (const aiNodeAnim* channel : std::span(animation->mChannels, animation->mNumChannels))
-        animated_.emplace(channel->mNodeName.C_Str());
+      for (aiNodeAnim* channel : std::span(animation->mChannels, animation->mNumChannels))
+        animated_.emplace(channel->mNodeName.C_Str(), channel);
     }
   }
 
@@ -76,11 +76,22 @@ class NodeConverter {
     return PivotName(child.mName).step.empty() || !is_animated(child);
   }
 
+  /// This step holds the inverse of the file's rotation, as it should, but its owner's keys hold
+  /// the rotation itself.
+  void invert_post_rotation(const aiNode& step) {
+    const aiQuaternion inverse{aiMatrix3x3(step.mTransformation)};
+    for (auto [at, end] = animated_.equal_range(PivotName(step.mName).owner); at != end; ++at) {
+      for (aiQuatKey& key : std::span(at->second->mRotationKeys, at->second->mNumRotationKeys))
+        key.mValue = key.mValue * inverse * inverse;
+    }
+  }
+
   std::int32_t add_node(const aiNode* source) {
     if (std::ssize(result_.nodes) >= max_model_instances)
       throw std::runtime_error("the model has more than 4,194,304 nodes");
     aiMatrix4x4 matrix = source->mTransformation;
     while (folds_into_child(*source)) {
+      if (PivotName(source->mName).step == "PostRotation") invert_post_rotation(*source);
       source = source->mChildren[0];
       matrix *= source->mTransformation;
     }
@@ -124,10 +135,9 @@ class NodeConverter {
     result_.meshes.push_back(std::move(joined.mesh));
   }
 
-  /// Before version 5.4, assimp leaves this offset of a mesh out of its bones' matrices.
+  /// An FBX file leaves this offset of a mesh out of its bones' matrices.
   static aiMatrix4x4 geometric_transform(const aiNode& source) {
     aiMatrix4x4 matrix;
-    if (assimp_is_at_least(5, 4)) return matrix;
     for (const aiNode* node = source.mParent; node != nullptr; node = node->mParent) {
       const PivotName name(node->mName);
       if (!name.step.starts_with("Geometric") || name.undoes_geometry()) break;
@@ -168,9 +178,8 @@ class NodeConverter {
   }
 
   const aiScene& scene_;
-
   ImportedScene& result_;
-  std::set<std::string> animated_;
+  std::multimap<std::string, aiNodeAnim*> animated_;
   NodesByName names_;
   std::map<std::vector<unsigned>, std::int32_t> first_users_;
   std::vector<Skinned> skinned_;

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <list>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace trilume {
+
+/// An FBX file, binary or text, is a tree of these.
+struct FbxRecord {
+  /// A record whose key is empty is not written.
+  std::string_view key;
+  /// The first 16 values, as the file spells them, and then the others as one piece.
+  std::vector<std::string_view> values;
+  std::string_view more_values;
+  std::size_t more_count = 0;
+  /// Whether it has a list of children, which may be empty.
+  bool has_list = false;
+  std::list<FbxRecord> children;
+  /// A text record is written on the line that it came from, so that assimp's messages name that.
+  std::ptrdiff_t line = 0;
+
+  /// Returns the first child that has this key, or null.
+  FbxRecord* find(std::string_view wanted);
+};
+
+/// Reads a file's records, and writes them again in the same form. A damaged file has none and is
+/// written as it was, for assimp to report.
+class FbxRecords {
+ public:
+  /// The file must outlive this.
+  explicit FbxRecords(std::string_view file);
+
+  FbxRecord& root() { return root_; }
+  std::string written() const;
+
+  std::string_view text(std::string_view value) const;
+  double number(std::string_view value) const;
+  /// Returns the first 16 numbers of a record that is an array, or none if it is compressed.
+  std::vector<double> numbers(const FbxRecord& array) const;
+
+  std::string_view make_text(std::string_view text);
+  std::string_view make_id(std::uint64_t id);
+  /// Makes an array as long as `other`, of one number.
+  FbxRecord make_array(std::string_view key, const FbxRecord& other, float number);
+
+ private:
+  bool is_binary() const { return word_size_ > 0; }
+  bool read_binary(FbxRecord& parent, std::size_t at, std::size_t end, int depth);
+  bool read_text();
+  void write_binary(const FbxRecord& parent, std::string& bytes) const;
+
+  std::string_view file_;
+  /// The size of a binary record's offset and counts, or 0 for text.
+  std::size_t word_size_ = 0;
+  FbxRecord root_;
+  std::deque<std::string> made_values_;
+};
+
+}  // namespace trilume
