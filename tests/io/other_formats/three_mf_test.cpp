@@ -90,6 +90,41 @@ TEST_P(ThreeMfFiles, MaterialsColoursAndTexturesAreRead) {
   EXPECT_THAT(download(model.meshes[0].mesh->uvs), ElementsAre(Vec2f{0.5f, 1}));
 }
 
+TEST_P(ThreeMfFiles, AFaultyColourCostsNoGeometry) {
+  const Model model = package_of(
+      model_part(square_object(R"(<triangle v1="0" v2="1" v3="2" pid="9" p1="0"/>)"), first_item));
+  EXPECT_EQ(area_of(*model.meshes.at(0).mesh), 0.5);
+  EXPECT_THAT(warnings(), ElementsAre(testing::HasSubstr("no resource with the id '9'")));
+}
+
+TEST_P(ThreeMfFiles, ASlicersModifiersAreSkipped) {
+  const std::string root = "3D/3dmodel.model";
+  const Model prusa = model_of(zip_of(
+      {{"_rels/.rels", "<a/>"},
+       {root, model_part(square_object(
+                             R"(<triangle v1="0" v2="1" v3="2"/><triangle v1="1" v2="3" v3="2"/>)"),
+                         first_item)},
+       {"Metadata/Slic3r_PE_model.config",
+        R"(<config><object id="1"><volume firstid="0" lastid="0">)"
+        R"(<metadata key="volume_type" value="ParameterModifier"/></volume>)"
+        R"(<volume firstid="1" lastid="1"/></object></config>)"}}));
+  expect_positions(prusa, {{1, 0, 0}, {0, 1, 0}, {1, 1, 0}});
+  EXPECT_THAT(download(prusa.meshes[0].mesh->triangles), ElementsAre(Vec3i{0, 2, 1}));
+
+  const Model bambu = model_of(zip_of(
+      {{"_rels/.rels", "<a/>"},
+       {root,
+        model_part(plain_square + R"(<object id="2"><components><component objectid="1"/>)"
+                                  R"(<component objectid="1" transform="1 0 0 0 1 0 0 0 1 0 0 5"/>)"
+                                  "</components></object>",
+                   R"(<item objectid="2"/>)")},
+       {"Metadata/model_settings.config",
+        R"(<config><object id="2"><part id="1" subtype="support_blocker"/>)"
+        R"(<part id="1" subtype="normal_part"/></object></config>)"}}));
+  expect_positions(bambu, {{0, 0, 5}, {1, 0, 5}, {0, 1, 5}, {1, 1, 5}});
+  EXPECT_THAT(warnings(), ElementsAre(testing::HasSubstr("modifiers and negative volumes")));
+}
+
 TEST_P(ThreeMfFiles, FaultsHaveAPlaceAndACause) {
   std::string doubling = plain_square;
   for (int id = 2; id < 40; ++id) {

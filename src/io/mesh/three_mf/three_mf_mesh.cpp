@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "trilume/core/color.h"
+#include "trilume/core/error.h"
 
 #include "core/text.h"
 
@@ -153,6 +154,18 @@ ThreeMfMeshes::Corners ThreeMfMeshes::properties_of(const ThreeMfPart& part, pug
   return {first, choose(triangle, "p2"), choose(triangle, "p3")};
 }
 
+ThreeMfMeshes::Corners ThreeMfMeshes::properties_or_none(const ThreeMfPart& part,
+                                                         pugi::xml_node object,
+                                                         pugi::xml_node triangle) {
+  try {
+    if (!has_faulty_properties_) return properties_of(part, object, triangle);
+  } catch (const ParseError& error) {
+    has_faulty_properties_ = true;
+    package_.warn(std::string("some colours are skipped, because of ") + error.what());
+  }
+  return {&none_, &none_, &none_};
+}
+
 void ThreeMfMeshes::add_uvs(MeshArrays& mesh, const std::vector<Corners>& triangles) {
   if (std::ranges::none_of(triangles, [](const Corners& at) { return at[0]->uv.has_value(); }))
     return;
@@ -218,7 +231,7 @@ MeshArrays ThreeMfMeshes::read(const ThreeMfPart& part, pugi::xml_node object) {
   const std::size_t count = mesh.positions.size();
   for (const pugi::xml_node triangle : child_named(element, "triangles")) {
     if (local_name(triangle.name()) != "triangle") continue;
-    properties.push_back(properties_of(part, object, triangle));
+    properties.push_back(properties_or_none(part, object, triangle));
     mesh.use_material(properties.back()[0]->material);
     mesh.triangles.push_back({part.index(triangle, "v1", count), part.index(triangle, "v2", count),
                               part.index(triangle, "v3", count)});

@@ -28,6 +28,9 @@ class ThreeMfMeshes {
   };
   using Corners = std::array<const Property*, 3>;
 
+  /// A fault in the properties costs the colours from there on, and never the geometry.
+  Corners properties_or_none(const ThreeMfPart& part, pugi::xml_node object,
+                             pugi::xml_node triangle);
   Corners properties_of(const ThreeMfPart& part, pugi::xml_node object, pugi::xml_node triangle);
   const std::vector<Property>& group(const ThreeMfPart& part, pugi::xml_node element);
   std::vector<Property> read_group(const ThreeMfPart& part, pugi::xml_node element);
@@ -43,6 +46,7 @@ class ThreeMfMeshes {
   std::vector<Material>& materials_;
   std::map<pugi::xml_node, std::vector<Property>> groups_;
   Property none_;
+  bool has_faulty_properties_ = false;
 };
 
 }  // namespace trilume

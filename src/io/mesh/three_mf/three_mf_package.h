@@ -44,6 +44,8 @@ class ThreeMfPackage {
   /// The part that has the build.
   const ThreeMfPart& root();
   const ThreeMfPart& part(const std::string& path);
+  /// Takes out of the root part the shapes that a slicer does not print.
+  void remove_slicer_modifiers(const ThreeMfPart& root);
   /// Returns null if there is no such member.
   std::shared_ptr<const std::string> picture(const std::string& path);
 

@@ -18,6 +18,7 @@ class ThreeMfReader {
 
   Model read() {
     const ThreeMfPart& root = package_.root();
+    package_.remove_slicer_modifiers(root);
     model_.up = {0, 0, 1};
     model_.meters_per_unit = root.meters_per_unit();
     model_.copyright =
