@@ -56,13 +56,15 @@ bool starts_as_off(std::string_view text) {
 std::optional<MeshFormat> format_of_archive(const InputFile& file) {
   constexpr Index listing_bytes = 1 << 18;
   const std::string end =
-      lower_case(file.read_up_to(std::max<Index>(file.size() - listing_bytes, 0), listing_bytes));
+      file.read_up_to(std::max<Index>(file.size() - listing_bytes, 0), listing_bytes);
   const auto lists = [&](std::string_view extension) {
     constexpr std::size_t name_offset = 46;
-    for (std::size_t at = 0; (at = end.find("pk\x01\x02", at)) != std::string::npos; ++at) {
+    for (std::size_t at = 0; (at = end.find("PK\x01\x02", at)) != std::string::npos; ++at) {
       if (at + name_offset > end.size()) break;
-      const std::size_t length = static_cast<unsigned char>(end[at + 28]);
-      if (std::string_view(end).substr(at + name_offset, length).ends_with(extension)) return true;
+      const std::size_t length = static_cast<unsigned char>(end[at + 28]) +
+                                 256U * static_cast<unsigned char>(end[at + 29]);
+      if (lower_case(std::string_view(end).substr(at + name_offset, length)).ends_with(extension))
+        return true;
     }
     return false;
   };
@@ -122,6 +124,7 @@ std::optional<MeshFormat> format_from_extension(const std::filesystem::path& pat
       {".fbx", MeshFormat::fbx},
       {".dae", MeshFormat::collada},
       {".zae", MeshFormat::collada},
+      {".kmz", MeshFormat::collada},
       {".3mf", MeshFormat::three_mf},
       {".off", MeshFormat::off},
   });

@@ -67,6 +67,13 @@ std::string dae_node(const std::string& a = "", const std::string& b = "") {
 const std::string dae_triangle = dae_geometry(
     "g", "0 0 0 1 0 0 0 1 0", R"(<triangles count="1" material="a">{0}<p>0 1 2</p></triangles>)");
 
+/// Ends a skin of the triangle, whose first position has no joint.
+const std::string dae_weights =
+    R"(<joints><input semantic="JOINT" source="#j"/><input semantic="INV_BIND_MATRIX" source="#b"/></joints>)"
+    R"(<vertex_weights count="3"><input semantic="JOINT" source="#j" offset="0"/>)"
+    R"(<input semantic="WEIGHT" source="#w" offset="1"/><vcount>0 1 1</vcount><v>0 0 0 0</v>)"
+    "</vertex_weights></skin></controller></library_controllers>";
+
 class ColladaFiles : public OtherFormatTest {};
 TRILUME_ON_EACH_DEVICE(ColladaFiles);
 
@@ -137,6 +144,8 @@ TEST_P(ColladaFiles, PicturesAreFoundBesideTheFileOrInItsArchive) {
       dae_node("x"));
   const Model packed = model_of(zip_of({{"a/b.dae", text}, {"a/My Wood.png", "picture"}}));
   EXPECT_EQ(*packed.materials.at(0).embedded_texture, "picture");
+  // The length of this name is a capital letter's code.
+  EXPECT_EQ(model_of(zip_of({{std::string(61, 'a') + ".DAE", text}})).meshes.size(), 1);
   folder.write("my wood.png", "picture");
   const Material material = model_of(text).materials.at(0);
   EXPECT_EQ(material.texture.filename(), "my wood.png");
@@ -150,11 +159,7 @@ TEST_P(ColladaFiles, ASkinMovesAMorphedMesh) {
       R"(<targets><input semantic="MORPH_TARGET" source="#t"/><input semantic="MORPH_WEIGHT" source="#tw"/>)"
       R"(</targets></morph></controller><controller id="c"><skin source="#m">)" +
       dae_names("j", "bone") + dae_source("b", "1 0 0 0 0 1 0 0 0 0 1 -1 0 0 0 1", "M") +
-      dae_source("w", "1", "W") +
-      R"(<joints><input semantic="JOINT" source="#j"/><input semantic="INV_BIND_MATRIX" source="#b"/></joints>)"
-      R"(<vertex_weights count="3"><input semantic="JOINT" source="#j" offset="0"/>)"
-      R"(<input semantic="WEIGHT" source="#w" offset="1"/><vcount>0 1 1</vcount><v>0 0 0 0</v>)"
-      "</vertex_weights></skin></controller></library_controllers>";
+      dae_source("w", "1", "W") + dae_weights;
   const std::string animation =
       "<library_animations><animation>" + dae_source("in", "0 2", "T") +
       dae_source("out", "1 5", "Z") +
@@ -166,6 +171,24 @@ TEST_P(ColladaFiles, ASkinMovesAMorphedMesh) {
       R"(<node><instance_controller url="#c"><skeleton>#right</skeleton></instance_controller></node>)"));
   expect_positions(model, {{0, 0, 0}, {2, 0, 0}, {0, 1, 0}});
   expect_positions(model, {{0, 0, 0}, {2, 0, 1}, {0, 1, 1}}, 0.5);
+}
+
+TEST_P(ColladaFiles, BlenderStatesABindShapeWithinItsArmature) {
+  // The armature doubles, the mesh lies 1 up within it, and its first position has no joint.
+  for (const auto& [version, height] : {std::pair("3.4.1", 2.0f), std::pair("2.79.0", 1.0f)}) {
+    const Model model = model_of(dae_document(
+        fmt::format(
+            "<asset><contributor><authoring_tool>Blender {}</authoring_tool></contributor></asset>",
+            version) +
+            dae_triangle +
+            R"(<library_controllers><controller id="c"><skin source="#g">)"
+            "<bind_shape_matrix>1 0 0 0 0 1 0 0 0 0 1 1 0 0 0 1</bind_shape_matrix>" +
+            dae_names("j", "bone") + dae_source("b", "0.5 0 0 0 0 0.5 0 0 0 0 0.5 0 0 0 0 1", "M") +
+            dae_source("w", "1", "W") + dae_weights,
+        R"(<node><matrix>2 0 0 0 0 2 0 0 0 0 2 0 0 0 0 1</matrix><node sid="bone"/>)"
+        R"(<node><instance_controller url="#c"/></node></node>)"));
+    expect_positions(model, {{0, 0, 2}, {height, 0, height}, {0, height, height}});
+  }
 }
 
 TEST_P(ColladaFiles, CamerasAndLightsAreKept) {

@@ -1,6 +1,7 @@
 #include "io/mesh/assimp/collada/collada_document.h"
 
 #include <algorithm>
+#include <charconv>
 
 #include "core/text.h"
 
@@ -80,6 +81,15 @@ std::vector<double> ColladaDocument::rows(pugi::xml_node source, std::size_t wid
        at += stride)
     result.insert(result.end(), &values[at], &values[at] + width);
   return result;
+}
+
+double ColladaDocument::blender_version() const {
+  constexpr std::string_view name = "Blender ";
+  const std::string_view tool =
+      root().child("asset").child("contributor").child_value("authoring_tool");
+  double version = 0;
+  if (tool.starts_with(name)) std::from_chars(tool.begin() + name.size(), tool.end(), version);
+  return version;
 }
 
 }  // namespace trilume

@@ -26,6 +26,8 @@ class ColladaDocument : public XmlFile {
   pugi::xml_node source(pugi::xml_node parent, const char* semantic) const;
   /// Returns the first `width` numbers of each of a source's rows.
   std::vector<double> rows(pugi::xml_node source, std::size_t width) const;
+  /// Returns a number such as 2.79 if Blender's own exporter wrote the document, and otherwise 0.
+  double blender_version() const;
 
  private:
   std::map<std::pair<std::string, std::string>, pugi::xml_node> ids_;

@@ -30,8 +30,9 @@ void require_whole_source(const ColladaDocument& document, pugi::xml_node source
   set_attribute(accessor, "source", fmt::format("#array{}", array.offset_debug()));
   const Index stride = accessor.attribute("stride").as_int(1);
   const Index offset = accessor.attribute("offset").as_int();
-  if (stride < 1 || offset < 0) document.refuse(accessor, "the stride or the offset is too small");
-  const Index rows = std::max<Index>(numbers - offset, 0) / stride;
+  if ((stride < 1 && numbers > 0) || offset < 0)
+    document.refuse(accessor, "the stride or the offset is too small");
+  const Index rows = numbers > offset ? (numbers - offset) / stride : 0;
   set_attribute(accessor, "count", std::to_string(rows));
 }
 

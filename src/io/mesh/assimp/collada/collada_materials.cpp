@@ -134,9 +134,6 @@ class ColladaMaterials {
  public:
   ColladaMaterials(const ColladaDocument& document, ImportedScene& scene)
       : document_(document), scene_(scene) {
-    const std::string_view tool =
-        first_below(document.root().child("asset"), "authoring_tool").child_value();
-    is_linear_ = tool.starts_with("Blender");
     // Many writers mean the opposite by a transparency. One that does has some at 0, and none at 1.
     bool has_zero = false;
     bool has_one = false;
@@ -225,7 +222,7 @@ class ColladaMaterials {
   const ColladaDocument& document_;
   ImportedScene& scene_;
   /// Blender writes colours in linear light, and other programs as they show them.
-  bool is_linear_ = false;
+  bool is_linear_ = document_.blender_version() > 0;
   bool is_inverted_ = false;
   std::map<pugi::xml_node, std::int32_t> pictures_;
 };

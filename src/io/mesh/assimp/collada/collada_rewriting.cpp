@@ -23,6 +23,15 @@ bool is_mesh_instance(pugi::xml_node element) {
   return kind == "instance_geometry" || kind == "instance_controller";
 }
 
+/// An absent or short matrix is the identity.
+Matrix4 matrix_in(const ColladaDocument& document, pugi::xml_node element) {
+  const std::vector<double> numbers = document.numbers(element, element.child_value());
+  Matrix4 matrix;
+  for (std::size_t i = 0; i < 12 && numbers.size() >= 12; ++i)
+    matrix.rows[i / 4][i % 4] = numbers[i];
+  return matrix;
+}
+
 class ColladaRewriter {
  public:
   ColladaRewriter(ColladaDocument& document, GrowingReservation& room)
@@ -51,19 +60,46 @@ class ColladaRewriter {
   }
 
  private:
-  /// Numbers the nodes. What is skinned or morphed gets a node of its own, so that it joins no
-  /// other mesh.
-  std::vector<pugi::xml_node> gather_nodes() {
-    for (pugi::xml_node node : descendants(document_.root(), "node")) {
-      std::vector<pugi::xml_node> instances;
-      std::copy_if(node.begin(), node.end(), std::back_inserter(instances), is_mesh_instance);
-      if (instances.size() < 2) continue;
-      for (const pugi::xml_node instance : instances) {
-        const Shape shape = shape_of(instance);
-        if (!shape.skin.empty() || !shape.morph.empty())
-          node.append_child("node").append_move(instance);
-      }
+  /// What is skinned or morphed gets a node of its own, so that it joins no other mesh. That node
+  /// also places the positions that no joint holds.
+  void separate_deformed_instances(pugi::xml_node node) {
+    std::vector<pugi::xml_node> instances;
+    std::copy_if(node.begin(), node.end(), std::back_inserter(instances), is_mesh_instance);
+    for (const pugi::xml_node instance : instances) {
+      const Shape shape = shape_of(instance);
+      if (shape.skin.empty() && shape.morph.empty()) continue;
+      const std::string& placement = prepare_bind_shape(shape.skin, node);
+      if (instances.size() < 2 && placement.empty()) continue;
+      pugi::xml_node own = node.append_child("node");
+      set_attribute(own, "name", label_of(node));
+      if (!placement.empty()) own.append_child("matrix").text() = placement.c_str();
+      own.append_move(instance);
     }
+  }
+
+  /// Returns the skin's bind shape matrix if some positions have no joint, and otherwise nothing.
+  const std::string& prepare_bind_shape(pugi::xml_node skin, pugi::xml_node node) {
+    const auto [known, is_new] = unheld_placements_.try_emplace(skin);
+    if (!is_new || skin.empty()) return known->second;
+    pugi::xml_node element = skin.child("bind_shape_matrix");
+    const pugi::xml_node counts = skin.child("vertex_weights").child("vcount");
+    if (std::ranges::count(document_.numbers(counts, counts.child_value()), 0) > 0)
+      known->second = element.child_value();
+    Matrix4 matrix = matrix_in(document_, element);
+    for (; has_local_bind_shapes_ && !node.empty(); node = node.parent())
+      matrix = matrix_in(document_, node.child("matrix")) * matrix;
+    // Without this element, assimp takes a matrix of zeros.
+    if (element.empty()) element = skin.prepend_child("bind_shape_matrix");
+    std::string text;
+    for (int i = 0; i < 12; ++i) text += fmt::format("{} ", matrix.rows[i / 4][i % 4]);
+    element.text() = text.append("0 0 0 1").c_str();
+    return known->second;
+  }
+
+  /// Numbers the nodes.
+  std::vector<pugi::xml_node> gather_nodes() {
+    for (const pugi::xml_node node : descendants(document_.root(), "node"))
+      separate_deformed_instances(node);
     const std::vector<pugi::xml_node> nodes = descendants(document_.root(), "node");
     room_.add(nodes.size() * 512);
     for (const pugi::xml_node node : nodes) {
@@ -171,9 +207,6 @@ class ColladaRewriter {
     if (!skin.attribute("file_source").empty()) return;
     set_attribute(skin, "file_source", skin.attribute("source").value());
     set_attribute(skin, "source", geometry_url);
-    // Without this element, assimp takes a matrix of zeros.
-    if (skin.child("bind_shape_matrix").empty())
-      skin.prepend_child("bind_shape_matrix").text() = "1 0 0 0 0 1 0 0 0 0 1 0 0 0 0 1";
     std::map<std::string, pugi::xml_node> scoped;
     for (const pugi::xml_node skeleton : instance.children("skeleton")) {
       const pugi::xml_node top = document_.find("node", trimmed(skeleton.child_value()));
@@ -296,7 +329,11 @@ class ColladaRewriter {
 
   ColladaDocument& document_;
   GrowingReservation& room_;
+  /// From version 2.80, Blender states a bind shape matrix in the coordinates of the mesh's parent,
+  /// and not in those of the scene.
+  bool has_local_bind_shapes_ = document_.blender_version() >= 2.8;
   ColladaNotes notes_;
+  std::map<pugi::xml_node, std::string> unheld_placements_;
   std::map<pugi::xml_node, std::size_t> numbers_;
   std::map<std::string, pugi::xml_node> joints_;
   std::map<std::string, pugi::xml_node> materials_by_name_;
