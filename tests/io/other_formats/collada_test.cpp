@@ -196,12 +196,14 @@ TEST_P(ColladaFiles, CamerasAndLightsAreKept) {
       R"(<library_cameras><camera id="c"><optics><technique_common><perspective><xfov>90</xfov>)"
       "<aspect_ratio>2</aspect_ratio></perspective></technique_common></optics></camera></"
       "library_cameras>"
-      R"(<library_lights><light id="l"><technique_common><directional><color>2 1 0</color></directional>)"
+      R"(<library_lights><light id="l"><technique_common><spot><color>2 1 0</color>)"
+      "<falloff_angle>60</falloff_angle><falloff_exponent>0.15</falloff_exponent></spot>"
       "</technique_common></light></library_lights>",
       R"(<node><instance_camera url="#c"/></node><node><instance_light url="#l"/></node>)"));
   EXPECT_NEAR(model.cameras.at(model.nodes[0].camera).y_fov, 2 * std::atan(0.5), 1e-9);
   EXPECT_EQ(model.lights.at(model.nodes[1].light).color, (Vec3f{1, 0.5f, 0}));
   EXPECT_EQ(model.lights[0].intensity, 2);
+  EXPECT_NEAR(model.lights[0].outer_cone_angle, std::asin(0.5), 1e-6);
 }
 
 TEST_P(ColladaFiles, FaultsAreErrors) {

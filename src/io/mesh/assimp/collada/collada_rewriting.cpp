@@ -46,6 +46,9 @@ class ColladaRewriter {
       if (const pugi::xml_node morph = controller.child("morph"))
         morphs_.emplace(document_.find("geometry", morph.attribute("source").value()), morph);
     }
+    // Unless a spot light states a penumbra, assimp makes up a wide one.
+    for (const pugi::xml_node light : document_.library("library_lights", "light"))
+      light.child("technique_common").child("spot").prepend_child("penumbra_angle").text() = "0";
     const std::vector<pugi::xml_node> nodes = gather_nodes();
     for (const pugi::xml_node node : nodes) count_expanded(node, 0);
     for (const pugi::xml_node node : nodes) rewrite_contents(node);
