@@ -28,7 +28,7 @@ PASSES = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "tri
 SETTINGS = [".clang-tidy", "tests/.clang-tidy", "scripts/tidy.py"]
 
 # Each of these defines what another file of its folder defines too.
-ALONE = re.compile(r"^examples/|\.cu$")
+ALONE = re.compile(r"^examples/|^tests/fuzz/|\.cu$")
 
 
 @dataclass
@@ -76,7 +76,8 @@ class Linter:
     def __init__(self, program: str, toolkit: str) -> None:
         self.program = program
         self.toolkit = toolkit
-        self.eigen = subprocess.getoutput("pkg-config --variable=prefix eigen3") + "/include/eigen3"
+        includes = subprocess.getoutput("pkg-config --cflags-only-I eigen3 OpenEXR")
+        self.libraries = [flag.removeprefix("-I") for flag in includes.split()]
         version = re.sub("Host CPU.*", "", subprocess.getoutput(f"{program} --version"))
         self.settings = [version, *map(digest, SETTINGS)]
 
@@ -85,7 +86,7 @@ class Linter:
         shared = {"bench": "tests", "python": "python/src"}.get(top, top)
         flags = ["-std=c++20", *(f"-I{ROOT / folder}" for folder in ["include", "src", shared])]
         flags += ["-iquote", str((ROOT / unit.name).parent)]
-        for folder in [self.eigen, nanobind.include_dir(), sysconfig.get_path("include")]:
+        for folder in [*self.libraries, nanobind.include_dir(), sysconfig.get_path("include")]:
             flags += ["-isystem", folder]
         flags += ["-DNDEBUG", "-DEIGEN_MPL2_ONLY", "-DTOML_HEADER_ONLY=0", "-DTRILUME_WITH_CUDA=1"]
         flags += ['-DTRILUME_VERSION="0"', '-DTRILUME_FUZZ_EXTENSION="obj"']
