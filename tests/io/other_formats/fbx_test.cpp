@@ -303,6 +303,13 @@ TEST_P(FbxFiles, AMaterialHasItsColourOpacityAndEmbeddedPicture) {
   EXPECT_EQ(*material.embedded_texture, "abc");
 }
 
+TEST_P(FbxFiles, ANurbsSurfaceIsNamedAsSkipped) {
+  EXPECT_EQ(model_of(fbx_text("", "Geometry: 3, \"Geometry::\", \"NurbsSurface\" {\n}\n", {"3,2"}))
+                .meshes.size(),
+            1);
+  EXPECT_THAT(warnings(), testing::ElementsAre(testing::HasSubstr("a NURBS surface is skipped")));
+}
+
 TEST_P(FbxFiles, FaultsAreErrors) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {fbx_text("", "", {}, "0,1,2,3,4,-7"), "polygon vertex index out of range"},

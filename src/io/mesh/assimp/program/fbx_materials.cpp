@@ -14,7 +14,8 @@ namespace {
 
 /// Returns the first of these properties that a material has, or else `fallback`.
 template <class T>
-T first_property(const aiMaterial& material, std::initializer_list<const char*> keys, T fallback) {
+T first_property(const aiMaterial& material, std::initializer_list<const char*> keys,
+                 const T& fallback) {
   for (const char* key : keys) {
     if (T value{}; material.Get(key, 0, 0, value) == aiReturn_SUCCESS) return value;
   }

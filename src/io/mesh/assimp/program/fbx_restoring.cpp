@@ -75,8 +75,12 @@ void compensate_scales(const FbxObjects& objects, ImportedScene& scene) {
   };
   for (ModelNode& node : scene.nodes) {
     const double factor = factor_of(node);
-    if (!node.matrix) node.transform.scale = node.transform.scale * factor;
-    for (int i = 0; i < 9 && node.matrix; ++i) node.matrix->rows[i / 3][i % 3] *= factor;
+    if (node.matrix) {
+      Matrix4& matrix = *node.matrix;
+      for (int i = 0; i < 9; ++i) matrix.rows[i / 3][i % 3] *= factor;
+    } else {
+      node.transform.scale = node.transform.scale * factor;
+    }
   }
   for (ImportedAnimation& animation : scene.animations) {
     for (ImportedChannel& channel : animation.channels) {

@@ -132,6 +132,9 @@ void rewrite_fbx(FbxObjects& objects, ImportedScene& scene) {
     if (object.kind == "Mesh") merge_blend_shapes(objects, object, scene);
     if (object.kind == "AnimationStack") keep_first_layer(object, scene);
     if (object.kind == "AnimationCurveNode") complete_curves(objects, object);
+    if (object.kind == "NurbsSurface" || object.kind == "Nurbs")
+      scene.warnings.emplace_back("a NURBS surface is skipped; export it as polygons");
+    if (object.kind == "NurbsCurve") scene.omissions.emplace_back("NURBS curves");
   }
   skip_hidden_meshes(objects, scene);
   copy_geometries(objects);
