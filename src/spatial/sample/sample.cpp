@@ -89,7 +89,12 @@ BasicSurfaceSamples<Real> draw_from_surface(Context& context, const Scene& scene
   if (count == 0) return {};
   const SamplingPlan plan = plan_sampling(scene.state());
   const Buffer<AreaTable> tables = to_device(context, plan.tables);
-  Buffer<double> triangle_sums(context, plan.runs * AreaTable::run);
+  // Each stretched instance has a table of its own, so a sum for every triangle could take as much
+  // memory as copies of the mesh would.
+  Index held = 0;
+  for (const auto& mesh : scene.meshes()) held += mesh->triangles.size() + AreaTable::run;
+  const Index sums = plan.runs * AreaTable::run;
+  Buffer<double> triangle_sums(context, sums <= 4 * std::max(held, count) ? sums : 0);
   Buffer<double> run_sums(context, plan.runs);
   for_each(context, plan.runs, SumAreaRuns{tables, triangle_sums, run_sums});
   std::vector<double> host_runs = to_host(context, run_sums);

@@ -52,6 +52,27 @@ TRILUME_INLINE Vec3d stretched_area_vector(const Affine<double>& stretch,
   return cross(stretch.vector(p.b - p.a), stretch.vector(p.c - p.a));
 }
 
+/// Returns twice the area of triangle k of a run.
+TRILUME_INLINE double area_in_run(const AreaTable& table, Index run, Index k) {
+  const Vec3i triangle = table.triangles[run * AreaTable::run + k];
+  return length(
+      stretched_area_vector(table.stretch, corners_of<double>(table.positions, triangle)));
+}
+
+/// Draws the same triangle of a run as `draw_by_weight` would, without the stored sums.
+TRILUME_INLINE Index draw_in_run(const AreaTable& table, Index run, Random& random) {
+  const Index count = table.run_length(run);
+  double total = 0;
+  for (Index k = 0; k < count; ++k) total += area_in_run(table, run, k);
+  const double target = random.uniform() * total;
+  double sum = 0;
+  for (Index k = 0; k < count - 1; ++k) {
+    sum += area_in_run(table, run, k);
+    if (sum > target) return k;
+  }
+  return count - 1;
+}
+
 struct SumAreaRuns {
   static constexpr Index grain = 64;
   Span<const AreaTable> tables;
@@ -65,9 +86,7 @@ struct SumAreaRuns {
     const Index own_run = i - table.first_run;
     double sum = 0;
     for (Index k = 0; k < table.run_length(own_run); ++k) {
-      const Vec3i triangle = table.triangles[own_run * AreaTable::run + k];
-      sum += length(
-          stretched_area_vector(table.stretch, corners_of<double>(table.positions, triangle)));
+      sum += area_in_run(table, own_run, k);
       if (!triangle_sums.empty()) triangle_sums[i * AreaTable::run + k] = sum;
     }
     run_areas[i] = sum;
@@ -92,6 +111,7 @@ struct DrawSurfaceSamples {
   Span<const double> instance_sums;
   /// The runs' cumulative areas, which restart with each table.
   Span<const double> run_sums;
+  /// This may be empty.
   Span<const double> triangle_sums;
 
   Span<Vec3<Real>> point;
@@ -106,9 +126,12 @@ struct DrawSurfaceSamples {
     const SampledInstance& placed = instances[chosen];
     const AreaTable& table = tables[placed.table];
     const Index run = draw_by_weight(&run_sums[table.first_run], table.runs(), random);
-    const Index face = run * AreaTable::run +
-                       draw_by_weight(&triangle_sums[(table.first_run + run) * AreaTable::run],
-                                      table.run_length(run), random);
+    const Index in_run =
+        triangle_sums.empty()
+            ? draw_in_run(table, run, random)
+            : draw_by_weight(&triangle_sums[(table.first_run + run) * AreaTable::run],
+                             table.run_length(run), random);
+    const Index face = run * AreaTable::run + in_run;
     // A uniform point of the parallelogram, folded into the triangle, gives uniform barycentric
     // coordinates (Turk 1990, "Generating Random Points in Triangles").
     float u = random.uniform_float();
