@@ -60,8 +60,9 @@ def load(
             of a survey's coordinates and of long timestamps, or all, as `convert` does.
         time: Poses the model as its first animation has it after this many seconds. Without it,
             the model is at rest.
-        name: The name that bytes had as a file, for messages and for its extension.
-        files: The contents of the model's MTL files, textures and buffers, by their names.
+        name: The name that bytes had as a file, for messages, its extension and its folder.
+        files: The contents of the model's MTL files, textures and buffers, by their names. They
+            may be those of a whole archive, in which `name` says where the model lies.
 
     Raises:
         FileError: The file cannot be read.
@@ -73,7 +74,7 @@ def load(
     0.5
     """
     options = _options(locals())
-    source = open_source("load", path, name, format, files)
+    source = open_source("load", path, name, files)
     return Mesh._wrap(_core.load(*source, device or "auto", options))
 
 
@@ -97,7 +98,7 @@ def load_model(
     <Model on cpu: 1 node, 1 mesh, 12 triangles>
     """
     options = _options(locals())
-    source = open_source("load_model", path, name, format, files)
+    source = open_source("load_model", path, name, files)
     return Model._wrap(_core.load_model(*source, device or "auto", options))
 
 

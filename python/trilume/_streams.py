@@ -2,15 +2,11 @@
 
 import io
 import os
-import re
 import shutil
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Protocol, TypeAlias
-
-import numpy as np
-import numpy.typing as npt
+from typing import Any, Protocol, TypeAlias, get_args
 
 from . import _core
 from ._errors import ArgumentError, warn
@@ -27,26 +23,24 @@ class Writable(Protocol):
 
 Contents: TypeAlias = bytes | bytearray | memoryview | Readable
 """The bytes of a file, or a binary file object that gives them."""
-_Bytes: TypeAlias = npt.NDArray[np.uint8]
 
 
 def open_source(
     function: str,
     source: FilePath | Contents,
     name: FilePath | None,
-    format: MeshFormat | None,
     files: Mapping[str, Contents] | None,
-) -> tuple[object, _Bytes | None, dict[str, _Bytes]]:
+) -> tuple[object, bytes | None, dict[str, bytes]]:
     """Returns a file's path or name, its bytes unless it is on disk, and those of its `files`."""
+    if not isinstance(files, Mapping | None):
+        raise TypeError(f"{function}: files must map names to bytes, not be {type(files).__name__}")
     companions = {
-        os.fspath(key): _bytes_of(contents, f"{function}: files[{key!r}]")
+        os.fspath(key): contents if type(contents) is bytes else _companion(function, key, contents)
         for key, contents in (files or {}).items()
     }
     if isinstance(source, str | os.PathLike):
         if name is not None:
             raise ArgumentError(f"{function}: name is for bytes and file objects, not for a path")
-        return source, None, companions
-    if name is None and format is None and files is None and _is_encoded_path(source):
         return source, None, companions
     if name is None and _is_whole_file_on_disk(source):
         return _name_of(source), None, companions
@@ -54,11 +48,13 @@ def open_source(
     return name or _name_of(source) or "the bytes", contents, companions
 
 
-def _is_encoded_path(source: object) -> bool:
-    """Whether it is what `os.fsencode` makes of a path, which no model's contents look like."""
-    if not isinstance(source, bytes) or not re.fullmatch(rb"[^\0\r\n]{1,4096}", source):
-        return False
-    return bool(re.search(rb"\.3?[A-Za-z]+$", source)) or os.path.exists(source)
+def _companion(function: str, name: str, contents: Any) -> bytes:
+    """Leaves a file object where it was, since the next model may need it too."""
+    start = contents.tell() if isinstance(contents, io.IOBase) and contents.seekable() else None
+    data = _bytes_of(contents, f"{function}: files[{name!r}]")
+    if start is not None:
+        contents.seek(start)
+    return data
 
 
 def _name_of(file: object) -> str | None:
@@ -75,7 +71,7 @@ def _is_whole_file_on_disk(file: Any) -> bool:
     return os.path.samestat(os.fstat(file.fileno()), os.stat(name)) and file.tell() == 0
 
 
-def _bytes_of(contents: Any, label: str, other_kinds: str = "") -> _Bytes:
+def _bytes_of(contents: Any, label: str, other_kinds: str = "") -> bytes:
     if isinstance(contents, io.TextIOBase):
         raise TypeError(f"{label} is open as text; open it in binary mode, with 'rb'")
     if hasattr(contents, "read"):
@@ -83,8 +79,7 @@ def _bytes_of(contents: Any, label: str, other_kinds: str = "") -> _Bytes:
     if not isinstance(contents, bytes | bytearray | memoryview):
         kinds = f"{other_kinds}bytes or a binary file object"
         raise TypeError(f"{label} must be {kinds}, not {type(contents).__name__}")
-    view = memoryview(contents)
-    return np.frombuffer(view if view.c_contiguous else view.tobytes(), np.uint8)
+    return bytes(contents)
 
 
 def save(
@@ -100,7 +95,7 @@ def save(
     if isinstance(file, io.TextIOBase):
         raise TypeError("save: the file is open as text; open it in binary mode, with 'wb'")
     suffix = Path(_name_of(file) or "").suffix
-    if format is None and not suffix:
+    if format is None and suffix[1:].lower() not in get_args(MeshFormat):
         raise ArgumentError("save: a file object needs a format, such as format='glb'")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "model" + (f".{format}" if format else suffix))

@@ -71,9 +71,10 @@ struct MeshLoadOptions {
   /// Poses the model as its first animation has it after this many seconds. Without it, the model
   /// is at rest.
   std::optional<double> time;
-  /// The contents of MTL files, textures and buffers by their names, as from an archive. These are
-  /// taken before any file on disk, and such a texture becomes an embedded one.
-  std::map<std::string, std::shared_ptr<const std::string>> files;
+  /// The contents of MTL files, textures and buffers by their names, as from an archive. They must
+  /// last until the load ends, and only those that the model names are copied. They are taken
+  /// before any file on disk, and such a texture becomes an embedded one.
+  std::map<std::string, std::string_view> files;
 };
 
 /// Reads a mesh or a list of points, parsing it on the context's device. A file that has a scene is
@@ -85,9 +86,9 @@ struct MeshLoadOptions {
 Mesh load_mesh(Context& context, const std::filesystem::path& path,
                const MeshLoadOptions& options = {});
 
-/// Does what `load_mesh` does with a file's bytes in host memory. `name` is for messages, and its
-/// extension tells the format where the bytes do not. Such a file has no folder of its own, so the
-/// files that it names are looked for only in the options' `files` and `asset_root`.
+/// Does what `load_mesh` does with a file's bytes in host memory. `name` is for messages, its
+/// extension tells the format where the bytes do not, and its folder is the model's among the
+/// options' `files`. The files that it names are looked for only there and in `asset_root`.
 Mesh decode_mesh(Context& context, std::string_view bytes, const std::filesystem::path& name,
                  const MeshLoadOptions& options = {});
 

@@ -34,6 +34,12 @@ bool lies_in(const fs::path& path, const fs::path& folder) {
   return std::ranges::mismatch(folder, path).in1 == folder.end();
 }
 
+/// Whether a path from a model's folder stays in that, or in a sibling that holds its assets.
+bool is_beside_model(const fs::path& path) {
+  auto part = path.begin();
+  return *part != ".." || (++part != path.end() && is_asset_folder_name(*part));
+}
+
 /// Resolves every link in the path of a folder. The result is empty when there is no such folder.
 fs::path real_folder(const fs::path& folder) {
   std::error_code error;
@@ -53,6 +59,10 @@ std::string as_posix_path(std::string name) {
     if (lower_case(name).starts_with(scheme)) return percent_decoded(name.substr(scheme.size()));
   }
   return name;
+}
+
+fs::path path_in_archive(const std::string& name) {
+  return fs::path(as_posix_path(name)).lexically_normal().relative_path();
 }
 
 /// Whether a path starts with a drive's letter or a URI's scheme.
@@ -221,14 +231,20 @@ AssetFinder::AssetFinder(const fs::path& model, const MeshLoadOptions& options,
       folder_(model.empty()           ? options.asset_root
               : is_stream_name(model) ? ""
                                       : model.parent_path()),
+      in_memory_(options.files),
       listings_(std::move(listings)),
-      given_roots_{options.asset_root, options.batch_folder} {
-  for (const auto& [name, bytes] : options.files) {
-    const fs::path path = (folder_ / as_posix_path(name)).lexically_normal();
-    if (!bytes) continue;
-    in_memory_.emplace(lower_case(path.filename().native()),
-                       Asset{.path = path, .found = true, .bytes = bytes});
-  }
+      given_roots_{options.asset_root, options.batch_folder} {}
+
+AssetFinder AssetFinder::for_bytes(const fs::path& name, const MeshLoadOptions& options) {
+  AssetFinder finder({}, options);
+  // If none of the files lies in the folder of `name`, their names start from the model.
+  const fs::path folder = path_in_archive(name).parent_path();
+  const auto is_there = [&](const auto& file) {
+    return file.first.find(folder.filename().native()) != std::string::npos &&
+           lies_in(path_in_archive(file.first), folder);
+  };
+  if (std::ranges::any_of(options.files, is_there)) finder.folder_in_memory_ = folder;
+  return finder;
 }
 
 const std::vector<fs::path>& AssetFinder::own_folders() {
@@ -329,15 +345,27 @@ Asset AssetFinder::look_for(const fs::path& from, const std::vector<std::string>
           .refused = true};
 }
 
-std::optional<Asset> AssetFinder::find_in_memory(const fs::path& path) const {
-  const auto [first, end] = in_memory_.equal_range(lower_case(path.filename().native()));
-  std::vector<fs::path> names;
-  for (auto next = first; next != end; ++next) names.push_back(next->second.path);
-  const fs::path best = best_match(names, path.lexically_normal());
-  for (auto next = first; next != end; ++next) {
-    if (next->second.path == best) return next->second;
+/// An archive may hold many models whose files have the same names. So a file in another folder is
+/// taken only by its exact path.
+std::optional<Asset> AssetFinder::find_in_memory(const fs::path& path) {
+  const fs::path wanted = path.lexically_normal();
+  const std::string filename = lower_case(path.filename().native());
+  std::vector<fs::path> paths;
+  std::vector<std::string_view> contents;
+  for (const auto& [name, bytes] : in_memory_) {
+    if (lower_case(name.substr(name.find_last_of("/\\") + 1)) != filename) continue;
+    const fs::path from_model = path_in_archive(name).lexically_proximate(folder_in_memory_);
+    fs::path own = (folder_ / from_model).lexically_normal();
+    if (own != wanted && !folder_in_memory_.empty() && !is_beside_model(from_model)) continue;
+    paths.push_back(std::move(own));
+    contents.push_back(bytes);
   }
-  return std::nullopt;
+  const fs::path best = best_match(paths, wanted);
+  if (best.empty()) return std::nullopt;
+  std::shared_ptr<const std::string>& copy = copies_[best];
+  if (!copy)
+    copy = std::make_shared<std::string>(contents[std::ranges::find(paths, best) - paths.begin()]);
+  return Asset{.path = best, .found = true, .bytes = copy};
 }
 
 bool AssetFinder::try_file(const fs::path& path) {

@@ -79,11 +79,14 @@ class FolderListings {
 /// materials, or in a root that the options give, at any depth and after links are resolved.
 class AssetFinder {
  public:
-  /// Touches no file until it is asked for one. The path is empty for a model that is loaded from
-  /// bytes, which has no folder of its own.
+  /// Touches no file until it is asked for one.
   explicit AssetFinder(
       const std::filesystem::path& model, const MeshLoadOptions& options = {},
       std::shared_ptr<FolderListings> listings = std::make_shared<FolderListings>());
+
+  /// Makes the finder of a model that is loaded from bytes, which has no folder on disk. `name` is
+  /// the model's among the options' `files`.
+  static AssetFinder for_bytes(const std::filesystem::path& name, const MeshLoadOptions& options);
 
   /// The folder from which the model's own names start. A stream's is the working folder, and
   /// that of a model from bytes is the asset root.
@@ -123,7 +126,7 @@ class AssetFinder {
   const Asset& find_any(const std::filesystem::path& from,
                         const std::vector<std::string>& spellings);
   Asset look_for(const std::filesystem::path& from, const std::vector<std::string>& spellings);
-  std::optional<Asset> find_in_memory(const std::filesystem::path& path) const;
+  std::optional<Asset> find_in_memory(const std::filesystem::path& path);
   bool try_file(const std::filesystem::path& path);
   std::optional<Asset> find_in_any_case(const std::filesystem::path& from,
                                         const std::filesystem::path& name);
@@ -132,8 +135,10 @@ class AssetFinder {
 
   std::filesystem::path model_;
   std::filesystem::path folder_;
-  /// The options' `files`, by the last parts of their names in lower case.
-  std::multimap<std::string, Asset> in_memory_;
+  /// The options' `files`, the model's folder among them, and the copies of those that it named.
+  std::map<std::string, std::string_view> in_memory_;
+  std::filesystem::path folder_in_memory_;
+  std::map<std::filesystem::path, std::shared_ptr<const std::string>> copies_;
   std::shared_ptr<FolderListings> listings_;
   std::vector<std::filesystem::path> given_roots_;
   // These three have their links resolved, and are filled when they are first needed.

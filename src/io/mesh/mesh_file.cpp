@@ -68,7 +68,7 @@ FileContents read_and_pose(Context& context, InputFile file, const MeshLoadOptio
 FileContents decode_contents(Context& context, std::string_view bytes,
                              const std::filesystem::path& name, const MeshLoadOptions& options) {
   require_asset_root(options.asset_root);
-  AssetFinder assets({}, options);
+  AssetFinder assets = AssetFinder::for_bytes(name, options);
   const Reservation room =
       on_behalf_of(name, [&] { return HostMemory(context).reserve(bytes.size()); });
   return read_and_pose(context, InputFile(name, std::string(bytes)), options, Widening::always,

@@ -148,14 +148,13 @@ TEST_P(ObjExporters, NamesAreFoundInAnyCaseAndFolder) {
 }
 
 TEST_P(ObjExporters, AModelFromBytesTakesItsFilesFromMemoryOrTheAssetRoot) {
-  const auto bytes = [](const char* text) { return std::make_shared<const std::string>(text); };
-  MeshLoadOptions options{.files = {{"7/a.mtl", bytes("newmtl m\nmap_Kd C.png\nmap_d b.png")},
-                                    {"7/c.png", bytes("picture")},
-                                    {"8/c.png", bytes("another")}}};
+  MeshLoadOptions options{.files = {{"7/a.mtl", "newmtl m\nmap_Kd C.png\nmap_d b.png"},
+                                    {"7/c.png", "picture"},
+                                    {"8/c.png", "another"}}};
   const auto material = [&] {
     return decode_mesh(context(), triangle, folder.path() / "a.obj", options).materials.at(0);
   };
-  EXPECT_EQ(material().embedded_texture, options.files["7/c.png"]);
+  EXPECT_THAT(material().embedded_texture, testing::Pointee(testing::StrEq("picture")));
   EXPECT_THAT(material().maps, IsEmpty());
   options.asset_root = folder.path();
   EXPECT_EQ(read_whole_file(material().maps.at(TextureSlot::opacity).file), "b.png");

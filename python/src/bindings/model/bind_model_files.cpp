@@ -10,11 +10,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Views the bytes of a NumPy array of uint8, for as long as that lives.
-std::string_view view_bytes(Call& call, nb::handle array) {
-  const Tensor tensor = borrow(call, array, "the bytes").tensor;
-  return {reinterpret_cast<const char*>(tensor.data),
-          static_cast<std::size_t>(tensor.size_bytes())};
+std::string_view view_bytes(nb::handle object) {
+  const auto bytes = nb::cast<nb::bytes>(object);
+  return {bytes.c_str(), bytes.size()};
 }
 
 /// Binds the function that reads the file `path`, or else the `bytes` that have that name. `files`
@@ -26,9 +24,8 @@ void bind_load(nb::module_& module, const char* name) {
     const auto file = value_of<fs::path>(path, {name, "path"});
     auto options = options_from<MeshLoadOptions>(name, values);
     Call call(name, device_of(device));
-    for (const auto [key, contents] : files)
-      options.files[from_text(key)] = std::make_shared<std::string>(view_bytes(call, contents));
-    const auto given = bytes.is_none() ? std::nullopt : std::optional(view_bytes(call, bytes));
+    for (const auto [key, contents] : files) options.files[from_text(key)] = view_bytes(contents);
+    const auto given = bytes.is_none() ? std::nullopt : std::optional(view_bytes(bytes));
     return call.run([&](Context& context) {
       return make_handle(
           given ? decode(context, *given, file, options) : load(context, file, options),
