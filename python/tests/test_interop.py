@@ -148,6 +148,14 @@ def test_open3d_both_ways(cube):
     assert_array_equal(tl.Mesh.from_open3d(cloud).normals, normals)
 
 
+@pytest.mark.parametrize("unit", [1, 0.01])
+def test_a_models_unit_passes_both_ways(cube, unit):
+    scene = tl.Model(cube, meters_per_unit=unit).to_trimesh()
+    assert_allclose(scene.convert_units("millimeters").extents, 2000 * unit)
+    assert tl.Model.from_trimesh(scene).meters_per_unit == unit
+    assert tl.Model.from_trimesh(tl.Model(cube).to_trimesh()).meters_per_unit is None
+
+
 def test_a_texture_without_uvs_leaves_its_colour(cube):
     tl.save_image("a.png", np.zeros((2, 2, 3), np.uint8))
     with pytest.warns(tl.TrilumeWarning, match="textures that have no uvs"):

@@ -44,6 +44,16 @@ def scene_fields(scene: Any) -> tuple[dict[str, dict[str, Any]], list[dict[str, 
     return meshes, list(nodes.values())
 
 
+def meters_per_unit(scene: Any) -> float | None:
+    """Returns None if there is no unit that trimesh knows."""
+    import trimesh
+
+    try:
+        return float(trimesh.units.unit_conversion(scene.units, "meters")) if scene.units else None
+    except (KeyError, ValueError):
+        return None
+
+
 def _geometry_fields(mesh: Any, pictures: dict[int, bytes]) -> dict[str, Any]:
     if hasattr(mesh, "entities"):
         return _path_fields(mesh)

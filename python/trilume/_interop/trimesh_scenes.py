@@ -44,7 +44,11 @@ def make_scene(model: Model) -> Any:
     for field in ("skins", "animations", "lights", "cameras", "variants"):
         maker.losses.add(field, getattr(model, field))
     maker.losses.add("the other scenes", len(model.scenes) > 1)
+    for omission in model.omissions:
+        maker.losses.add(omission)
     maker.losses.warn("to_trimesh")
+    if (unit := model.meters_per_unit) is not None:
+        scene.units = "meters" if unit == 1 else f"{unit:.17g} * meters"
     return scene
 
 
