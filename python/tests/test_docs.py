@@ -220,7 +220,7 @@ def test_the_readme_lists_every_page():
 
 def test_the_cpp_reference_names_what_each_header_declares():
     include = ROOT / "include" / "trilume"
-    listed = {module / "options.h" for module in include.iterdir()}
+    listed = set(include.glob("*/options.h"))
     for row in manual.prose("docs/cpp.md").partition("## Headers")[2].splitlines():
         words = re.findall(r"`([^`]+)`", row) if row.startswith("|") else []
         headers = [word for word in words if word.endswith(".h")]

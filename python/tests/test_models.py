@@ -2,7 +2,6 @@
 
 import dataclasses
 import io
-import os
 import pickle
 import tarfile
 import zipfile
@@ -126,6 +125,29 @@ def test_a_scene_keeps_the_instances(robot):
     assert len(tl.surfels(robot).triangles) == 4 * 27
 
 
+def test_a_scene_takes_models_among_meshes_and_under_transforms(robot, cube):
+    floor = cube.transformed(tl.translation([0, 0, -9]))
+    for scene in (built := tl.Scene([floor, robot, robot.posed(1)])), pickled(built):
+        hits = scene.raycast([[-0.5, -0.5, 9], [-20, 0, 9], [1.5, 0.1, 9]], [0, 0, -1])
+        assert (hits.instance.tolist(), len(scene.transforms)) == ([0, 3, 8], 9)
+        assert_allclose(hits.t, [17, 8, 5])
+    assert built.meshes[1].positions.data_ptr() == robot.meshes[0].positions.data_ptr()
+    pair = tl.Scene(robot, [np.eye(4), tl.translation([0, 50, 0])])
+    hits = pair.raycast([1.5, 50.1, 9], [0, 0, -1])
+    assert (hits.instance, hits.triangle, pair.triangle_count) == (1, 36, 74)
+
+
+def test_samples_of_stretched_instances_need_no_copies(device):
+    ball = tl.shapes.icosphere(1, device=device)
+    nodes = [tl.Node(mesh=0, scale=(1, 1 + k / 50, 1)) for k in range(100)]
+    scene = tl.Scene(tl.Model(ball, nodes))
+    before = tl.memory_usage(device, reset_peak=True).current_bytes
+    few = scene.sample_surface(2000)
+    assert tl.memory_usage(device).peak_bytes - before < scene.triangle_count
+    many = scene.sample_surface(scene.triangle_count)
+    assert_array_equal(few.point, many.point[:2000])
+
+
 def test_a_soft_body_may_be_a_model(cube):
     body = tl.softbody.Body(tl.Model(cube).transformed(tl.translation([0, 0, 5])), 0.5, "rubber")
     surface = tl.softbody.Simulation(tl.softbody.World([body])).surface()
@@ -237,13 +259,39 @@ def test_loading_from_memory(cube, load):
         load(text)
 
 
-def test_bytes_that_spell_a_path_are_one_unless_there_is_a_hint():
+def test_bytes_are_never_taken_for_a_path():
     write_cube("cube.obj")
-    assert tl.load(os.fsencode("cube.obj")).area() == 24
-    with pytest.raises(tl.MissingFileError):
-        tl.load(b"no.obj")
     with pytest.raises(tl.ParseError):
-        tl.load(b"cube.obj", format="ply")
+        tl.load(b"cube.obj")
+
+
+@pytest.mark.parametrize("prefix", ["", "./", "data/"])
+@pytest.mark.parametrize("wrap", [bytes, io.BytesIO])
+def test_each_model_of_a_shard_gets_its_own_files(prefix, wrap):
+    library = b"newmtl paint\nmap_Kd %b\n"
+    shard = {
+        "1/model.mtl": library % b"paint.png",
+        "1/paint.png": png("red"),
+        "2/model.mtl": library % rb"C:\work\Paint.PNG",
+        "2/maps/paint.png": png("lime"),
+        "3/source/model.mtl": library % b"paint.png",
+        "3/textures/paint.png": png("blue"),
+        "4/model.mtl": library % b"../common/wood.png",
+        "common/wood.png": png("white"),
+        "5/model.mtl": library % b"wood.png",
+    }
+    files = {prefix + name: wrap(contents) for name, contents in shard.items()}
+
+    def texture(folder):
+        name = f"{prefix}{folder}/model.obj"
+        return (
+            tl.load(b"mtllib model.mtl\n" + TRIANGLE, name=name, files=files).materials[0].texture
+        )
+
+    found = [texture(folder) for folder in ("1", "2", "3/source", "4")]
+    assert found == [png(color) for color in ("red", "lime", "blue", "white")]
+    with pytest.warns(tl.TrilumeWarning, match=r"wood\.png"):
+        assert texture("5") is None
 
 
 def test_companions_come_from_memory_or_from_beside_an_open_file():

@@ -145,7 +145,7 @@ class Mesh:
 
     @property
     def up(self) -> Vector:
-        """The model's upward direction: +y from OBJ and glTF files, and otherwise +z."""
+        """The model's upward direction: what its file says, +y in OBJ and glTF, or else +z."""
         return self._native.up
 
     @property

@@ -294,6 +294,7 @@ class Model:
             [Mesh(**fields, device=device) for fields in geometries.values()],
             [Node(**fields) for fields in nodes],
             mesh_details=[MeshDetails(name) for name in geometries],
+            meters_per_unit=from_trimesh.meters_per_unit(scene),
             device=device,
         )
 
@@ -315,9 +316,9 @@ class Model:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         meshes = [Mesh.__new__(Mesh) for _ in state["meshes"]]
-        for mesh, fields in zip(meshes, state["meshes"], strict=True):
+        for mesh, fields in zip(meshes, state.pop("meshes"), strict=True):
             mesh.__setstate__(fields)
-        Model.__init__(self, **state | {"meshes": meshes})
+        Model.__init__(self, meshes, **state)
 
     def __repr__(self) -> str:
         counts = self._native.counts() | {"triangle": self.triangle_count}
@@ -329,7 +330,9 @@ class Model:
         return f"<Model on {self.device}: {', '.join(shown)}>"
 
     def _repr_png_(self) -> bytes | None:
-        return preview(self._native.scene()) if self.triangle_count else None
+        if not self.triangle_count:
+            return None
+        return preview(_core.make_model_scene([self._native], self.device))
 
 
 def meshes_among(meshes: Mesh | Iterable[Mesh], function: str) -> tuple[Mesh, ...]:

@@ -14,7 +14,7 @@ from ._camera import Camera, elevation_range, fields_of
 from ._errors import ArgumentError
 from ._image import Image, ImageStack
 from ._mesh import Mesh
-from ._model import Model, meshes_among
+from ._model import Model, flattened, meshes_among
 from ._rays import RayBundle, unbundled
 from ._render import Rendering, RenderOptions, preview
 from ._results import AllHits, Distances, Hits, MixedSamples, SurfaceSamples
@@ -33,8 +33,9 @@ class Scene:
     array must be contiguous there, with the result's own type and shape, and is itself returned.
 
     Args:
-        meshes: One mesh or several, which the scene shares. Or a `Model`, which takes no
-            `transforms`: the instances are its `placements()`.
+        meshes: One mesh or `Model`, or several, which the scene shares. A model gives an instance
+            for each of its `placements()`. With `transforms` or `mesh_indices`, it is instead
+            flattened, and counts as one mesh.
         transforms: (I, 4, 4): an affine matrix for each instance. Without it, each mesh stays
             where it stands.
         mesh_indices: (I,): the mesh of each instance. Without it, all are of the only mesh, or
@@ -46,31 +47,31 @@ class Scene:
     [1, 2]
     """
 
+    _native: _core.Scene
+
     def __init__(
         self,
-        meshes: Model | Mesh | Iterable[Mesh],
+        meshes: Mesh | Model | Iterable[Mesh | Model],
         transforms: ArrayLike | None = None,
         mesh_indices: ArrayLike | None = None,
         *,
         device: Device | None = None,
     ) -> None:
-        self._model: Model | None = None
-        self._has_refitted = False
-        if isinstance(meshes, Model):
-            if transforms is not None or mesh_indices is not None:
-                raise ArgumentError(
-                    "Scene: a Model places its own meshes; move it with transformed, or flatten it"
-                )
-            self._model = meshes.to(device or meshes.device)
-            self._native = self._model._native.scene()
-            self._meshes = tuple(map(Mesh._wrap, self._native.meshes))
-            return
-        given = meshes_among(meshes, "Scene")
+        given = tuple(meshes) if isinstance(meshes, Iterable) else (meshes,)
+        meshes_among([each for each in given if not isinstance(each, Model)], "Scene")
         if device is None:
             device = given[0].device if given else "auto"
-        self._meshes = tuple(mesh.to(device) for mesh in given)
-        natives = [mesh._native for mesh in self._meshes]
-        self._native = _core.make_scene(natives, transforms, mesh_indices, device)
+        given = tuple(each.to(device) for each in given)
+        self._models: tuple[Model, ...] = ()
+        self._has_refitted = False
+        if transforms is None and mesh_indices is None and any(isinstance(e, Model) for e in given):
+            self._models = tuple(each if isinstance(each, Model) else Model(each) for each in given)
+            self._native = _core.make_model_scene([each._native for each in self._models], device)
+            self._meshes = tuple(map(Mesh._wrap, self._native.meshes))
+        else:
+            self._meshes = tuple(map(flattened, given))
+            natives = [mesh._native for mesh in self._meshes]
+            self._native = _core.make_scene(natives, transforms, mesh_indices, device)
 
     @property
     def device(self) -> str:
@@ -453,10 +454,10 @@ class Scene:
         return {"size": for_each_axis(size), "box": self.grid_box(size) if box is None else box}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        if self._model is None:
+        if not self._models:
             return type(self), (self.meshes, self.transforms, self.mesh_indices)
         positions = [mesh.positions for mesh in self.meshes] if self._has_refitted else []
-        return type(self), (self._model,), (self.transforms, positions)
+        return type(self), (self._models,), (self.transforms, positions)
 
     def __setstate__(self, state: tuple[Float64Array, list[Array]]) -> None:
         transforms, positions = state

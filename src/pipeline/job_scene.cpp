@@ -40,13 +40,9 @@ void JobScene::add_file(FileGeometry file, SceneParts& all) {
   const auto number = static_cast<std::int32_t>(files_++);
   const std::filesystem::path name = file.name();
   const SceneParts parts = std::move(file).into_parts();
-  const auto first_mesh = static_cast<std::int32_t>(all.meshes.size());
-  all.meshes.insert(all.meshes.end(), parts.meshes.begin(), parts.meshes.end());
-  all.models.resize(all.meshes.size(), number);
-  if (!all.up) all.up = parts.up;
+  append_model(all, parts, number);
   Index triangles = 0;
   for (const auto& [mesh, transform] : parts.instances) {
-    all.instances.push_back({first_mesh + mesh, transform});
     places_.push_back({number, static_cast<std::int32_t>(std::min<Index>(triangles, INT32_MAX)),
                        linear_determinant(transform) < 0});
     triangles += parts.meshes[mesh]->triangles.size();

@@ -64,4 +64,13 @@ SceneParts parts_of_model(Context& context, const Model& model, const PlacedMesh
   return parts;
 }
 
+void append_model(SceneParts& all, const SceneParts& model, std::int32_t number) {
+  const auto first_mesh = static_cast<std::int32_t>(all.meshes.size());
+  all.meshes.insert(all.meshes.end(), model.meshes.begin(), model.meshes.end());
+  all.models.resize(all.meshes.size(), number);
+  if (!all.up) all.up = model.up;
+  for (const auto& [mesh, transform] : model.instances)
+    all.instances.push_back({first_mesh + mesh, transform});
+}
+
 }  // namespace trilume

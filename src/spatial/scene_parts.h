@@ -35,4 +35,7 @@ std::shared_ptr<const Mesh> merge_piece(Context& context, const Model& model,
 /// Returns the parts of a scene of one model, as `Scene`'s constructor describes them.
 SceneParts parts_of_model(Context& context, const Model& model, const PlacedMeshes& placed);
 
+/// Adds the meshes and instances of one model to a scene of several.
+void append_model(SceneParts& all, const SceneParts& model, std::int32_t number);
+
 }  // namespace trilume

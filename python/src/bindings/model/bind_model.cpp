@@ -10,6 +10,7 @@
 
 #include "bindings/model/model_handle.h"
 #include "spatial/extent.h"
+#include "spatial/scene_parts.h"
 
 namespace trilume::python {
 namespace {
@@ -114,12 +115,22 @@ std::vector<std::vector<std::int32_t>> picture_indices(const ModelHandle& handle
   return all;
 }
 
-std::unique_ptr<SceneHandle> scene_of(const ModelHandle& handle) {
+/// The models are on the device.
+std::unique_ptr<SceneHandle> scene_of(const std::vector<ModelHandle>& models, nb::handle device) {
+  Call call("Scene", device_of(device));
+  call.wait_for(call.device());
   auto made = std::make_unique<SceneHandle>();
-  made->scene = on_model("Scene", handle, [](Context& context, const Model& model) {
-    return std::make_unique<Scene>(context, model);
+  std::vector<MeshHandle> known;
+  made->scene = call.run([&](Context& context) {
+    SceneParts all;
+    for (std::int32_t i = 0; i < std::ssize(models); ++i) {
+      const Model& model = *models[i].model;
+      append_model(all, parts_of_model(context, model, place_meshes(context, model)), i);
+      known.insert(known.end(), models[i].meshes.begin(), models[i].meshes.end());
+    }
+    return std::make_unique<Scene>(context, std::move(all));
   });
-  made->meshes = handles_of(made->scene->meshes(), handle.device, handle.meshes);
+  made->meshes = handles_of(made->scene->meshes(), call.device(), known);
   return made;
 }
 
@@ -165,8 +176,8 @@ void bind_model(nb::module_& module) {
       .def("images", decoded_pictures)
       .def("image_indices", picture_indices)
       .def("bounds", model_bounds)
-      .def("counts", list_lengths)
-      .def("scene", scene_of);
+      .def("counts", list_lengths);
+  module.def("make_model_scene", scene_of, "models"_a, "device"_a);
   bind_model_fields(module, type);
 }
 

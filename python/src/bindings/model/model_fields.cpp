@@ -82,6 +82,8 @@ struct ModelValues {
     if (value.is_none()) return;
     require_class<"Instances">(value, argument);
     scatter_member(value, argument, "translations", &NodeTransform::translation, all);
+    require(!all.empty(), "{}: {} has no translations; for no instance, leave out the node's mesh",
+            argument.function, argument.name);
     scatter_member(value, argument, "rotations", &NodeTransform::rotation, all);
     scatter_member(value, argument, "scales", &NodeTransform::scale, all);
   }
@@ -214,7 +216,7 @@ class ModelReader {
             call_.function(), nb::len(details), meshes.size());
     model_.meshes.clear();
     for_each_item(details, call_.argument("mesh_details"), [&](auto&&... item) {
-      model_.meshes.push_back(read_mesh(meshes[model_.meshes.size()], item...));
+      model_.meshes.push_back(read_mesh(meshes.at(model_.meshes.size()), item...));
     });
   }
 
