@@ -38,7 +38,8 @@ class ConvertCommand final : public Command {
         .options = {
             {"IN", "FILE", "A model, mesh or point list in any format; - for standard input",
              take_path(input_)},
-            {"-o,--output", "FILE", "GLB, glTF, OBJ, PLY, STL, CSV or XYZ; - for standard output",
+            {"-o,--output", "FILE",
+             "GLB, glTF, OBJ, PLY, STL, PCD, PTS, CSV or XYZ; - for standard output",
              take_path(output_)}}};
     given_.add(description.options, request_.save);
     given_.add(description.options, request_, ConvertParsers{&request_.scale});

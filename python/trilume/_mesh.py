@@ -412,10 +412,10 @@ class Mesh:
         format: MeshFormat | None = None,
         ascii: bool = False,
     ) -> None:
-        """Writes OBJ and MTL, PLY, STL, GLB, glTF, CSV or XYZ, by the extension or the `format`.
+        """Writes OBJ and MTL, PLY, STL, GLB, glTF, PCD, PTS, CSV or XYZ, by extension or `format`.
 
-        `path` may also be a binary file object, and `ascii` is for PLY and STL. The file appears
-        whole or not at all, and a warning names what the format cannot hold.
+        `path` may also be a binary file object, and `ascii` is for PLY, STL and PCD. The file
+        appears whole or not at all, and a warning names what the format cannot hold.
 
         >>> cube.save("cube.ply")
         """

@@ -195,6 +195,24 @@ TEST_P(Assets, ALibraryThatSomeoneElseWroteOrEditedIsKept) {
   EXPECT_EQ(count_files("out"), 5);
 }
 
+TEST_P(Assets, AnotherModelsPictureDoesNotStandIn) {
+  folder.write("set/model/maps/wood.png", picture);
+  folder.write("set/model/maps/readme.txt", "");
+  for (const fs::path other : {"set/model/chair", "set/table"}) {
+    folder.write(other / "source/b.obj", "");
+    folder.write(other / "textures/wood.png", picture);
+  }
+  const MeshLoadOptions in_a_batch{.batch_folder = at("set")};
+  EXPECT_EQ(load_obj("map_Kd wood.png", in_a_batch).materials.at(0).texture,
+            at("set/model/maps/wood.png"));
+  EXPECT_THAT(warnings(), IsEmpty());
+  fs::remove(at("set/model/maps/wood.png"));
+  for (const char* statement : {"map_Kd wood.png", "map_Kd wood.tga"}) {
+    EXPECT_FALSE(fs::exists(load_obj(statement, in_a_batch).materials.at(0).texture));
+    EXPECT_THAT(warnings(), ElementsAre(HasSubstr("cannot find the texture")));
+  }
+}
+
 TEST_P(Assets, ABatchListsAFolderOnce) {
   folder.write("set/a.mtl", "newmtl m\nmap_Kd C:\\work\\wood.png\n");
   const std::vector<fs::path> models(2, folder.write("set/a.obj", obj_naming("a.mtl")));

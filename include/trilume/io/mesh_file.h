@@ -23,13 +23,14 @@ enum class MeshFormat : std::uint8_t {
   stl,
   /// glTF and its binary form, GLB. In writing, a name that ends in .glb picks the latter.
   gltf,
-  /// Point lists. All that `csv` and `xyz` differ in is writing: commas and a header, or blanks.
+  /// Point lists. All that `csv` and `xyz` differ in is writing: commas and a header, or blanks. A
+  /// name that ends in .pts gets that format's count and columns.
   csv,
   xyz,
   /// This reads as `gltf` does, and always writes the binary form.
   glb,
-  // The rest can be read, but not written.
   pcd,
+  // The rest can be read, but not written.
   fbx,
   collada,
   three_mf,
@@ -117,7 +118,7 @@ void load_meshes(Context& context, const std::vector<std::filesystem::path>& pat
 struct MeshSaveOptions {
   /// The format to write. Without it, the extension decides, and standard output is OBJ.
   std::optional<MeshFormat> format;
-  /// Whether PLY and STL are written as text.
+  /// Whether PLY, STL and PCD are written as text.
   bool ascii = false;
 };
 

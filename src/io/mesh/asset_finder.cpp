@@ -18,18 +18,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// A folder may hold a whole data set, and each of its models may lack a texture, so a search by
-/// name lists no more entries than this.
-constexpr std::size_t most_listed_entries = 10'000;
-
-constexpr const char* usual_asset_folders[] = {"textures", "Textures",  "images",
-                                               "Images",   "materials", "Materials"};
-
-bool is_asset_folder_name(const fs::path& name) {
-  const std::string lower = lower_case(name.native());
-  return lower == "textures" || lower == "images" || lower == "materials";
-}
-
 bool lies_in(const fs::path& path, const fs::path& folder) {
   return std::ranges::mismatch(folder, path).in1 == folder.end();
 }
@@ -69,70 +57,6 @@ fs::path path_in_archive(const std::string& name) {
 bool is_on_another_machine(std::string_view path) {
   const std::size_t slash = path.find('/');
   return slash != std::string_view::npos && slash > 0 && path[slash - 1] == ':';
-}
-
-/// Appends a folder's entries, and returns false once there are too many.
-bool list_folder(const fs::path& folder, std::vector<fs::directory_entry>& entries) {
-  std::error_code error;
-  for (fs::directory_iterator next(folder, error); !error && next != fs::directory_iterator();
-       next.increment(error)) {
-    if (entries.size() == most_listed_entries) return false;
-    entries.push_back(*next);
-  }
-  return true;
-}
-
-std::multimap<std::string, fs::path> entries_in(const fs::path& folder) {
-  std::multimap<std::string, fs::path> by_name;
-  std::vector<fs::directory_entry> entries;
-  if (!list_folder(folder, entries)) return by_name;
-  for (const fs::directory_entry& entry : entries)
-    by_name.emplace(lower_case(entry.path().filename().native()), entry.path());
-  return by_name;
-}
-
-/// Lists the files below a folder by stem, breadth first, and passes over hidden folders and links
-/// to folders. Only whole levels are kept, so the result does not depend on the order of entries.
-std::multimap<std::string, fs::path> files_below(const fs::path& top) {
-  std::multimap<std::string, fs::path> files;
-  std::vector<fs::directory_entry> entries;
-  for (std::vector<fs::path> level{top}; !level.empty();) {
-    const std::size_t first = entries.size();
-    for (const fs::path& folder : std::exchange(level, {})) {
-      if (!list_folder(folder, entries)) return files;
-    }
-    for (std::size_t i = first; i < entries.size(); ++i) {
-      std::error_code error;
-      const std::string name = entries[i].path().filename();
-      if (entries[i].is_symlink(error) || !entries[i].is_directory(error)) {
-        files.emplace(lower_case(entries[i].path().stem().native()), entries[i].path());
-      } else if (!name.starts_with('.')) {
-        level.push_back(entries[i].path());
-      }
-    }
-  }
-  return files;
-}
-
-/// Returns the folders in `parent` that are called textures, images or materials.
-std::set<fs::path> asset_folders_in(const fs::path& parent) {
-  std::vector<fs::directory_entry> entries;
-  if (!list_folder(parent, entries)) {
-    entries.clear();
-    for (const char* name : usual_asset_folders) {
-      std::error_code error;
-      entries.emplace_back(parent / name, error);
-    }
-  }
-  std::set<fs::path> folders;
-  for (const fs::directory_entry& entry : entries) {
-    std::error_code error;
-    if (is_asset_folder_name(entry.path().filename()) && !entry.is_symlink(error) &&
-        entry.is_directory(error)) {
-      folders.insert(entry.path());
-    }
-  }
-  return folders;
 }
 
 /// Returns the last few parts of a path, longest first, as in "b/c/d.png", "c/d.png" and "d.png".
@@ -180,50 +104,6 @@ bool is_file_name(const std::string& text) {
 }
 
 }  // namespace
-
-std::set<fs::path> FolderListings::asset_folders(const fs::path& parent) {
-  const std::scoped_lock lock(mutex_);
-  if (!asset_folders_.contains(parent)) {
-    make_room(0);
-    asset_folders_.emplace(parent, asset_folders_in(parent));
-  }
-  return asset_folders_.at(parent);
-}
-
-std::vector<fs::path> FolderListings::entries_named(const fs::path& folder,
-                                                    const std::string& name) {
-  return look_up(folders_, folder, entries_in, name);
-}
-
-std::vector<fs::path> FolderListings::files_with_stem(const fs::path& top,
-                                                      const std::string& stem) {
-  return look_up(trees_, top, files_below, stem);
-}
-
-std::vector<fs::path> FolderListings::look_up(Listings& listings, const fs::path& folder,
-                                              Listing (*list)(const fs::path&),
-                                              const std::string& name) {
-  const std::scoped_lock lock(mutex_);
-  if (!listings.contains(folder)) {
-    Listing listing = list(folder);
-    make_room(listing.size());
-    listings.emplace(folder, std::move(listing));
-  }
-  std::vector<fs::path> paths;
-  for (auto [next, end] = listings.at(folder).equal_range(lower_case(name)); next != end; ++next)
-    paths.push_back(next->second);
-  return paths;
-}
-
-void FolderListings::make_room(std::size_t entries) {
-  if (entries_ > 8 * most_listed_entries) {
-    asset_folders_.clear();
-    folders_.clear();
-    trees_.clear();
-    entries_ = 0;
-  }
-  entries_ += 1 + entries;
-}
 
 AssetFinder::AssetFinder(const fs::path& model, const MeshLoadOptions& options,
                          std::shared_ptr<FolderListings> listings)
@@ -394,6 +274,22 @@ std::optional<Asset> AssetFinder::find_in_any_case(const fs::path& from, const f
   return Asset{path, true};
 }
 
+/// A file below a folder that holds other models, and not this one, is taken to be theirs.
+std::vector<fs::path> AssetFinder::own_files_with_stem(const fs::path& top,
+                                                       const std::string& stem) {
+  std::vector<fs::path> files = listings_->files_with_stem(top, stem);
+  std::erase_if(files, [&](const fs::path& file) {
+    fs::path folder = top;
+    const auto is_inside = [&](const fs::path& own) { return lies_in(own, folder); };
+    for (const fs::path& part : file.lexically_relative(top).parent_path()) {
+      folder /= part;
+      if (std::ranges::none_of(own_folders(), is_inside)) return listings_->holds_a_model(folder);
+    }
+    return false;
+  });
+  return files;
+}
+
 std::optional<Asset> AssetFinder::find_by_name(const fs::path& name) {
   const std::vector<fs::path> tails = tails_of(name);
   if (tails.empty()) return std::nullopt;
@@ -401,7 +297,7 @@ std::optional<Asset> AssetFinder::find_by_name(const fs::path& name) {
     for (const fs::path& tail : tails) {
       if (try_file(place.folder / tail)) return Asset{place.folder / tail, true};
     }
-    const fs::path best = best_match(listings_->files_with_stem(place.folder, name.stem()), name);
+    const fs::path best = best_match(own_files_with_stem(place.folder, name.stem()), name);
     if (!best.empty() && try_file(best))
       return Asset{.path = best, .found = true, .is_guess = place.is_root};
   }
@@ -422,7 +318,7 @@ std::optional<Asset> AssetFinder::find_in_other_format(const fs::path& name) {
   if (!has_picture_extension(name)) return std::nullopt;
   for (const Place& place : places()) {
     if (place.is_root) break;
-    std::vector<fs::path> pictures = listings_->files_with_stem(place.folder, name.stem());
+    std::vector<fs::path> pictures = own_files_with_stem(place.folder, name.stem());
     std::erase_if(pictures, [](const fs::path& path) { return !has_picture_extension(path); });
     if (pictures.size() == 1 && try_file(pictures[0]))
       return Asset{.path = pictures[0], .found = true, .is_guess = true};

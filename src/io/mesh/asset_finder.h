@@ -6,7 +6,6 @@
 #include <filesystem>
 #include <map>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <set>
 #include <string>
@@ -17,6 +16,7 @@
 
 #include "core/warning_list.h"
 #include "io/file/input_file.h"
+#include "io/mesh/folder_listings.h"
 
 namespace trilume {
 
@@ -38,40 +38,6 @@ struct Asset {
 
 /// Opens an asset that was `found`, on disk or in memory. Throws FileError.
 InputFile open_asset(const Asset& asset);
-
-/// What searches by name have seen of some folders. The models of a batch share one, so that a
-/// folder is not listed again for each. Any thread may use it.
-class FolderListings {
- public:
-  /// Returns the folders in `parent` that are called textures, images or materials.
-  std::set<std::filesystem::path> asset_folders(const std::filesystem::path& parent);
-
-  /// Returns the entries of a folder that have this name in any letter case.
-  std::vector<std::filesystem::path> entries_named(const std::filesystem::path& folder,
-                                                   const std::string& name);
-
-  /// Returns the files below a folder that have this stem in any letter case.
-  std::vector<std::filesystem::path> files_with_stem(const std::filesystem::path& top,
-                                                     const std::string& stem);
-
- private:
-  /// Paths by their names, or by their stems, in lower case.
-  using Listing = std::multimap<std::string, std::filesystem::path>;
-  using Listings = std::map<std::filesystem::path, Listing>;
-
-  std::vector<std::filesystem::path> look_up(Listings& listings,
-                                             const std::filesystem::path& folder,
-                                             Listing (*list)(const std::filesystem::path&),
-                                             const std::string& name);
-  /// Counts a listing that is about to be kept, and forgets the others if there are too many.
-  void make_room(std::size_t entries);
-
-  std::mutex mutex_;
-  std::map<std::filesystem::path, std::set<std::filesystem::path>> asset_folders_;
-  Listings folders_;
-  Listings trees_;
-  std::size_t entries_ = 0;
-};
 
 /// Finds the MTL files, textures and buffers of one model.
 ///
@@ -130,6 +96,8 @@ class AssetFinder {
   bool try_file(const std::filesystem::path& path);
   std::optional<Asset> find_in_any_case(const std::filesystem::path& from,
                                         const std::filesystem::path& name);
+  std::vector<std::filesystem::path> own_files_with_stem(const std::filesystem::path& top,
+                                                         const std::string& stem);
   std::optional<Asset> find_by_name(const std::filesystem::path& name);
   std::optional<Asset> find_in_other_format(const std::filesystem::path& name);
 
