@@ -92,7 +92,7 @@ std::string as_header_word(const std::string& name, std::string_view format,
   std::string word = name.empty() ? "_" : name;
   std::ranges::replace_if(word, [](unsigned char c) { return c <= ' '; }, '_');
   // In PCD, one starts a comment and the other means padding.
-  if (format == "PCD" && (word.starts_with('#') || word == "_")) word.insert(0, "_");
+  if (format == "PCD" && (word.starts_with('#') || word == "_")) word.insert(0, 1, '_');
   if (word != name)
     warnings.add("name", fmt::format("{} cannot hold the name {}, so it is written as {}", format,
                                      excerpt(name), excerpt(word)));
