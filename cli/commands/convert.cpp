@@ -1,5 +1,6 @@
 #include "trilume/pipeline/options.h"
 
+#include "core/text.h"
 #include "support/batch_flags.h"
 
 namespace trilume::cli {
@@ -41,7 +42,10 @@ class ConvertCommand final : public Command {
             {"-o,--output", "FILE",
              "GLB, glTF, OBJ, PLY, STL, PCD, PTS, CSV or XYZ; - for standard output",
              take_path(output_)}}};
-    given_.add(description.options, request_.save);
+    given_.add(description.options, request_.save, [this](Text text, MeshFormat& format) {
+      format = parse_format(text);
+      asks_for_pts_ = lower_case(text).ends_with("pts");
+    });
     given_.add(description.options, request_, ConvertParsers{&request_.scale});
     batch_.add_to(description.options);
   }
@@ -50,6 +54,8 @@ class ConvertCommand final : public Command {
     const bool each = batch_.is_wanted(!input_.empty(), "IN");
     refuse_if(each != output_.empty(), each ? "--each takes --out-dir and --format, not -o"
                                             : "give an output, as in -o model.ply");
+    refuse_if(asks_for_pts_ && output_.extension() != ".pts",
+              "PTS is written only to a name that ends in .pts; --format xyz writes a plain list");
     if (!each) return convert_one(job);
     batch_.run(job, [&](const auto&... batch) { return convert_each(batch..., request_); });
   }
@@ -73,6 +79,7 @@ class ConvertCommand final : public Command {
   std::filesystem::path input_;
   std::filesystem::path output_;
   ConvertJob request_;
+  bool asks_for_pts_ = false;
   BatchFlags batch_;
 };
 

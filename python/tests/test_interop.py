@@ -119,6 +119,17 @@ def test_open3d_names_what_it_drops(cube):
         cube.replace(face_colors=np.ones((12, 3)), materials=[tl.Material()]).to_open3d()
 
 
+@pytest.mark.parametrize("up", [(0, 1, 0), (0, 0, 1), (1, 0, 0)])
+def test_a_models_up_comes_back_from_trimesh(cube, up):
+    assert tuple(tl.Model.from_trimesh(tl.Model(cube, up=up).to_trimesh()).up) == up
+
+
+@pytest.mark.parametrize(("name", "up"), [("a.glb", (0, 1, 0)), ("a.stl", (0, 0, 1))])
+def test_a_file_that_trimesh_read_has_its_formats_up(name, up):
+    trimesh.creation.box().export(name)
+    assert tuple(tl.Model.from_trimesh(trimesh.load(name)).up) == up
+
+
 def test_what_trimesh_cannot_flatten_gets_a_warning():
     theirs = trimesh.Scene([trimesh.creation.box(), trimesh.PointCloud(CUBE_POSITIONS)])
     with pytest.warns(tl.TrilumeWarning, match="point clouds"):

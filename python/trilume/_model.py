@@ -294,6 +294,7 @@ class Model:
             [Mesh(**fields, device=device) for fields in geometries.values()],
             [Node(**fields) for fields in nodes],
             mesh_details=[MeshDetails(name) for name in geometries],
+            up=from_trimesh.up(scene),
             meters_per_unit=from_trimesh.meters_per_unit(scene),
             device=device,
         )

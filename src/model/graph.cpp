@@ -6,6 +6,7 @@
 #include "trilume/model/pose.h"
 
 #include "core/require.h"
+#include "model/units.h"
 
 namespace trilume {
 
@@ -60,11 +61,21 @@ std::vector<Matrix4> world_transforms(const Model& model) {
   return world;
 }
 
+std::optional<double> unit_after(const Matrix4& matrix, std::optional<double> meters_per_unit) {
+  if (!meters_per_unit) return std::nullopt;
+  for (const Vec3d axis : {Vec3d{1, 0, 0}, Vec3d{0, 1, 0}, Vec3d{0, 0, 1}}) {
+    if (std::abs(length(transform_vector(matrix, axis)) / *meters_per_unit - 1) > 1e-6)
+      return meters_per_unit;
+  }
+  return 1;
+}
+
 void transform(const Matrix4& matrix, Model& model) {
   require(is_finite(matrix) && is_affine(matrix) && !is_singular(matrix),
           "transform: the matrix must be finite and affine, and not singular");
   require_structure(model, "transform");
   if (matrix == Matrix4{}) return;
+  model.meters_per_unit = unit_after(matrix, model.meters_per_unit);
 
   // Scenes may share nodes, and a node has one parent. So the roots that lie in the same scenes get
   // a parent together, which is one parent in all for most models.

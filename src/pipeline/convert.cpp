@@ -6,10 +6,12 @@
 #include "trilume/model/edit.h"
 
 #include "core/require.h"
+#include "io/mesh/format_frame.h"
 #include "io/mesh/mesh_formats.h"
 #include "io/mesh/saved_vectors.h"
 #include "mesh/exact.h"
 #include "model/graph.h"
+#include "model/units.h"
 #include "pipeline/batch.h"
 
 namespace trilume {
@@ -94,19 +96,30 @@ Conversion change_model(JobRun& run, const ConvertJob& job, Model model) {
   return result;
 }
 
+/// A turn that takes up onto the format's own changes the axes. Any other turns the model in them.
+Vec3d up_after(const Matrix4& matrix, Vec3d up, MeshFormat format) {
+  const Vec3d turned = transform_vector(matrix, up);
+  return dot(turned, usual_up(format)) > (1 - 1e-9) * length(turned) ? usual_up(format) : up;
+}
+
 Conversion convert_contents(JobRun& run, const ConvertJob& job, const MeshLoadOptions& load,
                             FileContents contents, const fs::path& input, OutputFile& file) {
   const MeshPrecision precision = load.precision.value_or(MeshPrecision::exact);
   Model* model = std::get_if<Model>(&contents);
+  const MeshFormat format = output_format(file, job.save);
+  const Matrix4 matrix = whole_transform(job);
+  Vec3d& up = model == nullptr ? std::get<Mesh>(contents).up : model->up;
+  up = up_after(matrix, up, format);
   Conversion result;
   if (model == nullptr) {
     result = change_mesh(run, job, precision, std::get<Mesh>(std::move(contents)));
     write_mesh(run.context(), result.mesh, file, job.save);
-  } else if (is_gltf(output_format(file, job.save))) {
+  } else if (is_gltf(format)) {
     result = change_model(run, job, std::move(*model));
     if (result.model) write_model(run.context(), *result.model, file, job.save);
   } else {
     result = change_mesh(run, job, precision, as_mesh(run.context(), *model, input, precision));
+    model->meters_per_unit = unit_after(matrix, model->meters_per_unit);
     write_flattened(run.context(), *model, result.mesh, file, job.save);
   }
   run.end_stage("write");

@@ -107,6 +107,7 @@ TEST_P(Command, KeepsTheFilesThatAnInputIsMadeFrom) {
 TEST_P(Command, BadUsageIsOneLineAndStatus2) {
   expect_failure("draw square.obj", 2, "there is no command 'draw'");
   expect_failure("render square.obj", 2, "give an output");
+  expect_failure("convert square.obj -o - --format pts", 2, "a name that ends in .pts");
   expect_failure("render square.obj -o a.png --eye 1,2", 2, "--eye: '1,2' is not three numbers");
   expect_failure("render square.obj -o a.png --size big", 2, "--size");
   expect_failure("render square.obj -o - --json", 2, "standard output");

@@ -60,6 +60,33 @@ TEST_P(ConvertingModels, SimplifiesToAnyFormatAndKeepsInstances) {
   EXPECT_EQ(placed.placements.size(), 3);
 }
 
+TEST_P(ConvertingModels, UpAndTheUnitFollowAChangeOfFrame) {
+  Model model = make_model(sphere(4).on(context()));
+  model.up = {0, 0, 1};
+  model.meters_per_unit = 0.001;
+  save_model(context(), model, at("part.glb"));
+  save_model(context(), make_model(sphere(4).on(context())), at("part.stl"));
+  const auto converted = [&](const std::string& input, const ConvertJob& job) {
+    convert(context(), at(input), at("out.glb"), job);
+    return load_model(context(), at("out.glb"));
+  };
+  const ConvertJob to_gltfs_frame{.scale = {0.001, 0.001, 0.001}, .rotate = {-90, 0, 0}};
+  for (const std::string input : {"part.glb", "part.stl"}) {
+    const Model upright = converted(input, to_gltfs_frame);
+    EXPECT_EQ(upright.up, (Vec3d{0, 1, 0}));
+    EXPECT_EQ(upright.meters_per_unit, 1);
+  }
+  const Model tipped = converted("part.glb", {.scale = {2, 2, 2}, .rotate = {90, 0, 0}});
+  EXPECT_EQ(tipped.up, (Vec3d{0, 0, 1}));
+  EXPECT_EQ(tipped.meters_per_unit, 0.001);
+
+  warnings().clear();
+  convert(context(), at("part.glb"), at("out.obj"), to_gltfs_frame);
+  EXPECT_THAT(warnings(), ElementsAre());
+  convert(context(), at("part.glb"), at("out.obj"), {});
+  EXPECT_THAT(warnings(), ElementsAre(HasSubstr("the unit of length, the up direction")));
+}
+
 TEST_P(ConvertingModels, BytesGiveWhatTheirFileDoes) {
   const std::string bytes = read_whole_file(save_figure());
   EXPECT_EQ(decode_model(context(), bytes, "sample").animations.size(), 1);

@@ -37,7 +37,7 @@ void option_rows(MeshLoadOptions& o, auto& row) {
 
 void option_rows(MeshSaveOptions& o, auto& row) {
   row(o.format, {.name = "format", .value = "NAME",
-      .help = "The output's format (default: by its name; with --each, the input's)"});
+      .help = "The output's format (default: by its name; with --each, the input's, but OBJ for glTF)"});
   row(o.ascii, {.name = "ascii", .help = "Write PLY, STL and PCD as text"});
 }
 // clang-format on

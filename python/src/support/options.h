@@ -38,6 +38,7 @@ std::string describe_type() {
   if constexpr (std::is_same_v<T, Vec3i>) return "three integers";
   if constexpr (std::is_same_v<T, Vec3f> || std::is_same_v<T, Vec3d>) return "three numbers";
   if constexpr (std::is_same_v<T, Vec2f> || std::is_same_v<T, Vec2<double>>) return "two numbers";
+  if constexpr (std::is_same_v<T, Vec4f> || std::is_same_v<T, Vec4d>) return "four numbers";
   if constexpr (std::is_same_v<T, Box3d>) return "two corners of three numbers";
   if constexpr (std::is_same_v<T, Matrix4>) return "a 4x4 matrix";
   if constexpr (std::is_same_v<T, std::filesystem::path>) return "a path";

@@ -54,6 +54,12 @@ def meters_per_unit(scene: Any) -> float | None:
         return None
 
 
+def up(scene: Any) -> Any:
+    """What `to_trimesh` recorded, or else the custom of the format that trimesh read."""
+    is_y = getattr(getattr(scene, "source", None), "file_type", None) in ("glb", "gltf", "obj")
+    return scene.metadata.get("trilume_up", (0, 1, 0) if is_y else (0, 0, 1))
+
+
 def _geometry_fields(mesh: Any, pictures: dict[int, bytes]) -> dict[str, Any]:
     if hasattr(mesh, "entities"):
         return _path_fields(mesh)

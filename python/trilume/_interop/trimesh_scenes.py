@@ -47,6 +47,7 @@ def make_scene(model: Model) -> Any:
     for omission in model.omissions:
         maker.losses.add(omission)
     maker.losses.warn("to_trimesh")
+    scene.metadata["trilume_up"] = [float(x) for x in model.up]
     if (unit := model.meters_per_unit) is not None:
         scene.units = "meters" if unit == 1 else f"{unit:.17g} * meters"
     return scene

@@ -9,6 +9,7 @@
 
 #include "core/host_memory.h"
 #include "core/text.h"
+#include "io/mesh/format_frame.h"
 #include "io/mesh/mesh_formats.h"
 #include "model/merge.h"
 
@@ -16,7 +17,8 @@ namespace trilume {
 namespace {
 
 /// Names what only a model can hold. The mesh's writer names the rest.
-void warn_of_lost_structure(const Context& context, const Model& model, const OutputFile& file) {
+void warn_of_lost_structure(const Context& context, const Model& model, const OutputFile& file,
+                            MeshFormat format) {
   const auto has_targets = [](const ModelMesh& mesh) {
     return mesh.deformation && !mesh.deformation->targets.empty();
   };
@@ -33,6 +35,8 @@ void warn_of_lost_structure(const Context& context, const Model& model, const Ou
   note(!model.variants.empty(), "material variants");
   note(model.scenes.size() > 1, "other scenes");
   note(model.meters_per_unit.value_or(1) != 1, "the unit of length");
+  // Only the formats that give a unit say which way is up. In the others that is a custom.
+  note(model.meters_per_unit && model.up != usual_up(format), "the up direction");
   note(!model.copyright.empty(), "the copyright notice");
   note(!model.asset_extras.empty() || has_extras(model) ||
            std::ranges::any_of(model.nodes, has_extras) ||
@@ -94,7 +98,7 @@ void write_mesh(Context& context, const Mesh& mesh, OutputFile& file,
 
 void write_flattened(Context& context, const Model& model, const Mesh& flattened, OutputFile& file,
                      const MeshSaveOptions& options) {
-  warn_of_lost_structure(context, model, file);
+  warn_of_lost_structure(context, model, file, output_format(file, options));
   write_mesh(context, flattened, file, options);
 }
 
