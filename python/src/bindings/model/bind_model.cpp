@@ -7,10 +7,9 @@
 #include "trilume/io/textures.h"
 #include "trilume/model/edit.h"
 #include "trilume/model/pose.h"
+#include "trilume/spatial/models.h"
 
 #include "bindings/model/model_handle.h"
-#include "spatial/extent.h"
-#include "spatial/scene_parts.h"
 
 namespace trilume::python {
 namespace {
@@ -66,13 +65,8 @@ Record placements(const ModelHandle& handle) {
 }
 
 Box3d model_bounds(const ModelHandle& handle) {
-  return on_model("bounds", handle, [](Context& context, const Model& model) {
-    const PlacedMeshes placed = place_meshes(context, model);
-    SceneParts parts{placed.meshes};
-    for (const MeshPlacement& one : placed.placements)
-      parts.instances.push_back({one.mesh, one.transform});
-    return tight_bounds(context, parts, CountedPoints::all_positions);
-  });
+  return on_model("bounds", handle,
+                  [](Context& context, const Model& model) { return bounds(context, model); });
 }
 
 /// Gives the lengths of the model's lists, by the name of one item.
@@ -121,15 +115,13 @@ std::unique_ptr<SceneHandle> scene_of(const std::vector<ModelHandle>& models, nb
   call.wait_for(call.device());
   auto made = std::make_unique<SceneHandle>();
   std::vector<MeshHandle> known;
-  made->scene = call.run([&](Context& context) {
-    SceneParts all;
-    for (std::int32_t i = 0; i < std::ssize(models); ++i) {
-      const Model& model = *models[i].model;
-      append_model(all, parts_of_model(context, model, place_meshes(context, model)), i);
-      known.insert(known.end(), models[i].meshes.begin(), models[i].meshes.end());
-    }
-    return std::make_unique<Scene>(context, std::move(all));
-  });
+  std::vector<Model> all;
+  for (const ModelHandle& handle : models) {
+    all.push_back(*handle.model);
+    known.insert(known.end(), handle.meshes.begin(), handle.meshes.end());
+  }
+  made->scene =
+      call.run([&](Context& context) { return std::make_unique<Scene>(make_scene(context, all)); });
   made->meshes = handles_of(made->scene->meshes(), call.device(), known);
   return made;
 }
