@@ -24,8 +24,9 @@ bool lies_in(const fs::path& path, const fs::path& folder) {
 
 /// Whether a path from a model's folder stays in that, or in a sibling that holds its assets.
 bool is_beside_model(const fs::path& path) {
-  auto part = path.begin();
-  return *part != ".." || (++part != path.end() && is_asset_folder_name(*part));
+  if (*path.begin() != "..") return true;
+  const auto sibling = std::next(path.begin());
+  return sibling != path.end() && is_asset_folder_name(*sibling);
 }
 
 /// Resolves every link in the path of a folder. The result is empty when there is no such folder.

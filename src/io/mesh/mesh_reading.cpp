@@ -99,7 +99,7 @@ void settle_float32_positions(Context& context, const InputFile& file, Mesh& mes
   settle_positions(context, file, mesh, MeshPrecision::float32, [&] {
     coordinates = Buffer<Vec3d>(context, mesh.positions.size());
     for_each(context, coordinates.size(), Widen{mesh.positions, coordinates});
-    return precision == MeshPrecision::float32 ? std::move(coordinates)
+    return precision == MeshPrecision::float32 ? std::exchange(coordinates, {})
                                                : to_device(context, coordinates);
   });
   if (mesh.origin != Vec3d{}) mesh.exact.positions = std::move(coordinates);

@@ -113,6 +113,7 @@ TEST_P(GltfGeometry, ALongStridedAccessorIsReadWhole) {
   set_primitive("", {{"mode", 0}, {"attributes", {{"POSITION", floats("VEC3", count, values)}}}});
   set("/bufferViews/1/byteStride", 16);
   std::vector<Vec3f> expected;
+  expected.reserve(count);
   for (int i = 0; i < count; ++i)
     expected.push_back(cast<float>(Vec3i{4 * i, 4 * i + 1, 4 * i + 2}));
   EXPECT_EQ(download(load().meshes.at(0).mesh->positions), expected);

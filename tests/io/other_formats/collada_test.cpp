@@ -175,16 +175,18 @@ TEST_P(ColladaFiles, ASkinMovesAMorphedMesh) {
 
 TEST_P(ColladaFiles, BlenderStatesABindShapeWithinItsArmature) {
   // The armature doubles, the mesh lies 1 up within it, and its first position has no joint.
+  const std::string libraries =
+      dae_triangle +
+      R"(<library_controllers><controller id="c"><skin source="#g">)"
+      "<bind_shape_matrix>1 0 0 0 0 1 0 0 0 0 1 1 0 0 0 1</bind_shape_matrix>" +
+      dae_names("j", "bone") + dae_source("b", "0.5 0 0 0 0 0.5 0 0 0 0 0.5 0 0 0 0 1", "M") +
+      dae_source("w", "1", "W") + dae_weights;
   for (const auto& [version, height] : {std::pair("3.4.1", 2.0f), std::pair("2.79.0", 1.0f)}) {
     const Model model = model_of(dae_document(
         fmt::format(
             "<asset><contributor><authoring_tool>Blender {}</authoring_tool></contributor></asset>",
             version) +
-            dae_triangle +
-            R"(<library_controllers><controller id="c"><skin source="#g">)"
-            "<bind_shape_matrix>1 0 0 0 0 1 0 0 0 0 1 1 0 0 0 1</bind_shape_matrix>" +
-            dae_names("j", "bone") + dae_source("b", "0.5 0 0 0 0 0.5 0 0 0 0 0.5 0 0 0 0 1", "M") +
-            dae_source("w", "1", "W") + dae_weights,
+            libraries,
         R"(<node><matrix>2 0 0 0 0 2 0 0 0 0 2 0 0 0 0 1</matrix><node sid="bone"/>)"
         R"(<node><instance_controller url="#c"/></node></node>)"));
     expect_positions(model, {{0, 0, 2}, {height, 0, height}, {0, height, height}});

@@ -222,7 +222,7 @@ TEST_P(FbxFiles, ABinaryFileIsRewrittenToo) {
       return 'S' + fbx_bytes<std::uint32_t>(letters.size()) + letters;
     };
     const auto object = [&](const std::string& key, int number, const std::string& kind,
-                            std::vector<FbxBinary> children = {{"Version"}}) {
+                            const std::vector<FbxBinary>& children = {{"Version"}}) {
       return FbxBinary{
           key, {id(number), text(std::string("a\0\1", 3) + key), text(kind)}, children};
     };

@@ -20,13 +20,13 @@ const std::string corner_list = "list uchar int vertex_indices;";
 TEST_P(PlyForms, ATextureOfVerticesOrOfFaces) {
   const std::filesystem::path picture = write_picture("my paint.png", {255, 0, 0, 255});
   const std::string comment = "comment TextureFile  my paint.png ;";
-  for (const auto& files :
-       {encodings(comment + square_vertices + "float texture_u;float texture_v;element face 2;" +
-                      corner_list,
-                  "0 0 0 0 0\n1 0 0 1 0\n1 1 0 1 1\n0 1 0 0 1\n3 0 1 2\n3 0 2 3\n"),
-        encodings(comment + square_vertices + "element face 2;" + corner_list +
-                      "list uchar float texcoord",
-                  square_rows + "3 0 1 2 6 0 0 1 0 1 1\n3 0 2 3 6 0 0 1 1 0 1\n")}) {
+  const auto of_vertices = encodings(
+      comment + square_vertices + "float texture_u;float texture_v;element face 2;" + corner_list,
+      "0 0 0 0 0\n1 0 0 1 0\n1 1 0 1 1\n0 1 0 0 1\n3 0 1 2\n3 0 2 3\n");
+  const auto of_faces = encodings(
+      comment + square_vertices + "element face 2;" + corner_list + "list uchar float texcoord",
+      square_rows + "3 0 1 2 6 0 0 1 0 1 1\n3 0 2 3 6 0 0 1 1 0 1\n");
+  for (const auto& files : {of_vertices, of_faces}) {
     for (const std::string& file : files) {
       const Mesh mesh = read(file);
       EXPECT_THAT(at_corners(mesh.uvs, mesh.uv_triangles),
@@ -43,13 +43,14 @@ TEST_P(PlyForms, PolygonsGiveTheirDataToEachOfTheirTriangles) {
   write_picture("a.png", {255, 0, 0, 255});
   write_picture("b.png", {0, 255, 0, 255});
   // The quad is concave, so its fan must turn. Each uv is a quarter of its position.
-  for (const std::string& file :
-       encodings("comment TextureFile a.png;comment texturefile b.png;element vertex 4;" +
-                     float_xyz + "element face 4;list uchar double texcoord;short id;" +
-                     corner_list + "int texnumber;uchar red;uchar green;uchar blue;uchar alpha",
-                 "0 0 0\n2 1 0\n4 0 0\n2 4 0\n"
-                 "8 0 0 .5 .25 1 0 .5 1 7 4 0 1 2 3 1 255 0 0 255\n0 8 2 0 1 0 0 0 0 0\n"
-                 "0 9 3 0 1 3 -1 0 255 0 51\n4 1 1 1 1 -5 3 1 2 3 0 0 0 255 255\n")) {
+  const auto files =
+      encodings("comment TextureFile a.png;comment texturefile b.png;element vertex 4;" +
+                    float_xyz + "element face 4;list uchar double texcoord;short id;" +
+                    corner_list + "int texnumber;uchar red;uchar green;uchar blue;uchar alpha",
+                "0 0 0\n2 1 0\n4 0 0\n2 4 0\n"
+                "8 0 0 .5 .25 1 0 .5 1 7 4 0 1 2 3 1 255 0 0 255\n0 8 2 0 1 0 0 0 0 0\n"
+                "0 9 3 0 1 3 -1 0 255 0 51\n4 1 1 1 1 -5 3 1 2 3 0 0 0 255 255\n");
+  for (const std::string& file : files) {
     const Mesh mesh = read(file);
     const std::vector<Vec3f> corners = at_corners(mesh.positions, mesh.triangles);
     const std::vector<Vec2f> uvs = at_corners(mesh.uvs, mesh.uv_triangles);

@@ -131,10 +131,13 @@ void decode_draco(const HostMemory& memory, const DracoJob& job) {
         attribute.unique_id(), gather_draco_attribute(memory, job, attribute, mesh.num_points()));
   }
   if (!job.is_mesh) return;
+  static_assert(sizeof(draco::PointIndex) == sizeof(std::uint32_t));
   job.arrays->indices = gather_draco_array(
       memory, *job.arrays,
       {.source = job.compression, .count = Index{3} * mesh.num_faces(), .type = ScalarType::uint32},
-      [&](std::uint32_t corner) { return &mesh.face(draco::FaceIndex(corner / 3))[corner % 3]; });
+      [&](std::uint32_t corner) -> const void* {
+        return &mesh.face(draco::FaceIndex(corner / 3))[corner % 3];
+      });
 }
 
 }  // namespace

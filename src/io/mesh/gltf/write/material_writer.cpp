@@ -17,7 +17,8 @@ std::vector<Material> materials_in(const std::vector<PackedMaterial>& packed) {
 /// Returns a channel in linear light, with the fewest decimals that give it back.
 double linear_channel(float srgb) {
   const double linear = decode_srgb(srgb);
-  for (double power = 1; power < 1e12; power *= 10) {
+  for (int decimals = 0; decimals < 12; ++decimals) {
+    const double power = std::pow(10.0, decimals);
     const double rounded = std::round(linear * power) / power;
     if (encode_srgb(rounded) == srgb) return rounded;
   }
@@ -148,8 +149,8 @@ void MaterialWriter::put_textures(Json& item, const Material& material, int uv_s
     if (!row.strength.empty() && texture->strength != 1) {
       const bool is_fraction = row.slot == TextureSlot::occlusion;
       info[std::string(row.strength)] =
-          document_.in_range(shortest(texture->strength), is_fraction ? 0 : -gltf_unbounded,
-                             is_fraction ? 1 : gltf_unbounded, "a texture's strength");
+          document_.in_range(shortest(texture->strength), is_fraction ? 0 : -HUGE_VAL,
+                             is_fraction ? 1 : HUGE_VAL, "a texture's strength");
     }
     block(item, row.place.block)[std::string(row.place.key)] = std::move(info);
   }
@@ -169,7 +170,7 @@ void MaterialWriter::put_base_color(Json& item, const Material& material, const 
   if (material.texture_alpha != TextureAlpha::cut_out) return;
   item["alphaMode"] = "MASK";
   item["alphaCutoff"] =
-      document_.in_range(shortest(material.alpha_cutoff), 0, gltf_unbounded, "alphaCutoff");
+      document_.in_range(shortest(material.alpha_cutoff), 0, HUGE_VAL, "alphaCutoff");
 }
 
 void MaterialWriter::put_glossiness(Json& item, const SpecularGlossiness& glossy) {

@@ -46,7 +46,7 @@ class NodeWriter {
 
  private:
   double number(double value) {
-    return document_.in_range(value, -INFINITY, INFINITY, "a node's transform");
+    return document_.in_range(value, -HUGE_VAL, HUGE_VAL, "a node's transform");
   }
 
   void put_transform(Json& item, const NodeTransform& transform) {

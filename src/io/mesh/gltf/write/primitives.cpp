@@ -159,7 +159,7 @@ const std::int32_t* position_indices(const Mesh& mesh, const Primitive& primitiv
       primitive.mode == PrimitiveMode::triangles ? index_fields(mesh.triangles)
       : primitive.mode == PrimitiveMode::lines   ? index_fields(mesh.segments)
                                                  : index_fields(mesh.points);
-  return all.size() == 0 ? nullptr : all.data() + primitive.first * primitive.corners_each();
+  return all.empty() ? nullptr : all.data() + primitive.first * primitive.corners_each();
 }
 
 bool needs_smooth_normals(const ModelMesh& source) {

@@ -37,6 +37,7 @@ Index add_inverse_bind_matrices(Document& document, const ModelSkin& skin) {
 void add_skins(Document& document, const Model& model, NodeGraph& graph) {
   for (const ModelSkin& skin : model.skins) {
     std::vector<Index> joints;
+    joints.reserve(skin.joints.size());
     std::unordered_set<Index> listed;
     for (const Index joint : skin.joints)
       joints.push_back(listed.insert(joint).second ? joint
