@@ -177,7 +177,7 @@ TEST_P(SimulateCommand, RefusesBadOutputsBeforeTheRun) {
   };
   refused("-o cube.obj", 1, "never overwritten");
   refused("-o a_%d.obj --points a.txt", 1, "must end in .npy or .csv");
-  refused("-o a_%d.glb", 1, "not written");
+  refused("-o a_%d.fbx", 1, "not written");
   refused("-o a_%d.obj --video a.gif", 1, "must end in .mp4");
   refused("-o a_%d.obj --picture missing/a.png", 1, "its folder does not exist");
   refused("-o a_%d.csv --points a_2.csv", 1, "cannot share one file");
