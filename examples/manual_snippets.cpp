@@ -1,4 +1,4 @@
-// The manual's C++ snippets for images, models, views and soft bodies, on files that it first writes.
+// The manual's C++ snippets for images, models, views and soft bodies, on files that it writes.
 
 #include <fstream>
 #include <iostream>
