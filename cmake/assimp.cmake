@@ -9,7 +9,8 @@ target_include_directories(trilume_assimp PRIVATE include)
 target_link_libraries(trilume_assimp PRIVATE trilume_internal assimp::assimp)
 add_dependencies(trilume trilume_assimp)
 if(TRILUME_SANITIZE)
-  # AddressSanitizer cannot work under the program's limit on memory.
-  target_compile_options(trilume_assimp PRIVATE -fno-sanitize=address)
+  # AddressSanitizer cannot work under the program's limit on memory. The vptr check needs a pipe,
+  # which the program may not open.
+  target_compile_options(trilume_assimp PRIVATE -fno-sanitize=address,vptr)
   target_link_options(trilume_assimp PRIVATE -fno-sanitize=address)
 endif()
