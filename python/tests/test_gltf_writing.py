@@ -4,6 +4,7 @@ import base64
 import io
 import json
 import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -100,7 +101,7 @@ def test_a_plain_mesh_keeps_its_arrays_in_both_forms(count, device):
 
 def test_standard_output(cube):
     cube.save("a.ply")
-    command = ["trilume", "convert", "a.ply", "-o", "-", "--format", "glb"]
+    command = [sys.executable, "-m", "trilume", "convert", "a.ply", "-o", "-", "--format", "glb"]
     gltf = Gltf(subprocess.run(command, capture_output=True, check=True).stdout)
     assert len(gltf.world_corners()) == 36
     assert gltf["asset"]["extras"] == {"trilume": {"up": [0, 0, 1]}}
