@@ -72,6 +72,8 @@ void add_checks(Context& context, const Mesh& mesh, Index copies, MeshInfo& info
        {&MeshCheck::open_edges, &MeshCheck::flipped_edges, &MeshCheck::non_manifold_edges,
         &MeshCheck::duplicate_faces, &MeshCheck::degenerate_faces})
     info.check.*count += copies * faults.*count;
+  if (info.sign_rule == SignRule::crossings) info.sign_rule = sign_rule_for(faults);
+  // A mesh with no faults can still have shells that face inward.
   if (info.sign_rule == SignRule::crossings && !find_shells(context, mesh).is_clean)
     info.sign_rule = SignRule::shells;
 }

@@ -1,7 +1,6 @@
 #pragma once
 
-// How far placed meshes reach. The answers are exact, unless that would take over 2^30 visits to
-// triangles. The meshes' boxes then stand in for them, so an answer may be a little too large.
+// How far placed meshes reach. The answers are exact.
 
 #include <cstdint>
 #include <vector>

@@ -8,7 +8,6 @@
 
 #include "core/parallel/parallel.h"
 #include "core/require.h"
-#include "spatial/sample/placed_area.h"
 #include "spatial/sample/sample_kernels.h"
 #include "spatial/scene_state.h"
 
@@ -123,15 +122,6 @@ BasicSurfaceSamples<Real> draw_from_surface(Context& context, const Scene& scene
 }
 
 }  // namespace
-
-double placed_area(Context& context, const SceneParts& parts) {
-  const SamplingPlan plan = plan_sampling(parts);
-  Buffer<double> run_areas(context, plan.runs);
-  for_each(context, plan.runs, SumAreaRuns{to_device(context, plan.tables), {}, run_areas});
-  std::vector<double> runs = to_host(context, run_areas);
-  const std::vector<double> sums = sum_runs_and_instances(plan, runs);
-  return sums.empty() ? 0 : sums.back() / 2;
-}
 
 template <class Real>
 BasicSurfaceSamples<Real> sample_surface(Context& context, const Scene& scene, Index count,

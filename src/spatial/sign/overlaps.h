@@ -1,6 +1,6 @@
 #pragma once
 
-#include "spatial/node_grid.h"
+#include "spatial/visit_selected.h"
 
 namespace trilume {
 
@@ -23,33 +23,16 @@ TRILUME_INLINE float rounding_in(const Box3f& box) {
 /// the device, so `visit` must make an exact test of its own.
 template <class Visit>
 TRILUME_INLINE bool visit_overlaps(const WideNode* nodes, const Box3f& box, const Visit& visit) {
-  struct Pending {
-    std::uint32_t node;
-    std::uint32_t slots;
-  };
-  Pending stack[max_bvh_depth + 1];
-  int depth = 0;
-  for (std::uint32_t index = 0;;) {
-    LoadedNode node = nodes[index];
+  const auto overlapping = [&](const WideNode& node) {
     const Box3f offsets =
-        grown_box({box.min - node.corner, box.max - node.corner}, node.reach * 0x1p-20f);
+        grown_box({box.min - node.corner, box.max - node.corner}, decoding_error(node));
     std::uint32_t slots = 0;
     TRILUME_UNROLL
     for (int slot = 0; slot < WideNode::slots; ++slot)
       slots |= boxes_overlap(slot_offsets(node, slot), offsets) ? 1U << slot : 0;
-    for (PendingItems items = PendingItems::of(node, node.contents & slots * WideNode::every_byte);
-         !items.empty();) {
-      if (visit(items.take())) return true;
-    }
-    Pending next{index, slots & node.child_slots()};
-    if (next.slots == 0) {
-      if (depth == 0) return false;
-      next = stack[--depth];
-    }
-    index = nodes[next.node].child_in(lowest_bit(next.slots));
-    next.slots &= next.slots - 1;
-    if (next.slots != 0) stack[depth++] = next;
-  }
+    return slots;
+  };
+  return visit_selected(nodes, overlapping, visit);
 }
 
 }  // namespace trilume
