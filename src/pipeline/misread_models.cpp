@@ -7,7 +7,9 @@
 
 #include "core/text.h"
 #include "io/file/input_file.h"
+#include "io/mesh/mesh_formats.h"
 #include "io/mesh/obj/mtl.h"
+#include "io/mesh/stl/stl_colors.h"
 #include "io/text/line_reader.h"
 #include "pipeline/file_stamps.h"
 
@@ -72,6 +74,11 @@ bool has_face_properties(const fs::path& path) {
   return corners != header.npos && header.find("property", corners + 1) != header.npos;
 }
 
+bool starts_with_colored_facets(const fs::path& path) {
+  const InputFile file(path);
+  return is_binary_stl(file) && StlColors(file).are_in(read_facet_words(file, 1 << 14));
+}
+
 bool has_misread_part(const fs::path& path, std::string_view command) {
   if (std::error_code error; !fs::is_regular_file(path, error)) return false;
   const std::string extension = lower_case(path.extension().native());
@@ -81,6 +88,7 @@ bool has_misread_part(const fs::path& path, std::string_view command) {
   }
   if (command == "distance") return false;
   if (extension == ".mtl") return command != "info" && has_misread_material(path);
+  if (extension == ".stl") return command != "info" && starts_with_colored_facets(path);
   if (extension == ".ply") {
     return mentions(path, {"TextureFile", "f_dc_0", "normal_x", "normalx", " rgb"}) ||
            has_face_properties(path);

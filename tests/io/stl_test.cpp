@@ -11,6 +11,7 @@ using testing::HasSubstr;
 
 const std::string start = "facet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 2 0 0\n";
 const std::string facet = start + "vertex 0 3 0\nendloop\nendfacet\n";
+const std::string meshlab = "COLOR=\x7F\x7F\x7F MATERIAL=\x7F\x7F\x7F \x7F\x7F\x7F \x7F\x7F\x7F";
 
 std::string binary(std::string header, std::uint32_t declared, int facets, float x = 2) {
   header.resize(80, ' ');
@@ -23,6 +24,15 @@ std::string binary(std::string header, std::uint32_t declared, int facets, float
 class Stl : public MeshFileTest {
  protected:
   Stl() { file_name = "model.stl"; }
+
+  /// Reads a binary file whose facets end in these words.
+  std::vector<Vec4f> colors_of(const std::string& header, const std::vector<std::uint16_t>& words) {
+    std::string bytes = binary(header, static_cast<std::uint32_t>(words.size()), 0);
+    for (const std::uint16_t word : words)
+      bytes += bytes_of(Vec3f{}, Vec3f{}, Vec3f{2, 0, 0}, Vec3f{0, 3, 0}, word);
+    return download(
+        load_mesh(context(), folder.write(file_name, bytes), {.read_budget = 1 << 14}).face_colors);
+  }
 };
 
 TEST_P(Stl, TheSizeSaysThatAFileIsBinary) {
@@ -44,16 +54,36 @@ TEST_P(Stl, AFarBinaryModelKeepsItsCoordinates) {
     EXPECT_LT(length(mesh.origin + cast<double>(positions[k]) - cast<double>(corners[k])), 1e-7);
 }
 
-TEST_P(Stl, ALoadForSavingNamesTheColoursThatItSkips) {
-  std::string viscam = binary("", 1, 1);
-  viscam.back() = '\x80';
-  for (const std::string& bytes : {binary("STLB COLOR=abcd", 1, 1), viscam, binary("", 1, 1)}) {
-    read(bytes);
-    EXPECT_TRUE(warnings().empty());
-    load_mesh(context(), folder.write(file_name, bytes), {.precision = MeshPrecision::exact});
-    EXPECT_EQ(warnings().size(), bytes == binary("", 1, 1) ? 0U : 1U);
-    EXPECT_THAT(warnings(), testing::Each(HasSubstr("the colours of the facets")));
-  }
+TEST_P(Stl, FacetsHaveTheColoursOfEachConvention) {
+  constexpr Vec4f red{1, 0, 0, 1};
+  constexpr Vec4f green{0, 1, 0, 1};
+  constexpr Vec4f blue{0, 0, 1, 1};
+  constexpr Vec4f white{1, 1, 1, 1};
+  EXPECT_THAT(colors_of("VisCAM", {0, 0xFC00, 0x83E0, 0x801F, 0x8010}),
+              ElementsAre(white, red, green, blue, Vec4f{0, 0, 132 / 255.0f, 1}));
+  EXPECT_THAT(colors_of("", {0xFC00, 0xFC00}), ElementsAre(red, red));
+  const std::string magics = "Magics COLOR=\xFF\x33\x66\xFF";
+  constexpr Vec4f pink{1, 0.2f, 0.4f, 1};
+  EXPECT_THAT(colors_of(magics, {0x001F, 0x8000, 0x7C00, 0}),
+              ElementsAre(red, pink, blue, Vec4f{0, 0, 0, 1}));
+  EXPECT_THAT(colors_of(magics, {0xFFFF, 0xFFFF}), ElementsAre(pink, pink));
+  EXPECT_THAT(colors_of(meshlab, {0x801F, 0xFC00}), ElementsAre(red, blue));
+
+  std::vector<std::uint16_t> last_only(5000);
+  last_only.back() = 0x83E0;
+  std::vector<Vec4f> wanted(last_only.size(), white);
+  wanted.back() = green;
+  EXPECT_EQ(colors_of("", last_only), wanted);
+  EXPECT_THAT(warnings(), testing::IsEmpty());
+}
+
+TEST_P(Stl, FillerAndAnExportersGreyAreNoColours) {
+  for (const std::uint16_t word : std::array<std::uint16_t, 5>{0, 0x2020, 0xCCCC, 0xCDCD, 0xFFFF})
+    EXPECT_THAT(colors_of("", {word, word}), testing::IsEmpty()) << word;
+  EXPECT_THAT(colors_of("stale memory", {0x9A41, 0xC3F0, 0x3E12, 0xBF80}), testing::IsEmpty());
+  EXPECT_THAT(colors_of("numbers of parts", {1, 1, 2, 3}), testing::IsEmpty());
+  EXPECT_THAT(colors_of("STLB ATF COLOR=\xA0\xA0\xA0\xFF", {0x4E73, 0x4E73}), testing::IsEmpty());
+  EXPECT_THAT(colors_of(meshlab, {0, 0}), testing::IsEmpty());
 }
 
 TEST_P(Stl, AMissingCountAndPaddingAreWarnings) {

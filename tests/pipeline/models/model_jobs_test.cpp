@@ -1,6 +1,7 @@
 #include <random>
 
 #include "trilume/io/model_file.h"
+#include "trilume/pipeline/convert.h"
 #include "trilume/pipeline/info.h"
 #include "trilume/pipeline/queries.h"
 #include "trilume/pipeline/views.h"
@@ -224,6 +225,22 @@ TEST_P(ModelJobs, ARestartDoesAgainWhatAnEarlierReleaseMisread) {
   folder.write("out/manifest.jsonl", manifest);
   EXPECT_EQ(info_each(context(), batch).done, 1);
   EXPECT_EQ(info_each(context(), batch).done, 0);
+}
+
+TEST_P(ModelJobs, ARestartConvertsAgainAnStlFileWhoseColoursWereNotRead) {
+  fs::create_directory(at("in"));
+  save_mesh(context(), cube().on(context()), at("in/plain.stl"));
+  std::string bytes = read_whole_file(at("in/plain.stl"));
+  bytes.back() = '\xFC';
+  folder.write("in/red.stl", bytes);
+  const Batch batch{.source = at("in"), .out_dir = at("out")};
+  const ConvertJob job{.save = {.format = MeshFormat::ply}};
+  EXPECT_EQ(convert_each(context(), batch, job).done, 2);
+  std::string manifest = read_whole_file(at("out/manifest.jsonl"));
+  const std::string mark = R"(,"readers":1)";
+  for (int i = 0; i < 2; ++i) manifest.erase(manifest.find(mark), mark.size());
+  folder.write("out/manifest.jsonl", manifest);
+  EXPECT_EQ(convert_each(context(), batch, job).done, 1);
 }
 
 TRILUME_ON_EACH_DEVICE(ModelJobs);

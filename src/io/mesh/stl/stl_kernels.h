@@ -8,6 +8,8 @@ namespace trilume {
 
 enum class StlProblem : std::uint8_t {
   decimal_comma,
+  /// A binary facet's last two bytes are not those of the first, so they may be colours.
+  other_word,
   first_error,
   unknown_word = first_error,
   not_a_number,
@@ -20,19 +22,28 @@ enum class StlProblem : std::uint8_t {
 constexpr Index stl_header_bytes = 84;
 constexpr Index stl_facet_bytes = 50;
 
+/// Returns the two bytes that end a binary facet.
+TRILUME_INLINE std::uint16_t facet_word(const char* facet) {
+  std::uint16_t word = 0;
+  memcpy(&word, facet + stl_facet_bytes - sizeof(word), sizeof(word));
+  return word;
+}
+
 /// Decodes a window of binary facets, with one item for each vertex.
 struct DecodeStlVertices {
   Reporter<StlProblem> report;
   Span<Vec3f> positions;
+  std::uint16_t first_word;
 
   TRILUME_HD void operator()(Index i) const {
     const auto vertex = static_cast<std::uint32_t>(i);
-    const char* at =
-        report.window + vertex / 3 * stl_facet_bytes + (1 + vertex % 3) * sizeof(Vec3f);
+    const char* facet = report.window + vertex / 3 * stl_facet_bytes;
+    const char* at = facet + (1 + vertex % 3) * sizeof(Vec3f);
     Vec3f position;
     memcpy(&position, at, sizeof(position));
     positions[i] = position;
     if (!is_finite(position)) report(StlProblem::non_finite, at);
+    if (facet_word(facet) != first_word) report(StlProblem::other_word, facet);
   }
 };
 TRILUME_KERNEL(DecodeStlVertices);

@@ -1,12 +1,16 @@
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "trilume/core/error.h"
 
+#include "core/host_memory.h"
 #include "core/parallel/parallel.h"
 #include "core/text.h"
 #include "io/mesh/mesh_formats.h"
 #include "io/mesh/mesh_reading.h"
 #include "io/mesh/obj/obj_parts.h"
+#include "io/mesh/stl/stl_colors.h"
 #include "io/mesh/stl/stl_kernels.h"
 #include "io/text/chunked_array.h"
 #include "io/text/diagnostic_log.h"
@@ -99,7 +103,19 @@ class TextStl {
   ObjParts solids_{context_};
 };
 
-Buffer<Vec3f> read_binary_positions(Context& context, const InputFile& file, Index window_bytes) {
+/// `words` are those of all facets, or one that they all have.
+Buffer<Vec4f> read_face_colors(Context& context, const InputFile& file, Index facets,
+                               const std::vector<std::uint16_t>& words) {
+  const StlColors colors(file);
+  if (!colors.are_in(words)) return {};
+  const Reservation room = HostMemory(context).reserve(facets, sizeof(Vec4f));
+  std::vector<Vec4f> rows(facets, colors.color_of(words[0]));
+  std::ranges::transform(words, rows.begin(),
+                         [&](std::uint16_t word) { return colors.color_of(word); });
+  return to_device(context, rows);
+}
+
+Mesh read_binary_facets(Context& context, const InputFile& file, Index window_bytes) {
   if (file.size() < stl_header_bytes)
     throw ParseError(file.name(), 0, "the file is too short to be a binary STL");
   Index facets = declared_facets(file);
@@ -122,27 +138,27 @@ Buffer<Vec3f> read_binary_positions(Context& context, const InputFile& file, Ind
     warn_at(context, file, 0, fmt::format("the last {} bytes belong to no facet", spare));
   require_within_limit(file, 3 * facets, "positions");
 
-  Buffer<Vec3f> positions(context, 3 * facets);
+  Mesh mesh{.positions = {context, 3 * facets}};
+  if (facets == 0) return mesh;
+  const std::vector<std::uint16_t> first = read_facet_words(file, 1);
   DiagnosticLog<StlProblem> diagnostics(context);
   const WindowPlan plan = plan_records(stl_header_bytes, facets, stl_facet_bytes, window_bytes);
   for_each_window(context, file, plan, [&](const TextWindow& window, Span<const char> bytes) {
     const View<Vec3f> part =
-        positions.view().subview((window.offset - stl_header_bytes) / stl_facet_bytes * 3,
-                                 window.size / stl_facet_bytes * 3);
-    for_each(context, part.size(), DecodeStlVertices{diagnostics.start_window(bytes), part});
+        mesh.positions.view().subview((window.offset - stl_header_bytes) / stl_facet_bytes * 3,
+                                      window.size / stl_facet_bytes * 3);
+    for_each(context, part.size(),
+             DecodeStlVertices{diagnostics.start_window(bytes), part, first.at(0)});
     diagnostics.end_window(window.offset);
     if (const auto error = diagnostics.error()) {
       throw ParseError(file.name(), 0,
                        fmt::format("byte {}: a vertex is not finite", error->offset));
     }
   });
-  return positions;
-}
-
-/// Magics marks its colours in the header, and VisCAM by the last bit of each facet.
-bool has_facet_colors(const InputFile& file) {
-  const std::string start = file.read_up_to(0, stl_header_bytes + stl_facet_bytes);
-  return start.find("COLOR=") < std::size_t{stl_header_bytes} || (start.back() & 0x80) != 0;
+  const bool words_differ = diagnostics.first(StlProblem::other_word).has_value();
+  mesh.face_colors = read_face_colors(context, file, facets,
+                                      words_differ ? read_facet_words(file, facets) : first);
+  return mesh;
 }
 
 /// A binary file of the wrong size may start with "solid" too, but its numbers hold NUL bytes.
@@ -172,11 +188,9 @@ Mesh read_stl(Context& context, const InputFile& file, Index window_bytes, MeshP
               const Float32Watch& watch) {
   Mesh mesh;
   if (!is_text_stl(file)) {
-    mesh.positions = read_binary_positions(context, file, window_bytes);
+    mesh = read_binary_facets(context, file, window_bytes);
     add_triangles(context, file, mesh);
     settle_float32_positions(context, file, mesh, precision);
-    if (is_for_saving(precision, watch) && has_facet_colors(file))
-      warn_at(context, file, 0, "this data is skipped: the colours of the facets");
     return mesh;
   }
   const WindowPlan plan = watch.plan(file, window_bytes);
