@@ -104,6 +104,7 @@ class Gltf:
             self.check_contents(node)
         for skin in self["skins"]:
             self.check_skin(skin)
+        self.check_skins_in_scenes()
         for animation in self["animations"]:
             self.check_animation(animation)
         self.check_cameras_and_lights()
@@ -365,6 +366,17 @@ class Gltf:
             matrices = self.used_as(skin["inverseBindMatrices"], ["MAT4"])
             assert len(matrices) >= len(joints)
             assert (matrices[:, 3::4] == [0, 0, 0, 1]).all()
+
+    def check_skins_in_scenes(self):
+        def root(index):
+            return next(node for node in self.ancestors(index) if node not in self.parents)
+
+        for index, node in enumerate(self["nodes"]):
+            if "skin" not in node:
+                continue
+            joints_root = root(self["skins"][node["skin"]]["joints"][0])
+            for roots in (scene.get("nodes", []) for scene in self["scenes"]):
+                assert root(index) not in roots or joints_root in roots, "a scene lacks joints"
 
     def check_animation(self, animation):
         targets = [(c["target"]["node"], c["target"]["path"]) for c in animation["channels"]]

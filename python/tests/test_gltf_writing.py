@@ -261,6 +261,99 @@ def test_a_careless_rig_is_mended_and_keeps_its_pose(written, device):
         assert np.allclose(after.positions.numpy(), before.positions.numpy(), atol=1e-5)
 
 
+@pytest.mark.parametrize(
+    "scenes",
+    [
+        [[0]],
+        [[0, 1]],
+        [[0, 3]],
+        [[0], [1, 3]],
+        [[0, 1], [0, 3]],
+        [[0, 1, 3], [0], [3]],
+        [[1], [3]],
+    ],
+)
+@pytest.mark.parametrize("held", [{}, {"mesh": 1}, {"camera": 0}])
+def test_joints_outside_a_scene_join_it_and_bring_nothing_to_be_seen(scenes, held, written):
+    joints, weights = (
+        np.uint16([[0] * 4, [1] * 4, [0, 1, 0, 0]]),
+        np.float32([[0.5, 0.5, 0, 0]] * 3),
+    )
+    times, places = np.float32([0, 1]), np.float32([[1, 0, 0], [3, 0, 0]])
+    text = gltf_text(
+        [TRIANGLE, joints, weights, times, places],
+        meshes=[
+            {"primitives": [{"attributes": {"POSITION": 0, "JOINTS_0": 1, "WEIGHTS_0": 2}}]},
+            {"primitives": [{"attributes": {"POSITION": 0}}]},
+        ],
+        cameras=[{"type": "perspective", "perspective": {"yfov": 1, "znear": 0.5}}],
+        nodes=[
+            {"mesh": 0, "skin": 0},
+            {"children": [2], "translation": [1, 0, 0], **held},
+            {"translation": [0, 2, 0]},
+            {"translation": [0, 0, 4]},
+        ],
+        skins=[{"joints": [2, 3]}],
+        scenes=[{"nodes": nodes} for nodes in scenes],
+        animations=[
+            {
+                "samplers": [{"input": 3, "output": 4}],
+                "channels": [{"sampler": 0, "target": {"node": 1, "path": "translation"}}],
+            }
+        ],
+    )
+    gltf = written("a.gltf", text)
+    for scene, roots in enumerate(scenes):
+        gltf.json["scene"] = scene
+        shown = [node for node, _ in gltf.placements()]
+        cameras = 1 in roots and "camera" in held
+        assert sum("camera" in node for node in shown) == cameras
+        # Halfway through the animation, the joints are at (2, 2, 0) and (0, 0, 4).
+        wanted = [TRIANGLE + np.float32([[2, 2, 0], [0, 0, 4], [1, 1, 2]])] if 0 in roots else []
+        wanted += [TRIANGLE + np.float32([2, 0, 0])] if 1 in roots and "mesh" in held else []
+        assert sum("mesh" in node for node in shown) == len(wanted)
+        if wanted:
+            model = tl.load_model("out.glb", time=0.5).replace(scene=scene)
+            assert np.allclose(model.flatten().positions.numpy(), np.concatenate(wanted))
+
+
+def test_pictures_keep_their_names(written, device):
+    uris = []
+    for seed in range(3):
+        save_picture("a.png", (4, 4, 3), seed)
+        uris.append(
+            "data:image/png;base64," + base64.b64encode(Path("a.png").read_bytes()).decode()
+        )
+    images = [
+        {"uri": uris[0], "name": "Écorce"},
+        {"uri": uris[1]},
+        {"uri": "a.png", "name": "Glow"},
+    ]
+    material = {
+        "pbrMetallicRoughness": {"baseColorTexture": {"index": 0}},
+        "occlusionTexture": {"index": 1},
+        "emissiveTexture": {"index": 2},
+    }
+    text = gltf_text(
+        [TRIANGLE, TRIANGLE[:, :2]],
+        meshes=[{"primitives": [{"attributes": {"POSITION": 0, "TEXCOORD_0": 1}, "material": 0}]}],
+        materials=[material],
+        textures=[{"source": i} for i in range(3)],
+        images=images,
+    )
+
+    def names(gltf):
+        (look,) = looks(gltf)
+        used = (look[f"{slot}Texture"]["index"] for slot in ("baseColor", "occlusion", "emissive"))
+        return [gltf["images"][gltf["textures"][index]["source"]].get("name") for index in used]
+
+    assert names(written("a.gltf", text)) == ["Écorce", None, "Glow"]
+    model = tl.load_model("out.glb", device=device)
+    assert model.materials[0].textures["base_color"].name == "Écorce"
+    model.replace(materials=model.materials).save("again.glb")
+    assert names(Gltf("again.glb")) == ["Écorce", None, "Glow"]
+
+
 def test_a_whole_scene_comes_back_as_it_was(written):
     save_picture("a.jpg", (4, 4, 3))
     picture = base64.b64encode(Path("a.jpg").read_bytes()).decode()

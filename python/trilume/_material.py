@@ -23,6 +23,7 @@ class Texture(Brief):
         rotation: Radians from u toward v, which runs upward.
         uv_set: 0 is the mesh's `uvs`, and n is its `extra_uvs[n - 1]`.
         strength: The scale of a normal map or a bump map, or the strength of an occlusion map.
+        name: What the model's file calls the picture.
     """
 
     source: FilePath | bytes
@@ -37,6 +38,7 @@ class Texture(Brief):
     min_filter: TextureFilter = "linear"
     mipmap_filter: MipmapFilter = "linear"
     strength: float = 1
+    name: str = ""
 
 
 @dataclass(frozen=True, repr=False)
@@ -57,7 +59,7 @@ class Material(Brief):
     Attributes:
         color: The base colour in sRGB, from 0 to 1.
         texture: The base colour's picture: a file, or its bytes. The fields `texture_scale` to
-            `wrap_v`, and `texture_rotation` to `mipmap_filter`, are as for a `Texture`.
+            `wrap_v`, and `texture_name` to `mipmap_filter`, are as for a `Texture`.
         texture_alpha: With "cut_out", the surface is only where alpha times opacity reaches
             `alpha_cutoff`.
         multiply_colors: Whether texture, vertex colours and `color` multiply. Otherwise the first
@@ -94,6 +96,7 @@ class Material(Brief):
     library: Path | None = field(default=None, repr=False)
     statements: tuple[str, ...] = field(default=(), repr=False)
     _: KW_ONLY
+    texture_name: str = ""
     texture_rotation: float = 0
     uv_set: int = 0
     mag_filter: TextureFilter = "linear"
@@ -135,6 +138,7 @@ class Material(Brief):
         if self.texture is None:
             return dict(self.maps)
         own = {name.removeprefix("texture_"): value for name, value in vars(self).items()}
+        own["name"] = self.texture_name
         mapping = {name: own[name] for name in Texture.__dataclass_fields__ if name in own}
         return {"base_color": Texture(self.texture, **mapping), **self.maps}
 

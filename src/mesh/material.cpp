@@ -8,7 +8,10 @@ std::optional<Texture> texture_of(const Material& material, TextureSlot slot) {
     return found == material.maps.end() ? std::nullopt : std::optional(found->second);
   }
   if (material.texture.empty() && !material.embedded_texture) return std::nullopt;
-  return Texture{material.texture, material.embedded_texture, material.texture_mapping};
+  return Texture{.file = material.texture,
+                 .bytes = material.embedded_texture,
+                 .mapping = material.texture_mapping,
+                 .name = material.texture_name};
 }
 
 std::map<TextureSlot, Texture> textures_of(const Material& material) {
@@ -24,6 +27,7 @@ void set_texture(Material& material, TextureSlot slot, Texture texture) {
     material.texture = std::move(texture.file);
     material.embedded_texture = std::move(texture.bytes);
     material.texture_mapping = texture.mapping;
+    material.texture_name = std::move(texture.name);
   } else if (texture.file.empty() && !texture.bytes) {
     material.maps.erase(slot);
   } else {

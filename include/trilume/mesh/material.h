@@ -89,6 +89,8 @@ struct Texture {
   TextureMapping mapping;
   /// The scale of a normal map or a bump map, or the strength of an occlusion map.
   float strength = 1;
+  /// What the model's file calls the picture, or empty.
+  std::string name;
 
   bool operator==(const Texture&) const = default;
 };
@@ -162,6 +164,8 @@ struct Material {
   std::map<TextureSlot, Texture> maps;
   /// The JSON text of glTF's `extras`, or empty.
   std::string extras;
+  /// What the model's file calls the base colour's picture, or empty.
+  std::string texture_name;
 
   bool operator==(const Material&) const = default;
 };

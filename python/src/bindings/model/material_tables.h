@@ -48,6 +48,7 @@ void option_rows(Texture& o, auto& row) {
   row(o.mapping.rotation, {.name = "rotation"});
   sampler_rows(o.mapping, row);
   row(o.strength, {.name = "strength"});
+  row(o.name, {.name = "name"});
 }
 constexpr std::string_view python_class(const Texture*) { return "Texture"; }
 
@@ -101,6 +102,7 @@ void option_rows(Material& o, auto& row) {
   row(o.specular_glossiness, {.name = "specular_glossiness"});
   row(o.maps, {.name = "maps"});
   row(o.extras, {.name = "extras"});
+  row(o.texture_name, {.name = "texture_name"});
 }
 constexpr std::string_view python_class(const Material*) { return "Material"; }
 

@@ -45,6 +45,7 @@ std::int32_t ThreeMfMeshes::add_textured_material(pugi::xml_node texture) {
   const std::int32_t index = add_material(std::filesystem::path(path).stem(), {1, 1, 1, 1});
   Material& material = materials_.back();
   material.embedded_texture = package_.picture(path);
+  material.texture_name = material.name;
   if (!material.embedded_texture) package_.warn("the archive lacks the texture " + excerpt(path));
   material.texture_mapping.wrap_u = tile_style(texture.attribute("tilestyleu").value());
   material.texture_mapping.wrap_v = tile_style(texture.attribute("tilestylev").value());

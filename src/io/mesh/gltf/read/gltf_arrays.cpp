@@ -9,6 +9,7 @@
 
 #include "core/math/srgb.h"
 #include "core/text.h"
+#include "io/mesh/format_frame.h"
 #include "io/text/scalars.h"
 
 namespace trilume {
@@ -88,7 +89,7 @@ GltfMeshArrays::GltfMeshArrays(Context& host, GltfDocument& document, const Gltf
   allocate_deformation();
   allocate_attributes();
   allocate_elements();
-  mesh.up = {0, 1, 0};
+  mesh.up = usual_up(MeshFormat::gltf);
 }
 
 template <class T>

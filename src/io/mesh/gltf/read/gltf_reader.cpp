@@ -7,6 +7,7 @@
 #include "trilume/model/edit.h"
 
 #include "core/text.h"
+#include "io/mesh/format_frame.h"
 #include "io/mesh/gltf/read/gltf_materials.h"
 #include "io/mesh/gltf/read/gltf_sections.h"
 #include "io/mesh/mesh_formats.h"
@@ -63,6 +64,7 @@ void check_extensions(GltfDocument& document) {
 void read_asset(const GltfDocument& document, Model& model) {
   model.copyright = document["asset"]["copyright"].label();
   model.extras = document["extras"].to_json();
+  model.up = usual_up(MeshFormat::gltf);
   model.meters_per_unit = 1;
   const GltfValue extras = document["asset"]["extras"];
   const bool is_ours = extras.is_object() && extras["trilume"].is_object();

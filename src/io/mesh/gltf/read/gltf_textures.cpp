@@ -76,9 +76,11 @@ Texture GltfTextureReader::read(const GltfValue& info, const std::string& materi
   } else if (!picture.bytes) {
     document_.warn("no picture", "cannot find the texture of " + excerpt(material));
   }
+  texture.name = picture.name;
   texture.mapping = read_sampler(source["sampler"].item_if_in(document_["samplers"]));
   read_texture_transform(info, texture.mapping);
-  document_.make_room(info, 1, sizeof(Texture) + texture.file.native().size());
+  document_.make_room(info, 1,
+                      sizeof(Texture) + texture.file.native().size() + texture.name.size());
   return texture;
 }
 
@@ -108,7 +110,10 @@ const GltfTextureReader::Picture& GltfTextureReader::choose_picture(const GltfVa
 const GltfTextureReader::Picture& GltfTextureReader::picture_of(const GltfValue& holder) {
   const GltfValue image = holder["source"].item_if_in(document_["images"]);
   const auto known = pictures_.find(image.path());
-  return known != pictures_.end() ? known->second : pictures_[image.path()] = find_picture(image);
+  if (known != pictures_.end()) return known->second;
+  Picture& picture = pictures_[image.path()] = find_picture(image);
+  picture.name = image["name"].label();
+  return picture;
 }
 
 GltfTextureReader::Picture GltfTextureReader::find_picture(const GltfValue& image) {

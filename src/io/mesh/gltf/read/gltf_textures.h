@@ -25,6 +25,7 @@ class GltfTextureReader {
     /// What the search for its file gave, if it has one.
     const Asset* asset = nullptr;
     std::string_view uri;
+    std::string name;
 
     bool exists() const { return bytes || (asset != nullptr && asset->found); }
   };

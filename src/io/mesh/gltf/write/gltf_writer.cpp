@@ -8,7 +8,9 @@
 #include "trilume/core/version.h"
 
 #include "core/text.h"
+#include "io/mesh/format_frame.h"
 #include "io/mesh/gltf/write/animation_writer.h"
+#include "io/mesh/gltf/write/joint_scenes.h"
 #include "io/mesh/mesh_formats.h"
 
 namespace trilume {
@@ -24,7 +26,7 @@ void add_asset(Document& document, const Model& model) {
   asset["generator"] = fmt::format("Trilume {}", version());
   if (!model.copyright.empty()) asset["copyright"] = document.text(model.copyright);
   Json frame;
-  if (const Vec3d up = model.up; up != Model{}.up) frame["up"] = {up.x, up.y, up.z};
+  if (const Vec3d up = model.up; up != usual_up(MeshFormat::gltf)) frame["up"] = {up.x, up.y, up.z};
   if (const double unit = model.meters_per_unit.value_or(1); unit != 1)
     frame["metersPerUnit"] = unit;
   if (!frame.is_null()) {
@@ -115,8 +117,9 @@ void add_model(Document& document, const Model& model) {
 }  // namespace gltf_writing
 
 void write_gltf(Context& context, const Model& model, OutputFile& file, bool binary) {
+  const std::optional<Model> mended = gltf_writing::with_joints_in_scenes(model);
   gltf_writing::Document document(context, file);
-  gltf_writing::add_model(document, model);
+  gltf_writing::add_model(document, mended ? *mended : model);
   if (!model.omissions.empty()) {
     document
         .change(printable(fmt::format("it lacks what was not read from the model's file: {}",

@@ -102,7 +102,8 @@ Index TextureWriter::add_image(const Texture& texture) {
   Picture& picture = pictures_[list_.index_of(texture)];
   if (picture.image >= 0) return picture.image;
   const std::string& bytes = *picture.bytes;
-  Json image = document_.named(texture.bytes ? "" : texture.file.stem().native());
+  Json image = document_.named(texture.name.empty() && !texture.bytes ? texture.file.stem().native()
+                                                                      : texture.name);
   image["mimeType"] = is_ktx2(bytes) ? "image/ktx2" : is_png(bytes) ? "image/png" : "image/jpeg";
   image["bufferView"] = document_.add_view({std::ssize(bytes), 1, bytes.data()});
   return picture.image = document_.add("images", std::move(image));
