@@ -24,6 +24,12 @@ struct ConvertParsers {
   }
 };
 
+std::string describe_up(const Conversion& done) {
+  if (done.upright_turn == 0) return "";
+  return fmt::format("; this format has another up, so --rotate={},0,0 would keep it upright",
+                     done.upright_turn);
+}
+
 class ConvertCommand final : public Command {
  public:
   ConvertCommand() {
@@ -42,10 +48,7 @@ class ConvertCommand final : public Command {
             {"-o,--output", "FILE",
              "GLB, glTF, OBJ, PLY, STL, PCD, PTS, CSV or XYZ; - for standard output",
              take_path(output_)}}};
-    given_.add(description.options, request_.save, [this](Text text, MeshFormat& format) {
-      format = parse_format(text);
-      asks_for_pts_ = lower_case(text).ends_with("pts");
-    });
+    given_.add(description.options, request_.save);
     given_.add(description.options, request_, ConvertParsers{&request_.scale});
     batch_.add_to(description.options);
   }
@@ -54,8 +57,6 @@ class ConvertCommand final : public Command {
     const bool each = batch_.is_wanted(!input_.empty(), "IN");
     refuse_if(each != output_.empty(), each ? "--each takes --out-dir and --format, not -o"
                                             : "give an output, as in -o model.ply");
-    refuse_if(asks_for_pts_ && output_.extension() != ".pts",
-              "PTS is written only to a name that ends in .pts; --format xyz writes a plain list");
     if (!each) return convert_one(job);
     batch_.run(job, [&](const auto&... batch) { return convert_each(batch..., request_); });
   }
@@ -71,15 +72,15 @@ class ConvertCommand final : public Command {
                     {"triangles", done.triangles},
                     {"welded", done.welded}};
     job.report(fmt::format(
-        "Wrote {}: {}, {}{}", printable(output_.native()), counted(done.positions, "position"),
+        "Wrote {}: {}, {}{}{}", printable(output_.native()), counted(done.positions, "position"),
         counted(done.triangles, "triangle"),
-        request_.weld ? fmt::format(" ({} merged)", counted(done.welded, "position")) : ""));
+        request_.weld ? fmt::format(" ({} merged)", counted(done.welded, "position")) : "",
+        describe_up(done)));
   }
 
   std::filesystem::path input_;
   std::filesystem::path output_;
   ConvertJob request_;
-  bool asks_for_pts_ = false;
   BatchFlags batch_;
 };
 

@@ -117,7 +117,7 @@ Vec2i parse_size(std::string_view text) {
 MeshFormat parse_format(std::string_view text) {
   const std::optional<MeshFormat> format =
       format_from_extension(fmt::format("a{}{}", text.starts_with('.') ? "" : ".", text));
-  if (!format) refuse(text, "glb, gltf, obj, ply, stl, pcd, csv or xyz");
+  if (!format) refuse(text, "glb, gltf, obj, ply, stl, pcd, pts, csv or xyz");
   return *format;
 }
 

@@ -1,3 +1,4 @@
+import io
 import pickle
 from pathlib import Path
 
@@ -248,3 +249,10 @@ def test_transforms_of_arrays(device):
     normals = tl.transform_normals(tl.scaling([4, 3, 1]), tl.asarray([1, 1, 0], device=device))
     assert normals.device == device
     assert_allclose(normals, [0.6, 0.8, 0], rtol=1e-6)
+
+
+def test_pts_goes_to_a_file_object_and_back(device):
+    scan = b"2\n1 2 3 -7 255 0 10\n4 5 6.5 9 0 128 0\n"
+    saved = io.BytesIO()
+    tl.load(scan.partition(b"\n")[2], format="pts", device=device).save(saved, format="pts")
+    assert saved.getvalue() == scan

@@ -26,7 +26,7 @@ Device: TypeAlias = str | HasDeviceType
 FilePath: TypeAlias = str | os.PathLike[str]
 Float64Array: TypeAlias = npt.NDArray[np.float64]
 MeshFormat: TypeAlias = Literal[
-    "obj", "ply", "stl", "gltf", "csv", "xyz", "glb", "pcd", "fbx", "dae", "3mf", "off"
+    "obj", "ply", "stl", "gltf", "csv", "xyz", "glb", "pcd", "pts", "fbx", "dae", "3mf", "off"
 ]
 SignRule: TypeAlias = Literal["auto", "crossings", "winding", "visibility", "shells"]
 MeshPrecision: TypeAlias = Literal["float32", "survey", "exact"]

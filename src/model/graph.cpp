@@ -6,7 +6,6 @@
 #include "trilume/model/pose.h"
 
 #include "core/require.h"
-#include "model/units.h"
 
 namespace trilume {
 

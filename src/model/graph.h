@@ -3,6 +3,7 @@
 // Walks and checks a model's nodes, on the host.
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -27,6 +28,10 @@ std::vector<std::int32_t> depth_first(const Model& model, const std::vector<std:
 
 /// Returns the nodes of the scene that is drawn, depth first.
 std::vector<std::int32_t> scene_nodes(const Model& model);
+
+/// Returns the length of a model's unit after a transform. A matrix that scales by that length
+/// converts to metres, and any other keeps the unit.
+std::optional<double> unit_after(const Matrix4& matrix, std::optional<double> meters_per_unit);
 
 inline Matrix4 local_transform(const ModelNode& node) {
   return node.matrix ? *node.matrix : node.transform.matrix();

@@ -11,7 +11,6 @@
 #include "io/mesh/saved_vectors.h"
 #include "mesh/exact.h"
 #include "model/graph.h"
-#include "model/units.h"
 #include "pipeline/batch.h"
 
 namespace trilume {
@@ -102,6 +101,12 @@ Vec3d up_after(const Matrix4& matrix, Vec3d up, MeshFormat format) {
   return dot(turned, usual_up(format)) > (1 - 1e-9) * length(turned) ? usual_up(format) : up;
 }
 
+double upright_turn(const ConvertJob& job, Vec3d up, MeshFormat format) {
+  const double sine = cross(up, usual_up(format)).x;
+  const bool is_turned = job.rotate != Vec3d{} || job.matrix != Matrix4{};
+  return is_gltf(format) || is_turned || std::fabs(sine) != 1 ? 0 : 90 * sine;
+}
+
 Conversion convert_contents(JobRun& run, const ConvertJob& job, const MeshLoadOptions& load,
                             FileContents contents, const fs::path& input, OutputFile& file) {
   const MeshPrecision precision = load.precision.value_or(MeshPrecision::exact);
@@ -110,6 +115,7 @@ Conversion convert_contents(JobRun& run, const ConvertJob& job, const MeshLoadOp
   const Matrix4 matrix = whole_transform(job);
   Vec3d& up = model == nullptr ? std::get<Mesh>(contents).up : model->up;
   up = up_after(matrix, up, format);
+  const double turn = upright_turn(job, up, format);
   Conversion result;
   if (model == nullptr) {
     result = change_mesh(run, job, precision, std::get<Mesh>(std::move(contents)));
@@ -123,6 +129,7 @@ Conversion convert_contents(JobRun& run, const ConvertJob& job, const MeshLoadOp
     write_flattened(run.context(), *model, result.mesh, file, job.save);
   }
   run.end_stage("write");
+  result.upright_turn = turn;
   return result;
 }
 

@@ -14,6 +14,7 @@
 #include "core/text.h"
 #include "io/file/output_file.h"
 #include "io/mesh/format_detection.h"
+#include "io/mesh/mesh_formats.h"
 #include "io/text/line_reader.h"
 
 namespace trilume {
@@ -30,11 +31,10 @@ bool is_within(const fs::path& path, const fs::path& folder) {
 /// Says whether a file in a folder is a model. A .txt file is more often a licence than points.
 bool is_model_name(const fs::path& path, const BatchWork& work) {
   const std::optional<MeshFormat> format = format_from_extension(path);
-  if (format && format != MeshFormat::csv && format != MeshFormat::xyz) return true;
+  if (format && !is_point_list(*format)) return true;
   if (work.compute) return false;
   const std::string extension = lower_case(path.extension().native());
-  return format ? extension != ".txt"
-                : extension == ".pts" || extension == ".asc" || extension == ".tsv";
+  return format ? extension != ".txt" : extension == ".asc" || extension == ".tsv";
 }
 
 /// Tells our manifests from a file of the same name that belongs to a data set.
@@ -89,8 +89,7 @@ std::vector<fs::path> files_in_folder(const fs::path& folder, const fs::path& ou
 std::vector<fs::path> files_in_list(const fs::path& list) {
   const InputFile file = open_text(list);
   const MeshFormat named = format_from_extension(list).value_or(MeshFormat::csv);
-  if ((named != MeshFormat::csv && named != MeshFormat::xyz) ||
-      file.read_up_to(0, 4096).find('\0') != std::string::npos) {
+  if (!is_point_list(named) || file.read_up_to(0, 4096).find('\0') != std::string::npos) {
     throw FileError(
         list, "a run over many models takes a folder, or a text file with one path on each line");
   }

@@ -40,12 +40,47 @@ TEST_P(Command, ConvertAppliesItsStepsInOrder) {
 }
 
 TEST_P(Command, EveryFormatGoesThroughAPipe) {
-  for (const char* format : {"obj", "ply", "ply --ascii", "stl", "stl --ascii", "csv", "xyz"}) {
+  for (const char* format :
+       {"obj", "ply", "ply --ascii", "stl", "stl --ascii", "csv", "xyz", "pts"}) {
     folder.write("piped",
                  run(fmt::format("convert square.obj -o /dev/stdout --format {}", format)).out);
     EXPECT_THAT(run("info - --read-budget 80", "cat piped |").out, HasSubstr("-1,-1,0 to 1,1,0"))
         << format;
   }
+}
+
+TEST_P(Command, PtsIsAFormatLikeAnyOther) {
+  const std::string scan = "2\n1 2 3 -7 255 0 10\n4 5 6.5 9 0 128 0\n";
+  folder.write("in/scan.pts", scan);
+  EXPECT_EQ(run("convert in/scan.pts -o - --format pts").out, scan);
+  EXPECT_EQ(run("convert - -o - --input-format pts --format pts", "tail -n 2 in/scan.pts |").out,
+            scan);
+  run("convert --each in --out-dir kept");
+  EXPECT_EQ(read_whole_file(folder.path() / "kept/scan.pts"), scan);
+  folder.write("in/point.obj", "v 1 2 3\n");
+  run("convert --each in --out-dir all --format pts");
+  EXPECT_EQ(read_whole_file(folder.path() / "all/point.pts"), "1\n1 2 3\n");
+  run("convert in/point.obj -o plain.pts --format xyz");
+  EXPECT_EQ(read_whole_file(folder.path() / "plain.pts"), "1 2 3\n");
+}
+
+TEST_P(Command, ConvertNamesTheTurnThatKeepsAModelUpright) {
+  const auto summary = [&](const std::string& arguments) {
+    return run("convert " + arguments).out;
+  };
+  // Each of these points lies straight up from zero, by the custom of its format.
+  folder.write("top.obj", "v 0 1 0\n");
+  folder.write("top.xyz", "0 0 1\n");
+  EXPECT_THAT(summary("top.obj -o a.xyz"), HasSubstr("--rotate=90,0,0 "));
+  EXPECT_EQ(summary("top.obj -o - --format xyz --rotate=90,0,0"), "0 0 1\n");
+  EXPECT_THAT(summary("top.xyz -o a.obj"), HasSubstr("--rotate=-90,0,0 "));
+  EXPECT_EQ(summary("top.xyz -o - --rotate=-90,0,0"), "v 0 1 0\n");
+  for (const char* quiet : {"top.obj -o a.obj", "top.xyz -o a.ply", "top.xyz -o a.glb",
+                            "top.obj -o a.ply --rotate 90,0,0"}) {
+    EXPECT_THAT(summary(quiet),
+                testing::AllOf(StartsWith("Wrote"), testing::Not(HasSubstr("upright"))));
+  }
+  EXPECT_THAT(run_json("convert top.obj -o a.ply")["warnings"], testing::IsEmpty());
 }
 
 TEST_P(Command, RenderWritesEveryOutput) {
@@ -107,7 +142,6 @@ TEST_P(Command, KeepsTheFilesThatAnInputIsMadeFrom) {
 TEST_P(Command, BadUsageIsOneLineAndStatus2) {
   expect_failure("draw square.obj", 2, "there is no command 'draw'");
   expect_failure("render square.obj", 2, "give an output");
-  expect_failure("convert square.obj -o - --format pts", 2, "a name that ends in .pts");
   expect_failure("render square.obj -o a.png --eye 1,2", 2, "--eye: '1,2' is not three numbers");
   expect_failure("render square.obj -o a.png --size big", 2, "--size");
   expect_failure("render square.obj -o - --json", 2, "standard output");

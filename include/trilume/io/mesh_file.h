@@ -23,13 +23,14 @@ enum class MeshFormat : std::uint8_t {
   stl,
   /// glTF and its binary form, GLB. In writing, a name that ends in .glb picks the latter.
   gltf,
-  /// Point lists. All that `csv` and `xyz` differ in is writing: commas and a header, or blanks. A
-  /// name that ends in .pts gets that format's count and columns.
+  /// Point lists. All that `csv` and `xyz` differ in is writing: commas and a header, or blanks.
   csv,
   xyz,
   /// This reads as `gltf` does, and always writes the binary form.
   glb,
   pcd,
+  /// A laser scanner's list: a count, and then points whose columns have no names.
+  pts,
   // The rest can be read, but not written.
   fbx,
   collada,

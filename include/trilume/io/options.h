@@ -9,8 +9,8 @@
 namespace trilume {
 
 template <>
-inline const Choices choices<MeshFormat>{"obj", "ply", "stl", "gltf", "csv", "xyz",
-                                         "glb", "pcd", "fbx", "dae",  "3mf", "off"};
+inline const Choices choices<MeshFormat>{"obj", "ply", "stl", "gltf", "csv", "xyz", "glb",
+                                         "pcd", "pts", "fbx", "dae",  "3mf", "off"};
 template <>
 inline const Choices choices<MeshPrecision>{"float32", "survey", "exact"};
 
@@ -23,7 +23,7 @@ void option_rows(MeshLoadOptions& o, auto& row) {
       .help = "Device memory for a file's bytes, which stream through it",
       .uses = OptionUse::flag | OptionUse::keyword});
   row(o.format, {.name = "format", .flag = "--input-format", .value = "NAME",
-      .help = "obj, ply, stl, gltf, fbx, dae, 3mf, off, pcd, csv or xyz (default: by contents and name)",
+      .help = "obj, ply, stl, gltf, fbx, dae, 3mf, off, pcd, pts, csv or xyz (default: by contents and name)",
       .uses = OptionUse::flag | OptionUse::keyword});
   row(o.asset_root, {.name = "asset_root", .value = "DIR", .help = asset_root_help,
       .uses = OptionUse::flag | OptionUse::keyword});

@@ -29,6 +29,9 @@ struct Conversion {
   Index triangles = 0;
   /// How many positions were merged into others.
   Index welded = 0;
+  /// The degrees about x that would have kept the model upright, where one of the two formats has
+  /// +y up and the other +z. It is 0 if the output records its up, or if the job turns the model.
+  double upright_turn = 0;
 };
 
 Conversion convert(const JobContext& where, const std::filesystem::path& input,

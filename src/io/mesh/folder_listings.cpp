@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "trilume/io/mesh_file.h"
-
 #include "core/text.h"
+#include "io/mesh/mesh_formats.h"
 
 namespace trilume {
 namespace {
@@ -109,8 +108,7 @@ std::vector<fs::path> FolderListings::files_with_stem(const fs::path& top,
 bool FolderListings::holds_a_model(const fs::path& top) {
   const std::scoped_lock lock(mutex_);
   return std::ranges::any_of(listing_of(trees_, top, files_below), [](const auto& entry) {
-    const MeshFormat format = format_from_extension(entry.second).value_or(MeshFormat::csv);
-    return format != MeshFormat::csv && format != MeshFormat::xyz;
+    return !is_point_list(format_from_extension(entry.second).value_or(MeshFormat::csv));
   });
 }
 

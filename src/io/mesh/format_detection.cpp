@@ -119,7 +119,7 @@ std::optional<MeshFormat> format_from_extension(const std::filesystem::path& pat
       {".csv", MeshFormat::csv},
       {".xyz", MeshFormat::xyz},
       {".txt", MeshFormat::xyz},
-      {".pts", MeshFormat::xyz},
+      {".pts", MeshFormat::pts},
       {".pcd", MeshFormat::pcd},
       {".fbx", MeshFormat::fbx},
       {".dae", MeshFormat::collada},
@@ -146,8 +146,7 @@ MeshFormat detect_format(const InputFile& file, std::optional<MeshFormat> given)
   refuse_by_signature(file.name(), start);
 
   const std::optional<MeshFormat> named = format_from_name(file.name());
-  if (named && named != MeshFormat::obj && named != MeshFormat::csv && named != MeshFormat::xyz)
-    return reader_of(*named);
+  if (named && named != MeshFormat::obj && !is_point_list(*named)) return reader_of(*named);
   // Some exporters leave a NUL after a name in their opening comment.
   if (start.substr(0, 512).find('\0') != std::string_view::npos && !start.starts_with('#') &&
       !start.starts_with("v ")) {

@@ -38,7 +38,7 @@ FileContents read_contents(Context& context, InputFile file, const MeshLoadOptio
       case MeshFormat::pcd:
         return read_pcd(context, file, window_bytes, kept, watch);
       default:
-        return read_points(context, file, window_bytes, kept, watch);
+        return read_points(context, file, format, window_bytes, kept, watch);
     }
   };
   if (precision != MeshPrecision::exact || widening == Widening::always) return read(precision, {});

@@ -18,7 +18,10 @@ MeshFormat detect_format(const InputFile& file, std::optional<MeshFormat> given)
 inline bool is_gltf(MeshFormat format) {
   return format == MeshFormat::gltf || format == MeshFormat::glb;
 }
-inline bool is_writable(MeshFormat format) { return format <= MeshFormat::pcd; }
+inline bool is_point_list(MeshFormat format) {
+  return format == MeshFormat::csv || format == MeshFormat::xyz || format == MeshFormat::pts;
+}
+inline bool is_writable(MeshFormat format) { return format <= MeshFormat::pts; }
 
 /// When a load with `MeshPrecision::exact` fills the float64 arrays of a text file's mesh.
 enum class Widening : std::uint8_t {
@@ -56,7 +59,7 @@ Mesh read_pcd(Context& context, const InputFile& file, Index window_bytes, MeshP
               const Float32Watch& watch);
 Mesh read_stl(Context& context, const InputFile& file, Index window_bytes, MeshPrecision precision,
               const Float32Watch& watch);
-Mesh read_points(Context& context, const InputFile& file, Index window_bytes,
+Mesh read_points(Context& context, const InputFile& file, MeshFormat format, Index window_bytes,
                  MeshPrecision precision, const Float32Watch& watch);
 Mesh read_off(Context& context, const InputFile& file, MeshPrecision precision);
 

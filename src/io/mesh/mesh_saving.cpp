@@ -89,7 +89,7 @@ void write_mesh(Context& context, const Mesh& mesh, OutputFile& file,
     write_stl(context, on_host, file, options.ascii);
   } else if (format == MeshFormat::pcd) {
     write_pcd(context, on_host, file, options.ascii);
-  } else if (format == MeshFormat::xyz && file.extension() == ".pts") {
+  } else if (format == MeshFormat::pts) {
     write_pts(context, on_host, file);
   } else {
     write_points(context, on_host, file, format == MeshFormat::csv ? ',' : ' ');

@@ -109,13 +109,13 @@ void keep_long_numbers(Context& context, const InputFile& file, const TableLayou
 
 /// `Real` is the type in which positions, normals and texture coordinates are parsed.
 template <class Real>
-Mesh read_points_as(Context& context, const InputFile& file, Index window_bytes,
+Mesh read_points_as(Context& context, const InputFile& file, MeshFormat format, Index window_bytes,
                     MeshPrecision precision, const Float32Watch& watch) {
   TableLayout layout = find_table_layout(file, point_columns(), 3);
   if (!layout.has_rows)
     throw ParseError(file.name(), layout.header_line, "the header is followed by no rows");
   layout.allows_unmeasured = true;
-  const std::uint64_t first_count = adopt_pts_layout(file, layout);
+  const std::uint64_t first_count = adopt_pts_layout(file, format == MeshFormat::pts, layout);
   VectorColumns<Vec3<Real>> positions(layout.required, true);
   VectorColumns<Vec3<Real>> normals(find_columns(layout, {{"nx", "ny", "nz"},
                                                           {"normal_x", "normal_y", "normal_z"},
@@ -215,11 +215,11 @@ Mesh read_points_as(Context& context, const InputFile& file, Index window_bytes,
 
 }  // namespace
 
-Mesh read_points(Context& context, const InputFile& file, Index window_bytes,
+Mesh read_points(Context& context, const InputFile& file, MeshFormat format, Index window_bytes,
                  MeshPrecision precision, const Float32Watch& watch) {
   return precision == MeshPrecision::exact
-             ? read_points_as<double>(context, file, window_bytes, precision, watch)
-             : read_points_as<float>(context, file, window_bytes, precision, watch);
+             ? read_points_as<double>(context, file, format, window_bytes, precision, watch)
+             : read_points_as<float>(context, file, format, window_bytes, precision, watch);
 }
 
 }  // namespace trilume

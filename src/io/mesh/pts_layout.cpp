@@ -112,17 +112,16 @@ std::optional<std::vector<std::string>> names_for(const SampleRows& rows) {
 
 }  // namespace
 
-std::uint64_t adopt_pts_layout(const InputFile& file, TableLayout& layout) {
-  const bool is_named_pts = lower_case(file.name().extension().native()) == ".pts";
+std::uint64_t adopt_pts_layout(const InputFile& file, bool is_pts, TableLayout& layout) {
   const bool lacks_names = layout.warning.starts_with("no header names");
-  if (!is_named_pts && layout.earlier_lines == 0 && !lacks_names) return 0;
+  if (!is_pts && layout.earlier_lines == 0 && !lacks_names) return 0;
   const ScanStart start = read_scan_start(file, layout);
   layout.has_counts = start.count.has_value();
   const std::uint64_t count = start.count.value_or(0);
   if (layout.header_line > 0 || layout.required[0] != 0 || start.rows.empty()) return count;
   const std::optional<std::vector<std::string>> names = names_for(start.rows);
   if (!names) return count;
-  if (is_named_pts || start.count) {
+  if (is_pts || start.count) {
     for (std::size_t i = 0; i < names->size(); ++i) layout.columns[3 + i].name = (*names)[i];
     if (lacks_names) layout.warning.clear();
   } else if (lacks_names && names->size() > 1) {

@@ -10,8 +10,8 @@
 namespace trilume {
 
 /// Names the columns of a table that has no header, if a count stands above its rows or the file is
-/// called .pts, and their numbers show what they are. It also lets a table that starts with a count
-/// have more of them, and returns that first one, or else 0.
-std::uint64_t adopt_pts_layout(const InputFile& file, TableLayout& layout);
+/// known to be PTS, and their numbers show what they are. It also lets a table that starts with a
+/// count have more of them, and returns that first one, or else 0.
+std::uint64_t adopt_pts_layout(const InputFile& file, bool is_pts, TableLayout& layout);
 
 }  // namespace trilume

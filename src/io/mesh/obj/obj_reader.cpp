@@ -11,6 +11,7 @@
 
 #include "core/parallel/parallel.h"
 #include "core/text.h"
+#include "io/mesh/format_frame.h"
 #include "io/mesh/mesh_formats.h"
 #include "io/mesh/mesh_reading.h"
 #include "io/mesh/obj/obj_parts.h"
@@ -170,7 +171,7 @@ class ObjPass {
             finish_alphas(context_, alphas_.join(context_, totals_.positions, NAN), scale);
     }
     triangulate(context_, mesh, polygons_.join(context_, totals_.polygons));
-    mesh.up = {0, 1, 0};
+    mesh.up = usual_up(MeshFormat::obj);
 
     std::ranges::sort(warnings_, {}, &ObjDiagnostic::offset);
     for (const ObjDiagnostic& warning : warnings_) {

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "core/text.h"
+#include "io/mesh/format_frame.h"
 #include "io/mesh/mesh_formats.h"
 #include "io/mesh/three_mf/three_mf_mesh.h"
 #include "io/text/nesting.h"
@@ -19,7 +20,7 @@ class ThreeMfReader {
   Model read() {
     const ThreeMfPart& root = package_.root();
     package_.remove_slicer_modifiers(root);
-    model_.up = {0, 0, 1};
+    model_.up = usual_up(MeshFormat::three_mf);
     model_.meters_per_unit = root.meters_per_unit();
     model_.copyright =
         root.root().find_child_by_attribute("metadata", "name", "Copyright").child_value();
