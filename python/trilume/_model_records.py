@@ -83,6 +83,8 @@ class MeshDetails(Brief):
             With None, the mesh's own are found among the model's, or added to them.
         joints, weights: (N, K): for each position, indices into a skin's `joints`, and their
             weights, which count in proportion to their sum.
+        dual_quaternion_shares: (N,): from 0 where the joints' matrices are blended to 1 where their
+            dual quaternions are, which keeps a bent limb's volume. With None, all are 0.
         morph_weights: The weights of the morph targets at rest. Without any, all are 0.
     """
 
@@ -91,6 +93,7 @@ class MeshDetails(Brief):
     materials: Sequence[int] | None = None
     joints: ArrayLike | None = None
     weights: ArrayLike | None = None
+    dual_quaternion_shares: ArrayLike | None = None
     morph_targets: Sequence[MorphTarget] = ()
     morph_weights: Sequence[float] = ()
     variants: Sequence[VariantMaterial] = ()

@@ -1,11 +1,12 @@
 #pragma once
 
-// Morph targets, and then linear blend skinning.
+// Morph targets, and then skinning.
 
 #include <cstdint>
 
 #include "core/parallel/kernel.h"
 #include "mesh/surface_frame.h"
+#include "model/dual_quaternion.h"
 
 namespace trilume {
 
@@ -20,6 +21,15 @@ struct FindBadInfluence : FindFirst {
   }
 };
 TRILUME_REDUCTION(FindBadInfluence);
+
+struct FindBadShare : FindFirst {
+  Span<const float> shares;
+
+  TRILUME_HD Value operator()(Index i) const {
+    return {shares[i] >= 0 && shares[i] <= 1 ? none : i};
+  }
+};
+TRILUME_REDUCTION(FindBadShare);
 
 struct WeightedTarget {
   Span<const Vec3f> positions;
@@ -36,6 +46,9 @@ struct DeformVertices {
   Span<const std::uint16_t> joints;
   Span<const float> weights;
   Index influences;
+  /// These are empty for linear blend skinning alone.
+  Span<const DualQuaternionTransform> joint_motions;
+  Span<const float> dual_quaternion_shares;
   Span<Vec3f> positions;
   Span<Vec3f> normals;
   Span<Vec4f> tangents;
@@ -63,6 +76,8 @@ struct DeformVertices {
     Mat3<double> linear = Mat3<double>::diagonal(0);
     Vec3d offset{};
     double total = 0;
+    const double share = joint_motions.empty() ? 0 : dual_quaternion_shares[vertex];
+    DualQuaternionTransform motion;
     for (Index k = vertex * influences; k < (vertex + 1) * influences; ++k) {
       const double weight = weights[k];
       if (weight == 0) continue;
@@ -70,8 +85,13 @@ struct DeformVertices {
       linear = linear + joint * weight;
       offset += joint.offset * weight;
       total += weight;
+      if (share > 0) motion.add(joint_motions[joints[k]], weight);
     }
-    return total > 0 ? Affine<double>(linear / total, offset / total) : joint_matrices[0];
+    if (!(total > 0)) return joint_matrices[0];
+    if (!(share > 0)) return Affine<double>(linear / total, offset / total);
+    const Affine<double> mean = motion.mean(total);
+    const double rest = (1 - share) / total;
+    return Affine<double>(mean * share + linear * rest, mean.offset * share + offset * rest);
   }
 };
 TRILUME_KERNEL(DeformVertices);

@@ -30,6 +30,7 @@ Model copy_model(Context& copier, const Model& model, Context& owner, std::strin
     Deformation to{from.influences, copied(from.joints), copied(from.weights)};
     for (const auto& [name, positions, normals, tangents] : from.targets)
       to.targets.push_back({name, copied(positions), copied(normals), copied(tangents)});
+    to.dual_quaternion_shares = copied(from.dual_quaternion_shares);
     entry.deformation = std::make_shared<Deformation>(std::move(to));
   }
   return result;

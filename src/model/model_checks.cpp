@@ -160,7 +160,12 @@ void require_deformation(Context& context, const Model& model, std::int32_t mesh
                             count * deformation.influences};
   influences.require_all(deformation.joints, "joints");
   influences.require_all(deformation.weights, "weights");
+  const Buffer<float>& shares = deformation.dual_quaternion_shares;
+  rows.require_all_or_none(shares, "dual_quaternion_shares");
   if (joints == 0) return;
+  item.that(
+      shares.empty() || reduce(context, count, FindBadShare{{}, shares}).item == FindFirst::none,
+      "has a dual quaternion share that is not from 0 to 1");
   const Index fault = reduce(context, influences.count,
                              FindBadInfluence{{}, deformation.joints, deformation.weights, joints})
                           .item;

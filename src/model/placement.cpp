@@ -68,11 +68,17 @@ void deform(Context& context, const Model& model, const MeshShape& shape,
   }
   std::vector<Affine<double>> matrices;
   if (joints > 0) matrices = joint_matrices(model.skins[shape.skin], world, mesh.origin);
+  std::vector<DualQuaternionTransform> motions;
+  if (!deformation.dual_quaternion_shares.empty())
+    std::ranges::transform(matrices, std::back_inserter(motions), DualQuaternionTransform::from);
+  const Buffer<DualQuaternionTransform> device_motions = queue_upload(context, motions);
   const Buffer<WeightedTarget> device_targets = queue_upload(context, targets);
   const Buffer<Affine<double>> device_matrices = queue_upload(context, matrices);
-  for_each(context, mesh.positions.size(),
-           DeformVertices{device_targets, device_matrices, deformation.joints, deformation.weights,
-                          deformation.influences, mesh.positions, mesh.normals, mesh.tangents});
+  for_each(
+      context, mesh.positions.size(),
+      DeformVertices{device_targets, device_matrices, deformation.joints, deformation.weights,
+                     deformation.influences, device_motions, deformation.dual_quaternion_shares,
+                     mesh.positions, mesh.normals, mesh.tangents});
   mesh.exact.positions = {};
   mesh.exact.normals = {};
   const auto mirrors = [](const Affine<double>& matrix) { return determinant(matrix) < 0; };

@@ -34,6 +34,7 @@ Deformation picked_deformation(Context& context, const Deformation& from,
                           picked_rows(context, normals, rows),
                           picked_rows(context, tangents, rows)});
   }
+  to.dual_quaternion_shares = picked_rows(context, from.dual_quaternion_shares, rows);
   return to;
 }
 

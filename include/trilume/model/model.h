@@ -71,6 +71,9 @@ struct Deformation {
   Buffer<std::uint16_t> joints;
   Buffer<float> weights;
   std::vector<MorphTarget> targets;
+  /// For each position, from 0 where its joints' matrices are blended to 1 where their dual
+  /// quaternions are, which keeps a bent limb's volume. Without any, all are 0.
+  Buffer<float> dual_quaternion_shares;
 };
 
 /// The material that one of a mesh's parts has in one of the model's variants.

@@ -27,6 +27,16 @@ TRILUME_INLINE Vec4d quaternion_of(const Mat3d& m) {
   return {v.x, v.y, v.z, w / norm};
 }
 
+/// Returns the rotation of a quaternion of any length, which is the identity if it has none.
+TRILUME_INLINE Mat3d rotation_of(Vec4d q) {
+  const double x = q.x, y = q.y, z = q.z, w = q.w;
+  const double squared = x * x + y * y + z * z + w * w;
+  const double s = squared > 0 ? 2 / squared : 0;
+  return {{1 - s * (y * y + z * z), s * (x * y - z * w), s * (x * z + y * w)},
+          {s * (x * y + z * w), 1 - s * (x * x + z * z), s * (y * z - x * w)},
+          {s * (x * z - y * w), s * (y * z + x * w), 1 - s * (x * x + y * y)}};
+}
+
 /// Returns a quaternion of unit length. One that is so to within float32 keeps its digits, and one
 /// that has no direction becomes the identity.
 inline Vec4d unit_quaternion(Vec4d q) {

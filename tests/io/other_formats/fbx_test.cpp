@@ -1,90 +1,10 @@
-#include <fmt/format.h>
+#include <zlib.h>
 
+#include "io/other_formats/fbx_text.h"
 #include "io/other_formats/other_formats_test.h"
 
 namespace trilume {
 namespace {
-
-/// A file whose node 2 places the geometry 1, an L of area 3. Each connection is "child,parent".
-std::string fbx_text(const std::string& node_properties, const std::string& objects = "",
-                     const std::vector<std::string>& connections = {},
-                     const std::string& corners = "0,1,2,3,4,-6") {
-  std::string links;
-  for (const std::string& link : connections)
-    links += fmt::format("C: \"{}\",{}\n", link.ends_with('"') ? "OP" : "OO", link);
-  return fmt::format(R"(; FBX 7.4.0 project file
-FBXHeaderExtension: {{
-FBXVersion: 7400
-}}
-GlobalSettings: {{
-Properties70: {{
-P: "UpAxis", "int", "Integer", "",2
-P: "FrontAxis", "int", "Integer", "",1
-P: "UnitScaleFactor", "double", "Number", "",2.54
-}}
-}}
-Objects: {{
-Geometry: 1, "Geometry::shape", "Mesh" {{
-Vertices: *18 {{
-a: 2,0,0,2,1,0,1,1,0,1,2,0,0,2,0,0,0,0
-}}
-PolygonVertexIndex: *6 {{
-a: {}
-}}
-LayerElementMaterial: 0 {{
-MappingInformationType: "AllSame"
-ReferenceInformationType: "IndexToDirect"
-Materials: *1 {{
-a: 0
-}}
-}}
-Layer: 0 {{
-LayerElement: {{
-Type: "LayerElementMaterial"
-TypedIndex: 0
-}}
-}}
-}}
-Model: 2, "Model::part", "Mesh" {{
-Properties70: {{
-{}
-}}
-}}
-{}
-}}
-Connections: {{
-C: "OO",2,0
-C: "OO",1,2
-{}}}
-)",
-                     corners, node_properties, objects, links);
-}
-
-std::string fbx_array(const std::string& name, const std::string& numbers) {
-  return fmt::format("{}: *{} {{\na: {}\n}}\n", name, 1 + std::ranges::count(numbers, ','),
-                     numbers);
-}
-
-std::string fbx_property(const std::string& name, const std::string& numbers) {
-  return fmt::format("P: \"{}\", \"{}\", \"\", \"\",{}\n", name,
-                     numbers.find(',') == numbers.npos ? "Number" : "Vector3D", numbers);
-}
-
-/// The curve node 12 runs from 0 to `last` in two seconds.
-std::string fbx_curve(const std::string& last, const std::string& defaults = "") {
-  return "AnimationStack: 10, \"AnimStack::walk\", \"\" {\n}\n"
-         "AnimationLayer: 11, \"AnimLayer::a\", \"\" {\n}\n"
-         "AnimationCurveNode: 12, \"AnimCurveNode::a\", \"\" {\nProperties70: {\n" +
-         defaults +
-         "}\n}\n"
-         "AnimationCurve: 13, \"AnimCurve::\", \"\" {\n" +
-         fbx_array("KeyTime", "0,92372316000") + fbx_array("KeyValueFloat", "0," + last) + "}\n";
-}
-
-std::string fbx_node(int id, const std::string& name, const std::string& properties = "") {
-  return fmt::format("Model: {}, \"Model::{}\", \"Null\" {{\nProperties70: {{\n{}}}\n}}\n", id,
-                     name, properties);
-}
 
 template <class T>
 std::string fbx_bytes(T number) {
@@ -112,16 +32,13 @@ struct FbxBinary {
 
 template <class T>
 FbxBinary fbx_binary_array(const std::string& key, const std::vector<T>& numbers) {
-  std::string bytes = (sizeof(T) == 8 ? 'd' : 'i') + fbx_bytes<std::uint32_t>(numbers.size()) +
-                      fbx_bytes(0) + fbx_bytes<std::uint32_t>(numbers.size() * sizeof(T));
-  for (const T number : numbers) bytes += fbx_bytes(number);
-  return {key, {bytes}};
-}
-
-std::vector<Vec3f> moved_corners(const Matrix4& matrix) {
-  std::vector<Vec3f> corners{{2, 0, 0}, {2, 1, 0}, {1, 1, 0}, {1, 2, 0}, {0, 2, 0}, {0, 0, 0}};
-  for (Vec3f& corner : corners) corner = cast<float>(transform_point(matrix, cast<double>(corner)));
-  return corners;
+  const char type = std::is_integral_v<T> ? (sizeof(T) == 8 ? 'l' : 'i') : (sizeof(T) == 8 ? 'd' : 'f');
+  uLongf size = compressBound(numbers.size() * sizeof(T));
+  std::string packed(size, '\0');
+  compress(reinterpret_cast<Bytef*>(packed.data()), &size,
+           reinterpret_cast<const Bytef*>(numbers.data()), numbers.size() * sizeof(T));
+  return {key, {type + fbx_bytes<std::uint32_t>(numbers.size()) + fbx_bytes(1) +
+                fbx_bytes<std::uint32_t>(size) + packed.substr(0, size)}};
 }
 
 class FbxFiles : public OtherFormatTest {};
@@ -137,49 +54,6 @@ TEST_P(FbxFiles, UpAndUnitsAreRecordedAndPivotsAreFolded) {
   EXPECT_NEAR(area_of(*model.meshes[0].mesh), 3, 1e-6);
   expect_positions(model,
                    moved_corners(Matrix4::translation({1, -1, 0}) * Matrix4::rotation({0, 0, 90})));
-}
-
-TEST_P(FbxFiles, AnAnimatedNodeIsPreRotatedOnce) {
-  const Model model = model_of(
-      fbx_text(fbx_property("PreRotation", "90,0,0") + fbx_property("Lcl Translation", "0,0,3"),
-               fbx_curve("80"), {"11,10", "12,11", "12,2, \"Lcl Rotation\"", "13,12, \"d|Z\""}));
-  const Matrix4 rest = Matrix4::translation({0, 0, 3}) * Matrix4::rotation({90, 0, 0});
-  EXPECT_EQ(model.animations.at(0).name, "walk");
-  expect_positions(model, moved_corners(rest));
-  expect_positions(model, moved_corners(rest * Matrix4::rotation({0, 0, 20})), 0.5);
-}
-
-TEST_P(FbxFiles, AnAnimatedNodeUndoesItsPostRotation) {
-  const Model model =
-      model_of(fbx_text(fbx_property("PostRotation", "30,0,0"), fbx_curve("80"),
-                        {"11,10", "12,11", "12,2, \"Lcl Rotation\"", "13,12, \"d|Z\""}));
-  expect_positions(
-      model, moved_corners(Matrix4::rotation({0, 0, 20}) * Matrix4::rotation({-30, 0, 0})), 0.5);
-}
-
-TEST_P(FbxFiles, AnAxisWithNoCurveKeepsItsValue) {
-  const Model model = model_of(
-      fbx_text(fbx_property("RotationPivot", "1,0,0") + fbx_property("Lcl Translation", "7,0,0"),
-               fbx_curve("80", fbx_property("d|X", "7")),
-               {"11,10", "12,11", "12,2, \"Lcl Translation\"", "13,12, \"d|Z\""}));
-  expect_positions(model, moved_corners(Matrix4::translation({7, 0, 20})), 0.5);
-}
-
-TEST_P(FbxFiles, NodesOfOneNameMoveApart) {
-  const Model model =
-      model_of(fbx_text("", fbx_curve("80") + fbx_node(3, "part"),
-                        {"3,0", "11,10", "12,11", "12,3, \"Lcl Translation\"", "13,12, \"d|Z\""}));
-  EXPECT_EQ(model.nodes.at(model.animations.at(0).channels.at(0).node).mesh, -1);
-  EXPECT_EQ(model.nodes.at(1).name, "part");
-  expect_positions(model, moved_corners({}), 0.5);
-}
-
-TEST_P(FbxFiles, AJointNeedNotInheritItsParentsScale) {
-  std::string text =
-      fbx_text(fbx_property("InheritType", "2") + fbx_property("Lcl Translation", "0,0,3"),
-               fbx_node(3, "parent", fbx_property("Lcl Scaling", "2,2,2")), {"3,0", "2,3"});
-  text.erase(text.find("C: \"OO\",2,0"), 11);
-  expect_positions(model_of(text), moved_corners(Matrix4::translation({0, 0, 6})));
 }
 
 TEST_P(FbxFiles, InstancesHaveTheirOwnMaterialsAndHiddenOnesAreSkipped) {
@@ -198,24 +72,7 @@ TEST_P(FbxFiles, InstancesHaveTheirOwnMaterialsAndHiddenOnesAreSkipped) {
   EXPECT_THAT(warnings(), testing::ElementsAre(testing::HasSubstr("hidden node 'd'")));
 }
 
-TEST_P(FbxFiles, EachOfSeveralDeformersMovesItsOwnShape) {
-  const auto deformer = [](int id, const std::string& offset) {
-    return fmt::format(
-        "Deformer: {}, \"Deformer::\", \"BlendShape\" {{\n}}\n"
-        "Deformer: {}, \"SubDeformer::a\", \"BlendShapeChannel\" {{\nDeformPercent: 25\n}}\n"
-        "Geometry: {}, \"Geometry::b\", \"Shape\" {{\n{}{}}}\n",
-        id, id + 1, id + 2, fbx_array("Indexes", "0"), fbx_array("Vertices", offset));
-  };
-  const Model model =
-      model_of(fbx_text("", fbx_curve("100") + deformer(20, "4,0,0") + deformer(30, "0,0,4"),
-                        {"20,1", "21,20", "22,21", "30,1", "31,30", "32,31", "11,10", "12,11",
-                         "12,31, \"DeformPercent\"", "13,12, \"d|DeformPercent\""}));
-  std::vector<Vec3f> corners = moved_corners({});
-  corners[0] = {3, 0, 3};
-  expect_positions(model, corners, 1.5);
-}
-
-TEST_P(FbxFiles, ABinaryFileIsRewrittenToo) {
+TEST_P(FbxFiles, ABinaryFileHasItsShapesAndCurves) {
   for (const std::uint32_t version : {7400, 7500}) {
     const auto id = [](std::int64_t number) { return 'L' + fbx_bytes(number); };
     const auto text = [](const std::string& letters) {
@@ -227,8 +84,15 @@ TEST_P(FbxFiles, ABinaryFileIsRewrittenToo) {
           key, {id(number), text(std::string("a\0\1", 3) + key), text(kind)}, children};
     };
     FbxBinary connections{"Connections"};
-    for (int child = 1; child <= 5; ++child)
-      connections.children.push_back({"C", {text("OO"), id(child), id(child - 1)}});
+    const auto connect = [&](int child, int parent, const std::string& property = "") {
+      connections.children.push_back({"C", {text(property.empty() ? "OO" : "OP"), id(child), id(parent)}});
+      if (!property.empty()) connections.children.back().values.push_back(text(property));
+    };
+    for (int child = 1; child <= 5; ++child) connect(child, child - 1);
+    connect(7, 6);
+    connect(8, 7);
+    connect(8, 1, "Lcl Translation");
+    connect(9, 8, "d|Y");
     const FbxBinary objects{
         "Objects",
         {},
@@ -240,7 +104,15 @@ TEST_P(FbxFiles, ABinaryFileIsRewrittenToo) {
          object("Deformer", 4, "BlendShapeChannel", {{"DeformPercent", {'D' + fbx_bytes(50.0)}}}),
          object("Geometry", 5, "Shape",
                 {fbx_binary_array<std::int32_t>("Indexes", {1}),
-                 fbx_binary_array<double>("Vertices", {0, 0, 4})})}};
+                 fbx_binary_array<double>("Vertices", {0, 0, 4})}),
+         object("AnimationStack", 6, ""), object("AnimationLayer", 7, ""),
+         object("AnimationCurveNode", 8, ""),
+         object("AnimationCurve", 9, "",
+                {fbx_binary_array<std::int64_t>("KeyTime", {0, 46186158000}),
+                 fbx_binary_array<float>("KeyValueFloat", {0, 16}),
+                 fbx_binary_array<std::int32_t>("KeyAttrFlags", {0x408}),
+                 fbx_binary_array<float>("KeyAttrDataFloat", {0, 32, 0, 0}),
+                 fbx_binary_array<std::int32_t>("KeyAttrRefCount", {2})})}};
     const FbxBinary header{"FBXHeaderExtension", {}, {{"FBXVersion", {'I' + fbx_bytes(version)}}}};
     std::string file = std::string("Kaydara FBX Binary  \0\x1A\0", 23) + fbx_bytes(version);
     for (const FbxBinary& record : {header, objects, connections})
@@ -248,41 +120,9 @@ TEST_P(FbxFiles, ABinaryFileIsRewrittenToo) {
     const Model model = model_of(file + std::string(25, '\0'));
     EXPECT_EQ(model.nodes.at(0).name, "a");
     expect_positions(model, {{0, 0, 0}, {1, 0, 2}, {0, 1, 0}});
+    // The curve is 16 t².
+    expect_positions(model, {{0, 1, 0}, {1, 1, 2}, {0, 2, 0}}, 0.25);
   }
-}
-
-TEST_P(FbxFiles, BlendShapesHaveWeightsAtRestAndInTime) {
-  const Model model = model_of(fbx_text(
-      "",
-      fbx_curve("100") + "Deformer: 3, \"Deformer::a\", \"BlendShape\" {\n}\n" +
-          "Deformer: 4, \"SubDeformer::smile\", \"BlendShapeChannel\" {\nDeformPercent: 25\n}\n" +
-          "Geometry: 5, \"Geometry::smile\", \"Shape\" {\n" + fbx_array("Indexes", "0") +
-          fbx_array("Vertices", "0,0,4") + fbx_array("Normals", "0,0,0") + "}\n",
-      {"3,1", "4,3", "5,4", "11,10", "12,11", "12,4, \"DeformPercent\"",
-       "13,12, \"d|DeformPercent\""}));
-  EXPECT_EQ(model.meshes[0].deformation->targets.at(0).name, "smile");
-  std::vector<Vec3f> corners = moved_corners({});
-  corners[0].z = 1;
-  expect_positions(model, corners);
-  corners[0].z = 3;
-  expect_positions(model, corners, 1.5);
-}
-
-TEST_P(FbxFiles, ASkinFollowsItsBoneFromTheBindPose) {
-  const Model model = model_of(fbx_text(
-      fbx_property("GeometricTranslation", "5,0,0") + fbx_property("Lcl Translation", "0,9,0"),
-      "Model: 3, \"Model::bone\", \"LimbNode\" {\nProperties70: {\n" +
-          fbx_property("Lcl Translation", "0,0,3") +
-          "}\n}\nDeformer: 4, \"Deformer::a\", \"Skin\" {\n}\nDeformer: 5, "
-          "\"SubDeformer::a\", \"Cluster\" {\n" +
-          fbx_array("Indexes", "0") + fbx_array("Weights", "1") +
-          fbx_array("Transform", "1,0,0,0,0,1,0,0,0,0,1,0,0,0,-1,1") +
-          fbx_array("TransformLink", "1,0,0,0,0,1,0,0,0,0,1,0,0,0,1,1") + "}\n",
-      {"3,0", "4,1", "5,4", "3,5"}));
-  // The mesh was bound before its node moved, which only the positions with no joint follow.
-  std::vector<Vec3f> corners = moved_corners(Matrix4::translation({5, 9, 0}));
-  corners[0] = {7, 0, 2};
-  expect_positions(model, corners);
 }
 
 TEST_P(FbxFiles, AMaterialHasItsColourOpacityAndEmbeddedPicture) {
@@ -301,6 +141,16 @@ TEST_P(FbxFiles, AMaterialHasItsColourOpacityAndEmbeddedPicture) {
   EXPECT_EQ(material.opacity, 0.75f);
   ASSERT_NE(material.embedded_texture, nullptr);
   EXPECT_EQ(*material.embedded_texture, "abc");
+}
+
+TEST_P(FbxFiles, OnlyTheFinestLevelOfDetailIsPlaced) {
+  const Model model = model_of(fbx_text(
+      "", "Model: 3, \"Model::levels\", \"LodGroup\" {\n}\n" + fbx_node(4, "fine") + fbx_node(5, "coarse"),
+      {"3,0", "4,3", "5,3", "1,4", "1,5"}));
+  const PlacedMeshes placed = place_meshes(context(), model);
+  ASSERT_EQ(placed.placements.size(), 2);
+  EXPECT_EQ(model.nodes.at(placed.placements[1].node).name, "fine");
+  EXPECT_THAT(model.omissions, testing::ElementsAre("coarser levels of detail"));
 }
 
 TEST_P(FbxFiles, ANurbsSurfaceIsNamedAsSkipped) {

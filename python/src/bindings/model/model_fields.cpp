@@ -134,6 +134,8 @@ nb::object details_of(const ModelMesh& mesh) {
   const Shape rows{mesh.mesh->positions.size(), mesh.deformation->influences};
   fields["joints"] = view_deformation(mesh, mesh.deformation->joints, rows);
   fields["weights"] = view_deformation(mesh, mesh.deformation->weights, rows);
+  fields["dual_quaternion_shares"] =
+      view_deformation(mesh, mesh.deformation->dual_quaternion_shares, {rows[0]});
   nb::list targets;
   for (const MorphTarget& target : mesh.deformation->targets) {
     Record offsets = named("name"_a = to_python(target.name));
@@ -178,6 +180,10 @@ std::shared_ptr<const Deformation> read_deformation(Call& call, nb::handle detai
                                                 read->influences);
   read->weights =
       read_influences<float>(call, details.attr("weights"), name + ".weights", read->influences);
+  if (const nb::object shares = details.attr("dual_quaternion_shares"); !shares.is_none()) {
+    read->dual_quaternion_shares =
+        copy_rows<float>(call, borrow(call, shares, name + ".dual_quaternion_shares"));
+  }
   for_each_item(details.attr("morph_targets"), call.argument(name + ".morph_targets"),
                 [&](auto&&... item) { read->targets.push_back(read_morph_target(call, item...)); });
   return read->influences > 0 || !read->targets.empty() ? read : nullptr;

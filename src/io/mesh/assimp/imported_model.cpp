@@ -91,6 +91,7 @@ std::shared_ptr<const Deformation> upload_deformation(Context& context, const Im
   deformation->influences = mesh.influences;
   deformation->joints = to_device(context, mesh.joints);
   deformation->weights = to_device(context, mesh.weights);
+  deformation->dual_quaternion_shares = to_device(context, mesh.dual_quaternion_shares);
   for (const ImportedTarget& target : mesh.targets) {
     deformation->targets.push_back(
         {target.name, to_device(context, target.positions), to_device(context, target.normals)});

@@ -61,6 +61,7 @@ struct ImportedMesh {
   std::int32_t influences = 0;
   std::vector<std::uint16_t> joints;
   std::vector<float> weights;
+  std::vector<float> dual_quaternion_shares;
   std::vector<ImportedTarget> targets;
   std::vector<float> morph_weights;
   /// For each position, its index in the file, if the mesh had an index marker.
@@ -126,8 +127,8 @@ bool visit_imported_fields(T& x, Visit& visit) {
   } else if constexpr (std::is_same_v<T, ModelNode>) {
     visit(x.name, x.children, x.transform, x.matrix, x.mesh, x.skin, x.camera, x.light);
   } else if constexpr (std::is_same_v<T, ImportedMesh>) {
-    visit(x.name, x.arrays, x.influences, x.joints, x.weights, x.targets, x.morph_weights,
-          x.file_indices);
+    visit(x.name, x.arrays, x.influences, x.joints, x.weights, x.dual_quaternion_shares, x.targets,
+          x.morph_weights, x.file_indices);
   } else if constexpr (std::is_same_v<T, MeshArrays>) {
     visit(x.positions, x.colors, x.alphas, x.normals, x.tangents, x.uv_sets, x.triangles,
           x.polygons, x.uv_triangles, x.normal_triangles, x.face_colors, x.segments, x.points,

@@ -42,12 +42,11 @@ struct JoinedMesh {
 /// assimp splits a mesh by material, and gives each corner a vertex. This undoes both.
 JoinedMesh join_meshes(const aiScene& scene, const std::vector<unsigned>& pieces);
 
-/// Adds the nodes, with their meshes and skins.
+/// Adds the nodes, with their meshes and skins. A parent comes before its children.
 NodesByName add_nodes(const aiScene& scene, ImportedScene& result);
-/// A morph target that an animation does not move has the weight NaN there.
-void add_animations(const aiScene& scene, const NodesByName& nodes, ImportedScene& result);
 void add_lights(const aiScene& scene, const NodesByName& nodes, ImportedScene& result);
 
+void add_collada_animations(const aiScene& scene, const NodesByName& nodes, ImportedScene& result);
 void add_fbx_cameras(const aiScene& scene, const NodesByName& nodes, ImportedScene& result);
 void add_fbx_materials(const aiScene& scene, ImportedScene& result);
 

@@ -1,5 +1,6 @@
 #include "io/mesh/assimp/program/fbx_objects.h"
 
+#include <algorithm>
 #include <charconv>
 
 namespace trilume {
@@ -27,6 +28,7 @@ std::vector<const FbxObject*> FbxObject::children(std::string_view wanted) const
 
 FbxObjects::FbxObjects(std::string_view file) : records_(file) {
   if (object_list_ == nullptr || connection_list_ == nullptr) return;
+  read_templates();
   for (FbxRecord& record : object_list_->children) {
     if (record.values.size() < 3) continue;
     const bool has_subclass = record.key == "Geometry" || record.key == "Deformer";
@@ -45,16 +47,35 @@ FbxObjects::FbxObjects(std::string_view file) : records_(file) {
   }
 }
 
+void FbxObjects::read_templates() {
+  FbxRecord* definitions = records_.root().find("Definitions");
+  if (definitions == nullptr) return;
+  for (FbxRecord& type : definitions->children) {
+    FbxRecord* pattern = type.find("PropertyTemplate");
+    const FbxRecord* list = pattern == nullptr ? nullptr : pattern->find("Properties70");
+    if (list == nullptr || type.values.empty()) continue;
+    for (const FbxRecord& record : list->children) {
+      if (!record.values.empty())
+        defaults_[{records_.text(type.values[0]), records_.text(record.values[0])}] = &record;
+    }
+  }
+}
+
 /// A property has its name, two types and flags, and then its numbers.
 std::optional<double> FbxObjects::property(const FbxObject& object, std::string_view name,
                                            int index) const {
-  const FbxRecord* list = object.record->find("Properties70");
-  if (list == nullptr) return std::nullopt;
-  for (const FbxRecord& record : list->children) {
-    if (std::ssize(record.values) > 4 + index && records_.text(record.values[0]) == name)
-      return records_.number(record.values[4 + index]);
+  const auto has_number = [&](const FbxRecord& record) {
+    return std::ssize(record.values) > 4 + index;
+  };
+  if (const FbxRecord* list = object.record->find("Properties70")) {
+    for (const FbxRecord& record : list->children) {
+      if (has_number(record) && records_.text(record.values[0]) == name)
+        return records_.number(record.values[4 + index]);
+    }
   }
-  return std::nullopt;
+  const auto found = defaults_.find({object.kind, name});
+  if (found == defaults_.end() || !has_number(*found->second)) return std::nullopt;
+  return records_.number(found->second->values[4 + index]);
 }
 
 std::string_view FbxObjects::add_object(FbxRecord record) {
@@ -68,8 +89,18 @@ FbxRecord& FbxObjects::add_connection(const FbxRecord& record) {
   return connection_list_->children.emplace_back(record);
 }
 
-void FbxObjects::set_tag(const FbxObject& object, const FbxObject& meant) {
-  std::string_view& name = object.record->values[1];
+void FbxObjects::withhold(std::string_view prefix) {
+  for (const FbxObject& object : objects_) {
+    const bool is_withheld = object.kind.starts_with(prefix);
+    if (is_withheld) object.record->key = {};
+    for (const FbxObject::Link& link : object.links) {
+      if (is_withheld || link.child->kind.starts_with(prefix)) link.disconnect();
+    }
+  }
+}
+
+void FbxObjects::set_tag(FbxRecord& record, const FbxObject& meant) {
+  std::string_view& name = record.values[1];
   std::string tag = std::to_string(&meant - objects_.data());
   tag.resize(std::clamp<std::size_t>(records_.text(name).size(), tag.size() + 1, 256), tag_padding);
   name = records_.make_text(tag);

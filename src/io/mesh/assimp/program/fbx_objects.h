@@ -1,16 +1,11 @@
 #pragma once
 
-// assimp reads an FBX file's meshes, materials, transforms and keyframes. It tells objects apart
-// only by their names, misreads some forms, and differs between its versions over skins and blend
-// shapes. So it gets a rewritten file, in which a tag replaces each name, and its result is then
-// mended from the file's own records.
+// assimp tells an FBX file's objects apart only by their names. So in the file that it gets, a tag
+// replaces each name, and leads from assimp's result back to the object's own records.
 
 #include <map>
 #include <optional>
 
-#include <assimp/scene.h>
-
-#include "io/mesh/assimp/imported_scene.h"
 #include "io/mesh/assimp/program/fbx_records.h"
 
 namespace trilume {
@@ -20,6 +15,8 @@ struct FbxObject {
     const FbxObject* child;
     /// Its values are a type, the ids of the child and the parent, and perhaps a property's name.
     FbxRecord* connection;
+
+    void disconnect() const { connection->key = {}; }
   };
 
   FbxRecord* record;
@@ -40,15 +37,18 @@ class FbxObjects {
   FbxRecords& records() { return records_; }
   const FbxRecords& records() const { return records_; }
   const std::vector<FbxObject>& all() const { return objects_; }
-  /// Returns one of the numbers of a property, if the object itself states it.
-  std::optional<double> property(const FbxObject& object, std::string_view name, int index) const;
+  /// Returns one of the numbers of a property, if the object or its class's template states it.
+  std::optional<double> property(const FbxObject& object, std::string_view name,
+                                 int index = 0) const;
 
   /// Adds an object for assimp alone, and returns the id that it has been given.
   std::string_view add_object(FbxRecord record);
   FbxRecord& add_connection(const FbxRecord& record);
+  /// Keeps from assimp the objects whose kinds start with `prefix`, and their connections.
+  void withhold(std::string_view prefix);
 
-  /// Renames an object with the tag of `meant`.
-  void set_tag(const FbxObject& object, const FbxObject& meant);
+  /// Renames a record with the tag of `meant`.
+  void set_tag(FbxRecord& record, const FbxObject& meant);
   /// Returns the object whose tag starts a name, or null.
   const FbxObject* tagged(std::string_view name) const;
   /// Whether a name is a tag and no more.
@@ -57,19 +57,16 @@ class FbxObjects {
   std::string with_names(std::string_view text) const;
 
  private:
+  void read_templates();
+
   FbxRecords records_;
   FbxRecord* object_list_ = records_.root().find("Objects");
   FbxRecord* connection_list_ = records_.root().find("Connections");
   std::vector<FbxObject> objects_;
   std::map<std::string_view, std::size_t> by_id_;
+  /// The properties of the templates, by the kind of object and then by name.
+  std::map<std::pair<std::string_view, std::string_view>, const FbxRecord*> defaults_;
   std::uint64_t last_added_id_ = 0;
 };
-
-/// Notes in `scene` what this leaves out.
-void rewrite_fbx(FbxObjects& objects, ImportedScene& scene);
-/// Gives each bone the bind matrix that the file states.
-void restore_fbx_bind_matrices(const FbxObjects& objects, const aiScene& scene);
-/// Mends a converted scene, and puts back its names.
-void restore_fbx(const FbxObjects& objects, ImportedScene& scene);
 
 }  // namespace trilume

@@ -1,10 +1,12 @@
 #include "io/mesh/assimp/program/fbx_records.h"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <charconv>
 #include <cstring>
+#include <stdexcept>
+
+#include <zlib.h>
 
 namespace trilume {
 namespace {
@@ -15,6 +17,7 @@ constexpr int most_depth = 64;
 constexpr std::size_t file_header_size = 27;
 /// A binary array has a letter for its type, its count, its encoding and its size in bytes.
 constexpr std::size_t array_header_size = 13;
+constexpr std::size_t most_deflate_ratio = 1032;
 
 /// Reads a little-endian integer, whose bytes past the end count as 0.
 std::uint64_t integer_at(std::string_view bytes, std::size_t at, std::size_t size) {
@@ -35,6 +38,39 @@ std::size_t binary_value_size(std::string_view bytes) {
   if (is_one_of("DL")) return 9;
   if (is_one_of("FI")) return 5;
   return bytes[0] == 'Y' ? 3 : 2;
+}
+
+/// `type` is the capital letter of the number's type.
+double binary_number(char type, std::string_view bytes) {
+  const std::uint64_t bits = integer_at(bytes, 0, 8);
+  if (type == 'D') return std::bit_cast<double>(bits);
+  if (type == 'F') return std::bit_cast<float>(static_cast<std::uint32_t>(bits));
+  if (type == 'L') return static_cast<double>(static_cast<std::int64_t>(bits));
+  if (type == 'Y') return static_cast<std::int16_t>(bits);
+  if (type == 'I') return static_cast<std::int32_t>(bits);
+  return type == 'C' ? static_cast<std::uint8_t>(bits) : 0;
+}
+
+std::optional<std::vector<double>> binary_array(std::string_view value) {
+  if (std::string_view("dlfi").find(value[0]) == value.npos) return std::nullopt;
+  const std::size_t width = value[0] == 'd' || value[0] == 'l' ? 8 : 4;
+  const std::size_t size = integer_at(value, 1, 4) * width;
+  std::string_view bytes = value.substr(array_header_size);
+  std::string inflated;
+  if (integer_at(value, 5, 4) != 0 && size > 0 && size <= most_deflate_ratio * bytes.size()) {
+    inflated.resize(size);
+    uLongf length = size;
+    if (uncompress(reinterpret_cast<Bytef*>(inflated.data()), &length,
+                   reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()) != Z_OK)
+      return std::nullopt;
+    bytes = {inflated.data(), length};
+  }
+  if (bytes.size() < size) return std::nullopt;
+  std::vector<double> numbers(size / width);
+  for (std::size_t i = 0; i < numbers.size(); ++i)
+    numbers[i] =
+        binary_number(static_cast<char>(value[0] - 'a' + 'A'), bytes.substr(i * width, width));
+  return numbers;
 }
 
 /// `value` comes after the record's other values in the file.
@@ -172,30 +208,37 @@ std::string_view FbxRecords::text(std::string_view value) const {
 }
 
 double FbxRecords::number(std::string_view value) const {
+  if (is_binary()) return binary_number(value[0], value.substr(1));
   double result = 0;
-  if (!is_binary()) {
-    std::from_chars(value.begin(), value.end(), result);
-  } else if (value[0] == 'D') {
-    result = std::bit_cast<double>(integer_at(value, 1, 8));
-  } else if (value[0] == 'I') {
-    result = static_cast<std::int32_t>(integer_at(value, 1, 4));
-  }
+  std::from_chars(value.begin(), value.end(), result);
   return result;
 }
 
-std::vector<double> FbxRecords::numbers(const FbxRecord& array) const {
-  std::vector<double> result;
-  if (!array.children.empty()) {
-    for (const std::string_view value : array.children.front().values)
-      result.push_back(number(value));
-  } else if (is_binary() && !array.values.empty()) {
-    const std::string_view bytes = array.values[0];
-    if (bytes[0] != 'd' || integer_at(bytes, 5, 4) != 0) return {};
-    for (std::size_t at = array_header_size; at < bytes.size() && result.size() < most_values;
-         at += 8)
-      result.push_back(std::bit_cast<double>(integer_at(bytes, at, 8)));
+char FbxRecords::letter(std::string_view value) const { return value[is_binary() ? 1 : 0]; }
+
+std::optional<double> FbxRecords::number_in(FbxRecord* parent, std::string_view key) const {
+  const FbxRecord* record = parent == nullptr ? nullptr : parent->find(key);
+  if (record == nullptr || record->values.empty()) return std::nullopt;
+  return number(record->values[0]);
+}
+
+std::vector<double> FbxRecords::array_in(FbxRecord& parent, std::string_view key) const {
+  const FbxRecord* array = parent.find(key);
+  if (array == nullptr || array->values.empty()) return {};
+  if (is_binary()) {
+    if (auto numbers = binary_array(array->values[0])) return std::move(*numbers);
+    throw std::runtime_error("an array of " + std::string(key) + " is damaged");
   }
-  return result;
+  std::vector<double> numbers;
+  for (const FbxRecord& list : array->children) {
+    for (const std::string_view value : list.values) numbers.push_back(number(value));
+    for (std::string_view rest = list.more_values; !rest.empty();) {
+      const std::size_t size = std::ranges::find_if(rest, ends_text_word) - rest.begin();
+      if (size > 0) numbers.push_back(number(rest.substr(0, size)));
+      rest.remove_prefix(std::min(size + 1, rest.size()));
+    }
+  }
+  return numbers;
 }
 
 std::string_view FbxRecords::make_text(std::string_view text) {
@@ -207,22 +250,18 @@ std::string_view FbxRecords::make_id(std::uint64_t id) {
   return made_values_.emplace_back(is_binary() ? 'L' + bytes_of(id, 8) : std::to_string(id));
 }
 
-FbxRecord FbxRecords::make_array(std::string_view key, const FbxRecord& other, float number) {
+FbxRecord FbxRecords::make_zeros(std::string_view key, const FbxRecord& other) {
   std::string& numbers = made_values_.emplace_back();
   if (is_binary()) {
-    // Deflate packs at most 1,032 bytes into one.
     const std::string_view given = other.values.empty() ? "" : other.values[0];
-    const std::size_t count = std::min<std::size_t>(integer_at(given, 1, 4), 258 * given.size());
+    const std::size_t count =
+        std::min<std::size_t>(integer_at(given, 1, 4), most_deflate_ratio / 4 * given.size());
     numbers = 'f' + bytes_of(count, 4) + bytes_of(0, 4) + bytes_of(4 * count, 4);
-    for (std::size_t i = 0; i < count; ++i)
-      numbers += bytes_of(std::bit_cast<std::uint32_t>(number), 4);
-    return {.key = key, .values = {numbers}};
+    return {.key = key, .values = {numbers.append(4 * count, '\0')}};
   }
-  std::array<char, 32> digits{};
-  std::to_chars(digits.begin(), digits.end(), number);
   for (const FbxRecord& list : other.children) {
     for (std::size_t i = 0; i < list.values.size() + list.more_count; ++i)
-      numbers.append(i == 0 ? "" : ",").append(digits.data());
+      numbers.append(i == 0 ? "0" : ",0");
   }
   return {.key = key,
           .values = other.values,

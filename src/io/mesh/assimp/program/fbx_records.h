@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <deque>
 #include <list>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -39,16 +40,20 @@ class FbxRecords {
 
   std::string_view text(std::string_view value) const;
   double number(std::string_view value) const;
-  /// Returns the first 16 numbers of a record that is an array, or none if it is compressed.
-  std::vector<double> numbers(const FbxRecord& array) const;
+  char letter(std::string_view value) const;
+  /// Returns the number that a record's child holds, if there is such a child.
+  std::optional<double> number_in(FbxRecord* parent, std::string_view key) const;
+  /// Returns the numbers of a record's child that is an array, or none if there is no such child.
+  /// Throws if the array is damaged.
+  std::vector<double> array_in(FbxRecord& parent, std::string_view key) const;
+  bool is_binary() const { return word_size_ > 0; }
 
   std::string_view make_text(std::string_view text);
   std::string_view make_id(std::uint64_t id);
-  /// Makes an array as long as `other`, of one number.
-  FbxRecord make_array(std::string_view key, const FbxRecord& other, float number);
+  /// Makes an array of zeros as long as `other`.
+  FbxRecord make_zeros(std::string_view key, const FbxRecord& other);
 
  private:
-  bool is_binary() const { return word_size_ > 0; }
   bool read_binary(FbxRecord& parent, std::size_t at, std::size_t end, int depth);
   bool read_text();
   void write_binary(const FbxRecord& parent, std::string& bytes) const;

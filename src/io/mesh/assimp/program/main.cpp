@@ -17,7 +17,8 @@
 #include <unistd.h>
 
 #include "io/mesh/assimp/program/convert.h"
-#include "io/mesh/assimp/program/fbx_objects.h"
+#include "io/mesh/assimp/program/fbx_import.h"
+#include "io/mesh/assimp/program/fbx_shapes.h"
 
 namespace trilume {
 namespace {
@@ -77,6 +78,7 @@ const aiScene* read_scene(Assimp::Importer& importer, std::string_view file, con
       ->attachStream(new LossLog(result), Assimp::Logger::Warn | Assimp::Logger::Err);
   importer.SetPropertyBool(AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
   importer.SetPropertyBool(AI_CONFIG_IMPORT_REMOVE_EMPTY_BONES, false);
+  importer.SetPropertyBool(AI_CONFIG_IMPORT_FBX_PRESERVE_PIVOTS, false);
   // Only one importer claims each of our extensions, so no other sees the bytes.
   const aiScene* scene = importer.ReadFileFromMemory(file.data(), file.size(), 0, extension);
   if (scene == nullptr || scene->mRootNode == nullptr) {
@@ -90,6 +92,7 @@ const aiScene* read_scene(Assimp::Importer& importer, std::string_view file, con
 
 void read_fbx(std::string_view file, ImportedScene& result) {
   FbxObjects objects(file);
+  const FbxShapes shapes(objects);
   rewrite_fbx(objects, result);
   Assimp::Importer importer;
   const aiScene* scene = read_scene(importer, objects.records().written(), "fbx", result);
@@ -102,9 +105,14 @@ void read_fbx(std::string_view file, ImportedScene& result) {
   add_fbx_materials(*scene, result);
   add_fbx_cameras(*scene, nodes, result);
   add_lights(*scene, nodes, result);
-  add_animations(*scene, nodes, result);
   if (scene->mMetaData != nullptr) record_fbx_axes(*scene->mMetaData, result);
-  restore_fbx(objects, result);
+  add_fbx_skinning_methods(objects, result);
+  const FbxTakes takes(objects, result);
+  for (const FbxTake& take : takes.all()) result.animations.push_back({.name = take.name()});
+  place_fbx_nodes(objects, takes, result);
+  shapes.weigh(takes, result);
+  std::erase_if(result.animations, [](const auto& each) { return each.channels.empty(); });
+  restore_fbx_names(objects, result);
 }
 
 void read_collada(std::string_view file, ImportedScene& result) {
@@ -116,7 +124,7 @@ void read_collada(std::string_view file, ImportedScene& result) {
   for (const aiMaterial* material : std::span(scene->mMaterials, scene->mNumMaterials))
     result.materials.push_back({.name = material->GetName().C_Str()});
   add_lights(*scene, nodes, result);
-  add_animations(*scene, nodes, result);
+  add_collada_animations(*scene, nodes, result);
 }
 
 /// The process ends with its parent, leaves no core file, and can open nothing.

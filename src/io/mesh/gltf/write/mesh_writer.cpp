@@ -67,6 +67,8 @@ class MeshWriter {
                                                    [](float weight) { return weight < 0; })) {
       document_.loss("negative joint weights").raise();
     }
+    if (written_.has_joints && !source_.deformation->dual_quaternion_shares.empty())
+      document_.loss("skinning by dual quaternions").raise();
     if (!mesh_.face_attributes.empty()) document_.loss("face attributes").raise();
     if (!mesh_.face_colors.empty() && !mesh_.colors.empty())
       document_.loss("face colours under vertex colours").raise();

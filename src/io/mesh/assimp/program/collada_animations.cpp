@@ -36,40 +36,7 @@ ImportedChannel channel_of(AnimatedProperty property, std::span<Key> keys, doubl
   return channel;
 }
 
-/// Interpolates the keys of one morph target.
-double weight_at(const std::map<double, double>& keys, double time) {
-  const auto after = keys.lower_bound(time);
-  if (after == keys.begin()) return after->second;
-  const auto before = std::prev(after);
-  if (after == keys.end()) return before->second;
-  return std::lerp(before->second, after->second,
-                   (time - before->first) / (after->first - before->first));
-}
-
-/// assimp's keys have only the targets that are keyed at their times, where a model's have all.
-ImportedChannel morph_channel(const aiMeshMorphAnim& given, const ImportedMesh& mesh, double rate) {
-  const std::span keys(given.mKeys, given.mNumKeys);
-  std::vector<std::map<double, double>> curves(mesh.targets.size());
-  for (const aiMeshMorphKey& key : keys) {
-    for (unsigned i = 0; i < key.mNumValuesAndWeights; ++i) {
-      if (key.mValues[i] < curves.size()) curves[key.mValues[i]][key.mTime] = key.mWeights[i];
-    }
-  }
-  // If no node moves and the file states no start, assimp counts from its first guess at one.
-  const double start = !keys.empty() && keys[0].mTime < -1e9 ? keys[0].mTime : 0;
-  ImportedChannel channel{.property = AnimatedProperty::morph_weights};
-  for (const aiMeshMorphKey& key : keys) {
-    if (!append_time(channel.times, (key.mTime - start) / rate))
-      channel.values.resize(channel.values.size() - curves.size());
-    for (const std::map<double, double>& curve : curves)
-      channel.values.push_back(curve.empty() ? NAN
-                                             : static_cast<float>(weight_at(curve, key.mTime)));
-  }
-  return channel;
-}
-
-ImportedAnimation convert_animation(const aiAnimation& given, const NodesByName& nodes,
-                                    const ImportedScene& scene) {
+ImportedAnimation convert_animation(const aiAnimation& given, const NodesByName& nodes) {
   ImportedAnimation animation{.name = given.mName.C_Str()};
   const double rate = given.mTicksPerSecond > 0 ? given.mTicksPerSecond : 1;
   std::set<std::pair<std::int32_t, AnimatedProperty>> taken;
@@ -89,23 +56,14 @@ ImportedAnimation convert_animation(const aiAnimation& given, const NodesByName&
           channel_of(scale, std::span(keys->mScalingKeys, keys->mNumScalingKeys), rate));
     }
   }
-  for (const aiMeshMorphAnim* keys :
-       std::span(given.mMorphMeshChannels, given.mNumMorphMeshChannels)) {
-    // The name is the node's, a star and the number of a geometry.
-    const std::string name = keys->mName.C_Str();
-    for (auto [at, end] = nodes.equal_range(name.substr(0, name.rfind('*'))); at != end; ++at) {
-      const std::int32_t mesh = scene.nodes[at->second].mesh;
-      if (mesh >= 0) add(at->second, morph_channel(*keys, scene.meshes[mesh], rate));
-    }
-  }
   return animation;
 }
 
 }  // namespace
 
-void add_animations(const aiScene& scene, const NodesByName& nodes, ImportedScene& result) {
+void add_collada_animations(const aiScene& scene, const NodesByName& nodes, ImportedScene& result) {
   for (const aiAnimation* given : std::span(scene.mAnimations, scene.mNumAnimations)) {
-    ImportedAnimation animation = convert_animation(*given, nodes, result);
+    ImportedAnimation animation = convert_animation(*given, nodes);
     if (!animation.channels.empty()) result.animations.push_back(std::move(animation));
   }
 }

@@ -1,0 +1,21 @@
+#pragma once
+
+// Turns what a take's curves do into the keyframes of a model, which are joined by straight lines.
+
+#include "core/function_ref.h"
+#include "io/mesh/assimp/program/fbx_takes.h"
+
+namespace trilume {
+
+using FbxSources = std::vector<const FbxProperty*>;
+
+/// Returns in order a take's start, its stop and the times of the properties' keys; or nothing, if
+/// the take does not move them.
+std::vector<double> key_times(const FbxTake& take, const FbxSources& sources);
+
+/// Adds to `animation` the channel of a value that depends on `sources`, if the take moves those.
+/// It has a keyframe at each of their keys, and as many between as it takes to follow the value.
+void sample_channel(const FbxTake& take, const FbxSources& sources, ImportedChannel channel,
+                    FunctionRef<Eigen::VectorXd(double)> value_at, ImportedAnimation& animation);
+
+}  // namespace trilume
