@@ -46,7 +46,8 @@ struct FbxDraft {
   int last_id = 100;
 
   int add(const std::string& key, const std::string& kind, int parent, const std::string& records) {
-    objects += fmt::format("{}: {}, \"::n{}\", \"{}\" {{\n{}}}\n", key, last_id + 1, last_id + 1, kind, records);
+    objects += fmt::format("{}: {}, \"::n{}\", \"{}\" {{\n{}}}\n", key, last_id + 1, last_id + 1,
+                           kind, records);
     links.push_back(fmt::format("{},{}", ++last_id, parent));
     return last_id;
   }
@@ -68,10 +69,10 @@ struct FbxDraft {
                       fbx_property("LocalStop", std::to_string(std::llround(stop * fbx_second)));
   }
   std::string text(int parent = 0) const {
-    std::string file = fbx_text(
-        node_properties,
-        "AnimationStack: 10, \"::take\", \"\" {\nProperties70: {\n" + take_properties + "}\n}\n" + objects,
-        links);
+    std::string file = fbx_text(node_properties,
+                                "AnimationStack: 10, \"::take\", \"\" {\nProperties70: {\n" +
+                                    take_properties + "}\n}\n" + objects,
+                                links);
     return file.replace(file.find("\"OO\",2,0") + 7, 1, std::to_string(parent));
   }
 };
@@ -93,13 +94,13 @@ class FbxMotion : public OtherFormatTest {
     FbxDraft draft;
     const int skin = draft.add("Deformer", "Skin", 1, skin_records);
     for (const char* angle : {"0,0,0", "0,0,120"}) {
-      const int cluster =
-          draft.add("Deformer", "Cluster", skin,
-                    fbx_array("Indexes", "0,1,2,3,4,5") + fbx_array("Weights", ".5,.5,.5,.5,.5,.5") +
-                        fbx_array("Transform", "1,0,0,0,0,1,0,0,0,0,1,0,-5,0,0,1") +
-                        fbx_array("TransformLink", "1,0,0,0,0,1,0,0,0,0,1,0,5,0,0,1"));
-      const int joint = draft.add_node(0, fbx_property("Lcl Translation", "5,0,0") +
-                                              fbx_property("Lcl Rotation", angle));
+      const int cluster = draft.add(
+          "Deformer", "Cluster", skin,
+          fbx_array("Indexes", "0,1,2,3,4,5") + fbx_array("Weights", ".5,.5,.5,.5,.5,.5") +
+              fbx_array("Transform", "1,0,0,0,0,1,0,0,0,0,1,0,-5,0,0,1") +
+              fbx_array("TransformLink", "1,0,0,0,0,1,0,0,0,0,1,0,5,0,0,1"));
+      const int joint = draft.add_node(
+          0, fbx_property("Lcl Translation", "5,0,0") + fbx_property("Lcl Rotation", angle));
       draft.links.push_back(fmt::format("{},{}", joint, cluster));
     }
     return model_of(draft.text());
@@ -119,7 +120,8 @@ TEST_P(FbxMotion, WeightedHandlesBendTime) {
   const Model model = sliding({{0, 1}, {0, 1}, 0x3000408, 0, 0, 8000 + (1000 << 16)});
   for (const double u : {0.2, 0.5, 0.7}) {
     const double v = 1 - u;
-    EXPECT_NEAR(slid(model, 2.4 * v * v * u + 2.7 * v * u * u + u * u * u), 3 * v * u * u + u * u * u, 1e-3);
+    EXPECT_NEAR(slid(model, 2.4 * v * v * u + 2.7 * v * u * u + u * u * u),
+                3 * v * u * u + u * u * u, 1e-3);
   }
 }
 
@@ -151,14 +153,19 @@ TEST_P(FbxMotion, ACurveGoesOnPastItsEndsAsItSays) {
     double after;
   };
   // The keys are at 3 and 4 s, the take starts at 1 s, and these are its values at 2.25 and 6.25 s.
-  for (const Case& given : std::vector<Case>{{"C", -1, 0, 8}, {"K", -1, -6, 26}, {"R", -1, 2, 2},
-                                             {"M", -1, 6, 6}, {"A", -1, -6, 26}, {"A", 1, -6, 16}}) {
-    const std::string rule = fmt::format(
-        "-Extrapolation: {{\nType: {}\nRepetition: {}\n}}\n", given.type, given.repetitions);
+  for (const Case& given : std::vector<Case>{{"C", -1, 0, 8},
+                                             {"K", -1, -6, 26},
+                                             {"R", -1, 2, 2},
+                                             {"M", -1, 6, 6},
+                                             {"A", -1, -6, 26},
+                                             {"A", 1, -6, 16}}) {
+    const std::string rule = fmt::format("-Extrapolation: {{\nType: {}\nRepetition: {}\n}}\n",
+                                         given.type, given.repetitions);
     FbxDraft draft;
     draft.set_range(1, 8);
     const Model model = sliding(
-        {.seconds = {3, 4}, .values = {0, 8}, .more_records = fmt::format("Pre{0}Post{0}", rule)}, draft);
+        {.seconds = {3, 4}, .values = {0, 8}, .more_records = fmt::format("Pre{0}Post{0}", rule)},
+        draft);
     EXPECT_EQ(duration(model.animations.at(0)), 7);
     EXPECT_NEAR(slid(model, 1.25), given.before, 1e-4) << given.type;
     EXPECT_NEAR(slid(model, 5.25), given.after, 1e-4) << given.type;
@@ -167,9 +174,11 @@ TEST_P(FbxMotion, ACurveGoesOnPastItsEndsAsItSays) {
 
 TEST_P(FbxMotion, NewerFilesCountTimeInOtherTicks) {
   FbxDraft draft;
-  draft.animate(draft.add_layer(), 2, "Lcl Translation", "X", {{0, 141120000 / fbx_second}, {0, 8}});
+  draft.animate(draft.add_layer(), 2, "Lcl Translation", "X",
+                {{0, 141120000 / fbx_second}, {0, 8}});
   std::string text = draft.text();
-  text.insert(text.find("FBXVersion"), "FBXHeaderVersion: 1004\nOtherFlags: {\nTCDefinition: 0\n}\n");
+  text.insert(text.find("FBXVersion"),
+              "FBXHeaderVersion: 1004\nOtherFlags: {\nTCDefinition: 0\n}\n");
   EXPECT_NEAR(slid(model_of(text), 0.25), 2, 1e-6);
 }
 
@@ -177,7 +186,8 @@ TEST_P(FbxMotion, WholeTurnsBetweenTwoKeysAreMadeAboutThePivot) {
   FbxDraft draft{fbx_property("RotationPivot", "1,0,0")};
   draft.animate(draft.add_layer(), 2, "Lcl Rotation", "Z", {{0, 4}, {0, 1440}});
   expect_positions(model_of(draft.text()),
-                   moved_corners(Matrix4::translation({1, -1, 0}) * Matrix4::rotation({0, 0, 90})), 2.25);
+                   moved_corners(Matrix4::translation({1, -1, 0}) * Matrix4::rotation({0, 0, 90})),
+                   2.25);
 }
 
 TEST_P(FbxMotion, BakedAnglesThatWrapTakeTheShortWay) {
@@ -208,14 +218,16 @@ TEST_P(FbxMotion, LayersAddAndBlendByTheirWeights) {
 }
 
 TEST_P(FbxMotion, TheRotationsOrderAndSpaceCountOnlyWhenActive) {
-  const std::string properties = fbx_property("RotationOrder", "4") + fbx_property("PreRotation", "0,5,0") +
+  const std::string properties = fbx_property("RotationOrder", "4") +
+                                 fbx_property("PreRotation", "0,5,0") +
                                  fbx_property("Lcl Rotation", "10,20,30");
   expect_positions(model_of(fbx_text(properties + fbx_property("RotationActive", "1"))),
                    moved_corners(Matrix4::rotation({0, 5, 0}) * Matrix4::rotation({10, 20, 0}) *
                                  Matrix4::rotation({0, 0, 30})));
   std::string text = fbx_text(properties);
   text.insert(text.find("Objects:"),
-              "Definitions: {\nObjectType: \"Model\" {\nPropertyTemplate: \"FbxNode\" {\nProperties70: {\n" +
+              "Definitions: {\nObjectType: \"Model\" {\nPropertyTemplate: \"FbxNode\" "
+              "{\nProperties70: {\n" +
                   fbx_property("RotationActive", "0") + "}\n}\n}\n}\n");
   expect_positions(model_of(text), moved_corners(Matrix4::rotation({10, 20, 30})));
 }
@@ -228,8 +240,9 @@ TEST_P(FbxMotion, AParentsScaleIsInheritedInThreeWays) {
     const auto expected = [&](Vec3d factors) {
       const Matrix4 scale = Matrix4::scaling(factors);
       const Matrix4 turn = Matrix4::rotation({0, 0, 30});
-      return moved_corners(Matrix4::translation(factors) *
-                           (*type == '0' ? turn * scale : *type == '1' ? scale * turn : turn));
+      return moved_corners(Matrix4::translation(factors) * (*type == '0'   ? turn * scale
+                                                            : *type == '1' ? scale * turn
+                                                                           : turn));
     };
     expect_positions(model_of(draft.text(parent)), expected({2, 2, 2}));
     draft.animate(draft.add_layer(), parent, "Lcl Scaling", "X", {{0, 1, 2}, {2, 5, 0}});
@@ -250,10 +263,12 @@ TEST_P(FbxMotion, AGeometricTransformLeavesTheChildrenAlone) {
 
 TEST_P(FbxMotion, AMeshPassesThroughItsInBetweenShapes) {
   FbxDraft draft;
-  const int channel = draft.add("Deformer", "BlendShapeChannel", draft.add("Deformer", "BlendShape", 1, ""),
-                                "DeformPercent: 10\n" + fbx_array("FullWeights", "25,100"));
+  const int channel =
+      draft.add("Deformer", "BlendShapeChannel", draft.add("Deformer", "BlendShape", 1, ""),
+                "DeformPercent: 10\n" + fbx_array("FullWeights", "25,100"));
   for (const char* offset : {"5,0,0", "2,0,6"})
-    draft.add("Geometry", "Shape", channel, fbx_array("Indexes", "0") + fbx_array("Vertices", offset));
+    draft.add("Geometry", "Shape", channel,
+              fbx_array("Indexes", "0") + fbx_array("Vertices", offset));
   draft.animate(draft.add_layer(), channel, "DeformPercent", "DeformPercent", {{0, 1}, {0, 100}});
   const Model model = model_of(draft.text());
   std::vector<Vec3f> corners = moved_corners({});
@@ -263,6 +278,19 @@ TEST_P(FbxMotion, AMeshPassesThroughItsInBetweenShapes) {
   expect_positions(model, corners, 0.25);
   corners[0] = {5, 0, 4};
   expect_positions(model, corners, 0.75);
+}
+
+TEST_P(FbxMotion, BlendersVertexGroupMasksAShape) {
+  FbxDraft draft;
+  const int channel =
+      draft.add("Deformer", "BlendShapeChannel", draft.add("Deformer", "BlendShape", 1, ""),
+                "DeformPercent: 50\n" + fbx_array("FullWeights", "25,100"));
+  draft.add("Geometry", "Shape", channel,
+            fbx_array("Indexes", "0,1") + fbx_array("Vertices", "0,0,8,0,0,8"));
+  std::vector<Vec3f> corners = moved_corners({});
+  corners[0].z = 1;
+  corners[1].z = 4;
+  expect_positions(model_of(draft.text()), corners);
 }
 
 TEST_P(FbxMotion, DualQuaternionsKeepTheDistanceFromATwistedJoint) {
@@ -288,7 +316,9 @@ TEST_P(FbxMotion, ADamagedOrEndlessTakeCostsOnlyItself) {
       {{{0, 1}, {0}}, "a value for each of its times"},
       {{{1, 0}, {0, 1}}, "out of order"},
       {{{0, 1}, {0, NAN}}, "not finite"},
-      {{.seconds = {0, 0.001}, .values = {0, 1}, .more_records = "Post-Extrapolation: {\nType: R\n}\n"},
+      {{.seconds = {0, 0.001},
+        .values = {0, 1},
+        .more_records = "Post-Extrapolation: {\nType: R\n}\n"},
        "more than 1,048,576 keys"}};
   for (const auto& [keys, cause] : cases) {
     const Model model = sliding(keys, endless);

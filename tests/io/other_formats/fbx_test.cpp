@@ -32,13 +32,15 @@ struct FbxBinary {
 
 template <class T>
 FbxBinary fbx_binary_array(const std::string& key, const std::vector<T>& numbers) {
-  const char type = std::is_integral_v<T> ? (sizeof(T) == 8 ? 'l' : 'i') : (sizeof(T) == 8 ? 'd' : 'f');
+  const char type =
+      std::is_integral_v<T> ? (sizeof(T) == 8 ? 'l' : 'i') : (sizeof(T) == 8 ? 'd' : 'f');
   uLongf size = compressBound(numbers.size() * sizeof(T));
   std::string packed(size, '\0');
   compress(reinterpret_cast<Bytef*>(packed.data()), &size,
            reinterpret_cast<const Bytef*>(numbers.data()), numbers.size() * sizeof(T));
-  return {key, {type + fbx_bytes<std::uint32_t>(numbers.size()) + fbx_bytes(1) +
-                fbx_bytes<std::uint32_t>(size) + packed.substr(0, size)}};
+  return {key,
+          {type + fbx_bytes<std::uint32_t>(numbers.size()) + fbx_bytes(1) +
+           fbx_bytes<std::uint32_t>(size) + packed.substr(0, size)}};
 }
 
 class FbxFiles : public OtherFormatTest {};
@@ -85,7 +87,8 @@ TEST_P(FbxFiles, ABinaryFileHasItsShapesAndCurves) {
     };
     FbxBinary connections{"Connections"};
     const auto connect = [&](int child, int parent, const std::string& property = "") {
-      connections.children.push_back({"C", {text(property.empty() ? "OO" : "OP"), id(child), id(parent)}});
+      connections.children.push_back(
+          {"C", {text(property.empty() ? "OO" : "OP"), id(child), id(parent)}});
       if (!property.empty()) connections.children.back().values.push_back(text(property));
     };
     for (int child = 1; child <= 5; ++child) connect(child, child - 1);
@@ -105,8 +108,8 @@ TEST_P(FbxFiles, ABinaryFileHasItsShapesAndCurves) {
          object("Geometry", 5, "Shape",
                 {fbx_binary_array<std::int32_t>("Indexes", {1}),
                  fbx_binary_array<double>("Vertices", {0, 0, 4})}),
-         object("AnimationStack", 6, ""), object("AnimationLayer", 7, ""),
-         object("AnimationCurveNode", 8, ""),
+         object("Audio", 10, "Clip", {{"Channels", {"Z\2"}}}), object("AnimationStack", 6, ""),
+         object("AnimationLayer", 7, ""), object("AnimationCurveNode", 8, ""),
          object("AnimationCurve", 9, "",
                 {fbx_binary_array<std::int64_t>("KeyTime", {0, 46186158000}),
                  fbx_binary_array<float>("KeyValueFloat", {0, 16}),
@@ -144,9 +147,10 @@ TEST_P(FbxFiles, AMaterialHasItsColourOpacityAndEmbeddedPicture) {
 }
 
 TEST_P(FbxFiles, OnlyTheFinestLevelOfDetailIsPlaced) {
-  const Model model = model_of(fbx_text(
-      "", "Model: 3, \"Model::levels\", \"LodGroup\" {\n}\n" + fbx_node(4, "fine") + fbx_node(5, "coarse"),
-      {"3,0", "4,3", "5,3", "1,4", "1,5"}));
+  const Model model = model_of(fbx_text("",
+                                        "Model: 3, \"Model::levels\", \"LodGroup\" {\n}\n" +
+                                            fbx_node(4, "fine") + fbx_node(5, "coarse"),
+                                        {"3,0", "4,3", "5,3", "1,4", "1,5"}));
   const PlacedMeshes placed = place_meshes(context(), model);
   ASSERT_EQ(placed.placements.size(), 2);
   EXPECT_EQ(model.nodes.at(placed.placements[1].node).name, "fine");
@@ -165,6 +169,7 @@ TEST_P(FbxFiles, FaultsAreErrors) {
       {fbx_text("", "", {}, "0,1,2,3,4,-7"), "polygon vertex index out of range"},
       {fbx_text("").substr(0, 400), "FBX-"},
       {"; FBX 6.1.0\nFBXHeaderExtension: {\nFBXVersion: 6100\n}\n", "before 2011"},
+      {std::string("Kaydara FBX Binary  \0\x1A\1\0\0\x1C\xE8", 27), "big-endian"},
       // A node that is its own ancestor overflows assimp's stack.
       {fbx_text("", "Model: 3, \"Model::a\", \"Null\" {\n}\n", {"3,2", "2,3"}), "model: "}};
   for (const auto& given : cases)

@@ -14,8 +14,8 @@ namespace trilume {
 
 /// A file whose node 2 places the geometry 1, an L of area 3. Each connection is "child,parent".
 inline std::string fbx_text(const std::string& node_properties, const std::string& objects = "",
-                     const std::vector<std::string>& connections = {},
-                     const std::string& corners = "0,1,2,3,4,-6") {
+                            const std::vector<std::string>& connections = {},
+                            const std::string& corners = "0,1,2,3,4,-6") {
   std::string links;
   for (const std::string& link : connections)
     links += fmt::format("C: \"{}\",{}\n", link.ends_with('"') ? "OP" : "OO", link);

@@ -120,15 +120,18 @@ void FbxCurve::shape_key(std::size_t index, std::uint32_t flags, const float* da
     if ((flags & key_flag::user_slopes) == 0) {
       // In place of its slopes, an automatic key has a bias in percent on each side.
       const double to_bias = clock.ticks_per_second / 100;
-      key.in.slope = automatic_slope(index, flags, -key.in.slope * to_bias);
-      key.out.slope = automatic_slope(index, flags, key.out.slope * to_bias);
+      key.in.slope = automatic_slope(index, flags, -key.in.slope * to_bias, clock.ticks_per_second);
+      key.out.slope =
+          automatic_slope(index, flags, key.out.slope * to_bias, clock.ticks_per_second);
     }
   }
   if (next != index) keys_[next].in = next_in;
 }
 
 /// A bias of 1 turns the slope into that of the next chord, and one of -1 into that of the last.
-double FbxCurve::automatic_slope(std::size_t index, std::uint32_t flags, double bias) const {
+/// Past 5, MotionBuilder also steepens it by the square of the excess, at 40 units a second.
+double FbxCurve::automatic_slope(std::size_t index, std::uint32_t flags, double bias,
+                                 double ticks_per_second) const {
   const std::size_t last = index == 0 ? 0 : index - 1;
   const std::size_t next = std::min(index + 1, keys_.size() - 1);
   const Key& key = keys_[index];
@@ -138,10 +141,17 @@ double FbxCurve::automatic_slope(std::size_t index, std::uint32_t flags, double 
   if ((flags & key_flag::flat_beside_equal) != 0 && is_level) return 0;
 
   double slope = chord_slope(last, next);
-  if ((flags & key_flag::time_independent) == 0 && last != index && next != index) {
-    const double share = (key.time - keys_[last].time) / (keys_[next].time - keys_[last].time);
-    slope = (slope + std::lerp(before, after, finite_or_flat(share))) / 2;
-    slope = std::lerp(slope, bias > 0 ? after : before, std::fabs(bias));
+  if ((flags & key_flag::time_independent) == 0) {
+    double toward = bias;
+    if (last != index && next != index) {
+      const double share = (key.time - keys_[last].time) / (keys_[next].time - keys_[last].time);
+      slope = (slope + std::lerp(before, after, finite_or_flat(share))) / 2;
+      const double change = (bias > 0 ? after : before) - slope;
+      slope += change * std::fabs(bias);
+      if (std::fabs(change) * ticks_per_second > 1e-5) toward = change;
+    }
+    const double excess = std::max(std::fabs(bias) - 5, 0.0);
+    slope += std::copysign(40 * excess * excess / ticks_per_second, toward);
   }
   if ((flags & key_flag::no_overshoot) == 0) return slope;
   // Neither handle may reach beyond the value of its neighbour.

@@ -65,7 +65,8 @@ class FbxCurve {
   static Extrapolation read_extrapolation(const FbxRecords& records, FbxRecord* record);
   void shape_key(std::size_t index, std::uint32_t flags, const float* data, const FbxClock& clock);
   double chord_slope(std::size_t from, std::size_t to) const;
-  double automatic_slope(std::size_t index, std::uint32_t flags, double bias) const;
+  double automatic_slope(std::size_t index, std::uint32_t flags, double bias,
+                         double ticks_per_second) const;
   void set_tcb_slopes(std::size_t index, double tension, double continuity, double bias);
   /// Returns the number of the repetition that a time lies in or beyond. The keys themselves are 0.
   double cycle_at(double time) const;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <ranges>
 
 namespace trilume {
 namespace {
@@ -61,14 +62,14 @@ void FbxObjects::read_templates() {
   }
 }
 
-/// A property has its name, two types and flags, and then its numbers.
+/// A property has its name, two types and flags, and then its numbers. Of two, the last holds.
 std::optional<double> FbxObjects::property(const FbxObject& object, std::string_view name,
                                            int index) const {
   const auto has_number = [&](const FbxRecord& record) {
     return std::ssize(record.values) > 4 + index;
   };
   if (const FbxRecord* list = object.record->find("Properties70")) {
-    for (const FbxRecord& record : list->children) {
+    for (const FbxRecord& record : list->children | std::views::reverse) {
       if (has_number(record) && records_.text(record.values[0]) == name)
         return records_.number(record.values[4 + index]);
     }

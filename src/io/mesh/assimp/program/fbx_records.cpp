@@ -1,6 +1,7 @@
 #include "io/mesh/assimp/program/fbx_records.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <charconv>
 #include <cstring>
@@ -111,8 +112,11 @@ FbxRecord* FbxRecord::find(std::string_view wanted) {
 }
 
 FbxRecords::FbxRecords(std::string_view file) : file_(file) {
-  if (file.starts_with("Kaydara FBX Binary"))
+  if (file.starts_with("Kaydara FBX Binary")) {
+    if (integer_at(file, file_header_size - 5, 1) == 1)
+      throw std::runtime_error("big-endian FBX cannot be read; export it again, or as text");
     word_size_ = integer_at(file, file_header_size - 4, 4) >= 7500 ? 8 : 4;
+  }
   if (!(is_binary() ? read_binary(root_, file_header_size, file.size(), 0) : read_text()))
     root_ = {};
 }
@@ -132,6 +136,8 @@ bool FbxRecords::read_binary(FbxRecord& parent, std::size_t at, std::size_t end,
     for (std::string_view rest = file_.substr(values_at, values_size); !rest.empty();) {
       const std::size_t size = binary_value_size(rest);
       if (size > rest.size()) return false;
+      // assimp refuses a whole file for this type, which only the settings of sound have.
+      if (rest[0] == 'Z') record.key = {};
       add_value(record, rest.substr(0, size));
       rest.remove_prefix(size);
     }
@@ -250,23 +256,22 @@ std::string_view FbxRecords::make_id(std::uint64_t id) {
   return made_values_.emplace_back(is_binary() ? 'L' + bytes_of(id, 8) : std::to_string(id));
 }
 
-FbxRecord FbxRecords::make_zeros(std::string_view key, const FbxRecord& other) {
-  std::string& numbers = made_values_.emplace_back();
+FbxRecord FbxRecords::make_array(std::string_view key, const std::vector<double>& numbers) {
+  std::string& bytes = made_values_.emplace_back();
   if (is_binary()) {
-    const std::string_view given = other.values.empty() ? "" : other.values[0];
-    const std::size_t count =
-        std::min<std::size_t>(integer_at(given, 1, 4), most_deflate_ratio / 4 * given.size());
-    numbers = 'f' + bytes_of(count, 4) + bytes_of(0, 4) + bytes_of(4 * count, 4);
-    return {.key = key, .values = {numbers.append(4 * count, '\0')}};
+    bytes = 'd' + bytes_of(numbers.size(), 4) + bytes_of(0, 4) + bytes_of(8 * numbers.size(), 4);
+    bytes.append(reinterpret_cast<const char*>(numbers.data()), 8 * numbers.size());
+    return {.key = key, .values = {bytes}};
   }
-  for (const FbxRecord& list : other.children) {
-    for (std::size_t i = 0; i < list.values.size() + list.more_count; ++i)
-      numbers.append(i == 0 ? "0" : ",0");
+  for (const double number : numbers) {
+    std::array<char, 32> digits{};
+    std::to_chars(digits.begin(), digits.end(), number);
+    bytes.append(bytes.empty() ? "" : ",").append(digits.data());
   }
   return {.key = key,
-          .values = other.values,
+          .values = {made_values_.emplace_back('*' + std::to_string(numbers.size()))},
           .has_list = true,
-          .children = {FbxRecord{.key = "a", .values = {numbers}}}};
+          .children = {FbxRecord{.key = "a", .values = {bytes}}}};
 }
 
 }  // namespace trilume

@@ -50,8 +50,7 @@ class FbxRecords {
 
   std::string_view make_text(std::string_view text);
   std::string_view make_id(std::uint64_t id);
-  /// Makes an array of zeros as long as `other`.
-  FbxRecord make_zeros(std::string_view key, const FbxRecord& other);
+  FbxRecord make_array(std::string_view key, const std::vector<double>& numbers);
 
  private:
   bool read_binary(FbxRecord& parent, std::size_t at, std::size_t end, int depth);

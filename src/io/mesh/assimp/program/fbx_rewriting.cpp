@@ -63,6 +63,9 @@ void rewrite_fbx(FbxObjects& objects, ImportedScene& scene) {
       keep_first_level(object, scene);
     if (object.kind == "NurbsSurface" || object.kind == "Nurbs")
       scene.warnings.emplace_back("a NURBS surface is skipped; export it as polygons");
+    if (object.kind == "Mesh" && object.record->find("Shape") != nullptr)
+      scene.warnings.emplace_back(
+          "blend shapes in the form of FBX 2011 are skipped; export a newer version");
     if (object.kind == "NurbsCurve") scene.omissions.emplace_back("NURBS curves");
   }
   skip_hidden_meshes(objects, scene);

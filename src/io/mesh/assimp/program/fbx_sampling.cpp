@@ -8,7 +8,7 @@ namespace {
 
 /// The error allowed between keyframes: in a quaternion or a weight, as a share of a scale, or as a
 /// share of the way that a translation goes.
-constexpr double keyframe_tolerance = 5e-4;
+constexpr double keyframe_tolerance = 2e-4;
 /// Keys as close as this were baked, one for each frame, and nothing is meant to happen between
 /// them. Their Euler angles may well jump by a whole turn.
 constexpr double baked_seconds = 1.0 / 19;

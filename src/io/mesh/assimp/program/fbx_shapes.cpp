@@ -1,11 +1,28 @@
 #include "io/mesh/assimp/program/fbx_shapes.h"
 
 #include <algorithm>
-#include <stdexcept>
 
 #include "io/mesh/assimp/program/fbx_sampling.h"
 
 namespace trilume {
+namespace {
+
+/// Blender gives each offset of a shape a percentage, from the vertex group that masks it. Before
+/// version 5.3, assimp drops a shape that has no normals.
+void complete_shape(FbxRecords& records, FbxRecord& shape, const std::vector<double>& percents) {
+  const bool is_masked = std::ranges::count(percents, 100) < std::ssize(percents);
+  if (!is_masked && shape.find("Normals") != nullptr) return;
+  std::vector<double> offsets = records.array_in(shape, "Vertices");
+  if (offsets.empty()) return;
+  if (is_masked && offsets.size() == 3 * percents.size()) {
+    for (std::size_t i = 0; i < offsets.size(); ++i) offsets[i] *= percents[i / 3] / 100;
+    *shape.find("Vertices") = records.make_array("Vertices", offsets);
+  }
+  if (shape.find("Normals") == nullptr)
+    shape.children.push_back(records.make_array("Normals", std::vector<double>(offsets.size())));
+}
+
+}  // namespace
 
 FbxShapes::FbxShapes(FbxObjects& objects) : objects_(objects) {
   for (const FbxObject& deformer : objects.all()) {
@@ -17,11 +34,10 @@ FbxShapes::FbxShapes(FbxObjects& objects) : objects_(objects) {
 }
 
 /// assimp names a target after its channel or its shape, as its version has it, so both get the
-/// shape's tag. Before version 5.3, it drops a shape that has no normals.
+/// shape's tag.
 void FbxShapes::split_channel(const FbxObject::Link& link) {
   const FbxObject& channel = *link.child;
   const std::vector<double> percents = objects_.records().array_in(*channel.record, "FullWeights");
-  // Blender puts a weight for each vertex there.
   const bool has_percents = percents.size() == channel.children("Shape").size();
   std::vector<Stage> stages;
   for (const auto& [shape, connection] : channel.links) {
@@ -29,9 +45,8 @@ void FbxShapes::split_channel(const FbxObject::Link& link) {
     const double percent = has_percents ? percents[stages.size()] : 0;
     stages.push_back({&channel, shape, std::isnormal(percent) ? percent : 100});
     objects_.set_tag(*shape->record, *shape);
-    const FbxRecord* offsets = shape->record->find("Vertices");
-    if (offsets != nullptr && shape->record->find("Normals") == nullptr)
-      shape->record->children.push_back(objects_.records().make_zeros("Normals", *offsets));
+    complete_shape(objects_.records(), *shape->record,
+                   has_percents ? std::vector<double>() : percents);
 
     FbxRecord copy = *channel.record;
     objects_.set_tag(copy, *shape);
