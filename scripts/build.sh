@@ -9,6 +9,9 @@ fi
 export CCACHE_BASEDIR=${CCACHE_BASEDIR:-$PWD}
 export CCACHE_NOHASHDIR=1
 
+# Compilers and linters fault in gigabytes of small pages, and run a tenth faster on huge ones.
+with_huge_pages() { GLIBC_TUNABLES=glibc.malloc.hugetlb=1 "$@"; }
+
 on_if() { if "$@"; then echo ON; else echo OFF; fi; }
 
 # C++20 needs CUDA 12.
@@ -55,14 +58,14 @@ configure_release() {
 build_release() {
   has_nvcc || echo "Building for the CPU alone, because nvcc 12 or later was not found."
   configure_release "$@"
-  cmake --build build/release --target "$@"
+  with_huge_pages cmake --build build/release --target "$@"
 }
 
 # Assertions are on here.
 build_sanitized() {
   configure build/sanitize -DTRILUME_CUDA=OFF -DTRILUME_SANITIZE=ON -DTRILUME_TESTS=ON \
     -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG="-O1 -g1 -D_GLIBCXX_ASSERTIONS"
-  cmake --build build/sanitize --target "$@"
+  with_huge_pages cmake --build build/sanitize --target "$@"
 }
 
 run_tests() {

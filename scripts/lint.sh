@@ -30,6 +30,6 @@ run_lint() {
   make_environment "$tools" build lint
   stage "clang-format" check_format "${files[@]}"
   [[ $# -gt 0 ]] || stage "ruff and mypy" lint_python
-  stage "clang-tidy" "$tools/bin/python" scripts/tidy.py clang-tidy-$llvm_version "$toolkit" "${files[@]}"
+  stage "clang-tidy" with_huge_pages "$tools/bin/python" scripts/tidy.py clang-tidy-$llvm_version "$toolkit" "${files[@]}"
   echo "Lint passed."
 }

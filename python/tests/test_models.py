@@ -201,6 +201,33 @@ def test_a_bad_model_is_refused(robot, changes, error, message):
         robot.replace(**changes)
 
 
+def test_dual_quaternions_keep_a_twisted_limb_round(device):
+    ball = tl.shapes.icosphere(1, device=device)
+    count = len(ball.positions)
+    half_turned = (0, 0, np.sin(np.pi / 3), np.cos(np.pi / 3))
+
+    def twisted(shares):
+        details = tl.MeshDetails(
+            joints=[[0, 1]] * count, weights=[[1, 1]] * count, dual_quaternion_shares=shares
+        )
+        nodes = [tl.Node(mesh=0, skin=0), tl.Node(), tl.Node(rotation=half_turned)]
+        skins = [tl.Skin([1, 2], [np.eye(4)] * 2)]
+        return tl.Model(ball, nodes, mesh_details=[details], skins=skins)
+
+    def radii(model):
+        return np.linalg.norm(np.asarray(model.flatten().to("cpu").positions), axis=1)
+
+    model = twisted(np.ones(count))
+    for kept in [model, pickle.loads(pickle.dumps(model)), model.to("cpu"), model.simplified(200)]:
+        np.testing.assert_allclose(radii(kept), 1, rtol=1e-6)
+    assert radii(twisted(None)).min() == pytest.approx(0.5)
+    with pytest.warns(tl.TrilumeWarning, match="skinning by dual quaternions"):
+        model.save("ball.glb")
+    for shares in [np.ones(3), np.full(count, 2), np.full(count, np.nan)]:
+        with pytest.raises(tl.ArgumentError, match=r"dual.quaternion.share"):
+            twisted(shares)
+
+
 def test_simplifying_counts_instances(device):
     ball = tl.shapes.icosphere(1, device=device)
     assert ball.simplified(800).area() == pytest.approx(4 * np.pi, rel=0.05)

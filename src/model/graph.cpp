@@ -5,23 +5,14 @@
 #include "trilume/model/edit.h"
 #include "trilume/model/pose.h"
 
+#include "core/math/quaternion.h"
 #include "core/require.h"
 
 namespace trilume {
 
 Matrix4 NodeTransform::matrix() const {
-  const auto [x, y, z, w] = rotation;
-  const double squared = x * x + y * y + z * z + w * w;
-  const double s = squared > 0 ? 2 / squared : 0;
-  Matrix4 result;
-  result.rows[0] = {1 - s * (y * y + z * z), s * (x * y - z * w), s * (x * z + y * w), 0};
-  result.rows[1] = {s * (x * y + z * w), 1 - s * (x * x + z * z), s * (y * z - x * w), 0};
-  result.rows[2] = {s * (x * z - y * w), s * (y * z + x * w), 1 - s * (x * x + y * y), 0};
-  for (int row = 0; row < 3; ++row) {
-    for (int column = 0; column < 3; ++column) result.rows[row][column] *= scale[column];
-    result.rows[row][3] = translation[row];
-  }
-  return result;
+  const Mat3d turn = rotation_of(rotation);
+  return affine_matrix({turn.x * scale, turn.y * scale, turn.z * scale}, translation);
 }
 
 std::vector<std::int32_t> root_nodes(const Model& model) {

@@ -144,6 +144,7 @@ TEST_P(FbxFiles, AMaterialHasItsColourOpacityAndEmbeddedPicture) {
   EXPECT_EQ(material.opacity, 0.75f);
   ASSERT_NE(material.embedded_texture, nullptr);
   EXPECT_EQ(*material.embedded_texture, "abc");
+  EXPECT_EQ(material.texture_name, "a");
 }
 
 TEST_P(FbxFiles, OnlyTheFinestLevelOfDetailIsPlaced) {

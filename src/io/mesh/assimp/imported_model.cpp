@@ -18,6 +18,11 @@ void require_index(std::int32_t index, std::size_t count, const char* thing) {
 
 Vec3f ramp_each(Vec3f color) { return {ramp(color.x), ramp(color.y), ramp(color.z)}; }
 
+/// An embedded picture keeps the path that it had on its author's machine.
+std::string stem_of(const std::string& path) {
+  return std::filesystem::path(path.substr(path.find_last_of('\\') + 1)).stem();
+}
+
 class ImportedMaterials {
  public:
   ImportedMaterials(const std::filesystem::path& file, std::vector<std::string>& pictures,
@@ -54,7 +59,7 @@ class ImportedMaterials {
     require_index(given.picture, pictures_.size(), "picture");
     if (given.slot > TextureSlot::height) throw ArgumentError("a texture has no known use");
     Texture texture = given.picture >= 0
-                          ? Texture{.bytes = pictures_[given.picture]}
+                          ? Texture{.bytes = pictures_[given.picture], .name = stem_of(given.name)}
                           : assets_.texture(assets_.find(assets_.folder(), given.name), given.name,
                                             file_, 0, warnings_);
     texture.mapping = given.mapping;
