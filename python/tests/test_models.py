@@ -201,6 +201,18 @@ def test_a_bad_model_is_refused(robot, changes, error, message):
         robot.replace(**changes)
 
 
+@pytest.mark.parametrize("dtype", [np.uint8, np.int16, np.uint16, np.int32, np.int64])
+def test_joints_may_be_any_integers(cube, dtype):
+    def skinned(joints):
+        details = tl.MeshDetails(joints=joints, weights=np.ones((8, 3)))
+        return tl.Model(cube, mesh_details=[details]).to("cpu").mesh_details[0]
+
+    joints = np.arange(24).reshape(8, 3)
+    np.testing.assert_array_equal(skinned(joints.astype(dtype)).joints, joints)
+    with pytest.raises(tl.ArgumentError, match=r"row 2 of .*joints .* does not fit uint16"):
+        skinned(joints + 65530)
+
+
 def test_dual_quaternions_keep_a_twisted_limb_round(device):
     ball = tl.shapes.icosphere(1, device=device)
     count = len(ball.positions)

@@ -34,7 +34,7 @@ struct StridedArray {
 };
 
 /// Packs an array that is on the context's device, in C order. `type` may be the array's own,
-/// float32 or float64 or, for an array of integers, int32, uint32 or int64 (up to 2^53). Returns
+/// float32 or float64 or, for an array of integers, any type of integer (up to 2^53). Returns
 /// the index of the first number that does not fit, if there is one.
 std::optional<Index> pack_numbers(Context& context, const StridedArray& array, NumberType type,
                                   std::byte* packed);

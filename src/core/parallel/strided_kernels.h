@@ -51,10 +51,7 @@ struct PackNumbers : FindFirst {
   TRILUME_HD Value operator()(Index i) const {
     const std::uint64_t bits = bits_at(i);
     if (type == array.type) {
-      type.bytes == 8   ? store<std::uint64_t>(i, bits)
-      : type.bytes == 4 ? store<std::uint32_t>(i, bits)
-      : type.bytes == 2 ? store<std::uint16_t>(i, bits)
-                        : store<std::uint8_t>(i, bits);
+      store_bits(i, bits);
       return {};
     }
     const double value = value_of(bits, array.type);
@@ -63,10 +60,10 @@ struct PackNumbers : FindFirst {
       return {};
     }
     const bool is_signed = type.kind == NumberType::Kind::integer;
-    const double most = type.bytes == 8 ? 0x1p53 - 1 : is_signed ? INT32_MAX : UINT32_MAX;
-    if (!(value <= most && value >= (is_signed ? -most - 1 : 0))) return {i};
-    type.bytes == 8 ? store<std::int64_t>(i, value)
-                    : store<std::uint32_t>(i, static_cast<std::int64_t>(value));
+    const int digits = type.bytes == 8 ? 53 : 8 * type.bytes - (is_signed ? 1 : 0);
+    const auto limit = static_cast<double>(std::int64_t{1} << digits);
+    if (!(value < limit && value >= (is_signed ? -limit : 0))) return {i};
+    store_bits(i, static_cast<std::int64_t>(value));
     return {};
   }
 
@@ -81,6 +78,13 @@ struct PackNumbers : FindFirst {
            : array.type.bytes == 4 ? load_number<std::uint32_t>(place)
            : array.type.bytes == 2 ? load_number<std::uint16_t>(place)
                                    : load_number<std::uint8_t>(place);
+  }
+
+  TRILUME_INLINE void store_bits(Index i, std::uint64_t bits) const {
+    type.bytes == 8   ? store<std::uint64_t>(i, bits)
+    : type.bytes == 4 ? store<std::uint32_t>(i, bits)
+    : type.bytes == 2 ? store<std::uint16_t>(i, bits)
+                      : store<std::uint8_t>(i, bits);
   }
 
   template <class T, class From>
