@@ -232,6 +232,10 @@ def test_dual_quaternions_keep_a_twisted_limb_round(device):
     model = twisted(np.ones(count))
     for kept in [model, pickle.loads(pickle.dumps(model)), model.to("cpu"), model.simplified(200)]:
         np.testing.assert_allclose(radii(kept), 1, rtol=1e-6)
+    stretched = model.transformed(np.diag([1, 3, 1, 1])).flatten().to("cpu")
+    np.testing.assert_allclose(
+        np.linalg.norm(np.asarray(stretched.positions) / [1, 3, 1], axis=1), 1, rtol=1e-6
+    )
     assert radii(twisted(None)).min() == pytest.approx(0.5)
     with pytest.warns(tl.TrilumeWarning, match="skinning by dual quaternions"):
         model.save("ball.glb")

@@ -49,6 +49,8 @@ struct DeformVertices {
   /// These are empty for linear blend skinning alone.
   Span<const DualQuaternionTransform> joint_motions;
   Span<const float> dual_quaternion_shares;
+  /// It takes the coordinates in which the motions are blended to the world's.
+  Affine<double> motion_frame;
   Span<Vec3f> positions;
   Span<Vec3f> normals;
   Span<Vec4f> tangents;
@@ -91,7 +93,8 @@ struct DeformVertices {
     if (!(share > 0)) return Affine<double>(linear / total, offset / total);
     const Affine<double> mean = motion.mean(total);
     const double rest = (1 - share) / total;
-    return Affine<double>(mean * share + linear * rest, mean.offset * share + offset * rest);
+    return Affine<double>(motion_frame * mean * share + linear * rest,
+                          motion_frame.point(mean.offset) * share + offset * rest);
   }
 };
 TRILUME_KERNEL(DeformVertices);

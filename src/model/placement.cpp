@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cfloat>
+#include <ranges>
 #include <tuple>
 
 #include "trilume/model/pose.h"
@@ -55,6 +56,24 @@ std::vector<Affine<double>> joint_matrices(const ModelSkin& skin, const std::vec
   return matrices;
 }
 
+/// Returns the transform of the lowest node that lies above all of a skin's joints. Dual
+/// quaternions are blended within that, so that stretching a whole rig stretches its mesh in the
+/// same way.
+Matrix4 rig_frame(const Model& model, const ModelSkin& skin, const std::vector<Matrix4>& world) {
+  std::vector<Index> own(model.nodes.size());
+  std::vector<Index> below(model.nodes.size());
+  for (const std::int32_t joint : skin.joints) ++own[joint];
+  const std::vector<std::int32_t> order = depth_first(model, root_nodes(model));
+  for (const std::int32_t node : order | std::views::reverse) {
+    for (const std::int32_t child : model.nodes[node].children)
+      below[node] += own[child] + below[child];
+    if (below[node] == std::ssize(skin.joints) && is_finite(world[node]) &&
+        !is_singular(world[node]))
+      return world[node];
+  }
+  return {};
+}
+
 void deform(Context& context, const Model& model, const MeshShape& shape,
             const std::vector<Matrix4>& world, Mesh& mesh) {
   const Index joints = shape.skin < 0 ? 0 : std::ssize(model.skins[shape.skin].joints);
@@ -69,8 +88,15 @@ void deform(Context& context, const Model& model, const MeshShape& shape,
   std::vector<Affine<double>> matrices;
   if (joints > 0) matrices = joint_matrices(model.skins[shape.skin], world, mesh.origin);
   std::vector<DualQuaternionTransform> motions;
-  if (!deformation.dual_quaternion_shares.empty())
-    std::ranges::transform(matrices, std::back_inserter(motions), DualQuaternionTransform::from);
+  Matrix4 frame;
+  if (joints > 0 && !deformation.dual_quaternion_shares.empty()) {
+    frame = Matrix4::translation(-mesh.origin) * rig_frame(model, model.skins[shape.skin], world);
+    const Matrix4 to_frame = affine_inverse(frame);
+    for (const Affine<double>& matrix : matrices) {
+      motions.push_back(DualQuaternionTransform::from(
+          Affine<double>::from(to_frame * affine_matrix(matrix, matrix.offset))));
+    }
+  }
   const Buffer<DualQuaternionTransform> device_motions = queue_upload(context, motions);
   const Buffer<WeightedTarget> device_targets = queue_upload(context, targets);
   const Buffer<Affine<double>> device_matrices = queue_upload(context, matrices);
@@ -78,7 +104,7 @@ void deform(Context& context, const Model& model, const MeshShape& shape,
       context, mesh.positions.size(),
       DeformVertices{device_targets, device_matrices, deformation.joints, deformation.weights,
                      deformation.influences, device_motions, deformation.dual_quaternion_shares,
-                     mesh.positions, mesh.normals, mesh.tangents});
+                     Affine<double>::from(frame), mesh.positions, mesh.normals, mesh.tangents});
   mesh.exact.positions = {};
   mesh.exact.normals = {};
   const auto mirrors = [](const Affine<double>& matrix) { return determinant(matrix) < 0; };

@@ -137,6 +137,8 @@ Conversion convert_contents(JobRun& run, const ConvertJob& job, const MeshLoadOp
 MeshFormat default_format_for(const fs::path& input) {
   const MeshFormat format = format_from_extension(input).value_or(MeshFormat::obj);
   if (is_gltf(format)) return MeshFormat::obj;
+  // A PTS file may bring normals and further columns, which only a plain list can take.
+  if (format == MeshFormat::pts) return MeshFormat::xyz;
   if (format == MeshFormat::pcd || format == MeshFormat::off) return MeshFormat::ply;
   return is_writable(format) ? format : MeshFormat::glb;
 }

@@ -55,10 +55,9 @@ TEST_P(Command, PtsIsAFormatLikeAnyOther) {
   EXPECT_EQ(run("convert in/scan.pts -o - --format pts").out, scan);
   EXPECT_EQ(run("convert - -o - --input-format pts --format pts", "tail -n 2 in/scan.pts |").out,
             scan);
-  run("convert --each in --out-dir kept");
-  EXPECT_EQ(read_whole_file(folder.path() / "kept/scan.pts"), scan);
   folder.write("in/point.obj", "v 1 2 3\n");
   run("convert --each in --out-dir all --format pts");
+  EXPECT_EQ(read_whole_file(folder.path() / "all/scan.pts"), scan);
   EXPECT_EQ(read_whole_file(folder.path() / "all/point.pts"), "1\n1 2 3\n");
   run("convert in/point.obj -o plain.pts --format xyz");
   EXPECT_EQ(read_whole_file(folder.path() / "plain.pts"), "1 2 3\n");

@@ -280,17 +280,39 @@ TEST_P(FbxMotion, AMeshPassesThroughItsInBetweenShapes) {
   expect_positions(model, corners, 0.75);
 }
 
-TEST_P(FbxMotion, BlendersVertexGroupMasksAShape) {
+TEST_P(FbxMotion, OneFullWeightIsBlendersMaskAndOtherwiseAPercentage) {
   FbxDraft draft;
   const int channel =
       draft.add("Deformer", "BlendShapeChannel", draft.add("Deformer", "BlendShape", 1, ""),
-                "DeformPercent: 50\n" + fbx_array("FullWeights", "25,100"));
+                "DeformPercent: 50\n" + fbx_array("FullWeights", "25"));
   draft.add("Geometry", "Shape", channel,
-            fbx_array("Indexes", "0,1") + fbx_array("Vertices", "0,0,8,0,0,8"));
+            fbx_array("Indexes", "0") + fbx_array("Vertices", "0,0,8"));
+  std::string text = draft.text();
   std::vector<Vec3f> corners = moved_corners({});
+  corners[0].z = 16;
+  expect_positions(model_of(text), corners);
   corners[0].z = 1;
-  corners[1].z = 4;
-  expect_positions(model_of(draft.text()), corners);
+  expect_positions(model_of(text.insert(text.find("FBXVersion"), "Creator: \"Blender\"\n")),
+                   corners);
+}
+
+TEST_P(FbxMotion, OtherPropertiesDoNotSpoilATake) {
+  for (const std::string property : {"Visibility", "mood"}) {
+    FbxDraft draft;
+    const int layer = draft.add_layer();
+    draft.animate(layer, 2, "Lcl Translation", "X", {{0, 1}, {0, 8}});
+    draft.animate(layer, 2, property, property, {{1, 0}, {0, INFINITY}});
+    const Model model = model_of(draft.text());
+    EXPECT_EQ(slid(model, 0.5), 4);
+    EXPECT_EQ(model.omissions.size(), property == "Visibility" ? 1 : 0);
+  }
+}
+
+TEST_P(FbxMotion, APropertyThatIsNotFiniteHasItsDefault) {
+  expect_positions(model_of(fbx_text(fbx_property("Lcl Scaling", "2,nan,3"))),
+                   moved_corners(Matrix4::scaling({2, 1, 3})));
+  EXPECT_THAT(warnings(),
+              testing::ElementsAre(testing::HasSubstr("'part' has a number in Lcl Scaling")));
 }
 
 TEST_P(FbxMotion, DualQuaternionsKeepTheDistanceFromATwistedJoint) {
@@ -316,6 +338,10 @@ TEST_P(FbxMotion, ADamagedOrEndlessTakeCostsOnlyItself) {
       {{{0, 1}, {0}}, "a value for each of its times"},
       {{{1, 0}, {0, 1}}, "out of order"},
       {{{0, 1}, {0, NAN}}, "not finite"},
+      {{.seconds = {0, 1},
+        .values = {0, 1e38},
+        .more_records = "Post-Extrapolation: {\nType: K\n}\n"},
+       "beyond the range of float32"},
       {{.seconds = {0, 0.001},
         .values = {0, 1},
         .more_records = "Post-Extrapolation: {\nType: R\n}\n"},

@@ -150,7 +150,8 @@ TEST_P(FbxFiles, AMaterialHasItsColourOpacityAndEmbeddedPicture) {
 TEST_P(FbxFiles, OnlyTheFinestLevelOfDetailIsPlaced) {
   const Model model = model_of(fbx_text("",
                                         "Model: 3, \"Model::levels\", \"LodGroup\" {\n}\n" +
-                                            fbx_node(4, "fine") + fbx_node(5, "coarse"),
+                                            fbx_node(4, "fine", fbx_property("Visibility", "0")) +
+                                            fbx_node(5, "coarse"),
                                         {"3,0", "4,3", "5,3", "1,4", "1,5"}));
   const PlacedMeshes placed = place_meshes(context(), model);
   ASSERT_EQ(placed.placements.size(), 2);

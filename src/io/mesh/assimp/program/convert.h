@@ -48,6 +48,6 @@ void add_lights(const aiScene& scene, const NodesByName& nodes, ImportedScene& r
 
 void add_collada_animations(const aiScene& scene, const NodesByName& nodes, ImportedScene& result);
 void add_fbx_cameras(const aiScene& scene, const NodesByName& nodes, ImportedScene& result);
-void add_fbx_materials(const aiScene& scene, ImportedScene& result);
+void add_fbx_materials(const aiScene& scene, bool is_from_blender, ImportedScene& result);
 
 }  // namespace trilume

@@ -172,10 +172,6 @@ void FbxCurve::set_tcb_slopes(std::size_t index, double tension, double continui
   keys_[index].out.slope = finite_or_flat(before + after - continuity * (after - before));
 }
 
-bool FbxCurve::is_constant() const {
-  return std::ranges::all_of(keys_, [&](const Key& key) { return key.value == keys_[0].value; });
-}
-
 double FbxCurve::between_keys(double time) const {
   const auto next = std::ranges::upper_bound(keys_, time, {}, &Key::time);
   if (next == keys_.begin()) return next->value;

@@ -27,7 +27,6 @@ class FbxCurve {
   bool empty() const { return keys_.empty(); }
   double first_time() const { return keys_.front().time; }
   double last_time() const { return keys_.back().time; }
-  bool is_constant() const;
 
   double at(double time) const;
   /// Returns how many keys its repetitions add from `start` to `stop`.

@@ -8,8 +8,8 @@
 #include <assimp/scene.h>
 
 #include "io/mesh/assimp/imported_scene.h"
+#include "io/mesh/assimp/program/fbx_animation.h"
 #include "io/mesh/assimp/program/fbx_objects.h"
-#include "io/mesh/assimp/program/fbx_takes.h"
 
 namespace trilume {
 
@@ -19,8 +19,9 @@ void rewrite_fbx(FbxObjects& objects, ImportedScene& scene);
 void restore_fbx_bind_matrices(const FbxObjects& objects, const aiScene& scene);
 /// Says which positions are skinned by dual quaternions.
 void add_fbx_skinning_methods(const FbxObjects& objects, ImportedScene& scene);
-/// Gives the nodes their transforms, at rest and in the scene's animations, which are the takes.
-void place_fbx_nodes(const FbxObjects& objects, const FbxTakes& takes, ImportedScene& scene);
+/// Gives the nodes their transforms, at rest and in the animations.
+void place_fbx_nodes(const FbxObjects& objects, const FbxTake& rest,
+                     std::vector<FbxAnimation>& animations, ImportedScene& scene);
 /// Replaces the tags by the names that they stand for.
 void restore_fbx_names(const FbxObjects& objects, ImportedScene& scene);
 

@@ -126,10 +126,7 @@ ImportedMaterial material_of(const aiMaterial& given, bool is_from_blender) {
 
 }  // namespace
 
-void add_fbx_materials(const aiScene& scene, ImportedScene& result) {
-  aiString generator;
-  if (scene.mMetaData != nullptr) scene.mMetaData->Get("SourceAsset_Generator", generator);
-  const bool is_from_blender = std::string_view(generator.C_Str()).starts_with("Blender");
+void add_fbx_materials(const aiScene& scene, bool is_from_blender, ImportedScene& result) {
   for (const aiTexture* picture : std::span(scene.mTextures, scene.mNumTextures))
     result.pictures.emplace_back(reinterpret_cast<const char*>(picture->pcData), picture->mWidth);
   std::vector<std::int32_t> indices;

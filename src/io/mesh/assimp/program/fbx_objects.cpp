@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <ranges>
 
 namespace trilume {
@@ -62,15 +63,23 @@ void FbxObjects::read_templates() {
   }
 }
 
+bool FbxObjects::is_from_blender() {
+  FbxRecord* header = records_.root().find("FBXHeaderExtension");
+  const FbxRecord* creator = header == nullptr ? nullptr : header->find("Creator");
+  return creator != nullptr && !creator->values.empty() &&
+         records_.text(creator->values[0]).starts_with("Blender");
+}
+
 /// A property has its name, two types and flags, and then its numbers. Of two, the last holds.
 std::optional<double> FbxObjects::property(const FbxObject& object, std::string_view name,
                                            int index) const {
   const auto has_number = [&](const FbxRecord& record) {
-    return std::ssize(record.values) > 4 + index;
+    return std::ssize(record.values) > 4 + index &&
+           std::isfinite(records_.number(record.values[4 + index]));
   };
   if (const FbxRecord* list = object.record->find("Properties70")) {
     for (const FbxRecord& record : list->children | std::views::reverse) {
-      if (has_number(record) && records_.text(record.values[0]) == name)
+      if (!record.values.empty() && records_.text(record.values[0]) == name && has_number(record))
         return records_.number(record.values[4 + index]);
     }
   }

@@ -37,7 +37,9 @@ class FbxObjects {
   FbxRecords& records() { return records_; }
   const FbxRecords& records() const { return records_; }
   const std::vector<FbxObject>& all() const { return objects_; }
-  /// Returns one of the numbers of a property, if the object or its class's template states it.
+  bool is_from_blender();
+  /// Returns one of the numbers of a property, if the object or its class's template states one
+  /// that is finite.
   std::optional<double> property(const FbxObject& object, std::string_view name,
                                  int index = 0) const;
 

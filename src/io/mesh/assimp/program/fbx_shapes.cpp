@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "io/mesh/assimp/program/fbx_sampling.h"
-
 namespace trilume {
 namespace {
 
@@ -25,20 +23,21 @@ void complete_shape(FbxRecords& records, FbxRecord& shape, const std::vector<dou
 }  // namespace
 
 FbxShapes::FbxShapes(FbxObjects& objects) : objects_(objects) {
+  const bool is_from_blender = objects.is_from_blender();
   for (const FbxObject& deformer : objects.all()) {
     for (const FbxObject::Link& link : deformer.links) {
       if (deformer.kind == "BlendShape" && link.child->kind == "BlendShapeChannel")
-        split_channel(link);
+        split_channel(link, is_from_blender);
     }
   }
 }
 
 /// assimp names a target after its channel or its shape, as its version has it, so both get the
 /// shape's tag.
-void FbxShapes::split_channel(const FbxObject::Link& link) {
+void FbxShapes::split_channel(const FbxObject::Link& link, bool is_from_blender) {
   const FbxObject& channel = *link.child;
   const std::vector<double> percents = objects_.records().array_in(*channel.record, "FullWeights");
-  const bool has_percents = percents.size() == channel.children("Shape").size();
+  const bool has_percents = !is_from_blender && percents.size() == channel.children("Shape").size();
   std::vector<Stage> stages;
   for (const auto& [shape, connection] : channel.links) {
     if (shape->kind != "Shape") continue;
@@ -46,7 +45,7 @@ void FbxShapes::split_channel(const FbxObject::Link& link) {
     stages.push_back({&channel, shape, std::isnormal(percent) ? percent : 100});
     objects_.set_tag(*shape->record, *shape);
     complete_shape(objects_.records(), *shape->record,
-                   has_percents ? std::vector<double>() : percents);
+                   is_from_blender ? percents : std::vector<double>());
 
     FbxRecord copy = *channel.record;
     objects_.set_tag(copy, *shape);
@@ -111,7 +110,8 @@ std::vector<FbxProperty> FbxShapes::percents_of(const std::vector<const Stage*>&
   return percents;
 }
 
-void FbxShapes::weigh(const FbxTakes& takes, ImportedScene& scene) const {
+void FbxShapes::weigh(const FbxTake& rest, std::vector<FbxAnimation>& animations,
+                      ImportedScene& scene) const {
   std::vector<std::vector<const Stage*>> stages_of;
   const auto weights_at = [&](const std::vector<const Stage*>& stages,
                               const std::vector<FbxProperty>& percents, double time) {
@@ -122,20 +122,19 @@ void FbxShapes::weigh(const FbxTakes& takes, ImportedScene& scene) const {
   };
   for (ImportedMesh& mesh : scene.meshes) {
     const std::vector<const Stage*>& stages = stages_of.emplace_back(sort_targets(mesh));
-    for (const double weight : weights_at(stages, percents_of(stages, takes.rest()), 0))
+    for (const double weight : weights_at(stages, percents_of(stages, rest), 0))
       mesh.morph_weights.push_back(static_cast<float>(weight));
   }
   for (std::int32_t node = 0; node < std::ssize(scene.nodes); ++node) {
     const std::int32_t mesh = scene.nodes[node].mesh;
     if (mesh < 0 || stages_of[mesh].empty()) continue;
-    for (std::size_t k = 0; k < takes.all().size(); ++k) {
-      const std::vector<FbxProperty> percents = percents_of(stages_of[mesh], takes.all()[k]);
+    for (FbxAnimation& animation : animations) {
+      const std::vector<FbxProperty> percents = percents_of(stages_of[mesh], animation.take());
       FbxSources sources;
       for (const FbxProperty& percent : percents) sources.push_back(&percent);
-      sample_channel(
-          takes.all()[k], sources, {node, AnimatedProperty::morph_weights},
-          [&](double time) { return weights_at(stages_of[mesh], percents, time); },
-          scene.animations[k]);
+      animation.add_channel(sources, {node, AnimatedProperty::morph_weights}, [&](double time) {
+        return weights_at(stages_of[mesh], percents, time);
+      });
     }
   }
 }

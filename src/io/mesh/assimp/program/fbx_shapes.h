@@ -3,7 +3,7 @@
 #include <map>
 #include <vector>
 
-#include "io/mesh/assimp/program/fbx_takes.h"
+#include "io/mesh/assimp/program/fbx_animation.h"
 
 namespace trilume {
 
@@ -16,8 +16,9 @@ class FbxShapes {
   explicit FbxShapes(FbxObjects& objects);
 
   /// Puts the targets in the file's order, and gives them their names and their weights, at rest
-  /// and in the scene's animations, which are the takes.
-  void weigh(const FbxTakes& takes, ImportedScene& scene) const;
+  /// and in the animations.
+  void weigh(const FbxTake& rest, std::vector<FbxAnimation>& animations,
+             ImportedScene& scene) const;
 
  private:
   struct Stage {
@@ -27,7 +28,7 @@ class FbxShapes {
     double percent;
   };
 
-  void split_channel(const FbxObject::Link& link);
+  void split_channel(const FbxObject::Link& link, bool is_from_blender);
   double weight_of(const Stage& stage, double percent) const;
   std::vector<const Stage*> sort_targets(ImportedMesh& mesh) const;
   std::vector<FbxProperty> percents_of(const std::vector<const Stage*>& stages,

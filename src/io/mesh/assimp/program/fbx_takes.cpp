@@ -61,6 +61,19 @@ bool is_followed(const FbxObject& target, std::string_view property) {
          property.ends_with("Pivot") || property.ends_with("Offset");
 }
 
+/// Whether a property shows in a picture, as one that a user has added does not.
+bool is_seen(const FbxObject& target, std::string_view property) {
+  return property == "Visibility" || target.kind == "Material" || target.kind == "Texture" ||
+         target.kind == "NodeAttribute";
+}
+
+bool changes(const FbxRecords& records, const FbxObject& group) {
+  return std::ranges::any_of(group.children("AnimationCurve"), [&](const FbxObject* curve) {
+    const std::vector<double> values = records.array_in(*curve->record, "KeyValueFloat");
+    return std::ranges::adjacent_find(values, std::not_equal_to()) != values.end();
+  });
+}
+
 }  // namespace
 
 Quaterniond euler_rotation(const Vector3d& degrees, EulerOrder order) {
@@ -115,6 +128,10 @@ FbxProperty FbxTake::property(const FbxObject& object, std::string_view name,
   return property;
 }
 
+std::string describe_skipped_take(std::string_view name, std::string_view cause) {
+  return "the animation '" + std::string(name) + "' is skipped, because " + std::string(cause);
+}
+
 FbxTakes::FbxTakes(FbxObjects& objects, ImportedScene& scene)
     : objects_(objects), scene_(scene), rest_(objects, FbxClock(objects.records())) {
   for (const FbxObject& target : objects.all()) {
@@ -128,8 +145,7 @@ FbxTakes::FbxTakes(FbxObjects& objects, ImportedScene& scene)
     try {
       takes_.push_back(read_take(stack));
     } catch (const std::runtime_error& error) {
-      scene.warnings.push_back("the animation '" + std::string(stack.name) +
-                               "' is skipped, because " + error.what());
+      scene.warnings.push_back(describe_skipped_take(stack.name, error.what()));
     }
   }
 }
@@ -165,14 +181,12 @@ void FbxTakes::read_layer(const FbxObject& object, bool is_first, FbxTake& take)
     if (connection->values.size() > 3) continue;
     for (auto [at, end] = targets_.equal_range(group); at != end; ++at) {
       const auto [target, property] = at->second;
-      FbxTrack track = read_track(*group, *target, property);
-      track.layer = &layer;
-      if (target == &object && property == "Weight") layer.percent = track;
       if (is_followed(*target, property)) {
-        take.tracks_[at->second].push_back(track);
-      } else if (std::ranges::any_of(track.curves, [](const FbxCurve* curve) {
-                   return curve != nullptr && !curve->is_constant();
-                 })) {
+        FbxTrack& track =
+            take.tracks_[at->second].emplace_back(read_track(*group, *target, property));
+        track.layer = &layer;
+        if (target == &object && property == "Weight") layer.percent = track;
+      } else if (is_seen(*target, property) && changes(objects_.records(), *group)) {
         scene_.omissions.emplace_back("animations of visibility, materials, lights and cameras");
       }
     }

@@ -79,6 +79,8 @@ class FbxTake {
   std::map<std::pair<const FbxObject*, std::string_view>, std::vector<FbxTrack>> tracks_;
 };
 
+std::string describe_skipped_take(std::string_view name, std::string_view cause);
+
 /// Reads and owns a file's takes. A damaged one is skipped with a warning, so that the model opens.
 class FbxTakes {
  public:

@@ -7,7 +7,6 @@
 
 #include "core/math/mat3.h"
 #include "io/mesh/assimp/program/fbx_import.h"
-#include "io/mesh/assimp/program/fbx_sampling.h"
 
 namespace trilume {
 namespace {
@@ -91,8 +90,13 @@ class NodeMotion {
 
 class NodePlacer {
  public:
-  NodePlacer(const FbxObjects& objects, const FbxTakes& takes, ImportedScene& scene)
-      : objects_(objects), takes_(takes), scene_(scene), nodes_(scene.nodes.size()) {}
+  NodePlacer(const FbxObjects& objects, const FbxTake& rest, std::vector<FbxAnimation>& animations,
+             ImportedScene& scene)
+      : objects_(objects),
+        rest_(rest),
+        animations_(animations),
+        scene_(scene),
+        nodes_(scene.nodes.size()) {}
 
   void place() {
     const auto count = static_cast<std::int32_t>(nodes_.size());
@@ -157,8 +161,9 @@ class NodePlacer {
       const Eigen::Vector3d factors = scale.scale_at(time);
       return factors.maxCoeff() - factors.minCoeff() <= 1e-6 * std::fabs(factors.x());
     };
-    bool even = is_even(node.scaled_by) && is_even_at(own_scale(takes_.rest(), index), 0);
-    for (const FbxTake& take : takes_.all()) {
+    bool even = is_even(node.scaled_by) && is_even_at(own_scale(rest_, index), 0);
+    for (const FbxAnimation& animation : animations_) {
+      const FbxTake& take = animation.take();
       const FbxProperty scale = own_scale(take, index);
       for (const double time : key_times(take, {&scale})) even = even && is_even_at(scale, time);
     }
@@ -212,31 +217,27 @@ class NodePlacer {
       }
       return Eigen::VectorXd(product);
     };
-    read(takes_.rest());
+    read(rest_);
     scene_.nodes[index].transform.scale = plain(product_at(0));
-    for (std::size_t k = 0; k < takes_.all().size(); ++k) {
-      read(takes_.all()[k]);
-      sample_channel(takes_.all()[k], sources, {index, AnimatedProperty::scale}, product_at,
-                     scene_.animations[k]);
+    for (FbxAnimation& animation : animations_) {
+      read(animation.take());
+      animation.add_channel(sources, {index, AnimatedProperty::scale}, product_at);
     }
   }
 
   void set_motion(const FbxObject& object, std::int32_t translated, std::int32_t turned) {
-    const NodeMotion rest(objects_, takes_.rest(), object);
+    const NodeMotion rest(objects_, rest_, object);
     const Eigen::Quaterniond q = rest.rotation(0);
     scene_.nodes[translated].transform.translation = plain(rest.translation(0));
     scene_.nodes[turned].transform.rotation = {q.x(), q.y(), q.z(), q.w()};
-    for (std::size_t k = 0; k < takes_.all().size(); ++k) {
-      const FbxTake& take = takes_.all()[k];
-      const NodeMotion motion(objects_, take, object);
-      sample_channel(
-          take, motion.translation_sources(), {translated, AnimatedProperty::translation},
-          [&](double time) { return Eigen::VectorXd(motion.translation(time)); },
-          scene_.animations[k]);
-      sample_channel(
-          take, motion.rotation_sources(), {turned, AnimatedProperty::rotation},
-          [&](double time) { return Eigen::VectorXd(motion.rotation(time).coeffs()); },
-          scene_.animations[k]);
+    for (FbxAnimation& animation : animations_) {
+      const NodeMotion motion(objects_, animation.take(), object);
+      animation.add_channel(motion.translation_sources(),
+                            {translated, AnimatedProperty::translation},
+                            [&](double time) { return Eigen::VectorXd(motion.translation(time)); });
+      animation.add_channel(
+          motion.rotation_sources(), {turned, AnimatedProperty::rotation},
+          [&](double time) { return Eigen::VectorXd(motion.rotation(time).coeffs()); });
     }
   }
 
@@ -244,7 +245,7 @@ class NodePlacer {
   /// that. A file leaves this transform out of its joints' bind matrices.
   void offset_contents(std::int32_t index, std::vector<bool>& is_skin_moved) {
     const auto stated = [&](const char* name, double fallback) {
-      return takes_.rest().property(*nodes_[index].object, name, fallback).at_rest;
+      return rest_.property(*nodes_[index].object, name, fallback).at_rest;
     };
     const Eigen::Vector3d translation = stated("GeometricTranslation", 0);
     const Eigen::Quaterniond rotation = euler_rotation(stated("GeometricRotation", 0), euler_xyz);
@@ -278,15 +279,17 @@ class NodePlacer {
   }
 
   const FbxObjects& objects_;
-  const FbxTakes& takes_;
+  const FbxTake& rest_;
+  std::vector<FbxAnimation>& animations_;
   ImportedScene& scene_;
   std::vector<Node> nodes_;
 };
 
 }  // namespace
 
-void place_fbx_nodes(const FbxObjects& objects, const FbxTakes& takes, ImportedScene& scene) {
-  NodePlacer(objects, takes, scene).place();
+void place_fbx_nodes(const FbxObjects& objects, const FbxTake& rest,
+                     std::vector<FbxAnimation>& animations, ImportedScene& scene) {
+  NodePlacer(objects, rest, animations, scene).place();
 }
 
 }  // namespace trilume

@@ -102,16 +102,16 @@ void read_fbx(std::string_view file, ImportedScene& result) {
   }
   restore_fbx_bind_matrices(objects, *scene);
   const NodesByName nodes = add_nodes(*scene, result);
-  add_fbx_materials(*scene, result);
+  add_fbx_materials(*scene, objects.is_from_blender(), result);
   add_fbx_cameras(*scene, nodes, result);
   add_lights(*scene, nodes, result);
   if (scene->mMetaData != nullptr) record_fbx_axes(*scene->mMetaData, result);
   add_fbx_skinning_methods(objects, result);
   const FbxTakes takes(objects, result);
-  for (const FbxTake& take : takes.all()) result.animations.push_back({.name = take.name()});
-  place_fbx_nodes(objects, takes, result);
-  shapes.weigh(takes, result);
-  std::erase_if(result.animations, [](const auto& each) { return each.channels.empty(); });
+  std::vector<FbxAnimation> animations(takes.all().begin(), takes.all().end());
+  place_fbx_nodes(objects, takes.rest(), animations, result);
+  shapes.weigh(takes.rest(), animations, result);
+  for (FbxAnimation& animation : animations) animation.finish(result);
   restore_fbx_names(objects, result);
 }
 

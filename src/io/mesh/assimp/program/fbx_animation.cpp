@@ -1,7 +1,8 @@
-#include "io/mesh/assimp/program/fbx_sampling.h"
+#include "io/mesh/assimp/program/fbx_animation.h"
 
 #include <algorithm>
 #include <cfloat>
+#include <stdexcept>
 
 namespace trilume {
 namespace {
@@ -13,18 +14,13 @@ constexpr double keyframe_tolerance = 2e-4;
 /// them. Their Euler angles may well jump by a whole turn.
 constexpr double baked_seconds = 1.0 / 19;
 constexpr double shortest_seconds = 1.0 / 240;
-/// A very long take has longer steps, so that it has no more than this many.
-constexpr double most_steps = 1 << 16;
+constexpr int most_added_keyframes = 1 << 18;
 
 class ChannelSampler {
  public:
   ChannelSampler(const FbxTake& take, ImportedChannel& channel,
                  FunctionRef<Eigen::VectorXd(double)> value_at)
-      : take_(take),
-        channel_(channel),
-        value_at_(value_at),
-        shortest_(std::max(shortest_seconds * take.ticks_per_second(),
-                           (take.stop() - take.start()) / most_steps)) {}
+      : take_(take), channel_(channel), value_at_(value_at) {}
 
   void sample(const std::vector<double>& times) {
     std::vector<Sample> samples;
@@ -47,7 +43,13 @@ class ChannelSampler {
   };
 
   bool is_rotation() const { return channel_.property == AnimatedProperty::rotation; }
-  Sample sample_at(double time) const { return {time, value_at_(time)}; }
+
+  Sample sample_at(double time) const {
+    Sample sample{time, value_at_(time)};
+    if (!(sample.value.array().abs() <= FLT_MAX).all())
+      throw std::runtime_error("its curves go beyond the range of float32");
+    return sample;
+  }
 
   bool is_straight_at(const Sample& from, const Sample& to, double share) const {
     const Eigen::VectorXd value = value_at_(std::lerp(from.time, to.time, share));
@@ -68,10 +70,12 @@ class ChannelSampler {
 
   /// The probes lie at shares that no number of whole turns can pass unseen.
   void append_between(const Sample& from, const Sample& to) {
-    if (to.time - from.time <= shortest_ ||
+    if (to.time - from.time <= shortest_seconds * take_.ticks_per_second() ||
         (is_straight_at(from, to, 0.2113) && is_straight_at(from, to, 0.5) &&
          is_straight_at(from, to, 0.7887)))
       return;
+    if (++added_ > most_added_keyframes)
+      throw std::runtime_error("following a curve takes more than 262,144 keyframes");
     const Sample middle = sample_at((from.time + to.time) / 2);
     append_between(from, middle);
     append(middle);
@@ -101,7 +105,7 @@ class ChannelSampler {
   const FbxTake& take_;
   ImportedChannel& channel_;
   FunctionRef<Eigen::VectorXd(double)> value_at_;
-  double shortest_;
+  int added_ = 0;
   double extent_ = 0;
 };
 
@@ -126,12 +130,24 @@ std::vector<double> key_times(const FbxTake& take, const FbxSources& sources) {
   return times;
 }
 
-void sample_channel(const FbxTake& take, const FbxSources& sources, ImportedChannel channel,
-                    FunctionRef<Eigen::VectorXd(double)> value_at, ImportedAnimation& animation) {
-  const std::vector<double> times = key_times(take, sources);
-  if (times.empty()) return;
-  ChannelSampler(take, channel, value_at).sample(times);
-  animation.channels.push_back(std::move(channel));
+void FbxAnimation::add_channel(const FbxSources& sources, ImportedChannel channel,
+                               FunctionRef<Eigen::VectorXd(double)> value_at) {
+  const std::vector<double> times = key_times(take_, sources);
+  if (times.empty() || !fault_.empty()) return;
+  try {
+    ChannelSampler(take_, channel, value_at).sample(times);
+    channels_.push_back(std::move(channel));
+  } catch (const std::runtime_error& error) {
+    fault_ = error.what();
+  }
+}
+
+void FbxAnimation::finish(ImportedScene& scene) {
+  if (!fault_.empty()) {
+    scene.warnings.push_back(describe_skipped_take(take_.name(), fault_));
+  } else if (!channels_.empty()) {
+    scene.animations.push_back({take_.name(), std::move(channels_)});
+  }
 }
 
 }  // namespace trilume
