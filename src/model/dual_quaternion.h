@@ -1,6 +1,6 @@
 #pragma once
 
-// Dual quaternion skinning with scale, after section 4 of Kavan et al., "Geometric Skinning with
+// Dual quaternion skinning with scale, after Kavan et al., "Geometric Skinning with
 // Approximate Dual Quaternion Blending" (2008).
 
 #include "core/math/affine.h"
