@@ -34,7 +34,8 @@ template <class Keys, class... Arrays>
 Buffer<std::uint32_t> find_firsts_by_position(Context& context, Index count, Index positions,
                                               Arrays... arrays) {
   const Index table_size = table_size_for(count);
-  const Keys keys{{static_cast<std::uint64_t>((table_size << 16) / positions)}, arrays...};
+  const Keys keys{{static_cast<std::uint64_t>((table_size << 16) / maximum<Index>(positions, 1))},
+                  arrays...};
   return find_firsts<ClaimSlots<Keys>>(context, count, table_size, keys);
 }
 
@@ -93,13 +94,14 @@ Index count_firsts(Context& context, View<const std::uint32_t> firsts) {
 
 Index weld(Context& context, Mesh& mesh) {
   validate(context, mesh, "weld");
+  const Index count = mesh.positions.size();
+  if (count == 0) return 0;
   const Buffer<std::uint32_t> firsts = first_equal_positions(context, mesh);
   const Ranks ranks = rank_firsts(context, firsts);
-  const Index removed = mesh.positions.size() - ranks.count;
+  const Index removed = count - ranks.count;
   if (removed == 0) return 0;
 
   // All memory is allocated before anything changes.
-  const Index count = mesh.positions.size();
   const auto kept = [&]<class T>(const Buffer<T>& values) {
     Buffer<T> result(context, values.size() / count * ranks.count);
     for_each(context, values.empty() ? 0 : count,

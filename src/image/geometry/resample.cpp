@@ -164,6 +164,7 @@ void halve_run(const std::uint8_t* const* rows, int width, int first, int count,
   for (int i = end; i < 2 * count + 4; ++i) sums[i] = down(reflected(left + i, width));
   for (Index x = 0; x < count; ++x) {
     const std::uint16_t* at = sums + 2 * x;
+    // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): the loops set every sum.
     out[x] = byte_from_sum<std::uint16_t>(at[0] + at[4] + 4 * (at[1] + at[3]) + 6 * at[2]);
   }
 }
