@@ -61,10 +61,13 @@ build_release() {
   with_huge_pages cmake --build build/release --target "$@"
 }
 
-# Assertions are on here.
+# Assertions are on here. Building for AVX2 alone, where the CPU has it, spares the second copy of
+# each kernel, which would never run.
 build_sanitized() {
+  local vectors=
+  if grep -qsw avx2 /proc/cpuinfo; then vectors=-march=x86-64-v3; fi
   configure build/sanitize -DTRILUME_CUDA=OFF -DTRILUME_SANITIZE=ON -DTRILUME_TESTS=ON \
-    -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG="-O1 -g1 -D_GLIBCXX_ASSERTIONS"
+    -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG="-O1 -g1 -D_GLIBCXX_ASSERTIONS $vectors"
   with_huge_pages cmake --build build/sanitize --target "$@"
 }
 

@@ -30,7 +30,7 @@ TRILUME_AVX2 __attribute__((flatten)) void run_with_avx2(const Work& work) {
 /// same either way, because the compiler never fuses or reorders floating-point operations.
 template <class Work>
 void with_best_instructions(const Work& work) {
-#if TRILUME_HAS_AVX2_PATH
+#if TRILUME_HAS_AVX2_PATH && !(defined(__AVX2__) && defined(__FMA__))  // or one copy serves
   if (cpu_has_avx2()) {
     detail::run_with_avx2(work);
     return;
