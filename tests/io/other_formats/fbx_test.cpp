@@ -159,6 +159,16 @@ TEST_P(FbxFiles, OnlyTheFinestLevelOfDetailIsPlaced) {
   EXPECT_THAT(model.omissions, testing::ElementsAre("coarser levels of detail"));
 }
 
+TEST_P(FbxFiles, ANumberMayHaveAnyCountOfDigits) {
+  std::string text = fbx_text("");
+  const std::string digits(60, '0');
+  text.replace(text.find("0,0,0,0\n"), 7, "0,0,0." + digits + ",7." + digits);
+  text.insert(text.find("a: 2") + 4, "." + digits);
+  std::vector<Vec3f> corners = moved_corners({});
+  corners[5].z = 7;
+  expect_positions(model_of(text), corners);
+}
+
 TEST_P(FbxFiles, ANurbsSurfaceIsNamedAsSkipped) {
   EXPECT_EQ(model_of(fbx_text("", "Geometry: 3, \"Geometry::\", \"NurbsSurface\" {\n}\n", {"3,2"}))
                 .meshes.size(),

@@ -28,7 +28,7 @@ std::vector<const FbxObject*> FbxObject::children(std::string_view wanted) const
   return found;
 }
 
-FbxObjects::FbxObjects(std::string_view file) : records_(file) {
+FbxObjects::FbxObjects(std::string& file) : records_(file) {
   if (object_list_ == nullptr || connection_list_ == nullptr) return;
   read_templates();
   for (FbxRecord& record : object_list_->children) {

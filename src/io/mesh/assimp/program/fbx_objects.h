@@ -31,8 +31,8 @@ struct FbxObject {
 
 class FbxObjects {
  public:
-  /// The file must outlive this.
-  explicit FbxObjects(std::string_view file);
+  /// The file must outlive this, and may be changed.
+  explicit FbxObjects(std::string& file);
 
   FbxRecords& records() { return records_; }
   const FbxRecords& records() const { return records_; }

@@ -89,6 +89,18 @@ bool ends_text_word(char c) {
          static_cast<unsigned char>(c) <= ' ';
 }
 
+/// assimp reads a number of more than 31 characters as 0. This spells such a word again, in its
+/// place.
+std::string_view shortened(char* word, std::size_t size) {
+  constexpr std::size_t most_characters = 31;
+  if (size <= most_characters) return {word, size};
+  double number = 0;
+  const auto [end, error] = std::from_chars(word, word + size, number);
+  if (error != std::errc() || end != word + size) return {word, size};
+  std::fill_n(word, size, ' ');
+  return {word, std::to_chars(word, word + size, number).ptr};
+}
+
 void write_text(const FbxRecord& parent, std::string& text, std::ptrdiff_t& line) {
   for (const FbxRecord& record : parent.children) {
     if (record.key.empty()) continue;
@@ -111,13 +123,13 @@ FbxRecord* FbxRecord::find(std::string_view wanted) {
   return found == children.end() ? nullptr : &*found;
 }
 
-FbxRecords::FbxRecords(std::string_view file) : file_(file) {
+FbxRecords::FbxRecords(std::string& file) : file_(file) {
   if (file.starts_with("Kaydara FBX Binary")) {
     if (integer_at(file, file_header_size - 5, 1) == 1)
       throw std::runtime_error("big-endian FBX cannot be read; export it again, or as text");
     word_size_ = integer_at(file, file_header_size - 4, 4) >= 7500 ? 8 : 4;
   }
-  if (!(is_binary() ? read_binary(root_, file_header_size, file.size(), 0) : read_text()))
+  if (!(is_binary() ? read_binary(root_, file_header_size, file.size(), 0) : read_text(file)))
     root_ = {};
 }
 
@@ -148,7 +160,7 @@ bool FbxRecords::read_binary(FbxRecord& parent, std::size_t at, std::size_t end,
 }
 
 /// A record is `Key: value, "value" { children }`, and a semicolon starts a comment.
-bool FbxRecords::read_text() {
+bool FbxRecords::read_text(std::string& file) {
   std::vector<FbxRecord*> open{&root_};
   const auto find = [&](const char* ends, std::size_t from) {
     return std::min(file_.find_first_of(ends, from), file_.size());
@@ -171,7 +183,7 @@ bool FbxRecords::read_text() {
     } else if (records.empty() || records.back().has_list) {
       return false;
     } else {
-      add_value(records.back(), word);
+      add_value(records.back(), shortened(&file[at], word.size()));
     }
   }
   return open.size() == 1;

@@ -32,8 +32,8 @@ struct FbxRecord {
 /// written as it was, for assimp to report.
 class FbxRecords {
  public:
-  /// The file must outlive this.
-  explicit FbxRecords(std::string_view file);
+  /// The file must outlive this, and may be changed.
+  explicit FbxRecords(std::string& file);
 
   FbxRecord& root() { return root_; }
   std::string written() const;
@@ -54,7 +54,7 @@ class FbxRecords {
 
  private:
   bool read_binary(FbxRecord& parent, std::size_t at, std::size_t end, int depth);
-  bool read_text();
+  bool read_text(std::string& file);
   void write_binary(const FbxRecord& parent, std::string& bytes) const;
 
   std::string_view file_;

@@ -90,7 +90,7 @@ const aiScene* read_scene(Assimp::Importer& importer, std::string_view file, con
   return result.error.empty() ? scene : nullptr;
 }
 
-void read_fbx(std::string_view file, ImportedScene& result) {
+void read_fbx(std::string& file, ImportedScene& result) {
   FbxObjects objects(file);
   const FbxShapes shapes(objects);
   rewrite_fbx(objects, result);
@@ -160,7 +160,11 @@ int main(int count, char** arguments) {
   try {
     std::string file(number(2), '\0');
     if (std::fread(file.data(), 1, file.size(), stdin) != file.size()) return EXIT_FAILURE;
-    (arguments[1] == std::string_view("fbx") ? read_fbx : read_collada)(file, scene);
+    if (arguments[1] == std::string_view("fbx")) {
+      read_fbx(file, scene);
+    } else {
+      read_collada(file, scene);
+    }
   } catch (const std::bad_alloc&) {
     scene.is_out_of_memory = true;
   } catch (const std::exception& error) {
