@@ -35,9 +35,6 @@ StretchKey key_of(const Mat3<double>& m) {
           rounded(dot(c, a) / (sizes.z * sizes.x))};
 }
 
-/// A similarity scales this as it does areas.
-double squared_norm(const Mat3<double>& m) { return dot(m.x, m.x) + dot(m.y, m.y) + dot(m.z, m.z); }
-
 struct Stretch {
   /// The map of the first instance that has this stretch.
   Mat3<double> matrix;
@@ -51,10 +48,12 @@ double placed_area(Context& context, const SceneParts& parts) {
   std::vector<std::map<StretchKey, Stretch>> stretches(parts.meshes.size());
   for (const Instance& instance : parts.instances) {
     const Mat3<double> matrix = Affine<double>::from(instance.transform);
-    if (squared_norm(matrix) == 0) continue;
+    // A similarity scales this as it does areas.
+    const double squared_norm = contract(matrix, matrix);
+    if (squared_norm == 0) continue;
     Stretch& stretch =
         stretches[instance.mesh].try_emplace(key_of(matrix), Stretch{matrix}).first->second;
-    stretch.weight += squared_norm(matrix) / squared_norm(stretch.matrix);
+    stretch.weight += squared_norm / contract(stretch.matrix, stretch.matrix);
   }
 
   std::vector<StretchGroup> groups;
